@@ -1,0 +1,138 @@
+// Package api holds the values that the workspace hands to its fronts. The workbench's TypeScript types are
+// generated from it. Slices are never null.
+package api
+
+//go:generate go run ../../scripts/tstypes . ../../web/src/api/types.ts
+
+// Problem is an error or a warning, in the parts that a user reads.
+type Problem struct {
+	Subject string `json:"subject"`
+	Cause   string `json:"cause"`
+	Cure    string `json:"cure"`
+}
+
+// Finding is something wrong with a checkpoint that did not stop it from opening.
+type Finding struct {
+	Severity string  `json:"severity" tstype:"'error' | 'warning'"`
+	Problem  Problem `json:"problem"`
+	// Address is the node at fault, or empty.
+	Address string `json:"address"`
+}
+
+// Fact is a labelled piece of text.
+type Fact struct {
+	Label string `json:"label"`
+	Value string `json:"value"`
+}
+
+// Choice is a model that can be opened.
+type Choice struct {
+	Ref    string `json:"ref"`
+	Label  string `json:"label"`
+	Detail string `json:"detail"`
+}
+
+// Model is an open model.
+type Model struct {
+	ID string `json:"id"`
+	// Ref opens exactly this model again: an absolute path, or a Hub reference with its commit.
+	Ref   string `json:"ref"`
+	Label string `json:"label"`
+	// Commit is empty unless the model is on the Hub.
+	Commit string `json:"commit"`
+	// Facts describe the architecture and the files.
+	Facts []Fact `json:"facts"`
+	// Metadata is what the files say of themselves.
+	Metadata []Fact `json:"metadata"`
+	// Checkpoint is the label of the open one among Checkpoints.
+	Checkpoint string `json:"checkpoint"`
+	// Checkpoints lists all that the folder or repository holds, the open one included.
+	Checkpoints []Choice  `json:"checkpoints"`
+	Findings    []Finding `json:"findings"`
+	Root        Node      `json:"root"`
+}
+
+// Node is a place in a model, as a row of a tree or table shows it.
+type Node struct {
+	Kind    string `json:"kind" tstype:"'model' | 'architecture' | 'layer' | 'module' | 'expert' | 'tensor' | 'part'"`
+	Label   string `json:"label"`
+	Name    string `json:"name"`
+	Path    string `json:"path"`
+	Address string `json:"address"`
+	Block   string `json:"block"`
+	Role    string `json:"role"`
+	// Children counts the nodes directly beneath.
+	Children   int   `json:"children"`
+	Tensors    int   `json:"tensors"`
+	Parameters int64 `json:"parameters"`
+	Bytes      int64 `json:"bytes"`
+	// DType and Shape are empty for a group.
+	DType  string  `json:"dtype"`
+	Shape  []int64 `json:"shape"`
+	Buffer bool    `json:"buffer"`
+	Health Health  `json:"health"`
+}
+
+// Health counts the tensors at or under a node by what is known of them.
+type Health struct {
+	Indexed    int `json:"indexed"`
+	Unreadable int `json:"unreadable"`
+	NonFinite  int `json:"nonFinite"`
+}
+
+// Detail is all that headers say of a node.
+type Detail struct {
+	Node Node `json:"node"`
+	// Ancestors runs from the root to the parent.
+	Ancestors []Node `json:"ancestors"`
+	// RemoteBytes is what a fetch of the node would download.
+	RemoteBytes int64 `json:"remoteBytes"`
+	// Tensor is absent for a group.
+	Tensor *Tensor `json:"tensor,omitempty"`
+	// Cell is present when the reference ended in coordinates, such as wte.weight[3, 7].
+	Cell *Cell `json:"cell,omitempty"`
+}
+
+// Tensor is the part of Detail that only tensors and parts have.
+type Tensor struct {
+	Layout Layout `json:"layout"`
+	// IndexLevel is the finest level that the index holds. A patch with both levels at or above it reads no weights.
+	IndexLevel int `json:"indexLevel"`
+	// Axes has one entry per dimension, or none.
+	Axes []Axis `json:"axes"`
+	// Facts say where the tensor is stored, what it is a view of and what it is tied to.
+	Facts []Fact `json:"facts"`
+	// Problem says why the values cannot be read.
+	Problem *Problem `json:"problem,omitempty"`
+}
+
+// Layout sees a tensor as a stack of matrices. Axes before RowAxis choose the matrix, those from there to before
+// ColAxis the row, and the rest the column.
+type Layout struct {
+	Matrices int64 `json:"matrices"`
+	Rows     int64 `json:"rows"`
+	Cols     int64 `json:"cols"`
+	RowAxis  int   `json:"rowAxis"`
+	ColAxis  int   `json:"colAxis"`
+}
+
+// Axis says what a dimension means.
+type Axis struct {
+	Meaning string `json:"meaning"`
+	Bands   []Band `json:"bands"`
+}
+
+// Band is a stretch of an axis, such as the q of a fused qkv, which may divide into units such as heads.
+type Band struct {
+	Label      string `json:"label"`
+	Start      int64  `json:"start"`
+	Length     int64  `json:"length"`
+	Unit       string `json:"unit"`
+	UnitLength int64  `json:"unitLength"`
+}
+
+// Matches is the first nodes that a search found.
+type Matches struct {
+	Nodes []Node `json:"nodes"`
+	Total int    `json:"total"`
+}

@@ -1,0 +1,63 @@
+package api
+
+// Start is what the workbench needs before any model is open.
+type Start struct {
+	Version string `json:"version"`
+	// Folder is where the file browser begins.
+	Folder string `json:"folder"`
+	// Places are folders worth a shortcut, as Ref and Label.
+	Places  []Choice `json:"places"`
+	Recents []Choice `json:"recents"`
+	Demos   []Choice `json:"demos"`
+	Metrics []Metric `json:"metrics"`
+	// FetchLimit is the most bytes that selecting a remote tensor downloads without asking.
+	FetchLimit int64 `json:"fetchLimit"`
+}
+
+// Folder is one folder of the machine that holds the weights: its folders, then its model files.
+type Folder struct {
+	Path string `json:"path"`
+	// Parent is empty at the top.
+	Parent string `json:"parent"`
+	// IsModel says that the folder itself holds a checkpoint.
+	IsModel bool          `json:"isModel"`
+	Entries []FolderEntry `json:"entries"`
+	// Omitted counts entries beyond the limit of a listing.
+	Omitted int `json:"omitted"`
+}
+
+// FolderEntry is a folder or a model file.
+type FolderEntry struct {
+	Name     string `json:"name"`
+	Path     string `json:"path"`
+	IsFolder bool   `json:"isFolder"`
+	IsModel  bool   `json:"isModel"`
+	Bytes    int64  `json:"bytes"`
+}
+
+// Status is the engine at one moment.
+type Status struct {
+	Tasks        []Task        `json:"tasks"`
+	Models       []ModelStatus `json:"models"`
+	BytesFetched int64         `json:"bytesFetched"`
+	Backend      string        `json:"backend"`
+}
+
+// Task is long work under way, measured in bytes.
+type Task struct {
+	ID    int    `json:"id"`
+	Label string `json:"label"`
+	Done  int64  `json:"done"`
+	Total int64  `json:"total"`
+}
+
+// ModelStatus is how far an open model is indexed. When Health changes, so may any node's health and figures.
+type ModelStatus struct {
+	ID      string `json:"id"`
+	Ref     string `json:"ref"`
+	Label   string `json:"label"`
+	Tensors int    `json:"tensors"`
+	Health  Health `json:"health"`
+	// Problem is what stopped the indexing in the background.
+	Problem *Problem `json:"problem,omitempty"`
+}

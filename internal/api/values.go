@@ -1,0 +1,116 @@
+package api
+
+// Metric is one row of the table of figures.
+type Metric struct {
+	ID          string `json:"id"`
+	Label       string `json:"label"`
+	Unit        string `json:"unit" tstype:"'value' | 'count' | 'bytes' | 'share' | 'ratio' | 'bits'"`
+	Explanation string `json:"explanation"`
+	// Companion is the id of the figure that this one should be read beside, or empty.
+	Companion string `json:"companion"`
+	Cost      string `json:"cost" tstype:"'header' | 'index' | 'analysis'"`
+	// Group is the heading that the figure stands under.
+	Group string `json:"group"`
+}
+
+// Figure is a metric's value for one node.
+type Figure struct {
+	ID string `json:"id"`
+	// Value is null when the figure is undefined.
+	Value *float64 `json:"value" tstype:"number | null"`
+	// Text is the value as it is shown, with its unit, and with ≥ or ≤ when it is only a bound.
+	Text string `json:"text"`
+}
+
+// Figures are those of a tensor, or merged over the indexed tensors under a group.
+type Figures struct {
+	// Figures are in the order of the table of metrics. Those that do not apply to the node are left out.
+	Figures []Figure `json:"figures"`
+	// Covered counts the tensors behind the figures. They are partial while it is under Tensors.
+	Covered int     `json:"covered"`
+	Tensors int     `json:"tensors"`
+	Octaves Octaves `json:"octaves"`
+}
+
+// Octaves is the log histogram. Counts[k] is the magnitudes in [2^(Top−k), 2^(Top−k+1)).
+type Octaves struct {
+	Top    int     `json:"top"`
+	Counts []int64 `json:"counts"`
+	// Smaller counts the non-zero magnitudes under the last bin.
+	Smaller int64 `json:"smaller"`
+	Zero    int64 `json:"zero"`
+}
+
+// Table is one page of the tensors under a node.
+type Table struct {
+	Rows  []TableRow `json:"rows"`
+	Total int        `json:"total"`
+}
+
+// TableRow is a tensor with the figures that are known of it: header figures alone until it is indexed.
+type TableRow struct {
+	Node    Node     `json:"node"`
+	Figures []Figure `json:"figures"`
+}
+
+// Histogram counts finite values in equal bins. Bin k is [Start + k·Width, Start + (k+1)·Width).
+type Histogram struct {
+	Start  float64 `json:"start"`
+	Width  float64 `json:"width"`
+	Counts []int64 `json:"counts"`
+	Below  int64   `json:"below"`
+	Above  int64   `json:"above"`
+}
+
+// Distribution is a tensor's signed values, counted exactly. Without finite values its histograms have no bins.
+type Distribution struct {
+	// Core spans the bulk of the values, and Full all of them.
+	Core Histogram `json:"core"`
+	Full Histogram `json:"full"`
+	// Outliers counts the magnitudes above OutlierThreshold: the few largest, if they stand far from the bulk.
+	Outliers         int     `json:"outliers"`
+	OutlierThreshold float64 `json:"outlierThreshold"`
+}
+
+// Cell is a place in a tensor's layout.
+type Cell struct {
+	Matrix int64 `json:"matrix"`
+	Row    int64 `json:"row"`
+	Col    int64 `json:"col"`
+}
+
+// Scalar is one value, exactly.
+type Scalar struct {
+	Cell Cell `json:"cell"`
+	// Index is the coordinates as NumPy would write them.
+	Index []int64 `json:"index"`
+	// Text is the shortest decimal that identifies the stored value, and Exact is all of its digits.
+	Text  string `json:"text"`
+	Exact string `json:"exact"`
+	// Hex is the stored bits, and BitFields the same in binary: sign, exponent and mantissa for a float.
+	Hex       string `json:"hex"`
+	BitFields []Fact `json:"bitFields"`
+	// Name, Path and Address each lead back to this value, coordinates included.
+	Name    string `json:"name"`
+	Path    string `json:"path"`
+	Address string `json:"address"`
+	// Facts give the file and byte offset, the tile, the head and the like.
+	Facts []Fact `json:"facts"`
+}
+
+// Texts is a box of values as Scalar.Text writes them, row after row.
+type Texts struct {
+	Rows  int64    `json:"rows"`
+	Cols  int64    `json:"cols"`
+	Texts []string `json:"texts"`
+}
+
+// PatchSide is the most blocks that a patch has along either axis.
+//
+// A patch is a piece of a heatmap, made of blocks of 2^rowLevel × 2^colLevel values. Patch (y, x) begins at block
+// (y·PatchSide, x·PatchSide); blocks and patches are cut short at the matrix's edge. It travels as little-endian
+// binary: uint32 rows, uint32 cols, float64 scale, then four float32 per block, row after row: RMS, mean, the
+// value of largest magnitude, and the count of NaN and Inf. The first three are over finite values, 0 where there
+// are none, and are to be multiplied by scale, which is 1 unless the tensor's values lie outside float32's range.
+// At level (0, 0), where a block is one value, the third holds a NaN or Inf as it is.
+const PatchSide = 256

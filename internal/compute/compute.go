@@ -1,0 +1,31 @@
+// Package compute defines the work that kernels do, and the backends that hold them.
+package compute
+
+import (
+	"tensormorph/internal/stats"
+	"tensormorph/internal/tensor"
+)
+
+// Block is a matrix of raw values: little-endian, read-only, at any alignment.
+type Block struct {
+	DType      tensor.DType // BF16, F16, F32 or F64
+	Data       []byte       // ends with the last value; nothing past it may be touched
+	Rows, Cols int
+	Pitch      int // bytes from one row to the next
+}
+
+// BlockStats is what one pass over a Block yields. The caller sizes the slices and the kernel overwrites them.
+type BlockStats struct {
+	Tiles      []stats.Summary // row-major, ⌈Rows/128⌉ × ⌈Cols/128⌉, from the block's first value
+	RowSquares []float64       // per row, the sum of the squares of its finite values
+	ColSquares []float64       // the same per column
+}
+
+// Backend is a set of kernels. Its methods may be called from many goroutines.
+type Backend interface {
+	// Name is what users see, such as "cpu (AVX2)".
+	Name() string
+	// Summarise fills out. Counts, extremes and octaves equal those of stats.Summary.Add, sums agree with it to
+	// 1e-5 (Sum relative to SumAbs), and the same block always gives the same bits.
+	Summarise(block Block, out BlockStats)
+}

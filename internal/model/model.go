@@ -1,0 +1,90 @@
+// Package model is the Semantic Model Graph: a tree of nodes, each with a stored name, a path and an address.
+package model
+
+import "tensormorph/internal/tensor"
+
+// Kind is a node's level in the address space.
+type Kind string
+
+// The levels, from the top.
+const (
+	KindModel        Kind = "model"
+	KindArchitecture Kind = "architecture" // a stack of layers with what surrounds it: an encoder, a vision tower
+	KindLayer        Kind = "layer"
+	KindModule       Kind = "module"
+	KindExpert       Kind = "expert"
+	KindTensor       Kind = "tensor" // as the checkpoint stores it
+	KindPart         Kind = "part"   // a view into a stored tensor: the q of a fused qkv, one expert of a stack
+)
+
+// Node is one place in a model. Nodes do not change once their Graph is built.
+type Node struct {
+	Kind    Kind
+	Label   string // the node's own word in the tree: "layer 12", "attn", "q_proj.weight"
+	Name    string // as stored; for a group, its tensors' common prefix, if they have one
+	Path    string // readable, and unique in the graph: layer.12.attn.q_proj.weight
+	Address string // structural, and unique in the graph: /layer/12/attn/q/weight
+
+	Block string // the kind of block that the node sits in: "attention", "mlp", "norm", "embedding"…
+	Role  string // what the node does, in a few words: "query projection"
+
+	Parent   *Node
+	Children []*Node // in the order that data flows through them
+
+	// Totals over the stored tensors at or under the node. Parameters leaves out buffers and counts tied
+	// weights once. A part has its own share, which its ancestors do not count again.
+	Tensors    int
+	Parameters int64
+	Bytes      int64
+
+	*Values // nil unless Kind is KindTensor or KindPart
+}
+
+// Values is what a tensor or a part has beyond other nodes.
+type Values struct {
+	Tensor tensor.Tensor
+	Layout tensor.Layout
+	Axes   []Axis // one per dimension, or none if their meaning is unknown
+
+	Buffer  bool     // state that is not learned, such as a causal mask
+	TiedTo  *Node    // the tensor of which this is a stored copy
+	Aliases []string // stored names that share this tensor and are absent from the files
+}
+
+// Axis says what one dimension of a tensor means.
+type Axis struct {
+	Meaning string // "out", "in", "vocabulary", "expert"…
+	Bands   []Band // in order along the axis
+}
+
+// Band is a stretch of an axis with a meaning of its own, such as the q of a fused qkv.
+type Band struct {
+	Label         string // may be empty when the band is the whole axis
+	Start, Length int64
+	Unit          string // what the band divides into, if anything: "head", "kv head"
+	UnitLength    int64
+}
+
+// Architecture is what an adapter found out about the whole model. A count that it does not know is 0.
+type Architecture struct {
+	Type   string // the config's model_type, or the family's usual one; "unknown" from the fallback without a config
+	Family string // the adapter that read it: "Llama", "GPT-2", "generic"
+
+	Layers, Hidden, Vocabulary int64
+	Heads, KVHeads, HeadSize   int64
+	Experts, ExpertsPerToken   int64
+}
+
+// Entry is one tensor of a checkpoint, under its stored name.
+type Entry struct {
+	Name   string
+	Tensor tensor.Tensor
+}
+
+// Inventory is all that an adapter is given: what headers and config say, and no values.
+type Inventory struct {
+	Name     string            // labels the root
+	Entries  []Entry           // names are unique; the order means nothing
+	Config   map[string]any    // config.json, with numbers as float64; nil if there is none
+	Metadata map[string]string // the container's own
+}

@@ -1,0 +1,18 @@
+//go:build !unix
+
+package storage
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Without inodes, the absolute path tells apart two files of one size and time.
+func inode(file *os.File, _ fs.FileInfo) string {
+	path, err := filepath.Abs(file.Name())
+	if err != nil {
+		return file.Name()
+	}
+	return path
+}

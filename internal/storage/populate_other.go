@@ -1,0 +1,5 @@
+//go:build unix && !linux
+
+package storage
+
+const mapPopulate = 0

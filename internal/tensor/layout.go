@@ -1,0 +1,59 @@
+package tensor
+
+// Layout sees a tensor as a stack of equal matrices, for tiling and drawing. It moves no value: it only
+// groups the axes into those that choose the matrix, those that choose the row, and the rest.
+type Layout struct {
+	Matrices, Rows, Cols int64
+	// Axes before RowAxis choose the matrix, those from there to before ColAxis the row, the rest the column.
+	RowAxis, ColAxis int
+}
+
+// Last axes shorter than this are taken for a convolution's window.
+const smallestStackedSide = 64
+
+// LayoutOf guesses a layout from the shape: a vector is one row, a matrix is as stored, a convolution kernel is
+// [out, the rest], and a tensor that ends in two long axes is a stack.
+func LayoutOf(shape Shape) Layout {
+	rank := len(shape)
+	if rank < 2 {
+		return groupAxes(shape, 0, 0)
+	}
+	if min(shape[rank-2], shape[rank-1]) >= smallestStackedSide {
+		return StackLayout(shape)
+	}
+	first := 0
+	for first < rank-2 && shape[first] == 1 {
+		first++
+	}
+	return groupAxes(shape, first, first+1)
+}
+
+// StackLayout makes the last two axes the matrix. The shape must have at least two.
+func StackLayout(shape Shape) Layout {
+	return groupAxes(shape, len(shape)-2, len(shape)-1)
+}
+
+func groupAxes(shape Shape, rowAxis, colAxis int) Layout {
+	return Layout{
+		Matrices: shape[:rowAxis].Count(),
+		Rows:     shape[rowAxis:colAxis].Count(),
+		Cols:     shape[colAxis:].Count(),
+		RowAxis:  rowAxis,
+		ColAxis:  colAxis,
+	}
+}
+
+// Position is the row-major position of a cell.
+func (l Layout) Position(matrix, row, col int64) int64 {
+	return (matrix*l.Rows+row)*l.Cols + col
+}
+
+// Cell is the inverse of Position.
+func (l Layout) Cell(position int64) (matrix, row, col int64) {
+	return position / l.Cols / l.Rows, position / l.Cols % l.Rows, position % l.Cols
+}
+
+// Box is the region of rows × cols cells of one matrix, from the cell (row, col).
+func (l Layout) Box(matrix, row, col, rows, cols int64) Region {
+	return Region{Start: l.Position(matrix, row, col), Rows: rows, Cols: cols, Stride: l.Cols}
+}

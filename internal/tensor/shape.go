@@ -1,0 +1,59 @@
+package tensor
+
+import (
+	"strconv"
+	"strings"
+)
+
+// Shape lists a tensor's dimensions, outermost first. An empty Shape is one value.
+type Shape []int64
+
+// Count is the number of values.
+func (s Shape) Count() int64 {
+	count := int64(1)
+	for _, size := range s {
+		count *= size
+	}
+	return count
+}
+
+// String writes the shape as "768 × 2304", or "scalar".
+func (s Shape) String() string {
+	if len(s) == 0 {
+		return "scalar"
+	}
+	sizes := make([]string, len(s))
+	for axis, size := range s {
+		sizes[axis] = strconv.FormatInt(size, 10)
+	}
+	return strings.Join(sizes, " × ")
+}
+
+// Coordinates returns the index, as NumPy would write it, of a row-major position.
+func (s Shape) Coordinates(position int64) []int64 {
+	index := make([]int64, len(s))
+	for axis := len(s) - 1; axis >= 0; axis-- {
+		index[axis] = position % s[axis]
+		position /= s[axis]
+	}
+	return index
+}
+
+// Position is the inverse of Coordinates. It reports false for an index outside the shape.
+// A negative coordinate counts from the end.
+func (s Shape) Position(index []int64) (int64, bool) {
+	if len(index) != len(s) {
+		return 0, false
+	}
+	var position int64
+	for axis, coordinate := range index {
+		if coordinate < 0 {
+			coordinate += s[axis]
+		}
+		if coordinate < 0 || coordinate >= s[axis] {
+			return 0, false
+		}
+		position = position*s[axis] + coordinate
+	}
+	return position, true
+}
