@@ -1,0 +1,16 @@
+// Package cpu is the backend that every machine has: assembly where there is some for the processor, and plain
+// Go elsewhere. The purego build tag leaves the assembly out.
+package cpu
+
+import (
+	"tensormorph/internal/compute"
+	"tensormorph/internal/stats"
+)
+
+const tileSide = stats.TileSide
+
+// New returns the fastest kernels that this machine can run.
+func New() compute.Backend { return Portable() }
+
+// Portable returns the kernels written in plain Go.
+func Portable() compute.Backend { return portable{} }
