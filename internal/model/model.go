@@ -1,7 +1,11 @@
 // Package model is the Semantic Model Graph: a tree of nodes, each with a stored name, a path and an address.
 package model
 
-import "tensormorph/internal/tensor"
+import (
+	"slices"
+
+	"tensormorph/internal/tensor"
+)
 
 // Kind is a node's level in the address space.
 type Kind string
@@ -17,6 +21,20 @@ const (
 	KindPart         Kind = "part"   // a view into a stored tensor: the q of a fused qkv, one expert of a stack
 )
 
+// The kinds of block that a node can sit in. A node in none of them has the empty Block.
+const (
+	BlockEmbedding   = "embedding"
+	BlockAttention   = "attention"
+	BlockMLP         = "mlp"
+	BlockMoE         = "moe"
+	BlockNorm        = "norm"
+	BlockConvolution = "convolution"
+	BlockHead        = "head"
+)
+
+// Unnumbered is the Number of a node that is neither a layer nor an expert.
+const Unnumbered = -1
+
 // Node is one place in a model. Nodes do not change once their Graph is built.
 type Node struct {
 	Kind    Kind
@@ -28,6 +46,8 @@ type Node struct {
 	Block string // the kind of block that the node sits in: "attention", "mlp", "norm", "embedding"…
 	Role  string // what the node does, in a few words: "query projection"
 
+	Number int64 // of a layer, an expert, or a part that is one expert of a stack; otherwise Unnumbered
+
 	Parent   *Node
 	Children []*Node // in the order that data flows through them
 
@@ -38,6 +58,28 @@ type Node struct {
 	Bytes      int64
 
 	*Values // nil unless Kind is KindTensor or KindPart
+
+	rank int // orders siblings while the graph is built
+}
+
+// Walk visits the node and all under it, parents first. It skips the children of a node for which visit is false.
+func (n *Node) Walk(visit func(*Node) bool) {
+	if !visit(n) {
+		return
+	}
+	for _, child := range n.Children {
+		child.Walk(visit)
+	}
+}
+
+// Ancestors lists the nodes above this one, from the root down to its parent.
+func (n *Node) Ancestors() []*Node {
+	var ancestors []*Node
+	for above := n.Parent; above != nil; above = above.Parent {
+		ancestors = append(ancestors, above)
+	}
+	slices.Reverse(ancestors)
+	return ancestors
 }
 
 // Values is what a tensor or a part has beyond other nodes.

@@ -1,0 +1,231 @@
+package model
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// Builder makes a Graph from placements. The order in which they are added has no effect on it.
+type Builder struct {
+	graph    *Graph
+	groups   map[groupKey]*Node
+	lastMark map[string]int // per contested reference, the last number given to a rival
+}
+
+type groupKey struct {
+	parent        *Node
+	address, path string
+	rank          int
+}
+
+// NewBuilder starts the graph of a model that has about the given number of tensors.
+func NewBuilder(label string, tensors int) *Builder {
+	root := &Node{Kind: KindModel, Label: label, Address: "/", Number: Unnumbered}
+	graph := &Graph{Root: root, tensors: make([]*Node, 0, tensors), index: make(map[string]*Node, 3*tensors)}
+	return &Builder{graph: graph, groups: map[groupKey]*Node{}, lastMark: map[string]int{}}
+}
+
+// Add places one stored tensor. It keeps no reference to the slice of levels.
+func (b *Builder) Add(name string, placement Placement) {
+	levels := placement.Levels
+	address, path := AddressOf(levels), pathOf(levels)
+	parent := b.graph.Root
+	addressEnd, pathEnd := 0, -1
+	for _, level := range levels[:len(levels)-1] {
+		addressEnd += 1 + len(level.Address)
+		pathEnd += 1 + len(level.Path)
+		key := groupKey{parent, level.Address, level.Path, level.Rank}
+		group, ok := b.groups[key]
+		if !ok {
+			group = parent.addChild(level, address[:addressEnd], path[:pathEnd])
+			b.groups[key] = group
+		}
+		group.Name = sharedPrefix(group.Name, level.Name)
+		parent = group
+	}
+	node := parent.addChild(levels[len(levels)-1], address, path)
+	node.Kind, node.Name, node.Values, node.Children = KindTensor, name, placement.Values, placement.Parts
+	b.graph.index[name] = node
+}
+
+func (n *Node) addChild(level Level, address, path string) *Node {
+	child := &Node{
+		Kind: level.Kind, Label: level.Label, Name: level.Name, Path: path, Address: address,
+		Block: level.Block, Role: level.Role, Number: level.Number, rank: level.Rank,
+	}
+	n.Children = append(n.Children, child)
+	return child
+}
+
+// sharedPrefix is the longest run of whole words with which both stored names begin.
+func sharedPrefix(a, b string) string {
+	for a != b {
+		if len(a) < len(b) {
+			a, b = b, a
+		}
+		a = a[:max(0, strings.LastIndexAny(a, "./"))]
+	}
+	return a
+}
+
+// Finish returns the graph. The Builder must not be used again.
+func (b *Builder) Finish(architecture Architecture, ties []Tie, warnings []string) *Graph {
+	graph, root := b.graph, b.graph.Root
+	graph.Architecture, graph.Warnings = architecture, warnings
+	b.groups = nil
+	graph.index[""], graph.index["/"] = root, root
+
+	// Whoever claims a reference first keeps it: stored names, then tensors, parts, aliases and groups.
+	root.Walk(sortChildren)
+	b.claimFor(KindTensor)
+	b.claimFor(KindPart)
+	for _, tie := range ties {
+		b.tie(tie)
+	}
+	b.settleGroups(root, false)
+	b.total(root)
+	return graph
+}
+
+func sortChildren(node *Node) bool {
+	if node.Values != nil {
+		return false
+	}
+	slices.SortFunc(node.Children, func(a, b *Node) int {
+		if order := cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.Number, b.Number)); order != 0 {
+			return order
+		}
+		return cmp.Or(
+			compareNaturally(a.Label, b.Label),
+			strings.Compare(string(b.Kind), string(a.Kind)), // a tensor before a module of the same name
+			strings.Compare(a.Address, b.Address),
+			cmp.Compare(len(a.Name), len(b.Name)),
+			strings.Compare(a.Name, b.Name),
+		)
+	})
+	return true
+}
+
+func (b *Builder) claimFor(kind Kind) {
+	b.graph.Root.Walk(func(node *Node) bool {
+		if node.Kind == kind {
+			node.Address, node.Path = b.claim(node.Address, node), b.claim(node.Path, node)
+		}
+		return true
+	})
+}
+
+// claim gives the node the reference that it wants or, if that is taken, the same with ~2, ~3… added.
+func (b *Builder) claim(wanted string, node *Node) string {
+	reference := wanted
+	for !b.offer(reference, node) {
+		b.lastMark[wanted] = max(2, b.lastMark[wanted]+1)
+		reference = wanted + "~" + strconv.Itoa(b.lastMark[wanted])
+	}
+	return reference
+}
+
+// offer makes the reference find the node, unless it finds another.
+func (b *Builder) offer(reference string, node *Node) bool {
+	holder, taken := b.graph.index[reference]
+	if !taken {
+		b.graph.index[reference] = node
+	}
+	return !taken || holder == node
+}
+
+func (b *Builder) stored(name string) *Node {
+	if node := b.graph.index[name]; node != nil && node.Kind == KindTensor && node.Name == name {
+		return node
+	}
+	return nil
+}
+
+func (b *Builder) tie(tie Tie) {
+	original, duplicate := b.stored(tie.Original), b.stored(tie.Copy)
+	for original != nil && original.TiedTo != nil {
+		original = original.TiedTo
+	}
+	switch {
+	case original == nil || original == duplicate:
+	case duplicate != nil:
+		if slices.Equal(original.Tensor.Shape(), duplicate.Tensor.Shape()) {
+			duplicate.TiedTo = original
+		}
+	case b.offer(tie.Copy, original) && !slices.Contains(original.Aliases, tie.Copy):
+		original.Aliases = append(original.Aliases, tie.Copy)
+		b.offer(AddressOf(tie.Levels), original)
+		b.offer(pathOf(tie.Levels), original)
+	}
+}
+
+// settleGroups indexes the groups under parent, and replaces by its children each one that should have no row.
+func (b *Builder) settleGroups(parent *Node, inLayer bool) {
+	children := parent.Children
+	parent.Children = make([]*Node, 0, len(children))
+	for _, child := range children {
+		b.settle(child, parent, inLayer)
+	}
+}
+
+func (b *Builder) settle(node, parent *Node, inLayer bool) {
+	if node.Values != nil {
+		parent.Children = append(parent.Children, node)
+		return
+	}
+	isLayer := func(child *Node) bool { return child.Kind == KindLayer }
+	if node.Kind == KindModule && !inLayer && slices.ContainsFunc(node.Children, isLayer) {
+		node.Kind = KindArchitecture
+	}
+	lonely := node.Kind == KindModule && len(node.Children) == 1
+	if lonely || b.graph.index[node.Address] != nil || b.graph.index[node.Path] != nil {
+		b.dissolve(node, parent, inLayer)
+		return
+	}
+	b.graph.index[node.Address], b.graph.index[node.Path] = node, node
+	if !b.offer(node.Name, node) {
+		node.Name = ""
+	}
+	parent.Children = append(parent.Children, node)
+	b.settleGroups(node, inLayer || isLayer(node))
+}
+
+// dissolve hands a group's children to its parent. What the group was called then finds the first of them.
+func (b *Builder) dissolve(group, parent *Node, inLayer bool) {
+	first := len(parent.Children)
+	for _, child := range group.Children {
+		child.Label = group.Label + "." + child.Label
+		b.settle(child, parent, inLayer)
+	}
+	for _, reference := range [...]string{group.Address, group.Path, group.Name} {
+		if _, found := b.graph.Find(reference); !found {
+			b.graph.index[reference] = parent.Children[first]
+		}
+	}
+}
+
+// total links the nodes to their parents, lists the tensors and adds up what they hold.
+func (b *Builder) total(node *Node) {
+	if node.Kind == KindTensor {
+		node.Tensors = 1
+		b.graph.tensors = append(b.graph.tensors, node)
+	}
+	if node.Values != nil {
+		node.Bytes = node.Tensor.Cost().Bytes
+		counted := !node.Buffer && node.TiedTo == nil
+		if counted {
+			node.Parameters = node.Tensor.Shape().Count()
+		}
+	}
+	for _, child := range node.Children {
+		child.Parent = node
+		b.total(child)
+		if node.Values == nil {
+			node.Tensors += child.Tensors
+			node.Parameters += child.Parameters
+			node.Bytes += child.Bytes
+		}
+	}
+}

@@ -1,0 +1,105 @@
+package model
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+)
+
+// Level is one step on the way from the root to a tensor.
+type Level struct {
+	Kind    Kind
+	Label   string
+	Name    string // the start of the stored name that leads this far, if any does
+	Path    string // this step alone, escaped: "layer.12", "q_proj"
+	Address string // likewise: "layer/12", "q"
+
+	Block, Role string
+
+	Rank   int // siblings are ordered by rank, then by number, then by label
+	Number int64
+}
+
+// Placement is what an adapter says of one stored tensor.
+type Placement struct {
+	Levels []Level // the groups that hold the tensor, outermost first, and last the tensor itself
+	Values *Values
+	Parts  []*Node // with the paths and addresses that they ask for; the Builder fills in parents and totals
+}
+
+// Tie says that two stored names mean the same weights.
+type Tie struct {
+	Original string  // the name of a stored tensor
+	Copy     string  // the name of another, or one that is absent from the files
+	Levels   []Level // where an absent copy would be, so that its path and address find the original
+}
+
+// AddressOf joins levels into an address.
+func AddressOf(levels []Level) string {
+	var address strings.Builder
+	for _, level := range levels {
+		address.WriteByte('/')
+		address.WriteString(level.Address)
+	}
+	return address.String()
+}
+
+func pathOf(levels []Level) string {
+	words := make([]string, len(levels))
+	for i, level := range levels {
+		words[i] = level.Path
+	}
+	return strings.Join(words, ".")
+}
+
+// Escape turns any text into one word of a path or an address. Different texts give different words.
+func Escape(text string) string {
+	if text == "" {
+		return "%"
+	}
+	if !strings.ContainsFunc(text, needsEscape) {
+		return text
+	}
+	var word strings.Builder
+	for _, b := range []byte(text) {
+		if needsEscape(rune(b)) {
+			fmt.Fprintf(&word, "%%%02X", b)
+		} else {
+			word.WriteByte(b)
+		}
+	}
+	return word.String()
+}
+
+func needsEscape(r rune) bool {
+	plain := 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z' || isDigit(r) || r == '_' || r == '-' || r == ':'
+	return !plain
+}
+
+func isDigit(r rune) bool { return '0' <= r && r <= '9' }
+
+// compareNaturally orders texts with their runs of digits taken as numbers, so that fc2 comes before fc10.
+func compareNaturally(a, b string) int {
+	for a != "" && b != "" {
+		length := 1
+		if digitsA, digitsB := leadingDigits(a), leadingDigits(b); digitsA > 0 && digitsB > 0 {
+			if digitsA != digitsB {
+				return cmp.Compare(digitsA, digitsB)
+			}
+			length = digitsA
+		}
+		if order := strings.Compare(a[:length], b[:length]); order != 0 {
+			return order
+		}
+		a, b = a[length:], b[length:]
+	}
+	return cmp.Compare(len(a), len(b))
+}
+
+func leadingDigits(text string) int {
+	count := 0
+	for count < len(text) && isDigit(rune(text[count])) {
+		count++
+	}
+	return count
+}
