@@ -1,0 +1,183 @@
+import { signal } from '@preact/signals';
+import type {
+  Cell,
+  Detail,
+  Distribution,
+  Figures,
+  Folder,
+  Matches,
+  Model,
+  Node,
+  Problem,
+  Scalar,
+  Start,
+  Status,
+  Table,
+  Texts,
+} from './types';
+
+/** A request that failed. Status is the HTTP status, or 0 when the engine did not answer. */
+export class ApiError extends Error {
+  constructor(
+    readonly status: number,
+    readonly problem: Problem,
+  ) {
+    super(problem.cause);
+  }
+}
+
+/** Words any failure for the user. */
+export function problemOf(error: unknown): Problem {
+  if (error instanceof ApiError) {
+    return error.problem;
+  }
+  return { subject: '', cause: String(error), cure: 'Reload the page.' };
+}
+
+/** How many requests are out, the status poll aside. */
+export const requestsOut = signal(0);
+
+export interface TableQuery {
+  /** A metric's id, or empty for the order of the tree. */
+  sort: string;
+  descending: boolean;
+  offset: number;
+  limit: number;
+}
+
+/** A box of values whose first is at the cell. */
+export interface Box extends Cell {
+  rows: number;
+  cols: number;
+}
+
+export interface PatchQuery {
+  matrix: number;
+  rowLevel: number;
+  colLevel: number;
+  y: number;
+  x: number;
+}
+
+interface Call {
+  query?: object;
+  method?: 'POST';
+  body?: object;
+  signal: AbortSignal | undefined;
+}
+
+const unreachable: Problem = {
+  subject: '',
+  cause: 'The engine does not answer.',
+  cure: 'Check that tmorph is still running, and any SSH tunnel to it.',
+};
+
+async function refusal(response: Response): Promise<ApiError> {
+  const body: Partial<Problem> | null = await response.json().catch(() => null);
+  // A proxy in between may answer with a page of its own.
+  const problem = { subject: `HTTP ${response.status}`, cause: unreachable.cause, cure: unreachable.cure };
+  return new ApiError(response.status, body?.cause ? { ...problem, ...body } : problem);
+}
+
+async function send<T>(route: string, call: Call, read: (response: Response) => Promise<T>): Promise<T> {
+  const query = new URLSearchParams(Object.entries(call.query ?? {})).toString();
+  const token = new URLSearchParams(location.search).get('token') ?? '';
+  try {
+    const response = await fetch(`internal/${route}${query && `?${query}`}`, {
+      method: call.method ?? 'GET',
+      headers: { Authorization: `Bearer ${token}`, ...(call.body && { 'Content-Type': 'application/json' }) },
+      body: call.body ? JSON.stringify(call.body) : null,
+      signal: call.signal ?? null,
+    });
+    if (!response.ok) {
+      throw await refusal(response);
+    }
+    return await read(response);
+  } catch (error) {
+    throw error instanceof ApiError || call.signal?.aborted ? error : new ApiError(0, unreachable);
+  }
+}
+
+async function counted<T>(route: string, call: Call, read: (response: Response) => Promise<T>): Promise<T> {
+  // peek keeps an effect that makes a request from subscribing to the count.
+  requestsOut.value = requestsOut.peek() + 1;
+  try {
+    return await send(route, call, read);
+  } finally {
+    requestsOut.value = requestsOut.peek() - 1;
+  }
+}
+
+function get<T>(route: string, query: object, signal?: AbortSignal): Promise<T> {
+  return counted(route, { query, signal }, (response) => response.json());
+}
+
+function post(route: string, query: object, signal?: AbortSignal): Promise<void> {
+  return counted(route, { query, method: 'POST', signal }, async () => {});
+}
+
+/** The routes of one open model. A node is given by its address, path or stored name. */
+export class ModelApi {
+  private readonly base: string;
+
+  constructor(id: string) {
+    this.base = `models/${encodeURIComponent(id)}`;
+  }
+
+  close(signal?: AbortSignal): Promise<void> {
+    return post(`${this.base}/close`, {}, signal);
+  }
+
+  children(node: string, signal?: AbortSignal): Promise<Node[]> {
+    return get(`${this.base}/children`, { node }, signal);
+  }
+
+  detail(node: string, signal?: AbortSignal): Promise<Detail> {
+    return get(`${this.base}/detail`, { node }, signal);
+  }
+
+  search(q: string, signal?: AbortSignal): Promise<Matches> {
+    return get(`${this.base}/search`, { q }, signal);
+  }
+
+  table(node: string, query: TableQuery, signal?: AbortSignal): Promise<Table> {
+    return get(`${this.base}/table`, { node, ...query }, signal);
+  }
+
+  figures(node: string, signal?: AbortSignal): Promise<Figures> {
+    return get(`${this.base}/figures`, { node }, signal);
+  }
+
+  distribution(node: string, signal?: AbortSignal): Promise<Distribution> {
+    return get(`${this.base}/distribution`, { node }, signal);
+  }
+
+  scalar(node: string, cell: Cell, signal?: AbortSignal): Promise<Scalar> {
+    return get(`${this.base}/scalar`, { node, ...cell }, signal);
+  }
+
+  /** A box holds at most 16,384 values. */
+  texts(node: string, box: Box, signal?: AbortSignal): Promise<Texts> {
+    return get(`${this.base}/texts`, { node, ...box }, signal);
+  }
+
+  /** The bytes are laid out as PatchSide describes. */
+  patch(node: string, query: PatchQuery, signal?: AbortSignal): Promise<ArrayBuffer> {
+    return counted(`${this.base}/patch`, { query: { node, ...query }, signal }, (response) => response.arrayBuffer());
+  }
+
+  /** Downloads and indexes everything under a node. */
+  fetch(node: string, signal?: AbortSignal): Promise<void> {
+    return post(`${this.base}/fetch`, { node }, signal);
+  }
+}
+
+/** The engine's routes. Each rejects with an ApiError, or with the signal's reason once it is aborted. */
+export const api = {
+  start: (signal?: AbortSignal): Promise<Start> => get('start', {}, signal),
+  folder: (path: string, signal?: AbortSignal): Promise<Folder> => get('folder', { path }, signal),
+  status: (signal?: AbortSignal): Promise<Status> => send('status', { signal }, (response) => response.json()),
+  open: (ref: string, signal?: AbortSignal): Promise<Model> =>
+    counted('open', { method: 'POST', body: { ref }, signal }, (response) => response.json()),
+  model: (id: string): ModelApi => new ModelApi(id),
+};

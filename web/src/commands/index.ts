@@ -1,0 +1,42 @@
+import { Registry } from '../ui/registry';
+import { isTyping, keyName } from './keys';
+
+/** An action that buttons, menus and keys all run by its id. */
+export interface Command {
+  id: string;
+  title: string;
+  /** The heading that it stands under in the list of keys. */
+  group: string;
+  /** The default key, as keyName writes it. */
+  key?: string;
+  /** Absent means always. */
+  enabled?: () => boolean;
+  run: () => void;
+}
+
+export const commands = new Registry<Command>();
+
+export function isEnabled(command: Command): boolean {
+  return command.enabled?.() ?? true;
+}
+
+export function runCommand(id: string): void {
+  const command = commands.get(id);
+  if (command && isEnabled(command)) {
+    command.run();
+  }
+}
+
+/** Runs the enabled command of a key, the latest registered first. A widget keeps a key by preventing its default. */
+export function dispatchKey(event: KeyboardEvent): void {
+  const name = keyName(event);
+  const inField = event.target instanceof Element && event.target.matches('input, textarea, select');
+  if (event.defaultPrevented || (inField && isTyping(name)) || document.querySelector(':modal')) {
+    return;
+  }
+  const command = commands.all.value.findLast((each) => each.key === name && isEnabled(each));
+  if (command) {
+    event.preventDefault();
+    command.run();
+  }
+}

@@ -1,0 +1,45 @@
+import { signal } from '@preact/signals';
+import { api, problemOf } from '../api/client';
+import type { Model, Node, Problem } from '../api/types';
+
+/** A fetch of remote values that this page asked for: under way, or failed. */
+export interface Download {
+  model: Model;
+  node: Node;
+  cancel: () => void;
+  problem?: Problem;
+}
+
+/** The downloads of this page. One goes on when the selection moves away. */
+export class Downloads {
+  readonly all = signal<readonly Download[]>([]);
+
+  /** The download that was asked for exactly this node. */
+  of(model: Model, node: Node): Download | undefined {
+    return this.all.value.find((each) => each.model.id === model.id && each.node.address === node.address);
+  }
+
+  /** Fetches a node, and waits for onEnd before it stops counting as under way. */
+  async run(model: Model, node: Node, onEnd: () => Promise<void>): Promise<void> {
+    const earlier = this.of(model, node);
+    if (earlier && !earlier.problem) {
+      return;
+    }
+    const controller = new AbortController();
+    const download: Download = { model, node, cancel: () => controller.abort() };
+    this.replace(earlier, download);
+    let failed: Download | undefined;
+    try {
+      await api.model(model.id).fetch(node.address, controller.signal);
+    } catch (error) {
+      failed = controller.signal.aborted ? undefined : { ...download, problem: problemOf(error) };
+    }
+    await onEnd();
+    this.replace(download, failed);
+  }
+
+  private replace(old: Download | undefined, next: Download | undefined): void {
+    const others = this.all.value.filter((each) => each !== old);
+    this.all.value = next ? [...others, next] : others;
+  }
+}

@@ -1,0 +1,263 @@
+import { batch, computed, signal } from '@preact/signals';
+import { api, problemOf } from '../api/client';
+import type { Cell, Detail, Model, Problem } from '../api/types';
+import { Downloads } from './downloads';
+import type { Engine } from './engine';
+import { formatPlace, type Place, startPage } from './place';
+import type { Trail } from './trail';
+
+export type Selection =
+  { kind: 'nothing' } | { kind: 'node'; address: string } | { kind: 'cell'; address: string; cell: Cell };
+
+/** Whether the values under the selected node can be read. */
+export type Values = 'none' | 'ready' | 'remote' | 'fetching' | 'unreadable';
+
+/** What the pointer is over, for the status bar. Value is absent until it is known. */
+export interface Cursor {
+  address: string;
+  value?: string;
+}
+
+export interface SelectOptions {
+  /** The user is only moving past, as with the arrow keys: nothing is fetched, and Back skips the steps between. */
+  passing?: boolean;
+}
+
+/** A view's own piece of the URL. Reading it subscribes to it, and Back and Forward change it. */
+export interface ViewParam {
+  readonly value: string | undefined;
+  set(value: string | undefined): void;
+}
+
+/** A place as the engine resolved it. It changes in one step, so views never see a selection without its detail. */
+interface Shown {
+  place: Place;
+  model?: Model;
+  detail?: Detail;
+}
+
+/** A move is made by the user in the page, or is the browser's arrival at an entry of its history. */
+interface Move extends SelectOptions {
+  arrived?: boolean;
+}
+
+function holds(detail: Detail, cell: Cell): boolean {
+  const layout = detail.tensor?.layout;
+  return layout !== undefined && cell.matrix < layout.matrices && cell.row < layout.rows && cell.col < layout.cols;
+}
+
+/** What is being inspected. Panels and views only project it. */
+export class InspectionContext {
+  private readonly shown = signal<Shown>({ place: startPage });
+  private readonly lastingParams = new Set<string>();
+  private moving = new AbortController();
+
+  readonly downloads = new Downloads();
+  readonly cursor = signal<Cursor | undefined>(undefined);
+  /** The reference of the model that is being opened. */
+  readonly opening = signal<string | undefined>(undefined);
+  /** Why the last move failed. */
+  readonly problem = signal<Problem | undefined>(undefined);
+
+  readonly model = computed(() => this.shown.value.model);
+  /** The selected node's detail. It may be loaded anew, so tell nodes apart by model id and address. */
+  readonly detail = computed(() => this.shown.value.detail);
+  private readonly address = computed(() => this.detail.value?.node.address);
+  private readonly cell = computed(() => this.shown.value.place.cell);
+
+  readonly selection = computed<Selection>(() => {
+    const address = this.address.value;
+    const cell = this.cell.value;
+    if (address === undefined) {
+      return { kind: 'nothing' };
+    }
+    return cell ? { kind: 'cell', address, cell } : { kind: 'node', address };
+  });
+
+  /** The download of the selected node, under way or failed. */
+  readonly download = computed(() => {
+    const { model, detail } = this.shown.value;
+    return model && detail && this.downloads.of(model, detail.node);
+  });
+
+  readonly values = computed<Values>(() => {
+    const detail = this.detail.value;
+    if (!detail) {
+      return 'none';
+    }
+    if (detail.tensor?.problem) {
+      return 'unreadable';
+    }
+    if (this.download.value && !this.download.value.problem) {
+      return 'fetching';
+    }
+    return detail.remoteBytes > 0 ? 'remote' : 'ready';
+  });
+
+  constructor(
+    private readonly engine: Engine,
+    private readonly trail: Trail,
+  ) {}
+
+  /** Shows the place in the URL, now and whenever the browser moves. */
+  followUrl(): void {
+    this.trail.follow((place, passing) => this.move(place, { passing, arrived: true }));
+  }
+
+  /** Opens a model, or with an empty reference shows the start page. */
+  open(ref: string): Promise<void> {
+    return this.move({ ...startPage, model: ref }, {});
+  }
+
+  /** Gives up on the model that is being opened. */
+  cancelOpening(): void {
+    this.moving.abort();
+    this.opening.value = undefined;
+    this.trail.amend(this.shown.value.place);
+  }
+
+  /** Selects a node by address, path or stored name. One that ends in coordinates selects a cell. */
+  select(node: string, options: SelectOptions = {}): Promise<void> {
+    return this.move({ ...this.shown.peek().place, node, cell: undefined }, options);
+  }
+
+  /** Selects a cell of the selected tensor, at once. */
+  selectCell(cell: Cell, options: SelectOptions = {}): void {
+    void this.move({ ...this.shown.peek().place, cell }, options);
+  }
+
+  /** Downloads what is remote under the selected node. */
+  async fetchSelected(): Promise<void> {
+    const { model, detail } = this.shown.peek();
+    if (model && detail) {
+      await this.downloads.run(model, detail.node, () => this.refresh());
+    }
+  }
+
+  /** Loads the selected node's detail again, since fetching and indexing change it. */
+  async refresh(): Promise<void> {
+    const { model, detail } = this.shown.peek();
+    if (!model || !detail) {
+      return;
+    }
+    try {
+      const fresh = await api.model(model.id).detail(detail.node.address);
+      const now = this.shown.peek();
+      if (now.model === model && now.detail?.node.address === fresh.node.address) {
+        this.shown.value = { ...now, detail: fresh };
+      }
+    } catch {
+      // The old detail stays, and the status poll reports a lost engine.
+    }
+  }
+
+  /**
+   * Declares a key of the URL for a view; call it once, at the top of a module. A value scoped to the node, such as
+   * a camera, is dropped when another node is selected. One scoped to the model, such as a shading, stays.
+   */
+  viewParam(key: string, scope: 'node' | 'model' = 'node'): ViewParam {
+    if (scope === 'model') {
+      this.lastingParams.add(key);
+    }
+    const current = computed(() => this.shown.value.place.params[key] || undefined);
+    return {
+      get value() {
+        return current.value;
+      },
+      set: (value) => {
+        const shown = this.shown.peek();
+        if (value !== current.peek()) {
+          const place = { ...shown.place, params: { ...shown.place.params, [key]: value ?? '' } };
+          this.shown.value = { ...shown, place };
+          this.trail.amend(place);
+        }
+      },
+    };
+  }
+
+  private async move(place: Place, move: Move): Promise<void> {
+    this.moving.abort();
+    this.moving = new AbortController();
+    const { signal } = this.moving;
+    this.problem.value = undefined;
+    this.opening.value = undefined;
+
+    let { model, detail } = this.shown.peek();
+    try {
+      if (place.model !== model?.ref) {
+        model = detail = undefined;
+      }
+      if (place.model && !model) {
+        this.opening.value = place.model;
+        model = await api.open(place.model, signal);
+      }
+      const node = place.node || model?.root.address || '';
+      if (model && node !== detail?.node.address) {
+        detail = await this.resolve(model, node, move, signal);
+      }
+      signal.throwIfAborted();
+      this.show({ place, model, detail }, move);
+    } catch (error) {
+      if (!signal.aborted) {
+        this.fail(problemOf(error), move);
+      }
+    }
+  }
+
+  /** A link to a node that does not exist still opens its model. */
+  private async resolve(model: Model, node: string, move: Move, signal: AbortSignal): Promise<Detail> {
+    try {
+      return await api.model(model.id).detail(node, signal);
+    } catch (error) {
+      if (!move.arrived || signal.aborted) {
+        throw error;
+      }
+      this.problem.value = problemOf(error);
+      return api.model(model.id).detail(model.root.address, signal);
+    }
+  }
+
+  private fail(problem: Problem, move: Move): void {
+    batch(() => {
+      this.opening.value = undefined;
+      this.problem.value = problem;
+      if (move.arrived) {
+        this.shown.value = { place: startPage };
+      }
+    });
+  }
+
+  private show(next: Shown, move: Move): void {
+    const before = this.shown.peek();
+    const { model } = next;
+    const address = next.detail?.node.address;
+    const sameNode = model === before.model && address === before.detail?.node.address;
+    const cell = next.detail?.cell ?? next.place.cell;
+    const detail = next.detail?.cell ? { ...next.detail, cell: undefined } : next.detail;
+    const params = Object.entries(next.place.params);
+    const place: Place = {
+      model: model?.ref ?? '',
+      node: address === model?.root.address ? '' : (address ?? ''),
+      cell: cell && detail && holds(detail, cell) ? cell : undefined,
+      params: Object.fromEntries(params.filter(([key]) => move.arrived || sameNode || this.lastingParams.has(key))),
+    };
+
+    const passing = move.passing ?? false;
+    if (move.arrived || formatPlace(place) === formatPlace(before.place)) {
+      this.trail.amend(place, passing);
+    } else {
+      this.trail.advance(place, passing);
+    }
+    batch(() => {
+      this.shown.value = { place, model, detail };
+      this.opening.value = undefined;
+      if (!sameNode) {
+        this.cursor.value = undefined;
+      }
+      const small = detail?.tensor && detail.remoteBytes <= (this.engine.start.peek()?.fetchLimit ?? 0);
+      if (!passing && small && this.values.peek() === 'remote') {
+        void this.fetchSelected();
+      }
+    });
+  }
+}

@@ -1,0 +1,58 @@
+// Text for what the browser works out itself, such as axis ticks. The engine words the figures.
+
+/** 1,234,567 */
+export function formatCount(count: number): string {
+  return count.toLocaleString('en-US');
+}
+
+/** 1 tensor, 2 tensors */
+export function formatPlural(count: number, noun: string): string {
+  return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+function scaled(amount: number, step: number, units: string[]): string {
+  let rest = amount;
+  let unit = 0;
+  while (rest >= 999.5 && unit < units.length - 1) {
+    rest /= step;
+    unit++;
+  }
+  return `${Number(rest.toPrecision(3))}${units[unit]}`;
+}
+
+/** 124M */
+export function formatCompact(count: number): string {
+  return scaled(count, 1000, ['', 'K', 'M', 'B', 'T']);
+}
+
+/** 1.5 MiB */
+export function formatBytes(bytes: number): string {
+  return scaled(bytes, 1024, [' B', ' KiB', ' MiB', ' GiB', ' TiB', ' PiB']);
+}
+
+/** A value to a few significant digits: 0.0123, −4.5e-7. */
+export function formatValue(value: number, digits = 3): string {
+  if (!Number.isFinite(value)) {
+    return String(value).replace('Infinity', 'Inf');
+  }
+  const rounded = Number(value.toPrecision(digits));
+  const magnitude = Math.abs(rounded);
+  const plain = magnitude === 0 || (magnitude >= 1e-3 && magnitude < 1e6);
+  return (plain ? String(rounded) : rounded.toExponential().replace('e+', 'e')).replace(/^-/, '−');
+}
+
+/** A share of one, as a percentage that is 0% or 100% only when it is exactly so. */
+export function formatShare(share: number): string {
+  if (share > 0 && share < 0.0001) {
+    return '<0.01%';
+  }
+  if (share < 1 && share > 0.999) {
+    return '>99.9%';
+  }
+  return `${Number((share * 100).toPrecision(share < 0.01 ? 2 : 3))}%`;
+}
+
+/** 768 × 2304 */
+export function formatShape(shape: number[]): string {
+  return shape.length === 0 ? 'scalar' : shape.join(' × ');
+}

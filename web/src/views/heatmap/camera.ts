@@ -1,0 +1,151 @@
+import { type Box, clamp, type Place, type Point } from './box';
+
+/** The most pixels that a cell takes in the fitted view, and so the height of a vector's band. */
+const LARGEST_FITTED_CELL = 88;
+/** Wide enough to print any 64-bit integer. */
+const LARGEST_CELL = 176;
+
+/** A matrix, and the CSS pixels that there are to draw it in. */
+export interface Stage {
+  rows: number;
+  cols: number;
+  width: number;
+  height: number;
+}
+
+/**
+ * The place at the middle of the plot, and the pixels per cell. Neither axis is ever drawn smaller than it takes to
+ * fill the plot. So zooming into a tall matrix first stretches its rows alone, until cells are square.
+ */
+export interface Camera extends Place {
+  scale: number;
+}
+
+export const FITTED: Camera = { row: 0, col: 0, scale: 0 };
+
+/** How one axis of the matrix lies on the plot. */
+export interface Track {
+  cells: number;
+  pixels: number;
+  centre: number;
+  scale: number;
+}
+
+/** A camera, held within the limits of a stage. */
+export interface Viewport {
+  rows: Track;
+  cols: Track;
+}
+
+function trackOf(cells: number, pixels: number, centre: number, wantedScale: number): Track {
+  const scale = clamp(wantedScale, Math.min(pixels / cells, LARGEST_FITTED_CELL), LARGEST_CELL);
+  const reach = Math.min(pixels / scale, cells) / 2;
+  return { cells, pixels, scale, centre: clamp(centre, reach, cells - reach) };
+}
+
+export function viewportOf(camera: Camera, stage: Stage): Viewport {
+  return {
+    rows: trackOf(stage.rows, stage.height, camera.row, camera.scale),
+    cols: trackOf(stage.cols, stage.width, camera.col, camera.scale),
+  };
+}
+
+export function pixelAt(track: Track, position: number): number {
+  return track.pixels / 2 + (position - track.centre) * track.scale;
+}
+
+export function positionAt(track: Track, pixel: number): number {
+  return track.centre + (pixel - track.pixels / 2) / track.scale;
+}
+
+export function pointAt(view: Viewport, place: Place): Point {
+  return { x: pixelAt(view.cols, place.col), y: pixelAt(view.rows, place.row) };
+}
+
+export function pixelBox(view: Viewport, cells: Box): Box {
+  return {
+    top: pixelAt(view.rows, cells.top),
+    left: pixelAt(view.cols, cells.left),
+    bottom: pixelAt(view.rows, cells.bottom),
+    right: pixelAt(view.cols, cells.right),
+  };
+}
+
+/** The stretch of an axis that is in view, in fractions of cells. */
+export function visibleSpan(track: Track): [start: number, end: number] {
+  return [Math.max(positionAt(track, 0), 0), Math.min(positionAt(track, track.pixels), track.cells)];
+}
+
+export function visibleBox(view: Viewport): Box {
+  const [top, bottom] = visibleSpan(view.rows);
+  const [left, right] = visibleSpan(view.cols);
+  return { top, left, bottom, right };
+}
+
+export function cellAt(view: Viewport, point: Point): Place | undefined {
+  const row = Math.floor(positionAt(view.rows, point.y));
+  const col = Math.floor(positionAt(view.cols, point.x));
+  const inPlot = point.x >= 0 && point.y >= 0 && point.x < view.cols.pixels && point.y < view.rows.pixels;
+  const inMatrix = row >= 0 && col >= 0 && row < view.rows.cells && col < view.cols.cells;
+  return inPlot && inMatrix ? { row, col } : undefined;
+}
+
+/** The pixels per cell along the more tightly packed axis. */
+export function scaleOf(view: Viewport): number {
+  return Math.min(view.rows.scale, view.cols.scale);
+}
+
+/** Holds a camera within the stage. A view of the whole matrix becomes FITTED, so that it survives a resize. */
+function settle(camera: Camera, stage: Stage): Camera {
+  const view = viewportOf(camera, stage);
+  const scale = scaleOf(view);
+  const isFitted = scale <= scaleOf(viewportOf(FITTED, stage)) * (1 + 1e-9);
+  return isFitted ? FITTED : { row: view.rows.centre, col: view.cols.centre, scale };
+}
+
+/** Moves the picture by so many pixels. */
+export function pan(camera: Camera, stage: Stage, by: Point): Camera {
+  const { rows, cols } = viewportOf(camera, stage);
+  return settle({ ...camera, row: rows.centre - by.y / rows.scale, col: cols.centre - by.x / cols.scale }, stage);
+}
+
+/** Zooms so that the place under a point stays there. */
+export function zoom(camera: Camera, stage: Stage, factor: number, about: Point): Camera {
+  const before = viewportOf(camera, stage);
+  const scale = scaleOf(before) * factor;
+  const after = viewportOf({ ...camera, scale }, stage);
+  const row = positionAt(before.rows, about.y) - (about.y - stage.height / 2) / after.rows.scale;
+  const col = positionAt(before.cols, about.x) - (about.x - stage.width / 2) / after.cols.scale;
+  return settle({ row, col, scale }, stage);
+}
+
+/** Centres a cell, at a scale that prints its value. */
+export function closeUp(stage: Stage, cell: Place): Camera {
+  return settle({ row: cell.row + 0.5, col: cell.col + 0.5, scale: 64 }, stage);
+}
+
+function centreShowing(track: Track, index: number): number {
+  const offset = index + 0.5 - track.centre;
+  const slack = Math.max(track.pixels / track.scale / 2 - 0.5, 0);
+  const overshoot = offset - clamp(offset, -slack, slack);
+  return track.centre + (Math.abs(overshoot) <= 1 ? overshoot : offset);
+}
+
+/** Brings a cell into view: a step beyond the edge scrolls, and a jump centres. */
+export function reveal(camera: Camera, stage: Stage, cell: Place): Camera {
+  const { rows, cols } = viewportOf(camera, stage);
+  return settle({ ...camera, row: centreShowing(rows, cell.row), col: centreShowing(cols, cell.col) }, stage);
+}
+
+/** Writes a camera for the URL, to better than a pixel. The fitted view is the empty string. */
+export function formatCamera({ row, col, scale }: Camera): string {
+  if (scale === 0) {
+    return '';
+  }
+  return [row.toFixed(3), col.toFixed(3), scale.toPrecision(6)].map(Number).join(',');
+}
+
+export function parseCamera(text: string): Camera {
+  const [row = Number.NaN, col = Number.NaN, scale = Number.NaN] = text.split(',').map(Number);
+  return [row, col, scale].every(Number.isFinite) && scale > 0 ? { row, col, scale } : FITTED;
+}

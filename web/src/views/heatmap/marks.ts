@@ -1,0 +1,140 @@
+import { area, type Box, contains, intersect, middle, type Place, type Point } from './box';
+import { pointAt, type Viewport } from './camera';
+import type { Layer } from './levels';
+import { blockOf, CELL_LEVELS, Channel, figureOf, keyAt, type Patch, type PatchKey, sameLevels } from './patch';
+
+/** A block that holds something which its colour would hide. */
+export interface Mark {
+  kind: 'outlier' | 'nonFinite';
+  patch: Patch;
+  cells: Box;
+  /** Which of two marks too close together is shown: the extreme's magnitude, or the count of NaN and Inf. */
+  weight: number;
+}
+
+function weightOf(patch: Patch, block: number, kind: Mark['kind']): number {
+  if (kind === 'nonFinite') {
+    return figureOf(patch, block, Channel.nonFinite);
+  }
+  const magnitude = Math.abs(figureOf(patch, block, Channel.extreme));
+  return Number.isFinite(magnitude) ? magnitude : 0;
+}
+
+/** Squares of this many blocks a side give at most one mark of a kind, unless the patch has only a few. */
+const THINNING_SIDE = 8;
+const FEW_MARKS = 1024;
+
+function findMarks(patch: Patch, kind: Mark['kind'], threshold: number): Mark[] {
+  let blocks: number[] = [];
+  for (let block = 0; block < patch.rows * patch.cols; block++) {
+    if (weightOf(patch, block, kind) > threshold) {
+      blocks.push(block);
+    }
+  }
+  if (blocks.length > FEW_MARKS) {
+    const squareOf = (block: number) =>
+      Math.floor(block / patch.cols / THINNING_SIDE) * patch.cols + Math.floor((block % patch.cols) / THINNING_SIDE);
+    blocks = [...new Map(blocks.map((block) => [squareOf(block), block])).values()];
+  }
+  return blocks.map((block) => {
+    return { kind, patch, cells: blockOf(patch, block).cells, weight: weightOf(patch, block, kind) };
+  });
+}
+
+/** Finds the marks of one kind: the blocks whose weight is above a threshold. Each patch is searched once. */
+export class Marker {
+  private readonly found = new WeakMap<Patch, Mark[]>();
+  private readonly kind: Mark['kind'];
+  private readonly threshold: number;
+
+  constructor(kind: Mark['kind'], threshold: number) {
+    this.kind = kind;
+    this.threshold = threshold;
+  }
+
+  marksIn(layers: readonly Layer[], view: Viewport): Mark[] {
+    const marks = layers.flatMap(({ patch, cells }, k) => {
+      const above = layers.slice(k + 1).filter((layer) => area(intersect(layer.cells, cells)) > 0);
+      return this.marksOf(patch).filter((mark) => {
+        const shown = intersect(mark.cells, cells);
+        return area(shown) > 0 && !above.some((layer) => contains(layer.cells, shown));
+      });
+    });
+    return thin(marks, view);
+  }
+
+  private marksOf(patch: Patch): Mark[] {
+    const marks = this.found.get(patch) ?? findMarks(patch, this.kind, this.threshold);
+    this.found.set(patch, marks);
+    return marks;
+  }
+}
+
+const MARK_SPACING = 10;
+const MOST_MARKS = 200;
+
+/** Keeps the weightiest mark in each square of a grid, which widens until marks no longer bury the picture. */
+function thin(marks: Mark[], view: Viewport): Mark[] {
+  let kept = marks;
+  for (let spacing = MARK_SPACING; spacing === MARK_SPACING || kept.length > MOST_MARKS; spacing *= 1.5) {
+    const squares = new Map<string, Mark>();
+    for (const mark of kept) {
+      // The grid is fixed to the matrix, so that the same marks stay while it is dragged.
+      const { row, col } = middle(mark.cells);
+      const square = `${Math.floor((row * view.rows.scale) / spacing)}/${Math.floor((col * view.cols.scale) / spacing)}`;
+      if (mark.weight > (squares.get(square)?.weight ?? 0)) {
+        squares.set(square, mark);
+      }
+    }
+    kept = [...squares.values()];
+  }
+  return kept;
+}
+
+export const MARK_RADIUS = 4.5;
+
+/** Whether a mark is a symbol over a block too small to aim at, rather than the outline of a cell. */
+export function isSymbol(mark: Mark, view: Viewport): boolean {
+  return !sameLevels(mark.patch, CELL_LEVELS) || Math.min(view.rows.scale, view.cols.scale) < 2 * MARK_RADIUS;
+}
+
+/** The symbol under a point, if any. */
+export function markAt(marks: readonly Mark[], view: Viewport, point: Point): Mark | undefined {
+  let nearest: Mark | undefined;
+  let reach = MARK_RADIUS + 2;
+  for (const mark of marks) {
+    const { x, y } = pointAt(view, middle(mark.cells));
+    const distance = Math.hypot(x - point.x, y - point.y);
+    if (distance <= reach && isSymbol(mark, view)) {
+      nearest = mark;
+      reach = distance;
+    }
+  }
+  return nearest;
+}
+
+/** A patch is 2^8 blocks a side, so one patch this many levels down covers a block. */
+const DESCENT = 8;
+
+/** Finds the very value behind a mark, through ever finer patches. */
+export async function locate(mark: Mark, load: (key: PatchKey) => Promise<Patch>): Promise<Place> {
+  let { patch, cells } = mark;
+  while (area(cells) > 1) {
+    const finer = { rowLevel: Math.max(patch.rowLevel - DESCENT, 0), colLevel: Math.max(patch.colLevel - DESCENT, 0) };
+    patch = await load(keyAt(finer, middle(cells)));
+    cells = weightiestWithin(patch, cells, mark.kind);
+  }
+  return { row: cells.top, col: cells.left };
+}
+
+function weightiestWithin(patch: Patch, within: Box, kind: Mark['kind']): Box {
+  let best = { cells: within, weight: -1 };
+  for (let block = 0; block < patch.rows * patch.cols; block++) {
+    const weight = weightOf(patch, block, kind);
+    if (weight > best.weight) {
+      const { cells } = blockOf(patch, block);
+      best = contains(within, cells) ? { cells, weight } : best;
+    }
+  }
+  return best.cells;
+}
