@@ -143,9 +143,20 @@ func readStored[T Float](ctx context.Context, s *Stored, region Region, dst []T)
 }
 
 func checkRegion(shape Shape, region Region) error {
-	negative := region.Start < 0 || region.Rows < 0 || region.Cols < 0 || region.Stride < 0
-	if negative || region.Start > shape.Count()-region.Extent() {
+	if !region.within(shape.Count()) {
 		return fmt.Errorf("region %+v lies outside a tensor of shape %v", region, shape)
 	}
 	return nil
+}
+
+// within divides where Extent multiplies, so that a huge region cannot wrap round to a small one.
+func (r Region) within(count int64) bool {
+	if min(r.Start, r.Rows, r.Cols, r.Stride) < 0 || r.Start > count {
+		return false
+	}
+	if r.Rows == 0 || r.Cols == 0 {
+		return true
+	}
+	room := count - r.Start - r.Cols
+	return room >= 0 && (r.Stride == 0 || r.Rows-1 <= room/r.Stride)
 }
