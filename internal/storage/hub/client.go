@@ -1,0 +1,114 @@
+// Package hub reads models on the Hugging Face Hub by range request, and shares whole files with the cache of
+// huggingface_hub.
+package hub
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+
+	"tensormorph/internal/fault"
+	"tensormorph/internal/progress"
+)
+
+// Client opens repositories. Its methods may be called from many goroutines.
+type Client struct {
+	settings  Settings
+	rangeDir  string
+	board     *progress.Board
+	transport *http.Transport
+	fetched   atomic.Int64
+
+	mu       sync.Mutex
+	contents map[contentKey]*content
+}
+
+// NewClient returns a client that keeps parts of files, and what it knows of repositories, under rangeCacheDir.
+// Any direct child of that folder may be deleted at any time.
+func NewClient(settings Settings, rangeCacheDir string, board *progress.Board) *Client {
+	settings.Endpoint = strings.TrimRight(settings.Endpoint, "/")
+	settings.APITimeout = cmp.Or(settings.APITimeout, defaultTimeout)
+	settings.DownloadTimeout = cmp.Or(settings.DownloadTimeout, defaultTimeout)
+	if settings.Sleep == nil {
+		settings.Sleep = sleep
+	}
+	// A cache without a folder must act as an unwritable one, not fill the working directory.
+	settings.CacheDir = cmp.Or(settings.CacheDir, os.DevNull)
+	return &Client{
+		settings:  settings,
+		rangeDir:  cmp.Or(rangeCacheDir, os.DevNull),
+		board:     board,
+		transport: newTransport(),
+		contents:  map[contentKey]*content{},
+	}
+}
+
+// BytesFetched counts the bytes of all response bodies so far, the API's answers included.
+func (c *Client) BytesFetched() int64 { return c.fetched.Load() }
+
+// Resolve finds the commit that ref names, and lists its files. When the Hub gives no answer it falls back on what
+// is cached, which the snapshot's Stale tells.
+func (c *Client) Resolve(ctx context.Context, ref Ref) (*Snapshot, error) {
+	ref = Ref{Repo: ref.Repo, Revision: ref.Revision}
+	if err := ref.check(); err != nil {
+		return nil, err
+	}
+	repo := c.repository(ref.Repo)
+	revision := cmp.Or(ref.Revision, defaultBranch)
+	if isCommit(strings.ToLower(revision)) {
+		revision = strings.ToLower(revision)
+	}
+
+	cached := repo.recall(revision)
+	// With something to fall back on, a failing Hub is not worth waiting for.
+	asker := asker{client: c, ref: ref, patient: cached == nil}
+	current, err := asker.resolve(ctx, repo, revision)
+	switch {
+	case err == nil:
+		return newSnapshot(c, repo, revision, current, nil), nil
+	case ctx.Err() != nil:
+		return nil, ctx.Err()
+	case cached == nil || errors.Is(err, errNoRevision):
+		return nil, err
+	}
+	reason := fault.From(err)
+	stale := fault.New(ref.String(), "using the cached commit %s: %s", short(cached.commit), reason.Cause).
+		WithCure("%s", reason.Cure).Wrapping(err)
+	return newSnapshot(c, repo, revision, cached, stale), nil
+}
+
+func (c *Client) repository(name string) repository {
+	folder := "models--" + strings.ReplaceAll(name, "/", "--")
+	return repository{
+		name:   name,
+		own:    filepath.Join(c.rangeDir, folder),
+		shared: sharedCache{root: c.settings.CacheDir, folder: folder, noSymlinks: c.settings.NoSymlinks},
+	}
+}
+
+// acquire returns the one content of this id, so that revisions and repositories share what they fetch.
+func (c *Client) acquire(key contentKey) *content {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.contents[key] == nil {
+		c.contents[key] = newContent(key, c.rangeDir)
+	}
+	c.contents[key].users++
+	return c.contents[key]
+}
+
+func (c *Client) release(used *content) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if used.users--; used.users > 0 {
+		return nil
+	}
+	delete(c.contents, used.contentKey)
+	return used.close()
+}

@@ -1,0 +1,258 @@
+package hub
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"sort"
+	"sync"
+
+	"github.com/zeebo/xxh3"
+
+	"tensormorph/internal/storage"
+)
+
+// One request covers no more than this, so that a small read never waits long behind a large one.
+const largestRequest = 64 << 20
+
+// source is somewhere on this machine to read a content's bytes from, at their offsets in the file.
+type source interface {
+	ReadAt(ctx context.Context, p []byte, offset int64) error
+}
+
+// content knows which bytes of one content id are on this machine, and which are on their way.
+type content struct {
+	contentKey
+	folder      string // in the range cache
+	seed        uint64
+	users       int           // guarded by the client's mutex
+	downloading chan struct{} // holds a value while the whole is being downloaded
+
+	mu      sync.Mutex
+	whole   *storage.LocalFile
+	pieces  []piece         // sorted; they may overlap, but none lies inside another
+	stuck   map[string]bool // damaged pieces that could not be deleted
+	claims  []storage.Span  // being fetched
+	changed chan struct{}   // closed and replaced when a waiting reader should look again
+	spare   string          // a temporary folder, made when the range cache cannot be written
+	closed  bool
+}
+
+// step says how to get a run of bytes: from a source, or, if that is nil, by fetching them under a claim.
+type step struct {
+	storage.Span
+	from source
+}
+
+func newContent(key contentKey, rangeDir string) *content {
+	return &content{
+		contentKey:  key,
+		folder:      filepath.Join(rangeDir, key.ID),
+		seed:        xxh3.HashString(key.ID),
+		downloading: make(chan struct{}, 1),
+		stuck:       map[string]bool{},
+		changed:     make(chan struct{}),
+	}
+}
+
+func (c *content) all() storage.Span { return storage.Span{Length: c.Size} }
+
+func between(offset, end int64) storage.Span {
+	return storage.Span{Offset: offset, Length: end - offset}
+}
+
+func (c *content) wholeFile() *storage.LocalFile {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.whole
+}
+
+func (c *content) missing(span storage.Span) int64 {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	at, end := max(span.Offset, 0), min(span.End(), c.Size)
+	if c.whole != nil || at >= end {
+		return 0
+	}
+	var missing int64
+	for _, held := range c.piecesAfter(at) {
+		if held.Offset >= end {
+			break
+		}
+		missing += max(0, held.Offset-at)
+		at = held.End()
+	}
+	return missing + max(0, end-at)
+}
+
+// piecesAfter returns the pieces that end after offset.
+func (c *content) piecesAfter(offset int64) []piece {
+	return c.pieces[sort.Search(len(c.pieces), func(i int) bool { return c.pieces[i].End() > offset }):]
+}
+
+// next returns the first step through wanted, waiting while another reader fetches its first byte.
+func (c *content) next(ctx context.Context, wanted storage.Span) (step, error) {
+	for ctx.Err() == nil {
+		first, busy := c.tryNext(wanted)
+		if busy == nil {
+			return first, nil
+		}
+		select {
+		case <-busy:
+		case <-ctx.Done():
+		}
+	}
+	return step{}, ctx.Err()
+}
+
+func (c *content) tryNext(wanted storage.Span) (first step, busy <-chan struct{}) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.whole != nil {
+		return step{Span: wanted, from: c.whole}, nil
+	}
+	at, end := wanted.Offset, min(wanted.End(), wanted.Offset+largestRequest)
+	if later := c.piecesAfter(at); len(later) > 0 {
+		if later[0].Offset <= at {
+			return step{Span: between(at, min(end, later[0].End())), from: later[0]}, nil
+		}
+		end = min(end, later[0].Offset)
+	}
+	for _, claim := range c.claims {
+		if claim.Offset > at {
+			end = min(end, claim.Offset)
+		} else if claim.End() > at {
+			return step{}, c.changed
+		}
+	}
+	c.claims = append(c.claims, between(at, end))
+	return step{Span: between(at, end)}, nil
+}
+
+// update runs change under the lock, and wakes the waiting readers.
+func (c *content) update(change func()) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	change()
+	close(c.changed)
+	c.changed = make(chan struct{})
+}
+
+func (c *content) unclaim(span storage.Span) {
+	c.update(func() {
+		c.claims = slices.DeleteFunc(c.claims, func(claim storage.Span) bool { return claim == span })
+	})
+}
+
+func (c *content) add(found ...piece) {
+	c.update(func() {
+		all := slices.DeleteFunc(append(found, c.pieces...), func(p piece) bool { return c.stuck[p.path] })
+		slices.SortFunc(all, func(a, b piece) int {
+			return cmp.Or(cmp.Compare(a.Offset, b.Offset), cmp.Compare(b.Length, a.Length))
+		})
+		c.pieces = all[:0]
+		var reached int64
+		for _, held := range all {
+			if held.End() > reached {
+				c.pieces = append(c.pieces, held)
+				reached = held.End()
+			}
+		}
+	})
+}
+
+// scan finds the pieces that earlier runs and other processes have saved.
+func (c *content) scan() {
+	var found []piece
+	for _, name := range namesIn(c.folder) {
+		if span, ok := parsePieceName(name); ok {
+			found = append(found, piece{Span: span, path: filepath.Join(c.folder, name), seed: c.seed})
+		}
+	}
+	c.add(found...)
+}
+
+func (c *content) save(offset int64, data []byte) error {
+	saved, err := writePiece(c.folder, c.seed, offset, data)
+	if err != nil {
+		spare := c.spareFolder()
+		if spare == "" {
+			return err
+		}
+		if saved, err = writePiece(spare, c.seed, offset, data); err != nil {
+			return err
+		}
+	}
+	c.add(saved)
+	return nil
+}
+
+func (c *content) spareFolder() string {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.spare == "" && !c.closed {
+		c.spare, _ = os.MkdirTemp("", "tmorph-ranges-")
+	}
+	return c.spare
+}
+
+// discard forgets an unusable piece, and those that were deleted along with it.
+func (c *content) discard(bad piece) {
+	c.update(func() {
+		if !bad.inDownload && os.Remove(bad.path) != nil && exists(bad.path) {
+			c.stuck[bad.path] = true
+		}
+		c.pieces = slices.DeleteFunc(c.pieces, func(p piece) bool { return p == bad || !exists(p.path) })
+	})
+}
+
+func (c *content) discardAll() {
+	c.update(func() {
+		_ = os.RemoveAll(c.folder)
+		for _, held := range c.pieces {
+			if !held.inDownload && os.Remove(held.path) != nil && exists(held.path) {
+				c.stuck[held.path] = true
+			}
+		}
+		c.pieces = nil
+	})
+}
+
+// adopt reads from the complete copy at path from now on.
+func (c *content) adopt(path string) error {
+	whole, err := storage.OpenLocal(path)
+	if err != nil {
+		return err
+	}
+	c.update(func() {
+		if c.whole != nil || c.closed {
+			_ = whole.Close()
+			return
+		}
+		c.whole = whole
+	})
+	return nil
+}
+
+func (c *content) close() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.closed = true
+	_ = os.RemoveAll(c.spare)
+	c.spare = ""
+	if c.whole == nil {
+		return nil
+	}
+	return c.whole.Close()
+}
+
+// forgetDeleted makes missing exact for span, even if the cache was emptied a moment ago.
+func (c *content) forgetDeleted(span storage.Span) {
+	c.update(func() {
+		c.pieces = slices.DeleteFunc(c.pieces, func(p piece) bool {
+			return p.Offset < span.End() && p.End() > span.Offset && !exists(p.path)
+		})
+	})
+}

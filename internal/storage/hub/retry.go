@@ -1,0 +1,77 @@
+package hub
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"regexp"
+	"time"
+)
+
+const (
+	mostRetries    = 5
+	firstBackoff   = time.Second
+	longestBackoff = 8 * time.Second
+	// The Hub's quotas start afresh every five minutes.
+	longestWait = 6 * time.Minute
+)
+
+var spentQuota = regexp.MustCompile(`;\s*r=0\s*;\s*t=(\d+)`)
+
+// passingError lies inside the fault of a failure that another attempt may not meet.
+type passingError struct {
+	wait        time.Duration // what the server asked for, if anything
+	unreachable bool          // no connection was made
+}
+
+func (*passingError) Error() string { return "a passing failure" }
+
+// retrier paces the attempts at one request or transfer.
+type retrier struct {
+	client   *Client
+	failures int
+	underway bool
+}
+
+// progressed notes that bytes arrived, so that a long transfer outlives any number of scattered failures.
+func (r *retrier) progressed() { r.failures, r.underway = 0, true }
+
+// waitAfter returns nil when it is time for another attempt, or else the error to give up with.
+func (r *retrier) waitAfter(ctx context.Context, failure error) error {
+	var passing *passingError
+	if !errors.As(failure, &passing) || r.failures == mostRetries || passing.wait > longestWait {
+		return failure
+	}
+	// A machine without a network should hear so at once; a transfer should ride out a short break.
+	if passing.unreachable && !r.underway {
+		return failure
+	}
+	wait := max(passing.wait, min(firstBackoff<<r.failures, longestBackoff))
+	r.failures++
+	if wait > longestBackoff {
+		task := r.client.board.Begin(fmt.Sprintf("Waiting %s for the Hub's rate limit", wait.Round(time.Second)), 0)
+		defer task.End()
+	}
+	return r.client.settings.Sleep(ctx, wait)
+}
+
+func requestedWait(header http.Header) time.Duration {
+	if match := spentQuota.FindStringSubmatch(header.Get("RateLimit")); match != nil {
+		return parseSeconds(match[1]) + time.Second
+	}
+	after := header.Get("Retry-After")
+	if date, err := http.ParseTime(after); err == nil {
+		return max(0, time.Until(date))
+	}
+	return parseSeconds(after)
+}
+
+func sleep(ctx context.Context, wait time.Duration) error {
+	select {
+	case <-time.After(wait):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
