@@ -2,15 +2,12 @@
 // Go elsewhere. The purego build tag leaves the assembly out.
 package cpu
 
-import (
-	"tensormorph/internal/compute"
-	"tensormorph/internal/stats"
-)
+import "tensormorph/internal/compute"
 
-const tileSide = stats.TileSide
+//go:generate go run -C asmgen . -out ../avx2_amd64.s
 
 // New returns the fastest kernels that this machine can run.
-func New() compute.Backend { return Portable() }
+func New() compute.Backend { return fastest() }
 
 // Portable returns the kernels written in plain Go.
 func Portable() compute.Backend { return portable{} }

@@ -5,6 +5,8 @@ import (
 	"tensormorph/internal/stats"
 )
 
+const tileSide = stats.TileSide
+
 // region is a part of a block, at most one tile high, with the parts of the result that it adds to.
 type region struct {
 	compute.Block
@@ -31,7 +33,7 @@ func forEachBand(block compute.Block, out compute.BlockStats, visit func(band re
 }
 
 // tilesIn is the number of tiles that cover a length.
-func tilesIn(length int) int { return (length + stats.TileSide - 1) / stats.TileSide }
+func tilesIn(length int) int { return (length + tileSide - 1) / tileSide }
 
 // tiles returns count tiles of r from the one at index first, or as many as there are.
 func (r region) tiles(first, count int) region {

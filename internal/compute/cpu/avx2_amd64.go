@@ -1,0 +1,39 @@
+//go:build !purego
+
+package cpu
+
+import (
+	"golang.org/x/sys/cpu"
+
+	"tensormorph/internal/compute"
+	"tensormorph/internal/tensor"
+)
+
+func fastest() compute.Backend {
+	if cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasPOPCNT && cpu.X86.HasF16C {
+		return avx2
+	}
+	return portable{}
+}
+
+var avx2 = &vectorised{
+	name: "cpu (AVX2)",
+	accumulators: map[tensor.DType]accumulator{
+		tensor.BF16: accumulateBF16AVX2,
+		tensor.F16:  accumulateF16AVX2,
+		tensor.F32:  accumulateF32AVX2,
+	},
+	countOctaves: countOctavesAVX2,
+}
+
+//go:noescape
+func accumulateBF16AVX2(tiles *lanes, data *byte, rows, cols, pitch, lead int)
+
+//go:noescape
+func accumulateF16AVX2(tiles *lanes, data *byte, rows, cols, pitch, lead int)
+
+//go:noescape
+func accumulateF32AVX2(tiles *lanes, data *byte, rows, cols, pitch, lead int)
+
+//go:noescape
+func countOctavesAVX2(exponents []byte, top int, counts *[octavesPerPass]int64)
