@@ -1,0 +1,83 @@
+package schedule
+
+import (
+	"context"
+	"slices"
+	"sync"
+)
+
+// Shared does equal requests once. The work runs at the priority of the most urgent caller that waits for it,
+// and is cancelled when the last of them leaves. The zero Shared is ready for use.
+type Shared[K comparable, V any] struct {
+	mu    sync.Mutex
+	calls map[K]*call[V]
+}
+
+type call[V any] struct {
+	mu      sync.Mutex
+	callers []urgency
+
+	cancel context.CancelFunc
+	done   chan struct{}
+	value  V
+	err    error
+}
+
+func (c *call[V]) priority() Priority {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	priority := Background
+	for _, caller := range c.callers {
+		priority = min(priority, caller.priority())
+	}
+	return priority
+}
+
+// Do returns the result of work, or of the work already under way for key.
+func (s *Shared[K, V]) Do(ctx context.Context, key K, work func(context.Context) (V, error)) (V, error) {
+	caller := urgencyOf(ctx)
+	shared := s.join(key, caller, work)
+	defer s.leave(key, shared, caller)
+	select {
+	case <-shared.done:
+		return shared.value, shared.err
+	case <-ctx.Done():
+		var none V
+		return none, ctx.Err()
+	}
+}
+
+func (s *Shared[K, V]) join(key K, caller urgency, work func(context.Context) (V, error)) *call[V] {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if shared, ok := s.calls[key]; ok {
+		shared.mu.Lock()
+		defer shared.mu.Unlock()
+		shared.callers = append(shared.callers, caller)
+		return shared
+	}
+	ctx, cancel := context.WithCancel(context.Background())
+	shared := &call[V]{callers: []urgency{caller}, cancel: cancel, done: make(chan struct{})}
+	if s.calls == nil {
+		s.calls = map[K]*call[V]{}
+	}
+	s.calls[key] = shared
+	go func() {
+		defer close(shared.done)
+		shared.value, shared.err = work(withUrgency(ctx, shared))
+	}()
+	return shared
+}
+
+func (s *Shared[K, V]) leave(key K, shared *call[V], caller urgency) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	shared.mu.Lock()
+	defer shared.mu.Unlock()
+	place := slices.Index(shared.callers, caller)
+	shared.callers = slices.Delete(shared.callers, place, place+1)
+	if len(shared.callers) == 0 {
+		shared.cancel()
+		delete(s.calls, key)
+	}
+}
