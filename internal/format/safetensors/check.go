@@ -1,0 +1,98 @@
+package safetensors
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"tensormorph/internal/tensor"
+)
+
+const (
+	largestRank = 64
+	// largestCount keeps sums over a whole model inside int64. It is some 280 trillion values in one tensor.
+	largestCount = 1 << 48
+)
+
+// defect is what is wrong with one entry.
+type defect struct {
+	kind  defectKind
+	cause string // follows the tensor's name
+}
+
+type defectKind int
+
+const (
+	malformed defectKind = iota
+	duplicate
+	overlapping
+	cutOff
+)
+
+// checkEntries marks the entries that cannot be trusted. It returns the bytes of data that the header describes,
+// and how many of those belong to no tensor.
+func checkEntries(entries []*entry, dataSize int64) (described, unclaimed int64) {
+	var placed []*entry
+	for _, e := range entries {
+		if e.defect == nil {
+			e.defect = e.checkAlone()
+		}
+		if e.defect == nil && e.end() > e.begin() {
+			placed = append(placed, e)
+		}
+	}
+	slices.SortFunc(placed, func(a, b *entry) int {
+		return cmp.Or(cmp.Compare(a.begin(), b.begin()), cmp.Compare(a.end(), b.end()))
+	})
+	var farthest *entry
+	for _, e := range placed {
+		if e.end() > dataSize {
+			e.defect = &defect{cutOff, "lies past the end of the file, which is cut off"}
+		}
+		if e.begin() < described {
+			e.defect, farthest.defect = overlap(farthest), overlap(e)
+		} else {
+			unclaimed += e.begin() - described
+		}
+		if e.end() > described {
+			farthest, described = e, e.end()
+		}
+	}
+	return described, unclaimed
+}
+
+func overlap(with *entry) *defect {
+	return &defect{overlapping, fmt.Sprintf("has data offsets that overlap those of %q", with.name)}
+}
+
+func (e *entry) checkAlone() *defect {
+	switch {
+	case e.DType == "" || e.Shape == nil || len(e.Offsets) != 2:
+		return &defect{malformed, "lacks its dtype, its shape or its two data offsets"}
+	case !countable(e.Shape):
+		return &defect{malformed, fmt.Sprintf("has a shape that is negative or overflows (%.80s)", e.Shape)}
+	case e.begin() < 0 || e.end() < e.begin():
+		return &defect{malformed, fmt.Sprintf("has the impossible data offsets [%d, %d]", e.begin(), e.end())}
+	case e.end() > largestCount*8:
+		return &defect{malformed, fmt.Sprintf("has data offsets that overflow ([%d, %d])", e.begin(), e.end())}
+	}
+	bits := e.Shape.Count() * int64(e.DType.Bits())
+	if stored := e.end() - e.begin(); e.DType.Bits() > 0 && bits != stored*8 {
+		cause := fmt.Sprintf("has data offsets that span %d bytes, where %s of shape %s takes %g",
+			stored, e.DType, e.Shape, float64(bits)/8)
+		return &defect{malformed, cause}
+	}
+	return nil
+}
+
+// countable also bounds the other axes of an empty tensor, since its layout multiplies them.
+func countable(shape tensor.Shape) bool {
+	count := int64(1)
+	for _, size := range shape {
+		if size < 0 || size > largestCount/count {
+			return false
+		}
+		count *= max(size, 1)
+	}
+	return len(shape) <= largestRank
+}
