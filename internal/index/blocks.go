@@ -1,0 +1,173 @@
+package index
+
+import (
+	"context"
+	"math"
+
+	"tensormorph/internal/schedule"
+	"tensormorph/internal/stats"
+	"tensormorph/internal/tensor"
+)
+
+// Block is what a picture needs to know of a rectangle of values. Its figures are over the finite ones, in
+// multiples of the Scale of the Blocks that hold it.
+type Block struct {
+	Finite, NonFinite int64
+	Sum, SumSquares   float64
+	Min, Max          float64
+}
+
+// RMS is the root of the mean square, or 0 if no value is finite.
+func (b *Block) RMS() float64 {
+	// The squares of huge float64 values overflow, and no RMS exceeds the extreme.
+	return min(math.Sqrt(b.SumSquares/float64(max(b.Finite, 1))), math.Abs(b.Extreme()))
+}
+
+// Mean is the signed mean, or 0 if no value is finite.
+func (b *Block) Mean() float64 { return b.Sum / float64(max(b.Finite, 1)) }
+
+// Extreme is the value of largest magnitude, or 0 if none is finite.
+func (b *Block) Extreme() float64 {
+	if -b.Min > b.Max {
+		return b.Min
+	}
+	return b.Max
+}
+
+// merge lets Min and Max start from 0, which leaves the extreme as it is.
+func (b *Block) merge(other Block) {
+	b.Finite += other.Finite
+	b.NonFinite += other.NonFinite
+	b.Sum += other.Sum
+	b.SumSquares += other.SumSquares
+	if other.Min < b.Min {
+		b.Min = other.Min
+	}
+	if other.Max > b.Max {
+		b.Max = other.Max
+	}
+}
+
+// Zoom is the size of a block: 2^RowLevel × 2^ColLevel values.
+type Zoom struct {
+	RowLevel, ColLevel int
+}
+
+// Blocks is a window on a matrix at some Zoom.
+type Blocks struct {
+	Window tensor.Box // counted in blocks
+	Blocks []Block    // row-major
+	Scale  float64    // a power of two that brings the values within float32's range
+}
+
+func (b *Blocks) at(row, col int64) *Block {
+	return &b.Blocks[(row-b.Window.Row)*b.Window.Cols+col-b.Window.Col]
+}
+
+func newBlocks(cells tensor.Box, zoom Zoom, scale float64) *Blocks {
+	window := tensor.Box{Row: cells.Row >> zoom.RowLevel, Col: cells.Col >> zoom.ColLevel}
+	window.Rows = blocksAlong(cells.Row+cells.Rows, zoom.RowLevel) - window.Row
+	window.Cols = blocksAlong(cells.Col+cells.Cols, zoom.ColLevel) - window.Col
+	return &Blocks{Window: window, Blocks: make([]Block, window.Count()), Scale: scale}
+}
+
+// Blocks summarises a box of cells, which must lie on the edges of blocks or of the matrix. Coarse zooms are
+// merged from the pyramid, and finer ones computed from the values.
+func (x *Index) Blocks(ctx context.Context, matrix tensor.Matrix, cells tensor.Box, zoom Zoom) (*Blocks, error) {
+	scale, err := x.scaleOf(ctx, matrix)
+	if err != nil {
+		return nil, err
+	}
+	blocks := newBlocks(cells, zoom, scale)
+	if min(zoom.RowLevel, zoom.ColLevel) >= FinestLevel(matrix.Layout) {
+		return blocks, x.mergeBlocks(ctx, matrix, cells, zoom, blocks)
+	}
+	return blocks, x.computeBlocks(ctx, matrix, cells, zoom, blocks)
+}
+
+func (x *Index) scaleOf(ctx context.Context, matrix tensor.Matrix) (float64, error) {
+	if matrix.Tensor.DType() != tensor.F64 {
+		return 1, nil
+	}
+	profile, err := x.Build(ctx, matrix.Tensor, matrix.Layout, nil)
+	const roomyExponent = 64
+	if top := profile.Octaves.Top; top < -roomyExponent || top > roomyExponent {
+		// The scale's own reciprocal must be finite.
+		return math.Ldexp(1, max(top, -1022)), err
+	}
+	return 1, err
+}
+
+func (x *Index) mergeBlocks(ctx context.Context, matrix tensor.Matrix, cells tensor.Box, zoom Zoom, into *Blocks) error {
+	level := min(zoom.RowLevel, zoom.ColLevel, coarsestLevel(matrix.Layout))
+	grid, err := x.Level(ctx, matrix, level)
+	if err != nil {
+		return err
+	}
+	for row := cells.Row >> level; row < blocksAlong(cells.Row+cells.Rows, level); row++ {
+		for col := cells.Col >> level; col < blocksAlong(cells.Col+cells.Cols, level); col++ {
+			block := into.at(row<<level>>zoom.RowLevel, col<<level>>zoom.ColLevel)
+			block.merge(blockOf(grid.At(row, col), into.Scale))
+		}
+	}
+	return nil
+}
+
+func blockOf(s *stats.Summary, scale float64) Block {
+	return Block{
+		Finite: s.Finite, NonFinite: s.NaN + s.Inf,
+		Sum: s.Sum / scale, SumSquares: s.SumSquares / scale / scale,
+		Min: s.Min / scale, Max: s.Max / scale,
+	}
+}
+
+func (x *Index) computeBlocks(ctx context.Context, matrix tensor.Matrix, cells tensor.Box, zoom Zoom, into *Blocks) error {
+	// Small enough to stay in the core's cache between decoding and adding.
+	const stepValues = 64 << 10
+	cut := cells.CutInto(stepValues, 1)
+	reduce := func(i int) (*Blocks, error) {
+		box := cut.Piece(i)
+		buffer := valueBuffers.Get().(*[]float64)
+		defer valueBuffers.Put(buffer)
+		*buffer = resized(*buffer, box.Count())
+		if err := matrix.Tensor.Read64(ctx, matrix.Region(box), *buffer); err != nil {
+			return nil, err
+		}
+		part := newBlocks(box, zoom, into.Scale)
+		for row := range box.Rows {
+			part.addRow((*buffer)[row*box.Cols:][:box.Cols], (box.Row+row)>>zoom.RowLevel, box.Col, zoom.ColLevel)
+		}
+		return part, nil
+	}
+	return schedule.Fold(ctx, x.scheduler, cut.Len(), stepValues*8, reduce, func(part *Blocks) {
+		for row := range part.Window.Rows {
+			for col := range part.Window.Cols {
+				into.at(part.Window.Row+row, part.Window.Col+col).merge(part.Blocks[row*part.Window.Cols+col])
+			}
+		}
+	})
+}
+
+// addRow adds consecutive values, the first from column firstCol, to one row of blocks.
+func (b *Blocks) addRow(values []float64, blockRow, firstCol int64, colLevel int) {
+	blocks := b.Blocks[(blockRow-b.Window.Row)*b.Window.Cols:]
+	within := firstCol - b.Window.Col<<colLevel
+	inverse := 1 / b.Scale
+	for i, value := range values {
+		block := &blocks[(within+int64(i))>>(colLevel&63)]
+		value *= inverse
+		if !(math.Abs(value) <= math.MaxFloat64) {
+			block.NonFinite++
+			continue
+		}
+		block.Finite++
+		block.Sum += value
+		block.SumSquares += value * value
+		if value < block.Min {
+			block.Min = value
+		}
+		if value > block.Max {
+			block.Max = value
+		}
+	}
+}

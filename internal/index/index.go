@@ -1,0 +1,180 @@
+// Package index computes the statistics of every tile of a tensor once, keeps them in .tmidx and .tmtiles files,
+// and serves them at any level of detail.
+package index
+
+import (
+	"context"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/zeebo/xxh3"
+
+	"tensormorph/internal/compute"
+	"tensormorph/internal/schedule"
+	"tensormorph/internal/stats"
+	"tensormorph/internal/tensor"
+)
+
+// gridMemory is what decoded levels may hold between them.
+const gridMemory = 48 << 20
+
+// Index serves any tensor. It reads values that are remote, so callers fetch or refuse those first.
+type Index struct {
+	root      string
+	scheduler *schedule.Scheduler
+	backend   compute.Backend
+
+	stores     sync.Map // source → func() *store
+	scans      schedule.Shared[key, *scanned]
+	grids      *schedule.Memo[gridKey, *Grid]
+	writeError atomic.Pointer[error]
+}
+
+type gridKey struct {
+	matrix key
+	level  int
+}
+
+// New returns an index that keeps its files under root, one folder for each source.
+func New(root string, scheduler *schedule.Scheduler, backend compute.Backend) *Index {
+	sizeOf := func(grid *Grid) int64 { return int64(len(grid.Blocks)) * int64(unsafe.Sizeof(stats.Summary{})) }
+	return &Index{
+		root:      root,
+		scheduler: scheduler,
+		backend:   backend,
+		grids:     schedule.NewMemo[gridKey](gridMemory, sizeOf),
+	}
+}
+
+// WriteError is the first failure to write the index's files, if any. It costs only speed.
+func (x *Index) WriteError() error {
+	if err := x.writeError.Load(); err != nil {
+		return *err
+	}
+	return nil
+}
+
+// Folder is where the files that cover t lie.
+func (x *Index) Folder(t tensor.Tensor) string { return x.storeOf(t).folder }
+
+// Lookup returns a tensor's profile if it is indexed. It reads no values.
+func (x *Index) Lookup(t tensor.Tensor, layout tensor.Layout) (stats.Profile, bool) {
+	var whole stats.Profile
+	if tensor.WhyUnreadable(t) != nil {
+		return whole, false
+	}
+	for number := range filledMatrices(layout) {
+		found := x.storeOf(t).lookup(keyOf(tensor.Matrix{Tensor: t, Layout: layout, Number: number}))
+		if found == nil {
+			return whole, false
+		}
+		whole.Merge(&found.profile)
+	}
+	return whole, true
+}
+
+// Build returns a tensor's profile, indexing whichever of its matrices are not yet. As it goes it tells advance,
+// which may be nil, of the values that it has covered.
+func (x *Index) Build(
+	ctx context.Context, t tensor.Tensor, layout tensor.Layout, advance func(values int64),
+) (stats.Profile, error) {
+	if err := tensor.WhyUnreadable(t); err != nil {
+		return stats.Profile{}, err
+	}
+	if advance == nil {
+		advance = func(int64) {}
+	}
+	count := int(filledMatrices(layout))
+	err := schedule.ForEach(ctx, x.scheduler.Workers(), count, func(ctx context.Context, number int) error {
+		matrix := tensor.Matrix{Tensor: t, Layout: layout, Number: int64(number)}
+		// Someone else may do the work, and then reports none of it here.
+		var reported atomic.Int64
+		defer func() { advance(matrix.Whole().Count() - reported.Load()) }()
+		if x.storeOf(t).lookup(keyOf(matrix)) != nil {
+			return nil
+		}
+		_, err := x.rebuild(ctx, matrix, func(values int64) {
+			reported.Add(values)
+			advance(values)
+		})
+		return err
+	})
+	if err != nil {
+		return stats.Profile{}, err
+	}
+	profile, _ := x.Lookup(t, layout)
+	return profile, nil
+}
+
+// Level returns one level of a matrix's pyramid. Levels past either end give the nearest.
+func (x *Index) Level(ctx context.Context, matrix tensor.Matrix, level int) (*Grid, error) {
+	finest := FinestLevel(matrix.Layout)
+	level = min(max(level, finest), coarsestLevel(matrix.Layout))
+	k := keyOf(matrix)
+	return x.grids.Do(ctx, gridKey{k, level}, func(ctx context.Context) (*Grid, error) {
+		grid := newGrid(matrix.Layout, level)
+		decode := func(d *decoder) { d.grid(grid) }
+		if len(grid.Blocks) == 0 || x.storeOf(matrix.Tensor).read(k, firstLevelFrame+level-finest, decode) == nil {
+			return grid, nil
+		}
+		fresh, err := x.rebuild(ctx, matrix, func(int64) {})
+		if err != nil {
+			return nil, err
+		}
+		return fresh.levels[level-finest], nil
+	})
+}
+
+// Norms returns the norms of a matrix's rows and columns, to float32's precision.
+func (x *Index) Norms(ctx context.Context, matrix tensor.Matrix) (Norms, error) {
+	norms := newNorms(matrix.Layout)
+	decode := func(d *decoder) { d.norms(norms) }
+	if matrix.Whole().Count() == 0 || x.storeOf(matrix.Tensor).read(keyOf(matrix), normsFrame, decode) == nil {
+		return norms, nil
+	}
+	fresh, err := x.rebuild(ctx, matrix, func(int64) {})
+	if err != nil {
+		return Norms{}, err
+	}
+	return fresh.norms, nil
+}
+
+// rebuild scans a matrix that holds at least one value, and saves the result.
+func (x *Index) rebuild(ctx context.Context, matrix tensor.Matrix, advance func(int64)) (*scanned, error) {
+	k := keyOf(matrix)
+	return x.scans.Do(ctx, k, func(ctx context.Context) (*scanned, error) {
+		fresh, err := x.scan(ctx, matrix, advance)
+		if err != nil {
+			return nil, err
+		}
+		if err := x.storeOf(matrix.Tensor).save(k, fresh); err != nil {
+			x.writeError.CompareAndSwap(nil, &err)
+		}
+		return fresh, nil
+	})
+}
+
+func (x *Index) storeOf(t tensor.Tensor) *store {
+	source := t.Identity().Source
+	open, ok := x.stores.Load(source)
+	if !ok {
+		open, _ = x.stores.LoadOrStore(source, sync.OnceValue(func() *store { return openStore(x.root, source) }))
+	}
+	return open.(func() *store)()
+}
+
+func keyOf(matrix tensor.Matrix) key {
+	identity, layout := matrix.Tensor.Identity(), matrix.Layout
+	return xxh3.HashString128(fmt.Sprintf("%s|%s|%d×%d|%t|%d",
+		identity.Source, identity.Key, layout.Rows, layout.Cols, layout.ColAxis == 0, matrix.Number))
+}
+
+// filledMatrices counts the matrices that hold any value.
+func filledMatrices(layout tensor.Layout) int64 {
+	if layout.Rows == 0 || layout.Cols == 0 {
+		return 0
+	}
+	return layout.Matrices
+}

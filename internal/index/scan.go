@@ -1,0 +1,107 @@
+package index
+
+import (
+	"context"
+	"math"
+	"slices"
+	"sync"
+
+	"tensormorph/internal/compute"
+	"tensormorph/internal/schedule"
+	"tensormorph/internal/stats"
+	"tensormorph/internal/tensor"
+)
+
+// scanned is all that one pass over a matrix yields.
+type scanned struct {
+	profile stats.Profile
+	levels  []*Grid // from FinestLevel to a single block
+	norms   Norms
+}
+
+// piece is the result of one step.
+type piece struct {
+	box tensor.Box
+	compute.BlockStats
+}
+
+var pieces = sync.Pool{New: func() any { return new(piece) }}
+
+// scan reads a matrix once, on all cores. It tells advance of each step's values.
+func (x *Index) scan(ctx context.Context, matrix tensor.Matrix, advance func(values int64)) (*scanned, error) {
+	source := sourceOf(matrix)
+	level := FinestLevel(matrix.Layout)
+	finest, squares := newGrid(matrix.Layout, level), newNorms(matrix.Layout)
+	summarise := func(i int) (*piece, error) {
+		result := newPiece(source.cut.Piece(i))
+		return result, source.lend(ctx, result.box, func(block compute.Block) {
+			x.backend.Summarise(block, result.BlockStats)
+		})
+	}
+	fold := func(result *piece) {
+		result.addTo(finest, level, squares)
+		advance(result.box.Count())
+		pieces.Put(result)
+	}
+	memory := source.cut.Piece(0).Count() * source.valueSize()
+	if err := schedule.Fold(ctx, x.scheduler, source.cut.Len(), memory, summarise, fold); err != nil {
+		return nil, err
+	}
+	result := finish(finest, squares)
+	return result, x.findExactExtremes(ctx, matrix, &result.profile)
+}
+
+func newPiece(box tensor.Box) *piece {
+	result := pieces.Get().(*piece)
+	result.box = box
+	result.Tiles = resized(result.Tiles, blocksAlong(box.Rows, tileLevel)*blocksAlong(box.Cols, tileLevel))
+	result.RowSquares = resized(result.RowSquares, box.Rows)
+	result.ColSquares = resized(result.ColSquares, box.Cols)
+	return result
+}
+
+func resized[T any](buffer []T, length int64) []T {
+	return slices.Grow(buffer[:0], int(length))[:length]
+}
+
+func (p *piece) addTo(grid *Grid, level int, squares Norms) {
+	across := blocksAlong(p.box.Cols, tileLevel)
+	for i := range p.Tiles {
+		row := p.box.Row + int64(i)/across*stats.TileSide
+		col := p.box.Col + int64(i)%across*stats.TileSide
+		grid.At(row>>level, col>>level).Merge(&p.Tiles[i])
+	}
+	addAt(squares.Rows, p.box.Row, p.RowSquares)
+	addAt(squares.Cols, p.box.Col, p.ColSquares)
+}
+
+func addAt(totals []float64, start int64, terms []float64) {
+	if totals == nil {
+		return
+	}
+	totals = totals[start:][:len(terms)]
+	for i, term := range terms {
+		totals[i] += term
+	}
+}
+
+// finish builds the pyramid and turns the sums of squares into norms.
+func finish(finest *Grid, squares Norms) *scanned {
+	result := &scanned{levels: []*Grid{finest}, norms: squares}
+	top := finest
+	for len(top.Blocks) > 1 {
+		top = top.coarser()
+		result.levels = append(result.levels, top)
+	}
+	for _, axis := range [][]float64{squares.Rows, squares.Cols} {
+		for i, square := range axis {
+			axis[i] = math.Sqrt(square)
+		}
+	}
+	result.profile = stats.Profile{
+		Summary:      top.Blocks[0],
+		RowNormRatio: stats.NormRatio(result.norms.Rows),
+		ColNormRatio: stats.NormRatio(result.norms.Cols),
+	}
+	return result
+}
