@@ -1,1 +1,56 @@
-export const HeatmapView = () => null;
+import './heatmap.css';
+import type { JSX } from 'preact';
+import { useLayoutEffect, useMemo } from 'preact/hooks';
+import { api } from '../../api/client';
+import type { Node, Tensor } from '../../api/types';
+import { inspection } from '../../context';
+import { formatShape } from '../../ui/format';
+import { Empty } from '../../ui/states';
+import { active } from './commands';
+import { Heatmap } from './heatmap';
+import { Legend } from './Legend';
+import { Plot } from './Plot';
+import { Toolbar } from './Toolbar';
+
+function TensorHeatmap({ modelId, node, tensor }: { modelId: string; node: Node; tensor: Tensor }): JSX.Element {
+  const { address, shape, dtype } = node;
+  // A node's detail may be loaded anew, but its model and address say whether it is another tensor.
+  const heatmap = useMemo(
+    () => new Heatmap({ api: api.model(modelId), address, shape, dtype, tensor }),
+    [modelId, address],
+  );
+
+  useLayoutEffect(() => {
+    const stop = heatmap.start();
+    active.value = heatmap;
+    return () => {
+      stop();
+      active.value = undefined;
+    };
+  }, [heatmap]);
+
+  return (
+    <div class="heatmap" aria-busy={heatmap.busy.value}>
+      <Toolbar heatmap={heatmap} />
+      <Plot heatmap={heatmap} />
+      <Legend heatmap={heatmap} />
+    </div>
+  );
+}
+
+/** The selected tensor as a zoomable picture. */
+export function HeatmapView(): JSX.Element | null {
+  const model = inspection.model.value;
+  const detail = inspection.detail.value;
+  if (!model || !detail?.tensor) {
+    return null;
+  }
+  if (detail.node.shape.includes(0)) {
+    return (
+      <Empty title="This tensor holds no values">
+        <p>Its shape is {formatShape(detail.node.shape)}.</p>
+      </Empty>
+    );
+  }
+  return <TensorHeatmap modelId={model.id} node={detail.node} tensor={detail.tensor} />;
+}

@@ -36,7 +36,9 @@ export function area(box: Box): number {
 }
 
 export function contains(outer: Box, inner: Box): boolean {
-  return outer.top <= inner.top && outer.left <= inner.left && outer.bottom >= inner.bottom && outer.right >= inner.right;
+  return (
+    outer.top <= inner.top && outer.left <= inner.left && outer.bottom >= inner.bottom && outer.right >= inner.right
+  );
 }
 
 export function middle(box: Box): Place {

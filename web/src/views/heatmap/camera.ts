@@ -99,7 +99,7 @@ export function scaleOf(view: Viewport): number {
 function settle(camera: Camera, stage: Stage): Camera {
   const view = viewportOf(camera, stage);
   const scale = scaleOf(view);
-  const isFitted = scale <= scaleOf(viewportOf(FITTED, stage)) * (1 + 1e-9);
+  const isFitted = scale <= scaleOf(viewportOf(FITTED, stage)) * 1.0001;
   return isFitted ? FITTED : { row: view.rows.centre, col: view.cols.centre, scale };
 }
 
@@ -137,15 +137,15 @@ export function reveal(camera: Camera, stage: Stage, cell: Place): Camera {
   return settle({ ...camera, row: centreShowing(rows, cell.row), col: centreShowing(cols, cell.col) }, stage);
 }
 
-/** Writes a camera for the URL, to better than a pixel. The fitted view is the empty string. */
-export function formatCamera({ row, col, scale }: Camera): string {
+/** Writes a camera for the URL, to better than a pixel. The fitted view needs no entry. */
+export function formatCamera({ row, col, scale }: Camera): string | undefined {
   if (scale === 0) {
-    return '';
+    return undefined;
   }
-  return [row.toFixed(3), col.toFixed(3), scale.toPrecision(6)].map(Number).join(',');
+  return [row.toFixed(4), col.toFixed(4), scale.toPrecision(7)].map(Number).join(',');
 }
 
-export function parseCamera(text: string): Camera {
+export function parseCamera(text = ''): Camera {
   const [row = Number.NaN, col = Number.NaN, scale = Number.NaN] = text.split(',').map(Number);
   return [row, col, scale].every(Number.isFinite) && scale > 0 ? { row, col, scale } : FITTED;
 }

@@ -1,11 +1,8 @@
 import { clamp } from './box';
 
-/** Colours as 0xRRGGBB, evenly spaced from one end of a range to the other. */
+/** Nine colours as 0xRRGGBB, evenly spaced from one end of a range to the other. */
 export type Ramp = readonly number[];
 export type Rgb = [red: number, green: number, blue: number];
-
-/** Every ramp has this many stops, for the shader's sake. */
-export const RAMP_STOPS = 9;
 
 /** The colours of data. Those of the chrome come from the theme. */
 export interface Palette {
@@ -43,8 +40,8 @@ export function cssOf(color: number): string {
 
 /** The colour at a share of a ramp's length, as the shader computes it. */
 export function sampleRamp(ramp: Ramp, share: number): Rgb {
-  const position = clamp(share, 0, 1) * (RAMP_STOPS - 1);
-  const stop = Math.min(Math.floor(position), RAMP_STOPS - 2);
+  const position = clamp(share, 0, 1) * (ramp.length - 1);
+  const stop = Math.min(Math.floor(position), ramp.length - 2);
   const from = rgbOf(ramp[stop] ?? 0);
   const to = rgbOf(ramp[stop + 1] ?? 0);
   const mix = (channel: 0 | 1 | 2) => from[channel] + (to[channel] - from[channel]) * (position - stop);

@@ -57,10 +57,11 @@ export interface Layer {
 /** What there is to draw of a view. Later layers cover earlier ones. */
 export interface Mosaic {
   levels: Levels;
+  /** The levels of the best patch in view. */
+  shown: Levels;
   layers: Layer[];
-  /** Sharp counts the patches that are there at the view's own levels, out of wanted. */
+  /** How many of the layers are at the view's own levels. */
   sharp: number;
-  wanted: number;
 }
 
 /** Covers a view with the patches at hand: its own where they have arrived, and elsewhere those nearest in level. */
@@ -73,7 +74,8 @@ export function mosaicOf(view: Viewport, levels: Levels, patches: readonly Patch
   const keys = keysOver(visible, levels);
   const layers = keys.flatMap((key) => cover(intersect(patchCells(key, matrix), visible), bestFirst));
   const sharp = layers.filter((layer) => sameLevels(layer.patch, levels)).length;
-  return { levels, layers, sharp, wanted: keys.length };
+  const shown = bestFirst.find((patch) => area(intersect(patch.cells, visible)) > 0) ?? levels;
+  return { levels, shown, layers, sharp };
 }
 
 function cover(region: Box, bestFirst: readonly Patch[]): Layer[] {

@@ -44,13 +44,11 @@ function findMarks(patch: Patch, kind: Mark['kind'], threshold: number): Mark[] 
 /** Finds the marks of one kind: the blocks whose weight is above a threshold. Each patch is searched once. */
 export class Marker {
   private readonly found = new WeakMap<Patch, Mark[]>();
-  private readonly kind: Mark['kind'];
-  private readonly threshold: number;
 
-  constructor(kind: Mark['kind'], threshold: number) {
-    this.kind = kind;
-    this.threshold = threshold;
-  }
+  constructor(
+    private readonly kind: Mark['kind'],
+    private readonly threshold: number,
+  ) {}
 
   marksIn(layers: readonly Layer[], view: Viewport): Mark[] {
     const marks = layers.flatMap(({ patch, cells }, k) => {

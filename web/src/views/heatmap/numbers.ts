@@ -1,7 +1,3 @@
-export function formatCount(count: number): string {
-  return count.toLocaleString('en-US');
-}
-
 function withMinusSign(text: string): string {
   return text.replace(/^-/, '−');
 }
@@ -14,15 +10,6 @@ function spellings(value: number, digits: number): string[] {
   // In plain form, a rounded large number would end in zeros that pass for its digits.
   const plainIsTrue = rounded === value || magnitude < 10 ** digits;
   return plainIsTrue && magnitude >= 1e-4 && magnitude < 1e7 ? [String(rounded), exponential] : [exponential];
-}
-
-/** A figure for a legend or a tooltip, to about three digits. */
-export function formatFigure(value: number): string {
-  if (value === 0) {
-    return '0';
-  }
-  const digits = Math.abs(value) >= 1000 && Math.abs(value) < 1e7 ? String(Math.trunc(Math.abs(value))).length : 3;
-  return withMinusSign(spellings(value, digits)[0] ?? '');
 }
 
 /** Fits a value's exact text into so many characters by rounding it. Gives nothing where even one digit is too long. */

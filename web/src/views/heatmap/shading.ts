@@ -70,6 +70,11 @@ export function shareOf(shading: Shading, { low, high }: Range, figure: number):
   return clamp(Math.log2(figure / low) / Math.log2(high / low), 0, 1);
 }
 
+/** The numbers of a legend: the ends, and a round one near the middle. */
+export function legendTicks(shading: Shading, { low, high }: Range): number[] {
+  return [low, shading.ramp === 'signed' ? 0 : twoDigits(Math.sqrt(low) * Math.sqrt(high)), high];
+}
+
 const SAMPLE_SIZE = 16384;
 
 /** The non-zero magnitudes of an even sample of blocks, in ascending order. */

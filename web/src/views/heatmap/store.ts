@@ -1,8 +1,10 @@
+import { type ReadonlySignal, signal } from '@preact/signals';
+
 export interface StoreOptions<Key, Value> {
   id(key: Key): string;
   load(key: Key, signal: AbortSignal): Promise<Value>;
-  /** Called when a value has arrived or a load has failed. */
-  changed(): void;
+  /** Told why a load failed. Nothing more is loaded until retry. */
+  failed(error: unknown): void;
   /** The most values that are kept, unless more are wanted at once. */
   capacity: number;
   /** The most loads at a time. */
@@ -11,30 +13,19 @@ export interface StoreOptions<Key, Value> {
 
 /** Loads what is wanted in order, gives up what no longer is, and forgets what has gone unwanted the longest. */
 export class Store<Key, Value> {
-  /** Why a load failed. Nothing more is loaded until retry. */
-  failure: { error: unknown } | undefined;
+  readonly busy = signal(false);
 
-  private readonly options: StoreOptions<Key, Value>;
+  private readonly atHand = signal<ReadonlyMap<string, Value>>(new Map());
   /** In the order in which they were last wanted. */
   private readonly loaded = new Map<string, Value>();
   private readonly loading = new Map<string, AbortController>();
   private wanted = new Map<string, Key>();
+  private stalled = false;
 
-  constructor(options: StoreOptions<Key, Value>) {
-    this.options = options;
-  }
+  /** What is at hand, by id. It changes when a value arrives. */
+  readonly values: ReadonlySignal<ReadonlyMap<string, Value>> = this.atHand;
 
-  get(key: Key): Value | undefined {
-    return this.loaded.get(this.options.id(key));
-  }
-
-  values(): Value[] {
-    return [...this.loaded.values()];
-  }
-
-  get busy(): boolean {
-    return this.loading.size > 0;
-  }
+  constructor(private readonly options: StoreOptions<Key, Value>) {}
 
   /** Replaces the list of what is wanted, most urgent first. */
   want(keys: readonly Key[]): void {
@@ -56,19 +47,18 @@ export class Store<Key, Value> {
   }
 
   retry(): void {
-    this.failure = undefined;
+    this.stalled = false;
     this.fillLanes();
   }
 
   private fillLanes(): void {
     for (const [id, key] of this.wanted) {
-      if (this.failure || this.loading.size >= this.options.lanes) {
-        return;
-      }
-      if (!this.loaded.has(id) && !this.loading.has(id)) {
+      const hasRoom = !this.stalled && this.loading.size < this.options.lanes;
+      if (hasRoom && !this.loaded.has(id) && !this.loading.has(id)) {
         void this.load(id, key);
       }
     }
+    this.busy.value = this.loading.size > 0;
   }
 
   private async load(id: string, key: Key): Promise<void> {
@@ -82,11 +72,12 @@ export class Store<Key, Value> {
     if (result.status === 'fulfilled') {
       this.loaded.set(id, result.value);
       this.evict();
+      this.atHand.value = new Map(this.loaded);
     } else {
-      this.failure = { error: result.reason };
+      this.stalled = true;
+      this.options.failed(result.reason);
     }
     this.fillLanes();
-    this.options.changed();
   }
 
   private evict(): void {

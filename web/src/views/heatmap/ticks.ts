@@ -77,8 +77,22 @@ export function unitsOf(bands: readonly Band[], track: Track, leastPixels: numbe
     }
     const end = Math.min(start + length, viewEnd);
     for (let k = Math.max(Math.floor((viewStart - start) / unitLength), 0); start + k * unitLength < end; k++) {
-      units.push({ start: start + k * unitLength, end: start + (k + 1) * unitLength, labels: [`${unit} ${k}`, `${k}`] });
+      units.push({
+        start: start + k * unitLength,
+        end: start + (k + 1) * unitLength,
+        labels: [`${unit} ${k}`, `${k}`],
+      });
     }
   }
   return units;
+}
+
+/** Names the part and the unit that hold a row or column, such as k and head 3. */
+export function bandsAt(bands: readonly Band[], index: number): string[] {
+  const band = bands.find(({ start, length }) => index >= start && index < start + length);
+  if (!band) {
+    return [];
+  }
+  const unit = band.unitLength > 0 ? `${band.unit} ${Math.floor((index - band.start) / band.unitLength)}` : '';
+  return [band.label, unit].filter(Boolean);
 }

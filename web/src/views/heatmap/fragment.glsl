@@ -1,13 +1,4 @@
-import { RAMP_STOPS } from './colors';
-
-/** One triangle that covers the viewport, which is set to the layer being drawn. */
-export const VERTEX_SHADER = `#version 300 es
-void main() {
-  vec2 corner = vec2(gl_VertexID & 1, gl_VertexID >> 1);
-  gl_Position = vec4(corner * 4.0 - 1.0, 0.0, 1.0);
-}`;
-
-export const FRAGMENT_SHADER = `#version 300 es
+#version 300 es
 precision highp float;
 precision highp sampler2D;
 
@@ -23,7 +14,7 @@ uniform int channel;
 uniform bool isSigned;
 // The range's ends as base-2 logarithms, which neither overflow nor vanish at the limits of float32.
 uniform vec2 logRange;
-uniform vec3 ramp[${RAMP_STOPS}];
+uniform vec3 ramp[9];
 uniform vec3 nonFiniteColor;
 
 out vec4 color;
@@ -47,8 +38,8 @@ vec3 colorOf(vec2 position) {
   if (nonFiniteShare >= 1.0) {
     return nonFiniteColor;
   }
-  float along = shareOf(figures[channel]) * ${RAMP_STOPS - 1}.0;
-  int stop = min(int(along), ${RAMP_STOPS - 2});
+  float along = shareOf(figures[channel]) * float(ramp.length() - 1);
+  int stop = min(int(along), ramp.length() - 2);
   vec3 shade = mix(ramp[stop], ramp[stop + 1], along - float(stop));
   return mix(shade, nonFiniteColor, nonFiniteShare);
 }
@@ -63,4 +54,4 @@ void main() {
   vec3 upper = mix(colorOf(start), colorOf(vec2(end.x, start.y)), beyond.x);
   vec3 lower = mix(colorOf(vec2(start.x, end.y)), colorOf(end), beyond.x);
   color = vec4(mix(upper, lower, beyond.y), 1.0);
-}`;
+}

@@ -1,0 +1,62 @@
+import { type Box, cellBox, intersect, middle, tilesOver } from './box';
+import { pointAt, type Viewport, visibleBox } from './camera';
+import { inkOn, type Rgb, rgbOf, sampleRamp } from './colors';
+import { fitText } from './numbers';
+import { blockNumber, CELL_LEVELS, Channel, figureOf, sameLevels } from './patch';
+import type { Pen } from './pen';
+import type { Scene, ShadedLayer } from './scene';
+import { shareOf } from './shading';
+
+/** Texts are fetched in squares of this side, so that a small drag needs no new ones. */
+const PAGE_SIDE = 32;
+const LEAST_WIDTH = 40;
+const LEAST_HEIGHT = 16;
+const PADDING = 6;
+
+/** A box of cells and their values as text, row after row. */
+export interface Page {
+  cells: Box;
+  texts: string[];
+}
+
+/** The boxes whose texts a view prints: none while its cells are too small. */
+export function pagesOf(view: Viewport): Box[] {
+  if (view.cols.scale < LEAST_WIDTH || view.rows.scale < LEAST_HEIGHT) {
+    return [];
+  }
+  return tilesOver(visibleBox(view), PAGE_SIDE, PAGE_SIDE).map(({ x, y }) => ({
+    top: y * PAGE_SIDE,
+    left: x * PAGE_SIDE,
+    bottom: Math.min((y + 1) * PAGE_SIDE, view.rows.cells),
+    right: Math.min((x + 1) * PAGE_SIDE, view.cols.cells),
+  }));
+}
+
+/** Prints a page's values on their cells, in whichever ink stands out from each. */
+export function drawPage(pen: Pen, scene: Scene, { cells: page, texts }: Page): void {
+  const { context, look } = pen;
+  const { view, shading } = scene;
+  context.font = `${view.cols.scale < 56 ? 10 : 11}px ${look.mono}`;
+  context.textAlign = 'center';
+  context.textBaseline = 'middle';
+  const characters = Math.floor((view.cols.scale - PADDING) / context.measureText('0').width);
+
+  function colorOf({ patch, range }: ShadedLayer, block: number): Rgb {
+    if (figureOf(patch, block, Channel.nonFinite) > 0) {
+      return rgbOf(look.palette.nonFinite);
+    }
+    return sampleRamp(look.palette[shading.ramp], shareOf(shading, range, figureOf(patch, block, shading.channel)));
+  }
+
+  for (const layer of scene.layers.filter(({ patch }) => sameLevels(patch, CELL_LEVELS))) {
+    const cells = intersect(layer.cells, page);
+    for (let row = Math.floor(cells.top); row < cells.bottom; row++) {
+      for (let col = Math.floor(cells.left); col < cells.right; col++) {
+        const text = texts[(row - page.top) * (page.right - page.left) + (col - page.left)] ?? '';
+        const { x, y } = pointAt(view, middle(cellBox({ row, col })));
+        context.fillStyle = inkOn(colorOf(layer, blockNumber(layer.patch, { row, col })));
+        context.fillText(fitText(text, characters) ?? '…', x, y + 0.5);
+      }
+    }
+  }
+}

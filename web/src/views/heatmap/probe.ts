@@ -1,0 +1,129 @@
+import { computed, effect, signal } from '@preact/signals';
+import type { Scalar } from '../../api/types';
+import { inspection } from '../../context';
+import { area, cellBox, intersect, middle, type Place, type Point } from './box';
+import { cellAt } from './camera';
+import type { Heatmap } from './heatmap';
+import { locate, type Mark, markAt } from './marks';
+import { type Block, blockNumber, blockOf } from './patch';
+import type { Scene } from './scene';
+import type { MatrixSource } from './source';
+
+/** What a point is aimed at: a cell, or whichever cell is behind a mark. */
+interface Target {
+  source: MatrixSource;
+  place: Place;
+  mark?: Mark;
+  /** The block that is drawn there, if it holds more than one value. */
+  block?: Block;
+}
+
+export interface Reading extends Target {
+  scalar: Scalar;
+}
+
+/** The least time between two readings, in milliseconds. */
+const PAUSE = 40;
+
+function targetAt(source: MatrixSource, { view, marks, layers }: Scene, point: Point): Target | undefined {
+  const mark = markAt(marks, view, point);
+  const place = mark ? middle(mark.cells) : cellAt(view, point);
+  if (!place) {
+    return undefined;
+  }
+  const patch = mark?.patch ?? layers.findLast(({ cells }) => area(intersect(cells, cellBox(place))) > 0)?.patch;
+  const block = patch && blockOf(patch, blockNumber(patch, place));
+  return { source, place, mark, block: block && area(block.cells) > 1 ? block : undefined };
+}
+
+async function cellOf({ source, place, mark }: Target, signal: AbortSignal): Promise<Place> {
+  return mark ? locate(mark, (key) => source.loadPatch(key, signal)) : place;
+}
+
+/** Reads the value under the pointer, and selects it on a click. */
+export class Probe {
+  readonly point = signal<Point | undefined>(undefined);
+  /** The latest answer. Its coordinates and value belong together, even when the pointer has moved on. */
+  readonly reading = signal<Reading | undefined>(undefined);
+  readonly target = computed(() => this.point.value && this.aim(this.point.value));
+  private readonly stopped = new AbortController();
+  private clicking = new AbortController();
+  private isReading = false;
+
+  constructor(private readonly heatmap: Heatmap) {}
+
+  /** Follows the pointer until the function that it returns is called. */
+  start(): () => void {
+    const stop = effect(() => {
+      if (this.target.value) {
+        void this.readWhileMoving();
+      } else {
+        this.publish(undefined);
+      }
+    });
+    return () => {
+      stop();
+      this.stopped.abort();
+      this.clicking.abort();
+      this.publish(undefined);
+    };
+  }
+
+  async click(point: Point): Promise<void> {
+    const target = this.aim(point);
+    if (!target) {
+      return;
+    }
+    this.clicking.abort();
+    this.clicking = new AbortController();
+    const { signal } = this.clicking;
+    try {
+      const { row, col } = await cellOf(target, signal);
+      inspection.selectCell({ matrix: target.source.matrix, row, col });
+    } catch (error) {
+      if (!signal.aborted) {
+        this.heatmap.fail(error);
+      }
+    }
+  }
+
+  private aim(point: Point): Target | undefined {
+    const scene = this.heatmap.scene.value;
+    return scene && targetAt(this.heatmap.source.value, scene, point);
+  }
+
+  /** Keeps one request out at a time, always for the latest target. */
+  private async readWhileMoving(): Promise<void> {
+    if (this.isReading) {
+      return;
+    }
+    this.isReading = true;
+    let read: Target | undefined;
+    while (!this.stopped.signal.aborted) {
+      const target = this.target.peek();
+      if (!target || target === read) {
+        break;
+      }
+      read = target;
+      // A failed hover is not worth an alarm: it shows nothing, and the next one tries again.
+      const reading = await this.read(target).catch(() => undefined);
+      this.publish(this.target.peek() && reading);
+      await new Promise((resolve) => setTimeout(resolve, PAUSE));
+    }
+    this.isReading = false;
+  }
+
+  private async read(target: Target): Promise<Reading> {
+    const { signal } = this.stopped;
+    const last = this.reading.peek();
+    if (last && target.mark && target.mark === last.mark) {
+      return last;
+    }
+    return { ...target, scalar: await target.source.loadScalar(await cellOf(target, signal), signal) };
+  }
+
+  private publish(reading: Reading | undefined): void {
+    this.reading.value = reading;
+    inspection.cursor.value = reading && { address: reading.scalar.path, value: reading.scalar.text };
+  }
+}

@@ -1,0 +1,145 @@
+import { signal } from '@preact/signals';
+import type { Problem } from '../../api/types';
+import type { Box, Place } from './box';
+import { drawFrames, drawSelection, drawSymbols, withinPicture } from './overlay';
+import type { Look, Pen } from './pen';
+import { drawPage, type Page } from './printing';
+import { Renderer } from './renderer';
+import { drawBoundaries, drawRulers } from './rulers';
+import type { Scene } from './scene';
+import type { Sides } from './ticks';
+
+/** Everything that is on the canvases at one moment. */
+export interface Frame {
+  scene: Scene;
+  pages: Page[];
+  selected: Place | undefined;
+  sides: Sides;
+  gutters: Box;
+  look: Look;
+  pixelRatio: number;
+}
+
+const NO_WEBGL: Problem = {
+  subject: '',
+  cause: 'The heatmap needs WebGL2, which this browser does not offer.',
+  cure: "Turn on hardware acceleration in the browser's settings, or use another browser.",
+};
+
+const CONTEXT_LOST: Problem = {
+  subject: '',
+  cause: 'The browser has taken away the graphics context.',
+  cure: 'The picture returns as soon as the context does. If it stays away, reload the page.',
+};
+
+/** Gives a canvas exactly one pixel for each of the screen's. */
+function resize(canvas: HTMLCanvasElement, width: number, height: number, pixelRatio: number): void {
+  const pixelWidth = Math.round(width * pixelRatio);
+  const pixelHeight = Math.round(height * pixelRatio);
+  if (canvas.width !== pixelWidth || canvas.height !== pixelHeight) {
+    canvas.width = pixelWidth;
+    canvas.height = pixelHeight;
+  }
+  canvas.style.width = `${pixelWidth / pixelRatio}px`;
+  canvas.style.height = `${pixelHeight / pixelRatio}px`;
+}
+
+/** Two canvases, painted on demand: WebGL for the colours, and 2D above it for lines and text. */
+export class Surface {
+  readonly problem = signal<Problem | undefined>(undefined);
+  private readonly gl: WebGL2RenderingContext | null;
+  private readonly listening = new AbortController();
+  private renderer: Renderer | undefined;
+  private frame: Frame | undefined;
+  /** The frame whose colours are on the WebGL canvas. */
+  private colored: Frame | undefined;
+  private request = 0;
+
+  constructor(
+    private readonly colors: HTMLCanvasElement,
+    private readonly overlay: HTMLCanvasElement,
+  ) {
+    const { signal } = this.listening;
+    this.gl = colors.getContext('webgl2', { antialias: false, depth: false });
+    colors.addEventListener('webglcontextlost', (event) => this.lose(event), { signal });
+    colors.addEventListener('webglcontextrestored', () => this.rebuild(), { signal });
+    overlay.addEventListener('contextrestored', () => this.show(this.frame), { signal });
+    this.rebuild();
+  }
+
+  show(frame: Frame | undefined): void {
+    this.frame = frame;
+    this.request ||= requestAnimationFrame(() => this.paint());
+  }
+
+  dispose(): void {
+    this.listening.abort();
+    cancelAnimationFrame(this.request);
+    // A page may have only a few contexts, and the garbage collector is slow to return them.
+    this.gl?.getExtension('WEBGL_lose_context')?.loseContext();
+  }
+
+  private lose(event: Event): void {
+    // This asks the browser to restore the context.
+    event.preventDefault();
+    this.renderer = undefined;
+    this.problem.value = CONTEXT_LOST;
+  }
+
+  private rebuild(): void {
+    this.renderer = this.gl ? new Renderer(this.gl) : undefined;
+    this.problem.value = this.gl ? undefined : NO_WEBGL;
+    this.colored = undefined;
+    this.show(this.frame);
+  }
+
+  private paint(): void {
+    this.request = 0;
+    const { frame, colored } = this;
+    if (!frame) {
+      return;
+    }
+    if (frame.scene !== colored?.scene || frame.look !== colored.look || frame.pixelRatio !== colored.pixelRatio) {
+      this.paintColors(frame);
+    }
+    this.paintOverlay(frame);
+  }
+
+  private paintColors(frame: Frame): void {
+    const { scene, gutters, look, pixelRatio } = frame;
+    resize(this.colors, scene.view.cols.pixels, scene.view.rows.pixels, pixelRatio);
+    this.colors.style.left = `${Math.round(gutters.left * pixelRatio) / pixelRatio}px`;
+    this.colors.style.top = `${Math.round(gutters.top * pixelRatio) / pixelRatio}px`;
+    this.renderer?.draw(scene, look.palette, pixelRatio);
+    this.colored = frame;
+  }
+
+  private paintOverlay({ scene, pages, selected, sides, gutters, look, pixelRatio }: Frame): void {
+    const { view, marks } = scene;
+    const width = gutters.left + view.cols.pixels + gutters.right;
+    const height = gutters.top + view.rows.pixels + gutters.bottom;
+    resize(this.overlay, width, height, pixelRatio);
+    const context = this.overlay.getContext('2d');
+    if (!context) {
+      return;
+    }
+    context.reset();
+    context.translate(Math.round(gutters.left * pixelRatio), Math.round(gutters.top * pixelRatio));
+    context.scale(pixelRatio, pixelRatio);
+    const pen: Pen = { context, pixelRatio, look };
+    drawRulers(pen, view, sides);
+    withinPicture(pen, view, 0, () => {
+      drawBoundaries(pen, view, sides);
+      for (const page of pages) {
+        drawPage(pen, scene, page);
+      }
+      drawFrames(pen, view, marks);
+    });
+    withinPicture(pen, view, gutters.bottom, () => {
+      drawSymbols(pen, view, marks);
+      if (selected) {
+        drawSelection(pen, view, selected);
+      }
+    });
+  }
+}

@@ -1,0 +1,7 @@
+#version 300 es
+
+// One triangle that covers the viewport, which is set to the layer being drawn.
+void main() {
+  vec2 corner = vec2(gl_VertexID & 1, gl_VertexID >> 1);
+  gl_Position = vec4(corner * 4.0 - 1.0, 0.0, 1.0);
+}
