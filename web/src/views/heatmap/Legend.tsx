@@ -25,6 +25,12 @@ function Scale({ scene }: { scene: Scene }): JSX.Element {
   const stops = look.value.palette[shading.ramp].map(cssOf).join(', ');
   return (
     <>
+      {shading.ramp === 'magnitude' && (
+        <div class="heatmap-scale zero" data-tip="Nothing but exact zeros">
+          <div class="ramp" style={{ background: cssOf(look.value.palette.zero) }} />
+          <span class="tick">0</span>
+        </div>
+      )}
       <div
         class="heatmap-scale"
         data-tip="The range leaves out the most extreme blocks, which take the colours at its ends. Each level of zoom has its own."

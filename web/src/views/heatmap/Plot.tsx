@@ -9,7 +9,22 @@ import type { Heatmap } from './heatmap';
 import { Probe } from './probe';
 import { Readout } from './Readout';
 import { look, pixelRatio } from './screen';
-import { Surface } from './surface';
+import { type Frame, Surface } from './surface';
+
+function frameOf({ scene, chart, pages, selected, sides, gutters }: Heatmap): Frame | undefined {
+  return (
+    scene.value && {
+      scene: scene.value,
+      chart: chart.value,
+      pages: pages.value,
+      selected: selected.value,
+      sides,
+      gutters,
+      look: look.value,
+      pixelRatio: pixelRatio.value,
+    }
+  );
+}
 
 /** The picture with its rulers. Its canvases outlive the tensor, since a WebGL context is slow to make. */
 export function Plot({ heatmap }: { heatmap: Heatmap }): JSX.Element {
@@ -36,13 +51,7 @@ export function Plot({ heatmap }: { heatmap: Heatmap }): JSX.Element {
   }, [heatmap]);
 
   useLayoutEffect(() => {
-    const { scene, pages, selected, sides, gutters } = heatmap;
-    return effect(() => {
-      const screen = { look: look.value, pixelRatio: pixelRatio.value };
-      surface?.show(
-        scene.value && { scene: scene.value, pages: pages.value, selected: selected.value, sides, gutters, ...screen },
-      );
-    });
+    return effect(() => surface?.show(frameOf(heatmap)));
   }, [heatmap, surface]);
 
   return (

@@ -52,9 +52,10 @@ export function Readout({ heatmap, probe }: { heatmap: Heatmap; probe: Probe }):
   const bands = [...bandsAt(rows.bands, scalar.cell.row), ...bandsAt(cols.bands, scalar.cell.col)];
   const notes = mark?.kind === 'outlier' ? ['outlier', ...bands] : bands;
   const { x, y } = point;
+  const height = heatmap.chart.value?.bottom ?? stage.height;
   const style = {
     ...(x < stage.width * 0.6 ? { left: `${x + OFFSET}px` } : { right: `${stage.width - x + OFFSET}px` }),
-    ...(y < stage.height * 0.7 ? { top: `${y + OFFSET}px` } : { bottom: `${stage.height - y + OFFSET}px` }),
+    ...(y < height * 0.7 ? { top: `${y + OFFSET}px` } : { bottom: `${height - y + OFFSET}px` }),
   };
   return (
     <div class="heatmap-readout" style={style}>

@@ -1,6 +1,6 @@
 import { type Box, clamp, type Place, type Point } from './box';
 
-/** The most pixels that a cell takes in the fitted view, and so the height of a vector's band. */
+/** The most pixels that a cell takes in the fitted view. */
 const LARGEST_FITTED_CELL = 88;
 /** Wide enough to print any 64-bit integer. */
 const LARGEST_CELL = 176;
@@ -39,7 +39,7 @@ export interface Viewport {
 
 function trackOf(cells: number, pixels: number, centre: number, wantedScale: number): Track {
   const scale = clamp(wantedScale, Math.min(pixels / cells, LARGEST_FITTED_CELL), LARGEST_CELL);
-  const reach = Math.min(pixels / scale, cells) / 2;
+  const reach = cells === 1 ? 0.5 : Math.min(pixels / scale, cells) / 2;
   return { cells, pixels, scale, centre: clamp(centre, reach, cells - reach) };
 }
 

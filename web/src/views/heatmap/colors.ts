@@ -8,6 +8,8 @@ export type Rgb = [red: number, green: number, blue: number];
 export interface Palette {
   magnitude: Ramp;
   signed: Ramp;
+  /** Zero has no place on a log scale, so it keeps the colour that it has in the signed ramp. */
+  zero: number;
   nonFinite: number;
   outlier: number;
 }
@@ -23,11 +25,13 @@ const COMMON = {
 export const DARK: Palette = {
   ...COMMON,
   signed: [0x8acdfc, 0x499af0, 0x306abe, 0x29436e, 0x1e1f21, 0x5c3b1c, 0x9a5a12, 0xd18201, 0xf6b933],
+  zero: 0x1e1f21,
 };
 
 export const LIGHT: Palette = {
   ...COMMON,
   signed: [0x1b5dc9, 0x3586e6, 0x68aef5, 0xabd3f6, 0xf2f3f6, 0xecc980, 0xe0991a, 0xc16f03, 0x9c4a00],
+  zero: 0xf2f3f6,
 };
 
 export function rgbOf(color: number): Rgb {

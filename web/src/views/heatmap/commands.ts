@@ -1,5 +1,6 @@
 import { signal } from '@preact/signals';
 import { commands } from '../../commands';
+import type { Point } from './box';
 import { closeUp, FITTED } from './camera';
 import type { Heatmap } from './heatmap';
 import { nextMode, toggleOutliers } from './settings';
@@ -20,6 +21,26 @@ function zoomToSelection(heatmap: Heatmap): void {
   heatmap.moveCamera((camera, stage) => (cell ? closeUp(stage, cell) : camera));
 }
 
+const DIRECTIONS: Record<string, Point> = {
+  Left: { x: -1, y: 0 },
+  Right: { x: 1, y: 0 },
+  Up: { x: 0, y: -1 },
+  Down: { x: 0, y: 1 },
+};
+
+function arrowActions(name: string, by: Point): Action[] {
+  const word = name.toLowerCase();
+  return [
+    {
+      id: `select${name}`,
+      title: `Move the selection ${word}`,
+      key: `Arrow${name}`,
+      run: (heatmap) => heatmap.step(by),
+    },
+    { id: `pan${name}`, title: `Pan ${word}`, key: `Shift+Arrow${name}`, run: (heatmap) => heatmap.panBy(by) },
+  ];
+}
+
 const actions: Action[] = [
   { id: 'fit', title: 'Fit the whole matrix', key: 'F', run: (heatmap) => heatmap.moveCamera(() => FITTED) },
   { id: 'zoomIn', title: 'Zoom in', key: '+', run: (heatmap) => heatmap.zoomBy(2) },
@@ -31,20 +52,7 @@ const actions: Action[] = [
     enabled: (heatmap) => heatmap.selected.value !== undefined,
     run: zoomToSelection,
   },
-  {
-    id: 'left',
-    title: 'Select the cell to the left',
-    key: 'ArrowLeft',
-    run: (heatmap) => heatmap.step({ x: -1, y: 0 }),
-  },
-  {
-    id: 'right',
-    title: 'Select the cell to the right',
-    key: 'ArrowRight',
-    run: (heatmap) => heatmap.step({ x: 1, y: 0 }),
-  },
-  { id: 'up', title: 'Select the cell above', key: 'ArrowUp', run: (heatmap) => heatmap.step({ x: 0, y: -1 }) },
-  { id: 'down', title: 'Select the cell below', key: 'ArrowDown', run: (heatmap) => heatmap.step({ x: 0, y: 1 }) },
+  ...Object.entries(DIRECTIONS).flatMap(([name, by]) => arrowActions(name, by)),
   {
     id: 'previousMatrix',
     title: 'Previous matrix of the stack',

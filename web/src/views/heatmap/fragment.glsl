@@ -15,19 +15,26 @@ uniform bool isSigned;
 // The range's ends as base-2 logarithms, which neither overflow nor vanish at the limits of float32.
 uniform vec2 logRange;
 uniform vec3 ramp[9];
+uniform vec3 zeroColor;
 uniform vec3 nonFiniteColor;
 
 out vec4 color;
 
 float shareOf(float figure) {
-  if (figure == 0.0) {
-    return isSigned ? 0.5 : 0.0;
-  }
   float logMagnitude = log2(abs(figure));
   if (isSigned) {
     return 0.5 + 0.5 * sign(figure) * exp2(min(logMagnitude - logRange.y, 0.0));
   }
   return clamp((logMagnitude - logRange.x) / (logRange.y - logRange.x), 0.0, 1.0);
+}
+
+vec3 shadeOf(float figure) {
+  if (figure == 0.0) {
+    return zeroColor;
+  }
+  float along = shareOf(figure) * float(ramp.length() - 1);
+  int stop = min(int(along), ramp.length() - 2);
+  return mix(ramp[stop], ramp[stop + 1], along - float(stop));
 }
 
 vec3 colorOf(vec2 position) {
@@ -38,10 +45,7 @@ vec3 colorOf(vec2 position) {
   if (nonFiniteShare >= 1.0) {
     return nonFiniteColor;
   }
-  float along = shareOf(figures[channel]) * float(ramp.length() - 1);
-  int stop = min(int(along), ramp.length() - 2);
-  vec3 shade = mix(ramp[stop], ramp[stop + 1], along - float(stop));
-  return mix(shade, nonFiniteColor, nonFiniteShare);
+  return mix(shadeOf(figures[channel]), nonFiniteColor, nonFiniteShare);
 }
 
 void main() {

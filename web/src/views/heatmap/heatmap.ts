@@ -7,6 +7,7 @@ import {
   type Camera,
   cellAt,
   formatCamera,
+  pan,
   parseCamera,
   pointAt,
   reveal,
@@ -15,7 +16,8 @@ import {
   visibleBox,
   zoom,
 } from './camera';
-import { wantedKeys } from './levels';
+import { BAND_HEIGHT, chartOf, hasChart } from './chart';
+import { chartLevelsOf, keysOver, mosaicOf, wantedKeys } from './levels';
 import { Marker } from './marks';
 import { pagesOf } from './printing';
 import { guttersOf } from './rulers';
@@ -90,11 +92,13 @@ export class Heatmap {
   readonly source = computed(() => new MatrixSource(this.subject, this.matrix.value, this.fail));
   readonly busy = computed(() => this.source.value.busy.value || this.summaries.busy.value);
 
+  private readonly plotHeight = computed(() => this.room.value.height - this.gutters.top - this.gutters.bottom);
+
   /** Absent while there is no room to draw in. */
   readonly stage = computed<Stage | undefined>(() => {
     const { rows, cols } = this.subject.tensor.layout;
     const width = this.room.value.width - this.gutters.left - this.gutters.right;
-    const height = this.room.value.height - this.gutters.top - this.gutters.bottom;
+    const height = hasChart({ rows, cols }) ? Math.min(this.plotHeight.value, BAND_HEIGHT) : this.plotHeight.value;
     return width > 0 && height > 0 ? { rows, cols, width, height } : undefined;
   });
 
@@ -112,6 +116,16 @@ export class Heatmap {
       this.lastScene = scene;
     }
     return this.lastScene;
+  });
+
+  readonly chart = computed(() => {
+    const { layout, indexLevel } = this.subject.tensor;
+    const view = this.view.value;
+    if (!view || !hasChart(layout)) {
+      return undefined;
+    }
+    const patches = [...this.source.value.patches.values.value.values()];
+    return chartOf(mosaicOf(view, chartLevelsOf(view, indexLevel), patches).layers, this.plotHeight.value);
   });
 
   readonly pages = computed(() => (this.view.value ? this.source.value.pagesAt(pagesOf(this.view.value)) : []));
@@ -132,7 +146,9 @@ export class Heatmap {
         const { patches, pages } = this.source.value;
         const view = this.view.value;
         if (view && this.stage.value) {
-          patches.want(wantedKeys(view, this.stage.value, this.subject.tensor.indexLevel));
+          const { layout, indexLevel } = this.subject.tensor;
+          const charted = hasChart(layout) ? keysOver(visibleBox(view), chartLevelsOf(view, indexLevel)) : [];
+          patches.want([...wantedKeys(view, this.stage.value, indexLevel), ...charted]);
           pages.want(pagesOf(view));
         }
       }),
@@ -174,6 +190,11 @@ export class Heatmap {
       const about = selected && cellAt(view, selected) ? selected : { x: stage.width / 2, y: stage.height / 2 };
       return zoom(camera, stage, factor, about);
     });
+  }
+
+  /** Moves the view by so many halves of its width and height. */
+  panBy({ x, y }: Point): void {
+    this.moveCamera((camera, stage) => pan(camera, stage, { x: (-x * stage.width) / 2, y: (-y * stage.height) / 2 }));
   }
 
   showMatrix(matrix: number): void {

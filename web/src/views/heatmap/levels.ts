@@ -23,6 +23,13 @@ export function levelsOf({ rows, cols }: Viewport, indexLevel: number): Levels {
   return { rowLevel, colLevel };
 }
 
+/** A chart can show several values in one column of pixels. */
+const CHART_DENSITY = 8;
+
+export function chartLevelsOf({ rows, cols }: Viewport, indexLevel: number): Levels {
+  return levelsOf({ rows, cols: { ...cols, scale: cols.scale * CHART_DENSITY } }, indexLevel);
+}
+
 export function keysOver(cells: Box, levels: Levels): PatchKey[] {
   const { rows, cols } = patchSize(levels);
   return tilesOver(cells, rows, cols).map((tile) => ({ ...levels, ...tile }));

@@ -74,7 +74,7 @@ export function drawSelection(pen: Pen, view: Viewport, cell: Place): void {
   }
   const { x, y } = pointAt(view, middle(cellBox(cell)));
   const halfWidth = Math.max(view.cols.scale, LEAST_OUTLINE) / 2;
-  const halfHeight = Math.max(view.rows.scale, LEAST_OUTLINE) / 2;
+  const halfHeight = Math.max(Math.min(view.rows.scale, view.rows.pixels), LEAST_OUTLINE) / 2;
   const outline = { top: y - halfHeight, left: x - halfWidth, bottom: y + halfHeight, right: x + halfWidth };
   if (Math.max(view.rows.scale, view.cols.scale) < LEAST_OUTLINE) {
     const picture = pixelBox(view, visible);

@@ -6,6 +6,8 @@ export interface Look {
   text: string;
   faint: string;
   accent: string;
+  negative: string;
+  positive: string;
   sans: string;
   mono: string;
 }

@@ -45,7 +45,11 @@ export function drawPage(pen: Pen, scene: Scene, { cells: page, texts }: Page): 
     if (figureOf(patch, block, Channel.nonFinite) > 0) {
       return rgbOf(look.palette.nonFinite);
     }
-    return sampleRamp(look.palette[shading.ramp], shareOf(shading, range, figureOf(patch, block, shading.channel)));
+    const figure = figureOf(patch, block, shading.channel);
+    if (figure === 0) {
+      return rgbOf(look.palette.zero);
+    }
+    return sampleRamp(look.palette[shading.ramp], shareOf(shading, range, figure));
   }
 
   for (const layer of scene.layers.filter(({ patch }) => sameLevels(patch, CELL_LEVELS))) {

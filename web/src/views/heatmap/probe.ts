@@ -3,6 +3,7 @@ import type { Scalar } from '../../api/types';
 import { inspection } from '../../context';
 import { area, cellBox, intersect, middle, type Place, type Point } from './box';
 import { cellAt } from './camera';
+import { BAND_HEIGHT } from './chart';
 import type { Heatmap } from './heatmap';
 import { locate, type Mark, markAt } from './marks';
 import { type Block, blockNumber, blockOf } from './patch';
@@ -89,7 +90,9 @@ export class Probe {
 
   private aim(point: Point): Target | undefined {
     const scene = this.heatmap.scene.value;
-    return scene && targetAt(this.heatmap.source.value, scene, point);
+    // All of a vector's chart stands for the band above it.
+    const onBand = this.heatmap.chart.value ? { x: point.x, y: BAND_HEIGHT / 2 } : point;
+    return scene && targetAt(this.heatmap.source.value, scene, onBand);
   }
 
   /** Keeps one request out at a time, always for the latest target. */

@@ -52,6 +52,7 @@ export class Renderer {
     gl.uniform1i(this.uniform('channel'), shading.channel);
     gl.uniform1i(this.uniform('isSigned'), Number(shading.ramp === 'signed'));
     gl.uniform3fv(this.uniform('ramp'), palette[shading.ramp].flatMap(unitRgb));
+    gl.uniform3fv(this.uniform('zeroColor'), unitRgb(palette.zero));
     gl.uniform3fv(this.uniform('nonFiniteColor'), unitRgb(palette.nonFinite));
     for (const layer of layers) {
       this.drawLayer(layer, view, pixelRatio);

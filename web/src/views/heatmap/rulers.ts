@@ -1,6 +1,7 @@
 import { formatCount } from '../../ui/format';
 import type { Box } from './box';
 import { pixelAt, pixelBox, type Track, type Viewport, visibleBox, visibleSpan } from './camera';
+import { CHART_GUTTER, hasChart } from './chart';
 import type { Size } from './patch';
 import { fillCrisp, type Pen } from './pen';
 import { partsOf, type Segment, type Side, type Sides, ticksOf, unitsOf } from './ticks';
@@ -27,9 +28,10 @@ function stripsOf(side: Side): number {
 
 /** The room that the rulers need on each side of the plot. */
 export function guttersOf(matrix: Size, sides: Sides): Box {
+  const rowRuler = MARGIN + stripsOf(sides.rows) * STRIP + numberWidth(matrix.rows) + 2 * TICK;
   return {
     top: MARGIN + stripsOf(sides.cols) * STRIP + STRIP + TICK,
-    left: MARGIN + stripsOf(sides.rows) * STRIP + numberWidth(matrix.rows) + 2 * TICK,
+    left: Math.max(rowRuler, hasChart(matrix) ? CHART_GUTTER : 0),
     bottom: MARGIN,
     right: 2 * MARGIN,
   };

@@ -12,6 +12,8 @@ export const look = computed<Look>(() => {
     text: style.getPropertyValue('--text'),
     faint: style.getPropertyValue('--text-muted'),
     accent: style.getPropertyValue('--accent'),
+    negative: style.getPropertyValue('--data-negative'),
+    positive: style.getPropertyValue('--data-positive'),
     sans: style.getPropertyValue('--font'),
     mono: style.getPropertyValue('--font-mono'),
   };

@@ -1,6 +1,7 @@
 import { signal } from '@preact/signals';
 import type { Problem } from '../../api/types';
 import type { Box, Place } from './box';
+import { type Chart, drawChart } from './chart';
 import { drawFrames, drawSelection, drawSymbols, withinPicture } from './overlay';
 import type { Look, Pen } from './pen';
 import { drawPage, type Page } from './printing';
@@ -12,6 +13,7 @@ import type { Sides } from './ticks';
 /** Everything that is on the canvases at one moment. */
 export interface Frame {
   scene: Scene;
+  chart: Chart | undefined;
   pages: Page[];
   selected: Place | undefined;
   sides: Sides;
@@ -114,10 +116,10 @@ export class Surface {
     this.colored = frame;
   }
 
-  private paintOverlay({ scene, pages, selected, sides, gutters, look, pixelRatio }: Frame): void {
+  private paintOverlay({ scene, chart, pages, selected, sides, gutters, look, pixelRatio }: Frame): void {
     const { view, marks } = scene;
     const width = gutters.left + view.cols.pixels + gutters.right;
-    const height = gutters.top + view.rows.pixels + gutters.bottom;
+    const height = gutters.top + (chart?.bottom ?? view.rows.pixels) + gutters.bottom;
     resize(this.overlay, width, height, pixelRatio);
     const context = this.overlay.getContext('2d');
     if (!context) {
@@ -128,6 +130,9 @@ export class Surface {
     context.scale(pixelRatio, pixelRatio);
     const pen: Pen = { context, pixelRatio, look };
     drawRulers(pen, view, sides);
+    if (chart) {
+      drawChart(pen, view, chart, selected);
+    }
     withinPicture(pen, view, 0, () => {
       drawBoundaries(pen, view, sides);
       for (const page of pages) {

@@ -1,15 +1,25 @@
 import type { Axis, Band, Layout } from '../../api/types';
 import { type Track, visibleSpan } from './camera';
 
-/** The smallest of 1, 2, 5, 10, 20, … that is at least so large. */
+/** The smallest of …, 0.5, 1, 2, 5, 10, … that is at least so large. */
 function roundStep(least: number): number {
-  const power = 10 ** Math.max(Math.floor(Math.log10(least)), 0);
+  const power = 10 ** Math.floor(Math.log10(least));
   return power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
+}
+
+/** Round numbers from low to high, with at most so many steps between them. The range must hold zero. */
+export function roundValues(low: number, high: number, mostSteps: number): number[] {
+  const step = roundStep(high / mostSteps - low / mostSteps);
+  if (!(step > 0 && Number.isFinite(step))) {
+    return [0];
+  }
+  const first = Math.ceil(low / step);
+  return Array.from({ length: Math.floor(high / step) - first + 1 }, (_, k) => (first + k) * step);
 }
 
 /** Round row or column numbers in view, at least so many pixels apart. */
 export function ticksOf(track: Track, spacing: number): number[] {
-  const step = roundStep(spacing / track.scale);
+  const step = roundStep(Math.max(spacing / track.scale, 1));
   const [start, end] = visibleSpan(track);
   const ticks: number[] = [];
   // A tick stands at its cell's middle.
@@ -36,6 +46,10 @@ function sideOf(shape: readonly number[], axes: readonly Axis[], first: number, 
     length: band.length * stride,
     unitLength: band.unitLength * stride,
   }));
+  if (bands.length === 0 && stride > 1) {
+    // Each step of the outermost axis is a unit, such as one input channel's window of a convolution.
+    bands.push({ label: '', start: 0, length: (lengths[0] ?? 0) * stride, unit: names[0] ?? '', unitLength: stride });
+  }
   return { title: names.join(' × '), bands };
 }
 

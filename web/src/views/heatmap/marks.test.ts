@@ -1,0 +1,67 @@
+import { expect, test } from 'vitest';
+import { cellBox, contains, middle } from './box';
+import { FITTED, pointAt, reveal, type Viewport, viewportOf, visibleBox } from './camera';
+import { keysOver, levelsOf, mosaicOf } from './levels';
+import { locate, type Mark, Marker, markAt } from './marks';
+import { blockNumber, blockOf, keyAt, type PatchKey } from './patch';
+import { Chance, forSeeds, type Matrix, patchOf, withValue } from './testing';
+
+const flat: Matrix = { rows: 600, cols: 300, at: () => 1 };
+const stage = { ...flat, width: 120, height: 100 };
+const standIn: PatchKey = { rowLevel: 7, colLevel: 7, y: 0, x: 0 };
+
+function marksOf(marker: Marker, matrix: Matrix, view: Viewport, arrived = (): boolean => true): Mark[] {
+  const levels = levelsOf(view, 7);
+  const keys = [standIn, ...keysOver(visibleBox(view), levels).filter(arrived)];
+  const patches = keys.map((key) => patchOf(matrix, key));
+  return marker.marksIn(mosaicOf(view, levels, patches).layers, view);
+}
+
+test.each([
+  ['outlier', -50, 10],
+  ['nonFinite', Number.NaN, 0],
+] as const)('one %s value has one mark at any zoom, whichever patches have arrived', (kind, value, threshold) => {
+  forSeeds(15, (chance) => {
+    const cell = chance.cell(flat);
+    const view = viewportOf(reveal({ ...FITTED, scale: chance.magnitude(0.1, 20) }, stage, cell), stage);
+    const marks = marksOf(new Marker(kind, threshold), withValue(flat, cell, value), view, () => chance.unit() < 0.7);
+    expect(marks.filter((mark) => contains(mark.cells, cellBox(cell)))).toHaveLength(marks.length);
+    expect(marks.length).toBeGreaterThan(0);
+  });
+});
+
+test('a flood of marks is thinned, and a lone one far from it stays', () => {
+  const flooded = { ...flat, at: (row: number) => (row < 300 ? Number.NaN : 1) };
+  const view = viewportOf(FITTED, { ...flat, width: 900, height: 700 });
+  const marks = marksOf(new Marker('nonFinite', 0), withValue(flooded, { row: 500, col: 7 }, Number.NaN), view);
+  expect(marks.length).toBeLessThanOrEqual(200);
+  expect(marks.map((mark) => mark.cells)).toContainEqual(cellBox({ row: 500, col: 7 }));
+});
+
+test('of outliers too close together, the largest is marked', () => {
+  const matrix = withValue(withValue(flat, { row: 12, col: 4 }, -90), { row: 20, col: 12 }, 50);
+  const marks = marksOf(new Marker('outlier', 10), matrix, viewportOf(FITTED, stage));
+  expect(marks.map((mark) => mark.weight)).toEqual([90]);
+});
+
+test('the pointer finds a mark from a few pixels away', () => {
+  const view = viewportOf(FITTED, stage);
+  const marks = marksOf(new Marker('outlier', 10), withValue(flat, { row: 300, col: 150 }, 50), view);
+  const { x, y } = pointAt(view, middle(cellBox({ row: 300, col: 150 })));
+  expect(markAt(marks, view, { x: x + 3, y: y - 3 })?.weight).toBe(50);
+  expect(markAt(marks, view, { x: x + 12, y })).toBeUndefined();
+});
+
+test('a mark leads to the very value behind it, and not to a larger one in the next block', async () => {
+  const chance = new Chance(1);
+  const size = { rows: 5000, cols: 40 };
+  for (let round = 0; round < 10; round++) {
+    const cell = chance.cell(size);
+    const key = keyAt({ rowLevel: chance.below(12), colLevel: chance.below(6) }, cell);
+    const neighbour = { row: cell.row + 2 ** key.rowLevel, col: cell.col };
+    const matrix = withValue(withValue({ ...flat, ...size }, cell, -50), neighbour, 99);
+    const patch = patchOf(matrix, key);
+    const mark: Mark = { kind: 'outlier', patch, cells: blockOf(patch, blockNumber(patch, cell)).cells, weight: 50 };
+    expect(await locate(mark, async (finer) => patchOf(matrix, finer))).toEqual(cell);
+  }
+});
