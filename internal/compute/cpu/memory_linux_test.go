@@ -42,12 +42,12 @@ func TestNothingOutsideTheBlockIsTouched(t *testing.T) {
 	})
 }
 
-// faults reports whether work ends in a memory fault.
-func faults(work func()) (faulted bool) {
+// panicOf returns what work panics with while memory faults are panics, or nil.
+func panicOf(work func()) (recovered any) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	defer func() { _, faulted = recover().(interface{ Addr() uintptr }) }()
+	defer func() { recovered = recover() }()
 	work()
-	return false
+	return nil
 }
 
 func TestFileCutShortUnderItsMappingIsRecoverable(t *testing.T) {
@@ -66,8 +66,9 @@ func TestFileCutShortUnderItsMappingIsRecoverable(t *testing.T) {
 			must(t, os.Truncate(path, int64(len(whole.Data)/3)))
 
 			for _, backend := range backends() {
-				if !faults(func() { summarise(backend, cut) }) {
-					t.Errorf("%s read past the end of the file without a fault", backend.Name())
+				recovered := panicOf(func() { summarise(backend, cut) })
+				if _, isFault := recovered.(interface{ Addr() uintptr }); !isFault {
+					t.Errorf("%s ended in %v, want a memory fault", backend.Name(), recovered)
 				}
 			}
 			check(t, "the call after a fault", whole)
