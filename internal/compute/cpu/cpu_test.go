@@ -130,10 +130,12 @@ func byDefinition(block compute.Block) compute.BlockStats {
 	return out
 }
 
-func near(got, want, scale float64) bool { return got == want || math.Abs(got-want) <= 1e-5*scale }
+func near(got, want, scale float64) bool { return got == want || math.Abs(got-want)/scale <= 1e-5 }
 
 func sameSummary(got, want stats.Summary) bool {
-	sumsAgree := near(got.Sum, want.Sum, want.SumAbs) &&
+	// Once the magnitudes overflow float64, the signed sum depends on the order of adding.
+	overflowed := math.IsInf(want.SumAbs, 1)
+	sumsAgree := (overflowed || near(got.Sum, want.Sum, want.SumAbs)) &&
 		near(got.SumAbs, want.SumAbs, want.SumAbs) &&
 		near(got.SumSquares, want.SumSquares, want.SumSquares) &&
 		near(got.SumFourths, want.SumFourths, want.SumFourths)

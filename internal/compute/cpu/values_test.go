@@ -122,3 +122,21 @@ func TestEvery16BitPattern(t *testing.T) {
 		}
 	}
 }
+
+// Each tile has a kind and a scale of its own, so that tiles on the fast and the slow path share rows and columns.
+func TestRandomPatchworks(t *testing.T) {
+	forEachDType(t, func(t *testing.T, dtype tensor.DType, random *rand.Rand) {
+		weight := weights(random)
+		for trial := range 30 {
+			cols := 1 + random.IntN(1<<random.IntN(14))
+			rows := 1 + random.IntN(min(300, 1<<16/cols))
+			kinds, scales := random.Perm(len(awkwardValues)), random.Perm(40)
+			s := shape{rows: rows, cols: cols, gap: random.IntN(9), lead: random.IntN(64)}
+			check(t, fmt.Sprint("patchwork ", trial), newBlock(dtype, s, func(row, col int) float64 {
+				tile := row/tileSide*tilesIn(cols) + col/tileSide
+				scaled := math.Ldexp(weight(row, col), 2*scales[tile%len(scales)]-40)
+				return awkwardValues[kinds[tile%len(kinds)]].value(scaled, row, col, random.Float64())
+			}))
+		}
+	})
+}
