@@ -82,12 +82,13 @@ func (a asker) list(ctx context.Context, commit string) (*listing, error) {
 	if checked := checkedListing(commit, files); checked != nil {
 		return checked, nil
 	}
-	return nil, notTheHub(a.ref.String(), "lists a file with an impossible path, size or hash")
+	return nil, notTheHub(a.ref.String(), "lists a file with an impossible size or hash")
 }
 
 func (a asker) collect(page []treeEntry, files map[string]contentKey) error {
 	for _, entry := range page {
-		if entry.Type != "file" {
+		// One odd name, such as the "Icon\r" that macOS leaves behind, must not cost the whole repository.
+		if entry.Type != "file" || !validPath(entry.Path) {
 			continue
 		}
 		key := contentKey{ID: entry.OID, Size: entry.Size}

@@ -66,8 +66,13 @@ func (c *Client) Resolve(ctx context.Context, ref Ref) (*Snapshot, error) {
 	}
 
 	cached := repo.recall(revision)
-	// With something to fall back on, a failing Hub is not worth waiting for.
-	asker := asker{client: c, ref: ref, patient: cached == nil}
+	if cached == nil && c.settings.Offline {
+		missing := offline(ref)
+		missing.Cause += ", and this revision is not cached"
+		return nil, missing
+	}
+	// With a whole list to fall back on, a failing Hub is not worth waiting for.
+	asker := asker{client: c, ref: ref, patient: cached == nil || cached.partial}
 	current, err := asker.resolve(ctx, repo, revision)
 	switch {
 	case err == nil:

@@ -3,6 +3,8 @@ package hub
 import (
 	"cmp"
 	"context"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -201,9 +203,7 @@ func (c *content) spareFolder() string {
 // discard forgets an unusable piece, and those that were deleted along with it.
 func (c *content) discard(bad piece) {
 	c.update(func() {
-		if !bad.inDownload && os.Remove(bad.path) != nil && exists(bad.path) {
-			c.stuck[bad.path] = true
-		}
+		c.remove(bad)
 		c.pieces = slices.DeleteFunc(c.pieces, func(p piece) bool { return p == bad || !exists(p.path) })
 	})
 }
@@ -212,12 +212,20 @@ func (c *content) discardAll() {
 	c.update(func() {
 		_ = os.RemoveAll(c.folder)
 		for _, held := range c.pieces {
-			if !held.inDownload && os.Remove(held.path) != nil && exists(held.path) {
-				c.stuck[held.path] = true
-			}
+			c.remove(held)
 		}
 		c.pieces = nil
 	})
+}
+
+// remove makes sure that no later scan brings a piece back.
+func (c *content) remove(unwanted piece) {
+	if unwanted.inDownload {
+		return
+	}
+	if err := os.Remove(unwanted.path); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		c.stuck[unwanted.path] = true
+	}
 }
 
 // adopt reads from the complete copy at path from now on.

@@ -9,7 +9,6 @@ import (
 	"os"
 	"path/filepath"
 
-	"tensormorph/internal/fault"
 	"tensormorph/internal/progress"
 	"tensormorph/internal/storage"
 )
@@ -136,8 +135,7 @@ func (f *file) assemble(ctx context.Context, partial *os.File, task *progress.Ta
 		}
 		// If old bytes went in, they may be the ones at fault.
 		if !whole.reused || !mayRepeat {
-			return fault.New(f.Name(), "the downloaded bytes do not match the file's hash, and were discarded").
-				WithCure("try again, and if it repeats, check HF_ENDPOINT and any proxy")
+			return wrongHash(f.Name())
 		}
 	}
 }

@@ -99,12 +99,17 @@ func noSuchFile(about Ref) error {
 		WithCure("check the path against the repository's list of files").Wrapping(fs.ErrNotExist)
 }
 
-func offline(about Ref) error {
+func offline(about Ref) *fault.Error {
 	cause := "offline mode is on"
 	if about.Path != "" {
 		cause += ", and these bytes are not cached"
 	}
 	return fault.New(about.String(), "%s", cause).WithCure("unset HF_HUB_OFFLINE and TRANSFORMERS_OFFLINE to use the Hub")
+}
+
+func wrongHash(name string) error {
+	return fault.New(name, "the downloaded bytes do not match the file's hash, and were discarded").
+		WithCure("try again, and if it repeats, check HF_ENDPOINT and any proxy")
 }
 
 func notTheHub(subject, flaw string) *fault.Error {

@@ -54,11 +54,13 @@ func (f *file) ReadAt(ctx context.Context, p []byte, offset int64) error {
 	if err := f.check(span); err != nil {
 		return err
 	}
+	fetched := false
 	into := receiver{
 		held: func(part storage.Span, from source) error {
 			return from.ReadAt(ctx, p[part.Offset-offset:][:part.Length], part.Offset)
 		},
 		arrived: func(at int64, data []byte) error {
+			fetched = true
 			copy(p[at-offset:], data)
 			_ = f.content.save(at, data) // the read is good even if it cannot be kept
 			return nil
@@ -69,6 +71,10 @@ func (f *file) ReadAt(ctx context.Context, p []byte, offset int64) error {
 		if err = f.download(ctx, span); err == nil {
 			err = f.walk(ctx, span, into)
 		}
+	}
+	if err == nil && fetched && span == f.content.all() && !f.content.matches(p) {
+		f.content.discardAll()
+		return wrongHash(f.Name())
 	}
 	return err
 }

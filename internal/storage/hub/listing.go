@@ -3,6 +3,7 @@ package hub
 import (
 	"crypto/sha1"
 	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"hash"
 	"regexp"
@@ -21,8 +22,9 @@ type contentKey struct {
 
 // listing is the files of one commit, by path.
 type listing struct {
-	commit string
-	files  map[string]contentKey
+	commit  string
+	files   map[string]contentKey
+	partial bool // only the files that are on disk
 }
 
 func isCommit(text string) bool { return sha1Pattern.MatchString(text) }
@@ -43,6 +45,12 @@ func (k contentKey) newHash() hash.Hash {
 	gitBlob := sha1.New()
 	_, _ = fmt.Fprintf(gitBlob, "blob %d\x00", k.Size)
 	return gitBlob
+}
+
+func (k contentKey) matches(data []byte) bool {
+	sum := k.newHash()
+	_, _ = sum.Write(data)
+	return hex.EncodeToString(sum.Sum(nil)) == k.ID
 }
 
 // checkedListing returns nil unless every path and id is safe as a name in a cache folder.

@@ -62,6 +62,11 @@ func (r Ref) String() string {
 }
 
 func parseName(text string) (Ref, error) {
+	// These two name no subject, since an address may hold a secret.
+	if address, err := url.Parse(text); err == nil && address.User != nil {
+		return Ref{}, fault.New("", "the address holds a password or a user's name").
+			WithCure("write org/model, and put the token in HF_TOKEN")
+	}
 	if strings.Contains(text, "://") {
 		return Ref{}, fault.New("", "the address is not on huggingface.co").
 			WithCure("write org/model, and set HF_ENDPOINT to use a mirror")

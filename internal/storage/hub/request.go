@@ -119,6 +119,7 @@ func (c *Client) roundTrip(ctx context.Context, call request, target, endpoint *
 	if answer.fromHub {
 		c.authorize(outgoing, endpoint.User)
 	}
+	//nolint:bodyclose // the reply closes it
 	response, err := c.transport.RoundTrip(outgoing.WithContext(httptrace.WithClientTrace(watched, trace)))
 	if err != nil {
 		defer cancel(nil)

@@ -50,7 +50,7 @@ func (r *retrier) waitAfter(ctx context.Context, failure error) error {
 	wait := max(passing.wait, min(firstBackoff<<r.failures, longestBackoff))
 	r.failures++
 	if wait > longestBackoff {
-		task := r.client.board.Begin(fmt.Sprintf("Waiting %s for the Hub's rate limit", wait.Round(time.Second)), 0)
+		task := r.client.board.Begin(fmt.Sprintf("Waiting %s, as the Hub asks", wait.Round(time.Second)), 0)
 		defer task.End()
 	}
 	return r.client.settings.Sleep(ctx, wait)

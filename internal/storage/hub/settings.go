@@ -5,6 +5,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -58,7 +59,12 @@ type environment func(string) string
 
 func (env environment) text(name string) string { return strings.TrimSpace(env(name)) }
 
-func (env environment) userHome() string { return cmp.Or(env("USERPROFILE"), env("HOME")) }
+func (env environment) userHome() string {
+	if runtime.GOOS == "windows" {
+		return env("USERPROFILE")
+	}
+	return env("HOME")
+}
 
 // path expands ~ and $VAR as Python does: a variable that is not set stays as written.
 func (env environment) path(name string) string {

@@ -94,7 +94,7 @@ func (s sharedCache) snapshotListing(commit string) *listing {
 	if len(files) == 0 {
 		return nil
 	}
-	return &listing{commit: commit, files: files}
+	return &listing{commit: commit, files: files, partial: true}
 }
 
 // allBlobs returns the paths of the blobs of every model, by id.
