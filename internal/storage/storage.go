@@ -49,3 +49,9 @@ type Tree interface {
 	// Close releases every file that Open returned.
 	Close() error
 }
+
+// Confiner is a Tree whose paths may be links to somewhere else.
+type Confiner interface {
+	// Confine fails if the file at named, which the file at namedBy names, lies outside the latter's folder.
+	Confine(named, namedBy string) error
+}

@@ -1,0 +1,151 @@
+package checkpoint
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"path"
+	"slices"
+
+	"tensormorph/internal/fault"
+	"tensormorph/internal/format"
+	"tensormorph/internal/model"
+	"tensormorph/internal/tensor"
+)
+
+// unknownDType stands for the type of a tensor of which only the name is left.
+const unknownDType tensor.DType = "?"
+
+const saveAgain = "if the folder mixes two versions of the model, download or save it again"
+
+// inventory unites the tensors of a checkpoint's shards. Headers are the truth, and an index only points at them.
+type inventory struct {
+	entries  []model.Entry
+	placeOf  map[string]int    // name → place in entries
+	shardOf  map[string]string // name → the shard that holds it
+	metadata map[string]string
+	findings []format.Finding
+}
+
+// unite takes a nil index for shards that have none.
+func unite(shards []shard, index *shardIndex) *inventory {
+	all := &inventory{placeOf: map[string]int{}, shardOf: map[string]string{}, metadata: map[string]string{}}
+	for _, one := range shards {
+		if one.err == nil {
+			all.addShard(one)
+		}
+	}
+	all.addLost(shards, index)
+	if index != nil {
+		all.checkAgainst(index)
+	}
+	return all
+}
+
+func (v *inventory) report(severity format.Severity, tensorName string, problem error) {
+	v.findings = append(v.findings, format.Finding{Severity: severity, Fault: fault.From(problem), Tensor: tensorName})
+}
+
+func (v *inventory) add(name, shard string, values tensor.Tensor) {
+	v.placeOf[name], v.shardOf[name] = len(v.entries), shard
+	v.entries = append(v.entries, model.Entry{Name: name, Tensor: values})
+}
+
+func (v *inventory) addShard(one shard) {
+	maps.Copy(v.metadata, one.contents.Metadata)
+	v.findings = append(v.findings, one.contents.Findings...)
+	var repeated []string
+	for _, named := range one.contents.Tensors {
+		place, seen := v.placeOf[named.Name]
+		if !seen {
+			v.add(named.Name, one.path, named.Tensor)
+			continue
+		}
+		repeated = append(repeated, named.Name)
+		first := v.entries[place].Tensor
+		why := v.duplicate(one, []string{named.Name})
+		v.entries[place].Tensor = tensor.NewUnreadable(first.DType(), first.Shape(), first.Cost().Bytes, why)
+	}
+	if len(repeated) > 0 {
+		v.report(format.Damage, repeated[0], v.duplicate(one, repeated))
+	}
+}
+
+func (v *inventory) duplicate(in shard, names []string) error {
+	return fault.New(in.file.Name(), "holds a duplicate of %s in %s, so the values are ambiguous",
+		firstOf(names), path.Base(v.shardOf[names[0]])).WithCure(saveAgain)
+}
+
+// addLost lists what the index expects of the shards that cannot be read, so that it is marked and not just absent.
+func (v *inventory) addLost(shards []shard, index *shardIndex) {
+	expected := map[string][]string{}
+	if index != nil {
+		for name, shard := range index.shardOf {
+			if _, found := v.placeOf[name]; !found {
+				expected[shard] = append(expected[shard], name)
+			}
+		}
+	}
+	var absent []shard
+	for _, one := range shards {
+		if one.err == nil {
+			continue
+		}
+		slices.Sort(expected[one.path])
+		for _, name := range expected[one.path] {
+			v.add(name, one.path, tensor.NewUnreadable(unknownDType, tensor.Shape{0}, 0, one.err))
+		}
+		if errors.Is(one.err, fs.ErrNotExist) {
+			absent = append(absent, one)
+		} else {
+			v.report(format.Damage, firstOrNone(expected[one.path]), one.err)
+		}
+	}
+	if len(absent) > 0 {
+		problem := *fault.From(absent[0].err)
+		if len(absent) > 1 {
+			problem.Cause += fmt.Sprintf(" (%d of the %d shards are missing)", len(absent), len(shards))
+		}
+		v.report(format.Damage, firstOrNone(expected[absent[0].path]), &problem)
+	}
+}
+
+func (v *inventory) checkAgainst(index *shardIndex) {
+	var absent, misplaced, unlisted []string
+	for name, shard := range index.shardOf {
+		if holder, found := v.shardOf[name]; !found {
+			absent = append(absent, name)
+		} else if holder != shard {
+			misplaced = append(misplaced, name)
+		}
+	}
+	for name := range v.shardOf {
+		if _, listed := index.shardOf[name]; !listed {
+			unlisted = append(unlisted, name)
+		}
+	}
+	warn := func(names []string, cause string) {
+		if len(names) > 0 {
+			slices.Sort(names)
+			v.report(format.Warning, names[0], fault.New(index.file.Name(), cause, firstOf(names)).WithCure(saveAgain))
+		}
+	}
+	warn(absent, "lists %s, which no shard holds")
+	warn(misplaced, "names the wrong shard for %s")
+	warn(unlisted, "leaves out %s, which the shards hold")
+}
+
+func firstOrNone(names []string) string {
+	if len(names) == 0 {
+		return ""
+	}
+	return names[0]
+}
+
+func firstOf(names []string) string {
+	if len(names) == 1 {
+		return fmt.Sprintf("the tensor %q", names[0])
+	}
+	return fmt.Sprintf("the tensor %q and %d more", names[0], len(names)-1)
+}

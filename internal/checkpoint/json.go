@@ -1,0 +1,91 @@
+package checkpoint
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path"
+	"regexp"
+
+	"github.com/dustin/go-humanize"
+
+	"tensormorph/internal/fault"
+	"tensormorph/internal/format"
+	"tensormorph/internal/storage"
+	"tensormorph/internal/text"
+)
+
+// largestJSON is several times the index of a model with a million tensors.
+const largestJSON = 512 << 20
+
+// stringOrNonFinite matches strings too, so that a "NaN" inside one is left alone.
+var stringOrNonFinite = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|-?Infinity|NaN`)
+
+// readJSON decodes a file as people save it: with a byte order mark, in UTF-16, or with Python's NaN and Infinity.
+func readJSON(ctx context.Context, file storage.File, into any) error {
+	if file.Size() > largestJSON {
+		return fault.New(file.Name(), "too large for a JSON file (the limit is %s)", humanize.IBytes(largestJSON)).
+			WithCure("check that it is the file that you meant")
+	}
+	data := make([]byte, file.Size())
+	if err := file.ReadAt(ctx, data, 0); err != nil {
+		return err
+	}
+	if impostor := format.Impostor(file.Name(), data); impostor != nil {
+		return impostor
+	}
+	data = text.ToUTF8(data)
+	err := json.Unmarshal(data, into)
+	var syntax *json.SyntaxError
+	if errors.As(err, &syntax) {
+		data = stringOrNonFinite.ReplaceAllFunc(data, nullUnlessString)
+		err = json.Unmarshal(data, into)
+	}
+	if err != nil {
+		return fault.New(file.Name(), "%s", explainJSON(data, err)).WithCure("mend it, or %s", format.DownloadAgain)
+	}
+	return nil
+}
+
+func nullUnlessString(token []byte) []byte {
+	if token[0] == '"' {
+		return token
+	}
+	return []byte("null")
+}
+
+func explainJSON(data []byte, err error) string {
+	lineAt := func(offset int64) int { return 1 + bytes.Count(data[:max(offset-1, 0)], []byte("\n")) }
+	var syntax *json.SyntaxError
+	var wrongType *json.UnmarshalTypeError
+	switch {
+	case errors.As(err, &syntax):
+		return fmt.Sprintf("not valid JSON at line %d: %v", lineAt(syntax.Offset), err)
+	case errors.As(err, &wrongType):
+		return fmt.Sprintf("an unexpected JSON %s at line %d", wrongType.Value, lineAt(wrongType.Offset))
+	}
+	return err.Error()
+}
+
+type config struct {
+	file   storage.File // nil if the folder has none
+	values map[string]any
+}
+
+func (c *catalogue) readConfig(ctx context.Context, folder string) (config, error) {
+	file, err := c.tree.Open(ctx, path.Join(folder, "config.json"))
+	if errors.Is(err, fs.ErrNotExist) {
+		return config{}, nil
+	}
+	if err != nil {
+		return config{}, err
+	}
+	var values map[string]any
+	if err := readJSON(ctx, file, &values); err != nil {
+		return config{file: file}, err
+	}
+	return config{file: file, values: values}, nil
+}

@@ -1,0 +1,184 @@
+package checkpoint
+
+import (
+	"context"
+	"errors"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"tensormorph/internal/demo"
+	"tensormorph/internal/fault"
+	"tensormorph/internal/storage"
+	"tensormorph/internal/storage/hub"
+)
+
+const (
+	demoScheme = "demo:"
+	// searchDepth reaches a snapshot's subfolders from the top of a repository in the Hub's cache.
+	searchDepth = 3
+)
+
+// Demos lists the built-in models.
+var Demos = []Choice{
+	{Ref: demoScheme + "base", Label: "demo:base", Detail: "A tiny mixture of experts, built in"},
+	{Ref: demoScheme + "tuned", Label: "demo:tuned", Detail: "Its fine-tune"},
+}
+
+// source is a set of files, and the part of it that the user named.
+type source struct {
+	tree   storage.Tree
+	within string // a file or folder of the tree, or "" for all of it
+	title  string // of the whole tree
+	commit string
+	stale  error
+	// ref returns the reference that leads to a path of the tree, or to the whole for "".
+	ref func(path string) string
+}
+
+func (o Opener) locate(ctx context.Context, ref string) (*source, error) {
+	if _, err := os.Lstat(ref); err != nil {
+		ref = unwrapPasted(ref)
+	}
+	_, statErr := os.Lstat(ref)
+	switch {
+	case ref == "":
+		return nil, fault.New("", "no model is named").WithCure("give a path, org/model or demo:base")
+	case statErr == nil:
+		return localSource(ref)
+	case strings.HasPrefix(ref, demoScheme):
+		return demoSource(ref)
+	case hub.IsURL(ref) || strings.Contains(ref, "://"):
+		return o.hubSource(ctx, ref)
+	case shardGroup.MatchString(ref) && isFolder(filepath.Dir(ref)):
+		return folderSource(filepath.Dir(ref), filepath.Base(ref))
+	case looksLikePath(ref) || errors.Is(statErr, fs.ErrPermission):
+		return nil, storage.Explain(ref, statErr)
+	}
+	return o.hubSource(ctx, ref)
+}
+
+// unwrapPasted does what a shell would have done, for a path that was pasted into a field.
+func unwrapPasted(ref string) string {
+	ref = strings.TrimSpace(ref)
+	if last := len(ref) - 1; last > 0 && ref[0] == ref[last] && strings.ContainsAny(ref[:1], `"'`) {
+		ref = ref[1:last]
+	}
+	return ExpandHome(ref)
+}
+
+// ExpandHome replaces a leading ~ with the user's home folder.
+func ExpandHome(path string) string {
+	home, err := os.UserHomeDir()
+	if err == nil && (path == "~" || strings.HasPrefix(filepath.ToSlash(path), "~/")) {
+		return home + path[1:]
+	}
+	return path
+}
+
+// looksLikePath keeps a mistyped path from being sent to the Hub as the name of a repository.
+func looksLikePath(ref string) bool {
+	if filepath.IsAbs(ref) || strings.HasPrefix(ref, ".") || strings.Contains(ref, `\`) {
+		return true
+	}
+	name := ref
+	if end := strings.IndexAny(ref, "@:"); end >= 0 {
+		name = ref[:end]
+	}
+	name = strings.TrimRight(name, "/")
+	return strings.Count(name, "/") > 1 || isWeightFile(name) || isOtherWeightFile(name) || path.Ext(name) == ".json"
+}
+
+func isFolder(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.IsDir()
+}
+
+func localSource(ref string) (*source, error) {
+	if isFolder(ref) {
+		return folderSource(ref, "")
+	}
+	return folderSource(filepath.Dir(ref), filepath.Base(ref))
+}
+
+func folderSource(folder, file string) (*source, error) {
+	root, err := filepath.Abs(folder)
+	if err != nil {
+		return nil, storage.Explain(folder, err)
+	}
+	depth := searchDepth
+	if file != "" {
+		depth = 0
+	}
+	tree := storage.NewFolder(root, depth)
+	return &source{tree: tree, within: file, title: titleOfFolder(root), ref: tree.Path}, nil
+}
+
+// titleOfFolder names a snapshot in the Hub's cache after its repository, since its own name is a hash.
+func titleOfFolder(folder string) string {
+	repository := folder
+	if parent := filepath.Dir(folder); filepath.Base(parent) == "snapshots" {
+		repository = filepath.Dir(parent)
+	}
+	if name, ok := strings.CutPrefix(filepath.Base(repository), "models--"); ok {
+		return strings.ReplaceAll(name, "--", "/")
+	}
+	return filepath.Base(folder)
+}
+
+func demoSource(ref string) (*source, error) {
+	var known []string
+	for _, choice := range Demos {
+		known = append(known, choice.Ref)
+		if choice.Ref != ref {
+			continue
+		}
+		files, err := fs.Sub(demo.Files(), strings.TrimPrefix(ref, demoScheme))
+		tree := storage.Builtin{Label: ref, Files: files}
+		return &source{tree: tree, title: ref, ref: func(string) string { return ref }}, err
+	}
+	return nil, fault.New(ref, "no such demo").WithCure("open %s", strings.Join(known, " or "))
+}
+
+func (o Opener) hubSource(ctx context.Context, text string) (*source, error) {
+	ref, err := hub.ParseRef(text)
+	if err == nil {
+		var snapshot *hub.Snapshot
+		if snapshot, err = o.Hub.Resolve(ctx, ref); err == nil {
+			return snapshotSource(snapshot, ref.Path), nil
+		}
+	}
+	// What the Hub does not have may well have been meant as a path.
+	if parent := filepath.Dir(text); ctx.Err() == nil && !strings.ContainsAny(text, "@:") && isFolder(parent) {
+		both := *fault.From(err)
+		both.Subject, both.Cause = text, "no such file or folder here, and on the Hub: "+both.Cause
+		return nil, &both
+	}
+	return nil, err
+}
+
+func snapshotSource(snapshot *hub.Snapshot, within string) *source {
+	return &source{
+		tree:   snapshot,
+		within: within,
+		title:  snapshot.Repo(),
+		commit: snapshot.Commit(),
+		stale:  snapshot.Stale(),
+		ref: func(path string) string {
+			return hub.Ref{Repo: snapshot.Repo(), Revision: snapshot.Commit(), Path: path}.String()
+		},
+	}
+}
+
+// name says which file of the tree a message is about.
+func (s *source) name(path string) string {
+	if s.commit != "" && path != "" {
+		return s.tree.Name() + ":" + path
+	}
+	if s.commit != "" {
+		return s.tree.Name()
+	}
+	return s.ref(path)
+}
