@@ -15,6 +15,8 @@ type Block struct {
 	Finite, NonFinite int64
 	Sum, SumSquares   float64
 	Min, Max          float64
+	// LoneNonFinite is the NaN or Inf of a block of one cell, and otherwise 0.
+	LoneNonFinite float64
 }
 
 // RMS is the root of the mean square, or 0 if no value is finite.
@@ -38,6 +40,7 @@ func (b *Block) Extreme() float64 {
 func (b *Block) merge(other Block) {
 	b.Finite += other.Finite
 	b.NonFinite += other.NonFinite
+	b.LoneNonFinite += other.LoneNonFinite
 	b.Sum += other.Sum
 	b.SumSquares += other.SumSquares
 	if other.Min < b.Min {
@@ -135,7 +138,7 @@ func (x *Index) computeBlocks(ctx context.Context, matrix tensor.Matrix, cells t
 		}
 		part := newBlocks(box, zoom, into.Scale)
 		for row := range box.Rows {
-			part.addRow((*buffer)[row*box.Cols:][:box.Cols], (box.Row+row)>>zoom.RowLevel, box.Col, zoom.ColLevel)
+			part.addRow((*buffer)[row*box.Cols:][:box.Cols], box.Row+row, box.Col, zoom)
 		}
 		return part, nil
 	}
@@ -148,9 +151,10 @@ func (x *Index) computeBlocks(ctx context.Context, matrix tensor.Matrix, cells t
 	})
 }
 
-// addRow adds consecutive values, the first from column firstCol, to one row of blocks.
-func (b *Blocks) addRow(values []float64, blockRow, firstCol int64, colLevel int) {
-	blocks := b.Blocks[(blockRow-b.Window.Row)*b.Window.Cols:]
+// addRow adds consecutive values of one row, the first from column firstCol.
+func (b *Blocks) addRow(values []float64, row, firstCol int64, zoom Zoom) {
+	blocks := b.Blocks[(row>>zoom.RowLevel-b.Window.Row)*b.Window.Cols:]
+	colLevel := zoom.ColLevel
 	within := firstCol - b.Window.Col<<colLevel
 	inverse := 1 / b.Scale
 	for i, value := range values {
@@ -158,6 +162,9 @@ func (b *Blocks) addRow(values []float64, blockRow, firstCol int64, colLevel int
 		value *= inverse
 		if !(math.Abs(value) <= math.MaxFloat64) {
 			block.NonFinite++
+			if zoom == (Zoom{}) {
+				block.LoneNonFinite = value
+			}
 			continue
 		}
 		block.Finite++

@@ -1,0 +1,55 @@
+package analysis
+
+import "math"
+
+// mostBins is about one for every two pixels of a panel.
+const mostBins = 160
+
+// Histogram counts finite values in equal bins. Bin k is [Start + k·Width, Start + (k+1)·Width).
+type Histogram struct {
+	Start, Width float64
+	Counts       []int64
+	Below, Above int64
+}
+
+// newHistogram covers low to high with bins at least finest wide. Their width is a power of two, so that every
+// edge is exact and the coarse grid of a 16-bit float does not beat against the bins.
+func newHistogram(low, high, finest float64) Histogram {
+	// Dividing first keeps the span of huge values finite.
+	width := max(high/mostBins-low/mostBins, max(-low, high)*0x1p-40, finest, 0x1p-1000)
+	if low == high {
+		width = max(width, math.Abs(low)/8)
+	}
+	width = math.Exp2(math.Ceil(math.Log2(width)))
+	first, last := max(math.Floor(low/width), math.Ceil(-math.MaxFloat64/width)), math.Floor(high/width)
+	return Histogram{Start: first * width, Width: width, Counts: make([]int64, int(last-first)+1)}
+}
+
+func (h *Histogram) emptyCopy() Histogram {
+	return Histogram{Start: h.Start, Width: h.Width, Counts: make([]int64, len(h.Counts))}
+}
+
+func (h *Histogram) add(values []float64) {
+	perWidth, first, bins := 1/h.Width, h.Start/h.Width, float64(len(h.Counts))
+	for _, value := range values {
+		switch bin := math.Floor(value*perWidth) - first; {
+		case bin >= 0 && bin < bins:
+			h.Counts[int(bin)]++
+		case !isFinite(value):
+		case bin < 0:
+			h.Below++
+		default:
+			h.Above++
+		}
+	}
+}
+
+func (h *Histogram) merge(other *Histogram) {
+	h.Below += other.Below
+	h.Above += other.Above
+	for bin, count := range other.Counts {
+		h.Counts[bin] += count
+	}
+}
+
+func isFinite(value float64) bool { return math.Abs(value) <= math.MaxFloat64 }

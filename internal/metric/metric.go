@@ -1,0 +1,88 @@
+// Package metric is the one table of figures. JSON keys, columns, the Inspector and the reference page come from it.
+package metric
+
+import (
+	"slices"
+
+	"tensormorph/internal/stats"
+)
+
+// Unit says how a figure is written.
+type Unit string
+
+// The units.
+const (
+	Plain Unit = "value" // that of the tensor's own values
+	Count Unit = "count"
+	Bytes Unit = "bytes"
+	Share Unit = "share" // from 0 to 1
+	Ratio Unit = "ratio"
+	Bits  Unit = "bits"
+)
+
+// Cost is what must be read to know a figure.
+type Cost string
+
+// The costs.
+const (
+	Header Cost = "header"
+	Index  Cost = "index"
+)
+
+// Metric declares one figure.
+type Metric struct {
+	ID, Label   string
+	Unit        Unit
+	Explanation string
+	Companion   string // the id of the figure that it should be read beside
+	Cost        Cost
+	Group       string
+
+	of      func(*Subject) Value
+	applies func(*Subject) bool // nil if it always does
+	partial Bound               // what the figure becomes while only some of the values are indexed
+}
+
+// Subject is what figures are taken of: a tensor, or a group of them.
+type Subject struct {
+	IsGroup                    bool
+	Tensors, Parameters, Bytes int64
+	// ParameterBytes is the share of Bytes that holds the Parameters.
+	ParameterBytes int64
+
+	// Profile is nil while nothing is indexed.
+	*stats.Profile
+	// Partial says that Profile covers only some of the values.
+	Partial bool
+	// IsMatrix says that the values lie in one matrix, which has rows and columns to compare.
+	IsMatrix bool
+}
+
+// All lists the figures in the order that they are shown. The caller must not change the list.
+func All() []Metric { return table }
+
+// Find returns the metric with the given id.
+func Find(id string) (Metric, bool) {
+	place := slices.IndexFunc(table, func(m Metric) bool { return m.ID == id })
+	if place < 0 {
+		return Metric{}, false
+	}
+	return table[place], true
+}
+
+// Applies reports whether the figure means something for the subject, and enough is known to take it.
+func (m Metric) Applies(s *Subject) bool {
+	return (m.Cost == Header || s.Profile != nil) && (m.applies == nil || m.applies(s))
+}
+
+// Of takes the figure. It is undefined where it does not apply.
+func (m Metric) Of(s *Subject) Value {
+	if !m.Applies(s) {
+		return Value{}
+	}
+	value := m.of(s)
+	if s.Partial {
+		value.Bound = m.partial
+	}
+	return value
+}

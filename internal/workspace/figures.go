@@ -1,0 +1,167 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"tensormorph/internal/api"
+	"tensormorph/internal/fault"
+	"tensormorph/internal/metric"
+	"tensormorph/internal/model"
+	"tensormorph/internal/stats"
+	"tensormorph/internal/tensor"
+	"tensormorph/internal/text"
+)
+
+const mostTableRows = 1000
+
+// Subject gathers what is known of a node now, for its figures. It reads nothing.
+func (m *Model) Subject(node *model.Node) *metric.Subject {
+	subject, _, _ := m.gather(node)
+	return subject
+}
+
+// gather also counts the tensors that the figures are meant to cover, and those that they do.
+func (m *Model) gather(node *model.Node) (subject *metric.Subject, covered, wanted int) {
+	subject = &metric.Subject{
+		IsGroup:    node.Values == nil,
+		Tensors:    int64(node.Tensors),
+		Parameters: node.Parameters,
+		Bytes:      node.Bytes,
+		IsMatrix:   node.Values != nil && node.Layout.Matrices == 1 && node.Layout.ColAxis > 0,
+	}
+	members := valuesUnder(node)
+	// A causal mask or a second copy of the embedding would drown the weights beside it.
+	isNoWeight := func(member *model.Node) bool { return member.Buffer || member.TiedTo != nil }
+	weights := slices.DeleteFunc(slices.Clone(members), isNoWeight)
+	for _, weight := range weights {
+		subject.ParameterBytes += weight.Bytes
+	}
+	if len(weights) > 0 {
+		members = weights
+	}
+	var merged stats.Profile
+	for _, member := range members {
+		if profile := m.known.profileOf(member); profile != nil {
+			merged.Merge(profile)
+			subject.Profile = &merged
+			covered++
+		}
+	}
+	subject.Partial = covered < len(members)
+	return subject, covered, len(members)
+}
+
+// Figures indexes a local tensor if need be. For a group it merges what is indexed so far.
+func (m *Model) Figures(ctx context.Context, node *model.Node) (api.Figures, error) {
+	if node.Values != nil && tensor.WhyUnreadable(node.Tensor) == nil {
+		if _, err := m.profile(ctx, node, nil); err != nil && !errors.Is(err, ErrRemote) {
+			return api.Figures{}, err
+		}
+	}
+	subject, covered, wanted := m.gather(node)
+	return api.Figures{
+		Figures: figuresOf(subject),
+		Covered: covered,
+		Tensors: wanted,
+		Octaves: octavesOf(subject.Profile),
+	}, nil
+}
+
+func figuresOf(subject *metric.Subject) []api.Figure {
+	var figures []api.Figure
+	for _, declared := range metric.All() {
+		if !declared.Applies(subject) {
+			continue
+		}
+		value := declared.Of(subject)
+		figure := api.Figure{ID: declared.ID, Text: value.Text(declared.Unit)}
+		if value.Defined {
+			figure.Value = &value.Number
+		}
+		figures = append(figures, figure)
+	}
+	return figures
+}
+
+func octavesOf(profile *stats.Profile) api.Octaves {
+	if profile == nil {
+		return api.Octaves{Counts: []int64{}}
+	}
+	octaves := api.Octaves{
+		Top:     profile.Octaves.Top,
+		Counts:  profile.Octaves.Counts[:],
+		Smaller: profile.Finite - profile.Zero,
+		Zero:    profile.Zero,
+	}
+	for _, count := range octaves.Counts {
+		octaves.Smaller -= count
+	}
+	return octaves
+}
+
+// Order is how tensors are sorted: by a metric's id, by "name", or for "" as in the tree.
+type Order struct {
+	By         string
+	Descending bool
+}
+
+// Table returns one page of the tensors under a node, with the figures that are known.
+func (m *Model) Table(node *model.Node, order Order, offset, limit int) (api.Table, error) {
+	nodes := valuesUnder(node)
+	if err := m.Sort(nodes, order); err != nil {
+		return api.Table{}, err
+	}
+	page := nodes[min(max(offset, 0), len(nodes)):]
+	page = page[:min(len(page), max(limit, 0), mostTableRows)]
+	table := api.Table{Rows: make([]api.TableRow, len(page)), Total: len(nodes)}
+	for i, member := range page {
+		table.Rows[i] = api.TableRow{Node: m.row(member), Figures: figuresOf(m.Subject(member))}
+	}
+	return table, nil
+}
+
+// Check fails for an order that Sort would refuse.
+func (o Order) Check() error {
+	if _, ok := metric.Find(o.By); ok || o.By == "" || o.By == "name" {
+		return nil
+	}
+	return fault.New(o.By, "no such figure to sort by").WithCure("use name, or a figure such as absmax or kurtosis")
+}
+
+// Sort orders nodes in place. Undefined figures come last either way.
+func (m *Model) Sort(nodes []*model.Node, order Order) error {
+	if err := order.Check(); err != nil {
+		return err
+	}
+	direction := 1
+	if order.Descending {
+		direction = -1
+	}
+	by, isMetric := metric.Find(order.By)
+	switch {
+	case isMetric:
+		values := make(map[*model.Node]metric.Value, len(nodes))
+		for _, node := range nodes {
+			values[node] = by.Of(m.Subject(node))
+		}
+		slices.SortStableFunc(nodes, func(a, b *model.Node) int { return compareValues(values[a], values[b], direction) })
+	case order.By == "name":
+		slices.SortStableFunc(nodes, func(a, b *model.Node) int { return direction * text.CompareNaturally(a.Name, b.Name) })
+	case order.Descending:
+		slices.Reverse(nodes)
+	}
+	return nil
+}
+
+func compareValues(a, b metric.Value, direction int) int {
+	switch {
+	case a.Defined == b.Defined:
+		return direction * cmp.Compare(a.Number, b.Number)
+	case a.Defined:
+		return -1
+	}
+	return 1
+}

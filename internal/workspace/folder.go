@@ -1,0 +1,95 @@
+package workspace
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"tensormorph/internal/api"
+	"tensormorph/internal/checkpoint"
+	"tensormorph/internal/storage"
+	"tensormorph/internal/text"
+)
+
+const (
+	mostFolderEntries = 2000
+	// mostPeeked bounds the look into each subfolder, which may be a data set on a slow disk.
+	mostPeeked = 500
+)
+
+// ListFolder lists the folders and model files in a folder of this machine.
+func ListFolder(path string) (api.Folder, error) {
+	path, err := filepath.Abs(checkpoint.ExpandHome(path))
+	if err != nil {
+		return api.Folder{}, storage.Explain(path, err)
+	}
+	children, err := readFolder(path, -1)
+	if err != nil {
+		return api.Folder{}, storage.Explain(path, err)
+	}
+	folder := api.Folder{Path: path, IsModel: holdsModel(path, children), Entries: []api.FolderEntry{}}
+	if parent := filepath.Dir(path); parent != path {
+		folder.Parent = parent
+	}
+	for _, child := range children {
+		if entry, shown := folderEntry(path, child); shown {
+			folder.Entries = append(folder.Entries, entry)
+		}
+	}
+	slices.SortFunc(folder.Entries, foldersFirst)
+	folder.Omitted = max(0, len(folder.Entries)-mostFolderEntries)
+	folder.Entries = folder.Entries[:len(folder.Entries)-folder.Omitted]
+	for i, entry := range folder.Entries {
+		if entry.IsFolder {
+			inside, _ := readFolder(entry.Path, mostPeeked)
+			folder.Entries[i].IsModel = holdsModel(entry.Path, inside)
+		}
+	}
+	return folder, nil
+}
+
+func readFolder(path string, most int) ([]os.DirEntry, error) {
+	// The trailing dot fails at once for a named pipe, which would otherwise block.
+	folder, err := os.Open(path + string(filepath.Separator) + ".")
+	if err != nil {
+		return nil, err
+	}
+	defer folder.Close()
+	return folder.ReadDir(most)
+}
+
+func holdsModel(path string, children []os.DirEntry) bool {
+	if strings.HasPrefix(filepath.Base(path), "models--") {
+		found, _ := filepath.Glob(filepath.Join(path, "snapshots", "*", "*.safetensors"))
+		return len(found) > 0
+	}
+	return slices.ContainsFunc(children, func(child os.DirEntry) bool {
+		return checkpoint.IsModelFile(child.Name()) || child.Name() == "model_index.json"
+	})
+}
+
+func folderEntry(folder string, child os.DirEntry) (entry api.FolderEntry, shown bool) {
+	entry = api.FolderEntry{Name: child.Name(), Path: filepath.Join(folder, child.Name())}
+	entry.IsModel = checkpoint.IsModelFile(entry.Name)
+	if strings.HasPrefix(entry.Name, ".") || (child.Type().IsRegular() && !entry.IsModel) {
+		return entry, false
+	}
+	if info, err := os.Stat(entry.Path); err == nil {
+		if entry.IsFolder = info.IsDir(); !entry.IsFolder {
+			entry.Bytes = info.Size()
+		}
+	}
+	return entry, entry.IsFolder || entry.IsModel
+}
+
+func foldersFirst(a, b api.FolderEntry) int {
+	switch {
+	case a.IsFolder == b.IsFolder:
+		return cmp.Or(text.CompareNaturally(strings.ToLower(a.Name), strings.ToLower(b.Name)), cmp.Compare(a.Name, b.Name))
+	case a.IsFolder:
+		return -1
+	}
+	return 1
+}

@@ -1,0 +1,120 @@
+package workspace
+
+import (
+	"context"
+	"slices"
+
+	"tensormorph/internal/model"
+	"tensormorph/internal/schedule"
+	"tensormorph/internal/stats"
+	"tensormorph/internal/tensor"
+)
+
+// recall returns a node's profile if this run or an earlier one has built it, and otherwise nil. It reads no values.
+func (m *Model) recall(node *model.Node) *stats.Profile {
+	if profile := m.known.profileOf(node); profile != nil {
+		return profile
+	}
+	profile, found := m.workspace.index.Lookup(node.Tensor, node.Layout)
+	if !found {
+		return nil
+	}
+	m.known.learn(node, &profile)
+	return &profile
+}
+
+// profile indexes a node if need be, but never over the network.
+func (m *Model) profile(ctx context.Context, node *model.Node, advance func(values int64)) (*stats.Profile, error) {
+	if profile := m.recall(node); profile != nil {
+		return profile, nil
+	}
+	if err := requireValues(node); err != nil {
+		return nil, err
+	}
+	profile, err := m.workspace.index.Build(ctx, node.Tensor, node.Layout, advance)
+	if err != nil {
+		return nil, err
+	}
+	m.known.learn(node, &profile)
+	return &profile, nil
+}
+
+// Unindexed returns those of the nodes that can be read and have no profile yet.
+func (m *Model) Unindexed(nodes []*model.Node) []*model.Node {
+	return slices.DeleteFunc(readable(nodes), func(node *model.Node) bool { return m.recall(node) != nil })
+}
+
+func readable(nodes []*model.Node) []*model.Node {
+	return slices.DeleteFunc(slices.Clone(nodes), func(node *model.Node) bool {
+		return tensor.WhyUnreadable(node.Tensor) != nil
+	})
+}
+
+// Index builds the profiles of the nodes that lack one, downloading whatever that takes.
+func (m *Model) Index(ctx context.Context, nodes []*model.Node) error {
+	nodes = m.Unindexed(nodes)
+	if err := m.download(ctx, nodes); err != nil {
+		return err
+	}
+	return m.indexLocal(ctx, nodes)
+}
+
+func (m *Model) indexLocal(ctx context.Context, nodes []*model.Node) error {
+	if len(nodes) == 0 {
+		return nil
+	}
+	var bytes int64
+	for _, node := range nodes {
+		bytes += node.Bytes
+	}
+	task := m.workspace.board.Begin("Indexing "+m.Label, bytes)
+	defer task.End()
+	// One more than there are cores keeps them busy while a finished tensor is saved.
+	width := m.workspace.scheduler.Workers() + 1
+	return schedule.ForEach(ctx, width, len(nodes), func(ctx context.Context, i int) error {
+		bytesPerValue := float64(nodes[i].Bytes) / float64(max(1, nodes[i].Tensor.Shape().Count()))
+		_, err := m.profile(ctx, nodes[i], func(values int64) { task.Add(int64(float64(values) * bytesPerValue)) })
+		return err
+	})
+}
+
+// indexInBackground covers what is on this machine: the stored tensors, and then their parts.
+func (m *Model) indexInBackground() {
+	m.background.Do(func() {
+		go func() {
+			ctx := schedule.WithPriority(m.lifetime, schedule.Background)
+			local := slices.DeleteFunc(m.Unindexed(withParts(m.Graph.Tensors())), isRemote)
+			err := m.indexLocal(ctx, local)
+			if err == nil {
+				err = m.workspace.CacheProblem()
+			}
+			m.known.setBackgroundProblem(err)
+		}()
+	})
+}
+
+func withParts(tensors []*model.Node) []*model.Node {
+	all := slices.Clone(tensors)
+	for _, node := range tensors {
+		node.Walk(func(under *model.Node) bool {
+			if under.Kind == model.KindPart {
+				all = append(all, under)
+			}
+			return true
+		})
+	}
+	return all
+}
+
+// IndexFolders lists where the index of the model's tensors lies.
+func (m *Model) IndexFolders() []string {
+	folders := []string{}
+	seen := map[string]bool{}
+	for _, node := range readable(m.Graph.Tensors()) {
+		if folder := m.workspace.index.Folder(node.Tensor); !seen[folder] && node.Tensor.Shape().Count() > 0 {
+			seen[folder] = true
+			folders = append(folders, folder)
+		}
+	}
+	return folders
+}

@@ -1,0 +1,86 @@
+package workspace
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"tensormorph/internal/api"
+	"tensormorph/internal/checkpoint"
+	"tensormorph/internal/metric"
+	"tensormorph/internal/storage"
+)
+
+const (
+	mostRecents = 12
+	// fetchLimit takes in the embedding of a small model and any projection of a large one.
+	fetchLimit = 256 << 20
+)
+
+// Start is what the workbench shows before a model is open.
+func (w *Workspace) Start() api.Start {
+	folder, _ := os.Getwd()
+	start := api.Start{
+		Version:    Version(),
+		Folder:     folder,
+		Places:     w.places(folder),
+		Recents:    w.recents(),
+		Demos:      choicesOf(checkpoint.Demos),
+		FetchLimit: fetchLimit,
+	}
+	for _, m := range metric.All() {
+		start.Metrics = append(start.Metrics, api.Metric{
+			ID: m.ID, Label: m.Label, Unit: string(m.Unit), Explanation: m.Explanation,
+			Companion: m.Companion, Cost: string(m.Cost), Group: m.Group,
+		})
+	}
+	return start
+}
+
+func choicesOf(choices []checkpoint.Choice) []api.Choice {
+	converted := make([]api.Choice, len(choices))
+	for i, choice := range choices {
+		converted[i] = api.Choice(choice)
+	}
+	return converted
+}
+
+func (w *Workspace) places(workingFolder string) []api.Choice {
+	home, _ := os.UserHomeDir()
+	places := []api.Choice{
+		{Ref: workingFolder, Label: "Working folder"},
+		{Ref: home, Label: "Home"},
+		{Ref: w.settings.Hub.CacheDir, Label: "Hub cache"},
+	}
+	return slices.DeleteFunc(places, func(place api.Choice) bool { return !exists(place.Ref) })
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
+
+func (w *Workspace) recentsPath() string { return filepath.Join(w.settings.ConfigDir, "recent.json") }
+
+// recents is a convenience, so a list that cannot be read or written is an empty one.
+func (w *Workspace) recents() []api.Choice {
+	var recents []api.Choice
+	if data, err := os.ReadFile(w.recentsPath()); err != nil || json.Unmarshal(data, &recents) != nil || recents == nil {
+		return []api.Choice{}
+	}
+	return recents
+}
+
+func (w *Workspace) addRecent(m *Model) {
+	if slices.ContainsFunc(checkpoint.Demos, func(demo checkpoint.Choice) bool { return demo.Ref == m.Ref }) {
+		return
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	others := slices.DeleteFunc(w.recents(), func(recent api.Choice) bool { return recent.Ref == m.Ref })
+	recents := append([]api.Choice{{Ref: m.Ref, Label: m.Label, Detail: m.synopsis()}}, others...)
+	if data, err := json.MarshalIndent(recents[:min(len(recents), mostRecents)], "", "  "); err == nil {
+		_ = storage.WriteAtomic(w.recentsPath(), append(data, '\n'))
+	}
+}

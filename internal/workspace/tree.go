@@ -1,0 +1,146 @@
+package workspace
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"tensormorph/internal/api"
+	"tensormorph/internal/index"
+	"tensormorph/internal/model"
+	"tensormorph/internal/tensor"
+)
+
+// Node returns the node with the given name, path or address.
+func (m *Model) Node(reference string) (*model.Node, error) {
+	node, _, err := m.Graph.Resolve(reference)
+	return node, err
+}
+
+// valuesUnder lists the stored tensors under a group. A tensor or a part stands for itself.
+func valuesUnder(node *model.Node) []*model.Node {
+	var found []*model.Node
+	node.Walk(func(under *model.Node) bool {
+		if under.Values != nil {
+			found = append(found, under)
+		}
+		return under.Values == nil
+	})
+	return found
+}
+
+func (m *Model) row(node *model.Node) api.Node {
+	row := api.Node{
+		Kind:       string(node.Kind),
+		Label:      node.Label,
+		Name:       node.Name,
+		Path:       node.Path,
+		Address:    node.Address,
+		Block:      node.Block,
+		Role:       node.Role,
+		Children:   len(node.Children),
+		Tensors:    node.Tensors,
+		Parameters: node.Parameters,
+		Bytes:      node.Bytes,
+		Shape:      []int64{},
+		Health:     m.known.healthOf(node),
+	}
+	if node.Values != nil {
+		row.DType, row.Shape, row.Buffer = string(node.Tensor.DType()), shapeOf(node), node.Buffer
+	}
+	return row
+}
+
+// shapeOf is never nil, which JSON would write as null.
+func shapeOf(node *model.Node) []int64 { return append([]int64{}, node.Tensor.Shape()...) }
+
+func (m *Model) rows(nodes []*model.Node) []api.Node {
+	rows := make([]api.Node, len(nodes))
+	for i, node := range nodes {
+		rows[i] = m.row(node)
+	}
+	return rows
+}
+
+// Children lists the nodes directly under one.
+func (m *Model) Children(node *model.Node) []api.Node { return m.rows(node.Children) }
+
+// Detail is all that headers say of a node. The reference may end in coordinates.
+func (m *Model) Detail(reference string) (api.Detail, error) {
+	node, coordinates, err := m.Graph.Resolve(reference)
+	if err != nil {
+		return api.Detail{}, err
+	}
+	detail := api.Detail{
+		Node:        m.row(node),
+		Ancestors:   m.rows(node.Ancestors()),
+		RemoteBytes: RemoteBytes(valuesUnder(node)),
+	}
+	if node.Values == nil {
+		return detail, nil
+	}
+	detail.Tensor = tensorDetail(node)
+	if coordinates != nil {
+		shape := node.Tensor.Shape()
+		// Fewer coordinates than axes name a row, which begins at this cell.
+		coordinates = append(coordinates, make([]int64, len(shape)-len(coordinates))...)
+		if position, inside := shape.Position(coordinates); inside {
+			matrix, row, col := node.Layout.Cell(position)
+			detail.Cell = &api.Cell{Matrix: matrix, Row: row, Col: col}
+		}
+	}
+	return detail, nil
+}
+
+func tensorDetail(node *model.Node) *api.Tensor {
+	detail := &api.Tensor{
+		Layout:     api.Layout(node.Layout),
+		IndexLevel: index.FinestLevel(node.Layout),
+		Axes:       []api.Axis{},
+		Facts:      tensorFacts(node),
+	}
+	for _, axis := range node.Axes {
+		bands := make([]api.Band, len(axis.Bands))
+		for i, band := range axis.Bands {
+			bands[i] = api.Band(band)
+		}
+		detail.Axes = append(detail.Axes, api.Axis{Meaning: axis.Meaning, Bands: bands})
+	}
+	if err := tensor.WhyUnreadable(node.Tensor); err != nil {
+		problem := ProblemOf(err)
+		detail.Problem = &problem
+	}
+	return detail
+}
+
+func tensorFacts(node *model.Node) []api.Fact {
+	list := facts{}
+	if stored, ok := node.Tensor.(*tensor.Stored); ok {
+		file, span := stored.Location()
+		list.add("File", "%s", file.Name())
+		list.add("Byte offset", "%s", humanize.Comma(span.Offset))
+	}
+	if whole := storedTensorOf(node); whole != node {
+		list.add("Part of", "%s", whole.Name)
+	}
+	if node.Buffer {
+		list.add("Buffer", "not learned, so not counted as parameters")
+	}
+	if node.TiedTo != nil {
+		list.add("Tied to", "%s", node.TiedTo.Name)
+	}
+	if len(node.Aliases) > 0 {
+		list.add("Also serves as", "%s", strings.Join(node.Aliases, ", "))
+	}
+	return list
+}
+
+// storedTensorOf is the tensor that a part lies in. A tensor lies in itself.
+func storedTensorOf(node *model.Node) *model.Node {
+	ancestors := node.Ancestors()
+	if place := slices.IndexFunc(ancestors, func(above *model.Node) bool { return above.Kind == model.KindTensor }); place >= 0 {
+		return ancestors[place]
+	}
+	return node
+}

@@ -1,0 +1,181 @@
+// Package workspace is the one service behind the command line and the server: open models, and the work on them.
+package workspace
+
+import (
+	"context"
+	"errors"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"sync"
+
+	"tensormorph/internal/analysis"
+	"tensormorph/internal/api"
+	"tensormorph/internal/checkpoint"
+	"tensormorph/internal/compute"
+	"tensormorph/internal/compute/cpu"
+	"tensormorph/internal/fault"
+	"tensormorph/internal/index"
+	"tensormorph/internal/progress"
+	"tensormorph/internal/schedule"
+	"tensormorph/internal/storage/hub"
+	"tensormorph/internal/tensor"
+)
+
+const (
+	// stepBudget is the memory that running steps may hold between them.
+	stepBudget         = 160 << 20
+	patchMemory        = 32 << 20
+	distributionMemory = 4 << 20
+)
+
+// ErrNotOpen is wrapped by the error for a model that was closed, or never opened.
+var ErrNotOpen = errors.New("the model is not open")
+
+// Workspace holds the open models. Its methods, and theirs, may be called from many goroutines.
+type Workspace struct {
+	settings  Settings
+	board     *progress.Board
+	scheduler *schedule.Scheduler
+	backend   compute.Backend
+	hub       *hub.Client
+	index     *index.Index
+	cache     *cacheFolder
+
+	patches       *schedule.Memo[patchKey, []byte]
+	distributions *schedule.Memo[tensor.Identity, *analysis.Distribution]
+
+	mu     sync.Mutex // also orders the writes of the list of recent models
+	models []*Model
+}
+
+// New returns an empty workspace, which reports its long work on board.
+func New(settings Settings, board *progress.Board) *Workspace {
+	workers := settings.Workers
+	if workers == 0 {
+		workers = runtime.GOMAXPROCS(0)
+	}
+	w := &Workspace{
+		settings:  settings,
+		board:     board,
+		scheduler: schedule.New(workers, stepBudget),
+		backend:   cpu.New(),
+		cache:     openCacheFolder(settings.CacheDir),
+		patches:   schedule.NewMemo[patchKey](patchMemory, func(patch []byte) int64 { return int64(len(patch)) }),
+		distributions: schedule.NewMemo[tensor.Identity](distributionMemory, func(d *analysis.Distribution) int64 {
+			return 8 * int64(len(d.Core.Counts)+len(d.Full.Counts)+d.Outliers+1)
+		}),
+	}
+	w.hub = hub.NewClient(settings.Hub, filepath.Join(w.cache.writable, rangesFolder), board)
+	w.index = index.New(filepath.Join(settings.CacheDir, indexFolder), w.scheduler, w.backend)
+	return w
+}
+
+// Open reads a model's headers. If the same model is open and its files have not changed, it returns that one.
+func (w *Workspace) Open(ctx context.Context, ref string) (*Model, error) {
+	opened, err := checkpoint.Opener{Hub: w.hub, Scheduler: w.scheduler}.Open(ctx, ref)
+	if err != nil {
+		return nil, err
+	}
+	m, unwanted := w.adopt(newModel(w, opened))
+	if unwanted != nil {
+		_ = unwanted.release()
+	}
+	return m, nil
+}
+
+// adopt returns the model that now stands for fresh's reference, and the one that no longer does, if any.
+func (w *Workspace) adopt(fresh *Model) (kept, unwanted *Model) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, other := range w.models {
+		fresh.shareChoices(other)
+	}
+	place := slices.IndexFunc(w.models, func(other *Model) bool { return other.Ref == fresh.Ref })
+	switch {
+	case place < 0:
+		w.models = append(w.models, fresh)
+		return fresh, nil
+	case w.models[place].ID() == fresh.ID() && len(w.models[place].Choices) >= len(fresh.Choices):
+		return w.models[place], fresh
+	}
+	unwanted, w.models[place] = w.models[place], fresh
+	return fresh, unwanted
+}
+
+// Browse opens a model for the workbench: it joins the recent ones, and what is local is indexed in the background.
+func (w *Workspace) Browse(ctx context.Context, ref string) (*Model, error) {
+	m, err := w.Open(ctx, ref)
+	if err != nil {
+		return nil, err
+	}
+	w.addRecent(m)
+	m.indexInBackground()
+	return m, nil
+}
+
+// Model returns the open model with the given id.
+func (w *Workspace) Model(id string) (*Model, error) {
+	for _, m := range w.openModels() {
+		if m.ID() == id {
+			return m, nil
+		}
+	}
+	return nil, fault.New("", "the model was closed, or its files have changed").
+		WithCure("open it again").Wrapping(ErrNotOpen)
+}
+
+func (w *Workspace) openModels() []*Model {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return slices.Clone(w.models)
+}
+
+// Close stops a model's work and releases its files.
+func (m *Model) Close() error {
+	w := m.workspace
+	w.mu.Lock()
+	w.models = slices.DeleteFunc(w.models, func(other *Model) bool { return other == m })
+	w.mu.Unlock()
+	return m.release()
+}
+
+// Close closes every model.
+func (w *Workspace) Close() error {
+	var err error
+	for _, m := range w.openModels() {
+		err = errors.Join(err, m.Close())
+	}
+	return errors.Join(err, w.cache.close())
+}
+
+// Status is the work under way, and how far each model is indexed.
+func (w *Workspace) Status() api.Status {
+	status := api.Status{
+		Tasks:        []api.Task{},
+		Models:       []api.ModelStatus{},
+		BytesFetched: w.hub.BytesFetched(),
+		Backend:      w.backend.Name(),
+	}
+	for _, task := range w.board.Snapshot() {
+		status.Tasks = append(status.Tasks, api.Task(task))
+	}
+	for _, m := range w.openModels() {
+		status.Models = append(status.Models, m.status())
+	}
+	return status
+}
+
+// CacheProblem says why the index could not be kept for next time, or is nil.
+func (w *Workspace) CacheProblem() error {
+	if err := w.index.WriteError(); err != nil {
+		return unwritableCache(w.settings.CacheDir, err)
+	}
+	return nil
+}
+
+// ProblemOf splits an error into the parts that a user reads.
+func ProblemOf(err error) api.Problem {
+	known := fault.From(err)
+	return api.Problem{Subject: known.Subject, Cause: known.Cause, Cure: known.Cure}
+}
