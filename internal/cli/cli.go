@@ -1,0 +1,91 @@
+// Package cli is the command line. It parses, calls the workspace and prints.
+package cli
+
+import (
+	"context"
+	"errors"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"tensormorph/internal/fault"
+	"tensormorph/internal/workspace"
+)
+
+const (
+	exitBadInput    = 2
+	exitInterrupted = 130
+)
+
+const modelHelp = `MODEL is a safetensors file, a shard index, a folder, org/model[@revision][:file or folder],
+a huggingface.co address, demo:base or demo:tuned.`
+
+// Main runs the command in os.Args and returns its exit code.
+func Main() int {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	// A second Ctrl+C ends the process at once.
+	context.AfterFunc(ctx, stop)
+
+	s := newSession(ctx.Done())
+	err := rootCommand(s).ExecuteContext(ctx)
+	s.close()
+	switch {
+	case err == nil:
+		return 0
+	case ctx.Err() != nil:
+		return exitInterrupted
+	}
+	s.console.note("tmorph: %v", err)
+	return exitBadInput
+}
+
+func rootCommand(s *session) *cobra.Command {
+	root := openCommand(s)
+	root.Use = "tmorph [MODEL]"
+	root.Long = "Tensormorph: an IDE for the weights of open models. With no command, it opens the workbench.\n\n" + modelHelp
+	root.Version = workspace.Version()
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.SuggestionsMinimumDistance = 2
+	root.Args = cobra.MatchAll(noMistypedCommand, root.Args)
+	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error { return wrongCall(command, "%v", err) })
+	root.AddCommand(openCommand(s), infoCommand(s), indexCommand(s), statsCommand(s), cacheCommand(s))
+	return root
+}
+
+func wrongCall(command *cobra.Command, format string, args ...any) error {
+	return fault.New("", format, args...).WithCure("see `%s --help`", command.CommandPath())
+}
+
+// noMistypedCommand keeps `tmorph stat x` from being taken for a model called stat.
+func noMistypedCommand(root *cobra.Command, args []string) error {
+	if len(args) == 0 || strings.ContainsAny(args[0], `/\.:`) || args[0] == "" {
+		return nil
+	}
+	if _, err := os.Lstat(args[0]); !errors.Is(err, os.ErrNotExist) {
+		return nil
+	}
+	if similar := root.SuggestionsFor(args[0]); len(similar) > 0 {
+		return fault.New(args[0], "no such command or file").WithCure("try `tmorph %s`", similar[0])
+	}
+	if len(args) > 1 {
+		return wrongCall(root, "%q is no command", args[0])
+	}
+	return nil
+}
+
+// arguments checks their number, and names what is lacking as the command's usage does.
+func arguments(fewest, most int) cobra.PositionalArgs {
+	return func(command *cobra.Command, args []string) error {
+		switch {
+		case len(args) < fewest:
+			return wrongCall(command, "%s is missing", strings.Fields(command.Use)[1+len(args)])
+		case len(args) > most:
+			return wrongCall(command, "%q is one argument too many", args[most])
+		}
+		return nil
+	}
+}

@@ -1,0 +1,148 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"os"
+	"sync"
+	"sync/atomic"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+
+	"tensormorph/internal/fault"
+	"tensormorph/internal/model"
+	"tensormorph/internal/progress"
+	"tensormorph/internal/workspace"
+)
+
+// session is one run of one command.
+type session struct {
+	console  *console
+	settings workspace.Settings
+	service  *workspace.Workspace // nil until a command needs it
+
+	asJSON bool
+	yes    bool
+	// unattended is set once the user is in the browser, and would not see a question.
+	unattended atomic.Bool
+
+	consenting sync.Mutex
+	// wholeFiles counts what servers that ignore ranges have made us download.
+	wholeFiles int64
+}
+
+func newSession(interrupted <-chan struct{}) *session {
+	return &session{
+		console:  &console{board: new(progress.Board), interrupted: interrupted},
+		settings: workspace.SettingsFromEnv(os.Getenv),
+	}
+}
+
+func (s *session) workspace() *workspace.Workspace {
+	if s.service == nil {
+		s.settings.Hub.AllowDownload = s.allowWholeFile
+		s.service = workspace.New(s.settings, s.console.board)
+		s.console.showBars()
+	}
+	return s.service
+}
+
+func (s *session) close() {
+	s.console.hideBars()
+	if s.service != nil {
+		_ = s.service.Close() // its files were only read
+	}
+}
+
+func (s *session) addJSONFlag(command *cobra.Command) {
+	command.Flags().BoolVar(&s.asJSON, "json", false, "print JSON, for programs")
+}
+
+func (s *session) addYesFlag(command *cobra.Command) {
+	command.Flags().BoolVarP(&s.yes, "yes", "y", false, "download more than 2 GiB without asking")
+}
+
+// openWhole refuses a damaged checkpoint, whose totals and figures would mislead.
+func (s *session) openWhole(ctx context.Context, ref string) (*workspace.Model, error) {
+	m, err := s.workspace().Open(ctx, ref)
+	if err != nil {
+		return nil, err
+	}
+	if err := m.Damage(); err != nil {
+		return nil, err
+	}
+	s.noteFindings(m)
+	return m, nil
+}
+
+func (s *session) noteFindings(m *workspace.Model) {
+	if m.Guessed {
+		s.console.note("tmorph: reading %s, one of %d checkpoints there; `tmorph info` lists them", m.Chosen, len(m.Choices))
+	}
+	for _, finding := range m.Findings {
+		s.console.note("tmorph: warning: %v", finding.Fault)
+	}
+}
+
+// index builds the nodes' profiles, having shown the size of any download.
+func (s *session) index(ctx context.Context, m *workspace.Model, nodes []*model.Node) error {
+	if bytes := workspace.RemoteBytes(m.Unindexed(nodes)); bytes > 0 {
+		if err := s.consent(m.Label, "this needs a download of "+humanize.IBytes(uint64(bytes)), bytes); err != nil {
+			return err
+		}
+	}
+	if err := m.Index(ctx, nodes); err != nil {
+		return err
+	}
+	if err := s.workspace().CacheProblem(); err != nil {
+		s.console.note("tmorph: warning: %v", err)
+	}
+	return nil
+}
+
+func (s *session) allowWholeFile(name string, bytes int64) error {
+	s.consenting.Lock()
+	s.wholeFiles += bytes
+	total := s.wholeFiles
+	s.consenting.Unlock()
+	why := "the server sends no parts of files, so this needs all " + humanize.IBytes(uint64(bytes))
+	if total > bytes {
+		why += " (" + humanize.IBytes(uint64(total)) + " so far)"
+	}
+	return s.consent(name, why, total)
+}
+
+// consent tells the user of a download, and for a large one asks once.
+func (s *session) consent(subject, why string, bytes int64) error {
+	s.consenting.Lock()
+	defer s.consenting.Unlock()
+	if s.yes || bytes <= workspace.UnaskedDownload {
+		s.console.note("tmorph: %s: %s", subject, why)
+		return nil
+	}
+	if !s.unattended.Load() {
+		s.yes = s.console.ask(subject + ": " + why + ". Go on?")
+	}
+	if !s.yes {
+		return fault.New(subject, "%s", why).WithCure("run tmorph with --yes to allow it")
+	}
+	return nil
+}
+
+// print writes report as JSON if that was asked for, and otherwise calls forPeople.
+func (s *session) print(report any, forPeople func(*page)) error {
+	s.console.hideBars()
+	out := newPage(os.Stdout)
+	if s.asJSON {
+		encoder := json.NewEncoder(out)
+		encoder.SetEscapeHTML(false)
+		encoder.SetIndent("", "  ")
+		if err := encoder.Encode(report); err != nil {
+			return err
+		}
+	} else {
+		forPeople(out)
+	}
+	return out.Flush()
+}

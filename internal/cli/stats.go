@@ -1,0 +1,94 @@
+package cli
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"tensormorph/internal/metric"
+	"tensormorph/internal/tensor"
+	"tensormorph/internal/workspace"
+)
+
+// usualFigures fit the width of a terminal.
+var usualFigures = []string{"min", "max", "mean", "rms", "kurtosis", "sparsity", "nan_count", "inf_count"}
+
+type statsOptions struct {
+	sortBy     string
+	allFigures bool
+}
+
+func statsCommand(s *session) *cobra.Command {
+	var options statsOptions
+	command := &cobra.Command{
+		Use:   "stats MODEL [GLOB]",
+		Short: "Print each tensor's figures",
+		Long: "Print the figures of every tensor, or of those whose name, path or address matches GLOB.\n" +
+			"Only those tensors are read or downloaded.\n\n" + modelHelp + "\n\n" + figureHelp(),
+		Example: "  tmorph stats demo:base '*.q_proj.*'\n  tmorph stats ./model --sort kurtosis",
+		Args:    arguments(1, 2),
+		RunE: func(command *cobra.Command, args []string) error {
+			return runStats(command.Context(), s, args[0], strings.Join(args[1:], ""), options)
+		},
+	}
+	command.Flags().StringVar(&options.sortBy, "sort", "", "order by a `figure`, largest first, or by name")
+	command.Flags().BoolVar(&options.allFigures, "all", false, "print every figure, as --json does")
+	s.addJSONFlag(command)
+	s.addYesFlag(command)
+	return command
+}
+
+func figureHelp() string {
+	help := "Figures:"
+	for _, declared := range metric.All() {
+		if declared.Cost == metric.Index {
+			help += "\n  " + declared.ID + strings.Repeat(" ", max(1, 16-len(declared.ID))) + declared.Explanation
+		}
+	}
+	return help
+}
+
+func runStats(ctx context.Context, s *session, ref, glob string, options statsOptions) error {
+	order := workspace.Order{By: options.sortBy, Descending: options.sortBy != "" && options.sortBy != "name"}
+	if err := order.Check(); err != nil {
+		return err
+	}
+	m, err := s.openWhole(ctx, ref)
+	if err != nil {
+		return err
+	}
+	nodes, err := m.Select(glob)
+	if err != nil {
+		return err
+	}
+	if err := s.index(ctx, m, nodes); err != nil {
+		return err
+	}
+	s.noteUndecodable(nodes)
+	if err := m.Sort(nodes, order); err != nil {
+		return err
+	}
+	report := m.Stats(nodes)
+	return s.print(report, func(out *page) { printStats(out, report, options) })
+}
+
+func printStats(out *page, report workspace.Stats, options statsOptions) {
+	shown := slices.DeleteFunc(slices.Clone(metric.All()), func(declared metric.Metric) bool {
+		wanted := slices.Contains(usualFigures, declared.ID) || (options.allFigures && declared.Cost == metric.Index)
+		return !wanted && declared.ID != options.sortBy
+	})
+	columns := []column{{"Name", false}, {"Type", false}, {"Shape", true}}
+	for _, declared := range shown {
+		columns = append(columns, column{declared.Label, true})
+	}
+	rows := make([][]string, len(report.Tensors))
+	for i, one := range report.Tensors {
+		rows[i] = []string{one.Name, one.DType, tensor.Shape(one.Shape).String()}
+		for _, declared := range shown {
+			rows[i] = append(rows[i], declared.Of(one.Subject).Text(declared.Unit))
+		}
+	}
+	out.table(columns, rows)
+}

@@ -1,0 +1,83 @@
+package server
+
+import (
+	"encoding/json"
+	"errors"
+	"net/http"
+	"net/url"
+	"strconv"
+
+	"tensormorph/internal/fault"
+	"tensormorph/internal/workspace"
+)
+
+// request reads parameters, and remembers the first that is malformed.
+type request struct {
+	*http.Request
+	query url.Values
+	err   error
+}
+
+func (r *request) text(name string) string { return r.query.Get(name) }
+
+// number is 0 if the parameter is absent.
+func (r *request) number(name string) int64 {
+	value, err := strconv.ParseInt(r.text(name), 10, 64)
+	if err != nil && r.query.Has(name) && r.err == nil {
+		r.err = fault.New(name, "%q is not a whole number", r.text(name)).WithCure("write it in digits")
+	}
+	return value
+}
+
+// endpoint answers with bytes as they are, with nil as no content, and with anything else as JSON.
+type endpoint func(*request) (any, error)
+
+func (e endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	parsed := &request{Request: r, query: r.URL.Query()}
+	result, err := e(parsed)
+	if parsed.err != nil {
+		err = parsed.err
+	}
+	if err != nil {
+		writeProblem(w, statusOf(err), err)
+		return
+	}
+	switch result := result.(type) {
+	case nil:
+		w.WriteHeader(http.StatusNoContent)
+	case []byte:
+		w.Header().Set("Content-Type", "application/octet-stream")
+		w.Header().Set("Content-Length", strconv.Itoa(len(result)))
+		_, _ = w.Write(result) // a client that has left needs no answer
+	default:
+		writeJSON(w, http.StatusOK, result)
+	}
+}
+
+func statusOf(err error) int {
+	var known *fault.Error
+	switch {
+	case errors.Is(err, workspace.ErrRemote):
+		return http.StatusConflict
+	case errors.Is(err, workspace.ErrNotOpen):
+		return http.StatusNotFound
+	case errors.As(err, &known):
+		return http.StatusBadRequest
+	}
+	return http.StatusInternalServerError
+}
+
+func writeProblem(w http.ResponseWriter, status int, err error) {
+	writeJSON(w, status, workspace.ProblemOf(err))
+}
+
+func writeJSON(w http.ResponseWriter, status int, value any) {
+	body, err := json.Marshal(value)
+	if err != nil {
+		writeProblem(w, http.StatusInternalServerError, err)
+		return
+	}
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_, _ = w.Write(append(body, '\n'))
+}

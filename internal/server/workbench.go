@@ -1,0 +1,108 @@
+package server
+
+import (
+	"encoding/json"
+	"io"
+	"net/http"
+
+	"tensormorph/internal/api"
+	"tensormorph/internal/fault"
+	"tensormorph/internal/model"
+	"tensormorph/internal/workspace"
+)
+
+const largestBody = 64 << 10
+
+// addWorkbenchRoutes adds the workbench's own transport, which is not offered to other programs.
+func addWorkbenchRoutes(mux *http.ServeMux, service *workspace.Workspace) {
+	routes := map[string]endpoint{
+		"GET /internal/start":  func(*request) (any, error) { return service.Start(), nil },
+		"GET /internal/status": func(*request) (any, error) { return service.Status(), nil },
+		"GET /internal/folder": func(r *request) (any, error) { return workspace.ListFolder(r.text("path")) },
+		"POST /internal/open":  func(r *request) (any, error) { return open(service, r) },
+	}
+	for pattern, answer := range modelRoutes {
+		routes[pattern] = answer.within(service)
+	}
+	for pattern, answer := range routes {
+		mux.Handle(pattern, answer)
+	}
+}
+
+func open(service *workspace.Workspace, r *request) (any, error) {
+	var body struct {
+		Ref string `json:"ref"`
+	}
+	if err := json.NewDecoder(io.LimitReader(r.Body, largestBody)).Decode(&body); err != nil {
+		return nil, fault.New("", "the request names no model").WithCure(`send {"ref": "…"}, in at most 64 KiB`)
+	}
+	opened, err := service.Browse(r.Context(), body.Ref)
+	if err != nil {
+		return nil, err
+	}
+	return opened.Describe(), nil
+}
+
+// modelEndpoint gets the open model of the route, and the node that the "node" parameter names, or else the root.
+type modelEndpoint func(r *request, m *workspace.Model, node *model.Node) (any, error)
+
+func (e modelEndpoint) within(service *workspace.Workspace) endpoint {
+	return func(r *request) (any, error) {
+		m, err := service.Model(r.PathValue("id"))
+		if err != nil {
+			return nil, err
+		}
+		node, err := m.Node(r.text("node"))
+		if err != nil {
+			return nil, err
+		}
+		return e(r, m, node)
+	}
+}
+
+var modelRoutes = map[string]modelEndpoint{
+	"POST /internal/models/{id}/close": func(_ *request, m *workspace.Model, _ *model.Node) (any, error) {
+		return nil, m.Close()
+	},
+	"POST /internal/models/{id}/fetch": func(r *request, m *workspace.Model, node *model.Node) (any, error) {
+		return nil, m.Fetch(r.Context(), node)
+	},
+	"GET /internal/models/{id}/children": func(_ *request, m *workspace.Model, node *model.Node) (any, error) {
+		return m.Children(node), nil
+	},
+	"GET /internal/models/{id}/detail": func(r *request, m *workspace.Model, _ *model.Node) (any, error) {
+		return m.Detail(r.text("node"))
+	},
+	"GET /internal/models/{id}/search": func(r *request, m *workspace.Model, _ *model.Node) (any, error) {
+		return m.Search(r.text("q")), nil
+	},
+	"GET /internal/models/{id}/table": func(r *request, m *workspace.Model, node *model.Node) (any, error) {
+		order := workspace.Order{By: r.text("sort"), Descending: r.text("descending") == "true"}
+		return m.Table(node, order, int(r.number("offset")), int(r.number("limit")))
+	},
+	"GET /internal/models/{id}/figures": func(r *request, m *workspace.Model, node *model.Node) (any, error) {
+		return m.Figures(r.Context(), node)
+	},
+	"GET /internal/models/{id}/distribution": func(r *request, m *workspace.Model, node *model.Node) (any, error) {
+		return m.Distribution(r.Context(), node)
+	},
+	"GET /internal/models/{id}/scalar": func(r *request, m *workspace.Model, node *model.Node) (any, error) {
+		return m.Scalar(r.Context(), node, r.cell())
+	},
+	"GET /internal/models/{id}/texts": func(r *request, m *workspace.Model, node *model.Node) (any, error) {
+		return m.Texts(r.Context(), node, r.cell(), r.number("rows"), r.number("cols"))
+	},
+	"GET /internal/models/{id}/patch": func(r *request, m *workspace.Model, node *model.Node) (any, error) {
+		return m.Patch(r.Context(), node, workspace.PatchPlace{
+			Matrix:   r.number("matrix"),
+			RowLevel: int(r.number("rowLevel")),
+			ColLevel: int(r.number("colLevel")),
+			Y:        r.number("y"),
+			X:        r.number("x"),
+		})
+	},
+}
+
+func (r *request) cell() api.Cell {
+	return api.Cell{Matrix: r.number("matrix"), Row: r.number("row"), Col: r.number("col")}
+}
