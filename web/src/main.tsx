@@ -1,17 +1,24 @@
 import './ui/theme.css';
 import './ui/base.css';
+import './ui/widgets.css';
 import './ui/theme';
+import './commands/navigation';
+import './features';
+import { effect, untracked } from '@preact/signals';
 import { render } from 'preact';
 import { dispatchKey } from './commands';
 import { engine, inspection } from './context';
-import { HeatmapView } from './views/heatmap/HeatmapView';
-
-function Workbench() {
-  const { detail, values } = inspection;
-  return detail.value?.tensor && values.value === 'ready' ? <HeatmapView /> : null;
-}
+import { Workbench } from './frame/Workbench';
 
 addEventListener('keydown', dispatchKey);
 void engine.watch();
-inspection.followUrl();
+
+// The first move waits for Start, whose fetch limit decides whether a linked tensor is downloaded.
+const stopWaiting = effect(() => {
+  if (engine.start.value) {
+    stopWaiting();
+    untracked(() => inspection.followUrl());
+  }
+});
+
 render(<Workbench />, document.body);

@@ -1,5 +1,5 @@
 import { Registry } from '../ui/registry';
-import { isTyping, keyName } from './keys';
+import { isTyping, keyLabel, keyName } from './keys';
 
 /** An action that buttons, menus and keys all run by its id. */
 export interface Command {
@@ -20,6 +20,12 @@ export function isEnabled(command: Command): boolean {
   return command.enabled?.() ?? true;
 }
 
+/** A command's title with its key, for a tooltip. */
+export function describeCommand(id: string): string {
+  const { title = '', key } = commands.get(id) ?? {};
+  return key ? `${title} (${keyLabel(key)})` : title;
+}
+
 export function runCommand(id: string): void {
   const command = commands.get(id);
   if (command && isEnabled(command)) {
@@ -31,7 +37,8 @@ export function runCommand(id: string): void {
 export function dispatchKey(event: KeyboardEvent): void {
   const name = keyName(event);
   const inField = event.target instanceof Element && event.target.matches('input, textarea, select');
-  if (event.defaultPrevented || (inField && isTyping(name)) || document.querySelector(':modal')) {
+  const covered = document.querySelector(':modal, [popover="auto"]:popover-open');
+  if (event.defaultPrevented || (inField && isTyping(name)) || covered) {
     return;
   }
   const command = commands.all.value.findLast((each) => each.key === name && isEnabled(each));

@@ -6,6 +6,7 @@ import type { Model, Node, Problem } from '../api/types';
 export interface Download {
   model: Model;
   node: Node;
+  /** Stops one that is under way, and forgets one that failed. */
   cancel: () => void;
   problem?: Problem;
 }
@@ -32,7 +33,9 @@ export class Downloads {
     try {
       await api.model(model.id).fetch(node.address, controller.signal);
     } catch (error) {
-      failed = controller.signal.aborted ? undefined : { ...download, problem: problemOf(error) };
+      if (!controller.signal.aborted) {
+        failed = { model, node, problem: problemOf(error), cancel: () => this.replace(failed, undefined) };
+      }
     }
     await onEnd();
     this.replace(download, failed);

@@ -1,4 +1,4 @@
-import { batch, computed, signal } from '@preact/signals';
+import { batch, computed, effect, signal, untracked } from '@preact/signals';
 import { api, problemOf } from '../api/client';
 import type { Cell, Detail, Model, Problem } from '../api/types';
 import { Downloads } from './downloads';
@@ -51,6 +51,7 @@ export class InspectionContext {
   private readonly shown = signal<Shown>({ place: startPage });
   private readonly lastingParams = new Set<string>();
   private moving = new AbortController();
+  private readonly refreshes = { asked: 0, shown: 0 };
 
   readonly downloads = new Downloads();
   readonly cursor = signal<Cursor | undefined>(undefined);
@@ -64,6 +65,11 @@ export class InspectionContext {
   readonly detail = computed(() => this.shown.value.detail);
   private readonly address = computed(() => this.detail.value?.node.address);
   private readonly cell = computed(() => this.shown.value.place.cell);
+
+  /** How far the model is indexed. */
+  readonly status = computed(() => this.engine.status.value?.models.find(({ id }) => id === this.model.value?.id));
+  /** Changes whenever the health or the figures of any node may have. */
+  readonly revision = computed(() => JSON.stringify(this.status.value?.health));
 
   readonly selection = computed<Selection>(() => {
     const address = this.address.value;
@@ -102,11 +108,28 @@ export class InspectionContext {
   /** Shows the place in the URL, now and whenever the browser moves. */
   followUrl(): void {
     this.trail.follow((place, passing) => this.move(place, { passing, arrived: true }));
+    effect(() => {
+      if (this.revision.value) {
+        untracked(() => this.refresh());
+      }
+    });
   }
 
   /** Opens a model, or with an empty reference shows the start page. */
   open(ref: string): Promise<void> {
     return this.move({ ...startPage, model: ref }, {});
+  }
+
+  /** Closes a model. If it is the one shown, another open model or the start page takes its place. */
+  async close(id: string): Promise<void> {
+    if (id === this.model.peek()?.id) {
+      await this.open(this.engine.status.peek()?.models.findLast((other) => other.id !== id)?.ref ?? '');
+    }
+    try {
+      await api.model(id).close();
+    } catch (error) {
+      this.problem.value = problemOf(error);
+    }
   }
 
   /** Gives up on the model that is being opened. */
@@ -140,10 +163,12 @@ export class InspectionContext {
     if (!model || !detail) {
       return;
     }
+    const turn = ++this.refreshes.asked;
     try {
       const fresh = await api.model(model.id).detail(detail.node.address);
       const now = this.shown.peek();
-      if (now.model === model && now.detail?.node.address === fresh.node.address) {
+      if (turn > this.refreshes.shown && now.model === model && now.detail?.node.address === fresh.node.address) {
+        this.refreshes.shown = turn;
         this.shown.value = { ...now, detail: fresh };
       }
     } catch {
@@ -183,6 +208,7 @@ export class InspectionContext {
     this.opening.value = undefined;
 
     let { model, detail } = this.shown.peek();
+    const revision = this.revision.peek();
     try {
       if (place.model !== model?.ref) {
         model = detail = undefined;
@@ -197,6 +223,9 @@ export class InspectionContext {
       }
       signal.throwIfAborted();
       this.show({ place, model, detail }, move);
+      if (revision !== this.revision.peek()) {
+        void this.refresh();
+      }
     } catch (error) {
       if (!signal.aborted) {
         this.fail(problemOf(error), move);

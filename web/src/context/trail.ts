@@ -59,6 +59,12 @@ export class Trail {
     this.timer ||= window.setTimeout(() => this.flush(), rewriteDelay);
   }
 
+  /** The URL of the present place. */
+  link(): string {
+    this.flush();
+    return location.href;
+  }
+
   go(steps: number): void {
     this.flush();
     history.go(steps);

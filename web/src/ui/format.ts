@@ -56,3 +56,9 @@ export function formatShare(share: number): string {
 export function formatShape(shape: number[]): string {
   return shape.length === 0 ? 'scalar' : shape.join(' × ');
 }
+
+/** Makes a sentence of a cause or a cure. One that begins with a name, such as config.json, keeps its spelling. */
+export function formatSentence(text: string): string {
+  const begun = text.replace(/^[a-z](?=[a-z]*(,? |$))/, (letter) => letter.toUpperCase());
+  return /[.?!]$/.test(begun) ? begun : `${begun}.`;
+}

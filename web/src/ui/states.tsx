@@ -1,5 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
 import type { Problem } from '../api/types';
+import { formatSentence } from './format';
 
 /** Fills a panel that has nothing to show, and says why. */
 export function Empty(props: { title: string; children?: ComponentChildren }): JSX.Element {
@@ -27,8 +28,8 @@ export function ProblemNote({ problem }: { problem: Problem }): JSX.Element {
   return (
     <div class="problem" role="alert">
       {problem.subject && <span class="mono muted">{problem.subject}</span>}
-      <strong>{problem.cause}</strong>
-      {problem.cure && <span>{problem.cure}</span>}
+      <strong>{formatSentence(problem.cause)}</strong>
+      {problem.cure && <span>{formatSentence(problem.cure)}</span>}
     </div>
   );
 }

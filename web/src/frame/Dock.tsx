@@ -1,0 +1,80 @@
+import './dock.css';
+import { signal } from '@preact/signals';
+import type { JSX } from 'preact';
+import { useErrorBoundary, useLayoutEffect, useRef } from 'preact/hooks';
+import { problemOf } from '../api/client';
+import { type Command, commands } from '../commands';
+import { inspection } from '../context';
+import { panels } from '../panels/registry';
+import { formatCount } from '../ui/format';
+import { ProblemState } from '../ui/states';
+import { Layout, stageId } from './layout';
+import { Stage } from './Stage';
+
+/** The layout on screen. There is none on the start page. */
+export const activeLayout = signal<Layout | undefined>(undefined);
+
+/** Holds one panel, and keeps its failure from taking the others down. */
+function Pane({ id }: { id: string }): JSX.Element {
+  const [error, retry] = useErrorBoundary((caught) => reportError(caught));
+  const { title, Component } = panels.get(id) ?? { title: 'View', Component: Stage };
+  const model = inspection.model.value;
+  const detail = inspection.detail.value;
+  return (
+    <section class="pane" aria-label={title} tabIndex={-1}>
+      {error && <ProblemState problem={problemOf(error)} onRetry={retry} />}
+      {!error && model && detail && <Component key={model.id} model={model} detail={detail} />}
+    </section>
+  );
+}
+
+function Tab({ id }: { id: string }): JSX.Element {
+  const panel = panels.get(id);
+  const count = panel?.badge?.() ?? 0;
+  return (
+    <>
+      {panel?.title}
+      {count > 0 && <span class="mark warning">{formatCount(count)}</span>}
+    </>
+  );
+}
+
+function commandsOf(layout: Layout): Command[] {
+  const toPanels = panels.all.value.map(({ id, title, key }) => ({
+    id: `panel.${id}`,
+    title: `Go to ${title}, or hide it`,
+    key,
+    run: () => (layout.hasFocus(id) ? layout.toggle(id) : layout.focus(id)),
+  }));
+  return [
+    ...toPanels,
+    { id: 'panel.view', title: 'Go to the view', key: 'V', run: () => layout.focus(stageId) },
+    {
+      id: 'layout.maximise',
+      title: 'Maximise or restore the view',
+      key: 'Shift+V',
+      run: () => layout.toggleMaximised(),
+    },
+    { id: 'layout.reset', title: 'Reset the layout', key: 'Shift+R', run: () => layout.reset() },
+  ].map((command) => ({ ...command, group: 'Window' }));
+}
+
+export function Dock(): JSX.Element {
+  const element = useRef<HTMLDivElement>(null);
+
+  useLayoutEffect(() => {
+    if (!element.current) {
+      return undefined;
+    }
+    const layout = new Layout(element.current, { body: (id) => <Pane id={id} />, tab: (id) => <Tab id={id} /> });
+    const unregister = commands.register(...commandsOf(layout));
+    activeLayout.value = layout;
+    return () => {
+      activeLayout.value = undefined;
+      unregister();
+      layout.dispose();
+    };
+  }, []);
+
+  return <div class="dock" ref={element} />;
+}

@@ -1,0 +1,41 @@
+import { signal } from '@preact/signals';
+import type { JSX } from 'preact';
+import { commands } from '../commands';
+import { keyLabel } from '../commands/keys';
+import { Dialog } from '../ui/Dialog';
+
+const isOpen = signal(false);
+
+function setOpen(open: boolean): void {
+  isOpen.value = open;
+}
+
+commands.register({ id: 'keys', title: 'List the keys', group: 'Window', key: '?', run: () => setOpen(true) });
+
+/** Every command that has a key, by group. */
+export function KeyList(): JSX.Element | null {
+  if (!isOpen.value) {
+    return null;
+  }
+  const keyed = commands.all.value.filter(({ key }) => key);
+  const groups = [...new Set(keyed.map(({ group }) => group))];
+  return (
+    <Dialog label="Keys" class="key-list" onClose={() => setOpen(false)}>
+      <div>
+        {groups.map((name) => (
+          <section key={name}>
+            <h2 class="heading">{name}</h2>
+            {keyed
+              .filter(({ group }) => group === name)
+              .map(({ id, title, key = '' }) => (
+                <p key={id}>
+                  {title}
+                  <kbd>{keyLabel(key)}</kbd>
+                </p>
+              ))}
+          </section>
+        ))}
+      </div>
+    </Dialog>
+  );
+}

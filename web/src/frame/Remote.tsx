@@ -1,0 +1,71 @@
+// What stands in for values that are still on the Hub. A download is never offered without its size.
+import type { JSX } from 'preact';
+import type { Detail } from '../api/types';
+import { describeCommand, runCommand } from '../commands';
+import { inspection } from '../context';
+import { formatBytes } from '../ui/format';
+import { Icon } from '../ui/Icon';
+import { Empty, Loading, ProblemNote } from '../ui/states';
+import { TaskList } from './Jobs';
+
+function FetchButton({ detail, primary = false }: { detail: Detail; primary?: boolean }): JSX.Element {
+  if (inspection.values.value === 'fetching') {
+    return (
+      <button type="button" class="button" onClick={() => inspection.download.value?.cancel()}>
+        Cancel
+      </button>
+    );
+  }
+  return (
+    <button
+      type="button"
+      class={primary ? 'button primary' : 'button'}
+      data-tip={describeCommand('model.fetch')}
+      onClick={() => runCommand('model.fetch')}
+    >
+      <Icon name="download" />
+      Fetch {formatBytes(detail.remoteBytes)}
+    </button>
+  );
+}
+
+/** Fills the stage in place of a view that needs the values. */
+export function RemoteState({ detail }: { detail: Detail }): JSX.Element {
+  const problem = inspection.download.value?.problem;
+  if (inspection.values.value === 'fetching') {
+    return (
+      <Loading label="Fetching the values">
+        <div class="jobs">
+          <TaskList />
+        </div>
+        <FetchButton detail={detail} />
+      </Loading>
+    );
+  }
+  return (
+    <Empty title="These values are still on the Hub">
+      {problem ? (
+        <ProblemNote problem={problem} />
+      ) : (
+        <p>Only this tensor is downloaded, and it is kept for next time.</p>
+      )}
+      <FetchButton detail={detail} primary />
+    </Empty>
+  );
+}
+
+/** Stands above a view that can do without the values. */
+export function RemoteStrip({ detail }: { detail: Detail }): JSX.Element {
+  const problem = inspection.download.value?.problem;
+  const what = detail.node.kind === 'model' ? 'the whole model' : `all of ${detail.node.label}`;
+  const text =
+    inspection.values.value === 'fetching'
+      ? `Fetching ${what}. Figures fill in as tensors arrive.`
+      : `Values are still on the Hub. Select a tensor to fetch it alone, or fetch ${what}.`;
+  return (
+    <div class="remote-strip">
+      {problem ? <ProblemNote problem={problem} /> : <span class="muted">{text}</span>}
+      <FetchButton detail={detail} />
+    </div>
+  );
+}

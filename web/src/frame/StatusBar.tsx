@@ -1,0 +1,88 @@
+import type { JSX } from 'preact';
+import type { Detail } from '../api/types';
+import { engine, inspection, type Values } from '../context';
+import { useScalar } from '../context/scalar';
+import { problemCount, problemsPanel } from '../panels/problems/Problems';
+import { copyNotice } from '../ui/clipboard';
+import { formatBytes, formatCount, formatPlural } from '../ui/format';
+import { Icon } from '../ui/Icon';
+import { activeLayout } from './Dock';
+
+/** The value under the pointer, or else the selection. */
+function Cursor(): JSX.Element {
+  const scalar = useScalar().value;
+  const selected = { address: scalar?.path ?? inspection.detail.value?.node.path, value: scalar?.text };
+  const { address, value } = inspection.cursor.value ?? selected;
+  return (
+    <span class="status-cursor mono">
+      <span class="clipped">{address}</span>
+      {value !== undefined && <strong> = {value}</strong>}
+    </span>
+  );
+}
+
+/** How much of the selection its figures cover: a word, and what the word means. */
+function coverageOf({ node, tensor }: Detail, values: Values): { text: string; tip: string } {
+  const { indexed } = node.health;
+  if (values === 'unreadable') {
+    return { text: 'Unreadable', tip: 'The values of this tensor cannot be read.' };
+  }
+  if (tensor ? values === 'ready' : indexed === node.tensors) {
+    return { text: 'Exact', tip: 'The figures cover every value of the selection. Nothing is sampled.' };
+  }
+  if (tensor || indexed === 0) {
+    return {
+      text: 'Headers only',
+      tip: 'No values of the selection have been read, so only its shapes and sizes are known.',
+    };
+  }
+  return {
+    text: `Partial: ${formatCount(indexed)} of ${formatPlural(node.tensors, 'tensor')}`,
+    tip: 'The figures cover only the tensors that are indexed.',
+  };
+}
+
+function ModelStatus({ detail }: { detail: Detail }): JSX.Element {
+  const { text, tip } = coverageOf(detail, inspection.values.value);
+  const problems = problemCount.value;
+  return (
+    <>
+      <button
+        type="button"
+        class={problems > 0 ? 'status-item warning' : 'status-item'}
+        onClick={() => activeLayout.value?.focus(problemsPanel.id)}
+      >
+        {problems > 0 && <Icon name="warning" />}
+        {problems > 0 ? formatPlural(problems, 'problem') : 'No problems'}
+      </button>
+      <span class="status-item" data-tip={tip}>
+        {text}
+      </span>
+    </>
+  );
+}
+
+export function StatusBar(): JSX.Element {
+  const detail = inspection.detail.value;
+  const status = engine.status.value;
+  return (
+    <footer class="status-bar number">
+      <Cursor />
+      <span class="status-notice" aria-live="polite">
+        {copyNotice.value}
+      </span>
+      {detail && <ModelStatus detail={detail} />}
+      {engine.lost.value && <span class="status-item error">Not connected</span>}
+      {status && !engine.lost.value && (
+        <>
+          <span class="status-item" data-tip="What the engine has downloaded since it started, headers included.">
+            {formatBytes(status.bytesFetched)} fetched
+          </span>
+          <span class="status-item" data-tip="The backend that computes the figures.">
+            {status.backend}
+          </span>
+        </>
+      )}
+    </footer>
+  );
+}

@@ -1,0 +1,75 @@
+import type { JSX } from 'preact';
+import { commands, describeCommand, runCommand } from '../commands';
+import { CommandButton } from '../commands/CommandButton';
+import { inspection } from '../context';
+import { panels } from '../panels/registry';
+import { Icon, IconButton } from '../ui/Icon';
+import { toggleTheme } from '../ui/theme';
+import { activeLayout } from './Dock';
+import { Jobs } from './Jobs';
+import { ModelMenu } from './ModelMenu';
+
+commands.register({
+  id: 'theme',
+  title: 'Switch between dark and light',
+  group: 'Window',
+  key: 'Shift+T',
+  run: toggleTheme,
+});
+
+function PanelSwitches(): JSX.Element | undefined {
+  const layout = activeLayout.value;
+  return (
+    layout && (
+      <div class="bar-group">
+        {panels.all.value.map(({ id, title, side, key }) => (
+          <IconButton
+            key={id}
+            icon={side}
+            label={`Show or hide ${title}`}
+            tip={`Show or hide ${title} (${key})`}
+            pressed={layout.visible.value.has(id)}
+            onClick={() => layout.toggle(id)}
+          />
+        ))}
+      </div>
+    )
+  );
+}
+
+export function TopBar(): JSX.Element {
+  return (
+    <header class="top-bar">
+      <div class="bar-side">
+        <button
+          type="button"
+          class="icon-button"
+          data-tip={describeCommand('model.open')}
+          onClick={() => runCommand('model.open')}
+        >
+          <img src="assets/icon.svg" alt="Start page" width={16} height={16} />
+        </button>
+        <ModelMenu />
+      </div>
+      <div class="bar-group">
+        <CommandButton id="go.back" icon="back" />
+        <CommandButton id="go.forward" icon="forward" />
+        <button type="button" class="field search-button" onClick={() => runCommand('search')}>
+          <Icon name="search" />
+          <span class="clipped spacer">
+            {inspection.model.value ? 'Search tensors and commands' : 'Search commands'}
+          </span>
+          <kbd>Ctrl+P</kbd>
+        </button>
+      </div>
+      <div class="bar-side end">
+        <Jobs />
+        <PanelSwitches />
+        <div class="bar-group">
+          <CommandButton id="theme" icon="theme" />
+          <CommandButton id="keys" icon="keys" />
+        </div>
+      </div>
+    </header>
+  );
+}

@@ -1,0 +1,70 @@
+import './frame.css';
+import { useSignalEffect } from '@preact/signals';
+import type { JSX } from 'preact';
+import { engine, inspection } from '../context';
+import { StartPage } from '../start/StartPage';
+import { IconButton } from '../ui/Icon';
+import { Loading, ProblemNote, ProblemState } from '../ui/states';
+import { Tooltip } from '../ui/Tooltip';
+import { Dock } from './Dock';
+import { KeyList } from './KeyList';
+import { Opening } from './Opening';
+import { Palette } from './Palette';
+import { StatusBar } from './StatusBar';
+import { TopBar } from './TopBar';
+
+/** What floats over an open model: a lost engine, a move that failed, or one that takes a while. */
+function Notices(): JSX.Element {
+  const lost = engine.lost.value;
+  const problem = inspection.problem.value;
+  const dismiss = (): void => {
+    inspection.problem.value = undefined;
+  };
+  return (
+    <div class="notices">
+      {lost && <ProblemNote problem={lost} />}
+      {problem && !lost && (
+        <div>
+          <ProblemNote problem={problem} />
+          <IconButton icon="close" label="Dismiss" onClick={dismiss} />
+        </div>
+      )}
+      <Opening />
+    </div>
+  );
+}
+
+function Body(): JSX.Element {
+  const start = engine.start.value;
+  if (inspection.model.value) {
+    return (
+      <>
+        <Dock />
+        <Notices />
+      </>
+    );
+  }
+  if (engine.lost.value) {
+    return <ProblemState problem={engine.lost.value} />;
+  }
+  return start ? <StartPage start={start} /> : <Loading label="Reaching the engine" />;
+}
+
+export function Workbench(): JSX.Element {
+  useSignalEffect(() => {
+    const names = [inspection.detail.value?.node.path, inspection.model.value?.label, 'Tensormorph'];
+    document.title = names.filter(Boolean).join(' · ');
+  });
+  return (
+    <div class="workbench">
+      <TopBar />
+      <main>
+        <Body />
+      </main>
+      <StatusBar />
+      <Palette />
+      <KeyList />
+      <Tooltip />
+    </div>
+  );
+}

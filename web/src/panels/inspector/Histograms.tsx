@@ -1,0 +1,122 @@
+import type { JSX } from 'preact';
+import { useAnswer } from '../../api/answer';
+import { api } from '../../api/client';
+import type { Histogram, Octaves } from '../../api/types';
+import { inspection, type ViewParam } from '../../context';
+import { formatCount, formatPlural } from '../../ui/format';
+import { Section } from '../../ui/Section';
+import { Switch, type SwitchOption } from '../../ui/Switch';
+import { Loading, ProblemState } from '../../ui/states';
+import type { Subject } from '../registry';
+import { BarChart } from './BarChart';
+import { octaveChart, signedChart } from './bars';
+
+/** A choice of two that the URL keeps. The first is the default. */
+class Setting<T extends string> {
+  private readonly param: ViewParam;
+
+  constructor(
+    key: string,
+    private readonly label: string,
+    private readonly options: readonly [SwitchOption<T>, SwitchOption<T>],
+  ) {
+    this.param = inspection.viewParam(key, 'model');
+  }
+
+  get value(): T {
+    const [usual, other] = this.options;
+    return this.param.value === other.value ? other.value : usual.value;
+  }
+
+  control(): JSX.Element {
+    const choose = (value: T): void => this.param.set(value === this.options[0].value ? undefined : value);
+    return <Switch label={this.label} options={this.options} value={this.value} onChange={choose} />;
+  }
+}
+
+const span = new Setting('span', 'Span', [
+  { value: 'core', label: 'Core', tip: 'The bulk of the values, without the far tails.' },
+  { value: 'full', label: 'Full', tip: 'From the lowest value to the highest.' },
+]);
+
+const scale = new Setting('counts', 'Counts', [
+  { value: 'linear', label: 'Linear', tip: 'Counts on a linear axis, which shows the shape of the bulk.' },
+  { value: 'log', label: 'Log', tip: 'Counts on a log axis, which shows the tails down to single values.' },
+]);
+
+function sum(counts: readonly number[]): number {
+  return counts.reduce((total, count) => total + count, 0);
+}
+
+function Signed({ histogram, marked }: { histogram: Histogram; marked: number | undefined }): JSX.Element {
+  const { counts, below, above } = histogram;
+  if (counts.length === 0) {
+    return <p class="muted">There are no finite values to count.</p>;
+  }
+  const total = sum(counts) + below + above;
+  return (
+    <BarChart
+      label="Histogram of values"
+      chart={signedChart(histogram)}
+      scale={scale.value}
+      total={total}
+      marked={marked}
+    >
+      {below + above === 0 ? (
+        `All ${formatPlural(total, 'finite value')}`
+      ) : (
+        <>
+          <span class="spacer">← {formatCount(below)} below</span>
+          {formatCount(above)} above →
+        </>
+      )}
+    </BarChart>
+  );
+}
+
+/** The histogram of a tensor's signed values. */
+export function ValuesSection({ model, detail, marked }: Subject & { marked: number | undefined }): JSX.Element {
+  const { address } = detail.node;
+  const { value, problem, retry } = useAnswer([address], (signal) => api.model(model.id).distribution(address, signal));
+  const controls = (
+    <>
+      {span.control()}
+      {scale.control()}
+    </>
+  );
+  return (
+    <Section title="Values" aside={controls}>
+      {value && <Signed histogram={value[span.value]} marked={marked} />}
+      {problem && <ProblemState problem={problem} onRetry={retry} />}
+      {!value && !problem && <Loading label="Counting the values" />}
+    </Section>
+  );
+}
+
+interface MagnitudesProps {
+  octaves: Octaves;
+  isPartial: boolean;
+  marked: number | undefined;
+}
+
+/** The histogram of magnitudes, by powers of two. */
+export function MagnitudesSection({ octaves, isPartial, marked }: MagnitudesProps): JSX.Element | null {
+  const counted = sum(octaves.counts);
+  if (counted === 0) {
+    return null;
+  }
+  const total = counted + octaves.smaller + octaves.zero;
+  return (
+    <Section title="Magnitudes" aside={isPartial ? <span class="mark warning">partial</span> : scale.control()}>
+      <BarChart
+        label="Histogram of magnitudes"
+        chart={octaveChart(octaves)}
+        scale={scale.value}
+        total={total}
+        marked={marked}
+      >
+        |value|, one bar for each power of two
+      </BarChart>
+    </Section>
+  );
+}

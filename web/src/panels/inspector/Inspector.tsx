@@ -1,0 +1,130 @@
+import './inspector.css';
+import type { JSX } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import { type Asked, useAnswer } from '../../api/answer';
+import { api } from '../../api/client';
+import type { Detail, Fact, Figures, Node } from '../../api/types';
+import { inspection } from '../../context';
+import { useScalar } from '../../context/scalar';
+import { Facts, References } from '../../ui/Facts';
+import { formatBytes, formatCount, formatPlural } from '../../ui/format';
+import { describeContents } from '../../ui/health';
+import { Icon } from '../../ui/Icon';
+import { Section } from '../../ui/Section';
+import { Loading, ProblemState } from '../../ui/states';
+import type { Panel, Subject } from '../registry';
+import { FigureList } from './FigureList';
+import { MagnitudesSection, ValuesSection } from './Histograms';
+import { ScalarSection } from './ScalarSection';
+
+function Title({ node }: { node: Node }): JSX.Element {
+  const words = [node.role || node.kind, node.buffer && 'buffer'].filter(Boolean).join(', ');
+  return (
+    <header class="inspector-title">
+      <Icon name={node.kind} />
+      <h2>{node.label}</h2>
+      <p class="muted number">
+        {words} · {describeContents(node)} · {formatBytes(node.bytes)}
+      </p>
+    </header>
+  );
+}
+
+function isPartial({ covered, tensors }: Figures): boolean {
+  return covered > 0 && covered < tensors;
+}
+
+function Coverage({ figures }: { figures: Figures }): JSX.Element | null {
+  const { covered, tensors } = figures;
+  if (covered >= tensors) {
+    return null;
+  }
+  return (
+    <p class="muted">
+      {covered === 0
+        ? 'From headers alone: no tensor here is indexed.'
+        : `All but the sizes cover ${formatCount(covered)} of ${formatPlural(tensors, 'tensor')}.`}
+    </p>
+  );
+}
+
+function FiguresSection({ asked: { value, problem, retry } }: { asked: Asked<Figures> }): JSX.Element {
+  return (
+    <Section title="Figures" aside={value && isPartial(value) && <span class="mark warning">partial</span>}>
+      {value && <Coverage figures={value} />}
+      {value && <FigureList figures={value.figures} />}
+      {problem && <ProblemState problem={problem} onRetry={retry} />}
+      {!value && !problem && <Loading label="Indexing" />}
+    </Section>
+  );
+}
+
+function factsOf({ node, tensor }: Detail): Fact[] {
+  const axes = (tensor?.axes ?? []).map(({ meaning }, axis) => `${meaning || 'unnamed'} ${node.shape[axis]}`);
+  const facts = [
+    { label: 'Block', value: node.block },
+    { label: 'Axes', value: axes.join(' × ') },
+    ...(tensor?.facts ?? []),
+  ];
+  return facts.filter(({ value }) => value !== '');
+}
+
+function Inspector({ model, detail }: Subject): JSX.Element {
+  const { node, tensor } = detail;
+  const values = inspection.values.value;
+  const hasFigures = !tensor || values === 'ready';
+  // A tensor's figures are complete at once, while a group's grow with the index.
+  const figures = useAnswer(
+    [node.address],
+    hasFigures ? (signal) => api.model(model.id).figures(node.address, signal) : undefined,
+    tensor ? undefined : inspection.revision.value,
+  );
+  const scalar = useScalar();
+  const hasScalar = inspection.selection.value.kind === 'cell' && values === 'ready';
+  const marked = scalar.value && Number(scalar.value.text);
+
+  const scroller = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    if (hasScalar) {
+      scroller.current?.scrollTo({ top: 0 });
+    }
+  }, [hasScalar]);
+
+  return (
+    <div class="inspector" ref={scroller} tabIndex={-1} data-focus>
+      <Title node={node} />
+      {hasScalar && <ScalarSection asked={scalar} detail={detail} />}
+      {tensor && hasFigures && <ValuesSection model={model} detail={detail} marked={marked} />}
+      {hasFigures ? (
+        <FiguresSection asked={figures} />
+      ) : (
+        <Section title="Figures">
+          <p class="muted">
+            {values === 'unreadable'
+              ? 'There are none, since the values cannot be read.'
+              : 'They follow once the values are fetched.'}
+          </p>
+        </Section>
+      )}
+      {figures.value && (
+        <MagnitudesSection octaves={figures.value.octaves} isPartial={isPartial(figures.value)} marked={marked} />
+      )}
+      <Section title="Facts">
+        {node.kind === 'model' ? (
+          <Facts facts={[{ label: 'Reference', value: model.ref }]} copyable />
+        ) : (
+          <References of={node} />
+        )}
+        <Facts facts={factsOf(detail)} />
+      </Section>
+    </div>
+  );
+}
+
+export const inspectorPanel: Panel = {
+  id: 'inspector',
+  title: 'Inspector',
+  side: 'right',
+  key: 'I',
+  Component: Inspector,
+};

@@ -1,0 +1,80 @@
+import type { JSX } from 'preact';
+import type { Node } from '../../api/types';
+import { formatBytes, formatCompact, formatCount, formatPlural, formatSentence } from '../../ui/format';
+import { describeContents, HealthMarks, holdsValues } from '../../ui/health';
+import { Icon } from '../../ui/Icon';
+import { Meter } from '../../ui/Meter';
+import type { Row } from './tree';
+
+export const rowHeight = 22;
+
+export function rowId(index: number): string {
+  return `outliner-row-${index}`;
+}
+
+function describeSize(node: Node): string {
+  const { indexed } = node.health;
+  const ofGroup = `${formatCount(indexed)} of ${formatCount(node.tensors)} indexed`;
+  const ofTensor = indexed > 0 ? 'Indexed' : 'Not indexed';
+  return [
+    `${describeContents(node)}, ${formatBytes(node.bytes)}`,
+    node.buffer ? 'A buffer, which is not learned' : formatPlural(node.parameters, 'parameter'),
+    holdsValues(node) ? ofTensor : ofGroup,
+    'The bar compares its bytes with those of its largest sibling.',
+  ].join('\n');
+}
+
+function Twisty({ state }: Pick<Row, 'state'>): JSX.Element {
+  if (state === 'leaf') {
+    return <span class="twisty" />;
+  }
+  return (
+    <span class="twisty" data-twisty>
+      {state === 'loading' ? <span class="spinner" /> : <Icon name={state === 'open' ? 'open' : 'next'} />}
+    </span>
+  );
+}
+
+interface RowProps {
+  row: Row;
+  index: number;
+  isSelected: boolean;
+  hasCursor: boolean;
+}
+
+export function OutlinerRow({ row, index, isSelected, hasCursor }: RowProps): JSX.Element {
+  const { node, depth, state, problem } = row;
+  const isSound = node.health.unreadable + node.health.nonFinite === 0;
+  return (
+    // biome-ignore lint/a11y/useFocusableInteractive: the tree keeps the focus, and names this row as its active descendant
+    <div
+      id={rowId(index)}
+      class={hasCursor ? 'outliner-row cursor' : 'outliner-row'}
+      role="treeitem"
+      aria-label={node.label}
+      aria-level={depth + 1}
+      aria-selected={isSelected}
+      aria-expanded={state === 'leaf' ? undefined : state === 'open'}
+      data-row={index}
+      style={{ top: `${index * rowHeight}px`, '--depth': depth }}
+    >
+      <Twisty state={state} />
+      <Icon name={node.kind} />
+      <span class={node.buffer ? 'clipped spacer faint' : 'clipped spacer'}>{node.label}</span>
+      {problem && (
+        <span class="mark error" data-tip={`${formatSentence(problem.cause)} Open it again to retry.`}>
+          not loaded
+        </span>
+      )}
+      <HealthMarks node={node} />
+      <span
+        class={node.health.indexed > 0 ? 'outliner-size' : 'outliner-size unindexed'}
+        data-tip-title={node.name || node.label}
+        data-tip={describeSize(node)}
+      >
+        {isSound && <span>{node.buffer ? 'buffer' : formatCompact(node.parameters)}</span>}
+        <Meter share={row.share} />
+      </span>
+    </div>
+  );
+}

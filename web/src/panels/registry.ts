@@ -1,0 +1,24 @@
+import type { ComponentType } from 'preact';
+import type { Detail, Model } from '../api/types';
+import { Registry } from '../ui/registry';
+
+/** What every panel and view is shown for. */
+export interface Subject {
+  model: Model;
+  detail: Detail;
+}
+
+/** A tab of the dock. Its element marked data-focus takes the focus when the user goes to it. */
+export interface Panel {
+  id: string;
+  title: string;
+  /** Where it stands until the user moves it. Panels of one side share a group of tabs. */
+  side: 'left' | 'right' | 'below';
+  /** Goes to the panel, or hides it when the focus is there already. */
+  key: string;
+  /** A count for the tab, left out while it is 0. */
+  badge?: () => number;
+  Component: ComponentType<Subject>;
+}
+
+export const panels = new Registry<Panel>();

@@ -1,0 +1,99 @@
+import './start.css';
+import { useSignal, useSignalEffect } from '@preact/signals';
+import type { JSX } from 'preact';
+import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
+import type { Choice, Start } from '../api/types';
+import { engine, inspection } from '../context';
+import { Opening } from '../frame/Opening';
+import { ProblemNote } from '../ui/states';
+import { stepFocus } from '../ui/stepping';
+import { FileBrowser } from './FileBrowser';
+
+function ReferenceField(): JSX.Element {
+  const field = useRef<HTMLInputElement>(null);
+  const text = useSignal(inspection.opening.peek() ?? '');
+  const problem = inspection.problem.value;
+
+  // However a model was asked for, its reference lands here, ready to be mended if it fails.
+  useSignalEffect(() => {
+    text.value = inspection.opening.value ?? text.peek();
+  });
+  useLayoutEffect(() => field.current?.focus(), [problem]);
+
+  const submit = (event: Event): void => {
+    event.preventDefault();
+    if (text.value.trim()) {
+      void inspection.open(text.value.trim());
+    }
+  };
+
+  return (
+    <form class="start-form" onSubmit={submit}>
+      <input
+        ref={field}
+        class="field mono"
+        aria-label="Model"
+        aria-invalid={problem !== undefined}
+        placeholder="A path, org/model[@revision] or a huggingface.co URL"
+        spellcheck={false}
+        autocomplete="off"
+        value={text.value}
+        onInput={(event) => {
+          text.value = event.currentTarget.value;
+        }}
+      />
+      <button type="submit" class="button primary">
+        Open
+      </button>
+      <div class="start-outcome">
+        <Opening />
+        {problem && <ProblemNote problem={problem} />}
+        {!problem && inspection.opening.value === undefined && (
+          <p class="faint">A model on the Hub opens from its headers. Weights are fetched only for what you look at.</p>
+        )}
+      </div>
+    </form>
+  );
+}
+
+function Choices({ title, choices, none }: { title: string; choices: readonly Choice[]; none?: string }): JSX.Element {
+  return (
+    <section aria-label={title} onKeyDown={stepFocus}>
+      <h2 class="heading">{title}</h2>
+      {choices.map(({ ref, label, detail }) => (
+        <button
+          type="button"
+          key={ref}
+          class="start-choice"
+          data-item
+          data-tip={ref}
+          onClick={() => inspection.open(ref)}
+        >
+          <span class="clipped">{label}</span>
+          <span class="clipped faint">{detail}</span>
+        </button>
+      ))}
+      {choices.length === 0 && <p class="faint">{none}</p>}
+    </section>
+  );
+}
+
+export function StartPage({ start }: { start: Start }): JSX.Element {
+  useEffect(() => void engine.refreshStart(), []);
+  return (
+    <div class="start">
+      <div class="start-sheet">
+        <h1>Open a model</h1>
+        <ReferenceField />
+        <div class="start-choices">
+          <Choices title="Demos" choices={start.demos} />
+          <Choices title="Recent" choices={start.recents} none="The models that you open are listed here." />
+        </div>
+        <div class="start-files">
+          <h2 class="heading">Files</h2>
+          <FileBrowser start={start} />
+        </div>
+      </div>
+    </div>
+  );
+}

@@ -1,0 +1,72 @@
+import type { JSX } from 'preact';
+
+const frame = 'M2.5 3.5h11v9h-11z';
+const ring = 'M8 2.5a5.5 5.5 0 1 0 0 11a5.5 5.5 0 0 0 0-11z';
+
+/** Strokes on a grid of 16. The first seven are the kinds of node. */
+const strokes = {
+  model: 'M8 2l5.5 3v6L8 14l-5.5-3V5zM2.5 5L8 8l5.5-3M8 8v6',
+  architecture: 'M8 2.5L14 5.5L8 8.5L2 5.5zM2 8.5l6 3l6-3M2 11l6 3l6-3',
+  layer: 'M8 4.5L14 8l-6 3.5L2 8z',
+  module: 'M4.5 4.5h7v7h-7zM1.5 8h3M11.5 8h3',
+  expert: 'M8 3l5 5l-5 5l-5-5z',
+  tensor: 'M3.5 3.5h9v9h-9zM6.5 3.5v9M9.5 3.5v9M3.5 6.5h9M3.5 9.5h9',
+  part: 'M3.5 3.5h4v9h-4zM10 3.5h2.5V6M12.5 10v2.5H10',
+  next: 'M6.5 4.5L10 8l-3.5 3.5',
+  previous: 'M9.5 4.5L6 8l3.5 3.5',
+  open: 'M4.5 6.5L8 10l3.5-3.5',
+  back: 'M13 8H3M7 4L3 8l4 4',
+  forward: 'M3 8h10M9 4l4 4l-4 4',
+  up: 'M8 13V3M4 7l4-4l4 4',
+  down: 'M8 3v10M4 9l4 4l4-4',
+  close: 'M4.5 4.5l7 7M11.5 4.5l-7 7',
+  check: 'M3.5 8.5l3 3l6-7',
+  copy: 'M5.5 5.5h8v8h-8zM10.5 3.5v-1h-8v8h1',
+  search: 'M7 2.5a4.5 4.5 0 1 0 0 9a4.5 4.5 0 0 0 0-9zM10.3 10.3L14 14',
+  command: 'M3.5 4.5L7 8l-3.5 3.5M8.5 11.5h4',
+  folder: 'M2 3.5h4l1.5 1.5H14v7.5H2z',
+  download: 'M8 2.5v8M4.5 7L8 10.5L11.5 7M3 13.5h10',
+  error: `${ring}M6 6l4 4M10 6l-4 4`,
+  warning: 'M8 2.5L14 13H2zM8 6.5v3M8 11.2v.1',
+  theme: `${ring}M8 2.5v11M8 5h4.5M8 8h5.5M8 11h4.5`,
+  keys: 'M1.5 4.5h13v7h-13zM4 7h.1M6.7 7h.1M9.3 7h.1M12 7h.1M5.5 9.5h5',
+  left: `${frame}M6.5 3.5v9`,
+  right: `${frame}M9.5 3.5v9`,
+  below: `${frame}M2.5 9.5h11`,
+};
+
+export type IconName = keyof typeof strokes;
+
+export function Icon({ name }: { name: IconName }): JSX.Element {
+  return (
+    <svg class="icon" viewBox="0 0 16 16" aria-hidden="true">
+      <path d={strokes[name]} />
+    </svg>
+  );
+}
+
+interface IconButtonProps {
+  icon: IconName;
+  label: string;
+  /** The label, unless given. */
+  tip?: string;
+  disabled?: boolean;
+  pressed?: boolean;
+  onClick: () => void;
+}
+
+export function IconButton({ icon, label, tip = label, disabled, pressed, onClick }: IconButtonProps): JSX.Element {
+  return (
+    <button
+      type="button"
+      class="icon-button"
+      aria-label={label}
+      aria-pressed={pressed}
+      data-tip={tip}
+      disabled={disabled}
+      onClick={onClick}
+    >
+      <Icon name={icon} />
+    </button>
+  );
+}

@@ -1,0 +1,140 @@
+import './overview.css';
+import type { JSX } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import { useAnswer } from '../../api/answer';
+import { api } from '../../api/client';
+import type { Model, Node } from '../../api/types';
+import { commands } from '../../commands';
+import { CommandButton } from '../../commands/CommandButton';
+import { engine, inspection } from '../../context';
+import type { Subject } from '../../panels/registry';
+import { Facts } from '../../ui/Facts';
+import { formatBytes, formatCompact, formatCount, formatPlural, formatShare } from '../../ui/format';
+import { Icon } from '../../ui/Icon';
+import { Menu } from '../../ui/Menu';
+import { Section } from '../../ui/Section';
+import { Empty, Loading, ProblemState } from '../../ui/states';
+import { metricTip } from '../../ui/Tooltip';
+import type { View } from '../registry';
+import { columns, offeredColumns, order, page, pageLength, setPage, toggleColumn } from './settings';
+import { TensorTable } from './TensorTable';
+
+function Summary({ model, node }: { model: Model; node: Node }): JSX.Element {
+  const isModel = node.kind === 'model';
+  const { parameters } = model.root;
+  const sizes = [
+    `${formatCompact(node.parameters)} parameters`,
+    !isModel && parameters > 0 && `${formatShare(node.parameters / parameters)} of the model`,
+    formatPlural(node.tensors, 'tensor'),
+    formatBytes(node.bytes),
+  ];
+  return (
+    <header class="overview-summary">
+      <div>
+        <h1 class="clipped">{node.label}</h1>
+        <p class="muted number">{[node.role, ...sizes].filter(Boolean).join(' · ')}</p>
+      </div>
+      {isModel && <Facts facts={model.facts} />}
+    </header>
+  );
+}
+
+function ColumnMenu(): JSX.Element {
+  const face = (
+    <>
+      Columns <Icon name="open" />
+    </>
+  );
+  return (
+    <Menu id="column-menu" label="Columns" face={face}>
+      {offeredColumns.value.map((metric) => (
+        <label class="item" key={metric.id}>
+          <input
+            type="checkbox"
+            data-item
+            checked={columns.value.includes(metric)}
+            onChange={() => toggleColumn(metric)}
+          />
+          <span class="spacer">{metric.label}</span>
+          <span class="faint" {...metricTip(metric, engine.metrics.value)}>
+            {metric.group}
+          </span>
+        </label>
+      ))}
+    </Menu>
+  );
+}
+
+/** Offers the commands that turn the table's pages, for as long as it is shown. */
+function usePaging(lastPage: number): void {
+  useLayoutEffect(() => {
+    const turn = (id: string, title: string, key: string, step: number) => {
+      const target = (): number => Math.min(page.value, lastPage) + step;
+      const enabled = (): boolean => target() >= 0 && target() <= lastPage;
+      return { id, title, key, group: 'Table', enabled, run: () => setPage(target()) };
+    };
+    return commands.register(turn('table.previous', 'Previous page', ',', -1), turn('table.next', 'Next page', '.', 1));
+  }, [lastPage]);
+}
+
+function Overview({ model, detail: { node } }: Subject): JSX.Element {
+  const lastPage = Math.max(0, Math.ceil(node.tensors / pageLength) - 1);
+  const offset = Math.min(page.value, lastPage) * pageLength;
+  const query = { ...order.value, offset, limit: pageLength };
+  const key = [node.address, query.sort, query.descending, offset];
+  const { value, problem, retry } = useAnswer(
+    key,
+    async (signal) => ({ group: node, ...(await api.model(model.id).table(node.address, query, signal)) }),
+    inspection.revision.value,
+  );
+  usePaging(lastPage);
+
+  const scroller = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    scroller.current?.scrollTo({ top: 0 });
+  }, key);
+
+  const unindexed = node.tensors - node.health.indexed;
+  return (
+    <div class="overview">
+      <div class="overview-scroller" ref={scroller}>
+        <div class="overview-head">
+          <Summary model={model} node={node} />
+          {node.kind === 'model' && model.metadata.length > 0 && (
+            <Section title="Metadata" foldedAtFirst>
+              <Facts facts={model.metadata} />
+            </Section>
+          )}
+        </div>
+        {value && value.total > 0 && <TensorTable rows={value.rows} group={value.group} />}
+        {value?.total === 0 && <Empty title="There are no tensors here" />}
+        {problem && <ProblemState problem={problem} onRetry={retry} />}
+        {!value && !problem && <Loading label="Listing the tensors" />}
+      </div>
+      <footer class="overview-foot number">
+        <ColumnMenu />
+        <span class="clipped spacer faint">
+          {unindexed > 0
+            ? `${formatCount(unindexed)} not indexed, and so without figures`
+            : 'Bars compare magnitudes within a column of this page'}
+        </span>
+        {lastPage > 0 && (
+          <>
+            {formatCount(offset + 1)}–{formatCount(Math.min(offset + pageLength, node.tensors))} of{' '}
+            {formatCount(node.tensors)}
+            <CommandButton id="table.previous" icon="previous" />
+            <CommandButton id="table.next" icon="next" />
+          </>
+        )}
+      </footer>
+    </div>
+  );
+}
+
+export const overview: View = {
+  id: 'overview',
+  title: 'Overview',
+  applies: (detail) => !detail.tensor,
+  needsValues: false,
+  Component: Overview,
+};

@@ -1,0 +1,95 @@
+import type { JSX } from 'preact';
+import type { Figure, Node, TableRow } from '../../api/types';
+import { engine, inspection } from '../../context';
+import { isAlarming } from '../../panels/inspector/FigureList';
+import { formatShape } from '../../ui/format';
+import { HealthMarks } from '../../ui/health';
+import { Icon } from '../../ui/Icon';
+import { Meter } from '../../ui/Meter';
+import { stepFocus } from '../../ui/stepping';
+import { metricTip } from '../../ui/Tooltip';
+import { byName, columns, cycleOrder, order } from './settings';
+
+function Heading({ id, label, tip }: { id: string; label: string; tip: Record<string, string> }): JSX.Element {
+  const { sort, descending } = order.value;
+  const direction = descending ? 'descending' : 'ascending';
+  return (
+    <th class={id === byName ? 'name' : 'figure'} aria-sort={sort === id ? direction : undefined}>
+      <button type="button" onClick={() => cycleOrder(id)} {...tip}>
+        {sort === id && <Icon name={descending ? 'down' : 'up'} />}
+        {label}
+      </button>
+    </th>
+  );
+}
+
+function FigureCell({ figure, largest }: { figure: Figure | undefined; largest: number }): JSX.Element {
+  if (!figure) {
+    return <td class="figure" />;
+  }
+  return (
+    <td class={isAlarming(figure) ? 'figure warning' : 'figure'}>
+      <span class={figure.value === null ? 'faint' : undefined}>{figure.text}</span>
+      <Meter share={Math.abs(figure.value ?? 0) / largest} />
+    </td>
+  );
+}
+
+function figureOf({ figures }: TableRow, metric: string): Figure | undefined {
+  return figures.find(({ id }) => id === metric);
+}
+
+/** A tensor's path, without what it shares with the group that is shown. */
+function shortPath(node: Node, group: Node): string {
+  return node.path.startsWith(`${group.path}.`) ? node.path.slice(group.path.length + 1) : node.path;
+}
+
+/** A page of tensors. Under each figure a bar compares its magnitude with the largest in its column. */
+export function TensorTable({ rows, group }: { rows: readonly TableRow[]; group: Node }): JSX.Element {
+  const shown = columns.value.map((metric) => ({
+    metric,
+    largest: Math.max(0, ...rows.map((row) => Math.abs(figureOf(row, metric.id)?.value ?? 0))),
+  }));
+  return (
+    <table class="tensors number" aria-label="Tensors" tabIndex={-1} data-focus onKeyDown={stepFocus}>
+      <thead>
+        <tr>
+          <Heading id={byName} label="Tensor" tip={{ 'data-tip': 'Sort by stored name.' }} />
+          <th>Type</th>
+          <th>Shape</th>
+          {shown.map(({ metric }) => (
+            <Heading
+              key={metric.id}
+              id={metric.id}
+              label={metric.label}
+              tip={metricTip(metric, engine.metrics.value)}
+            />
+          ))}
+        </tr>
+      </thead>
+      <tbody>
+        {rows.map((row) => {
+          const { node } = row;
+          return (
+            <tr key={node.address} onClick={() => inspection.select(node.address)}>
+              <th class="name" scope="row">
+                <div>
+                  <button type="button" class="clipped" data-item data-tip={node.name}>
+                    {shortPath(node, group)}
+                  </button>
+                  {node.buffer && <span class="mark faint">buffer</span>}
+                  <HealthMarks node={node} />
+                </div>
+              </th>
+              <td class="faint">{node.dtype}</td>
+              <td class="muted">{formatShape(node.shape)}</td>
+              {shown.map(({ metric, largest }) => (
+                <FigureCell key={metric.id} figure={figureOf(row, metric.id)} largest={largest} />
+              ))}
+            </tr>
+          );
+        })}
+      </tbody>
+    </table>
+  );
+}

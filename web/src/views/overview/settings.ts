@@ -1,0 +1,47 @@
+// The table's part of the URL.
+import { computed } from '@preact/signals';
+import type { Metric } from '../../api/types';
+import { engine, inspection } from '../../context';
+
+const sortParam = inspection.viewParam('sort', 'model');
+const columnsParam = inspection.viewParam('columns', 'model');
+const pageParam = inspection.viewParam('page');
+
+export const pageLength = 100;
+export const byName = 'name';
+
+const usualColumns = ['parameters', 'rms', 'absmax', 'kurtosis', 'row_norm_ratio', 'col_norm_ratio'];
+
+/** What the table is sorted by: a metric's id, byName, or empty for the model's own order. */
+export const order = computed(() => {
+  const text = sortParam.value ?? '';
+  const sort = text.replace(/^-/, '');
+  const isKnown = sort === byName || engine.metrics.value.has(sort);
+  return { sort: isKnown ? sort : '', descending: isKnown && text.startsWith('-') };
+});
+
+/** Counts from 0, though the URL counts from 1. */
+export const page = computed(() => (/^[1-9]\d{0,8}$/.test(pageParam.value ?? '') ? Number(pageParam.value) - 1 : 0));
+
+/** Every figure that a single tensor can have. */
+export const offeredColumns = computed(() => [...engine.metrics.value.values()].filter(({ id }) => id !== 'tensors'));
+
+const chosen = computed(() => columnsParam.value?.split(',') ?? usualColumns);
+export const columns = computed(() => offeredColumns.value.filter(({ id }) => chosen.value.includes(id)));
+
+export function setPage(next: number): void {
+  pageParam.set(next > 0 ? String(next + 1) : undefined);
+}
+
+/** Steps a column through its orders: figures largest first and names from A, then the reverse, then none. */
+export function cycleOrder(column: string): void {
+  const steps = column === byName ? [column, `-${column}`] : [`-${column}`, column];
+  sortParam.set(steps[steps.indexOf(sortParam.value ?? '') + 1]);
+  setPage(0);
+}
+
+export function toggleColumn(metric: Metric): void {
+  const others = columns.value.filter((column) => column !== metric);
+  const next = others.length < columns.value.length ? others : [...others, metric];
+  columnsParam.set(next.map(({ id }) => id).join(',') || 'none');
+}
