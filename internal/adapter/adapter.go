@@ -1,4 +1,7 @@
 // Package adapter turns a checkpoint's names, shapes and config into a Semantic Model Graph.
+//
+// Names are grouped into patterns. Each list of layers is matched against the tables of the families, whose rows
+// lead to addresses made of roles. Whatever no table knows, the fallback places by its words.
 package adapter
 
 import (
@@ -8,18 +11,51 @@ import (
 
 // Build returns the graph of any inventory. It reads no values.
 func Build(inventory model.Inventory) *model.Graph {
+	patterns := patternsOf(inventory.Entries)
+	s := surveyOf(patterns, inventory.Config)
 	builder := model.NewBuilder(inventory.Name, len(inventory.Entries))
-	for _, entry := range inventory.Entries {
-		words := splitName(nil, entry.Name)
-		for len(words) > 1 && wrappers[words[0].text] {
-			words = words[1:]
+	var words []word
+	var levels []model.Level
+	for _, p := range patterns {
+		for _, entry := range p.entries {
+			words = splitName(words, entry.Name)
+			levels = p.appendLevels(levels[:0], entry.Name, words)
+			builder.Add(entry.Name, p.place(*entry, words[len(words)-1], levels))
 		}
-		values := &model.Values{
-			Tensor: entry.Tensor,
-			Layout: tensor.LayoutOf(entry.Tensor.Shape()),
-			Buffer: buffers[words[len(words)-1].text],
-		}
-		builder.Add(entry.Name, model.Placement{Levels: appendGuessed(nil, entry.Name, words), Values: values})
 	}
-	return builder.Finish(model.Architecture{Type: "unknown", Family: "generic"}, nil, nil)
+	graph := builder.Finish(s.architecture(), s.ties(inventory.Metadata, inventory.Entries), s.warnings)
+	if graph.Architecture.Layers == 0 {
+		graph.Architecture.Layers = countLayers(graph.Root)
+	}
+	return graph
+}
+
+func (p *pattern) place(entry model.Entry, last word, levels []model.Level) model.Placement {
+	shape := entry.Tensor.Shape()
+	values := &model.Values{Tensor: entry.Tensor, Layout: tensor.LayoutOf(shape), Buffer: looksLikeBuffer(last.text, shape)}
+	placement := model.Placement{Levels: levels, Values: values}
+	own := &levels[len(levels)-1]
+	if p.leaf == "" {
+		values.Axes = guessAxes(*own, shape)
+		return placement
+	}
+	values.Buffer = p.rule.role.buffer
+	if p.rule.role.block == model.BlockNorm && p.tower.gainFromOne && p.tower.claims(p.tower.config) {
+		own.Role += " (the gain is 1 + the stored value)"
+	}
+	if f := p.stack.formOf(p, entry); f != nil {
+		f.describe(&placement, p.stack.heads)
+	}
+	return placement
+}
+
+func countLayers(root *model.Node) int64 {
+	var layers int64
+	root.Walk(func(node *model.Node) bool {
+		if node.Kind == model.KindLayer {
+			layers++
+		}
+		return node.Kind != model.KindLayer
+	})
+	return layers
 }

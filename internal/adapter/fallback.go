@@ -5,30 +5,13 @@ import (
 	"strings"
 
 	"tensormorph/internal/model"
+	"tensormorph/internal/tensor"
 )
-
-// layerLists are the usual names of a list of layers.
-var layerLists = setOf("layers layer blocks block blk h resblocks")
 
 // buffers are the last words of tensors that are state, not parameters.
 var buffers = setOf("running_mean running_var num_batches_tracked moving_mean moving_variance " +
 	"position_ids token_type_ids inv_freq original_inv_freq cos_cached sin_cached freqs_cis rope_freqs " +
 	"masked_bias causal_mask attn_mask relative_position_index final_logits_bias _float_tensor")
-
-// Ranks of what no table names. They all follow the ranks of the vocabulary.
-const (
-	rankWeight = 1000 * (iota + 1)
-	rankBias
-	rankInput
-	rankBody
-	rankEncoder
-	rankMiddle
-	rankDecoder
-	rankOther
-	rankBuffer
-	rankFinalNorm
-	rankOutput
-)
 
 // hint is what a word suggests about its module.
 type hint struct {
@@ -37,10 +20,17 @@ type hint struct {
 }
 
 // A numbered module, such as norm2, sits one turn later than the one before it.
-const turn = 10
+const (
+	turn      = 10
+	mostTurns = 90
+)
 
 // wordHints go by a whole word, less its number.
 var wordHints = hintsOf(map[string]hint{
+	visionWord + " audio_tower":           {"", "", rankTower},
+	"multi_modal_projector mm_projector":  {"", "projector", rankProjector},
+	"lora_a lora_down lora_embedding_a":   {"", "LoRA factor A", rankBody},
+	"lora_b lora_up lora_embedding_b":     {"", "LoRA factor B", rankBody + 1},
 	"wte wpe cls_token stem":              {model.BlockEmbedding, "", rankInput},
 	"conv_in conv_stem":                   {model.BlockConvolution, "convolution", rankInput + turn},
 	"ln ln_":                              {model.BlockNorm, "norm", rankBody},
@@ -97,7 +87,6 @@ func hintFor(text string, inLayer bool) hint {
 	for i := 0; !ok && i < len(fragmentHints); i++ {
 		found, ok = fragmentHints[i].hint, strings.Contains(stem, fragmentHints[i].fragment)
 	}
-	const mostTurns = 90
 	switch {
 	case !inLayer && text == "fc":
 		return wordHints["head"]
@@ -111,16 +100,6 @@ func hintFor(text string, inLayer bool) hint {
 	return found
 }
 
-// blockWithin settles which block a module is in. A norm inside attention is in attention; an MLP is its own
-// block anywhere but in a mixture of experts.
-func blockWithin(outer, own string) string {
-	major := own == model.BlockAttention || own == model.BlockMLP || own == model.BlockMoE
-	if outer == "" || (major && outer != model.BlockMoE) {
-		return own
-	}
-	return outer
-}
-
 // appendGuessed adds the levels for the words of a name that no table knows, the last of which is the tensor's.
 func appendGuessed(levels []model.Level, name string, words []word) []model.Level {
 	inLayer := slices.ContainsFunc(levels, func(level model.Level) bool { return level.Kind == model.KindLayer })
@@ -129,7 +108,7 @@ func appendGuessed(levels []model.Level, name string, words []word) []model.Leve
 		outer = levels[len(levels)-1]
 	}
 	for len(words) > 1 {
-		level, used := guessGroup(words, inLayer, len(levels) == 0)
+		level, used := guessGroup(words, inLayer)
 		level.Name = name[:words[used-1].end]
 		if level.Kind == model.KindLayer {
 			inLayer = true
@@ -144,39 +123,41 @@ func appendGuessed(levels []model.Level, name string, words []word) []model.Leve
 	return append(levels, guessTensor(words[0].text, outer, inLayer))
 }
 
-// guessGroup reads one group from the start of at least two words, and says how many it took.
-func guessGroup(words []word, inLayer, atRoot bool) (model.Level, int) {
-	stem, value, isNumbered := cutNumber(words[0].text)
-	list, used := strings.TrimSuffix(stem, "_"), 1
-	if next, ok := number(words[1].text); ok && !isNumbered && len(words) > 2 {
-		list, value, isNumbered, used = stem, next, true, 2
-	} else if list == stem && stem != "" {
-		isNumbered = false // ResNet's layer1 is a stage, not a layer
+// guessGroup reads one group from the start of at least two words, and says how many it took. The items of any
+// list are layers, unless they lie in a layer, hold one, or belong to a module such as a head.
+func guessGroup(words []word, inLayer bool) (level model.Level, used int) {
+	first := words[0]
+	if first.kind != "" {
+		return numbered(first.kind, first.number), 1
 	}
-	switch {
-	case !isNumbered:
-	case list == "experts" || list == "expert":
-		level := numbered(model.KindExpert, value, rankMiddle)
-		level.Block = model.BlockMoE
-		return level, used
-	case inLayer:
-	case layerLists[list], stem == "" && (atRoot || len(words) > 2):
-		return numbered(model.KindLayer, value, rankEncoder), used
+	mayBeLayer := !inLayer && !slices.ContainsFunc(words, func(w word) bool { return w.kind == model.KindLayer })
+	if value, ok := number(first.text); ok && mayBeLayer {
+		return numbered(model.KindLayer, value), 1
 	}
-	return wordLevel(words[0].text, hintFor(words[0].text, inLayer)), 1
+	found := hintFor(first.text, inLayer)
+	level = wordLevel(first.text, found)
+	item, isList := number(words[1].text)
+	holdsLayers := mayBeLayer && found.block == "" && found.rank != rankBody
+	if !isList || len(words) == 2 || holdsLayers {
+		return level, 1
+	}
+	// An item stands in for its list, so that resnets.0, attentions.0, resnets.1 can follow the data.
+	level.Label += "." + words[1].text
+	level.Path += "." + words[1].text
+	level.Address += "/" + words[1].text
+	level.Rank += turn * int(min(item, mostTurns))
+	return level, 2
 }
 
 func guessTensor(text string, outer model.Level, inLayer bool) model.Level {
 	found, address := hint{}, text
 	if outer.Block == model.BlockNorm || strings.Contains(outer.Role, "norm") {
-		if modern, ok := legacyNormWords[text]; ok {
-			address = modern
-		}
+		address = modernLeaf(text)
 	}
 	switch {
-	case address == "weight":
+	case address == weightLeaf:
 		found.rank = rankWeight
-	case address == "bias":
+	case address == biasLeaf:
 		found.rank = rankBias
 	case buffers[text]:
 		found.rank = rankBuffer
@@ -194,7 +175,29 @@ func guessTensor(text string, outer model.Level, inLayer bool) model.Level {
 	return level
 }
 
-var legacyNormWords = map[string]string{"gamma": "weight", "beta": "bias"}
+// modernLeaf translates the words that early checkpoints use for a norm's tensors.
+func modernLeaf(text string) string {
+	switch text {
+	case "gamma":
+		return weightLeaf
+	case "beta":
+		return biasLeaf
+	}
+	return text
+}
+
+func looksLikeBuffer(text string, shape tensor.Shape) bool {
+	causalMask := text == biasLeaf && len(shape) == 4 && shape[:2].Count() == 1 && shape[2] > 1 && shape[2] == shape[3]
+	return causalMask || buffers[text]
+}
+
+// guessAxes names only the axes of a norm. Any matrix or kernel might be stored in another order.
+func guessAxes(level model.Level, shape tensor.Shape) []model.Axis {
+	if len(shape) == 1 && strings.Contains(level.Role, "norm") {
+		return []model.Axis{{Meaning: axisChannel}}
+	}
+	return nil
+}
 
 func wordLevel(text string, found hint) model.Level {
 	escaped := model.Escape(text)

@@ -10,18 +10,40 @@ import (
 // A name's words after this many are kept together as one, which bounds the depth of the tree.
 const mostWords = 32
 
-// word is a stretch of a stored name between dots or slashes.
+// numberMark stands for the number of a layer or an expert in a word's key.
+const numberMark = "#"
+
+// word is a stretch of a stored name. A list of layers or experts makes one word with its number: "layers.12".
 type word struct {
-	text string
-	end  int // offset in the name
+	text   string     // without the number, if kind is set
+	end    int        // offset in the name
+	kind   model.Kind // KindLayer, KindExpert or empty
+	number int64
 }
 
-// wrappers are the words that a saving class or a training tool puts in front of a model's own names.
-var wrappers = setOf("model module transformer base_model language_model state_dict " +
-	"bert roberta distilbert electra vit deit gpt_neox")
+// key is the word as tables spell it, the same for every layer and expert.
+func (w word) key() string {
+	if w.kind != "" {
+		return w.text + numberMark
+	}
+	return model.Escape(w.text)
+}
 
-// transparent words come from tools that wrap a module at any depth.
-var transparent = setOf("_orig_mod _checkpoint_wrapped_module _fsdp_wrapped_module base_layer")
+var (
+	layerLists  = setOf("layers layer blocks block blk h resblocks encoder_layer")
+	expertLists = setOf("experts expert")
+
+	// wrappers are the words that a saving class or a training tool puts in front of a model's own names.
+	wrappers = setOf("model module transformer base_model language_model text_model state_dict " +
+		"bert roberta distilbert electra vit deit gpt_neox")
+
+	// transparent words come from tools that wrap a module at any depth.
+	transparent = setOf("_orig_mod _checkpoint_wrapped_module _fsdp_wrapped_module base_layer")
+
+	visionTowers = setOf("vision vision_tower vision_model vision_encoder visual")
+)
+
+const visionWord = "vision"
 
 func setOf(words string) map[string]bool {
 	set := map[string]bool{}
@@ -31,22 +53,100 @@ func setOf(words string) map[string]bool {
 	return set
 }
 
-// splitName appends the name's words to the given slice. There is always at least one.
-func splitName(words []word, name string) []word {
-	for start := 0; start < len(name); {
-		end := start
-		for end < len(name) && (len(words) == mostWords || name[end] != '.' && name[end] != '/') {
-			end++
-		}
-		if text := name[start:end]; text != "" && !transparent[text] {
-			words = append(words, word{text, end})
+// splitName returns the words of a name that say where its tensor belongs, at least one. It reuses the buffer.
+func splitName(buffer []word, name string) []word {
+	return dropWrappers(joinNumbers(cutWords(buffer[:0], name)))
+}
+
+// cutWords cuts at dots and slashes. Flat names are also cut around their numbers and before "weight" or "bias".
+func cutWords(words []word, name string) []word {
+	flat := !strings.ContainsAny(name, "./")
+	start := 0
+	cut := func(end int) {
+		if end > start && !transparent[name[start:end]] {
+			words = append(words, word{text: name[start:end], end: end})
 		}
 		start = end + 1
 	}
+	for at, token := 0, 0; at < len(name) && len(words) < mostWords; at++ {
+		switch name[at] {
+		case '.', '/':
+			cut(at)
+		case '_':
+			if isCounter(name[token:at]) {
+				cut(token - 1)
+				cut(at)
+			} else if rest := name[at+1:]; flat && isLeafWord(rest) && !buffers[name] {
+				cut(at)
+			}
+		default:
+			continue
+		}
+		token = at + 1
+	}
+	cut(len(name))
 	if len(words) == 0 {
-		return append(words, word{name, len(name)})
+		return append(words, word{text: name, end: len(name)})
 	}
 	return words
+}
+
+func isLeafWord(text string) bool { return text == weightLeaf || text == biasLeaf }
+
+// isCounter recognises "3" and "layer3".
+func isCounter(text string) bool {
+	stem, _, ok := cutNumber(text)
+	return ok && (stem == "" || layerLists[stem] || expertLists[stem])
+}
+
+// joinNumbers marks the first layer of a name, and its experts. The last word is always the tensor's own.
+func joinNumbers(words []word) []word {
+	joined, inLayer := words[:0], false
+	for len(words) > 1 {
+		counted, used := readCounted(words)
+		switch {
+		case used > 0 && expertLists[counted.text]:
+			counted.kind = model.KindExpert
+		case used > 0 && layerLists[counted.text] && !inLayer:
+			counted.kind, inLayer = model.KindLayer, true
+		default:
+			counted, used = words[0], 1
+		}
+		joined, words = append(joined, counted), words[used:]
+	}
+	return append(joined, words[0])
+}
+
+// readCounted reads "layers.12", "layer_12" or "layer12" from the start of the words, and says how many it took.
+// ResNet's "layer1.0" reads as item 0 of the list "layer1".
+func readCounted(words []word) (counted word, used int) {
+	if value, ok := number(words[1].text); ok && len(words) > 2 {
+		return word{text: words[0].text, end: words[1].end, number: value}, 2
+	}
+	if stem, value, ok := cutNumber(words[0].text); ok {
+		return word{text: strings.TrimSuffix(stem, "_"), end: words[0].end, number: value}, 1
+	}
+	return word{}, 0
+}
+
+// dropWrappers removes the wrappers before a name's layer, and gives every vision tower the same word.
+// A wrapper that directly holds the tensor stays, unless it begins the name.
+func dropWrappers(words []word) []word {
+	kept := words[:0]
+	for len(words) > 1 && words[0].kind == "" {
+		next := words[0]
+		words = words[1:]
+		if visionTowers[next.text] {
+			next.text = visionWord
+			if len(kept) > 0 && kept[len(kept)-1].text == visionWord {
+				continue
+			}
+		}
+		if !wrappers[next.text] || (len(words) == 1 && len(kept) > 0) {
+			kept = append(kept, next)
+		}
+	}
+	return append(kept, words...)
 }
 
 // number reads a word such as "12". "012" is not a number, so that it keeps a place of its own.
@@ -66,17 +166,4 @@ func cutNumber(text string) (stem string, value int64, ok bool) {
 		return text, 0, false
 	}
 	return stem, value, true
-}
-
-// numbered is the level of one layer or one expert, whose kind is also its word.
-func numbered(kind model.Kind, value int64, rank int) model.Level {
-	digits := strconv.FormatInt(value, 10)
-	return model.Level{
-		Kind:    kind,
-		Label:   string(kind) + " " + digits,
-		Path:    string(kind) + "." + digits,
-		Address: string(kind) + "/" + digits,
-		Rank:    rank,
-		Number:  value,
-	}
 }

@@ -17,7 +17,7 @@ type Builder struct {
 type groupKey struct {
 	parent        *Node
 	address, path string
-	rank          int
+	kind          Kind
 }
 
 // NewBuilder starts the graph of a model that has about the given number of tensors.
@@ -30,19 +30,19 @@ func NewBuilder(label string, tensors int) *Builder {
 // Add places one stored tensor. It keeps no reference to the slice of levels.
 func (b *Builder) Add(name string, placement Placement) {
 	levels := placement.Levels
-	address, path := AddressOf(levels), pathOf(levels)
+	address, path := AddressOf(levels), PathOf(levels)
 	parent := b.graph.Root
 	addressEnd, pathEnd := 0, -1
 	for _, level := range levels[:len(levels)-1] {
 		addressEnd += 1 + len(level.Address)
 		pathEnd += 1 + len(level.Path)
-		key := groupKey{parent, level.Address, level.Path, level.Rank}
+		key := groupKey{parent, level.Address, level.Path, level.Kind}
 		group, ok := b.groups[key]
 		if !ok {
 			group = parent.addChild(level, address[:addressEnd], path[:pathEnd])
 			b.groups[key] = group
 		}
-		group.Name = sharedPrefix(group.Name, level.Name)
+		group.merge(level)
 		parent = group
 	}
 	node := parent.addChild(levels[len(levels)-1], address, path)
@@ -57,6 +57,19 @@ func (n *Node) addChild(level Level, address, path string) *Node {
 	}
 	n.Children = append(n.Children, child)
 	return child
+}
+
+// merge takes in one more tensor's account of the group. Where accounts differ, the least wins, whichever came first.
+func (n *Node) merge(level Level) {
+	n.Name = sharedPrefix(n.Name, level.Name)
+	order := cmp.Or(
+		cmp.Compare(level.Rank, n.rank),
+		strings.Compare(level.Role, n.Role),
+		strings.Compare(level.Block, n.Block),
+	)
+	if order < 0 {
+		n.rank, n.Role, n.Block = level.Rank, level.Role, level.Block
+	}
 }
 
 // sharedPrefix is the longest run of whole words with which both stored names begin.
@@ -75,9 +88,9 @@ func (b *Builder) Finish(architecture Architecture, ties []Tie, warnings []strin
 	graph, root := b.graph, b.graph.Root
 	graph.Architecture, graph.Warnings = architecture, warnings
 	b.groups = nil
-	graph.index[""], graph.index["/"] = root, root
 
-	// Whoever claims a reference first keeps it: stored names, then tensors, parts, aliases and groups.
+	// Whoever claims a reference first keeps it: stored names, then the root, tensors, parts, aliases and groups.
+	b.claimFor(KindModel)
 	root.Walk(sortChildren)
 	b.claimFor(KindTensor)
 	b.claimFor(KindPart)
@@ -157,7 +170,7 @@ func (b *Builder) tie(tie Tie) {
 	case b.offer(tie.Copy, original) && !slices.Contains(original.Aliases, tie.Copy):
 		original.Aliases = append(original.Aliases, tie.Copy)
 		b.offer(AddressOf(tie.Levels), original)
-		b.offer(pathOf(tie.Levels), original)
+		b.offer(PathOf(tie.Levels), original)
 	}
 }
 

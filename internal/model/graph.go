@@ -3,6 +3,7 @@ package model
 import (
 	"strconv"
 	"strings"
+	"unicode"
 
 	"tensormorph/internal/fault"
 )
@@ -21,7 +22,8 @@ type Graph struct {
 // Tensors lists the stored tensors in tree order, one per Entry. The caller must not change the list.
 func (g *Graph) Tensors() []*Node { return g.tensors }
 
-// Find returns the node with the given stored name, alias, path or address. "" and "/" are the root.
+// Find returns the node with the given stored name, alias, path or address. "" and "/" are the root,
+// unless a tensor is stored under that name.
 // A module that has no node of its own, such as the q of a fused qkv, is found as its weight.
 func (g *Graph) Find(reference string) (*Node, bool) {
 	if node, ok := g.index[reference]; ok {
@@ -39,24 +41,31 @@ func (g *Graph) Find(reference string) (*Node, bool) {
 // does not. Otherwise it lies inside the shape, with negative coordinates counted from the end; it may be shorter
 // than the shape, to mean a row.
 func (g *Graph) Resolve(reference string) (node *Node, index []int64, err error) {
-	if node, ok := g.Find(reference); ok {
+	// Brackets may belong to a stored name. They are coordinates only where that reading finds nothing.
+	node, found := g.findPadded(reference)
+	if found {
 		return node, nil, nil
 	}
 	base, coordinates, indexed := cutCoordinates(reference)
-	node, ok := g.Find(base)
-	if !ok {
+	if node, found = g.findPadded(base); !found || !indexed {
 		return nil, nil, g.notFound(base)
 	}
-	if indexed {
-		if index, err = parseIndex(reference, coordinates, node); err != nil {
-			return nil, nil, err
-		}
+	if index, err = parseIndex(reference, coordinates, node); err != nil {
+		return nil, nil, err
 	}
 	return node, index, nil
 }
 
+// findPadded forgives the spaces that come with a pasted reference, unless they are part of a stored name.
+func (g *Graph) findPadded(reference string) (*Node, bool) {
+	if node, ok := g.Find(reference); ok {
+		return node, true
+	}
+	return g.Find(strings.TrimSpace(reference))
+}
+
 func cutCoordinates(reference string) (base, coordinates string, found bool) {
-	reference = strings.TrimSpace(reference)
+	reference = strings.TrimRightFunc(reference, unicode.IsSpace)
 	open := strings.LastIndexByte(reference, '[')
 	if open < 0 || !strings.HasSuffix(reference, "]") {
 		return reference, "", false

@@ -44,7 +44,8 @@ func AddressOf(levels []Level) string {
 	return address.String()
 }
 
-func pathOf(levels []Level) string {
+// PathOf joins levels into a path.
+func PathOf(levels []Level) string {
 	words := make([]string, len(levels))
 	for i, level := range levels {
 		words[i] = level.Path

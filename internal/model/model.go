@@ -97,6 +97,8 @@ type Values struct {
 type Axis struct {
 	Meaning string // "out", "in", "vocabulary", "expert"…
 	Bands   []Band // in order along the axis
+	// HeadsPerGroup is how many neighbouring heads of the axis share one KV head, or 0 if none do.
+	HeadsPerGroup int64
 }
 
 // Band is a stretch of an axis with a meaning of its own, such as the q of a fused qkv.

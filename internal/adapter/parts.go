@@ -1,0 +1,110 @@
+package adapter
+
+import (
+	"slices"
+
+	"tensormorph/internal/model"
+	"tensormorph/internal/tensor"
+)
+
+// A stack of more experts than this gets no parts, so that a few bytes of header cannot ask for a huge tree.
+const mostStackedExperts = 4096
+
+// share is the rows of a tensor that play one role: `length` of them from `start`, in each round of a division.
+type share struct {
+	role          *role
+	start, length int64
+	rounds        int64
+	rowAxis       model.Axis
+}
+
+// parts splits a fused or stacked tensor into the tensors that a checkpoint without fusing would store,
+// at the addresses that those would have.
+func (f *form) parts(whole model.Placement, rows division) []*model.Node {
+	shares := f.shares(rows)
+	if f.shape.Count() == 0 {
+		return nil
+	}
+	var parts []*model.Node
+	if !f.rule.stacked {
+		for _, s := range shares {
+			parts = append(parts, f.part(whole, s, model.Unnumbered))
+		}
+		return parts
+	}
+	if f.shape[0] > mostStackedExperts {
+		return nil
+	}
+	if len(shares) == 0 {
+		shares = []share{{role: f.rule.role, length: f.rows(), rounds: 1, rowAxis: whole.Values.Axes[f.rowAxis]}}
+	}
+	for expert := range f.shape[0] {
+		for _, s := range shares {
+			parts = append(parts, f.part(whole, s, expert))
+		}
+	}
+	return parts
+}
+
+func (f *form) shares(rows division) []share {
+	var shares []share
+	var start int64
+	for _, p := range rows.pieces {
+		if r := roles[p.label]; r != nil {
+			axis := rows.gathered(p).axis(f.meanings[f.rowAxis])
+			shares = append(shares, share{role: r, start: start, length: p.length, rounds: rows.rounds, rowAxis: axis})
+		}
+		start += p.length
+	}
+	return shares
+}
+
+func (f *form) part(whole model.Placement, s share, expert int64) *model.Node {
+	// The levels end in [experts,] role, leaf.
+	levels := slices.Clone(whole.Levels)
+	changed := len(levels) - 2
+	levels[changed] = s.role.levelWithin(levels[changed].Block)
+	roleLevel := levels[changed]
+
+	axes := slices.Clone(whole.Values.Axes)
+	axes[f.rowAxis] = s.rowAxis
+	if f.rule.stacked {
+		changed--
+		levels[changed], axes = numbered(model.KindExpert, expert), axes[1:]
+	}
+	view := f.view(whole.Values.Tensor, s, expert)
+	return &model.Node{
+		Kind: model.KindPart, Label: model.PathOf(levels[changed:]),
+		Path: model.PathOf(levels), Address: model.AddressOf(levels),
+		Block: roleLevel.Block, Role: roleLevel.Role, Number: expert,
+		Values: &model.Values{Tensor: view, Layout: tensor.LayoutOf(view.Shape()), Axes: axes},
+	}
+}
+
+func (f *form) view(base tensor.Tensor, s share, expert int64) tensor.Tensor {
+	var (
+		shape  tensor.Shape
+		steps  []tensor.Step
+		offset int64
+	)
+	for axis, length := range f.shape {
+		stride := f.shape[axis+1:].Count()
+		switch {
+		case axis == 0 && f.rule.stacked:
+			offset += expert * stride
+		case axis == f.rowAxis:
+			offset += s.start * stride
+			shape = append(shape, s.rounds*s.length)
+			steps = append(steps,
+				tensor.Step{Count: s.rounds, Stride: length / s.rounds * stride},
+				tensor.Step{Count: s.length, Stride: stride})
+		default:
+			shape, steps = append(shape, length), append(steps, tensor.Step{Count: length, Stride: stride})
+		}
+	}
+	view, err := tensor.NewView(base, shape, offset, steps...)
+	if err != nil {
+		return tensor.NewUnreadable(base.DType(), shape, 0, err)
+	}
+	return view
+}

@@ -1,0 +1,170 @@
+package adapter
+
+import (
+	"cmp"
+	"fmt"
+
+	"tensormorph/internal/model"
+)
+
+// sizes are the counts of one stack of layers. What is unknown is 0.
+type sizes struct {
+	layers, extraLayers      int64 // the extra ones predict further tokens, and may be left out of a checkpoint
+	hidden, vocabulary       int64
+	experts, expertsPerToken int64
+	heads                    heads
+}
+
+// stack is one side of a tower: its encoder, its decoder, or all of it. Where config and shapes disagree,
+// the shapes are believed.
+type stack struct {
+	side     string
+	patterns []*pattern
+	sizes
+	flipped bool // the matrices that may be stored either way round are not as the table has them
+}
+
+// measure settles the sizes, and returns a warning for each claim of the config that the tensors refute.
+func (s *stack) measure(c config) (warnings []string) {
+	claimed := c.sizes(s.side)
+	s.sizes = claimed
+	believe := func(size *int64, measured int64, what string) {
+		if measured > 0 && *size > 0 && measured != *size {
+			warnings = append(warnings,
+				fmt.Sprintf("config.json gives %d as the %s, but the tensors show %d", *size, what, measured))
+		}
+		*size = cmp.Or(measured, *size)
+	}
+	believe(&s.hidden, s.rowsOf("attn_norm", "attn_out_norm"), "hidden size")
+	s.flipped = s.looksFlipped()
+	believe(&s.vocabulary, s.rowsOf("token"), "size of the vocabulary")
+	believe(&s.experts, s.rowsOf("router"), "number of experts")
+	layers := s.countLayers()
+	if layers == s.layers+s.extraLayers {
+		s.layers = layers
+	}
+	believe(&s.layers, layers, "number of layers")
+
+	s.heads = s.complete(claimed.heads)
+	problem := s.checkHeads()
+	if problem != "" && claimed.heads.count > 0 {
+		warnings = append(warnings, problem+", so heads are not marked")
+	}
+	if otherModel := claimed.hidden > 0 && claimed.hidden != s.hidden; otherModel || problem != "" {
+		s.heads = heads{}
+	}
+	if o := s.sample("o"); o != nil {
+		s.heads.width = o.cols()
+	}
+	return warnings
+}
+
+// sample is the form of one weight that has the first of the roles to be present, or nil.
+func (s *stack) sample(words ...string) *form {
+	for _, word := range words {
+		for _, p := range s.patterns {
+			if p.leaf != weightLeaf || p.rule.role.word != word {
+				continue
+			}
+			if f := s.formOf(p, p.first); f != nil {
+				return f
+			}
+		}
+	}
+	return nil
+}
+
+func (s *stack) formOf(p *pattern, entry model.Entry) *form {
+	return formOf(p.rule, p.leaf, entry.Tensor, s.flipped)
+}
+
+func (s *stack) rowsOf(words ...string) int64 {
+	if f := s.sample(words...); f != nil {
+		return f.rows()
+	}
+	return 0
+}
+
+// looksFlipped checks the table's orientation on a matrix that reads the hidden state and is not square.
+func (s *stack) looksFlipped() bool {
+	for _, p := range s.patterns {
+		f := s.formOf(p, p.first)
+		if f == nil || !p.rule.mayFlip() || f.colAxis == noAxis || f.rows() == f.cols() {
+			continue
+		}
+		switch p.rule.role.word {
+		case "qkv", "gate_up", "up":
+			return f.rows() == s.hidden
+		case "down":
+			return f.cols() == s.hidden
+		}
+	}
+	return false
+}
+
+func (s *stack) countLayers() int64 {
+	layers := map[int64]bool{}
+	for _, p := range s.patterns {
+		for layer := range p.layers {
+			layers[layer] = true
+		}
+	}
+	return int64(len(layers))
+}
+
+// complete fills in what the config leaves out about heads, from the shapes that reveal it and from custom.
+func (s *stack) complete(h heads) heads {
+	queries, keys := s.rowsOf("q"), s.rowsOf("k")
+	if perHead := s.rowsOf("q_norm"); perHead < queries {
+		h.size = cmp.Or(h.size, perHead)
+	}
+	h.count = cmp.Or(h.count, s.rowsOf("sinks"))
+	if bias := s.sample("position_bias"); bias != nil {
+		h.count = cmp.Or(h.count, bias.cols())
+	}
+	switch {
+	case h.count == 0 && h.size > 0:
+		h.count = queries / h.size
+	case h.count > 0 && h.size == 0:
+		h.size = cmp.Or(queries, s.hidden) / h.count
+	}
+	if !h.known() {
+		return heads{}
+	}
+	h.kv, h.valueSize = cmp.Or(h.kv, keys/h.size, h.count), cmp.Or(h.valueSize, h.size)
+	return h
+}
+
+// checkHeads says why the heads cannot be right, or nothing.
+func (s *stack) checkHeads() string {
+	h := s.heads
+	if !h.known() {
+		return ""
+	}
+	claim := fmt.Sprintf("config.json implies %d heads and %d KV heads of size %d", h.count, h.kv, h.size)
+	for _, p := range s.patterns {
+		if misfit := s.firstMisfit(p); misfit != nil {
+			return fmt.Sprintf("%s, but %q has the shape %v", claim, misfit.Name, misfit.Tensor.Shape())
+		}
+	}
+	if h.count%h.kv != 0 {
+		return claim + ", which make no equal groups"
+	}
+	return ""
+}
+
+// firstMisfit finds the entry of least name whose shape the heads do not fit.
+func (s *stack) firstMisfit(p *pattern) *model.Entry {
+	if p.leaf == "" || (p.rule.rows == nil && p.rule.role.cols == nil) {
+		return nil
+	}
+	var first *model.Entry
+	for _, entry := range p.entries {
+		if f := s.formOf(p, *entry); f != nil {
+			if _, fits := f.divisions(s.heads); !fits && (first == nil || entry.Name < first.Name) {
+				first = entry
+			}
+		}
+	}
+	return first
+}

@@ -1,0 +1,93 @@
+package adapter
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"tensormorph/internal/model"
+)
+
+// ties lists the names that share weights: first those that the file records, then those that families imply.
+func (s *survey) ties(metadata map[string]string, entries []model.Entry) []model.Tie {
+	pairs := recordedTies(metadata, entries)
+	for _, t := range s.sortedTowers() {
+		for _, group := range t.ties {
+			pairs = append(pairs, t.impliedTies(group, s.config)...)
+		}
+	}
+	for i, pair := range pairs {
+		p := patternsOf([]model.Entry{{Name: pair.Copy}})[0]
+		s.match(p, pair.Copy)
+		pairs[i].Levels = p.appendLevels(nil, pair.Copy, splitName(nil, pair.Copy))
+	}
+	return pairs
+}
+
+// recordedTies reads what safetensors' save_model leaves in the metadata: each dropped name, with the one kept.
+func recordedTies(metadata map[string]string, entries []model.Entry) []model.Tie {
+	dropped := map[string]string{}
+	for key, value := range metadata {
+		if strings.Contains(key, ".") {
+			dropped[key] = value
+		}
+	}
+	for _, entry := range entries {
+		delete(dropped, entry.Name)
+	}
+	var pairs []model.Tie
+	for _, name := range slices.Sorted(maps.Keys(dropped)) {
+		pairs = append(pairs, model.Tie{Original: dropped[name], Copy: name})
+	}
+	return pairs
+}
+
+func (t *tower) impliedTies(group tie, whole config) []model.Tie {
+	names := strings.Fields(group.names)
+	at := slices.IndexFunc(names, func(name string) bool { return t.fixed[name] != nil })
+	if at < 0 || (group.beside != "" && t.fixed[group.beside] == nil) || t.isHead(names[at]) {
+		return nil
+	}
+	original := t.fixed[names[at]].first.Name
+	prefix, plain := strings.CutSuffix(original, names[at])
+	var pairs []model.Tie
+	for _, name := range slices.Delete(names, at, at+1) {
+		stored := t.fixed[name]
+		switch {
+		case t.isHead(name) && !t.headIsTied(whole, stored != nil):
+		case stored != nil:
+			pairs = append(pairs, model.Tie{Original: original, Copy: stored.first.Name})
+		case plain && t.isHead(name):
+			pairs = append(pairs, model.Tie{Original: original, Copy: withoutWrappers(prefix) + name})
+		case plain:
+			pairs = append(pairs, model.Tie{Original: original, Copy: prefix + name})
+		}
+	}
+	return pairs
+}
+
+func (t *tower) isHead(name string) bool {
+	return t.ruleFor(name).role == roles["head"] && strings.HasSuffix(name, weightLeaf)
+}
+
+// headIsTied asks the config. Where that is silent, an absent head is taken for tied, and a stored one only if
+// there is a config, which would have spoken had the model broken its family's habit.
+func (t *tower) headIsTied(whole config, stored bool) bool {
+	if t.storesHead && !stored {
+		return false // it is there under another spelling
+	}
+	for _, c := range []config{t.config, whole} {
+		if tied, ok := c["tie_word_embeddings"].(bool); ok {
+			return tied
+		}
+	}
+	return !stored || (t.tiedHead && t.claims(t.config))
+}
+
+// withoutWrappers drops the wrappers from the end of a stored prefix: a head lies beside the model that they wrap.
+func withoutWrappers(prefix string) string {
+	for wrappers[strings.TrimSuffix(prefix[len(parentOf(prefix)):], ".")] {
+		prefix = parentOf(prefix)
+	}
+	return prefix
+}
