@@ -140,8 +140,12 @@ func sameSummary(got, want stats.Summary) bool {
 		near(got.SumSquares, want.SumSquares, want.SumSquares) &&
 		near(got.SumFourths, want.SumFourths, want.SumFourths)
 	signsAgree := math.Signbit(got.Min) == math.Signbit(want.Min) && math.Signbit(got.Max) == math.Signbit(want.Max)
-	got.Sum, got.SumAbs, got.SumSquares, got.SumFourths = want.Sum, want.SumAbs, want.SumSquares, want.SumFourths
-	return sumsAgree && signsAgree && got == want
+	return sumsAgree && signsAgree && withoutSums(got) == withoutSums(want)
+}
+
+func withoutSums(s stats.Summary) stats.Summary {
+	s.Sum, s.SumAbs, s.SumSquares, s.SumFourths = 0, 0, 0, 0
+	return s
 }
 
 func compare(got, want compute.BlockStats) error {
