@@ -21,8 +21,17 @@ func newHistogram(low, high, finest float64) Histogram {
 		width = max(width, math.Abs(low)/8)
 	}
 	width = math.Exp2(math.Ceil(math.Log2(width)))
-	first, last := max(math.Floor(low/width), math.Ceil(-math.MaxFloat64/width)), math.Floor(high/width)
+	first, last := max(binOf(low, 1/width), math.Ceil(-math.MaxFloat64/width)), binOf(high, 1/width)
 	return Histogram{Start: first * width, Width: width, Counts: make([]int64, int(last-first)+1)}
+}
+
+// binOf numbers the bins from the one that begins at zero.
+func binOf(value, perWidth float64) float64 {
+	scaled := value * perWidth
+	if scaled == 0 && value < 0 {
+		return -1 // the product has underflowed
+	}
+	return math.Floor(scaled)
 }
 
 func (h *Histogram) emptyCopy() Histogram {
@@ -32,7 +41,7 @@ func (h *Histogram) emptyCopy() Histogram {
 func (h *Histogram) add(values []float64) {
 	perWidth, first, bins := 1/h.Width, h.Start/h.Width, float64(len(h.Counts))
 	for _, value := range values {
-		switch bin := math.Floor(value*perWidth) - first; {
+		switch bin := binOf(value, perWidth) - first; {
 		case bin >= 0 && bin < bins:
 			h.Counts[int(bin)]++
 		case !isFinite(value):

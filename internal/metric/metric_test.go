@@ -1,0 +1,61 @@
+package metric_test
+
+import (
+	"math/big"
+	"testing"
+
+	"tensormorph/internal/metric"
+	"tensormorph/internal/stats"
+)
+
+func TestEveryMetricIsWhollyDeclared(t *testing.T) {
+	seen := map[string]bool{}
+	for _, m := range metric.All() {
+		_, companionExists := metric.Find(m.Companion)
+		if seen[m.ID] || m.Label == "" || m.Explanation == "" || m.Group == "" || (m.Companion != "" && !companionExists) {
+			t.Errorf("%+v", m)
+		}
+		seen[m.ID] = true
+	}
+}
+
+func TestPartialFiguresSaySo(t *testing.T) {
+	subject := &metric.Subject{Profile: &stats.Profile{ColNormRatio: 2}, Partial: true, IsMatrix: true, Parameters: 9}
+	subject.Add(-3)
+	subject.Add(4)
+	for id, want := range map[string]string{
+		"min": "≤ -3", "max": "≥ 4", "l2": "≥ 5", "nan_count": "≥ 0", "mean": "0.5", "parameters": "9", "col_norm_ratio": "–",
+	} {
+		m, _ := metric.Find(id)
+		if got := m.Of(subject).Text(m.Unit); got != want {
+			t.Errorf("%s reads %q, want %q", id, got, want)
+		}
+	}
+}
+
+func TestText(t *testing.T) {
+	for _, c := range []struct {
+		number float64
+		unit   metric.Unit
+		want   string
+	}{
+		{0.0123456789, metric.Plain, "0.012346"},
+		{-238246.86, metric.Plain, "-238,247"},
+		{3e30, metric.Plain, "3e+30"},
+		{0.99999, metric.Share, "> 99.9%"},
+		{1, metric.Share, "100%"},
+		{1e-8, metric.Share, "1e-06%"},
+		{3 << 20, metric.Bytes, "3.0 MiB"},
+		{4.5, metric.Bits, "4.50"},
+	} {
+		if got := (metric.Value{Defined: true, Number: c.number}).Text(c.unit); got != c.want {
+			t.Errorf("%v as %s reads %q, want %q", c.number, c.unit, got, c.want)
+		}
+	}
+	wide := metric.Value{Defined: true, Integer: big.NewInt(-9007199254740993)}
+	for range 2 {
+		if got := wide.Text(metric.Plain); got != "-9,007,199,254,740,993" {
+			t.Errorf("a wide integer reads %q", got)
+		}
+	}
+}
