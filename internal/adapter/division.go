@@ -52,7 +52,6 @@ type divider func(h heads, length int64) division
 
 func once(pieces ...piece) division { return division{pieces: pieces, rounds: 1} }
 
-// repeated is the division into rounds of pieces that are one unit long each.
 func repeated(rounds int64, unit string, pieces ...piece) division {
 	return division{pieces: pieces, rounds: rounds, unit: unit}
 }
@@ -88,6 +87,10 @@ var (
 	fusedByHead = ifKnown(func(h heads) division {
 		return repeated(h.count, unitHead,
 			piece{label: "q", length: h.size}, piece{label: "k", length: h.size}, piece{label: "v", length: h.size})
+	})
+	gatedQueries = ifKnown(func(h heads) division {
+		return repeated(h.count, unitHead,
+			piece{label: "query", length: h.size}, piece{label: "output gate", length: h.size})
 	})
 	latentAndRotary = ifKnown(func(h heads) division {
 		return once(piece{label: "latent", length: h.latent}, piece{label: "rotary key", length: h.rotary})

@@ -22,6 +22,7 @@ type family struct {
 //
 //	transposed   the matrix is stored as [in, out]
 //	by-head      q, k and v are fused head by head
+//	gated        each head's query is followed by a gate for its output
 //	alternating  gate and up take turns along the axis
 //	bias         the name is that of a bias, with no ".bias" to follow
 type table map[string]string
@@ -35,7 +36,7 @@ type tie struct {
 // families are tried in order, so of two that fit a checkpoint equally well, the plainer comes first.
 var families = compileFamilies(
 	llama, qwen, gemma, gemma2, phi3,
-	qwenMoE, qwenVLMoE, mixtral, deepSeek, gptOSS, llama4, graniteMoE,
+	qwenMoE, qwenNext, mixtral, deepSeek, gptOSS, llama4, graniteMoE,
 	gpt2, gptNeoX, opt, optPostNorm,
 	bert, distilBERT, vit, clip,
 	t5, switchTransformer, bart, whisper,

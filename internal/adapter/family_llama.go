@@ -44,7 +44,7 @@ var llama = family{
 }
 
 var qwen = family{
-	name: "Qwen", types: "qwen3 qwen2",
+	name: "Qwen", types: "qwen3 qwen2 qwen3_vl_text qwen2_vl_text qwen2_5_vl_text qwen2_vl qwen2_5_vl",
 	table: llamaWith(headNorms),
 	ties:  llamaTies,
 }

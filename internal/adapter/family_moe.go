@@ -4,18 +4,13 @@ var (
 	// stackedExperts is the form of transformers 5.
 	stackedExperts = under("experts", "experts", table{"gate_up_proj": "gate_up", "down_proj": "down"})
 
-	transposedExperts = under("experts", "experts", table{
-		"gate_up_proj": "gate_up transposed",
-		"down_proj":    "down transposed",
-	})
-
 	mlxExperts = under("switch_mlp", "experts", gatedMLP)
 )
 
 // mixtureInMLP is for the families whose layers keep either a dense block or a mixture under the word "mlp".
 func mixtureInMLP(tables ...table) table {
 	mixture := under("mlp", "moe",
-		table{"gate": "router"},
+		table{"gate": "router", "router": "router"},
 		stackedExperts,
 		mlxExperts,
 		under("experts.#", "expert/#", gatedMLP),
@@ -25,19 +20,21 @@ func mixtureInMLP(tables ...table) table {
 	return mixture
 }
 
+var qwenMixture = mixtureInMLP(
+	under("shared_expert", "shared", gatedMLP),
+	table{"shared_expert_gate": "shared_gate"},
+)
+
 var qwenMoE = family{
-	name: "Qwen-MoE", types: "qwen3_moe qwen2_moe",
-	table: llamaWith(headNorms, mixtureInMLP(
-		under("shared_expert", "shared", gatedMLP),
-		table{"shared_expert_gate": "shared_gate"},
-	)),
-	ties: llamaTies,
+	name: "Qwen-MoE", types: "qwen3_moe qwen2_moe qwen3_vl_moe_text",
+	table: llamaWith(headNorms, qwenMixture),
+	ties:  llamaTies,
 }
 
-var qwenVLMoE = family{
-	name: "Qwen3-VL-MoE", types: "qwen3_vl_moe_text qwen3_vl_moe",
-	table: llamaWith(headNorms, mixtureInMLP(transposedExperts)),
-	ties:  llamaTies,
+var qwenNext = family{
+	name: "Qwen3-Next", types: "qwen3_next qwen3_5_text qwen3_5_moe_text",
+	table: llamaWith(headNorms, qwenMixture, table{"self_attn.q_proj": "attn/q gated"}),
+	ties:  llamaTies, gainFromOne: true,
 }
 
 var mixtralBlock = merged(table{"gate": "router"}, under("experts.#", "expert/#", numberedMLP), mlxExperts)
@@ -98,7 +95,7 @@ var llama4 = family{
 	table: llamaWith(
 		under("feed_forward", "moe",
 			table{"router": "router"},
-			transposedExperts,
+			under("experts", "experts", table{"gate_up_proj": "gate_up transposed", "down_proj": "down transposed"}),
 			under("shared_expert", "shared", gatedMLP),
 		),
 		under("feed_forward", "mlp", gatedMLP),

@@ -35,6 +35,11 @@ var clip = family{
 			under("self_attn", "attn", separateHeads),
 			plainMLP,
 		),
-		table{"pre_layrnorm": "embed/norm", "post_layernorm": "final_norm", "final_layer_norm": "final_norm"},
+		table{
+			"pre_layrnorm":     "embed/norm",
+			"post_layernorm":   "final_norm",
+			"final_layer_norm": "final_norm",
+			"head":             "pooler",
+		},
 	),
 }

@@ -44,6 +44,8 @@ func compileRule(start, target string) *rule {
 			r.transposed = true
 		case "by-head":
 			r.rows = fusedByHead
+		case "gated":
+			r.rows = gatedQueries
 		case "alternating":
 			r.rows = gateAndUpAlternating
 		case biasLeaf:

@@ -37,7 +37,11 @@ func (s *stack) measure(c config) (warnings []string) {
 	}
 	believe(&s.hidden, s.rowsOf("attn_norm", "attn_out_norm"), "hidden size")
 	s.flipped = s.looksFlipped()
-	believe(&s.vocabulary, s.rowsOf("token"), "size of the vocabulary")
+	tokens := s.rowsOf("token")
+	if tokens > s.vocabulary {
+		s.vocabulary = tokens // spare rows are usual
+	}
+	believe(&s.vocabulary, tokens, "size of the vocabulary")
 	believe(&s.experts, s.rowsOf("router"), "number of experts")
 	layers := s.countLayers()
 	if layers == s.layers+s.extraLayers {

@@ -8,12 +8,18 @@ import (
 	"tensormorph/internal/model"
 )
 
+const tieKey = "tie_word_embeddings"
+
 // ties lists the names that share weights: first those that the file records, then those that families imply.
 func (s *survey) ties(metadata map[string]string, entries []model.Entry) []model.Tie {
 	pairs := recordedTies(metadata, entries)
 	for _, t := range s.sortedTowers() {
+		setting := t.config[tieKey]
+		if t.prefix == s.outer && s.config[tieKey] != nil {
+			setting = s.config[tieKey] // it overrules the text model's own
+		}
 		for _, group := range t.ties {
-			pairs = append(pairs, t.impliedTies(group, s.config)...)
+			pairs = append(pairs, t.impliedTies(group, setting)...)
 		}
 	}
 	for i, pair := range pairs {
@@ -42,7 +48,7 @@ func recordedTies(metadata map[string]string, entries []model.Entry) []model.Tie
 	return pairs
 }
 
-func (t *tower) impliedTies(group tie, whole config) []model.Tie {
+func (t *tower) impliedTies(group tie, setting any) []model.Tie {
 	names := strings.Fields(group.names)
 	at := slices.IndexFunc(names, func(name string) bool { return t.fixed[name] != nil })
 	if at < 0 || (group.beside != "" && t.fixed[group.beside] == nil) || t.isHead(names[at]) {
@@ -54,7 +60,7 @@ func (t *tower) impliedTies(group tie, whole config) []model.Tie {
 	for _, name := range slices.Delete(names, at, at+1) {
 		stored := t.fixed[name]
 		switch {
-		case t.isHead(name) && !t.headIsTied(whole, stored != nil):
+		case t.isHead(name) && !t.headIsTied(setting, stored != nil):
 		case stored != nil:
 			pairs = append(pairs, model.Tie{Original: original, Copy: stored.first.Name})
 		case plain && t.isHead(name):
@@ -70,16 +76,14 @@ func (t *tower) isHead(name string) bool {
 	return t.ruleFor(name).role == roles["head"] && strings.HasSuffix(name, weightLeaf)
 }
 
-// headIsTied asks the config. Where that is silent, an absent head is taken for tied, and a stored one only if
+// headIsTied follows the config's setting. Without one, an absent head is taken for tied, and a stored one only if
 // there is a config, which would have spoken had the model broken its family's habit.
-func (t *tower) headIsTied(whole config, stored bool) bool {
+func (t *tower) headIsTied(setting any, stored bool) bool {
 	if t.storesHead && !stored {
 		return false // it is there under another spelling
 	}
-	for _, c := range []config{t.config, whole} {
-		if tied, ok := c["tie_word_embeddings"].(bool); ok {
-			return tied
-		}
+	if tied, ok := setting.(bool); ok {
+		return tied
 	}
 	return !stored || (t.tiedHead && t.claims(t.config))
 }

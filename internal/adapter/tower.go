@@ -108,6 +108,9 @@ func (s *survey) architecture() model.Architecture {
 		return withSizes(generic, s.config.text().sizes(""))
 	}
 	architecture := model.Architecture{Type: cmp.Or(s.config.modelType(), main.typeList[0]), Family: main.name}
+	if main.config.modelType() != "" && !main.claims(main.config) {
+		architecture.Family += "-like"
+	}
 	for _, side := range []string{"decoder", "encoder", ""} {
 		if stack := main.stacks[side]; stack != nil {
 			architecture = withSizes(architecture, stack.sizes)

@@ -34,23 +34,25 @@ type Tie struct {
 	Levels   []Level // where an absent copy would be, so that its path and address find the original
 }
 
+// usualLength is room for nearly any path or address, on the stack.
+const usualLength = 128
+
 // AddressOf joins levels into an address.
 func AddressOf(levels []Level) string {
-	var address strings.Builder
-	for _, level := range levels {
-		address.WriteByte('/')
-		address.WriteString(level.Address)
+	address := make([]byte, 0, usualLength)
+	for i := range levels {
+		address = append(append(address, '/'), levels[i].Address...)
 	}
-	return address.String()
+	return string(address)
 }
 
 // PathOf joins levels into a path.
 func PathOf(levels []Level) string {
-	words := make([]string, len(levels))
-	for i, level := range levels {
-		words[i] = level.Path
+	path := make([]byte, 0, usualLength)
+	for i := range levels {
+		path = append(append(path, '.'), levels[i].Path...)
 	}
-	return strings.Join(words, ".")
+	return string(path[min(1, len(path)):])
 }
 
 // Escape turns any text into one word of a path or an address. Different texts give different words.

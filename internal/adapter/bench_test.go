@@ -1,0 +1,44 @@
+package adapter
+
+import (
+	"fmt"
+	"testing"
+)
+
+// BenchmarkBuild shows linear growth: the time per tensor should hold while the count grows a hundredfold.
+func BenchmarkBuild(b *testing.B) {
+	projections := [...]string{"gate_proj", "up_proj", "down_proj"}
+	for _, naming := range []struct {
+		title string
+		name  func(i int) string
+	}{
+		{"experts", func(i int) string {
+			return fmt.Sprintf("model.layers.%d.mlp.experts.%d.%s.weight", i/3/512, i/3%512, projections[i%3])
+		}},
+		{"flat", func(i int) string { return fmt.Sprintf("tensor%d", i) }},
+		{"colliding", func(i int) string { return fmt.Sprintf("a%s", separators(i)) }},
+	} {
+		for _, count := range []int{5_000, 50_000, 500_000} {
+			b.Run(fmt.Sprintf("%s/%d", naming.title, count), func(b *testing.B) {
+				names := make([]string, count)
+				for i := range names {
+					names[i] = naming.name(i)
+				}
+				inventory := named(names...).inventory()
+				for b.Loop() {
+					Build(inventory)
+				}
+				b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N*count), "ns/tensor")
+			})
+		}
+	}
+}
+
+// separators spells a number in dots and slashes, so that all names ask for one address.
+func separators(i int) []byte {
+	var digits []byte
+	for ; i > 0; i /= 2 {
+		digits = append(digits, "./"[i%2])
+	}
+	return digits
+}
