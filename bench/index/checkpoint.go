@@ -1,0 +1,87 @@
+//go:build unix
+
+package main
+
+import (
+	"bufio"
+	"encoding/binary"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math"
+	"math/rand/v2"
+	"os"
+	"strings"
+)
+
+type entry struct {
+	DType   string   `json:"dtype"`
+	Shape   []int64  `json:"shape"`
+	Offsets [2]int64 `json:"data_offsets"`
+}
+
+// llamaHeader describes the tensors of a Llama of 1.1 billion parameters, and returns the bytes that they take.
+func llamaHeader() (header map[string]entry, bytes int64) {
+	const layers, hidden, kv, inner, vocabulary = 22, 2048, 256, 5632, 32000
+	header = map[string]entry{}
+	add := func(name string, shape ...int64) {
+		size := int64(2)
+		for _, length := range shape {
+			size *= length
+		}
+		header[name+".weight"] = entry{"BF16", shape, [2]int64{bytes, bytes + size}}
+		bytes += size
+	}
+	add("model.embed_tokens", vocabulary, hidden)
+	for layer := range layers {
+		prefix := fmt.Sprintf("model.layers.%d.", layer)
+		add(prefix+"input_layernorm", hidden)
+		add(prefix+"self_attn.q_proj", hidden, hidden)
+		add(prefix+"self_attn.k_proj", kv, hidden)
+		add(prefix+"self_attn.v_proj", kv, hidden)
+		add(prefix+"self_attn.o_proj", hidden, hidden)
+		add(prefix+"post_attention_layernorm", hidden)
+		add(prefix+"mlp.gate_proj", inner, hidden)
+		add(prefix+"mlp.up_proj", inner, hidden)
+		add(prefix+"mlp.down_proj", hidden, inner)
+	}
+	add("model.norm", hidden)
+	add("lm_head", vocabulary, hidden)
+	return header, bytes
+}
+
+// writeCheckpoint writes 2.05 GiB of normal values with σ = 0.02.
+func writeCheckpoint(path string) (err error) {
+	header, bytes := llamaHeader()
+	encoded, err := json.Marshal(header)
+	if err != nil {
+		return err
+	}
+	encoded = append(encoded, strings.Repeat(" ", -len(encoded)&7)...)
+	file, err := os.Create(path)
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, file.Sync(), file.Close()) }()
+
+	// A bufio.Writer keeps its first error for Flush.
+	out := bufio.NewWriter(file)
+	_, _ = out.Write(binary.LittleEndian.AppendUint64(nil, uint64(len(encoded))))
+	_, _ = out.Write(encoded)
+	// A prime number of values repeats without ever lining up with a row or a tile.
+	values := normalBF16(2_000_003)
+	for ; bytes > 0; bytes -= int64(len(values)) {
+		_, _ = out.Write(values[:min(bytes, int64(len(values)))])
+	}
+	return out.Flush()
+}
+
+func normalBF16(count int) []byte {
+	random := rand.New(rand.NewPCG(1, 2))
+	data := make([]byte, 0, 2*count)
+	for range count {
+		bits := math.Float32bits(float32(0.02 * random.NormFloat64()))
+		data = binary.LittleEndian.AppendUint16(data, uint16(bits>>16))
+	}
+	return data
+}

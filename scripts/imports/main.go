@@ -1,0 +1,92 @@
+// Imports checks that the program's packages import each other only along the edges listed here.
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+)
+
+type rule struct{ name, mayImport string }
+
+// rules run from the top of the program down. An edge may only point at a later row.
+var rules = []rule{
+	{"cmd/tmorph", "cli"},
+	{"cli", "server web workspace model metric tensor storage"},
+	{"server", "workspace api model"},
+	{"workspace", "api analysis checkpoint index model compute/cpu compute metric stats schedule tensor storage/hub storage"},
+	{"web", ""},
+	{"api", ""},
+	{"analysis", "stats schedule tensor"},
+	{"checkpoint", "demo adapter model format/safetensors format schedule tensor storage/hub storage"},
+	{"index", "compute stats schedule tensor"},
+	{"demo", ""},
+	{"adapter", "model tensor"},
+	{"model", "tensor"},
+	{"format/safetensors", "format tensor storage"},
+	{"format", "tensor"},
+	{"compute/cpu", "compute stats tensor"},
+	{"compute", "stats tensor"},
+	{"metric", "stats"},
+	{"stats", ""},
+	{"schedule", ""},
+	{"tensor", "storage"},
+	{"storage/hub", "storage"},
+	{"storage", ""},
+}
+
+// leaves import nothing of ours, and anyone may import them.
+var leaves = []string{"fault", "progress", "text"}
+
+func main() {
+	const format = `{{if .Module}}{{if .Module.Main}}{{.ImportPath}} {{join .Imports " "}}{{end}}{{end}}`
+	list := exec.Command("go", "list", "-deps", "-f", format, "tensormorph/cmd/tmorph")
+	list.Stderr = os.Stderr
+	listing, err := list.Output()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "imports:", err)
+		os.Exit(2)
+	}
+	if problems := check(rules, string(listing)); len(problems) > 0 {
+		fmt.Fprintln(os.Stderr, strings.Join(problems, "\n"))
+		fmt.Fprintln(os.Stderr, "Move the code, or change the rules in scripts/imports.")
+		os.Exit(1)
+	}
+}
+
+// check takes lines of a package followed by its imports.
+func check(rules []rule, listing string) (problems []string) {
+	rowOf := func(name string) int { return slices.IndexFunc(rules, func(r rule) bool { return r.name == name }) }
+	for line := range strings.Lines(listing) {
+		packages := ours(strings.Fields(line))
+		if len(packages) == 0 {
+			continue
+		}
+		importer, row := packages[0], rowOf(packages[0])
+		if row < 0 && !slices.Contains(leaves, importer) {
+			problems = append(problems, importer+" has no rule")
+			continue
+		}
+		for _, imported := range packages[1:] {
+			switch {
+			case row >= 0 && slices.Contains(leaves, imported):
+			case row < 0 || !slices.Contains(strings.Fields(rules[row].mayImport), imported):
+				problems = append(problems, importer+" may not import "+imported)
+			case rowOf(imported) < row:
+				problems = append(problems, importer+" imports "+imported+", which lies above it")
+			}
+		}
+	}
+	return problems
+}
+
+func ours(paths []string) (names []string) {
+	for _, path := range paths {
+		if name, ok := strings.CutPrefix(path, "tensormorph/"); ok {
+			names = append(names, strings.TrimPrefix(name, "internal/"))
+		}
+	}
+	return names
+}
