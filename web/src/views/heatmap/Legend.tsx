@@ -8,7 +8,7 @@ import type { Scene } from './scene';
 import { look } from './screen';
 import { marksOutliers } from './settings';
 import { legendTicks, shareOf } from './shading';
-import { nonFiniteCounts } from './summary';
+import { countOf, nonFiniteCounts } from './summary';
 
 /** Says what a colour stands for, such as "RMS of 64 × 1 values". */
 function captionOf({ shading, levels, view }: Scene): string {
@@ -20,12 +20,14 @@ function captionOf({ shading, levels, view }: Scene): string {
   return shading.ramp === 'magnitude' ? `${caption}, log scale` : caption;
 }
 
-function Scale({ scene }: { scene: Scene }): JSX.Element {
+const TICK_PREFIXES = ['≤', '', '≥'];
+
+function Scale({ scene, hasZeros }: { scene: Scene; hasZeros: boolean }): JSX.Element {
   const { shading, range } = scene;
   const stops = look.value.palette[shading.ramp].map(cssOf).join(', ');
   return (
     <>
-      {shading.ramp === 'magnitude' && (
+      {shading.ramp === 'magnitude' && hasZeros && (
         <div class="heatmap-scale zero" data-tip="Nothing but exact zeros">
           <div class="ramp" style={{ background: cssOf(look.value.palette.zero) }} />
           <span class="tick">0</span>
@@ -36,8 +38,9 @@ function Scale({ scene }: { scene: Scene }): JSX.Element {
         data-tip="The range leaves out the most extreme blocks, which take the colours at its ends. Each level of zoom has its own."
       >
         <div class="ramp" style={{ background: `linear-gradient(to right, ${stops})` }} />
-        {legendTicks(shading, range).map((tick) => (
+        {legendTicks(shading, range).map((tick, k) => (
           <span key={tick} class="tick" style={{ left: `${100 * shareOf(shading, range, tick)}%` }}>
+            {TICK_PREFIXES[k]}
             {formatValue(tick)}
           </span>
         ))}
@@ -62,7 +65,7 @@ function MarkKeys({ heatmap }: { heatmap: Heatmap }): JSX.Element | null {
           type="button"
           class="heatmap-key"
           aria-pressed={marksOutliers.value}
-          data-tip="The tensor's few largest magnitudes, far from the rest. Click a ring to select its value. Click here to show or hide the rings (O)."
+          data-tip="The tensor's few largest magnitudes. The further out a value lies, the larger its ring. Click a ring to select its value. Click here to show or hide the rings (O)."
           onClick={() => runCommand('heatmap.toggleOutliers')}
         >
           <span class="ring" style={{ borderColor: cssOf(look.value.palette.outlier) }} />
@@ -82,9 +85,11 @@ function MarkKeys({ heatmap }: { heatmap: Heatmap }): JSX.Element | null {
 
 export function Legend({ heatmap }: { heatmap: Heatmap }): JSX.Element {
   const scene = heatmap.scene.value;
+  const figures = heatmap.summary.value?.figures;
+  const hasZeros = figures !== undefined && countOf(figures, 'zero_count') > 0;
   return (
     <div class="heatmap-legend">
-      {scene && scene.layers.length > 0 && <Scale scene={scene} />}
+      {scene && scene.layers.length > 0 && <Scale scene={scene} hasZeros={hasZeros} />}
       <MarkKeys heatmap={heatmap} />
     </div>
   );

@@ -12,15 +12,14 @@ function span(noun: string, start: number, end: number): string {
   return end - start === 1 ? `${noun} ${formatCount(start)}` : `${noun}s ${formatCount(start)}–${formatCount(end - 1)}`;
 }
 
-function BlockFigures({ block }: { block: Block }): JSX.Element {
+function BlockFigures({ block, isVector }: { block: Block; isVector: boolean }): JSX.Element {
   const { top, left, bottom, right } = block.cells;
+  const extent = isVector ? span('value', left, right) : `${span('row', top, bottom)}, ${span('column', left, right)}`;
   const finite = { RMS: block.rms, Mean: block.mean, Extreme: block.extreme };
   const figures = Object.entries(block.nonFinite < area(block.cells) ? finite : {});
   return (
     <section>
-      <p class="muted">
-        Block: {span('row', top, bottom)}, {span('column', left, right)}
-      </p>
+      <p class="muted">Block: {extent}</p>
       <dl>
         {figures.map(([label, value]) => (
           <div key={label}>
@@ -63,7 +62,7 @@ export function Readout({ heatmap, probe }: { heatmap: Heatmap; probe: Probe }):
         <span class="muted">[{scalar.index.join(', ')}]</span> <strong>{scalar.text}</strong>
       </p>
       {notes.length > 0 && <p class="muted">{notes.join(' · ')}</p>}
-      {block && <BlockFigures block={block} />}
+      {block && <BlockFigures block={block} isVector={stage.rows === 1} />}
     </div>
   );
 }

@@ -1,6 +1,5 @@
 import type { JSX } from 'preact';
-import { commands, isEnabled, runCommand } from '../../commands';
-import { keyLabel } from '../../commands/keys';
+import { commands, describeCommand, isEnabled, runCommand } from '../../commands';
 import { formatCount } from '../../ui/format';
 import { Switch } from '../../ui/Switch';
 import type { Heatmap } from './heatmap';
@@ -19,7 +18,7 @@ function Tool({ command: id, label }: { command: string; label: string }): JSX.E
     <button
       type="button"
       aria-label={command.title}
-      data-tip={`${command.title} (${keyLabel(command.key ?? '')})`}
+      data-tip={describeCommand(id)}
       disabled={!isEnabled(command)}
       onClick={() => runCommand(id)}
     >

@@ -22,6 +22,10 @@ export function clamp(value: number, low: number, high: number): number {
   return Math.min(Math.max(value, low), high);
 }
 
+export function distance(a: Point, b: Point): number {
+  return Math.hypot(a.x - b.x, a.y - b.y);
+}
+
 export function intersect(a: Box, b: Box): Box {
   return {
     top: Math.max(a.top, b.top),
@@ -58,6 +62,6 @@ export function tilesOver(box: Box, height: number, width: number): Point[] {
     }
   }
   const { row, col } = middle(box);
-  const distance = ({ x, y }: Point) => Math.hypot(y + 0.5 - row / height, x + 0.5 - col / width);
-  return tiles.sort((a, b) => distance(a) - distance(b));
+  const centre = { x: col / width - 0.5, y: row / height - 0.5 };
+  return tiles.sort((a, b) => distance(a, centre) - distance(b, centre));
 }

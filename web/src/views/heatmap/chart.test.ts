@@ -14,15 +14,15 @@ function chartOfValues(values: number[], colLevel = 0, scale = 1): Chart {
 
 test('a chart spans its finite values and zero', () => {
   const chart = chartOfValues([2, Number.NaN, 5, Number.POSITIVE_INFINITY]);
-  expect(chart.samples.map((sample) => sample.start)).toEqual([0, 2]);
+  expect(chart.samples.map((sample) => sample.cells.left)).toEqual([0, 2]);
   expect(chart.range).toEqual({ low: 0, high: 5 });
 });
 
 test('a block stands at its signed extreme', () => {
-  expect(chartOfValues([1, -3, Number.NaN, 2, 4], 1).samples).toEqual([
-    { start: 0, end: 2, value: -3 },
-    { start: 2, end: 4, value: 2 },
-    { start: 4, end: 5, value: 4 },
+  expect(chartOfValues([1, -3, Number.NaN, 2, 4], 1).samples).toMatchObject([
+    { cells: { left: 0, right: 2 }, value: -3 },
+    { cells: { left: 2, right: 4 }, value: 2 },
+    { cells: { left: 4, right: 5 }, value: 4 },
   ]);
 });
 

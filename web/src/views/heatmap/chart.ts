@@ -1,9 +1,10 @@
 // A vector is a thin band of colour, so the room beneath it goes to a chart of its values.
 
 import { formatCount, formatValue } from '../../ui/format';
-import { area, type Box, intersect, type Place } from './box';
+import { area, type Box, intersect, middle, type Place, type Point } from './box';
 import { pixelAt, pixelBox, type Viewport, visibleBox } from './camera';
 import type { Layer } from './levels';
+import { type Mark, nearestMark } from './marks';
 import { blockOf, type Size } from './patch';
 import { fillCrisp, type Pen } from './pen';
 import type { Range } from './shading';
@@ -21,10 +22,8 @@ export function hasChart(matrix: Size): boolean {
   return matrix.rows === 1 && matrix.cols > 1;
 }
 
-/** A value, or the one of largest magnitude among the columns from start to before end. */
-export interface Sample {
-  start: number;
-  end: number;
+/** A value, or the one of largest magnitude in a block. */
+export interface Sample extends Mark {
   value: number;
 }
 
@@ -49,7 +48,7 @@ export function chartOf(layers: readonly Layer[], plotHeight: number): Chart | u
     for (let k = 0; k < patch.cols; k++) {
       const { cells, extreme, nonFinite } = blockOf(patch, k);
       if (nonFinite < area(cells) && area(intersect(cells, shown)) > 0) {
-        samples.push({ start: cells.left, end: cells.right, value: extreme });
+        samples.push({ kind: 'extreme', patch, cells, weight: Math.abs(extreme), radius: DOT, value: extreme });
         range.low = Math.min(range.low, extreme);
         range.high = Math.max(range.high, extreme);
       }
@@ -64,6 +63,15 @@ export function heightOf({ range, top, bottom }: Chart, value: number): number {
   const unit = Math.max(range.high, -range.low);
   const share = (range.high / unit - value / unit) / (range.high / unit - range.low / unit);
   return top + DOT + share * (bottom - top - 2 * DOT);
+}
+
+function dotOf(chart: Chart, view: Viewport, { cells, value }: Sample): Point {
+  return { x: pixelAt(view.cols, middle(cells).col), y: heightOf(chart, value) };
+}
+
+/** The sample whose dot is under a point, if any. */
+export function sampleAt(chart: Chart, view: Viewport, point: Point): Sample | undefined {
+  return nearestMark(chart.samples, point, (sample) => dotOf(chart, view, sample));
 }
 
 export function drawChart(pen: Pen, view: Viewport, chart: Chart, selected: Place | undefined): void {
@@ -95,7 +103,7 @@ function drawScale(pen: Pen, chart: Chart, { top, left, bottom, right }: Box): v
     context.globalAlpha = 1;
     context.fillText(formatValue(value), left - 7, y + 0.5);
   }
-  const widest = chart.samples.reduce((most, { start, end }) => Math.max(most, end - start), 1);
+  const widest = chart.samples.reduce((most, { cells }) => Math.max(most, area(cells)), 1);
   context.font = `11px ${look.sans}`;
   context.textAlign = 'left';
   context.fillText(widest === 1 ? 'Value' : `Signed extreme of every ${formatCount(widest)} values`, left, top - 10);
@@ -105,12 +113,11 @@ function drawScale(pen: Pen, chart: Chart, { top, left, bottom, right }: Box): v
 function drawSamples(pen: Pen, view: Viewport, chart: Chart): void {
   const { context, look } = pen;
   const zero = heightOf(chart, 0);
-  for (const { start, end, value } of chart.samples) {
-    const x = pixelAt(view.cols, (start + end) / 2);
-    const y = heightOf(chart, value);
-    const width = (end - start) * view.cols.scale * 0.8;
+  for (const sample of chart.samples) {
+    const { x, y } = dotOf(chart, view, sample);
+    const width = area(sample.cells) * view.cols.scale * 0.8;
     const dotWidth = Math.max(width, DOT);
-    context.fillStyle = value < 0 ? look.negative : look.positive;
+    context.fillStyle = sample.value < 0 ? look.negative : look.positive;
     context.globalAlpha = 0.25;
     context.fillRect(x - width / 2, zero, width, y - zero);
     context.globalAlpha = 1;

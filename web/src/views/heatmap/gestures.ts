@@ -1,4 +1,4 @@
-import { clamp, type Point } from './box';
+import { clamp, distance, type Point } from './box';
 
 export interface Gestures {
   pan(by: Point): void;
@@ -12,10 +12,6 @@ export interface Gestures {
 const CLICK_SLACK = 4;
 const DOUBLE_CLICK_ZOOM = 4;
 const PIXELS_PER_WHEEL_LINE = 32;
-
-function distance(a: Point, b: Point): number {
-  return Math.hypot(a.x - b.x, a.y - b.y);
-}
 
 /** Turns mouse, trackpad and touch events on an element into gestures, until the signal aborts. */
 export function listenForGestures(element: HTMLElement, gestures: Gestures, signal: AbortSignal): void {

@@ -44,12 +44,19 @@ test('of outliers too close together, the largest is marked', () => {
   expect(marks.map((mark) => mark.weight)).toEqual([90]);
 });
 
+test('an outlier far beyond the threshold has a much larger ring than one just beyond it', () => {
+  const matrix = withValue(withValue(flat, { row: 100, col: 50 }, 11), { row: 400, col: 200 }, -40);
+  const [far, near] = marksOf(new Marker('outlier', 10), matrix, viewportOf(FITTED, stage));
+  expect([far?.weight, near?.weight]).toEqual([40, 11]);
+  expect(far?.radius).toBeGreaterThan(2 * (near?.radius ?? 0));
+});
+
 test('the pointer finds a mark from a few pixels away', () => {
   const view = viewportOf(FITTED, stage);
   const marks = marksOf(new Marker('outlier', 10), withValue(flat, { row: 300, col: 150 }, 50), view);
   const { x, y } = pointAt(view, middle(cellBox({ row: 300, col: 150 })));
   expect(markAt(marks, view, { x: x + 3, y: y - 3 })?.weight).toBe(50);
-  expect(markAt(marks, view, { x: x + 12, y })).toBeUndefined();
+  expect(markAt(marks, view, { x: x + 16, y })).toBeUndefined();
 });
 
 test('a mark leads to the very value behind it, and not to a larger one in the next block', async () => {
@@ -61,7 +68,8 @@ test('a mark leads to the very value behind it, and not to a larger one in the n
     const neighbour = { row: cell.row + 2 ** key.rowLevel, col: cell.col };
     const matrix = withValue(withValue({ ...flat, ...size }, cell, -50), neighbour, 99);
     const patch = patchOf(matrix, key);
-    const mark: Mark = { kind: 'outlier', patch, cells: blockOf(patch, blockNumber(patch, cell)).cells, weight: 50 };
+    const { cells } = blockOf(patch, blockNumber(patch, cell));
+    const mark: Mark = { kind: 'outlier', patch, cells, weight: 50, radius: 8 };
     expect(await locate(mark, async (finer) => patchOf(matrix, finer))).toEqual(cell);
   }
 });

@@ -1,15 +1,18 @@
-import { area, type Box, contains, intersect, middle, type Place, type Point } from './box';
-import { pointAt, type Viewport } from './camera';
+import { area, type Box, contains, distance, intersect, middle, type Place, type Point } from './box';
+import { pointAt, scaleOf, type Viewport } from './camera';
 import type { Layer } from './levels';
 import { blockOf, CELL_LEVELS, Channel, figureOf, keyAt, type Patch, type PatchKey, sameLevels } from './patch';
 
 /** A block that holds something which its colour would hide. */
 export interface Mark {
-  kind: 'outlier' | 'nonFinite';
+  /** An extreme is any block's largest magnitude, as a chart shows it. */
+  kind: 'outlier' | 'nonFinite' | 'extreme';
   patch: Patch;
   cells: Box;
   /** Which of two marks too close together is shown: the extreme's magnitude, or the count of NaN and Inf. */
   weight: number;
+  /** Of its symbol, in pixels. */
+  radius: number;
 }
 
 function weightOf(patch: Patch, block: number, kind: Mark['kind']): number {
@@ -24,6 +27,13 @@ function weightOf(patch: Patch, block: number, kind: Mark['kind']): number {
 const THINNING_SIDE = 8;
 const FEW_MARKS = 1024;
 
+const DIAMOND_RADIUS = 5.5;
+
+/** Most real tensors have a hundred values just beyond the threshold, and one far beyond it must not drown in them. */
+function ringRadius(timesThreshold: number): number {
+  return Math.min(2.5 + 3 * Math.log2(timesThreshold), 8);
+}
+
 function findMarks(patch: Patch, kind: Mark['kind'], threshold: number): Mark[] {
   let blocks: number[] = [];
   for (let block = 0; block < patch.rows * patch.cols; block++) {
@@ -37,7 +47,9 @@ function findMarks(patch: Patch, kind: Mark['kind'], threshold: number): Mark[] 
     blocks = [...new Map(blocks.map((block) => [squareOf(block), block])).values()];
   }
   return blocks.map((block) => {
-    return { kind, patch, cells: blockOf(patch, block).cells, weight: weightOf(patch, block, kind) };
+    const weight = weightOf(patch, block, kind);
+    const radius = kind === 'outlier' ? ringRadius(weight / threshold) : DIAMOND_RADIUS;
+    return { kind, patch, cells: blockOf(patch, block).cells, weight, radius };
   });
 }
 
@@ -86,29 +98,54 @@ function thin(marks: Mark[], view: Viewport): Mark[] {
     }
     kept = [...squares.values()];
   }
+  return withoutOverlaps(kept, view);
+}
+
+/** Marks in neighbouring squares of a grid may still touch. */
+function withoutOverlaps(marks: readonly Mark[], view: Viewport): Mark[] {
+  const kept: Mark[] = [];
+  for (const mark of marks.toSorted((a, b) => b.weight - a.weight)) {
+    const point = pointAt(view, middle(mark.cells));
+    const touches = (other: Mark) =>
+      distance(point, pointAt(view, middle(other.cells))) < mark.radius + other.radius + 2;
+    if (!kept.some(touches)) {
+      kept.push(mark);
+    }
+  }
   return kept;
 }
 
-export const MARK_RADIUS = 4.5;
+const LEAST_FRAME = 9;
 
 /** Whether a mark is a symbol over a block too small to aim at, rather than the outline of a cell. */
 export function isSymbol(mark: Mark, view: Viewport): boolean {
-  return !sameLevels(mark.patch, CELL_LEVELS) || Math.min(view.rows.scale, view.cols.scale) < 2 * MARK_RADIUS;
+  return !sameLevels(mark.patch, CELL_LEVELS) || scaleOf(view) < LEAST_FRAME;
+}
+
+const POINTER_SLACK = 4;
+
+/** The mark that is drawn nearest to a point, if any is within the pointer's reach. */
+export function nearestMark<M extends Mark>(
+  marks: readonly M[],
+  point: Point,
+  drawnAt: (mark: M) => Point,
+): M | undefined {
+  let nearest: M | undefined;
+  let least = Number.POSITIVE_INFINITY;
+  for (const mark of marks) {
+    const away = distance(drawnAt(mark), point);
+    if (away <= mark.radius + POINTER_SLACK && away < least) {
+      nearest = mark;
+      least = away;
+    }
+  }
+  return nearest;
 }
 
 /** The symbol under a point, if any. */
 export function markAt(marks: readonly Mark[], view: Viewport, point: Point): Mark | undefined {
-  let nearest: Mark | undefined;
-  let reach = MARK_RADIUS + 2;
-  for (const mark of marks) {
-    const { x, y } = pointAt(view, middle(mark.cells));
-    const distance = Math.hypot(x - point.x, y - point.y);
-    if (distance <= reach && isSymbol(mark, view)) {
-      nearest = mark;
-      reach = distance;
-    }
-  }
-  return nearest;
+  const symbols = marks.filter((mark) => isSymbol(mark, view));
+  return nearestMark(symbols, point, (mark) => pointAt(view, middle(mark.cells)));
 }
 
 /** A patch is 2^8 blocks a side, so one patch this many levels down covers a block. */

@@ -1,7 +1,7 @@
 import { area, type Box, cellBox, intersect, middle, type Place } from './box';
 import { pixelBox, pointAt, type Viewport, visibleBox } from './camera';
 import { cssOf } from './colors';
-import { isSymbol, MARK_RADIUS, type Mark } from './marks';
+import { isSymbol, type Mark } from './marks';
 import { fillCrisp, type Pen, snap } from './pen';
 
 /** A dark edge keeps a line visible on any colour of the ramps. */
@@ -39,11 +39,11 @@ export function drawSymbols(pen: Pen, view: Viewport, marks: readonly Mark[]): v
     const { x, y } = pointAt(view, middle(intersect(mark.cells, visibleBox(view))));
     context.beginPath();
     if (mark.kind === 'outlier') {
-      context.arc(x, y, MARK_RADIUS - 1, 0, 2 * Math.PI);
-      strokeCased(pen, cssOf(look.palette.outlier), 1.5);
+      context.arc(x, y, mark.radius, 0, 2 * Math.PI);
+      strokeCased(pen, cssOf(look.palette.outlier), Math.max(mark.radius / 4, 1));
       continue;
     }
-    const reach = MARK_RADIUS + 1;
+    const reach = mark.radius;
     context.moveTo(x, y - reach);
     context.lineTo(x + reach, y);
     context.lineTo(x, y + reach);

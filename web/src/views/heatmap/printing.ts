@@ -1,4 +1,4 @@
-import { type Box, cellBox, intersect, middle, tilesOver } from './box';
+import { type Box, cellBox, contains, intersect, middle, tilesOver } from './box';
 import { pointAt, type Viewport, visibleBox } from './camera';
 import { inkOn, type Rgb, rgbOf, sampleRamp } from './colors';
 import { fitText } from './numbers';
@@ -9,9 +9,10 @@ import { shareOf } from './shading';
 
 /** Texts are fetched in squares of this side, so that a small drag needs no new ones. */
 const PAGE_SIDE = 32;
-const LEAST_WIDTH = 40;
+const LEAST_WIDTH = 45;
 const LEAST_HEIGHT = 16;
-const PADDING = 6;
+/** The share of a cell's width that its text may take. */
+const TEXT_SHARE = 0.82;
 
 /** A box of cells and their values as text, row after row. */
 export interface Page {
@@ -39,7 +40,9 @@ export function drawPage(pen: Pen, scene: Scene, { cells: page, texts }: Page): 
   context.font = `${view.cols.scale < 56 ? 10 : 11}px ${look.mono}`;
   context.textAlign = 'center';
   context.textBaseline = 'middle';
-  const characters = Math.floor((view.cols.scale - PADDING) / context.measureText('0').width);
+  const characterWidth = context.measureText('0').width;
+  const characters = Math.floor((view.cols.scale * TEXT_SHARE) / characterWidth);
+  const plot = { top: 0, left: 0, bottom: view.rows.pixels, right: view.cols.pixels };
 
   function colorOf({ patch, range }: ShadedLayer, block: number): Rgb {
     if (figureOf(patch, block, Channel.nonFinite) > 0) {
@@ -56,10 +59,17 @@ export function drawPage(pen: Pen, scene: Scene, { cells: page, texts }: Page): 
     const cells = intersect(layer.cells, page);
     for (let row = Math.floor(cells.top); row < cells.bottom; row++) {
       for (let col = Math.floor(cells.left); col < cells.right; col++) {
-        const text = texts[(row - page.top) * (page.right - page.left) + (col - page.left)] ?? '';
+        const exact = texts[(row - page.top) * (page.right - page.left) + (col - page.left)] ?? '';
+        const text = fitText(exact, characters) ?? '…';
         const { x, y } = pointAt(view, middle(cellBox({ row, col })));
-        context.fillStyle = inkOn(colorOf(layer, blockNumber(layer.patch, { row, col })));
-        context.fillText(fitText(text, characters) ?? '…', x, y + 0.5);
+        const reach = (text.length * characterWidth) / 2;
+        // A number that the plot's edge cut off would read as another.
+        if (
+          contains(plot, { top: y - LEAST_HEIGHT / 2, left: x - reach, bottom: y + LEAST_HEIGHT / 2, right: x + reach })
+        ) {
+          context.fillStyle = inkOn(colorOf(layer, blockNumber(layer.patch, { row, col })));
+          context.fillText(text, x, y + 0.5);
+        }
       }
     }
   }

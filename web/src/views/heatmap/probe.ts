@@ -3,7 +3,7 @@ import type { Scalar } from '../../api/types';
 import { inspection } from '../../context';
 import { area, cellBox, intersect, middle, type Place, type Point } from './box';
 import { cellAt } from './camera';
-import { BAND_HEIGHT } from './chart';
+import { type Chart, sampleAt } from './chart';
 import type { Heatmap } from './heatmap';
 import { locate, type Mark, markAt } from './marks';
 import { type Block, blockNumber, blockOf } from './patch';
@@ -26,9 +26,11 @@ export interface Reading extends Target {
 /** The least time between two readings, in milliseconds. */
 const PAUSE = 40;
 
-function targetAt(source: MatrixSource, { view, marks, layers }: Scene, point: Point): Target | undefined {
-  const mark = markAt(marks, view, point);
-  const place = mark ? middle(mark.cells) : cellAt(view, point);
+function targetAt(source: MatrixSource, scene: Scene, chart: Chart | undefined, point: Point): Target | undefined {
+  const { view, marks, layers } = scene;
+  const mark = markAt(marks, view, point) ?? (chart && sampleAt(chart, view, point));
+  // Between its dots, a chart stands for the band above it.
+  const place = mark ? middle(mark.cells) : cellAt(view, chart ? { x: point.x, y: view.rows.pixels / 2 } : point);
   if (!place) {
     return undefined;
   }
@@ -90,9 +92,7 @@ export class Probe {
 
   private aim(point: Point): Target | undefined {
     const scene = this.heatmap.scene.value;
-    // All of a vector's chart stands for the band above it.
-    const onBand = this.heatmap.chart.value ? { x: point.x, y: BAND_HEIGHT / 2 } : point;
-    return scene && targetAt(this.heatmap.source.value, scene, onBand);
+    return scene && targetAt(this.heatmap.source.value, scene, this.heatmap.chart.value, point);
   }
 
   /** Keeps one request out at a time, always for the latest target. */

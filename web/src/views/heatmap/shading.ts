@@ -1,7 +1,7 @@
 import { clamp } from './box';
 import type { Viewport } from './camera';
 import type { Mosaic } from './levels';
-import { CELL_LEVELS, Channel, figureOf, type Levels, type Patch, sameLevels } from './patch';
+import { blockSize, CELL_LEVELS, Channel, figureOf, type Levels, type Patch, sameLevels } from './patch';
 
 /** A way to turn a block into a colour. */
 export interface Shading {
@@ -101,9 +101,12 @@ export function robustRange(patches: readonly Patch[], shading: Shading): Range 
     const high = twoDigits(clamp(quantile(0.99), median, median * 64));
     return { low: -high, high };
   }
+  // The fewer values a block has, the more often all of them are tiny by chance. That tail would waste the ramp.
+  const block = blockSize(patches[0] ?? CELL_LEVELS);
+  const lowShare = Math.max(0.2 / (block.rows * block.cols), 0.01);
   return {
-    low: twoDigits(clamp(quantile(0.01), median / 3, median / 1.4)),
-    high: twoDigits(clamp(quantile(0.995), median * 1.6, median * 32)),
+    low: twoDigits(clamp(quantile(lowShare), median / 64, median / 1.4)),
+    high: twoDigits(clamp(quantile(0.995), median * 1.6, median * 256)),
   };
 }
 

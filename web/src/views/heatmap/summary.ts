@@ -1,9 +1,12 @@
 import type { Figures } from '../../api/types';
 import { formatCount } from '../../ui/format';
 
-export function nonFiniteCounts({ figures }: Figures): { nans: number; infs: number } {
-  const count = (id: string) => figures.find((figure) => figure.id === id)?.value ?? 0;
-  return { nans: count('nan_count'), infs: count('inf_count') };
+export function countOf({ figures }: Figures, id: string): number {
+  return figures.find((figure) => figure.id === id)?.value ?? 0;
+}
+
+export function nonFiniteCounts(figures: Figures): { nans: number; infs: number } {
+  return { nans: countOf(figures, 'nan_count'), infs: countOf(figures, 'inf_count') };
 }
 
 /** A sentence for a tensor whose picture says too little by itself. */
