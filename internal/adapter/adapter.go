@@ -32,11 +32,11 @@ func Build(inventory model.Inventory) *model.Graph {
 
 func (p *pattern) place(entry model.Entry, last word, levels []model.Level) model.Placement {
 	shape := entry.Tensor.Shape()
-	values := &model.Values{Tensor: entry.Tensor, Layout: tensor.LayoutOf(shape), Buffer: looksLikeBuffer(last.text, shape)}
+	values := &model.Values{Tensor: entry.Tensor, Layout: tensor.LayoutOf(shape)}
 	placement := model.Placement{Levels: levels, Values: values}
 	own := &levels[len(levels)-1]
 	if p.leaf == "" {
-		values.Axes = guessAxes(*own, shape)
+		values.Axes, values.Buffer = guessAxes(*own, shape), looksLikeBuffer(last.text, shape)
 		return placement
 	}
 	values.Buffer = p.rule.role.buffer

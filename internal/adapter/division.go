@@ -110,7 +110,8 @@ func fusedHeads(h heads, length int64) division {
 	if h.width == 0 || rest <= 0 || rest%2 != 0 {
 		return division{}
 	}
-	return once(piece{label: "q", length: h.width}, piece{label: "k", length: rest / 2}, piece{label: "v", length: rest / 2})
+	each := rest / 2
+	return once(piece{label: "q", length: h.width}, piece{label: "k", length: each}, piece{label: "v", length: each})
 }
 
 func gateThenUp(_ heads, length int64) division {

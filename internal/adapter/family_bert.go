@@ -69,6 +69,8 @@ var distilBERT = family{
 			"classifier":       "classifier",
 		},
 	),
-	ties:     []tie{{names: "embeddings.word_embeddings.weight vocab_projector.weight", beside: "vocab_projector.bias"}},
+	ties: []tie{
+		{names: "embeddings.word_embeddings.weight vocab_projector.weight", beside: "vocab_projector.bias"},
+	},
 	tiedHead: true,
 }

@@ -42,9 +42,10 @@ func optWith(norms, ends table) family {
 	return family{
 		name: "OPT", types: "opt",
 		table: merged(
-			table{"decoder.embed_tokens": "embed/token", "decoder.embed_positions": "embed/position", "lm_head": "head"},
+			table{"decoder.embed_tokens": "embed/token", "decoder.embed_positions": "embed/position"},
 			inLayers("decoder.layers", bartLayer, norms),
 			ends,
+			table{"lm_head": "head"},
 		),
 		ties: []tie{{names: "decoder.embed_tokens.weight lm_head.weight"}}, tiedHead: true,
 	}

@@ -54,9 +54,10 @@ func TestTablesKnowTheirFamilies(t *testing.T) {
 			graph := spelling.build()
 			seen[graph.Architecture.Family] = true
 			for _, node := range graph.Tensors() {
-				excused := slices.ContainsFunc(undescribed, func(s string) bool { return strings.Contains(node.Name, s) })
-				if !excused && (node.Axes == nil || node.Role == "" || strings.Contains(node.Address, "~")) {
-					t.Errorf("%s is at %s, with the role %q and the axes %v", node.Name, node.Address, node.Role, node.Axes)
+				inName := func(text string) bool { return strings.Contains(node.Name, text) }
+				described := node.Axes != nil && node.Role != "" && !strings.Contains(node.Address, "~")
+				if !described && !slices.ContainsFunc(undescribed, inName) {
+					t.Errorf("%s is at %s, as %q with the axes %v", node.Name, node.Address, node.Role, node.Axes)
 				}
 			}
 		}
@@ -140,7 +141,8 @@ func TestOtherSpellingsHaveTheSameAddresses(t *testing.T) {
 }
 
 func TestTwoModelsInOneFileKeepTheirPrefixes(t *testing.T) {
-	graph := load(t, "llama").prefixed("teacher.").with(load(t, "gpt2").prefixed("student.").Tensors...).withoutConfig().build()
+	teacher, student := load(t, "llama").prefixed("teacher."), load(t, "gpt2").prefixed("student.")
+	graph := teacher.with(student.Tensors...).withoutConfig().build()
 	expect(t, "teacher", find(t, graph, "/teacher/layer/0/attn/q/weight").Kind, model.KindTensor)
 	expect(t, "student", find(t, graph, "/student/layer/0/attn/q/weight").Kind, model.KindPart)
 	expect(t, "kind", find(t, graph, "/student").Kind, model.KindArchitecture)
@@ -149,11 +151,13 @@ func TestTwoModelsInOneFileKeepTheirPrefixes(t *testing.T) {
 func TestChildrenFollowTheData(t *testing.T) {
 	for _, row := range [][3]string{
 		{"llama", "/", "embed.token.weight, layer 0, layer 1, final_norm.weight, lm_head.weight"},
-		{"qwen3", "/layer/0/attn", "q_proj.weight, q_norm.weight, k_proj.weight, k_norm.weight, v_proj.weight, o_proj.weight"},
+		{"qwen3", "/layer/0/attn",
+			"q_proj.weight, q_norm.weight, k_proj.weight, k_norm.weight, v_proj.weight, o_proj.weight"},
 		{"bert", "/layer/0", "attn, attn_out_norm, mlp, mlp_out_norm"},
 		{"qwen2_moe", "/layer/0/moe", "router.weight, expert 0, expert 1, expert 2, shared, shared_gate.weight"},
 		{"whisper", "/decoder/layer/0", "attn_norm, attn, cross_attn_norm, cross_attn, mlp_norm, mlp"},
-		{"llava", "/", "vision, multi_modal_projector, embed.token.weight, layer 0, layer 1, final_norm.weight, lm_head.weight"},
+		{"llava", "/",
+			"vision, multi_modal_projector, embed.token.weight, layer 0, layer 1, final_norm.weight, lm_head.weight"},
 	} {
 		expect(t, row[0]+" "+row[1], labelsUnder(find(t, load(t, row[0]).build(), row[1])), row[2])
 	}
@@ -242,12 +246,13 @@ func TestAStoredHeadIsTiedOnlyOnEvidence(t *testing.T) {
 
 func TestTiesInMetadata(t *testing.T) {
 	f := load(t, "llama")
-	f.Tensors = slices.DeleteFunc(f.Tensors, func(s storedTensor) bool { return s.name == "model.embed_tokens.weight" })
+	const dropped = "model.embed_tokens.weight"
+	f.Tensors = slices.DeleteFunc(f.Tensors, func(s storedTensor) bool { return s.name == dropped })
 	inventory := f.inventory()
-	inventory.Metadata = map[string]string{"format": "pt", "model.embed_tokens.weight": "lm_head.weight", "a.b": "absent"}
+	inventory.Metadata = map[string]string{"format": "pt", dropped: "lm_head.weight", "a.b": "absent"}
 	head := find(t, Build(inventory), "/embed/token/weight")
 	expect(t, "name", head.Name, "lm_head.weight")
-	expectLines(t, head.Aliases, []string{"model.embed_tokens.weight"})
+	expectLines(t, head.Aliases, []string{dropped})
 }
 
 func TestPackedWeightsAreNotDivided(t *testing.T) {

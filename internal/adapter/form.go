@@ -91,7 +91,8 @@ func (f *form) describe(placement *model.Placement, h heads) {
 	case f.rule.stacked && f.colAxis != noAxis:
 		values.Layout = tensor.StackLayout(f.shape)
 	case slices.Contains(f.meanings, axisKernel):
-		values.Layout = tensor.Layout{Matrices: 1, Rows: f.rows(), Cols: f.shape[f.colAxis:].Count(), ColAxis: f.colAxis}
+		cols := f.shape[f.colAxis:].Count()
+		values.Layout = tensor.Layout{Matrices: 1, Rows: f.rows(), Cols: cols, ColAxis: f.colAxis}
 	}
 	placement.Parts = f.parts(*placement, divisions[f.rowAxis])
 }

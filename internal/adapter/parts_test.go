@@ -205,7 +205,8 @@ func TestAConfigThatContradictsTheShapes(t *testing.T) {
 		if len(graph.Warnings) != 1 || !strings.Contains(graph.Warnings[0], test.warning) {
 			t.Errorf("%s: got the warnings %q, want one with %q", test.key, graph.Warnings, test.warning)
 		}
-		expect(t, test.key+": q has heads", strings.Contains(axesOf(find(t, graph, "/layer/0/attn/q")), "head"), test.keepsHeads)
+		axes := axesOf(find(t, graph, "/layer/0/attn/q"))
+		expect(t, test.key+": q has heads", strings.Contains(axes, "head"), test.keepsHeads)
 		expectLines(t, addresses(graph), addresses(f.build()))
 	}
 }

@@ -114,8 +114,10 @@ func checkInAnyOrder(t *testing.T, rng *rand.Rand, f *fixture) {
 func pick[T any](rng *rand.Rand, from []T) T { return from[rng.IntN(len(from))] }
 
 // Few fragments make many collisions: between names, and between a name and another's path or address.
-var fragments = append(strings.Fields(`. . . . . . / / _ 0 1 01 layer layers.0 layer.0 expert experts.1 model vision visual
-	attn self_attn q q_proj mlp weight weight bias encoder norm gamma a [ ] [0] , ~2 % %2E # é 模型 🙂`), " ", "\x00", "\xff", "")
+var fragments = append(strings.Fields(`
+	. . . . . . / / _ 0 1 01 layer layers.0 layer.0 expert experts.1 model vision visual
+	attn self_attn q q_proj mlp weight weight bias encoder norm gamma
+	a [ ] [0] , ~2 % %2E # é 模型 🙂`), " ", "\x00", "\xff", "")
 
 func randomName(rng *rand.Rand) string {
 	var name strings.Builder

@@ -57,7 +57,8 @@ func surveyOf(patterns []*pattern, c config) *survey {
 }
 
 func (s *survey) sortedTowers() []*tower {
-	return slices.SortedFunc(maps.Values(s.towers), func(a, b *tower) int { return strings.Compare(a.prefix, b.prefix) })
+	byPrefix := func(a, b *tower) int { return strings.Compare(a.prefix, b.prefix) }
+	return slices.SortedFunc(maps.Values(s.towers), byPrefix)
 }
 
 // match finds a pattern's tower and rule, and returns its text after the tower's prefix. A name outside the outer

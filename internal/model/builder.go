@@ -23,8 +23,8 @@ type groupKey struct {
 // NewBuilder starts the graph of a model that has about the given number of tensors.
 func NewBuilder(label string, tensors int) *Builder {
 	root := &Node{Kind: KindModel, Label: label, Address: "/", Number: Unnumbered}
-	graph := &Graph{Root: root, tensors: make([]*Node, 0, tensors), index: make(map[string]*Node, 3*tensors)}
-	return &Builder{graph: graph, groups: map[groupKey]*Node{}, lastMark: map[string]int{}}
+	graph := &Graph{Root: root, tensors: make([]*Node, 0, tensors), index: make(map[string]*Node, 4*tensors)}
+	return &Builder{graph: graph, groups: make(map[groupKey]*Node, tensors), lastMark: map[string]int{}}
 }
 
 // Add places one stored tensor. It keeps no reference to the slice of levels.
@@ -212,10 +212,20 @@ func (b *Builder) dissolve(group, parent *Node, inLayer bool) {
 		child.Label = group.Label + "." + child.Label
 		b.settle(child, parent, inLayer)
 	}
-	for _, reference := range [...]string{group.Address, group.Path, group.Name} {
-		if _, found := b.graph.Find(reference); !found {
-			b.graph.index[reference] = parent.Children[first]
-		}
+	heir := parent.Children[first]
+	b.bequeath(group.Address, heir, heir.Address, "/weight")
+	b.bequeath(group.Path, heir, heir.Path, ".weight")
+	b.bequeath(group.Name, heir, heir.Name, ".weight")
+}
+
+// bequeath makes a reference find the heir, unless it finds something already. Most heirs are a module's weight,
+// which Find reaches unaided; seeing that from their own reference spares a large index two look-ups.
+func (b *Builder) bequeath(reference string, heir *Node, own, weightSuffix string) {
+	if module, isWeight := strings.CutSuffix(own, weightSuffix); isWeight && module == reference {
+		return
+	}
+	if _, found := b.graph.Find(reference); !found {
+		b.graph.index[reference] = heir
 	}
 }
 

@@ -94,7 +94,8 @@ func TestTreeIsShallowAndInNaturalOrder(t *testing.T) {
 		labels = append(labels, strings.Repeat(">", len(node.Ancestors()))+node.Label)
 		return true
 	})
-	if want := []string{"test", ">a.b.c.weight", ">fc2", ">>bias", ">>weight", ">fc10.weight"}; !slices.Equal(labels, want) {
+	want := []string{"test", ">a.b.c.weight", ">fc2", ">>bias", ">>weight", ">fc10.weight"}
+	if !slices.Equal(labels, want) {
 		t.Errorf("got %q, want %q", labels, want)
 	}
 	if node, ok := graph.Find("/a/b"); !ok || node.Name != "a.b.c.weight" {
@@ -113,7 +114,8 @@ func TestTiedWeightsCountOnce(t *testing.T) {
 	if root := graph.Root; root.Parameters != 64 || root.Bytes != 384 || root.Tensors != 3 {
 		t.Errorf("the totals are %d parameters, %d bytes and %d tensors", root.Parameters, root.Bytes, root.Tensors)
 	}
-	if head, _ := graph.Find("/head/weight"); b.TiedTo != a || head != a || !slices.Equal(a.Aliases, []string{"absent"}) {
+	head, _ := graph.Find("/head/weight")
+	if b.TiedTo != a || head != a || !slices.Equal(a.Aliases, []string{"absent"}) {
 		t.Errorf("b is tied to %+v, the head is %+v, and a has the aliases %q", b.TiedTo, head, a.Aliases)
 	}
 }
