@@ -68,12 +68,11 @@ func (c *catalogue) readShards(ctx context.Context, scheduler *schedule.Schedule
 		return scheduler.Transfer(ctx, func() error {
 			read := &shards[i]
 			read.path = of.files[i]
-			if read.file, read.err = c.openShard(ctx, of, read.path); read.err != nil {
-				return nil
+			if read.file, read.err = c.openShard(ctx, of, read.path); read.err == nil {
+				read.contents, read.err = safetensors.Read(ctx, read.file)
 			}
-			read.contents, read.err = safetensors.Read(ctx, read.file)
 			// A network that fails is not damage, and would fail for every other shard too.
-			if read.err != nil && read.file.Missing(storage.Span{Length: min(read.file.Size(), 1)}) > 0 {
+			if read.err != nil && read.file != nil && read.file.Missing(storage.Span{Length: min(read.file.Size(), 1)}) > 0 {
 				return read.err
 			}
 			return ctx.Err()
