@@ -2,6 +2,7 @@ package adapter
 
 import (
 	"math"
+	"strconv"
 	"strings"
 )
 
@@ -11,7 +12,11 @@ type config map[string]any
 // count is the first of the keys that holds a positive whole number, or 0. Products of two counts cannot overflow.
 func (c config) count(keys ...string) int64 {
 	for _, key := range keys {
-		if value, ok := c[key].(float64); ok && value >= 1 && value <= 1<<28 && value == math.Trunc(value) {
+		value, _ := c[key].(float64)
+		if quoted, ok := c[key].(string); ok {
+			value, _ = strconv.ParseFloat(quoted, 64)
+		}
+		if value >= 1 && value <= 1<<28 && value == math.Trunc(value) {
 			return int64(value)
 		}
 	}

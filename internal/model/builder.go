@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"tensormorph/internal/text"
 )
 
 // Builder makes a Graph from placements. The order in which they are added has no effect on it.
@@ -111,7 +113,7 @@ func sortChildren(node *Node) bool {
 			return order
 		}
 		return cmp.Or(
-			compareNaturally(a.Label, b.Label),
+			text.CompareNaturally(a.Label, b.Label),
 			strings.Compare(string(b.Kind), string(a.Kind)), // a tensor before a module of the same name
 			strings.Compare(a.Address, b.Address),
 			cmp.Compare(len(a.Name), len(b.Name)),

@@ -1,7 +1,6 @@
 package model
 
 import (
-	"cmp"
 	"fmt"
 	"strings"
 )
@@ -80,29 +79,3 @@ func needsEscape(r rune) bool {
 }
 
 func isDigit(r rune) bool { return '0' <= r && r <= '9' }
-
-// compareNaturally orders texts with their runs of digits taken as numbers, so that fc2 comes before fc10.
-func compareNaturally(a, b string) int {
-	for a != "" && b != "" {
-		length := 1
-		if digitsA, digitsB := leadingDigits(a), leadingDigits(b); digitsA > 0 && digitsB > 0 {
-			if digitsA != digitsB {
-				return cmp.Compare(digitsA, digitsB)
-			}
-			length = digitsA
-		}
-		if order := strings.Compare(a[:length], b[:length]); order != 0 {
-			return order
-		}
-		a, b = a[length:], b[length:]
-	}
-	return cmp.Compare(len(a), len(b))
-}
-
-func leadingDigits(text string) int {
-	count := 0
-	for count < len(text) && isDigit(rune(text[count])) {
-		count++
-	}
-	return count
-}
