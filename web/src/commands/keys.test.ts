@@ -9,6 +9,7 @@ test.each([
   [{ key: 'T', shiftKey: true }, 'Shift+T'],
   [{ key: 'T' }, 'T'],
   [{ key: '?', shiftKey: true }, '?'],
+  [{ key: '[', altKey: true }, '['],
   [{ key: 'ArrowLeft', altKey: true }, 'Alt+ArrowLeft'],
 ])('%j is %s', (press, name) => {
   expect(keyName({ ...plain, ...press })).toBe(name);

@@ -1,15 +1,15 @@
 export type KeyPress = Pick<KeyboardEvent, 'key' | 'ctrlKey' | 'metaKey' | 'altKey' | 'shiftKey'>;
 
 /**
- * Names a key press as commands do: Ctrl+P, Shift+F, Alt+ArrowLeft, F1, +. Command counts as Ctrl. Shift is left out
- * where it only chose the character, since that differs between keyboards.
+ * Names a key press as commands do: Ctrl+P, Shift+F, Alt+ArrowLeft, F1, +. Command counts as Ctrl. Shift and Alt are
+ * left out where they only chose the character, since that differs between keyboards.
  */
 export function keyName(press: KeyPress): string {
   const isCharacter = press.key.length === 1;
   const isSymbol = isCharacter && press.key.toLowerCase() === press.key.toUpperCase();
   const parts = [
     (press.ctrlKey || press.metaKey) && 'Ctrl',
-    press.altKey && 'Alt',
+    press.altKey && !isSymbol && 'Alt',
     press.shiftKey && !isSymbol && 'Shift',
     isCharacter ? press.key.toUpperCase() : press.key,
   ];

@@ -11,9 +11,15 @@ export interface Download {
   problem?: Problem;
 }
 
+// Each holds one of the browser's six connections to the engine, and the rest of the page needs some.
+const mostAtOnce = 3;
+
 /** The downloads of this page. One goes on when the selection moves away. */
 export class Downloads {
   readonly all = signal<readonly Download[]>([]);
+  private running = 0;
+  /** What wakes those that wait for a turn. */
+  private readonly waiting: (() => void)[] = [];
 
   /** The download that was asked for exactly this node. */
   of(model: Model, node: Node): Download | undefined {
@@ -31,7 +37,7 @@ export class Downloads {
     this.replace(earlier, download);
     let failed: Download | undefined;
     try {
-      await api.model(model.id).fetch(node.address, controller.signal);
+      await this.fetchInTurn(model, node, controller.signal);
     } catch (error) {
       if (!controller.signal.aborted) {
         failed = { model, node, problem: problemOf(error), cancel: () => this.replace(failed, undefined) };
@@ -39,6 +45,31 @@ export class Downloads {
     }
     await onEnd();
     this.replace(download, failed);
+  }
+
+  cancelAllOf(modelId: string): void {
+    for (const download of this.all.value.filter(({ model }) => model.id === modelId)) {
+      download.cancel();
+    }
+  }
+
+  private async fetchInTurn(model: Model, node: Node, signal: AbortSignal): Promise<void> {
+    while (this.running >= mostAtOnce) {
+      await new Promise<void>((resolve) => {
+        this.waiting.push(resolve);
+        signal.addEventListener('abort', () => resolve());
+      });
+      signal.throwIfAborted();
+    }
+    this.running++;
+    try {
+      await api.model(model.id).fetch(node.address, signal);
+    } finally {
+      this.running--;
+      for (const wake of this.waiting.splice(0)) {
+        wake();
+      }
+    }
   }
 
   private replace(old: Download | undefined, next: Download | undefined): void {

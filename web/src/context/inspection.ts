@@ -69,7 +69,10 @@ export class InspectionContext {
   /** How far the model is indexed. */
   readonly status = computed(() => this.engine.status.value?.models.find(({ id }) => id === this.model.value?.id));
   /** Changes whenever the health or the figures of any node may have. */
-  readonly revision = computed(() => JSON.stringify(this.status.value?.health));
+  readonly revision = computed(() => {
+    const health = this.status.value?.health;
+    return health && JSON.stringify([health, this.engine.status.value?.tasks.length]);
+  });
 
   readonly selection = computed<Selection>(() => {
     const address = this.address.value;
@@ -122,6 +125,7 @@ export class InspectionContext {
 
   /** Closes a model. If it is the one shown, another open model or the start page takes its place. */
   async close(id: string): Promise<void> {
+    this.downloads.cancelAllOf(id);
     if (id === this.model.peek()?.id) {
       await this.open(this.engine.status.peek()?.models.findLast((other) => other.id !== id)?.ref ?? '');
     }

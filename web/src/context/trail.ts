@@ -6,7 +6,7 @@ interface Entry {
   index: number;
   /** The highest index known when the entry was last shown. */
   last: number;
-  /** The user was only moving past this place, so the next one takes its entry. */
+  /** The user was only moving past this place, so the next such place takes its entry. */
   passing: boolean;
 }
 
@@ -17,6 +17,7 @@ const rewriteDelay = 120;
 export class Trail {
   private readonly entry = signal<Entry>(history.state ?? { index: 0, last: 0, passing: false });
   private unwritten: Place | undefined;
+  private isResting = false;
   private timer = 0;
 
   readonly canGoBack = computed(() => this.entry.value.index > 0);
@@ -52,11 +53,13 @@ export class Trail {
     history.pushState(this.entry.peek(), '', formatPlace(place));
   }
 
-  /** Rewrites the present entry. */
+  /** Rewrites the present entry: at once, or after a short rest if it has just been rewritten. */
   amend(place: Place, passing = this.entry.peek().passing): void {
     this.entry.value = { ...this.entry.peek(), passing };
     this.unwritten = place;
-    this.timer ||= window.setTimeout(() => this.flush(), rewriteDelay);
+    if (!this.isResting) {
+      this.flush();
+    }
   }
 
   /** The URL of the present place. */
@@ -72,10 +75,11 @@ export class Trail {
 
   private flush(): void {
     clearTimeout(this.timer);
-    this.timer = 0;
+    this.isResting = this.unwritten !== undefined;
     if (this.unwritten) {
       history.replaceState(this.entry.peek(), '', formatPlace(this.unwritten));
       this.unwritten = undefined;
+      this.timer = window.setTimeout(() => this.flush(), rewriteDelay);
     }
   }
 }

@@ -5,6 +5,7 @@ import { useErrorBoundary, useLayoutEffect, useRef } from 'preact/hooks';
 import { problemOf } from '../api/client';
 import { type Command, commands } from '../commands';
 import { inspection } from '../context';
+import { outlinerPanel } from '../panels/outliner/Outliner';
 import { panels } from '../panels/registry';
 import { formatCount } from '../ui/format';
 import { ProblemState } from '../ui/states';
@@ -69,6 +70,10 @@ export function Dock(): JSX.Element {
     const layout = new Layout(element.current, { body: (id) => <Pane id={id} />, tab: (id) => <Tab id={id} /> });
     const unregister = commands.register(...commandsOf(layout));
     activeLayout.value = layout;
+    // The arrow keys begin in the tree, unless a link has led straight to a tensor.
+    if (!inspection.detail.peek()?.tensor && layout.visible.peek().has(outlinerPanel.id)) {
+      layout.focus(outlinerPanel.id);
+    }
     return () => {
       activeLayout.value = undefined;
       unregister();

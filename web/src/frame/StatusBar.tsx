@@ -37,7 +37,7 @@ function coverageOf({ node, tensor }: Detail, values: Values): { text: string; t
     };
   }
   return {
-    text: `Partial: ${formatCount(indexed)} of ${formatPlural(node.tensors, 'tensor')}`,
+    text: `Partial: ${formatCount(indexed)} of ${formatPlural(node.tensors, 'tensor')} indexed`,
     tip: 'The figures cover only the tensors that are indexed.',
   };
 }

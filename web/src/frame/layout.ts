@@ -13,8 +13,10 @@ const storageKey = 'layout';
 const sides = {
   left: { pixels: 290, share: 0.23 },
   right: { pixels: 330, share: 0.27 },
-  below: { pixels: 116, share: 0.2 },
+  below: { pixels: 104, share: 0.2 },
 };
+
+const leastSize = { minimumWidth: 200, minimumHeight: 60 };
 
 /** What the dock shows for a panel's id. */
 export interface Contents {
@@ -59,7 +61,7 @@ export class Layout {
   reset(): void {
     this.dock.clear();
     const group = this.dock.addGroup({ direction: 'right', hideHeader: true, locked: true });
-    this.dock.addPanel({ id: stageId, component: stageId, position: { referenceGroup: group }, minimumWidth: 240 });
+    this.dock.addPanel({ id: stageId, component: stageId, position: { referenceGroup: group }, ...leastSize });
     for (const panel of panels.all.value) {
       this.add(panel);
     }
@@ -87,9 +89,9 @@ export class Layout {
         panel.group.api.setVisible(true);
       }
       panel.api.setActive();
+      this.save();
       const body = panel.view.content.element;
       (body.querySelector<HTMLElement>('[data-focus]') ?? body.querySelector<HTMLElement>('.pane'))?.focus();
-      this.save();
     }
   }
 
@@ -111,7 +113,7 @@ export class Layout {
     const neighbour = panels.all.value.find((other) => other.side === side && this.dock.getPanel(other.id));
     const alone = side === 'below' ? { referencePanel: stageId, direction: side } : { direction: side };
     const position = neighbour ? { referencePanel: neighbour.id } : alone;
-    this.dock.addPanel({ id, title, component: id, position, inactive: neighbour !== undefined, minimumHeight: 60 });
+    this.dock.addPanel({ id, title, component: id, position, inactive: neighbour !== undefined, ...leastSize });
   }
 
   /** Reports whether the saved layout was sound, and had exactly today's panels. */
@@ -132,6 +134,10 @@ export class Layout {
   private save(): void {
     const shown = this.dock.groups.filter(({ api }) => api.isVisible);
     this.visible.value = new Set(shown.flatMap(({ activePanel }) => activePanel?.id ?? []));
+    // A hidden group only shrinks to nothing, and Tab would still stop in it.
+    for (const group of this.dock.groups) {
+      group.element.inert = !shown.includes(group);
+    }
     if (!this.dock.hasMaximizedGroup()) {
       remember(storageKey, JSON.stringify(this.dock.toJSON()));
     }

@@ -3,6 +3,22 @@ import type { Fact } from '../api/types';
 import { copyText } from './clipboard';
 import { IconButton } from './Icon';
 
+const longestName = 500;
+
+/** A name or a path that wraps at its separators and before its coordinates, rather than inside a word. */
+export function Breakable({ text }: { text: string }): JSX.Element {
+  const pieces = text.length > longestName ? [text] : text.split(/(?<=[./])(?!\d+$)|(?=\[)/);
+  return (
+    <>
+      {pieces.map((piece, place) => (
+        <span key={place} class={pieces.length > 1 ? 'piece' : undefined}>
+          {piece}
+        </span>
+      ))}
+    </>
+  );
+}
+
 /** Labels beside their values. Copyable ones are set as code, each with a button. */
 export function Facts({ facts, copyable = false }: { facts: readonly Fact[]; copyable?: boolean }): JSX.Element {
   return (
@@ -11,7 +27,9 @@ export function Facts({ facts, copyable = false }: { facts: readonly Fact[]; cop
         <div key={label}>
           <dt>{label}</dt>
           <dd>
-            <span class={copyable ? 'mono' : 'number'}>{value}</span>
+            <span class={copyable ? 'mono' : 'number'}>
+              {copyable || value.includes('/') ? <Breakable text={value} /> : value}
+            </span>
             {copyable && <CopyButton text={value} what={`the ${label.toLowerCase()}`} />}
           </dd>
         </div>

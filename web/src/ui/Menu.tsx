@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { placeBeside } from './placement';
+import { placeUnder } from './placement';
 import { stepFocus } from './stepping';
 
 interface MenuProps {
@@ -24,7 +24,7 @@ export function Menu({ id, label, tip, face, children }: MenuProps): JSX.Element
 
   useLayoutEffect(() => {
     if (isOpen && list.current && button.current) {
-      placeBeside(list.current, button.current);
+      placeUnder(list.current, button.current);
       list.current.focus();
     }
   }, [isOpen]);

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Metric } from '../api/types';
-import { placeBeside } from './placement';
+import { placeBeside, placeUnder } from './placement';
 
 const firstDelay = 350;
 
@@ -9,7 +9,8 @@ const firstDelay = 350;
 export function metricTip(metric: Metric, metrics: ReadonlyMap<string, Metric>): Record<string, string> {
   const companion = metrics.get(metric.companion);
   const beside = companion ? `\nRead it beside: ${companion.label}.` : '';
-  return { 'data-tip-title': `${metric.label} (${metric.id})`, 'data-tip': metric.explanation + beside };
+  const title = metric.label.toLowerCase() === metric.id ? metric.label : `${metric.label} (${metric.id})`;
+  return { 'data-tip-title': title, 'data-tip': metric.explanation + beside };
 }
 
 /** Tells show of each element with a tip that the pointer or the keyboard comes to rest on. */
@@ -50,10 +51,15 @@ function watchForTips(show: (anchor: HTMLElement | undefined) => void, signal: A
   for (const type of ['pointerdown', 'keydown', 'wheel']) {
     addEventListener(type, dismiss, options);
   }
+  // No event says that an element is gone, but the pointer is then over another.
+  addEventListener('pointerover', () => current?.isConnected === false && dismiss(), options);
   document.documentElement.addEventListener('pointerleave', () => moveTo(undefined), { signal });
 }
 
-/** The page's one tooltip. An element asks for it with data-tip, and for a heading in it with data-tip-title. */
+/**
+ * The page's one tooltip. An element asks for it with data-tip, and for a heading in it with data-tip-title. Inside a
+ * list marked data-tips-beside, it keeps clear of the other rows.
+ */
 export function Tooltip(): JSX.Element | undefined {
   const element = useRef<HTMLDivElement>(null);
   const [anchor, setAnchor] = useState<HTMLElement>();
@@ -67,7 +73,8 @@ export function Tooltip(): JSX.Element | undefined {
   useLayoutEffect(() => {
     if (element.current && anchor) {
       element.current.togglePopover(true);
-      placeBeside(element.current, anchor);
+      const place = anchor.closest('[data-tips-beside]') ? placeBeside : placeUnder;
+      place(element.current, anchor);
     }
   }, [anchor]);
 

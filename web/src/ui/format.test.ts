@@ -3,7 +3,7 @@ import { forSeeds } from '../views/heatmap/testing';
 import { formatBytes, formatCompact, formatSentence, formatShare, formatValue } from './format';
 
 test('bytes are in binary units, and counts in decimal ones', () => {
-  expect([0, 1536, 2 ** 20, 548_090_880].map(formatBytes)).toEqual(['0 B', '1.5 KiB', '1 MiB', '523 MiB']);
+  expect([0, 1536, 2 ** 20, 548_090_880].map(formatBytes)).toEqual(['0 B', '1.5 KiB', '1.0 MiB', '523 MiB']);
   expect([999, 999_999, 124_439_808, 7e9].map(formatCompact)).toEqual(['999', '1M', '124M', '7B']);
 });
 

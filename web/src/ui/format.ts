@@ -10,24 +10,27 @@ export function formatPlural(count: number, noun: string): string {
   return `${formatCount(count)} ${noun}${count === 1 ? '' : 's'}`;
 }
 
-function scaled(amount: number, step: number, units: string[]): string {
+/** Divides an amount by step until it is under limit, and names the unit that it is then in. */
+function scaled(amount: number, step: number, limit: number, units: string[]): [number, string] {
   let rest = amount;
   let unit = 0;
-  while (rest >= 999.5 && unit < units.length - 1) {
+  while (rest >= limit && unit < units.length - 1) {
     rest /= step;
     unit++;
   }
-  return `${Number(rest.toPrecision(3))}${units[unit]}`;
+  return [rest, units[unit] ?? ''];
 }
 
 /** 124M */
 export function formatCompact(count: number): string {
-  return scaled(count, 1000, ['', 'K', 'M', 'B', 'T']);
+  const [rest, unit] = scaled(count, 1000, 999.5, ['', 'K', 'M', 'B', 'T']);
+  return `${Number(rest.toPrecision(3))}${unit}`;
 }
 
-/** 1.5 MiB */
+/** 1.5 MiB, rounded as the engine rounds it. */
 export function formatBytes(bytes: number): string {
-  return scaled(bytes, 1024, [' B', ' KiB', ' MiB', ' GiB', ' TiB', ' PiB']);
+  const [rest, unit] = scaled(bytes, 1024, 1024, ['B', 'KiB', 'MiB', 'GiB', 'TiB', 'PiB']);
+  return `${rest.toFixed(unit !== 'B' && rest < 9.95 ? 1 : 0)} ${unit}`;
 }
 
 /** A value to a few significant digits: 0.0123, −4.5e-7. */

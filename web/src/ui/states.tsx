@@ -23,13 +23,31 @@ export function Loading(props: { label: string; children?: ComponentChildren }):
   );
 }
 
+/** A cure as a sentence. The engine puts what is to be typed between backticks. */
+export function Cure({ text }: { text: string }): JSX.Element {
+  const pieces = formatSentence(text).split(/`([^`]+)`/);
+  return (
+    <span>
+      {pieces.map((piece, place) =>
+        place % 2 === 1 ? (
+          <code key={place} class="mono">
+            {piece}
+          </code>
+        ) : (
+          piece
+        ),
+      )}
+    </span>
+  );
+}
+
 /** Shows a problem in the flow of a panel. */
 export function ProblemNote({ problem }: { problem: Problem }): JSX.Element {
   return (
     <div class="problem" role="alert">
       {problem.subject && <span class="mono muted">{problem.subject}</span>}
       <strong>{formatSentence(problem.cause)}</strong>
-      {problem.cure && <span>{formatSentence(problem.cure)}</span>}
+      {problem.cure && <Cure text={problem.cure} />}
     </div>
   );
 }

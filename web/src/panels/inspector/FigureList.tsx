@@ -20,7 +20,7 @@ export function FigureList({ figures }: { figures: readonly Figure[] }): JSX.Ele
   return (
     <>
       {groups.map((group) => (
-        <div class="figures" key={group}>
+        <div class="figures" key={group} data-tips-beside>
           <h3 class="heading">{group}</h3>
           <dl>
             {known

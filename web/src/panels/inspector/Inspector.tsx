@@ -6,7 +6,7 @@ import { api } from '../../api/client';
 import type { Detail, Fact, Figures, Node } from '../../api/types';
 import { inspection } from '../../context';
 import { useScalar } from '../../context/scalar';
-import { Facts, References } from '../../ui/Facts';
+import { Breakable, Facts, References } from '../../ui/Facts';
 import { formatBytes, formatCount, formatPlural } from '../../ui/format';
 import { describeContents } from '../../ui/health';
 import { Icon } from '../../ui/Icon';
@@ -18,13 +18,15 @@ import { MagnitudesSection, ValuesSection } from './Histograms';
 import { ScalarSection } from './ScalarSection';
 
 function Title({ node }: { node: Node }): JSX.Element {
-  const words = [node.role || node.kind, node.buffer && 'buffer'].filter(Boolean).join(', ');
   return (
     <header class="inspector-title">
       <Icon name={node.kind} />
-      <h2>{node.label}</h2>
+      <h2>
+        <Breakable text={node.path || node.label} />
+      </h2>
+      <p class="muted">{node.role || node.kind}</p>
       <p class="muted number">
-        {words} · {describeContents(node)} · {formatBytes(node.bytes)}
+        {describeContents(node)} · {formatBytes(node.bytes)}
       </p>
     </header>
   );
@@ -43,16 +45,20 @@ function Coverage({ figures }: { figures: Figures }): JSX.Element | null {
     <p class="muted">
       {covered === 0
         ? 'From headers alone: no tensor here is indexed.'
-        : `All but the sizes cover ${formatCount(covered)} of ${formatPlural(tensors, 'tensor')}.`}
+        : `Sizes aside, these cover ${formatCount(covered)} of ${formatPlural(tensors, 'tensor')}.`}
     </p>
   );
 }
 
-function FiguresSection({ asked: { value, problem, retry } }: { asked: Asked<Figures> }): JSX.Element {
+function FiguresSection({ asked, node }: { asked: Asked<Figures>; node: Node }): JSX.Element {
+  const { value, problem, retry } = asked;
   return (
     <Section title="Figures" aside={value && isPartial(value) && <span class="mark warning">partial</span>}>
       {value && <Coverage figures={value} />}
       {value && <FigureList figures={value.figures} />}
+      {value && value.covered > 0 && value.tensors < node.tensors && (
+        <p class="faint">Buffers and tied copies count only toward the sizes.</p>
+      )}
       {problem && <ProblemState problem={problem} onRetry={retry} />}
       {!value && !problem && <Loading label="Indexing" />}
     </Section>
@@ -96,7 +102,7 @@ function Inspector({ model, detail }: Subject): JSX.Element {
       {hasScalar && <ScalarSection asked={scalar} detail={detail} />}
       {tensor && hasFigures && <ValuesSection model={model} detail={detail} marked={marked} />}
       {hasFigures ? (
-        <FiguresSection asked={figures} />
+        <FiguresSection asked={figures} node={node} />
       ) : (
         <Section title="Figures">
           <p class="muted">

@@ -103,7 +103,7 @@ function Outliner({ model, detail }: Subject): JSX.Element {
     } else if (row && key === ' ') {
       toggle(row);
     } else if (key === 'Enter') {
-      select(row, false);
+      void inspection.select(cursor.value);
     } else {
       return;
     }
@@ -119,6 +119,7 @@ function Outliner({ model, detail }: Subject): JSX.Element {
       aria-activedescendant={rowId(cursorIndex)}
       tabIndex={0}
       data-focus
+      data-tips-beside
       onClick={onClick}
       onKeyDown={onKeyDown}
     >

@@ -23,8 +23,8 @@ interface Branch {
   isLoading: boolean;
 }
 
-// A branch may have 100,000 children, so a refresh rests for a multiple of the time that it took.
-const restFactor = 3;
+// A branch may have 100,000 children, so each load is followed by a rest of so many milliseconds for each.
+const restPerChild = 0.05;
 
 function stateOf(node: Node, isExpanded: boolean, branch: Branch | undefined): Row['state'] {
   if (node.children === 0) {
@@ -81,6 +81,12 @@ export class Tree {
   /** Takes in the whole model's health. */
   setHealth(health: Health): void {
     this.root = { ...this.root, health };
+    // Parts are indexed after their tensor, and leave its health as it was.
+    for (const branch of this.branches.values()) {
+      if (branch.nodes?.some((node) => node.kind === 'part' && node.health.indexed === 0)) {
+        branch.health = '';
+      }
+    }
     this.update();
   }
 
@@ -106,14 +112,13 @@ export class Tree {
 
   private async load(address: string, branch: Branch): Promise<void> {
     this.branches.set(address, branch);
-    const began = Date.now();
     try {
       branch.nodes = await this.childrenOf(address);
     } catch (error) {
       branch.problem = problemOf(error);
     }
     this.update();
-    await new Promise((resolve) => setTimeout(resolve, restFactor * (Date.now() - began)));
+    await new Promise((resolve) => setTimeout(resolve, restPerChild * (branch.nodes?.length ?? 0)));
     branch.isLoading = false;
     this.loadUnder(this.root);
   }

@@ -8,8 +8,10 @@ import type { Finding, Model, TableRow } from '../../api/types';
 import { inspection } from '../../context';
 import { formatCount, formatPlural, formatSentence } from '../../ui/format';
 import { Icon } from '../../ui/Icon';
+import { Cure } from '../../ui/states';
 import { stepFocus } from '../../ui/stepping';
 import type { Panel, Subject } from '../registry';
+import { LostTensors } from './LostTensors';
 
 const batch = 100;
 const nonFiniteMetrics = { nan_count: 'NaN', inf_count: 'Inf' };
@@ -57,7 +59,7 @@ function FindingRow({ finding, isSelected }: { finding: Finding; isSelected: boo
       </span>
       <span>
         {problem.subject && <span class="mono">{problem.subject} </span>}
-        {formatSentence(problem.cause)} <span class="muted">{problem.cure && formatSentence(problem.cure)}</span>
+        {formatSentence(problem.cause)} <span class="muted">{problem.cure && <Cure text={problem.cure} />}</span>
       </span>
     </button>
   );
@@ -81,7 +83,7 @@ function Problems({ model, detail }: Subject): JSX.Element {
     status?.health.nonFinite,
   );
 
-  if (problemCount.value === 0) {
+  if (problemCount.value === 0 && model.root.health.unreadable === 0) {
     return (
       <div class="state problems-none">
         <h3>No problems</h3>
@@ -90,7 +92,7 @@ function Problems({ model, detail }: Subject): JSX.Element {
     );
   }
   const stops = [status?.problem, nonFinite.problem].flatMap((problem): Finding[] => {
-    return problem ? [{ severity: 'error', problem, address: '' }] : [];
+    return problem ? [{ severity: 'warning', problem, address: '' }] : [];
   });
   const findings = [...stops, ...model.findings, ...(nonFinite.value ?? [])];
   const unlisted = nonFinite.value ? problemCount.value - findings.length : 0;
@@ -109,6 +111,7 @@ function Problems({ model, detail }: Subject): JSX.Element {
           {formatCount(unlisted)} more hold NaN or Inf. Sort the model’s table by those columns to see all.
         </p>
       )}
+      {model.root.health.unreadable > 0 && <LostTensors model={model} />}
     </div>
   );
 }

@@ -48,7 +48,7 @@ function ColumnMenu(): JSX.Element {
   return (
     <Menu id="column-menu" label="Columns" face={face}>
       {offeredColumns.value.map((metric) => (
-        <label class="item" key={metric.id}>
+        <label class="item" key={metric.id} data-tips-beside {...metricTip(metric, engine.metrics.value)}>
           <input
             type="checkbox"
             data-item
@@ -56,9 +56,7 @@ function ColumnMenu(): JSX.Element {
             onChange={() => toggleColumn(metric)}
           />
           <span class="spacer">{metric.label}</span>
-          <span class="faint" {...metricTip(metric, engine.metrics.value)}>
-            {metric.group}
-          </span>
+          <span class="faint">{metric.group}</span>
         </label>
       ))}
     </Menu>
@@ -116,7 +114,7 @@ function Overview({ model, detail: { node } }: Subject): JSX.Element {
         <span class="clipped spacer faint">
           {unindexed > 0
             ? `${formatCount(unindexed)} not indexed, and so without figures`
-            : 'Bars compare magnitudes within a column of this page'}
+            : 'Shades run from a column’s least magnitude on this page to its greatest'}
         </span>
         {lastPage > 0 && (
           <>

@@ -5,7 +5,6 @@ import { isAlarming } from '../../panels/inspector/FigureList';
 import { formatShape } from '../../ui/format';
 import { HealthMarks } from '../../ui/health';
 import { Icon } from '../../ui/Icon';
-import { Meter } from '../../ui/Meter';
 import { stepFocus } from '../../ui/stepping';
 import { metricTip } from '../../ui/Tooltip';
 import { byName, columns, cycleOrder, order } from './settings';
@@ -23,16 +22,28 @@ function Heading({ id, label, tip }: { id: string; label: string; tip: Record<st
   );
 }
 
-function FigureCell({ figure, largest }: { figure: Figure | undefined; largest: number }): JSX.Element {
-  if (!figure) {
-    return <td class="figure" />;
+interface FigureCellProps {
+  figure: Figure | undefined;
+  shadeOf: ((value: number) => number) | undefined;
+}
+
+function FigureCell({ figure, shadeOf }: FigureCellProps): JSX.Element {
+  if (!figure || figure.value === null) {
+    return <td class="figure faint">{figure?.text}</td>;
   }
   return (
-    <td class={isAlarming(figure) ? 'figure warning' : 'figure'}>
-      <span class={figure.value === null ? 'faint' : undefined}>{figure.text}</span>
-      <Meter share={Math.abs(figure.value ?? 0) / largest} />
+    <td class={isAlarming(figure) ? 'figure warning' : 'figure'} style={{ '--shade': shadeOf?.(figure.value) }}>
+      {figure.text}
     </td>
   );
+}
+
+/** Maps a column's magnitudes, from the least to the greatest, onto 0 to 1. */
+function shading(values: readonly number[]): (value: number) => number {
+  const magnitudes = values.map(Math.abs);
+  const least = Math.min(...magnitudes);
+  const span = Math.max(...magnitudes) - least;
+  return (value) => (span > 0 ? (Math.abs(value) - least) / span : 0);
 }
 
 function figureOf({ figures }: TableRow, metric: string): Figure | undefined {
@@ -44,11 +55,13 @@ function shortPath(node: Node, group: Node): string {
   return node.path.startsWith(`${group.path}.`) ? node.path.slice(group.path.length + 1) : node.path;
 }
 
-/** A page of tensors. Under each figure a bar compares its magnitude with the largest in its column. */
+/** A page of tensors, with the chosen figures of each. */
 export function TensorTable({ rows, group }: { rows: readonly TableRow[]; group: Node }): JSX.Element {
+  // One buffer of positions would wash out the shades of every weight.
+  const weights = rows.filter(({ node }) => !node.buffer);
   const shown = columns.value.map((metric) => ({
     metric,
-    largest: Math.max(0, ...rows.map((row) => Math.abs(figureOf(row, metric.id)?.value ?? 0))),
+    shadeOf: shading(weights.flatMap((row) => figureOf(row, metric.id)?.value ?? [])),
   }));
   return (
     <table class="tensors number" aria-label="Tensors" tabIndex={-1} data-focus onKeyDown={stepFocus}>
@@ -83,8 +96,12 @@ export function TensorTable({ rows, group }: { rows: readonly TableRow[]; group:
               </th>
               <td class="faint">{node.dtype}</td>
               <td class="muted">{formatShape(node.shape)}</td>
-              {shown.map(({ metric, largest }) => (
-                <FigureCell key={metric.id} figure={figureOf(row, metric.id)} largest={largest} />
+              {shown.map(({ metric, shadeOf }) => (
+                <FigureCell
+                  key={metric.id}
+                  figure={figureOf(row, metric.id)}
+                  shadeOf={node.buffer ? undefined : shadeOf}
+                />
               ))}
             </tr>
           );
