@@ -1,6 +1,9 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import type { Request, Route } from '@playwright/test';
 import { expect, type HeatmapPage, isAmber, isBlue, isMagenta, lightness, test } from './heatmap-page';
-import { type TestTensor, tensorOf } from './safetensors';
+import { StandInHub } from './hub';
+import { type TestTensor, tensorOf, writeSafetensors } from './safetensors';
 
 /** Each value's size is its row, and the signs make a chessboard. */
 function chessboard(rows: number, cols: number): TestTensor {
@@ -97,6 +100,27 @@ test('requests for places that the view has left are cancelled', async ({ page, 
   await expect(heatmap.root).toHaveAttribute('aria-busy', 'true');
   await heatmap.visit({ camera: '15000,32,20' });
   await expect.poll(() => cancelled.map((request) => request.url())).toEqual([held[0]?.request().url()]);
+});
+
+test('pointing and moving the camera download nothing', async ({ page, workbench, heatmap }) => {
+  const tensors = { shown: chessboard(2000, 512), other: chessboard(2000, 512) };
+  const hub = new StandInHub(readFileSync(writeSafetensors(join(workbench.folder, 'upload'), tensors)));
+  try {
+    Object.assign(workbench.env, { HF_ENDPOINT: await hub.listen(), HF_HUB_OFFLINE: '0' });
+    await workbench.open(StandInHub.repository, { node: 'shown' });
+    await heatmap.settle();
+    const sent = hub.sent;
+    expect(sent).toBeGreaterThanOrEqual(tensors.shown.data.byteLength);
+
+    await heatmap.visit({ camera: '1900.5,300.5,64' });
+    await heatmap.plot.hover();
+    await expect(heatmap.readout).toContainText('[1900, 300] 1900');
+    await page.mouse.wheel(0, 240);
+    await heatmap.press('Shift+ArrowDown');
+    expect(hub.sent).toBe(sent);
+  } finally {
+    hub.close();
+  }
 });
 
 test('a request that fails is reported, and can be tried again', async ({ page, heatmap }) => {

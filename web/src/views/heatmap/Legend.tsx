@@ -59,7 +59,7 @@ function MarkKeys({ heatmap }: { heatmap: Heatmap }): JSX.Element | null {
   const { nans, infs } = nonFiniteCounts(summary.figures);
   const nonFinite = [nans > 0 && `${formatCount(nans)} NaN`, infs > 0 && `${formatCount(infs)} Inf`].filter(Boolean);
   return (
-    <>
+    <div class="heatmap-keys">
       {outliers > 0 && (
         <button
           type="button"
@@ -79,7 +79,7 @@ function MarkKeys({ heatmap }: { heatmap: Heatmap }): JSX.Element | null {
           {nonFinite.join(', ')}
         </span>
       )}
-    </>
+    </div>
   );
 }
 

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { cellBox, contains, middle } from './box';
+import { type Box, cellBox, contains, middle } from './box';
 import { FITTED, pointAt, reveal, type Viewport, viewportOf, visibleBox } from './camera';
 import { keysOver, levelsOf, mosaicOf } from './levels';
 import { locate, type Mark, Marker, markAt } from './marks';
@@ -30,12 +30,24 @@ test.each([
   });
 });
 
-test('a flood of marks is thinned, and a lone one far from it stays', () => {
-  const flooded = { ...flat, at: (row: number) => (row < 300 ? Number.NaN : 1) };
+const lone = { row: 500, col: 7 };
+
+/** The marked cells of a matrix with one lone NaN, and others in the given rows. */
+function markedWith(isNaNRow: (row: number) => boolean): Box[] {
+  const matrix = { ...flat, at: (row: number) => (isNaNRow(row) ? Number.NaN : 1) };
   const view = viewportOf(FITTED, { ...flat, width: 900, height: 700 });
-  const marks = marksOf(new Marker('nonFinite', 0), withValue(flooded, { row: 500, col: 7 }, Number.NaN), view);
-  expect(marks.length).toBeLessThanOrEqual(200);
-  expect(marks.map((mark) => mark.cells)).toContainEqual(cellBox({ row: 500, col: 7 }));
+  return marksOf(new Marker('nonFinite', 0), withValue(matrix, lone, Number.NaN), view).map((mark) => mark.cells);
+}
+
+test('a crowd of marks is thinned, and a lone one far from it stays', () => {
+  const marked = markedWith((row) => row < 300 && row % 2 === 0);
+  expect(marked.length).toBeGreaterThan(50);
+  expect(marked.length).toBeLessThanOrEqual(200);
+  expect(marked).toContainEqual(cellBox(lone));
+});
+
+test('a wide stretch of nothing but NaN needs no marks', () => {
+  expect(markedWith((row) => row < 300)).toEqual([cellBox(lone)]);
 });
 
 test('of outliers too close together, the largest is marked', () => {

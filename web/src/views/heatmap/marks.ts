@@ -27,11 +27,37 @@ function weightOf(patch: Patch, block: number, kind: Mark['kind']): number {
 const THINNING_SIDE = 8;
 const FEW_MARKS = 1024;
 
+/** A square of this many blocks a side, with no finite value, is plain to see by its colour. */
+const FLOOD_SIDE = 8;
+
+function isFlooded(patch: Patch, top: number, left: number): boolean {
+  if (top < 0 || left < 0 || top + FLOOD_SIDE > patch.rows || left + FLOOD_SIDE > patch.cols) {
+    return false;
+  }
+  for (let y = top; y < top + FLOOD_SIDE; y++) {
+    for (let x = left; x < left + FLOOD_SIDE; x++) {
+      const { cells, nonFinite } = blockOf(patch, y * patch.cols + x);
+      if (nonFinite < area(cells)) {
+        return false;
+      }
+    }
+  }
+  return true;
+}
+
+/** Whether a block is a corner of a flooded square. */
+function isInFlood(patch: Patch, block: number): boolean {
+  const y = Math.floor(block / patch.cols);
+  const x = block % patch.cols;
+  const shifts = [0, FLOOD_SIDE - 1];
+  return shifts.some((up) => shifts.some((back) => isFlooded(patch, y - up, x - back)));
+}
+
 const DIAMOND_RADIUS = 5.5;
 
 /** Most real tensors have a hundred values just beyond the threshold, and one far beyond it must not drown in them. */
 function ringRadius(timesThreshold: number): number {
-  return Math.min(2.5 + 3 * Math.log2(timesThreshold), 8);
+  return Math.min(3 + 2.5 * Math.log2(timesThreshold), 8);
 }
 
 function findMarks(patch: Patch, kind: Mark['kind'], threshold: number): Mark[] {
@@ -45,6 +71,9 @@ function findMarks(patch: Patch, kind: Mark['kind'], threshold: number): Mark[] 
     const squareOf = (block: number) =>
       Math.floor(block / patch.cols / THINNING_SIDE) * patch.cols + Math.floor((block % patch.cols) / THINNING_SIDE);
     blocks = [...new Map(blocks.map((block) => [squareOf(block), block])).values()];
+  }
+  if (kind === 'nonFinite') {
+    blocks = blocks.filter((block) => !isInFlood(patch, block));
   }
   return blocks.map((block) => {
     const weight = weightOf(patch, block, kind);

@@ -40,7 +40,7 @@ export function drawSymbols(pen: Pen, view: Viewport, marks: readonly Mark[]): v
     context.beginPath();
     if (mark.kind === 'outlier') {
       context.arc(x, y, mark.radius, 0, 2 * Math.PI);
-      strokeCased(pen, cssOf(look.palette.outlier), Math.max(mark.radius / 4, 1));
+      strokeCased(pen, cssOf(look.palette.outlier), Math.max(mark.radius / 4, 1.4));
       continue;
     }
     const reach = mark.radius;

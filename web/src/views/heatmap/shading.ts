@@ -98,7 +98,7 @@ export function robustRange(patches: readonly Patch[], shading: Shading): Range 
   const quantile = (share: number) => sample[Math.round(share * (sample.length - 1))] ?? 1;
   const median = quantile(0.5);
   if (shading.ramp === 'signed') {
-    const high = twoDigits(clamp(quantile(0.99), median, median * 64));
+    const high = twoDigits(clamp(quantile(0.99), median, median * 256));
     return { low: -high, high };
   }
   // The fewer values a block has, the more often all of them are tiny by chance. That tail would waste the ramp.

@@ -49,6 +49,15 @@ test('heads are counted from the start of their part', () => {
   ]);
 });
 
+test('the title of a banded axis says what its units are', () => {
+  const axes = [
+    { meaning: 'in', bands: [] },
+    { meaning: 'out', bands: qkv },
+  ];
+  const { cols } = sidesOf([768, 2304], axes, { matrices: 1, rows: 768, cols: 2304, rowAxis: 0, colAxis: 1 });
+  expect(cols).toEqual({ title: 'out, by head', bands: qkv });
+});
+
 test('heads too narrow to see are left out', () => {
   expect(unitsOf(qkv, { cells: 2304, pixels: 230, centre: 1152, scale: 0.1 }, 10)).toEqual([]);
 });

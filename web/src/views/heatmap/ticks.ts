@@ -46,11 +46,15 @@ function sideOf(shape: readonly number[], axes: readonly Axis[], first: number, 
     length: band.length * stride,
     unitLength: band.unitLength * stride,
   }));
+  // Narrow units show only their numbers, so the title says what they count.
+  const units = new Set(bands.filter((band) => band.unitLength > 0).map((band) => band.unit));
+  const division = units.size > 0 ? `, by ${[...units].join(' and ')}` : '';
   if (bands.length === 0 && stride > 1) {
     // Each step of the outermost axis is a unit, such as one input channel's window of a convolution.
-    bands.push({ label: '', start: 0, length: (lengths[0] ?? 0) * stride, unit: names[0] ?? '', unitLength: stride });
+    const unit = axes[first]?.meaning || `axis ${first} =`;
+    bands.push({ label: '', start: 0, length: (lengths[0] ?? 0) * stride, unit, unitLength: stride });
   }
-  return { title: names.join(' × '), bands };
+  return { title: names.join(' × ') + division, bands };
 }
 
 export interface Sides {
