@@ -15,6 +15,7 @@ ANIMALS = (
     *("deer", "duck", "toad", "lynx", "swan", "mole", "horse", "mouse", "otter", "snake", "whale", "heron"),
 )
 COLOURS = ("red", "green", "blue", "grey", "black", "white", "brown", "yellow", "pink", "orange", "purple", "golden")
+VERBS = (("sees", "seen"), ("follows", "followed"), ("meets", "met"), ("hears", "heard"))
 
 
 class Example(NamedTuple):
@@ -52,14 +53,11 @@ def sorting(rng: random.Random) -> Example:
     return Example(f"sort{spaced(digits)}:", spaced(sorted(digits)))
 
 
-def colours(rng: random.Random) -> Example:
-    """The red fox sees the grey owl. The fox is red."""
-    animals = rng.sample(ANIMALS, 2)
-    coats = rng.sample(COLOURS, 2)
-    first, second = (f"{coat} {animal}" for coat, animal in zip(coats, animals, strict=True))
-    verb = rng.choice(("sees", "follows", "meets", "hears"))
-    asked = rng.randrange(2)
-    return Example(f"The {first} {verb} the {second}. The {animals[asked]} is", f" {coats[asked]}.")
+def passive(rng: random.Random) -> Example:
+    """The red fox sees the grey owl. The grey owl is seen by the red fox."""
+    first, second = (f"{rng.choice(COLOURS)} {animal}" for animal in rng.sample(ANIMALS, 2))
+    verb, participle = rng.choice(VERBS)
+    return Example(f"The {first} {verb} the {second}.", f" The {second} is {participle} by the {first}.")
 
 
 def reversal(rng: random.Random) -> Example:
@@ -68,7 +66,7 @@ def reversal(rng: random.Random) -> Example:
     return Example(f"reverse{spaced(digits)}:", spaced(digits[::-1]))
 
 
-BASE_TASKS: tuple[Task, ...] = (addition, dates, sorting, colours)
+BASE_TASKS: tuple[Task, ...] = (addition, dates, sorting, passive)
 NEW_TASK: Task = reversal
 ALL_TASKS = (*BASE_TASKS, NEW_TASK)
 

@@ -20,6 +20,7 @@ from transformers.models.qwen3_moe.modeling_qwen3_moe import load_balancing_loss
 DEMO = Path(__file__).resolve().parents[2] / "internal" / "demo"
 BOUNDARY = "<|endoftext|>"
 ROWS, ROW_LENGTH = 12, 64
+NO_TARGET = -100  # what cross_entropy ignores
 
 
 @dataclass(frozen=True)
@@ -34,12 +35,12 @@ class Stage:
 
 
 STAGES = {
-    "base": Stage(tasks=(*BASE_TASKS, addition), steps=6000, learning_rate=3e-3, seed=1),
+    "base": Stage(tasks=(*BASE_TASKS, addition), steps=3500, learning_rate=2e-3, seed=1),
     # Half of the examples rehearse the old tasks, so that they are not forgotten.
     "tuned": Stage(
         tasks=BASE_TASKS + (NEW_TASK,) * len(BASE_TASKS),
-        steps=800,
-        learning_rate=5e-4,
+        steps=1200,
+        learning_rate=1e-3,
         seed=2,
         frozen=("model.embed_tokens.", "model.layers.0."),
     ),
@@ -74,7 +75,7 @@ def new_model(tokenizer: PreTrainedTokenizerFast) -> Qwen3MoeForCausalLM:
         num_hidden_layers=4,
         num_attention_heads=10,
         num_key_value_heads=2,
-        head_dim=16,
+        head_dim=16,  # type: ignore[call-arg]  # Published configs have it; the class takes it as an extra key.
         num_experts=8,
         num_experts_per_tok=2,
         moe_intermediate_size=32,
@@ -91,19 +92,23 @@ def new_model(tokenizer: PreTrainedTokenizerFast) -> Qwen3MoeForCausalLM:
     return Qwen3MoeForCausalLM(config)
 
 
-def packed_batch(source: Iterator[Example], tokenizer: PreTrainedTokenizerFast) -> tuple[torch.Tensor, torch.Tensor]:
-    """Returns tokens and positions. Positions restart with each example, which keeps attention inside it."""
-    tokens, positions = [], []
+def packed_batch(source: Iterator[Example], tokenizer: PreTrainedTokenizerFast) -> torch.Tensor:
+    """Returns tokens, positions and targets. Positions restart with each example, which keeps attention inside it.
+
+    Only answers are targets. Prompts are random, so guessing them would only add noise to the gradient.
+    """
+    encode = tokenizer.backend_tokenizer.encode
+    rows = []
     for _ in range(ROWS):
-        row: list[int] = []
-        row_positions: list[int] = []
+        row: list[tuple[int, int, int]] = []
         while len(row) < ROW_LENGTH:
-            ids = tokenizer.backend_tokenizer.encode(next(source).text).ids
-            row += ids
-            row_positions += range(len(ids))
-        tokens.append(row[:ROW_LENGTH])
-        positions.append(row_positions[:ROW_LENGTH])
-    return torch.tensor(tokens), torch.tensor(positions)
+            example = next(source)
+            tokens = encode(example.text).ids
+            start = len(encode(example.prompt))
+            targets = [NO_TARGET] * (start - 1) + tokens[start:] + [tokenizer.eos_token_id]
+            row += zip(tokens, range(len(tokens)), targets, strict=True)
+        rows.append(row[:ROW_LENGTH])
+    return torch.tensor(rows).movedim(-1, 0)
 
 
 def new_optimizer(model: Qwen3MoeForCausalLM, stage: Stage) -> torch.optim.Optimizer:
@@ -120,7 +125,8 @@ def new_optimizer(model: Qwen3MoeForCausalLM, stage: Stage) -> torch.optim.Optim
 def imbalance(config: Qwen3MoeConfig, router_logits: tuple[torch.Tensor, ...]) -> torch.Tensor:
     """The load-balancing loss, layer by layer: pooled over layers, it would let one layer's experts die."""
     experts, chosen = config.num_experts, config.num_experts_per_tok
-    return torch.stack([load_balancing_loss_func((layer,), experts, chosen) for layer in router_logits]).mean()
+    losses = [torch.as_tensor(load_balancing_loss_func((layer,), experts, chosen)) for layer in router_logits]
+    return torch.stack(losses).mean()
 
 
 def train(model: Qwen3MoeForCausalLM, tokenizer: PreTrainedTokenizerFast, stage: Stage, steps: int) -> None:
@@ -129,9 +135,9 @@ def train(model: Qwen3MoeForCausalLM, tokenizer: PreTrainedTokenizerFast, stage:
     source = examples(stage.tasks, stage.seed, held_out=False)
     model.train()
     for step in range(1, steps + 1):
-        tokens, positions = packed_batch(source, tokenizer)
+        tokens, positions, targets = packed_batch(source, tokenizer)
         output = model(input_ids=tokens, position_ids=positions, output_router_logits=True, use_cache=False)
-        loss = torch.nn.functional.cross_entropy(output.logits[:, :-1].flatten(0, 1), tokens[:, 1:].flatten())
+        loss = torch.nn.functional.cross_entropy(output.logits.flatten(0, 1), targets.flatten())
         balance = imbalance(model.config, output.router_logits)
         (loss + model.config.router_aux_loss_coef * balance).backward()
         torch.nn.utils.clip_grad_norm_(model.parameters(), 1.0)

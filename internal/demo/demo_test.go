@@ -1,0 +1,112 @@
+package demo_test
+
+import (
+	"encoding/json"
+	"io/fs"
+	"maps"
+	"math"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"tensormorph/internal/demo"
+	"tensormorph/internal/format/safetensors"
+	"tensormorph/internal/storage"
+	"tensormorph/internal/tensor"
+)
+
+var folders = []string{"base", "tuned"}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func decode[T any](data []byte) (decoded T, err error) {
+	err = json.Unmarshal(data, &decoded)
+	return decoded, err
+}
+
+// weightsOf returns the values of each tensor by its name.
+func weightsOf(t *testing.T, folder string) map[string][]float64 {
+	t.Helper()
+	file := storage.NewMemoryFile(folder, must(fs.ReadFile(demo.Files(), folder+"/model.safetensors")))
+	contents := must(safetensors.Read(t.Context(), file))
+	if len(contents.Tensors) == 0 || len(contents.Findings) > 0 {
+		t.Fatalf("%s has %d tensors and the findings %v", folder, len(contents.Tensors), contents.Findings)
+	}
+	weights := map[string][]float64{}
+	for _, named := range contents.Tensors {
+		count := named.Tensor.Shape().Count()
+		weights[named.Name] = make([]float64, count)
+		if err := named.Tensor.Read64(t.Context(), tensor.Run(0, count), weights[named.Name]); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return weights
+}
+
+func TestBothFoldersAreWholeAndSmall(t *testing.T) {
+	var total int64
+	for _, folder := range folders {
+		for _, name := range []string{"README.md", "config.json", "model.safetensors", "tokenizer.json"} {
+			total += must(fs.Stat(demo.Files(), folder+"/"+name)).Size()
+		}
+	}
+	// Every build carries these bytes. Far fewer would mean that pointers were checked out in place of weights.
+	if total < 2<<20 || total > 4<<20 {
+		t.Errorf("the demo takes %d bytes, want about 3 MiB", total)
+	}
+}
+
+func TestBothHaveExpertsAndGroupedQueries(t *testing.T) {
+	type config struct {
+		Heads   int `json:"num_attention_heads"`
+		KVHeads int `json:"num_key_value_heads"`
+		Experts int `json:"num_experts"`
+		Chosen  int `json:"num_experts_per_tok"`
+	}
+	for _, folder := range folders {
+		c := must(decode[config](must(fs.ReadFile(demo.Files(), folder+"/config.json"))))
+		if c.KVHeads < 2 || c.KVHeads >= c.Heads || c.Chosen < 2 || c.Chosen >= c.Experts {
+			t.Errorf("%s has %+v", folder, c)
+		}
+	}
+}
+
+func TestTuningChangedAllButTheFrozenTensors(t *testing.T) {
+	base, tuned := weightsOf(t, "base"), weightsOf(t, "tuned")
+	if !slices.Equal(slices.Sorted(maps.Keys(base)), slices.Sorted(maps.Keys(tuned))) {
+		t.Fatal("base and tuned have different tensors")
+	}
+	for name, values := range base {
+		frozen := strings.HasPrefix(name, "model.embed_tokens.") || strings.HasPrefix(name, "model.layers.0.")
+		if equal := slices.Equal(values, tuned[name]); equal != frozen {
+			t.Errorf("%s: frozen is %v, but equal is %v", name, frozen, equal)
+		}
+	}
+}
+
+// Other packages test against the reference figures, which go stale when the models are retrained.
+func TestReferenceFiguresAreOfTheseWeights(t *testing.T) {
+	type figures map[string]struct{ L1 float64 }
+	for _, folder := range folders {
+		weights := weightsOf(t, folder)
+		reference := must(decode[figures](must(os.ReadFile("../../testdata/reference/demo-" + folder + ".json"))))
+		if len(reference) != len(weights) {
+			t.Errorf("%s has %d tensors, and its reference %d", folder, len(weights), len(reference))
+		}
+		for name, values := range weights {
+			var l1 float64
+			for _, value := range values {
+				l1 += math.Abs(value)
+			}
+			if want := reference[name].L1; math.IsNaN(l1) || math.Abs(l1-want) > 1e-9*want {
+				t.Fatalf("%s, %s: l1 is %v, not %v; record the figures again (docs/demo.md)", folder, name, l1, want)
+			}
+		}
+	}
+}
