@@ -35,11 +35,12 @@ async function stepLayer(step: number): Promise<void> {
   if (!model || !detail || !found) {
     return;
   }
+  const signal = inspection.untilNextMove();
   try {
     const siblings = await api.model(model.id).children(found.stack.address);
     const layers = siblings.filter(({ kind }) => kind === 'layer');
     const next = layers[layers.findIndex(({ address }) => address === found.layer.address) + step];
-    if (next) {
+    if (next && !signal.aborted) {
       await inspection.select(next.address + detail.node.address.slice(found.layer.address.length), { passing: true });
     }
   } catch (error) {

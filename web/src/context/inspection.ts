@@ -139,8 +139,14 @@ export class InspectionContext {
   /** Gives up on the model that is being opened. */
   cancelOpening(): void {
     this.moving.abort();
+    this.moving = new AbortController();
     this.opening.value = undefined;
     this.trail.amend(this.shown.value.place);
+  }
+
+  /** Aborts when the user next moves, so that a command that waits for the engine does not undo a later choice. */
+  untilNextMove(): AbortSignal {
+    return this.moving.signal;
   }
 
   /** Selects a node by address, path or stored name. One that ends in coordinates selects a cell. */

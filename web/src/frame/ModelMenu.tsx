@@ -44,7 +44,9 @@ function Face({ model }: { model: Model }): JSX.Element {
         <strong>{model.label}</strong>
         {model.commit && <span class="mono muted">@{model.commit.slice(0, 7)}</span>}
       </span>
-      {model.checkpoints.length > 1 && <span class="clipped muted">{model.checkpoint}</span>}
+      {model.checkpoints.length > 1 && !model.label.endsWith(model.checkpoint) && (
+        <span class="clipped muted">{model.checkpoint}</span>
+      )}
     </>
   );
 }

@@ -27,6 +27,8 @@ test('a histogram over the whole of float64 has finite labels', () => {
   expect(ticks.map(({ label }) => label)).toEqual(['−1e308', '0', '1e308']);
   expect(bars.map(({ tone }) => tone)).toEqual(['negative', 'negative', 'positive', 'positive']);
   expect(bars[3]?.range).toBe('8e307 to 1.6e308');
+  const beyond = signedChart({ start: 0, width: 1e308, counts: [1, 1], below: 0, above: 0 });
+  expect(beyond.ticks.at(-1)?.label).toBe('1e308');
 });
 
 test('a magnitude is placed on the bar that counts it', () => {

@@ -56,7 +56,7 @@ export function signedChart({ start, width, counts }: Histogram): Chart {
   // Halves keep a span from −max to max of float64 finite.
   const edge = (bin: number): number => 2 * (start / 2 + (width / 2) * bin);
   const place = (value: number): number => (value / width - start / width) / counts.length;
-  const end = edge(counts.length);
+  const end = Math.min(edge(counts.length), Number.MAX_VALUE);
   const digits = Math.max(3, digitsFor(Math.max(Math.abs(start), Math.abs(end)), width));
   const bars = counts.map(
     (count, bin): Bar => ({

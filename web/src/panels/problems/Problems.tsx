@@ -18,8 +18,10 @@ const nonFiniteMetrics = { nan_count: 'NaN', inf_count: 'Inf' };
 
 export const problemCount = computed(() => {
   const status = inspection.status.value;
-  const findings = inspection.model.value?.findings.length ?? 0;
-  return findings + (status?.problem ? 1 : 0) + (status?.health.nonFinite ?? 0);
+  const findings = inspection.model.value?.findings ?? [];
+  // Unreadable tensors are one more problem where no finding accounts for them, as with a type that has no decoder.
+  const unexplained = Boolean(status?.health.unreadable) && !findings.some(({ severity }) => severity === 'error');
+  return findings.length + Number(unexplained) + (status?.problem ? 1 : 0) + (status?.health.nonFinite ?? 0);
 });
 
 function nonFiniteFinding({ node, figures }: TableRow): Finding {
@@ -83,7 +85,7 @@ function Problems({ model, detail }: Subject): JSX.Element {
     status?.health.nonFinite,
   );
 
-  if (problemCount.value === 0 && model.root.health.unreadable === 0) {
+  if (problemCount.value === 0) {
     return (
       <div class="state problems-none">
         <h3>No problems</h3>
@@ -95,7 +97,7 @@ function Problems({ model, detail }: Subject): JSX.Element {
     return problem ? [{ severity: 'warning', problem, address: '' }] : [];
   });
   const findings = [...stops, ...model.findings, ...(nonFinite.value ?? [])];
-  const unlisted = nonFinite.value ? problemCount.value - findings.length : 0;
+  const unlisted = nonFinite.value && status ? status.health.nonFinite - nonFinite.value.length : 0;
   return (
     <div class="problems" role="toolbar" aria-orientation="vertical" tabIndex={-1} data-focus onKeyDown={stepFocus}>
       {findings.slice(0, limit).map((finding, place) => (
