@@ -12,8 +12,10 @@ import (
 )
 
 const (
-	// stepBytes is what one step reads: about a millisecond of work, so that urgent work never waits long.
-	stepBytes = 4 << 20
+	// stepBytes is what one step reads: a millisecond or two of work, so that urgent work never waits long.
+	stepBytes = 8 << 20
+	// decodedStepValues stay in the processor's cache between decoding and the kernel.
+	decodedStepValues = 256 << 10
 	// longestRawRow holds a row of tiles that is lent whole to 64 MiB. Wider matrices are copied in pieces.
 	longestRawRow = 512 << 10
 )
@@ -45,7 +47,7 @@ func sourceOf(matrix tensor.Matrix) blockSource {
 	default:
 		source.dtype = tensor.F64
 	}
-	source.cut = matrix.Whole().CutInto(stepBytes/8, stats.TileSide)
+	source.cut = matrix.Whole().CutInto(decodedStepValues, stats.TileSide)
 	return source
 }
 

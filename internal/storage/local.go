@@ -13,8 +13,9 @@ import (
 
 // LocalFile is a File on this machine's disks.
 type LocalFile struct {
-	file   *os.File
-	opened fs.FileInfo
+	file    *os.File
+	opened  fs.FileInfo
+	mapping mapping
 }
 
 // OpenLocal opens a regular file for reading.
@@ -84,7 +85,10 @@ func (f *LocalFile) ReadAt(ctx context.Context, p []byte, offset int64) error {
 }
 
 // Close releases the file. Reads that come later fail.
-func (f *LocalFile) Close() error { return f.file.Close() }
+func (f *LocalFile) Close() error {
+	f.mapping.close()
+	return f.file.Close()
+}
 
 // checkUnchanged follows every read, so that new bytes are never cached under the old identity.
 func (f *LocalFile) checkUnchanged() error {

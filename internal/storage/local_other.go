@@ -16,3 +16,8 @@ func inode(file *os.File, _ fs.FileInfo) string {
 	}
 	return path
 }
+
+// mapping is unused here: every read is a copy.
+type mapping struct{}
+
+func (*mapping) close() {}

@@ -6,15 +6,22 @@ import (
 	"context"
 	"io/fs"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"strconv"
+	"sync"
 	"syscall"
 
 	"golang.org/x/sys/unix"
 )
 
-// Below this size a copy is cheaper than setting up and tearing down a mapping.
-const smallestMapping = 256 << 10
+const (
+	// Below this size a copy is cheaper than mapping pages and letting go of them.
+	smallestMapping = 256 << 10
+	// One page fault maps at least faultAround bytes, and at most the hugePage that it lies in.
+	faultAround = 64 << 10
+	hugePage    = 2 << 20
+)
 
 func inode(_ *os.File, info fs.FileInfo) string {
 	if stat, ok := info.Sys().(*syscall.Stat_t); ok {
@@ -23,36 +30,67 @@ func inode(_ *os.File, info fs.FileInfo) string {
 	return ""
 }
 
-// Lend maps span for the length of the call, so resident memory stays at what is being worked on.
+// mapping is the whole file, mapped once. Its pages are resident only while they are lent.
+type mapping struct {
+	once sync.Once
+	// inUse is held for reading during a loan, and for writing to unmap.
+	inUse sync.RWMutex
+	data  []byte // nil if the file cannot be mapped, or is closed
+}
+
+// Lend hands span over in place, and then lets go of its pages, so that resident memory stays at what is being
+// worked on.
 func (f *LocalFile) Lend(ctx context.Context, span Span, use func([]byte) error) error {
-	if span.Length < smallestMapping || ctx.Err() != nil {
+	if span.Length < smallestMapping || span.End() > f.Size() || ctx.Err() != nil {
 		return BorrowCopy(ctx, f, span, use)
 	}
-	lead := span.Offset % int64(os.Getpagesize())
-	mapped, err := f.mapRange(span.Offset-lead, lead+span.Length)
+	f.mapping.once.Do(f.mapWhole)
+	if !f.mapping.inUse.TryRLock() {
+		return BorrowCopy(ctx, f, span, use) // it is being closed
+	}
+	defer f.mapping.inUse.RUnlock()
+	whole := f.mapping.data
+	if whole == nil {
+		return BorrowCopy(ctx, f, span, use)
+	}
+	first, end := span.Offset/hugePage*hugePage, (span.End()+hugePage-1)/hugePage*hugePage
+	defer func() { _ = unix.Madvise(whole[first:min(end, f.Size())], unix.MADV_DONTNEED) }()
+	err := f.surviveShrinking(whole[span.Offset:span.End():span.End()], func(data []byte) error {
+		touch(data)
+		return use(data)
+	})
 	if err != nil {
-		// Some file systems cannot be mapped.
-		return BorrowCopy(ctx, f, span, use)
-	}
-	defer func() { _ = unix.Munmap(mapped) }()
-	if err := f.surviveShrinking(mapped[lead:], use); err != nil {
 		return err
 	}
 	return f.checkUnchanged()
 }
 
-func (f *LocalFile) mapRange(offset, length int64) (mapped []byte, err error) {
-	conn, err := f.file.SyscallConn()
-	if err != nil {
-		return nil, err
+// mapWhole leaves the mapping nil where the file system or a limit on address space forbids it.
+func (f *LocalFile) mapWhole() {
+	if conn, err := f.file.SyscallConn(); err == nil {
+		_ = conn.Control(func(fd uintptr) {
+			f.mapping.data, _ = unix.Mmap(int(fd), 0, int(f.Size()), unix.PROT_READ, unix.MAP_SHARED)
+		})
 	}
-	controlErr := conn.Control(func(fd uintptr) {
-		mapped, err = unix.Mmap(int(fd), offset, int(length), unix.PROT_READ, unix.MAP_SHARED|mapPopulate)
-	})
-	if controlErr != nil {
-		return nil, controlErr
+}
+
+func (m *mapping) close() {
+	m.once.Do(func() {})
+	m.inUse.Lock()
+	defer m.inUse.Unlock()
+	if m.data != nil {
+		_ = unix.Munmap(m.data)
+		m.data = nil
 	}
-	return mapped, err
+}
+
+// touch takes the page faults first, because the processor drops a prefetch of a page that is not mapped.
+func touch(data []byte) {
+	var seen byte
+	for at := 0; at < len(data); at += faultAround {
+		seen ^= data[at]
+	}
+	runtime.KeepAlive(seen)
 }
 
 // surviveShrinking turns the bus error of a file cut short under its mapping into an ordinary error.

@@ -1,5 +1,0 @@
-//go:build unix && !linux
-
-package storage
-
-const mapPopulate = 0
