@@ -5,7 +5,8 @@ import { defineConfig } from '@playwright/test';
 function findChromium(): string {
   const folders = (process.env.PATH ?? '').split(delimiter);
   const names = ['chromium', 'chromium-browser', 'google-chrome'];
-  const found = folders.flatMap((folder) => names.map((name) => join(folder, name))).find(existsSync);
+  const onPath = folders.flatMap((folder) => names.map((name) => join(folder, name)));
+  const found = [...onPath, '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome'].find(existsSync);
   if (!found) {
     throw new Error('The browser tests need chromium on PATH.');
   }

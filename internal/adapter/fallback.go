@@ -196,6 +196,10 @@ func guessAxes(level model.Level, shape tensor.Shape) []model.Axis {
 	if len(shape) == 1 && strings.Contains(level.Role, "norm") {
 		return []model.Axis{{Meaning: axisChannel}}
 	}
+	if len(shape) > 2 && level.Block == model.BlockConvolution {
+		window := slices.Repeat([]model.Axis{{Meaning: axisKernel}}, len(shape)-2)
+		return append([]model.Axis{{Meaning: axisOut}, {Meaning: axisIn}}, window...)
+	}
 	return nil
 }
 

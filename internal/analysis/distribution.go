@@ -76,7 +76,7 @@ func plan(
 		return nil, err
 	}
 	low, high := stats.Quantile(values, coreTail), stats.Quantile(values, 1-coreTail)
-	if !(low < high) || !isFinite(high-low) {
+	if float64(len(values))*coreTail < 1 || !(low < high) || !isFinite(high-low) {
 		low, high = summary.Min, summary.Max
 	}
 	finest := 0.0

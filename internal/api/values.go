@@ -26,7 +26,8 @@ type Figure struct {
 type Figures struct {
 	// Figures are in the order of the table of metrics. Those that do not apply to the node are left out.
 	Figures []Figure `json:"figures"`
-	// Covered counts the tensors behind the figures. They are partial while it is under Tensors.
+	// Covered counts the tensors behind the figures. They are partial while it is under Tensors, which for a group
+	// leaves out buffers and tied copies.
 	Covered int     `json:"covered"`
 	Tensors int     `json:"tensors"`
 	Octaves Octaves `json:"octaves"`

@@ -45,6 +45,8 @@ func floatText(value float64, bits int, exact bool) string {
 		return "Inf"
 	case exact:
 		return strconv.FormatFloat(value, 'g', mostDigits, 64)
+	case math.Abs(value) >= 1 && math.Abs(value) < 1e16:
+		return strconv.FormatFloat(value, 'f', -1, bits)
 	}
 	return strconv.FormatFloat(value, 'g', -1, bits)
 }
