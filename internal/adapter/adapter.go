@@ -5,13 +5,16 @@
 package adapter
 
 import (
+	"slices"
+
 	"tensormorph/internal/model"
 	"tensormorph/internal/tensor"
 )
 
 // Build returns the graph of any inventory. It reads no values.
 func Build(inventory model.Inventory) *model.Graph {
-	patterns := patternsOf(inventory.Entries)
+	entries, storedName := renamed(inventory.Entries)
+	patterns := patternsOf(entries)
 	s := surveyOf(patterns, inventory.Config)
 	builder := model.NewBuilder(inventory.Name, len(inventory.Entries))
 	var words []word
@@ -20,26 +23,69 @@ func Build(inventory model.Inventory) *model.Graph {
 		for _, entry := range p.entries {
 			words = splitName(words, entry.Name)
 			levels = p.appendLevels(levels[:0], entry.Name, words)
-			builder.Add(entry.Name, p.place(*entry, words[len(words)-1], levels))
+			builder.Add(storedName(entry.Name), p.place(*entry, words[len(words)-1], levels))
 		}
 	}
-	graph := builder.Finish(s.architecture(), s.ties(inventory.Metadata, inventory.Entries), s.warnings)
+	ties := s.ties(inventory.Metadata, entries)
+	for i, tie := range ties {
+		ties[i].Original, ties[i].Copy = storedName(tie.Original), storedName(tie.Copy)
+	}
+	graph := builder.Finish(s.architecture(), append(sharedValues(inventory.Entries), ties...), s.warnings)
 	if graph.Architecture.Layers == 0 {
 		graph.Architecture.Layers = countLayers(graph.Root)
 	}
 	return graph
 }
 
+// renamed gives entries the names that they are to be read as, unless those are taken, and returns the way back.
+func renamed(stored []model.Entry) (entries []model.Entry, storedName func(string) string) {
+	claims := map[string]int{}
+	for _, entry := range stored {
+		if entry.ReadAs != "" {
+			claims[entry.ReadAs]++
+		}
+	}
+	for _, entry := range stored {
+		if claims[entry.Name] > 0 {
+			claims[entry.Name]++
+		}
+	}
+	entries = slices.Clone(stored)
+	original := map[string]string{}
+	for i, entry := range entries {
+		if claims[entry.ReadAs] == 1 {
+			entries[i].Name, original[entry.ReadAs] = entry.ReadAs, entry.Name
+		} else {
+			entries[i].Inferred = false
+		}
+	}
+	return entries, func(name string) string {
+		if stored, ok := original[name]; ok {
+			return stored
+		}
+		return name
+	}
+}
+
+func sharedValues(entries []model.Entry) (ties []model.Tie) {
+	for _, entry := range entries {
+		if entry.SameAs != "" {
+			ties = append(ties, model.Tie{Original: entry.SameAs, Copy: entry.Name})
+		}
+	}
+	return ties
+}
+
 func (p *pattern) place(entry model.Entry, last word, levels []model.Level) model.Placement {
 	shape := entry.Tensor.Shape()
-	values := &model.Values{Tensor: entry.Tensor, Layout: tensor.LayoutOf(shape)}
-	placement := model.Placement{Levels: levels, Values: values}
+	values := &model.Values{Tensor: entry.Tensor, Layout: tensor.LayoutOf(shape), Inferred: entry.Inferred, Notes: entry.Notes}
+	placement := model.Placement{Levels: levels, Values: values, Derived: entry.Derived}
 	own := &levels[len(levels)-1]
 	if p.leaf == "" {
-		values.Axes, values.Buffer = guessAxes(*own, shape), looksLikeBuffer(last.text, shape)
+		values.Axes, values.Buffer = guessAxes(*own, entry), entry.Buffer || looksLikeBuffer(last.text, shape)
 		return placement
 	}
-	values.Buffer = p.rule.role.buffer
+	values.Buffer = entry.Buffer || p.rule.role.buffer
 	if p.rule.role.block == model.BlockNorm && p.tower.gainFromOne && p.tower.claims(p.tower.config) {
 		own.Role += " (the gain is 1 + the stored value)"
 	}

@@ -192,7 +192,11 @@ func looksLikeBuffer(text string, shape tensor.Shape) bool {
 }
 
 // guessAxes names only the axes of a norm. Any matrix or kernel might be stored in another order.
-func guessAxes(level model.Level, shape tensor.Shape) []model.Axis {
+func guessAxes(level model.Level, entry model.Entry) []model.Axis {
+	shape := entry.Tensor.Shape()
+	if len(shape) == 2 && entry.InOut {
+		return []model.Axis{{Meaning: axisIn}, {Meaning: axisOut}}
+	}
 	if len(shape) == 1 && strings.Contains(level.Role, "norm") {
 		return []model.Axis{{Meaning: axisChannel}}
 	}

@@ -20,7 +20,8 @@ const noAxis = -1
 
 // formOf reads the weight or bias of a rule. It is nil for any other tensor, for a shape of the wrong rank, and for
 // integers, whose shape may be that of packed codes. flipped swaps the orientation that the rule expects.
-func formOf(r *rule, leaf string, t tensor.Tensor, flipped bool) *form {
+func formOf(r *rule, leaf string, entry model.Entry, flipped bool) *form {
+	t := entry.Tensor
 	if leaf == "" || r.role.axes == nil || t.DType().IsInteger() {
 		return nil
 	}
@@ -42,7 +43,7 @@ func formOf(r *rule, leaf string, t tensor.Tensor, flipped bool) *form {
 		return nil
 	case len(own) == 1:
 		f.colAxis = noAxis
-	case r.transposed != (flipped && r.mayFlip()):
+	case entry.InOut || r.transposed != (flipped && r.mayFlip()):
 		slices.Reverse(f.meanings[f.rowAxis:])
 		f.rowAxis, f.colAxis = f.colAxis, f.rowAxis
 	}

@@ -79,7 +79,7 @@ func (s *stack) sample(words ...string) *form {
 }
 
 func (s *stack) formOf(p *pattern, entry model.Entry) *form {
-	return formOf(p.rule, p.leaf, entry.Tensor, s.flipped)
+	return formOf(p.rule, p.leaf, entry, s.flipped)
 }
 
 func (s *stack) rowsOf(words ...string) int64 {

@@ -2,21 +2,88 @@
 package format
 
 import (
+	"context"
+
 	"tensormorph/internal/fault"
+	"tensormorph/internal/storage"
 	"tensormorph/internal/tensor"
 )
 
-// Contents is what one file holds, by its header.
-type Contents struct {
-	Tensors  []Named
-	Metadata map[string]string
-	Findings []Finding
+// HeadSize is how much of a file's start a Container is recognised by.
+const HeadSize = 4 << 10
+
+// Container is a kind of file that holds tensors.
+type Container struct {
+	Name       string   // as users know it: "GGUF"
+	Extensions []string // lower case, with the dot
+	// Recognise is given the first HeadSize bytes, or all if there are fewer.
+	Recognise func(head []byte) bool
+	// Read lists the tensors, and reads as few of their values as the format allows. It fails only if none can be
+	// listed: lesser damage goes into the findings. Every error is a fault.Error or the context's.
+	Read func(ctx context.Context, source Source) (*Contents, error)
 }
 
-// Named is a tensor under its stored name. A damaged one is a tensor.Unreadable.
+// Source is a file to be read, and what its reader may need beside it.
+type Source struct {
+	storage.File
+	// Beside opens a file that this one names by a relative path. It refuses one outside the model's folder.
+	Beside func(ctx context.Context, relative string) (storage.File, error)
+	// Spool takes bytes that cannot be read in place.
+	Spool *storage.Spool
+}
+
+// Contents is what one file holds, by its header.
+type Contents struct {
+	Tensors  []Named // with unique names
+	Metadata map[string]string
+	Findings []Finding
+	// Config is what the file says of its architecture, in the keys and types of a decoded config.json.
+	Config map[string]any
+	// Operators is the computation that the file describes, if it does.
+	Operators *Operators
+}
+
+// Named is a tensor under its stored name, with what its file knows of it beyond that.
 type Named struct {
 	Name   string
-	Tensor tensor.Tensor
+	Tensor tensor.Tensor // a tensor.Unreadable if it is damaged
+
+	// ReadAs is its name in the original model, where that is not the stored one. It decides the address.
+	ReadAs string
+	// Inferred says that ReadAs is a guess, which users are told.
+	Inferred bool
+	// InOut says that a projection's last two axes are known to be [in, out].
+	InOut bool
+	// PairedHeads is the size of the heads within which llama.cpp has reordered the rows, or 0: row 2x + p of a head
+	// holds the original's row x + p·PairedHeads/2.
+	PairedHeads int64
+	// Buffer marks what is known not to be a parameter: an optimiser's state, a constant such as a shape.
+	Buffer bool
+	// SameAs is the name of another tensor with the very same values in the same shape.
+	SameAs string
+	// Derived marks a tensor that is offered for viewing, and is neither stored nor counted.
+	Derived bool
+	// Notes are shown with the tensor: its scheme, what it is a view of, that its name was inferred.
+	Notes []Note
+}
+
+// Note is a labelled remark, for people.
+type Note struct {
+	Label, Text string
+}
+
+// Operators is a graph of operations on named values, in an order in which they can run.
+type Operators struct {
+	Name            string
+	Inputs, Outputs []string
+	Steps           []Operator
+}
+
+// Operator is one step of a computation. An input that is a tensor of the file has that tensor's stored name.
+type Operator struct {
+	Name, Type, Domain string
+	Inputs, Outputs    []string
+	Subgraphs          []*Operators
 }
 
 // Severity says whether a finding is damage.

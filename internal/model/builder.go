@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"tensormorph/internal/tensor"
 	"tensormorph/internal/text"
 )
 
@@ -49,7 +50,22 @@ func (b *Builder) Add(name string, placement Placement) {
 	}
 	node := parent.addChild(levels[len(levels)-1], address, path)
 	node.Kind, node.Name, node.Values, node.Children = KindTensor, name, placement.Values, placement.Parts
+	if placement.Derived {
+		node.Kind = KindPart
+	} else {
+		addPlanes(node)
+	}
 	b.graph.index[name] = node
+}
+
+func addPlanes(node *Node) {
+	for _, plane := range tensor.PlanesOf(node.Tensor) {
+		word := Escape(plane.Role)
+		level := Level{Kind: KindPlane, Label: plane.Role, Name: plane.Name, Block: node.Block, Number: Unnumbered}
+		child := node.addChild(level, node.Address+"/"+word, node.Path+"."+word)
+		child.Values = &Values{Tensor: plane.Tensor, Layout: tensor.LayoutOf(plane.Tensor.Shape())}
+		addPlanes(child)
+	}
 }
 
 func (n *Node) addChild(level Level, address, path string) *Node {
@@ -91,11 +107,13 @@ func (b *Builder) Finish(architecture Architecture, ties []Tie, warnings []strin
 	graph.Architecture, graph.Warnings = architecture, warnings
 	b.groups = nil
 
-	// Whoever claims a reference first keeps it: stored names, then the root, tensors, parts, aliases and groups.
+	// Whoever claims a reference first keeps it: stored names, then the root, tensors, parts, planes,
+	// aliases and groups.
 	b.claimFor(KindModel)
 	root.Walk(sortChildren)
 	b.claimFor(KindTensor)
 	b.claimFor(KindPart)
+	b.claimFor(KindPlane)
 	for _, tie := range ties {
 		b.tie(tie)
 	}
@@ -127,6 +145,9 @@ func (b *Builder) claimFor(kind Kind) {
 	b.graph.Root.Walk(func(node *Node) bool {
 		if node.Kind == kind {
 			node.Address, node.Path = b.claim(node.Address, node), b.claim(node.Path, node)
+		}
+		if node.Kind == kind && kind == KindPlane && node.Name != "" {
+			b.offer(node.Name, node) // unless the tensor that it makes goes by that name
 		}
 		return true
 	})
@@ -239,7 +260,7 @@ func (b *Builder) total(node *Node) {
 	}
 	if node.Values != nil {
 		node.Bytes = node.Tensor.Cost().Bytes
-		counted := !node.Buffer && node.TiedTo == nil
+		counted := !node.Buffer && node.TiedTo == nil && node.Kind != KindPlane
 		if counted {
 			node.Parameters = node.Tensor.Shape().Count()
 		}
@@ -247,7 +268,7 @@ func (b *Builder) total(node *Node) {
 	for _, child := range node.Children {
 		child.Parent = node
 		b.total(child)
-		if node.Values == nil {
+		if node.Values == nil && child.Kind != KindPart {
 			node.Tensors += child.Tensors
 			node.Parameters += child.Parameters
 			node.Bytes += child.Bytes

@@ -23,7 +23,9 @@ type Level struct {
 type Placement struct {
 	Levels []Level // the groups that hold the tensor, outermost first, and last the tensor itself
 	Values *Values
-	Parts  []*Node // with the paths and addresses that they ask for; the Builder fills in parents and totals
+	// Derived makes the tensor a part with no whole: it can be viewed, and is neither listed nor counted.
+	Derived bool
+	Parts   []*Node // with the paths and addresses that they ask for; the Builder fills in parents and totals
 }
 
 // Tie says that two stored names mean the same weights.

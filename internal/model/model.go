@@ -4,6 +4,7 @@ package model
 import (
 	"slices"
 
+	"tensormorph/internal/format"
 	"tensormorph/internal/tensor"
 )
 
@@ -19,6 +20,7 @@ const (
 	KindExpert       Kind = "expert"
 	KindTensor       Kind = "tensor" // as the checkpoint stores it
 	KindPart         Kind = "part"   // a view into a stored tensor: the q of a fused qkv, one expert of a stack
+	KindPlane        Kind = "plane"  // what a computed tensor is made from: packed codes, scales, a LoRA's factors
 )
 
 // The kinds of block that a node can sit in. A node in none of them has the empty Block.
@@ -57,7 +59,7 @@ type Node struct {
 	Parameters int64
 	Bytes      int64
 
-	*Values // nil unless Kind is KindTensor or KindPart
+	*Values // nil for a group
 
 	rank int // orders siblings while the graph is built
 }
@@ -91,6 +93,9 @@ type Values struct {
 	Buffer  bool     // state that is not learned, such as a causal mask
 	TiedTo  *Node    // the tensor of which this is a stored copy
 	Aliases []string // stored names that share this tensor and are absent from the files
+
+	Inferred bool // its place follows from a guess at its original name
+	Notes    []format.Note
 }
 
 // Axis says what one dimension of a tensor means.
@@ -120,10 +125,7 @@ type Architecture struct {
 }
 
 // Entry is one tensor of a checkpoint, under its stored name.
-type Entry struct {
-	Name   string
-	Tensor tensor.Tensor
-}
+type Entry = format.Named
 
 // Inventory is all that an adapter is given: what headers and config say, and no values.
 type Inventory struct {

@@ -1,5 +1,7 @@
 package tensor
 
+import "iter"
+
 // Box is a rectangle of cells in a matrix.
 type Box struct {
 	Row, Col, Rows, Cols int64
@@ -55,4 +57,56 @@ func (m Matrix) Whole() Box { return Box{Rows: m.Layout.Rows, Cols: m.Layout.Col
 // Region is where a box of the matrix lies in the tensor.
 func (m Matrix) Region(box Box) Region {
 	return m.Layout.Box(m.Number, box.Row, box.Col, box.Rows, box.Cols)
+}
+
+// boxes cuts a region into as few boxes as it can, of the tensor seen as rows of width. They come in the region's order.
+func (r Region) boxes(width int64) iter.Seq[Box] {
+	return func(yield func(Box) bool) {
+		if r.Count() == 0 {
+			return
+		}
+		if r.Stride == width && r.Start%width+r.Cols <= width {
+			yield(Box{Row: r.Start / width, Col: r.Start % width, Rows: r.Rows, Cols: r.Cols})
+			return
+		}
+		if r.Stride == r.Cols {
+			r = Run(r.Start, r.Count())
+		}
+		for run := range r.Rows {
+			position := r.Start + run*r.Stride
+			for end := position + r.Cols; position < end; {
+				box := Box{Row: position / width, Col: position % width, Rows: 1}
+				if box.Cols = min(end-position, width-box.Col); box.Cols == width {
+					box.Rows = (end - position) / width
+				}
+				if !yield(box) {
+					return
+				}
+				position += box.Count()
+			}
+		}
+	}
+}
+
+// Within is where the box lies in a tensor seen as rows of width.
+func (b Box) Within(width int64) Region {
+	return Region{Start: b.Row*width + b.Col, Rows: b.Rows, Cols: b.Cols, Stride: width}
+}
+
+// Transposed is the same cells of the transposed matrix.
+func (b Box) Transposed() Box { return Box{Row: b.Col, Col: b.Row, Rows: b.Cols, Cols: b.Rows} }
+
+// Transpose writes the rows × cols values of src to dst as cols × rows.
+func Transpose[T Float](dst, src []T, rows, cols int64) {
+	// A band of rows stays in the cache while its columns are walked.
+	const band = 16
+	for first := int64(0); first < rows; first += band {
+		last := min(first+band, rows)
+		for col := range cols {
+			out := dst[col*rows:]
+			for row := first; row < last; row++ {
+				out[row] = src[row*cols+col]
+			}
+		}
+	}
 }

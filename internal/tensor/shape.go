@@ -8,6 +8,25 @@ import (
 // Shape lists a tensor's dimensions, outermost first. An empty Shape is one value.
 type Shape []int64
 
+const (
+	largestRank = 64
+	// LargestCount keeps sums over a whole model inside int64. It is some 280 trillion values in one tensor.
+	LargestCount = 1 << 48
+)
+
+// Countable reports whether a shape from a file is safe to compute with. It bounds the other axes of an empty
+// tensor too, since its layout multiplies them.
+func (s Shape) Countable() bool {
+	count := int64(1)
+	for _, size := range s {
+		if size < 0 || size > LargestCount/count {
+			return false
+		}
+		count *= max(size, 1)
+	}
+	return len(s) <= largestRank
+}
+
 // Count is the number of values.
 func (s Shape) Count() int64 {
 	count := int64(1)

@@ -66,4 +66,18 @@ type Scalar struct {
 	Bits   uint64  // as stored, in the low DType().Bits() bits
 	File   string  // where it is stored
 	Offset int64   // of its first byte in that file
+
+	// Computed says that the value is a float32 that no file holds, so that Bits means nothing.
+	Computed bool
+	// Formula says how it follows from the Terms, by their labels: "(code − zero point) × scale".
+	Formula string
+	Terms   []Term
+}
+
+// Term is one of the numbers that a computed value comes from.
+type Term struct {
+	Label string // "code", "scale", "zero point"
+	Value float64
+	// Bits is the term as it is stored, in binary, if that is worth seeing.
+	Bits string
 }

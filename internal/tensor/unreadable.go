@@ -22,6 +22,8 @@ func WhyUnreadable(t Tensor) error {
 		return t.why
 	case *View:
 		return WhyUnreadable(t.base)
+	case *Computed:
+		return t.whyUnreadable()
 	}
 	return nil
 }

@@ -128,6 +128,9 @@ func readView[T Float](ctx context.Context, v *View, region Region, dst []T, rea
 	if err := checkRegion(v.shape, region); err != nil {
 		return err
 	}
+	if len(v.steps) == 2 && v.steps[0].Stride == 1 {
+		return readTransposed(ctx, v, region, dst, read)
+	}
 	var pending Region
 	flush := func() error {
 		values := dst[:pending.Count()]
@@ -154,6 +157,23 @@ func readView[T Float](ctx context.Context, v *View, region Region, dst []T, rea
 		}
 	}
 	return flush()
+}
+
+// readTransposed reads boxes of the base and turns them, since each row of the view is spread over all of the base.
+func readTransposed[T Float](ctx context.Context, v *View, region Region, dst []T, read Reader[T]) error {
+	across := v.steps[1]
+	for box := range region.boxes(across.Count) {
+		stored := box.Transposed().Within(across.Stride)
+		stored.Start += v.offset
+		values, release := Scratch[T](box.Count())
+		err := read(ctx, stored, values)
+		Transpose(dst, values, box.Cols, box.Rows)
+		if release(); err != nil {
+			return err
+		}
+		dst = dst[box.Count():]
+	}
+	return nil
 }
 
 // extend adds next to region if it carries on at the same spacing.

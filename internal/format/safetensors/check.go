@@ -8,12 +8,6 @@ import (
 	"tensormorph/internal/tensor"
 )
 
-const (
-	largestRank = 64
-	// largestCount keeps sums over a whole model inside int64. It is some 280 trillion values in one tensor.
-	largestCount = 1 << 48
-)
-
 // defect is what is wrong with one entry.
 type defect struct {
 	kind  defectKind
@@ -69,11 +63,11 @@ func (e *entry) checkAlone() *defect {
 	switch {
 	case e.DType == "" || e.Shape == nil || len(e.Offsets) != 2:
 		return &defect{malformed, "lacks its dtype, its shape or its two data offsets"}
-	case !countable(e.Shape):
+	case !e.Shape.Countable():
 		return &defect{malformed, fmt.Sprintf("has a shape that is negative or overflows (%.80s)", e.Shape)}
 	case e.begin() < 0 || e.end() < e.begin():
 		return &defect{malformed, fmt.Sprintf("has the impossible data offsets [%d, %d]", e.begin(), e.end())}
-	case e.end() > largestCount*8:
+	case e.end() > tensor.LargestCount*8:
 		return &defect{malformed, fmt.Sprintf("has data offsets that overflow ([%d, %d])", e.begin(), e.end())}
 	}
 	bits := e.Shape.Count() * int64(e.DType.Bits())
@@ -83,16 +77,4 @@ func (e *entry) checkAlone() *defect {
 		return &defect{malformed, cause}
 	}
 	return nil
-}
-
-// countable also bounds the other axes of an empty tensor, since its layout multiplies them.
-func countable(shape tensor.Shape) bool {
-	count := int64(1)
-	for _, size := range shape {
-		if size < 0 || size > largestCount/count {
-			return false
-		}
-		count *= max(size, 1)
-	}
-	return len(shape) <= largestRank
 }

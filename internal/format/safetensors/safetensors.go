@@ -26,6 +26,16 @@ const (
 	writeAgain = "download the file again, or write it again with the safetensors library"
 )
 
+// Container describes the format.
+var Container = format.Container{
+	Name:       "safetensors",
+	Extensions: []string{".safetensors"},
+	Recognise:  looksLikeSafetensors,
+	Read: func(ctx context.Context, source format.Source) (*format.Contents, error) {
+		return Read(ctx, source.File)
+	},
+}
+
 // Read lists a file's tensors. It fails only if the header as a whole is unreadable: damage to single tensors
 // is reported in the findings, and leaves the others readable.
 func Read(ctx context.Context, file storage.File) (*format.Contents, error) {
@@ -110,7 +120,7 @@ type reader struct {
 func (r reader) tensorOf(e *entry) tensor.Tensor {
 	if e.defect != nil {
 		shape := e.Shape
-		if !countable(shape) {
+		if !shape.Countable() {
 			shape = tensor.Shape{0}
 		}
 		return tensor.NewUnreadable(e.DType, shape, shape.Count()*int64(e.DType.Bits())/8, r.faultOf(e))
