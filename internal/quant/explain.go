@@ -1,0 +1,76 @@
+package quant
+
+import (
+	"context"
+	"fmt"
+
+	"tensormorph/internal/tensor"
+)
+
+// explain lists the terms of one value, and builds its formula from the inside out.
+func (d *dequantiser) explain(ctx context.Context, position int64) (tensor.Scalar, error) {
+	scalar, err := d.explainCode(ctx, position)
+	if err != nil {
+		return scalar, err
+	}
+	cell := tensor.Box{Row: position / d.width, Col: position % d.width, Rows: 1, Cols: 1}
+	columns, err := d.columnsOf(ctx, cell)
+	if err != nil {
+		return scalar, err
+	}
+	if d.Groups.present() {
+		scalar.Terms = append(scalar.Terms, tensor.Term{Label: "group", Value: float64(columns.first)})
+	}
+	block := d.blocksOf(cell, columns).Within(d.grid[len(d.grid)-1])
+	steps := []struct {
+		Factor
+		label, pattern string
+	}{
+		{d.Zeros, "zero point", "(%s − %s)"},
+		{d.Scales, "scale", timesOrOver(d.DivideByScale)},
+		{d.GlobalScale, "global scale", timesOrOver(d.DivideByGlobal)},
+		{d.Biases, "bias", "%s + %s"},
+	}
+	for _, step := range steps {
+		if !step.present() {
+			continue
+		}
+		var value [1]float32
+		if err := step.read(ctx, block, value[:], 0); err != nil {
+			return scalar, err
+		}
+		scalar.Terms = append(scalar.Terms, tensor.Term{Label: step.label, Value: float64(value[0])})
+		scalar.Formula = fmt.Sprintf(step.pattern, scalar.Formula, step.label)
+	}
+	return scalar, nil
+}
+
+func timesOrOver(divide bool) string {
+	if divide {
+		return "%s ÷ %s"
+	}
+	return "%s × %s"
+}
+
+func (d *dequantiser) explainCode(ctx context.Context, position int64) (tensor.Scalar, error) {
+	if d.codes == nil {
+		packed := d.Packed.values()
+		stored, err := packed.Scalar(ctx, position)
+		term := tensor.Term{Label: "code", Value: stored.Value}
+		if !stored.Computed {
+			term.Bits = fmt.Sprintf("%0*b", packed.DType().Bits(), stored.Bits)
+		} else if len(stored.Terms) == 1 {
+			term.Bits = stored.Terms[0].Bits
+		}
+		return tensor.Scalar{File: stored.File, Offset: stored.Offset, Formula: "code", Terms: []tensor.Term{term}}, err
+	}
+	scalar, code, err := d.codes.explain(ctx, position)
+	scalar.Formula = "code"
+	if err != nil || (d.codes.Float == "" && d.Levels.Stored == nil) {
+		return scalar, err
+	}
+	table, err := d.readLevels(ctx)
+	scalar.Formula = "level"
+	scalar.Terms = append(scalar.Terms, tensor.Term{Label: "level", Value: float64(table[code])})
+	return scalar, err
+}

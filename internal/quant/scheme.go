@@ -1,0 +1,211 @@
+// Package quant sees through packed weights. A Scheme says how values follow from stored planes, and Fold finds
+// the schemes among a checkpoint's tensors.
+package quant
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+
+	"tensormorph/internal/tensor"
+)
+
+// Factor is a tensor of a scheme, or a constant in its place. The zero Factor is absent.
+type Factor struct {
+	Name   string        // in the checkpoint
+	Stored tensor.Tensor // becomes a plane
+	// Values are the numbers that Stored holds, if it is packed or turned.
+	Values tensor.Tensor
+	// Constant applies if nothing is stored.
+	Constant float32
+}
+
+func (f Factor) values() tensor.Tensor {
+	if f.Values != nil {
+		return f.Values
+	}
+	return f.Stored
+}
+
+func (f Factor) present() bool { return f.Stored != nil || f.Constant != 0 }
+
+// Scheme describes value = (level(code) − zero) × scale + bias.
+type Scheme struct {
+	DType tensor.DType // the scheme's short name
+	// Packed holds the codes. With no Packing.Bits its values are the codes, in Packing.Shape if that is given.
+	Packed  Factor
+	Packing Packing
+	// Levels is a table of what the codes stand for, if they are not plain numbers.
+	Levels Factor
+
+	// Scales, Zeros and Biases hold one value, or one for each block in row-major order, in any shape.
+	Scales, Zeros, Biases Factor
+	// Blocks says for each axis how many positions share a scale, with 0 for all of them: {1, 0} is a scale for each
+	// row, {1, 64} groups of 64 along rows. Blocks at the far edges may be partial. Nil is one scale for everything.
+	Blocks []int64
+	// Groups gives each position of the last axis its block, in place of the last of Blocks.
+	Groups Factor
+
+	// GlobalScale is one number that multiplies every scale, or with DivideByGlobal divides it.
+	GlobalScale    Factor
+	DivideByGlobal bool
+	// DivideByScale puts ÷ in the place of ×.
+	DivideByScale bool
+
+	// Shape, if given, is the result's, for blocks that run across the ends of rows.
+	Shape tensor.Shape
+	// Transposed exchanges the last two axes of the result. All else is said of the tensor before that.
+	Transposed bool
+	// Others are further stored planes, whose bytes count.
+	Others []tensor.Plane
+}
+
+// Dequantise returns the tensor that a scheme describes, and reads nothing. The error says what does not fit.
+func Dequantise(scheme Scheme) (tensor.Tensor, error) {
+	d := &dequantiser{Scheme: scheme, shape: scheme.Packing.Shape}
+	if d.shape == nil {
+		d.shape = d.Packed.values().Shape()
+	}
+	if err := d.findCodes(); err != nil {
+		return nil, err
+	}
+	if err := d.findGrid(); err != nil {
+		return nil, err
+	}
+	recipe := tensor.Recipe{
+		Shape: d.shape, DType: d.DType, Key: d.key(), Inputs: d.planes(), Fill: d.fill, Explain: d.explain,
+	}
+	if scheme.Packing.Bits != 0 {
+		recipe.Aspects = []tensor.Plane{{Role: "codes", Tensor: d.plainCodes()}}
+	}
+	if scheme.Shape != nil {
+		if !scheme.Shape.Countable() || scheme.Shape.Count() != d.shape.Count() || scheme.Transposed {
+			return nil, fmt.Errorf("%s codes do not make a tensor of %s", d.shape, scheme.Shape)
+		}
+		recipe.Shape, recipe.Width = scheme.Shape, d.width
+	}
+	if scheme.Transposed {
+		if len(d.shape) < 2 {
+			return nil, errors.New("only a matrix can be transposed")
+		}
+		recipe = transposed(recipe)
+	}
+	return tensor.NewComputed(recipe), nil
+}
+
+// dequantiser is a Scheme that has been checked.
+type dequantiser struct {
+	Scheme
+	shape tensor.Shape
+	width int64
+	codes *codes // nil if the codes are read as the values of Packed
+	// block and grid hold, for each axis, the size of a block and the number of them.
+	block, grid tensor.Shape
+}
+
+func (d *dequantiser) findCodes() (err error) {
+	packing, packed := d.Packing, d.Packed.values()
+	if packing.Bits == 0 {
+		if !d.shape.Countable() || packed.Shape().Count() != d.shape.Count() {
+			return fmt.Errorf("%s codes do not make a tensor of %s", packed.Shape(), d.shape)
+		}
+		_, lends := packed.(tensor.RawLender)
+		bytes := packed.DType() == tensor.U8 || packed.DType() == tensor.I8
+		if d.Levels.Stored == nil && (!lends || !bytes) {
+			return nil
+		}
+		packing = Packing{Shape: d.shape, Bits: 8, Signed: packed.DType() == tensor.I8, Layout: Flat}
+	}
+	packing.Shape = d.shape
+	if d.codes, err = newCodes(packed, packing); err != nil {
+		return err
+	}
+	if table := d.Levels.values(); table != nil && table.Shape().Count() != 1<<packing.Bits {
+		return fmt.Errorf("codes of %d bits cannot have %s levels", packing.Bits, table.Shape())
+	}
+	return nil
+}
+
+func (d *dequantiser) findGrid() error {
+	if d.Blocks != nil && len(d.Blocks) != len(d.shape) || slices.ContainsFunc(d.Blocks, isNegative) {
+		return fmt.Errorf("blocks of %s do not fit a tensor of %s", tensor.Shape(d.Blocks), d.shape)
+	}
+	_, d.width = rowsAndWidth(d.shape)
+	rank := max(len(d.shape), 1)
+	d.block, d.grid = slices.Repeat(tensor.Shape{1}, rank), slices.Repeat(tensor.Shape{1}, rank)
+	for axis, size := range d.shape {
+		d.block[axis] = max(size, 1)
+		if d.Blocks != nil && d.Blocks[axis] > 0 {
+			d.block[axis] = min(d.Blocks[axis], d.block[axis])
+		}
+		d.grid[axis] = tensor.CeilDiv(size, d.block[axis])
+	}
+	if groups := d.Groups.values(); groups != nil {
+		if groups.Shape().Count() != d.width || d.Scales.Stored == nil {
+			return fmt.Errorf("a group index of %s does not fit a tensor of %s", groups.Shape(), d.shape)
+		}
+		d.grid[rank-1] = d.Scales.values().Shape().Count() / max(1, d.grid[:rank-1].Count())
+	}
+	for _, factor := range []Factor{d.Scales, d.Zeros, d.Biases} {
+		if t := factor.values(); t != nil && t.Shape().Count() != 1 && t.Shape().Count() != d.grid.Count() {
+			return fmt.Errorf("%s has %s values for %s blocks", factor.Name, t.Shape(), d.grid)
+		}
+	}
+	if t := d.GlobalScale.values(); t != nil && t.Shape().Count() != 1 {
+		return fmt.Errorf("%s has %s values, not one", d.GlobalScale.Name, t.Shape())
+	}
+	return nil
+}
+
+func isNegative(size int64) bool { return size < 0 }
+
+type roleFactor struct {
+	role string
+	*Factor
+}
+
+func (s *Scheme) factors() []roleFactor {
+	return []roleFactor{
+		{"packed", &s.Packed}, {"scales", &s.Scales}, {"zeros", &s.Zeros}, {"biases", &s.Biases},
+		{"groups", &s.Groups}, {"levels", &s.Levels}, {"global_scale", &s.GlobalScale},
+	}
+}
+
+func (s *Scheme) planes() (planes []tensor.Plane) {
+	for _, factor := range s.factors() {
+		if factor.Stored != nil {
+			planes = append(planes, tensor.Plane{Role: factor.role, Name: factor.Name, Tensor: factor.Stored})
+		}
+	}
+	return append(planes, s.Others...)
+}
+
+func (d *dequantiser) key() string {
+	key := fmt.Sprintf("%d %d %t %t", d.shape, d.block, d.DivideByScale, d.DivideByGlobal)
+	if d.codes != nil {
+		key += " " + d.codes.key()
+	}
+	for _, factor := range d.factors() {
+		switch {
+		case factor.Values != nil:
+			key += " " + factor.role + "=" + factor.Values.Identity().Key
+		case factor.present():
+			key += fmt.Sprint(" ", factor.role, "=", factor.Constant)
+		}
+	}
+	return key
+}
+
+// plainCodes is the codes as numbers, even where they stand for floats.
+func (d *dequantiser) plainCodes() tensor.Tensor {
+	plain := *d.codes
+	plain.Float = ""
+	plain.table = levelsOf(plain.Packing)
+	codes := plain.asTensor(tensor.Plane{Role: "packed", Name: d.Packed.Name, Tensor: d.Packed.Stored})
+	if d.Shape != nil {
+		if view, err := tensor.NewView(codes, d.Shape, 0, tensor.Step{Count: d.shape.Count(), Stride: 1}); err == nil {
+			return view
+		}
+	}
+	return codes
+}

@@ -1,0 +1,56 @@
+package quant
+
+import (
+	"context"
+	"slices"
+
+	"tensormorph/internal/tensor"
+)
+
+// Transpose exchanges the last two axes of a tensor that has at least two.
+func Transpose(t tensor.Tensor) tensor.Tensor {
+	_, width := rowsAndWidth(t.Shape())
+	return tensor.NewComputed(transposed(tensor.Recipe{
+		Shape: t.Shape(), DType: t.DType(), Inputs: []tensor.Plane{{Role: "packed", Tensor: t}},
+		Fill: func(ctx context.Context, box tensor.Box, dst []float32) error {
+			return t.Read32(ctx, box.Within(width), dst)
+		},
+		Explain: t.Scalar,
+	}))
+}
+
+func transposedShape(shape tensor.Shape) tensor.Shape {
+	turned := slices.Clone(shape)
+	slices.Reverse(turned[len(turned)-2:])
+	return turned
+}
+
+// transposed turns each matrix of a recipe's stack, and of its aspects.
+func transposed(stored tensor.Recipe) tensor.Recipe {
+	rank := len(stored.Shape)
+	height, width := stored.Shape[rank-2], stored.Shape[rank-1]
+	turned := stored
+	turned.Shape, turned.Key, turned.Aspects = transposedShape(stored.Shape), stored.Key+" transposed", nil
+	for _, aspect := range stored.Aspects {
+		turned.Aspects = append(turned.Aspects, tensor.Plane{Role: aspect.Role, Tensor: Transpose(aspect.Tensor)})
+	}
+	turned.Fill = func(ctx context.Context, box tensor.Box, dst []float32) error {
+		for row, end := box.Row, box.Row+box.Rows; row < end; {
+			part := tensor.Box{Row: row/width*height + box.Col, Col: row % width, Rows: box.Cols}
+			part.Cols = min(end-row, width-part.Col)
+			values, release := tensor.Scratch[float32](part.Count())
+			err := stored.Fill(ctx, part, values)
+			tensor.Transpose(dst, values, part.Rows, part.Cols)
+			if release(); err != nil {
+				return err
+			}
+			dst, row = dst[part.Count():], row+part.Cols
+		}
+		return nil
+	}
+	turned.Explain = func(ctx context.Context, position int64) (tensor.Scalar, error) {
+		row, col := position/height, position%height
+		return stored.Explain(ctx, (row/width*height+col)*width+row%width)
+	}
+	return turned
+}
