@@ -1,0 +1,94 @@
+package ggml
+
+import (
+	"sync"
+
+	"tensormorph/internal/tensor"
+)
+
+const (
+	// batchValues are decoded together, stage by stage. Their codes and tables stay in the first-level cache.
+	batchValues = 2048
+	// smallestGroup is the fewest values that share a scale.
+	smallestGroup = 16
+	largestBlock  = 256
+)
+
+// batch is the room in which the stages work.
+type batch struct {
+	codes                        [batchValues / 8]uint64
+	numbers                      [batchValues / 4]uint32
+	scales, biases, blockFactors [batchValues / smallestGroup]float32
+	// spare takes a block of which only a part is wanted.
+	spare [largestBlock]float32
+}
+
+var batches = sync.Pool{New: func() any { return new(batch) }}
+
+func (t *Type) batchBlocks() int { return batchValues / t.BlockValues }
+
+// decoder is a block type, compiled.
+type decoder struct {
+	unpack         unpacker
+	levels, codes  [256]float32
+	scales, biases reader
+	groupValues    int // those that share a scale
+}
+
+var decoders = lazyDecoders()
+
+func lazyDecoders() map[*Type]func() *decoder {
+	lazy := map[*Type]func() *decoder{}
+	for _, t := range types {
+		lazy[t] = sync.OnceValue(t.compile)
+	}
+	return lazy
+}
+
+func (t *Type) compile() *decoder {
+	d := &decoder{unpack: t.coding.unpacker(t), scales: t.scale.reader(t), groupValues: t.BlockValues / t.scale.perBlock()}
+	if t.bias != nil {
+		d.biases = t.bias.reader(t)
+	}
+	_, shown := t.coding.codes()
+	for unpacked := range 256 {
+		d.levels[unpacked], d.codes[unpacked] = t.coding.level(byte(unpacked)), shown(byte(unpacked))
+	}
+	return d
+}
+
+// stage is a kind of number that a block decodes to, so many to a block.
+type stage struct {
+	dtype    tensor.DType
+	perBlock int
+	// read fills dst from as many whole blocks as it has room for, which are at most a batch.
+	read func(d *decoder, b *batch, dst []float32, blocks []byte)
+}
+
+func (d *decoder) readValues(b *batch, dst []float32, blocks []byte) {
+	codes, groups := b.codes[:len(dst)/8], len(dst)/d.groupValues
+	d.unpack(b, codes, blocks)
+	d.scales(b, b.scales[:groups], blocks)
+	if d.biases != nil {
+		d.biases(b, b.biases[:groups], blocks)
+	}
+	for group := range groups {
+		bias := negativeZero
+		if d.biases != nil {
+			bias = b.biases[group]
+		}
+		start := group * d.groupValues
+		expand(dst[start:][:d.groupValues], b.codeBytes()[start:], &d.levels, b.scales[group], bias)
+	}
+}
+
+func (d *decoder) readCodes(b *batch, dst []float32, blocks []byte) {
+	d.unpack(b, b.codes[:len(dst)/8], blocks)
+	for i, unpacked := range b.codeBytes()[:len(dst)] {
+		dst[i] = d.codes[unpacked]
+	}
+}
+
+func (d *decoder) readScales(b *batch, dst []float32, blocks []byte) { d.scales(b, dst, blocks) }
+
+func (d *decoder) readBiases(b *batch, dst []float32, blocks []byte) { d.biases(b, dst, blocks) }
