@@ -17,7 +17,7 @@ const (
 	AlongRows Layout = iota
 	// Flat is one stream over the whole tensor.
 	Flat
-	// DownColumns takes row r of a matrix from column r of the stored words. Transpose gives it as stored.
+	// DownColumns takes row r of each matrix from column r of its stored words. Transpose gives it as stored.
 	DownColumns
 	// acrossRows is BitNet's: the fields of a byte belong to one column, in rows that lie the stored height apart.
 	acrossRows
@@ -49,7 +49,7 @@ func Unpack(packed tensor.Plane, packing Packing) (tensor.Tensor, error) {
 	if err != nil {
 		return nil, err
 	}
-	return c.asTensor(packed), nil
+	return tensor.NewComputed(c.recipe(packed)), nil
 }
 
 func newCodes(packed tensor.Tensor, packing Packing) (*codes, error) {
@@ -57,7 +57,7 @@ func newCodes(packed tensor.Tensor, packing Packing) (*codes, error) {
 	switch {
 	case c.Bits < 1 || c.Bits > 8:
 		return nil, fmt.Errorf("codes of %d bits are not decoded", c.Bits)
-	case c.Float != "" && (c.Float.Bits() != c.Bits || !c.Float.Decodable()):
+	case c.Float != "" && (c.Float.Bits() != c.Bits || !c.Float.Decodable() && c.Float != tensor.F6E2M3):
 		return nil, fmt.Errorf("%s codes of %d bits are not decoded", c.Float, c.Bits)
 	case c.words.size == 0:
 		return nil, fmt.Errorf("codes cannot be taken from values of type %s", packed.DType())
@@ -69,6 +69,9 @@ func newCodes(packed tensor.Tensor, packing Packing) (*codes, error) {
 		return nil, fmt.Errorf("%s values of %s do not hold %s codes of %d bits", packed.Shape(), packed.DType(), c.Shape, c.Bits)
 	}
 	c.table = levelsOf(packing)
+	if c.dialect == lessOne && 8%c.Bits != 0 {
+		c.table = lessOneOfThreeBits
+	}
 	return c, nil
 }
 
@@ -85,6 +88,8 @@ func (c *codes) fit() bool {
 	switch {
 	case c.Shape.Count() == 0:
 		return true
+	case c.Layout == DownColumns && len(c.Shape) < 2:
+		return false
 	case c.Layout == Flat:
 		return c.wordsFor(c.Shape.Count()) <= stored
 	case c.Layout == acrossRows:
@@ -107,15 +112,15 @@ func (c *codes) wordsFor(n int64) int64 {
 	return tensor.CeilDiv(c.bitOf(n-1)+int64(c.Bits), 8*c.words.size)
 }
 
-func (c *codes) asTensor(packed tensor.Plane) *tensor.Computed {
-	return tensor.NewComputed(tensor.Recipe{
+func (c *codes) recipe(packed tensor.Plane) tensor.Recipe {
+	return tensor.Recipe{
 		Shape: c.Shape, DType: c.dtype(), Key: c.key(), Inputs: []tensor.Plane{packed},
 		Fill: func(ctx context.Context, box tensor.Box, dst []float32) error { return c.fill(ctx, box, dst, c.table) },
 		Explain: func(ctx context.Context, position int64) (tensor.Scalar, error) {
 			scalar, _, err := c.explain(ctx, position)
 			return scalar, err
 		},
-	})
+	}
 }
 
 func (c *codes) dtype() tensor.DType {
@@ -178,11 +183,7 @@ func (c *codes) fillRagged(ctx context.Context, box tensor.Box, dst []float32, t
 // readStreams writes a piece of each row's stream to data, in the plain order.
 func (c *codes) readStreams(ctx context.Context, firstRow int64, region tensor.Region, data []byte) (err error) {
 	if c.Layout == DownColumns {
-		box := tensor.Box{Row: region.Start, Col: firstRow, Rows: region.Cols, Cols: region.Rows}
-		stored, release := tensor.Scratch[byte](box.Count() * c.words.size)
-		defer release()
-		err = c.words.read(ctx, box.Within(c.rows), stored)
-		transposeWords(data, stored, box.Rows, box.Cols, c.words.size)
+		err = c.readColumns(ctx, tensor.Box{Row: firstRow, Col: region.Start, Rows: region.Rows, Cols: region.Cols}, data)
 	} else {
 		err = c.words.read(ctx, region, data)
 	}
@@ -192,9 +193,27 @@ func (c *codes) readStreams(ctx context.Context, firstRow int64, region tensor.R
 	case evensThenOdds:
 		interleaveNibbles(data)
 	case lessOne:
-		addOnes(data, c.words.size, c.Bits)
+		if 8%c.Bits == 0 {
+			addOnes(data, c.words.size, c.Bits)
+		}
 	}
 	return err
+}
+
+// readColumns reads a box of words as if each matrix of them had been stored transposed.
+func (c *codes) readColumns(ctx context.Context, box tensor.Box, data []byte) error {
+	height := c.Shape[len(c.Shape)-2]
+	for part := range storedBoxes(box, c.words.count()/c.rows, height) {
+		size := part.Count() * c.words.size
+		stored, release := tensor.Scratch[byte](size)
+		err := c.words.read(ctx, part.Within(height), stored)
+		transposeWords(data, stored, part.Rows, part.Cols, c.words.size)
+		if release(); err != nil {
+			return err
+		}
+		data = data[size:]
+	}
+	return nil
 }
 
 func (c *codes) decode(dst []float32, stream []byte, bit int64, table *levels) {
@@ -251,7 +270,7 @@ func (c *codes) wordOf(row, col int64) int64 {
 	case Flat:
 		return c.bitOf(row*c.width+col) / wordBits
 	case DownColumns:
-		return c.bitOf(col)/wordBits*c.rows + row
+		return storedPosition(row, c.bitOf(col)/wordBits, c.words.count()/c.rows, c.Shape[len(c.Shape)-2])
 	case acrossRows:
 		return (row*c.width + col) % c.words.count()
 	}

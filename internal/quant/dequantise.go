@@ -162,18 +162,33 @@ func (d *dequantiser) readAffine(ctx context.Context, blocks tensor.Box, into af
 		return nil
 	}
 	var global [1]float32
-	err := d.GlobalScale.read(ctx, region, global[:], 1)
-	for i, scale := range into.scales {
-		if d.DivideByScale {
-			scale = 1 / scale
+	for row := range blocks.Rows {
+		if matrix := d.matrixOf(blocks.Row + row); row == 0 || matrix != d.matrixOf(blocks.Row+row-1) {
+			if err := d.GlobalScale.read(ctx, tensor.Run(matrix, 1), global[:], 1); err != nil {
+				return err
+			}
 		}
-		if d.DivideByGlobal {
-			into.scales[i] = scale / global[0]
-		} else {
-			into.scales[i] = scale * global[0]
+		scales := into.scales[row*blocks.Cols:][:blocks.Cols]
+		for i, scale := range scales {
+			if d.DivideByScale {
+				scale = 1 / scale
+			}
+			if d.DivideByGlobal {
+				scales[i] = scale / global[0]
+			} else {
+				scales[i] = scale * global[0]
+			}
 		}
 	}
-	return err
+	return nil
+}
+
+// matrixOf is the matrix of a stack that a row of the grid of blocks belongs to.
+func (d *dequantiser) matrixOf(blockRow int64) int64 {
+	if len(d.grid) < 3 {
+		return 0
+	}
+	return blockRow / d.grid[len(d.grid)-2]
 }
 
 // read fills dst with the factor's values for a region of the grid.

@@ -21,22 +21,24 @@ func (d *dequantiser) explain(ctx context.Context, position int64) (tensor.Scala
 	if d.Groups.present() {
 		scalar.Terms = append(scalar.Terms, tensor.Term{Label: "group", Value: float64(columns.first)})
 	}
-	block := d.blocksOf(cell, columns).Within(d.grid[len(d.grid)-1])
+	blocks := d.blocksOf(cell, columns)
+	block := blocks.Within(d.grid[len(d.grid)-1])
 	steps := []struct {
 		Factor
+		at             tensor.Region
 		label, pattern string
 	}{
-		{d.Zeros, "zero point", "(%s − %s)"},
-		{d.Scales, "scale", timesOrOver(d.DivideByScale)},
-		{d.GlobalScale, "global scale", timesOrOver(d.DivideByGlobal)},
-		{d.Biases, "bias", "%s + %s"},
+		{d.Zeros, block, "zero point", "(%s − %s)"},
+		{d.Scales, block, "scale", timesOrOver(d.DivideByScale)},
+		{d.GlobalScale, tensor.Run(d.matrixOf(blocks.Row), 1), "global scale", timesOrOver(d.DivideByGlobal)},
+		{d.Biases, block, "bias", "%s + %s"},
 	}
 	for _, step := range steps {
 		if !step.present() {
 			continue
 		}
 		var value [1]float32
-		if err := step.read(ctx, block, value[:], 0); err != nil {
+		if err := step.read(ctx, step.at, value[:], 0); err != nil {
 			return scalar, err
 		}
 		scalar.Terms = append(scalar.Terms, tensor.Term{Label: step.label, Value: float64(value[0])})

@@ -12,6 +12,9 @@ type levels [256]float32
 // unsignedLevels makes each code itself.
 var unsignedLevels = integerLevels(8, false)
 
+// lessOneOfThreeBits restores GPTQ v1's zero points field by field, since at 3 bits they straddle words.
+var lessOneOfThreeBits = &levels{1, 2, 3, 4, 5, 6, 7, 0}
+
 var sharedLevels sync.Map // by levelsKey, since a checkpoint has many thousands of tensors and few tables
 
 type levelsKey struct {
@@ -45,9 +48,26 @@ func integerLevels(bits int, signed bool) *levels {
 }
 
 func floatLevels(dtype tensor.DType) *levels {
+	if dtype == tensor.F6E2M3 {
+		return levelsOfE2M3()
+	}
 	table := new(levels)
 	for code := range 1 << dtype.Bits() {
 		tensor.Decode(dtype, []byte{byte(code)}, table[code:code+1])
+	}
+	return table
+}
+
+// levelsOfE2M3 is here because the tensor package cannot decode 6-bit floats, for want of an order of their bits.
+func levelsOfE2M3() *levels {
+	table := new(levels)
+	for code := range 32 {
+		eighths, exponent := code&7, code>>3
+		if exponent > 0 {
+			eighths = (8 + eighths) << (exponent - 1)
+		}
+		table[code] = float32(eighths) / 8
+		table[code+32] = -table[code]
 	}
 	return table
 }

@@ -3,6 +3,7 @@
 package quant
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -46,7 +47,8 @@ type Scheme struct {
 	// Groups gives each position of the last axis its block, in place of the last of Blocks.
 	Groups Factor
 
-	// GlobalScale is one number that multiplies every scale, or with DivideByGlobal divides it.
+	// GlobalScale multiplies the scales, or with DivideByGlobal divides them. It is one number, or one for each
+	// matrix of a stack.
 	GlobalScale    Factor
 	DivideByGlobal bool
 	// DivideByScale puts ÷ in the place of ×.
@@ -72,25 +74,39 @@ func Dequantise(scheme Scheme) (tensor.Tensor, error) {
 	if err := d.findGrid(); err != nil {
 		return nil, err
 	}
+	result := d.shape
+	if scheme.Shape != nil {
+		result = scheme.Shape
+	}
+	if !result.Countable() || result.Count() != d.shape.Count() {
+		return nil, fmt.Errorf("%s codes do not make a tensor of %s", d.shape, result)
+	}
+	if scheme.Transposed && len(result) < 2 {
+		return nil, errors.New("only a matrix can be transposed")
+	}
 	recipe := tensor.Recipe{
 		Shape: d.shape, DType: d.DType, Key: d.key(), Inputs: d.planes(), Fill: d.fill, Explain: d.explain,
 	}
 	if scheme.Packing.Bits != 0 {
-		recipe.Aspects = []tensor.Plane{{Role: "codes", Tensor: d.plainCodes()}}
+		recipe.Aspects = []tensor.Plane{{Role: "codes", Tensor: scheme.arrange(d.plainCodes())}}
 	}
-	if scheme.Shape != nil {
-		if !scheme.Shape.Countable() || scheme.Shape.Count() != d.shape.Count() || scheme.Transposed {
-			return nil, fmt.Errorf("%s codes do not make a tensor of %s", d.shape, scheme.Shape)
+	return scheme.arrange(recipe), nil
+}
+
+// arrange gives a recipe for the stored order the result's shape and orientation.
+func (s *Scheme) arrange(recipe tensor.Recipe) tensor.Tensor {
+	if s.Shape != nil {
+		whole := tensor.NewComputed(recipe)
+		_, width := rowsAndWidth(s.Shape)
+		recipe.Shape = s.Shape
+		recipe.Fill = func(ctx context.Context, box tensor.Box, dst []float32) error {
+			return whole.Read32(ctx, box.Within(width), dst)
 		}
-		recipe.Shape, recipe.Width = scheme.Shape, d.width
 	}
-	if scheme.Transposed {
-		if len(d.shape) < 2 {
-			return nil, errors.New("only a matrix can be transposed")
-		}
+	if s.Transposed {
 		recipe = transposed(recipe)
 	}
-	return tensor.NewComputed(recipe), nil
+	return tensor.NewComputed(recipe)
 }
 
 // dequantiser is a Scheme that has been checked.
@@ -148,11 +164,11 @@ func (d *dequantiser) findGrid() error {
 	}
 	for _, factor := range []Factor{d.Scales, d.Zeros, d.Biases} {
 		if t := factor.values(); t != nil && t.Shape().Count() != 1 && t.Shape().Count() != d.grid.Count() {
-			return fmt.Errorf("%s has %s values for %s blocks", factor.Name, t.Shape(), d.grid)
+			return fmt.Errorf("%s values do not fit %s blocks", t.Shape(), d.grid)
 		}
 	}
-	if t := d.GlobalScale.values(); t != nil && t.Shape().Count() != 1 {
-		return fmt.Errorf("%s has %s values, not one", d.GlobalScale.Name, t.Shape())
+	if t := d.GlobalScale.values(); t != nil && t.Shape().Count() != 1 && t.Shape().Count() != d.grid[:max(rank-2, 0)].Count() {
+		return fmt.Errorf("global scales of %s do not fit a tensor of %s", t.Shape(), d.shape)
 	}
 	return nil
 }
@@ -197,15 +213,9 @@ func (d *dequantiser) key() string {
 }
 
 // plainCodes is the codes as numbers, even where they stand for floats.
-func (d *dequantiser) plainCodes() tensor.Tensor {
+func (d *dequantiser) plainCodes() tensor.Recipe {
 	plain := *d.codes
 	plain.Float = ""
 	plain.table = levelsOf(plain.Packing)
-	codes := plain.asTensor(tensor.Plane{Role: "packed", Name: d.Packed.Name, Tensor: d.Packed.Stored})
-	if d.Shape != nil {
-		if view, err := tensor.NewView(codes, d.Shape, 0, tensor.Step{Count: d.shape.Count(), Stride: 1}); err == nil {
-			return view
-		}
-	}
-	return codes
+	return plain.recipe(d.Packed.plane("packed"))
 }

@@ -2,6 +2,7 @@ package quant
 
 import (
 	"context"
+	"iter"
 	"slices"
 
 	"tensormorph/internal/tensor"
@@ -25,32 +26,45 @@ func transposedShape(shape tensor.Shape) tensor.Shape {
 	return turned
 }
 
-// transposed turns each matrix of a recipe's stack, and of its aspects.
+// transposed turns each matrix of a recipe's stack.
 func transposed(stored tensor.Recipe) tensor.Recipe {
 	rank := len(stored.Shape)
 	height, width := stored.Shape[rank-2], stored.Shape[rank-1]
 	turned := stored
-	turned.Shape, turned.Key, turned.Aspects = transposedShape(stored.Shape), stored.Key+" transposed", nil
-	for _, aspect := range stored.Aspects {
-		turned.Aspects = append(turned.Aspects, tensor.Plane{Role: aspect.Role, Tensor: Transpose(aspect.Tensor)})
-	}
+	turned.Shape, turned.Key = transposedShape(stored.Shape), stored.Key+" transposed"
 	turned.Fill = func(ctx context.Context, box tensor.Box, dst []float32) error {
-		for row, end := box.Row, box.Row+box.Rows; row < end; {
-			part := tensor.Box{Row: row/width*height + box.Col, Col: row % width, Rows: box.Cols}
-			part.Cols = min(end-row, width-part.Col)
+		for part := range storedBoxes(box, height, width) {
 			values, release := tensor.Scratch[float32](part.Count())
 			err := stored.Fill(ctx, part, values)
 			tensor.Transpose(dst, values, part.Rows, part.Cols)
 			if release(); err != nil {
 				return err
 			}
-			dst, row = dst[part.Count():], row+part.Cols
+			dst = dst[part.Count():]
 		}
 		return nil
 	}
 	turned.Explain = func(ctx context.Context, position int64) (tensor.Scalar, error) {
-		row, col := position/height, position%height
-		return stored.Explain(ctx, (row/width*height+col)*width+row%width)
+		return stored.Explain(ctx, storedPosition(position/height, position%height, height, width))
 	}
 	return turned
+}
+
+// storedBoxes finds a box of a transposed stack in the stored matrices of height × width, one matrix at a time.
+func storedBoxes(box tensor.Box, height, width int64) iter.Seq[tensor.Box] {
+	return func(yield func(tensor.Box) bool) {
+		for row, end := box.Row, box.Row+box.Rows; row < end; {
+			part := tensor.Box{Row: row/width*height + box.Col, Col: row % width, Rows: box.Cols}
+			part.Cols = min(end-row, width-part.Col)
+			if !yield(part) {
+				return
+			}
+			row += part.Cols
+		}
+	}
+}
+
+// storedPosition is storedBoxes for one cell.
+func storedPosition(row, col, height, width int64) int64 {
+	return (row/width*height+col)*width + row%width
 }
