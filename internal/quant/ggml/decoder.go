@@ -30,7 +30,8 @@ func (t *Type) batchBlocks() int { return batchValues / t.BlockValues }
 // decoder is a block type, compiled.
 type decoder struct {
 	unpack         unpacker
-	levels, codes  [256]float32
+	expand         expander
+	codes          [256]float32 // as their plane shows them
 	scales, biases reader
 	groupValues    int // those that share a scale
 }
@@ -51,9 +52,11 @@ func (t *Type) compile() *decoder {
 		d.biases = t.bias.reader(t)
 	}
 	_, shown := t.coding.codes()
+	var levels [256]float32
 	for unpacked := range 256 {
-		d.levels[unpacked], d.codes[unpacked] = t.coding.level(byte(unpacked)), shown(byte(unpacked))
+		levels[unpacked], d.codes[unpacked] = t.coding.level(byte(unpacked)), shown(byte(unpacked))
 	}
+	d.expand = fastestExpander(t.coding, &levels, d.groupValues)
 	return d
 }
 
@@ -68,18 +71,13 @@ type stage struct {
 func (d *decoder) readValues(b *batch, dst []float32, blocks []byte) {
 	codes, groups := b.codes[:len(dst)/8], len(dst)/d.groupValues
 	d.unpack(b, codes, blocks)
-	d.scales(b, b.scales[:groups], blocks)
+	scales, biases := b.scales[:groups], noBiases
+	d.scales(b, scales, blocks)
 	if d.biases != nil {
-		d.biases(b, b.biases[:groups], blocks)
+		biases = b.biases[:groups]
+		d.biases(b, biases, blocks)
 	}
-	for group := range groups {
-		bias := negativeZero
-		if d.biases != nil {
-			bias = b.biases[group]
-		}
-		start := group * d.groupValues
-		expand(dst[start:][:d.groupValues], b.codeBytes()[start:], &d.levels, b.scales[group], bias)
-	}
+	d.expand(dst, b.codeBytes()[:], scales, biases)
 }
 
 func (d *decoder) readCodes(b *batch, dst []float32, blocks []byte) {

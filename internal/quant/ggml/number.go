@@ -3,6 +3,7 @@ package ggml
 import (
 	"encoding/binary"
 	"fmt"
+	"math/bits"
 )
 
 // field is a run of bits that each of a block's codes, or each of its scales, has.
@@ -43,11 +44,11 @@ func (f field) firstBit(i int) int {
 // number is an unsigned integer whose bits lie in some fields, the least significant first.
 type number []field
 
-func (n number) width() (bits int) {
+func (n number) width() (total int) {
 	for _, part := range n {
-		bits += part.width
+		total += part.width
 	}
-	return bits
+	return total
 }
 
 // read returns a block's i-th number, bit by bit.
@@ -67,17 +68,16 @@ func (n number) binary(value uint32) string { return fmt.Sprintf("%0*b", n.width
 // offset is the byte of a block that holds the lowest bit of its i-th number.
 func (n number) offset(i int) int { return n[0].firstBit(i) / 8 }
 
-// load fetches bits from a batch: the word at a byte, shifted down.
+// load fetches bits from a batch: the word at a byte, turned left until the field has its place in the number.
 type load struct {
-	at    uint16
-	shift uint8
+	at   uint16
+	turn int16
 }
 
-// pass fetches one field of every number of a batch, and moves it up to its place in the number.
+// pass fetches one field of every number of a batch.
 type pass struct {
 	loads []load
-	mask  uint64
-	up    uint8
+	mask  uint32 // of the field's place in the number
 }
 
 // gatherer is a number compiled for a batch of blocks.
@@ -93,9 +93,9 @@ func (n number) compile(t *Type, count int) gatherer {
 			bit := part.firstBit(i % count)
 			// Near the end of a block the word starts earlier, so that it stays inside.
 			at := min(bit/8, t.BlockBytes-4)
-			loads[i] = load{at: uint16(i/count*t.BlockBytes + at), shift: uint8(bit - 8*at)}
+			loads[i] = load{at: uint16(i/count*t.BlockBytes + at), turn: int16(up - (bit - 8*at))}
 		}
-		passes = append(passes, pass{loads: loads, mask: 1<<part.width - 1, up: uint8(up)})
+		passes = append(passes, pass{loads: loads, mask: (1<<part.width - 1) << up})
 		up += part.width
 	}
 	return passes
@@ -105,10 +105,9 @@ func (n number) compile(t *Type, count int) gatherer {
 func (g gatherer) gather(dst []uint32, blocks []byte) {
 	clear(dst)
 	for _, p := range g {
-		mask, up := uint32(p.mask), p.up&31
 		for i, l := range p.loads[:len(dst)] {
 			at := int(l.at)
-			dst[i] |= binary.LittleEndian.Uint32(blocks[at:at+4:at+4]) >> (l.shift & 31) & mask << up
+			dst[i] |= bits.RotateLeft32(binary.LittleEndian.Uint32(blocks[at:at+4:at+4]), int(l.turn)) & p.mask
 		}
 	}
 }

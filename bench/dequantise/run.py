@@ -1,0 +1,105 @@
+"""Times `tmorph stats` against gguf's dequantiser plus NumPy on the same warm files, and checks that they agree.
+
+    python bench/dequantise/run.py [--runs 3] [--layers 22] [FILE ...]
+
+Needs gguf. Without a FILE it writes one each of Q4_K, Q6_K and Q8_0 into a temporary folder, with 1.1 billion values.
+"""
+
+# A child's peak memory counts from its parent's, so whatever needs NumPy runs in a process of its own.
+import argparse
+import json
+import math
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+HERE = Path(__file__).resolve().parent
+# The baseline sums in float32, and down a column it does not sum pairwise.
+TOLERANCE = 1e-4
+
+
+@dataclass
+class Run:
+    seconds: float
+    cpu_seconds: float
+    peak_mebibytes: float
+    printed: dict[str, Any]
+
+
+def measure(*command: str | Path, **environment: str) -> Run:
+    start = time.perf_counter()
+    with subprocess.Popen(command, stdout=subprocess.PIPE, env=os.environ | environment) as process:
+        assert process.stdout
+        printed = process.stdout.read()
+        _, status, usage = os.wait4(process.pid, 0)
+    seconds = time.perf_counter() - start
+    if status != 0:
+        sys.exit(f"{command} failed")
+    peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return Run(seconds, usage.ru_utime + usage.ru_stime, peak_bytes / 2**20, json.loads(printed))
+
+
+def run_tmorph(tmorph: Path, file: Path) -> Run:
+    with tempfile.TemporaryDirectory() as cache:
+        return measure(tmorph, "stats", "--json", file, TMORPH_CACHE=cache)
+
+
+def run_baseline(file: Path) -> Run:
+    run = measure(sys.executable, HERE / "baseline.py", file)
+    run.seconds, run.cpu_seconds = run.printed["seconds"], run.printed["cpu_seconds"]
+    return run
+
+
+def check_agreement(ours: Run, theirs: Run) -> None:
+    by_name = {tensor["name"]: tensor for tensor in ours.printed["tensors"]}
+    for name, figures in theirs.printed["tensors"].items():
+        for key, expected in figures.items():
+            size = figures["mean_abs"] if key == "mean" else abs(expected)
+            if not abs(by_name[name][key] - expected) <= TOLERANCE * size:
+                sys.exit(f"{name}: {key} is {by_name[name][key]}, and {expected} by NumPy")
+
+
+def compare(tmorph: Path, file: Path, runs: int) -> None:
+    warming = run_tmorph(tmorph, file)
+    values = sum(math.prod(tensor["shape"]) for tensor in warming.printed["tensors"])
+    pairs = [(run_tmorph(tmorph, file), run_baseline(file)) for _ in range(runs)]
+    check_agreement(*pairs[0])
+    print(f"{file.name}: {values:,} values, {os.cpu_count()} cores, {runs} pairs of runs: median (lowest to highest)")
+    lines = {
+        "tmorph, s": [ours.seconds for ours, _ in pairs],
+        "gguf + NumPy, s": [theirs.seconds for _, theirs in pairs],
+        "times as fast": [theirs.seconds / ours.seconds for ours, theirs in pairs],
+        "times as fast, by CPU time": [theirs.cpu_seconds / ours.cpu_seconds for ours, theirs in pairs],
+        "tmorph's peak, MiB": [ours.peak_mebibytes for ours, _ in pairs],
+        "gguf + NumPy's peak, MiB": [theirs.peak_mebibytes for _, theirs in pairs],
+    }
+    for label, found in lines.items():
+        print(f"  {label:27} {statistics.median(found):8.2f} ({min(found):.2f} to {max(found):.2f})", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("files", nargs="*", type=Path, metavar="FILE")
+    parser.add_argument("--runs", type=int, default=3, help="pairs of runs for each file")
+    parser.add_argument("--layers", type=int, default=22, help="of a file that is written; each has 44 million values")
+    args = parser.parse_args()
+    with tempfile.TemporaryDirectory(prefix="tmorph-bench-") as folder:
+        tmorph = Path(folder, "tmorph")
+        subprocess.run(["go", "build", "-o", tmorph, "tensormorph/cmd/tmorph"], cwd=HERE, check=True)
+        for file in args.files:
+            compare(tmorph, file, args.runs)
+        for kind in [] if args.files else ["Q4_K", "Q6_K", "Q8_0"]:
+            file = Path(folder, f"{kind}.gguf")
+            subprocess.run([sys.executable, HERE / "write.py", kind, str(args.layers), file], check=True)
+            compare(tmorph, file, args.runs)
+            file.unlink()
+
+
+if __name__ == "__main__":
+    main()
