@@ -100,11 +100,11 @@ func (r *reading) isConstant() bool {
 	case literal.MatchString(r.Name):
 		return true
 	case r.isOperand:
-		return false
+		return strings.HasPrefix(r.role.leaf, runningPrefix)
 	case isIndex(r.Tensor.DType()) || (len(r.arrivals) > 0 && !slices.ContainsFunc(r.arrivals, isNoScale)):
 		return true
 	case r.isNamed:
-		return shape.Count() <= 1 && !strings.Contains(r.Name, ".")
+		return shape.Count() <= 1 && (!strings.Contains(r.Name, ".") || len(r.arrivals) == 0)
 	}
 	// An exporter precomputes what depends on parameters alone, such as 1 + a norm's gain.
 	isVector := shape.Count() > 1 && slices.Contains(shape, shape.Count())
@@ -121,7 +121,7 @@ func isNoScale(a arrival) bool {
 func (r *reading) inferName(known spellings, readingOf map[*entry]*reading) {
 	switch {
 	case r.evidence != "":
-	case r.Buffer:
+	case r.Buffer && (!r.isOperand || literal.MatchString(r.Name)):
 		r.ReadAs = r.constantName()
 	case r.isNamed:
 		r.respell(known)
@@ -129,7 +129,7 @@ func (r *reading) inferName(known spellings, readingOf map[*entry]*reading) {
 		r.nameOperand(known, readingOf)
 	case len(r.arrivals) > 0:
 		if module, evidence := r.arrivals[0].module(); module != "" {
-			r.ReadAs, r.evidence = known.apply(module)+"."+r.arrivals[0].word(), evidence
+			r.ReadAs, r.evidence = known.apply(module)+"."+lastStep(strings.TrimPrefix(r.Name, "onnx::")), evidence
 		}
 	}
 }
@@ -143,17 +143,18 @@ func (r *reading) constantName() string {
 	if len(r.arrivals) > 0 {
 		operator = cmp.Or(oneWord(r.arrivals[0].op), "unknown")
 	}
-	return constantsGroup + "." + operator + "." + oneWord(strings.Replace(r.Name, "_output_0", "", 1))
+	return constantsGroup + "." + operator + "." + oneWord(r.Name)
 }
 
 func oneWord(name string) string {
-	return separator.ReplaceAllString(strings.TrimPrefix(shorten(name), "/"), "$1-")
+	name = strings.Replace(strings.TrimPrefix(shorten(name), "/"), "_output_0", "", 1)
+	return separator.ReplaceAllString(name, "$1-")
 }
 
+func lastStep(name string) string { return oneWord(name[strings.LastIndexByte(name, '/')+1:]) }
+
 // word tells a node from the others of its module.
-func (n *node) word() string {
-	return oneWord(cmp.Or(n.name[strings.LastIndexByte(n.name, '/')+1:], n.op))
-}
+func (n *node) word() string { return cmp.Or(lastStep(n.name), n.op) }
 
 // respell mends the two kinds of name that look like the original's, and are not.
 func (r *reading) respell(known spellings) {
@@ -220,7 +221,7 @@ func (r *reading) explain() string {
 	text := fmt.Sprintf("Read as %s, from %s.", r.ReadAs, r.evidence)
 	switch {
 	case r.InOut:
-		text += " Its axes are in × out, the transpose of a torch Linear's."
+		text += " It is stored as in × out, which for a torch Linear is transposed."
 	case r.isOperand && strings.Contains(r.role.op, "Conv"):
 		text += " The exporter may have folded a batch norm or a weight norm into its values."
 	case !r.isOperand && lastWord(r.ReadAs) != biasLeaf:

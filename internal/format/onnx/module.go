@@ -19,7 +19,7 @@ func (n *node) module() (path, evidence string) {
 	return "", ""
 }
 
-// moduleInScopes reads a Python list such as [”, 'encoder', 'encoder.fc', 'linear'], whose last item is the node.
+// moduleInScopes reads a Python list of ever longer paths, whose last item is the node.
 func moduleInScopes(list string) string {
 	items := strings.Split(list, ", ")
 	if len(items) < 2 {

@@ -27,6 +27,8 @@ type operand struct {
 const (
 	weightLeaf = "weight"
 	biasLeaf   = "bias"
+	// runningPrefix begins the leaves that are statistics, and not trained.
+	runningPrefix = "running_"
 )
 
 func plain(input int, leaf string, axes axes) operand {
@@ -65,7 +67,6 @@ var operandsByType = map[string][]operand{
 	"ConvTranspose":                {weight(1, unknownAxes), bias(2)},
 	"Gather":                       {weight(0, table)},
 	"PRelu":                        {weight(1, unknownAxes)},
-	"BatchNormalization":           normOperands,
 	"GroupNormalization":           normOperands,
 	"LayerNormalization":           normOperands,
 	"RMSNormalization":             normOperands,
@@ -73,6 +74,9 @@ var operandsByType = map[string][]operand{
 	"GRU":                          recurrentOperands,
 	"LSTM":                         recurrentOperands,
 	"RNN":                          recurrentOperands,
+	"BatchNormalization": {
+		weight(1, unknownAxes), bias(2), plain(3, runningPrefix+"mean", unknownAxes), plain(4, runningPrefix+"var", unknownAxes),
+	},
 
 	"MatMulNBits":           {weight(1, outIn).scaled(2, 3), bias(5)},
 	"MatMulBnb4":            {weight(1, outIn).scaled(2, absent)},
