@@ -13,9 +13,17 @@ import (
 
 // Build returns the graph of any inventory. It reads no values.
 func Build(inventory model.Inventory) *model.Graph {
+	// Only an adapter has derived tensors.
+	return build(inventory, slices.ContainsFunc(inventory.Entries, func(entry model.Entry) bool { return entry.Derived }))
+}
+
+// BuildPartial is Build for a few of a model's tensors, which get the addresses that they have in the whole.
+func BuildPartial(inventory model.Inventory) *model.Graph { return build(inventory, true) }
+
+func build(inventory model.Inventory, partial bool) *model.Graph {
 	entries, storedName := renamed(inventory.Entries)
 	patterns := patternsOf(entries)
-	s := surveyOf(patterns, inventory.Config)
+	s := surveyOf(patterns, inventory.Config, partial)
 	builder := model.NewBuilder(inventory.Name, len(inventory.Entries))
 	var words []word
 	var levels []model.Level
@@ -23,7 +31,11 @@ func Build(inventory model.Inventory) *model.Graph {
 		for _, entry := range p.entries {
 			words = splitName(words, entry.Name)
 			levels = p.appendLevels(levels[:0], entry.Name, words)
-			builder.Add(storedName(entry.Name), p.place(*entry, words[len(words)-1], levels))
+			name, placement := storedName(entry.Name), p.place(*entry, words[len(words)-1], levels)
+			if name != entry.Name {
+				placement.Values.ReadAs = entry.Name
+			}
+			builder.Add(name, placement)
 		}
 	}
 	ties := s.ties(inventory.Metadata, entries)
@@ -86,7 +98,9 @@ func (p *pattern) place(entry model.Entry, last word, levels []model.Level) mode
 		return placement
 	}
 	values.Buffer = entry.Buffer || p.rule.role.buffer
-	if p.rule.role.block == model.BlockNorm && p.tower.gainFromOne && p.tower.claims(p.tower.config) {
+	isGain := p.rule.role.block == model.BlockNorm && p.leaf == weightLeaf
+	if isGain && p.tower.gainFromOne && !p.rule.wholeGain && p.tower.claims(p.tower.config) {
+		values.GainFromOne = true
 		own.Role += " (the gain is 1 + the stored value)"
 	}
 	if f := p.stack.formOf(p, entry); f != nil {

@@ -31,7 +31,7 @@ var wordHints = hintsOf(map[string]hint{
 	"multi_modal_projector mm_projector":  {"", "projector", rankProjector},
 	"lora_a lora_down lora_embedding_a":   {"", "LoRA factor A", rankBody},
 	"lora_b lora_up lora_embedding_b":     {"", "LoRA factor B", rankBody + 1},
-	"wte wpe cls_token stem":              {model.BlockEmbedding, "", rankInput},
+	"wte wpe cls_token stem token_embd":   {model.BlockEmbedding, "", rankInput},
 	"conv_in conv_stem":                   {model.BlockConvolution, "convolution", rankInput + turn},
 	"ln ln_":                              {model.BlockNorm, "norm", rankBody},
 	"bn":                                  {model.BlockNorm, "batch norm", rankBody + 3},

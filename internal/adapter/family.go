@@ -11,10 +11,11 @@ type family struct {
 	name  string
 	types string // the model_type values of its configs, the usual one first
 	table table
+	gguf  table // the names that llama.cpp gives it, if any
 
 	ties        []tie
 	tiedHead    bool // the head shares the token embedding unless the config says otherwise
-	gainFromOne bool // a norm multiplies by 1 + what is stored
+	gainFromOne bool // a norm multiplies by 1 + what is stored, except in GGUF
 }
 
 // table maps the start of a stored name, less its prefix, to an address. The longest start that fits is used, and
@@ -23,14 +24,16 @@ type family struct {
 //	transposed   the matrix is stored as [in, out]
 //	by-head      q, k and v are fused head by head
 //	gated        each head's query is followed by a gate for its output
+//	undivided    the heads do not divide the rows as the role has it
 //	alternating  gate and up take turns along the axis
 //	bias         the name is that of a bias, with no ".bias" to follow
 type table map[string]string
 
 // tie lists stored names that mean the same weights. The first that is present is the original.
 type tie struct {
-	names  string
-	beside string // if set, a name that must be present too, such as the bias of an absent head
+	names      string
+	beside     string // if set, a name that must be present too, such as the bias of an absent head
+	onlyAbsent bool   // a copy that is stored counts as weights of its own
 }
 
 // families are tried in order, so of two that fit a checkpoint equally well, the plainer comes first.
@@ -77,19 +80,24 @@ func compileFamilies(list ...family) []*reader {
 	for i, f := range list {
 		readers[i] = &reader{family: f, typeList: strings.Fields(f.types), rules: map[string]*rule{}}
 		for name, target := range f.table {
-			readers[i].add(strings.ReplaceAll(name, "."+numberMark, numberMark), target)
+			readers[i].add(name, target)
+		}
+		for name, target := range f.gguf {
+			readers[i].add(name, target).wholeGain = true
 		}
 	}
 	return readers
 }
 
-func (r *reader) add(start, target string) {
+func (r *reader) add(name, target string) *rule {
+	start := strings.ReplaceAll(name, "."+numberMark, numberMark)
 	r.rules[start] = compileRule(start, target)
 	for at := range start {
 		if _, known := r.rules[start[:at]]; start[at] == '.' && !known {
 			r.rules[start[:at]] = nil
 		}
 	}
+	return r.rules[start]
 }
 
 // ruleFor finds the rule for the longest start of a pattern, or nil.

@@ -43,6 +43,7 @@ var bert = family{
 			"lm_head.decoder":    "head",
 		},
 	),
+	gguf: ggufBERT,
 	ties: []tie{
 		{names: "embeddings.word_embeddings.weight cls.predictions.decoder.weight", beside: "cls.predictions.bias"},
 		{names: "embeddings.word_embeddings.weight lm_head.decoder.weight", beside: "lm_head.bias"},

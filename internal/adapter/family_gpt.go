@@ -16,20 +16,25 @@ var gpt2 = family{
 			under("mlp", "mlp", table{"c_fc": "up transposed", "c_proj": "down transposed"}),
 		),
 	),
-	ties: []tie{{names: "wte.weight lm_head.weight"}}, tiedHead: true,
+	gguf: ggufWith(),
+	ties: []tie{{names: "wte.weight lm_head.weight"}, ggufTie}, tiedHead: true,
 }
+
+var neoXLayer = merged(
+	table{"input_layernorm": "attn_norm", "post_attention_layernorm": "mlp_norm"},
+	under("attention", "attn", table{"query_key_value": "qkv by-head", "dense": "o", "bias": "mask"}),
+	under("mlp", "mlp", table{"dense_h_to_4h": "up", "dense_4h_to_h": "down"}),
+)
 
 var gptNeoX = family{
 	name: "GPT-NeoX", types: "gpt_neox",
 	table: merged(
 		table{"embed_in": "embed/token", "final_layer_norm": "final_norm", "embed_out": "head", "lm_head": "head"},
-		inLayers("layers",
-			table{"input_layernorm": "attn_norm", "post_attention_layernorm": "mlp_norm"},
-			under("attention", "attn", table{"query_key_value": "qkv by-head", "dense": "o", "bias": "mask"}),
-			under("mlp", "mlp", table{"dense_h_to_4h": "up", "dense_4h_to_h": "down"}),
-		),
+		inLayers("layers", neoXLayer),
+		inLayers("h", neoXLayer), // MLX
 	),
-	ties: []tie{{names: "embed_in.weight embed_out.weight lm_head.weight"}},
+	gguf: ggufWith(),
+	ties: []tie{{names: "embed_in.weight embed_out.weight lm_head.weight"}, ggufTie},
 }
 
 // OPT is BART's decoder alone. Its 350M model has no final norm, and norms after its blocks.

@@ -8,7 +8,7 @@ var (
 	separateHeads = table{"q_proj": "q", "k_proj": "k", "v_proj": "v", "o_proj": "o", "out_proj": "o"}
 	headNorms     = table{"self_attn.q_norm": "attn/q_norm", "self_attn.k_norm": "attn/k_norm"}
 
-	llamaTies = []tie{{names: "embed_tokens.weight lm_head.weight"}}
+	llamaTies = []tie{{names: "embed_tokens.weight lm_head.weight"}, ggufTie}
 )
 
 // llamaWith is Llama's table, with more rows for its layers.
@@ -40,18 +40,21 @@ func nativeLlamaWith(layer ...table) table {
 var llama = family{
 	name: "Llama", types: "llama mistral",
 	table: merged(llamaWith(), nativeLlamaWith()),
+	gguf:  ggufWith(),
 	ties:  llamaTies,
 }
 
 var qwen = family{
-	name: "Qwen", types: "qwen3 qwen2 qwen3_vl_text qwen2_vl_text qwen2_5_vl_text qwen2_vl qwen2_5_vl",
+	name: "Qwen", types: "qwen3 qwen2 qwen3_vl_text qwen2_vl_text qwen2_5_vl_text qwen3_vl qwen2_vl qwen2_5_vl",
 	table: llamaWith(headNorms),
+	gguf:  ggufWith(),
 	ties:  llamaTies,
 }
 
 var gemma = family{
 	name: "Gemma", types: "gemma",
 	table: llamaWith(),
+	gguf:  ggufWith(),
 	ties:  llamaTies, tiedHead: true, gainFromOne: true,
 }
 
@@ -62,11 +65,13 @@ var gemma2 = family{
 		"pre_feedforward_layernorm":  "mlp_norm",
 		"post_feedforward_layernorm": "mlp_out_norm",
 	}),
+	gguf: ggufWith(table{"post_attention_norm": "attn_out_norm", "post_ffw_norm": "mlp_out_norm"}),
 	ties: llamaTies, tiedHead: true, gainFromOne: true,
 }
 
 var phi3 = family{
 	name: "Phi-3", types: "phi3",
 	table: llamaWith(table{"self_attn.qkv_proj": "attn/qkv", "mlp.gate_up_proj": "mlp/gate_up"}),
+	gguf:  ggufWith(table{"ffn_up": "mlp/gate_up"}),
 	ties:  llamaTies,
 }

@@ -5,6 +5,9 @@ var (
 	stackedExperts = under("experts", "experts", table{"gate_up_proj": "gate_up", "down_proj": "down"})
 
 	mlxExperts = under("switch_mlp", "experts", gatedMLP)
+
+	// mlxSplitStacks is how MLX stores the stacks that their originals fuse and transpose.
+	mlxSplitStacks = table{"gate_proj": "gate", "up_proj": "up", "down_proj.weight": "down"}
 )
 
 // mixtureInMLP is for the families whose layers keep either a dense block or a mixture under the word "mlp".
@@ -26,14 +29,16 @@ var qwenMixture = mixtureInMLP(
 )
 
 var qwenMoE = family{
-	name: "Qwen-MoE", types: "qwen3_moe qwen2_moe qwen3_vl_moe_text",
+	name: "Qwen-MoE", types: "qwen3_moe qwen2_moe qwen3_vl_moe_text qwen3_vl_moe",
 	table: llamaWith(headNorms, qwenMixture),
+	gguf:  ggufWith(),
 	ties:  llamaTies,
 }
 
 var qwenNext = family{
-	name: "Qwen3-Next", types: "qwen3_next qwen3_5_text qwen3_5_moe_text",
+	name: "Qwen3-Next", types: "qwen3_next qwen3_5_text qwen3_5_moe_text qwen3_5 qwen3_5_moe",
 	table: llamaWith(headNorms, qwenMixture, table{"self_attn.q_proj": "attn/q gated"}),
+	gguf:  ggufWith(table{"attn_q": "attn/q gated", "attn_qkv": "attn/qkv undivided"}),
 	ties:  llamaTies, gainFromOne: true,
 }
 
@@ -45,6 +50,7 @@ var mixtral = family{
 		llamaWith(under("block_sparse_moe", "moe", mixtralBlock), mixtureInMLP()),
 		nativeLlamaWith(under("feed_forward", "moe", mixtralBlock)),
 	),
+	gguf: ggufWith(),
 	ties: llamaTies,
 }
 
@@ -58,6 +64,8 @@ var deepSeek = family{
 			"kv_a_proj_with_mqa": "kv_a",
 			"kv_a_layernorm":     "kv_a_norm",
 			"kv_b_proj":          "kv_b",
+			"embed_q":            "k_b", // MLX
+			"unembed_out":        "v_b",
 		}),
 		mixtureInMLP(
 			under("shared_experts", "shared", gatedMLP),
@@ -73,6 +81,7 @@ var deepSeek = family{
 			"shared_head.head": "head",
 		},
 	),
+	gguf: ggufWith(),
 	ties: llamaTies,
 }
 
@@ -80,13 +89,14 @@ var gptOSS = family{
 	name: "gpt-oss", types: "gpt_oss",
 	table: llamaWith(
 		table{"self_attn.sinks": "attn/sinks", "mlp.router": "moe/router"},
-		under("mlp.experts", "moe/experts", table{
+		under("mlp.experts", "moe/experts", mlxSplitStacks, table{
 			"gate_up_proj":      "gate_up alternating transposed",
 			"gate_up_proj_bias": "gate_up alternating bias",
 			"down_proj":         "down transposed",
 			"down_proj_bias":    "down bias",
 		}),
 	),
+	gguf: ggufWith(),
 	ties: llamaTies,
 }
 
@@ -95,11 +105,15 @@ var llama4 = family{
 	table: llamaWith(
 		under("feed_forward", "moe",
 			table{"router": "router"},
-			under("experts", "experts", table{"gate_up_proj": "gate_up transposed", "down_proj": "down transposed"}),
+			under("experts", "experts",
+				mlxSplitStacks,
+				table{"gate_up_proj": "gate_up transposed", "down_proj": "down transposed"},
+			),
 			under("shared_expert", "shared", gatedMLP),
 		),
 		under("feed_forward", "mlp", gatedMLP),
 	),
+	gguf: ggufWith(),
 	ties: llamaTies,
 }
 
@@ -109,8 +123,13 @@ var graniteMoE = family{
 	name: "Granite MoE", types: "granitemoe granitemoeshared",
 	table: llamaWith(
 		under("block_sparse_moe", "moe/experts", graniteMLP),
-		under("block_sparse_moe", "moe", table{"router": "router", "router.layer": "router"}, stackedExperts),
+		under("block_sparse_moe", "moe",
+			table{"router": "router", "router.layer": "router"},
+			stackedExperts,
+			mlxExperts,
+		),
 		under("shared_mlp", "moe/shared", graniteMLP),
 	),
+	gguf: ggufWith(),
 	ties: llamaTies,
 }

@@ -34,7 +34,8 @@ func t5With(feedForward table) table {
 var t5 = family{
 	name: "T5", types: "t5 mt5 umt5",
 	table: t5With(under("DenseReluDense", "mlp", t5MLP)),
-	ties:  []tie{{names: sharedEmbedding}}, tiedHead: true,
+	gguf:  ggufT5(),
+	ties:  []tie{{names: sharedEmbedding}, ggufTie}, tiedHead: true,
 }
 
 var switchTransformer = family{

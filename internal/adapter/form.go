@@ -38,17 +38,24 @@ func formOf(r *rule, leaf string, entry model.Entry, flipped bool) *form {
 	}
 	f.rowAxis, f.colAxis = len(f.meanings), len(f.meanings)+1
 	f.meanings = append(f.meanings, own...)
+	inOut := r.transposed != (flipped && r.mayFlip())
+	if statesOrientation(entry) {
+		inOut = entry.InOut
+	}
 	switch {
 	case len(f.meanings) != len(f.shape):
 		return nil
 	case len(own) == 1:
 		f.colAxis = noAxis
-	case entry.InOut || r.transposed != (flipped && r.mayFlip()):
+	case inOut && len(own) == 2:
 		slices.Reverse(f.meanings[f.rowAxis:])
 		f.rowAxis, f.colAxis = f.colAxis, f.rowAxis
 	}
 	return f
 }
+
+// statesOrientation is true if the entry's InOut overrules the table.
+func statesOrientation(entry model.Entry) bool { return entry.InOut || entry.Derived }
 
 // mayFlip is true for the matrices that files of one family store either way round.
 func (r *rule) mayFlip() bool { return r.transposed || r.stacked }
@@ -89,7 +96,7 @@ func (f *form) describe(placement *model.Placement, h heads) {
 		values.Axes[axis] = d.axis(f.meanings[axis])
 	}
 	switch {
-	case f.rule.stacked && f.colAxis != noAxis:
+	case f.rule.stacked && f.colAxis != noAxis, f.rule.role.joined != "":
 		values.Layout = tensor.StackLayout(f.shape)
 	case slices.Contains(f.meanings, axisKernel):
 		cols := f.shape[f.colAxis:].Count()

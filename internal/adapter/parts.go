@@ -25,6 +25,9 @@ func (f *form) parts(whole model.Placement, rows division) []*model.Node {
 	if f.shape.Count() == 0 {
 		return nil
 	}
+	if f.rule.role.joined != "" && f.colAxis != noAxis {
+		return []*model.Node{f.joinHeads(whole)}
+	}
 	var parts []*model.Node
 	if !f.rule.stacked {
 		for _, s := range shares {
@@ -60,19 +63,40 @@ func (f *form) shares(rows division) []share {
 }
 
 func (f *form) part(whole model.Placement, s share, expert int64) *model.Node {
-	// The levels end in [experts,] role, leaf.
-	levels := slices.Clone(whole.Levels)
-	changed := len(levels) - 2
-	levels[changed] = s.role.levelWithin(levels[changed].Block)
-	roleLevel := levels[changed]
-
 	axes := slices.Clone(whole.Values.Axes)
 	axes[f.rowAxis] = s.rowAxis
 	if f.rule.stacked {
-		changed--
-		levels[changed], axes = numbered(model.KindExpert, expert), axes[1:]
+		axes = axes[1:]
 	}
-	view := f.view(whole.Values.Tensor, s, expert)
+	part := newPart(whole, s.role, expert, f.view(whole.Values.Tensor, s, expert), axes)
+	part.Share = model.Share{Start: s.start, Length: s.length, Period: f.rows() / s.rounds}
+	return part
+}
+
+// joinHeads sees a stack of one matrix for each head as the [out, in] matrix from which it was cut.
+func (f *form) joinHeads(whole model.Placement) *model.Node {
+	step := func(meaning string) tensor.Step {
+		axis := slices.Index(f.meanings, meaning)
+		return tensor.Step{Count: f.shape[axis], Stride: f.shape[axis+1:].Count()}
+	}
+	head, out, in := step(axisHead), step(axisOut), step(axisIn)
+	shape := tensor.Shape{head.Count * out.Count, in.Count}
+	rows := once(piece{length: shape[0], unit: unitHead, unitLength: out.Count})
+	axes := []model.Axis{rows.axis(axisOut), {Meaning: axisIn}}
+	view := viewOf(whole.Values.Tensor, shape, 0, head, out, in)
+	return newPart(whole, roles[f.rule.role.joined], model.Unnumbered, view, axes)
+}
+
+func newPart(whole model.Placement, r *role, expert int64, view tensor.Tensor, axes []model.Axis) *model.Node {
+	// The levels end in [experts,] role, leaf.
+	levels := slices.Clone(whole.Levels)
+	changed := len(levels) - 2
+	levels[changed] = r.levelWithin(levels[changed].Block)
+	roleLevel := levels[changed]
+	if expert != model.Unnumbered {
+		changed--
+		levels[changed] = numbered(model.KindExpert, expert)
+	}
 	return &model.Node{
 		Kind: model.KindPart, Label: model.PathOf(levels[changed:]),
 		Path: model.PathOf(levels), Address: model.AddressOf(levels),
@@ -102,6 +126,10 @@ func (f *form) view(base tensor.Tensor, s share, expert int64) tensor.Tensor {
 			shape, steps = append(shape, length), append(steps, tensor.Step{Count: length, Stride: stride})
 		}
 	}
+	return viewOf(base, shape, offset, steps...)
+}
+
+func viewOf(base tensor.Tensor, shape tensor.Shape, offset int64, steps ...tensor.Step) tensor.Tensor {
 	view, err := tensor.NewView(base, shape, offset, steps...)
 	if err != nil {
 		return tensor.NewUnreadable(base.DType(), shape, 0, err)

@@ -19,6 +19,7 @@ type rule struct {
 	leaf       string // what a name that ends with the rule is taken for
 	stacked    bool   // the first axis counts experts
 	transposed bool
+	wholeGain  bool // a norm holds its gain, even if its family stores 1 less
 }
 
 // compileRule panics on a word that it does not know, since tables are part of the program.
@@ -46,6 +47,8 @@ func compileRule(start, target string) *rule {
 			r.rows = fusedByHead
 		case "gated":
 			r.rows = gatedQueries
+		case "undivided":
+			r.rows = nil
 		case "alternating":
 			r.rows = gateAndUpAlternating
 		case biasLeaf:
@@ -63,8 +66,8 @@ func (r *rule) namesTensors() bool {
 }
 
 // leafOf says whether the words, which begin with the rule's, name its weight or its bias. It is empty for
-// anything else in the module, such as a quantisation scale.
-func (r *rule) leafOf(words []word) string {
+// anything else in the module, such as a quantisation scale. A derived tensor is shaped like the weight.
+func (r *rule) leafOf(words []word, derived bool) string {
 	switch rest := words[r.words:]; {
 	case !r.namesTensors() || len(rest) > 1:
 		return ""
@@ -72,6 +75,8 @@ func (r *rule) leafOf(words []word) string {
 		return r.leaf
 	case isLeafWord(modernLeaf(rest[0].text)):
 		return modernLeaf(rest[0].text)
+	case derived:
+		return weightLeaf
 	}
 	return ""
 }

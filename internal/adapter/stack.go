@@ -25,7 +25,8 @@ type stack struct {
 }
 
 // measure settles the sizes, and returns a warning for each claim of the config that the tensors refute.
-func (s *stack) measure(c config) (warnings []string) {
+// partial says that they are known to be only some of the model's.
+func (s *stack) measure(c config, partial bool) (warnings []string) {
 	claimed := c.sizes(s.side)
 	s.sizes = claimed
 	believe := func(size *int64, measured int64, what string) {
@@ -44,7 +45,7 @@ func (s *stack) measure(c config) (warnings []string) {
 	believe(&s.vocabulary, tokens, "size of the vocabulary")
 	believe(&s.experts, s.rowsOf("router"), "number of experts")
 	layers := s.countLayers()
-	if layers == s.layers+s.extraLayers {
+	if layers == s.layers+s.extraLayers || (layers < s.layers && (partial || !s.looksWhole())) {
 		s.layers = layers
 	}
 	believe(&s.layers, layers, "number of layers")
@@ -93,7 +94,7 @@ func (s *stack) rowsOf(words ...string) int64 {
 func (s *stack) looksFlipped() bool {
 	for _, p := range s.patterns {
 		f := s.formOf(p, p.first)
-		if f == nil || !p.rule.mayFlip() || f.colAxis == noAxis || f.rows() == f.cols() {
+		if f == nil || !p.rule.mayFlip() || statesOrientation(p.first) || f.colAxis == noAxis || f.rows() == f.cols() {
 			continue
 		}
 		switch p.rule.role.word {
@@ -106,14 +107,28 @@ func (s *stack) looksFlipped() bool {
 	return false
 }
 
-func (s *stack) countLayers() int64 {
+// looksWhole tells a model with few layers from one shard of a model with more: its layers are numbered without a
+// gap, and the norm that ends them is there.
+func (s *stack) looksWhole() bool {
+	layers := s.layerNumbers()
+	for layer := range layers {
+		if layer >= int64(len(layers)) {
+			return false
+		}
+	}
+	return s.sample("final_norm") != nil || (s.sample("attn_norm") == nil && s.sample("mlp_out_norm") != nil)
+}
+
+func (s *stack) countLayers() int64 { return int64(len(s.layerNumbers())) }
+
+func (s *stack) layerNumbers() map[int64]bool {
 	layers := map[int64]bool{}
 	for _, p := range s.patterns {
 		for layer := range p.layers {
 			layers[layer] = true
 		}
 	}
-	return int64(len(layers))
+	return layers
 }
 
 // complete fills in what the config leaves out about heads, from the shapes that reveal it and from custom.

@@ -24,7 +24,7 @@ func (s *survey) ties(metadata map[string]string, entries []model.Entry) []model
 	}
 	for i, pair := range pairs {
 		p := patternsOf([]model.Entry{{Name: pair.Copy}})[0]
-		s.match(p, pair.Copy)
+		s.match(p)
 		pairs[i].Levels = p.appendLevels(nil, pair.Copy, splitName(nil, pair.Copy))
 	}
 	return pairs
@@ -60,7 +60,7 @@ func (t *tower) impliedTies(group tie, setting any) []model.Tie {
 	for _, name := range slices.Delete(names, at, at+1) {
 		stored := t.fixed[name]
 		switch {
-		case t.isHead(name) && !t.headIsTied(setting, stored != nil):
+		case t.isHead(name) && !t.headIsTied(setting, stored != nil), group.onlyAbsent && stored != nil:
 		case stored != nil:
 			pairs = append(pairs, model.Tie{Original: original, Copy: stored.first.Name})
 		case plain && t.isHead(name):

@@ -29,9 +29,12 @@ type survey struct {
 }
 
 // surveyOf assigns the patterns to towers and rules, and measures the towers.
-func surveyOf(patterns []*pattern, c config) *survey {
+func surveyOf(patterns []*pattern, c config, partial bool) *survey {
 	readers := recognise(patterns, c)
 	s := &survey{config: c, outer: outerPrefix(patterns, readers), towers: map[string]*tower{}}
+	if partial {
+		s.allowForAbsentees(readers)
+	}
 	for prefix, r := range readers {
 		t := &tower{
 			reader: r, prefix: prefix, config: c.forTower(prefix),
@@ -43,17 +46,28 @@ func surveyOf(patterns []*pattern, c config) *survey {
 		s.towers[prefix] = t
 	}
 	for _, p := range patterns {
-		if inner := s.match(p, p.first.Name); p.tower != nil {
+		if inner := s.match(p); p.tower != nil {
 			p.tower.adopt(p, inner)
 		}
 	}
 	for _, t := range s.sortedTowers() {
 		for _, side := range slices.Sorted(maps.Keys(t.stacks)) {
-			s.warnings = append(s.warnings, t.stacks[side].measure(t.config)...)
+			s.warnings = append(s.warnings, t.stacks[side].measure(t.config, partial)...)
 		}
 	}
 	s.warnings = slices.Compact(s.warnings)
 	return s
+}
+
+// allowForAbsentees is for an adapter, which may touch no layer at all, or only those of a vision tower.
+func (s *survey) allowForAbsentees(readers map[string]*reader) {
+	claimed := slices.IndexFunc(families, func(r *reader) bool { return r.claims(s.config.text()) })
+	if len(readers) == 0 && claimed >= 0 {
+		readers[""] = families[claimed]
+	}
+	if at := strings.Index("."+s.outer, "."+visionWord+"."); at >= 0 {
+		s.outer = s.outer[:at]
+	}
 }
 
 func (s *survey) sortedTowers() []*tower {
@@ -63,7 +77,7 @@ func (s *survey) sortedTowers() []*tower {
 
 // match finds a pattern's tower and rule, and returns its text after the tower's prefix. A name outside the outer
 // prefix, such as a head beside a wrapped model, goes to the main tower.
-func (s *survey) match(p *pattern, name string) (inner string) {
+func (s *survey) match(p *pattern) (inner string) {
 	outer := sharedStart(s.outer, p.text)
 	p.outerWords, p.tower, inner = wordsIn(outer), s.towers[s.outer], p.text[len(outer):]
 	if outer == s.outer {
@@ -80,7 +94,7 @@ func (s *survey) match(p *pattern, name string) (inner string) {
 		p.rule = p.tower.ruleFor(inner)
 	}
 	if p.rule != nil {
-		p.leaf = p.rule.leafOf(splitName(nil, name)[p.outerWords+p.towerWords:])
+		p.leaf = p.rule.leafOf(splitName(nil, p.first.Name)[p.outerWords+p.towerWords:], p.first.Derived)
 	}
 	return inner
 }

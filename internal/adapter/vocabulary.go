@@ -37,6 +37,7 @@ const (
 	axisChannel = "channel"
 	axisKernel  = "kernel"
 	axisExpert  = "expert"
+	axisHead    = "head"
 )
 
 // role is one word of an address.
@@ -50,6 +51,7 @@ type role struct {
 	axes   []string // of its weight, stored the usual way; a bias has the first. A mere group has none.
 	rows   divider  // how the first axis divides, if it does
 	cols   divider  // likewise the second
+	joined string   // for a stack of heads: the role of the one matrix that they make
 	single bool     // the role is one tensor, with no weight beneath it
 	buffer bool
 }
@@ -100,12 +102,14 @@ var roles = indexRoles([]role{
 	projection("kv_a", "key and value compression", latentAndRotary),
 	norm("kv_a_norm", "norm of the compressed key and value"),
 	projection("kv_b", "fused key and value expansion", expandedHeads),
+	{word: "k_b", path: "k_b_proj", text: "key expansion", axes: []string{axisHead, axisIn, axisOut}, joined: "k"},
+	{word: "v_b", path: "v_b_proj", text: "value expansion", axes: []string{axisHead, axisOut, axisIn}, joined: "v"},
 	projection("k", "key projection", keyHeads),
 	norm("k_norm", "key norm"),
 	projection("v", "value projection", valueHeads),
-	{word: "position_bias", text: "relative position bias", axes: []string{"bucket", "head"}},
+	{word: "position_bias", text: "relative position bias", axes: []string{"bucket", axisHead}},
 	{word: "mask", text: "causal mask", single: true, buffer: true},
-	{word: "sinks", text: "attention sinks", axes: []string{"head"}, single: true},
+	{word: "sinks", text: "attention sinks", axes: []string{axisHead}, single: true},
 	{word: "o", path: "o_proj", text: "output projection", axes: linear, cols: mixedHeads},
 
 	projection("gate_up", "fused gate and up projection", gateThenUp),

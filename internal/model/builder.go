@@ -53,18 +53,26 @@ func (b *Builder) Add(name string, placement Placement) {
 	if placement.Derived {
 		node.Kind = KindPart
 	} else {
-		addPlanes(node)
+		addPlanes(node, nil)
 	}
 	b.graph.index[name] = node
 }
 
-func addPlanes(node *Node) {
-	for _, plane := range tensor.PlanesOf(node.Tensor) {
+// addPlanes leaves out the planes that stand beside the node, since an aspect is made from its own siblings.
+func addPlanes(node *Node, beside []tensor.Plane) {
+	planes := tensor.PlanesOf(node.Tensor)
+	for _, plane := range planes {
+		if slices.ContainsFunc(beside, func(other tensor.Plane) bool { return other.Tensor == plane.Tensor }) {
+			continue
+		}
 		word := Escape(plane.Role)
 		level := Level{Kind: KindPlane, Label: plane.Role, Name: plane.Name, Block: node.Block, Number: Unnumbered}
 		child := node.addChild(level, node.Address+"/"+word, node.Path+"."+word)
 		child.Values = &Values{Tensor: plane.Tensor, Layout: tensor.LayoutOf(plane.Tensor.Shape())}
-		addPlanes(child)
+		if slices.Equal(plane.Tensor.Shape(), node.Tensor.Shape()) {
+			child.Layout, child.Axes = node.Layout, node.Axes
+		}
+		addPlanes(child, planes)
 	}
 }
 
@@ -108,12 +116,13 @@ func (b *Builder) Finish(architecture Architecture, ties []Tie, warnings []strin
 	b.groups = nil
 
 	// Whoever claims a reference first keeps it: stored names, then the root, tensors, parts, planes,
-	// aliases and groups.
+	// original names, aliases and groups.
 	b.claimFor(KindModel)
 	root.Walk(sortChildren)
 	b.claimFor(KindTensor)
 	b.claimFor(KindPart)
 	b.claimFor(KindPlane)
+	root.Walk(b.offerOtherNames)
 	for _, tie := range ties {
 		b.tie(tie)
 	}
@@ -146,11 +155,19 @@ func (b *Builder) claimFor(kind Kind) {
 		if node.Kind == kind {
 			node.Address, node.Path = b.claim(node.Address, node), b.claim(node.Path, node)
 		}
-		if node.Kind == kind && kind == KindPlane && node.Name != "" {
-			b.offer(node.Name, node) // unless the tensor that it makes goes by that name
-		}
 		return true
 	})
+}
+
+// offerOtherNames covers the names that yield to any other reference. A plane's may be that of its own tensor.
+func (b *Builder) offerOtherNames(node *Node) bool {
+	switch {
+	case node.Kind == KindPlane && node.Name != "":
+		b.offer(node.Name, node)
+	case node.Values != nil && node.ReadAs != "":
+		b.offer(node.ReadAs, node)
+	}
+	return true
 }
 
 // claim gives the node the reference that it wants or, if that is taken, the same with ~2, ~3… added.
@@ -187,7 +204,7 @@ func (b *Builder) tie(tie Tie) {
 	switch {
 	case original == nil || original == duplicate:
 	case duplicate != nil:
-		if slices.Equal(original.Tensor.Shape(), duplicate.Tensor.Shape()) {
+		if slices.Equal(original.UsualShape(), duplicate.UsualShape()) {
 			duplicate.TiedTo = original
 		}
 	case b.offer(tie.Copy, original) && !slices.Contains(original.Aliases, tie.Copy):

@@ -84,7 +84,7 @@ func (n *Node) Ancestors() []*Node {
 	return ancestors
 }
 
-// Values is what a tensor or a part has beyond other nodes.
+// Values is what a tensor, a part or a plane has beyond other nodes.
 type Values struct {
 	Tensor tensor.Tensor
 	Layout tensor.Layout
@@ -94,8 +94,31 @@ type Values struct {
 	TiedTo  *Node    // the tensor of which this is a stored copy
 	Aliases []string // stored names that share this tensor and are absent from the files
 
-	Inferred bool // its place follows from a guess at its original name
+	Share       Share // of a part; zero for one that is not simply some of its whole's outputs
+	GainFromOne bool  // a norm that multiplies by 1 + what is stored
+
+	ReadAs   string // the name in the original model that gave it its place, if that is not the stored one
+	Inferred bool   // ReadAs is a guess
 	Notes    []format.Note
+}
+
+// Share is which outputs of a fused tensor a part holds: Length of them from Start, in every Period.
+type Share struct {
+	Start, Length, Period int64
+}
+
+// StoredInOut reports whether the axes are known to end in [in, out], the reverse of the usual order.
+func (v *Values) StoredInOut() bool {
+	return len(v.Axes) >= 2 && v.Axes[len(v.Axes)-2].Meaning == "in" && v.Axes[len(v.Axes)-1].Meaning != "kernel"
+}
+
+// UsualShape is the shape with a matrix that is StoredInOut turned back.
+func (v *Values) UsualShape() tensor.Shape {
+	shape := v.Tensor.Shape()
+	if len(shape) == 2 && v.StoredInOut() {
+		return tensor.Shape{shape[1], shape[0]}
+	}
+	return shape
 }
 
 // Axis says what one dimension of a tensor means.
