@@ -1,9 +1,10 @@
 package acceptance
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
-	"strings"
+	"slices"
 	"testing"
 
 	"tensormorph/internal/storage/hub"
@@ -24,30 +25,32 @@ func TestCorpusAgreesWithItsReference(t *testing.T) {
 	corpus, settings := corpusSettings(t)
 	var expected map[string]map[string]testkit.Figures
 	testkit.ReadJSON(t, filepath.Join(corpus, "expected.json"), &expected)
-	compared := 0
-	for file, reference := range expected {
-		if strings.HasPrefix(file, "safetensors/") {
-			_, m := open(t, settings, filepath.Join(corpus, file))
-			compareWithReference(t, m, reference)
-			compared++
-		}
+	if len(expected) == 0 {
+		t.Error("the reference covers no file")
 	}
-	if compared == 0 {
-		t.Error("the reference covers no safetensors file")
+	expected["gguf/q8-split"] = expected["gguf/q8-dense/ferrox_real_test.gguf"]
+	for _, file := range slices.Sorted(maps.Keys(expected)) {
+		t.Run(file, func(t *testing.T) {
+			_, m := open(t, settings, filepath.Join(corpus, file))
+			compareWithReference(t, m, expected[file])
+		})
 	}
 }
 
-func TestEveryCorpusFolderOpensAndIndexes(t *testing.T) {
+func TestEveryCorpusFileOpensAndIndexes(t *testing.T) {
 	corpus, settings := corpusSettings(t)
-	folders, err := filepath.Glob(filepath.Join(corpus, "safetensors", "*"))
-	if err != nil || len(folders) == 0 {
-		t.Fatalf("no folders, error %v", err)
+	var refs []string
+	for _, pattern := range []string{"safetensors/*", "safetensors/*/*.safetensors", "gguf/*/*", "onnx/*/*.onnx", "pytorch/*", "numpy/*/*"} {
+		found, err := filepath.Glob(filepath.Join(corpus, pattern))
+		if refs = append(refs, found...); err != nil || len(found) == 0 {
+			t.Fatalf("nothing matches %s, error %v", pattern, err)
+		}
 	}
-	for _, folder := range folders {
-		_, m := open(t, settings, folder)
+	for _, ref := range refs {
+		_, m := open(t, settings, ref)
 		testkit.Check(t, m.Index(t.Context(), m.Graph.Tensors()))
 		if root := m.Describe().Root; root.Tensors == 0 || root.Health.Indexed != root.Tensors {
-			t.Errorf("%s: %d tensors, health %+v", folder, root.Tensors, root.Health)
+			t.Errorf("%s: %d tensors, health %+v", ref, root.Tensors, root.Health)
 		}
 	}
 }

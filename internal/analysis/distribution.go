@@ -32,6 +32,9 @@ type Distribution struct {
 	Outliers         int
 	OutlierThreshold float64
 
+	// Constant says that all finite values are the same, which bins would spread over their width.
+	Constant bool
+
 	largest []float64
 }
 
@@ -87,6 +90,7 @@ func plan(
 	return &Distribution{
 		Core:             newHistogram(low, high, finest),
 		Full:             newHistogram(summary.Min, summary.Max, finest),
+		Constant:         summary.Min == summary.Max,
 		OutlierThreshold: min(outlierInRMS*rms, summary.AbsMax()),
 	}, nil
 }

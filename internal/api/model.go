@@ -40,10 +40,22 @@ type Model struct {
 	Label string `json:"label"`
 	// Commit is empty unless the model is on the Hub.
 	Commit string `json:"commit"`
+	// Incomplete says that a shard is lost, so that the sizes of any group are floors and its figures partial.
+	Incomplete bool `json:"incomplete"`
 	// Facts describe the architecture and the files.
 	Facts []Fact `json:"facts"`
 	// Metadata is what the files say of themselves.
 	Metadata []Fact `json:"metadata"`
+	// Config is config.json or the container's equivalent, with nested keys joined by dots.
+	Config []Fact `json:"config"`
+	// Card is the front matter of the model card: base model, licence and the like.
+	Card []Fact `json:"card"`
+	// BitsPerWeight is that figure as it is shown, or empty for a model without parameters.
+	BitsPerWeight string `json:"bitsPerWeight"`
+	// Types divides the bytes among the dtypes, the largest share first.
+	Types []TypeShare `json:"types"`
+	// Operators counts the steps of the file's operator graph by type, the commonest first. Only ONNX has any.
+	Operators []Fact `json:"operators"`
 	// Checkpoint is the label of the open one among Checkpoints.
 	Checkpoint string `json:"checkpoint"`
 	// Checkpoints lists all that the folder or repository holds, the open one included.
@@ -52,9 +64,19 @@ type Model struct {
 	Root        Node      `json:"root"`
 }
 
+// TypeShare is the tensors of one dtype. It is offered JSON too.
+type TypeShare struct {
+	DType   string `json:"dtype"`
+	Tensors int    `json:"tensors"`
+	Values  int64  `json:"values"`
+	Bytes   int64  `json:"bytes"`
+	// Share is of all the model's bytes, from 0 to 1.
+	Share float64 `json:"share"`
+}
+
 // Node is a place in a model, as a row of a tree or table shows it.
 type Node struct {
-	Kind    string `json:"kind" tstype:"'model' | 'architecture' | 'layer' | 'module' | 'expert' | 'tensor' | 'part'"`
+	Kind    string `json:"kind" tstype:"'model' | 'architecture' | 'layer' | 'module' | 'expert' | 'tensor' | 'part' | 'plane'"`
 	Label   string `json:"label"`
 	Name    string `json:"name"`
 	Path    string `json:"path"`
@@ -70,7 +92,9 @@ type Node struct {
 	DType  string  `json:"dtype"`
 	Shape  []int64 `json:"shape"`
 	Buffer bool    `json:"buffer"`
-	Health Health  `json:"health"`
+	// Inferred says that the path and the address follow from a name that the file does not hold.
+	Inferred bool   `json:"inferred"`
+	Health   Health `json:"health"`
 }
 
 // Health counts the tensors at or under a node by what is known of them.
@@ -93,7 +117,7 @@ type Detail struct {
 	Cell *Cell `json:"cell,omitempty"`
 }
 
-// Tensor is the part of Detail that only tensors and parts have.
+// Tensor is the part of Detail that only nodes with values have.
 type Tensor struct {
 	Layout Layout `json:"layout"`
 	// IndexLevel is the finest level that the index holds. A patch with both levels at or above it reads no weights.

@@ -58,6 +58,8 @@ type ModelStatus struct {
 	Label   string `json:"label"`
 	Tensors int    `json:"tensors"`
 	Health  Health `json:"health"`
+	// Stale says that its files have changed on the disk. Opening Ref again gives the new content.
+	Stale bool `json:"stale"`
 	// Problem is what stopped the indexing in the background.
 	Problem *Problem `json:"problem,omitempty"`
 }

@@ -68,6 +68,8 @@ type Distribution struct {
 	// Core spans the bulk of the values, and Full all of them.
 	Core Histogram `json:"core"`
 	Full Histogram `json:"full"`
+	// Constant says that all finite values are the same.
+	Constant bool `json:"constant"`
 	// Outliers counts the magnitudes above OutlierThreshold: the few largest, if they stand far from the bulk.
 	Outliers         int     `json:"outliers"`
 	OutlierThreshold float64 `json:"outlierThreshold"`
@@ -91,12 +93,23 @@ type Scalar struct {
 	// Hex is the stored bits, and BitFields the same in binary: sign, exponent and mantissa for a float.
 	Hex       string `json:"hex"`
 	BitFields []Fact `json:"bitFields"`
+	// A computed value has no Hex and no BitFields. Formula says how it follows from the Terms, by their labels.
+	Formula string `json:"formula"`
+	Terms   []Term `json:"terms"`
 	// Name, Path and Address each lead back to this value, coordinates included.
 	Name    string `json:"name"`
 	Path    string `json:"path"`
 	Address string `json:"address"`
 	// Facts give the file and byte offset, the tile, the head and the like.
 	Facts []Fact `json:"facts"`
+}
+
+// Term is one of the numbers that a computed value comes from: a stored code, a scale, a zero point.
+type Term struct {
+	Label string `json:"label"`
+	Text  string `json:"text"`
+	// Bits is the term as it is stored, in binary, or empty.
+	Bits string `json:"bits"`
 }
 
 // Texts is a box of values as Scalar.Text writes them, row after row.

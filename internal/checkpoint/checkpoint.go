@@ -3,8 +3,12 @@
 package checkpoint
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
+	"io"
+	"maps"
 	"path"
 	"slices"
 
@@ -13,7 +17,9 @@ import (
 	"tensormorph/internal/adapter"
 	"tensormorph/internal/fault"
 	"tensormorph/internal/format"
+	"tensormorph/internal/lora"
 	"tensormorph/internal/model"
+	"tensormorph/internal/quant"
 	"tensormorph/internal/schedule"
 	"tensormorph/internal/storage"
 	"tensormorph/internal/storage/hub"
@@ -23,6 +29,8 @@ import (
 type Opener struct {
 	Hub       *hub.Client
 	Scheduler *schedule.Scheduler
+	// SpoolFolder takes temporary files, or for "" the system's folder does.
+	SpoolFolder string
 }
 
 // Checkpoint is an open model. It holds its files open until Close.
@@ -39,31 +47,57 @@ type Checkpoint struct {
 	Chosen  string
 	// Guessed says that the user named a place with several checkpoints, and got the default.
 	Guessed bool
+	// Incomplete says that a shard is lost, and with it the sizes of its tensors.
+	Incomplete bool
 
-	Graph    *model.Graph
+	Graph  *model.Graph
+	Format string // of the container: "safetensors", "GGUF"…
+	// Config is config.json, or the container's own account of the same.
+	Config   map[string]any
 	Metadata map[string]string
-	Findings []format.Finding
-	// Weights are the files that hold tensors, and Companions the index and the config.
+	// Card is the front matter of the model card.
+	Card      map[string][]string
+	Operators *format.Operators
+	Findings  []format.Finding
+	// Weights are the files that hold tensors, and Companions the index and the configs.
 	Weights, Companions []storage.File
 
-	tree storage.Tree
+	inventory     model.Inventory
+	adapterConfig []byte
+	closers       []io.Closer
 }
 
-// Open reads headers and no values. It fails if no tensor can be listed; lesser damage is in the Findings.
+// Open reads headers, and no values but the few that describe packed weights. It fails if no tensor can be listed;
+// lesser damage is in the Findings.
 func (o Opener) Open(ctx context.Context, ref string) (*Checkpoint, error) {
-	from, err := o.locate(ctx, ref)
+	c, err := o.load(ctx, ref)
 	if err != nil {
 		return nil, err
 	}
-	opened, err := o.read(ctx, from)
-	if err != nil {
-		_ = from.tree.Close()
+	c.buildGraph()
+	identities := []string{c.Ref}
+	for _, file := range slices.Concat(c.Weights, c.Companions) {
+		identities = append(identities, file.Identity())
 	}
-	return opened, err
+	c.Fingerprint = fmt.Sprintf("%016x", xxh3.HashString(fmt.Sprintf("%q", identities)))
+	return c, nil
 }
 
 // Close releases the files. Reads that come later fail.
-func (c *Checkpoint) Close() error { return c.tree.Close() }
+func (c *Checkpoint) Close() (err error) {
+	for _, closer := range c.closers {
+		err = errors.Join(err, closer.Close())
+	}
+	return err
+}
+
+// Stale reports whether any local file has been rewritten, replaced or deleted since it was opened.
+func (c *Checkpoint) Stale() bool {
+	return slices.ContainsFunc(slices.Concat(c.Weights, c.Companions), func(file storage.File) bool {
+		local, isLocal := file.(*storage.LocalFile)
+		return isLocal && local.Stale()
+	})
+}
 
 // Damage is the first finding that has cost a tensor, or nil.
 func (c *Checkpoint) Damage() error {
@@ -75,39 +109,70 @@ func (c *Checkpoint) Damage() error {
 	return nil
 }
 
-func (o Opener) read(ctx context.Context, from *source) (*Checkpoint, error) {
-	place, err := listSource(ctx, from)
+// load gives a checkpoint everything but its graph.
+func (o Opener) load(ctx context.Context, ref string) (*Checkpoint, error) {
+	if !exists(ref) {
+		ref = unwrapPasted(ref)
+	}
+	if base, adapter, found := cutAdapter(ref); found {
+		return o.loadMerged(ctx, base, adapter)
+	}
+	from, err := o.locate(ctx, ref)
 	if err != nil {
 		return nil, err
+	}
+	spool := storage.NewSpool(o.SpoolFolder)
+	c := &Checkpoint{Commit: from.commit, closers: []io.Closer{from.tree, spool}}
+	if err := c.read(ctx, o.Scheduler, from, spool); err != nil {
+		_ = c.Close()
+		return nil, err
+	}
+	return c, nil
+}
+
+func (c *Checkpoint) read(ctx context.Context, scheduler *schedule.Scheduler, from *source, spool *storage.Spool) error {
+	place, err := listSource(ctx, from)
+	if err != nil {
+		return err
 	}
 	chosen, err := place.choose(ctx)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	c := &Checkpoint{Label: place.label(chosen), Commit: from.commit, Chosen: chosen.path, tree: from.tree}
+	c.Label, c.Chosen = place.label(chosen), chosen.path
 	if from.stale != nil {
 		c.report(format.Warning, from.stale)
 	}
 	index, err := c.followIndex(ctx, place, chosen)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	shards, err := place.readShards(ctx, o.Scheduler, chosen)
+	shards, err := place.readShards(ctx, scheduler, chosen, spool)
 	if err != nil {
-		return nil, err
-	}
-	for _, one := range shards {
-		if one.err == nil {
-			c.Weights = append(c.Weights, one.file)
-		}
-	}
-	if len(c.Weights) == 0 {
-		return nil, shards[0].err
+		return err
 	}
 	c.checkShardCount(place, chosen)
-	c.build(ctx, place, chosen, unite(shards, index))
+	c.takeFiles(place, chosen, shards)
+	if len(c.Weights) == 0 {
+		return shards[0].err
+	}
 	c.identify(place, chosen)
-	return c, ctx.Err()
+	return c.takeTensors(ctx, companions{c, place, chosen.folder()}, unite(shards, index))
+}
+
+func (c *Checkpoint) takeFiles(place *catalogue, chosen *candidate, shards []shard) {
+	paths := slices.Clone(chosen.files)
+	for _, one := range shards {
+		if one.err != nil {
+			c.Incomplete = true
+			continue
+		}
+		c.Format, c.Weights = one.format, append(c.Weights, one.file)
+		for _, external := range slices.Sorted(maps.Keys(one.external)) {
+			paths, c.Weights = append(paths, external), append(c.Weights, one.external[external])
+		}
+	}
+	place.absorb(chosen, paths)
 }
 
 func (c *Checkpoint) report(severity format.Severity, problem error) {
@@ -132,7 +197,7 @@ func (c *Checkpoint) followIndex(ctx context.Context, place *catalogue, chosen *
 		chosen.isIndex, chosen.shards = false, candidateOf(chosen.files[0]).shards
 		return nil, nil
 	}
-	place.absorb(chosen, shards)
+	chosen.files = shards
 	return index, nil
 }
 
@@ -141,29 +206,33 @@ func (c *Checkpoint) checkShardCount(place *catalogue, chosen *candidate) {
 	whole := candidateOf(chosen.path)
 	switch {
 	case len(chosen.files) < chosen.shards:
-		c.report(format.Damage, fault.New(place.name(chosen.path), "a shard is missing: only %d of the %d are there",
-			len(chosen.files), chosen.shards).WithCure("download or copy the others into the folder"))
+		c.Incomplete = true
+		c.report(format.Damage, fault.New(place.name(chosen.path), "shard %d is missing: only %d of the %d are there",
+			chosen.firstMissingShard(), len(chosen.files), chosen.shards).WithCure("download or copy the others into the folder"))
 	case whole.shards > 1:
 		c.report(format.Warning, fault.New(place.name(chosen.path), "this is one shard of %d", whole.shards).
 			WithCure("open its folder for the whole model"))
 	}
 }
 
-func (c *Checkpoint) build(ctx context.Context, place *catalogue, chosen *candidate, all *inventory) {
-	config, err := place.readConfig(ctx, chosen.folder())
-	if err != nil {
-		problem := *fault.From(err)
-		problem.Cause += ", so the architecture is taken from the tensors alone"
-		c.report(format.Warning, &problem)
-	}
-	if config.file != nil {
-		c.Companions = append(c.Companions, config.file)
-	}
-	c.Metadata = all.metadata
+func (c *Checkpoint) takeTensors(ctx context.Context, beside companions, all *inventory) error {
+	c.Config, c.Metadata, c.Operators = all.config, all.metadata, all.operators
 	c.Findings = append(c.Findings, all.findings...)
-	c.Graph = adapter.Build(model.Inventory{
-		Name: c.Label, Entries: all.entries, Config: config.values, Metadata: all.metadata,
-	})
+	if c.Config == nil {
+		c.Config = beside.object(ctx, configFile)
+	}
+	c.Card, c.adapterConfig = beside.card(ctx), beside.adapterConfig(ctx)
+	entries, findings, err := quant.Fold(ctx, all.entries, beside.quantisation(ctx))
+	c.Findings = append(c.Findings, findings...)
+	c.inventory = model.Inventory{Entries: entries, Config: c.Config, Metadata: c.Metadata}
+	return cmp.Or(ctx.Err(), err)
+}
+
+func (c *Checkpoint) buildGraph() {
+	entries, findings := lora.Alone(c.asAdapter())
+	c.inventory.Name, c.inventory.Entries = c.Label, entries
+	c.Findings = append(c.Findings, findings...)
+	c.Graph = adapter.Build(c.inventory)
 	for _, warning := range c.Graph.Warnings {
 		c.report(format.Warning, fault.New(c.Label, "%s", warning).WithCure("check that config.json belongs to these weights"))
 	}
@@ -176,11 +245,5 @@ func (c *Checkpoint) identify(place *catalogue, chosen *candidate) {
 		c.Ref = place.ref("")
 		c.Choices[0].Ref = c.Ref
 	}
-	c.Guessed = len(c.Choices) > 1 && place.within != chosen.path
-
-	identities := []string{c.Ref}
-	for _, file := range slices.Concat(c.Weights, c.Companions) {
-		identities = append(identities, file.Identity())
-	}
-	c.Fingerprint = fmt.Sprintf("%016x", xxh3.HashString(fmt.Sprintf("%q", identities)))
+	c.Guessed = len(c.Choices) > 1 && place.within != chosen.path && !slices.Contains(chosen.files, place.within)
 }

@@ -185,7 +185,7 @@ func TestShardsThatAreNotAsTheIndexSays(t *testing.T) {
 	}{
 		{files{secondShard: nil}, "a b! c!", format.Damage, secondShard + ": this shard is missing"},
 		{files{secondShard: []byte("<html>")}, "a b! c!", format.Damage, "HTML"},
-		{files{secondShard: nil, indexFile: nil}, "a", format.Damage, "only 1 of the 2"},
+		{files{secondShard: nil, indexFile: nil}, "a", format.Damage, "shard 2 is missing: only 1 of the 2"},
 		{files{secondShard: weights("a", "b", "c")}, "a! b c", format.Damage, `duplicate of the tensor "a"`},
 		{files{secondShard: weights("b")}, "a b", format.Warning, `"c", which no shard holds`},
 		{files{firstShard: weights("a", "d")}, "a b c d", format.Warning, `leaves out the tensor "d"`},
@@ -257,8 +257,8 @@ func TestJSONAsPeopleSaveIt(t *testing.T) {
 
 func TestPlacesWithNothingToOpen(t *testing.T) {
 	f := newFixture(t)
-	f.refuse(t.TempDir(), "holds no safetensors file")
-	f.refuse(testkit.Folder(t, files{"pytorch_model.bin": {1}}), "pytorch_model.bin")
+	f.refuse(t.TempDir(), "holds no weights")
+	f.refuse(testkit.Folder(t, files{"training_args.bin": {1}, "notes": {1}}), "holds no weights")
 	f.refuse(filepath.Join(testkit.Folder(t, files{"config.json": []byte("{}")}), "config.json"), "not a shard index")
 	f.refuse(testkit.Folder(t, files{indexFile: sharded()[indexFile]}), firstShard, "missing")
 	f.hub.Repo("org/model").Commit(sharded())

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math/bits"
 	"path"
 	"regexp"
 	"slices"
@@ -24,7 +25,8 @@ type Choice struct {
 var (
 	usualStems     = []string{"model", "diffusion_pytorch_model", "pytorch_model", "adapter_model"}
 	mainComponents = []string{"transformer", "unet"}
-	trainingState  = regexp.MustCompile(`(?i)optimizer|scheduler|rng_state`)
+	// An optimiser's state, a projector for images, or the importance matrix of a quantiser.
+	accessory = regexp.MustCompile(`(?i)optim|mmproj|imatrix`)
 )
 
 // catalogue is the checkpoints of a source, the likeliest to be wanted first.
@@ -52,10 +54,16 @@ func (c *catalogue) has(file string) bool {
 func (c *catalogue) compare(a, b *candidate) int {
 	return cmp.Or(
 		slices.Compare(c.demerits(a), c.demerits(b)),
-		cmp.Compare(b.bytes, a.bytes),
+		cmp.Compare(roughly(b.bytes), roughly(a.bytes)),
 		// Of a training run's checkpoints, the latest.
 		text.CompareNaturally(b.path, a.path),
 	)
+}
+
+// roughly keeps seven bits of a size, so that a longer header does not outrank a later checkpoint.
+func roughly(bytes int64) int64 {
+	dropped := max(0, bits.Len64(uint64(bytes))-7)
+	return bytes >> dropped << dropped
 }
 
 // demerits are the reasons to pass a checkpoint over, the weightiest first.
@@ -65,9 +73,11 @@ func (c *catalogue) demerits(of *candidate) []int {
 		usualStem = len(usualStems) + oneIf(!of.isIndex)
 	}
 	return []int{
-		oneIf(trainingState.MatchString(of.stem)),
+		oneIf(accessory.MatchString(of.stem) && !strings.Contains(of.stem, "optimized")),
+		oneIf(path.Ext(of.path) == ".bin" && !strings.Contains(of.stem, "model")), // may be any bytes at all
 		oneIf(!c.isMainComponent(of)),
 		strings.Count(of.path, "/"),
+		of.preference,
 		usualStem,
 		oneIf(of.variant != ""),
 		oneIf(of.isIndex || of.shards > 0),
@@ -90,7 +100,7 @@ func oneIf(condition bool) int {
 func (c *catalogue) choose(ctx context.Context) (*candidate, error) {
 	var inFolder []*candidate
 	for _, one := range c.candidates {
-		if one.path == c.within {
+		if one.path == c.within || (one.isSplitGGUF() && slices.Contains(one.files, c.within)) {
 			return one, nil
 		}
 		if c.holds(one.path) {
@@ -101,7 +111,7 @@ func (c *catalogue) choose(ctx context.Context) (*candidate, error) {
 		return c.namedByConfig(ctx, inFolder), nil
 	}
 	if c.within == "" || slices.ContainsFunc(c.entries, func(entry storage.Entry) bool { return c.holds(entry.Path) }) {
-		return nil, c.noWeights()
+		return c.byContent(ctx)
 	}
 	// Its content will tell what it is.
 	named := &candidate{path: c.within, isIndex: strings.EqualFold(path.Ext(c.within), ".json")}
@@ -121,14 +131,37 @@ func (c *catalogue) namedByConfig(ctx context.Context, ranked []*candidate) *can
 	if len(ranked) == 1 {
 		return ranked[0]
 	}
-	config, _ := c.readConfig(ctx, ranked[0].folder())
-	name, _ := config.values["transformers_weights"].(string)
+	var config struct {
+		Weights string `json:"transformers_weights"`
+	}
+	if file, _ := c.openCompanion(ctx, ranked[0].folder(), configFile); file != nil {
+		_, _ = readJSON(ctx, file, &config) // it is read again, and complained of, once there is a checkpoint
+	}
 	for _, one := range ranked {
-		if one.path == path.Join(ranked[0].folder(), name) {
+		if one.path == path.Join(ranked[0].folder(), config.Weights) {
 			return one
 		}
 	}
 	return ranked[0]
+}
+
+// byContent looks into the largest files of a folder in which no name suggests weights, such as Ollama's blobs.
+func (c *catalogue) byContent(ctx context.Context) (*candidate, error) {
+	const mostExamined = 16
+	inFolder := slices.DeleteFunc(slices.Clone(c.entries), func(entry storage.Entry) bool { return !c.holds(entry.Path) })
+	slices.SortStableFunc(inFolder, func(a, b storage.Entry) int { return cmp.Compare(b.Size, a.Size) })
+	known := len(c.candidates)
+	for _, entry := range inFolder[:min(len(inFolder), mostExamined)] {
+		if file, err := c.tree.Open(ctx, entry.Path); err == nil && !notWeights.MatchString(entry.Path) {
+			if _, err := containerOf(ctx, file); err == nil {
+				c.candidates = append(c.candidates, &candidate{path: entry.Path, files: []string{entry.Path}, bytes: entry.Size})
+			}
+		}
+	}
+	if len(c.candidates) == known {
+		return nil, c.noWeights()
+	}
+	return c.candidates[known], nil
 }
 
 func (c *catalogue) noWeights() error {
@@ -137,30 +170,24 @@ func (c *catalogue) noWeights() error {
 		reason := fault.From(c.stale)
 		return fault.New(subject, "no weights are cached (%s)", reason.Cause).WithCure("%s", reason.Cure)
 	}
-	for _, entry := range c.entries {
-		if c.holds(entry.Path) && isOtherWeightFile(entry.Path) {
-			return fault.New(subject, "holds %s but no safetensors file, which is the format that tmorph reads", entry.Path).
-				WithCure("open a safetensors copy of the model")
-		}
-	}
-	return fault.New(subject, "holds no safetensors file").
+	return fault.New(subject, "holds no weights in a format that tmorph reads (%s)", formatNames()).
 		WithCure("name the folder that holds the weights, or the file itself")
 }
 
-// absorb gives an index the files that it names, which are then no checkpoints of their own.
-func (c *catalogue) absorb(index *candidate, files []string) {
+// absorb gives a checkpoint the files that it names, which are then no checkpoints of their own.
+func (c *catalogue) absorb(owner *candidate, files []string) {
 	named := map[string]bool{}
 	for _, file := range files {
 		named[file] = true
 	}
-	index.files, index.bytes = files, 0
+	owner.files, owner.bytes = files, 0
 	for _, entry := range c.entries {
 		if named[entry.Path] {
-			index.bytes += entry.Size
+			owner.bytes += entry.Size
 		}
 	}
 	c.candidates = slices.DeleteFunc(c.candidates, func(other *candidate) bool {
-		return !other.isIndex && !slices.ContainsFunc(other.files, func(file string) bool { return !named[file] })
+		return other != owner && !other.isIndex && !slices.ContainsFunc(other.files, func(file string) bool { return !named[file] })
 	})
 }
 

@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -14,9 +15,6 @@ import (
 	"tensormorph/internal/tensor"
 )
 
-// unknownDType stands for the type of a tensor of which only the name is left.
-const unknownDType tensor.DType = "?"
-
 const saveAgain = "if the folder mixes two versions of the model, download or save it again"
 
 // inventory unites the tensors of a checkpoint's shards. Headers are the truth, and an index only points at them.
@@ -25,7 +23,10 @@ type inventory struct {
 	placeOf  map[string]int    // name → place in entries
 	shardOf  map[string]string // name → the shard that holds it
 	metadata map[string]string
-	findings []format.Finding
+	// config and operators are those of the first shard that has any.
+	config    map[string]any
+	operators *format.Operators
+	findings  []format.Finding
 }
 
 // unite takes a nil index for shards that have none.
@@ -47,19 +48,23 @@ func (v *inventory) report(severity format.Severity, tensorName string, problem 
 	v.findings = append(v.findings, format.Finding{Severity: severity, Fault: fault.From(problem), Tensor: tensorName})
 }
 
-func (v *inventory) add(name, shard string, values tensor.Tensor) {
-	v.placeOf[name], v.shardOf[name] = len(v.entries), shard
-	v.entries = append(v.entries, model.Entry{Name: name, Tensor: values})
+func (v *inventory) add(entry model.Entry, shard string) {
+	v.placeOf[entry.Name], v.shardOf[entry.Name] = len(v.entries), shard
+	v.entries = append(v.entries, entry)
 }
 
 func (v *inventory) addShard(one shard) {
 	maps.Copy(v.metadata, one.contents.Metadata)
 	v.findings = append(v.findings, one.contents.Findings...)
+	v.operators = cmp.Or(v.operators, one.contents.Operators)
+	if v.config == nil {
+		v.config = one.contents.Config
+	}
 	var repeated []string
 	for _, named := range one.contents.Tensors {
 		place, seen := v.placeOf[named.Name]
 		if !seen {
-			v.add(named.Name, one.path, named.Tensor)
+			v.add(named, one.path)
 			continue
 		}
 		repeated = append(repeated, named.Name)
@@ -94,7 +99,7 @@ func (v *inventory) addLost(shards []shard, index *shardIndex) {
 		}
 		slices.Sort(expected[one.path])
 		for _, name := range expected[one.path] {
-			v.add(name, one.path, tensor.NewUnreadable(unknownDType, tensor.Shape{0}, 0, one.err))
+			v.add(model.Entry{Name: name, Tensor: tensor.NewUnreadable(tensor.Unknown, tensor.Shape{0}, 0, one.err)}, one.path)
 		}
 		if errors.Is(one.err, fs.ErrNotExist) {
 			absent = append(absent, one)

@@ -6,8 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
-	"path"
 	"regexp"
 
 	"github.com/dustin/go-humanize"
@@ -25,17 +23,18 @@ const largestJSON = 512 << 20
 var stringOrNonFinite = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|-?Infinity|NaN`)
 
 // readJSON decodes a file as people save it: with a byte order mark, in UTF-16, or with Python's NaN and Infinity.
-func readJSON(ctx context.Context, file storage.File, into any) error {
+// It returns the same as strict JSON.
+func readJSON(ctx context.Context, file storage.File, into any) ([]byte, error) {
 	if file.Size() > largestJSON {
-		return fault.New(file.Name(), "too large for a JSON file (the limit is %s)", humanize.IBytes(largestJSON)).
+		return nil, fault.New(file.Name(), "too large for a JSON file (the limit is %s)", humanize.IBytes(largestJSON)).
 			WithCure("check that it is the file that you meant")
 	}
 	data := make([]byte, file.Size())
 	if err := file.ReadAt(ctx, data, 0); err != nil {
-		return err
+		return nil, err
 	}
 	if impostor := format.Impostor(file.Name(), data); impostor != nil {
-		return impostor
+		return nil, impostor
 	}
 	data = text.ToUTF8(data)
 	err := json.Unmarshal(data, into)
@@ -45,9 +44,9 @@ func readJSON(ctx context.Context, file storage.File, into any) error {
 		err = json.Unmarshal(data, into)
 	}
 	if err != nil {
-		return fault.New(file.Name(), "%s", explainJSON(data, err)).WithCure("mend it, or %s", format.DownloadAgain)
+		return nil, fault.New(file.Name(), "%s", explainJSON(data, err)).WithCure("mend it, or %s", format.DownloadAgain)
 	}
-	return nil
+	return data, nil
 }
 
 func nullUnlessString(token []byte) []byte {
@@ -68,24 +67,4 @@ func explainJSON(data []byte, err error) string {
 		return fmt.Sprintf("an unexpected JSON %s at line %d", wrongType.Value, lineAt(wrongType.Offset))
 	}
 	return err.Error()
-}
-
-type config struct {
-	file   storage.File // nil if the folder has none
-	values map[string]any
-}
-
-func (c *catalogue) readConfig(ctx context.Context, folder string) (config, error) {
-	file, err := c.tree.Open(ctx, path.Join(folder, "config.json"))
-	if errors.Is(err, fs.ErrNotExist) {
-		return config{}, nil
-	}
-	if err != nil {
-		return config{}, err
-	}
-	var values map[string]any
-	if err := readJSON(ctx, file, &values); err != nil {
-		return config{file: file}, err
-	}
-	return config{file: file, values: values}, nil
 }

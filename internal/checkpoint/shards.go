@@ -12,7 +12,6 @@ import (
 
 	"tensormorph/internal/fault"
 	"tensormorph/internal/format"
-	"tensormorph/internal/format/safetensors"
 	"tensormorph/internal/schedule"
 	"tensormorph/internal/storage"
 )
@@ -27,6 +26,8 @@ type shardIndex struct {
 type shard struct {
 	path     string
 	file     storage.File
+	external map[string]storage.File // the files that it names, by path
+	format   string
 	contents *format.Contents
 	err      error
 }
@@ -39,22 +40,29 @@ func (c *catalogue) readIndex(ctx context.Context, indexPath string) (*shardInde
 	var parsed struct {
 		WeightMap map[string]string `json:"weight_map"`
 	}
-	if err := readJSON(ctx, file, &parsed); err != nil {
+	if _, err := readJSON(ctx, file, &parsed); err != nil {
 		return nil, err
 	}
 	if len(parsed.WeightMap) == 0 {
 		return nil, fault.New(file.Name(), "not a shard index, since it has no weight_map with tensors in it").
-			WithCure("name the model's folder or its .safetensors file")
+			WithCure("name the model's folder or its file of weights")
 	}
 	for name, written := range parsed.WeightMap {
-		relative := strings.ReplaceAll(written, `\`, "/")
-		if !filepath.IsLocal(relative) || slices.Contains(strings.Split(relative, "/"), "..") {
-			return nil, fault.New(file.Name(), "names the shard %q, which lies outside the model's folder", written).
-				WithCure("keep the shards beside the index, and name them by file name alone")
+		if parsed.WeightMap[name], err = pathBeside(indexPath, file, written); err != nil {
+			return nil, err
 		}
-		parsed.WeightMap[name] = path.Join(path.Dir(indexPath), relative)
 	}
 	return &shardIndex{file: file, shardOf: parsed.WeightMap}, nil
+}
+
+// pathBeside returns the path in the tree of a file that another one names.
+func pathBeside(namerPath string, namer storage.File, written string) (string, error) {
+	relative := strings.ReplaceAll(written, `\`, "/")
+	if !filepath.IsLocal(relative) || slices.Contains(strings.Split(relative, "/"), "..") {
+		return "", fault.New(namer.Name(), "names the file %q, which lies outside the model's folder", written).
+			WithCure("keep a model's files together, and name them by file name alone")
+	}
+	return path.Join(path.Dir(namerPath), relative), nil
 }
 
 func (x *shardIndex) shards() []string {
@@ -62,18 +70,25 @@ func (x *shardIndex) shards() []string {
 }
 
 // readShards reads the headers of a checkpoint's files. One that is absent or damaged leaves the others usable.
-func (c *catalogue) readShards(ctx context.Context, scheduler *schedule.Scheduler, of *candidate) ([]shard, error) {
+func (c *catalogue) readShards(
+	ctx context.Context, scheduler *schedule.Scheduler, of *candidate, spool *storage.Spool,
+) ([]shard, error) {
 	shards := make([]shard, len(of.files))
 	err := schedule.ForEach(ctx, schedule.Transfers, len(shards), func(ctx context.Context, i int) error {
 		return scheduler.Transfer(ctx, func() error {
-			read := &shards[i]
-			read.path = of.files[i]
-			if read.file, read.err = c.openShard(ctx, of, read.path); read.err == nil {
-				read.contents, read.err = safetensors.Read(ctx, read.file)
+			one := &shards[i]
+			one.path = of.files[i]
+			if of.isIndex {
+				one.file, one.err = c.openNamed(ctx, one.path, of.path, "shard")
+			} else {
+				one.file, one.err = c.tree.Open(ctx, one.path)
+			}
+			if one.err == nil {
+				one.err = c.readContents(ctx, one, spool)
 			}
 			// A network that fails is not damage, and would fail for every other shard too.
-			if read.err != nil && read.file != nil && read.file.Missing(storage.Span{Length: min(read.file.Size(), 1)}) > 0 {
-				return read.err
+			if one.err != nil && one.file != nil && one.file.Missing(storage.Span{Length: min(one.file.Size(), 1)}) > 0 {
+				return one.err
 			}
 			return ctx.Err()
 		})
@@ -81,15 +96,36 @@ func (c *catalogue) readShards(ctx context.Context, scheduler *schedule.Schedule
 	return shards, err
 }
 
-func (c *catalogue) openShard(ctx context.Context, of *candidate, file string) (storage.File, error) {
-	if confiner, ok := c.tree.(storage.Confiner); ok && of.isIndex {
-		if err := confiner.Confine(file, of.path); err != nil {
+func (c *catalogue) readContents(ctx context.Context, one *shard, spool *storage.Spool) error {
+	container, err := containerOf(ctx, one.file)
+	if err != nil {
+		return err
+	}
+	one.format, one.external = container.Name, map[string]storage.File{}
+	beside := func(ctx context.Context, relative string) (storage.File, error) {
+		named, err := pathBeside(one.path, one.file, relative)
+		if err == nil && one.external[named] == nil {
+			var file storage.File
+			if file, err = c.openNamed(ctx, named, one.path, "file"); err == nil {
+				one.external[named] = file
+			}
+		}
+		return one.external[named], err
+	}
+	one.contents, err = container.Read(ctx, format.Source{File: one.file, Beside: beside, Spool: spool})
+	return err
+}
+
+// openNamed opens a file that the model, and not the user, has named.
+func (c *catalogue) openNamed(ctx context.Context, file, namedBy, what string) (storage.File, error) {
+	if confiner, ok := c.tree.(storage.Confiner); ok {
+		if err := confiner.Confine(file, namedBy); err != nil {
 			return nil, err
 		}
 	}
 	opened, err := c.tree.Open(ctx, file)
-	if errors.Is(err, fs.ErrNotExist) && of.isIndex && !c.has(file) {
-		return nil, fault.New(c.name(file), "this shard is missing, though %s names it", path.Base(of.path)).
+	if errors.Is(err, fs.ErrNotExist) && !c.has(file) {
+		return nil, fault.New(c.name(file), "this %s is missing, though %s names it", what, path.Base(namedBy)).
 			WithCure("download or copy it into the folder").Wrapping(err)
 	}
 	return opened, err

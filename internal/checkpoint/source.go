@@ -25,6 +25,7 @@ const (
 var Demos = []Choice{
 	{Ref: demoScheme + "base", Label: "demo:base", Detail: "A tiny mixture of experts, built in"},
 	{Ref: demoScheme + "tuned", Label: "demo:tuned", Detail: "Its fine-tune"},
+	{Ref: demoScheme + "q4", Label: "demo:q4", Detail: "The base, quantised to 4 bits"},
 }
 
 // source is a set of files, and the part of it that the user named.
@@ -39,9 +40,6 @@ type source struct {
 }
 
 func (o Opener) locate(ctx context.Context, ref string) (*source, error) {
-	if _, err := os.Lstat(ref); err != nil {
-		ref = unwrapPasted(ref)
-	}
 	_, statErr := os.Lstat(ref)
 	switch {
 	case ref == "":
@@ -52,7 +50,7 @@ func (o Opener) locate(ctx context.Context, ref string) (*source, error) {
 		return demoSource(ref)
 	case hub.IsURL(ref) || strings.Contains(ref, "://"):
 		return o.hubSource(ctx, ref)
-	case shardGroup.MatchString(ref) && isFolder(filepath.Dir(ref)):
+	case isShardGroup(ref):
 		return folderSource(filepath.Dir(ref), filepath.Base(ref))
 	case looksLikePath(ref) || errors.Is(statErr, fs.ErrPermission):
 		return nil, storage.Explain(ref, statErr)
@@ -88,8 +86,10 @@ func looksLikePath(ref string) bool {
 		name = ref[:end]
 	}
 	name = strings.TrimRight(name, "/")
-	return strings.Count(name, "/") > 1 || isWeightFile(name) || isOtherWeightFile(name) || path.Ext(name) == ".json"
+	return strings.Count(name, "/") > 1 || isWeightFile(name) || path.Ext(name) == ".json"
 }
+
+func isShardGroup(ref string) bool { return shardGroup.MatchString(ref) && isFolder(filepath.Dir(ref)) }
 
 func isFolder(path string) bool {
 	info, err := os.Stat(path)
@@ -111,6 +111,9 @@ func folderSource(folder, file string) (*source, error) {
 	depth := searchDepth
 	if file != "" {
 		depth = 0
+	}
+	if filepath.Base(root) == onnxFolder && exists(filepath.Join(root, "..", configFile)) {
+		root, file, depth = filepath.Dir(root), path.Join(onnxFolder, file), 1
 	}
 	tree := storage.NewFolder(root, depth)
 	return &source{tree: tree, within: file, title: titleOfFolder(root), ref: tree.Path}, nil
@@ -139,7 +142,7 @@ func demoSource(ref string) (*source, error) {
 		tree := storage.Builtin{Label: ref, Files: files}
 		return &source{tree: tree, title: ref, ref: func(string) string { return ref }}, err
 	}
-	return nil, fault.New(ref, "no such demo").WithCure("open %s", strings.Join(known, " or "))
+	return nil, fault.New(ref, "no such demo").WithCure("open one of %s", strings.Join(known, ", "))
 }
 
 func (o Opener) hubSource(ctx context.Context, text string) (*source, error) {

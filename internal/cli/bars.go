@@ -1,9 +1,11 @@
 package cli
 
 import (
+	"fmt"
 	"io"
 	"time"
 
+	"github.com/mattn/go-runewidth"
 	"github.com/vbauerster/mpb/v8"
 	"github.com/vbauerster/mpb/v8/decor"
 
@@ -14,9 +16,13 @@ import (
 // barInterval also keeps work that ends at once from flashing a bar.
 const barInterval = 150 * time.Millisecond
 
+// widestLabel leaves room for the bar and its figures on a terminal of 80 columns.
+const widestLabel = 32
+
 // bars draws one bar for each task on a board.
 type bars struct {
 	board  *progress.Board
+	out    io.Writer
 	drawer *mpb.Progress
 	byTask map[int]*mpb.Bar
 
@@ -26,6 +32,7 @@ type bars struct {
 func drawBars(board *progress.Board, out io.Writer) *bars {
 	b := &bars{
 		board:    board,
+		out:      out,
 		drawer:   mpb.New(mpb.WithOutput(out), mpb.WithWidth(30), mpb.WithRefreshRate(barInterval)),
 		byTask:   map[int]*mpb.Bar{},
 		stopping: make(chan struct{}),
@@ -50,6 +57,7 @@ func (b *bars) follow() {
 		case <-ticker.C:
 			b.show(b.board.Snapshot())
 		case <-b.stopping:
+			fmt.Fprint(b.out, "\r") // the terminal has echoed ^C where the next redraw begins
 			b.show(nil)
 			b.drawer.Wait()
 			return
@@ -78,7 +86,7 @@ func (b *bars) show(tasks []progress.State) {
 func (b *bars) add(task progress.State) *mpb.Bar {
 	return b.drawer.AddBar(task.Total,
 		mpb.BarRemoveOnComplete(),
-		mpb.PrependDecorators(decor.Name(text.Printable(task.Label), decor.WCSyncSpaceR)),
+		mpb.PrependDecorators(decor.Name(runewidth.Truncate(text.Printable(task.Label), widestLabel, "…"), decor.WCSyncSpaceR)),
 		mpb.AppendDecorators(
 			decor.CountersKibiByte("% .0f of % .0f", decor.WCSyncSpace),
 			decor.AverageSpeed(decor.SizeB1024(0), "% .0f", decor.WCSyncSpace),

@@ -20,8 +20,8 @@ const (
 	exitInterrupted = 130
 )
 
-const modelHelp = `MODEL is a safetensors file, a shard index, a folder, org/model[@revision][:file or folder],
-a huggingface.co address, demo:base or demo:tuned.`
+const modelHelp = `MODEL is a file (safetensors, GGUF, PyTorch, ONNX or NumPy), a shard index, a folder,
+org/model[@revision][:file or folder], a huggingface.co address, BASE+ADAPTER, demo:base, demo:tuned or demo:q4.`
 
 // Main runs the command in os.Args and returns its exit code.
 func Main() int {

@@ -1,9 +1,14 @@
 package cli
 
 import (
+	"cmp"
+
 	"github.com/dustin/go-humanize"
+	"github.com/mattn/go-runewidth"
 	"github.com/spf13/cobra"
 
+	"tensormorph/internal/api"
+	"tensormorph/internal/fault"
 	"tensormorph/internal/metric"
 	"tensormorph/internal/model"
 	"tensormorph/internal/tensor"
@@ -11,6 +16,7 @@ import (
 )
 
 func infoCommand(s *session) *cobra.Command {
+	var withPlanes bool
 	command := &cobra.Command{
 		Use:     "info MODEL",
 		Short:   "List a model's tensors, from its headers",
@@ -22,58 +28,98 @@ func infoCommand(s *session) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return s.print(m.Info(), func(out *page) { printInfo(out, m) })
+			return s.print(m.Info(), func(out *page) { printInfo(out, m, withPlanes) })
 		},
 	}
+	command.Flags().BoolVar(&withPlanes, "planes", false, "also list the codes and scales under each packed tensor, as --json does")
 	s.addJSONFlag(command)
 	s.addYesFlag(command)
 	return command
 }
 
 // printInfo ends with the totals, so that they are still on the screen after a long list.
-func printInfo(out *page, m *workspace.Model) {
+func printInfo(out *page, m *workspace.Model, withPlanes bool) {
 	var rows [][]string
 	for _, node := range m.Graph.Tensors() {
-		rows = append(rows, []string{
-			node.Name, string(node.Tensor.DType()), node.Tensor.Shape().String(),
-			humanize.IBytes(uint64(node.Bytes)), node.Address, remark(node),
-		})
+		rows = appendTensorRows(rows, node, "", withPlanes)
 	}
 	out.table([]column{{"Name", false}, {"Type", false}, {"Shape", true}, {"Bytes", true}, {"Address", false}, {}}, rows)
 
-	out.line("")
-	out.heading(m.Label)
-	out.table(make([]column, 2), summaryRows(m))
+	described := m.Describe()
+	printFacts(out, "Config", described.Config)
+	printFacts(out, "Metadata", described.Metadata)
+	printFacts(out, "Operators", described.Operators)
+	printFacts(out, "Model card", described.Card)
+	printTypes(out, described.Types)
+	printFacts(out, m.Label, append(totals(m), described.Facts...))
 	if len(m.Choices) > 1 {
 		out.line("")
 		printChoices(out, m)
 	}
 }
 
+func appendTensorRows(rows [][]string, node *model.Node, indent string, withPlanes bool) [][]string {
+	rows = append(rows, []string{
+		indent + cmp.Or(node.Name, node.Label), string(node.Tensor.DType()), node.Tensor.Shape().String(),
+		humanize.IBytes(uint64(node.Bytes)), node.Address, remark(node),
+	})
+	for _, child := range node.Children {
+		if withPlanes && child.Kind == model.KindPlane {
+			rows = appendTensorRows(rows, child, indent+"  ", true)
+		}
+	}
+	return rows
+}
+
 func remark(node *model.Node) string {
+	why := tensor.WhyUnreadable(node.Tensor)
 	switch {
-	case tensor.WhyUnreadable(node.Tensor) != nil:
-		return "cannot be decoded"
+	case why != nil:
+		return "no values: " + fault.From(why).Cause
 	case node.Buffer:
 		return "buffer"
 	case node.TiedTo != nil:
 		return "tied to " + node.TiedTo.Name
+	case node.Inferred:
+		return "address inferred"
 	}
 	return ""
 }
 
-func summaryRows(m *workspace.Model) [][]string {
-	var rows [][]string
+// printFacts cuts long values, such as a chat template, to one line. The JSON has them whole.
+func printFacts(out *page, title string, facts []api.Fact) {
+	if len(facts) == 0 {
+		return
+	}
+	rows := make([][]string, len(facts))
+	for i, fact := range facts {
+		rows[i] = []string{fact.Label, runewidth.Truncate(fact.Value, widestColumn, "…")}
+	}
+	out.line("")
+	out.heading(title)
+	out.table(make([]column, 2), rows)
+}
+
+func printTypes(out *page, types []api.TypeShare) {
+	rows := make([][]string, len(types))
+	for i, one := range types {
+		rows[i] = []string{
+			one.DType, humanize.Comma(int64(one.Tensors)), humanize.Comma(one.Values), humanize.IBytes(uint64(one.Bytes)),
+			metric.Value{Defined: true, Number: one.Share}.Text(metric.Share),
+		}
+	}
+	out.line("")
+	out.table([]column{{"Type", false}, {"Tensors", true}, {"Values", true}, {"Bytes", true}, {"Share", true}}, rows)
+}
+
+func totals(m *workspace.Model) (facts []api.Fact) {
 	whole := m.Subject(m.Graph.Root)
 	for _, declared := range metric.All() {
 		if declared.Cost == metric.Header {
-			rows = append(rows, []string{declared.Label, declared.Of(whole).Text(declared.Unit)})
+			facts = append(facts, api.Fact{Label: declared.Label, Value: declared.Of(whole).Text(declared.Unit)})
 		}
 	}
-	for _, fact := range m.Facts() {
-		rows = append(rows, []string{fact.Label, fact.Value})
-	}
-	return rows
+	return facts
 }
 
 func printChoices(out *page, m *workspace.Model) {

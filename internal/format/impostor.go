@@ -15,14 +15,6 @@ const DownloadAgain = "download or copy the file again"
 
 var lfsSize = regexp.MustCompile(`\nsize (\d+)`)
 
-var otherContainers = []struct{ magic, name string }{
-	{"GGUF", "a GGUF file"},
-	{"PK\x03\x04", "a zip archive, such as a PyTorch or NumPy checkpoint"},
-	{"\x80\x02\x8a\x0a", "a PyTorch pickle"},
-	{"\x93NUMPY", "a NumPy array"},
-	{"\x89HDF", "an HDF5 file"},
-}
-
 // Impostor recognises, from a file's first bytes, the things that get saved in place of a model. It returns nil
 // if the file is none of them.
 func Impostor(name string, head []byte) *fault.Error {
@@ -44,12 +36,8 @@ func Impostor(name string, head []byte) *fault.Error {
 			WithCure(DownloadAgain)
 	case bytes.HasPrefix(head, []byte("\x1f\x8b\x08")):
 		return fault.New(name, "a gzip archive").WithCure("unpack it first")
-	}
-	for _, container := range otherContainers {
-		if bytes.HasPrefix(head, []byte(container.magic)) {
-			return fault.New(name, "%s, and tmorph reads safetensors", container.name).
-				WithCure("open the model's safetensors files")
-		}
+	case bytes.HasPrefix(head, []byte("\x89HDF")):
+		return fault.New(name, "an HDF5 file, which tmorph does not read").WithCure("open the model in another format")
 	}
 	return nil
 }

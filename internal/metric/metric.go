@@ -40,7 +40,7 @@ type Metric struct {
 
 	of      func(*Subject) Value
 	applies func(*Subject) bool // nil if it always does
-	partial Bound               // what the figure becomes while only some of the values are indexed
+	partial Bound               // what the figure becomes when it is taken of only a part
 }
 
 // Subject is what figures are taken of: a tensor, or a group of them.
@@ -54,6 +54,8 @@ type Subject struct {
 	*stats.Profile
 	// Partial says that Profile covers only some of the values.
 	Partial bool
+	// Incomplete says that tensors of unknown size may be missing from a group.
+	Incomplete bool
 	// IsMatrix says that the values lie in one matrix, which has rows and columns to compare.
 	IsMatrix bool
 }
@@ -81,7 +83,7 @@ func (m Metric) Of(s *Subject) Value {
 		return Value{}
 	}
 	value := m.of(s)
-	if s.Partial {
+	if s.Incomplete || (s.Partial && m.Cost != Header) {
 		value.Bound = m.partial
 	}
 	return value

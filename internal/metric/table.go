@@ -7,18 +7,18 @@ import (
 
 var table = []Metric{
 	{
-		ID: "parameters", Label: "Parameters", Unit: Count, Cost: Header, Group: "Size",
+		ID: "parameters", Label: "Parameters", Unit: Count, Cost: Header, Group: "Size", partial: AtLeast,
 		Explanation: "Learned values. Buffers are left out, and tied weights count once.",
 		of:          func(s *Subject) Value { return count(s.Parameters) },
 	},
 	{
-		ID: "tensors", Label: "Tensors", Unit: Count, Cost: Header, Group: "Size",
+		ID: "tensors", Label: "Tensors", Unit: Count, Cost: Header, Group: "Size", partial: AtLeast,
 		Explanation: "Stored tensors, buffers included.",
 		of:          func(s *Subject) Value { return count(s.Tensors) },
 		applies:     func(s *Subject) bool { return s.IsGroup },
 	},
 	{
-		ID: "bytes", Label: "Bytes", Unit: Bytes, Cost: Header, Group: "Size",
+		ID: "bytes", Label: "Bytes", Unit: Bytes, Cost: Header, Group: "Size", partial: AtLeast,
 		Explanation: "What the tensors take in the files, buffers included and headers left out.",
 		of:          func(s *Subject) Value { return count(s.Bytes) },
 	},

@@ -90,13 +90,24 @@ func (f *LocalFile) Close() error {
 	return f.file.Close()
 }
 
+// Stale reports whether the file's path no longer leads to what was opened. A file that was replaced can still be
+// read, and holds the old bytes.
+func (f *LocalFile) Stale() bool {
+	now, err := os.Stat(f.Name())
+	return err != nil || !os.SameFile(now, f.opened) || f.differs(now)
+}
+
+func (f *LocalFile) differs(now fs.FileInfo) bool {
+	return now.Size() != f.opened.Size() || !now.ModTime().Equal(f.opened.ModTime())
+}
+
 // checkUnchanged follows every read, so that new bytes are never cached under the old identity.
 func (f *LocalFile) checkUnchanged() error {
 	now, err := f.file.Stat()
 	if err != nil {
 		return Explain(f.Name(), err)
 	}
-	if now.Size() != f.opened.Size() || !now.ModTime().Equal(f.opened.ModTime()) {
+	if f.differs(now) {
 		return f.changed()
 	}
 	return nil

@@ -30,6 +30,9 @@ const (
 	U64        DType = "U64"
 )
 
+// Unknown is the type of a tensor of which only the name is left. Its shape means nothing.
+const Unknown DType = "?"
+
 type class uint8
 
 const (

@@ -30,6 +30,7 @@ func (m *Model) Distribution(ctx context.Context, node *model.Node) (api.Distrib
 	return api.Distribution{
 		Core:             histogramOf(found.Core),
 		Full:             histogramOf(found.Full),
+		Constant:         found.Constant,
 		Outliers:         found.Outliers,
 		OutlierThreshold: found.OutlierThreshold,
 	}, nil

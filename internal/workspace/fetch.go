@@ -58,15 +58,12 @@ func (m *Model) Fetch(ctx context.Context, node *model.Node) error {
 	return m.indexLocal(ctx, m.Unindexed(withParts(nodes)))
 }
 
-// download takes a file whole when all of it is wanted, so that it is checked and shared with other tools.
+// download takes files whole when the whole model is wanted, so that they are checked and shared with other tools.
 func (m *Model) download(ctx context.Context, nodes []*model.Node) error {
 	if RemoteBytes(nodes) == 0 {
 		return nil
 	}
-	files := m.filesCoveredBy(nodes)
-	if len(files) == len(m.Weights) {
-		files = append(files, m.Companions...)
-	}
+	files := m.wholeFiles(nodes)
 	err := m.transfer(ctx, len(files), func(ctx context.Context, i int) error {
 		return files[i].Fetch(ctx, storage.Span{Length: files[i].Size()})
 	})
@@ -83,21 +80,14 @@ func (m *Model) transfer(ctx context.Context, count int, fetch func(ctx context.
 	})
 }
 
-// filesCoveredBy lists the files that would lack no tensor once the nodes are fetched.
-func (m *Model) filesCoveredBy(nodes []*model.Node) []storage.File {
+// wholeFiles lists the model's files if the nodes leave out none of their remote bytes, and otherwise none.
+func (m *Model) wholeFiles(nodes []*model.Node) []storage.File {
 	wanted := map[*model.Node]bool{}
 	for _, node := range nodes {
 		wanted[node] = true
 	}
-	touched, lacking := map[storage.File]bool{}, map[storage.File]bool{}
-	for _, node := range m.Graph.Tensors() {
-		if stored, ok := node.Tensor.(*tensor.Stored); ok {
-			file, _ := stored.Location()
-			touched[file] = touched[file] || wanted[node]
-			lacking[file] = lacking[file] || (!wanted[node] && isRemote(node))
-		}
+	if slices.ContainsFunc(m.Graph.Tensors(), func(node *model.Node) bool { return !wanted[node] && isRemote(node) }) {
+		return nil
 	}
-	return slices.DeleteFunc(slices.Clone(m.Weights), func(file storage.File) bool {
-		return !touched[file] || lacking[file]
-	})
+	return slices.Concat(m.Weights, m.Companions)
 }

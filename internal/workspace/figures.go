@@ -27,6 +27,7 @@ func (m *Model) Subject(node *model.Node) *metric.Subject {
 func (m *Model) gather(node *model.Node) (subject *metric.Subject, covered, wanted int) {
 	subject = &metric.Subject{
 		IsGroup:    node.Values == nil,
+		Incomplete: m.Incomplete && (node.Values == nil || node.Tensor.DType() == tensor.Unknown),
 		Tensors:    int64(node.Tensors),
 		Parameters: node.Parameters,
 		Bytes:      node.Bytes,

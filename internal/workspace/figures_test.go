@@ -86,6 +86,7 @@ func TestSelectAndSearch(t *testing.T) {
 		"/layer/0/attn/[qk]/weight":    2,
 		"layer.1.attn.v_proj.weight":   1,
 		"/layer/0/moe/expert/1":        3,
+		"layer.0.moe.expert.[12]":      6,
 		"model.layers.0.*norm.weight*": len(m.Search("layers.0.*norm.weight").Nodes),
 	} {
 		if got, err := m.Select(glob); err != nil || len(got) != want || want == 0 {

@@ -28,7 +28,7 @@ func newKnowledge(graph *model.Graph) *knowledge {
 	return k
 }
 
-// count adds a stored tensor to all its ancestors. A part speaks only for itself: its values are counted already.
+// count adds a stored tensor to all its ancestors. A part or a plane speaks only for itself.
 func (k *knowledge) count(node *model.Node, change api.Health) {
 	for above := node; above != nil; above = above.Parent {
 		health := k.health[above]
@@ -36,7 +36,7 @@ func (k *knowledge) count(node *model.Node, change api.Health) {
 		health.Unreadable += change.Unreadable
 		health.NonFinite += change.NonFinite
 		k.health[above] = health
-		if node.Kind == model.KindPart {
+		if node.Kind != model.KindTensor {
 			return
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"reflect"
 	"testing"
 	"time"
 
@@ -117,4 +118,32 @@ func TestPruningTakesTheLeastRecentlyUsedAndNothingForeign(t *testing.T) {
 	}
 	_, err := os.Stat(filepath.Join(root, "hub", "someone else's"))
 	testkit.Check(t, err)
+}
+
+func TestRemoteModelsOfEveryKindGiveTheFiguresOfLocalOnes(t *testing.T) {
+	for _, paths := range [][]string{
+		{"format/gguf/testdata/assorted.gguf"},
+		{"format/pytorch/testdata/views.pt"},
+		{"format/pytorch/testdata/views.deflated.pt"},
+		{"format/numpy/testdata/deflated.npz"},
+		{"format/onnx/testdata/types.onnx", "format/onnx/testdata/types.data"},
+		{"demo/q4/model.safetensors", "demo/q4/config.json"},
+	} {
+		machine, files := newMachine(t), hubtest.Files{}
+		for _, path := range paths {
+			content, err := os.ReadFile(filepath.Join("..", path))
+			testkit.Check(t, err)
+			files[filepath.Base(path)] = content
+		}
+		machine.hub.Repo("org/model").Commit(files)
+		local, remote := machine.open(testkit.Folder(t, files)), machine.open("org/model")
+		testkit.Check(t, local.Index(t.Context(), local.Graph.Tensors()))
+		for _, one := range remote.Graph.Tensors() {
+			testkit.Check(t, remote.Fetch(t.Context(), one))
+		}
+		got, want := remote.Stats(remote.Graph.Tensors()).Tensors, local.Stats(local.Graph.Tensors()).Tensors
+		if !reflect.DeepEqual(got, want) || remote.Describe().Root.Health.Indexed == 0 {
+			t.Errorf("%s: remote and local figures differ", paths[0])
+		}
+	}
 }

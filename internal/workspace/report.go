@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"encoding/json"
 
+	"tensormorph/internal/api"
 	"tensormorph/internal/metric"
 	"tensormorph/internal/model"
+	"tensormorph/internal/tensor"
 )
 
 // The JSON of this file is offered to programs, by the command line and under /api/v1: a key, once out, stays.
@@ -19,13 +21,18 @@ type Origin struct {
 // Info is a model's inventory, from its headers.
 type Info struct {
 	Origin
-	Architecture  string       `json:"architecture"`
-	Parameters    int64        `json:"parameters"`
-	Bytes         int64        `json:"bytes"`
-	BitsPerWeight metric.Value `json:"bits_per_weight"`
+	Architecture  string              `json:"architecture"`
+	Parameters    int64               `json:"parameters"`
+	Bytes         int64               `json:"bytes"`
+	BitsPerWeight metric.Value        `json:"bits_per_weight"`
+	Format        string              `json:"format"`
+	DTypes        []api.TypeShare     `json:"dtypes"`
+	Config        map[string]any      `json:"config"`
+	Metadata      map[string]string   `json:"metadata"`
+	Card          map[string][]string `json:"card"`
 	// Checkpoints are the references of all that the folder or repository holds.
-	Checkpoints []string     `json:"checkpoints"`
-	Tensors     []TensorInfo `json:"tensors"`
+	Checkpoints []string       `json:"checkpoints"`
+	Tensors     []ListedTensor `json:"tensors"`
 }
 
 // TensorInfo is one tensor of a report.
@@ -35,6 +42,17 @@ type TensorInfo struct {
 	Address string  `json:"address"`
 	DType   string  `json:"dtype"`
 	Shape   []int64 `json:"shape"`
+}
+
+// ListedTensor is a tensor of an inventory.
+type ListedTensor struct {
+	TensorInfo
+	Bytes int64 `json:"bytes"`
+	// Inferred says that the path and the address follow from a name that the file does not hold.
+	Inferred bool `json:"inferred,omitempty"`
+	// Unreadable is the reason why the values cannot be decoded.
+	Unreadable string         `json:"unreadable,omitempty"`
+	Planes     []ListedTensor `json:"planes,omitempty"`
 }
 
 // Stats is the figures of some tensors.
@@ -60,27 +78,48 @@ func (m *Model) Origin() Origin {
 // Info reads nothing.
 func (m *Model) Info() Info {
 	root := m.Graph.Root
-	bitsPerWeight, _ := metric.Find("bits_per_weight")
 	info := Info{
 		Origin:        m.Origin(),
 		Architecture:  m.Graph.Architecture.Type,
 		Parameters:    root.Parameters,
 		Bytes:         root.Bytes,
-		BitsPerWeight: bitsPerWeight.Of(m.Subject(root)),
-		Tensors:       make([]TensorInfo, len(m.Graph.Tensors())),
+		BitsPerWeight: m.bitsPerWeight(),
+		Tensors:       make([]ListedTensor, len(m.Graph.Tensors())),
+		Format:        m.Format,
+		DTypes:        m.TypeShares(),
+		Config:        m.Config,
+		Metadata:      m.Metadata,
+		Card:          m.Card,
 	}
 	for _, choice := range m.Choices {
 		info.Checkpoints = append(info.Checkpoints, choice.Ref)
 	}
 	for i, node := range m.Graph.Tensors() {
-		info.Tensors[i] = tensorInfo(node)
+		info.Tensors[i] = listed(node)
 	}
 	return info
 }
 
+func listed(node *model.Node) ListedTensor {
+	entry := ListedTensor{TensorInfo: tensorInfo(node), Bytes: node.Bytes, Inferred: node.Inferred}
+	if why := tensor.WhyUnreadable(node.Tensor); why != nil {
+		entry.Unreadable = why.Error()
+	}
+	for _, child := range node.Children {
+		if child.Kind == model.KindPlane {
+			entry.Planes = append(entry.Planes, listed(child))
+		}
+	}
+	return entry
+}
+
 func tensorInfo(node *model.Node) TensorInfo {
+	name := node.Name
+	if name == "" && node.Kind != model.KindTensor {
+		name = node.Path // no file names a part
+	}
 	return TensorInfo{
-		Name: node.Name, Path: node.Path, Address: node.Address, DType: string(node.Tensor.DType()), Shape: shapeOf(node),
+		Name: name, Path: node.Path, Address: node.Address, DType: string(node.Tensor.DType()), Shape: shapeOf(node),
 	}
 }
 

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"strconv"
 	"strings"
@@ -47,29 +48,42 @@ func (m *Model) Scalar(ctx context.Context, node *model.Node, cell api.Cell) (ap
 	}
 	dtype, index := node.Tensor.DType(), node.Tensor.Shape().Coordinates(region.Start)
 	scalar := api.Scalar{
-		Cell:    cell,
-		Index:   index,
-		Text:    value.Text(dtype),
-		Exact:   value.Exact(dtype),
-		Hex:     value.Hex(dtype),
-		Name:    storedNameOf(node, region.Start),
-		Path:    node.Path + subscript(index),
-		Address: node.Address + subscript(index),
-		Facts:   scalarFacts(node, cell, index, value),
+		Cell:      cell,
+		Index:     index,
+		Text:      value.Text(dtype),
+		Exact:     value.Exact(dtype),
+		BitFields: []api.Fact{},
+		Formula:   value.Formula,
+		Terms:     termsOf(value),
+		Name:      storedNameOf(node, region.Start),
+		Path:      node.Path + subscript(index),
+		Address:   node.Address + subscript(index),
+		Facts:     scalarFacts(node, cell, index, value),
 	}
-	for _, field := range value.BitFields(dtype) {
-		scalar.BitFields = append(scalar.BitFields, api.Fact{Label: field.Name, Value: field.Bits})
+	if !value.Computed {
+		scalar.Hex = value.Hex(dtype)
+		for _, field := range value.BitFields(dtype) {
+			scalar.BitFields = append(scalar.BitFields, api.Fact{Label: field.Name, Value: field.Bits})
+		}
 	}
 	return scalar, nil
 }
 
+func termsOf(value tensor.Scalar) []api.Term {
+	terms := make([]api.Term, len(value.Terms))
+	for i, term := range value.Terms {
+		terms[i] = api.Term{Label: term.Label, Text: tensor.Scalar{Value: term.Value}.Text(tensor.F32), Bits: term.Bits}
+	}
+	return terms
+}
+
 // storedNameOf is what indexes the value in a state dict. For a part, that is a place in the stored tensor.
 func storedNameOf(node *model.Node, position int64) string {
-	values := node.Tensor
-	for view, isView := values.(*tensor.View); isView && node.Kind == model.KindPart; view, isView = values.(*tensor.View) {
-		values, position = view.Base(), view.BasePosition(position)
+	whole := storedTensorOf(node)
+	if view, isView := node.Tensor.(*tensor.View); isView && whole != node {
+		position = view.BasePosition(position)
 	}
-	return storedTensorOf(node).Name + subscript(values.Shape().Coordinates(position))
+	return cmp.Or(whole.Name, whole.Path) + subscript(whole.Tensor.Shape().Coordinates(position))
 }
 
 func subscript(index []int64) string {
@@ -88,8 +102,13 @@ func scalarFacts(node *model.Node, cell api.Cell, index []int64, value tensor.Sc
 		}
 	}
 	list.add("Tile", "%d, %d", cell.Row/stats.TileSide, cell.Col/stats.TileSide)
-	list.add("File", "%s", value.File)
-	list.add("Byte offset", "%s", humanize.Comma(value.Offset))
+	if value.File != "" {
+		list.add("File", "%s", value.File)
+		list.add("Byte offset", "%s", humanize.Comma(value.Offset))
+	}
+	for _, note := range storedTensorOf(node).Notes {
+		list.add(note.Label, "%s", note.Text)
+	}
 	return list
 }
 

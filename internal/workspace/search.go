@@ -46,9 +46,12 @@ func wordPatterns(query string) []*regexp.Regexp {
 	return patterns
 }
 
-// Select lists the tensors whose name, path or address matches a glob, or all of them for "". A glob that names a
-// node selects what lies under it.
+// Select lists the tensors at or under every node whose name, path or address matches a glob, or all of them for "".
+// A part or a plane is listed if it matches and its tensor does not.
 func (m *Model) Select(glob string) ([]*model.Node, error) {
+	if glob == "" {
+		return valuesUnder(m.Graph.Root), nil
+	}
 	if node, ok := m.Graph.Find(glob); ok {
 		return valuesUnder(node), nil
 	}
@@ -58,15 +61,11 @@ func (m *Model) Select(glob string) ([]*model.Node, error) {
 	}
 	var found []*model.Node
 	m.Graph.Root.Walk(func(node *model.Node) bool {
-		if node.Values == nil {
-			return true
-		}
-		// Parts have no stored names, and a pattern for those should list stored tensors alone.
 		matches := pattern.MatchString(node.Name) || pattern.MatchString(node.Path) || pattern.MatchString(node.Address)
 		if matches {
-			found = append(found, node)
+			found = append(found, valuesUnder(node)...)
 		}
-		return !matches && strings.HasPrefix(glob, "/")
+		return !matches
 	})
 	if len(found) > 0 {
 		return found, nil
@@ -77,5 +76,5 @@ func (m *Model) Select(glob string) ([]*model.Node, error) {
 		}
 	}
 	return nil, fault.New(glob, "no tensor matches").
-		WithCure("a pattern must match a whole name, as '*.q_proj.*' does, and `tmorph info` lists the names")
+		WithCure("a pattern must match a whole name, so it may need a * at either end, and `tmorph info` lists the names")
 }

@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -18,11 +17,11 @@ func (m *Model) Node(reference string) (*model.Node, error) {
 	return node, err
 }
 
-// valuesUnder lists the stored tensors under a group. A tensor or a part stands for itself.
+// valuesUnder lists the stored tensors under a group. A node with values stands for itself.
 func valuesUnder(node *model.Node) []*model.Node {
 	var found []*model.Node
 	node.Walk(func(under *model.Node) bool {
-		if under.Values != nil {
+		if under.Kind == model.KindTensor || (under == node && under.Values != nil) {
 			found = append(found, under)
 		}
 		return under.Values == nil
@@ -48,6 +47,7 @@ func (m *Model) row(node *model.Node) api.Node {
 	}
 	if node.Values != nil {
 		row.DType, row.Shape, row.Buffer = string(node.Tensor.DType()), shapeOf(node), node.Buffer
+		row.Inferred = node.Inferred
 	}
 	return row
 }
@@ -123,6 +123,11 @@ func tensorFacts(node *model.Node) []api.Fact {
 	}
 	if whole := storedTensorOf(node); whole != node {
 		list.add("Part of", "%s", whole.Name)
+	} else if node.Kind == model.KindPlane {
+		list.add("Plane of", "%s", node.Parent.Path)
+	}
+	for _, note := range node.Notes {
+		list.add(note.Label, "%s", note.Text)
 	}
 	if node.Buffer {
 		list.add("Buffer", "not learned, so not counted as parameters")
@@ -136,11 +141,10 @@ func tensorFacts(node *model.Node) []api.Fact {
 	return list
 }
 
-// storedTensorOf is the tensor that a part lies in. A tensor lies in itself.
+// storedTensorOf is the tensor that a part lies in. Any other node lies in itself.
 func storedTensorOf(node *model.Node) *model.Node {
-	ancestors := node.Ancestors()
-	if place := slices.IndexFunc(ancestors, func(above *model.Node) bool { return above.Kind == model.KindTensor }); place >= 0 {
-		return ancestors[place]
+	if node.Kind == model.KindPart && node.Parent.Values != nil {
+		return node.Parent
 	}
 	return node
 }

@@ -143,3 +143,26 @@ func TestWholeTensorsOfACutOffFileOpen(t *testing.T) {
 		t.Errorf("figures %+v, health %+v, error %v", figures, described.Root.Health, err)
 	}
 }
+
+func TestPackedScalarShowsItsTermsAndItsPlanesAreReachable(t *testing.T) {
+	m := newMachine(t).open("demo:q4")
+	const name = "model.layers.0.self_attn.q_proj"
+	scalar, err := m.Scalar(t.Context(), node(t, m, name+".weight"), api.Cell{Row: 3, Col: 70})
+	testkit.Check(t, err)
+	terms := map[string]string{}
+	for _, term := range scalar.Terms {
+		terms[term.Label] = term.Text
+	}
+	for label, reference := range map[string]string{
+		"code": "/layer/0/attn/q/weight/codes[3, 70]", "scale": name + ".scales[3, 2]", "bias": name + ".biases[3, 2]",
+	} {
+		detail, err := m.Detail(reference)
+		testkit.Check(t, err)
+		if stored, err := m.Scalar(t.Context(), node(t, m, reference), *detail.Cell); err != nil || stored.Text != terms[label] {
+			t.Errorf("the %s is %q, and %s holds %q; error %v", label, terms[label], reference, stored.Text, err)
+		}
+	}
+	if planes, err := m.Select("*.q_proj.scales"); err != nil || len(planes) != int(m.Graph.Architecture.Layers) {
+		t.Errorf("selected %d planes, error %v", len(planes), err)
+	}
+}

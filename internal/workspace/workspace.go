@@ -73,7 +73,8 @@ func New(settings Settings, board *progress.Board) *Workspace {
 
 // Open reads a model's headers. If the same model is open and its files have not changed, it returns that one.
 func (w *Workspace) Open(ctx context.Context, ref string) (*Model, error) {
-	opened, err := checkpoint.Opener{Hub: w.hub, Scheduler: w.scheduler}.Open(ctx, ref)
+	opener := checkpoint.Opener{Hub: w.hub, Scheduler: w.scheduler, SpoolFolder: w.cache.writable}
+	opened, err := opener.Open(ctx, ref)
 	if err != nil {
 		return nil, err
 	}

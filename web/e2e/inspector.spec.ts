@@ -1,4 +1,4 @@
-import { statSync, truncateSync } from 'node:fs';
+import { renameSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, layeredTensors, test, writeLayered } from './frame';
 import { tensorOf, writeSafetensors } from './safetensors';
@@ -70,7 +70,7 @@ test('NaN and Inf are marked in the tree and listed as problems', async ({ workb
   const broken = tensorOf([4, 8], (index) => [Number.NaN, Number.NaN, Number.POSITIVE_INFINITY][index] ?? 1);
   const tensors = { ...layeredTensors(), 'layers.1.up': broken };
   await workbench.open(writeSafetensors(join(workbench.folder, 'diverged.safetensors'), tensors));
-  await expect(frame.row('layer 1')).toContainText('1 NaN/Inf');
+  await expect(frame.row('layer 1')).toContainText('1 with NaN/Inf');
   await expect(frame.row('layer 0')).not.toContainText('NaN');
   await expect(frame.status).toContainText('1 problem');
   await frame.problems.getByText('It holds 2 NaN and 1 Inf.').click();
@@ -94,4 +94,24 @@ test('names and metadata stay text', async ({ workbench, frame, page }) => {
   await frame.expectAt(markup);
   await expect(frame.inspector).toContainText(markup);
   await expect(page.locator('img[src="x"], b')).toHaveCount(0);
+});
+
+test('a checkpoint that is replaced while it is open says so, and reloads in place', async ({
+  workbench,
+  frame,
+  page,
+}) => {
+  const write = (name: string, value: number) =>
+    writeSafetensors(join(workbench.folder, name), { w: tensorOf([2, 2], () => value) });
+  const file = write('model.safetensors', 1);
+  await workbench.open(file, { node: 'w' });
+  await expect(frame.figure('max')).toHaveText('1');
+  await expect(frame.inspector).toContainText('Every finite value is the same');
+
+  renameSync(write('next.tmp', 2), file);
+  await expect(frame.status).toContainText('Out of date');
+  await page.getByRole('button', { name: 'Reload' }).click();
+  await expect(frame.figure('max')).toHaveText('2');
+  await expect(frame.status).toContainText('Exact');
+  await frame.expectAt('w');
 });

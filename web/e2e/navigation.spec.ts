@@ -144,3 +144,16 @@ test('the layout lasts over a reload, and can be reset', async ({ workbench, fra
   await page.reload();
   await expect.poll(widthOf).toBe(usual);
 });
+
+test('hiding a panel gives its room to the view', async ({ workbench, frame }) => {
+  await workbench.open(writeLayered(workbench.folder));
+  await expect(frame.tree).toBeFocused();
+  const widths = () =>
+    Promise.all([frame.view, frame.inspector].map(async (pane) => (await pane.boundingBox())?.width ?? 0));
+  const [view = 0, inspector = 0] = await widths();
+  await frame.press('t');
+  await expect.poll(async () => (await widths())[0]).toBeGreaterThan(view + 200);
+  expect((await widths())[1]).toBeCloseTo(inspector, -1);
+  await frame.press('t');
+  await expect.poll(widths).toEqual([view, inspector]);
+});

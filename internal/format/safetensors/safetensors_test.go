@@ -93,7 +93,6 @@ func TestFilesThatDoNotOpen(t *testing.T) {
 		"HTML":                         "\xef\xbb\xbf\n<!DOCTYPE html><html>",
 		"server's error message":       `{"error":"Invalid credentials"}`,
 		"nothing but zeros":            string(make([]byte, 100)),
-		"a GGUF file":                  "GGUF\x03\x00\x00\x00\x00\x00",
 		"the header claims":            "\xff\xff\xff\xff\xff\xff\xff\xff{}",
 		"not a safetensors file":       "some other file entirely",
 		"header is damaged":            string(testkit.WithHeader(`{"a": {"dtype"`, nil)),

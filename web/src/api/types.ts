@@ -36,10 +36,22 @@ export interface Model {
   label: string;
   /** Commit is empty unless the model is on the Hub. */
   commit: string;
+  /** Incomplete says that a shard is lost, so that the sizes of any group are floors and its figures partial. */
+  incomplete: boolean;
   /** Facts describe the architecture and the files. */
   facts: Fact[];
   /** Metadata is what the files say of themselves. */
   metadata: Fact[];
+  /** Config is config.json or the container's equivalent, with nested keys joined by dots. */
+  config: Fact[];
+  /** Card is the front matter of the model card: base model, licence and the like. */
+  card: Fact[];
+  /** BitsPerWeight is that figure as it is shown, or empty for a model without parameters. */
+  bitsPerWeight: string;
+  /** Types divides the bytes among the dtypes, the largest share first. */
+  types: TypeShare[];
+  /** Operators counts the steps of the file's operator graph by type, the commonest first. Only ONNX has any. */
+  operators: Fact[];
   /** Checkpoint is the label of the open one among Checkpoints. */
   checkpoint: string;
   /** Checkpoints lists all that the folder or repository holds, the open one included. */
@@ -48,9 +60,19 @@ export interface Model {
   root: Node;
 }
 
+/** TypeShare is the tensors of one dtype. It is offered JSON too. */
+export interface TypeShare {
+  dtype: string;
+  tensors: number;
+  values: number;
+  bytes: number;
+  /** Share is of all the model's bytes, from 0 to 1. */
+  share: number;
+}
+
 /** Node is a place in a model, as a row of a tree or table shows it. */
 export interface Node {
-  kind: 'model' | 'architecture' | 'layer' | 'module' | 'expert' | 'tensor' | 'part';
+  kind: 'model' | 'architecture' | 'layer' | 'module' | 'expert' | 'tensor' | 'part' | 'plane';
   label: string;
   name: string;
   path: string;
@@ -66,6 +88,8 @@ export interface Node {
   dtype: string;
   shape: number[];
   buffer: boolean;
+  /** Inferred says that the path and the address follow from a name that the file does not hold. */
+  inferred: boolean;
   health: Health;
 }
 
@@ -89,7 +113,7 @@ export interface Detail {
   cell?: Cell;
 }
 
-/** Tensor is the part of Detail that only tensors and parts have. */
+/** Tensor is the part of Detail that only nodes with values have. */
 export interface Tensor {
   layout: Layout;
   /** IndexLevel is the finest level that the index holds. A patch with both levels at or above it reads no weights. */
@@ -193,6 +217,8 @@ export interface ModelStatus {
   label: string;
   tensors: number;
   health: Health;
+  /** Stale says that its files have changed on the disk. Opening Ref again gives the new content. */
+  stale: boolean;
   /** Problem is what stopped the indexing in the background. */
   problem?: Problem;
 }
@@ -223,7 +249,10 @@ export interface Figure {
 export interface Figures {
   /** Figures are in the order of the table of metrics. Those that do not apply to the node are left out. */
   figures: Figure[];
-  /** Covered counts the tensors behind the figures. They are partial while it is under Tensors. */
+  /**
+   * Covered counts the tensors behind the figures. They are partial while it is under Tensors, which for a group
+   * leaves out buffers and tied copies.
+   */
   covered: number;
   tensors: number;
   octaves: Octaves;
@@ -264,6 +293,8 @@ export interface Distribution {
   /** Core spans the bulk of the values, and Full all of them. */
   core: Histogram;
   full: Histogram;
+  /** Constant says that all finite values are the same. */
+  constant: boolean;
   /** Outliers counts the magnitudes above OutlierThreshold: the few largest, if they stand far from the bulk. */
   outliers: number;
   outlierThreshold: number;
@@ -287,12 +318,23 @@ export interface Scalar {
   /** Hex is the stored bits, and BitFields the same in binary: sign, exponent and mantissa for a float. */
   hex: string;
   bitFields: Fact[];
+  /** A computed value has no Hex and no BitFields. Formula says how it follows from the Terms, by their labels. */
+  formula: string;
+  terms: Term[];
   /** Name, Path and Address each lead back to this value, coordinates included. */
   name: string;
   path: string;
   address: string;
   /** Facts give the file and byte offset, the tile, the head and the like. */
   facts: Fact[];
+}
+
+/** Term is one of the numbers that a computed value comes from: a stored code, a scale, a zero point. */
+export interface Term {
+  label: string;
+  text: string;
+  /** Bits is the term as it is stored, in binary, or empty. */
+  bits: string;
 }
 
 /** Texts is a box of values as Scalar.Text writes them, row after row. */

@@ -39,6 +39,8 @@ interface Shown {
 /** A move is made by the user in the page, or is the browser's arrival at an entry of its history. */
 interface Move extends SelectOptions {
   arrived?: boolean;
+  /** The model is opened again even if it is the one shown. */
+  afresh?: boolean;
 }
 
 function holds(detail: Detail, cell: Cell): boolean {
@@ -121,6 +123,11 @@ export class InspectionContext {
   /** Opens a model, or with an empty reference shows the start page. */
   open(ref: string): Promise<void> {
     return this.move({ ...startPage, model: ref }, {});
+  }
+
+  /** Reads the shown model's files again, and stays at the same place in it. */
+  reopen(): Promise<void> {
+    return this.move(this.shown.peek().place, { arrived: true, afresh: true });
   }
 
   /** Closes a model. If it is the one shown, another open model or the start page takes its place. */
@@ -220,7 +227,7 @@ export class InspectionContext {
     let { model, detail } = this.shown.peek();
     const revision = this.revision.peek();
     try {
-      if (place.model !== model?.ref) {
+      if (place.model !== model?.ref || move.afresh) {
         model = detail = undefined;
       }
       if (place.model && !model) {

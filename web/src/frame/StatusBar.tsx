@@ -27,6 +27,12 @@ function coverageOf({ node, tensor }: Detail, values: Values): { text: string; t
   if (values === 'unreadable') {
     return { text: 'Unreadable', tip: 'The values of this tensor cannot be read.' };
   }
+  if (inspection.status.value?.stale) {
+    return { text: 'Out of date', tip: 'The files have changed since the figures were taken.' };
+  }
+  if (!tensor && inspection.model.value?.incomplete) {
+    return { text: 'Partial: a shard is lost', tip: 'Sizes and figures leave out what the lost shards hold.' };
+  }
   if (tensor ? values === 'ready' : indexed === node.tensors) {
     return { text: 'Exact', tip: 'The figures cover every value of the selection. Nothing is sampled.' };
   }

@@ -13,7 +13,24 @@ import { Palette } from './Palette';
 import { StatusBar } from './StatusBar';
 import { TopBar } from './TopBar';
 
-/** What floats over an open model: a lost engine, a move that failed, or one that takes a while. */
+const staleProblem = {
+  subject: '',
+  cause: 'The model’s files have changed on the disk.',
+  cure: 'What you see is their old content.',
+};
+
+function StaleNotice(): JSX.Element {
+  return (
+    <div class="notice-with-action">
+      <ProblemNote problem={staleProblem} />
+      <button type="button" class="button primary" onClick={() => inspection.reopen()}>
+        Reload
+      </button>
+    </div>
+  );
+}
+
+/** What floats over an open model: a lost engine, changed files, a move that failed, or one that takes a while. */
 function Notices(): JSX.Element {
   const lost = engine.lost.value;
   const problem = inspection.problem.value;
@@ -23,6 +40,7 @@ function Notices(): JSX.Element {
   return (
     <div class="notices">
       {lost && <ProblemNote problem={lost} />}
+      {inspection.status.value?.stale && !lost && <StaleNotice />}
       {problem && !lost && (
         <div>
           <ProblemNote problem={problem} />

@@ -74,7 +74,7 @@ export class Layout {
 
   toggle(id: string): void {
     if (this.visible.value.has(id)) {
-      this.dock.getPanel(id)?.group.api.setVisible(false);
+      this.setVisible(id, false);
       this.focus(stageId);
     } else {
       this.focus(id);
@@ -86,7 +86,7 @@ export class Layout {
     const panel = this.dock.getPanel(id);
     if (panel) {
       if (!panel.group.api.isVisible) {
-        panel.group.api.setVisible(true);
+        this.setVisible(id, true);
       }
       panel.api.setActive();
       this.save();
@@ -107,6 +107,18 @@ export class Layout {
       this.dock.getPanel(stageId)?.api.maximize();
     }
     this.save();
+  }
+
+  /** The view takes or gives the room. Left alone, the dock would change the panel at the far side. */
+  private setVisible(id: string, visible: boolean): void {
+    const group = this.dock.getPanel(id)?.group;
+    const stage = this.dock.getPanel(stageId)?.group;
+    const others = this.dock.groups.filter((other) => other !== group && other.api.isVisible);
+    const widths = others.filter(({ width }) => width !== stage?.width).map((other) => [other, other.width] as const);
+    group?.api.setVisible(visible);
+    for (const [other, width] of widths) {
+      other.api.setSize({ width });
+    }
   }
 
   private add({ id, title, side }: Panel): void {

@@ -3,7 +3,7 @@ import type { JSX } from 'preact';
 const frame = 'M2.5 3.5h11v9h-11z';
 const ring = 'M8 2.5a5.5 5.5 0 1 0 0 11a5.5 5.5 0 0 0 0-11z';
 
-/** Strokes on a grid of 16. The first seven are the kinds of node. */
+/** Strokes on a grid of 16. The first eight are the kinds of node. */
 const strokes = {
   model: 'M8 2l5.5 3v6L8 14l-5.5-3V5zM2.5 5L8 8l5.5-3M8 8v6',
   architecture: 'M8 2.5L14 5.5L8 8.5L2 5.5zM2 8.5l6 3l6-3M2 11l6 3l6-3',
@@ -12,6 +12,7 @@ const strokes = {
   expert: 'M8 3l5 5l-5 5l-5-5z',
   tensor: 'M3.5 3.5h9v9h-9zM6.5 3.5v9M9.5 3.5v9M3.5 6.5h9M3.5 9.5h9',
   part: 'M3.5 3.5h4v9h-4zM10 3.5h2.5V6M12.5 10v2.5H10',
+  plane: 'M5.5 4.5h8l-3 7h-8zM9.5 4.5l-3 7M4 8h8',
   next: 'M6.5 4.5L10 8l-3.5 3.5',
   previous: 'M9.5 4.5L6 8l3.5 3.5',
   open: 'M4.5 6.5L8 10l3.5-3.5',

@@ -3,12 +3,21 @@ import type { Node } from '../api/types';
 import { formatCount, formatPlural, formatShape } from './format';
 
 export function holdsValues({ kind }: Node): boolean {
-  return kind === 'tensor' || kind === 'part';
+  return kind === 'tensor' || kind === 'part' || kind === 'plane';
+}
+
+export function describeShape({ dtype, shape }: Node): string {
+  return dtype === '?' ? 'unknown' : formatShape(shape);
+}
+
+/** The path, unless that had to escape the stored name or tell it from a rival. */
+export function readableName({ path, name, label }: Node): string {
+  return /[%~]/.test(path) || path === '' ? name || label : path;
 }
 
 /** F32 768 × 2304, or for a group 12 tensors */
 export function describeContents(node: Node): string {
-  return holdsValues(node) ? `${node.dtype} ${formatShape(node.shape)}` : formatPlural(node.tensors, 'tensor');
+  return holdsValues(node) ? `${node.dtype} ${describeShape(node)}` : formatPlural(node.tensors, 'tensor');
 }
 
 /** Says in words what is wrong at or under a node. */
@@ -18,7 +27,9 @@ export function HealthMarks({ node }: { node: Node }): JSX.Element {
   return (
     <>
       {unreadable > 0 && <span class="mark error">{counted(unreadable, 'unreadable')}</span>}
-      {nonFinite > 0 && <span class="mark warning">{counted(nonFinite, 'NaN/Inf')}</span>}
+      {nonFinite > 0 && (
+        <span class="mark warning">{counted(nonFinite, holdsValues(node) ? 'NaN/Inf' : 'with NaN/Inf')}</span>
+      )}
     </>
   );
 }

@@ -86,7 +86,8 @@ export function ValuesSection({ model, detail, marked }: Subject & { marked: num
   );
   return (
     <Section title="Values" aside={controls}>
-      {value && <Signed histogram={value[span.value]} marked={marked} />}
+      {value?.constant && <p class="muted">Every finite value is the same: see Min and Max.</p>}
+      {value && !value.constant && <Signed histogram={value[span.value]} marked={marked} />}
       {problem && <ProblemState problem={problem} onRetry={retry} />}
       {!value && !problem && <Loading label="Counting the values" />}
     </Section>

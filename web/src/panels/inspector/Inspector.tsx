@@ -8,7 +8,7 @@ import { inspection } from '../../context';
 import { useScalar } from '../../context/scalar';
 import { Breakable, Facts, References } from '../../ui/Facts';
 import { formatBytes, formatCount, formatPlural } from '../../ui/format';
-import { describeContents } from '../../ui/health';
+import { describeContents, readableName } from '../../ui/health';
 import { Icon } from '../../ui/Icon';
 import { Section } from '../../ui/Section';
 import { Loading, ProblemState } from '../../ui/states';
@@ -22,9 +22,19 @@ function Title({ node }: { node: Node }): JSX.Element {
     <header class="inspector-title">
       <Icon name={node.kind} />
       <h2>
-        <Breakable text={node.path || node.label} />
+        <Breakable text={readableName(node)} />
       </h2>
-      <p class="muted">{node.role || node.kind}</p>
+      <p class="muted">
+        {node.role || node.kind}{' '}
+        {node.inferred && (
+          <span
+            class="mark warning"
+            data-tip="The file does not name this tensor’s module. Facts says how it was found."
+          >
+            inferred
+          </span>
+        )}
+      </p>
       <p class="muted number">
         {describeContents(node)} · {formatBytes(node.bytes)}
       </p>
@@ -32,12 +42,19 @@ function Title({ node }: { node: Node }): JSX.Element {
   );
 }
 
+function lacksShards(): boolean {
+  return !inspection.detail.value?.tensor && Boolean(inspection.model.value?.incomplete);
+}
+
 function isPartial({ covered, tensors }: Figures): boolean {
-  return covered > 0 && covered < tensors;
+  return covered > 0 && (covered < tensors || lacksShards());
 }
 
 function Coverage({ figures }: { figures: Figures }): JSX.Element | null {
   const { covered, tensors } = figures;
+  if (lacksShards()) {
+    return <p class="muted">A shard is lost, so sizes and figures may leave tensors out.</p>;
+  }
   if (covered >= tensors) {
     return null;
   }

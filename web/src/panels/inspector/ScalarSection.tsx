@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { Asked } from '../../api/answer';
-import type { Detail, Fact, Scalar } from '../../api/types';
+import type { Detail, Fact, Scalar, Term } from '../../api/types';
 import { CommandButton } from '../../commands/CommandButton';
 import { Breadcrumb } from '../../frame/Breadcrumb';
 import { Facts, References } from '../../ui/Facts';
@@ -20,6 +20,30 @@ function Bits({ fields }: { fields: readonly Fact[] }): JSX.Element {
   );
 }
 
+function TermCell({ term }: { term: Term }): JSX.Element {
+  return (
+    <div class="term">
+      <dt>{term.label}</dt>
+      <dd class="mono">{term.text}</dd>
+      {term.bits && <dd class="mono faint">{term.bits}</dd>}
+    </div>
+  );
+}
+
+/** The stored numbers side by side with the value that they make. */
+function Terms({ scalar }: { scalar: Scalar }): JSX.Element {
+  return (
+    <>
+      <dl class="terms">
+        {[...scalar.terms, { label: 'value', text: scalar.text, bits: '' }].map((term) => (
+          <TermCell key={term.label} term={term} />
+        ))}
+      </dl>
+      {scalar.formula && <p class="formula muted">value = {scalar.formula}</p>}
+    </>
+  );
+}
+
 function Value({ scalar, detail }: { scalar: Scalar; detail: Detail }): JSX.Element {
   const stored = [
     { label: 'Exact value', value: scalar.exact },
@@ -27,10 +51,11 @@ function Value({ scalar, detail }: { scalar: Scalar; detail: Detail }): JSX.Elem
   ];
   return (
     <>
-      <output class="scalar-value mono" data-tip="The shortest decimal that identifies the stored value.">
+      <output class="scalar-value mono" data-tip="The shortest decimal that identifies the value.">
         {scalar.text}
       </output>
-      <Bits fields={scalar.bitFields} />
+      {scalar.bitFields.length > 0 && <Bits fields={scalar.bitFields} />}
+      {scalar.terms.length > 0 && <Terms scalar={scalar} />}
       <Facts facts={stored.filter(({ value }) => value !== '')} copyable />
       <References of={scalar} />
       <Facts facts={scalar.facts} />

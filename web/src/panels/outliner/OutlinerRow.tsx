@@ -12,13 +12,27 @@ export function rowId(index: number): string {
   return `outliner-row-${index}`;
 }
 
+function describeParameters(node: Node): string {
+  if (node.kind === 'plane') {
+    return 'A plane, from which the tensor above is computed';
+  }
+  return node.buffer ? 'A buffer, which is not learned' : formatPlural(node.parameters, 'parameter');
+}
+
+function briefSize(node: Node): string {
+  if (node.kind === 'plane') {
+    return node.dtype;
+  }
+  return node.buffer ? 'buffer' : formatCompact(node.parameters);
+}
+
 function describeSize(node: Node): string {
   const { indexed } = node.health;
   const ofGroup = `${formatCount(indexed)} of ${formatCount(node.tensors)} indexed`;
   const ofTensor = indexed > 0 ? 'Indexed' : 'Not indexed';
   return [
     `${describeContents(node)}, ${formatBytes(node.bytes)}`,
-    node.buffer ? 'A buffer, which is not learned' : formatPlural(node.parameters, 'parameter'),
+    describeParameters(node),
     holdsValues(node) ? ofTensor : ofGroup,
     'The bar compares its bytes with those of its largest sibling.',
   ].join('\n');
@@ -72,7 +86,7 @@ export function OutlinerRow({ row, index, isSelected, hasCursor }: RowProps): JS
         data-tip-title={node.name || node.label}
         data-tip={describeSize(node)}
       >
-        {isSound && <span>{node.buffer ? 'buffer' : formatCompact(node.parameters)}</span>}
+        {isSound && <span>{briefSize(node)}</span>}
         <Meter share={row.share} />
       </span>
     </div>

@@ -12,10 +12,10 @@ import { Facts } from '../../ui/Facts';
 import { formatBytes, formatCompact, formatCount, formatPlural, formatShare } from '../../ui/format';
 import { Icon } from '../../ui/Icon';
 import { Menu } from '../../ui/Menu';
-import { Section } from '../../ui/Section';
 import { Empty, Loading, ProblemState } from '../../ui/states';
 import { metricTip } from '../../ui/Tooltip';
 import type { View } from '../registry';
+import { cardHeadlines, Inventory } from './Inventory';
 import { columns, offeredColumns, order, page, pageLength, setPage, toggleColumn } from './settings';
 import { TensorTable } from './TensorTable';
 
@@ -23,10 +23,11 @@ function Summary({ model, node }: { model: Model; node: Node }): JSX.Element {
   const isModel = node.kind === 'model';
   const { parameters } = model.root;
   const sizes = [
-    `${formatCompact(node.parameters)} parameters`,
+    `${model.incomplete ? '≥ ' : ''}${formatCompact(node.parameters)} parameters`,
     !isModel && parameters > 0 && `${formatShare(node.parameters / parameters)} of the model`,
     formatPlural(node.tensors, 'tensor'),
     formatBytes(node.bytes),
+    isModel && model.bitsPerWeight && `${model.bitsPerWeight} bits per weight`,
   ];
   return (
     <header class="overview-summary">
@@ -34,7 +35,7 @@ function Summary({ model, node }: { model: Model; node: Node }): JSX.Element {
         <h1 class="clipped">{node.label}</h1>
         <p class="muted number">{[node.role, ...sizes].filter(Boolean).join(' · ')}</p>
       </div>
-      {isModel && <Facts facts={model.facts} />}
+      {isModel && <Facts facts={[...model.facts, ...cardHeadlines(model)]} />}
     </header>
   );
 }
@@ -98,11 +99,7 @@ function Overview({ model, detail: { node } }: Subject): JSX.Element {
       <div class="overview-scroller" ref={scroller}>
         <div class="overview-head">
           <Summary model={model} node={node} />
-          {node.kind === 'model' && model.metadata.length > 0 && (
-            <Section title="Metadata" foldedAtFirst>
-              <Facts facts={model.metadata} />
-            </Section>
-          )}
+          {node.kind === 'model' && <Inventory model={model} />}
         </div>
         {value && value.total > 0 && <TensorTable rows={value.rows} group={value.group} />}
         {value?.total === 0 && <Empty title="There are no tensors here" />}

@@ -2,8 +2,7 @@ import type { JSX } from 'preact';
 import type { Figure, Node, TableRow } from '../../api/types';
 import { engine, inspection } from '../../context';
 import { isAlarming } from '../../panels/inspector/FigureList';
-import { formatShape } from '../../ui/format';
-import { HealthMarks } from '../../ui/health';
+import { describeShape, HealthMarks, readableName } from '../../ui/health';
 import { Icon } from '../../ui/Icon';
 import { stepFocus } from '../../ui/stepping';
 import { metricTip } from '../../ui/Tooltip';
@@ -52,7 +51,8 @@ function figureOf({ figures }: TableRow, metric: string): Figure | undefined {
 
 /** A tensor's path, without what it shares with the group that is shown. */
 function shortPath(node: Node, group: Node): string {
-  return node.path.startsWith(`${group.path}.`) ? node.path.slice(group.path.length + 1) : node.path;
+  const name = readableName(node);
+  return name.startsWith(`${group.path}.`) ? name.slice(group.path.length + 1) : name;
 }
 
 /** A page of tensors, with the chosen figures of each. */
@@ -95,7 +95,7 @@ export function TensorTable({ rows, group }: { rows: readonly TableRow[]; group:
                 </div>
               </th>
               <td class="faint">{node.dtype}</td>
-              <td class="muted">{formatShape(node.shape)}</td>
+              <td class="muted">{describeShape(node)}</td>
               {shown.map(({ metric, shadeOf }) => (
                 <FigureCell
                   key={metric.id}

@@ -1,0 +1,83 @@
+package checkpoint
+
+import (
+	"context"
+	"os"
+	"slices"
+	"strings"
+
+	"tensormorph/internal/lora"
+	"tensormorph/internal/storage/hub"
+)
+
+// mostAdapters bounds the search for where a reference divides.
+const mostAdapters = 8
+
+// cutAdapter divides BASE+ADAPTER. A + may also be part of a file's name, so it takes the last one that leaves
+// something on either side that could be a model, and prefers an adapter that is on the disk.
+func cutAdapter(ref string) (base, adapter string, found bool) {
+	if exists(ref) || strings.Count(ref, "+") > mostAdapters {
+		return "", "", false
+	}
+	for _, isAdapter := range []func(string) bool{exists, couldBeModel} {
+		for at := strings.LastIndexByte(ref, '+'); at > 0; at = strings.LastIndexByte(ref[:at], '+') {
+			if base, adapter = unwrapPasted(ref[:at]), unwrapPasted(ref[at+1:]); !isAdapter(adapter) {
+				continue
+			}
+			if _, _, nested := cutAdapter(base); nested || couldBeModel(base) {
+				return base, adapter, true
+			}
+		}
+	}
+	// With one side plainly a model, the other is worth an error of its own.
+	base, adapter, found = strings.Cut(ref, "+")
+	return base, adapter, found && (exists(base) || exists(adapter) || strings.HasPrefix(base, demoScheme))
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+func couldBeModel(ref string) bool {
+	if exists(ref) || strings.HasPrefix(ref, demoScheme) || isShardGroup(ref) {
+		return true
+	}
+	_, err := hub.ParseRef(ref)
+	return err == nil && (hub.IsURL(ref) || !looksLikePath(ref))
+}
+
+// loadMerged applies an adapter to a base, which may itself be merged.
+func (o Opener) loadMerged(ctx context.Context, baseRef, adapterRef string) (*Checkpoint, error) {
+	c, err := o.load(ctx, baseRef)
+	if err != nil {
+		return nil, err
+	}
+	adapter, err := o.load(ctx, adapterRef)
+	if err == nil {
+		err = c.apply(adapter)
+	}
+	if err != nil {
+		_ = c.Close()
+		return nil, err
+	}
+	return c, nil
+}
+
+func (c *Checkpoint) apply(adapter *Checkpoint) error {
+	c.closers = append(c.closers, adapter.closers...)
+	merged, findings, err := lora.Merge(c.inventory, adapter.asAdapter())
+	if err != nil {
+		return err
+	}
+	c.inventory, c.adapterConfig = merged, nil
+	c.Findings = slices.Concat(c.Findings, adapter.Findings, findings)
+	c.Weights, c.Companions = append(c.Weights, adapter.Weights...), append(c.Companions, adapter.Companions...)
+	c.Ref, c.Label, c.Chosen = c.Ref+"+"+adapter.Ref, c.Label+" + "+adapter.Label, c.Chosen+" + "+adapter.Chosen
+	c.Choices, c.Guessed = []Choice{{Ref: c.Ref, Label: c.Chosen}}, false
+	return nil
+}
+
+func (c *Checkpoint) asAdapter() lora.Adapter {
+	return lora.Adapter{Name: c.Label, Tensors: c.inventory.Entries, Config: c.adapterConfig}
+}

@@ -1,0 +1,159 @@
+package workspace
+
+import (
+	"cmp"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"tensormorph/internal/api"
+	"tensormorph/internal/format"
+	"tensormorph/internal/metric"
+)
+
+// Describe is what headers, config and card say of the whole model.
+func (m *Model) Describe() api.Model {
+	described := api.Model{
+		ID:          m.ID(),
+		Ref:         m.Ref,
+		Label:       m.Label,
+		Commit:      m.Commit,
+		Incomplete:  m.Incomplete,
+		Facts:       m.facts(),
+		Metadata:    sortedFacts(m.Metadata, func(value string) string { return value }),
+		Config:      flatten(facts{}, "", m.Config),
+		Card:        sortedFacts(m.Card, func(values []string) string { return strings.Join(values, ", ") }),
+		Types:       m.TypeShares(),
+		Operators:   operatorCounts(m.Operators),
+		Checkpoint:  m.Chosen,
+		Checkpoints: choicesOf(m.Choices),
+		Findings:    []api.Finding{},
+		Root:        m.row(m.Graph.Root),
+	}
+	if bits := m.bitsPerWeight(); bits.Defined {
+		described.BitsPerWeight = bits.Text(metric.Bits)
+	}
+	for _, finding := range m.Findings {
+		converted := api.Finding{Severity: string(finding.Severity), Problem: ProblemOf(finding.Fault)}
+		if node, ok := m.Graph.Find(finding.Tensor); ok && finding.Tensor != "" {
+			converted.Address = node.Address
+		}
+		described.Findings = append(described.Findings, converted)
+	}
+	return described
+}
+
+func (m *Model) bitsPerWeight() metric.Value {
+	declared, _ := metric.Find("bits_per_weight")
+	return declared.Of(m.Subject(m.Graph.Root))
+}
+
+type facts []api.Fact
+
+func (f *facts) add(label, format string, args ...any) {
+	*f = append(*f, api.Fact{Label: label, Value: fmt.Sprintf(format, args...)})
+}
+
+func (f *facts) addCount(label string, count int64) {
+	if count > 0 {
+		f.add(label, "%s", humanize.Comma(count))
+	}
+}
+
+func sortedFacts[V any](values map[string]V, textOf func(V) string) facts {
+	list := facts{}
+	for _, key := range slices.Sorted(maps.Keys(values)) {
+		list.add(key, "%s", textOf(values[key]))
+	}
+	return list
+}
+
+// flatten joins the keys of nested objects with dots, and writes any other value but a string as JSON.
+func flatten(list facts, prefix string, object map[string]any) facts {
+	for _, key := range slices.Sorted(maps.Keys(object)) {
+		switch value := object[key].(type) {
+		case map[string]any:
+			list = flatten(list, prefix+key+".", value)
+		case string:
+			list.add(prefix+key, "%s", value)
+		default:
+			encoded, _ := json.Marshal(value)
+			list.add(prefix+key, "%s", encoded)
+		}
+	}
+	return list
+}
+
+func (m *Model) facts() facts {
+	var list facts
+	architecture := m.Graph.Architecture
+	list.add("Architecture", "%s (%s adapter)", architecture.Type, architecture.Family)
+	list.addCount("Layers", architecture.Layers)
+	list.addCount("Hidden size", architecture.Hidden)
+	list.addCount("Heads", architecture.Heads)
+	if architecture.KVHeads != architecture.Heads {
+		list.addCount("KV heads", architecture.KVHeads)
+	}
+	list.addCount("Head size", architecture.HeadSize)
+	list.addCount("Experts", architecture.Experts)
+	list.addCount("Experts per token", architecture.ExpertsPerToken)
+	list.addCount("Vocabulary", architecture.Vocabulary)
+	list.add("Format", "%s", m.Format)
+	if len(m.Weights) > 1 {
+		list.add("Checkpoint", "%s (%d files)", m.Chosen, len(m.Weights))
+	} else {
+		list.add("Checkpoint", "%s", m.Chosen)
+	}
+	if m.Commit != "" {
+		list.add("Commit", "%s", m.Commit)
+	}
+	return list
+}
+
+// TypeShares divides the model's bytes among its dtypes, the largest share first.
+func (m *Model) TypeShares() []api.TypeShare {
+	byType := map[string]api.TypeShare{}
+	for _, node := range m.Graph.Tensors() {
+		dtype := string(node.Tensor.DType())
+		share := byType[dtype]
+		share.DType = dtype
+		share.Tensors++
+		share.Values += node.Tensor.Shape().Count()
+		share.Bytes += node.Bytes
+		share.Share = float64(share.Bytes) / float64(max(m.Graph.Root.Bytes, 1))
+		byType[dtype] = share
+	}
+	shares := slices.AppendSeq([]api.TypeShare{}, maps.Values(byType))
+	slices.SortFunc(shares, func(a, b api.TypeShare) int {
+		return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(a.DType, b.DType))
+	})
+	return shares
+}
+
+func operatorCounts(graph *format.Operators) facts {
+	counts := map[string]int64{}
+	countOperators(counts, graph)
+	types := slices.Sorted(maps.Keys(counts))
+	slices.SortStableFunc(types, func(a, b string) int { return cmp.Compare(counts[b], counts[a]) })
+	list := facts{}
+	for _, name := range types {
+		list.addCount(name, counts[name])
+	}
+	return list
+}
+
+func countOperators(counts map[string]int64, graph *format.Operators) {
+	if graph == nil {
+		return
+	}
+	for _, step := range graph.Steps {
+		counts[step.Type]++
+		for _, subgraph := range step.Subgraphs {
+			countOperators(counts, subgraph)
+		}
+	}
+}
