@@ -82,16 +82,11 @@ func (m *module) describePackedIntegers(ctx context.Context, packed, scales Fact
 
 // packedShape avoids a read where whole groups fill the words, since a remote mixture of experts would need thousands.
 func (m *module) packedShape(ctx context.Context, packed, scales, stated Factor) (tensor.Shape, error) {
-	var widths []int64
-	for _, weights := range m.config.weights {
-		if weights.rows == 1 && len(scales.shape()) > 1 && last(scales.shape()) > 1 && last(scales.shape()) < 1<<30 {
-			if width := last(scales.shape()) * weights.cols; width*weights.bits == last(packed.shape())*32 {
-				widths = append(widths, width)
-			}
+	if grid := scales.shape(); len(m.config.weights) == 1 && len(grid) > 1 && last(grid) > 1 && last(grid) < 1<<30 {
+		weights := m.config.weights[0]
+		if width := last(grid) * weights.cols; weights.rows == 1 && width*weights.bits == last(packed.shape())*32 {
+			return withLast(packed.shape(), width), nil
 		}
-	}
-	if len(widths) == 1 && len(m.config.weights) == 1 {
-		return withLast(packed.shape(), widths[0]), nil
 	}
 	if stated.Stored == nil {
 		return nil, errors.New("its weight_shape is missing")
@@ -116,12 +111,12 @@ func (m *module) integerPacking(packed Factor) (Packing, error) {
 		if tensor.CeilDiv(width*bits, 32) == words {
 			fitting = append(fitting, Packing{Shape: m.shape, Bits: int(bits)})
 		}
-		isStated := slices.ContainsFunc(m.config.weights, func(weights weightConfig) bool { return weights.bits == bits })
-		// Four 7-bit codes to a word cannot be told from four of 8 bits, so only a config can ask for them.
-		if 32%bits != 0 && tensor.CeilDiv(width, 32/bits) == words && (bits != 7 || isStated) {
+		// Four 7-bit codes to a word look like four of 8 bits, so only a config without the latter can ask for them.
+		distinct := bits != 7 || m.config.states(7) && !m.config.states(8)
+		if 32%bits != 0 && tensor.CeilDiv(width, 32/bits) == words && distinct {
 			fitting = append(fitting, Packing{Shape: m.shape, Bits: int(bits), dialect: wholeCodes})
 		}
-		if possible = append(possible, fitting...); isStated {
+		if possible = append(possible, fitting...); m.config.states(bits) {
 			stated = append(stated, fitting...)
 		}
 	}

@@ -73,6 +73,7 @@ type config struct {
 type weightConfig struct {
 	bits       int64
 	rows, cols int64 // of a block, or 0
+	asymmetric bool
 }
 
 func configOf(settings Settings) config {
@@ -92,6 +93,9 @@ func configOf(settings Settings) config {
 		}
 	}
 	c.method = strings.ReplaceAll(c.text("quant_method"), "compressed_", "compressed-")
+	if c.method == "" && root.object("quantization").count("bits") > 0 {
+		c.method = "mlx"
+	}
 	c.addWeights(c.section)
 	groups := c.object("config_groups")
 	for _, name := range slices.Sorted(maps.Keys(groups)) {
@@ -105,6 +109,7 @@ const mostWeightConfigs = 256
 
 func (c *config) addWeights(s section) {
 	weights := weightConfig{bits: s.count("num_bits", "bits", "w_bit"), cols: s.count("group_size", "q_group_size")}
+	weights.asymmetric = s["symmetric"] == false
 	for _, key := range []string{"weight_block_size", "block_structure"} {
 		if sides, _ := s[key].([]any); len(sides) == 2 {
 			weights.rows, weights.cols = asCount(sides[0]), asCount(sides[1])
@@ -116,4 +121,13 @@ func (c *config) addWeights(s section) {
 	if weights != (weightConfig{}) && len(c.weights) < mostWeightConfigs && !slices.Contains(c.weights, weights) {
 		c.weights = append(c.weights, weights)
 	}
+}
+
+func (c *config) states(bits int64) bool {
+	return slices.ContainsFunc(c.weights, func(weights weightConfig) bool { return weights.bits == bits })
+}
+
+// wantsZeros reports whether every quantised weight is asymmetric.
+func (c *config) wantsZeros() bool {
+	return len(c.weights) > 0 && !slices.ContainsFunc(c.weights, func(weights weightConfig) bool { return !weights.asymmetric })
 }

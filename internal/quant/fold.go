@@ -192,13 +192,18 @@ func (f *folder) warnOfUnknownMethod(owners []*module) {
 		method += " with " + layout
 	}
 	for place, named := range f.stored {
-		dtype, shape := named.Tensor.DType(), named.Tensor.Shape()
-		looksPacked := dtype.IsInteger() && dtype != tensor.Bool && dtype != tensor.I64 && len(shape) >= 2 && shape[0] > 1
-		if owners[place] == nil && !named.Buffer && looksPacked {
+		if owners[place] == nil && !named.Buffer && looksLikeCodes(named.Tensor) {
 			f.warn("method", named.Name, fault.New(named.Name,
-				"this tensor is listed as it is stored, since its layout under %q is not decoded", method).WithCure(wantOtherForm))
+				"this tensor is listed as it is stored, since it fits no decoded layout of %q", method).WithCure(wantOtherForm))
 		}
 	}
+}
+
+// looksLikeCodes leaves out masks and lists of positions.
+func looksLikeCodes(t tensor.Tensor) bool {
+	dtype, shape := t.DType(), t.Shape()
+	narrow := dtype.IsInteger() && dtype != tensor.Bool && dtype != tensor.I64 || slices.Contains(floats8, dtype)
+	return narrow && len(shape) >= 2 && shape[0] > 1
 }
 
 func (f *folder) warn(key, name string, problem *fault.Error) {

@@ -59,6 +59,9 @@ func (m *module) describeGPTQ(q qweight, layout string) (Scheme, error) {
 	scheme.Scales.Values = Transpose(q.scales.Stored)
 	m.detail = fmt.Sprintf("%d-bit codes, with a scale and a zero point for each of a row's %d groups, chosen by an index", bits, groups)
 	if q.groups.Stored == nil {
+		if m.config.section["desc_act"] == true && m.config.section["static_groups"] != true && groups > 1 {
+			return Scheme{}, errors.New("it was quantised in act-order, and its g_idx is missing")
+		}
 		if scheme.Blocks, err = m.findBlocks(tensor.Shape{outputs, groups}); err != nil {
 			return Scheme{}, err
 		}

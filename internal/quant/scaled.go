@@ -63,6 +63,8 @@ func (m *module) describeBlocks(scheme *Scheme, codes string) (err error) {
 	m.detail = codes + ", with a scale"
 	if scheme.Zeros.Stored != nil {
 		m.detail += " and a zero point"
+	} else if m.config.wantsZeros() {
+		return errors.New("its zero points are missing")
 	}
 	grid := scheme.Scales.shape()
 	if scheme.Groups.Stored != nil && len(grid) > 0 {
