@@ -12,6 +12,10 @@ func quantised(dtype tensor.DType, size int64) ndarray.Element {
 	return ndarray.Element{DType: dtype, Size: size, Refusal: "is one of torch's quantised tensors, which are not decoded"}
 }
 
+func opaque(dtype tensor.DType, size int64) ndarray.Element {
+	return ndarray.Element{DType: dtype, Size: size, Refusal: "holds bits to which torch gives no meaning"}
+}
+
 // torchTypes has each dtype, with the class of its storage where it has one. The others lie in untyped bytes.
 var torchTypes = []struct {
 	dtype, class string
@@ -35,6 +39,11 @@ var torchTypes = []struct {
 	{"quint8", "QUInt8", quantised("quint8", 1)},
 	{"quint4x2", "QUInt4x2", quantised("quint4x2", 1)},
 	{"quint2x4", "QUInt2x4", quantised("quint2x4", 1)},
+	{"bits8", "", opaque("bits8", 1)},
+	{"bits16", "", opaque("bits16", 2)},
+	{"bits1x8", "", opaque("bits1x8", 1)},
+	{"bits2x4", "", opaque("bits2x4", 1)},
+	{"bits4x2", "", opaque("bits4x2", 1)},
 	{"uint16", "", ndarray.Plain(tensor.U16)},
 	{"uint32", "", ndarray.Plain(tensor.U32)},
 	{"uint64", "", ndarray.Plain(tensor.U64)},

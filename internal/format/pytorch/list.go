@@ -12,7 +12,7 @@ import (
 	"tensormorph/internal/tensor"
 )
 
-const trustFirst = "tmorph is safe to go on with, but torch.load would run this, so load the file only if you trust its source"
+const trustFirst = "give the file to torch.load only if you trust its source"
 
 // bufferKey tells apart the buffers of a file. A storage has a key, and a NumPy array a place in the pickle.
 type bufferKey struct {

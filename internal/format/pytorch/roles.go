@@ -59,57 +59,58 @@ func (f *found) inner(containers int) string {
 }
 
 // role goes by the containers, since a module of the model itself may well be called "scaler".
-func (f *found) role(ofKey func(string) role) role {
-	found := weights
+func (f *found) role(known map[string]role) role {
+	if f.optimiser {
+		return runState
+	}
+	result := weights
 	for _, key := range f.containers {
-		found = max(found, ofKey(key))
+		if _, seen := known[key]; !seen {
+			known[key] = roleOfKey(key)
+		}
+		result = max(result, known[key])
 	}
 	// Lightning's modules keep the average in the model's own state dict.
 	first, _, _ := strings.Cut(f.inner(len(f.containers)), ".")
 	if first == "model_ema" || first == "ema_model" {
-		return max(found, average)
+		return max(result, average)
 	}
-	return found
+	return result
 }
 
 // markRoles tells the model of a training checkpoint from the rest, and gives it the names that it has alone.
 func markRoles(all []*found, named []format.Named) {
 	known := map[string]role{}
-	ofKey := func(key string) role {
-		if _, ok := known[key]; !ok {
-			known[key] = roleOfKey(key)
-		}
-		return known[key]
-	}
 	var byRole [runState + 1][]int
 	for i, one := range all {
-		role := one.role(ofKey)
+		role := one.role(known)
 		byRole[role] = append(byRole[role], i)
 	}
-	isContained := func(i int) bool { return len(all[i].containers) > 0 && !named[i].Buffer }
 	model, rest := byRole[weights], slices.Concat(byRole[average], byRole[runState])
-	if !slices.ContainsFunc(model, func(i int) bool { return !named[i].Buffer && !all[i].isLoose(ofKey) }) {
+	isWeight := func(i int) bool {
+		return len(all[i].Shape) > 0 && (len(all[i].containers) > 0 || roleOfKey(all[i].name) != runState)
+	}
+	if !slices.ContainsFunc(model, isWeight) {
 		model, rest = slices.Concat(model, byRole[average]), byRole[runState] // the average is all that was saved
 	}
 	for _, i := range rest {
 		named[i].Buffer = true
 	}
-	wrapper := wrapperOf(all, slices.DeleteFunc(slices.Clone(model), func(i int) bool { return !isContained(i) }), len(rest) > 0)
-	if len(wrapper) == 0 {
+	// What is loose lies beside a model: a loss, a list of them, a generator's state.
+	isLoose := func(i int) bool { return len(all[i].containers) == 0 || len(all[i].Shape) == 0 }
+	contained, training := slices.DeleteFunc(slices.Clone(model), isLoose), len(rest) > 0
+	wrapper := wrapperOf(all, contained, training)
+	if len(contained) == 0 || (len(wrapper) == 0 && !training) {
 		return
 	}
 	for _, i := range model {
-		if one := all[i]; len(one.containers) >= len(wrapper) && slices.Equal(one.containers[:len(wrapper)], wrapper) {
+		switch one := all[i]; {
+		case len(wrapper) > 0 && len(one.containers) >= len(wrapper) && slices.Equal(one.containers[:len(wrapper)], wrapper):
 			named[i].ReadAs = one.inner(len(wrapper))
-		} else if len(one.Shape) == 0 || len(one.containers) == 0 {
+		case len(one.containers) == 0 || (len(wrapper) > 0 && isLoose(i)):
 			named[i].Buffer = true
 		}
 	}
-}
-
-// isLoose reports whether a tensor is one of those that lie beside a model: a loss, a step, a generator's state.
-func (f *found) isLoose(ofKey func(string) role) bool {
-	return len(f.Shape) == 0 || (len(f.containers) == 0 && ofKey(f.name) == runState)
 }
 
 // wrapperOf returns the keys under which the model lies. At each level that is the only key made of modelWords or,

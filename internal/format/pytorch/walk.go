@@ -29,15 +29,15 @@ type found struct {
 	containers []string
 	// name joins all the keys that lead to it.
 	name string
-	// buffer says that the pickle itself shows it to be no parameter.
-	buffer bool
+	scope
 }
 
 // scope is what a value's ancestors say about it.
 type scope struct {
 	// module is the length of the path to the outermost module, or -1 outside any.
 	module int
-	buffer bool
+	// buffer and optimiser say that the pickle itself shows a tensor to be no parameter.
+	buffer, optimiser bool
 }
 
 // walker finds the tensors and the plain values of a checkpoint. Its first error sticks.
@@ -154,7 +154,7 @@ func (w *walker) add(plan *blueprint, in scope) {
 		w.exceed("has names over the limit of %s in all", humanize.IBytes(mostNameBytes))
 	default:
 		containers := slices.Clone(w.path[:w.outermost(in, 1)])
-		w.tensors = append(w.tensors, &found{plan, w.document, containers, strings.Join(w.path, "."), in.buffer})
+		w.tensors = append(w.tensors, &found{plan, w.document, containers, strings.Join(w.path, "."), in})
 	}
 }
 
@@ -166,7 +166,7 @@ func (w *walker) walkItems(items []pickle.Value, in scope) {
 
 func (w *walker) walkDict(dict *pickle.Dict, in scope) {
 	if dict.Get("param_groups") != nil && dict.Get("state") != nil {
-		in.buffer = true // an optimiser, under whatever name
+		in.optimiser = true // under whatever name
 	}
 	for i := 0; i < len(dict.Entries) && w.err == nil; i++ {
 		w.walkUnder(keyText(dict.Entries[i].Key), dict.Entries[i].Value, in)

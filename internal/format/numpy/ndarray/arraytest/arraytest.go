@@ -1,0 +1,166 @@
+// Package arraytest holds what the tests of the NumPy and PyTorch readers share.
+package arraytest
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"tensormorph/internal/fault"
+	"tensormorph/internal/format"
+	"tensormorph/internal/storage"
+	"tensormorph/internal/tensor"
+	"tensormorph/internal/testkit"
+)
+
+// Array is what a format's own library read. It has nil Values if it is only to be listed.
+type Array struct {
+	Shape  tensor.Shape
+	Values []float64
+}
+
+// Expected returns the arrays of each fixture, by name.
+func Expected(t testing.TB) (files map[string]map[string]Array) {
+	t.Helper()
+	testkit.Check(t, json.Unmarshal(Fixture(t, "expected.json"), &files))
+	return files
+}
+
+// Fixture returns a file of the testdata folder.
+func Fixture(t testing.TB, name string) []byte {
+	t.Helper()
+	data, err := os.ReadFile(filepath.Join("testdata", name))
+	testkit.Check(t, err)
+	return data
+}
+
+// Read lists a file, with a spool that lasts as long as the test.
+func Read(t testing.TB, container format.Container, file storage.File) (*format.Contents, error) {
+	t.Helper()
+	spool := storage.NewSpool("")
+	t.Cleanup(func() { _ = spool.Close() })
+	return container.Read(t.Context(), format.Source{File: file, Spool: spool})
+}
+
+// Find ends the test if there is no such tensor.
+func Find(t testing.TB, contents *format.Contents, name string) format.Named {
+	t.Helper()
+	at := slices.IndexFunc(contents.Tensors, func(named format.Named) bool { return named.Name == name })
+	if at < 0 {
+		t.Fatalf("no tensor is called %q", name)
+	}
+	return contents.Tensors[at]
+}
+
+// Compare checks that contents has the arrays and no others.
+func Compare(t testing.TB, contents *format.Contents, want map[string]Array) {
+	t.Helper()
+	if len(contents.Tensors) != len(want) {
+		t.Errorf("%d tensors, want %d", len(contents.Tensors), len(want))
+	}
+	for name, array := range want {
+		CompareOne(t, Find(t, contents, name), array)
+	}
+}
+
+// CompareOne checks a tensor's shape, and its values both whole and one by one.
+func CompareOne(t testing.TB, got format.Named, want Array) {
+	t.Helper()
+	if !slices.Equal(got.Tensor.Shape(), want.Shape) {
+		t.Fatalf("%s has the shape %v, want %v", got.Name, got.Tensor.Shape(), want.Shape)
+	}
+	if want.Values == nil {
+		testkit.WantError(t, tensor.WhyUnreadable(got.Tensor), got.Name)
+		return
+	}
+	// Magnitudes are the only values that are rounded.
+	tolerance := 0.0
+	if _, computed := got.Tensor.(*tensor.Computed); computed {
+		tolerance = 1e-7
+	} else if got.Tensor.DType() == tensor.C64 {
+		tolerance = 1e-15
+	}
+	values := make([]float64, len(want.Values))
+	testkit.Check(t, got.Tensor.Read64(t.Context(), tensor.Run(0, want.Shape.Count()), values))
+	for position, value := range want.Values {
+		scalar, err := got.Tensor.Scalar(t.Context(), int64(position))
+		testkit.Check(t, err)
+		if scalar.Value != values[position] || !(math.Abs(scalar.Value-value) <= tolerance*math.Abs(value)) {
+			t.Fatalf("%s[%d] is %v, and %v alone, want %v", got.Name, position, values[position], scalar.Value, value)
+		}
+	}
+}
+
+// CheckRegions is the property that any region equals the same cells of the whole.
+func CheckRegions(t *testing.T, contents *format.Contents) {
+	t.Helper()
+	readable := slices.DeleteFunc(slices.Clone(contents.Tensors), func(named format.Named) bool {
+		return named.Tensor.Shape().Count() == 0 || tensor.WhyUnreadable(named.Tensor) != nil
+	})
+	rapid.Check(t, func(r *rapid.T) {
+		named := readable[rapid.IntRange(0, len(readable)-1).Draw(r, "tensor")]
+		count := named.Tensor.Shape().Count()
+		region := tensor.Region{Start: rapid.Int64Range(0, count-1).Draw(r, "start")}
+		region.Cols = rapid.Int64Range(1, count-region.Start).Draw(r, "cols")
+		region.Stride = rapid.Int64Range(region.Cols, count).Draw(r, "stride")
+		region.Rows = rapid.Int64Range(1, (count-region.Start-region.Cols)/region.Stride+1).Draw(r, "rows")
+		whole, part := make([]float32, count), make([]float32, region.Count())
+		if err := errors.Join(
+			named.Tensor.Read32(t.Context(), tensor.Run(0, count), whole), named.Tensor.Read32(t.Context(), region, part),
+		); err != nil {
+			r.Fatal(err)
+		}
+		for row := range region.Rows {
+			if !slices.Equal(part[row*region.Cols:][:region.Cols], whole[region.Start+row*region.Stride:][:region.Cols]) {
+				r.Fatalf("%s: row %d of %+v differs from the whole", named.Name, row, region)
+			}
+		}
+	})
+}
+
+// Fuzz checks, from the given fixtures on, that any bytes give an explained error or tensors that keep their promises.
+func Fuzz(f *testing.F, container format.Container, seeds ...string) {
+	for _, name := range seeds {
+		f.Add(Fixture(f, name))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		container.Recognise(data[:min(len(data), format.HeadSize)])
+		contents, err := Read(t, container, storage.NewMemoryFile("fuzzed", data))
+		if err != nil {
+			wantExplained(t, err)
+			return
+		}
+		seen := map[string]bool{}
+		for _, named := range contents.Tensors {
+			if seen[named.Name] || named.Name == "" || !named.Tensor.Shape().Countable() {
+				t.Fatalf("%q of shape %v is listed twice, unnamed or uncountable", named.Name, named.Tensor.Shape())
+			}
+			seen[named.Name] = true
+			wantExplained(t, readEnds(t.Context(), named.Tensor))
+		}
+	})
+}
+
+func readEnds(ctx context.Context, values tensor.Tensor) error {
+	count := values.Shape().Count()
+	ends := make([]float32, min(count, 64))
+	if err := values.Read32(ctx, tensor.Run(0, int64(len(ends))), ends); err != nil {
+		return err
+	}
+	return values.Read32(ctx, tensor.Run(count-int64(len(ends)), int64(len(ends))), ends)
+}
+
+func wantExplained(t *testing.T, err error) {
+	t.Helper()
+	// A tensor that reached beyond its file would get the file's error, with that cure.
+	if err != nil && (fault.From(err).Cure == "" || fault.From(err).Cure == "check the path and its disk") {
+		t.Fatalf("unexplained: %v", err)
+	}
+}
