@@ -22,6 +22,8 @@ from typing import Any
 HERE = Path(__file__).resolve().parent
 # The baseline sums in float32, and down a column it does not sum pairwise.
 TOLERANCE = 1e-4
+# A tensor at a time is how gguf is commonly used. Bands of about a million values are the fastest size for NumPy.
+BASELINES = {"a tensor at a time": sys.maxsize, "in bands of rows": 1 << 20}
 
 
 @dataclass
@@ -50,8 +52,8 @@ def run_tmorph(tmorph: Path, file: Path) -> Run:
         return measure(tmorph, "stats", "--json", file, TMORPH_CACHE=cache)
 
 
-def run_baseline(file: Path) -> Run:
-    run = measure(sys.executable, HERE / "baseline.py", file)
+def run_baseline(file: Path, band_values: int) -> Run:
+    run = measure(sys.executable, HERE / "baseline.py", file, str(band_values))
     run.seconds, run.cpu_seconds = run.printed["seconds"], run.printed["cpu_seconds"]
     return run
 
@@ -65,22 +67,24 @@ def check_agreement(ours: Run, theirs: Run) -> None:
                 sys.exit(f"{name}: {key} is {by_name[name][key]}, and {expected} by NumPy")
 
 
+def report(label: str, found: list[float]) -> None:
+    print(f"    {label:24} {statistics.median(found):8.2f} ({min(found):.2f} to {max(found):.2f})", flush=True)
+
+
 def compare(tmorph: Path, file: Path, runs: int) -> None:
     warming = run_tmorph(tmorph, file)
     values = sum(math.prod(tensor["shape"]) for tensor in warming.printed["tensors"])
-    pairs = [(run_tmorph(tmorph, file), run_baseline(file)) for _ in range(runs)]
-    check_agreement(*pairs[0])
     print(f"{file.name}: {values:,} values, {os.cpu_count()} cores, {runs} pairs of runs: median (lowest to highest)")
-    lines = {
-        "tmorph, s": [ours.seconds for ours, _ in pairs],
-        "gguf + NumPy, s": [theirs.seconds for _, theirs in pairs],
-        "times as fast": [theirs.seconds / ours.seconds for ours, theirs in pairs],
-        "times as fast, by CPU time": [theirs.cpu_seconds / ours.cpu_seconds for ours, theirs in pairs],
-        "tmorph's peak, MiB": [ours.peak_mebibytes for ours, _ in pairs],
-        "gguf + NumPy's peak, MiB": [theirs.peak_mebibytes for _, theirs in pairs],
-    }
-    for label, found in lines.items():
-        print(f"  {label:27} {statistics.median(found):8.2f} ({min(found):.2f} to {max(found):.2f})", flush=True)
+    for manner, band_values in BASELINES.items():
+        pairs = [(run_tmorph(tmorph, file), run_baseline(file, band_values)) for _ in range(runs)]
+        check_agreement(*pairs[0])
+        print(f"  against gguf + NumPy, {manner}")
+        report("tmorph, s", [ours.seconds for ours, _ in pairs])
+        report("NumPy, s", [theirs.seconds for _, theirs in pairs])
+        report("times as fast", [theirs.seconds / ours.seconds for ours, theirs in pairs])
+        report("the same by CPU time", [theirs.cpu_seconds / ours.cpu_seconds for ours, theirs in pairs])
+        report("tmorph's peak, MiB", [ours.peak_mebibytes for ours, _ in pairs])
+        report("NumPy's peak, MiB", [theirs.peak_mebibytes for _, theirs in pairs])
 
 
 def main() -> None:

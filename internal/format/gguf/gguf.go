@@ -45,7 +45,7 @@ func read(ctx context.Context, source format.Source) (*format.Contents, error) {
 		contents.Tensors[i] = format.Named{Name: e.name, Tensor: l.tensorOf(e)}
 		arch.annotate(&contents.Tensors[i])
 	}
-	contents.Tensors = foldGlobalScales(contents.Tensors)
+	contents.Tensors = FoldGlobalScales(contents.Tensors)
 	return contents, nil
 }
 

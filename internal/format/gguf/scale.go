@@ -10,9 +10,10 @@ import (
 	"tensormorph/internal/tensor"
 )
 
-// foldGlobalScales multiplies each NVFP4 or FP8 tensor X.weight by X.scale, where the converter keeps the scale of the
-// whole tensor or of each expert. Beside other types, X.scale is a parameter of the model.
-func foldGlobalScales(tensors []format.Named) []format.Named {
+// FoldGlobalScales multiplies each NVFP4 or FP8 tensor X.weight by X.scale, where the converter keeps the scale of the
+// whole tensor or of each expert. Beside other types, X.scale is a parameter of the model. Each file's tensors come
+// folded; folding the united parts of a split again finds the scales that lie in another part than their weights.
+func FoldGlobalScales(tensors []format.Named) []format.Named {
 	byName := make(map[string]tensor.Tensor, len(tensors))
 	for _, named := range tensors {
 		byName[named.Name] = named.Tensor
