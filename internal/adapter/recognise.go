@@ -72,7 +72,7 @@ func (r recogniser) bestFor(stem string, layered []*pattern) (best candidate, be
 				continue
 			}
 			found := fit{inLayers: known, total: r.total(c)}
-			if reader.claims(r.config.forTower(prefix)) || reader.claims(r.config.text()) {
+			if reader.claims(r.config.forTower(prefix)) || reader.claims(r.configOf(prefix)) {
 				found.claimed = 1
 			}
 			if found.exceeds(bestFit) {
@@ -82,6 +82,17 @@ func (r recogniser) bestFor(stem string, layered []*pattern) (best candidate, be
 	}
 	return best, bestFit
 }
+
+// configOf is the text model's config, unless the prefix lies in a vision tower that has its own.
+func (r recogniser) configOf(prefix string) config {
+	if vision := r.config.forTower(visionWord); vision != nil && visionAt(prefix) >= 0 {
+		return vision
+	}
+	return r.config.text()
+}
+
+// visionAt is the offset at which a prefix enters a vision tower, or -1.
+func visionAt(prefix string) int { return strings.Index("."+prefix, "."+visionWord+".") }
 
 func (r recogniser) total(c candidate) int {
 	if _, ok := r.totals[c]; !ok {

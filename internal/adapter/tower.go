@@ -65,7 +65,7 @@ func (s *survey) allowForAbsentees(readers map[string]*reader) {
 	if len(readers) == 0 && claimed >= 0 {
 		readers[""] = families[claimed]
 	}
-	if at := strings.Index("."+s.outer, "."+visionWord+"."); at >= 0 {
+	if at := visionAt(s.outer); at >= 0 {
 		s.outer = s.outer[:at]
 	}
 }

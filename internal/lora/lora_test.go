@@ -133,6 +133,7 @@ func TestNothingIsDroppedSilently(t *testing.T) {
 		{"llama-plain", inAdapter(q+".lora_B.default.weight", 8, 3), []string{"twice"}},
 		{"llama-plain", inAdapter("model.norm.weight", 9), []string{"model.norm.weight", "tiny/base"}},
 		{"llama-dora", inAdapter(q+".lora_magnitude_vector", 9), []string{"does not go with"}},
+		{"llama-saved", inAdapter("model.layers.5.self_attn.k_proj.weight", 4, 8), []string{"layers.5", "lacks"}},
 		{"llama-saved", inAdapter("lm_head.weight", 12, 9), []string{"12 × 9"}},
 		{"llama-saved", func(f *fixture) { f.converted(t, toPhi3) }, []string{"k_proj", "fused otherwise"}},
 		{"tied-tokens", func(f *fixture) { f.adapter.Tensors = without(f.adapter.Tensors, ".weight") }, []string{"outside the 10 rows"}},

@@ -26,7 +26,7 @@ func (m *merger) applySaved() error {
 	for _, s := range m.saved {
 		found, err := m.locate(s.target, s.Name)
 		switch {
-		case err != nil && s.ownCopy:
+		case err != nil && s.ownCopy && !inLayer(m.asTrained(s.target)):
 			m.put(model.Entry{Name: s.target, Tensor: s.Tensor, Notes: []format.Note{savedNote}}) // a new task's head
 		case err != nil:
 			return err
@@ -38,6 +38,10 @@ func (m *merger) applySaved() error {
 	}
 	m.use(adapter.Build(m.inventory))
 	return nil
+}
+
+func inLayer(node *model.Node) bool {
+	return slices.ContainsFunc(node.Ancestors(), func(above *model.Node) bool { return above.Kind == model.KindLayer })
 }
 
 func (m *merger) put(entry model.Entry) {

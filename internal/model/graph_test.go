@@ -119,3 +119,41 @@ func TestTiedWeightsCountOnce(t *testing.T) {
 		t.Errorf("b is tied to %+v, the head is %+v, and a has the aliases %q", b.TiedTo, head, a.Aliases)
 	}
 }
+
+func TestPlanesAreReachableAndUncounted(t *testing.T) {
+	header := func(bytes int64, shape ...int64) tensor.Tensor {
+		return tensor.NewUnreadable(tensor.U8, shape, bytes, os.ErrNotExist)
+	}
+	computed := func(inputs []tensor.Plane, aspects ...tensor.Plane) tensor.Tensor {
+		return tensor.NewComputed(tensor.Recipe{Shape: tensor.Shape{4, 8}, Inputs: inputs, Aspects: aspects})
+	}
+	packed := tensor.Plane{Role: "packed", Name: "q.weight", Tensor: header(16, 4, 4)}
+	scales := tensor.Plane{Role: "scales", Name: "q.scales_as_stored", Tensor: header(4, 4)}
+	codes := tensor.Plane{Role: "codes", Tensor: computed([]tensor.Plane{packed})}
+	base := tensor.Plane{Role: "base", Tensor: computed([]tensor.Plane{packed, scales}, codes)}
+
+	builder := model.NewBuilder("test", 1)
+	values := &model.Values{Tensor: computed([]tensor.Plane{base}), Axes: []model.Axis{{Meaning: "in"}, {Meaning: "out"}}}
+	builder.Add("q.weight", model.Placement{Levels: levelsOf("q.weight"), Values: values})
+	graph := builder.Finish(model.Architecture{}, nil, nil)
+
+	for reference, want := range map[string]string{
+		"q.weight":                    "/q/weight",
+		"q.scales_as_stored":          "/q/weight/base/scales",
+		"q.weight.base.packed":        "/q/weight/base/packed",
+		"/q/weight/base/codes":        "/q/weight/base/codes",
+		"/q/weight/base/codes/packed": "",
+	} {
+		if node, found := graph.Find(reference); found != (want != "") || (found && node.Address != want) {
+			t.Errorf("%q finds %+v, want %q", reference, node, want)
+		}
+	}
+	if root := graph.Root; root.Parameters != 32 || root.Bytes != 20 || root.Tensors != 1 {
+		t.Errorf("the totals are %d parameters, %d bytes and %d tensors", root.Parameters, root.Bytes, root.Tensors)
+	}
+	sameShape, _ := graph.Find("/q/weight/base/codes")
+	otherShape, _ := graph.Find("/q/weight/base/packed")
+	if !sameShape.StoredInOut() || otherShape.Axes != nil {
+		t.Errorf("the codes have the axes %v, and the packed plane %v", sameShape.Axes, otherShape.Axes)
+	}
+}
