@@ -14,7 +14,7 @@ var bnb4Types = []struct {
 	dtype  tensor.DType
 	levels tensor.Tensor
 }{
-	{"FP4", builtInTable([]float32{
+	{"BNB_FP4", builtInTable([]float32{
 		0, 1.0 / 192, 2.0 / 3, 1, 1.0 / 3, 1.0 / 2, 1.0 / 6, 1.0 / 4,
 		0, -1.0 / 192, -2.0 / 3, -1, -1.0 / 3, -1.0 / 2, -1.0 / 6, -1.0 / 4,
 	})},

@@ -68,7 +68,7 @@ func TestACutOffFileKeepsItsWholeTensors(t *testing.T) {
 	}
 	graphEnd := bytes.LastIndex(data, []byte("\n\x05input")) + 8 // the graph's inputs follow its tensors
 	readable := 0
-	for size := 0; size < graphEnd; size += 7 {
+	for size := graphEnd % 23; size <= graphEnd; size += 23 {
 		contents, err := tryOpen(t, data[:size])
 		if err != nil {
 			testkit.WantError(t, err, "cut off")

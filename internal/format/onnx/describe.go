@@ -106,9 +106,20 @@ func (r *reading) isConstant() bool {
 	case r.isNamed:
 		return shape.Count() <= 1 && (!strings.Contains(r.Name, ".") || len(r.arrivals) == 0)
 	}
-	// An exporter precomputes what depends on parameters alone, such as 1 + a norm's gain.
-	isVector := shape.Count() > 1 && slices.Contains(shape, shape.Count())
-	return !isVector || r.record.isInNode || len(r.arrivals) == 0 || !r.arrivals[0].is("Mul", "Add", "Sub", "Div", "Exp")
+	return !r.seemsPrecomputed()
+}
+
+// seemsPrecomputed recognises what an exporter has made of a parameter: a vector such as 1 + a norm's gain, or the
+// tracing exporter's table of positions. A square matrix is more likely a mask.
+func (r *reading) seemsPrecomputed() bool {
+	if r.record.isInNode || len(r.arrivals) == 0 {
+		return false
+	}
+	sizes := slices.DeleteFunc(slices.Clone(r.Tensor.Shape()), func(size int64) bool { return size == 1 })
+	if len(sizes) == 2 {
+		return sizes[0] != sizes[1] && strings.HasPrefix(r.Name, "onnx::Add_")
+	}
+	return len(sizes) == 1 && r.arrivals[0].is("Mul", "Add", "Sub", "Div", "Exp")
 }
 
 // isNoScale is false where a tensor is the scale or the zero point of an activation.
@@ -154,7 +165,7 @@ func oneWord(name string) string {
 func lastStep(name string) string { return oneWord(name[strings.LastIndexByte(name, '/')+1:]) }
 
 // word tells a node from the others of its module.
-func (n *node) word() string { return cmp.Or(lastStep(n.name), n.op) }
+func (n *node) word() string { return cmp.Or(lastStep(n.name), oneWord(n.op)) }
 
 // respell mends the two kinds of name that look like the original's, and are not.
 func (r *reading) respell(known spellings) {

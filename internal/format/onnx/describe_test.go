@@ -141,6 +141,11 @@ func TestNames(t *testing.T) {
 			slices.Concat(zeros("onnx::Mul_5", 4), zeros("6"), operator("Mul", "/norm/Mul", "6,onnx::Mul_5", "y")),
 			"norm.Mul_5 *constants.Mul.6",
 		},
+		"positions and a mask": {
+			slices.Concat(zeros("onnx::Add_1", 1, 5, 2), zeros("onnx::Add_2", 5, 5),
+				operator("Add", "/encoder/Add", "onnx::Add_1,onnx::Add_2", "y")),
+			"encoder.Add_1 *constants.Add.onnx::Add_2",
+		},
 		"a batch norm's statistics": {
 			slices.Concat(zeros("1", 2), zeros("2", 2), zeros("bn.m", 2), zeros("4", 2),
 				operator("BatchNormalization", "/bn/BatchNormalization", "x,1,2,bn.m,4", "y")),

@@ -152,7 +152,7 @@ func (p packing) scheme() (s quant.Scheme, summary string, err error) {
 		Groups: factorOf(p.groups), GlobalScale: factorOf(p.inputScale),
 	}
 	codes := p.codes.Tensor.DType()
-	s.DType = "DQ_" + codes
+	s.DType = schemeName(codes)
 	switch {
 	case p.node.is("MatMulNBits"):
 		err = p.asNBits(&s)
@@ -168,6 +168,19 @@ func (p packing) scheme() (s quant.Scheme, summary string, err error) {
 		kind = fmt.Sprint(s.Packing.Bits, "-bit")
 	}
 	return s, fmt.Sprintf("%s codes, with %s", kind, describeBlocks(s.Blocks)), err
+}
+
+// schemeName differs from the type of the codes, so that a folded weight does not pass for plain integers.
+func schemeName(codes tensor.DType) tensor.DType {
+	switch name := string(codes); {
+	case strings.HasPrefix(name, "I"):
+		return "INT" + codes[1:]
+	case strings.HasPrefix(name, "U"):
+		return "UINT" + codes[1:]
+	case strings.HasPrefix(name, "F8"):
+		return "FP8"
+	}
+	return "SCALED_" + codes
 }
 
 func describeBlocks(blocks []int64) string {
@@ -250,7 +263,7 @@ func (p packing) unpackRows(s *quant.Scheme, shape tensor.Shape, bits int64) (er
 	if bits < 1 || bits > 8 {
 		return fmt.Errorf("codes of %d bits are not decoded", bits)
 	}
-	s.DType = tensor.DType(fmt.Sprint("NBITS_", bits))
+	s.DType = tensor.DType(fmt.Sprint("NBITS", bits))
 	s.Packing = quant.Packing{Shape: shape, Bits: int(bits), Layout: quant.AlongRows}
 	switch {
 	case p.zeros == nil:

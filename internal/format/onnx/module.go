@@ -6,11 +6,11 @@ import (
 )
 
 // longestScope bounds the names that are searched for a module, and with that the work for each tensor.
-const longestScope = 2 << 10
+const longestScope = 512
 
 // module is the dotted path of the torch module that a node was called in, and what says so. It is empty at the root.
 func (n *node) module() (path, evidence string) {
-	if n.scopes != "" && len(n.scopes) <= 8*longestScope {
+	if n.scopes != "" {
 		return moduleInScopes(n.scopes), "the exporter's record of the module that calls " + n.label()
 	}
 	if strings.HasPrefix(n.name, "/") && len(n.name) <= longestScope {
@@ -21,11 +21,11 @@ func (n *node) module() (path, evidence string) {
 
 // moduleInScopes reads a Python list of ever longer paths, whose last item is the node.
 func moduleInScopes(list string) string {
-	items := strings.Split(list, ", ")
-	if len(items) < 2 {
+	items := strings.Split(list[max(len(list)-longestScope, 0):], ", ")
+	if len(items) < 3 {
 		return ""
 	}
-	return strings.Trim(items[len(items)-2], `['"`)
+	return strings.Trim(items[len(items)-2], `'"`)
 }
 
 // moduleInName reads a name such as /layer1/layer1.0/conv1/Conv, where an item of a list repeats the list's name.

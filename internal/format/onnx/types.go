@@ -70,7 +70,9 @@ func (d dataType) unpack(bytes tensor.Tensor, shape tensor.Shape) (tensor.Tensor
 	if levels == nil {
 		return quant.Unpack(tensor.Plane{Role: "packed", Tensor: bytes}, packing)
 	}
-	scheme := quant.Scheme{DType: d.dtype, Packed: quant.Factor{Stored: bytes}, Packing: packing, Levels: quant.Factor{Values: levels}}
+	scheme := quant.Scheme{
+		DType: d.dtype, Packed: quant.Factor{Stored: bytes}, Packing: packing, Levels: quant.Factor{Values: levels},
+	}
 	// A typed field gives each of these a byte of its own.
 	if _, typed := bytes.(*expanded); typed {
 		scheme.Packing.Shape, scheme.Packing.Layout, scheme.Shape = tensor.Shape{shape.Count(), 1}, quant.AlongRows, shape
