@@ -1,4 +1,4 @@
-// Package demo holds the two small models that are built into the program. scripts/demo trains them.
+// Package demo holds the small models that are built into the program. scripts/demo makes them.
 package demo
 
 import (
@@ -6,8 +6,8 @@ import (
 	"io/fs"
 )
 
-//go:embed base tuned
+//go:embed base tuned q4
 var files embed.FS
 
-// Files returns a tree whose root holds the Hugging Face model folders "base" and "tuned".
+// Files returns a tree whose root holds the Hugging Face model folders "base", "tuned" and "q4".
 func Files() fs.FS { return files }

@@ -12,6 +12,7 @@ import (
 
 	"tensormorph/internal/demo"
 	"tensormorph/internal/format/safetensors"
+	"tensormorph/internal/quant"
 	"tensormorph/internal/storage"
 	"tensormorph/internal/tensor"
 )
@@ -38,8 +39,13 @@ func weightsOf(t *testing.T, folder string) map[string][]float64 {
 	if len(contents.Tensors) == 0 || len(contents.Findings) > 0 {
 		t.Fatalf("%s has %d tensors and the findings %v", folder, len(contents.Tensors), contents.Findings)
 	}
+	config := must(decode[map[string]any](must(fs.ReadFile(demo.Files(), folder+"/config.json"))))
+	logical, findings, err := quant.Fold(t.Context(), contents.Tensors, quant.Settings{Config: config})
+	if err != nil || len(findings) > 0 {
+		t.Fatalf("folding %s gives %v and the findings %v", folder, err, findings)
+	}
 	weights := map[string][]float64{}
-	for _, named := range contents.Tensors {
+	for _, named := range logical {
 		count := named.Tensor.Shape().Count()
 		weights[named.Name] = make([]float64, count)
 		if err := named.Tensor.Read64(t.Context(), tensor.Run(0, count), weights[named.Name]); err != nil {
@@ -49,16 +55,16 @@ func weightsOf(t *testing.T, folder string) map[string][]float64 {
 	return weights
 }
 
-func TestBothFoldersAreWholeAndSmall(t *testing.T) {
+func TestAllFoldersAreWholeAndSmall(t *testing.T) {
 	var total int64
-	for _, folder := range folders {
+	for _, folder := range append(folders, "q4") {
 		for _, name := range []string{"README.md", "config.json", "model.safetensors", "tokenizer.json"} {
 			total += must(fs.Stat(demo.Files(), folder+"/"+name)).Size()
 		}
 	}
 	// Every build carries these bytes. Far fewer would mean that pointers were checked out in place of weights.
 	if total < 2<<20 || total > 4<<20 {
-		t.Errorf("the demo takes %d bytes, want about 3 MiB", total)
+		t.Errorf("the demo takes %d bytes, want a little under 4 MiB", total)
 	}
 }
 
@@ -86,6 +92,31 @@ func TestTuningChangedAllButTheFrozenTensors(t *testing.T) {
 		frozen := strings.HasPrefix(name, "model.embed_tokens.") || strings.HasPrefix(name, "model.layers.0.")
 		if equal := slices.Equal(values, tuned[name]); equal != frozen {
 			t.Errorf("%s: frozen is %v, but equal is %v", name, frozen, equal)
+		}
+	}
+}
+
+// This fails when base is retrained and q4 is not made again.
+func TestQ4IsBaseToWithinAStepOfItsGrid(t *testing.T) {
+	base, q4 := weightsOf(t, "base"), weightsOf(t, "q4")
+	if !slices.Equal(slices.Sorted(maps.Keys(base)), slices.Sorted(maps.Keys(q4))) {
+		t.Fatal("base and q4 have different tensors")
+	}
+	const groupSize, steps = 32, 15
+	for name, values := range base {
+		kept := strings.HasSuffix(name, "norm.weight") || strings.HasSuffix(name, "mlp.gate.weight")
+		if equal := slices.Equal(values, q4[name]); equal != kept {
+			t.Errorf("%s: kept is %v, but equal is %v", name, kept, equal)
+		}
+		for first := 0; first < len(values) && !kept; first += groupSize {
+			group := values[first:][:groupSize]
+			// mlx moves the grid so that it holds 0, which can leave the values at one end a step outside it.
+			limit := 1.1 * (slices.Max(group) - slices.Min(group)) / steps
+			for i, value := range group {
+				if got := q4[name][first+i]; !(math.Abs(got-value) <= limit) {
+					t.Fatalf("%s: value %d is %v, and %v in base", name, first+i, got, value)
+				}
+			}
 		}
 	}
 }
