@@ -19,9 +19,6 @@ func noisy(name string, dtype tensor.DType, shape ...int64) testkit.Tensor {
 	for i := range noise.Data {
 		// As the top of a float these bytes are ordinary numbers: subnormal ones would be timed instead.
 		noise.Data[i] = byte(0x30 + random.IntN(16))
-		if name == "weight" && dtype != tensor.BF16 || name == "qweight" {
-			noise.Data[i] = byte(random.Uint32())
-		}
 	}
 	return noise
 }

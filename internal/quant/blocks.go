@@ -1,6 +1,7 @@
 package quant
 
 import (
+	"errors"
 	"fmt"
 	"math/bits"
 	"slices"
@@ -13,15 +14,46 @@ func groupsOf(shape tensor.Shape, size int64) []int64 {
 	return withLast(slices.Repeat(tensor.Shape{1}, len(shape)), size)
 }
 
+// describeBlocks finishes a scheme whose scales have the axes of its values.
+func (m *module) describeBlocks(scheme *Scheme, codes string) (err error) {
+	if scheme.Scales.Stored == nil {
+		return errors.New("its scales are missing")
+	}
+	m.detail = codes + ", with a scale"
+	if scheme.Zeros.Stored != nil {
+		m.detail += " and a zero point"
+	} else if m.config.wantsZeros() {
+		return errors.New("its zero points are missing")
+	}
+	grid := scheme.Scales.values().Shape()
+	if scheme.Groups.Stored != nil {
+		if len(grid) == 0 || !slices.Equal(grid, withLast(m.shape, last(grid))) {
+			return m.misfit(grid)
+		}
+		scheme.Blocks = groupsOf(m.shape, 0)
+		m.detail += fmt.Sprintf(" for each of a row's %d groups, chosen by an index", last(grid))
+		return nil
+	}
+	if len(m.shape) == 2 && len(grid) == 4 && grid[1] == 1 && grid[3] == 1 {
+		grid = tensor.Shape{grid[0], grid[2]} // ModelOpt keeps an axis for each side of a block
+	}
+	scheme.Blocks, err = m.findBlocks(grid)
+	m.detail += " for " + blocksInWords(scheme.Blocks)
+	return err
+}
+
+func (m *module) misfit(scales tensor.Shape) error {
+	return fmt.Errorf("scales of %s do not fit values of %s", scales, m.shape)
+}
+
 // findBlocks works out which values share each scale: as the config says, if that fits, or else from the shapes.
 func (m *module) findBlocks(scales tensor.Shape) ([]int64, error) {
 	if scales.Count() == 1 {
 		return nil, nil
 	}
-	misfit := fmt.Errorf("scales of %s do not fit values of %s", scales, m.shape)
 	rank := len(m.shape)
 	if len(scales) > rank || len(scales) < rank && !slices.Equal(scales, m.shape[:len(scales)]) {
-		return nil, misfit
+		return nil, m.misfit(scales)
 	}
 	blocks := make([]int64, rank)
 	for axis, count := range scales {
@@ -29,7 +61,7 @@ func (m *module) findBlocks(scales tensor.Shape) ([]int64, error) {
 		case count == size:
 			blocks[axis] = 1
 		case count < 1 || count > size || axis < rank-2 && count > 1:
-			return nil, misfit
+			return nil, m.misfit(scales)
 		case count > 1:
 			if blocks[axis] = m.blockSize(size, count, axis == rank-1); blocks[axis] == 0 {
 				m.cure = wantConfig

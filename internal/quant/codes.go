@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strconv"
 
 	"tensormorph/internal/tensor"
 )
@@ -41,6 +42,7 @@ type codes struct {
 	width int64 // codes in a row
 	rows  int64
 	table *levels
+	key   string
 }
 
 // Unpack returns the codes in a tensor's bytes, of a type such as U4 or I2. The error says what does not fit.
@@ -69,6 +71,7 @@ func newCodes(packed tensor.Tensor, packing Packing) (*codes, error) {
 		return nil, fmt.Errorf("%s values of %s do not hold %s codes of %d bits", packed.Shape(), packed.DType(), c.Shape, c.Bits)
 	}
 	c.table = levelsOf(packing)
+	c.key = string(appendSizes([]byte(c.dtype()), c.width, int64(c.Layout), int64(c.dialect)))
 	if c.dialect == lessOne && 8%c.Bits != 0 {
 		c.table = lessOneOfThreeBits
 	}
@@ -114,7 +117,7 @@ func (c *codes) wordsFor(n int64) int64 {
 
 func (c *codes) recipe(packed tensor.Plane) tensor.Recipe {
 	return tensor.Recipe{
-		Shape: c.Shape, DType: c.dtype(), Key: c.key(), Inputs: []tensor.Plane{packed},
+		Shape: c.Shape, DType: c.dtype(), Key: c.key, Inputs: []tensor.Plane{packed},
 		Fill: func(ctx context.Context, box tensor.Box, dst []float32) error { return c.fill(ctx, box, dst, c.table) },
 		Explain: func(ctx context.Context, position int64) (tensor.Scalar, error) {
 			scalar, _, err := c.explain(ctx, position)
@@ -128,14 +131,12 @@ func (c *codes) dtype() tensor.DType {
 	case c.Float != "":
 		return c.Float
 	case c.Signed:
-		return tensor.DType(fmt.Sprint("I", c.Bits))
+		return dtypeOf("I", c.Bits)
 	}
-	return tensor.DType(fmt.Sprint("U", c.Bits))
+	return dtypeOf("U", c.Bits)
 }
 
-func (c *codes) key() string {
-	return fmt.Sprintf("%s %d %d %d", c.dtype(), c.Shape, c.Layout, c.dialect)
-}
+func dtypeOf(family string, bits int) tensor.DType { return tensor.DType(family + strconv.Itoa(bits)) }
 
 // fill writes the levels of a box of codes.
 func (c *codes) fill(ctx context.Context, box tensor.Box, dst []float32, table *levels) error {

@@ -72,7 +72,7 @@ func (m *module) describePackedIntegers(ctx context.Context, packed, scales Fact
 		return Scheme{}, err
 	}
 	bits := scheme.Packing.Bits
-	m.dtype = tensor.DType(fmt.Sprint("INT", bits))
+	m.dtype = dtypeOf("INT", bits)
 	if err := m.describeBlocks(&scheme, fmt.Sprintf("%d-bit codes", bits)); err != nil {
 		return Scheme{}, err
 	}

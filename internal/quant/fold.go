@@ -98,7 +98,7 @@ func (f *folder) assemble(modules []*module) []format.Named {
 	if !quantised {
 		return f.stored
 	}
-	var entries []format.Named
+	entries := make([]format.Named, 0, len(f.stored))
 	for place, named := range f.stored {
 		switch owner := owners[place]; {
 		case owner == nil:
@@ -141,8 +141,11 @@ func (f *folder) claim(m *module, owners []*module) {
 
 // retie keeps a tie only between tensors that still have the same values.
 func (f *folder) retie(named *format.Named, owners []*module) {
+	if named.SameAs == "" {
+		return
+	}
 	place, tied := f.places[named.SameAs]
-	if named.SameAs == "" || !tied {
+	if !tied {
 		return
 	}
 	original := f.stored[place]

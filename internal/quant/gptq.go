@@ -46,28 +46,25 @@ func (m *module) describeGPTQ(q qweight, layout string) (Scheme, error) {
 		return Scheme{}, err
 	}
 	groups, outputs := q.scales.shape()[0], q.scales.shape()[1]
-	m.dtype, m.shape = tensor.DType(fmt.Sprint("GPTQ", bits)), tensor.Shape{outputs, inputs}
+	m.dtype, m.shape = dtypeOf("GPTQ", int(bits)), tensor.Shape{outputs, inputs}
 	if bits >= 5 && bits <= 7 || bits == 3 && layout == "gptq_p" {
 		return m.notDecoded("planar")
 	}
 	scheme := Scheme{
 		Packed: q.packed, Packing: Packing{Shape: m.shape, Bits: int(bits), Layout: DownColumns},
-		Scales: q.scales, Groups: q.groups, Blocks: []int64{1, 0},
+		Scales: q.scales, Groups: q.groups,
 		// A quantised embedding keeps its tokens down the columns, where a linear layer has its inputs.
 		Transposed: endsInAny(m.name, "embed_tokens.weight"),
 	}
 	scheme.Scales.Values = Transpose(q.scales.Stored)
-	m.detail = fmt.Sprintf("%d-bit codes, with a scale and a zero point for each of a row's %d groups, chosen by an index", bits, groups)
-	if q.groups.Stored == nil {
-		if m.config.section["desc_act"] == true && m.config.section["static_groups"] != true && groups > 1 {
-			return Scheme{}, errors.New("it was quantised in act-order, and its g_idx is missing")
-		}
-		if scheme.Blocks, err = m.findBlocks(tensor.Shape{outputs, groups}); err != nil {
-			return Scheme{}, err
-		}
-		m.detail = fmt.Sprintf("%d-bit codes, with a scale and a zero point for %s", bits, blocksInWords(scheme.Blocks))
+	actOrder := m.config.section["desc_act"] == true && m.config.section["static_groups"] != true
+	if actOrder && groups > 1 && q.groups.Stored == nil {
+		return Scheme{}, errors.New("it was quantised in act-order, and its g_idx is missing")
 	}
-	scheme.Zeros, err = m.gptqZeros(q, int(bits), layout)
+	if scheme.Zeros, err = m.gptqZeros(q, int(bits), layout); err != nil {
+		return Scheme{}, err
+	}
+	err = m.describeBlocks(&scheme, fmt.Sprintf("%d-bit codes", bits))
 	return scheme, err
 }
 

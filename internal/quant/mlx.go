@@ -32,7 +32,7 @@ func describeMLX(_ context.Context, m *module) (Scheme, error) {
 	if err != nil {
 		return Scheme{}, err
 	}
-	m.title, m.dtype = "MLX affine", tensor.DType(fmt.Sprint("MLX", bits))
+	m.title, m.dtype = "MLX affine", dtypeOf("MLX", int(bits))
 	m.shape = withLast(packed.shape(), last(scales.shape())*group)
 	m.detail = fmt.Sprintf("%d-bit codes, with a scale and a bias for each group of %d", bits, group)
 	grid := withLast(m.shape, last(scales.shape()))

@@ -43,7 +43,7 @@ type module struct {
 // peek returns the tensor named by the stem and a suffix, or nil.
 func (m *module) peek(suffix string) tensor.Tensor {
 	place, found := m.places[m.stem+suffix]
-	if !found || m.stored[place].Derived {
+	if !found {
 		return nil
 	}
 	return m.stored[place].Tensor
@@ -57,12 +57,11 @@ func (m *module) holds(suffix string, rank int, dtypes ...tensor.DType) bool {
 
 // take makes a tensor one of the module's planes, if it is there.
 func (m *module) take(role, suffix string) Factor {
-	t := m.peek(suffix)
-	if t == nil {
+	place, found := m.places[m.stem+suffix]
+	if !found {
 		return Factor{}
 	}
-	place := m.places[m.stem+suffix]
-	name := m.stored[place].Name
+	name, t := m.stored[place].Name, m.stored[place].Tensor
 	m.taken = append(m.taken, place)
 	m.planes = append(m.planes, tensor.Plane{Role: role, Name: name, Tensor: t})
 	return Factor{Name: name, Stored: t}
@@ -139,7 +138,7 @@ func (m *module) resolve(ctx context.Context) error {
 		return m.failure
 	}
 	if err == nil {
-		scheme.DType = m.dtype
+		scheme.DType, scheme.title = m.dtype, m.title
 		scheme.Transposed = scheme.Transposed != m.wasTurned()
 		m.logical, err = Dequantise(scheme)
 	}

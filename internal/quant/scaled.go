@@ -3,7 +3,6 @@ package quant
 import (
 	"context"
 	"errors"
-	"fmt"
 	"strings"
 
 	"tensormorph/internal/tensor"
@@ -56,31 +55,6 @@ func (m *module) describeUnpacked(packed, scales Factor, codes string) (Scheme, 
 	scheme := Scheme{Packed: packed, Scales: scales, Zeros: m.take("zeros", "_zero_point"), Groups: m.take("groups", "_g_idx")}
 	err = m.describeBlocks(&scheme, codes)
 	return scheme, err
-}
-
-// describeBlocks finishes a scheme whose scales have the axes of its values.
-func (m *module) describeBlocks(scheme *Scheme, codes string) (err error) {
-	m.detail = codes + ", with a scale"
-	if scheme.Zeros.Stored != nil {
-		m.detail += " and a zero point"
-	} else if m.config.wantsZeros() {
-		return errors.New("its zero points are missing")
-	}
-	grid := scheme.Scales.shape()
-	if scheme.Groups.Stored != nil && len(grid) > 0 {
-		scheme.Blocks = groupsOf(m.shape, 0)
-		m.detail += fmt.Sprintf(" for each of a row's %d groups, chosen by an index", last(grid))
-		return scheme.Scales.expect("scales", withLast(m.shape, last(grid))...)
-	}
-	if len(m.shape) == 2 && len(grid) == 4 && grid[1] == 1 && grid[3] == 1 {
-		grid = tensor.Shape{grid[0], grid[2]} // ModelOpt keeps an axis for each side of a block
-	}
-	if scheme.Scales.Stored == nil {
-		return errors.New("its scales are missing")
-	}
-	scheme.Blocks, err = m.findBlocks(grid)
-	m.detail += " for " + blocksInWords(scheme.Blocks)
-	return err
 }
 
 // describeBytes serves codes of less than a byte, where only the scales and the config tell the scheme.

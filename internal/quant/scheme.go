@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"tensormorph/internal/tensor"
 )
@@ -60,6 +61,9 @@ type Scheme struct {
 	Transposed bool
 	// Others are further stored planes, whose bytes count.
 	Others []tensor.Plane
+
+	// title, if given, settles how each factor's Values follow from what is stored, and stands for their identities.
+	title string
 }
 
 // Dequantise returns the tensor that a scheme describes, and reads nothing. The error says what does not fit.
@@ -180,42 +184,56 @@ type roleFactor struct {
 	*Factor
 }
 
-func (s *Scheme) factors() []roleFactor {
-	return []roleFactor{
+func (s *Scheme) factors() [7]roleFactor {
+	return [...]roleFactor{
 		{"packed", &s.Packed}, {"scales", &s.Scales}, {"zeros", &s.Zeros}, {"biases", &s.Biases},
 		{"groups", &s.Groups}, {"levels", &s.Levels}, {"global_scale", &s.GlobalScale},
 	}
 }
 
-func (s *Scheme) planes() (planes []tensor.Plane) {
+func (s *Scheme) planes() []tensor.Plane {
+	planes := make([]tensor.Plane, 0, 4)
 	for _, factor := range s.factors() {
 		if factor.Stored != nil {
-			planes = append(planes, tensor.Plane{Role: factor.role, Name: factor.Name, Tensor: factor.Stored})
+			planes = append(planes, factor.plane(factor.role))
 		}
 	}
 	return append(planes, s.Others...)
 }
 
+// key avoids fmt, which was most of the time that folding a large mixture of experts took.
 func (d *dequantiser) key() string {
-	key := fmt.Sprintf("%d %d %t %t", d.shape, d.block, d.DivideByScale, d.DivideByGlobal)
+	key := append(make([]byte, 0, 128), d.title...)
+	key = appendSizes(appendSizes(key, d.shape...), d.block...)
+	key = strconv.AppendBool(strconv.AppendBool(key, d.DivideByScale), d.DivideByGlobal)
 	if d.codes != nil {
-		key += " " + d.codes.key()
+		key = append(key, d.codes.key...)
 	}
 	for _, factor := range d.factors() {
+		key = append(key, ',')
 		switch {
-		case factor.Values != nil:
-			key += " " + factor.role + "=" + factor.Values.Identity().Key
+		case factor.Values != nil && d.title == "":
+			key = append(key, factor.Values.Identity().Key...)
 		case factor.present():
-			key += fmt.Sprint(" ", factor.role, "=", factor.Constant)
+			key = strconv.AppendFloat(key, float64(factor.Constant), 'g', -1, 32)
 		}
 	}
-	return key
+	return string(key)
+}
+
+func appendSizes(key []byte, sizes ...int64) []byte {
+	for _, size := range sizes {
+		key = strconv.AppendInt(append(key, ' '), size, 10)
+	}
+	return append(key, ';')
 }
 
 // plainCodes is the codes as numbers, even where they stand for floats.
 func (d *dequantiser) plainCodes() tensor.Recipe {
 	plain := *d.codes
-	plain.Float = ""
-	plain.table = levelsOf(plain.Packing)
+	if plain.Float != "" {
+		plain.Float = ""
+		plain.table = levelsOf(plain.Packing)
+	}
 	return plain.recipe(d.Packed.plane("packed"))
 }

@@ -11,7 +11,7 @@ const (
 	// largestLoan bounds the bytes that one read holds at a time.
 	largestLoan = 4 << 20
 	// largestSkippedGap is the longest stretch between two runs that is read and ignored.
-	largestSkippedGap = 32 << 10
+	largestSkippedGap = 8 << 10
 )
 
 // words is a tensor taken as the bytes that it is stored in, whatever type it claims.
