@@ -79,11 +79,12 @@ func (a Array) Over(buffer Buffer) (tensor.Tensor, error) {
 		values = buffer.stored(a.Offset*a.Size, dtype, shape)
 	default:
 		whole := buffer.stored(0, dtype, tensor.Shape{buffer.Span.Length / a.Size * lanes})
-		view, err := tensor.NewView(whole, shape, a.Offset*lanes, a.steps(lanes)...)
+		offset, steps := a.Offset*lanes, a.steps(lanes)
+		view, err := tensor.NewView(whole, shape, offset, steps...)
 		if err != nil {
 			return nil, fmt.Errorf("cannot be viewed: %w", err)
 		}
-		values = view
+		values = inBestOrder(view, offset, steps)
 	}
 	if dtype != a.DType {
 		return magnitudes(a.DType, a.Shape, values), nil
@@ -108,7 +109,10 @@ func (a Array) steps(lanes int64) []tensor.Step {
 			steps = append(steps, tensor.Step{Count: size, Stride: a.Strides[axis] * lanes})
 		}
 	}
-	return append(steps, tensor.Step{Count: lanes, Stride: 1})
+	if lanes > 1 {
+		steps = append(steps, tensor.Step{Count: lanes, Stride: 1})
+	}
+	return steps
 }
 
 // check divides where the formula multiplies, so that nothing overflows.
