@@ -90,7 +90,8 @@ func sharedValues(entries []model.Entry) (ties []model.Tie) {
 
 func (p *pattern) place(entry model.Entry, last word, levels []model.Level) model.Placement {
 	shape := entry.Tensor.Shape()
-	values := &model.Values{Tensor: entry.Tensor, Layout: tensor.LayoutOf(shape), Inferred: entry.Inferred, Notes: entry.Notes}
+	values := &model.Values{Tensor: entry.Tensor, Layout: tensor.LayoutOf(shape)}
+	values.Inferred, values.Notes = entry.Inferred, entry.Notes
 	placement := model.Placement{Levels: levels, Values: values, Derived: entry.Derived}
 	own := &levels[len(levels)-1]
 	if p.leaf == "" {

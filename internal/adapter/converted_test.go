@@ -133,10 +133,12 @@ func TestSplitLatentAttentionJoinsItsHeads(t *testing.T) {
 }
 
 func TestMLXKeepsItsOrientationWhenStacksAreSquare(t *testing.T) {
-	for name, block := range map[string]string{"gpt_oss": "mlp.experts", "llama4_text": "feed_forward.experts", "granitemoeshared": "block_sparse_moe.switch_mlp"} {
+	for name, block := range map[string]string{
+		"gpt_oss": "mlp.experts", "llama4_text": "feed_forward.experts", "granitemoeshared": "block_sparse_moe.switch_mlp",
+	} {
 		f := load(t, name)
 		f.Tensors = slices.DeleteFunc(f.Tensors, func(s storedTensor) bool {
-			return strings.Contains(s.name, ".experts.") || strings.Contains(s.name, "block_sparse_moe.") && strings.Contains(s.name, "put_linear")
+			return strings.Contains(s.name, ".experts.") || strings.Contains(s.name, "put_linear")
 		})
 		for _, role := range []string{"gate", "up", "down"} {
 			graph := f.with(floats("model.layers.1."+block+"."+role+"_proj.weight", 3, 24, 24)).build()

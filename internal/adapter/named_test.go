@@ -39,7 +39,8 @@ func TestAnAnonymousWeightTakesThePlaceOfItsOriginal(t *testing.T) {
 
 func TestAStoredNameOutranksAGuess(t *testing.T) {
 	const taken = "model.norm.weight"
-	graph := load(t, "llama").with(floats("val_3", 24)).annotated("val_3", func(e *model.Entry) { e.ReadAs, e.Inferred = taken, true })
+	f := load(t, "llama").with(floats("val_3", 24))
+	graph := f.annotated("val_3", func(e *model.Entry) { e.ReadAs, e.Inferred = taken, true })
 	expect(t, "holder", find(t, graph, "/final_norm/weight").Name, taken)
 	expect(t, "inferred", find(t, graph, "val_3").Inferred, false)
 }

@@ -103,7 +103,7 @@ func (c *contents) changeOf(name string, m *module) (*change, error) {
 		return nil, err
 	}
 	if change.matrices > mostExperts || !change.shape(false).Countable() {
-		return nil, c.refuse("%q makes a change of the shape %v, which is too large", change.storedA.Name, change.shape(false)).
+		return nil, c.refuse("the change to %q is too large: %v", name, change.shape(false)).
 			WithCure("keep to %d experts, and to %d values", mostExperts, int64(tensor.LargestCount))
 	}
 	switch magnitude := m[slotMagnitude]; {

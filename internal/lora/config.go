@@ -110,7 +110,7 @@ func (c *config) checkOptions(options map[string]any) error {
 	start, _ := c.Init.(string)
 	begins := func(name string) bool { return strings.HasPrefix(strings.ToLower(start), name) }
 	if slices.ContainsFunc(baseChangingStarts, begins) {
-		c.warn(c.refuse("it was initialised by %q, which alters the base, so it does not belong on the original weights", start).
+		c.warn(c.refuse("its initialisation, %q, alters the base, so it does not fit the original weights", start).
 			WithCure("use the residual model that was saved with it, or have PEFT convert it to a plain LoRA"))
 	}
 	return nil

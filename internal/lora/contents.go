@@ -39,7 +39,8 @@ var (
 		"lora_magnitude_vector": slotMagnitude, "lora_magnitude_vector.weight": slotMagnitude, "m": slotMagnitude,
 		"token_adapter.trainable_tokens_delta": slotTokens,
 	}
-	slotName     = regexp.MustCompile(`^(.+?)\.(lora_\w+|token_adapter\.trainable_tokens_delta|m)(?:\.default)?(\.weight|\.bias)?$`)
+	slotName = regexp.MustCompile(
+		`^(.+?)\.(lora_\w+|token_adapter\.trainable_tokens_delta|m)(?:\.default)?(\.weight|\.bias)?$`)
 	wrapperWords = regexp.MustCompile(`\.(base_layer|token_adapter|original_module|modules_to_save(\.default)?)\b`)
 )
 

@@ -85,7 +85,8 @@ func transposed(t testing.TB, matrix tensor.Tensor) tensor.Tensor {
 // toONNX makes projections anonymous and transposed, and stores a tied head as one more of them.
 func toONNX(t testing.TB, original *model.Graph) []format.Named {
 	anonymous := func(name string, matrix tensor.Tensor) format.Named {
-		return format.Named{Name: "onnx::MatMul_" + strings.ReplaceAll(name, ".", ""), ReadAs: name, InOut: true, Tensor: transposed(t, matrix)}
+		id := "onnx::MatMul_" + strings.ReplaceAll(name, ".", "")
+		return format.Named{Name: id, ReadAs: name, InOut: true, Tensor: transposed(t, matrix)}
 	}
 	entries := eachEntry(func(_ testing.TB, node *model.Node, entry *format.Named) {
 		if len(node.Axes) == 2 && node.Axes[1].Meaning == "in" {
@@ -121,7 +122,7 @@ func joined(t testing.TB, graph *model.Graph, addresses ...string) tensor.Tensor
 func toPhi3(t testing.TB, original *model.Graph) []format.Named {
 	entries := renaming()(t, original)
 	for _, role := range []string{"q", "k", "v"} {
-		entries = without(entries, "layers.0.self_attn."+role+"_proj")
+		entries = without(entries, "layers.0.self_attn."+role+"_proj.weight")
 	}
 	fused := joined(t, original, "/layer/0/attn/q/weight", "/layer/0/attn/k/weight", "/layer/0/attn/v/weight")
 	return append(entries, format.Named{Name: "model.layers.0.self_attn.qkv_proj.weight", Tensor: fused})
@@ -149,7 +150,8 @@ func toGGUF(t testing.TB, original *model.Graph) (entries []format.Named) {
 		for _, variant := range [][2]string{{"0", "weight"}, {"0", "bias"}, {"1", "weight"}, {"1", "bias"}} {
 			layer, leaf := variant[0], variant[1]
 			addresses := strings.Fields(strings.NewReplacer("#", layer, " ", "/"+leaf+" ").Replace(modules + " "))
-			entry := format.Named{Name: strings.ReplaceAll(name, "#", layer) + "." + leaf, Tensor: joined(t, original, addresses...)}
+			entry := format.Named{Name: strings.ReplaceAll(name, "#", layer) + "." + leaf}
+			entry.Tensor = joined(t, original, addresses...)
 			if entry.Tensor != nil && (layer == "0" || strings.Contains(name, "#")) {
 				entries = append(entries, relaid(t, entry, original.Architecture))
 			}
@@ -186,7 +188,8 @@ func TestAdaptersOfSingleExpertsMergeIntoAStack(t *testing.T) {
 	testkit.Check(t, err)
 	for _, change := range c.changes {
 		for expert := range change.matrices {
-			if module := fmt.Sprintf("model.layers.0.block_sparse_moe.experts.%d.w2", expert); strings.HasSuffix(change.target, downStack) {
+			module := fmt.Sprintf("model.layers.0.block_sparse_moe.experts.%d.w2", expert)
+			if strings.HasSuffix(change.target, downStack) {
 				single = append(single,
 					format.Named{Name: module + ".lora_A.weight", Tensor: change.a.view(expert, change.rank, change.ins)},
 					format.Named{Name: module + ".lora_B.weight", Tensor: change.b.view(expert, change.outs, change.rank)})
@@ -211,10 +214,13 @@ func TestStacksOfEarlyPEFT(t *testing.T) {
 			continue
 		}
 		experts, ranks := tensor.Step{Count: s.matrices, Stride: s.b.matrix}, tensor.Step{Count: s.rank, Stride: s.b.col}
-		a := viewOf(s.b.stored, tensor.Shape{s.matrices * s.rank, s.outs}, 0, experts, ranks, tensor.Step{Count: s.outs, Stride: s.b.row})
+		a := viewOf(s.b.stored, tensor.Shape{s.matrices * s.rank, s.outs}, 0,
+			experts, ranks, tensor.Step{Count: s.outs, Stride: s.b.row})
 		experts.Stride, ranks.Stride = s.a.matrix, s.a.row
-		b := viewOf(s.a.stored, tensor.Shape{s.ins, s.matrices * s.rank}, 0, tensor.Step{Count: s.ins, Stride: 1}, ranks, experts)
-		f.adapter.Tensors = append(f.adapter.Tensors, format.Named{Name: s.storedA.Name, Tensor: a}, format.Named{Name: s.storedB.Name, Tensor: b})
+		b := viewOf(s.a.stored, tensor.Shape{s.ins, s.matrices * s.rank}, 0,
+			tensor.Step{Count: s.ins, Stride: 1}, ranks, experts)
+		f.adapter.Tensors = append(f.adapter.Tensors,
+			format.Named{Name: s.storedA.Name, Tensor: a}, format.Named{Name: s.storedB.Name, Tensor: b})
 	}
 	f.check(t)
 	const up = "/layer/0/moe/expert/1/up"

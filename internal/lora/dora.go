@@ -109,7 +109,8 @@ func (d *dora) explaining(direction explainer) explainer {
 		}
 		magnitude, norm, err := d.lengthsOf(ctx, matrix, cell.Row)
 		scalar.Formula = "(" + scalar.Formula + ") × magnitude ÷ norm"
-		scalar.Terms = append(scalar.Terms, tensor.Term{Label: "magnitude", Value: magnitude}, tensor.Term{Label: "norm", Value: norm})
+		scalar.Terms = append(scalar.Terms,
+			tensor.Term{Label: "magnitude", Value: magnitude}, tensor.Term{Label: "norm", Value: norm})
 		return scalar, err
 	}
 }

@@ -111,6 +111,12 @@ func TestNothingIsDroppedSilently(t *testing.T) {
 	inBase := func(named format.Named) func(*fixture) {
 		return func(f *fixture) { f.base.Entries = append(without(f.base.Entries, named.Name), named) }
 	}
+	baseLacks := func(part string) func(*fixture) {
+		return func(f *fixture) { f.base.Entries = without(f.base.Entries, part) }
+	}
+	adapterLacks := func(part string) func(*fixture) {
+		return func(f *fixture) { f.adapter.Tensors = without(f.adapter.Tensors, part) }
+	}
 	inAdapter := func(name string, shape ...int64) func(*fixture) {
 		return func(f *fixture) {
 			f.adapter.Tensors = append(without(f.adapter.Tensors, name), header(peftPrefix+name, tensor.F32, shape...))
@@ -123,9 +129,9 @@ func TestNothingIsDroppedSilently(t *testing.T) {
 	}{
 		{"llama-plain", func(f *fixture) { f.adapter.Config = nil }, []string{"no adapter_config.json"}},
 		{"llama-plain", func(f *fixture) { f.adapter.Tensors = nil }, []string{"no tensors"}},
-		{"llama-plain", func(f *fixture) { f.base.Entries = without(f.base.Entries, "layers.1") }, []string{"layers.1", "lacks", "tiny/base"}},
-		{"llama-plain", func(f *fixture) { f.adapter.Tensors = without(f.adapter.Tensors, q+".lora_B") }, []string{q, "both A and B"}},
-		{"llama-bias", func(f *fixture) { f.base.Entries = without(f.base.Entries, q+".bias") }, []string{q + ".bias", "lacks"}},
+		{"llama-plain", baseLacks("layers.1"), []string{"layers.1", "lacks", "tiny/base"}},
+		{"llama-plain", adapterLacks(q + ".lora_B"), []string{q, "both A and B"}},
+		{"llama-bias", baseLacks(q + ".bias"), []string{q + ".bias", "lacks"}},
 		{"llama-plain", inBase(header(q+".weight", tensor.F32, 8, 16)), []string{"8 × 8", "8 × 16", "tiny/base"}},
 		{"llama-plain", inBase(header(q+".weight", tensor.I8, 8, 8)), []string{"integers"}},
 		{"llama-plain", inAdapter(q+".lora_E", 3, 1), []string{"lora_E", "lacks"}},
@@ -135,13 +141,13 @@ func TestNothingIsDroppedSilently(t *testing.T) {
 		{"llama-dora", inAdapter(q+".lora_magnitude_vector", 9), []string{"does not go with"}},
 		{"llama-saved", inAdapter("model.layers.5.self_attn.k_proj.weight", 4, 8), []string{"layers.5", "lacks"}},
 		{"llama-saved", inAdapter("lm_head.weight", 12, 9), []string{"12 × 9"}},
-		{"llama-saved", func(f *fixture) { f.converted(t, toPhi3) }, []string{"k_proj", "fused otherwise"}},
-		{"tied-tokens", func(f *fixture) { f.adapter.Tensors = without(f.adapter.Tensors, ".weight") }, []string{"outside the 10 rows"}},
-		{"mixtral-stacks", func(f *fixture) { f.base.Entries = without(f.base.Entries, "experts.2") }, []string{"/expert/2/", "lacks"}},
+		{"llama-saved", func(f *fixture) { f.converted(t, toPhi3) }, []string{"k_proj.weight", "fused otherwise"}},
+		{"tied-tokens", adapterLacks(".weight"), []string{"outside the 10 rows"}},
+		{"mixtral-stacks", baseLacks("experts.2"), []string{"/expert/2/", "lacks"}},
 		{"mixtral-stacks", func(f *fixture) {
 			f.withOptions(t, map[string]any{"target_parameters": []string{"experts.w1", "experts.w2"}})
 		}, []string{"which of the target_parameters"}},
-		{"mlx-lora", func(f *fixture) { f.base.Entries = without(f.base.Entries, "k_proj") }, []string{"lacks", "tiny/base"}},
+		{"mlx-lora", baseLacks("k_proj"), []string{"lacks", "tiny/base"}},
 	} {
 		f := load(t, row.name)
 		row.spoil(f)
@@ -152,7 +158,9 @@ func TestNothingIsDroppedSilently(t *testing.T) {
 
 func TestOtherModelsAreNotMistakenForTheBase(t *testing.T) {
 	factors := func(module string, outs, ins int64) []format.Named {
-		return []format.Named{header(module+".lora_A.weight", tensor.F32, 3, ins), header(module+".lora_B.weight", tensor.F32, outs, 3)}
+		return []format.Named{
+			header(module+".lora_A.weight", tensor.F32, 3, ins), header(module+".lora_B.weight", tensor.F32, outs, 3),
+		}
 	}
 	f := load(t, "llama-plain").converted(t, toGGUF)
 	f.adapter.Tensors = factors("vision_tower.encoder.layers.0.self_attn.q_proj", 8, 8)
@@ -164,7 +172,9 @@ func TestOtherModelsAreNotMistakenForTheBase(t *testing.T) {
 		"model_type": "deepseek_v3", "num_attention_heads": 2.0, "kv_lora_rank": 5.0,
 		"qk_nope_head_dim": 2.0, "qk_rope_head_dim": 2.0, "v_head_dim": 4.0,
 	}
-	f.base.Entries = []format.Named{header("blk.0.attn_k_b.weight", tensor.F32, 2, 5, 2), header("blk.0.attn_v_b.weight", tensor.F32, 2, 4, 5)}
+	f.base.Entries = []format.Named{
+		header("blk.0.attn_k_b.weight", tensor.F32, 2, 5, 2), header("blk.0.attn_v_b.weight", tensor.F32, 2, 4, 5),
+	}
 	_, _, err = Merge(f.base, f.adapter)
 	testkit.WantError(t, err, "kv_b_proj", "head by head", "attn_k_b")
 

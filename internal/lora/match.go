@@ -50,7 +50,8 @@ func (c *contents) touched() (entries []model.Entry) {
 	list := func(name string, shape tensor.Shape, derived bool) {
 		if !listed[name] {
 			listed[name] = true
-			entries = append(entries, model.Entry{Name: name, Tensor: tensor.NewUnreadable(tensor.F32, shape, 0, nil), Derived: derived})
+			header := tensor.NewUnreadable(tensor.F32, shape, 0, nil)
+			entries = append(entries, model.Entry{Name: name, Tensor: header, Derived: derived})
 		}
 	}
 	for _, s := range c.saved {

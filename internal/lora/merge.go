@@ -147,7 +147,8 @@ func (m *merger) layOn(c *change, part, node *model.Node) error {
 	g, to := grid{matrices: piece.matrices, outs: piece.outs, ins: c.ins, inOut: inOut}, whole(piece.outs, 0)
 	if node.Kind == model.KindPart {
 		if node.Share.Period == 0 || piece.stacked {
-			return m.refuse("%q is for %s, which the base keeps head by head in %q", c.storedB.Name, node.Address, node.Parent.Name).
+			return m.refuse("%q is for %s, which the base keeps head by head in %q",
+				c.storedB.Name, node.Address, node.Parent.Name).
 				WithCure("merge it into the model as it was before conversion")
 		}
 		to, g.outs = strip{max(node.Number, 0), node.Share}, piece.outs/node.Share.Length*node.Share.Period

@@ -218,7 +218,8 @@ func TestDoRAMeasuresEachRowOnce(t *testing.T) {
 	var readers sync.WaitGroup
 	for col := range int64(4) {
 		readers.Go(func() {
-			if err := merged.Read32(t.Context(), tensor.Box{Col: col, Rows: outs, Cols: 1}.Within(ins), make([]float32, outs)); err != nil {
+			column := tensor.Box{Col: col, Rows: outs, Cols: 1}.Within(ins)
+			if err := merged.Read32(t.Context(), column, make([]float32, outs)); err != nil {
 				t.Error(err)
 			}
 		})

@@ -54,8 +54,9 @@ func (t trainedTokens) onto(base tensor.Tensor, g grid) tensor.Tensor {
 			return scalar, err
 		}
 		stored, err := t.Tensor.Scalar(ctx, row*g.ins+cell.Col)
-		term := tensor.Term{Label: "trained value", Value: stored.Value}
-		return tensor.Scalar{File: stored.File, Offset: stored.Offset, Formula: term.Label, Terms: append(scalar.Terms, term)}, err
+		scalar.File, scalar.Offset, scalar.Formula = stored.File, stored.Offset, "trained value"
+		scalar.Terms = append(scalar.Terms, tensor.Term{Label: scalar.Formula, Value: stored.Value})
+		return scalar, err
 	}
 	planes := []tensor.Plane{{Role: baseRole, Tensor: base}, {Role: tokensRole, Name: t.Name, Tensor: t.Tensor}}
 	return g.withDelta(tensor.Recipe{Shape: base.Shape(), Key: fmt.Sprint(t.ids), Inputs: planes, Explain: explain}, paint)
