@@ -17,6 +17,7 @@ import (
 	"tensormorph/internal/adapter"
 	"tensormorph/internal/fault"
 	"tensormorph/internal/format"
+	"tensormorph/internal/format/gguf"
 	"tensormorph/internal/lora"
 	"tensormorph/internal/model"
 	"tensormorph/internal/quant"
@@ -169,7 +170,9 @@ func (c *Checkpoint) takeFiles(place *catalogue, chosen *candidate, shards []sha
 		}
 		c.Format, c.Weights = one.format, append(c.Weights, one.file)
 		for _, external := range slices.Sorted(maps.Keys(one.external)) {
-			paths, c.Weights = append(paths, external), append(c.Weights, one.external[external])
+			if !slices.Contains(paths, external) {
+				paths, c.Weights = append(paths, external), append(c.Weights, one.external[external])
+			}
 		}
 	}
 	place.absorb(chosen, paths)
@@ -222,6 +225,9 @@ func (c *Checkpoint) takeTensors(ctx context.Context, beside companions, all *in
 		c.Config = beside.object(ctx, configFile)
 	}
 	c.Card, c.adapterConfig = beside.card(ctx), beside.adapterConfig(ctx)
+	if c.Format == gguf.Container.Name && len(c.Weights) > 1 {
+		all.entries = gguf.FoldGlobalScales(all.entries)
+	}
 	entries, findings, err := quant.Fold(ctx, all.entries, beside.quantisation(ctx))
 	c.Findings = append(c.Findings, findings...)
 	c.inventory = model.Inventory{Entries: entries, Config: c.Config, Metadata: c.Metadata}

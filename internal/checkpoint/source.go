@@ -18,7 +18,7 @@ import (
 const (
 	demoScheme = "demo:"
 	// searchDepth reaches a snapshot's subfolders from the top of a repository in the Hub's cache.
-	searchDepth = 3
+	searchDepth = 4
 )
 
 // Demos lists the built-in models.

@@ -5,23 +5,9 @@ import (
 	"fmt"
 	"slices"
 
+	"tensormorph/internal/format"
 	"tensormorph/internal/quant/ggml"
 	"tensormorph/internal/tensor"
-)
-
-// defect is what is wrong with one entry.
-type defect struct {
-	kind  defectKind
-	cause string // follows the tensor's name
-}
-
-type defectKind int
-
-const (
-	malformed defectKind = iota
-	duplicate
-	overlapping
-	cutOff
 )
 
 // extent is how the tensors fill the data.
@@ -45,10 +31,10 @@ func (h *header) check(dataSize int64) extent {
 	for i, e := range placed {
 		e.measure(placed[i+1:], dataSize)
 		if e.offset+e.bytes > dataSize {
-			e.defect = &defect{cutOff, "lies past the end of the file, which is cut off"}
+			e.defect = format.PastTheEnd
 		}
 		if e.offset < filled.end {
-			e.defect, farthest.defect = overlap(farthest), overlap(e)
+			e.defect, farthest.defect = format.Overlap(farthest.name), format.Overlap(e.name)
 		} else if e.offset != h.aligned(filled.end) && filled.afterGap == nil {
 			filled.afterGap = e
 		}
@@ -72,23 +58,19 @@ func (e *entry) measure(later []*entry, dataSize int64) {
 	}
 }
 
-func overlap(with *entry) *defect {
-	return &defect{overlapping, fmt.Sprintf("has bytes that overlap those of %q", with.name)}
-}
-
-func (e *entry) checkAlone() *defect {
+func (e *entry) checkAlone() *format.Defect {
 	known := ggml.TypeOf(e.number)
 	switch {
 	case !e.shape.Countable():
 		cause := fmt.Sprintf("has a shape that is negative or overflows (%.80s)", e.shape)
 		e.shape = tensor.Shape{0}
-		return &defect{malformed, cause}
+		return format.Malformed.Because(cause)
 	case e.offset < 0 || e.offset > tensor.LargestCount*8:
-		return &defect{malformed, fmt.Sprintf("has the impossible offset %d", uint64(e.offset))}
+		return format.Malformed.Because(fmt.Sprintf("has the impossible offset %d", uint64(e.offset)))
 	case known != nil && !known.Holds(e.shape):
 		cause := fmt.Sprintf("has the shape %s, whose rows are not whole blocks of %d as %s needs",
 			e.shape, known.BlockValues, known.Name)
-		return &defect{malformed, cause}
+		return format.Malformed.Because(cause)
 	}
 	return nil
 }
@@ -97,7 +79,7 @@ func (h *header) dropDuplicates() {
 	first := make(map[string]*entry, len(h.entries))
 	h.entries = slices.DeleteFunc(h.entries, func(e *entry) bool {
 		if earlier := first[e.name]; earlier != nil {
-			earlier.defect = &defect{duplicate, "is listed more than once"}
+			earlier.defect = format.Duplicate.Because("is listed more than once")
 			return true
 		}
 		first[e.name] = e

@@ -88,10 +88,10 @@ func (l listing) tensorOf(e *entry) tensor.Tensor {
 
 func (l listing) faultOf(e *entry) *fault.Error {
 	cure := writeAgain
-	if e.defect.kind == cutOff {
+	if e.defect.Kind == format.CutOff {
 		cure = format.DownloadAgain
 	}
-	return fault.New(l.file.Name(), "tensor %q %s", e.name, e.defect.cause).WithCure("%s", cure)
+	return fault.New(l.file.Name(), "tensor %q %s", e.name, e.defect.Cause).WithCure("%s", cure)
 }
 
 func (l listing) findings(filled extent) []format.Finding {
@@ -114,14 +114,14 @@ func (l listing) findings(filled extent) []format.Finding {
 
 // damage reports each kind of defect once, however many tensors have it.
 func (l listing) damage(wantedSize int64) (findings []format.Finding) {
-	var first [cutOff + 1]*entry
-	var count [cutOff + 1]int
+	var first [format.CutOff + 1]*entry
+	var count [format.CutOff + 1]int
 	for _, e := range l.entries {
 		if e.defect == nil {
 			continue
 		}
-		if count[e.defect.kind]++; first[e.defect.kind] == nil {
-			first[e.defect.kind] = e
+		if count[e.defect.Kind]++; first[e.defect.Kind] == nil {
+			first[e.defect.Kind] = e
 		}
 	}
 	for kind, e := range first {
@@ -130,7 +130,7 @@ func (l listing) damage(wantedSize int64) (findings []format.Finding) {
 		}
 		problem := l.faultOf(e)
 		switch {
-		case e.defect.kind == cutOff:
+		case e.defect.Kind == format.CutOff:
 			problem.Cause = fmt.Sprintf("the file is cut off after %s of %s bytes, which loses %d of its %d tensors",
 				humanize.Comma(l.file.Size()), humanize.Comma(wantedSize), count[kind], len(l.entries))
 		case count[kind] > 1:

@@ -38,7 +38,7 @@ type entry struct {
 	offset int64        // from the start of the data
 
 	bytes  int64
-	defect *defect
+	defect *format.Defect
 }
 
 func recognise(head []byte) bool { return bytes.HasPrefix(head, []byte(magic)) }

@@ -5,22 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"tensormorph/internal/format"
 	"tensormorph/internal/tensor"
-)
-
-// defect is what is wrong with one entry.
-type defect struct {
-	kind  defectKind
-	cause string // follows the tensor's name
-}
-
-type defectKind int
-
-const (
-	malformed defectKind = iota
-	duplicate
-	overlapping
-	cutOff
 )
 
 // checkEntries marks the entries that cannot be trusted. It returns the bytes of data that the header describes,
@@ -41,10 +27,10 @@ func checkEntries(entries []*entry, dataSize int64) (described, unclaimed int64)
 	var farthest *entry
 	for _, e := range placed {
 		if e.end() > dataSize {
-			e.defect = &defect{cutOff, "lies past the end of the file, which is cut off"}
+			e.defect = format.PastTheEnd
 		}
 		if e.begin() < described {
-			e.defect, farthest.defect = overlap(farthest), overlap(e)
+			e.defect, farthest.defect = format.Overlap(farthest.name), format.Overlap(e.name)
 		} else {
 			unclaimed += e.begin() - described
 		}
@@ -55,26 +41,22 @@ func checkEntries(entries []*entry, dataSize int64) (described, unclaimed int64)
 	return described, unclaimed
 }
 
-func overlap(with *entry) *defect {
-	return &defect{overlapping, fmt.Sprintf("has data offsets that overlap those of %q", with.name)}
-}
-
-func (e *entry) checkAlone() *defect {
+func (e *entry) checkAlone() *format.Defect {
 	switch {
 	case e.DType == "" || e.Shape == nil || len(e.Offsets) != 2:
-		return &defect{malformed, "lacks its dtype, its shape or its two data offsets"}
+		return format.Malformed.Because("lacks its dtype, its shape or its two data offsets")
 	case !e.Shape.Countable():
-		return &defect{malformed, fmt.Sprintf("has a shape that is negative or overflows (%.80s)", e.Shape)}
+		return format.Malformed.Because(fmt.Sprintf("has a shape that is negative or overflows (%.80s)", e.Shape))
 	case e.begin() < 0 || e.end() < e.begin():
-		return &defect{malformed, fmt.Sprintf("has the impossible data offsets [%d, %d]", e.begin(), e.end())}
+		return format.Malformed.Because(fmt.Sprintf("has the impossible data offsets [%d, %d]", e.begin(), e.end()))
 	case e.end() > tensor.LargestCount*8:
-		return &defect{malformed, fmt.Sprintf("has data offsets that overflow ([%d, %d])", e.begin(), e.end())}
+		return format.Malformed.Because(fmt.Sprintf("has data offsets that overflow ([%d, %d])", e.begin(), e.end()))
 	}
 	bits := e.Shape.Count() * int64(e.DType.Bits())
 	if stored := e.end() - e.begin(); e.DType.Bits() > 0 && bits != stored*8 {
 		cause := fmt.Sprintf("has data offsets that span %d bytes, where %s of shape %s takes %g",
 			stored, e.DType, e.Shape, float64(bits)/8)
-		return &defect{malformed, cause}
+		return format.Malformed.Because(cause)
 	}
 	return nil
 }

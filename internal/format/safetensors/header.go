@@ -8,6 +8,7 @@ import (
 	"io"
 	"unicode/utf8"
 
+	"tensormorph/internal/format"
 	"tensormorph/internal/tensor"
 )
 
@@ -20,7 +21,7 @@ type entry struct {
 	Offsets []int64      `json:"data_offsets"`
 
 	name   string
-	defect *defect // why the tensor cannot be trusted; its fields may then be anything
+	defect *format.Defect // why the tensor cannot be trusted; its fields may then be anything
 }
 
 func (e *entry) begin() int64 { return e.Offsets[0] }
@@ -56,7 +57,7 @@ func parseHeader(header []byte) ([]*entry, map[string]string, error) {
 			return nil, nil, err
 		}
 		if earlier := byName[name]; earlier != nil {
-			earlier.defect = &defect{duplicate, "is listed twice, so its values are ambiguous"}
+			earlier.defect = format.Duplicate.Because("is listed twice, so its values are ambiguous")
 			continue
 		}
 		byName[name] = parsed
@@ -77,10 +78,10 @@ func parseEntry(decoder *json.Decoder, name string) (*entry, error) {
 	var wrongType *json.UnmarshalTypeError
 	switch {
 	case errors.As(err, &wrongType) && wrongType.Field == "":
-		parsed.defect = &defect{malformed, "is described by a JSON " + wrongType.Value + ", not an object"}
+		parsed.defect = format.Malformed.Because("is described by a JSON " + wrongType.Value + ", not an object")
 	case errors.As(err, &wrongType):
 		cause := fmt.Sprintf("has an overflowing or ill-typed %s (%.40s)", wrongType.Field, wrongType.Value)
-		parsed.defect = &defect{malformed, cause}
+		parsed.defect = format.Malformed.Because(cause)
 	case err != nil:
 		return nil, err
 	}

@@ -138,18 +138,18 @@ func (r reader) tensorOf(e *entry) tensor.Tensor {
 
 func (r reader) faultOf(e *entry) *fault.Error {
 	cure := writeAgain
-	if e.defect.kind == cutOff {
+	if e.defect.Kind == format.CutOff {
 		cure = format.DownloadAgain
 	}
-	return fault.New(r.file.Name(), "tensor %q %s", e.name, e.defect.cause).WithCure("%s", cure)
+	return fault.New(r.file.Name(), "tensor %q %s", e.name, e.defect.Cause).WithCure("%s", cure)
 }
 
 // damage reports each kind of defect once, however many tensors have it.
 func (r reader) damage(entries []*entry, wantedSize int64) []format.Finding {
-	var byKind [cutOff + 1][]*entry
+	var byKind [format.CutOff + 1][]*entry
 	for _, e := range entries {
 		if e.defect != nil {
-			byKind[e.defect.kind] = append(byKind[e.defect.kind], e)
+			byKind[e.defect.Kind] = append(byKind[e.defect.Kind], e)
 		}
 	}
 	var findings []format.Finding
@@ -158,7 +158,7 @@ func (r reader) damage(entries []*entry, wantedSize int64) []format.Finding {
 			continue
 		}
 		problem := r.faultOf(damaged[0])
-		if defectKind(kind) == cutOff {
+		if format.DefectKind(kind) == format.CutOff {
 			problem.Cause = fmt.Sprintf("the file is cut off after %s of %s bytes, which loses %d of its %d tensors",
 				humanize.Comma(r.file.Size()), humanize.Comma(wantedSize), len(damaged), len(entries))
 		} else if len(damaged) > 1 {
