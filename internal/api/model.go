@@ -95,6 +95,8 @@ type Node struct {
 	// Inferred says that the path and the address follow from a name that the file does not hold.
 	Inferred bool   `json:"inferred"`
 	Health   Health `json:"health"`
+	// Matches counts the tensors at or under the node that pass the request's filter, if it has one.
+	Matches int `json:"matches"`
 }
 
 // Health counts the tensors at or under a node by what is known of them.

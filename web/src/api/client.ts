@@ -108,12 +108,17 @@ async function counted<T>(route: string, call: Call, read: (response: Response) 
   }
 }
 
-function get<T>(route: string, query: object, signal?: AbortSignal): Promise<T> {
+export function get<T>(route: string, query: object, signal?: AbortSignal): Promise<T> {
   return counted(route, { query, signal }, (response) => response.json());
 }
 
 function post(route: string, query: object, signal?: AbortSignal): Promise<void> {
   return counted(route, { query, method: 'POST', signal }, async () => {});
+}
+
+/** Posts JSON, and reads the JSON that comes back. */
+export function exchange<T>(route: string, body: object, signal?: AbortSignal): Promise<T> {
+  return counted(route, { method: 'POST', body, signal }, (response) => response.json());
 }
 
 /** The routes of one open model. A node is given by its address, path or stored name. */
@@ -177,7 +182,6 @@ export const api = {
   start: (signal?: AbortSignal): Promise<Start> => get('start', {}, signal),
   folder: (path: string, signal?: AbortSignal): Promise<Folder> => get('folder', { path }, signal),
   status: (signal?: AbortSignal): Promise<Status> => send('status', { signal }, (response) => response.json()),
-  open: (ref: string, signal?: AbortSignal): Promise<Model> =>
-    counted('open', { method: 'POST', body: { ref }, signal }, (response) => response.json()),
+  open: (ref: string, signal?: AbortSignal): Promise<Model> => exchange('open', { ref }, signal),
   model: (id: string): ModelApi => new ModelApi(id),
 };

@@ -91,6 +91,8 @@ export interface Node {
   /** Inferred says that the path and the address follow from a name that the file does not hold. */
   inferred: boolean;
   health: Health;
+  /** Matches counts the tensors at or under the node that pass the request's filter, if it has one. */
+  matches: number;
 }
 
 /** Health counts the tensors at or under a node by what is known of them. */
@@ -157,6 +159,103 @@ export interface Band {
 export interface Matches {
   nodes: Node[];
   total: number;
+}
+
+/** Span is a stretch of a query's text, in UTF-16 code units as JavaScript counts them. */
+export interface Span {
+  from: number;
+  to: number;
+}
+
+/** QueryProblem is what is wrong with a query, and where. */
+export interface QueryProblem {
+  problem: Problem;
+  span: Span;
+}
+
+/** Notation is a query typeset, as a tree of MathML Core elements. A leaf has Text, and any other has Children. */
+export interface Notation {
+  tag: 'mrow' | 'mi' | 'mn' | 'mo' | 'mtext' | 'mspace' | 'mfrac' | 'msub' | 'msup' | 'msqrt';
+  text: string;
+  children: Notation[];
+}
+
+/** QueryCheck is what can be said of a query without running it. It has a Problem, or else the rest. */
+export interface QueryCheck {
+  problem?: QueryProblem;
+  notation?: Notation;
+  /** IsFilter says that the query yields a set of the model's tensors, so that it can narrow the views. */
+  isFilter: boolean;
+}
+
+/** Completion is a word that could stand at the cursor, in place of Span. */
+export interface Completion {
+  text: string;
+  span: Span;
+  detail: string;
+}
+
+/** QueryRequest asks for one page of a query's result. */
+export interface QueryRequest {
+  text: string;
+  /** Confirmed says that the user has seen the Cost, and goes on. */
+  confirmed: boolean;
+  /** Sort is the id of a column that reorders the whole result, or empty. */
+  sort: string;
+  descending: boolean;
+  offset: number;
+  limit: number;
+}
+
+/** QueryResult has a Problem, or a Cost that must be confirmed first, or else a table. */
+export interface QueryResult {
+  problem?: QueryProblem;
+  /** Cost says what would be downloaded or computed: "This needs a download of 523 MiB." */
+  cost: string;
+  columns: QueryColumn[];
+  rows: QueryRow[];
+  total: number;
+  /** Tensor is set when the result is one tensor. It is a reference that opens in the views like any node's. */
+  tensor: string;
+  /** Notes say what the result leaves out. */
+  notes: string[];
+}
+
+/** QueryColumn is a column of a result. */
+export interface QueryColumn {
+  id: string;
+  numeric: boolean;
+  /** Metric is the id of the figure that the column shows, or empty. */
+  metric: string;
+}
+
+/** QueryRow is a row of a result. */
+export interface QueryRow {
+  /** Reference is the node or the value that the row selects, or empty. */
+  reference: string;
+  cells: string[];
+}
+
+/** FilterState is how a filter stands to a model. A filter never downloads, and judges only what is indexed so far. */
+export interface FilterState {
+  problem?: QueryProblem;
+  matches: number;
+  /** Undecided counts the tensors that are left out because their figures are not known yet. */
+  undecided: number;
+  /** Holds says whether the node that was asked about is a match, holds one or is part of one. */
+  holds: boolean;
+}
+
+/** Translation is a question in English, as TQL. */
+export interface Translation {
+  /** Query is empty if the question was not understood. */
+  query: string;
+  /** Remark says how the question was read, or which words were not understood and what can be asked. */
+  remark: string;
+  /** Endpoint is the host that was asked, or empty if the answer is the built-in one. */
+  endpoint: string;
+  /** Offered is the host of a configured endpoint that has not been asked, or empty. */
+  offered: string;
 }
 
 /** Start is what the workbench needs before any model is open. */

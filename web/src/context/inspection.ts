@@ -68,6 +68,9 @@ export class InspectionContext {
   private readonly address = computed(() => this.detail.value?.node.address);
   private readonly cell = computed(() => this.shown.value.place.cell);
 
+  /** The TQL that narrows the Outliner and every view. It is absent while there is none. */
+  readonly filter = this.viewParam('filter', 'model');
+
   /** How far the model is indexed. */
   readonly status = computed(() => this.engine.status.value?.models.find(({ id }) => id === this.model.value?.id));
   /** Changes whenever the health or the figures of any node may have. */
