@@ -4,9 +4,11 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math/rand/v2"
+	"path/filepath"
 	"testing"
 
 	"tensormorph/internal/format"
+	"tensormorph/internal/storage"
 	"tensormorph/internal/tensor"
 	"tensormorph/internal/testkit"
 )
@@ -23,6 +25,15 @@ func noisy(name string, dtype tensor.DType, shape ...int64) testkit.Tensor {
 	return noise
 }
 
+// onDisk is mapped, as users' files are.
+func onDisk(b *testing.B, config string, tensors ...testkit.Tensor) *fixture {
+	path := filepath.Join(b.TempDir(), "model.safetensors")
+	testkit.Write(b, path, testkit.Safetensors(tensors...))
+	file := must(storage.OpenLocal(path))
+	b.Cleanup(func() { file.Close() })
+	return loadFile(b, file).configure(config)
+}
+
 func benchmarkedGPTQ(b *testing.B, shuffle bool) *fixture {
 	groups := make([]int32, side)
 	for i, column := range rand.New(rand.NewPCG(9, 10)).Perm(side) {
@@ -30,13 +41,13 @@ func benchmarkedGPTQ(b *testing.B, shuffle bool) *fixture {
 			groups[i] = int32(column / 128)
 		}
 	}
-	return made(b, "",
+	return onDisk(b, "",
 		noisy("qweight", tensor.I32, side/8, side), noisy("qzeros", tensor.I32, side/128, side/8),
 		noisy("scales", tensor.F16, side/128, side), plane("g_idx", "I32", must(binary.Append(nil, binary.LittleEndian, groups)), side))
 }
 
 func benchmarkedMLX(b *testing.B, bits int64) *fixture {
-	return made(b, fmt.Sprintf(`{"quantization": {"bits": %d, "group_size": 64}}`, bits),
+	return onDisk(b, fmt.Sprintf(`{"quantization": {"bits": %d, "group_size": 64}}`, bits),
 		noisy("weight", tensor.U32, side, side*bits/32), noisy("scales", tensor.BF16, side, side/64), noisy("biases", tensor.BF16, side, side/64))
 }
 
@@ -47,21 +58,21 @@ func BenchmarkDecode(b *testing.B) {
 		name string
 		*fixture
 	}{
-		{"BF16", made(b, "", noisy("weight", tensor.BF16, side, side))},
+		{"BF16", onDisk(b, "", noisy("weight", tensor.BF16, side, side))},
 		{"MLX4", benchmarkedMLX(b, 4)},
 		{"MLX6", benchmarkedMLX(b, 6)},
 		{"MLX8", benchmarkedMLX(b, 8)},
 		{"GPTQ4", benchmarkedGPTQ(b, false)},
 		{"GPTQ4-act-order", benchmarkedGPTQ(b, true)},
-		{"AWQ4", made(b, "", noisy("qweight", tensor.I32, side, side/8), noisy("qzeros", tensor.I32, side/128, side/8),
+		{"AWQ4", onDisk(b, "", noisy("qweight", tensor.I32, side, side/8), noisy("qzeros", tensor.I32, side/128, side/8),
 			noisy("scales", tensor.F16, side/128, side))},
-		{"NF4", made(b, "", noisy("weight", tensor.U8, side*side/2, 1), noisy("weight.absmax", tensor.U8, side*side/64),
+		{"NF4", onDisk(b, "", noisy("weight", tensor.U8, side*side/2, 1), noisy("weight.absmax", tensor.U8, side*side/64),
 			noisy("weight.quant_map", tensor.F32, 16), noisy("weight.nested_quant_map", tensor.F32, 256),
 			noisy("weight.nested_absmax", tensor.F32, side*side/64/256),
 			plane("weight.quant_state.bitsandbytes__nf4", "U8", state, int64(len(state))))},
-		{"FP8", made(b, "", noisy("weight", tensor.F8E4M3, side, side), noisy("weight_scale_inv", tensor.F32, side/128, side/128))},
-		{"MXFP4-gpt-oss", made(b, "", noisy("weight_blocks", tensor.U8, 1, side, side/32, 16), noisy("weight_scales", tensor.U8, 1, side, side/32))},
-		{"NVFP4", made(b, "", noisy("weight", tensor.U8, side, side/2), noisy("weight_scale", tensor.F8E4M3, side, side/16),
+		{"FP8", onDisk(b, "", noisy("weight", tensor.F8E4M3, side, side), noisy("weight_scale_inv", tensor.F32, side/128, side/128))},
+		{"MXFP4-gpt-oss", onDisk(b, "", noisy("weight_blocks", tensor.U8, 1, side, side/32, 16), noisy("weight_scales", tensor.U8, 1, side, side/32))},
+		{"NVFP4", onDisk(b, "", noisy("weight", tensor.U8, side, side/2), noisy("weight_scale", tensor.F8E4M3, side, side/16),
 			noisy("weight_scale_2", tensor.F32))},
 	} {
 		b.Run(c.name, func(b *testing.B) {

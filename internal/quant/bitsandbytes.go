@@ -41,7 +41,7 @@ func describeBitsAndBytes(kind string, dtype tensor.DType) describer {
 		m.shape = state.Shape
 		m.detail = fmt.Sprintf("4-bit codes into a table of levels, with a scale for each run of %d", state.Block)
 		scheme := Scheme{
-			Packed: packed, Packing: Packing{Shape: m.shape, Bits: 4, Layout: Flat, dialect: highNibbleFirst},
+			Packed: packed, Packing: Packing{Shape: m.shape, Bits: 4, Layout: Flat, HighNibbleFirst: true},
 			Levels: m.take("levels", ".quant_map"), Blocks: groupsOf(m.shape, state.Block),
 			Others: []tensor.Plane{stored.plane("state")},
 		}

@@ -31,6 +31,8 @@ type Packing struct {
 	Signed bool         // two's complement
 	Float  tensor.DType // if the codes are small floats: F4, F8_E4M3, F8_E8M0…
 	Layout Layout
+	// HighNibbleFirst is bitsandbytes' order of the two 4-bit codes in a byte.
+	HighNibbleFirst bool
 
 	dialect dialect
 }
@@ -56,6 +58,9 @@ func Unpack(packed tensor.Plane, packing Packing) (tensor.Tensor, error) {
 
 func newCodes(packed tensor.Tensor, packing Packing) (*codes, error) {
 	c := &codes{Packing: packing, words: wordsOf(packed)}
+	if c.HighNibbleFirst {
+		c.dialect = highNibbleFirst
+	}
 	switch {
 	case c.Bits < 1 || c.Bits > 8:
 		return nil, fmt.Errorf("codes of %d bits are not decoded", c.Bits)

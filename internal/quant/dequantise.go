@@ -8,8 +8,12 @@ import (
 	"tensormorph/internal/tensor"
 )
 
-// shortestRun is the least number of columns with one scale for which a loop of their own pays.
-const shortestRun = 8
+const (
+	// shortestRun is the least number of columns with one scale for which a loop of their own pays.
+	shortestRun = 8
+	// largestHull bounds the scales that are read, gaps included, to get those of one box.
+	largestHull = 256 << 10
+)
 
 // minusZero is the bias that changes nothing, not even the sign of a zero.
 var minusZero = float32(math.Copysign(0, -1))
@@ -72,7 +76,7 @@ type columns struct {
 type run struct{ end, block int }
 
 func (d *dequantiser) columnsOf(ctx context.Context, box tensor.Box) (columns, error) {
-	if d.Groups.Stored != nil {
+	if d.Groups.values() != nil {
 		return d.groupedColumns(ctx, box)
 	}
 	size := d.block[len(d.block)-1]
@@ -200,11 +204,24 @@ func (f Factor) read(ctx context.Context, region tensor.Region, dst []float32, a
 		dst[0] = f.Constant
 	case values.Shape().Count() == 1:
 		err = values.Read32(ctx, tensor.Run(0, 1), dst[:1])
+	case region.Rows > 1 && last(values.Shape()) != region.Stride && region.Extent() <= largestHull:
+		return readHull(ctx, values, region, dst)
 	default:
 		return values.Read32(ctx, region, dst)
 	}
 	for filled := 1; filled < len(dst); filled *= 2 {
 		copy(dst[filled:], dst[:filled])
+	}
+	return err
+}
+
+// readHull reads a region with its gaps, since a computed tensor of another shape would be asked for each run alone.
+func readHull(ctx context.Context, values tensor.Tensor, region tensor.Region, dst []float32) error {
+	hull, release := tensor.Scratch[float32](region.Extent())
+	defer release()
+	err := values.Read32(ctx, tensor.Run(region.Start, region.Extent()), hull)
+	for row := range region.Rows {
+		copy(dst[row*region.Cols:], hull[row*region.Stride:][:region.Cols])
 	}
 	return err
 }

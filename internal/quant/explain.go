@@ -58,21 +58,27 @@ func (d *dequantiser) explainCode(ctx context.Context, position int64) (tensor.S
 	if d.codes == nil {
 		packed := d.Packed.values()
 		stored, err := packed.Scalar(ctx, position)
-		term := tensor.Term{Label: "code", Value: stored.Value}
-		if !stored.Computed {
-			term.Bits = fmt.Sprintf("%0*b", packed.DType().Bits(), stored.Bits)
-		} else if len(stored.Terms) == 1 {
-			term.Bits = stored.Terms[0].Bits
-		}
-		return tensor.Scalar{File: stored.File, Offset: stored.Offset, Formula: "code", Terms: []tensor.Term{term}}, err
+		terms := []tensor.Term{codeTerm(packed, stored)}
+		return tensor.Scalar{File: stored.File, Offset: stored.Offset, Formula: "code", Terms: terms}, err
 	}
 	scalar, code, err := d.codes.explain(ctx, position)
 	scalar.Formula = "code"
-	if err != nil || (d.codes.Float == "" && d.Levels.Stored == nil) {
+	if err != nil || (d.codes.Float == "" && !d.Levels.present()) {
 		return scalar, err
 	}
 	table, err := d.readLevels(ctx)
 	scalar.Formula = "level"
 	scalar.Terms = append(scalar.Terms, tensor.Term{Label: "level", Value: float64(table[code])})
 	return scalar, err
+}
+
+// codeTerm shows a tensor's own value as a code.
+func codeTerm(of tensor.Tensor, scalar tensor.Scalar) tensor.Term {
+	term := tensor.Term{Label: "code", Value: scalar.Value}
+	if !scalar.Computed {
+		term.Bits = fmt.Sprintf("%0*b", of.DType().Bits(), scalar.Bits)
+	} else if len(scalar.Terms) == 1 {
+		term.Bits = scalar.Terms[0].Bits
+	}
+	return term
 }

@@ -149,7 +149,7 @@ func planeOf(of tensor.Tensor, role string) tensor.Tensor {
 
 // eachWeight folds every fixture, and visits its weights with those that the library decoded.
 func eachWeight(t *testing.T, visit func(t *testing.T, got format.Named, want tensor.Tensor)) {
-	if len(fixtureNames()) < 16 {
+	if len(fixtureNames()) < 17 {
 		t.Fatalf("only the fixtures %v are there", fixtureNames())
 	}
 	for _, name := range fixtureNames() {

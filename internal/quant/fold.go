@@ -1,7 +1,6 @@
 package quant
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -72,6 +71,7 @@ var markers = []struct {
 	{"_scale_inv", describeScaled("", "_scale_inv")},
 	{".scale", describeScaled(".weight", ".scale")},
 	{".scale_weight", describeScaled(".weight", ".scale_weight")},
+	{".bitmask", describeSparse},
 	{".B", describeMarlin},
 }
 
@@ -190,14 +190,10 @@ func (f *folder) warnOfUnknownMethod(owners []*module) {
 	if f.config.method == "" || len(f.warnings) > 0 {
 		return
 	}
-	method := f.config.method
-	if layout := cmp.Or(f.config.object("sparsity_config").text("format"), "dense"); layout != "dense" {
-		method += " with " + layout
-	}
 	for place, named := range f.stored {
 		if owners[place] == nil && !named.Buffer && looksLikeCodes(named.Tensor) {
 			f.warn("method", named.Name, fault.New(named.Name,
-				"this tensor is listed as it is stored, since it fits no decoded layout of %q", method).WithCure(wantOtherForm))
+				"this tensor is listed as it is stored, since it fits no decoded layout of %q", f.config.method).WithCure(wantOtherForm))
 		}
 	}
 }

@@ -18,7 +18,7 @@ import (
 func TestShapesAloneAreEnoughForMostSchemes(t *testing.T) {
 	for _, name := range []string{
 		"awq", "bitsandbytes", "compressed-floats", "compressed-old", "compressed-packed", "compressed-plain",
-		"fp8", "gpt-oss", "mlx-floats", "modelopt",
+		"compressed-sparse", "fp8", "gpt-oss", "mlx-floats", "modelopt",
 	} {
 		f := load(t, name).configure("")
 		folded, findings := f.fold(t)
@@ -261,7 +261,7 @@ func (d *distant) ReadAt(ctx context.Context, dst []byte, offset int64) error {
 }
 
 func TestFoldingReadsOnlyWhatNoHeaderSays(t *testing.T) {
-	wanted := map[string]int64{"bitsandbytes": 7, "compressed-packed": 10, "compressed-old": 4}
+	wanted := map[string]int64{"bitsandbytes": 7, "compressed-packed": 10, "compressed-old": 4, "compressed-sparse": 2}
 	for _, name := range fixtureNames() {
 		file := &distant{File: fixtureFile(name)}
 		f := loadFile(t, file)

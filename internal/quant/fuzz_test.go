@@ -89,8 +89,8 @@ func readEverything(t *testing.T, named format.Named) {
 	if err == nil {
 		_, err = named.Tensor.Scalar(t.Context(), count-1)
 	}
-	// Only a group index can be found wrong once values are read.
-	if err != nil && planeOf(named.Tensor, "groups") == nil {
+	// Only a group index or a mask can be found wrong once values are read.
+	if err != nil && planeOf(named.Tensor, "groups") == nil && planeOf(named.Tensor, "mask") == nil {
 		t.Fatalf("%s: %v", named.Name, err)
 	}
 	if codes := planeOf(named.Tensor, "codes"); codes != nil {

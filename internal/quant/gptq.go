@@ -16,10 +16,14 @@ type qweight struct {
 }
 
 func describeQWeight(_ context.Context, m *module) (Scheme, error) {
-	if !m.holds("qweight", 2, tensor.I32, tensor.I16, tensor.I8, tensor.I64) || m.peek("scales") == nil && m.peek("qzeros") == nil {
+	alone := m.peek("scales") == nil && m.peek("qzeros") == nil
+	if alone || !m.holds("qweight", 2, tensor.I32, tensor.I16, tensor.I8, tensor.I64) {
 		return Scheme{}, errNotPacked
 	}
-	q := qweight{m.take("packed", "qweight"), m.take("scales", "scales"), m.take("zeros", "qzeros"), m.take("groups", "g_idx")}
+	q := qweight{
+		packed: m.take("packed", "qweight"), scales: m.take("scales", "scales"),
+		zeros: m.take("zeros", "qzeros"), groups: m.take("groups", "g_idx"),
+	}
 	m.name, m.title = m.stem+"weight", "GPTQ or AWQ"
 	layout := m.config.text("checkpoint_format", "format")
 	if m.config.method == "awq" || layout == "" && slices.Contains(awqLayouts, m.config.text("version")) {
@@ -36,7 +40,7 @@ func describeQWeight(_ context.Context, m *module) (Scheme, error) {
 		return m.describeAWQ(q, "")
 	}
 	m.cure = wantConfig
-	return Scheme{}, fmt.Errorf("words of %s with scales of %s are in no layout that is decoded", q.packed.shape(), q.scales.shape())
+	return Scheme{}, fmt.Errorf("no decoded layout has words of %s with scales of %s", q.packed.shape(), q.scales.shape())
 }
 
 func (m *module) describeGPTQ(q qweight, layout string) (Scheme, error) {

@@ -38,7 +38,8 @@ func describeScaled(weight, scale string) describer {
 
 func (m *module) describeFP8(packed, scales Factor) (Scheme, error) {
 	m.title, m.dtype = "FP8", "FP8"
-	if packed.Stored.DType() == mxfp8.code && mxfp8.fits(packed, scales) && scales.shape().Count()*mxfp8.group == packed.shape().Count() {
+	inGroups := scales.shape().Count()*mxfp8.group == packed.shape().Count()
+	if inGroups && packed.Stored.DType() == mxfp8.code && mxfp8.fits(packed, scales) {
 		m.title = "MXFP8"
 		return mxfp8.describeRows(m, packed, scales)
 	}

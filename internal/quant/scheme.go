@@ -16,7 +16,7 @@ import (
 type Factor struct {
 	Name   string        // in the checkpoint
 	Stored tensor.Tensor // becomes a plane
-	// Values are the numbers that Stored holds, if it is packed or turned.
+	// Values are the numbers that Stored holds, if it is packed or turned. Without Stored they are built in.
 	Values tensor.Tensor
 	// Constant applies if nothing is stored.
 	Constant float32
@@ -29,7 +29,7 @@ func (f Factor) values() tensor.Tensor {
 	return f.Stored
 }
 
-func (f Factor) present() bool { return f.Stored != nil || f.Constant != 0 }
+func (f Factor) present() bool { return f.values() != nil || f.Constant != 0 }
 
 // Scheme describes value = (level(code) − zero) × scale + bias.
 type Scheme struct {
@@ -131,7 +131,7 @@ func (d *dequantiser) findCodes() (err error) {
 		}
 		_, lends := packed.(tensor.RawLender)
 		bytes := packed.DType() == tensor.U8 || packed.DType() == tensor.I8
-		if d.Levels.Stored == nil && (!lends || !bytes) {
+		if !d.Levels.present() && (!lends || !bytes) {
 			return nil
 		}
 		packing = Packing{Shape: d.shape, Bits: 8, Signed: packed.DType() == tensor.I8, Layout: Flat}
@@ -161,7 +161,7 @@ func (d *dequantiser) findGrid() error {
 		d.grid[axis] = tensor.CeilDiv(size, d.block[axis])
 	}
 	if groups := d.Groups.values(); groups != nil {
-		if groups.Shape().Count() != d.width || d.Scales.Stored == nil {
+		if groups.Shape().Count() != d.width || d.Scales.values() == nil {
 			return fmt.Errorf("a group index of %s does not fit a tensor of %s", groups.Shape(), d.shape)
 		}
 		d.grid[rank-1] = d.Scales.values().Shape().Count() / max(1, d.grid[:rank-1].Count())

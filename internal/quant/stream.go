@@ -60,7 +60,6 @@ type dialect uint8
 
 const (
 	plain dialect = iota
-	// highNibbleFirst is bitsandbytes' order.
 	highNibbleFirst
 	// evensThenOdds is AWQ's: a word holds codes 0, 2, 4, 6, 1, 3, 5, 7.
 	evensThenOdds

@@ -103,6 +103,10 @@ func TestAScalarPointsAtTheWordThatHoldsItsCode(t *testing.T) {
 		for _, named := range folded {
 			position := named.Tensor.Shape().Count() * 5 / 7
 			before := must(named.Tensor.Scalar(t.Context(), position))
+			for before.Value == 0 { // a sparse weight stores no code for it
+				position++
+				before = must(named.Tensor.Scalar(t.Context(), position))
+			}
 			word := data[before.Offset:][:wordsOf(planeOf(named.Tensor, "packed")).size]
 			for i := range word {
 				word[i] = ^word[i]

@@ -4,14 +4,17 @@ import (
 	"context"
 	"encoding/binary"
 
+	"tensormorph/internal/storage"
 	"tensormorph/internal/tensor"
 )
 
 const (
 	// largestLoan bounds the bytes that one read holds at a time.
 	largestLoan = 4 << 20
-	// largestSkippedGap is the longest stretch between two runs that is read and ignored.
-	largestSkippedGap = 8 << 10
+	// A gap between two runs is read and ignored where that costs less than another call. Mapping it costs far less
+	// than copying it, which matters for GPTQ: a row of its values lies across all the stored rows.
+	largestCopiedGap = 8 << 10
+	largestMappedGap = 128 << 10
 )
 
 // words is a tensor taken as the bytes that it is stored in, whatever type it claims.
@@ -30,6 +33,16 @@ func wordsOf(t tensor.Tensor) words {
 
 func (w words) count() int64 { return w.Shape().Count() / w.perWord }
 
+func (w words) largestGap() int64 {
+	if stored, ok := w.Tensor.(*tensor.Stored); ok {
+		file, _ := stored.Location()
+		if _, maps := file.(storage.Lender); maps {
+			return largestMappedGap
+		}
+	}
+	return largestCopiedGap
+}
+
 // read copies a region of words to dst, run after run.
 func (w words) read(ctx context.Context, region tensor.Region, dst []byte) error {
 	lender, ok := w.Tensor.(tensor.RawLender)
@@ -38,7 +51,7 @@ func (w words) read(ctx context.Context, region tensor.Region, dst []byte) error
 	}
 	runBytes, strideBytes := region.Cols*w.size, region.Stride*w.size
 	rowsAtOnce := int64(1)
-	if strideBytes-runBytes <= largestSkippedGap {
+	if strideBytes-runBytes <= w.largestGap() {
 		rowsAtOnce = max(1, largestLoan/max(strideBytes, runBytes, 1))
 	}
 	for row := int64(0); row < region.Rows; row += rowsAtOnce {
