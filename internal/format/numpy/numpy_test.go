@@ -15,13 +15,6 @@ import (
 	"tensormorph/internal/testkit"
 )
 
-func open(t *testing.T, file storage.File) *format.Contents {
-	t.Helper()
-	contents, err := arraytest.Read(t, Container, file)
-	testkit.Check(t, err)
-	return contents
-}
-
 func fixture(t *testing.T, name string) storage.File {
 	return storage.NewMemoryFile("folder/"+name, arraytest.Fixture(t, name))
 }
@@ -38,7 +31,7 @@ func TestArraysAreThoseThatNumPyLoads(t *testing.T) {
 			if !Container.Recognise(data[:min(len(data), format.HeadSize)]) {
 				t.Error("not recognised")
 			}
-			contents := open(t, fixture(t, name))
+			contents := arraytest.Open(t, Container, fixture(t, name))
 			arraytest.Compare(t, contents, want)
 			if len(contents.Findings) > 0 {
 				t.Error(contents.Findings[0].Fault)
@@ -48,13 +41,13 @@ func TestArraysAreThoseThatNumPyLoads(t *testing.T) {
 }
 
 func TestRegionsEqualTheWhole(t *testing.T) {
-	arraytest.CheckRegions(t, open(t, fixture(t, "stored.npz")))
-	arraytest.CheckRegions(t, open(t, fixture(t, "deflated.npz")))
+	arraytest.CheckRegions(t, arraytest.Open(t, Container, fixture(t, "stored.npz")))
+	arraytest.CheckRegions(t, arraytest.Open(t, Container, fixture(t, "deflated.npz")))
 }
 
 func TestMembersShareAnIndexAndNoIdentity(t *testing.T) {
 	sources, keys := map[string]bool{}, map[string]string{}
-	for _, named := range open(t, fixture(t, "deflated.npz")).Tensors {
+	for _, named := range arraytest.Open(t, Container, fixture(t, "deflated.npz")).Tensors {
 		if identity := named.Tensor.Identity(); tensor.WhyUnreadable(named.Tensor) == nil {
 			if other, taken := keys[identity.Key]; taken {
 				t.Errorf("%s has the identity of %s", named.Name, other)
@@ -68,7 +61,7 @@ func TestMembersShareAnIndexAndNoIdentity(t *testing.T) {
 }
 
 func TestWhatIsNotDecodedSaysWhy(t *testing.T) {
-	contents := open(t, fixture(t, "stored.npz"))
+	contents := arraytest.Open(t, Container, fixture(t, "stored.npz"))
 	for name, reason := range map[string]string{"objects": "Python objects", "records": "structured", "text": "text", "dates": "dates"} {
 		testkit.WantError(t, tensor.WhyUnreadable(arraytest.Find(t, contents, name).Tensor), reason)
 	}
@@ -76,7 +69,7 @@ func TestWhatIsNotDecodedSaysWhy(t *testing.T) {
 
 func TestOlderWritersHeaders(t *testing.T) {
 	file := storage.NewMemoryFile("old.npy", npy(`{"shape":(2L,),"fortran_order":False,"descr":"|u1"}`, []byte{7, 9}))
-	arraytest.Compare(t, open(t, file), map[string]arraytest.Array{"old": {Shape: tensor.Shape{2}, Values: []float64{7, 9}}})
+	arraytest.Compare(t, arraytest.Open(t, Container, file), map[string]arraytest.Array{"old": {Shape: tensor.Shape{2}, Values: []float64{7, 9}}})
 }
 
 func TestBadFilesAreExplained(t *testing.T) {
@@ -103,7 +96,7 @@ func TestBadFilesAreExplained(t *testing.T) {
 func TestDamageCostsOneArray(t *testing.T) {
 	whole := arraytest.Fixture(t, "version1.npy")
 	files := map[string][]byte{"a.npy": whole[:len(whole)-1], "b.npy": []byte("no array at all"), "c.npy": whole, "._c.npy": nil}
-	contents := open(t, storage.NewMemoryFile("a.npz", arraytest.Zip(t, zip.Deflate, files)))
+	contents := arraytest.Open(t, Container, storage.NewMemoryFile("a.npz", arraytest.Zip(t, zip.Deflate, files)))
 	arraytest.CompareOne(t, arraytest.Find(t, contents, "c"), arraytest.Expected(t)["version1.npy"]["version1"])
 	if len(contents.Tensors) != 3 || len(contents.Findings) != 1 || contents.Findings[0].Severity != format.Damage {
 		t.Fatalf("%+v", contents)
@@ -114,7 +107,7 @@ func TestDamageCostsOneArray(t *testing.T) {
 func TestACutOffArchiveKeepsItsWholeArrays(t *testing.T) {
 	for _, name := range []string{"stored.npz", "deflated.npz"} {
 		data := arraytest.Fixture(t, name)
-		contents := open(t, storage.NewMemoryFile(name, data[:len(data)/3]))
+		contents := arraytest.Open(t, Container, storage.NewMemoryFile(name, data[:len(data)/3]))
 		testkit.WantError(t, contents.Findings[0].Fault, "cut off", fmt.Sprint("first ", len(contents.Tensors)))
 		for _, named := range contents.Tensors {
 			arraytest.CompareOne(t, named, arraytest.Expected(t)[name][named.Name])
@@ -134,7 +127,7 @@ func TestARemoteArchiveCostsOneSmallRequestForEachArray(t *testing.T) {
 	const arrays = 20
 	for _, method := range []uint16{zip.Store, zip.Deflate} {
 		remote := largeArchive(t, method, arrays)
-		contents := open(t, remote)
+		contents := arraytest.Open(t, Container, remote)
 		if requests, bytes := remote.Traffic(); requests > arrays+2 || bytes > 65<<10+arrays*4<<10 {
 			t.Errorf("method %d: %d requests for %d bytes", method, requests, bytes)
 		}

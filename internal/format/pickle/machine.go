@@ -31,7 +31,7 @@ type Error struct {
 
 func (e *Error) Error() string { return "the pickle " + e.Cause }
 
-// machine runs the opcodes. Its first error sticks, and makes every later read and pop return a zero value.
+// machine runs the opcodes. Its first error sticks, and ends the run after the opcode that met it.
 type machine struct {
 	in     *storage.Reader
 	err    error
@@ -51,7 +51,7 @@ func Load(in *storage.Reader) (*Pickle, error) {
 	m := &machine{in: in, memo: map[int64]Value{}, globals: map[string]*Global{}}
 	for range mostOpcodes {
 		m.opcode = in.Position()
-		if code := byte(m.unsigned(1)); code == opStop {
+		if code := m.byte(); code == opStop {
 			m.result.Root = m.pop()
 			result := m.result // a copy, which lets go of the machine
 			return &result, m.err

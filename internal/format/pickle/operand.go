@@ -21,6 +21,14 @@ func (m *machine) fill(data []byte) {
 	}
 }
 
+func (m *machine) byte() byte {
+	next, err := m.in.ReadByte()
+	if err != nil {
+		m.stop(err)
+	}
+	return next
+}
+
 func (m *machine) word(size int) uint64 {
 	clear(m.scratch[:])
 	if m.fill(m.scratch[:size]); m.err != nil {
@@ -58,7 +66,7 @@ func (m *machine) counted(lengthSize int, unicode bool) *String {
 func (m *machine) line() string {
 	var line []byte
 	for len(line) <= LongestText {
-		next := byte(m.unsigned(1))
+		next := m.byte()
 		if next == '\n' || m.err != nil {
 			m.keep(int64(len(line)))
 			return string(line)

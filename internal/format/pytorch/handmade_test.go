@@ -60,7 +60,7 @@ func TestRoles(t *testing.T) {
 		{dictOf("model", "N", "ema", one, "step", scalar), "ema.w", "step"},
 		{dictOf("state_dict", dictOf("w", vector(2), "model_ema.w", vector(2))), "state_dict.w", "state_dict.model_ema.w"},
 	} {
-		contents := open(t, memory(legacyFile(c.object, 2)))
+		contents := arraytest.Open(t, Container, memory(legacyFile(c.object, 2)))
 		unwrapped := namesOf(contents, func(named format.Named) bool { return named.ReadAs == "w" })
 		if buffers := namesOf(contents, isBuffer); unwrapped != c.unwrapped || buffers != c.buffers {
 			t.Errorf("%q are read as w and %q are buffers, want %q and %q", unwrapped, buffers, c.unwrapped, c.buffers)
@@ -69,7 +69,7 @@ func TestRoles(t *testing.T) {
 }
 
 func TestNamesThatCollideAreKeptApart(t *testing.T) {
-	contents := open(t, memory(legacyFile(dictOf("a.b#2", vector(2), "a.b", vector(2), "a", dictOf("b", vector(2))), 2)))
+	contents := arraytest.Open(t, Container, memory(legacyFile(dictOf("a.b#2", vector(2), "a.b", vector(2), "a", dictOf("b", vector(2))), 2)))
 	if got := namesOf(contents, func(format.Named) bool { return true }); got != "a.b#2 a.b a.b#3" {
 		t.Error(got)
 	}
@@ -77,7 +77,7 @@ func TestNamesThatCollideAreKeptApart(t *testing.T) {
 
 func TestShallowSettingsOutliveDeepOnes(t *testing.T) {
 	steps := "(" + strings.Repeat(dictOf("step", "K\x01"), 2*mostSettings) + "l"
-	metadata := open(t, memory(legacyFile(dictOf("w", vector(2), "state", steps, "epoch", "K\x07"), 2))).Metadata
+	metadata := arraytest.Open(t, Container, memory(legacyFile(dictOf("w", vector(2), "state", steps, "epoch", "K\x07"), 2))).Metadata
 	if metadata["epoch"] != "7" || metadata["(left out)"] != "1001 more values" {
 		t.Errorf("the epoch is %q, and left out are %q", metadata["epoch"], metadata["(left out)"])
 	}
@@ -87,7 +87,7 @@ func TestShallowSettingsOutliveDeepOnes(t *testing.T) {
 func doubled(leaf string, times int) string { return leaf + strings.Repeat("2\x86", times) }
 
 func TestSharedReferencesWithoutTensorsAreHarmless(t *testing.T) {
-	if contents := open(t, memory(legacyFile(dictOf("bomb", doubled("}", 100), "w", vector(2)), 2))); len(contents.Tensors) != 1 {
+	if contents := arraytest.Open(t, Container, memory(legacyFile(dictOf("bomb", doubled("}", 100), "w", vector(2)), 2))); len(contents.Tensors) != 1 {
 		t.Errorf("%d tensors", len(contents.Tensors))
 	}
 }
@@ -126,7 +126,7 @@ func TestDamageCostsOneTensor(t *testing.T) {
 		view("other", 4, 0, []int64{4}, []int64{1}):               `"other" cannot be found`,
 		"ctorch._utils\n_rebuild_tensor_v2\n)R":                   "arguments",
 	} {
-		contents := open(t, memory(legacyFile(dictOf("bad", bad, "good", vector(4)), 4)))
+		contents := arraytest.Open(t, Container, memory(legacyFile(dictOf("bad", bad, "good", vector(4)), 4)))
 		arraytest.CompareOne(t, contents.Tensors[1], arraytest.Array{Shape: tensor.Shape{4}, Values: make([]float64, 4)})
 		if len(contents.Findings) != 1 || contents.Findings[0].Severity != format.Damage || contents.Findings[0].Tensor != "bad" {
 			t.Fatalf("%s: %+v", phrase, contents.Findings)
@@ -134,7 +134,7 @@ func TestDamageCostsOneTensor(t *testing.T) {
 		testkit.WantError(t, contents.Findings[0].Fault, phrase)
 		testkit.WantError(t, tensor.WhyUnreadable(contents.Tensors[0].Tensor), phrase)
 	}
-	longer := open(t, memory(legacyFile(vector(4), 5)))
+	longer := arraytest.Open(t, Container, memory(legacyFile(vector(4), 5)))
 	testkit.WantError(t, tensor.WhyUnreadable(longer.Tensors[0].Tensor), "has not the length")
 }
 
@@ -177,7 +177,7 @@ func TestARemoteZipListsInFourRequests(t *testing.T) {
 	}
 	files["m/data.pkl"] = []byte(dictOf(pairs...) + ".")
 	remote := arraytest.NewRemote("remote.pt", arraytest.Zip(t, zip.Store, files))
-	contents := open(t, remote)
+	contents := arraytest.Open(t, Container, remote)
 	listing, bytes := remote.Traffic()
 	if listing > 4 || bytes > 100<<10 {
 		t.Errorf("%d requests for %d bytes", listing, bytes)
@@ -196,7 +196,7 @@ func TestARemoteZipListsInFourRequests(t *testing.T) {
 
 func TestARemoteLegacyFileListsFromItsStart(t *testing.T) {
 	remote := arraytest.NewRemote("remote.pt", []byte(legacyFile(vector(1e5), 1e5)))
-	open(t, remote)
+	arraytest.Open(t, Container, remote)
 	if requests, bytes := remote.Traffic(); requests > 2 || bytes > 8<<10 {
 		t.Errorf("%d requests for %d bytes", requests, bytes)
 	}

@@ -17,16 +17,9 @@ import (
 	"tensormorph/internal/testkit"
 )
 
-func open(t *testing.T, file storage.File) *format.Contents {
-	t.Helper()
-	contents, err := arraytest.Read(t, Container, file)
-	testkit.Check(t, err)
-	return contents
-}
-
 func fixture(t *testing.T, name string) *format.Contents {
 	t.Helper()
-	return open(t, storage.NewMemoryFile("org/model@main:"+name, arraytest.Fixture(t, name)))
+	return arraytest.Open(t, Container, storage.NewMemoryFile("org/model@main:"+name, arraytest.Fixture(t, name)))
 }
 
 func namesOf(contents *format.Contents, chosen func(format.Named) bool) string {

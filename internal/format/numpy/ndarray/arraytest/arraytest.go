@@ -49,6 +49,14 @@ func Read(t testing.TB, container format.Container, file storage.File) (*format.
 	return container.Read(t.Context(), format.Source{File: file, Spool: spool})
 }
 
+// Open is Read for a file that must open.
+func Open(t testing.TB, container format.Container, file storage.File) *format.Contents {
+	t.Helper()
+	contents, err := Read(t, container, file)
+	testkit.Check(t, err)
+	return contents
+}
+
 // Find ends the test if there is no such tensor.
 func Find(t testing.TB, contents *format.Contents, name string) format.Named {
 	t.Helper()
