@@ -121,12 +121,18 @@ export function exchange<T>(route: string, body: object, signal?: AbortSignal): 
   return counted(route, { method: 'POST', body, signal }, (response) => response.json());
 }
 
-/** The routes of one open model. A node is given by its address, path or stored name. */
+export function modelRoute(id: string): string {
+  return `models/${encodeURIComponent(id)}`;
+}
+
+/** The routes of one open model. A node is given by its address, path or stored name. A filter narrows the lists. */
 export class ModelApi {
   private readonly base: string;
+  private readonly narrowing: { filter?: string };
 
-  constructor(id: string) {
-    this.base = `models/${encodeURIComponent(id)}`;
+  constructor(id: string, filter?: string) {
+    this.base = modelRoute(id);
+    this.narrowing = filter ? { filter } : {};
   }
 
   close(signal?: AbortSignal): Promise<void> {
@@ -134,7 +140,7 @@ export class ModelApi {
   }
 
   children(node: string, signal?: AbortSignal): Promise<Node[]> {
-    return get(`${this.base}/children`, { node }, signal);
+    return get(`${this.base}/children`, { node, ...this.narrowing }, signal);
   }
 
   detail(node: string, signal?: AbortSignal): Promise<Detail> {
@@ -142,11 +148,11 @@ export class ModelApi {
   }
 
   search(q: string, signal?: AbortSignal): Promise<Matches> {
-    return get(`${this.base}/search`, { q }, signal);
+    return get(`${this.base}/search`, { q, ...this.narrowing }, signal);
   }
 
   table(node: string, query: TableQuery, signal?: AbortSignal): Promise<Table> {
-    return get(`${this.base}/table`, { node, ...query }, signal);
+    return get(`${this.base}/table`, { node, ...query, ...this.narrowing }, signal);
   }
 
   figures(node: string, signal?: AbortSignal): Promise<Figures> {
@@ -183,5 +189,5 @@ export const api = {
   folder: (path: string, signal?: AbortSignal): Promise<Folder> => get('folder', { path }, signal),
   status: (signal?: AbortSignal): Promise<Status> => send('status', { signal }, (response) => response.json()),
   open: (ref: string, signal?: AbortSignal): Promise<Model> => exchange('open', { ref }, signal),
-  model: (id: string): ModelApi => new ModelApi(id),
+  model: (id: string, filter?: string): ModelApi => new ModelApi(id, filter),
 };
