@@ -91,7 +91,7 @@ func sharedValues(entries []model.Entry) (ties []model.Tie) {
 func (p *pattern) place(entry model.Entry, last word, levels []model.Level) model.Placement {
 	shape := entry.Tensor.Shape()
 	values := &model.Values{Tensor: entry.Tensor, Layout: tensor.LayoutOf(shape)}
-	values.Inferred, values.Notes = entry.Inferred, entry.Notes
+	values.Inferred, values.Notes, values.Weightless = entry.Inferred, entry.Notes, entry.SameAs != ""
 	placement := model.Placement{Levels: levels, Values: values, Derived: entry.Derived}
 	own := &levels[len(levels)-1]
 	if p.leaf == "" {
@@ -113,7 +113,8 @@ func (p *pattern) place(entry model.Entry, last word, levels []model.Level) mode
 func countLayers(root *model.Node) int64 {
 	var layers int64
 	root.Walk(func(node *model.Node) bool {
-		if node.Kind == model.KindLayer {
+		// An optimiser numbers its states too.
+		if node.Kind == model.KindLayer && node.Parameters > 0 {
 			layers++
 		}
 		return node.Kind != model.KindLayer

@@ -93,7 +93,7 @@ func TestFallbackLeavesBuffersOutOfTheCount(t *testing.T) {
 	).build()
 	expect(t, "parameters", graph.Root.Parameters, 24)
 	expect(t, "family", graph.Architecture.Family, "generic")
-	expect(t, "layers", graph.Architecture.Layers, 2)
+	expect(t, "layers that hold parameters", graph.Architecture.Layers, 1)
 }
 
 func TestAnEmptyCheckpoint(t *testing.T) {

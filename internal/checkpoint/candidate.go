@@ -3,6 +3,7 @@ package checkpoint
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -92,7 +93,11 @@ func discover(entries []storage.Entry) []*candidate {
 		owner.files = append(owner.files, entry.Path)
 		owner.bytes += entry.Size
 	}
-	return found
+	// mlx-lm writes an index even for a single file, and loaders take the file.
+	return slices.DeleteFunc(found, func(one *candidate) bool {
+		single, _, _ := strings.Cut(one.path, ".index.")
+		return one.isIndex && len(one.files) == 0 && groups[single] != nil
+	})
 }
 
 // candidateOf returns the checkpoint that a weight file belongs to, with no files yet.

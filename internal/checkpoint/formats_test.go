@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"tensormorph/internal/model"
 	"tensormorph/internal/tensor"
 	"tensormorph/internal/testkit"
 )
@@ -145,5 +146,20 @@ func TestQuantisedDemoIsTheSameLogicalModel(t *testing.T) {
 	}
 	if len(q4.Findings) > 0 || q4.Card["base_model"] == nil {
 		t.Errorf("findings %v, card %v", q4.Findings, q4.Card)
+	}
+}
+
+func TestIndexOfASingleFileIsNoSecondCheckpoint(t *testing.T) {
+	content := files{"model.safetensors": weights("w"), indexFile: indexOf(map[string]string{"w": "model.safetensors"})}
+	if opened := newFixture(t).open(testkit.Folder(t, content)); len(opened.Choices) != 1 {
+		t.Errorf("offers %v", opened.Choices)
+	}
+}
+
+func TestSharedStorageTakesItsBytesOnce(t *testing.T) {
+	opened := newFixture(t).open("../format/pytorch/testdata/views.pt")
+	tied := slices.IndexFunc(opened.Graph.Tensors(), func(node *model.Node) bool { return node.TiedTo != nil })
+	if node := opened.Graph.Tensors()[tied]; node.Bytes != 0 || node.TiedTo.Bytes == 0 {
+		t.Errorf("%s takes %d bytes, and its original %d", node.Name, node.Bytes, node.TiedTo.Bytes)
 	}
 }

@@ -68,7 +68,7 @@ func addPlanes(node *Node, beside []tensor.Plane) {
 		word := Escape(plane.Role)
 		level := Level{Kind: KindPlane, Label: plane.Role, Name: plane.Name, Block: node.Block, Number: Unnumbered}
 		child := node.addChild(level, node.Address+"/"+word, node.Path+"."+word)
-		child.Values = &Values{Tensor: plane.Tensor, Layout: tensor.LayoutOf(plane.Tensor.Shape())}
+		child.Values = &Values{Tensor: plane.Tensor, Layout: tensor.LayoutOf(plane.Tensor.Shape()), Weightless: plane.IsAspect}
 		if slices.Equal(plane.Tensor.Shape(), node.Tensor.Shape()) {
 			child.Layout, child.Axes = node.Layout, node.Axes
 		}
@@ -276,7 +276,9 @@ func (b *Builder) total(node *Node) {
 		b.graph.tensors = append(b.graph.tensors, node)
 	}
 	if node.Values != nil {
-		node.Bytes = node.Tensor.Cost().Bytes
+		if !node.Weightless {
+			node.Bytes = node.Tensor.Cost().Bytes
+		}
 		counted := !node.Buffer && node.TiedTo == nil && node.Kind != KindPlane
 		if counted {
 			node.Parameters = node.Tensor.Shape().Count()

@@ -97,9 +97,11 @@ type Values struct {
 	Share       Share // of a part; zero for one that is not simply some of its whole's outputs
 	GainFromOne bool  // a norm that multiplies by 1 + what is stored
 
-	ReadAs   string // the name in the original model that gave it its place, if that is not the stored one
-	Inferred bool   // ReadAs is a guess
-	Notes    []format.Note
+	ReadAs string // the name in the original model that gave it its place, if that is not the stored one
+	// Weightless says that the bytes are counted elsewhere: it shares another's storage, or is an aspect.
+	Weightless bool
+	Inferred   bool // ReadAs is a guess
+	Notes      []format.Note
 }
 
 // Share is which outputs of a fused tensor a part holds: Length of them from Start, in every Period.

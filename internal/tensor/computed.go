@@ -14,6 +14,8 @@ type Plane struct {
 	// Name is the plane's own in the checkpoint, if it has one.
 	Name   string
 	Tensor Tensor
+	// IsAspect is set by PlanesOf for a plane that takes no bytes of its own.
+	IsAspect bool
 }
 
 // Recipe describes a tensor whose float32 values are computed from others: a dequantised one, or base + LoRA.
@@ -60,10 +62,15 @@ func (r Recipe) identity() Identity {
 
 // PlanesOf lists what a tensor is made from, and then its aspects. A stored tensor has none.
 func PlanesOf(t Tensor) []Plane {
-	if computed, ok := t.(*Computed); ok {
-		return slices.Concat(computed.recipe.Inputs, computed.recipe.Aspects)
+	computed, ok := t.(*Computed)
+	if !ok {
+		return nil
 	}
-	return nil
+	planes := slices.Concat(computed.recipe.Inputs, computed.recipe.Aspects)
+	for i := range planes {
+		planes[i].IsAspect = i >= len(computed.recipe.Inputs)
+	}
+	return planes
 }
 
 func (c *Computed) Shape() Shape { return c.recipe.Shape }

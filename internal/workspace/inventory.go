@@ -122,7 +122,9 @@ func (m *Model) TypeShares() []api.TypeShare {
 		share := byType[dtype]
 		share.DType = dtype
 		share.Tensors++
-		share.Values += node.Tensor.Shape().Count()
+		if !node.Weightless {
+			share.Values += node.Tensor.Shape().Count()
+		}
 		share.Bytes += node.Bytes
 		share.Share = float64(share.Bytes) / float64(max(m.Graph.Root.Bytes, 1))
 		byType[dtype] = share

@@ -1,9 +1,7 @@
 package onnx
 
 import (
-	"context"
 	"errors"
-	"math/bits"
 
 	"tensormorph/internal/quant"
 	"tensormorph/internal/tensor"
@@ -37,29 +35,7 @@ func (p packing) asBnb4(s *quant.Scheme) error {
 		return errors.New("its quant_type is neither FP4 nor NF4")
 	}
 	s.DType, s.Levels.Values = bnb4Types[kind].dtype, bnb4Types[kind].levels
-	s.Packing = quant.Packing{Shape: tensor.Shape{shape.Count()}, Bits: 4, Layout: quant.Flat}
+	s.Packing = quant.Packing{Shape: tensor.Shape{shape.Count()}, Bits: 4, Layout: quant.Flat, HighNibbleFirst: true}
 	s.Shape, s.Blocks = shape, []int64{blockSize}
-	if lender, ok := p.codes.Tensor.(tensor.RawLender); ok {
-		s.Packed.Values = swappedNibbles{p.codes.Tensor, lender}
-	} else if !isUnreadable(p.codes) {
-		return errors.New("its codes are not plain bytes")
-	}
 	return nil
-}
-
-// swappedNibbles lends bytes whose first code is the high nibble as if it were the low one.
-type swappedNibbles struct {
-	tensor.Tensor
-	lender tensor.RawLender
-}
-
-func (s swappedNibbles) LendRaw(ctx context.Context, region tensor.Region, use func([]byte) error) error {
-	return s.lender.LendRaw(ctx, region, func(data []byte) error {
-		swapped, release := tensor.Scratch[byte](int64(len(data)))
-		defer release()
-		for i, pair := range data {
-			swapped[i] = bits.RotateLeft8(pair, 4)
-		}
-		return use(swapped)
-	})
 }

@@ -61,6 +61,9 @@ func openTensors(ctx context.Context, source format.Source, entries []*entry, br
 		e.Tensor = unreadable(e.record, problem.fault)
 		if problem.kind < cutOff {
 			finding := &format.Finding{Severity: format.Damage, Fault: new(*problem.fault), Tensor: e.Name}
+			if problem.kind == fileMissing {
+				finding.Code = format.ShardMissing
+			}
 			firsts[problem.kind] = cmp.Or(firsts[problem.kind], finding)
 			counts[problem.kind]++
 		}
