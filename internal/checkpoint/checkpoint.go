@@ -68,8 +68,8 @@ type Checkpoint struct {
 	closers       []io.Closer
 }
 
-// Open reads headers, and no values but the few that describe packed weights. It fails if no tensor can be listed;
-// lesser damage is in the Findings.
+// Open reads headers, and no values but the few that describe packed weights. It fails if no tensor can be listed,
+// with a Ruin if damage is the reason; lesser damage is in the Findings.
 func (o Opener) Open(ctx context.Context, ref string) (*Checkpoint, error) {
 	c, err := o.load(ctx, ref)
 	if err != nil {
@@ -142,11 +142,11 @@ func (c *Checkpoint) read(ctx context.Context, scheduler *schedule.Scheduler, fr
 	}
 	c.Label, c.Chosen = place.label(chosen), chosen.path
 	if from.stale != nil {
-		c.report(format.Warning, from.stale)
+		c.report(format.Warning, format.HubUnreachable, from.stale)
 	}
 	index, err := c.followIndex(ctx, place, chosen)
 	if err != nil {
-		return err
+		return place.judgeIndex(ctx, chosen, err)
 	}
 	shards, err := place.readShards(ctx, scheduler, chosen, spool)
 	if err != nil {
@@ -155,7 +155,7 @@ func (c *Checkpoint) read(ctx context.Context, scheduler *schedule.Scheduler, fr
 	c.checkShardCount(place, chosen)
 	c.takeFiles(place, chosen, shards)
 	if len(c.Weights) == 0 {
-		return shards[0].err
+		return place.judgeShard(chosen, shards[0])
 	}
 	c.identify(place, chosen)
 	return c.takeTensors(ctx, companions{c, place, chosen.folder()}, unite(shards, index))
@@ -178,10 +178,6 @@ func (c *Checkpoint) takeFiles(place *catalogue, chosen *candidate, shards []sha
 	place.absorb(chosen, paths)
 }
 
-func (c *Checkpoint) report(severity format.Severity, problem error) {
-	c.Findings = append(c.Findings, format.Finding{Severity: severity, Fault: fault.From(problem)})
-}
-
 // followIndex settles which files a checkpoint has. It returns nil if no index speaks for them.
 func (c *Checkpoint) followIndex(ctx context.Context, place *catalogue, chosen *candidate) (*shardIndex, error) {
 	if !chosen.isIndex {
@@ -195,8 +191,9 @@ func (c *Checkpoint) followIndex(ctx context.Context, place *catalogue, chosen *
 	shards := index.shards()
 	// Converters copy the index of the original, and some loaders never look at it.
 	if len(chosen.files) > 0 && !slices.ContainsFunc(shards, place.has) {
-		c.report(format.Warning, fault.New(index.file.Name(), "names only shards that are not there, so %s is read instead",
-			candidateOf(path.Base(chosen.files[0])).path).WithCure("delete the index, or save the model again"))
+		c.report(format.Warning, format.IndexMismatch,
+			fault.New(index.file.Name(), "names only shards that are not there, so %s is read instead",
+				candidateOf(path.Base(chosen.files[0])).path).WithCure("delete the index, or save the model again"))
 		chosen.isIndex, chosen.shards = false, candidateOf(chosen.files[0]).shards
 		return nil, nil
 	}
@@ -210,10 +207,11 @@ func (c *Checkpoint) checkShardCount(place *catalogue, chosen *candidate) {
 	switch {
 	case len(chosen.files) < chosen.shards:
 		c.Incomplete = true
-		c.report(format.Damage, fault.New(place.name(chosen.path), "shard %d is missing: only %d of the %d are there",
-			chosen.firstMissingShard(), len(chosen.files), chosen.shards).WithCure("download or copy the others into the folder"))
+		c.report(format.Damage, format.ShardMissing,
+			fault.New(place.name(chosen.path), "shard %d is missing: only %d of the %d are there",
+				chosen.firstMissingShard(), len(chosen.files), chosen.shards).WithCure("download or copy the others into the folder"))
 	case whole.shards > 1:
-		c.report(format.Warning, fault.New(place.name(chosen.path), "this is one shard of %d", whole.shards).
+		c.report(format.Warning, format.ShardAlone, fault.New(place.name(chosen.path), "this is one shard of %d", whole.shards).
 			WithCure("open its folder for the whole model"))
 	}
 }
@@ -229,7 +227,7 @@ func (c *Checkpoint) takeTensors(ctx context.Context, beside companions, all *in
 		all.entries = gguf.FoldGlobalScales(all.entries)
 	}
 	entries, findings, err := quant.Fold(ctx, all.entries, beside.quantisation(ctx))
-	c.Findings = append(c.Findings, findings...)
+	c.Findings = append(c.Findings, coded(format.PackingMismatch, findings)...)
 	c.inventory = model.Inventory{Entries: entries, Config: c.Config, Metadata: c.Metadata}
 	return cmp.Or(ctx.Err(), err)
 }
@@ -237,10 +235,11 @@ func (c *Checkpoint) takeTensors(ctx context.Context, beside companions, all *in
 func (c *Checkpoint) buildGraph() {
 	entries, findings := lora.Alone(c.asAdapter())
 	c.inventory.Name, c.inventory.Entries = c.Label, entries
-	c.Findings = append(c.Findings, findings...)
+	c.Findings = append(c.Findings, coded(format.AdapterMismatch, findings)...)
 	c.Graph = adapter.Build(c.inventory)
 	for _, warning := range c.Graph.Warnings {
-		c.report(format.Warning, fault.New(c.Label, "%s", warning).WithCure("check that config.json belongs to these weights"))
+		c.report(format.Warning, format.ConfigMismatch,
+			fault.New(c.Label, "%s", warning).WithCure("check that config.json belongs to these weights"))
 	}
 }
 

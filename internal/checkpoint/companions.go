@@ -47,7 +47,7 @@ func (c companions) decode(ctx context.Context, name string, into any) (data []b
 	if err != nil {
 		problem := *fault.From(err)
 		problem.Cause += ", so the model is read without it"
-		c.report(format.Warning, &problem)
+		c.report(format.Warning, format.ConfigUnreadable, &problem)
 	}
 	return data
 }

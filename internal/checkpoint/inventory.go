@@ -44,8 +44,9 @@ func unite(shards []shard, index *shardIndex) *inventory {
 	return all
 }
 
-func (v *inventory) report(severity format.Severity, tensorName string, problem error) {
-	v.findings = append(v.findings, format.Finding{Severity: severity, Fault: fault.From(problem), Tensor: tensorName})
+func (v *inventory) report(severity format.Severity, code format.Code, tensorName string, problem error) {
+	finding := format.Finding{Severity: severity, Code: code, Fault: fault.From(problem), Tensor: tensorName}
+	v.findings = append(v.findings, finding)
 }
 
 func (v *inventory) add(entry model.Entry, shard string) {
@@ -73,7 +74,7 @@ func (v *inventory) addShard(one shard) {
 		v.entries[place].Tensor = tensor.NewUnreadable(first.DType(), first.Shape(), first.Cost().Bytes, why)
 	}
 	if len(repeated) > 0 {
-		v.report(format.Damage, repeated[0], v.duplicate(one, repeated))
+		v.report(format.Damage, format.FileDamaged, repeated[0], v.duplicate(one, repeated))
 	}
 }
 
@@ -104,7 +105,7 @@ func (v *inventory) addLost(shards []shard, index *shardIndex) {
 		if errors.Is(one.err, fs.ErrNotExist) {
 			absent = append(absent, one)
 		} else {
-			v.report(format.Damage, firstOrNone(expected[one.path]), one.err)
+			v.report(format.Damage, format.FileDamaged, firstOrNone(expected[one.path]), one.err)
 		}
 	}
 	if len(absent) > 0 {
@@ -112,7 +113,7 @@ func (v *inventory) addLost(shards []shard, index *shardIndex) {
 		if len(absent) > 1 {
 			problem.Cause += fmt.Sprintf(" (%d of the %d shards are missing)", len(absent), len(shards))
 		}
-		v.report(format.Damage, firstOrNone(expected[absent[0].path]), &problem)
+		v.report(format.Damage, format.ShardMissing, firstOrNone(expected[absent[0].path]), &problem)
 	}
 }
 
@@ -130,15 +131,15 @@ func (v *inventory) checkAgainst(index *shardIndex) {
 			unlisted = append(unlisted, name)
 		}
 	}
-	warn := func(names []string, cause string) {
+	warn := func(code format.Code, names []string, cause string) {
 		if len(names) > 0 {
 			slices.Sort(names)
-			v.report(format.Warning, names[0], fault.New(index.file.Name(), cause, firstOf(names)).WithCure(saveAgain))
+			v.report(format.Warning, code, names[0], fault.New(index.file.Name(), cause, firstOf(names)).WithCure(saveAgain))
 		}
 	}
-	warn(absent, "lists %s, which no shard holds")
-	warn(misplaced, "names the wrong shard for %s")
-	warn(unlisted, "leaves out %s, which the shards hold")
+	warn(format.TensorMissing, absent, "lists %s, which no shard holds")
+	warn(format.IndexMismatch, misplaced, "names the wrong shard for %s")
+	warn(format.IndexMismatch, unlisted, "leaves out %s, which the shards hold")
 }
 
 func firstOrNone(names []string) string {

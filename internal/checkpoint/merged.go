@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"tensormorph/internal/format"
 	"tensormorph/internal/lora"
 	"tensormorph/internal/storage/hub"
 )
@@ -71,7 +72,7 @@ func (c *Checkpoint) apply(adapter *Checkpoint) error {
 		return err
 	}
 	c.inventory, c.adapterConfig = merged, nil
-	c.Findings = slices.Concat(c.Findings, adapter.Findings, findings)
+	c.Findings = slices.Concat(c.Findings, adapter.Findings, coded(format.AdapterMismatch, findings))
 	c.Weights, c.Companions = append(c.Weights, adapter.Weights...), append(c.Companions, adapter.Companions...)
 	c.Ref, c.Label, c.Chosen = c.Ref+"+"+adapter.Ref, c.Label+" + "+adapter.Label, c.Chosen+" + "+adapter.Chosen
 	c.Choices, c.Guessed = []Choice{{Ref: c.Ref, Label: c.Chosen}}, false

@@ -95,9 +95,29 @@ const (
 	Warning Severity = "warning" // something is odd, and what is listed is whole
 )
 
+// Code names a kind of finding for programs. Once released it keeps its meaning.
+type Code string
+
+// The codes of what headers, indexes and configs can reveal.
+const (
+	FileDamaged      Code = "file-damaged"
+	FileIrregular    Code = "file-irregular"
+	ShardMissing     Code = "shard-missing"
+	ShardAlone       Code = "shard-alone"
+	TensorMissing    Code = "tensor-missing"
+	IndexMismatch    Code = "index-mismatch"
+	ConfigMismatch   Code = "config-mismatch"
+	ConfigUnreadable Code = "config-unreadable"
+	PackingMismatch  Code = "packing-mismatch"
+	AdapterMismatch  Code = "adapter-mismatch"
+	PickledCode      Code = "pickled-code"
+	HubUnreachable   Code = "hub-unreachable"
+)
+
 // Finding is a fault that leaves the rest of a checkpoint readable.
 type Finding struct {
 	Severity Severity
+	Code     Code // may be left empty for FileDamaged and FileIrregular, which the severity tells apart
 	Fault    *fault.Error
 	Tensor   string // the stored name of the first tensor concerned, if any is
 }

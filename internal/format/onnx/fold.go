@@ -44,7 +44,8 @@ func (m *model) fold(file string) []format.Finding {
 			if misfits++; misfits == 1 {
 				odd := fault.New(file, "tensor %q is listed as stored, since it does not fit its %s: %v", p.codes.Name, n.op, err)
 				findings = append(findings, format.Finding{
-					Severity: format.Warning, Fault: odd.WithCure("quantise the model again"), Tensor: p.codes.Name,
+					Severity: format.Warning, Code: format.PackingMismatch,
+					Fault: odd.WithCure("quantise the model again"), Tensor: p.codes.Name,
 				})
 			}
 		}

@@ -57,7 +57,7 @@ func (s *saved) list() (*format.Contents, error) {
 	}
 	if unknown != "" {
 		named := fault.New(s.Name(), "the pickle names code that was not run: %s", unknown).WithCure(trustFirst)
-		contents.Findings = append(contents.Findings, format.Finding{Severity: format.Warning, Fault: named})
+		contents.Findings = append(contents.Findings, format.Finding{Severity: format.Warning, Code: format.PickledCode, Fault: named})
 	}
 	return contents, nil
 }
