@@ -17,7 +17,7 @@ import (
 
 const (
 	// Below this size a copy is cheaper than mapping pages and letting go of them.
-	smallestMapping = 256 << 10
+	smallestMapping = 768 << 10
 	// One page fault maps at least faultAround bytes, and at most the hugePage that it lies in.
 	faultAround = 64 << 10
 	hugePage    = 2 << 20
