@@ -22,6 +22,9 @@ func At(position int64) Index { return Index{Start: &position, single: true} }
 
 // Slice is t[indices]. Axes without an index are taken whole.
 func Slice(t tensor.Tensor, indices ...Index) (tensor.Tensor, error) {
+	if err := tensor.WhyUnreadable(t); err != nil {
+		return nil, err
+	}
 	from := t.Shape()
 	if len(indices) > len(from) {
 		return nil, fault.New("", "a tensor of shape %v takes at most %d indices, not %d", from, len(from), len(indices)).
@@ -106,8 +109,8 @@ func forwardView(t tensor.Tensor, shape tensor.Shape, walks []walk) (*tensor.Vie
 // Transpose swaps the last two axes, as NumPy's mT does. A vector or a scalar stays as it is.
 func Transpose(t tensor.Tensor) (tensor.Tensor, error) {
 	rank := len(t.Shape())
-	if rank < 2 {
-		return t, nil
+	if err := tensor.WhyUnreadable(t); err != nil || rank < 2 {
+		return t, err
 	}
 	from := tensor.StackLayout(t.Shape())
 	shape := slices.Concat(t.Shape()[:rank-2], tensor.Shape{from.Cols, from.Rows})

@@ -1,7 +1,8 @@
 package workspace
 
 import (
-	"regexp"
+	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -13,37 +14,54 @@ import (
 
 const mostMatches = 500
 
-// Search finds the nodes whose name, path or role holds every word of the query. One that it names comes first.
+// Search finds nodes by their paths, names and roles, the best match first. One that the query names leads.
 func (m *Model) Search(query string) api.Matches {
-	var found []*model.Node
-	named, _ := m.Node(query)
-	if named != nil {
-		found = append(found, named)
-	}
-	words := wordPatterns(query)
-	m.Graph.Root.Walk(func(node *model.Node) bool {
-		lacks := func(word *regexp.Regexp) bool {
-			return !word.MatchString(node.Path) && !word.MatchString(node.Name) &&
-				!word.MatchString(node.Address) && !word.MatchString(node.Role)
-		}
-		if node != named && !slices.ContainsFunc(words, lacks) {
-			found = append(found, node)
-		}
-		return true
-	})
-	return api.Matches{Nodes: m.rows(found[:min(len(found), mostMatches)]), Total: len(found)}
+	nodes, total := m.SearchAmong(query, func(*model.Node) bool { return true })
+	return api.Matches{Nodes: m.rows(nodes), Total: total}
 }
 
-func wordPatterns(query string) []*regexp.Regexp {
-	var patterns []*regexp.Regexp
-	for word := range strings.FieldsSeq(strings.ToValidUTF8(query, "")) {
-		pattern := strings.ReplaceAll(regexp.QuoteMeta(word), `\*`, ".*")
-		if strings.Trim(word, "0123456789") == "" {
-			pattern = `(^|\D)` + word + `(\D|$)` // layer 1 is not layer 12
+// SearchAmong is Search among the nodes that are admitted. It returns the first of them, and counts all.
+func (m *Model) SearchAmong(query string, admits func(*model.Node) bool) (first []*model.Node, total int) {
+	named, fuzzy := m.named(query), text.NewFuzzy(query)
+	// Of equal matches the shallower comes first, so that a module leads the tensors that match only through it.
+	type rank struct{ cost, depth int }
+	ranked := map[rank][]*model.Node{}
+	var visit func(node *model.Node, depth int)
+	visit = func(node *model.Node, depth int) {
+		cost, matches := fuzzy.Match(node.Path, node.Name, node.Role)
+		if node == named {
+			cost, matches = -1, true
 		}
-		patterns = append(patterns, regexp.MustCompile("(?i)"+pattern))
+		if matches && admits(node) {
+			total++
+			if equals := ranked[rank{cost, depth}]; len(equals) < mostMatches {
+				ranked[rank{cost, depth}] = append(equals, node)
+			}
+		}
+		for _, child := range node.Children {
+			visit(child, depth+1)
+		}
 	}
-	return patterns
+	visit(m.Graph.Root, 0)
+	bestFirst := func(a, b rank) int { return cmp.Or(a.cost-b.cost, a.depth-b.depth) }
+	for _, next := range slices.SortedFunc(maps.Keys(ranked), bestFirst) {
+		first = append(first, ranked[next]...)
+	}
+	return first[:min(len(first), mostMatches)], total
+}
+
+// named is the node that a query names, with or without coordinates. Unlike Node, it spends nothing on suggestions.
+func (m *Model) named(query string) *model.Node {
+	beforeCoordinates := query
+	if open := strings.LastIndexByte(query, '['); open > 0 {
+		beforeCoordinates = query[:open]
+	}
+	for _, reference := range []string{query, strings.TrimSpace(query), strings.TrimSpace(beforeCoordinates)} {
+		if node, ok := m.Graph.Find(reference); ok {
+			return node
+		}
+	}
+	return nil
 }
 
 // Select lists the tensors at or under every node whose name, path or address matches a glob, or all of them for "".
