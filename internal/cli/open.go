@@ -15,6 +15,7 @@ import (
 
 	"tensormorph/internal/fault"
 	"tensormorph/internal/server"
+	"tensormorph/internal/workspace"
 	"tensormorph/web"
 )
 
@@ -30,10 +31,10 @@ type openOptions struct {
 func openCommand(s *session) *cobra.Command {
 	var options openOptions
 	command := &cobra.Command{
-		Use:     "open [MODEL]",
+		Use:     "open [MODEL | PROJECT.tmproj]",
 		Short:   "Open the workbench in the browser",
 		Long:    "Serve the workbench, print its address and open it in the browser.\n\n" + modelHelp,
-		Example: "  tmorph openai-community/gpt2\n  tmorph demo:base\n  tmorph ./my-model --no-browser",
+		Example: "  tmorph openai-community/gpt2\n  tmorph demo:base\n  tmorph study.tmproj\n  tmorph ./my-model --no-browser",
 		Args:    arguments(0, 1),
 		RunE: func(command *cobra.Command, args []string) error {
 			return runOpen(command.Context(), s, args, options)
@@ -66,12 +67,11 @@ func runOpen(ctx context.Context, s *session, refs []string, options openOptions
 
 	address := pageAddress(bound, options.Options)
 	for _, ref := range refs {
-		m, err := s.workspace().Browse(ctx, ref)
+		opened, err := s.openForWorkbench(ctx, ref)
 		if err != nil {
 			return err
 		}
-		s.noteFindings(m)
-		address += "#" + url.Values{"model": {m.Ref}}.Encode()
+		address += "#" + url.Values{"model": {opened}}.Encode()
 	}
 	handler := server.New(s.workspace(), options.Options)
 	s.unattended.Store(true)
@@ -79,6 +79,31 @@ func runOpen(ctx context.Context, s *session, refs []string, options openOptions
 	fmt.Println(address)
 	s.announce(bound, address, !options.noBrowser)
 	return serve(ctx, listener, handler)
+}
+
+// openForWorkbench opens a model or a project, and returns the reference that leads the page to it.
+func (s *session) openForWorkbench(ctx context.Context, ref string) (string, error) {
+	if !workspace.IsProject(ref) {
+		m, err := s.workspace().Browse(ctx, ref)
+		if err != nil {
+			return "", err
+		}
+		s.noteFindings(m)
+		return m.Ref, nil
+	}
+	opened, err := s.workspace().Desk().Open(ctx, ref)
+	problems := opened.Problems
+	for _, link := range opened.Links {
+		if link.Problem != nil {
+			problem := *link.Problem
+			problem.Cure = "relink the model in the workbench"
+			problems = append(problems, problem)
+		}
+	}
+	for _, problem := range problems {
+		s.console.note("tmorph: warning: %v", &fault.Error{Subject: problem.Subject, Cause: problem.Cause, Cure: problem.Cure})
+	}
+	return opened.Path, err
 }
 
 func listen(address string) (net.Listener, error) {

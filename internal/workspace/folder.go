@@ -19,7 +19,7 @@ const (
 	mostPeeked = 500
 )
 
-// ListFolder lists the folders and model files in a folder of this machine.
+// ListFolder lists the folders, model files and projects in a folder of this machine.
 func ListFolder(path string) (api.Folder, error) {
 	path, err := filepath.Abs(checkpoint.ExpandHome(path))
 	if err != nil {
@@ -73,7 +73,8 @@ func holdsModel(path string, children []os.DirEntry) bool {
 func folderEntry(folder string, child os.DirEntry) (entry api.FolderEntry, shown bool) {
 	entry = api.FolderEntry{Name: child.Name(), Path: filepath.Join(folder, child.Name())}
 	entry.IsModel = checkpoint.IsModelFile(entry.Name)
-	if strings.HasPrefix(entry.Name, ".") || (child.Type().IsRegular() && !entry.IsModel) {
+	opens := entry.IsModel || IsProject(entry.Name)
+	if strings.HasPrefix(entry.Name, ".") || (child.Type().IsRegular() && !opens) {
 		return entry, false
 	}
 	if info, err := os.Stat(entry.Path); err == nil {
@@ -81,7 +82,7 @@ func folderEntry(folder string, child os.DirEntry) (entry api.FolderEntry, shown
 			entry.Bytes = info.Size()
 		}
 	}
-	return entry, entry.IsFolder || entry.IsModel
+	return entry, entry.IsFolder || opens
 }
 
 func foldersFirst(a, b api.FolderEntry) int {

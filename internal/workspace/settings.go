@@ -13,7 +13,7 @@ import (
 // Settings say where a workspace keeps things, and which Hub it asks.
 type Settings struct {
 	CacheDir  string // derived files, which may be deleted at any time
-	ConfigDir string // the list of recent models
+	ConfigDir string // the list of recent models, and drafts of unsaved work
 	Hub       hub.Settings
 	Workers   int // 0 is one for each core
 }

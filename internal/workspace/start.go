@@ -72,14 +72,14 @@ func (w *Workspace) recents() []api.Choice {
 	return recents
 }
 
-func (w *Workspace) addRecent(m *Model) {
-	if slices.ContainsFunc(checkpoint.Demos, func(demo checkpoint.Choice) bool { return demo.Ref == m.Ref }) {
+func (w *Workspace) addRecent(opened api.Choice) {
+	if slices.ContainsFunc(checkpoint.Demos, func(demo checkpoint.Choice) bool { return demo.Ref == opened.Ref }) {
 		return
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	others := slices.DeleteFunc(w.recents(), func(recent api.Choice) bool { return recent.Ref == m.Ref })
-	recents := append([]api.Choice{{Ref: m.Ref, Label: m.Label, Detail: m.synopsis()}}, others...)
+	others := slices.DeleteFunc(w.recents(), func(recent api.Choice) bool { return recent.Ref == opened.Ref })
+	recents := append([]api.Choice{opened}, others...)
 	if data, err := json.MarshalIndent(recents[:min(len(recents), mostRecents)], "", "  "); err == nil {
 		_ = storage.WriteAtomic(w.recentsPath(), append(data, '\n'))
 	}

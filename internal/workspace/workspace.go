@@ -4,6 +4,7 @@ package workspace
 import (
 	"context"
 	"errors"
+	"os"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -41,6 +42,7 @@ type Workspace struct {
 	hub       *hub.Client
 	index     *index.Index
 	cache     *cacheFolder
+	desk      *Desk
 
 	patches       *schedule.Memo[patchKey, []byte]
 	distributions *schedule.Memo[tensor.Identity, *analysis.Distribution]
@@ -68,13 +70,20 @@ func New(settings Settings, board *progress.Board) *Workspace {
 	}
 	w.hub = hub.NewClient(settings.Hub, filepath.Join(w.cache.writable, rangesFolder), board)
 	w.index = index.New(filepath.Join(settings.CacheDir, indexFolder), w.scheduler, w.backend)
+	w.desk = newDesk(w)
 	return w
+}
+
+func (w *Workspace) opener() checkpoint.Opener {
+	return checkpoint.Opener{Hub: w.hub, Scheduler: w.scheduler, SpoolFolder: w.cache.writable}
 }
 
 // Open reads a model's headers. If the same model is open and its files have not changed, it returns that one.
 func (w *Workspace) Open(ctx context.Context, ref string) (*Model, error) {
-	opener := checkpoint.Opener{Hub: w.hub, Scheduler: w.scheduler, SpoolFolder: w.cache.writable}
-	opened, err := opener.Open(ctx, ref)
+	if info, err := os.Stat(ref); err == nil && !info.IsDir() && IsProject(ref) {
+		return nil, fault.New(ref, "this is a project, not a model").WithCure("name one of its models, or use `tmorph open`")
+	}
+	opened, err := w.opener().Open(ctx, ref)
 	if err != nil {
 		return nil, err
 	}
@@ -110,7 +119,7 @@ func (w *Workspace) Browse(ctx context.Context, ref string) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	w.addRecent(m)
+	w.addRecent(api.Choice{Ref: m.Ref, Label: m.Label, Detail: m.synopsis()})
 	m.indexInBackground()
 	return m, nil
 }

@@ -7,14 +7,6 @@ export interface Problem {
   cure: string;
 }
 
-/** Finding is something wrong with a checkpoint that did not stop it from opening. */
-export interface Finding {
-  severity: 'error' | 'warning';
-  problem: Problem;
-  /** Address is the node at fault, or empty. */
-  address: string;
-}
-
 /** Fact is a labelled piece of text. */
 export interface Fact {
   label: string;
@@ -56,7 +48,6 @@ export interface Model {
   checkpoint: string;
   /** Checkpoints lists all that the folder or repository holds, the open one included. */
   checkpoints: Choice[];
-  findings: Finding[];
   root: Node;
 }
 
@@ -159,6 +150,177 @@ export interface Band {
 export interface Matches {
   nodes: Node[];
   total: number;
+}
+
+/**
+ * ProjectContent is the fields of a .tmproj file that this release knows. Its JSON, and that of the types in it, is
+ * the file format: fields may be added, and never renamed or given another meaning.
+ */
+export interface ProjectContent {
+  models?: ProjectModel[];
+  bookmarks?: Bookmark[];
+  notes?: Note[];
+  queries?: SavedQuery[];
+  pins?: Pin[];
+  presets?: LayoutPreset[];
+  view?: Spot;
+  workspace?: string;
+  /** Layouts has the id of a workspace for each. */
+  layouts?: WorkspaceLayout[];
+}
+
+/** ProjectModel is a model of a project. */
+export interface ProjectModel {
+  id: string;
+  label: string;
+  /** Sources is the base, and then the adapters that are applied to it. */
+  sources?: ModelSource[];
+}
+
+/** ModelSource is one checkpoint. It has Path, Hub or Demo. */
+export interface ModelSource {
+  /** Path is relative to the project's folder, with forward slashes. Identity and Bytes are those of its weights. */
+  path?: string;
+  identity?: string;
+  bytes?: number;
+  /** Hub is org/model@commit[:path]. */
+  hub?: string;
+  demo?: string;
+}
+
+/** Spot is a node or a value in a model of the project, and perhaps a way to look at it. */
+export interface Spot {
+  /** Model is the id of a ProjectModel. */
+  model: string;
+  address: string;
+  name?: string;
+  index?: number[];
+  /** Settings are those of the views, by their keys in the URL: filter, camera, shading and so on. */
+  settings?: Record<string, string>;
+}
+
+/** Bookmark is a whole view under a title. */
+export interface Bookmark {
+  id: string;
+  title: string;
+  view: Spot;
+}
+
+/** Note is the user's text about a node or a value. */
+export interface Note {
+  id: string;
+  on: Spot;
+  text: string;
+}
+
+/** SavedQuery is TQL under a title. */
+export interface SavedQuery {
+  id: string;
+  title: string;
+  text: string;
+}
+
+/** Pin keeps a node in the Inspector. */
+export interface Pin {
+  id: string;
+  on: Spot;
+}
+
+/** WorkspaceLayout is how the user left the panels of a workspace. */
+export interface WorkspaceLayout {
+  id: string;
+  columns?: Area[];
+}
+
+/** LayoutPreset is a layout of a workspace under a title. */
+export interface LayoutPreset {
+  id: string;
+  title: string;
+  workspace: string;
+  columns?: Area[];
+}
+
+/** Area is a group of tabs, or else is divided: a column into rows, and a row into columns. */
+export interface Area {
+  /** Size is its share of what holds it. */
+  size: number;
+  panels?: string[];
+  front?: string;
+  hidden?: boolean;
+  parts?: Area[];
+}
+
+/** Project is the open project, unsaved work included. */
+export interface Project {
+  /** Path is empty until the project is first saved. */
+  path: string;
+  title: string;
+  content: ProjectContent;
+  /** Unsaved leaves out the view and the layout, which change at every step. */
+  unsaved: boolean;
+  /** Merged says that the file was changed elsewhere while there was unsaved work, and that Content has both. */
+  merged: boolean;
+  /** Problems are those of the file and of its draft. */
+  problems: Problem[];
+  links: ModelLink[];
+  /**
+   * Addresses gives the present address of the node of each bookmark, note and pin whose model is open, by its id.
+   * It is empty for a node that the model no longer has.
+   */
+  addresses: Record<string, string>;
+}
+
+/** ModelLink is how a model of the project stands to the files that it names. */
+export interface ModelLink {
+  /** Model is the id of a ProjectModel, and Open that of the open model which it is, or empty. */
+  model: string;
+  open: string;
+  ref: string;
+  /** A changed model opens, and a missing one does not. Both have a Problem, and Source is the part at fault. */
+  state: 'linked' | 'changed' | 'missing';
+  problem?: Problem;
+  source: string;
+  /** Match is a place nearby that has the content which the project recorded, or empty. */
+  match: string;
+}
+
+/**
+ * ProjectEdit turns the items of Before into those of After, and leaves the others alone. An item that is only in
+ * Before is removed. One without an id is new, and a Spot without a model is in the open model whose id is Model.
+ */
+export interface ProjectEdit {
+  before: ProjectContent;
+  after: ProjectContent;
+  model: string;
+}
+
+/** SaveRequest saves the project at Path, or in its own file if that is empty. */
+export interface SaveRequest {
+  path: string;
+  replace: boolean;
+}
+
+/** RelinkRequest points the part at fault of a project's model at Ref. */
+export interface RelinkRequest {
+  model: string;
+  ref: string;
+  /** Force accepts content other than what the project recorded. */
+  force: boolean;
+}
+
+/** Outcome is the project after a request, or else what the user must agree to first. */
+export interface Outcome {
+  project: Project;
+  /** Question is empty if the request was carried out. */
+  question: string;
+}
+
+/** Located is a Spot as it is today. */
+export interface Located {
+  model: string;
+  ref: string;
+  /** Address is empty if the model no longer has the node. */
+  address: string;
 }
 
 /** Span is a stretch of a query's text, in UTF-16 code units as JavaScript counts them. */
@@ -320,6 +482,31 @@ export interface ModelStatus {
   stale: boolean;
   /** Problem is what stopped the indexing in the background. */
   problem?: Problem;
+}
+
+/** Validation is the findings on a model so far. Its counts include the findings that summaries stand for. */
+export interface Validation {
+  findings: Finding[];
+  errors: number;
+  warnings: number;
+  infos: number;
+  /** Checked counts the tensors whose values are checked, of all the Tensors. */
+  checked: number;
+  tensors: number;
+  /** RulesFile is the file of the user's rules, or empty. It has so many Rules, or else a RulesProblem. */
+  rulesFile: string;
+  rules: number;
+  rulesProblem?: Problem;
+}
+
+/** Finding is something wrong with a model. Its problem's subject is the file or the place at fault. */
+export interface Finding {
+  severity: 'error' | 'warning' | 'info';
+  code: string;
+  problem: Problem;
+  /** Address is the node at fault, and Reference the same with coordinates. Both may be empty. */
+  address: string;
+  reference: string;
 }
 
 /** Metric is one row of the table of figures. */
