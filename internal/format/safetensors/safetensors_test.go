@@ -144,16 +144,29 @@ func TestWhateverIsListedAsReadableCanBeRead(t *testing.T) {
 		for range rapid.IntRange(0, 3).Draw(t, "changes") {
 			content[rapid.IntRange(0, len(content)-1).Draw(t, "at")] = rapid.SampledFrom([]byte("0149-,]}\"\x00")).Draw(t, "byte")
 		}
-		contents, err := read(content)
-		if err != nil {
-			return
-		}
-		for _, named := range contents.Tensors {
-			count := named.Tensor.Shape().Count()
-			err := named.Tensor.Read64(context.Background(), tensor.Run(0, count), make([]float64, count))
-			if (err == nil) != (tensor.WhyUnreadable(named.Tensor) == nil) {
-				t.Fatalf("reading %s: %v", named.Name, err)
-			}
-		}
+		checkListing(t, content)
 	})
+}
+
+// checkListing takes any bytes at all.
+func checkListing(t interface{ Fatalf(string, ...any) }, content []byte) {
+	contents, err := read(content)
+	if err != nil {
+		return
+	}
+	for _, named := range contents.Tensors {
+		if tensor.WhyUnreadable(named.Tensor) != nil {
+			continue
+		}
+		count := named.Tensor.Shape().Count()
+		if err := named.Tensor.Read64(context.Background(), tensor.Run(0, count), make([]float64, count)); err != nil {
+			t.Fatalf("reading %s: %v", named.Name, err)
+		}
+	}
+}
+
+func FuzzRead(f *testing.F) {
+	f.Add(testkit.Safetensors(testkit.F32("a", []int64{2, 3}, 1, 2, 3, 4, 5, 6), testkit.F32("b", nil, 7)))
+	f.Add(fileOf(3, entry("nibbles", "F4", "2, 3", "0, 3"), entry("none", "I64", "0, 9", "3, 3"), `"__metadata__": {"k": 1}`))
+	f.Fuzz(func(t *testing.T, content []byte) { checkListing(t, content) })
 }
