@@ -2,6 +2,7 @@ import type { JSX } from 'preact';
 import { inspection } from '../context';
 import { useScalar } from '../context/scalar';
 import type { Subject } from '../panels/registry';
+import { FilterChip, OutsideFilter } from '../query/FilterMarks';
 import { HealthMarks } from '../ui/health';
 import { Switch } from '../ui/Switch';
 import { Empty, ProblemNote } from '../ui/states';
@@ -43,10 +44,12 @@ export function Stage({ model, detail }: Subject): JSX.Element {
         <Breadcrumb label="Breadcrumb" detail={detail} index={useScalar().value?.index} />
         <HealthMarks node={detail.node} />
         <span class="spacer" />
+        <FilterChip />
         {view && offered.length > 1 && (
           <Switch label="View" options={options} value={view.id} onChange={viewParam.set} />
         )}
       </header>
+      <OutsideFilter detail={detail} />
       {view && <Content view={view} model={model} detail={detail} />}
     </div>
   );

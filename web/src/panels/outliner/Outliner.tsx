@@ -5,6 +5,8 @@ import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import { api } from '../../api/client';
 import { keyName } from '../../commands/keys';
 import { inspection } from '../../context';
+import { isExpression } from '../../query/expression';
+import { appliedFilter, filterState } from '../../query/filter';
 import { holdsValues } from '../../ui/health';
 import { stepIndex } from '../../ui/stepping';
 import { useVirtualRows } from '../../ui/virtual';
@@ -12,7 +14,7 @@ import type { Panel, Subject } from '../registry';
 import { OutlinerRow, rowHeight, rowId } from './OutlinerRow';
 import { type Row, Tree } from './tree';
 
-/** Keeps the tree's health current and the selection in it, until the function that it returns is called. */
+/** Keeps the tree's health and filter current and the selection in it, until the function that it returns is called. */
 function follow(tree: Tree, moveCursor: (address: string) => void): () => void {
   const stopHealth = effect(() => {
     const health = inspection.revision.value && inspection.status.peek()?.health;
@@ -20,21 +22,35 @@ function follow(tree: Tree, moveCursor: (address: string) => void): () => void {
       tree.setHealth(health);
     }
   });
+  // The last count stands while the next is on its way, so that the tree does not fold and unfold.
+  let matches = 0;
+  const stopFilter = effect(() => {
+    matches = filterState.value?.matches ?? matches;
+    tree.setFilter(appliedFilter.value, matches);
+  });
   const stopSelection = effect(() => {
+    // Each filter has its own open nodes, and the selection is revealed among them anew.
+    void appliedFilter.value;
     const selection = inspection.selection.value;
-    if (selection.kind !== 'nothing') {
-      untracked(() => tree.expand(...(inspection.detail.value?.ancestors ?? [])));
+    const detail = inspection.detail.peek();
+    if (selection.kind !== 'nothing' && detail) {
+      untracked(() => (isExpression(detail.node) ? tree.setExpression(detail.node) : tree.expand(...detail.ancestors)));
       moveCursor(selection.address);
     }
   });
   return () => {
     stopHealth();
+    stopFilter();
     stopSelection();
   };
 }
 
 function Outliner({ model, detail }: Subject): JSX.Element {
-  const tree = useMemo(() => new Tree(model.root, (address) => api.model(model.id).children(address)), [model]);
+  const tree = useMemo(
+    () =>
+      new Tree(model.root, (address, filter) => api.model(model.id, filter).children(address), appliedFilter.peek()),
+    [model],
+  );
   const rows = tree.rows.value;
   const scroller = useRef<HTMLDivElement>(null);
   const virtual = useVirtualRows(scroller, rows.length, rowHeight);
@@ -133,6 +149,7 @@ function Outliner({ model, detail }: Subject): JSX.Element {
                 row={row}
                 index={index}
                 isSelected={row.node.address === detail.node.address}
+                isFiltered={appliedFilter.value !== undefined}
                 hasCursor={index === cursorIndex}
               />
             )

@@ -54,9 +54,10 @@ interface RowProps {
   index: number;
   isSelected: boolean;
   hasCursor: boolean;
+  isFiltered: boolean;
 }
 
-export function OutlinerRow({ row, index, isSelected, hasCursor }: RowProps): JSX.Element {
+export function OutlinerRow({ row, index, isSelected, hasCursor, isFiltered }: RowProps): JSX.Element {
   const { node, depth, state, problem } = row;
   const isSound = node.health.unreadable + node.health.nonFinite === 0;
   return (
@@ -81,6 +82,14 @@ export function OutlinerRow({ row, index, isSelected, hasCursor }: RowProps): JS
         </span>
       )}
       <HealthMarks node={node} />
+      {isFiltered && !holdsValues(node) && (
+        <span
+          class="mark matches"
+          data-tip={`${formatCount(node.matches)} of its ${formatPlural(node.tensors, 'tensor')} in the filter`}
+        >
+          {formatCount(node.matches)}
+        </span>
+      )}
       <span
         class={node.health.indexed > 0 ? 'outliner-size' : 'outliner-size unindexed'}
         data-tip-title={node.name || node.label}

@@ -12,10 +12,22 @@ class Toy {
   readonly asked: string[] = [];
   delay = (): number => 1;
 
+  /** A filter here is a regular expression over the tensors' addresses. */
+  matches(address: string, filter: string): number {
+    const counts = this.children(address).map((child) => this.matches(child.address, filter));
+    return counts.length > 0 ? counts.reduce((sum, count) => sum + count) : Number(RegExp(filter).test(address));
+  }
+
   node(address: string): Node {
     const indexed = [...this.indexed].filter((tensor) => tensor.startsWith(address)).length;
     const health = { indexed, unreadable: 0, nonFinite: 0 };
-    return { address, children: address.length < 6 ? 3 : 0, bytes: address.endsWith('a') ? 4 : 1, health } as Node;
+    return {
+      address,
+      children: address.length < 6 ? 3 : 0,
+      bytes: address.endsWith('a') ? 4 : 1,
+      health,
+      matches: 0,
+    } as Node;
   }
 
   children(address: string): Node[] {
@@ -23,9 +35,12 @@ class Toy {
   }
 
   tree(): Tree {
-    return new Tree(this.node(''), (address) => {
+    return new Tree(this.node(''), (address, filter) => {
       this.asked.push(address);
-      const children = this.children(address);
+      const children = this.children(address).flatMap((node) => {
+        const matches = filter ? this.matches(node.address, filter) : undefined;
+        return matches === 0 ? [] : { ...node, matches: matches ?? 0 };
+      });
       return new Promise((resolve) => setTimeout(() => resolve(children), this.delay()));
     });
   }
@@ -71,6 +86,33 @@ test('a branch that failed says so, and loads when it is opened again', async ()
   tree.expand(toy.node(''));
   await vi.runAllTimersAsync();
   expect(tree.rows.value.map(({ state }) => state)).toEqual(['open', 'closed', 'closed', 'closed']);
+});
+
+async function addressesOf(tree: Tree): Promise<string> {
+  await vi.runAllTimersAsync();
+  return tree.rows.value.map(({ node }) => node.address || '/').join(' ');
+}
+
+test('a filter opens down to its few matches, and clearing it brings the old tree back', async () => {
+  const toy = new Toy();
+  const tree = toy.tree();
+  tree.expand(toy.node('/b'));
+  tree.setFilter('/b/b$', 3);
+  tree.setFilter('^/[ac]/b/a', 2);
+  expect(await addressesOf(tree)).toBe('/ /a /a/b /a/b/a /c /c/b /c/b/a');
+  tree.collapse(toy.node('/a'));
+  expect(await addressesOf(tree)).toBe('/ /a /c /c/b /c/b/a');
+  tree.setFilter(undefined, 0);
+  expect(await addressesOf(tree)).toBe('/ /a /b /b/a /b/b /b/c /c');
+});
+
+test('among many matches, only a group without siblings opens by itself', async () => {
+  const toy = new Toy();
+  const tree = toy.tree();
+  tree.setFilter('^/[ac]/b/a', 1000);
+  expect(await addressesOf(tree)).toBe('/ /a /c');
+  tree.expand(toy.node('/c'));
+  expect(await addressesOf(tree)).toBe('/ /a /c /c/b /c/b/a');
 });
 
 test.each(Array.from({ length: 40 }, (_, seed) => seed))('the rows settle on the model, for seed %i', async (seed) => {

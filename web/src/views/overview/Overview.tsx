@@ -1,13 +1,12 @@
 import './overview.css';
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { useAnswer } from '../../api/answer';
-import { api } from '../../api/client';
 import type { Model, Node } from '../../api/types';
 import { commands } from '../../commands';
 import { CommandButton } from '../../commands/CommandButton';
-import { engine, inspection } from '../../context';
+import { engine } from '../../context';
 import type { Subject } from '../../panels/registry';
+import { appliedFilter, useFiltered } from '../../query/filter';
 import { Facts } from '../../ui/Facts';
 import { formatBytes, formatCompact, formatCount, formatPlural, formatShare } from '../../ui/format';
 import { Icon } from '../../ui/Icon';
@@ -76,16 +75,23 @@ function usePaging(lastPage: number): void {
   }, [lastPage]);
 }
 
+function lastPageOf(total: number): number {
+  return Math.max(0, Math.ceil(total / pageLength) - 1);
+}
+
 function Overview({ model, detail: { node } }: Subject): JSX.Element {
-  const lastPage = Math.max(0, Math.ceil(node.tensors / pageLength) - 1);
-  const offset = Math.min(page.value, lastPage) * pageLength;
-  const query = { ...order.value, offset, limit: pageLength };
-  const key = [node.address, query.sort, query.descending, offset];
-  const { value, problem, retry } = useAnswer(
-    key,
-    async (signal) => ({ group: node, ...(await api.model(model.id).table(node.address, query, signal)) }),
-    inspection.revision.value,
-  );
+  const wanted = { ...order.value, offset: page.value * pageLength, limit: pageLength };
+  const key = [node.address, wanted.sort, wanted.descending, wanted.offset];
+  const { value, problem, retry } = useFiltered(model, key, async (routes, signal) => {
+    const table = await routes.table(node.address, wanted, signal);
+    // A link or a narrower filter can leave the page beyond the last.
+    const offset = Math.min(wanted.offset, lastPageOf(table.total) * pageLength);
+    const shown = offset < wanted.offset ? await routes.table(node.address, { ...wanted, offset }, signal) : table;
+    return { group: node, offset, ...shown };
+  });
+  const { offset = wanted.offset, total = node.tensors } = value ?? {};
+  const lastPage = lastPageOf(total);
+  const isFiltered = appliedFilter.value !== undefined;
   usePaging(lastPage);
 
   const scroller = useRef<HTMLDivElement>(null);
@@ -102,7 +108,7 @@ function Overview({ model, detail: { node } }: Subject): JSX.Element {
           {node.kind === 'model' && <Inventory model={model} />}
         </div>
         {value && value.total > 0 && <TensorTable rows={value.rows} group={value.group} />}
-        {value?.total === 0 && <Empty title="There are no tensors here" />}
+        {value?.total === 0 && !isFiltered && <Empty title="There are no tensors here" />}
         {problem && <ProblemState problem={problem} onRetry={retry} />}
         {!value && !problem && <Loading label="Listing the tensors" />}
       </div>
@@ -113,10 +119,14 @@ function Overview({ model, detail: { node } }: Subject): JSX.Element {
             ? `${formatCount(unindexed)} not indexed, and so without figures`
             : 'Shades run from a column’s least magnitude on this page to its greatest'}
         </span>
+        {isFiltered &&
+          value &&
+          lastPage === 0 &&
+          `${formatCount(total)} of ${formatCount(node.tensors)} pass the filter`}
         {lastPage > 0 && (
           <>
-            {formatCount(offset + 1)}–{formatCount(Math.min(offset + pageLength, node.tensors))} of{' '}
-            {formatCount(node.tensors)}
+            {formatCount(offset + 1)}–{formatCount(Math.min(offset + pageLength, total))} of {formatCount(total)}
+            {isFiltered && ' that pass the filter'}
             <CommandButton id="table.previous" icon="previous" />
             <CommandButton id="table.next" icon="next" />
           </>

@@ -3,21 +3,21 @@ import type { Figure, Node, TableRow } from '../../api/types';
 import { engine, inspection } from '../../context';
 import { isAlarming } from '../../panels/inspector/FigureList';
 import { describeShape, HealthMarks, readableName } from '../../ui/health';
-import { Icon } from '../../ui/Icon';
 import { stepFocus } from '../../ui/stepping';
 import { metricTip } from '../../ui/Tooltip';
+import { SortHeading } from './SortHeading';
 import { byName, columns, cycleOrder, order } from './settings';
 
 function Heading({ id, label, tip }: { id: string; label: string; tip: Record<string, string> }): JSX.Element {
   const { sort, descending } = order.value;
-  const direction = descending ? 'descending' : 'ascending';
   return (
-    <th class={id === byName ? 'name' : 'figure'} aria-sort={sort === id ? direction : undefined}>
-      <button type="button" onClick={() => cycleOrder(id)} {...tip}>
-        {sort === id && <Icon name={descending ? 'down' : 'up'} />}
-        {label}
-      </button>
-    </th>
+    <SortHeading
+      label={label}
+      numeric={id !== byName}
+      descending={sort === id ? descending : undefined}
+      tip={tip}
+      onClick={() => cycleOrder(id)}
+    />
   );
 }
 

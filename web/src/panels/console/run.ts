@@ -1,0 +1,9 @@
+import { activeLayout } from '../../frame/Dock';
+import { consolePanel } from './Console';
+import { submit } from './transcript';
+
+/** Shows the Console and runs a query in it. */
+export function runInConsole(text: string): void {
+  activeLayout.value?.focus(consolePanel.id);
+  submit(text);
+}

@@ -1,0 +1,90 @@
+import type { JSX } from 'preact';
+import { useLayoutEffect, useState } from 'preact/hooks';
+import { useAnswer } from '../api/answer';
+import { QueryApi } from '../api/query';
+import { inspection } from '../context';
+import { runInConsole } from '../panels/console/run';
+import { ProblemNote } from '../ui/states';
+import { Code, Mistake } from './Code';
+import { Editor } from './Editor';
+import { Examples, filterExamples } from './Examples';
+import { Undecided } from './FilterMarks';
+import { describeMatches } from './filter';
+import { Hint, type ModeProps, useSelectedField } from './mode';
+
+/** Edits the filter, which follows every state of the text that has no mistake. */
+export function FilterMode({ id, text, onInput, leave, close }: ModeProps): JSX.Element {
+  const field = useSelectedField<HTMLTextAreaElement>(text === inspection.filter.value);
+  const isEmpty = text.trim() === '';
+  const { value, problem } = useAnswer(
+    [id, text],
+    isEmpty ? undefined : async (signal) => ({ text, ...(await new QueryApi(id).filter(text, '', signal)) }),
+    inspection.revision.value,
+  );
+  const verdict = value?.text === text ? value : undefined;
+  const isGood = isEmpty || (verdict !== undefined && !verdict.problem);
+
+  // Enter that comes before the verdict waits for it, and does not close on a mistake that nobody has seen.
+  const [entered, setEntered] = useState(false);
+  useLayoutEffect(() => {
+    if (isGood) {
+      inspection.filter.set(text.trim() || undefined);
+    }
+    if (entered && (isGood || verdict || problem)) {
+      isGood ? close() : setEntered(false);
+    }
+  });
+
+  const onKey = (key: string): boolean => {
+    if (key === 'Enter') {
+      verdict?.problem ? close() : setEntered(true);
+    } else if (key === 'Ctrl+Enter' && !isEmpty) {
+      leave();
+      close();
+      runInConsole(text);
+    } else {
+      return false;
+    }
+    return true;
+  };
+
+  const kept = inspection.filter.value;
+  return (
+    <>
+      <Editor
+        field={field}
+        label="Filter"
+        placeholder="A condition in TQL"
+        text={text}
+        fault={verdict?.problem?.span}
+        onInput={onInput}
+        onKey={onKey}
+      />
+      {isEmpty && <Examples examples={filterExamples} onChoose={onInput} />}
+      {problem && <ProblemNote problem={problem} />}
+      {value && !isEmpty && (
+        <div class="palette-note" role="status">
+          {value.problem ? (
+            <>
+              <Mistake text={value.text} mistake={value.problem} />
+              <p class="faint clipped">
+                {kept ? 'Still filtered by ' : 'Nothing is filtered yet.'}
+                {kept && <Code text={kept} />}
+              </p>
+            </>
+          ) : (
+            <p class="number">
+              Passes {describeMatches(value)} <Undecided state={value} />
+            </p>
+          )}
+        </div>
+      )}
+      <footer>
+        <Hint keys="Enter">{isEmpty ? 'no filter' : 'keep the filter'}</Hint>
+        <Hint keys="Esc">restore</Hint>
+        <Hint keys="Tab">complete</Hint>
+        <Hint keys="Ctrl+Enter">run in the Console</Hint>
+      </footer>
+    </>
+  );
+}
