@@ -3,6 +3,7 @@ package server
 import (
 	"encoding/json"
 	"errors"
+	"io"
 	"net/http"
 	"net/url"
 	"strconv"
@@ -27,6 +28,15 @@ func (r *request) number(name string) int64 {
 		r.err = fault.New(name, "%q is not a whole number", r.text(name)).WithCure("write it in digits")
 	}
 	return value
+}
+
+// decode reads the body as JSON.
+func (r *request) decode(into any) error {
+	const largestBody = 16 << 20
+	if err := json.NewDecoder(io.LimitReader(r.Body, largestBody)).Decode(into); err != nil {
+		return fault.New("", "the request's body is not what this route takes").WithCure("send JSON of at most 16 MiB")
+	}
+	return nil
 }
 
 // endpoint answers with bytes as they are, with nil as no content, and with anything else as JSON.
