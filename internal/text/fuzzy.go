@@ -15,8 +15,9 @@ const (
 	costGap          = 4 // tokens are skipped within a word
 	costInside       = 5
 	costLongerNumber = 7
-	costTypo         = 9
-	noMatch          = 1 << 20
+	// CostOfTypo is beyond all other costs together, so that a match's cost divided by it counts its typos.
+	CostOfTypo = 1 << 14
+	noMatch    = 1 << 22
 
 	shortestInside, shortestTypo = 2, 4
 	// longestQuery counts letters and digits.
@@ -230,7 +231,7 @@ func tokenCost(typed, token []rune, isRun bool) int32 {
 	case isRun && len(typed) >= shortestInside && strings.Contains(string(token), string(typed)):
 		return costInside
 	case len(typed) >= shortestTypo && isOneEditApart(typed, token):
-		return costTypo
+		return CostOfTypo
 	}
 	return noMatch
 }

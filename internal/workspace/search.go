@@ -23,9 +23,7 @@ func (m *Model) Search(query string) api.Matches {
 // SearchAmong is Search among the nodes that are admitted. It returns the first of them, and counts all.
 func (m *Model) SearchAmong(query string, admits func(*model.Node) bool) (first []*model.Node, total int) {
 	named, fuzzy := m.named(query), text.NewFuzzy(query)
-	// Of equal matches the shallower comes first, so that a module leads the tensors that match only through it.
-	type rank struct{ cost, depth int }
-	ranked := map[rank][]*model.Node{}
+	ranked, counts := map[matchRank][]*model.Node{}, map[matchRank]int{}
 	var visit func(node *model.Node, depth int)
 	visit = func(node *model.Node, depth int) {
 		cost, matches := fuzzy.Match(node.Path, node.Name, node.Role)
@@ -33,9 +31,9 @@ func (m *Model) SearchAmong(query string, admits func(*model.Node) bool) (first 
 			cost, matches = -1, true
 		}
 		if matches && admits(node) {
-			total++
-			if equals := ranked[rank{cost, depth}]; len(equals) < mostMatches {
-				ranked[rank{cost, depth}] = append(equals, node)
+			rank := matchRank{cost: cost, depth: depth, children: min(len(node.Children), 1)}
+			if counts[rank]++; counts[rank] <= mostMatches {
+				ranked[rank] = append(ranked[rank], node)
 			}
 		}
 		for _, child := range node.Children {
@@ -43,11 +41,25 @@ func (m *Model) SearchAmong(query string, admits func(*model.Node) bool) (first 
 		}
 	}
 	visit(m.Graph.Root, 0)
-	bestFirst := func(a, b rank) int { return cmp.Or(a.cost-b.cost, a.depth-b.depth) }
-	for _, next := range slices.SortedFunc(maps.Keys(ranked), bestFirst) {
-		first = append(first, ranked[next]...)
+	ranks := slices.SortedFunc(maps.Keys(ranked), matchRank.compare)
+	for _, rank := range ranks {
+		// A word that is found as typed is no typo of another.
+		if rank.cost/text.CostOfTypo == ranks[0].cost/text.CostOfTypo {
+			first, total = append(first, ranked[rank]...), total+counts[rank]
+		}
 	}
 	return first[:min(len(first), mostMatches)], total
+}
+
+// matchRank orders equally good matches so that a module leads the tensors that match only through it.
+// Within one rank the tree's order holds.
+type matchRank struct {
+	cost, depth int
+	children    int // 1 if there are any
+}
+
+func (a matchRank) compare(b matchRank) int {
+	return cmp.Or(a.cost-b.cost, a.depth-b.depth, b.children-a.children)
 }
 
 // named is the node that a query names, with or without coordinates. Unlike Node, it spends nothing on suggestions.
