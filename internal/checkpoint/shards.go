@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -84,13 +85,11 @@ func (c *catalogue) readShards(
 				one.file, one.err = c.tree.Open(ctx, one.path)
 			}
 			if one.err == nil {
+				one.file = watch(one.file)
 				one.err = c.readContents(ctx, one, spool)
 			}
 			// A network that fails is not damage, and would fail for every other shard too.
-			if one.err != nil && one.file != nil && one.file.Missing(storage.Span{Length: min(one.file.Size(), 1)}) > 0 {
-				return one.err
-			}
-			return ctx.Err()
+			return cmp.Or(networkFailure(one.file), ctx.Err())
 		})
 	})
 	return shards, err
