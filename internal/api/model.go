@@ -11,14 +11,6 @@ type Problem struct {
 	Cure    string `json:"cure"`
 }
 
-// Finding is something wrong with a checkpoint that did not stop it from opening.
-type Finding struct {
-	Severity string  `json:"severity" tstype:"'error' | 'warning'"`
-	Problem  Problem `json:"problem"`
-	// Address is the node at fault, or empty.
-	Address string `json:"address"`
-}
-
 // Fact is a labelled piece of text.
 type Fact struct {
 	Label string `json:"label"`
@@ -59,9 +51,8 @@ type Model struct {
 	// Checkpoint is the label of the open one among Checkpoints.
 	Checkpoint string `json:"checkpoint"`
 	// Checkpoints lists all that the folder or repository holds, the open one included.
-	Checkpoints []Choice  `json:"checkpoints"`
-	Findings    []Finding `json:"findings"`
-	Root        Node      `json:"root"`
+	Checkpoints []Choice `json:"checkpoints"`
+	Root        Node     `json:"root"`
 }
 
 // TypeShare is the tensors of one dtype. It is offered JSON too.

@@ -31,18 +31,10 @@ func (m *Model) Describe() api.Model {
 		Operators:   operatorCounts(m.Operators),
 		Checkpoint:  m.Chosen,
 		Checkpoints: choicesOf(m.Choices),
-		Findings:    []api.Finding{},
 		Root:        m.row(m.Graph.Root),
 	}
 	if bits := m.bitsPerWeight(); bits.Defined {
 		described.BitsPerWeight = bits.Text(metric.Bits)
-	}
-	for _, finding := range m.Findings {
-		converted := api.Finding{Severity: string(finding.Severity), Problem: ProblemOf(finding.Fault)}
-		if node, ok := m.Graph.Find(finding.Tensor); ok && finding.Tensor != "" {
-			converted.Address = node.Address
-		}
-		described.Findings = append(described.Findings, converted)
 	}
 	return described
 }

@@ -19,6 +19,7 @@ type Model struct {
 	*checkpoint.Checkpoint
 	workspace *Workspace
 	known     *knowledge
+	checking  checking
 
 	// lifetime ends when the model is closed, and its work with it.
 	lifetime   context.Context

@@ -134,7 +134,9 @@ func TestWholeTensorsOfACutOffFileOpen(t *testing.T) {
 	m := newMachine(t).open(testkit.Folder(t, map[string][]byte{"model.safetensors": content[:len(content)-1]}))
 	testkit.Check(t, m.Index(t.Context(), m.Graph.Tensors()))
 	described := m.Describe()
-	lost, err := m.Detail(described.Findings[0].Address)
+	problems, err := m.Problems(t.Context(), "")
+	testkit.Check(t, err)
+	lost, err := m.Detail(problems.Findings[0].Reference)
 	if err != nil || lost.Node.Name != "lost" || lost.Tensor.Problem == nil {
 		t.Errorf("the finding leads to %+v, error %v", lost, err)
 	}

@@ -73,7 +73,7 @@ test('NaN and Inf are marked in the tree and listed as problems', async ({ workb
   await expect(frame.row('layer 1')).toContainText('1 with NaN/Inf');
   await expect(frame.row('layer 0')).not.toContainText('NaN');
   await expect(frame.status).toContainText('1 problem');
-  await frame.problems.getByText('It holds 2 NaN and 1 Inf.').click();
+  await frame.problems.getByText('It holds 2 NaN and 1 Inf, the first at [0, 0].').click();
   await frame.expectAt('layer 1', 'up');
   await expect(frame.figure('nan_count')).toHaveText('2');
 });

@@ -1,0 +1,144 @@
+// Package validate finds faults in a model: in its files, in its values, and by the user's own rules.
+package validate
+
+import (
+	"context"
+	"slices"
+	"sync"
+
+	"tensormorph/internal/format"
+	"tensormorph/internal/index"
+	"tensormorph/internal/model"
+	"tensormorph/internal/schedule"
+	"tensormorph/internal/stats"
+)
+
+// Model is what the checks look at.
+type Model struct {
+	Graph *model.Graph
+	// Findings are those of the readers that opened it.
+	Findings  []format.Finding
+	Index     *index.Index
+	Scheduler *schedule.Scheduler
+	// Profile is nil for a tensor that is not indexed. Such a tensor's values are not checked.
+	Profile func(*model.Node) *stats.Profile
+}
+
+// Options say what a run looks for.
+type Options struct {
+	Rules []Rule
+	// Ignore holds the codes to leave out.
+	Ignore      []string
+	HeadersOnly bool
+	// All lists every finding, however many there are of a kind.
+	All bool
+}
+
+// Validator checks one model. It keeps what it has found, so that a run after more has been indexed costs only
+// what is new. It downloads nothing.
+type Validator struct {
+	model Model
+	peers func() [][]*model.Node
+
+	mu       sync.Mutex
+	ofTensor map[*model.Node][]Finding
+	ofPeers  map[*model.Node][]Finding // by the first of them
+}
+
+// New reads nothing.
+func New(m Model) *Validator {
+	return &Validator{
+		model:    m,
+		peers:    sync.OnceValue(func() [][]*model.Node { return peersOf(m.Graph) }),
+		ofTensor: map[*model.Node][]Finding{},
+		ofPeers:  map[*model.Node][]Finding{},
+	}
+}
+
+// Run checks the headers, and the values of the tensors that are indexed.
+func (v *Validator) Run(ctx context.Context, options Options) (Report, error) {
+	findings, checked := v.model.checkHeaders(), 0
+	if !options.HeadersOnly {
+		ofValues, count, err := v.checkValues(ctx)
+		if err != nil {
+			return Report{}, err
+		}
+		findings, checked = append(findings, ofValues...), count
+	}
+	report := newReport(findings, options)
+	report.Checked, report.Tensors = checked, len(v.model.Graph.Tensors())
+	return report, nil
+}
+
+func (v *Validator) checkValues(ctx context.Context) (findings []Finding, checked int, err error) {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	for _, node := range v.model.Graph.Tensors() {
+		subjects := v.subjects([]*model.Node{node})
+		if subjects == nil {
+			continue
+		}
+		found, err := kept(v.ofTensor, subjects, func(c *Check) ([]Finding, error) {
+			if c.ofTensor == nil {
+				return nil, nil
+			}
+			return c.ofTensor(ctx, subjects[0])
+		})
+		if err != nil {
+			return nil, 0, err
+		}
+		findings = append(findings, found...)
+		checked++
+	}
+	for _, group := range v.peers() {
+		subjects := v.subjects(group)
+		if subjects == nil {
+			continue
+		}
+		found, err := kept(v.ofPeers, subjects, func(c *Check) ([]Finding, error) {
+			if c.ofPeers == nil {
+				return nil, nil
+			}
+			return c.ofPeers(ctx, subjects)
+		})
+		if err != nil {
+			return nil, 0, err
+		}
+		findings = append(findings, found...)
+	}
+	return findings, checked, nil
+}
+
+// subjects is nil until all the nodes are indexed, so that no finding rests on half its evidence and is taken back.
+func (v *Validator) subjects(nodes []*model.Node) []*subject {
+	subjects := make([]*subject, len(nodes))
+	for i, node := range nodes {
+		profile := v.model.Profile(node)
+		if profile == nil {
+			return nil
+		}
+		subjects[i] = &subject{Node: node, profile: profile, model: &v.model}
+	}
+	return subjects
+}
+
+// kept runs all the checks on some subjects, unless it has before.
+func kept(known map[*model.Node][]Finding, subjects []*subject, run func(*Check) ([]Finding, error)) ([]Finding, error) {
+	findings, done := known[subjects[0].Node]
+	if done {
+		return findings, nil
+	}
+	wasRemote := slices.ContainsFunc(subjects, (*subject).isRemote)
+	for i := range checks {
+		found, err := run(&checks[i])
+		if err != nil {
+			return nil, err
+		}
+		findings = append(findings, checks[i].stamp(found)...)
+	}
+	// Once the values are fetched, the findings can have coordinates.
+	if !wasRemote || len(findings) == 0 {
+		known[subjects[0].Node] = findings
+	}
+	return findings, nil
+}

@@ -1,0 +1,61 @@
+import { computed, effect, signal, untracked } from '@preact/signals';
+import { Answer } from '../../api/answer';
+import type { Finding, Problem, Validation } from '../../api/types';
+import { fetchProblems } from '../../api/validation';
+import { inspection } from '../../context';
+import { recall, remember } from '../../ui/storage';
+
+const answer = new Answer<Validation & { id: string }>();
+const modelId = computed(() => inspection.model.value?.id);
+
+/** The file of rules that the user chose, on the machine that holds the weights. */
+export const rulesFile = signal(recall('rules') ?? '');
+
+/** Checks with another file of rules, or reads the same one again. */
+export function applyRules(file: string): void {
+  remember('rules', file);
+  rulesFile.value = file;
+  answer.refresh();
+}
+
+export const validation = computed<Validation | undefined>(() => {
+  const { value } = answer.state.value;
+  return value?.id === modelId.value ? value : undefined;
+});
+
+/** Why there are no findings to show. */
+export const validationProblem = computed(() => answer.state.value.problem);
+
+export function retryValidation(): void {
+  answer.refresh();
+}
+
+function hindrance(problem: Problem | undefined, code: string): Finding[] {
+  return problem ? [{ severity: 'warning', code, problem, address: '', reference: '' }] : [];
+}
+
+/** What keeps the checks from being whole. These are no faults of the model, and `tmorph validate` stops at them. */
+export const hindrances = computed(() => [
+  ...hindrance(validation.value?.rulesProblem, 'rules'),
+  ...hindrance(inspection.status.value?.problem, 'indexing'),
+]);
+
+/** Errors and warnings. Infos are often intended, and ask for no attention. */
+export const problemCount = computed(() => {
+  const { errors = 0, warnings = 0 } = validation.value ?? {};
+  return errors + warnings + hindrances.value.length;
+});
+
+// The badge and the status bar need the findings while the panel is hidden too.
+effect(() => {
+  const id = modelId.value;
+  untracked(() =>
+    answer.ask(id ? async (abort) => ({ id, ...(await fetchProblems(id, rulesFile.peek(), abort)) }) : undefined),
+  );
+});
+
+effect(() => {
+  if (inspection.revision.value) {
+    untracked(() => answer.refresh());
+  }
+});
