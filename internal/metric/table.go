@@ -118,6 +118,8 @@ func extreme(s *Subject, rounded float64, exact *big.Int) Value {
 	switch {
 	case s.Finite == 0:
 		return Value{}
+	case exact != nil && exact.IsInt64():
+		return count(exact.Int64())
 	case exact != nil:
 		return integer(exact)
 	}

@@ -21,11 +21,16 @@ const (
 // shownDigits is as many as the sums are good for.
 const shownDigits = 5
 
+// exactLimit is the magnitude from which float64 lacks some whole numbers.
+const exactLimit = 1 << 53
+
 // Value is one figure. The zero Value is undefined.
 type Value struct {
 	Defined bool
 	Number  float64
-	// Integer is set for a count or an extreme of integers, which Number may round.
+	// Whole marks a count, or an extreme of integers.
+	Whole bool
+	// Integer is set for a whole figure that Number may round.
 	Integer *big.Int
 	Bound   Bound
 }
@@ -37,11 +42,17 @@ func number(value float64) Value {
 	return Value{Defined: true, Number: value}
 }
 
-func count(value int64) Value { return integer(big.NewInt(value)) }
+// count allocates only for what float64 cannot hold, since a filter takes figures of every tensor.
+func count(value int64) Value {
+	if -exactLimit < value && value < exactLimit {
+		return Value{Defined: true, Number: float64(value), Whole: true}
+	}
+	return integer(big.NewInt(value))
+}
 
 func integer(value *big.Int) Value {
 	rounded, _ := value.Float64()
-	return Value{Defined: true, Number: rounded, Integer: value}
+	return Value{Defined: true, Number: rounded, Whole: true, Integer: value}
 }
 
 // MarshalJSON writes null for an undefined figure, and every digit of an integer.
@@ -69,6 +80,8 @@ func (v Value) digits(unit Unit) string {
 		return humanize.IBytes(uint64(v.Number))
 	case v.Integer != nil:
 		return humanize.BigComma(new(big.Int).Set(v.Integer)) // BigComma consumes its argument
+	case v.Whole:
+		return humanize.Comma(int64(v.Number))
 	case unit == Share:
 		return percent(v.Number)
 	case unit == Bits:

@@ -1,17 +1,13 @@
 package server
 
 import (
-	"encoding/json"
-	"io"
+	"maps"
 	"net/http"
 
 	"tensormorph/internal/api"
-	"tensormorph/internal/fault"
 	"tensormorph/internal/model"
 	"tensormorph/internal/workspace"
 )
-
-const largestBody = 64 << 10
 
 // addWorkbenchRoutes adds the workbench's own transport, which is not offered to other programs.
 func addWorkbenchRoutes(mux *http.ServeMux, service *workspace.Workspace) {
@@ -21,8 +17,11 @@ func addWorkbenchRoutes(mux *http.ServeMux, service *workspace.Workspace) {
 		"GET /internal/folder": func(r *request) (any, error) { return workspace.ListFolder(r.text("path")) },
 		"POST /internal/open":  func(r *request) (any, error) { return open(service, r) },
 	}
-	for pattern, answer := range modelRoutes {
-		routes[pattern] = answer.within(service)
+	maps.Copy(routes, projectRoutes(service))
+	for _, feature := range []map[string]modelEndpoint{modelRoutes, queryRoutes, questionRoutes, validationRoutes} {
+		for pattern, answer := range feature {
+			routes[pattern] = answer.within(service)
+		}
 	}
 	for pattern, answer := range routes {
 		mux.Handle(pattern, answer)
@@ -33,8 +32,8 @@ func open(service *workspace.Workspace, r *request) (any, error) {
 	var body struct {
 		Ref string `json:"ref"`
 	}
-	if err := json.NewDecoder(io.LimitReader(r.Body, largestBody)).Decode(&body); err != nil {
-		return nil, fault.New("", "the request names no model").WithCure(`send {"ref": "…"}, in at most 64 KiB`)
+	if err := r.decode(&body); err != nil {
+		return nil, err
 	}
 	opened, err := service.Browse(r.Context(), body.Ref)
 	if err != nil {
@@ -67,18 +66,18 @@ var modelRoutes = map[string]modelEndpoint{
 	"POST /internal/models/{id}/fetch": func(r *request, m *workspace.Model, node *model.Node) (any, error) {
 		return nil, m.Fetch(r.Context(), node)
 	},
-	"GET /internal/models/{id}/children": func(_ *request, m *workspace.Model, node *model.Node) (any, error) {
-		return m.Children(node), nil
+	"GET /internal/models/{id}/children": func(r *request, m *workspace.Model, node *model.Node) (any, error) {
+		return m.Children(node, r.filter(m)), nil
 	},
 	"GET /internal/models/{id}/detail": func(r *request, m *workspace.Model, _ *model.Node) (any, error) {
 		return m.Detail(r.text("node"))
 	},
 	"GET /internal/models/{id}/search": func(r *request, m *workspace.Model, _ *model.Node) (any, error) {
-		return m.Search(r.text("q")), nil
+		return m.SearchWithin(r.text("q"), r.filter(m)), nil
 	},
 	"GET /internal/models/{id}/table": func(r *request, m *workspace.Model, node *model.Node) (any, error) {
 		order := workspace.Order{By: r.text("sort"), Descending: r.text("descending") == "true"}
-		return m.Table(node, order, int(r.number("offset")), int(r.number("limit")))
+		return m.Table(node, r.filter(m), order, int(r.number("offset")), int(r.number("limit")))
 	},
 	"GET /internal/models/{id}/figures": func(r *request, m *workspace.Model, node *model.Node) (any, error) {
 		return m.Figures(r.Context(), node)

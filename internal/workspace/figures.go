@@ -109,9 +109,9 @@ type Order struct {
 	Descending bool
 }
 
-// Table returns one page of the tensors under a node, with the figures that are known.
-func (m *Model) Table(node *model.Node, order Order, offset, limit int) (api.Table, error) {
-	nodes := valuesUnder(node)
+// Table returns one page of the tensors under a node that the filter holds, with the figures that are known.
+func (m *Model) Table(node *model.Node, filter *Filter, order Order, offset, limit int) (api.Table, error) {
+	nodes := filter.narrow(valuesUnder(node))
 	if err := m.Sort(nodes, order); err != nil {
 		return api.Table{}, err
 	}
@@ -120,6 +120,7 @@ func (m *Model) Table(node *model.Node, order Order, offset, limit int) (api.Tab
 	table := api.Table{Rows: make([]api.TableRow, len(page)), Total: len(nodes)}
 	for i, member := range page {
 		table.Rows[i] = api.TableRow{Node: m.row(member), Figures: figuresOf(m.Subject(member))}
+		table.Rows[i].Node.Matches = filter.countUnder(member)
 	}
 	return table, nil
 }

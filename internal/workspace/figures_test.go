@@ -67,7 +67,7 @@ func TestTableSortsAndPages(t *testing.T) {
 		{By: "absmax"}:                   {"w3", "w2", "w1"},
 		{By: "absmax", Descending: true}: {"w3", "w10", "w1"},
 	} {
-		table, err := m.Table(m.Graph.Root, order, 1, 100)
+		table, err := m.Table(m.Graph.Root, nil, order, 1, 100)
 		var got []string
 		for _, row := range table.Rows {
 			got = append(got, row.Node.Name)

@@ -63,6 +63,13 @@ func (k *knowledge) profileOf(node *model.Node) *stats.Profile {
 	return k.profiles[node]
 }
 
+// profileCount only grows, so it tells one state of the index from another.
+func (k *knowledge) profileCount() int {
+	k.mu.RLock()
+	defer k.mu.RUnlock()
+	return len(k.profiles)
+}
+
 func (k *knowledge) healthOf(node *model.Node) api.Health {
 	k.mu.RLock()
 	defer k.mu.RUnlock()

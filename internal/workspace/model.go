@@ -19,6 +19,7 @@ type Model struct {
 	*checkpoint.Checkpoint
 	workspace *Workspace
 	known     *knowledge
+	memos     queryMemos
 	checking  checking
 
 	// lifetime ends when the model is closed, and its work with it.
@@ -32,7 +33,7 @@ type Model struct {
 }
 
 func newModel(w *Workspace, opened *checkpoint.Checkpoint) *Model {
-	m := &Model{Checkpoint: opened, workspace: w, known: newKnowledge(opened.Graph)}
+	m := &Model{Checkpoint: opened, workspace: w, known: newKnowledge(opened.Graph), memos: newQueryMemos()}
 	m.lifetime, m.end = context.WithCancel(context.Background())
 	return m
 }

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"context"
 	"strings"
 
 	"github.com/dustin/go-humanize"
@@ -9,25 +10,28 @@ import (
 	"tensormorph/internal/index"
 	"tensormorph/internal/model"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/tql"
 )
 
-// Node returns the node with the given name, path or address.
+// Node returns the node with the given name, path or address, or that of a tensor expression after "=".
 func (m *Model) Node(reference string) (*model.Node, error) {
-	node, _, err := m.Graph.Resolve(reference)
-	return node, err
+	found, err := m.resolve(reference)
+	return found.node, err
 }
 
-// valuesUnder lists the stored tensors under a group. A node with values stands for itself.
-func valuesUnder(node *model.Node) []*model.Node {
-	var found []*model.Node
-	node.Walk(func(under *model.Node) bool {
-		if under.Kind == model.KindTensor || (under == node && under.Values != nil) {
-			found = append(found, under)
-		}
-		return under.Values == nil
+func (m *Model) resolve(reference string) (found placedNode, err error) {
+	if _, isStored := m.Graph.Find(reference); isStored || !strings.HasPrefix(reference, tql.ReferencePrefix) {
+		found.node, found.index, err = m.Graph.Resolve(reference)
+		return found, err
+	}
+	// What is known of a node is kept under its pointer, so an expression must give the same one each time.
+	return m.memos.expressions.Do(m.lifetime, reference, func(context.Context) (placedNode, error) {
+		node, index, err := tql.Resolve(m.Graph, reference)
+		return placedNode{node, index}, err
 	})
-	return found
 }
+
+var valuesUnder = tql.ValuesUnder
 
 func (m *Model) row(node *model.Node) api.Node {
 	row := api.Node{
@@ -63,15 +67,18 @@ func (m *Model) rows(nodes []*model.Node) []api.Node {
 	return rows
 }
 
-// Children lists the nodes directly under one.
-func (m *Model) Children(node *model.Node) []api.Node { return m.rows(node.Children) }
+// Children lists the nodes directly under one that the filter holds.
+func (m *Model) Children(node *model.Node, filter *Filter) []api.Node {
+	return m.filteredRows(filter.narrow(node.Children), filter)
+}
 
 // Detail is all that headers say of a node. The reference may end in coordinates.
 func (m *Model) Detail(reference string) (api.Detail, error) {
-	node, coordinates, err := m.Graph.Resolve(reference)
+	found, err := m.resolve(reference)
 	if err != nil {
 		return api.Detail{}, err
 	}
+	node, coordinates := found.node, found.index
 	detail := api.Detail{
 		Node:        m.row(node),
 		Ancestors:   m.rows(node.Ancestors()),

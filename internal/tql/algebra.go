@@ -1,0 +1,233 @@
+package tql
+
+import (
+	"slices"
+
+	"tensormorph/internal/lazy"
+	"tensormorph/internal/model"
+	"tensormorph/internal/tensor"
+)
+
+// mostOperations bounds the tensor operations of one query, since a read passes through all of them.
+const mostOperations = 64
+
+var tensorOperators = map[string]func(left, right tensor.Tensor) (tensor.Tensor, error){
+	"+": lazy.Add, "-": lazy.Subtract, "*": lazy.Multiply, "/": lazy.Divide, "@": lazy.MatMul,
+}
+
+// operand compiles a number, or a selection that must turn out to be one tensor.
+func (c *compiler) operand(s *syntax) *selection {
+	if !isSelection(s) {
+		number := &model.Node{Values: &model.Values{Tensor: lazy.Number(c.known(s, Number).number)}}
+		return &selection{sliced: true, resolve: func(*model.Graph) resolved { return resolved{nodes: []*model.Node{number}} }}
+	}
+	set := c.selection(s)
+	if len(set.conditions) > 0 {
+		panic(mistake(s.span, "where gives a set of tensors, and one tensor is needed").cure(`name it, as in model["wte.weight"]`))
+	}
+	one := *set
+	one.resolve = func(graph *model.Graph) resolved {
+		found := set.resolve(graph)
+		switch len(found.nodes) {
+		case 0:
+			panic(mistake(s.span, "no tensor matches, and one is needed").cure("`tmorph info` lists the names"))
+		case 1:
+			return found
+		}
+		panic(mistake(s.span, "this is %d tensors, and one is needed", len(found.nodes)).
+			cure("name one, such as model[%q], or add them up as in | select sum(tensor.bytes)", nameOf(found.nodes[0])))
+	}
+	return &one
+}
+
+func (c *compiler) algebra(s *syntax) *selection {
+	if c.operations += max(1, len(s.signs)); c.operations > mostOperations {
+		panic(mistake(s.span, "the query has more than %d operations on tensors", mostOperations).cure("simplify it"))
+	}
+	receiver, _, arguments := methodOf(s)
+	switch {
+	case s.form == subscriptForm:
+		return c.slice(s)
+	case s.form == memberForm:
+		return c.transpose(s)
+	case s.form == infixForm:
+		return c.tensorChain(s)
+	case s.word == "+":
+		return c.operand(s.parts[0])
+	case s.word == "-":
+		return c.elementwise(s, s.parts[0], lazy.Negate)
+	case receiver == nil:
+		return c.elementwise(s, s.parts[1], lazy.Abs)
+	case len(arguments) > 0:
+		panic(mistake(s.span, "abs takes no argument here").cure("write it as in %s", methods["abs"].example))
+	}
+	return c.elementwise(s, receiver, lazy.Abs)
+}
+
+// computedNode stands for an expression in the views. It takes its axes from the first of like that has its shape.
+func computedNode(graph *model.Graph, s *syntax, values tensor.Tensor, like ...*model.Node) *model.Node {
+	label := s.String()
+	node := &model.Node{
+		Kind: model.KindPart, Label: label, Name: label, Number: model.Unnumbered, Parent: graph.Root,
+		Parameters: values.Shape().Count(), Bytes: values.Cost().Bytes,
+		Values: &model.Values{Tensor: values, Layout: tensor.LayoutOf(values.Shape())},
+	}
+	node.Address = referenceTo(s)
+	node.Path = node.Address
+	for _, other := range slices.Backward(like) {
+		if other.Parent != nil && slices.Equal(other.Tensor.Shape(), values.Shape()) {
+			node.Layout, node.Axes = other.Layout, other.Axes
+		}
+	}
+	return node
+}
+
+// referenceTo brackets an expression whose last subscript could be taken for the reference's own coordinates.
+func referenceTo(s *syntax) string {
+	if _, _, isIndexed := cutIndex(s.String()); isIndexed {
+		return ReferencePrefix + "(" + s.String() + ")"
+	}
+	return ReferencePrefix + s.String()
+}
+
+func must(at Span, result tensor.Tensor, err error) tensor.Tensor {
+	if err != nil {
+		panic(mistakeOf(at, err))
+	}
+	return result
+}
+
+func (c *compiler) elementwise(s, of *syntax, apply func(tensor.Tensor) (tensor.Tensor, error)) *selection {
+	operand := c.operand(of)
+	return &selection{computed: true, sliced: operand.sliced, resolve: func(graph *model.Graph) resolved {
+		base := operand.resolve(graph).nodes[0]
+		result, err := apply(base.Tensor)
+		return resolved{nodes: []*model.Node{computedNode(graph, s, must(s.span, result, err), base)}}
+	}}
+}
+
+func (c *compiler) tensorChain(s *syntax) *selection {
+	for _, sign := range s.signs {
+		if tensorOperators[sign] == nil {
+			panic(mistake(s.span, "%s does not apply to tensors", sign).cure("use +, -, *, / or @"))
+		}
+	}
+	chain := &selection{computed: true, sliced: true}
+	operands := make([]*selection, len(s.parts))
+	for i, part := range s.parts {
+		operands[i] = c.operand(part)
+		chain.sliced = chain.sliced && operands[i].sliced
+	}
+	chain.resolve = func(graph *model.Graph) resolved {
+		nodes := []*model.Node{operands[0].resolve(graph).nodes[0]}
+		result := nodes[0].Tensor
+		for i, sign := range s.signs {
+			right := operands[i+1].resolve(graph).nodes[0]
+			next, err := tensorOperators[sign](result, right.Tensor)
+			result, nodes = must(s.parts[0].span.through(s.parts[i+1].span), next, err), append(nodes, right)
+		}
+		if slices.Contains(s.signs, "@") {
+			nodes = nil // a product's axes mean something else than its factors'
+		}
+		return resolved{nodes: []*model.Node{computedNode(graph, s, result, nodes...)}}
+	}
+	return chain
+}
+
+// rearranged is a view of base. back gives the coordinates in base of those in the view.
+func (base resolved) rearranged(view *model.Node, back func([]int64) []int64) resolved {
+	found := resolved{nodes: []*model.Node{view}, origin: base.nodes[0], locate: back}
+	if base.origin != nil {
+		found.origin, found.locate = base.origin, func(index []int64) []int64 { return base.locate(back(index)) }
+	}
+	return found
+}
+
+func (c *compiler) transpose(s *syntax) *selection {
+	operand := c.operand(s.parts[0])
+	return &selection{computed: true, sliced: operand.sliced, resolve: func(graph *model.Graph) resolved {
+		base := operand.resolve(graph)
+		result, err := lazy.Transpose(base.nodes[0].Tensor)
+		node := computedNode(graph, s, must(s.span, result, err))
+		node.Axes = swapLastTwo(base.nodes[0].Axes)
+		return base.rearranged(node, swapLastTwo)
+	}}
+}
+
+func swapLastTwo[T any](list []T) []T {
+	list = slices.Clone(list)
+	slices.Reverse(list[max(0, len(list)-2):])
+	return list
+}
+
+// subscript is what stands between two commas: one position, or else a range.
+type subscript struct {
+	position *int64
+	index    lazy.Index
+}
+
+func (c *compiler) subscript(s *syntax) subscript {
+	if s.value.kind == textKind {
+		panic(mistake(s.span, "only model takes a name in brackets").cure("write .tensor(%q)", brief(s.value.text)))
+	}
+	if s.form != sliceForm {
+		position := c.whole(s)
+		return subscript{position: &position, index: lazy.At(position)}
+	}
+	var bounds [3]*int64
+	for i, part := range s.parts {
+		if part != nil {
+			bounds[i] = new(c.whole(part))
+		}
+	}
+	return subscript{index: lazy.Index{Start: bounds[0], Stop: bounds[1], Step: bounds[2]}}
+}
+
+// walk is where the subscript begins on an axis of the given length, and how it steps.
+func (s subscript) walk(length int64) (first, step int64) {
+	start, step := s.index.Start, int64(1)
+	if s.position != nil {
+		start = s.position
+	} else if s.index.Step != nil {
+		step = *s.index.Step
+	}
+	switch {
+	case start == nil && step < 0:
+		first = length - 1
+	case start == nil:
+	case *start < 0:
+		first = *start + length
+	default:
+		first = *start
+	}
+	return max(0, min(first, length-1)), step
+}
+
+func (c *compiler) slice(s *syntax) *selection {
+	operand := c.operand(s.parts[0])
+	subscripts, indices := make([]subscript, len(s.parts)-1), make([]lazy.Index, len(s.parts)-1)
+	for i, part := range s.parts[1:] {
+		subscripts[i] = c.subscript(part)
+		indices[i] = subscripts[i].index
+	}
+	return &selection{computed: true, sliced: true, resolve: func(graph *model.Graph) resolved {
+		base := operand.resolve(graph)
+		whole := base.nodes[0].Tensor
+		result, err := lazy.Slice(whole, indices...)
+		node := computedNode(graph, s, must(Span{s.parts[0].span.To, s.span.To}, result, err))
+		return base.rearranged(node, func(index []int64) []int64 { return unslice(index, subscripts, whole.Shape()) })
+	}}
+}
+
+// unslice turns coordinates in a slice into those in the whole.
+func unslice(index []int64, subscripts []subscript, whole tensor.Shape) []int64 {
+	place := make([]int64, 0, len(whole))
+	for axis, one := range subscripts {
+		coordinate, step := one.walk(whole[axis])
+		if one.position == nil {
+			coordinate, index = coordinate+step*index[0], index[1:]
+		}
+		place = append(place, coordinate)
+	}
+	return append(place, index...)
+}

@@ -1,0 +1,220 @@
+package tql
+
+import (
+	"maps"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"tensormorph/internal/metric"
+	"tensormorph/internal/model"
+)
+
+const mostCompletions = 60
+
+// Completion is a word that could stand in place of Span.
+type Completion struct {
+	Text, Detail string
+	Span         Span
+}
+
+var (
+	wordBefore = regexp.MustCompile(`(\.?[\pL_][\pL\d_]*)*\.?$`)
+	wordAfter  = regexp.MustCompile(`^[\pL\d_]*`)
+
+	stageOffers = []Completion{
+		{Text: "where", Detail: "Keeps the rows for which a condition holds."},
+		{Text: "sort", Detail: "Orders the rows: sort tensor.absmax desc."},
+		{Text: "top", Detail: "Keeps the first rows: top 10 by tensor.parameters."},
+		{Text: "select", Detail: "Chooses the columns."},
+		{Text: "group by", Detail: "Makes one row of those that share a key."},
+	}
+	operatorWords = strings.Fields("and or in like not is by as asc desc select")
+)
+
+// Complete lists what could stand at the cursor, which is a byte offset. The best come first.
+func Complete(graph *model.Graph, text string, cursor int) []Completion {
+	if len(text) > LongestQuery {
+		return nil
+	}
+	typed := text[:cursor]
+	tokens := lex(typed)
+	tokens = tokens[:len(tokens)-1]
+	if len(tokens) > 0 {
+		last := tokens[len(tokens)-1]
+		if last.kind == brokenToken && last.span.To == cursor && (last.text[0] == '"' || last.text[0] == '\'') {
+			return completeText(graph, text, tokens)
+		}
+		typed = typed[last.span.To:]
+		if last.kind == brokenToken || (last.kind == literalToken && typed == "") {
+			return nil
+		}
+	}
+	if strings.Contains(typed[strings.LastIndexByte(typed, '\n')+1:], "#") {
+		return nil
+	}
+	word := wordBefore.FindString(text[:cursor])
+	if strings.HasSuffix(text[:cursor-len(word)], ".") {
+		word = strings.TrimPrefix(word, ".") // the second dot of a range
+	}
+	span := Span{cursor - len(word), cursor + len(wordAfter.FindString(text[cursor:]))}
+	earlier := slices.DeleteFunc(tokens, func(t token) bool { return t.span.From >= span.From })
+	if owner := before(word, '.'); strings.HasPrefix(word, ".") || owner == modelName {
+		span.From += len(owner) + 1
+		return best(memberOffers(), lastWord(word), span)
+	}
+	return best(wordOffers(earlier), word, span)
+}
+
+func wordOffers(earlier []token) []Completion {
+	if len(earlier) == 0 {
+		return slices.Concat(operandOffers(earlier), stageOffers)
+	}
+	last := earlier[len(earlier)-1]
+	switch {
+	case last.text == "|":
+		return stageOffers
+	case last.text == "group":
+		return []Completion{{Text: "by"}}
+	case last.text == "is":
+		return []Completion{{Text: "null"}, {Text: "not null"}}
+	case last.text == "as":
+		return nil
+	case last.text == ")" || last.text == "]" || (last.kind != signToken && !slices.Contains(keywords, last.text)):
+		offers := make([]Completion, len(operatorWords))
+		for i, word := range operatorWords {
+			offers[i].Text = word
+		}
+		return offers
+	}
+	return operandOffers(earlier)
+}
+
+func operandOffers(earlier []token) []Completion {
+	var offers []Completion
+	for i, one := range earlier {
+		if one.text == "as" && i+1 < len(earlier) {
+			offers = append(offers, Completion{Text: earlier[i+1].text, Detail: "A column of this query."})
+		}
+	}
+	if len(earlier) > 0 && earlier[0].text == modelName {
+		offers = append(offers, Completion{Text: valueName, Detail: "One value of a tensor."})
+	}
+	for _, field := range fields {
+		offers = append(offers, Completion{Text: field.Name, Detail: field.Explanation})
+	}
+	offers = append(offers, Completion{Text: modelName, Detail: `All the tensors. model["layer.3"] is some of them.`})
+	for _, name := range slices.Sorted(maps.Keys(aggregates)) {
+		offers = append(offers, Completion{Text: name + "(", Detail: aggregates[name].explanation})
+	}
+	for _, name := range slices.Sorted(maps.Keys(functions)) {
+		offers = append(offers, Completion{Text: name + "(", Detail: functions[name].explanation})
+	}
+	return append(offers, Completion{Text: "not"})
+}
+
+func memberOffers() []Completion {
+	var offers []Completion
+	for _, name := range slices.Sorted(maps.Keys(methods)) {
+		offers = append(offers, Completion{Text: name + "(", Detail: methods[name].explanation})
+	}
+	offers = append(offers, Completion{Text: "T", Detail: "The transpose."})
+	for _, name := range namesIn(ownNamespace) {
+		offers = append(offers, Completion{Text: lastWord(name), Detail: findField(name).Explanation})
+	}
+	return offers
+}
+
+// best keeps the offers that begin with what is typed, or whose last word does. Failing those, any that hold it.
+func best(offers []Completion, typed string, span Span) []Completion {
+	typed = strings.ToLower(typed)
+	var beginning, ending, holding []Completion
+	for _, offer := range offers {
+		offer.Span = span
+		switch lower := strings.ToLower(offer.Text); {
+		case strings.HasPrefix(lower, typed):
+			beginning = append(beginning, offer)
+		case strings.HasPrefix(lastWord(lower), typed):
+			ending = append(ending, offer)
+		case len(holding) < mostCompletions && strings.Contains(lower, typed):
+			holding = append(holding, offer)
+		}
+	}
+	found := append(beginning, ending...)
+	if len(found) == 0 {
+		found = holding
+	}
+	return found[:min(len(found), mostCompletions)]
+}
+
+// completeText offers the model's own names inside quotes. The last token is the text that is still open.
+func completeText(graph *model.Graph, text string, tokens []token) []Completion {
+	open, earlier := tokens[len(tokens)-1], tokens[:len(tokens)-1]
+	quote := open.text[:1]
+	span := Span{open.span.From + 1, open.span.To}
+	closing := quote
+	if end := strings.IndexAny(text[span.To:], quote+" \n"); end >= 0 && text[span.To+end] == quote[0] {
+		span.To, closing = span.To+end, ""
+	}
+	typed := open.text[1:]
+	offers := referenceOffers(graph, typed)
+	if count := len(earlier); count < 2 || (earlier[count-2].text != modelName && earlier[count-1].text != "(") {
+		offers = fieldValues(graph, lastField(earlier))
+	}
+	found := best(offers, typed, span)
+	for i := range found {
+		quoted := strconv.Quote(found[i].Text)
+		found[i].Text = strings.ReplaceAll(quoted[1:len(quoted)-1], "'", `\x27`) + closing
+	}
+	return found
+}
+
+// referenceOffers lists paths, or stored names where only those fit. Upper levels come first.
+func referenceOffers(graph *model.Graph, typed string) []Completion {
+	var offers []Completion
+	for level := graph.Root.Children; len(level) > 0; {
+		var below []*model.Node
+		for _, node := range level {
+			offer := Completion{Text: node.Path, Detail: node.Role}
+			if !strings.HasPrefix(node.Path, typed) && strings.Contains(node.Name, typed) {
+				offer.Text = node.Name
+			} else if strings.HasPrefix(typed, "/") {
+				offer.Text = node.Address
+			}
+			offers, below = append(offers, offer), append(below, node.Children...)
+		}
+		level = below
+	}
+	return offers
+}
+
+// lastField is the field that was named last, or nil.
+func lastField(tokens []token) *Field {
+	for i, one := range slices.Backward(tokens) {
+		if one.kind != wordToken || slices.Contains(keywords, one.text) {
+			continue
+		}
+		if i >= 2 && tokens[i-1].text == "." {
+			return findField(tokens[i-2].text + "." + one.text)
+		}
+		return findField(ownNamespace + "." + one.text)
+	}
+	return nil
+}
+
+// fieldValues lists the texts that a field has in this model.
+func fieldValues(graph *model.Graph, field *Field) []Completion {
+	if field == nil || field.Type != Text || field.Cost != metric.Header {
+		return nil
+	}
+	var offers []Completion
+	var f frame
+	seen := map[string]bool{"": true}
+	for _, node := range graph.Tensors() {
+		if text := f.field(field, node).text; !seen[text] {
+			seen[text], offers = true, append(offers, Completion{Text: text})
+		}
+	}
+	return offers
+}

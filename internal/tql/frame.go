@@ -1,0 +1,90 @@
+package tql
+
+import (
+	"tensormorph/internal/metric"
+	"tensormorph/internal/model"
+	"tensormorph/internal/stats"
+	"tensormorph/internal/tensor"
+)
+
+// Source is a model, and what is known of its values so far.
+type Source struct {
+	Graph *model.Graph
+	// Profile is nil for a node that is not indexed. It reads no values.
+	Profile func(*model.Node) *stats.Profile
+}
+
+// row is a tensor, one of its values, or a group of either. A group also has its first member's node and hit.
+type row struct {
+	node    *model.Node
+	hit     *hit
+	members []row
+}
+
+// hit is one value of a tensor.
+type hit struct {
+	index []int64
+	value Value
+}
+
+// frame is what an expression is evaluated in. One serves all the rows in turn, so that none costs an allocation.
+type frame struct {
+	source Source
+	row    row
+	// pinned holds the tensors whose fields the query takes by name.
+	pinned []*model.Node
+	// lacking collects the nodes whose profiles were wanted and are not there.
+	lacking []*model.Node
+	// unreadable is nil if nobody asks which tensors gave no figures.
+	unreadable map[*model.Node]bool
+
+	described *model.Node
+	subject   metric.Subject
+	gathered  []Value
+}
+
+func (f *frame) field(field *Field, node *model.Node) Value {
+	if f.described != node {
+		f.describe(node)
+	}
+	if field.Cost == metric.Header || f.subject.Profile != nil {
+		return field.Of(node, &f.subject)
+	}
+	if f.subject.Profile = f.source.Profile(node); f.subject.Profile != nil {
+		return field.Of(node, &f.subject)
+	}
+	if !f.canRead(node) {
+		return Value{}
+	}
+	if len(f.lacking) == 0 || f.lacking[len(f.lacking)-1] != node {
+		f.lacking = append(f.lacking, node)
+	}
+	return pending
+}
+
+func (f *frame) describe(node *model.Node) {
+	f.described = node
+	f.subject = metric.Subject{
+		Tensors: 1, Parameters: node.Parameters, Bytes: node.Bytes, ParameterBytes: node.Bytes,
+		IsMatrix: node.Layout.Matrices == 1 && node.Layout.ColAxis > 0,
+	}
+}
+
+func (f *frame) canRead(node *model.Node) bool {
+	readable := tensor.WhyUnreadable(node.Tensor) == nil
+	if !readable && f.unreadable != nil {
+		f.unreadable[node] = true
+	}
+	return readable
+}
+
+// evaluate takes an expression of a row. Profiles that turn out not to matter are not counted as lacking.
+func (f *frame) evaluate(e *expression, of row) Value {
+	lacked := len(f.lacking)
+	f.row = of
+	value := e.evaluate(f)
+	if value.kind != pendingKind {
+		f.lacking = f.lacking[:lacked]
+	}
+	return value
+}

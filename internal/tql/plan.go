@@ -1,0 +1,218 @@
+package tql
+
+import (
+	"context"
+	"slices"
+
+	"tensormorph/internal/model"
+)
+
+// Plan is a query whose names have been found in one model. Its methods may be called from many goroutines.
+type Plan struct {
+	*Query
+	from   Source
+	found  resolved
+	pinned []*model.Node
+}
+
+// Bind checks the query's names and shapes against a model. It reads only headers. The error is an *Error.
+func (q *Query) Bind(source Source) (plan *Plan, err error) {
+	defer catch(q.text, &err)
+	bound := &Plan{Query: q, from: source, found: q.source.resolve(source.Graph)}
+	for _, one := range q.pinned {
+		bound.pinned = append(bound.pinned, one.resolve(source.Graph).nodes[0])
+	}
+	return bound, nil
+}
+
+// Matches is the outcome of a filter.
+type Matches struct {
+	Nodes []*model.Node
+	// Undecided counts the tensors that are left out because their figures are not known yet.
+	Undecided int
+}
+
+// Filter judges the tensors by what is known now, and reads nothing. The query must be a filter.
+func (p *Plan) Filter(ctx context.Context) (Matches, error) {
+	r := p.newRun(ctx, nil)
+	rows, err := r.through(rowsOf(p.found.nodes), p.stages)
+	matches := Matches{Nodes: make([]*model.Node, len(rows)), Undecided: r.undecided}
+	for i, one := range rows {
+		matches.Nodes[i] = one.node
+	}
+	return matches, err
+}
+
+// Run answers the query in full, and has the reader bring what that takes.
+func (p *Plan) Run(ctx context.Context, reader *Reader) (*Result, error) {
+	r := p.newRun(ctx, reader)
+	r.unreadable = map[*model.Node]bool{}
+	rows, err := r.sourceRows()
+	if err != nil {
+		return nil, err
+	}
+	if rows, err = r.through(rows, p.stages); err != nil {
+		return nil, err
+	}
+	return r.result(rows)
+}
+
+func (p *Plan) newRun(ctx context.Context, reader *Reader) *run {
+	return &run{plan: p, ctx: ctx, reader: reader, frame: frame{source: p.from, pinned: p.pinned}}
+}
+
+func rowsOf(nodes []*model.Node) []row {
+	rows := make([]row, len(nodes))
+	for i, node := range nodes {
+		rows[i].node = node
+	}
+	return rows
+}
+
+// run is one pass of rows through a plan.
+type run struct {
+	frame
+	plan *Plan
+	ctx  context.Context
+	// reader is nil for a filter, which drops the rows that it cannot judge and counts them as undecided.
+	reader    *Reader
+	undecided int
+	// remaining is the stages after the one under way.
+	remaining []stage
+	// searchesLater is set while the rows are tensors whose values will be read.
+	searchesLater bool
+	allowed       bool
+	notes         []string
+}
+
+func (r *run) through(rows []row, stages []stage) (_ []row, err error) {
+	for i, next := range stages {
+		r.remaining = stages[i+1:]
+		switch next.kind {
+		case whereStage:
+			rows, err = r.where(rows, connect(false, next.terms))
+		case sortStage:
+			rows, _, err = r.sort(rows, next.terms, next.descending)
+		case topStage:
+			rows = rows[:min(len(rows), next.count)]
+		case groupStage:
+			rows, err = r.group(rows, next.terms)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	r.remaining = nil
+	return rows, nil
+}
+
+// interrupted looks at the context only now and then, since that costs as much as a row.
+func (r *run) interrupted(rowNumber int) bool { return rowNumber%256 == 0 && r.ctx.Err() != nil }
+
+// where may reuse the rows' slice.
+func (r *run) where(rows []row, condition *expression) ([]row, error) {
+	for {
+		kept, unsettled := rows[:0], false
+		for i, one := range rows {
+			if r.interrupted(i) {
+				return nil, r.ctx.Err()
+			}
+			verdict := r.evaluate(condition, one)
+			switch isPending := verdict.kind == pendingKind; {
+			case isPending && r.reader == nil:
+				r.undecided, r.lacking = r.undecided+1, r.lacking[:0]
+			case isPending || verdict.isTrue():
+				kept, unsettled = append(kept, one), unsettled || isPending
+			}
+		}
+		// With nothing lacking, a pending row is a tensor whose values have yet to be searched.
+		if rows = kept; !unsettled || len(r.lacking) == 0 {
+			return rows, nil
+		}
+		if err := r.indexLacking(rows); err != nil {
+			return nil, err
+		}
+	}
+}
+
+// tabulate takes each term of each row. A filter drops the rows for which one is pending.
+func (r *run) tabulate(rows []row, terms []*expression) (kept []row, table [][]Value, err error) {
+	for {
+		kept, table = make([]row, 0, len(rows)), make([][]Value, 0, len(rows))
+		cells := make([]Value, 0, len(rows)*len(terms))
+		for i, one := range rows {
+			if r.interrupted(i) {
+				return nil, nil, r.ctx.Err()
+			}
+			for _, term := range terms {
+				cells = append(cells, r.evaluate(term, one))
+			}
+			if r.reader == nil && len(r.lacking) > 0 {
+				r.undecided, r.lacking = r.undecided+1, r.lacking[:0]
+				continue
+			}
+			kept, table = append(kept, one), append(table, cells[len(cells)-len(terms):])
+		}
+		if len(r.lacking) == 0 {
+			return kept, table, nil
+		}
+		if err := r.indexLacking(rows); err != nil {
+			return nil, nil, err
+		}
+	}
+}
+
+// sort is stable, and also returns the keys in their new order.
+func (r *run) sort(rows []row, terms []*expression, descending []bool) ([]row, [][]Value, error) {
+	rows, keys, err := r.tabulate(rows, terms)
+	if err != nil {
+		return nil, nil, err
+	}
+	order := orderOf(len(rows), func(a, b int) int { return compareKeys(keys[a], keys[b], descending) })
+	sortedRows, sortedKeys := make([]row, len(rows)), make([][]Value, len(rows))
+	for place, i := range order {
+		sortedRows[place], sortedKeys[place] = rows[i], keys[i]
+	}
+	return sortedRows, sortedKeys, nil
+}
+
+// orderOf sorts the numbers below count. Ties keep their order.
+func orderOf(count int, compare func(a, b int) int) []int {
+	order := make([]int, count)
+	for i := range order {
+		order[i] = i
+	}
+	slices.SortFunc(order, func(a, b int) int {
+		if found := compare(a, b); found != 0 {
+			return found
+		}
+		return a - b
+	})
+	return order
+}
+
+func compareKeys(a, b []Value, descending []bool) int {
+	for i := range a {
+		if found := sortOrder(a[i], b[i], descending[i]); found != 0 {
+			return found
+		}
+	}
+	return 0
+}
+
+// group gives the groups in the order of their keys.
+func (r *run) group(rows []row, terms []*expression) ([]row, error) {
+	if len(terms) == 0 {
+		return []row{{members: rows}}, nil
+	}
+	ascending := make([]bool, len(terms))
+	rows, keys, err := r.sort(rows, terms, ascending)
+	var groups []row
+	for first, end := 0, 1; first < len(rows); end++ {
+		if end == len(rows) || compareKeys(keys[first], keys[end], ascending) != 0 {
+			groups = append(groups, row{node: rows[first].node, hit: rows[first].hit, members: rows[first:end]})
+			first = end
+		}
+	}
+	return groups, err
+}

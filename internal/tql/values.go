@@ -1,0 +1,201 @@
+package tql
+
+import (
+	"fmt"
+	"math"
+	"math/big"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+
+	"tensormorph/internal/analysis"
+	"tensormorph/internal/model"
+	"tensormorph/internal/tensor"
+)
+
+// sourceRows gives the tensors, or the values, with which the pipeline begins.
+func (r *run) sourceRows() ([]row, error) {
+	p := r.plan
+	rows := rowsOf(p.found.nodes)
+	if !p.listsValues() {
+		return rows, nil
+	}
+	r.remaining, r.searchesLater = p.stages, true
+	rows, err := r.narrow(rows)
+	if err != nil {
+		return nil, err
+	}
+	if p.search == nil {
+		return r.listValues(rows)
+	}
+	return r.searchValues(rows)
+}
+
+// narrow drops the tensors of which no value can become a row, judging by their fields alone.
+func (r *run) narrow(rows []row) ([]row, error) {
+	p := r.plan
+	conditions := slices.Clone(p.source.conditions)
+	if p.search != nil && p.search.condition != nil {
+		conditions = append(conditions, p.search.condition)
+	}
+	// The most extreme values are chosen before any later stage, so those must not narrow the choice.
+	if p.search != nil && p.search.count == 0 && p.found.origin == nil && len(p.stages) > 0 && p.stages[0].kind == whereStage {
+		conditions = append(conditions, p.stages[0].terms...)
+	}
+	rows, err := r.where(rows, connect(false, conditions))
+	return slices.DeleteFunc(rows, func(one row) bool { return !r.canRead(one.node) }), err
+}
+
+func (r *run) listValues(tensors []row) ([]row, error) {
+	if len(tensors) == 0 {
+		return nil, nil
+	}
+	node := tensors[0].node
+	if err := r.bring([]*model.Node{node}, r.reader.Fetch); err != nil {
+		return nil, err
+	}
+	shape := node.Tensor.Shape()
+	values := make([]float64, min(shape.Count(), MostValues))
+	err := r.reader.Searcher.Scheduler.Step(r.ctx, 0, func() error {
+		return node.Tensor.Read64(r.ctx, tensor.Run(0, int64(len(values))), values)
+	})
+	if err != nil {
+		return nil, err
+	}
+	found := analysis.Found{Hits: make([]analysis.Hit, len(values)), Total: shape.Count(), Exact: true}
+	for i, value := range values {
+		found.Hits[i] = analysis.Hit{Position: int64(i), Coordinates: shape.Coordinates(int64(i)), Value: value}
+	}
+	return r.rowsOfHits(found, []*model.Node{node})
+}
+
+// bring has the nodes indexed or fetched, once that is allowed.
+func (r *run) bring(nodes []*model.Node, step readStep) error {
+	r.searchesLater = false
+	var shown []row
+	if origin := r.plan.found.origin; origin != nil {
+		shown = []row{{node: origin}}
+	}
+	if err := r.allow(nodes, shown); err != nil {
+		return err
+	}
+	return step(r.ctx, nodes)
+}
+
+func (r *run) searchValues(tensors []row) ([]row, error) {
+	nodes := make([]*model.Node, len(tensors))
+	for i, one := range tensors {
+		nodes[i] = one.node
+	}
+	nodes = slices.DeleteFunc(nodes, r.holdsNothing)
+	if err := r.bring(nodes, r.reader.Index); err != nil {
+		return nil, err
+	}
+	nodes = slices.DeleteFunc(nodes, r.holdsNothing)
+	if err := r.reader.Fetch(r.ctx, nodes); err != nil {
+		return nil, err
+	}
+	targets := make([]analysis.Target, len(nodes))
+	for i, node := range nodes {
+		targets[i] = analysis.Target{Tensor: node.Tensor, Layout: node.Layout}
+	}
+	var found analysis.Found
+	var err error
+	switch search := r.plan.search; {
+	case search.count > 0:
+		found.Hits, err = r.reader.Searcher.Extremes(r.ctx, targets, search.ranking, search.count)
+		found.Exact = true
+	case search.test == nil:
+		found, err = r.reader.Searcher.NonFinite(r.ctx, targets, MostValues)
+	default:
+		found, err = r.passing(nodes, targets)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return r.rowsOfHits(found, nodes)
+}
+
+// holdsNothing reports whether a tensor's profile already rules out every value of it.
+func (r *run) holdsNothing(node *model.Node) bool {
+	profile, search := r.source.Profile(node), r.plan.search
+	switch {
+	case profile == nil:
+		return false
+	case search.count > 0:
+		return profile.Finite == 0
+	case search.test == nil:
+		return profile.NaN+profile.Inf == 0
+	}
+	return !r.testOf(node).mayHold(&profile.Summary)
+}
+
+func (r *run) testOf(node *model.Node) valueTest {
+	r.row = row{node: node}
+	return r.plan.search.test(&r.frame)
+}
+
+// passing searches tensor by tensor, since each has its own test.
+func (r *run) passing(nodes []*model.Node, targets []analysis.Target) (analysis.Found, error) {
+	all := analysis.Found{Exact: true}
+	for i, node := range nodes {
+		if len(all.Hits) == MostValues {
+			all.Exact = false
+			break
+		}
+		test := r.testOf(node)
+		predicate := analysis.Predicate{Passes: test.passes, MayHold: test.mayHold}
+		found, err := r.reader.Searcher.Where(r.ctx, targets[i:i+1], predicate, MostValues-len(all.Hits))
+		if err != nil {
+			return all, err
+		}
+		for _, one := range found.Hits {
+			one.Target = i
+			all.Hits = append(all.Hits, one)
+		}
+		all.Total, all.Exact = all.Total+found.Total, all.Exact && found.Exact
+	}
+	return all, nil
+}
+
+// rowsOfHits places each value in the tensor that a slice or a transpose was taken of.
+func (r *run) rowsOfHits(found analysis.Found, nodes []*model.Node) ([]row, error) {
+	r.noteCut(found)
+	rows, hits := make([]row, len(found.Hits)), make([]hit, len(found.Hits))
+	for i, one := range found.Hits {
+		node := nodes[one.Target]
+		value, err := r.exactValue(node.Tensor, one)
+		if err != nil {
+			return nil, err
+		}
+		hits[i] = hit{index: one.Coordinates, value: value}
+		if place := r.plan.found; place.origin != nil {
+			node, hits[i].index = place.origin, place.locate(one.Coordinates)
+		}
+		rows[i] = row{node: node, hit: &hits[i]}
+	}
+	return rows, nil
+}
+
+func (r *run) noteCut(found analysis.Found) {
+	kept := humanize.Comma(int64(len(found.Hits)))
+	switch {
+	case !found.Exact:
+		r.notes = append(r.notes, fmt.Sprintf("The search stopped at the first %s values, and later stages see only those.", kept))
+	case found.Total > int64(len(found.Hits)):
+		r.notes = append(r.notes, fmt.Sprintf("Only the first %s of %s values are listed, and later stages see only those.",
+			kept, humanize.Comma(found.Total)))
+	}
+}
+
+// exactValue reads again an integer that float64 may have rounded.
+func (r *run) exactValue(of tensor.Tensor, found analysis.Hit) (Value, error) {
+	if !of.DType().IsInteger() || math.Abs(found.Value) < exactLimit {
+		return NumberValue(found.Value), nil
+	}
+	scalar, err := of.Scalar(r.ctx, found.Position)
+	if of.DType() == tensor.I64 {
+		return integerValue(big.NewInt(int64(scalar.Bits))), err
+	}
+	return integerValue(new(big.Int).SetUint64(scalar.Bits)), err
+}

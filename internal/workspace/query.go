@@ -1,0 +1,123 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+
+	"tensormorph/internal/analysis"
+	"tensormorph/internal/api"
+	"tensormorph/internal/model"
+	"tensormorph/internal/schedule"
+	"tensormorph/internal/tql"
+)
+
+const (
+	resultMemory     = 64 << 20
+	orderMemory      = 4 << 20
+	filterMemory     = 16 << 20
+	expressionMemory = 256 // counted in expressions
+)
+
+// queryMemos keeps a model's latest answers, so that paging, sorting and redrawing repeat no work.
+type queryMemos struct {
+	results     *schedule.Memo[string, *tql.Result]
+	orders      *schedule.Memo[orderKey, []int]
+	filters     *schedule.Memo[filterKey, *Filter]
+	expressions *schedule.Memo[string, placedNode]
+}
+
+type orderKey struct {
+	text string
+	Order
+}
+
+// placedNode is a node, with the coordinates that its reference ended in.
+type placedNode struct {
+	node  *model.Node
+	index []int64
+}
+
+func newQueryMemos() queryMemos {
+	const rowBytes, cellBytes, entryBytes, leastBytes = 128, 64, 40, 64 << 10
+	return queryMemos{
+		results: schedule.NewMemo[string](resultMemory, func(result *tql.Result) int64 {
+			return leastBytes + int64(len(result.Rows)*(rowBytes+cellBytes*len(result.Columns)))
+		}),
+		orders: schedule.NewMemo[orderKey](orderMemory, func(order []int) int64 { return leastBytes + 8*int64(len(order)) }),
+		filters: schedule.NewMemo[filterKey](filterMemory, func(filter *Filter) int64 {
+			return leastBytes + entryBytes*int64(len(filter.counts))
+		}),
+		expressions: schedule.NewMemo[string](expressionMemory, func(placedNode) int64 { return 1 }),
+	}
+}
+
+// Source is the model as TQL sees it.
+func (m *Model) Source() tql.Source { return tql.Source{Graph: m.Graph, Profile: m.recall} }
+
+func (m *Model) plan(text string) (*tql.Plan, error) {
+	query, err := tql.Compile(text)
+	if err != nil {
+		return nil, err
+	}
+	return query.Bind(m.Source())
+}
+
+// Query runs TQL. Before anything is read, allow is told the most that it can cost, and may refuse.
+// A mistake in the query is a *tql.Error.
+func (m *Model) Query(ctx context.Context, text string, allow func(tql.Cost) error) (*tql.Result, error) {
+	return m.memos.results.Do(schedule.WithPriority(ctx, schedule.Analysis), text, func(ctx context.Context) (*tql.Result, error) {
+		plan, err := m.plan(text)
+		if err != nil {
+			return nil, err
+		}
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		defer context.AfterFunc(m.lifetime, cancel)()
+		searcher := analysis.Searcher{Index: m.workspace.index, Scheduler: m.workspace.scheduler}
+		return plan.Run(ctx, &tql.Reader{Allow: allow, Index: m.Index, Fetch: m.download, Searcher: searcher})
+	})
+}
+
+// unconfirmedError stops a query whose cost the user has yet to see.
+type unconfirmedError struct{ cost tql.Cost }
+
+func (e unconfirmedError) Error() string { return "This needs " + e.cost.String() + "." }
+
+// QueryPage runs TQL for the workbench, and returns one page of the result.
+func (m *Model) QueryPage(ctx context.Context, request api.QueryRequest) (api.QueryResult, error) {
+	page := api.QueryResult{Columns: []api.QueryColumn{}, Rows: []api.QueryRow{}, Notes: []string{}}
+	result, err := m.Query(ctx, request.Text, func(cost tql.Cost) error {
+		if request.Confirmed || cost.String() == "" {
+			return nil
+		}
+		return unconfirmedError{cost}
+	})
+	if unconfirmed, is := errors.AsType[unconfirmedError](err); is {
+		page.Cost = unconfirmed.Error()
+		return page, nil
+	}
+	if err != nil {
+		page.Problem, err = queryProblemOf(err)
+		return page, err
+	}
+	key := orderKey{request.Text, Order{By: request.Sort, Descending: request.Descending}}
+	order, err := m.memos.orders.Do(ctx, key, func(context.Context) ([]int, error) {
+		return result.Order(request.Sort, request.Descending), nil
+	})
+	page.Total, page.Notes = len(result.Rows), result.Notes
+	if result.Tensor != nil {
+		page.Tensor = result.Tensor.Address
+	}
+	for _, column := range result.Columns {
+		page.Columns = append(page.Columns, api.QueryColumn{ID: column.ID, Numeric: column.Type == tql.Number, Metric: column.Metric})
+	}
+	first := min(max(request.Offset, 0), page.Total)
+	for place := first; place < min(page.Total, first+min(request.Limit, mostTableRows)); place++ {
+		row := result.Rows[place]
+		if order != nil {
+			row = result.Rows[order[place]]
+		}
+		page.Rows = append(page.Rows, api.QueryRow{Reference: row.Reference(), Cells: result.Texts(row)})
+	}
+	return page, err
+}
