@@ -46,6 +46,7 @@ test('a tensor, a value and an expression each open in the view', async ({ workb
 
 test('the prompt completes, takes several lines and remembers', async ({ workbench, frame, queries, page }) => {
   await workbench.open(writeLlama(workbench.folder));
+  await queries.showConsole();
   await queries.prompt.pressSequentially('tensor.kurt');
   await expect(page.getByRole('option', { selected: true })).toContainText('kurtosis');
   await frame.press('Tab');
@@ -60,6 +61,7 @@ test('the prompt completes, takes several lines and remembers', async ({ workben
   await expect(queries.names).toHaveText(['model.layers.12.mlp.up_proj.weight']);
 
   await page.reload();
+  await queries.showConsole();
   await queries.prompt.press('ArrowUp');
   await expect(queries.prompt).toHaveValue('top 1 by absmax');
   await frame.press('ArrowUp');
@@ -68,6 +70,7 @@ test('the prompt completes, takes several lines and remembers', async ({ workben
 
 test('every example of the empty Console runs', async ({ workbench, queries }) => {
   await workbench.open(writeLlama(workbench.folder));
+  await queries.showConsole();
   const examples = queries.console.getByRole('navigation').getByRole('button');
   for (let index = 0; index < 5; index++) {
     await expect(examples).toHaveCount(5);

@@ -60,7 +60,12 @@ export class QueryPage {
     await this.page.keyboard.type(text);
   }
 
+  async showConsole(): Promise<void> {
+    await this.page.locator('.dock-tab', { hasText: 'Console' }).click();
+  }
+
   async run(query: string): Promise<void> {
+    await this.showConsole();
     await this.prompt.fill(query);
     await this.prompt.press('Enter');
   }

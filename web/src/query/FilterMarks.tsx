@@ -4,9 +4,9 @@ import type { Detail, FilterState } from '../api/types';
 import { describeCommand, runCommand } from '../commands';
 import { CommandButton } from '../commands/CommandButton';
 import { inspection } from '../context';
+import { expressionOf } from '../context/spot';
 import { formatCount, formatSentence } from '../ui/format';
 import { Code } from './Code';
-import { isExpression } from './expression';
 import { describeMatches, filterState } from './filter';
 
 export function Undecided({ state: { undecided } }: { state: FilterState }): JSX.Element | null {
@@ -60,7 +60,7 @@ export function FilterChip(): JSX.Element | null {
 /** Says over any view that the filter leaves out what is selected. The selection itself stays. */
 export function OutsideFilter({ detail: { node, tensor } }: { detail: Detail }): JSX.Element | null {
   const state = filterState.value;
-  if (!state || state.problem || state.holds || isExpression(node)) {
+  if (!state || state.problem || state.holds || expressionOf(node.address) !== undefined) {
     return null;
   }
   return (

@@ -5,7 +5,7 @@ import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import { api } from '../../api/client';
 import { keyName } from '../../commands/keys';
 import { inspection } from '../../context';
-import { isExpression } from '../../query/expression';
+import { expressionOf } from '../../context/spot';
 import { appliedFilter, filterState } from '../../query/filter';
 import { holdsValues } from '../../ui/health';
 import { stepIndex } from '../../ui/stepping';
@@ -34,7 +34,9 @@ function follow(tree: Tree, moveCursor: (address: string) => void): () => void {
     const selection = inspection.selection.value;
     const detail = inspection.detail.peek();
     if (selection.kind !== 'nothing' && detail) {
-      untracked(() => (isExpression(detail.node) ? tree.setExpression(detail.node) : tree.expand(...detail.ancestors)));
+      untracked(() =>
+        expressionOf(detail.node.address) ? tree.setExpression(detail.node) : tree.expand(...detail.ancestors),
+      );
       moveCursor(selection.address);
     }
   });

@@ -1,5 +1,7 @@
 import type { JSX } from 'preact';
 import type { Node } from '../../api/types';
+import { expressionOf } from '../../context/spot';
+import { Code } from '../../query/Code';
 import { formatBytes, formatCompact, formatCount, formatPlural, formatSentence } from '../../ui/format';
 import { describeContents, HealthMarks, holdsValues } from '../../ui/health';
 import { Icon } from '../../ui/Icon';
@@ -59,6 +61,7 @@ interface RowProps {
 
 export function OutlinerRow({ row, index, isSelected, hasCursor, isFiltered }: RowProps): JSX.Element {
   const { node, depth, state, problem } = row;
+  const expression = expressionOf(node.address);
   const isSound = node.health.unreadable + node.health.nonFinite === 0;
   return (
     // biome-ignore lint/a11y/useFocusableInteractive: the tree keeps the focus, and names this row as its active descendant
@@ -75,7 +78,9 @@ export function OutlinerRow({ row, index, isSelected, hasCursor, isFiltered }: R
     >
       <Twisty state={state} />
       <Icon name={node.kind} />
-      <span class={node.buffer ? 'clipped spacer faint' : 'clipped spacer'}>{node.label}</span>
+      <span class={node.buffer ? 'clipped spacer faint' : 'clipped spacer'} data-tip={expression}>
+        {expression ? <Code text={expression} /> : node.label}
+      </span>
       {problem && (
         <span class="mark error" data-tip={`${formatSentence(problem.cause)} Open it again to retry.`}>
           not loaded
@@ -90,14 +95,18 @@ export function OutlinerRow({ row, index, isSelected, hasCursor, isFiltered }: R
           {formatCount(node.matches)}
         </span>
       )}
-      <span
-        class={node.health.indexed > 0 ? 'outliner-size' : 'outliner-size unindexed'}
-        data-tip-title={node.name || node.label}
-        data-tip={describeSize(node)}
-      >
-        {isSound && <span>{briefSize(node)}</span>}
-        <Meter share={row.share} />
-      </span>
+      {expression ? (
+        <span class="mark faint">computed</span>
+      ) : (
+        <span
+          class={node.health.indexed > 0 ? 'outliner-size' : 'outliner-size unindexed'}
+          data-tip-title={node.name || node.label}
+          data-tip={describeSize(node)}
+        >
+          {isSound && <span>{briefSize(node)}</span>}
+          <Meter share={row.share} />
+        </span>
+      )}
     </div>
   );
 }
