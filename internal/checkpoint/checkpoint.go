@@ -229,6 +229,7 @@ func (c *Checkpoint) takeTensors(ctx context.Context, beside companions, all *in
 	entries, findings, err := quant.Fold(ctx, all.entries, beside.quantisation(ctx))
 	c.Findings = append(c.Findings, coded(format.PackingMismatch, findings)...)
 	c.inventory = model.Inventory{Entries: entries, Config: c.Config, Metadata: c.Metadata}
+	c.Config = withAdapter(c.Config, c.adapterConfig)
 	return cmp.Or(ctx.Err(), err)
 }
 

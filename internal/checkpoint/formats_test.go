@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"tensormorph/internal/format"
 	"tensormorph/internal/model"
 	"tensormorph/internal/tensor"
 	"tensormorph/internal/testkit"
@@ -127,9 +128,24 @@ func TestBasePlusAdapter(t *testing.T) {
 			t.Errorf("%s holds %v, want %v; error %v", ref, got.Value, want, err)
 		}
 	}
+	if options, _ := f.open("org/base+org/lora").Config["adapter"].(map[string]any); options["lora_alpha"] != 2.0 {
+		t.Errorf("the adapter's config is shown as %v", options)
+	}
+	f.refuse("org/lora+org/base", "where the base should")
 	f.refuse("org/base+org/typo", "org/typo", "no such repository")
 	f.refuse("demo:base+./typo", "./typo", "no such file")
 	f.refuse("demo:base+demo:tuned", "demo:tuned")
+}
+
+func TestAdapterOfAShallowerModelIsAWarning(t *testing.T) {
+	cell := []int64{1, 1}
+	t.Chdir(testkit.Folder(t, files{
+		"base.safetensors":      testkit.Safetensors(testkit.F32("layers.0.p.weight", cell, 1), testkit.F32("layers.1.p.weight", cell, 1)),
+		"a/adapter_config.json": []byte(`{"peft_type": "LORA", "r": 1, "target_modules": ["p"], "layers_to_transform": null}`),
+		"a/adapter_model.safetensors": testkit.Safetensors(
+			testkit.F32("layers.0.p.lora_A.weight", cell, 1), testkit.F32("layers.0.p.lora_B.weight", cell, 1)),
+	}))
+	wantFinding(t, newFixture(t).open("base.safetensors+a"), format.Warning, "only 1 of the base's 2 layers")
 }
 
 func TestQuantisedDemoIsTheSameLogicalModel(t *testing.T) {

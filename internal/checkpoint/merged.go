@@ -2,10 +2,13 @@ package checkpoint
 
 import (
 	"context"
+	"encoding/json"
+	"maps"
 	"os"
 	"slices"
 	"strings"
 
+	"tensormorph/internal/fault"
 	"tensormorph/internal/format"
 	"tensormorph/internal/lora"
 	"tensormorph/internal/storage/hub"
@@ -67,16 +70,32 @@ func (o Opener) loadMerged(ctx context.Context, baseRef, adapterRef string) (*Ch
 
 func (c *Checkpoint) apply(adapter *Checkpoint) error {
 	c.closers = append(c.closers, adapter.closers...)
+	if c.adapterConfig != nil && adapter.adapterConfig == nil {
+		return fault.New(c.Label, "this is the adapter, and it stands where the base should").
+			WithCure("write %s+%s", adapter.Ref, c.Ref)
+	}
 	merged, findings, err := lora.Merge(c.inventory, adapter.asAdapter())
 	if err != nil {
 		return err
 	}
 	c.inventory, c.adapterConfig = merged, nil
+	c.Config = withAdapter(merged.Config, adapter.adapterConfig)
 	c.Findings = slices.Concat(c.Findings, adapter.Findings, coded(format.AdapterMismatch, findings))
 	c.Weights, c.Companions = append(c.Weights, adapter.Weights...), append(c.Companions, adapter.Companions...)
 	c.Ref, c.Label, c.Chosen = c.Ref+"+"+adapter.Ref, c.Label+" + "+adapter.Label, c.Chosen+" + "+adapter.Chosen
 	c.Choices, c.Guessed = []Choice{{Ref: c.Ref, Label: c.Chosen}}, false
 	return nil
+}
+
+// withAdapter is a config as it is shown: with an adapter's own, if there is one, under the key "adapter".
+func withAdapter(config map[string]any, adapterConfig []byte) map[string]any {
+	var options map[string]any
+	if json.Unmarshal(adapterConfig, &options) != nil {
+		return config
+	}
+	shown := map[string]any{"adapter": options}
+	maps.Copy(shown, config)
+	return shown
 }
 
 func (c *Checkpoint) asAdapter() lora.Adapter {

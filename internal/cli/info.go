@@ -15,6 +15,9 @@ import (
 	"tensormorph/internal/workspace"
 )
 
+// mostListedBuffers keeps the thousands of constants in an operator graph from burying its weights.
+const mostListedBuffers = 200
+
 func infoCommand(s *session) *cobra.Command {
 	var withPlanes bool
 	command := &cobra.Command{
@@ -40,10 +43,19 @@ func infoCommand(s *session) *cobra.Command {
 // printInfo ends with the totals, so that they are still on the screen after a long list.
 func printInfo(out *page, m *workspace.Model, withPlanes bool) {
 	var rows [][]string
+	buffers := 0
 	for _, node := range m.Graph.Tensors() {
-		rows = appendTensorRows(rows, node, "", withPlanes)
+		if node.Buffer {
+			buffers++
+		}
+		if !node.Buffer || buffers <= mostListedBuffers {
+			rows = appendTensorRows(rows, node, "", withPlanes)
+		}
 	}
 	out.table([]column{{"Name", false}, {"Type", false}, {"Shape", true}, {"Bytes", true}, {"Address", false}, {}}, rows)
+	if buffers > mostListedBuffers {
+		out.line("… and %s more buffers, which --json lists", humanize.Comma(int64(buffers-mostListedBuffers)))
+	}
 
 	described := m.Describe()
 	printFacts(out, "Config", described.Config)

@@ -38,19 +38,21 @@ var (
 
 // config is adapter_config.json, in PEFT's spelling or in mlx-lm's.
 type config struct {
-	Type             string   `json:"peft_type"`
-	Base             string   `json:"base_model_name_or_path"`
-	Rank             float64  `json:"r"`
-	Alpha            float64  `json:"lora_alpha"`
-	RankPattern      patterns `json:"rank_pattern"`
-	AlphaPattern     patterns `json:"alpha_pattern"`
-	RSLoRA           bool     `json:"use_rslora"`
-	DoRA             bool     `json:"use_dora"`
-	FanInFanOut      bool     `json:"fan_in_fan_out"`
-	KeepTies         bool     `json:"ensure_weight_tying"`
-	ModulesToSave    []string `json:"modules_to_save"`
-	TargetParameters []string `json:"target_parameters"`
-	Init             any      `json:"init_lora_weights"`
+	Type             string          `json:"peft_type"`
+	Base             string          `json:"base_model_name_or_path"`
+	Rank             float64         `json:"r"`
+	Alpha            float64         `json:"lora_alpha"`
+	RankPattern      patterns        `json:"rank_pattern"`
+	AlphaPattern     patterns        `json:"alpha_pattern"`
+	RSLoRA           bool            `json:"use_rslora"`
+	DoRA             bool            `json:"use_dora"`
+	FanInFanOut      bool            `json:"fan_in_fan_out"`
+	KeepTies         bool            `json:"ensure_weight_tying"`
+	ModulesToSave    []string        `json:"modules_to_save"`
+	TargetParameters []string        `json:"target_parameters"`
+	Init             any             `json:"init_lora_weights"`
+	Layers           json.RawMessage `json:"layers_to_transform"`
+	Targets          json.RawMessage `json:"target_modules"`
 	// Tokens is a list of token ids, or one such list for each embedding.
 	Tokens json.RawMessage `json:"trainable_token_indices"`
 

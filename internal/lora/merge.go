@@ -1,6 +1,7 @@
 package lora
 
 import (
+	"bytes"
 	"cmp"
 	"maps"
 	"slices"
@@ -39,6 +40,7 @@ func Merge(base model.Inventory, lora Adapter) (model.Inventory, []format.Findin
 	if err := m.apply(); err != nil {
 		return base, nil, err
 	}
+	m.checkDepth(graph.Architecture.Layers)
 	return m.inventory, c.findings, nil
 }
 
@@ -66,6 +68,23 @@ func (m *merger) apply() error {
 		}
 	}
 	return nil
+}
+
+// checkDepth catches a base of the same width and more layers, which every factor fits.
+func (m *merger) checkDepth(layers int64) {
+	deepest := int64(model.Unnumbered)
+	for node := range m.sums {
+		for _, above := range node.Ancestors() {
+			if above.Kind == model.KindLayer {
+				deepest = max(deepest, above.Number)
+			}
+		}
+	}
+	picksLayers := m.mlx || bytes.ContainsAny(slices.Concat(m.Layers, m.Targets), "0123456789")
+	if deepest != model.Unnumbered && deepest+1 < layers && !picksLayers {
+		m.warn(m.refuse("it changes only %d of the base's %d layers, though its config picks none out", deepest+1, layers).
+			WithCure("check that it was trained on this base"))
+	}
 }
 
 func (m *merger) entry(node *model.Node) *model.Entry {

@@ -85,14 +85,14 @@ func TestPlanes(t *testing.T) {
 
 func TestTermsMakeTheValue(t *testing.T) {
 	formulas := map[string]func(terms map[string]float64) float64{
-		"base value":     func(v map[string]float64) float64 { return v["base value"] },
-		"trained value":  func(v map[string]float64) float64 { return v["trained value"] },
-		"scale × change": func(v map[string]float64) float64 { return v["scale"] * v["change"] },
-		"base value + scale × change": func(v map[string]float64) float64 {
-			return v["base value"] + v["scale"]*v["change"]
+		"base value":    func(v map[string]float64) float64 { return v["base value"] },
+		"trained value": func(v map[string]float64) float64 { return v["trained value"] },
+		"scale × B·A":   func(v map[string]float64) float64 { return v["scale"] * v["B·A"] },
+		"base value + scale × B·A": func(v map[string]float64) float64 {
+			return v["base value"] + v["scale"]*v["B·A"]
 		},
-		"(base value + scale × change) × magnitude ÷ norm": func(v map[string]float64) float64 {
-			return (v["base value"] + v["scale"]*v["change"]) * v["magnitude"] / v["norm"]
+		"(base value + scale × B·A) × magnitude ÷ norm": func(v map[string]float64) float64 {
+			return (v["base value"] + v["scale"]*v["B·A"]) * v["magnitude"] / v["norm"]
 		},
 	}
 	seen := map[string]bool{}

@@ -85,7 +85,7 @@ func (s *sum) delta(shape tensor.Shape, planes []tensor.Plane) *tensor.Computed 
 		if len(terms) == 0 {
 			return tensor.Scalar{}, err
 		}
-		return tensor.Scalar{Formula: "scale × change", Terms: terms}, err
+		return tensor.Scalar{Formula: "scale × B·A", Terms: terms}, err
 	}
 	return s.computed(tensor.Recipe{Shape: shape, Key: deltaRole + s.key(), Inputs: planes, Explain: explain}, s.paint)
 }
@@ -117,7 +117,7 @@ func (s *sum) explain(ctx context.Context, base tensor.Tensor, position int64) (
 	}
 	terms, err := s.terms(ctx, position)
 	if len(terms) > 0 {
-		scalar.Formula, scalar.Terms = scalar.Formula+" + scale × change", append(scalar.Terms, terms...)
+		scalar.Formula, scalar.Terms = scalar.Formula+" + scale × B·A", append(scalar.Terms, terms...)
 	}
 	return scalar, err
 }
@@ -139,7 +139,7 @@ func (s *sum) terms(ctx context.Context, position int64) ([]tensor.Term, error) 
 	}
 	var product [1]float32
 	err := s.addProduct(ctx, p, 1, cell, product[:])
-	return []tensor.Term{{Label: "change", Value: float64(product[0])}, {Label: "scale", Value: p.scale}}, err
+	return []tensor.Term{{Label: "B·A", Value: float64(product[0])}, {Label: "scale", Value: p.scale}}, err
 }
 
 func (s *sum) key() string {

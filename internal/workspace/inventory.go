@@ -83,7 +83,8 @@ func flatten(list facts, prefix string, object map[string]any) facts {
 func (m *Model) facts() facts {
 	var list facts
 	architecture := m.Graph.Architecture
-	list.add("Architecture", "%s (%s adapter)", architecture.Type, architecture.Family)
+	list.add("Architecture", "%s", architecture.Type)
+	list.add("Family", "%s", architecture.Family)
 	list.addCount("Layers", architecture.Layers)
 	list.addCount("Hidden size", architecture.Hidden)
 	list.addCount("Heads", architecture.Heads)

@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"cmp"
 	"context"
 	"strconv"
 	"strings"
@@ -55,7 +54,7 @@ func (m *Model) Scalar(ctx context.Context, node *model.Node, cell api.Cell) (ap
 		BitFields: []api.Fact{},
 		Formula:   value.Formula,
 		Terms:     termsOf(value),
-		Name:      storedNameOf(node, region.Start),
+		Name:      m.storedNameOf(node, region.Start),
 		Path:      node.Path + subscript(index),
 		Address:   node.Address + subscript(index),
 		Facts:     scalarFacts(node, cell, index, value),
@@ -78,12 +77,17 @@ func termsOf(value tensor.Scalar) []api.Term {
 }
 
 // storedNameOf is what indexes the value in a state dict. For a part, that is a place in the stored tensor.
-func storedNameOf(node *model.Node, position int64) string {
+func (m *Model) storedNameOf(node *model.Node, position int64) string {
 	whole := storedTensorOf(node)
 	if view, isView := node.Tensor.(*tensor.View); isView && whole != node {
 		position = view.BasePosition(position)
 	}
-	return cmp.Or(whole.Name, whole.Path) + subscript(whole.Tensor.Shape().Coordinates(position))
+	name := whole.Name
+	// A plane may share its stored name with the tensor that it makes, which is then the one that the name finds.
+	if named, _ := m.Graph.Find(name); named != whole {
+		name = whole.Path
+	}
+	return name + subscript(whole.Tensor.Shape().Coordinates(position))
 }
 
 func subscript(index []int64) string {

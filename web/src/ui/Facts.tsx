@@ -28,7 +28,7 @@ export function Facts({ facts, copyable = false }: { facts: readonly Fact[]; cop
           <dt>{label}</dt>
           <dd>
             <span class={copyable ? 'mono' : 'number'}>
-              {copyable || value.includes('/') ? <Breakable text={value} /> : value}
+              {copyable || /^\S*\/\S*$/.test(value) ? <Breakable text={value} /> : value}
             </span>
             {copyable && <CopyButton text={value} what={`the ${label.toLowerCase()}`} />}
           </dd>
