@@ -13,6 +13,8 @@ export class Workbench {
   /** Added to tmorph's environment. */
   readonly env: NodeJS.ProcessEnv = {};
   origin = '';
+  /** Those of every launch. */
+  readonly origins = new Set<string>();
   private server: ChildProcess | undefined;
 
   constructor(private readonly page: Page) {}
@@ -21,12 +23,13 @@ export class Workbench {
   async open(model?: string, place: Record<string, string> = {}): Promise<void> {
     const url = new URL(await this.start(model));
     this.origin = url.origin;
+    this.origins.add(url.origin);
     url.hash = [url.hash, new URLSearchParams(place).toString()].filter(Boolean).join('&');
     await this.page.goto(url.href);
   }
 
-  async stop(): Promise<void> {
-    if (this.server?.kill()) {
+  async stop(signal: NodeJS.Signals = 'SIGTERM'): Promise<void> {
+    if (this.server?.kill(signal)) {
       await once(this.server, 'exit');
     }
   }
@@ -68,7 +71,7 @@ export const test = base.extend<{ workbench: Workbench }>({
       }
     });
     page.on('request', (request) => {
-      if (new URL(request.url()).origin !== workbench.origin) {
+      if (!workbench.origins.has(new URL(request.url()).origin)) {
         faults.push(`a request left the server: ${request.url()}`);
       }
     });

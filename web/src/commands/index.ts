@@ -9,6 +9,7 @@ export interface Command {
   group: string;
   /** The default key, as keyName writes it. */
   key?: string;
+  otherKey?: string;
   /** Absent means always. */
   enabled?: () => boolean;
   run: () => void;
@@ -41,7 +42,7 @@ export function dispatchKey(event: KeyboardEvent): void {
   if (event.defaultPrevented || (inField && isTyping(name)) || covered) {
     return;
   }
-  const command = commands.all.value.findLast((each) => each.key === name && isEnabled(each));
+  const command = commands.all.value.findLast((each) => [each.key, each.otherKey].includes(name) && isEnabled(each));
   if (command) {
     event.preventDefault();
     command.run();

@@ -1,9 +1,11 @@
 import { Engine } from './engine';
 import { InspectionContext } from './inspection';
+import { OpenProject } from './project';
 import { Trail } from './trail';
 
-export type { Cursor, Selection, Values, ViewParam } from './inspection';
+export type { Cursor, Pinned, Selection, Values, ViewParam } from './inspection';
 
 export const engine = new Engine();
 export const trail = new Trail();
-export const inspection = new InspectionContext(engine, trail);
+export const project = new OpenProject();
+export const inspection = new InspectionContext(engine, trail, project);

@@ -1,9 +1,11 @@
 import { batch, computed, effect, signal, untracked } from '@preact/signals';
 import { api, problemOf } from '../api/client';
-import type { Cell, Detail, Model, Problem } from '../api/types';
+import type { Cell, Detail, Model, Pin, Problem, Spot } from '../api/types';
 import { Downloads } from './downloads';
 import type { Engine } from './engine';
 import { formatPlace, type Place, startPage } from './place';
+import type { OpenProject } from './project';
+import { isProjectFile, spotOf } from './spot';
 import type { Trail } from './trail';
 
 export type Selection =
@@ -29,6 +31,14 @@ export interface ViewParam {
   set(value: string | undefined): void;
 }
 
+/** A pin whose model is open and has its node. */
+export interface Pinned {
+  pin: Pin;
+  /** The id of the open model, and the node's address in it. */
+  model: string;
+  address: string;
+}
+
 /** A place as the engine resolved it. It changes in one step, so views never see a selection without its detail. */
 interface Shown {
   place: Place;
@@ -41,6 +51,8 @@ interface Move extends SelectOptions {
   arrived?: boolean;
   /** The model is opened again even if it is the one shown. */
   afresh?: boolean;
+  /** The place brings all of its settings along, as a bookmark does. */
+  whole?: boolean;
 }
 
 function holds(detail: Detail, cell: Cell): boolean {
@@ -70,6 +82,22 @@ export class InspectionContext {
 
   /** The TQL that narrows the Outliner and every view. It is absent while there is none. */
   readonly filter = this.viewParam('filter', 'model');
+
+  /** All that the URL holds. */
+  readonly place = computed(() => this.shown.value.place);
+
+  /** The nodes that stay in the Inspector beside the selection. The project keeps them. */
+  readonly pins = computed<Pinned[]>(() =>
+    (this.project.content.value.pins ?? []).flatMap((pin) => {
+      const model = this.project.linkOf(pin.on)?.open;
+      const address = this.project.state.value?.addresses[pin.id];
+      return model && address ? [{ pin, model, address }] : [];
+    }),
+  );
+  /** The pin of the selected node, if it has one. */
+  readonly selectedPin = computed(() =>
+    this.pins.value.find(({ model, address }) => model === this.model.value?.id && address === this.address.value),
+  );
 
   /** How far the model is indexed. */
   readonly status = computed(() => this.engine.status.value?.models.find(({ id }) => id === this.model.value?.id));
@@ -111,11 +139,14 @@ export class InspectionContext {
   constructor(
     private readonly engine: Engine,
     private readonly trail: Trail,
+    private readonly project: OpenProject,
   ) {}
 
   /** Shows the place in the URL, now and whenever the browser moves. */
   followUrl(): void {
-    this.trail.follow((place, passing) => this.move(place, { passing, arrived: true }));
+    this.trail.follow((place, passing) =>
+      isProjectFile(place.model) ? this.openProject(place.model, true) : this.move(place, { passing, arrived: true }),
+    );
     effect(() => {
       if (this.revision.value) {
         untracked(() => this.refresh());
@@ -123,9 +154,51 @@ export class InspectionContext {
     });
   }
 
-  /** Opens a model, or with an empty reference shows the start page. */
+  /** Opens a model or a project, or with an empty reference shows the start page. */
   open(ref: string): Promise<void> {
-    return this.move({ ...startPage, model: ref }, {});
+    return isProjectFile(ref) ? this.openProject(ref) : this.move({ ...startPage, model: ref }, {});
+  }
+
+  /** Picks up a project where it was left, and downloads nothing. An empty path is the untitled one. */
+  async openProject(path: string, arrived = false): Promise<void> {
+    const signal = this.beginMove();
+    this.opening.value = path || undefined;
+    try {
+      const { place, problem } = await this.project.open(path, signal);
+      signal.throwIfAborted();
+      await this.move(place, { arrived, passing: true, afresh: true, whole: true });
+      this.problem.value ??= problem;
+    } catch (error) {
+      if (!signal.aborted) {
+        this.fail(problemOf(error), { arrived });
+      }
+    }
+  }
+
+  /** Goes to a spot of the project. A whole one replaces the settings of the views, the filter included. */
+  async visit(spot: Spot, whole = false): Promise<void> {
+    const signal = this.beginMove();
+    try {
+      const found = await this.project.placeOf(spot, signal);
+      signal.throwIfAborted();
+      const now = this.place.peek();
+      await this.move(whole || found.model !== now.model ? found : { ...found, params: now.params }, { whole });
+    } catch (error) {
+      if (!signal.aborted) {
+        this.fail(problemOf(error), {});
+      }
+    }
+  }
+
+  /** Pins the selected node, or unpins it. */
+  async togglePin(): Promise<void> {
+    const { model, detail } = this.shown.peek();
+    const pinned = this.selectedPin.peek();
+    if (pinned) {
+      await this.project.edit({ pins: [pinned.pin] }, {});
+    } else if (model && detail) {
+      await this.project.edit({}, { pins: [{ id: '', on: spotOf(detail) }] }, model.id);
+    }
   }
 
   /** Reads the shown model's files again, and stays at the same place in it. */
@@ -220,13 +293,16 @@ export class InspectionContext {
     };
   }
 
-  private async move(place: Place, move: Move): Promise<void> {
+  private beginMove(): AbortSignal {
     this.moving.abort();
     this.moving = new AbortController();
-    const { signal } = this.moving;
     this.problem.value = undefined;
     this.opening.value = undefined;
+    return this.moving.signal;
+  }
 
+  private async move(place: Place, move: Move): Promise<void> {
+    const signal = this.beginMove();
     let { model, detail } = this.shown.peek();
     const revision = this.revision.peek();
     try {
@@ -284,11 +360,12 @@ export class InspectionContext {
     const cell = next.detail?.cell ?? next.place.cell;
     const detail = next.detail?.cell ? { ...next.detail, cell: undefined } : next.detail;
     const params = Object.entries(next.place.params);
+    const keepsParams = move.arrived || move.whole || sameNode;
     const place: Place = {
       model: model?.ref ?? '',
       node: address === model?.root.address ? '' : (address ?? ''),
       cell: cell && detail && holds(detail, cell) ? cell : undefined,
-      params: Object.fromEntries(params.filter(([key]) => move.arrived || sameNode || this.lastingParams.has(key))),
+      params: Object.fromEntries(params.filter(([key]) => keepsParams || this.lastingParams.has(key))),
     };
 
     const passing = move.passing ?? false;

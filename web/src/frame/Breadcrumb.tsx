@@ -1,12 +1,19 @@
 import type { JSX } from 'preact';
-import type { Detail } from '../api/types';
+import type { Detail, Node } from '../api/types';
 import { inspection } from '../context';
+import { expressionOf } from '../context/spot';
+import { Code } from '../query/Code';
 import { Icon } from '../ui/Icon';
 
 interface BreadcrumbProps {
   label: string;
   detail: Detail;
   index: number[] | undefined;
+}
+
+function Label({ node }: { node: Node }): JSX.Element {
+  const expression = expressionOf(node.address);
+  return expression === undefined ? <span>{node.label}</span> : <Code text={expression} />;
 }
 
 /** The chain from the model to a node, and on to a value if its index is given. Each link leads back. */
@@ -17,7 +24,7 @@ export function Breadcrumb({ label, detail, index }: BreadcrumbProps): JSX.Eleme
         <span key={node.address} aria-current={node === detail.node && !index}>
           {depth > 0 && <Icon name="next" />}
           <button type="button" class="link clipped" onClick={() => inspection.select(node.address)}>
-            {node.label}
+            <Label node={node} />
           </button>
         </span>
       ))}

@@ -9,8 +9,10 @@ import { outlinerPanel } from '../panels/outliner/Outliner';
 import { panels } from '../panels/registry';
 import { formatCount } from '../ui/format';
 import { ProblemState } from '../ui/states';
-import { Layout, stageId } from './layout';
+import { stageId } from './areas';
+import { Layout } from './layout';
 import { Stage } from './Stage';
+import { setLayout, workspace } from './workspaces';
 
 /** The layout on screen. There is none on the start page. */
 export const activeLayout = signal<Layout | undefined>(undefined);
@@ -56,7 +58,7 @@ function commandsOf(layout: Layout): Command[] {
       key: 'Shift+V',
       run: () => layout.toggleMaximised(),
     },
-    { id: 'layout.reset', title: 'Reset the layout', key: 'Shift+R', run: () => layout.reset() },
+    { id: 'layout.reset', title: 'Reset the layout', key: 'Shift+R', run: () => setLayout(workspace.value.id, []) },
   ].map((command) => ({ ...command, group: 'Window' }));
 }
 

@@ -10,7 +10,14 @@ function setOpen(open: boolean): void {
   isOpen.value = open;
 }
 
-commands.register({ id: 'keys', title: 'List the keys', group: 'Window', key: '?', run: () => setOpen(true) });
+commands.register({
+  id: 'keys',
+  title: 'List the keys',
+  group: 'Window',
+  key: 'F1',
+  otherKey: '?',
+  run: () => setOpen(true),
+});
 
 /** Every command that has a key, by group. */
 export function KeyList(): JSX.Element | null {
@@ -27,10 +34,12 @@ export function KeyList(): JSX.Element | null {
             <h2 class="heading">{name}</h2>
             {keyed
               .filter(({ group }) => group === name)
-              .map(({ id, title, key = '' }) => (
+              .map(({ id, title, key = '', otherKey }) => (
                 <p key={id}>
                   {title}
-                  <kbd>{keyLabel(key)}</kbd>
+                  <span>
+                    <kbd>{keyLabel(key)}</kbd> {otherKey && <kbd>{keyLabel(otherKey)}</kbd>}
+                  </span>
                 </p>
               ))}
           </section>

@@ -2,12 +2,13 @@ import type { JSX } from 'preact';
 import { commands, describeCommand, runCommand } from '../commands';
 import { CommandButton } from '../commands/CommandButton';
 import { inspection } from '../context';
-import { panels } from '../panels/registry';
+import { ProjectMenu } from '../project/ProjectMenu';
 import { Icon, IconButton } from '../ui/Icon';
 import { toggleTheme } from '../ui/theme';
 import { activeLayout } from './Dock';
 import { Jobs } from './Jobs';
 import { ModelMenu } from './ModelMenu';
+import { WorkspaceBar } from './WorkspaceBar';
 
 commands.register({
   id: 'theme',
@@ -17,21 +18,25 @@ commands.register({
   run: toggleTheme,
 });
 
+const sides = ['left', 'below', 'right'] as const;
+
 function PanelSwitches(): JSX.Element | undefined {
   const layout = activeLayout.value;
   return (
     layout && (
       <div class="bar-group">
-        {panels.all.value.map(({ id, title, side, key }) => (
-          <IconButton
-            key={id}
-            icon={side}
-            label={`Show or hide ${title}`}
-            tip={`Show or hide ${title} (${key})`}
-            pressed={layout.visible.value.has(id)}
-            onClick={() => layout.toggle(id)}
-          />
-        ))}
+        {sides
+          .flatMap((side) => layout.frontOf(side) ?? [])
+          .map(({ id, title, side, key }) => (
+            <IconButton
+              key={side}
+              icon={side}
+              label={`Show or hide ${title}`}
+              tip={`Show or hide ${title} (${key})`}
+              pressed={layout.visible.value.has(id)}
+              onClick={() => layout.toggle(id)}
+            />
+          ))}
       </div>
     )
   );
@@ -50,6 +55,7 @@ export function TopBar(): JSX.Element {
           <img src="assets/icon.svg" alt="Start page" width={16} height={16} />
         </button>
         <ModelMenu />
+        <WorkspaceBar />
       </div>
       <div class="bar-group">
         <CommandButton id="go.back" icon="back" />
@@ -64,6 +70,7 @@ export function TopBar(): JSX.Element {
       </div>
       <div class="bar-side end">
         <Jobs />
+        <ProjectMenu />
         <PanelSwitches />
         <div class="bar-group">
           <CommandButton id="theme" icon="theme" />

@@ -2,6 +2,8 @@ import './frame.css';
 import { useSignalEffect } from '@preact/signals';
 import type { JSX } from 'preact';
 import { engine, inspection } from '../context';
+import { ProjectNotices } from '../project/Notices';
+import { Prompt } from '../project/Prompt';
 import { StartPage } from '../start/StartPage';
 import { IconButton } from '../ui/Icon';
 import { Loading, ProblemNote, ProblemState } from '../ui/states';
@@ -47,6 +49,7 @@ function Notices(): JSX.Element {
           <IconButton icon="close" label="Dismiss" onClick={dismiss} />
         </div>
       )}
+      {!lost && <ProjectNotices />}
       <Opening />
     </div>
   );
@@ -82,6 +85,7 @@ export function Workbench(): JSX.Element {
       <StatusBar />
       <Palette />
       <KeyList />
+      <Prompt />
       <Tooltip />
     </div>
   );

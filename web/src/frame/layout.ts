@@ -1,20 +1,14 @@
-import { signal } from '@preact/signals';
+import { effect, signal, untracked } from '@preact/signals';
 import { createDockview, type DockviewApi, type IContentRenderer } from 'dockview';
 import { type ComponentChild, render } from 'preact';
+import type { Area } from '../api/types';
 import { type Panel, panels } from '../panels/registry';
-import { recall, remember } from '../ui/storage';
+import { columnsOf, fitted, gridOf, stageId } from './areas';
+import { layouts, setLayout, workspace } from './workspaces';
 
-/** The id of the middle of the frame, which holds the active view. */
-export const stageId = 'stage';
-
-const storageKey = 'layout';
-
-// A side's size is in pixels where the window has room for it, and otherwise a share of the window.
-const sides = {
-  left: { pixels: 290, share: 0.23 },
-  right: { pixels: 330, share: 0.27 },
-  below: { pixels: 104, share: 0.2 },
-};
+/** A low dock grows to this many pixels when one of these panels comes to its front, within a share of the window. */
+const roomFor: Record<string, number> = { console: 320, queries: 200 };
+const mostRoom = 0.45;
 
 const leastSize = { minimumWidth: 200, minimumHeight: 60 };
 
@@ -30,12 +24,14 @@ function renderer(className: string, content: ComponentChild): IContentRenderer 
   return { element, init: () => render(content, element), dispose: () => render(null, element) };
 }
 
-/** The arrangement of the panels. The browser remembers it. */
+/** The arrangement of the panels. It shows the layout of the workspace, and records what the user does to it. */
 export class Layout {
   /** The ids of the panels that are on screen. */
   readonly visible = signal<ReadonlySet<string>>(new Set());
   private readonly dock: DockviewApi;
-  private readonly saving: { dispose: () => void };
+  private readonly stops: (() => void)[];
+  /** The layout that is on screen, and its text as the dock gave it back, which rounding may have changed. */
+  private shown: { workspace: string; columns: Area[] | undefined; text: string } | undefined;
 
   constructor(element: HTMLElement, contents: Contents) {
     this.dock = createDockview(element, {
@@ -46,30 +42,35 @@ export class Layout {
       createTabComponent: ({ id }) => renderer('dock-tab', contents.tab(id)),
     });
     this.dock.layout(element.clientWidth, element.clientHeight);
-    if (!this.restore()) {
-      this.reset();
-    }
-    this.saving = this.dock.onDidLayoutChange(() => this.save());
-    this.save();
+    const changes = this.dock.onDidLayoutChange(() => this.save());
+    const following = effect(() => {
+      const { id } = workspace.value;
+      const columns = layouts.value[id];
+      if (id !== this.shown?.workspace || columns !== this.shown.columns) {
+        untracked(() => this.show(id, columns));
+      }
+    });
+    this.stops = [following, () => changes.dispose()];
   }
 
   dispose(): void {
-    this.saving.dispose();
+    for (const stop of this.stops) {
+      stop();
+    }
     this.dock.dispose();
   }
 
-  reset(): void {
-    this.dock.clear();
-    const group = this.dock.addGroup({ direction: 'right', hideHeader: true, locked: true });
-    this.dock.addPanel({ id: stageId, component: stageId, position: { referenceGroup: group }, ...leastSize });
-    for (const panel of panels.all.value) {
-      this.add(panel);
-    }
-    for (const { id, side } of panels.all.value) {
-      const dimension = side === 'below' ? 'height' : 'width';
-      const size = Math.min(sides[side].pixels, Math.round(sides[side].share * this.dock[dimension]));
-      this.dock.getPanel(id)?.group.api.setSize({ [dimension]: size });
-    }
+  /** The layout as it is on screen, or as it will be once the view is no longer maximised. */
+  columns(): Area[] {
+    return JSON.parse(this.shown?.text ?? '[]');
+  }
+
+  /** The panel in front of the group that holds a side's first panel. */
+  frontOf(side: Panel['side']): Panel | undefined {
+    const onScreen = this.visible.value;
+    const ofSide = panels.all.value.filter((panel) => panel.side === side);
+    const group = this.dock.getPanel(ofSide.findLast(({ id }) => onScreen.has(id))?.id ?? ofSide[0]?.id ?? '')?.group;
+    return panels.get(group?.activePanel?.id ?? '');
   }
 
   toggle(id: string): void {
@@ -121,37 +122,56 @@ export class Layout {
     }
   }
 
-  private add({ id, title, side }: Panel): void {
-    const neighbour = panels.all.value.find((other) => other.side === side && this.dock.getPanel(other.id));
-    const alone = side === 'below' ? { referencePanel: stageId, direction: side } : { direction: side };
-    const position = neighbour ? { referencePanel: neighbour.id } : alone;
-    this.dock.addPanel({ id, title, component: id, position, inactive: neighbour !== undefined, ...leastSize });
-  }
-
-  /** Reports whether the saved layout was sound, and had exactly today's panels. */
-  private restore(): boolean {
-    try {
-      const saved = JSON.parse(recall(storageKey) ?? '');
-      const ids = [stageId, ...panels.all.value.map(({ id }) => id)];
-      if (Object.keys(saved.panels).sort().join() !== ids.sort().join()) {
-        return false;
-      }
-      this.dock.fromJSON(saved);
-      return true;
-    } catch {
-      return false;
+  private show(id: string, columns: Area[] | undefined): void {
+    const extent = { width: this.dock.width, height: this.dock.height };
+    const all = [{ id: stageId, title: 'View' }, ...panels.all.value];
+    const states = all.map(({ id, title }) => [id, { id, title, contentComponent: id, ...leastSize }]);
+    this.shown = undefined;
+    if (this.dock.hasMaximizedGroup()) {
+      this.dock.exitMaximizedGroup();
     }
+    const own = fitted(workspace.value.columns(extent), panels.all.value) ?? [];
+    const grid = gridOf(fitted(columns ?? [], panels.all.value) ?? own, extent);
+    this.dock.fromJSON({ grid, panels: Object.fromEntries(states) }, { reuseExistingPanels: true });
+    this.noteVisible();
+    this.shown = { workspace: id, columns, text: this.text() };
   }
 
-  private save(): void {
+  private text(): string {
+    return JSON.stringify(columnsOf(this.dock.toJSON().grid));
+  }
+
+  private noteVisible(): void {
     const shown = this.dock.groups.filter(({ api }) => api.isVisible);
     this.visible.value = new Set(shown.flatMap(({ activePanel }) => activePanel?.id ?? []));
     // A hidden group only shrinks to nothing, and Tab would still stop in it.
     for (const group of this.dock.groups) {
       group.element.inert = !shown.includes(group);
     }
-    if (!this.dock.hasMaximizedGroup()) {
-      remember(storageKey, JSON.stringify(this.dock.toJSON()));
+  }
+
+  private makeRoom(id: string): void {
+    const group = this.dock.getPanel(id)?.group;
+    const height = Math.min(roomFor[id] ?? 0, Math.round(mostRoom * this.dock.height));
+    if (group && group.height < height) {
+      group.api.setSize({ height });
+    }
+  }
+
+  private save(): void {
+    const before = this.visible.peek();
+    this.noteVisible();
+    if (!this.shown || this.dock.hasMaximizedGroup()) {
+      return;
+    }
+    for (const id of [...this.visible.peek()].filter((each) => !before.has(each))) {
+      this.makeRoom(id);
+    }
+    const text = this.text();
+    if (text !== this.shown.text) {
+      const columns = JSON.parse(text);
+      this.shown = { ...this.shown, columns, text };
+      setLayout(this.shown.workspace, columns);
     }
   }
 }

@@ -5,6 +5,7 @@ import { useAnswer } from '../api/answer';
 import { api } from '../api/client';
 import type { FolderEntry, Start } from '../api/types';
 import { inspection } from '../context';
+import { isProjectFile } from '../context/spot';
 import { formatBytes, formatCount } from '../ui/format';
 import { Icon, IconButton } from '../ui/Icon';
 import { Empty, Loading, ProblemState } from '../ui/states';
@@ -19,10 +20,11 @@ function browse(path: string): void {
 
 function Entry({ entry }: { entry: FolderEntry }): JSX.Element {
   const { name, path, isFolder, isModel, bytes } = entry;
+  const fileIcon = isProjectFile(name) ? 'project' : 'tensor';
   return (
     <div class="browser-entry">
       <button type="button" class="item" data-item onClick={() => (isFolder ? browse(path) : inspection.open(path))}>
-        <Icon name={isFolder ? 'folder' : 'tensor'} />
+        <Icon name={isFolder ? 'folder' : fileIcon} />
         <span class="clipped spacer">{name}</span>
         {!isFolder && <span class="number faint">{formatBytes(bytes)}</span>}
       </button>
@@ -93,7 +95,7 @@ export function FileBrowser({ start }: { start: Start }): JSX.Element {
         {folder && folder.omitted > 0 && (
           <p class="item muted">{formatCount(folder.omitted)} more are not listed. Type a path to reach one.</p>
         )}
-        {folder?.entries.length === 0 && <Empty title="No folders or model files here" />}
+        {folder?.entries.length === 0 && <Empty title="No folders, models or projects here" />}
         {problem && <ProblemState problem={problem} onRetry={retry} />}
         {!folder && !problem && <Loading label="Listing the folder" />}
       </div>

@@ -5,6 +5,7 @@ import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
 import type { Choice, Start } from '../api/types';
 import { engine, inspection } from '../context';
 import { Opening } from '../frame/Opening';
+import { ProjectCard } from '../project/ProjectCard';
 import { ProblemNote } from '../ui/states';
 import { stepFocus } from '../ui/stepping';
 import { FileBrowser } from './FileBrowser';
@@ -34,7 +35,7 @@ function ReferenceField(): JSX.Element {
         class="field mono"
         aria-label="Model"
         aria-invalid={problem !== undefined}
-        placeholder="A path, org/model[@revision] or a huggingface.co URL"
+        placeholder="A path, org/model[@revision], a huggingface.co URL or a .tmproj file"
         spellcheck={false}
         autocomplete="off"
         value={text.value}
@@ -86,8 +87,13 @@ export function StartPage({ start }: { start: Start }): JSX.Element {
         <h1>Open a model</h1>
         <ReferenceField />
         <div class="start-choices">
+          <ProjectCard />
           <Choices title="Demos" choices={start.demos} />
-          <Choices title="Recent" choices={start.recents} none="The models that you open are listed here." />
+          <Choices
+            title="Recent"
+            choices={start.recents}
+            none="The models and projects that you open are listed here."
+          />
         </div>
         <div class="start-files">
           <h2 class="heading">Files</h2>

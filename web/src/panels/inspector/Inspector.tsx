@@ -4,28 +4,33 @@ import { useLayoutEffect, useRef } from 'preact/hooks';
 import { type Asked, useAnswer } from '../../api/answer';
 import { api } from '../../api/client';
 import type { Detail, Fact, Figures, Node } from '../../api/types';
+import { describeCommand, runCommand } from '../../commands';
+import { CommandButton } from '../../commands/CommandButton';
 import { inspection } from '../../context';
 import { useScalar } from '../../context/scalar';
+import { expressionOf } from '../../context/spot';
+import { Code } from '../../query/Code';
 import { Breakable, Facts, References } from '../../ui/Facts';
 import { formatBytes, formatCount, formatPlural } from '../../ui/format';
 import { describeContents, readableName } from '../../ui/health';
-import { Icon } from '../../ui/Icon';
+import { Icon, IconButton } from '../../ui/Icon';
 import { Section } from '../../ui/Section';
 import { Loading, ProblemState } from '../../ui/states';
 import type { Panel, Subject } from '../registry';
 import { FigureList } from './FigureList';
 import { MagnitudesSection, ValuesSection } from './Histograms';
+import { NotesSection } from './NotesSection';
+import { PinsSection } from './PinsSection';
 import { ScalarSection } from './ScalarSection';
 
 function Title({ node }: { node: Node }): JSX.Element {
+  const expression = expressionOf(node.address);
   return (
     <header class="inspector-title">
       <Icon name={node.kind} />
-      <h2>
-        <Breakable text={readableName(node)} />
-      </h2>
+      <h2>{expression === undefined ? <Breakable text={readableName(node)} /> : <Code text={expression} />}</h2>
       <p class="muted">
-        {node.role || node.kind}{' '}
+        {expression === undefined ? node.role || node.kind : 'computed as it is read'}{' '}
         {node.inferred && (
           <span
             class="mark warning"
@@ -38,6 +43,17 @@ function Title({ node }: { node: Node }): JSX.Element {
       <p class="muted number">
         {describeContents(node)} · {formatBytes(node.bytes)}
       </p>
+      <div class="inspector-actions">
+        <IconButton
+          icon="pin"
+          label="Pin"
+          tip={describeCommand('pin')}
+          pressed={inspection.selectedPin.value ? true : undefined}
+          onClick={() => runCommand('pin')}
+        />
+        <CommandButton id="note.add" icon="note" />
+        <CommandButton id="bookmark.add" icon="bookmark" />
+      </div>
     </header>
   );
 }
@@ -92,6 +108,18 @@ function factsOf({ node, tensor }: Detail): Fact[] {
   return facts.filter(({ value }) => value !== '');
 }
 
+function Names({ model, detail: { node } }: Subject): JSX.Element {
+  const expression = expressionOf(node.address);
+  if (expression !== undefined) {
+    return <Facts facts={[{ label: 'Expression', value: expression }]} copyable />;
+  }
+  return node.kind === 'model' ? (
+    <Facts facts={[{ label: 'Reference', value: model.ref }]} copyable />
+  ) : (
+    <References of={node} />
+  );
+}
+
 function Inspector({ model, detail }: Subject): JSX.Element {
   const { node, tensor } = detail;
   const values = inspection.values.value;
@@ -117,6 +145,8 @@ function Inspector({ model, detail }: Subject): JSX.Element {
     <div class="inspector" ref={scroller} tabIndex={-1} data-focus>
       <Title node={node} />
       {hasScalar && <ScalarSection asked={scalar} detail={detail} />}
+      <NotesSection model={model} detail={detail} />
+      <PinsSection selected={hasFigures ? figures.value : undefined} node={node} />
       {tensor && hasFigures && <ValuesSection model={model} detail={detail} marked={marked} />}
       {hasFigures ? (
         <FiguresSection asked={figures} node={node} />
@@ -133,11 +163,7 @@ function Inspector({ model, detail }: Subject): JSX.Element {
         <MagnitudesSection octaves={figures.value.octaves} isPartial={isPartial(figures.value)} marked={marked} />
       )}
       <Section title="Facts">
-        {node.kind === 'model' ? (
-          <Facts facts={[{ label: 'Reference', value: model.ref }]} copyable />
-        ) : (
-          <References of={node} />
-        )}
+        <Names model={model} detail={detail} />
         <Facts facts={factsOf(detail)} />
       </Section>
     </div>

@@ -1,0 +1,83 @@
+import { computed, effect, signal } from '@preact/signals';
+import type { Area } from '../api/types';
+import { Registry } from '../ui/registry';
+import { recall, remember } from '../ui/storage';
+import { type Extent, stageId } from './areas';
+
+/** A kind of work, with the layout that suits it. */
+export interface Workspace {
+  id: string;
+  title: string;
+  /** What it is for, in a few words. */
+  purpose: string;
+  /** The panel that takes the keyboard when the user comes to it. */
+  focus: string;
+  /** Its layout until the user changes it. A panel that is left out joins the others of its side. */
+  columns: (window: Extent) => Area[];
+}
+
+/** A middle column between the usual sides, whose widths are in pixels where the window has room for them. */
+function between(left: Omit<Area, 'size'>, middle: Area[], { width }: Extent): Area[] {
+  const [leftSize, rightSize] = [Math.min(290 / width, 0.23), Math.min(330 / width, 0.27)];
+  return [
+    { ...left, size: leftSize },
+    { size: 1 - leftSize - rightSize, parts: middle },
+    { size: rightSize, panels: ['inspector'] },
+  ];
+}
+
+function overDock(dock: Area): Area[] {
+  return [{ size: 1 - dock.size, panels: [stageId] }, dock];
+}
+
+const architecture: Workspace = {
+  id: 'architecture',
+  title: 'Architecture',
+  purpose: 'Browse the tree and look at tensors',
+  focus: 'outliner',
+  columns: (window) => {
+    const size = Math.min(104 / window.height, 0.2);
+    const dock = { size, panels: ['console', 'queries', 'problems'], front: 'problems' };
+    return between({ panels: ['outliner', 'project'] }, overDock(dock), window);
+  },
+};
+
+const query: Workspace = {
+  id: 'query',
+  title: 'Query',
+  purpose: 'Write TQL, with the saved queries at hand',
+  focus: 'console',
+  columns: (window) => {
+    const parts = [
+      { size: 0.5, panels: ['outliner', 'project'] },
+      { size: 0.5, panels: ['queries'] },
+    ];
+    return between({ parts }, overDock({ size: 0.5, panels: ['console', 'problems'] }), window);
+  },
+};
+
+export const workspaces = new Registry<Workspace>();
+workspaces.register(architecture, query);
+
+/** It may be one of a later release, which the first stands in for. */
+export const chosenWorkspace = signal(recall('workspace') ?? architecture.id);
+export const workspace = computed(() => workspaces.get(chosenWorkspace.value) ?? architecture);
+
+function recallLayouts(): Record<string, Area[]> {
+  try {
+    const entries = Object.entries<Area[]>(JSON.parse(recall('layouts') ?? '{}'));
+    return Object.fromEntries(entries.filter(([, columns]) => Array.isArray(columns)));
+  } catch {
+    return {};
+  }
+}
+
+/** How the user left each workspace, by its id. An empty layout is the workspace's own. */
+export const layouts = signal<Readonly<Record<string, Area[]>>>(recallLayouts());
+
+export function setLayout(id: string, columns: Area[]): void {
+  layouts.value = { ...layouts.peek(), [id]: columns };
+}
+
+effect(() => remember('workspace', chosenWorkspace.value));
+effect(() => remember('layouts', JSON.stringify(layouts.value)));

@@ -1,0 +1,27 @@
+import type { JSX } from 'preact';
+import { project } from '../../context';
+import { NoteEntry } from '../../project/Entry';
+import { Section } from '../../ui/Section';
+import type { Subject } from '../registry';
+
+/** The notes on the selected node and on its values, if there are any. */
+export function NotesSection({ model, detail }: Subject): JSX.Element | null {
+  const addresses = project.state.value?.addresses ?? {};
+  const notes = project.content.value.notes?.filter(
+    ({ id, on }) => addresses[id] === detail.node.address && project.linkOf(on)?.open === model.id,
+  );
+  if (!notes?.length) {
+    return null;
+  }
+  return (
+    <Section title="Notes">
+      <ul class="kept-list">
+        {notes.map((note) => (
+          <NoteEntry key={note.id} note={note}>
+            {note.on.index && <span class="mono faint">at [{note.on.index.join(', ')}]</span>}
+          </NoteEntry>
+        ))}
+      </ul>
+    </Section>
+  );
+}
