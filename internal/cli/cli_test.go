@@ -58,7 +58,7 @@ func TestScripts(t *testing.T) {
 	unreachable.Close()
 	testscript.Run(t, testscript.Params{
 		Dir:  "testdata",
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"refused": refused},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){"exits": exits, "refused": refused},
 		Setup: func(env *testscript.Env) error {
 			for name, content := range inputFiles() {
 				testkit.Write(t, filepath.Join(env.WorkDir, name), content)
@@ -76,6 +76,13 @@ func ownFolders(root string) []string {
 		"TMORPH_CONFIG=" + filepath.Join(root, "config"),
 		"HF_HOME=" + filepath.Join(root, "hf"),
 		"GORACE=atexit_sleep_ms=0",
+	}
+}
+
+// exits is "exits CODE ARGS…": tmorph ends with that code, which is not 0.
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	if err := ts.Exec("tmorph", args[1:]...); err == nil || err.Error() != "exit status "+args[0] {
+		ts.Fatalf("ended with %v", err)
 	}
 }
 

@@ -68,6 +68,7 @@ func (o *validateOptions) complete(command *cobra.Command) (err error) {
 			return wrongCall(command, "%q is the code of no check and no rule", code)
 		}
 	}
+	o.Rules = slices.DeleteFunc(o.Rules, func(rule validate.Rule) bool { return slices.Contains(o.Ignore, rule.Code) })
 	return nil
 }
 
@@ -96,13 +97,27 @@ func validateModel(
 	if m.Guessed {
 		s.console.note("tmorph: checking %s, one of %d checkpoints there; `tmorph info` lists them", m.Chosen, len(m.Choices))
 	}
-	if !options.HeadersOnly {
-		if err := s.index(ctx, m, m.Graph.Tensors()); err != nil {
-			return workspace.Origin{}, validate.Report{}, err
-		}
+	if err := prepareChecks(ctx, s, m, options); err != nil {
+		return workspace.Origin{}, validate.Report{}, err
 	}
 	report, err := m.Validate(ctx, options)
 	return m.Origin(), report, err
+}
+
+// prepareChecks indexes the model, having made sure that no mistake in a rule will waste that.
+func prepareChecks(ctx context.Context, s *session, m *workspace.Model, options validate.Options) error {
+	if err := validate.FitRules(options.Rules, m.Graph); err != nil {
+		return err
+	}
+	if !options.HeadersOnly {
+		return s.index(ctx, m, m.Graph.Tensors())
+	}
+	for _, rule := range options.Rules {
+		if rule.NeedsValues() {
+			s.console.note("tmorph: the rule %s needs values, and is skipped", rule.Code)
+		}
+	}
+	return nil
 }
 
 func printFindings(out *page, report validate.Report) {

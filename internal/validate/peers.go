@@ -89,10 +89,22 @@ func findOutOfLine(ctx context.Context, peers []*subject) (findings []Finding, e
 			if err != nil {
 				return nil, err
 			}
-			findings = append(findings, found)
+			findings = joinExperts(append(findings, found))
 		}
 	}
 	return findings, nil
+}
+
+// joinExperts lets one finding stand for a stack once the last ones are on all of its experts.
+func joinExperts(findings []Finding) []Finding {
+	stack := findings[len(findings)-1].Node
+	first := len(findings) - int(stack.Layout.Matrices)
+	if stack.Layout.Matrices == 1 || first < 0 || findings[first].Node != stack {
+		return findings
+	}
+	findings[first].Coordinates = nil
+	findings[first].Problem.Cause += ", and every other expert is out of line too"
+	return findings[:first+1]
 }
 
 // samplesOf also gives the median size in each layer. It leaves out what other checks report, and what is too

@@ -25,6 +25,8 @@ const (
 var (
 	// No line of TQL begins with one or two words and a colon.
 	ruleHeading = regexp.MustCompile(`^\s*(\pL+)(?:\s+([^\s:"'\[(#]+))?\s*:(.*)$`)
+	// A heading that has lost its colon would otherwise be blamed on the query above it.
+	bareHeading = regexp.MustCompile(`(?i)^\s*(error|warning|info)\s+[\pL\pN]`)
 	ruleCode    = regexp.MustCompile(`^[\pL\pN][\pL\pN_./-]*$`)
 	lineBreaks  = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ")
 )
@@ -52,16 +54,18 @@ func ParseRules(name string, data []byte) (rules []Rule, err error) {
 	lines := strings.Split(lineBreaks.Replace(string(text.ToUTF8(data))), "\n")
 	for i, line := range lines {
 		at := spot{file: name, line: i + 1}
-		switch trimmed := strings.TrimSpace(line); {
+		switch {
 		case ruleHeading.MatchString(line):
 			rule, err := parseHeading(at, line, rules)
 			if err != nil {
 				return nil, err
 			}
 			rules = append(rules, rule)
+		case bareHeading.MatchString(line):
+			return nil, fault.New(at.after(line), "a colon must follow the rule's code, which is one word").WithCure(ruleForm)
 		case len(rules) > 0:
-			rules[len(rules)-1].text += line + "\n"
-		case trimmed != "" && !strings.HasPrefix(trimmed, "#"):
+			rules[len(rules)-1].lines = append(rules[len(rules)-1].lines, line)
+		case !isBlank(line):
 			indent := line[:strings.IndexFunc(line, func(r rune) bool { return !unicode.IsSpace(r) })]
 			return nil, fault.New(at.after(indent), "this line belongs to no rule").WithCure(ruleForm)
 		}
@@ -76,6 +80,12 @@ func ParseRules(name string, data []byte) (rules []Rule, err error) {
 		}
 	}
 	return rules, nil
+}
+
+// isBlank is true of a comment too.
+func isBlank(line string) bool {
+	line = strings.TrimSpace(line)
+	return line == "" || line[0] == '#'
 }
 
 func parseHeading(at spot, line string, earlier []Rule) (Rule, error) {

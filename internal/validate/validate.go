@@ -11,6 +11,7 @@ import (
 	"tensormorph/internal/model"
 	"tensormorph/internal/schedule"
 	"tensormorph/internal/stats"
+	"tensormorph/internal/tql"
 )
 
 // Model is what the checks look at.
@@ -65,6 +66,17 @@ func (v *Validator) Run(ctx context.Context, options Options) (Report, error) {
 		}
 		findings, checked = append(findings, ofValues...), count
 	}
+	source := tql.Source{Graph: v.model.Graph, Profile: v.model.Profile}
+	for _, rule := range options.Rules {
+		if options.HeadersOnly && rule.NeedsValues() {
+			continue
+		}
+		found, err := rule.check(ctx, source)
+		if err != nil {
+			return Report{}, err
+		}
+		findings = append(findings, found...)
+	}
 	report := newReport(findings, options)
 	report.Checked, report.Tensors = checked, len(v.model.Graph.Tensors())
 	return report, nil
@@ -73,44 +85,48 @@ func (v *Validator) Run(ctx context.Context, options Options) (Report, error) {
 func (v *Validator) checkValues(ctx context.Context) (findings []Finding, checked int, err error) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	for _, node := range v.model.Graph.Tensors() {
-		subjects := v.subjects([]*model.Node{node})
-		if subjects == nil {
-			continue
-		}
-		found, err := kept(v.ofTensor, subjects, func(c *Check) ([]Finding, error) {
-			if c.ofTensor == nil {
-				return nil, nil
-			}
-			return c.ofTensor(ctx, subjects[0])
-		})
-		if err != nil {
-			return nil, 0, err
-		}
-		findings = append(findings, found...)
-		checked++
-	}
+	amongPeers := map[*model.Node][]Finding{}
 	for _, group := range v.peers() {
-		subjects := v.subjects(group)
-		if subjects == nil {
-			continue
-		}
-		found, err := kept(v.ofPeers, subjects, func(c *Check) ([]Finding, error) {
-			if c.ofPeers == nil {
-				return nil, nil
-			}
-			return c.ofPeers(ctx, subjects)
-		})
+		found, err := v.checkPeers(ctx, v.subjects(group...))
 		if err != nil {
 			return nil, 0, err
 		}
-		findings = append(findings, found...)
+		for _, finding := range found {
+			amongPeers[finding.Node] = append(amongPeers[finding.Node], finding)
+		}
+	}
+	for _, node := range v.model.Graph.Tensors() {
+		subjects := v.subjects(node)
+		found, err := v.checkTensor(ctx, subjects)
+		if err != nil {
+			return nil, 0, err
+		}
+		findings = append(append(findings, found...), amongPeers[node]...)
+		checked += len(subjects)
 	}
 	return findings, checked, nil
 }
 
+func (v *Validator) checkPeers(ctx context.Context, peers []*subject) ([]Finding, error) {
+	return kept(v.ofPeers, peers, func(c *Check) ([]Finding, error) {
+		if c.ofPeers == nil {
+			return nil, nil
+		}
+		return c.ofPeers(ctx, peers)
+	})
+}
+
+func (v *Validator) checkTensor(ctx context.Context, alone []*subject) ([]Finding, error) {
+	return kept(v.ofTensor, alone, func(c *Check) ([]Finding, error) {
+		if c.ofTensor == nil {
+			return nil, nil
+		}
+		return c.ofTensor(ctx, alone[0])
+	})
+}
+
 // subjects is nil until all the nodes are indexed, so that no finding rests on half its evidence and is taken back.
-func (v *Validator) subjects(nodes []*model.Node) []*subject {
+func (v *Validator) subjects(nodes ...*model.Node) []*subject {
 	subjects := make([]*subject, len(nodes))
 	for i, node := range nodes {
 		profile := v.model.Profile(node)
@@ -124,6 +140,9 @@ func (v *Validator) subjects(nodes []*model.Node) []*subject {
 
 // kept runs all the checks on some subjects, unless it has before.
 func kept(known map[*model.Node][]Finding, subjects []*subject, run func(*Check) ([]Finding, error)) ([]Finding, error) {
+	if len(subjects) == 0 {
+		return nil, nil
+	}
 	findings, done := known[subjects[0].Node]
 	if done {
 		return findings, nil

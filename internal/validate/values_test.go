@@ -88,6 +88,10 @@ func TestPlantedFaultsAreFoundOnceAndInPlace(t *testing.T) {
 			func(w weights) { scaleBy(w[inLayer(5, query)].at(), 0.1) },
 			"warning out-of-line " + inLayer(5, query) + ": its RMS",
 		},
+		"scaled stack": {
+			func(w weights) { scaleBy(w[stack].at(), 10) },
+			"warning out-of-line " + stack + ": expert 0's RMS",
+		},
 		"scaled expert": {
 			func(w weights) { scaleBy(w[stack].at(1), 10) },
 			"warning out-of-line " + stack + "[1]: expert 1's RMS",

@@ -136,12 +136,18 @@ func (d *deadLines) finding(s *subject, at []int64) Finding {
 		d.noun, english.PluralWord(int(d.count), "is", "are"), state, which)
 	found := s.finding(at, problem.WithCure("unless the model was pruned, compare it with an earlier checkpoint"))
 	switch {
-	case s.Block == model.BlockEmbedding || s.Block == model.BlockHead:
+	case isTable(s.Node):
 		found.Severity, found.Problem.Cure = Info, "padding is like this; if these are real tokens, they were never trained"
 	case slices.ContainsFunc(s.Children, isLoneScale):
 		found.Severity, found.Problem.Cure = Info, "one scale for a whole tensor rounds its small rows away; a scale for each row keeps them"
 	}
 	return found
+}
+
+// isTable reports whether a node has a row for each token or position.
+func isTable(node *model.Node) bool {
+	atEitherEnd := node.Block == model.BlockEmbedding || node.Block == model.BlockHead
+	return atEitherEnd && node.Layout.ColAxis == len(node.Tensor.Shape())-1
 }
 
 func isLoneScale(node *model.Node) bool {

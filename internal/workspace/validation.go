@@ -39,7 +39,7 @@ func RulesFile(chosen string) string {
 // Problems is Validate for the workbench. The rules are read anew each time, and bad ones stop no other check.
 func (m *Model) Problems(ctx context.Context, rulesFile string) (api.Validation, error) {
 	answer := api.Validation{Findings: []api.Finding{}, RulesFile: RulesFile(rulesFile)}
-	rules, err := rereadRules(answer.RulesFile)
+	rules, err := m.rereadRules(answer.RulesFile)
 	if err != nil {
 		answer.RulesProblem = new(ProblemOf(err))
 	}
@@ -62,14 +62,21 @@ func (m *Model) Problems(ctx context.Context, rulesFile string) (api.Validation,
 	return answer, nil
 }
 
-func rereadRules(path string) ([]validate.Rule, error) {
+func (m *Model) rereadRules(path string) ([]validate.Rule, error) {
 	if path == "" {
 		return nil, nil
 	}
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, fault.New(path, "not a plain file").WithCure("name the file that holds the rules")
 	}
-	return validate.ReadRules(path)
+	rules, err := validate.ReadRules(path)
+	if err == nil {
+		err = validate.FitRules(rules, m.Graph)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return rules, nil
 }
 
 // Validation is a report as it is offered to programs: a key, once out, stays.
