@@ -66,9 +66,8 @@ func (c *compiler) algebra(s *syntax) *selection {
 
 // computedNode stands for an expression in the views. It takes its axes from the first of like that has its shape.
 func computedNode(graph *model.Graph, s *syntax, values tensor.Tensor, like ...*model.Node) *model.Node {
-	label := s.String()
 	node := &model.Node{
-		Kind: model.KindPart, Label: label, Name: label, Number: model.Unnumbered, Parent: graph.Root,
+		Kind: model.KindPart, Label: s.String(), Number: model.Unnumbered, Parent: graph.Root,
 		Parameters: values.Shape().Count(), Bytes: values.Cost().Bytes,
 		Values: &model.Values{Tensor: values, Layout: tensor.LayoutOf(values.Shape())},
 	}

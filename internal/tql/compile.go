@@ -187,8 +187,11 @@ func (c *compiler) field(s *syntax, name string) *expression {
 		panic(c.noSuchField(s))
 	}
 	if c.scope.members != nil {
-		panic(mistake(s.span, "%s may differ within a group", field.Name).
-			cure("group by it too, or take an aggregate such as max(%s)", field.Name))
+		err := mistake(s.span, "%s may differ within a group", field.Name)
+		if field.Type == Number {
+			panic(err.cure("group by it too, or take an aggregate such as max(%s)", field.Name))
+		}
+		panic(err.cure("group by it too, or use top 1 by … to see the row with the largest figure"))
 	}
 	c.mentioned = append(c.mentioned, field)
 	return fieldExpression(field)

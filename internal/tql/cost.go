@@ -2,6 +2,7 @@ package tql
 
 import (
 	"context"
+	"math"
 	"slices"
 	"strings"
 
@@ -31,9 +32,9 @@ type Reader struct {
 
 // Cost is what a query must do.
 type Cost struct {
-	Download int64 // bytes
-	Scan     int64 // bytes that are on this machine and not indexed yet
-	Work     int64 // multiply-adds
+	Download int64   // bytes
+	Scan     int64   // bytes that are on this machine and not indexed yet
+	Work     float64 // multiply-adds
 }
 
 // ScansMuch reports whether the query indexes enough to keep the user waiting.
@@ -52,62 +53,66 @@ func (c Cost) String() string {
 		parts = append(parts, "a scan of "+humanize.IBytes(uint64(c.Scan)))
 	}
 	if c.ComputesMuch() {
-		parts = append(parts, humanize.Comma(c.Work/1e9)+" billion multiply-adds")
+		parts = append(parts, humanize.Commaf(math.Round(c.Work/1e9))+" billion multiply-adds")
 	}
 	return strings.Join(parts, " and ")
 }
 
-// allow asks once, for the nodes that are about to be read and for all that later steps could index of the rows.
-func (r *run) allow(read []*model.Node, rows []row) error {
+// allow asks once: for the nodes that are about to be read, and for all that later steps could read of the rows.
+func (r *run) allow(now []*model.Node, rows []row) error {
 	if r.allowed {
 		return nil
 	}
 	r.allowed = true
-	later := r.indexedPins()
-	if r.readsLater() {
-		for _, one := range rows {
-			for _, member := range append(one.members[:len(one.members):len(one.members)], one) {
-				later = append(later, member.node)
-			}
-		}
+	if r.searchesLater {
+		now = slices.Concat(now, nodesOf(rows))
 	}
 	var cost Cost
-	counted := map[*model.Node]bool{nil: true}
-	for i, node := range slices.Concat(read, later) {
+	counted := map[*model.Node]bool{}
+	for _, node := range slices.Concat(now, r.indexedLater(rows)) {
 		if counted[node] {
 			continue
 		}
 		counted[node] = true
-		isIndexed := r.source.Profile(node) != nil
-		if isIndexed && i >= len(read) && !r.searchesLater {
-			continue
-		}
 		price := node.Tensor.Cost()
 		cost.Download += price.Remote
-		cost.Work += lazy.Work(node.Tensor)
-		if !isIndexed && !r.plan.source.sliced {
+		cost.Work += float64(lazy.Work(node.Tensor))
+		if r.source.Profile(node) == nil && (r.plan.search != nil || !r.plan.source.sliced) {
 			cost.Scan += max(0, price.Bytes-price.Remote)
 		}
 	}
 	return r.reader.Allow(cost)
 }
 
-// indexedPins lists the tensors whose figures the query takes by name.
-func (r *run) indexedPins() []*model.Node {
+// indexedLater lists the nodes that the remaining stages and the columns could need indexed.
+func (r *run) indexedLater(rows []row) []*model.Node {
 	var nodes []*model.Node
 	for i, pin := range r.plan.Query.pinned {
 		if pin.measured {
 			nodes = append(nodes, r.pinned[i])
 		}
 	}
-	return nodes
+	scans := func(e *expression) bool { return e.scansRows }
+	if slices.ContainsFunc(r.plan.columns, func(one column) bool { return one.scansRows }) ||
+		slices.ContainsFunc(r.remaining, func(s stage) bool { return slices.ContainsFunc(s.terms, scans) }) {
+		if origin := r.plan.found.origin; origin != nil && r.plan.listsValues() {
+			rows = []row{{node: origin}}
+		}
+		nodes = append(nodes, nodesOf(rows)...)
+	}
+	return slices.DeleteFunc(nodes, func(node *model.Node) bool { return r.source.Profile(node) != nil })
 }
 
-func (r *run) readsLater() bool {
-	measures := func(e *expression) bool { return e.scansRows }
-	return r.searchesLater ||
-		slices.ContainsFunc(r.plan.columns, func(one column) bool { return measures(one.expression) }) ||
-		slices.ContainsFunc(r.remaining, func(s stage) bool { return slices.ContainsFunc(s.terms, measures) })
+// nodesOf takes the members of a group in its place.
+func nodesOf(rows []row) []*model.Node {
+	nodes := make([]*model.Node, 0, len(rows))
+	for _, one := range rows {
+		if one.members == nil && one.node != nil {
+			nodes = append(nodes, one.node)
+		}
+		nodes = append(nodes, nodesOf(one.members)...)
+	}
+	return nodes
 }
 
 // indexLacking indexes what the last pass over the rows found lacking.

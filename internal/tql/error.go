@@ -20,6 +20,8 @@ type Error struct {
 	Text        string // the whole query
 	Span        Span
 	Cause, Cure string
+	// EarlierLines is the number of lines before the query, in a file or a stream that holds several.
+	EarlierLines int
 }
 
 func mistake(at Span, format string, args ...any) *Error {
@@ -41,7 +43,7 @@ func mistakeOf(at Span, err error) *Error {
 func (e *Error) Place() (line, column int) {
 	before := e.Text[:e.Span.From]
 	lineStart := strings.LastIndexByte(before, '\n') + 1
-	return strings.Count(before, "\n") + 1, utf8.RuneCountInString(before[lineStart:]) + 1
+	return e.EarlierLines + strings.Count(before, "\n") + 1, utf8.RuneCountInString(before[lineStart:]) + 1
 }
 
 // Line cuts the line on which the mistake begins into what precedes it, the mistake, and the rest.

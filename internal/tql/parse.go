@@ -105,6 +105,8 @@ func (p *parser) unexpected(wanted string) *Error {
 		return err.cure("TQL's word is %s", foreignWords[lower])
 	case lower != next.text && slices.Contains(keywords, lower):
 		return err.cure("write %s, in lower case", lower)
+	case next.value.kind == numberKind && next.text[0] == '.':
+		return err.cure(`put a path in quotes, as in model["layer.12"]`)
 	case multiples[next.text] > 0 && p.at > 0 && p.tokens[p.at-1].value.kind == numberKind:
 		return err.cure("join a size to its number, as in 10%s", next.text)
 	}

@@ -36,11 +36,7 @@ type Matches struct {
 func (p *Plan) Filter(ctx context.Context) (Matches, error) {
 	r := p.newRun(ctx, nil)
 	rows, err := r.through(rowsOf(p.found.nodes), p.stages)
-	matches := Matches{Nodes: make([]*model.Node, len(rows)), Undecided: r.undecided}
-	for i, one := range rows {
-		matches.Nodes[i] = one.node
-	}
-	return matches, err
+	return Matches{Nodes: nodesOf(rows), Undecided: r.undecided}, err
 }
 
 // Run answers the query in full, and has the reader bring what that takes.

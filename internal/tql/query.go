@@ -103,6 +103,9 @@ func (b *builder) head(s *syntax) {
 		receiver, _, _ := methodOf(s)
 		b.source, b.scope = b.selection(receiver), hitScope()
 		b.Query.search = b.compiler.search(s)
+		if b.source.computed {
+			b.mentioned = nil // they were a slice's fields, and the rows have those of the whole
+		}
 	case isSelection(s):
 		if b.source = b.selection(s); b.source.sliced {
 			b.scope = hitScope()

@@ -117,9 +117,6 @@ func (v Value) isWhole() bool {
 
 func (v Value) isNaN() bool { return math.IsNaN(v.number) }
 
-// IsText reports whether the value is a text, which may look like anything.
-func (v Value) IsText() bool { return v.kind == textKind }
-
 func (v Value) negated() Value {
 	v.number, v.rest = 0-v.number, -v.rest
 	return v

@@ -72,22 +72,14 @@ func (r *run) listValues(tensors []row) ([]row, error) {
 // bring has the nodes indexed or fetched, once that is allowed.
 func (r *run) bring(nodes []*model.Node, step readStep) error {
 	r.searchesLater = false
-	var shown []row
-	if origin := r.plan.found.origin; origin != nil {
-		shown = []row{{node: origin}}
-	}
-	if err := r.allow(nodes, shown); err != nil {
+	if err := r.allow(nodes, nil); err != nil {
 		return err
 	}
 	return step(r.ctx, nodes)
 }
 
 func (r *run) searchValues(tensors []row) ([]row, error) {
-	nodes := make([]*model.Node, len(tensors))
-	for i, one := range tensors {
-		nodes[i] = one.node
-	}
-	nodes = slices.DeleteFunc(nodes, r.holdsNothing)
+	nodes := slices.DeleteFunc(nodesOf(tensors), r.holdsNothing)
 	if err := r.bring(nodes, r.reader.Index); err != nil {
 		return nil, err
 	}
@@ -132,6 +124,8 @@ func (r *run) holdsNothing(node *model.Node) bool {
 
 func (r *run) testOf(node *model.Node) valueTest {
 	r.row = row{node: node}
+	// What is lacking here cannot change the outcome, or narrow would have had it indexed.
+	defer func() { r.lacking = nil }()
 	return r.plan.search.test(&r.frame)
 }
 
