@@ -140,7 +140,7 @@ test('the layout lasts over a reload, and can be reset', async ({ workbench, fra
   await expect.poll(widthOf).toBe(usual);
   await expect(frame.problems).toBeInViewport();
 
-  await page.addInitScript(() => localStorage.setItem('tensormorph.layout', '{"panels": 3'));
+  await page.addInitScript(() => localStorage.setItem('tensormorph.layouts', '{"architecture": 3'));
   await page.reload();
   await expect.poll(widthOf).toBe(usual);
 });
