@@ -47,10 +47,11 @@ func findAllZero(ctx context.Context, s *subject) ([]Finding, error) {
 
 func whyZeroIsUsual(s *subject) string {
 	name := strings.ToLower(s.Name)
+	isGain := s.Block == model.BlockNorm && strings.HasSuffix(s.Address, "/weight")
 	switch {
 	case strings.Contains(name, "lora_b") || strings.Contains(name, "lora_up") || strings.Contains(name, "lora_embedding_a"):
 		return "a LoRA starts so; if this one was trained, its weights were not saved"
-	case s.Layout.Rows == 1 && !(s.Block == model.BlockNorm && strings.HasSuffix(s.Address, "/weight")):
+	case s.Layout.Rows == 1 && !isGain:
 		return "a bias or a single vector starts so, and needs no mending unless it was trained"
 	}
 	return ""

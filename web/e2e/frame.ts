@@ -45,6 +45,10 @@ export class FramePage {
     await expect(this.breadcrumb).toBeVisible();
   }
 
+  async showProblems(): Promise<void> {
+    await this.status.getByRole('button', { name: /problem/ }).click();
+  }
+
   async press(...keys: string[]): Promise<void> {
     for (const key of keys) {
       await this.page.keyboard.press(key);

@@ -25,7 +25,8 @@ test('a model shows its facts, its metadata and figures over all its tensors', a
   await expect(frame.view).toContainText('192 parameters · 6 tensors · 768 B');
   await frame.view.getByRole('button', { name: 'Metadata' }).click();
   await expect(frame.view.getByRole('region', { name: 'Metadata' })).toContainText('trainednever');
-  await expect(frame.problems).toContainText('every tensor is checked');
+  await frame.showProblems();
+  await expect(frame.problems).toContainText('every tensor are checked');
 });
 
 test('a value is shown exactly, and leads back to the model', async ({ workbench, frame, page, context }) => {
@@ -53,6 +54,7 @@ test('a cut-off file opens its whole tensors, and marks and lists the rest', asy
   truncateSync(file, statSync(file).size - 130);
   await workbench.open(file);
   await expect(frame.row('layer 2')).toContainText('2 unreadable');
+  await frame.showProblems();
   await expect(frame.problems).toContainText('cut off');
   await expect(frame.status).toContainText('Partial: 4 of 6 tensors');
   await expect(frame.inspector).toContainText('cover 4 of 6 tensors');
@@ -73,8 +75,9 @@ test('NaN and Inf are marked in the tree and listed as problems', async ({ workb
   await expect(frame.row('layer 1')).toContainText('1 with NaN/Inf');
   await expect(frame.row('layer 0')).not.toContainText('NaN');
   await expect(frame.status).toContainText('1 problem');
+  await frame.showProblems();
   await frame.problems.getByText('It holds 2 NaN and 1 Inf, the first at [0, 0].').click();
-  await frame.expectAt('layer 1', 'up');
+  await frame.expectAt('layer 1', 'up', '[0, 0]');
   await expect(frame.figure('nan_count')).toHaveText('2');
 });
 

@@ -33,7 +33,7 @@ function FindingRow({ finding, isSelected }: { finding: Finding; isSelected: boo
         {severity}
       </span>
       <span class="finding-code mono muted">{code}</span>
-      <span>
+      <span class="finding-text">
         {problem.subject && <span class="mono">{problem.subject} </span>}
         {formatSentence(problem.cause)} <span class="muted">{problem.cure && <Cure text={problem.cure} />}</span>
       </span>
@@ -44,7 +44,7 @@ function FindingRow({ finding, isSelected }: { finding: Finding; isSelected: boo
 /** Says how much has been checked, so that a short list promises no more than is known. */
 function describeChecks({ checked, tensors }: Validation): string {
   if (checked === tensors) {
-    return 'The headers are checked, and every tensor is checked.';
+    return 'The headers and every tensor are checked.';
   }
   return `The headers and ${formatCount(checked)} of ${formatPlural(tensors, 'tensor')} are checked.`;
 }

@@ -19,7 +19,7 @@ export function RulesField({ validation }: { validation: Validation }): JSX.Elem
         class="mono"
         aria-label="Rules file"
         data-tip={tip}
-        placeholder={(!rulesFile.value && validation.rulesFile) || 'Rules file'}
+        placeholder={(!rulesFile.value && validation.rulesFile.split(/[/\\]/).at(-1)) || 'Rules file'}
         spellcheck={false}
         value={draft}
         onInput={(event) => setDraft(event.currentTarget.value)}

@@ -43,7 +43,7 @@ export const hindrances = computed(() => [
 /** Errors and warnings. Infos are often intended, and ask for no attention. */
 export const problemCount = computed(() => {
   const { errors = 0, warnings = 0 } = validation.value ?? {};
-  return errors + warnings + hindrances.value.length;
+  return errors + warnings + hindrances.value.length + (validationProblem.value ? 1 : 0);
 });
 
 // The badge and the status bar need the findings while the panel is hidden too.
