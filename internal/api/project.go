@@ -109,8 +109,8 @@ type Project struct {
 	// Problems are those of the file and of its draft.
 	Problems []Problem   `json:"problems"`
 	Links    []ModelLink `json:"links"`
-	// Addresses gives the present address of the node of each bookmark, note and pin whose model is open, by its id.
-	// It is empty for a node that the model no longer has.
+	// Addresses gives the present address of the node of each bookmark, note and pin whose model is open, under
+	// notes/ID and the like. It is empty for a node that the model no longer has.
 	Addresses map[string]string `json:"addresses" tstype:"Record<string, string>"`
 }
 

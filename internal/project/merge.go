@@ -33,6 +33,20 @@ func listOf(items []*value) *value {
 	return &value{kind: array, items: items}
 }
 
+// withSection sets a field of a document. A new one takes its usual place, whatever the order of the user's work.
+func withSection(document *value, key string, to *value) *value {
+	if to == nil || document.get(key) != nil {
+		return document.with(key, to)
+	}
+	fields := fieldsOf(contentType)
+	rank := func(key string) int { return slices.IndexFunc(fields, func(f field) bool { return f.key == key }) }
+	place := slices.IndexFunc(document.members, func(m member) bool { return rank(m.key) > rank(key) })
+	if place < 0 {
+		place = len(document.members)
+	}
+	return &value{kind: object, members: slices.Insert(slices.Clone(document.members), place, member{key, to})}
+}
+
 // oneSided returns the side that differs from the base, unless both do and disagree.
 func oneSided(base, ours, theirs *value) (*value, bool) {
 	switch {
@@ -60,7 +74,7 @@ func merge(base, ours, theirs *value) *value {
 		default:
 			settled = overlay(their, our, f.of)
 		}
-		merged = merged.with(f.key, settled)
+		merged = withSection(merged, f.key, settled)
 	}
 	return restoreModels(merged, ours, theirs)
 }
@@ -115,7 +129,7 @@ func restoreModels(merged, ours, theirs *value) *value {
 	for _, model := range slices.Concat(ours.get("models").list(), theirs.get("models").list()) {
 		if id := idOf(model); used[id] && present[id] == nil {
 			present[id], models = model, append(models, model)
-			merged = merged.with("models", listOf(models))
+			merged = withSection(merged, "models", listOf(models))
 		}
 	}
 	return merged
@@ -127,9 +141,9 @@ func put(document, part, gone *value) *value {
 		old, fresh := document.get(f.key), part.get(f.key)
 		switch {
 		case f.of.Kind() == reflect.Slice && (fresh != nil || gone.get(f.key) != nil):
-			document = document.with(f.key, putItems(old, fresh, byID(gone.get(f.key)), f.of.Elem()))
+			document = withSection(document, f.key, putItems(old, fresh, byID(gone.get(f.key)), f.of.Elem()))
 		case fresh != nil:
-			document = document.with(f.key, overlay(old, fresh, f.of))
+			document = withSection(document, f.key, overlay(old, fresh, f.of))
 		}
 	}
 	return document

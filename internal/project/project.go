@@ -79,13 +79,19 @@ func (p *Project) load() {
 		if p.fileProblem != nil {
 			p.saved = p.draft.base
 		}
-		p.current = merge(p.draft.base, p.draft.work, p.saved)
+		// A draft of only a view and a layout gives way to a file that has changed, which may be another project by now.
+		if equal(p.draft.base, p.saved) || p.differ(p.draft.base, p.draft.work) {
+			p.current = merge(p.draft.base, p.draft.work, p.saved)
+		}
 	}
 }
 
-func (p *Project) unsaved() bool {
-	return differIn(p.saved, p.current, workKeys...) || (p.path != "" && differIn(p.saved, p.current, "models"))
+// differ disregards what changes by merely looking around. In an untitled project, that includes the models.
+func (p *Project) differ(a, b *value) bool {
+	return differIn(a, b, workKeys...) || (p.path != "" && differIn(a, b, "models"))
 }
+
+func (p *Project) unsaved() bool { return p.differ(p.saved, p.current) }
 
 func (p *Project) merged() bool {
 	return p.unsaved() && (p.draft.merged || !equal(p.draft.base, p.saved))
@@ -101,7 +107,7 @@ func (p *Project) State() api.Project {
 	if p.path != "" {
 		state.Title = strings.TrimSuffix(filepath.Base(p.path), filepath.Ext(p.path))
 	}
-	for _, err := range []error{p.whyUnsavable(), p.unkept, p.lostDraft} {
+	for _, err := range []error{cmp.Or(p.whyUnsavable(), p.whyGone()), p.unkept, p.lostDraft} {
 		if err != nil {
 			known := fault.From(err)
 			state.Problems = append(state.Problems, api.Problem{Subject: known.Subject, Cause: known.Cause, Cure: known.Cure})
@@ -182,20 +188,21 @@ func (p *Project) Close() error {
 	return nil
 }
 
-// Spots lists the places that a project's content points at, by the id of their item. The view's is under "".
+// Spots lists the places that a project's content points at, each with the key of its item: notes/ID and the like.
+// The view's key is empty.
 func Spots(content api.ProjectContent) map[*api.Spot]string {
 	spots := map[*api.Spot]string{}
 	if content.View != nil {
 		spots[content.View] = ""
 	}
 	for i, bookmark := range content.Bookmarks {
-		spots[&content.Bookmarks[i].View] = bookmark.ID
+		spots[&content.Bookmarks[i].View] = "bookmarks/" + bookmark.ID
 	}
 	for i, note := range content.Notes {
-		spots[&content.Notes[i].On] = note.ID
+		spots[&content.Notes[i].On] = "notes/" + note.ID
 	}
 	for i, pin := range content.Pins {
-		spots[&content.Pins[i].On] = pin.ID
+		spots[&content.Pins[i].On] = "pins/" + pin.ID
 	}
 	return spots
 }

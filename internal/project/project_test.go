@@ -174,6 +174,19 @@ func TestAnEditChangesOnlyItsLine(t *testing.T) {
 	}
 }
 
+func TestSectionsStandInOneOrder(t *testing.T) {
+	path := fileOf(t, sample(t))
+	p := open(t, path)
+	bookmarks := content{Bookmarks: p.State().Content.Bookmarks}
+	testkit.Check(t, p.Edit(bookmarks, content{}))
+	testkit.Check(t, p.Save())
+	testkit.Check(t, p.Edit(content{}, bookmarks))
+	testkit.Check(t, p.Save())
+	if read(t, path) != sample(t) {
+		t.Errorf("the file is\n%s", read(t, path))
+	}
+}
+
 func TestTwoProcessesLoseNothing(t *testing.T) {
 	path := fileOf(t, sample(t))
 	first, second := open(t, path), open(t, path)
@@ -247,8 +260,24 @@ func TestAFileThatTurnsBadCostsNoWork(t *testing.T) {
 		t.Error("the file's fault is not reported")
 	}
 	testkit.Check(t, os.Remove(path))
+	if problems := restarted.State().Problems; len(problems) != 1 || !strings.Contains(problems[0].Cause, "deleted") {
+		t.Errorf("of the deleted file, it says %v", problems)
+	}
 	testkit.Check(t, restarted.Save())
 	wantNotes(t, open(t, path), sampleNote, "unsaved")
+}
+
+func TestADraftedViewIsNoWorkAndGivesWayToAnotherProject(t *testing.T) {
+	path := fileOf(t, sample(t))
+	p := open(t, path)
+	testkit.Check(t, p.Edit(content{}, content{View: &api.Spot{Model: "tuned", Address: "/layer/1"}}))
+	if state := p.State(); state.Unsaved || state.Content.View.Address != "/layer/1" {
+		t.Errorf("after a move, the project is %+v", state)
+	}
+	testkit.Write(t, path, []byte(header+"}"))
+	if state := p.State(); !reflect.DeepEqual(state.Content, content{}) {
+		t.Errorf("the new project has inherited %+v", state.Content)
+	}
 }
 
 func TestBadDrafts(t *testing.T) {

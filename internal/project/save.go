@@ -35,6 +35,13 @@ func (p *Project) whyUnsavable() error {
 	return refusal.WithCure("the file is left as it is, and your work is kept: %s, or save under another name", refusal.Cure)
 }
 
+func (p *Project) whyGone() error {
+	if !errors.Is(p.fileProblem, fs.ErrNotExist) {
+		return nil
+	}
+	return fault.New(p.path, "the project's file has been moved or deleted").WithCure("save the project to write it again")
+}
+
 // Save writes the project to its file, together with whatever others have changed there.
 func (p *Project) Save() error {
 	if p.path == "" {

@@ -61,9 +61,9 @@ func (d *Desk) state() api.Project {
 		}
 		state.Links = append(state.Links, described)
 	}
-	for spot, id := range project.Spots(state.Content) {
-		if m := open[spot.Model]; m != nil && id != "" {
-			state.Addresses[id] = m.addressOf(*spot)
+	for spot, key := range project.Spots(state.Content) {
+		if m := open[spot.Model]; m != nil && key != "" {
+			state.Addresses[key] = m.addressOf(*spot)
 		}
 	}
 	return state
@@ -101,8 +101,10 @@ func (d *Desk) Open(ctx context.Context, path string) (api.Project, error) {
 		}
 		d.project, d.links = next, map[string]link{}
 	}
-	for _, entry := range d.project.State().Content.Models {
-		d.connect(ctx, entry)
+	if state := d.project.State(); path != "" || state.Unsaved {
+		for _, entry := range state.Content.Models {
+			d.connect(ctx, entry)
+		}
 	}
 	if path != "" {
 		// What is open is what a save records, so the models of other work must not linger.

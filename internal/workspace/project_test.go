@@ -70,7 +70,7 @@ func TestAMovedModelIsKeptAndRelinked(t *testing.T) {
 	}
 	relinked, err := desk.Relink(t.Context(), api.RelinkRequest{Model: lost.Model, Ref: lost.Match})
 	testkit.Check(t, err)
-	if state = relinked.Project; state.Content.Models[0].Sources[0].Path != "z-moved" || state.Addresses["note"] == "" {
+	if state = relinked.Project; state.Content.Models[0].Sources[0].Path != "z-moved" || state.Addresses["notes/note"] == "" {
 		t.Errorf("relinking gave %+v", state)
 	}
 }
@@ -106,7 +106,7 @@ func TestASpotResolvesByNameOrByAddress(t *testing.T) {
 	} {
 		on := api.Spot{Name: test.name, Address: test.address}
 		_, state := m.openProject(m.saveProject(filepath.Join(t.TempDir(), "p"), on, "demo:base").Path)
-		if got := state.Addresses["note"]; got != test.want {
+		if got := state.Addresses["notes/note"]; got != test.want {
 			t.Errorf("%+v is at %q", test, got)
 		}
 	}
@@ -161,7 +161,7 @@ func TestAHubModelIsSavedByCommitAndReopensWithoutARequest(t *testing.T) {
 		t.Errorf("the source is %+v", source)
 	}
 	m.hub.ClearLog()
-	if _, state := m.openProject(saved.Path); state.Addresses["note"] == "" || len(m.hub.Requests()) > 0 {
+	if _, state := m.openProject(saved.Path); state.Addresses["notes/note"] == "" || len(m.hub.Requests()) > 0 {
 		t.Errorf("opening gave %+v, after %v", state, m.hub.Requests())
 	}
 }

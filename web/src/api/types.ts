@@ -264,8 +264,8 @@ export interface Project {
   problems: Problem[];
   links: ModelLink[];
   /**
-   * Addresses gives the present address of the node of each bookmark, note and pin whose model is open, by its id.
-   * It is empty for a node that the model no longer has.
+   * Addresses gives the present address of the node of each bookmark, note and pin whose model is open, under
+   * notes/ID and the like. It is empty for a node that the model no longer has.
    */
   addresses: Record<string, string>;
 }

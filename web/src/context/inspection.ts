@@ -90,7 +90,7 @@ export class InspectionContext {
   readonly pins = computed<Pinned[]>(() =>
     (this.project.content.value.pins ?? []).flatMap((pin) => {
       const model = this.project.linkOf(pin.on)?.open;
-      const address = this.project.state.value?.addresses[pin.id];
+      const address = this.project.state.value?.addresses[`pins/${pin.id}`];
       return model && address ? [{ pin, model, address }] : [];
     }),
   );

@@ -1,4 +1,4 @@
-import { signal } from '@preact/signals';
+import { computed, effect, signal } from '@preact/signals';
 import type { ComponentChildren, JSX } from 'preact';
 import type { ModelLink, Problem } from '../api/types';
 import { project } from '../context';
@@ -9,6 +9,14 @@ import { removed, undoRemoval } from './items';
 
 /** The notices that the user has closed, by their text. */
 const dismissed = signal<readonly string[]>([]);
+
+// What is amiss is said afresh when a project is opened, and at each merge.
+const isMerged = computed(() => project.state.value?.merged);
+effect(() => {
+  if ([project.arrival.value, isMerged.value].some(Boolean)) {
+    dismissed.value = [];
+  }
+});
 
 const merged: Problem = {
   subject: '',

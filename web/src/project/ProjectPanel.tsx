@@ -12,7 +12,7 @@ import { remove, renameBookmark } from './items';
 import { LinkActions } from './Notices';
 
 /** Where an item points: the model if it is not the one shown, the node, and whether either is lost. */
-function Where({ id, spot }: { id: string; spot: Spot }): JSX.Element {
+function Where({ item, spot }: { item: string; spot: Spot }): JSX.Element {
   const link = project.linkOf(spot);
   const model = project.content.value.models?.find((each) => each.id === spot.model);
   const isElsewhere = !link?.open || link.open !== inspection.model.value?.id;
@@ -21,7 +21,7 @@ function Where({ id, spot }: { id: string; spot: Spot }): JSX.Element {
       {isElsewhere && model && <span class="mark clipped">{model.label}</span>}
       <span class="mono clipped">{describeSpot(spot)}</span>
       {(!link || link.state === 'missing') && <span class="mark warning">model missing</span>}
-      {project.state.value?.addresses[id] === '' && <span class="mark warning">not found</span>}
+      {project.state.value?.addresses[item] === '' && <span class="mark warning">not found</span>}
     </span>
   );
 }
@@ -51,7 +51,7 @@ export function ProjectLists(): JSX.Element {
               onDelete={() => remove({ bookmarks: [bookmark] }, 'the bookmark')}
             >
               <span class="clipped">{bookmark.title}</span>
-              <Where id={bookmark.id} spot={bookmark.view} />
+              <Where item={`bookmarks/${bookmark.id}`} spot={bookmark.view} />
             </Entry>
           ))}
         </List>
@@ -66,7 +66,7 @@ export function ProjectLists(): JSX.Element {
         >
           {notes.map((note) => (
             <NoteEntry key={note.id} note={note}>
-              <Where id={note.id} spot={note.on} />
+              <Where item={`notes/${note.id}`} spot={note.on} />
             </NoteEntry>
           ))}
         </List>
@@ -139,7 +139,7 @@ function ProjectPanel(): JSX.Element {
               onChoose={() => inspection.visit(pin.on)}
               onDelete={() => remove({ pins: [pin] }, 'the pin')}
             >
-              <Where id={pin.id} spot={pin.on} />
+              <Where item={`pins/${pin.id}`} spot={pin.on} />
             </Entry>
           ))}
         </List>

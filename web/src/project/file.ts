@@ -32,7 +32,7 @@ function suggestedPath(): string {
 export function saveAs(): void {
   prompt({
     title: 'Save the project as',
-    about: 'A file on the machine that runs tmorph. It points at the models, and holds none of their weights.',
+    about: 'A file on the machine that runs tmorph. It holds no weights.',
     label: 'Path',
     value: suggestedPath(),
     kind: 'path',

@@ -41,7 +41,8 @@ function Title({ node }: { node: Node }): JSX.Element {
         )}
       </p>
       <p class="muted number">
-        {describeContents(node)} · {formatBytes(node.bytes)}
+        {describeContents(node)} · {expression !== undefined && 'from '}
+        {formatBytes(node.bytes)}
       </p>
       <div class="inspector-actions">
         <IconButton

@@ -8,7 +8,7 @@ import type { Subject } from '../registry';
 export function NotesSection({ model, detail }: Subject): JSX.Element | null {
   const addresses = project.state.value?.addresses ?? {};
   const notes = project.content.value.notes?.filter(
-    ({ id, on }) => addresses[id] === detail.node.address && project.linkOf(on)?.open === model.id,
+    ({ id, on }) => addresses[`notes/${id}`] === detail.node.address && project.linkOf(on)?.open === model.id,
   );
   if (!notes?.length) {
     return null;

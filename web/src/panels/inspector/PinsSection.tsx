@@ -3,10 +3,11 @@ import type { JSX } from 'preact';
 import { useLayoutEffect } from 'preact/hooks';
 import { useAnswer } from '../../api/answer';
 import { api, problemOf } from '../../api/client';
-import type { Figures, Node, Problem } from '../../api/types';
+import type { Figure, Figures, Node, Problem } from '../../api/types';
 import { engine, inspection, type Pinned, project } from '../../context';
 import { describeSpot, expressionOf } from '../../context/spot';
 import { attempt } from '../../project/items';
+import { formatCompact, formatValue } from '../../ui/format';
 import { IconButton } from '../../ui/Icon';
 import { Section } from '../../ui/Section';
 import { metricTip } from '../../ui/Tooltip';
@@ -72,6 +73,14 @@ interface Column {
   figures: Figures | undefined;
 }
 
+/** Fewer digits, so that three columns fit the Inspector. A figure with a unit or a bound stays as it is. */
+function shortened({ value, text }: Figure): string {
+  if (value === null || !/^-?[\d,.]+(e[-+]\d+)?$/.test(text)) {
+    return text;
+  }
+  return value >= 1000 ? formatCompact(value) : formatValue(value);
+}
+
 function SideBySide({ columns }: { columns: readonly Column[] }): JSX.Element {
   const metrics = engine.metrics.value;
   const rows = [...metrics.values()]
@@ -99,7 +108,7 @@ function SideBySide({ columns }: { columns: readonly Column[] }): JSX.Element {
               <th scope="row">{metric.label}</th>
               {cells.map((figure, place) => (
                 <td key={place} class={figure && isAlarming(figure) ? 'warning' : undefined}>
-                  {figure?.text}
+                  {figure && (columns.length > 2 ? shortened(figure) : figure.text)}
                 </td>
               ))}
             </tr>
@@ -143,7 +152,7 @@ export function PinsSection({ selected, node }: { selected: Figures | undefined;
         <p class="faint">Select another node to see the two side by side.</p>
       ) : (
         <SideBySide
-          columns={selectedPin ? columns : [{ heading: 'selection', isSelected: true, figures: selected }, ...columns]}
+          columns={selectedPin ? columns : [{ heading: 'this', isSelected: true, figures: selected }, ...columns]}
         />
       )}
     </Section>
