@@ -11,14 +11,14 @@ test('a condition lists tensors, whose rows select and sort', async ({ workbench
   await expect(queries.entry.locator('math mn')).toHaveText('10');
 
   await frame.press('ArrowDown', 'ArrowDown');
-  await frame.expectAt('layer 11', 'attn', 'q_proj');
+  await frame.expectAt('layer 11', 'attn', 'q_proj.weight');
   await frame.press('Escape');
   await expect(queries.prompt).toBeFocused();
 
   await queries.entry.getByRole('columnheader', { name: 'absmax' }).getByRole('button').click();
   await expect(queries.names).toHaveText([12, 11, 10].map(queryProjection));
   await queries.names.last().click();
-  await frame.expectAt('layer 10', 'attn', 'q_proj');
+  await frame.expectAt('layer 10', 'attn', 'q_proj.weight');
   await expect(queries.entry.getByRole('row').last()).toHaveAttribute('aria-current', 'true');
 
   await queries.entry.getByRole('button', { name: 'Filter' }).click();
@@ -28,11 +28,11 @@ test('a condition lists tensors, whose rows select and sort', async ({ workbench
 test('a tensor, a value and an expression each open in the view', async ({ workbench, frame, queries, page }) => {
   await workbench.open(writeLlama(workbench.folder));
   await queries.run('model["layer.12"].tensor("*.q_proj.weight")');
-  await frame.expectAt('layer 12', 'attn', 'q_proj');
+  await frame.expectAt('layer 12', 'attn', 'q_proj.weight');
 
   await queries.run(`model["${queryProjection(7)}"].largest(1)`);
   await queries.entry.getByRole('cell', { name: '8', exact: true }).click();
-  await frame.expectAt('layer 7', 'attn', 'q_proj', '[1, 2]');
+  await frame.expectAt('layer 7', 'attn', 'q_proj.weight', '[1, 2]');
 
   await queries.run('model["layer.12.attn.q_proj"] - model["layer.2.attn.q_proj"]');
   await expect(frame.figure('max')).toHaveText('10');

@@ -1,3 +1,7 @@
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import type { AddressInfo } from 'node:net';
+import { json } from 'node:stream/consumers';
 import { expect, largeInAttention, queryProjection, test, writeLlama } from './query-page';
 
 test('abbreviations reach a node and a command', async ({ workbench, frame, queries, page }) => {
@@ -5,7 +9,7 @@ test('abbreviations reach a node and a command', async ({ workbench, frame, quer
   await queries.type('12 qproj');
   await expect(queries.palette).toContainText('filter by TQL');
   await frame.press('Enter');
-  await frame.expectAt('layer 12', 'attn', 'q_proj');
+  await frame.expectAt('layer 12', 'attn', 'q_proj.weight');
   await frame.search('>swdrklght');
   await expect(page.locator('html')).toHaveAttribute('data-theme', 'light');
 });
@@ -15,7 +19,7 @@ test('the filter follows the typing, and outlives a reload', async ({ workbench,
   await queries.type(`:${largeInAttention}`);
   await expect(queries.palette).toContainText('3 of 79 tensors');
   await expect(frame.listed).toHaveText([10, 11, 12].map((n) => `layer.${n}.attn.q_proj.weight`));
-  await expect(frame.row('q_proj')).toHaveCount(3);
+  await expect(frame.row('q_proj.weight')).toHaveCount(3);
   await expect(frame.row('layer 9')).toBeHidden();
 
   await page.keyboard.type(' and (');
@@ -30,7 +34,7 @@ test('the filter follows the typing, and outlives a reload', async ({ workbench,
   await queries.chip.getByRole('button', { name: 'Clear the filter' }).click();
   await expect(frame.listed).toHaveCount(79);
   await expect(frame.row('layer 9')).toBeVisible();
-  await expect(frame.row('q_proj')).toHaveCount(0);
+  await expect(frame.row('q_proj.weight')).toHaveCount(0);
 });
 
 test('Escape restores the filter that was there', async ({ workbench, frame, queries, page }) => {
@@ -66,10 +70,10 @@ test('a selection outside the filter stays, and keys lead to the matches', async
   await expect(frame.heatmap).toBeVisible();
   await expect(frame.view).toContainText('This tensor lies outside the filter');
   await frame.press('F3');
-  await frame.expectAt('layer 10', 'attn', 'q_proj');
+  await frame.expectAt('layer 10', 'attn', 'q_proj.weight');
   await expect(frame.view).not.toContainText('outside the filter');
   await frame.press('Shift+F3');
-  await frame.expectAt('layer 12', 'attn', 'q_proj');
+  await frame.expectAt('layer 12', 'attn', 'q_proj.weight');
 });
 
 test('a question becomes TQL, which is edited before it runs', async ({ workbench, frame, queries, page }) => {
@@ -85,7 +89,40 @@ test('a question becomes TQL, which is edited before it runs', async ({ workbenc
   await expect(queries.names).toHaveText(['model.embed_tokens.weight']);
 
   await queries.type('?bake me a cake');
-  await expect(queries.palette).toContainText('not understood');
+  await expect(queries.palette).toContainText('Not understood');
   await expect(query).toBeHidden();
   await expect(queries.palette.getByRole('button', { name: /^Ask/ })).toBeHidden();
+});
+
+test('a configured endpoint is named, and is asked only on request', async ({ workbench, frame, queries, page }) => {
+  const questions: unknown[] = [];
+  const endpoint = createServer(async (request, response) => {
+    const { messages } = (await json(request)) as { messages: { content: string }[] };
+    questions.push(messages.at(-1)?.content);
+    response.end(JSON.stringify({ choices: [{ message: { content: 'layer.index == 3' } }] }));
+  });
+  await once(endpoint.listen(0, '127.0.0.1'), 'listening');
+  const host = `127.0.0.1:${(endpoint.address() as AddressInfo).port}`;
+  workbench.env.TMORPH_LLM_URL = `http://${host}/v1`;
+  try {
+    await workbench.open(writeLlama(workbench.folder));
+    await queries.type('?bake a cake');
+    await frame.press('Enter');
+    await expect(queries.palette.getByRole('status')).toContainText('“cake”');
+    await expect(queries.palette.getByRole('button', { name: `Ask ${host}` })).toBeVisible();
+    expect(questions).toEqual([]);
+
+    await frame.press('Control+Enter');
+    await expect(queries.palette.getByRole('textbox', { name: 'Query' })).toHaveValue('layer.index == 3');
+    await queries.palette.getByRole('textbox', { name: 'Question' }).press('End');
+    await page.keyboard.type('s');
+    await frame.press('Backspace');
+    await queries.palette.getByRole('button', { name: `Ask ${host}` }).click();
+    await queries.palette.getByRole('button', { name: 'Use as the filter' }).click();
+    await expect(queries.chip).toContainText('6 of 79 tensors');
+    expect(questions).toEqual(['bake a cake', 'bake a cake']);
+  } finally {
+    endpoint.closeAllConnections();
+    endpoint.close();
+  }
 });

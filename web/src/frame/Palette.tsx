@@ -62,7 +62,9 @@ function close(): void {
 function onKeyDown(event: KeyboardEvent): void {
   const key = keyName(event);
   if (key === 'Escape') {
+    event.preventDefault();
     restoreFilter();
+    close();
   } else if (key === 'Ctrl+P' || (key === 'Backspace' && !event.repeat && opened.value?.text === '')) {
     event.preventDefault();
     enter('');

@@ -28,7 +28,7 @@ function Verdict({ state }: { state: FilterState }): JSX.Element {
   }
   return (
     <>
-      <span class="number">{describeMatches(state)}</span>
+      <span class="filter-count number">{describeMatches(state)}</span>
       <Undecided state={state} />
     </>
   );
@@ -47,7 +47,7 @@ export function FilterChip(): JSX.Element | null {
         onClick={() => runCommand('filter.edit')}
       >
         <strong>Filter</strong>
-        <span class="clipped">
+        <span class="clipped spacer">
           <Code text={text} fault={state?.problem?.span} />
         </span>
         {state && <Verdict state={state} />}

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { useLayoutEffect, useState } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { useAnswer } from '../api/answer';
 import { QueryApi } from '../api/query';
 import { inspection } from '../context';
@@ -16,20 +16,27 @@ import { Hint, type ModeProps, useSelectedField } from './mode';
 export function FilterMode({ id, text, onInput, leave, close }: ModeProps): JSX.Element {
   const field = useSelectedField<HTMLTextAreaElement>(text === inspection.filter.value);
   const isEmpty = text.trim() === '';
-  const { value, problem } = useAnswer(
-    [id, text],
-    isEmpty ? undefined : async (signal) => ({ text, ...(await new QueryApi(id).filter(text, '', signal)) }),
-    inspection.revision.value,
-  );
+  // A new text only refreshes the question. To drop it at each key would starve the filter on a slow line.
+  const latest = useRef(text);
+  latest.current = text;
+  const judge = async (signal: AbortSignal) => {
+    const judged = latest.current;
+    return { text: judged, ...(await new QueryApi(id).filter(judged, '', signal)) };
+  };
+  const { value, problem } = useAnswer([id], isEmpty ? undefined : judge, `${inspection.revision.value} ${text}`);
   const verdict = value?.text === text ? value : undefined;
   const isGood = isEmpty || (verdict !== undefined && !verdict.problem);
+
+  const good = value?.problem ? undefined : value?.text.trim();
+  useLayoutEffect(() => {
+    if (isEmpty || good) {
+      inspection.filter.set(isEmpty ? undefined : good);
+    }
+  }, [isEmpty, good]);
 
   // Enter that comes before the verdict waits for it, and does not close on a mistake that nobody has seen.
   const [entered, setEntered] = useState(false);
   useLayoutEffect(() => {
-    if (isGood) {
-      inspection.filter.set(text.trim() || undefined);
-    }
     if (entered && (isGood || verdict || problem)) {
       isGood ? close() : setEntered(false);
     }
@@ -74,7 +81,7 @@ export function FilterMode({ id, text, onInput, leave, close }: ModeProps): JSX.
             </>
           ) : (
             <p class="number">
-              Passes {describeMatches(value)} <Undecided state={value} />
+              Matches {describeMatches(value)} <Undecided state={value} />
             </p>
           )}
         </div>

@@ -54,13 +54,10 @@ function Proposal({ query, field, close }: ProposalProps): JSX.Element {
   );
 }
 
-function Remark({ translation: { query, remark, endpoint } }: { translation: Translation }): JSX.Element {
+function Remark({ translation: { query, remark } }: { translation: Translation }): JSX.Element {
   return (
-    <p class="palette-note muted" role="status">
-      <span>
-        {!query && <span class="mark warning">not understood</span>}{' '}
-        {endpoint && <span class="mark">from {endpoint}</span>} {remark && <Cure text={remark} />}
-      </span>
+    <p class={query ? 'palette-note muted' : 'palette-note warning'} role="status">
+      <Cure text={remark} />
     </p>
   );
 }
@@ -71,7 +68,7 @@ function Offer({ host, onAccept }: { host: string; onAccept: () => void }): JSX.
       <button type="button" class="button" onClick={onAccept}>
         Ask {host} <kbd>Ctrl+Enter</kbd>
       </button>
-      <span class="faint">Sends the question and the list of TQL’s fields, and nothing of the model.</span>
+      <span class="faint">Sends your question and a guide to TQL and its fields, but nothing of the model.</span>
     </p>
   );
 }
@@ -139,7 +136,7 @@ export function QuestionMode({ id, text, onInput, close }: ModeProps): JSX.Eleme
           <span class="spinner" /> Waiting for the endpoint
         </p>
       )}
-      {value && !isEmpty && <Remark translation={value} />}
+      {value?.remark && !isEmpty && <Remark translation={value} />}
       {value?.query && !isEmpty && <Proposal key={value.query} query={value.query} field={proposal} close={close} />}
       {value?.offered && !isSent && <Offer host={value.offered} onAccept={send} />}
       <footer>

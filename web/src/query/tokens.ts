@@ -5,7 +5,7 @@ const patterns = {
   comment: /#[^\n]*/,
   string: /"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?/,
   number: /\d[\d_]*(?:\.\d+)?(?:e[-+]?\d+)?[A-Za-z]*/,
-  keyword: /(?<!\w\.)(?:and|or|not|in|is|like|where|sort|top|select|group|by|as|asc|desc|true|false|null)\b/,
+  keyword: /(?<![\w\])]\.)(?:and|or|not|in|is|like|where|sort|top|select|group|by|as|asc|desc|true|false|null)\b/,
   call: /[A-Za-z_]\w*(?=\()/,
   name: /[A-Za-z_]\w*/,
   operator: /\.\.|[-+*/%@<>=!|]+/,

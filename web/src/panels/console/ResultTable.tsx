@@ -11,6 +11,9 @@ import type { Entry, Page } from './entry';
 export function ResultTable({ entry, page }: { entry: Entry; page: Page }): JSX.Element {
   const { columns, rows, request } = page;
   const metrics = engine.metrics.value;
+  // The values of one tensor would all repeat its name.
+  const hidden = page.tensor && page.total > 1 ? columns.findIndex(({ id }) => id === 'name') : -1;
+  const shown = [...columns.entries()].filter(([place]) => place !== hidden);
 
   // A row is marked until the user selects something else.
   const [picked, setPicked] = useState<{ reference: string; moved: AbortSignal }>();
@@ -41,7 +44,7 @@ export function ResultTable({ entry, page }: { entry: Entry; page: Page }): JSX.
     <table class="tensors result number" aria-label="Result" onKeyDown={onKeyDown}>
       <thead>
         <tr>
-          {columns.map((column, place) => {
+          {shown.map(([place, column]) => {
             const metric = metrics.get(column.metric);
             return (
               <SortHeading
@@ -65,9 +68,9 @@ export function ResultTable({ entry, page }: { entry: Entry; page: Page }): JSX.
             aria-current={row.reference === selected}
             onClick={() => select(row, false)}
           >
-            {row.cells.map((cell, place) => (
-              <td key={place} class={columns[place]?.numeric ? 'figure' : 'name'}>
-                {cell}
+            {shown.map(([place, { numeric }]) => (
+              <td key={place} class={numeric ? 'figure' : 'name'}>
+                {row.cells[place]}
               </td>
             ))}
           </tr>

@@ -10,6 +10,7 @@ test.each([
   ['-1', false, "'-1"],
   ['a;=1', false, '"a;=1"'],
   ['-1.5e-7', true, '-1.5e-7'],
+  ['-Inf', true, "'-Inf"],
   ['-1+A1', true, "'-1+A1"],
 ])('the cell %j, numeric %s, is written %j', (cell, numeric, written) => {
   expect(toCsv([{ id: 'x', numeric, metric: '' }], [{ reference: '', cells: [cell] }])).toBe(`x\n${written}\n`);

@@ -1,10 +1,10 @@
 import type { QueryColumn, QueryRow } from '../../api/types';
 
-const negativeNumber = /^-(\d[\d.,]*(e[-+]?\d+)?%?|Inf)$/i;
+const negativeNumber = /^-\d[\d.,]*(e[-+]?\d+)?%?$/i;
 
 /** A spreadsheet takes what begins with =, +, - or @ for a formula, unless an apostrophe comes first. */
 function field(text: string, numeric: boolean): string {
-  const isFormula = /^\s*[=+\-@]|^[\t\r]/.test(text) && !(numeric && negativeNumber.test(text));
+  const isFormula = /^\s*[=+\-@＝＋－＠]|^[\t\r]/.test(text) && !(numeric && negativeNumber.test(text));
   const inert = isFormula ? `'${text}` : text;
   return /[",;\t\r\n]/.test(inert) ? `"${inert.replaceAll('"', '""')}"` : inert;
 }

@@ -108,7 +108,7 @@ function Overview({ model, detail: { node } }: Subject): JSX.Element {
           {node.kind === 'model' && <Inventory model={model} />}
         </div>
         {value && value.total > 0 && <TensorTable rows={value.rows} group={value.group} />}
-        {value?.total === 0 && !isFiltered && <Empty title="There are no tensors here" />}
+        {value?.total === 0 && <Empty title={isFiltered ? 'No matches to list' : 'There are no tensors here'} />}
         {problem && <ProblemState problem={problem} onRetry={retry} />}
         {!value && !problem && <Loading label="Listing the tensors" />}
       </div>
