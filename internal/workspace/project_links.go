@@ -127,10 +127,23 @@ func (d *Desk) enrol(ctx context.Context, m *Model) (string, error) {
 		}
 		entry.Sources = append(entry.Sources, source)
 	}
+	var before api.ProjectContent
+	if place := slices.IndexFunc(entries, func(lost api.ProjectModel) bool { return d.hasMovedTo(lost, entry) }); place >= 0 {
+		before.Models, entry.ID = entries[place:place+1], entries[place].ID
+	}
 	added := d.untried(entry)
 	added.Ref, added.fingerprint = m.Ref, m.ID()
 	d.links[entry.ID] = added
-	return entry.ID, d.project.Edit(api.ProjectContent{}, api.ProjectContent{Models: []api.ProjectModel{entry}})
+	return entry.ID, d.project.Edit(before, api.ProjectContent{Models: []api.ProjectModel{entry}})
+}
+
+// hasMovedTo reports whether a missing model has the same content as one that the user has opened.
+func (d *Desk) hasMovedTo(lost, opened api.ProjectModel) bool {
+	return d.linkOf(lost).State == "missing" && slices.EqualFunc(lost.Sources, opened.Sources, sameContent)
+}
+
+func sameContent(a, b api.ModelSource) bool {
+	return a == b || (a.Identity != "" && a.Identity == b.Identity)
 }
 
 // Relink points the source at fault at another place. It asks before it accepts other content.
@@ -150,7 +163,7 @@ func (d *Desk) Relink(ctx context.Context, request api.RelinkRequest) (api.Outco
 		sources = []api.ModelSource{{}}
 	}
 	old := sources[culprit]
-	if same := found == old || (found.Identity != "" && found.Identity == old.Identity); !same && !request.Force {
+	if !sameContent(found, old) && !request.Force {
 		doubt := "does not have the weights that the project recorded"
 		if found.Identity == "" || !project.Checkable(old.Identity) {
 			doubt = "cannot be checked against what the project recorded"

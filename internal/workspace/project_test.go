@@ -75,6 +75,24 @@ func TestAMovedModelIsKeptAndRelinked(t *testing.T) {
 	}
 }
 
+func TestOpeningAMovedModelRelinksIt(t *testing.T) {
+	m, root := newMachine(t), t.TempDir()
+	old, moved := writeWeights(t, filepath.Join(root, "old"), 1), filepath.Join(root, "new")
+	path := m.saveProject(filepath.Join(root, "p"), api.Spot{Name: notedTensor}, old).Path
+	testkit.Check(t, os.Rename(old, moved))
+
+	w := m.launch()
+	_, err := w.Desk().Open(t.Context(), path)
+	testkit.Check(t, err)
+	_, err = w.Open(t.Context(), moved)
+	testkit.Check(t, err)
+	saved, err := w.Desk().Save(t.Context(), api.SaveRequest{})
+	testkit.Check(t, err)
+	if state := saved.Project; len(state.Links) != 1 || state.Links[0].Problem != nil || state.Addresses["notes/note"] == "" {
+		t.Errorf("the project is %+v", state)
+	}
+}
+
 func TestAChangedModelOpensAndSaysSo(t *testing.T) {
 	m, root := newMachine(t), t.TempDir()
 	folder := writeWeights(t, filepath.Join(root, "w"), 1)
