@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"tensormorph/internal/api"
 	"tensormorph/internal/fault"
 	"tensormorph/internal/text"
 	"tensormorph/internal/tql"
@@ -145,10 +144,10 @@ func (q *querier) answer(ctx context.Context, query string) error {
 
 func (q *querier) translate(ctx context.Context, line string) (string, error) {
 	question := strings.TrimSpace(strings.TrimPrefix(strings.TrimSpace(line), "?"))
-	translation, err := any(q.model).(translator).Translate(ctx, question, false)
+	translation, err := q.model.Translate(ctx, question, false)
 	if err == nil && translation.Query == "" && translation.Offered != "" {
 		if q.yes || q.console.ask("Not understood here. Send the question and the list of fields to "+translation.Offered+"?") {
-			translation, err = any(q.model).(translator).Translate(ctx, question, true)
+			translation, err = q.model.Translate(ctx, question, true)
 		}
 	}
 	switch {
@@ -208,8 +207,4 @@ func (q *querier) pointAt(err error) error {
 		return fmt.Errorf("%s, %w", q.file, err)
 	}
 	return err
-}
-
-type translator interface {
-	Translate(ctx context.Context, question string, useEndpoint bool) (api.Translation, error)
 }

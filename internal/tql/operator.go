@@ -163,17 +163,13 @@ func (c *compiler) comparison(leftSyntax *syntax, sign string, rightSyntax *synt
 	case "in", "not in":
 		return c.membership(leftSyntax, left, rightSyntax, wanted)
 	}
-	right := c.comparable(left, rightSyntax)
-	if left.typ == nullType {
+	if (sign != "==" && sign != "!=") || left.typ == nullType {
 		requireType(leftSyntax, left.typ, Number)
+		return ordered(left, sign, c.typed(rightSyntax, Number))
 	}
+	right, same := c.comparable(left, rightSyntax), sign == "=="
 	checkSpelling(right, leftSyntax)
-	if sign == "==" || sign == "!=" {
-		same := sign == "=="
-		return relate(left, right, func(a, b Value) bool { return equal(a, b) == same })
-	}
-	requireType(leftSyntax, left.typ, Number)
-	return ordered(left, sign, right)
+	return relate(left, right, func(a, b Value) bool { return equal(a, b) == same })
 }
 
 func ordered(left *expression, sign string, right *expression) *expression {
@@ -197,10 +193,7 @@ func (c *compiler) comparable(with *expression, s *syntax) *expression {
 	if with.typ == Text && isBareWord {
 		panic(mistake(s.span, "there is no field %s", brief(s.word)).cure("put a text in quotes: %q", brief(s.word)))
 	}
-	e := c.compile(s)
-	if with.typ != nullType {
-		requireType(s, e.typ, with.typ)
-	}
+	e := c.typed(s, with.typ)
 	checkSpelling(with, s)
 	return e
 }
