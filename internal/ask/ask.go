@@ -49,11 +49,12 @@ func (o Outline) translate(question string) (Answer, error) {
 	if err := checkLength(question); err != nil {
 		return Answer{}, err
 	}
-	terms, unknown := o.terms(split(strings.ToValidUTF8(question, "\uFFFD")))
+	words := split(strings.ToValidUTF8(question, "\uFFFD"))
+	terms, unknown := o.terms(words)
 	if len(unknown) > 0 {
 		return Answer{}, unknownWords(unknown)
 	}
-	r := &reading{model: o, terms: terms}
+	r := &reading{model: o, words: words, terms: terms}
 	if err := r.read(); err != nil {
 		return Answer{}, err
 	}

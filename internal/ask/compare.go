@@ -14,7 +14,10 @@ type bounds struct {
 	bySize    bool
 }
 
-const rangeSign = "in"
+const (
+	rangeSign   = "in"
+	uncountable = "the values that pass a test cannot be counted for each tensor"
+)
 
 func (b bounds) String() string {
 	if b.sign == rangeSign {
@@ -48,7 +51,7 @@ func (r *reading) comparison(start int, compared *figure) error {
 	if following := r.figureAfter(limits); following != nil && (compared == nil || compared == size) {
 		r.take()
 		if compared = following; compared == valueCount && r.peek(0).is(comparator, between, property) {
-			return unclear(r.typedSince(start), "the values that pass a test cannot be counted for each tensor")
+			return unclear(r.typedSince(start), uncountable)
 		}
 		if r.peek(0).is(valuesNoun) && r.peek(0).after == "" {
 			r.take() // "5 NaN values"
@@ -71,7 +74,7 @@ func (r *reading) numbers(start int, opening term, limits *bounds) error {
 	next := r.peek(0)
 	switch {
 	case opening.is(between) || (opening.is(number) && next.is(through)):
-		if r.at += 2; !r.peek(-1).is(number) || !(next.is(through) || next.sign == "and") {
+		if r.at += 2; !r.peek(-1).is(number) || (!next.is(through) && next.sign != "and") {
 			return unclear(r.typedSince(start), "a range needs two numbers")
 		}
 		limits.sign, limits.high = rangeSign, r.peek(-1).quantity
@@ -89,8 +92,12 @@ func (r *reading) numbers(start int, opening term, limits *bounds) error {
 	return nil
 }
 
-// openEnd takes "or more", "and below" or "and up" after a number, and returns its sign.
+// openEnd takes "or more", "and below" or "onwards" after a number, and returns its sign.
 func (r *reading) openEnd() string {
+	if r.peek(0).is(onward) {
+		r.take()
+		return ">="
+	}
 	word, after := r.peek(1), r.peek(2)
 	sign := ""
 	switch {

@@ -35,6 +35,7 @@ var pooledFigures = map[string]string{
 	"min":             "min(tensor.min)",
 	"max":             "max(tensor.max)",
 	"absmax":          "max(tensor.absmax)",
+	"mean":            "sum(tensor.mean * (" + finiteCount + ")) / sum(" + finiteCount + ")",
 	"l1":              "sum(tensor.l1)",
 	"l2":              "sum(tensor.l2 ** 2) ** 0.5",
 	"rms":             "(sum(tensor.l2 ** 2) / sum(" + finiteCount + ")) ** 0.5",

@@ -28,6 +28,7 @@ const (
 	comparator
 	between
 	through
+	onward
 	superlative
 	leaning // "high": an order, and no threshold
 	sortWord
@@ -54,8 +55,14 @@ type term struct {
 	// descending is set for "largest", "high" and "last". bySize tells "larger" from "higher".
 	descending, bySize bool
 
-	typed  string
-	plural bool
+	occurrence
+}
+
+// occurrence is where and how a term stands in the question.
+type occurrence struct {
+	typed    string
+	from, to int // in words
+	plural   bool
 	// after is the preposition before the term, if any.
 	after string
 }
@@ -111,17 +118,17 @@ func (t term) noting(note string) term {
 }
 
 var grammarWords = map[string]term{
-	"the|a|an|which|what|what's|whats|that|whose|is|are|be|do|does|there|have|has|having|had|with|contain|containing|" +
+	"the|a|an|which|what|whats|that|whose|is|are|be|do|does|there|have|has|having|had|with|contain|containing|" +
 		"hold|holding|show|me|list|find|give|get|display|tell|see|i|want to see|want|please|can you|could you|any|" +
-		"anywhere|some|than|it|its|their|they|model|model's|network|checkpoint|this|these|those|which of|stored|" +
-		"look for|search for|check for|check|if|whether|take|take up|use|using|as|also|both|at all|exactly|" +
+		"anywhere|some|than|it|its|their|they|model|network|checkpoint|this|these|those|which of|stored|" +
+		"look for|search for|check for|check|if|whether|take|take up|use|using|stored as|also|at all|exactly|" +
 		"in the model|in this model|of the model|of this model|in the whole model|of the whole model|whole model|we|" +
 		"my|our": {kind: filler},
 	"in|of|across|among|within|inside|from|for|at|on": {kind: preposition},
 	"all|only|just": {kind: quantifier},
 	"where|locate|coordinates|location|positions of|position of|indices": {kind: locator},
 
-	"tensor|ones|which one|anything|everything|weights and biases|weight tensor|module": {kind: tensorsNoun},
+	"tensor|ones|which one|anything|everything|weights and biases|biases and weights|weights or biases|weight tensor|module": {kind: tensorsNoun},
 	"weight": {kind: weightsNoun},
 	"value|entry|entries|element|scalar|numbers|weight value|individual weight|single weight": {kind: valuesNoun},
 	"layer|block|transformer block|transformer layer":                                         {kind: groupNoun, group: layers},
@@ -142,6 +149,7 @@ var grammarWords = map[string]term{
 	"<=|≤|at most|no more|not more|up to|less than or equal to":        {kind: comparator, sign: "<="},
 	"=|==|equal|equal to":        {kind: comparator, sign: "=="},
 	"!=|≠|not equal to":          {kind: comparator, sign: "!="},
+	"onward|+":                   {kind: onward},
 	"between":                    {kind: between},
 	"to|through|thru|until|..|–": {kind: through},
 
@@ -171,6 +179,7 @@ var grammarWords = map[string]term{
 	"how big|how large":                 {kind: aggregate, sign: pooledSign, figure: storage},
 	"how sparse":                        {kind: figureWord, figure: sparsity},
 	"average|mean|avg":                  {kind: aggregate, sign: "mean"},
+	"median":                            {kind: aggregate, sign: "median"},
 	"max|maximum":                       {kind: aggregate, sign: "max", descending: true},
 	"min|minimum":                       {kind: aggregate, sign: "min"},
 	"how many|count|number of|count of": {kind: howMany},
@@ -180,7 +189,7 @@ var grammarWords = map[string]term{
 	"and|but|&": {kind: conjunction, sign: "and"},
 	"or|nor|/":  {kind: conjunction, sign: "or"},
 	",":         {kind: conjunction, sign: ","},
-	"not|no|without|aren't|isn't|don't|doesn't|free of": {kind: negation},
+	"not|no|neither|without|aren't|isn't|don't|doesn't|free of": {kind: negation},
 	"non": {kind: negation, sign: narrowSign},
 	"except|except for|excluding|other than|apart from|outside|ignoring|besides": {kind: negation, sign: exceptSign},
 
@@ -264,7 +273,8 @@ var modelWords = map[string]term{
 	"positive": holding(highest, "tensor.max > 0", "value > 0"),
 	"all zero|all zeroes|only zeros|entirely zero|completely zero|zero tensor|zeroed|dead": holding(
 		sparsity, "tensor.sparsity == 1", "").noting("These are tensors that are zero throughout."),
-	"constant": holding(highest, "tensor.min == tensor.max", ""),
+	"nonzero|non zero": holding(sparsity, "tensor.sparsity < 1", "value != 0"),
+	"constant":         holding(highest, "tensor.min == tensor.max", ""),
 	"overflow f16|overflow fp16|overflow float16|overflow in f16|overflow in fp16|would overflow f16|would overflow fp16": holding(
 		absMax, "tensor.absmax > 65504", "abs(value) > 65504").noting("The largest F16 is 65504."),
 	"outlier|spike|spiky|extreme value": ranked(peak, peak.tql+" > 6", "An outlier is taken as a peak above 6."),

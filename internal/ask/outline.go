@@ -76,6 +76,13 @@ func (o Outline) isOnlyInPaths(glob string) bool {
 		slices.ContainsFunc(o.graph.Tensors(), func(node *model.Node) bool { return pattern.MatchString(node.Path) })
 }
 
+// hasNameWith says that a word stands between the dots of some stored name, as wte or fc1 do.
+func (o Outline) hasNameWith(word string) bool {
+	return len(word) > 1 && slices.ContainsFunc(o.graph.Tensors(), func(node *model.Node) bool {
+		return strings.Contains(node.Name, word) && slices.Contains(strings.Split(node.Name, "."), word)
+	})
+}
+
 // keysOf tells an encoder's layers from a decoder's of the same numbers.
 func (o Outline) keysOf(group *grouping) string {
 	if o.stacks > 1 {

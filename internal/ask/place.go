@@ -8,16 +8,17 @@ import (
 
 // groupPhrase reads a group's noun: as a place if numbers follow, and otherwise as what the question is about.
 func (r *reading) groupPhrase() error {
-	start, before, noun := r.at, r.peek(-1), r.take()
+	start := r.at
+	before, noun := r.peek(-1), r.take()
 	next, group := r.peek(0), noun.group
 	isIndex := func(places int) bool {
 		index, after := r.peek(places), r.peek(places+1)
 		_, isWhole := index.quantity.whole()
-		isAmount := after.after == "" && (after.is(figureWord, property, valuesNoun, superlative) && noun.plural)
+		isAmount := after.after == "" && after.is(figureWord, property, valuesNoun) && noun.plural
 		return group.index != "" && index.is(number) && isWhole && !isAmount
 	}
 	switch {
-	case isIndex(0), next.is(between) && isIndex(1) && !r.peek(4).is(figureWord):
+	case isIndex(0) && (next.from == noun.to || next.after == "from"), next.is(between) && isIndex(1) && !r.peek(4).is(figureWord):
 		return r.indices(start, group)
 	case next.is(comparator) && !next.bySize && !next.spelt("more", "less", "fewer") && isIndex(1):
 		return r.indexBound(start, group, r.take().sign)
@@ -44,6 +45,11 @@ func (t term) isNounOrClass() bool { return t.is(tensorsNoun, weightsNoun, class
 
 func (t term) isInEveryLayer() bool {
 	return t.spelt("attention", "attn", "mlp", "ffn", "feed forward", "moe", "encoder", "decoder")
+}
+
+// isCount tells the number in "and 5 largest" from that in "and 5 top 10".
+func (r *reading) isCount(places int) bool {
+	return r.peek(places+1).is(superlative) && !r.peek(places+1).spelt("top", "bottom")
 }
 
 func facetOf(group *grouping) facet {
@@ -84,7 +90,7 @@ func (r *reading) indices(start int, group *grouping) error {
 		if r.peek(1).is(conjunction) {
 			joins++ // ", and"
 		}
-		if !r.peek(joins).is(number) || r.peek(joins).quantity.suffix != "" || r.peek(joins+1).is(superlative) {
+		if !r.peek(joins).is(number) || r.peek(joins).quantity.suffix != "" || r.isCount(joins) {
 			break
 		}
 		r.at += joins
@@ -102,11 +108,12 @@ func (r *reading) indexBound(start int, group *grouping, sign string) error {
 
 // ordinalLayers reads "the first layer", "the last 3 layers" and "the first and last layers".
 func (r *reading) ordinalLayers() error {
-	start, word := r.at, r.take()
+	start := r.at
+	word := r.take()
 	count := int64(1)
 	if r.peek(0).is(number) {
 		var err error
-		if count, err = r.count(); err != nil {
+		if count, err = countOf(r.take()); err != nil {
 			return err
 		}
 	}

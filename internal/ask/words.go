@@ -10,17 +10,24 @@ import (
 	"tensormorph/internal/text"
 )
 
-const longestPhrase = 5
+const (
+	shapeSyntax   = `\d+(?: ?[x×] ?\d+)+`
+	longestPhrase = 5
+	// mostUnknown words are named in a remark.
+	mostUnknown = 8
+)
 
 var (
 	wordPattern = regexp.MustCompile(strings.Join([]string{
 		`"[^"]+"`, "`[^`]+`", `\B'[^']+'\B`,
-		`\d{1,3}(?:,\d{3})+\b`,
+		shapeSyntax, `\d{1,3}(?:,\d{3})+\b`,
 		`(?:\B-)?(?:\d+(?:\.\d+)?|\B\.\d+)(?:[eE][-+]?\d+)?\pL*\b`,
-		`[\pL*/_][\pL\d*/_']*(?:\.[\pL\d*/_]+)*`,
+		`'s\b`, `[\pL*/_][\pL\d*/_]*(?:'t\b)?(?:\.[\pL\d*/_]+)*`,
 		`[<>=!]=`, `\.\.`, `\S`,
 	}, "|"))
-	quotes = strings.NewReplacer("“", `"`, "”", `"`, "‘", "'", "’", "'", "−", "-")
+	quotes       = strings.NewReplacer("“", `"`, "”", `"`, "‘", "'", "’", "'", "−", "-")
+	shapePattern = regexp.MustCompile("^" + shapeSyntax + "$")
+	numbersIn    = regexp.MustCompile(`\d+`)
 	// numbered is "layer12" or "experts.3".
 	numbered = regexp.MustCompile(`(?i)^((?:layer|expert|block)s?)[._]?(\d+)$`)
 )
@@ -35,6 +42,7 @@ func split(question string) (words []string) {
 		case word == "-" && endsInDigit && strings.IndexAny(rest, "0123456789") == 0:
 			words = append(words, "to")
 		case word == "-" && isBetweenLetters(question, place[0]), len(word) == 1 && strings.Contains("?.:", word):
+		case word == "'s":
 		case word == "!" && strings.Trim(rest, "?!") == "":
 		default:
 			words = append(words, pieces(word)...)
@@ -83,20 +91,23 @@ func lookUp(phrase string) (term, bool) {
 // terms gives each word its meaning, the longest phrase first, and lists the words that have none.
 func (o Outline) terms(words []string) (terms []term, unknown []string) {
 	after := ""
-	for len(words) > 0 {
+	for at := 0; at < len(words) && len(unknown) <= mostUnknown; {
 		var previous *term
 		if len(terms) > 0 {
 			previous = &terms[len(terms)-1]
 		}
-		next, length := o.nextTerm(words, previous)
-		next.typed, words = strings.Join(words[:length], " "), words[length:]
+		next, length := o.nextTerm(words[at:], previous)
+		next.typed, next.from, next.to = strings.Join(words[at:at+length], " "), at, at+length
+		at = next.to
 		suffix, isSuffix := suffixes[strings.ToLower(next.typed)]
 		switch {
 		case isSuffix && previous != nil && previous.kind == number && previous.quantity.suffix == "":
 			suffix.value = previous.quantity.value
-			previous.quantity, previous.typed = suffix, previous.typed+" "+next.typed
+			previous.quantity, previous.typed, previous.to = suffix, previous.typed+" "+next.typed, at
 		case next.kind == noKind:
 			unknown = append(unknown, next.typed)
+		case next.spelt("on") && at == len(words):
+			terms = append(terms, term{kind: onward, occurrence: next.occurrence}) // "from layer 10 on"
 		case next.kind == preposition:
 			after = strings.ToLower(next.typed)
 		case next.kind == filler, next.kind == quantifier && after != "":
@@ -130,19 +141,26 @@ func (o Outline) nextTerm(words []string, previous *term) (next term, length int
 	if len(word) > 1 && strings.ContainsAny(word, "_.*/") && strings.Trim(word[:1], "-.0123456789") != "" {
 		return term{kind: name, sign: word}, 1
 	}
+	if shapePattern.MatchString(word) {
+		return being(formFacet, "tensor.shape == ["+strings.Join(numbersIn.FindAllString(word, -1), ", ")+"]"), 1
+	}
+	if o.hasNameWith(word) {
+		return term{kind: name, sign: word}, 1
+	}
 	return term{}, 1
 }
 
 // unknownWords names the words, each with the known one that it may be a slip for.
 func unknownWords(words []string) error {
-	const mostNamed, shortestSlip = 8, 5
+	const shortestSlip = 5
 	known := slices.Sorted(maps.Keys(lexicon))
 	var named []string
-	for _, word := range words[:min(len(words), mostNamed)] {
+	for _, word := range words[:min(len(words), mostUnknown)] {
 		entry := quoted(word)
 		place := slices.IndexFunc(known, func(phrase string) bool {
 			lower := strings.ToLower(word)
-			return text.IsTypoOf(lower, phrase) || text.IsTypoOf(strings.TrimSuffix(lower, "s"), phrase)
+			isCandidate := lower[0] == phrase[0] && lexicon[phrase].kind != filler
+			return isCandidate && (text.IsTypoOf(lower, phrase) || text.IsTypoOf(strings.TrimSuffix(lower, "s"), phrase))
 		})
 		if place >= 0 && len(word) >= shortestSlip {
 			entry += " (perhaps " + quoted(known[place]) + ")"
@@ -151,7 +169,7 @@ func unknownWords(words []string) error {
 			named = append(named, entry)
 		}
 	}
-	if len(words) > mostNamed {
+	if len(words) > mostUnknown {
 		named = append(named, "and more")
 	}
 	return errors.New(strings.Join(named, ", "))
