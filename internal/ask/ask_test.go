@@ -193,6 +193,7 @@ func TestQuestionsAboutTensors(t *testing.T) {
 		`tensors named "gate"; names containing gate; *gate*`:                                                           all.like("gate"),
 		"tensors ending with q_norm.weight; query norms":                                                                all.like("q_norm"),
 		"attn_norm; input_layernorm":                                                                                    all.like("input_"),
+		"attention norms":                                                                                               all.like("input_|[qk]_norm"),
 		"routers; mlp.gate":                                                                                             all.like(`mlp\.gate`),
 		"the embedding layer; token embeddings; shape of the embedding":                                                 all.like("embed"),
 		"value projections; kurtosis of v_proj; mean and std of each v projection":                                      all.like("v_proj"),

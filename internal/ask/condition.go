@@ -77,7 +77,7 @@ func (c condition) conjunct(options []string, isAlone bool) string {
 	switch {
 	case c.negation != nil:
 		return "not (" + tql + ")"
-	case !isAlone && (len(options) > 1 || (c.ofValue == tql && strings.Contains(tql, " or "))):
+	case !isAlone && len(options) > 1:
 		return "(" + tql + ")"
 	}
 	return tql
@@ -135,7 +135,9 @@ func appendNew[T comparable](list []T, added ...T) []T {
 }
 
 // merging combines each condition with the one before it where they belong together.
-func merging(list []condition, belong func(a, b condition) bool, combine func(a, b condition) condition) (merged []condition) {
+func merging(
+	list []condition, belong func(a, b condition) bool, combine func(a, b condition) condition,
+) (merged []condition) {
 	for _, next := range list {
 		if last := len(merged) - 1; last >= 0 && next.negation == nil && belong(merged[last], next) {
 			merged[last] = combine(merged[last], next)

@@ -89,7 +89,8 @@ func (e Endpoint) Translate(ctx context.Context, question string) (Answer, error
 		return Answer{Remark: fmt.Sprintf("%s answered “%s”, which is not valid TQL: %s.",
 			e.Host(), brief(query), brief(fault.From(err).Cause))}, nil
 	}
-	return Answer{Query: query, Remark: "Written by " + e.Host() + ". Its types are right; check that it asks what you meant."}, nil
+	remark := "Written by " + e.Host() + ". Its types are right; check that it asks what you meant."
+	return Answer{Query: query, Remark: remark}, nil
 }
 
 func (e Endpoint) complete(ctx context.Context, question string) (string, error) {

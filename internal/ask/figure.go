@@ -106,10 +106,12 @@ var figureWords = map[string]*figure{
 	"shape|dimensions":                                                   shape,
 	"rank|ndim":                                                          rank,
 	"peak|crest factor":                                                  peak,
-	"variance":                                                           {tql: "abs(tensor.rms ** 2 - tensor.mean ** 2)", name: "variance", unit: metric.Plain},
+
+	"variance": {tql: "abs(tensor.rms ** 2 - tensor.mean ** 2)", name: "variance", unit: metric.Plain},
 	"std|stddev|stdev|std dev|standard deviation": {
 		tql: "abs(tensor.rms ** 2 - tensor.mean ** 2) ** 0.5", name: "std", unit: metric.Plain,
 	},
+
 	"range": {tql: "tensor.max - tensor.min", name: "spread", unit: metric.Plain},
 }
 

@@ -119,7 +119,7 @@ func (t term) noting(note string) term {
 
 var grammarWords = map[string]term{
 	"the|a|an|which|what|whats|that|whose|is|are|be|do|does|there|have|has|having|had|with|contain|containing|" +
-		"hold|holding|show|me|list|find|give|get|display|tell|see|i|want to see|want|please|can you|could you|any|" +
+		"hold|holding|show|me|list|find|give|get|display|tell|see|i|want to see|want|please|can you|would|could you|any|" +
 		"anywhere|some|than|it|its|their|they|model|network|checkpoint|this|these|those|which of|stored|" +
 		"look for|search for|check for|check|if|whether|take|take up|use|using|stored as|also|at all|exactly|" +
 		"in the model|in this model|of the model|of this model|in the whole model|of the whole model|whole model|we|" +
@@ -218,6 +218,9 @@ var modelWords = map[string]term{
 	"cross attention|cross attn":       being(kindFacet, `tensor.address like "*/cross_attn/*"`),
 	"norm|layernorm|layer norm|rmsnorm|rms norm|normalization|normalisation": being(
 		kindFacet, `layer.type == "norm"`, `module.type like "*norm"`),
+	"attention norm|attention layernorm|attention layer norm": being(kindFacet, `tensor.address like "*attn*norm/*"`),
+	"mlp norm|mlp layernorm|mlp layer norm":                   being(kindFacet, `tensor.address like "*mlp*norm/*"`),
+
 	"shared expert":                      being(kindFacet, `tensor.address like "*/shared/*"`),
 	"bias|biases":                        being(leafFacet, `tensor.address like "*/bias"`),
 	"buffer":                             being(leafFacet, "tensor.buffer"),
@@ -275,7 +278,7 @@ var modelWords = map[string]term{
 		sparsity, "tensor.sparsity == 1", "").noting("These are tensors that are zero throughout."),
 	"nonzero|non zero": holding(sparsity, "tensor.sparsity < 1", "value != 0"),
 	"constant":         holding(highest, "tensor.min == tensor.max", ""),
-	"overflow f16|overflow fp16|overflow float16|overflow in f16|overflow in fp16|would overflow f16|would overflow fp16": holding(
+	"overflow f16|overflow fp16|overflow float16|overflow in f16|overflow in fp16": holding(
 		absMax, "tensor.absmax > 65504", "abs(value) > 65504").noting("The largest F16 is 65504."),
 	"outlier|spike|spiky|extreme value": ranked(peak, peak.tql+" > 6", "An outlier is taken as a peak above 6."),
 	"sparse|mostly zero":                ranked(sparsity, "tensor.sparsity > 50%", "Sparse is taken as over half zeros."),

@@ -77,7 +77,8 @@ func (r *reading) orderPhrase() (err error) {
 		r.note(word.figure.note)
 	}
 	// "whose kurtosis is highest"
-	if last := len(r.measures) - 1; before.is(figureWord) && word.after == "" && last >= 0 && r.order.isOpen && !word.is(sortWord) {
+	last := len(r.measures) - 1
+	if before.is(figureWord) && word.after == "" && last >= 0 && r.order.isOpen && !word.is(sortWord) {
 		r.order.measure, r.order.isOpen, r.measures = r.measures[last], false, r.measures[:last]
 	}
 	return nil

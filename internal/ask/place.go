@@ -18,7 +18,8 @@ func (r *reading) groupPhrase() error {
 		return group.index != "" && index.is(number) && isWhole && !isAmount
 	}
 	switch {
-	case isIndex(0) && (next.from == noun.to || next.after == "from"), next.is(between) && isIndex(1) && !r.peek(4).is(figureWord):
+	case isIndex(0) && (next.from == noun.to || next.after == "from"),
+		next.is(between) && isIndex(1) && !r.peek(4).is(figureWord):
 		return r.indices(start, group)
 	case next.is(comparator) && !next.bySize && !next.spelt("more", "less", "fewer") && isIndex(1):
 		return r.indexBound(start, group, r.take().sign)

@@ -148,7 +148,8 @@ func (r *reading) noun() error {
 	if noun.is(weightsNoun) {
 		r.speaksOfWeights = true
 	}
-	if noun.is(valuesNoun) || (noun.is(weightsNoun) && r.subject.is(tensorsNoun, groupNoun) && r.peek(0).is(comparator, between)) {
+	areCompared := r.subject.is(tensorsNoun, groupNoun) && r.peek(0).is(comparator, between)
+	if noun.is(valuesNoun) || (noun.is(weightsNoun) && areCompared) {
 		r.speaksOfValues = true
 	}
 	r.endPhrase(noun)

@@ -44,8 +44,8 @@ func (r *reading) aggregateOrFigure(at int) term {
 	measured := r.peek(next)
 	isOfValues := measured.is(valuesNoun, weightsNoun) && measured.after == ""
 	switch {
-	case (word.sign == "max" || word.sign == "min") && (measured.is(figureWord) || isOfValues) && !r.peek(next+1).is(comparator, between) &&
-		!r.peek(at-1).is(superlative, by):
+	case (word.sign == "max" || word.sign == "min") && (measured.is(figureWord) || isOfValues) &&
+		!r.peek(next+1).is(comparator, between) && !r.peek(at-1).is(superlative, by):
 		return term{kind: superlative, descending: word.descending, sign: word.sign}
 	case word.sign == "median", measured.is(figureWord) || (measured.is(property) && r.peek(next-1).is(howMany)):
 		return word

@@ -41,8 +41,8 @@ func split(question string) (words []string) {
 		switch {
 		case word == "-" && endsInDigit && strings.IndexAny(rest, "0123456789") == 0:
 			words = append(words, "to")
-		case word == "-" && isBetweenLetters(question, place[0]), len(word) == 1 && strings.Contains("?.:", word):
-		case word == "'s":
+		case word == "-" && isBetweenLetters(question, place[0]):
+		case slices.Contains([]string{"?", ".", ":", "'s"}, word):
 		case word == "!" && strings.Trim(rest, "?!") == "":
 		default:
 			words = append(words, pieces(word)...)
@@ -61,11 +61,13 @@ func pieces(word string) []string {
 	if parts := numbered.FindStringSubmatch(word); parts != nil {
 		return parts[1:]
 	}
-	if field := strings.TrimPrefix(strings.ToLower(word), "tensor."); isPhrase(strings.ReplaceAll(field, "_", " "), figureWord) {
+	field := strings.TrimPrefix(strings.ToLower(word), "tensor.")
+	if isPhrase(strings.ReplaceAll(field, "_", " "), figureWord) {
 		return strings.Split(field, "_")
 	}
 	choices := strings.Split(word, "/")
-	if len(choices) > 1 && !slices.ContainsFunc(choices, func(choice string) bool { return !isPhrase(choice, class, property) }) {
+	isOther := func(choice string) bool { return !isPhrase(choice, class, property) }
+	if len(choices) > 1 && !slices.ContainsFunc(choices, isOther) {
 		return strings.Fields(strings.Join(choices, " / "))
 	}
 	return []string{word}
@@ -121,7 +123,7 @@ func (o Outline) terms(words []string) (terms []term, unknown []string) {
 
 func (o Outline) nextTerm(words []string, previous *term) (next term, length int) {
 	word := words[0]
-	if len(word) > 2 && strings.Contains("\"'`", word[:1]) {
+	if len(word) > 2 && strings.ContainsAny(word[:1], "\"'`") {
 		return term{kind: name, sign: word[1 : len(word)-1]}, 1
 	}
 	if previous != nil && previous.kind == naming {

@@ -109,7 +109,7 @@ func (r *reading) writeValues() (string, error) {
 	case len(tests) == 0:
 		return "", unclear(r.subject.typed, "say which, as in “the largest values” or “values above 5”")
 	}
-	test := allOf(tests, func(c condition) []string { return []string{c.ofValue} })
+	test := allOf(tests, func(c condition) []string { return strings.Split(c.ofValue, " or ") })
 	search := source + ".where(" + test + ")"
 	if test == nonFiniteValue {
 		search = source + ".nonfinite()"

@@ -218,7 +218,7 @@ func tokenCost(typed, token []rune, isRun bool) int32 {
 	isNumber := typed[0] >= '0' && typed[0] <= '9'
 	isPrefix := len(typed) <= len(token) && slices.Equal(typed, token[:len(typed)])
 	switch {
-	case isNumber && !(isRun && isPrefix):
+	case isNumber && (!isRun || !isPrefix):
 		return noMatch
 	case isPrefix && len(typed) == len(token):
 		return 0

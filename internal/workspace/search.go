@@ -3,8 +3,10 @@ package workspace
 import (
 	"cmp"
 	"maps"
+	"runtime"
 	"slices"
 	"strings"
+	"sync"
 
 	"tensormorph/internal/api"
 	"tensormorph/internal/fault"
@@ -22,44 +24,79 @@ func (m *Model) Search(query string) api.Matches {
 
 // SearchAmong is Search among the nodes that are admitted. It returns the first of them, and counts all.
 func (m *Model) SearchAmong(query string, admits func(*model.Node) bool) (first []*model.Node, total int) {
-	named, fuzzy := m.named(query), text.NewFuzzy(query)
-	ranked, counts := map[matchRank][]*model.Node{}, map[matchRank]int{}
-	var visit func(node *model.Node, depth int)
-	visit = func(node *model.Node, depth int) {
-		cost, matches := fuzzy.Match(node.Path, node.Name, node.Role)
-		if node == named {
-			cost, matches = -1, true
+	named, candidates := m.named(query), matchNodes(m.Graph.Root, query)
+	type tier struct {
+		first []*model.Node
+		count int
+	}
+	tiers := map[matchRank]*tier{}
+	for _, one := range candidates {
+		if one.node == named {
+			one.rank.cost, one.matches = -1, true
 		}
-		if matches && admits(node) {
-			rank := matchRank{cost: cost, depth: depth, children: min(len(node.Children), 1)}
-			if counts[rank]++; counts[rank] <= mostMatches {
-				ranked[rank] = append(ranked[rank], node)
-			}
+		if !one.matches || !admits(one.node) {
+			continue
 		}
-		for _, child := range node.Children {
-			visit(child, depth+1)
+		equals := tiers[one.rank]
+		if equals == nil {
+			equals = &tier{}
+			tiers[one.rank] = equals
+		}
+		if equals.count++; equals.count <= mostMatches {
+			equals.first = append(equals.first, one.node)
 		}
 	}
-	visit(m.Graph.Root, 0)
-	ranks := slices.SortedFunc(maps.Keys(ranked), matchRank.compare)
+	ranks := slices.SortedFunc(maps.Keys(tiers), matchRank.compare)
 	for _, rank := range ranks {
 		// A word that is found as typed is no typo of another.
 		if rank.cost/text.CostOfTypo == ranks[0].cost/text.CostOfTypo {
-			first, total = append(first, ranked[rank]...), total+counts[rank]
+			first, total = append(first, tiers[rank].first...), total+tiers[rank].count
 		}
 	}
 	return first[:min(len(first), mostMatches)], total
 }
 
+type searchCandidate struct {
+	node    *model.Node
+	rank    matchRank
+	matches bool
+}
+
+// matchNodes holds every node to the query, on all cores, and returns them in the tree's order.
+func matchNodes(root *model.Node, query string) []searchCandidate {
+	candidates := make([]searchCandidate, 0, root.Tensors+root.Tensors/2)
+	var list func(node *model.Node, depth int32)
+	list = func(node *model.Node, depth int32) {
+		rank := matchRank{depth: depth, children: int32(min(len(node.Children), 1))}
+		candidates = append(candidates, searchCandidate{node: node, rank: rank})
+		for _, child := range node.Children {
+			list(child, depth+1)
+		}
+	}
+	list(root, 0)
+	var workers sync.WaitGroup
+	for share := range slices.Chunk(candidates, len(candidates)/runtime.GOMAXPROCS(0)+1) {
+		workers.Go(func() {
+			fuzzy := text.NewFuzzy(query)
+			for i, one := range share {
+				share[i].rank.cost, share[i].matches = fuzzy.Match(one.node.Path, one.node.Name, one.node.Role)
+			}
+		})
+	}
+	workers.Wait()
+	return candidates
+}
+
 // matchRank orders equally good matches so that a module leads the tensors that match only through it.
 // Within one rank the tree's order holds.
 type matchRank struct {
-	cost, depth int
-	children    int // 1 if there are any
+	cost     int
+	depth    int32
+	children int32 // 1 if there are any
 }
 
 func (a matchRank) compare(b matchRank) int {
-	return cmp.Or(a.cost-b.cost, a.depth-b.depth, b.children-a.children)
+	return cmp.Or(cmp.Compare(a.cost, b.cost), cmp.Compare(a.depth, b.depth), cmp.Compare(b.children, a.children))
 }
 
 // named is the node that a query names, with or without coordinates. Unlike Node, it spends nothing on suggestions.
