@@ -45,8 +45,9 @@ func queryCommand(s *session) *cobra.Command {
 		Long: "Run a query, and read only what it needs. With no query, take one from each line of the input.\n" +
 			"One that begins with ? is a question in English, whose TQL is shown and not run.\n\n" +
 			queryHelp + "\n\n" + fieldHelp() + "\n\n" + modelHelp,
-		Example: "  tmorph query demo:base 'top 5 by tensor.kurtosis'\n  tmorph query ./model 'model.nonfinite()' --fail-if-any",
-		Args:    arguments(1, 2),
+		Example: "  tmorph query demo:base 'top 5 by tensor.kurtosis'\n" +
+			"  tmorph query ./model 'model.nonfinite()' --fail-if-any",
+		Args: arguments(1, 2),
 		RunE: func(command *cobra.Command, args []string) error {
 			switch {
 			case q.asCSV && q.asJSON:

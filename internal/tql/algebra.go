@@ -19,7 +19,8 @@ var tensorOperators = map[string]func(left, right tensor.Tensor) (tensor.Tensor,
 func (c *compiler) operand(s *syntax) *selection {
 	if !isSelection(s) {
 		number := &model.Node{Values: &model.Values{Tensor: lazy.Number(c.known(s, Number).number)}}
-		return &selection{sliced: true, resolve: func(*model.Graph) resolved { return resolved{nodes: []*model.Node{number}} }}
+		found := resolved{nodes: []*model.Node{number}}
+		return &selection{sliced: true, resolve: func(*model.Graph) resolved { return found }}
 	}
 	set := c.selection(s)
 	if len(set.conditions) > 0 {

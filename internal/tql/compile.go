@@ -128,19 +128,17 @@ func requireType(s *syntax, found, wanted Type) {
 	err := mistake(s.span, "%s is a %s, where a %s is needed", written, found, wanted)
 	switch {
 	case found == nullType:
-		err.cure("test for it with is null, or is not null")
+		panic(err.cure("test for it with is null, or is not null"))
 	case wanted == Boolean:
-		err.cure("compare it with something")
+		panic(err.cure("compare it with something"))
 	case wanted == Text && s.form == literalForm:
-		err.cure("put it in quotes")
+		panic(err.cure("put it in quotes"))
 	case found == Text && s.form == literalForm:
-		err.cure("write it without quotes")
+		panic(err.cure("write it without quotes"))
 	case found == Shape:
-		err.cure("take one dimension, as in %s[0]", written)
-	default:
-		err.cure("write a %s here", wanted)
+		panic(err.cure("take one dimension, as in %s[0]", written))
 	}
-	panic(err)
+	panic(err.cure("write a %s here", wanted))
 }
 
 // known is the value of an expression that must not depend on the model.
@@ -244,17 +242,7 @@ func namesIn(namespace string) []string {
 func (c *compiler) pinnedField(s *syntax) *expression {
 	field := findField(ownNamespace + "." + s.word)
 	if field == nil {
-		candidates := slices.Sorted(maps.Keys(methods))
-		for _, name := range namesIn(ownNamespace) {
-			candidates = append(candidates, lastWord(name))
-		}
-		err := mistake(wordSpan(s), "tensors have no field or method %s", brief(s.word))
-		if _, isMethod := methods[s.word]; isMethod {
-			panic(mistake(wordSpan(s), "%s is a method", s.word).cure("call it, as in %s", methods[s.word].example))
-		}
-		err.suggesting(s.word, candidates, `name a layer or a tensor in brackets, as in model["layer.12"]`)
-		err.Cure = strings.Replace(err.Cure, "try tensor.", "try ", 1)
-		panic(err)
+		panic(noSuchMember(s))
 	}
 	owner := c.operand(s.parts[0])
 	slot := len(c.pinned)
@@ -263,6 +251,21 @@ func (c *compiler) pinnedField(s *syntax) *expression {
 	e.perRow, e.scansRows = false, false
 	c.pinned = append(c.pinned, pin{owner, e.indexed})
 	return e
+}
+
+func noSuchMember(s *syntax) *Error {
+	if method, isMethod := methods[s.word]; isMethod {
+		return mistake(wordSpan(s), "%s is a method", s.word).cure("call it, as in %s", method.example)
+	}
+	candidates := slices.Concat(slices.Sorted(maps.Keys(methods)), namesIn(ownNamespace))
+	err := mistake(wordSpan(s), "tensors have no field or method %s", brief(s.word))
+	if found := nearest(s.word, candidates); found != "" {
+		return err.cure("try %s", strings.TrimPrefix(found, ownNamespace+"."))
+	}
+	if s.parts[0].isName(modelName) {
+		return err.cure(`name a layer or a tensor in brackets, as in model["layer.12"]`)
+	}
+	return err.cure("take a field such as .absmax, a value such as [3, 7], or a search such as .largest(10)")
 }
 
 // dimension is one entry of a shape, or null if there is none at that place.

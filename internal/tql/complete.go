@@ -141,7 +141,7 @@ func best(offers []Completion, typed string, span Span) []Completion {
 			holding = append(holding, offer)
 		}
 	}
-	found := append(beginning, ending...)
+	found := slices.Concat(beginning, ending)
 	if len(found) == 0 {
 		found = holding
 	}

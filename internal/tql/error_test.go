@@ -66,6 +66,8 @@ var mistakes = map[string]string{
 	`«model["step"]» > 0`:                   ".where(value > 0)",
 	`model[«"layer.3"»]`:                    "try layer.",
 	`«model["*mlp*"]».T`:                    "2 tensors",
+	`model["layer.0"].«item»()`:             "a value such as",
+	`model["layer.0"][«...», 0]`:            "for each axis",
 	`model["layer.0"]«[2]»`:                 "outside",
 	`model["layer.0"]«[::0]»`:               "step",
 	`«model["layer.0"] + model["layer.2"]»`: "broadcast",

@@ -53,8 +53,8 @@ type aggregate struct {
 
 var aggregates = map[string]aggregate{
 	"count":  {nil, "The number of rows, or of those for which a condition holds."},
-	"sum":    {func(values []Value) Value { return computed(total(values)) }, "The sum over a group."},
-	"mean":   {func(values []Value) Value { return computed(total(values) / float64(len(values))) }, "The mean over a group."},
+	"sum":    {sum, "The sum over a group."},
+	"mean":   {mean, "The mean over a group."},
 	"median": {median, "The median over a group."},
 	"min":    {func(values []Value) Value { return slices.MinFunc(values, compare) }, "The least in a group, or of two."},
 	"max":    {func(values []Value) Value { return slices.MaxFunc(values, compare) }, "The greatest in a group, or of two."},
@@ -62,12 +62,18 @@ var aggregates = map[string]aggregate{
 
 var pairwise = map[string]func(a, b float64) float64{"min": math.Min, "max": math.Max}
 
-func total(values []Value) float64 {
-	sum := 0.0
+func sum(values []Value) Value {
+	total := 0.0
 	for _, value := range values {
-		sum += value.number
+		total += value.number
 	}
-	return sum
+	return computed(total)
+}
+
+func mean(values []Value) Value {
+	total := sum(values)
+	total.number /= float64(len(values))
+	return total
 }
 
 func median(values []Value) Value {
@@ -122,7 +128,8 @@ func (c *compiler) call(s *syntax) *expression {
 func (c *compiler) aggregate(s *syntax) *expression {
 	name := s.parts[0].word
 	if c.scope.members == nil {
-		panic(mistake(s.span, "%s takes a group of rows, and there is none here", name).cure("use it in select, or after group by"))
+		panic(mistake(s.span, "%s takes a group of rows, and there is none here", name).
+			cure("use it in select, or after group by"))
 	}
 	if name != "count" && len(s.parts) == 1 {
 		panic(mistake(s.span, "%s of what?", name).cure("write it as in %s(tensor.bytes)", name))
@@ -141,7 +148,7 @@ func (c *compiler) aggregate(s *syntax) *expression {
 	}
 	reduce, ofNone := aggregates[name].reduce, Value{}
 	if name == "count" {
-		reduce, ofNone, e.unit = aggregates["sum"].reduce, NumberValue(0), metric.Count
+		reduce, ofNone, e.unit = sum, NumberValue(0), metric.Count
 	}
 	e.evaluate = func(f *frame) Value {
 		values, complete := f.gather(operand)

@@ -38,7 +38,8 @@ type parser struct {
 func parse(text string) *pipeline {
 	if len(text) > LongestQuery {
 		panic(mistake(Span{}, "the query is %s long, and the limit is %s",
-			humanize.IBytes(uint64(len(text))), humanize.IBytes(LongestQuery)).cure("shorten it: a glob can stand for many names"))
+			humanize.IBytes(uint64(len(text))), humanize.IBytes(LongestQuery)).
+			cure("shorten it: a glob can stand for many names"))
 	}
 	p := &parser{tokens: lex(text)}
 	if p.peek().kind == endToken {

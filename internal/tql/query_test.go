@@ -148,7 +148,7 @@ func TestAFilterAllocatesNothingPerTensor(t *testing.T) {
 	m := open(t, "demo:base")
 	testkit.Check(t, m.Index(t.Context(), m.Graph.Tensors()))
 	query, err := tql.Compile(`name like "*.weight" and "model" in module.name and dtype in ["BF16"] and bytes > 1 and
-		shape[-1] in 1..1K and nan_count == 0 and abs(max) / rms > 0 and module.type != module.path and shape != [1]`)
+		shape[-1] in 1..1K and nan_count == 0 and abs(max) / rms > 0 and module.type != name and shape != [1]`)
 	testkit.Check(t, err)
 	plan, err := query.Bind(m.Source())
 	testkit.Check(t, err)

@@ -73,7 +73,7 @@ func (r *run) result(rows []row) (*Result, error) {
 			result.Rows[i].Index = append([]int64{}, one.hit.index...)
 		}
 	}
-	if nodes := p.found.nodes; len(nodes) == 1 && len(p.stages) == 0 && p.search == nil {
+	if nodes := p.found.nodes; len(nodes) == 1 && len(p.stages)+len(p.written.stages) == 0 && p.search == nil {
 		if !p.source.computed || len(nodes[0].Tensor.Shape()) > 0 {
 			result.Tensor = nodes[0]
 		}

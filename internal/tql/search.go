@@ -72,7 +72,8 @@ func (t valueTest) mayHold(summary *stats.Summary) bool {
 		return summary.Min <= value && value <= summary.Max && (value != 0 || summary.Zero > 0) && t.passes(value)
 	}
 	return passesInside(summary.Min) || passesInside(summary.Max) || slices.ContainsFunc(t.cuts, func(cut float64) bool {
-		return passesInside(cut) || passesInside(math.Nextafter(cut, math.Inf(1))) || passesInside(math.Nextafter(cut, math.Inf(-1)))
+		below, above := math.Nextafter(cut, math.Inf(-1)), math.Nextafter(cut, math.Inf(1))
+		return passesInside(below) || passesInside(cut) || passesInside(above)
 	})
 }
 
@@ -159,7 +160,9 @@ func (c *compiler) valueComparison(left *syntax, sign string, right *syntax) tes
 	accepts, isOrdering := orderings[sign]
 	switch {
 	case !namesValue(left) && !namesValue(right):
-		return c.valueTest(&syntax{form: infixForm, span: left.span.through(right.span), parts: []*syntax{left, right}, signs: []string{sign}})
+		link := &syntax{form: infixForm, parts: []*syntax{left, right}, signs: []string{sign}}
+		link.span = left.span.through(right.span)
+		return c.valueTest(link)
 	case isOrdering && namesValue(left):
 		return c.threshold(left, accepts, right)
 	case isOrdering:

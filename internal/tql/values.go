@@ -39,7 +39,8 @@ func (r *run) narrow(rows []row) ([]row, error) {
 		conditions = append(conditions, p.search.condition)
 	}
 	// The most extreme values are chosen before any later stage, so those must not narrow the choice.
-	if p.search != nil && p.search.count == 0 && p.found.origin == nil && len(p.stages) > 0 && p.stages[0].kind == whereStage {
+	findsAll := p.search != nil && p.search.count == 0 && p.found.origin == nil
+	if findsAll && len(p.stages) > 0 && p.stages[0].kind == whereStage {
 		conditions = append(conditions, p.stages[0].terms...)
 	}
 	rows, err := r.where(rows, connect(false, conditions))
@@ -175,7 +176,7 @@ func (r *run) noteCut(found analysis.Found) {
 	kept := humanize.Comma(int64(len(found.Hits)))
 	switch {
 	case !found.Exact:
-		r.notes = append(r.notes, fmt.Sprintf("The search stopped at the first %s values, and later stages see only those.", kept))
+		r.notes = append(r.notes, "The search stopped at the first "+kept+" values, and later stages see only those.")
 	case found.Total > int64(len(found.Hits)):
 		r.notes = append(r.notes, fmt.Sprintf("Only the first %s of %s values are listed, and later stages see only those.",
 			kept, humanize.Comma(found.Total)))

@@ -65,7 +65,8 @@ func (m *Model) plan(text string) (*tql.Plan, error) {
 // Query runs TQL. Before anything is read, allow is told the most that it can cost, and may refuse.
 // A mistake in the query is a *tql.Error.
 func (m *Model) Query(ctx context.Context, text string, allow func(tql.Cost) error) (*tql.Result, error) {
-	return m.memos.results.Do(schedule.WithPriority(ctx, schedule.Analysis), text, func(ctx context.Context) (*tql.Result, error) {
+	ctx = schedule.WithPriority(ctx, schedule.Analysis)
+	return m.memos.results.Do(ctx, text, func(ctx context.Context) (*tql.Result, error) {
 		plan, err := m.plan(text)
 		if err != nil {
 			return nil, err
@@ -109,7 +110,8 @@ func (m *Model) QueryPage(ctx context.Context, request api.QueryRequest) (api.Qu
 		page.Tensor = result.Tensor.Address
 	}
 	for _, column := range result.Columns {
-		page.Columns = append(page.Columns, api.QueryColumn{ID: column.ID, Numeric: column.Type == tql.Number, Metric: column.Metric})
+		shown := api.QueryColumn{ID: column.ID, Numeric: column.Type == tql.Number, Metric: column.Metric}
+		page.Columns = append(page.Columns, shown)
 	}
 	first := min(max(request.Offset, 0), page.Total)
 	for place := first; place < min(page.Total, first+min(request.Limit, mostTableRows)); place++ {

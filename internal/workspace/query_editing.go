@@ -23,7 +23,8 @@ func (m *Model) CheckQuery(text string) (api.QueryCheck, error) {
 func (m *Model) CompleteQuery(text string, cursor int) []api.Completion {
 	completions := []api.Completion{}
 	for _, found := range tql.Complete(m.Graph, text, byteOffset(text, cursor)) {
-		completions = append(completions, api.Completion{Text: found.Text, Detail: found.Detail, Span: spanOf(text, found.Span)})
+		offer := api.Completion{Text: found.Text, Detail: found.Detail, Span: spanOf(text, found.Span)}
+		completions = append(completions, offer)
 	}
 	return completions
 }
