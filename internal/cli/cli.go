@@ -16,9 +16,13 @@ import (
 )
 
 const (
+	exitFinding     = 1
 	exitBadInput    = 2
 	exitInterrupted = 130
 )
+
+// errFinding ends a command that has printed something which the user asked it to fail on.
+var errFinding = errors.New("found what was to be failed on")
 
 const modelHelp = `MODEL is a file (safetensors, GGUF, PyTorch, ONNX or NumPy), a shard index, a folder,
 org/model[@revision][:file or folder], a huggingface.co address, BASE+ADAPTER, demo:base, demo:tuned or demo:q4.`
@@ -36,6 +40,8 @@ func Main() int {
 	switch {
 	case err == nil:
 		return 0
+	case errors.Is(err, errFinding):
+		return exitFinding
 	case ctx.Err() != nil:
 		return exitInterrupted
 	}
@@ -52,7 +58,8 @@ func rootCommand(s *session) *cobra.Command {
 	root.SuggestionsMinimumDistance = 2
 	root.Args = cobra.MatchAll(noMistypedCommand, root.Args)
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error { return wrongCall(command, "%v", err) })
-	root.AddCommand(openCommand(s), infoCommand(s), indexCommand(s), statsCommand(s), cacheCommand(s))
+	root.AddCommand(openCommand(s), infoCommand(s), indexCommand(s), statsCommand(s), queryCommand(s),
+		validateCommand(s), cacheCommand(s))
 	return root
 }
 

@@ -14,12 +14,18 @@ type rule struct{ name, mayImport string }
 // rules run from the top of the program down. An edge may only point at a later row.
 var rules = []rule{
 	{"cmd/tmorph", "cli"},
-	{"cli", "server web workspace model metric tensor storage"},
-	{"server", "workspace api model"},
-	{"workspace", "api analysis checkpoint index model compute/cpu compute metric stats schedule tensor storage/hub storage"},
+	{"cli", "server web workspace validate tql api model metric tensor storage"},
+	{"server", "workspace tql api model"},
+	{"workspace", "validate project ask tql api analysis checkpoint index model format compute/cpu compute metric " +
+		"stats schedule tensor storage/hub storage"},
 	{"web", ""},
+	{"validate", "tql analysis index model format metric stats schedule tensor storage"},
+	{"project", "api storage"},
+	{"ask", "tql model metric"},
+	{"tql", "api analysis lazy model metric stats tensor"},
 	{"api", ""},
-	{"analysis", "stats schedule tensor"},
+	{"analysis", "index stats schedule tensor"},
+	{"lazy", "stats tensor storage"},
 	{"checkpoint", "demo lora adapter model format/gguf format/numpy format/onnx format/pytorch format/safetensors " +
 		"quant format schedule tensor storage/hub storage"},
 	{"index", "compute stats schedule tensor"},

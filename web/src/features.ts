@@ -1,7 +1,10 @@
 // Every view and panel of the workbench.
+import './project';
+import { consolePanel } from './panels/console/Console';
 import { inspectorPanel } from './panels/inspector/Inspector';
 import { outlinerPanel } from './panels/outliner/Outliner';
 import { problemsPanel } from './panels/problems/Problems';
+import { queriesPanel } from './panels/queries/Queries';
 import { panels } from './panels/registry';
 import { HeatmapView } from './views/heatmap/HeatmapView';
 import { overview } from './views/overview/Overview';
@@ -15,4 +18,4 @@ views.register(overview, {
   Component: HeatmapView,
 });
 
-panels.register(outlinerPanel, inspectorPanel, problemsPanel);
+panels.register(outlinerPanel, inspectorPanel, consolePanel, queriesPanel, problemsPanel);
