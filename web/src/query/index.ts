@@ -1,2 +1,1 @@
-export { Code } from './Code';
 export { Typeset } from './Typeset';

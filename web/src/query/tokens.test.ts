@@ -19,6 +19,13 @@ test('a fault at the end stands on a space', () => {
   expect(piecesOf('a >', { from: 3, to: 3 }).at(-1)).toEqual({ kind: 'plain', text: ' ', isFaulty: true });
 });
 
+test('a huge query is few pieces, and still shows a fault near its end', () => {
+  const query = `${'a or '.repeat(20_000)}bad`;
+  const pieces = piecesOf(query, { from: 100_000, to: 100_003 });
+  expect(pieces.length).toBeLessThan(4000);
+  expect(pieces.at(-1)).toEqual({ kind: 'plain', text: 'bad', isFaulty: true });
+});
+
 test('the pieces are the query, and the faulty ones its span', () => {
   const chance = new Chance(1);
   const parts = ['and', ' ', '\n', '"', "'", '\\', '#', '1', '.', 'e', '(', '😀', '<b>', '|'];

@@ -5,7 +5,8 @@ const patterns = {
   comment: /#[^\n]*/,
   string: /"(?:\\.|[^"\\\n])*"?|'(?:\\.|[^'\\\n])*'?/,
   number: /\d[\d_]*(?:\.\d+)?(?:e[-+]?\d+)?[A-Za-z]*/,
-  keyword: /(?<![\w\])]\.)(?:and|or|not|in|is|like|where|sort|top|select|group|by|as|asc|desc|true|false|null)\b/,
+  keyword:
+    /(?<![\w\])]\.)(?:and|or|not|in|is|like|where|sort|top|select|group|by|as|asc|desc|[Tt]rue|[Ff]alse|null|None)\b/,
   call: /[A-Za-z_]\w*(?=\()/,
   name: /[A-Za-z_]\w*/,
   operator: /\.\.|[-+*/%@<>=!|]+/,
@@ -15,6 +16,9 @@ type Kind = keyof typeof patterns | 'plain';
 
 const kinds = Object.keys(patterns) as Kind[];
 const anyToken = new RegExp([...Object.values(patterns).map(({ source }) => `(${source})`), '[^]'].join('|'), 'gu');
+
+// Each piece is an element, so the rest of a huge pasted query is left plain.
+const mostColoured = 4000;
 
 /** A stretch of a query with one look. */
 export interface Piece {
@@ -36,15 +40,18 @@ export function piecesOf(query: string, fault?: Span): Piece[] {
       pieces.push({ kind, text, isFaulty });
     }
   };
-  for (const found of query.matchAll(anyToken)) {
-    const [token, ...groups] = found;
-    const kind = kinds[groups.findIndex((group) => group !== undefined)] ?? 'plain';
-    const start = Math.max(0, from - found.index);
-    const end = Math.max(0, to - found.index);
+  const addToken = (kind: Kind, token: string, offset: number): void => {
+    const start = Math.max(0, from - offset);
+    const end = Math.max(0, to - offset);
     add(kind, token.slice(0, start), false);
     add(kind, token.slice(start, end), true);
     add(kind, token.slice(end), false);
+  };
+  for (const found of query.slice(0, mostColoured).matchAll(anyToken)) {
+    const [token, ...groups] = found;
+    addToken(kinds[groups.findIndex((group) => group !== undefined)] ?? 'plain', token, found.index);
   }
+  addToken('plain', query.slice(mostColoured), mostColoured);
   if (fault && from >= query.length) {
     add('plain', ' ', true);
   }

@@ -2,6 +2,8 @@ import { recall, remember } from '../../ui/storage';
 
 const storageKey = 'console.history';
 const mostKept = 200;
+// A longer query lasts only as long as the page, or a few could fill the browser's storage.
+const longestStored = 10_000;
 
 function stored(): string[] {
   try {
@@ -23,7 +25,7 @@ export class History {
     const others = [...new Set([...this.queries, ...stored()])].filter((other) => other !== query);
     this.queries = [...others, query].slice(-mostKept);
     this.position = this.queries.length;
-    remember(storageKey, JSON.stringify(this.queries));
+    remember(storageKey, JSON.stringify(this.queries.filter(({ length }) => length <= longestStored)));
   }
 
   /** Returns an older or a newer query, and after the newest what was being typed. At either end there is none. */
