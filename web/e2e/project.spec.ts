@@ -263,3 +263,19 @@ test('a project that was left at a costly expression opens at its model', async 
   await expect(frame.notices).toContainText('Run it in the Console');
   await frame.expectAt();
 });
+
+test('a saved query is edited, filters the views and runs', async ({ workbench, frame, project, page }) => {
+  await workbench.open(writeLayered(workbench.folder), { filter: 'tensor.rms > 0' });
+  await expect(frame.listed).toHaveCount(6);
+  await frame.press('q');
+  const queries = page.locator('.pane[aria-label="Queries"]');
+  await queries.getByRole('button', { name: 'Save the present filter' }).click();
+  await project.submit('Deepest');
+  await queries.getByRole('button', { name: 'Edit the TQL' }).click();
+  await project.submit('tensor.min == -12');
+  await expect(project.dialog).toBeHidden();
+  await queries.getByRole('button', { name: 'Use as the filter' }).click();
+  await expect(frame.listed).toHaveCount(1);
+  await queries.getByRole('button', { name: 'Run in the Console' }).click();
+  await expect(page.locator('.pane[aria-label="Console"]')).toContainText('layers.2.up');
+});
