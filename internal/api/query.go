@@ -44,6 +44,8 @@ type QueryRequest struct {
 	Descending bool   `json:"descending"`
 	Offset     int    `json:"offset"`
 	Limit      int    `json:"limit"`
+	// Plain asks for every digit of each number, without separators or units.
+	Plain bool `json:"plain,omitempty"`
 }
 
 // QueryResult has a Problem, or a Cost that must be confirmed first, or else a table.

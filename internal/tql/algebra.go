@@ -72,6 +72,10 @@ func computedNode(graph *model.Graph, s *syntax, values tensor.Tensor, like ...*
 		Parameters: values.Shape().Count(), Bytes: values.Cost().Bytes,
 		Values: &model.Values{Tensor: values, Layout: tensor.LayoutOf(values.Shape())},
 	}
+	// Its size is that of its own values, not of the operands that they are read from.
+	if bits := values.DType().Bits(); bits > 0 {
+		node.Bytes = node.Parameters * int64(bits) / 8
+	}
 	node.Address = referenceTo(s)
 	node.Path = node.Address
 	for _, other := range slices.Backward(like) {

@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"tensormorph/internal/analysis"
+	"tensormorph/internal/fault"
 	"tensormorph/internal/model"
 	"tensormorph/internal/tensor"
 )
@@ -155,7 +156,9 @@ func (r *run) passing(nodes []*model.Node, targets []analysis.Target) (analysis.
 
 // rowsOfHits places each value in the tensor that a slice or a transpose was taken of.
 func (r *run) rowsOfHits(found analysis.Found, nodes []*model.Node) ([]row, error) {
-	r.noteCut(found)
+	if err := r.noteCut(found); err != nil {
+		return nil, err
+	}
 	rows, hits := make([]row, len(found.Hits)), make([]hit, len(found.Hits))
 	for i, one := range found.Hits {
 		node := nodes[one.Target]
@@ -172,15 +175,22 @@ func (r *run) rowsOfHits(found analysis.Found, nodes []*model.Node) ([]row, erro
 	return rows, nil
 }
 
-func (r *run) noteCut(found analysis.Found) {
-	kept := humanize.Comma(int64(len(found.Hits)))
-	switch {
-	case !found.Exact:
-		r.notes = append(r.notes, "The search stopped at the first "+kept+" values, and later stages see only those.")
-	case found.Total > int64(len(found.Hits)):
-		r.notes = append(r.notes, fmt.Sprintf("Only the first %s of %s values are listed, and later stages see only those.",
-			kept, humanize.Comma(found.Total)))
+// noteCut refuses to filter, sort or add up a list that is cut short, since the answer would be wrong.
+func (r *run) noteCut(found analysis.Found) error {
+	if found.Exact && found.Total <= int64(len(found.Hits)) {
+		return nil
 	}
+	kept := humanize.Comma(int64(len(found.Hits)))
+	if slices.ContainsFunc(r.plan.stages, func(later stage) bool { return later.kind != topStage }) {
+		return fault.New("", "there are more than %s values, and the later stages would see only those", kept).
+			WithCure("narrow the search or the slice, or use largest(N) or a figure such as zero_count")
+	}
+	if found.Exact {
+		r.notes = append(r.notes, fmt.Sprintf("Only the first %s of %s values are listed.", kept, humanize.Comma(found.Total)))
+	} else {
+		r.notes = append(r.notes, "The search stopped at the first "+kept+" values.")
+	}
+	return nil
 }
 
 // exactValue reads again an integer that float64 may have rounded.

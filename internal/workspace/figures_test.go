@@ -87,7 +87,7 @@ func TestSelectAndSearch(t *testing.T) {
 		"layer.1.attn.v_proj.weight":   1,
 		"/layer/0/moe/expert/1":        3,
 		"layer.0.moe.expert.[12]":      6,
-		"model.layers.0.*norm.weight*": len(m.Search("layers.0.*norm.weight").Nodes),
+		"model.layers.0.*norm.weight*": len(m.SearchWithin("layers.0.*norm.weight", nil).Nodes),
 	} {
 		if got, err := m.Select(glob); err != nil || len(got) != want || want == 0 {
 			t.Errorf("%q selects %d tensors, want %d; error %v", glob, len(got), want, err)
@@ -97,7 +97,7 @@ func TestSelectAndSearch(t *testing.T) {
 	testkit.WantError(t, err, "no tensor matches")
 	_, err = m.Select("model.embed_token.weight")
 	testkit.WantError(t, err, "embed_tokens")
-	if found := m.Search("1 Q_PROJ"); found.Total != 1 || found.Nodes[0].Address != "/layer/1/attn/q/weight" {
+	if found := m.SearchWithin("1 Q_PROJ", nil); found.Total != 1 || found.Nodes[0].Address != "/layer/1/attn/q/weight" {
 		t.Errorf("found %+v", found)
 	}
 }

@@ -119,7 +119,13 @@ func (m *Model) QueryPage(ctx context.Context, request api.QueryRequest) (api.Qu
 		if order != nil {
 			row = result.Rows[order[place]]
 		}
-		page.Rows = append(page.Rows, api.QueryRow{Reference: row.Reference(), Cells: result.Texts(row)})
+		cells := result.Texts(row)
+		for i, cell := range row.Cells {
+			if request.Plain {
+				cells[i] = cell.String()
+			}
+		}
+		page.Rows = append(page.Rows, api.QueryRow{Reference: row.Reference(), Cells: cells})
 	}
 	return page, err
 }

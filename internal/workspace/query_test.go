@@ -102,6 +102,17 @@ func TestALargeProductIsStatedFirst(t *testing.T) {
 	if result.Total != tql.MostValues || len(result.Notes) != 1 || !strings.Contains(result.Notes[0], "400,000") {
 		t.Errorf("%d rows, and the notes %q", result.Total, result.Notes)
 	}
+	_, err := m.Query(t.Context(), `model["w"].where(value > 0) | select count()`, func(tql.Cost) error { return nil })
+	testkit.WantError(t, err, "more than 100,000 values")
+}
+
+func TestPlainCellsKeepEveryDigit(t *testing.T) {
+	m := newMachine(t).openTensors(normalMatrix("w", 1, 1000, 4))
+	for plain, want := range map[bool]string{false: "16 KiB", true: "16000"} {
+		if got := ask(t, m, api.QueryRequest{Text: "select bytes", Limit: 1, Plain: plain}).Rows[0].Cells[1]; got != want {
+			t.Errorf("plain %v gives %q", plain, got)
+		}
+	}
 }
 
 func TestPagingAndSortingRepeatNoWork(t *testing.T) {

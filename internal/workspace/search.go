@@ -8,7 +8,6 @@ import (
 	"strings"
 	"sync"
 
-	"tensormorph/internal/api"
 	"tensormorph/internal/fault"
 	"tensormorph/internal/model"
 	"tensormorph/internal/text"
@@ -16,13 +15,8 @@ import (
 
 const mostMatches = 500
 
-// Search finds nodes by their paths, names and roles, the best match first. One that the query names leads.
-func (m *Model) Search(query string) api.Matches {
-	nodes, total := m.SearchAmong(query, func(*model.Node) bool { return true })
-	return api.Matches{Nodes: m.rows(nodes), Total: total}
-}
-
-// SearchAmong is Search among the nodes that are admitted. It returns the first of them, and counts all.
+// SearchAmong finds admitted nodes by their paths, names and roles, the best match first. One that the query names
+// leads. It returns the first of them, and counts all.
 func (m *Model) SearchAmong(query string, admits func(*model.Node) bool) (first []*model.Node, total int) {
 	named, candidates := m.named(query), matchNodes(m.Graph.Root, query)
 	type tier struct {

@@ -52,7 +52,7 @@ func TestSearchPutsWhatWasMeantFirst(t *testing.T) {
 		"/embed/token/weight":                {"emb", "embed_tokens", "embedding"},
 	} {
 		for _, query := range queries {
-			if found := m.Search(query).Nodes; len(found) == 0 || found[0].Address != want {
+			if found := m.SearchWithin(query, nil).Nodes; len(found) == 0 || found[0].Address != want {
 				t.Errorf("%q finds %.300s, want %s", query, fmt.Sprint(found), want)
 			}
 		}
@@ -60,7 +60,7 @@ func TestSearchPutsWhatWasMeantFirst(t *testing.T) {
 	for query, want := range map[string]int{
 		"zebra": 0, "14 q_proj": 0, "12 qproj": 1, "GRÖßE": 1, "<": 1, "\xff": 0, strings.Repeat("l ", 5000): 0,
 	} {
-		if got := m.Search(query).Total; got != want {
+		if got := m.SearchWithin(query, nil).Total; got != want {
 			t.Errorf("%.20q has %d matches, want %d", query, got, want)
 		}
 	}
@@ -69,13 +69,13 @@ func TestSearchPutsWhatWasMeantFirst(t *testing.T) {
 func TestSearchListsLayerOneBeforeLongerNumbers(t *testing.T) {
 	m := openMixture(t, 14, 13)
 	var layers []string
-	for _, found := range m.Search("1 q_proj").Nodes {
+	for _, found := range m.SearchWithin("1 q_proj", nil).Nodes {
 		layers = append(layers, strings.Split(found.Path, ".")[1])
 	}
 	if got := strings.Join(layers, " "); got != "1 10 11 12 13" {
 		t.Errorf("layers %s", got)
 	}
-	if all := m.Search("weight"); len(all.Nodes) != 500 || all.Total != m.Graph.Root.Tensors-1 {
+	if all := m.SearchWithin("weight", nil); len(all.Nodes) != 500 || all.Total != m.Graph.Root.Tensors-1 {
 		t.Errorf("%d of %d", len(all.Nodes), all.Total)
 	}
 	found, total := m.SearchAmong("layer.1", func(node *model.Node) bool { return node.Role == "router" })
@@ -90,7 +90,7 @@ func BenchmarkSearch(b *testing.B) {
 	for _, query := range []string{"l12 q", "weight", "l12 e300 dwn_proj", "*.q_proj.*"} {
 		b.Run(query, func(b *testing.B) {
 			for b.Loop() {
-				m.Search(query)
+				m.SearchWithin(query, nil)
 			}
 		})
 	}

@@ -367,6 +367,8 @@ export interface QueryRequest {
   descending: boolean;
   offset: number;
   limit: number;
+  /** Plain asks for every digit of each number, without separators or units. */
+  plain?: boolean;
 }
 
 /** QueryResult has a Problem, or a Cost that must be confirmed first, or else a table. */

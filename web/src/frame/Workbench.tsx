@@ -73,7 +73,7 @@ function Body(): JSX.Element {
 
 export function Workbench(): JSX.Element {
   useSignalEffect(() => {
-    const names = [inspection.detail.value?.node.path, inspection.model.value?.label, 'Tensormorph'];
+    const names = [inspection.detail.value?.node.path.replace(/^=/, ''), inspection.model.value?.label, 'Tensormorph'];
     document.title = names.filter(Boolean).join(' · ');
   });
   return (

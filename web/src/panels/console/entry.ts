@@ -85,7 +85,8 @@ export class Entry {
       let rows: QueryRow[] = [];
       let part: QueryResult;
       do {
-        part = await this.routes.run({ ...this.request, offset: rows.length, limit: copiedAtOnce }, signal);
+        const request = { ...this.request, offset: rows.length, limit: copiedAtOnce, plain: true };
+        part = await this.routes.run(request, signal);
         rows = rows.concat(part.rows);
       } while (part.rows.length > 0 && rows.length < part.total);
       if (part.problem || part.cost) {
