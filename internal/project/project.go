@@ -27,6 +27,8 @@ type Project struct {
 	fileProblem, unkept error
 	// lostDraft tells of a draft that was set aside.
 	lostDraft error
+	// removed is the texts that another program has taken out of the file since the last save.
+	removed []string
 }
 
 // Untitled returns the project that has no file yet, with the work that earlier runs have left in it.
@@ -72,6 +74,7 @@ func (p *Project) load() {
 	if p.path != "" {
 		var document *value
 		document, p.fileProblem = readDocument(p.path)
+		p.noticeRemovals(document)
 		p.saved = cmp.Or(document, p.saved)
 	}
 	p.current = p.saved
@@ -107,7 +110,7 @@ func (p *Project) State() api.Project {
 	if p.path != "" {
 		state.Title = strings.TrimSuffix(filepath.Base(p.path), filepath.Ext(p.path))
 	}
-	for _, err := range []error{cmp.Or(p.whyUnsavable(), p.whyGone()), p.unkept, p.lostDraft} {
+	for _, err := range []error{cmp.Or(p.whyUnsavable(), p.whyGone()), p.unkept, p.lostDraft, p.whatWasRemoved()} {
 		if err != nil {
 			known := fault.From(err)
 			state.Problems = append(state.Problems, api.Problem{Subject: known.Subject, Cause: known.Cause, Cure: known.Cure})

@@ -228,6 +228,22 @@ func TestAModelInUseOutlivesItsRemovalElsewhere(t *testing.T) {
 	}
 }
 
+func TestASavedNoteThatAnotherProgramRemovesIsQuoted(t *testing.T) {
+	path := fileOf(t, header+"}")
+	p := open(t, path)
+	addNote(t, p, "hard won")
+	testkit.Check(t, p.Save())
+	testkit.Write(t, path, []byte(header+"}"))
+	p.State()
+	if problems := p.State().Problems; len(problems) != 1 || strings.Count(problems[0].Cause, `"hard won"`) != 1 {
+		t.Errorf("the problems are %v", problems)
+	}
+	testkit.Check(t, p.Save())
+	if problems := p.State().Problems; len(problems) > 0 {
+		t.Errorf("after a save, the problems are %v", problems)
+	}
+}
+
 func TestProcessesShareADraft(t *testing.T) {
 	drafts := Drafts(t.TempDir())
 	var writers sync.WaitGroup

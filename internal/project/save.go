@@ -57,7 +57,7 @@ func (p *Project) Save() error {
 			return err
 		}
 	}
-	p.saved = p.current
+	p.saved, p.removed = p.current, nil
 	p.keep(p.current)
 	return nil
 }

@@ -139,3 +139,19 @@ test('a download is confirmed first, can be cancelled, and decides the filter', 
     hub.close();
   }
 });
+
+test('the prompt still takes keys after the palette, and hands it a question', async ({
+  workbench,
+  frame,
+  queries,
+  page,
+}) => {
+  await workbench.open('demo:base');
+  await queries.run('numel == 16');
+  await frame.search('1 qproj');
+  await frame.expectAt('layer 1', 'attn', 'q_proj.weight');
+  await page.keyboard.type('? ten largest tensors');
+  await expect(queries.prompt).toHaveValue('? ten largest tensors');
+  await frame.press('Enter');
+  await expect(page.locator('dialog.palette')).toContainText('top 10');
+});

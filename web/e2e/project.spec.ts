@@ -279,3 +279,17 @@ test('a saved query is edited, filters the views and runs', async ({ workbench, 
   await queries.getByRole('button', { name: 'Run in the Console' }).click();
   await expect(page.locator('.pane[aria-label="Console"]')).toContainText('layers.2.up');
 });
+
+test('a half-written note outlasts a reload, until it is cancelled', async ({ workbench, frame, project, page }) => {
+  await workbench.open('demo:base');
+  const begin = async () => {
+    await expect(frame.tree).toBeFocused();
+    await frame.press('n');
+    return project.dialog.getByRole('textbox');
+  };
+  await (await begin()).fill('half a thought');
+  await page.reload();
+  await expect(await begin()).toHaveValue('half a thought');
+  await project.dialog.getByRole('button', { name: 'Cancel' }).click();
+  await expect(await begin()).toHaveValue('');
+});

@@ -44,6 +44,11 @@ function enter(prefix: Prefix, text = ''): void {
   opened.value = { prefix, text: prefix === ':' && !text ? (filterBefore ?? '') : text, filterBefore };
 }
 
+/** Opens the palette on a question in English. */
+export function askInEnglish(question: string): void {
+  enter('?', question.trim());
+}
+
 function type(text: string): void {
   const prefix = text.charAt(0);
   if (prefix && isOffered(prefix)) {

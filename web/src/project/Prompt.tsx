@@ -7,6 +7,7 @@ import type { Outcome, Problem } from '../api/types';
 import { keyName } from '../commands/keys';
 import { Dialog } from '../ui/Dialog';
 import { ProblemNote } from '../ui/states';
+import { recall, remember } from '../ui/storage';
 
 /** Something to ask the user. */
 export interface Request {
@@ -17,6 +18,8 @@ export interface Request {
   label?: string;
   value?: string;
   kind?: 'path' | 'lines' | 'code';
+  /** Names a text that the browser keeps while it is typed, so that neither Escape nor a reload loses it. */
+  keptAs?: string;
   action: string;
   /** If the outcome has a question, the user is asked it, and on a yes this is called again. */
   submit: (text: string, agreed: boolean) => Promise<Outcome> | Promise<void>;
@@ -44,7 +47,12 @@ function rangeToSelect({ kind, value = '' }: Request): [number, number] {
 
 function Form({ request }: { request: Request }): JSX.Element {
   const { title, about, label, value = '', kind, action, agreement = action } = request;
-  const text = useSignal(value);
+  const text = useSignal((request.keptAs && recall(request.keptAs)) || value);
+  const keep = (typed: string) => request.keptAs && remember(request.keptAs, typed);
+  const finish = (): void => {
+    keep('');
+    close();
+  };
   const reply = useSignal<{ question?: string; problem?: Problem; waiting?: boolean }>({});
   const field = useRef<HTMLInputElement & HTMLTextAreaElement>(null);
   useEffect(() => {
@@ -65,7 +73,7 @@ function Form({ request }: { request: Request }): JSX.Element {
       const outcome = await request.submit(text.peek().trim(), agreed);
       reply.value = { question: outcome?.question };
       if (!outcome?.question && current.peek() === request) {
-        close();
+        finish();
       }
     } catch (error) {
       reply.value = { problem: problemOf(error) };
@@ -80,6 +88,7 @@ function Form({ request }: { request: Request }): JSX.Element {
     value: text.value,
     onInput: () => {
       text.value = field.current?.value ?? '';
+      keep(text.value);
       reply.value = {};
     },
   };
@@ -100,7 +109,7 @@ function Form({ request }: { request: Request }): JSX.Element {
         )}
         <footer>
           <span class="spacer faint">{hasLines && <kbd>Ctrl+Enter</kbd>}</span>
-          <button type="button" class="button" onClick={close}>
+          <button type="button" class="button" onClick={finish}>
             Cancel
           </button>
           {question ? (

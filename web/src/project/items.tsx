@@ -83,6 +83,7 @@ export function addNote(): void {
     const on = spotOf(detail, inspection.place.value.cell);
     prompt({
       title: 'Add a note',
+      keptAs: 'note.new',
       about: spotLine(on),
       label: 'Note',
       kind: 'lines',

@@ -8,6 +8,15 @@ interface DialogProps {
   children: ComponentChildren;
 }
 
+/** Chromium gives a field its focus back without its caret, and then drops what is typed. */
+function restoreCaret(): void {
+  const field = document.activeElement;
+  if (field instanceof HTMLTextAreaElement || field instanceof HTMLInputElement) {
+    field.blur();
+    field.focus();
+  }
+}
+
 /** A modal box, open for as long as it is rendered. Escape or a click outside asks to close it. */
 export function Dialog(props: DialogProps): JSX.Element {
   const element = useRef<HTMLDialogElement>(null);
@@ -16,7 +25,10 @@ export function Dialog(props: DialogProps): JSX.Element {
     const dialog = element.current;
     dialog?.showModal();
     // Closing, unlike removal, hands the focus back.
-    return () => dialog?.close();
+    return () => {
+      dialog?.close();
+      restoreCaret();
+    };
   }, []);
 
   return (

@@ -1,5 +1,6 @@
 import type { JSX, RefObject } from 'preact';
 import { CommandButton } from '../../commands/CommandButton';
+import { askInEnglish } from '../../frame/Palette';
 import { useCheck } from '../../query/check';
 import { Editor } from '../../query/Editor';
 import { formatSentence } from '../../ui/format';
@@ -32,13 +33,18 @@ function enter(): void {
   if (draft.value.trim() === '' && latest?.awaitsConfirmation) {
     void latest.run({ confirmed: true });
   }
-  submit(draft.value);
+  const text = draft.value.trimStart();
+  if (text.startsWith('?')) {
+    askInEnglish(text.slice(1));
+  } else {
+    submit(draft.value);
+  }
   setDraft('');
 }
 
 export function Prompt({ field, goToResult }: PromptProps): JSX.Element {
   const text = draft.value;
-  const mistake = useCheck(text)?.problem;
+  const mistake = useCheck(text.trimStart().startsWith('?') ? '' : text)?.problem;
   const latest = entries.value.at(-1);
 
   const onKey = (key: string): boolean => {
