@@ -45,6 +45,7 @@ type compiler struct {
 	// mentioned lists the fields in the order that they were written.
 	mentioned []*Field
 	pinned    []pin
+	lookups   []lookup
 	// operations counts those on tensors.
 	operations int
 }

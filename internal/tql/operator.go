@@ -169,6 +169,10 @@ func (c *compiler) comparison(leftSyntax *syntax, sign string, rightSyntax *synt
 	}
 	right, same := c.comparable(left, rightSyntax), sign == "=="
 	checkSpelling(right, leftSyntax)
+	if same {
+		c.noteLookup(left, right)
+		c.noteLookup(right, left)
+	}
 	return relate(left, right, func(a, b Value) bool { return equal(a, b) == same })
 }
 
@@ -226,7 +230,7 @@ func (c *compiler) membership(leftSyntax *syntax, left *expression, container *s
 		}
 		return connect(true, []*expression{ordered(left, "<", low), ordered(left, ">", high)})
 	case container.form == listForm:
-		holds := c.list(left, container)
+		holds := c.list(left, container, wanted)
 		return mapped(Boolean, left, func(v Value) Value { return TruthValue(!v.isNaN() && holds(v) == wanted) })
 	}
 	right := c.compile(container)
@@ -253,13 +257,16 @@ func (c *compiler) bounds(s *syntax) (low, high *expression) {
 	return low, high
 }
 
-func (c *compiler) list(of *expression, s *syntax) func(Value) bool {
+func (c *compiler) list(of *expression, s *syntax, wanted bool) func(Value) bool {
 	entries := make([]Value, len(s.parts))
 	texts := map[string]bool{}
 	for i, part := range s.parts {
 		c.comparable(of, part)
 		entries[i] = c.known(part, of.typ)
 		texts[entries[i].text] = true
+		if wanted {
+			c.noteLookup(of, constant(entries[i]))
+		}
 	}
 	if of.typ == Text {
 		return func(v Value) bool { return texts[v.text] }

@@ -178,7 +178,7 @@ func namesOf(records []record) (names []string) {
 // checkPartialFilter holds that what a filter decides early stays true, and that it counts all that it may have missed.
 func checkPartialFilter(t *testing.T, source tql.Source, condition string, want []record) {
 	t.Helper()
-	query, err := tql.CompileFilter(condition)
+	query, err := tql.CompileFilter("where " + condition)
 	testkit.Check(t, err)
 	plan, err := query.Bind(source)
 	testkit.Check(t, err)

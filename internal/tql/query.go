@@ -17,6 +17,7 @@ type Query struct {
 	source  *selection
 	search  *search // nil unless the source's values are searched
 	pinned  []pin
+	lookups []lookup
 	stages  []stage
 	columns []column
 	grouped bool
@@ -54,7 +55,7 @@ func Compile(text string) (query *Query, err error) {
 		b.stage(next)
 	}
 	b.finishColumns()
-	b.Query.pinned = b.compiler.pinned
+	b.Query.pinned, b.Query.lookups = b.compiler.pinned, b.compiler.lookups
 	return b.Query, nil
 }
 
@@ -119,12 +120,12 @@ func (b *builder) head(s *syntax) {
 	}
 }
 
-// bare takes a condition as a where, and any other expression as a select.
+// bare takes a condition on the rows as a where, and any other expression as a select.
 func (b *builder) bare(s *syntax) {
 	if !s.contains(isAggregate) {
 		probe := compiler{scope: b.scope}
 		e := probe.compile(s)
-		if e.typ == Boolean {
+		if e.typ == Boolean && e.perRow {
 			b.where(b.compile(s))
 			return
 		}

@@ -111,7 +111,8 @@ func TestEveryFigureAgreesWithNumPy(t *testing.T) {
 	testkit.CompareFigures(t, map[string][]workspace.ReportRow{"tensors": report.Rows}, reference)
 }
 
-func TestAGlobFindsThePartsOfAFusedTensor(t *testing.T) {
+// fusedModel stores q, k and v in one tensor, as GPT-2 does.
+func fusedModel(t *testing.T) *workspace.Model {
 	var tensors []testkit.Tensor
 	for name, shape := range map[string][]int64{
 		"wte.weight": {8, 4}, "h.0.attn.c_attn.weight": {4, 12}, "h.0.attn.c_proj.weight": {4, 4},
@@ -119,7 +120,11 @@ func TestAGlobFindsThePartsOfAFusedTensor(t *testing.T) {
 	} {
 		tensors = append(tensors, testkit.F32(name, shape, testkit.Normal(1, shape[0]*shape[1])...))
 	}
-	got := cells(run(t, t, openTensors(t, tensors...), `model["layer.0"].tensor("*.q_proj.weight") | select shape, module.type, layer.index`))
+	return openTensors(t, tensors...)
+}
+
+func TestAGlobFindsThePartsOfAFusedTensor(t *testing.T) {
+	got := cells(run(t, t, fusedModel(t), `model["layer.0"].tensor("*.q_proj.weight") | select shape, module.type, layer.index`))
 	if want := "layer.0.attn.q_proj.weight [4, 4] q 0"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}

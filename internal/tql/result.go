@@ -16,7 +16,7 @@ type Result struct {
 	Rows    []Row
 	// Tensor is set if the query is no more than one tensor.
 	Tensor *model.Node
-	// Notes say what the result leaves out.
+	// Notes say what the result leaves out, or why it may be empty.
 	Notes []string
 }
 
@@ -79,6 +79,10 @@ func (r *run) result(rows []row) (*Result, error) {
 		}
 	}
 	result.Notes = r.allNotes()
+	// A total has a row even if it is over nothing.
+	if len(rows) == 0 || (p.grouped && len(rows[0].members) == 0) {
+		result.Notes = append(result.Notes, p.Absences()...)
+	}
 	return result, nil
 }
 
