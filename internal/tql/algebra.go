@@ -209,14 +209,27 @@ func (s subscript) walk(length int64) (first, step int64) {
 
 func (c *compiler) slice(s *syntax) *selection {
 	operand := c.operand(s.parts[0])
-	subscripts, indices := make([]subscript, len(s.parts)-1), make([]lazy.Index, len(s.parts)-1)
-	for i, part := range s.parts[1:] {
-		subscripts[i] = c.subscript(part)
-		indices[i] = subscripts[i].index
+	var leading, trailing []subscript // on either side of an ellipsis
+	side := &leading
+	for _, part := range s.parts[1:] {
+		switch {
+		case part.form != ellipsisForm:
+			*side = append(*side, c.subscript(part))
+		case side == &trailing:
+			panic(mistake(part.span, "a slice takes one ... at most").cure("write : for each other whole axis"))
+		default:
+			side = &trailing
+		}
 	}
 	return &selection{computed: true, sliced: true, resolve: func(graph *model.Graph) resolved {
 		base := operand.resolve(graph)
 		whole := base.nodes[0].Tensor
+		skipped := make([]subscript, max(0, len(whole.Shape())-len(leading)-len(trailing)))
+		subscripts := slices.Concat(leading, skipped, trailing)
+		indices := make([]lazy.Index, len(subscripts))
+		for i, one := range subscripts {
+			indices[i] = one.index
+		}
 		result, err := lazy.Slice(whole, indices...)
 		node := computedNode(graph, s, must(Span{s.parts[0].span.To, s.span.To}, result, err))
 		return base.rearranged(node, func(index []int64) []int64 { return unslice(index, subscripts, whole.Shape()) })

@@ -18,6 +18,8 @@ type expression struct {
 	unit     metric.Unit
 	field    *Field // if it is no more than one
 	terms    int
+	// stored says that it is one of a tensor's values, or the magnitude of one.
+	stored bool
 
 	variable bool // it is not known before the query runs
 	perRow   bool
@@ -108,7 +110,7 @@ func (c *compiler) dispatch(s *syntax) *expression {
 		return c.prefix(s)
 	case infixForm:
 		return c.infix(s)
-	case sliceForm:
+	case sliceForm, ellipsisForm:
 		panic(mistake(s.span, "only a tensor can be sliced").cure("take one dimension, as in tensor.shape[0]"))
 	}
 	return constant(s.value)
@@ -168,6 +170,8 @@ func (c *compiler) member(s *syntax) *expression {
 	switch {
 	case isSelection(base):
 		return c.pinnedField(s)
+	case isFromLibrary(s):
+		panic(noLibrary(s))
 	case base.form == nameForm && (isNamespace(base.word) || findField(ownNamespace+"."+base.word) == nil):
 		return c.field(s, base.word+"."+s.word)
 	case isSearch(base):
@@ -215,7 +219,9 @@ func (c *compiler) noSuchField(s *syntax) *Error {
 	case written == valueName:
 		return err.cure("search for values, as in model.where(abs(value) > 5)")
 	case isNamespace(written):
-		return err.cure("try %s", strings.Join(namesIn(written), ", "))
+		return err.cure("%s", fieldsOf(written))
+	case habitCure(s.word) != "":
+		return err.cure("%s", habitCure(s.word))
 	case foreignWords[lower] != "":
 		return err.cure("TQL's word is %s", foreignWords[lower])
 	case slices.Contains(keywords, lower):
@@ -223,9 +229,18 @@ func (c *compiler) noSuchField(s *syntax) *Error {
 	}
 	candidates := slices.Concat(slices.Sorted(maps.Keys(c.scope.aliases)), namesIn(""), []string{modelName})
 	if s.form == memberForm && isNamespace(s.parts[0].word) {
-		return err.suggesting(written, candidates, "try "+strings.Join(namesIn(s.parts[0].word), ", "))
+		return err.suggesting(written, candidates, fieldsOf(s.parts[0].word))
 	}
 	return err.suggesting(written, candidates, `to match names, write tensor.name like "*`+brief(written)+`*"`)
+}
+
+// fieldsOf offers a namespace's fields in one short line.
+func fieldsOf(namespace string) string {
+	names := namesIn(namespace)
+	if len(names) > mostOffers {
+		return "`tmorph query --help` lists the fields"
+	}
+	return "try " + strings.Join(names, ", ")
 }
 
 // namesIn lists the fields of a namespace, or for "" all of them.
@@ -260,6 +275,9 @@ func noSuchMember(s *syntax) *Error {
 	}
 	candidates := slices.Concat(slices.Sorted(maps.Keys(methods)), namesIn(ownNamespace))
 	err := mistake(wordSpan(s), "tensors have no field or method %s", brief(s.word))
+	if cure := habitCure(s.word); cure != "" {
+		return err.cure("%s", cure)
+	}
 	if found := nearest(s.word, candidates); found != "" {
 		return err.cure("try %s", strings.TrimPrefix(found, ownNamespace+"."))
 	}
@@ -271,6 +289,7 @@ func noSuchMember(s *syntax) *Error {
 
 // dimension is one entry of a shape, or null if there is none at that place.
 func (c *compiler) dimension(s *syntax) *expression {
+	checkLayerList(s)
 	shape := c.typed(s.parts[0], Shape)
 	if len(s.parts) != 2 {
 		panic(mistake(s.span, "a shape takes one index").cure("write it as in tensor.shape[0]"))
@@ -320,8 +339,10 @@ func hitScope() *scope {
 			return take(f.row.hit)
 		}}
 	}
+	value := of(Number, func(found *hit) Value { return found.value })
+	value.stored = true
 	return &scope{aliases: map[string]*expression{
-		valueName: of(Number, func(found *hit) Value { return found.value }),
+		valueName: value,
 		indexName: of(Shape, func(found *hit) Value { return shapeValue(found.index) }),
 	}}
 }

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 
 	"tensormorph/internal/metric"
 	"tensormorph/internal/stats"
@@ -94,35 +95,85 @@ func isAggregate(s *syntax) bool {
 
 func (c *compiler) call(s *syntax) *expression {
 	callee, arguments := s.parts[0], s.parts[1:]
-	one, isFunction := functions[callee.word]
+	_, isFunction := functions[callee.word]
 	_, isReduction := aggregates[callee.word]
 	switch {
-	case callee.form == memberForm && isFunction && len(arguments) == 0 && !isSelection(callee.parts[0]):
-		return mapped(one.gives, c.typed(callee.parts[0], one.takes), one.apply)
+	case callee.form == memberForm && affixTests[callee.word] != nil:
+		return c.affix(s)
+	case callee.form == memberForm && isFunction && len(arguments) == 0 && !isTensor(callee.parts[0]):
+		return c.apply(callee.word, callee.parts[0])
 	case callee.form != nameForm:
-		// PyTorch's habit: tensor.numel() is tensor.numel.
-		field := c.compile(callee)
-		if len(arguments) > 0 || callee.form != memberForm {
-			panic(mistake(s.span, "%s is not a function", brief(callee.String())).cure("write it without the brackets"))
-		}
-		return field
+		return c.calledField(s)
 	case isAggregate(s):
 		return c.aggregate(s)
 	case pairwise[callee.word] != nil && len(arguments) == 2:
 		return combine(c.typed(arguments[0], Number), c.typed(arguments[1], Number), pairwise[callee.word])
 	case isFunction && len(arguments) == 1:
-		return mapped(one.gives, c.typed(arguments[0], one.takes), one.apply)
+		return c.apply(callee.word, arguments[0])
 	case isFunction || isReduction:
 		panic(mistake(s.span, "%s does not take %d arguments", callee.word, len(arguments)).cure("give it one"))
 	case callee.word == "range":
-		panic(mistake(callee.span, "there is no function range").cure("write 10..19 for range(10, 20)"))
+		panic(mistake(callee.span, "range can only follow in").cure("write it as in layer.index in range(10, 20)"))
 	}
 	known := slices.Concat(slices.Sorted(maps.Keys(functions)), slices.Sorted(maps.Keys(aggregates)))
 	err := mistake(callee.span, "there is no function %s", brief(callee.word))
 	if method, isMethod := methods[callee.word]; isMethod {
 		panic(err.cure("it is a method, as in %s", method.example))
 	}
+	if cure := habitCure(callee.word); cure != "" {
+		panic(err.cure("%s", cure))
+	}
 	panic(err.suggesting(callee.word, known, "try abs, sqrt, log, count, sum, mean, min or max"))
+}
+
+// isTensor reports whether this is the row's tensor, or one that the query names.
+func isTensor(s *syntax) bool { return s.isName(ownNamespace) || isSelection(s) }
+
+func (c *compiler) apply(name string, argument *syntax) *expression {
+	one := functions[name]
+	operand := c.typed(argument, one.takes)
+	e := mapped(one.gives, operand, one.apply)
+	e.stored = operand.stored && name == "abs"
+	return e
+}
+
+// calledField follows PyTorch's habit: tensor.numel() is tensor.numel, and tensor.norm() is tensor.l2.
+func (c *compiler) calledField(s *syntax) *expression {
+	callee, hasArguments := *s.parts[0], len(s.parts) > 1
+	if callee.form == memberForm && callee.word == "norm" && isTensor(callee.parts[0]) {
+		if callee.word = "l2"; hasArguments {
+			panic(mistake(s.span, "norm takes no argument").cure("write .norm() for L2, or mean_abs * numel for L1"))
+		}
+	}
+	e := c.compile(&callee)
+	switch {
+	case hasArguments && e.field != nil && e.field.Cost == metric.Index:
+		panic(noAxes(s.parts[1].span))
+	case hasArguments || callee.form != memberForm:
+		panic(mistake(s.span, "%s is not a function", brief(callee.String())).cure("write it without the brackets"))
+	}
+	return e
+}
+
+var affixTests = map[string]func(text, affix string) bool{"startswith": strings.HasPrefix, "endswith": strings.HasSuffix}
+
+// affix is startswith or endswith. As in Python, it takes a text or several in brackets.
+func (c *compiler) affix(s *syntax) *expression {
+	receiver, name, arguments := methodOf(s)
+	if len(arguments) != 1 {
+		panic(mistake(s.span, "%s takes one argument", name).cure(`write it as in name.%s("a") or name.%[1]s(("a", "b"))`, name))
+	}
+	if arguments[0].form == listForm {
+		arguments = arguments[0].parts
+	}
+	text, has := c.typed(receiver, Text), affixTests[name]
+	affixes := make([]string, len(arguments))
+	for i, argument := range arguments {
+		affixes[i] = c.known(argument, Text).text
+	}
+	return mapped(Boolean, text, func(v Value) Value {
+		return TruthValue(slices.ContainsFunc(affixes, func(affix string) bool { return has(v.text, affix) }))
+	})
 }
 
 func (c *compiler) aggregate(s *syntax) *expression {

@@ -1,6 +1,7 @@
 package tql_test
 
 import (
+	"math"
 	"strings"
 	"testing"
 
@@ -54,4 +55,47 @@ func TestAConditionOnNoRowIsOneAnswer(t *testing.T) {
 	})
 	_, err := tql.CompileFilter(`model["step"].rms > 0`)
 	testkit.WantError(t, err, "does not choose")
+}
+
+// NumPy 2 and PyTorch agree: np.float32(0.1) == 0.1, but np.float64(np.float32(0.1)) != 0.1.
+func TestAConstantIsRoundedAsTheValuesAre(t *testing.T) {
+	m := openTensors(t,
+		testkit.F32("single", []int64{4}, 0.1, -0.1, 0, inf),
+		integers("double", "F64", math.Float64bits(0.1), math.Float64bits(float64(float32(0.1)))),
+		testkit.Tensor{Name: "byte", DType: "U8", Shape: []int64{1}, Data: []byte{1}},
+	)
+	for condition, want := range map[string]string{
+		"value == 0.1":             "double [0]; single [0]",
+		"0.1 < value < 0.2":        "double [1]",
+		"abs(value) == 0.1":        "double [0]; single [0]; single [1]",
+		"value in [-0.1, 5]":       "single [1]",
+		"value not in [0, 0.1, 1]": "double [1]; single [1]; single [3]",
+		"value in 0.05..0.1":       "double [0]; single [0]",
+		"value == 1.000000001":     "",
+		"value in [1e39, 1e-50]":   "",
+	} {
+		wantCells(t, m, map[string]string{
+			"model.where(" + condition + ") | sort name | select index":                    want,
+			"model.where(value != 7) | where " + condition + " | sort name | select index": want,
+		})
+	}
+}
+
+func TestPyTorchsSpellings(t *testing.T) {
+	wantCells(t, oddModel(t), map[string]string{
+		`dtype == "int64" | select name`:                  "ids",
+		`"torch.uint64" == dtype | select name`:           "seed",
+		`torch.float32 != dtype | select count()`:         "3",
+		`dtype in [torch.long, "bfloat16"] | select name`: "ids",
+		"layer.index in range(2, 10) | select count()":    "1",
+		"layer.index not in range(3) | select name":       "layers.10.mlp.weight",
+		"0.5 in range(2)":                                 "false",
+		`name.startswith("layers.1") | select name`:       "layers.10.mlp.weight",
+		`tensor.name.endswith(("ep", "*")) | select name`: "step",
+		`model["layer.0"][..., -1] | select value`:        "layers.0.attn.weight 3; layers.0.attn.weight -6",
+		`model["layer.0"][1, ..., 2]`:                     "layers.0.attn.weight [1, 2] -6",
+		`model["step"][...]`:                              "step [] 7",
+		`model["layer.0"][0, 0:2].norm() == sqrt(5)`:      "true",
+		`rank == 0 | select tensor.norm()`:                "step 7",
+	})
 }

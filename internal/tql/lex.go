@@ -29,14 +29,13 @@ type token struct {
 }
 
 // signs lists the longer before those that they begin with.
-var signs = strings.Fields("** // == != <= >= .. + - * / % @ < > ( ) [ ] , . : |")
+var signs = strings.Fields("** // == != <= >= ... .. + - * / % @ < > ( ) [ ] , . : |")
 
 // foreignSigns are what other languages have taught people, with what TQL has instead.
 var foreignSigns = []struct{ sign, instead string }{
 	{"===", "=="}, {"!==", "!="}, {"<>", "!="}, {"=>", ">="}, {"=<", "<="}, {"=~", "like"}, {"&&", "and"}, {"||", "or"},
 	{"=", "=="}, {"&", "and"}, {"!", "not"}, {"~", "not"}, {"^", "**"}, {"{", "["}, {";", "|"},
 	{"≤", "<="}, {"≥", ">="}, {"≠", "!="}, {"−", "-"}, {"–", "-"}, {"×", "*"}, {"÷", "/"}, {"…", ".."},
-	{"...", ": for each axis, or .. for a range"},
 }
 
 var multiples = map[string]int64{

@@ -126,6 +126,11 @@ func combine(left, right *expression, operate func(a, b float64) float64) *expre
 
 // relate is false where either side is null or NaN.
 func relate(left, right *expression, holds func(a, b Value) bool) *expression {
+	if left.stored {
+		right = asStored(right)
+	} else if right.stored {
+		left = asStored(left)
+	}
 	return derive(Boolean, func(f *frame) Value {
 		a, b := left.evaluate(f), right.evaluate(f)
 		switch {
@@ -138,6 +143,25 @@ func relate(left, right *expression, holds func(a, b Value) bool) *expression {
 	}, left, right)
 }
 
+// asStored rounds a constant to float32 for a tensor whose floats fit that, so that value == 0.1 finds what is shown as
+// 0.1. A constant outside float32's range stays as it is, and so never becomes 0 or infinite.
+func asStored(e *expression) *expression {
+	if e.variable || e.typ != Number {
+		return e
+	}
+	exact := e.evaluate(nil)
+	if size := math.Abs(exact.number); size < math.SmallestNonzeroFloat32 || size > math.MaxFloat32 {
+		return e
+	}
+	rounded := NumberValue(float64(float32(exact.number)))
+	return &expression{typ: Number, terms: 1, variable: true, perRow: true, evaluate: func(f *frame) Value {
+		if dtype := f.row.node.Tensor.DType(); dtype.FitsFloat32() && !dtype.IsInteger() {
+			return rounded
+		}
+		return exact
+	}}
+}
+
 // comparisons reads a < b < c as Python does.
 func (c *compiler) comparisons(s *syntax) *expression {
 	links := make([]*expression, len(s.signs))
@@ -148,6 +172,10 @@ func (c *compiler) comparisons(s *syntax) *expression {
 }
 
 func (c *compiler) comparison(leftSyntax *syntax, sign string, rightSyntax *syntax) *expression {
+	isSpelling := leftSyntax.value.kind == textKind || isTorchType(leftSyntax)
+	if isSpelling && (sign == "==" || sign == "!=") && rightSyntax.form != literalForm {
+		leftSyntax, rightSyntax = rightSyntax, leftSyntax // the field leads, since it says how the other is read
+	}
 	left := c.compile(leftSyntax)
 	wanted := !strings.Contains(sign, "not")
 	switch sign {
@@ -168,7 +196,6 @@ func (c *compiler) comparison(leftSyntax *syntax, sign string, rightSyntax *synt
 		return ordered(left, sign, c.typed(rightSyntax, Number))
 	}
 	right, same := c.comparable(left, rightSyntax), sign == "=="
-	checkSpelling(right, leftSyntax)
 	if same {
 		c.noteLookup(left, right)
 		c.noteLookup(right, left)
@@ -197,9 +224,21 @@ func (c *compiler) comparable(with *expression, s *syntax) *expression {
 	if with.typ == Text && isBareWord {
 		panic(mistake(s.span, "there is no field %s", brief(s.word)).cure("put a text in quotes: %q", brief(s.word)))
 	}
-	e := c.typed(s, with.typ)
+	e := c.typed(respelt(with.field, s), with.typ)
 	checkSpelling(with, s)
 	return e
+}
+
+// respelt puts the field's own spelling in place of one that people know from elsewhere.
+func respelt(field *Field, s *syntax) *syntax {
+	written := s.value.text
+	if isTorchType(s) {
+		written = s.word
+	}
+	if field == nil || field.respell == nil || written == "" {
+		return s
+	}
+	return &syntax{form: literalForm, span: s.span, value: TextValue(field.respell(written))}
 }
 
 // checkSpelling refuses a text that the field can never be, which would otherwise match nothing in silence.
@@ -209,9 +248,6 @@ func checkSpelling(of *expression, literal *syntax) {
 		return
 	}
 	err := mistake(literal.span, "%s is never %q", field.Name, brief(written))
-	if field.respell != nil && field.respell(written) != written {
-		panic(err.cure("write %q", field.respell(written)))
-	}
 	if len(field.Choices) > 0 && !slices.Contains(field.Choices, written) {
 		if found := nearest(written, field.Choices); slices.Contains(field.Choices, found) {
 			panic(err.cure("try %s", strconv.Quote(found)))
@@ -229,6 +265,12 @@ func (c *compiler) membership(leftSyntax *syntax, left *expression, container *s
 			return connect(false, []*expression{ordered(left, ">=", low), ordered(left, "<=", high)})
 		}
 		return connect(true, []*expression{ordered(left, "<", low), ordered(left, ">", high)})
+	case container.form == callForm && container.parts[0].isName("range"):
+		requireType(leftSyntax, left.typ, Number)
+		holds := c.wholeRange(container)
+		return mapped(Boolean, left, func(v Value) Value { return TruthValue(!v.isNaN() && holds(v) == wanted) })
+	case container.form == listForm && left.stored:
+		return c.amongValues(left, container, wanted)
 	case container.form == listForm:
 		holds := c.list(left, container, wanted)
 		return mapped(Boolean, left, func(v Value) Value { return TruthValue(!v.isNaN() && holds(v) == wanted) })
@@ -257,12 +299,39 @@ func (c *compiler) bounds(s *syntax) (low, high *expression) {
 	return low, high
 }
 
+// wholeRange is Python's range, which holds whole numbers only and lacks its upper end.
+func (c *compiler) wholeRange(s *syntax) func(Value) bool {
+	var start, stop int64
+	switch ends := s.parts[1:]; len(ends) {
+	case 1:
+		stop = c.whole(ends[0])
+	case 2:
+		start, stop = c.whole(ends[0]), c.whole(ends[1])
+	default:
+		panic(mistake(s.span, "range takes one end or two").cure("for a step, add a test such as layer.index %% 2 == 0"))
+	}
+	if start >= stop {
+		panic(mistake(s.span, "this range is empty").cure("write its lower end first, and mind that it lacks the upper"))
+	}
+	return func(v Value) bool { return v.isWhole() && start <= int64(v.number) && int64(v.number) < stop }
+}
+
+// amongValues compares with one entry after another, since each is rounded as the row's tensor is.
+func (c *compiler) amongValues(value *expression, list *syntax, wanted bool) *expression {
+	sign := map[bool]string{true: "==", false: "!="}[wanted]
+	links := make([]*expression, len(list.parts))
+	for i, part := range list.parts {
+		links[i] = ordered(value, sign, constant(c.known(part, Number)))
+	}
+	return connect(wanted, links)
+}
+
 func (c *compiler) list(of *expression, s *syntax, wanted bool) func(Value) bool {
 	entries := make([]Value, len(s.parts))
 	texts := map[string]bool{}
 	for i, part := range s.parts {
 		c.comparable(of, part)
-		entries[i] = c.known(part, of.typ)
+		entries[i] = c.known(respelt(of.field, part), of.typ)
 		texts[entries[i].text] = true
 		if wanted {
 			c.noteLookup(of, constant(entries[i]))

@@ -106,6 +106,8 @@ func (p *parser) unexpected(wanted string) *Error {
 		return err.cure("TQL's word is %s", foreignWords[lower])
 	case lower != next.text && slices.Contains(keywords, lower):
 		return err.cure("write %s, in lower case", lower)
+	case next.text == "...":
+		return err.cure("write .. for a range; ... stands for whole axes in a slice")
 	case next.value.kind == numberKind && next.text[0] == '.':
 		return err.cure(`put a path in quotes, as in model["layer.12"]`)
 	case multiples[next.text] > 0 && p.at > 0 && p.tokens[p.at-1].value.kind == numberKind:
@@ -300,7 +302,7 @@ func (p *parser) suffixes(base *syntax, first Span) *syntax {
 			next.form, next.word = memberForm, p.peek().text
 			p.at++
 		case p.accept("("):
-			next.form, next.parts = callForm, append(next.parts, p.list(")", p.expression)...)
+			next.form, next.parts = callForm, append(next.parts, p.list(")", p.argument)...)
 		case p.accept("["):
 			next.form, next.parts = subscriptForm, append(next.parts, p.list("]", p.subscript)...)
 		default:
@@ -310,8 +312,18 @@ func (p *parser) suffixes(base *syntax, first Span) *syntax {
 	}
 }
 
+func (p *parser) argument() *syntax {
+	if p.sees(axisWords...) && p.ahead(1).text == "=" {
+		panic(noAxes(p.peek().span))
+	}
+	return p.expression()
+}
+
 func (p *parser) subscript() *syntax {
 	first := p.peek().span
+	if p.accept("...") {
+		return &syntax{form: ellipsisForm, span: first, word: "..."}
+	}
 	var bounds [3]*syntax
 	for i := range bounds {
 		if !p.sees(":", ",", "]") {

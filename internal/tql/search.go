@@ -193,7 +193,7 @@ func (c *compiler) threshold(subject *syntax, accepts [3]bool, limit *syntax) te
 	if !byMagnitude && written != valueName {
 		panic(unsearchable(subject))
 	}
-	bound := c.perTensor(limit)
+	bound := asStored(c.perTensor(limit))
 	return func(f *frame) valueTest {
 		cut := math.NaN() // which nothing is less than, equal to or greater than
 		if value := bound.evaluate(f); value.isKnown() {

@@ -130,6 +130,15 @@ func moduleRole(node *model.Node) string {
 var torchTypes = map[string]string{
 	"float64": "F64", "float32": "F32", "float16": "F16", "bfloat16": "BF16", "fp32": "F32", "fp16": "F16",
 	"int64": "I64", "int32": "I32", "int16": "I16", "int8": "I8", "uint8": "U8", "bool": "BOOL",
+	"double": "F64", "float": "F32", "half": "F16", "long": "I64", "int": "I32", "short": "I16",
+	"uint64": "U64", "uint32": "U32", "uint16": "U16", "complex64": "C64",
+	"float8_e4m3fn": "F8_E4M3", "float8_e5m2": "F8_E5M2", "float8_e8m0fnu": "F8_E8M0",
+	"float8_e4m3fnuz": "F8_E4M3FNUZ", "float8_e5m2fnuz": "F8_E5M2FNUZ",
+}
+
+// isTorchType reports whether this is a dtype without quotes, such as torch.bfloat16.
+func isTorchType(s *syntax) bool {
+	return s.form == memberForm && s.parts[0].isName("torch") && torchTypes[s.word] != ""
 }
 
 func dtypeSpelling(text string) string {

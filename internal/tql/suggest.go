@@ -4,11 +4,12 @@ import "strings"
 
 // familiar maps what PyTorch, NumPy and pandas call things to what TQL does.
 var familiar = map[string]string{
-	"std": "tensor.rms", "norm": "tensor.l2", "ndim": "tensor.rank", "dim": "tensor.rank", "size": "tensor.numel",
+	"norm": "tensor.l2", "ndim": "tensor.rank", "dim": "tensor.rank", "size": "tensor.numel",
 	"params": "tensor.parameters", "nbytes": "tensor.bytes", "amax": "tensor.absmax", "nan": "tensor.nan_count",
 	"nans": "tensor.nan_count", "inf": "tensor.inf_count", "zeros": "tensor.zero_count", "id": "layer.index",
 	"idx": "layer.index", "number": "layer.index", "avg": "mean", "topk": "largest", "t": "T", "transpose": "T",
-	"startswith": `like "start*"`, "endswith": `like "*end"`, "contains": `like "*middle*"`, "matmul": "@",
+	"startswith": `name.startswith("start")`, "endswith": `name.endswith("end")`,
+	"contains": `like "*middle*"`, "matmul": "@",
 }
 
 func lastWord(name string) string { return name[strings.LastIndexByte(name, '.')+1:] }

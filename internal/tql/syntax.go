@@ -14,6 +14,7 @@ const (
 	callForm           // parts[0](parts[1:]…)
 	subscriptForm      // parts[0][parts[1:]…]
 	sliceForm          // parts[0]:parts[1]:parts[2], of which any may be nil
+	ellipsisForm       // ... among subscripts
 	listForm           // [parts…]
 	prefixForm         // word parts[0]
 	infixForm          // parts[0] signs[0] parts[1] signs[1] parts[2]…, all of one precedence
