@@ -8,6 +8,9 @@ import (
 // usualCount is how many rows a plural superlative asks for, if it gives no number.
 const usualCount = 10
 
+// smallestNote warns that smallest is not the opposite of largest.
+const smallestNote = "Smallest is the most negative, not the nearest to zero, though largest is in magnitude."
+
 type ordering struct {
 	measure
 	word term
@@ -180,6 +183,9 @@ func (r *reading) settleOrder() error {
 		r.note("Largest is in magnitude.")
 	case order.word.descending:
 		order.figure = highest
+	case order.word.bySize:
+		order.figure = lowest
+		r.note(smallestNote)
 	default:
 		order.figure = lowest
 	}

@@ -58,6 +58,8 @@ func TestChoicesAreRemarkedOn(t *testing.T) {
 	for question, want := range map[string]string{
 		"which attention weights have outliers": "a peak above 6",
 		"largest weights":                       "single values",
+		"smallest weights":                      "not the nearest to zero",
+		"which tensor has the smallest value":   "not the nearest to zero",
 		"largest tensors":                       "Size is in parameters. No number was given",
 		"tensors with high kurtosis":            "No threshold",
 		"mlp":                                   "Mixtures of experts",

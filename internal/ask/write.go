@@ -135,7 +135,7 @@ func (r *reading) writeExtremes(source string) (string, error) {
 	case word.descending:
 		method = "highest"
 	case word.bySize:
-		r.note("Smallest is the most negative.")
+		r.note(smallestNote)
 	}
 	if word.is(leaning) {
 		r.order.word.kind, r.subject.plural = superlative, true
