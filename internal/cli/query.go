@@ -176,10 +176,16 @@ func (q *querier) run(ctx context.Context, query string) error {
 	if err := q.workspace().CacheProblem(); err != nil {
 		q.console.note("tmorph: warning: %v", err)
 	}
-	if q.failIfAny && len(result.Rows) > 0 {
+	if q.failIfAny && len(result.Rows) > 0 && !isLoneFalse(result) {
 		return errFinding
 	}
 	return nil
+}
+
+// isLoneFalse is true of the answer to a condition on no row, such as model["w"].rms > 5, that does not hold.
+func isLoneFalse(result *tql.Result) bool {
+	return len(result.Rows) == 1 && len(result.Columns) == 1 && result.Columns[0].Type == tql.Boolean &&
+		result.Rows[0].Cells[0].String() == "false"
 }
 
 func (q *querier) allow(cost tql.Cost) error {
