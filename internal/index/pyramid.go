@@ -40,7 +40,15 @@ func newGrid(layout tensor.Layout, level int) *Grid {
 }
 
 func gridOf(rows, cols int64) *Grid {
-	return &Grid{Rows: rows, Cols: cols, Blocks: make([]stats.Summary, rows*cols)}
+	return &Grid{Rows: rows, Cols: cols, Blocks: totals[stats.Summary](rows * cols)}
+}
+
+// totals returns zeros that are going to be added to. Fresh memory is written first, because a page that is read first
+// faults twice, and the second time interrupts every core.
+func totals[T any](count int64) []T {
+	zeros := make([]T, count)
+	clear(zeros)
+	return zeros
 }
 
 // At is the block in that row and column of the grid.
@@ -70,7 +78,7 @@ func newNorms(layout tensor.Layout) Norms {
 		if layout.ColAxis == 0 || length > longestNormAxis {
 			return nil
 		}
-		return make([]float64, length)
+		return totals[float64](length)
 	}
 	return Norms{Rows: along(layout.Rows), Cols: along(layout.Cols)}
 }

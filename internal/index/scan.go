@@ -75,13 +75,13 @@ func (p *piece) addTo(grid *Grid, level int, squares Norms) {
 	addAt(squares.Cols, p.box.Col, p.ColSquares)
 }
 
-func addAt(totals []float64, start int64, terms []float64) {
-	if totals == nil {
+func addAt(sums []float64, start int64, terms []float64) {
+	if sums == nil {
 		return
 	}
-	totals = totals[start:][:len(terms)]
+	sums = sums[start:][:len(terms)]
 	for i, term := range terms {
-		totals[i] += term
+		sums[i] += term
 	}
 }
 
