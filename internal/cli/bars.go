@@ -87,9 +87,6 @@ func (b *bars) add(task progress.State) *mpb.Bar {
 	return b.drawer.AddBar(task.Total,
 		mpb.BarRemoveOnComplete(),
 		mpb.PrependDecorators(decor.Name(runewidth.Truncate(text.Printable(task.Label), widestLabel, "…"), decor.WCSyncSpaceR)),
-		mpb.AppendDecorators(
-			decor.CountersKibiByte("% .0f of % .0f", decor.WCSyncSpace),
-			decor.AverageSpeed(decor.SizeB1024(0), "% .0f", decor.WCSyncSpace),
-		),
+		mpb.AppendDecorators(decor.CountersKibiByte("% .0f of % .0f", decor.WCSyncSpace)),
 	)
 }
