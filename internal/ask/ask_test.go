@@ -151,61 +151,64 @@ func (s set) values(test func(float64) bool) (found []float64) {
 func TestQuestionsAboutTensors(t *testing.T) {
 	m, all := demo(t)
 	attention, matrices := all.like("self_attn"), all.unlike("norm")
-	for questions, want := range map[string]set{
-		"ten largest tensors; biggest tensors; top 10 tensors by parameters; Show me the 10 largest tensors.":                           all.by("parameters", -1)[:10],
-		"What's the biggest tensor?; largest matrix; which tensor has the most parameters":                                              all.by("parameters", -1)[:1],
-		"smallest 3 tensors; three tensors with the fewest parameters; bottom 3 by size":                                                all.by("bytes", 1)[:3],
-		"top 5 tensors by kurtosis; 5 highest kurtosis tensors; which five have the highest kurtosis":                                   all.by("kurtosis", -1)[:5],
-		"what is the max kurtosis; the tensor whose kurtosis is highest; tensor with the heaviest tails":                                all.by("kurtosis", -1)[:1],
-		"top-10 tensors by abs max; tensors with the largest values":                                                                    all.by("absmax", -1)[:10],
-		"which tensor has the most negative value; which tensor has the smallest value":                                                 all.by("min", 1)[:1],
-		"tensors with the highest norm; top ten by L2 norm":                                                                             all.by("l2", -1)[:10],
-		"biggest outliers; which tensors have the worst outliers":                                                                       all.by("peak", -1)[:10],
-		"outliers; expert weights with outliers; which mlp weights have spikes":                                                         all.above("peak", 6),
-		"lowest rms attention matrices":                                                                                                 attention.unlike("norm").by("rms", 1)[:10],
-		"sort attention tensors by rms ascending; attention tensors with low rms":                                                       attention.by("rms", 1),
-		"tensors sorted by size descending; large tensors; rank tensors by bytes":                                                       all.by("bytes", -1),
-		"layers 1 and 2 top 3 tensors by rms":                                                                                           all.like(`layers\.[12]`).by("rms", -1)[:3],
-		"kurtosis > 3.5 and rms < 0.05; rms under .05 with a higher kurtosis than 3.5":                                                  all.above("kurtosis", 3.5).below("rms", 0.05),
-		"kurtosis above 3 and below 3.1; kurtosis between 3 and 3.1":                                                                    all.above("kurtosis", 3).below("kurtosis", 3.1),
-		"tensors larger than 20KB; size over 20 KiB; tensors with more than 20k params":                                                 all.above("parameters", 20_000),
-		"tensors with at least 1,000 elements; tensors with 1000 or more parameters; rank 2 tensors; 2D weights; everything but norms":  matrices,
-		"tensors with fewer than two hundred parameters; 1d tensors; Show me all the layernorm weights; tensors with no values below 0": all.like("norm"),
-		"tensors with values above 1.5; tensor.absmax > 1.5; tensors with magnitude over 1.5; max value above 1.5":                      all.above("max", 1.5),
-		"tensors with negative mean; mean below zero":                                                                                   all.below("mean", 0),
-		"row norm ratio above 1.5; row_norm_ratio exceeds 1.5":                                                                          all.above("row_norm_ratio", 1.5),
-		"down projections with kurtosis over 3.5":                                                                                       all.like("down").above("kurtosis", 3.5),
-		"q and k projections in layers 0-1; query or key weights in the first 2 layers":                                                 all.like(`layers\.[01].*[qk]_proj`),
-		"q/k/v in layer 3; query, key and value weights of the last layer; layer 3's qkv":                                               all.like(`layers\.3.*[qkv]_proj`),
-		"gate and up in expert 3 of layer 1; layer1 expert3 gate_proj or up_proj":                                                       all.like(`layers\.1.*experts\.3\.(gate|up)`),
-		"layers 1, 2 and 3; layers above 0; from layer 1 on; layers 1+; after layer zero":                                               all.like(`layers\.[123]`),
-		"layers 2 and up; the last two layers; layer 2 or later":                                                                        all.like(`layers\.[23]`),
-		"between layers 1 and 2; layers 1..2; layer 1 through layer 2; layers 2 to 1":                                                   all.like(`layers\.[12]`),
-		"the first and last layers; layer 0 and layer 3":                                                                                all.like(`layers\.[03]`),
-		"experts 0 to 3 in the second layer":                                                                                            all.like(`layers\.1.*experts\.[0-3]`),
-		"attention but not layer 0; attention outside the first layer":                                                                  attention.unlike(`layers\.0`),
-		"norms and embeddings; embeddings, norms":                                                                                       all.like("norm|embed"),
-		"matrices except attention and embeddings; mlp; feed-forward weights; moe":                                                      all.like("mlp"),
-		"non-attention matrices": matrices.unlike("self_attn"),
-		"tensors in neither attention nor mlp; not attention and not mlp":                                               all.unlike("self_attn|mlp"),
-		"show all tensors; bf16 tensors; tensors with dtype bfloat16; tensors that aren't fp32; tensors with zero NaNs": all,
-		"square matrices; tensors of shape 160x160; 160 × 160 matrices":                                                 all.like("[qo]_proj"),
-		`tensors named "gate"; names containing gate; *gate*`:                                                           all.like("gate"),
-		"tensors ending with q_norm.weight; query norms":                                                                all.like("q_norm"),
-		"attn_norm; input_layernorm":                                                                                    all.like("input_"),
-		"attention norms":                                                                                               all.like("input_|[qk]_norm"),
-		"routers; mlp.gate":                                                                                             all.like(`mlp\.gate`),
-		"the embedding layer; token embeddings; shape of the embedding":                                                 all.like("embed"),
-		"value projections; kurtosis of v_proj; mean and std of each v projection":                                      all.like("v_proj"),
+	for _, c := range []struct {
+		questions string
+		want      set
+	}{
+		{"ten largest tensors; biggest tensors; top 10 tensors by parameters; Show me the 10 largest tensors.", all.by("parameters", -1)[:10]},
+		{"What's the biggest tensor?; largest matrix; which tensor has the most parameters", all.by("parameters", -1)[:1]},
+		{"smallest 3 tensors; three tensors with the fewest parameters; bottom 3 by size", all.by("bytes", 1)[:3]},
+		{"top 5 tensors by kurtosis; 5 highest kurtosis tensors; which five have the highest kurtosis", all.by("kurtosis", -1)[:5]},
+		{"what is the max kurtosis; the tensor whose kurtosis is highest; tensor with the heaviest tails", all.by("kurtosis", -1)[:1]},
+		{"top-10 tensors by abs max; tensors with the largest values", all.by("absmax", -1)[:10]},
+		{"which tensor has the most negative value; which tensor has the smallest value", all.by("min", 1)[:1]},
+		{"tensors with the highest norm; top ten by L2 norm", all.by("l2", -1)[:10]},
+		{"biggest outliers; which tensors have the worst outliers", all.by("peak", -1)[:10]},
+		{"outliers; expert weights with outliers; which mlp weights have spikes", all.above("peak", 6)},
+		{"lowest rms attention matrices", attention.unlike("norm").by("rms", 1)[:10]},
+		{"sort attention tensors by rms ascending; attention tensors with low rms", attention.by("rms", 1)},
+		{"tensors sorted by size descending; large tensors; rank tensors by bytes", all.by("bytes", -1)},
+		{"layers 1 and 2 top 3 tensors by rms", all.like(`layers\.[12]`).by("rms", -1)[:3]},
+		{"kurtosis > 3.5 and rms < 0.05; rms under .05 with a higher kurtosis than 3.5", all.above("kurtosis", 3.5).below("rms", 0.05)},
+		{"kurtosis above 3 and below 3.1; kurtosis between 3 and 3.1", all.above("kurtosis", 3).below("kurtosis", 3.1)},
+		{"tensors larger than 20KB; size over 20 KiB; tensors with more than 20k params", all.above("parameters", 20_000)},
+		{"tensors with at least 1,000 elements; tensors with 1000 or more parameters; rank 2 tensors; 2D weights; everything but norms", matrices},
+		{"tensors with fewer than two hundred parameters; 1d tensors; Show me all the layernorm weights; tensors with no values below 0", all.like("norm")},
+		{"tensors with values above 1.5; tensor.absmax > 1.5; tensors with magnitude over 1.5; max value above 1.5", all.above("max", 1.5)},
+		{"tensors with negative mean; mean below zero", all.below("mean", 0)},
+		{"row norm ratio above 1.5; row_norm_ratio exceeds 1.5", all.above("row_norm_ratio", 1.5)},
+		{"down projections with kurtosis over 3.5", all.like("down").above("kurtosis", 3.5)},
+		{"q and k projections in layers 0-1; query or key weights in the first 2 layers", all.like(`layers\.[01].*[qk]_proj`)},
+		{"q/k/v in layer 3; query, key and value weights of the last layer; layer 3's qkv", all.like(`layers\.3.*[qkv]_proj`)},
+		{"gate and up in expert 3 of layer 1; layer1 expert3 gate_proj or up_proj", all.like(`layers\.1.*experts\.3\.(gate|up)`)},
+		{"layers 1, 2 and 3; layers above 0; from layer 1 on; layers 1+; after layer zero", all.like(`layers\.[123]`)},
+		{"layers 2 and up; the last two layers; layer 2 or later", all.like(`layers\.[23]`)},
+		{"between layers 1 and 2; layers 1..2; layer 1 through layer 2; layers 2 to 1", all.like(`layers\.[12]`)},
+		{"the first and last layers; layer 0 and layer 3", all.like(`layers\.[03]`)},
+		{"experts 0 to 3 in the second layer", all.like(`layers\.1.*experts\.[0-3]`)},
+		{"attention but not layer 0; attention outside the first layer", attention.unlike(`layers\.0`)},
+		{"norms and embeddings; embeddings, norms", all.like("norm|embed")},
+		{"matrices except attention and embeddings; mlp; feed-forward weights; moe", all.like("mlp")},
+		{"non-attention matrices", matrices.unlike("self_attn")},
+		{"tensors in neither attention nor mlp; not attention and not mlp", all.unlike("self_attn|mlp")},
+		{"show all tensors; bf16 tensors; tensors with dtype bfloat16; tensors that aren't fp32; tensors with zero NaNs", all},
+		{"square matrices; tensors of shape 160x160; 160 × 160 matrices", all.like("[qo]_proj")},
+		{`tensors named "gate"; names containing gate; *gate*`, all.like("gate")},
+		{"tensors ending with q_norm.weight; query norms", all.like("q_norm")},
+		{"attn_norm; input_layernorm", all.like("input_")},
+		{"attention norms", all.like("input_|[qk]_norm")},
+		{"routers; mlp.gate", all.like(`mlp\.gate`)},
+		{"the embedding layer; token embeddings; shape of the embedding", all.like("embed")},
+		{"value projections; kurtosis of v_proj; mean and std of each v projection", all.like("v_proj")},
 	} {
 		var names []string
-		for _, one := range want {
+		for _, one := range c.want {
 			names = append(names, one.name)
 		}
 		if len(names) == 0 {
-			t.Errorf("%q should find something", questions)
+			t.Errorf("%q should find something", c.questions)
 		}
-		each(t, m, questions, areTensors(names))
+		each(t, m, c.questions, areTensors(names))
 	}
 }
 
