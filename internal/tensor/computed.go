@@ -35,6 +35,10 @@ type Recipe struct {
 	Fill func(ctx context.Context, box Box, dst []float32) error
 	// Explain gives the Formula and the Terms of the value at a position, and its File and Offset. It may be nil.
 	Explain func(ctx context.Context, position int64) (Scalar, error)
+	// Pass must have run before Fill is called. It may be nil.
+	Pass Pass
+	// Grouping says which values of a quantised tensor share a scale. It is nil for any other.
+	Grouping *Grouping
 }
 
 // Computed is a Tensor made by a Recipe.

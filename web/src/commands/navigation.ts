@@ -12,7 +12,9 @@ function hasModel(): boolean {
 /** The node that is one step up: a cell's tensor, or a node's parent. */
 function above(): string | undefined {
   const selection = inspection.selection.value;
-  return selection.kind === 'cell' ? selection.address : inspection.detail.value?.ancestors.at(-1)?.address;
+  return selection.kind === 'cell' || selection.kind === 'region'
+    ? selection.address
+    : inspection.detail.value?.ancestors.at(-1)?.address;
 }
 
 function goUp(): void {
@@ -113,10 +115,10 @@ commands.register(
   },
   {
     id: 'go.leaveCell',
-    title: 'Deselect the cell',
+    title: 'Deselect the cell or region',
     group: 'Go',
     key: 'Escape',
-    enabled: () => inspection.selection.value.kind === 'cell',
+    enabled: () => ['cell', 'region'].includes(inspection.selection.value.kind),
     run: goUp,
   },
   {

@@ -3,7 +3,9 @@ import { InspectionContext } from './inspection';
 import { OpenProject } from './project';
 import { Trail } from './trail';
 
+export type { Brush } from './brush';
 export type { Cursor, Pinned, Selection, Values, ViewParam } from './inspection';
+export type { Region } from './region';
 
 export const engine = new Engine();
 export const trail = new Trail();

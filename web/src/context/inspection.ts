@@ -1,15 +1,20 @@
 import { batch, computed, effect, signal, untracked } from '@preact/signals';
 import { api, problemOf } from '../api/client';
 import type { Cell, Detail, Model, Pin, Problem, Spot } from '../api/types';
+import { type Brush, formatBrush, parseBrush } from './brush';
 import { Downloads } from './downloads';
 import type { Engine } from './engine';
 import { formatPlace, type Place, startPage } from './place';
 import type { OpenProject } from './project';
+import { formatRegion, parseRegion, type Region } from './region';
 import { isProjectFile, spotOf } from './spot';
 import type { Trail } from './trail';
 
 export type Selection =
-  { kind: 'nothing' } | { kind: 'node'; address: string } | { kind: 'cell'; address: string; cell: Cell };
+  | { kind: 'nothing' }
+  | { kind: 'node'; address: string }
+  | { kind: 'region'; address: string; region: Region }
+  | { kind: 'cell'; address: string; cell: Cell };
 
 /** Whether the values under the selected node can be read. */
 export type Values = 'none' | 'ready' | 'remote' | 'fetching' | 'unreadable';
@@ -83,6 +88,12 @@ export class InspectionContext {
   /** The TQL that narrows the Outliner and every view. It is absent while there is none. */
   readonly filter = this.viewParam('filter', 'model');
 
+  private readonly regionParam = this.viewParam('region');
+  private readonly layout = computed(() => this.detail.value?.tensor?.layout);
+  private readonly brushParam = this.viewParam('brush');
+  /** The range of the selected tensor's values that is lit. */
+  readonly brush = computed(() => parseBrush(this.brushParam.value));
+
   /** All that the URL holds. */
   readonly place = computed(() => this.shown.value.place);
 
@@ -113,7 +124,11 @@ export class InspectionContext {
     if (address === undefined) {
       return { kind: 'nothing' };
     }
-    return cell ? { kind: 'cell', address, cell } : { kind: 'node', address };
+    if (cell) {
+      return { kind: 'cell', address, cell };
+    }
+    const region = parseRegion(this.regionParam.value, this.layout.value);
+    return region ? { kind: 'region', address, region } : { kind: 'node', address };
   });
 
   /** The download of the selected node, under way or failed. */
@@ -234,12 +249,27 @@ export class InspectionContext {
 
   /** Selects a node by address, path or stored name. One that ends in coordinates selects a cell. */
   select(node: string, options: SelectOptions = {}): Promise<void> {
-    return this.move({ ...this.shown.peek().place, node, cell: undefined }, options);
+    return this.move({ ...this.placeWith(undefined), node }, options);
   }
 
   /** Selects a cell of the selected tensor, at once. */
   selectCell(cell: Cell, options: SelectOptions = {}): void {
-    void this.move({ ...this.shown.peek().place, cell }, options);
+    void this.move({ ...this.placeWith(undefined), cell }, options);
+  }
+
+  /** Selects a rectangle of the selected tensor, at once. */
+  selectRegion(region: Region, options: SelectOptions = {}): void {
+    void this.move(this.placeWith(region), options);
+  }
+
+  setBrush(brush: Brush | undefined): void {
+    this.brushParam.set(brush && formatBrush(brush));
+  }
+
+  /** The present place with no cell selected, and only this region. */
+  private placeWith(region: Region | undefined): Place {
+    const { place } = this.shown.peek();
+    return { ...place, cell: undefined, params: { ...place.params, region: region ? formatRegion(region) : '' } };
   }
 
   /** Downloads what is remote under the selected node. */

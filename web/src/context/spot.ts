@@ -10,6 +10,12 @@ export function expressionOf(address: string): string | undefined {
   return address.startsWith('=') ? address.slice(1) : undefined;
 }
 
+/** A node as an operand of a tensor expression. With "=" before it, such an expression is a reference. */
+export function operandOf(address: string): string {
+  const expression = expressionOf(address);
+  return expression === undefined ? `model[${JSON.stringify(address)}]` : `(${expression})`;
+}
+
 /** The lengths of the axes that choose the matrix, the row and the column. */
 function axesOf({ node: { shape }, tensor }: Detail): [number[], number[], number[]] {
   const { rowAxis = 0, colAxis = 0 } = tensor?.layout ?? {};
