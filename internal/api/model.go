@@ -119,6 +119,12 @@ type Tensor struct {
 	Axes []Axis `json:"axes"`
 	// Facts say where the tensor is stored, what it is a view of and what it is tied to.
 	Facts []Fact `json:"facts"`
+	// Grouping is absent unless the tensor is quantised in rectangular groups.
+	Grouping *Grouping `json:"grouping,omitempty"`
+	// Strides is absent for values that are computed.
+	Strides *Strides `json:"strides,omitempty"`
+	// Tokens names the side of the Layout whose lines are the tokens of the model's tokenizer, if either is.
+	Tokens string `json:"tokens,omitempty" tstype:"'rows' | 'cols'"`
 	// Problem says why the values cannot be read.
 	Problem *Problem `json:"problem,omitempty"`
 }

@@ -115,6 +115,12 @@ export interface Tensor {
   axes: Axis[];
   /** Facts say where the tensor is stored, what it is a view of and what it is tied to. */
   facts: Fact[];
+  /** Grouping is absent unless the tensor is quantised in rectangular groups. */
+  grouping?: Grouping;
+  /** Strides is absent for values that are computed. */
+  strides?: Strides;
+  /** Tokens names the side of the Layout whose lines are the tokens of the model's tokenizer, if either is. */
+  tokens?: 'rows' | 'cols';
   /** Problem says why the values cannot be read. */
   problem?: Problem;
 }
@@ -420,6 +426,82 @@ export interface Translation {
   endpoint: string;
   /** Offered is the host of a configured endpoint that has not been asked, or empty. */
   offered: string;
+}
+
+/** Region is a rectangle of one matrix: a row, a column, a tile, a head or any box. */
+export interface Region {
+  matrix: number;
+  row: number;
+  col: number;
+  rows: number;
+  cols: number;
+}
+
+/**
+ * Norms is the L2 norms of a run of rows or columns, over their finite values. Bin k holds the Step lines from
+ * First + k·Step, and the last may hold fewer. There are no bins for a vector, or an axis longer than 4,194,304.
+ */
+export interface Norms {
+  first: number;
+  step: number;
+  /** Low and High are each bin's least and greatest norm, and HighAt is the line that has the greatest. */
+  low: number[];
+  high: number[];
+  highAt: number[];
+  /** Least, Median and Greatest are of the whole axis, so that a scale stays put while the run moves. */
+  least: number;
+  median: number;
+  greatest: number;
+}
+
+/** Token is an entry of the model's vocabulary. */
+export interface Token {
+  id: number;
+  /** Text is what the token stands for, spaces included, with escapes such as \n and \xE2 for what cannot be printed. */
+  text: string;
+  /** Stored is the tokenizer's own spelling, such as "Ġthe". */
+  stored: string;
+  special: boolean;
+}
+
+/** Tokens is some of a vocabulary. An id without a token, such as a row of padding, is left out. */
+export interface Tokens {
+  tokens: Token[];
+  /** Total counts the matches of a search, or else the whole vocabulary. */
+  total: number;
+}
+
+/** Found is a value that a search of one tensor found. */
+export interface Found {
+  /** Cell is absent if there is no such value. */
+  cell?: Cell;
+  text: string;
+  /** Total counts the values of the kind that was sought: the finite ones, or NaN and ±Inf. */
+  total: number;
+}
+
+/** Grouping says which values of a quantised tensor share a scale. */
+export interface Grouping {
+  /** Rows and Cols are the sides of a group in cells of the Layout. Groups begin at each matrix's first cell. */
+  rows: number;
+  cols: number;
+  /** Scales is a reference to a tensor of the same shape that holds each value's scale, or empty. */
+  scales: string;
+}
+
+/** Strides says how a tensor's values lie in what holds them. */
+export interface Strides {
+  /**
+   * Steps has, for each axis, the distance in values from one coordinate to the next. It is empty where there is no
+   * such distance, as in a part that is fused head by head.
+   */
+  steps: number[];
+  /** Offset is the position of the first value in what holds it. */
+  offset: number;
+  /** View says that the values are a selection of another tensor's or a storage's, and no copy. */
+  view: boolean;
+  /** Contiguous says that they follow each other in row-major order, with no gaps. */
+  contiguous: boolean;
 }
 
 /** Start is what the workbench needs before any model is open. */
