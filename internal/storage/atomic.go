@@ -2,13 +2,22 @@ package storage
 
 import (
 	"errors"
+	"io"
 	"os"
 	"path/filepath"
 )
 
 // WriteAtomic replaces the file at path, creating its folder if need be. A reader sees the old content or the
 // new, even if the process dies on the way.
-func WriteAtomic(path string, data []byte) (err error) {
+func WriteAtomic(path string, data []byte) error {
+	return StreamAtomic(path, func(out io.Writer) error {
+		_, err := out.Write(data)
+		return err
+	})
+}
+
+// StreamAtomic is WriteAtomic for content that is too large to hold. If write fails, the file stays as it was.
+func StreamAtomic(path string, write func(io.Writer) error) (err error) {
 	folder := filepath.Dir(path)
 	if err := os.MkdirAll(folder, 0o755); err != nil {
 		return err
@@ -22,7 +31,7 @@ func WriteAtomic(path string, data []byte) (err error) {
 			_ = os.Remove(temporary.Name())
 		}
 	}()
-	_, err = temporary.Write(data)
+	err = write(temporary)
 	if err := errors.Join(err, temporary.Chmod(0o644), temporary.Sync(), temporary.Close()); err != nil {
 		return err
 	}

@@ -79,13 +79,21 @@ async function refusal(response: Response): Promise<ApiError> {
   return new ApiError(response.status, body?.cause ? { ...problem, ...body } : problem);
 }
 
+function launchToken(): string {
+  return new URLSearchParams(location.search).get('token') ?? '';
+}
+
+/** A route as a link, for what the browser fetches by itself. */
+export function routeUrl(route: string, query: object): string {
+  return `internal/${route}?${new URLSearchParams(Object.entries({ ...query, token: launchToken() }))}`;
+}
+
 async function send<T>(route: string, call: Call, read: (response: Response) => Promise<T>): Promise<T> {
   const query = new URLSearchParams(Object.entries(call.query ?? {})).toString();
-  const token = new URLSearchParams(location.search).get('token') ?? '';
   try {
     const response = await fetch(`internal/${route}${query && `?${query}`}`, {
       method: call.method ?? 'GET',
-      headers: { Authorization: `Bearer ${token}`, ...(call.body && { 'Content-Type': 'application/json' }) },
+      headers: { Authorization: `Bearer ${launchToken()}`, ...(call.body && { 'Content-Type': 'application/json' }) },
       body: call.body ? JSON.stringify(call.body) : null,
       signal: call.signal ?? null,
     });
