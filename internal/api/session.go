@@ -43,12 +43,14 @@ type Status struct {
 	Backend      string        `json:"backend"`
 }
 
-// Task is long work under way, measured in bytes.
+// Task is long work under way, measured in bytes unless it is a job.
 type Task struct {
 	ID    int    `json:"id"`
 	Label string `json:"label"`
 	Done  int64  `json:"done"`
 	Total int64  `json:"total"`
+	// IsJob says that the task can be cancelled, and that only the ratio of Done to Total means something.
+	IsJob bool `json:"isJob"`
 }
 
 // ModelStatus is how far an open model is indexed. When Health changes, so may any node's health and figures.

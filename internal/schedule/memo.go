@@ -29,19 +29,20 @@ func NewMemo[K comparable, V any](bytes int64, sizeOf func(V) int64) *Memo[K, V]
 
 // Do returns the result kept for key, or else does the work as Shared does. Results must not be changed.
 func (m *Memo[K, V]) Do(ctx context.Context, key K, work func(context.Context) (V, error)) (V, error) {
-	if value, ok := m.get(key); ok {
+	if value, ok := m.Get(key); ok {
 		return value, nil
 	}
 	return m.shared.Do(ctx, key, func(ctx context.Context) (V, error) {
 		value, err := work(ctx)
 		if err == nil {
-			m.put(key, value)
+			m.Put(key, value)
 		}
 		return value, err
 	})
 }
 
-func (m *Memo[K, V]) get(key K) (value V, ok bool) {
+// Get returns the result kept for key, and waits for no work.
+func (m *Memo[K, V]) Get(key K) (value V, ok bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	element, ok := m.byKey[key]
@@ -52,7 +53,8 @@ func (m *Memo[K, V]) get(key K) (value V, ok bool) {
 	return element.Value.(memoEntry[K, V]).value, true
 }
 
-func (m *Memo[K, V]) put(key K, value V) {
+// Put keeps a result, unless there is one for key.
+func (m *Memo[K, V]) Put(key K, value V) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if _, ok := m.byKey[key]; ok {

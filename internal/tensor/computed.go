@@ -77,6 +77,16 @@ func PlanesOf(t Tensor) []Plane {
 	return planes
 }
 
+// computedIn also finds the Computed that another package's tensor embeds. It is nil for any other tensor.
+func computedIn(t Tensor) *Computed {
+	if holder, ok := t.(interface{ computed() *Computed }); ok {
+		return holder.computed()
+	}
+	return nil
+}
+
+func (c *Computed) computed() *Computed { return c }
+
 func (c *Computed) Shape() Shape { return c.recipe.Shape }
 
 func (c *Computed) DType() DType { return c.recipe.DType }

@@ -10,7 +10,7 @@ type Grouping struct {
 
 // GroupingOf is nil for a tensor that is not quantised, or whose groups are no rectangles.
 func GroupingOf(t Tensor) *Grouping {
-	if computed, ok := t.(*Computed); ok {
+	if computed := computedIn(t); computed != nil {
 		return computed.recipe.Grouping
 	}
 	return nil

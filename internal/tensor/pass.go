@@ -10,3 +10,47 @@ type Pass interface {
 	// Run does the work, or returns at once if it is done. The inputs' own passes have run before.
 	Run(ctx context.Context) error
 }
+
+// PassesOf lists the passes that reading t needs, through any views and operations, in an order to run them in.
+func PassesOf(t Tensor) []Pass {
+	var passes []Pass
+	seen := map[*Computed]bool{}
+	var visit func(t Tensor)
+	visit = func(t Tensor) {
+		if view, isView := t.(*View); isView {
+			visit(view.base)
+		}
+		computed := computedIn(t)
+		if computed == nil || seen[computed] {
+			return
+		}
+		seen[computed] = true
+		for _, input := range computed.recipe.Inputs {
+			visit(input.Tensor)
+		}
+		if computed.recipe.Pass != nil {
+			passes = append(passes, computed.recipe.Pass)
+		}
+	}
+	visit(t)
+	return passes
+}
+
+// PendingWork is about how many multiply-adds must be done before t can be read.
+func PendingWork(t Tensor) float64 {
+	var work float64
+	for _, pass := range PassesOf(t) {
+		work += pass.Work()
+	}
+	return work
+}
+
+// Prepare runs the passes that reading t needs. It must not be called inside a scheduler's step.
+func Prepare(ctx context.Context, t Tensor) error {
+	for _, pass := range PassesOf(t) {
+		if err := pass.Run(ctx); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -14,9 +14,12 @@ import (
 
 // Pruning touches only these folders, and no other program uses their names, so TMORPH_CACHE may be a shared place.
 const (
-	indexFolder  = "tile-index"
-	rangesFolder = "hub-ranges"
+	indexFolder    = "tile-index"
+	rangesFolder   = "hub-ranges"
+	analysisFolder = "analysis-results"
 )
+
+var cacheParts = []string{indexFolder, rangesFolder, analysisFolder}
 
 // cacheFolder gives fetched ranges somewhere to lie, even if the cache cannot be written.
 type cacheFolder struct {
@@ -104,7 +107,7 @@ func PruneCache(folder string, keep PrunePolicy) ([]CachePart, error) {
 
 func sumParts(folder string, entries []cacheEntry) []CachePart {
 	var parts []CachePart
-	for _, name := range []string{indexFolder, rangesFolder} {
+	for _, name := range cacheParts {
 		part := CachePart{Name: name, Folder: filepath.Join(folder, name)}
 		for _, entry := range entries {
 			if entry.part == name {
@@ -119,7 +122,7 @@ func sumParts(folder string, entries []cacheEntry) []CachePart {
 
 func listCache(folder string) ([]cacheEntry, error) {
 	var entries []cacheEntry
-	for _, part := range []string{indexFolder, rangesFolder} {
+	for _, part := range cacheParts {
 		children, err := os.ReadDir(filepath.Join(folder, part))
 		if err != nil && !errors.Is(err, fs.ErrNotExist) {
 			return nil, storage.Explain(filepath.Join(folder, part), err)

@@ -28,7 +28,7 @@ func (m *Model) profile(ctx context.Context, node *model.Node, advance func(valu
 	if profile := m.recall(node); profile != nil {
 		return profile, nil
 	}
-	if err := requireValues(node); err != nil {
+	if err := m.ready(ctx, node); err != nil {
 		return nil, err
 	}
 	profile, err := m.workspace.index.Build(ctx, node.Tensor, node.Layout, advance)

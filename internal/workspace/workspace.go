@@ -41,6 +41,7 @@ type Workspace struct {
 	backend   compute.Backend
 	hub       *hub.Client
 	index     *index.Index
+	analyses  *analysis.Env
 	cache     *cacheFolder
 	desk      *Desk
 
@@ -70,6 +71,10 @@ func New(settings Settings, board *progress.Board) *Workspace {
 	}
 	w.hub = hub.NewClient(settings.Hub, filepath.Join(w.cache.writable, rangesFolder), board)
 	w.index = index.New(filepath.Join(settings.CacheDir, indexFolder), w.scheduler, w.backend)
+	w.analyses = &analysis.Env{
+		Scheduler: w.scheduler, Backend: w.backend, Index: w.index, Board: board,
+		Cache: analysis.NewCache(filepath.Join(settings.CacheDir, analysisFolder)),
+	}
 	w.desk = newDesk(w)
 	return w
 }

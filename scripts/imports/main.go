@@ -24,7 +24,7 @@ var rules = []rule{
 	{"ask", "tql model metric"},
 	{"tql", "api analysis lazy model metric stats tensor"},
 	{"api", ""},
-	{"analysis", "index stats schedule tensor"},
+	{"analysis", "index stats schedule tensor compute storage"},
 	{"lazy", "stats tensor storage"},
 	{"checkpoint", "demo lora adapter model format/gguf format/numpy format/onnx format/pytorch format/safetensors " +
 		"quant format schedule tensor storage/hub storage"},
