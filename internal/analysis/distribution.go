@@ -88,8 +88,8 @@ func plan(
 	}
 	rms := math.Sqrt(summary.SumSquares / float64(summary.Finite))
 	return &Distribution{
-		Core:             newHistogram(low, high, finest),
-		Full:             newHistogram(summary.Min, summary.Max, finest),
+		Core:             newHistogram(low, high, finest, mostBins),
+		Full:             newHistogram(summary.Min, summary.Max, finest, mostBins),
 		Constant:         summary.Min == summary.Max,
 		OutlierThreshold: min(outlierInRMS*rms, summary.AbsMax()),
 	}, nil

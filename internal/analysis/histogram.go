@@ -14,9 +14,9 @@ type Histogram struct {
 
 // newHistogram covers low to high with bins at least finest wide. Their width is a power of two, so that every
 // edge is exact and the coarse grid of a 16-bit float does not beat against the bins.
-func newHistogram(low, high, finest float64) Histogram {
+func newHistogram(low, high, finest float64, bins int) Histogram {
 	// Dividing first keeps the span of huge values finite.
-	width := max(high/mostBins-low/mostBins, max(-low, high)*0x1p-40, finest, 0x1p-1000)
+	width := max(high/float64(bins)-low/float64(bins), max(-low, high)*0x1p-40, finest, 0x1p-1000)
 	if low == high {
 		width = max(width, math.Abs(low)/8)
 	}

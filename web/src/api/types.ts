@@ -32,6 +32,16 @@ export interface SpectrumState {
   pending?: Pending;
 }
 
+/** Export describes a file of values before it is written. */
+export interface Export {
+  fileName: string;
+  /** Contents is the type and shape of its one tensor, or the number of its tensors. */
+  contents: string;
+  /** Bytes is only a guess for CSV. */
+  bytes: number;
+  exact: boolean;
+}
+
 /** Problem is an error or a warning, in the parts that a user reads. */
 export interface Problem {
   subject: string;
@@ -188,6 +198,156 @@ export interface Band {
 export interface Matches {
   nodes: Node[];
   total: number;
+}
+
+/** HistogramRequest asks for a FineHistogram. The zero request is for the bulk of a tensor's signed values. */
+export interface HistogramRequest {
+  region?: Region;
+  /** Magnitudes counts |w| along a logarithmic axis. */
+  magnitudes: boolean;
+  /** Low and High are the range. Unless Low < High, it is the bulk of the values, or with Whole all of them. */
+  low: number;
+  high: number;
+  whole: boolean;
+  /** Bins is the most that there is room for, or 0 for 400. Few values get fewer. */
+  bins: number;
+}
+
+/** FineHistogram counts every value of a tensor, or of the request's region. It has no bins if none can lie on its axis. */
+export interface FineHistogram {
+  magnitudes: boolean;
+  /** Bin k is [Edges[k], Edges[k+1]). */
+  edges: number[];
+  counts: number[];
+  /** Heights is what to draw: the counts, evened out where bins differ in width on a logarithmic axis. */
+  heights: number[];
+  /**
+   * Gaussian is the heights that normal values of the same Mean and Deviation would have. It is empty if there
+   * are no such values.
+   */
+  gaussian: number[];
+  /** Below and Above count what lies outside the bins. Among magnitudes, zeros are in neither. */
+  below: number;
+  above: number;
+  finite: number;
+  zero: number;
+  nonFinite: number;
+  /** Min and Max are the ends of the axis: among magnitudes, the least above zero and the greatest. */
+  min: number;
+  max: number;
+  /** Mean and Deviation, which is about the mean, are always of the signed values. */
+  mean: number;
+  deviation: number;
+  /** Quantiles are exact and rising. Those of magnitudes count the zeros. */
+  quantiles: Quantile[];
+}
+
+/** Quantile is the value under which a share of the finite values lies, interpolated as NumPy does. */
+export interface Quantile {
+  share: number;
+  /** Label is such as "p99.9" or "median". */
+  label: string;
+  value: number;
+}
+
+/** CountRequest asks how many values lie from Low to High, both included. */
+export interface CountRequest {
+  region?: Region;
+  low: number;
+  high: number;
+  magnitudes: boolean;
+}
+
+/** SignalRequest asks for Count of a region's or a tensor's values, row after row from Start, in at most Buckets buckets. */
+export interface SignalRequest {
+  region?: Region;
+  start: number;
+  count: number;
+  buckets: number;
+}
+
+/** Signal is values in their order. Bucket k holds Step of them from Start + k·Step, or as many as are left. */
+export interface Signal {
+  start: number;
+  step: number;
+  buckets: SignalBucket[];
+}
+
+/** SignalBucket gives places counted from the region's first value, and -1 for what it does not hold. */
+export interface SignalBucket {
+  min: number;
+  max: number;
+  minAt: number;
+  maxAt: number;
+  nonFiniteAt: number;
+}
+
+/** ProfileRequest asks for a metric along a model. */
+export interface ProfileRequest {
+  /** Metric is an id, or empty for rms. */
+  metric: string;
+  /** Over is empty for experts when the node is one or lies in one, and otherwise for layers. */
+  over: '' | 'layers' | 'experts';
+  /** Tensors is empty for vectors when the node holds nothing else, and otherwise for matrices. */
+  tensors: '' | 'matrices' | 'vectors' | 'all';
+  /** Filter is TQL, or empty. */
+  filter: string;
+  /** Compute works out the figures that are not known yet, analyses included. It downloads nothing. */
+  compute: boolean;
+}
+
+/** Profile is a metric over layers or experts, with a line for each role. */
+export interface Profile {
+  metric: string;
+  over: 'layers' | 'experts';
+  tensors: 'matrices' | 'vectors' | 'all';
+  /** Within is the path of the stack or layer that the profile keeps to, or empty. */
+  within: string;
+  hasExperts: boolean;
+  /** Places are the positions along the axis. Lines break where the stack changes. */
+  places: ProfilePlace[];
+  lines: ProfileLine[];
+  /** Selected is the index of the place that the node lies in, or -1. */
+  selected: number;
+  /** Pending counts the tensors whose figure Compute would work out, and Remote those that are not on this machine. */
+  pending: number;
+  remote: number;
+  /** PendingValues is the size of the pending tensors. */
+  pendingValues: number;
+}
+
+/** ProfilePlace is a layer or an expert. */
+export interface ProfilePlace {
+  /** Stack is such as "encoder", or empty for the layers at the root. */
+  stack: string;
+  number: number;
+}
+
+/** ProfileLine is one role. */
+export interface ProfileLine {
+  label: string;
+  /** Lit marks the roles of the node, unless it has them all. */
+  lit: boolean;
+  /**
+   * Points are in the order of their places. Where several tensors share a place, as the experts of a layer do,
+   * the point is their median, and Others has the least, the greatest and the selected one.
+   */
+  points: ProfilePoint[];
+  others: ProfilePoint[];
+}
+
+/** ProfilePoint is one tensor's figure. */
+export interface ProfilePoint {
+  /** Place is an index into Places. */
+  place: number;
+  value: number;
+  text: string;
+  address: string;
+  path: string;
+  /** Among counts the tensors of this role at this place. */
+  among: number;
+  /** Outlier says that it stands far from the other tensors of its role in its stack. */
+  outlier: boolean;
 }
 
 /**
