@@ -14,15 +14,16 @@ type rule struct{ name, mayImport string }
 // rules run from the top of the program down. An edge may only point at a later row.
 var rules = []rule{
 	{"cmd/tmorph", "cli"},
-	{"cli", "server web workspace validate tql api model metric tensor storage"},
+	{"cli", "server web workspace whatif validate tql api model metric tensor storage"},
 	{"server", "workspace tql api model"},
-	{"workspace", "validate project ask tql api analysis checkpoint index model format compute/cpu compute metric " +
+	{"workspace", "whatif validate project ask tql api analysis checkpoint index model format compute/cpu compute metric " +
 		"stats schedule tensor storage/hub storage"},
 	{"web", ""},
 	{"validate", "tql analysis index model format metric stats schedule tensor storage"},
 	{"project", "api storage"},
 	{"ask", "tql model metric"},
-	{"tql", "api analysis lazy model metric stats tensor"},
+	{"tql", "whatif api analysis lazy model metric stats tensor"},
+	{"whatif", "analysis model schedule tensor"},
 	{"api", ""},
 	{"analysis", "index stats schedule tensor compute storage"},
 	{"lazy", "stats tensor storage"},

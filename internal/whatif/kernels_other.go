@@ -1,0 +1,20 @@
+package whatif
+
+var (
+	spanOf        = plainSpan
+	sumAbove      = plainSumAbove
+	roundEvenly   = plainRoundEvenly
+	roundToSigns  = plainRoundToSigns
+	roundToFloats = plainRoundToFloats
+	compare       = plainCompare
+)
+
+func fitAffine(b *affineBlock, low, inverse *lanes, sums *affineSums) {
+	plainFitAffine(b, low, inverse, sums)
+}
+
+func affineLoss(b *affineBlock, low, step, loss *lanes) { plainAffineLoss(b, low, step, loss) }
+
+func fitSigned(values *[q6SubBlock]lanes, inverse, product, square *lanes) {
+	plainFitSigned(values, inverse, product, square)
+}
