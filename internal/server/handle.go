@@ -39,7 +39,7 @@ func (r *request) decode(into any) error {
 	return nil
 }
 
-// endpoint answers with bytes as they are, with nil as no content, and with anything else as JSON.
+// endpoint answers with bytes or a download as they are, with nil as no content, and with anything else as JSON.
 type endpoint func(*request) (any, error)
 
 func (e endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -59,6 +59,8 @@ func (e endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "application/octet-stream")
 		w.Header().Set("Content-Length", strconv.Itoa(len(result)))
 		_, _ = w.Write(result) // a client that has left needs no answer
+	case download:
+		result.send(w)
 	default:
 		writeJSON(w, http.StatusOK, result)
 	}

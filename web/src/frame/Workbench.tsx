@@ -2,6 +2,7 @@ import './frame.css';
 import { useSignalEffect } from '@preact/signals';
 import type { JSX } from 'preact';
 import { engine, inspection } from '../context';
+import { ExportDialog } from '../export/values';
 import { ProjectNotices } from '../project/Notices';
 import { Prompt } from '../project/Prompt';
 import { StartPage } from '../start/StartPage';
@@ -86,6 +87,7 @@ export function Workbench(): JSX.Element {
       <Palette />
       <KeyList />
       <Prompt />
+      <ExportDialog />
       <Tooltip />
     </div>
   );

@@ -1,0 +1,2 @@
+import './picture';
+import './values';
