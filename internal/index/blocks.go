@@ -56,6 +56,10 @@ type Zoom struct {
 	RowLevel, ColLevel int
 }
 
+func (z Zoom) inPyramid(layout tensor.Layout) bool {
+	return min(z.RowLevel, z.ColLevel) >= FinestLevel(layout)
+}
+
 // Blocks is a window on a matrix at some Zoom.
 type Blocks struct {
 	Window tensor.Box // counted in blocks
@@ -82,10 +86,11 @@ func (x *Index) Blocks(ctx context.Context, matrix tensor.Matrix, cells tensor.B
 		return nil, err
 	}
 	blocks := newBlocks(cells, zoom, scale)
-	if min(zoom.RowLevel, zoom.ColLevel) >= FinestLevel(matrix.Layout) {
-		return blocks, x.mergeBlocks(ctx, matrix, cells, zoom, blocks)
+	if zoom.inPyramid(matrix.Layout) {
+		scaled := func(s *stats.Summary) Block { return blockOf(s, scale) }
+		return blocks, x.mergeBlocks(ctx, matrix, cells, zoom, blocks, scaled)
 	}
-	return blocks, x.computeBlocks(ctx, matrix, cells, zoom, blocks)
+	return blocks, x.computeBlocks(ctx, matrix, cells, zoom, blocks, func([]float64) {})
 }
 
 func (x *Index) scaleOf(ctx context.Context, matrix tensor.Matrix) (float64, error) {
@@ -101,7 +106,10 @@ func (x *Index) scaleOf(ctx context.Context, matrix tensor.Matrix) (float64, err
 	return 1, err
 }
 
-func (x *Index) mergeBlocks(ctx context.Context, matrix tensor.Matrix, cells tensor.Box, zoom Zoom, into *Blocks) error {
+func (x *Index) mergeBlocks(
+	ctx context.Context, matrix tensor.Matrix, cells tensor.Box, zoom Zoom, into *Blocks,
+	convert func(*stats.Summary) Block,
+) error {
 	level := min(zoom.RowLevel, zoom.ColLevel, coarsestLevel(matrix.Layout))
 	grid, err := x.Level(ctx, matrix, level)
 	if err != nil {
@@ -110,7 +118,7 @@ func (x *Index) mergeBlocks(ctx context.Context, matrix tensor.Matrix, cells ten
 	for row := cells.Row >> level; row < blocksAlong(cells.Row+cells.Rows, level); row++ {
 		for col := cells.Col >> level; col < blocksAlong(cells.Col+cells.Cols, level); col++ {
 			block := into.at(row<<level>>zoom.RowLevel, col<<level>>zoom.ColLevel)
-			block.merge(blockOf(grid.At(row, col), into.Scale))
+			block.merge(convert(grid.At(row, col)))
 		}
 	}
 	return nil
@@ -124,7 +132,10 @@ func blockOf(s *stats.Summary, scale float64) Block {
 	}
 }
 
-func (x *Index) computeBlocks(ctx context.Context, matrix tensor.Matrix, cells tensor.Box, zoom Zoom, into *Blocks) error {
+// computeBlocks lets rewrite change each step's values before they are added.
+func (x *Index) computeBlocks(
+	ctx context.Context, matrix tensor.Matrix, cells tensor.Box, zoom Zoom, into *Blocks, rewrite func([]float64),
+) error {
 	// Small enough to stay in the core's cache between decoding and adding.
 	const stepValues = 64 << 10
 	cut := cells.CutInto(stepValues, 1)
@@ -136,6 +147,7 @@ func (x *Index) computeBlocks(ctx context.Context, matrix tensor.Matrix, cells t
 		if err := matrix.Tensor.Read64(ctx, matrix.Region(box), *buffer); err != nil {
 			return nil, err
 		}
+		rewrite(*buffer)
 		part := newBlocks(box, zoom, into.Scale)
 		for row := range box.Rows {
 			part.addRow((*buffer)[row*box.Cols:][:box.Cols], box.Row+row, box.Col, zoom)

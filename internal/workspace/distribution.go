@@ -11,7 +11,7 @@ import (
 
 // Distribution counts a tensor's signed values.
 func (m *Model) Distribution(ctx context.Context, node *model.Node) (api.Distribution, error) {
-	if err := requireValues(node); err != nil {
+	if err := m.ready(ctx, node); err != nil {
 		return api.Distribution{}, err
 	}
 	profile, err := m.profile(ctx, node, nil)

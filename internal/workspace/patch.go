@@ -30,28 +30,54 @@ type patchKey struct {
 	values tensor.Identity
 	layout tensor.Layout
 	place  PatchPlace
+	// A patch of shares has an interval.
+	ofShares bool
+	within   index.Interval
 }
 
 // Patch returns a piece of a tensor's heatmap, encoded as api.PatchSide describes.
 func (m *Model) Patch(ctx context.Context, node *model.Node, place PatchPlace) ([]byte, error) {
-	if err := requireValues(node); err != nil {
+	return m.patch(ctx, node, patchKey{place: place})
+}
+
+// SharePatch is a Patch whose means are the shares of each block's finite values that lie from low to high, or
+// whose magnitudes do.
+func (m *Model) SharePatch(
+	ctx context.Context, node *model.Node, place PatchPlace, low, high float64, magnitudes bool,
+) ([]byte, error) {
+	if !(low <= high) {
+		return nil, fault.New(node.Path, "no value lies from %v to %v", low, high).WithCure("give the lower end first")
+	}
+	within := index.Interval{Low: low, High: high, Magnitudes: magnitudes}
+	return m.patch(ctx, node, patchKey{place: place, ofShares: true, within: within})
+}
+
+func (m *Model) patch(ctx context.Context, node *model.Node, key patchKey) ([]byte, error) {
+	if err := m.ready(ctx, node); err != nil {
 		return nil, err
 	}
-	cells, inside := place.cells(node.Layout)
+	cells, inside := key.place.cells(node.Layout)
 	if !inside {
 		return nil, outside(node)
 	}
 	w := m.workspace
-	key := patchKey{values: node.Tensor.Identity(), layout: node.Layout, place: place}
+	key.values, key.layout = node.Tensor.Identity(), node.Layout
 	return w.patches.Do(schedule.WithPriority(ctx, schedule.Visible), key, func(ctx context.Context) ([]byte, error) {
-		matrix := tensor.Matrix{Tensor: node.Tensor, Layout: node.Layout, Number: place.Matrix}
-		zoom := index.Zoom{RowLevel: place.RowLevel, ColLevel: place.ColLevel}
-		blocks, err := w.index.Blocks(ctx, matrix, cells, zoom)
+		blocks, err := key.blocks(ctx, w.index, node.Tensor, cells)
 		if err != nil {
 			return nil, err
 		}
 		return encodePatch(blocks), nil
 	})
+}
+
+func (k patchKey) blocks(ctx context.Context, from *index.Index, t tensor.Tensor, cells tensor.Box) (*index.Blocks, error) {
+	matrix := tensor.Matrix{Tensor: t, Layout: k.layout, Number: k.place.Matrix}
+	zoom := index.Zoom{RowLevel: k.place.RowLevel, ColLevel: k.place.ColLevel}
+	if k.ofShares {
+		return from.Shares(ctx, matrix, cells, zoom, k.within)
+	}
+	return from.Blocks(ctx, matrix, cells, zoom)
 }
 
 func outside(node *model.Node) error {

@@ -59,6 +59,12 @@ export interface PatchQuery {
   x: number;
 }
 
+export interface ShareQuery extends PatchQuery {
+  low: number;
+  high: number;
+  magnitudes: boolean;
+}
+
 interface Call {
   query?: object;
   method?: 'POST';
@@ -183,6 +189,11 @@ export class ModelApi {
   /** The bytes are laid out as PatchSide describes. */
   patch(node: string, query: PatchQuery, signal?: AbortSignal): Promise<ArrayBuffer> {
     return counted(`${this.base}/patch`, { query: { node, ...query }, signal }, (response) => response.arrayBuffer());
+  }
+
+  /** A patch whose means are the shares of each block's finite values, or of their magnitudes, from low to high. */
+  shares(node: string, query: ShareQuery, signal?: AbortSignal): Promise<ArrayBuffer> {
+    return counted(`${this.base}/shares`, { query: { node, ...query }, signal }, (response) => response.arrayBuffer());
   }
 
   /** Downloads and indexes everything under a node. */
