@@ -197,3 +197,34 @@ func (t tile) sift(ctx context.Context, passes func(float64) bool, limit int) (f
 	})
 	return found, err
 }
+
+// NextNonFinite finds the first NaN or ±Inf past a position, or else the first of all.
+func (s Searcher) NextNonFinite(ctx context.Context, target Target, after int64) (next Hit, found bool, err error) {
+	tiles, err := s.tilesOf(ctx, 0, target, func(summary *stats.Summary) bool { return summary.NaN+summary.Inf > 0 })
+	if err != nil || len(tiles) == 0 {
+		return Hit{}, false, err
+	}
+	keep := func(hit Hit) {
+		if hit.Position > after && (!found || hit.Position < next.Position) {
+			next, found = hit, true
+		}
+	}
+	for _, t := range tiles {
+		region := t.matrix.Region(t.box)
+		if found && region.Start > next.Position {
+			break
+		}
+		if region.Start+region.Extent()-1 <= after {
+			continue
+		}
+		visit := func() error { return t.visit(ctx, func(value float64) bool { return !isFinite(value) }, keep) }
+		if err := s.Scheduler.Step(ctx, 8*t.box.Count(), visit); err != nil {
+			return Hit{}, false, err
+		}
+	}
+	if !found && after >= 0 {
+		return s.NextNonFinite(ctx, target, -1)
+	}
+	next.Coordinates = target.Tensor.Shape().Coordinates(next.Position)
+	return next, found, nil
+}

@@ -104,6 +104,10 @@ type Detail struct {
 	Ancestors []Node `json:"ancestors"`
 	// RemoteBytes is what a fetch of the node would download.
 	RemoteBytes int64 `json:"remoteBytes"`
+	// Pending is the analysis, such as a factorisation, that must run before an expression's values can be read.
+	Pending *Pending `json:"pending,omitempty"`
+	// Units lists the kinds of which the node holds enough to compare them.
+	Units []string `json:"units,omitempty" tstype:"('head' | 'expert' | 'layer')[]"`
 	// Tensor is absent for a group.
 	Tensor *Tensor `json:"tensor,omitempty"`
 	// Cell is present when the reference ended in coordinates, such as wte.weight[3, 7].
@@ -125,6 +129,8 @@ type Tensor struct {
 	Strides *Strides `json:"strides,omitempty"`
 	// Tokens names the side of the Layout whose lines are the tokens of the model's tokenizer, if either is.
 	Tokens string `json:"tokens,omitempty" tstype:"'rows' | 'cols'"`
+	// RemoteTokenBytes is what must be downloaded before Tokens is set.
+	RemoteTokenBytes int64 `json:"remoteTokenBytes,omitempty"`
 	// Problem says why the values cannot be read.
 	Problem *Problem `json:"problem,omitempty"`
 }

@@ -71,3 +71,20 @@ type Strides struct {
 	// Contiguous says that they follow each other in row-major order, with no gaps.
 	Contiguous bool `json:"contiguous"`
 }
+
+// SampleBytes is the most that a sample of a remote tensor downloads.
+const SampleBytes = 8388608
+
+// Excerpt describes some of a tensor's values: a selected region, or a sample.
+type Excerpt struct {
+	// Name says what they are: "row 7", "k, head 3", "tile (2, 5)", "448 of 128,256 rows".
+	Name string `json:"name"`
+	// Token is that of a region that is one line of an embedding or an output head.
+	Token *Token `json:"token,omitempty"`
+	// Reference opens a region as a tensor of its own. It is empty for one that no slice selects.
+	Reference    string       `json:"reference"`
+	Values       int64        `json:"values"`
+	Figures      []Figure     `json:"figures"`
+	Octaves      Octaves      `json:"octaves"`
+	Distribution Distribution `json:"distribution"`
+}

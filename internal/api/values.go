@@ -100,6 +100,8 @@ type Scalar struct {
 	Name    string `json:"name"`
 	Path    string `json:"path"`
 	Address string `json:"address"`
+	// Token is that of the value's row or column, in an embedding or an output head.
+	Token *Token `json:"token,omitempty"`
 	// Facts give the file and byte offset, the tile, the head and the like.
 	Facts []Fact `json:"facts"`
 }

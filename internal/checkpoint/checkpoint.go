@@ -59,6 +59,7 @@ type Checkpoint struct {
 	// Card is the front matter of the model card.
 	Card      map[string][]string
 	Operators *format.Operators
+	Tokenizer *Tokenizer // nil if there is none
 	Findings  []format.Finding
 	// Weights are the files that hold tensors, and Companions the index and the configs.
 	Weights, Companions []storage.File
@@ -223,6 +224,7 @@ func (c *Checkpoint) takeTensors(ctx context.Context, beside companions, all *in
 		c.Config = beside.object(ctx, configFile)
 	}
 	c.Card, c.adapterConfig = beside.card(ctx), beside.adapterConfig(ctx)
+	c.Tokenizer = beside.tokenizer(ctx)
 	if c.Format == gguf.Container.Name && len(c.Weights) > 1 {
 		all.entries = gguf.FoldGlobalScales(all.entries)
 	}

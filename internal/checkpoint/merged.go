@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"maps"
@@ -79,6 +80,8 @@ func (c *Checkpoint) apply(adapter *Checkpoint) error {
 		return err
 	}
 	c.inventory, c.adapterConfig = merged, nil
+	// An adapter that adds tokens is saved with its tokenizer.
+	c.Tokenizer = cmp.Or(adapter.Tokenizer, c.Tokenizer)
 	c.Config = withAdapter(merged.Config, adapter.adapterConfig)
 	c.Findings = slices.Concat(c.Findings, adapter.Findings, coded(format.AdapterMismatch, findings))
 	c.Weights, c.Companions = append(c.Weights, adapter.Weights...), append(c.Companions, adapter.Companions...)

@@ -22,6 +22,11 @@ func (d *dequantiser) fill(ctx context.Context, box tensor.Box, dst []float32) e
 	if err := d.fillLevels(ctx, box, dst); err != nil {
 		return err
 	}
+	return d.apply(ctx, box, dst, func(affine) {})
+}
+
+// apply turns the levels of a box into values, with the factors that adjust leaves.
+func (d *dequantiser) apply(ctx context.Context, box tensor.Box, dst []float32, adjust func(affine)) error {
 	columns, err := d.columnsOf(ctx, box)
 	if err != nil {
 		return err
@@ -33,6 +38,7 @@ func (d *dequantiser) fill(ctx context.Context, box tensor.Box, dst []float32) e
 	if err := d.readAffine(ctx, blocks, all); err != nil {
 		return err
 	}
+	adjust(all)
 	for row := range box.Rows {
 		values := dst[row*box.Cols:][:box.Cols]
 		factors := all.from((d.blockRow(box.Row+row) - blocks.Row) * blocks.Cols)

@@ -65,6 +65,10 @@ func (m *module) describeGPTQ(q qweight, layout string) (Scheme, error) {
 	if actOrder && groups > 1 && q.groups.Stored == nil {
 		return Scheme{}, errors.New("it was quantised in act-order, and its g_idx is missing")
 	}
+	inOrder := m.config.section["desc_act"] == false || m.config.section["static_groups"] == true
+	if size := m.config.count("group_size"); inOrder && size > 0 && tensor.CeilDiv(inputs, size) == groups {
+		scheme.orderedGroupSize = size
+	}
 	if scheme.Zeros, err = m.gptqZeros(q, int(bits), layout); err != nil {
 		return Scheme{}, err
 	}

@@ -64,6 +64,8 @@ type Scheme struct {
 
 	// title, if given, settles how each factor's Values follow from what is stored, and stands for their identities.
 	title string
+	// orderedGroupSize is set where the config says that Groups only counts up, once every so many positions.
+	orderedGroupSize int64
 }
 
 // Dequantise returns the tensor that a scheme describes, and reads nothing. The error says what does not fit.
@@ -94,6 +96,7 @@ func Dequantise(scheme Scheme) (tensor.Tensor, error) {
 	if scheme.Packing.Bits != 0 {
 		recipe.Aspects = []tensor.Plane{{Role: "codes", Tensor: scheme.arrange(d.plainCodes())}}
 	}
+	recipe.Grouping = d.grouping(recipe)
 	return scheme.arrange(recipe), nil
 }
 

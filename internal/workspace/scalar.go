@@ -33,6 +33,9 @@ func regionOf(node *model.Node, first api.Cell, rows, cols int64) (tensor.Region
 
 // Scalar returns one value exactly, with the ways back to it.
 func (m *Model) Scalar(ctx context.Context, node *model.Node, cell api.Cell) (api.Scalar, error) {
+	if err := m.ready(ctx, node); err != nil {
+		return api.Scalar{}, err
+	}
 	region, err := regionOf(node, cell, 1, 1)
 	if err != nil {
 		return api.Scalar{}, err
@@ -57,6 +60,7 @@ func (m *Model) Scalar(ctx context.Context, node *model.Node, cell api.Cell) (ap
 		Name:      m.storedNameOf(node, region.Start),
 		Path:      node.Path + subscript(index),
 		Address:   node.Address + subscript(index),
+		Token:     m.tokenAt(ctx, node, cell),
 		Facts:     scalarFacts(node, cell, index, value),
 	}
 	if !value.Computed {
@@ -144,6 +148,9 @@ func numbered(word string, number int64) string { return word + " " + strconv.Fo
 
 // Texts writes out a box of values.
 func (m *Model) Texts(ctx context.Context, node *model.Node, first api.Cell, rows, cols int64) (api.Texts, error) {
+	if err := m.ready(ctx, node); err != nil {
+		return api.Texts{}, err
+	}
 	region, err := regionOf(node, first, rows, cols)
 	if err != nil {
 		return api.Texts{}, err

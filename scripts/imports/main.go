@@ -16,21 +16,22 @@ var rules = []rule{
 	{"cmd/tmorph", "cli"},
 	{"cli", "server web workspace whatif validate tql api model metric tensor storage"},
 	{"server", "workspace tql api model"},
-	{"workspace", "whatif validate project ask tql api analysis checkpoint index model format compute/cpu compute metric " +
+	{"workspace", "tokens whatif validate project ask tql api analysis checkpoint index model format compute/cpu compute metric " +
 		"stats schedule tensor storage/hub storage"},
 	{"web", ""},
 	{"validate", "tql analysis index model format metric stats schedule tensor storage"},
 	{"project", "api storage"},
 	{"ask", "tql model metric"},
 	{"tql", "whatif api analysis lazy model metric stats tensor"},
-	{"whatif", "analysis model schedule tensor"},
+	{"whatif", "analysis model metric schedule tensor"},
 	{"api", ""},
 	{"analysis", "index stats schedule tensor compute storage"},
 	{"lazy", "stats tensor storage"},
-	{"checkpoint", "demo lora adapter model format/gguf format/numpy format/onnx format/pytorch format/safetensors " +
+	{"checkpoint", "demo tokens lora adapter model format/gguf format/numpy format/onnx format/pytorch format/safetensors " +
 		"quant format schedule tensor storage/hub storage"},
 	{"index", "compute stats schedule tensor"},
 	{"demo", ""},
+	{"tokens", ""},
 	{"lora", "adapter model format tensor"},
 	{"adapter", "model format tensor"},
 	{"model", "format tensor"},

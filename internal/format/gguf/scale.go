@@ -44,21 +44,6 @@ func scaled(weight tensor.Tensor, scale tensor.Plane) tensor.Tensor {
 	if planes == nil {
 		planes = []tensor.Plane{{Role: "packed", Tensor: weight}}
 	}
-	fill := func(ctx context.Context, box tensor.Box, dst []float32) error {
-		first, last := box.Row/rowsPerScale, (box.Row+box.Rows-1)/rowsPerScale
-		scales := make([]float32, last-first+1)
-		if err := scale.Tensor.Read32(ctx, tensor.Run(first, int64(len(scales))), scales); err != nil {
-			return err
-		}
-		err := weight.Read32(ctx, box.Within(width), dst)
-		for row := range box.Rows {
-			values, by := dst[row*box.Cols:][:box.Cols], scales[(box.Row+row)/rowsPerScale-first]
-			for i := range values {
-				values[i] *= by
-			}
-		}
-		return err
-	}
 	explain := func(ctx context.Context, position int64) (tensor.Scalar, error) {
 		by, err := scale.Tensor.Scalar(ctx, position/width/rowsPerScale)
 		if err != nil {
@@ -73,8 +58,42 @@ func scaled(weight tensor.Tensor, scale tensor.Plane) tensor.Tensor {
 		scalar.Terms = append(scalar.Terms, tensor.Term{Label: "global scale", Value: by.Value})
 		return scalar, err
 	}
-	return tensor.NewComputed(tensor.Recipe{
-		Shape: shape, DType: weight.DType(), Key: "ggml, with a global scale",
-		Inputs: []tensor.Plane{planes[0], scale}, Aspects: planes[1:], Fill: fill, Explain: explain,
+	inputs := []tensor.Plane{planes[0], scale}
+	grouping := tensor.Grouping{Rows: rowsPerScale, Cols: width}
+	if own := tensor.GroupingOf(weight); own != nil {
+		grouping = *own
+	}
+	grouping.Scales = tensor.NewComputed(tensor.Recipe{
+		Shape: shape, DType: tensor.F32, Key: "ggml, each value's scale times the global one", Inputs: inputs,
+		Fill: timesScale(grouping.Scales, scale.Tensor, width, rowsPerScale),
 	})
+	return tensor.NewComputed(tensor.Recipe{
+		Shape: shape, DType: weight.DType(), Key: "ggml, with a global scale", Inputs: inputs, Aspects: planes[1:],
+		Fill: timesScale(weight, scale.Tensor, width, rowsPerScale), Explain: explain, Grouping: &grouping,
+	})
+}
+
+// timesScale fills a box with a tensor's values, or with ones for nil, times the scales of their rows.
+func timesScale(t, scale tensor.Tensor, width, rowsPerScale int64) func(context.Context, tensor.Box, []float32) error {
+	return func(ctx context.Context, box tensor.Box, dst []float32) error {
+		first, last := box.Row/rowsPerScale, (box.Row+box.Rows-1)/rowsPerScale
+		scales := make([]float32, last-first+1)
+		if err := scale.Read32(ctx, tensor.Run(first, int64(len(scales))), scales); err != nil {
+			return err
+		}
+		if t == nil {
+			for i := range box.Count() {
+				dst[i] = 1
+			}
+		} else if err := t.Read32(ctx, box.Within(width), dst); err != nil {
+			return err
+		}
+		for row := range box.Rows {
+			values, by := dst[row*box.Cols:][:box.Cols], scales[(box.Row+row)/rowsPerScale-first]
+			for i := range values {
+				values[i] *= by
+			}
+		}
+		return nil
+	}
 }

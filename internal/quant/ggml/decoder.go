@@ -89,4 +89,13 @@ func (d *decoder) readCodes(b *batch, dst []float32, blocks []byte) {
 
 func (d *decoder) readScales(b *batch, dst []float32, blocks []byte) { d.scales(b, dst, blocks) }
 
+// spreadScales repeats each scale for the values that share it.
+func (d *decoder) spreadScales(b *batch, dst []float32, blocks []byte) {
+	scales := b.scales[:len(dst)/d.groupValues]
+	d.scales(b, scales, blocks)
+	for i := range dst {
+		dst[i] = scales[i/d.groupValues]
+	}
+}
+
 func (d *decoder) readBiases(b *batch, dst []float32, blocks []byte) { d.biases(b, dst, blocks) }

@@ -44,6 +44,10 @@ func (t *Type) Tensor(file storage.File, source string, offset int64, shape tens
 	}
 	recipe := p.recipe("values", stage{t.Name, t.BlockValues, (*decoder).readValues})
 	recipe.Aspects, recipe.Explain = aspects, p.explain
+	recipe.Grouping = &tensor.Grouping{
+		Rows: 1, Cols: int64(t.BlockValues / t.scale.perBlock()),
+		Scales: tensor.NewComputed(p.recipe("scale of each value", stage{tensor.F32, t.BlockValues, (*decoder).spreadScales})),
+	}
 	return tensor.NewComputed(recipe)
 }
 

@@ -32,6 +32,75 @@ export interface SpectrumState {
   pending?: Pending;
 }
 
+/** SimilarityRequest asks how alike the units at or under a node are. */
+export interface SimilarityRequest {
+  of: 'head' | 'expert' | 'layer';
+  by: 'weights' | 'subspaces';
+  /** Confirmed lets it run even if it is costly. */
+  confirmed: boolean;
+}
+
+/** Similarity compares each of n heads, experts or layers with each other. */
+export interface Similarity {
+  units: Unit[];
+  /** Roles are those of the weights that make up a unit. */
+  roles: string[];
+  /** Values is n × n little-endian float32 in base64. A unit of zeros has NaN. */
+  values: string;
+  /** Nearest lists the pairs of the largest magnitude, the largest first. */
+  nearest: Pair[];
+  /** Rank is the dimension of the subspaces, and Chance what two random ones would score. Both are 0 for weights. */
+  rank: number;
+  chance: number;
+  estimate: boolean;
+  nonFinite: number;
+}
+
+/** Unit is a head, an expert or a layer. */
+export interface Unit {
+  label: string;
+  address: string;
+  /** Region is where a head lies in the tensor at Address. */
+  region?: Region;
+}
+
+/** Pair is two units, by their places in the list. */
+export interface Pair {
+  a: number;
+  b: number;
+  value: number;
+}
+
+/** SimilarityState is a similarity, or else the cost that has yet to be confirmed. */
+export interface SimilarityState {
+  similarity?: Similarity;
+  pending?: Pending;
+}
+
+/** ComponentsRequest asks where a matrix's rows lie along two of its first principal components, counted from 0. */
+export interface ComponentsRequest {
+  matrix: number;
+  x: number;
+  y: number;
+  confirmed: boolean;
+}
+
+/** Components is the rows of a matrix as points. */
+export interface Components {
+  /** Explained is the share of the variance along each of the first components. It is empty if there is no variance. */
+  explained: number[];
+  /** Points holds x and y of each row, as little-endian float32 in base64. */
+  points: string;
+  estimate: boolean;
+  nonFinite: number;
+}
+
+/** ComponentsState is components, or else the cost that has yet to be confirmed. */
+export interface ComponentsState {
+  components?: Components;
+  pending?: Pending;
+}
+
 /** Export describes a file of values before it is written. */
 export interface Export {
   fileName: string;
@@ -142,6 +211,10 @@ export interface Detail {
   ancestors: Node[];
   /** RemoteBytes is what a fetch of the node would download. */
   remoteBytes: number;
+  /** Pending is the analysis, such as a factorisation, that must run before an expression's values can be read. */
+  pending?: Pending;
+  /** Units lists the kinds of which the node holds enough to compare them. */
+  units?: ('head' | 'expert' | 'layer')[];
   /** Tensor is absent for a group. */
   tensor?: Tensor;
   /** Cell is present when the reference ended in coordinates, such as wte.weight[3, 7]. */
@@ -163,6 +236,8 @@ export interface Tensor {
   strides?: Strides;
   /** Tokens names the side of the Layout whose lines are the tokens of the model's tokenizer, if either is. */
   tokens?: 'rows' | 'cols';
+  /** RemoteTokenBytes is what must be downloaded before Tokens is set. */
+  remoteTokenBytes?: number;
   /** Problem says why the values cannot be read. */
   problem?: Problem;
 }
@@ -696,6 +771,23 @@ export interface Strides {
   contiguous: boolean;
 }
 
+/** SampleBytes is the most that a sample of a remote tensor downloads. */
+export const SampleBytes = 8388608;
+
+/** Excerpt describes some of a tensor's values: a selected region, or a sample. */
+export interface Excerpt {
+  /** Name says what they are: "row 7", "k, head 3", "tile (2, 5)", "448 of 128,256 rows". */
+  name: string;
+  /** Token is that of a region that is one line of an embedding or an output head. */
+  token?: Token;
+  /** Reference opens a region as a tensor of its own. It is empty for one that no slice selects. */
+  reference: string;
+  values: number;
+  figures: Figure[];
+  octaves: Octaves;
+  distribution: Distribution;
+}
+
 /** Start is what the workbench needs before any model is open. */
 export interface Start {
   version: string;
@@ -889,6 +981,8 @@ export interface Scalar {
   name: string;
   path: string;
   address: string;
+  /** Token is that of the value's row or column, in an embedding or an output head. */
+  token?: Token;
   /** Facts give the file and byte offset, the tile, the head and the like. */
   facts: Fact[];
 }
@@ -919,3 +1013,64 @@ export interface Texts {
  * At level (0, 0), where a block is one value, the third holds a NaN or Inf as it is.
  */
 export const PatchSide = 256;
+
+/** WhatIf is what each quantisation scheme would do to the weights at or under a node, merged. */
+export interface WhatIf {
+  /** Pending is set, and Rows empty, until every tensor has been measured. */
+  pending?: Pending;
+  columns: WhatIfColumn[];
+  rows: WhatIfRow[];
+  /** Tensors and Weights count what a quantiser would take, and Skipped the rest. */
+  tensors: number;
+  weights: number;
+  skipped: WhatIfSkip[];
+  /** NonFinite counts the weights that are in no figure. */
+  nonFinite: number;
+}
+
+/** WhatIfColumn is one figure of a scheme. */
+export interface WhatIfColumn {
+  id: string;
+  label: string;
+  explanation: string;
+}
+
+/** WhatIfRow is one scheme. */
+export interface WhatIfRow {
+  /** Scheme is the name that TQL takes. */
+  scheme: string;
+  family: string;
+  label: string;
+  grain: string;
+  about: string;
+  /** Figures are in the order of the columns. */
+  figures: Figure[];
+  /**
+   * Coverage is the share of the weights that the scheme can take. Note says why it is under 1, or why the figures
+   * are undefined.
+   */
+  coverage: number;
+  note: string;
+  /** Worst is the address of the tensor with the largest relF, or empty. */
+  worst: string;
+}
+
+/** WhatIfSkip is the tensors that are left out for one reason. */
+export interface WhatIfSkip {
+  reason: string;
+  tensors: number;
+}
+
+/** WhatIfRanking is the tensors that one scheme hurts most. */
+export interface WhatIfRanking {
+  rows: WhatIfRank[];
+  /** Total counts the tensors that the scheme can take, listed or not. */
+  total: number;
+}
+
+/** WhatIfRank is one tensor under one scheme. */
+export interface WhatIfRank {
+  path: string;
+  address: string;
+  figures: Figure[];
+}

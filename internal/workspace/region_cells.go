@@ -1,0 +1,77 @@
+package workspace
+
+import (
+	"encoding/json"
+	"strings"
+
+	"tensormorph/internal/api"
+	"tensormorph/internal/model"
+	"tensormorph/internal/tensor"
+	"tensormorph/internal/tql"
+)
+
+// describeCells adds what a picture of a tensor can mark: its groups, its strides and its tokens.
+func (m *Model) describeCells(node *model.Node, detail *api.Tensor) {
+	detail.Grouping, detail.Strides = groupingOf(node), stridesOf(node.Tensor)
+	if side, _ := m.tokenSide(node); side != "" {
+		if detail.RemoteTokenBytes = m.Tokenizer.RemoteBytes(); detail.RemoteTokenBytes == 0 {
+			detail.Tokens = side
+		}
+	}
+}
+
+// groupingOf is in cells of the node's layout, and nil where the groups are no rectangles there.
+func groupingOf(node *model.Node) *api.Grouping {
+	groups, shape, layout := tensor.GroupingOf(node.Tensor), node.Tensor.Shape(), node.Layout
+	if groups == nil || len(shape) == 0 || shape.Count() == 0 {
+		return nil
+	}
+	rows, cols := groups.Rows, groups.Cols
+	// A row of a convolution's layout holds many runs of the last axis.
+	if width := shape[len(shape)-1]; width < layout.Cols {
+		switch run := rows * width; {
+		case rows == 1 && width%cols == 0:
+		case cols == width && layout.Cols%run == 0:
+			rows, cols = 1, run
+		case cols == width && run%layout.Cols == 0:
+			rows, cols = run/layout.Cols, layout.Cols
+		default:
+			return nil
+		}
+	}
+	grouping := &api.Grouping{Rows: min(rows, layout.Rows), Cols: min(cols, layout.Cols)}
+	if groups.Scales != nil {
+		grouping.Scales = tql.ReferencePrefix + asOperand(node) + ".scales()"
+	}
+	return grouping
+}
+
+// asOperand writes a node in TQL.
+func asOperand(node *model.Node) string {
+	if expression, isComputed := strings.CutPrefix(node.Address, tql.ReferencePrefix); isComputed {
+		return "(" + expression + ")"
+	}
+	quoted, _ := json.Marshal(node.Address) // a string always encodes
+	return "model[" + string(quoted) + "]"
+}
+
+// strided is a tensor.View, or what wraps one.
+type strided interface {
+	Strides() (strides []int64, offset int64)
+	Contiguous() bool
+}
+
+func stridesOf(t tensor.Tensor) *api.Strides {
+	switch t := t.(type) {
+	case *tensor.Stored:
+		steps := make([]int64, len(t.Shape()))
+		for axis := range steps {
+			steps[axis] = t.Shape()[axis+1:].Count()
+		}
+		return &api.Strides{Steps: steps, Contiguous: true}
+	case strided:
+		steps, offset := t.Strides()
+		return &api.Strides{Steps: append([]int64{}, steps...), Offset: offset, View: true, Contiguous: t.Contiguous()}
+	}
+	return nil
+}

@@ -1,0 +1,93 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"tensormorph/internal/analysis"
+	"tensormorph/internal/api"
+	"tensormorph/internal/fault"
+	"tensormorph/internal/metric"
+	"tensormorph/internal/model"
+	"tensormorph/internal/tensor"
+	"tensormorph/internal/tql"
+)
+
+// sampled is some rows of a tensor, with its figures as far as they tell.
+type sampled struct {
+	analysis.Sample
+	values  tensor.Tensor
+	subject *metric.Subject
+}
+
+// Sample takes a tensor's figures from rows spread over it, and downloads at most api.SampleBytes. They are marked as
+// partial, and the index never sees them.
+func (m *Model) Sample(ctx context.Context, node *model.Node) (api.Excerpt, error) {
+	taken, err := m.takeSample(ctx, node)
+	if err != nil {
+		return api.Excerpt{}, err
+	}
+	excerpt, err := m.excerptOf(ctx, taken.values, taken.subject)
+	word, part, all := "values", excerpt.Values, node.Tensor.Shape().Count()
+	if taken.Width == node.Layout.Cols {
+		word, part, all = "rows", taken.Rows(), all/taken.Width
+	}
+	excerpt.Name = fmt.Sprintf("%s of %s %s", humanize.Comma(part), humanize.Comma(all), word)
+	for i, figure := range excerpt.Figures {
+		declared, _ := metric.Find(figure.ID)
+		value := declared.Of(taken.subject)
+		if taken.subject.Partial && declared.Cost == metric.Index && value.Defined && value.Bound == "" {
+			excerpt.Figures[i].Text = "≈ " + figure.Text
+		}
+	}
+	return excerpt, err
+}
+
+// SampleSubject is Sample for a caller that takes the figures itself.
+func (m *Model) SampleSubject(ctx context.Context, node *model.Node) (*metric.Subject, error) {
+	taken, err := m.takeSample(ctx, node)
+	return taken.subject, err
+}
+
+func (m *Model) takeSample(ctx context.Context, node *model.Node) (taken sampled, err error) {
+	if err := checkSampling(node); err != nil {
+		return taken, err
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(m.lifetime, cancel)()
+	scheduler := m.workspace.scheduler
+	taken.Sample, err = analysis.PlanSample(ctx, scheduler, analysis.Target{Tensor: node.Tensor, Layout: node.Layout}, api.SampleBytes)
+	if errors.Is(err, analysis.ErrScattered) {
+		err = fault.New(node.Path, "its rows are not stored one after another, so a sample would cost as much as the whole").
+			WithCure("fetch the tensor")
+	}
+	if err != nil {
+		return taken, err
+	}
+	if taken.values, err = taken.Take(ctx, scheduler, node.Tensor); err != nil {
+		return taken, err
+	}
+	taken.subject = m.Subject(node)
+	taken.subject.Partial = taken.values.Shape().Count() < node.Tensor.Shape().Count()
+	taken.subject.IsMatrix = taken.subject.IsMatrix && taken.Width == node.Layout.Cols
+	return taken, m.measure(ctx, taken.values, taken.subject)
+}
+
+func checkSampling(node *model.Node) error {
+	if err := requireValues(node); err != nil && !errors.Is(err, ErrRemote) {
+		return err
+	}
+	if strings.HasPrefix(node.Address, tql.ReferencePrefix) {
+		return fault.New(node.Path, "an expression is not sampled").WithCure("fetch the tensors that it is made of")
+	}
+	if slices.Contains(node.Tensor.Shape(), 0) {
+		return fault.New(node.Path, "it has no values to sample").WithCure("select another tensor")
+	}
+	return tensor.WhyUnreadable(node.Tensor)
+}
