@@ -28,4 +28,9 @@ type Backend interface {
 	// Summarise fills out. Counts, extremes and octaves equal those of stats.Summary.Add, sums agree with it to
 	// 1e-5 (Sum relative to SumAbs), and the same block always gives the same bits.
 	Summarise(block Block, out BlockStats)
+	// MultiplyAdd32 adds left × right to sum, which overlaps neither. A cell's bits depend only on its former value,
+	// its row of left and its column of right, so a product may be cut into tiles in any way.
+	MultiplyAdd32(sum, left, right Matrix[float32])
+	// MultiplyAdd64 is MultiplyAdd32 in float64.
+	MultiplyAdd64(sum, left, right Matrix[float64])
 }

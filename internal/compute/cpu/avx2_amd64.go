@@ -9,8 +9,16 @@ import (
 	"tensormorph/internal/tensor"
 )
 
+var (
+	hasAVX2   = cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasPOPCNT && cpu.X86.HasF16C
+	hasAVX512 = hasAVX2 && cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ
+)
+
 func fastest() compute.Backend {
-	if cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasPOPCNT && cpu.X86.HasF16C {
+	switch {
+	case hasAVX512:
+		return avx512
+	case hasAVX2:
 		return avx2
 	}
 	return portable{}
@@ -24,6 +32,15 @@ var avx2 = &vectorised{
 		tensor.F32:  accumulateF32AVX2,
 	},
 	countOctaves: countOctavesAVX2,
+	products:     productsAVX2,
+}
+
+// avx512 widens only the products, since a summary waits for memory.
+var avx512 = &vectorised{
+	name:         "cpu (AVX-512)",
+	accumulators: avx2.accumulators,
+	countOctaves: avx2.countOctaves,
+	products:     productsAVX512,
 }
 
 //go:noescape

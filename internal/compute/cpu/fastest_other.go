@@ -5,3 +5,5 @@ package cpu
 import "tensormorph/internal/compute"
 
 func fastest() compute.Backend { return portable{} }
+
+func (*Reflection) reflectVectors([]float64) (done int, dot float64) { return 0, 0 }

@@ -29,6 +29,7 @@ type vectorised struct {
 	name         string
 	accumulators map[tensor.DType]accumulator
 	countOctaves octaveCounter
+	products
 }
 
 // workspace is the working memory for one call.
@@ -92,5 +93,3 @@ func (w *workspace) pad(tile region) region {
 	}
 	return padded
 }
-
-func roundUp(count, step int) int { return (count + step - 1) / step * step }

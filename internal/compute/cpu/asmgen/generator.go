@@ -14,9 +14,13 @@ type instructionSet struct {
 	name        string // ends the name of each function
 	vectorBytes int
 	vector      func(*reg.Collection) reg.VecVirtual
+	tileRows    int // of a product: as many as the registers hold
 }
 
-var avx2 = instructionSet{name: "AVX2", vectorBytes: 32, vector: (*reg.Collection).YMM}
+var (
+	avx2   = instructionSet{name: "AVX2", vectorBytes: 32, vector: (*reg.Collection).YMM, tileRows: 6}
+	avx512 = instructionSet{name: "AVX512", vectorBytes: 64, vector: (*reg.Collection).ZMM, tileRows: 12}
+)
 
 // generator emits one file of assembly. As in Go's assembler, the last operand is the destination.
 type generator struct {

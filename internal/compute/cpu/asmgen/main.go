@@ -26,6 +26,12 @@ func main() {
 		g.accumulate(format)
 	}
 	g.countOctaves()
+	g.reflectRow()
+	for _, g.set = range []instructionSet{avx2, avx512} {
+		for _, precision := range g.precisions() {
+			g.multiplyTile(precision)
+		}
+	}
 
 	config := flags.Config()
 	config.Passes = append([]pass.Interface{pass.Func(includeGoLayout)}, config.Passes...)
