@@ -25,8 +25,10 @@ var rules = []rule{
 	{"tql", "whatif api analysis lazy model metric stats tensor"},
 	{"whatif", "analysis model metric schedule tensor"},
 	{"api", ""},
+	{"analysis/spectral", "analysis linalg compute schedule tensor"},
+	{"linalg", "compute/cpu compute schedule tensor"},
 	{"analysis", "index stats schedule tensor compute storage"},
-	{"lazy", "stats tensor storage"},
+	{"lazy", "compute/cpu compute stats tensor storage"},
 	{"checkpoint", "demo tokens lora adapter model format/gguf format/numpy format/onnx format/pytorch format/safetensors " +
 		"quant format schedule tensor storage/hub storage"},
 	{"index", "compute stats schedule tensor"},
