@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"tensormorph/internal/compute"
+	"tensormorph/internal/compute/cpu"
 	"tensormorph/internal/fault"
 	"tensormorph/internal/tensor"
 )
@@ -12,8 +14,6 @@ const (
 	// A product holds blockDepth columns of blockRows rows of the left operand at a time, and as many rows of
 	// blockCols columns of the right one.
 	blockRows, blockCols, blockDepth = 512, 1024, 512
-	// panelDepth rows of the right block stay in the cache while all rows of the left one pass.
-	panelDepth = 32
 )
 
 // MatMul is left @ right, for matrices and vectors. A vector is a row on the left and a column on the right.
@@ -62,12 +62,13 @@ type product struct {
 
 func (p product) fill(ctx context.Context, box tensor.Box, dst []float64) error {
 	clear(dst)
+	sums := compute.MatrixOf(dst, int(box.Rows), int(box.Cols))
 	for row := int64(0); row < box.Rows; row += blockRows {
 		for col := int64(0); col < box.Cols; col += blockCols {
 			block := tensor.Box{
 				Row: box.Row + row, Col: box.Col + col, Rows: min(blockRows, box.Rows-row), Cols: min(blockCols, box.Cols-col),
 			}
-			if err := p.addBlock(ctx, block, dst[row*box.Cols+col:], box.Cols); err != nil {
+			if err := p.addBlock(ctx, block, sums.Cut(int(row), int(col), blockRows, blockCols)); err != nil {
 				return err
 			}
 		}
@@ -76,8 +77,7 @@ func (p product) fill(ctx context.Context, box tensor.Box, dst []float64) error 
 }
 
 // addBlock adds a cell's terms in one order, so that its value does not depend on the block that it is read in.
-// The rows of dst are pitch apart.
-func (p product) addBlock(ctx context.Context, block tensor.Box, dst []float64, pitch int64) error {
+func (p product) addBlock(ctx context.Context, block tensor.Box, sum compute.Matrix[float64]) error {
 	left, releaseLeft := tensor.Scratch[float64](block.Rows * min(blockDepth, p.left.width))
 	defer releaseLeft()
 	right, releaseRight := tensor.Scratch[float64](block.Cols * min(blockDepth, p.left.width))
@@ -90,35 +90,12 @@ func (p product) addBlock(ctx context.Context, block tensor.Box, dst []float64, 
 		if err := p.right.read(ctx, tensor.Box{Row: start, Col: block.Col, Rows: depth, Cols: block.Cols}, right); err != nil {
 			return err
 		}
-		for panel := int64(0); panel < depth; panel += panelDepth {
-			for row := range block.Rows {
-				weights := left[row*depth+panel:][:min(panelDepth, depth-panel)]
-				addWeightedRows(dst[row*pitch:][:block.Cols], weights, right[panel*block.Cols:])
-			}
-		}
+		cpu.New().MultiplyAdd64(sum, compute.MatrixOf(left, sum.Rows, int(depth)), compute.MatrixOf(right, int(depth), sum.Cols))
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 	}
 	return nil
-}
-
-// addWeightedRows adds weights[k] times row k of the matrix to sums, four rows in each pass over them.
-func addWeightedRows(sums, weights, matrix []float64) {
-	width, k := len(sums), 0
-	row := func(k int) []float64 { return matrix[k*width:][:width] }
-	for ; k+4 <= len(weights); k += 4 {
-		a, b, c, d := weights[k], weights[k+1], weights[k+2], weights[k+3]
-		rowA, rowB, rowC, rowD := row(k), row(k+1), row(k+2), row(k+3)
-		for i := range sums {
-			sums[i] += (a*rowA[i] + b*rowB[i]) + (c*rowC[i] + d*rowD[i])
-		}
-	}
-	for ; k < len(weights); k++ {
-		for i, value := range row(k) {
-			sums[i] += weights[k] * value
-		}
-	}
 }
 
 func (p product) work(rows, cols int64) float64 {
