@@ -34,11 +34,7 @@ func roundQ8(dst, steps, src []float32) (clipped int) {
 		clear(dst)
 		return 0
 	}
-	inverse := 1 / exact
-	for i, value := range src {
-		awayFromZero := int32(float64(abs(value*inverse)) + 0.5)
-		dst[i] = withSignOf(value, float32(awayFromZero)*step)
-	}
+	roundTiesAway(dst, src, 1/exact, step)
 	return 0
 }
 

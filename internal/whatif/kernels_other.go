@@ -1,3 +1,5 @@
+//go:build !amd64 || purego
+
 package whatif
 
 var (
@@ -6,6 +8,8 @@ var (
 	roundEvenly   = plainRoundEvenly
 	roundToSigns  = plainRoundToSigns
 	roundToFloats = plainRoundToFloats
+	roundToTable  = plainRoundToTable
+	roundTiesAway = plainRoundTiesAway
 	compare       = plainCompare
 )
 

@@ -64,33 +64,16 @@ var nf4Levels = [16]float32{
 	0.44070982933044434, 0.5626170039176941, 0.7229568362236023, 1,
 }
 
-// nf4Cell is a stretch of −1 to 1 so short that only two levels can be nearest in it.
-type nf4Cell struct {
-	border float32
-	levels [2]float32
-}
-
-const nf4CellsInOne = 16
-
-var nf4Cells = func() (cells [4 * nf4CellsInOne]nf4Cell) {
-	level := 0
-	border := func() float32 { return (nf4Levels[level] + nf4Levels[level+1]) / 2 }
-	for i := range cells {
-		for level+2 < len(nf4Levels) && border() < float32(i)/nf4CellsInOne-1 {
-			level++
-		}
-		cells[i] = nf4Cell{border(), [2]float32{nf4Levels[level], nf4Levels[level+1]}}
+// nf4Borders lie midway between the levels.
+var nf4Borders = func() (borders [len(nf4Levels) - 1]float32) {
+	for i := range borders {
+		borders[i] = (nf4Levels[i] + nf4Levels[i+1]) / 2
 	}
-	return cells
+	return borders
 }()
 
 func roundToNF4(dst, src []float32, to grid) (clipped int) {
-	for i, value := range src {
-		scaled := value / to.Step
-		cell := &nf4Cells[uint((scaled+1)*nf4CellsInOne)%uint(len(nf4Cells))]
-		isAbove := math.Float32bits(cell.border-scaled) >> 31 // no branch: it would be a coin toss
-		dst[i] = cell.levels[isAbove] * to.Step
-	}
+	roundToTable(dst, src, to.Step, &nf4Levels, &nf4Borders)
 	return 0
 }
 

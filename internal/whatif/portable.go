@@ -1,5 +1,7 @@
 package whatif
 
+import "math"
+
 // These loops say what the kernels compute. A conversion to float32 keeps a compiler from fusing a product with a
 // sum, so that every processor chooses the same codes.
 
@@ -72,6 +74,26 @@ func plainRoundToFloats(dst, src []float32, step float32, format smallFloat) (cl
 		dst[i] = withSignOf(value, min(wanted, format.largest)*step)
 	}
 	return clipped
+}
+
+// plainRoundToTable snaps to step × a level. A value on a border takes the lower one.
+func plainRoundToTable(dst, src []float32, step float32, levels *[16]float32, borders *[15]float32) {
+	for i, value := range src {
+		scaled, level := value/step, 0
+		for stride := len(levels) / 2; stride > 0; stride /= 2 {
+			isAbove := math.Float32bits(borders[level+stride-1]-scaled) >> 31 // a branch would be a coin toss
+			level += stride * int(isAbove)
+		}
+		dst[i] = levels[level] * step
+	}
+}
+
+// plainRoundTiesAway codes by the exact scale's inverse, and restores by the step that is stored.
+func plainRoundTiesAway(dst, src []float32, inverse, step float32) {
+	for i, value := range src {
+		level := math.Floor(float64(abs(value*inverse)) + 0.5)
+		dst[i] = withSignOf(value, float32(level)*step)
+	}
 }
 
 func plainCompare(rounded, original []float32) (r residue) {

@@ -49,22 +49,3 @@ func (t Tally) ifCompared(figure float64) float64 {
 	}
 	return figure
 }
-
-// Figure is one column of a what-if table.
-type Figure struct {
-	ID, Label, Explanation string
-	Of                     func(Tally) float64
-}
-
-// Figures lists the columns.
-var Figures = []Figure{
-	{"bits_per_weight", "bits", "Effective bits per weight: the codes, and their scales spread over the weights that " +
-		"share them. A ternary code counts log₂ 3 = 1.58.", Tally.BitsPerWeight},
-	{"relf", "relF", "The size of the error against the size of the weights, ‖Q(W) − W‖ ÷ ‖W‖. Read it beside p₀: " +
-		"keeping a few huge weights and erasing the rest can score well.", Tally.RelF},
-	{"p0", "p₀", "The share of weights that become exactly 0. Near 100%, the scale serves a few outliers and most of " +
-		"the tensor is gone, whatever relF says.", Tally.P0},
-	{"saturation", "saturation", "The share of weights that are clipped: they lie more than half a step beyond the " +
-		"outermost level. A scale taken from max |w| clips none, and pays with coarser steps.", Tally.Saturation},
-	{"max_error", "max error", "The furthest that any one weight moves, in the weights' own units.", Tally.MaxError},
-}

@@ -1,0 +1,18 @@
+package server
+
+import (
+	"tensormorph/internal/model"
+	"tensormorph/internal/workspace"
+)
+
+var whatIfRoutes = map[string]modelEndpoint{
+	"GET /internal/models/{id}/whatif": func(r *request, m *workspace.Model, node *model.Node) (any, error) {
+		return m.WhatIfState(node, r.filter(m)), nil
+	},
+	"POST /internal/models/{id}/whatif": func(r *request, m *workspace.Model, node *model.Node) (any, error) {
+		return m.WhatIf(r.Context(), node, r.filter(m))
+	},
+	"GET /internal/models/{id}/whatif/ranking": func(r *request, m *workspace.Model, node *model.Node) (any, error) {
+		return m.WhatIfRanking(node, r.filter(m), r.text("scheme"), r.text("sort"))
+	},
+}
