@@ -20,7 +20,7 @@ async function camera(heatmap: HeatmapPage): Promise<number[]> {
 test('row 250,000 is drawn, read and selected to the pixel, and a reload restores it', async ({ page, heatmap }) => {
   await heatmap.show(chessboard(260_000, 32));
   // Here, one step of a float32 is nearly three pixels.
-  await heatmap.visit({ camera: `${250_000 + 7 / 176},16,176` });
+  await heatmap.visit({ camera: `${250_000 + 7 / 176},16,176`, overlays: '-minimap' });
   const picture = await heatmap.picture();
   const corner = await heatmap.fromMiddle(0, -7);
   const beside = (x: number, y: number) => picture.at({ x: corner.x + x, y: corner.y + y });

@@ -1,24 +1,24 @@
+import './tools/tools.css';
+import './tools/commands';
 import { effect } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { inspection } from '../../context';
 import { Loading, ProblemState } from '../../ui/states';
-import type { Point } from './box';
-import { pan, zoom } from './camera';
-import { listenForGestures } from './gestures';
 import type { Heatmap } from './heatmap';
-import { Probe } from './probe';
-import { Readout } from './Readout';
 import { look, pixelRatio } from './screen';
 import { type Frame, Surface } from './surface';
+import { Rail } from './tools/Rail';
+import { ToolLayer } from './tools/ToolLayer';
+import { activeToolkit, Toolkit } from './tools/toolkit';
 
-function frameOf({ scene, chart, pages, selected, sides, gutters }: Heatmap): Frame | undefined {
+function frameOf({ scene, chart, pages, selected, gutters }: Heatmap): Frame | undefined {
   return (
     scene.value && {
       scene: scene.value,
       chart: chart.value,
       pages: pages.value,
       selected: selected.value,
-      sides,
       gutters,
       look: look.value,
       pixelRatio: pixelRatio.value,
@@ -32,6 +32,16 @@ export function Plot({ heatmap }: { heatmap: Heatmap }): JSX.Element {
   const colors = useRef<HTMLCanvasElement>(null);
   const overlay = useRef<HTMLCanvasElement>(null);
   const [surface, setSurface] = useState<Surface>();
+  const kit = useMemo(() => new Toolkit(heatmap, inspection.model.peek()?.id ?? ''), [heatmap]);
+
+  useLayoutEffect(() => {
+    const stop = kit.start();
+    activeToolkit.value = kit;
+    return () => {
+      stop();
+      activeToolkit.value = undefined;
+    };
+  }, [kit]);
 
   useLayoutEffect(() => {
     const made = colors.current && overlay.current ? new Surface(colors.current, overlay.current) : undefined;
@@ -55,48 +65,14 @@ export function Plot({ heatmap }: { heatmap: Heatmap }): JSX.Element {
   }, [heatmap, surface]);
 
   return (
-    <div class="heatmap-room" ref={room}>
-      <canvas class="heatmap-colors" ref={colors} />
-      <canvas ref={overlay} />
-      <Pointing heatmap={heatmap} />
-      <Notice heatmap={heatmap} surface={surface} />
-    </div>
-  );
-}
-
-/** The layer that takes the pointer. It lies exactly on the plot. */
-function Pointing({ heatmap }: { heatmap: Heatmap }): JSX.Element {
-  const element = useRef<HTMLDivElement>(null);
-  const probe = useMemo(() => new Probe(heatmap), [heatmap]);
-
-  useLayoutEffect(() => probe.start(), [probe]);
-  useLayoutEffect(() => {
-    const listening = new AbortController();
-    const gestures = {
-      pan: (by: Point) => heatmap.moveCamera((camera, stage) => pan(camera, stage, by)),
-      zoom: (factor: number, about: Point) => heatmap.moveCamera((camera, stage) => zoom(camera, stage, factor, about)),
-      hover: (point: Point | undefined) => {
-        probe.point.value = point;
-      },
-      click: (point: Point) => probe.click(point),
-    };
-    if (element.current) {
-      listenForGestures(element.current, gestures, listening.signal);
-    }
-    return () => listening.abort();
-  }, [heatmap, probe]);
-
-  const { top, right, bottom, left } = heatmap.gutters;
-  return (
-    <div
-      ref={element}
-      class={probe.target.value?.mark ? 'heatmap-plot on-mark' : 'heatmap-plot'}
-      style={{ inset: `${top}px ${right}px ${bottom}px ${left}px` }}
-      role="application"
-      aria-label="Heatmap"
-      tabIndex={-1}
-    >
-      <Readout heatmap={heatmap} probe={probe} />
+    <div class="heatmap-bench">
+      <Rail kit={kit} />
+      <div class="heatmap-room" ref={room}>
+        <canvas class="heatmap-colors" ref={colors} />
+        <canvas ref={overlay} />
+        <ToolLayer kit={kit} />
+        <Notice heatmap={heatmap} surface={surface} />
+      </div>
     </div>
   );
 }
@@ -111,7 +87,7 @@ function Notice({ heatmap, surface }: { heatmap: Heatmap; surface: Surface | und
       </div>
     );
   }
-  if (heatmap.scene.value?.layers.length) {
+  if (heatmap.key.value) {
     return null;
   }
   return (

@@ -1,9 +1,15 @@
-import { type Box, clamp, type Place, type Point } from './box';
+import { type Box, clamp, intersect, middle, type Place, type Point } from './box';
 
 /** The most pixels that a cell takes in the fitted view. */
 const LARGEST_FITTED_CELL = 88;
 /** Wide enough to print any 64-bit integer. */
 const LARGEST_CELL = 176;
+/** Wide enough to print a float. */
+const CLOSE_CELL = 64;
+/** Tall enough for a row's token. */
+const LEGIBLE_LINE = 16;
+/** The share of the plot that a framed box takes. */
+const FRAMED_SHARE = 0.9;
 
 /** A matrix, and the CSS pixels that there are to draw it in. */
 export interface Stage {
@@ -121,7 +127,37 @@ export function zoom(camera: Camera, stage: Stage, factor: number, about: Point)
 
 /** Centres a cell, at a scale that prints its value. */
 export function closeUp(stage: Stage, cell: Place): Camera {
-  return settle({ row: cell.row + 0.5, col: cell.col + 0.5, scale: 64 }, stage);
+  return settle({ row: cell.row + 0.5, col: cell.col + 0.5, scale: CLOSE_CELL }, stage);
+}
+
+export function centreOn(camera: Camera, stage: Stage, place: Place): Camera {
+  return settle({ ...camera, ...place }, stage);
+}
+
+/** Fills the plot with a box. A lone row or column is too thin for that, so it is shown from its start. */
+export function frameBox(stage: Stage, cells: Box): Camera {
+  const rows = cells.bottom - cells.top;
+  const cols = cells.right - cells.left;
+  const rowScale = stage.rows === 1 ? CLOSE_CELL : (FRAMED_SHARE * stage.height) / rows;
+  const scale = Math.min(rowScale, (FRAMED_SHARE * stage.width) / cols, CLOSE_CELL);
+  const isLine = Math.min(rows, cols) === 1 && Math.min(stage.rows, stage.cols) > 1;
+  if (!isLine || scale >= LEGIBLE_LINE) {
+    return settle({ ...middle(cells), scale }, stage);
+  }
+  const row = cells.top + Math.min(rows, stage.height / LEGIBLE_LINE) / 2;
+  const col = cells.left + Math.min(cols, stage.width / LEGIBLE_LINE) / 2;
+  return settle({ row, col, scale: LEGIBLE_LINE }, stage);
+}
+
+/** Brings a box into view along each axis on which none of it shows. */
+export function revealBox(camera: Camera, stage: Stage, cells: Box): Camera {
+  const view = viewportOf(camera, stage);
+  const shown = intersect(cells, visibleBox(view));
+  const { row, col } = middle(cells);
+  return centreOn(camera, stage, {
+    row: shown.top < shown.bottom ? view.rows.centre : row,
+    col: shown.left < shown.right ? view.cols.centre : col,
+  });
 }
 
 function centreShowing(track: Track, index: number): number {

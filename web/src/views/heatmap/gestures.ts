@@ -1,6 +1,15 @@
 import { clamp, distance, type Point } from './box';
 
+/** A drag that does something other than pan. */
+export interface Drag {
+  move(to: Point): void;
+  /** It is not done if Escape, a second finger or the browser broke it off. */
+  end(isDone: boolean): void;
+}
+
 export interface Gestures {
+  /** A drag begins. Without an answer, it pans. */
+  grab(from: Point, withShift: boolean): Drag | undefined;
   pan(by: Point): void;
   zoom(factor: number, about: Point): void;
   /** The pointer rests at a point, or has left or begun to drag. */
@@ -13,20 +22,30 @@ const CLICK_SLACK = 4;
 const DOUBLE_CLICK_ZOOM = 4;
 const PIXELS_PER_WHEEL_LINE = 32;
 
-/** Turns mouse, trackpad and touch events on an element into gestures, until the signal aborts. */
-export function listenForGestures(element: HTMLElement, gestures: Gestures, signal: AbortSignal): void {
+/** Turns mouse, trackpad and touch events on an element into gestures at points of the plot, until the signal aborts. */
+export function listenForGestures(
+  element: HTMLElement,
+  plot: HTMLElement,
+  gestures: Gestures,
+  signal: AbortSignal,
+): void {
   const pressed = new Map<number, Point>();
   let isDragging = false;
+  let drag: Drag | undefined;
+  /** A click rounds its place to a pixel, which may be many rows from where the pointer showed a value. */
+  let pressedAt: Point | undefined;
 
   function pointOf(event: MouseEvent): Point {
-    const bounds = element.getBoundingClientRect();
+    const bounds = plot.getBoundingClientRect();
     return { x: event.clientX - bounds.left, y: event.clientY - bounds.top };
   }
 
   function press(event: PointerEvent): void {
     if (event.button <= 1) {
       element.setPointerCapture(event.pointerId);
-      pressed.set(event.pointerId, pointOf(event));
+      pressedAt = pointOf(event);
+      pressed.set(event.pointerId, pressedAt);
+      endDrag(false);
       isDragging = pressed.size > 1;
     }
   }
@@ -38,12 +57,19 @@ export function listenForGestures(element: HTMLElement, gestures: Gestures, sign
       gestures.hover(to);
       return;
     }
-    isDragging ||= distance(from, to) > CLICK_SLACK;
+    if (!isDragging && distance(from, to) > CLICK_SLACK) {
+      isDragging = true;
+      drag = event.buttons === 1 ? gestures.grab(from, event.shiftKey) : undefined;
+    }
     if (!isDragging) {
       return;
     }
     gestures.hover(undefined);
     pressed.set(event.pointerId, to);
+    if (drag) {
+      drag.move(to);
+      return;
+    }
     gestures.pan({ x: (to.x - from.x) / pressed.size, y: (to.y - from.y) / pressed.size });
     const other = [...pressed.values()].find((point) => point !== to);
     if (other && distance(from, other) > 0) {
@@ -51,14 +77,28 @@ export function listenForGestures(element: HTMLElement, gestures: Gestures, sign
     }
   }
 
+  function endDrag(isDone: boolean): void {
+    drag?.end(isDone);
+    drag = undefined;
+  }
+
   function release(event: PointerEvent): void {
     pressed.delete(event.pointerId);
+    endDrag(event.type === 'pointerup');
+  }
+
+  function breakOff(event: KeyboardEvent): void {
+    if (drag && event.key === 'Escape') {
+      event.preventDefault();
+      pressed.clear();
+      endDrag(false);
+    }
   }
 
   function click(event: MouseEvent): void {
     // The second click of a double click would select the same cell again.
     if (!isDragging && event.detail <= 1) {
-      gestures.click(pointOf(event));
+      gestures.click(pressedAt ?? pointOf(event));
     }
   }
 
@@ -88,5 +128,6 @@ export function listenForGestures(element: HTMLElement, gestures: Gestures, sign
   element.addEventListener('pointerleave', () => gestures.hover(undefined), { signal });
   element.addEventListener('click', click, { signal });
   element.addEventListener('dblclick', doubleClick, { signal });
+  addEventListener('keydown', breakOff, { signal, capture: true });
   element.addEventListener('wheel', wheel, { signal, passive: false });
 }

@@ -7,7 +7,7 @@ import { fillCrisp, type Pen, snap } from './pen';
 /** A dark edge keeps a line visible on any colour of the ramps. */
 const CASING = 'rgb(0 0 0 / 75%)';
 
-function strokeCased({ context }: Pen, color: string, width: number): void {
+export function strokeCased({ context }: Pen, color: string, width: number): void {
   context.strokeStyle = CASING;
   context.lineWidth = width + 2;
   context.stroke();
@@ -86,4 +86,40 @@ export function drawSelection(pen: Pen, view: Viewport, cell: Place): void {
   }
   traceBox(pen, outline, 0);
   strokeCased(pen, pen.look.accent, 2);
+}
+
+/** A thin region is outlined this wide, so that its values show between the lines. */
+const LEAST_REGION = 6;
+
+/** The pixels of a box, cut off a little outside the plot: a canvas draws badly millions of pixels away. */
+function outlineOf(view: Viewport, cells: Box): Box {
+  const { top, left, bottom, right } = pixelBox(view, cells);
+  const growY = Math.max(LEAST_REGION - (bottom - top), 0) / 2;
+  const growX = Math.max(LEAST_REGION - (right - left), 0) / 2;
+  const reach = 2 * LEAST_OUTLINE;
+  const near = { top: -reach, left: -reach, bottom: view.rows.pixels + reach, right: view.cols.pixels + reach };
+  return intersect({ top: top - growY, left: left - growX, bottom: bottom + growY, right: right + growX }, near);
+}
+
+export function drawRegion(pen: Pen, view: Viewport, cells: Box, width: number): void {
+  if (area(intersect(cells, visibleBox(view))) > 0) {
+    traceBox(pen, outlineOf(view, cells), width / 2);
+    strokeCased(pen, pen.look.accent, width);
+  }
+}
+
+export function drawMeasurement(pen: Pen, view: Viewport, cells: Box): void {
+  if (area(intersect(cells, visibleBox(view))) === 0) {
+    return;
+  }
+  const { context } = pen;
+  traceBox(pen, outlineOf(view, cells), 0.5);
+  context.strokeStyle = CASING;
+  context.lineWidth = 3;
+  context.stroke();
+  context.setLineDash([5, 3]);
+  context.strokeStyle = '#fff';
+  context.lineWidth = 1;
+  context.stroke();
+  context.setLineDash([]);
 }

@@ -1,135 +1,163 @@
+import type { Tensor, Token } from '../../api/types';
 import { formatCount } from '../../ui/format';
 import type { Box } from './box';
 import { pixelAt, pixelBox, type Track, type Viewport, visibleBox, visibleSpan } from './camera';
 import { CHART_GUTTER, hasChart } from './chart';
-import type { Size } from './patch';
-import { fillCrisp, type Pen } from './pen';
-import { partsOf, type Segment, type Side, type Sides, ticksOf, unitsOf } from './ticks';
+import {
+  type Axis,
+  type Edges,
+  edgesOf,
+  LANE,
+  type Lane,
+  laneOf,
+  MARGIN,
+  numberWidth,
+  roomFor,
+  TICK,
+  TOKEN_WIDTH,
+} from './edges';
+import { isShown } from './overlays/settings';
+import { fillCrisp, type Pen, shorten } from './pen';
+import { LEAST_UNIT, partsOf, type Segment, type Side, type Sides, ticksOf, unitsOf } from './ticks';
 
-const STRIP = 17;
-const TICK = 4;
-const DIGIT_WIDTH = 6.7;
 const ROW_TICK_SPACING = 40;
-const MARGIN = 8;
-/** Units such as heads are drawn once each takes this many pixels. */
-const LEAST_UNIT = 10;
+/** Rows of this height have room for a token each. */
+const TOKEN_HEIGHT = 13;
+/** The engine keeps no norms for a longer axis. */
+const MOST_NORMS = 2 ** 22;
 
-function numberWidth(cells: number): number {
-  return Math.ceil(formatCount(cells - 1).length * DIGIT_WIDTH);
+/** The lanes of a tensor, with the overlays that are switched on. */
+export function edgesFor({ layout, tokens }: Tensor, sides: Sides): Edges {
+  const lengths = [layout.rows, layout.cols];
+  return edgesOf(layout, sides, {
+    tokens: isShown('tokens') ? tokens : undefined,
+    norms: isShown('norms') && lengths.every((length) => length > 1 && length <= MOST_NORMS),
+  });
 }
 
-function hasUnits(side: Side): boolean {
-  return side.bands.some((band) => band.unitLength > 0);
+/** The room that rulers and strips need on each side of the plot. */
+export function guttersOf(tensor: Tensor, sides: Sides): Box {
+  const room = roomFor(edgesFor(tensor, sides));
+  return { ...room, left: Math.max(room.left, hasChart(tensor.layout) ? CHART_GUTTER : 0) };
 }
 
-function stripsOf(side: Side): number {
-  return [hasUnits(side), partsOf(side.bands).length > 0, side.title !== ''].filter(Boolean).length;
-}
-
-/** The room that the rulers need on each side of the plot. */
-export function guttersOf(matrix: Size, sides: Sides): Box {
-  const rowRuler = MARGIN + stripsOf(sides.rows) * STRIP + numberWidth(matrix.rows) + 2 * TICK;
-  return {
-    top: MARGIN + stripsOf(sides.cols) * STRIP + STRIP + TICK,
-    left: Math.max(rowRuler, hasChart(matrix) ? CHART_GUTTER : 0),
-    bottom: MARGIN,
-    right: 2 * MARGIN,
-  };
-}
-
-/** Draws numbers, bands and titles along the picture's top and left edges. */
-export function drawRulers(pen: Pen, view: Viewport, sides: Sides): void {
-  const { context, look } = pen;
-  const picture = pixelBox(view, visibleBox(view));
-  const rowNumbers = numberWidth(view.rows.cells);
-  const colNumbers = numberWidth(view.cols.cells);
-  context.font = `11px ${look.mono}`;
-  context.fillStyle = look.faint;
-  context.textBaseline = 'middle';
-
-  // A side without a title stands for no axis of the tensor, as the one row of a vector does.
-  context.textAlign = 'right';
-  for (const row of sides.rows.title ? ticksOf(view.rows, ROW_TICK_SPACING) : []) {
-    const y = pixelAt(view.rows, row + 0.5);
-    fillCrisp(pen, picture.left - TICK, y - 0.5, TICK, 1);
-    context.fillText(formatCount(row), picture.left - TICK - 3, y + 0.5);
+/** The rows or columns that a ruler numbers. */
+export function rulerTicks(edges: Edges, view: Viewport, axis: Axis): number[] {
+  const track = view[axis];
+  const hasTokens = laneOf(edges, axis, 'tokens') !== undefined;
+  if (axis === 'rows') {
+    return ticksOf(track, hasTokens && track.scale >= TOKEN_HEIGHT ? TOKEN_HEIGHT : ROW_TICK_SPACING);
   }
+  return ticksOf(track, numberWidth(track.cells) + (hasTokens ? 18 : 30));
+}
+
+export interface Rulers {
+  edges: Edges;
+  sides: Sides;
+  /** By row or column, as far as they have arrived. */
+  tokens: ReadonlyMap<number, Token>;
+}
+
+/** Draws numbers, tokens, bands and titles along the picture's top and left edges. */
+export function drawRulers(pen: Pen, view: Viewport, rulers: Rulers): void {
+  const { context, look } = pen;
+  const { edges, sides } = rulers;
+  const picture = pixelBox(view, visibleBox(view));
+  context.font = `11px ${look.mono}`;
+  context.textBaseline = 'middle';
+  // A side without a title stands for no axis of the tensor, as the one row of a vector does.
+  if (sides.rows.title) {
+    drawRowTicks(pen, view, rulers, picture.left);
+  }
+  if (sides.cols.title) {
+    drawColumnTicks(pen, view, rulers, picture.top);
+  }
+
   context.textAlign = 'center';
-  for (const col of sides.cols.title ? ticksOf(view.cols, colNumbers + 30) : []) {
-    const x = pixelAt(view.cols, col + 0.5);
-    fillCrisp(pen, x - 0.5, picture.top - TICK, 1, TICK);
-    if (x + colNumbers / 2 <= view.cols.pixels + 2 * MARGIN) {
-      context.fillText(formatCount(col), x, picture.top - TICK - STRIP / 2 + 1);
+  context.save();
+  context.translate(0, Math.round(picture.top));
+  drawBands(pen, view.cols, sides.cols, edges.cols, 1);
+  context.translate(Math.round(picture.left), -Math.round(picture.top));
+  context.rotate(-Math.PI / 2);
+  drawBands(pen, view.rows, sides.rows, edges.rows, -1);
+  context.restore();
+}
+
+/** Spaces tell tokens apart, so a ruler shows them. */
+function spell({ text }: Token): string {
+  return text.replaceAll(' ', '·');
+}
+
+function drawRowTicks(pen: Pen, view: Viewport, { edges, tokens }: Rulers, left: number): void {
+  const { context, look } = pen;
+  const lane = laneOf(edges, 'rows', 'tokens');
+  context.textAlign = 'right';
+  for (const row of rulerTicks(edges, view, 'rows')) {
+    const y = pixelAt(view.rows, row + 0.5);
+    const token = tokens.get(row);
+    context.fillStyle = look.faint;
+    fillCrisp(pen, left - TICK, y - 0.5, TICK, 1);
+    context.fillText(formatCount(row), left - TICK - 3, y + 0.5);
+    if (lane && token) {
+      context.fillStyle = look.text;
+      context.fillText(shorten(pen, spell(token), TOKEN_WIDTH - MARGIN), left - lane.near - MARGIN, y + 0.5);
     }
   }
-
-  context.save();
-  context.translate(0, Math.round(picture.top) - TICK - STRIP);
-  drawStrips(pen, view.cols, sides.cols, 1);
-  context.restore();
-  context.save();
-  context.translate(Math.round(picture.left) - 2 * TICK - rowNumbers, 0);
-  context.rotate(-Math.PI / 2);
-  drawStrips(pen, view.rows, sides.rows, -1);
-  context.restore();
 }
 
-/** Stacks a side's units, parts and title upwards from y = 0. Rows run against x once the canvas is turned. */
-function drawStrips(pen: Pen, track: Track, side: Side, direction: 1 | -1): void {
+function drawColumnTicks(pen: Pen, view: Viewport, { edges, tokens }: Rulers, top: number): void {
+  const { context, look } = pen;
+  const lane = laneOf(edges, 'cols', 'tokens');
+  const width = numberWidth(view.cols.cells);
+  context.textAlign = 'center';
+  for (const col of rulerTicks(edges, view, 'cols')) {
+    const x = pixelAt(view.cols, col + 0.5);
+    const token = tokens.get(col);
+    context.fillStyle = look.faint;
+    fillCrisp(pen, x - 0.5, top - TICK, 1, TICK);
+    if (x + width / 2 > view.cols.pixels + 2 * MARGIN) {
+      continue;
+    }
+    context.fillText(formatCount(col), x, top - TICK - LANE / 2 + 1);
+    if (lane && token) {
+      context.fillStyle = look.text;
+      context.fillText(shorten(pen, spell(token), width + 14), x, top - lane.near - LANE / 2 + 1);
+    }
+  }
+}
+
+/** Draws a side's units, parts and title above y = 0. Rows run against x once the canvas is turned. */
+function drawBands(pen: Pen, track: Track, side: Side, lanes: readonly Lane[], direction: 1 | -1): void {
   const { context, look } = pen;
   const [viewStart, viewEnd] = visibleSpan(track);
 
-  function drawStrip(segments: Segment[], font: string, color: string, isUnderlined: boolean): void {
+  function drawSegments({ near }: Lane, segments: Segment[], font: string, color: string): void {
     context.font = `${font} ${look.sans}`;
     for (const { start, end, labels } of segments) {
       const from = pixelAt(track, Math.max(start, viewStart));
       const length = pixelAt(track, Math.min(end, viewEnd)) - from;
       const centre = direction * (from + length / 2);
-      if (isUnderlined && length > 3) {
+      if (length > 3) {
         context.fillStyle = look.faint;
         context.globalAlpha = 0.6;
-        fillCrisp(pen, centre - length / 2 + 1.5, -2, length - 3, 1);
+        fillCrisp(pen, centre - length / 2 + 1.5, -near - 2, length - 3, 1);
         context.globalAlpha = 1;
       }
       const label = labels.find((text) => context.measureText(text).width + 4 <= length);
       context.fillStyle = color;
-      context.fillText(label ?? '', centre, -STRIP / 2);
-    }
-    context.translate(0, -STRIP);
-  }
-
-  if (hasUnits(side)) {
-    drawStrip(unitsOf(side.bands, track, LEAST_UNIT), '10px', look.faint, true);
-  }
-  const parts = partsOf(side.bands);
-  if (parts.length > 0) {
-    drawStrip(parts, '600 11px', look.text, true);
-  }
-  context.font = `11px ${look.sans}`;
-  context.fillStyle = look.text;
-  context.fillText(side.title, direction * pixelAt(track, (viewStart + viewEnd) / 2), -STRIP / 2);
-}
-
-/** Rules the picture at the edges of units, lightly, and of parts. */
-export function drawBoundaries(pen: Pen, view: Viewport, sides: Sides): void {
-  const { context, look } = pen;
-  const { top, left, bottom, right } = pixelBox(view, visibleBox(view));
-
-  function drawSide(track: Track, side: Side, drawLine: (pixel: number) => void): void {
-    const kinds = [
-      { segments: unitsOf(side.bands, track, LEAST_UNIT), alpha: 0.25 },
-      { segments: partsOf(side.bands), alpha: 0.8 },
-    ];
-    for (const { segments, alpha } of kinds) {
-      context.globalAlpha = alpha;
-      for (const { start } of segments.filter((segment) => segment.start > 0)) {
-        drawLine(pixelAt(track, start) - 0.5);
-      }
+      context.fillText(label ?? '', centre, -near - LANE / 2);
     }
   }
 
-  context.fillStyle = look.text;
-  drawSide(view.rows, sides.rows, (y) => fillCrisp(pen, left, y, right - left, 1));
-  drawSide(view.cols, sides.cols, (x) => fillCrisp(pen, x, top, 1, bottom - top));
-  context.globalAlpha = 1;
+  for (const lane of lanes) {
+    if (lane.kind === 'units') {
+      drawSegments(lane, unitsOf(side.bands, track, LEAST_UNIT), '10px', look.faint);
+    } else if (lane.kind === 'parts') {
+      drawSegments(lane, partsOf(side.bands), '600 11px', look.text);
+    } else if (lane.kind === 'title') {
+      context.font = `11px ${look.sans}`;
+      context.fillStyle = look.text;
+      context.fillText(side.title, direction * pixelAt(track, (viewStart + viewEnd) / 2), -lane.near - LANE / 2);
+    }
+  }
 }

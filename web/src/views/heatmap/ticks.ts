@@ -85,6 +85,9 @@ export function partsOf(bands: readonly Band[]): Segment[] {
     .map((band) => ({ start: band.start, end: band.start + band.length, labels: [band.label] }));
 }
 
+/** Units such as heads are drawn once each takes this many pixels. */
+export const LEAST_UNIT = 10;
+
 /** The units in view, such as heads, where each takes at least so many pixels. */
 export function unitsOf(bands: readonly Band[], track: Track, leastPixels: number): Segment[] {
   const [viewStart, viewEnd] = visibleSpan(track);

@@ -1,5 +1,5 @@
-import { computed, effect, signal } from '@preact/signals';
-import type { Scalar } from '../../api/types';
+import { computed, effect, type ReadonlySignal, signal } from '@preact/signals';
+import type { Cell } from '../../api/types';
 import { inspection } from '../../context';
 import { area, cellBox, intersect, middle, type Place, type Point } from './box';
 import { cellAt } from './camera';
@@ -7,6 +7,7 @@ import { type Chart, sampleAt } from './chart';
 import type { Heatmap } from './heatmap';
 import { locate, type Mark, markAt } from './marks';
 import { type Block, blockNumber, blockOf } from './patch';
+import type { Reader, Value } from './reading';
 import type { Scene } from './scene';
 import type { MatrixSource } from './source';
 
@@ -19,9 +20,7 @@ interface Target {
   block?: Block;
 }
 
-export interface Reading extends Target {
-  scalar: Scalar;
-}
+export type Reading = Target & Value;
 
 /** The least time between two readings, in milliseconds. */
 const PAUSE = 40;
@@ -43,9 +42,8 @@ async function cellOf({ source, place, mark }: Target, signal: AbortSignal): Pro
   return mark ? locate(mark, (key) => source.loadPatch(key, signal)) : place;
 }
 
-/** Reads the value under the pointer, and selects it on a click. */
-export class Probe {
-  readonly point = signal<Point | undefined>(undefined);
+/** Reads the value under the pointer. */
+export class Hover {
   /** The latest answer. Its coordinates and value belong together, even when the pointer has moved on. */
   readonly reading = signal<Reading | undefined>(undefined);
   readonly target = computed(() => this.point.value && this.aim(this.point.value));
@@ -53,7 +51,11 @@ export class Probe {
   private clicking = new AbortController();
   private isReading = false;
 
-  constructor(private readonly heatmap: Heatmap) {}
+  constructor(
+    private readonly heatmap: Heatmap,
+    private readonly reader: Reader,
+    readonly point: ReadonlySignal<Point | undefined>,
+  ) {}
 
   /** Follows the pointer until the function that it returns is called. */
   start(): () => void {
@@ -72,21 +74,23 @@ export class Probe {
     };
   }
 
-  async click(point: Point): Promise<void> {
+  /** The cell that a click means. It gives nothing once a later click has come. */
+  async cellAt(point: Point): Promise<Cell | undefined> {
     const target = this.aim(point);
     if (!target) {
-      return;
+      return undefined;
     }
     this.clicking.abort();
     this.clicking = new AbortController();
     const { signal } = this.clicking;
     try {
       const { row, col } = await cellOf(target, signal);
-      inspection.selectCell({ matrix: target.source.matrix, row, col });
+      return { matrix: target.source.matrix, row, col };
     } catch (error) {
       if (!signal.aborted) {
         this.heatmap.fail(error);
       }
+      return undefined;
     }
   }
 
@@ -122,7 +126,7 @@ export class Probe {
     if (last && target.mark && target.mark === last.mark) {
       return last;
     }
-    return { ...target, scalar: await target.source.loadScalar(await cellOf(target, signal), signal) };
+    return { ...target, ...(await this.reader.value(target.source, await cellOf(target, signal), signal)) };
   }
 
   private publish(reading: Reading | undefined): void {

@@ -1,0 +1,62 @@
+import type { JSX } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import { centreOn, FITTED, type Stage, type Viewport, viewportOf, visibleBox } from '../camera';
+import type { Heatmap } from '../heatmap';
+import { levelsOf, mosaicOf } from '../levels';
+import { patchId } from '../patch';
+import { look } from '../screen';
+import { shadeThumbnail, thumbnailSize, thumbnailValues } from './thumbnail';
+
+interface MinimapProps {
+  heatmap: Heatmap;
+  stage: Stage;
+  view: Viewport;
+}
+
+/** The whole matrix with the view's frame on it. A click or a drag moves the view there. */
+export function Minimap({ heatmap, stage, view }: MinimapProps): JSX.Element {
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const source = heatmap.source.value;
+  const whole = viewportOf(FITTED, stage);
+  const levels = levelsOf(whole, heatmap.subject.tensor.indexLevel);
+  const { layers } = mosaicOf(whole, levels, source.atHand.value);
+  const size = thumbnailSize(stage);
+  const { palette } = look.value;
+
+  useLayoutEffect(() => {
+    const image = shadeThumbnail(thumbnailValues(layers, stage, size), size, palette);
+    canvas.current?.getContext('2d')?.putImageData(image, 0, 0);
+  }, [source, palette, layers.map(({ patch }) => patchId(patch)).join()]);
+
+  const steer = (event: PointerEvent & { currentTarget: HTMLElement }) => {
+    if (event.buttons === 1) {
+      event.currentTarget.setPointerCapture(event.pointerId);
+      const { top, left, width, height } = event.currentTarget.getBoundingClientRect();
+      const row = ((event.clientY - top) / height) * stage.rows;
+      const col = ((event.clientX - left) / width) * stage.cols;
+      heatmap.moveCamera((camera) => centreOn(camera, stage, { row, col }));
+    }
+  };
+
+  const { top, left, bottom, right } = visibleBox(view);
+  const percent = (cells: number, all: number) => `${(100 * cells) / all}%`;
+  const frame = {
+    top: percent((top + bottom) / 2, stage.rows),
+    left: percent((left + right) / 2, stage.cols),
+    height: percent(bottom - top, stage.rows),
+    width: percent(right - left, stage.cols),
+  };
+  return (
+    <div
+      class="heatmap-minimap"
+      role="img"
+      aria-label="Minimap"
+      data-tip="The RMS of the whole matrix. Drag to move the view."
+      onPointerDown={steer}
+      onPointerMove={steer}
+    >
+      <canvas ref={canvas} width={size.cols} height={size.rows} />
+      <span style={frame} />
+    </div>
+  );
+}

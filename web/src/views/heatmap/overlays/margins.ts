@@ -1,0 +1,105 @@
+import { computed, effect } from '@preact/signals';
+import { fetchNorms, fetchTokens, type NormsQuery, type TokensQuery } from '../../../api/region';
+import type { Norms, Token } from '../../../api/types';
+import { AXES, type Axis, laneOf } from '../edges';
+import type { Heatmap } from '../heatmap';
+import { edgesFor, rulerTicks } from '../rulers';
+import { Store } from '../store';
+import { binsInView, PAGE_BINS, type Run, runsOver, wholeRun } from './norms';
+import type { Strip } from './strips';
+
+/** Tokens are fetched for this many ticks at a time. */
+const TOKEN_PAGE = 64;
+
+function normsId({ matrix, axis, first, count }: NormsQuery): string {
+  return `${matrix}/${axis}/${first}/${count}`;
+}
+
+function tokenPagesOf(ticks: readonly number[]): TokensQuery[] {
+  const [first = 0, second] = ticks;
+  const step = second === undefined ? 1 : second - first;
+  const pages = new Set(ticks.map((tick) => Math.floor(tick / step / TOKEN_PAGE)));
+  return [...pages].map((page) => ({ first: page * TOKEN_PAGE * step, count: TOKEN_PAGE, step }));
+}
+
+/** What the lanes around the picture show, loaded as the camera moves. */
+export class Margins {
+  private readonly norms: Store<NormsQuery, Norms>;
+  private readonly tokenPages: Store<TokensQuery, Token[]>;
+  readonly edges = computed(() => edgesFor(this.heatmap.subject.tensor, this.heatmap.sides));
+  readonly busy = computed(() => this.norms.busy.value || this.tokenPages.busy.value);
+
+  constructor(
+    private readonly heatmap: Heatmap,
+    modelId: string,
+    failed: (error: unknown) => void,
+  ) {
+    const { address } = heatmap.subject;
+    this.norms = new Store({
+      id: normsId,
+      load: (query, signal) => fetchNorms(modelId, address, query, signal),
+      failed,
+      capacity: 64,
+      lanes: 1,
+    });
+    this.tokenPages = new Store({
+      id: ({ first, step }) => `${first}/${step}`,
+      load: async (query, signal) => (await fetchTokens(modelId, address, query, signal)).tokens,
+      failed,
+      capacity: 32,
+      lanes: 1,
+    });
+  }
+
+  readonly tokens = computed<ReadonlyMap<number, Token>>(() => {
+    const tokens = [...this.tokenPages.values.value.values()].flat();
+    return new Map(tokens.map((token) => [token.id, token]));
+  });
+
+  readonly strips = computed(() => AXES.flatMap((axis) => this.stripOf(axis) ?? []));
+
+  /** Loads what the view needs, until the function that it returns is called. */
+  start(): () => void {
+    const stopLoading = effect(() => {
+      const view = this.heatmap.view.value;
+      const edges = this.edges.value;
+      const having = (kind: 'norms' | 'tokens') => AXES.filter((axis) => laneOf(edges, axis, kind));
+      if (view) {
+        const runsOf = (axis: Axis) => [wholeRun(view[axis].cells), ...runsOver(view[axis])];
+        this.norms.want(having('norms').flatMap((axis) => runsOf(axis).map((run) => this.queryOf(axis, run))));
+        this.tokenPages.want(having('tokens').flatMap((axis) => tokenPagesOf(rulerTicks(edges, view, axis))));
+      }
+    });
+    // What failed is tried again when the picture is, or when an overlay is switched.
+    const stopRetrying = effect(() => {
+      if (this.edges.value && !this.heatmap.problem.value) {
+        this.norms.retry();
+        this.tokenPages.retry();
+      }
+    });
+    return () => {
+      stopLoading();
+      stopRetrying();
+      this.norms.want([]);
+      this.tokenPages.want([]);
+    };
+  }
+
+  private queryOf(axis: Axis, run: Run): NormsQuery {
+    return { matrix: this.heatmap.matrix.value, axis, ...run, bins: PAGE_BINS };
+  }
+
+  private stripOf(axis: Axis): Strip | undefined {
+    const track = this.heatmap.view.value?.[axis];
+    const lane = laneOf(this.edges.value, axis, 'norms');
+    const pageOf = (run: Run) => this.norms.values.value.get(normsId(this.queryOf(axis, run)));
+    const whole = track && pageOf(wholeRun(track.cells));
+    if (!track || !lane || !whole) {
+      return undefined;
+    }
+    const pages = runsOver(track).map(pageOf);
+    // The whole axis stands in until every finer page is there.
+    const shown = pages.every((page) => page !== undefined) ? pages : [whole];
+    return { axis, lane, whole, bins: binsInView(shown, track) };
+  }
+}

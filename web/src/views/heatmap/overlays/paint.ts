@@ -1,0 +1,82 @@
+// The canvas above the picture. Pointing repaints it, and leaves the colours and the printed values alone.
+import type { Tensor } from '../../../api/types';
+import { type Box, cellBox, type Place } from '../box';
+import type { Viewport } from '../camera';
+import { MARGIN } from '../edges';
+import { drawMeasurement, drawRegion, drawSelection, withinPicture } from '../overlay';
+import { fitCanvas, type Look, type Pen } from '../pen';
+import { drawRulers, type Rulers } from '../rulers';
+import { spanOf } from '../tools/regions';
+import { drawGrid, drawGroupBoundaries, drawPartBoundaries, drawUnitBoundaries } from './boundaries';
+import { drawShapes, drawStrides } from './labels';
+import type { Overlay } from './settings';
+import { drawStrip, type Strip } from './strips';
+
+/** Everything that is on the canvas at one moment. */
+export interface Sheet {
+  view: Viewport;
+  room: { width: number; height: number };
+  gutters: Box;
+  look: Look;
+  pixelRatio: number;
+  tensor: Tensor;
+  rulers: Rulers;
+  strips: Strip[];
+  overlays: Overlay[];
+  cell: Place | undefined;
+  region: Box | undefined;
+  /** What a click would select. */
+  preview: Box | undefined;
+  measured: Box | undefined;
+}
+
+/** In the order in which they are drawn. */
+const PAINTERS: [Overlay, (pen: Pen, sheet: Sheet) => void][] = [
+  ['groups', (pen, { view, tensor }) => tensor.grouping && drawGroupBoundaries(pen, view, tensor.grouping)],
+  ['heads', (pen, { view, rulers }) => drawUnitBoundaries(pen, view, rulers.sides)],
+  ['parts', (pen, { view, rulers }) => drawPartBoundaries(pen, view, rulers.sides)],
+  ['grid', (pen, { view }) => drawGrid(pen, view)],
+  ['shape', (pen, { view, rulers }) => drawShapes(pen, view, rulers.sides)],
+  ['strides', (pen, { view, tensor }) => drawStrides(pen, view, tensor)],
+];
+
+export function paintSheet(canvas: HTMLCanvasElement, sheet: Sheet): void {
+  const { view, room, gutters, look, pixelRatio, cell, region, preview, measured } = sheet;
+  fitCanvas(canvas, room.width, room.height, pixelRatio);
+  const context = canvas.getContext('2d');
+  if (!context) {
+    return;
+  }
+  context.reset();
+  context.translate(Math.round(gutters.left * pixelRatio), Math.round(gutters.top * pixelRatio));
+  context.scale(pixelRatio, pixelRatio);
+  const pen: Pen = { context, pixelRatio, look };
+
+  drawRulers(pen, view, sheet.rulers);
+  const chosen = [cell && cellBox(cell), region, preview].filter((box) => box !== undefined);
+  for (const strip of sheet.strips) {
+    // A selected row crosses every column, and lighting them all would say nothing.
+    const spans = chosen.map((box) => spanOf(box, strip.axis));
+    const lit = spans.filter(([start, end]) => end - start < view[strip.axis].cells);
+    drawStrip(pen, view, strip, lit);
+  }
+  withinPicture(pen, view, 0, () => {
+    for (const [, paint] of PAINTERS.filter(([id]) => sheet.overlays.includes(id))) {
+      paint(pen, sheet);
+    }
+  });
+  withinPicture(pen, view, MARGIN, () => {
+    if (preview) {
+      drawRegion(pen, view, preview, 1);
+    }
+    if (region) {
+      drawRegion(pen, view, region, 2);
+    }
+    if (cell) {
+      drawSelection(pen, view, cell);
+    }
+    if (measured) {
+      drawMeasurement(pen, view, measured);
+    }
+  });
+}

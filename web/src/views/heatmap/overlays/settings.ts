@@ -1,0 +1,37 @@
+// What is drawn over and around the picture. The URL holds only what differs from the defaults.
+import { computed } from '@preact/signals';
+import { inspection } from '../../../context';
+
+export const OVERLAYS = [
+  { id: 'grid', label: 'Address grid', explanation: 'The edges of tiles, and of cells once they are large' },
+  { id: 'shape', label: 'Shape labels', explanation: 'The shapes of the tensor, its parts and the selection' },
+  { id: 'heads', label: 'Head boundaries', explanation: 'The edges of heads, channels and other units' },
+  { id: 'parts', label: 'Fused-part boundaries', explanation: 'The edges of parts such as q, k and v' },
+  { id: 'groups', label: 'Quantisation boundaries', explanation: 'The edges of the groups that share a scale' },
+  { id: 'strides', label: 'Stride markers', explanation: 'How the values lie in storage, and whether they are a view' },
+  { id: 'norms', label: 'Norm strips', explanation: 'The L2 norm of each row and column, along the edges' },
+  { id: 'tokens', label: 'Token labels', explanation: 'The tokens of an embedding, in its ruler' },
+  { id: 'minimap', label: 'Minimap', explanation: 'Where the view lies in the matrix, while it is zoomed in' },
+] as const;
+
+export type Overlay = (typeof OVERLAYS)[number]['id'];
+
+const DEFAULTS: readonly Overlay[] = ['heads', 'parts', 'norms', 'tokens', 'minimap'];
+const overlaysParam = inspection.viewParam('overlays', 'model');
+
+/** The word of the URL that turns an overlay from its default. */
+function switchOf(id: Overlay): string {
+  return DEFAULTS.includes(id) ? `-${id}` : id;
+}
+
+const switches = computed(() => overlaysParam.value?.split(',') ?? []);
+
+export function isShown(id: Overlay): boolean {
+  return DEFAULTS.includes(id) !== switches.value.includes(switchOf(id));
+}
+
+export function toggleOverlay(id: Overlay): void {
+  const word = switchOf(id);
+  const others = switches.value.filter((each) => each !== word);
+  overlaysParam.set((others.length < switches.value.length ? others : [...others, word]).join(',') || undefined);
+}

@@ -1,0 +1,57 @@
+// A small picture of the whole matrix, from the patches that the heatmap holds anyway.
+import { area, cellBox, intersect } from '../box';
+import { type Palette, rgbOf, sampleRamp } from '../colors';
+import type { Layer } from '../levels';
+import { blockNumber, Channel, figureOf, type Size } from '../patch';
+
+const LONG_SIDE = 120;
+const LEAST_SIDE = 36;
+
+/** In pixels. It keeps the matrix's proportions, as far as it stays wide enough to aim at. */
+export function thumbnailSize(matrix: Size): Size {
+  const longest = Math.max(matrix.rows, matrix.cols);
+  const side = (cells: number) => Math.max(Math.round((LONG_SIDE * cells) / longest), LEAST_SIDE);
+  return { rows: matrix.rows === 1 ? 12 : side(matrix.rows), cols: side(matrix.cols) };
+}
+
+/** The RMS of the blocks under each pixel. */
+export function thumbnailValues(layers: readonly Layer[], matrix: Size, size: Size): Float64Array {
+  const values = new Float64Array(size.rows * size.cols);
+  const height = matrix.rows / size.rows;
+  const width = matrix.cols / size.cols;
+  return values.map((_, pixel) => {
+    const top = Math.floor(pixel / size.cols) * height;
+    const left = (pixel % size.cols) * width;
+    const corner = cellBox({ row: Math.floor(top), col: Math.floor(left) });
+    const patch = layers.findLast(({ cells }) => area(intersect(cells, corner)) > 0)?.patch;
+    if (!patch) {
+      return 0;
+    }
+    const cells = intersect({ top, left, bottom: top + height, right: left + width }, patch.cells);
+    let squares = 0;
+    let blocks = 0;
+    for (let row = top; row < cells.bottom; row += 2 ** patch.rowLevel) {
+      for (let col = left; col < cells.right; col += 2 ** patch.colLevel) {
+        squares += (figureOf(patch, blockNumber(patch, { row, col }), Channel.rms) / patch.scale) ** 2;
+        blocks++;
+      }
+    }
+    return Math.sqrt(squares / blocks) * patch.scale;
+  });
+}
+
+/** Shades values on a log scale that spans nearly all of them, and at least a factor of two. */
+export function shadeThumbnail(values: Float64Array, size: Size, palette: Palette): ImageData {
+  const logs = values.filter((value) => value > 0).map(Math.log2);
+  logs.sort();
+  const quantile = (share: number) => logs[Math.round(share * (logs.length - 1))] ?? 0;
+  const low = Math.min(quantile(0.01), quantile(0.5) - 0.5);
+  const high = Math.max(quantile(0.995), quantile(0.5) + 0.7);
+  const image = new ImageData(size.cols, size.rows);
+  values.forEach((value, pixel) => {
+    const share = (Math.log2(value) - low) / (high - low);
+    const color = value > 0 ? sampleRamp(palette.magnitude, share) : rgbOf(palette.zero);
+    image.data.set([...color, 255], 4 * pixel);
+  });
+  return image;
+}

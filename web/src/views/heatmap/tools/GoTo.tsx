@@ -1,0 +1,137 @@
+import { signal } from '@preact/signals';
+import type { JSX } from 'preact';
+import { useLayoutEffect, useState } from 'preact/hooks';
+import { useAnswer } from '../../../api/answer';
+import { searchTokens } from '../../../api/region';
+import type { Token } from '../../../api/types';
+import { inspection } from '../../../context';
+import { cellOfIndex } from '../../../context/spot';
+import { Hint, useSelectedField } from '../../../query/mode';
+import { OptionRow } from '../../../query/OptionRow';
+import { Dialog } from '../../../ui/Dialog';
+import { formatCount } from '../../../ui/format';
+import { ProblemNote } from '../../../ui/states';
+import { stepIndex } from '../../../ui/stepping';
+import { type Axis, NOUNS } from '../edges';
+import { quoteToken } from '../reading';
+import { type Destination, parseDestination } from './destination';
+import { describeBox, linesBox, shapeOf } from './regions';
+import type { Toolkit } from './toolkit';
+
+export const isGoToOpen = signal(false);
+
+interface Option {
+  label: string;
+  remark: string;
+  go: () => void;
+}
+
+function placeOptions(kit: Toolkit, destination: Destination | undefined): Option[] {
+  if (destination?.kind === 'box') {
+    const { cells } = destination;
+    const label = describeBox(cells, kit.heatmap.subject.tensor.layout);
+    return [{ label, remark: shapeOf(cells), go: () => kit.goToBox(cells) }];
+  }
+  const detail = inspection.detail.value;
+  if (destination?.kind !== 'index' || !detail) {
+    return [];
+  }
+  const cell = cellOfIndex(detail, destination.index);
+  return cell
+    ? [{ label: `[${destination.index.join(', ')}]`, remark: 'one value', go: () => kit.goToCell(cell) }]
+    : [];
+}
+
+function tokenOption(kit: Toolkit, axis: Axis, token: Token): Option {
+  const cells = linesBox(kit.heatmap.subject.tensor.layout, axis, token.id, token.id + 1);
+  return { label: quoteToken(token), remark: `${NOUNS[axis]} ${formatCount(token.id)}`, go: () => kit.goToBox(cells) };
+}
+
+/** A field that goes to coordinates, to a slice or to a token. */
+export function GoTo({ kit }: { kit: Toolkit }): JSX.Element {
+  const { address, shape, tensor } = kit.heatmap.subject;
+  const field = useSelectedField<HTMLInputElement>();
+  const [text, setText] = useState('');
+  const [position, setPosition] = useState(0);
+  const [entered, setEntered] = useState(false);
+
+  const axis = text ? tensor.tokens : undefined;
+  const found = useAnswer(
+    [kit, text],
+    axis && (async (signal) => ({ text, ...(await searchTokens(kit.modelId, address, text, signal)) })),
+  );
+  const destination = parseDestination(text, shape, tensor.layout);
+  const places = placeOptions(kit, destination);
+  const tokens = axis ? (found.value?.tokens ?? []).map((token) => tokenOption(kit, axis, token)) : [];
+  const options = [...places, ...tokens];
+  const isSettled = !axis || found.value?.text === text || found.problem !== undefined;
+
+  const close = (): void => {
+    isGoToOpen.value = false;
+  };
+  const choose = (option: Option): void => {
+    close();
+    option.go();
+  };
+  // Enter that comes before the tokens waits for them, rather than taking a match for older text.
+  useLayoutEffect(() => {
+    const option = options[position];
+    if (entered && (isSettled || position < places.length)) {
+      setEntered(false);
+      if (option) {
+        choose(option);
+      }
+    }
+  });
+  const onKeyDown = (event: KeyboardEvent): void => {
+    const next = ['Home', 'End'].includes(event.key) ? undefined : stepIndex(event.key, position, options.length);
+    if (next !== undefined || event.key === 'Enter') {
+      event.preventDefault();
+      setPosition(next ?? position);
+      setEntered(event.key === 'Enter');
+    }
+  };
+
+  const unmatched = tensor.tokens ? 'No token matches.' : 'That is no coordinate.';
+  const excuse = destination?.kind === 'mistake' ? destination.reason : isSettled ? unmatched : 'Searching…';
+  return (
+    <Dialog label="Go to a place in the tensor" class="palette heatmap-go-to" onClose={close}>
+      <search>
+        <span class="palette-mode">Go to</span>
+        <input
+          ref={field}
+          role="combobox"
+          aria-label="Place"
+          aria-expanded
+          aria-controls="places"
+          aria-activedescendant={`place-${position}`}
+          placeholder={`Coordinates in [${shape.join(', ')}]${tensor.tokens ? ', or a token' : ''}`}
+          spellcheck={false}
+          autocomplete="off"
+          value={text}
+          onInput={(event) => {
+            setText(event.currentTarget.value);
+            setPosition(0);
+          }}
+          onKeyDown={onKeyDown}
+        />
+        <div id="places" class="palette-options" role="listbox" aria-label="Places" hidden={!text}>
+          {options.map((option, k) => (
+            <OptionRow key={option.remark} id={`place-${k}`} isActive={k === position} onClick={() => choose(option)}>
+              <span class="clipped spacer mono heatmap-token">{option.label}</span>
+              <span class="number muted">{option.remark}</span>
+            </OptionRow>
+          ))}
+          {options.length === 0 && <p class="item muted">{excuse}</p>}
+        </div>
+        {found.problem && <ProblemNote problem={found.problem} />}
+        <footer>
+          <Hint keys={shape.map((_, k) => k + 3).join(', ')}>a value</Hint>
+          {tensor.layout.rows > 1 && <Hint keys="row 7">a row</Hint>}
+          {tensor.layout.rows > 1 && <Hint keys="col -1">the last column</Hint>}
+          <Hint keys={tensor.layout.rows > 1 ? '0:64, 128:' : '0:64'}>a slice</Hint>
+        </footer>
+      </search>
+    </Dialog>
+  );
+}
