@@ -126,7 +126,7 @@ export function get<T>(route: string, query: object, signal?: AbortSignal): Prom
   return counted(route, { query, signal }, (response) => response.json());
 }
 
-function post(route: string, query: object, signal?: AbortSignal): Promise<void> {
+export function post(route: string, query: object, signal?: AbortSignal): Promise<void> {
   return counted(route, { query, method: 'POST', signal }, async () => {});
 }
 

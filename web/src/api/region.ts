@@ -1,5 +1,5 @@
-import { get, modelRoute } from './client';
-import type { Cell, Found, Norms, Tokens } from './types';
+import { exchange, get, modelRoute, post } from './client';
+import type { Cell, Excerpt, Found, Norms, Region, Tokens } from './types';
 
 export interface NormsQuery {
   matrix: number;
@@ -42,4 +42,19 @@ export function findLargest(id: string, node: string, rank: number, signal?: Abo
 /** The next NaN or Inf after a cell, going round at the end. Without a cell, the first. */
 export function findNonFinite(id: string, node: string, after: Cell | undefined, signal?: AbortSignal): Promise<Found> {
   return get(`${modelRoute(id)}/find/non-finite`, { node, ...after }, signal);
+}
+
+/** The exact figures of a rectangle of one matrix. */
+export function fetchRegion(id: string, node: string, region: Region, signal?: AbortSignal): Promise<Excerpt> {
+  return get(`${modelRoute(id)}/region`, { node, ...region }, signal);
+}
+
+/** Downloads at most SampleBytes of a remote tensor, and takes the figures of those rows. */
+export function takeSample(id: string, node: string, signal?: AbortSignal): Promise<Excerpt> {
+  return exchange(`${modelRoute(id)}/sample?${new URLSearchParams({ node })}`, {}, signal);
+}
+
+/** Downloads the tokenizer's vocabulary. */
+export function downloadTokens(id: string): Promise<void> {
+  return post(`${modelRoute(id)}/tokens/fetch`, {});
 }

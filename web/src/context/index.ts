@@ -4,7 +4,7 @@ import { OpenProject } from './project';
 import { Trail } from './trail';
 
 export type { Brush } from './brush';
-export type { Cursor, Pinned, Selection, Values, ViewParam } from './inspection';
+export type { Cursor, Pinned, Selection, SelectOptions, Values, ViewParam } from './inspection';
 export type { Region } from './region';
 
 export const engine = new Engine();

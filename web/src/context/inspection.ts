@@ -1,13 +1,14 @@
 import { batch, computed, effect, signal, untracked } from '@preact/signals';
 import { api, problemOf } from '../api/client';
-import type { Cell, Detail, Model, Pin, Problem, Spot } from '../api/types';
+import { type Cell, type Detail, type Model, type Pin, type Problem, SampleBytes, type Spot } from '../api/types';
 import { type Brush, formatBrush, parseBrush } from './brush';
 import { Downloads } from './downloads';
 import type { Engine } from './engine';
+import { Sampling, TokenDownloads } from './extras';
 import { formatPlace, type Place, startPage } from './place';
 import type { OpenProject } from './project';
 import { formatRegion, parseRegion, type Region } from './region';
-import { isProjectFile, spotOf } from './spot';
+import { expressionOf, isProjectFile, spotOf } from './spot';
 import type { Trail } from './trail';
 
 export type Selection =
@@ -71,8 +72,10 @@ export class InspectionContext {
   private readonly lastingParams = new Set<string>();
   private moving = new AbortController();
   private readonly refreshes = { asked: 0, shown: 0 };
+  private readonly sampling = new Sampling();
 
   readonly downloads = new Downloads();
+  readonly tokenDownloads = new TokenDownloads();
   readonly cursor = signal<Cursor | undefined>(undefined);
   /** The reference of the model that is being opened. */
   readonly opening = signal<string | undefined>(undefined);
@@ -151,6 +154,19 @@ export class InspectionContext {
     return detail.remoteBytes > 0 ? 'remote' : 'ready';
   });
 
+  /** Whether the selected tensor is remote, and so large that a sample of it is less than the whole. */
+  readonly canSample = computed(() => {
+    const detail = this.detail.value;
+    const isStored = detail?.tensor !== undefined && expressionOf(detail.node.address) === undefined;
+    return isStored && this.values.value === 'remote' && detail.remoteBytes > SampleBytes;
+  });
+
+  /** The sample that stands in for the selected tensor's values while they are remote, if one was asked for. */
+  readonly sample = computed(() => {
+    const { model, detail } = this.shown.value;
+    return model && detail?.remoteBytes ? this.sampling.of(model, detail.node.address) : undefined;
+  });
+
   constructor(
     private readonly engine: Engine,
     private readonly trail: Trail,
@@ -196,13 +212,23 @@ export class InspectionContext {
     try {
       const found = await this.project.placeOf(spot, signal);
       signal.throwIfAborted();
-      const now = this.place.peek();
-      await this.move(whole || found.model !== now.model ? found : { ...found, params: now.params }, { whole });
+      await this.move(whole ? found : { ...found, params: { ...this.paramsKeptAt(found), ...found.params } }, {
+        whole: true,
+      });
     } catch (error) {
       if (!signal.aborted) {
         this.fail(problemOf(error), {});
       }
     }
+  }
+
+  /** The settings that a move to a place takes along. The selected region is never one of them. */
+  private paramsKeptAt({ model, node }: Place): Place['params'] {
+    const now = this.place.peek();
+    const sameNode = node === this.address.peek();
+    const isKept = (key: string) =>
+      model === now.model && key !== 'region' && (sameNode || this.lastingParams.has(key));
+    return Object.fromEntries(Object.entries(now.params).filter(([key]) => isKept(key)));
   }
 
   /** Pins the selected node, or unpins it. */
@@ -276,7 +302,33 @@ export class InspectionContext {
   async fetchSelected(): Promise<void> {
     const { model, detail } = this.shown.peek();
     if (model && detail) {
+      this.fetchTokensOnce();
       await this.downloads.run(model, detail.node, () => this.refresh());
+    }
+  }
+
+  /** Downloads some rows of the selected tensor, for its figures. */
+  sampleSelected(): void {
+    const { model, detail } = this.shown.peek();
+    if (model && detail) {
+      this.sampling.take(model, detail.node.address);
+    }
+  }
+
+  /** Downloads the vocabulary of the model's tokenizer. */
+  async fetchTokens(): Promise<void> {
+    const model = this.model.peek();
+    if (model) {
+      await this.tokenDownloads.run(model);
+      await this.refresh();
+    }
+  }
+
+  /** Tokens come with the first tensor that has any. After a failure, only the user tries again. */
+  private fetchTokensOnce(): void {
+    const { model, detail } = this.shown.peek();
+    if (model && detail?.tensor?.remoteTokenBytes && !this.tokenDownloads.of(model)) {
+      void this.fetchTokens();
     }
   }
 
@@ -409,11 +461,23 @@ export class InspectionContext {
       this.opening.value = undefined;
       if (!sameNode) {
         this.cursor.value = undefined;
+        this.sampling.drop();
       }
-      const small = detail?.tensor && detail.remoteBytes <= (this.engine.start.peek()?.fetchLimit ?? 0);
-      if (!passing && small && this.values.peek() === 'remote') {
-        void this.fetchSelected();
+      if (!passing && detail?.tensor) {
+        untracked(() => this.fetchForClick(detail));
       }
     });
+  }
+
+  /** Choosing a tensor downloads it if it is small, and otherwise a sample of it. */
+  private fetchForClick({ remoteBytes }: Detail): void {
+    const values = this.values.value;
+    if (values === 'ready') {
+      this.fetchTokensOnce();
+    } else if (values === 'remote' && remoteBytes <= (this.engine.start.value?.fetchLimit ?? 0)) {
+      void this.fetchSelected();
+    } else if (this.canSample.value && !this.sample.value) {
+      this.sampleSelected();
+    }
   }
 }

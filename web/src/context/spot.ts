@@ -1,5 +1,6 @@
 // A project points at places in terms that outlast this release's way of drawing them.
 import type { Cell, Detail, Spot } from '../api/types';
+import { describeRegion, readRegion } from './region';
 
 export function isProjectFile(ref: string): boolean {
   return /\.tmproj$/i.test(ref);
@@ -58,7 +59,18 @@ export function spotOf(detail: Detail, cell?: Cell): Spot {
   };
 }
 
-export function describeSpot({ address, name, index }: Spot): string {
+/** Where in its tensor a spot lies, or '' for all of it. */
+export function describeWithin({ index, settings }: Spot): string {
+  if (index?.length) {
+    return `[${index.join(', ')}]`;
+  }
+  const region = readRegion(settings?.region);
+  return region ? `${region.matrix > 0 ? `matrix ${region.matrix}, ` : ''}${describeRegion(region)}` : '';
+}
+
+export function describeSpot(spot: Spot): string {
+  const { address, name, index } = spot;
   const node = expressionOf(address) ?? (name || (address === '/' ? 'the whole model' : address));
-  return index?.length ? `${node}[${index.join(', ')}]` : node;
+  const within = describeWithin(spot);
+  return index?.length || !within ? node + within : `${node}, ${within}`;
 }

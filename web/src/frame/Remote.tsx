@@ -8,7 +8,7 @@ import { Icon } from '../ui/Icon';
 import { Empty, Loading, ProblemNote } from '../ui/states';
 import { TaskList } from './Jobs';
 
-function FetchButton({ detail, primary = false }: { detail: Detail; primary?: boolean }): JSX.Element {
+export function FetchButton({ detail, primary = false }: { detail: Detail; primary?: boolean }): JSX.Element {
   if (inspection.values.value === 'fetching') {
     return (
       <button type="button" class="button" onClick={() => inspection.download.value?.cancel()}>
@@ -32,6 +32,7 @@ function FetchButton({ detail, primary = false }: { detail: Detail; primary?: bo
 /** Fills the stage in place of a view that needs the values. */
 export function RemoteState({ detail }: { detail: Detail }): JSX.Element {
   const problem = inspection.download.value?.problem;
+  const sample = inspection.sample.value?.value;
   if (inspection.values.value === 'fetching') {
     return (
       <Loading label="Fetching the values">
@@ -49,6 +50,7 @@ export function RemoteState({ detail }: { detail: Detail }): JSX.Element {
       ) : (
         <p>Only this tensor is downloaded, and it is kept for next time.</p>
       )}
+      {sample && <p>Until then, the Inspector has figures from {sample.name}.</p>}
       <FetchButton detail={detail} primary />
     </Empty>
   );

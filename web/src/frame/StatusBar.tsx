@@ -36,6 +36,10 @@ function coverageOf({ node, tensor }: Detail, values: Values): { text: string; t
   if (tensor ? values === 'ready' : indexed === node.tensors) {
     return { text: 'Exact', tip: 'The figures cover every value of the selection. Nothing is sampled.' };
   }
+  const sample = inspection.sample.value?.value;
+  if (sample) {
+    return { text: `Partial: ${sample.name}`, tip: 'The figures are of a sample. Fetch the tensor for exact ones.' };
+  }
   if (tensor || indexed === 0) {
     return {
       text: 'Headers only',

@@ -80,7 +80,9 @@ export function addNote(): void {
   const detail = inspection.detail.value;
   const model = inspection.model.value;
   if (detail && model) {
-    const on = spotOf(detail, inspection.place.value.cell);
+    const { cell, params } = inspection.place.value;
+    const marks = Object.entries(params).filter(([key, value]) => value !== '' && ['region', 'brush'].includes(key));
+    const on = { ...spotOf(detail, cell), ...(marks.length > 0 && { settings: Object.fromEntries(marks) }) };
     prompt({
       title: 'Add a note',
       keptAs: 'note.new',

@@ -1,14 +1,19 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import type { Metric } from '../api/types';
+import type { Figure, Metric } from '../api/types';
 import { placeBeside, placeUnder } from './placement';
 
 const firstDelay = 350;
 
-/** The attributes that make an element explain a figure. */
-export function metricTip(metric: Metric, metrics: ReadonlyMap<string, Metric>): Record<string, string> {
+/** The attributes that make an element explain a figure. Its companion's value is taken from the other figures. */
+export function metricTip(
+  metric: Metric,
+  metrics: ReadonlyMap<string, Metric>,
+  figures: readonly Figure[] = [],
+): Record<string, string> {
   const companion = metrics.get(metric.companion);
-  const beside = companion ? `\nRead it beside: ${companion.label}.` : '';
+  const value = figures.find(({ id }) => id === metric.companion)?.text;
+  const beside = companion ? `\nRead it beside: ${companion.label}${value ? ` (${value})` : ''}.` : '';
   const title = metric.label.toLowerCase() === metric.id ? metric.label : `${metric.label} (${metric.id})`;
   return { 'data-tip-title': title, 'data-tip': metric.explanation + beside };
 }

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useAnswer } from '../../api/answer';
 import { api } from '../../api/client';
-import type { Histogram, Octaves } from '../../api/types';
+import type { Distribution, Histogram, Octaves } from '../../api/types';
 import { inspection, type ViewParam } from '../../context';
 import { formatCount, formatPlural } from '../../ui/format';
 import { Section } from '../../ui/Section';
@@ -48,20 +48,22 @@ function sum(counts: readonly number[]): number {
   return counts.reduce((total, count) => total + count, 0);
 }
 
-function Signed({ histogram, marked }: { histogram: Histogram; marked: number | undefined }): JSX.Element {
+export const partialMark = <span class="mark warning">partial</span>;
+
+interface Labelled {
+  label: string;
+  /** The selected value. */
+  marked?: number | undefined;
+}
+
+function Signed({ histogram, label, marked }: Labelled & { histogram: Histogram }): JSX.Element {
   const { counts, below, above } = histogram;
   if (counts.length === 0) {
     return <p class="muted">There are no finite values to count.</p>;
   }
   const total = sum(counts) + below + above;
   return (
-    <BarChart
-      label="Histogram of values"
-      chart={signedChart(histogram)}
-      scale={scale.value}
-      total={total}
-      marked={marked}
-    >
+    <BarChart label={label} chart={signedChart(histogram)} scale={scale.value} total={total} marked={marked}>
       {below + above === 0 ? (
         `All ${formatPlural(total, 'finite value')}`
       ) : (
@@ -71,6 +73,14 @@ function Signed({ histogram, marked }: { histogram: Histogram; marked: number | 
         </>
       )}
     </BarChart>
+  );
+}
+
+export function Values({ distribution, ...labelled }: Labelled & { distribution: Distribution }): JSX.Element {
+  return distribution.constant ? (
+    <p class="muted">Every finite value is the same: see Min and Max.</p>
+  ) : (
+    <Signed histogram={distribution[span.value]} {...labelled} />
   );
 }
 
@@ -86,8 +96,7 @@ export function ValuesSection({ model, detail, marked }: Subject & { marked: num
   );
   return (
     <Section title="Values" aside={controls}>
-      {value?.constant && <p class="muted">Every finite value is the same: see Min and Max.</p>}
-      {value && !value.constant && <Signed histogram={value[span.value]} marked={marked} />}
+      {value && <Values distribution={value} label="Histogram of values" marked={marked} />}
       {problem && <ProblemState problem={problem} onRetry={retry} />}
       {!value && !problem && <Loading label="Counting the values" />}
     </Section>
@@ -108,7 +117,7 @@ export function MagnitudesSection({ octaves, isPartial, marked }: MagnitudesProp
   }
   const total = counted + octaves.smaller + octaves.zero;
   return (
-    <Section title="Magnitudes" aside={isPartial ? <span class="mark warning">partial</span> : scale.control()}>
+    <Section title="Magnitudes" aside={isPartial ? partialMark : scale.control()}>
       <BarChart
         label="Histogram of magnitudes"
         chart={octaveChart(octaves)}

@@ -1,4 +1,5 @@
 import './inspector.css';
+import './commands';
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { type Asked, useAnswer } from '../../api/answer';
@@ -6,7 +7,7 @@ import { api } from '../../api/client';
 import type { Detail, Fact, Figures, Node } from '../../api/types';
 import { describeCommand, runCommand } from '../../commands';
 import { CommandButton } from '../../commands/CommandButton';
-import { inspection } from '../../context';
+import { engine, inspection } from '../../context';
 import { useScalar } from '../../context/scalar';
 import { expressionOf } from '../../context/spot';
 import { Code } from '../../query/Code';
@@ -17,11 +18,15 @@ import { Icon, IconButton } from '../../ui/Icon';
 import { Section } from '../../ui/Section';
 import { Loading, ProblemState } from '../../ui/states';
 import type { Panel, Subject } from '../registry';
-import { FigureList } from './FigureList';
-import { MagnitudesSection, ValuesSection } from './Histograms';
+import { AnalysisSection } from './AnalysisSection';
+import { FigureList, TraitList } from './FigureList';
+import { MagnitudesSection, partialMark, ValuesSection } from './Histograms';
 import { NotesSection } from './NotesSection';
 import { PinsSection } from './PinsSection';
+import { RegionSection } from './RegionSection';
+import { RemoteFigures, RemoteTokens } from './RemoteSections';
 import { ScalarSection } from './ScalarSection';
+import { traitsOf } from './storage';
 
 function Title({ node }: { node: Node }): JSX.Element {
   const expression = expressionOf(node.address);
@@ -84,13 +89,17 @@ function Coverage({ figures }: { figures: Figures }): JSX.Element | null {
   );
 }
 
-function FiguresSection({ asked, node }: { asked: Asked<Figures>; node: Node }): JSX.Element {
+function FiguresSection({ asked, model, detail }: Subject & { asked: Asked<Figures> }): JSX.Element {
   const { value, problem, retry } = asked;
+  const metrics = engine.metrics.value;
+  // Those of explicit analysis have a section of their own.
+  const figures = value?.figures.filter(({ id }) => metrics.get(id)?.cost !== 'analysis');
   return (
-    <Section title="Figures" aside={value && isPartial(value) && <span class="mark warning">partial</span>}>
+    <Section title="Figures" aside={value && isPartial(value) && partialMark}>
       {value && <Coverage figures={value} />}
-      {value && <FigureList figures={value.figures} />}
-      {value && value.covered > 0 && value.tensors < node.tensors && (
+      {figures && <TraitList traits={traitsOf(model, detail)} />}
+      {figures && <FigureList figures={figures} />}
+      {value && value.covered > 0 && value.tensors < detail.node.tensors && (
         <p class="faint">Buffers and tied copies count only toward the sizes.</p>
       )}
       {problem && <ProblemState problem={problem} onRetry={retry} />}
@@ -132,34 +141,36 @@ function Inspector({ model, detail }: Subject): JSX.Element {
     tensor ? undefined : inspection.revision.value,
   );
   const scalar = useScalar();
-  const hasScalar = inspection.selection.value.kind === 'cell' && values === 'ready';
+  const selection = inspection.selection.value;
+  const within = values === 'ready' ? selection.kind : 'node';
   const marked = scalar.value && Number(scalar.value.text);
 
   const scroller = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
-    if (hasScalar) {
+    if (within === 'cell' || within === 'region') {
       scroller.current?.scrollTo({ top: 0 });
     }
-  }, [hasScalar]);
+  }, [within]);
 
   return (
     <div class="inspector" ref={scroller} tabIndex={-1} data-focus>
       <Title node={node} />
-      {hasScalar && <ScalarSection asked={scalar} detail={detail} />}
+      {within === 'cell' && <ScalarSection asked={scalar} detail={detail} />}
+      {selection.kind === 'region' && within === 'region' && (
+        <RegionSection model={model} detail={detail} region={selection.region} whole={figures.value} />
+      )}
+      {values === 'ready' && <RemoteTokens model={model} detail={detail} />}
       <NotesSection model={model} detail={detail} />
       <PinsSection selected={hasFigures ? figures.value : undefined} node={node} />
       {tensor && hasFigures && <ValuesSection model={model} detail={detail} marked={marked} />}
-      {hasFigures ? (
-        <FiguresSection asked={figures} node={node} />
-      ) : (
+      {hasFigures && <FiguresSection asked={figures} model={model} detail={detail} />}
+      {!hasFigures && values !== 'unreadable' && <RemoteFigures detail={detail} />}
+      {!hasFigures && values === 'unreadable' && (
         <Section title="Figures">
-          <p class="muted">
-            {values === 'unreadable'
-              ? 'There are none, since the values cannot be read.'
-              : 'They follow once the values are fetched.'}
-          </p>
+          <p class="muted">There are none, since the values cannot be read.</p>
         </Section>
       )}
+      {tensor && hasFigures && <AnalysisSection model={model} detail={detail} />}
       {figures.value && (
         <MagnitudesSection octaves={figures.value.octaves} isPartial={isPartial(figures.value)} marked={marked} />
       )}

@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { project } from '../../context';
+import { describeWithin } from '../../context/spot';
 import { NoteEntry } from '../../project/Entry';
 import { Section } from '../../ui/Section';
 import type { Subject } from '../registry';
@@ -18,7 +19,7 @@ export function NotesSection({ model, detail }: Subject): JSX.Element | null {
       <ul class="kept-list">
         {notes.map((note) => (
           <NoteEntry key={note.id} note={note}>
-            {note.on.index && <span class="mono faint">at [{note.on.index.join(', ')}]</span>}
+            {describeWithin(note.on) && <span class="mono faint">at {describeWithin(note.on)}</span>}
           </NoteEntry>
         ))}
       </ul>

@@ -90,7 +90,7 @@ function SideBySide({ columns }: { columns: readonly Column[] }): JSX.Element {
     }))
     .filter(({ cells }) => cells.some(Boolean));
   return (
-    <div class="pinned-figures">
+    <div class="side-by-side pinned-figures">
       <table class="number">
         <thead>
           <tr>

@@ -6,6 +6,7 @@ import { Breadcrumb } from '../../frame/Breadcrumb';
 import { Facts, References } from '../../ui/Facts';
 import { Section } from '../../ui/Section';
 import { Loading, ProblemState } from '../../ui/states';
+import { TokenLine } from './TokenLine';
 
 function Bits({ fields }: { fields: readonly Fact[] }): JSX.Element {
   return (
@@ -54,6 +55,7 @@ function Value({ scalar, detail }: { scalar: Scalar; detail: Detail }): JSX.Elem
       <output class="scalar-value mono" data-tip="The shortest decimal that identifies the value.">
         {scalar.text}
       </output>
+      {scalar.token && <TokenLine token={scalar.token} />}
       {scalar.bitFields.length > 0 && <Bits fields={scalar.bitFields} />}
       {scalar.terms.length > 0 && <Terms scalar={scalar} />}
       <Facts facts={stored.filter(({ value }) => value !== '')} copyable />

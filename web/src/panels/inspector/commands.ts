@@ -1,0 +1,19 @@
+import { commands } from '../../commands';
+import { inspection } from '../../context';
+
+commands.register(
+  {
+    id: 'model.sample',
+    title: 'Sample the rows of the remote tensor',
+    group: 'Model',
+    enabled: () => inspection.canSample.value,
+    run: () => inspection.sampleSelected(),
+  },
+  {
+    id: 'model.fetchTokens',
+    title: 'Fetch the tokenizer’s vocabulary',
+    group: 'Model',
+    enabled: () => Boolean(inspection.detail.value?.tensor?.remoteTokenBytes),
+    run: () => inspection.fetchTokens(),
+  },
+);
