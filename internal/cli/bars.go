@@ -84,9 +84,13 @@ func (b *bars) show(tasks []progress.State) {
 }
 
 func (b *bars) add(task progress.State) *mpb.Bar {
+	amount := decor.CountersKibiByte("% .0f of % .0f", decor.WCSyncSpace)
+	if task.IsJob {
+		amount = decor.Percentage(decor.WCSyncSpace)
+	}
 	return b.drawer.AddBar(task.Total,
 		mpb.BarRemoveOnComplete(),
 		mpb.PrependDecorators(decor.Name(runewidth.Truncate(text.Printable(task.Label), widestLabel, "…"), decor.WCSyncSpaceR)),
-		mpb.AppendDecorators(decor.CountersKibiByte("% .0f of % .0f", decor.WCSyncSpace)),
+		mpb.AppendDecorators(amount),
 	)
 }

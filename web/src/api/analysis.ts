@@ -1,5 +1,12 @@
 import { exchange, get, modelRoute } from './client';
-import type { Spectrum, SpectrumState } from './types';
+import type {
+  ComponentsRequest,
+  ComponentsState,
+  SimilarityRequest,
+  SimilarityState,
+  Spectrum,
+  SpectrumState,
+} from './types';
 
 /** One matrix of a tensor, and how many of its singular values are wanted: 0 for as many as is affordable. */
 export interface SpectrumQuery {
@@ -21,6 +28,37 @@ export class AnalysisApi {
   }
 
   spectrum(node: string, query: SpectrumQuery, signal?: AbortSignal): Promise<Spectrum> {
-    return exchange(`${this.base}/spectrum?${new URLSearchParams({ node })}`, query, signal);
+    return this.ask('spectrum', node, query, signal);
   }
+
+  similarity(node: string, request: SimilarityRequest, signal?: AbortSignal): Promise<SimilarityState> {
+    return this.ask('similarity', node, request, signal);
+  }
+
+  components(node: string, request: ComponentsRequest, signal?: AbortSignal): Promise<ComponentsState> {
+    return this.ask('components', node, request, signal);
+  }
+
+  /** Runs what an expression's detail says is pending. */
+  async prepare(node: string, signal?: AbortSignal): Promise<void> {
+    await this.ask('prepare', node, {}, signal);
+  }
+
+  private ask<T>(route: string, node: string, body: object, signal?: AbortSignal): Promise<T> {
+    return exchange(`${this.base}/${route}?${new URLSearchParams({ node })}`, body, signal);
+  }
+}
+
+export async function cancelJob(id: number): Promise<void> {
+  await exchange('jobs/cancel', { id });
+}
+
+/** Decodes float32 values that came in base64. */
+export function floatsOf(encoded: string): Float32Array {
+  const text = atob(encoded);
+  const bytes = new Uint8Array(text.length);
+  for (let place = 0; place < text.length; place++) {
+    bytes[place] = text.charCodeAt(place);
+  }
+  return new Float32Array(bytes.buffer);
 }

@@ -1,4 +1,6 @@
 import type { JSX } from 'preact';
+import { cancelJob } from '../api/analysis';
+import { problemOf } from '../api/client';
 import type { Task } from '../api/types';
 import { commands, describeCommand } from '../commands';
 import { engine, inspection } from '../context';
@@ -12,18 +14,37 @@ const menuId = 'jobs-menu';
 
 commands.register({ id: 'jobs', title: 'Show the jobs', group: 'Window', key: 'J', run: () => toggleMenu(menuId) });
 
+function shareOf({ done, total }: Task): number {
+  return total > 0 ? done / total : 0;
+}
+
+function describeProgress(task: Task): string {
+  if (task.isJob) {
+    return `${Math.floor(100 * shareOf(task))}%`;
+  }
+  return task.total > 0 ? `${formatBytes(task.done)} of ${formatBytes(task.total)}` : formatBytes(task.done);
+}
+
+function cancel({ id }: Task): void {
+  cancelJob(id).catch((error) => {
+    inspection.problem.value = problemOf(error);
+  });
+}
+
 /** How far each of the engine's tasks has come. */
 export function TaskList(): JSX.Element {
   return (
     <>
-      {engine.status.value?.tasks.map(({ id, label, done, total }) => (
-        <div class="item task" key={id}>
-          <span class="clipped spacer">{label}</span>
-          <span class="number muted">
-            {formatBytes(done)}
-            {total > 0 && ` of ${formatBytes(total)}`}
-          </span>
-          <Meter share={total > 0 ? done / total : 0} />
+      {engine.status.value?.tasks.map((task) => (
+        <div class="item task" key={task.id}>
+          <span class="clipped spacer">{task.label}</span>
+          <span class="number muted">{describeProgress(task)}</span>
+          {task.isJob && (
+            <button type="button" class="link muted" data-item onClick={() => cancel(task)}>
+              Cancel
+            </button>
+          )}
+          <Meter share={shareOf(task)} />
         </div>
       ))}
     </>
@@ -56,12 +77,10 @@ function Face({ tasks, failures }: { tasks: readonly Task[]; failures: number })
       <span class="faint">No jobs</span>
     );
   }
-  const done = tasks.reduce((sum, task) => sum + task.done, 0);
-  const total = tasks.reduce((sum, task) => sum + task.total, 0);
   return (
     <>
       <span class="clipped muted">{tasks.length === 1 ? first.label : formatPlural(tasks.length, 'job')}</span>
-      <Meter share={total > 0 ? done / total : 0} />
+      <Meter share={tasks.reduce((sum, task) => sum + shareOf(task), 0) / tasks.length} />
     </>
   );
 }
@@ -77,7 +96,9 @@ export function Jobs(): JSX.Element {
         {downloads.map((download) => (
           <DownloadItem key={download.model.id + download.node.address} download={download} />
         ))}
-        {tasks.length + downloads.length === 0 && <p class="item muted">Nothing is being indexed or downloaded.</p>}
+        {tasks.length + downloads.length === 0 && (
+          <p class="item muted">Nothing is being indexed, analysed or downloaded.</p>
+        )}
       </div>
     </Menu>
   );

@@ -1,0 +1,179 @@
+import type { JSX } from 'preact';
+import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
+import { AnalysisApi, floatsOf } from '../../api/analysis';
+import type { Similarity, SimilarityRequest, Unit } from '../../api/types';
+import { inspection } from '../../context';
+import type { Subject } from '../../panels/registry';
+import { formatValue } from '../../ui/format';
+import { Switch } from '../../ui/Switch';
+import { freshContext, useSize } from './canvas';
+import { type Colouring, cellAt, gridOf, paintGrid, rangeOf } from './grid';
+import { useRequest, Waiting } from './OnRequest';
+import { Caveats, currentPalette, RampLegend, Readout } from './parts';
+
+const ofParam = inspection.viewParam('compare', 'model');
+const byParam = inspection.viewParam('compareBy', 'model');
+
+const plurals = { head: 'Heads', expert: 'Experts', layer: 'Layers' };
+
+const measures = [
+  {
+    value: 'subspaces',
+    label: 'Subspaces',
+    tip: 'How far the main directions that two units read and write overlap, whatever the order of their own dimensions.',
+  },
+  {
+    value: 'weights',
+    label: 'Weights',
+    tip: 'The cosine of the flattened weights. It finds copies, and is near 0 for units that were trained apart.',
+  },
+] as const;
+
+interface Pointed {
+  a: number;
+  b: number;
+  /** Absent when it is a row of the list that is pointed at. */
+  at?: { x: number; y: number };
+}
+
+async function selectUnit(unit: Unit | undefined): Promise<void> {
+  if (unit && unit.address !== inspection.detail.peek()?.node.address) {
+    await inspection.select(unit.address);
+  }
+  if (unit?.region && unit.address === inspection.detail.peek()?.node.address) {
+    inspection.selectRegion(unit.region);
+  }
+}
+
+interface MatrixProps {
+  units: readonly Unit[];
+  values: Float32Array;
+  colouring: Colouring;
+  pointed: Pointed | undefined;
+  onPoint: (pointed: Pointed | undefined) => void;
+}
+
+function Matrix({ units, values, colouring, pointed, onPoint }: MatrixProps): JSX.Element {
+  const room = useRef<HTMLDivElement>(null);
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const size = useSize(room);
+  const labels = useMemo(() => units.map(({ label }) => label), [units]);
+  const grid = useMemo(() => gridOf(labels, size), [labels, size]);
+  useLayoutEffect(() => {
+    const context = freshContext(canvas.current, size);
+    if (context) {
+      paintGrid(context, grid, { labels, values }, colouring);
+    }
+  }, [grid, values, colouring]);
+
+  const point = ({ offsetX: x, offsetY: y }: MouseEvent): void => {
+    const cell = cellAt(grid, x, y);
+    onPoint(cell && { ...cell, at: { x, y } });
+  };
+  const value = pointed && values[pointed.a * grid.count + pointed.b];
+  const { left, top, cell } = grid;
+  return (
+    <div class="analysis-room" ref={room}>
+      <canvas
+        ref={canvas}
+        role="img"
+        aria-label="Similarity matrix"
+        onPointerMove={point}
+        onPointerLeave={() => onPoint(undefined)}
+        onClick={({ offsetX, offsetY }) => void selectUnit(units[cellAt(grid, offsetX, offsetY)?.a ?? -1])}
+      />
+      {pointed && (
+        <div
+          class="analysis-outline"
+          style={{ left: left + pointed.b * cell, top: top + pointed.a * cell, width: cell, height: cell }}
+        />
+      )}
+      {pointed?.at && value !== undefined && (
+        <Readout {...pointed.at} room={size}>
+          <strong class="number">
+            {Number.isFinite(value) ? formatValue(value, 4) : 'undefined: one is all zeros'}
+          </strong>
+          <p>
+            {labels[pointed.a]} and {labels[pointed.b]}
+          </p>
+          <p class="faint">Click to select {labels[pointed.a]}</p>
+        </Readout>
+      )}
+    </div>
+  );
+}
+
+function Result({ similarity }: { similarity: Similarity }): JSX.Element {
+  const { units, nearest, rank, chance } = similarity;
+  const [pointed, setPointed] = useState<Pointed>();
+  const values = useMemo(() => floatsOf(similarity.values), [similarity]);
+  const isSigned = rank === 0;
+  const palette = currentPalette();
+  const colouring = useMemo(
+    () => ({ ramp: isSigned ? palette.signed : palette.magnitude, ...rangeOf(values, units.length, isSigned) }),
+    [values, palette],
+  );
+  const { ramp, low, high } = colouring;
+  const link = (place: number): JSX.Element => (
+    <button type="button" class="link" onClick={() => void selectUnit(units[place])}>
+      {units[place]?.label}
+    </button>
+  );
+  return (
+    <div class="analysis-body">
+      <Matrix units={units} values={values} colouring={colouring} pointed={pointed} onPoint={setPointed} />
+      <aside class="analysis-side">
+        <RampLegend
+          title={isSigned ? 'Cosine' : 'Overlap'}
+          ramp={ramp}
+          labels={[low, (low + high) / 2, high].map((end) => formatValue(end, 2))}
+        />
+        <p class="muted">
+          {isSigned
+            ? 'Of the flattened weights.'
+            : `Of subspaces of ${rank} dimensions: 1 if they are the same, and ${formatValue(chance, 2)} by chance.`}{' '}
+          The diagonal is left out of the scale.
+        </p>
+        <p class="faint">From {similarity.roles.join(', ')}.</p>
+        <h3 class="heading">Nearest pairs</h3>
+        <table aria-label="Nearest pairs" onPointerLeave={() => setPointed(undefined)}>
+          <tbody>
+            {nearest.map(({ a, b, value }) => (
+              <tr key={`${a} ${b}`} onPointerEnter={() => setPointed({ a, b })}>
+                <td>{link(a)}</td>
+                <td>{link(b)}</td>
+                <td class="number">{formatValue(value)}</td>
+              </tr>
+            ))}
+          </tbody>
+        </table>
+      </aside>
+    </div>
+  );
+}
+
+/** The heads, experts or layers of the selection, each against each. */
+export function SimilarityView({ model, detail: { node, units: kinds = [] } }: Subject): JSX.Element {
+  const of: SimilarityRequest['of'] = kinds.find((kind) => kind === ofParam.value) ?? kinds.at(-1) ?? 'layer';
+  const by = byParam.value === 'weights' ? 'weights' : 'subspaces';
+  const request = useRequest([model.id, node.address, of, by], (confirmed, signal) =>
+    new AnalysisApi(model.id).similarity(node.address, { of, by, confirmed }, signal),
+  );
+  const similarity = request.value?.similarity;
+  return (
+    <div class="analysis">
+      <div class="analysis-toolbar">
+        <Switch
+          label="Compare"
+          options={kinds.map((kind) => ({ value: kind, label: plurals[kind] }))}
+          value={of}
+          onChange={ofParam.set}
+        />
+        <span class="muted">by</span>
+        <Switch label="Measure" options={measures} value={by} onChange={byParam.set} />
+        {similarity && <Caveats of={similarity} />}
+      </div>
+      {similarity ? <Result similarity={similarity} /> : <Waiting title={`Similarity of ${of}s`} request={request} />}
+    </div>
+  );
+}

@@ -1,0 +1,40 @@
+import type { RefObject } from 'preact';
+import { useLayoutEffect, useState } from 'preact/hooks';
+
+export interface Size {
+  width: number;
+  height: number;
+}
+
+/** An element's size in CSS pixels, which is 0 until it has been laid out. */
+export function useSize(element: RefObject<HTMLElement | null>): Size {
+  const [size, setSize] = useState({ width: 0, height: 0 });
+  useLayoutEffect(() => {
+    const observer = new ResizeObserver(([entry]) => {
+      setSize({ width: entry?.contentRect.width ?? 0, height: entry?.contentRect.height ?? 0 });
+    });
+    if (element.current) {
+      observer.observe(element.current);
+    }
+    return () => observer.disconnect();
+  }, [element]);
+  return size;
+}
+
+/** Clears a canvas at a size, and gives a context that draws in CSS pixels. */
+export function freshContext(canvas: HTMLCanvasElement | null, size: Size): CanvasRenderingContext2D | undefined {
+  const context = canvas?.getContext('2d');
+  if (!canvas || !context || size.width <= 0 || size.height <= 0) {
+    return undefined;
+  }
+  canvas.width = Math.round(size.width * devicePixelRatio);
+  canvas.height = Math.round(size.height * devicePixelRatio);
+  context.scale(devicePixelRatio, devicePixelRatio);
+  context.font = `11px ${themed('--font')}`;
+  return context;
+}
+
+/** The value of one of the theme's variables. */
+export function themed(variable: string): string {
+  return getComputedStyle(document.documentElement).getPropertyValue(variable);
+}
