@@ -1,4 +1,5 @@
 import './heatmap.css';
+import './shading-commands';
 import type { JSX } from 'preact';
 import { useLayoutEffect, useMemo } from 'preact/hooks';
 import { api } from '../../api/client';
@@ -6,9 +7,11 @@ import type { Node, Tensor } from '../../api/types';
 import { inspection } from '../../context';
 import { formatShape } from '../../ui/format';
 import { Empty } from '../../ui/states';
+import { AnalysisNotice } from './AnalysisNotice';
 import { active } from './commands';
 import { Heatmap } from './heatmap';
 import { Legend } from './Legend';
+import { Panels } from './Panels';
 import { Plot } from './Plot';
 import { Toolbar } from './Toolbar';
 
@@ -29,10 +32,14 @@ function TensorHeatmap({ modelId, node, tensor }: { modelId: string; node: Node;
     };
   }, [heatmap]);
 
+  const multiples = heatmap.multiples.value;
   return (
     <div class="heatmap" aria-busy={heatmap.busy.value}>
       <Toolbar heatmap={heatmap} />
-      <Plot heatmap={heatmap} />
+      <div class="heatmap-body">
+        {multiples ? <Panels heatmap={heatmap} multiples={multiples} /> : <Plot heatmap={heatmap} />}
+        <AnalysisNotice heatmap={heatmap} />
+      </div>
       <Legend heatmap={heatmap} />
     </div>
   );

@@ -1,52 +1,98 @@
 import type { JSX } from 'preact';
+import type { Layout } from '../../api/types';
 import { runCommand } from '../../commands';
-import { formatCount, formatPlural, formatValue } from '../../ui/format';
-import { cssOf } from './colors';
+import { inspection } from '../../context';
+import { formatCount, formatPlural, formatShare, formatValue } from '../../ui/format';
+import { cssOf, type Palette } from './colors';
 import type { Heatmap } from './heatmap';
 import { blockSize } from './patch';
-import type { Scene } from './scene';
+import { RangeMenu } from './RangeMenu';
+import { type Coloring, legendTicks, shareOf } from './scale';
+import type { Key } from './scene';
 import { look } from './screen';
 import { marksOutliers } from './settings';
-import { legendTicks, shareOf } from './shading';
 import { countOf, nonFiniteCounts } from './summary';
 
+const SCALE_WORDS = { linear: '', log: ', log scale', symlog: ', symmetric log scale' };
+
 /** Says what a colour stands for, such as "RMS of 64 × 1 values". */
-function captionOf({ shading, levels, view }: Scene): string {
+function captionOf({ shading, coloring, levels, label }: Key, layout: Layout): string {
   const block = blockSize(levels);
-  const rows = Math.min(block.rows, view.rows.cells);
-  const cols = Math.min(block.cols, view.cols.cells);
-  const caption =
+  const rows = Math.min(block.rows, layout.rows);
+  const cols = Math.min(block.cols, layout.cols);
+  const figure =
     rows * cols === 1 ? shading.ofCell : `${shading.ofBlock} of ${formatCount(rows)} × ${formatCount(cols)} values`;
-  return shading.ramp === 'magnitude' ? `${caption}, log scale` : caption;
+  const unsigned = shading.kind === 'signed' && coloring.magnitudes ? ', without sign' : '';
+  return `${label ? `${label}: ` : ''}${figure}${unsigned}${SCALE_WORDS[coloring.scale]}`;
 }
 
-const TICK_PREFIXES = ['≤', '', '≥'];
+function gradientOf(coloring: Coloring, palette: Palette): string {
+  const ramp = palette[coloring.ramp];
+  const stops = ramp.map((color, k) => ({ color, at: k / (ramp.length - 1) }));
+  if (coloring.ramp === 'signed' && coloring.scale === 'log') {
+    const edges = [shareOf(coloring, -coloring.low), shareOf(coloring, coloring.low)];
+    const isInGap = ({ at }: { at: number }) => Math.min(...edges) < at && at < Math.max(...edges);
+    const gap = edges.map((at) => ({ color: palette.zero, at }));
+    stops.splice(stops.findIndex(isInGap), stops.filter(isInGap).length, ...gap);
+  }
+  return `linear-gradient(to right, ${stops.map(({ color, at }) => `${cssOf(color)} ${100 * at}%`).join(', ')})`;
+}
 
-function Scale({ scene, hasZeros }: { scene: Scene; hasZeros: boolean }): JSX.Element {
-  const { shading, range } = scene;
-  const stops = look.value.palette[shading.ramp].map(cssOf).join(', ');
+/** Ends beyond which a figure may lie say so. */
+function tickText({ shading, coloring }: Key, tick: number, isFirst: boolean, isLast: boolean): string {
+  const isShare = shading.kind === 'share';
+  const text = isShare ? formatShare(Math.min(tick, 1)) : formatValue(tick);
+  if (isFirst && !(coloring.magnitudes && tick === 0)) {
+    return `≤${text}`;
+  }
+  return isLast && !(isShare && tick >= 1) ? `≥${text}` : text;
+}
+
+function Ramp({ shown, hasZeros }: { shown: Key; hasZeros: boolean }): JSX.Element {
+  const { coloring } = shown;
+  const { palette } = look.value;
+  const ticks = legendTicks(coloring);
   return (
     <>
-      {shading.ramp === 'magnitude' && hasZeros && (
+      {coloring.scale === 'log' && coloring.ramp === 'magnitude' && hasZeros && (
         <div class="heatmap-scale zero" data-tip="Nothing but exact zeros">
-          <div class="ramp" style={{ background: cssOf(look.value.palette.zero) }} />
+          <div class="ramp" style={{ background: cssOf(palette.zero) }} />
           <span class="tick">0</span>
         </div>
       )}
       <div
         class="heatmap-scale"
-        data-tip="The range leaves out the most extreme blocks, which take the colours at its ends. Each level of zoom has its own."
+        data-tip="Blocks beyond the range take the colours at its ends. An automatic range leaves out the most extreme blocks, and each level of zoom has its own."
       >
-        <div class="ramp" style={{ background: `linear-gradient(to right, ${stops})` }} />
-        {legendTicks(shading, range).map((tick, k) => (
-          <span key={tick} class="tick" style={{ left: `${100 * shareOf(shading, range, tick)}%` }}>
-            {TICK_PREFIXES[k]}
-            {formatValue(tick)}
+        <div class="ramp" style={{ background: gradientOf(coloring, palette) }} />
+        {ticks.map((tick, k) => (
+          <span key={tick} class="tick" style={{ left: `${100 * shareOf(coloring, tick)}%` }}>
+            {tickText(shown, tick, k === 0, k === ticks.length - 1)}
           </span>
         ))}
       </div>
-      <span class="heatmap-caption">{captionOf(scene)}</span>
     </>
+  );
+}
+
+function BrushKey({ heatmap }: { heatmap: Heatmap }): JSX.Element | null {
+  const brush = inspection.brush.value;
+  const light = heatmap.scene.value?.light;
+  if (!brush || !light) {
+    return null;
+  }
+  const { low, high, magnitudes } = brush;
+  const brightness = `A block is lit if any of its stored values lies in the brush, and brightest from ${formatShare(light.full)} of them.`;
+  return (
+    <button
+      type="button"
+      class="heatmap-key"
+      data-tip={`${brightness} Click to drop the brush.`}
+      onClick={() => runCommand('heatmap.dropBrush')}
+    >
+      <span class="light" />
+      {formatValue(low)} ≤ {magnitudes ? '|w|' : 'w'} ≤ {formatValue(high)} ✕
+    </button>
   );
 }
 
@@ -60,7 +106,7 @@ function MarkKeys({ heatmap }: { heatmap: Heatmap }): JSX.Element | null {
   const nonFinite = [nans > 0 && `${formatCount(nans)} NaN`, infs > 0 && `${formatCount(infs)} Inf`].filter(Boolean);
   return (
     <div class="heatmap-keys">
-      {outliers > 0 && (
+      {heatmap.outliers.value && (
         <button
           type="button"
           class="heatmap-key"
@@ -84,13 +130,29 @@ function MarkKeys({ heatmap }: { heatmap: Heatmap }): JSX.Element | null {
 }
 
 export function Legend({ heatmap }: { heatmap: Heatmap }): JSX.Element {
-  const scene = heatmap.scene.value;
-  const figures = heatmap.summary.value?.figures;
-  const hasZeros = figures !== undefined && countOf(figures, 'zero_count') > 0;
+  const key = heatmap.key.value;
+  const figures = heatmap.figures.value;
+  const hasZeros = key?.shading.kind === 'share' || (figures !== undefined && countOf(figures, 'zero_count') > 0);
   return (
     <div class="heatmap-legend">
-      {scene && scene.layers.length > 0 && <Scale scene={scene} hasZeros={hasZeros} />}
-      <MarkKeys heatmap={heatmap} />
+      {key && (
+        <>
+          <Ramp shown={key} hasZeros={hasZeros} />
+          <div class="heatmap-captions">
+            <span class="heatmap-caption clipped">{captionOf(key, heatmap.subject.tensor.layout)}</span>
+            <div>
+              {!heatmap.choice.mode.value.coloring && <RangeMenu shown={key} />}
+              {heatmap.isSharpening.value && <span class="heatmap-progress muted">Sharpening…</span>}
+            </div>
+          </div>
+        </>
+      )}
+      {!heatmap.multiples.value && (
+        <>
+          <BrushKey heatmap={heatmap} />
+          <MarkKeys heatmap={heatmap} />
+        </>
+      )}
     </div>
   );
 }

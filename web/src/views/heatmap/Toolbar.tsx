@@ -1,15 +1,24 @@
 import type { JSX } from 'preact';
 import { commands, describeCommand, isEnabled, runCommand } from '../../commands';
 import { formatCount } from '../../ui/format';
-import { Switch } from '../../ui/Switch';
+import { clamp } from './box';
+import { PAGE } from './gallery';
 import type { Heatmap } from './heatmap';
-import { mode, setMode } from './settings';
-import { MODES } from './shading';
+import type { Multiples } from './multiples';
+import { DialControl, ShadingMenu } from './ShadingMenu';
+import { type Slice, slicesOf } from './slices';
 import { remarkOn } from './summary';
+import { Tools } from './Tools';
 
-const MODE_OPTIONS = MODES.map(({ id, label, explanation }) => ({ value: id, label, tip: explanation }));
-
-function Tool({ command: id, label }: { command: string; label: string }): JSX.Element | null {
+function Tool({
+  command: id,
+  label,
+  pressed,
+}: {
+  command: string;
+  label: string;
+  pressed?: boolean;
+}): JSX.Element | null {
   const command = commands.get(id);
   if (!command) {
     return null;
@@ -18,6 +27,7 @@ function Tool({ command: id, label }: { command: string; label: string }): JSX.E
     <button
       type="button"
       aria-label={command.title}
+      aria-pressed={pressed}
       data-tip={describeCommand(id)}
       disabled={!isEnabled(command)}
       onClick={() => runCommand(id)}
@@ -27,26 +37,34 @@ function Tool({ command: id, label }: { command: string; label: string }): JSX.E
   );
 }
 
-function MatrixSelector({ heatmap }: { heatmap: Heatmap }): JSX.Element {
-  const { matrices } = heatmap.subject.tensor.layout;
-  const choose = (input: HTMLInputElement) => {
-    if (Number.isInteger(input.valueAsNumber)) {
-      heatmap.showMatrix(input.valueAsNumber);
+/** One field for each leading axis that offers a choice. */
+function SliceSelectors({ heatmap }: { heatmap: Heatmap }): JSX.Element {
+  const { shape, tensor } = heatmap.subject;
+  const matrix = heatmap.matrix.value;
+  const slices = slicesOf(shape, tensor.layout, matrix).filter(({ length }) => length > 1);
+  const nameOf = ({ axis }: Slice) => tensor.axes[axis]?.meaning || `axis ${axis}`;
+  const choose = ({ length, stride, index }: Slice, wanted: number) => {
+    if (Number.isInteger(wanted)) {
+      heatmap.showMatrix(matrix + (clamp(wanted, 0, length - 1) - index) * stride);
     }
   };
   return (
     <div class="heatmap-stack">
-      <span class="muted">{heatmap.sides.matrices.title}</span>
-      <input
-        class="field number"
-        type="number"
-        aria-label="Matrix"
-        min={0}
-        max={matrices - 1}
-        value={heatmap.matrix.value}
-        onInput={(event) => choose(event.currentTarget)}
-      />
-      <span class="muted">of {formatCount(matrices)}</span>
+      {slices.map((slice) => (
+        <label key={slice.axis} class="heatmap-slice muted">
+          {nameOf(slice)}
+          <input
+            class="field number"
+            type="number"
+            aria-label={slices.length > 1 ? nameOf(slice) : 'Matrix'}
+            min={0}
+            max={slice.length - 1}
+            value={slice.index}
+            onInput={(event) => choose(slice, event.currentTarget.valueAsNumber)}
+          />
+          of {formatCount(slice.length)}
+        </label>
+      ))}
       <div class="switch">
         <Tool command="heatmap.previousMatrix" label="‹" />
         <Tool command="heatmap.nextMatrix" label="›" />
@@ -55,21 +73,67 @@ function MatrixSelector({ heatmap }: { heatmap: Heatmap }): JSX.Element {
   );
 }
 
+function Pager({ multiples }: { multiples: Multiples }): JSX.Element {
+  const first = multiples.page.value * PAGE;
+  const last = first + multiples.panels.value.length - 1;
+  return (
+    <div class="heatmap-stack">
+      <span class="muted">
+        {formatCount(first)}–{formatCount(last)} of {formatCount(multiples.gallery.count)}
+      </span>
+      <div class="switch">
+        <Tool command="heatmap.previousMultiples" label="‹" />
+        <Tool command="heatmap.nextMultiples" label="›" />
+      </div>
+    </div>
+  );
+}
+
+/** The most telling sentence there is about the picture. */
+function remarkFor({ subject, choice, figures, energy }: Heatmap): string | undefined {
+  const whole = figures.value;
+  if (choice.refusal.value || !whole) {
+    return choice.refusal.value;
+  }
+  return (
+    remarkOn(subject.shape, subject.dtype, whole) ??
+    choice.derived.value?.remark ??
+    choice.mode.value.remark?.(choice.setting.value, whole, energy.value)
+  );
+}
+
 export function Toolbar({ heatmap }: { heatmap: Heatmap }): JSX.Element {
-  const { shape, dtype, tensor } = heatmap.subject;
-  const figures = heatmap.summary.value?.figures;
+  const multiples = heatmap.multiples.value;
+  const remark = remarkFor(heatmap);
   return (
     <div class="heatmap-toolbar">
-      <Switch label="Shading" options={MODE_OPTIONS} value={mode.value.id} onChange={setMode} />
-      {tensor.layout.matrices > 1 && <MatrixSelector heatmap={heatmap} />}
-      <p class="heatmap-remark clipped">{figures && remarkOn(shape, dtype, figures)}</p>
-      {heatmap.source.value.busy.value && <span class="heatmap-progress muted">Sharpening…</span>}
-      <div class="switch">
-        <Tool command="heatmap.zoomOut" label="−" />
-        <Tool command="heatmap.zoomIn" label="+" />
-        <Tool command="heatmap.fit" label="Fit" />
-        <Tool command="heatmap.zoomToCell" label="Cell" />
-      </div>
+      <ShadingMenu choice={heatmap.choice} />
+      <DialControl heatmap={heatmap} />
+      {heatmap.gallery && (
+        <div class="switch">
+          <Tool
+            command="heatmap.toggleMultiples"
+            label={`All ${heatmap.gallery.noun}`}
+            pressed={multiples !== undefined}
+          />
+        </div>
+      )}
+      {multiples && multiples.pages > 1 && <Pager multiples={multiples} />}
+      {!multiples && heatmap.subject.tensor.layout.matrices > 1 && <SliceSelectors heatmap={heatmap} />}
+      <p class="heatmap-remark clipped" data-tip={remark}>
+        {remark}
+      </p>
+      {!multiples && (
+        <>
+          <Tools />
+          <div class="switch">
+            <Tool command="heatmap.zoomOut" label="−" />
+            <Tool command="heatmap.zoomIn" label="+" />
+            <Tool command="heatmap.fit" label="Fit" />
+            <Tool command="heatmap.zoomToCell" label="Cell" />
+          </div>
+        </>
+      )}
     </div>
   );
 }

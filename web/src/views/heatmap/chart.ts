@@ -7,7 +7,7 @@ import type { Layer } from './levels';
 import { type Mark, nearestMark } from './marks';
 import { blockOf, type Size } from './patch';
 import { fillCrisp, type Pen } from './pen';
-import type { Range } from './shading';
+import type { Range } from './scale';
 import { roundValues } from './ticks';
 
 export const BAND_HEIGHT = 48;

@@ -46,9 +46,12 @@ export function cssOf(color: number): string {
 export function sampleRamp(ramp: Ramp, share: number): Rgb {
   const position = clamp(share, 0, 1) * (ramp.length - 1);
   const stop = Math.min(Math.floor(position), ramp.length - 2);
-  const from = rgbOf(ramp[stop] ?? 0);
-  const to = rgbOf(ramp[stop + 1] ?? 0);
-  const mix = (channel: 0 | 1 | 2) => from[channel] + (to[channel] - from[channel]) * (position - stop);
+  return mixed(rgbOf(ramp[stop] ?? 0), rgbOf(ramp[stop + 1] ?? 0), position - stop);
+}
+
+/** The colour at a share of the way from one to another. */
+export function mixed(from: Rgb, to: Rgb, share: number): Rgb {
+  const mix = (channel: 0 | 1 | 2) => from[channel] + (to[channel] - from[channel]) * share;
   return [mix(0), mix(1), mix(2)];
 }
 

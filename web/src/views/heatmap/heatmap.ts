@@ -6,25 +6,32 @@ import { type Box, cellBox, clamp, middle, type Place, type Point } from './box'
 import {
   type Camera,
   cellAt,
+  FITTED,
   formatCamera,
   pan,
   parseCamera,
   pointAt,
   reveal,
   type Stage,
+  type Viewport,
   viewportOf,
   visibleBox,
   zoom,
 } from './camera';
 import { BAND_HEIGHT, chartOf, hasChart } from './chart';
-import { chartLevelsOf, keysOver, mosaicOf, wantedKeys } from './levels';
+import { Choice } from './choice';
+import { type Gallery, galleryOf } from './gallery';
+import { chartLevelsOf, keysIn, keysOver, mosaicOf, wantedKeys } from './levels';
 import { Marker } from './marks';
+import { Multiples } from './multiples';
+import { patchId, sumOfSquares } from './patch';
 import { pagesOf } from './printing';
 import { guttersOf } from './rulers';
 import type { Scene } from './scene';
-import { cameraParam, marksOutliers, matrixParam, mode } from './settings';
-import { MatrixSource, type Subject } from './source';
+import { cameraParam, marksOutliers, matrixParam, multiplesParam } from './settings';
+import { type Instead, MatrixSource, type Subject } from './source';
 import { Store } from './store';
+import { countOf } from './summary';
 import { type Sides, sidesOf } from './ticks';
 
 /** What is known of the tensor as a whole. */
@@ -36,7 +43,8 @@ interface Summary {
 /** The state of one tensor's heatmap. It knows nothing of the page that shows it. */
 export class Heatmap {
   readonly sides: Sides;
-  readonly gutters: Box;
+  readonly choice: Choice;
+  readonly gallery: Gallery | undefined;
   /** The CSS pixels for the plot and its rulers. */
   readonly room = signal({ width: 0, height: 0 });
   readonly problem = signal<Problem | undefined>(undefined);
@@ -45,7 +53,14 @@ export class Heatmap {
   constructor(readonly subject: Subject) {
     const { axes, layout } = subject.tensor;
     this.sides = sidesOf(subject.shape, axes, layout);
-    this.gutters = guttersOf(layout, this.sides);
+    this.choice = new Choice(subject, this.figures, this.fail);
+    this.gallery = galleryOf(subject.shape, layout);
+  }
+
+  private readonly rulerRoom = computed(() => guttersOf(this.subject.tensor, this.sides));
+
+  get gutters(): Box {
+    return this.rulerRoom.value;
   }
 
   readonly fail = (error: unknown): void => {
@@ -69,8 +84,11 @@ export class Heatmap {
 
   readonly summary = computed(() => this.summaries.values.value.get(this.subject.address));
 
-  private readonly outliers = computed(() => {
-    const distribution = this.summary.value?.distribution;
+  readonly figures = computed(() => this.summary.value?.figures);
+
+  /** The stored values' outliers say nothing of what is shown in their place. */
+  readonly outliers = computed(() => {
+    const distribution = this.choice.mode.value.derive ? undefined : this.summary.value?.distribution;
     return distribution?.outliers ? new Marker('outlier', distribution.outlierThreshold) : undefined;
   });
 
@@ -80,7 +98,9 @@ export class Heatmap {
   });
 
   readonly matrix = computed(() => {
-    const wanted = Number(matrixParam.value ?? this.selection.value?.matrix);
+    const selection = inspection.selection.value;
+    const selected = selection.kind === 'region' ? selection.region : this.selection.value;
+    const wanted = Number(matrixParam.value ?? selected?.matrix);
     return Number.isInteger(wanted) ? clamp(wanted, 0, this.subject.tensor.layout.matrices - 1) : 0;
   });
 
@@ -89,8 +109,41 @@ export class Heatmap {
     return this.selection.value?.matrix === this.matrix.value ? this.selection.value : undefined;
   });
 
-  readonly source = computed(() => new MatrixSource(this.subject, this.matrix.value, this.fail));
-  readonly busy = computed(() => this.source.value.busy.value || this.summaries.busy.value);
+  private readonly stored = computed(() => this.sourceOf({}));
+
+  /** The values that are shown: the stored ones, or those that the shading derives from them. */
+  readonly source = computed(() => {
+    const derived = this.choice.derived.value;
+    return derived ? this.sourceOf({ derived }) : this.stored.value;
+  });
+
+  private readonly counted = computed(() => {
+    const within = this.choice.counted.value;
+    return within && this.sourceOf({ within });
+  });
+
+  private readonly brushed = computed(() => {
+    const within = inspection.brush.value;
+    return within && this.sourceOf({ within });
+  });
+
+  private readonly sources = computed(() => {
+    return [this.source.value, this.counted.value, this.brushed.value].filter((source) => source !== undefined);
+  });
+
+  private readonly wantsMultiples = computed(() => multiplesParam.value !== undefined);
+
+  /** Present while they take the picture's place. */
+  readonly multiples = computed(() => {
+    const gallery = this.wantsMultiples.value ? this.gallery : undefined;
+    return gallery && new Multiples(gallery, this.subject, this.choice, this.fail);
+  });
+
+  readonly isSharpening = computed(() => {
+    return [...this.sources.value, this.multiples.value].some((part) => part?.busy.value);
+  });
+
+  readonly busy = computed(() => this.isSharpening.value || this.choice.busy.value || this.summaries.busy.value);
 
   private readonly plotHeight = computed(() => this.room.value.height - this.gutters.top - this.gutters.bottom);
 
@@ -102,20 +155,53 @@ export class Heatmap {
     return width > 0 && height > 0 ? { rows, cols, width, height } : undefined;
   });
 
-  private readonly view = computed(() => {
+  readonly view = computed(() => {
     return this.stage.value && viewportOf(parseCamera(cameraParam.value), this.stage.value);
   });
 
+  private compose(view: Viewport): Scene {
+    const { mode, wishes, derived, isReady } = this.choice;
+    const { composer, atHand } = this.source.value;
+    const scene = composer.compose(view, {
+      values: isReady.value ? atHand.value : [],
+      shares: this.counted.value?.atHand.value,
+      shadings: mode.value,
+      wishes: wishes.value,
+      outliers: marksOutliers.value ? this.outliers.value : undefined,
+    });
+    const brushed = this.brushed.value;
+    return { ...scene, label: derived.value?.label, light: brushed?.composer.light(view, brushed.atHand.value) };
+  }
+
   readonly scene = computed(() => {
     const view = this.view.value;
-    const { composer, patches } = this.source.value;
-    const outliers = marksOutliers.value ? this.outliers.value : undefined;
-    const scene = view && composer.compose(view, [...patches.values.value.values()], mode.value, outliers);
-    // Stepping through a stack, the last matrix stays until the next has something to show.
-    if (scene?.layers.length !== 0 || this.lastScene?.view !== view) {
+    const scene = view && this.compose(view);
+    // Stepping through a stack or through ranks, the last picture stays until the next has something to show.
+    if (scene?.painted.length !== 0 || this.lastScene?.view !== view) {
       this.lastScene = scene;
     }
     return this.lastScene;
+  });
+
+  /** What the colours on screen stand for, once there are any. */
+  readonly key = computed(() => {
+    const multiples = this.multiples.value;
+    if (multiples) {
+      return multiples.key.value;
+    }
+    return this.scene.value?.painted.length ? this.scene.value : undefined;
+  });
+
+  /** The shown squares as a share of the stored ones. Only a whole tensor's sum is known, so a stack has none. */
+  readonly energy = computed(() => {
+    const { layout, indexLevel } = this.subject.tensor;
+    const norm = this.figures.value && countOf(this.figures.value, 'l2');
+    if (!this.stage.value || !norm || !this.choice.derived.value || layout.matrices > 1) {
+      return undefined;
+    }
+    const keys = keysIn(viewportOf(FITTED, this.stage.value), indexLevel);
+    const patches = keys.flatMap((key) => this.source.value.patches.values.value.get(patchId(key)) ?? []);
+    return patches.length === keys.length ? sumOfSquares(patches) / norm ** 2 : undefined;
   });
 
   readonly chart = computed(() => {
@@ -124,7 +210,7 @@ export class Heatmap {
     if (!view || !hasChart(layout)) {
       return undefined;
     }
-    const patches = [...this.source.value.patches.values.value.values()];
+    const patches = this.source.value.atHand.value;
     return chartOf(mosaicOf(view, chartLevelsOf(view, indexLevel), patches).layers, this.plotHeight.value);
   });
 
@@ -135,21 +221,22 @@ export class Heatmap {
     this.summaries.want([this.subject.address]);
     let known = this.selection.peek();
     const stops = [
+      this.choice.start(),
       effect(() => {
-        const { patches, pages } = this.source.value;
-        return () => {
-          patches.want([]);
-          pages.want([]);
-        };
+        const multiples = this.multiples.value;
+        return untracked(() => multiples?.start());
       }),
+      ...[this.source, this.counted, this.brushed].map((each) =>
+        effect(() => {
+          const source = each.value;
+          return () => source?.rest();
+        }),
+      ),
+      effect(() => this.load()),
+      // A failure belongs to what was asked for, and another shading deserves a try of its own.
       effect(() => {
-        const { patches, pages } = this.source.value;
-        const view = this.view.value;
-        if (view && this.stage.value) {
-          const { layout, indexLevel } = this.subject.tensor;
-          const charted = hasChart(layout) ? keysOver(visibleBox(view), chartLevelsOf(view, indexLevel)) : [];
-          patches.want([...wantedKeys(view, this.stage.value, indexLevel), ...charted]);
-          pages.want(pagesOf(view));
+        if (this.choice.id.value) {
+          untracked(() => this.retry());
         }
       }),
       // Only a change of cell moves the camera: a link keeps the camera that it was saved with.
@@ -169,11 +256,31 @@ export class Heatmap {
     };
   }
 
+  private sourceOf(instead: Instead): MatrixSource {
+    return new MatrixSource(this.subject, this.matrix.value, this.fail, instead);
+  }
+
+  private load(): void {
+    const view = this.view.value;
+    const stage = this.stage.value;
+    if (!view || !stage || this.multiples.value) {
+      return;
+    }
+    const { layout, indexLevel } = this.subject.tensor;
+    const source = this.source.value;
+    const counted = this.counted.value;
+    const charted = hasChart(layout) ? keysOver(visibleBox(view), chartLevelsOf(view, indexLevel)) : [];
+    source.patches.want([...wantedKeys(view, stage, indexLevel, source.isIndexed), ...charted]);
+    source.pages.want(pagesOf(view));
+    counted?.patches.want(wantedKeys(view, stage, indexLevel, counted.isIndexed));
+    this.brushed.value?.patches.want(keysIn(view, indexLevel));
+  }
+
   retry(): void {
     this.problem.value = undefined;
-    this.summaries.retry();
-    this.source.value.patches.retry();
-    this.source.value.pages.retry();
+    for (const part of [this.summaries, this.choice, ...this.sources.value, this.multiples.value]) {
+      part?.retry();
+    }
   }
 
   moveCamera(move: (camera: Camera, stage: Stage) => Camera): void {

@@ -35,18 +35,23 @@ export function keysOver(cells: Box, levels: Levels): PatchKey[] {
   return tilesOver(cells, rows, cols).map((tile) => ({ ...levels, ...tile }));
 }
 
+/** The patches of a view at its own levels. */
+export function keysIn(view: Viewport, indexLevel: number): PatchKey[] {
+  return keysOver(visibleBox(view), levelsOf(view, indexLevel));
+}
+
 function fromIndex({ rowLevel, colLevel }: Levels, indexLevel: number): Levels {
   return { rowLevel: Math.max(rowLevel, indexLevel), colLevel: Math.max(colLevel, indexLevel) };
 }
 
 /** The patches that a view needs, most urgent first. The whole matrix is always among them, to fall back on. */
-export function wantedKeys(view: Viewport, stage: Stage, indexLevel: number): PatchKey[] {
+export function wantedKeys(view: Viewport, stage: Stage, indexLevel: number, isIndexed = true): PatchKey[] {
   const whole = viewportOf(FITTED, stage);
   const wholeLevels = levelsOf(whole, indexLevel);
   const levels = levelsOf(view, indexLevel);
-  const sharp = keysOver(visibleBox(view), levels);
-  if (stage.rows * stage.cols <= READ_AT_ONCE) {
-    return [...sharp, ...keysOver(visibleBox(whole), wholeLevels)];
+  const sharp = keysIn(view, indexLevel);
+  if (!isIndexed || stage.rows * stage.cols <= READ_AT_ONCE) {
+    return [...sharp, ...keysIn(whole, indexLevel)];
   }
   return [
     ...keysOver(visibleBox(whole), fromIndex(wholeLevels, indexLevel)),

@@ -1,5 +1,5 @@
 import { PatchSide } from '../../api/types';
-import type { Box, Place } from './box';
+import { area, type Box, type Place } from './box';
 
 /** A block is 2^rowLevel × 2^colLevel values. */
 export interface Levels {
@@ -112,4 +112,16 @@ export function blockOf(patch: Patch, block: number): Block {
     extreme: figureOf(patch, block, Channel.extreme),
     nonFinite: figureOf(patch, block, Channel.nonFinite),
   };
+}
+
+/** Of the finite values that the patches hold. */
+export function sumOfSquares(patches: readonly Patch[]): number {
+  let sum = 0;
+  for (const patch of patches) {
+    for (let block = 0; block < patch.rows * patch.cols; block++) {
+      const { cells, rms, nonFinite } = blockOf(patch, block);
+      sum += rms * rms * (area(cells) - nonFinite);
+    }
+  }
+  return sum;
 }

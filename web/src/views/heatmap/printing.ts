@@ -1,11 +1,10 @@
 import { type Box, cellBox, contains, intersect, middle, tilesOver } from './box';
 import { pointAt, type Viewport, visibleBox } from './camera';
-import { inkOn, type Rgb, rgbOf, sampleRamp } from './colors';
+import { inkOn } from './colors';
 import { fitText } from './numbers';
-import { blockNumber, CELL_LEVELS, Channel, figureOf, sameLevels } from './patch';
+import { CELL_LEVELS, sameLevels } from './patch';
 import type { Pen } from './pen';
-import type { Scene, ShadedLayer } from './scene';
-import { shareOf } from './shading';
+import { colorAt, type Scene } from './scene';
 
 /** Texts are fetched in squares of this side, so that a small drag needs no new ones. */
 const PAGE_SIDE = 32;
@@ -36,24 +35,13 @@ export function pagesOf(view: Viewport): Box[] {
 /** Prints a page's values on their cells, in whichever ink stands out from each. */
 export function drawPage(pen: Pen, scene: Scene, { cells: page, texts }: Page): void {
   const { context, look } = pen;
-  const { view, shading } = scene;
+  const { view } = scene;
   context.font = `${view.cols.scale < 56 ? 10 : 11}px ${look.mono}`;
   context.textAlign = 'center';
   context.textBaseline = 'middle';
   const characterWidth = context.measureText('0').width;
   const characters = Math.floor((view.cols.scale * TEXT_SHARE) / characterWidth);
   const plot = { top: 0, left: 0, bottom: view.rows.pixels, right: view.cols.pixels };
-
-  function colorOf({ patch, range }: ShadedLayer, block: number): Rgb {
-    if (figureOf(patch, block, Channel.nonFinite) > 0) {
-      return rgbOf(look.palette.nonFinite);
-    }
-    const figure = figureOf(patch, block, shading.channel);
-    if (figure === 0) {
-      return rgbOf(look.palette.zero);
-    }
-    return sampleRamp(look.palette[shading.ramp], shareOf(shading, range, figure));
-  }
 
   for (const layer of scene.layers.filter(({ patch }) => sameLevels(patch, CELL_LEVELS))) {
     const cells = intersect(layer.cells, page);
@@ -67,7 +55,7 @@ export function drawPage(pen: Pen, scene: Scene, { cells: page, texts }: Page): 
         if (
           contains(plot, { top: y - LEAST_HEIGHT / 2, left: x - reach, bottom: y + LEAST_HEIGHT / 2, right: x + reach })
         ) {
-          context.fillStyle = inkOn(colorOf(layer, blockNumber(layer.patch, { row, col })));
+          context.fillStyle = inkOn(colorAt(scene, look, { row, col }));
           context.fillText(text, x, y + 0.5);
         }
       }

@@ -1,8 +1,11 @@
 import { pixelBox, positionAt, type Viewport } from './camera';
 import { type Palette, rgbOf } from './colors';
 import fragmentShader from './fragment.glsl';
+import type { Layer } from './levels';
 import { blockSize, type Patch } from './patch';
-import type { Scene, ShadedLayer } from './scene';
+import type { Look } from './pen';
+import { SCALES, unitOf, warp } from './scale';
+import { colorOfCss, FADE, LEAST_LIGHT, type Scene, type ShadedLayer } from './scene';
 import vertexShader from './vertex.glsl';
 
 /** A full patch takes 1 MiB. More are kept only while one frame needs them all. */
@@ -43,29 +46,55 @@ export class Renderer {
   constructor(private readonly gl: WebGL2RenderingContext) {
     this.program = link(gl);
     gl.useProgram(this.program);
+    gl.enable(gl.BLEND);
+    gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
   }
 
   /** Draws a scene on a canvas that has so many pixels per CSS pixel. */
-  draw({ view, layers, shading }: Scene, palette: Palette, pixelRatio: number): void {
+  draw({ view, painted, shading, light }: Scene, { palette, accent }: Look, pixelRatio: number): void {
     const { gl } = this;
     gl.clear(gl.COLOR_BUFFER_BIT);
     gl.uniform1i(this.uniform('channel'), shading.channel);
-    gl.uniform1i(this.uniform('isSigned'), Number(shading.ramp === 'signed'));
-    gl.uniform3fv(this.uniform('ramp'), palette[shading.ramp].flatMap(unitRgb));
     gl.uniform3fv(this.uniform('zeroColor'), unitRgb(palette.zero));
     gl.uniform3fv(this.uniform('nonFiniteColor'), unitRgb(palette.nonFinite));
-    for (const layer of layers) {
+    gl.uniform1f(this.uniform('fade'), light ? FADE : 0);
+    gl.uniform1i(this.uniform('isLight'), 0);
+    for (const layer of painted) {
+      this.useColoring(layer, palette);
       this.drawLayer(layer, view, pixelRatio);
     }
+    if (light) {
+      gl.uniform1i(this.uniform('isLight'), 1);
+      gl.uniform3fv(this.uniform('lightColor'), unitRgb(colorOfCss(accent)));
+      gl.uniform1f(this.uniform('leastLight'), LEAST_LIGHT);
+      gl.uniform1f(this.uniform('fullShare'), light.full);
+      for (const layer of light.layers) {
+        this.drawLayer(layer, view, pixelRatio);
+      }
+    }
+    this.forgetBeyond(Math.max(MOST_TEXTURES, painted.length + (light?.layers.length ?? 0)));
+  }
+
+  private useColoring({ patch, coloring }: ShadedLayer, palette: Palette): void {
+    const { gl } = this;
+    gl.uniform1i(this.uniform('scale'), SCALES.indexOf(coloring.scale));
+    gl.uniform1i(this.uniform('isSigned'), Number(coloring.ramp === 'signed'));
+    gl.uniform1i(this.uniform('ofMagnitudes'), Number(coloring.magnitudes));
+    gl.uniform3fv(this.uniform('ramp'), palette[coloring.ramp].flatMap(unitRgb));
+    gl.uniform1f(this.uniform('logUnit'), Math.log2(unitOf(coloring)) - Math.log2(patch.scale));
+    gl.uniform2f(this.uniform('ends'), warp(coloring, coloring.low), warp(coloring, coloring.high));
+  }
+
+  private forgetBeyond(most: number): void {
     for (const [patch, texture] of this.textures) {
-      if (this.textures.size > Math.max(MOST_TEXTURES, layers.length)) {
+      if (this.textures.size > most) {
         this.textures.delete(patch);
-        gl.deleteTexture(texture);
+        this.gl.deleteTexture(texture);
       }
     }
   }
 
-  private drawLayer({ patch, cells, range }: ShadedLayer, view: Viewport, pixelRatio: number): void {
+  private drawLayer({ patch, cells }: Layer, view: Viewport, pixelRatio: number): void {
     const { gl } = this;
     const pixels = pixelBox(view, cells);
     const left = Math.round(pixels.left * pixelRatio);
@@ -79,7 +108,6 @@ export class Renderer {
     const cornerRow = positionAt(view.rows, top / pixelRatio) - patch.cells.top;
     const blockWidth = block.cols * view.cols.scale * pixelRatio;
     const blockHeight = block.rows * view.rows.scale * pixelRatio;
-    const logOf = (end: number) => Math.log2(Math.abs(end)) - Math.log2(patch.scale);
     gl.uniform2f(this.uniform('cornerPixel'), left, gl.drawingBufferHeight - top);
     gl.uniform2f(this.uniform('cornerBlock'), cornerCol / block.cols, cornerRow / block.rows);
     gl.uniform2f(this.uniform('blocksPerPixel'), 1 / blockWidth, 1 / blockHeight);
@@ -89,7 +117,6 @@ export class Renderer {
       patch.cells.right - patch.cells.left,
       patch.cells.bottom - patch.cells.top,
     );
-    gl.uniform2f(this.uniform('logRange'), logOf(range.low), logOf(range.high));
 
     const texture = this.textures.get(patch) ?? this.upload(patch);
     this.textures.delete(patch);

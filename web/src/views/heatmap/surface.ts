@@ -2,13 +2,11 @@ import { signal } from '@preact/signals';
 import type { Problem } from '../../api/types';
 import type { Box, Place } from './box';
 import { type Chart, drawChart } from './chart';
-import { drawFrames, drawSelection, drawSymbols, withinPicture } from './overlay';
+import { drawFrames, drawSymbols, withinPicture } from './overlay';
 import type { Look, Pen } from './pen';
 import { drawPage, type Page } from './printing';
 import { Renderer } from './renderer';
-import { drawBoundaries, drawRulers } from './rulers';
 import type { Scene } from './scene';
-import type { Sides } from './ticks';
 
 /** Everything that is on the canvases at one moment. */
 export interface Frame {
@@ -16,11 +14,12 @@ export interface Frame {
   chart: Chart | undefined;
   pages: Page[];
   selected: Place | undefined;
-  sides: Sides;
   gutters: Box;
   look: Look;
   pixelRatio: number;
 }
+
+const COLOR_INPUTS = ['scene', 'gutters', 'look', 'pixelRatio'] as const;
 
 const NO_WEBGL: Problem = {
   subject: '',
@@ -35,7 +34,7 @@ const CONTEXT_LOST: Problem = {
 };
 
 /** Gives a canvas exactly one pixel for each of the screen's. */
-function resize(canvas: HTMLCanvasElement, width: number, height: number, pixelRatio: number): void {
+export function resize(canvas: HTMLCanvasElement, width: number, height: number, pixelRatio: number): void {
   const pixelWidth = Math.round(width * pixelRatio);
   const pixelHeight = Math.round(height * pixelRatio);
   if (canvas.width !== pixelWidth || canvas.height !== pixelHeight) {
@@ -101,7 +100,7 @@ export class Surface {
     if (!frame) {
       return;
     }
-    if (frame.scene !== colored?.scene || frame.look !== colored.look || frame.pixelRatio !== colored.pixelRatio) {
+    if (COLOR_INPUTS.some((input) => frame[input] !== colored?.[input])) {
       this.paintColors(frame);
     }
     this.paintOverlay(frame);
@@ -112,11 +111,11 @@ export class Surface {
     resize(this.colors, scene.view.cols.pixels, scene.view.rows.pixels, pixelRatio);
     this.colors.style.left = `${Math.round(gutters.left * pixelRatio) / pixelRatio}px`;
     this.colors.style.top = `${Math.round(gutters.top * pixelRatio) / pixelRatio}px`;
-    this.renderer?.draw(scene, look.palette, pixelRatio);
+    this.renderer?.draw(scene, look, pixelRatio);
     this.colored = frame;
   }
 
-  private paintOverlay({ scene, chart, pages, selected, sides, gutters, look, pixelRatio }: Frame): void {
+  private paintOverlay({ scene, chart, pages, selected, gutters, look, pixelRatio }: Frame): void {
     const { view, marks } = scene;
     const width = gutters.left + view.cols.pixels + gutters.right;
     const height = gutters.top + (chart?.bottom ?? view.rows.pixels) + gutters.bottom;
@@ -129,22 +128,15 @@ export class Surface {
     context.translate(Math.round(gutters.left * pixelRatio), Math.round(gutters.top * pixelRatio));
     context.scale(pixelRatio, pixelRatio);
     const pen: Pen = { context, pixelRatio, look };
-    drawRulers(pen, view, sides);
     if (chart) {
       drawChart(pen, view, chart, selected);
     }
     withinPicture(pen, view, 0, () => {
-      drawBoundaries(pen, view, sides);
       for (const page of pages) {
         drawPage(pen, scene, page);
       }
       drawFrames(pen, view, marks);
     });
-    withinPicture(pen, view, gutters.bottom, () => {
-      drawSymbols(pen, view, marks);
-      if (selected) {
-        drawSelection(pen, view, selected);
-      }
-    });
+    withinPicture(pen, view, gutters.bottom, () => drawSymbols(pen, view, marks));
   }
 }

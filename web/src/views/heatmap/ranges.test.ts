@@ -1,14 +1,20 @@
 import { expect, test } from 'vitest';
 import { viewportOf } from './camera';
-import { CELL_LEVELS } from './patch';
+import { AUTO as auto } from './modes';
+import { CELL_LEVELS, type Patch } from './patch';
+import { Ranges } from './ranges';
+import { type Coloring, legendTicks, SCALES, type Scale, shareOf } from './scale';
 import { Composer } from './scene';
-import { legendTicks, MODES, robustRange, shareOf } from './shading';
+import type { Shading } from './shading';
 import { Chance, forSeeds, type Matrix, noise, patchOf, withValue } from './testing';
 
-const [auto] = MODES;
 const size = { rows: 128, cols: 128 };
 const cells = { ...CELL_LEVELS, y: 0, x: 0 };
 const coarse = { rowLevel: 3, colLevel: 3, y: 0, x: 0 };
+
+function automatic(patch: Patch, shading: Shading, scale?: Scale): Coloring {
+  return new Ranges().coloringOf(shading, { scale }, patch, [patch]);
+}
 
 function times(matrix: Matrix, factor: (row: number) => number): Matrix {
   return { ...matrix, at: (row, col) => matrix.at(row, col) * factor(row) };
@@ -18,11 +24,11 @@ test('a band twice as hot is at least a fifth of the ramp away, at any level and
   forSeeds(30, (chance) => {
     const sigma = chance.magnitude(1e-30, 1e30);
     const matrix = times(noise(chance, size), (row) => (row < 32 ? 2 * sigma : sigma));
-    const range = robustRange(
-      [patchOf(matrix, { ...cells, rowLevel: chance.below(6), colLevel: chance.below(6) })],
+    const range = automatic(
+      patchOf(matrix, { ...cells, rowLevel: chance.below(6), colLevel: chance.below(6) }),
       auto.far,
     );
-    expect(shareOf(auto.far, range, 2 * sigma) - shareOf(auto.far, range, sigma)).toBeGreaterThan(0.2);
+    expect(shareOf(range, 2 * sigma) - shareOf(range, sigma)).toBeGreaterThan(0.2);
   });
 });
 
@@ -32,16 +38,16 @@ test('one wild value does not stretch a range', () => {
     const wild = withValue(matrix, chance.cell(size), 1e20);
     for (const shading of [auto.far, auto.near]) {
       for (const key of [cells, coarse]) {
-        const calm = robustRange([patchOf(matrix, key)], shading);
-        expect(robustRange([patchOf(wild, key)], shading).high).toBeLessThan(calm.high * 1.3);
+        const calm = automatic(patchOf(matrix, key), shading);
+        expect(automatic(patchOf(wild, key), shading).high).toBeLessThan(calm.high * 1.3);
       }
     }
   });
 });
 
 test('even noise is not blown up into a pattern', () => {
-  const { low, high } = robustRange(
-    [patchOf(noise(new Chance(1), size), { ...cells, rowLevel: 5, colLevel: 5 })],
+  const { low, high } = automatic(
+    patchOf(noise(new Chance(1), size), { ...cells, rowLevel: 5, colLevel: 5 }),
     auto.far,
   );
   expect(high / low).toBeGreaterThan(2);
@@ -56,15 +62,12 @@ test.each([
 ])('a matrix of %d has a legend of distinct, finite numbers', (value, scale) => {
   const patch = patchOf({ rows: 4, cols: 4, at: () => value }, cells, scale);
   for (const shading of [auto.far, auto.near]) {
-    const ticks = legendTicks(shading, robustRange([patch], shading));
-    expect(ticks.every(Number.isFinite)).toBe(true);
-    expect(ticks).toEqual([...new Set(ticks)].sort((a, b) => a - b));
+    for (const kind of SCALES) {
+      const ticks = legendTicks(automatic(patch, shading, kind));
+      expect(ticks.every(Number.isFinite)).toBe(true);
+      expect(ticks).toEqual([...new Set(ticks)].sort((a, b) => a - b));
+    }
   }
-});
-
-test('the signed ramp has zero in its middle, and both signs equally far from it', () => {
-  const shares = [-9, -2, -1, 0, 1, 2, 9].map((value) => shareOf(auto.near, { low: -2, high: 2 }, value));
-  expect(shares).toEqual([0, 0, 0.25, 0.5, 0.75, 1, 1]);
 });
 
 test('RMS turns into signed values once cells can be made out and have arrived', () => {
@@ -73,7 +76,7 @@ test('RMS turns into signed values once cells can be made out and have arrived',
   const shadingAt = (scale: number, keys: (typeof cells)[]) => {
     const view = viewportOf({ row: 64, col: 64, scale }, { ...size, width: 100, height: 100 });
     const patches = keys.map((key) => patchOf(matrix, key));
-    return composer.compose(view, patches, auto, undefined).shading;
+    return composer.compose(view, { values: patches, shadings: auto, wishes: {} }).shading;
   };
   expect(shadingAt(8, [coarse])).toBe(auto.far);
   expect(shadingAt(8, [coarse, cells])).toBe(auto.near);

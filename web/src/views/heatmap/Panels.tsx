@@ -1,0 +1,146 @@
+import { batch } from '@preact/signals';
+import type { JSX } from 'preact';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { useAnswer } from '../../api/answer';
+import { type Cell, PatchSide } from '../../api/types';
+import { inspection } from '../../context';
+import { ProblemState } from '../../ui/states';
+import { clamp, type Point } from './box';
+import { type Palette, type Rgb, rgbOf } from './colors';
+import type { Gallery, Panel } from './gallery';
+import type { Heatmap } from './heatmap';
+import type { Multiples } from './multiples';
+import { blockNumber, blockSize, Channel, figureOf, type Patch } from './patch';
+import { colorOf } from './scale';
+import type { Key } from './scene';
+import { look } from './screen';
+import { cameraParam, multiplesParam } from './settings';
+
+function imageOf(gallery: Gallery, panel: Panel, patches: readonly Patch[], key: Key, palette: Palette): ImageData {
+  const patchCols = blockSize(gallery.levels).cols * PatchSide;
+
+  function colorAt(dot: Point): Rgb | undefined {
+    const place = panel.placeAt(dot);
+    const patch = place && patches[Math.floor(place.col / patchCols)];
+    if (!place || !patch) {
+      return undefined;
+    }
+    const block = blockNumber(patch, place);
+    if (figureOf(patch, block, Channel.nonFinite) > 0) {
+      return rgbOf(palette.nonFinite);
+    }
+    return colorOf(key.coloring, palette, figureOf(patch, block, key.shading.channel));
+  }
+
+  const image = new ImageData(gallery.width, gallery.height);
+  for (let y = 0; y < image.height; y++) {
+    for (let x = 0; x < image.width; x++) {
+      const color = colorAt({ x, y });
+      if (color) {
+        image.data.set([...color, 255], 4 * (y * image.width + x));
+      }
+    }
+  }
+  return image;
+}
+
+interface PanelProps {
+  multiples: Multiples;
+  panel: Panel;
+  isSelected: boolean;
+  onPoint(cell: Cell | undefined): void;
+  onOpen(cell: Cell | undefined): void;
+}
+
+function PanelButton({ multiples, panel, isSelected, onPoint, onOpen }: PanelProps): JSX.Element {
+  const canvas = useRef<HTMLCanvasElement>(null);
+  const { width, height, aspect } = multiples.gallery;
+  const patches = multiples.patchesOf(panel);
+  const key = multiples.key.value;
+  const { palette } = look.value;
+
+  // Every patch that arrives makes a new key, but seldom other colours.
+  useLayoutEffect(() => {
+    const image =
+      patches && key ? imageOf(multiples.gallery, panel, patches, key, palette) : new ImageData(width, height);
+    canvas.current?.getContext('2d')?.putImageData(image, 0, 0);
+  }, [panel, patches?.[0], key?.shading, JSON.stringify(key?.coloring), palette]);
+
+  function cellAt({ target, offsetX, offsetY }: MouseEvent): Cell | undefined {
+    if (!(target instanceof HTMLCanvasElement)) {
+      return undefined;
+    }
+    const x = clamp(Math.floor((offsetX * width) / target.clientWidth), 0, width - 1);
+    const y = clamp(Math.floor((offsetY * height) / target.clientHeight), 0, height - 1);
+    const place = panel.placeAt({ x, y });
+    return place && { matrix: panel.matrix, ...place };
+  }
+
+  return (
+    <button
+      type="button"
+      aria-current={isSelected}
+      onPointerMove={(event) => onPoint(cellAt(event))}
+      onPointerLeave={() => onPoint(undefined)}
+      onClick={(event) => onOpen(cellAt(event))}
+    >
+      {panel.label}
+      <canvas ref={canvas} width={width} height={height} style={{ aspectRatio: aspect }} />
+    </button>
+  );
+}
+
+/** Shows the stored value of a cell in the status bar. */
+function useCursor({ subject: { api, address } }: Heatmap, cell: Cell | undefined): void {
+  const { value } = useAnswer([address, JSON.stringify(cell)], cell && ((signal) => api.scalar(address, cell, signal)));
+  useLayoutEffect(() => {
+    inspection.cursor.value = value && { address: value.path, value: value.text };
+    return () => {
+      inspection.cursor.value = undefined;
+    };
+  }, [value]);
+}
+
+/** Few panels may be large, and wide ones need the room. */
+function leastWidthOf({ count, aspect }: Gallery): number {
+  return (count <= 12 ? 180 : 96) * Math.sqrt(clamp(aspect, 1, 3));
+}
+
+/** The small multiples. A click opens a panel in the heatmap. */
+export function Panels({ heatmap, multiples }: { heatmap: Heatmap; multiples: Multiples }): JSX.Element {
+  const [pointed, setPointed] = useState<Cell>();
+  useCursor(heatmap, pointed);
+  const isStack = heatmap.subject.tensor.layout.matrices > 1;
+  const selection = inspection.selection.value;
+  const selected = selection.kind === 'cell' ? selection.cell : undefined;
+  const rowOf = (panel: Panel) => panel.placeAt({ x: 0, y: 0 })?.row ?? 0;
+
+  function open(panel: Panel, cell: Cell | undefined): void {
+    batch(() => {
+      multiplesParam.set(undefined);
+      cameraParam.set(undefined);
+      heatmap.showMatrix(panel.matrix);
+    });
+    if (!isStack) {
+      inspection.selectCell(cell ?? { matrix: 0, row: rowOf(panel), col: 0 });
+    }
+  }
+
+  if (heatmap.problem.value) {
+    return <ProblemState problem={heatmap.problem.value} onRetry={() => heatmap.retry()} />;
+  }
+  return (
+    <div class="heatmap-panels" style={{ '--panel-width': `${leastWidthOf(multiples.gallery)}px` }}>
+      {multiples.panels.value.map((panel) => (
+        <PanelButton
+          key={panel.label}
+          multiples={multiples}
+          panel={panel}
+          isSelected={isStack ? panel.matrix === selected?.matrix : rowOf(panel) === selected?.row}
+          onPoint={setPointed}
+          onOpen={(cell) => open(panel, cell)}
+        />
+      ))}
+    </div>
+  );
+}

@@ -1,0 +1,85 @@
+// Small multiples: the matrices of a stack, or a convolution's kernels, side by side on one range.
+import { computed, effect } from '@preact/signals';
+import { clamp } from './box';
+import type { Choice } from './choice';
+import { type Gallery, PAGE, type Panel, type PanelKey } from './gallery';
+import { CELL_LEVELS, type Patch, patchId, sameLevels } from './patch';
+import { Ranges } from './ranges';
+import type { Key } from './scene';
+import { multiplesParam } from './settings';
+import { MatrixSource, type Subject } from './source';
+import { Store } from './store';
+
+function idOf({ matrix, key }: PanelKey): string {
+  return `${matrix}/${patchId(key)}`;
+}
+
+/** One page of a gallery's panels, with their patches as far as they have arrived. */
+export class Multiples {
+  readonly pages: number;
+
+  constructor(
+    readonly gallery: Gallery,
+    private readonly subject: Subject,
+    private readonly choice: Choice,
+    private readonly failed: (error: unknown) => void,
+  ) {
+    this.pages = Math.ceil(gallery.count / PAGE);
+  }
+
+  /** The URL counts pages from 1. */
+  readonly page = computed(() => clamp(Math.floor(Number(multiplesParam.value) - 1) || 0, 0, this.pages - 1));
+
+  readonly panels = computed(() => {
+    const first = this.page.value * PAGE;
+    return Array.from({ length: Math.min(PAGE, this.gallery.count - first) }, (_, k) => this.gallery.panel(first + k));
+  });
+
+  private readonly loading = computed(() => {
+    const instead = { derived: this.choice.derived.value, within: this.choice.counted.value };
+    const store = new Store<PanelKey, Patch>({
+      id: idOf,
+      load: ({ matrix, key }, signal) =>
+        new MatrixSource(this.subject, matrix, this.failed, instead).loadPatch(key, signal),
+      failed: this.failed,
+      capacity: 0,
+      lanes: 3,
+    });
+    return { store, keys: this.panels.value.flatMap(({ keys }) => keys), ranges: new Ranges() };
+  });
+
+  readonly busy = computed(() => this.loading.value.store.busy.value);
+
+  readonly key = computed<Key | undefined>(() => {
+    const { store, ranges } = this.loading.value;
+    const patches = [...store.values.value.values()];
+    const { levels } = this.gallery;
+    const { near, far } = this.choice.mode.value;
+    const shading = sameLevels(levels, CELL_LEVELS) ? near : far;
+    const coloring = ranges.coloringOf(shading, this.choice.wishes.value, levels, patches);
+    return patches.length > 0 ? { shading, coloring, levels, label: this.choice.derived.value?.label } : undefined;
+  });
+
+  /** A panel's patches from left to right, once all have arrived. */
+  patchesOf({ keys }: Panel): Patch[] | undefined {
+    const patches = keys.flatMap((key) => this.loading.value.store.values.value.get(idOf(key)) ?? []);
+    return patches.length === keys.length ? patches : undefined;
+  }
+
+  /** Loads the page, until the function that it returns is called. */
+  start(): () => void {
+    return effect(() => {
+      const { store, keys } = this.loading.value;
+      store.want(this.choice.isReady.value ? keys : []);
+      return () => store.want([]);
+    });
+  }
+
+  retry(): void {
+    this.loading.value.store.retry();
+  }
+
+  turnTo(page: number): void {
+    multiplesParam.set(String(clamp(page, 0, this.pages - 1) + 1));
+  }
+}
