@@ -44,11 +44,11 @@ test('row 250,000 is drawn, read and selected to the pixel, and a reload restore
 test('the legend follows the level and the shading, and large cells print their values', async ({ heatmap }) => {
   await heatmap.show(tensorOf([4096, 512], (index) => (index % 2 ? -3 : 1)));
   await expect(heatmap.legend).toContainText('RMS of 8 × 1 values');
-  await heatmap.root.getByRole('button', { name: 'Mean' }).click();
+  await heatmap.press('s');
   await expect(heatmap.legend).toContainText('≤−30≥3Mean of 8 × 1 values');
-  await heatmap.press('s');
+  await heatmap.visit({ shading: 'extreme' });
   await expect(heatmap.legend).toContainText('Signed extreme of 8 × 1 values');
-  await heatmap.press('s');
+  await heatmap.visit({ shading: '' });
 
   for (const [scale, isPrinted] of [
     [32, false],

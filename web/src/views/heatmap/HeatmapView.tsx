@@ -1,5 +1,4 @@
 import './heatmap.css';
-import './shading-commands';
 import type { JSX } from 'preact';
 import { useLayoutEffect, useMemo } from 'preact/hooks';
 import { api } from '../../api/client';

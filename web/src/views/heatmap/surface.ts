@@ -3,7 +3,7 @@ import type { Problem } from '../../api/types';
 import type { Box, Place } from './box';
 import { type Chart, drawChart } from './chart';
 import { drawFrames, drawSymbols, withinPicture } from './overlay';
-import type { Look, Pen } from './pen';
+import { fitCanvas, type Look, type Pen } from './pen';
 import { drawPage, type Page } from './printing';
 import { Renderer } from './renderer';
 import type { Scene } from './scene';
@@ -32,18 +32,6 @@ const CONTEXT_LOST: Problem = {
   cause: 'The browser has taken away the graphics context.',
   cure: 'The picture returns as soon as the context does. If it stays away, reload the page.',
 };
-
-/** Gives a canvas exactly one pixel for each of the screen's. */
-export function resize(canvas: HTMLCanvasElement, width: number, height: number, pixelRatio: number): void {
-  const pixelWidth = Math.round(width * pixelRatio);
-  const pixelHeight = Math.round(height * pixelRatio);
-  if (canvas.width !== pixelWidth || canvas.height !== pixelHeight) {
-    canvas.width = pixelWidth;
-    canvas.height = pixelHeight;
-  }
-  canvas.style.width = `${pixelWidth / pixelRatio}px`;
-  canvas.style.height = `${pixelHeight / pixelRatio}px`;
-}
 
 /** Two canvases, painted on demand: WebGL for the colours, and 2D above it for lines and text. */
 export class Surface {
@@ -108,7 +96,7 @@ export class Surface {
 
   private paintColors(frame: Frame): void {
     const { scene, gutters, look, pixelRatio } = frame;
-    resize(this.colors, scene.view.cols.pixels, scene.view.rows.pixels, pixelRatio);
+    fitCanvas(this.colors, scene.view.cols.pixels, scene.view.rows.pixels, pixelRatio);
     this.colors.style.left = `${Math.round(gutters.left * pixelRatio) / pixelRatio}px`;
     this.colors.style.top = `${Math.round(gutters.top * pixelRatio) / pixelRatio}px`;
     this.renderer?.draw(scene, look, pixelRatio);
@@ -119,7 +107,7 @@ export class Surface {
     const { view, marks } = scene;
     const width = gutters.left + view.cols.pixels + gutters.right;
     const height = gutters.top + (chart?.bottom ?? view.rows.pixels) + gutters.bottom;
-    resize(this.overlay, width, height, pixelRatio);
+    fitCanvas(this.overlay, width, height, pixelRatio);
     const context = this.overlay.getContext('2d');
     if (!context) {
       return;
