@@ -143,6 +143,7 @@ type ProfilePoint struct {
 	Path    string  `json:"path"`
 	// Among counts the tensors of this role at this place.
 	Among int `json:"among"`
-	// Outlier says that it stands far from the other tensors of its role in its stack.
-	Outlier bool `json:"outlier"`
+	// Outlier says that it stands far from the other tensors of its role in its stack. Distance ranks outliers.
+	Outlier  bool    `json:"outlier"`
+	Distance float64 `json:"distance"`
 }

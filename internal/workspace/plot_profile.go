@@ -147,7 +147,9 @@ func markOutliers(points []api.ProfilePoint, places []api.ProfilePlace) {
 		}
 		reach := max(outlierDeviations*deviationPerMAD*stats.Quantile(values, 0.5), outlierShare*math.Abs(median))
 		for _, point := range peers {
-			point.Outlier = math.Abs(point.Value-median) > reach
+			if away := math.Abs(point.Value - median); away > reach {
+				point.Outlier, point.Distance = true, min(away/reach, math.MaxFloat64)
+			}
 		}
 	}
 }

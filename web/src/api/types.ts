@@ -421,8 +421,9 @@ export interface ProfilePoint {
   path: string;
   /** Among counts the tensors of this role at this place. */
   among: number;
-  /** Outlier says that it stands far from the other tensors of its role in its stack. */
+  /** Outlier says that it stands far from the other tensors of its role in its stack. Distance ranks outliers. */
   outlier: boolean;
+  distance: number;
 }
 
 /**

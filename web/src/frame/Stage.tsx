@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { describeCommand } from '../commands';
 import { inspection } from '../context';
 import { useScalar } from '../context/scalar';
 import type { Subject } from '../panels/registry';
@@ -6,11 +7,11 @@ import { FilterChip, OutsideFilter } from '../query/FilterMarks';
 import { HealthMarks } from '../ui/health';
 import { Switch } from '../ui/Switch';
 import { Empty, ProblemNote } from '../ui/states';
-import { type View, views } from '../views/registry';
+import { activeView, isOffered, offeredViews, showDimension, showView } from '../views/active';
+import { PendingState } from '../views/analysis/OnRequest';
+import { DIMENSIONS, type View } from '../views/registry';
 import { Breadcrumb } from './Breadcrumb';
 import { RemoteState, RemoteStrip } from './Remote';
-
-const viewParam = inspection.viewParam('view', 'model');
 
 function Content({ view: { needsValues, Component }, model, detail }: Subject & { view: View }): JSX.Element {
   const values = inspection.values.value;
@@ -25,6 +26,9 @@ function Content({ view: { needsValues, Component }, model, detail }: Subject & 
   if (needsValues && isRemote) {
     return <RemoteState detail={detail} />;
   }
+  if (needsValues && detail.pending?.costly) {
+    return <PendingState model={model} detail={detail} />;
+  }
   return (
     <>
       {isRemote && <RemoteStrip detail={detail} />}
@@ -33,11 +37,31 @@ function Content({ view: { needsValues, Component }, model, detail }: Subject & 
   );
 }
 
+function ViewSwitches({ view }: { view: View }): JSX.Element {
+  const siblings = offeredViews.value
+    .filter(({ dimension }) => dimension === view.dimension)
+    .map(({ id, title }) => ({ value: id, label: title }));
+  const dimensions = DIMENSIONS.filter(isOffered).map((value) => {
+    return { value, label: value, tip: describeCommand(`view.${value}`) };
+  });
+  return (
+    <>
+      <Switch label="View" options={siblings} value={view.id} onChange={showView} />
+      {dimensions.length > 1 && (
+        <Switch
+          label="Dimension"
+          options={dimensions}
+          value={view.dimension}
+          onChange={(dimension) => dimension !== view.dimension && showDimension(dimension)}
+        />
+      )}
+    </>
+  );
+}
+
 /** The middle of the frame: where the selection lies, and the active view of it. */
 export function Stage({ model, detail }: Subject): JSX.Element {
-  const offered = views.all.value.filter(({ applies }) => applies(detail));
-  const view = offered.find(({ id }) => id === viewParam.value) ?? offered[0];
-  const options = offered.map(({ id, title }) => ({ value: id, label: title }));
+  const view = activeView.value;
   return (
     <div class="stage">
       <header class="stage-bar">
@@ -45,9 +69,7 @@ export function Stage({ model, detail }: Subject): JSX.Element {
         <HealthMarks node={detail.node} />
         <span class="spacer" />
         <FilterChip />
-        {view && offered.length > 1 && (
-          <Switch label="View" options={options} value={view.id} onChange={viewParam.set} />
-        )}
+        {view && <ViewSwitches view={view} />}
       </header>
       <OutsideFilter detail={detail} />
       {view && <Content view={view} model={model} detail={detail} />}

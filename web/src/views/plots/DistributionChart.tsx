@@ -1,0 +1,147 @@
+import type { JSX } from 'preact';
+import type { FineHistogram } from '../../api/types';
+import { type Brush, inspection } from '../../context';
+import { Chart, type Frame, type Hit } from '../../ui/chart/Chart';
+import { barsPath, linePath, type Point } from '../../ui/chart/paths';
+import { digitsFor, formatRange, parseRange, type Range, rangeAround } from '../../ui/chart/scale';
+import { formatCount, formatPlural, formatShare, formatValue } from '../../ui/format';
+import { distributionZoom, setZoom } from './settings';
+
+const LABELS_APART = 40;
+/** A bin with one value must be seen beside one with a million. */
+const LEAST_BAR = 2;
+
+export function barColor({ magnitudes }: FineHistogram): string {
+  return magnitudes ? 'var(--data-magnitude)' : 'var(--series-1)';
+}
+
+function binOf({ edges }: FineHistogram, bin: number): Range {
+  return [edges[bin] ?? 0, edges[bin + 1] ?? 0];
+}
+
+function heightRange({ heights, gaussian }: FineHistogram, log: boolean): Range {
+  const tallest = Math.max(1, ...heights, ...gaussian);
+  const shortest = Math.min(tallest / 10, ...heights.filter((height) => height > 0));
+  return log ? [Math.max(shortest / 2, 0.4), tallest * 1.5] : [0, tallest * 1.06];
+}
+
+function topOf(height: number, { y }: Frame): number {
+  return height > 0 ? Math.min(y.pixel(height), y.from - LEAST_BAR) : y.from + 1;
+}
+
+function middleOf(histogram: FineHistogram, bin: number, { x }: Frame): number {
+  const [low, high] = binOf(histogram, bin);
+  return (x.pixel(low) + x.pixel(high)) / 2;
+}
+
+function draw(histogram: FineHistogram, frame: Frame): JSX.Element {
+  const { x, y } = frame;
+  const edges = histogram.edges.map((edge) => x.pixel(edge));
+  const tops = histogram.heights.map((height) => topOf(height, frame));
+  const normal = histogram.gaussian.map((height, bin) => ({ x: middleOf(histogram, bin, frame), y: y.pixel(height) }));
+  const rules = histogram.quantiles.map(({ value }) => `M${Math.round(x.pixel(value)) + 0.5} ${y.to}V${y.from}`);
+  return (
+    <>
+      <path class="chart-area" style={{ color: barColor(histogram) }} d={barsPath(edges, tops, y.from + 1)} />
+      <path class="plot-quantile" d={rules.join('')} />
+      <path class="chart-line" stroke-dasharray="5 3" d={linePath(normal)} />
+    </>
+  );
+}
+
+/** Where labels would collide, the median wins, and then the outer quantiles. */
+function labelQuantiles({ quantiles }: FineHistogram, { x, y }: Frame): JSX.Element[] {
+  const urgency = (share: number) => (share === 0.5 ? 1 : Math.abs(share - 0.5));
+  const placed: typeof quantiles = [];
+  for (const quantile of quantiles.toSorted((a, b) => urgency(b.share) - urgency(a.share))) {
+    const isClear = placed.every(({ value }) => Math.abs(x.pixel(value) - x.pixel(quantile.value)) >= LABELS_APART);
+    if (isClear && x.shows(quantile.value)) {
+      placed.push(quantile);
+    }
+  }
+  return placed.map(({ label, value }) => (
+    <text key={label} class="chart-label" x={x.pixel(value)} y={y.to - 5}>
+      {label}
+    </text>
+  ));
+}
+
+function hitBin(histogram: FineHistogram, frame: Frame, pointer: Point): Hit | undefined {
+  const { edges, counts, heights, gaussian, finite, magnitudes } = histogram;
+  const bin = edges.findLastIndex((edge) => edge <= frame.x.value(pointer.x));
+  const [count, height = 0, normal] = [counts[bin], heights[bin], gaussian[bin]];
+  if (count === undefined) {
+    return undefined;
+  }
+  const [low, high] = binOf(histogram, bin);
+  const write = (edge: number) => formatValue(edge, digitsFor(edge, (high - low) / 10));
+  const expected = normal !== undefined && count > 0 ? (normal * count) / height : undefined;
+  return {
+    at: { x: middleOf(histogram, bin, frame), y: topOf(height, frame) },
+    readout: (
+      <>
+        <strong>
+          {formatPlural(count, 'value')} ({formatShare(count / finite)})
+        </strong>
+        <span>
+          {write(low)} ≤ {magnitudes ? '|w|' : 'w'} &lt; {write(high)}
+        </span>
+        {expected !== undefined && (
+          <span class="muted">
+            Gaussian: {expected < 100 ? formatValue(expected) : formatCount(Math.round(expected))}
+          </span>
+        )}
+      </>
+    ),
+  };
+}
+
+/** A brush of magnitudes lies on both sides of a signed axis, and a signed one folds onto an axis of magnitudes. */
+function rangesOf(brush: Brush | undefined, magnitudes: boolean): Range[] {
+  if (!brush) {
+    return [];
+  }
+  const { low, high } = brush;
+  if (magnitudes) {
+    return [[Math.max(0, low, -high), Math.max(-low, high)]];
+  }
+  return brush.magnitudes
+    ? [
+        [-high, -low],
+        [low, high],
+      ]
+    : [[low, high]];
+}
+
+interface Props {
+  histogram: FineHistogram;
+  log: boolean;
+  brush: Brush | undefined;
+}
+
+export function DistributionChart({ histogram, log, brush }: Props): JSX.Element {
+  const { edges, magnitudes, min, max } = histogram;
+  const binned: Range = [edges[0] ?? 0, edges.at(-1) ?? 1];
+  const fitted =
+    min === max ? rangeAround([binned[0], ...rangeAround([min], magnitudes), binned[1]], magnitudes) : binned;
+  const range = parseRange(distributionZoom.value, magnitudes) ?? fitted;
+  const [least, most] = rangeAround([min, max], magnitudes);
+  const setBrush = (marked: Range) => {
+    const [low, high] = parseRange(formatRange(marked, magnitudes, 100)) ?? marked;
+    inspection.setBrush({ low, high, magnitudes });
+  };
+  return (
+    <Chart
+      label="Histogram"
+      x={{ title: magnitudes ? 'Magnitude |w|' : 'Value', range, log: magnitudes }}
+      y={{ title: 'Values per bin', range: heightRange(histogram, log), log, whole: true }}
+      limits={[Math.min(least, range[0]), Math.max(most, range[1])]}
+      onZoom={(zoom) => setZoom(distributionZoom, zoom, magnitudes)}
+      onBrush={setBrush}
+      brush={rangesOf(brush, magnitudes)}
+      draw={(frame) => draw(histogram, frame)}
+      annotate={(frame) => labelQuantiles(histogram, frame)}
+      hit={(frame, pointer) => hitBin(histogram, frame, pointer)}
+    />
+  );
+}

@@ -1,0 +1,145 @@
+import type { JSX } from 'preact';
+import { useAnswer } from '../../api/answer';
+import { PlotApi } from '../../api/plot';
+import type { FineHistogram, Region } from '../../api/types';
+import { type Brush, inspection } from '../../context';
+import type { Subject } from '../../panels/registry';
+import { Legend, type LegendEntry } from '../../ui/chart/Legend';
+import { parseRange } from '../../ui/chart/scale';
+import { formatCount, formatPlural, formatShare, formatValue } from '../../ui/format';
+import { Switch } from '../../ui/Switch';
+import { Empty } from '../../ui/states';
+import { barColor, DistributionChart } from './DistributionChart';
+import { describeRegion } from './line';
+import { Action, ChoiceSwitch, Figure, Plot, useFollowing } from './parts';
+import { countAxis, counted, distributionZoom } from './settings';
+
+const REACHES = [
+  { value: 'bulk', label: 'Bulk', tip: 'Leaves out the far tails.' },
+  { value: 'all', label: 'Full range', tip: 'From the least value to the greatest.' },
+];
+
+interface BrushProps {
+  routes: PlotApi;
+  /** Tells one tensor from another. */
+  source: string;
+  region: Region | undefined;
+  brush: Brush;
+  finite: number;
+}
+
+function Brushed({ routes, source, region, brush, finite }: BrushProps): JSX.Element {
+  const request = { ...brush, region };
+  const { value } = useAnswer([source, JSON.stringify(request)], (signal) => routes.countBetween(request, signal));
+  const range = `${formatValue(brush.low, 6)} ≤ ${brush.magnitudes ? '|w|' : 'w'} ≤ ${formatValue(brush.high, 6)}`;
+  return (
+    <>
+      <strong>
+        {value === undefined ? 'Counting' : `${formatPlural(value, 'value')} (${formatShare(value / finite)})`} with{' '}
+        {range}
+      </strong>
+      <Action command="distribution.showBrush" label="Show in 2D" />
+      <Action command="distribution.clearBrush" label="Clear" />
+    </>
+  );
+}
+
+function legendOf(histogram: FineHistogram): LegendEntry[] {
+  const { magnitudes, finite, zero, mean, deviation, gaussian, min } = histogram;
+  const same = deviation === 0 && min === histogram.max ? `, all ${formatValue(mean, 7)}` : '';
+  const label = formatPlural(magnitudes ? finite - zero : finite, 'value') + same;
+  const normal: LegendEntry = {
+    label: `Gaussian with the same mean ${formatValue(mean)} and σ ${formatValue(deviation)}`,
+    tip: 'What normal values would give. Bars above it at either end are heavy tails. σ is about the mean.',
+    color: 'var(--text)',
+    dash: '5 3',
+  };
+  return [{ label, color: barColor(histogram), shape: 'area' }, ...(gaussian.length > 0 ? [normal] : [])];
+}
+
+function describeUnseen({ below, above, zero, nonFinite, magnitudes }: FineHistogram): string {
+  const unseen = [
+    below > 0 && `${formatCount(below)} below`,
+    above > 0 && `${formatCount(above)} above`,
+    magnitudes && zero > 0 && formatPlural(zero, 'zero'),
+    nonFinite > 0 && `${formatCount(nonFinite)} NaN or Inf`,
+  ].filter(Boolean);
+  return unseen.length > 0 ? `Not shown: ${unseen.join(', ')}` : '';
+}
+
+function NoBins({ histogram: { finite, nonFinite } }: { histogram: FineHistogram }): JSX.Element {
+  if (finite > 0) {
+    return (
+      <Empty title="Every finite value is zero">
+        <p>A logarithmic axis has no place for them. Choose Signed to see them.</p>
+      </Empty>
+    );
+  }
+  return <Empty title={nonFinite > 0 ? 'Every value is NaN or Inf' : 'This tensor holds no values'} />;
+}
+
+/** A fine histogram of the selected tensor or region. */
+export function DistributionView({ model, detail }: Subject): JSX.Element {
+  const selection = inspection.selection.value;
+  const region = selection.kind === 'region' ? selection.region : undefined;
+  const magnitudes = counted.value === 'magnitudes';
+  const zoom = parseRange(distributionZoom.value, magnitudes);
+  const whole = distributionZoom.value === 'all';
+  const routes = new PlotApi(model.id, detail.node.address);
+  const source = model.id + detail.node.address;
+  const answer = useFollowing(
+    [source, JSON.stringify(region), magnitudes],
+    { region, magnitudes, low: zoom?.[0] ?? 0, high: zoom?.[1] ?? 0, whole, bins: 0 },
+    (request, signal) => routes.histogram(request, signal),
+  );
+  const brush = inspection.brush.value;
+
+  const tools = (
+    <>
+      <ChoiceSwitch choice={counted} />
+      <ChoiceSwitch choice={countAxis} />
+      <Switch
+        label="Range"
+        options={REACHES}
+        value={distributionZoom.value ?? 'bulk'}
+        onChange={(reach) => distributionZoom.set(reach === 'all' ? reach : undefined)}
+      />
+      {region && detail.tensor && <span>Only {describeRegion(region, detail.tensor.layout)}</span>}
+    </>
+  );
+  return (
+    <Plot answer={answer} busy={answer.busy} waiting="Counting the values" tools={tools}>
+      {(histogram) =>
+        histogram.counts.length === 0 ? (
+          <NoBins histogram={histogram} />
+        ) : (
+          <>
+            <DistributionChart histogram={histogram} log={countAxis.value === 'log'} brush={brush} />
+            <Legend entries={legendOf(histogram)} />
+            <div class="plot-footer">
+              <Figure label={histogram.magnitudes ? 'least' : 'min'} text={formatValue(histogram.min, 4)} />
+              {histogram.quantiles.map(({ label, share, value }) => (
+                <Figure
+                  key={label}
+                  label={label}
+                  text={formatValue(value, 4)}
+                  tip={`${formatShare(share)} of the finite ${magnitudes ? 'magnitudes' : 'values'} lie under ${value}.`}
+                />
+              ))}
+              <Figure label="max" text={formatValue(histogram.max, 4)} />
+            </div>
+            <div class="plot-footer">
+              {brush ? (
+                <Brushed routes={routes} source={source} region={region} brush={brush} finite={histogram.finite} />
+              ) : (
+                <span class="faint">Drag across a range to light its cells in the heatmap</span>
+              )}
+              <span class="spacer" />
+              <span class="muted">{describeUnseen(histogram)}</span>
+            </div>
+          </>
+        )
+      }
+    </Plot>
+  );
+}

@@ -1,0 +1,202 @@
+import type { JSX } from 'preact';
+import { useAnswer } from '../../api/answer';
+import { PlotApi } from '../../api/plot';
+import type { Metric, Profile, ProfileRequest } from '../../api/types';
+import { engine, inspection } from '../../context';
+import type { Subject } from '../../panels/registry';
+import { appliedFilter } from '../../query/filter';
+import { Legend, type LegendEntry } from '../../ui/chart/Legend';
+import { formatCompact, formatCount, formatPlural } from '../../ui/format';
+import { Empty, ProblemNote } from '../../ui/states';
+import { metricTip } from '../../ui/Tooltip';
+import { useRequest } from '../analysis/OnRequest';
+import { ProfileChart, selectPoint } from './ProfileChart';
+import { Action, ChoiceSwitch, Plot, useOffer } from './parts';
+import { describePlace, outliersOf, type Role, rolesOf, toggled } from './roles';
+import { hiddenRolesParam, kinds, metricParam, over, profileAxis } from './settings';
+
+const LISTED_OUTLIERS = 3;
+
+function MetricSelect({ metric }: { metric: Metric }): JSX.Element {
+  const metrics = engine.metrics.value;
+  // A count of tensors is a figure of groups alone.
+  const offered = [...metrics.values()].filter(({ id }) => id !== 'tensors');
+  const choose = (select: HTMLSelectElement) => {
+    metricParam.set(select.value);
+    select.blur();
+  };
+  return (
+    <select
+      class="field"
+      aria-label="Figure"
+      value={metric.id}
+      onChange={(event) => choose(event.currentTarget)}
+      {...metricTip(metric, metrics)}
+    >
+      {[...new Set(offered.map(({ group }) => group))].map((group) => (
+        <optgroup key={group} label={group}>
+          {offered
+            .filter((each) => each.group === group)
+            .map(({ id, label }) => (
+              <option key={id} value={id}>
+                {label}
+              </option>
+            ))}
+        </optgroup>
+      ))}
+    </select>
+  );
+}
+
+function legendOf(roles: Role[]): LegendEntry[] {
+  return roles.map(({ label, stroke, hidden }) => ({
+    label,
+    ...stroke,
+    hidden,
+    tip: 'Click to hide or show it. With Shift, to see it alone.',
+    toggle: (alone) => hiddenRolesParam.set(toggled(roles, label, alone)),
+  }));
+}
+
+function Outliers({ profile, roles, selected }: { profile: Profile; roles: Role[]; selected: string }): JSX.Element {
+  const outliers = outliersOf(roles);
+  const next = outliers[(outliers.findIndex(({ point }) => point.address === selected) + 1) % outliers.length];
+  useOffer('profile.nextOutlier', next && (() => selectPoint(profile, next.point)));
+  if (outliers.length === 0) {
+    return <span class="faint">No tensor stands far from the others of its role</span>;
+  }
+  return (
+    <>
+      <span class="muted" data-tip="Ringed: over 4 robust deviations, and over 25%, from the median of the role.">
+        ○ {formatPlural(outliers.length, 'outlier')}
+      </span>
+      {outliers.slice(0, LISTED_OUTLIERS).map(({ role, point }) => (
+        <button
+          key={point.address}
+          type="button"
+          class="link"
+          data-tip={point.path}
+          onClick={() => selectPoint(profile, point)}
+        >
+          {describePlace(profile, point.place)} {role.label} <span class="muted">{point.text}</span>
+        </button>
+      ))}
+      {outliers.length > LISTED_OUTLIERS && <Action command="profile.nextOutlier" label="Next" />}
+    </>
+  );
+}
+
+interface PendingProps {
+  profile: Profile;
+  metric: Metric;
+  /** Tells one profile from another. */
+  asked: string;
+  compute: (signal: AbortSignal) => Promise<unknown>;
+}
+
+/** The index fills in by itself. An analysis waits for the user. */
+function Pending({ profile: { pending, pendingValues }, metric, asked, compute }: PendingProps): JSX.Element {
+  const request = useRequest([asked], async (confirmed, signal) => confirmed && compute(signal));
+  const isAnalysis = metric.cost === 'analysis';
+  useOffer('profile.compute', isAnalysis && !request.isRunning ? request.run : undefined);
+  if (!isAnalysis) {
+    return <span class="muted">{formatPlural(pending, 'tensor')} not indexed yet</span>;
+  }
+  const work = `singular values of ${formatCount(pending)} ${pending === 1 ? 'matrix' : 'matrices'}`;
+  return request.isRunning ? (
+    <>
+      <span class="spinner" aria-busy="true" />
+      <span class="muted">Computing the {work}</span>
+      <button type="button" class="button" onClick={request.cancel}>
+        Cancel
+      </button>
+    </>
+  ) : (
+    <>
+      {request.problem && <ProblemNote problem={request.problem} />}
+      <span>
+        This needs the {work}, with {formatCompact(pendingValues)} values
+      </span>
+      <Action command="profile.compute" label="Run" primary />
+    </>
+  );
+}
+
+function Nothing({ profile, metric }: { profile: Profile; metric: Metric }): JSX.Element {
+  if (profile.pending + profile.remote > 0) {
+    return <Empty title={`${metric.label} is not known yet`} />;
+  }
+  if (profile.places.length > 0) {
+    return <Empty title={`${metric.label} is not defined for these tensors`} />;
+  }
+  const what = profile.tensors === 'all' ? 'tensors' : profile.tensors;
+  return (
+    <Empty title="Nothing to profile">
+      <p>
+        No {what} {appliedFilter.value && 'that pass the filter '}lie in numbered {profile.over}.
+      </p>
+    </Empty>
+  );
+}
+
+/** A figure over layers or experts, with a line for each role. */
+export function ProfileView({ model, detail: { node } }: Subject): JSX.Element | null {
+  const metric = engine.metrics.value.get(metricParam.value ?? '') ?? engine.metrics.value.get('rms');
+  const routes = new PlotApi(model.id, node.address);
+  const request: ProfileRequest = {
+    metric: metric?.id ?? '',
+    over: over.chosen ?? '',
+    tensors: kinds.chosen ?? '',
+    filter: appliedFilter.value ?? '',
+    compute: false,
+  };
+  const asked = JSON.stringify([model.id, request]);
+  // Tensors are analysed one after another within a single job, which alone would change no revision.
+  const progress = engine.status.value?.tasks.map(({ done, isJob }) => isJob && done).join();
+  const revision = `${inspection.revision.value} ${progress}`;
+  const answer = useAnswer([asked, node.address], (signal) => routes.profile(request, signal), revision);
+  const shown = answer.value;
+  const compute = (signal: AbortSignal) => routes.profile({ ...request, compute: true }, signal).then(answer.retry);
+  if (!metric) {
+    return null;
+  }
+
+  const tools = (
+    <>
+      <MetricSelect metric={metric} />
+      {shown?.hasExperts && <ChoiceSwitch choice={over} value={shown.over} />}
+      <ChoiceSwitch choice={kinds} value={shown?.tensors} />
+      <ChoiceSwitch choice={profileAxis} />
+    </>
+  );
+  return (
+    <Plot answer={answer} waiting="Gathering the figures" tools={tools}>
+      {(profile) => {
+        const drawn = engine.metrics.value.get(profile.metric) ?? metric;
+        const roles = rolesOf(profile, hiddenRolesParam.value);
+        const among = roles.some(({ others }) => others.length > 0);
+        return (
+          <>
+            {roles.length > 0 ? (
+              <ProfileChart profile={profile} roles={roles} metric={drawn} selected={node.address} />
+            ) : (
+              <Nothing profile={profile} metric={drawn} />
+            )}
+            <Legend entries={legendOf(roles)} />
+            <div class="plot-footer">
+              {roles.length > 0 && <Outliers profile={profile} roles={roles} selected={node.address} />}
+              <span class="spacer" />
+              {among && (
+                <span class="muted">
+                  Median {profile.over === 'layers' ? 'expert' : 'layer'}, with a bar from the least to the greatest
+                </span>
+              )}
+              {profile.remote > 0 && <span class="muted">{formatPlural(profile.remote, 'tensor')} not fetched</span>}
+              {profile.pending > 0 && <Pending profile={profile} metric={drawn} asked={asked} compute={compute} />}
+            </div>
+          </>
+        );
+      }}
+    </Plot>
+  );
+}

@@ -1,0 +1,148 @@
+import { batch } from '@preact/signals';
+import type { JSX } from 'preact';
+import { PlotApi } from '../../api/plot';
+import type { Cell, Layout } from '../../api/types';
+import { inspection } from '../../context';
+import type { Subject } from '../../panels/registry';
+import type { Point } from '../../ui/chart/paths';
+import { parseRange, type Range } from '../../ui/chart/scale';
+import { formatShape } from '../../ui/format';
+import { Switch } from '../../ui/Switch';
+import { Empty } from '../../ui/states';
+import { describeRegion, isOneLine, type Line, type LineKind, lineOf, regionThrough } from './line';
+import { PlaceField, Plot, useFollowing } from './parts';
+import { SignalChart } from './SignalChart';
+import { chosenMatrix, lineParam, setZoom, signalZoom } from './settings';
+
+/** About one for each pixel. A line of a usual length is drawn value by value. */
+const BUCKETS = 1024;
+
+const KINDS = [
+  { value: 'all', label: 'All', tip: 'Every value, row after row.' },
+  { value: 'row', label: 'Row' },
+  { value: 'column', label: 'Column' },
+] as const;
+
+function clamp(value: number, count: number): number {
+  return Math.min(Math.max(value, 0), count - 1);
+}
+
+function selectedCell(): Cell | undefined {
+  const selection = inspection.selection.value;
+  return selection.kind === 'cell' ? selection.cell : undefined;
+}
+
+function chooseKind(kind: LineKind, line: Line, layout: Layout): void {
+  batch(() => {
+    signalZoom.set(undefined);
+    lineParam.set(kind);
+    const selection = inspection.selection.value;
+    if (selection.kind === 'region' && (kind === 'row' || kind === 'column')) {
+      inspection.selectRegion(regionThrough(kind, line.cellAt(0), layout));
+    } else if (selection.kind === 'region') {
+      void inspection.select(selection.address);
+    }
+  });
+}
+
+/** Moves a row or a column, and with it the selected cell if there is one. */
+function moveLine(line: Line, layout: Layout, to: Partial<Cell>): void {
+  const cell = selectedCell();
+  if (cell) {
+    inspection.selectCell({ ...cell, ...to }, { passing: true });
+  } else if (line.kind === 'row' || line.kind === 'column') {
+    inspection.selectRegion(regionThrough(line.kind, { ...line.cellAt(0), ...to }, layout), { passing: true });
+  }
+}
+
+function selectPlace(line: Line, place: number, passing = false): void {
+  // A cell alone would not say which way the line runs through it.
+  lineParam.set(line.kind === 'box' ? 'row' : line.kind);
+  inspection.selectCell(line.cellAt(place), { passing });
+}
+
+function step(line: Line, layout: Layout, [low, high]: Range, by: Point): void {
+  const [cell, first] = [selectedCell(), line.cellAt(0)];
+  if (by.x !== 0) {
+    const place = clamp(cell ? line.placeOf(cell) + by.x : Math.ceil(low), line.length);
+    selectPlace(line, place, true);
+    if (place < low || place > high) {
+      setZoom(signalZoom, [place - (high - low) / 2, place + (high - low) / 2]);
+    }
+  } else if (line.kind === 'row') {
+    moveLine(line, layout, { row: clamp(first.row + by.y, layout.rows) });
+  } else if (line.kind === 'column') {
+    moveLine(line, layout, { col: clamp(first.col + by.y, layout.cols) });
+  }
+}
+
+function LineTools({ line, layout }: { line: Line; layout: Layout }): JSX.Element {
+  const first = line.cellAt(0);
+  const field = (label: string, key: keyof Cell, count: number) => (
+    <PlaceField
+      label={label}
+      value={first[key]}
+      count={count}
+      onChange={(to) => moveLine(line, layout, { [key]: to })}
+    />
+  );
+  const isStraight = line.kind === 'row' || line.kind === 'column';
+  return (
+    <>
+      <Switch<LineKind>
+        label="Line"
+        options={KINDS}
+        value={line.kind}
+        onChange={(kind) => chooseKind(kind, line, layout)}
+      />
+      {isStraight && layout.matrices > 1 && field('Matrix', 'matrix', layout.matrices)}
+      {line.kind === 'row' && field('Row', 'row', layout.rows)}
+      {line.kind === 'column' && field('Column', 'col', layout.cols)}
+      {line.kind === 'box' && line.region && <span>Only {describeRegion(line.region, layout)}</span>}
+    </>
+  );
+}
+
+function LineSignal({ model, detail, layout }: Subject & { layout: Layout }): JSX.Element {
+  const line = lineOf(inspection.selection.value, layout, lineParam.value, chosenMatrix(layout.matrices));
+  const limits: Range = [-0.5, line.length - 0.5];
+  const zoom = parseRange(signalZoom.value);
+  const range = zoom && zoom[0] < limits[1] && zoom[1] > limits[0] ? zoom : limits;
+  const start = Math.max(0, Math.floor(range[0]));
+  const routes = new PlotApi(model.id, detail.node.address);
+  const answer = useFollowing(
+    [model.id, detail.node.address, JSON.stringify(line.region)],
+    { region: line.region, start, count: Math.min(Math.ceil(range[1]) + 1, line.length) - start, buckets: BUCKETS },
+    (request, signal) => routes.signal(request, signal),
+  );
+  const cell = selectedCell();
+  const tools = !isOneLine(layout) && <LineTools line={line} layout={layout} />;
+  return (
+    <Plot answer={answer} busy={answer.busy} waiting="Reading the values" tools={tools}>
+      {(signal) => (
+        <SignalChart
+          subject={{ model, detail }}
+          line={line}
+          signal={signal}
+          range={range}
+          limits={limits}
+          selected={cell && line.placeOf(cell)}
+          onPick={(place) => selectPlace(line, place)}
+          onStep={(by) => step(line, layout, range, by)}
+        />
+      )}
+    </Plot>
+  );
+}
+
+/** The values of a vector, a row, a column or a whole tensor, in their order. */
+export function SignalView({ model, detail }: Subject): JSX.Element {
+  if (!detail.tensor || detail.node.shape.includes(0)) {
+    return (
+      <Empty title="This tensor holds no values">
+        <p>Its shape is {formatShape(detail.node.shape)}.</p>
+      </Empty>
+    );
+  }
+  return <LineSignal model={model} detail={detail} layout={detail.tensor.layout} />;
+}

@@ -1,0 +1,94 @@
+import { batch, signal } from '@preact/signals';
+import { commands } from '../../commands';
+import { inspection } from '../../context';
+import { activeChart, type ChartControls } from '../../ui/chart/Chart';
+import { activeView, showView } from '../active';
+import { type Choice, countAxis, counted, kinds, over, profileAxis, rankAxis, sigmaAxis } from './settings';
+
+const group = 'Plots';
+
+function onChart(id: string, title: string, key: string, run: (chart: ChartControls) => void): void {
+  commands.register({
+    id: `plot.${id}`,
+    title,
+    key,
+    group,
+    enabled: () => activeChart.value !== undefined,
+    run: () => activeChart.value && run(activeChart.value.current),
+  });
+}
+
+onChart('fit', 'Fit the plot', 'F', (chart) => chart.fit());
+onChart('zoomIn', 'Zoom into the plot', '+', (chart) => chart.zoomBy(2));
+onChart('zoomOut', 'Zoom out of the plot', '-', (chart) => chart.zoomBy(1 / 2));
+onChart('panLeft', 'Pan the plot left', 'Shift+ArrowLeft', (chart) => chart.panBy(-1 / 4));
+onChart('panRight', 'Pan the plot right', 'Shift+ArrowRight', (chart) => chart.panBy(1 / 4));
+onChart('previous', 'Select the previous point', 'ArrowLeft', (chart) => chart.step({ x: -1, y: 0 }));
+onChart('next', 'Select the next point', 'ArrowRight', (chart) => chart.step({ x: 1, y: 0 }));
+onChart('previousLine', 'Go to the previous row, column or role', 'ArrowUp', (chart) => chart.step({ x: 0, y: -1 }));
+onChart('nextLine', 'Go to the next row, column or role', 'ArrowDown', (chart) => chart.step({ x: 0, y: 1 }));
+
+/** Gives each value of a view's setting a command. */
+function addSetting<T extends string>(view: string, choice: Choice<T>, titles: Record<T, string>): void {
+  for (const { value } of choice.options) {
+    commands.register({
+      id: `${view}.${choice.label.toLowerCase().replaceAll(' ', '-')}.${value}`,
+      title: titles[value],
+      group,
+      enabled: () => activeView.value?.id === view,
+      run: () => batch(() => choice.set(value)),
+    });
+  }
+}
+
+addSetting('distribution', counted, {
+  signed: 'Count signed values',
+  magnitudes: 'Count magnitudes, along a log axis',
+});
+addSetting('distribution', countAxis, { log: 'Show counts on a log axis', linear: 'Show counts on a linear axis' });
+addSetting('profile', over, { layers: 'Profile over layers', experts: 'Profile over experts' });
+addSetting('profile', kinds, { matrices: 'Profile matrices', vectors: 'Profile vectors', all: 'Profile all tensors' });
+addSetting('profile', profileAxis, { log: 'Profile on a log axis', linear: 'Profile on a linear axis' });
+addSetting('spectrum', sigmaAxis, { log: 'Show σ on a log axis', linear: 'Show σ on a linear axis' });
+addSetting('spectrum', rankAxis, { log: 'Show ranks on a log axis', linear: 'Show ranks on a linear axis' });
+
+/** What the commands do that act on data which only a view holds. */
+export const offers = {
+  'profile.nextOutlier': signal<(() => void) | undefined>(undefined),
+  'profile.compute': signal<(() => void) | undefined>(undefined),
+};
+export type Offered = keyof typeof offers;
+
+function whenOffered(id: Offered, title: string, key?: string): void {
+  commands.register({
+    id,
+    title,
+    key,
+    group,
+    enabled: () => offers[id].value !== undefined,
+    run: () => offers[id].value?.(),
+  });
+}
+
+whenOffered('profile.nextOutlier', 'Select the next outlier of the profile', 'O');
+whenOffered('profile.compute', 'Run the analysis that the profile needs');
+
+const isBrushing = () => inspection.brush.value !== undefined && activeView.value?.id === 'distribution';
+
+commands.register(
+  {
+    id: 'distribution.showBrush',
+    title: 'Show the brushed values in the heatmap',
+    group,
+    enabled: isBrushing,
+    run: () => showView('heatmap'),
+  },
+  {
+    id: 'distribution.clearBrush',
+    title: 'Clear the brushed range',
+    group,
+    key: 'Escape',
+    enabled: isBrushing,
+    run: () => inspection.setBrush(undefined),
+  },
+);

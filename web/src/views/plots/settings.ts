@@ -1,0 +1,106 @@
+// The 1D views' part of the URL.
+import { inspection, type ViewParam } from '../../context';
+import { formatRange, type Range } from '../../ui/chart/scale';
+import type { SwitchOption } from '../../ui/Switch';
+
+/** A setting with a few values, which lasts from tensor to tensor. */
+export class Choice<T extends string> {
+  private readonly param: ViewParam;
+
+  /** Zoom is one that a change would make meaningless. */
+  constructor(
+    key: string,
+    readonly label: string,
+    readonly options: readonly [SwitchOption<T>, ...SwitchOption<T>[]],
+    private readonly zoom?: ViewParam,
+  ) {
+    this.param = inspection.viewParam(key, 'model');
+  }
+
+  /** Absent until the user has chosen, where the default depends on the data. */
+  get chosen(): T | undefined {
+    return this.options.find(({ value }) => value === this.param.value)?.value;
+  }
+
+  get value(): T {
+    return this.chosen ?? this.options[0].value;
+  }
+
+  /** Holds on to a value that was only the default. */
+  keep(value: T): void {
+    this.param.set(value);
+  }
+
+  readonly set = (value: T): void => {
+    this.zoom?.set(undefined);
+    this.param.set(value);
+  };
+}
+
+export function setZoom(param: ViewParam, range: Range | undefined, log = false): void {
+  param.set(range && formatRange(range, log));
+}
+
+/** The heatmap's matrix of a stack. */
+export const matrixParam = inspection.viewParam('matrix');
+
+export function chosenMatrix(matrices: number): number {
+  const matrix = Number(matrixParam.value);
+  return Number.isInteger(matrix) && matrix >= 0 && matrix < matrices ? matrix : 0;
+}
+
+export const distributionZoom = inspection.viewParam('domain');
+export const counted = new Choice(
+  'of',
+  'Values',
+  [
+    { value: 'signed', label: 'Signed', tip: 'The values as they are, along a linear axis.' },
+    { value: 'magnitudes', label: 'Log magnitude', tip: '|w| along a logarithmic axis, which has no place for zeros.' },
+  ],
+  distributionZoom,
+);
+export const countAxis = new Choice('heights', 'Counts', [
+  { value: 'log', label: 'Log counts', tip: 'Shows the tails. Normal values make a parabola.' },
+  { value: 'linear', label: 'Linear', tip: 'Shows where most values lie.' },
+]);
+
+export const signalZoom = inspection.viewParam('stretch');
+export const lineParam = inspection.viewParam('line');
+
+export const profileZoom = inspection.viewParam('places', 'model');
+export const metricParam = inspection.viewParam('metric', 'model');
+export const hiddenRolesParam = inspection.viewParam('without', 'model');
+export const over = new Choice(
+  'over',
+  'Over',
+  [
+    { value: 'layers', label: 'Layers' },
+    { value: 'experts', label: 'Experts' },
+  ],
+  profileZoom,
+);
+export const kinds = new Choice('kinds', 'Tensors', [
+  { value: 'matrices', label: 'Matrices', tip: 'Tensors with two axes or more.' },
+  { value: 'vectors', label: 'Vectors', tip: 'Biases, the gains of norms, and the like.' },
+  { value: 'all', label: 'All' },
+]);
+export const profileAxis = new Choice('axis', 'Axis', [
+  { value: 'linear', label: 'Linear' },
+  { value: 'log', label: 'Log', tip: 'Leaves out figures that are not above zero.' },
+]);
+
+export const spectrumZoom = inspection.viewParam('ranksShown');
+export const topParam = inspection.viewParam('top', 'model');
+export const sigmaAxis = new Choice('sigma', 'Singular values', [
+  { value: 'log', label: 'Log σ' },
+  { value: 'linear', label: 'Linear' },
+]);
+export const rankAxis = new Choice(
+  'ranks',
+  'Ranks',
+  [
+    { value: 'linear', label: 'Linear' },
+    { value: 'log', label: 'Log rank', tip: 'With log σ, a power law is a straight line.' },
+  ],
+  spectrumZoom,
+);
