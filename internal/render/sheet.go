@@ -1,0 +1,171 @@
+package render
+
+import (
+	"math"
+	"slices"
+
+	"tensormorph/internal/index"
+)
+
+// Sheet draws many small heatmaps on one scale, such as a model's layers by its roles.
+type Sheet struct {
+	Style
+	Keys Keys
+	Rows []Row
+	// Columns is the places in a row. A row with wider tiles says so itself.
+	Columns int
+}
+
+// Row is a line of tiles.
+type Row struct {
+	Label string
+	// Heading stands before the captions, and says what they count.
+	Heading string
+	Tiles   []Tile
+	// Columns, if not 0, replaces the Sheet's.
+	Columns int
+}
+
+// Tile holds one matrix, or several side by side, such as a layer's experts. Without any it is a gap.
+type Tile struct {
+	Caption  string
+	Matrices []Matrix
+}
+
+func (r Row) hasCaptions() bool {
+	return slices.ContainsFunc(r.Tiles, func(tile Tile) bool { return tile.Caption != "" })
+}
+
+const (
+	captionRoom = 22
+	tileGap     = 3
+)
+
+// size makes the tiles about square.
+func (s Sheet) size() Size {
+	const width, usualWidth, heading = 1800, 1400, 330
+	side := clamp(usualWidth/float64(s.Columns), 60, 340)
+	height := heading + side*float64(len(s.Rows))
+	return Size{Width: width, Height: int(clamp(height, 700, MostSide/2))}
+}
+
+// panel is a matrix with its place.
+type panel struct {
+	Matrix
+	frame rect
+	zoom  index.Zoom
+}
+
+func (s Sheet) draw(p *pen, room rect) error {
+	room = s.Keys.draw(p, room)
+	room.right -= colorBarRoom
+	panels := s.arrange(p, room)
+	shading := s.Near
+	if slices.ContainsFunc(panels, func(one panel) bool {
+		return one.frame.width()*one.frame.height() < visibleCell*float64(one.Cells.Count()) || one.zoom != index.Zoom{}
+	}) {
+		shading = s.Far
+	}
+	grids := make([]*grid, len(panels))
+	for i, one := range panels {
+		var err error
+		if grids[i], err = one.read(one.zoom, shading); err != nil {
+			return err
+		}
+	}
+	if len(grids) == 0 {
+		return nil
+	}
+	colors := s.colouring(p.theme, shading, grids)
+	for i, one := range panels {
+		grids[i].paint(p, one.frame, &colors)
+	}
+	for i, one := range panels {
+		grids[i].drawMarks(p, one.frame)
+	}
+	room.top = panels[0].frame.top
+	colors.explain(p, room, grids...)
+	return nil
+}
+
+// arrange writes the labels and the captions, and places the matrices.
+func (s Sheet) arrange(p *pen, room rect) []panel {
+	var labels []string
+	free := room.height()
+	for _, row := range s.Rows {
+		labels = append(labels, row.Label, row.Heading)
+		if row.hasCaptions() {
+			free -= captionRoom
+		}
+	}
+	height := max(free, room.height()/2) / float64(len(s.Rows))
+	captions := captionRoom * min(1, room.height()/2/max(room.height()-free, 1))
+	label := p.label().anchored(end)
+	label.size = min(label.size, height)
+	gutter := min(label.widest(labels)+1, room.width()/4)
+	left, top := room.left+gutter+8, room.top
+
+	var panels []panel
+	for _, row := range s.Rows {
+		columns := s.Columns
+		if row.Columns > 0 {
+			columns = row.Columns
+		}
+		width := (room.right - left) / float64(columns)
+		if row.hasCaptions() {
+			top += captions
+			heading := textStyle{size: label.size, color: p.theme.Text, anchor: end}
+			p.text(point{left - 8, top - 9}, heading.fit(row.Heading, gutter), heading)
+			row.drawCaptions(p, point{left, top - 9}, width)
+		}
+		p.text(point{left - 8, top + height/2}, label.fit(row.Label, gutter), label)
+		gap := min(tileGap, width/8, height/8)
+		for i, tile := range row.Tiles {
+			box := rect{left + float64(i)*width, top, left + float64(i+1)*width - gap, top + height - gap}
+			panels = append(panels, tile.panels(p, box)...)
+		}
+		top += height
+	}
+	return panels
+}
+
+// drawCaptions shortens long ones. Of numbers that are too close, it writes only some.
+func (r Row) drawCaptions(p *pen, at point, width float64) {
+	style := textStyle{size: 11, color: p.theme.Text, anchor: middle}
+	stride := 1
+	if r.Heading != "" {
+		stride = int(roundStep(max((style.width(r.Tiles[len(r.Tiles)-1].Caption)+6)/width, 1)))
+	}
+	for i := 0; i < len(r.Tiles); i += stride {
+		p.text(at.moved((float64(i)+0.5)*width-tileGap/2, 0), style.fit(r.Tiles[i].Caption, float64(stride)*width-tileGap), style)
+	}
+}
+
+func (t Tile) panels(p *pen, box rect) []panel {
+	count := float64(len(t.Matrices))
+	columns := clamp(math.Ceil(math.Sqrt(count*box.width()/box.height())), 1, max(count, 1))
+	rows := math.Ceil(count / columns)
+	columns = math.Ceil(count / max(rows, 1))
+	width, height := box.width()/columns, box.height()/rows
+	var gap float64
+	if count > 1 && min(width, height) > 6 {
+		gap = p.hairline()
+	}
+	panels := make([]panel, len(t.Matrices))
+	for i, matrix := range t.Matrices {
+		left, top := box.left+float64(i%int(columns))*width, box.top+float64(i/int(columns))*height
+		frame := p.snap(rect{left, top, left + width - gap, top + height - gap})
+		panels[i] = panel{matrix, frame, matrix.thumbnailZoom(p.pixels(frame.width()), p.pixels(frame.height()))}
+	}
+	return panels
+}
+
+// thumbnailZoom gives up a little sharpness where that lets the index answer, so that a large model is not read again.
+func (m Matrix) thumbnailZoom(width, height int) index.Zoom {
+	const mostLevelsLost = 2
+	zoom := m.zoomFor(width, height)
+	if min(zoom.RowLevel, zoom.ColLevel)+mostLevelsLost < m.IndexLevel {
+		return zoom
+	}
+	return index.Zoom{RowLevel: max(zoom.RowLevel, m.IndexLevel), ColLevel: max(zoom.ColLevel, m.IndexLevel)}
+}

@@ -1,0 +1,102 @@
+package render
+
+import (
+	"image/color"
+	"math"
+)
+
+const opaque = 0xff
+
+// Ramp says what kind of figure a colour stands for.
+type Ramp int
+
+// The ramps.
+const (
+	Magnitude Ramp = iota // viridis
+	Signed                // blue to amber
+	Change                // red down, cyan up
+)
+
+// stops are evenly spaced from one end of a ramp to the other, as 0xRRGGBB.
+type stops [9]uint32
+
+// Theme is the workbench's colours. A test keeps them the same.
+type Theme struct {
+	Background, Text, Muted, Border, Axis color.NRGBA
+	Negative, Positive, Magnitude         color.NRGBA
+
+	ramps map[Ramp]stops
+	// series tell the lines of a chart apart.
+	series []uint32
+}
+
+// Viridis, by Stéfan van der Walt and Nathaniel Smith (CC0).
+var viridis = stops{0x440154, 0x472d7b, 0x3b528b, 0x2c728e, 0x21918c, 0x28ae80, 0x5ec962, 0xaddc30, 0xfde725}
+
+var (
+	nonFiniteColor = rgb(0xff2bd6)
+	white, black   = rgb(0xffffff), rgb(0)
+)
+
+// Dark is the workbench's first theme.
+var Dark = &Theme{
+	Background: rgb(0x18191c), Text: rgb(0xe2e4e8), Muted: rgb(0xa4a8b1),
+	Border: rgb(0x303238), Axis: rgb(0x484b53),
+	Negative: rgb(0x4f93f0), Positive: rgb(0xf0a830), Magnitude: rgb(0x45b5a0),
+	ramps: map[Ramp]stops{
+		Magnitude: viridis,
+		Signed:    {0x8acdfc, 0x499af0, 0x306abe, 0x29436e, 0x1e1f21, 0x5c3b1c, 0x9a5a12, 0xd18201, 0xf6b933},
+		Change:    {0xffa193, 0xf4625a, 0xb93a3a, 0x6e2d2b, 0x1e1f21, 0x1a4a51, 0x0b7a87, 0x0aabbb, 0x4fdde8},
+	},
+	series: []uint32{0x5fa8f5, 0xf0a830, 0x45c5a5, 0xee7aa8, 0xb7cc52, 0xf07f5a, 0x62d0e6, 0xc9a27e},
+}
+
+// Light suits paper.
+var Light = &Theme{
+	Background: rgb(0xffffff), Text: rgb(0x1c1e22), Muted: rgb(0x535862),
+	Border: rgb(0xd9dbe0), Axis: rgb(0xb9bcc5),
+	Negative: rgb(0x2f74d8), Positive: rgb(0xdd8d0a), Magnitude: rgb(0x1f9683),
+	ramps: map[Ramp]stops{
+		Magnitude: viridis,
+		Signed:    {0x1b5dc9, 0x3586e6, 0x68aef5, 0xabd3f6, 0xf2f3f6, 0xecc980, 0xe0991a, 0xc16f03, 0x9c4a00},
+		Change:    {0xb3242b, 0xdd534d, 0xf28d80, 0xf8c2b9, 0xf2f3f6, 0xa2dde4, 0x3fbecd, 0x0897a7, 0x046f7e},
+	},
+	series: []uint32{0x2f74d8, 0xc97c00, 0x16917a, 0xcf4585, 0x74890f, 0xd4532a, 0x1295b0, 0x8d6846},
+}
+
+func rgb(hex uint32) color.NRGBA {
+	return color.NRGBA{R: uint8(hex >> 16), G: uint8(hex >> 8), B: uint8(hex), A: opaque}
+}
+
+func faded(paint color.NRGBA, opacity float64) color.NRGBA {
+	paint.A = uint8(opacity * opaque)
+	return paint
+}
+
+func mix(from, to color.NRGBA, share float64) color.NRGBA {
+	channel := func(a, b uint8) uint8 { return uint8(float64(a) + (float64(b)-float64(a))*share + 0.5) }
+	return color.NRGBA{R: channel(from.R, to.R), G: channel(from.G, to.G), B: channel(from.B, to.B), A: opaque}
+}
+
+// at is the colour at a share of the ramp's length.
+func (s *stops) at(share float64) color.NRGBA {
+	along := share * float64(len(s)-1)
+	stop := min(int(along), len(s)-2)
+	return mix(rgb(s[stop]), rgb(s[stop+1]), along-float64(stop))
+}
+
+// zero has no place on a log scale, so it keeps the colour that it has in the signed ramp.
+func (t *Theme) zero() color.NRGBA {
+	signed := t.ramps[Signed]
+	return signed.at(0.5)
+}
+
+// inkOn is black or white, whichever has more contrast with a colour by WCAG's luminance.
+func inkOn(ground color.NRGBA) color.NRGBA {
+	linear := func(channel uint8) float64 { return math.Pow((float64(channel)/opaque+0.055)/1.055, 2.4) }
+	const evenLuminance = 0.179
+	if 0.2126*linear(ground.R)+0.7152*linear(ground.G)+0.0722*linear(ground.B) > evenLuminance {
+		return black
+	}
+	return white
+}
