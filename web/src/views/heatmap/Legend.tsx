@@ -138,7 +138,7 @@ export function Legend({ heatmap }: { heatmap: Heatmap }): JSX.Element {
       {key && (
         <>
           <Ramp shown={key} hasZeros={hasZeros} />
-          <div class="heatmap-captions">
+          <div class="heatmap-meaning">
             <span class="heatmap-caption clipped">{captionOf(key, heatmap.subject.tensor.layout)}</span>
             <div>
               {!heatmap.choice.mode.value.coloring && <RangeMenu shown={key} />}

@@ -86,9 +86,8 @@ export class Heatmap {
 
   readonly figures = computed(() => this.summary.value?.figures);
 
-  /** The stored values' outliers say nothing of what is shown in their place. */
   readonly outliers = computed(() => {
-    const distribution = this.choice.mode.value.derive ? undefined : this.summary.value?.distribution;
+    const distribution = this.choice.mode.value.hidesRings ? undefined : this.summary.value?.distribution;
     return distribution?.outliers ? new Marker('outlier', distribution.outlierThreshold) : undefined;
   });
 

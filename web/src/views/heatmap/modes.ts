@@ -35,6 +35,8 @@ export interface Mode extends Shadings {
   group: string;
   explanation: string;
   dial?: Dial;
+  /** The rings of the stored values' outliers would mislead, or cover the picture's own. */
+  hidesRings?: boolean;
   /** Says why the mode cannot show a tensor, if it cannot. */
   whyNot?(tensor: Tensor): string | undefined;
   derive?(subject: Subject, setting: number, signal: AbortSignal): Promise<Derived>;
@@ -90,6 +92,7 @@ const OUTLIERS: Mode = {
   group: 'Thresholds',
   explanation: "Only the values beyond so many σ, where σ is the tensor's RMS, coloured by sign and size",
   ...everywhere(EXTREME),
+  hidesRings: true,
   dial: { key: 'beyond', label: 'Beyond', unit: 'σ', initial: 4, stops: () => [1, 2, 3, 4, 5, 6, 8, 10, 20, 50, 100] },
   coloring(beyond, figures) {
     const low = Math.min(beyond * (sigmaOf(figures) || 1), Number.MAX_VALUE / 4);
@@ -139,6 +142,7 @@ const GROUP_SCALES: Mode = {
     }
     return whyNoMatrix(tensor);
   },
+  hidesRings: true,
   derive: scalesOf,
 };
 
@@ -157,6 +161,7 @@ const LOW_RANK = {
   far: RMS,
   near: MEAN,
   dial: { key: 'rank', label: 'Rank', unit: '', initial: 16, isWhole: true, stops: ranksOf },
+  hidesRings: true,
   whyNot: whyNoMatrix,
   remark: (_, __, energy) => (energy === undefined ? undefined : `Holds ${formatShare(Math.min(energy, 1))} of ‖W‖²`),
 } satisfies Partial<Mode>;
