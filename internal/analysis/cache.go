@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"sync/atomic"
 	"time"
 
 	"github.com/zeebo/xxh3"
@@ -31,8 +32,9 @@ const (
 // Cache keeps results in memory, and in a folder for later runs. A damaged file is computed again, and a folder that
 // cannot be written costs only time.
 type Cache struct {
-	folder string
-	memo   *schedule.Memo[resultKey, kept]
+	folder   string
+	memo     *schedule.Memo[resultKey, kept]
+	computed atomic.Int64
 }
 
 type resultKey struct {
@@ -52,6 +54,9 @@ func NewCache(folder string) *Cache {
 	return &Cache{folder: folder, memo: schedule.NewMemo[resultKey](cacheMemory, size)}
 }
 
+// Computed counts the results that this run has added, so it tells one state of the cache from another.
+func (c *Cache) Computed() int { return int(c.computed.Load()) }
+
 // Cached returns the result kept for some values under a key, or else does the work, once for all who ask meanwhile.
 // The key holds all else that the result depends on, a version of the method included. Only what encoding/gob saves of
 // T is kept, and nobody may change a result.
@@ -70,6 +75,7 @@ func Cached[T any](
 		if err != nil {
 			return kept{}, err
 		}
+		defer env.Cache.computed.Add(1)
 		return env.Cache.save(name, value)
 	})
 	value, _ := result.value.(T)

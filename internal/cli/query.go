@@ -163,7 +163,7 @@ func (q *querier) translate(ctx context.Context, line string) (string, error) {
 }
 
 func (q *querier) run(ctx context.Context, query string) error {
-	result, err := q.model.Query(ctx, query, q.allow)
+	result, err := q.model.Query(ctx, query, q.allowing(q.model))
 	if err != nil {
 		return err
 	}
@@ -186,17 +186,6 @@ func (q *querier) run(ctx context.Context, query string) error {
 func isLoneFalse(result *tql.Result) bool {
 	return len(result.Rows) == 1 && len(result.Columns) == 1 && result.Columns[0].Type == tql.Boolean &&
 		result.Rows[0].Cells[0].String() == "false"
-}
-
-func (q *querier) allow(cost tql.Cost) error {
-	if cost.String() == "" {
-		return nil
-	}
-	weight := cost.Download
-	if cost.ComputesMuch() {
-		weight = workspace.UnaskedDownload + 1 // asked about as a large download is
-	}
-	return q.consent(q.model.Label, "this needs "+cost.String(), weight)
 }
 
 // pointAt shows a terminal where a query's mistake is, and names the file that it is in.

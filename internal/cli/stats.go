@@ -18,6 +18,7 @@ var usualFigures = []string{"min", "max", "mean", "rms", "kurtosis", "sparsity",
 type statsOptions struct {
 	sortBy     string
 	allFigures bool
+	spectral   bool
 }
 
 func statsCommand(s *session) *cobra.Command {
@@ -35,6 +36,7 @@ func statsCommand(s *session) *cobra.Command {
 	}
 	command.Flags().StringVar(&options.sortBy, "sort", "", "order by a `figure`, largest first, or by name")
 	command.Flags().BoolVar(&options.allFigures, "all", false, "print every figure, as --json does")
+	command.Flags().BoolVar(&options.spectral, "spectral", false, "also compute each matrix's spectral norm and ranks")
 	s.addJSONFlag(command)
 	s.addYesFlag(command)
 	return command
@@ -43,7 +45,7 @@ func statsCommand(s *session) *cobra.Command {
 func figureHelp() string {
 	help := "Figures:"
 	for _, declared := range metric.All() {
-		if declared.Cost == metric.Index {
+		if declared.Cost != metric.Header {
 			help += "\n  " + declared.ID + strings.Repeat(" ", max(1, 16-len(declared.ID))) + declared.Explanation
 		}
 	}
@@ -67,16 +69,29 @@ func runStats(ctx context.Context, s *session, ref, glob string, options statsOp
 		return err
 	}
 	s.noteUndecodable(nodes)
+	if by, _ := metric.Find(options.sortBy); by.Cost == metric.Analysis || options.spectral {
+		options.spectral = true
+		if err := s.allowCost(m, m.SpectraCost(nodes)); err != nil {
+			return err
+		}
+		if err := m.ComputeSpectra(ctx, nodes); err != nil {
+			return err
+		}
+	}
 	if err := m.Sort(nodes, order); err != nil {
 		return err
 	}
 	report := m.Stats(nodes)
+	for i := range report.Tensors {
+		report.Tensors[i].Analysed = options.spectral
+	}
 	return s.print(report, func(out *page) { printStats(out, report, options) })
 }
 
 func printStats(out *page, report workspace.Stats, options statsOptions) {
 	shown := slices.DeleteFunc(slices.Clone(metric.All()), func(declared metric.Metric) bool {
-		wanted := slices.Contains(usualFigures, declared.ID) || (options.allFigures && declared.Cost == metric.Index)
+		wanted := slices.Contains(usualFigures, declared.ID) || (options.allFigures && declared.Cost == metric.Index) ||
+			(options.spectral && declared.Cost == metric.Analysis)
 		return !wanted && declared.ID != options.sortBy
 	})
 	columns := []column{{"Name", false}, {"Type", false}, {"Shape", true}}

@@ -78,6 +78,7 @@ func elementwise(formula string, operands []tensor.Tensor, apply func(values, ot
 	}
 	return newResult(operation{
 		name: formula, operands: operands, shape: shape, dtype: tensor.F32, width: lastAxis(shape), work: sides.work,
+		grouping: sharedGrouping(operands, shape),
 		fill: func(ctx context.Context, box tensor.Box, dst []float64) error {
 			if err := sides[0].fill(ctx, box, dst); err != nil {
 				return err
@@ -97,6 +98,16 @@ func elementwise(formula string, operands []tensor.Tensor, apply func(values, ot
 			return tensor.Scalar{Formula: formula, Terms: terms}, err
 		},
 	}), nil
+}
+
+// sharedGrouping lets a quantiser's groups be seen in its error. It is that of the first operand that has any.
+func sharedGrouping(operands []tensor.Tensor, shape tensor.Shape) *tensor.Grouping {
+	for _, operand := range operands {
+		if grouping := tensor.GroupingOf(operand); grouping != nil && slices.Equal(operand.Shape(), shape) {
+			return grouping
+		}
+	}
+	return nil
 }
 
 // broadcast is the operands of an elementwise operation, stretched to its shape.

@@ -32,8 +32,9 @@ type operation struct {
 	width    int64
 	fill     func(ctx context.Context, box tensor.Box, dst []float64) error
 	// work counts the multiply-adds of one fill. It is a float, since nested products can pass int64.
-	work    func(rows, cols int64) float64
-	explain func(ctx context.Context, position int64) (tensor.Scalar, error)
+	work     func(rows, cols int64) float64
+	explain  func(ctx context.Context, position int64) (tensor.Scalar, error)
+	grouping *tensor.Grouping
 }
 
 // result is the tensor that an operation yields.
@@ -56,6 +57,7 @@ func newResult(op operation) *result {
 	}
 	r.Computed = tensor.NewComputed(tensor.Recipe{
 		Shape: op.shape, DType: op.dtype, Inputs: inputs, Width: op.width, Fill: r.fillRounded, Explain: op.explain,
+		Grouping: op.grouping,
 	})
 	// A digest, since a key that quoted its operands' keys would double in length with each level of nesting.
 	r.identity = sync.OnceValue(func() tensor.Identity {

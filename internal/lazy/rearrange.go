@@ -164,6 +164,7 @@ type rearranged struct {
 // rearrange takes a view of the same values, which knows what they cost and how to fetch no others.
 func rearrange(base tensor.Tensor, view *tensor.View, op operation, source func(int64) int64) tensor.Tensor {
 	op.operands, op.shape, op.dtype = []tensor.Tensor{view}, view.Shape(), base.DType()
+	op.grouping = tensor.GroupingOf(view)
 	return &rearranged{result: newResult(op), base: base, source: source}
 }
 

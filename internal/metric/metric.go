@@ -27,6 +27,8 @@ type Cost string
 const (
 	Header Cost = "header"
 	Index  Cost = "index"
+	// Analysis is paid only on request.
+	Analysis Cost = "analysis"
 )
 
 // Metric declares one figure.
@@ -58,6 +60,20 @@ type Subject struct {
 	Incomplete bool
 	// IsMatrix says that the values lie in one matrix, which has rows and columns to compare.
 	IsMatrix bool
+	// Spectral gives what explicit analysis has found of that matrix, or nil. It computes nothing, and may be nil itself.
+	Spectral func() *Spectral
+}
+
+// Spectral is what follows from a matrix's singular values. A figure that they do not give is NaN.
+type Spectral struct {
+	Norm, StableRank, EffectiveRank float64
+	// Estimate says that they come from a randomised method.
+	Estimate bool
+}
+
+// SubjectOfSpectrum is a matrix of which nothing else is known.
+func SubjectOfSpectrum(of *Spectral) *Subject {
+	return &Subject{IsMatrix: true, Spectral: func() *Spectral { return of }}
 }
 
 // All lists the figures in the order that they are shown. The caller must not change the list.
@@ -74,6 +90,9 @@ func Find(id string) (Metric, bool) {
 
 // Applies reports whether the figure means something for the subject, and enough is known to take it.
 func (m Metric) Applies(s *Subject) bool {
+	if m.Cost == Analysis {
+		return s.IsMatrix && s.Spectral != nil && s.Spectral() != nil
+	}
 	return (m.Cost == Header || s.Profile != nil) && (m.applies == nil || m.applies(s))
 }
 
@@ -83,7 +102,7 @@ func (m Metric) Of(s *Subject) Value {
 		return Value{}
 	}
 	value := m.of(s)
-	if s.Incomplete || (s.Partial && m.Cost != Header) {
+	if s.Incomplete || (s.Partial && m.Cost == Index) {
 		value.Bound = m.partial
 	}
 	return value

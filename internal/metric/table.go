@@ -79,7 +79,7 @@ var table = []Metric{
 		Companion:   "col_norm_ratio",
 		Explanation: "p99 ÷ p50 of the rows' L2 norms: near 1 where rows are alike, and high where a few stand out.",
 		of:          func(s *Subject) Value { return normRatio(s.RowNormRatio) },
-		applies:     isWholeMatrix,
+		applies:     func(s *Subject) bool { return s.IsMatrix },
 	},
 	{
 		ID: "col_norm_ratio", Label: "Column norm ratio", Unit: Ratio, Cost: Index, Group: "Outliers",
@@ -108,6 +108,32 @@ var table = []Metric{
 		Explanation: "Infinite values, of either sign. They are left out of every other figure.",
 		of:          func(s *Subject) Value { return count(s.Inf) },
 	},
+	{
+		ID: "spectral_norm", Label: "Spectral norm", Unit: Plain, Cost: Analysis, Group: "Spectrum", Companion: "l2",
+		Explanation: "The largest singular value: the most that the matrix stretches any vector.",
+		of:          spectral(func(s *Spectral) float64 { return s.Norm }),
+	},
+	{
+		ID: "stable_rank", Label: "Stable rank", Unit: Ratio, Cost: Analysis, Group: "Spectrum", Companion: "effective_rank",
+		Explanation: "The squared L2 norm ÷ the squared spectral norm. It is near 1 where one direction holds the energy.",
+		of:          spectral(func(s *Spectral) float64 { return s.StableRank }),
+	},
+	{
+		ID: "effective_rank", Label: "Effective rank", Unit: Ratio, Cost: Analysis, Group: "Spectrum", Companion: "stable_rank",
+		Explanation: "exp of the entropy of σ ÷ Σσ over all singular values: the number of equal ones that would be as spread.",
+		of:          spectral(func(s *Spectral) float64 { return s.EffectiveRank }),
+	},
+}
+
+func spectral(take func(*Spectral) float64) func(*Subject) Value {
+	return func(s *Subject) Value {
+		found := s.Spectral()
+		value := number(take(found))
+		if value.Defined && found.Estimate {
+			value.Bound = About
+		}
+		return value
+	}
 }
 
 func isWholeMatrix(s *Subject) bool { return s.IsMatrix && !s.Partial }

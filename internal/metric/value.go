@@ -16,6 +16,8 @@ type Bound string
 const (
 	AtLeast Bound = "≥ "
 	AtMost  Bound = "≤ "
+	// About marks an estimate.
+	About Bound = "≈ "
 )
 
 // shownDigits is as many as the sums are good for.

@@ -43,6 +43,9 @@ func groupAxes(shape Shape, rowAxis, colAxis int) Layout {
 	}
 }
 
+// Reshaped groups the axes of another shape of the same rank as this layout groups its own.
+func (l Layout) Reshaped(shape Shape) Layout { return groupAxes(shape, l.RowAxis, l.ColAxis) }
+
 // Position is the row-major position of a cell.
 func (l Layout) Position(matrix, row, col int64) int64 {
 	return (matrix*l.Rows+row)*l.Cols + col

@@ -20,15 +20,15 @@ func (c *compiler) operand(s *syntax) *selection {
 	if !isSelection(s) {
 		number := &model.Node{Values: &model.Values{Tensor: lazy.Number(c.known(s, Number).number)}}
 		found := resolved{nodes: []*model.Node{number}}
-		return &selection{sliced: true, resolve: func(*model.Graph) resolved { return found }}
+		return &selection{sliced: true, resolve: func(Source) resolved { return found }}
 	}
 	set := c.selection(s)
 	if len(set.conditions) > 0 {
 		panic(mistake(s.span, "where gives a set of tensors, and one tensor is needed").cure(`name it, as in model["wte.weight"]`))
 	}
 	one := *set
-	one.resolve = func(graph *model.Graph) resolved {
-		found := set.resolve(graph)
+	one.resolve = func(from Source) resolved {
+		found := set.resolve(from)
 		switch len(found.nodes) {
 		case 0:
 			panic(mistake(s.span, "no tensor matches, and one is needed").cure("`tmorph info` lists the names"))
@@ -45,8 +45,10 @@ func (c *compiler) algebra(s *syntax) *selection {
 	if c.operations += max(1, len(s.signs)); c.operations > mostOperations {
 		panic(mistake(s.span, "the query has more than %d operations on tensors", mostOperations).cure("simplify it"))
 	}
-	receiver, _, arguments := methodOf(s)
+	receiver, name, arguments := methodOf(s)
 	switch {
+	case slices.Contains(derivations, name):
+		return c.derived(s)
 	case s.form == subscriptForm:
 		return c.slice(s)
 	case s.form == memberForm:
@@ -103,10 +105,10 @@ func must(at Span, result tensor.Tensor, err error) tensor.Tensor {
 
 func (c *compiler) elementwise(s, of *syntax, apply func(tensor.Tensor) (tensor.Tensor, error)) *selection {
 	operand := c.operand(of)
-	return &selection{computed: true, sliced: operand.sliced, resolve: func(graph *model.Graph) resolved {
-		base := operand.resolve(graph).nodes[0]
+	return &selection{computed: true, sliced: operand.sliced, resolve: func(from Source) resolved {
+		base := operand.resolve(from).nodes[0]
 		result, err := apply(base.Tensor)
-		return resolved{nodes: []*model.Node{computedNode(graph, s, must(s.span, result, err), base)}}
+		return resolved{nodes: []*model.Node{markEstimate(computedNode(from.Graph, s, must(s.span, result, err), base), base)}}
 	}}
 }
 
@@ -122,25 +124,26 @@ func (c *compiler) tensorChain(s *syntax) *selection {
 		operands[i] = c.operand(part)
 		chain.sliced = chain.sliced && operands[i].sliced
 	}
-	chain.resolve = func(graph *model.Graph) resolved {
-		nodes := []*model.Node{operands[0].resolve(graph).nodes[0]}
+	chain.resolve = func(from Source) resolved {
+		nodes := []*model.Node{operands[0].resolve(from).nodes[0]}
 		result := nodes[0].Tensor
 		for i, sign := range s.signs {
-			right := operands[i+1].resolve(graph).nodes[0]
+			right := operands[i+1].resolve(from).nodes[0]
 			next, err := tensorOperators[sign](result, right.Tensor)
 			result, nodes = must(s.parts[0].span.through(s.parts[i+1].span), next, err), append(nodes, right)
 		}
+		like := nodes
 		if slices.Contains(s.signs, "@") {
-			nodes = nil // a product's axes mean something else than its factors'
+			like = nil // a product's axes mean something else than its factors'
 		}
-		return resolved{nodes: []*model.Node{computedNode(graph, s, result, nodes...)}}
+		return resolved{nodes: []*model.Node{markEstimate(computedNode(from.Graph, s, result, like...), nodes...)}}
 	}
 	return chain
 }
 
 // rearranged is a view of base. back gives the coordinates in base of those in the view.
 func (base resolved) rearranged(view *model.Node, back func([]int64) []int64) resolved {
-	found := resolved{nodes: []*model.Node{view}, origin: base.nodes[0], locate: back}
+	found := resolved{nodes: []*model.Node{markEstimate(view, base.nodes[0])}, origin: base.nodes[0], locate: back}
 	if base.origin != nil {
 		found.origin, found.locate = base.origin, func(index []int64) []int64 { return base.locate(back(index)) }
 	}
@@ -149,10 +152,10 @@ func (base resolved) rearranged(view *model.Node, back func([]int64) []int64) re
 
 func (c *compiler) transpose(s *syntax) *selection {
 	operand := c.operand(s.parts[0])
-	return &selection{computed: true, sliced: operand.sliced, resolve: func(graph *model.Graph) resolved {
-		base := operand.resolve(graph)
+	return &selection{computed: true, sliced: operand.sliced, resolve: func(from Source) resolved {
+		base := operand.resolve(from)
 		result, err := lazy.Transpose(base.nodes[0].Tensor)
-		node := computedNode(graph, s, must(s.span, result, err))
+		node := computedNode(from.Graph, s, must(s.span, result, err))
 		node.Axes = swapLastTwo(base.nodes[0].Axes)
 		return base.rearranged(node, swapLastTwo)
 	}}
@@ -221,8 +224,8 @@ func (c *compiler) slice(s *syntax) *selection {
 			side = &trailing
 		}
 	}
-	return &selection{computed: true, sliced: true, resolve: func(graph *model.Graph) resolved {
-		base := operand.resolve(graph)
+	return &selection{computed: true, sliced: true, resolve: func(from Source) resolved {
+		base := operand.resolve(from)
 		whole := base.nodes[0].Tensor
 		skipped := make([]subscript, max(0, len(whole.Shape())-len(leading)-len(trailing)))
 		subscripts := slices.Concat(leading, skipped, trailing)
@@ -231,7 +234,7 @@ func (c *compiler) slice(s *syntax) *selection {
 			indices[i] = one.index
 		}
 		result, err := lazy.Slice(whole, indices...)
-		node := computedNode(graph, s, must(Span{s.parts[0].span.To, s.span.To}, result, err))
+		node := computedNode(from.Graph, s, must(Span{s.parts[0].span.To, s.span.To}, result, err))
 		return base.rearranged(node, func(index []int64) []int64 { return unslice(index, subscripts, whole.Shape()) })
 	}}
 }

@@ -1,6 +1,7 @@
 package tql
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -40,6 +41,8 @@ type scope struct {
 type pin struct {
 	*selection
 	measured bool // the field needs its profile
+	// measurement is the explicit analysis that it needs, if any.
+	measurement *measurement
 }
 
 type compiler struct {
@@ -48,6 +51,9 @@ type compiler struct {
 	mentioned []*Field
 	pinned    []pin
 	lookups   []lookup
+	// measurements are those that the fields of the rows need, and analysed is where the first of any was asked for.
+	measurements []*measurement
+	analysed     *Span
 	// operations counts those on tensors.
 	operations int
 }
@@ -189,6 +195,14 @@ func (c *compiler) field(s *syntax, name string) *expression {
 	if field == nil {
 		panic(c.noSuchField(s))
 	}
+	if field.wantsScheme() {
+		panic(noScheme(s, field))
+	}
+	return c.mention(s, field)
+}
+
+// mention is a field of the row.
+func (c *compiler) mention(s *syntax, field *Field) *expression {
 	if c.scope.members != nil {
 		err := mistake(s.span, "%s may differ within a group", field.Name)
 		if field.Type == Number {
@@ -197,6 +211,9 @@ func (c *compiler) field(s *syntax, name string) *expression {
 		panic(err.cure("group by it too, or use top 1 by … to see the row with the largest figure"))
 	}
 	c.mentioned = append(c.mentioned, field)
+	if field.measurement != nil {
+		c.measurements, c.analysed = append(c.measurements, field.measurement), cmp.Or(c.analysed, &s.span)
+	}
 	return fieldExpression(field)
 }
 
@@ -265,7 +282,10 @@ func (c *compiler) pinnedField(s *syntax) *expression {
 	e := fieldExpression(field)
 	e.evaluate = func(f *frame) Value { return f.field(field, f.pinned[slot]) }
 	e.perRow, e.scansRows = false, false
-	c.pinned = append(c.pinned, pin{owner, e.indexed})
+	c.pinned = append(c.pinned, pin{owner, e.indexed, field.measurement})
+	if field.measurement != nil {
+		c.analysed = cmp.Or(c.analysed, &s.span)
+	}
 	return e
 }
 
@@ -335,6 +355,9 @@ func hitScope() *scope {
 		return &expression{typ: typ, terms: 1, variable: true, perRow: true, evaluate: func(f *frame) Value {
 			if f.row.hit == nil {
 				return pending
+			}
+			if typ == Number && isEstimate(f.row.node) {
+				f.estimates++
 			}
 			return take(f.row.hit)
 		}}

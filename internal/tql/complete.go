@@ -7,8 +7,10 @@ import (
 	"strconv"
 	"strings"
 
+	"tensormorph/internal/analysis/units"
 	"tensormorph/internal/metric"
 	"tensormorph/internal/model"
+	"tensormorph/internal/whatif"
 )
 
 const mostCompletions = 60
@@ -102,7 +104,11 @@ func operandOffers(earlier []token) []Completion {
 		offers = append(offers, Completion{Text: valueName, Detail: "One value of a tensor."})
 	}
 	for _, field := range fields {
-		offers = append(offers, Completion{Text: field.Name, Detail: field.Explanation})
+		offer := Completion{Text: field.Name, Detail: field.Explanation}
+		if field.wantsScheme() {
+			offer.Text += "("
+		}
+		offers = append(offers, offer)
 	}
 	offers = append(offers, Completion{Text: modelName, Detail: `All the tensors. model["layer.3"] is some of them.`})
 	for _, name := range slices.Sorted(maps.Keys(aggregates)) {
@@ -162,12 +168,36 @@ func completeText(graph *model.Graph, text string, tokens []token) []Completion 
 	if count := len(earlier); count < 2 || (earlier[count-2].text != modelName && earlier[count-1].text != "(") {
 		offers = fieldValues(graph, lastField(earlier))
 	}
+	if known := argumentOffers(earlier); known != nil {
+		offers = known
+	}
 	found := best(offers, typed, span)
 	for i := range found {
 		quoted := strconv.Quote(found[i].Text)
 		found[i].Text = strings.ReplaceAll(quoted[1:len(quoted)-1], "'", `\x27`) + closing
 	}
 	return found
+}
+
+// argumentOffers lists the texts that the call under way takes, or is nil if it takes names or there is none.
+func argumentOffers(earlier []token) (offers []Completion) {
+	endsIn := func(texts ...string) bool {
+		last := earlier[max(0, len(earlier)-len(texts)):]
+		return slices.EqualFunc(last, texts, func(one token, text string) bool { return text == "" || one.text == text })
+	}
+	switch {
+	case endsIn("quantize", "("), endsIn(whatIfNamespace, ".", "", "("):
+		for _, scheme := range whatif.Schemes() {
+			offers = append(offers, Completion{Text: scheme.Name, Detail: scheme.Label + ", " + scheme.Grain})
+		}
+	case endsIn("similarity", "("):
+		for _, kind := range units.Kinds {
+			offers = append(offers, Completion{Text: string(kind)})
+		}
+	case endsIn("similarity", "(", "", ","):
+		offers = []Completion{{Text: units.ByWeights}, {Text: units.BySubspaces}}
+	}
+	return offers
 }
 
 // referenceOffers lists paths, or stored names where only those fit. Upper levels come first.

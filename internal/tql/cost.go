@@ -11,6 +11,7 @@ import (
 	"tensormorph/internal/analysis"
 	"tensormorph/internal/lazy"
 	"tensormorph/internal/model"
+	"tensormorph/internal/tensor"
 )
 
 // What counts as much.
@@ -23,9 +24,11 @@ type readStep = func(context.Context, []*model.Node) error
 
 // Reader brings what a query needs beyond its Source.
 type Reader struct {
-	// Allow is asked once, before anything is read, with the most that the query can take. Its error ends the query.
+	// Allow is asked before anything is read, with the most that the query can take. Its error ends the query. If that
+	// cost was not worth stating, it is asked once more before any measurement.
 	Allow func(Cost) error
-	// Index gives the nodes profiles in the Source, and Fetch brings their values onto this machine.
+	// Index gives the nodes profiles in the Source, and Fetch brings their values onto this machine and makes them
+	// ready to be read.
 	Index, Fetch readStep
 	Searcher     analysis.Searcher
 }
@@ -44,7 +47,12 @@ func (c Cost) ScansMuch() bool { return c.Scan > muchScan }
 func (c Cost) ComputesMuch() bool { return c.Work > muchWork }
 
 // String lists what is worth saying, as in "a download of 523 MiB". It is empty if nothing is.
-func (c Cost) String() string {
+func (c Cost) String() string { return c.words(c.ComputesMuch()) }
+
+// InFull is String with the computation however small it is.
+func (c Cost) InFull() string { return c.words(true) }
+
+func (c Cost) words(withWork bool) string {
 	var parts []string
 	if c.Download > 0 {
 		parts = append(parts, "a download of "+humanize.IBytes(uint64(c.Download)))
@@ -52,8 +60,12 @@ func (c Cost) String() string {
 	if c.ScansMuch() {
 		parts = append(parts, "a scan of "+humanize.IBytes(uint64(c.Scan)))
 	}
-	if c.ComputesMuch() {
+	switch {
+	case !withWork:
+	case c.Work >= 1e9:
 		parts = append(parts, humanize.Commaf(math.Round(c.Work/1e9))+" billion multiply-adds")
+	default:
+		parts = append(parts, humanize.Commaf(math.Ceil(c.Work/1e6))+" million multiply-adds")
 	}
 	return strings.Join(parts, " and ")
 }
@@ -76,12 +88,38 @@ func (r *run) allow(now []*model.Node, rows []row) error {
 		counted[node] = true
 		price := node.Tensor.Cost()
 		cost.Download += price.Remote
-		cost.Work += float64(lazy.Work(node.Tensor))
+		cost.Work += float64(lazy.Work(node.Tensor)) + tensor.PendingWork(node.Tensor)
 		if r.source.Profile(node) == nil && (r.plan.search != nil || !r.plan.source.sliced) {
 			cost.Scan += max(0, price.Bytes-price.Remote)
 		}
 	}
+	// While there is nothing to say, measurements wait to be costed until the index has narrowed the rows.
+	if r.analysisAllowed = cost.String() != ""; r.analysisAllowed {
+		cost = cost.withNeeds(r.possibleNeeds(slices.Concat(rows, rowsOf(now))), counted)
+	}
 	return r.reader.Allow(cost)
+}
+
+// allowAnalysis asks once for all the measurements that may be taken of the rows.
+func (r *run) allowAnalysis(rows []row) error {
+	if err := r.allow(nil, rows); err != nil || r.analysisAllowed {
+		return err
+	}
+	r.analysisAllowed = true
+	return r.reader.Allow(Cost{}.withNeeds(r.possibleNeeds(rows), map[*model.Node]bool{}))
+}
+
+// withNeeds adds measurements, and the reading of those of their nodes that are not counted yet.
+func (c Cost) withNeeds(needs []need, counted map[*model.Node]bool) Cost {
+	for _, one := range needs {
+		c.Work += one.work(one.node)
+		if !counted[one.node] {
+			counted[one.node] = true
+			c.Download += one.node.Tensor.Cost().Remote
+			c.Work += tensor.PendingWork(one.node.Tensor)
+		}
+	}
+	return c
 }
 
 // indexedLater lists the nodes that the remaining stages and the columns could need indexed.

@@ -18,7 +18,7 @@ type Field struct {
 	Name        string // with its namespace: "tensor.absmax"
 	Type        Type
 	Explanation string
-	// Cost is metric.Index for a field that reads the tensor's profile.
+	// Cost is metric.Index for a field that reads the tensor's profile, and metric.Analysis for one that takes more.
 	Cost metric.Cost
 	Unit metric.Unit
 	// Metric is the id of the figure that the field is, if it is one.
@@ -30,6 +30,9 @@ type Field struct {
 
 	// respell, if set, gives the field's own spelling of a text that people know from elsewhere.
 	respell func(text string) string
+	// A field of explicit analysis has no Of: it is a figure of a measurement.
+	measurement *measurement
+	figure      string
 }
 
 var fields []*Field
@@ -74,21 +77,27 @@ func init() {
 	Register("layer", layerFields...)
 	Register("module", moduleFields...)
 	Register("expert", expertFields...)
+	Register(whatIfNamespace, whatIfFields()...)
 }
 
 // figureFields are the rows of the table of metrics that a single tensor can have.
 func figureFields() []Field {
 	var list []Field
-	matrix := &metric.Subject{Profile: &stats.Profile{}, IsMatrix: true}
+	matrix := metric.SubjectOfSpectrum(&metric.Spectral{})
+	matrix.Profile = &stats.Profile{}
 	for _, declared := range metric.All() {
 		if !declared.Applies(matrix) {
 			continue
 		}
-		list = append(list, Field{
+		field := Field{
 			Name: declared.ID, Type: Number, Explanation: declared.Explanation,
 			Cost: declared.Cost, Unit: declared.Unit, Metric: declared.ID,
 			Of: func(_ *model.Node, subject *metric.Subject) Value { return FigureValue(declared.Of(subject)) },
-		})
+		}
+		if declared.Cost == metric.Analysis {
+			field.Of, field.measurement, field.figure = nil, spectrumMeasurement, declared.ID
+		}
+		list = append(list, field)
 	}
 	return list
 }

@@ -1,6 +1,7 @@
 package tql
 
 import (
+	"tensormorph/internal/analysis"
 	"tensormorph/internal/metric"
 	"tensormorph/internal/model"
 	"tensormorph/internal/stats"
@@ -12,6 +13,8 @@ type Source struct {
 	Graph *model.Graph
 	// Profile is nil for a node that is not indexed. It reads no values.
 	Profile func(*model.Node) *stats.Profile
+	// Analyses is nil where explicit analysis is not to be had.
+	Analyses *analysis.Env
 }
 
 // row is a tensor, one of its values, or a group of either. A group also has its first member's node and hit.
@@ -35,6 +38,11 @@ type frame struct {
 	pinned []*model.Node
 	// lacking collects the nodes whose profiles were wanted and are not there.
 	lacking []*model.Node
+	// unmeasured does the same for explicit analysis, and measured holds what has been found of it.
+	unmeasured []need
+	measured   map[needKey]figures
+	// estimates counts those that have been read.
+	estimates int
 	// unreadable is nil if nobody asks which tensors gave no figures.
 	unreadable map[*model.Node]bool
 
@@ -44,6 +52,12 @@ type frame struct {
 }
 
 func (f *frame) field(field *Field, node *model.Node) Value {
+	if field.Cost != metric.Header && isEstimate(node) {
+		f.estimates++
+	}
+	if field.measurement != nil {
+		return f.measuredField(field, node)
+	}
 	if f.described != node {
 		f.describe(node)
 	}
@@ -66,7 +80,7 @@ func (f *frame) describe(node *model.Node) {
 	f.described = node
 	f.subject = metric.Subject{
 		Tensors: 1, Parameters: node.Parameters, Bytes: node.Bytes, ParameterBytes: node.Bytes,
-		IsMatrix: node.Layout.Matrices == 1 && node.Layout.ColAxis > 0,
+		IsMatrix: IsMatrix(node),
 	}
 }
 
@@ -80,11 +94,14 @@ func (f *frame) canRead(node *model.Node) bool {
 
 // evaluate takes an expression of a row. Profiles that turn out not to matter are not counted as lacking.
 func (f *frame) evaluate(e *expression, of row) Value {
-	lacked := len(f.lacking)
+	lacked, unmeasured, estimates := len(f.lacking), len(f.unmeasured), f.estimates
 	f.row = of
 	value := e.evaluate(f)
 	if value.kind != pendingKind {
-		f.lacking = f.lacking[:lacked]
+		f.lacking, f.unmeasured = f.lacking[:lacked], f.unmeasured[:unmeasured]
 	}
+	value.estimate = value.kind == numberKind && f.estimates > estimates
 	return value
 }
+
+func (f *frame) lacks() bool { return len(f.lacking)+len(f.unmeasured) > 0 }

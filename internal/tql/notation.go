@@ -135,6 +135,12 @@ func typesetMember(s *syntax) api.Notation {
 
 func typesetCall(s *syntax) api.Notation {
 	callee, arguments := s.parts[0], typesetList(s.parts[1:])
+	switch _, method, _ := methodOf(s); method {
+	case "lowrank":
+		return element("msub", fenced("[", typeset(callee.parts[0]), "]"), arguments)
+	case "quantize":
+		return element("mrow", element("msub", leaf("mi", "Q"), arguments), fenced("(", typeset(callee.parts[0]), ")"))
+	}
 	if callee.form == nameForm {
 		if fence, isFence := fences[callee.word]; isFence {
 			return fenced(fence[0], arguments, fence[1])

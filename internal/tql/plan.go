@@ -18,9 +18,12 @@ type Plan struct {
 // Bind checks the query's names and shapes against a model. It reads only headers. The error is an *Error.
 func (q *Query) Bind(source Source) (plan *Plan, err error) {
 	defer catch(q.text, &err)
-	bound := &Plan{Query: q, from: source, found: q.source.resolve(source.Graph)}
+	if q.analysed != nil {
+		requireAnalyses(source, *q.analysed)
+	}
+	bound := &Plan{Query: q, from: source, found: q.source.resolve(source)}
 	for _, one := range q.pinned {
-		bound.pinned = append(bound.pinned, one.resolve(source.Graph).nodes[0])
+		bound.pinned = append(bound.pinned, one.resolve(source).nodes[0])
 	}
 	return bound, nil
 }
@@ -77,8 +80,9 @@ type run struct {
 	remaining []stage
 	// searchesLater is set while the rows are tensors whose values will be read.
 	searchesLater bool
-	allowed       bool
-	notes         []string
+	// allowed and analysisAllowed say that the cost of reading, and that of measurements, have been stated.
+	allowed, analysisAllowed bool
+	notes                    []string
 }
 
 func (r *run) through(rows []row, stages []stage) (_ []row, err error) {
@@ -105,6 +109,19 @@ func (r *run) through(rows []row, stages []stage) (_ []row, err error) {
 // interrupted looks at the context only now and then, since that costs as much as a row.
 func (r *run) interrupted(rowNumber int) bool { return rowNumber%256 == 0 && r.ctx.Err() != nil }
 
+func (r *run) leaveUndecided() {
+	r.undecided, r.lacking, r.unmeasured = r.undecided+1, r.lacking[:0], r.unmeasured[:0]
+}
+
+// supply brings what the last pass over the rows found lacking. Profiles come first, since they may spare analysis.
+func (r *run) supply(rows []row) error {
+	if len(r.lacking) == 0 {
+		return r.measureLacking(rows)
+	}
+	r.unmeasured = nil
+	return r.indexLacking(rows)
+}
+
 // where may reuse the rows' slice.
 func (r *run) where(rows []row, condition *expression) ([]row, error) {
 	for {
@@ -116,16 +133,16 @@ func (r *run) where(rows []row, condition *expression) ([]row, error) {
 			verdict := r.evaluate(condition, one)
 			switch isPending := verdict.kind == pendingKind; {
 			case isPending && r.reader == nil:
-				r.undecided, r.lacking = r.undecided+1, r.lacking[:0]
+				r.leaveUndecided()
 			case isPending || verdict.isTrue():
 				kept, unsettled = append(kept, one), unsettled || isPending
 			}
 		}
 		// With nothing lacking, a pending row is a tensor whose values have yet to be searched.
-		if rows = kept; !unsettled || len(r.lacking) == 0 {
+		if rows = kept; !unsettled || !r.lacks() {
 			return rows, nil
 		}
-		if err := r.indexLacking(rows); err != nil {
+		if err := r.supply(rows); err != nil {
 			return nil, err
 		}
 	}
@@ -143,16 +160,16 @@ func (r *run) tabulate(rows []row, terms []*expression) (kept []row, table [][]V
 			for _, term := range terms {
 				cells = append(cells, r.evaluate(term, one))
 			}
-			if r.reader == nil && len(r.lacking) > 0 {
-				r.undecided, r.lacking = r.undecided+1, r.lacking[:0]
+			if r.reader == nil && r.lacks() {
+				r.leaveUndecided()
 				continue
 			}
 			kept, table = append(kept, one), append(table, cells[len(cells)-len(terms):])
 		}
-		if len(r.lacking) == 0 {
+		if !r.lacks() {
 			return kept, table, nil
 		}
-		if err := r.indexLacking(rows); err != nil {
+		if err := r.supply(rows); err != nil {
 			return nil, nil, err
 		}
 	}

@@ -18,6 +18,10 @@ type Query struct {
 	search  *search // nil unless the source's values are searched
 	pinned  []pin
 	lookups []lookup
+	// measurements and analysed are as the compiler left them.
+	measurements []*measurement
+	analysed     *Span
+
 	stages  []stage
 	columns []column
 	grouped bool
@@ -56,6 +60,7 @@ func Compile(text string) (query *Query, err error) {
 	}
 	b.finishColumns()
 	b.Query.pinned, b.Query.lookups = b.compiler.pinned, b.compiler.lookups
+	b.Query.measurements, b.Query.analysed = b.compiler.measurements, b.compiler.analysed
 	return b.Query, nil
 }
 

@@ -32,19 +32,19 @@ func cutIndex(text string) (rest string, index []int64, found bool) {
 
 // Resolve finds the tensor of a reference that begins with ReferencePrefix. As with any reference, coordinates at its
 // end name one value of the whole, and are returned with it. It reads only headers.
-func Resolve(graph *model.Graph, reference string) (node *model.Node, index []int64, err error) {
+func Resolve(from Source, reference string) (node *model.Node, index []int64, err error) {
 	if rest, index, found := cutIndex(reference); found {
-		if node, err := resolveTensor(graph, rest); err == nil {
+		if node, err := resolveTensor(from, rest); err == nil {
 			if position, inside := node.Tensor.Shape().Position(index); inside {
 				return node, node.Tensor.Shape().Coordinates(position), nil
 			}
 		}
 	}
-	node, err = resolveTensor(graph, reference)
+	node, err = resolveTensor(from, reference)
 	return node, nil, err
 }
 
-func resolveTensor(graph *model.Graph, reference string) (node *model.Node, err error) {
+func resolveTensor(from Source, reference string) (node *model.Node, err error) {
 	text := strings.TrimPrefix(reference, ReferencePrefix)
 	defer catch(text, &err)
 	query := parse(text)
@@ -53,7 +53,7 @@ func resolveTensor(graph *model.Graph, reference string) (node *model.Node, err 
 	}
 	c := &compiler{scope: &scope{}}
 	tensor := c.operand(query.head)
-	node = tensor.resolve(graph).nodes[0]
+	node = tensor.resolve(from).nodes[0]
 	if tensor.computed {
 		node.Address, node.Path = reference, reference
 	}

@@ -91,6 +91,9 @@ func (r *run) allNotes() []string {
 	if len(r.plan.found.nodes) == 0 && r.plan.written.head != nil {
 		notes = append(notes, "No tensor matches the pattern. It may need a * at either end.")
 	}
+	if r.estimates > 0 {
+		notes = append(notes, "This rests on estimates from a randomised factorisation.")
+	}
 	var first *model.Node
 	for node := range r.unreadable {
 		if first == nil || nameOf(node) < nameOf(first) {
@@ -141,7 +144,9 @@ func (r *Result) Order(columnID string, descending bool) []int {
 func (r *Result) Texts(of Row) []string {
 	texts := make([]string, len(of.Cells))
 	for i, cell := range of.Cells {
-		texts[i] = r.Columns[i].text(cell, of)
+		if texts[i] = r.Columns[i].text(cell, of); cell.estimate {
+			texts[i] = string(metric.About) + texts[i]
+		}
 	}
 	return texts
 }

@@ -26,12 +26,22 @@ var methods = map[string]method{
 	"lowest":    {"model.lowest(10)", "The lowest values."},
 	"nonfinite": {"model.nonfinite()", "The values that are NaN or infinite."},
 	"abs":       {`model["wte.weight"].abs()`, "A tensor of the magnitudes."},
+
+	"lowrank":         {`model["wte.weight"].lowrank(16)`, "The nearest matrix of a given rank."},
+	"singular_values": {`model["wte.weight"].singular_values(64)`, "The largest singular values, or all."},
+	"components":      {`model["wte.weight"].components(8)`, "The first principal components of the rows."},
+	"scores":          {`model["wte.weight"].scores(2)`, "Each row's coordinates along the first principal components."},
+	"row_corr":        {`model["wpe.weight"].row_corr()`, "The correlation of each row with each."},
+	"col_corr":        {`model["wte.weight"].col_corr()`, "The correlation of each column with each."},
+	"similarity":      {`model["layer.3"].similarity("head")`, "How alike the heads, experts or layers are."},
+	"quantize":        {`model["wte.weight"].quantize("q4_k")`, "The values after a round trip through a scheme."},
+	"scales":          {`model["wte.weight"].scales()`, "The scale of each value's group, in a quantised tensor."},
 }
 
 // selection is a set of tensors. A set of one is also that tensor.
 type selection struct {
 	// resolve reads only headers. It leaves out the conditions, which may need the index.
-	resolve    func(*model.Graph) resolved
+	resolve    func(Source) resolved
 	conditions []*expression
 
 	computed bool // it is one tensor that the graph does not hold
@@ -75,13 +85,13 @@ func isSelection(s *syntax) bool {
 		}
 		receiver, name, arguments := methodOf(s)
 		narrows := name == "tensor" || (name == "where" && !slices.ContainsFunc(arguments, namesValue))
-		return (narrows || name == "abs") && isSelection(receiver)
+		return (narrows || name == "abs" || slices.Contains(derivations, name)) && isSelection(receiver)
 	}
 	return false
 }
 
 func everything() *selection {
-	return &selection{resolve: func(graph *model.Graph) resolved { return resolved{nodes: graph.Tensors()} }}
+	return &selection{resolve: func(from Source) resolved { return resolved{nodes: from.Graph.Tensors()} }}
 }
 
 func (c *compiler) selection(s *syntax) *selection {
@@ -115,14 +125,14 @@ func (c *compiler) named(s *syntax) *selection {
 		panic(mistake(s.span, "model takes one name in quotes").cure(`write it as in model["layer.12"]`))
 	}
 	reference, at := s.parts[1].value.text, s.parts[1].span
-	return &selection{resolve: func(graph *model.Graph) resolved {
-		if node, found := graph.Find(reference); found {
+	return &selection{resolve: func(from Source) resolved {
+		if node, found := from.Graph.Find(reference); found {
 			return resolved{nodes: ValuesUnder(node)}
 		}
 		if strings.ContainsAny(reference, "*?") {
-			return resolved{nodes: matching(graph.Tensors(), glob(reference, at))}
+			return resolved{nodes: matching(from.Graph.Tensors(), glob(reference, at))}
 		}
-		node, index, err := graph.Resolve(reference)
+		node, index, err := from.Graph.Resolve(reference)
 		if err != nil {
 			panic(mistakeOf(at, err))
 		}
@@ -141,8 +151,8 @@ func (c *compiler) matching(base *selection, pattern *syntax) *selection {
 	written := c.known(pattern, Text).text
 	whole, ending := glob(written, pattern.span), glob("*."+written, pattern.span)
 	matches := func(name string) bool { return whole(name) || ending(name) }
-	return &selection{conditions: base.conditions, resolve: func(graph *model.Graph) resolved {
-		return resolved{nodes: matching(base.resolve(graph).nodes, matches)}
+	return &selection{conditions: base.conditions, resolve: func(from Source) resolved {
+		return resolved{nodes: matching(base.resolve(from).nodes, matches)}
 	}}
 }
 

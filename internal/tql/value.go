@@ -46,6 +46,8 @@ const exactLimit = 1 << 53
 // Value is what a field or an expression is for one row. The zero Value is null.
 type Value struct {
 	kind kind
+	// estimate marks a number that follows from one.
+	estimate bool
 	// wide marks a 64-bit integer that is number + rest exactly.
 	wide   bool
 	rest   int32
@@ -105,6 +107,9 @@ func (v Value) integer() *big.Int {
 	integer, _ := big.NewFloat(v.number).Int(nil)
 	return integer.Add(integer, big.NewInt(int64(v.rest)))
 }
+
+// IsEstimate reports whether the value is a number that follows from an estimate.
+func (v Value) IsEstimate() bool { return v.estimate }
 
 func (v Value) isTrue() bool { return v.kind == truthKind && v.number != 0 }
 

@@ -127,7 +127,7 @@ func (r *run) holdsNothing(node *model.Node) bool {
 func (r *run) testOf(node *model.Node) valueTest {
 	r.row = row{node: node}
 	// What is lacking here cannot change the outcome, or narrow would have had it indexed.
-	defer func() { r.lacking = nil }()
+	defer func() { r.lacking, r.unmeasured = nil, nil }()
 	return r.plan.search.test(&r.frame)
 }
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 
 	"tensormorph/internal/api"
 	"tensormorph/internal/fault"
@@ -13,6 +14,7 @@ import (
 	"tensormorph/internal/stats"
 	"tensormorph/internal/tensor"
 	"tensormorph/internal/text"
+	"tensormorph/internal/tql"
 )
 
 const mostTableRows = 1000
@@ -31,7 +33,8 @@ func (m *Model) gather(node *model.Node) (subject *metric.Subject, covered, want
 		Tensors:    int64(node.Tensors),
 		Parameters: node.Parameters,
 		Bytes:      node.Bytes,
-		IsMatrix:   node.Values != nil && node.Layout.Matrices == 1 && node.Layout.ColAxis > 0,
+		IsMatrix:   tql.IsMatrix(node),
+		Spectral:   sync.OnceValue(func() *metric.Spectral { return m.knownSpectral(node) }),
 	}
 	members := valuesUnder(node)
 	// A causal mask or a second copy of the embedding would drown the weights beside it.
@@ -55,26 +58,27 @@ func (m *Model) gather(node *model.Node) (subject *metric.Subject, covered, want
 	return subject, covered, len(members)
 }
 
-// Figures indexes a local tensor if need be. For a group it merges what is indexed so far.
+// Figures indexes a local tensor if need be, unless that waits for costly analysis. For a group it merges what is indexed so far.
 func (m *Model) Figures(ctx context.Context, node *model.Node) (api.Figures, error) {
-	if node.Values != nil && tensor.WhyUnreadable(node.Tensor) == nil {
+	if node.Values != nil && tensor.WhyUnreadable(node.Tensor) == nil && !(tql.Cost{Work: tensor.PendingWork(node.Tensor)}).ComputesMuch() {
 		if _, err := m.profile(ctx, node, nil); err != nil && !errors.Is(err, ErrRemote) {
 			return api.Figures{}, err
 		}
 	}
 	subject, covered, wanted := m.gather(node)
 	return api.Figures{
-		Figures: figuresOf(subject),
+		Figures: figuresOf(subject, metric.Header, metric.Index),
 		Covered: covered,
 		Tensors: wanted,
 		Octaves: octavesOf(subject.Profile),
 	}, nil
 }
 
-func figuresOf(subject *metric.Subject) []api.Figure {
+// figuresOf takes those that apply: of some costs, or without any of all.
+func figuresOf(subject *metric.Subject, costs ...metric.Cost) []api.Figure {
 	var figures []api.Figure
 	for _, declared := range metric.All() {
-		if !declared.Applies(subject) {
+		if (len(costs) > 0 && !slices.Contains(costs, declared.Cost)) || !declared.Applies(subject) {
 			continue
 		}
 		value := declared.Of(subject)

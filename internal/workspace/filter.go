@@ -24,7 +24,7 @@ type tally struct {
 
 type filterKey struct {
 	text string
-	// indexed is the number of profiles known, or 0 for a filter that needs none.
+	// indexed is the number of profiles and analyses known, or 0 for a filter that needs none.
 	indexed int
 }
 
@@ -39,7 +39,7 @@ func (m *Model) Filter(ctx context.Context, text string) (*Filter, error) {
 	}
 	key := filterKey{text: text}
 	if query.NeedsIndex() {
-		key.indexed = m.known.profileCount()
+		key.indexed = m.known.profileCount() + m.workspace.analyses.Cache.Computed()
 	}
 	return m.memos.filters.Do(ctx, key, func(ctx context.Context) (*Filter, error) {
 		plan, err := query.Bind(m.Source())

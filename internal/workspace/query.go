@@ -52,7 +52,9 @@ func newQueryMemos() queryMemos {
 }
 
 // Source is the model as TQL sees it.
-func (m *Model) Source() tql.Source { return tql.Source{Graph: m.Graph, Profile: m.recall} }
+func (m *Model) Source() tql.Source {
+	return tql.Source{Graph: m.Graph, Profile: m.recall, Analyses: m.workspace.analyses}
+}
 
 func (m *Model) plan(text string) (*tql.Plan, error) {
 	query, err := tql.Compile(text)
@@ -75,7 +77,7 @@ func (m *Model) Query(ctx context.Context, text string, allow func(tql.Cost) err
 		defer cancel()
 		defer context.AfterFunc(m.lifetime, cancel)()
 		searcher := analysis.Searcher{Index: m.workspace.index, Scheduler: m.workspace.scheduler}
-		return plan.Run(ctx, &tql.Reader{Allow: allow, Index: m.Index, Fetch: m.download, Searcher: searcher})
+		return plan.Run(ctx, &tql.Reader{Allow: allow, Index: m.Index, Fetch: m.bring, Searcher: searcher})
 	})
 }
 
@@ -84,15 +86,20 @@ type unconfirmedError struct{ cost tql.Cost }
 
 func (e unconfirmedError) Error() string { return "This needs " + e.cost.String() + "." }
 
-// QueryPage runs TQL for the workbench, and returns one page of the result.
-func (m *Model) QueryPage(ctx context.Context, request api.QueryRequest) (api.QueryResult, error) {
-	page := api.QueryResult{Columns: []api.QueryColumn{}, Rows: []api.QueryRow{}, Notes: []string{}}
-	result, err := m.Query(ctx, request.Text, func(cost tql.Cost) error {
-		if request.Confirmed || cost.String() == "" {
+// allowIf refuses any cost that is worth stating, until the user has confirmed it.
+func allowIf(confirmed bool) func(tql.Cost) error {
+	return func(cost tql.Cost) error {
+		if confirmed || cost.String() == "" {
 			return nil
 		}
 		return unconfirmedError{cost}
-	})
+	}
+}
+
+// QueryPage runs TQL for the workbench, and returns one page of the result.
+func (m *Model) QueryPage(ctx context.Context, request api.QueryRequest) (api.QueryResult, error) {
+	page := api.QueryResult{Columns: []api.QueryColumn{}, Rows: []api.QueryRow{}, Notes: []string{}}
+	result, err := m.Query(ctx, request.Text, allowIf(request.Confirmed))
 	if unconfirmed, is := errors.AsType[unconfirmedError](err); is {
 		page.Cost = unconfirmed.Error()
 		return page, nil

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"encoding/json"
+	"slices"
 
 	"tensormorph/internal/tql"
 )
@@ -12,6 +13,8 @@ type QueryReport struct {
 	Columns []string    `json:"columns"`
 	Rows    []ReportRow `json:"rows"`
 	Notes   []string    `json:"notes"`
+	// Estimates lists the columns that hold any.
+	Estimates []string `json:"estimates,omitempty"`
 }
 
 // ReportRow has a key for each column.
@@ -23,8 +26,11 @@ type ReportRow struct {
 // QueryReport gives a result the form that programs read.
 func (m *Model) QueryReport(result *tql.Result) QueryReport {
 	report := QueryReport{Origin: m.Origin(), Rows: make([]ReportRow, len(result.Rows)), Notes: result.Notes}
-	for _, column := range result.Columns {
+	for i, column := range result.Columns {
 		report.Columns = append(report.Columns, column.ID)
+		if slices.ContainsFunc(result.Rows, func(row tql.Row) bool { return row.Cells[i].IsEstimate() }) {
+			report.Estimates = append(report.Estimates, column.ID)
+		}
 	}
 	for i, row := range result.Rows {
 		report.Rows[i] = ReportRow{columns: report.Columns, cells: row.Cells}

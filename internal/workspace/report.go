@@ -3,6 +3,7 @@ package workspace
 import (
 	"bytes"
 	"encoding/json"
+	"strconv"
 
 	"tensormorph/internal/api"
 	"tensormorph/internal/metric"
@@ -65,6 +66,8 @@ type Stats struct {
 type TensorStats struct {
 	TensorInfo
 	Subject *metric.Subject
+	// Analysed adds those of explicit analysis, and whether they are estimates.
+	Analysed bool
 }
 
 // Origin says exactly which model this is.
@@ -139,15 +142,21 @@ func (t TensorStats) MarshalJSON() ([]byte, error) {
 		return nil, err
 	}
 	out = bytes.TrimSuffix(out, []byte("}"))
+	isEstimate := false
 	for _, declared := range metric.All() {
-		if declared.Cost != metric.Index {
+		if declared.Cost == metric.Header || (declared.Cost == metric.Analysis && !t.Analysed) {
 			continue
 		}
-		value, err := declared.Of(t.Subject).MarshalJSON()
+		figure := declared.Of(t.Subject)
+		isEstimate = isEstimate || figure.Bound == metric.About
+		value, err := figure.MarshalJSON()
 		if err != nil {
 			return nil, err
 		}
 		out = append(append(out, `,"`+declared.ID+`":`...), value...)
+	}
+	if t.Analysed {
+		out = strconv.AppendBool(append(out, `,"estimate":`...), isEstimate)
 	}
 	return append(out, '}'), nil
 }

@@ -26,7 +26,7 @@ func (m *Model) resolve(reference string) (found placedNode, err error) {
 	}
 	// What is known of a node is kept under its pointer, so an expression must give the same one each time.
 	return m.memos.expressions.Do(m.lifetime, reference, func(context.Context) (placedNode, error) {
-		node, index, err := tql.Resolve(m.Graph, reference)
+		node, index, err := tql.Resolve(m.Source(), reference)
 		return placedNode{node, index}, err
 	})
 }
@@ -83,11 +83,13 @@ func (m *Model) Detail(reference string) (api.Detail, error) {
 		Node:        m.row(node),
 		Ancestors:   m.rows(node.Ancestors()),
 		RemoteBytes: RemoteBytes(valuesUnder(node)),
+		Units:       unitsIn(node),
 	}
 	if node.Values == nil {
 		return detail, nil
 	}
-	detail.Tensor = tensorDetail(node)
+	detail.Tensor, detail.Pending = tensorDetail(node), pendingPasses(node)
+	m.describeCells(node, detail.Tensor)
 	if coordinates != nil {
 		shape := node.Tensor.Shape()
 		// Fewer coordinates than axes name a row, which begins at this cell.

@@ -14,17 +14,19 @@ type rule struct{ name, mayImport string }
 // rules run from the top of the program down. An edge may only point at a later row.
 var rules = []rule{
 	{"cmd/tmorph", "cli"},
-	{"cli", "server web workspace whatif validate tql api model metric tensor storage"},
+	{"cli", "analysis/units server web workspace whatif validate tql api model metric tensor storage"},
 	{"server", "workspace tql api model"},
-	{"workspace", "tokens whatif validate project ask tql api analysis checkpoint index model format compute/cpu compute metric " +
+	{"workspace", "analysis/units analysis/spectral lazy render tokens whatif validate project ask tql api analysis checkpoint index model format compute/cpu compute metric " +
 		"stats schedule tensor storage/hub storage"},
 	{"web", ""},
 	{"validate", "tql analysis index model format metric stats schedule tensor storage"},
+	{"render", "index model tensor"},
 	{"project", "api storage"},
 	{"ask", "tql model metric"},
-	{"tql", "whatif api analysis lazy model metric stats tensor"},
+	{"tql", "analysis/units analysis/spectral format whatif api analysis lazy model metric stats tensor"},
 	{"whatif", "analysis model metric schedule tensor"},
 	{"api", ""},
+	{"analysis/units", "analysis/spectral lazy model tensor"},
 	{"analysis/spectral", "analysis linalg compute schedule tensor"},
 	{"linalg", "compute/cpu compute schedule tensor"},
 	{"analysis", "index stats schedule tensor compute storage"},

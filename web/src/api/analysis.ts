@@ -18,7 +18,8 @@ export interface SpectrumQuery {
 export class AnalysisApi {
   private readonly base: string;
 
-  constructor(id: string) {
+  /** A filter narrows the tensors whose units are compared. */
+  constructor(id: string, private readonly filter = '') {
     this.base = modelRoute(id);
   }
 
@@ -45,7 +46,7 @@ export class AnalysisApi {
   }
 
   private ask<T>(route: string, node: string, body: object, signal?: AbortSignal): Promise<T> {
-    return exchange(`${this.base}/${route}?${new URLSearchParams({ node })}`, body, signal);
+    return exchange(`${this.base}/${route}?${new URLSearchParams({ node, filter: this.filter })}`, body, signal);
   }
 }
 

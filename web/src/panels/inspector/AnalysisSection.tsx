@@ -6,7 +6,7 @@ import { useAnswer } from '../../api/answer';
 import type { Spectrum } from '../../api/types';
 import { commands, describeCommand, runCommand } from '../../commands';
 import { inspection } from '../../context';
-import { formatCount, formatPlural } from '../../ui/format';
+import { formatPlural } from '../../ui/format';
 import { Section } from '../../ui/Section';
 import { ProblemNote } from '../../ui/states';
 import { useRequest } from '../../views/analysis/OnRequest';
@@ -47,13 +47,13 @@ function Offer({ cost, run }: { cost: string; run: () => void }): JSX.Element {
 }
 
 function Result({ spectrum }: { spectrum: Spectrum }): JSX.Element {
-  const { rows, cols, values, estimate, nonFinite, figures } = spectrum;
+  const { rows, cols, estimate, nonFinite, figures } = spectrum;
   const all = formatPlural(Math.min(rows, cols), 'singular value');
   return (
     <>
       <FigureList figures={figures} />
       <p class="faint">
-        {estimate ? `Estimated from the largest ${formatCount(values.length)} of ${all}.` : `From all ${all}.`}
+        {estimate ? 'Estimated by a randomised method.' : `From all ${all}.`}
         {nonFinite > 0 && ` ${formatPlural(nonFinite, 'non-finite value')} counted as 0.`}
       </p>
     </>
@@ -62,7 +62,8 @@ function Result({ spectrum }: { spectrum: Spectrum }): JSX.Element {
 
 function Figures({ model, detail: { node } }: Subject): JSX.Element {
   const api = new AnalysisApi(model.id);
-  const query = { matrix: selectedMatrix(), top: 0 };
+  // The figures are of the whole matrix however few values are listed, and few are the quickest to find.
+  const query = { matrix: selectedMatrix(), top: 1 };
   const key = [model.id, node.address, query.matrix];
   // Asked again as jobs come and go, since a view may have computed the same.
   const known = useAnswer(key, (signal) => api.spectrumState(node.address, query, signal), inspection.revision.value);

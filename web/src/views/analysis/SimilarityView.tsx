@@ -156,8 +156,9 @@ function Result({ similarity }: { similarity: Similarity }): JSX.Element {
 export function SimilarityView({ model, detail: { node, units: kinds = [] } }: Subject): JSX.Element {
   const of: SimilarityRequest['of'] = kinds.find((kind) => kind === ofParam.value) ?? kinds.at(-1) ?? 'layer';
   const by = byParam.value === 'weights' ? 'weights' : 'subspaces';
-  const request = useRequest([model.id, node.address, of, by], (confirmed, signal) =>
-    new AnalysisApi(model.id).similarity(node.address, { of, by, confirmed }, signal),
+  const filter = inspection.filter.value;
+  const request = useRequest([model.id, node.address, of, by, filter], (confirmed, signal) =>
+    new AnalysisApi(model.id, filter).similarity(node.address, { of, by, confirmed }, signal),
   );
   const similarity = request.value?.similarity;
   return (

@@ -1,0 +1,152 @@
+package cli
+
+import (
+	"context"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"tensormorph/internal/analysis/units"
+	"tensormorph/internal/fault"
+	"tensormorph/internal/model"
+	"tensormorph/internal/tql"
+	"tensormorph/internal/workspace"
+)
+
+const matrixHelp = "TENSOR is a name, path or address, a slice such as 'wte.weight[:1000]', or a TQL expression."
+
+func analyzeCommand(s *session) *cobra.Command {
+	command := &cobra.Command{
+		Use:     "analyze",
+		Aliases: []string{"analyse"},
+		Short:   "Find singular values, principal components or similar units",
+		Long: "Run explicit analysis. A high cost is stated first, results are kept for next time, and an estimate is\n" +
+			"marked with ≈.",
+		Args: arguments(0, 1),
+		RunE: func(command *cobra.Command, _ []string) error {
+			return wrongCall(command, "it takes spectrum, components or similarity first")
+		},
+	}
+	for _, one := range []*cobra.Command{spectrumCommand(s), componentsCommand(s), similarityCommand(s)} {
+		one.Flags().BoolVarP(&s.yes, "yes", "y", false, "download more than 2 GiB, or compute much, without asking")
+		s.addJSONFlag(one)
+		command.AddCommand(one)
+	}
+	return command
+}
+
+func (s *session) allowing(m *workspace.Model) func(tql.Cost) error {
+	return func(cost tql.Cost) error { return s.allowCost(m, cost) }
+}
+
+// openMatrix refuses a stack, since a report is of one matrix.
+func (s *session) openMatrix(ctx context.Context, ref, reference string) (*workspace.Model, *model.Node, error) {
+	m, err := s.openWhole(ctx, ref)
+	if err != nil {
+		return nil, nil, err
+	}
+	node, err := m.Operand(reference)
+	if err == nil && node.Values != nil && node.Layout.Matrices > 1 {
+		err = fault.New(node.Path, "it is a stack of %d matrices", node.Layout.Matrices).WithCure("take one, as in '%s[0]'", reference)
+	}
+	return m, node, err
+}
+
+func spectrumCommand(s *session) *cobra.Command {
+	var top int
+	command := &cobra.Command{
+		Use:   "spectrum MODEL TENSOR",
+		Short: "Print a matrix's singular values, spectral norm and ranks",
+		Long: "Print a matrix's singular values, its spectral norm, and its stable and effective rank.\n\n" +
+			matrixHelp + "\n\n" + modelHelp,
+		Example: "  tmorph analyze spectrum demo:base layer.0.attn.q_proj\n  tmorph analyze spectrum ./gpt2 wte.weight --top 64 --json",
+		Args:    arguments(2, 2),
+		RunE: func(command *cobra.Command, args []string) error {
+			m, node, err := s.openMatrix(command.Context(), args[0], args[1])
+			if err != nil {
+				return err
+			}
+			report, err := m.SpectrumReport(command.Context(), node, top, s.allowing(m))
+			if err != nil {
+				return err
+			}
+			return s.print(report, func(out *page) { printSpectrum(out, report, top > 0) })
+		},
+	}
+	command.Flags().IntVar(&top, "top", 0, "find only the largest `N`, which is quicker for a large matrix")
+	return command
+}
+
+func componentsCommand(s *session) *cobra.Command {
+	var top int
+	command := &cobra.Command{
+		Use:   "components MODEL TENSOR",
+		Short: "Print the principal components of a matrix's rows",
+		Long: "Print how much of the variance of a matrix's rows lies along each principal component, and the rows or\n" +
+			"tokens at its two ends.\n\n" + matrixHelp + "\n\n" + modelHelp,
+		Example: "  tmorph analyze components demo:base embed.token",
+		Args:    arguments(2, 2),
+		RunE: func(command *cobra.Command, args []string) error {
+			if top < 1 {
+				return wrongCall(command, "--top takes a number from 1 up")
+			}
+			m, node, err := s.openMatrix(command.Context(), args[0], args[1])
+			if err != nil {
+				return err
+			}
+			report, err := m.ComponentsReport(command.Context(), node, top, s.allowing(m))
+			if err != nil {
+				return err
+			}
+			return s.print(report, func(out *page) { printComponents(out, report) })
+		},
+	}
+	command.Flags().IntVar(&top, "top", 8, "find the first `N`")
+	return command
+}
+
+func similarityCommand(s *session) *cobra.Command {
+	var of, by string
+	command := &cobra.Command{
+		Use:   "similarity MODEL [NODE]",
+		Short: "Compare heads, experts or layers, each with each",
+		Long: "Compare the heads, experts or layers of a model, of one layer, block or tensor, or of the tensors that\n" +
+			"match a glob.\n\n" + modelHelp,
+		Example: "  tmorph analyze similarity demo:base layer.2 --of expert --by subspaces\n" +
+			"  tmorph analyze similarity demo:base '*.q_proj.*' --of layer",
+		Args: arguments(1, 2),
+		RunE: func(command *cobra.Command, args []string) error {
+			return runSimilarity(command.Context(), s, args[0], strings.Join(args[1:], ""), of, by)
+		},
+	}
+	command.Flags().StringVar(&of, "of", "", "the `unit`: head, expert or layer (default: the largest of which there are two)")
+	command.Flags().StringVar(&by, "by", units.ByWeights, "the `measure`: weights for their cosine, or subspaces for their overlap")
+	return command
+}
+
+func runSimilarity(ctx context.Context, s *session, ref, reference, of, by string) error {
+	m, err := s.openWhole(ctx, ref)
+	if err != nil {
+		return err
+	}
+	subject, tensors := m.Graph.Root, []*model.Node(nil)
+	if node, found := m.Graph.Find(reference); found {
+		subject, tensors = node, tql.ValuesUnder(node)
+	} else if tensors, err = m.Select(reference); err != nil {
+		return err
+	}
+	if of == "" {
+		kinds := units.KindsIn(tensors)
+		if len(kinds) == 0 {
+			return fault.New(reference, "there are no two heads, experts or layers here").
+				WithCure("name a layer or an attention block, or leave NODE out")
+		}
+		of = string(kinds[len(kinds)-1])
+	}
+	found, err := m.Similarity(ctx, subject, tensors, of, by, s.allowing(m))
+	if err != nil {
+		return err
+	}
+	report := m.SimilarityReport(found)
+	return s.print(report, func(out *page) { printSimilarity(out, report) })
+}
