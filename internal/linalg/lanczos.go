@@ -13,8 +13,9 @@ const (
 	smallestBlock, largestBlock = 32, 256
 	// The basis grows to at most mostBlocks blocks, mostVectors vectors and mostBasisValues values.
 	mostBlocks, mostVectors, mostBasisValues = 24, 4096, 64 << 20
-	// The values are compared at every second block from firstCheck on. usualBlocks is what a flat spectrum takes.
-	firstCheck, usualBlocks = 4, 14
+	// The values are compared at every second block from firstCheck on; fewer blocks would sketch the rest too
+	// coarsely. usualBlocks is what a flat spectrum takes.
+	firstCheck, usualBlocks = 8, 14
 	// settled is the relative change below which a value counts as found. Values below faint times the largest are
 	// held to that one's standard, since the iteration works with squares in float32.
 	settled, faint = 1e-3, 1e-2
@@ -80,19 +81,20 @@ func (e Engine) EstimateSVD(ctx context.Context, l Lines, top int) (SVD, error) 
 	return svd, err
 }
 
-func (l *lanczos) iterate(ctx context.Context, top, size, room int) (eigen Eigen, err error) {
+func (l *lanczos) iterate(ctx context.Context, top, size, room int) (_ Eigen, err error) {
 	block := compute.NewMatrix[float32](size, l.lines.Width)
 	fillNormal(block.Data, l.random)
 	var before []float64
 	for blocks := 1; ; blocks++ {
 		if block, err = l.extend(ctx, block); err != nil {
-			return eigen, err
+			return Eigen{}, err
 		}
 		isFull := l.basis.Rows == room
-		if !isFull && (blocks < firstCheck || blocks%2 != 0 || l.basis.Rows < top) {
+		if !isFull && (blocks < firstCheck || blocks%2 != 0) {
 			continue
 		}
-		if eigen, err = l.Decompose(ctx, l.projected()); err != nil {
+		eigen, err := l.Decompose(ctx, l.projected())
+		if err != nil {
 			return eigen, err
 		}
 		values := eigen.Roots()[:top]

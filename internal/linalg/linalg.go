@@ -53,7 +53,7 @@ func Multiply[T tensor.Float](ctx context.Context, e Engine, left, right compute
 	return product, addTiles(ctx, e, product, left, right, false)
 }
 
-// addTiles adds left × right to sum. With lowerOnly it skips the tiles that lie wholly above the diagonal.
+// addTiles adds left × right to sum. With lowerOnly it skips most of what lies above the diagonal.
 func addTiles[T tensor.Float](ctx context.Context, e Engine, sum, left, right compute.Matrix[T], lowerOnly bool) error {
 	var corners [][2]int
 	for row := 0; row < sum.Rows; row += tileSide {
@@ -63,7 +63,17 @@ func addTiles[T tensor.Float](ctx context.Context, e Engine, sum, left, right co
 	}
 	return e.steps(ctx, len(corners), stepMemory, func(i int) error {
 		row, col := corners[i][0], corners[i][1]
-		multiplyAdd(e, sum.Cut(row, col, tileSide, tileSide), left.Band(row, tileSide), right.T().Band(col, tileSide).T())
+		add := func(row, rows, cols int) {
+			if row < sum.Rows {
+				multiplyAdd(e, sum.Cut(row, col, rows, cols), left.Band(row, rows), right.T().Band(col, cols).T())
+			}
+		}
+		if half := tileSide / 2; lowerOnly && row == col {
+			add(row, half, half)
+			add(row+half, half, tileSide)
+		} else {
+			add(row, tileSide, tileSide)
+		}
 		return nil
 	})
 }

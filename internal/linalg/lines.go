@@ -116,7 +116,7 @@ func widen(m compute.Matrix[float32], room []float64) compute.Matrix[float64] {
 
 // GramWork is about how many multiply-adds Gram takes.
 func GramWork(count int64, width int) float64 {
-	return float64(count) * float64(width) * float64(width+min(width, tileSide)) / 2
+	return float64(count) * float64(width) * float64(width+min(width, tileSide/2)) / 2
 }
 
 // applyGram returns block × AᵀA from one reading of A.

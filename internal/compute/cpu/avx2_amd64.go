@@ -14,14 +14,15 @@ var (
 	hasAVX512 = hasAVX2 && cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ
 )
 
-func fastest() compute.Backend {
+// backends lists those that this processor can run, fastest first.
+func backends() []compute.Backend {
 	switch {
 	case hasAVX512:
-		return avx512
+		return []compute.Backend{avx512, avx2, portable{}}
 	case hasAVX2:
-		return avx2
+		return []compute.Backend{avx2, portable{}}
 	}
-	return portable{}
+	return []compute.Backend{portable{}}
 }
 
 var avx2 = &vectorised{

@@ -7,7 +7,7 @@ import "tensormorph/internal/compute"
 //go:generate go run -C asmgen . -out ../avx2_amd64.s
 
 // New returns the fastest kernels that this machine can run.
-func New() compute.Backend { return fastest() }
+func New() compute.Backend { return backends()[0] }
 
 // Portable returns the kernels written in plain Go.
 func Portable() compute.Backend { return portable{} }

@@ -17,13 +17,6 @@ import (
 
 var dtypes = []tensor.DType{tensor.BF16, tensor.F16, tensor.F32, tensor.F64}
 
-func backends() []compute.Backend {
-	if New().Name() == Portable().Name() {
-		return []compute.Backend{Portable()}
-	}
-	return []compute.Backend{Portable(), New()}
-}
-
 func forEachDType(t *testing.T, test func(t *testing.T, dtype tensor.DType, random *rand.Rand)) {
 	for index, dtype := range dtypes {
 		t.Run(string(dtype), func(t *testing.T) { test(t, dtype, rand.New(rand.NewPCG(1, uint64(index)))) })

@@ -4,6 +4,6 @@ package cpu
 
 import "tensormorph/internal/compute"
 
-func fastest() compute.Backend { return portable{} }
+func backends() []compute.Backend { return []compute.Backend{portable{}} }
 
 func (*Reflection) reflectVectors([]float64) (done int, dot float64) { return 0, 0 }
