@@ -53,6 +53,7 @@ type Found struct {
 // Grouping says which values of a quantised tensor share a scale.
 type Grouping struct {
 	// Rows and Cols are the sides of a group in cells of the Layout. Groups begin at each matrix's first cell.
+	// Both are 1 if the groups are no rectangles.
 	Rows int64 `json:"rows"`
 	Cols int64 `json:"cols"`
 	// Scales is a reference to a tensor of the same shape that holds each value's scale, or empty.

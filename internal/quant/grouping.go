@@ -6,12 +6,12 @@ import (
 	"tensormorph/internal/tensor"
 )
 
-// grouping is nil for a scheme without scales, or whose blocks end in the middle of other rows than they begin in.
+// grouping is nil for a scheme without scales.
 func (d *dequantiser) grouping(values tensor.Recipe) *tensor.Grouping {
-	rows, cols := d.groupSides()
-	if rows == 0 || !d.Scales.present() && !d.GlobalScale.present() {
+	if !d.Scales.present() && !d.GlobalScale.present() {
 		return nil
 	}
+	rows, cols := d.groupSides()
 	if d.Transposed {
 		rows, cols = cols, min(rows, d.resultShape()[len(d.resultShape())-2])
 	}
@@ -28,7 +28,7 @@ func (d *dequantiser) resultShape() tensor.Shape {
 	return d.shape
 }
 
-// groupSides is the size of a block in the result, before that is transposed.
+// groupSides is the size of a block in the result, before that is transposed. It is 1 × 1 if blocks are no rectangles.
 func (d *dequantiser) groupSides() (rows, cols int64) {
 	rows, cols = 1, last(d.block)
 	if d.Groups.present() && last(d.grid) > 1 {
@@ -47,13 +47,13 @@ func (d *dequantiser) groupSides() (rows, cols int64) {
 	height, width := rowsAndWidth(d.Shape)
 	switch {
 	case rows > 1 || width == 0:
-		return 0, 0
+		return 1, 1
 	case width%cols == 0:
 		return 1, cols
 	case cols%width == 0 && (len(d.Shape) == 2 || cols/width == height):
 		return cols / width, width
 	}
-	return 0, 0
+	return 1, 1
 }
 
 // fillScales gives each value what its level is multiplied by.

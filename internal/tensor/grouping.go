@@ -3,13 +3,13 @@ package tensor
 // Grouping says which values of a quantised tensor share a scale.
 type Grouping struct {
 	// Rows and Cols are the sides of a group, in the tensor seen as rows of its last axis. Groups that are lower than
-	// a matrix of the last two axes begin again with each. Both are 1 if a group is scattered over the columns.
+	// a matrix of the last two axes begin again with each. Both are 1 if the groups are no rectangles.
 	Rows, Cols int64
 	// Scales has the tensor's shape, and holds for each value the step between its group's codes. It may be nil.
 	Scales Tensor
 }
 
-// GroupingOf is nil for a tensor that is not quantised, or whose groups are no rectangles.
+// GroupingOf is nil for a tensor that is not quantised, and for a view that cuts across the groups.
 func GroupingOf(t Tensor) *Grouping {
 	if computed := computedIn(t); computed != nil {
 		return computed.recipe.Grouping

@@ -104,7 +104,8 @@ func sliceOf(node *model.Node, region api.Region) string {
 			terms = append(terms, slices.Repeat([]string{":"}, axes)...)
 		case axes > 1:
 			return ""
-		case side.count == 1:
+		// With a coordinate for every axis, the reference would be to a cell of the whole.
+		case side.count == 1 && region.Rows*region.Cols > 1:
 			terms = append(terms, strconv.FormatInt(side.first, 10))
 		default:
 			terms = append(terms, fmt.Sprintf("%d:%d", side.first, side.first+side.count))

@@ -205,6 +205,12 @@ func TestGlobalScalesAreFoldedIntoTheirWeights(t *testing.T) {
 	if got := valuesOf(t, experts); !slices.Equal(slices.Compact(got), []float64{3, 5}) || experts.Cost().Bytes != 152 {
 		t.Errorf("%v in %d bytes", got, experts.Cost().Bytes)
 	}
+	for of, want := range map[tensor.Tensor]string{experts: "1 × 16: [1.5 2.5]", dense: "1 × 2: [0.25]"} {
+		groups := tensor.GroupingOf(of)
+		if got := fmt.Sprintf("%d × %d: %v", groups.Rows, groups.Cols, slices.Compact(valuesOf(t, groups.Scales))); got != want {
+			t.Errorf("the groups are %s, want %s", got, want)
+		}
+	}
 	for want, at := range map[string]struct {
 		tensor.Tensor
 		position int64

@@ -58,6 +58,11 @@ func TestFormulasGiveTheDecodedValuesAndThePlanesShowTheirTerms(t *testing.T) {
 		for role, plane := range planesOf(of) {
 			planes[role] = valuesOf(t, plane)
 		}
+		groups := tensor.GroupingOf(of)
+		scales := valuesOf(t, groups.Scales)
+		if groups.Rows != 1 || int(groups.Cols) != len(values)/len(planes["scales"]) {
+			t.Errorf("groups of %d × %d have %d scales", groups.Rows, groups.Cols, len(planes["scales"]))
+		}
 		for position, value := range values {
 			scalar, err := of.Scalar(t.Context(), int64(position))
 			testkit.Check(t, err)
@@ -77,6 +82,7 @@ func TestFormulasGiveTheDecodedValuesAndThePlanesShowTheirTerms(t *testing.T) {
 			inPlane := func(role string) float32 { return planes[role][position*len(planes[role])/len(values)] }
 			level, rest, _ := strings.Cut(formula, " × scale")
 			check("the plane of scales", inPlane("scales"), known["scale"])
+			check("the group's scale", scales[position], known["scale"])
 			if planesOf(of)["codes"].DType() == tensor.F32 {
 				check("the plane of codes", inPlane("codes"), known.evaluate(t, level))
 			} else {
