@@ -17,8 +17,8 @@ export type Selection =
   | { kind: 'region'; address: string; region: Region }
   | { kind: 'cell'; address: string; cell: Cell };
 
-/** Whether the values under the selected node can be read. */
-export type Values = 'none' | 'ready' | 'remote' | 'fetching' | 'unreadable';
+/** Whether the values under the selected node can be read. Pending ones wait for an analysis that the user must start. */
+export type Values = 'none' | 'ready' | 'remote' | 'fetching' | 'pending' | 'unreadable';
 
 /** What the pointer is over, for the status bar. Value is absent until it is known. */
 export interface Cursor {
@@ -151,7 +151,10 @@ export class InspectionContext {
     if (this.download.value && !this.download.value.problem) {
       return 'fetching';
     }
-    return detail.remoteBytes > 0 ? 'remote' : 'ready';
+    if (detail.remoteBytes > 0) {
+      return 'remote';
+    }
+    return detail.pending?.costly ? 'pending' : 'ready';
   });
 
   /** Whether the selected tensor is remote, and so large that a sample of it is less than the whole. */

@@ -108,6 +108,22 @@ function FiguresSection({ asked, model, detail }: Subject & { asked: Asked<Figur
   );
 }
 
+function MissingFigures({ detail }: { detail: Detail }): JSX.Element {
+  const values = inspection.values.value;
+  if (values === 'remote' || values === 'fetching') {
+    return <RemoteFigures detail={detail} />;
+  }
+  return (
+    <Section title="Figures">
+      <p class="muted">
+        {values === 'pending'
+          ? 'They follow once the analysis has run.'
+          : 'There are none, since the values cannot be read.'}
+      </p>
+    </Section>
+  );
+}
+
 function factsOf({ node, tensor }: Detail): Fact[] {
   const axes = (tensor?.axes ?? []).map(({ meaning }, axis) => `${meaning || 'unnamed'} ${node.shape[axis]}`);
   const facts = [
@@ -164,12 +180,7 @@ function Inspector({ model, detail }: Subject): JSX.Element {
       <PinsSection selected={hasFigures ? figures.value : undefined} node={node} />
       {tensor && hasFigures && <ValuesSection model={model} detail={detail} marked={marked} />}
       {hasFigures && <FiguresSection asked={figures} model={model} detail={detail} />}
-      {!hasFigures && values !== 'unreadable' && <RemoteFigures detail={detail} />}
-      {!hasFigures && values === 'unreadable' && (
-        <Section title="Figures">
-          <p class="muted">There are none, since the values cannot be read.</p>
-        </Section>
-      )}
+      {!hasFigures && <MissingFigures detail={detail} />}
       {tensor && hasFigures && <AnalysisSection model={model} detail={detail} />}
       {figures.value && (
         <MagnitudesSection octaves={figures.value.octaves} isPartial={isPartial(figures.value)} marked={marked} />

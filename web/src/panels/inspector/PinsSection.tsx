@@ -121,11 +121,12 @@ function SideBySide({ columns }: { columns: readonly Column[] }): JSX.Element {
 
 /** The figures of the pinned nodes beside those of the selection. */
 export function PinsSection({ selected, node }: { selected: Figures | undefined; node: Node }): JSX.Element | null {
+  const isPending = inspection.values.value === 'pending';
   useLayoutEffect(() => {
-    if (expressionOf(node.address) !== undefined && !visited.peek().includes(node.address)) {
+    if (expressionOf(node.address) !== undefined && !isPending && !visited.peek().includes(node.address)) {
       visited.value = [...visited.peek(), node.address];
     }
-  }, [node.address]);
+  }, [node.address, isPending]);
 
   const pins = inspection.pins.value;
   const wanted = pins.filter((pinned) => !isHeldBack(pinned));

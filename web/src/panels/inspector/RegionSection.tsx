@@ -65,12 +65,11 @@ function BesideWhole({ part, whole }: { part: Excerpt; whole: Figures | undefine
 
 function Heading({ part, region, detail }: { part: Excerpt; region: Region; detail: Detail }): JSX.Element {
   const all = detail.node.shape.reduce((product, length) => product * length, 1);
-  const place = describeRegion(region);
   return (
     <div>
       <h3 class="region-name">{part.name}</h3>
       {part.token && <TokenLine token={part.token} />}
-      {!part.name.startsWith(place) && <p class="muted number">{place}</p>}
+      {!/^(row|column)/.test(part.name) && <p class="muted number">{describeRegion(region)}</p>}
       <p class="muted number">
         {formatPlural(part.values, 'value')} · {formatShare(part.values / all)} of the tensor
       </p>
