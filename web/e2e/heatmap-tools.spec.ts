@@ -85,7 +85,7 @@ test('a strip, the minimap and the searches lead to row 250,000', async ({ page,
 
   for (const [key, cell, said] of [
     ['e', '90000,5', 'The largest in magnitude: -9'],
-    ['Shift+E', '259000,1', 'Number 2 in magnitude: 8'],
+    ['d', '259000,1', 'Number 2 in magnitude: 8'],
     ['Shift+N', '1000,3', 'NaN: one of 2 values'],
     ['Shift+N', '200000,0', 'Inf: one of 2 values'],
   ] as const) {

@@ -6,6 +6,11 @@ import { type Axis, LANE, type Lane, MARGIN, TICK } from '../edges';
 import { type Pen, snap } from '../pen';
 import { ceilingOf, type NormBin } from './norms';
 
+/** The solid end of a bar whose norms are all alike. */
+const TIP = 1.5;
+/** Bars of this width stand apart. */
+const LEAST_BAR = 6;
+
 /** The norms along one edge. */
 export interface Strip {
   axis: Axis;
@@ -21,7 +26,7 @@ function frameOf(view: Viewport, { axis, lane }: Strip): Box {
     : { ...picture, top: picture.bottom + lane.near, bottom: picture.bottom + lane.far };
 }
 
-/** Draws a bar for each bin: solid up to its least norm, and lighter from there to its greatest. */
+/** Draws a bar for each bin: faint up to its least norm, and solid from there to its greatest. */
 export function drawStrip(pen: Pen, view: Viewport, strip: Strip, lit: readonly [start: number, end: number][]): void {
   const { context, look, pixelRatio } = pen;
   const { axis, lane, bins, whole } = strip;
@@ -29,28 +34,35 @@ export function drawStrip(pen: Pen, view: Viewport, strip: Strip, lit: readonly 
   const ceiling = ceilingOf(whole);
   const [first, last] = axis === 'rows' ? [frame.top, frame.bottom] : [frame.left, frame.right];
 
-  function fillBar(start: number, end: number, norm: number, color: string, alpha: number): void {
+  const depth = lane.far - lane.near;
+  const lengthOf = (norm: number) => (norm > 0 ? Math.min(norm / ceiling, 1) * (depth - TIP) : 0);
+
+  function fillBar({ start, end }: NormBin, near: number, far: number): void {
     const from = snap(pen, Math.max(pixelAt(view[axis], start), first));
     const to = snap(pen, Math.min(pixelAt(view[axis], end), last));
-    const width = Math.max(to - from - (to - from > 6 ? 1 : 0), 1 / pixelRatio);
-    const length = norm > 0 ? Math.min(norm / ceiling, 1) * (lane.far - lane.near) : 0;
-    context.fillStyle = color;
-    context.globalAlpha = alpha;
+    const width = Math.max(to - from - (view[axis].scale >= LEAST_BAR ? 1 : 0), 1 / pixelRatio);
     if (axis === 'rows') {
-      context.fillRect(snap(pen, frame.left), from, length, width);
+      context.fillRect(snap(pen, frame.left) + near, from, far - near, width);
     } else {
-      context.fillRect(from, snap(pen, frame.bottom) - length, width, length);
+      context.fillRect(from, snap(pen, frame.bottom) - far, width, far - near);
     }
   }
 
   context.fillStyle = look.faint;
-  context.globalAlpha = 0.08;
+  context.globalAlpha = 0.06;
   context.fillRect(frame.left, frame.top, frame.right - frame.left, frame.bottom - frame.top);
-  for (const { start, end, low, high } of bins) {
+  for (const [k, bin] of bins.entries()) {
+    const { start, end, high } = bin;
+    // Thin bars reach down to their neighbours, or a spike would be a lone dot.
+    const neighbours = view[axis].scale < LEAST_BAR ? [bins[k - 1], bins[k + 1]] : [];
+    const low = Math.min(bin.low, ...neighbours.map((other) => other?.high ?? high));
     const isLit = lit.some(([from, to]) => start < to && end > from);
-    const color = isLit ? look.accent : high > ceiling ? look.text : look.faint;
-    fillBar(start, end, high, color, isLit || high > ceiling ? 1 : 0.5);
-    fillBar(start, end, low, color, 0.55);
+    const color = high > ceiling ? look.text : look.faint;
+    context.fillStyle = isLit ? look.accent : color;
+    context.globalAlpha = isLit || high > ceiling ? 0.7 : 0.2;
+    fillBar(bin, 0, lengthOf(low));
+    context.globalAlpha = 1;
+    fillBar(bin, lengthOf(low), lengthOf(high) + TIP);
   }
   context.globalAlpha = 1;
   drawScale(pen, axis, frame, `${ceiling < whole.greatest ? '≥' : ''}${formatValue(ceiling, 2)}`);

@@ -68,7 +68,7 @@ const searches: Action[] = [
     },
   },
   { id: 'goToLargest', title: 'Go to the largest value', key: 'E', run: goToLargest },
-  { id: 'goToNextLargest', title: 'Go to the next largest value', key: 'Shift+E', run: goToNextLargest },
+  { id: 'goToNextLargest', title: 'Go to the next largest value', key: 'D', run: goToNextLargest },
   { id: 'goToNonFinite', title: 'Go to the next NaN or Inf', key: 'Shift+N', run: goToNonFinite },
 ];
 
