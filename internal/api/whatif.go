@@ -10,6 +10,8 @@ type WhatIf struct {
 	Tensors int          `json:"tensors"`
 	Weights int64        `json:"weights"`
 	Skipped []WhatIfSkip `json:"skipped"`
+	// Requantised counts the tensors that are stored quantised, whose error is thus on top of an earlier one.
+	Requantised int `json:"requantised"`
 	// NonFinite counts the weights that are in no figure.
 	NonFinite int64 `json:"nonFinite"`
 }

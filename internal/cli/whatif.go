@@ -111,6 +111,9 @@ func printStudy(out *page, study *workspace.Study, options whatIfOptions) {
 	if count := study.NonFinite(); count > 0 {
 		out.line("Left out, %s: NaN and infinities are in no figure.", english.Plural(int(count), "weight", ""))
 	}
+	if count := study.Requantised(); count > 0 {
+		out.line("Already quantised, %s: the error is against the values as they decode.", english.Plural(count, "tensor", ""))
+	}
 	if len(study.Trials) == 0 {
 		return
 	}

@@ -46,11 +46,19 @@ var Figures = []Figure{
 // Number is nil where the figure is undefined.
 func (f Figure) Number(t Tally) *float64 { return defined(f.Of(t)) }
 
-// Text writes the figure for people. A size keeps its trailing zeros, so that a column of them reads evenly.
+// Text writes the figure for people. It keeps trailing zeros, so that a column reads evenly.
 func (f Figure) Text(t Tally) string {
 	number := f.Of(t)
-	if f.Unit == metric.Ratio && number > 0 && number < 100 {
+	isShare := f.Unit == metric.Share && number > 0
+	switch {
+	case f.Unit == metric.Ratio && number > 0 && number < 99:
 		return fmt.Sprintf("%#.3g", number)
+	case isShare && number < 1e-4:
+		return "< 0.01%"
+	case isShare && number < 0.01:
+		return fmt.Sprintf("%.2f%%", 100*number)
+	case isShare && number < 0.999:
+		return fmt.Sprintf("%.1f%%", 100*number)
 	}
 	return metric.Value{Defined: !math.IsNaN(number), Number: number}.Text(f.Unit)
 }

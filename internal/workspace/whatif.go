@@ -173,3 +173,13 @@ func (s *Study) NonFinite() (count int64) {
 	}
 	return count
 }
+
+// Requantised counts the trials whose weights are stored in a quantised form already.
+func (s *Study) Requantised() (count int) {
+	for _, trial := range s.Trials {
+		if trial.Node.Tensor.DType().Bits() <= 8 { // a scheme's name has no width
+			count++
+		}
+	}
+	return count
+}

@@ -110,7 +110,7 @@ func (s *Study) table() api.WhatIf {
 		table.Pending = &api.Pending{Cost: cost, Costly: left > unaskedWeights}
 		return table
 	}
-	table.NonFinite = s.NonFinite()
+	table.NonFinite, table.Requantised = s.NonFinite(), s.Requantised()
 	for i, scheme := range s.Schemes {
 		outcome := s.Outcome(i)
 		row := api.WhatIfRow{

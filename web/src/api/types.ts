@@ -275,6 +275,38 @@ export interface Matches {
   total: number;
 }
 
+/** PictureRequest asks for a picture of a node. Its fields are the flags of `tmorph render`, and each may be left empty. */
+export interface PictureRequest {
+  /** View is empty for a heatmap of a tensor, or an overview of a group. */
+  view: '' | 'heatmap' | 'histogram' | 'profile' | 'spectrum' | 'overview';
+  format: 'png' | 'svg';
+  theme: '' | 'dark' | 'light';
+  /** Size is WIDTHxHEIGHT in pixels. */
+  size: string;
+  title: string;
+  /**
+   * Scale and Range, which is LOW,HIGH, are those of the colours, or else of the upright axis. A histogram's range
+   * is that of its values, and may be "all".
+   */
+  scale: string;
+  range: string;
+  shading: string;
+  /** Rank is that of the shadings lowrank and residual, and Threshold that of sparsity and outliers, in σ. */
+  rank: number;
+  threshold: number;
+  noRings: boolean;
+  /** Matrix, Rows and Cols keep to a part of the tensor's layout, each as a number or as FROM:TO. */
+  matrix: string;
+  rows: string;
+  cols: string;
+  magnitudes: boolean;
+  top: number;
+  metric: string;
+  over: string;
+  kinds: string;
+  filter: string;
+}
+
 /** HistogramRequest asks for a FineHistogram. The zero request is for the bulk of a tensor's signed values. */
 export interface HistogramRequest {
   region?: Region;
@@ -387,8 +419,8 @@ export interface Profile {
   /** Pending counts the tensors whose figure Compute would work out, and Remote those that are not on this machine. */
   pending: number;
   remote: number;
-  /** PendingValues is the size of the pending tensors. */
-  pendingValues: number;
+  /** Cost says what the pending tensors take, if the figure is one of explicit analysis. */
+  cost: string;
 }
 
 /** ProfilePlace is a layer or an expert. */
@@ -750,7 +782,10 @@ export interface Found {
 
 /** Grouping says which values of a quantised tensor share a scale. */
 export interface Grouping {
-  /** Rows and Cols are the sides of a group in cells of the Layout. Groups begin at each matrix's first cell. */
+  /**
+   * Rows and Cols are the sides of a group in cells of the Layout. Groups begin at each matrix's first cell.
+   * Both are 1 if the groups are no rectangles.
+   */
   rows: number;
   cols: number;
   /** Scales is a reference to a tensor of the same shape that holds each value's scale, or empty. */
@@ -1025,6 +1060,8 @@ export interface WhatIf {
   tensors: number;
   weights: number;
   skipped: WhatIfSkip[];
+  /** Requantised counts the tensors that are stored quantised, whose error is thus on top of an earlier one. */
+  requantised: number;
   /** NonFinite counts the weights that are in no figure. */
   nonFinite: number;
 }

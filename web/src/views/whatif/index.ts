@@ -1,0 +1,18 @@
+import type { Detail } from '../../api/types';
+import { expressionOf } from '../../context/spot';
+import type { View } from '../registry';
+import { WhatIfView } from './WhatIfView';
+
+/** An error that was opened from the table is for looking at, and not for quantising again. */
+function isRoundTrip({ node }: Detail): boolean {
+  return expressionOf(node.address)?.includes('.quantize(') ?? false;
+}
+
+export const whatIfView: View = {
+  id: 'whatif',
+  title: 'What if',
+  dimension: '2D',
+  applies: (detail) => !isRoundTrip(detail),
+  needsValues: true,
+  Component: WhatIfView,
+};
