@@ -34,7 +34,7 @@ function along(cells: number, pixels: number, position: number, wanted: number):
 }
 
 async function lookAt(heatmap: HeatmapPage, row: number, col: number, scale: number) {
-  await heatmap.visit({ camera: `${row},${col},${scale}`, outliers: '' });
+  await heatmap.visit({ camera: `${row},${col},${scale}`, outliers: '', overlays: '-minimap' });
   const picture = await heatmap.picture();
   const y = along(ROWS, picture.height, row, scale);
   const x = along(COLS, picture.width, col, scale);
@@ -91,6 +91,43 @@ for (const [theme, scales] of Object.entries(SCALES)) {
     });
   });
 }
+
+/** As large as a real model's embedding. Rows are windows on a pool of noise, so that it is quick to make. */
+function embedding(rows: number, cols: number): TestTensor {
+  const chance = new Chance(2);
+  const bf16 = (values: Float32Array) => Uint16Array.from(new Uint32Array(values.buffer), (bits) => bits >>> 16);
+  const noise = Float32Array.from({ length: 1 << 18 }, () => chance.normal() * SIGMA);
+  const [calm, hot] = [bf16(noise), bf16(noise.map((value) => 2 * value))];
+  const data = new Uint16Array(rows * cols);
+  for (let row = 0; row < rows; row++) {
+    const start = chance.below(noise.length - cols);
+    data.set((row >= 20_000 && row < 20_300 ? hot : calm).subarray(start, start + cols), row * cols);
+  }
+  data.set(bf16(Float32Array.of(40 * SIGMA)), 7001 * cols + 1203);
+  data.set(bf16(Float32Array.of(Number.NaN)), 27_003 * cols + 3307);
+  return { shape: [rows, cols], dtype: 'BF16', data };
+}
+
+test('in 32,000 × 4,096 values, all three are seen fully zoomed out', async ({ heatmap }) => {
+  test.slow();
+  await heatmap.open(embedding(32_000, 4096));
+  await expect(heatmap.legend).toContainText('1 NaN', { timeout: 60_000 });
+  await heatmap.settle();
+  const marked = await heatmap.picture();
+  await heatmap.visit({ outliers: 'off' });
+  const bare = await heatmap.picture();
+  const yOf = (row: number) => (row * bare.height) / 32_000;
+  const near = (row: number, col: number) => (pixel: Pixel) =>
+    Math.hypot(pixel.x - (col * bare.width) / 4096, pixel.y - yOf(row)) < 13;
+
+  const band = meanLightness(bare, yOf(20_000), yOf(20_300) - 1);
+  expect(band - meanLightness(bare, yOf(19_000), yOf(19_900))).toBeGreaterThan(20);
+  const rings = marked.where((pixel) => lightness(pixel) - lightness(bare.at(pixel)) > 25);
+  expect(rings.filter(near(7001, 1203)).length).toBeGreaterThan(60);
+  const diamonds = marked.where(isMagenta);
+  expect(diamonds.length).toBeGreaterThan(25);
+  expect(diamonds.every(near(27_003, 3307))).toBe(true);
+});
 
 test('a click on a mark in the fitted view selects the very value behind it', async ({ heatmap }) => {
   await heatmap.show(weights());

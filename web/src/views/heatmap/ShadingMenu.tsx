@@ -85,14 +85,13 @@ export function DialControl({ heatmap: { choice, subject } }: { heatmap: Heatmap
         onInput={(event) => set(stops[event.currentTarget.valueAsNumber])}
       />
       <input
-        key={setting}
         class="field number"
         type="number"
         aria-label={dial.label}
         min={stops[0]}
         max={stops.at(-1)}
         step={dial.isWhole ? 1 : 'any'}
-        defaultValue={setting}
+        value={setting}
         onChange={(event) => set(event.currentTarget.valueAsNumber)}
       />
       {dial.unit}

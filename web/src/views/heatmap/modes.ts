@@ -1,4 +1,5 @@
 // The table of shadings. The menu, the commands, the URL and the legend all come from it.
+import { ApiError } from '../../api/client';
 import type { Detail, Figures, Layout, Tensor } from '../../api/types';
 import type { Brush } from '../../context/brush';
 import { expressionOf, operandOf } from '../../context/spot';
@@ -116,9 +117,12 @@ async function scalesOf({ api, address, tensor }: Subject, _: number, signal: Ab
   const supposed = `=${operandOf(address)}.quantize("${SUPPOSED_SCHEME}")`;
   const grouping = tensor.grouping ?? (await api.detail(supposed, signal)).tensor?.grouping;
   if (!grouping?.scales) {
-    throw new Error(`${SUPPOSED_SCHEME} gives this tensor no scales`);
+    const cause = `${SUPPOSED_SCHEME} gives this tensor no scales`;
+    throw new ApiError(400, { subject: address, cause, cure: 'choose another shading' });
   }
-  const groups = `scale for every ${formatCount(grouping.rows)} × ${formatCount(grouping.cols)} values`;
+  // Groups that are scattered over the columns are given as single cells.
+  const size = `${formatCount(grouping.rows)} × ${formatCount(grouping.cols)} values`;
+  const groups = `scale for every ${grouping.rows * grouping.cols > 1 ? size : 'group of scattered columns'}`;
   return {
     detail: await api.detail(grouping.scales, signal),
     label: tensor.grouping ? 'Scale' : `Scale in ${SUPPOSED_SCHEME}`,
