@@ -83,8 +83,8 @@ func matrixFrom(rows, cols int64, value func(row, col int64) float64) tensor.Mat
 	return tensor.Matrix{Tensor: tensorOf(shape, values), Layout: tensor.StackLayout(shape)}
 }
 
-func noiseMatrix(seed, rows, cols int64) tensor.Matrix {
-	return matrixFrom(rows, cols, func(row, col int64) float64 { return noise(seed, row*cols+col) })
+func noiseMatrix(rows, cols int64) tensor.Matrix {
+	return matrixFrom(rows, cols, func(row, col int64) float64 { return noise(0, row*cols+col) })
 }
 
 func newEnv(t *testing.T) *analysis.Env {

@@ -55,7 +55,7 @@ func TestEstimatesAgreeWithNumPy(t *testing.T) {
 }
 
 func TestResultsDoNotDependOnTheNumberOfCores(t *testing.T) {
-	m := noiseMatrix(1, 17_000, 128)
+	m := noiseMatrix(17_000, 128)
 	if one, five := estimate(t, m, 8, 1), estimate(t, m, 8, 5); !reflect.DeepEqual(one.SVD, five.SVD) {
 		t.Error("one core and five disagree")
 	}
@@ -104,7 +104,7 @@ func TestAScalarAndAColumnHaveOneValue(t *testing.T) {
 }
 
 func TestASpectrumIsKnownOnceAnyOfItWasAskedFor(t *testing.T) {
-	env, m, folder := newEnv(t), noiseMatrix(1, 90, 80), t.TempDir()
+	env, m, folder := newEnv(t), noiseMatrix(90, 80), t.TempDir()
 	env.Cache = analysis.NewCache(folder)
 	if _, known := KnownSpectrum(env, m, 1); known {
 		t.Error("known before it was computed")
@@ -141,7 +141,7 @@ func (i interrupted) Read32(ctx context.Context, region tensor.Region, dst []flo
 }
 
 func TestACancelledJobKeepsNothing(t *testing.T) {
-	env, m := newEnv(t), noiseMatrix(1, 90, 80)
+	env, m := newEnv(t), noiseMatrix(90, 80)
 	stopped := m
 	stopped.Tensor = interrupted{m.Tensor, func(context.Context) { env.Board.Cancel(env.Board.Snapshot()[0].ID) }}
 	if _, err := SingularValues(t.Context(), env, stopped, 0); !errors.Is(err, analysis.ErrCancelled) {
@@ -153,10 +153,10 @@ func TestACancelledJobKeepsNothing(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
-	env, small := newEnv(t), noiseMatrix(1, 4, 3)
+	env, small := newEnv(t), noiseMatrix(4, 3)
 	// Nothing is read, so the layouts need no values behind them.
 	layout := func(shape ...int64) tensor.Layout { return tensor.StackLayout(shape) }
-	_, err := SingularValues(t.Context(), env, noiseMatrix(1, 0, 3), 0)
+	_, err := SingularValues(t.Context(), env, noiseMatrix(0, 3), 0)
 	testkit.WantError(t, err, "no values")
 	_, err = SingularValues(t.Context(), env, tensor.Matrix{Tensor: small.Tensor, Layout: small.Layout, Number: 1}, 0)
 	testkit.WantError(t, err, "no matrix 1")

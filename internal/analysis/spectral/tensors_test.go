@@ -48,7 +48,7 @@ func TestLazyTensorsAgreeWithNumPy(t *testing.T) {
 }
 
 func TestACellIsTheSameInWhateverBoxItIsRead(t *testing.T) {
-	for _, m := range []tensor.Matrix{noiseMatrix(1, 2100, 30), noiseMatrix(1, 9, 2100)} {
+	for _, m := range []tensor.Matrix{noiseMatrix(2100, 30), noiseMatrix(9, 2100)} {
 		for kind, lazy := range lazyTensors(newEnv(t), m.Tensor, m.Layout) {
 			testkit.Check(t, tensor.Prepare(t.Context(), lazy))
 			shape := lazy.Shape()
@@ -66,7 +66,7 @@ func TestACellIsTheSameInWhateverBoxItIsRead(t *testing.T) {
 }
 
 func TestCoordinatesThatAreNotKeptAreComputedAgain(t *testing.T) {
-	for _, m := range []tensor.Matrix{noiseMatrix(1, 300, 20), noiseMatrix(1, 20, 300)} {
+	for _, m := range []tensor.Matrix{noiseMatrix(300, 20), noiseMatrix(20, 300)} {
 		for _, centred := range []bool{false, true} {
 			var results [2][]float32
 			for i := range results {
@@ -104,7 +104,7 @@ func TestAResidualHoldsTheEnergyOfTheOtherValues(t *testing.T) {
 }
 
 func TestRanksOfOneTierShareAFactorisation(t *testing.T) {
-	env, m := newEnv(t), noiseMatrix(1, 100, 90)
+	env, m := newEnv(t), noiseMatrix(100, 90)
 	var reads atomic.Int64
 	counted := interrupted{m.Tensor, func(context.Context) { reads.Add(1) }}
 	first := must(LowRank(env, counted, m.Layout, 3))
@@ -172,7 +172,7 @@ func TestALargeMatrixIsEstimatedAndSaysSo(t *testing.T) {
 
 func TestCorrelationsComputedAsTheyAreReadEqualKeptOnes(t *testing.T) {
 	const lines, length = correlatedLines + 3, correlatedDepth + 5
-	for side, m := range map[Side]tensor.Matrix{Rows: noiseMatrix(1, lines, length), Cols: noiseMatrix(1, length, lines)} {
+	for side, m := range map[Side]tensor.Matrix{Rows: noiseMatrix(lines, length), Cols: noiseMatrix(length, lines)} {
 		env, box := newEnv(t), tensor.Box{Row: 1, Col: 2, Rows: lines - 1, Cols: lines - 2}
 		found := must(correlationJob(m, side).do(t.Context(), env))
 		var results [][]float64

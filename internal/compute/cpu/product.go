@@ -41,14 +41,27 @@ func (k tileKernel[T]) multiplyAdd(sum, left, right compute.Matrix[T]) {
 	for col := 0; col < sum.Cols; col += packedCols {
 		for start := 0; start < left.Cols; start += depth {
 			block := right.Cut(start, col, depth, packedCols)
-			for first := 0; first < block.Cols; first += k.cols {
-				pack(compute.MatrixOf(panels[first*block.Rows:], block.Rows, k.cols), block.Cut(0, first, depth, k.cols))
-			}
+			k.packPanels(panels, block)
 			for row := 0; row < sum.Rows; row += packedRows {
 				band := left.Cut(row, start, packedRows, depth)
 				pack(rows.Cut(0, 0, roundUp(band.Rows, k.rows), band.Cols), band)
 				k.multiplyPacked(sum.Cut(row, col, packedRows, packedCols), rows, panels, block.Rows, edge)
 			}
+		}
+	}
+}
+
+// packPanels copies a block of the right operand as panels of one tile's width. Where its rows are contiguous it goes
+// along them, a few at a time, since memory delivers runs much sooner than strides.
+func (k tileKernel[T]) packPanels(panels []T, block compute.Matrix[T]) {
+	rowsAtOnce := block.Rows
+	if block.ColStride == 1 {
+		rowsAtOnce = 16
+	}
+	for row := 0; row < block.Rows; row += rowsAtOnce {
+		for col := 0; col < block.Cols; col += k.cols {
+			panel := compute.MatrixOf(panels[col*block.Rows:], block.Rows, k.cols)
+			pack(panel.Band(row, rowsAtOnce), block.Cut(row, col, rowsAtOnce, k.cols))
 		}
 	}
 }
@@ -80,7 +93,7 @@ func pack[T tensor.Float](dst, src compute.Matrix[T]) {
 	}
 	if src.ColStride == 1 {
 		for row := range src.Rows {
-			copy(dst.Row(row), src.Row(row))
+			copy(dst.Data[row*dst.RowStride:], src.Data[row*src.RowStride:][:src.Cols])
 		}
 		return
 	}
