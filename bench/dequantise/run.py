@@ -7,17 +7,16 @@ Needs gguf. Without a FILE it writes one each of Q4_K, Q6_K and Q8_0 into a temp
 
 # A child's peak memory counts from its parent's, so whatever needs NumPy runs in a process of its own.
 import argparse
-import json
 import math
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+
+from timing import Run, measure, measure_baseline, report_pairs
 
 HERE = Path(__file__).resolve().parent
 # The baseline sums in float32, and down a column it does not sum pairwise.
@@ -26,36 +25,13 @@ TOLERANCE = 1e-4
 BASELINES = {"a tensor at a time": sys.maxsize, "in bands of rows": 1 << 20}
 
 
-@dataclass
-class Run:
-    seconds: float
-    cpu_seconds: float
-    peak_mebibytes: float
-    printed: dict[str, Any]
-
-
-def measure(*command: str | Path, **environment: str) -> Run:
-    start = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, env=os.environ | environment) as process:
-        assert process.stdout
-        printed = process.stdout.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    seconds = time.perf_counter() - start
-    if status != 0:
-        sys.exit(f"{command} failed")
-    peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return Run(seconds, usage.ru_utime + usage.ru_stime, peak_bytes / 2**20, json.loads(printed))
-
-
 def run_tmorph(tmorph: Path, file: Path) -> Run:
     with tempfile.TemporaryDirectory() as cache:
         return measure(tmorph, "stats", "--json", file, TMORPH_CACHE=cache)
 
 
 def run_baseline(file: Path, band_values: int) -> Run:
-    run = measure(sys.executable, HERE / "baseline.py", file, str(band_values))
-    run.seconds, run.cpu_seconds = run.printed["seconds"], run.printed["cpu_seconds"]
-    return run
+    return measure_baseline(HERE / "baseline.py", file, str(band_values))
 
 
 def check_agreement(ours: Run, theirs: Run) -> None:
@@ -67,10 +43,6 @@ def check_agreement(ours: Run, theirs: Run) -> None:
                 sys.exit(f"{name}: {key} is {by_name[name][key]}, and {expected} by NumPy")
 
 
-def report(label: str, found: list[float]) -> None:
-    print(f"    {label:24} {statistics.median(found):8.2f} ({min(found):.2f} to {max(found):.2f})", flush=True)
-
-
 def compare(tmorph: Path, file: Path, runs: int) -> None:
     warming = run_tmorph(tmorph, file)
     values = sum(math.prod(tensor["shape"]) for tensor in warming.printed["tensors"])
@@ -79,12 +51,7 @@ def compare(tmorph: Path, file: Path, runs: int) -> None:
         pairs = [(run_tmorph(tmorph, file), run_baseline(file, band_values)) for _ in range(runs)]
         check_agreement(*pairs[0])
         print(f"  against gguf + NumPy, {manner}")
-        report("tmorph, s", [ours.seconds for ours, _ in pairs])
-        report("NumPy, s", [theirs.seconds for _, theirs in pairs])
-        report("times as fast", [theirs.seconds / ours.seconds for ours, theirs in pairs])
-        report("the same by CPU time", [theirs.cpu_seconds / ours.cpu_seconds for ours, theirs in pairs])
-        report("tmorph's peak, MiB", [ours.peak_mebibytes for ours, _ in pairs])
-        report("NumPy's peak, MiB", [theirs.peak_mebibytes for _, theirs in pairs])
+        report_pairs(pairs)
 
 
 def main() -> None:
