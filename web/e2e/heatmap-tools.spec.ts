@@ -153,18 +153,19 @@ test('regions are selected and outlined, and Measure and Probe leave them alone'
   expect(await region()).toBe('0,50,100,50,201');
 });
 
-/** The columns at which lines cross one row of pixels of an even picture. */
-function linesAcross(picture: Picture, columns: number): number[] {
+/** The columns, to the nearest 16, at which a picture has lines that the plain one lacks. */
+function linesAcross(picture: Picture, plain: Picture, columns: number): number[] {
   const y = Math.floor(picture.height * 0.3);
-  const ground = lightness(picture.at({ x: 5, y }));
-  const lines = picture.where((pixel) => pixel.y === y && Math.abs(lightness(pixel) - ground) > 1);
-  return lines.map(({ x }) => 16 * Math.round((x / picture.width) * (columns / 16)));
+  const lines = picture.where((pixel) => pixel.y === y && Math.abs(lightness(pixel) - lightness(plain.at(pixel))) > 1);
+  return [...new Set(lines.map(({ x }) => 16 * Math.round((x / picture.width) * (columns / 16))))];
 }
 
 test('overlays are drawn on their own, and an embedding shows its tokens', async ({ page, workbench, heatmap }) => {
-  await workbench.open(writeModel(workbench.folder), { node: 'h.0.attn.c_attn.weight', overlays: '-heads' });
+  await workbench.open(writeModel(workbench.folder), { node: 'h.0.attn.c_attn.weight', overlays: '-heads,-parts' });
   await heatmap.settle();
-  expect(linesAcross(await heatmap.picture(), 768)).toEqual([256, 512]);
+  const plain = await heatmap.picture();
+  await heatmap.visit({ overlays: '-heads' });
+  expect(linesAcross(await heatmap.picture(), plain, 768)).toEqual([256, 512]);
   await heatmap.root.getByRole('button', { name: 'Overlays' }).click();
   await page.getByLabel('Fused-part boundaries').uncheck();
   await page.getByLabel('Address grid').check();
@@ -172,10 +173,10 @@ test('overlays are drawn on their own, and an embedding shows its tokens', async
   await page.keyboard.press('Escape');
   await heatmap.settle();
   expect(await heatmap.param('overlays')).toBe('-heads,-parts,grid,strides');
-  expect(linesAcross(await heatmap.picture(), 768)).toEqual([128, 256, 384, 512, 640]);
+  expect(linesAcross(await heatmap.picture(), plain, 768)).toEqual([128, 256, 384, 512, 640]);
   await expect(heatmap.root).toContainText('contiguous · strides (768, 1)');
 
-  await heatmap.visit({ node: 'wte.weight', overlays: '' });
+  await heatmap.go({ node: 'wte.weight', overlays: '' });
   await expect(page.getByRole('button', { name: 'Select heads' })).toBeDisabled();
   await goTo(page, 't700');
   await expect.poll(() => heatmap.param('region')).toBe('0,700,0,1,256');
@@ -185,4 +186,13 @@ test('overlays are drawn on their own, and an embedding shows its tokens', async
   await heatmap.visit({ camera: '0,0,20' });
   await hand.hover(0, 0, { x: -60, y: 110 });
   await expect(heatmap.readout).toHaveText('row 5 “<b>”');
+
+  await page.mouse.move(0, 0);
+  await heatmap.go({ model: 'demo:q4', node: 'layer.1.attn.q_proj.weight', camera: '', region: '' });
+  await expect(page.getByRole('button', { name: 'Select heads' })).toBeEnabled();
+  await heatmap.settle();
+  const ungrouped = await heatmap.picture();
+  await heatmap.visit({ overlays: 'groups' });
+  await expect(heatmap.root).toContainText('Groups of 1 × 32 share a scale');
+  expect(linesAcross(await heatmap.picture(), ungrouped, 160)).toEqual([32, 64, 96, 128]);
 });

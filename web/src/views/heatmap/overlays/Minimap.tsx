@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { useLayoutEffect, useRef } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { centreOn, FITTED, type Stage, type Viewport, viewportOf, visibleBox } from '../camera';
 import type { Heatmap } from '../heatmap';
 import { levelsOf, mosaicOf } from '../levels';
@@ -26,19 +26,24 @@ export function Minimap({ heatmap, stage, view }: MinimapProps): JSX.Element {
   useLayoutEffect(() => {
     const image = shadeThumbnail(thumbnailValues(layers, stage, size), size, palette);
     canvas.current?.getContext('2d')?.putImageData(image, 0, 0);
-  }, [source, palette, layers.map(({ patch }) => patchId(patch)).join()]);
+  }, [source, palette, size.rows, size.cols, layers.map(({ patch }) => patchId(patch)).join()]);
+
+  const { top, left, bottom, right } = visibleBox(view);
+  // The matrix's last corner cannot be dragged out from under the minimap, which gives way unless it is held.
+  const [heldAside, setHeldAside] = useState<boolean>();
+  const isAside = heldAside ?? (stage.rows > 1 && stage.rows - bottom < 1 && stage.cols - right < 1);
 
   const steer = (event: PointerEvent & { currentTarget: HTMLElement }) => {
     if (event.buttons === 1) {
       event.currentTarget.setPointerCapture(event.pointerId);
-      const { top, left, width, height } = event.currentTarget.getBoundingClientRect();
-      const row = ((event.clientY - top) / height) * stage.rows;
-      const col = ((event.clientX - left) / width) * stage.cols;
+      setHeldAside(isAside);
+      const { x, y, width, height } = event.currentTarget.getBoundingClientRect();
+      const row = ((event.clientY - y) / height) * stage.rows;
+      const col = ((event.clientX - x) / width) * stage.cols;
       heatmap.moveCamera((camera) => centreOn(camera, stage, { row, col }));
     }
   };
 
-  const { top, left, bottom, right } = visibleBox(view);
   const percent = (cells: number, all: number) => `${(100 * cells) / all}%`;
   const frame = {
     top: percent((top + bottom) / 2, stage.rows),
@@ -48,12 +53,13 @@ export function Minimap({ heatmap, stage, view }: MinimapProps): JSX.Element {
   };
   return (
     <div
-      class="heatmap-minimap"
+      class={isAside ? 'heatmap-minimap aside' : 'heatmap-minimap'}
       role="img"
       aria-label="Minimap"
       data-tip="The RMS of the whole matrix. Drag to move the view."
       onPointerDown={steer}
       onPointerMove={steer}
+      onPointerLeave={() => setHeldAside(undefined)}
     >
       <canvas ref={canvas} width={size.cols} height={size.rows} />
       <span style={frame} />

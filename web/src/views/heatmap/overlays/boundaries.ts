@@ -2,6 +2,7 @@
 import type { Grouping } from '../../../api/types';
 import { tilesOver } from '../box';
 import { pixelAt, pixelBox, type Track, type Viewport, visibleBox, visibleSpan } from '../camera';
+import { cssOf } from '../colors';
 import { AXES, type Axis } from '../edges';
 import { drawChip, fillCrisp, type Pen } from '../pen';
 import { LEAST_UNIT, partsOf, type Sides, unitsOf } from '../ticks';
@@ -10,19 +11,34 @@ import { gridStep, TILE_SIDE } from '../tools/grid';
 const LEAST_CELL = 10;
 const LEAST_GROUP = 5;
 const NAMED_TILE = 96;
+/** Among cells that can be made out, a faint line is lost. */
+const ROOMY_UNIT = 100;
+/** Lines this far apart have room for a casing. */
+const CASED_SPACING = 60;
 
+/** A strong line that has the room is cased in the colour of zero, so that it shows among cells of any colour. */
 function drawLines(pen: Pen, view: Viewport, axis: Axis, positions: readonly number[], alpha: number): void {
+  const { context, look } = pen;
   const { top, left, bottom, right } = pixelBox(view, visibleBox(view));
-  pen.context.globalAlpha = alpha;
-  for (const position of positions.filter((each) => each > 0)) {
-    const pixel = pixelAt(view[axis], position) - 0.5;
-    if (axis === 'rows') {
-      fillCrisp(pen, left, pixel, right - left, 1);
-    } else {
-      fillCrisp(pen, pixel, top, 1, bottom - top);
+  const pixels = positions.filter((each) => each > 0).map((position) => pixelAt(view[axis], position));
+
+  function rule(color: string, width: number): void {
+    context.fillStyle = color;
+    for (const pixel of pixels) {
+      if (axis === 'rows') {
+        fillCrisp(pen, left, pixel - width / 2, right - left, width);
+      } else {
+        fillCrisp(pen, pixel - width / 2, top, width, bottom - top);
+      }
     }
   }
-  pen.context.globalAlpha = 1;
+
+  context.globalAlpha = alpha;
+  if (alpha > 0.5 && pixels.length * CASED_SPACING <= view[axis].pixels) {
+    rule(cssOf(look.palette.zero), 3);
+  }
+  rule(look.text, 1);
+  context.globalAlpha = 1;
 }
 
 /** The multiples of a step in view, or none where they would lie closer than so many pixels. */
@@ -36,15 +52,15 @@ function multiples(track: Track, step: number, leastPixels: number): number[] {
 }
 
 export function drawUnitBoundaries(pen: Pen, view: Viewport, sides: Sides): void {
-  pen.context.fillStyle = pen.look.text;
   for (const axis of AXES) {
-    const starts = unitsOf(sides[axis].bands, view[axis], LEAST_UNIT).map(({ start }) => start);
-    drawLines(pen, view, axis, starts, 0.25);
+    const units = unitsOf(sides[axis].bands, view[axis], LEAST_UNIT);
+    const isRoomy = units.every(({ start, end }) => (end - start) * view[axis].scale >= ROOMY_UNIT);
+    const starts = units.map(({ start }) => start);
+    drawLines(pen, view, axis, starts, isRoomy ? 0.6 : 0.25);
   }
 }
 
 export function drawPartBoundaries(pen: Pen, view: Viewport, sides: Sides): void {
-  pen.context.fillStyle = pen.look.text;
   for (const axis of AXES) {
     const starts = partsOf(sides[axis].bands).map(({ start }) => start);
     drawLines(pen, view, axis, starts, 0.8);
@@ -52,7 +68,6 @@ export function drawPartBoundaries(pen: Pen, view: Viewport, sides: Sides): void
 }
 
 export function drawGrid(pen: Pen, view: Viewport): void {
-  pen.context.fillStyle = pen.look.text;
   for (const axis of AXES) {
     drawLines(pen, view, axis, multiples(view[axis], 1, LEAST_CELL), 0.18);
     drawLines(pen, view, axis, multiples(view[axis], gridStep(view[axis]), 0), 0.6);
@@ -80,7 +95,6 @@ export function drawGroupBoundaries(pen: Pen, view: Viewport, grouping: Grouping
   if (areGroupsScattered(grouping)) {
     return;
   }
-  pen.context.fillStyle = pen.look.text;
   for (const axis of AXES) {
     // Where every line has scales of its own, its edges say less than those that cut it.
     const alpha = grouping[axis] === 1 ? 0.3 : 0.75;

@@ -74,7 +74,7 @@ export function drawStrides(pen: Pen, view: Viewport, { layout, strides }: Tenso
 
 export function describeStrides(strides: Strides | undefined): string {
   if (!strides) {
-    return 'No strides: these values are computed';
+    return 'No strides: these values are decoded or computed';
   }
   const { steps, offset, view, contiguous } = strides;
   const facts = [

@@ -1,17 +1,20 @@
 // A small picture of the whole matrix, from the patches that the heatmap holds anyway.
 import { area, cellBox, intersect } from '../box';
+import type { Stage } from '../camera';
 import { type Palette, rgbOf, sampleRamp } from '../colors';
 import type { Layer } from '../levels';
 import { blockNumber, Channel, figureOf, type Size } from '../patch';
 
-const LONG_SIDE = 120;
+const MOST_SIDE = 120;
 const LEAST_SIDE = 36;
 
 /** In pixels. It keeps the matrix's proportions, as far as it stays wide enough to aim at. */
-export function thumbnailSize(matrix: Size): Size {
-  const longest = Math.max(matrix.rows, matrix.cols);
-  const side = (cells: number) => Math.max(Math.round((LONG_SIDE * cells) / longest), LEAST_SIDE);
-  return { rows: matrix.rows === 1 ? 12 : side(matrix.rows), cols: side(matrix.cols) };
+export function thumbnailSize(stage: Stage): Size {
+  const room = stage.rows === 1 ? stage.width : Math.min(stage.width, stage.height);
+  const longSide = Math.min(room / 4, MOST_SIDE);
+  const longest = Math.max(stage.rows, stage.cols);
+  const side = (cells: number) => Math.max(Math.round((longSide * cells) / longest), LEAST_SIDE);
+  return { rows: stage.rows === 1 ? 12 : side(stage.rows), cols: side(stage.cols) };
 }
 
 /** The RMS of the blocks under each pixel. */

@@ -6,7 +6,7 @@ import { ReadoutBox } from '../Readout';
 import { quoteToken } from '../reading';
 import { bandsAt } from '../ticks';
 import type { EdgeTarget, Pointer } from './pointer';
-import { describeSpan } from './regions';
+import { describeSpan, nounOf } from './regions';
 import type { Toolkit } from './toolkit';
 
 function NormFigures({ kit, target }: { kit: Toolkit; target: EdgeTarget }): JSX.Element | null {
@@ -46,7 +46,7 @@ export function EdgeReadout({ kit, pointer }: { kit: Toolkit; pointer: Pointer }
   return (
     <ReadoutBox heatmap={kit.heatmap} point={point}>
       <p>
-        {[describeSpan(NOUNS[target.axis], target.lines), ...bands].join(' · ')}
+        {[describeSpan(nounOf(target.axis, subject.tensor.layout), target.lines), ...bands].join(' · ')}
         {hasToken && token?.id === start && <span class="mono heatmap-token"> {quoteToken(token)}</span>}
       </p>
       <NormFigures kit={kit} target={target} />

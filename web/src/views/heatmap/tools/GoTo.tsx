@@ -1,4 +1,3 @@
-import { signal } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
 import { useAnswer } from '../../../api/answer';
@@ -17,8 +16,6 @@ import { quoteToken } from '../reading';
 import { type Destination, parseDestination } from './destination';
 import { describeBox, linesBox, shapeOf } from './regions';
 import type { Toolkit } from './toolkit';
-
-export const isGoToOpen = signal(false);
 
 interface Option {
   label: string;
@@ -67,7 +64,7 @@ export function GoTo({ kit }: { kit: Toolkit }): JSX.Element {
   const isSettled = !axis || found.value?.text === text || found.problem !== undefined;
 
   const close = (): void => {
-    isGoToOpen.value = false;
+    kit.isGoToOpen.value = false;
   };
   const choose = (option: Option): void => {
     close();

@@ -11,7 +11,7 @@ import { isShown, OVERLAYS } from '../overlays/settings';
 import { Readout } from '../Readout';
 import { look, pixelRatio } from '../screen';
 import { EdgeReadout } from './EdgeReadout';
-import { GoTo, isGoToOpen } from './GoTo';
+import { GoTo } from './GoTo';
 import { Pointer } from './pointer';
 import { Tags } from './Tags';
 import type { Toolkit } from './toolkit';
@@ -119,7 +119,7 @@ export function ToolLayer({ kit }: { kit: Toolkit }): JSX.Element {
         <Readout heatmap={kit.heatmap} hover={pointer.values} />
         <EdgeReadout kit={kit} pointer={pointer} />
       </div>
-      {isGoToOpen.value && <GoTo kit={kit} />}
+      {kit.isGoToOpen.value && <GoTo kit={kit} />}
     </>
   );
 }

@@ -3,7 +3,6 @@ import { cellBox, type Point } from '../box';
 import { FITTED } from '../camera';
 import { OVERLAYS, toggleOverlay } from '../overlays/settings';
 import { goToLargest, goToNextLargest, goToNonFinite } from './finding';
-import { isGoToOpen } from './GoTo';
 import { TOOLS, tool } from './settings';
 import { activeToolkit, type Toolkit } from './toolkit';
 
@@ -63,8 +62,8 @@ const searches: Action[] = [
     title: 'Go to a coordinate or a token…',
     key: 'G',
     enabled: (kit) => kit.heatmap.subject.shape.length > 0,
-    run: () => {
-      isGoToOpen.value = true;
+    run: (kit) => {
+      kit.isGoToOpen.value = true;
     },
   },
   { id: 'goToLargest', title: 'Go to the largest value', key: 'E', run: goToLargest },

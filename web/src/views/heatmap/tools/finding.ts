@@ -42,6 +42,7 @@ function goToRank(kit: Toolkit, rank: number): Promise<void> {
     (signal) => findLargest(kit.modelId, kit.heatmap.subject.address, rank, signal),
     ({ cell, text, total }) => {
       if (!cell) {
+        ranks.delete(kit);
         return total === 0 ? 'No value is finite.' : 'There is no smaller value.';
       }
       return `${rank === 0 ? 'The largest' : `Number ${formatCount(rank + 1)}`} in magnitude: ${text}`;

@@ -112,12 +112,16 @@ export function describeSpan(noun: string, [start, end]: Span): string {
   return end - start === 1 ? `${noun} ${formatCount(start)}` : `${noun}s ${formatCount(start)}–${formatCount(end - 1)}`;
 }
 
+/** What one step along an axis is called. */
+export function nounOf(axis: Axis, matrix: Size): string {
+  return matrix.rows === 1 ? 'value' : NOUNS[axis];
+}
+
 /** Names the rows and columns of a box, and leaves out a side that it spans whole. */
 export function describeBox(box: Box, matrix: Size): string {
   const narrowed = AXES.filter((axis) => {
     const [start, end] = spanOf(box, axis);
     return end - start < matrix[axis];
   });
-  const nounOf = (axis: Axis) => (matrix.rows === 1 ? 'value' : NOUNS[axis]);
-  return narrowed.map((axis) => describeSpan(nounOf(axis), spanOf(box, axis))).join(', ') || 'the whole matrix';
+  return narrowed.map((axis) => describeSpan(nounOf(axis, matrix), spanOf(box, axis))).join(', ') || 'the whole matrix';
 }

@@ -24,6 +24,7 @@ export class Toolkit {
   readonly pins: Pins;
   /** What became of the last search, or what could not be loaded, for a moment. */
   readonly notice = signal<string | undefined>(undefined);
+  readonly isGoToOpen = signal(false);
   /** The box that is being dragged out. */
   readonly draft = signal<{ purpose: 'select' | 'measure'; cells: Box } | undefined>(undefined);
   private noticeTimer: ReturnType<typeof setTimeout> | undefined;
