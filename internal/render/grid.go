@@ -77,7 +77,7 @@ func (g *grid) add(block *index.Block, scale float64, shading Shading, outliers 
 	} else if figure == 0 {
 		g.hasZeros = true
 	}
-	if block.NonFinite > 0 {
+	if block.NonFinite > 0 && !g.isAmidNonFinite(len(g.figures)) {
 		g.marks = append(g.marks, mark{block: len(g.figures), nonFinite: true, weight: float64(block.NonFinite)})
 	}
 	if peak := math.Abs(block.Extreme()) * scale; outliers > 0 && peak > outliers {
@@ -85,6 +85,14 @@ func (g *grid) add(block *index.Block, scale float64, shading Shading, outliers 
 	}
 	g.figures = append(g.figures, figure)
 	g.nonFinite = append(g.nonFinite, float32(float64(block.NonFinite)/float64(block.Finite+block.NonFinite)))
+}
+
+// isAmidNonFinite spares most blocks of a stretch of NaN their marks, which could be tens of millions.
+func (g *grid) isAmidNonFinite(block int) bool {
+	const markSpacing = 8
+	width := int(g.window.Cols)
+	row, col := block/width, block%width
+	return row%markSpacing > 0 && col > 0 && g.nonFinite[block-1] > 0 && g.nonFinite[block-width] > 0
 }
 
 // blockSides are those of a block, which the matrix may cut short.

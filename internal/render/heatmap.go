@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"tensormorph/internal/index"
+	"tensormorph/internal/tensor"
 )
 
 // Heatmap draws one matrix. A single row or column is a band of colour above a chart of its values.
@@ -17,7 +18,7 @@ type Heatmap struct {
 
 const (
 	largestCell = 110
-	// visibleCell is the area in layout units from which a cell can be made out.
+	// visibleCell is the area in pixels from which a cell can be made out.
 	visibleCell = 6
 	// printedCell is the width from which a cell prints its value.
 	printedCell    = 45
@@ -28,10 +29,10 @@ func (h Heatmap) isVector() bool { return min(h.Cells.Rows, h.Cells.Cols) == 1 &
 
 func (h Heatmap) size() Size {
 	switch aspect := float64(h.Cells.Cols) / float64(h.Cells.Rows); {
-	case h.isVector():
+	case !h.isVector() && max(h.Cells.Rows, h.Cells.Cols) <= 3:
+		return Size{Width: 640, Height: 480}
+	case h.isVector() || h.Cells.Rows <= 3:
 		return Size{Width: 1600, Height: 800}
-	case h.Cells.Count() == 1:
-		return Size{Width: 1000, Height: 400}
 	case aspect < 0.7:
 		return Size{Width: 1300, Height: 1500}
 	case aspect < 1.3:
@@ -50,7 +51,7 @@ func (h Heatmap) draw(p *pen, room rect) error {
 	rows, cols := h.rulers(frame)
 	zoom := h.zoomFor(p.pixels(frame.width()), p.pixels(frame.height()))
 	shading := h.Far
-	if zoom == (index.Zoom{}) && rows.step()*cols.step() >= visibleCell {
+	if zoom == (index.Zoom{}) && p.showsCells(frame, h.Cells) {
 		shading = h.Near
 	}
 	g, err := h.read(zoom, shading)
@@ -71,6 +72,11 @@ func (h Heatmap) draw(p *pen, room rect) error {
 	frame.bottom = max(frame.bottom, min(room.bottom, frame.top+2*largestCell))
 	colors.explain(p, frame, g)
 	return nil
+}
+
+// showsCells reports whether single cells can be made out when they fill a frame.
+func (p *pen) showsCells(frame rect, cells tensor.Box) bool {
+	return frame.width()*frame.height()*p.density*p.density >= visibleCell*float64(cells.Count())
 }
 
 // explain draws the colour bar, unless no value is finite.

@@ -14,6 +14,14 @@ type Sheet struct {
 	Rows []Row
 	// Columns is the places in a row. A row with wider tiles says so itself.
 	Columns int
+	// Groups, if there are any, divide those places from the left.
+	Groups []Group
+}
+
+// Group is neighbouring columns, such as the layers of an encoder.
+type Group struct {
+	Label   string
+	Columns int
 }
 
 // Row is a line of tiles.
@@ -43,8 +51,8 @@ const (
 
 // size makes the tiles about square.
 func (s Sheet) size() Size {
-	const width, usualWidth, heading = 1800, 1400, 330
-	side := clamp(usualWidth/float64(s.Columns), 60, 340)
+	const width, roomForTiles, heading = 1800, 1400, 330
+	side := clamp(roomForTiles/float64(max(s.Columns, len(s.Rows))), 60, 340)
 	height := heading + side*float64(len(s.Rows))
 	return Size{Width: width, Height: int(clamp(height, 700, MostSide/2))}
 }
@@ -62,7 +70,7 @@ func (s Sheet) draw(p *pen, room rect) error {
 	panels := s.arrange(p, room)
 	shading := s.Near
 	if slices.ContainsFunc(panels, func(one panel) bool {
-		return one.frame.width()*one.frame.height() < visibleCell*float64(one.Cells.Count()) || one.zoom != index.Zoom{}
+		return one.zoom != index.Zoom{} || !p.showsCells(one.frame, one.Cells)
 	}) {
 		shading = s.Far
 	}
@@ -91,6 +99,9 @@ func (s Sheet) draw(p *pen, room rect) error {
 // arrange writes the labels and the captions, and places the matrices.
 func (s Sheet) arrange(p *pen, room rect) []panel {
 	var labels []string
+	if len(s.Groups) > 0 {
+		room.top += strip
+	}
 	free := room.height()
 	for _, row := range s.Rows {
 		labels = append(labels, row.Label, row.Heading)
@@ -104,6 +115,7 @@ func (s Sheet) arrange(p *pen, room rect) []panel {
 	label.size = min(label.size, height)
 	gutter := min(label.widest(labels)+1, room.width()/4)
 	left, top := room.left+gutter+8, room.top
+	s.drawGroups(p, point{left, top}, (room.right-left)/float64(s.Columns))
 
 	var panels []panel
 	for _, row := range s.Rows {
@@ -129,23 +141,50 @@ func (s Sheet) arrange(p *pen, room rect) []panel {
 	return panels
 }
 
-// drawCaptions shortens long ones. Of numbers that are too close, it writes only some.
+func (s Sheet) drawGroups(p *pen, at point, columnWidth float64) {
+	style := textStyle{size: 11.5, color: p.theme.Text, anchor: middle, bold: true}
+	for _, group := range s.Groups {
+		width := float64(group.Columns)*columnWidth - tileGap
+		p.text(at.moved(width/2, -strip/2), style.fit(group.Label, width), style)
+		p.across(at.x, at.x+width, at.y+2, p.theme.Axis)
+		at.x += width + tileGap
+	}
+}
+
+// drawCaptions shrinks and shortens long names. Of numbers that are too close, it writes only some.
 func (r Row) drawCaptions(p *pen, at point, width float64) {
 	style := textStyle{size: 11, color: p.theme.Text, anchor: middle}
+	var widest float64
+	for _, tile := range r.Tiles {
+		widest = max(widest, style.width(tile.Caption)+2*tileGap)
+	}
 	stride := 1
 	if r.Heading != "" {
-		stride = int(roundStep(max((style.width(r.Tiles[len(r.Tiles)-1].Caption)+6)/width, 1)))
+		stride = int(roundStep(max(widest/width, 1)))
+	} else {
+		const leastSize = 8
+		style.size = clamp(style.size*width/widest, leastSize, style.size)
 	}
 	for i := 0; i < len(r.Tiles); i += stride {
 		p.text(at.moved((float64(i)+0.5)*width-tileGap/2, 0), style.fit(r.Tiles[i].Caption, float64(stride)*width-tileGap), style)
 	}
 }
 
+// ColumnsFor sets so many things in a grid of about that width over height, with no gap if it can.
+func ColumnsFor(count int, aspect float64) int {
+	fewest := max(min(int(math.Round(math.Sqrt(float64(count)*max(aspect, 0)))), count), 1)
+	for columns := fewest; 2*columns <= 3*fewest+1; columns++ {
+		if count%columns == 0 {
+			return columns
+		}
+	}
+	return fewest
+}
+
 func (t Tile) panels(p *pen, box rect) []panel {
 	count := float64(len(t.Matrices))
-	columns := clamp(math.Ceil(math.Sqrt(count*box.width()/box.height())), 1, max(count, 1))
+	columns := float64(ColumnsFor(len(t.Matrices), box.width()/box.height()))
 	rows := math.Ceil(count / columns)
-	columns = math.Ceil(count / max(rows, 1))
 	width, height := box.width()/columns, box.height()/rows
 	var gap float64
 	if count > 1 && min(width, height) > 6 {

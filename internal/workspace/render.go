@@ -1,0 +1,157 @@
+package workspace
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"tensormorph/internal/api"
+	"tensormorph/internal/fault"
+	"tensormorph/internal/model"
+	"tensormorph/internal/render"
+	"tensormorph/internal/tensor"
+	"tensormorph/internal/tql"
+)
+
+// Picture is one that is planned: what it costs is known, and nothing has been read.
+type Picture struct {
+	model   *Model
+	request api.PictureRequest
+	choices pictureChoices
+	node    *model.Node
+
+	// reads are the tensors whose values it needs. For indexed, the index is enough.
+	reads, indexed []*model.Node
+	// work is the multiply-adds of its own analysis.
+	work    float64
+	compose func(ctx context.Context, into *render.Picture) error
+}
+
+type pictureView struct {
+	name        string
+	ofOneTensor bool
+	plan        func(*Picture, context.Context) error
+}
+
+var pictureViews = []pictureView{
+	{"heatmap", true, (*Picture).planHeatmap},
+	{"histogram", true, (*Picture).planHistogram},
+	{"profile", false, (*Picture).planProfile},
+	{"spectrum", true, (*Picture).planSpectrum},
+	{"overview", false, (*Picture).planOverview},
+}
+
+// Picture plans one of a node, from headers alone.
+func (m *Model) Picture(ctx context.Context, node *model.Node, request api.PictureRequest) (*Picture, error) {
+	choices, err := pictureChoicesOf(request)
+	if err != nil {
+		return nil, err
+	}
+	only := onlyTensorOf(node)
+	if request.View == "" && only == nil {
+		request.View = "overview"
+	}
+	view := pictureViews[max(slices.IndexFunc(pictureViews, func(v pictureView) bool { return v.name == request.View }), 0)]
+	request.View = view.name
+	p := &Picture{model: m, request: request, choices: choices, node: node}
+	if view.ofOneTensor {
+		if only == nil {
+			return nil, fault.New(cmp.Or(node.Path, m.Label), "a %s is of one tensor, and this %s has %d", view.name, node.Kind, node.Tensors).
+				WithCure("name one of them, or draw an overview or a profile")
+		}
+		if err := tensor.WhyUnreadable(only.Tensor); err != nil {
+			return nil, err
+		}
+		p.node, p.reads = only, []*model.Node{only}
+		if only.Tensor.Shape().Count() == 0 {
+			p.compose = saying("This tensor has no values: its shape is " + only.Tensor.Shape().String() + ".")
+			return p, nil
+		}
+	}
+	return p, view.plan(p, ctx)
+}
+
+// onlyTensorOf lets a module stand for its weight. It is nil for a node that has several.
+func onlyTensorOf(node *model.Node) *model.Node {
+	nodes := valuesUnder(node)
+	if len(nodes) > 1 && node.Kind == model.KindModule {
+		nodes = slices.DeleteFunc(nodes, func(under *model.Node) bool { return strings.HasSuffix(under.Address, "/bias") })
+	}
+	if len(nodes) != 1 {
+		return nil
+	}
+	return nodes[0]
+}
+
+func saying(sentence string) func(context.Context, *render.Picture) error {
+	return func(_ context.Context, into *render.Picture) error {
+		into.Drawing = render.Sentence(sentence)
+		return nil
+	}
+}
+
+// View is the one that is drawn, also where the request left it open.
+func (p *Picture) View() string { return p.request.View }
+
+// Cost is what Fetch and Draw will take.
+func (p *Picture) Cost() tql.Cost {
+	cost := tql.Cost{Download: RemoteBytes(p.downloads()), Work: p.work}
+	for _, node := range p.reads {
+		cost.Work += costOfReading(node).Work
+	}
+	return cost
+}
+
+// addSpectrum counts the work of finding singular values, beyond that of reading the matrix.
+func (p *Picture) addSpectrum(node *model.Node, matrix int64, top int) {
+	p.work += max(p.model.SpectrumCost(node, matrix, top).Work-costOfReading(node).Work, 0)
+}
+
+func (p *Picture) downloads() []*model.Node {
+	return append(p.model.Unindexed(p.indexed), p.reads...)
+}
+
+// Fetch downloads what is remote.
+func (p *Picture) Fetch(ctx context.Context) error { return p.model.download(ctx, p.downloads()) }
+
+// Draw returns the bytes of the picture's file. It downloads nothing.
+func (p *Picture) Draw(ctx context.Context) ([]byte, error) {
+	ctx, end := p.model.analysing(ctx, p.node)
+	defer end()
+	nodes := p.downloads()
+	for _, node := range nodes {
+		if err := p.model.ready(ctx, node); err != nil {
+			return nil, err
+		}
+	}
+	if err := p.model.indexLocal(ctx, p.model.Unindexed(nodes)); err != nil {
+		return nil, err
+	}
+	picture := p.heading()
+	if err := p.compose(ctx, &picture); err != nil {
+		return nil, err
+	}
+	picture.Title = cmp.Or(p.request.Title, picture.Title)
+	return picture.Encode(p.choices.Options)
+}
+
+func (p *Picture) heading() render.Picture {
+	m, node := p.model, p.node
+	switch {
+	case node == m.Graph.Root:
+		return render.Picture{Title: m.Label, Subtitle: m.synopsis()}
+	case node.Values == nil:
+		return render.Picture{Title: node.Path, Subtitle: m.Label}
+	}
+	title := strings.TrimPrefix(cmp.Or(node.Name, node.Path), tql.ReferencePrefix)
+	return render.Picture{
+		Title:    title,
+		Subtitle: joinFacts(m.Label, node.Role, string(node.Tensor.DType())+" "+node.Tensor.Shape().String()),
+	}
+}
+
+// joinFacts makes a line of those that are not empty.
+func joinFacts(facts ...string) string {
+	return strings.Join(slices.DeleteFunc(facts, func(fact string) bool { return fact == "" }), "  ·  ")
+}

@@ -1,0 +1,155 @@
+package workspace
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize"
+
+	"tensormorph/internal/model"
+	"tensormorph/internal/render"
+	"tensormorph/internal/stats"
+)
+
+const (
+	// mostMultiples is how many matrices of a stack, or experts of a layer, are drawn side by side.
+	mostMultiples = 256
+	// No picture has the room to name more rows than this.
+	mostNamedRows = 128
+)
+
+func (p *Picture) planHeatmap(context.Context) (err error) {
+	shown, remark := p.node, ""
+	if derive := p.shading().derive; derive != nil {
+		if shown, remark, err = derive(p); err != nil {
+			return err
+		}
+	}
+	part, err := cropOf(p.request, shown.Layout)
+	p.reads = []*model.Node{shown}
+	p.compose = func(ctx context.Context, into *render.Picture) error {
+		into.Subtitle = joinFacts(into.Subtitle, remark, part.String())
+		return p.drawHeatmap(ctx, shown, part, into)
+	}
+	return err
+}
+
+func (p *Picture) drawHeatmap(ctx context.Context, shown *model.Node, part crop, into *render.Picture) error {
+	profile, err := p.model.profile(ctx, shown, nil)
+	if err != nil {
+		return err
+	}
+	summary, shading, style := &profile.Summary, p.shading(), p.style()
+	into.Notes = remarksOn(summary)
+	if shading.adjust != nil && summary.Finite > 0 {
+		into.Notes = append(into.Notes, shading.adjust(p, &style, summary))
+	}
+	keys := render.Keys{NonFinite: nonFiniteKey(summary.NaN, summary.Inf)}
+	var outliers float64
+	// Rings point at stored values, so they go with neither shares nor what is derived.
+	if !p.request.NoRings && shading.derive == nil && !shading.far.IsShare {
+		found, err := p.model.Distribution(ctx, shown)
+		if err != nil {
+			return err
+		}
+		if found.Outliers > 0 {
+			outliers = found.OutlierThreshold
+			keys.Outliers = render.Plural(int64(found.Outliers), "outlier") + " beyond ±" + render.Number(outliers)
+		}
+	}
+	for _, key := range []*string{&keys.NonFinite, &keys.Outliers} {
+		if *key != "" && part.String() != "" {
+			*key += " in the whole tensor"
+		}
+	}
+	matrixAt := func(number int64) render.Matrix {
+		matrix := p.matrixOf(ctx, shown, number, part.cells())
+		matrix.Outliers = outliers
+		return matrix
+	}
+	layout := shown.Layout
+	rows := render.SideOf(shown.Values, layout.RowAxis, layout.ColAxis)
+	cols := render.SideOf(shown.Values, layout.ColAxis, len(shown.Tensor.Shape()))
+	if part.matrices.count == 1 {
+		rows.Names = p.rowTokens(ctx, shown, part.rows)
+		into.Drawing = render.Heatmap{Matrix: matrixAt(part.matrices.first), Style: style, Keys: keys, Rows: rows, Cols: cols}
+		return nil
+	}
+	tiles := make([]render.Tile, min(part.matrices.count, mostMultiples))
+	for i := range tiles {
+		number := part.matrices.first + int64(i)
+		tiles[i] = render.Tile{Caption: captionOfMatrix(shown, number), Matrices: []render.Matrix{matrixAt(number)}}
+	}
+	into.Notes = append(into.Notes, fmt.Sprintf("In each, %s runs down and %s across.", rows.Title, cols.Title))
+	if part.matrices.count > mostMultiples {
+		into.Notes = append(into.Notes, fmt.Sprintf("These are the first %d of %s matrices.", mostMultiples, humanize.Comma(part.matrices.count)))
+	}
+	sheet := render.Sheet{Style: style, Keys: keys}
+	sheet.Rows, sheet.Columns = wrapped(tiles)
+	into.Drawing = sheet
+	return nil
+}
+
+// wrapped sets tiles in rows, somewhat wider than high.
+func wrapped(tiles []render.Tile) (rows []render.Row, columns int) {
+	const aspect = 1.6
+	columns = render.ColumnsFor(len(tiles), aspect)
+	for line := range slices.Chunk(tiles, columns) {
+		rows = append(rows, render.Row{Tiles: line, Columns: columns})
+	}
+	return rows, columns
+}
+
+// captionOfMatrix is such as "expert 3", or "[0, 3]" where several axes choose the matrix.
+func captionOfMatrix(node *model.Node, number int64) string {
+	leading := node.Tensor.Shape()[:node.Layout.RowAxis]
+	if len(leading) == 1 && len(node.Axes) > 0 && node.Axes[0].Meaning != "" {
+		return fmt.Sprintf("%s %d", node.Axes[0].Meaning, number)
+	}
+	var coordinates []string
+	for _, coordinate := range leading.Coordinates(number) {
+		coordinates = append(coordinates, strconv.FormatInt(coordinate, 10))
+	}
+	return "[" + strings.Join(coordinates, ", ") + "]"
+}
+
+// remarksOn says what a picture of one colour cannot.
+func remarksOn(summary *stats.Summary) []string {
+	switch {
+	case summary.Finite == 0:
+		return []string{"No value is finite."}
+	case summary.Finite > 1 && summary.Min == summary.Max:
+		return []string{"Every finite value is " + render.Number(summary.Min) + "."}
+	}
+	return nil
+}
+
+func nonFiniteKey(nans, infs int64) string {
+	var counts []string
+	if nans > 0 {
+		counts = append(counts, humanize.Comma(nans)+" NaN")
+	}
+	if infs > 0 {
+		counts = append(counts, humanize.Comma(infs)+" Inf")
+	}
+	return strings.Join(counts, ", ")
+}
+
+// rowTokens is nil unless there are few rows, and a tokenizer on this machine that names them.
+func (p *Picture) rowTokens(ctx context.Context, node *model.Node, rows run) []string {
+	if side, _ := p.model.tokenSide(node); side != alongRows || rows.count > mostNamedRows {
+		return nil
+	}
+	listed, err := p.model.Tokens(ctx, node, rows.first, rows.count, 1)
+	if err != nil {
+		return nil // the numbers will do
+	}
+	names := make([]string, rows.count)
+	for _, token := range listed.Tokens {
+		names[token.ID-rows.first] = "“" + token.Text + "”"
+	}
+	return names
+}
