@@ -2,7 +2,7 @@ package api
 
 // Pending is explicit analysis that has yet to run.
 type Pending struct {
-	// Cost says what it takes, such as "about 41 billion multiply-adds".
+	// Cost says what it takes, such as "41 billion multiply-adds".
 	Cost string `json:"cost"`
 	// Costly says that it takes long enough for the user to be asked first.
 	Costly bool `json:"costly"`

@@ -22,21 +22,27 @@ func analyzeCommand(s *session) *cobra.Command {
 		Short:   "Find singular values, principal components or similar units",
 		Long: "Run explicit analysis. A high cost is stated first, results are kept for next time, and an estimate is\n" +
 			"marked with ≈.",
-		Args: arguments(0, 1),
+		Args: cobra.ArbitraryArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			return wrongCall(command, "it takes spectrum, components or similarity first")
 		},
 	}
 	for _, one := range []*cobra.Command{spectrumCommand(s), componentsCommand(s), similarityCommand(s)} {
-		one.Flags().BoolVarP(&s.yes, "yes", "y", false, "download more than 2 GiB, or compute much, without asking")
 		s.addJSONFlag(one)
+		s.addYesFlag(one)
 		command.AddCommand(one)
 	}
 	return command
 }
 
-func (s *session) allowing(m *workspace.Model) func(tql.Cost) error {
-	return func(cost tql.Cost) error { return s.allowCost(m, cost) }
+// stating says a high cost, and asks only about a large download: the computation is what the command was called for.
+func (s *session) stating(m *workspace.Model) func(tql.Cost) error {
+	return func(cost tql.Cost) error {
+		if cost.String() == "" {
+			return nil
+		}
+		return s.consent(m.Label, "this needs "+cost.String(), cost.Download)
+	}
 }
 
 // openMatrix refuses a stack, since a report is of one matrix.
@@ -66,7 +72,7 @@ func spectrumCommand(s *session) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			report, err := m.SpectrumReport(command.Context(), node, top, s.allowing(m))
+			report, err := m.SpectrumReport(command.Context(), node, top, s.stating(m))
 			if err != nil {
 				return err
 			}
@@ -94,7 +100,7 @@ func componentsCommand(s *session) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			report, err := m.ComponentsReport(command.Context(), node, top, s.allowing(m))
+			report, err := m.ComponentsReport(command.Context(), node, top, s.stating(m))
 			if err != nil {
 				return err
 			}
@@ -143,7 +149,7 @@ func runSimilarity(ctx context.Context, s *session, ref, reference, of, by strin
 		}
 		of = string(kinds[len(kinds)-1])
 	}
-	found, err := m.Similarity(ctx, subject, tensors, of, by, s.allowing(m))
+	found, err := m.Similarity(ctx, subject, tensors, of, by, s.stating(m))
 	if err != nil {
 		return err
 	}

@@ -102,11 +102,7 @@ func printSimilarity(out *page, report workspace.SimilarityReport) {
 	} else {
 		out.heading(fmt.Sprintf("Overlaps of subspaces of %d dimensions; by chance %.3f", report.Rank, report.Chance))
 	}
-	roles := report.Roles
-	if len(roles) > widestMatrix {
-		roles = append(roles[:widestMatrix:widestMatrix], "…")
-	}
-	out.line("From %s.", strings.Join(roles, ", "))
+	out.line("From %s.", strings.Join(report.Roles, ", "))
 	out.line("")
 	if len(report.Units) <= widestMatrix {
 		printMatrix(out, report)

@@ -163,7 +163,7 @@ func (q *querier) translate(ctx context.Context, line string) (string, error) {
 }
 
 func (q *querier) run(ctx context.Context, query string) error {
-	result, err := q.model.Query(ctx, query, q.allowing(q.model))
+	result, err := q.model.Query(ctx, query, func(cost tql.Cost) error { return q.allowCost(q.model, cost) })
 	if err != nil {
 		return err
 	}

@@ -71,7 +71,7 @@ func runStats(ctx context.Context, s *session, ref, glob string, options statsOp
 	s.noteUndecodable(nodes)
 	if by, _ := metric.Find(options.sortBy); by.Cost == metric.Analysis || options.spectral {
 		options.spectral = true
-		if err := s.allowCost(m, m.SpectraCost(nodes)); err != nil {
+		if err := s.stating(m)(m.SpectraCost(nodes)); err != nil {
 			return err
 		}
 		if err := m.ComputeSpectra(ctx, nodes); err != nil {

@@ -17,7 +17,7 @@ import (
 // What counts as much.
 const (
 	muchScan = 8 << 30
-	muchWork = 20e9
+	muchWork = 100e9
 )
 
 type readStep = func(context.Context, []*model.Node) error
@@ -43,7 +43,7 @@ type Cost struct {
 // ScansMuch reports whether the query indexes enough to keep the user waiting.
 func (c Cost) ScansMuch() bool { return c.Scan > muchScan }
 
-// ComputesMuch reports whether its tensor expressions do.
+// ComputesMuch reports whether its tensor expressions and analyses do.
 func (c Cost) ComputesMuch() bool { return c.Work > muchWork }
 
 // String lists what is worth saying, as in "a download of 523 MiB". It is empty if nothing is.

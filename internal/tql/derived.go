@@ -188,8 +188,9 @@ func (c *compiler) similarity(s *syntax) *selection {
 
 // byHeaders compiles a set whose members must be known before anything is read, since a shape follows from them.
 func (c *compiler) byHeaders(s *syntax) func(Source) []*model.Node {
-	pinned := len(c.pinned)
+	pinned, mentioned := len(c.pinned), c.mentioned
 	set := c.selection(s)
+	c.mentioned = mentioned // the members' fields are not those of the result
 	if len(c.pinned) > pinned || slices.ContainsFunc(set.conditions, func(e *expression) bool { return e.indexed }) {
 		panic(mistake(s.span, "these tensors must be chosen by their own headers").
 			cure("choose by name, shape or place, as in model.where(layer.index < 4)"))

@@ -91,7 +91,7 @@ func TestAnIndexedModelIsNotReadAgain(t *testing.T) {
 }
 
 func TestALargeProductIsStatedFirst(t *testing.T) {
-	m := newMachine(t).openTensors(normalMatrix("w", 1, 100_000, 4))
+	m := newMachine(t).openTensors(normalMatrix("w", 1, 200_000, 4))
 	if result := ask(t, m, api.QueryRequest{Text: `model["w"] @ model["w"].T`}); !strings.Contains(result.Cost, "billion multiply-adds") {
 		t.Errorf("%+v", result)
 	}
@@ -99,7 +99,7 @@ func TestALargeProductIsStatedFirst(t *testing.T) {
 		t.Errorf("%+v", result)
 	}
 	result := ask(t, m, api.QueryRequest{Text: `model["w"][:]`})
-	if result.Total != tql.MostValues || len(result.Notes) != 1 || !strings.Contains(result.Notes[0], "400,000") {
+	if result.Total != tql.MostValues || len(result.Notes) != 1 || !strings.Contains(result.Notes[0], "800,000") {
 		t.Errorf("%d rows, and the notes %q", result.Total, result.Notes)
 	}
 	_, err := m.Query(t.Context(), `model["w"].where(value > 0) | select count()`, func(tql.Cost) error { return nil })

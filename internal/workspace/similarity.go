@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"regexp"
 	"slices"
 
 	"tensormorph/internal/analysis/spectral"
@@ -14,6 +15,8 @@ import (
 )
 
 const mostPairs = 20
+
+var numberInRole = regexp.MustCompile(`/\d+/`)
 
 // Similarity is how alike some heads, experts or layers are.
 type Similarity struct {
@@ -49,12 +52,13 @@ func (m *Model) Similarity(
 	return Similarity{found, comparison.Units}, err
 }
 
-// Roles lists those of the weights that make up a unit.
+// Roles lists those of the weights that make up a unit, with a * for the numbers of a layer's experts.
 func (s Similarity) Roles() []string {
 	roles := []string{}
 	for _, piece := range s.Units[0].Pieces {
-		roles = append(roles, piece.Role)
+		roles = append(roles, numberInRole.ReplaceAllString(piece.Role, "/*/"))
 	}
+	slices.Sort(roles)
 	return slices.Compact(roles)
 }
 

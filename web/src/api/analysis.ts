@@ -19,7 +19,10 @@ export class AnalysisApi {
   private readonly base: string;
 
   /** A filter narrows the tensors whose units are compared. */
-  constructor(id: string, private readonly filter = '') {
+  constructor(
+    id: string,
+    private readonly filter = '',
+  ) {
     this.base = modelRoute(id);
   }
 

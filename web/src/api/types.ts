@@ -2,7 +2,7 @@
 
 /** Pending is explicit analysis that has yet to run. */
 export interface Pending {
-  /** Cost says what it takes, such as "about 41 billion multiply-adds". */
+  /** Cost says what it takes, such as "41 billion multiply-adds". */
   cost: string;
   /** Costly says that it takes long enough for the user to be asked first. */
   costly: boolean;

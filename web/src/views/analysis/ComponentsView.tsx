@@ -11,7 +11,7 @@ import type { Subject } from '../../panels/registry';
 import { formatCount, formatShare, formatValue } from '../../ui/format';
 import { Meter } from '../../ui/Meter';
 import { Empty } from '../../ui/states';
-import { freshContext, useSize } from './canvas';
+import { freshContext, pixels, useSize } from './canvas';
 import { useRequest, Waiting } from './OnRequest';
 import { Caveats, currentPalette, RampLegend, Readout, selectedMatrix } from './parts';
 import { type Extent, extentOf, Scatter } from './scatter';
@@ -130,14 +130,14 @@ function Points({ components, titles, ...subject }: PointsProps): JSX.Element {
         return (
           at &&
           text && (
-            <span key={row} class="analysis-label" style={{ left: at.x, top: at.y }}>
+            <span key={row} class="analysis-label" style={pixels({ left: at.x, top: at.y })}>
               {text}
             </span>
           )
         );
       })}
-      {selectedAt && <div class="analysis-ring selected" style={{ left: selectedAt.x, top: selectedAt.y }} />}
-      {pointedAt && <div class="analysis-ring" style={{ left: pointedAt.x, top: pointedAt.y }} />}
+      {selectedAt && <div class="analysis-ring selected" style={pixels({ left: selectedAt.x, top: selectedAt.y })} />}
+      {pointedAt && <div class="analysis-ring" style={pixels({ left: pointedAt.x, top: pointedAt.y })} />}
       {pointed !== undefined && pointedAt && (
         <Readout {...pointedAt} room={size}>
           <strong>

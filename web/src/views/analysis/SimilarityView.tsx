@@ -6,8 +6,8 @@ import { inspection } from '../../context';
 import type { Subject } from '../../panels/registry';
 import { formatValue } from '../../ui/format';
 import { Switch } from '../../ui/Switch';
-import { freshContext, useSize } from './canvas';
-import { type Colouring, cellAt, gridOf, paintGrid, rangeOf } from './grid';
+import { freshContext, pixels, useSize } from './canvas';
+import { type Colouring, cellAt, formatScore, gridOf, paintGrid, rangeOf } from './grid';
 import { useRequest, Waiting } from './OnRequest';
 import { Caveats, currentPalette, RampLegend, Readout } from './parts';
 
@@ -85,7 +85,7 @@ function Matrix({ units, values, colouring, pointed, onPoint }: MatrixProps): JS
       {pointed && (
         <div
           class="analysis-outline"
-          style={{ left: left + pointed.b * cell, top: top + pointed.a * cell, width: cell, height: cell }}
+          style={pixels({ left: left + pointed.b * cell, top: top + pointed.a * cell, width: cell, height: cell })}
         />
       )}
       {pointed?.at && value !== undefined && (
@@ -142,7 +142,7 @@ function Result({ similarity }: { similarity: Similarity }): JSX.Element {
               <tr key={`${a} ${b}`} onPointerEnter={() => setPointed({ a, b })}>
                 <td>{link(a)}</td>
                 <td>{link(b)}</td>
-                <td class="number">{formatValue(value)}</td>
+                <td class="number">{formatScore(value)}</td>
               </tr>
             ))}
           </tbody>

@@ -38,3 +38,10 @@ export function freshContext(canvas: HTMLCanvasElement | null, size: Size): Canv
 export function themed(variable: string): string {
   return getComputedStyle(document.documentElement).getPropertyValue(variable);
 }
+
+/** Lengths as a style. */
+export function pixels(lengths: Record<string, number | undefined>): Record<string, string> {
+  return Object.fromEntries(
+    Object.entries(lengths).map(([name, length]) => [name, length === undefined ? '' : `${length}px`]),
+  );
+}

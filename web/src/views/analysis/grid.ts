@@ -1,5 +1,4 @@
 // The picture of a similarity matrix: where its cells lie, and their colours.
-import { formatValue } from '../../ui/format';
 import { inkOn, type Ramp, sampleRamp } from '../heatmap/colors';
 import { type Size, themed } from './canvas';
 
@@ -50,6 +49,11 @@ export function rangeOf(values: Float32Array, count: number, isSigned: boolean):
   return low < high ? { low, high } : { low: 0, high: 1 };
 }
 
+/** Three decimals, so that a column of them lines up. */
+export function formatScore(value: number): string {
+  return Number.isFinite(value) ? Number(value.toFixed(3)).toFixed(3).replace('-', '−') : '–';
+}
+
 function colourOf({ ramp, low, high }: Colouring, value: number): [number, number, number] {
   return sampleRamp(ramp, (value - low) / (high - low));
 }
@@ -76,7 +80,7 @@ function printValues(context: CanvasRenderingContext2D, grid: Grid, values: Floa
   values.forEach((value, place) => {
     const isPlain = place % (count + 1) === 0 || !Number.isFinite(value);
     context.fillStyle = isPlain ? themed('--text-muted') : inkOn(colourOf(colouring, value));
-    const text = Number.isFinite(value) ? formatValue(Number(value.toFixed(3))) : '–';
+    const text = formatScore(value);
     context.fillText(text, left + ((place % count) + 0.5) * cell, top + (Math.floor(place / count) + 0.5) * cell);
   });
 }

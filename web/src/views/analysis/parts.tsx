@@ -4,7 +4,7 @@ import { inspection } from '../../context';
 import { formatPlural } from '../../ui/format';
 import { theme } from '../../ui/theme';
 import { cssOf, DARK, LIGHT, type Palette, type Ramp } from '../heatmap/colors';
-import type { Size } from './canvas';
+import { pixels, type Size } from './canvas';
 
 export function currentPalette(): Palette {
   return theme.value === 'dark' ? DARK : LIGHT;
@@ -46,7 +46,7 @@ export function Readout(props: { x: number; y: number; room: Size; children: Com
   const across = x < room.width / 2 ? { left: x + 14 } : { right: room.width - x + 14 };
   const down = y < room.height / 2 ? { top: y + 14 } : { bottom: room.height - y + 14 };
   return (
-    <div class="analysis-readout" role="status" style={{ ...across, ...down }}>
+    <div class="analysis-readout" role="status" style={pixels({ ...across, ...down })}>
       {props.children}
     </div>
   );
