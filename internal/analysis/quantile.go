@@ -165,6 +165,9 @@ func (v Values) quantiles(ctx context.Context, scheduler *schedule.Scheduler, s 
 		_, fraction := math.Modf(share * float64(s.Finite-1))
 		low, high := pursuits[2*i].value, pursuits[2*i+1].value
 		quantiles[i] = min(max(low*(1-fraction)+high*fraction, low), high)
+		if quantiles[i] == 0 {
+			quantiles[i] = 0 // not −0
+		}
 	}
 	return quantiles, nil
 }

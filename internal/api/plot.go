@@ -111,8 +111,8 @@ type Profile struct {
 	// Pending counts the tensors whose figure Compute would work out, and Remote those that are not on this machine.
 	Pending int `json:"pending"`
 	Remote  int `json:"remote"`
-	// PendingValues is the size of the pending tensors.
-	PendingValues int64 `json:"pendingValues"`
+	// Cost says what the pending tensors take, if the figure is one of explicit analysis.
+	Cost string `json:"cost"`
 }
 
 // ProfilePlace is a layer or an expert.

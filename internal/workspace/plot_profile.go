@@ -12,14 +12,13 @@ import (
 	"tensormorph/internal/metric"
 	"tensormorph/internal/model"
 	"tensormorph/internal/stats"
-	"tensormorph/internal/tensor"
 )
 
 const (
-	// An outlier lies this many robust deviations from the median, and this share of the median too, so that a flat
-	// line has none. Among fewer tensors than fewestToJudge there is no telling.
+	// An outlier lies this many robust deviations from the median, and this factor above or below it too, so that a
+	// flat line has none. Among fewer tensors than fewestToJudge there is no telling.
 	outlierDeviations = 4
-	outlierShare      = 0.25
+	outlierFactor     = 1.5
 	fewestToJudge     = 5
 	// deviationPerMAD turns the median absolute deviation of normal values into their σ.
 	deviationPerMAD = 1.4826
@@ -47,11 +46,7 @@ func (m *Model) planProfile(
 // ProfileNodes lists the tensors and parts that a profile is of, so that a caller can fetch them first.
 func (m *Model) ProfileNodes(ctx context.Context, node *model.Node, request api.ProfileRequest) ([]*model.Node, error) {
 	_, l, err := m.planProfile(ctx, node, request)
-	nodes := make([]*model.Node, len(l.members))
-	for i, member := range l.members {
-		nodes[i] = member.Node
-	}
-	return nodes, err
+	return l.nodes(), err
 }
 
 // Profile draws a metric over the layers or experts around a node. Unless asked to compute, it reads no values.
@@ -61,12 +56,12 @@ func (m *Model) Profile(ctx context.Context, node *model.Node, request api.Profi
 		return api.Profile{}, err
 	}
 	if request.Compute {
-		pending, _ := m.lackingFigure(l.members, declared)
+		pending, _ := m.lackingFigure(l, declared)
 		if err := m.computeFigure(ctx, pending, declared); err != nil {
 			return api.Profile{}, err
 		}
 	}
-	pending, remote := m.lackingFigure(l.members, declared)
+	pending, remote := m.lackingFigure(l, declared)
 	places, indices := l.places()
 	profile := api.Profile{
 		Metric: declared.ID, Over: l.over, Tensors: l.tensors, HasExperts: l.hasExperts,
@@ -78,8 +73,8 @@ func (m *Model) Profile(ctx context.Context, node *model.Node, request api.Profi
 	if index, found := indices[l.placeOf(seatOf(node))]; found {
 		profile.Selected = index
 	}
-	for _, member := range pending {
-		profile.PendingValues += member.Tensor.Shape().Count()
+	if declared.Cost == metric.Analysis && len(pending) > 0 {
+		profile.Cost = pendingOf(m.SpectraCost(pending)).Cost
 	}
 	roles := l.roles()
 	isOwn := func(member seated) bool { return l.own[member.Node] }
@@ -96,22 +91,24 @@ func (m *Model) Profile(ctx context.Context, node *model.Node, request api.Profi
 }
 
 // lackingFigure finds the members whose figure is not known yet, and counts those of them that are remote.
-func (m *Model) lackingFigure(members []seated, declared metric.Metric) (local []*model.Node, remote int) {
-	for _, member := range members {
-		switch {
-		case declared.Cost == metric.Header || tensor.WhyUnreadable(member.Tensor) != nil:
-		case m.recall(member.Node) != nil:
-		case isRemote(member.Node):
-			remote++
-		default:
-			local = append(local, member.Node)
-		}
+func (m *Model) lackingFigure(l lineup, declared metric.Metric) (local []*model.Node, remote int) {
+	var lacking []*model.Node
+	switch declared.Cost {
+	case metric.Header:
+	case metric.Index:
+		lacking = m.Unindexed(l.nodes())
+	case metric.Analysis:
+		lacking = m.lackingSpectra(l.nodes())
 	}
-	return local, remote
+	local = slices.DeleteFunc(slices.Clone(lacking), isRemote)
+	return local, len(lacking) - len(local)
 }
 
-func (m *Model) computeFigure(ctx context.Context, nodes []*model.Node, _ metric.Metric) error {
-	return m.indexLocal(ctx, m.Unindexed(nodes))
+func (m *Model) computeFigure(ctx context.Context, nodes []*model.Node, declared metric.Metric) error {
+	if declared.Cost == metric.Analysis {
+		return m.ComputeSpectra(ctx, nodes)
+	}
+	return m.indexLocal(ctx, nodes)
 }
 
 func (m *Model) pointsOf(role []seated, declared metric.Metric, placeOf func(seat) int) []api.ProfilePoint {
@@ -145,10 +142,11 @@ func markOutliers(points []api.ProfilePoint, places []api.ProfilePlace) {
 		for i := range values {
 			values[i] = math.Abs(values[i] - median)
 		}
-		reach := max(outlierDeviations*deviationPerMAD*stats.Quantile(values, 0.5), outlierShare*math.Abs(median))
+		reach := outlierDeviations * deviationPerMAD * stats.Quantile(values, 0.5)
 		for _, point := range peers {
-			if away := math.Abs(point.Value - median); away > reach {
-				point.Outlier, point.Distance = true, min(away/reach, math.MaxFloat64)
+			away, ratio := math.Abs(point.Value-median), point.Value/median
+			if away > reach && (ratio > outlierFactor || ratio < 1/outlierFactor) {
+				point.Outlier, point.Distance = true, min(away/max(reach, math.Abs(median)), math.MaxFloat64)
 			}
 		}
 	}

@@ -126,6 +126,14 @@ func (m *Model) lineupOf(node *model.Node, request api.ProfileRequest, filter *F
 	return l
 }
 
+func (l *lineup) nodes() []*model.Node {
+	nodes := make([]*model.Node, len(l.members))
+	for i, member := range l.members {
+		nodes[i] = member.Node
+	}
+	return nodes
+}
+
 // keepToLayerOf narrows the lineup to the node's layer, if it lies in one that has experts.
 func (l *lineup) keepToLayerOf(node *model.Node) {
 	for ; node != nil; node = node.Parent {

@@ -67,8 +67,9 @@ function isTooNarrow([low, high]: Range, axis: Axis): boolean {
 }
 
 function Readout({ hit: { at, readout }, size }: { hit: Hit; size: Point }): JSX.Element {
-  const across = at.x < size.x / 2 ? { left: at.x + 14 } : { right: size.x - at.x + 14 };
-  const down = at.y < size.y / 2 ? { top: at.y + 14 } : { bottom: size.y - at.y + 14 };
+  const beyond = (pixels: number) => `${pixels + 14}px`;
+  const across = at.x < size.x / 2 ? { left: beyond(at.x) } : { right: beyond(size.x - at.x) };
+  const down = at.y < size.y / 2 ? { top: beyond(at.y) } : { bottom: beyond(size.y - at.y) };
   return (
     <div class="chart-readout number" role="status" style={{ ...across, ...down }}>
       {readout}
@@ -154,7 +155,7 @@ export function Chart(chart: ChartProps): JSX.Element {
     return () => observer.disconnect();
   }, []);
   return (
-    <div class="chart" ref={element}>
+    <div class="chart-frame" ref={element}>
       {size && <SizedChart chart={chart} size={size} />}
     </div>
   );

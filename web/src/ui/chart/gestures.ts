@@ -35,7 +35,8 @@ function pointOf(event: MouseEvent & { currentTarget: Element }): Point {
 }
 
 function rangeBetween(scale: Scale, a: Point, b: Point): Range {
-  const valueAt = (pixel: number) => scale.value(Math.min(Math.max(pixel, scale.from), scale.to));
+  const [low, high] = scale.axis.range;
+  const valueAt = (pixel: number) => Math.min(Math.max(scale.value(pixel), low), high);
   return [valueAt(Math.min(a.x, b.x)), valueAt(Math.max(a.x, b.x))];
 }
 

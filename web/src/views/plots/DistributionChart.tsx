@@ -128,7 +128,13 @@ export function DistributionChart({ histogram, log, brush }: Props): JSX.Element
   const [least, most] = rangeAround([min, max], magnitudes);
   const setBrush = (marked: Range) => {
     const [low, high] = parseRange(formatRange(marked, magnitudes, 100)) ?? marked;
-    inspection.setBrush({ low, high, magnitudes });
+    // A drag past either end of the frame takes in the whole tail.
+    const floor = magnitudes ? 0 : min;
+    inspection.setBrush({
+      low: marked[0] === range[0] ? Math.min(low, floor) : low,
+      high: marked[1] === range[1] ? Math.max(high, max) : high,
+      magnitudes,
+    });
   };
   return (
     <Chart

@@ -5,7 +5,7 @@ import type { FineHistogram, Region } from '../../api/types';
 import { type Brush, inspection } from '../../context';
 import type { Subject } from '../../panels/registry';
 import { Legend, type LegendEntry } from '../../ui/chart/Legend';
-import { parseRange } from '../../ui/chart/scale';
+import { digitsFor, parseRange } from '../../ui/chart/scale';
 import { formatCount, formatPlural, formatShare, formatValue } from '../../ui/format';
 import { Switch } from '../../ui/Switch';
 import { Empty } from '../../ui/states';
@@ -67,6 +67,26 @@ function describeUnseen({ below, above, zero, nonFinite, magnitudes }: FineHisto
   return unseen.length > 0 ? `Not shown: ${unseen.join(', ')}` : '';
 }
 
+function Quantiles({ histogram: { quantiles, min, max, magnitudes } }: { histogram: FineHistogram }): JSX.Element {
+  // Gains that all lie near 1 need more digits than weights around 0.
+  const write = (value: number) => formatValue(value, Math.max(3, digitsFor(value, (max - min || 1) / 100)));
+  const counted = `of the finite ${magnitudes ? 'magnitudes' : 'values'}`;
+  return (
+    <div class="plot-footer">
+      {!magnitudes && <Figure label="min" text={write(min)} tip={String(min)} />}
+      {quantiles.map(({ label, share, value }) => (
+        <Figure
+          key={label}
+          label={label}
+          text={write(value)}
+          tip={`${formatShare(share)} ${counted} lie under ${value}.`}
+        />
+      ))}
+      <Figure label="max" text={write(max)} tip={String(max)} />
+    </div>
+  );
+}
+
 function NoBins({ histogram: { finite, nonFinite } }: { histogram: FineHistogram }): JSX.Element {
   if (finite > 0) {
     return (
@@ -116,18 +136,7 @@ export function DistributionView({ model, detail }: Subject): JSX.Element {
           <>
             <DistributionChart histogram={histogram} log={countAxis.value === 'log'} brush={brush} />
             <Legend entries={legendOf(histogram)} />
-            <div class="plot-footer">
-              <Figure label={histogram.magnitudes ? 'least' : 'min'} text={formatValue(histogram.min, 4)} />
-              {histogram.quantiles.map(({ label, share, value }) => (
-                <Figure
-                  key={label}
-                  label={label}
-                  text={formatValue(value, 4)}
-                  tip={`${formatShare(share)} of the finite ${magnitudes ? 'magnitudes' : 'values'} lie under ${value}.`}
-                />
-              ))}
-              <Figure label="max" text={formatValue(histogram.max, 4)} />
-            </div>
+            <Quantiles histogram={histogram} />
             <div class="plot-footer">
               {brush ? (
                 <Brushed routes={routes} source={source} region={region} brush={brush} finite={histogram.finite} />

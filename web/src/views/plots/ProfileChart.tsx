@@ -43,8 +43,7 @@ function horizontalAxis(profile: Profile, range: Range): Axis {
 function verticalAxis({ label, unit }: Metric, points: Marked[], log: boolean): Axis {
   const values = points.map(({ point }) => point.value);
   const [low, high] = rangeAround(values, log);
-  // From zero, the heights of sizes can be compared as ratios.
-  const floor = !log && values.every((value) => value >= 0) ? 0 : low;
+  const floor = !log && values.every((value) => value >= 0) ? Math.max(low, 0) : low;
   const axis: Axis = { title: label, range: [floor, high], log, whole: unit === 'count' || unit === 'bytes' };
   const format = TICK_FORMATS[unit];
   const ticks = (room: number) =>
@@ -52,8 +51,8 @@ function verticalAxis({ label, unit }: Metric, points: Marked[], log: boolean): 
   return format ? { ...axis, ticks } : axis;
 }
 
-function pixelOf({ place, value }: ProfilePoint, { x, y }: Frame): Point {
-  return { x: x.pixel(place), y: y.pixel(value) };
+function pixelOf({ role, point }: Marked, { x, y }: Frame): Point {
+  return { x: x.pixel(point.place + role.shift), y: y.pixel(point.value) };
 }
 
 function drawRole(profile: Profile, role: Role, opacity: number, frame: Frame): JSX.Element {
@@ -61,10 +60,12 @@ function drawRole(profile: Profile, role: Role, opacity: number, frame: Frame): 
   const isShown = ({ value }: ProfilePoint) => frame.y.shows(value);
   const line = role.points.flatMap((point, k) => [
     ...(stackOf(point) === stackOf(role.points[k - 1]) ? [] : [undefined]),
-    isShown(point) ? pixelOf(point, frame) : undefined,
+    isShown(point) ? pixelOf({ role, point }, frame) : undefined,
   ]);
-  const medians = new Map(role.points.map((point) => [point.place, pixelOf(point, frame)]));
-  const bars = role.others.map((point) => `M${formatPoint(pixelOf(point, frame))}V${medians.get(point.place)?.y}`);
+  const medians = new Map(role.points.map((point) => [point.place, pixelOf({ role, point }, frame)]));
+  const bars = role.others.map(
+    (point) => `M${formatPoint(pixelOf({ role, point }, frame))}V${medians.get(point.place)?.y}`,
+  );
   const shown = [...role.points, ...role.others].filter(isShown);
   const isRoomy = frame.x.pixel(1) - frame.x.pixel(0) >= DOTS_APART;
   return (
@@ -79,10 +80,10 @@ function drawRole(profile: Profile, role: Role, opacity: number, frame: Frame): 
       <path
         class="chart-dots"
         style={{ strokeWidth: isRoomy ? 5 : 2.5 }}
-        d={dotsPath(shown.map((point) => pixelOf(point, frame)))}
+        d={dotsPath(shown.map((point) => pixelOf({ role, point }, frame)))}
       />
       {shown.map((point) => {
-        const { x, y } = pixelOf(point, frame);
+        const { x, y } = pixelOf({ role, point }, frame);
         return point.outlier && <circle key={point.address} class="chart-ring" cx={x} cy={y} r={6} />;
       })}
     </g>
@@ -94,7 +95,7 @@ function draw(profile: Profile, roles: Role[], selected: Marked | undefined, fra
   const visible = roles.filter(({ hidden }) => !hidden).sort((a, b) => Number(a.lit) - Number(b.lit));
   const anyLit = visible.some(({ lit }) => lit);
   const bounds = stacksOf(profile).map(({ first }) => (first > 0 ? `M${x.pixel(first - 0.5)} ${y.to}V${y.from}` : ''));
-  const at = selected && pixelOf(selected.point, frame);
+  const at = selected && pixelOf(selected, frame);
   const left = x.pixel(profile.selected - 0.5);
   return (
     <>
@@ -128,8 +129,8 @@ function labelStacks(profile: Profile, { x, y }: Frame): (JSX.Element | false)[]
 }
 
 function hitPoint(profile: Profile, points: Marked[], metric: Metric, frame: Frame, pointer: Point): Hit | undefined {
-  const distance = ({ point }: Marked) => {
-    const { x, y } = pixelOf(point, frame);
+  const distance = ({ role, point }: Marked) => {
+    const { x, y } = pixelOf({ role, point }, frame);
     return Math.hypot(x - pointer.x, y - pointer.y);
   };
   const { role, point } = nearest(points, distance, REACH) ?? {};
@@ -138,7 +139,7 @@ function hitPoint(profile: Profile, points: Marked[], metric: Metric, frame: Fra
   }
   const among = `${formatCount(point.among)} ${profile.over === 'layers' ? 'experts' : 'layers'}`;
   return {
-    at: pixelOf(point, frame),
+    at: pixelOf({ role, point }, frame),
     pick: () => selectPoint(profile, point),
     readout: (
       <>

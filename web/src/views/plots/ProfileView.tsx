@@ -6,7 +6,7 @@ import { engine, inspection } from '../../context';
 import type { Subject } from '../../panels/registry';
 import { appliedFilter } from '../../query/filter';
 import { Legend, type LegendEntry } from '../../ui/chart/Legend';
-import { formatCompact, formatCount, formatPlural } from '../../ui/format';
+import { formatCount, formatPlural } from '../../ui/format';
 import { Empty, ProblemNote } from '../../ui/states';
 import { metricTip } from '../../ui/Tooltip';
 import { useRequest } from '../analysis/OnRequest';
@@ -67,7 +67,10 @@ function Outliers({ profile, roles, selected }: { profile: Profile; roles: Role[
   }
   return (
     <>
-      <span class="muted" data-tip="Ringed: over 4 robust deviations, and over 25%, from the median of the role.">
+      <span
+        class="muted"
+        data-tip="Ringed: over 4 robust deviations from the median of its role, and over 1.5 times above or below it."
+      >
         ○ {formatPlural(outliers.length, 'outlier')}
       </span>
       {outliers.slice(0, LISTED_OUTLIERS).map(({ role, point }) => (
@@ -95,7 +98,7 @@ interface PendingProps {
 }
 
 /** The index fills in by itself. An analysis waits for the user. */
-function Pending({ profile: { pending, pendingValues }, metric, asked, compute }: PendingProps): JSX.Element {
+function Pending({ profile: { pending, cost }, metric, asked, compute }: PendingProps): JSX.Element {
   const request = useRequest([asked], async (confirmed, signal) => confirmed && compute(signal));
   const isAnalysis = metric.cost === 'analysis';
   useOffer('profile.compute', isAnalysis && !request.isRunning ? request.run : undefined);
@@ -115,7 +118,7 @@ function Pending({ profile: { pending, pendingValues }, metric, asked, compute }
     <>
       {request.problem && <ProblemNote problem={request.problem} />}
       <span>
-        This needs the {work}, with {formatCompact(pendingValues)} values
+        This needs the {work}: {cost}
       </span>
       <Action command="profile.compute" label="Run" primary />
     </>

@@ -10,7 +10,7 @@ import { formatShape } from '../../ui/format';
 import { Switch } from '../../ui/Switch';
 import { Empty } from '../../ui/states';
 import { describeRegion, isOneLine, type Line, type LineKind, lineOf, regionThrough } from './line';
-import { PlaceField, Plot, useFollowing } from './parts';
+import { PlaceField, Plot, useFollowing, useOffer } from './parts';
 import { SignalChart } from './SignalChart';
 import { chosenMatrix, lineParam, setZoom, signalZoom } from './settings';
 
@@ -86,6 +86,9 @@ function LineTools({ line, layout }: { line: Line; layout: Layout }): JSX.Elemen
       onChange={(to) => moveLine(line, layout, { [key]: to })}
     />
   );
+  useOffer('signal.all', () => chooseKind('all', line, layout));
+  useOffer('signal.row', () => chooseKind('row', line, layout));
+  useOffer('signal.column', () => chooseKind('column', line, layout));
   const isStraight = line.kind === 'row' || line.kind === 'column';
   return (
     <>

@@ -4,7 +4,7 @@ import type { Spectrum } from '../../api/types';
 import { engine } from '../../context';
 import type { Subject } from '../../panels/registry';
 import { Legend } from '../../ui/chart/Legend';
-import { formatCount, formatPlural } from '../../ui/format';
+import { formatPlural } from '../../ui/format';
 import { Switch } from '../../ui/Switch';
 import { Empty } from '../../ui/states';
 import { metricTip } from '../../ui/Tooltip';
@@ -12,7 +12,7 @@ import { showView } from '../active';
 import { useRequest, Waiting } from '../analysis/OnRequest';
 import { modes } from '../heatmap/modes';
 import { setDial, setMode } from '../heatmap/settings';
-import { ChoiceSwitch, PlaceField, Toolbar } from './parts';
+import { ChoiceSwitch, Figure, PlaceField, Toolbar } from './parts';
 import { energyShares, SpectrumChart, spectrumLegend } from './SpectrumChart';
 import { chosenMatrix, matrixParam, rankAxis, sigmaAxis, topParam } from './settings';
 
@@ -32,7 +32,8 @@ function showReconstruction(rank: number): void {
 function Figures({ spectrum }: { spectrum: Spectrum }): JSX.Element {
   const metrics = engine.metrics.value;
   const shares = energyShares(spectrum);
-  const reached = ENERGY_SHARES.map((share) => ({ share, rank: shares.findIndex((sum) => sum >= share) + 1 }));
+  const rankFor = (share: number) => shares.findIndex((sum) => sum >= share) + 1;
+  const reached = ENERGY_SHARES.filter((share) => rankFor(share) > 0);
   return (
     <div class="plot-footer">
       {spectrum.figures.map(({ id, text }) => {
@@ -43,14 +44,12 @@ function Figures({ spectrum }: { spectrum: Spectrum }): JSX.Element {
           </span>
         );
       })}
-      {reached
-        .filter(({ rank }) => rank > 0)
-        .map(({ share, rank }) => (
-          <span key={share}>
-            <span class="muted">{100 * share}% of the energy by rank</span> {spectrum.estimate && '≈ '}
-            {formatCount(rank)}
-          </span>
-        ))}
+      {reached.length > 0 && (
+        <Figure
+          label={`${reached.map((share) => 100 * share).join(', ')}% of the energy by rank`}
+          text={`${spectrum.estimate ? '≈ ' : ''}${reached.map(rankFor).join(', ')}`}
+        />
+      )}
       {spectrum.nonFinite > 0 && (
         <span class="warning">{formatPlural(spectrum.nonFinite, 'non-finite value')} counted as 0</span>
       )}

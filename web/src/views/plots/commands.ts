@@ -1,9 +1,19 @@
-import { batch, signal } from '@preact/signals';
+import { signal } from '@preact/signals';
 import { commands } from '../../commands';
 import { inspection } from '../../context';
 import { activeChart, type ChartControls } from '../../ui/chart/Chart';
 import { activeView, showView } from '../active';
-import { type Choice, countAxis, counted, kinds, over, profileAxis, rankAxis, sigmaAxis } from './settings';
+import {
+  type Choice,
+  countAxis,
+  counted,
+  distributionZoom,
+  kinds,
+  over,
+  profileAxis,
+  rankAxis,
+  sigmaAxis,
+} from './settings';
 
 const group = 'Plots';
 
@@ -36,7 +46,7 @@ function addSetting<T extends string>(view: string, choice: Choice<T>, titles: R
       title: titles[value],
       group,
       enabled: () => activeView.value?.id === view,
-      run: () => batch(() => choice.set(value)),
+      run: () => choice.set(value),
     });
   }
 }
@@ -54,6 +64,9 @@ addSetting('spectrum', rankAxis, { log: 'Show ranks on a log axis', linear: 'Sho
 
 /** What the commands do that act on data which only a view holds. */
 export const offers = {
+  'signal.all': signal<(() => void) | undefined>(undefined),
+  'signal.row': signal<(() => void) | undefined>(undefined),
+  'signal.column': signal<(() => void) | undefined>(undefined),
   'profile.nextOutlier': signal<(() => void) | undefined>(undefined),
   'profile.compute': signal<(() => void) | undefined>(undefined),
 };
@@ -70,12 +83,22 @@ function whenOffered(id: Offered, title: string, key?: string): void {
   });
 }
 
+whenOffered('signal.all', 'Plot all values');
+whenOffered('signal.row', 'Plot one row');
+whenOffered('signal.column', 'Plot one column');
 whenOffered('profile.nextOutlier', 'Select the next outlier of the profile', 'O');
 whenOffered('profile.compute', 'Run the analysis that the profile needs');
 
 const isBrushing = () => inspection.brush.value !== undefined && activeView.value?.id === 'distribution';
 
 commands.register(
+  {
+    id: 'distribution.fullRange',
+    title: 'Count the full range of values',
+    group,
+    enabled: () => activeView.value?.id === 'distribution',
+    run: () => distributionZoom.set('all'),
+  },
   {
     id: 'distribution.showBrush',
     title: 'Show the brushed values in the heatmap',

@@ -2,9 +2,13 @@
 import type { Profile, ProfileLine, ProfilePoint } from '../../api/types';
 import { type Stroke, strokeOf } from '../../ui/chart/Legend';
 
+const BARS_SPREAD = 0.4;
+
 export interface Role extends ProfileLine {
   stroke: Stroke;
   hidden: boolean;
+  /** How far beside its place it is drawn, so that bars do not hide each other. */
+  shift: number;
 }
 
 export interface Marked {
@@ -15,7 +19,12 @@ export interface Marked {
 /** Hidden is the labels with commas between. An address has none of its own. */
 export function rolesOf({ lines }: Profile, hidden: string | undefined): Role[] {
   const labels = hidden?.split(',') ?? [];
-  return lines.map((line, place) => ({ ...line, stroke: strokeOf(place), hidden: labels.includes(line.label) }));
+  const barred = lines.filter(({ others }) => others.length > 0);
+  return lines.map((line, place) => {
+    const turn = barred.indexOf(line);
+    const shift = turn < 0 ? 0 : BARS_SPREAD * ((turn + 0.5) / barred.length - 0.5);
+    return { ...line, stroke: strokeOf(place), hidden: labels.includes(line.label), shift };
+  });
 }
 
 /** What is hidden once a role is toggled. Asking for it alone a second time brings all back. */

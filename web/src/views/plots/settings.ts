@@ -45,7 +45,10 @@ export function setZoom(param: ViewParam, range: Range | undefined, log = false)
 export const matrixParam = inspection.viewParam('matrix');
 
 export function chosenMatrix(matrices: number): number {
-  const matrix = Number(matrixParam.value);
+  const selection = inspection.selection.value;
+  const selected =
+    selection.kind === 'cell' ? selection.cell : selection.kind === 'region' ? selection.region : undefined;
+  const matrix = Number(matrixParam.value ?? selected?.matrix);
   return Number.isInteger(matrix) && matrix >= 0 && matrix < matrices ? matrix : 0;
 }
 
@@ -93,13 +96,13 @@ export const spectrumZoom = inspection.viewParam('ranksShown');
 export const topParam = inspection.viewParam('top', 'model');
 export const sigmaAxis = new Choice('sigma', 'Singular values', [
   { value: 'log', label: 'Log σ' },
-  { value: 'linear', label: 'Linear' },
+  { value: 'linear', label: 'Linear σ' },
 ]);
 export const rankAxis = new Choice(
   'ranks',
   'Ranks',
   [
-    { value: 'linear', label: 'Linear' },
+    { value: 'linear', label: 'Linear rank' },
     { value: 'log', label: 'Log rank', tip: 'With log σ, a power law is a straight line.' },
   ],
   spectrumZoom,
