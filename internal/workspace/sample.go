@@ -42,16 +42,10 @@ func (m *Model) Sample(ctx context.Context, node *model.Node) (api.Excerpt, erro
 		declared, _ := metric.Find(figure.ID)
 		value := declared.Of(taken.subject)
 		if taken.subject.Partial && declared.Cost == metric.Index && value.Defined && value.Bound == "" {
-			excerpt.Figures[i].Text = "≈ " + figure.Text
+			excerpt.Figures[i].Text = string(metric.About) + figure.Text
 		}
 	}
 	return excerpt, err
-}
-
-// SampleSubject is Sample for a caller that takes the figures itself.
-func (m *Model) SampleSubject(ctx context.Context, node *model.Node) (*metric.Subject, error) {
-	taken, err := m.takeSample(ctx, node)
-	return taken.subject, err
 }
 
 func (m *Model) takeSample(ctx context.Context, node *model.Node) (taken sampled, err error) {

@@ -3,18 +3,23 @@ import { once } from 'node:events';
 import { createServer, type IncomingMessage, type ServerResponse } from 'node:http';
 import type { AddressInfo } from 'node:net';
 
-/** As much of the Hub as one repository with one file needs, on loopback. */
+/** As much of the Hub as one repository with one file of weights needs, on loopback. */
 export class StandInHub {
   static readonly repository = 'acme/tiny';
   static readonly commit = '0123456789abcdef0123456789abcdef01234567';
 
   /** The bytes of the file that were sent. */
   sent = 0;
+  /** The names of the small files that were asked for. */
+  readonly asked: string[] = [];
   /** How the file is answered for. A stalled request is never answered. */
   mood: 'serving' | 'stalling' | 'refusing' = 'serving';
   private readonly server = createServer((request, response) => this.answer(request, response));
 
-  constructor(private readonly file: Buffer) {}
+  constructor(
+    private readonly file: Buffer,
+    private readonly smallFiles: Record<string, string> = {},
+  ) {}
 
   /** Returns the value for HF_ENDPOINT. */
   async listen(): Promise<string> {
@@ -30,16 +35,28 @@ export class StandInHub {
   private answer(request: IncomingMessage, response: ServerResponse): void {
     const { repository, commit } = StandInHub;
     const url = request.url ?? '';
+    const name = url.replace(`/${repository}/resolve/${commit}/`, '');
     if (url.startsWith(`/api/models/${repository}/revision/`)) {
       response.end(JSON.stringify({ sha: commit }));
     } else if (url.startsWith(`/api/models/${repository}/tree/`)) {
-      const lfs = { oid: createHash('sha256').update(this.file).digest('hex') };
-      response.end(JSON.stringify([{ type: 'file', path: 'model.safetensors', size: this.file.length, lfs }]));
-    } else if (url !== `/${repository}/resolve/${commit}/model.safetensors` || this.mood === 'refusing') {
+      response.end(JSON.stringify(this.listing()));
+    } else if (name in this.smallFiles) {
+      this.asked.push(name);
+      response.end(this.smallFiles[name]);
+    } else if (name !== 'model.safetensors' || this.mood === 'refusing') {
       response.writeHead(404).end();
     } else if (this.mood === 'serving') {
       this.sendFile(request.headers.range, response);
     }
+  }
+
+  private listing(): object[] {
+    const lfs = { oid: createHash('sha256').update(this.file).digest('hex') };
+    const small = Object.entries(this.smallFiles).map(([path, text]) => {
+      const size = Buffer.byteLength(text);
+      return { type: 'file', path, size, oid: createHash('sha1').update(`blob ${size}\0${text}`).digest('hex') };
+    });
+    return [{ type: 'file', path: 'model.safetensors', size: this.file.length, lfs }, ...small];
   }
 
   private sendFile(range: string | undefined, response: ServerResponse): void {

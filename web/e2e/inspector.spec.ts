@@ -9,7 +9,7 @@ test('figures explain themselves, and histograms count every value', async ({ wo
   await expect(frame.figure('mean')).toHaveText('-0.125');
   await frame.figure('kurtosis').hover();
   await expect(page.getByRole('tooltip')).toContainText('Normal values give 3');
-  await expect(page.getByRole('tooltip')).toContainText('Read it beside: Abs max');
+  await expect(page.getByRole('tooltip')).toContainText('Read it beside: Abs max (4)');
   await expect(page.getByRole('figure', { name: 'Histogram of values' })).toContainText('All 32 finite values');
 
   // The last bar is the octave of −4 alone. The one before holds ±2 to ±3.75.
@@ -17,6 +17,33 @@ test('figures explain themselves, and histograms count every value', async ({ wo
   const { width = 0 } = (await magnitudes.locator('svg').boundingBox()) ?? {};
   await magnitudes.locator('svg').hover({ position: { x: (width * 16.5) / 18, y: 20 } });
   await expect(magnitudes.locator('figcaption')).toHaveText(/^2 to 4.*1650%$/);
+});
+
+test('a region has figures of its own, and a note leads back to it', async ({ workbench, frame, page }) => {
+  const file = writeSafetensors(join(workbench.folder, 'ramp.safetensors'), {
+    ramp: tensorOf([4, 10], (position) => position),
+    other: tensorOf([2], () => 1),
+  });
+  await workbench.open(file, { node: 'ramp', region: '0,1,2,2,3', brush: '12,13', view: 'distribution' });
+  const region = page.getByRole('region', { name: 'Region' });
+  await expect(region.getByRole('heading')).toHaveText('rows 1–2, columns 2–4');
+  await expect(region).toContainText('6 values · 15% of the tensor');
+  await expect(region.locator('[data-region-figure=mean] td')).toHaveText(['18', '19.5']);
+  await expect(region.locator('[data-region-figure=max] td')).toHaveText(['24', '39']);
+  await expect(region.getByRole('figure')).toContainText('All 6 finite values');
+
+  await frame.inspector.getByRole('button', { name: 'Add a note on the selection' }).click();
+  await page.getByRole('dialog').getByRole('textbox').fill('the middle');
+  await page.getByRole('dialog').getByRole('button', { name: 'Add' }).click();
+  await frame.row('other').click();
+  await frame.row('ramp').click();
+  await expect(region).toBeHidden();
+  await frame.inspector.getByRole('button', { name: /the middle.*rows 1–2, columns 2–4/ }).click();
+  await expect(page).toHaveURL(/brush=12,13/);
+
+  await region.getByRole('button', { name: 'Open the region as a tensor' }).click();
+  await expect(frame.inspector).toContainText('2 × 3');
+  await expect(frame.figure('min')).toHaveText('12');
 });
 
 test('a model shows its facts, its metadata and figures over all its tensors', async ({ workbench, frame }) => {

@@ -9,11 +9,13 @@ const MiB = 2 ** 20;
 /** Four tensors of 2 MiB. Every value of the nth is n + 1. */
 const small = Object.fromEntries(['a', 'b', 'c', 'd'].map((name, n) => [name, tensorOf([512, 1024], () => n + 1)]));
 
-const test = base.extend<{ openRemote: (tensors: Record<string, TestTensor>) => Promise<StandInHub> }>({
+type OpenRemote = (tensors: Record<string, TestTensor>, files?: Record<string, string>) => Promise<StandInHub>;
+
+const test = base.extend<{ openRemote: OpenRemote }>({
   openRemote: async ({ workbench, frame }, use) => {
     let hub: StandInHub | undefined;
-    await use(async (tensors) => {
-      hub = new StandInHub(readFileSync(writeSafetensors(join(workbench.folder, 'upload'), tensors)));
+    await use(async (tensors, files) => {
+      hub = new StandInHub(readFileSync(writeSafetensors(join(workbench.folder, 'upload'), tensors)), files);
       Object.assign(workbench.env, { HF_ENDPOINT: await hub.listen(), HF_HUB_OFFLINE: '0' });
       await workbench.open(StandInHub.repository);
       await expect(frame.row('d')).toBeVisible();
@@ -55,12 +57,32 @@ test('browsing fetches nothing, and selecting fetches one tensor', async ({ open
   await expect(frame.view.getByRole('button', { name: /^Fetch/ })).toBeHidden();
 });
 
-test('a tensor over the limit asks first, with its size', async ({ openRemote, frame }) => {
-  const hub = await openRemote({ ...small, huge: { dtype: 'U8', shape: [257, MiB], data: new Uint8Array(257 * MiB) } });
-  await frame.row('huge').click();
-  await expect(frame.view.getByRole('button', { name: 'Fetch 257 MiB' })).toBeVisible();
-  await expect(frame.inspector).toContainText('once the values are fetched');
+test('a tensor over the limit is sampled, and offered with its size', async ({ openRemote, frame, page }) => {
+  const data = new Uint8Array(257 * MiB).fill(3);
+  const hub = await openRemote({ ...small, huge: { dtype: 'U8', shape: [257 * 256, 4096], data } });
+  await frame.press('End');
+  await expect(frame.inspector.getByRole('button', { name: 'Sample 8.0 MiB' })).toBeVisible();
   expect(hub.sent).toBe(0);
+
+  await frame.row('huge').click();
+  await expect(frame.figure('absmax')).toHaveText('≥ 3');
+  await expect(frame.figure('rms')).toHaveText('≈ 3');
+  await expect(frame.figure('row_norm_ratio')).toHaveText('≈ 1');
+  await expect(frame.figure('col_norm_ratio')).toBeHidden();
+  await expect(frame.status).toContainText('Partial: 1,792 of 65,792 rows');
+  await expect(page.getByRole('button', { name: 'Fetch 250 MiB' })).toHaveCount(2);
+  expect(hub.sent).toBeLessThanOrEqual(8 * MiB);
+});
+
+test('tokens come with the embedding, and only once', async ({ openRemote, frame, page }) => {
+  const embedding = { 'model.embed_tokens.weight': tensorOf([3, 4], () => 1) };
+  const files = { 'vocab.json': '{"a": 0, "Ġthe": 1, "Ġcat": 2}', 'config.json': '{"model_type": "llama"}' };
+  const hub = await openRemote({ ...small, ...embedding }, files);
+  expect(hub.asked).not.toContain('vocab.json');
+
+  await page.goto(`${page.url()}&node=model.embed_tokens.weight&region=0,1,0,1,4&view=distribution`);
+  await expect(frame.inspector.getByRole('region', { name: 'Region' })).toContainText('Token 1“ the”Ġthe');
+  expect(hub.asked.filter((name) => name === 'vocab.json')).toHaveLength(1);
 });
 
 test('a fetch can be cancelled, and one that failed tried again', async ({ openRemote, frame, page }) => {

@@ -16,10 +16,15 @@ export class Sampling {
     return subject?.model === model.id && subject.address === address ? this.answer.state.value : undefined;
   }
 
-  take(model: Model, address: string): void {
+  /** The sample is shown once onTaken has run. */
+  take(model: Model, address: string, onTaken: () => Promise<void>): void {
     this.drop();
     this.subject.value = { model: model.id, address };
-    this.answer.ask((signal) => takeSample(model.id, address, signal));
+    this.answer.ask(async (signal) => {
+      const sample = await takeSample(model.id, address, signal);
+      await onTaken();
+      return sample;
+    });
   }
 
   drop(): void {

@@ -314,7 +314,7 @@ export class InspectionContext {
   sampleSelected(): void {
     const { model, detail } = this.shown.peek();
     if (model && detail) {
-      this.sampling.take(model, detail.node.address);
+      this.sampling.take(model, detail.node.address, () => this.refresh());
     }
   }
 
@@ -475,11 +475,15 @@ export class InspectionContext {
   /** Choosing a tensor downloads it if it is small, and otherwise a sample of it. */
   private fetchForClick({ remoteBytes }: Detail): void {
     const values = this.values.value;
+    // A sample may leave so little that it is under the limit, but its full read is still the user's to ask for.
+    if (this.sample.value) {
+      return;
+    }
     if (values === 'ready') {
       this.fetchTokensOnce();
     } else if (values === 'remote' && remoteBytes <= (this.engine.start.value?.fetchLimit ?? 0)) {
       void this.fetchSelected();
-    } else if (this.canSample.value && !this.sample.value) {
+    } else if (this.canSample.value) {
       this.sampleSelected();
     }
   }

@@ -11,5 +11,6 @@ export function useScalar(): Asked<Scalar> {
   return useAnswer(
     [id, selection],
     readable ? (signal) => api.model(id).scalar(selection.address, selection.cell, signal) : undefined,
+    inspection.detail.value?.tensor?.tokens,
   );
 }

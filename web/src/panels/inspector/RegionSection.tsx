@@ -81,8 +81,11 @@ function Heading({ part, region, detail }: { part: Excerpt; region: Region; deta
 export function RegionSection(props: Subject & { region: Region; whole: Figures | undefined }): JSX.Element {
   const { model, detail, region, whole } = props;
   const { address } = detail.node;
-  const { value, problem, retry } = useAnswer([model.id, address, formatRegion(region)], (signal) =>
-    fetchRegion(model.id, address, region, signal),
+  const { value, problem, retry } = useAnswer(
+    [model.id, address, formatRegion(region)],
+    (signal) => fetchRegion(model.id, address, region, signal),
+    // The tokens of a remote model may arrive after its values.
+    detail.tensor?.tokens,
   );
   useLayoutEffect(() => {
     reference.value = value?.reference ?? '';
