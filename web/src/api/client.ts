@@ -135,6 +135,11 @@ export function exchange<T>(route: string, body: object, signal?: AbortSignal): 
   return counted(route, { method: 'POST', body, signal }, (response) => response.json());
 }
 
+/** Posts JSON, and takes the file that comes back. */
+export function exchangeForFile(route: string, query: object, body: object, signal?: AbortSignal): Promise<Blob> {
+  return counted(route, { query, method: 'POST', body, signal }, (response) => response.blob());
+}
+
 export function modelRoute(id: string): string {
   return `models/${encodeURIComponent(id)}`;
 }

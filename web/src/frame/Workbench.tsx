@@ -2,6 +2,7 @@ import './frame.css';
 import { useSignalEffect } from '@preact/signals';
 import type { JSX } from 'preact';
 import { engine, inspection } from '../context';
+import { PictureDialog } from '../export/picture';
 import { ExportDialog } from '../export/values';
 import { ProjectNotices } from '../project/Notices';
 import { Prompt } from '../project/Prompt';
@@ -88,6 +89,7 @@ export function Workbench(): JSX.Element {
       <KeyList />
       <Prompt />
       <ExportDialog />
+      <PictureDialog />
       <Tooltip />
     </div>
   );

@@ -1,0 +1,126 @@
+// What `tmorph render` must be asked to draw the view that is on the stage.
+import type { Detail, PictureRequest, Region } from '../api/types';
+import { inspection } from '../context';
+import { appliedFilter } from '../query/filter';
+import { parseRange } from '../ui/chart/scale';
+import { activeView } from '../views/active';
+import { visibleBox } from '../views/heatmap/camera';
+import { active } from '../views/heatmap/commands';
+import { PAGE } from '../views/heatmap/gallery';
+import type { Heatmap } from '../views/heatmap/heatmap';
+import { chosenLimits, chosenScale, marksOutliers } from '../views/heatmap/settings';
+import { lineOf } from '../views/plots/line';
+import * as plots from '../views/plots/settings';
+
+export type Pictured = Partial<PictureRequest> & Pick<PictureRequest, 'view'>;
+
+function partOf(region: Region | undefined): Partial<PictureRequest> {
+  if (!region) {
+    return {};
+  }
+  const { matrix, row, col, rows, cols } = region;
+  return { matrix: String(matrix), rows: `${row}:${row + rows}`, cols: `${col}:${col + cols}` };
+}
+
+function partInView(heatmap: Heatmap): Partial<PictureRequest> {
+  const multiples = heatmap.multiples.value;
+  if (multiples) {
+    const first = multiples.page.value * PAGE;
+    return heatmap.subject.tensor.layout.matrices > 1 ? { matrix: `${first}:${first + PAGE}` } : {};
+  }
+  const view = heatmap.scene.value?.view;
+  const matrix = String(heatmap.matrix.value);
+  if (!view) {
+    return { matrix };
+  }
+  const { top, left, bottom, right } = visibleBox(view);
+  return { matrix, rows: `${Math.floor(top)}:${Math.ceil(bottom)}`, cols: `${Math.floor(left)}:${Math.ceil(right)}` };
+}
+
+/** The range that the user has set. One of magnitudes reaches as far to both sides where the figures are signed. */
+function chosenRange(heatmap: Heatmap): string {
+  const limits = chosenLimits.value;
+  if (!limits) {
+    return '';
+  }
+  const { coloring } = heatmap.scene.value ?? {};
+  const low = limits.magnitudes && coloring?.ramp === 'signed' ? -limits.high : limits.low;
+  return `${low},${limits.high}`;
+}
+
+function ofHeatmap(): Pictured {
+  const heatmap = active.value;
+  if (!heatmap) {
+    return { view: 'heatmap' };
+  }
+  const mode = heatmap.choice.mode.value;
+  const setting = heatmap.choice.setting.value;
+  return {
+    view: 'heatmap',
+    // A mode that opens a node of its own has done so already.
+    shading: mode.opens ? 'mean' : mode.id,
+    ...(mode.dial?.key === 'rank' ? { rank: setting } : { threshold: setting }),
+    scale: chosenScale.value ?? '',
+    range: chosenRange(heatmap),
+    noRings: !marksOutliers.value,
+    ...partInView(heatmap),
+  };
+}
+
+function ofDistribution(): Pictured {
+  const selection = inspection.selection.value;
+  const magnitudes = plots.counted.value === 'magnitudes';
+  const zoom = plots.distributionZoom.value;
+  return {
+    view: 'histogram',
+    magnitudes,
+    scale: plots.countAxis.value,
+    range: zoom === 'all' ? zoom : (parseRange(zoom, magnitudes)?.join() ?? ''),
+    ...partOf(selection.kind === 'region' ? selection.region : undefined),
+  };
+}
+
+/** The heatmap of a row or a column has a chart of its values. */
+function ofSignal({ tensor }: Detail): Pictured {
+  const layout = tensor?.layout;
+  const line =
+    layout && lineOf(inspection.selection.value, layout, plots.lineParam.value, plots.chosenMatrix(layout.matrices));
+  return { view: 'heatmap', ...partOf(line?.region) };
+}
+
+function ofProfile(): Pictured {
+  return {
+    view: 'profile',
+    metric: plots.metricParam.value ?? '',
+    over: plots.over.chosen ?? '',
+    kinds: plots.kinds.chosen ?? '',
+    scale: plots.profileAxis.chosen ?? '',
+    filter: appliedFilter.value ?? '',
+  };
+}
+
+function ofSpectrum({ tensor }: Detail): Pictured {
+  return {
+    view: 'spectrum',
+    matrix: String(plots.chosenMatrix(tensor?.layout.matrices ?? 1)),
+    top: Math.max(Number.parseInt(plots.topParam.value ?? '', 10) || 0, 0),
+    scale: plots.sigmaAxis.value,
+  };
+}
+
+const PICTURES: Record<string, (detail: Detail) => Pictured> = {
+  heatmap: ofHeatmap,
+  distribution: ofDistribution,
+  signal: ofSignal,
+  profile: ofProfile,
+  spectrum: ofSpectrum,
+  overview: () => ({ view: 'overview', filter: appliedFilter.value ?? '' }),
+};
+
+export function hasPicture(): boolean {
+  return (activeView.value?.id ?? '') in PICTURES;
+}
+
+export function pictured(detail: Detail): Pictured | undefined {
+  return PICTURES[activeView.value?.id ?? '']?.(detail);
+}
