@@ -204,7 +204,8 @@ func TestWhatIsSkipped(t *testing.T) {
 	q4k, int8Row := named(t, "q4_k")[0], named(t, "int8_row")[0]
 	buffer := weightsOf(values, 2, 300)
 	buffer.Buffer = true
-	for _, w := range []Weights{weightsOf(values, 600), weightsOf(values, 600, 1), weightsOf(values[:1]), weightsOf(nil, 0, 4), buffer} {
+	vector, column := weightsOf(values, 600), weightsOf(values, 600, 1)
+	for _, w := range []Weights{vector, column, weightsOf(values[:1]), weightsOf(nil, 0, 4), buffer} {
 		if int8Row.WhySkipped(w) == "" || measured(t, w, int8Row)[0] != (Tally{}) {
 			t.Errorf("%v is measured", w.Tensor.Shape())
 		}

@@ -48,10 +48,14 @@ function Readout({ row }: { row: WhatIfRow }): JSX.Element {
   );
 }
 
-/** Names the frontier's marks on their left, where nothing else lies, or without room there, under them. The first have the right of way. */
-function Labels({ frame, marks }: { frame: Frame; marks: Mark[] }): JSX.Element {
+/**
+ * Names the frontier's marks on their left, or without room there, under them. A name gives way to any mark, and to
+ * the names of schemes with less error.
+ */
+function Labels({ frame, frontier, marks }: { frame: Frame; frontier: Mark[]; marks: Mark[] }): JSX.Element {
+  const dots = marks.map((mark) => placeOf(frame, mark));
   const placed: (Point & { name: string; width: number })[] = [];
-  for (const mark of marks.filter(({ bits }) => frame.x.shows(bits))) {
+  for (const mark of frontier.toReversed().filter(({ bits }) => frame.x.shows(bits))) {
     const { x, y } = placeOf(frame, mark);
     const width = characterWidth * mark.row.scheme.length;
     const left = x - width - 10;
@@ -59,7 +63,9 @@ function Labels({ frame, marks }: { frame: Frame; marks: Mark[] }): JSX.Element 
     const label = { name: mark.row.scheme, width, ...place };
     const overlaps = (other: typeof label) =>
       Math.abs(other.y - label.y) < labelHeight && label.x < other.x + other.width && other.x < label.x + width;
-    if (!placed.some(overlaps)) {
+    const covers = (dot: Point) =>
+      dot.x > label.x && dot.x < label.x + width + 3 && Math.abs(dot.y - (label.y - 4)) < labelHeight / 2 + 2;
+    if (!placed.some(overlaps) && !dots.some(covers)) {
       placed.push(label);
     }
   }
@@ -132,7 +138,7 @@ export function ErrorChart({ rows, chosen }: { rows: readonly WhatIfRow[]; chose
         onZoom={(range) => bitsParam.set(range && formatRange(range))}
         onStep={step}
         draw={draw}
-        annotate={(frame) => <Labels frame={frame} marks={frontier.toReversed()} />}
+        annotate={(frame) => <Labels frame={frame} frontier={frontier} marks={marks} />}
         hit={hit}
       />
       <Legend entries={legendOf(rows, marks)} />
