@@ -108,7 +108,9 @@ function LineTools({ line, layout }: { line: Line; layout: Layout }): JSX.Elemen
 
 function LineSignal({ model, detail, layout }: Subject & { layout: Layout }): JSX.Element {
   const line = lineOf(inspection.selection.value, layout, lineParam.value, chosenMatrix(layout.matrices));
-  const limits: Range = [-0.5, line.length - 0.5];
+  // A spike at either end must not hide under the frame.
+  const margin = Math.max(0.5, line.length / 200);
+  const limits: Range = [-margin, line.length - 1 + margin];
   const zoom = parseRange(signalZoom.value);
   const range = zoom && zoom[0] < limits[1] && zoom[1] > limits[0] ? zoom : limits;
   const start = Math.max(0, Math.floor(range[0]));

@@ -2,6 +2,7 @@
 import { inspection, type ViewParam } from '../../context';
 import { formatRange, type Range } from '../../ui/chart/scale';
 import type { SwitchOption } from '../../ui/Switch';
+import { selectedMatrix } from '../analysis/parts';
 
 /** A setting with a few values, which lasts from tensor to tensor. */
 export class Choice<T extends string> {
@@ -45,10 +46,7 @@ export function setZoom(param: ViewParam, range: Range | undefined, log = false)
 export const matrixParam = inspection.viewParam('matrix');
 
 export function chosenMatrix(matrices: number): number {
-  const selection = inspection.selection.value;
-  const selected =
-    selection.kind === 'cell' ? selection.cell : selection.kind === 'region' ? selection.region : undefined;
-  const matrix = Number(matrixParam.value ?? selected?.matrix);
+  const matrix = Number(matrixParam.value ?? selectedMatrix());
   return Number.isInteger(matrix) && matrix >= 0 && matrix < matrices ? matrix : 0;
 }
 
