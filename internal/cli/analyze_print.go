@@ -100,7 +100,7 @@ func printSimilarity(out *page, report workspace.SimilarityReport) {
 	if report.Rank == 0 {
 		out.heading("Cosines of the flattened weights")
 	} else {
-		out.heading(fmt.Sprintf("Overlaps of subspaces of %d dimensions; by chance %.3f", report.Rank, report.Chance))
+		out.heading(fmt.Sprintf("Overlaps of subspaces of dimension %d; by chance %.3f", report.Rank, report.Chance))
 	}
 	out.line("From %s.", strings.Join(report.Roles, ", "))
 	out.line("")

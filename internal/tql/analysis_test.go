@@ -1,6 +1,7 @@
 package tql_test
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -107,6 +108,25 @@ func TestArgumentsOfAnalysesAreCompleted(t *testing.T) {
 	} {
 		if offers := m.CompleteQuery(typed, len(typed)); len(offers) == 0 || offers[0].Text != want {
 			t.Errorf("%s is completed by %v", typed, offers)
+		}
+	}
+}
+
+func TestAnyAnalysisOfAnOddTensorAnswersOrExplains(t *testing.T) {
+	m := oddModel(t)
+	calls := []string{
+		"lowrank(1)", "lowrank(9e15)", "singular_values()", "singular_values(9e15)", "components(3)", "scores(3)",
+		"row_corr()", "col_corr()", `quantize("int4_g32")`, `quantize("q8_0").scales()`, `similarity("head")`,
+	}
+	for _, node := range m.Graph.Tensors() {
+		for _, call := range calls {
+			query := fmt.Sprintf("model[%q].%s", node.Name, call)
+			result, err := m.Query(t.Context(), query, func(tql.Cost) error { return nil })
+			if mistake, is := errors.AsType[*tql.Error](err); err != nil && (!is || mistake.Cure == "") {
+				t.Errorf("%s: %v", query, err)
+			} else if err == nil && result.Tensor == nil && len(result.Rows) == 0 {
+				t.Errorf("%s gives nothing", query)
+			}
 		}
 	}
 }

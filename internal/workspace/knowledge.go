@@ -1,12 +1,14 @@
 package workspace
 
 import (
+	"strings"
 	"sync"
 
 	"tensormorph/internal/api"
 	"tensormorph/internal/model"
 	"tensormorph/internal/stats"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/tql"
 )
 
 // knowledge is the profiles of a model's indexed tensors, and the health of every node that follows from them.
@@ -14,11 +16,15 @@ type knowledge struct {
 	mu       sync.RWMutex
 	profiles map[*model.Node]*stats.Profile
 	health   map[*model.Node]api.Health
+	// computed holds the profiles of expressions by their text, so as not to keep their nodes and factors alive.
+	computed map[string]*stats.Profile
 	problem  error
 }
 
 func newKnowledge(graph *model.Graph) *knowledge {
-	k := &knowledge{profiles: map[*model.Node]*stats.Profile{}, health: map[*model.Node]api.Health{}}
+	k := &knowledge{
+		profiles: map[*model.Node]*stats.Profile{}, health: map[*model.Node]api.Health{}, computed: map[string]*stats.Profile{},
+	}
 	graph.Root.Walk(func(node *model.Node) bool {
 		if node.Values != nil && tensor.WhyUnreadable(node.Tensor) != nil {
 			k.count(node, api.Health{Unreadable: 1})
@@ -45,21 +51,30 @@ func (k *knowledge) count(node *model.Node, change api.Health) {
 func (k *knowledge) learn(node *model.Node, profile *stats.Profile) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	if k.profiles[node] != nil {
-		return
+	if isExpression(node) {
+		k.computed[node.Address] = profile
+	} else if k.profiles[node] == nil {
+		k.profiles[node] = profile
+		k.count(node, healthOfIndexed(profile))
 	}
-	k.profiles[node] = profile
-	change := api.Health{Indexed: 1}
+}
+
+func isExpression(node *model.Node) bool { return strings.HasPrefix(node.Address, tql.ReferencePrefix) }
+
+func healthOfIndexed(profile *stats.Profile) api.Health {
 	if profile.NaN+profile.Inf > 0 {
-		change.NonFinite = 1
+		return api.Health{Indexed: 1, NonFinite: 1}
 	}
-	k.count(node, change)
+	return api.Health{Indexed: 1}
 }
 
 // profileOf is nil until the node is indexed.
 func (k *knowledge) profileOf(node *model.Node) *stats.Profile {
 	k.mu.RLock()
 	defer k.mu.RUnlock()
+	if isExpression(node) {
+		return k.computed[node.Address]
+	}
 	return k.profiles[node]
 }
 
@@ -73,6 +88,9 @@ func (k *knowledge) profileCount() int {
 func (k *knowledge) healthOf(node *model.Node) api.Health {
 	k.mu.RLock()
 	defer k.mu.RUnlock()
+	if profile := k.computed[node.Address]; profile != nil {
+		return healthOfIndexed(profile)
+	}
 	return k.health[node]
 }
 

@@ -24,7 +24,7 @@ func (m *Model) resolve(reference string) (found placedNode, err error) {
 		found.node, found.index, err = m.Graph.Resolve(reference)
 		return found, err
 	}
-	// What is known of a node is kept under its pointer, so an expression must give the same one each time.
+	// An expression gives the same node each time, since that holds the results of its passes.
 	return m.memos.expressions.Do(m.lifetime, reference, func(context.Context) (placedNode, error) {
 		node, index, err := tql.Resolve(m.Source(), reference)
 		return placedNode{node, index}, err

@@ -11,6 +11,8 @@ import type { Subject } from '../../panels/registry';
 import { formatCount, formatShare, formatValue } from '../../ui/format';
 import { Meter } from '../../ui/Meter';
 import { Empty } from '../../ui/states';
+import { theme } from '../../ui/theme';
+import type { Ramp } from '../heatmap/colors';
 import { freshContext, pixels, useSize } from './canvas';
 import { useRequest, Waiting } from './OnRequest';
 import { Caveats, currentPalette, RampLegend, Readout, selectedMatrix } from './parts';
@@ -40,6 +42,12 @@ function chosenAxes(available: number): [number, number] {
   const [x = 0, y = 1] = (axesParam.value?.split(',') ?? []).map((number) => Number(number) - 1);
   const exists = (axis: number): boolean => Number.isInteger(axis) && axis >= 0 && axis < available;
   return exists(x) && exists(y) ? [x, y] : [0, 1];
+}
+
+/** Leaves out the end of the ramp that is lost against the background. */
+function rowRamp(): Ramp {
+  const { magnitude } = currentPalette();
+  return theme.value === 'dark' ? magnitude.slice(2) : magnitude.slice(0, -2);
 }
 
 function selectedRow(): number | undefined {
@@ -76,14 +84,14 @@ function Points({ components, titles, ...subject }: PointsProps): JSX.Element {
   const fitted = useMemo(() => extentOf(points), [points]);
   const extent = moved.value ?? fitted;
   const scatter = useMemo(() => new Scatter(points, extent, size), [points, extent, size]);
-  const palette = currentPalette();
+  const ramp = useMemo(rowRamp, [theme.value]);
   useEffect(() => () => commands.get('components.fit')?.run(), [points]);
   useLayoutEffect(() => {
     const context = freshContext(canvas.current, size);
     if (context) {
-      scatter.paint(context, palette.magnitude.slice(2), titles);
+      scatter.paint(context, ramp, titles);
     }
-  }, [scatter, palette, ...titles]);
+  }, [scatter, ramp, ...titles]);
 
   const [pointed, setPointed] = useState<number>();
   const travelled = useRef(0);
@@ -216,7 +224,7 @@ export function ComponentsView({ model, detail }: Subject): JSX.Element {
         <Points model={model} detail={detail} components={components} titles={[title(x), title(y)]} />
         <aside class="analysis-side">
           <Variances explained={explained} x={x} y={y} />
-          <RampLegend title="Row" ramp={currentPalette().magnitude.slice(2)} labels={['0', formatCount(rows - 1)]} />
+          <RampLegend title="Row" ramp={rowRamp()} labels={['0', formatCount(rows - 1)]} />
           <p class="muted">
             Each point is a row{matrices > 1 && ` of matrix ${matrix}`}, less the mean of all rows. Click one to select
             it.

@@ -131,7 +131,7 @@ function Result({ similarity }: { similarity: Similarity }): JSX.Element {
         <p class="muted">
           {isSigned
             ? 'Of the flattened weights.'
-            : `Of subspaces of ${rank} dimensions: 1 if they are the same, and ${formatValue(chance, 2)} by chance.`}{' '}
+            : `Of subspaces of dimension ${rank}: 1 if they are the same, and ${formatValue(chance, 2)} by chance.`}{' '}
           The diagonal is left out of the scale.
         </p>
         <p class="faint">From {similarity.roles.join(', ')}.</p>
