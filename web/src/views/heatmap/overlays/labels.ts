@@ -39,7 +39,8 @@ export function drawShapes(pen: Pen, view: Viewport, sides: Sides): void {
   }
 }
 
-const ARROW_INSET = 14;
+/** It clears the first tile's label. */
+const ARROW_INSET = 30;
 const ARROW_LENGTH = 56;
 const BARB = 5;
 

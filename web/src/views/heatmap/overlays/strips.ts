@@ -10,6 +10,7 @@ import { ceilingOf, type NormBin } from './norms';
 const TIP = 1.5;
 /** Bars of this width stand apart. */
 const LEAST_BAR = 6;
+const THIN_BAR = 2;
 
 /** The norms along one edge. */
 export interface Strip {
@@ -54,7 +55,7 @@ export function drawStrip(pen: Pen, view: Viewport, strip: Strip, lit: readonly 
   for (const [k, bin] of bins.entries()) {
     const { start, end, high } = bin;
     // Thin bars reach down to their neighbours, or a spike would be a lone dot.
-    const neighbours = view[axis].scale < LEAST_BAR ? [bins[k - 1], bins[k + 1]] : [];
+    const neighbours = view[axis].scale < THIN_BAR ? [bins[k - 1], bins[k + 1]] : [];
     const low = Math.min(bin.low, ...neighbours.map((other) => other?.high ?? high));
     const isLit = lit.some(([from, to]) => start < to && end > from);
     const color = high > ceiling ? look.text : look.faint;
