@@ -103,7 +103,7 @@ function useCursor({ subject: { api, address } }: Heatmap, cell: Cell | undefine
 
 /** Few panels may be large, and wide ones need the room. */
 function leastWidthOf({ count, aspect }: Gallery): number {
-  return (count <= 12 ? 180 : 96) * Math.sqrt(clamp(aspect, 1, 3));
+  return (count <= 6 ? 180 : 96) * Math.sqrt(clamp(aspect, 1, 3));
 }
 
 /** The small multiples. A click opens a panel in the heatmap. */
