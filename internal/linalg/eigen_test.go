@@ -1,7 +1,7 @@
 package linalg
 
 import (
-	"context"
+	"maps"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -42,8 +42,8 @@ func planted(values []float64, reflections int, random *rand.Rand) compute.Matri
 	return a
 }
 
-func checkEigen(ctx context.Context, t rapid.TB, a compute.Matrix[float64], want []float64, vectors int) {
-	e := newEngine(2)
+func checkEigen(t *rapid.T, a compute.Matrix[float64], want []float64) {
+	ctx, e, vectors := t.Context(), newEngine(2), len(want)
 	eigen, err := e.Decompose(ctx, Convert[float64](a))
 	if err != nil {
 		t.Fatal(err)
@@ -87,17 +87,16 @@ func TestPlantedEigenvaluesAreFound(t *testing.T) {
 		"close":    func(random *rand.Rand) float64 { return 1 + 1e-14*random.Float64() },
 		"graded":   func(random *rand.Rand) float64 { return math.Pow(10, -40*random.Float64()) },
 	}
-	for name, draw := range kinds {
-		t.Run(name, rapid.MakeCheck(func(t *rapid.T) {
-			random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
-			scale := rapid.SampledFrom([]float64{1, 1e-80, 1e80}).Draw(t, "scale")
-			values := make([]float64, rapid.IntRange(1, 70).Draw(t, "size"))
-			for i := range values {
-				values[i] = scale * draw(random)
-			}
-			checkEigen(t.Context(), t, planted(values, rapid.IntRange(0, 4).Draw(t, "reflections"), random), values, len(values))
-		}))
-	}
+	rapid.Check(t, func(t *rapid.T) {
+		draw := kinds[rapid.SampledFrom(slices.Sorted(maps.Keys(kinds))).Draw(t, "kind")]
+		random := rand.New(rand.NewPCG(rapid.Uint64().Draw(t, "seed"), 0))
+		scale := rapid.SampledFrom([]float64{1, 1e-80, 1e80}).Draw(t, "scale")
+		values := make([]float64, rapid.IntRange(1, 70).Draw(t, "size"))
+		for i := range values {
+			values[i] = scale * draw(random)
+		}
+		checkEigen(t, planted(values, rapid.IntRange(0, 4).Draw(t, "reflections"), random), values)
+	})
 }
 
 func TestALargeReductionIsSharedAmongCoresWithoutChangingABit(t *testing.T) {

@@ -12,9 +12,10 @@ import (
 
 const (
 	// Up to alwaysExact values, finding all costs no more than estimating a few. Up to mostExact it is affordable, and
-	// it is what more than mostWorthEstimating of them take.
+	// it is what more than the first tier of them takes.
 	alwaysExact, mostExact = 2048, 4096
-	mostWorthEstimating    = 256
+	// defaultTop values are estimated when all of them are not affordable.
+	defaultTop = 256
 	// Ranks are rounded up to firstTier times a power of tierRatio, so that neighbouring ranks share their work.
 	firstTier, tierRatio = 64, 4
 	// noiseRatio is the share of the largest singular value below which a value is mostly rounding.
@@ -36,7 +37,7 @@ func methodFor(layout tensor.Layout, k int) method {
 	for tier < min(k, full) {
 		tier *= tierRatio
 	}
-	exact := full <= alwaysExact || (full <= mostExact && tier > mostWorthEstimating)
+	exact := full <= alwaysExact || (full <= mostExact && tier > firstTier)
 	return method{layout: layout, rank: min(tier, mostRank(layout)), isEstimate: !exact}
 }
 

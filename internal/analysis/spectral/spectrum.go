@@ -96,7 +96,7 @@ func affordable(layout tensor.Layout, top int) int {
 	case fullRank(layout) <= mostExact:
 		return fullRank(layout)
 	}
-	return min(mostWorthEstimating, mostRank(layout))
+	return min(defaultTop, mostRank(layout))
 }
 
 func spectrumMethod(layout tensor.Layout, top int) method {
@@ -143,7 +143,7 @@ func KnownSpectrum(env *analysis.Env, m tensor.Matrix, top int) (Spectrum, bool)
 		return Spectrum{}, false
 	}
 	wanted, tried := min(affordable(m.Layout, top), fullRank(m.Layout)), ""
-	for _, count := range []int{mostRank(m.Layout), mostWorthEstimating, firstTier} {
+	for _, count := range []int{mostRank(m.Layout), defaultTop, firstTier} {
 		candidate := spectrumJob(m, count)
 		if candidate.key == tried {
 			continue

@@ -121,7 +121,7 @@ func TestWhichMatricesGetEstimates(t *testing.T) {
 		side       int64
 		top        int
 		isEstimate bool
-	}{{2048, 1, false}, {2049, 1, true}, {4096, 256, true}, {4096, 257, false}, {4096, 0, false}, {4097, 0, true}}
+	}{{2048, 1, false}, {2049, 1, true}, {4096, 64, true}, {4096, 65, false}, {4096, 0, false}, {4097, 0, true}}
 	for _, c := range cases {
 		if IsEstimate(tensor.StackLayout(tensor.Shape{50_000, c.side}), c.top) != c.isEstimate {
 			t.Errorf("%+v does not hold", c)
