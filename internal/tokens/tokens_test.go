@@ -93,15 +93,18 @@ func TestListsOfEveryOtherKind(t *testing.T) {
 
 func TestSearchPutsTheCloserMatchFirst(t *testing.T) {
 	vocabulary := parse(t, "vocab.json", `{"Ġother": 0, "Ġthey": 1, "ĠThe": 2, "Ġthe": 3, "the": 4, "cat": 5, "Ġthen": 6}`)
-	for query, want := range map[string][]string{
-		"the":  {"the", " the", " The", " they"},
-		" the": {" the", "the", " The", " they"},
-		"Ġthe": {" the"},
-		"dog":  nil,
-		"":     nil,
+	for _, c := range []struct {
+		query string
+		want  []string
+	}{
+		{"the", []string{"the", " the", " The", " they"}},
+		{" the", []string{" the", "the", " The", " they"}},
+		{"Ġthe", []string{" the"}},
+		{"dog", nil},
+		{"", nil},
 	} {
-		if best, _ := vocabulary.Search(query, 6, 4); !slices.Equal(textsOf(best), want) {
-			t.Errorf("%q finds %q", query, textsOf(best))
+		if best, _ := vocabulary.Search(c.query, 6, 4); !slices.Equal(textsOf(best), c.want) {
+			t.Errorf("%q finds %q", c.query, textsOf(best))
 		}
 	}
 	if _, total := vocabulary.Search("the", 6, 1); total != 5 {

@@ -75,9 +75,13 @@ test('a tensor over the limit is sampled, and offered with its size', async ({ o
 });
 
 test('tokens come with the embedding, and only once', async ({ openRemote, frame, page }) => {
-  const embedding = { 'model.embed_tokens.weight': tensorOf([3, 4], () => 1) };
+  const llama = {
+    'model.embed_tokens.weight': tensorOf([3, 4], () => 1),
+    'model.layers.0.self_attn.q_proj.weight': tensorOf([4, 4], () => 1),
+    'model.layers.0.mlp.gate_proj.weight': tensorOf([4, 4], () => 1),
+  };
   const files = { 'vocab.json': '{"a": 0, "Ġthe": 1, "Ġcat": 2}', 'config.json': '{"model_type": "llama"}' };
-  const hub = await openRemote({ ...small, ...embedding }, files);
+  const hub = await openRemote({ ...small, ...llama }, files);
   expect(hub.asked).not.toContain('vocab.json');
 
   await page.goto(`${page.url()}&node=model.embed_tokens.weight&region=0,1,0,1,4&view=distribution`);

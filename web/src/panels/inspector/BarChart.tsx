@@ -44,6 +44,9 @@ export function BarChart({ label, chart, scale, total, marked, children }: BarCh
     const { left, width } = event.currentTarget.getBoundingClientRect();
     setHovered(Math.floor(((event.clientX - left) / width) * bars.length));
   };
+  // A narrow panel has room for every second label, and keeps that of zero.
+  const zero = ticks.findIndex(({ label }) => label === '0');
+  const isMinor = (place: number): boolean => ticks.length > 4 && (place - zero) % 2 !== 0;
 
   return (
     <figure class="chart number" aria-label={label}>
@@ -64,8 +67,8 @@ export function BarChart({ label, chart, scale, total, marked, children }: BarCh
           {bar && <rect x={hovered} width={1} height={1} />}
         </svg>
         {markAt >= 0 && markAt <= 1 && <span class="chart-mark" style={{ left: percent(markAt) }} />}
-        {ticks.map(({ at, label }) => (
-          <span key={at} class="chart-value" style={{ left: percent(at) }}>
+        {ticks.map(({ at, label }, place) => (
+          <span key={at} class={isMinor(place) ? 'chart-value minor' : 'chart-value'} style={{ left: percent(at) }}>
             {label}
           </span>
         ))}
