@@ -129,11 +129,11 @@ func (r *renderer) run(ctx context.Context, ref, reference string) error {
 	if err != nil {
 		return err
 	}
-	r.noteFindings(m)
 	planned, err := r.plan(ctx, m, reference)
 	if err != nil {
 		return err
 	}
+	r.noteFindings(m)
 	if err := r.allowCost(m, planned.Cost()); err != nil {
 		return err
 	}

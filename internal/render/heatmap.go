@@ -98,7 +98,7 @@ func (h Heatmap) frameIn(p *pen, room rect) rect {
 	room.bottom -= cols.depth(p)
 	rows, cols = h.rulers(room)
 	height, width := min(rows.step(), largestCell), min(cols.step(), largestCell)
-	const mostStretchAvoided = 1.35
+	const mostStretchAvoided = 1.2
 	if side := min(height, width); max(height, width) < mostStretchAvoided*side {
 		height, width = side, side
 	}

@@ -98,7 +98,7 @@ type Sentence string
 
 func (Sentence) size() Size { return Size{Width: 1000, Height: 400} }
 
-func (s Sentence) draw(p *pen, room rect) error {
+func (s Sentence) draw(p *pen, room rect) error { //nolint:unparam // other Drawings read values, which can fail
 	p.outline(room, p.theme.Border)
 	style := textStyle{size: 14, color: p.theme.Text, anchor: middle}
 	lines := style.wrap(string(s), room.width()-2*margin, 4)

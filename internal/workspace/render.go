@@ -23,7 +23,7 @@ type Picture struct {
 
 	// reads are the tensors whose values it needs. For indexed, the index is enough.
 	reads, indexed []*model.Node
-	// work is the multiply-adds of its own analysis.
+	// work is the multiply-adds of its own analysis, reading included.
 	work    float64
 	compose func(ctx context.Context, into *render.Picture) error
 }
@@ -96,16 +96,7 @@ func (p *Picture) View() string { return p.request.View }
 
 // Cost is what Fetch and Draw will take.
 func (p *Picture) Cost() tql.Cost {
-	cost := tql.Cost{Download: RemoteBytes(p.downloads()), Work: p.work}
-	for _, node := range p.reads {
-		cost.Work += costOfReading(node).Work
-	}
-	return cost
-}
-
-// addSpectrum counts the work of finding singular values, beyond that of reading the matrix.
-func (p *Picture) addSpectrum(node *model.Node, matrix int64, top int) {
-	p.work += max(p.model.SpectrumCost(node, matrix, top).Work-costOfReading(node).Work, 0)
+	return tql.Cost{Download: RemoteBytes(p.downloads()), Work: max(p.work, costOfReading(p.reads...).Work)}
 }
 
 func (p *Picture) downloads() []*model.Node {

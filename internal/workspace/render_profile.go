@@ -28,10 +28,7 @@ func (p *Picture) planProfile(ctx context.Context) error {
 	case metric.Index:
 		p.indexed = nodes
 	default:
-		p.reads = readable(nodes)
-		for _, node := range p.reads {
-			p.addSpectrum(node, 0, 0)
-		}
+		p.reads, p.work = p.model.lackingSpectra(nodes), p.model.SpectraCost(nodes).Work
 	}
 	p.compose = func(ctx context.Context, into *render.Picture) error {
 		profile, err := p.model.Profile(ctx, p.node, request)

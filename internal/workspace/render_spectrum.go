@@ -25,7 +25,7 @@ func (p *Picture) planSpectrum(context.Context) error {
 		p.compose = saying("Only a matrix has singular values, and this tensor's shape is " + p.node.Tensor.Shape().String() + ".")
 		return nil
 	}
-	p.addSpectrum(p.node, part.matrices.first, p.request.Top)
+	p.work = p.model.SpectrumCost(p.node, part.matrices.first, p.request.Top).Work
 	p.compose = func(ctx context.Context, into *render.Picture) error {
 		spectrum, err := p.model.Spectrum(ctx, p.node, part.matrices.first, p.request.Top)
 		if err != nil {
