@@ -20,7 +20,7 @@ func newHistogram(low, high, finest float64, bins int) Histogram {
 	if low == high {
 		width = max(width, math.Abs(low)/8)
 	}
-	width = math.Exp2(math.Ceil(math.Log2(width)))
+	width = min(math.Exp2(math.Ceil(math.Log2(width))), 0x1p1023)
 	first, last := max(binOf(low, 1/width), math.Ceil(-math.MaxFloat64/width)), binOf(high, 1/width)
 	return Histogram{Start: first * width, Width: width, Counts: make([]int64, int(last-first)+1)}
 }
