@@ -49,7 +49,7 @@ function Readout({ row }: { row: WhatIfRow }): JSX.Element {
 }
 
 /**
- * Names the frontier's marks on their left, or without room there, under them. A name gives way to any mark, and to
+ * Names the frontier's marks on their left, or at the left edge, under them. A name gives way to any mark, and to
  * the names of schemes with less error.
  */
 function Labels({ frame, frontier, marks }: { frame: Frame; frontier: Mark[]; marks: Mark[] }): JSX.Element {
@@ -59,13 +59,14 @@ function Labels({ frame, frontier, marks }: { frame: Frame; frontier: Mark[]; ma
     const { x, y } = placeOf(frame, mark);
     const width = characterWidth * mark.row.scheme.length;
     const left = x - width - 10;
-    const place = left > frame.x.from ? { x: left, y: y + 4 } : { x: frame.x.from + 4, y: y + 17 };
+    const isAtEdge = x - frame.x.from < width / 2;
+    const place = isAtEdge ? { x: frame.x.from + 4, y: y + 17 } : { x: left, y: y + 4 };
     const label = { name: mark.row.scheme, width, ...place };
     const overlaps = (other: typeof label) =>
       Math.abs(other.y - label.y) < labelHeight && label.x < other.x + other.width && other.x < label.x + width;
     const covers = (dot: Point) =>
       dot.x > label.x && dot.x < label.x + width + 3 && Math.abs(dot.y - (label.y - 4)) < labelHeight / 2 + 2;
-    if (!placed.some(overlaps) && !dots.some(covers)) {
+    if (label.x > frame.x.from && !placed.some(overlaps) && !dots.some(covers)) {
       placed.push(label);
     }
   }
