@@ -5,20 +5,15 @@ import (
 
 	"tensormorph/internal/analysis"
 	"tensormorph/internal/compute"
-	"tensormorph/internal/fault"
 	"tensormorph/internal/linalg"
 	"tensormorph/internal/tensor"
 )
 
-// Values is the top k singular values of each matrix, or all of them for a k of 0.
+// Values is the top k singular values of each matrix, or for a k of 0 as many as SingularValues gives.
 func Values(env *analysis.Env, t tensor.Tensor, layout tensor.Layout, k int) (*tensor.Computed, error) {
 	whole := tensor.Matrix{Tensor: t, Layout: layout}
 	if err := checkSpectrum(whole, k); err != nil {
 		return nil, err
-	}
-	if k == 0 && fullRank(layout) > mostExact {
-		return nil, fault.New("", "a matrix of %d × %d has too many singular values to find them all", layout.Rows, layout.Cols).
-			WithCure("ask for the top ones, at most %d", mostRank(layout))
 	}
 	count := int64(min(affordable(layout, k), fullRank(layout)))
 	spectra, err := newPass(env, layout.Matrices, 2*int64(fullRank(layout)), func(matrix int64) job[Spectrum] {

@@ -168,8 +168,8 @@ func TestRefusals(t *testing.T) {
 	testkit.WantError(t, err, "too large to factorise")
 	_, err = LowRank(env, small.Tensor, layout(384, 2048, 7168), 512)
 	testkit.WantError(t, err, "384 matrices")
-	_, err = Values(env, small.Tensor, layout(8192, 8192), 0)
-	testkit.WantError(t, err, "too many singular values")
+	_, err = Values(env, small.Tensor, layout(8192, 8192), 8192)
+	testkit.WantError(t, err, "at most 1024")
 	_, err = Correlation(env, small.Tensor, layout(1<<23, 2), Rows)
 	testkit.WantError(t, err, "8388608 rows")
 }
