@@ -59,3 +59,12 @@ func TestText(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEstimateSaysSo(t *testing.T) {
+	norm, _ := metric.Find("spectral_norm")
+	for want, spectral := range map[string]*metric.Spectral{"–": nil, "3": {Norm: 3}, "≈ 3": {Norm: 3, Estimate: true}} {
+		if got := norm.Of(metric.SubjectOfSpectrum(spectral)).Text(norm.Unit); got != want {
+			t.Errorf("it reads %q, want %q", got, want)
+		}
+	}
+}

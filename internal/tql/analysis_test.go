@@ -130,3 +130,19 @@ func TestAnyAnalysisOfAnOddTensorAnswersOrExplains(t *testing.T) {
 		}
 	}
 }
+
+func TestAnEstimateIsMarkedThroughArithmetic(t *testing.T) {
+	m := openTensors(t, testkit.F32("w", []int64{1, 2}, 3, 4))
+	m.Graph.Tensors()[0].Notes = append(m.Graph.Tensors()[0].Notes, tql.EstimateNote)
+	for query, want := range map[string]string{
+		"select l2 * 2 as twice, numel": "w,≈ 10,2 in [twice]",
+		"select sum(l2) as total":       "≈ 5 in [total]",
+		`model["w"].T[1]`:               "w,[0, 1],≈ 4 in [value]",
+	} {
+		result := run(t, t, m, query)
+		got := fmt.Sprint(strings.Join(result.Texts(result.Rows[0]), ","), " in ", m.QueryReport(result).Estimates)
+		if got != want || len(result.Notes) != 1 {
+			t.Errorf("%s\n got %s with the notes %q\nwant %s", query, got, result.Notes, want)
+		}
+	}
+}

@@ -68,29 +68,17 @@ func TestCostlyAnalysisWaitsForTheUser(t *testing.T) {
 	if testkit.Check(t, err); detail.Pending == nil || !detail.Pending.Costly {
 		t.Fatalf("pending: %+v", detail.Pending)
 	}
+	isEstimate := func(fact api.Fact) bool { return fact.Label == "Estimate" }
+	quick, err := m.Detail("=2 * " + large + ".lowrank(8).T")
+	if testkit.Check(t, err); !slices.ContainsFunc(quick.Tensor.Facts, isEstimate) || slices.ContainsFunc(detail.Tensor.Facts, isEstimate) {
+		t.Errorf("the randomised one has the facts %v, and the exact one %v", quick.Tensor.Facts, detail.Tensor.Facts)
+	}
 	figures, err := m.Figures(t.Context(), node(t, m, detail.Node.Address))
 	if testkit.Check(t, err); figures.Covered != 0 {
 		t.Error("the figures ran the analysis")
 	}
 	for _, query := range []string{large + ".lowrank(300).rms", large + ".singular_values()"} {
 		if result := ask(t, m, api.QueryRequest{Text: query}); !strings.Contains(result.Cost, "billion multiply-adds") {
-			t.Errorf("%s: %+v", query, result)
-		}
-	}
-}
-
-func TestAnEstimateIsMarkedThroughArithmetic(t *testing.T) {
-	const side, square = 2049, `model["w"]`
-	values := make([]float32, side*side)
-	values[0] = 3
-	m := newMachine(t).openTensors(testkit.F32("w", []int64{side, side}, values...))
-	for query, marked := range map[string][]bool{
-		"select " + square + ".spectral_norm / 2 as a, " + square + ".numel as b | top 1": {false, true, false},
-		"(2 * " + square + ".singular_values(1))[0]":                                      {false, false, true},
-	} {
-		result := ask(t, m, api.QueryRequest{Text: query})
-		isMarked := func(cell string, want bool) bool { return strings.HasPrefix(cell, "≈") == want }
-		if !slices.EqualFunc(result.Rows[0].Cells, marked, isMarked) || len(result.Notes) != 1 {
 			t.Errorf("%s: %+v", query, result)
 		}
 	}
