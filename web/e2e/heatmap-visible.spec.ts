@@ -34,7 +34,7 @@ function along(cells: number, pixels: number, position: number, wanted: number):
 }
 
 async function lookAt(heatmap: HeatmapPage, row: number, col: number, scale: number) {
-  await heatmap.visit({ camera: `${row},${col},${scale}`, outliers: '', overlays: '-minimap' });
+  await heatmap.visit({ camera: `${row},${col},${scale}`, outliers: '', overlays: '-minimap,-norms' });
   const picture = await heatmap.picture();
   const y = along(ROWS, picture.height, row, scale);
   const x = along(COLS, picture.width, col, scale);

@@ -130,7 +130,7 @@ export function Toolbar({ heatmap }: { heatmap: Heatmap }): JSX.Element {
             <Tool command="heatmap.zoomOut" label="−" />
             <Tool command="heatmap.zoomIn" label="+" />
             <Tool command="heatmap.fit" label="Fit" />
-            <Tool command="heatmap.zoomToCell" label="Cell" />
+            <Tool command="heatmap.zoomToCell" label="Selection" />
           </div>
         </>
       )}

@@ -125,7 +125,7 @@ async function scalesOf({ api, address, tensor }: Subject, _: number, signal: Ab
   const groups = `scale for every ${grouping.rows * grouping.cols > 1 ? size : 'group of scattered columns'}`;
   return {
     detail: await api.detail(grouping.scales, signal),
-    label: tensor.grouping ? 'Scale' : `Scale in ${SUPPOSED_SCHEME}`,
+    label: tensor.grouping ? 'Group scale' : `Scale in ${SUPPOSED_SCHEME}`,
     remark: tensor.grouping ? `One ${groups}` : `What if ${SUPPOSED_SCHEME}: one ${groups}`,
   };
 }
