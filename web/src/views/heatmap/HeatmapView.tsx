@@ -17,9 +17,10 @@ import { Toolbar } from './Toolbar';
 function TensorHeatmap({ modelId, node, tensor }: { modelId: string; node: Node; tensor: Tensor }): JSX.Element {
   const { address, shape, dtype } = node;
   // A node's detail may be loaded anew, but its model and address say whether it is another tensor.
+  // Tokens that are downloaded later change its rulers.
   const heatmap = useMemo(
     () => new Heatmap({ api: api.model(modelId), address, shape, dtype, tensor }),
-    [modelId, address],
+    [modelId, address, tensor.tokens],
   );
 
   useLayoutEffect(() => {
