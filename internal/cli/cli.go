@@ -59,7 +59,7 @@ func rootCommand(s *session) *cobra.Command {
 	root.Args = cobra.MatchAll(noMistypedCommand, root.Args)
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error { return wrongCall(command, "%v", err) })
 	root.AddCommand(openCommand(s), infoCommand(s), indexCommand(s), statsCommand(s), queryCommand(s),
-		validateCommand(s), cacheCommand(s))
+		validateCommand(s), analyzeCommand(s), whatIfCommand(s), renderCommand(s), exportCommand(s), cacheCommand(s))
 	return root
 }
 

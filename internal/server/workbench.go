@@ -12,13 +12,18 @@ import (
 // addWorkbenchRoutes adds the workbench's own transport, which is not offered to other programs.
 func addWorkbenchRoutes(mux *http.ServeMux, service *workspace.Workspace) {
 	routes := map[string]endpoint{
-		"GET /internal/start":  func(*request) (any, error) { return service.Start(), nil },
-		"GET /internal/status": func(*request) (any, error) { return service.Status(), nil },
-		"GET /internal/folder": func(r *request) (any, error) { return workspace.ListFolder(r.text("path")) },
-		"POST /internal/open":  func(r *request) (any, error) { return open(service, r) },
+		"GET /internal/start":        func(*request) (any, error) { return service.Start(), nil },
+		"GET /internal/status":       func(*request) (any, error) { return service.Status(), nil },
+		"GET /internal/folder":       func(r *request) (any, error) { return workspace.ListFolder(r.text("path")) },
+		"POST /internal/open":        func(r *request) (any, error) { return open(service, r) },
+		"POST /internal/jobs/cancel": func(r *request) (any, error) { return cancelJob(service, r) },
 	}
 	maps.Copy(routes, projectRoutes(service))
-	for _, feature := range []map[string]modelEndpoint{modelRoutes, queryRoutes, questionRoutes, validationRoutes} {
+	features := []map[string]modelEndpoint{
+		modelRoutes, queryRoutes, questionRoutes, validationRoutes,
+		shadingRoutes, regionRoutes, plotRoutes, analysisRoutes, whatIfRoutes, renderRoutes, exportRoutes,
+	}
+	for _, feature := range features {
 		for pattern, answer := range feature {
 			routes[pattern] = answer.within(service)
 		}
@@ -92,13 +97,7 @@ var modelRoutes = map[string]modelEndpoint{
 		return m.Texts(r.Context(), node, r.cell(), r.number("rows"), r.number("cols"))
 	},
 	"GET /internal/models/{id}/patch": func(r *request, m *workspace.Model, node *model.Node) (any, error) {
-		return m.Patch(r.Context(), node, workspace.PatchPlace{
-			Matrix:   r.number("matrix"),
-			RowLevel: int(r.number("rowLevel")),
-			ColLevel: int(r.number("colLevel")),
-			Y:        r.number("y"),
-			X:        r.number("x"),
-		})
+		return m.Patch(r.Context(), node, r.patchPlace())
 	},
 }
 

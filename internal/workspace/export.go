@@ -12,10 +12,8 @@ import (
 	"tensormorph/internal/api"
 	"tensormorph/internal/export"
 	"tensormorph/internal/fault"
-	"tensormorph/internal/lazy"
 	"tensormorph/internal/model"
 	"tensormorph/internal/schedule"
-	"tensormorph/internal/tensor"
 	"tensormorph/internal/tql"
 )
 
@@ -88,16 +86,7 @@ func (e *Export) Describe() api.Export {
 }
 
 // Cost is what must be downloaded and computed.
-func (e *Export) Cost() tql.Cost {
-	cost := tql.Cost{Download: RemoteBytes(e.nodes)}
-	for _, node := range e.nodes {
-		cost.Work += float64(lazy.Work(node.Tensor))
-		for _, pass := range tensor.PassesOf(node.Tensor) {
-			cost.Work += pass.Work()
-		}
-	}
-	return cost
-}
+func (e *Export) Cost() tql.Cost { return costOfReading(e.nodes...) }
 
 // Fetch downloads what is remote.
 func (e *Export) Fetch(ctx context.Context) error { return e.model.download(ctx, e.nodes) }

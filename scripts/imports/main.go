@@ -14,16 +14,17 @@ type rule struct{ name, mayImport string }
 // rules run from the top of the program down. An edge may only point at a later row.
 var rules = []rule{
 	{"cmd/tmorph", "cli"},
-	{"cli", "analysis/units server web workspace whatif validate tql api model metric tensor storage"},
+	{"cli", "server web workspace validate export tql whatif api analysis/units model metric tensor storage"},
 	{"server", "workspace tql api model"},
-	{"workspace", "analysis/units analysis/spectral lazy render tokens whatif validate project ask tql api analysis checkpoint index model format compute/cpu compute metric " +
-		"stats schedule tensor storage/hub storage"},
+	{"workspace", "validate render export project ask tql whatif api analysis/units analysis/spectral analysis lazy " +
+		"checkpoint index tokens model format compute/cpu compute metric stats schedule tensor storage/hub storage"},
 	{"web", ""},
 	{"validate", "tql analysis index model format metric stats schedule tensor storage"},
 	{"render", "index model tensor"},
+	{"export", "format/safetensors schedule tensor"},
 	{"project", "api storage"},
 	{"ask", "tql model metric"},
-	{"tql", "analysis/units analysis/spectral format whatif api analysis lazy model metric stats tensor"},
+	{"tql", "whatif api analysis/units analysis/spectral analysis lazy model format metric stats tensor"},
 	{"whatif", "analysis model metric schedule tensor"},
 	{"api", ""},
 	{"analysis/units", "analysis/spectral lazy model tensor"},

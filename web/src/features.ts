@@ -1,21 +1,28 @@
 // Every view and panel of the workbench.
 import './project';
+import './export';
 import { consolePanel } from './panels/console/Console';
 import { inspectorPanel } from './panels/inspector/Inspector';
 import { outlinerPanel } from './panels/outliner/Outliner';
 import { problemsPanel } from './panels/problems/Problems';
 import { queriesPanel } from './panels/queries/Queries';
 import { panels } from './panels/registry';
+import { analysisViews } from './views/analysis';
 import { HeatmapView } from './views/heatmap/HeatmapView';
 import { overview } from './views/overview/Overview';
+import { plotViews } from './views/plots';
 import { views } from './views/registry';
+import { whatIfView } from './views/whatif';
 
 views.register(overview, {
   id: 'heatmap',
   title: 'Heatmap',
+  dimension: '2D',
   applies: (detail) => detail.tensor !== undefined,
   needsValues: true,
   Component: HeatmapView,
 });
+
+views.register(...plotViews, ...analysisViews, whatIfView);
 
 panels.register(outlinerPanel, inspectorPanel, consolePanel, queriesPanel, problemsPanel);

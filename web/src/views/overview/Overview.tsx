@@ -138,6 +138,7 @@ function Overview({ model, detail: { node } }: Subject): JSX.Element {
 
 export const overview: View = {
   id: 'overview',
+  dimension: '2D',
   title: 'Overview',
   applies: (detail) => !detail.tensor,
   needsValues: false,
