@@ -31,7 +31,7 @@ func hexOf(paint color.NRGBA) []uint32 {
 }
 
 func TestColorsAreTheWorkbenchs(t *testing.T) {
-	const palette, chrome, charts = "views/heatmap/colors.ts", "ui/theme.css", "ui/chart/chart.css"
+	const palette, chrome, charts = "views/heatmap/color/colors.ts", "ui/theme.css", "ui/chart/chart.css"
 	check := func(file, name string, ours ...[]uint32) {
 		if theirs := colorsAfter(t, file, name); !slices.EqualFunc(theirs, ours, slices.Equal) {
 			t.Errorf("%s in %s is %06x, and here %06x", name, file, theirs, ours)

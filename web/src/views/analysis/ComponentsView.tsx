@@ -12,7 +12,7 @@ import { formatCount, formatShare, formatValue } from '../../ui/format';
 import { Meter } from '../../ui/Meter';
 import { Empty } from '../../ui/states';
 import { theme } from '../../ui/theme';
-import type { Ramp } from '../heatmap/colors';
+import type { Ramp } from '../heatmap/color/colors';
 import { freshContext, pixels, useSize } from './canvas';
 import { useRequest, Waiting } from './OnRequest';
 import { Caveats, currentPalette, RampLegend, Readout, selectedMatrix } from './parts';

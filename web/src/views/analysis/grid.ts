@@ -1,5 +1,5 @@
 // The picture of a similarity matrix: where its cells lie, and their colours.
-import { inkOn, type Ramp, sampleRamp } from '../heatmap/colors';
+import { inkOn, type Ramp, sampleRamp } from '../heatmap/color/colors';
 import { type Size, themed } from './canvas';
 
 const margin = 12;

@@ -3,7 +3,7 @@ import type { Detail } from '../../api/types';
 import { inspection } from '../../context';
 import { formatPlural } from '../../ui/format';
 import { theme } from '../../ui/theme';
-import { cssOf, DARK, LIGHT, type Palette, type Ramp } from '../heatmap/colors';
+import { cssOf, DARK, LIGHT, type Palette, type Ramp } from '../heatmap/color/colors';
 import { pixels, type Size } from './canvas';
 
 export function currentPalette(): Palette {

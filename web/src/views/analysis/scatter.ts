@@ -1,7 +1,7 @@
 // The picture of points in a plane: where they lie on the screen, and which is under the pointer.
 import { formatValue } from '../../ui/format';
-import { type Ramp, sampleRamp } from '../heatmap/colors';
-import { roundValues } from '../heatmap/ticks';
+import { type Ramp, sampleRamp } from '../heatmap/color/colors';
+import { roundValues } from '../heatmap/geometry/ticks';
 import { type Size, themed } from './canvas';
 
 const gutter = { left: 64, top: 12, right: 12, bottom: 44 };

@@ -3,15 +3,15 @@ import type { Layout } from '../../api/types';
 import { runCommand } from '../../commands';
 import { inspection } from '../../context';
 import { formatCount, formatPlural, formatShare, formatValue } from '../../ui/format';
-import { cssOf, type Palette } from './colors';
+import { cssOf, type Palette } from './color/colors';
+import { type Coloring, legendTicks, shareOf } from './color/scale';
+import { blockSize } from './data/patch';
+import { countOf, nonFiniteCounts } from './data/summary';
+import type { Key } from './drawing/scene';
+import { look } from './geometry/screen';
 import type { Heatmap } from './heatmap';
-import { blockSize } from './patch';
 import { RangeMenu } from './RangeMenu';
-import { type Coloring, legendTicks, shareOf } from './scale';
-import type { Key } from './scene';
-import { look } from './screen';
 import { marksOutliers } from './settings';
-import { countOf, nonFiniteCounts } from './summary';
 
 const SCALE_WORDS = { linear: '', log: ', log scale', symlog: ', symmetric log scale' };
 

@@ -5,15 +5,15 @@ import { useAnswer } from '../../api/answer';
 import { type Cell, PatchSide } from '../../api/types';
 import { inspection } from '../../context';
 import { ProblemState } from '../../ui/states';
-import { clamp, type Point } from './box';
-import { type Palette, type Rgb, rgbOf } from './colors';
-import type { Gallery, Panel } from './gallery';
+import { type Palette, type Rgb, rgbOf } from './color/colors';
+import { colorOf } from './color/scale';
+import { blockNumber, blockSize, Channel, figureOf, type Patch } from './data/patch';
+import type { Key } from './drawing/scene';
+import { clamp, type Point } from './geometry/box';
+import type { Gallery, Panel } from './geometry/gallery';
+import { look } from './geometry/screen';
 import type { Heatmap } from './heatmap';
 import type { Multiples } from './multiples';
-import { blockNumber, blockSize, Channel, figureOf, type Patch } from './patch';
-import { colorOf } from './scale';
-import type { Key } from './scene';
-import { look } from './screen';
 import { cameraParam, multiplesParam } from './settings';
 
 function imageOf(gallery: Gallery, panel: Panel, patches: readonly Patch[], key: Key, palette: Palette): ImageData {

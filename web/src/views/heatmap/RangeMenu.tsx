@@ -4,7 +4,7 @@ import { describeCommand, runCommand } from '../../commands';
 import { Icon } from '../../ui/Icon';
 import { Menu } from '../../ui/Menu';
 import { Switch } from '../../ui/Switch';
-import type { Key } from './scene';
+import type { Key } from './drawing/scene';
 import { chosenLimits, chosenScale, isLocked, setLimits } from './settings';
 
 const SCALE_OPTIONS = [

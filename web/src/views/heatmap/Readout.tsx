@@ -1,12 +1,12 @@
 import type { ComponentChildren, CSSProperties, JSX } from 'preact';
 import { formatCount, formatValue } from '../../ui/format';
-import { area, type Point } from './box';
+import type { Block } from './data/patch';
+import { shareNotes } from './drawing/scene';
+import { area, type Point } from './geometry/box';
+import { bandsAt } from './geometry/ticks';
 import type { Heatmap } from './heatmap';
 import type { Hover } from './hover';
-import type { Block } from './patch';
 import { quoteToken, type Value } from './reading';
-import { shareNotes } from './scene';
-import { bandsAt } from './ticks';
 import { describeSpan, spanOf } from './tools/regions';
 
 const OFFSET = 14;

@@ -2,9 +2,9 @@ import { Fragment, type JSX } from 'preact';
 import { describeCommand, runCommand } from '../../commands';
 import { Icon } from '../../ui/Icon';
 import { Menu, toggleMenu } from '../../ui/Menu';
-import type { Choice } from './choice';
+import type { Choice } from './color/choice';
+import { type Mode, modes } from './color/modes';
 import type { Heatmap } from './heatmap';
-import { type Mode, modes } from './modes';
 import { setDial } from './settings';
 
 const MENU = 'heatmap-shadings';

@@ -1,13 +1,13 @@
 import type { JSX } from 'preact';
 import { commands, describeCommand, isEnabled, runCommand } from '../../commands';
 import { formatCount } from '../../ui/format';
-import { clamp } from './box';
-import { PAGE } from './gallery';
+import { remarkOn } from './data/summary';
+import { clamp } from './geometry/box';
+import { PAGE } from './geometry/gallery';
+import { type Slice, slicesOf } from './geometry/slices';
 import type { Heatmap } from './heatmap';
 import type { Multiples } from './multiples';
 import { DialControl, ShadingMenu } from './ShadingMenu';
-import { type Slice, slicesOf } from './slices';
-import { remarkOn } from './summary';
 import { Tools } from './Tools';
 
 function Tool({

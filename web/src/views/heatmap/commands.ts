@@ -1,9 +1,9 @@
 import { effect, signal, untracked } from '@preact/signals';
 import { commands } from '../../commands';
 import { inspection } from '../../context';
+import { type Mode, modes } from './color/modes';
+import { SCALES } from './color/scale';
 import type { Heatmap } from './heatmap';
-import { type Mode, modes } from './modes';
-import { SCALES } from './scale';
 import { chosenLimits, chosenScale, isLocked, multiplesParam, setLimits, setScale, toggleOutliers } from './settings';
 
 /** The heatmap on screen, which the commands act on. */

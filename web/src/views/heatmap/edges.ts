@@ -1,9 +1,9 @@
 // What lies along the picture's edges: the lanes of the rulers above and to the left, and the norm strips opposite.
 import { formatCount } from '../../ui/format';
-import type { Box, Point } from './box';
-import { pixelBox, positionAt, type Viewport, visibleBox } from './camera';
-import type { Size } from './patch';
-import { partsOf, type Side, type Sides } from './ticks';
+import type { Size } from './data/patch';
+import type { Box, Point } from './geometry/box';
+import { pixelBox, positionAt, type Viewport, visibleBox } from './geometry/camera';
+import { partsOf, type Side, type Sides } from './geometry/ticks';
 
 export type Axis = 'rows' | 'cols';
 export const AXES: readonly Axis[] = ['rows', 'cols'];

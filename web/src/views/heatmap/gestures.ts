@@ -1,4 +1,4 @@
-import { clamp, distance, type Point } from './box';
+import { clamp, distance, type Point } from './geometry/box';
 
 /** A drag that does something other than pan. */
 export interface Drag {

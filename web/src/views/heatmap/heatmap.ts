@@ -2,7 +2,17 @@ import { batch, computed, effect, signal, untracked } from '@preact/signals';
 import { problemOf } from '../../api/client';
 import type { Cell, Distribution, Figures, Problem } from '../../api/types';
 import { inspection } from '../../context';
-import { type Box, cellBox, clamp, middle, type Place, type Point } from './box';
+import { Choice } from './color/choice';
+import { patchId, sumOfSquares } from './data/patch';
+import { type Instead, MatrixSource, type Subject } from './data/source';
+import { Store } from './data/store';
+import { countOf } from './data/summary';
+import { BAND_HEIGHT, chartOf, hasChart } from './drawing/chart';
+import { Marker } from './drawing/marks';
+import { pagesOf } from './drawing/printing';
+import { guttersOf } from './drawing/rulers';
+import type { Scene } from './drawing/scene';
+import { type Box, cellBox, clamp, middle, type Place, type Point } from './geometry/box';
 import {
   type Camera,
   cellAt,
@@ -17,22 +27,12 @@ import {
   viewportOf,
   visibleBox,
   zoom,
-} from './camera';
-import { BAND_HEIGHT, chartOf, hasChart } from './chart';
-import { Choice } from './choice';
-import { type Gallery, galleryOf } from './gallery';
-import { chartLevelsOf, keysIn, keysOver, mosaicOf, wantedKeys } from './levels';
-import { Marker } from './marks';
+} from './geometry/camera';
+import { type Gallery, galleryOf } from './geometry/gallery';
+import { chartLevelsOf, keysIn, keysOver, mosaicOf, wantedKeys } from './geometry/levels';
+import { type Sides, sidesOf } from './geometry/ticks';
 import { Multiples } from './multiples';
-import { patchId, sumOfSquares } from './patch';
-import { pagesOf } from './printing';
-import { guttersOf } from './rulers';
-import type { Scene } from './scene';
 import { cameraParam, marksOutliers, matrixParam, multiplesParam } from './settings';
-import { type Instead, MatrixSource, type Subject } from './source';
-import { Store } from './store';
-import { countOf } from './summary';
-import { type Sides, sidesOf } from './ticks';
 
 /** What is known of the tensor as a whole. */
 interface Summary {

@@ -1,15 +1,15 @@
 import { computed, effect, type ReadonlySignal, signal } from '@preact/signals';
 import type { Cell } from '../../api/types';
 import { inspection } from '../../context';
-import { area, cellBox, intersect, middle, type Place, type Point } from './box';
-import { cellAt } from './camera';
-import { type Chart, sampleAt } from './chart';
+import { type Block, blockNumber, blockOf } from './data/patch';
+import type { MatrixSource } from './data/source';
+import { type Chart, sampleAt } from './drawing/chart';
+import { locate, type Mark, markAt } from './drawing/marks';
+import type { Scene } from './drawing/scene';
+import { area, cellBox, intersect, middle, type Place, type Point } from './geometry/box';
+import { cellAt } from './geometry/camera';
 import type { Heatmap } from './heatmap';
-import { locate, type Mark, markAt } from './marks';
-import { type Block, blockNumber, blockOf } from './patch';
 import type { Reader, Value } from './reading';
-import type { Scene } from './scene';
-import type { MatrixSource } from './source';
 
 /** What a point is aimed at: a cell, or whichever cell is behind a mark. */
 interface Target {

@@ -1,14 +1,14 @@
 // Small multiples: the matrices of a stack, or a convolution's kernels, side by side on one range.
 import { computed, effect } from '@preact/signals';
-import { clamp } from './box';
-import type { Choice } from './choice';
-import { type Gallery, PAGE, type Panel, type PanelKey } from './gallery';
-import { CELL_LEVELS, type Patch, patchId, sameLevels } from './patch';
-import { Ranges } from './ranges';
-import type { Key } from './scene';
+import type { Choice } from './color/choice';
+import { Ranges } from './color/ranges';
+import { CELL_LEVELS, type Patch, patchId, sameLevels } from './data/patch';
+import { MatrixSource, type Subject } from './data/source';
+import { Store } from './data/store';
+import type { Key } from './drawing/scene';
+import { clamp } from './geometry/box';
+import { type Gallery, PAGE, type Panel, type PanelKey } from './geometry/gallery';
 import { multiplesParam } from './settings';
-import { MatrixSource, type Subject } from './source';
-import { Store } from './store';
 
 function idOf({ matrix, key }: PanelKey): string {
   return `${matrix}/${patchId(key)}`;

@@ -1,7 +1,7 @@
 import { fetchTokens } from '../../api/region';
 import type { Token } from '../../api/types';
-import type { Place } from './box';
-import type { MatrixSource, Readings, Subject } from './source';
+import type { MatrixSource, Readings, Subject } from './data/source';
+import type { Place } from './geometry/box';
 
 /** A cell's exact value, and the token of its row or column. */
 export interface Value {

@@ -1,7 +1,8 @@
 // What the heatmap's tests share: seeded chance, and patches of a matrix that is given as a function.
-import { area, type Box, type Place, type Point } from './box';
-import { type Camera, FITTED, type Stage, zoom } from './camera';
-import { blockSize, decodePatch, type Patch, type PatchKey, patchCells, type Size } from './patch';
+
+import { blockSize, decodePatch, type Patch, type PatchKey, patchCells, type Size } from './data/patch';
+import { area, type Box, type Place, type Point } from './geometry/box';
+import { type Camera, FITTED, type Stage, zoom } from './geometry/camera';
 
 /** The same numbers for the same seed. */
 export class Chance {

@@ -10,7 +10,7 @@ import { Empty } from '../../ui/states';
 import { metricTip } from '../../ui/Tooltip';
 import { showView } from '../active';
 import { useRequest, Waiting } from '../analysis/OnRequest';
-import { modes } from '../heatmap/modes';
+import { modes } from '../heatmap/color/modes';
 import { setDial, setMode } from '../heatmap/settings';
 import { ChoiceSwitch, Figure, PlaceField, Toolbar } from './parts';
 import { energyShares, SpectrumChart, spectrumLegend } from './SpectrumChart';

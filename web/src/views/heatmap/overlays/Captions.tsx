@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import type { Grouping } from '../../../api/types';
 import { formatCount, formatShape } from '../../../ui/format';
-import type { Viewport } from '../camera';
+import type { Viewport } from '../geometry/camera';
 import type { Heatmap } from '../heatmap';
 import { gridStep, TILE_SIDE } from '../tools/grid';
 import { areGroupsCrowded, areGroupsScattered } from './boundaries';

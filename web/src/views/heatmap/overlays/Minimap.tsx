@@ -1,10 +1,10 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { centreOn, FITTED, type Stage, type Viewport, viewportOf, visibleBox } from '../camera';
+import { patchId } from '../data/patch';
+import { centreOn, FITTED, type Stage, type Viewport, viewportOf, visibleBox } from '../geometry/camera';
+import { levelsOf, mosaicOf } from '../geometry/levels';
+import { look } from '../geometry/screen';
 import type { Heatmap } from '../heatmap';
-import { levelsOf, mosaicOf } from '../levels';
-import { patchId } from '../patch';
-import { look } from '../screen';
 import { shadeThumbnail, thumbnailSize, thumbnailValues } from './thumbnail';
 
 interface MinimapProps {

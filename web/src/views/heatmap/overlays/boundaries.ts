@@ -1,11 +1,11 @@
 // Lines across the picture: the address grid, and the edges of heads, fused parts and quantisation groups.
 import type { Grouping } from '../../../api/types';
-import { tilesOver } from '../box';
-import { pixelAt, pixelBox, type Track, type Viewport, visibleBox, visibleSpan } from '../camera';
-import { cssOf } from '../colors';
+import { cssOf } from '../color/colors';
+import { drawChip, fillCrisp, type Pen } from '../drawing/pen';
 import { AXES, type Axis } from '../edges';
-import { drawChip, fillCrisp, type Pen } from '../pen';
-import { LEAST_UNIT, partsOf, type Sides, unitsOf } from '../ticks';
+import { tilesOver } from '../geometry/box';
+import { pixelAt, pixelBox, type Track, type Viewport, visibleBox, visibleSpan } from '../geometry/camera';
+import { LEAST_UNIT, partsOf, type Sides, unitsOf } from '../geometry/ticks';
 import { gridStep, TILE_SIDE } from '../tools/grid';
 
 const LEAST_CELL = 10;

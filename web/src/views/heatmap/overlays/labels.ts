@@ -1,12 +1,12 @@
 // Shapes and strides, on the picture and in words.
 import type { Strides, Tensor } from '../../../api/types';
 import { formatCount, formatShape } from '../../../ui/format';
-import { area, type Box, intersect, middle, type Point } from '../box';
-import { pixelBox, pointAt, type Viewport, visibleBox } from '../camera';
+import { strokeCased } from '../drawing/overlay';
+import { CHIP_HEIGHT, chipWidth, drawChip, type Pen } from '../drawing/pen';
 import { AXES } from '../edges';
-import { strokeCased } from '../overlay';
-import { CHIP_HEIGHT, chipWidth, drawChip, type Pen } from '../pen';
-import { partsOf, type Sides, unitsOf } from '../ticks';
+import { area, type Box, intersect, middle, type Point } from '../geometry/box';
+import { pixelBox, pointAt, type Viewport, visibleBox } from '../geometry/camera';
+import { partsOf, type Sides, unitsOf } from '../geometry/ticks';
 import { linesBox, shapeOf } from '../tools/regions';
 
 /** A unit is labelled once it takes so many pixels. */

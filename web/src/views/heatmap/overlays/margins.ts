@@ -1,10 +1,10 @@
 import { computed, effect } from '@preact/signals';
 import { fetchNorms, fetchTokens, type NormsQuery, type TokensQuery } from '../../../api/region';
 import type { Norms, Token } from '../../../api/types';
+import { Store } from '../data/store';
+import { edgesFor, rulerTicks } from '../drawing/rulers';
 import { AXES, type Axis, laneOf } from '../edges';
 import type { Heatmap } from '../heatmap';
-import { edgesFor, rulerTicks } from '../rulers';
-import { Store } from '../store';
 import { binsInView, PAGE_BINS, type Run, runsOver, wholeRun } from './norms';
 import type { Strip } from './strips';
 

@@ -1,6 +1,6 @@
 // The norms of the rows and columns in view, in bins of about a pixel.
 import type { Norms } from '../../../api/types';
-import { type Track, visibleSpan } from '../camera';
+import { type Track, visibleSpan } from '../geometry/camera';
 
 export const PAGE_BINS = 1024;
 

@@ -1,11 +1,11 @@
 // The canvas above the picture. Pointing repaints it, and leaves the colours and the printed values alone.
 import type { Tensor } from '../../../api/types';
-import { type Box, cellBox, type Place } from '../box';
-import type { Viewport } from '../camera';
+import { drawMeasurement, drawRegion, drawSelection, withinPicture } from '../drawing/overlay';
+import { fitCanvas, type Look, type Pen } from '../drawing/pen';
+import { drawRulers, type Rulers } from '../drawing/rulers';
 import { MARGIN } from '../edges';
-import { drawMeasurement, drawRegion, drawSelection, withinPicture } from '../overlay';
-import { fitCanvas, type Look, type Pen } from '../pen';
-import { drawRulers, type Rulers } from '../rulers';
+import { type Box, cellBox, type Place } from '../geometry/box';
+import type { Viewport } from '../geometry/camera';
 import { spanOf } from '../tools/regions';
 import { drawGrid, drawGroupBoundaries, drawPartBoundaries, drawUnitBoundaries } from './boundaries';
 import { drawShapes, drawStrides } from './labels';

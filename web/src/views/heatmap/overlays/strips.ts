@@ -1,9 +1,9 @@
 import type { Norms } from '../../../api/types';
 import { formatValue } from '../../../ui/format';
-import type { Box } from '../box';
-import { pixelAt, pixelBox, type Viewport, visibleBox } from '../camera';
+import { type Pen, snap } from '../drawing/pen';
 import { type Axis, LANE, type Lane, MARGIN, TICK } from '../edges';
-import { type Pen, snap } from '../pen';
+import type { Box } from '../geometry/box';
+import { pixelAt, pixelBox, type Viewport, visibleBox } from '../geometry/camera';
 import { ceilingOf, type NormBin } from './norms';
 
 /** The solid end of a bar whose norms are all alike. */

@@ -1,9 +1,10 @@
 // A small picture of the whole matrix, from the patches that the heatmap holds anyway.
-import { area, cellBox, intersect } from '../box';
-import type { Stage } from '../camera';
-import { type Palette, rgbOf, sampleRamp } from '../colors';
-import type { Layer } from '../levels';
-import { blockNumber, Channel, figureOf, type Size } from '../patch';
+
+import { type Palette, rgbOf, sampleRamp } from '../color/colors';
+import { blockNumber, Channel, figureOf, type Size } from '../data/patch';
+import { area, cellBox, intersect } from '../geometry/box';
+import type { Stage } from '../geometry/camera';
+import type { Layer } from '../geometry/levels';
 
 const MOST_SIDE = 120;
 const LEAST_SIDE = 36;

@@ -1,8 +1,8 @@
 // Labels that stay on a place of the picture while the camera moves.
 import type { CSSProperties, JSX } from 'preact';
 import { IconButton } from '../../../ui/Icon';
-import { area, type Box, cellBox, intersect, middle, type Point } from '../box';
-import { cellAt, pixelBox, pointAt, type Viewport, visibleBox } from '../camera';
+import { area, type Box, cellBox, intersect, middle, type Point } from '../geometry/box';
+import { cellAt, pixelBox, pointAt, type Viewport, visibleBox } from '../geometry/camera';
 import { isShown } from '../overlays/settings';
 import { besides, ValueLine } from '../Readout';
 import { describeMeasurement } from './measurement';

@@ -1,15 +1,15 @@
 import { effect } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
-import { area } from '../box';
-import { visibleBox } from '../camera';
+import { area } from '../geometry/box';
+import { visibleBox } from '../geometry/camera';
+import { look, pixelRatio } from '../geometry/screen';
 import { listenForGestures } from '../gestures';
 import { Captions } from '../overlays/Captions';
 import { Minimap } from '../overlays/Minimap';
 import { paintSheet, type Sheet } from '../overlays/paint';
 import { isShown, OVERLAYS } from '../overlays/settings';
 import { Readout } from '../Readout';
-import { look, pixelRatio } from '../screen';
 import { EdgeReadout } from './EdgeReadout';
 import { GoTo } from './GoTo';
 import { Pointer } from './pointer';

@@ -1,6 +1,6 @@
 import { commands } from '../../../commands';
-import { cellBox, type Point } from '../box';
-import { FITTED } from '../camera';
+import { cellBox, type Point } from '../geometry/box';
+import { FITTED } from '../geometry/camera';
 import { OVERLAYS, toggleOverlay } from '../overlays/settings';
 import { goToLargest, goToNextLargest, goToNonFinite } from './finding';
 import { TOOLS, tool } from './settings';

@@ -1,7 +1,7 @@
 // Coordinates as a user types them.
 import type { Layout } from '../../../api/types';
 import { formatCount } from '../../../ui/format';
-import type { Box } from '../box';
+import type { Box } from '../geometry/box';
 import { linesBox, type Span } from './regions';
 
 export type Destination =

@@ -1,7 +1,7 @@
 // The address grid: tiles of the index, and the edges that a measurement snaps to.
-import { clamp } from '../box';
-import { positionAt, type Track } from '../camera';
-import { LEAST_UNIT, partsOf, type Side, unitsOf } from '../ticks';
+import { clamp } from '../geometry/box';
+import { positionAt, type Track } from '../geometry/camera';
+import { LEAST_UNIT, partsOf, type Side, unitsOf } from '../geometry/ticks';
 
 export const TILE_SIDE = 128;
 const LEAST_MESH = 24;

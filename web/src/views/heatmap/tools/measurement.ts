@@ -1,8 +1,8 @@
 import { formatCount, formatPlural, formatValue } from '../../../ui/format';
-import { area, type Box } from '../box';
+import type { Size } from '../data/patch';
 import { AXES, type Axis } from '../edges';
-import type { Size } from '../patch';
-import type { Sides } from '../ticks';
+import { area, type Box } from '../geometry/box';
+import type { Sides } from '../geometry/ticks';
 import { TILE_SIDE } from './grid';
 import { describeBox, shapeOf, spanOf, unitAt } from './regions';
 

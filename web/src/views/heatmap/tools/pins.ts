@@ -1,8 +1,8 @@
 import { computed, effect } from '@preact/signals';
 import type { Cell } from '../../../api/types';
+import { Store } from '../data/store';
 import type { Heatmap } from '../heatmap';
 import type { Reader, Value } from '../reading';
-import { Store } from '../store';
 import { probesParam } from './settings';
 
 /** One more replaces the oldest. */

@@ -1,7 +1,7 @@
 import { computed, signal } from '@preact/signals';
-import { type Box, cellBox, clamp, type Place, type Point } from '../box';
-import { pan, positionAt, type Track, type Viewport, zoom } from '../camera';
 import { along, type EdgePlace, edgePlaceAt } from '../edges';
+import { type Box, cellBox, clamp, type Place, type Point } from '../geometry/box';
+import { pan, positionAt, type Track, type Viewport, zoom } from '../geometry/camera';
 import type { Drag, Gestures } from '../gestures';
 import { Hover } from '../hover';
 import { binAt, type NormBin } from '../overlays/norms';

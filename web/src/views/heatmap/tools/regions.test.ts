@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
 import type { Band } from '../../../api/types';
-import { area, cellBox, contains } from '../box';
-import { FITTED, frameBox, pixelAt, revealBox, viewportOf, visibleBox } from '../camera';
+import { area, cellBox, contains } from '../geometry/box';
+import { FITTED, frameBox, pixelAt, revealBox, viewportOf, visibleBox } from '../geometry/camera';
+import type { Sides } from '../geometry/ticks';
 import { forSeeds } from '../testing';
-import type { Sides } from '../ticks';
 import { snapToGrid } from './grid';
 import { describeMeasurement } from './measurement';
 import { describeBox, stepBox, union, unitAround, wholeBox } from './regions';

@@ -1,10 +1,10 @@
 // The boxes that can be selected, and their names.
 import type { Band, Region } from '../../../api/types';
 import { formatCount } from '../../../ui/format';
-import { type Box, clamp, intersect, type Place, type Point } from '../box';
+import type { Size } from '../data/patch';
 import { AXES, type Axis, NOUNS } from '../edges';
-import type { Size } from '../patch';
-import type { Sides } from '../ticks';
+import { type Box, clamp, intersect, type Place, type Point } from '../geometry/box';
+import type { Sides } from '../geometry/ticks';
 import { TILE_SIDE } from './grid';
 
 /** What a click on one cell may select. */

@@ -1,0 +1,257 @@
+// The table of shadings. The menu, the commands, the URL and the legend all come from it.
+import { ApiError } from '../../../api/client';
+import type { Detail, Figures, Layout, Tensor } from '../../../api/types';
+import type { Brush } from '../../../context/brush';
+import { expressionOf, operandOf } from '../../../context/spot';
+import { formatCount, formatShare, formatValue } from '../../../ui/format';
+import { Registry } from '../../../ui/registry';
+import type { Subject } from '../data/source';
+import { countOf } from '../data/summary';
+import { type Coloring, twoDigits } from './scale';
+import { EXTREME, MEAN, RMS, SHARE, type Shading, type Shadings } from './shading';
+
+/** A number that a mode lets the user turn. Its key is that of the URL. */
+export interface Dial {
+  key: string;
+  label: string;
+  unit: string;
+  initial: number;
+  isWhole?: boolean;
+  /** The slider's stops in rising order. Any number between the first and the last may be typed. */
+  stops(layout: Layout): number[];
+}
+
+/** A tensor of the subject's shape that is shown in its place. */
+export interface Derived {
+  detail: Detail;
+  /** Names one of its values. */
+  label: string;
+  remark?: string;
+}
+
+/** A way to colour a tensor. Setting is its dial's. */
+export interface Mode extends Shadings {
+  id: string;
+  label: string;
+  group: string;
+  explanation: string;
+  dial?: Dial;
+  /** The rings of the stored values' outliers would mislead, or cover the picture's own. */
+  hidesRings?: boolean;
+  /** Says why the mode cannot show a tensor, if it cannot. */
+  whyNot?(tensor: Tensor): string | undefined;
+  derive?(subject: Subject, setting: number, signal: AbortSignal): Promise<Derived>;
+  /** Blocks show the share of their values that lie in this range. */
+  counts?(setting: number, figures: Figures): Brush;
+  /** Takes the place of the user's scale and range. */
+  coloring?(setting: number, figures: Figures): Coloring;
+  /** Energy is the sum of the shown squares as a share of the stored ones, once that is known. */
+  remark?(setting: number, figures: Figures, energy: number | undefined): string | undefined;
+  /** A TQL method whose result has another shape, and so opens as a node of its own. */
+  opens?: string;
+}
+
+export const AUTO: Mode = {
+  id: 'auto',
+  label: 'Auto',
+  group: 'Values',
+  explanation: 'The RMS of each block, and signed values once cells can be made out',
+  far: RMS,
+  near: MEAN,
+};
+
+function everywhere(shading: Shading): Shadings {
+  return { far: shading, near: shading };
+}
+
+function sigmaOf(figures: Figures): number {
+  return countOf(figures, 'rms');
+}
+
+const SPARSITY: Mode = {
+  id: 'sparsity',
+  label: 'Sparsity',
+  group: 'Thresholds',
+  explanation: "The share of each block's values that are zero, or within so many σ of it",
+  ...everywhere({ ...SHARE, ofBlock: 'Share near zero', ofCell: 'Near zero (100%) or not' }),
+  dial: { key: 'near', label: 'Within', unit: 'σ', initial: 0, stops: () => [0, 0.001, 0.01, 0.03, 0.1, 0.25, 0.5, 1] },
+  counts: (near, figures) => ({ low: 0, high: near * sigmaOf(figures), magnitudes: true }),
+  remark(near, figures) {
+    if (near > 0) {
+      return `Magnitudes up to ${formatValue(near * sigmaOf(figures))}`;
+    }
+    const share = countOf(figures, 'sparsity');
+    return share > 0
+      ? `${formatShare(share)} are exactly 0`
+      : 'No value is exactly 0: move the slider to see small ones';
+  },
+};
+
+const OUTLIERS: Mode = {
+  id: 'outliers',
+  label: 'Outliers',
+  group: 'Thresholds',
+  explanation: "Only the values beyond so many σ, where σ is the tensor's RMS, coloured by sign and size",
+  ...everywhere(EXTREME),
+  hidesRings: true,
+  dial: { key: 'beyond', label: 'Beyond', unit: 'σ', initial: 4, stops: () => [1, 2, 3, 4, 5, 6, 8, 10, 20, 50, 100] },
+  coloring(beyond, figures) {
+    const low = Math.min(beyond * (sigmaOf(figures) || 1), Number.MAX_VALUE / 4);
+    const high = twoDigits(Math.max(countOf(figures, 'absmax'), 2 * low));
+    return { ramp: 'signed', scale: 'log', low, high, magnitudes: false };
+  },
+  remark(beyond, figures) {
+    const largest = countOf(figures, 'absmax') / sigmaOf(figures);
+    const words = `lies at ${formatValue(largest)} σ`;
+    if (!Number.isFinite(largest)) {
+      return undefined;
+    }
+    return largest >= beyond ? `The largest ${words}` : `None: the largest ${words}`;
+  },
+};
+
+/** The scheme whose scales are shown for a tensor that has none. */
+const SUPPOSED_SCHEME = 'int4_g128';
+
+async function scalesOf({ api, address, tensor }: Subject, _: number, signal: AbortSignal): Promise<Derived> {
+  const supposed = `=${operandOf(address)}.quantize("${SUPPOSED_SCHEME}")`;
+  const grouping = tensor.grouping ?? (await api.detail(supposed, signal)).tensor?.grouping;
+  if (!grouping?.scales) {
+    const cause = `${SUPPOSED_SCHEME} gives this tensor no scales`;
+    throw new ApiError(400, { subject: address, cause, cure: 'choose another shading' });
+  }
+  // Groups that are scattered over the columns are given as single cells.
+  const size = `${formatCount(grouping.rows)} × ${formatCount(grouping.cols)} values`;
+  const groups = `scale for every ${grouping.rows * grouping.cols > 1 ? size : 'group of scattered columns'}`;
+  return {
+    detail: await api.detail(grouping.scales, signal),
+    label: tensor.grouping ? 'Group scale' : `Scale in ${SUPPOSED_SCHEME}`,
+    remark: tensor.grouping ? `One ${groups}` : `What if ${SUPPOSED_SCHEME}: one ${groups}`,
+  };
+}
+
+function whyNoMatrix({ layout }: Tensor): string | undefined {
+  return Math.min(layout.rows, layout.cols) < 2 ? 'needs at least two rows and two columns' : undefined;
+}
+
+const GROUP_SCALES: Mode = {
+  id: 'scales',
+  label: 'Group scales',
+  group: 'Quantisation',
+  explanation: `The scale that each group of quantised values shares. For plain weights, those of ${SUPPOSED_SCHEME}`,
+  ...everywhere(RMS),
+  whyNot(tensor) {
+    if (tensor.grouping) {
+      return tensor.grouping.scales ? undefined : 'needs a format that stores scales';
+    }
+    return whyNoMatrix(tensor);
+  },
+  hidesRings: true,
+  derive: scalesOf,
+};
+
+/** Every rank up to 8, and then four to an octave. */
+function ranksOf({ rows, cols }: Layout): number[] {
+  const full = Math.min(rows, cols);
+  const ranks: number[] = [];
+  for (let rank = 1; rank < full; rank += 2 ** Math.max(Math.floor(Math.log2(rank)) - 2, 0)) {
+    ranks.push(rank);
+  }
+  return [...ranks, full];
+}
+
+const LOW_RANK = {
+  group: 'Structure',
+  far: RMS,
+  near: MEAN,
+  dial: { key: 'rank', label: 'Rank', unit: '', initial: 16, isWhole: true, stops: ranksOf },
+  hidesRings: true,
+  whyNot: whyNoMatrix,
+  remark: (_, __, energy) => (energy === undefined ? undefined : `Holds ${formatShare(Math.min(energy, 1))} of ‖W‖²`),
+} satisfies Partial<Mode>;
+
+function correlation(id: string, lines: string): Mode {
+  return {
+    id,
+    label: `${lines === 'rows' ? 'Row' : 'Column'} correlation`,
+    group: 'Structure',
+    explanation: `Pearson's r of every two ${lines}, as a square matrix of its own`,
+    ...everywhere({ ...MEAN, ofBlock: 'Mean correlation', ofCell: 'Correlation' }),
+    whyNot: whyNoMatrix,
+    opens: `.${id}()`,
+  };
+}
+
+export const modes = new Registry<Mode>();
+
+modes.register(
+  AUTO,
+  {
+    id: 'mean',
+    label: 'Signed value',
+    group: 'Values',
+    explanation: 'Values with their signs. A block shows its mean, in which noise cancels',
+    ...everywhere(MEAN),
+  },
+  {
+    id: 'rms',
+    label: 'Magnitude',
+    group: 'Values',
+    explanation: 'The size of the values, whatever their sign. A block shows its RMS',
+    ...everywhere(RMS),
+  },
+  {
+    id: 'extreme',
+    label: 'Extreme',
+    group: 'Values',
+    explanation: 'The value of largest magnitude in each block, with its sign',
+    ...everywhere(EXTREME),
+  },
+  SPARSITY,
+  OUTLIERS,
+  GROUP_SCALES,
+  {
+    ...LOW_RANK,
+    id: 'lowrank',
+    label: 'SVD reconstruction',
+    explanation: 'The nearest matrix of a rank, from the largest singular values',
+    derive: async ({ api, address }, rank, signal) => ({
+      detail: await api.detail(`=${operandOf(address)}.lowrank(${rank})`, signal),
+      label: `Rank ${rank}`,
+    }),
+  },
+  {
+    ...LOW_RANK,
+    id: 'residual',
+    label: 'SVD residual',
+    explanation: 'What the nearest matrix of a rank leaves out',
+    derive: async ({ api, address }, rank, signal) => ({
+      detail: await api.detail(`=${operandOf(address)} - ${operandOf(address)}.lowrank(${rank})`, signal),
+      label: `Residual of rank ${rank}`,
+    }),
+  },
+  correlation('row_corr', 'rows'),
+  correlation('col_corr', 'columns'),
+);
+
+/** The mode that opens a node, and the reference of the tensor that it was opened from. */
+export function originOf(address: string): { mode: Mode; reference: string } | undefined {
+  const expression = expressionOf(address) ?? '';
+  const mode = modes.all.value.find(({ opens }) => opens && expression.endsWith(opens));
+  const operand = expression.slice(0, -(mode?.opens?.length ?? 0));
+  const [, quoted] = /^model\[("[^"\\]*")\]$/.exec(operand) ?? [];
+  if (!mode || !(quoted || isBracketed(operand))) {
+    return undefined;
+  }
+  return { mode, reference: quoted ? quoted.slice(1, -1) : `=${operand.slice(1, -1)}` };
+}
+
+/** Whether the first bracket closes only at the end, unlike that of "(a) - (b)". */
+function isBracketed(text: string): boolean {
+  let depth = 0;
+  const closing = [...text].findIndex((character) => {
+    depth += Number(character === '(') - Number(character === ')');
+    return depth === 0;
+  });
+  return closing > 0 && closing === [...text].length - 1;
+}

@@ -1,0 +1,78 @@
+import { blockSize, CELL_LEVELS, type Channel, figureOf, type Levels, type Patch, sameLevels } from '../data/patch';
+import { clamp } from '../geometry/box';
+import { type Coloring, coloringWithin, type Limits, type Scale, twoDigits } from './scale';
+import { type Shading, usualScale } from './shading';
+
+const SAMPLE_SIZE = 16384;
+
+/** The non-zero magnitudes of an even sample of blocks, in ascending order. */
+function sampleOf(patches: readonly Patch[], channel: Channel): Float64Array {
+  const blocks = patches.reduce((sum, patch) => sum + patch.rows * patch.cols, 0);
+  const stride = Math.max(blocks / SAMPLE_SIZE, 1);
+  const sample: number[] = [];
+  for (const patch of patches) {
+    for (let k = 0; k * stride < patch.rows * patch.cols; k++) {
+      // A fixed stride could visit the same few columns in every row. The golden ratio scatters it.
+      const block = Math.floor((k + (stride > 1 ? (k * 0.618034) % 1 : 0)) * stride);
+      sample.push(Math.abs(figureOf(patch, block, channel)));
+    }
+  }
+  return Float64Array.from(sample.filter((magnitude) => magnitude > 0 && Number.isFinite(magnitude))).sort();
+}
+
+/** A range that a few wild blocks cannot stretch, and that does not blow faint noise up into a pattern. */
+export function robustLimits(patches: readonly Patch[], { channel, kind }: Shading, scale: Scale): Limits {
+  const sample = sampleOf(patches, channel);
+  const quantile = (share: number) => sample[Math.round(share * (sample.length - 1))] ?? 1;
+  const median = quantile(0.5);
+  const upTo = (end: number, low = 0): Limits => {
+    return { low, high: twoDigits(kind === 'share' ? Math.min(end, 1) : end), magnitudes: true };
+  };
+  if (scale === 'symlog') {
+    return upTo(clamp(quantile(1), median * 16, median * 1024));
+  }
+  if (kind === 'signed' && scale === 'linear') {
+    return upTo(clamp(quantile(0.99), median, median * 256));
+  }
+  const high = clamp(quantile(0.995), median * 1.6, median * 256);
+  if (scale === 'linear') {
+    return upTo(high);
+  }
+  // The fewer values a block has, the more often all of them are tiny by chance. That tail would waste the ramp.
+  const block = blockSize(patches[0] ?? CELL_LEVELS);
+  const lowShare = Math.max(0.2 / (block.rows * block.cols), 0.01);
+  return upTo(high, twoDigits(clamp(quantile(lowShare), median / 64, median / 1.4)));
+}
+
+/** What is wanted of the colours. Whatever is absent is chosen to suit the blocks. */
+export interface Wishes {
+  scale?: Scale;
+  limits?: Limits;
+  /** It leaves nothing to choose. */
+  coloring?: Coloring;
+}
+
+/** Keeps a range per level, from the patches of that level that are at hand. */
+export class Ranges {
+  private readonly known = new Map<string, { patches: number; limits: Limits }>();
+
+  coloringOf(shading: Shading, wishes: Wishes, levels: Levels, atHand: readonly Patch[]): Coloring {
+    if (wishes.coloring) {
+      return wishes.coloring;
+    }
+    const scale = wishes.scale ?? usualScale(shading);
+    const limits = wishes.limits ?? this.limitsOf(shading, scale, levels, atHand);
+    return coloringWithin(limits, scale, shading.kind === 'signed');
+  }
+
+  private limitsOf(shading: Shading, scale: Scale, levels: Levels, atHand: readonly Patch[]): Limits {
+    const patches = atHand.filter((patch) => sameLevels(patch, levels));
+    const id = [shading.kind, shading.channel, scale, levels.rowLevel, levels.colLevel].join('/');
+    let entry = this.known.get(id);
+    if (entry?.patches !== patches.length) {
+      entry = { patches: patches.length, limits: robustLimits(patches, shading, scale) };
+      this.known.set(id, entry);
+    }
+    return entry.limits;
+  }
+}

@@ -1,0 +1,31 @@
+import type { Figures } from '../../../api/types';
+import { formatCount } from '../../../ui/format';
+
+export function countOf({ figures }: Figures, id: string): number {
+  return figures.find((figure) => figure.id === id)?.value ?? 0;
+}
+
+export function nonFiniteCounts(figures: Figures): { nans: number; infs: number } {
+  return { nans: countOf(figures, 'nan_count'), infs: countOf(figures, 'inf_count') };
+}
+
+/** A sentence for a tensor whose picture says too little by itself. */
+export function remarkOn(shape: readonly number[], dtype: string, figures: Figures): string | undefined {
+  const figure = (id: string) => figures.figures.find((each) => each.id === id);
+  const { nans, infs } = nonFiniteCounts(figures);
+  const values = shape.reduce((product, length) => product * length, 1);
+  const least = figure('min')?.value ?? null;
+  if (shape.length === 0) {
+    return 'A single value, with no axes.';
+  }
+  if (nans + infs === values) {
+    return `Every value is ${[nans > 0 && 'NaN', infs > 0 && 'infinite'].filter(Boolean).join(' or ')}.`;
+  }
+  // Figures are doubles, which cannot tell wide integers apart.
+  const isExact = !/^[IU]64$/.test(dtype) || Number.isSafeInteger(least);
+  if (least !== null && least === figure('max')?.value && isExact && values > 1) {
+    const exceptions = nans + infs > 0 ? `, but for ${formatCount(nans + infs)} NaN or Inf` : '';
+    return `Every value is ${figure('min')?.text}${exceptions}.`;
+  }
+  return dtype === 'BOOL' ? 'True counts as 1, and false as 0.' : undefined;
+}

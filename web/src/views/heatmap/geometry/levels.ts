@@ -1,0 +1,102 @@
+import { type Levels, type Patch, type PatchKey, patchCells, patchSize, sameLevels } from '../data/patch';
+import { area, type Box, contains, intersect, tilesOver } from './box';
+import { FITTED, type Stage, type Viewport, viewportOf, visibleBox } from './camera';
+
+/** A matrix of no more values than this is read in a blink, so a coarse picture first would only flicker. */
+const READ_AT_ONCE = 2 ** 22;
+
+/** The finest level whose blocks still take a pixel each, so that none goes unseen. */
+function levelAt(scale: number): number {
+  return Math.max(Math.ceil(-Math.log2(scale)), 0);
+}
+
+export function levelsOf({ rows, cols }: Viewport, indexLevel: number): Levels {
+  const rowLevel = levelAt(rows.scale);
+  const colLevel = levelAt(cols.scale);
+  // Every level of an axis of one cell gives the same blocks, so the index can answer for a long vector.
+  if (rows.cells === 1 && colLevel >= indexLevel) {
+    return { rowLevel: indexLevel, colLevel };
+  }
+  if (cols.cells === 1 && rowLevel >= indexLevel) {
+    return { rowLevel, colLevel: indexLevel };
+  }
+  return { rowLevel, colLevel };
+}
+
+/** A chart can show several values in one column of pixels. */
+const CHART_DENSITY = 8;
+
+export function chartLevelsOf({ rows, cols }: Viewport, indexLevel: number): Levels {
+  return levelsOf({ rows, cols: { ...cols, scale: cols.scale * CHART_DENSITY } }, indexLevel);
+}
+
+export function keysOver(cells: Box, levels: Levels): PatchKey[] {
+  const { rows, cols } = patchSize(levels);
+  return tilesOver(cells, rows, cols).map((tile) => ({ ...levels, ...tile }));
+}
+
+/** The patches of a view at its own levels. */
+export function keysIn(view: Viewport, indexLevel: number): PatchKey[] {
+  return keysOver(visibleBox(view), levelsOf(view, indexLevel));
+}
+
+function fromIndex({ rowLevel, colLevel }: Levels, indexLevel: number): Levels {
+  return { rowLevel: Math.max(rowLevel, indexLevel), colLevel: Math.max(colLevel, indexLevel) };
+}
+
+/** The patches that a view needs, most urgent first. The whole matrix is always among them, to fall back on. */
+export function wantedKeys(view: Viewport, stage: Stage, indexLevel: number, isIndexed = true): PatchKey[] {
+  const whole = viewportOf(FITTED, stage);
+  const wholeLevels = levelsOf(whole, indexLevel);
+  const levels = levelsOf(view, indexLevel);
+  const sharp = keysIn(view, indexLevel);
+  if (!isIndexed || stage.rows * stage.cols <= READ_AT_ONCE) {
+    return [...sharp, ...keysIn(whole, indexLevel)];
+  }
+  return [
+    ...keysOver(visibleBox(whole), fromIndex(wholeLevels, indexLevel)),
+    ...keysOver(visibleBox(view), fromIndex(levels, indexLevel)),
+    ...sharp,
+  ];
+}
+
+/** The part of a patch that is drawn. */
+export interface Layer {
+  patch: Patch;
+  cells: Box;
+}
+
+/** What there is to draw of a view. Later layers cover earlier ones. */
+export interface Mosaic {
+  levels: Levels;
+  /** The levels of the best patch in view. */
+  shown: Levels;
+  layers: Layer[];
+  /** How many of the layers are at the view's own levels. */
+  sharp: number;
+}
+
+/** Covers a view with the patches at hand: its own where they have arrived, and elsewhere those nearest in level. */
+export function mosaicOf(view: Viewport, levels: Levels, patches: readonly Patch[]): Mosaic {
+  const distance = (patch: Patch) =>
+    Math.abs(patch.rowLevel - levels.rowLevel) + Math.abs(patch.colLevel - levels.colLevel);
+  const bestFirst = [...patches].sort((a, b) => distance(a) - distance(b));
+  const visible = visibleBox(view);
+  const matrix = { rows: view.rows.cells, cols: view.cols.cells };
+  const keys = keysOver(visible, levels);
+  const layers = keys.flatMap((key) => cover(intersect(patchCells(key, matrix), visible), bestFirst));
+  const sharp = layers.filter((layer) => sameLevels(layer.patch, levels)).length;
+  const shown = bestFirst.find((patch) => area(intersect(patch.cells, visible)) > 0) ?? levels;
+  return { levels, shown, layers, sharp };
+}
+
+function cover(region: Box, bestFirst: readonly Patch[]): Layer[] {
+  const layers: Layer[] = [];
+  for (const patch of bestFirst) {
+    const cells = intersect(patch.cells, region);
+    if (area(cells) > 0 && !layers.some((better) => contains(better.cells, cells))) {
+      layers.unshift({ patch, cells });
+    }
+  }
+  return layers;
+}
