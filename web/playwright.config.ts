@@ -4,8 +4,9 @@ import { defineConfig } from '@playwright/test';
 
 function findChromium(): string {
   const folders = (process.env.PATH ?? '').split(delimiter);
-  const names = ['chromium', 'chromium-browser', 'google-chrome'];
-  const onPath = folders.flatMap((folder) => names.map((name) => join(folder, name)));
+  // The headless shell draws the same pages, and spares each test a window with toolbars.
+  const names = ['chromium-headless-shell', 'chromium', 'chromium-browser', 'google-chrome'];
+  const onPath = names.flatMap((name) => folders.map((folder) => join(folder, name)));
   const found = [...onPath, '/Applications/Google Chrome.app/Contents/MacOS/Google Chrome'].find(existsSync);
   if (!found) {
     throw new Error('The browser tests need chromium on PATH.');

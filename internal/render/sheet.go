@@ -32,6 +32,8 @@ type Row struct {
 	Tiles   []Tile
 	// Columns, if not 0, replaces the Sheet's.
 	Columns int
+	// Aside keeps the row from setting the range, which one table of positions would stretch until all layers look alike.
+	Aside bool
 }
 
 // Tile holds one matrix, or several side by side, such as a layer's experts. Without any it is a gap.
@@ -62,6 +64,7 @@ type panel struct {
 	Matrix
 	frame rect
 	zoom  index.Zoom
+	aside bool
 }
 
 func (s Sheet) draw(p *pen, room rect) error {
@@ -84,7 +87,7 @@ func (s Sheet) draw(p *pen, room rect) error {
 	if len(grids) == 0 {
 		return nil
 	}
-	colors := s.colouring(p.theme, shading, grids)
+	colors := s.colouring(p.theme, shading, rangeSetters(panels, grids))
 	for i, one := range panels {
 		grids[i].paint(p, one.frame, &colors)
 	}
@@ -134,7 +137,10 @@ func (s Sheet) arrange(p *pen, room rect) []panel {
 		gap := min(tileGap, width/8, height/8)
 		for i, tile := range row.Tiles {
 			box := rect{left + float64(i)*width, top, left + float64(i+1)*width - gap, top + height - gap}
-			panels = append(panels, tile.panels(p, box)...)
+			for _, one := range tile.panels(p, box) {
+				one.aside = row.Aside
+				panels = append(panels, one)
+			}
 		}
 		top += height
 	}
@@ -194,7 +200,7 @@ func (t Tile) panels(p *pen, box rect) []panel {
 	for i, matrix := range t.Matrices {
 		left, top := box.left+float64(i%int(columns))*width, box.top+float64(i/int(columns))*height
 		frame := p.snap(rect{left, top, left + width - gap, top + height - gap})
-		panels[i] = panel{matrix, frame, matrix.thumbnailZoom(p.pixels(frame.width()), p.pixels(frame.height()))}
+		panels[i] = panel{Matrix: matrix, frame: frame, zoom: matrix.thumbnailZoom(p.pixels(frame.width()), p.pixels(frame.height()))}
 	}
 	return panels
 }
@@ -207,4 +213,17 @@ func (m Matrix) thumbnailZoom(width, height int) index.Zoom {
 		return zoom
 	}
 	return index.Zoom{RowLevel: max(zoom.RowLevel, m.IndexLevel), ColLevel: max(zoom.ColLevel, m.IndexLevel)}
+}
+
+func rangeSetters(panels []panel, grids []*grid) []*grid {
+	var setters []*grid
+	for i, one := range panels {
+		if !one.aside {
+			setters = append(setters, grids[i])
+		}
+	}
+	if len(setters) == 0 {
+		return grids
+	}
+	return setters
 }

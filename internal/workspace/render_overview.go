@@ -142,7 +142,7 @@ func (p *Picture) drawOverview(ctx context.Context, nodes []*model.Node, into *r
 		const fewestColumns, mostColumns = 4, 6
 		columns := min(max(sheet.Columns, fewestColumns), mostColumns)
 		for line := range slices.Chunk(tiles, columns) {
-			sheet.Rows = append(sheet.Rows, render.Row{Tiles: line, Columns: columns})
+			sheet.Rows = append(sheet.Rows, render.Row{Tiles: line, Columns: columns, Aside: true})
 		}
 	}
 	into.Drawing = sheet
