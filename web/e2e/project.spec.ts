@@ -253,7 +253,7 @@ test('the sample of version 1 opens, though one of its models is missing', async
 });
 
 test('a project that was left at a costly expression opens at its model', async ({ workbench, frame }) => {
-  writeSafetensors(join(workbench.folder, 'w.safetensors'), { w: tensorOf([65536, 16], () => 1) });
+  writeSafetensors(join(workbench.folder, 'w.safetensors'), { w: tensorOf([65536, 32], () => 1) });
   const content = {
     models: [{ id: 'm', label: 'w', sources: [{ path: 'w.safetensors' }] }],
     view: { model: 'm', address: '=model["w"] @ model["w"].T' },
