@@ -824,6 +824,74 @@ export interface Excerpt {
   distribution: Distribution;
 }
 
+/** Point is a place in a 3D scene: x to the right, y up, z towards the viewer. */
+export interface Point {
+  x: number;
+  y: number;
+  z: number;
+}
+
+/** Solid is a box of a 3D scene. Scenes are trees of them, which are opened only as far as the screen can show. */
+export interface Solid {
+  /** ID is unique in its scene, and opens the solid. */
+  id: string;
+  /** Address is the node that it stands for, or empty. */
+  address: string;
+  /** Members is a TQL filter for a solid that stands for several nodes and is none itself: "experts 0 to 63". */
+  members: string;
+  min: Point;
+  max: Point;
+  /** Form is how it is drawn while it is closed. A frame is only an outline on a faint floor. */
+  form: 'block' | 'frame' | 'sphere';
+  /** Label names it, and Caption is a second line for when there is room. */
+  label: string;
+  caption: string;
+  /** Block is the kind of block that it sits in, which tints it unless a figure does. */
+  block: string;
+  /** Figure is the number that shades it, with its text. It is absent while that is unknown. */
+  figure?: Figure;
+  /** Health counts the tensors that it holds. */
+  health: Health;
+  /** Inside counts the solids that opening it shows. They lie within its box, and it then stays as a frame. */
+  inside: number;
+  /** Face is the matrix whose heatmap covers one of its sides. */
+  face?: Face;
+}
+
+/** Face is a matrix laid out in space. Cell (row, col) begins at Origin + Down·row/Rows + Across·col/Cols. */
+export interface Face {
+  /** Address is the tensor's, or an expression. */
+  address: string;
+  matrix: number;
+  rows: number;
+  cols: number;
+  origin: Point;
+  down: Point;
+  across: Point;
+}
+
+/** Link is a line through space. */
+export interface Link {
+  points: Point[];
+  /** Form is a broad stream, an arrow of data flow, or a faint guide such as an axis or a tie. */
+  form: 'stream' | 'flow' | 'guide';
+}
+
+/** Sign is a text that belongs to a place and to no solid: an axis's title or tick. */
+export interface Sign {
+  at: Point;
+  text: string;
+  /** Rank decides between texts that would overlap: the lower stays. */
+  rank: number;
+}
+
+/** Contents is what an opened solid shows, or the top of a scene. */
+export interface Contents {
+  solids: Solid[];
+  links: Link[];
+  signs: Sign[];
+}
+
 /** Start is what the workbench needs before any model is open. */
 export interface Start {
   version: string;

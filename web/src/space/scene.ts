@@ -1,0 +1,71 @@
+// What a 3D view gives the stage. The stage does the rest: camera, level of detail, drawing, labels and picking.
+import type { Camera, Object3D, Ray } from 'three';
+import type { Cell, Contents, Face, Point, Solid } from '../api/types';
+import type { Region } from '../context';
+
+/** A tree of solids. A new object with the same key replaces the last without moving the camera or flickering. */
+export interface Scene {
+  /** Changes when the camera should start afresh. */
+  key: string;
+  /** What the solids of these ids hold, in their order. The empty id is the top. */
+  open(ids: readonly string[], signal: AbortSignal): Promise<Contents[]>;
+  /** The solids from the top down to the one that shows a node best. It is empty if the scene lacks the node. */
+  locate(address: string, signal: AbortSignal): Promise<Solid[]>;
+  /** A CSS colour. Without one, a solid has its block's tint. */
+  colorOf?(solid: Solid): string | undefined;
+  /** The direction from the scene to the camera at first. */
+  seenFrom?: Point;
+}
+
+/** What lies under the pointer, down to a tile or a value if the screen resolves one. */
+export interface Hit {
+  point: Point;
+  distance: number;
+  address: string;
+  solid?: Solid;
+  cell?: Cell;
+  region?: Region;
+}
+
+/** One picture that is about to be drawn. */
+export interface Frame {
+  camera: Camera;
+  /** In CSS pixels. */
+  width: number;
+  height: number;
+  /** The solids in view that are drawn closed, and those that are opened. */
+  closed: readonly Solid[];
+  opened: readonly Solid[];
+  /** Those of the closed solids. */
+  faces: readonly Face[];
+  /** Where a point lands, in CSS pixels. It is absent behind the camera. */
+  project(point: Point): { x: number; y: number } | undefined;
+  /** The CSS pixels that a unit of length covers at a point. */
+  scaleAt(point: Point): number;
+}
+
+/** What a layer may ask of the stage. */
+export interface Host {
+  /** Draws again, once, at the next animation frame. */
+  redraw(): void;
+  /** The stage is busy until the work ends. A failure is shown with a way to retry. */
+  track<T>(work: Promise<T>): Promise<T>;
+}
+
+/** Whatever is drawn beside solids: heatmaps on faces, a relief, a volume, a measure. */
+export interface Layer {
+  readonly object: Object3D;
+  attach(host: Host): void;
+  /** Called before each frame. Signals that it reads redraw the stage when they change. */
+  update(frame: Frame): void;
+  /** Draws texts and marks over the picture, in CSS pixels. */
+  annotate?(pen: CanvasRenderingContext2D, frame: Frame): void;
+  /** The nearest hit of all layers and solids wins. At equal distance a layer's does. */
+  pick?(ray: Ray, frame: Frame): Hit | undefined;
+  /** What it holds on the GPU. */
+  bytes(): number;
+  dispose(): void;
+}
+
+/** How a solid stands to the selection, the hidden set and the filter. */
+export type Emphasis = 'plain' | 'selected' | 'holds-selected' | 'dimmed' | 'hidden';
