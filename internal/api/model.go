@@ -102,6 +102,8 @@ type Detail struct {
 	Node Node `json:"node"`
 	// Ancestors runs from the root to the parent.
 	Ancestors []Node `json:"ancestors"`
+	// Grid is the node's place on the address grid: the levels that it has, the outermost first.
+	Grid []Coordinate `json:"grid"`
 	// RemoteBytes is what a fetch of the node would download.
 	RemoteBytes int64 `json:"remoteBytes"`
 	// Pending is the analysis, such as a factorisation, that must run before an expression's values can be read.
@@ -112,6 +114,16 @@ type Detail struct {
 	Tensor *Tensor `json:"tensor,omitempty"`
 	// Cell is present when the reference ended in coordinates, such as wte.weight[3, 7].
 	Cell *Cell `json:"cell,omitempty"`
+}
+
+// Coordinate is a place along one level of the address grid.
+type Coordinate struct {
+	Level  string `json:"level" tstype:"'stack' | 'layer' | 'block' | 'expert' | 'role' | 'tensor'"`
+	Number int64  `json:"number"`
+	// Word is the stretch of the address that Number stands for. Layers, experts and the stack at the root have none.
+	Word string `json:"word"`
+	// Ordered is false for the hash of a word outside the vocabulary, to which a distance means nothing.
+	Ordered bool `json:"ordered"`
 }
 
 // Tensor is the part of Detail that only nodes with values have.

@@ -7,6 +7,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"tensormorph/internal/api"
+	"tensormorph/internal/grid"
 	"tensormorph/internal/index"
 	"tensormorph/internal/model"
 	"tensormorph/internal/tensor"
@@ -82,6 +83,7 @@ func (m *Model) Detail(reference string) (api.Detail, error) {
 	detail := api.Detail{
 		Node:        m.row(node),
 		Ancestors:   m.rows(node.Ancestors()),
+		Grid:        gridOf(node),
 		RemoteBytes: RemoteBytes(valuesUnder(node)),
 		Units:       unitsIn(node),
 	}
@@ -100,6 +102,15 @@ func (m *Model) Detail(reference string) (api.Detail, error) {
 		}
 	}
 	return detail, nil
+}
+
+func gridOf(node *model.Node) []api.Coordinate {
+	coordinates := []api.Coordinate{}
+	for _, level := range grid.Of(node).Levels() {
+		ordered := level.Word == "" || level.Number < grid.FirstHashed
+		coordinates = append(coordinates, api.Coordinate{Level: level.Name, Number: level.Number, Word: level.Word, Ordered: ordered})
+	}
+	return coordinates
 }
 
 func tensorDetail(node *model.Node) *api.Tensor {

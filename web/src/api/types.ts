@@ -209,6 +209,8 @@ export interface Detail {
   node: Node;
   /** Ancestors runs from the root to the parent. */
   ancestors: Node[];
+  /** Grid is the node's place on the address grid: the levels that it has, the outermost first. */
+  grid: Coordinate[];
   /** RemoteBytes is what a fetch of the node would download. */
   remoteBytes: number;
   /** Pending is the analysis, such as a factorisation, that must run before an expression's values can be read. */
@@ -219,6 +221,16 @@ export interface Detail {
   tensor?: Tensor;
   /** Cell is present when the reference ended in coordinates, such as wte.weight[3, 7]. */
   cell?: Cell;
+}
+
+/** Coordinate is a place along one level of the address grid. */
+export interface Coordinate {
+  level: 'stack' | 'layer' | 'block' | 'expert' | 'role' | 'tensor';
+  number: number;
+  /** Word is the stretch of the address that Number stands for. Layers, experts and the stack at the root have none. */
+  word: string;
+  /** Ordered is false for the hash of a word outside the vocabulary, to which a distance means nothing. */
+  ordered: boolean;
 }
 
 /** Tensor is the part of Detail that only nodes with values have. */
