@@ -67,3 +67,9 @@ type Contents struct {
 	Links  []Link  `json:"links"`
 	Signs  []Sign  `json:"signs"`
 }
+
+// SceneRequest asks a layout what some solids hold, or where a node is.
+type SceneRequest struct {
+	IDs     []string          `json:"ids"`
+	Options map[string]string `json:"options"`
+}

@@ -20,6 +20,7 @@ type Model struct {
 	workspace *Workspace
 	known     *knowledge
 	memos     queryMemos
+	layouts   *layoutMemo
 	checking  checking
 
 	// lifetime ends when the model is closed, and its work with it.
@@ -34,6 +35,7 @@ type Model struct {
 
 func newModel(w *Workspace, opened *checkpoint.Checkpoint) *Model {
 	m := &Model{Checkpoint: opened, workspace: w, known: newKnowledge(opened.Graph), memos: newQueryMemos()}
+	m.layouts = newLayoutMemo()
 	m.lifetime, m.end = context.WithCancel(context.Background())
 	return m
 }

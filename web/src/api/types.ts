@@ -904,6 +904,12 @@ export interface Contents {
   signs: Sign[];
 }
 
+/** SceneRequest asks a layout what some solids hold, or where a node is. */
+export interface SceneRequest {
+  ids: string[];
+  options: map[string]string;
+}
+
 /** Start is what the workbench needs before any model is open. */
 export interface Start {
   version: string;
