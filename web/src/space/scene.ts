@@ -1,13 +1,26 @@
 // What a 3D view gives the stage. The stage does the rest: camera, level of detail, drawing, labels and picking.
 import type { Camera, Object3D, Ray } from 'three';
 import type { Cell, Contents, Face, Point, Solid } from '../api/types';
-import type { Region } from '../context';
+import type { Region, Selection } from '../context';
 
-/** A tree of solids. A new object with the same key replaces the last without moving the camera or flickering. */
+export interface Box {
+  min: Point;
+  max: Point;
+}
+
+/** A rectangle of the stage, in CSS pixels. */
+export interface Rect {
+  left: number;
+  top: number;
+  right: number;
+  bottom: number;
+}
+
+/** A tree of solids. One with the same key replaces the last without moving the camera or flickering. */
 export interface Scene {
   /** Changes when the camera should start afresh. */
   key: string;
-  /** What the solids of these ids hold, in their order. The empty id is the top. */
+  /** What the solids of these ids hold, in their order. The empty id is the top. Another function reloads all. */
   open(ids: readonly string[], signal: AbortSignal): Promise<Contents[]>;
   /** The solids from the top down to the one that shows a node best. It is empty if the scene lacks the node. */
   locate(address: string, signal: AbortSignal): Promise<Solid[]>;
@@ -15,6 +28,16 @@ export interface Scene {
   colorOf?(solid: Solid): string | undefined;
   /** The direction from the scene to the camera at first. */
   seenFrom?: Point;
+  /** What the camera shows at first, if not the top's solids, links and signs. */
+  bounds?: Box;
+  /** The axis across the floors of frames: y for things that stand on the ground, z for those that hang on a wall. */
+  floor?: 'y' | 'z';
+  /** A solid opens when each of those inside would have a square of this many pixels a side. It is 20 unless given. */
+  grain?: number;
+  /** What is open is loaded again as the model's index grows. */
+  followsIndex?: boolean;
+  /** Further lines for the readout of what the pointer is over. */
+  describe?(hit: Hit): string[];
 }
 
 /** What lies under the pointer, down to a tile or a value if the screen resolves one. */
@@ -25,6 +48,10 @@ export interface Hit {
   solid?: Solid;
   cell?: Cell;
   region?: Region;
+  /** What the readout shows in place of the cell's value or the solid's figure. */
+  value?: string;
+  /** What the readout calls it, if not its solid's label. */
+  title?: string;
 }
 
 /** One picture that is about to be drawn. */
@@ -33,6 +60,8 @@ export interface Frame {
   /** In CSS pixels. */
   width: number;
   height: number;
+  /** What the camera looks at. Vertices that are measured from here stay exact in float32. */
+  focus: Point;
   /** The solids in view that are drawn closed, and those that are opened. */
   closed: readonly Solid[];
   opened: readonly Solid[];
@@ -42,6 +71,12 @@ export interface Frame {
   project(point: Point): { x: number; y: number } | undefined;
   /** The CSS pixels that a unit of length covers at a point. */
   scaleAt(point: Point): number;
+  /** The rectangle round the part of a box that is in front of the camera. */
+  rectOf(box: Box): Rect | undefined;
+  /** The ray through a pixel. */
+  rayAt(x: number, y: number): Ray;
+  /** Reserves a rectangle for a text in annotate. It is false if another text is there. */
+  claim(rect: Rect): boolean;
 }
 
 /** What a layer may ask of the stage. */
@@ -62,6 +97,8 @@ export interface Layer {
   annotate?(pen: CanvasRenderingContext2D, frame: Frame): void;
   /** The nearest hit of all layers and solids wins. At equal distance a layer's does. */
   pick?(ray: Ray, frame: Frame): Hit | undefined;
+  /** Where it draws the selection, for the camera to frame. */
+  boxOf?(selection: Selection): Box | undefined;
   /** What it holds on the GPU. */
   bytes(): number;
   dispose(): void;
