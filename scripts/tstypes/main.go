@@ -84,6 +84,8 @@ func typeOf(expression ast.Expr) string {
 		return typeOf(expression.X)
 	case *ast.ArrayType:
 		return typeOf(expression.Elt) + "[]"
+	case *ast.MapType:
+		return "Record<" + typeOf(expression.Key) + ", " + typeOf(expression.Value) + ">"
 	}
 	switch name := types.ExprString(expression); name {
 	case "bool":
