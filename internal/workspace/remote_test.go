@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"testing"
 	"time"
 
@@ -142,6 +143,10 @@ func TestRemoteModelsOfEveryKindGiveTheFiguresOfLocalOnes(t *testing.T) {
 			testkit.Check(t, remote.Fetch(t.Context(), one))
 		}
 		got, want := remote.Stats(remote.Graph.Tensors()).Tensors, local.Stats(local.Graph.Tensors()).Tensors
+		// A Subject holds a function, which DeepEqual finds unequal to every other.
+		for _, one := range slices.Concat(got, want) {
+			one.Subject.Spectral = nil
+		}
 		if !reflect.DeepEqual(got, want) || remote.Describe().Root.Health.Indexed == 0 {
 			t.Errorf("%s: remote and local figures differ", paths[0])
 		}
