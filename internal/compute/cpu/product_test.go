@@ -11,6 +11,7 @@ import (
 
 	"tensormorph/internal/compute"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/testkit"
 )
 
 // fenced is a matrix amid a border of other values, stored by rows or by columns.
@@ -50,6 +51,7 @@ func checkProduct[T tensor.Float](t *rapid.T) {
 }
 
 func TestProductsEqualThePlainLoop(t *testing.T) {
+	testkit.HeavyArithmetic(t)
 	t.Run("float32", rapid.MakeCheck(checkProduct[float32]))
 	t.Run("float64", rapid.MakeCheck(checkProduct[float64]))
 }

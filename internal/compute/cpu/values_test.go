@@ -9,6 +9,7 @@ import (
 
 	"tensormorph/internal/compute"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/testkit"
 )
 
 // awkwardValues are made from ordinary weights. Each has a place in the matrix, and a chance between 0 and 1.
@@ -93,6 +94,7 @@ func TestFullTilesOfLargeValues(t *testing.T) {
 }
 
 func TestOneValueInEveryPlace(t *testing.T) {
+	testkit.HeavyArithmetic(t)
 	s := shape{rows: 2, cols: tileSide + 35}
 	forEachDType(t, func(t *testing.T, dtype tensor.DType, _ *rand.Rand) {
 		for _, odd := range []float64{-3, 3, 0.25, 0, math.NaN()} {
@@ -106,6 +108,7 @@ func TestOneValueInEveryPlace(t *testing.T) {
 }
 
 func TestEvery16BitPattern(t *testing.T) {
+	testkit.HeavyArithmetic(t)
 	var patterns []byte
 	for pattern := range 1 << 16 {
 		patterns = binary.LittleEndian.AppendUint16(patterns, uint16(pattern))
@@ -125,6 +128,7 @@ func TestEvery16BitPattern(t *testing.T) {
 
 // Each tile has a kind and a scale of its own, so that tiles on the fast and the slow path share rows and columns.
 func TestRandomPatchworks(t *testing.T) {
+	testkit.HeavyArithmetic(t)
 	forEachDType(t, func(t *testing.T, dtype tensor.DType, random *rand.Rand) {
 		weight := weights(random)
 		for trial := range 30 {

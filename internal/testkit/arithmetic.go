@@ -1,0 +1,12 @@
+package testkit
+
+import "testing"
+
+// HeavyArithmetic marks a test of numbers alone, which the race detector would slow tenfold. It is skipped under the
+// detector, so scripts/test must also run its package without.
+func HeavyArithmetic(t *testing.T) {
+	t.Helper()
+	if racing {
+		t.Skip("it runs without the race detector")
+	}
+}
