@@ -96,6 +96,9 @@ func (p *pattern) place(entry model.Entry, last word, levels []model.Level) mode
 	own := &levels[len(levels)-1]
 	if p.leaf == "" {
 		values.Axes, values.Buffer = guessAxes(*own, entry), entry.Buffer || looksLikeBuffer(last.text, shape)
+		if len(shape) > 2 && own.Block == model.BlockConvolution {
+			values.Layout = tensor.KernelLayout(shape)
+		}
 		return placement
 	}
 	values.Buffer = entry.Buffer || p.rule.role.buffer

@@ -48,7 +48,8 @@ func SideOf(values *model.Values, first, end int) Side {
 		side.Title += ", by " + strings.Join(units, " and ")
 	}
 	if len(side.Bands) == 0 && stride > 1 {
-		side.Bands = []model.Band{{Length: shape[first] * stride, Unit: names[0], UnitLength: stride}}
+		unit := cmp.Or(axes[first].Meaning, names[0]+" =")
+		side.Bands = []model.Band{{Length: shape[first] * stride, Unit: unit, UnitLength: stride}}
 	}
 	return side
 }

@@ -1,5 +1,7 @@
 package tensor
 
+import "slices"
+
 // Layout sees a tensor as a stack of equal matrices, for tiling and drawing. It moves no value: it only
 // groups the axes into those that choose the matrix, those that choose the row, and the rest.
 type Layout struct {
@@ -8,21 +10,46 @@ type Layout struct {
 	RowAxis, ColAxis int
 }
 
-// Last axes shorter than this are taken for a convolution's window.
-const smallestStackedSide = 64
+const (
+	// Last axes of longSide or more always make a stack, and those under shortSide never do.
+	shortSide, longSide = 8, 64
+	// mostSmallMatrices bounds a stack of those in between, since each matrix has its own entry in the index.
+	mostSmallMatrices = 4096
+	// usualWindow is the longest side of most convolutions' windows.
+	usualWindow = 16
+)
 
 // LayoutOf guesses a layout from the shape: a vector is one row, a matrix is as stored, a convolution kernel is
-// [out, the rest], and a tensor that ends in two long axes is a stack.
+// [out, the rest], and any other tensor is a stack, unless its matrices would be tiny.
 func LayoutOf(shape Shape) Layout {
 	rank := len(shape)
 	if rank < 2 {
 		return groupAxes(shape, 0, 0)
 	}
-	if min(shape[rank-2], shape[rank-1]) >= smallestStackedSide {
-		return StackLayout(shape)
+	stack := StackLayout(shape)
+	side := min(stack.Rows, stack.Cols)
+	if rank == 2 || side >= longSide || (side >= shortSide && stack.Matrices <= mostSmallMatrices && !endsInWindow(shape)) {
+		return stack
 	}
+	return KernelLayout(shape)
+}
+
+// endsInWindow reports whether the axes after [out, in] could be a convolution's window. A long one is even-sided only
+// where it cuts square patches, and has many outputs.
+func endsInWindow(shape Shape) bool {
+	window := shape[2:]
+	longest := slices.Max(window)
+	if longest <= usualWindow {
+		return true
+	}
+	isSquare := len(window) > 1 && window[len(window)-2] == window[len(window)-1]
+	return longest < longSide && shape[0] >= longest && (isSquare || longest%2 == 1)
+}
+
+// KernelLayout makes rows of the first axis that is longer than 1. The shape must have at least two.
+func KernelLayout(shape Shape) Layout {
 	first := 0
-	for first < rank-2 && shape[first] == 1 {
+	for first < len(shape)-2 && shape[first] == 1 {
 		first++
 	}
 	return groupAxes(shape, first, first+1)
