@@ -3,8 +3,11 @@ package analysis
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
+	"strconv"
+	"strings"
 	"sync"
 
 	"tensormorph/internal/schedule"
@@ -141,9 +144,23 @@ func (d *Distribution) settleOutliers() {
 	if len(d.largest) > mostOutliers {
 		d.OutlierThreshold = d.largest[0]
 	}
+	d.OutlierThreshold = roundedUp(d.OutlierThreshold)
 	for _, magnitude := range d.largest {
 		if magnitude > d.OutlierThreshold {
 			d.Outliers++
 		}
 	}
+}
+
+// roundedUp keeps the three digits that a legend shows, so that a count beyond the threshold holds as it is written.
+func roundedUp(value float64) float64 {
+	mantissa, exponent, _ := strings.Cut(strconv.FormatFloat(value, 'e', 2, 64), "e")
+	digits, _ := strconv.Atoi(strings.Replace(mantissa, ".", "", 1)) // FormatFloat wrote them
+	power, _ := strconv.Atoi(exponent)
+	for _, candidate := range []int{digits, digits + 1} {
+		if short, err := strconv.ParseFloat(fmt.Sprintf("%de%d", candidate, power-2), 64); err == nil && short >= value {
+			return short
+		}
+	}
+	return value
 }

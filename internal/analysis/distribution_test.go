@@ -93,3 +93,20 @@ func TestOutliersStayOutOfTheCore(t *testing.T) {
 		t.Errorf("%d outliers above %v, want the hundred largest", found.Outliers, found.OutlierThreshold)
 	}
 }
+
+func TestOutliersAreCountedBeyondTheThresholdAsItIsWritten(t *testing.T) {
+	values := make([]float64, 100_000)
+	for i := range 200 {
+		values[i] = 1700.5 + float64(i)
+	}
+	// The hundred largest lie beyond 1,799.5, and the same hundred beyond 1,800. One less leaves 99.
+	for shift, want := range map[float64]int{0: 100, -1: 99} {
+		shifted := make([]float64, len(values))
+		for i := range 200 {
+			shifted[i] = values[i] + shift
+		}
+		if found := distribute(t, shifted); found.Outliers != want || found.OutlierThreshold != 1800 {
+			t.Errorf("%d outliers beyond %v, want %d beyond 1800", found.Outliers, found.OutlierThreshold, want)
+		}
+	}
+}
