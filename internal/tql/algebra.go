@@ -29,6 +29,9 @@ func (c *compiler) operand(s *syntax) *selection {
 	one := *set
 	one.resolve = func(from Source) resolved {
 		found := set.resolve(from)
+		if found.weight != nil {
+			return resolved{nodes: []*model.Node{found.weight}}
+		}
 		switch len(found.nodes) {
 		case 0:
 			panic(mistake(s.span, "no tensor matches, and one is needed").cure("`tmorph info` lists the names"))
@@ -156,7 +159,7 @@ func (c *compiler) transpose(s *syntax) *selection {
 		base := operand.resolve(from)
 		result, err := lazy.Transpose(base.nodes[0].Tensor)
 		node := computedNode(from.Graph, s, must(s.span, result, err))
-		node.Axes = swapLastTwo(base.nodes[0].Axes)
+		describeTranspose(node.Values, base.nodes[0].Values)
 		return base.rearranged(node, swapLastTwo)
 	}}
 }
@@ -235,6 +238,7 @@ func (c *compiler) slice(s *syntax) *selection {
 		}
 		result, err := lazy.Slice(whole, indices...)
 		node := computedNode(from.Graph, s, must(Span{s.parts[0].span.To, s.span.To}, result, err))
+		describeSlice(node.Values, base.nodes[0].Values, subscripts)
 		return base.rearranged(node, func(index []int64) []int64 { return unslice(index, subscripts, whole.Shape()) })
 	}}
 }

@@ -51,6 +51,8 @@ type selection struct {
 // resolved is a selection in one model.
 type resolved struct {
 	nodes []*model.Node // not to be changed
+	// weight stands for a module that was named, where one tensor is needed.
+	weight *model.Node
 	// origin is the tensor that a slice or a transpose is of. locate gives a value's coordinates there.
 	origin *model.Node
 	locate func(index []int64) []int64
@@ -127,7 +129,7 @@ func (c *compiler) named(s *syntax) *selection {
 	reference, at := s.parts[1].value.text, s.parts[1].span
 	return &selection{resolve: func(from Source) resolved {
 		if node, found := from.Graph.Find(reference); found {
-			return resolved{nodes: ValuesUnder(node)}
+			return resolved{nodes: ValuesUnder(node), weight: SoleTensor(node)}
 		}
 		if strings.ContainsAny(reference, "*?") {
 			return resolved{nodes: matching(from.Graph.Tensors(), glob(reference, at))}
@@ -139,7 +141,7 @@ func (c *compiler) named(s *syntax) *selection {
 		if index != nil {
 			panic(mistake(at, "coordinates do not belong in the name").cure(`put them after it, as in model["wte.weight"][3, 7]`))
 		}
-		return resolved{nodes: ValuesUnder(node)}
+		return resolved{nodes: ValuesUnder(node), weight: SoleTensor(node)}
 	}}
 }
 
@@ -188,4 +190,16 @@ func ValuesUnder(node *model.Node) []*model.Node {
 		return under.Values == nil
 	})
 	return found
+}
+
+// SoleTensor is the one tensor that a node stands for, or nil. A module with a bias stands for its weight.
+func SoleTensor(node *model.Node) *model.Node {
+	nodes := ValuesUnder(node)
+	if len(nodes) > 1 && node.Kind == model.KindModule {
+		nodes = slices.DeleteFunc(nodes, func(under *model.Node) bool { return strings.HasSuffix(under.Address, "/bias") })
+	}
+	if len(nodes) != 1 {
+		return nil
+	}
+	return nodes[0]
 }
