@@ -174,7 +174,7 @@ func (g grid) at(ctx context.Context, row, col int64) (float64, error) {
 func (g grid) work(rows, cols int64) float64 {
 	op := operationOf(g.Tensor)
 	if op == nil || rows*cols == 0 {
-		return 0
+		return tensor.WorkPerValue(g.Tensor) * float64(rows*cols)
 	}
 	if op.width != g.width {
 		count := rows * cols
@@ -188,7 +188,7 @@ func (g grid) work(rows, cols int64) float64 {
 func Work(t tensor.Tensor) int64 {
 	op, count := operationOf(t), t.Shape().Count()
 	if op == nil || count == 0 {
-		return 0
+		return int64(min(tensor.WorkPerValue(t)*float64(count), 1<<62))
 	}
 	piece := tensor.Box{Rows: count / op.width, Cols: op.width}.CutInto(pieceValues, stats.TileSide).Piece(0)
 	total := op.work(piece.Rows, piece.Cols) * float64(count) / float64(piece.Count())

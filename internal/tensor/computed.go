@@ -37,6 +37,8 @@ type Recipe struct {
 	Explain func(ctx context.Context, position int64) (Scalar, error)
 	// Pass must have run before Fill is called. It may be nil.
 	Pass Pass
+	// WorkPerValue is the multiply-adds that Fill takes for each value, where they are many.
+	WorkPerValue float64
 	// Grouping says which values of a quantised tensor share a scale. It is nil for any other.
 	Grouping *Grouping
 }

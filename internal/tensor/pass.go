@@ -1,6 +1,9 @@
 package tensor
 
-import "context"
+import (
+	"context"
+	"slices"
+)
 
 // Pass is work over a whole tensor, such as a factorisation, that a lazy tensor needs before any of it can be read.
 // It is made of scheduler steps, so it cannot run inside the step that reads.
@@ -14,6 +17,14 @@ type Pass interface {
 // PassesOf lists the passes that reading t needs, through any views and operations, in an order to run them in.
 func PassesOf(t Tensor) []Pass {
 	var passes []Pass
+	for _, recipe := range recipesWithPasses(t) {
+		passes = append(passes, recipe.Pass)
+	}
+	return passes
+}
+
+func recipesWithPasses(t Tensor) []*Recipe {
+	var recipes []*Recipe
 	seen := map[*Computed]bool{}
 	var visit func(t Tensor)
 	visit = func(t Tensor) {
@@ -29,18 +40,44 @@ func PassesOf(t Tensor) []Pass {
 			visit(input.Tensor)
 		}
 		if computed.recipe.Pass != nil {
-			passes = append(passes, computed.recipe.Pass)
+			recipes = append(recipes, &computed.recipe)
 		}
 	}
 	visit(t)
-	return passes
+	return recipes
 }
 
 // PendingWork is about how many multiply-adds must be done before t can be read.
 func PendingWork(t Tensor) float64 {
-	var work float64
-	for _, pass := range PassesOf(t) {
-		work += pass.Work()
+	var total float64
+	for _, recipe := range recipesWithPasses(t) {
+		work := recipe.Pass.Work()
+		if work == 0 {
+			continue
+		}
+		total += work
+		for _, input := range recipe.Inputs {
+			total += WorkPerValue(input.Tensor) * float64(input.Tensor.Shape().Count())
+		}
+	}
+	return total
+}
+
+// WorkPerValue is the multiply-adds that recipes declare for reading one value of t. An input of a recipe's own shape
+// is taken to be read along with it.
+func WorkPerValue(t Tensor) float64 {
+	if view, isView := t.(*View); isView {
+		return WorkPerValue(view.base)
+	}
+	computed := computedIn(t)
+	if computed == nil {
+		return 0
+	}
+	work := computed.recipe.WorkPerValue
+	for _, input := range computed.recipe.Inputs {
+		if slices.Equal(input.Tensor.Shape(), t.Shape()) {
+			work += WorkPerValue(input.Tensor)
+		}
 	}
 	return work
 }

@@ -31,12 +31,12 @@ func isKept(layout tensor.Layout, side Side) bool {
 	return count <= mostKept && layout.Matrices <= mostHeld/4/max(1, count*count)
 }
 
-// CorrelationWork is about how many multiply-adds reading all of a Correlation takes, once its pass has run.
-func CorrelationWork(layout tensor.Layout, side Side) float64 {
+// workPerCorrelation is the multiply-adds that reading one takes, once the pass has run.
+func workPerCorrelation(layout tensor.Layout, side Side) float64 {
 	if isKept(layout, side) {
 		return 0
 	}
-	return float64(layout.Matrices*layout.Rows*layout.Cols) * float64(side.countIn(layout))
+	return float64(side.other().countIn(layout))
 }
 
 // Correlation is Pearson's r between each two rows or columns of each matrix. It is NaN where one is constant.
@@ -57,7 +57,7 @@ func Correlation(env *analysis.Env, t tensor.Tensor, layout tensor.Layout, side 
 	}
 	return stack[correlations]{
 		key: keyOf(matrixOf(0), "correlation", side), shape: stacked(t, layout, count, count), rows: count, cols: count,
-		inputs: inputOf(t), pass: prepared,
+		inputs: inputOf(t), pass: prepared, workPerValue: workPerCorrelation(layout, side),
 		fill: func(ctx context.Context, matrix int64, c correlations, box tensor.Box, dst []float32) error {
 			return c.fill(ctx, env.Backend, matrixOf(matrix), box, compute.MatrixOf(dst, int(box.Rows), int(box.Cols)))
 		},

@@ -85,12 +85,15 @@ type stack[T any] struct {
 	rows, cols int64
 	inputs     []tensor.Plane
 	pass       *pass[T]
-	fill       func(ctx context.Context, matrix int64, result T, box tensor.Box, dst []float32) error
+	// workPerValue is that of fill, where it is much.
+	workPerValue float64
+	fill         func(ctx context.Context, matrix int64, result T, box tensor.Box, dst []float32) error
 }
 
 func (s stack[T]) tensor() *tensor.Computed {
 	return tensor.NewComputed(tensor.Recipe{
 		Shape: s.shape, DType: tensor.F32, Key: s.key, Inputs: s.inputs, Width: s.cols, Pass: s.pass, Fill: s.fillMatrices,
+		WorkPerValue: s.workPerValue,
 	})
 }
 
