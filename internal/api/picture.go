@@ -3,7 +3,7 @@ package api
 // PictureRequest asks for a picture of a node. Its fields are the flags of `tmorph render`, and each may be left empty.
 type PictureRequest struct {
 	// View is empty for a heatmap of a tensor, or an overview of a group.
-	View   string `json:"view" tstype:"'' | 'heatmap' | 'histogram' | 'profile' | 'spectrum' | 'overview'"`
+	View   string `json:"view" tstype:"'' | 'heatmap' | 'histogram' | 'profile' | 'spectrum' | 'components' | 'similarity' | 'whatif' | 'overview'"`
 	Format string `json:"format" tstype:"'png' | 'svg'"`
 	Theme  string `json:"theme" tstype:"'' | 'dark' | 'light'"`
 	// Size is WIDTHxHEIGHT in pixels.
@@ -28,6 +28,13 @@ type PictureRequest struct {
 
 	Magnitudes bool `json:"magnitudes"`
 	Top        int  `json:"top"`
+	LogRank    bool `json:"logRank"`
+
+	// Components is X,Y, counted from 1.
+	Components string `json:"components"`
+	// Of and By are as in a SimilarityRequest.
+	Of string `json:"of"`
+	By string `json:"by"`
 
 	Metric string `json:"metric"`
 	Over   string `json:"over"`

@@ -83,7 +83,7 @@ type SignalBucket struct {
 
 // ProfileRequest asks for a metric along a model.
 type ProfileRequest struct {
-	// Metric is an id, or empty for rms.
+	// Metric is an id, a numeric TQL expression, or empty for rms.
 	Metric string `json:"metric"`
 	// Over is empty for experts when the node is one or lies in one, and otherwise for layers.
 	Over string `json:"over" tstype:"'' | 'layers' | 'experts'"`
@@ -97,7 +97,9 @@ type ProfileRequest struct {
 
 // Profile is a metric over layers or experts, with a line for each role.
 type Profile struct {
-	Metric  string `json:"metric"`
+	Metric string `json:"metric"`
+	// Unit is that of the figure, as in the table of metrics. It may be empty for an expression.
+	Unit    string `json:"unit"`
 	Over    string `json:"over" tstype:"'layers' | 'experts'"`
 	Tensors string `json:"tensors" tstype:"'matrices' | 'vectors' | 'all'"`
 	// Within is the path of the stack or layer that the profile keeps to, or empty.

@@ -29,7 +29,7 @@ func renderCommand(s *session) *cobra.Command {
 	r := &renderer{session: s}
 	r.command = &cobra.Command{
 		Use:   "render MODEL [TENSOR]",
-		Short: "Draw a heatmap, histogram, profile, spectrum or overview to PNG or SVG",
+		Short: "Draw a heatmap, a plot or an overview to PNG or SVG",
 		Long: "Draw a picture to the file that -o names, in the format of its extension. TENSOR is a name, a slice or an\n" +
 			"expression, which gets a heatmap. A layer, a module or the whole model gets an overview.\n\n" + modelHelp,
 		Example: "  tmorph render demo:base layer.0.attn.q_proj -o q.png\n" +
@@ -51,7 +51,7 @@ func (r *renderer) addFlags() {
 	flags.SortFlags = false
 	flags.StringVarP(&r.output, "output", "o", "", "the `FILE` to write, or - for stdout")
 	flags.StringVar(&request.Format, "format", "", "png or svg, if the extension does not say")
-	flags.StringVar(&request.View, "view", "", "heatmap, histogram, profile, spectrum or overview")
+	flags.StringVar(&request.View, "view", "", "heatmap, histogram, profile, spectrum, components, similarity, whatif or overview")
 	flags.StringVar(&request.Theme, "theme", "dark", "dark or light")
 	flags.StringVar(&request.Size, "size", "", "`WIDTHxHEIGHT` in pixels; text grows with it")
 	flags.StringVar(&request.Title, "title", "", "the `TEXT` above the picture")
@@ -67,10 +67,14 @@ func (r *renderer) addFlags() {
 	flags.StringVar(&request.Cols, "cols", "", "keep to the columns `FROM:TO`, or to one")
 	flags.BoolVar(&request.Magnitudes, "magnitudes", false, "count a histogram's magnitudes, on a log axis")
 	flags.IntVar(&request.Top, "top", 0, "keep a spectrum to its `K` largest values")
-	flags.StringVar(&request.Metric, "metric", "", "the `FIGURE` of a profile (default rms)")
+	flags.BoolVar(&request.LogRank, "log-rank", false, "give a spectrum's ranks a log axis")
+	flags.StringVar(&request.Components, "components", "", "the two `X,Y` to draw, counted from 1 (default 1,2)")
+	flags.StringVar(&request.Of, "of", "", "what a similarity compares: head, expert or layer")
+	flags.StringVar(&request.By, "by", "", "its measure: weights (the default) or subspaces")
+	flags.StringVar(&request.Metric, "metric", "", "the `FIGURE` of a profile, or a numeric TQL expression (default rms)")
 	flags.StringVar(&request.Over, "over", "", "what a profile runs over: layers or experts")
 	flags.StringVar(&request.Kinds, "kinds", "", "the tensors of a profile: matrices, vectors or all")
-	flags.StringVar(&request.Filter, "filter", "", "keep a profile or an overview to the tensors that match `TQL`")
+	flags.StringVar(&request.Filter, "filter", "", "keep a picture of a group to the tensors that match `TQL`")
 }
 
 // narrowFlags mean something only to some views, and then perhaps only to some shadings.
@@ -79,15 +83,21 @@ var narrowFlags = []struct{ flag, views, shadings string }{
 	{"rank", "heatmap", "lowrank or residual"},
 	{"threshold", "heatmap or overview", "sparsity or outliers"},
 	{"no-rings", "heatmap", ""},
-	{"matrix", "heatmap or histogram or spectrum", ""},
+	{"matrix", "heatmap or histogram or spectrum or components", ""},
 	{"rows", "heatmap or histogram", ""},
 	{"cols", "heatmap or histogram", ""},
 	{"magnitudes", "histogram", ""},
 	{"top", "spectrum", ""},
+	{"log-rank", "spectrum", ""},
+	{"components", "components", ""},
+	{"of", "similarity", ""},
+	{"by", "similarity", ""},
+	{"scale", "heatmap or histogram or profile or spectrum or whatif or overview", ""},
+	{"range", "heatmap or histogram or profile or spectrum or similarity or whatif or overview", ""},
 	{"metric", "profile", ""},
 	{"over", "profile", ""},
 	{"kinds", "profile", ""},
-	{"filter", "profile or overview", ""},
+	{"filter", "profile or similarity or whatif or overview", ""},
 }
 
 // checkFlags refuses one that would be ignored.

@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"tensormorph/internal/model"
-	"tensormorph/internal/tql"
 	"tensormorph/internal/whatif"
 	"tensormorph/internal/workspace"
 )
@@ -27,7 +26,8 @@ func whatIfCommand(s *session) *cobra.Command {
 		Use:   "whatif MODEL [GLOB]",
 		Short: "Measure what quantising would do to the weights",
 		Long: "Quantise the matrices in memory, or those whose name, path or address matches GLOB, and print the error of\n" +
-			"each scheme. The schemes are uncalibrated: they see the weights and no activations. Nothing is written.\n\n" +
+			"each scheme. The schemes are uncalibrated: they see the weights and no activations. Nothing is written.\n" +
+			"A slice or a tensor expression may stand in place of GLOB.\n\n" +
 			modelHelp + "\n\n" + whatIfHelp(),
 		Example: "  tmorph whatif demo:base\n  tmorph whatif ./model '*.mlp.*' --scheme q4_k,int3_affine_g64",
 		Args:    arguments(1, 2),
@@ -81,12 +81,12 @@ func runWhatIf(ctx context.Context, s *session, ref, glob string, options whatIf
 	if err != nil {
 		return err
 	}
-	nodes, err := m.Select(glob)
+	nodes, err := m.Operands(glob)
 	if err != nil {
 		return err
 	}
 	study := m.Study(nodes, schemes)
-	if err := s.allowCost(m, tql.Cost{Download: workspace.RemoteBytes(study.Unmeasured())}); err != nil {
+	if err := s.allowCost(m, study.Cost()); err != nil {
 		return err
 	}
 	if err := study.Download(ctx); err != nil {

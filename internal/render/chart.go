@@ -16,6 +16,8 @@ const (
 	Reference
 	// Bars take one more X than Y: their edges.
 	Bars
+	// Points are not joined.
+	Points
 )
 
 // Series is one line of a chart. A point that its axes cannot hold, such as NaN, leaves a gap.
@@ -24,6 +26,8 @@ type Series struct {
 	Label  string
 	Stroke Stroke
 	X, Y   []float64
+	// Names, if there are any, stand beside those Points that have room for theirs.
+	Names []string
 	// Color, if nil, gives each series the next of the theme's.
 	Color func(*Theme) color.NRGBA
 	// Faint puts it in the background.
@@ -101,13 +105,17 @@ func (c Chart) draw(p *pen, room rect) {
 	c.Y.drawUpright(p, f.rect, f.y)
 	c.X.drawLevel(p, f.rect, f.x)
 	for i, series := range c.Series {
-		if series.Stroke == Bars {
+		switch series.Stroke {
+		case Bars:
 			c.drawBars(p, f, series, c.inkOf(p, i).color)
-		} else {
+		case Points:
+			c.drawPoints(p, f, series, c.inkOf(p, i).color)
+		case Line, Reference:
 			c.drawLine(p, f, series, c.inkOf(p, i))
 			c.drawDots(p, f, series, c.inkOf(p, i))
 		}
 	}
+	c.drawNames(p, f)
 	c.drawRules(p, f)
 }
 
@@ -254,9 +262,12 @@ func (c Chart) drawLegend(p *pen, room rect) rect {
 // drawKey draws a sample of a series and its label, and returns their width.
 func (c Chart) drawKey(p *pen, at point, number int, room float64) float64 {
 	ink := c.inkOf(p, number)
-	if c.Series[number].Stroke == Bars {
+	switch c.Series[number].Stroke {
+	case Points:
+		p.polygon(circle(at.moved(sampleLength/2, 0), pointRadius), ink.color)
+	case Bars:
 		p.fill(p.snap(rect{at.x, at.y - 4, at.x + sampleLength, at.y + 4}), faded(ink.color, 0.85))
-	} else {
+	case Line, Reference:
 		ink.stroke(p, []point{at, at.moved(sampleLength, 0)})
 	}
 	label := p.label().fit(c.Series[number].Label, room-sampleLength-6)

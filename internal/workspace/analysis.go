@@ -32,6 +32,10 @@ func (m *Model) bring(ctx context.Context, nodes []*model.Node) error {
 	if err := m.download(ctx, nodes); err != nil {
 		return err
 	}
+	return m.allReady(ctx, nodes)
+}
+
+func (m *Model) allReady(ctx context.Context, nodes []*model.Node) error {
 	for _, node := range nodes {
 		if err := m.ready(ctx, node); err != nil {
 			return err
@@ -41,7 +45,13 @@ func (m *Model) bring(ctx context.Context, nodes []*model.Node) error {
 }
 
 // Prepare runs what a node's Detail says is pending.
-func (m *Model) Prepare(ctx context.Context, node *model.Node) error { return m.ready(ctx, node) }
+func (m *Model) Prepare(ctx context.Context, node *model.Node) error {
+	if err := m.ready(ctx, node); err != nil || !m.awaitsLongReading(node) {
+		return err
+	}
+	_, err := m.profile(ctx, node, nil)
+	return err
+}
 
 // costOfReading is what stands between the nodes and one pass over their values.
 func costOfReading(nodes ...*model.Node) tql.Cost {
@@ -52,10 +62,18 @@ func costOfReading(nodes ...*model.Node) tql.Cost {
 	return cost
 }
 
-// pendingPasses is nil for a node that can be read as it is.
-func pendingPasses(node *model.Node) *api.Pending {
-	if work := tensor.PendingWork(node.Tensor); work > 0 {
-		return pendingOf(tql.Cost{Work: work})
+// costOfPreparing is what Prepare has yet to do.
+func (m *Model) costOfPreparing(node *model.Node) tql.Cost {
+	if m.awaitsLongReading(node) {
+		return tql.Cost{Work: costOfReading(node).Work}
+	}
+	return tql.Cost{Work: tensor.PendingWork(node.Tensor)}
+}
+
+// pendingPasses is nil for a node that can be shown as it is.
+func (m *Model) pendingPasses(node *model.Node) *api.Pending {
+	if cost := m.costOfPreparing(node); cost.Work > 0 {
+		return pendingOf(cost)
 	}
 	return nil
 }
@@ -97,3 +115,11 @@ func (m *Model) analysing(ctx context.Context, node *model.Node) (_ context.Cont
 
 // CancelJob stops the job with the id that Status gave it, if it is still running.
 func (w *Workspace) CancelJob(id int) { w.board.Cancel(id) }
+
+// pendingPasses is nil for a node that can be read as it is.
+func pendingPasses(node *model.Node) *api.Pending {
+	if work := tensor.PendingWork(node.Tensor); work > 0 {
+		return pendingOf(tql.Cost{Work: work})
+	}
+	return nil
+}

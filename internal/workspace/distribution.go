@@ -2,11 +2,14 @@ package workspace
 
 import (
 	"context"
+	"fmt"
 
 	"tensormorph/internal/analysis"
 	"tensormorph/internal/api"
+	"tensormorph/internal/metric"
 	"tensormorph/internal/model"
 	"tensormorph/internal/schedule"
+	"tensormorph/internal/tensor"
 )
 
 // Distribution counts a tensor's signed values.
@@ -21,8 +24,12 @@ func (m *Model) Distribution(ctx context.Context, node *model.Node) (api.Distrib
 	w := m.workspace
 	// The picture matters more than the histogram beside it.
 	ctx = schedule.WithPriority(ctx, schedule.Prefetch)
-	found, err := w.distributions.Do(ctx, node.Tensor.Identity(), func(ctx context.Context) (*analysis.Distribution, error) {
-		return analysis.Distribute(ctx, w.scheduler, node.Tensor, &profile.Summary)
+	found, err := w.distributions.Do(ctx, node.Tensor.Identity(), func(ctx context.Context) (found *analysis.Distribution, err error) {
+		err = m.reading(ctx, node, "Distribution", node.Tensor.Shape().Count(), func(ctx context.Context, values tensor.Tensor) error {
+			found, err = analysis.Distribute(ctx, w.scheduler, values, &profile.Summary)
+			return err
+		})
+		return found, err
 	})
 	if err != nil {
 		return api.Distribution{}, err
@@ -30,7 +37,7 @@ func (m *Model) Distribution(ctx context.Context, node *model.Node) (api.Distrib
 	return api.Distribution{
 		Core:             histogramOf(found.Core),
 		Full:             histogramOf(found.Full),
-		Constant:         found.Constant,
+		Constant:         found.Constant && m.hiddenSpread(node) == "",
 		Outliers:         found.Outliers,
 		OutlierThreshold: found.OutlierThreshold,
 	}, nil
@@ -39,4 +46,17 @@ func (m *Model) Distribution(ctx context.Context, node *model.Node) (api.Distrib
 func histogramOf(histogram analysis.Histogram) api.Histogram {
 	histogram.Counts = append([]int64{}, histogram.Counts...)
 	return api.Histogram(histogram)
+}
+
+// hiddenSpread describes indexed 64-bit integers that differ, but are all the same float64. It is empty for any others.
+func (m *Model) hiddenSpread(node *model.Node) string {
+	least, _ := metric.Find("min")
+	greatest, _ := metric.Find("max")
+	subject := m.Subject(node)
+	low, high := least.Of(subject), greatest.Of(subject)
+	if low.Integer == nil || high.Integer == nil || low.Number != high.Number || low.Integer.Cmp(high.Integer) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("The tensor's values lie from %s to %s, too close for a picture to tell apart.",
+		low.Text(least.Unit), high.Text(greatest.Unit))
 }

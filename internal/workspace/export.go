@@ -34,8 +34,11 @@ func (m *Model) Export(reference, format string, stored bool) (*Export, error) {
 	if err != nil {
 		return nil, err
 	}
-	isExpression := strings.HasPrefix(node.Address, tql.ReferencePrefix)
-	if stored && isExpression && node.Tensor.DType().Bits() == 0 {
+	// A file that holds several tensors takes a module's bias too.
+	if named, found := m.Graph.Find(reference); found && export.Format(format) == export.Safetensors {
+		node = named
+	}
+	if stored && strings.HasPrefix(node.Address, tql.ReferencePrefix) && node.Tensor.DType().Bits() == 0 {
 		return nil, fault.New(reference, "only a whole %s tensor has a stored form", node.Tensor.DType()).
 			WithCure("export its values, or a slice of one of its planes")
 	}

@@ -60,7 +60,7 @@ func (m *Model) gather(node *model.Node) (subject *metric.Subject, covered, want
 
 // Figures indexes a local tensor if need be, unless that waits for costly analysis. For a group it merges what is indexed so far.
 func (m *Model) Figures(ctx context.Context, node *model.Node) (api.Figures, error) {
-	if node.Values != nil && tensor.WhyUnreadable(node.Tensor) == nil && !(tql.Cost{Work: tensor.PendingWork(node.Tensor)}).ComputesMuch() {
+	if node.Values != nil && tensor.WhyUnreadable(node.Tensor) == nil && !m.costOfPreparing(node).ComputesMuch() {
 		if _, err := m.profile(ctx, node, nil); err != nil && !errors.Is(err, ErrRemote) {
 			return api.Figures{}, err
 		}

@@ -31,7 +31,13 @@ func (m *Model) profile(ctx context.Context, node *model.Node, advance func(valu
 	if err := m.ready(ctx, node); err != nil {
 		return nil, err
 	}
-	profile, err := m.workspace.index.Build(ctx, node.Tensor, node.Layout, advance)
+	var profile stats.Profile
+	var err error
+	if isLongToRead(node) {
+		profile, err = m.indexAsJob(ctx, node)
+	} else {
+		profile, err = m.workspace.index.Build(ctx, node.Tensor, node.Layout, advance)
+	}
 	if err != nil {
 		return nil, err
 	}

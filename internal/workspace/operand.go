@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"os"
@@ -15,30 +16,73 @@ import (
 )
 
 // Operand is the node that a command's TENSOR names: a name, path or address, one with NumPy's brackets after it,
-// or a tensor expression with or without its "=". Unlike in Node, brackets at the end cut the tensor down.
+// or a tensor expression with or without its "=". Unlike in Node, brackets at the end cut the tensor down, and a
+// module stands for its weight.
 func (m *Model) Operand(reference string) (*model.Node, error) {
 	if node, found := m.Graph.Find(reference); found {
-		return node, nil
+		return weightOr(node), nil
 	}
 	reference = strings.TrimSpace(reference)
-	expression, isExpression := strings.CutPrefix(reference, tql.ReferencePrefix)
-	if name, brackets, sliced := strings.Cut(reference, "["); sliced && !isExpression {
-		if node, found := m.Graph.Find(name); found && node.Values != nil {
-			expression = "model[" + strconv.Quote(node.Address) + "][" + brackets
-		} else if !strings.Contains(reference, "model[") {
-			return m.Node(name)
+	if whole, brackets := m.cutSlice(reference); whole != nil {
+		node, err := m.expression("model[" + strconv.Quote(whole.Address) + "]" + brackets)
+		// Its place would be one in a text that the user did not write.
+		if mistake, is := errors.AsType[*tql.Error](err); is {
+			err = &fault.Error{Subject: reference, Cause: mistake.Cause, Cure: mistake.Cure}
 		}
-	} else if !isExpression {
-		return m.Node(reference)
+		return node, err
 	}
+	if spellsExpression(reference) {
+		return m.expression(strings.TrimPrefix(reference, tql.ReferencePrefix))
+	}
+	name, _, _ := strings.Cut(reference, "[")
+	node, err := m.Node(name)
+	if err != nil {
+		return nil, err
+	}
+	return weightOr(node), nil
+}
+
+// Operands is the slice or the expression that a reference is, and otherwise the tensors that it selects as a glob.
+func (m *Model) Operands(reference string) ([]*model.Node, error) {
+	if whole, _ := m.cutSlice(reference); whole == nil && !spellsExpression(reference) {
+		return m.Select(reference)
+	}
+	node, err := m.Operand(reference)
+	if err != nil {
+		return nil, err
+	}
+	return valuesUnder(node), nil
+}
+
+func weightOr(node *model.Node) *model.Node {
+	if node.Kind != model.KindModule {
+		return node
+	}
+	return cmp.Or(tql.SoleTensor(node), node)
+}
+
+func spellsExpression(reference string) bool {
+	return strings.HasPrefix(reference, tql.ReferencePrefix) || strings.Contains(reference, "model[")
+}
+
+// cutSlice finds the tensor that is named before a reference's brackets. It is nil if there is none.
+func (m *Model) cutSlice(reference string) (whole *model.Node, brackets string) {
+	name, rest, sliced := strings.Cut(reference, "[")
+	if node, found := m.Graph.Find(name); sliced && found && weightOr(node).Values != nil {
+		return weightOr(node), "[" + rest
+	}
+	return nil, ""
+}
+
+func (m *Model) expression(text string) (*model.Node, error) {
 	// Parentheses keep the last brackets from being read as the coordinates of one value.
-	if strings.HasSuffix(expression, "]") {
-		if found, err := m.resolve(tql.ReferencePrefix + expression); err != nil || found.index == nil {
+	if strings.HasSuffix(text, "]") {
+		if found, err := m.resolve(tql.ReferencePrefix + text); err != nil || found.index == nil {
 			return found.node, err
 		}
-		expression = "(" + expression + ")"
+		text = "(" + text + ")"
 	}
-	return m.Node(tql.ReferencePrefix + expression)
+	return m.Node(tql.ReferencePrefix + text)
 }
 
 // CheckOutput refuses a path that a result must not be written to.

@@ -57,6 +57,17 @@ func (m *Model) Histogram(
 	if err != nil {
 		return api.FineHistogram{}, err
 	}
+	// A survey reads the values about twice, and the bins once more.
+	const passes = 3
+	var found api.FineHistogram
+	err = m.reading(ctx, node, "Histogram", passes*values.Region.Count(), func(ctx context.Context, read tensor.Tensor) error {
+		found, err = m.histogram(ctx, analysis.Values{Tensor: read, Region: values.Region}, request)
+		return err
+	})
+	return found, err
+}
+
+func (m *Model) histogram(ctx context.Context, values analysis.Values, request api.HistogramRequest) (api.FineHistogram, error) {
 	survey, err := m.surveyOf(ctx, values, request.Magnitudes)
 	if err != nil {
 		return api.FineHistogram{}, err

@@ -26,11 +26,11 @@ const (
 
 func (m *Model) planProfile(
 	ctx context.Context, node *model.Node, request api.ProfileRequest,
-) (metric.Metric, lineup, error) {
-	declared, found := metric.Find(cmp.Or(request.Metric, "rms"))
+) (profileFigure, lineup, error) {
+	declared, err := m.profileFigure(cmp.Or(request.Metric, "rms"))
 	switch {
-	case !found:
-		return declared, lineup{}, fault.New(request.Metric, "no such figure").WithCure("use one such as rms or kurtosis")
+	case err != nil:
+		return declared, lineup{}, err
 	case !slices.Contains([]string{"", overLayers, overExperts}, request.Over):
 		return declared, lineup{}, fault.New(request.Over, "a profile cannot run over that").WithCure("use layers or experts")
 	case !slices.Contains([]string{"", onlyMatrices, onlyVectors, everyTensor}, request.Tensors):
@@ -43,29 +43,24 @@ func (m *Model) planProfile(
 	return declared, m.lineupOf(node, request, filter), nil
 }
 
-// ProfileNodes lists the tensors and parts that a profile is of, so that a caller can fetch them first.
-func (m *Model) ProfileNodes(ctx context.Context, node *model.Node, request api.ProfileRequest) ([]*model.Node, error) {
-	_, l, err := m.planProfile(ctx, node, request)
-	return l.nodes(), err
-}
-
 // Profile draws a metric over the layers or experts around a node. Unless asked to compute, it reads no values.
 func (m *Model) Profile(ctx context.Context, node *model.Node, request api.ProfileRequest) (api.Profile, error) {
 	declared, l, err := m.planProfile(ctx, node, request)
 	if err != nil {
 		return api.Profile{}, err
 	}
+	known := m.standingOf(ctx, declared, l.nodes())
 	if request.Compute {
-		pending, _ := m.lackingFigure(l, declared)
-		if err := m.computeFigure(ctx, pending, declared); err != nil {
+		if err := m.computeFigure(ctx, declared, localOnes(known.Lacking)); err != nil {
 			return api.Profile{}, err
 		}
+		known = m.standingOf(ctx, declared, l.nodes())
 	}
-	pending, remote := m.lackingFigure(l, declared)
+	pending := localOnes(known.Lacking)
 	places, indices := l.places()
 	profile := api.Profile{
-		Metric: declared.ID, Over: l.over, Tensors: l.tensors, HasExperts: l.hasExperts,
-		Places: places, Lines: []api.ProfileLine{}, Selected: -1, Pending: len(pending), Remote: remote,
+		Metric: declared.ID, Unit: string(declared.Unit), Over: l.over, Tensors: l.tensors, HasExperts: l.hasExperts,
+		Places: places, Lines: []api.ProfileLine{}, Selected: -1, Pending: len(pending), Remote: len(known.Lacking) - len(pending),
 	}
 	if l.within != m.Graph.Root {
 		profile.Within = l.within.Path
@@ -74,14 +69,14 @@ func (m *Model) Profile(ctx context.Context, node *model.Node, request api.Profi
 		profile.Selected = index
 	}
 	if declared.Cost == metric.Analysis && len(pending) > 0 {
-		profile.Cost = pendingOf(m.SpectraCost(pending)).Cost
+		profile.Cost = pendingOf(m.standingOf(ctx, declared, pending).Cost).Cost
 	}
 	roles := l.roles()
 	isOwn := func(member seated) bool { return l.own[member.Node] }
 	ownsAll := !slices.ContainsFunc(roles, func(role []seated) bool { return !slices.ContainsFunc(role, isOwn) })
 	for _, role := range roles {
 		line := api.ProfileLine{Label: role[0].role, Lit: !ownsAll && slices.ContainsFunc(role, isOwn)}
-		points := m.pointsOf(role, declared, func(at seat) int { return indices[l.placeOf(at)] })
+		points := pointsOf(role, known.Values, declared.Unit, func(at seat) int { return indices[l.placeOf(at)] })
 		markOutliers(points, places)
 		if line.Points, line.Others = condense(points, node.Address); len(points) > 0 {
 			profile.Lines = append(profile.Lines, line)
@@ -90,33 +85,12 @@ func (m *Model) Profile(ctx context.Context, node *model.Node, request api.Profi
 	return profile, nil
 }
 
-// lackingFigure finds the members whose figure is not known yet, and counts those of them that are remote.
-func (m *Model) lackingFigure(l lineup, declared metric.Metric) (local []*model.Node, remote int) {
-	var lacking []*model.Node
-	switch declared.Cost {
-	case metric.Header:
-	case metric.Index:
-		lacking = m.Unindexed(l.nodes())
-	case metric.Analysis:
-		lacking = m.lackingSpectra(l.nodes())
-	}
-	local = slices.DeleteFunc(slices.Clone(lacking), isRemote)
-	return local, len(lacking) - len(local)
-}
-
-func (m *Model) computeFigure(ctx context.Context, nodes []*model.Node, declared metric.Metric) error {
-	if declared.Cost == metric.Analysis {
-		return m.ComputeSpectra(ctx, nodes)
-	}
-	return m.indexLocal(ctx, nodes)
-}
-
-func (m *Model) pointsOf(role []seated, declared metric.Metric, placeOf func(seat) int) []api.ProfilePoint {
+func pointsOf(role []seated, values map[*model.Node]metric.Value, unit metric.Unit, placeOf func(seat) int) []api.ProfilePoint {
 	var points []api.ProfilePoint
 	for _, member := range role {
-		if value := declared.Of(m.Subject(member.Node)); value.Defined {
+		if value := values[member.Node]; value.Defined {
 			points = append(points, api.ProfilePoint{
-				Place: placeOf(member.seat), Value: value.Number, Text: value.Text(declared.Unit),
+				Place: placeOf(member.seat), Value: value.Number, Text: value.Text(unit),
 				Address: member.Address, Path: member.Path,
 			})
 		}

@@ -131,3 +131,22 @@ func TestAProfileLaysStacksSideBySide(t *testing.T) {
 	}
 	wantLines(t, profileOf(t, m, "/encoder", api.ProfileRequest{}), "attn.q 1 2")
 }
+
+func TestAProfileTakesAnyNumberOfATensor(t *testing.T) {
+	// With a step of 4, ternary rounding turns the 3 into 4, and the 1 into 0.
+	m := newMachine(t).openTensors(
+		testkit.F32("layers.0.proj.weight", []int64{2, 2}, 4, 3, 0, 0),
+		testkit.F32("layers.1.proj.weight", []int64{2, 2}, 4, 1, 4, 4),
+	)
+	request := api.ProfileRequest{Metric: `whatif.relf("ternary_absmax_tensor")`}
+	if before := profileOf(t, m, "", request); before.Pending != 2 || before.Cost == "" || len(before.Lines) > 0 {
+		t.Errorf("before it is asked to compute: %+v", before)
+	}
+	request.Compute = true
+	wantLines(t, profileOf(t, m, "", request), "proj 0.2 0.1429")
+	wantLines(t, profileOf(t, m, "", api.ProfileRequest{Metric: "absmax / rms", Compute: true}), "proj 1.6 1.143")
+	for _, text := range []string{"rms > 1", "tensor.name", "mean(rms)", `model["layers.0"]`, "rms | top 1"} {
+		_, err := m.Profile(t.Context(), m.Graph.Root, api.ProfileRequest{Metric: text})
+		testkit.WantError(t, err, "not a number of each tensor")
+	}
+}

@@ -8,6 +8,7 @@ import (
 	"tensormorph/internal/api"
 	"tensormorph/internal/model"
 	"tensormorph/internal/schedule"
+	"tensormorph/internal/stats"
 	"tensormorph/internal/tql"
 )
 
@@ -24,6 +25,7 @@ type queryMemos struct {
 	orders      *schedule.Memo[orderKey, []int]
 	filters     *schedule.Memo[filterKey, *Filter]
 	expressions *schedule.Memo[string, placedNode]
+	readings    *schedule.Memo[*model.Node, stats.Profile]
 }
 
 type orderKey struct {
@@ -48,6 +50,7 @@ func newQueryMemos() queryMemos {
 			return leastBytes + entryBytes*int64(len(filter.counts))
 		}),
 		expressions: schedule.NewMemo[string](expressionMemory, func(placedNode) int64 { return 1 }),
+		readings:    schedule.NewMemo[*model.Node](1, func(stats.Profile) int64 { return 1 }),
 	}
 }
 

@@ -3,6 +3,7 @@ package workspace
 import (
 	"cmp"
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -39,6 +40,9 @@ var pictureViews = []pictureView{
 	{"histogram", true, (*Picture).planHistogram},
 	{"profile", false, (*Picture).planProfile},
 	{"spectrum", true, (*Picture).planSpectrum},
+	{"components", true, (*Picture).planComponents},
+	{"similarity", false, (*Picture).planSimilarity},
+	{"whatif", false, (*Picture).planWhatIf},
 	{"overview", false, (*Picture).planOverview},
 }
 
@@ -48,7 +52,7 @@ func (m *Model) Picture(ctx context.Context, node *model.Node, request api.Pictu
 	if err != nil {
 		return nil, err
 	}
-	only := onlyTensorOf(node)
+	only := tql.SoleTensor(node)
 	if request.View == "" && only == nil {
 		request.View = "overview"
 	}
@@ -70,18 +74,6 @@ func (m *Model) Picture(ctx context.Context, node *model.Node, request api.Pictu
 		}
 	}
 	return p, view.plan(p, ctx)
-}
-
-// onlyTensorOf lets a module stand for its weight. It is nil for a node that has several.
-func onlyTensorOf(node *model.Node) *model.Node {
-	nodes := valuesUnder(node)
-	if len(nodes) > 1 && node.Kind == model.KindModule {
-		nodes = slices.DeleteFunc(nodes, func(under *model.Node) bool { return strings.HasSuffix(under.Address, "/bias") })
-	}
-	if len(nodes) != 1 {
-		return nil
-	}
-	return nodes[0]
 }
 
 func saying(sentence string) func(context.Context, *render.Picture) error {
@@ -135,11 +127,23 @@ func (p *Picture) heading() render.Picture {
 	case node.Values == nil:
 		return render.Picture{Title: node.Path, Subtitle: m.Label}
 	}
-	title := strings.TrimPrefix(cmp.Or(node.Name, node.Path), tql.ReferencePrefix)
 	return render.Picture{
-		Title:    title,
+		Title:    m.titleOf(node),
 		Subtitle: joinFacts(m.Label, node.Role, string(node.Tensor.DType())+" "+node.Tensor.Shape().String()),
 	}
+}
+
+var quantisationError = regexp.MustCompile(`^(model\["([^"]+)"\])\.quantize\("(\w+)"\) - (.+)$`)
+
+// titleOf is a tensor's name, or its expression. That of a quantisation error is put in words.
+func (m *Model) titleOf(node *model.Node) string {
+	title := strings.TrimPrefix(cmp.Or(node.Name, node.Path), tql.ReferencePrefix)
+	if match := quantisationError.FindStringSubmatch(title); match != nil && match[1] == match[4] {
+		if weights, found := m.Graph.Find(match[2]); found {
+			return weights.Path + ": " + match[3] + " error, uncalibrated"
+		}
+	}
+	return title
 }
 
 // joinFacts makes a line of those that are not empty.

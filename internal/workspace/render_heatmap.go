@@ -44,6 +44,9 @@ func (p *Picture) drawHeatmap(ctx context.Context, shown *model.Node, part crop,
 	}
 	summary, shading, style := &profile.Summary, p.shading(), p.style()
 	into.Notes = remarksOn(summary)
+	if spread := p.model.hiddenSpread(shown); spread != "" {
+		into.Notes = []string{spread}
+	}
 	if shading.adjust != nil && summary.Finite > 0 {
 		into.Notes = append(into.Notes, shading.adjust(p, &style, summary))
 	}

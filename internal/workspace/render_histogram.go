@@ -35,6 +35,9 @@ func (p *Picture) planHistogram(context.Context) error {
 		}
 		into.Subtitle = joinFacts(into.Subtitle, part.String())
 		into.Drawing, into.Notes = histogramDrawing(&counted, cmp.Or(p.choices.spacing, render.Log)), histogramNotes(&counted)
+		if spread := p.model.hiddenSpread(p.node); spread != "" {
+			into.Drawing = render.Sentence(spread)
+		}
 		return nil
 	}
 	return err

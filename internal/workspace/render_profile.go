@@ -18,18 +18,12 @@ func (p *Picture) planProfile(ctx context.Context) error {
 	request := api.ProfileRequest{
 		Metric: p.request.Metric, Over: p.request.Over, Tensors: p.request.Kinds, Filter: p.request.Filter, Compute: true,
 	}
-	nodes, err := p.model.ProfileNodes(ctx, p.node, request)
+	declared, l, err := p.model.planProfile(ctx, p.node, request)
 	if err != nil {
 		return err
 	}
-	declared, _ := metric.Find(cmp.Or(request.Metric, "rms")) // ProfileNodes has found it
-	switch declared.Cost {
-	case metric.Header:
-	case metric.Index:
-		p.indexed = nodes
-	default:
-		p.reads, p.work = p.model.lackingSpectra(nodes), p.model.SpectraCost(nodes).Work
-	}
+	known := p.model.standingOf(ctx, declared, l.nodes())
+	p.reads, p.work = known.Lacking, known.Cost.Work
 	p.compose = func(ctx context.Context, into *render.Picture) error {
 		profile, err := p.model.Profile(ctx, p.node, request)
 		if err != nil {
@@ -44,7 +38,7 @@ func (p *Picture) planProfile(ctx context.Context) error {
 		chart := profileChart(&profile)
 		chart.Y = p.uprightAxis(declared.Label, spacingFor(&profile))
 		chart.Y.Percent = declared.Unit == metric.Share
-		into.Drawing, into.Notes = render.Charts{chart}, profileNotes(declared, chart.Series)
+		into.Drawing, into.Notes = render.Charts{chart}, profileNotes(declared.Metric, chart.Series)
 		return nil
 	}
 	return p.checkUprightRange(render.Linear)
@@ -122,7 +116,10 @@ func profileChart(profile *api.Profile) render.Chart {
 }
 
 func profileNotes(declared metric.Metric, lines []render.Series) []string {
-	notes := []string{declared.Label + ": " + strings.TrimSuffix(declared.Explanation, ".") + "."}
+	var notes []string
+	if declared.Explanation != "" {
+		notes = append(notes, declared.Label+": "+strings.TrimSuffix(declared.Explanation, ".")+".")
+	}
 	if slices.ContainsFunc(lines, func(line render.Series) bool { return len(line.Others) > 0 }) {
 		notes = append(notes, "Where several tensors share a place, the line is their median and whiskers reach their extremes.")
 	}

@@ -55,6 +55,9 @@ func (p *Picture) spectrumDrawing(spectrum *api.Spectrum) render.Drawing {
 	energy.X = values.X
 	random := render.Series{Label: "Random matrix of the same RMS", Stroke: render.Reference, X: values.X, Y: randomSpectrum(spectrum)}
 	ranks := render.Axis{Title: "Rank", Whole: true, FromZero: true}
+	if p.request.LogRank {
+		ranks.Title, ranks.Spacing = "Rank, log scale", render.Log
+	}
 	return render.Charts{
 		{X: ranks, Y: p.uprightAxis("Singular value", render.Log), Series: []render.Series{values, random}},
 		{X: ranks, Y: render.Axis{Title: "Cumulative energy", Percent: true, FromZero: true}, Series: []render.Series{energy}},

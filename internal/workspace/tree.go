@@ -90,7 +90,7 @@ func (m *Model) Detail(reference string) (api.Detail, error) {
 	if node.Values == nil {
 		return detail, nil
 	}
-	detail.Tensor, detail.Pending = tensorDetail(node), pendingPasses(node)
+	detail.Tensor, detail.Pending = tensorDetail(node), m.pendingPasses(node)
 	m.describeCells(node, detail.Tensor)
 	if coordinates != nil {
 		shape := node.Tensor.Shape()

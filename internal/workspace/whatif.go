@@ -11,6 +11,7 @@ import (
 	"tensormorph/internal/model"
 	"tensormorph/internal/progress"
 	"tensormorph/internal/schedule"
+	"tensormorph/internal/tql"
 	"tensormorph/internal/whatif"
 )
 
@@ -77,6 +78,9 @@ func weightsIn(trials []*Trial) (count int64) {
 
 // Weights counts the values of the trials.
 func (s *Study) Weights() int64 { return weightsIn(s.Trials) }
+
+// Cost is what must be downloaded and computed before the unmeasured tensors can be read.
+func (s *Study) Cost() tql.Cost { return costOfReading(s.Unmeasured()...) }
 
 // Download brings the values that Run needs onto this machine.
 func (s *Study) Download(ctx context.Context) error { return s.model.download(ctx, s.Unmeasured()) }

@@ -290,7 +290,7 @@ export interface Matches {
 /** PictureRequest asks for a picture of a node. Its fields are the flags of `tmorph render`, and each may be left empty. */
 export interface PictureRequest {
   /** View is empty for a heatmap of a tensor, or an overview of a group. */
-  view: '' | 'heatmap' | 'histogram' | 'profile' | 'spectrum' | 'overview';
+  view: '' | 'heatmap' | 'histogram' | 'profile' | 'spectrum' | 'components' | 'similarity' | 'whatif' | 'overview';
   format: 'png' | 'svg';
   theme: '' | 'dark' | 'light';
   /** Size is WIDTHxHEIGHT in pixels. */
@@ -313,6 +313,12 @@ export interface PictureRequest {
   cols: string;
   magnitudes: boolean;
   top: number;
+  logRank: boolean;
+  /** Components is X,Y, counted from 1. */
+  components: string;
+  /** Of and By are as in a SimilarityRequest. */
+  of: string;
+  by: string;
   metric: string;
   over: string;
   kinds: string;
@@ -403,7 +409,7 @@ export interface SignalBucket {
 
 /** ProfileRequest asks for a metric along a model. */
 export interface ProfileRequest {
-  /** Metric is an id, or empty for rms. */
+  /** Metric is an id, a numeric TQL expression, or empty for rms. */
   metric: string;
   /** Over is empty for experts when the node is one or lies in one, and otherwise for layers. */
   over: '' | 'layers' | 'experts';
@@ -418,6 +424,8 @@ export interface ProfileRequest {
 /** Profile is a metric over layers or experts, with a line for each role. */
 export interface Profile {
   metric: string;
+  /** Unit is that of the figure, as in the table of metrics. It may be empty for an expression. */
+  unit: string;
   over: 'layers' | 'experts';
   tensors: 'matrices' | 'vectors' | 'all';
   /** Within is the path of the stack or layer that the profile keeps to, or empty. */
@@ -907,7 +915,7 @@ export interface Contents {
 /** SceneRequest asks a layout what some solids hold, or where a node is. */
 export interface SceneRequest {
   ids: string[];
-  options: map[string]string;
+  options: Record<string, string>;
 }
 
 /** Start is what the workbench needs before any model is open. */
@@ -974,6 +982,99 @@ export interface ModelStatus {
   stale: boolean;
   /** Problem is what stopped the indexing in the background. */
   problem?: Problem;
+}
+
+/** SetEdit changes a set by another. */
+export interface SetEdit {
+  set: string;
+  /** Change says how. A toggle removes the operand if the set holds all of it, and otherwise adds it. */
+  change: 'replace' | 'add' | 'remove' | 'toggle' | 'invert';
+  /** Operands are sets, of which the union is taken. */
+  operands: string[];
+  /** Active lists the addresses that would do for the active node, the best first. */
+  active: string[];
+}
+
+/** EditedSet is a set in its shortest spelling. */
+export interface EditedSet {
+  set: string;
+  /** Active is the first of the request's that lies in the set, or else the set's first node. */
+  active: string;
+  /** Nodes counts its outermost nodes. */
+  nodes: number;
+}
+
+/** SetSummary describes a set as a whole. */
+export interface SetSummary {
+  /** First lists the first of its outermost nodes, and Nodes counts them all. */
+  first: Node[];
+  nodes: number;
+  /** Tensors counts its stored tensors, and Parts its parts of others. */
+  tensors: number;
+  parts: number;
+  figures: Figures;
+}
+
+/** SetQuestion asks how other sets, most of them single addresses, stand to one. */
+export interface SetQuestion {
+  set: string;
+  subjects: string[];
+}
+
+/** Standings has an entry for each subject: whether all of it, some of it or none of it is in the set. */
+export interface Standings {
+  standings: ('all' | 'some' | 'none')[];
+}
+
+/** TensorKind is the tensors of one kind of block, or of one dtype. */
+export interface TensorKind {
+  label: string;
+  /** Filter is the TQL that finds them. */
+  filter: string;
+  tensors: number;
+}
+
+/** MostThumbnails is the most that one request may ask for. */
+export const MostThumbnails = 256;
+
+/** PatchKey names a patch of a matrix, as PatchSide describes it. */
+export interface PatchKey {
+  rowLevel: number;
+  colLevel: number;
+  y: number;
+  x: number;
+}
+
+/** ThumbnailQuery asks for a piece of the heatmap on a Face. */
+export interface ThumbnailQuery {
+  address: string;
+  matrix: number;
+  /** Key is absent for the overview: the whole matrix in a few blocks, which the index holds. */
+  key?: PatchKey;
+  /** MayRead lets a tensor that is on this machine be read before the background has indexed it. */
+  mayRead: boolean;
+}
+
+/** Thumbnail answers a ThumbnailQuery. Only one that is ready has a Key and a Patch. */
+export interface Thumbnail {
+  /** State is pending for an expression whose analysis the user has yet to start. */
+  state: 'ready' | 'remote' | 'unindexed' | 'pending' | 'unreadable' | 'empty';
+  key: PatchKey;
+  /** Patch is in base64. */
+  patch: string;
+  /** Anatomy comes with an overview, in any state. */
+  anatomy?: Anatomy;
+}
+
+/** Anatomy is what headers say of a tensor that is drawn on a Face. Its fields are those of Node and Tensor. */
+export interface Anatomy {
+  address: string;
+  path: string;
+  shape: number[];
+  layout: Layout;
+  indexLevel: number;
+  axes: Axis[];
+  grouping?: Grouping;
 }
 
 /** Validation is the findings on a model so far. Its counts include the findings that summaries stand for. */

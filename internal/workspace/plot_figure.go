@@ -1,0 +1,71 @@
+package workspace
+
+import (
+	"context"
+	"regexp"
+	"slices"
+
+	"tensormorph/internal/fault"
+	"tensormorph/internal/metric"
+	"tensormorph/internal/model"
+	"tensormorph/internal/tql"
+)
+
+var oneWord = regexp.MustCompile(`^\w+$`)
+
+// profileFigure is a row of the table of metrics, or else a formula.
+type profileFigure struct {
+	metric.Metric
+	formula *tql.Formula
+}
+
+func (m *Model) profileFigure(text string) (profileFigure, error) {
+	if declared, found := metric.Find(text); found {
+		return profileFigure{Metric: declared}, nil
+	}
+	formula, err := tql.BindFormula(m.Source(), text)
+	switch {
+	case err == nil:
+		return profileFigure{formula.Metric, formula}, nil
+	case oneWord.MatchString(text):
+		err = fault.New(text, "no such figure").WithCure(`use one such as rms, or TQL such as whatif.relf("nf4")`)
+	}
+	return profileFigure{}, err
+}
+
+// standingOf reads no values.
+func (m *Model) standingOf(ctx context.Context, figure profileFigure, nodes []*model.Node) tql.Standing {
+	if figure.formula != nil {
+		return figure.formula.Known(ctx, nodes)
+	}
+	standing := tql.Standing{Values: map[*model.Node]metric.Value{}}
+	switch figure.Cost {
+	case metric.Header:
+	case metric.Index:
+		standing.Lacking = m.Unindexed(nodes)
+	case metric.Analysis:
+		standing.Lacking, standing.Cost = m.lackingSpectra(nodes), m.SpectraCost(nodes)
+	}
+	for _, node := range nodes {
+		standing.Values[node] = figure.Of(m.Subject(node))
+	}
+	return standing
+}
+
+func localOnes(nodes []*model.Node) []*model.Node {
+	return slices.DeleteFunc(slices.Clone(nodes), isRemote)
+}
+
+// computeFigure downloads nothing.
+func (m *Model) computeFigure(ctx context.Context, figure profileFigure, nodes []*model.Node) error {
+	switch {
+	case figure.formula != nil:
+		ctx, end := m.analysing(ctx, m.Graph.Root)
+		defer end()
+		reader := &tql.Reader{Allow: allowIf(true), Index: m.indexLocal, Fetch: m.allReady}
+		return figure.formula.Compute(ctx, reader, nodes)
+	case figure.Cost == metric.Analysis:
+		return m.ComputeSpectra(ctx, nodes)
+	}
+	return m.indexLocal(ctx, nodes)
+}
