@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"tensormorph/internal/metric"
+	"tensormorph/internal/model"
 	"tensormorph/internal/tensor"
 	"tensormorph/internal/workspace"
 )
@@ -19,6 +20,7 @@ type statsOptions struct {
 	sortBy     string
 	allFigures bool
 	spectral   bool
+	sample     bool
 }
 
 func statsCommand(s *session) *cobra.Command {
@@ -31,12 +33,16 @@ func statsCommand(s *session) *cobra.Command {
 		Example: "  tmorph stats demo:base '*.q_proj.*'\n  tmorph stats ./model --sort kurtosis",
 		Args:    arguments(1, 2),
 		RunE: func(command *cobra.Command, args []string) error {
+			if by, _ := metric.Find(options.sortBy); options.sample && (options.spectral || by.Cost == metric.Analysis) {
+				return wrongCall(command, "a spectrum needs all the values, so it does not go with --sample")
+			}
 			return runStats(command.Context(), s, args[0], strings.Join(args[1:], ""), options)
 		},
 	}
 	command.Flags().StringVar(&options.sortBy, "sort", "", "order by a `figure`, largest first, or by name")
 	command.Flags().BoolVar(&options.allFigures, "all", false, "print every figure, as --json does")
 	command.Flags().BoolVar(&options.spectral, "spectral", false, "also compute each matrix's spectral norm and ranks")
+	command.Flags().BoolVar(&options.sample, "sample", false, "download at most 8 MiB of each remote tensor, for partial figures")
 	s.addJSONFlag(command)
 	s.addYesFlag(command)
 	return command
@@ -65,6 +71,9 @@ func runStats(ctx context.Context, s *session, ref, glob string, options statsOp
 	if err != nil {
 		return err
 	}
+	if options.sample {
+		return runSampledStats(ctx, s, m, nodes, order, options)
+	}
 	if err := s.index(ctx, m, nodes); err != nil {
 		return err
 	}
@@ -88,6 +97,20 @@ func runStats(ctx context.Context, s *session, ref, glob string, options statsOp
 	return s.print(report, func(out *page) { printStats(out, report, options) })
 }
 
+func runSampledStats(
+	ctx context.Context, s *session, m *workspace.Model, nodes []*model.Node, order workspace.Order, options statsOptions,
+) error {
+	if err := s.allowCost(m, m.SampledStatsCost(nodes)); err != nil {
+		return err
+	}
+	report, err := m.SampledStats(ctx, nodes, order)
+	if err != nil {
+		return err
+	}
+	s.noteUndecodable(nodes)
+	return s.print(report, func(out *page) { printStats(out, report, options) })
+}
+
 func printStats(out *page, report workspace.Stats, options statsOptions) {
 	shown := slices.DeleteFunc(slices.Clone(metric.All()), func(declared metric.Metric) bool {
 		wanted := slices.Contains(usualFigures, declared.ID) || (options.allFigures && declared.Cost == metric.Index) ||
@@ -102,7 +125,7 @@ func printStats(out *page, report workspace.Stats, options statsOptions) {
 	for i, one := range report.Tensors {
 		rows[i] = []string{one.Name, one.DType, tensor.Shape(one.Shape).String()}
 		for _, declared := range shown {
-			rows[i] = append(rows[i], declared.Of(one.Subject).Text(declared.Unit))
+			rows[i] = append(rows[i], workspace.TensorFigure(declared, one.Subject).Text(declared.Unit))
 		}
 	}
 	out.table(columns, rows)

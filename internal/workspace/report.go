@@ -68,6 +68,8 @@ type TensorStats struct {
 	Subject *metric.Subject
 	// Analysed adds those of explicit analysis, and whether they are estimates.
 	Analysed bool
+	// Sampled adds whether the figures are of only a part of the values.
+	Sampled bool
 }
 
 // Origin says exactly which model this is.
@@ -157,6 +159,9 @@ func (t TensorStats) MarshalJSON() ([]byte, error) {
 	}
 	if t.Analysed {
 		out = strconv.AppendBool(append(out, `,"estimate":`...), isEstimate)
+	}
+	if t.Sampled {
+		out = strconv.AppendBool(append(out, `,"partial":`...), t.Subject.Partial)
 	}
 	return append(out, '}'), nil
 }

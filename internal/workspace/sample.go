@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -40,12 +41,72 @@ func (m *Model) Sample(ctx context.Context, node *model.Node) (api.Excerpt, erro
 	excerpt.Name = fmt.Sprintf("%s of %s %s", humanize.Comma(part), humanize.Comma(all), word)
 	for i, figure := range excerpt.Figures {
 		declared, _ := metric.Find(figure.ID)
-		value := declared.Of(taken.subject)
-		if taken.subject.Partial && declared.Cost == metric.Index && value.Defined && value.Bound == "" {
-			excerpt.Figures[i].Text = string(metric.About) + figure.Text
-		}
+		excerpt.Figures[i].Text = TensorFigure(declared, taken.subject).Text(declared.Unit)
 	}
 	return excerpt, err
+}
+
+// TensorFigure is a figure of one tensor. That of a sample is an estimate, unless it is a bound.
+func TensorFigure(declared metric.Metric, subject *metric.Subject) metric.Value {
+	value := declared.Of(subject)
+	if subject.Partial && declared.Cost == metric.Index && value.Defined && value.Bound == "" {
+		value.Bound = metric.About
+	}
+	return value
+}
+
+func (m *Model) isWorthSampling(node *model.Node) bool {
+	return tensor.WhyUnreadable(node.Tensor) == nil && node.Tensor.Cost().Remote > api.SampleBytes && m.recall(node) == nil
+}
+
+// SampledStatsCost is the most that SampledStats downloads.
+func (m *Model) SampledStatsCost(nodes []*model.Node) (cost tql.Cost) {
+	for _, node := range m.Unindexed(nodes) {
+		cost.Download += min(node.Tensor.Cost().Remote, api.SampleBytes)
+	}
+	return cost
+}
+
+// SampledStats takes a sample of each large remote tensor, and indexes the others.
+func (m *Model) SampledStats(ctx context.Context, nodes []*model.Node, order Order) (Stats, error) {
+	nodes = slices.Clone(nodes)
+	if err := m.Index(ctx, slices.DeleteFunc(slices.Clone(nodes), m.isWorthSampling)); err != nil {
+		return Stats{}, err
+	}
+	if err := m.Sort(nodes, order); err != nil {
+		return Stats{}, err
+	}
+	report := m.Stats(nodes)
+	for i, node := range nodes {
+		report.Tensors[i].Sampled = true
+		if m.isWorthSampling(node) {
+			taken, err := m.takeSample(ctx, node)
+			if err != nil {
+				return Stats{}, err
+			}
+			report.Tensors[i].Subject = taken.subject
+		}
+	}
+	// Sort knows only the index, which never sees a sample.
+	if declared, found := metric.Find(order.By); found {
+		slices.SortStableFunc(report.Tensors, func(a, b TensorStats) int {
+			return order.compare(declared.Of(a.Subject), declared.Of(b.Subject))
+		})
+	}
+	return report, nil
+}
+
+// compare puts what is undefined last, whichever the direction.
+func (o Order) compare(a, b metric.Value) int {
+	switch {
+	case a.Defined && !b.Defined:
+		return -1
+	case b.Defined && !a.Defined:
+		return 1
+	case o.Descending:
+		return cmp.Compare(b.Number, a.Number)
+	}
+	return cmp.Compare(a.Number, b.Number)
 }
 
 func (m *Model) takeSample(ctx context.Context, node *model.Node) (taken sampled, err error) {

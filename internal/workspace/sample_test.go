@@ -3,10 +3,12 @@ package workspace_test
 import (
 	"bytes"
 	"math"
+	"regexp"
 	"strings"
 	"testing"
 
 	"tensormorph/internal/api"
+	"tensormorph/internal/model"
 	"tensormorph/internal/storage/hub/hubtest"
 	"tensormorph/internal/testkit"
 	"tensormorph/internal/workspace"
@@ -103,5 +105,21 @@ func TestSamplesOfOtherShapesAndOfPackedWeights(t *testing.T) {
 				t.Errorf("it took %d bytes", machine.hub.BytesOf(weightsFile))
 			}
 		})
+	}
+}
+
+func TestSampledStatsReadLittleAndSayWhichArePartial(t *testing.T) {
+	m := newMachine(t).openRemote("{}", filled("small", 1, 2, 2), filled("large", 2, 4096, 1024))
+	nodes := []*model.Node{node(t, m, "small"), node(t, m, "large")}
+	stated, before := m.SampledStatsCost(nodes).Download, workspace.RemoteBytes(nodes)
+	report, err := m.SampledStats(t.Context(), nodes, workspace.Order{By: "rms", Descending: true})
+	testkit.Check(t, err)
+	if fetched := before - workspace.RemoteBytes(nodes); fetched > stated || stated > api.SampleBytes+16 {
+		t.Errorf("stated %d bytes, and fetched %d", stated, fetched)
+	}
+	for i, want := range []string{`"large".*"rms":2,.*"partial":true`, `"small".*"rms":1,.*"partial":false`} {
+		if got, err := report.Tensors[i].MarshalJSON(); err != nil || !regexp.MustCompile(want).Match(got) {
+			t.Errorf("got %s and %v, want %s", got, err, want)
+		}
 	}
 }
