@@ -75,6 +75,9 @@ type glyph struct {
 	offset float64
 }
 
+// standIns are for the signs in our own explanations that the font lacks.
+var standIns = strings.NewReplacer("‖", "||")
+
 // set lays out a line. A character that the font lacks is spelt as an escape, which says more than an empty box.
 func (s textStyle) set(words string) (glyphs []glyph, ems float64) {
 	var buffer sfnt.Buffer
@@ -82,7 +85,7 @@ func (s textStyle) set(words string) (glyphs []glyph, ems float64) {
 		index, _ := s.font().GlyphIndex(&buffer, r) // 0 if there is none
 		return index
 	}
-	for _, r := range text.Printable(words) {
+	for _, r := range standIns.Replace(text.Printable(words)) {
 		spelling := string(r)
 		if indexOf(r) == 0 {
 			spelling = strings.Trim(strconv.QuoteRuneToASCII(r), "'")

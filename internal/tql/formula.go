@@ -2,9 +2,11 @@ package tql
 
 import (
 	"context"
+	"slices"
 
 	"tensormorph/internal/metric"
 	"tensormorph/internal/model"
+	"tensormorph/internal/whatif"
 )
 
 // Formula is a number of each tensor, such as absmax / rms or whatif.relf("nf4").
@@ -38,6 +40,9 @@ func BindFormula(source Source, text string) (*Formula, error) {
 	}
 	if term.field != nil {
 		declared.Explanation = term.field.Explanation
+		if place := slices.IndexFunc(whatif.Figures, func(f whatif.Figure) bool { return f.ID == term.field.figure }); place >= 0 {
+			declared.Explanation = "Uncalibrated. " + whatif.Figures[place].Explanation
+		}
 	}
 	plan, err := query.Bind(source)
 	return &Formula{Metric: declared, plan: plan, term: term}, err
