@@ -13,6 +13,7 @@ import { Switch, type SwitchOption } from '../ui/Switch';
 import { saveBlob } from '../ui/save';
 import { ProblemNote } from '../ui/states';
 import { theme } from '../ui/theme';
+import { shownAddress } from '../views/analysis/shown';
 import { hasPicture, type Pictured, pictured } from './pictured';
 
 const isOpen = signal(false);
@@ -63,7 +64,12 @@ function PictureForm({ model, detail: { node }, picture }: Subject & { picture: 
 
   const draw = async (signal: AbortSignal): Promise<void> => {
     const request = { ...picture, format: format.value, theme: colors.value };
-    const file = await exchangeForFile(`${modelRoute(model.id)}/picture`, { node: node.address }, request, signal);
+    const file = await exchangeForFile(
+      `${modelRoute(model.id)}/picture`,
+      { node: shownAddress.value ?? node.address },
+      request,
+      signal,
+    );
     saveBlob(fileNameOf(node, request.view, request.format), file);
     close();
   };
@@ -79,7 +85,7 @@ function PictureForm({ model, detail: { node }, picture }: Subject & { picture: 
     <Dialog label="Save a picture" class="ask" onClose={close}>
       <form onSubmit={save}>
         <h2>
-          Save the {picture.view} of {readableName(node)}
+          Save the {picture.view === 'whatif' ? 'what-if chart' : picture.view} of {readableName(node)}
         </h2>
         <div class="export-choices">
           <Choice label="Format" options={FORMATS} chosen={format} />

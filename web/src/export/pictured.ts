@@ -4,6 +4,8 @@ import { inspection } from '../context';
 import { appliedFilter } from '../query/filter';
 import { parseRange } from '../ui/chart/scale';
 import { activeView } from '../views/active';
+import { selectedMatrix } from '../views/analysis/parts';
+import { shownAddress } from '../views/analysis/shown';
 import { active } from '../views/heatmap/commands';
 import { visibleBox } from '../views/heatmap/geometry/camera';
 import { PAGE } from '../views/heatmap/geometry/gallery';
@@ -40,10 +42,11 @@ function partInView(heatmap: Heatmap): Partial<PictureRequest> {
 /** The range that the user has set. One of magnitudes reaches as far to both sides where the figures are signed. */
 function chosenRange(heatmap: Heatmap): string {
   const limits = chosenLimits.value;
-  if (!limits) {
-    return '';
-  }
   const { coloring } = heatmap.scene.value ?? {};
+  if (!limits) {
+    // A mode that opens a node fits its range in a way of its own.
+    return heatmap.choice.mode.value.opens && coloring ? `${coloring.low},${coloring.high}` : '';
+  }
   const low = limits.magnitudes && coloring?.ramp === 'signed' ? -limits.high : limits.low;
   return `${low},${limits.high}`;
 }
@@ -99,12 +102,34 @@ function ofProfile(): Pictured {
   };
 }
 
-function ofSpectrum({ tensor }: Detail): Pictured {
+function ofSpectrum({ node, tensor }: Detail): Pictured {
+  const showsRegion = (shownAddress.value ?? node.address) !== node.address;
   return {
     view: 'spectrum',
-    matrix: String(plots.chosenMatrix(tensor?.layout.matrices ?? 1)),
+    matrix: showsRegion ? '' : String(plots.chosenMatrix(tensor?.layout.matrices ?? 1)),
     top: Math.max(Number.parseInt(plots.topParam.value ?? '', 10) || 0, 0),
     scale: plots.sigmaAxis.value,
+    logRank: plots.rankAxis.value === 'log',
+  };
+}
+
+const componentsParam = inspection.viewParam('components');
+const compareParam = inspection.viewParam('compare', 'model');
+const compareByParam = inspection.viewParam('compareBy', 'model');
+
+function ofComponents(): Pictured {
+  return { view: 'components', matrix: String(selectedMatrix()), components: componentsParam.value ?? '' };
+}
+
+function ofSimilarity({ node, units }: Detail): Pictured {
+  // Another node is shown only after a click in it, so it has the chosen kind of unit if any was chosen.
+  const showsAnother = (shownAddress.value ?? node.address) !== node.address;
+  const chosen = compareParam.value ?? '';
+  return {
+    view: 'similarity',
+    of: showsAnother || units?.some((kind) => kind === chosen) ? chosen : '',
+    by: compareByParam.value === 'weights' ? 'weights' : 'subspaces',
+    filter: appliedFilter.value ?? '',
   };
 }
 
@@ -114,6 +139,9 @@ const PICTURES: Record<string, (detail: Detail) => Pictured> = {
   signal: ofSignal,
   profile: ofProfile,
   spectrum: ofSpectrum,
+  components: ofComponents,
+  similarity: ofSimilarity,
+  whatif: () => ({ view: 'whatif', filter: appliedFilter.value ?? '' }),
   overview: () => ({ view: 'overview', filter: appliedFilter.value ?? '' }),
 };
 
