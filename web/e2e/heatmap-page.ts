@@ -45,10 +45,13 @@ export class Picture {
   }
 }
 
+const LINEAR = Float64Array.from({ length: 256 }, (_, byte) => ((byte / 255 + 0.055) / 1.055) ** 2.4);
+
 /** CIE L*: 0 is black, 100 is white, and a step of 2 can just be seen. */
 export function lightness({ red, green, blue }: Pixel): number {
-  const linear = (byte: number) => ((byte / 255 + 0.055) / 1.055) ** 2.4;
-  return 116 * Math.cbrt(0.2126 * linear(red) + 0.7152 * linear(green) + 0.0722 * linear(blue)) - 16;
+  return (
+    116 * Math.cbrt(0.2126 * (LINEAR[red] ?? 0) + 0.7152 * (LINEAR[green] ?? 0) + 0.0722 * (LINEAR[blue] ?? 0)) - 16
+  );
 }
 
 export const isAmber = ({ red, blue }: Pixel): boolean => red > blue + 60;

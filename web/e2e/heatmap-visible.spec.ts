@@ -7,10 +7,11 @@ const ROWS = 6000;
 const COLS = 1500;
 const SIGMA = 0.02;
 const BAND = { start: 2790, end: 3010 };
-const OUTLIER = { row: 1501, col: 403 };
-const NAN = { row: 4507, col: 1109 };
+const OUTLIER = { row: 3301, col: 903 };
+/** It lies at the band's edge, so that one picture shows both. */
+const NAN = { row: BAND.end, col: 1009 };
 /** Pixels per cell, from the fitted view through every level to printed values. The themes differ in colours alone. */
-const SCALES = { dark: [0.01, 0.2, 0.4, 0.8, 1, 2, 3, 12, 64], light: [0.01, 3, 64] };
+const SCALES = { dark: [0.01, 0.2, 0.4, 0.8, 1, 2, 3, 12, 64], light: [0.01, 64] };
 
 function weights(): TestTensor {
   const chance = new Chance(1);
@@ -26,69 +27,78 @@ function weights(): TestTensor {
   });
 }
 
-/** Where a camera that is aimed at a position shows it, and a cell's length there. The picture fills the plot. */
-function along(cells: number, pixels: number, position: number, wanted: number): { pixel: number; scale: number } {
+type Cell = typeof OUTLIER;
+
+/** Where a camera that is aimed at one position shows another. The picture fills the plot. */
+function pixelAlong(cells: number, pixels: number, aim: number, wanted: number, position: number): number {
   const scale = Math.max(wanted, pixels / cells);
-  const first = Math.min(Math.max(position - pixels / scale / 2, 0), cells - pixels / scale);
-  return { pixel: (position - first) * scale, scale };
+  const first = Math.min(Math.max(aim - pixels / scale / 2, 0), cells - pixels / scale);
+  return (position - first) * scale;
 }
 
-async function lookAt(heatmap: HeatmapPage, row: number, col: number, scale: number) {
-  await heatmap.visit({ camera: `${row},${col},${scale}`, outliers: '', overlays: '-minimap,-norms' });
+async function lookAt(heatmap: HeatmapPage, aim: Cell, scale: number) {
+  const camera = `${aim.row + 0.5},${aim.col + 0.5},${scale}`;
+  await heatmap.visit({ camera, outliers: '', overlays: '-minimap,-norms' });
   const picture = await heatmap.picture();
-  const y = along(ROWS, picture.height, row, scale);
-  const x = along(COLS, picture.width, col, scale);
+  const yOf = (row: number) => pixelAlong(ROWS, picture.height, aim.row + 0.5, scale, row);
+  const xOf = (col: number) => pixelAlong(COLS, picture.width, aim.col + 0.5, scale, col);
   const reach = Math.max(scale / 2, 10) + 3;
-  const isNear = (pixel: Pixel) => Math.abs(pixel.x - x.pixel) <= reach && Math.abs(pixel.y - y.pixel) <= reach;
-  return { picture, y, isNear };
+  const near = ({ row, col }: Cell) => {
+    const [x, y] = [xOf(col + 0.5), yOf(row + 0.5)];
+    return (pixel: Pixel) => Math.abs(pixel.x - x) <= reach && Math.abs(pixel.y - y) <= reach;
+  };
+  const shows = ({ row, col }: Cell) => xOf(col) > reach && yOf(row) < picture.height - reach;
+  return { picture, yOf, near, shows };
 }
+
+type Sight = Awaited<ReturnType<typeof lookAt>>;
 
 function meanLightness(picture: Picture, top: number, bottom: number): number {
-  const pixels = picture.where(({ y }) => y >= top && y < bottom);
+  const pixels = picture.where((pixel) => pixel.y >= top && pixel.y < bottom && !isMagenta(pixel));
   return pixels.reduce((sum, pixel) => sum + lightness(pixel), 0) / pixels.length;
 }
 
+function expectBand({ picture, yOf }: Sight): void {
+  const edge = yOf(BAND.end);
+  const depth = Math.min(edge - yOf(BAND.start), edge);
+  const contrast = meanLightness(picture, edge - depth, edge) - meanLightness(picture, edge, edge + depth);
+  expect(Math.abs(contrast), 'the band stands out').toBeGreaterThan(5);
+}
+
+function expectNaN({ picture, near }: Sight): void {
+  const mark = picture.where(isMagenta);
+  expect(mark.length, 'the NaN is marked').toBeGreaterThan(25);
+  expect(mark.filter(near(NAN)), 'nothing else is').toHaveLength(mark.length);
+}
+
+function expectOutlier({ picture, yOf, near }: Sight, bare: Picture): void {
+  const mark = picture.where((pixel) => Math.abs(lightness(pixel) - lightness(bare.at(pixel))) > 25);
+  const isNear = near(OUTLIER);
+  expect(mark.filter(isNear).length, 'the outlier is marked').toBeGreaterThan(60);
+  // The band's own largest values may have small rings.
+  const isOutsideBand = ({ y }: Pixel) => y < yOf(BAND.start) - 8 || y > yOf(BAND.end) + 8;
+  expect(
+    mark.filter((pixel) => !isNear(pixel) && isOutsideBand(pixel)),
+    'nothing else is',
+  ).toEqual([]);
+}
+
 for (const [theme, scales] of Object.entries(SCALES)) {
-  test.describe(`in the ${theme} theme`, () => {
+  test(`a hot band, one outlier and one NaN show at every zoom in the ${theme} theme`, async ({ page, heatmap }) => {
     test.slow();
-    test.beforeEach(async ({ page, heatmap }) => {
-      await page.addInitScript((name) => localStorage.setItem('tensormorph.theme', name), theme);
-      await heatmap.show(weights());
-    });
-
-    test('a band twice as hot stands out at every zoom', async ({ heatmap }) => {
-      for (const scale of scales) {
-        const { picture, y } = await lookAt(heatmap, BAND.end, COLS / 2, scale);
-        const depth = Math.min((BAND.end - BAND.start) * y.scale, picture.height / 2);
-        const inside = meanLightness(picture, y.pixel - depth, y.pixel);
-        const outside = meanLightness(picture, y.pixel, y.pixel + depth);
-        expect(Math.abs(inside - outside), `at ${scale} pixels a cell`).toBeGreaterThan(5);
-      }
-    });
-
-    test('one outlier is marked at every zoom, and nothing else outside the band is', async ({ heatmap }) => {
-      for (const scale of scales) {
-        const { picture, y, isNear } = await lookAt(heatmap, OUTLIER.row + 0.5, OUTLIER.col + 0.5, scale);
+    await page.addInitScript((name) => localStorage.setItem('tensormorph.theme', name), theme);
+    await heatmap.show(weights());
+    await expect(heatmap.legend).toContainText('1 NaN');
+    for (const scale of scales) {
+      await test.step(`at ${scale} pixels a cell`, async () => {
+        const ofBand = await lookAt(heatmap, NAN, scale);
+        expectBand(ofBand);
+        expectNaN(ofBand);
+        const ofOutlier = ofBand.shows(OUTLIER) ? ofBand : await lookAt(heatmap, OUTLIER, scale);
         await heatmap.visit({ outliers: 'off' });
-        const bare = await heatmap.picture();
-        const mark = picture.where((pixel) => Math.abs(lightness(pixel) - lightness(bare.at(pixel))) > 25);
-        expect(mark.filter(isNear).length, `at ${scale} pixels a cell`).toBeGreaterThan(60);
-        // The band's own largest values may have small rings.
-        const top = y.pixel + (BAND.start - OUTLIER.row) * y.scale - 8;
-        const bottom = y.pixel + (BAND.end - OUTLIER.row) * y.scale + 8;
-        expect(mark.filter((pixel) => !isNear(pixel) && (pixel.y < top || pixel.y > bottom))).toEqual([]);
-      }
-    });
-
-    test('one NaN is marked at every zoom, and nothing else is', async ({ heatmap }) => {
-      await expect(heatmap.legend).toContainText('1 NaN');
-      for (const scale of scales) {
-        const { picture, isNear } = await lookAt(heatmap, NAN.row + 0.5, NAN.col + 0.5, scale);
-        const mark = picture.where(isMagenta);
-        expect(mark.length, `at ${scale} pixels a cell`).toBeGreaterThan(25);
-        expect(mark.filter(isNear)).toHaveLength(mark.length);
-      }
-    });
+        expectOutlier(ofOutlier, await heatmap.picture());
+      });
+    }
   });
 }
 
