@@ -144,13 +144,17 @@ test('the rank slider takes a matrix apart, and correlations and scales are read
   await expect(heatmap.root).toContainText('one scale for every 1 × 128 values');
 
   // Rows of the two halves agree in the large pattern and differ in the small one: (9 − 1) ÷ (9 + 1).
+  await heatmap.visit({ region: '0,70,0,1,128' });
   await choose(page, heatmap, 'Row correlation');
   await expect(heatmap.legend).toContainText('Correlation');
+  await expect(heatmap.legend).toContainText('≤0.8');
+  await expect.poll(() => heatmap.param('region')).toBe('0,70,0,1,128');
   const { x } = await heatmap.fromMiddle();
   await heatmap.plot.hover({ position: { x: 2 * x - 2, y: 2 } });
   await expect.poll(() => shown('127\\]')).toBeCloseTo(0.8, 4);
   await choose(page, heatmap, 'Magnitude');
   await expect.poll(() => heatmap.param('node')).not.toContain('=');
+  await expect.poll(() => heatmap.param('region')).toBe('0,70,0,1,128');
 });
 
 test('a costly analysis waits to be asked for', async ({ page, heatmap }) => {

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { runCommand } from '../../commands';
-import { engine } from '../../context';
+import { engine, inspection } from '../../context';
 import { formatShare } from '../../ui/format';
 import { Meter } from '../../ui/Meter';
 import { Empty, Loading } from '../../ui/states';
@@ -37,7 +37,8 @@ export function AnalysisNotice({ heatmap }: { heatmap: Heatmap }): JSX.Element |
       </div>
     );
   }
-  const pending = derived.value?.detail.pending;
+  // A correlation is the selected node itself. The stage has asked for it, if it is costly.
+  const pending = mode.value.opens ? inspection.detail.value?.pending : derived.value?.detail.pending;
   const hasArrived = heatmap.multiples.value ? heatmap.key.value : heatmap.source.value.atHand.value.length > 0;
   if (!pending || hasArrived || heatmap.problem.value) {
     return null;

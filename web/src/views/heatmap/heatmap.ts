@@ -116,6 +116,9 @@ export class Heatmap {
     return derived ? this.sourceOf({ derived }) : this.stored.value;
   });
 
+  /** The tensor's own groups, or those whose scales are shown. */
+  readonly grouping = computed(() => this.subject.tensor.grouping ?? this.choice.derived.value?.supposed?.grouping);
+
   private readonly counted = computed(() => {
     const within = this.choice.counted.value;
     return within && this.sourceOf({ within });

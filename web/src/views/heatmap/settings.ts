@@ -1,9 +1,9 @@
 // The heatmap's part of the URL.
 import { batch, computed } from '@preact/signals';
 import type { Layout } from '../../api/types';
+import type { ViewParam } from '../../context';
 import { inspection } from '../../context';
 import { formatBrush, parseBrush } from '../../context/brush';
-import type { ViewParam } from '../../context/inspection';
 import { AUTO, type Dial, type Mode, modes } from './color/modes';
 import { type Limits, SCALES, type Scale } from './color/scale';
 import { clamp } from './geometry/box';

@@ -1,10 +1,10 @@
 import { computed, effect, type ReadonlySignal, signal, untracked } from '@preact/signals';
 import type { Figures, Pending } from '../../../api/types';
-import { inspection } from '../../../context';
 import { operandOf } from '../../../context/spot';
 import type { Subject } from '../data/source';
 import { Store } from '../data/store';
 import { chosenLimits, chosenMode, chosenScale, setDial, setMode, settingOf } from '../settings';
+import { selectedLines, selectWithLines } from './lines';
 import { AUTO, type Derived, type Mode, modes, originOf } from './modes';
 import type { Wishes } from './ranges';
 
@@ -104,13 +104,19 @@ export class Choice {
 
   /** A mode that opens a node of its own goes there, and any other comes back from it. */
   async choose(mode: Mode): Promise<void> {
+    const left = this.origin?.mode.pairs;
+    const axis = mode.pairs ?? left ?? 'rows';
+    // In a correlation, a row and the column of the same number stand for the same line.
+    const paired = left === axis ? (selectedLines('rows') ?? selectedLines('cols')) : undefined;
+    const lines = left ? paired : selectedLines(axis);
     if (mode.opens) {
-      await inspection.select(`=${operandOf(this.origin?.reference ?? this.subject.address)}${mode.opens}`);
+      const operand = operandOf(this.origin?.reference ?? this.subject.address);
+      await selectWithLines(`=${operand}${mode.opens}`, axis, lines);
       return;
     }
     setMode(mode);
     if (this.origin) {
-      await inspection.select(this.origin.reference);
+      await selectWithLines(this.origin.reference, axis, lines);
     }
   }
 

@@ -1,6 +1,6 @@
 // The table of shadings. The menu, the commands, the URL and the legend all come from it.
 import { ApiError } from '../../../api/client';
-import type { Detail, Figures, Layout, Tensor } from '../../../api/types';
+import type { Detail, Figures, Grouping, Layout, Tensor } from '../../../api/types';
 import type { Brush } from '../../../context/brush';
 import { expressionOf, operandOf } from '../../../context/spot';
 import { formatCount, formatShare, formatValue } from '../../../ui/format';
@@ -27,6 +27,8 @@ export interface Derived {
   /** Names one of its values. */
   label: string;
   remark?: string;
+  /** The groups that a scheme would make in a tensor that has none. */
+  supposed?: { scheme: string; grouping: Grouping };
 }
 
 /** A way to colour a tensor. Setting is its dial's. */
@@ -49,6 +51,8 @@ export interface Mode extends Shadings {
   remark?(setting: number, figures: Figures, energy: number | undefined): string | undefined;
   /** A TQL method whose result has another shape, and so opens as a node of its own. */
   opens?: string;
+  /** The lines of the tensor that both axes of that node stand for. */
+  pairs?: 'rows' | 'cols';
 }
 
 export const AUTO: Mode = {
@@ -81,9 +85,7 @@ const SPARSITY: Mode = {
       return `Magnitudes up to ${formatValue(near * sigmaOf(figures))}`;
     }
     const share = countOf(figures, 'sparsity');
-    return share > 0
-      ? `${formatShare(share)} are exactly 0`
-      : 'No value is exactly 0: move the slider to see small ones';
+    return share > 0 ? `${formatShare(share)} are exactly 0` : 'No exact zeros: move the slider';
   },
 };
 
@@ -127,6 +129,7 @@ async function scalesOf({ api, address, tensor }: Subject, _: number, signal: Ab
     detail: await api.detail(grouping.scales, signal),
     label: tensor.grouping ? 'Group scale' : `Scale in ${SUPPOSED_SCHEME}`,
     remark: tensor.grouping ? `One ${groups}` : `What if ${SUPPOSED_SCHEME}: one ${groups}`,
+    supposed: tensor.grouping ? undefined : { scheme: SUPPOSED_SCHEME, grouping },
   };
 }
 
@@ -170,15 +173,16 @@ const LOW_RANK = {
   remark: (_, __, energy) => (energy === undefined ? undefined : `Holds ${formatShare(Math.min(energy, 1))} of ‖W‖²`),
 } satisfies Partial<Mode>;
 
-function correlation(id: string, lines: string): Mode {
+function correlation(id: string, lines: 'rows' | 'columns'): Mode {
   return {
     id,
     label: `${lines === 'rows' ? 'Row' : 'Column'} correlation`,
     group: 'Structure',
     explanation: `Pearson's r of every two ${lines}, as a square matrix of its own`,
-    ...everywhere({ ...MEAN, ofBlock: 'Mean correlation', ofCell: 'Correlation' }),
+    ...everywhere({ ...MEAN, ofBlock: 'Mean correlation', ofCell: 'Correlation', mayLeaveZero: true }),
     whyNot: whyNoMatrix,
     opens: `.${id}()`,
+    pairs: lines === 'rows' ? 'rows' : 'cols',
   };
 }
 
@@ -239,11 +243,14 @@ export function originOf(address: string): { mode: Mode; reference: string } | u
   const expression = expressionOf(address) ?? '';
   const mode = modes.all.value.find(({ opens }) => opens && expression.endsWith(opens));
   const operand = expression.slice(0, -(mode?.opens?.length ?? 0));
-  const [, quoted] = /^model\[("[^"\\]*")\]$/.exec(operand) ?? [];
-  if (!mode || !(quoted || isBracketed(operand))) {
-    return undefined;
-  }
-  return { mode, reference: quoted ? quoted.slice(1, -1) : `=${operand.slice(1, -1)}` };
+  const reference = referenceOf(operand);
+  return mode && reference !== undefined ? { mode, reference } : undefined;
+}
+
+/** Undoes operandOf. */
+export function referenceOf(operand: string): string | undefined {
+  const [, address] = /^model\["([^"\\]*)"\]$/.exec(operand) ?? [];
+  return address ?? (isBracketed(operand) ? `=${operand.slice(1, -1)}` : undefined);
 }
 
 /** Whether the first bracket closes only at the end, unlike that of "(a) - (b)". */

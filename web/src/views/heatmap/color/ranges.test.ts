@@ -32,6 +32,13 @@ test('a band twice as hot is at least a fifth of the ramp away, at any level and
   });
 });
 
+test('correlations of one sign are spread over the ramp, and mixed ones keep zero in its middle', () => {
+  const shading = { ...auto.near, mayLeaveZero: true };
+  const rising = (from: number): Matrix => ({ ...noise(new Chance(1), size), at: (row) => from + (0.1 * row) / 127 });
+  expect(automatic(patchOf(rising(0.2), cells), shading)).toMatchObject({ ramp: 'magnitude', low: 0.2, high: 0.3 });
+  expect(shareOf(automatic(patchOf(rising(-0.02), cells), shading), 0)).toBe(0.5);
+});
+
 test('one wild value does not stretch a range', () => {
   forSeeds(20, (chance) => {
     const matrix = noise(chance, size);

@@ -5,7 +5,7 @@ import { type Shading, usualScale } from './shading';
 
 const SAMPLE_SIZE = 16384;
 
-/** The non-zero magnitudes of an even sample of blocks, in ascending order. */
+/** The finite figures of an even sample of blocks. */
 function sampleOf(patches: readonly Patch[], channel: Channel): Float64Array {
   const blocks = patches.reduce((sum, patch) => sum + patch.rows * patch.cols, 0);
   const stride = Math.max(blocks / SAMPLE_SIZE, 1);
@@ -14,15 +14,33 @@ function sampleOf(patches: readonly Patch[], channel: Channel): Float64Array {
     for (let k = 0; k * stride < patch.rows * patch.cols; k++) {
       // A fixed stride could visit the same few columns in every row. The golden ratio scatters it.
       const block = Math.floor((k + (stride > 1 ? (k * 0.618034) % 1 : 0)) * stride);
-      sample.push(Math.abs(figureOf(patch, block, channel)));
+      sample.push(figureOf(patch, block, channel));
     }
   }
-  return Float64Array.from(sample.filter((magnitude) => magnitude > 0 && Number.isFinite(magnitude))).sort();
+  return Float64Array.from(sample.filter(Number.isFinite));
+}
+
+/** The 1st to the 99th percentile, if these lie apart and on one side of zero. */
+function oneSidedLimits(figures: Float64Array): Limits | undefined {
+  const sorted = figures.slice().sort();
+  const [low = 0, high = 0] = [0.01, 0.99].map((share) => {
+    return Number(sorted[Math.round(share * (sorted.length - 1))]?.toPrecision(2));
+  });
+  return low < high && low * high > 0 ? { low, high, magnitudes: false } : undefined;
 }
 
 /** A range that a few wild blocks cannot stretch, and that does not blow faint noise up into a pattern. */
-export function robustLimits(patches: readonly Patch[], { channel, kind }: Shading, scale: Scale): Limits {
-  const sample = sampleOf(patches, channel);
+export function robustLimits(patches: readonly Patch[], shading: Shading, scale: Scale): Limits {
+  const { channel, kind, mayLeaveZero } = shading;
+  const figures = sampleOf(patches, channel);
+  const oneSided = mayLeaveZero && scale === 'linear' && oneSidedLimits(figures);
+  if (oneSided) {
+    return oneSided;
+  }
+  const sample = figures
+    .map(Math.abs)
+    .filter((magnitude) => magnitude > 0)
+    .sort();
   const quantile = (share: number) => sample[Math.round(share * (sample.length - 1))] ?? 1;
   const median = quantile(0.5);
   const upTo = (end: number, low = 0): Limits => {

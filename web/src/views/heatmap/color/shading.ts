@@ -11,6 +11,8 @@ export interface Shading {
   /** What the colour says of a block, and of a single value. */
   ofBlock: string;
   ofCell: string;
+  /** Signed figures that share a sign get a range of their own, and not one around zero. */
+  mayLeaveZero?: boolean;
 }
 
 export const RMS: Shading = { channel: Channel.rms, kind: 'magnitude', ofBlock: 'RMS', ofCell: 'Magnitude' };

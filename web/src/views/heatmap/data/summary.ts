@@ -9,6 +9,11 @@ export function nonFiniteCounts(figures: Figures): { nans: number; infs: number 
   return { nans: countOf(figures, 'nan_count'), infs: countOf(figures, 'inf_count') };
 }
 
+/** Figures are doubles, which cannot tell wide integers apart. */
+export function isExactAsDouble(dtype: string, value: number): boolean {
+  return !/^[IU]64$/.test(dtype) || Number.isSafeInteger(value);
+}
+
 /** A sentence for a tensor whose picture says too little by itself. */
 export function remarkOn(shape: readonly number[], dtype: string, figures: Figures): string | undefined {
   const figure = (id: string) => figures.figures.find((each) => each.id === id);
@@ -21,9 +26,7 @@ export function remarkOn(shape: readonly number[], dtype: string, figures: Figur
   if (nans + infs === values) {
     return `Every value is ${[nans > 0 && 'NaN', infs > 0 && 'infinite'].filter(Boolean).join(' or ')}.`;
   }
-  // Figures are doubles, which cannot tell wide integers apart.
-  const isExact = !/^[IU]64$/.test(dtype) || Number.isSafeInteger(least);
-  if (least !== null && least === figure('max')?.value && isExact && values > 1) {
+  if (least !== null && least === figure('max')?.value && isExactAsDouble(dtype, least) && values > 1) {
     const exceptions = nans + infs > 0 ? `, but for ${formatCount(nans + infs)} NaN or Inf` : '';
     return `Every value is ${figure('min')?.text}${exceptions}.`;
   }

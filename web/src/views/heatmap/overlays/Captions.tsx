@@ -28,11 +28,13 @@ function describeGroups(view: Viewport, grouping: Grouping | undefined): string 
 /** What the overlays show, in words, so that one with nothing to draw still answers. */
 export function Captions({ heatmap, view }: { heatmap: Heatmap; view: Viewport }): JSX.Element {
   const { shape, dtype, tensor } = heatmap.subject;
+  const scheme = heatmap.choice.derived.value?.supposed?.scheme;
+  const supposition = scheme ? ` (what if ${scheme})` : '';
   return (
     <div class="heatmap-captions">
       {isShown('shape') && <p>{describeShape(shape, dtype, view)}</p>}
       {isShown('grid') && <p>{describeGrid(view)}</p>}
-      {isShown('groups') && <p>{describeGroups(view, tensor.grouping)}</p>}
+      {isShown('groups') && <p>{describeGroups(view, heatmap.grouping.value) + supposition}</p>}
       {isShown('strides') && <p>{describeStrides(tensor.strides)}</p>}
     </div>
   );

@@ -1,5 +1,5 @@
 // The canvas above the picture. Pointing repaints it, and leaves the colours and the printed values alone.
-import type { Tensor } from '../../../api/types';
+import type { Grouping, Tensor } from '../../../api/types';
 import { drawMeasurement, drawRegion, drawSelection, withinPicture } from '../drawing/overlay';
 import { fitCanvas, type Look, type Pen } from '../drawing/pen';
 import { drawRulers, type Rulers } from '../drawing/rulers';
@@ -20,6 +20,7 @@ export interface Sheet {
   look: Look;
   pixelRatio: number;
   tensor: Tensor;
+  grouping: Grouping | undefined;
   rulers: Rulers;
   strips: Strip[];
   overlays: Overlay[];
@@ -32,7 +33,7 @@ export interface Sheet {
 
 /** In the order in which they are drawn. */
 const PAINTERS: [Overlay, (pen: Pen, sheet: Sheet) => void][] = [
-  ['groups', (pen, { view, tensor }) => tensor.grouping && drawGroupBoundaries(pen, view, tensor.grouping)],
+  ['groups', (pen, { view, grouping }) => grouping && drawGroupBoundaries(pen, view, grouping)],
   ['heads', (pen, { view, rulers }) => drawUnitBoundaries(pen, view, rulers.sides)],
   ['parts', (pen, { view, rulers }) => drawPartBoundaries(pen, view, rulers.sides)],
   ['grid', (pen, { view }) => drawGrid(pen, view)],

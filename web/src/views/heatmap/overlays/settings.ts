@@ -1,6 +1,5 @@
-// What is drawn over and around the picture. The URL holds only what differs from the defaults.
-import { computed } from '@preact/signals';
-import { inspection } from '../../../context';
+// What is drawn over and around the picture.
+import { overlaySwitches } from '../../overlays';
 
 export const OVERLAYS = [
   { id: 'grid', label: 'Address grid', explanation: 'The edges of tiles, and of cells once they are large' },
@@ -16,22 +15,4 @@ export const OVERLAYS = [
 
 export type Overlay = (typeof OVERLAYS)[number]['id'];
 
-const DEFAULTS: readonly Overlay[] = ['heads', 'parts', 'norms', 'tokens', 'minimap'];
-const overlaysParam = inspection.viewParam('overlays', 'model');
-
-/** The word of the URL that turns an overlay from its default. */
-function switchOf(id: Overlay): string {
-  return DEFAULTS.includes(id) ? `-${id}` : id;
-}
-
-const switches = computed(() => overlaysParam.value?.split(',') ?? []);
-
-export function isShown(id: Overlay): boolean {
-  return DEFAULTS.includes(id) !== switches.value.includes(switchOf(id));
-}
-
-export function toggleOverlay(id: Overlay): void {
-  const word = switchOf(id);
-  const others = switches.value.filter((each) => each !== word);
-  overlaysParam.set((others.length < switches.value.length ? others : [...others, word]).join(',') || undefined);
-}
+export const { isShown, toggleOverlay } = overlaySwitches<Overlay>(['heads', 'parts', 'norms', 'tokens', 'minimap']);

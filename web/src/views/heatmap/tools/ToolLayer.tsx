@@ -28,6 +28,7 @@ function sheetOf(kit: Toolkit, pointer: Pointer): Sheet | undefined {
       look: look.value,
       pixelRatio: pixelRatio.value,
       tensor: heatmap.subject.tensor,
+      grouping: heatmap.grouping.value,
       rulers: { edges: margins.edges.value, sides: heatmap.sides, tokens: margins.tokens.value },
       strips: margins.strips.value,
       overlays: OVERLAYS.map(({ id }) => id).filter(isShown),

@@ -1,8 +1,8 @@
 import { batch, computed, effect, signal, untracked } from '@preact/signals';
 import { problemOf } from '../../../api/client';
 import type { Cell } from '../../../api/types';
+import type { SelectOptions } from '../../../context';
 import { inspection } from '../../../context';
-import type { SelectOptions } from '../../../context/inspection';
 import { formatRegion, parseRegion } from '../../../context/region';
 import { formatSentence } from '../../../ui/format';
 import { AXES, hasUnits } from '../edges';
