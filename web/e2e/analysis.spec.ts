@@ -37,6 +37,10 @@ test('layers are compared, rows are placed, and ranks come on request', async ({
   await expect(page.locator('.analysis-readout')).toContainText('−1layer 0 and layer 2');
   await matrix.click({ position: cell });
   await frame.expectAt('layer 0');
+  await expect(page.locator('.analysis-selected')).toBeVisible();
+  await pairs.first().getByRole('button', { name: 'layer 2' }).click();
+  await frame.expectAt('layer 2');
+  await expect(pairs.first()).toHaveText('layer 0layer 2−1.000');
 
   await frame.search('layers.0.up');
   await expect(frame.figure('rms')).toBeVisible();
@@ -69,6 +73,8 @@ test('a costly expression waits to be run, and its job can be cancelled', async 
   await expect(jobs).toHaveText('No jobs');
 
   await frame.view.getByRole('button', { name: 'Run' }).click();
+  await expect(frame.view.locator('.meter')).toBeVisible();
+  await expect(frame.view.getByRole('button', { name: 'Cancel' })).toHaveCount(1);
   await jobs.click();
   await page.locator('#jobs-menu').getByRole('button', { name: 'Cancel' }).click();
   await expect(frame.view.getByRole('alert')).toContainText('The analysis was cancelled');

@@ -94,6 +94,9 @@ test('a profile leads to its outlier, and a spectrum to a reconstruction', async
   await workbench.open(writeModel(workbench.folder), { view: 'signal' });
   const chart = chartOf(page);
   await expect(frame.view).toContainText('1 outlierlayer 3 down 40');
+  // The figures span a factor of 40.
+  await expect(frame.view.getByRole('button', { name: 'Log' })).toHaveAttribute('aria-pressed', 'true');
+  await frame.view.getByRole('button', { name: 'Linear' }).click();
   await page.mouse.move(await chart.x('3'), await chart.y('40'));
   await expect(chart.readout).toContainText('RMS 40');
   await page.mouse.click(await chart.x('3'), await chart.y('40'));
@@ -107,9 +110,19 @@ test('a profile leads to its outlier, and a spectrum to a reconstruction', async
   await frame.view.getByRole('button', { name: 'Run' }).click();
   await expect(frame.view).toContainText('layer 3 down 226.27');
 
+  await frame.view.getByRole('combobox', { name: 'Figure' }).selectOption('whatif.p0("int8_row")');
+  await frame.view.getByRole('button', { name: 'Run' }).click();
+  await expect(page.locator('.chart-frame')).toContainText('p₀ in int8_row (uncalibrated)');
+  await expect(page.locator('.chart-frame [data-role]')).toHaveCount(2);
+
   await frame.row('diagonal').click();
   await frame.view.getByRole('button', { name: 'Spectrum' }).click();
   await expect(frame.view).toContainText('Spectral norm 8');
+  const whole = page.url();
+  await page.goto(`${whole}&region=0,1,1,2,2`);
+  await expect(frame.view).toContainText(/Only rows 1–2, columns 1–2.*Spectral norm 4/);
+  await page.goto(`${whole}&region=0,1,0,1,4`);
+  await expect(frame.view).toContainText(/The whole matrix.*Spectral norm 8/);
   await page.mouse.move(await chart.x('2'), await chart.middle());
   await expect(chart.readout).toContainText('σ2 = 4Rank 2 keeps 94.1% of the energy');
   await page.mouse.click(await chart.x('2'), await chart.middle());

@@ -25,6 +25,7 @@ test('tables the schemes, ranks the tensors, and opens an error', async ({ page,
   // The ones of the upper half fall to 0, and those of the lower half rise to it.
   await ranked.first().click();
   await heatmap.settle();
+  await expect(page.locator('.stage-bar')).toContainText(/spiky.*ternary_absmax_tensor error.*uncalibrated/);
   const picture = await heatmap.picture();
   const middleOf = (pixels: Pixel[]) => pixels[Math.floor(pixels.length / 2)]?.y ?? Number.NaN;
   expect(middleOf(picture.where(isBlue))).toBeLessThan(middleOf(picture.where(isAmber)) - 50);
@@ -33,6 +34,8 @@ test('tables the schemes, ranks the tensors, and opens an error', async ({ page,
 
   await page.goBack();
   await expect(rowOf('ternary_absmax_tensor')).toHaveAttribute('aria-selected', 'true');
+  await heatmap.go({ node: 'spiky', region: '0,4,0,4,8' });
+  await expect(page.locator('.whatif-summary')).toHaveText(/If 32 weights.*Only rows 4–7/);
   await page.getByRole('treeitem', { name: /bias/ }).click();
   await expect(page.getByText('There is nothing to quantise here')).toBeVisible();
 });

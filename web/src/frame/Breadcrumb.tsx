@@ -9,6 +9,8 @@ interface BreadcrumbProps {
   label: string;
   detail: Detail;
   index: number[] | undefined;
+  /** Stands for the node's own label or expression. */
+  title?: string;
 }
 
 function Label({ node }: { node: Node }): JSX.Element {
@@ -17,14 +19,14 @@ function Label({ node }: { node: Node }): JSX.Element {
 }
 
 /** The chain from the model to a node, and on to a value if its index is given. Each link leads back. */
-export function Breadcrumb({ label, detail, index }: BreadcrumbProps): JSX.Element {
+export function Breadcrumb({ label, detail, index, title }: BreadcrumbProps): JSX.Element {
   return (
     <nav class="breadcrumb" aria-label={label}>
       {[...detail.ancestors, detail.node].map((node, depth) => (
         <span key={node.address} aria-current={node === detail.node && !index}>
           {depth > 0 && <Icon name="next" />}
           <button type="button" class="link clipped" onClick={() => inspection.select(node.address)}>
-            <Label node={node} />
+            {title && node === detail.node ? title : <Label node={node} />}
           </button>
         </span>
       ))}

@@ -31,15 +31,15 @@ function cancel({ id }: Task): void {
   });
 }
 
-/** How far each of the engine's tasks has come. */
-export function TaskList(): JSX.Element {
+/** How far each of the engine's tasks has come. A view that has a Cancel of its own asks for none here. */
+export function TaskList({ cancellable = true }: { cancellable?: boolean }): JSX.Element {
   return (
     <>
       {engine.status.value?.tasks.map((task) => (
         <div class="item task" key={task.id}>
           <span class="clipped spacer">{task.label}</span>
           <span class="number muted">{describeProgress(task)}</span>
-          {task.isJob && (
+          {cancellable && task.isJob && (
             <button type="button" class="link muted" data-item onClick={() => cancel(task)}>
               Cancel
             </button>
@@ -87,7 +87,7 @@ function Face({ tasks, failures }: { tasks: readonly Task[]; failures: number })
 
 export function Jobs(): JSX.Element {
   const tasks = engine.status.value?.tasks ?? [];
-  const downloads = inspection.downloads.all.value;
+  const downloads = inspection.remote.downloads.all.value;
   const failures = downloads.filter(({ problem }) => problem).length;
   return (
     <Menu id={menuId} label="Jobs" tip={describeCommand('jobs')} face={<Face tasks={tasks} failures={failures} />}>

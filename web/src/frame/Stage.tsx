@@ -1,4 +1,7 @@
 import type { JSX } from 'preact';
+import { useRef } from 'preact/hooks';
+import { useAnswer } from '../api/answer';
+import { api } from '../api/client';
 import { describeCommand } from '../commands';
 import { inspection } from '../context';
 import { useScalar } from '../context/scalar';
@@ -8,8 +11,12 @@ import { HealthMarks } from '../ui/health';
 import { Switch } from '../ui/Switch';
 import { Empty, ProblemNote } from '../ui/states';
 import { activeView, isOffered, offeredViews, showDimension, showView } from '../views/active';
+import { useSize } from '../views/analysis/canvas';
 import { PendingState } from '../views/analysis/OnRequest';
+import { derivationOf } from '../views/derivation';
 import { DIMENSIONS, type View } from '../views/registry';
+import { isRoundTrip } from '../views/whatif';
+import { Uncalibrated } from '../views/whatif/Uncalibrated';
 import { Breadcrumb } from './Breadcrumb';
 import { RemoteState, RemoteStrip } from './Remote';
 
@@ -37,16 +44,41 @@ function Content({ view: { needsValues, Component }, model, detail }: Subject & 
   );
 }
 
-function ViewSwitches({ view }: { view: View }): JSX.Element {
+/** Pixels: of a letter and the padding in a view's name, and of the rest of the bar with a breadcrumb worth reading. */
+const WIDTHS = { letter: 6, padding: 14, rest: 340, filter: 120 };
+
+/** The views of the active one's dimension: side by side, or in a list where they would crowd out the breadcrumb. */
+function Siblings({ view, room }: { view: View; room: number }): JSX.Element {
   const siblings = offeredViews.value
     .filter(({ dimension }) => dimension === view.dimension)
     .map(({ id, title }) => ({ value: id, label: title }));
+  const names = siblings.reduce((sum, { label }) => sum + WIDTHS.letter * label.length + WIDTHS.padding, 0);
+  const needed = names + WIDTHS.rest + (inspection.filter.value ? WIDTHS.filter : 0);
+  if (room === 0 || needed <= room || siblings.length === 1) {
+    return <Switch label="View" options={siblings} value={view.id} onChange={showView} />;
+  }
+  const choose = (select: HTMLSelectElement) => {
+    showView(select.value);
+    select.blur();
+  };
+  return (
+    <select class="field" aria-label="View" value={view.id} onChange={(event) => choose(event.currentTarget)}>
+      {siblings.map(({ value, label }) => (
+        <option key={value} value={value}>
+          {label}
+        </option>
+      ))}
+    </select>
+  );
+}
+
+function ViewSwitches({ view, room }: { view: View; room: number }): JSX.Element {
   const dimensions = DIMENSIONS.filter(isOffered).map((value) => {
     return { value, label: value, tip: describeCommand(`view.${value}`) };
   });
   return (
     <>
-      <Switch label="View" options={siblings} value={view.id} onChange={showView} />
+      <Siblings view={view} room={room} />
       {dimensions.length > 1 && (
         <Switch
           label="Dimension"
@@ -59,17 +91,32 @@ function ViewSwitches({ view }: { view: View }): JSX.Element {
   );
 }
 
+/** What a view has derived from a tensor is named in words, after the way to that tensor. */
+function Whereabouts({ model, detail }: Subject): JSX.Element {
+  const index = useScalar().value?.index;
+  const derivation = derivationOf(detail.node.address);
+  const { value: source } = useAnswer(
+    [model.id, derivation?.source],
+    derivation && ((signal) => api.model(model.id).detail(derivation.source, signal)),
+  );
+  const ancestors = derivation && source ? [...source.ancestors, source.node] : detail.ancestors;
+  return <Breadcrumb label="Breadcrumb" detail={{ ...detail, ancestors }} index={index} title={derivation?.title} />;
+}
+
 /** The middle of the frame: where the selection lies, and the active view of it. */
 export function Stage({ model, detail }: Subject): JSX.Element {
   const view = activeView.value;
+  const stage = useRef<HTMLDivElement>(null);
+  const { width } = useSize(stage);
   return (
-    <div class="stage">
+    <div class="stage" ref={stage}>
       <header class="stage-bar">
-        <Breadcrumb label="Breadcrumb" detail={detail} index={useScalar().value?.index} />
+        <Whereabouts model={model} detail={detail} />
+        {isRoundTrip(detail) && <Uncalibrated />}
         <HealthMarks node={detail.node} />
         <span class="spacer" />
         <FilterChip />
-        {view && <ViewSwitches view={view} />}
+        {view && <ViewSwitches view={view} room={width} />}
       </header>
       <OutsideFilter detail={detail} />
       {view && <Content view={view} model={model} detail={detail} />}

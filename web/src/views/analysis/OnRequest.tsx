@@ -11,6 +11,7 @@ import { inspection } from '../../context';
 import { TaskList } from '../../frame/Jobs';
 import type { Subject } from '../../panels/registry';
 import { Empty, Loading, ProblemState } from '../../ui/states';
+import { derivationOf } from '../derivation';
 
 /** What the Run button on the stage would do. */
 const offered = signal<(() => void) | undefined>(undefined);
@@ -90,7 +91,7 @@ export function Waiting(props: { title: string; request: Requested<{ pending?: P
     <div class="analysis-running" aria-busy="true">
       <Loading label={props.title}>
         <div class="jobs">
-          <TaskList />
+          <TaskList cancellable={false} />
         </div>
         <button type="button" class="button" onClick={cancel}>
           Cancel
@@ -109,5 +110,5 @@ export function PendingState({ model, detail: { node, pending } }: Subject): JSX
     }
     return { pending };
   });
-  return <Waiting title="Analysis for this expression" request={request} />;
+  return <Waiting title={derivationOf(node.address)?.title ?? 'Analysis for this expression'} request={request} />;
 }

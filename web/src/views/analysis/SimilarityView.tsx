@@ -1,15 +1,21 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { AnalysisApi, floatsOf } from '../../api/analysis';
+import { useAnswer } from '../../api/answer';
+import { api } from '../../api/client';
 import type { Similarity, SimilarityRequest, Unit } from '../../api/types';
 import { inspection } from '../../context';
+import { formatRegion } from '../../context/region';
 import type { Subject } from '../../panels/registry';
 import { formatValue } from '../../ui/format';
 import { Switch } from '../../ui/Switch';
+import { Loading, ProblemState } from '../../ui/states';
 import { freshContext, pixels, useSize } from './canvas';
+import { comparedAddress, selectUnit } from './compared';
 import { type Colouring, cellAt, formatScore, gridOf, paintGrid, rangeOf } from './grid';
 import { useRequest, Waiting } from './OnRequest';
 import { Caveats, currentPalette, RampLegend, Readout } from './parts';
+import { useShownAddress } from './shown';
 
 const ofParam = inspection.viewParam('compare', 'model');
 const byParam = inspection.viewParam('compareBy', 'model');
@@ -36,13 +42,12 @@ interface Pointed {
   at?: { x: number; y: number };
 }
 
-async function selectUnit(unit: Unit | undefined): Promise<void> {
-  if (unit && unit.address !== inspection.detail.peek()?.node.address) {
-    await inspection.select(unit.address);
+function isSelected({ address, region }: Unit): boolean {
+  const selection = inspection.selection.value;
+  if (selection.kind === 'nothing' || selection.address !== address) {
+    return false;
   }
-  if (unit?.region && unit.address === inspection.detail.peek()?.node.address) {
-    inspection.selectRegion(unit.region);
-  }
+  return !region || (selection.kind === 'region' && formatRegion(selection.region) === formatRegion(region));
 }
 
 interface MatrixProps {
@@ -51,9 +56,10 @@ interface MatrixProps {
   colouring: Colouring;
   pointed: Pointed | undefined;
   onPoint: (pointed: Pointed | undefined) => void;
+  onPick: (place: number) => void;
 }
 
-function Matrix({ units, values, colouring, pointed, onPoint }: MatrixProps): JSX.Element {
+function Matrix({ units, values, colouring, pointed, onPoint, onPick }: MatrixProps): JSX.Element {
   const room = useRef<HTMLDivElement>(null);
   const canvas = useRef<HTMLCanvasElement>(null);
   const size = useSize(room);
@@ -72,6 +78,7 @@ function Matrix({ units, values, colouring, pointed, onPoint }: MatrixProps): JS
   };
   const value = pointed && values[pointed.a * grid.count + pointed.b];
   const { left, top, cell } = grid;
+  const selected = units.findIndex(isSelected);
   return (
     <div class="analysis-room" ref={room}>
       <canvas
@@ -80,8 +87,14 @@ function Matrix({ units, values, colouring, pointed, onPoint }: MatrixProps): JS
         aria-label="Similarity matrix"
         onPointerMove={point}
         onPointerLeave={() => onPoint(undefined)}
-        onClick={({ offsetX, offsetY }) => void selectUnit(units[cellAt(grid, offsetX, offsetY)?.a ?? -1])}
+        onClick={({ offsetX, offsetY }) => onPick(cellAt(grid, offsetX, offsetY)?.a ?? -1)}
       />
+      {selected >= 0 && (
+        <div
+          class="analysis-selected"
+          style={pixels({ left, top: top + selected * cell, width: grid.count * cell, height: cell })}
+        />
+      )}
       {pointed && (
         <div
           class="analysis-outline"
@@ -103,7 +116,7 @@ function Matrix({ units, values, colouring, pointed, onPoint }: MatrixProps): JS
   );
 }
 
-function Result({ similarity }: { similarity: Similarity }): JSX.Element {
+function Result({ similarity, address }: { similarity: Similarity; address: string }): JSX.Element {
   const { units, nearest, rank, chance } = similarity;
   const [pointed, setPointed] = useState<Pointed>();
   const values = useMemo(() => floatsOf(similarity.values), [similarity]);
@@ -114,14 +127,22 @@ function Result({ similarity }: { similarity: Similarity }): JSX.Element {
     [values, palette],
   );
   const { ramp, low, high } = colouring;
+  const pick = (place: number) => void selectUnit(units[place], address);
   const link = (place: number): JSX.Element => (
-    <button type="button" class="link" onClick={() => void selectUnit(units[place])}>
+    <button type="button" class="link" onClick={() => pick(place)}>
       {units[place]?.label}
     </button>
   );
   return (
     <div class="analysis-body">
-      <Matrix units={units} values={values} colouring={colouring} pointed={pointed} onPoint={setPointed} />
+      <Matrix
+        units={units}
+        values={values}
+        colouring={colouring}
+        pointed={pointed}
+        onPoint={setPointed}
+        onPick={pick}
+      />
       <aside class="analysis-side">
         <RampLegend
           title={isSigned ? 'Cosine' : 'Overlap'}
@@ -152,8 +173,8 @@ function Result({ similarity }: { similarity: Similarity }): JSX.Element {
   );
 }
 
-/** The heads, experts or layers of the selection, each against each. */
-export function SimilarityView({ model, detail: { node, units: kinds = [] } }: Subject): JSX.Element {
+function Comparison({ model, detail: { node, units: kinds = [] } }: Subject): JSX.Element {
+  useShownAddress(node.address);
   const of: SimilarityRequest['of'] = kinds.find((kind) => kind === ofParam.value) ?? kinds.at(-1) ?? 'layer';
   const by = byParam.value === 'weights' ? 'weights' : 'subspaces';
   const filter = inspection.filter.value;
@@ -172,9 +193,36 @@ export function SimilarityView({ model, detail: { node, units: kinds = [] } }: S
         />
         <span class="muted">by</span>
         <Switch label="Measure" options={measures} value={by} onChange={byParam.set} />
+        {comparedAddress.value && (
+          <button
+            type="button"
+            class="link clipped"
+            data-tip="Select it again"
+            onClick={() => inspection.select(node.address)}
+          >
+            in {node.path || node.label}
+          </button>
+        )}
         {similarity && <Caveats of={similarity} />}
       </div>
-      {similarity ? <Result similarity={similarity} /> : <Waiting title={`Similarity of ${of}s`} request={request} />}
+      {similarity ? (
+        <Result similarity={similarity} address={node.address} />
+      ) : (
+        <Waiting title={`Similarity of ${of}s`} request={request} />
+      )}
     </div>
   );
+}
+
+/** The heads, experts or layers of the selection, each against each. */
+export function SimilarityView({ model, detail }: Subject): JSX.Element {
+  const address = comparedAddress.value ?? detail.node.address;
+  // Asking for the selected node's too means that it is at hand when a click moves the selection on.
+  const { value, problem, retry } = useAnswer([model.id, address], (signal) =>
+    api.model(model.id).detail(address, signal),
+  );
+  if (problem) {
+    return <ProblemState problem={problem} onRetry={retry} />;
+  }
+  return value ? <Comparison model={model} detail={value} /> : <Loading label="Finding the units" />;
 }

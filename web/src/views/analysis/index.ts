@@ -1,5 +1,6 @@
 import type { View } from '../registry';
 import { ComponentsView } from './ComponentsView';
+import { comparedAddress } from './compared';
 import { isMatrix } from './parts';
 import { SimilarityView } from './SimilarityView';
 
@@ -16,7 +17,7 @@ export const analysisViews: View[] = [
     id: 'similarity',
     title: 'Similarity',
     dimension: '2D',
-    applies: ({ units }) => units !== undefined,
+    applies: ({ units }) => units !== undefined || comparedAddress.value !== undefined,
     needsValues: true,
     Component: SimilarityView,
   },

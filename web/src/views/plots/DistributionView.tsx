@@ -9,6 +9,7 @@ import { digitsFor, parseRange } from '../../ui/chart/scale';
 import { formatCount, formatPlural, formatShare, formatValue } from '../../ui/format';
 import { Switch } from '../../ui/Switch';
 import { Empty } from '../../ui/states';
+import { isExactAsDouble } from '../heatmap/data/summary';
 import { barColor, DistributionChart } from './DistributionChart';
 import { describeRegion } from './line';
 import { Action, ChoiceSwitch, Figure, Plot, useFollowing } from './parts';
@@ -44,9 +45,10 @@ function Brushed({ routes, source, region, brush, finite }: BrushProps): JSX.Ele
   );
 }
 
-function legendOf(histogram: FineHistogram): LegendEntry[] {
+function legendOf(histogram: FineHistogram, dtype: string): LegendEntry[] {
   const { magnitudes, finite, zero, mean, deviation, gaussian, min } = histogram;
-  const same = deviation === 0 && min === histogram.max ? `, all ${formatValue(mean, 7)}` : '';
+  const all = isExactAsDouble(dtype, min) ? 'all' : 'which a float64 cannot tell from';
+  const same = deviation === 0 && min === histogram.max ? `, ${all} ${formatValue(mean, 7)}` : '';
   const label = formatPlural(magnitudes ? finite - zero : finite, 'value') + same;
   const normal: LegendEntry = {
     label: `Gaussian with the same mean ${formatValue(mean)} and σ ${formatValue(deviation)}`,
@@ -135,7 +137,7 @@ export function DistributionView({ model, detail }: Subject): JSX.Element {
         ) : (
           <>
             <DistributionChart histogram={histogram} log={countAxis.value === 'log'} brush={brush} />
-            <Legend entries={legendOf(histogram)} />
+            <Legend entries={legendOf(histogram, detail.node.dtype)} />
             <Quantiles histogram={histogram} />
             <div class="plot-footer">
               {brush ? (

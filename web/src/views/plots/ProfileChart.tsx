@@ -6,7 +6,7 @@ import { dotsPath, formatPoint, linePath, nearest, type Point } from '../../ui/c
 import { type Axis, parseRange, type Range, rangeAround, Scale, type Tick } from '../../ui/chart/scale';
 import { formatBytes, formatCompact, formatCount, formatValue } from '../../ui/format';
 import { showView } from '../active';
-import { type Marked, pointsOf, type Role, stacksOf } from './roles';
+import { type Marked, pointsOf, type Role, stacksOf, usualAxis } from './roles';
 import { over, profileAxis, profileZoom, setZoom } from './settings';
 
 const REACH = 40;
@@ -183,7 +183,7 @@ export function ProfileChart({ profile, roles, metric, selected }: Props): JSX.E
   const limits: Range = [-0.5, profile.places.length - 0.5];
   const zoom = parseRange(profileZoom.value);
   const range = zoom && zoom[0] >= limits[0] && zoom[1] <= limits[1] ? zoom : limits;
-  const log = profileAxis.value === 'log';
+  const log = (profileAxis.chosen ?? usualAxis(profile)) === 'log';
   const all = pointsOf(roles);
   const points = all.filter(({ point }) => point.place >= range[0] && point.place <= range[1]);
   const marked = all.find(({ point }) => point.address === selected);

@@ -10,15 +10,16 @@ import { formatCount, formatPlural } from '../../ui/format';
 import { Empty, ProblemNote } from '../../ui/states';
 import { metricTip } from '../../ui/Tooltip';
 import { useRequest } from '../analysis/OnRequest';
+import { figureOf, figuresWith } from './figures';
 import { ProfileChart, selectPoint } from './ProfileChart';
 import { Action, ChoiceSwitch, Plot, useOffer } from './parts';
-import { describePlace, outliersOf, type Role, rolesOf, toggled } from './roles';
+import { describePlace, outliersOf, type Role, rolesOf, toggled, usualAxis } from './roles';
 import { hiddenRolesParam, kinds, metricParam, over, profileAxis } from './settings';
 
 const LISTED_OUTLIERS = 3;
 
 function MetricSelect({ metric }: { metric: Metric }): JSX.Element {
-  const metrics = engine.metrics.value;
+  const metrics = figuresWith(metric.id);
   // A count of tensors is a figure of groups alone.
   const offered = [...metrics.values()].filter(({ id }) => id !== 'tensors');
   const choose = (select: HTMLSelectElement) => {
@@ -100,12 +101,13 @@ interface PendingProps {
 /** The index fills in by itself. An analysis waits for the user. */
 function Pending({ profile: { pending, cost }, metric, asked, compute }: PendingProps): JSX.Element {
   const request = useRequest([asked], async (confirmed, signal) => confirmed && compute(signal));
-  const isAnalysis = metric.cost === 'analysis';
+  const isAnalysis = metric.cost === 'analysis' || cost !== '';
   useOffer('profile.compute', isAnalysis && !request.isRunning ? request.run : undefined);
   if (!isAnalysis) {
     return <span class="muted">{formatPlural(pending, 'tensor')} not indexed yet</span>;
   }
-  const work = `singular values of ${formatCount(pending)} ${pending === 1 ? 'matrix' : 'matrices'}`;
+  const what = engine.metrics.value.has(metric.id) ? 'singular values' : 'analysis';
+  const work = `${what} of ${formatCount(pending)} ${pending === 1 ? 'matrix' : 'matrices'}`;
   return request.isRunning ? (
     <>
       <span class="spinner" aria-busy="true" />
@@ -143,11 +145,11 @@ function Nothing({ profile, metric }: { profile: Profile; metric: Metric }): JSX
 }
 
 /** A figure over layers or experts, with a line for each role. */
-export function ProfileView({ model, detail: { node } }: Subject): JSX.Element | null {
-  const metric = engine.metrics.value.get(metricParam.value ?? '') ?? engine.metrics.value.get('rms');
+export function ProfileView({ model, detail: { node } }: Subject): JSX.Element {
+  const metric = figureOf(metricParam.value ?? 'rms');
   const routes = new PlotApi(model.id, node.address);
   const request: ProfileRequest = {
-    metric: metric?.id ?? '',
+    metric: metric.id,
     over: over.chosen ?? '',
     tensors: kinds.chosen ?? '',
     filter: appliedFilter.value ?? '',
@@ -160,22 +162,19 @@ export function ProfileView({ model, detail: { node } }: Subject): JSX.Element |
   const answer = useAnswer([asked, node.address], (signal) => routes.profile(request, signal), revision);
   const shown = answer.value;
   const compute = (signal: AbortSignal) => routes.profile({ ...request, compute: true }, signal).then(answer.retry);
-  if (!metric) {
-    return null;
-  }
 
   const tools = (
     <>
       <MetricSelect metric={metric} />
       {shown?.hasExperts && <ChoiceSwitch choice={over} value={shown.over} />}
       <ChoiceSwitch choice={kinds} value={shown?.tensors} />
-      <ChoiceSwitch choice={profileAxis} />
+      <ChoiceSwitch choice={profileAxis} value={profileAxis.chosen ?? (shown && usualAxis(shown))} />
     </>
   );
   return (
     <Plot answer={answer} waiting="Gathering the figures" tools={tools}>
       {(profile) => {
-        const drawn = engine.metrics.value.get(profile.metric) ?? metric;
+        const drawn = figureOf(profile.metric);
         const roles = rolesOf(profile, hiddenRolesParam.value);
         const among = roles.some(({ others }) => others.length > 0);
         return (

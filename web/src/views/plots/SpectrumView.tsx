@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { AnalysisApi } from '../../api/analysis';
 import type { Spectrum } from '../../api/types';
-import { engine } from '../../context';
+import { engine, inspection } from '../../context';
 import type { Subject } from '../../panels/registry';
 import { Legend } from '../../ui/chart/Legend';
 import { formatPlural } from '../../ui/format';
@@ -9,6 +9,7 @@ import { Switch } from '../../ui/Switch';
 import { Empty } from '../../ui/states';
 import { metricTip } from '../../ui/Tooltip';
 import { showView } from '../active';
+import { Narrowed, type Scope } from '../analysis/Narrowed';
 import { useRequest, Waiting } from '../analysis/OnRequest';
 import { modes } from '../heatmap/color/modes';
 import { setDial, setMode } from '../heatmap/settings';
@@ -17,10 +18,15 @@ import { energyShares, SpectrumChart, spectrumLegend } from './SpectrumChart';
 import { chosenMatrix, matrixParam, rankAxis, sigmaAxis, topParam } from './settings';
 
 const TOPS = [64, 256];
+/** The longest shorter side of which the engine gives every singular value. */
+const MOST_RANK = 4096;
 const ENERGY_SHARES = [0.5, 0.9, 0.99];
 
-/** The heatmap's own shading has the slider and the residual at hand, and leaves the selection as it is. */
-function showReconstruction(rank: number): void {
+/** The heatmap's own shading has the slider and the residual at hand, and leaves a whole tensor selected. */
+async function showReconstruction({ address, region }: Scope, rank: number): Promise<void> {
+  if (region) {
+    await inspection.select(address);
+  }
   const mode = modes.get('lowrank');
   if (mode?.dial) {
     setMode(mode);
@@ -57,7 +63,7 @@ function Figures({ spectrum }: { spectrum: Spectrum }): JSX.Element {
   );
 }
 
-function Result({ spectrum }: { spectrum: Spectrum }): JSX.Element {
+function Result({ spectrum, scope }: { spectrum: Spectrum; scope: Scope }): JSX.Element {
   if (!spectrum.values[0]) {
     return (
       <Empty title="Every singular value is zero">
@@ -67,28 +73,30 @@ function Result({ spectrum }: { spectrum: Spectrum }): JSX.Element {
   }
   return (
     <>
-      <SpectrumChart spectrum={spectrum} onPick={showReconstruction} />
+      <SpectrumChart spectrum={spectrum} onPick={(rank) => void showReconstruction(scope, rank)} />
       <Legend entries={spectrumLegend(spectrum)} />
       <Figures spectrum={spectrum} />
     </>
   );
 }
 
-/** A matrix's singular values. Where they are costly, it says so and waits. */
-export function SpectrumView({ model, detail: { node, tensor } }: Subject): JSX.Element {
-  const { matrices = 1, rows = 0, cols = 0 } = tensor?.layout ?? {};
+function ScopedSpectrum({ model, detail: { tensor }, scope }: Subject & { scope: Scope }): JSX.Element {
+  const { address, region, note } = scope;
+  const { matrices = 1, rows = 0, cols = 0 } = region ? { ...region, matrices: 1 } : (tensor?.layout ?? {});
   const rank = Math.min(rows, cols);
   const tops = TOPS.filter((top) => 4 * top <= rank);
   const query = { matrix: chosenMatrix(matrices), top: tops.find((top) => String(top) === topParam.value) ?? 0 };
-  const request = useRequest([model.id, node.address, query.matrix, query.top], async (confirmed, signal) => {
+  const request = useRequest([model.id, address, query.matrix, query.top], async (confirmed, signal) => {
     const routes = new AnalysisApi(model.id);
-    const known = await routes.spectrumState(node.address, query, signal);
+    const known = await routes.spectrumState(address, query, signal);
     const waits = known.spectrum || (known.pending?.costly && !confirmed);
-    return waits ? known : { spectrum: await routes.spectrum(node.address, query, signal) };
+    return waits ? known : { spectrum: await routes.spectrum(address, query, signal) };
   });
   const spectrum = request.value?.spectrum;
   const options = [
-    { value: '', label: 'Most', tip: 'All singular values, or of a very large matrix as many as is affordable.' },
+    rank > MOST_RANK
+      ? { value: '', label: 'Most', tip: 'As many singular values as is affordable.' }
+      : { value: '', label: 'All', tip: 'Every singular value.' },
     ...tops.map((top) => ({ value: String(top), label: `Top ${top}`, tip: 'Quicker, and may be an estimate.' })),
   ];
   return (
@@ -107,8 +115,14 @@ export function SpectrumView({ model, detail: { node, tensor } }: Subject): JSX.
             onChange={(to) => matrixParam.set(String(to))}
           />
         )}
+        {note}
       </Toolbar>
-      {spectrum ? <Result spectrum={spectrum} /> : <Waiting title="Singular values" request={request} />}
+      {spectrum ? <Result spectrum={spectrum} scope={scope} /> : <Waiting title="Singular values" request={request} />}
     </div>
   );
+}
+
+/** The singular values of a matrix or of its selected region. Where they are costly, it says so and waits. */
+export function SpectrumView(subject: Subject): JSX.Element {
+  return <Narrowed {...subject}>{(scope) => <ScopedSpectrum {...subject} scope={scope} />}</Narrowed>;
 }

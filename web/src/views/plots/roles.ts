@@ -3,6 +3,7 @@ import type { Profile, ProfileLine, ProfilePoint } from '../../api/types';
 import { type Stroke, strokeOf } from '../../ui/chart/Legend';
 
 const BARS_SPREAD = 0.4;
+const WIDEST_LINEAR = 20;
 
 export interface Role extends ProfileLine {
   stroke: Stroke;
@@ -47,6 +48,13 @@ export function pointsOf(roles: Role[]): Marked[] {
 export function outliersOf(roles: Role[]): Marked[] {
   const outliers = pointsOf(roles).filter(({ point }) => point.outlier);
   return outliers.sort((a, b) => b.point.distance - a.point.distance);
+}
+
+/** Log where a linear axis would press most lines to its foot. `tmorph render` has the same rule. */
+export function usualAxis({ lines }: Profile): 'linear' | 'log' {
+  const values = lines.flatMap(({ points, others }) => [...points, ...others]).map(({ value }) => value);
+  const least = values.reduce((a, b) => Math.min(a, b), Number.POSITIVE_INFINITY);
+  return least > 0 && values.some((value) => value > WIDEST_LINEAR * least) ? 'log' : 'linear';
 }
 
 export function describePlace({ places, over }: Profile, place: number): string {

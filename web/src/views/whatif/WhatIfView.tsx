@@ -8,21 +8,19 @@ import type { Subject } from '../../panels/registry';
 import { appliedFilter } from '../../query/filter';
 import { formatCompact, formatPlural, formatSentence } from '../../ui/format';
 import { Empty } from '../../ui/states';
+import { Narrowed, type Scope } from '../analysis/Narrowed';
 import { useRequest, Waiting } from '../analysis/OnRequest';
 import { ErrorChart } from './ErrorChart';
 import { Ranking } from './Ranking';
 import { SchemeTable } from './SchemeTable';
 import { chosenRow, openError, openRoundTrip } from './schemes';
-
-const uncalibrated =
-  'Each scheme sees the weights alone. Methods that use sample text, such as GPTQ, AWQ or an importance matrix, ' +
-  'harm a model less, and an error in the weights is not a loss in accuracy.';
+import { Uncalibrated } from './Uncalibrated';
 
 function describeSkips({ skipped }: WhatIf): string {
   return skipped.map(({ reason, tensors }) => `${formatPlural(tensors, 'tensor')}: ${reason}.`).join('\n');
 }
 
-function Summary({ table }: { table: WhatIf }): JSX.Element {
+function Summary({ table, note }: { table: WhatIf; note: Scope['note'] }): JSX.Element {
   const { weights, tensors, skipped, nonFinite, requantised } = table;
   const leftOut = skipped.reduce((sum, skip) => sum + skip.tensors, 0);
   return (
@@ -30,9 +28,8 @@ function Summary({ table }: { table: WhatIf }): JSX.Element {
       <span>
         If {formatCompact(weights)} weights{tensors > 1 && ` in ${formatPlural(tensors, 'tensor')}`} were quantised
       </span>
-      <span class="mark warning" data-tip={uncalibrated}>
-        uncalibrated
-      </span>
+      <Uncalibrated />
+      {note}
       {leftOut > 0 && (
         <span class="mark muted" data-tip={describeSkips(table)}>
           {formatPlural(leftOut, 'tensor')} left out
@@ -106,10 +103,10 @@ function NothingToQuantise({ table }: { table: WhatIf }): JSX.Element {
   );
 }
 
-export function WhatIfView({ model, detail: { node } }: Subject): JSX.Element {
+function ScopedWhatIf({ model, scope: { address, note } }: Subject & { scope: Scope }): JSX.Element {
   const filter = appliedFilter.value;
-  const routes = new WhatIfApi(model.id, node.address, filter);
-  const request = useRequest([model.id, node.address, filter], async (confirmed, signal) => {
+  const routes = new WhatIfApi(model.id, address, filter);
+  const request = useRequest([model.id, address, filter], async (confirmed, signal) => {
     const state = await routes.state(signal);
     return state.pending && (confirmed || !state.pending.costly) ? routes.run(signal) : state;
   });
@@ -123,7 +120,7 @@ export function WhatIfView({ model, detail: { node } }: Subject): JSX.Element {
   }
   return (
     <div class="whatif">
-      <Summary table={table} />
+      <Summary table={table} note={note} />
       <div class="whatif-body">
         <div class="whatif-schemes">
           <SchemeTable table={table} chosen={chosen} />
@@ -138,4 +135,9 @@ export function WhatIfView({ model, detail: { node } }: Subject): JSX.Element {
       </div>
     </div>
   );
+}
+
+/** What each scheme would do to the selected group, tensor or region. */
+export function WhatIfView(subject: Subject): JSX.Element {
+  return <Narrowed {...subject}>{(scope) => <ScopedWhatIf {...subject} scope={scope} />}</Narrowed>;
 }

@@ -4,7 +4,7 @@ import type { View } from '../registry';
 import { WhatIfView } from './WhatIfView';
 
 /** An error that was opened from the table is for looking at, and not for quantising again. */
-function isRoundTrip({ node }: Detail): boolean {
+export function isRoundTrip({ node }: Detail): boolean {
   return expressionOf(node.address)?.includes('.quantize(') ?? false;
 }
 
