@@ -60,7 +60,7 @@ function ringRadius(timesThreshold: number): number {
   return Math.min(3 + 2.5 * Math.log2(timesThreshold), 8);
 }
 
-function findMarks(patch: Patch, kind: Mark['kind'], threshold: number): Mark[] {
+export function findMarks(patch: Patch, kind: Mark['kind'], threshold: number): Mark[] {
   let blocks: number[] = [];
   for (let block = 0; block < patch.rows * patch.cols; block++) {
     if (weightOf(patch, block, kind) > threshold) {

@@ -42,7 +42,7 @@ function drawLines(pen: Pen, view: Viewport, axis: Axis, positions: readonly num
 }
 
 /** The multiples of a step in view, or none where they would lie closer than so many pixels. */
-function multiples(track: Track, step: number, leastPixels: number): number[] {
+export function multiples(track: Track, step: number, leastPixels: number): number[] {
   if (step * track.scale < leastPixels) {
     return [];
   }
