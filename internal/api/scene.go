@@ -59,6 +59,8 @@ type Sign struct {
 	Text string `json:"text"`
 	// Rank decides between texts that would overlap: the lower stays.
 	Rank int `json:"rank"`
+	// Align is the end of the text that lies at the place. Without it, the middle does.
+	Align string `json:"align,omitempty" tstype:"'left' | 'right'"`
 }
 
 // Contents is what an opened solid shows, or the top of a scene.

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"maps"
-	"math"
 	"slices"
 
 	"tensormorph/internal/api"
@@ -12,16 +11,6 @@ import (
 	"tensormorph/internal/metric"
 	"tensormorph/internal/model"
 	"tensormorph/internal/stats"
-)
-
-const (
-	// An outlier lies this many robust deviations from the median, and this factor above or below it too, so that a
-	// flat line has none. Among fewer tensors than fewestToJudge there is no telling.
-	outlierDeviations = 4
-	outlierFactor     = 1.5
-	fewestToJudge     = 5
-	// deviationPerMAD turns the median absolute deviation of normal values into their σ.
-	deviationPerMAD = 1.4826
 )
 
 func (m *Model) planProfile(
@@ -105,23 +94,13 @@ func markOutliers(points []api.ProfilePoint, places []api.ProfilePlace) {
 		stacks[stack] = append(stacks[stack], &points[i])
 	}
 	for _, peers := range stacks {
-		if len(peers) < fewestToJudge {
-			continue
-		}
 		values := make([]float64, len(peers))
 		for i, point := range peers {
 			values[i] = point.Value
 		}
-		median := stats.Quantile(values, 0.5)
-		for i := range values {
-			values[i] = math.Abs(values[i] - median)
-		}
-		reach := outlierDeviations * deviationPerMAD * stats.Quantile(values, 0.5)
+		usual := stats.PeersOf(values)
 		for _, point := range peers {
-			away, ratio := math.Abs(point.Value-median), point.Value/median
-			if away > reach && (ratio > outlierFactor || ratio < 1/outlierFactor) {
-				point.Outlier, point.Distance = true, min(away/max(reach, math.Abs(median)), math.MaxFloat64)
-			}
+			point.Distance, point.Outlier = usual.Outlier(point.Value)
 		}
 	}
 }

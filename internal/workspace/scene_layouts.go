@@ -15,5 +15,8 @@ type sceneKind struct {
 
 // sceneKinds has every layout, by its name in the routes.
 func sceneKinds() map[string]sceneKind {
-	return map[string]sceneKind{}
+	return map[string]sceneKind{
+		"stack":   {build: (*Model).stackLayout, followsIndex: true},
+		"treemap": {build: (*Model).treemapLayout, followsIndex: true},
+	}
 }

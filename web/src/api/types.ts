@@ -111,6 +111,197 @@ export interface Export {
   exact: boolean;
 }
 
+/** MapRequest asks for what is shown beside a Layer Stack or a Parameter Map. */
+export interface MapRequest {
+  /** Options are those of the scene. */
+  options: Record<string, string>;
+  /** Filter is TQL, or empty. It narrows the standouts. */
+  filter: string;
+  /** Compute works out the figures that are not known yet, analyses included. It downloads nothing. */
+  compute: boolean;
+}
+
+/** Gauge is the legend of a colour or a height. The Figure of a solid that it shades has its place on it as the value. */
+export interface Gauge {
+  metric: string;
+  /** Signed says that the middle is neutral: zero, or the median. */
+  signed: boolean;
+  /** Meaning is such as "RMS, log scale". */
+  meaning: string;
+  /** Ticks is empty while no figure is known. */
+  ticks: GaugeTick[];
+}
+
+/** GaugeTick is a number on a Gauge, at a place from 0 to 1. */
+export interface GaugeTick {
+  at: number;
+  text: string;
+}
+
+/** Lacking counts the tensors whose figures are not known. */
+export interface Lacking {
+  /** Pending are those that Compute would work out, and Remote those that are not on this machine. */
+  pending: number;
+  remote: number;
+  /** Cost says what the pending ones take, if they wait for explicit analysis. */
+  cost: string;
+}
+
+/** StackSummary goes with a Layer Stack. */
+export interface StackSummary {
+  gauge: Gauge;
+  /** Tensors counts the bars, and LeftOut the tensors of roles for which there is no room. */
+  tensors: number;
+  leftOut: number;
+  /** Standouts are the furthest from their roles' medians, outliers first. Outliers counts the unlisted ones too. */
+  standouts: Standout[];
+  outliers: number;
+  lacking: Lacking;
+}
+
+/** Standout is a tensor beside the others of its role. */
+export interface Standout {
+  address: string;
+  /** Place is such as "encoder 3, expert 7", and Role such as "attn.q". */
+  place: string;
+  role: string;
+  /** Figure and Median are texts, and Against is how the one stands to the other: "×3.1". */
+  figure: string;
+  median: string;
+  against: string;
+  /** Shade is its place on the Gauge. */
+  shade: number;
+  outlier: boolean;
+}
+
+/** MapSummary goes with a Parameter Map. */
+export interface MapSummary {
+  /** Total is the amount that the whole area stands for. It is empty if there is nothing to draw. */
+  total: string;
+  /** Color is absent when blocks give the colours, and Height when the map is flat. */
+  color?: Gauge;
+  height?: Gauge;
+  /** Blocks divides the total among the kinds of block, and Groups among the top of the map. The largest come first. */
+  blocks: Portion[];
+  groups: Portion[];
+  lacking: Lacking;
+}
+
+/** Portion is a part of a Parameter Map's area. */
+export interface Portion {
+  /** ID is that of its solid, if it is one. */
+  id: string;
+  label: string;
+  address: string;
+  block: string;
+  amount: string;
+  /** Share is from 0 to 1. */
+  share: number;
+}
+
+/** ProductsRequest asks for the matrix products at or around a node. */
+export interface ProductsRequest {
+  /** Grouping is one of those that Products lists. Any other gives the first of them. */
+  grouping: string;
+  /** From is the first row of the embedding that stands in for an input: its number, a token's text, or empty. */
+  from: string;
+  /** Confirmed says that the user has seen the cost, and goes on. */
+  confirmed: boolean;
+}
+
+/** Products is matrix products that are drawn together. */
+export interface Products {
+  grouping: string;
+  groupings: ('own' | 'layer' | 'scores' | 'qk' | 'ov')[];
+  products: Product[];
+  /** Inputs names the rows of the embedding that stand in for activations, if any do: by token, or else by number. */
+  inputs: string[];
+  /** Notes say what the inputs are, and what is left out. */
+  notes: string[];
+  /** Pending is what must be downloaded or computed for the planes that are not ready. */
+  pending?: Pending;
+}
+
+/** Product is Result = Left @ Right. */
+export interface Product {
+  label: string;
+  /** Address is the node whose work it is. */
+  address: string;
+  /** Band names the chain that it belongs to, and Step is its place along that. */
+  band: string;
+  step: number;
+  /** Group is shared by the products of one step that differ only in their head. */
+  group: string;
+  /** From lists the places of the earlier products whose results it takes. */
+  from: number[];
+  left: Plane;
+  right: Plane;
+  result: Plane;
+  /** Left is Rows × Depth, and Right is Depth × Cols. */
+  rows: Extent;
+  depth: Extent;
+  cols: Extent;
+}
+
+/** Plane is one of a product's three matrices. */
+export interface Plane {
+  label: string;
+  /** Reference is a node or an expression. Turned says that the product takes the transpose of its layout. */
+  reference: string;
+  turned: boolean;
+  /** Ready says that its values may be asked for. */
+  ready: boolean;
+}
+
+/** Extent is one of a product's three axes. */
+export interface Extent {
+  length: number;
+  meaning: string;
+  /** Named says that Products.Inputs names its lines. */
+  named: boolean;
+}
+
+/** SumRequest asks how one value of a product comes about. */
+export interface SumRequest {
+  left: Plane;
+  right: Plane;
+  row: number;
+  col: number;
+}
+
+/** Sum is a row times a column, term by term. */
+export interface Sum {
+  /** Text is the sum, rounded to float32 as a product's values are. */
+  text: string;
+  /** Positive and Negative add up the finite terms of either sign, and NonFinite counts the others. */
+  positive: number;
+  negative: number;
+  nonFinite: number;
+  /** Largest is the first few terms by magnitude, after any that are not finite. Rest adds up the other finite ones. */
+  largest: Summand[];
+  rest: number;
+  /** Running is the sum of the finite terms after each Stride of them, and after the last. */
+  running: number[];
+  stride: number;
+}
+
+/** Summand is one term of a Sum. */
+export interface Summand {
+  index: number;
+  /** Value is null unless it is finite. */
+  value: number | null;
+  text: string;
+  left: Factor;
+  right: Factor;
+}
+
+/** Factor is one side of a Summand. */
+export interface Factor {
+  text: string;
+  /** Reference selects the value. */
+  reference: string;
+}
+
 /** Problem is an error or a warning, in the parts that a user reads. */
 export interface Problem {
   subject: string;
@@ -903,6 +1094,8 @@ export interface Sign {
   text: string;
   /** Rank decides between texts that would overlap: the lower stays. */
   rank: number;
+  /** Align is the end of the text that lies at the place. Without it, the middle does. */
+  align?: 'left' | 'right';
 }
 
 /** Contents is what an opened solid shows, or the top of a scene. */

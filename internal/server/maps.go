@@ -1,0 +1,25 @@
+package server
+
+import (
+	"context"
+	"maps"
+
+	"tensormorph/internal/api"
+	"tensormorph/internal/model"
+	"tensormorph/internal/workspace"
+)
+
+var mapRoutes = map[string]modelEndpoint{
+	"POST /internal/models/{id}/scene/stack/summary":   summaryEndpoint((*workspace.Model).StackSummary),
+	"POST /internal/models/{id}/scene/treemap/summary": summaryEndpoint((*workspace.Model).MapSummary),
+}
+
+func init() { maps.Copy(sceneRoutes, mapRoutes) }
+
+func summaryEndpoint[Summary any](
+	summarise func(*workspace.Model, context.Context, api.MapRequest) (Summary, error),
+) modelEndpoint {
+	return plotEndpoint(func(m *workspace.Model, ctx context.Context, _ *model.Node, body api.MapRequest) (Summary, error) {
+		return summarise(m, ctx, body)
+	})
+}

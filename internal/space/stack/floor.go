@@ -1,0 +1,104 @@
+package stack
+
+import (
+	"cmp"
+	"math/bits"
+	"slices"
+	"strconv"
+
+	"tensormorph/internal/api"
+)
+
+// Lengths are in rows: a role takes one unit of z.
+const (
+	// Layers are as wide as makes the floor about this much wider than deep, within limits.
+	floorAspect              = 1.35
+	narrowestLayer           = 0.3
+	widestLayer              = 3
+	blockGap, towerGap       = 0.3, 1
+	signGap                  = 0.3
+	fewestRowsInHeight       = 12
+	heightPerRow             = 0.16
+	absoluteHeightShare      = 0.6
+	namedStandouts           = 3
+	rankRole, rankLayerTicks = 1, 2
+)
+
+// arrange lays roles from the back to the front, and layers from left to right, one stack beside the other.
+func (s *Layout) arrange() {
+	if len(s.members) == 0 {
+		return
+	}
+	layers := 0
+	for _, t := range s.towers {
+		layers += len(t.layers)
+	}
+	backs, depth := s.arrangeRows()
+	pitch := min(max(floorAspect*depth/float64(layers), narrowestLayer), widestLayer)
+	span := divideUp(layers*len(s.rows), mostAtTop)
+	if span > 1 {
+		pitch = floorAspect * depth / float64(layers)
+	}
+	s.fullHeight = heightPerRow * max(depth, fewestRowsInHeight)
+	if !s.isRelative {
+		s.fullHeight *= absoluteHeightShare
+	}
+
+	left := 0.0
+	for _, t := range s.towers {
+		floor := cell{left: left, right: left + pitch*float64(len(t.layers)), front: depth}
+		for i, r := range s.rows {
+			members := r.members[t.place.Stack.Word]
+			slices.SortStableFunc(members, byLayerAndExpert)
+			strip := cell{floor.left, backs[i], floor.right, backs[i] + 1}
+			s.top = append(s.top, s.addRanges(nil, strip, t.layers, span, members)...)
+		}
+		s.markLayers(t, floor, span)
+		left = floor.right + towerGap
+	}
+	s.nameStandouts()
+}
+
+func (s *Layout) arrangeRows() (backs []float64, depth float64) {
+	for i, r := range s.rows {
+		if i > 0 && r.block != s.rows[i-1].block {
+			depth += blockGap
+		}
+		backs = append(backs, depth)
+		s.signs = append(s.signs, api.Sign{At: api.Point{X: -signGap, Z: depth + 0.5}, Text: r.name, Rank: rankRole, Align: "right"})
+		depth++
+	}
+	return backs, depth
+}
+
+// markLayers draws a stack's axis along its front. Where numbers would crowd, the roundest in binary stay.
+func (s *Layout) markLayers(t *tower, floor cell, span int) {
+	axis := floor.front + signGap/2
+	s.links = append(s.links, api.Link{Form: "guide", Points: []api.Point{{X: floor.left, Z: axis}, {X: floor.right, Z: axis}}})
+	step := max(span, divideUp(len(t.layers), mostAtTop/mostLayersInside))
+	for i := 0; i < len(t.layers); i += step {
+		column := floor.part(i, len(t.layers), 0, 1)
+		s.signs = append(s.signs, api.Sign{
+			At:   api.Point{X: (column.left + column.right) / 2, Z: floor.front + 2*signGap},
+			Text: strconv.FormatInt(t.layers[i], 10),
+			Rank: rankLayerTicks + 8 - bits.TrailingZeros8(uint8(i/step)),
+		})
+	}
+	s.signs = append(s.signs, api.Sign{
+		At:   api.Point{X: (floor.left + floor.right) / 2, Z: floor.front + 3*signGap + floor.front/25},
+		Text: cmp.Or(t.place.StackName(), "layer"),
+		Rank: rankRole,
+	})
+}
+
+func (s *Layout) nameStandouts() {
+	for _, m := range s.ranking[:min(len(s.ranking), namedStandouts)] {
+		if !m.outlier {
+			return
+		}
+		foot := api.Point{X: (m.bar.left + m.bar.right) / 2, Y: s.heightOf(m), Z: (m.bar.back + m.bar.front) / 2}
+		head := api.Point{X: foot.X, Y: foot.Y + s.fullHeight/3, Z: foot.Z}
+		s.links = append(s.links, api.Link{Form: "guide", Points: []api.Point{foot, head}})
+		s.signs = append(s.signs, api.Sign{At: head, Text: m.where() + " " + m.row.name + " " + s.comparison.text(m.away)})
+	}
+}

@@ -1,0 +1,133 @@
+package stack
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"tensormorph/internal/grid"
+	"tensormorph/internal/metric"
+	"tensormorph/internal/model"
+	"tensormorph/internal/stats"
+)
+
+// mostRoles is more than any screen can name.
+const mostRoles = 256
+
+// member is a tensor or a part that has a bar.
+type member struct {
+	node  *model.Node
+	place grid.Place
+	row   *row
+	bar   *bar
+
+	figure metric.Value
+	peers  *stats.Peers
+	// away is how far the figure lies from the median of its peers, with its sign: see comparison.
+	away    float64
+	outlier bool
+	// shade and rise are from 0 to 1.
+	shade, rise float64
+}
+
+// row is one role through all layers.
+type row struct {
+	name  string
+	block grid.Coordinate
+	// members has those of each stack, by its word.
+	members map[string][]*member
+}
+
+// tower is a stack of layers, such as an encoder.
+type tower struct {
+	place grid.Place // of any member
+	// layers has their numbers, rising.
+	layers []int64
+}
+
+// lineup is the tensors that lie in layers, by role and stack.
+type lineup struct {
+	members []*member
+	rows    []*row
+	towers  []*tower
+	leftOut int
+}
+
+func lineupOf(root *model.Node, wanted func(*model.Node) bool) lineup {
+	var l lineup
+	rows, layers := map[string]*row{}, map[string]map[int64]bool{}
+	var last *member
+	for _, node := range learnedUnder(root) {
+		m := &member{node: node, place: grid.Of(node)}
+		if m.place.Layer.Number == grid.None || !wanted(node) {
+			continue
+		}
+		name, stack := m.place.RoleName(), m.place.Stack.Word
+		if rows[name] == nil && len(rows) == mostRoles {
+			l.leftOut++
+			continue
+		}
+		if rows[name] == nil {
+			rows[name] = &row{name: name, block: m.place.Block, members: map[string][]*member{}}
+			l.rows = slices.Insert(l.rows, l.placeForRow(m, last), rows[name])
+		}
+		if layers[stack] == nil {
+			layers[stack] = map[int64]bool{}
+			l.towers = append(l.towers, &tower{place: m.place})
+		}
+		layers[stack][m.place.Layer.Number] = true
+		m.row = rows[name]
+		m.row.members[stack] = append(m.row.members[stack], m)
+		l.members, last = append(l.members, m), m
+	}
+	for _, t := range l.towers {
+		t.layers = slices.Sorted(maps.Keys(layers[t.place.Stack.Word]))
+	}
+	return l
+}
+
+// placeForRow puts a new role where the data reaches it: after the one before it in its layer, and after the blocks
+// that the grid has first.
+func (l *lineup) placeForRow(m, before *member) int {
+	place := 0
+	if before != nil && before.place.Stack == m.place.Stack && before.place.Layer == m.place.Layer {
+		place = slices.Index(l.rows, before.row) + 1
+	}
+	for place < len(l.rows) && comesBefore(l.rows[place].block, m.place.Block) {
+		place++
+	}
+	return place
+}
+
+func comesBefore(a, b grid.Coordinate) bool {
+	return a.Number < b.Number && b.Number < grid.FirstHashed
+}
+
+// learnedUnder lists the tensors that are no buffers. One that has parts is replaced by them.
+func learnedUnder(root *model.Node) []*model.Node {
+	var found []*model.Node
+	isPart := func(child *model.Node) bool { return child.Kind == model.KindPart }
+	root.Walk(func(node *model.Node) bool {
+		switch {
+		case node.Values == nil:
+			return true
+		case node.Kind == model.KindPlane || node.Buffer:
+			return false
+		case slices.ContainsFunc(node.Children, isPart):
+			return true
+		}
+		found = append(found, node)
+		return false
+	})
+	return found
+}
+
+// where is such as "layer 3" or "encoder 3, expert 7".
+func (m *member) where() string {
+	text := fmt.Sprintf("%s %d", cmp.Or(m.place.StackName(), "layer"), m.place.Layer.Number)
+	if expert := m.place.Expert.Number; expert != grid.None {
+		text += fmt.Sprintf(", expert %d", expert)
+	}
+	return text
+}
