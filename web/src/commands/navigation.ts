@@ -70,7 +70,7 @@ commands.register(
     group: 'Model',
     key: 'Shift+D',
     enabled: () => inspection.values.value === 'remote',
-    run: () => inspection.fetchSelected(),
+    run: () => inspection.remote.fetchSelected(),
   },
   {
     id: 'go.back',
@@ -93,7 +93,7 @@ commands.register(
     id: 'go.model',
     title: 'The whole model',
     group: 'Go',
-    key: 'H',
+    key: 'Shift+U',
     enabled: hasModel,
     run: () => inspection.select(''),
   },

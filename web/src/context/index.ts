@@ -4,8 +4,10 @@ import { OpenProject } from './project';
 import { Trail } from './trail';
 
 export type { Brush } from './brush';
-export type { Cursor, Pinned, Selection, SelectOptions, Values, ViewParam } from './inspection';
+export type { Cursor, Pinned, Selection, Within } from './inspection';
+export type { SelectOptions, ViewParam } from './navigator';
 export type { Region } from './region';
+export type { Values } from './remote';
 
 export const engine = new Engine();
 export const trail = new Trail();

@@ -11,7 +11,7 @@ import { TaskList } from './Jobs';
 export function FetchButton({ detail, primary = false }: { detail: Detail; primary?: boolean }): JSX.Element {
   if (inspection.values.value === 'fetching') {
     return (
-      <button type="button" class="button" onClick={() => inspection.download.value?.cancel()}>
+      <button type="button" class="button" onClick={() => inspection.remote.download.value?.cancel()}>
         Cancel
       </button>
     );
@@ -31,8 +31,8 @@ export function FetchButton({ detail, primary = false }: { detail: Detail; prima
 
 /** Fills the stage in place of a view that needs the values. */
 export function RemoteState({ detail }: { detail: Detail }): JSX.Element {
-  const problem = inspection.download.value?.problem;
-  const sample = inspection.sample.value?.value;
+  const problem = inspection.remote.download.value?.problem;
+  const sample = inspection.remote.sample.value?.value;
   if (inspection.values.value === 'fetching') {
     return (
       <Loading label="Fetching the values">
@@ -58,7 +58,7 @@ export function RemoteState({ detail }: { detail: Detail }): JSX.Element {
 
 /** Stands above a view that can do without the values. */
 export function RemoteStrip({ detail }: { detail: Detail }): JSX.Element {
-  const problem = inspection.download.value?.problem;
+  const problem = inspection.remote.download.value?.problem;
   const what = detail.node.kind === 'model' ? 'the whole model' : `all of ${detail.node.label}`;
   const text =
     inspection.values.value === 'fetching'

@@ -36,7 +36,7 @@ function coverageOf({ node, tensor }: Detail, values: Values): { text: string; t
   if (tensor ? values === 'ready' : indexed === node.tensors) {
     return { text: 'Exact', tip: 'The figures cover every value of the selection. Nothing is sampled.' };
   }
-  const sample = inspection.sample.value?.value;
+  const sample = inspection.remote.sample.value?.value;
   if (sample) {
     return { text: `Partial: ${sample.name}`, tip: 'The figures are of a sample. Fetch the tensor for exact ones.' };
   }

@@ -43,7 +43,7 @@ function Sampled({ sample, detail }: { sample: Excerpt; detail: Detail }): JSX.E
 
 /** Stands in for the figures of a remote tensor: those of a sample, or the offer of one. */
 export function RemoteFigures({ detail }: { detail: Detail }): JSX.Element {
-  const sample = inspection.sample.value;
+  const sample = inspection.remote.sample.value;
   if (sample?.value) {
     return <Sampled sample={sample.value} detail={detail} />;
   }
@@ -58,7 +58,7 @@ export function RemoteFigures({ detail }: { detail: Detail }): JSX.Element {
     <Section title="Figures">
       <p class="muted">They follow once the values are fetched.</p>
       {sample?.problem && <ProblemNote problem={sample.problem} />}
-      {inspection.canSample.value && (
+      {inspection.remote.canSample.value && (
         <div class="offers">
           <Offer command="model.sample">{`Sample ${formatBytes(SampleBytes)}`}</Offer>
         </div>
@@ -70,7 +70,7 @@ export function RemoteFigures({ detail }: { detail: Detail }): JSX.Element {
 /** Shown while a local embedding's tokens are not on this machine. */
 export function RemoteTokens({ model, detail }: Subject): JSX.Element | null {
   const bytes = detail.tensor?.remoteTokenBytes;
-  const download = inspection.tokenDownloads.of(model);
+  const download = inspection.remote.tokenDownloads.of(model);
   if (!bytes || (download && !download.problem)) {
     return null;
   }

@@ -6,14 +6,14 @@ commands.register(
     id: 'model.sample',
     title: 'Sample the rows of the remote tensor',
     group: 'Model',
-    enabled: () => inspection.canSample.value,
-    run: () => inspection.sampleSelected(),
+    enabled: () => inspection.remote.canSample.value,
+    run: () => inspection.remote.sampleSelected(),
   },
   {
     id: 'model.fetchTokens',
     title: 'Fetch the tokenizer’s vocabulary',
     group: 'Model',
     enabled: () => Boolean(inspection.detail.value?.tensor?.remoteTokenBytes),
-    run: () => inspection.fetchTokens(),
+    run: () => inspection.remote.fetchTokens(),
   },
 );

@@ -1,0 +1,300 @@
+import { batch, computed, effect, signal, untracked } from '@preact/signals';
+import { api, problemOf } from '../api/client';
+import type { Cell, Detail, Model, Problem, Spot } from '../api/types';
+import type { Engine } from './engine';
+import { formatPlace, type Place, startPage } from './place';
+import type { OpenProject } from './project';
+import { isProjectFile } from './spot';
+import type { Trail } from './trail';
+
+export interface SelectOptions {
+  /** The user is only moving past, as with the arrow keys: nothing is fetched, and Back skips the steps between. */
+  passing?: boolean;
+}
+
+/** A view's own piece of the URL. Reading it subscribes to it, and Back and Forward change it. */
+export interface ViewParam {
+  readonly value: string | undefined;
+  set(value: string | undefined): void;
+}
+
+/** A place as the engine resolved it. It changes in one step, so views never see a selection without its detail. */
+interface Shown {
+  place: Place;
+  model?: Model;
+  detail?: Detail;
+}
+
+/** A move is made by the user in the page, or is the browser's arrival at an entry of its history. */
+interface Move extends SelectOptions {
+  arrived?: boolean;
+  /** The model is opened again even if it is the one shown. */
+  afresh?: boolean;
+  /** The place brings all of its settings along, as a bookmark does. */
+  whole?: boolean;
+  /** The move selects a set of nodes, which is no reason to download its active one. */
+  gathering?: boolean;
+}
+
+export interface Landing {
+  sameNode: boolean;
+  /** The user chose this very node, which may then be downloaded. */
+  isChoice: boolean;
+}
+
+function holds(detail: Detail, cell: Cell): boolean {
+  const layout = detail.tensor?.layout;
+  return layout !== undefined && cell.matrix < layout.matrices && cell.row < layout.rows && cell.col < layout.cols;
+}
+
+/** The keys of the URL that are part of the selection, so that selecting anything else drops them. */
+const selectionKeys = ['region', 'selected'];
+
+/** Moves from place to place: it opens the model, resolves the node and keeps the URL in step. */
+export abstract class Navigator {
+  private readonly shown = signal<Shown>({ place: startPage });
+  private readonly lastingParams = new Set<string>();
+  private moving = new AbortController();
+  private readonly refreshes = { asked: 0, shown: 0 };
+
+  /** The reference of the model that is being opened. */
+  readonly opening = signal<string | undefined>(undefined);
+  /** Why the last move failed. */
+  readonly problem = signal<Problem | undefined>(undefined);
+
+  readonly model = computed(() => this.shown.value.model);
+  /** The selected node's detail. It may be loaded anew, so tell nodes apart by model id and address. */
+  readonly detail = computed(() => this.shown.value.detail);
+  protected readonly address = computed(() => this.detail.value?.node.address);
+  /** All that the URL holds. */
+  readonly place = computed(() => this.shown.value.place);
+
+  /** How far the model is indexed. */
+  readonly status = computed(() => this.engine.status.value?.models.find(({ id }) => id === this.model.value?.id));
+  /** Changes whenever the health or the figures of any node may have. */
+  readonly revision = computed(() => {
+    const health = this.status.value?.health;
+    return health && JSON.stringify([health, this.engine.status.value?.tasks.length]);
+  });
+
+  constructor(
+    protected readonly engine: Engine,
+    private readonly trail: Trail,
+    protected readonly project: OpenProject,
+  ) {}
+
+  /** Follows each move, before anything is drawn. */
+  protected abstract land(landing: Landing): void;
+
+  /** Shows the place in the URL, now and whenever the browser moves. */
+  followUrl(): void {
+    this.trail.follow((place, passing) =>
+      isProjectFile(place.model) ? this.openProject(place.model, true) : this.move(place, { passing, arrived: true }),
+    );
+    effect(() => {
+      if (this.revision.value) {
+        untracked(() => this.refresh());
+      }
+    });
+  }
+
+  /** Opens a model or a project, or with an empty reference shows the start page. */
+  open(ref: string): Promise<void> {
+    return isProjectFile(ref) ? this.openProject(ref) : this.move({ ...startPage, model: ref }, {});
+  }
+
+  /** Picks up a project where it was left, and downloads nothing. An empty path is the untitled one. */
+  async openProject(path: string, arrived = false): Promise<void> {
+    const signal = this.beginMove();
+    this.opening.value = path || undefined;
+    try {
+      const { place, problem } = await this.project.open(path, signal);
+      signal.throwIfAborted();
+      await this.move(place, { arrived, passing: true, afresh: true, whole: true });
+      this.problem.value ??= problem;
+    } catch (error) {
+      if (!signal.aborted) {
+        this.fail(problemOf(error), { arrived });
+      }
+    }
+  }
+
+  /** Goes to a spot of the project. A whole one replaces the settings of the views, the filter included. */
+  async visit(spot: Spot, whole = false): Promise<void> {
+    const signal = this.beginMove();
+    try {
+      const found = await this.project.placeOf(spot, signal);
+      signal.throwIfAborted();
+      await this.move(whole ? found : { ...found, params: { ...this.paramsKeptAt(found), ...found.params } }, {
+        whole: true,
+      });
+    } catch (error) {
+      if (!signal.aborted) {
+        this.fail(problemOf(error), {});
+      }
+    }
+  }
+
+  /** The settings that a move to a place takes along. The selection is never one of them. */
+  private paramsKeptAt({ model, node }: Place): Place['params'] {
+    const now = this.place.peek();
+    const sameNode = node === this.address.peek();
+    const isKept = (key: string) =>
+      model === now.model && !selectionKeys.includes(key) && (sameNode || this.lastingParams.has(key));
+    return Object.fromEntries(Object.entries(now.params).filter(([key]) => isKept(key)));
+  }
+
+  /** Reads the shown model's files again, and stays at the same place in it. */
+  reopen(): Promise<void> {
+    return this.move(this.shown.peek().place, { arrived: true, afresh: true });
+  }
+
+  /** Gives up on the model that is being opened. */
+  cancelOpening(): void {
+    this.moving.abort();
+    this.moving = new AbortController();
+    this.opening.value = undefined;
+    this.trail.amend(this.shown.value.place);
+  }
+
+  /** Aborts when the user next moves, so that a command that waits for the engine does not undo a later choice. */
+  untilNextMove(): AbortSignal {
+    return this.moving.signal;
+  }
+
+  /** Loads the selected node's detail again, since fetching and indexing change it. */
+  async refresh(): Promise<void> {
+    const { model, detail } = this.shown.peek();
+    if (!model || !detail) {
+      return;
+    }
+    const turn = ++this.refreshes.asked;
+    try {
+      const fresh = await api.model(model.id).detail(detail.node.address);
+      const now = this.shown.peek();
+      if (turn > this.refreshes.shown && now.model === model && now.detail?.node.address === fresh.node.address) {
+        this.refreshes.shown = turn;
+        this.shown.value = { ...now, detail: fresh };
+      }
+    } catch {
+      // The old detail stays, and the status poll reports a lost engine.
+    }
+  }
+
+  /**
+   * Declares a key of the URL for a view; call it once, at the top of a module. A value scoped to the node, such as
+   * a camera, is dropped when another node is selected. One scoped to the model, such as a shading, stays.
+   */
+  viewParam(key: string, scope: 'node' | 'model' = 'node'): ViewParam {
+    if (scope === 'model') {
+      this.lastingParams.add(key);
+    }
+    const current = computed(() => this.shown.value.place.params[key] || undefined);
+    return {
+      get value() {
+        return current.value;
+      },
+      set: (value) => {
+        const shown = this.shown.peek();
+        if (value !== current.peek()) {
+          const place = { ...shown.place, params: { ...shown.place.params, [key]: value ?? '' } };
+          this.shown.value = { ...shown, place };
+          this.trail.amend(place);
+        }
+      },
+    };
+  }
+
+  private beginMove(): AbortSignal {
+    this.moving.abort();
+    this.moving = new AbortController();
+    this.problem.value = undefined;
+    this.opening.value = undefined;
+    return this.moving.signal;
+  }
+
+  protected async move(place: Place, move: Move): Promise<void> {
+    const signal = this.beginMove();
+    let { model, detail } = this.shown.peek();
+    const revision = this.revision.peek();
+    try {
+      if (place.model !== model?.ref || move.afresh) {
+        model = detail = undefined;
+      }
+      if (place.model && !model) {
+        this.opening.value = place.model;
+        model = await api.open(place.model, signal);
+      }
+      const node = place.node || model?.root.address || '';
+      if (model && node !== detail?.node.address) {
+        detail = await this.resolve(model, node, move, signal);
+      }
+      signal.throwIfAborted();
+      this.show({ place, model, detail }, move);
+      if (revision !== this.revision.peek()) {
+        void this.refresh();
+      }
+    } catch (error) {
+      if (!signal.aborted) {
+        this.fail(problemOf(error), move);
+      }
+    }
+  }
+
+  /** A link to a node that does not exist still opens its model. */
+  private async resolve(model: Model, node: string, move: Move, signal: AbortSignal): Promise<Detail> {
+    try {
+      return await api.model(model.id).detail(node, signal);
+    } catch (error) {
+      if (!move.arrived || signal.aborted) {
+        throw error;
+      }
+      this.problem.value = problemOf(error);
+      return api.model(model.id).detail(model.root.address, signal);
+    }
+  }
+
+  private fail(problem: Problem, move: Move): void {
+    batch(() => {
+      this.opening.value = undefined;
+      this.problem.value = problem;
+      if (move.arrived) {
+        this.shown.value = { place: startPage };
+      }
+    });
+  }
+
+  /** A move spells out its selection, so that is kept as well. */
+  private outlivesNode(key: string): boolean {
+    return this.lastingParams.has(key) || selectionKeys.includes(key);
+  }
+
+  private show(next: Shown, move: Move): void {
+    const before = this.shown.peek();
+    const { model } = next;
+    const address = next.detail?.node.address;
+    const sameNode = model === before.model && address === before.detail?.node.address;
+    const cell = next.detail?.cell ?? next.place.cell;
+    const detail = next.detail?.cell ? { ...next.detail, cell: undefined } : next.detail;
+    const params = Object.entries(next.place.params);
+    const keepsParams = move.arrived || move.whole || sameNode;
+    const place: Place = {
+      model: model?.ref ?? '',
+      node: address === model?.root.address ? '' : (address ?? ''),
+      cell: cell && detail && holds(detail, cell) ? cell : undefined,
+      params: Object.fromEntries(params.filter(([key]) => keepsParams || this.outlivesNode(key))),
+    };
+
+    const passing = move.passing ?? false;
+    if (move.arrived || formatPlace(place) === formatPlace(before.place)) {
+      this.trail.amend(place, passing);
+    } else {
+      this.trail.advance(place, passing);
+    }
+    batch(() => {
+      this.shown.value = { place, model, detail };
+      this.opening.value = undefined;
+      untracked(() => this.land({ sameNode, isChoice: !passing && !place.params.selected && !move.gathering }));
+    });
+  }
+}

@@ -1,0 +1,34 @@
+// What is drawn over a scene, whatever shades it. Those that mean the same in the heatmap are one switch with its own.
+import * as heatmap from '../../views/heatmap/overlays/settings';
+import { overlaySwitches } from '../../views/overlays';
+
+export const OVERLAYS = [
+  { id: 'labels', label: 'Labels', explanation: 'The names of layers, modules and tensors' },
+  { id: 'shape', label: 'Captions', explanation: 'The second line of a label: a shape, a size or a share' },
+  { id: 'links', label: 'Links', explanation: 'The residual stream, the flow of data and ties' },
+  { id: 'grid', label: 'Address grid', explanation: 'The coordinates of each box, and the edges of tiles and cells' },
+  { id: 'heads', label: 'Head boundaries', explanation: 'The edges of heads, channels and other units' },
+  { id: 'parts', label: 'Fused-part boundaries', explanation: 'The edges of parts such as q, k and v' },
+  { id: 'groups', label: 'Quantisation boundaries', explanation: 'The edges of the groups that share a scale' },
+] as const;
+
+export type Overlay = (typeof OVERLAYS)[number]['id'];
+
+const own = overlaySwitches(['labels', 'captions', 'links']);
+
+export function isShown(id: Overlay): boolean {
+  if (id === 'shape') {
+    return own.isShown('captions');
+  }
+  return id === 'labels' || id === 'links' ? own.isShown(id) : heatmap.isShown(id);
+}
+
+export function toggleOverlay(id: Overlay): void {
+  if (id === 'shape') {
+    own.toggleOverlay('captions');
+  } else if (id === 'labels' || id === 'links') {
+    own.toggleOverlay(id);
+  } else {
+    heatmap.toggleOverlay(id);
+  }
+}
