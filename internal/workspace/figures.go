@@ -36,7 +36,12 @@ func (m *Model) gather(node *model.Node) (subject *metric.Subject, covered, want
 		IsMatrix:   tql.IsMatrix(node),
 		Spectral:   sync.OnceValue(func() *metric.Spectral { return m.knownSpectral(node) }),
 	}
-	members := valuesUnder(node)
+	covered, wanted = m.mergeInto(subject, valuesUnder(node))
+	return subject, covered, wanted
+}
+
+// mergeInto gives a subject the profile of those of its members that are indexed.
+func (m *Model) mergeInto(subject *metric.Subject, members []*model.Node) (covered, wanted int) {
 	// A causal mask or a second copy of the embedding would drown the weights beside it.
 	isNoWeight := func(member *model.Node) bool { return member.Buffer || member.TiedTo != nil }
 	weights := slices.DeleteFunc(slices.Clone(members), isNoWeight)
@@ -55,7 +60,7 @@ func (m *Model) gather(node *model.Node) (subject *metric.Subject, covered, want
 		}
 	}
 	subject.Partial = covered < len(members)
-	return subject, covered, len(members)
+	return covered, len(members)
 }
 
 // Figures indexes a local tensor if need be, unless that waits for costly analysis. For a group it merges what is indexed so far.
@@ -65,13 +70,16 @@ func (m *Model) Figures(ctx context.Context, node *model.Node) (api.Figures, err
 			return api.Figures{}, err
 		}
 	}
-	subject, covered, wanted := m.gather(node)
+	return reportFigures(m.gather(node)), nil
+}
+
+func reportFigures(subject *metric.Subject, covered, wanted int) api.Figures {
 	return api.Figures{
 		Figures: figuresOf(subject, metric.Header, metric.Index),
 		Covered: covered,
 		Tensors: wanted,
 		Octaves: octavesOf(subject.Profile),
-	}, nil
+	}
 }
 
 // figuresOf takes those that apply: of some costs, or without any of all.
@@ -115,7 +123,12 @@ type Order struct {
 
 // Table returns one page of the tensors under a node that the filter holds, with the figures that are known.
 func (m *Model) Table(node *model.Node, filter *Filter, order Order, offset, limit int) (api.Table, error) {
-	nodes := filter.narrow(valuesUnder(node))
+	return m.tableOf(valuesUnder(node), filter, order, offset, limit)
+}
+
+// tableOf may reorder the members.
+func (m *Model) tableOf(members []*model.Node, filter *Filter, order Order, offset, limit int) (api.Table, error) {
+	nodes := filter.narrow(members)
 	if err := m.Sort(nodes, order); err != nil {
 		return api.Table{}, err
 	}

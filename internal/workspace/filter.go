@@ -33,22 +33,31 @@ func (m *Model) Filter(ctx context.Context, text string) (*Filter, error) {
 	if strings.TrimSpace(text) == "" {
 		return nil, nil
 	}
-	query, err := tql.CompileFilter(text)
+	query, key, err := m.compileFilter(text)
 	if err != nil {
 		return nil, err
 	}
-	key := filterKey{text: text}
-	if query.NeedsIndex() {
-		key.indexed = m.known.profileCount() + m.workspace.analyses.Cache.Computed()
-	}
 	return m.memos.filters.Do(ctx, key, func(ctx context.Context) (*Filter, error) {
-		plan, err := query.Bind(m.Source())
-		if err != nil {
-			return nil, err
-		}
-		matches, err := plan.Filter(ctx)
+		matches, err := m.matches(ctx, query)
 		return newFilter(matches), err
 	})
+}
+
+func (m *Model) compileFilter(text string) (*tql.Query, filterKey, error) {
+	query, err := tql.CompileFilter(text)
+	key := filterKey{text: text}
+	if err == nil && query.NeedsIndex() {
+		key.indexed = m.known.profileCount() + m.workspace.analyses.Cache.Computed()
+	}
+	return query, key, err
+}
+
+func (m *Model) matches(ctx context.Context, query *tql.Query) (tql.Matches, error) {
+	plan, err := query.Bind(m.Source())
+	if err != nil {
+		return tql.Matches{}, err
+	}
+	return plan.Filter(ctx)
 }
 
 func newFilter(matches tql.Matches) *Filter {

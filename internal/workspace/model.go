@@ -21,6 +21,7 @@ type Model struct {
 	known     *knowledge
 	memos     queryMemos
 	layouts   *layoutMemo
+	sets      nodeSets
 	checking  checking
 
 	// lifetime ends when the model is closed, and its work with it.
@@ -36,6 +37,7 @@ type Model struct {
 func newModel(w *Workspace, opened *checkpoint.Checkpoint) *Model {
 	m := &Model{Checkpoint: opened, workspace: w, known: newKnowledge(opened.Graph), memos: newQueryMemos()}
 	m.layouts = newLayoutMemo()
+	m.sets = newNodeSets(opened.Graph)
 	m.lifetime, m.end = context.WithCancel(context.Background())
 	return m
 }

@@ -17,7 +17,7 @@ var rules = []rule{
 	{"cli", "server web workspace validate export tql whatif api analysis/units model metric tensor storage"},
 	{"server", "workspace tql api model"},
 	{"workspace", "space/stack space/treemap space/gauge space validate render export project ask tql whatif api analysis/units analysis/spectral analysis lazy " +
-		"checkpoint index tokens grid model format compute/cpu compute metric stats schedule tensor storage/hub storage"},
+		"checkpoint index tokens nodeset grid model format compute/cpu compute metric stats schedule tensor storage/hub storage"},
 	{"web", ""},
 	{"validate", "tql analysis index model format metric stats schedule tensor storage"},
 	{"render", "index model tensor"},
@@ -43,6 +43,7 @@ var rules = []rule{
 	{"tokens", ""},
 	{"lora", "adapter model format tensor"},
 	{"adapter", "model format tensor"},
+	{"nodeset", "model"},
 	{"grid", "model"},
 	{"model", "format tensor"},
 	{"format/gguf", "quant/ggml format tensor storage"},
