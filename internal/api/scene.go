@@ -44,6 +44,16 @@ type Face struct {
 	Origin  Point  `json:"origin"`
 	Down    Point  `json:"down"`
 	Across  Point  `json:"across"`
+	// Window is the part that is shown, if not all: one strip of a matrix that is folded into several.
+	Window *Window `json:"window,omitempty"`
+}
+
+// Window is a rectangle of a Face's cells.
+type Window struct {
+	Row  int64 `json:"row"`
+	Col  int64 `json:"col"`
+	Rows int64 `json:"rows"`
+	Cols int64 `json:"cols"`
 }
 
 // Link is a line through space.

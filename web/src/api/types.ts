@@ -189,10 +189,10 @@ export interface MapSummary {
 
 /** Portion is a part of a Parameter Map's area. */
 export interface Portion {
-  /** ID is that of its solid, if it is one. */
-  id: string;
   label: string;
+  /** Address and Members are those of its solid, if it is one. */
   address: string;
+  members: string;
   block: string;
   amount: string;
   /** Share is from 0 to 1. */
@@ -1079,6 +1079,16 @@ export interface Face {
   origin: Point;
   down: Point;
   across: Point;
+  /** Window is the part that is shown, if not all: one strip of a matrix that is folded into several. */
+  window?: Window;
+}
+
+/** Window is a rectangle of a Face's cells. */
+export interface Window {
+  row: number;
+  col: number;
+  rows: number;
+  cols: number;
 }
 
 /** Link is a line through space. */
