@@ -1,13 +1,201 @@
-import { Group } from 'three';
-import type { Frame, Host, Layer } from '../scene';
+import { untracked } from '@preact/signals';
+import { Box3, type Ray, Vector3 } from 'three';
+import type { Point } from '../../api/types';
+import { inspection, type Selection } from '../../context';
+import type { Patch } from '../../views/heatmap/data/patch';
+import type { Key } from '../../views/heatmap/drawing/scene';
+import { look, pixelRatio } from '../../views/heatmap/geometry/screen';
+import { marksOutliers } from '../../views/heatmap/settings';
+import type { Box, Frame, Hit, Host, Layer } from '../scene';
+import { emphasisOf } from '../tools/emphasis';
+import { keyOf } from './coloring';
+import { Drawing, isPerspective, projectionOf } from './drawing';
+import { Feed } from './feed';
+import { drawBoundaries, drawSelection, drawSign, selectedOn } from './lines';
+import { type Sign, signsOf } from './marks';
+import type { Paint } from './paint';
+import { inkOf } from './pen';
+import { aim, hitOf } from './picking';
+import { along, cornersOf, placementOf, pointOf, type Screen, turnedToEye } from './placement';
+import { Printer, pagesFor } from './printing';
+import { sharesRange, showsFaces } from './settings';
+import type { Sheet } from './sheet';
+import { type Placed, type Shown, show } from './shown';
+import { publish, type Summary } from './summary';
 
-/** Heatmaps on the sides of solids. */
-export class FacesLayer implements Layer {
-  readonly object = new Group();
-  attach(_host: Host): void {}
-  update(_frame: Frame): void {}
-  bytes(): number {
-    return 0;
+/** A face of fewer square pixels stays plain, and one of fewer than the second has no lines. */
+const LEAST_FACE = 12;
+const LEAST_RULED_FACE = 400;
+const DIMMED = 0.85;
+/** The largest faces alone have room for texts. */
+const MOST_PRINTED = 8;
+
+function screenOf(frame: Frame): Screen {
+  return { projection: projectionOf(frame), width: frame.width, height: frame.height };
+}
+
+function placedIn(frame: Frame): Placed[] {
+  const { camera } = frame;
+  const screen = screenOf(frame);
+  const eye = new Vector3().setFromMatrixPosition(camera.matrixWorld);
+  const backwards = new Vector3().setFromMatrixColumn(camera.matrixWorld, 2);
+  const towardsEye = (point: Point) => (isPerspective(camera) ? along(eye, point, -1) : backwards);
+  return frame.closed.flatMap((solid) => {
+    const placement = solid.face && placementOf(turnedToEye(solid, solid.face, towardsEye), screen);
+    return placement && placement.pixels >= LEAST_FACE ? { ...placement, solid, emphasis: emphasisOf(solid) } : [];
+  });
+}
+
+function blankCounts(faces: readonly Shown[]): Summary['blank'] {
+  const counts: Summary['blank'] = {};
+  for (const { state, overview } of new Set(faces.map(({ sheet }) => sheet))) {
+    if (state && !overview) {
+      counts[state] = (counts[state] ?? 0) + 1;
+    }
   }
-  dispose(): void {}
+  return counts;
+}
+
+/** Heatmaps on the sides of solids, from a thumbnail down to printed values. */
+export class FacesLayer implements Layer {
+  private readonly drawing = new Drawing();
+  readonly object = this.drawing.object;
+  private host: Host | undefined;
+  private feed: Feed | undefined;
+  private pointed: Sheet | undefined;
+
+  // What the last frame showed, the largest face first.
+  private hasFaces = false;
+  private faces: Shown[] = [];
+  private keys = new Map<Patch, Key>();
+  private paints = new Map<Patch, Paint>();
+  private outliers: Sign[] = [];
+  private nonFinite: Sign[] = [];
+
+  attach(host: Host): void {
+    this.host = host;
+  }
+
+  update(frame: Frame): void {
+    const feed = this.feedOf(inspection.model.value?.id);
+    const placed = showsFaces.value ? placedIn(frame) : [];
+    this.hasFaces = frame.faces.length > 0;
+    this.faces = feed ? untracked(() => show(placed, feed.library)) : [];
+    this.chooseColors();
+    this.drawing.drawPieces(frame, this.faces, this.paints, inkOf(look.value.palette.zero, DIMMED));
+    this.drawLines(frame);
+
+    const pages = this.printed.flatMap((shown) => pagesFor(shown).map((cells) => ({ sheet: shown.sheet, cells })));
+    untracked(() => feed?.pages.want(pages));
+    this.summarise();
+  }
+
+  annotate(context: CanvasRenderingContext2D, frame: Frame): void {
+    const pen = { context, look: look.value, pixelRatio: pixelRatio.value };
+    context.save();
+    for (const shown of this.printed) {
+      const pages = pagesFor(shown).flatMap((cells) => this.feed?.pageAt({ sheet: shown.sheet, cells }) ?? []);
+      if (pages.length > 0) {
+        new Printer(pen, shown, frame, screenOf(frame)).printPages(pages, this.paints);
+      } else if (Printer.hasNames(shown)) {
+        new Printer(pen, shown, frame, screenOf(frame)).printNames();
+      }
+    }
+    context.restore();
+  }
+
+  pick(ray: Ray): Hit | undefined {
+    const aimed = aim(this.faces, ray);
+    if (aimed && aimed.shown.sheet !== this.pointed) {
+      this.pointed = aimed.shown.sheet;
+      this.summarise();
+    }
+    return aimed && hitOf(aimed);
+  }
+
+  boxOf(selection: Selection): Box | undefined {
+    const corners = this.faces.flatMap((shown) => {
+      const cells = selectedOn(shown, selection);
+      return cells ? cornersOf(cells).map((place) => new Vector3().copy(pointOf(shown.face, place))) : [];
+    });
+    return corners.length > 0 ? new Box3().setFromPoints(corners) : undefined;
+  }
+
+  retry(): void {
+    this.feed?.retry();
+  }
+
+  bytes(): number {
+    return this.drawing.bytes;
+  }
+
+  dispose(): void {
+    this.feed?.close();
+    this.drawing.dispose();
+    publish(undefined);
+  }
+
+  private get printed(): Shown[] {
+    return this.faces.slice(0, MOST_PRINTED).filter(({ pieces }) => pieces.length > 0);
+  }
+
+  private feedOf(modelId: string | undefined): Feed | undefined {
+    if (this.feed?.modelId !== modelId) {
+      this.feed?.close();
+      this.feed = modelId && this.host ? new Feed(modelId, this.host) : undefined;
+    }
+    return this.feed;
+  }
+
+  /** A patch that several faces show is coloured for the largest. */
+  private chooseColors(): void {
+    const { palette } = look.value;
+    const shared = sharesRange.value ? this.feed?.sharedLimits : undefined;
+    this.keys = new Map();
+    this.paints = new Map();
+    for (const shown of this.faces) {
+      for (const { patch } of shown.pieces.filter((piece) => !this.keys.has(piece.patch))) {
+        const key = keyOf(shown, patch, shared);
+        this.keys.set(patch, key);
+        this.paints.set(patch, { channel: key.shading.channel, coloring: key.coloring, palette });
+      }
+    }
+  }
+
+  private drawLines(frame: Frame): void {
+    const screen = screenOf(frame);
+    const selection = inspection.selection.value;
+    this.outliers = signsOf(this.faces, 'outlier', screen);
+    this.nonFinite = signsOf(this.faces, 'nonFinite', screen);
+    const signs = [...(marksOutliers.value ? this.outliers : []), ...this.nonFinite];
+    const ruled = this.faces.filter(({ pixels, emphasis }) => pixels >= LEAST_RULED_FACE && emphasis !== 'dimmed');
+    this.drawing.drawStrokes(frame, (penOf) => {
+      for (const shown of ruled) {
+        drawBoundaries(penOf(shown), shown, look.value);
+      }
+      for (const sign of signs) {
+        drawSign(penOf(sign.shown), sign, look.value);
+      }
+      for (const shown of this.faces.filter((each) => each.emphasis === 'selected' || selectedOn(each, selection))) {
+        drawSelection(penOf(shown), shown, selection, look.value);
+      }
+    });
+  }
+
+  private summarise(): void {
+    const drawn = this.faces.filter(({ pieces }) => pieces.length > 0);
+    const chosen =
+      drawn.find(({ sheet }) => sheet === this.pointed) ??
+      drawn.find(({ emphasis }) => emphasis === 'selected') ??
+      drawn[0];
+    const anatomy = chosen?.sheet.anatomy;
+    const key = chosen?.pieces[0] && this.keys.get(chosen.pieces[0].patch);
+    const summary = {
+      subject: anatomy && key && { path: anatomy.path, layout: anatomy.layout, key },
+      blank: blankCounts(this.faces),
+      hasOutliers: this.outliers.length > 0,
+      hasNonFinite: this.nonFinite.length > 0,
+    };
+    publish(this.hasFaces ? summary : undefined);
+  }
 }

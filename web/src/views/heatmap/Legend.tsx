@@ -16,7 +16,7 @@ import { marksOutliers } from './settings';
 const SCALE_WORDS = { linear: '', log: ', log scale', symlog: ', symmetric log scale' };
 
 /** Says what a colour stands for, such as "RMS of 64 × 1 values". */
-function captionOf({ shading, coloring, levels, label }: Key, layout: Layout): string {
+export function captionOf({ shading, coloring, levels, label }: Key, layout: Layout): string {
   const block = blockSize(levels);
   const rows = Math.min(block.rows, layout.rows);
   const cols = Math.min(block.cols, layout.cols);
@@ -48,7 +48,7 @@ function tickText({ shading, coloring }: Key, tick: number, isFirst: boolean, is
   return isLast && !(isShare && tick >= 1) ? `≥${text}` : text;
 }
 
-function Ramp({ shown, hasZeros }: { shown: Key; hasZeros: boolean }): JSX.Element {
+export function Ramp({ shown, hasZeros }: { shown: Key; hasZeros: boolean }): JSX.Element {
   const { coloring } = shown;
   const { palette } = look.value;
   const ticks = legendTicks(coloring);

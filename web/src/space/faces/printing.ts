@@ -1,0 +1,155 @@
+// Texts on faces: each cell's value once it has the room, and the names of parts and heads.
+import type { Point, Solid } from '../../api/types';
+import { inkOn } from '../../views/heatmap/color/colors';
+import { blockNumber, CELL_LEVELS, type Patch, sameLevels } from '../../views/heatmap/data/patch';
+import { fitText } from '../../views/heatmap/drawing/numbers';
+import { CHIP_HEIGHT, chipWidth, drawChip, type Pen } from '../../views/heatmap/drawing/pen';
+import { type Page, pagesOf } from '../../views/heatmap/drawing/printing';
+import { area, type Box, intersect, type Place } from '../../views/heatmap/geometry/box';
+import { visibleBox } from '../../views/heatmap/geometry/camera';
+import { partsOf, type Segment, unitsOf } from '../../views/heatmap/geometry/ticks';
+import { isShown } from '../../views/heatmap/overlays/settings';
+import type { Frame } from '../scene';
+import { colorOfBlock, type Paint } from './paint';
+import { along, pixelOf, pointOf, type Screen, stepsAt } from './placement';
+import type { Shown } from './shown';
+
+const LINE_HEIGHT = 14;
+const TEXT_SHARE = 0.82;
+/** Fewer would say too little of a value. */
+const LEAST_CHARACTERS = 5;
+const MOST_PAGES = 6;
+/** In pixels: the side of a face that has names on it, and the length of a part or head that has one. */
+const NAMED_FACE = 200;
+const NAMED_SEGMENT = 48;
+
+/** The boxes of cells whose texts a face prints. Either of its axes may be the one that runs across the screen. */
+export function pagesFor({ view, visible, emphasis }: Shown): Box[] {
+  const widest = { ...view.cols, scale: Math.max(view.rows.scale, view.cols.scale) };
+  const pixels = (view.cols.pixels * widest.scale) / view.cols.scale;
+  const isLegible = emphasis !== 'dimmed' && Math.min(view.rows.scale, view.cols.scale) >= LINE_HEIGHT;
+  const pages = isLegible ? pagesOf({ rows: view.rows, cols: { ...widest, pixels } }) : [];
+  return pages.filter((page) => area(intersect(page, visible)) > 0).slice(0, MOST_PAGES);
+}
+
+/** Whether a way of one step from a point passes through a solid. */
+function crosses({ min, max }: Solid, start: Point, step: Point): boolean {
+  let [enters, leaves] = [0, 1];
+  for (const axis of ['x', 'y', 'z'] as const) {
+    const ends = [(min[axis] - start[axis]) / step[axis], (max[axis] - start[axis]) / step[axis]];
+    enters = Math.max(enters, Math.min(...ends));
+    leaves = Math.min(leaves, Math.max(...ends));
+  }
+  return enters < leaves && enters < 1 - 1e-6;
+}
+
+/** Writes on one face, where nothing stands in front of it and the picture's edge cuts nothing off. */
+export class Printer {
+  private readonly obstacles: Solid[];
+
+  constructor(
+    private readonly pen: Pen,
+    private readonly shown: Shown,
+    private readonly frame: Frame,
+    private readonly screen: Screen,
+  ) {
+    const own = frame.rectOf(shown.solid);
+    this.obstacles = frame.closed.filter((solid) => {
+      const rect = solid !== shown.solid && solid.form !== 'frame' && frame.rectOf(solid);
+      return rect && own && area(intersect(rect, own)) > 0;
+    });
+  }
+
+  static hasNames({ view, emphasis, sheet }: Shown): boolean {
+    const isRoomy = Math.min(view.rows.pixels, view.cols.pixels) >= NAMED_FACE;
+    return isRoomy && emphasis !== 'dimmed' && sheet.overview !== undefined;
+  }
+
+  printPages(pages: readonly Page[], paints: ReadonlyMap<Patch, Paint>): void {
+    const { context, look } = this.pen;
+    context.font = `11px ${look.mono}`;
+    context.textAlign = 'center';
+    context.textBaseline = 'middle';
+    for (const page of pages) {
+      this.printPage(page, paints);
+    }
+  }
+
+  private printPage({ cells: page, texts }: Page, paints: ReadonlyMap<Patch, Paint>): void {
+    const { context } = this.pen;
+    const characterWidth = context.measureText('0').width;
+    for (const { patch, cells: piece } of this.shown.pieces) {
+      const paint = sameLevels(patch, CELL_LEVELS) && paints.get(patch);
+      const cells = intersect(piece, page);
+      for (let row = cells.top; paint && row < cells.bottom; row++) {
+        for (let col = cells.left; col < cells.right; col++) {
+          const exact = texts[(row - page.top) * (page.right - page.left) + (col - page.left)] ?? '';
+          context.fillStyle = inkOn(colorOfBlock(patch, blockNumber(patch, { row, col }), paint));
+          this.printCell({ row: row + 0.5, col: col + 0.5 }, exact, characterWidth);
+        }
+      }
+    }
+  }
+
+  /** Names stand along the first row or column in view: parts outermost, then their heads. */
+  printNames(): void {
+    const { view, sheet } = this.shown;
+    for (const axis of ['rows', 'cols'] as const) {
+      const bands = sheet.sides?.[axis].bands ?? [];
+      const parts = isShown('parts') ? partsOf(bands) : [];
+      const units = isShown('heads') ? unitsOf(bands, view[axis], NAMED_SEGMENT) : [];
+      this.printSegments(axis, parts, 1);
+      this.printSegments(axis, units, parts.length > 0 ? 2.5 : 1);
+    }
+  }
+
+  private printSegments(axis: 'rows' | 'cols', segments: readonly Segment[], inset: number): void {
+    const { view } = this.shown;
+    const { top, left, bottom, right } = visibleBox(view);
+    const [first, last] = axis === 'rows' ? [top, bottom] : [left, right];
+    for (const { start, end, labels } of segments) {
+      const [from, to] = [Math.max(start, first), Math.min(end, last)];
+      const place =
+        axis === 'rows'
+          ? { row: (from + to) / 2, col: left + (2 * inset * CHIP_HEIGHT) / view.cols.scale }
+          : { row: top + (inset * CHIP_HEIGHT) / view.rows.scale, col: (from + to) / 2 };
+      if ((to - from) * view[axis].scale >= NAMED_SEGMENT) {
+        this.printChip(place, labels[0] ?? '');
+      }
+    }
+  }
+
+  private printChip(place: Place, text: string): void {
+    const rect = this.rectAt(place, chipWidth(this.pen, text), CHIP_HEIGHT);
+    if (rect && this.frame.claim(rect)) {
+      drawChip(this.pen, text, { x: rect.left, y: rect.top });
+    }
+  }
+
+  private printCell(place: Place, exact: string, characterWidth: number): void {
+    const { down, across } = stepsAt(this.shown.plane, place, this.screen);
+    // The widest upright line of text that fits between each pair of the cell's parallel edges.
+    const size = Math.abs(down.x * across.y - down.y * across.x);
+    const widths = [down, across].map((edge) => (size - LINE_HEIGHT * Math.abs(edge.x)) / Math.abs(edge.y));
+    const characters = Math.floor((Math.min(...widths) * TEXT_SHARE) / characterWidth);
+    const text = characters >= LEAST_CHARACTERS ? fitText(exact, characters) : undefined;
+    const rect = text && this.rectAt(place, text.length * characterWidth, LINE_HEIGHT);
+    if (rect) {
+      this.pen.context.fillText(text, (rect.left + rect.right) / 2, (rect.top + rect.bottom) / 2 + 0.5);
+    }
+  }
+
+  /** The pixels of a text that is centred on a place, if it can be seen whole. */
+  private rectAt(place: Place, width: number, height: number): Box | undefined {
+    const { screen, shown } = this;
+    const clip = shown.plane.at(place);
+    const { x, y } = pixelOf(clip, screen);
+    const rect = { top: y - height / 2, left: x - width / 2, bottom: y + height / 2, right: x + width / 2 };
+    if (clip[3] <= 0 || rect.top < 0 || rect.left < 0 || rect.bottom > screen.height || rect.right > screen.width) {
+      return undefined;
+    }
+    const { origin } = this.frame.rayAt(x, y);
+    const step = along(pointOf(shown.face, place), origin, -1);
+    return this.obstacles.some((solid) => crosses(solid, origin, step)) ? undefined : rect;
+  }
+}
