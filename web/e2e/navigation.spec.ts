@@ -37,7 +37,7 @@ test('keys step through the layers and up the tree', async ({ workbench, frame }
   await frame.expectAt('layer 1');
   await frame.press('[');
   await frame.expectAt('layer 0');
-  await frame.press('h');
+  await frame.press('Shift+U');
   await frame.expectAt();
 });
 

@@ -47,7 +47,7 @@ test('browsing fetches nothing, and selecting fetches one tensor', async ({ open
   await expect(frame.figure('rms')).toHaveText('2');
   expect(hub.sent).toBe(4 * MiB);
 
-  await frame.press('h');
+  await frame.press('Shift+U');
   await expect(frame.status).toContainText('Partial: 2 of 4 tensors');
   await expect(frame.figure('max')).toHaveText('≥ 3');
   await frame.view.getByRole('button', { name: /^Fetch (3\.\d|4\.0) MiB$/ }).click();

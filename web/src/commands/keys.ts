@@ -27,3 +27,8 @@ const arrows: Record<string, string> = { ArrowLeft: '←', ArrowRight: '→', Ar
 export function keyLabel(name: string): string {
   return name.replace(/Arrow\w+/, (arrow) => arrows[arrow] ?? arrow).replace('Escape', 'Esc');
 }
+
+/** Whether a click adds to the selection or takes from it, and does not replace it. */
+export function isToggling(click: Pick<MouseEvent, 'shiftKey' | 'ctrlKey' | 'metaKey'>): boolean {
+  return click.shiftKey || click.ctrlKey || click.metaKey;
+}

@@ -4,7 +4,7 @@ import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { type Asked, useAnswer } from '../../api/answer';
 import { api } from '../../api/client';
-import type { Detail, Fact, Figures, Node } from '../../api/types';
+import type { Cell, Detail, Fact, Figures, Node } from '../../api/types';
 import { describeCommand, runCommand } from '../../commands';
 import { CommandButton } from '../../commands/CommandButton';
 import { engine, inspection } from '../../context';
@@ -13,6 +13,7 @@ import { expressionOf } from '../../context/spot';
 import { Code } from '../../query/Code';
 import { Breakable, Facts, References } from '../../ui/Facts';
 import { formatBytes, formatCount, formatPlural } from '../../ui/format';
+import { gridFact } from '../../ui/grid';
 import { describeContents, readableName } from '../../ui/health';
 import { Icon, IconButton } from '../../ui/Icon';
 import { Section } from '../../ui/Section';
@@ -26,6 +27,7 @@ import { PinsSection } from './PinsSection';
 import { RegionSection } from './RegionSection';
 import { RemoteFigures, RemoteTokens } from './RemoteSections';
 import { ScalarSection } from './ScalarSection';
+import { SelectionSection } from './SelectionSection';
 import { traitsOf } from './storage';
 
 function Title({ node }: { node: Node }): JSX.Element {
@@ -124,11 +126,13 @@ function MissingFigures({ detail }: { detail: Detail }): JSX.Element {
   );
 }
 
-function factsOf({ node, tensor }: Detail): Fact[] {
+function factsOf(detail: Detail, cell: Cell | undefined): Fact[] {
+  const { node, tensor } = detail;
   const axes = (tensor?.axes ?? []).map(({ meaning }, axis) => `${meaning || 'unnamed'} ${node.shape[axis]}`);
   const facts = [
     { label: 'Block', value: node.block },
     { label: 'Axes', value: axes.join(' × ') },
+    gridFact(detail, cell),
     ...(tensor?.facts ?? []),
   ];
   return facts.filter(({ value }) => value !== '');
@@ -158,18 +162,20 @@ function Inspector({ model, detail }: Subject): JSX.Element {
   );
   const scalar = useScalar();
   const selection = inspection.selection.value;
+  const many = inspection.many.value;
   const within = values === 'ready' ? selection.kind : 'node';
   const marked = scalar.value && Number(scalar.value.text);
 
   const scroller = useRef<HTMLDivElement>(null);
   useLayoutEffect(() => {
-    if (within === 'cell' || within === 'region') {
+    if (within === 'cell' || within === 'region' || many !== undefined) {
       scroller.current?.scrollTo({ top: 0 });
     }
-  }, [within]);
+  }, [within, many !== undefined]);
 
   return (
     <div class="inspector" ref={scroller} tabIndex={-1} data-focus>
+      {many !== undefined && <SelectionSection set={many} />}
       <Title node={node} />
       {within === 'cell' && <ScalarSection asked={scalar} detail={detail} />}
       {selection.kind === 'region' && within === 'region' && (
@@ -187,7 +193,7 @@ function Inspector({ model, detail }: Subject): JSX.Element {
       )}
       <Section title="Facts">
         <Names model={model} detail={detail} />
-        <Facts facts={factsOf(detail)} />
+        <Facts facts={factsOf(detail, selection.kind === 'cell' ? selection.cell : undefined)} />
       </Section>
     </div>
   );

@@ -1,3 +1,4 @@
+import '../../commands/selection';
 import { commands } from '../../commands';
 import { inspection } from '../../context';
 

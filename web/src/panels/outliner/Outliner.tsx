@@ -3,7 +3,7 @@ import { effect, untracked, useSignal } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import { api } from '../../api/client';
-import { keyName } from '../../commands/keys';
+import { isToggling, keyName } from '../../commands/keys';
 import { inspection } from '../../context';
 import { expressionOf } from '../../context/spot';
 import { appliedFilter, filterState } from '../../query/filter';
@@ -97,6 +97,10 @@ function Outliner({ model, detail }: Subject): JSX.Element {
     const row = rows[Number(target.closest<HTMLElement>('[data-row]')?.dataset.row)];
     if (row && target.closest('[data-twisty]')) {
       toggle(row);
+    } else if (row && target.closest('[data-hidden]')) {
+      void inspection.sets.unhide(row.node.address);
+    } else if (row && isToggling(event) && expressionOf(row.node.address) === undefined) {
+      void inspection.sets.select('toggle', row.node.address, row.node.address);
     } else if (row) {
       select(row, false);
       if (!holdsValues(row.node)) {
@@ -134,6 +138,7 @@ function Outliner({ model, detail }: Subject): JSX.Element {
       class="outliner"
       role="tree"
       aria-label="Model"
+      aria-multiselectable
       aria-activedescendant={rowId(cursorIndex)}
       tabIndex={0}
       data-focus
@@ -150,7 +155,7 @@ function Outliner({ model, detail }: Subject): JSX.Element {
                 key={row.node.address}
                 row={row}
                 index={index}
-                isSelected={row.node.address === detail.node.address}
+                isActive={row.node.address === detail.node.address}
                 isFiltered={appliedFilter.value !== undefined}
                 hasCursor={index === cursorIndex}
               />

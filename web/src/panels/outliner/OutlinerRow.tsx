@@ -1,5 +1,7 @@
 import type { JSX } from 'preact';
 import type { Node } from '../../api/types';
+import { inspection } from '../../context';
+import { isHidden, selectedShare } from '../../context/emphasis';
 import { expressionOf } from '../../context/spot';
 import { Code } from '../../query/Code';
 import { formatBytes, formatCompact, formatCount, formatPlural, formatSentence } from '../../ui/format';
@@ -54,14 +56,15 @@ function Twisty({ state }: Pick<Row, 'state'>): JSX.Element {
 interface RowProps {
   row: Row;
   index: number;
-  isSelected: boolean;
+  isActive: boolean;
   hasCursor: boolean;
   isFiltered: boolean;
 }
 
-export function OutlinerRow({ row, index, isSelected, hasCursor, isFiltered }: RowProps): JSX.Element {
+export function OutlinerRow({ row, index, isActive, hasCursor, isFiltered }: RowProps): JSX.Element {
   const { node, depth, state, problem } = row;
   const expression = expressionOf(node.address);
+  const share = inspection.many.value === undefined ? 'none' : selectedShare(node.address);
   const isSound = node.health.unreadable + node.health.nonFinite === 0;
   return (
     // biome-ignore lint/a11y/useFocusableInteractive: the tree keeps the focus, and names this row as its active descendant
@@ -71,7 +74,8 @@ export function OutlinerRow({ row, index, isSelected, hasCursor, isFiltered }: R
       role="treeitem"
       aria-label={node.label}
       aria-level={depth + 1}
-      aria-selected={isSelected}
+      aria-selected={isActive || share === 'all'}
+      aria-current={isActive}
       aria-expanded={state === 'leaf' ? undefined : state === 'open'}
       data-row={index}
       style={{ top: `${index * rowHeight}px`, '--depth': depth }}
@@ -87,6 +91,25 @@ export function OutlinerRow({ row, index, isSelected, hasCursor, isFiltered }: R
         </span>
       )}
       <HealthMarks node={node} />
+      {share === 'some' && state !== 'open' && (
+        <span
+          class="outliner-holds"
+          role="img"
+          aria-label="Holds some of the selection"
+          data-tip="Some of it is selected"
+        />
+      )}
+      {isHidden(node.address) && (
+        <span
+          class="outliner-hidden"
+          role="img"
+          aria-label="Hidden"
+          data-hidden
+          data-tip="Hidden in 3D. Click to show it."
+        >
+          <Icon name="hidden" />
+        </span>
+      )}
       {isFiltered && !holdsValues(node) && (
         <span
           class="mark matches"

@@ -1,5 +1,6 @@
 // What a click or a finished drag selects.
 import type { Region } from '../../api/types';
+import { isToggling } from '../../commands/keys';
 import { inspection } from '../../context';
 import type { Change } from '../../context/sets';
 import { expressionOf } from '../../context/spot';
@@ -12,14 +13,14 @@ import { centreOf, encloses, type Pixel } from './outline';
 import { tool } from './tool';
 
 /** Takes a click that was no drag. One on nothing leaves the selection, since some views show nothing else. */
-export function choose(hit: Hit | undefined, event: Pick<MouseEvent, 'shiftKey'>): void {
+export function choose(hit: Hit | undefined, event: MouseEvent): void {
   const subject = hit?.address || hit?.solid?.members;
   if (!hit || !subject) {
     return;
   }
   if (tool.value === 'measure' || tool.value === 'probe') {
     putMark(hit);
-  } else if (event.shiftKey && expressionOf(subject) === undefined) {
+  } else if (isToggling(event) && expressionOf(subject) === undefined) {
     void inspection.sets.select('toggle', subject, hit.address || undefined);
   } else if (hit.address) {
     void inspection.selectWithin(hit.address, hit.cell ? { cell: hit.cell } : { region: hit.region });

@@ -1,10 +1,13 @@
 import './overview.css';
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
+import type { TableQuery } from '../../api/client';
+import { SetApi } from '../../api/set';
 import type { Model, Node } from '../../api/types';
 import { commands } from '../../commands';
 import { CommandButton } from '../../commands/CommandButton';
-import { engine } from '../../context';
+import { engine, inspection } from '../../context';
+import { describeMembers, useSummary } from '../../context/summary';
 import type { Subject } from '../../panels/registry';
 import { appliedFilter, useFiltered } from '../../query/filter';
 import { Facts } from '../../ui/Facts';
@@ -35,6 +38,18 @@ function Summary({ model, node }: { model: Model; node: Node }): JSX.Element {
         <p class="muted number">{[node.role, ...sizes].filter(Boolean).join(' · ')}</p>
       </div>
       {isModel && <Facts facts={[...model.facts, ...cardHeadlines(model)]} />}
+    </header>
+  );
+}
+
+function SelectionSummary({ set }: { set: string }): JSX.Element {
+  const { value } = useSummary(set);
+  return (
+    <header class="overview-summary">
+      <div>
+        <h1>The selection</h1>
+        <p class="muted number">{value && describeMembers(value)}</p>
+      </div>
     </header>
   );
 }
@@ -79,15 +94,21 @@ function lastPageOf(total: number): number {
   return Math.max(0, Math.ceil(total / pageLength) - 1);
 }
 
-function Overview({ model, detail: { node } }: Subject): JSX.Element {
+/** Lists the tensors of the active group, or where a tensor is active among several, the selection. */
+function Overview({ model, detail: { node, tensor } }: Subject): JSX.Element {
+  const set = tensor && inspection.many.value;
   const wanted = { ...order.value, offset: page.value * pageLength, limit: pageLength };
-  const key = [node.address, wanted.sort, wanted.descending, wanted.offset];
+  const key = [set ?? node.address, wanted.sort, wanted.descending, wanted.offset];
   const { value, problem, retry } = useFiltered(model, key, async (routes, signal) => {
-    const table = await routes.table(node.address, wanted, signal);
+    const load = (query: TableQuery) =>
+      set
+        ? new SetApi(model.id).table(set, query, appliedFilter.peek(), signal)
+        : routes.table(node.address, query, signal);
+    const table = await load(wanted);
     // A link or a narrower filter can leave the page beyond the last.
     const offset = Math.min(wanted.offset, lastPageOf(table.total) * pageLength);
-    const shown = offset < wanted.offset ? await routes.table(node.address, { ...wanted, offset }, signal) : table;
-    return { group: node, offset, ...shown };
+    const shown = offset < wanted.offset ? await load({ ...wanted, offset }) : table;
+    return { group: set ? model.root : node, offset, ...shown };
   });
   const { offset = wanted.offset, total = node.tensors } = value ?? {};
   const lastPage = lastPageOf(total);
@@ -99,12 +120,12 @@ function Overview({ model, detail: { node } }: Subject): JSX.Element {
     scroller.current?.scrollTo({ top: 0 });
   }, key);
 
-  const unindexed = node.tensors - node.health.indexed;
+  const unindexed = set ? 0 : node.tensors - node.health.indexed;
   return (
     <div class="overview">
       <div class="overview-scroller" ref={scroller}>
         <div class="overview-head">
-          <Summary model={model} node={node} />
+          {set ? <SelectionSummary set={set} /> : <Summary model={model} node={node} />}
           {node.kind === 'model' && <Inventory model={model} />}
         </div>
         {value && value.total > 0 && <TensorTable rows={value.rows} group={value.group} />}
@@ -122,7 +143,7 @@ function Overview({ model, detail: { node } }: Subject): JSX.Element {
         {isFiltered &&
           value &&
           lastPage === 0 &&
-          `${formatCount(total)} of ${formatCount(node.tensors)} pass the filter`}
+          `${formatCount(total)}${set ? '' : ` of ${formatCount(node.tensors)}`} pass the filter`}
         {lastPage > 0 && (
           <>
             {formatCount(offset + 1)}–{formatCount(Math.min(offset + pageLength, total))} of {formatCount(total)}
@@ -140,7 +161,7 @@ export const overview: View = {
   id: 'overview',
   dimension: '2D',
   title: 'Overview',
-  applies: (detail) => !detail.tensor,
+  applies: (detail) => !detail.tensor || inspection.many.value !== undefined,
   needsValues: false,
   Component: Overview,
 };

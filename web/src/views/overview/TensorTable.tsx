@@ -1,6 +1,8 @@
 import type { JSX } from 'preact';
 import type { Figure, Node, TableRow } from '../../api/types';
+import { isToggling } from '../../commands/keys';
 import { engine, inspection } from '../../context';
+import { selectedShare } from '../../context/emphasis';
 import { isAlarming } from '../../panels/inspector/FigureList';
 import { describeShape, HealthMarks, readableName } from '../../ui/health';
 import { stepFocus } from '../../ui/stepping';
@@ -55,6 +57,20 @@ function shortPath(node: Node, group: Node): string {
   return name.startsWith(`${group.path}.`) ? name.slice(group.path.length + 1) : name;
 }
 
+function isSelected({ address }: Node): boolean {
+  return inspection.many.value !== undefined && selectedShare(address) !== 'none';
+}
+
+function choose({ address }: Node, click: MouseEvent): void {
+  if (!isToggling(click)) {
+    void inspection.select(address);
+  } else if (inspection.detail.value?.tensor) {
+    void inspection.sets.select('toggle', address);
+  } else {
+    void inspection.sets.toggleInPlace(address);
+  }
+}
+
 /** A page of tensors, with the chosen figures of each. */
 export function TensorTable({ rows, group }: { rows: readonly TableRow[]; group: Node }): JSX.Element {
   // One buffer of positions would wash out the shades of every weight.
@@ -80,11 +96,12 @@ export function TensorTable({ rows, group }: { rows: readonly TableRow[]; group:
           ))}
         </tr>
       </thead>
-      <tbody>
+      {/* Shift+click would also select the text between two rows. */}
+      <tbody onMouseDown={(event) => event.shiftKey && event.preventDefault()}>
         {rows.map((row) => {
           const { node } = row;
           return (
-            <tr key={node.address} onClick={() => inspection.select(node.address)}>
+            <tr key={node.address} aria-selected={isSelected(node)} onClick={(event) => choose(node, event)}>
               <th class="name" scope="row">
                 <div>
                   <button type="button" class="clipped" data-item data-tip={node.name}>
