@@ -78,10 +78,10 @@ type MapSummary struct {
 
 // Portion is a part of a Parameter Map's area.
 type Portion struct {
-	// ID is that of its solid, if it is one.
-	ID      string `json:"id"`
-	Label   string `json:"label"`
+	Label string `json:"label"`
+	// Address and Members are those of its solid, if it is one.
 	Address string `json:"address"`
+	Members string `json:"members"`
 	Block   string `json:"block"`
 	Amount  string `json:"amount"`
 	// Share is from 0 to 1.

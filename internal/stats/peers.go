@@ -1,9 +1,6 @@
 package stats
 
-import (
-	"math"
-	"slices"
-)
+import "math"
 
 const (
 	// An outlier lies this many robust deviations from the median, and this factor above or below it too, so that a
@@ -25,12 +22,16 @@ type Peers struct {
 
 // PeersOf takes figures, none of which is NaN.
 func PeersOf(figures []float64) Peers {
-	figures = slices.Clone(figures)
-	median := Quantile(figures, 0.5)
-	for i := range figures {
-		figures[i] = math.Abs(figures[i] - median)
+	// Halves cannot overflow when they are subtracted.
+	halves := make([]float64, len(figures))
+	for i, figure := range figures {
+		halves[i] = figure / 2
 	}
-	return Peers{Count: len(figures), Median: median, Deviation: deviationPerMAD * Quantile(figures, 0.5)}
+	middle := Quantile(halves, 0.5)
+	for i := range halves {
+		halves[i] = math.Abs(halves[i] - middle)
+	}
+	return Peers{Count: len(figures), Median: 2 * middle, Deviation: 2 * deviationPerMAD * Quantile(halves, 0.5)}
 }
 
 // Outlier says whether a figure stands far from its peers. The distance ranks those that do.

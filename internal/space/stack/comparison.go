@@ -89,7 +89,7 @@ func figuresOf(members []*member) []float64 {
 // away is infinite for what differs from a median of zero, or from peers that are all alike.
 func (c comparison) away(figure float64, peers *stats.Peers) float64 {
 	switch {
-	case figure == peers.Median:
+	case figure/2 == peers.Median/2:
 		return 0
 	case c.byDifference:
 		return (figure/2 - peers.Median/2) / min(peers.Deviation/2, math.MaxFloat64)

@@ -181,9 +181,9 @@ func (t *Layout) Summary() api.MapSummary {
 		summary.Blocks = append(summary.Blocks, t.portion(cmp.Or(block, "other"), block, t.blocks[block]))
 	}
 	listed := t.root.children[:min(len(t.root.children), listedGroups)]
-	for i, it := range listed {
+	for _, it := range listed {
 		portion := t.portion(it.label, it.block, it.amount)
-		portion.ID = strconv.Itoa(i)
+		portion.Members = it.members
 		if it.node != nil {
 			portion.Address = it.node.Address
 		}
