@@ -1,11 +1,12 @@
 import { untracked } from '@preact/signals';
-import { Box3, type Ray, Vector3 } from 'three';
+import { type Ray, Vector3 } from 'three';
 import type { Point } from '../../api/types';
 import { inspection, type Selection } from '../../context';
 import type { Patch } from '../../views/heatmap/data/patch';
 import type { Key } from '../../views/heatmap/drawing/scene';
 import { look, pixelRatio } from '../../views/heatmap/geometry/screen';
 import { marksOutliers } from '../../views/heatmap/settings';
+import { boxAround, difference } from '../geometry';
 import type { Box, Frame, Hit, Host, Layer } from '../scene';
 import { emphasisOf } from '../tools/emphasis';
 import { keyOf } from './coloring';
@@ -16,7 +17,7 @@ import { type Sign, signsOf } from './marks';
 import type { Paint } from './paint';
 import { inkOf } from './pen';
 import { aim, hitOf } from './picking';
-import { along, cornersOf, placementOf, pointOf, type Screen, turnedToEye } from './placement';
+import { cornersOf, placementOf, pointOf, type Screen, turnedToEye } from './placement';
 import { Printer, pagesFor } from './printing';
 import { sharesRange, showsFaces } from './settings';
 import type { Sheet } from './sheet';
@@ -39,7 +40,7 @@ function placedIn(frame: Frame): Placed[] {
   const screen = screenOf(frame);
   const eye = new Vector3().setFromMatrixPosition(camera.matrixWorld);
   const backwards = new Vector3().setFromMatrixColumn(camera.matrixWorld, 2);
-  const towardsEye = (point: Point) => (isPerspective(camera) ? along(eye, point, -1) : backwards);
+  const towardsEye = (point: Point) => (isPerspective(camera) ? difference(eye, point) : backwards);
   return frame.closed.flatMap((solid) => {
     const placement = solid.face && placementOf(turnedToEye(solid, solid.face, towardsEye), screen);
     return placement && placement.pixels >= LEAST_FACE ? { ...placement, solid, emphasis: emphasisOf(solid) } : [];
@@ -116,9 +117,9 @@ export class FacesLayer implements Layer {
   boxOf(selection: Selection): Box | undefined {
     const corners = this.faces.flatMap((shown) => {
       const cells = selectedOn(shown, selection);
-      return cells ? cornersOf(cells).map((place) => new Vector3().copy(pointOf(shown.face, place))) : [];
+      return cells ? cornersOf(cells).map((place) => pointOf(shown.face, place)) : [];
     });
-    return corners.length > 0 ? new Box3().setFromPoints(corners) : undefined;
+    return corners.length > 0 ? boxAround(corners) : undefined;
   }
 
   retry(): void {

@@ -9,8 +9,6 @@ import type { Shown } from './shown';
 
 /** A cell of this many pixels can be aimed at. */
 const LEAST_CELL = 4;
-/** Rounding must not put a face behind the side that it lies on. */
-const NEARER = 1 - 1e-9;
 
 export interface Aim {
   shown: Shown;
@@ -37,7 +35,7 @@ export function hitOf({ shown, place, distance }: Aim): Hit | undefined {
   const { face, solid, view, sheet } = shown;
   const { matrix } = face;
   const address = sheet.anatomy?.address ?? face.address;
-  const hit = { point: pointOf(face, place), distance: distance * NEARER, address, solid };
+  const hit = { point: pointOf(face, place), distance, address, solid };
   if (scaleOf(view) >= LEAST_CELL) {
     return { ...hit, cell: { matrix, row: Math.floor(place.row), col: Math.floor(place.col) } };
   }

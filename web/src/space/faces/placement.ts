@@ -2,6 +2,7 @@
 import type { Face, Point, Solid } from '../../api/types';
 import { area, type Box, intersect, type Point as Pixel, type Place } from '../../views/heatmap/geometry/box';
 import type { Track, Viewport } from '../../views/heatmap/geometry/camera';
+import { centerOf, difference, dot, moved } from '../geometry';
 
 /** A point or a step in clip space. */
 export type Clip = readonly [x: number, y: number, z: number, w: number];
@@ -15,16 +16,8 @@ export interface Screen {
   height: number;
 }
 
-export function along(start: Point, step: Point, times: number): Point {
-  return { x: start.x + step.x * times, y: start.y + step.y * times, z: start.z + step.z * times };
-}
-
-export function dot(a: Point, b: Point): number {
-  return a.x * b.x + a.y * b.y + a.z * b.z;
-}
-
 /** Its length is the face's area. */
-export function normalOf({ down, across }: Face): Point {
+function normalOf({ down, across }: Face): Point {
   return {
     x: down.y * across.z - down.z * across.y,
     y: down.z * across.x - down.x * across.z,
@@ -33,7 +26,7 @@ export function normalOf({ down, across }: Face): Point {
 }
 
 export function pointOf(face: Face, { row, col }: Place): Point {
-  return along(along(face.origin, face.down, row / face.rows), face.across, col / face.cols);
+  return moved(moved(face.origin, face.down, row / face.rows), face.across, col / face.cols);
 }
 
 /** The cells that a face shows. */
@@ -55,20 +48,20 @@ export function cornersOf({ top, left, bottom, right }: Box): Place[] {
   ];
 }
 
-/** Seen from behind, a solid shows its face on the far side. TowardsEye is the way from a point to the camera. */
+/** Seen from behind, a solid shows its face on the far side. `towardsEye` gives the way from a point to the camera. */
 export function turnedToEye(solid: Solid, face: Face, towardsEye: (point: Point) => Point): Face {
   const normal = normalOf(face);
-  const centre = along(solid.min, along(solid.max, solid.min, -1), 0.5);
-  const depth = dot(along(centre, face.origin, -1), normal) / dot(normal, normal);
-  const origin = along(face.origin, normal, 2 * depth);
+  const centre = centerOf(solid);
+  const depth = dot(difference(centre, face.origin), normal) / dot(normal, normal);
+  const origin = moved(face.origin, normal, 2 * depth);
   return solid.form === 'block' && depth * dot(towardsEye(origin), normal) > 0 ? { ...face, origin } : face;
 }
 
 /** Where a line through a point meets a face's plane, and how many of its steps lead there. */
 export function meet(face: Face, start: Point, step: Point): { place: Place; steps: number } {
   const normal = normalOf(face);
-  const steps = dot(along(face.origin, start, -1), normal) / dot(step, normal);
-  const offset = along(along(start, step, steps), face.origin, -1);
+  const steps = dot(difference(face.origin, start), normal) / dot(step, normal);
+  const offset = difference(moved(start, step, steps), face.origin);
   const share = (edge: Point) => dot(offset, edge) / dot(edge, edge);
   return { place: { row: share(face.down) * face.rows, col: share(face.across) * face.cols }, steps };
 }
@@ -87,8 +80,8 @@ export class Plane {
   constructor(face: Face, projection: Projection) {
     const zero = { x: 0, y: 0, z: 0 };
     this.origin = project(projection, face.origin, 1);
-    this.perRow = project(projection, along(zero, face.down, 1 / face.rows), 0);
-    this.perCol = project(projection, along(zero, face.across, 1 / face.cols), 0);
+    this.perRow = project(projection, moved(zero, face.down, 1 / face.rows), 0);
+    this.perCol = project(projection, moved(zero, face.across, 1 / face.cols), 0);
   }
 
   at({ row, col }: Place): Clip {

@@ -1,5 +1,5 @@
 // Texts on faces: each cell's value once it has the room, and the names of parts and heads.
-import type { Point, Solid } from '../../api/types';
+import type { Solid } from '../../api/types';
 import { inkOn } from '../../views/heatmap/color/colors';
 import { blockNumber, CELL_LEVELS, type Patch, sameLevels } from '../../views/heatmap/data/patch';
 import { fitText } from '../../views/heatmap/drawing/numbers';
@@ -9,9 +9,10 @@ import { area, type Box, intersect, type Place } from '../../views/heatmap/geome
 import { visibleBox } from '../../views/heatmap/geometry/camera';
 import { partsOf, type Segment, unitsOf } from '../../views/heatmap/geometry/ticks';
 import { isShown } from '../../views/heatmap/overlays/settings';
+import { difference, entryInto, lengthOf } from '../geometry';
 import type { Frame } from '../scene';
 import { colorOfBlock, type Paint } from './paint';
-import { along, pixelOf, pointOf, type Screen, stepsAt } from './placement';
+import { pixelOf, pointOf, type Screen, stepsAt } from './placement';
 import type { Shown } from './shown';
 
 const LINE_HEIGHT = 14;
@@ -19,6 +20,8 @@ const TEXT_SHARE = 0.82;
 /** Fewer would say too little of a value. */
 const LEAST_CHARACTERS = 5;
 const MOST_PAGES = 6;
+/** A neighbour whose side lies in the face's own plane hides nothing. */
+const CLEARLY_NEARER = 0.9999;
 /** In pixels: the side of a face that has names on it, and the length of a part or head that has one. */
 const NAMED_FACE = 200;
 const NAMED_SEGMENT = 48;
@@ -30,17 +33,6 @@ export function pagesFor({ view, visible, emphasis }: Shown): Box[] {
   const isLegible = emphasis !== 'dimmed' && Math.min(view.rows.scale, view.cols.scale) >= LINE_HEIGHT;
   const pages = isLegible ? pagesOf({ rows: view.rows, cols: { ...widest, pixels } }) : [];
   return pages.filter((page) => area(intersect(page, visible)) > 0).slice(0, MOST_PAGES);
-}
-
-/** Whether a way of one step from a point passes through a solid. */
-function crosses({ min, max }: Solid, start: Point, step: Point): boolean {
-  let [enters, leaves] = [0, 1];
-  for (const axis of ['x', 'y', 'z'] as const) {
-    const ends = [(min[axis] - start[axis]) / step[axis], (max[axis] - start[axis]) / step[axis]];
-    enters = Math.max(enters, Math.min(...ends));
-    leaves = Math.min(leaves, Math.max(...ends));
-  }
-  return enters < leaves && enters < 1 - 1e-6;
 }
 
 /** Writes on one face, where nothing stands in front of it and the picture's edge cuts nothing off. */
@@ -148,8 +140,9 @@ export class Printer {
     if (clip[3] <= 0 || rect.top < 0 || rect.left < 0 || rect.bottom > screen.height || rect.right > screen.width) {
       return undefined;
     }
-    const { origin } = this.frame.rayAt(x, y);
-    const step = along(pointOf(shown.face, place), origin, -1);
-    return this.obstacles.some((solid) => crosses(solid, origin, step)) ? undefined : rect;
+    const { origin, direction } = this.frame.rayAt(x, y);
+    const distance = lengthOf(difference(pointOf(shown.face, place), origin));
+    const isInFront = (solid: Solid) => (entryInto(solid, origin, direction) ?? distance) < distance * CLEARLY_NEARER;
+    return this.obstacles.some(isInFront) ? undefined : rect;
   }
 }
