@@ -25,7 +25,7 @@ function formatCell({ matrix, row, col }: Cell): string {
 /** Escapes a value, but for the punctuation that keeps an address readable. */
 function encode(value: string): string {
   const escaped = new URLSearchParams({ v: value }).toString().slice('v='.length);
-  return escaped.replace(/%(2F|3A|2C|40)/g, decodeURIComponent);
+  return escaped.replace(/%(2F|3A|3B|2C|40)/g, decodeURIComponent);
 }
 
 export function parsePlace(hash: string): Place {

@@ -20,7 +20,7 @@ interface ChipProps {
 function SetChip({ label, set, undo, undoLabel }: ChipProps): JSX.Element | null {
   const { value } = useSummary(set);
   return set === undefined ? null : (
-    <section class="space-chip" aria-label={label} data-tools>
+    <section class="space-chip" aria-label={label} data-covers>
       <strong>{label}</strong>
       <span class="muted number">{value && describeMembers(value)}</span>
       <IconButton icon="close" label={undoLabel} tip={describeCommand(undo)} onClick={() => runCommand(undo)} />
@@ -31,10 +31,10 @@ function SetChip({ label, set, undo, undoLabel }: ChipProps): JSX.Element | null
 export function SetChips(): JSX.Element {
   const { hidden, isolated } = inspection.sets;
   return (
-    <div class="space-chips">
+    <>
       <SetChip label="Isolated" set={isolated.value} undo="space.isolate" undoLabel="Stop isolating" />
       <SetChip label="Hidden" set={hidden.value} undo="space.unhide" undoLabel="Show all" />
-    </div>
+    </>
   );
 }
 
@@ -56,12 +56,21 @@ export function MeasureCard(): JSX.Element | null {
     return null;
   }
   return (
-    <section class="space-card" aria-label="Measurement" data-tools>
+    <section class="space-card" aria-label="Measurement" data-covers>
       <p>
         <Named name="A" mark={from} />
         <IconButton icon="close" label="Remove the measurement" onClick={clearMeasurement} />
       </p>
       <p>{to ? <Named name="B" mark={to} /> : <span class="muted">Click a second place.</span>}</p>
+      {ends.value.map(readingOf).map(
+        (reading) =>
+          reading &&
+          !reading.detail && (
+            <p key={reading.title} class="warning">
+              {reading.text}
+            </p>
+          ),
+      )}
       <dl>
         {measurement.value?.map(({ label, text }) => (
           <div key={label}>
@@ -76,7 +85,7 @@ export function MeasureCard(): JSX.Element | null {
 
 export function ProbeCard(): JSX.Element | null {
   return probes.value.length === 0 ? null : (
-    <section class="space-card" aria-label="Probes" data-tools>
+    <section class="space-card" aria-label="Probes" data-covers>
       {probes.value.map((probe, place) => (
         <div key={formatMark(probe)}>
           <p>

@@ -1,7 +1,7 @@
 import './tools.css';
 import { useSignal } from '@preact/signals';
 import type { JSX } from 'preact';
-import { useLayoutEffect } from 'preact/hooks';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import { describeCommand, runCommand } from '../../commands';
 import { IconButton } from '../../ui/Icon';
 import { MeasureCard, ProbeCard, SetChips } from './Cards';
@@ -12,7 +12,7 @@ import type { Viewport } from './viewport';
 
 function Rail(): JSX.Element {
   return (
-    <fieldset class="space-rail" aria-label="Tool" data-tools>
+    <fieldset class="space-rail" aria-label="Tool" data-covers>
       {TOOLS.map(({ id, title, icon, hint }) => (
         <IconButton
           key={id}
@@ -39,15 +39,24 @@ function Sweep({ viewport }: { viewport: Viewport }): JSX.Element | null {
 
 /** The tools over a 3D picture. */
 export function SpaceTools({ viewport }: { viewport: Viewport }): JSX.Element {
+  const cards = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    // Labels keep clear of the cards and the chips, which come and go.
+    const sizes = new ResizeObserver(() => viewport.redraw());
+    if (cards.current) {
+      sizes.observe(cards.current);
+    }
+    return () => sizes.disconnect();
+  }, [viewport]);
   return (
     <div class="space-tools" data-tool={tool.value}>
       <Sweep viewport={viewport} />
       <Rail />
-      <div class="space-cards">
+      <div class="space-cards" ref={cards}>
+        <SetChips />
         <MeasureCard />
         <ProbeCard />
       </div>
-      <SetChips />
     </div>
   );
 }

@@ -3,9 +3,24 @@ import { anchorOf } from './anchor';
 import { drawGrid } from './grid';
 import { ends, probes } from './marks';
 import { measurement } from './measurement';
+import type { Pixel } from './outline';
 import { isShown } from './overlays';
 import { Pen } from './pen';
 import { readingOf } from './readings';
+
+const GAP = 8;
+const RISES = [16, -16, 36, -36];
+
+/** Puts a tag in the first free corner round a pixel, and returns the middle of its nearer side. */
+function putTag(pen: Pen, frame: Frame, text: string, { x, y }: Pixel): Pixel {
+  const width = pen.rectOf(text, { x: 0, y }).right;
+  const rects = RISES.flatMap((rise) =>
+    [x + GAP, x - GAP - width].map((left) => pen.rectOf(text, { x: left, y: y - rise })),
+  );
+  const rect = rects.find((each) => frame.claim(each)) ?? pen.rectOf(text, { x: x + GAP, y });
+  pen.tag(text, rect);
+  return { x: rect.left > x ? rect.left : rect.right, y: (rect.top + rect.bottom) / 2 };
+}
 
 function drawMeasurement(pen: Pen, frame: Frame): void {
   const anchors = ends.value.map((end) => anchorOf(end, frame));
@@ -15,15 +30,14 @@ function drawMeasurement(pen: Pen, frame: Frame): void {
   }
   anchors.forEach((anchor, place) => {
     if (anchor) {
-      const name = place === 0 ? 'A' : 'B';
       pen.dot(anchor);
-      pen.tag(name, pen.rectOf(name, { x: anchor.x - 22, y: anchor.y - 12 }));
+      putTag(pen, frame, place === 0 ? 'A' : 'B', anchor);
     }
   });
   const [outermost, ...others] = measurement.value ?? [];
   if (from && to && outermost) {
     const text = `${outermost.label} ${outermost.text}${others.length > 0 ? ' …' : ''}`;
-    pen.tag(text, pen.rectOf(text, { x: (from.x + to.x) / 2 + 8, y: (from.y + to.y) / 2 - 12 }));
+    putTag(pen, frame, text, { x: (from.x + to.x) / 2, y: (from.y + to.y) / 2 });
   }
 }
 
@@ -31,27 +45,34 @@ function drawProbes(pen: Pen, frame: Frame): void {
   probes.value.forEach((probe, place) => {
     const anchor = anchorOf(probe, frame);
     if (anchor) {
-      const text = `${place + 1}: ${readingOf(probe)?.text ?? '…'}`;
-      const corners = [-22, 22, -42, 42].map((rise) => ({ x: anchor.x + 14, y: anchor.y + rise }));
-      const corner = corners.find((each) => frame.claim(pen.rectOf(text, each))) ?? corners[0] ?? anchor;
-      pen.line(anchor, corner);
+      // Only a value is short enough for the picture. The card has the rest.
+      const reading = readingOf(probe);
+      const text = reading?.value === undefined ? String(place + 1) : `${place + 1}: ${reading.text}`;
+      pen.line(anchor, putTag(pen, frame, text, anchor));
       pen.dot(anchor);
-      pen.tag(text, pen.rectOf(text, corner));
     }
   });
 }
 
-/** Draws the address grid, the measurement and the probes over a picture. It reads signals. */
-export function annotateTools(context: CanvasRenderingContext2D, frame: Frame): void {
-  if (!isShown('grid') && ends.value.length + probes.value.length === 0) {
-    return;
-  }
+function withPen(context: CanvasRenderingContext2D, draw: (pen: Pen) => void): void {
   context.save();
-  const pen = new Pen(context);
-  if (isShown('grid')) {
-    drawGrid(pen, frame);
-  }
-  drawMeasurement(pen, frame);
-  drawProbes(pen, frame);
+  draw(new Pen(context));
   context.restore();
+}
+
+/** Draws the measurement and the probes. It comes before the labels, which then keep clear of them. */
+export function annotateTools(context: CanvasRenderingContext2D, frame: Frame): void {
+  if (ends.value.length + probes.value.length > 0) {
+    withPen(context, (pen) => {
+      drawMeasurement(pen, frame);
+      drawProbes(pen, frame);
+    });
+  }
+}
+
+/** Draws the address grid, in the room that the labels have left. */
+export function annotateGrid(context: CanvasRenderingContext2D, frame: Frame): void {
+  if (isShown('grid')) {
+    withPen(context, (pen) => drawGrid(pen, frame));
+  }
 }

@@ -2,7 +2,7 @@
 import './commands';
 
 export { emphasisRevision, isSettling } from '../../context/emphasis';
-export { annotateTools } from './annotate';
+export { annotateGrid, annotateTools } from './annotate';
 export { choose } from './choose';
 export { emphasisOf } from './emphasis';
 export { isShown } from './overlays';

@@ -7,6 +7,7 @@ import type { Detail, Figure } from '../../api/types';
 import { engine, inspection } from '../../context';
 import { describeRegion } from '../../context/region';
 import { expressionOf } from '../../context/spot';
+import { formatSentence } from '../../ui/format';
 import { describeContents, readableName } from '../../ui/health';
 import { formatMark, isValue, type Mark, parseMarks } from './mark';
 
@@ -14,6 +15,7 @@ export interface Reading {
   title: string;
   /** The value, the chief figures, or why there are none. */
   text: string;
+  /** It is absent if the place cannot be read. */
   detail?: Detail;
   /** Of one value. */
   value?: number;
@@ -54,7 +56,7 @@ effect(() => {
   const model = modelId.value ?? '';
   void inspection.revision.value;
   const readOne = (mark: Mark, signal: AbortSignal): Promise<Reading> =>
-    read(model, mark, signal).catch((error) => ({ title: mark.address, text: problemOf(error).cause }));
+    read(model, mark, signal).catch((error) => ({ title: mark.address, text: formatSentence(problemOf(error).cause) }));
   const readAll = (texts: readonly string[], signal: AbortSignal): Promise<Reading[]> =>
     Promise.all(texts.flatMap((text) => parseMarks(text, 1)).map((mark) => readOne(mark, signal)));
   untracked(() => readings.reset(model ? readAll : undefined, true));

@@ -39,8 +39,7 @@ export function takeSweeps(viewport: Viewport, outline: Signal<readonly Pixel[]>
   };
 
   const begin = (down: PointerEvent): void => {
-    const isOnControl = down.target instanceof Element && down.target.closest('button, [data-tools]') !== null;
-    if (down.button !== 0 || isOnControl || (tool.value !== 'box' && tool.value !== 'lasso')) {
+    if (down.button !== 0 || (tool.value !== 'box' && tool.value !== 'lasso')) {
       return;
     }
     down.stopImmediatePropagation();
