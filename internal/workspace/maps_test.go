@@ -111,10 +111,20 @@ func TestOneExpertShowsThroughItsLayersBar(t *testing.T) {
 	wantTexts(t, listed, "layer 1, expert 4 mlp.expert.up ×3 true")
 	way := wayTo(t, m, "stack", nil, "layers.1.mlp.experts.4.up.weight")
 	closed, own := way[0], way[1]
-	if closed.Inside != 6 || closed.Max.Y != own.Max.Y || *closed.Figure.Value != 1 || !strings.Contains(closed.Figure.Text, "expert 4") {
+	if closed.Inside != 6 || closed.Max.Y != own.Max.Y || *closed.Figure.Value != 1 || !strings.Contains(closed.Caption, "expert 4") {
 		t.Errorf("the layer's bar is %+v, and the expert's %+v", closed, own)
 	}
 	wantTexts(t, []string{closed.Members}, "/layer/1/mlp/expert/0..5/up/weight")
+}
+
+func TestTheFurthestOfManyExpertsDoesNotFillTheScale(t *testing.T) {
+	var tensors []testkit.Tensor
+	for i := range 2 * 100 {
+		value := map[bool]float32{true: 2.5, false: 1}[i%100 == 7]
+		tensors = append(tensors, filled(fmt.Sprintf("layers.%d.mlp.experts.%d.up.weight", i/100, i%100), value, 1, 1))
+	}
+	summary, _ := standouts(t, newMachine(t).openTensors(tensors...), api.MapRequest{Compute: true})
+	wantTexts(t, []string{summary.Gauge.Ticks[2].Text}, "×3")
 }
 
 func TestTheParameterMapDividesParametersOrBytes(t *testing.T) {
@@ -131,6 +141,7 @@ func TestTheParameterMapDividesParametersOrBytes(t *testing.T) {
 	groups := func(summary api.MapSummary) []api.Portion { return summary.Groups }
 	wantTexts(t, shares(nil, blocks), "mlp 96 0.462", "attention 72 0.346", "embedding 28 0.135", "norm 12 0.058")
 	wantTexts(t, shares(space.Options{"area": "bytes"}, blocks)[:1], "attention 672 B 0.553")
+	wantTexts(t, shares(nil, groups), "6 layers 180 0.865", "embed 28 0.135")
 	wantTexts(t, shares(space.Options{"group": "dtype"}, groups), "F32 208 1.000")
 	byRole := space.Options{"group": "role"}
 	wantTexts(t, shares(byRole, groups),
@@ -141,7 +152,7 @@ func TestTheParameterMapDividesParametersOrBytes(t *testing.T) {
 		captions = append(captions, solid.Label+": "+solid.Caption+", "+solid.Figure.Text)
 	}
 	wantTexts(t, captions,
-		"attn.qkv: 34.6% · 72, Bits per weight 32.00", "layer 2: 5.77% · 12, Bits per weight 32.00", "k_proj: 1.92% · 4, Bits per weight 32.00")
+		"attn.qkv: 34.6% · 72, Bits per weight 32.00", "layer 2: 5.77% · 12, Bits per weight 32.00", "k: 1.92% · 4, Bits per weight 32.00")
 
 	// A group's members are its tensors, and no others.
 	byType := space.Options{"group": "dtype"}

@@ -16,7 +16,7 @@ const (
 	// The top has about this many bars at most, and an opened bar this many layers or experts.
 	mostAtTop, mostLayersInside, mostExpertsInside = 4096, 32, 512
 	// gapShare of a cell's shorter side stays free on each side of its bar.
-	gapShare = 0.07
+	gapShare = 0.1
 	// leastHeight is that of a bar without a figure, or at the median.
 	leastHeight = 0.05
 )
@@ -140,8 +140,9 @@ func (s *Layout) solidOf(b *bar) api.Solid {
 		Min: api.Point{X: b.left, Z: b.back}, Max: api.Point{X: b.right, Y: s.heightOf(m), Z: b.front},
 	}
 	if m.figure.Defined {
-		text := fmt.Sprintf("%s %s (%s)", s.metric.Label, m.figure.Text(s.metric.Unit), s.against(m))
+		text := s.metric.Label + " " + m.figure.Text(s.metric.Unit)
 		solid.Figure = &api.Figure{ID: s.metric.ID, Value: &m.shade, Text: text}
+		solid.Caption = s.against(m)
 	}
 	if len(b.members) == 1 {
 		solid.Address = m.node.Address
@@ -152,14 +153,16 @@ func (s *Layout) solidOf(b *bar) api.Solid {
 		gauge.AddHealth(&solid.Health, s.source.Health(each.node))
 	}
 	if solid.Figure != nil {
-		solid.Figure.Text = fmt.Sprintf("Tallest of %d: %s, %s", len(b.members), m.where(), solid.Figure.Text)
+		solid.Caption = fmt.Sprintf("The tallest of %d %s is in %s: %s", len(b.members), m.row.name, m.where(), solid.Caption)
+	} else {
+		solid.Caption = fmt.Sprintf("%d × %s, from %s", len(b.members), m.row.name, b.members[0].where())
 	}
 	return solid
 }
 
 func (s *Layout) against(m *member) string {
 	if m.away == 0 {
-		return "its role’s median"
+		return "at its role’s median"
 	}
 	return s.comparison.text(m.away) + " against a median of " + gauge.Brief(m.peers.Median, s.metric.Unit)
 }

@@ -2,11 +2,13 @@ package stack
 
 import (
 	"cmp"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
 
 	"tensormorph/internal/api"
+	"tensormorph/internal/grid"
 	"tensormorph/internal/metric"
 	"tensormorph/internal/stats"
 )
@@ -14,8 +16,10 @@ import (
 const (
 	// The median of fewer tensors says nothing, so such stacks share their peers.
 	fewestPeers = 3
-	// The colours reach as far as this share of the tensors lies, so that one outlier does not pale the rest.
+	// The colours reach as far as this share of the bars lies, so that one outlier does not pale the rest.
 	coveredShare = 0.98
+	// Heights go on to this multiple of that reach, so that the outlier still towers.
+	headroom = 2
 )
 
 // The ends that a scale may have.
@@ -47,12 +51,16 @@ func compare(l lineup) comparison {
 		}
 		known = append(known, group...)
 	}
-	distances := make([]float64, len(known))
-	for i, m := range known {
+	// The experts of a layer count once, by the furthest, since that is what their closed bar shows.
+	furthest := map[grid.Place]float64{}
+	for _, m := range known {
 		m.away = c.away(m.figure.Number, m.peers)
-		distances[i] = min(math.Abs(m.away), math.MaxFloat64)
+		shared := m.place
+		shared.Expert = grid.Coordinate{}
+		furthest[shared] = max(furthest[shared], min(math.Abs(m.away), math.MaxFloat64))
 	}
-	c.reach, c.isEmpty = c.endBeyond(stats.Quantile(distances, coveredShare)), len(known) == 0
+	c.reach = c.endBeyond(stats.Quantile(slices.Collect(maps.Values(furthest)), coveredShare))
+	c.isEmpty = len(known) == 0
 	return c
 }
 
@@ -112,7 +120,7 @@ func (c comparison) endBeyond(distance float64) (reach float64) {
 
 func (c comparison) shade(away float64) float64 { return 0.5 + 0.5*min(max(away/c.reach, -1), 1) }
 
-func (c comparison) rise(away float64) float64 { return min(math.Abs(away)/c.reach, 1) }
+func (c comparison) rise(away float64) float64 { return min(math.Abs(away)/(headroom*c.reach), 1) }
 
 // text is such as "×3.1", "÷2" or "+4.2σ".
 func (c comparison) text(away float64) string {

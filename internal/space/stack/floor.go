@@ -12,16 +12,22 @@ import (
 // Lengths are in rows: a role takes one unit of z.
 const (
 	// Layers are as wide as makes the floor about this much wider than deep, within limits.
-	floorAspect              = 1.35
-	narrowestLayer           = 0.3
-	widestLayer              = 3
-	blockGap, towerGap       = 0.3, 1
-	signGap                  = 0.3
-	fewestRowsInHeight       = 12
-	heightPerRow             = 0.16
-	absoluteHeightShare      = 0.6
-	namedStandouts           = 3
-	rankRole, rankLayerTicks = 1, 2
+	floorAspect                 = 0.8
+	narrowestLayer, widestLayer = 0.2, 3
+	blockGap, towerGap, signGap = 0.3, 0.6, 0.3
+	// The tallest bar is this share of the floor's longer side. Where all bars rise, they are lower, to hide less.
+	relativeHeight, absoluteHeight = 0.2, 0.08
+	// The roles' names get this share of that side for each letter, up to so many.
+	roomPerLetter, mostLetters = 0.016, 24
+)
+
+const namedStandouts = 3
+
+// The ranks of signs.
+const (
+	rankStandout = iota - 1
+	rankName
+	rankTick
 )
 
 // arrange lays roles from the back to the front, and layers from left to right, one stack beside the other.
@@ -39,10 +45,12 @@ func (s *Layout) arrange() {
 	if span > 1 {
 		pitch = floorAspect * depth / float64(layers)
 	}
-	s.fullHeight = heightPerRow * max(depth, fewestRowsInHeight)
-	if !s.isRelative {
-		s.fullHeight *= absoluteHeightShare
+	side := max(depth, pitch*float64(layers))
+	s.fullHeight = absoluteHeight * side
+	if s.isRelative {
+		s.fullHeight = relativeHeight * side
 	}
+	s.nameRows(backs, side)
 
 	left := 0.0
 	for _, t := range s.towers {
@@ -65,10 +73,19 @@ func (s *Layout) arrangeRows() (backs []float64, depth float64) {
 			depth += blockGap
 		}
 		backs = append(backs, depth)
-		s.signs = append(s.signs, api.Sign{At: api.Point{X: -signGap, Z: depth + 0.5}, Text: r.name, Rank: rankRole, Align: "right"})
 		depth++
 	}
 	return backs, depth
+}
+
+func (s *Layout) nameRows(backs []float64, side float64) {
+	letters := 0
+	for i, r := range s.rows {
+		s.signs = append(s.signs, api.Sign{At: api.Point{X: -signGap, Z: backs[i] + 0.5}, Text: r.name, Rank: rankName, Align: "right"})
+		letters = max(letters, min(len(r.name), mostLetters))
+	}
+	// The camera takes in every sign's place, so an empty one keeps room for the names.
+	s.signs = append(s.signs, api.Sign{At: api.Point{X: -roomPerLetter * side * float64(letters), Z: backs[len(backs)-1]}})
 }
 
 // markLayers draws a stack's axis along its front. Where numbers would crowd, the roundest in binary stay.
@@ -81,13 +98,13 @@ func (s *Layout) markLayers(t *tower, floor cell, span int) {
 		s.signs = append(s.signs, api.Sign{
 			At:   api.Point{X: (column.left + column.right) / 2, Z: floor.front + 2*signGap},
 			Text: strconv.FormatInt(t.layers[i], 10),
-			Rank: rankLayerTicks + 8 - bits.TrailingZeros8(uint8(i/step)),
+			Rank: rankTick + 8 - bits.TrailingZeros8(uint8(i/step)),
 		})
 	}
 	s.signs = append(s.signs, api.Sign{
 		At:   api.Point{X: (floor.left + floor.right) / 2, Z: floor.front + 3*signGap + floor.front/25},
 		Text: cmp.Or(t.place.StackName(), "layer"),
-		Rank: rankRole,
+		Rank: rankName,
 	})
 }
 
@@ -97,8 +114,9 @@ func (s *Layout) nameStandouts() {
 			return
 		}
 		foot := api.Point{X: (m.bar.left + m.bar.right) / 2, Y: s.heightOf(m), Z: (m.bar.back + m.bar.front) / 2}
-		head := api.Point{X: foot.X, Y: foot.Y + s.fullHeight/3, Z: foot.Z}
+		head := api.Point{X: foot.X, Y: foot.Y + s.fullHeight/4, Z: foot.Z}
 		s.links = append(s.links, api.Link{Form: "guide", Points: []api.Point{foot, head}})
-		s.signs = append(s.signs, api.Sign{At: head, Text: m.where() + " " + m.row.name + " " + s.comparison.text(m.away)})
+		text := m.where() + " " + m.row.name + " " + s.comparison.text(m.away)
+		s.signs = append(s.signs, api.Sign{At: head, Text: text, Rank: rankStandout})
 	}
 }

@@ -53,7 +53,7 @@ func (b *builder) byTree(node *model.Node) *item {
 			children = append(children, made)
 		}
 	}
-	made := group(node.Label, "", children)
+	made := group(shortened(node.Label), "", children)
 	made.node, b.byNode[node] = node, made
 	return made
 }
@@ -80,7 +80,10 @@ func (b *builder) tensor(node *model.Node, label string) *item {
 	return made
 }
 
-func shortened(label string) string { return strings.TrimSuffix(label, ".weight") }
+// shortened makes "up" of "up_proj.weight", since room on a rectangle is scarce.
+func shortened(label string) string {
+	return strings.TrimSuffix(strings.TrimSuffix(label, ".weight"), "_proj")
+}
 
 // placed is a stored tensor on the address grid.
 type placed struct {
@@ -169,7 +172,7 @@ func group(label, members string, children []*item) *item {
 
 // adopt sorts the children, keeping equals in their order, and bundles them if they are too many to draw at once.
 func (it *item) adopt(children []*item) {
-	slices.SortStableFunc(children, func(a, b *item) int { return cmp.Compare(b.amount, a.amount) })
+	sortByAmount(children)
 	if len(children) > mostInside {
 		var bundles []*item
 		for run := range slices.Chunk(children, max(leastBundled, len(children)/mostInside+1)) {
@@ -185,6 +188,10 @@ func (it *item) adopt(children []*item) {
 		child.parent = it
 	}
 	it.children = children
+}
+
+func sortByAmount(items []*item) {
+	slices.SortStableFunc(items, func(a, b *item) int { return cmp.Compare(b.amount, a.amount) })
 }
 
 func addressesOf(items []*item) string {

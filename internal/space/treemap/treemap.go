@@ -11,6 +11,7 @@ import (
 
 	"tensormorph/internal/api"
 	"tensormorph/internal/fault"
+	"tensormorph/internal/grid"
 	"tensormorph/internal/metric"
 	"tensormorph/internal/model"
 	"tensormorph/internal/space"
@@ -18,13 +19,13 @@ import (
 )
 
 const (
-	groundWidth, groundDepth = 150, 100
+	groundWidth, groundDepth = 120, 120
 	fullHeight               = 12
 	// Each level stands a step above the one that holds it, down to so many levels. Heights begin above them all.
 	step, mostSteps = 0.04, 8
 	leastTop        = step * (mostSteps + 2)
-	// On each side, an item leaves this share of its plot's shorter side free, up to widestGap.
-	gapShare, widestGap = 0.025, 0.3
+	// On each side, an item leaves this share of its plot's shorter side free, up to widestGap at the top and less below.
+	gapShare, widestGap = 0.025, 0.7
 	listedGroups        = 16
 )
 
@@ -85,7 +86,7 @@ func (s site) inside() []site {
 	}
 	sites := make([]site, len(s.children))
 	for i, p := range squarify(s.plot, amounts) {
-		gap := min(gapShare*min(p.width(), p.depth()), widestGap)
+		gap := min(gapShare*min(p.width(), p.depth()), widestGap/float64(s.level+1))
 		sites[i] = site{
 			item: s.children[i], plot: plot{p.left + gap, p.back + gap, p.right - gap, p.front - gap},
 			id: strings.TrimPrefix(s.id+"."+strconv.Itoa(i), "."), level: s.level + 1,
@@ -180,7 +181,8 @@ func (t *Layout) Summary() api.MapSummary {
 	for _, block := range largestFirst(t.blocks) {
 		summary.Blocks = append(summary.Blocks, t.portion(cmp.Or(block, "other"), block, t.blocks[block]))
 	}
-	listed := t.root.children[:min(len(t.root.children), listedGroups)]
+	groups := withLayersAsOne(t.root.children)
+	listed := groups[:min(len(groups), listedGroups)]
 	for _, it := range listed {
 		portion := t.portion(it.label, it.block, it.amount)
 		portion.Members = it.members
@@ -189,7 +191,7 @@ func (t *Layout) Summary() api.MapSummary {
 		}
 		summary.Groups = append(summary.Groups, portion)
 	}
-	if rest := t.root.children[len(listed):]; len(rest) > 0 {
+	if rest := groups[len(listed):]; len(rest) > 0 {
 		var amount float64
 		for _, it := range rest {
 			amount += it.amount
@@ -197,6 +199,26 @@ func (t *Layout) Summary() api.MapSummary {
 		summary.Groups = append(summary.Groups, t.portion(fmt.Sprintf("%d more", len(rest)), "", amount))
 	}
 	return summary
+}
+
+// withLayersAsOne spares a list a row for each of many equal layers.
+func withLayersAsOne(items []*item) []*item {
+	isLayer := func(it *item) bool { return it.node != nil && it.node.Kind == model.KindLayer }
+	others := slices.DeleteFunc(slices.Clone(items), isLayer)
+	count := len(items) - len(others)
+	if count < 2 {
+		return items
+	}
+	layers := &item{label: fmt.Sprintf("%d layers", count)}
+	for _, it := range items {
+		if isLayer(it) {
+			layers.amount += it.amount
+			layers.members = grid.Of(it.node).Pattern(grid.Any, grid.Any)
+		}
+	}
+	others = append(others, layers)
+	sortByAmount(others)
+	return others
 }
 
 func (t *Layout) portion(label, block string, amount float64) api.Portion {

@@ -8,46 +8,15 @@ import { appliedFilter } from '../../query/filter';
 import { Legend, type LegendEntry } from '../../ui/chart/Legend';
 import { formatCount, formatPlural } from '../../ui/format';
 import { Empty, ProblemNote } from '../../ui/states';
-import { metricTip } from '../../ui/Tooltip';
 import { useRequest } from '../analysis/OnRequest';
-import { figureOf, figuresWith } from './figures';
+import { FigureSelect } from './FigureSelect';
+import { figureOf } from './figures';
 import { ProfileChart, selectPoint } from './ProfileChart';
 import { Action, ChoiceSwitch, Plot, useOffer } from './parts';
 import { describePlace, outliersOf, type Role, rolesOf, toggled, usualAxis } from './roles';
 import { hiddenRolesParam, kinds, metricParam, over, profileAxis } from './settings';
 
 const LISTED_OUTLIERS = 3;
-
-function MetricSelect({ metric }: { metric: Metric }): JSX.Element {
-  const metrics = figuresWith(metric.id);
-  // A count of tensors is a figure of groups alone.
-  const offered = [...metrics.values()].filter(({ id }) => id !== 'tensors');
-  const choose = (select: HTMLSelectElement) => {
-    metricParam.set(select.value);
-    select.blur();
-  };
-  return (
-    <select
-      class="field"
-      aria-label="Figure"
-      value={metric.id}
-      onChange={(event) => choose(event.currentTarget)}
-      {...metricTip(metric, metrics)}
-    >
-      {[...new Set(offered.map(({ group }) => group))].map((group) => (
-        <optgroup key={group} label={group}>
-          {offered
-            .filter((each) => each.group === group)
-            .map(({ id, label }) => (
-              <option key={id} value={id}>
-                {label}
-              </option>
-            ))}
-        </optgroup>
-      ))}
-    </select>
-  );
-}
 
 function legendOf(roles: Role[]): LegendEntry[] {
   return roles.map(({ label, stroke, hidden }) => ({
@@ -165,7 +134,7 @@ export function ProfileView({ model, detail: { node } }: Subject): JSX.Element {
 
   const tools = (
     <>
-      <MetricSelect metric={metric} />
+      <FigureSelect label="Figure" value={metric.id} onChange={(id) => metricParam.set(id)} />
       {shown?.hasExperts && <ChoiceSwitch choice={over} value={shown.over} />}
       <ChoiceSwitch choice={kinds} value={shown?.tensors} />
       <ChoiceSwitch choice={profileAxis} value={profileAxis.chosen ?? (shown && usualAxis(shown))} />

@@ -3,17 +3,8 @@ import { commands } from '../../commands';
 import { inspection } from '../../context';
 import { activeChart, type ChartControls } from '../../ui/chart/Chart';
 import { activeView, showView } from '../active';
-import {
-  type Choice,
-  countAxis,
-  counted,
-  distributionZoom,
-  kinds,
-  over,
-  profileAxis,
-  rankAxis,
-  sigmaAxis,
-} from './settings';
+import { settingCommands } from './settingCommands';
+import { countAxis, counted, distributionZoom, kinds, over, profileAxis, rankAxis, sigmaAxis } from './settings';
 
 const group = 'Plots';
 
@@ -38,18 +29,7 @@ onChart('next', 'Select the next point', 'ArrowRight', (chart) => chart.step({ x
 onChart('previousLine', 'Go to the previous row, column or role', 'ArrowUp', (chart) => chart.step({ x: 0, y: -1 }));
 onChart('nextLine', 'Go to the next row, column or role', 'ArrowDown', (chart) => chart.step({ x: 0, y: 1 }));
 
-/** Gives each value of a view's setting a command. */
-function addSetting<T extends string>(view: string, choice: Choice<T>, titles: Record<T, string>): void {
-  for (const { value } of choice.options) {
-    commands.register({
-      id: `${view}.${choice.label.toLowerCase().replaceAll(' ', '-')}.${value}`,
-      title: titles[value],
-      group,
-      enabled: () => activeView.value?.id === view,
-      run: () => choice.set(value),
-    });
-  }
-}
+const addSetting = settingCommands(group);
 
 addSetting('distribution', counted, {
   signed: 'Count signed values',

@@ -1,0 +1,74 @@
+import type { JSX } from 'preact';
+import { stackSummary } from '../../api/maps';
+import type { Solid } from '../../api/types';
+import type { Subject } from '../../panels/registry';
+import { colorOn } from '../../space/gauge/colors';
+import { GaugeKey } from '../../space/gauge/GaugeKey';
+import { useGauged } from '../../space/gauge/useGauged';
+import { Space } from '../../space/Space';
+import { formatPlural } from '../../ui/format';
+import { Empty } from '../../ui/states';
+import { FigureSelect } from '../plots/FigureSelect';
+import { Action, ChoiceSwitch } from '../plots/parts';
+import { kinds, metricParam } from '../plots/settings';
+import { Standouts } from './Standouts';
+import { against } from './settings';
+
+// High enough that a tall bar hides little, and from the left so that bars lean away from the roles' names.
+const SEEN_FROM = { x: -0.1, y: 1.5, z: 1 };
+
+function NoLayers({ tensors }: { tensors: string }): JSX.Element {
+  if (tensors === 'all') {
+    return (
+      <Empty title="This model has no numbered layers">
+        <p>The Architecture view and the Parameter Map show all its tensors.</p>
+      </Empty>
+    );
+  }
+  return (
+    <Empty title={`No ${tensors} lie in numbered layers`}>
+      <Action command="layerstack.tensors.all" label="Show all tensors" />
+    </Empty>
+  );
+}
+
+/** The same roles through all layers, shaded and raised by a figure. */
+export function LayerStackView({ model, detail }: Subject): JSX.Element {
+  const options = { metric: metricParam.value ?? 'rms', against: against.value, tensors: kinds.chosen ?? 'all' };
+  const { scene, summary, note } = useGauged(model, 'stack', options, stackSummary);
+  const shown = summary.value;
+  if (shown?.tensors === 0) {
+    return <NoLayers tensors={options.tensors} />;
+  }
+
+  const controls = (
+    <>
+      <span class="gauge-choice">
+        <FigureSelect label="Figure" value={options.metric} onChange={(id) => metricParam.set(id)} />
+      </span>
+      <ChoiceSwitch choice={against} />
+      <ChoiceSwitch choice={kinds} value={options.tensors} />
+    </>
+  );
+  const height = against.value === 'median' ? 'Height: how far from the median' : 'Height: the same, without sign';
+  const legend = shown && (
+    <>
+      <GaugeKey gauge={shown.gauge} note={height} />
+      {note}
+      {shown.leftOut > 0 && <span class="muted">No room for the roles of {formatPlural(shown.leftOut, 'tensor')}</span>}
+    </>
+  );
+  const colorOf = (solid: Solid) => colorOn(shown?.gauge, solid);
+  return (
+    <Space
+      scene={{ ...scene, key: `stack ${options.tensors}`, colorOf, seenFrom: SEEN_FROM, grain: 7 }}
+      controls={controls}
+      legend={legend}
+      aside={
+        <div aria-busy={!shown && !summary.problem}>
+          {shown && <Standouts summary={shown} selected={detail.node.address} />}
+        </div>
+      }
+    />
+  );
+}

@@ -1,0 +1,36 @@
+// The Layer Stack's part of the URL, and its commands. It shares its figure and its kind of tensors with the Profile.
+import { signal } from '@preact/signals';
+import { commands } from '../../commands';
+import { addSetting, group } from '../../space/gauge/commands';
+import { Choice, kinds } from '../plots/settings';
+
+export const against = new Choice('against', 'Against', [
+  {
+    value: 'median',
+    label: 'Relative',
+    tip: 'Each figure beside the median of its role, so that roles can be compared.',
+  },
+  { value: 'nothing', label: 'Absolute', tip: 'The figures as they are, on one scale.' },
+]);
+
+/** Selects the standout after the selected one. */
+export const offeredStandout = signal<(() => void) | undefined>(undefined);
+
+addSetting('layerstack', against, {
+  median: 'Shade the layers against each role’s median',
+  nothing: 'Shade the layers by their figures as they are',
+});
+addSetting('layerstack', kinds, {
+  matrices: 'Stack matrices',
+  vectors: 'Stack vectors',
+  all: 'Stack all tensors',
+});
+
+commands.register({
+  id: 'layerstack.nextStandout',
+  title: 'Select the next standout of the Layer Stack',
+  key: 'O',
+  group,
+  enabled: () => offeredStandout.value !== undefined,
+  run: () => offeredStandout.value?.(),
+});

@@ -1,0 +1,13 @@
+import './settings';
+import { expressionOf } from '../../context/spot';
+import { deferred } from '../../space/deferred';
+import type { View } from '../registry';
+
+export const parameterMapView: View = {
+  id: 'parametermap',
+  title: 'Parameter Map',
+  dimension: '3D',
+  applies: ({ node }) => expressionOf(node.address) === undefined,
+  needsValues: false,
+  Component: deferred(() => import('./ParameterMapView').then((loaded) => loaded.ParameterMapView)),
+};
