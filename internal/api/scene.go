@@ -30,6 +30,8 @@ type Solid struct {
 	Health Health `json:"health"`
 	// Inside counts the solids that opening it shows. They lie within its box, and it then stays as a frame.
 	Inside int `json:"inside"`
+	// Headroom is the depth of a strip along the back of its floor that is kept free for its label.
+	Headroom float64 `json:"headroom,omitempty"`
 	// Face is the matrix whose heatmap covers one of its sides.
 	Face *Face `json:"face,omitempty"`
 }

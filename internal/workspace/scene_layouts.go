@@ -16,7 +16,8 @@ type sceneKind struct {
 // sceneKinds has every layout, by its name in the routes.
 func sceneKinds() map[string]sceneKind {
 	return map[string]sceneKind{
-		"stack":   {build: (*Model).stackLayout, followsIndex: true},
-		"treemap": {build: (*Model).treemapLayout, followsIndex: true},
+		"architecture": {build: (*Model).architectureLayout},
+		"stack":        {build: (*Model).stackLayout, followsIndex: true},
+		"treemap":      {build: (*Model).treemapLayout, followsIndex: true},
 	}
 }

@@ -16,7 +16,7 @@ var rules = []rule{
 	{"cmd/tmorph", "cli"},
 	{"cli", "server web workspace validate export tql whatif api analysis/units model metric tensor storage"},
 	{"server", "workspace tql api model"},
-	{"workspace", "space/stack space/treemap space/gauge space validate render export project ask tql whatif api analysis/units analysis/spectral analysis lazy " +
+	{"workspace", "space/architecture space/stack space/treemap space/gauge space validate render export project ask tql whatif api analysis/units analysis/spectral analysis lazy " +
 		"checkpoint index tokens nodeset grid model format compute/cpu compute metric stats schedule tensor storage/hub storage"},
 	{"web", ""},
 	{"validate", "tql analysis index model format metric stats schedule tensor storage"},
@@ -26,6 +26,7 @@ var rules = []rule{
 	{"ask", "tql model metric"},
 	{"tql", "whatif api analysis/units analysis/spectral analysis lazy model format metric stats tensor"},
 	{"whatif", "analysis model metric schedule tensor"},
+	{"space/architecture", "space/gauge space api model metric"},
 	{"space/stack", "space/gauge space api grid model metric stats"},
 	{"space/treemap", "space/gauge space api grid model metric"},
 	{"space/gauge", "api model metric"},

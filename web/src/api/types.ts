@@ -1065,6 +1065,8 @@ export interface Solid {
   health: Health;
   /** Inside counts the solids that opening it shows. They lie within its box, and it then stays as a frame. */
   inside: number;
+  /** Headroom is the depth of a strip along the back of its floor that is kept free for its label. */
+  headroom?: number;
   /** Face is the matrix whose heatmap covers one of its sides. */
   face?: Face;
 }
