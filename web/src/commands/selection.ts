@@ -30,7 +30,7 @@ function selecting(id: string, title: string, operand: () => string | undefined,
     key,
     group: 'Select',
     enabled: () => operand() !== undefined,
-    run: () => sets.select('replace', operand() ?? ''),
+    run: () => sets.select('replace', () => operand() ?? sets.selected.value ?? ''),
   };
 }
 

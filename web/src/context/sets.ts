@@ -7,6 +7,8 @@ import type { ViewParam } from './navigator';
 import { expressionOf } from './spot';
 
 export type Change = SetEdit['change'];
+/** Sets or filters. A function is called in the edit's turn, and so sees what earlier edits have left. */
+type Operands = string | readonly string[] | (() => string);
 
 /** Edits the sets of nodes in the URL: those that are selected, hidden and isolated. The engine does the algebra. */
 export class Sets {
@@ -29,10 +31,11 @@ export class Sets {
   }
 
   /** Changes the selection by sets or filters. The wanted node becomes the active one if it ends up selected. */
-  select(change: Change, operands: string | readonly string[], wanted?: string): Promise<void> {
+  select(change: Change, operands: Operands, wanted?: string): Promise<void> {
     return this.inTurn(async (routes, signal) => {
       const active = [wanted, this.active.peek()].filter((address) => address !== undefined);
-      const edit = { set: this.selected.peek() ?? '', change, operands: [operands].flat(), active };
+      const texts = [typeof operands === 'function' ? operands() : operands].flat();
+      const edit = { set: this.selected.peek() ?? '', change, operands: texts, active };
       const edited = await routes.edit(edit, signal);
       signal.throwIfAborted();
       await (edited.nodes > 1

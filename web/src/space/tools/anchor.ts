@@ -1,9 +1,9 @@
 // Where a mark lies in the picture.
 import type { Face, Point, Region, Solid } from '../../api/types';
 import { activeView } from '../../views/active';
+import { boxAround, cellsOn, centerOf, type Pixel } from '../geometry';
 import type { Frame } from '../scene';
 import { formatMark, type Mark } from './mark';
-import { centreOf, type Pixel } from './outline';
 
 /** Where marks were clicked, by view, for those on something that is no solid, such as a relief. */
 const clicked = new Map<string, Point>();
@@ -21,11 +21,12 @@ export function rememberClick(mark: Mark, point: Point): void {
   }
 }
 
-function pointOn({ origin, down, across, rows, cols }: Face, region: Region): Point {
-  const downward = (region.row + region.rows / 2) / rows;
-  const rightward = (region.col + region.cols / 2) / cols;
-  const along = (axis: keyof Point) => origin[axis] + down[axis] * downward + across[axis] * rightward;
-  return { x: along('x'), y: along('y'), z: along('z') };
+/** A tall matrix is folded into strips, each of which is a face with a window on it. */
+function shows({ matrix, window }: Face, region: Region): boolean {
+  const down = region.row - (window?.row ?? 0);
+  const across = region.col - (window?.col ?? 0);
+  const isInWindow = !window || (down >= 0 && down < window.rows && across >= 0 && across < window.cols);
+  return matrix === region.matrix && isInWindow;
 }
 
 /** The solid of a node, or else that of the innermost closed one above it. */
@@ -37,12 +38,12 @@ function solidOf(address: string, { closed, opened }: Frame): Solid | undefined 
 
 function pointOf(mark: Mark, frame: Frame): Point | undefined {
   const { address, region } = mark;
-  const face = region && frame.faces.find((each) => each.address === address && each.matrix === region.matrix);
+  const face = region && frame.faces.find((each) => each.address === address && shows(each, region));
   if (region && face) {
-    return pointOn(face, region);
+    return centerOf(boxAround(cellsOn(face, region)));
   }
   const solid = solidOf(address, frame);
-  const middle = solid && centreOf(solid);
+  const middle = solid && centerOf(solid);
   const click = clicked.get(keyOf(mark));
   return region ? (click ?? middle) : (middle ?? click);
 }

@@ -1,9 +1,9 @@
+import type { Pixel } from '../geometry';
 import type { Frame } from '../scene';
 import { anchorOf } from './anchor';
 import { drawGrid } from './grid';
 import { ends, probes } from './marks';
 import { measurement } from './measurement';
-import type { Pixel } from './outline';
 import { isShown } from './overlays';
 import { Pen } from './pen';
 import { readingOf } from './readings';

@@ -4,12 +4,13 @@ import { isToggling } from '../../commands/keys';
 import { inspection } from '../../context';
 import type { Change } from '../../context/sets';
 import { expressionOf } from '../../context/spot';
+import { centerOf, type Pixel } from '../geometry';
 import type { Frame, Hit } from '../scene';
 import { rememberClick } from './anchor';
 import { emphasisOf, subjectOf } from './emphasis';
 import { markOf } from './mark';
 import { addEnd, toggleProbe } from './marks';
-import { centreOf, encloses, type Pixel } from './outline';
+import { encloses } from './outline';
 import { tool } from './tool';
 
 /** Takes a click that was no drag. One on nothing leaves the selection, since some views show nothing else. */
@@ -47,7 +48,7 @@ export function changeFor({ shiftKey, altKey }: Pick<MouseEvent, 'shiftKey' | 'a
 /** Selects the closed solids whose middles an outline holds, those behind others too. The filter's rejects are passed over. */
 export function selectEnclosed(outline: readonly Pixel[], frame: Frame, change: Change): void {
   const enclosed = frame.closed.filter((solid) => {
-    const middle = frame.project(centreOf(solid));
+    const middle = frame.project(centerOf(solid));
     return middle !== undefined && encloses(outline, middle) && emphasisOf(solid) !== 'dimmed';
   });
   const subjects = enclosed.map(subjectOf).filter((subject) => subject && expressionOf(subject) === undefined);

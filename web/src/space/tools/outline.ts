@@ -1,14 +1,5 @@
 // The shapes that a drag draws on the screen.
-import type { Point, Solid } from '../../api/types';
-
-export interface Pixel {
-  x: number;
-  y: number;
-}
-
-export function centreOf({ min, max }: Pick<Solid, 'min' | 'max'>): Point {
-  return { x: (min.x + max.x) / 2, y: (min.y + max.y) / 2, z: (min.z + max.z) / 2 };
-}
+import { type Pixel, sidesOf } from '../geometry';
 
 export function rectangleOf(from: Pixel, to: Pixel): Pixel[] {
   return [from, { x: to.x, y: from.y }, to, { x: from.x, y: to.y }];
@@ -17,14 +8,13 @@ export function rectangleOf(from: Pixel, to: Pixel): Pixel[] {
 /** By the winding number, so that a lasso that goes round twice still holds what it circles. */
 export function encloses(outline: readonly Pixel[], { x, y }: Pixel): boolean {
   let winding = 0;
-  outline.forEach((from, place) => {
-    const to = outline[(place + 1) % outline.length] ?? from;
+  for (const [from, to] of sidesOf(outline)) {
     const side = (to.x - from.x) * (y - from.y) - (to.y - from.y) * (x - from.x);
     if (from.y <= y && y < to.y && side > 0) {
       winding++;
     } else if (to.y <= y && y < from.y && side < 0) {
       winding--;
     }
-  });
+  }
   return winding !== 0;
 }

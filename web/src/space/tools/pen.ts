@@ -1,7 +1,7 @@
 // The few things that the tools draw over the picture.
 import { theme } from '../../ui/theme';
+import type { Pixel } from '../geometry';
 import type { Rect } from '../scene';
-import type { Pixel } from './outline';
 
 const padding = 4;
 const tagHeight = 16;

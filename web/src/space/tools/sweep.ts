@@ -1,8 +1,9 @@
 // The drag of the box and the lasso.
 import type { Signal } from '@preact/signals';
 import { inspection } from '../../context';
+import type { Pixel } from '../geometry';
 import { changeFor, choose, regionBetween, selectEnclosed } from './choose';
-import { type Pixel, rectangleOf } from './outline';
+import { rectangleOf } from './outline';
 import { tool } from './tool';
 import type { Viewport } from './viewport';
 
