@@ -15,6 +15,7 @@ const libraries = {
   '@preact/signals': 'signals',
   '@tanstack/virtual-core': 'virtual',
   dockview: 'dockview',
+  three: 'three',
 };
 
 /** Leaves imports of the libraries to the browser, which finds their files under folder. */
@@ -64,13 +65,19 @@ await build({
   outdir: join(assets, 'vendor'),
   plugins: [linkLibraries('.')],
 });
+// The 3D views are imported on demand, and so become files of their own.
 await build({
   ...shared,
   entryPoints: [{ in: 'src/main.tsx', out: 'workbench' }],
+  splitting: true,
   outdir: assets,
   loader: { '.glsl': 'text' },
   plugins: [linkLibraries('./vendor')],
 });
+// Their styles are in workbench.css as well.
+for (const file of readdirSync(assets).filter((name) => name.endsWith('.css') && name !== 'workbench.css')) {
+  rmSync(join(assets, file));
+}
 writeFileSync(join(assets, 'vendor', 'LICENSES.txt'), licences());
 copyFileSync(join(root, 'src', 'icon.svg'), join(assets, 'icon.svg'));
 copyFileSync(join(root, 'src', 'index.html'), join(output, 'index.html'));

@@ -99,6 +99,8 @@ export interface Layer {
   pick?(ray: Ray, frame: Frame): Hit | undefined;
   /** Where it draws the selection, for the camera to frame. */
   boxOf?(selection: Selection): Box | undefined;
+  /** Asks again for what has failed. */
+  retry?(): void;
   /** What it holds on the GPU. */
   bytes(): number;
   dispose(): void;

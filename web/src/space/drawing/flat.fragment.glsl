@@ -1,0 +1,5 @@
+flat varying vec4 fillColor;
+
+void main() {
+  gl_FragColor = fillColor;
+}

@@ -1,0 +1,108 @@
+import { signal } from '@preact/signals';
+import { type Camera, ColorManagement, LinearSRGBColorSpace, type Object3D, WebGLRenderer } from 'three';
+import type { Problem } from '../../api/types';
+import { fitCanvas } from '../../views/heatmap/drawing/pen';
+import type { Screen } from '../camera/pose';
+import { look } from '../look';
+
+// Colours pass through as they are written, so that they match the legends and the 2D view.
+ColorManagement.enabled = false;
+
+/** All that a 3D view may hold on the GPU. The picture's resolution gives way to keep to it. */
+export const GPU_BUDGET = 256 << 20;
+/** Colour and depth at four samples, and two resolved copies. */
+const BYTES_PER_PIXEL = 40;
+const RATIO_STEP = 0.25;
+
+const NO_WEBGL: Problem = {
+  subject: '',
+  cause: 'The 3D views need WebGL2, which this browser does not offer.',
+  cure: "Turn on hardware acceleration in the browser's settings, or use another browser. The panels work without it.",
+};
+
+const CONTEXT_LOST: Problem = {
+  subject: '',
+  cause: 'The browser has taken away the graphics context.',
+  cure: 'The picture returns when the browser gives it back. Reload the page if it does not.',
+};
+
+/** The sharpest pixel ratio, up to the display's, whose buffers fit beside what is held already. */
+export function affordableRatio({ width, height }: Screen, display: number, held: number): number {
+  const most = Math.sqrt(Math.max(GPU_BUDGET - held, 0) / BYTES_PER_PIXEL / (width * height));
+  return most >= display ? display : Math.max(Math.floor(most / RATIO_STEP), 1) * RATIO_STEP;
+}
+
+/** Two canvases: WebGL for the scene, and 2D above it for texts. */
+export class Surface {
+  readonly problem = signal<Problem | undefined>(undefined);
+  private readonly renderer: WebGLRenderer | undefined;
+  private readonly listening = new AbortController();
+
+  constructor(
+    private readonly picture: HTMLCanvasElement,
+    private readonly overlay: HTMLCanvasElement,
+    restored: () => void,
+  ) {
+    // The buffer is preserved so that the picture can be saved between frames.
+    const context = picture.getContext('webgl2', { antialias: true, alpha: false, preserveDrawingBuffer: true });
+    if (!context) {
+      this.problem.value = NO_WEBGL;
+      return;
+    }
+    this.renderer = new WebGLRenderer({ canvas: picture, context });
+    this.renderer.outputColorSpace = LinearSRGBColorSpace;
+    const { signal } = this.listening;
+    const resume = (): void => {
+      this.problem.value = undefined;
+      restored();
+    };
+    picture.addEventListener('webglcontextlost', () => (this.problem.value = CONTEXT_LOST), { signal });
+    picture.addEventListener('webglcontextrestored', resume, { signal });
+    overlay.addEventListener('contextrestored', restored, { signal });
+  }
+
+  get bytes(): number {
+    return this.picture.width * this.picture.height * BYTES_PER_PIXEL;
+  }
+
+  /** Returns the number of draw calls. */
+  render(world: Object3D, camera: Camera, screen: Screen, pixelRatio: number): number {
+    if (!this.renderer) {
+      return 0;
+    }
+    const [width, height] = [Math.round(screen.width * pixelRatio), Math.round(screen.height * pixelRatio)];
+    if (this.picture.width !== width || this.picture.height !== height) {
+      this.renderer.setSize(width, height, false);
+    }
+    this.renderer.setClearColor(look.value.ground);
+    this.renderer.render(world, camera);
+    return this.renderer.info.render.calls;
+  }
+
+  /** Clears the texts, and returns a pen whose unit is the CSS pixel. */
+  freshPen({ width, height }: Screen): CanvasRenderingContext2D | null {
+    fitCanvas(this.overlay, width, height, devicePixelRatio);
+    const pen = this.overlay.getContext('2d');
+    pen?.reset();
+    pen?.scale(devicePixelRatio, devicePixelRatio);
+    return pen;
+  }
+
+  /** The picture with its texts, as a PNG file. */
+  snapshot(): Promise<Blob | null> {
+    const whole = document.createElement('canvas');
+    whole.width = this.overlay.width;
+    whole.height = this.overlay.height;
+    for (const layer of [this.picture, this.overlay]) {
+      whole.getContext('2d')?.drawImage(layer, 0, 0, whole.width, whole.height);
+    }
+    return new Promise((resolve) => whole.toBlob(resolve));
+  }
+
+  dispose(): void {
+    this.listening.abort();
+    this.renderer?.dispose();
+    // A browser allows few contexts, and frees one late unless told to.
+    this.renderer?.forceContextLoss();
+  }
+}

@@ -1,0 +1,359 @@
+import { batch, computed, effect, signal, untracked } from '@preact/signals';
+import { Scene as World } from 'three';
+import { problemOf } from '../api/client';
+import type { Contents, Point, Problem } from '../api/types';
+import { inspection } from '../context';
+import { listenForGestures } from './camera/gestures';
+import { Pilot } from './camera/pilot';
+import type { Screen } from './camera/pose';
+import { Rig } from './camera/rig';
+import { eyeParam, isOrthographic } from './camera/settings';
+import { cutScene, USUAL_GRAIN } from './detail/cut';
+import { TOP, Tree } from './detail/tree';
+import { Solids } from './drawing/solids';
+import { affordableRatio, Surface } from './drawing/surface';
+import { Finder } from './finder';
+import { cellsOn, cornersOf, type Pixel, pointsOf } from './geometry';
+import { Picture } from './picture';
+import type { Box, Frame, Hit, Host, Layer, Rect, Scene } from './scene';
+import { choose, isSettling, isShown } from './tools';
+
+/** What a view hands to the stage at each render. */
+export interface Showing {
+  scene: Scene;
+  layers: readonly Layer[];
+  /** Returns true to take a click, which then selects nothing. */
+  onPick?: ((hit: Hit | undefined, event: MouseEvent) => boolean) | undefined;
+}
+
+/** What the last picture cost. */
+export interface Cost {
+  frames: number;
+  drawCalls: number;
+  /** Of solids, floors and lines. Layers have budgets of their own. */
+  instances: number;
+  gpuBytes: number;
+  /** The milliseconds that it took to prepare. */
+  time: number;
+}
+
+export interface Parts {
+  /** Takes the pointer's events. */
+  element: HTMLElement;
+  picture: HTMLCanvasElement;
+  overlay: HTMLCanvasElement;
+}
+
+/** Draws a scene and its layers, on demand. */
+export class Stage implements Host {
+  readonly element: HTMLElement;
+  readonly surface: Surface;
+  readonly pilot: Pilot;
+  readonly finder = new Finder(this);
+  readonly picture = signal<Picture | undefined>(undefined);
+  readonly cost = signal<Cost>({ frames: 0, drawCalls: 0, instances: 0, gpuBytes: 0, time: 0 });
+  readonly problem = signal<Problem | undefined>(undefined);
+  readonly pointer = signal<Pixel | undefined>(undefined);
+  readonly hover = computed(() => {
+    const [pixel, picture] = [this.pointer.value, this.picture.value];
+    return pixel && untracked(() => picture?.hitAt(pixel));
+  });
+  layers: readonly Layer[] = [];
+
+  private readonly works = signal(0);
+  private readonly isDue = signal(false);
+  private readonly isLoading = signal(false);
+  readonly isBusy = computed(
+    () => this.works.value > 0 || this.isDue.value || this.isLoading.value || isSettling.value,
+  );
+
+  private readonly world = new World();
+  private readonly solids = new Solids();
+  private readonly size = signal({ width: 0, height: 0 });
+  private readonly ending = new AbortController();
+  private tree: Tree;
+  private rig: Rig;
+  private extent: { source: Contents | Box | undefined; points: Point[] } = { source: undefined, points: [] };
+  private stopWatching: (() => void) | undefined;
+
+  constructor(
+    { element, picture, overlay }: Parts,
+    private showing: Showing,
+  ) {
+    this.element = element;
+    this.surface = new Surface(picture, overlay, () => this.redraw());
+    this.world.add(this.solids.object);
+    this.tree = this.newTree();
+    this.rig = new Rig(this.scene.key);
+    this.pilot = new Pilot({
+      rig: () => this.rig,
+      screen: () => this.screen(),
+      extent: () => this.extentPoints(),
+      seenFrom: () => this.scene.seenFrom,
+      hitAt: (pixel) => this.picture.peek()?.surfaceAt(pixel),
+    });
+    this.setLayers(showing.layers);
+    this.listen();
+  }
+
+  get scene(): Scene {
+    return this.showing.scene;
+  }
+
+  /** Whether the scene's top has arrived. */
+  get isLoaded(): boolean {
+    return this.tree.contentsOf(TOP) !== undefined;
+  }
+
+  show(showing: Showing): void {
+    const before = this.scene;
+    this.showing = showing;
+    this.setLayers(showing.layers);
+    if (showing.scene.key !== before.key) {
+      this.tree.cancel();
+      this.rig.dispose();
+      this.tree = this.newTree();
+      this.rig = new Rig(showing.scene.key);
+    } else if (showing.scene.open !== before.open) {
+      this.tree.replaceSource(showing.scene.open);
+    }
+    if (showing.scene.key !== before.key || showing.scene.open !== before.open) {
+      this.problem.value = undefined;
+      void this.finder.locate(inspection.detail.peek()?.node.address, false);
+    }
+    this.redraw();
+  }
+
+  redraw(): void {
+    if (!this.isDue.peek() && !this.ending.signal.aborted) {
+      this.isDue.value = true;
+      requestAnimationFrame(() => this.drawWatching());
+    }
+  }
+
+  async track<T>(work: Promise<T>): Promise<T> {
+    this.works.value = this.works.peek() + 1;
+    try {
+      return await work;
+    } catch (error) {
+      if (!(error instanceof DOMException && error.name === 'AbortError')) {
+        this.problem.value = problemOf(error);
+      }
+      throw error;
+    } finally {
+      // What awaits the work gets to ask for a picture before the stage counts as idle.
+      setTimeout(() => (this.works.value = this.works.peek() - 1));
+    }
+  }
+
+  retry(): void {
+    this.problem.value = undefined;
+    this.tree.refresh();
+    for (const layer of this.layers) {
+      layer.retry?.();
+    }
+    this.redraw();
+  }
+
+  frame(): Frame | undefined {
+    return this.picture.peek()?.frame;
+  }
+
+  pick(x: number, y: number): Hit | undefined {
+    return this.picture.peek()?.hitAt({ x, y });
+  }
+
+  frameBox(box: Box): void {
+    this.pilot.frame(cornersOf(box));
+  }
+
+  frameNode(address: string): void {
+    // A failure is shown by track.
+    this.finder.frameNode(address).catch(() => {});
+  }
+
+  dispose(): void {
+    this.ending.abort();
+    this.stopWatching?.();
+    this.finder.cancel();
+    this.tree.cancel();
+    this.rig.dispose();
+    this.setLayers([]);
+    this.solids.dispose();
+    this.surface.dispose();
+  }
+
+  private newTree(): Tree {
+    return new Tree(this.scene.open, {
+      changed: () => this.redraw(),
+      failed: (error) => (this.problem.value = problemOf(error)),
+    });
+  }
+
+  private setLayers(layers: readonly Layer[]): void {
+    for (const gone of this.layers.filter((layer) => !layers.includes(layer))) {
+      this.world.remove(gone.object);
+      gone.dispose();
+    }
+    for (const added of layers.filter((layer) => !this.layers.includes(layer))) {
+      this.world.add(added.object);
+      added.attach(this);
+    }
+    this.layers = layers;
+  }
+
+  private listen(): void {
+    const { signal } = this.ending;
+    const pointing = {
+      hover: (pixel: Pixel | undefined) => (this.pointer.value = pixel),
+      click: ({ x, y }: Pixel, event: MouseEvent): void => {
+        const hit = this.pick(x, y);
+        if (!this.showing.onPick?.(hit, event)) {
+          choose(hit, event);
+        }
+      },
+      doubleClick: ({ x, y }: Pixel): void => {
+        const { solid, region } = this.pick(x, y) ?? {};
+        if (solid) {
+          this.pilot.frame(solid.face && region ? cellsOn(solid.face, region) : cornersOf(solid));
+        }
+      },
+    };
+    listenForGestures(this.element, this.pilot, pointing, signal);
+
+    const sizes = new ResizeObserver(() => {
+      this.size.value = { width: this.element.clientWidth, height: this.element.clientHeight };
+    });
+    sizes.observe(this.element);
+    signal.addEventListener('abort', () => sizes.disconnect());
+
+    this.watch(
+      () => eyeParam.value,
+      (text) => this.rig.follow(text),
+    );
+    this.watch(
+      () => inspection.revision.value,
+      (_, isFirst) => !isFirst && this.scene.followsIndex && this.tree.refresh(),
+    );
+    // A camera that a link or an earlier visit has placed stays where it is.
+    const arrivedAt = eyeParam.value;
+    this.watch(
+      () => JSON.stringify(inspection.selection.value),
+      (_, isFirst) =>
+        this.finder.locate(inspection.detail.peek()?.node.address, !(isFirst && this.rig.wrote(arrivedAt))),
+    );
+  }
+
+  /** Acts and redraws now, and whenever a value changes. */
+  private watch<T>(read: () => T, act: (value: T, isFirst: boolean) => unknown): void {
+    let isFirst = true;
+    const stop = computed(read).subscribe((value) => {
+      act(value, isFirst);
+      isFirst = false;
+      this.redraw();
+    });
+    this.ending.signal.addEventListener('abort', stop);
+  }
+
+  private screen(): Screen {
+    const { width, height } = this.size.value;
+    return { width: Math.max(width, 1), height: Math.max(height, 1), orthographic: isOrthographic() };
+  }
+
+  private extentPoints(): readonly Point[] {
+    const source = this.scene.bounds ?? this.tree.contentsOf(TOP);
+    if (source !== this.extent.source) {
+      const points = source && ('solids' in source ? pointsOf(source) : cornersOf(source));
+      this.extent = { source, points: points ?? [] };
+    }
+    return this.extent.points;
+  }
+
+  /** Whatever signal a drawing reads asks for the next one when it changes. */
+  private drawWatching(): void {
+    if (this.ending.signal.aborted) {
+      return;
+    }
+    let hasDrawn = false;
+    this.stopWatching?.();
+    batch(() => {
+      this.isDue.value = false;
+      this.stopWatching = effect(() => {
+        if (hasDrawn) {
+          this.redraw();
+        } else {
+          hasDrawn = true;
+          this.drawOrReport();
+        }
+      });
+    });
+  }
+
+  private drawOrReport(): void {
+    if (this.size.value.height === 0 || this.size.value.width === 0 || this.surface.problem.value) {
+      this.isLoading.value = false;
+      return;
+    }
+    try {
+      this.draw();
+    } catch (error) {
+      this.problem.value = problemOf(error);
+      reportError(error);
+    }
+  }
+
+  private draw(): void {
+    const start = performance.now();
+    const { scene, layers, solids } = this;
+    if (this.isLoaded) {
+      this.finder.settle();
+    }
+    const lens = this.pilot.lensAt(start);
+    const cut = cutScene({
+      lens,
+      grain: scene.grain ?? USUAL_GRAIN,
+      contentsOf: (id) => this.tree.contentsOf(id),
+      emphasisOf: (solid) => this.finder.emphasisOf(solid),
+      forced: this.finder.forced,
+      wereOpen: new Set(this.frame()?.opened.map(({ id }) => id)),
+    });
+    untracked(() => this.tree.want(cut.wanted));
+    this.isLoading.value = this.tree.isLoading;
+
+    const picture = new Picture(scene, lens, cut, layers, this.coveredRects());
+    for (const layer of layers) {
+      layer.update(picture.frame);
+    }
+    const held = layers.reduce((sum, layer) => sum + layer.bytes(), solids.bytes);
+    const pixelRatio = affordableRatio(lens.screen, devicePixelRatio, held);
+    solids.update(cut, lens, scene, { pixelRatio, links: isShown('links') });
+    const drawCalls = this.surface.render(this.world, lens.camera, lens.screen, pixelRatio);
+    const pen = this.surface.freshPen(lens.screen);
+    if (pen) {
+      picture.annotate(pen);
+    }
+
+    this.picture.value = picture;
+    this.cost.value = {
+      frames: this.cost.peek().frames + 1,
+      drawCalls,
+      instances: solids.instances,
+      gpuBytes: held + this.surface.bytes,
+      time: performance.now() - start,
+    };
+    if (this.rig.isFlying) {
+      this.redraw();
+    }
+  }
+
+  /** Where controls float over the picture. */
+  private coveredRects(): Rect[] {
+    const { left, top } = this.element.getBoundingClientRect();
+    const controls =
+      this.element.parentElement?.querySelectorAll('.space-gizmo, [role="toolbar"], [data-covers]') ?? [];
+    return [...controls].map((control) => {
+      const rect = control.getBoundingClientRect();
+      return { left: rect.left - left, top: rect.top - top, right: rect.right - left, bottom: rect.bottom - top };
+    });
+  }
+}
