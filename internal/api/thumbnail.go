@@ -37,6 +37,7 @@ type Anatomy struct {
 	Address    string    `json:"address"`
 	Path       string    `json:"path"`
 	Shape      []int64   `json:"shape"`
+	Buffer     bool      `json:"buffer"`
 	Layout     Layout    `json:"layout"`
 	IndexLevel int       `json:"indexLevel"`
 	Axes       []Axis    `json:"axes"`

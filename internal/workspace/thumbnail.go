@@ -91,6 +91,7 @@ func anatomyOf(node *model.Node) *api.Anatomy {
 		Address:    node.Address,
 		Path:       node.Path,
 		Shape:      append([]int64{}, node.Tensor.Shape()...),
+		Buffer:     node.Buffer,
 		Layout:     detail.Layout,
 		IndexLevel: detail.IndexLevel,
 		Axes:       detail.Axes,

@@ -1276,6 +1276,7 @@ export interface Anatomy {
   address: string;
   path: string;
   shape: number[];
+  buffer: boolean;
   layout: Layout;
   indexLevel: number;
   axes: Axis[];

@@ -23,10 +23,11 @@ function describeRange(path: string): string {
   return sharesRange.value ? 'One range for all tensors' : `Own range of ${path}`;
 }
 
-function Colors({ subject: { path, layout, key } }: { subject: NonNullable<Summary['subject']> }): JSX.Element {
+function Colors({ subject }: { subject: NonNullable<Summary['subject']> }): JSX.Element {
+  const { path, layout, key, hasZeros } = subject;
   return (
     <>
-      <Ramp shown={key} hasZeros={false} />
+      <Ramp shown={key} hasZeros={hasZeros} />
       <div class="faces-meaning">
         <span class="faces-caption clipped">{captionOf(key, layout)}</span>
         <button
@@ -61,7 +62,7 @@ export function FacesLegend(): JSX.Element | null {
             onClick={() => runCommand('faces.toggleOutliers')}
           >
             <span class="ring" style={{ borderColor: cssOf(palette.outlier) }} />
-            Furthest outliers{!marksOutliers.value && ', hidden'}
+            Outliers{!marksOutliers.value && ', hidden'}
           </button>
         )}
         {hasNonFinite && (

@@ -13,10 +13,14 @@ const HEADROOM = 1.5;
 /** Signed values reach about this many times further than their RMS. */
 const SIGNED_REACH = 2;
 
-/** One range of magnitudes for all tensors. Vectors count only if they are alone: a norm's gains would stretch it. */
+function isWeightMatrix({ anatomy }: Sheet): boolean {
+  return anatomy !== undefined && !anatomy.buffer && Math.min(anatomy.layout.rows, anatomy.layout.cols) > 1;
+}
+
+/** One range of magnitudes for all tensors. A norm's gains or a mask would stretch it, so they count only if alone. */
 export function sharedLimits(sheets: readonly Sheet[]): Limits | undefined {
   const known = sheets.filter(({ rms }) => rms > 0 && Number.isFinite(rms));
-  const matrices = known.filter(({ anatomy }) => anatomy && Math.min(anatomy.layout.rows, anatomy.layout.cols) > 1);
+  const matrices = known.filter(isWeightMatrix);
   const sorted = Float64Array.from(matrices.length > 0 ? matrices : known, ({ rms }) => rms).sort();
   const [low, high] = [0.02, 0.98].map((share) => sorted[Math.round(share * (sorted.length - 1))]);
   if (low === undefined || high === undefined) {

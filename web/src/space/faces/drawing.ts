@@ -19,6 +19,9 @@ const MOST_STROKES = 8192;
 /** How far heatmaps and strokes are lifted towards the camera, in the length that a pixel covers. */
 const PIECE_LIFT = 0.5;
 const STROKE_LIFT = 12;
+/** A solid's depth is computed in float32, so it errs by up to this share of its length. */
+const DEPTH_ERROR = 2 ** -20;
+const MOST_LIFT = 200;
 const CLEAR: Ink = [0, 0, 0, 0];
 
 export function isPerspective(camera: Camera): boolean {
@@ -32,6 +35,12 @@ export function projectionOf({ camera, height }: Frame, liftPixels = 0): Project
     ? new Matrix4().makeScale(1 - amount, 1 - amount, 1 - amount)
     : new Matrix4().makeTranslation(0, 0, amount);
   return lift.premultiply(camera.projectionMatrix).multiply(camera.matrixWorldInverse).elements;
+}
+
+/** The further lift that clears the longest slab in view. */
+function clearanceOf(faces: readonly Shown[]): number {
+  const lengths = faces.flatMap(({ view }) => [view.rows, view.cols].map(({ cells, scale }) => cells * scale));
+  return Math.min(DEPTH_ERROR * Math.max(0, ...lengths), MOST_LIFT);
 }
 
 export class Drawing {
@@ -62,7 +71,7 @@ export class Drawing {
 
   /** The veil lies over the faces that are dimmed. */
   drawPieces(frame: Frame, faces: readonly Shown[], paints: ReadonlyMap<Patch, Paint>, veil: Ink): void {
-    const projection = projectionOf(frame, PIECE_LIFT);
+    const projection = projectionOf(frame, PIECE_LIFT + clearanceOf(faces));
     this.atlas.hold(paints);
     this.uniforms.atlas.value = this.atlas.texture;
     this.pieces.fill(() => {
@@ -72,9 +81,9 @@ export class Drawing {
     });
   }
 
-  /** Draw gets a way to a pen for any face. */
-  drawStrokes(frame: Frame, draw: (penOf: (shown: Shown) => Pen) => void): void {
-    const projection = projectionOf(frame, STROKE_LIFT);
+  /** `draw` can ask for a pen on any of the faces. */
+  drawStrokes(frame: Frame, faces: readonly Shown[], draw: (penOf: (shown: Shown) => Pen) => void): void {
+    const projection = projectionOf(frame, STROKE_LIFT + clearanceOf(faces));
     const add = this.strokes.add.bind(this.strokes);
     this.uniforms.screen.value.set(frame.width, frame.height);
     this.strokes.fill(() => draw(({ face }) => new Pen(new Plane(face, projection), add)));

@@ -14,7 +14,7 @@ import { Drawing, isPerspective, projectionOf } from './drawing';
 import { Feed } from './feed';
 import { drawBoundaries, drawSelection, drawSign, selectedOn } from './lines';
 import { type Sign, signsOf } from './marks';
-import type { Paint } from './paint';
+import { hasZeros, type Paint } from './paint';
 import { inkOf } from './pen';
 import { aim, hitOf } from './picking';
 import { cornersOf, placementOf, pointOf, type Screen, turnedToEye } from './placement';
@@ -72,6 +72,7 @@ export class FacesLayer implements Layer {
   private paints = new Map<Patch, Paint>();
   private outliers: Sign[] = [];
   private nonFinite: Sign[] = [];
+  private signs: Sign[] = [];
 
   attach(host: Host): void {
     this.host = host;
@@ -105,13 +106,13 @@ export class FacesLayer implements Layer {
     context.restore();
   }
 
-  pick(ray: Ray): Hit | undefined {
+  pick(ray: Ray, frame: Frame): Hit | undefined {
     const aimed = aim(this.faces, ray);
     if (aimed && aimed.shown.sheet !== this.pointed) {
       this.pointed = aimed.shown.sheet;
       this.summarise();
     }
-    return aimed && hitOf(aimed);
+    return aimed && hitOf(aimed, this.signs, screenOf(frame));
   }
 
   boxOf(selection: Selection): Box | undefined {
@@ -168,16 +169,16 @@ export class FacesLayer implements Layer {
     const selection = inspection.selection.value;
     this.outliers = signsOf(this.faces, 'outlier', screen);
     this.nonFinite = signsOf(this.faces, 'nonFinite', screen);
-    const signs = [...(marksOutliers.value ? this.outliers : []), ...this.nonFinite];
+    this.signs = [...(marksOutliers.value ? this.outliers : []), ...this.nonFinite];
     const ruled = this.faces.filter(({ pixels, emphasis }) => pixels >= LEAST_RULED_FACE && emphasis !== 'dimmed');
-    this.drawing.drawStrokes(frame, (penOf) => {
+    this.drawing.drawStrokes(frame, this.faces, (penOf) => {
       for (const shown of ruled) {
         drawBoundaries(penOf(shown), shown, look.value);
       }
-      for (const sign of signs) {
+      for (const sign of this.signs) {
         drawSign(penOf(sign.shown), sign, look.value);
       }
-      for (const shown of this.faces.filter((each) => each.emphasis === 'selected' || selectedOn(each, selection))) {
+      for (const shown of this.faces.filter((each) => selectedOn(each, selection))) {
         drawSelection(penOf(shown), shown, selection, look.value);
       }
     });
@@ -190,9 +191,10 @@ export class FacesLayer implements Layer {
       drawn.find(({ emphasis }) => emphasis === 'selected') ??
       drawn[0];
     const anatomy = chosen?.sheet.anatomy;
-    const key = chosen?.pieces[0] && this.keys.get(chosen.pieces[0].patch);
+    const patch = chosen?.pieces[0]?.patch;
+    const key = patch && this.keys.get(patch);
     const summary = {
-      subject: anatomy && key && { path: anatomy.path, layout: anatomy.layout, key },
+      subject: anatomy && key && { path: anatomy.path, layout: anatomy.layout, key, hasZeros: hasZeros(patch) },
       blank: blankCounts(this.faces),
       hasOutliers: this.outliers.length > 0,
       hasNonFinite: this.nonFinite.length > 0,

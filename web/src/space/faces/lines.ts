@@ -10,7 +10,7 @@ import { areGroupsScattered, multiples } from '../../views/heatmap/overlays/boun
 import { isShown } from '../../views/heatmap/overlays/settings';
 import { gridStep, TILE_SIDE } from '../../views/heatmap/tools/grid';
 import type { Sign } from './marks';
-import { inkOf, type Pen } from './pen';
+import { type Ink, inkOf, type Pen } from './pen';
 import { windowOf } from './placement';
 import type { Shown } from './shown';
 
@@ -20,6 +20,7 @@ const LEAST_CELL = 10;
 const LEAST_GROUP = 5;
 const LEAST_PART = 8;
 const ROOMY_UNIT = 100;
+const CASED_SPACING = 150;
 const LEAST_OUTLINE = 12;
 
 const AXES = ['rows', 'cols'] as const;
@@ -35,10 +36,8 @@ export function showsTiles(view: Viewport): boolean {
 
 export function drawBoundaries(pen: Pen, { view, visible, sheet }: Shown, look: Look): void {
   const near = visibleBox(view);
-  const color = colorOfCss(look.text);
 
-  function rule(axis: Axis, positions: readonly number[], opacity: number, width = 1): void {
-    const ink = inkOf(color, opacity);
+  function stroke(axis: Axis, positions: readonly number[], ink: Ink, width: number): void {
     for (const at of positions) {
       if (axis === 'rows' && at > visible.top && at < visible.bottom) {
         pen.line({ row: at, col: near.left }, { row: at, col: near.right }, ink, width);
@@ -46,6 +45,14 @@ export function drawBoundaries(pen: Pen, { view, visible, sheet }: Shown, look: 
         pen.line({ row: near.top, col: at }, { row: near.bottom, col: at }, ink, width);
       }
     }
+  }
+
+  /** Lines that have the room are cased in the colour of zero, so that they show among cells of any colour. */
+  function rule(axis: Axis, positions: readonly number[], opacity: number, width = 1): void {
+    if (opacity > 0.25 && (positions.length - 1) * CASED_SPACING <= view[axis].pixels) {
+      stroke(axis, positions, inkOf(look.palette.zero, opacity), width + 2);
+    }
+    stroke(axis, positions, inkOf(colorOfCss(look.text), opacity), width);
   }
 
   const grouping = sheet.anatomy?.grouping;
@@ -56,7 +63,7 @@ export function drawBoundaries(pen: Pen, { view, visible, sheet }: Shown, look: 
       rule(axis, multiples(track, 1, LEAST_CELL), 0.18);
       rule(axis, multiples(track, gridStep(track), 0), 0.6);
     } else if (showsTiles(view)) {
-      rule(axis, multiples(track, TILE_SIDE, LEAST_TILE), 0.3);
+      rule(axis, multiples(track, TILE_SIDE, LEAST_TILE), 0.4);
     }
     if (isShown('groups') && grouping && !areGroupsScattered(grouping)) {
       rule(axis, multiples(track, grouping[axis], LEAST_GROUP), grouping[axis] === 1 ? 0.3 : 0.75);
@@ -81,14 +88,14 @@ function drawCased(pen: Pen, box: Box, color: number): void {
 }
 
 /** A large cell needs no symbol: an outlier is framed, and a NaN or Inf has its colour. */
-export function drawSign(pen: Pen, { mark, place, shown }: Sign, { palette }: Look): void {
+export function drawSign(pen: Pen, { mark, place, radius, shown }: Sign, { palette }: Look): void {
   const isSymbol = !sameLevels(mark.patch, CELL_LEVELS) || scaleOf(shown.view) < LEAST_CELL;
   if (mark.kind === 'nonFinite') {
     if (isSymbol) {
-      pen.symbol('diamond', place, inkOf(palette.nonFinite), mark.radius);
+      pen.symbol('diamond', place, inkOf(palette.nonFinite), radius);
     }
   } else if (isSymbol) {
-    pen.symbol('ring', place, inkOf(palette.outlier), mark.radius);
+    pen.symbol('ring', place, inkOf(palette.outlier), radius);
   } else {
     drawCased(pen, mark.cells, palette.outlier);
   }
@@ -108,13 +115,10 @@ export function selectedOn({ face, sheet }: Shown, selection: Selection): Box | 
 
 /** While the selected cells are too small to see, cross-hairs lead to them from the face's edges. */
 export function drawSelection(pen: Pen, shown: Shown, selection: Selection, look: Look): void {
-  const { face, view, emphasis } = shown;
+  const { face, view } = shown;
   const accent = colorOfCss(look.accent);
   const whole = windowOf(face);
   const cells = selectedOn(shown, selection);
-  if (emphasis === 'selected') {
-    pen.outline(whole, inkOf(accent), 2);
-  }
   if (!cells) {
     return;
   }

@@ -1,7 +1,7 @@
 // The blocks whose colour hides something: a NaN or Inf, or a value far beyond the rest.
 import type { Patch } from '../../views/heatmap/data/patch';
 import { findMarks, type Mark } from '../../views/heatmap/drawing/marks';
-import { area, distance, intersect, middle, type Place, type Point } from '../../views/heatmap/geometry/box';
+import { area, type Box, distance, intersect, middle, type Place, type Point } from '../../views/heatmap/geometry/box';
 import { pixelOf, type Screen } from './placement';
 import { OUTLIER_SIGMAS } from './settings';
 import type { Shown } from './shown';
@@ -11,6 +11,9 @@ const ROOM = { outlier: 160, nonFinite: 24 };
 /** Nearly every trained tensor has outliers, so of a whole model only the furthest out get a ring. */
 const MOST = { outlier: 12, nonFinite: 256 };
 const GAP = 4;
+/** A ring must not bury a small face: its radius is at most this share of the face's side, down to a least one. */
+const RING_SHARE = 0.08;
+const LEAST_RING = 3;
 
 type Kind = keyof typeof MOST;
 
@@ -19,32 +22,56 @@ export interface Sign {
   mark: Mark;
   place: Place;
   pixel: Point;
+  radius: number;
   /** In units of the matrix's RMS for an outlier. */
   weight: number;
 }
 
 const found = { outlier: new WeakMap<Patch, Mark[]>(), nonFinite: new WeakMap<Patch, Mark[]>() };
 
+/** The weightiest first. */
 function marksOf(patch: Patch, kind: Kind, rms: number): Mark[] {
-  const marks = found[kind].get(patch) ?? findMarks(patch, kind, kind === 'outlier' ? OUTLIER_SIGMAS * rms : 0);
+  const threshold = kind === 'outlier' ? OUTLIER_SIGMAS * rms : 0;
+  const marks = found[kind].get(patch) ?? findMarks(patch, kind, threshold).sort((a, b) => b.weight - a.weight);
   found[kind].set(patch, marks);
   return marks;
 }
 
+function signOf(shown: Shown, mark: Mark, within: Box, screen: Screen): Sign | undefined {
+  const { plane, sheet, pixels } = shown;
+  const part = intersect(mark.cells, within);
+  const place = middle(part);
+  if (area(part) === 0 || plane.cut([place]).length === 0) {
+    return undefined;
+  }
+  const sign = { shown, mark, place, pixel: pixelOf(plane.at(place), screen) };
+  if (mark.kind === 'nonFinite') {
+    return { ...sign, radius: mark.radius, weight: mark.weight };
+  }
+  const largest = Math.max(RING_SHARE * Math.sqrt(pixels), LEAST_RING);
+  return { ...sign, radius: Math.min(mark.radius, largest), weight: mark.weight / sheet.rms };
+}
+
 function candidatesOn(shown: Shown, kind: Kind, screen: Screen): Sign[] {
-  const { pieces, plane, sheet, pixels } = shown;
-  const signs: Sign[] = [];
-  for (const { patch, cells } of pieces) {
-    for (const mark of marksOf(patch, kind, sheet.rms)) {
-      const part = intersect(mark.cells, cells);
-      const place = middle(part);
-      if (area(part) > 0 && plane.cut([place]).length > 0) {
-        const weight = kind === 'outlier' ? mark.weight / sheet.rms : mark.weight;
-        signs.push({ shown, mark, place, pixel: pixelOf(plane.at(place), screen), weight });
+  const most = Math.min(1 + Math.floor(shown.pixels / ROOM[kind] ** 2), MOST[kind]);
+  const signs = shown.pieces.flatMap(({ patch, cells }) => {
+    const best: Sign[] = [];
+    for (const mark of marksOf(patch, kind, shown.sheet.rms)) {
+      const sign = signOf(shown, mark, cells, screen);
+      if (sign && isClear(sign, best)) {
+        best.push(sign);
+      }
+      if (best.length === most) {
+        break;
       }
     }
-  }
-  return apart(signs, 1 + Math.floor(pixels / ROOM[kind] ** 2));
+    return best;
+  });
+  return apart(signs, most);
+}
+
+function isClear(sign: Sign, others: readonly Sign[]): boolean {
+  return others.every((other) => distance(other.pixel, sign.pixel) > other.radius + sign.radius + GAP);
 }
 
 /** The weightiest that do not touch. */
@@ -54,7 +81,7 @@ function apart(signs: readonly Sign[], most: number): Sign[] {
     if (kept.length === most) {
       break;
     }
-    if (kept.every((other) => distance(other.pixel, sign.pixel) > other.mark.radius + sign.mark.radius + GAP)) {
+    if (isClear(sign, kept)) {
       kept.push(sign);
     }
   }

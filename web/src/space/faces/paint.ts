@@ -26,3 +26,13 @@ export function colorOfBlock(patch: Patch, block: number, { channel, coloring, p
   const color = colorOf(coloring, palette, figureOf(patch, block, channel));
   return share > 0 ? mixed(color, rgbOf(palette.nonFinite), share) : color;
 }
+
+/** Whether any block holds nothing but zeros. */
+export function hasZeros(patch: Patch): boolean {
+  for (let block = 0; block < patch.rows * patch.cols; block++) {
+    if (figureOf(patch, block, Channel.rms) === 0 && figureOf(patch, block, Channel.nonFinite) === 0) {
+      return true;
+    }
+  }
+  return false;
+}

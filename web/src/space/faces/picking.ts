@@ -1,10 +1,12 @@
 import type { Ray } from 'three';
-import type { Place } from '../../views/heatmap/geometry/box';
+import { formatCount, formatValue } from '../../ui/format';
+import { area, type Place, distance as pixelsBetween } from '../../views/heatmap/geometry/box';
 import { scaleOf } from '../../views/heatmap/geometry/camera';
 import { TILE_SIDE } from '../../views/heatmap/tools/grid';
 import type { Hit } from '../scene';
 import { showsTiles } from './lines';
-import { meet, pointOf, windowOf } from './placement';
+import type { Sign } from './marks';
+import { meet, pixelOf, pointOf, type Screen, windowOf } from './placement';
 import type { Shown } from './shown';
 
 /** A cell of this many pixels can be aimed at. */
@@ -30,9 +32,22 @@ export function aim(faces: readonly Shown[], { origin, direction }: Ray): Aim | 
   return nearest;
 }
 
-/** A cell if cells can be aimed at, else a tile if tiles can. Anything coarser is left to the solid. */
-export function hitOf({ shown, place, distance }: Aim): Hit | undefined {
-  const { face, solid, view, sheet } = shown;
+/** What a ring or a diamond stands for: its block, and the value that earned it the mark. */
+function marked({ mark, weight }: Sign, matrix: number): Pick<Hit, 'cell' | 'region' | 'value'> {
+  const { top: row, left: col, bottom, right } = mark.cells;
+  if (area(mark.cells) === 1) {
+    return { cell: { matrix, row, col } };
+  }
+  const value =
+    mark.kind === 'nonFinite'
+      ? `${formatCount(mark.weight)} NaN or Inf`
+      : `|w| up to ${formatValue(mark.weight)} (${formatValue(weight, 2)} × RMS)`;
+  return { region: { matrix, row, col, rows: bottom - row, cols: right - col }, value };
+}
+
+/** A cell if cells can be aimed at, else a mark or a tile if tiles can. Anything coarser is left to the solid. */
+export function hitOf({ shown, place, distance }: Aim, signs: readonly Sign[], screen: Screen): Hit | undefined {
+  const { face, solid, view, sheet, plane } = shown;
   const { matrix } = face;
   const address = sheet.anatomy?.address ?? face.address;
   const hit = { point: pointOf(face, place), distance, address, solid };
@@ -41,6 +56,11 @@ export function hitOf({ shown, place, distance }: Aim): Hit | undefined {
   }
   if (!showsTiles(view)) {
     return undefined;
+  }
+  const pixel = pixelOf(plane.at(place), screen);
+  const sign = signs.find((each) => each.shown === shown && pixelsBetween(each.pixel, pixel) <= each.radius + 1);
+  if (sign) {
+    return { ...hit, ...marked(sign, matrix) };
   }
   const row = TILE_SIDE * Math.floor(place.row / TILE_SIDE);
   const col = TILE_SIDE * Math.floor(place.col / TILE_SIDE);

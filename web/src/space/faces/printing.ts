@@ -6,7 +6,7 @@ import { fitText } from '../../views/heatmap/drawing/numbers';
 import { CHIP_HEIGHT, chipWidth, drawChip, type Pen } from '../../views/heatmap/drawing/pen';
 import { type Page, pagesOf } from '../../views/heatmap/drawing/printing';
 import { area, type Box, intersect, type Place } from '../../views/heatmap/geometry/box';
-import { visibleBox } from '../../views/heatmap/geometry/camera';
+import { visibleSpan } from '../../views/heatmap/geometry/camera';
 import { partsOf, type Segment, unitsOf } from '../../views/heatmap/geometry/ticks';
 import { isShown } from '../../views/heatmap/overlays/settings';
 import { difference, entryInto, lengthOf } from '../geometry';
@@ -24,7 +24,9 @@ const MOST_PAGES = 6;
 const CLEARLY_NEARER = 0.9999;
 /** In pixels: the side of a face that has names on it, and the length of a part or head that has one. */
 const NAMED_FACE = 200;
-const NAMED_SEGMENT = 48;
+const NAMED_SEGMENT = 24;
+/** How far from the edge a name may stand, in pixels. It takes the first place that is free. */
+const INSETS = [32, 64, 96];
 
 /** The boxes of cells whose texts a face prints. Either of its axes may be the one that runs across the screen. */
 export function pagesFor({ view, visible, emphasis }: Shown): Box[] {
@@ -83,38 +85,36 @@ export class Printer {
     }
   }
 
-  /** Names stand along the first row or column in view: parts outermost, then their heads. */
+  /** Names stand along the first rows or columns in view. */
   printNames(): void {
     const { view, sheet } = this.shown;
     for (const axis of ['rows', 'cols'] as const) {
       const bands = sheet.sides?.[axis].bands ?? [];
       const parts = isShown('parts') ? partsOf(bands) : [];
       const units = isShown('heads') ? unitsOf(bands, view[axis], NAMED_SEGMENT) : [];
-      this.printSegments(axis, parts, 1);
-      this.printSegments(axis, units, parts.length > 0 ? 2.5 : 1);
-    }
-  }
-
-  private printSegments(axis: 'rows' | 'cols', segments: readonly Segment[], inset: number): void {
-    const { view } = this.shown;
-    const { top, left, bottom, right } = visibleBox(view);
-    const [first, last] = axis === 'rows' ? [top, bottom] : [left, right];
-    for (const { start, end, labels } of segments) {
-      const [from, to] = [Math.max(start, first), Math.min(end, last)];
-      const place =
-        axis === 'rows'
-          ? { row: (from + to) / 2, col: left + (2 * inset * CHIP_HEIGHT) / view.cols.scale }
-          : { row: top + (inset * CHIP_HEIGHT) / view.rows.scale, col: (from + to) / 2 };
-      if ((to - from) * view[axis].scale >= NAMED_SEGMENT) {
-        this.printChip(place, labels[0] ?? '');
+      for (const segment of [...parts, ...units]) {
+        this.printName(axis, segment);
       }
     }
   }
 
-  private printChip(place: Place, text: string): void {
-    const rect = this.rectAt(place, chipWidth(this.pen, text), CHIP_HEIGHT);
-    if (rect && this.frame.claim(rect)) {
-      drawChip(this.pen, text, { x: rect.left, y: rect.top });
+  private printName(axis: 'rows' | 'cols', { start, end, labels: [text = ''] }: Segment): void {
+    const { view, visible, plane } = this.shown;
+    const [first, last] = axis === 'rows' ? [visible.top, visible.bottom] : [visible.left, visible.right];
+    const [from, to] = [Math.max(start, first), Math.min(end, last)];
+    if ((to - from) * view[axis].scale < NAMED_SEGMENT) {
+      return;
+    }
+    const [other, across] = axis === 'rows' ? (['cols', 'col'] as const) : (['rows', 'row'] as const);
+    const placeAt = (position: number) => ({ row: (from + to) / 2, col: (from + to) / 2, [across]: position });
+    const [entry] = plane.cut(visibleSpan(view[other]).map(placeAt));
+    const places = entry ? INSETS.map((inset) => placeAt(entry[across] + inset / view[other].scale)) : [];
+    for (const place of places) {
+      const rect = this.claim(place, chipWidth(this.pen, text), CHIP_HEIGHT);
+      if (rect) {
+        drawChip(this.pen, text, { x: rect.left, y: rect.top });
+        return;
+      }
     }
   }
 
@@ -125,14 +125,14 @@ export class Printer {
     const widths = [down, across].map((edge) => (size - LINE_HEIGHT * Math.abs(edge.x)) / Math.abs(edge.y));
     const characters = Math.floor((Math.min(...widths) * TEXT_SHARE) / characterWidth);
     const text = characters >= LEAST_CHARACTERS ? fitText(exact, characters) : undefined;
-    const rect = text && this.rectAt(place, text.length * characterWidth, LINE_HEIGHT);
+    const rect = text && this.claim(place, text.length * characterWidth, LINE_HEIGHT);
     if (rect) {
       this.pen.context.fillText(text, (rect.left + rect.right) / 2, (rect.top + rect.bottom) / 2 + 0.5);
     }
   }
 
-  /** The pixels of a text that is centred on a place, if it can be seen whole. */
-  private rectAt(place: Place, width: number, height: number): Box | undefined {
+  /** Reserves the pixels of a text that is centred on a place, if it can be seen whole. */
+  private claim(place: Place, width: number, height: number): Box | undefined {
     const { screen, shown } = this;
     const clip = shown.plane.at(place);
     const { x, y } = pixelOf(clip, screen);
@@ -143,6 +143,6 @@ export class Printer {
     const { origin, direction } = this.frame.rayAt(x, y);
     const distance = lengthOf(difference(pointOf(shown.face, place), origin));
     const isInFront = (solid: Solid) => (entryInto(solid, origin, direction) ?? distance) < distance * CLEARLY_NEARER;
-    return this.obstacles.some(isInFront) ? undefined : rect;
+    return !this.obstacles.some(isInFront) && this.frame.claim(rect) ? rect : undefined;
   }
 }
