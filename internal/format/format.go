@@ -84,6 +84,8 @@ type Operator struct {
 	Name, Type, Domain string
 	Inputs, Outputs    []string
 	Subgraphs          []*Operators
+	// Module is the dotted path of the module that calls it in the original model, where the file tells.
+	Module string
 }
 
 // Severity says whether a finding is damage.

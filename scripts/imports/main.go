@@ -16,7 +16,7 @@ var rules = []rule{
 	{"cmd/tmorph", "cli"},
 	{"cli", "server web workspace validate export tql whatif api analysis/units model metric tensor storage"},
 	{"server", "workspace tql api model"},
-	{"workspace", "space/architecture space/stack space/treemap space/gauge space validate render export project ask tql whatif api analysis/units analysis/spectral analysis lazy " +
+	{"workspace", "analysis/products space/operators space/architecture space/stack space/treemap space/gauge space validate render export project ask tql whatif api analysis/units analysis/spectral analysis lazy " +
 		"checkpoint index tokens nodeset grid model format compute/cpu compute metric stats schedule tensor storage/hub storage"},
 	{"web", ""},
 	{"validate", "tql analysis index model format metric stats schedule tensor storage"},
@@ -29,8 +29,10 @@ var rules = []rule{
 	{"space/architecture", "space/gauge space api model metric"},
 	{"space/stack", "space/gauge space api grid model metric stats"},
 	{"space/treemap", "space/gauge space api grid model metric"},
+	{"space/operators", "space api model format"},
 	{"space/gauge", "api model metric"},
 	{"space", "api model"},
+	{"analysis/products", "api model tensor"},
 	{"api", ""},
 	{"analysis/units", "analysis/spectral lazy model tensor"},
 	{"analysis/spectral", "analysis linalg compute schedule tensor"},

@@ -206,6 +206,7 @@ func (g *graph) operators(uncalled map[[2]string]*graph, depth int) *format.Oper
 	all := &format.Operators{Name: g.name, Inputs: g.inputs, Outputs: g.outputs, Steps: make([]format.Operator, len(g.nodes))}
 	for i, n := range g.nodes {
 		step := format.Operator{Name: n.name, Type: n.op, Domain: n.domain, Inputs: namesOf(n.in), Outputs: namesOf(n.out)}
+		step.Module, _ = n.module()
 		bodies := n.subgraphs
 		if key := [2]string{n.domain, n.op}; uncalled[key] != nil && depth < deepestGraph {
 			bodies = append(slices.Clip(bodies), uncalled[key])
