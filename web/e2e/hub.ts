@@ -19,6 +19,8 @@ export class StandInHub {
   constructor(
     private readonly file: Buffer,
     private readonly smallFiles: Record<string, string> = {},
+    /** The file goes on with zeros to this length, so that a header can stand for a model of any size. */
+    private readonly length = file.length,
   ) {}
 
   /** Returns the value for HF_ENDPOINT. */
@@ -56,16 +58,17 @@ export class StandInHub {
       const size = Buffer.byteLength(text);
       return { type: 'file', path, size, oid: createHash('sha1').update(`blob ${size}\0${text}`).digest('hex') };
     });
-    return [{ type: 'file', path: 'model.safetensors', size: this.file.length, lfs }, ...small];
+    return [{ type: 'file', path: 'model.safetensors', size: this.length, lfs }, ...small];
   }
 
   private sendFile(range: string | undefined, response: ServerResponse): void {
     const [, first, last] = /^bytes=(\d+)-(\d+)?$/.exec(range ?? '') ?? [];
     const start = Number(first ?? 0);
-    const body = this.file.subarray(start, last ? Number(last) + 1 : undefined);
+    const end = Math.min(last ? Number(last) + 1 : this.length, this.length);
+    const body = Buffer.concat([this.file.subarray(start, end)], Math.max(end - start, 0));
     if (first) {
       response.statusCode = 206;
-      response.setHeader('Content-Range', `bytes ${start}-${start + body.length - 1}/${this.file.length}`);
+      response.setHeader('Content-Range', `bytes ${start}-${start + body.length - 1}/${this.length}`);
     }
     this.sent += body.length;
     response.end(body);

@@ -19,7 +19,7 @@ export function Gizmo({ stage }: { stage: Stage }): JSX.Element {
     nearness: dot(toward, back),
   }));
   return (
-    <fieldset class="space-gizmo" aria-label="Axes">
+    <fieldset class="space-gizmo" aria-label="Axes" data-covers>
       <svg viewBox="-36 -36 72 72" aria-hidden="true">
         {ends.map(({ axis, x, y }) => axis && <line key={axis} x2={x} y2={y} />)}
       </svg>

@@ -2,7 +2,6 @@ import './space.css';
 import './commands';
 import type { ComponentChildren, JSX } from 'preact';
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
-import { describeCommand, runCommand } from '../commands';
 import { CommandButton } from '../commands/CommandButton';
 import { inspection } from '../context';
 import { activeStage } from './active';
@@ -32,19 +31,12 @@ export interface SpaceProps extends Pick<Showing, 'onPick'> {
 
 function CameraControls(): JSX.Element {
   return (
-    <div class="space-camera">
-      <button
-        type="button"
-        class="menu-button"
-        data-tip={describeCommand('space.projection')}
-        onClick={() => runCommand('space.projection')}
-      >
-        {isOrthographic() ? 'Orthographic' : 'Perspective'}
-      </button>
-      <CommandButton id="space.frame" icon="box" />
+    <fieldset class="space-camera" aria-label="Camera" data-covers>
       <CommandButton id="space.home" icon="model" />
+      <CommandButton id="space.frame" icon="frame" />
+      <CommandButton id="space.projection" icon={isOrthographic() ? 'orthographic' : 'perspective'} />
       <CommandButton id="space.save" icon="download" />
-    </div>
+    </fieldset>
   );
 }
 
@@ -96,7 +88,6 @@ function ModelSpace({
         <FacesMenu />
         <span class="spacer" />
         <SpaceMenus />
-        <CameraControls />
       </div>
       <div class="space-body">
         <div class="space-room">
@@ -109,6 +100,7 @@ function ModelSpace({
               <Readout stage={stage} />
               <SpaceTools viewport={stage} />
               <Gizmo stage={stage} />
+              <CameraControls />
               {children}
               <Notice stage={stage} />
             </>

@@ -1,18 +1,18 @@
-import type { Point, Solid } from '../api/types';
+import type { Contents, Point, Solid } from '../api/types';
 import { inspection } from '../context';
 import type { Pilot } from './camera/pilot';
+import { TOP } from './detail/tree';
 import { boxAround, cornersOf } from './geometry';
-import type { Picture } from './picture';
-import { isInSight, selectedCells } from './reveal';
 import type { Emphasis, Host, Layer, Scene } from './scene';
 import { emphasisOf } from './tools';
+import { isInSight, pathTo, selectedCells } from './whereabouts';
 
 /** What finding things needs of the stage. */
 export interface Searched extends Host {
   readonly scene: Scene;
   readonly pilot: Pilot;
   readonly layers: readonly Layer[];
-  readonly picture: { peek(): Picture | undefined };
+  contentsOf(id: string): Contents | undefined;
 }
 
 /** Keeps the way down to the selection open, and takes the camera there. */
@@ -35,13 +35,15 @@ export class Finder {
     return emphasis === 'plain' && solid.id === this.path.at(-1)?.id ? 'holds-selected' : emphasis;
   }
 
-  async locate(address: string | undefined, moves: boolean): Promise<void> {
+  async locate(moves: boolean): Promise<void> {
     this.cancel();
     const request = new AbortController();
     this.request = request;
-    const isNode = address !== undefined && address !== inspection.model.peek()?.root.address;
+    this.owesMove = false;
+    const selection = inspection.selection.peek();
+    const isWhole = selection.kind === 'node' && selection.address === inspection.model.peek()?.root.address;
     // A scene that fails says so when it is opened.
-    const found = isNode ? this.stage.scene.locate(address, request.signal).catch(() => []) : Promise.resolve([]);
+    const found = isWhole ? Promise.resolve([]) : pathTo(selection, this.stage.scene, request.signal).catch(() => []);
     const path = await this.stage.track(found);
     if (!request.signal.aborted) {
       this.path = path;
@@ -59,7 +61,7 @@ export class Finder {
     const { pilot } = this.stage;
     const solid = this.path.at(-1);
     if (this.owesMove && solid && this.emphasisOf(solid) !== 'hidden') {
-      const cells = selectedCells(inspection.selection.peek(), [solid]);
+      const cells = selectedCells(inspection.selection.peek(), solid);
       const box = cells ? boxAround(cells) : solid;
       if (!isInSight(box, pilot.lensOf(pilot.goal))) {
         pilot.bringIntoView(box);
@@ -69,9 +71,8 @@ export class Finder {
   }
 
   async frameSelection(): Promise<void> {
-    const selection = inspection.selection.peek();
-    await this.locate(selection.kind === 'nothing' ? undefined : selection.address, false);
-    const points = await this.selectedPoints();
+    await this.locate(false);
+    const points = this.selectedPoints();
     if (points.length > 0) {
       this.stage.pilot.frame(points);
     } else {
@@ -86,15 +87,26 @@ export class Finder {
     }
   }
 
-  private async selectedPoints(): Promise<Point[]> {
+  private selectedPoints(): Point[] {
     const selection = inspection.selection.peek();
-    const seen = this.stage.picture.peek()?.seen ?? [];
     const [drawn] = this.stage.layers.flatMap((layer) => layer.boxOf?.(selection) ?? []);
-    const cells = selectedCells(selection, [...this.path, ...seen.map(({ solid }) => solid)]);
-    if (drawn || cells) {
-      return drawn ? cornersOf(drawn) : (cells ?? []);
+    if (drawn) {
+      return cornersOf(drawn);
     }
-    const selected = seen.filter(({ emphasis }) => emphasis === 'selected').map(({ solid }) => solid);
-    return [...selected, ...this.path.slice(-1)].flatMap(cornersOf);
+    const last = this.path.slice(-1);
+    const [cells] = last.map((solid) => selectedCells(selection, solid));
+    return cells ?? [...this.selectedIn(TOP), ...last].flatMap(cornersOf);
+  }
+
+  /** The loaded solids that are selected. Of several nodes, one that is not loaded has its holder stand for it. */
+  private selectedIn(id: string): Solid[] {
+    return (this.stage.contentsOf(id)?.solids ?? []).flatMap((solid) => {
+      const emphasis = emphasisOf(solid);
+      if (emphasis !== 'holds-selected') {
+        return emphasis === 'selected' ? [solid] : [];
+      }
+      const inside = this.selectedIn(solid.id);
+      return inside.length === 0 && inspection.many.peek() !== undefined ? [solid] : inside;
+    });
   }
 }

@@ -186,9 +186,12 @@ export function clipLine(from: Pixel, to: Pixel, { left, top, right, bottom }: R
   }
 }
 
+function turnsLeft(a: Pixel, b: Pixel, c: Pixel): boolean {
+  return (b.x - a.x) * (c.y - a.y) > (b.y - a.y) * (c.x - a.x);
+}
+
 /** The convex hull, by Andrew's monotone chain. */
 export function hullOf(pixels: readonly Pixel[]): Pixel[] {
-  const turnsLeft = (a: Pixel, b: Pixel, c: Pixel) => (b.x - a.x) * (c.y - a.y) > (b.y - a.y) * (c.x - a.x);
   const chain = (sorted: Pixel[]): Pixel[] => {
     const kept: Pixel[] = [];
     for (const next of sorted) {
@@ -201,4 +204,9 @@ export function hullOf(pixels: readonly Pixel[]): Pixel[] {
   };
   const sorted = pixels.toSorted((a, b) => a.x - b.x || a.y - b.y);
   return [...chain(sorted), ...chain(sorted.toReversed())];
+}
+
+/** Whether a pixel lies in a hull that hullOf has made. */
+export function isWithin(hull: readonly Pixel[], pixel: Pixel): boolean {
+  return hull.length > 2 && sidesOf(hull).every(([from, to]) => turnsLeft(from, to, pixel));
 }

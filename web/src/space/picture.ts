@@ -6,7 +6,7 @@ import { markFaults } from './drawing/faults';
 import { Labels } from './drawing/labels';
 import type { Pixel } from './geometry';
 import type { Frame, Hit, Layer, Rect, Scene } from './scene';
-import { annotateTools, isShown } from './tools';
+import { annotateGrid, annotateTools, isShown } from './tools';
 
 /** A layer's hit wins against a solid's that is up to so many pixels nearer. */
 const LAYER_LEAD = 2;
@@ -57,13 +57,14 @@ export class Picture {
     for (const layer of this.layers) {
       apart(() => layer.annotate?.(pen, frame));
     }
+    apart(() => annotateTools(pen, frame));
     apart(() => markFaults(pen, cut, lens, claims));
     if (isShown('labels')) {
       const labels = new Labels(pen, { cut, lens, sight, scene, claims, captions: isShown('shape') });
       apart(() => labels.nameSelection());
       apart(() => labels.nameTheRest());
     }
-    annotateTools(pen, frame);
+    annotateGrid(pen, frame);
   }
 
   /** The surface under a pixel, for the camera to move about. */

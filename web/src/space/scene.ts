@@ -34,10 +34,25 @@ export interface Scene {
   floor?: 'y' | 'z';
   /** A solid opens when each of those inside would have a square of this many pixels a side. It is 20 unless given. */
   grain?: number;
+  /** The solids touch, so a name beside one would seem to be its neighbour's. */
+  packed?: boolean;
   /** What is open is loaded again as the model's index grows. */
   followsIndex?: boolean;
+  /** Writes a solid's label, for a scene that keeps room for its labels. Outer solids come first. */
+  inscribe?(solid: Solid, sheet: Sheet): void;
   /** Further lines for the readout of what the pointer is over. */
   describe?(hit: Hit): string[];
+}
+
+/** What a scene writes one solid's label with. */
+export interface Sheet {
+  pen: CanvasRenderingContext2D;
+  /** Whether the solid is drawn as an outline on the floor. */
+  isFrame: boolean;
+  captions: boolean;
+  project(point: Point): { x: number; y: number } | undefined;
+  /** Reserves a rectangle for the label. It is false if another text is there. */
+  claim(rect: Rect): boolean;
 }
 
 /** What lies under the pointer, down to a tile or a value if the screen resolves one. */

@@ -89,6 +89,7 @@ export class Stage implements Host {
       rig: () => this.rig,
       screen: () => this.screen(),
       extent: () => this.extentPoints(),
+      signs: () => this.tree.contentsOf(TOP)?.signs ?? [],
       seenFrom: () => this.scene.seenFrom,
       hitAt: (pixel) => this.picture.peek()?.surfaceAt(pixel),
     });
@@ -105,6 +106,10 @@ export class Stage implements Host {
     return this.tree.contentsOf(TOP) !== undefined;
   }
 
+  contentsOf(id: string): Contents | undefined {
+    return this.tree.contentsOf(id);
+  }
+
   show(showing: Showing): void {
     const before = this.scene;
     this.showing = showing;
@@ -119,7 +124,7 @@ export class Stage implements Host {
     }
     if (showing.scene.key !== before.key || showing.scene.open !== before.open) {
       this.problem.value = undefined;
-      void this.finder.locate(inspection.detail.peek()?.node.address, false);
+      void this.finder.locate(false);
     }
     this.redraw();
   }
@@ -235,12 +240,10 @@ export class Stage implements Host {
       () => inspection.revision.value,
       (_, isFirst) => !isFirst && this.scene.followsIndex && this.tree.refresh(),
     );
-    // A camera that a link or an earlier visit has placed stays where it is.
-    const arrivedAt = eyeParam.value;
+    // A link's camera stays where it is, and so does the one in which the user sweeps up several nodes.
     this.watch(
       () => JSON.stringify(inspection.selection.value),
-      (_, isFirst) =>
-        this.finder.locate(inspection.detail.peek()?.node.address, !(isFirst && this.rig.wrote(arrivedAt))),
+      (_, isFirst) => this.finder.locate(!(isFirst && this.rig.isLinked) && inspection.many.peek() === undefined),
     );
   }
 
@@ -349,8 +352,7 @@ export class Stage implements Host {
   /** Where controls float over the picture. */
   private coveredRects(): Rect[] {
     const { left, top } = this.element.getBoundingClientRect();
-    const controls =
-      this.element.parentElement?.querySelectorAll('.space-gizmo, [role="toolbar"], [data-covers]') ?? [];
+    const controls = this.element.parentElement?.querySelectorAll('[data-covers]') ?? [];
     return [...controls].map((control) => {
       const rect = control.getBoundingClientRect();
       return { left: rect.left - left, top: rect.top - top, right: rect.right - left, bottom: rect.bottom - top };

@@ -1,4 +1,4 @@
-import type { Point } from '../../api/types';
+import type { Point, Sign } from '../../api/types';
 import { boxAround, clamp, cornersOf, lengthOf, middleOf, type Pixel, sizeOf } from '../geometry';
 import type { Box, Hit } from '../scene';
 import { Lens } from './lens';
@@ -6,8 +6,10 @@ import { type Bearing, bearingOf, fitting, focusedOn, orbited, type Pose, panned
 import type { Rig } from './rig';
 
 const USUAL_SIDE = { x: 0.45, y: 0.6, z: 1 };
-/** Room for labels, the tools and the gizmo, in pixels. */
-const HOME_MARGIN = { x: 64, y: 44 };
+/** Room for the tools and for labels, in pixels. */
+const HOME_MARGIN = { x: 48, y: 32 };
+/** About the mean width of a sign's letter, in pixels. */
+const LETTER = 5.8;
 /** The distance at which the screen is about three cells high, in cells. */
 const NEAREST_IN_CELLS = 7;
 /** The limits of the distance elsewhere, in diameters of the scene. */
@@ -20,6 +22,7 @@ export interface Surroundings {
   screen(): Screen;
   /** The points that the camera shows at home. */
   extent(): readonly Point[];
+  signs(): readonly Sign[];
   seenFrom(): Point | undefined;
   hitAt(pixel: Pixel): Hit | undefined;
 }
@@ -67,9 +70,8 @@ export class Pilot {
 
   /** Looks from a side. At home, the whole scene is fitted to that side. */
   lookFrom(side: Point): void {
-    const { rig, extent, screen } = this.around;
     const bearing = bearingOf(side);
-    this.flyTo(rig().isHome ? fitting(extent(), bearing, screen(), HOME_MARGIN) : { ...this.goal, ...bearing });
+    this.flyTo(this.around.rig().isHome ? this.whole(bearing) : { ...this.goal, ...bearing });
   }
 
   orbit(yaw: number, pitch: number): void {
@@ -110,13 +112,33 @@ export class Pilot {
     rig.move(pose, rig.poseAt(performance.now(), this.measure().home));
   }
 
+  /** The pose that shows the whole scene, and the texts of its signs, which reach beyond it. */
+  private whole(bearing: Bearing): Pose {
+    const [extent, screen] = [this.around.extent(), this.around.screen()];
+    const bounds = boxAround(extent);
+    const margins = { left: HOME_MARGIN.x, right: HOME_MARGIN.x };
+    const fitted = (): Pose => {
+      const pose = fitting(extent, bearing, screen, { x: (margins.left + margins.right) / 2, y: HOME_MARGIN.y });
+      return panned(pose, { x: (margins.left - margins.right) / 2, y: 0 }, screen);
+    };
+    const lens = new Lens(fitted(), screen, bounds);
+    for (const { at, text, align } of this.around.signs()) {
+      const x = lens.project(at)?.x ?? screen.width / 2;
+      const width = Math.min(text.length * LETTER, screen.width / 5);
+      const left = x - width * (align ? { left: 0, right: 1 }[align] : 0.5);
+      margins.left = Math.max(margins.left, Math.min(2 * HOME_MARGIN.x - left, HOME_MARGIN.x + width));
+      margins.right = Math.max(margins.right, Math.min(left + width + HOME_MARGIN.x + 8 - screen.width, width));
+    }
+    return fitted();
+  }
+
   private measure(): { home: Pose; bounds: Box } {
     const extent = this.around.extent();
     const screen = this.around.screen();
     const bearing = bearingOf(this.around.seenFrom() ?? USUAL_SIDE);
     const key = JSON.stringify([screen, bearing]);
     if (this.measured?.extent !== extent || this.measured.key !== key) {
-      this.measured = { extent, key, home: fitting(extent, bearing, screen, HOME_MARGIN), bounds: boxAround(extent) };
+      this.measured = { extent, key, home: this.whole(bearing), bounds: boxAround(extent) };
     }
     return this.measured;
   }

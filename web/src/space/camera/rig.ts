@@ -22,6 +22,8 @@ export class Rig {
   /** It is absent while the camera is at home, where it follows the scene's size and the window's. */
   private readonly chosen = signal<Pose | undefined>(undefined);
   private readonly flight = signal<{ from: Pose; start: number } | undefined>(undefined);
+  /** The pose came with a link, and not from an earlier visit. */
+  readonly isLinked: boolean;
   private readonly mark: string;
   private readonly memory: string;
   private written: string | undefined;
@@ -31,6 +33,7 @@ export class Rig {
     this.mark = `${markOf(key)},`;
     this.memory = `${inspection.model.peek()?.id} ${key}`;
     this.written = eyeParam.value;
+    this.isLinked = this.poseIn(this.written) !== undefined && !left.has(this.memory);
     this.chosen.value = this.poseIn(this.written) ?? left.get(this.memory);
     if (this.chosen.peek()) {
       this.writeSoon();
@@ -43,11 +46,6 @@ export class Rig {
 
   get isFlying(): boolean {
     return this.flight.value !== undefined;
-  }
-
-  /** Whether the URL's text is a pose in this scene. */
-  wrote(text: string | undefined): boolean {
-    return this.poseIn(text) !== undefined;
   }
 
   /** Where the camera is, or will be when its flight ends. */

@@ -27,6 +27,7 @@ export interface Seen {
   rect: Rect;
   /** How many solids it lies in. */
   depth: number;
+  parent: Seen | undefined;
 }
 
 export interface Cut {
@@ -87,7 +88,7 @@ class Cutter {
   /** Goes down level by level, the largest first, so that the budget runs out on the finest detail. */
   run(): Cut {
     const top = this.cutting.contentsOf(TOP);
-    let level = top ? this.show(top, 0, false) : [];
+    let level = top ? this.show(top, undefined) : [];
     while (level.length > 0) {
       const ranked = level.map((seen) => ({ seen, urge: this.urgeOf(seen.solid) })).sort((a, b) => b.urge - a.urge);
       level = ranked.flatMap(({ seen, urge }) => (urge >= 1 ? this.open(seen) : this.close(seen)));
@@ -127,22 +128,23 @@ class Cutter {
     }
     this.left -= FRAME_COST - 1;
     this.cut.opened.push(seen);
-    return this.show(contents, seen.depth + 1, seen.emphasis === 'dimmed');
+    return this.show(contents, seen);
   }
 
-  private show({ solids, links, signs }: Contents, depth: number, dimmed: boolean): Seen[] {
+  private show({ solids, links, signs }: Contents, parent: Seen | undefined): Seen[] {
+    const depth = parent ? parent.depth + 1 : 0;
     const { lens, emphasisOf } = this.cutting;
     const shown: Seen[] = [];
     for (const solid of solids) {
       const rect = this.rectInView(solid);
       const emphasis = rect && emphasisOf(solid);
       if (rect && emphasis && emphasis !== 'hidden' && this.spend(solid.form === 'frame' ? FRAME_COST : 1)) {
-        shown.push({ solid, emphasis, box: thickened(solid, lens.scaleOf(solid)), rect, depth });
+        shown.push({ solid, emphasis, box: thickened(solid, lens.scaleOf(solid)), rect, depth, parent });
       }
     }
     for (const link of links) {
       if (this.rectInView(boxAround(link.points)) && this.spend(link.points.length)) {
-        this.cut.links.push({ link, dimmed });
+        this.cut.links.push({ link, dimmed: parent?.emphasis === 'dimmed' });
       }
     }
     for (const sign of signs) {
@@ -173,4 +175,9 @@ export function cutScene(cutting: Cutting): Cut {
 /** Those that are drawn as a floor with an outline. */
 export function framesOf({ opened, closed }: Cut): Seen[] {
   return [...opened, ...closed.filter(({ solid }) => solid.form === 'frame')];
+}
+
+/** Whether a solid is selected other than by lying in a selected one. */
+export function isSelectedItself({ emphasis, parent }: Seen): boolean {
+  return emphasis === 'selected' && parent?.emphasis !== 'selected';
 }

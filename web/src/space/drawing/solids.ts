@@ -11,7 +11,7 @@ import {
 } from 'three';
 import type { Link, Point } from '../../api/types';
 import type { Lens } from '../camera/lens';
-import { type Cut, framesOf, MOST_CAGES, type Seen } from '../detail/cut';
+import { type Cut, framesOf, isSelectedItself, MOST_CAGES, type Seen } from '../detail/cut';
 import { type Axis, between, difference, edgesOf, rimOf, sidesOf } from '../geometry';
 import { blend, blockTint, look, type Rgb, rgbOf } from '../look';
 import type { Scene } from '../scene';
@@ -38,13 +38,14 @@ const LINKS = {
 /** How much of the ground's colour a dimmed thing takes. */
 const DIMMING = 0.82;
 
-export function fillOf({ solid, emphasis }: Seen, scene: Scene): Rgb {
+export function fillOf(seen: Seen, scene: Scene): Rgb {
+  const { solid, emphasis } = seen;
   const own = scene.colorOf?.(solid);
   const fill = rgbOf(own ?? blockTint(solid.block));
   if (emphasis === 'dimmed') {
     return blend(fill, rgbOf(look.value.ground), DIMMING);
   }
-  return emphasis === 'selected' && !own ? blend(fill, rgbOf(look.value.accent), 0.45) : fill;
+  return isSelectedItself(seen) && !own ? blend(fill, rgbOf(look.value.accent), 0.45) : fill;
 }
 
 /** The solids, floors and links of a picture, in at most five draw calls. */
@@ -115,17 +116,20 @@ export class Solids {
     const fill = fillOf(seen, scene);
     const batch = seen.solid.form === 'sphere' ? this.balls : this.boxes;
     batch.point(seen.box.min).point(seen.box.max).color(fill, 1);
-    if (seen.emphasis === 'selected' || seen.emphasis === 'holds-selected') {
+    if (isSelectedItself(seen) || seen.emphasis === 'holds-selected') {
       batch.color(rgbOf(accent), seen.emphasis === 'selected' ? 2 : 1.1);
+    } else if (seen.emphasis === 'selected') {
+      batch.color(rgbOf(accent), 0.6);
     } else {
       const contrast = seen.emphasis === 'dimmed' ? 0.06 : 0.24;
       batch.color(blend(fill, isDark ? [1, 1, 1] : [0, 0, 0], contrast), 0.6);
     }
   }
 
-  private addFrame({ solid, emphasis }: Seen, floor: Axis): void {
+  private addFrame(seen: Seen, floor: Axis): void {
+    const { solid, emphasis } = seen;
     const { isDark, accent, text } = look.value;
-    const isSelected = emphasis === 'selected';
+    const isSelected = isSelectedItself(seen);
     const strength = emphasis === 'dimmed' ? 1 - DIMMING : 1;
     const tint = rgbOf(isSelected ? accent : blockTint(solid.block));
     const rim = rimOf(solid, floor);
@@ -164,7 +168,7 @@ export class Solids {
   }
 
   private addCages(bodies: readonly Seen[]): void {
-    const selected = bodies.filter(({ emphasis, solid }) => emphasis === 'selected' && solid.form === 'block');
+    const selected = bodies.filter((seen) => isSelectedItself(seen) && seen.solid.form === 'block');
     if (selected.length <= MOST_CAGES) {
       for (const [from, to] of selected.flatMap(({ box }) => edgesOf(box))) {
         this.cages.point(from).point(to).numbers(1, 1).color(rgbOf(look.value.accent), 0.55);
