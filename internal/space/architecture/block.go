@@ -51,15 +51,24 @@ func (s scope) feedForward(children *siblings) piece {
 }
 
 // mixture puts the experts after their router, and the shared expert beside both.
-func (s scope) mixture(node *model.Node, children *siblings) piece {
-	experts := s.gather(children.takeAll(ofKind(model.KindExpert)))
+func (s scope) mixture(children *siblings) piece {
+	experts := s.experts(children.takeAll(ofKind(model.KindExpert)))
 	experts = s.parallel(formFlow, experts, s.parallel(formFlow, s.each(children.takeAll(called("experts")))...))
 	routed := s.series(formFlow, s.chain(children, "router"), experts)
-	if text := s.expertsText(node); text != "" && !routed.empty() {
-		routed.signs = append(routed.signs, sign{spot{routed.width / 2, routed.depth}, text})
-	}
 	all := s.parallel(formFlow, routed, s.chain(children, "shared", "shared_gate"))
 	return ahead(all, s.gather(children.nodes), s.gap())
+}
+
+// experts wires each expert to the router, if they are few and flat enough to lie in one column.
+func (s scope) experts(nodes []*model.Node) piece {
+	if len(nodes) == 0 || len(nodes) > mostSiblings {
+		return s.gather(nodes)
+	}
+	each := s.each(nodes)
+	if column := s.parallel(formFlow, each...); column.depth < 3*column.width {
+		return column
+	}
+	return s.shelf(each, shelfAspect)
 }
 
 func (s scope) expertsText(node *model.Node) string {
@@ -67,7 +76,7 @@ func (s scope) expertsText(node *model.Node) string {
 	if a.Experts == 0 || a.ExpertsPerToken == 0 || wordOf(node) != "moe" {
 		return ""
 	}
-	return fmt.Sprintf("%d of %d experts for each token", a.ExpertsPerToken, a.Experts)
+	return fmt.Sprintf("%d experts, %d for each token", a.Experts, a.ExpertsPerToken)
 }
 
 // embeddings adds up the tables, and whatever is computed from an image or a sound.
@@ -109,6 +118,7 @@ func (s scope) head(node *model.Node) piece {
 	children := siblingsOf(node)
 	steps := s.chain(children, "transform", "norm")
 	projection := either(s.chain(children, "weight"), s.tiedHead(node.Parent))
+	s.reach = 4 * s.unit // for a bias as long as the vocabulary
 	return s.series(formFlow, steps, beside(projection, s.gather(children.nodes), s.gap()/2))
 }
 

@@ -11,7 +11,7 @@ func (s scope) series(form string, pieces ...piece) piece {
 	return s.join(form, pieces, lanes(pieces))
 }
 
-// abreast is series for pieces so unlike that one line would waste room. They stay within the depth of the deepest.
+// abreast is series for pieces so unlike that one line would waste room. Large ones stay within the depth of the deepest.
 func (s scope) abreast(form string, pieces ...piece) piece {
 	pieces = present(pieces)
 	offsets := make([]float64, len(pieces))
@@ -21,7 +21,12 @@ func (s scope) abreast(form string, pieces ...piece) piece {
 			deepest = i
 		}
 	}
-	within := func(i int, z float64) float64 { return max(0, min(z, pieces[deepest].depth-pieces[i].depth)) }
+	within := func(i int, z float64) float64 {
+		if room := pieces[deepest].depth - pieces[i].depth; room < 3*pieces[i].depth {
+			z = min(z, room)
+		}
+		return max(0, z)
+	}
 	for i := deepest + 1; i < len(pieces); i++ {
 		offsets[i] = within(i, offsets[i-1]+pieces[i-1].out.z-pieces[i].in.z)
 	}
@@ -104,6 +109,24 @@ func middle(ports []spot) float64 {
 	return (ports[0].z + ports[len(ports)-1].z) / 2
 }
 
+// bypass takes data round a piece through another, which lies in front of it.
+func (s scope) bypass(form string, main, detour piece) piece {
+	if main.empty() || detour.empty() {
+		return either(main, detour)
+	}
+	var p piece
+	lead := s.gap() * 0.6
+	in, out := p.put(main, spot{lead, 0})
+	detourIn, detourOut := p.put(detour, spot{lead, main.depth + lead})
+	p.width += lead
+	p.in, p.out = spot{0, in.z}, spot{p.width, out.z}
+	p.connect(form, p.in, in)
+	p.connect(form, out, p.out)
+	p.connect(form, p.in, spot{0, detourIn.z}, detourIn)
+	p.connect(form, detourOut, spot{p.width, detourOut.z}, p.out)
+	return p
+}
+
 // beside puts a piece that has no place in the flow to the right of another.
 func beside(main, extra piece, gap float64) piece {
 	if main.empty() || extra.empty() {
@@ -174,7 +197,7 @@ func passage(form string, length float64) piece {
 	return p
 }
 
-// shelf puts pieces in rows, in reading order and unwired.
+// shelf puts pieces in rows, in reading order and unwired. Together they have about the given width ÷ depth.
 func (s scope) shelf(pieces []piece, aspect float64) piece {
 	if pieces = present(pieces); len(pieces) < 2 {
 		return s.series(formFlow, pieces...)
@@ -182,7 +205,7 @@ func (s scope) shelf(pieces []piece, aspect float64) piece {
 	gap := max(s.gap()*0.6, math.Sqrt(areaOf(pieces, 0)/float64(len(pieces)))*0.09)
 	var shelf piece
 	z := 0.0
-	for _, row := range breakRows(pieces, gap, aspect) {
+	for _, row := range breakRows(pieces, gap, math.Sqrt(areaOf(pieces, gap)*aspect)) {
 		x := 0.0
 		for _, p := range row {
 			shelf.put(p, spot{x, z})
@@ -201,9 +224,8 @@ func areaOf(pieces []piece, gap float64) (area float64) {
 	return area
 }
 
-// breakRows divides pieces into rows that make a rectangle of about the given width ÷ depth.
-func breakRows(pieces []piece, gap, aspect float64) [][]piece {
-	width := math.Sqrt(areaOf(pieces, gap) * aspect)
+// breakRows divides pieces into rows of about the given width.
+func breakRows(pieces []piece, gap, width float64) [][]piece {
 	if !slices.ContainsFunc(pieces, func(p piece) bool { return !nearly(p.width, pieces[0].width) }) {
 		return slices.Collect(slices.Chunk(pieces, perRow(len(pieces), width/(pieces[0].width+gap))))
 	}

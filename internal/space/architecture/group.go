@@ -27,7 +27,7 @@ func (s scope) node(node *model.Node) piece {
 	if node.Kind == model.KindArchitecture {
 		s = s.within(node)
 	}
-	return s.enclose(box{node: node, label: nameOf(node)}, func() piece { return s.contents(node) })
+	return s.enclose(box{node: node, label: nameOf(node), caption: s.expertsText(node)}, func() piece { return s.contents(node) })
 }
 
 func (s scope) each(nodes []*model.Node) []piece {
@@ -47,7 +47,7 @@ func (s scope) contents(node *model.Node) piece {
 	case node.Kind == model.KindLayer && hasBlocks(node):
 		return s.layer(node)
 	case children.hasKind(model.KindExpert) || node.Block == model.BlockMoE && children.has("router", "experts"):
-		return s.mixture(node, children)
+		return s.mixture(children)
 	case wordOf(node) == "head":
 		return s.head(node)
 	case weightIn(node) != nil:
@@ -85,7 +85,7 @@ func (s scope) unknown(node *model.Node) piece {
 		return s.gather(node.Children)
 	}
 	main := s.series(formGuess, s.each(children.nodes)...)
-	return s.parallel(formGuess, main, s.series(formGuess, s.each(shortcut)...))
+	return s.bypass(formGuess, main, s.series(formGuess, s.each(shortcut)...))
 }
 
 func isShortcut(node *model.Node) bool {

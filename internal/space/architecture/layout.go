@@ -110,7 +110,7 @@ func (l *Layout) contentsOf(o opened) api.Contents {
 		contents.Links = append(contents.Links, link)
 	}
 	for _, s := range o.signs {
-		contents.Signs = append(contents.Signs, api.Sign{At: o.at.plus(s.at).point(0), Text: s.text})
+		contents.Signs = append(contents.Signs, api.Sign{At: o.at.plus(s.at).point(0), Text: s.text, Rank: 1})
 	}
 	return contents
 }

@@ -1,6 +1,8 @@
 package architecture
 
 import (
+	"cmp"
+	"math"
 	"slices"
 
 	"tensormorph/internal/model"
@@ -32,10 +34,13 @@ func (s scope) layers(nodes []*model.Node) piece {
 	if pitch > mostUneven*median(widths) {
 		return s.rows(form, pieces)
 	}
+	vacancy := piece{extent: pieces[0].extent, in: pieces[0].in, out: spot{pitch, pieces[0].in.z}}
+	vacancy.width = pitch
+	vacancy.connect(form, vacancy.in, vacancy.out)
 	var places []piece
 	for i, p := range pieces {
 		for nodes[i].Number < mostLayers && int64(len(places)) < nodes[i].Number {
-			places = append(places, passage(form, pitch))
+			places = append(places, vacancy)
 		}
 		p.width = pitch
 		places = append(places, p)
@@ -48,7 +53,7 @@ func (s scope) rows(form string, pieces []piece) piece {
 	gap := s.gapFor(areaOf(pieces, 0) / float64(len(pieces)))
 	rows := [][]piece{pieces}
 	if !s.straight {
-		rows = breakRows(pieces, 2*gap, s.aspect)
+		rows = breakRows(pieces, 2*gap, cmp.Or(s.rowWidth, math.Sqrt(areaOf(pieces, 2*gap)*s.aspect)))
 	}
 	var all piece
 	var takers [][]spot // of the encoder's output, in each row

@@ -22,7 +22,7 @@ const (
 	marginShare   = 0.6 // of a gap
 	headroomShare = 5   // in margins
 	// screenAspect is the width ÷ depth of rows of layers that fill a screen, seen at a slant and with their two ends.
-	screenAspect = 1.2
+	screenAspect = 1.05
 	// sampled is how many tensors give a scope its measure.
 	sampled = 256
 )
@@ -30,10 +30,11 @@ const (
 // scope is the measure of one stack, or of a model without any.
 type scope struct {
 	*plan
-	hidden float64 // the width of the residual stream, or 0
-	unit   float64 // the same if it is known, or else the breadth of a usual tensor
-	reach  float64 // a slab that is longer may be folded
-	aspect float64 // that its rows of layers aim at
+	hidden   float64 // the width of the residual stream, or 0
+	unit     float64 // the same if it is known, or else the breadth of a usual tensor
+	reach    float64 // a slab that is longer may be folded
+	aspect   float64 // that its rows of layers aim at
+	rowWidth float64 // that they aim at instead, if it is not 0
 
 	sharedTokens bool // the token embedding lies outside, and feeds it
 }
@@ -50,7 +51,7 @@ func (s scope) within(node *model.Node) scope {
 		rows, cols := float64(n.Layout.Rows), float64(n.Layout.Cols)
 		switch {
 		case rows > 1 && cols > 1:
-			breadths, lengths = append(breadths, math.Sqrt(rows*cols)/2), append(lengths, max(rows, cols))
+			breadths, lengths = append(breadths, math.Sqrt(rows*cols)/3), append(lengths, max(rows, cols))
 		case s.hidden == 0 && isStreamNorm(n):
 			s.hidden = rows * cols
 		default:

@@ -121,7 +121,7 @@ func (s scope) slab(b box, matrix int64) piece {
 	}
 	b.above = min(s.unit*slabThickness, max(b.width, b.depth)/2) / 2
 	b.below = b.above
-	strips := min(math.Round(b.depth/max(s.reach, math.Sqrt(2*b.width*b.depth))), mostStrips)
+	strips := min(math.Ceil(b.depth/max(s.reach, math.Sqrt(1.6*b.width*b.depth))), mostStrips)
 	if b.surface != nil && strips > 1 && b.depth > leastFolded*b.width && along > tile {
 		return s.folded(b, along, int64(strips))
 	}
@@ -160,7 +160,7 @@ func (s scope) folded(whole box, along, strips int64) piece {
 			strip.label, strip.caption, strip.echo, strip.surface = "", "", true, &on
 			strip.depth = whole.depth * float64(on.length) / float64(along)
 			p.put(single(strip), spot{x, 0})
-			x = p.width + whole.width*0.08
+			x = p.width + whole.width*0.22
 		}
 		p.in, p.out = spot{0, p.depth / 2}, spot{p.width, p.depth / 2}
 		return p

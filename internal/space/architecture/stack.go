@@ -34,7 +34,7 @@ func (s scope) stack(node *model.Node) piece {
 
 	body, form := s.core(core, slices.ContainsFunc(before, called("embed")))
 	ends := s
-	ends.reach = max(body.depth*0.8, 4*s.unit)
+	ends.reach = max(body.depth*0.95, 4*s.unit)
 	body.joint = &spot{0, body.in.z}
 	line := s.abreast(form, ends.inputs(before, form), body, ends.outputs(node, children, form))
 	return s.withTowers(ahead(line, s.shelf(s.each(loose), 8), 2*s.gap()), towers, projectors)
@@ -95,7 +95,9 @@ func isResidualLayer(node *model.Node) bool { return node.Kind == model.KindLaye
 // sides puts the encoder behind the decoder, and takes its output to the decoder's cross-attention.
 func (s scope) sides(encoderNode, decoderNode *model.Node, form string) piece {
 	s.aspect *= 2
-	encoder, decoder := s.node(encoderNode), s.node(decoderNode)
+	decoder := s.node(decoderNode)
+	s.rowWidth = decoder.width * 0.85
+	encoder := s.node(encoderNode)
 	gap := s.gapFor(decoder.width * decoder.depth)
 	var both piece
 	encoderIn, encoderOut := both.put(encoder, spot{gap, 0})
@@ -110,7 +112,7 @@ func (s scope) sides(encoderNode, decoderNode *model.Node, form string) piece {
 	both.width = max(both.width, turn)
 	if taker := both.memory; taker != nil {
 		both.connect(formStream, encoderOut, spot{turn, encoderOut.z}, spot{turn, lane}, spot{taker.x, lane}, *taker)
-		both.signs = append(both.signs, sign{spot{(turn + taker.x) / 2, lane}, "to cross-attention"})
+		both.signs = append(both.signs, sign{spot{taker.x - decoder.width*0.13, lane + gap*2.2}, "from the encoder"})
 	}
 	both.memory = nil
 	return both
@@ -119,6 +121,9 @@ func (s scope) sides(encoderNode, decoderNode *model.Node, form string) piece {
 // inputs adds up the embeddings, and takes them through whatever else comes before the layers.
 func (s scope) inputs(nodes []*model.Node, form string) piece {
 	children := &siblings{nodes}
+	if len(nodes) == 1 && nodes[0].Values != nil && strings.HasSuffix(nodes[0].Address, "/embed/token/weight") {
+		return s.tensor(nodes[0], "embed")
+	}
 	if len(nodes) == 1 && nodes[0].Values != nil && wordOf(nodes[0]) == "embed" {
 		return s.embeddings(children)
 	}

@@ -1,0 +1,13 @@
+import './settings';
+import { expressionOf } from '../../context/spot';
+import { deferred } from '../../space/deferred';
+import type { View } from '../registry';
+
+export const architectureView: View = {
+  id: 'architecture',
+  title: 'Architecture',
+  dimension: '3D',
+  applies: ({ node }) => expressionOf(node.address) === undefined,
+  needsValues: false,
+  Component: deferred(() => import('./ArchitectureView').then((loaded) => loaded.ArchitectureView)),
+};

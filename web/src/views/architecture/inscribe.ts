@@ -1,0 +1,190 @@
+// Labels as on a circuit board: a group's along the back of its floor, where the layout keeps room, and a slab's on it.
+import type { Point, Solid } from '../../api/types';
+import { type Ink, Lettering, type Tag } from '../../space/drawing/lettering';
+import { centerOf, type Pixel, rectAt, sizeOf } from '../../space/geometry';
+import { look } from '../../space/look';
+import type { Sheet } from '../../space/scene';
+
+/** In pixels. A line of text takes less room than its tag, which is padded. */
+const LINE = 10;
+const PADDING = 6;
+const SMALLEST_NAMED = 5;
+/** On a slab that is deeper, the label moves to the back edge and leaves the heatmap clear. */
+const ROOMY = 70;
+
+/** A title may be this many times as wide as its frame. */
+const OVERHANG = 1.3;
+
+const ON_HEATMAP: Ink = { color: '#fff', halo: '#000000b0' };
+
+/** One side of a solid as it appears: its length in pixels, and the way that it runs. */
+interface Side {
+  length: number;
+  way: Pixel;
+}
+
+/** A solid's top, or a frame's floor, as it appears round one of its points. */
+interface Plate {
+  at: Pixel;
+  width: Side;
+  depth: Side;
+}
+
+function plateAt(solid: Solid, point: Point, { project }: Sheet): Plate | undefined {
+  const at = project(point);
+  const sideAlong = (axis: 'x' | 'z'): Side | undefined => {
+    const share = 0.01;
+    const near = project({ ...point, [axis]: point[axis] + share * sizeOf(solid)[axis] });
+    const step = at && near && Math.hypot(near.x - at.x, near.y - at.y);
+    return step ? { length: step / share, way: { x: (near.x - at.x) / step, y: (near.y - at.y) / step } } : undefined;
+  };
+  const [width, depth] = [sideAlong('x'), sideAlong('z')];
+  return at && width && depth && { at, width, depth };
+}
+
+function isOutermost({ id }: Solid): boolean {
+  return !id.includes('.');
+}
+
+function stepped(from: Pixel, { way }: Side, distance: number): Pixel {
+  return { x: from.x + way.x * distance, y: from.y + way.y * distance };
+}
+
+/** The angle at which a text along a side reads to the right, or upwards. */
+function angleOf({ way }: Side): number {
+  const angle = Math.atan2(way.y, way.x);
+  if (angle > Math.PI / 3) {
+    return angle - Math.PI;
+  }
+  return angle < (-2 * Math.PI) / 3 ? angle + Math.PI : angle;
+}
+
+class Inscription {
+  private readonly lettering: Lettering;
+  private readonly caption: string;
+
+  constructor(
+    private readonly solid: Solid,
+    private readonly sheet: Sheet,
+  ) {
+    this.lettering = new Lettering(sheet.pen, look.value);
+    this.caption = sheet.captions ? solid.caption : '';
+  }
+
+  /** The label from the back left corner, and the caption after it. */
+  title(headroom: number): void {
+    const { solid } = this;
+    const plate = plateAt(solid, solid.min, this.sheet);
+    if (!plate) {
+      return;
+    }
+    const { text, muted, ground } = look.value;
+    const isMajor = solid.block === '' || isOutermost(solid);
+    const room = (plate.depth.length * headroom) / sizeOf(solid).z;
+    const label = this.lettering.tag(solid.label, '', isMajor);
+    const isWide = isOutermost(solid) || label.width <= OVERHANG * plate.width.length;
+    if (!isWide || (isMajor ? plate.depth.length < 2 * LINE : room < LINE / 2)) {
+      return;
+    }
+    // Where the strip is too shallow, the text reaches out behind it and not over what the frame holds.
+    const line = stepped(plate.at, plate.depth, Math.min(0.45 * room, 0.8 * room - LINE / 2, 1.2 * LINE));
+    const after = (distance: number, tag: Tag) => stepped(line, plate.width, distance + tag.width / 2);
+    const isWritten = this.write(label, after(1, label), plate.width, { color: text, halo: ground });
+    const caption = this.lettering.tag(this.caption);
+    const start = label.width + PADDING / 2;
+    if (
+      isWritten &&
+      this.caption &&
+      room >= (isMajor ? 1.5 : 1) * LINE &&
+      start + caption.width <= plate.width.length
+    ) {
+      this.write(caption, after(start, caption), plate.width, { color: muted, halo: ground });
+    }
+  }
+
+  /** Across the top if it fits, or else along it. */
+  onTop(): void {
+    const { solid, sheet } = this;
+    const plate = plateAt(solid, { ...centerOf(solid), y: sheet.isFrame ? solid.min.y : solid.max.y }, sheet);
+    if (!plate) {
+      return;
+    }
+    const { at, width, depth } = plate;
+    const ink = solid.face
+      ? ON_HEATMAP
+      : { color: look.value.text, halo: sheet.isFrame ? look.value.ground : undefined };
+    const fits = (tag: Tag, along: Side, across: Side) =>
+      tag.width - PADDING / 2 <= along.length && (tag.caption ? tag.height : SMALLEST_NAMED) <= across.length;
+    const [both, label] = [this.lettering.tag(solid.label, this.caption), this.lettering.tag(solid.label)];
+    const level = [both, label].find((tag) => fits(tag, width, depth));
+    if (level) {
+      const back = solid.face && depth.length > ROOMY && width.length > ROOMY / 2;
+      const edge = back ? sheet.project({ ...centerOf(solid), y: solid.max.y, z: solid.min.z }) : undefined;
+      this.write(level, edge ? stepped(edge, depth, level.height / 2 + 1) : at, width, ink);
+    } else if (fits(label, depth, width)) {
+      this.write(label, at, depth, ink);
+    } else {
+      this.beside(label, plate);
+    }
+  }
+
+  /** A norm's gain is too thin to be written on, and a tensor outside the layers has room round it. */
+  private beside(label: Tag, { at, width, depth }: Plate): void {
+    const { solid } = this;
+    const { text, muted, ground } = look.value;
+    const ink = { color: isOutermost(solid) ? text : muted, halo: ground };
+    if (
+      solid.block === 'norm' &&
+      solid.address.endsWith('/weight') &&
+      depth.length > Math.max(1.5 * LINE, width.length)
+    ) {
+      this.write(label, stepped(at, depth, -(depth.length + label.width) / 2), depth, ink);
+    } else if ((isOutermost(solid) || solid.block === 'head' || solid.form === 'frame') && solid.label !== 'bias') {
+      const away = (depth.length + label.height) / 2 + 2;
+      [away, -away].some((distance) => this.write(label, stepped(at, depth, distance), width, ink));
+    } else if (solid.address.endsWith('/embed/position/weight')) {
+      this.write(label, stepped(at, width, (width.length + label.width) / 2), width, ink);
+    }
+  }
+
+  /** The sign of a sum is drawn, so that it shrinks with its sphere. */
+  plus(): void {
+    const { pen } = this.sheet;
+    const plate = plateAt(this.solid, centerOf(this.solid), this.sheet);
+    if (!plate || plate.width.length < SMALLEST_NAMED) {
+      return;
+    }
+    const arm = plate.width.length * 0.3;
+    const thickness = Math.max(1, arm / 3);
+    pen.fillStyle = look.value.text;
+    pen.fillRect(plate.at.x - arm, plate.at.y - thickness / 2, 2 * arm, thickness);
+    pen.fillRect(plate.at.x - thickness / 2, plate.at.y - arm, thickness, 2 * arm);
+  }
+
+  private write(tag: Tag, center: Pixel, along: Side, ink: Ink): boolean {
+    const { pen, claim } = this.sheet;
+    const angle = angleOf(along);
+    const [cosine, sine] = [Math.abs(Math.cos(angle)), Math.abs(Math.sin(angle))];
+    const [length, height] = [tag.width - PADDING, tag.height - PADDING];
+    if (!claim(rectAt(center, length * cosine + height * sine, length * sine + height * cosine))) {
+      return false;
+    }
+    pen.save();
+    pen.translate(Math.round(center.x), Math.round(center.y));
+    pen.rotate(angle);
+    this.lettering.write(tag, rectAt({ x: 0, y: 0 }, tag.width, tag.height), ink);
+    pen.restore();
+    return true;
+  }
+}
+
+export function inscribe(solid: Solid, sheet: Sheet): void {
+  const inscription = new Inscription(solid, sheet);
+  if (solid.form === 'sphere') {
+    inscription.plus();
+  } else if (sheet.isFrame && solid.headroom) {
+    inscription.title(solid.headroom);
+  } else {
+    inscription.onTop();
+  }
+}
