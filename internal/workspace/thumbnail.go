@@ -24,7 +24,8 @@ func (m *Model) Thumbnails(ctx context.Context, queries []api.ThumbnailQuery) ([
 			WithCure("ask for them in several")
 	}
 	thumbnails := make([]api.Thumbnail, len(queries))
-	err := schedule.ForEach(ctx, m.workspace.scheduler.Workers(), len(queries), func(ctx context.Context, i int) (err error) {
+	width := m.workspace.scheduler.Workers()
+	err := schedule.ForEach(ctx, width, len(queries), func(ctx context.Context, i int) (err error) {
 		thumbnails[i], err = m.thumbnail(ctx, queries[i])
 		return err
 	})

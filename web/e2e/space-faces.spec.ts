@@ -146,6 +146,21 @@ test('a cell at row 250,000 is drawn where it is picked', async ({ space, workbe
   expect(hits.map((hit) => hit?.cell?.row)).toEqual([249_999, 250_000, 250_000, 250_001]);
 });
 
+test('the edges of heads and of quantisation groups are overlays', async ({ space, page }) => {
+  const address = '/layer/0/attn/q/weight';
+  await space.open('demo:q4', 'architecture', { node: address });
+  const slab = await Slab.of(space, address);
+  await slab.approach(16, 32, 8);
+  // A head has 16 rows and a group 32 columns. Nothing is ruled between columns 27 and 28.
+  const look = () => Promise.all([slab.color(15.5, 36), slab.color(20, 31.5), slab.color(20, 27.5)]);
+  const before = await look();
+  await expect(page).toHaveURL(/eye=/);
+  await page.goto(`${page.url()}&overlays=-heads,groups`);
+  const changes = async () =>
+    (await look()).map((pixel, k) => Math.sign(lightness(pixel) - lightness(before[k] ?? pixel)));
+  await expect.poll(changes).toEqual([-1, 1, 0]);
+});
+
 test('a remote tensor stays plain until it is selected', async ({ space, page, workbench }) => {
   const hub = new StandInHub(readFileSync(writeSafetensors(join(workbench.folder, 'upload'), tensors)));
   try {

@@ -24,7 +24,10 @@ function describeRange(path: string): string {
 }
 
 function Colors({ subject }: { subject: NonNullable<Summary['subject']> }): JSX.Element {
-  const { path, layout, key, hasZeros } = subject;
+  const { path, layout, key, hasZeros, hasRange } = subject;
+  if (!hasRange && !sharesRange.value && !isLocked.value) {
+    return <span class="clipped muted">{path} has no finite value other than 0</span>;
+  }
   return (
     <>
       <Ramp shown={key} hasZeros={hasZeros} />

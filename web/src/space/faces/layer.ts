@@ -178,7 +178,7 @@ export class FacesLayer implements Layer {
       for (const sign of this.signs) {
         drawSign(penOf(sign.shown), sign, look.value);
       }
-      for (const shown of this.faces.filter((each) => selectedOn(each, selection))) {
+      for (const shown of this.faces.filter((each) => each.emphasis === 'selected' || selectedOn(each, selection))) {
         drawSelection(penOf(shown), shown, selection, look.value);
       }
     });
@@ -189,12 +189,20 @@ export class FacesLayer implements Layer {
     const chosen =
       drawn.find(({ sheet }) => sheet === this.pointed) ??
       drawn.find(({ emphasis }) => emphasis === 'selected') ??
+      drawn.find(({ sheet }) => sheet.hasRange) ??
       drawn[0];
     const anatomy = chosen?.sheet.anatomy;
     const patch = chosen?.pieces[0]?.patch;
     const key = patch && this.keys.get(patch);
     const summary = {
-      subject: anatomy && key && { path: anatomy.path, layout: anatomy.layout, key, hasZeros: hasZeros(patch) },
+      subject: anatomy &&
+        key && {
+          path: anatomy.path,
+          layout: anatomy.layout,
+          key,
+          hasZeros: hasZeros(patch),
+          hasRange: chosen.sheet.hasRange,
+        },
       blank: blankCounts(this.faces),
       hasOutliers: this.outliers.length > 0,
       hasNonFinite: this.nonFinite.length > 0,

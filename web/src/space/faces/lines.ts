@@ -15,7 +15,9 @@ import { windowOf } from './placement';
 import type { Shown } from './shown';
 
 /** These are in pixels. A tile of this size is ruled off, and is what a click selects. */
-export const LEAST_TILE = 64;
+const LEAST_TILE = 64;
+/** A click on a shorter face means its tensor. */
+const LEAST_TILED_FACE = 320;
 const LEAST_CELL = 10;
 const LEAST_GROUP = 5;
 const LEAST_PART = 8;
@@ -31,7 +33,8 @@ const CASING = inkOf(0x000000, 0.75);
 /** An axis that one tile holds has no say. */
 export function showsTiles(view: Viewport): boolean {
   const tiled = AXES.filter((axis) => view[axis].cells > TILE_SIDE);
-  return tiled.length > 0 && tiled.every((axis) => view[axis].scale * TILE_SIDE >= LEAST_TILE);
+  const isLong = AXES.some((axis) => view[axis].cells * view[axis].scale >= LEAST_TILED_FACE);
+  return isLong && tiled.length > 0 && tiled.every((axis) => view[axis].scale * TILE_SIDE >= LEAST_TILE);
 }
 
 export function drawBoundaries(pen: Pen, { view, visible, sheet }: Shown, look: Look): void {
@@ -115,10 +118,14 @@ export function selectedOn({ face, sheet }: Shown, selection: Selection): Box | 
 
 /** While the selected cells are too small to see, cross-hairs lead to them from the face's edges. */
 export function drawSelection(pen: Pen, shown: Shown, selection: Selection, look: Look): void {
-  const { face, view } = shown;
+  const { face, view, emphasis } = shown;
   const accent = colorOfCss(look.accent);
   const whole = windowOf(face);
   const cells = selectedOn(shown, selection);
+  if (emphasis === 'selected') {
+    // The heatmap covers the edges that the stage gives a selected solid.
+    pen.outline(whole, inkOf(accent), 2);
+  }
   if (!cells) {
     return;
   }

@@ -11,9 +11,11 @@ const ROOM = { outlier: 160, nonFinite: 24 };
 /** Nearly every trained tensor has outliers, so of a whole model only the furthest out get a ring. */
 const MOST = { outlier: 12, nonFinite: 256 };
 const GAP = 4;
-/** A ring must not bury a small face: its radius is at most this share of the face's side, down to a least one. */
+/** A ring must not bury a small face: its radius is at most this share of the face's side. */
 const RING_SHARE = 0.08;
-const LEAST_RING = 3;
+/** A smaller ring would read as a letter of a label, so it closes to a dot. */
+const LEAST_RING = 4;
+const DOT = 1;
 
 type Kind = keyof typeof MOST;
 
@@ -31,7 +33,8 @@ const found = { outlier: new WeakMap<Patch, Mark[]>(), nonFinite: new WeakMap<Pa
 
 /** The weightiest first. */
 function marksOf(patch: Patch, kind: Kind, rms: number): Mark[] {
-  const threshold = kind === 'outlier' ? OUTLIER_SIGMAS * rms : 0;
+  // The squares of the tiniest doubles vanish, which must not make outliers of them all.
+  const threshold = kind === 'outlier' ? OUTLIER_SIGMAS * (rms || Number.POSITIVE_INFINITY) : 0;
   const marks = found[kind].get(patch) ?? findMarks(patch, kind, threshold).sort((a, b) => b.weight - a.weight);
   found[kind].set(patch, marks);
   return marks;
@@ -48,8 +51,9 @@ function signOf(shown: Shown, mark: Mark, within: Box, screen: Screen): Sign | u
   if (mark.kind === 'nonFinite') {
     return { ...sign, radius: mark.radius, weight: mark.weight };
   }
-  const largest = Math.max(RING_SHARE * Math.sqrt(pixels), LEAST_RING);
-  return { ...sign, radius: Math.min(mark.radius, largest), weight: mark.weight / sheet.rms };
+  const largest = RING_SHARE * Math.sqrt(pixels);
+  const radius = largest < LEAST_RING ? DOT : Math.min(mark.radius, largest);
+  return { ...sign, radius, weight: mark.weight / sheet.rms };
 }
 
 function candidatesOn(shown: Shown, kind: Kind, screen: Screen): Sign[] {

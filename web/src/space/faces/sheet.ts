@@ -12,6 +12,8 @@ import {
 } from '../../views/heatmap/data/patch';
 import { type Sides, sidesOf } from '../../views/heatmap/geometry/ticks';
 
+const CHANNELS = Object.keys(Channel).length;
+
 export function sheetId({ address, matrix }: Face): string {
   return `${matrix}/${address}`;
 }
@@ -51,6 +53,11 @@ export class Sheet {
 
   get atHand(): Patch[] {
     return this.overview ? [this.overview, ...this.patches.values()] : [];
+  }
+
+  /** Whether any value is finite and not zero, so that a range means something. */
+  get hasRange(): boolean {
+    return this.overview?.data.some((figure, k) => k % CHANNELS === Channel.extreme && figure !== 0) ?? false;
   }
 
   has(key: PatchKey): boolean {

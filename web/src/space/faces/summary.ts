@@ -5,7 +5,7 @@ import type { Key } from '../../views/heatmap/drawing/scene';
 
 export interface Summary {
   /** The face whose numbers the legend gives: the one under the pointer, else the selected, else the largest. */
-  subject?: { path: string; layout: Layout; key: Key; hasZeros: boolean };
+  subject?: { path: string; layout: Layout; key: Key; hasZeros: boolean; hasRange: boolean };
   /** Counts the matrices in view that have no heatmap, by the reason. */
   blank: Partial<Record<Thumbnail['state'], number>>;
   hasOutliers: boolean;
