@@ -47,9 +47,8 @@ function marked({ mark, weight }: Sign, matrix: number): Pick<Hit, 'cell' | 'reg
 
 /** A cell if cells can be aimed at, else a mark or a tile if tiles can. Anything coarser is left to the solid. */
 export function hitOf({ shown, place, distance }: Aim, signs: readonly Sign[], screen: Screen): Hit | undefined {
-  const { face, solid, view, sheet, plane } = shown;
-  const { matrix } = face;
-  const address = sheet.anatomy?.address ?? face.address;
+  const { face, solid, view, plane } = shown;
+  const { address, matrix } = face;
   const hit = { point: pointOf(face, place), distance, address, solid };
   if (scaleOf(view) >= LEAST_CELL) {
     return { ...hit, cell: { matrix, row: Math.floor(place.row), col: Math.floor(place.col) } };
