@@ -44,7 +44,7 @@ func (m *Model) layout(ctx context.Context, name string, options space.Options) 
 func (m *Model) OpenSolids(ctx context.Context, scene string, request api.SceneRequest) ([]api.Contents, error) {
 	if len(request.IDs) > mostOpened {
 		return nil, fault.New(scene, "%d solids are too many to open at once", len(request.IDs)).
-			WithCure(fmt.Sprintf("ask for at most %d", mostOpened))
+			WithCure("ask for at most %d", mostOpened)
 	}
 	layout, err := m.layout(ctx, scene, request.Options)
 	if err != nil {

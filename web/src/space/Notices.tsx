@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { formatBytes, formatCount } from '../ui/format';
 import { Loading, ProblemState } from '../ui/states';
 import { INSTANCE_BUDGET } from './detail/cut';
-import { GPU_BUDGET } from './drawing/surface';
+import { GPU_BUDGET } from './drawing/budget';
 import type { Stage } from './stage';
 
 /** Says why there is no picture, or what is wrong with it. */

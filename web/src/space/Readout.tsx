@@ -54,7 +54,7 @@ function Card({ stage, hit, at }: { stage: Stage; hit: Hit; at: Pixel }): JSX.El
   const card = useRef<HTMLDivElement>(null);
   const { solid, region, cell } = hit;
   const { path, value } = useReading(hit);
-  const title = hit.title ?? solid?.label ?? '';
+  const title = hit.title || solid?.label || path;
 
   useLayoutEffect(() => {
     inspection.cursor.value = { address: path || title, value: cell ? value : undefined };

@@ -89,13 +89,16 @@ export class Finder {
 
   private selectedPoints(): Point[] {
     const selection = inspection.selection.peek();
-    const [drawn] = this.stage.layers.flatMap((layer) => layer.boxOf?.(selection) ?? []);
-    if (drawn) {
-      return cornersOf(drawn);
-    }
     const last = this.path.slice(-1);
     const [cells] = last.map((solid) => selectedCells(selection, solid));
-    return cells ?? [...this.selectedIn(TOP), ...last].flatMap(cornersOf);
+    if (inspection.many.peek() === undefined) {
+      const [drawn] = this.stage.layers.flatMap((layer) => layer.boxOf?.(selection) ?? []);
+      const exact = cells ?? (drawn && cornersOf(drawn));
+      if (exact) {
+        return exact;
+      }
+    }
+    return [...this.selectedIn(TOP), ...last].flatMap(cornersOf);
   }
 
   /** The loaded solids that are selected. Of several nodes, one that is not loaded has its holder stand for it. */

@@ -4,15 +4,10 @@ import type { Problem } from '../../api/types';
 import { fitCanvas } from '../../views/heatmap/drawing/pen';
 import type { Screen } from '../camera/pose';
 import { look } from '../look';
+import { BYTES_PER_PIXEL } from './budget';
 
 // Colours pass through as they are written, so that they match the legends and the 2D view.
 ColorManagement.enabled = false;
-
-/** All that a 3D view may hold on the GPU. The picture's resolution gives way to keep to it. */
-export const GPU_BUDGET = 256 << 20;
-/** Colour and depth at four samples, and two resolved copies. */
-const BYTES_PER_PIXEL = 40;
-const RATIO_STEP = 0.25;
 
 const NO_WEBGL: Problem = {
   subject: '',
@@ -25,12 +20,6 @@ const CONTEXT_LOST: Problem = {
   cause: 'The browser has taken away the graphics context.',
   cure: 'The picture returns when the browser gives it back. Reload the page if it does not.',
 };
-
-/** The sharpest pixel ratio, up to the display's, whose buffers fit beside what is held already. */
-export function affordableRatio({ width, height }: Screen, display: number, held: number): number {
-  const most = Math.sqrt(Math.max(GPU_BUDGET - held, 0) / BYTES_PER_PIXEL / (width * height));
-  return most >= display ? display : Math.max(Math.floor(most / RATIO_STEP), 1) * RATIO_STEP;
-}
 
 /** Two canvases: WebGL for the scene, and 2D above it for texts. */
 export class Surface {
