@@ -2,9 +2,11 @@ package stack
 
 import (
 	"cmp"
+	"math"
 	"math/bits"
 	"slices"
 	"strconv"
+	"strings"
 
 	"tensormorph/internal/api"
 )
@@ -12,22 +14,25 @@ import (
 // Lengths are in rows: a role takes one unit of z.
 const (
 	// Layers are as wide as makes the floor about this much wider than deep, within limits.
-	floorAspect                 = 0.8
-	narrowestLayer, widestLayer = 0.2, 3
+	// With many roles it is narrower, so that the picture's height goes to their names.
+	floorAspect, narrowAspect, manyRoles = 0.8, 0.5, 20
+	narrowestLayer, widestLayer          = 0.2, 3
+	// With fewer rows, the floor is as wide as with this many.
+	fewestRows                  = 8
 	blockGap, towerGap, signGap = 0.3, 0.6, 0.3
 	// The tallest bar is this share of the floor's longer side. Where all bars rise, they are lower, to hide less.
 	relativeHeight, absoluteHeight = 0.2, 0.08
-	// The roles' names get this share of that side for each letter, up to so many.
-	roomPerLetter, mostLetters = 0.016, 24
 )
 
 const namedStandouts = 3
 
 // The ranks of signs.
 const (
-	rankStandout = iota - 1
-	rankName
-	rankTick
+	rankStandout = -1
+	rankTitle    = 0
+	rankRole     = 1
+	rankBias     = 2
+	rankTick     = 3
 )
 
 // arrange lays roles from the back to the front, and layers from left to right, one stack beside the other.
@@ -40,17 +45,20 @@ func (s *Layout) arrange() {
 		layers += len(t.layers)
 	}
 	backs, depth := s.arrangeRows()
-	pitch := min(max(floorAspect*depth/float64(layers), narrowestLayer), widestLayer)
+	width := floorAspect * max(depth, fewestRows)
+	if len(s.rows) > manyRoles {
+		width = narrowAspect * depth
+	}
+	pitch := min(max(width/float64(layers), narrowestLayer), widestLayer)
 	span := divideUp(layers*len(s.rows), mostAtTop)
 	if span > 1 {
-		pitch = floorAspect * depth / float64(layers)
+		pitch = width / float64(layers)
 	}
 	side := max(depth, pitch*float64(layers))
 	s.fullHeight = absoluteHeight * side
 	if s.isRelative {
 		s.fullHeight = relativeHeight * side
 	}
-	s.nameRows(backs, side)
 
 	left := 0.0
 	for _, t := range s.towers {
@@ -64,7 +72,8 @@ func (s *Layout) arrange() {
 		s.markLayers(t, floor, span)
 		left = floor.right + towerGap
 	}
-	s.nameStandouts()
+	s.nameRows(backs, left-towerGap)
+	s.nameStandouts(left - towerGap)
 }
 
 func (s *Layout) arrangeRows() (backs []float64, depth float64) {
@@ -78,14 +87,16 @@ func (s *Layout) arrangeRows() (backs []float64, depth float64) {
 	return backs, depth
 }
 
-func (s *Layout) nameRows(backs []float64, side float64) {
-	letters := 0
+// nameRows leads a line from each name along its row, which may have gaps.
+func (s *Layout) nameRows(backs []float64, width float64) {
 	for i, r := range s.rows {
-		s.signs = append(s.signs, api.Sign{At: api.Point{X: -signGap, Z: backs[i] + 0.5}, Text: r.name, Rank: rankName, Align: "right"})
-		letters = max(letters, min(len(r.name), mostLetters))
+		name := api.Sign{At: api.Point{X: -signGap, Z: backs[i] + 0.5}, Text: r.name, Rank: rankRole, Align: "right"}
+		if strings.HasSuffix(r.name, ".bias") {
+			name.Rank = rankBias
+		}
+		s.signs = append(s.signs, name)
+		s.links = append(s.links, api.Link{Form: "guide", Points: []api.Point{name.At, {X: width, Z: name.At.Z}}})
 	}
-	// The camera takes in every sign's place, so an empty one keeps room for the names.
-	s.signs = append(s.signs, api.Sign{At: api.Point{X: -roomPerLetter * side * float64(letters), Z: backs[len(backs)-1]}})
 }
 
 // markLayers draws a stack's axis along its front. Where numbers would crowd, the roundest in binary stay.
@@ -104,19 +115,21 @@ func (s *Layout) markLayers(t *tower, floor cell, span int) {
 	s.signs = append(s.signs, api.Sign{
 		At:   api.Point{X: (floor.left + floor.right) / 2, Z: floor.front + 3*signGap + floor.front/25},
 		Text: cmp.Or(t.place.StackName(), "layer"),
-		Rank: rankName,
+		Rank: rankTitle,
 	})
 }
 
-func (s *Layout) nameStandouts() {
+func (s *Layout) nameStandouts(width float64) {
 	for _, m := range s.ranking[:min(len(s.ranking), namedStandouts)] {
-		if !m.outlier {
+		if !m.outlier && math.Abs(m.away) < s.comparison.reach {
 			return
 		}
 		foot := api.Point{X: (m.bar.left + m.bar.right) / 2, Y: s.heightOf(m), Z: (m.bar.back + m.bar.front) / 2}
 		head := api.Point{X: foot.X, Y: foot.Y + s.fullHeight/4, Z: foot.Z}
 		s.links = append(s.links, api.Link{Form: "guide", Points: []api.Point{foot, head}})
 		text := m.where() + " " + m.row.name + " " + s.comparison.text(m.away)
-		s.signs = append(s.signs, api.Sign{At: head, Text: text, Rank: rankStandout})
+		// A name near an edge runs inwards, clear of the roles' names.
+		align := [...]string{"left", "", "", "right"}[int(4*head.X/width)]
+		s.signs = append(s.signs, api.Sign{At: head, Text: text, Rank: rankStandout, Align: align})
 	}
 }

@@ -38,24 +38,32 @@ type builder struct {
 }
 
 func (b *builder) byTree(node *model.Node) *item {
-	if b.amountOf(node) <= 0 {
-		return nil
-	}
-	if node.Values != nil {
-		return b.tensor(node, node.Label)
-	}
-	var children []*item
-	for _, child := range node.Children {
-		if child.Kind == model.KindPart {
-			continue
-		}
-		if made := b.byTree(child); made != nil {
-			children = append(children, made)
-		}
-	}
-	made := group(shortened(node.Label), "", children)
+	made := group(node.Label, "", b.itemsUnder(node, ""))
 	made.node, b.byNode[node] = node, made
 	return made
+}
+
+func (b *builder) itemsUnder(node *model.Node, prefix string) []*item {
+	var items []*item
+	for _, child := range node.Children {
+		switch {
+		case child.Kind == model.KindPart || b.amountOf(child) <= 0:
+		case child.Values != nil:
+			items = append(items, b.tensor(child, prefix+child.Label))
+		case isOneWeight(child):
+			items = append(items, b.itemsUnder(child, child.Label+".")...)
+		default:
+			items = append(items, b.byTree(child))
+		}
+	}
+	return items
+}
+
+// isOneWeight tells a module such as a weight with its bias. As a level of its own it would only repeat that weight.
+func isOneWeight(node *model.Node) bool {
+	isGroup := func(child *model.Node) bool { return child.Values == nil }
+	isWeight := func(child *model.Node) bool { return child.Label == "weight" }
+	return node.Kind == model.KindModule && slices.ContainsFunc(node.Children, isWeight) && !slices.ContainsFunc(node.Children, isGroup)
 }
 
 // tensor opens into its parts, if they divide it.
@@ -82,7 +90,7 @@ func (b *builder) tensor(node *model.Node, label string) *item {
 
 // shortened makes "up" of "up_proj.weight", since room on a rectangle is scarce.
 func shortened(label string) string {
-	return strings.TrimSuffix(strings.TrimSuffix(label, ".weight"), "_proj")
+	return strings.TrimSuffix(strings.ReplaceAll(label, "_proj.", "."), ".weight")
 }
 
 // placed is a stored tensor on the address grid.

@@ -56,7 +56,7 @@ func New(ctx context.Context, graph *model.Graph, source gauge.Source, options s
 	}
 	switch grouping := cmp.Or(options["group"], "tree"); grouping {
 	case "tree":
-		t.root = cmp.Or(b.byTree(graph.Root), &item{})
+		t.root = b.byTree(graph.Root)
 	case "role":
 		t.root = group("", "", b.byRole(b.placed(graph), func(pattern string) string { return pattern }))
 	case "dtype":

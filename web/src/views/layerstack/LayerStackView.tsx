@@ -7,7 +7,7 @@ import { GaugeKey } from '../../space/gauge/GaugeKey';
 import { useGauged } from '../../space/gauge/useGauged';
 import { Space } from '../../space/Space';
 import { formatPlural } from '../../ui/format';
-import { Empty } from '../../ui/states';
+import { Empty, ProblemNote } from '../../ui/states';
 import { FigureSelect } from '../plots/FigureSelect';
 import { Action, ChoiceSwitch } from '../plots/parts';
 import { kinds, metricParam } from '../plots/settings';
@@ -15,7 +15,7 @@ import { Standouts } from './Standouts';
 import { against } from './settings';
 
 // High enough that a tall bar hides little, and from the left so that bars lean away from the roles' names.
-const SEEN_FROM = { x: -0.1, y: 1.5, z: 1 };
+const SEEN_FROM = { x: -0.1, y: 1.7, z: 1 };
 
 function NoLayers({ tensors }: { tensors: string }): JSX.Element {
   if (tensors === 'all') {
@@ -50,11 +50,13 @@ export function LayerStackView({ model, detail }: Subject): JSX.Element {
       <ChoiceSwitch choice={kinds} value={options.tensors} />
     </>
   );
-  const height = against.value === 'median' ? 'Height: how far from the median' : 'Height: the same, without sign';
+  const height = against.value === 'median' ? 'Height: how far from the median' : 'Height: its magnitude';
+  const isOutside = detail.tensor && !detail.grid.some(({ level }) => level === 'layer');
   const legend = shown && (
     <>
       <GaugeKey gauge={shown.gauge} note={height} />
       {note}
+      {isOutside && <span class="muted">The selected tensor lies in no layer</span>}
       {shown.leftOut > 0 && <span class="muted">No room for the roles of {formatPlural(shown.leftOut, 'tensor')}</span>}
     </>
   );
@@ -66,6 +68,7 @@ export function LayerStackView({ model, detail }: Subject): JSX.Element {
       legend={legend}
       aside={
         <div aria-busy={!shown && !summary.problem}>
+          {summary.problem && <ProblemNote problem={summary.problem} />}
           {shown && <Standouts summary={shown} selected={detail.node.address} />}
         </div>
       }

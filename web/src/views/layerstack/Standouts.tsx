@@ -15,7 +15,8 @@ function verdictOf({ outliers, standouts, gauge }: StackSummary): string {
   if (standouts.length === 0) {
     return 'No tensor differs from the median of its role.';
   }
-  return `${outliers > 0 ? formatPlural(outliers, 'outlier') : 'No outlier'}. These lie furthest from their roles’ medians.`;
+  const count = outliers > 0 ? `${formatPlural(outliers, 'outlier')}. ` : '';
+  return `${count}These lie furthest from their roles’ medians.`;
 }
 
 export function Standouts({ summary, selected }: { summary: StackSummary; selected: string }): JSX.Element {

@@ -90,5 +90,10 @@ export function ParameterMapView({ model, detail }: Subject): JSX.Element {
     </div>
   );
   const colorOf = isTinted ? undefined : (solid: Solid) => colorOn(shown?.color, solid);
-  return <Space scene={{ ...scene, colorOf, seenFrom: SEEN_FROM, grain: 40 }} {...{ controls, legend, aside }} />;
+  return (
+    <Space
+      scene={{ ...scene, colorOf, seenFrom: SEEN_FROM, grain: 36, packed: true }}
+      {...{ controls, legend, aside }}
+    />
+  );
 }

@@ -39,7 +39,7 @@ export function Portions({ title, groups, isTinted, selected, onChoose }: Portio
           aria-pressed={group.address === selected}
           onClick={() => onChoose(group)}
         >
-          <span class="gauge-swatch" style={{ background: isTinted ? blockTint(group.block) : undefined }} />
+          {isTinted ? <span class="gauge-swatch" style={{ background: blockTint(group.block) }} /> : <span />}
           <span class="clipped">{group.label}</span>
           <span>{formatShare(group.share)}</span>
           <span class="gauge-second">
