@@ -22,7 +22,7 @@ func (s scope) abreast(form string, pieces ...piece) piece {
 		}
 	}
 	within := func(i int, z float64) float64 {
-		if room := pieces[deepest].depth - pieces[i].depth; room < 3*pieces[i].depth {
+		if room := pieces[deepest].depth - pieces[i].depth; pieces[i].depth > max(room/3, 4*s.unit) {
 			z = min(z, room)
 		}
 		return max(0, z)
@@ -202,7 +202,16 @@ func (s scope) shelf(pieces []piece, aspect float64) piece {
 	if pieces = present(pieces); len(pieces) < 2 {
 		return s.series(formFlow, pieces...)
 	}
-	gap := max(s.gap()*0.6, math.Sqrt(areaOf(pieces, 0)/float64(len(pieces)))*0.09)
+	usual := math.Sqrt(areaOf(pieces, 0) / float64(len(pieces)))
+	gap := max(s.gap()*0.6, usual*0.09)
+	for i, p := range pieces {
+		// A tiny one gets room for its label.
+		if spare := usual*0.45 - p.width; spare > 0 && p.depth < usual {
+			pieces[i] = piece{}
+			pieces[i].put(p, spot{spare / 2, 0})
+			pieces[i].width += spare / 2
+		}
+	}
 	var shelf piece
 	z := 0.0
 	for _, row := range breakRows(pieces, gap, math.Sqrt(areaOf(pieces, gap)*aspect)) {

@@ -161,7 +161,7 @@ func (s scope) pad(inner piece, node *model.Node) (padded piece, headroom float6
 	headroom = margin * headroomShare
 	if node != nil && (node.Kind == model.KindExpert || node.Values != nil && len(inner.wires) > 0) {
 		// These are many and small, and are named only from nearby.
-		headroom /= 2
+		headroom *= 0.7
 	}
 	padded.in, padded.out = padded.put(inner, spot{margin, headroom})
 	padded.width, padded.depth, padded.unfed = padded.width+margin, padded.depth+margin, inner.unfed

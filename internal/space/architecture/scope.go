@@ -43,9 +43,10 @@ type scope struct {
 func (s scope) within(node *model.Node) scope {
 	var breadths, lengths, vectors []float64
 	s.hidden = 0
+	isStack := hasLayers(node)
 	node.Walk(func(n *model.Node) bool {
 		if n.Values == nil {
-			isTower := n != node && n.Kind == model.KindArchitecture && hasLayers(node)
+			isTower := n != node && n.Kind == model.KindArchitecture && isStack
 			return len(breadths)+len(vectors) < sampled && !isTower
 		}
 		rows, cols := float64(n.Layout.Rows), float64(n.Layout.Cols)

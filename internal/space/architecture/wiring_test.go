@@ -53,6 +53,17 @@ func TestTheConfigSaysWhetherBlocksAreParallel(t *testing.T) {
 	}
 }
 
+func TestOLMo2NormsABlocksOutputBeforeItIsAdded(t *testing.T) {
+	f := family(t, "gemma3_text")
+	f.Config["model_type"] = "olmo2"
+	f.Tensors = slices.DeleteFunc(f.Tensors, func(h header) bool {
+		return strings.Contains(h.name, "input_layernorm") || strings.Contains(h.name, "pre_feedforward")
+	})
+	if got := f.scene(t).flowOf("/layer/0"); got != "(attn) (attn_out_norm) + (mlp) (mlp_out_norm) +" {
+		t.Errorf("got %s", got)
+	}
+}
+
 // reaches follows links from one solid, and through the solids that they end at.
 func (s *scene) reaches(from, to string) bool {
 	touches := func(solid api.Solid, p api.Point) bool { return holdsPoint(solid, p) }

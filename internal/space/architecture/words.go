@@ -18,7 +18,7 @@ const mostListed = 1024
 func nameOf(node *model.Node) string {
 	name := strings.TrimSuffix(strings.TrimSuffix(node.Label, ".weight"), "_proj")
 	if node.Kind == model.KindPart && node.Number != model.Unnumbered {
-		return strings.ReplaceAll(name, ".", " ")
+		return fmt.Sprintf("%s %d", name[strings.LastIndexByte(name, '.')+1:], node.Number)
 	}
 	if name == "" {
 		return node.Label

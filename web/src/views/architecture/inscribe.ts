@@ -9,13 +9,14 @@ import type { Sheet } from '../../space/scene';
 const LINE = 10;
 const PADDING = 6;
 const SMALLEST_NAMED = 5;
-/** On a slab that is deeper, the label moves to the back edge and leaves the heatmap clear. */
+/** On a slab that is deeper, the label moves to the back edge, with its caption if that fits. */
 const ROOMY = 70;
 
 /** A title may be this many times as wide as its frame. */
 const OVERHANG = 1.3;
 
 const ON_HEATMAP: Ink = { color: '#fff', halo: '#000000b0' };
+const OVER_HEATMAP: Ink = { color: '#fff', plate: '#000000a8' };
 
 /** One side of a solid as it appears: its length in pixels, and the way that it runs. */
 interface Side {
@@ -82,12 +83,14 @@ class Inscription {
     const isMajor = solid.block === '' || isOutermost(solid);
     const room = (plate.depth.length * headroom) / sizeOf(solid).z;
     const label = this.lettering.tag(solid.label, '', isMajor);
-    const isWide = isOutermost(solid) || label.width <= OVERHANG * plate.width.length;
-    if (!isWide || (isMajor ? plate.depth.length < 2 * LINE : room < LINE / 2)) {
+    const isWide = label.width <= OVERHANG * plate.width.length;
+    const isDeep = isMajor ? plate.depth.length >= 2 * LINE : room >= LINE / 2;
+    if (!isOutermost(solid) && !(isWide && isDeep)) {
       return;
     }
     // Where the strip is too shallow, the text reaches out behind it and not over what the frame holds.
-    const line = stepped(plate.at, plate.depth, Math.min(0.45 * room, 0.8 * room - LINE / 2, 1.2 * LINE));
+    const clear = isMajor ? 0.8 * room : room - this.hiddenDepth(plate);
+    const line = stepped(plate.at, plate.depth, Math.min(0.45 * room, clear - LINE / 2, 1.2 * LINE));
     const after = (distance: number, tag: Tag) => stepped(line, plate.width, distance + tag.width / 2);
     const isWritten = this.write(label, after(1, label), plate.width, { color: text, halo: ground });
     const caption = this.lettering.tag(this.caption);
@@ -95,11 +98,17 @@ class Inscription {
     if (
       isWritten &&
       this.caption &&
-      room >= (isMajor ? 1.5 : 1) * LINE &&
+      (isMajor ? room >= 1.5 * LINE : clear >= 0.7 * LINE) &&
       start + caption.width <= plate.width.length
     ) {
       this.write(caption, after(start, caption), plate.width, { color: muted, halo: ground });
     }
+  }
+
+  /** How many pixels of the floor behind them the things in a frame hide. */
+  private hiddenDepth({ at, depth }: Plate): number {
+    const top = this.sheet.project({ ...this.solid.min, y: this.solid.max.y }) ?? at;
+    return Math.max(0, (at.x - top.x) * depth.way.x + (at.y - top.y) * depth.way.y);
   }
 
   /** Across the top if it fits, or else along it. */
@@ -110,21 +119,32 @@ class Inscription {
       return;
     }
     const { at, width, depth } = plate;
-    const ink = solid.face
-      ? ON_HEATMAP
-      : { color: look.value.text, halo: sheet.isFrame ? look.value.ground : undefined };
-    const fits = (tag: Tag, along: Side, across: Side) =>
-      tag.width - PADDING / 2 <= along.length && (tag.caption ? tag.height : SMALLEST_NAMED) <= across.length;
+    const { text, ground } = look.value;
+    const ink = solid.face ? ON_HEATMAP : { color: text, halo: sheet.isFrame ? ground : undefined };
     const [both, label] = [this.lettering.tag(solid.label, this.caption), this.lettering.tag(solid.label)];
-    const level = [both, label].find((tag) => fits(tag, width, depth));
-    if (level) {
-      const back = solid.face && depth.length > ROOMY && width.length > ROOMY / 2;
-      const edge = back ? sheet.project({ ...centerOf(solid), y: solid.max.y, z: solid.min.z }) : undefined;
-      this.write(level, edge ? stepped(edge, depth, level.height / 2 + 1) : at, width, ink);
-    } else if (fits(label, depth, width)) {
+    const fits = (along: Side, across: Side) =>
+      label.width - PADDING / 2 <= along.length &&
+      across.length >= (solid.block === 'norm' ? 2 * LINE : SMALLEST_NAMED);
+    if (solid.face && depth.length >= ROOMY && width.length >= Math.max(label.width, 0.7 * ROOMY)) {
+      this.atTheBack(both.width <= width.length ? both : label, plate);
+    } else if (!solid.face && both.width <= width.length && both.height <= depth.length) {
+      this.write(both, at, width, ink);
+    } else if (fits(width, depth)) {
+      this.write(label, at, width, ink);
+    } else if (fits(depth, width)) {
       this.write(label, at, depth, ink);
     } else {
       this.beside(label, plate);
+    }
+  }
+
+  /** As near the back edge as other texts allow. */
+  private atTheBack(tag: Tag, { width, depth }: Plate): void {
+    const { solid, sheet } = this;
+    const edge = sheet.project({ ...centerOf(solid), y: solid.max.y, z: solid.min.z });
+    if (edge) {
+      const placeAt = (lines: number) => stepped(edge, depth, tag.height / 2 + 3 + lines * LINE);
+      [0, 1, 2, 3].some((lines) => this.write(tag, placeAt(lines), width, OVER_HEATMAP));
     }
   }
 

@@ -1,0 +1,52 @@
+import { join } from 'node:path';
+import type { Rect } from '../src/space/scene';
+import { type TestTensor, tensorOf, writeSafetensors } from './safetensors';
+import { expect, test } from './space-page';
+
+function overlap(a: Rect, b: Rect): boolean {
+  return a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
+}
+
+test('the first sight names the layers and their blocks, and opens as the camera nears', async ({ page, space }) => {
+  await space.open('demo:base', 'architecture');
+  const solids = await space.solids();
+  const labelled = solids.filter(({ isLabelled }) => isLabelled).map(({ label }) => label);
+  expect(labelled).toEqual(expect.arrayContaining(['embed', 'layer 0', 'layer 3', 'attn', 'moe', 'q', 'tied head']));
+  const texts = await space.texts();
+  expect(texts.filter((text) => texts.some((other) => other !== text && overlap(text, other)))).toEqual([]);
+  await expect(page.locator('.architecture-key')).toContainText('8 experts');
+
+  await test.step('a slab is picked by its address', async () => {
+    const hit = await space.hitAt(await space.placeOf('/layer/2/attn/o/weight'));
+    expect(hit?.address).toBe('/layer/2/attn/o/weight');
+  });
+
+  await test.step('far away, a layer is one box', async () => {
+    await space.zoom('/layer/2/attn/o/weight', -5);
+    expect((await space.solid('/layer/2'))?.isOpen).toBe(false);
+    expect(await space.solid('/layer/2/attn')).toBeUndefined();
+  });
+
+  await test.step('the layers can lie in one line', async () => {
+    const backOf = async (layer: string) => (await space.solid(layer))?.min.z;
+    expect(await backOf('/layer/3')).toBeGreaterThan((await backOf('/layer/0')) ?? Number.NaN);
+    await page.getByRole('button', { name: 'One line' }).click();
+    await expect(page).toHaveURL(/layers=line/);
+    await space.idle();
+    expect(await backOf('/layer/3')).toBeCloseTo((await backOf('/layer/0')) ?? Number.NaN);
+  });
+});
+
+test('an unknown model is laid out in the order of its names, and says so', async ({ page, space, workbench }) => {
+  const names = ['conv1', 'layer1.0.conv1', 'layer1.0.conv2', 'layer2.0.conv1', 'layer2.0.conv2', 'fc'];
+  const tensors: Record<string, TestTensor> = {};
+  for (const name of names) {
+    tensors[`${name}.weight`] = tensorOf([16, 8, 3, 3], Math.sin);
+  }
+  await space.open(writeSafetensors(join(workbench.folder, 'model.safetensors'), tensors), 'architecture');
+  await expect(page.locator('.architecture-key')).toContainText('Order guessed');
+  const slabs = (await space.solids()).filter(({ face }) => face).sort((a, b) => a.rect.left - b.rect.left);
+  const found = slabs.map(({ address }) => address.slice(1).replace('/layer/', '/').replaceAll('/', '.'));
+  expect(found).toEqual(names.map((name) => `${name}.weight`));
+  expect(slabs.every(({ isLabelled }) => isLabelled)).toBe(true);
+});
