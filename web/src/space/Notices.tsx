@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { formatBytes, formatCount } from '../ui/format';
-import { Loading, ProblemState } from '../ui/states';
+import { Empty, Loading, ProblemState } from '../ui/states';
 import { INSTANCE_BUDGET } from './detail/cut';
 import { GPU_BUDGET } from './drawing/budget';
 import type { Stage } from './stage';
@@ -23,7 +23,13 @@ export function Notice({ stage }: { stage: Stage }): JSX.Element | null {
       </div>
     );
   }
-  return null;
+  return stage.isBare ? (
+    <div class="space-notice late">
+      <Empty title="Nothing to draw">
+        <p>The model has nothing that this view shows.</p>
+      </Empty>
+    </div>
+  ) : null;
 }
 
 /** What the picture costs, and whether the budget has cut it short. */

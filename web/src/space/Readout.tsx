@@ -7,20 +7,24 @@ import { inspection } from '../context';
 import { describeRegion } from '../context/region';
 import { formatCount } from '../ui/format';
 import { readableName } from '../ui/health';
-import type { Lens } from './camera/lens';
-import { cellsOn, clamp, hullOf, type Pixel, sidesOf } from './geometry';
+import { cellsOn, clamp, floorOf, hullOf, type Pixel, sidesOf } from './geometry';
+import type { Picture } from './picture';
 import type { Hit } from './scene';
 import type { Stage } from './stage';
 
 /** From the pointer, in pixels. */
 const OFFSET = 16;
 
-function outlineOf({ solid, cell, region }: Hit, lens: Lens): Pixel[] {
+function outlineOf({ solid, cell, region }: Hit, { lens, frame, scene }: Picture): Pixel[] {
   const cells = region ?? (cell && { ...cell, rows: 1, cols: 1 });
   if (solid?.face && cells) {
     return sidesOf(cellsOn(solid.face, cells)).flatMap(([from, to]) => lens.projectLine(from, to) ?? []);
   }
-  return solid?.form === 'block' && !cells ? hullOf(lens.outlineOf(solid)) : [];
+  if (!solid || solid.form === 'sphere' || cells) {
+    return [];
+  }
+  const isFrame = solid.form === 'frame' || frame.opened.includes(solid);
+  return hullOf(lens.outlineOf(isFrame ? floorOf(solid, scene.floor ?? 'y') : solid));
 }
 
 /** The node's path, and the exact value of a cell. Neither downloads anything. */
@@ -92,11 +96,11 @@ function Card({ stage, hit, at }: { stage: Stage; hit: Hit; at: Pixel }): JSX.El
 export function Readout({ stage }: { stage: Stage }): JSX.Element | null {
   const hit = stage.hover.value;
   const at = stage.pointer.value;
-  const lens = stage.picture.value?.lens;
-  if (!hit || !at || !lens) {
+  const picture = stage.picture.value;
+  if (!hit || !at || !picture) {
     return null;
   }
-  const corners = outlineOf(hit, lens).map(({ x, y }) => `${x},${y}`);
+  const corners = outlineOf(hit, picture).map(({ x, y }) => `${x},${y}`);
   return (
     <>
       <svg class="space-hover" aria-hidden="true">

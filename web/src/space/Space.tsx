@@ -1,5 +1,4 @@
 import './space.css';
-import './commands';
 import type { ComponentChildren, JSX } from 'preact';
 import { useEffect, useLayoutEffect, useMemo, useRef, useState } from 'preact/hooks';
 import { CommandButton } from '../commands/CommandButton';

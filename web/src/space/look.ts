@@ -1,6 +1,7 @@
 // The stage's colours. They are sRGB throughout, as the page's are.
 import { computed } from '@preact/signals';
 import { theme } from '../ui/theme';
+import { cssOf, DARK, LIGHT } from '../views/heatmap/color/colors';
 
 /** Red, green and blue, from 0 to 1. */
 export type Rgb = readonly [number, number, number];
@@ -34,7 +35,7 @@ export const look = computed(() => {
     faint: variable('text-faint'),
     accent: variable('accent'),
     onAccent: variable('on-accent'),
-    warning: variable('warning'),
+    nonFinite: cssOf((isDark ? DARK : LIGHT).nonFinite),
     error: variable('error'),
     font: variable('font'),
   };

@@ -107,6 +107,11 @@ export class Stage implements Host {
     return this.tree.contentsOf(TOP) !== undefined;
   }
 
+  /** Whether the scene is empty, and has no bounds for a layer to fill. */
+  get isBare(): boolean {
+    return this.extentPoints().length === 0;
+  }
+
   contentsOf(id: string): Contents | undefined {
     return this.tree.contentsOf(id);
   }
@@ -233,30 +238,30 @@ export class Stage implements Host {
     sizes.observe(this.element);
     signal.addEventListener('abort', () => sizes.disconnect());
 
-    this.watch(
-      () => eyeParam.value,
-      (text) => this.rig.follow(text),
-    );
-    this.watch(
-      () => inspection.revision.value,
-      (_, isFirst) => !isFirst && this.scene.followsIndex && this.tree.refresh(),
-    );
-    // A link's camera stays where it is, and so does the one in which the user sweeps up several nodes.
-    this.watch(
-      () => JSON.stringify(inspection.selection.value),
-      (_, isFirst) => this.finder.locate(!(isFirst && this.rig.isLinked) && inspection.many.peek() === undefined),
-    );
+    const growing = inspection.revision.subscribe(() => {
+      if (this.scene.followsIndex && this.picture.peek()) {
+        this.tree.refresh();
+        this.redraw();
+      }
+    });
+    signal.addEventListener('abort', growing);
+    signal.addEventListener('abort', this.followPlace());
   }
 
-  /** Acts and redraws now, and whenever a value changes. */
-  private watch<T>(read: () => T, act: (value: T, isFirst: boolean) => unknown): void {
-    let isFirst = true;
-    const stop = computed(read).subscribe((value) => {
-      act(value, isFirst);
-      isFirst = false;
-      this.redraw();
+  /** A camera that comes with a link, a bookmark or Back stays, and so does one in which several nodes are swept up. */
+  private followPlace(): () => void {
+    const selection = computed(() => JSON.stringify(inspection.selection.value));
+    let located: string | undefined;
+    return effect(() => {
+      const [selected, eye] = [selection.value, eyeParam.value];
+      untracked(() => {
+        const isPlaced = this.rig.follow(eye) || (located === undefined && this.rig.isLinked);
+        if (selected !== located) {
+          located = selected;
+          void this.finder.locate(!isPlaced && inspection.many.value === undefined);
+        }
+      });
     });
-    this.ending.signal.addEventListener('abort', stop);
   }
 
   private screen(): Screen {

@@ -71,13 +71,15 @@ export class Rig {
     this.writeSoon();
   }
 
-  /** Follows Back, Forward and a bookmark. */
-  follow(text: string | undefined): void {
-    if (text !== this.written) {
-      clearTimeout(this.timer);
-      this.written = text;
-      this.chosen.value = this.poseIn(text);
+  /** Follows Back, Forward and a bookmark, and says whether that has placed the camera. */
+  follow(text: string | undefined): boolean {
+    if (text === this.written) {
+      return false;
     }
+    clearTimeout(this.timer);
+    this.written = text;
+    this.chosen.value = this.poseIn(text);
+    return !this.isHome;
   }
 
   dispose(): void {

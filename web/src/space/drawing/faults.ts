@@ -6,22 +6,22 @@ import type { Claims } from './claims';
 import { Lettering } from './lettering';
 
 /** In pixels. */
-const RADIUS = 4.5;
+const RADIUS = 5;
 /** Beyond this many, marks go without their words, which would hide the scene. */
 const MOST_WORDED = 24;
 
-export function isFaulty({ solid: { health } }: Seen): boolean {
+function isFaulty({ solid: { health } }: Seen): boolean {
   return health.unreadable > 0 || health.nonFinite > 0;
 }
 
 /** Marks every closed solid that holds a NaN, an Inf or an unreadable tensor, however small or hidden it is. */
 export function markFaults(pen: CanvasRenderingContext2D, cut: Cut, lens: Lens, claims: Claims): void {
-  const { error, warning, ground } = look.value;
+  const { error, nonFinite, ground } = look.value;
   const lettering = new Lettering(pen, look.value);
   const faulty = cut.closed.filter(isFaulty);
   for (const seen of faulty) {
     const isUnreadable = seen.solid.health.unreadable > 0;
-    const color = isUnreadable ? error : warning;
+    const color = isUnreadable ? error : nonFinite;
     const visible = common(seen.rect, lens.rect);
     const { x } = middleOf(visible);
     // The mark keeps to the top, and leaves the middle to the label.
@@ -35,8 +35,9 @@ export function markFaults(pen: CanvasRenderingContext2D, cut: Cut, lens: Lens, 
     if (isUnreadable) {
       pen.rect(x - 0.8 * RADIUS, y - 0.8 * RADIUS, 1.6 * RADIUS, 1.6 * RADIUS);
     } else {
-      pen.moveTo(x - RADIUS, y - RADIUS);
-      pen.lineTo(x + RADIUS, y - RADIUS);
+      pen.moveTo(x - RADIUS, y);
+      pen.lineTo(x, y - RADIUS);
+      pen.lineTo(x + RADIUS, y);
       pen.lineTo(x, y + RADIUS);
       pen.closePath();
     }
