@@ -171,3 +171,25 @@ test('picking, Measure and Probe reach single values', async ({ space, frame, pa
   await space.drag([first, second]);
   await expectParam(page, 'region', '0,5,6,8,4');
 });
+
+test('a value that is picked in a view of one tensor shows in the others', async ({
+  space,
+  frame,
+  page,
+  workbench,
+}) => {
+  const query = '/layer/1/attn/q/weight';
+  await space.open(writeMixture(workbench.folder), 'matmul', { node: query });
+  const face = (await space.solid(query))?.face as Face;
+  await space.press('Shift+P');
+  await space.click(await cellOn(space, face, 5, 9));
+  await expect(page.getByRole('region', { name: 'Probes' })).toHaveText(/\[5, 9\]23\.25$/);
+  await space.press('Escape');
+  await space.click(await cellOn(space, face, 12, 6));
+  await expectParam(page, 'cell', '12,6');
+  await expect(frame.row('q_proj.weight')).toHaveAttribute('aria-selected', 'true');
+  for (const view of ['Architecture', 'Layer Stack', 'Parameter Map', 'MatMul']) {
+    await space.show(view);
+    await expect.poll(() => addressesWith(space, 'selected'), view).toEqual([query]);
+  }
+});

@@ -17,7 +17,7 @@ import { Finder } from './finder';
 import { cellsOn, cornersOf, type Pixel, pointsOf } from './geometry';
 import { Picture } from './picture';
 import type { Box, Frame, Hit, Host, Layer, Rect, Scene } from './scene';
-import { choose, isSettling, isShown } from './tools';
+import { choose, isMarking, isSettling, isShown } from './tools';
 
 /** What a view hands to the stage at each render. */
 export interface Showing {
@@ -174,6 +174,14 @@ export class Stage implements Host {
     return this.picture.peek()?.hitAt({ x, y });
   }
 
+  /** Measure and Probe work in every view, also in one that gives clicks a meaning of its own. */
+  click({ x, y }: Pixel, event: MouseEvent): void {
+    const hit = this.pick(x, y);
+    if (isMarking() || !this.showing.onPick?.(hit, event)) {
+      choose(hit, event);
+    }
+  }
+
   frameBox(box: Box): void {
     this.pilot.frame(cornersOf(box));
   }
@@ -217,12 +225,7 @@ export class Stage implements Host {
     const { signal } = this.ending;
     const pointing = {
       hover: (pixel: Pixel | undefined) => (this.pointer.value = pixel),
-      click: ({ x, y }: Pixel, event: MouseEvent): void => {
-        const hit = this.pick(x, y);
-        if (!this.showing.onPick?.(hit, event)) {
-          choose(hit, event);
-        }
-      },
+      click: (pixel: Pixel, event: MouseEvent) => this.click(pixel, event),
       doubleClick: ({ x, y }: Pixel): void => {
         const { solid, region } = this.pick(x, y) ?? {};
         if (solid) {

@@ -11,7 +11,7 @@ import { emphasisOf, subjectOf } from './emphasis';
 import { markOf } from './mark';
 import { addEnd, toggleProbe } from './marks';
 import { encloses } from './outline';
-import { tool } from './tool';
+import { isMarking, tool } from './tool';
 
 /** Takes a click that was no drag. One on nothing leaves the selection, since some views show nothing else. */
 export function choose(hit: Hit | undefined, event: MouseEvent): void {
@@ -19,7 +19,7 @@ export function choose(hit: Hit | undefined, event: MouseEvent): void {
   if (!hit || !subject) {
     return;
   }
-  if (tool.value === 'measure' || tool.value === 'probe') {
+  if (isMarking()) {
     putMark(hit);
   } else if (isToggling(event) && expressionOf(subject) === undefined) {
     void inspection.sets.select('toggle', subject, hit.address || undefined);

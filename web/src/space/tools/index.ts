@@ -8,4 +8,5 @@ export { emphasisOf } from './emphasis';
 export { isShown } from './overlays';
 export { SpaceMenus } from './SpaceMenus';
 export { SpaceTools } from './SpaceTools';
+export { isMarking } from './tool';
 export type { Viewport } from './viewport';

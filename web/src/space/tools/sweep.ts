@@ -1,8 +1,9 @@
 // The drag of the box and the lasso.
 import type { Signal } from '@preact/signals';
 import { inspection } from '../../context';
+import { expressionOf } from '../../context/spot';
 import type { Pixel } from '../geometry';
-import { changeFor, choose, regionBetween, selectEnclosed } from './choose';
+import { changeFor, regionBetween, selectEnclosed } from './choose';
 import { rectangleOf } from './outline';
 import { tool } from './tool';
 import type { Viewport } from './viewport';
@@ -14,16 +15,21 @@ function distance(from: Pixel, to: Pixel): number {
   return Math.hypot(to.x - from.x, to.y - from.y);
 }
 
+/** A view may draw expressions of its own making, and selecting one of those would leave the view. */
+function isSelectable(address: string): boolean {
+  return expressionOf(address) === undefined || address === inspection.detail.value?.node.address;
+}
+
 function finish(viewport: Viewport, start: Pixel, end: Pixel, outline: readonly Pixel[], event: PointerEvent): void {
   const frame = viewport.frame();
   const change = changeFor(event);
   const first = viewport.pick(start.x, start.y);
   if (outline.length === 0) {
-    choose(first, event);
+    viewport.click(start, event);
     return;
   }
   const region = tool.value === 'box' && change === 'replace' && regionBetween(first, viewport.pick(end.x, end.y));
-  if (first && region) {
+  if (first && region && isSelectable(first.address)) {
     void inspection.selectWithin(first.address, { region });
   } else if (frame) {
     selectEnclosed(outline, frame, change);

@@ -24,3 +24,7 @@ export const TOOLS: readonly Tool[] = [
 
 /** What the pointer does. It is a habit of the hand and no part of the view, so the URL does not hold it. */
 export const tool = signal<ToolId>('pick');
+
+export function isMarking(): boolean {
+  return tool.value === 'measure' || tool.value === 'probe';
+}
