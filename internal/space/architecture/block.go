@@ -81,6 +81,7 @@ func (s scope) expertsText(node *model.Node) string {
 
 // embeddings adds up the tables, and whatever is computed from an image or a sound.
 func (s scope) embeddings(children *siblings) piece {
+	buffers := s.gather(children.takeAll(isBuffer))
 	norm := s.chain(children, "norm")
 	computed := s.chain(children, "conv1", "conv2")
 	computed.unfed = true
@@ -93,8 +94,10 @@ func (s scope) embeddings(children *siblings) piece {
 	} else {
 		terms = append(terms, s.tables(children.nodes)...)
 	}
-	return s.series(formStream, s.added(terms), norm)
+	return behind(s.series(formStream, s.added(terms), norm), buffers, s.gap())
 }
+
+func isBuffer(node *model.Node) bool { return node.Values != nil && node.Buffer }
 
 func (s scope) tables(nodes []*model.Node) []piece {
 	tables := s.each(nodes)

@@ -27,7 +27,8 @@ func (s scope) node(node *model.Node) piece {
 	if node.Kind == model.KindArchitecture {
 		s = s.within(node)
 	}
-	return s.enclose(box{node: node, label: nameOf(node), caption: s.expertsText(node)}, func() piece { return s.contents(node) })
+	group := box{node: node, label: nameOf(node), caption: s.expertsText(node)}
+	return s.enclose(group, func() piece { return s.contents(node) })
 }
 
 func (s scope) each(nodes []*model.Node) []piece {

@@ -70,7 +70,8 @@ func (s scope) rows(form string, pieces []piece) piece {
 			all.in = in
 		} else {
 			turn, back := max(all.out.x, all.width)+gap*0.7, backs[i-1]+depthOf(rows[i-1])+gap*0.9
-			all.connect(thinner(form), all.out, spot{turn, all.out.z}, spot{turn, back}, spot{gap * 0.3, back}, spot{gap * 0.3, in.z}, in)
+			left := gap * 0.3
+			all.connect(thinner(form), all.out, spot{turn, all.out.z}, spot{turn, back}, spot{left, back}, spot{left, in.z}, in)
 		}
 		for j := range memories {
 			memories[j] = memories[j].plus(at)

@@ -25,7 +25,7 @@ func (s scope) stack(node *model.Node) piece {
 	core := children.takeAll(coreOf(node))
 	towers := children.takeAll(ofKind(model.KindArchitecture))
 	projectors := children.takeAll(func(n *model.Node) bool { return n.Role == "projector" && len(towers) == 1 })
-	loose := children.takeAll(func(n *model.Node) bool { return n.Block == "" || n.Values != nil && n.Buffer })
+	loose := children.takeAll(func(n *model.Node) bool { return n.Block == "" || isBuffer(n) })
 	if len(core) == 0 {
 		return ahead(s.apart(towers), s.gather(slices.Concat(projectors, children.nodes, loose)), s.gap())
 	}

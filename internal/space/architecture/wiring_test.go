@@ -141,7 +141,11 @@ func TestALongEmbeddingIsFoldedWithEveryRowOnce(t *testing.T) {
 	if next != 50257 {
 		t.Errorf("the strips hold %d rows", next)
 	}
-	if heads := family(t, "gpt2").scene(t).labelled("tied head"); len(heads) != 1 || heads[0].Address != "/embed/token/weight" || heads[0].Face != nil {
+}
+
+func TestATiedHeadIsAnOutlineOfTheEmbedding(t *testing.T) {
+	heads := family(t, "gpt2").scene(t).labelled("tied head")
+	if len(heads) != 1 || heads[0].Address != "/embed/token/weight" || heads[0].Face != nil {
 		t.Errorf("the tied head is %+v", heads)
 	}
 	if heads := family(t, "gpt_neox").scene(t).labelled("tied head"); len(heads) != 0 {
@@ -169,7 +173,8 @@ func TestModelsLineUpHoweverTheyAreStored(t *testing.T) {
 func TestALayerKeepsItsPlaceWhenOthersAreMissing(t *testing.T) {
 	whole, shard := mixtureOfExperts(6, 2), mixtureOfExperts(6, 2)
 	shard.Tensors = slices.DeleteFunc(shard.Tensors, func(h header) bool { return strings.Contains(h.name, "layers.1.") })
-	if got, want := shard.scene(t).at("/layer/2").Min, whole.scene(t).at("/layer/2").Min; !nearly(got.X, want.X) || !nearly(got.Z, want.Z) {
+	got, want := shard.scene(t).at("/layer/2").Min, whole.scene(t).at("/layer/2").Min
+	if !nearly(got.X, want.X) || !nearly(got.Z, want.Z) {
 		t.Errorf("layer 2 moved from %v to %v", want, got)
 	}
 }
@@ -191,7 +196,8 @@ func TestARangeOfExpertsStandsForItsMembers(t *testing.T) {
 		t.Fatalf("got %+v", ranges)
 	}
 	// 32 × 3 × 7168 × 2048 parameters
-	if r := ranges[0]; r.Members != "/layer/0/moe/expert/32..63" || r.Health.Unreadable != 96 || r.Caption != "1.41B parameters" {
+	r := ranges[0]
+	if r.Members != "/layer/0/moe/expert/32..63" || r.Health.Unreadable != 96 || r.Caption != "1.41B parameters" {
 		t.Errorf("got %+v", r)
 	}
 }

@@ -3,11 +3,12 @@ import type { Point, Solid } from '../../api/types';
 import { type Ink, Lettering, type Tag } from '../../space/drawing/lettering';
 import { centerOf, type Pixel, rectAt, sizeOf } from '../../space/geometry';
 import { look } from '../../space/look';
-import type { Sheet } from '../../space/scene';
+import type { Rect, Sheet } from '../../space/scene';
 
 /** In pixels. A line of text takes less room than its tag, which is padded. */
 const LINE = 10;
 const PADDING = 6;
+const HIGHEST_STAIR = 3;
 const SMALLEST_NAMED = 5;
 /** On a slab that is deeper, the label moves to the back edge, with its caption if that fits. */
 const ROOMY = 70;
@@ -47,6 +48,11 @@ function isOutermost({ id }: Solid): boolean {
   return !id.includes('.');
 }
 
+/** Whether the layout leaves room in front of a slab or behind it. */
+function standsAlone({ address, block, form }: Solid): boolean {
+  return form === 'frame' || block === '' || block === 'head' || address.endsWith('/router/weight');
+}
+
 function stepped(from: Pixel, { way }: Side, distance: number): Pixel {
   return { x: from.x + way.x * distance, y: from.y + way.y * distance };
 }
@@ -58,6 +64,21 @@ function angleOf({ way }: Side): number {
     return angle - Math.PI;
   }
   return angle < (-2 * Math.PI) / 3 ? angle + Math.PI : angle;
+}
+
+/** Upright rectangles that cover a slanted text, side by side. A single one would keep its neighbours away. */
+function stairsOf(tag: Tag, center: Pixel, angle: number): Rect[] {
+  const [length, height] = [tag.width - PADDING, tag.height - PADDING];
+  const [x, y] = [length * Math.cos(angle), length * Math.sin(angle)];
+  const [run, rise] = [Math.max(Math.abs(x), Math.abs(y)), Math.min(Math.abs(x), Math.abs(y))];
+  const steps = Math.max(1, Math.ceil(rise / HIGHEST_STAIR));
+  // A hair's breadth keeps them from overlapping one another.
+  const [along, across] = [run / steps - 0.01, (height * length) / run + rise / steps];
+  return Array.from({ length: steps }, (_, step) => {
+    const share = (step + 0.5) / steps - 0.5;
+    const middle = { x: center.x + share * x, y: center.y + share * y };
+    return Math.abs(x) === run ? rectAt(middle, along, across) : rectAt(middle, across, along);
+  });
 }
 
 class Inscription {
@@ -159,7 +180,7 @@ class Inscription {
       depth.length > Math.max(1.5 * LINE, width.length)
     ) {
       this.write(label, stepped(at, depth, -(depth.length + label.width) / 2), depth, ink);
-    } else if ((isOutermost(solid) || solid.block === 'head' || solid.form === 'frame') && solid.label !== 'bias') {
+    } else if (solid.label !== 'bias' && (isOutermost(solid) || (standsAlone(solid) && width.length > 1.5 * LINE))) {
       const away = (depth.length + label.height) / 2 + 2;
       [away, -away].some((distance) => this.write(label, stepped(at, depth, distance), width, ink));
     } else if (solid.address.endsWith('/embed/position/weight')) {
@@ -184,9 +205,7 @@ class Inscription {
   private write(tag: Tag, center: Pixel, along: Side, ink: Ink): boolean {
     const { pen, claim } = this.sheet;
     const angle = angleOf(along);
-    const [cosine, sine] = [Math.abs(Math.cos(angle)), Math.abs(Math.sin(angle))];
-    const [length, height] = [tag.width - PADDING, tag.height - PADDING];
-    if (!claim(rectAt(center, length * cosine + height * sine, length * sine + height * cosine))) {
+    if (!stairsOf(tag, center, angle).every(claim)) {
       return false;
     }
     pen.save();
