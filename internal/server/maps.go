@@ -2,7 +2,6 @@ package server
 
 import (
 	"context"
-	"maps"
 
 	"tensormorph/internal/api"
 	"tensormorph/internal/model"
@@ -13,8 +12,6 @@ var mapRoutes = map[string]modelEndpoint{
 	"POST /internal/models/{id}/scene/stack/summary":   summaryEndpoint((*workspace.Model).StackSummary),
 	"POST /internal/models/{id}/scene/treemap/summary": summaryEndpoint((*workspace.Model).MapSummary),
 }
-
-func init() { maps.Copy(sceneRoutes, mapRoutes) }
 
 func summaryEndpoint[Summary any](
 	summarise func(*workspace.Model, context.Context, api.MapRequest) (Summary, error),

@@ -22,6 +22,7 @@ func addWorkbenchRoutes(mux *http.ServeMux, service *workspace.Workspace) {
 	features := []map[string]modelEndpoint{
 		modelRoutes, queryRoutes, questionRoutes, validationRoutes,
 		shadingRoutes, regionRoutes, plotRoutes, analysisRoutes, whatIfRoutes, renderRoutes, exportRoutes,
+		sceneRoutes, mapRoutes, setRoutes, thumbnailRoutes, volumeRoutes, matMulRoutes, galaxyRoutes,
 	}
 	for _, feature := range features {
 		for pattern, answer := range feature {

@@ -8,10 +8,16 @@ import { problemsPanel } from './panels/problems/Problems';
 import { queriesPanel } from './panels/queries/Queries';
 import { panels } from './panels/registry';
 import { analysisViews } from './views/analysis';
+import { architectureView } from './views/architecture';
+import { galaxyView } from './views/galaxy';
 import { HeatmapView } from './views/heatmap/HeatmapView';
+import { layerStackView } from './views/layerstack';
+import { matMulView } from './views/matmul';
 import { overview } from './views/overview/Overview';
+import { parameterMapView } from './views/parametermap';
 import { plotViews } from './views/plots';
 import { views } from './views/registry';
+import { volumeView } from './views/volume';
 import { whatIfView } from './views/whatif';
 
 views.register(overview, {
@@ -24,5 +30,6 @@ views.register(overview, {
 });
 
 views.register(...plotViews, ...analysisViews, whatIfView);
+views.register(architectureView, layerStackView, parameterMapView, volumeView, matMulView, galaxyView);
 
 panels.register(outlinerPanel, inspectorPanel, consolePanel, queriesPanel, problemsPanel);

@@ -11,7 +11,7 @@ const (
 	operatorWidth, operatorLength = 2.2, 0.6
 	rankGap, itemGap, laneGap     = 0.5, 0.6, 0.35
 	// A group has a margin all round, and room for its label at the far end.
-	margin, labelRoom = 0.4, 0.4
+	margin, labelRoom = 0.4, 0.8
 	weightGap         = 0.25
 
 	// The top is cut into columns that give it about this shape, and any other group only if it is longer than this.

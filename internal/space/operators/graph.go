@@ -28,7 +28,7 @@ type item struct {
 	entries, exits ports
 
 	placement
-	// number is its place in the Layout's list, and its id.
+	// number is its place in the Layout's list.
 	number int
 }
 

@@ -60,8 +60,8 @@ func (l *Layout) settle(i *item) {
 func (l *Layout) Open(id string) (contents api.Contents, known bool) {
 	group := l.items[0]
 	if id != space.Top {
-		number, err := strconv.Atoi(id)
-		if err != nil || number < 1 || number >= len(l.items) || l.items[number].kind != groupKind {
+		number, err := strconv.Atoi(id[strings.IndexByte(id, '.')+1:])
+		if err != nil || number < 1 || number >= len(l.items) || l.items[number].id() != id || l.items[number].kind != groupKind {
 			return contents, false
 		}
 		group = l.items[number]
@@ -119,11 +119,19 @@ func commonItem(a, b *item) *item {
 	return a
 }
 
+// id has a dot unless the item is at the top, which is how the view tells the labels that always show.
+func (i *item) id() string {
+	if i.parent.parent == nil {
+		return strconv.Itoa(i.number)
+	}
+	return fmt.Sprint(i.parent.number, ".", i.number)
+}
+
 func (i *item) floor() float64 { return highestFloor * (1 - math.Pow(0.8, float64(i.depth()))) }
 
 func (i *item) solid() api.Solid {
 	solid := api.Solid{
-		ID: strconv.Itoa(i.number), Form: "block", Label: i.label, Caption: i.caption,
+		ID: i.id(), Form: "block", Label: i.label, Caption: i.caption,
 		Min: api.Point{X: i.x, Y: i.floor(), Z: i.nearEnd()},
 		Max: api.Point{X: i.x + operatorWidth, Y: operatorTop, Z: i.farEnd()},
 	}
@@ -132,7 +140,7 @@ func (i *item) solid() api.Solid {
 	if i.kind != groupKind {
 		return solid
 	}
-	solid.Max.X, solid.Max.Y = i.x+i.width, groupTop
+	solid.Max.X, solid.Max.Y, solid.Headroom = i.x+i.width, groupTop, labelRoom
 	for _, child := range i.children {
 		solid.Inside += 1 + len(child.weights)
 	}
@@ -152,7 +160,7 @@ func (i *item) slabs() []api.Solid {
 		corner := api.Point{X: x + weightGap, Y: slabTop, Z: i.z + (i.length-length)/2}
 		x = corner.X + width
 		slabs[number] = api.Solid{
-			ID: fmt.Sprint(i.number, "/", number), Address: weight.Address, Form: "block", Block: weight.Block,
+			ID: fmt.Sprint(i.id(), ".", number), Address: weight.Address, Form: "block", Block: weight.Block,
 			Label: shortName(weight), Caption: weight.Tensor.Shape().String(),
 			Min: api.Point{X: corner.X, Y: i.floor(), Z: corner.Z}, Max: api.Point{X: x, Y: slabTop, Z: corner.Z + length},
 		}

@@ -8,6 +8,8 @@ import { Formula } from '../../query/Typeset';
 import { formatCount, formatPlural } from '../../ui/format';
 import { Icon, IconButton } from '../../ui/Icon';
 import { Cure, ProblemNote } from '../../ui/states';
+import { showView } from '../../views/active';
+import { isProduct, matMulView } from '../../views/matmul';
 import { type Entry, type Page, pageLength } from './entry';
 import { ResultTable } from './ResultTable';
 
@@ -17,6 +19,11 @@ function Action({ label, tip, onClick }: { label: string; tip: string; onClick: 
       {label}
     </button>
   );
+}
+
+async function showProduct(reference: string): Promise<void> {
+  await inspection.select(reference);
+  showView(matMulView.id);
 }
 
 function Pager({ entry, page: { request, rows, total } }: { entry: Entry; page: Page }): JSX.Element {
@@ -51,6 +58,9 @@ function Actions({ entry, isFilter }: { entry: Entry; isFilter: boolean }): JSX.
   return (
     <span class="switch">
       {table?.tensor && <Action label="View" tip="Open in the view" onClick={() => inspection.select(table.tensor)} />}
+      {table && isProduct(table.tensor) && (
+        <Action label="MatMul" tip="Show the factors and the result in 3D" onClick={() => showProduct(table.tensor)} />
+      )}
       {isFilter && (
         <Action
           label="Filter"

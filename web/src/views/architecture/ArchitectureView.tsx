@@ -6,7 +6,8 @@ import { Space } from '../../space/Space';
 import { ChoiceSwitch } from '../plots/parts';
 import { inscribe } from './inscribe';
 import { Key } from './Key';
-import { arrangement } from './settings';
+import { OperatorGraph } from './OperatorGraph';
+import { arrangement, drawnAs } from './settings';
 
 // Steep enough that slabs keep their proportions, and nearly square to the rows so that they read like lines of text.
 const SEEN_FROM = { x: 0.05, y: 1.8, z: 1 };
@@ -17,10 +18,19 @@ const GRAIN = 11;
 export function ArchitectureView({ model }: Subject): JSX.Element {
   const layers = arrangement.value;
   const scene = useMemo(() => engineScene(model, 'architecture', { layers }), [model.id, layers]);
+  const hasOperators = model.operators.length > 0;
+  if (hasOperators && drawnAs.value === 'operators') {
+    return <OperatorGraph model={model} />;
+  }
   return (
     <Space
       scene={{ ...scene, key: `architecture ${layers}`, seenFrom: SEEN_FROM, grain: GRAIN, inscribe }}
-      controls={<ChoiceSwitch choice={arrangement} />}
+      controls={
+        <>
+          {hasOperators && <ChoiceSwitch choice={drawnAs} />}
+          <ChoiceSwitch choice={arrangement} />
+        </>
+      }
       legend={<Key model={model} />}
     />
   );
