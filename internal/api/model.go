@@ -53,6 +53,8 @@ type Model struct {
 	// Checkpoints lists all that the folder or repository holds, the open one included.
 	Checkpoints []Choice `json:"checkpoints"`
 	Root        Node     `json:"root"`
+	// Sides is A and B if the model is their comparison, whose values are B − A. Otherwise it is absent.
+	Sides []Choice `json:"sides,omitempty"`
 }
 
 // TypeShare is the tensors of one dtype. It is offered JSON too.
@@ -88,6 +90,8 @@ type Node struct {
 	Health   Health `json:"health"`
 	// Matches counts the tensors at or under the node that pass the request's filter, if it has one.
 	Matches int `json:"matches"`
+	// Match is present for a tensor or a part of a comparison.
+	Match *Match `json:"match,omitempty"`
 }
 
 // Health counts the tensors at or under a node by what is known of them.

@@ -101,6 +101,99 @@ export interface ComponentsState {
   pending?: Pending;
 }
 
+/** Comparison is what two models' headers say of each other, and what is known so far of their values. */
+export interface Comparison {
+  a: Choice;
+  b: Choice;
+  /** Counts has one entry for each status, zeros included. */
+  counts: Tally[];
+  comparable: number;
+  /** Measured counts the comparable tensors whose figures are known. */
+  measured: number;
+  /** Verdicts has an entry for each verdict that some tensor has. */
+  verdicts: Tally[];
+  /** Story is a few sentences on the whole pair. */
+  story: string[];
+  /** Unrelated says why the models are not versions of each other, or is empty. */
+  unrelated: string;
+  /** Unexplained counts the tensors whose verdict the costly tests could still sharpen. */
+  unexplained: number;
+  proposals: ProposedMatch[];
+  config: Difference[];
+  metadata: Difference[];
+  mapping: Mapping;
+  /** GrownVocabulary says that comparing the shared rows would make more tensors comparable, or has. */
+  grownVocabulary: boolean;
+}
+
+/** Tally counts the tensors that have a status or a verdict. */
+export interface Tally {
+  id: string;
+  label: string;
+  explanation: string;
+  count: number;
+}
+
+/** Difference is a key on which two models disagree. A side without the key has no text. */
+export interface Difference {
+  key: string;
+  a?: string;
+  b?: string;
+}
+
+/** ProposedMatch is a doubtful match, which Override would accept. */
+export interface ProposedMatch {
+  override: Override;
+  reason: string;
+}
+
+/** Mapping is the user's say in an alignment. */
+export interface Mapping {
+  overrides: Override[];
+  sharedRows: boolean;
+}
+
+/** Override matches two tensors by their stored names, or with one of them empty leaves the other unmatched. */
+export interface Override {
+  a: string;
+  b: string;
+  transpose: boolean;
+}
+
+/** Match is how one tensor of a comparison was aligned, and what became of it. */
+export interface Match {
+  status: 'identical' | 'dtype_changed' | 'shape_changed' | 'quantized' | 'dequantized' | 'only_in_a' | 'only_in_b';
+  statusLabel: string;
+  /** How says in words how the match was made, and which transforms were undone. */
+  how: string;
+  /** A and B are absent for the side that lacks the tensor. */
+  a?: MatchSide;
+  b?: MatchSide;
+  comparable: boolean;
+  /** Verdict is absent until the values are measured. */
+  verdict?: Verdict;
+}
+
+/** MatchSide is a tensor as one of the two models stores it. */
+export interface MatchSide {
+  /** Names has several where parts were joined. */
+  names: string[];
+  dtype: string;
+  shape: number[];
+  /** Reference is the node of the comparison that holds this side's values, in A's coordinates if it is comparable. */
+  reference: string;
+}
+
+/** Verdict is what happened to a tensor, with the evidence. */
+export interface Verdict {
+  id: string;
+  label: string;
+  /** Evidence is a sentence or two with the numbers that decided it. */
+  evidence: string;
+  /** Provisional says that the costly tests have not run, and could change it. */
+  provisional: boolean;
+}
+
 /** Export describes a file of values before it is written. */
 export interface Export {
   fileName: string;
@@ -351,6 +444,8 @@ export interface Model {
   /** Checkpoints lists all that the folder or repository holds, the open one included. */
   checkpoints: Choice[];
   root: Node;
+  /** Sides is A and B if the model is their comparison, whose values are B − A. Otherwise it is absent. */
+  sides?: Choice[];
 }
 
 /** TypeShare is the tensors of one dtype. It is offered JSON too. */
@@ -386,6 +481,8 @@ export interface Node {
   health: Health;
   /** Matches counts the tensors at or under the node that pass the request's filter, if it has one. */
   matches: number;
+  /** Match is present for a tensor or a part of a comparison. */
+  match?: Match;
 }
 
 /** Health counts the tensors at or under a node by what is known of them. */
