@@ -11,6 +11,8 @@ type Metric struct {
 	Cost      string `json:"cost" tstype:"'header' | 'index' | 'analysis'"`
 	// Group is the heading that the figure stands under.
 	Group string `json:"group"`
+	// OfPair marks a figure that only a comparison has.
+	OfPair bool `json:"ofPair,omitempty"`
 }
 
 // Figure is a metric's value for one node.

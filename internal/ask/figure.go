@@ -118,7 +118,7 @@ var figureWords = map[string]*figure{
 // metricWords are the id and the label of each figure that a single tensor has.
 func metricWords() map[string]*figure {
 	words := map[string]*figure{}
-	for _, row := range metric.All() {
+	for _, row := range metric.OfValues() {
 		if row.ID != "tensors" {
 			words[strings.ReplaceAll(row.ID, "_", " ")+"|"+strings.ToLower(row.Label)] = declared(row.ID)
 		}

@@ -50,7 +50,7 @@ func statsCommand(s *session) *cobra.Command {
 
 func figureHelp() string {
 	help := "Figures:"
-	for _, declared := range metric.All() {
+	for _, declared := range metric.OfValues() {
 		if declared.Cost != metric.Header {
 			help += "\n  " + declared.ID + strings.Repeat(" ", max(1, 16-len(declared.ID))) + declared.Explanation
 		}
@@ -112,7 +112,7 @@ func runSampledStats(
 }
 
 func printStats(out *page, report workspace.Stats, options statsOptions) {
-	shown := slices.DeleteFunc(slices.Clone(metric.All()), func(declared metric.Metric) bool {
+	shown := slices.DeleteFunc(slices.Clone(metric.OfValues()), func(declared metric.Metric) bool {
 		wanted := slices.Contains(usualFigures, declared.ID) || (options.allFigures && declared.Cost == metric.Index) ||
 			(options.spectral && declared.Cost == metric.Analysis)
 		return !wanted && declared.ID != options.sortBy

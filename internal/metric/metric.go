@@ -39,6 +39,8 @@ type Metric struct {
 	Companion   string // the id of the figure that it should be read beside
 	Cost        Cost
 	Group       string
+	// OfPair marks a figure of the change between two models, which nothing else has.
+	OfPair bool
 
 	of      func(*Subject) Value
 	applies func(*Subject) bool // nil if it always does
@@ -56,6 +58,10 @@ type Subject struct {
 	*stats.Profile
 	// Partial says that Profile covers only some of the values.
 	Partial bool
+	// Pair is nil outside a comparison, and while nothing of it is measured.
+	Pair *stats.Pair
+	// PairPartial says that Pair covers only some of the values.
+	PairPartial bool
 	// Incomplete says that tensors of unknown size may be missing from a group.
 	Incomplete bool
 	// IsMatrix says that the values lie in one matrix, which has rows and columns to compare.
@@ -76,8 +82,17 @@ func SubjectOfSpectrum(of *Spectral) *Subject {
 	return &Subject{IsMatrix: true, Spectral: func() *Spectral { return of }}
 }
 
-// All lists the figures in the order that they are shown. The caller must not change the list.
+// table puts the change first, since that is what a comparison is opened for.
+var table = slices.Concat(pairTable, valueTable)
+
+// All lists the figures in the order that they are shown. The caller must not change this list, nor the two below.
 func All() []Metric { return table }
+
+// OfValues lists the figures that any model has.
+func OfValues() []Metric { return valueTable }
+
+// OfPairs lists the figures that only a comparison has.
+func OfPairs() []Metric { return pairTable }
 
 // Find returns the metric with the given id.
 func Find(id string) (Metric, bool) {
@@ -90,6 +105,9 @@ func Find(id string) (Metric, bool) {
 
 // Applies reports whether the figure means something for the subject, and enough is known to take it.
 func (m Metric) Applies(s *Subject) bool {
+	if m.OfPair {
+		return s.Pair != nil && (m.applies == nil || m.applies(s))
+	}
 	if m.Cost == Analysis {
 		return s.IsMatrix && s.Spectral != nil && s.Spectral() != nil
 	}
@@ -102,8 +120,16 @@ func (m Metric) Of(s *Subject) Value {
 		return Value{}
 	}
 	value := m.of(s)
-	if s.Incomplete || (s.Partial && m.Cost == Index) {
+	if s.Incomplete || m.IsPartial(s) {
 		value.Bound = m.partial
 	}
 	return value
+}
+
+// IsPartial reports whether the figure is taken of only some of the subject's values.
+func (m Metric) IsPartial(s *Subject) bool {
+	if m.OfPair {
+		return s.PairPartial
+	}
+	return s.Partial && m.Cost == Index
 }

@@ -5,7 +5,7 @@ import (
 	"math/big"
 )
 
-var table = []Metric{
+var valueTable = []Metric{
 	{
 		ID: "parameters", Label: "Parameters", Unit: Count, Cost: Header, Group: "Size", partial: AtLeast,
 		Explanation: "Learned values. Buffers are left out, and tied weights count once.",

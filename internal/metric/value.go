@@ -89,7 +89,7 @@ func (v Value) digits(unit Unit) string {
 	case unit == Bits:
 		return strconv.FormatFloat(v.Number, 'f', 2, 64)
 	case unit == Ratio:
-		return significant(v.Number, shownDigits-1)
+		return ratio(v.Number)
 	}
 	return significant(v.Number, shownDigits)
 }
@@ -100,6 +100,16 @@ func significant(value float64, digits int) string {
 		return humanize.Comma(int64(math.Round(value)))
 	}
 	return strconv.FormatFloat(value, 'g', digits, 64)
+}
+
+// ratio gives a value just below 1, as a cosine usually is, two digits past its nines.
+func ratio(value float64) string {
+	const mostDigits = 12
+	digits := shownDigits - 1
+	if gap := 1 - value; gap > 0 && gap < 1e-3 {
+		digits = min(int(-math.Log10(gap))+2, mostDigits)
+	}
+	return significant(value, digits)
 }
 
 // percent never rounds a share to all or nothing.

@@ -1,5 +1,7 @@
 package stats
 
+import "math"
+
 // Pair describes two sets of values that correspond one to one, and their change d = B − A. It merges as Summary does.
 // A pair with a NaN or ±Inf on either side is counted and takes no other part.
 type Pair struct {
@@ -11,7 +13,8 @@ type Pair struct {
 	// Collapsed counts those that are zero in B and not in A.
 	Collapsed int64
 
-	SumAA, SumBB, SumAD                    float64
+	// SumAB and SumAD differ by SumAA. Both are kept, since either may be tiny beside it.
+	SumAA, SumBB, SumAB, SumAD             float64
 	SumD, SumAbsD, SumDD, SumDDDD, MaxAbsD float64
 }
 
@@ -25,10 +28,60 @@ func (p *Pair) Merge(other *Pair) {
 	p.Collapsed += other.Collapsed
 	p.SumAA += other.SumAA
 	p.SumBB += other.SumBB
+	p.SumAB += other.SumAB
 	p.SumAD += other.SumAD
 	p.SumD += other.SumD
 	p.SumAbsD += other.SumAbsD
 	p.SumDD += other.SumDD
 	p.SumDDDD += other.SumDDDD
 	p.MaxAbsD = max(p.MaxAbsD, other.MaxAbsD)
+}
+
+// Count is the number of pairs, finite or not.
+func (p *Pair) Count() int64 { return p.Finite + p.NonFinite }
+
+// Add adds one pair. It is the definition that kernels are held to.
+func (p *Pair) Add(a, b float64) {
+	if !isFinite(a) || !isFinite(b) {
+		p.NonFinite++
+		p.NewNonFinite += oneIf(isFinite(a))
+		return
+	}
+	p.AddChange(a, b, b-a, a != b, math.Float64bits(a) == math.Float64bits(b))
+}
+
+// AddChange adds one finite pair whose change is known better than a and b tell it, as that of 64-bit integers is.
+func (p *Pair) AddChange(a, b, d float64, changed, identical bool) {
+	p.Finite++
+	p.Changed += oneIf(changed)
+	p.Identical += oneIf(identical)
+	p.Collapsed += oneIf(b == 0) & oneIf(a != 0)
+	p.SumAA += a * a
+	p.SumBB += b * b
+	p.SumAB += a * b
+	p.SumAD += a * d
+	p.SumD += d
+	p.SumAbsD += math.Abs(d)
+	p.SumDD += d * d
+	p.SumDDDD += (d * d) * (d * d)
+	if math.Abs(d) > p.MaxAbsD {
+		p.MaxAbsD = math.Abs(d)
+	}
+}
+
+// Unchanged is the pair of some values with themselves.
+func Unchanged(s *Summary) Pair {
+	return Pair{
+		Finite: s.Finite, NonFinite: s.NaN + s.Inf, Identical: s.Finite,
+		SumAA: s.SumSquares, SumBB: s.SumSquares, SumAB: s.SumSquares,
+	}
+}
+
+func isFinite(value float64) bool { return math.Abs(value) <= math.MaxFloat64 }
+
+func oneIf(condition bool) int64 {
+	if condition {
+		return 1
+	}
+	return 0
 }

@@ -99,7 +99,7 @@ func TestColumnsAndReferences(t *testing.T) {
 
 func TestEveryFigureAgreesWithNumPy(t *testing.T) {
 	columns := []string{"shape"}
-	for _, declared := range metric.All() {
+	for _, declared := range metric.OfValues() {
 		if declared.Cost == metric.Index {
 			columns = append(columns, "tensor."+declared.ID)
 		}

@@ -17,9 +17,10 @@ const (
 	indexFolder    = "tile-index"
 	rangesFolder   = "hub-ranges"
 	analysisFolder = "analysis-results"
+	pairFolder     = "pair-figures"
 )
 
-var cacheParts = []string{indexFolder, rangesFolder, analysisFolder}
+var cacheParts = []string{indexFolder, rangesFolder, analysisFolder, pairFolder}
 
 // cacheFolder gives fetched ranges somewhere to lie, even if the cache cannot be written.
 type cacheFolder struct {

@@ -145,7 +145,7 @@ func (t TensorStats) MarshalJSON() ([]byte, error) {
 	}
 	out = bytes.TrimSuffix(out, []byte("}"))
 	isEstimate := false
-	for _, declared := range metric.All() {
+	for _, declared := range metric.OfValues() {
 		if declared.Cost == metric.Header || (declared.Cost == metric.Analysis && !t.Analysed) {
 			continue
 		}

@@ -49,7 +49,7 @@ func (m *Model) Sample(ctx context.Context, node *model.Node) (api.Excerpt, erro
 // TensorFigure is a figure of one tensor. That of a sample is an estimate, unless it is a bound.
 func TensorFigure(declared metric.Metric, subject *metric.Subject) metric.Value {
 	value := declared.Of(subject)
-	if subject.Partial && declared.Cost == metric.Index && value.Defined && value.Bound == "" {
+	if declared.IsPartial(subject) && value.Defined && value.Bound == "" {
 		value.Bound = metric.About
 	}
 	return value

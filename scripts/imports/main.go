@@ -16,7 +16,7 @@ var rules = []rule{
 	{"cmd/tmorph", "cli"},
 	{"cli", "server web workspace validate export tql whatif api analysis/units model metric tensor storage"},
 	{"server", "workspace tql api model"},
-	{"workspace", "analysis/products space/operators space/architecture space/stack space/treemap space/gauge space validate render export project ask tql whatif api analysis/units analysis/spectral analysis lazy " +
+	{"workspace", "analysis/mds analysis/products space/operators space/architecture space/stack space/treemap space/gauge space validate render export project ask tql whatif api analysis/units analysis/spectral analysis lazy " +
 		"checkpoint index tokens nodeset grid model format compute/cpu compute metric stats schedule tensor storage/hub storage"},
 	{"web", ""},
 	{"validate", "tql analysis index model format metric stats schedule tensor storage"},
@@ -24,6 +24,7 @@ var rules = []rule{
 	{"export", "format/safetensors schedule tensor"},
 	{"project", "api storage"},
 	{"ask", "tql model metric"},
+	{"compare/measure", "index ledger compute stats schedule tensor"},
 	{"tql", "whatif api analysis/units analysis/spectral analysis lazy model format metric stats tensor"},
 	{"whatif", "analysis model metric schedule tensor"},
 	{"space/architecture", "space/gauge space api model metric"},
@@ -36,6 +37,7 @@ var rules = []rule{
 	{"api", ""},
 	{"analysis/units", "analysis/spectral lazy model tensor"},
 	{"analysis/spectral", "analysis linalg compute schedule tensor"},
+	{"analysis/mds", "analysis linalg compute tensor"},
 	{"linalg", "compute/cpu compute schedule tensor"},
 	{"analysis", "index stats schedule tensor compute storage"},
 	{"lazy", "compute/cpu compute stats tensor storage"},

@@ -204,6 +204,108 @@ export interface Export {
   exact: boolean;
 }
 
+/** ExpertLayer is a layer that has two experts or more. */
+export interface ExpertLayer {
+  address: string;
+  label: string;
+  experts: number;
+}
+
+/** RosterRequest asks for a layer's experts, with a figure for their colour and one for their size. Either may be empty. */
+export interface RosterRequest {
+  color: string;
+  size: string;
+  /** Compute works out the figures that are not known yet. It downloads nothing. */
+  compute: boolean;
+}
+
+/** Roster is what is known of a layer's experts without comparing them. */
+export interface Roster {
+  /** Layer is its address. */
+  layer: string;
+  experts: Expert[];
+  color?: Gauge;
+  size?: Gauge;
+  lacking: Lacking;
+}
+
+/** Expert is one of a Roster. */
+export interface Expert {
+  number: number;
+  /** Address is a node's, or for an expert that is Stacked the text of the set of its parts. */
+  address: string;
+  stacked: boolean;
+  health: Health;
+  /** Color and Size have their places on the gauges as values. They are absent while unknown. */
+  color?: Figure;
+  size?: Figure;
+}
+
+/** GalaxyRequest asks how alike experts are. */
+export interface GalaxyRequest {
+  by: 'weights' | 'subspaces';
+  /** Compute lets it work out what is not known, and Confirmed lets it do so even if that is costly. */
+  compute: boolean;
+  confirmed: boolean;
+}
+
+/** GalaxyState is a galaxy, or else what it would cost. */
+export interface GalaxyState {
+  galaxy?: Galaxy;
+  pending?: Pending;
+}
+
+/** Galaxy is a layer's experts, placed by their similarity. */
+export interface Galaxy {
+  /** Layer is its address. */
+  layer: string;
+  by: 'weights' | 'subspaces';
+  /** Stars leaves out experts that have no similarity, as one of zeros has not. */
+  stars: Star[];
+  /** Gap is the distance that stars keep from each other. */
+  gap: number;
+  /** Nearest lists the most alike first, by the experts' numbers. Median is of all pairs, if there are any. */
+  nearest: Pair[];
+  median?: number;
+  /**
+   * Stress is the root mean square of the distances' relative errors. Kept counts the stars that lie nearest to the
+   * one that they are most like.
+   */
+  stress: number;
+  kept: number;
+  /** These are as in Similarity. */
+  roles: string[];
+  rank: number;
+  chance: number;
+  estimate: boolean;
+  nonFinite: number;
+}
+
+/** Star is an expert's place. */
+export interface Star {
+  number: number;
+  at: Point;
+  /** Nearest has this expert as A and those most like it as B, the most alike first. */
+  nearest: Pair[];
+}
+
+/** ExpertSurvey ranks the layers that have been compared, the one with the most alike pair first. */
+export interface ExpertSurvey {
+  layers: LayerLikeness[];
+  /** Refusals say why some layers cannot be compared. */
+  refusals: string[];
+  /** Pending is what the other layers would cost. */
+  pending?: Pending;
+}
+
+/** LayerLikeness is a layer's most alike pair of experts, beside the median of all its pairs. */
+export interface LayerLikeness {
+  address: string;
+  label: string;
+  nearest: Pair;
+  median: number;
+}
+
 /** MapRequest asks for what is shown beside a Layer Stack or a Parameter Map. */
 export interface MapRequest {
   /** Options are those of the scene. */
@@ -558,6 +660,8 @@ export interface Layout {
 export interface Axis {
   meaning: string;
   bands: Band[];
+  /** HeadsPerGroup is how many neighbouring heads of the axis share one KV head, if any do. */
+  headsPerGroup?: number;
 }
 
 /** Band is a stretch of an axis, such as the q of a fused qkv, which may divide into units such as heads. */
@@ -567,6 +671,8 @@ export interface Band {
   length: number;
   unit: string;
   unitLength: number;
+  /** Serves is how many query heads share each unit, if the units are KV heads. */
+  serves?: number;
 }
 
 /** Matches is the first nodes that a search found. */
@@ -1416,6 +1522,8 @@ export interface Metric {
   cost: 'header' | 'index' | 'analysis';
   /** Group is the heading that the figure stands under. */
   group: string;
+  /** OfPair marks a figure that only a comparison has. */
+  ofPair?: boolean;
 }
 
 /** Figure is a metric's value for one node. */
@@ -1539,6 +1647,28 @@ export interface Texts {
  * At level (0, 0), where a block is one value, the third holds a NaN or Inf as it is.
  */
 export const PatchSide = 256;
+
+export const MostLatticeBlocks = 262144;
+
+export const MostLatticeAxes = 8;
+
+/** LatticeSpan is a stretch of one axis, cut into blocks of Step values. The last may be shorter. */
+export interface LatticeSpan {
+  start: number;
+  length: number;
+  step: number;
+}
+
+/**
+ * LatticeRequest asks for the blocks of some boxes of a tensor. The answer is a patch of one row, in which the
+ * lattices follow each other, each in row-major order.
+ */
+export interface LatticeRequest {
+  /** Shape is any with the tensor's count of values, such as [heads, head size, in] for a projection. */
+  shape: number[];
+  /** Lattices each have one LatticeSpan for each axis of Shape. */
+  lattices: LatticeSpan[][];
+}
 
 /** WhatIf is what each quantisation scheme would do to the weights at or under a node, merged. */
 export interface WhatIf {
