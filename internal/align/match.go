@@ -47,8 +47,26 @@ const (
 	ByMapping Method = "mapping"
 )
 
-// Transform is a difference of storage that was undone, such as "transposed".
+// Transform is a difference of storage that was undone.
 type Transform string
+
+// The transforms.
+const (
+	Transposed Transform = "transpose"
+	// Reshaped adds or drops axes of length 1.
+	Reshaped Transform = "axes of length 1"
+	// Fused and Stacked say that B holds in one tensor what A holds in several, and Split and Unstacked the reverse.
+	Fused     Transform = "fusion"
+	Split     Transform = "split"
+	Stacked   Transform = "stacking of experts"
+	Unstacked Transform = "separation of experts"
+	// Interleaved says that both sides fuse the same parts, in different orders.
+	Interleaved Transform = "order of fused parts"
+	// RowsPermuted is llama.cpp's order of the rows within each head of q and k.
+	RowsPermuted Transform = "q/k row permutation"
+	// NormOffset is the 1 that one side adds to a norm's gain in the file, and the other as it runs.
+	NormOffset Transform = "norm offset"
+)
 
 // Match is one stored tensor of A with its counterpart, or a tensor that only one side has.
 type Match struct {
@@ -61,7 +79,10 @@ type Match struct {
 	Method Method
 	Undone []Transform
 	// ValuesA and ValuesB have one shape, in A's coordinates. Both are nil unless the match is comparable.
+	// They are smaller than A's tensor only for shared rows.
 	ValuesA, ValuesB tensor.Tensor
+	// Remark is what else there is to say, such as why the match is not comparable.
+	Remark string
 }
 
 // Comparable reports whether the values can be set against each other.
@@ -88,6 +109,8 @@ type Alignment struct {
 	Config, Metadata []Difference
 	// Unrelated says why, going by their headers, the models are not versions of each other. It is empty if they may be.
 	Unrelated string
+	// GrownVocabulary says that Options.SharedRows makes more tensors comparable.
+	GrownVocabulary bool
 }
 
 // Options is the user's say in an alignment.
@@ -99,7 +122,9 @@ type Options struct {
 
 // Override matches two tensors whatever their names, or with one side empty keeps a tensor from being matched.
 type Override struct {
-	// A and B are names, paths or addresses.
-	A, B      string
-	Transpose bool
+	// A and B are names, paths or addresses. Each * in A stands for any text, and the * in B for the same.
+	A string `json:"a,omitempty"`
+	B string `json:"b,omitempty"`
+	// Transpose turns B's matrix, even if it is square.
+	Transpose bool `json:"transpose,omitempty"`
 }

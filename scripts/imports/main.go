@@ -33,6 +33,7 @@ var rules = []rule{
 	{"space/operators", "space api model format"},
 	{"space/gauge", "api model metric"},
 	{"space", "api model"},
+	{"align", "model tensor storage"},
 	{"analysis/products", "api model tensor"},
 	{"api", ""},
 	{"analysis/units", "analysis/spectral lazy model tensor"},

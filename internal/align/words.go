@@ -1,0 +1,101 @@
+package align
+
+import (
+	"fmt"
+	"strings"
+
+	"tensormorph/internal/model"
+)
+
+var statusWords = map[Status]struct{ label, explanation string }{
+	Identical:    {"same header", "Both have it, with the same type and shape. That says nothing of its values."},
+	DTypeChanged: {"dtype changed", "Both have it in the same shape, stored in different types."},
+	Quantized:    {"quantized", "B stores it as quantised codes, and A as plain numbers or in more bits."},
+	Dequantized:  {"dequantized", "A stores it as quantised codes, and B as plain numbers or in more bits."},
+	ShapeChanged: {"shape changed", "Both have it, in different shapes. Nothing is cropped to fit."},
+	OnlyInA:      {"only in A", "B has no counterpart of it."},
+	OnlyInB:      {"only in B", "A has no counterpart of it."},
+}
+
+// Label is the status as it is shown.
+func (s Status) Label() string { return statusWords[s].label }
+
+// Explanation says in a sentence what the status means.
+func (s Status) Explanation() string { return statusWords[s].explanation }
+
+var methodWords = map[Method]string{
+	ByName:    "by name",
+	ByAddress: "by address",
+	ByParts:   "by parts",
+	ByTie:     "through tied weights",
+	ByMapping: "by the mapping",
+}
+
+// How says how the match was made and what was undone, as in "by address; undone: transpose".
+func (m *Match) How() string {
+	var clauses []string
+	if m.Method != "" {
+		clauses = append(clauses, methodWords[m.Method])
+	}
+	if len(m.Undone) > 0 {
+		clauses = append(clauses, "undone: "+listTransforms(m.Undone))
+	}
+	if m.Remark != "" {
+		clauses = append(clauses, m.Remark)
+	}
+	if len(clauses) == 0 {
+		return "no counterpart"
+	}
+	return strings.Join(clauses, "; ")
+}
+
+func listTransforms(transforms []Transform) string {
+	words := make([]string, len(transforms))
+	for i, transform := range transforms {
+		words[i] = string(transform)
+	}
+	return strings.Join(words, ", ")
+}
+
+// NameA is A's stored name, or empty.
+func (m *Match) NameA() string {
+	if m.A == nil {
+		return ""
+	}
+	return storedNode(m.A).Name
+}
+
+// NameB is B's stored name, or empty. Where the counterpart lies in several tensors, it is the first one's.
+func (m *Match) NameB() string {
+	if len(m.B) == 0 {
+		return ""
+	}
+	return storedNode(m.B[0]).Name
+}
+
+// NamesB lists the stored names of all the tensors that the counterpart lies in.
+func (m *Match) NamesB() []string {
+	var names []string
+	seen := map[*model.Node]bool{}
+	for _, node := range m.B {
+		if stored := storedNode(node); !seen[stored] {
+			seen[stored], names = true, append(names, stored.Name)
+		}
+	}
+	return names
+}
+
+// storedNode is the tensor that holds a part, and any other node itself.
+func storedNode(node *model.Node) *model.Node {
+	if node.Kind == model.KindPart && node.Parent.Values != nil {
+		return node.Parent
+	}
+	return node
+}
+
+func counted(count int, noun string) string {
+	if count == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", count, noun)
+}
