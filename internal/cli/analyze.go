@@ -15,6 +15,8 @@ import (
 
 const matrixHelp = "TENSOR is a name, path or address, a slice such as 'wte.weight[:1000]', or a TQL expression."
 
+const measureHelp = "the `measure`: weights for their cosine, or subspaces for their overlap"
+
 func analyzeCommand(s *session) *cobra.Command {
 	command := &cobra.Command{
 		Use:     "analyze",
@@ -24,10 +26,10 @@ func analyzeCommand(s *session) *cobra.Command {
 			"marked with ≈.",
 		Args: cobra.ArbitraryArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			return wrongCall(command, "it takes spectrum, components or similarity first")
+			return wrongCall(command, "it takes spectrum, components, similarity or experts first")
 		},
 	}
-	for _, one := range []*cobra.Command{spectrumCommand(s), componentsCommand(s), similarityCommand(s)} {
+	for _, one := range []*cobra.Command{spectrumCommand(s), componentsCommand(s), similarityCommand(s), expertsCommand(s)} {
 		s.addJSONFlag(one)
 		s.addYesFlag(one)
 		command.AddCommand(one)
@@ -126,7 +128,7 @@ func similarityCommand(s *session) *cobra.Command {
 		},
 	}
 	command.Flags().StringVar(&of, "of", "", "the `unit`: head, expert or layer (default: the largest of which there are two)")
-	command.Flags().StringVar(&by, "by", units.ByWeights, "the `measure`: weights for their cosine, or subspaces for their overlap")
+	command.Flags().StringVar(&by, "by", units.ByWeights, measureHelp)
 	return command
 }
 

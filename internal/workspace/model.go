@@ -10,6 +10,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"tensormorph/internal/analysis/units"
 	"tensormorph/internal/api"
 	"tensormorph/internal/checkpoint"
 )
@@ -23,6 +24,7 @@ type Model struct {
 	layouts   *layoutMemo
 	sets      nodeSets
 	checking  checking
+	mixtures  func() []*units.Mixture
 
 	// lifetime ends when the model is closed, and its work with it.
 	lifetime   context.Context
@@ -38,6 +40,7 @@ func newModel(w *Workspace, opened *checkpoint.Checkpoint) *Model {
 	m := &Model{Checkpoint: opened, workspace: w, known: newKnowledge(opened.Graph), memos: newQueryMemos()}
 	m.layouts = newLayoutMemo()
 	m.sets = newNodeSets(opened.Graph)
+	m.mixtures = sync.OnceValue(func() []*units.Mixture { return units.Mixtures(opened.Graph) })
 	m.lifetime, m.end = context.WithCancel(context.Background())
 	return m
 }

@@ -30,20 +30,28 @@ func (m *Model) SetSummary(ctx context.Context, text string) (api.SetSummary, er
 	}
 	nodes, members := set.Outermost(), membersOf(set)
 	summary := api.SetSummary{First: m.rows(nodes[:min(len(nodes), mostListedNodes)]), Nodes: len(nodes)}
-	subject := &metric.Subject{IsGroup: true, Incomplete: m.Incomplete, Spectral: func() *metric.Spectral { return nil }}
 	for _, member := range members {
 		if member.Kind == model.KindTensor {
 			summary.Tensors++
 		} else {
 			summary.Parts++
 		}
+	}
+	subject := m.groupHeader(members)
+	covered, wanted := m.mergeInto(subject, members)
+	summary.Figures = reportFigures(subject, covered, wanted)
+	return summary, nil
+}
+
+// groupHeader is what headers tell of some tensors and parts, taken as a group.
+func (m *Model) groupHeader(members []*model.Node) *metric.Subject {
+	subject := &metric.Subject{IsGroup: true, Incomplete: m.Incomplete, Spectral: func() *metric.Spectral { return nil }}
+	for _, member := range members {
 		subject.Tensors++
 		subject.Parameters += member.Parameters
 		subject.Bytes += member.Bytes
 	}
-	covered, wanted := m.mergeInto(subject, members)
-	summary.Figures = reportFigures(subject, covered, wanted)
-	return summary, nil
+	return subject
 }
 
 // SetTable is Table for the members of a set.

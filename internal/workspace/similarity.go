@@ -37,19 +37,25 @@ func (m *Model) Similarity(
 	if known, found := spectral.KnownSimilarity(env, comparison.Matrices, comparison.Measure); found {
 		return Similarity{known, comparison.Units}, nil
 	}
-	weights := comparison.Weights()
-	cost := costOfReading(weights...)
-	cost.Work += spectral.CompareWork(comparison.Matrices, comparison.Measure)
-	if err := allow(cost); err != nil {
+	if err := spectral.CheckUnits(comparison.Matrices, comparison.Measure); err != nil {
+		return Similarity{}, err
+	}
+	if err := allow(costOfComparing(comparison)); err != nil {
 		return Similarity{}, err
 	}
 	ctx, end := m.analysing(ctx, subject)
 	defer end()
-	if err := m.bring(ctx, weights); err != nil {
+	if err := m.bring(ctx, comparison.Weights()); err != nil {
 		return Similarity{}, err
 	}
 	found, err := spectral.Compare(ctx, env, comparison.Matrices, comparison.Measure)
 	return Similarity{found, comparison.Units}, err
+}
+
+func costOfComparing(comparison *units.Comparison) tql.Cost {
+	cost := costOfReading(comparison.Weights()...)
+	cost.Work += spectral.CompareWork(comparison.Matrices, comparison.Measure)
+	return cost
 }
 
 // Roles lists those of the weights that make up a unit, with a * for the numbers of a layer's experts.

@@ -54,7 +54,7 @@ type Similarity struct {
 
 // Compare measures each two units.
 func Compare(ctx context.Context, env *analysis.Env, units []Unit, by Measure) (Similarity, error) {
-	if err := checkUnits(units, by); err != nil {
+	if err := CheckUnits(units, by); err != nil {
 		return Similarity{}, err
 	}
 	return similarityJob(units, by).do(ctx, env)
@@ -62,7 +62,7 @@ func Compare(ctx context.Context, env *analysis.Env, units []Unit, by Measure) (
 
 // KnownSimilarity is Compare if that takes no work.
 func KnownSimilarity(env *analysis.Env, units []Unit, by Measure) (Similarity, bool) {
-	if checkUnits(units, by) != nil {
+	if CheckUnits(units, by) != nil {
 		return Similarity{}, false
 	}
 	return similarityJob(units, by).recall(env)
@@ -86,7 +86,7 @@ func CompareWork(units []Unit, by Measure) (work float64) {
 
 // Similarities is the Values of Compare as a lazy tensor.
 func Similarities(env *analysis.Env, units []Unit, by Measure) (*tensor.Computed, error) {
-	if err := checkUnits(units, by); err != nil {
+	if err := CheckUnits(units, by); err != nil {
 		return nil, err
 	}
 	var inputs []tensor.Plane
@@ -111,7 +111,8 @@ func Similarities(env *analysis.Env, units []Unit, by Measure) (*tensor.Computed
 	}.tensor(), nil
 }
 
-func checkUnits(units []Unit, by Measure) error {
+// CheckUnits says why Compare would refuse the units. It reads only headers.
+func CheckUnits(units []Unit, by Measure) error {
 	if len(units) == 0 || len(units[0]) == 0 {
 		return fault.New("", "there is nothing to compare").WithCure("choose heads, experts or layers that have weights")
 	}

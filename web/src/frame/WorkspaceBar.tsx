@@ -9,13 +9,17 @@ import { remove } from '../project/items';
 import { prompt } from '../project/Prompt';
 import { Icon, IconButton } from '../ui/Icon';
 import { Menu, toggleMenu } from '../ui/Menu';
+import { showView } from '../views/active';
 import { activeLayout } from './Dock';
 import { chosenWorkspace, setLayout, type Workspace, workspace, workspaces } from './workspaces';
 
 const menuId = 'layout-menu';
 
-function enter({ id, focus }: Workspace): void {
+function enter({ id, focus, view }: Workspace): void {
   chosenWorkspace.value = id;
+  if (view) {
+    showView(view);
+  }
   if (activeLayout.value?.visible.value.has(focus)) {
     activeLayout.value.focus(focus);
   }

@@ -12,6 +12,8 @@ export interface Workspace {
   purpose: string;
   /** The panel that takes the keyboard when the user comes to it. */
   focus: string;
+  /** The id of the view that opens when the user comes to it. Without one, the view stays. */
+  view?: string;
   /** Its layout until the user changes it. A panel that is left out joins the others of its side. */
   columns: (window: Extent) => Area[];
 }
@@ -56,8 +58,17 @@ const query: Workspace = {
   },
 };
 
+const moe: Workspace = {
+  id: 'moe',
+  title: 'MoE',
+  purpose: 'Find the experts that are alike',
+  focus: stageId,
+  view: 'galaxy',
+  columns: architecture.columns,
+};
+
 export const workspaces = new Registry<Workspace>();
-workspaces.register(architecture, query);
+workspaces.register(architecture, query, moe);
 
 /** It may be one of a later release, which the first stands in for. */
 export const chosenWorkspace = signal(recall('workspace') ?? architecture.id);

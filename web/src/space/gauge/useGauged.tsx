@@ -49,7 +49,7 @@ interface LackingProps {
 }
 
 /** The index fills in by itself. An analysis waits for the user. */
-function LackingNote({ lacking: { pending, remote, cost }, asked, compute }: LackingProps): JSX.Element {
+export function LackingNote({ lacking: { pending, remote, cost }, asked, compute }: LackingProps): JSX.Element {
   const request = useRequest([asked], async (confirmed, signal) => confirmed && compute(signal).then(() => true));
   const isOffered = cost !== '' && !request.isRunning;
   useLayoutEffect(() => {

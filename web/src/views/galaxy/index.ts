@@ -1,10 +1,13 @@
+import './settings';
+import { expressionOf } from '../../context/spot';
+import { deferred } from '../../space/deferred';
 import type { View } from '../registry';
 
 export const galaxyView: View = {
   id: 'galaxy',
   title: 'Expert Galaxy',
   dimension: '3D',
-  applies: () => false,
+  applies: ({ node }) => expressionOf(node.address) === undefined,
   needsValues: false,
-  Component: () => null,
+  Component: deferred(() => import('./GalaxyView').then((loaded) => loaded.GalaxyView)),
 };
