@@ -115,11 +115,3 @@ func (m *Model) analysing(ctx context.Context, node *model.Node) (_ context.Cont
 
 // CancelJob stops the job with the id that Status gave it, if it is still running.
 func (w *Workspace) CancelJob(id int) { w.board.Cancel(id) }
-
-// pendingPasses is nil for a node that can be read as it is.
-func pendingPasses(node *model.Node) *api.Pending {
-	if work := tensor.PendingWork(node.Tensor); work > 0 {
-		return pendingOf(tql.Cost{Work: work})
-	}
-	return nil
-}
