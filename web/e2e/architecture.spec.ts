@@ -1,4 +1,6 @@
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { gunzipSync } from 'node:zlib';
 import type { Rect } from '../src/space/scene';
 import { type TestTensor, tensorOf, writeSafetensors } from './safetensors';
 import { expect, test } from './space-page';
@@ -49,4 +51,25 @@ test('an unknown model is laid out in the order of its names, and says so', asyn
   const found = slabs.map(({ address }) => address.slice(1).replace('/layer/', '/').replaceAll('/', '.'));
   expect(found).toEqual(names.map((name) => `${name}.weight`));
   expect(slabs.every(({ isLabelled }) => isLabelled)).toBe(true);
+});
+
+test('an ONNX model opens to its operators, and their weights are picked', async ({ page, space, workbench }) => {
+  const exported = new URL('../../internal/format/onnx/testdata/exports/bert.traced.onnx.gz', import.meta.url);
+  const model = join(workbench.folder, 'model.onnx');
+  writeFileSync(model, gunzipSync(readFileSync(exported)));
+  const labels = async () => (await space.solids()).filter(({ isLabelled }) => isLabelled).map(({ label }) => label);
+  await space.open(model, 'architecture', { node: '/layer/0/attn/q' });
+  await space.press('f', '-', '-');
+  expect(await labels()).toEqual(expect.arrayContaining(['MatMul', 'Add']));
+
+  const key = '/layer/0/attn/k/weight';
+  await space.click(key);
+  await expect.poll(() => space.emphasisOf(key)).toBe('selected');
+  await expect(page.getByRole('treeitem', { selected: true })).toHaveAttribute('aria-label', 'weight');
+
+  await page.getByRole('button', { name: 'Modules', exact: true }).click();
+  await expect(page.locator('.architecture-key')).toContainText('To scale');
+  await space.idle();
+  expect(await labels()).not.toContain('MatMul');
+  expect(await space.emphasisOf(key)).toBe('selected');
 });

@@ -6,9 +6,9 @@ import (
 	"tensormorph/internal/model"
 )
 
-// Lengths on the ground, in which an operator is about two wide.
+// Lengths on the ground, in which an operator is wide enough for its name.
 const (
-	operatorWidth, operatorLength = 2.2, 0.6
+	operatorWidth, operatorLength = 5.4, 0.9
 	rankGap, itemGap, laneGap     = 0.5, 0.6, 0.35
 	// A group has a margin all round, and room for its label at the far end.
 	margin, labelRoom = 0.4, 0.8
@@ -65,7 +65,7 @@ func gapBetween(a, b *item) float64 {
 
 // slabSize goes by the square root of each side, so that a bias and an embedding can both be seen beside an operator.
 func slabSize(weight *model.Node) (width, length float64) {
-	const shortest, longest, perRoot = 0.2, 4, 1.0 / 16
+	const shortest, longest, perRoot = 0.4, 4, 1.0 / 16
 	side := func(values int64) float64 { return min(max(perRoot*math.Sqrt(float64(values)), shortest), longest) }
 	return side(weight.Layout.Cols), side(weight.Layout.Rows)
 }

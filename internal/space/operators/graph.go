@@ -79,11 +79,19 @@ func (r *reader) sourceOf(name string, within *names) source {
 	return source{tensor: r.storedAs(name)}
 }
 
+// storedAs takes the codes, scales and zero points of a quantised weight for that weight.
 func (r *reader) storedAs(name string) *model.Node {
-	if node, found := r.graph.Find(name); found && name != "" && node.Kind == model.KindTensor {
-		return node
+	node, found := r.graph.Find(name)
+	if !found || name == "" {
+		return nil
 	}
-	return nil
+	for node.Kind == model.KindPlane {
+		node = node.Parent
+	}
+	if node.Kind != model.KindTensor {
+		return nil
+	}
+	return node
 }
 
 // read fills a group with a graph, in the order in which that runs.
@@ -104,7 +112,8 @@ func (r *reader) read(into *item, from *format.Operators, outer *names) {
 		givesOutput := slices.ContainsFunc(step.Outputs, func(name string) bool { return isOutput[name] })
 		result := r.readStep(step, modules, within, givesOutput)
 		for _, name := range step.Outputs {
-			if name != "" && r.storedAs(name) == nil {
+			// A Constant's result is a tensor of the file. Any other may only happen to be called like one.
+			if name != "" && (result != source{} || r.storedAs(name) == nil) {
 				within.sources[name] = result
 			}
 			if isOutput[name] {

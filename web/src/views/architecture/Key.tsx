@@ -42,3 +42,23 @@ export function Key({ model }: { model: Model }): JSX.Element {
     </div>
   );
 }
+
+/** The same for an operator graph. */
+export function OperatorKey(): JSX.Element {
+  return (
+    <div class="architecture-key muted">
+      <div>
+        <Tint block="attention" label="Attention" />
+        <Tint block="mlp" label="MLP" />
+        <Tint block="norm" label="Norm" />
+      </div>
+      <div>
+        <span data-tip="A wire leads from an operator to those that take its result.">
+          <i class="stream" />
+          Flow of data
+        </span>
+        <span data-tip="Each side of a weight goes by the square root of its length, within limits.">Not to scale</span>
+      </div>
+    </div>
+  );
+}

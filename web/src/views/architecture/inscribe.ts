@@ -132,8 +132,8 @@ class Inscription {
     return Math.max(0, (at.x - top.x) * depth.way.x + (at.y - top.y) * depth.way.y);
   }
 
-  /** Across the top if it fits, or else along it. */
-  onTop(): void {
+  /** Across the top if it fits, or else along it, or else beside it if there may be room. */
+  onTop(hasRoomBeside: boolean): void {
     const { solid, sheet } = this;
     const plate = plateAt(solid, { ...centerOf(solid), y: sheet.isFrame ? solid.min.y : solid.max.y }, sheet);
     if (!plate) {
@@ -145,7 +145,7 @@ class Inscription {
     const [both, label] = [this.lettering.tag(solid.label, this.caption), this.lettering.tag(solid.label)];
     const fits = (along: Side, across: Side) =>
       label.width - PADDING / 2 <= along.length &&
-      across.length >= (solid.block === 'norm' ? 2 * LINE : SMALLEST_NAMED);
+      across.length >= (solid.block === 'norm' && hasRoomBeside ? 2 * LINE : SMALLEST_NAMED);
     if (solid.face && depth.length >= ROOMY && width.length >= Math.max(label.width, 0.7 * ROOMY)) {
       this.atTheBack(both.width <= width.length ? both : label, plate);
     } else if (!solid.face && both.width <= width.length && both.height <= depth.length) {
@@ -154,7 +154,7 @@ class Inscription {
       this.write(label, at, width, ink);
     } else if (fits(depth, width)) {
       this.write(label, at, depth, ink);
-    } else {
+    } else if (hasRoomBeside) {
       this.beside(label, plate);
     }
   }
@@ -217,13 +217,13 @@ class Inscription {
   }
 }
 
-export function inscribe(solid: Solid, sheet: Sheet): void {
+export function inscribe(solid: Solid, sheet: Sheet, hasRoomBeside = true): void {
   const inscription = new Inscription(solid, sheet);
   if (solid.form === 'sphere') {
     inscription.plus();
   } else if (sheet.isFrame && solid.headroom) {
     inscription.title(solid.headroom);
   } else {
-    inscription.onTop();
+    inscription.onTop(hasRoomBeside);
   }
 }
