@@ -90,7 +90,9 @@ test('the stage loads on demand, follows the selection, moves its camera and res
     const [download] = await Promise.all([page.waitForEvent('download'), page.keyboard.press('Shift+I')]);
     expect(download.suggestedFilename()).toMatch(/\.architecture\.png$/);
     const png = readFileSync(await download.path());
-    expect(png.readUInt32BE(16)).toBe(await space.picture.evaluate((element) => element.clientWidth));
+    const [picture, legend] = [await space.picture.boundingBox(), await page.locator('.space-legend').boundingBox()];
+    expect(png.readUInt32BE(16)).toBeGreaterThanOrEqual(Math.floor(picture?.width ?? Number.NaN));
+    expect(png.readUInt32BE(20)).toBe(Math.round((picture?.height ?? 0) + (legend?.height ?? 0)));
   });
 });
 

@@ -35,9 +35,10 @@ const ARROWS = [
   { name: 'Down', x: 0, y: 1 },
 ];
 
-async function savePicture({ surface }: Stage): Promise<void> {
+async function savePicture({ surface, element }: Stage): Promise<void> {
   const stem = (inspection.model.peek()?.root.label ?? '').replace(/[^\w.-]+/g, '_').replace(/^[_.]+|[_.]+$/g, '');
-  const file = await surface.snapshot();
+  const legend = element.closest('.space')?.querySelectorAll('.space-legend > :not(.space-gauge)') ?? [];
+  const file = await surface.snapshot([...legend]);
   if (file) {
     saveBlob(`${stem.slice(0, 120) || 'model'}.${activeView.peek()?.id}.png`, file);
   }

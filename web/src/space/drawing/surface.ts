@@ -5,6 +5,7 @@ import { fitCanvas } from '../../views/heatmap/drawing/pen';
 import type { Screen } from '../camera/pose';
 import { look } from '../look';
 import { BYTES_PER_PIXEL } from './budget';
+import { copyElement, stripOf } from './copy';
 
 // Colours pass through as they are written, so that they match the legends and the 2D view.
 ColorManagement.enabled = false;
@@ -77,13 +78,26 @@ export class Surface {
     return pen;
   }
 
-  /** The picture with its texts, as a PNG file. */
-  snapshot(): Promise<Blob | null> {
+  /** The picture with its texts and its legend under it, as a PNG file. */
+  snapshot(legend: readonly Element[]): Promise<Blob | null> {
+    const { clientWidth: width, clientHeight: height } = this.overlay;
+    const strip = stripOf(legend);
+    const wholeWidth = Math.max(width, strip.width);
     const whole = document.createElement('canvas');
-    whole.width = this.overlay.width;
-    whole.height = this.overlay.height;
-    for (const layer of [this.picture, this.overlay]) {
-      whole.getContext('2d')?.drawImage(layer, 0, 0, whole.width, whole.height);
+    whole.width = Math.round(wholeWidth * devicePixelRatio);
+    whole.height = Math.round((height + strip.height) * devicePixelRatio);
+    const pen = whole.getContext('2d');
+    if (pen) {
+      pen.fillStyle = look.value.ground;
+      pen.fillRect(0, 0, whole.width, whole.height);
+      pen.scale(devicePixelRatio, devicePixelRatio);
+      for (const layer of [this.picture, this.overlay]) {
+        pen.drawImage(layer, Math.round((wholeWidth - width) / 2), 0, width, height);
+      }
+      pen.translate(-strip.left, height - strip.top);
+      for (const element of legend) {
+        copyElement(pen, element);
+      }
     }
     return new Promise((resolve) => whole.toBlob(resolve));
   }
