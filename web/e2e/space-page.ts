@@ -1,5 +1,5 @@
 import type { Locator, Page } from '@playwright/test';
-import type { Point, Solid } from '../src/api/types';
+import type { Face, Point, Solid } from '../src/api/types';
 import type { Emphasis, Hit, Rect } from '../src/space/scene';
 import type { Cost, Stage } from '../src/space/stage';
 import type { Workbench } from './fixture';
@@ -43,8 +43,14 @@ export class SpacePage {
   /** Goes to another view of the same dimension, by its title. */
   async show(title: string): Promise<void> {
     const button = this.page.getByRole('group', { name: 'View', exact: true }).getByRole('button', { name: title });
-    await button.click();
-    await expect(button).toHaveAttribute('aria-pressed', 'true');
+    const list = this.page.getByRole('combobox', { name: 'View', exact: true });
+    await button.or(list).waitFor();
+    if (await list.isVisible()) {
+      await list.selectOption({ label: title });
+    } else {
+      await button.click();
+      await expect(button).toHaveAttribute('aria-pressed', 'true');
+    }
     await this.idle();
   }
 
@@ -106,6 +112,13 @@ export class SpacePage {
       throw new Error(`${JSON.stringify(point)} is behind the camera`);
     }
     return pixel;
+  }
+
+  /** The middle of a cell of a face. */
+  cellOn({ origin, down, across, rows, cols }: Face, row: number, col: number): Promise<Pixel> {
+    const at = (axis: 'x' | 'y' | 'z') =>
+      origin[axis] + (down[axis] * (row + 0.5)) / rows + (across[axis] * (col + 0.5)) / cols;
+    return this.project({ x: at('x'), y: at('y'), z: at('z') });
   }
 
   /** The pixel nearest its middle at which a solid can be pointed at. */
@@ -170,6 +183,22 @@ export class SpacePage {
       await this.page.keyboard.press(key);
       await this.idle();
     }
+  }
+
+  /** Whether a mark in the accent colour is drawn over the scene, within two pixels. */
+  hasAccentAt(pixel: Pixel): Promise<boolean> {
+    const canvas = this.picture.locator('canvas').last();
+    return canvas.evaluate((source: HTMLCanvasElement, { x, y }) => {
+      const pen = new OffscreenCanvas(6, 5).getContext('2d') as OffscreenCanvasRenderingContext2D;
+      pen.drawImage(source, 2 - Math.floor(x), 2 - Math.floor(y), source.clientWidth, source.clientHeight);
+      pen.fillStyle = getComputedStyle(source).getPropertyValue('--accent');
+      pen.fillRect(5, 0, 1, 1);
+      const accent = pen.getImageData(5, 0, 1, 1).data;
+      const { data } = pen.getImageData(0, 0, 5, 5);
+      const isAccent = (place: number) =>
+        accent.every((level, channel) => Math.abs(level - (data[4 * place + channel] ?? 0)) < 32);
+      return [...Array(25).keys()].some(isAccent);
+    }, pixel);
   }
 
   /** Red, green and blue of the scene, without its texts. */

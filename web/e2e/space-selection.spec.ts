@@ -54,17 +54,6 @@ async function addressesWith(space: SpacePage, emphasis: Drawn['emphasis']): Pro
   return solids.map(({ address }) => address).sort();
 }
 
-function cellOn(
-  space: SpacePage,
-  { origin, down, across, rows, cols }: Face,
-  row: number,
-  col: number,
-): Promise<Pixel> {
-  const at = (axis: 'x' | 'y' | 'z') =>
-    origin[axis] + (down[axis] * (row + 0.5)) / rows + (across[axis] * (col + 0.5)) / cols;
-  return space.project({ x: at('x'), y: at('y'), z: at('z') });
-}
-
 test('a selection made in any view or the Outliner shows in every other', async ({ space, frame, page, workbench }) => {
   const views = ['Architecture', 'Layer Stack', 'Parameter Map'];
   await space.open(writeMixture(workbench.folder), 'architecture', { node: '/layer/0/moe' });
@@ -150,7 +139,7 @@ test('picking, Measure and Probe reach single values', async ({ space, frame, pa
   await space.open(writeMixture(workbench.folder), 'architecture', { node: query });
   await space.press('f');
   const face = (await space.solid(query))?.face as Face;
-  const [first, second] = [await cellOn(space, face, 5, 9), await cellOn(space, face, 12, 6)];
+  const [first, second] = [await space.cellOn(face, 5, 9), await space.cellOn(face, 12, 6)];
 
   await space.press('Shift+M');
   await space.click(first);
@@ -182,10 +171,10 @@ test('a value that is picked in a view of one tensor shows in the others', async
   await space.open(writeMixture(workbench.folder), 'matmul', { node: query });
   const face = (await space.solid(query))?.face as Face;
   await space.press('Shift+P');
-  await space.click(await cellOn(space, face, 5, 9));
+  await space.click(await space.cellOn(face, 5, 9));
   await expect(page.getByRole('region', { name: 'Probes' })).toHaveText(/\[5, 9\]23\.25$/);
   await space.press('Escape');
-  await space.click(await cellOn(space, face, 12, 6));
+  await space.click(await space.cellOn(face, 12, 6));
   await expectParam(page, 'cell', '12,6');
   await expect(frame.row('q_proj.weight')).toHaveAttribute('aria-selected', 'true');
   for (const view of ['Architecture', 'Layer Stack', 'Parameter Map', 'MatMul']) {

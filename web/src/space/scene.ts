@@ -36,6 +36,8 @@ export interface Scene {
   grain?: number;
   /** The solids touch, so a name beside one would seem to be its neighbour's. */
   packed?: boolean;
+  /** A layer writes the names of all solids, the selected ones too. */
+  namedByLayer?: boolean;
   /** What is open is loaded again as the model's index grows. */
   followsIndex?: boolean;
   /** Writes a solid's label, for a scene that keeps room for its labels. Outer solids come first. */

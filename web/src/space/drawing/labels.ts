@@ -42,8 +42,8 @@ export class Labels {
 
   /** The selection is named whatever its size, and whatever stands before it. */
   nameSelection(): void {
-    const { cut, lens } = this.labelling;
-    const selected = [...cut.opened, ...cut.closed].filter(isSelectedItself);
+    const { cut, lens, scene } = this.labelling;
+    const selected = scene.namedByLayer ? [] : [...cut.opened, ...cut.closed].filter(isSelectedItself);
     // The strips of a folded matrix share one address, and need one name.
     const outermost = [...new Map(selected.toReversed().map((seen) => [seen.solid.address || seen, seen])).values()];
     const ink = { color: look.value.onAccent, plate: look.value.accent };
@@ -69,7 +69,7 @@ export class Labels {
       this.leaveToScene(frames, bodies);
     } else if (scene.packed) {
       this.namePacked(frames, bodies);
-    } else {
+    } else if (!scene.namedByLayer) {
       this.nameLoose(frames, bodies);
     }
   }

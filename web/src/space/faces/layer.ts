@@ -2,6 +2,7 @@ import { untracked } from '@preact/signals';
 import { type Ray, Vector3 } from 'three';
 import type { Point } from '../../api/types';
 import { inspection, type Selection } from '../../context';
+import { expressionOf } from '../../context/spot';
 import type { Patch } from '../../views/heatmap/data/patch';
 import type { Key } from '../../views/heatmap/drawing/scene';
 import { look, pixelRatio } from '../../views/heatmap/geometry/screen';
@@ -197,7 +198,7 @@ export class FacesLayer implements Layer {
     const summary = {
       subject: anatomy &&
         key && {
-          path: anatomy.path,
+          path: expressionOf(anatomy.path) === undefined ? anatomy.path : chosen.solid.label,
           layout: anatomy.layout,
           key,
           hasZeros: hasZeros(patch),

@@ -4,6 +4,7 @@ import { useEffect, useLayoutEffect, useMemo, useState } from 'preact/hooks';
 import { useAnswer } from '../../api/answer';
 import { takeApart } from '../../api/matmul';
 import type { Model, Product, Summand } from '../../api/types';
+import { isToggling } from '../../commands/keys';
 import { inspection } from '../../context';
 import { Space } from '../Space';
 import type { Hit } from '../scene';
@@ -45,6 +46,21 @@ function pickOfSelection(products: readonly Product[], pick: Pick): Pick | undef
   return undefined;
 }
 
+function Key(): JSX.Element {
+  return (
+    <div class="matmul-key muted">
+      <span data-tip="The edge that the two factors share. The sum runs along it.">
+        <i />
+        Summed axis k
+      </span>
+      <span data-tip="Click the front plane for another value, or a factor for another row or column.">
+        <i class="picked" />
+        Row i, column j
+      </span>
+    </div>
+  );
+}
+
 /** Matrix products as cubes, with one value taken apart beside them. */
 export function MatMul(props: MatMulProps): JSX.Element {
   const { model, products, names, toScale } = props;
@@ -66,7 +82,7 @@ export function MatMul(props: MatMulProps): JSX.Element {
   const [hovered, setHovered] = useState<Summand>();
   const term = sum.value?.largest.find((each) => each === hovered);
   const layer = useMemo(() => new MatMulLayer(), [model.id]);
-  useLayoutEffect(() => layer.show({ cubes: arranged.cubes, pick, names, value: sum.value?.text, term }));
+  useLayoutEffect(() => layer.show({ cubes: arranged.cubes, pick, names, selected, value: sum.value?.text, term }));
 
   useEffect(() => {
     const meant = pickOfSelection(products, pick);
@@ -83,7 +99,10 @@ export function MatMul(props: MatMulProps): JSX.Element {
       inspection.selectCell(turned(chosen, 'result', next));
     }
   };
-  const takeClick = (hit: Hit | undefined): boolean => {
+  const takeClick = (hit: Hit | undefined, event: MouseEvent): boolean => {
+    if (isToggling(event)) {
+      return false;
+    }
     const plane = planeOf(arranged.cubes, hit);
     if (plane && hit) {
       const { cube, side } = plane;
@@ -113,5 +132,7 @@ export function MatMul(props: MatMulProps): JSX.Element {
       {props.children}
     </div>
   );
-  return <Space scene={scene} layers={[layer]} controls={props.controls} aside={aside} onPick={takeClick} />;
+  return (
+    <Space scene={scene} layers={[layer]} controls={props.controls} legend={<Key />} aside={aside} onPick={takeClick} />
+  );
 }

@@ -117,9 +117,9 @@ export function SumPanel({ product, pick, names, sum, lit, onPick, onTerm }: Sum
   const isReady = left.ready && right.ready;
   return (
     <section class="sum" aria-label="Sum" aria-busy={isReady && !sum.value && !sum.problem}>
-      <h3 class="heading">{[product.group, product.label].filter(Boolean).join(', ') || 'Product'}</h3>
+      <h3>{[product.group, product.label].filter(Boolean).join(', ') || 'Product'}</h3>
       <p class="mono">
-        {result.label}[i, j] = Σ {left.label}[i, k] {right.label}[k, j]
+        {result.label}[i,j] = Σ {left.label}[i,k] {right.label}[k,j]
       </p>
       <div class="sum-place">
         <PlaceField label="i" value={pick.row} count={rows.length} onChange={(row) => onPick({ ...pick, row })} />

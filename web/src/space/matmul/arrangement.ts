@@ -6,7 +6,7 @@ import type { Cube } from './cube';
 export const SEEN_FROM: Point = { x: -0.6, y: 0.55, z: 1 };
 
 /** As shares of the middling cube's longest edge. */
-const GAPS = { head: 0.3, unit: 0.4, step: 0.6, band: 0.6 };
+const GAPS = { head: 0.55, unit: 0.9, step: 0.9, band: 1 };
 /** To scale, no edge is shorter than this share of the longest. */
 const THINNEST = 1 / 400;
 
@@ -27,7 +27,7 @@ interface Unit {
 
 function cubesOf(products: readonly Product[], toScale: boolean): Cube[] {
   const longest = Math.max(...products.flatMap(({ rows, depth, cols }) => [rows.length, depth.length, cols.length]));
-  const edge = (length: number) => (toScale ? 10 * Math.max(length / longest, THINNEST) : Math.cbrt(length));
+  const edge = (length: number) => (toScale ? 10 * Math.max(length / longest, THINNEST) : length ** (1 / 4));
   return products.map((product, number) => {
     const size = { x: edge(product.cols.length), y: edge(product.rows.length), z: edge(product.depth.length) };
     return { product, number, size, corner: { x: -SEEN_FROM.x * size.z, y: -SEEN_FROM.y * size.z, z: 0 } };
@@ -123,7 +123,7 @@ export function arrange(products: readonly Product[], toScale: boolean): Arrange
   const signs: Sign[] = [];
   let top = 0;
   for (const band of grouped(cubes, ({ product }) => product.band)) {
-    const placed = placeBand(band, top, length, isChain ? 2.5 : 1.4);
+    const placed = placeBand(band, top, length, isChain ? 2 : 1.4);
     const text = band[0]?.product.band;
     if (text) {
       signs.push({ at: { x: -0.15 * length, y: -top, z: 0 }, text, rank: 0, align: 'right' });
@@ -131,11 +131,12 @@ export function arrange(products: readonly Product[], toScale: boolean): Arrange
     top = Math.max(...placed.map(({ y, height }) => y + height)) + GAPS.band * length;
     units.push(...placed);
   }
-  for (const { cubes: members, x, y } of isChain ? units : []) {
+  for (const { cubes: members, x, y, width } of isChain ? units : []) {
     const group = members[0]?.product.group;
     if (group) {
-      const at = { x, y: 0.12 * length - y, z: 0 };
-      signs.push({ at, text: `${group}, by head`, rank: 0, align: 'left' });
+      // The wall rises to the right as it is first seen, so a text that ends there clears the cubes.
+      const at = { x: x + width, y: 0.3 * length - y, z: 0 };
+      signs.push({ at, text: `${group}, by head`, rank: 0, align: 'right' });
     }
   }
   return { cubes, signs, links: linksOf(units, (GAPS.step * length) / 6) };

@@ -5,11 +5,15 @@ import { clamp, difference, dot, moved } from '../geometry';
 export const SIDES = ['left', 'right', 'result'] as const;
 export type Side = (typeof SIDES)[number];
 
+/** The planes stand apart by this share of their cube's middling edge, so that they read as three and not as a block. */
+const GAP = 0.05;
+export const OUTWARDS = { left: { x: -1, y: 0, z: 0 }, right: { x: 0, y: 1, z: 0 }, result: { x: 0, y: 0, z: 1 } };
+
 export interface Cube {
   product: Product;
   /** Its place in the list of products. */
   number: number;
-  /** Where the three planes meet: at the top left of the front. */
+  /** Where the three planes would meet: at the top left of the front. */
   corner: Point;
   /** Along the columns, the rows and the contraction. */
   size: Point;
@@ -36,12 +40,14 @@ export function sheetOf({ product, corner, size }: Cube, side: Side): Face {
   const alongRows = { x: 0, y: -size.y, z: 0 };
   const alongCols = { x: size.x, y: 0, z: 0 };
   const alongDepth = { x: 0, y: 0, z: size.z };
+  const [, middling = 0] = [size.x, size.y, size.z].sort((a, b) => a - b);
+  const start = side === 'result' ? corner : moved(corner, alongDepth, -1);
   return {
     address: product[side].reference,
     matrix: 0,
     rows: rows.length,
     cols: cols.length,
-    origin: side === 'result' ? corner : moved(corner, alongDepth, -1),
+    origin: moved(start, OUTWARDS[side], GAP * middling),
     down: side === 'right' ? alongDepth : alongRows,
     across: side === 'left' ? alongDepth : alongCols,
   };

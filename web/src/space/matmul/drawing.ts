@@ -21,7 +21,7 @@ function distance(a: Pixel | undefined, b: Pixel | undefined): number {
 }
 
 function axisTitle(letter: string, { length, meaning }: Extent): string {
-  return `${letter}: ${formatCount(length)} ${meaning && `× ${meaning}`}`.trim();
+  return `${letter}${meaning && ` (${meaning})`}: ${formatCount(length)}`;
 }
 
 export class Drawing {
@@ -63,7 +63,7 @@ export class Drawing {
     const [onLeft] = cellsOn(sheetOf(cube, 'left'), { row: row + 0.5, col: index + 0.5, rows: 0, cols: 0 });
     const [onRight] = cellsOn(sheetOf(cube, 'right'), { row: index + 0.5, col: col + 0.5, rows: 0, cols: 0 });
     if (onLeft && onRight) {
-      const turn = { ...onLeft, y: cube.corner.y };
+      const turn = { ...onLeft, y: onRight.y };
       const legs: [Point, Point][] = [onLeft, onRight].map((factor) => [factor, turn]);
       this.stroke(legs, look.value.text, 1);
     }
@@ -80,14 +80,17 @@ export class Drawing {
   }
 
   /** The product's name under it. */
-  title({ product, corner, size }: Cube, isPicked: boolean): void {
+  title(cube: Cube, isPicked: boolean): void {
+    const { product, corner, size } = cube;
+    // "head 7, kv 1" would crowd out its neighbours' names under a small cube.
+    const label = this.spanOf(cube) < 1.5 * LEAST_NAMED ? product.label.replace(/,.*/, '') : product.label;
     const foot = { x: corner.x + size.x / 2, y: corner.y - size.y, z: corner.z };
     const ink = isPicked ? this.lit : { ...this.quiet, color: look.value.text };
     // The place under the first is for when the axis's title has taken that.
-    [1, 3].some((y) => this.write(product.label, foot, { x: 0, y }, ink));
+    [1, 3].some((y) => this.write(label, foot, { x: 0, y }, ink));
   }
 
-  planeNames(cube: Cube, withShapes: boolean): void {
+  planeNames(cube: Cube, withShapes: boolean, selected: string): void {
     for (const side of SIDES) {
       const { origin, down, across } = sheetOf(cube, side);
       const middle = moved(moved(origin, down, 0.72), across, side === 'left' ? 0.5 : 0.72);
@@ -97,7 +100,8 @@ export class Drawing {
       const room = Math.sqrt(lengths.reduce((area, length) => (area * length) / 0.4, 1));
       if (room >= LEAST_NAMED) {
         const shape = withShapes && room >= 2 * LEAST_NAMED ? `  ${shapeOf(cube.product, side)}` : '';
-        this.write(cube.product[side].label + shape, middle, { x: 0, y: 0 }, ON_HEATMAP);
+        const { label, reference } = cube.product[side];
+        this.write(label + shape, middle, { x: 0, y: 0 }, reference === selected ? this.lit : ON_HEATMAP);
       }
     }
   }
@@ -108,15 +112,15 @@ export class Drawing {
     }
     const { product, corner, size } = cube;
     const { rows, depth, cols } = product;
-    const right = { ...corner, x: corner.x + size.x };
+    const right = { ...sheetOf(cube, 'result').origin, x: corner.x + size.x };
     const beside = (row: number): Point => ({ ...right, y: corner.y - (size.y * (row + 0.5)) / rows.length });
     const strong = { ...this.quiet, color: look.value.text };
     const back = { ...corner, z: corner.z - size.z };
-    this.write(`Σ over ${axisTitle('k', depth)}`, back, { x: 0.6, y: -1.6 }, strong);
+    this.write(`Σ over ${axisTitle('k', depth)}`, back, { x: 0, y: -2.4 }, strong);
     this.write(
       axisTitle('j', cols),
       { ...beside(rows.length - 0.5), x: corner.x + size.x / 2 },
-      { x: 0, y: 1 },
+      { x: 0.8, y: 1.2 },
       this.quiet,
     );
     if (!rows.named) {

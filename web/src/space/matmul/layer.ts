@@ -9,6 +9,8 @@ export interface Lighting {
   cubes: readonly Cube[];
   pick: Pick;
   names: readonly string[];
+  /** The reference of what is selected. */
+  selected: string;
   /** The picked value, once it is known, and the term of its sum that the pointer is on. */
   value: string | undefined;
   term: Summand | undefined;
@@ -38,7 +40,7 @@ export class MatMulLayer implements Layer {
     if (!this.lighting) {
       return;
     }
-    const { cubes, pick, names, value, term } = this.lighting;
+    const { cubes, pick, names, selected, value, term } = this.lighting;
     const drawing = new Drawing(pen, frame);
     const inView = new Set(frame.closed.map(({ id }) => Number.parseInt(id, 10)));
     const seen = cubes.filter(({ number }) => inView.has(number));
@@ -63,7 +65,7 @@ export class MatMulLayer implements Layer {
       drawing.title(cube, cube === picked);
     }
     for (const cube of seen) {
-      drawing.planeNames(cube, this.shows.shapes);
+      drawing.planeNames(cube, this.shows.shapes && cube === picked, selected);
     }
   }
 

@@ -5,11 +5,10 @@ import { fixedScene } from '../fixed';
 import { boxAround, cellsOn, cornersOf, moved, sizeOf } from '../geometry';
 import type { Hit, Scene } from '../scene';
 import { type Arrangement, SEEN_FROM } from './arrangement';
-import { type Cube, extentsOf, faceOf, placeAt, SIDES, type Side, sheetOf } from './cube';
+import { type Cube, extentsOf, faceOf, OUTWARDS, placeAt, SIDES, type Side, sheetOf } from './cube';
 
 /** A plane is a slab of this share of its cube's shortest edge, on the inside of its face. */
 const THICKNESS = 0.004;
-const INWARDS = { left: { x: 1, y: 0, z: 0 }, right: { x: 0, y: -1, z: 0 }, result: { x: 0, y: 0, z: -1 } };
 /** The first picture has this share of room round the cubes, for the texts along their edges. */
 const ROOM = { alone: 0.1, many: 0.02 };
 
@@ -34,7 +33,7 @@ function solidOf(cube: Cube, side: Side, selected: string): Solid {
     id: `${cube.number}/${side}`,
     address: expressionOf(reference) === undefined || reference === selected ? reference : '',
     members: '',
-    ...boxAround([...corners, ...corners.map((corner) => moved(corner, INWARDS[side], thickness))]),
+    ...boxAround([...corners, ...corners.map((corner) => moved(corner, OUTWARDS[side], -thickness))]),
     form: 'block',
     label,
     caption: shapeOf(cube.product, side),
@@ -73,8 +72,7 @@ export function sceneOf(key: string, arranged: Arrangement, selected: string, na
     ...fixedScene(key, { solids, links, signs }),
     seenFrom: SEEN_FROM,
     bounds: { min: moved(box.min, { x: 0.5, y: 0.5, z: 0 }, -room), max: moved(box.max, { x: 1, y: 0, z: 0 }, room) },
-    // The layer writes the planes' names.
-    inscribe: () => {},
+    namedByLayer: true,
     describe,
   };
 }

@@ -21,7 +21,7 @@ export const grouping = new Choice(
 );
 
 export const edges = new Choice('edges', 'Edges', [
-  { value: 'compact', label: 'Compact', tip: 'An edge goes by the cube root of its length, so that all three show.' },
+  { value: 'compact', label: 'Compact', tip: 'An edge goes by the fourth root of its length, so that all three show.' },
   { value: 'true', label: 'To scale', tip: 'Cells are square, and a cube’s volume is its multiply-adds.' },
 ]);
 
