@@ -45,6 +45,13 @@ export class FramePage {
     await expect(this.breadcrumb).toBeVisible();
   }
 
+  /** The title of the view on the stage, whether the switch is buttons or has folded into a list. */
+  viewTitle(): Promise<string | null> {
+    return this.view
+      .locator(':is(fieldset, select)[aria-label=View] :is([aria-pressed=true], option:checked)')
+      .textContent();
+  }
+
   async showProblems(): Promise<void> {
     await this.status.getByRole('button', { name: /problem/ }).click();
   }

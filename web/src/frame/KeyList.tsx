@@ -1,6 +1,6 @@
 import { signal } from '@preact/signals';
 import type { JSX } from 'preact';
-import { commands } from '../commands';
+import { commands, isEnabled } from '../commands';
 import { keyLabel } from '../commands/keys';
 import { Dialog } from '../ui/Dialog';
 
@@ -19,7 +19,7 @@ commands.register({
   run: () => setOpen(true),
 });
 
-/** Every command that has a key, by group. */
+/** Every command that has a key, by group. Those that do nothing at present are faint. */
 export function KeyList(): JSX.Element | null {
   if (!isOpen.value) {
     return null;
@@ -34,11 +34,12 @@ export function KeyList(): JSX.Element | null {
             <h2 class="heading">{name}</h2>
             {keyed
               .filter(({ group }) => group === name)
-              .map(({ id, title, key = '', otherKey }) => (
-                <p key={id}>
-                  {title}
+              .map((command) => (
+                <p key={command.id} class={isEnabled(command) ? undefined : 'faint'}>
+                  {command.title}
                   <span>
-                    <kbd>{keyLabel(key)}</kbd> {otherKey && <kbd>{keyLabel(otherKey)}</kbd>}
+                    <kbd>{keyLabel(command.key ?? '')}</kbd>{' '}
+                    {command.otherKey && <kbd>{keyLabel(command.otherKey)}</kbd>}
                   </span>
                 </p>
               ))}
