@@ -92,6 +92,7 @@ func (p *pattern) place(entry model.Entry, last word, levels []model.Level) mode
 	shape := entry.Tensor.Shape()
 	values := &model.Values{Tensor: entry.Tensor, Layout: tensor.LayoutOf(shape)}
 	values.Inferred, values.Notes, values.Weightless = entry.Inferred, entry.Notes, entry.SameAs != ""
+	values.PairedHeads, values.PlusOne = entry.PairedHeads, entry.PlusOne
 	placement := model.Placement{Levels: levels, Values: values, Derived: entry.Derived}
 	own := &levels[len(levels)-1]
 	if p.leaf == "" {

@@ -3,6 +3,8 @@
 package align
 
 import (
+	"slices"
+
 	"tensormorph/internal/model"
 	"tensormorph/internal/tensor"
 )
@@ -40,6 +42,8 @@ type Method string
 const (
 	ByName    Method = "name"
 	ByAddress Method = "address"
+	// ByPrefix matches names that are the same after a prefix.
+	ByPrefix Method = "prefix"
 	// ByParts joins or divides fused projections and stacked experts.
 	ByParts Method = "parts"
 	// ByTie matches a stored copy with the tensor that it is tied to on the other side.
@@ -83,7 +87,15 @@ type Match struct {
 	ValuesA, ValuesB tensor.Tensor
 	// Remark is what else there is to say, such as why the match is not comparable.
 	Remark string
+	// Implied says that A only ties this tensor to another, and does not store it. A is then a stand-in outside its
+	// graph, with the place and the orientation of B's tensor.
+	Implied bool
+
+	grown bool
 }
+
+// SharesRows reports whether the shapes differ only in the size of the vocabulary.
+func (m *Match) SharesRows() bool { return m.grown }
 
 // Comparable reports whether the values can be set against each other.
 func (m *Match) Comparable() bool { return m.ValuesB != nil }
@@ -93,6 +105,11 @@ type Proposal struct {
 	A, B   *model.Node
 	Undone []Transform
 	Reason string
+}
+
+// Override is the row of a mapping that accepts the proposal.
+func (p Proposal) Override() Override {
+	return Override{A: referenceTo(p.A), B: referenceTo(p.B), Transpose: slices.Contains(p.Undone, Transposed)}
 }
 
 // Difference is a key of the config or the metadata on which the sides disagree. A side without the key has nil.

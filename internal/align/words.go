@@ -1,7 +1,7 @@
 package align
 
 import (
-	"fmt"
+	"cmp"
 	"strings"
 
 	"tensormorph/internal/model"
@@ -9,9 +9,9 @@ import (
 
 var statusWords = map[Status]struct{ label, explanation string }{
 	Identical:    {"same header", "Both have it, with the same type and shape. That says nothing of its values."},
-	DTypeChanged: {"dtype changed", "Both have it in the same shape, stored in different types."},
-	Quantized:    {"quantized", "B stores it as quantised codes, and A as plain numbers or in more bits."},
-	Dequantized:  {"dequantized", "A stores it as quantised codes, and B as plain numbers or in more bits."},
+	DTypeChanged: {"dtype changed", "Both have it in the same shape, in different types or quantisation schemes."},
+	Quantized:    {"quantized", "B stores it as quantised codes, and A as plain numbers."},
+	Dequantized:  {"dequantized", "A stores it as quantised codes, and B as plain numbers."},
 	ShapeChanged: {"shape changed", "Both have it, in different shapes. Nothing is cropped to fit."},
 	OnlyInA:      {"only in A", "B has no counterpart of it."},
 	OnlyInB:      {"only in B", "A has no counterpart of it."},
@@ -26,6 +26,7 @@ func (s Status) Explanation() string { return statusWords[s].explanation }
 var methodWords = map[Method]string{
 	ByName:    "by name",
 	ByAddress: "by address",
+	ByPrefix:  "by name, under another prefix",
 	ByParts:   "by parts",
 	ByTie:     "through tied weights",
 	ByMapping: "by the mapping",
@@ -93,9 +94,5 @@ func storedNode(node *model.Node) *model.Node {
 	return node
 }
 
-func counted(count int, noun string) string {
-	if count == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", count, noun)
-}
+// referenceTo is a node's stored name, or the address of a part, which has none.
+func referenceTo(node *model.Node) string { return cmp.Or(node.Name, node.Address) }

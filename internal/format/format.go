@@ -57,6 +57,8 @@ type Named struct {
 	// PairedHeads is the size of the heads within which llama.cpp has reordered the rows, or 0: row 2x + p of a head
 	// holds the original's row x + p·PairedHeads/2.
 	PairedHeads int64
+	// PlusOne says that llama.cpp has added 1 to each of a norm's values.
+	PlusOne bool
 	// Buffer marks what is known not to be a parameter: an optimiser's state, a constant such as a shape.
 	Buffer bool
 	// SameAs is the name of another tensor with the very same values in the same shape.

@@ -2,6 +2,7 @@
 package model
 
 import (
+	"cmp"
 	"slices"
 
 	"tensormorph/internal/format"
@@ -96,13 +97,24 @@ type Values struct {
 
 	Share       Share // of a part; zero for one that is not simply some of its whole's outputs
 	GainFromOne bool  // a norm that multiplies by 1 + what is stored
+	// What llama.cpp's converter did to the original's values, as in Entry.
+	PairedHeads int64
+	PlusOne     bool
 
 	ReadAs string // the name in the original model that gave it its place, if that is not the stored one
 	// Weightless says that the bytes are counted elsewhere: it shares another's storage, or is an aspect.
 	Weightless bool
 	Inferred   bool // ReadAs is a guess
 	Notes      []format.Note
+	// StoredAs names the types of the two sides of a comparison, whose change is always F32.
+	StoredAs string
 }
+
+// IsChange reports whether the values are the change between two models, or would be if those were comparable.
+func (v *Values) IsChange() bool { return v.StoredAs != "" }
+
+// TypeName is the dtype as it is listed.
+func (v *Values) TypeName() string { return cmp.Or(v.StoredAs, string(v.Tensor.DType())) }
 
 // Share is which outputs of a fused tensor a part holds: Length of them from Start, in every Period.
 type Share struct {
@@ -137,6 +149,7 @@ type Band struct {
 	Start, Length int64
 	Unit          string // what the band divides into, if anything: "head", "kv head"
 	UnitLength    int64
+	Serves        int64 // how many query heads share each unit, if the units are KV heads
 }
 
 // Architecture is what an adapter found out about the whole model. A count that it does not know is 0.

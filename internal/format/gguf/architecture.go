@@ -151,7 +151,7 @@ func (a architecture) annotate(named *format.Named) {
 			named.PairedHeads/2, named.PairedHeads/2+1)
 		named.Notes = append(named.Notes, format.Note{Label: "Row order", Text: order})
 	}
-	if a.holdsOneMore(named.Name) {
+	if named.PlusOne = a.holdsOneMore(named.Name); named.PlusOne {
 		const gain = "Each value is the original's + 1: the converter adds the 1 that the original model adds as it runs."
 		named.Notes = append(named.Notes, format.Note{Label: "Offset", Text: gain})
 	}
