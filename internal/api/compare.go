@@ -92,3 +92,9 @@ type Verdict struct {
 	// Provisional says that the costly tests have not run, and could change it.
 	Provisional bool `json:"provisional"`
 }
+
+// Explained answers a request for the costly tests. The verdicts come with the nodes.
+type Explained struct {
+	// Pending is present if nothing was done, since the cost must be confirmed first.
+	Pending *Pending `json:"pending,omitempty"`
+}

@@ -98,7 +98,13 @@ type Node struct {
 type Health struct {
 	Indexed    int `json:"indexed"`
 	Unreadable int `json:"unreadable"`
-	NonFinite  int `json:"nonFinite"`
+	// NonFinite counts those with a NaN or Inf, and in a comparison those with a new one.
+	NonFinite int `json:"nonFinite"`
+	// The rest are of a comparison: those that have no change to show, those whose pair figures are known, and those
+	// that the costly tests have judged since.
+	Incomparable int `json:"incomparable,omitempty"`
+	Measured     int `json:"measured,omitempty"`
+	Explained    int `json:"explained,omitempty"`
 }
 
 // Detail is all that headers say of a node.
@@ -165,6 +171,8 @@ type Layout struct {
 type Axis struct {
 	Meaning string `json:"meaning"`
 	Bands   []Band `json:"bands"`
+	// HeadsPerGroup is how many neighbouring heads of the axis share one KV head, if any do.
+	HeadsPerGroup int64 `json:"headsPerGroup,omitempty"`
 }
 
 // Band is a stretch of an axis, such as the q of a fused qkv, which may divide into units such as heads.
@@ -174,6 +182,8 @@ type Band struct {
 	Length     int64  `json:"length"`
 	Unit       string `json:"unit"`
 	UnitLength int64  `json:"unitLength"`
+	// Serves is how many query heads share each unit, if the units are KV heads.
+	Serves int64 `json:"serves,omitempty"`
 }
 
 // Matches is the first nodes that a search found.

@@ -58,6 +58,8 @@ type Subject struct {
 	*stats.Profile
 	// Partial says that Profile covers only some of the values.
 	Partial bool
+	// IsChange says that the values are B − A, and the Bytes those of both.
+	IsChange bool
 	// Pair is nil outside a comparison, and while nothing of it is measured.
 	Pair *stats.Pair
 	// PairPartial says that Pair covers only some of the values.

@@ -26,6 +26,7 @@ var valueTable = []Metric{
 		ID: "bits_per_weight", Label: "Bits per weight", Unit: Bits, Cost: Header, Group: "Size", Companion: "bytes",
 		Explanation: "The bits that store the parameters, divided by their number: 16 for a model in BF16.",
 		of:          func(s *Subject) Value { return number(8 * float64(s.ParameterBytes) / float64(s.Parameters)) },
+		applies:     func(s *Subject) bool { return !s.IsChange },
 	},
 	{
 		ID: "min", Label: "Min", Unit: Plain, Cost: Index, Group: "Range", Companion: "max", partial: AtMost,

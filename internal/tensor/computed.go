@@ -96,7 +96,11 @@ func (c *Computed) DType() DType { return c.recipe.DType }
 func (c *Computed) Identity() Identity { return c.identity() }
 
 func (c *Computed) Cost() (total Cost) {
-	for _, input := range c.recipe.Inputs {
+	for i, input := range c.recipe.Inputs {
+		// The change from a tensor to itself reads it once.
+		if i > 0 && input.Tensor == c.recipe.Inputs[0].Tensor {
+			continue
+		}
 		cost := input.Tensor.Cost()
 		total.Bytes += cost.Bytes
 		total.Remote += cost.Remote

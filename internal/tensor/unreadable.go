@@ -1,6 +1,13 @@
 package tensor
 
-import "context"
+import (
+	"context"
+	"errors"
+)
+
+// ErrIncomparable is wrapped by the reason why a tensor of a comparison has no values, when nothing is damaged: one
+// side lacks it, or has another shape.
+var ErrIncomparable = errors.New("the tensor is not comparable")
 
 // Unreadable is a tensor that can be listed and not read: its bytes are damaged, or its type is not decoded.
 type Unreadable struct {
@@ -26,6 +33,12 @@ func WhyUnreadable(t Tensor) error {
 		return t.whyUnreadable()
 	}
 	return nil
+}
+
+// IsDamaged reports whether t has no values although it should.
+func IsDamaged(t Tensor) bool {
+	why := WhyUnreadable(t)
+	return why != nil && !errors.Is(why, ErrIncomparable)
 }
 
 func (u *Unreadable) Shape() Shape { return u.shape }

@@ -58,6 +58,11 @@ func joinSteps(steps []Step) []Step {
 // Base is the tensor that the view selects from.
 func (v *View) Base() Tensor { return v.base }
 
+// Over takes the same positions of another tensor, which has the shape of the base.
+func (v *View) Over(base Tensor) *View {
+	return &View{base: base, shape: v.shape, offset: v.offset, steps: v.steps}
+}
+
 // BasePosition is where the view's value at position lies in its base.
 func (v *View) BasePosition(position int64) int64 {
 	inBase := v.offset

@@ -55,6 +55,9 @@ func (m *Model) Fetch(ctx context.Context, node *model.Node) error {
 	if err := m.download(ctx, nodes); err != nil {
 		return err
 	}
+	if err := m.measureLocal(ctx, m.Unmeasured(withParts(nodes))); err != nil {
+		return err
+	}
 	return m.indexLocal(ctx, m.Unindexed(withParts(nodes)))
 }
 
@@ -82,6 +85,9 @@ func (m *Model) transfer(ctx context.Context, count int, fetch func(ctx context.
 
 // wholeFiles lists the model's files if the nodes leave out none of their remote bytes, and otherwise none.
 func (m *Model) wholeFiles(nodes []*model.Node) []storage.File {
+	if m.pair != nil {
+		return m.wholeFilesOfSides(nodes)
+	}
 	wanted := map[*model.Node]bool{}
 	for _, node := range nodes {
 		wanted[node] = true

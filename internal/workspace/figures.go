@@ -40,11 +40,23 @@ func (m *Model) gather(node *model.Node) (subject *metric.Subject, covered, want
 	return subject, covered, wanted
 }
 
-// mergeInto gives a subject the profile of those of its members that are indexed.
+// mergeInto gives a subject the profile of those of its members that are indexed, and in a comparison the sums
+// of those that are measured.
 func (m *Model) mergeInto(subject *metric.Subject, members []*model.Node) (covered, wanted int) {
-	// A causal mask or a second copy of the embedding would drown the weights beside it.
-	isNoWeight := func(member *model.Node) bool { return member.Buffer || member.TiedTo != nil }
-	weights := slices.DeleteFunc(slices.Clone(members), isNoWeight)
+	if slices.ContainsFunc(members, func(member *model.Node) bool { return member.IsChange() }) {
+		subject.IsChange = true
+		members = slices.DeleteFunc(slices.Clone(members), func(member *model.Node) bool { return !m.isComparable(member) })
+		m.mergeProfiles(subject, members)
+		return m.mergePairs(subject, members)
+	}
+	return m.mergeProfiles(subject, members)
+}
+
+// isWeight is false for a causal mask or a second copy of the embedding, which would drown the weights beside it.
+func isWeight(node *model.Node) bool { return !node.Buffer && node.TiedTo == nil }
+
+func (m *Model) mergeProfiles(subject *metric.Subject, members []*model.Node) (covered, wanted int) {
+	weights := slices.DeleteFunc(slices.Clone(members), func(member *model.Node) bool { return !isWeight(member) })
 	for _, weight := range weights {
 		subject.ParameterBytes += weight.Bytes
 	}
@@ -65,6 +77,11 @@ func (m *Model) mergeInto(subject *metric.Subject, members []*model.Node) (cover
 
 // Figures indexes a local tensor if need be, unless that waits for costly analysis. For a group it merges what is indexed so far.
 func (m *Model) Figures(ctx context.Context, node *model.Node) (api.Figures, error) {
+	if m.isComparable(node) {
+		if err := m.measureOne(ctx, node, nil); err != nil && !errors.Is(err, ErrRemote) {
+			return api.Figures{}, err
+		}
+	}
 	if node.Values != nil && tensor.WhyUnreadable(node.Tensor) == nil && !m.costOfPreparing(node).ComputesMuch() {
 		if _, err := m.profile(ctx, node, nil); err != nil && !errors.Is(err, ErrRemote) {
 			return api.Figures{}, err
@@ -115,7 +132,8 @@ func octavesOf(profile *stats.Profile) api.Octaves {
 	return octaves
 }
 
-// Order is how tensors are sorted: by a metric's id, by "name", or for "" as in the tree.
+// Order is how tensors are sorted: by a metric's id, by "name", in a comparison by "status" or "verdict", or for ""
+// as in the tree.
 type Order struct {
 	By         string
 	Descending bool
@@ -144,7 +162,7 @@ func (m *Model) tableOf(members []*model.Node, filter *Filter, order Order, offs
 
 // Check fails for an order that Sort would refuse.
 func (o Order) Check() error {
-	if _, ok := metric.Find(o.By); ok || o.By == "" || o.By == "name" {
+	if _, ok := metric.Find(o.By); ok || slices.Contains([]string{"", "name", byStatus, byVerdict}, o.By) {
 		return nil
 	}
 	return fault.New(o.By, "no such figure to sort by").WithCure("use name, or a figure such as absmax or kurtosis")
@@ -167,6 +185,8 @@ func (m *Model) Sort(nodes []*model.Node, order Order) error {
 			values[node] = by.Of(m.Subject(node))
 		}
 		slices.SortStableFunc(nodes, func(a, b *model.Node) int { return compareValues(values[a], values[b], direction) })
+	case order.By == byStatus, order.By == byVerdict:
+		return m.sortByOutcome(nodes, order)
 	case order.By == "name":
 		slices.SortStableFunc(nodes, func(a, b *model.Node) int { return direction * text.CompareNaturally(a.Name, b.Name) })
 	case order.Descending:

@@ -66,6 +66,17 @@ func (m *Model) Index(ctx context.Context, nodes []*model.Node) error {
 }
 
 func (m *Model) indexLocal(ctx context.Context, nodes []*model.Node) error {
+	return m.scanEach(ctx, "Indexing "+m.Label, nodes, func(ctx context.Context, node *model.Node, advance func(int64)) error {
+		_, err := m.profile(ctx, node, advance)
+		return err
+	})
+}
+
+// scan is one pass over a node's values, which tells advance how many more it has read.
+type scan func(ctx context.Context, node *model.Node, advance func(values int64)) error
+
+// scanEach shows the passes over all the nodes as one task.
+func (m *Model) scanEach(ctx context.Context, label string, nodes []*model.Node, pass scan) error {
 	if len(nodes) == 0 {
 		return nil
 	}
@@ -73,24 +84,27 @@ func (m *Model) indexLocal(ctx context.Context, nodes []*model.Node) error {
 	for _, node := range nodes {
 		bytes += node.Bytes
 	}
-	task := m.workspace.board.Begin("Indexing "+m.Label, bytes)
+	task := m.workspace.board.Begin(label, bytes)
 	defer task.End()
 	// One more than there are cores keeps them busy while a finished tensor is saved.
 	width := m.workspace.scheduler.Workers() + 1
 	return schedule.ForEach(ctx, width, len(nodes), func(ctx context.Context, i int) error {
 		bytesPerValue := float64(nodes[i].Bytes) / float64(max(1, nodes[i].Tensor.Shape().Count()))
-		_, err := m.profile(ctx, nodes[i], func(values int64) { task.Add(int64(float64(values) * bytesPerValue)) })
-		return err
+		return pass(ctx, nodes[i], func(values int64) { task.Add(int64(float64(values) * bytesPerValue)) })
 	})
 }
 
-// indexInBackground covers what is on this machine: the stored tensors, and then their parts.
+// indexInBackground covers what is on this machine: the stored tensors, and then their parts. A comparison
+// is measured first, since that is quicker and says more.
 func (m *Model) indexInBackground() {
 	m.background.Do(func() {
 		go func() {
 			ctx := schedule.WithPriority(m.lifetime, schedule.Background)
-			local := slices.DeleteFunc(m.Unindexed(withParts(m.Graph.Tensors())), isRemote)
-			err := m.indexLocal(ctx, local)
+			all := withParts(m.Graph.Tensors())
+			err := m.measureLocal(ctx, localOnes(m.Unmeasured(all)))
+			if err == nil {
+				err = m.indexLocal(ctx, localOnes(m.Unindexed(all)))
+			}
 			if err == nil {
 				err = m.workspace.CacheProblem()
 			}

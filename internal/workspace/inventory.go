@@ -33,6 +33,9 @@ func (m *Model) Describe() api.Model {
 		Checkpoints: choicesOf(m.Choices),
 		Root:        m.row(m.Graph.Root),
 	}
+	if m.pair != nil {
+		described.Sides = []api.Choice{m.pair.a.asChoice(), m.pair.b.asChoice()}
+	}
 	if bits := m.bitsPerWeight(); bits.Defined {
 		described.BitsPerWeight = bits.Text(metric.Bits)
 	}
@@ -81,6 +84,9 @@ func flatten(list facts, prefix string, object map[string]any) facts {
 }
 
 func (m *Model) facts() facts {
+	if m.pair != nil {
+		return m.factsOfPair()
+	}
 	var list facts
 	architecture := m.Graph.Architecture
 	list.add("Architecture", "%s", architecture.Type)
@@ -111,7 +117,7 @@ func (m *Model) facts() facts {
 func (m *Model) TypeShares() []api.TypeShare {
 	byType := map[string]api.TypeShare{}
 	for _, node := range m.Graph.Tensors() {
-		dtype := string(node.Tensor.DType())
+		dtype := node.TypeName()
 		share := byType[dtype]
 		share.DType = dtype
 		share.Tensors++

@@ -5,7 +5,9 @@ import (
 	"sync"
 
 	"tensormorph/internal/api"
+	"tensormorph/internal/compare/verdict"
 	"tensormorph/internal/model"
+	"tensormorph/internal/space/gauge"
 	"tensormorph/internal/stats"
 	"tensormorph/internal/tensor"
 	"tensormorph/internal/tql"
@@ -18,16 +20,25 @@ type knowledge struct {
 	health   map[*model.Node]api.Health
 	// computed holds the profiles of expressions by their text, so as not to keep their nodes and factors alive.
 	computed map[string]*stats.Profile
-	problem  error
+	// pairs and verdicts are those of a comparison, and revisions counts what was learnt of either.
+	pairs     map[*model.Node]*stats.Pair
+	verdicts  map[*model.Node]*verdict.Verdict
+	revisions int
+	problem   error
 }
 
 func newKnowledge(graph *model.Graph) *knowledge {
 	k := &knowledge{
 		profiles: map[*model.Node]*stats.Profile{}, health: map[*model.Node]api.Health{}, computed: map[string]*stats.Profile{},
+		pairs: map[*model.Node]*stats.Pair{}, verdicts: map[*model.Node]*verdict.Verdict{},
 	}
 	graph.Root.Walk(func(node *model.Node) bool {
-		if node.Values != nil && tensor.WhyUnreadable(node.Tensor) != nil {
+		switch {
+		case node.Values == nil || tensor.WhyUnreadable(node.Tensor) == nil:
+		case tensor.IsDamaged(node.Tensor):
 			k.count(node, api.Health{Unreadable: 1})
+		default:
+			k.count(node, api.Health{Incomparable: 1})
 		}
 		return true
 	})
@@ -38,9 +49,7 @@ func newKnowledge(graph *model.Graph) *knowledge {
 func (k *knowledge) count(node *model.Node, change api.Health) {
 	for above := node; above != nil; above = above.Parent {
 		health := k.health[above]
-		health.Indexed += change.Indexed
-		health.Unreadable += change.Unreadable
-		health.NonFinite += change.NonFinite
+		gauge.AddHealth(&health, change)
 		k.health[above] = health
 		if node.Kind != model.KindTensor {
 			return
@@ -55,7 +64,11 @@ func (k *knowledge) learn(node *model.Node, profile *stats.Profile) {
 		k.computed[node.Address] = profile
 	} else if k.profiles[node] == nil {
 		k.profiles[node] = profile
-		k.count(node, healthOfIndexed(profile))
+		health := healthOfIndexed(profile)
+		if node.IsChange() {
+			health.NonFinite = 0 // a mask that both sides have is NaN here, and only the pair's sums know a new one
+		}
+		k.count(node, health)
 	}
 }
 
@@ -82,7 +95,7 @@ func (k *knowledge) profileOf(node *model.Node) *stats.Profile {
 func (k *knowledge) profileCount() int {
 	k.mu.RLock()
 	defer k.mu.RUnlock()
-	return len(k.profiles)
+	return len(k.profiles) + k.revisions
 }
 
 func (k *knowledge) healthOf(node *model.Node) api.Health {

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"sync"
@@ -19,6 +20,7 @@ import (
 type Model struct {
 	*checkpoint.Checkpoint
 	workspace *Workspace
+	pair      *comparison // nil unless the model is the change between two
 	known     *knowledge
 	memos     queryMemos
 	layouts   *layoutMemo
@@ -50,6 +52,9 @@ func (m *Model) ID() string { return m.Fingerprint }
 
 func (m *Model) release() error {
 	m.end()
+	if m.pair != nil {
+		return errors.Join(m.pair.a.release(), m.pair.b.release())
+	}
 	return m.Checkpoint.Close()
 }
 
@@ -64,6 +69,9 @@ func (m *Model) shareChoices(other *Model) {
 // synopsis tells a model from its neighbours in a list.
 func (m *Model) synopsis() string {
 	root := m.Graph.Root
+	if m.pair != nil {
+		return fmt.Sprintf("Comparison of %s tensors", humanize.Comma(int64(root.Tensors)))
+	}
 	return fmt.Sprintf("%s parameters, %s", humanize.Comma(root.Parameters), humanize.IBytes(uint64(root.Bytes)))
 }
 

@@ -21,6 +21,9 @@ type profileFigure struct {
 
 func (m *Model) profileFigure(text string) (profileFigure, error) {
 	if declared, found := metric.Find(text); found {
+		if declared.OfPair {
+			return profileFigure{Metric: declared}, m.requirePair()
+		}
 		return profileFigure{Metric: declared}, nil
 	}
 	formula, err := tql.BindFormula(m.Source(), text)
@@ -39,11 +42,12 @@ func (m *Model) standingOf(ctx context.Context, figure profileFigure, nodes []*m
 		return figure.formula.Known(ctx, nodes)
 	}
 	standing := tql.Standing{Values: map[*model.Node]metric.Value{}}
-	switch figure.Cost {
-	case metric.Header:
-	case metric.Index:
+	switch {
+	case figure.OfPair:
+		standing.Lacking = m.Unmeasured(nodes)
+	case figure.Cost == metric.Index:
 		standing.Lacking = m.Unindexed(nodes)
-	case metric.Analysis:
+	case figure.Cost == metric.Analysis:
 		standing.Lacking, standing.Cost = m.lackingSpectra(nodes), m.SpectraCost(nodes)
 	}
 	for _, node := range nodes {
@@ -64,6 +68,8 @@ func (m *Model) computeFigure(ctx context.Context, figure profileFigure, nodes [
 		defer end()
 		reader := &tql.Reader{Allow: allowIf(true), Index: m.indexLocal, Fetch: m.allReady}
 		return figure.formula.Compute(ctx, reader, nodes)
+	case figure.OfPair:
+		return m.measureLocal(ctx, nodes)
 	case figure.Cost == metric.Analysis:
 		return m.ComputeSpectra(ctx, nodes)
 	}

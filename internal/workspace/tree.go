@@ -51,8 +51,8 @@ func (m *Model) row(node *model.Node) api.Node {
 		Health:     m.known.healthOf(node),
 	}
 	if node.Values != nil {
-		row.DType, row.Shape, row.Buffer = string(node.Tensor.DType()), shapeOf(node), node.Buffer
-		row.Inferred = node.Inferred
+		row.DType, row.Shape, row.Buffer = node.TypeName(), shapeOf(node), node.Buffer
+		row.Inferred, row.Match = node.Inferred, m.matchOf(node)
 	}
 	return row
 }
@@ -125,7 +125,7 @@ func tensorDetail(node *model.Node) *api.Tensor {
 		for i, band := range axis.Bands {
 			bands[i] = api.Band(band)
 		}
-		detail.Axes = append(detail.Axes, api.Axis{Meaning: axis.Meaning, Bands: bands})
+		detail.Axes = append(detail.Axes, api.Axis{Meaning: axis.Meaning, Bands: bands, HeadsPerGroup: axis.HeadsPerGroup})
 	}
 	if err := tensor.WhyUnreadable(node.Tensor); err != nil {
 		problem := ProblemOf(err)

@@ -2,6 +2,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"os"
@@ -13,6 +14,7 @@ import (
 	"tensormorph/internal/analysis"
 	"tensormorph/internal/api"
 	"tensormorph/internal/checkpoint"
+	"tensormorph/internal/compare/measure"
 	"tensormorph/internal/compute"
 	"tensormorph/internal/compute/cpu"
 	"tensormorph/internal/fault"
@@ -41,6 +43,7 @@ type Workspace struct {
 	backend   compute.Backend
 	hub       *hub.Client
 	index     *index.Index
+	pairs     *measure.Store
 	analyses  *analysis.Env
 	cache     *cacheFolder
 	desk      *Desk
@@ -71,6 +74,8 @@ func New(settings Settings, board *progress.Board) *Workspace {
 	}
 	w.hub = hub.NewClient(settings.Hub, filepath.Join(w.cache.writable, rangesFolder), board)
 	w.index = index.New(filepath.Join(settings.CacheDir, indexFolder), w.scheduler, w.backend)
+	w.pairs = measure.New(filepath.Join(settings.CacheDir, pairFolder), w.scheduler, w.backend)
+	w.pairs.UseIndex(w.index)
 	w.analyses = &analysis.Env{
 		Scheduler: w.scheduler, Backend: w.backend, Index: w.index, Board: board,
 		Cache: analysis.NewCache(filepath.Join(settings.CacheDir, analysisFolder)),
@@ -84,7 +89,24 @@ func (w *Workspace) opener() checkpoint.Opener {
 }
 
 // Open reads a model's headers. If the same model is open and its files have not changed, it returns that one.
+// A..B is the comparison of two.
 func (w *Workspace) Open(ctx context.Context, ref string) (*Model, error) {
+	if refA, refB, isPair := CutPair(ref); isPair {
+		return w.reopenPair(ctx, refA, refB)
+	}
+	fresh, err := w.load(ctx, ref)
+	if err != nil {
+		return nil, err
+	}
+	m, unwanted := w.adopt(fresh)
+	if unwanted != nil {
+		_ = unwanted.release()
+	}
+	return m, nil
+}
+
+// load opens one model apart from those of the workspace.
+func (w *Workspace) load(ctx context.Context, ref string) (*Model, error) {
 	if info, err := os.Stat(ref); err == nil && !info.IsDir() && IsProject(ref) {
 		return nil, fault.New(ref, "this is a project, not a model").WithCure("name one of its models, or use `tmorph open`")
 	}
@@ -92,11 +114,7 @@ func (w *Workspace) Open(ctx context.Context, ref string) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	m, unwanted := w.adopt(newModel(w, opened))
-	if unwanted != nil {
-		_ = unwanted.release()
-	}
-	return m, nil
+	return newModel(w, opened), nil
 }
 
 // adopt returns the model that now stands for fresh's reference, and the one that no longer does, if any.
@@ -124,7 +142,7 @@ func (w *Workspace) Browse(ctx context.Context, ref string) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	w.addRecent(api.Choice{Ref: m.Ref, Label: m.Label, Detail: m.synopsis()})
+	w.addRecent(m.asChoice())
 	m.indexInBackground()
 	return m, nil
 }
@@ -183,7 +201,7 @@ func (w *Workspace) Status() api.Status {
 
 // CacheProblem says why the index could not be kept for next time, or is nil.
 func (w *Workspace) CacheProblem() error {
-	if err := w.index.WriteError(); err != nil {
+	if err := cmp.Or(w.index.WriteError(), w.pairs.WriteError()); err != nil {
 		return unwritableCache(w.settings.CacheDir, err)
 	}
 	return nil

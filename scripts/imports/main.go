@@ -17,6 +17,7 @@ var rules = []rule{
 	{"cli", "server web workspace validate export tql whatif api analysis/units model metric tensor storage"},
 	{"server", "workspace tql api model"},
 	{"workspace", "analysis/mds analysis/products space/operators space/architecture space/stack space/treemap space/gauge space validate render export project ask tql whatif api analysis/units analysis/spectral analysis lazy " +
+		"compare compare/verdict compare/measure align " +
 		"checkpoint index tokens nodeset grid model format compute/cpu compute metric stats schedule tensor storage/hub storage"},
 	{"web", ""},
 	{"validate", "tql analysis index model format metric stats schedule tensor storage"},
@@ -24,6 +25,7 @@ var rules = []rule{
 	{"export", "format/safetensors schedule tensor"},
 	{"project", "api storage"},
 	{"ask", "tql model metric"},
+	{"compare", "compare/measure align model format tensor"},
 	{"compare/measure", "index ledger compute stats schedule tensor"},
 	{"tql", "whatif api analysis/units analysis/spectral analysis lazy model format metric stats tensor"},
 	{"whatif", "analysis model metric schedule tensor"},

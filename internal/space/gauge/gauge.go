@@ -32,6 +32,9 @@ func AddHealth(total *api.Health, more api.Health) {
 	total.Indexed += more.Indexed
 	total.Unreadable += more.Unreadable
 	total.NonFinite += more.NonFinite
+	total.Incomparable += more.Incomparable
+	total.Measured += more.Measured
+	total.Explained += more.Explained
 }
 
 // logSpan is the ratio of the greatest figure to the least from which a linear scale would show only the greatest.

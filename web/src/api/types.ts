@@ -194,6 +194,12 @@ export interface Verdict {
   provisional: boolean;
 }
 
+/** Explained answers a request for the costly tests. The verdicts come with the nodes. */
+export interface Explained {
+  /** Pending is present if nothing was done, since the cost must be confirmed first. */
+  pending?: Pending;
+}
+
 /** Export describes a file of values before it is written. */
 export interface Export {
   fileName: string;
@@ -591,7 +597,15 @@ export interface Node {
 export interface Health {
   indexed: number;
   unreadable: number;
+  /** NonFinite counts those with a NaN or Inf, and in a comparison those with a new one. */
   nonFinite: number;
+  /**
+   * The rest are of a comparison: those that have no change to show, those whose pair figures are known, and those
+   * that the costly tests have judged since.
+   */
+  incomparable?: number;
+  measured?: number;
+  explained?: number;
 }
 
 /** Detail is all that headers say of a node. */

@@ -1,0 +1,72 @@
+package checkpoint
+
+import (
+	"strings"
+)
+
+const (
+	pairMark = ".."
+	// mostPairMarks bounds the search for where a reference divides.
+	mostPairMarks = 64
+)
+
+// JoinPair is the reference of the comparison of two models.
+func JoinPair(a, b string) string { return a + " " + pairMark + " " + b }
+
+// CutPair divides A..B. Two dots may also be a step of a path or part of a name, so a path that exists is never
+// divided, and otherwise the surest division wins.
+func CutPair(ref string) (a, b string, found bool) {
+	if !strings.Contains(ref, pairMark) || strings.Count(ref, pairMark) > mostPairMarks || exists(ref) || exists(unwrapPasted(ref)) {
+		return "", "", false
+	}
+	best := 0
+	for at := 1; at+len(pairMark) < len(ref); at++ {
+		if !strings.HasPrefix(ref[at:], pairMark) {
+			continue
+		}
+		left, right := ref[:at], ref[at+len(pairMark):]
+		if sureness := surenessOfCut(left, right); sureness > best {
+			best, a, b = sureness, unwrapPasted(left), unwrapPasted(right)
+		}
+	}
+	return a, b, best > 0
+}
+
+// surenessOfCut is 0 where the two dots between the texts divide nothing.
+func surenessOfCut(left, right string) int {
+	spaced := strings.HasSuffix(left, " ") && strings.HasPrefix(right, " ")
+	isStep := strings.ContainsAny(left[len(left)-1:], `/\+: `) && strings.ContainsAny(right[:1], `/\@`)
+	left, right = unwrapPasted(left), unwrapPasted(right)
+	a, b := surenessOfModel(left), surenessOfModel(right)
+	switch {
+	case left == "" || right == "":
+		return 0
+	case spaced:
+		return 2*plainlyModel + 1 + a + b
+	case isStep && min(a, b) < plainlyModel:
+		return 0
+	case a+b < plainlyModel:
+		// With one side plainly a model, the other is worth an error of its own.
+		return 0
+	}
+	return a + b
+}
+
+// How sure it is that a text names a model.
+const (
+	possiblyModel = 1
+	plainlyModel  = 2
+)
+
+func surenessOfModel(ref string) int {
+	if exists(ref) || strings.HasPrefix(ref, demoScheme) {
+		return plainlyModel
+	}
+	if base, _, merged := cutAdapter(ref); merged {
+		return surenessOfModel(base)
+	}
+	if couldBeModel(ref) {
+		return possiblyModel
+	}
+	return 0
+}

@@ -1,0 +1,27 @@
+package server
+
+import (
+	"tensormorph/internal/api"
+	"tensormorph/internal/model"
+	"tensormorph/internal/workspace"
+)
+
+var compareRoutes = map[string]modelEndpoint{
+	"GET /internal/models/{id}/comparison": func(_ *request, m *workspace.Model, _ *model.Node) (any, error) {
+		return m.DescribeComparison()
+	},
+	"POST /internal/models/{id}/explain": func(r *request, m *workspace.Model, node *model.Node) (any, error) {
+		return m.ExplainUnder(r.Context(), node, r.text("confirmed") == "true")
+	},
+	"POST /internal/models/{id}/mapping": func(r *request, m *workspace.Model, _ *model.Node) (any, error) {
+		var mapping api.Mapping
+		if err := r.decode(&mapping); err != nil {
+			return nil, err
+		}
+		remapped, err := m.Remap(r.Context(), mapping)
+		if err != nil {
+			return nil, err
+		}
+		return remapped.Describe(), nil
+	},
+}

@@ -1,0 +1,173 @@
+package workspace
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+
+	"tensormorph/internal/align"
+	"tensormorph/internal/api"
+	"tensormorph/internal/compare"
+	"tensormorph/internal/compare/verdict"
+	"tensormorph/internal/metric"
+	"tensormorph/internal/model"
+)
+
+// Comparison is what the headers say of a pair, and what is known so far of its values. It reads nothing.
+// The model must be a comparison.
+func (m *Model) Comparison() api.Comparison {
+	alignment := m.pair.Alignment
+	evidence, verdicts := m.Evidence()
+	described := api.Comparison{
+		A: m.pair.a.asChoice(), B: m.pair.b.asChoice(),
+		Counts: statusTallies(alignment), Measured: len(evidence), Verdicts: verdictTallies(verdicts),
+		Story:     append([]string{}, verdict.Story(alignment, evidence, verdicts)...),
+		Unrelated: alignment.Unrelated,
+		Proposals: []api.ProposedMatch{},
+		Config:    differencesOf(alignment.Config), Metadata: differencesOf(alignment.Metadata),
+		Mapping: m.mapping(), GrownVocabulary: alignment.GrownVocabulary,
+	}
+	for _, match := range alignment.Matches {
+		if match.Comparable() {
+			described.Comparable++
+		}
+	}
+	for _, one := range evidence {
+		if m.known.awaitsExplanation(one.Node) {
+			described.Unexplained++
+		}
+	}
+	for _, proposal := range alignment.Proposals {
+		accepted := api.Override{
+			A: cmp.Or(proposal.A.Name, proposal.A.Path), B: cmp.Or(proposal.B.Name, proposal.B.Path),
+			Transpose: slices.Contains(proposal.Undone, align.Transposed),
+		}
+		described.Proposals = append(described.Proposals, api.ProposedMatch{Override: accepted, Reason: proposal.Reason})
+	}
+	return described
+}
+
+// DescribeComparison is Comparison for a model that may not be one.
+func (m *Model) DescribeComparison() (api.Comparison, error) {
+	if err := m.requirePair(); err != nil {
+		return api.Comparison{}, err
+	}
+	return m.Comparison(), nil
+}
+
+func statusTallies(alignment *align.Alignment) []api.Tally {
+	counts := map[align.Status]int{}
+	for _, match := range alignment.Matches {
+		counts[match.Status]++
+	}
+	tallies := make([]api.Tally, len(align.Statuses))
+	for i, status := range align.Statuses {
+		tallies[i] = api.Tally{ID: string(status), Label: status.Label(), Explanation: status.Explanation(), Count: counts[status]}
+	}
+	return tallies
+}
+
+func verdictTallies(verdicts []verdict.Verdict) []api.Tally {
+	counts := map[verdict.Kind]int{}
+	for _, one := range verdicts {
+		counts[one.Kind]++
+	}
+	tallies := []api.Tally{}
+	for _, kind := range verdict.Kinds {
+		if counts[kind] > 0 {
+			tallies = append(tallies, api.Tally{ID: string(kind), Label: kind.Label(), Explanation: kind.Explanation(), Count: counts[kind]})
+		}
+	}
+	return tallies
+}
+
+func differencesOf(differences []align.Difference) []api.Difference {
+	described := make([]api.Difference, len(differences))
+	for i, difference := range differences {
+		described[i] = api.Difference{Key: difference.Key, A: textOfSetting(difference.A), B: textOfSetting(difference.B)}
+	}
+	return described
+}
+
+// textOfSetting writes any value but a string as JSON. It is nil for one that is absent.
+func textOfSetting(value any) *string {
+	switch value := value.(type) {
+	case nil:
+		return nil
+	case string:
+		return &value
+	}
+	encoded, _ := json.Marshal(value)
+	return new(string(encoded))
+}
+
+// matchOf is nil but for a tensor of a comparison, or a part of one.
+func (m *Model) matchOf(node *model.Node) *api.Match {
+	if m.pair == nil || m.pair.MatchOf(node) == nil {
+		return nil
+	}
+	match := m.pair.MatchOf(node)
+	described := &api.Match{
+		Status: string(match.Status), StatusLabel: match.Status.Label(), How: match.How(), Comparable: m.isComparable(node),
+	}
+	if match.A != nil {
+		described.A = sideOfMatch(node, compare.PlaneA, []*model.Node{match.A})
+	}
+	if len(match.B) > 0 {
+		described.B = sideOfMatch(node, compare.PlaneB, match.B)
+	}
+	if found, known := m.Verdict(node); known {
+		described.Verdict = &api.Verdict{
+			ID: string(found.Kind), Label: found.Kind.Label(), Evidence: found.Evidence, Provisional: found.Provisional,
+		}
+	}
+	return described
+}
+
+// sideOfMatch gives the shape as it is stored, unless several tensors were joined or the node is only a part.
+func sideOfMatch(node *model.Node, role string, stored []*model.Node) *api.MatchSide {
+	side := &api.MatchSide{DType: string(stored[0].Tensor.DType()), Shape: shapeOf(stored[0])}
+	for _, one := range stored {
+		side.Names = append(side.Names, cmp.Or(one.Name, storedTensorOf(one).Name, one.Path))
+	}
+	side.Names = slices.Compact(side.Names)
+	if plane := compare.PlaneOf(node, role); plane != nil {
+		side.Reference = plane.Address
+		if len(stored) > 1 || node.Kind == model.KindPart {
+			side.Shape = shapeOf(plane)
+		}
+	}
+	return side
+}
+
+// factsOfPair shows each fact once where the sides agree, and otherwise how it changed.
+func (m *Model) factsOfPair() facts {
+	const absent = "–"
+	ofA, ofB := m.pair.a.factsOfSide(), m.pair.b.factsOfSide()
+	valueIn := func(list facts, label string) string {
+		if place := slices.IndexFunc(list, func(fact api.Fact) bool { return fact.Label == label }); place >= 0 {
+			return list[place].Value
+		}
+		return absent
+	}
+	var merged facts
+	for _, fact := range slices.Concat(ofA, ofB) {
+		if valueIn(merged, fact.Label) == absent {
+			merged.add(fact.Label, "%s", changeOf(valueIn(ofA, fact.Label), valueIn(ofB, fact.Label)))
+		}
+	}
+	return merged
+}
+
+// factsOfSide adds the sizes, which the pair's own totals do not tell apart.
+func (m *Model) factsOfSide() facts {
+	list := m.facts()
+	list.addCount("Parameters", m.Graph.Root.Parameters)
+	list.add("Bytes", "%s", humanize.IBytes(uint64(m.Graph.Root.Bytes)))
+	if bits := m.bitsPerWeight(); bits.Defined {
+		list.add("Bits per weight", "%s", bits.Text(metric.Bits))
+	}
+	return list
+}

@@ -1,0 +1,41 @@
+package workspace
+
+import (
+	"context"
+
+	"tensormorph/internal/align"
+	"tensormorph/internal/api"
+)
+
+// Remap aligns a comparison anew. The model that it returns takes this one's place, under another id.
+func (m *Model) Remap(ctx context.Context, mapping api.Mapping) (*Model, error) {
+	if err := m.requirePair(); err != nil {
+		return nil, err
+	}
+	remapped, err := m.workspace.Compare(ctx, m.pair.a.Ref, m.pair.b.Ref, optionsOf(mapping))
+	if err != nil {
+		return nil, err
+	}
+	remapped.indexInBackground()
+	return remapped, nil
+}
+
+func (m *Model) mapping() api.Mapping {
+	mapping := api.Mapping{Overrides: []api.Override{}, SharedRows: m.pair.Options.SharedRows}
+	for _, override := range m.pair.Options.Overrides {
+		mapping.Overrides = append(mapping.Overrides, overrideOf(override))
+	}
+	return mapping
+}
+
+func overrideOf(override align.Override) api.Override {
+	return api.Override{A: override.A, B: override.B, Transpose: override.Transpose}
+}
+
+func optionsOf(mapping api.Mapping) align.Options {
+	options := align.Options{SharedRows: mapping.SharedRows}
+	for _, override := range mapping.Overrides {
+		options.Overrides = append(options.Overrides, align.Override{A: override.A, B: override.B, Transpose: override.Transpose})
+	}
+	return options
+}
