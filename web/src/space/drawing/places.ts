@@ -54,6 +54,10 @@ export function placesOn(seen: Seen, tag: Tag, { lens, sight, scene }: Setting):
   if (visible.right - visible.left < tag.width || visible.bottom - visible.top < tag.height) {
     return [];
   }
+  const isOnIt = (rect: Rect) => samplesOf(rect).every((pixel) => sight.at(pixel)?.seen === seen);
+  if (seen.solid.form === 'sphere') {
+    return [rectAt(lens.project(centerOf(seen.box)) ?? middleOf(visible), tag.width, tag.height)].filter(isOnIt);
+  }
   const { x, y, z } = sizeOf(seen.box);
   const { back } = lens;
   const shown = { x: y * z * Math.abs(back.x), y: x * z * Math.abs(back.y), z: x * y * Math.abs(back.z) };
@@ -67,7 +71,7 @@ export function placesOn(seen: Seen, tag: Tag, { lens, sight, scene }: Setting):
   const lowered = middles.slice(0, 1).map((middle) => middle && { x: middle.x, y: middle.y + tag.height / 2 });
   return [...centers, ...middles.slice(0, 1), ...lowered, ...middles.slice(1), middleOf(visible)]
     .flatMap((center) => (center ? [rectAt(center, tag.width, tag.height)] : []))
-    .filter((rect) => samplesOf(rect).every((pixel) => sight.at(pixel)?.seen === seen));
+    .filter(isOnIt);
 }
 
 /** Just outside and then just inside the sides of a floor: the front one first, or on a wall the top one. */
