@@ -14,6 +14,14 @@ type Block struct {
 	Pitch      int // bytes from one row to the next
 }
 
+// Cut is the rows × cols values from (row, col), or as many of them as there are. There must be one.
+func (b Block) Cut(row, col, rows, cols int) Block {
+	size := b.DType.Bits() / 8
+	b.Rows, b.Cols = min(rows, b.Rows-row), min(cols, b.Cols-col)
+	b.Data = b.Data[row*b.Pitch+col*size : (row+b.Rows-1)*b.Pitch+(col+b.Cols)*size : len(b.Data)]
+	return b
+}
+
 // BlockStats is what one pass over a Block yields. The caller sizes the slices and the kernel overwrites them.
 type BlockStats struct {
 	Tiles      []stats.Summary // row-major, ⌈Rows/128⌉ × ⌈Cols/128⌉, from the block's first value
@@ -28,6 +36,10 @@ type Backend interface {
 	// Summarise fills out. Counts, extremes and octaves equal those of stats.Summary.Add, sums agree with it to
 	// 1e-5 (Sum relative to SumAbs), and the same block always gives the same bits.
 	Summarise(block Block, out BlockStats)
+	// Compare overwrites tiles, which lie as those of BlockStats do, from two blocks of one size and any types. Counts
+	// and MaxAbsD equal those of stats.Pair.Add, sums agree with it to 1e-5 (signed ones relative to their terms'
+	// magnitudes), and the same blocks always give the same bits.
+	Compare(a, b Block, tiles []stats.Pair)
 	// MultiplyAdd32 adds left × right to sum, which overlaps neither. A cell's bits depend only on its former value,
 	// its row of left and its column of right, so a product may be cut into tiles in any way.
 	MultiplyAdd32(sum, left, right Matrix[float32])

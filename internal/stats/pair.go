@@ -69,6 +69,42 @@ func (p *Pair) AddChange(a, b, d float64, changed, identical bool) {
 	}
 }
 
+// AddAll is Add for each of two equally long runs of values, and faster.
+func (p *Pair) AddAll(a, b []float64) {
+	b = b[:len(a)]
+	// The loop makes no calls, so that the sums stay in registers.
+	var aa, bb, ab, ad, sumD, absD, dd, dddd float64
+	var nonFinite, changed, identical, collapsed int64
+	for i, x := range a {
+		y := b[i]
+		d := y - x
+		// A new maximum is rare, and NaN and Inf fail the same test, so they cost ordinary values nothing.
+		if usual := math.Abs(d) <= p.MaxAbsD && p.MaxAbsD <= math.MaxFloat64; !usual {
+			if !isFinite(x) || !isFinite(y) {
+				nonFinite++
+				p.NewNonFinite += oneIf(isFinite(x))
+				continue
+			}
+			p.MaxAbsD = max(p.MaxAbsD, math.Abs(d))
+		}
+		changed += oneIf(d != 0)
+		identical += oneIf(math.Float64bits(x) == math.Float64bits(y))
+		collapsed += oneIf(y == 0) & oneIf(d != 0)
+		aa += x * x
+		bb += y * y
+		ab += x * y
+		ad += x * d
+		sumD += d
+		absD += math.Abs(d)
+		dd += d * d
+		dddd += (d * d) * (d * d)
+	}
+	p.Merge(&Pair{
+		Finite: int64(len(a)) - nonFinite, NonFinite: nonFinite, Changed: changed, Identical: identical, Collapsed: collapsed,
+		SumAA: aa, SumBB: bb, SumAB: ab, SumAD: ad, SumD: sumD, SumAbsD: absD, SumDD: dd, SumDDDD: dddd,
+	})
+}
+
 // Unchanged is the pair of some values with themselves.
 func Unchanged(s *Summary) Pair {
 	return Pair{

@@ -33,14 +33,16 @@ var avx2 = &vectorised{
 		tensor.F32:  accumulateF32AVX2,
 	},
 	countOctaves: countOctavesAVX2,
+	comparers:    comparersAVX2,
 	products:     productsAVX2,
 }
 
-// avx512 widens only the products, since a summary waits for memory.
+// avx512 widens only the products and comparisons, since a summary waits for memory.
 var avx512 = &vectorised{
 	name:         "cpu (AVX-512)",
 	accumulators: avx2.accumulators,
 	countOctaves: avx2.countOctaves,
+	comparers:    comparersAVX512(),
 	products:     productsAVX512,
 }
 

@@ -788,6 +788,1912 @@ columns:
 	VZEROUPPER
 	RET
 
+// func compareBF16ToBF16AVX2(tiles *struct{}, a *byte, b *byte, rows int, cols int, pitchA int, pitchB int, leadA int, leadB int)
+// Requires: AVX, AVX2, CMOV, FMA3, MMX+
+TEXT ·compareBF16ToBF16AVX2(SB), NOSPLIT, $0-72
+	VMOVUPS spreadBF16<>+0(SB), Y0
+	MOVQ    a+8(FP), AX
+	MOVQ    b+16(FP), CX
+	XORL    DX, DX
+	MOVQ    leadA+56(FP), BX
+	MOVQ    leadB+64(FP), SI
+	MOVQ    rows+24(FP), DI
+
+row:
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ tiles+0(FP), R10
+	MOVQ cols+32(FP), R11
+
+tile:
+	MOVQ    $0x00000080, R12
+	CMPQ    R11, R12
+	CMOVQLT R11, R12
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS pairLanes_identical+0(R10), Y9
+	VMOVUPS pairLanes_equal+0(R10), Y10
+	VMOVUPS pairLanes_collapsed+0(R10), Y11
+	VXORPS  Y12, Y12, Y12
+	XORL    R13, R13
+
+group:
+	PREFETCHT0     (R8)(BX*1)
+	PREFETCHT0     (R9)(SI*1)
+	VBROADCASTI128 (R8), Y13
+	VPSHUFB        Y0, Y13, Y13
+	VBROADCASTI128 (R9), Y14
+	VPSHUFB        Y0, Y14, Y14
+	VPCMPEQD       Y13, Y14, Y15
+	VPSUBD         Y15, Y9, Y9
+	VFMADD231PS    Y13, Y13, Y1
+	VFMADD231PS    Y14, Y14, Y2
+	VFMADD231PS    Y13, Y14, Y3
+	VSUBPS         Y13, Y14, Y15
+	VFMADD231PS    Y13, Y15, Y4
+	VADDPS         Y15, Y5, Y5
+	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y13
+	VPSUBD         Y13, Y10, Y10
+	VCMPPS         $0x00, zeros<>+0(SB), Y14, Y14
+	VPANDN         Y14, Y13, Y14
+	VPSUBD         Y14, Y11, Y11
+	VANDPS         absMask<>+0(SB), Y15, Y15
+	VADDPS         Y15, Y6, Y6
+	VMAXPS         Y15, Y12, Y12
+	VMULPS         Y15, Y15, Y15
+	VADDPS         Y15, Y7, Y7
+	VFMADD231PS    Y15, Y15, Y8
+	VBROADCASTI128 16(R8), Y13
+	VPSHUFB        Y0, Y13, Y13
+	VBROADCASTI128 16(R9), Y14
+	VPSHUFB        Y0, Y14, Y14
+	VPCMPEQD       Y13, Y14, Y15
+	VPSUBD         Y15, Y9, Y9
+	VFMADD231PS    Y13, Y13, Y1
+	VFMADD231PS    Y14, Y14, Y2
+	VFMADD231PS    Y13, Y14, Y3
+	VSUBPS         Y13, Y14, Y15
+	VFMADD231PS    Y13, Y15, Y4
+	VADDPS         Y15, Y5, Y5
+	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y13
+	VPSUBD         Y13, Y10, Y10
+	VCMPPS         $0x00, zeros<>+0(SB), Y14, Y14
+	VPANDN         Y14, Y13, Y14
+	VPSUBD         Y14, Y11, Y11
+	VANDPS         absMask<>+0(SB), Y15, Y15
+	VADDPS         Y15, Y6, Y6
+	VMAXPS         Y15, Y12, Y12
+	VMULPS         Y15, Y15, Y15
+	VADDPS         Y15, Y7, Y7
+	VFMADD231PS    Y15, Y15, Y8
+	VBROADCASTI128 32(R8), Y13
+	VPSHUFB        Y0, Y13, Y13
+	VBROADCASTI128 32(R9), Y14
+	VPSHUFB        Y0, Y14, Y14
+	VPCMPEQD       Y13, Y14, Y15
+	VPSUBD         Y15, Y9, Y9
+	VFMADD231PS    Y13, Y13, Y1
+	VFMADD231PS    Y14, Y14, Y2
+	VFMADD231PS    Y13, Y14, Y3
+	VSUBPS         Y13, Y14, Y15
+	VFMADD231PS    Y13, Y15, Y4
+	VADDPS         Y15, Y5, Y5
+	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y13
+	VPSUBD         Y13, Y10, Y10
+	VCMPPS         $0x00, zeros<>+0(SB), Y14, Y14
+	VPANDN         Y14, Y13, Y14
+	VPSUBD         Y14, Y11, Y11
+	VANDPS         absMask<>+0(SB), Y15, Y15
+	VADDPS         Y15, Y6, Y6
+	VMAXPS         Y15, Y12, Y12
+	VMULPS         Y15, Y15, Y15
+	VADDPS         Y15, Y7, Y7
+	VFMADD231PS    Y15, Y15, Y8
+	VBROADCASTI128 48(R8), Y13
+	VPSHUFB        Y0, Y13, Y13
+	VBROADCASTI128 48(R9), Y14
+	VPSHUFB        Y0, Y14, Y14
+	VPCMPEQD       Y13, Y14, Y15
+	VPSUBD         Y15, Y9, Y9
+	VFMADD231PS    Y13, Y13, Y1
+	VFMADD231PS    Y14, Y14, Y2
+	VFMADD231PS    Y13, Y14, Y3
+	VSUBPS         Y13, Y14, Y15
+	VFMADD231PS    Y13, Y15, Y4
+	VADDPS         Y15, Y5, Y5
+	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y13
+	VPSUBD         Y13, Y10, Y10
+	VCMPPS         $0x00, zeros<>+0(SB), Y14, Y14
+	VPANDN         Y14, Y13, Y14
+	VPSUBD         Y14, Y11, Y11
+	VANDPS         absMask<>+0(SB), Y15, Y15
+	VADDPS         Y15, Y6, Y6
+	VMAXPS         Y15, Y12, Y12
+	VMULPS         Y15, Y15, Y15
+	VADDPS         Y15, Y7, Y7
+	VFMADD231PS    Y15, Y15, Y8
+	ADDQ           $0x00000040, R8
+	ADDQ           $0x00000040, R9
+	ADDQ           $0x20, R13
+	CMPQ           R13, R12
+	JCS            group
+	VADDPS         pairLanes_aa+0(R10), Y1, Y1
+	VMOVUPS        Y1, pairLanes_aa+0(R10)
+	VADDPS         pairLanes_bb+0(R10), Y2, Y2
+	VMOVUPS        Y2, pairLanes_bb+0(R10)
+	VADDPS         pairLanes_ab+0(R10), Y3, Y3
+	VMOVUPS        Y3, pairLanes_ab+0(R10)
+	VADDPS         pairLanes_ad+0(R10), Y4, Y4
+	VMOVUPS        Y4, pairLanes_ad+0(R10)
+	VADDPS         pairLanes_d+0(R10), Y5, Y5
+	VMOVUPS        Y5, pairLanes_d+0(R10)
+	VADDPS         pairLanes_absD+0(R10), Y6, Y6
+	VMOVUPS        Y6, pairLanes_absD+0(R10)
+	VADDPS         pairLanes_dd+0(R10), Y7, Y7
+	VMOVUPS        Y7, pairLanes_dd+0(R10)
+	VADDPS         pairLanes_dddd+0(R10), Y8, Y8
+	VMOVUPS        Y8, pairLanes_dddd+0(R10)
+	VMOVUPS        Y9, pairLanes_identical+0(R10)
+	VMOVUPS        Y10, pairLanes_equal+0(R10)
+	VMOVUPS        Y11, pairLanes_collapsed+0(R10)
+	VEXTRACTF128   $0x01, Y12, X1
+	VMAXPS         X1, X12, X12
+	VMOVHLPS       X12, X12, X1
+	VMAXPS         X1, X12, X12
+	VMOVSHDUP      X12, X1
+	VMAXSS         X1, X12, X12
+	VMOVSS         X12, pairLanes_rowLargest+0(R10)(DX*4)
+	LEAQ           pairLanes__size+0(R10), R10
+	SUBQ           R12, R11
+	JNE            tile
+	MOVQ           pitchA+40(FP), R8
+	ADDQ           R8, AX
+	MOVQ           pitchB+48(FP), R8
+	ADDQ           R8, CX
+	INCQ           DX
+	CMPQ           DX, DI
+	JCS            row
+	VZEROUPPER
+	RET
+
+DATA zeros<>+0(SB)/32, $"\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"
+GLOBL zeros<>(SB), RODATA|NOPTR, $32
+
+// func largestChangeBF16ToBF16AVX2(a *byte, b *byte, count int) float64
+// Requires: AVX, AVX2, SSE2
+TEXT ·largestChangeBF16ToBF16AVX2(SB), NOSPLIT, $0-32
+	VMOVUPS spreadBF16<>+0(SB), Y0
+	MOVQ    a+0(FP), AX
+	MOVQ    b+8(FP), CX
+	VMOVUPS absMask64<>+0(SB), Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	XORL    DX, DX
+	MOVQ    count+16(FP), BX
+
+vector:
+	VBROADCASTI128 (AX), Y4
+	VPSHUFB        Y0, Y4, Y4
+	VCVTPS2PD      X4, Y5
+	VEXTRACTF128   $0x01, Y4, X4
+	VCVTPS2PD      X4, Y4
+	VBROADCASTI128 (CX), Y6
+	VPSHUFB        Y0, Y6, Y6
+	VCVTPS2PD      X6, Y7
+	VEXTRACTF128   $0x01, Y6, X6
+	VCVTPS2PD      X6, Y6
+	VSUBPD         Y5, Y7, Y7
+	VANDPD         Y1, Y7, Y7
+	VMAXPD         Y7, Y2, Y2
+	VSUBPD         Y4, Y6, Y6
+	VANDPD         Y1, Y6, Y6
+	VMAXPD         Y6, Y3, Y3
+	ADDQ           $0x10, AX
+	ADDQ           $0x10, CX
+	ADDQ           $0x08, DX
+	CMPQ           DX, BX
+	JCS            vector
+	VMAXPD         Y3, Y2, Y2
+	VEXTRACTF128   $0x01, Y2, X0
+	VMAXPD         X0, X2, X1
+	VMOVHLPS       X1, X1, X0
+	VMAXSD         X0, X1, X1
+	VZEROUPPER
+	MOVSD          X1, ret+24(FP)
+	VZEROUPPER
+	RET
+
+DATA absMask64<>+0(SB)/32, $"\xff\xff\xff\xff\xff\xff\xff\x7f\xff\xff\xff\xff\xff\xff\xff\x7f\xff\xff\xff\xff\xff\xff\xff\x7f\xff\xff\xff\xff\xff\xff\xff\x7f"
+GLOBL absMask64<>(SB), RODATA|NOPTR, $32
+
+// func compareBF16ToF16AVX2(tiles *struct{}, a *byte, b *byte, rows int, cols int, pitchA int, pitchB int, leadA int, leadB int)
+// Requires: AVX, AVX2, CMOV, F16C, FMA3, MMX+
+TEXT ·compareBF16ToF16AVX2(SB), NOSPLIT, $0-72
+	VMOVUPS spreadBF16<>+0(SB), Y0
+	MOVQ    a+8(FP), AX
+	MOVQ    b+16(FP), CX
+	XORL    DX, DX
+	MOVQ    leadA+56(FP), BX
+	MOVQ    leadB+64(FP), SI
+	MOVQ    rows+24(FP), DI
+
+row:
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ tiles+0(FP), R10
+	MOVQ cols+32(FP), R11
+
+tile:
+	MOVQ    $0x00000080, R12
+	CMPQ    R11, R12
+	CMOVQLT R11, R12
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS pairLanes_identical+0(R10), Y9
+	VMOVUPS pairLanes_equal+0(R10), Y10
+	VMOVUPS pairLanes_collapsed+0(R10), Y11
+	VXORPS  Y12, Y12, Y12
+	XORL    R13, R13
+
+group:
+	PREFETCHT0     (R8)(BX*1)
+	PREFETCHT0     (R9)(SI*1)
+	VBROADCASTI128 (R8), Y13
+	VPSHUFB        Y0, Y13, Y13
+	VCVTPH2PS      (R9), Y14
+	VPCMPEQD       Y13, Y14, Y15
+	VPSUBD         Y15, Y9, Y9
+	VFMADD231PS    Y13, Y13, Y1
+	VFMADD231PS    Y14, Y14, Y2
+	VFMADD231PS    Y13, Y14, Y3
+	VSUBPS         Y13, Y14, Y15
+	VFMADD231PS    Y13, Y15, Y4
+	VADDPS         Y15, Y5, Y5
+	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y13
+	VPSUBD         Y13, Y10, Y10
+	VCMPPS         $0x00, zeros<>+0(SB), Y14, Y14
+	VPANDN         Y14, Y13, Y14
+	VPSUBD         Y14, Y11, Y11
+	VANDPS         absMask<>+0(SB), Y15, Y15
+	VADDPS         Y15, Y6, Y6
+	VMAXPS         Y15, Y12, Y12
+	VMULPS         Y15, Y15, Y15
+	VADDPS         Y15, Y7, Y7
+	VFMADD231PS    Y15, Y15, Y8
+	VBROADCASTI128 16(R8), Y13
+	VPSHUFB        Y0, Y13, Y13
+	VCVTPH2PS      16(R9), Y14
+	VPCMPEQD       Y13, Y14, Y15
+	VPSUBD         Y15, Y9, Y9
+	VFMADD231PS    Y13, Y13, Y1
+	VFMADD231PS    Y14, Y14, Y2
+	VFMADD231PS    Y13, Y14, Y3
+	VSUBPS         Y13, Y14, Y15
+	VFMADD231PS    Y13, Y15, Y4
+	VADDPS         Y15, Y5, Y5
+	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y13
+	VPSUBD         Y13, Y10, Y10
+	VCMPPS         $0x00, zeros<>+0(SB), Y14, Y14
+	VPANDN         Y14, Y13, Y14
+	VPSUBD         Y14, Y11, Y11
+	VANDPS         absMask<>+0(SB), Y15, Y15
+	VADDPS         Y15, Y6, Y6
+	VMAXPS         Y15, Y12, Y12
+	VMULPS         Y15, Y15, Y15
+	VADDPS         Y15, Y7, Y7
+	VFMADD231PS    Y15, Y15, Y8
+	VBROADCASTI128 32(R8), Y13
+	VPSHUFB        Y0, Y13, Y13
+	VCVTPH2PS      32(R9), Y14
+	VPCMPEQD       Y13, Y14, Y15
+	VPSUBD         Y15, Y9, Y9
+	VFMADD231PS    Y13, Y13, Y1
+	VFMADD231PS    Y14, Y14, Y2
+	VFMADD231PS    Y13, Y14, Y3
+	VSUBPS         Y13, Y14, Y15
+	VFMADD231PS    Y13, Y15, Y4
+	VADDPS         Y15, Y5, Y5
+	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y13
+	VPSUBD         Y13, Y10, Y10
+	VCMPPS         $0x00, zeros<>+0(SB), Y14, Y14
+	VPANDN         Y14, Y13, Y14
+	VPSUBD         Y14, Y11, Y11
+	VANDPS         absMask<>+0(SB), Y15, Y15
+	VADDPS         Y15, Y6, Y6
+	VMAXPS         Y15, Y12, Y12
+	VMULPS         Y15, Y15, Y15
+	VADDPS         Y15, Y7, Y7
+	VFMADD231PS    Y15, Y15, Y8
+	VBROADCASTI128 48(R8), Y13
+	VPSHUFB        Y0, Y13, Y13
+	VCVTPH2PS      48(R9), Y14
+	VPCMPEQD       Y13, Y14, Y15
+	VPSUBD         Y15, Y9, Y9
+	VFMADD231PS    Y13, Y13, Y1
+	VFMADD231PS    Y14, Y14, Y2
+	VFMADD231PS    Y13, Y14, Y3
+	VSUBPS         Y13, Y14, Y15
+	VFMADD231PS    Y13, Y15, Y4
+	VADDPS         Y15, Y5, Y5
+	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y13
+	VPSUBD         Y13, Y10, Y10
+	VCMPPS         $0x00, zeros<>+0(SB), Y14, Y14
+	VPANDN         Y14, Y13, Y14
+	VPSUBD         Y14, Y11, Y11
+	VANDPS         absMask<>+0(SB), Y15, Y15
+	VADDPS         Y15, Y6, Y6
+	VMAXPS         Y15, Y12, Y12
+	VMULPS         Y15, Y15, Y15
+	VADDPS         Y15, Y7, Y7
+	VFMADD231PS    Y15, Y15, Y8
+	ADDQ           $0x00000040, R8
+	ADDQ           $0x00000040, R9
+	ADDQ           $0x20, R13
+	CMPQ           R13, R12
+	JCS            group
+	VADDPS         pairLanes_aa+0(R10), Y1, Y1
+	VMOVUPS        Y1, pairLanes_aa+0(R10)
+	VADDPS         pairLanes_bb+0(R10), Y2, Y2
+	VMOVUPS        Y2, pairLanes_bb+0(R10)
+	VADDPS         pairLanes_ab+0(R10), Y3, Y3
+	VMOVUPS        Y3, pairLanes_ab+0(R10)
+	VADDPS         pairLanes_ad+0(R10), Y4, Y4
+	VMOVUPS        Y4, pairLanes_ad+0(R10)
+	VADDPS         pairLanes_d+0(R10), Y5, Y5
+	VMOVUPS        Y5, pairLanes_d+0(R10)
+	VADDPS         pairLanes_absD+0(R10), Y6, Y6
+	VMOVUPS        Y6, pairLanes_absD+0(R10)
+	VADDPS         pairLanes_dd+0(R10), Y7, Y7
+	VMOVUPS        Y7, pairLanes_dd+0(R10)
+	VADDPS         pairLanes_dddd+0(R10), Y8, Y8
+	VMOVUPS        Y8, pairLanes_dddd+0(R10)
+	VMOVUPS        Y9, pairLanes_identical+0(R10)
+	VMOVUPS        Y10, pairLanes_equal+0(R10)
+	VMOVUPS        Y11, pairLanes_collapsed+0(R10)
+	VEXTRACTF128   $0x01, Y12, X1
+	VMAXPS         X1, X12, X12
+	VMOVHLPS       X12, X12, X1
+	VMAXPS         X1, X12, X12
+	VMOVSHDUP      X12, X1
+	VMAXSS         X1, X12, X12
+	VMOVSS         X12, pairLanes_rowLargest+0(R10)(DX*4)
+	LEAQ           pairLanes__size+0(R10), R10
+	SUBQ           R12, R11
+	JNE            tile
+	MOVQ           pitchA+40(FP), R8
+	ADDQ           R8, AX
+	MOVQ           pitchB+48(FP), R8
+	ADDQ           R8, CX
+	INCQ           DX
+	CMPQ           DX, DI
+	JCS            row
+	VZEROUPPER
+	RET
+
+// func largestChangeBF16ToF16AVX2(a *byte, b *byte, count int) float64
+// Requires: AVX, AVX2, F16C, SSE2
+TEXT ·largestChangeBF16ToF16AVX2(SB), NOSPLIT, $0-32
+	VMOVUPS spreadBF16<>+0(SB), Y0
+	MOVQ    a+0(FP), AX
+	MOVQ    b+8(FP), CX
+	VMOVUPS absMask64<>+0(SB), Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	XORL    DX, DX
+	MOVQ    count+16(FP), BX
+
+vector:
+	VBROADCASTI128 (AX), Y4
+	VPSHUFB        Y0, Y4, Y4
+	VCVTPS2PD      X4, Y5
+	VEXTRACTF128   $0x01, Y4, X4
+	VCVTPS2PD      X4, Y4
+	VCVTPH2PS      (CX), Y6
+	VCVTPS2PD      X6, Y7
+	VEXTRACTF128   $0x01, Y6, X6
+	VCVTPS2PD      X6, Y6
+	VSUBPD         Y5, Y7, Y7
+	VANDPD         Y1, Y7, Y7
+	VMAXPD         Y7, Y2, Y2
+	VSUBPD         Y4, Y6, Y6
+	VANDPD         Y1, Y6, Y6
+	VMAXPD         Y6, Y3, Y3
+	ADDQ           $0x10, AX
+	ADDQ           $0x10, CX
+	ADDQ           $0x08, DX
+	CMPQ           DX, BX
+	JCS            vector
+	VMAXPD         Y3, Y2, Y2
+	VEXTRACTF128   $0x01, Y2, X0
+	VMAXPD         X0, X2, X1
+	VMOVHLPS       X1, X1, X0
+	VMAXSD         X0, X1, X1
+	VZEROUPPER
+	MOVSD          X1, ret+24(FP)
+	VZEROUPPER
+	RET
+
+// func compareBF16ToF32AVX2(tiles *struct{}, a *byte, b *byte, rows int, cols int, pitchA int, pitchB int, leadA int, leadB int)
+// Requires: AVX, AVX2, CMOV, FMA3, MMX+
+TEXT ·compareBF16ToF32AVX2(SB), NOSPLIT, $0-72
+	VMOVUPS spreadBF16<>+0(SB), Y0
+	MOVQ    a+8(FP), AX
+	MOVQ    b+16(FP), CX
+	XORL    DX, DX
+	MOVQ    leadA+56(FP), BX
+	MOVQ    leadB+64(FP), SI
+	MOVQ    rows+24(FP), DI
+
+row:
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ tiles+0(FP), R10
+	MOVQ cols+32(FP), R11
+
+tile:
+	MOVQ    $0x00000080, R12
+	CMPQ    R11, R12
+	CMOVQLT R11, R12
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS pairLanes_identical+0(R10), Y9
+	VMOVUPS pairLanes_equal+0(R10), Y10
+	VMOVUPS pairLanes_collapsed+0(R10), Y11
+	VXORPS  Y12, Y12, Y12
+	XORL    R13, R13
+
+group:
+	PREFETCHT0     (R8)(BX*1)
+	PREFETCHT0     (R9)(SI*1)
+	PREFETCHT0     64(R9)(SI*1)
+	VBROADCASTI128 (R8), Y13
+	VPSHUFB        Y0, Y13, Y13
+	VMOVUPS        (R9), Y14
+	VPCMPEQD       Y13, Y14, Y15
+	VPSUBD         Y15, Y9, Y9
+	VFMADD231PS    Y13, Y13, Y1
+	VFMADD231PS    Y14, Y14, Y2
+	VFMADD231PS    Y13, Y14, Y3
+	VSUBPS         Y13, Y14, Y15
+	VFMADD231PS    Y13, Y15, Y4
+	VADDPS         Y15, Y5, Y5
+	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y13
+	VPSUBD         Y13, Y10, Y10
+	VCMPPS         $0x00, zeros<>+0(SB), Y14, Y14
+	VPANDN         Y14, Y13, Y14
+	VPSUBD         Y14, Y11, Y11
+	VANDPS         absMask<>+0(SB), Y15, Y15
+	VADDPS         Y15, Y6, Y6
+	VMAXPS         Y15, Y12, Y12
+	VMULPS         Y15, Y15, Y15
+	VADDPS         Y15, Y7, Y7
+	VFMADD231PS    Y15, Y15, Y8
+	VBROADCASTI128 16(R8), Y13
+	VPSHUFB        Y0, Y13, Y13
+	VMOVUPS        32(R9), Y14
+	VPCMPEQD       Y13, Y14, Y15
+	VPSUBD         Y15, Y9, Y9
+	VFMADD231PS    Y13, Y13, Y1
+	VFMADD231PS    Y14, Y14, Y2
+	VFMADD231PS    Y13, Y14, Y3
+	VSUBPS         Y13, Y14, Y15
+	VFMADD231PS    Y13, Y15, Y4
+	VADDPS         Y15, Y5, Y5
+	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y13
+	VPSUBD         Y13, Y10, Y10
+	VCMPPS         $0x00, zeros<>+0(SB), Y14, Y14
+	VPANDN         Y14, Y13, Y14
+	VPSUBD         Y14, Y11, Y11
+	VANDPS         absMask<>+0(SB), Y15, Y15
+	VADDPS         Y15, Y6, Y6
+	VMAXPS         Y15, Y12, Y12
+	VMULPS         Y15, Y15, Y15
+	VADDPS         Y15, Y7, Y7
+	VFMADD231PS    Y15, Y15, Y8
+	VBROADCASTI128 32(R8), Y13
+	VPSHUFB        Y0, Y13, Y13
+	VMOVUPS        64(R9), Y14
+	VPCMPEQD       Y13, Y14, Y15
+	VPSUBD         Y15, Y9, Y9
+	VFMADD231PS    Y13, Y13, Y1
+	VFMADD231PS    Y14, Y14, Y2
+	VFMADD231PS    Y13, Y14, Y3
+	VSUBPS         Y13, Y14, Y15
+	VFMADD231PS    Y13, Y15, Y4
+	VADDPS         Y15, Y5, Y5
+	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y13
+	VPSUBD         Y13, Y10, Y10
+	VCMPPS         $0x00, zeros<>+0(SB), Y14, Y14
+	VPANDN         Y14, Y13, Y14
+	VPSUBD         Y14, Y11, Y11
+	VANDPS         absMask<>+0(SB), Y15, Y15
+	VADDPS         Y15, Y6, Y6
+	VMAXPS         Y15, Y12, Y12
+	VMULPS         Y15, Y15, Y15
+	VADDPS         Y15, Y7, Y7
+	VFMADD231PS    Y15, Y15, Y8
+	VBROADCASTI128 48(R8), Y13
+	VPSHUFB        Y0, Y13, Y13
+	VMOVUPS        96(R9), Y14
+	VPCMPEQD       Y13, Y14, Y15
+	VPSUBD         Y15, Y9, Y9
+	VFMADD231PS    Y13, Y13, Y1
+	VFMADD231PS    Y14, Y14, Y2
+	VFMADD231PS    Y13, Y14, Y3
+	VSUBPS         Y13, Y14, Y15
+	VFMADD231PS    Y13, Y15, Y4
+	VADDPS         Y15, Y5, Y5
+	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y13
+	VPSUBD         Y13, Y10, Y10
+	VCMPPS         $0x00, zeros<>+0(SB), Y14, Y14
+	VPANDN         Y14, Y13, Y14
+	VPSUBD         Y14, Y11, Y11
+	VANDPS         absMask<>+0(SB), Y15, Y15
+	VADDPS         Y15, Y6, Y6
+	VMAXPS         Y15, Y12, Y12
+	VMULPS         Y15, Y15, Y15
+	VADDPS         Y15, Y7, Y7
+	VFMADD231PS    Y15, Y15, Y8
+	ADDQ           $0x00000040, R8
+	ADDQ           $0x00000080, R9
+	ADDQ           $0x20, R13
+	CMPQ           R13, R12
+	JCS            group
+	VADDPS         pairLanes_aa+0(R10), Y1, Y1
+	VMOVUPS        Y1, pairLanes_aa+0(R10)
+	VADDPS         pairLanes_bb+0(R10), Y2, Y2
+	VMOVUPS        Y2, pairLanes_bb+0(R10)
+	VADDPS         pairLanes_ab+0(R10), Y3, Y3
+	VMOVUPS        Y3, pairLanes_ab+0(R10)
+	VADDPS         pairLanes_ad+0(R10), Y4, Y4
+	VMOVUPS        Y4, pairLanes_ad+0(R10)
+	VADDPS         pairLanes_d+0(R10), Y5, Y5
+	VMOVUPS        Y5, pairLanes_d+0(R10)
+	VADDPS         pairLanes_absD+0(R10), Y6, Y6
+	VMOVUPS        Y6, pairLanes_absD+0(R10)
+	VADDPS         pairLanes_dd+0(R10), Y7, Y7
+	VMOVUPS        Y7, pairLanes_dd+0(R10)
+	VADDPS         pairLanes_dddd+0(R10), Y8, Y8
+	VMOVUPS        Y8, pairLanes_dddd+0(R10)
+	VMOVUPS        Y9, pairLanes_identical+0(R10)
+	VMOVUPS        Y10, pairLanes_equal+0(R10)
+	VMOVUPS        Y11, pairLanes_collapsed+0(R10)
+	VEXTRACTF128   $0x01, Y12, X1
+	VMAXPS         X1, X12, X12
+	VMOVHLPS       X12, X12, X1
+	VMAXPS         X1, X12, X12
+	VMOVSHDUP      X12, X1
+	VMAXSS         X1, X12, X12
+	VMOVSS         X12, pairLanes_rowLargest+0(R10)(DX*4)
+	LEAQ           pairLanes__size+0(R10), R10
+	SUBQ           R12, R11
+	JNE            tile
+	MOVQ           pitchA+40(FP), R8
+	ADDQ           R8, AX
+	MOVQ           pitchB+48(FP), R8
+	ADDQ           R8, CX
+	INCQ           DX
+	CMPQ           DX, DI
+	JCS            row
+	VZEROUPPER
+	RET
+
+// func largestChangeBF16ToF32AVX2(a *byte, b *byte, count int) float64
+// Requires: AVX, AVX2, SSE2
+TEXT ·largestChangeBF16ToF32AVX2(SB), NOSPLIT, $0-32
+	VMOVUPS spreadBF16<>+0(SB), Y0
+	MOVQ    a+0(FP), AX
+	MOVQ    b+8(FP), CX
+	VMOVUPS absMask64<>+0(SB), Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	XORL    DX, DX
+	MOVQ    count+16(FP), BX
+
+vector:
+	VBROADCASTI128 (AX), Y4
+	VPSHUFB        Y0, Y4, Y4
+	VCVTPS2PD      X4, Y5
+	VEXTRACTF128   $0x01, Y4, X4
+	VCVTPS2PD      X4, Y4
+	VMOVUPS        (CX), Y6
+	VCVTPS2PD      X6, Y7
+	VEXTRACTF128   $0x01, Y6, X6
+	VCVTPS2PD      X6, Y6
+	VSUBPD         Y5, Y7, Y7
+	VANDPD         Y1, Y7, Y7
+	VMAXPD         Y7, Y2, Y2
+	VSUBPD         Y4, Y6, Y6
+	VANDPD         Y1, Y6, Y6
+	VMAXPD         Y6, Y3, Y3
+	ADDQ           $0x10, AX
+	ADDQ           $0x20, CX
+	ADDQ           $0x08, DX
+	CMPQ           DX, BX
+	JCS            vector
+	VMAXPD         Y3, Y2, Y2
+	VEXTRACTF128   $0x01, Y2, X0
+	VMAXPD         X0, X2, X1
+	VMOVHLPS       X1, X1, X0
+	VMAXSD         X0, X1, X1
+	VZEROUPPER
+	MOVSD          X1, ret+24(FP)
+	VZEROUPPER
+	RET
+
+// func compareF16ToBF16AVX2(tiles *struct{}, a *byte, b *byte, rows int, cols int, pitchA int, pitchB int, leadA int, leadB int)
+// Requires: AVX, AVX2, CMOV, F16C, FMA3, MMX+
+TEXT ·compareF16ToBF16AVX2(SB), NOSPLIT, $0-72
+	VMOVUPS spreadBF16<>+0(SB), Y0
+	MOVQ    a+8(FP), AX
+	MOVQ    b+16(FP), CX
+	XORL    DX, DX
+	MOVQ    leadA+56(FP), BX
+	MOVQ    leadB+64(FP), SI
+	MOVQ    rows+24(FP), DI
+
+row:
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ tiles+0(FP), R10
+	MOVQ cols+32(FP), R11
+
+tile:
+	MOVQ    $0x00000080, R12
+	CMPQ    R11, R12
+	CMOVQLT R11, R12
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS pairLanes_identical+0(R10), Y9
+	VMOVUPS pairLanes_equal+0(R10), Y10
+	VMOVUPS pairLanes_collapsed+0(R10), Y11
+	VXORPS  Y12, Y12, Y12
+	XORL    R13, R13
+
+group:
+	PREFETCHT0     (R8)(BX*1)
+	PREFETCHT0     (R9)(SI*1)
+	VCVTPH2PS      (R8), Y13
+	VBROADCASTI128 (R9), Y14
+	VPSHUFB        Y0, Y14, Y14
+	VPCMPEQD       Y13, Y14, Y15
+	VPSUBD         Y15, Y9, Y9
+	VFMADD231PS    Y13, Y13, Y1
+	VFMADD231PS    Y14, Y14, Y2
+	VFMADD231PS    Y13, Y14, Y3
+	VSUBPS         Y13, Y14, Y15
+	VFMADD231PS    Y13, Y15, Y4
+	VADDPS         Y15, Y5, Y5
+	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y13
+	VPSUBD         Y13, Y10, Y10
+	VCMPPS         $0x00, zeros<>+0(SB), Y14, Y14
+	VPANDN         Y14, Y13, Y14
+	VPSUBD         Y14, Y11, Y11
+	VANDPS         absMask<>+0(SB), Y15, Y15
+	VADDPS         Y15, Y6, Y6
+	VMAXPS         Y15, Y12, Y12
+	VMULPS         Y15, Y15, Y15
+	VADDPS         Y15, Y7, Y7
+	VFMADD231PS    Y15, Y15, Y8
+	VCVTPH2PS      16(R8), Y13
+	VBROADCASTI128 16(R9), Y14
+	VPSHUFB        Y0, Y14, Y14
+	VPCMPEQD       Y13, Y14, Y15
+	VPSUBD         Y15, Y9, Y9
+	VFMADD231PS    Y13, Y13, Y1
+	VFMADD231PS    Y14, Y14, Y2
+	VFMADD231PS    Y13, Y14, Y3
+	VSUBPS         Y13, Y14, Y15
+	VFMADD231PS    Y13, Y15, Y4
+	VADDPS         Y15, Y5, Y5
+	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y13
+	VPSUBD         Y13, Y10, Y10
+	VCMPPS         $0x00, zeros<>+0(SB), Y14, Y14
+	VPANDN         Y14, Y13, Y14
+	VPSUBD         Y14, Y11, Y11
+	VANDPS         absMask<>+0(SB), Y15, Y15
+	VADDPS         Y15, Y6, Y6
+	VMAXPS         Y15, Y12, Y12
+	VMULPS         Y15, Y15, Y15
+	VADDPS         Y15, Y7, Y7
+	VFMADD231PS    Y15, Y15, Y8
+	VCVTPH2PS      32(R8), Y13
+	VBROADCASTI128 32(R9), Y14
+	VPSHUFB        Y0, Y14, Y14
+	VPCMPEQD       Y13, Y14, Y15
+	VPSUBD         Y15, Y9, Y9
+	VFMADD231PS    Y13, Y13, Y1
+	VFMADD231PS    Y14, Y14, Y2
+	VFMADD231PS    Y13, Y14, Y3
+	VSUBPS         Y13, Y14, Y15
+	VFMADD231PS    Y13, Y15, Y4
+	VADDPS         Y15, Y5, Y5
+	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y13
+	VPSUBD         Y13, Y10, Y10
+	VCMPPS         $0x00, zeros<>+0(SB), Y14, Y14
+	VPANDN         Y14, Y13, Y14
+	VPSUBD         Y14, Y11, Y11
+	VANDPS         absMask<>+0(SB), Y15, Y15
+	VADDPS         Y15, Y6, Y6
+	VMAXPS         Y15, Y12, Y12
+	VMULPS         Y15, Y15, Y15
+	VADDPS         Y15, Y7, Y7
+	VFMADD231PS    Y15, Y15, Y8
+	VCVTPH2PS      48(R8), Y13
+	VBROADCASTI128 48(R9), Y14
+	VPSHUFB        Y0, Y14, Y14
+	VPCMPEQD       Y13, Y14, Y15
+	VPSUBD         Y15, Y9, Y9
+	VFMADD231PS    Y13, Y13, Y1
+	VFMADD231PS    Y14, Y14, Y2
+	VFMADD231PS    Y13, Y14, Y3
+	VSUBPS         Y13, Y14, Y15
+	VFMADD231PS    Y13, Y15, Y4
+	VADDPS         Y15, Y5, Y5
+	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y13
+	VPSUBD         Y13, Y10, Y10
+	VCMPPS         $0x00, zeros<>+0(SB), Y14, Y14
+	VPANDN         Y14, Y13, Y14
+	VPSUBD         Y14, Y11, Y11
+	VANDPS         absMask<>+0(SB), Y15, Y15
+	VADDPS         Y15, Y6, Y6
+	VMAXPS         Y15, Y12, Y12
+	VMULPS         Y15, Y15, Y15
+	VADDPS         Y15, Y7, Y7
+	VFMADD231PS    Y15, Y15, Y8
+	ADDQ           $0x00000040, R8
+	ADDQ           $0x00000040, R9
+	ADDQ           $0x20, R13
+	CMPQ           R13, R12
+	JCS            group
+	VADDPS         pairLanes_aa+0(R10), Y1, Y1
+	VMOVUPS        Y1, pairLanes_aa+0(R10)
+	VADDPS         pairLanes_bb+0(R10), Y2, Y2
+	VMOVUPS        Y2, pairLanes_bb+0(R10)
+	VADDPS         pairLanes_ab+0(R10), Y3, Y3
+	VMOVUPS        Y3, pairLanes_ab+0(R10)
+	VADDPS         pairLanes_ad+0(R10), Y4, Y4
+	VMOVUPS        Y4, pairLanes_ad+0(R10)
+	VADDPS         pairLanes_d+0(R10), Y5, Y5
+	VMOVUPS        Y5, pairLanes_d+0(R10)
+	VADDPS         pairLanes_absD+0(R10), Y6, Y6
+	VMOVUPS        Y6, pairLanes_absD+0(R10)
+	VADDPS         pairLanes_dd+0(R10), Y7, Y7
+	VMOVUPS        Y7, pairLanes_dd+0(R10)
+	VADDPS         pairLanes_dddd+0(R10), Y8, Y8
+	VMOVUPS        Y8, pairLanes_dddd+0(R10)
+	VMOVUPS        Y9, pairLanes_identical+0(R10)
+	VMOVUPS        Y10, pairLanes_equal+0(R10)
+	VMOVUPS        Y11, pairLanes_collapsed+0(R10)
+	VEXTRACTF128   $0x01, Y12, X1
+	VMAXPS         X1, X12, X12
+	VMOVHLPS       X12, X12, X1
+	VMAXPS         X1, X12, X12
+	VMOVSHDUP      X12, X1
+	VMAXSS         X1, X12, X12
+	VMOVSS         X12, pairLanes_rowLargest+0(R10)(DX*4)
+	LEAQ           pairLanes__size+0(R10), R10
+	SUBQ           R12, R11
+	JNE            tile
+	MOVQ           pitchA+40(FP), R8
+	ADDQ           R8, AX
+	MOVQ           pitchB+48(FP), R8
+	ADDQ           R8, CX
+	INCQ           DX
+	CMPQ           DX, DI
+	JCS            row
+	VZEROUPPER
+	RET
+
+// func largestChangeF16ToBF16AVX2(a *byte, b *byte, count int) float64
+// Requires: AVX, AVX2, F16C, SSE2
+TEXT ·largestChangeF16ToBF16AVX2(SB), NOSPLIT, $0-32
+	VMOVUPS spreadBF16<>+0(SB), Y0
+	MOVQ    a+0(FP), AX
+	MOVQ    b+8(FP), CX
+	VMOVUPS absMask64<>+0(SB), Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	XORL    DX, DX
+	MOVQ    count+16(FP), BX
+
+vector:
+	VCVTPH2PS      (AX), Y4
+	VCVTPS2PD      X4, Y5
+	VEXTRACTF128   $0x01, Y4, X4
+	VCVTPS2PD      X4, Y4
+	VBROADCASTI128 (CX), Y6
+	VPSHUFB        Y0, Y6, Y6
+	VCVTPS2PD      X6, Y7
+	VEXTRACTF128   $0x01, Y6, X6
+	VCVTPS2PD      X6, Y6
+	VSUBPD         Y5, Y7, Y7
+	VANDPD         Y1, Y7, Y7
+	VMAXPD         Y7, Y2, Y2
+	VSUBPD         Y4, Y6, Y6
+	VANDPD         Y1, Y6, Y6
+	VMAXPD         Y6, Y3, Y3
+	ADDQ           $0x10, AX
+	ADDQ           $0x10, CX
+	ADDQ           $0x08, DX
+	CMPQ           DX, BX
+	JCS            vector
+	VMAXPD         Y3, Y2, Y2
+	VEXTRACTF128   $0x01, Y2, X0
+	VMAXPD         X0, X2, X1
+	VMOVHLPS       X1, X1, X0
+	VMAXSD         X0, X1, X1
+	VZEROUPPER
+	MOVSD          X1, ret+24(FP)
+	VZEROUPPER
+	RET
+
+// func compareF16ToF16AVX2(tiles *struct{}, a *byte, b *byte, rows int, cols int, pitchA int, pitchB int, leadA int, leadB int)
+// Requires: AVX, AVX2, CMOV, F16C, FMA3, MMX+
+TEXT ·compareF16ToF16AVX2(SB), NOSPLIT, $0-72
+	MOVQ a+8(FP), AX
+	MOVQ b+16(FP), CX
+	XORL DX, DX
+	MOVQ leadA+56(FP), BX
+	MOVQ leadB+64(FP), SI
+	MOVQ rows+24(FP), DI
+
+row:
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ tiles+0(FP), R10
+	MOVQ cols+32(FP), R11
+
+tile:
+	MOVQ    $0x00000080, R12
+	CMPQ    R11, R12
+	CMOVQLT R11, R12
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VMOVUPS pairLanes_identical+0(R10), Y8
+	VMOVUPS pairLanes_equal+0(R10), Y9
+	VMOVUPS pairLanes_collapsed+0(R10), Y10
+	VXORPS  Y11, Y11, Y11
+	XORL    R13, R13
+
+group:
+	PREFETCHT0   (R8)(BX*1)
+	PREFETCHT0   (R9)(SI*1)
+	VCVTPH2PS    (R8), Y12
+	VCVTPH2PS    (R9), Y13
+	VPCMPEQD     Y12, Y13, Y14
+	VPSUBD       Y14, Y8, Y8
+	VFMADD231PS  Y12, Y12, Y0
+	VFMADD231PS  Y13, Y13, Y1
+	VFMADD231PS  Y12, Y13, Y2
+	VSUBPS       Y12, Y13, Y14
+	VFMADD231PS  Y12, Y14, Y3
+	VADDPS       Y14, Y4, Y4
+	VCMPPS       $0x00, zeros<>+0(SB), Y14, Y12
+	VPSUBD       Y12, Y9, Y9
+	VCMPPS       $0x00, zeros<>+0(SB), Y13, Y13
+	VPANDN       Y13, Y12, Y13
+	VPSUBD       Y13, Y10, Y10
+	VANDPS       absMask<>+0(SB), Y14, Y14
+	VADDPS       Y14, Y5, Y5
+	VMAXPS       Y14, Y11, Y11
+	VMULPS       Y14, Y14, Y14
+	VADDPS       Y14, Y6, Y6
+	VFMADD231PS  Y14, Y14, Y7
+	VCVTPH2PS    16(R8), Y12
+	VCVTPH2PS    16(R9), Y13
+	VPCMPEQD     Y12, Y13, Y14
+	VPSUBD       Y14, Y8, Y8
+	VFMADD231PS  Y12, Y12, Y0
+	VFMADD231PS  Y13, Y13, Y1
+	VFMADD231PS  Y12, Y13, Y2
+	VSUBPS       Y12, Y13, Y14
+	VFMADD231PS  Y12, Y14, Y3
+	VADDPS       Y14, Y4, Y4
+	VCMPPS       $0x00, zeros<>+0(SB), Y14, Y12
+	VPSUBD       Y12, Y9, Y9
+	VCMPPS       $0x00, zeros<>+0(SB), Y13, Y13
+	VPANDN       Y13, Y12, Y13
+	VPSUBD       Y13, Y10, Y10
+	VANDPS       absMask<>+0(SB), Y14, Y14
+	VADDPS       Y14, Y5, Y5
+	VMAXPS       Y14, Y11, Y11
+	VMULPS       Y14, Y14, Y14
+	VADDPS       Y14, Y6, Y6
+	VFMADD231PS  Y14, Y14, Y7
+	VCVTPH2PS    32(R8), Y12
+	VCVTPH2PS    32(R9), Y13
+	VPCMPEQD     Y12, Y13, Y14
+	VPSUBD       Y14, Y8, Y8
+	VFMADD231PS  Y12, Y12, Y0
+	VFMADD231PS  Y13, Y13, Y1
+	VFMADD231PS  Y12, Y13, Y2
+	VSUBPS       Y12, Y13, Y14
+	VFMADD231PS  Y12, Y14, Y3
+	VADDPS       Y14, Y4, Y4
+	VCMPPS       $0x00, zeros<>+0(SB), Y14, Y12
+	VPSUBD       Y12, Y9, Y9
+	VCMPPS       $0x00, zeros<>+0(SB), Y13, Y13
+	VPANDN       Y13, Y12, Y13
+	VPSUBD       Y13, Y10, Y10
+	VANDPS       absMask<>+0(SB), Y14, Y14
+	VADDPS       Y14, Y5, Y5
+	VMAXPS       Y14, Y11, Y11
+	VMULPS       Y14, Y14, Y14
+	VADDPS       Y14, Y6, Y6
+	VFMADD231PS  Y14, Y14, Y7
+	VCVTPH2PS    48(R8), Y12
+	VCVTPH2PS    48(R9), Y13
+	VPCMPEQD     Y12, Y13, Y14
+	VPSUBD       Y14, Y8, Y8
+	VFMADD231PS  Y12, Y12, Y0
+	VFMADD231PS  Y13, Y13, Y1
+	VFMADD231PS  Y12, Y13, Y2
+	VSUBPS       Y12, Y13, Y14
+	VFMADD231PS  Y12, Y14, Y3
+	VADDPS       Y14, Y4, Y4
+	VCMPPS       $0x00, zeros<>+0(SB), Y14, Y12
+	VPSUBD       Y12, Y9, Y9
+	VCMPPS       $0x00, zeros<>+0(SB), Y13, Y13
+	VPANDN       Y13, Y12, Y13
+	VPSUBD       Y13, Y10, Y10
+	VANDPS       absMask<>+0(SB), Y14, Y14
+	VADDPS       Y14, Y5, Y5
+	VMAXPS       Y14, Y11, Y11
+	VMULPS       Y14, Y14, Y14
+	VADDPS       Y14, Y6, Y6
+	VFMADD231PS  Y14, Y14, Y7
+	ADDQ         $0x00000040, R8
+	ADDQ         $0x00000040, R9
+	ADDQ         $0x20, R13
+	CMPQ         R13, R12
+	JCS          group
+	VADDPS       pairLanes_aa+0(R10), Y0, Y0
+	VMOVUPS      Y0, pairLanes_aa+0(R10)
+	VADDPS       pairLanes_bb+0(R10), Y1, Y1
+	VMOVUPS      Y1, pairLanes_bb+0(R10)
+	VADDPS       pairLanes_ab+0(R10), Y2, Y2
+	VMOVUPS      Y2, pairLanes_ab+0(R10)
+	VADDPS       pairLanes_ad+0(R10), Y3, Y3
+	VMOVUPS      Y3, pairLanes_ad+0(R10)
+	VADDPS       pairLanes_d+0(R10), Y4, Y4
+	VMOVUPS      Y4, pairLanes_d+0(R10)
+	VADDPS       pairLanes_absD+0(R10), Y5, Y5
+	VMOVUPS      Y5, pairLanes_absD+0(R10)
+	VADDPS       pairLanes_dd+0(R10), Y6, Y6
+	VMOVUPS      Y6, pairLanes_dd+0(R10)
+	VADDPS       pairLanes_dddd+0(R10), Y7, Y7
+	VMOVUPS      Y7, pairLanes_dddd+0(R10)
+	VMOVUPS      Y8, pairLanes_identical+0(R10)
+	VMOVUPS      Y9, pairLanes_equal+0(R10)
+	VMOVUPS      Y10, pairLanes_collapsed+0(R10)
+	VEXTRACTF128 $0x01, Y11, X0
+	VMAXPS       X0, X11, X11
+	VMOVHLPS     X11, X11, X0
+	VMAXPS       X0, X11, X11
+	VMOVSHDUP    X11, X0
+	VMAXSS       X0, X11, X11
+	VMOVSS       X11, pairLanes_rowLargest+0(R10)(DX*4)
+	LEAQ         pairLanes__size+0(R10), R10
+	SUBQ         R12, R11
+	JNE          tile
+	MOVQ         pitchA+40(FP), R8
+	ADDQ         R8, AX
+	MOVQ         pitchB+48(FP), R8
+	ADDQ         R8, CX
+	INCQ         DX
+	CMPQ         DX, DI
+	JCS          row
+	VZEROUPPER
+	RET
+
+// func largestChangeF16ToF16AVX2(a *byte, b *byte, count int) float64
+// Requires: AVX, F16C, SSE2
+TEXT ·largestChangeF16ToF16AVX2(SB), NOSPLIT, $0-32
+	MOVQ    a+0(FP), AX
+	MOVQ    b+8(FP), CX
+	VMOVUPS absMask64<>+0(SB), Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	XORL    DX, DX
+	MOVQ    count+16(FP), BX
+
+vector:
+	VCVTPH2PS    (AX), Y3
+	VCVTPS2PD    X3, Y4
+	VEXTRACTF128 $0x01, Y3, X3
+	VCVTPS2PD    X3, Y3
+	VCVTPH2PS    (CX), Y5
+	VCVTPS2PD    X5, Y6
+	VEXTRACTF128 $0x01, Y5, X5
+	VCVTPS2PD    X5, Y5
+	VSUBPD       Y4, Y6, Y6
+	VANDPD       Y0, Y6, Y6
+	VMAXPD       Y6, Y1, Y1
+	VSUBPD       Y3, Y5, Y5
+	VANDPD       Y0, Y5, Y5
+	VMAXPD       Y5, Y2, Y2
+	ADDQ         $0x10, AX
+	ADDQ         $0x10, CX
+	ADDQ         $0x08, DX
+	CMPQ         DX, BX
+	JCS          vector
+	VMAXPD       Y2, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X0
+	VMAXPD       X0, X1, X1
+	VMOVHLPS     X1, X1, X0
+	VMAXSD       X0, X1, X1
+	VZEROUPPER
+	MOVSD        X1, ret+24(FP)
+	VZEROUPPER
+	RET
+
+// func compareF16ToF32AVX2(tiles *struct{}, a *byte, b *byte, rows int, cols int, pitchA int, pitchB int, leadA int, leadB int)
+// Requires: AVX, AVX2, CMOV, F16C, FMA3, MMX+
+TEXT ·compareF16ToF32AVX2(SB), NOSPLIT, $0-72
+	MOVQ a+8(FP), AX
+	MOVQ b+16(FP), CX
+	XORL DX, DX
+	MOVQ leadA+56(FP), BX
+	MOVQ leadB+64(FP), SI
+	MOVQ rows+24(FP), DI
+
+row:
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ tiles+0(FP), R10
+	MOVQ cols+32(FP), R11
+
+tile:
+	MOVQ    $0x00000080, R12
+	CMPQ    R11, R12
+	CMOVQLT R11, R12
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VMOVUPS pairLanes_identical+0(R10), Y8
+	VMOVUPS pairLanes_equal+0(R10), Y9
+	VMOVUPS pairLanes_collapsed+0(R10), Y10
+	VXORPS  Y11, Y11, Y11
+	XORL    R13, R13
+
+group:
+	PREFETCHT0   (R8)(BX*1)
+	PREFETCHT0   (R9)(SI*1)
+	PREFETCHT0   64(R9)(SI*1)
+	VCVTPH2PS    (R8), Y12
+	VMOVUPS      (R9), Y13
+	VPCMPEQD     Y12, Y13, Y14
+	VPSUBD       Y14, Y8, Y8
+	VFMADD231PS  Y12, Y12, Y0
+	VFMADD231PS  Y13, Y13, Y1
+	VFMADD231PS  Y12, Y13, Y2
+	VSUBPS       Y12, Y13, Y14
+	VFMADD231PS  Y12, Y14, Y3
+	VADDPS       Y14, Y4, Y4
+	VCMPPS       $0x00, zeros<>+0(SB), Y14, Y12
+	VPSUBD       Y12, Y9, Y9
+	VCMPPS       $0x00, zeros<>+0(SB), Y13, Y13
+	VPANDN       Y13, Y12, Y13
+	VPSUBD       Y13, Y10, Y10
+	VANDPS       absMask<>+0(SB), Y14, Y14
+	VADDPS       Y14, Y5, Y5
+	VMAXPS       Y14, Y11, Y11
+	VMULPS       Y14, Y14, Y14
+	VADDPS       Y14, Y6, Y6
+	VFMADD231PS  Y14, Y14, Y7
+	VCVTPH2PS    16(R8), Y12
+	VMOVUPS      32(R9), Y13
+	VPCMPEQD     Y12, Y13, Y14
+	VPSUBD       Y14, Y8, Y8
+	VFMADD231PS  Y12, Y12, Y0
+	VFMADD231PS  Y13, Y13, Y1
+	VFMADD231PS  Y12, Y13, Y2
+	VSUBPS       Y12, Y13, Y14
+	VFMADD231PS  Y12, Y14, Y3
+	VADDPS       Y14, Y4, Y4
+	VCMPPS       $0x00, zeros<>+0(SB), Y14, Y12
+	VPSUBD       Y12, Y9, Y9
+	VCMPPS       $0x00, zeros<>+0(SB), Y13, Y13
+	VPANDN       Y13, Y12, Y13
+	VPSUBD       Y13, Y10, Y10
+	VANDPS       absMask<>+0(SB), Y14, Y14
+	VADDPS       Y14, Y5, Y5
+	VMAXPS       Y14, Y11, Y11
+	VMULPS       Y14, Y14, Y14
+	VADDPS       Y14, Y6, Y6
+	VFMADD231PS  Y14, Y14, Y7
+	VCVTPH2PS    32(R8), Y12
+	VMOVUPS      64(R9), Y13
+	VPCMPEQD     Y12, Y13, Y14
+	VPSUBD       Y14, Y8, Y8
+	VFMADD231PS  Y12, Y12, Y0
+	VFMADD231PS  Y13, Y13, Y1
+	VFMADD231PS  Y12, Y13, Y2
+	VSUBPS       Y12, Y13, Y14
+	VFMADD231PS  Y12, Y14, Y3
+	VADDPS       Y14, Y4, Y4
+	VCMPPS       $0x00, zeros<>+0(SB), Y14, Y12
+	VPSUBD       Y12, Y9, Y9
+	VCMPPS       $0x00, zeros<>+0(SB), Y13, Y13
+	VPANDN       Y13, Y12, Y13
+	VPSUBD       Y13, Y10, Y10
+	VANDPS       absMask<>+0(SB), Y14, Y14
+	VADDPS       Y14, Y5, Y5
+	VMAXPS       Y14, Y11, Y11
+	VMULPS       Y14, Y14, Y14
+	VADDPS       Y14, Y6, Y6
+	VFMADD231PS  Y14, Y14, Y7
+	VCVTPH2PS    48(R8), Y12
+	VMOVUPS      96(R9), Y13
+	VPCMPEQD     Y12, Y13, Y14
+	VPSUBD       Y14, Y8, Y8
+	VFMADD231PS  Y12, Y12, Y0
+	VFMADD231PS  Y13, Y13, Y1
+	VFMADD231PS  Y12, Y13, Y2
+	VSUBPS       Y12, Y13, Y14
+	VFMADD231PS  Y12, Y14, Y3
+	VADDPS       Y14, Y4, Y4
+	VCMPPS       $0x00, zeros<>+0(SB), Y14, Y12
+	VPSUBD       Y12, Y9, Y9
+	VCMPPS       $0x00, zeros<>+0(SB), Y13, Y13
+	VPANDN       Y13, Y12, Y13
+	VPSUBD       Y13, Y10, Y10
+	VANDPS       absMask<>+0(SB), Y14, Y14
+	VADDPS       Y14, Y5, Y5
+	VMAXPS       Y14, Y11, Y11
+	VMULPS       Y14, Y14, Y14
+	VADDPS       Y14, Y6, Y6
+	VFMADD231PS  Y14, Y14, Y7
+	ADDQ         $0x00000040, R8
+	ADDQ         $0x00000080, R9
+	ADDQ         $0x20, R13
+	CMPQ         R13, R12
+	JCS          group
+	VADDPS       pairLanes_aa+0(R10), Y0, Y0
+	VMOVUPS      Y0, pairLanes_aa+0(R10)
+	VADDPS       pairLanes_bb+0(R10), Y1, Y1
+	VMOVUPS      Y1, pairLanes_bb+0(R10)
+	VADDPS       pairLanes_ab+0(R10), Y2, Y2
+	VMOVUPS      Y2, pairLanes_ab+0(R10)
+	VADDPS       pairLanes_ad+0(R10), Y3, Y3
+	VMOVUPS      Y3, pairLanes_ad+0(R10)
+	VADDPS       pairLanes_d+0(R10), Y4, Y4
+	VMOVUPS      Y4, pairLanes_d+0(R10)
+	VADDPS       pairLanes_absD+0(R10), Y5, Y5
+	VMOVUPS      Y5, pairLanes_absD+0(R10)
+	VADDPS       pairLanes_dd+0(R10), Y6, Y6
+	VMOVUPS      Y6, pairLanes_dd+0(R10)
+	VADDPS       pairLanes_dddd+0(R10), Y7, Y7
+	VMOVUPS      Y7, pairLanes_dddd+0(R10)
+	VMOVUPS      Y8, pairLanes_identical+0(R10)
+	VMOVUPS      Y9, pairLanes_equal+0(R10)
+	VMOVUPS      Y10, pairLanes_collapsed+0(R10)
+	VEXTRACTF128 $0x01, Y11, X0
+	VMAXPS       X0, X11, X11
+	VMOVHLPS     X11, X11, X0
+	VMAXPS       X0, X11, X11
+	VMOVSHDUP    X11, X0
+	VMAXSS       X0, X11, X11
+	VMOVSS       X11, pairLanes_rowLargest+0(R10)(DX*4)
+	LEAQ         pairLanes__size+0(R10), R10
+	SUBQ         R12, R11
+	JNE          tile
+	MOVQ         pitchA+40(FP), R8
+	ADDQ         R8, AX
+	MOVQ         pitchB+48(FP), R8
+	ADDQ         R8, CX
+	INCQ         DX
+	CMPQ         DX, DI
+	JCS          row
+	VZEROUPPER
+	RET
+
+// func largestChangeF16ToF32AVX2(a *byte, b *byte, count int) float64
+// Requires: AVX, F16C, SSE2
+TEXT ·largestChangeF16ToF32AVX2(SB), NOSPLIT, $0-32
+	MOVQ    a+0(FP), AX
+	MOVQ    b+8(FP), CX
+	VMOVUPS absMask64<>+0(SB), Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	XORL    DX, DX
+	MOVQ    count+16(FP), BX
+
+vector:
+	VCVTPH2PS    (AX), Y3
+	VCVTPS2PD    X3, Y4
+	VEXTRACTF128 $0x01, Y3, X3
+	VCVTPS2PD    X3, Y3
+	VMOVUPS      (CX), Y5
+	VCVTPS2PD    X5, Y6
+	VEXTRACTF128 $0x01, Y5, X5
+	VCVTPS2PD    X5, Y5
+	VSUBPD       Y4, Y6, Y6
+	VANDPD       Y0, Y6, Y6
+	VMAXPD       Y6, Y1, Y1
+	VSUBPD       Y3, Y5, Y5
+	VANDPD       Y0, Y5, Y5
+	VMAXPD       Y5, Y2, Y2
+	ADDQ         $0x10, AX
+	ADDQ         $0x20, CX
+	ADDQ         $0x08, DX
+	CMPQ         DX, BX
+	JCS          vector
+	VMAXPD       Y2, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X0
+	VMAXPD       X0, X1, X1
+	VMOVHLPS     X1, X1, X0
+	VMAXSD       X0, X1, X1
+	VZEROUPPER
+	MOVSD        X1, ret+24(FP)
+	VZEROUPPER
+	RET
+
+// func compareF32ToBF16AVX2(tiles *struct{}, a *byte, b *byte, rows int, cols int, pitchA int, pitchB int, leadA int, leadB int)
+// Requires: AVX, AVX2, CMOV, FMA3, MMX+
+TEXT ·compareF32ToBF16AVX2(SB), NOSPLIT, $0-72
+	VMOVUPS spreadBF16<>+0(SB), Y0
+	MOVQ    a+8(FP), AX
+	MOVQ    b+16(FP), CX
+	XORL    DX, DX
+	MOVQ    leadA+56(FP), BX
+	MOVQ    leadB+64(FP), SI
+	MOVQ    rows+24(FP), DI
+
+row:
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ tiles+0(FP), R10
+	MOVQ cols+32(FP), R11
+
+tile:
+	MOVQ    $0x00000080, R12
+	CMPQ    R11, R12
+	CMOVQLT R11, R12
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VMOVUPS pairLanes_identical+0(R10), Y9
+	VMOVUPS pairLanes_equal+0(R10), Y10
+	VMOVUPS pairLanes_collapsed+0(R10), Y11
+	VXORPS  Y12, Y12, Y12
+	XORL    R13, R13
+
+group:
+	PREFETCHT0     (R8)(BX*1)
+	PREFETCHT0     64(R8)(BX*1)
+	PREFETCHT0     (R9)(SI*1)
+	VMOVUPS        (R8), Y13
+	VBROADCASTI128 (R9), Y14
+	VPSHUFB        Y0, Y14, Y14
+	VPCMPEQD       Y13, Y14, Y15
+	VPSUBD         Y15, Y9, Y9
+	VFMADD231PS    Y13, Y13, Y1
+	VFMADD231PS    Y14, Y14, Y2
+	VFMADD231PS    Y13, Y14, Y3
+	VSUBPS         Y13, Y14, Y15
+	VFMADD231PS    Y13, Y15, Y4
+	VADDPS         Y15, Y5, Y5
+	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y13
+	VPSUBD         Y13, Y10, Y10
+	VCMPPS         $0x00, zeros<>+0(SB), Y14, Y14
+	VPANDN         Y14, Y13, Y14
+	VPSUBD         Y14, Y11, Y11
+	VANDPS         absMask<>+0(SB), Y15, Y15
+	VADDPS         Y15, Y6, Y6
+	VMAXPS         Y15, Y12, Y12
+	VMULPS         Y15, Y15, Y15
+	VADDPS         Y15, Y7, Y7
+	VFMADD231PS    Y15, Y15, Y8
+	VMOVUPS        32(R8), Y13
+	VBROADCASTI128 16(R9), Y14
+	VPSHUFB        Y0, Y14, Y14
+	VPCMPEQD       Y13, Y14, Y15
+	VPSUBD         Y15, Y9, Y9
+	VFMADD231PS    Y13, Y13, Y1
+	VFMADD231PS    Y14, Y14, Y2
+	VFMADD231PS    Y13, Y14, Y3
+	VSUBPS         Y13, Y14, Y15
+	VFMADD231PS    Y13, Y15, Y4
+	VADDPS         Y15, Y5, Y5
+	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y13
+	VPSUBD         Y13, Y10, Y10
+	VCMPPS         $0x00, zeros<>+0(SB), Y14, Y14
+	VPANDN         Y14, Y13, Y14
+	VPSUBD         Y14, Y11, Y11
+	VANDPS         absMask<>+0(SB), Y15, Y15
+	VADDPS         Y15, Y6, Y6
+	VMAXPS         Y15, Y12, Y12
+	VMULPS         Y15, Y15, Y15
+	VADDPS         Y15, Y7, Y7
+	VFMADD231PS    Y15, Y15, Y8
+	VMOVUPS        64(R8), Y13
+	VBROADCASTI128 32(R9), Y14
+	VPSHUFB        Y0, Y14, Y14
+	VPCMPEQD       Y13, Y14, Y15
+	VPSUBD         Y15, Y9, Y9
+	VFMADD231PS    Y13, Y13, Y1
+	VFMADD231PS    Y14, Y14, Y2
+	VFMADD231PS    Y13, Y14, Y3
+	VSUBPS         Y13, Y14, Y15
+	VFMADD231PS    Y13, Y15, Y4
+	VADDPS         Y15, Y5, Y5
+	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y13
+	VPSUBD         Y13, Y10, Y10
+	VCMPPS         $0x00, zeros<>+0(SB), Y14, Y14
+	VPANDN         Y14, Y13, Y14
+	VPSUBD         Y14, Y11, Y11
+	VANDPS         absMask<>+0(SB), Y15, Y15
+	VADDPS         Y15, Y6, Y6
+	VMAXPS         Y15, Y12, Y12
+	VMULPS         Y15, Y15, Y15
+	VADDPS         Y15, Y7, Y7
+	VFMADD231PS    Y15, Y15, Y8
+	VMOVUPS        96(R8), Y13
+	VBROADCASTI128 48(R9), Y14
+	VPSHUFB        Y0, Y14, Y14
+	VPCMPEQD       Y13, Y14, Y15
+	VPSUBD         Y15, Y9, Y9
+	VFMADD231PS    Y13, Y13, Y1
+	VFMADD231PS    Y14, Y14, Y2
+	VFMADD231PS    Y13, Y14, Y3
+	VSUBPS         Y13, Y14, Y15
+	VFMADD231PS    Y13, Y15, Y4
+	VADDPS         Y15, Y5, Y5
+	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y13
+	VPSUBD         Y13, Y10, Y10
+	VCMPPS         $0x00, zeros<>+0(SB), Y14, Y14
+	VPANDN         Y14, Y13, Y14
+	VPSUBD         Y14, Y11, Y11
+	VANDPS         absMask<>+0(SB), Y15, Y15
+	VADDPS         Y15, Y6, Y6
+	VMAXPS         Y15, Y12, Y12
+	VMULPS         Y15, Y15, Y15
+	VADDPS         Y15, Y7, Y7
+	VFMADD231PS    Y15, Y15, Y8
+	ADDQ           $0x00000080, R8
+	ADDQ           $0x00000040, R9
+	ADDQ           $0x20, R13
+	CMPQ           R13, R12
+	JCS            group
+	VADDPS         pairLanes_aa+0(R10), Y1, Y1
+	VMOVUPS        Y1, pairLanes_aa+0(R10)
+	VADDPS         pairLanes_bb+0(R10), Y2, Y2
+	VMOVUPS        Y2, pairLanes_bb+0(R10)
+	VADDPS         pairLanes_ab+0(R10), Y3, Y3
+	VMOVUPS        Y3, pairLanes_ab+0(R10)
+	VADDPS         pairLanes_ad+0(R10), Y4, Y4
+	VMOVUPS        Y4, pairLanes_ad+0(R10)
+	VADDPS         pairLanes_d+0(R10), Y5, Y5
+	VMOVUPS        Y5, pairLanes_d+0(R10)
+	VADDPS         pairLanes_absD+0(R10), Y6, Y6
+	VMOVUPS        Y6, pairLanes_absD+0(R10)
+	VADDPS         pairLanes_dd+0(R10), Y7, Y7
+	VMOVUPS        Y7, pairLanes_dd+0(R10)
+	VADDPS         pairLanes_dddd+0(R10), Y8, Y8
+	VMOVUPS        Y8, pairLanes_dddd+0(R10)
+	VMOVUPS        Y9, pairLanes_identical+0(R10)
+	VMOVUPS        Y10, pairLanes_equal+0(R10)
+	VMOVUPS        Y11, pairLanes_collapsed+0(R10)
+	VEXTRACTF128   $0x01, Y12, X1
+	VMAXPS         X1, X12, X12
+	VMOVHLPS       X12, X12, X1
+	VMAXPS         X1, X12, X12
+	VMOVSHDUP      X12, X1
+	VMAXSS         X1, X12, X12
+	VMOVSS         X12, pairLanes_rowLargest+0(R10)(DX*4)
+	LEAQ           pairLanes__size+0(R10), R10
+	SUBQ           R12, R11
+	JNE            tile
+	MOVQ           pitchA+40(FP), R8
+	ADDQ           R8, AX
+	MOVQ           pitchB+48(FP), R8
+	ADDQ           R8, CX
+	INCQ           DX
+	CMPQ           DX, DI
+	JCS            row
+	VZEROUPPER
+	RET
+
+// func largestChangeF32ToBF16AVX2(a *byte, b *byte, count int) float64
+// Requires: AVX, AVX2, SSE2
+TEXT ·largestChangeF32ToBF16AVX2(SB), NOSPLIT, $0-32
+	VMOVUPS spreadBF16<>+0(SB), Y0
+	MOVQ    a+0(FP), AX
+	MOVQ    b+8(FP), CX
+	VMOVUPS absMask64<>+0(SB), Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	XORL    DX, DX
+	MOVQ    count+16(FP), BX
+
+vector:
+	VMOVUPS        (AX), Y4
+	VCVTPS2PD      X4, Y5
+	VEXTRACTF128   $0x01, Y4, X4
+	VCVTPS2PD      X4, Y4
+	VBROADCASTI128 (CX), Y6
+	VPSHUFB        Y0, Y6, Y6
+	VCVTPS2PD      X6, Y7
+	VEXTRACTF128   $0x01, Y6, X6
+	VCVTPS2PD      X6, Y6
+	VSUBPD         Y5, Y7, Y7
+	VANDPD         Y1, Y7, Y7
+	VMAXPD         Y7, Y2, Y2
+	VSUBPD         Y4, Y6, Y6
+	VANDPD         Y1, Y6, Y6
+	VMAXPD         Y6, Y3, Y3
+	ADDQ           $0x20, AX
+	ADDQ           $0x10, CX
+	ADDQ           $0x08, DX
+	CMPQ           DX, BX
+	JCS            vector
+	VMAXPD         Y3, Y2, Y2
+	VEXTRACTF128   $0x01, Y2, X0
+	VMAXPD         X0, X2, X1
+	VMOVHLPS       X1, X1, X0
+	VMAXSD         X0, X1, X1
+	VZEROUPPER
+	MOVSD          X1, ret+24(FP)
+	VZEROUPPER
+	RET
+
+// func compareF32ToF16AVX2(tiles *struct{}, a *byte, b *byte, rows int, cols int, pitchA int, pitchB int, leadA int, leadB int)
+// Requires: AVX, AVX2, CMOV, F16C, FMA3, MMX+
+TEXT ·compareF32ToF16AVX2(SB), NOSPLIT, $0-72
+	MOVQ a+8(FP), AX
+	MOVQ b+16(FP), CX
+	XORL DX, DX
+	MOVQ leadA+56(FP), BX
+	MOVQ leadB+64(FP), SI
+	MOVQ rows+24(FP), DI
+
+row:
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ tiles+0(FP), R10
+	MOVQ cols+32(FP), R11
+
+tile:
+	MOVQ    $0x00000080, R12
+	CMPQ    R11, R12
+	CMOVQLT R11, R12
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VMOVUPS pairLanes_identical+0(R10), Y8
+	VMOVUPS pairLanes_equal+0(R10), Y9
+	VMOVUPS pairLanes_collapsed+0(R10), Y10
+	VXORPS  Y11, Y11, Y11
+	XORL    R13, R13
+
+group:
+	PREFETCHT0   (R8)(BX*1)
+	PREFETCHT0   64(R8)(BX*1)
+	PREFETCHT0   (R9)(SI*1)
+	VMOVUPS      (R8), Y12
+	VCVTPH2PS    (R9), Y13
+	VPCMPEQD     Y12, Y13, Y14
+	VPSUBD       Y14, Y8, Y8
+	VFMADD231PS  Y12, Y12, Y0
+	VFMADD231PS  Y13, Y13, Y1
+	VFMADD231PS  Y12, Y13, Y2
+	VSUBPS       Y12, Y13, Y14
+	VFMADD231PS  Y12, Y14, Y3
+	VADDPS       Y14, Y4, Y4
+	VCMPPS       $0x00, zeros<>+0(SB), Y14, Y12
+	VPSUBD       Y12, Y9, Y9
+	VCMPPS       $0x00, zeros<>+0(SB), Y13, Y13
+	VPANDN       Y13, Y12, Y13
+	VPSUBD       Y13, Y10, Y10
+	VANDPS       absMask<>+0(SB), Y14, Y14
+	VADDPS       Y14, Y5, Y5
+	VMAXPS       Y14, Y11, Y11
+	VMULPS       Y14, Y14, Y14
+	VADDPS       Y14, Y6, Y6
+	VFMADD231PS  Y14, Y14, Y7
+	VMOVUPS      32(R8), Y12
+	VCVTPH2PS    16(R9), Y13
+	VPCMPEQD     Y12, Y13, Y14
+	VPSUBD       Y14, Y8, Y8
+	VFMADD231PS  Y12, Y12, Y0
+	VFMADD231PS  Y13, Y13, Y1
+	VFMADD231PS  Y12, Y13, Y2
+	VSUBPS       Y12, Y13, Y14
+	VFMADD231PS  Y12, Y14, Y3
+	VADDPS       Y14, Y4, Y4
+	VCMPPS       $0x00, zeros<>+0(SB), Y14, Y12
+	VPSUBD       Y12, Y9, Y9
+	VCMPPS       $0x00, zeros<>+0(SB), Y13, Y13
+	VPANDN       Y13, Y12, Y13
+	VPSUBD       Y13, Y10, Y10
+	VANDPS       absMask<>+0(SB), Y14, Y14
+	VADDPS       Y14, Y5, Y5
+	VMAXPS       Y14, Y11, Y11
+	VMULPS       Y14, Y14, Y14
+	VADDPS       Y14, Y6, Y6
+	VFMADD231PS  Y14, Y14, Y7
+	VMOVUPS      64(R8), Y12
+	VCVTPH2PS    32(R9), Y13
+	VPCMPEQD     Y12, Y13, Y14
+	VPSUBD       Y14, Y8, Y8
+	VFMADD231PS  Y12, Y12, Y0
+	VFMADD231PS  Y13, Y13, Y1
+	VFMADD231PS  Y12, Y13, Y2
+	VSUBPS       Y12, Y13, Y14
+	VFMADD231PS  Y12, Y14, Y3
+	VADDPS       Y14, Y4, Y4
+	VCMPPS       $0x00, zeros<>+0(SB), Y14, Y12
+	VPSUBD       Y12, Y9, Y9
+	VCMPPS       $0x00, zeros<>+0(SB), Y13, Y13
+	VPANDN       Y13, Y12, Y13
+	VPSUBD       Y13, Y10, Y10
+	VANDPS       absMask<>+0(SB), Y14, Y14
+	VADDPS       Y14, Y5, Y5
+	VMAXPS       Y14, Y11, Y11
+	VMULPS       Y14, Y14, Y14
+	VADDPS       Y14, Y6, Y6
+	VFMADD231PS  Y14, Y14, Y7
+	VMOVUPS      96(R8), Y12
+	VCVTPH2PS    48(R9), Y13
+	VPCMPEQD     Y12, Y13, Y14
+	VPSUBD       Y14, Y8, Y8
+	VFMADD231PS  Y12, Y12, Y0
+	VFMADD231PS  Y13, Y13, Y1
+	VFMADD231PS  Y12, Y13, Y2
+	VSUBPS       Y12, Y13, Y14
+	VFMADD231PS  Y12, Y14, Y3
+	VADDPS       Y14, Y4, Y4
+	VCMPPS       $0x00, zeros<>+0(SB), Y14, Y12
+	VPSUBD       Y12, Y9, Y9
+	VCMPPS       $0x00, zeros<>+0(SB), Y13, Y13
+	VPANDN       Y13, Y12, Y13
+	VPSUBD       Y13, Y10, Y10
+	VANDPS       absMask<>+0(SB), Y14, Y14
+	VADDPS       Y14, Y5, Y5
+	VMAXPS       Y14, Y11, Y11
+	VMULPS       Y14, Y14, Y14
+	VADDPS       Y14, Y6, Y6
+	VFMADD231PS  Y14, Y14, Y7
+	ADDQ         $0x00000080, R8
+	ADDQ         $0x00000040, R9
+	ADDQ         $0x20, R13
+	CMPQ         R13, R12
+	JCS          group
+	VADDPS       pairLanes_aa+0(R10), Y0, Y0
+	VMOVUPS      Y0, pairLanes_aa+0(R10)
+	VADDPS       pairLanes_bb+0(R10), Y1, Y1
+	VMOVUPS      Y1, pairLanes_bb+0(R10)
+	VADDPS       pairLanes_ab+0(R10), Y2, Y2
+	VMOVUPS      Y2, pairLanes_ab+0(R10)
+	VADDPS       pairLanes_ad+0(R10), Y3, Y3
+	VMOVUPS      Y3, pairLanes_ad+0(R10)
+	VADDPS       pairLanes_d+0(R10), Y4, Y4
+	VMOVUPS      Y4, pairLanes_d+0(R10)
+	VADDPS       pairLanes_absD+0(R10), Y5, Y5
+	VMOVUPS      Y5, pairLanes_absD+0(R10)
+	VADDPS       pairLanes_dd+0(R10), Y6, Y6
+	VMOVUPS      Y6, pairLanes_dd+0(R10)
+	VADDPS       pairLanes_dddd+0(R10), Y7, Y7
+	VMOVUPS      Y7, pairLanes_dddd+0(R10)
+	VMOVUPS      Y8, pairLanes_identical+0(R10)
+	VMOVUPS      Y9, pairLanes_equal+0(R10)
+	VMOVUPS      Y10, pairLanes_collapsed+0(R10)
+	VEXTRACTF128 $0x01, Y11, X0
+	VMAXPS       X0, X11, X11
+	VMOVHLPS     X11, X11, X0
+	VMAXPS       X0, X11, X11
+	VMOVSHDUP    X11, X0
+	VMAXSS       X0, X11, X11
+	VMOVSS       X11, pairLanes_rowLargest+0(R10)(DX*4)
+	LEAQ         pairLanes__size+0(R10), R10
+	SUBQ         R12, R11
+	JNE          tile
+	MOVQ         pitchA+40(FP), R8
+	ADDQ         R8, AX
+	MOVQ         pitchB+48(FP), R8
+	ADDQ         R8, CX
+	INCQ         DX
+	CMPQ         DX, DI
+	JCS          row
+	VZEROUPPER
+	RET
+
+// func largestChangeF32ToF16AVX2(a *byte, b *byte, count int) float64
+// Requires: AVX, F16C, SSE2
+TEXT ·largestChangeF32ToF16AVX2(SB), NOSPLIT, $0-32
+	MOVQ    a+0(FP), AX
+	MOVQ    b+8(FP), CX
+	VMOVUPS absMask64<>+0(SB), Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	XORL    DX, DX
+	MOVQ    count+16(FP), BX
+
+vector:
+	VMOVUPS      (AX), Y3
+	VCVTPS2PD    X3, Y4
+	VEXTRACTF128 $0x01, Y3, X3
+	VCVTPS2PD    X3, Y3
+	VCVTPH2PS    (CX), Y5
+	VCVTPS2PD    X5, Y6
+	VEXTRACTF128 $0x01, Y5, X5
+	VCVTPS2PD    X5, Y5
+	VSUBPD       Y4, Y6, Y6
+	VANDPD       Y0, Y6, Y6
+	VMAXPD       Y6, Y1, Y1
+	VSUBPD       Y3, Y5, Y5
+	VANDPD       Y0, Y5, Y5
+	VMAXPD       Y5, Y2, Y2
+	ADDQ         $0x20, AX
+	ADDQ         $0x10, CX
+	ADDQ         $0x08, DX
+	CMPQ         DX, BX
+	JCS          vector
+	VMAXPD       Y2, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X0
+	VMAXPD       X0, X1, X1
+	VMOVHLPS     X1, X1, X0
+	VMAXSD       X0, X1, X1
+	VZEROUPPER
+	MOVSD        X1, ret+24(FP)
+	VZEROUPPER
+	RET
+
+// func compareF32ToF32AVX2(tiles *struct{}, a *byte, b *byte, rows int, cols int, pitchA int, pitchB int, leadA int, leadB int)
+// Requires: AVX, AVX2, CMOV, FMA3, MMX+
+TEXT ·compareF32ToF32AVX2(SB), NOSPLIT, $0-72
+	MOVQ a+8(FP), AX
+	MOVQ b+16(FP), CX
+	XORL DX, DX
+	MOVQ leadA+56(FP), BX
+	MOVQ leadB+64(FP), SI
+	MOVQ rows+24(FP), DI
+
+row:
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ tiles+0(FP), R10
+	MOVQ cols+32(FP), R11
+
+tile:
+	MOVQ    $0x00000080, R12
+	CMPQ    R11, R12
+	CMOVQLT R11, R12
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VMOVUPS pairLanes_identical+0(R10), Y8
+	VMOVUPS pairLanes_equal+0(R10), Y9
+	VMOVUPS pairLanes_collapsed+0(R10), Y10
+	VXORPS  Y11, Y11, Y11
+	XORL    R13, R13
+
+group:
+	PREFETCHT0   (R8)(BX*1)
+	PREFETCHT0   64(R8)(BX*1)
+	PREFETCHT0   (R9)(SI*1)
+	PREFETCHT0   64(R9)(SI*1)
+	VMOVUPS      (R8), Y12
+	VMOVUPS      (R9), Y13
+	VPCMPEQD     Y12, Y13, Y14
+	VPSUBD       Y14, Y8, Y8
+	VFMADD231PS  Y12, Y12, Y0
+	VFMADD231PS  Y13, Y13, Y1
+	VFMADD231PS  Y12, Y13, Y2
+	VSUBPS       Y12, Y13, Y14
+	VFMADD231PS  Y12, Y14, Y3
+	VADDPS       Y14, Y4, Y4
+	VCMPPS       $0x00, zeros<>+0(SB), Y14, Y12
+	VPSUBD       Y12, Y9, Y9
+	VCMPPS       $0x00, zeros<>+0(SB), Y13, Y13
+	VPANDN       Y13, Y12, Y13
+	VPSUBD       Y13, Y10, Y10
+	VANDPS       absMask<>+0(SB), Y14, Y14
+	VADDPS       Y14, Y5, Y5
+	VMAXPS       Y14, Y11, Y11
+	VMULPS       Y14, Y14, Y14
+	VADDPS       Y14, Y6, Y6
+	VFMADD231PS  Y14, Y14, Y7
+	VMOVUPS      32(R8), Y12
+	VMOVUPS      32(R9), Y13
+	VPCMPEQD     Y12, Y13, Y14
+	VPSUBD       Y14, Y8, Y8
+	VFMADD231PS  Y12, Y12, Y0
+	VFMADD231PS  Y13, Y13, Y1
+	VFMADD231PS  Y12, Y13, Y2
+	VSUBPS       Y12, Y13, Y14
+	VFMADD231PS  Y12, Y14, Y3
+	VADDPS       Y14, Y4, Y4
+	VCMPPS       $0x00, zeros<>+0(SB), Y14, Y12
+	VPSUBD       Y12, Y9, Y9
+	VCMPPS       $0x00, zeros<>+0(SB), Y13, Y13
+	VPANDN       Y13, Y12, Y13
+	VPSUBD       Y13, Y10, Y10
+	VANDPS       absMask<>+0(SB), Y14, Y14
+	VADDPS       Y14, Y5, Y5
+	VMAXPS       Y14, Y11, Y11
+	VMULPS       Y14, Y14, Y14
+	VADDPS       Y14, Y6, Y6
+	VFMADD231PS  Y14, Y14, Y7
+	VMOVUPS      64(R8), Y12
+	VMOVUPS      64(R9), Y13
+	VPCMPEQD     Y12, Y13, Y14
+	VPSUBD       Y14, Y8, Y8
+	VFMADD231PS  Y12, Y12, Y0
+	VFMADD231PS  Y13, Y13, Y1
+	VFMADD231PS  Y12, Y13, Y2
+	VSUBPS       Y12, Y13, Y14
+	VFMADD231PS  Y12, Y14, Y3
+	VADDPS       Y14, Y4, Y4
+	VCMPPS       $0x00, zeros<>+0(SB), Y14, Y12
+	VPSUBD       Y12, Y9, Y9
+	VCMPPS       $0x00, zeros<>+0(SB), Y13, Y13
+	VPANDN       Y13, Y12, Y13
+	VPSUBD       Y13, Y10, Y10
+	VANDPS       absMask<>+0(SB), Y14, Y14
+	VADDPS       Y14, Y5, Y5
+	VMAXPS       Y14, Y11, Y11
+	VMULPS       Y14, Y14, Y14
+	VADDPS       Y14, Y6, Y6
+	VFMADD231PS  Y14, Y14, Y7
+	VMOVUPS      96(R8), Y12
+	VMOVUPS      96(R9), Y13
+	VPCMPEQD     Y12, Y13, Y14
+	VPSUBD       Y14, Y8, Y8
+	VFMADD231PS  Y12, Y12, Y0
+	VFMADD231PS  Y13, Y13, Y1
+	VFMADD231PS  Y12, Y13, Y2
+	VSUBPS       Y12, Y13, Y14
+	VFMADD231PS  Y12, Y14, Y3
+	VADDPS       Y14, Y4, Y4
+	VCMPPS       $0x00, zeros<>+0(SB), Y14, Y12
+	VPSUBD       Y12, Y9, Y9
+	VCMPPS       $0x00, zeros<>+0(SB), Y13, Y13
+	VPANDN       Y13, Y12, Y13
+	VPSUBD       Y13, Y10, Y10
+	VANDPS       absMask<>+0(SB), Y14, Y14
+	VADDPS       Y14, Y5, Y5
+	VMAXPS       Y14, Y11, Y11
+	VMULPS       Y14, Y14, Y14
+	VADDPS       Y14, Y6, Y6
+	VFMADD231PS  Y14, Y14, Y7
+	ADDQ         $0x00000080, R8
+	ADDQ         $0x00000080, R9
+	ADDQ         $0x20, R13
+	CMPQ         R13, R12
+	JCS          group
+	VADDPS       pairLanes_aa+0(R10), Y0, Y0
+	VMOVUPS      Y0, pairLanes_aa+0(R10)
+	VADDPS       pairLanes_bb+0(R10), Y1, Y1
+	VMOVUPS      Y1, pairLanes_bb+0(R10)
+	VADDPS       pairLanes_ab+0(R10), Y2, Y2
+	VMOVUPS      Y2, pairLanes_ab+0(R10)
+	VADDPS       pairLanes_ad+0(R10), Y3, Y3
+	VMOVUPS      Y3, pairLanes_ad+0(R10)
+	VADDPS       pairLanes_d+0(R10), Y4, Y4
+	VMOVUPS      Y4, pairLanes_d+0(R10)
+	VADDPS       pairLanes_absD+0(R10), Y5, Y5
+	VMOVUPS      Y5, pairLanes_absD+0(R10)
+	VADDPS       pairLanes_dd+0(R10), Y6, Y6
+	VMOVUPS      Y6, pairLanes_dd+0(R10)
+	VADDPS       pairLanes_dddd+0(R10), Y7, Y7
+	VMOVUPS      Y7, pairLanes_dddd+0(R10)
+	VMOVUPS      Y8, pairLanes_identical+0(R10)
+	VMOVUPS      Y9, pairLanes_equal+0(R10)
+	VMOVUPS      Y10, pairLanes_collapsed+0(R10)
+	VEXTRACTF128 $0x01, Y11, X0
+	VMAXPS       X0, X11, X11
+	VMOVHLPS     X11, X11, X0
+	VMAXPS       X0, X11, X11
+	VMOVSHDUP    X11, X0
+	VMAXSS       X0, X11, X11
+	VMOVSS       X11, pairLanes_rowLargest+0(R10)(DX*4)
+	LEAQ         pairLanes__size+0(R10), R10
+	SUBQ         R12, R11
+	JNE          tile
+	MOVQ         pitchA+40(FP), R8
+	ADDQ         R8, AX
+	MOVQ         pitchB+48(FP), R8
+	ADDQ         R8, CX
+	INCQ         DX
+	CMPQ         DX, DI
+	JCS          row
+	VZEROUPPER
+	RET
+
+// func largestChangeF32ToF32AVX2(a *byte, b *byte, count int) float64
+// Requires: AVX, SSE2
+TEXT ·largestChangeF32ToF32AVX2(SB), NOSPLIT, $0-32
+	MOVQ    a+0(FP), AX
+	MOVQ    b+8(FP), CX
+	VMOVUPS absMask64<>+0(SB), Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	XORL    DX, DX
+	MOVQ    count+16(FP), BX
+
+vector:
+	VMOVUPS      (AX), Y3
+	VCVTPS2PD    X3, Y4
+	VEXTRACTF128 $0x01, Y3, X3
+	VCVTPS2PD    X3, Y3
+	VMOVUPS      (CX), Y5
+	VCVTPS2PD    X5, Y6
+	VEXTRACTF128 $0x01, Y5, X5
+	VCVTPS2PD    X5, Y5
+	VSUBPD       Y4, Y6, Y6
+	VANDPD       Y0, Y6, Y6
+	VMAXPD       Y6, Y1, Y1
+	VSUBPD       Y3, Y5, Y5
+	VANDPD       Y0, Y5, Y5
+	VMAXPD       Y5, Y2, Y2
+	ADDQ         $0x20, AX
+	ADDQ         $0x20, CX
+	ADDQ         $0x08, DX
+	CMPQ         DX, BX
+	JCS          vector
+	VMAXPD       Y2, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X0
+	VMAXPD       X0, X1, X1
+	VMOVHLPS     X1, X1, X0
+	VMAXSD       X0, X1, X1
+	VZEROUPPER
+	MOVSD        X1, ret+24(FP)
+	VZEROUPPER
+	RET
+
 // func multiplyTile32AVX2(sum *float32, pitch int, left *float32, right *float32, depth int)
 // Requires: AVX, FMA3
 TEXT ·multiplyTile32AVX2(SB), NOSPLIT, $0-40
@@ -1229,5 +3135,395 @@ depth:
 	VADDPD       64(AX), Z23, Z23
 	VMOVUPS      Z23, 64(AX)
 	LEAQ         (AX)(CX*8), AX
+	VZEROUPPER
+	RET
+
+// func compareBF16ToBF16AVX512(tiles *struct{}, a *byte, b *byte, rows int, cols int, pitchA int, pitchB int, leadA int, leadB int)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·compareBF16ToBF16AVX512(SB), NOSPLIT, $0-72
+	MOVQ a+8(FP), AX
+	MOVQ b+16(FP), CX
+	XORL DX, DX
+	MOVQ leadA+56(FP), BX
+	MOVQ leadB+64(FP), SI
+	MOVQ rows+24(FP), DI
+
+row:
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ tiles+0(FP), R10
+	MOVQ cols+32(FP), R11
+
+tile:
+	MOVQ    $0x00000080, R12
+	CMPQ    R11, R12
+	CMOVQLT R11, R12
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VMOVUPS pairLanes_identical+0(R10), Z8
+	VMOVUPS pairLanes_equal+0(R10), Z9
+	VMOVUPS pairLanes_collapsed+0(R10), Z10
+	VXORPS  Z11, Z11, Z11
+	XORL    R13, R13
+
+group:
+	PREFETCHT0    (R8)(BX*1)
+	PREFETCHT0    (R9)(SI*1)
+	VPMOVZXWD     (R8), Z12
+	VPSLLD        $0x10, Z12, Z12
+	VPMOVZXWD     (R9), Z13
+	VPSLLD        $0x10, Z13, Z13
+	VPCMPEQD      Z12, Z13, K1
+	VPSUBD        allOnesAVX512<>+0(SB), Z8, K1, Z8
+	VFMADD231PS   Z12, Z12, Z0
+	VFMADD231PS   Z13, Z13, Z1
+	VFMADD231PS   Z12, Z13, Z2
+	VSUBPS        Z12, Z13, Z14
+	VFMADD231PS   Z12, Z14, Z3
+	VADDPS        Z14, Z4, Z4
+	VCMPPS        $0x00, zerosAVX512<>+0(SB), Z14, K1
+	VPSUBD        allOnesAVX512<>+0(SB), Z9, K1, Z9
+	VCMPPS        $0x00, zerosAVX512<>+0(SB), Z13, K2
+	KANDNW        K2, K1, K2
+	VPSUBD        allOnesAVX512<>+0(SB), Z10, K2, Z10
+	VANDPS        absMaskAVX512<>+0(SB), Z14, Z14
+	VADDPS        Z14, Z5, Z5
+	VMAXPS        Z14, Z11, Z11
+	VMULPS        Z14, Z14, Z14
+	VADDPS        Z14, Z6, Z6
+	VFMADD231PS   Z14, Z14, Z7
+	VPMOVZXWD     32(R8), Z12
+	VPSLLD        $0x10, Z12, Z12
+	VPMOVZXWD     32(R9), Z13
+	VPSLLD        $0x10, Z13, Z13
+	VPCMPEQD      Z12, Z13, K1
+	VPSUBD        allOnesAVX512<>+0(SB), Z8, K1, Z8
+	VFMADD231PS   Z12, Z12, Z0
+	VFMADD231PS   Z13, Z13, Z1
+	VFMADD231PS   Z12, Z13, Z2
+	VSUBPS        Z12, Z13, Z14
+	VFMADD231PS   Z12, Z14, Z3
+	VADDPS        Z14, Z4, Z4
+	VCMPPS        $0x00, zerosAVX512<>+0(SB), Z14, K1
+	VPSUBD        allOnesAVX512<>+0(SB), Z9, K1, Z9
+	VCMPPS        $0x00, zerosAVX512<>+0(SB), Z13, K2
+	KANDNW        K2, K1, K2
+	VPSUBD        allOnesAVX512<>+0(SB), Z10, K2, Z10
+	VANDPS        absMaskAVX512<>+0(SB), Z14, Z14
+	VADDPS        Z14, Z5, Z5
+	VMAXPS        Z14, Z11, Z11
+	VMULPS        Z14, Z14, Z14
+	VADDPS        Z14, Z6, Z6
+	VFMADD231PS   Z14, Z14, Z7
+	ADDQ          $0x00000040, R8
+	ADDQ          $0x00000040, R9
+	ADDQ          $0x20, R13
+	CMPQ          R13, R12
+	JCS           group
+	VADDPS        pairLanes_aa+0(R10), Z0, Z0
+	VMOVUPS       Z0, pairLanes_aa+0(R10)
+	VADDPS        pairLanes_bb+0(R10), Z1, Z1
+	VMOVUPS       Z1, pairLanes_bb+0(R10)
+	VADDPS        pairLanes_ab+0(R10), Z2, Z2
+	VMOVUPS       Z2, pairLanes_ab+0(R10)
+	VADDPS        pairLanes_ad+0(R10), Z3, Z3
+	VMOVUPS       Z3, pairLanes_ad+0(R10)
+	VADDPS        pairLanes_d+0(R10), Z4, Z4
+	VMOVUPS       Z4, pairLanes_d+0(R10)
+	VADDPS        pairLanes_absD+0(R10), Z5, Z5
+	VMOVUPS       Z5, pairLanes_absD+0(R10)
+	VADDPS        pairLanes_dd+0(R10), Z6, Z6
+	VMOVUPS       Z6, pairLanes_dd+0(R10)
+	VADDPS        pairLanes_dddd+0(R10), Z7, Z7
+	VMOVUPS       Z7, pairLanes_dddd+0(R10)
+	VMOVUPS       Z8, pairLanes_identical+0(R10)
+	VMOVUPS       Z9, pairLanes_equal+0(R10)
+	VMOVUPS       Z10, pairLanes_collapsed+0(R10)
+	VEXTRACTF64X4 $0x01, Z11, Y0
+	VMAXPS        Y0, Y11, Y11
+	VEXTRACTF128  $0x01, Y11, X0
+	VMAXPS        X0, X11, X11
+	VMOVHLPS      X11, X11, X0
+	VMAXPS        X0, X11, X11
+	VMOVSHDUP     X11, X0
+	VMAXSS        X0, X11, X11
+	VMOVSS        X11, pairLanes_rowLargest+0(R10)(DX*4)
+	LEAQ          pairLanes__size+0(R10), R10
+	SUBQ          R12, R11
+	JNE           tile
+	MOVQ          pitchA+40(FP), R8
+	ADDQ          R8, AX
+	MOVQ          pitchB+48(FP), R8
+	ADDQ          R8, CX
+	INCQ          DX
+	CMPQ          DX, DI
+	JCS           row
+	VZEROUPPER
+	RET
+
+DATA allOnesAVX512<>+0(SB)/64, $"\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff"
+GLOBL allOnesAVX512<>(SB), RODATA|NOPTR, $64
+
+DATA zerosAVX512<>+0(SB)/64, $"\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"
+GLOBL zerosAVX512<>(SB), RODATA|NOPTR, $64
+
+DATA absMaskAVX512<>+0(SB)/64, $"\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f"
+GLOBL absMaskAVX512<>(SB), RODATA|NOPTR, $64
+
+// func compareF16ToF16AVX512(tiles *struct{}, a *byte, b *byte, rows int, cols int, pitchA int, pitchB int, leadA int, leadB int)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·compareF16ToF16AVX512(SB), NOSPLIT, $0-72
+	MOVQ a+8(FP), AX
+	MOVQ b+16(FP), CX
+	XORL DX, DX
+	MOVQ leadA+56(FP), BX
+	MOVQ leadB+64(FP), SI
+	MOVQ rows+24(FP), DI
+
+row:
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ tiles+0(FP), R10
+	MOVQ cols+32(FP), R11
+
+tile:
+	MOVQ    $0x00000080, R12
+	CMPQ    R11, R12
+	CMOVQLT R11, R12
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VMOVUPS pairLanes_identical+0(R10), Z8
+	VMOVUPS pairLanes_equal+0(R10), Z9
+	VMOVUPS pairLanes_collapsed+0(R10), Z10
+	VXORPS  Z11, Z11, Z11
+	XORL    R13, R13
+
+group:
+	PREFETCHT0    (R8)(BX*1)
+	PREFETCHT0    (R9)(SI*1)
+	VCVTPH2PS     (R8), Z12
+	VCVTPH2PS     (R9), Z13
+	VPCMPEQD      Z12, Z13, K1
+	VPSUBD        allOnesAVX512<>+0(SB), Z8, K1, Z8
+	VFMADD231PS   Z12, Z12, Z0
+	VFMADD231PS   Z13, Z13, Z1
+	VFMADD231PS   Z12, Z13, Z2
+	VSUBPS        Z12, Z13, Z14
+	VFMADD231PS   Z12, Z14, Z3
+	VADDPS        Z14, Z4, Z4
+	VCMPPS        $0x00, zerosAVX512<>+0(SB), Z14, K1
+	VPSUBD        allOnesAVX512<>+0(SB), Z9, K1, Z9
+	VCMPPS        $0x00, zerosAVX512<>+0(SB), Z13, K2
+	KANDNW        K2, K1, K2
+	VPSUBD        allOnesAVX512<>+0(SB), Z10, K2, Z10
+	VANDPS        absMaskAVX512<>+0(SB), Z14, Z14
+	VADDPS        Z14, Z5, Z5
+	VMAXPS        Z14, Z11, Z11
+	VMULPS        Z14, Z14, Z14
+	VADDPS        Z14, Z6, Z6
+	VFMADD231PS   Z14, Z14, Z7
+	VCVTPH2PS     32(R8), Z12
+	VCVTPH2PS     32(R9), Z13
+	VPCMPEQD      Z12, Z13, K1
+	VPSUBD        allOnesAVX512<>+0(SB), Z8, K1, Z8
+	VFMADD231PS   Z12, Z12, Z0
+	VFMADD231PS   Z13, Z13, Z1
+	VFMADD231PS   Z12, Z13, Z2
+	VSUBPS        Z12, Z13, Z14
+	VFMADD231PS   Z12, Z14, Z3
+	VADDPS        Z14, Z4, Z4
+	VCMPPS        $0x00, zerosAVX512<>+0(SB), Z14, K1
+	VPSUBD        allOnesAVX512<>+0(SB), Z9, K1, Z9
+	VCMPPS        $0x00, zerosAVX512<>+0(SB), Z13, K2
+	KANDNW        K2, K1, K2
+	VPSUBD        allOnesAVX512<>+0(SB), Z10, K2, Z10
+	VANDPS        absMaskAVX512<>+0(SB), Z14, Z14
+	VADDPS        Z14, Z5, Z5
+	VMAXPS        Z14, Z11, Z11
+	VMULPS        Z14, Z14, Z14
+	VADDPS        Z14, Z6, Z6
+	VFMADD231PS   Z14, Z14, Z7
+	ADDQ          $0x00000040, R8
+	ADDQ          $0x00000040, R9
+	ADDQ          $0x20, R13
+	CMPQ          R13, R12
+	JCS           group
+	VADDPS        pairLanes_aa+0(R10), Z0, Z0
+	VMOVUPS       Z0, pairLanes_aa+0(R10)
+	VADDPS        pairLanes_bb+0(R10), Z1, Z1
+	VMOVUPS       Z1, pairLanes_bb+0(R10)
+	VADDPS        pairLanes_ab+0(R10), Z2, Z2
+	VMOVUPS       Z2, pairLanes_ab+0(R10)
+	VADDPS        pairLanes_ad+0(R10), Z3, Z3
+	VMOVUPS       Z3, pairLanes_ad+0(R10)
+	VADDPS        pairLanes_d+0(R10), Z4, Z4
+	VMOVUPS       Z4, pairLanes_d+0(R10)
+	VADDPS        pairLanes_absD+0(R10), Z5, Z5
+	VMOVUPS       Z5, pairLanes_absD+0(R10)
+	VADDPS        pairLanes_dd+0(R10), Z6, Z6
+	VMOVUPS       Z6, pairLanes_dd+0(R10)
+	VADDPS        pairLanes_dddd+0(R10), Z7, Z7
+	VMOVUPS       Z7, pairLanes_dddd+0(R10)
+	VMOVUPS       Z8, pairLanes_identical+0(R10)
+	VMOVUPS       Z9, pairLanes_equal+0(R10)
+	VMOVUPS       Z10, pairLanes_collapsed+0(R10)
+	VEXTRACTF64X4 $0x01, Z11, Y0
+	VMAXPS        Y0, Y11, Y11
+	VEXTRACTF128  $0x01, Y11, X0
+	VMAXPS        X0, X11, X11
+	VMOVHLPS      X11, X11, X0
+	VMAXPS        X0, X11, X11
+	VMOVSHDUP     X11, X0
+	VMAXSS        X0, X11, X11
+	VMOVSS        X11, pairLanes_rowLargest+0(R10)(DX*4)
+	LEAQ          pairLanes__size+0(R10), R10
+	SUBQ          R12, R11
+	JNE           tile
+	MOVQ          pitchA+40(FP), R8
+	ADDQ          R8, AX
+	MOVQ          pitchB+48(FP), R8
+	ADDQ          R8, CX
+	INCQ          DX
+	CMPQ          DX, DI
+	JCS           row
+	VZEROUPPER
+	RET
+
+// func compareF32ToF32AVX512(tiles *struct{}, a *byte, b *byte, rows int, cols int, pitchA int, pitchB int, leadA int, leadB int)
+// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·compareF32ToF32AVX512(SB), NOSPLIT, $0-72
+	MOVQ a+8(FP), AX
+	MOVQ b+16(FP), CX
+	XORL DX, DX
+	MOVQ leadA+56(FP), BX
+	MOVQ leadB+64(FP), SI
+	MOVQ rows+24(FP), DI
+
+row:
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ tiles+0(FP), R10
+	MOVQ cols+32(FP), R11
+
+tile:
+	MOVQ    $0x00000080, R12
+	CMPQ    R11, R12
+	CMOVQLT R11, R12
+	VXORPS  Z0, Z0, Z0
+	VXORPS  Z1, Z1, Z1
+	VXORPS  Z2, Z2, Z2
+	VXORPS  Z3, Z3, Z3
+	VXORPS  Z4, Z4, Z4
+	VXORPS  Z5, Z5, Z5
+	VXORPS  Z6, Z6, Z6
+	VXORPS  Z7, Z7, Z7
+	VMOVUPS pairLanes_identical+0(R10), Z8
+	VMOVUPS pairLanes_equal+0(R10), Z9
+	VMOVUPS pairLanes_collapsed+0(R10), Z10
+	VXORPS  Z11, Z11, Z11
+	XORL    R13, R13
+
+group:
+	PREFETCHT0    (R8)(BX*1)
+	PREFETCHT0    64(R8)(BX*1)
+	PREFETCHT0    (R9)(SI*1)
+	PREFETCHT0    64(R9)(SI*1)
+	VMOVUPS       (R8), Z12
+	VMOVUPS       (R9), Z13
+	VPCMPEQD      Z12, Z13, K1
+	VPSUBD        allOnesAVX512<>+0(SB), Z8, K1, Z8
+	VFMADD231PS   Z12, Z12, Z0
+	VFMADD231PS   Z13, Z13, Z1
+	VFMADD231PS   Z12, Z13, Z2
+	VSUBPS        Z12, Z13, Z14
+	VFMADD231PS   Z12, Z14, Z3
+	VADDPS        Z14, Z4, Z4
+	VCMPPS        $0x00, zerosAVX512<>+0(SB), Z14, K1
+	VPSUBD        allOnesAVX512<>+0(SB), Z9, K1, Z9
+	VCMPPS        $0x00, zerosAVX512<>+0(SB), Z13, K2
+	KANDNW        K2, K1, K2
+	VPSUBD        allOnesAVX512<>+0(SB), Z10, K2, Z10
+	VANDPS        absMaskAVX512<>+0(SB), Z14, Z14
+	VADDPS        Z14, Z5, Z5
+	VMAXPS        Z14, Z11, Z11
+	VMULPS        Z14, Z14, Z14
+	VADDPS        Z14, Z6, Z6
+	VFMADD231PS   Z14, Z14, Z7
+	VMOVUPS       64(R8), Z12
+	VMOVUPS       64(R9), Z13
+	VPCMPEQD      Z12, Z13, K1
+	VPSUBD        allOnesAVX512<>+0(SB), Z8, K1, Z8
+	VFMADD231PS   Z12, Z12, Z0
+	VFMADD231PS   Z13, Z13, Z1
+	VFMADD231PS   Z12, Z13, Z2
+	VSUBPS        Z12, Z13, Z14
+	VFMADD231PS   Z12, Z14, Z3
+	VADDPS        Z14, Z4, Z4
+	VCMPPS        $0x00, zerosAVX512<>+0(SB), Z14, K1
+	VPSUBD        allOnesAVX512<>+0(SB), Z9, K1, Z9
+	VCMPPS        $0x00, zerosAVX512<>+0(SB), Z13, K2
+	KANDNW        K2, K1, K2
+	VPSUBD        allOnesAVX512<>+0(SB), Z10, K2, Z10
+	VANDPS        absMaskAVX512<>+0(SB), Z14, Z14
+	VADDPS        Z14, Z5, Z5
+	VMAXPS        Z14, Z11, Z11
+	VMULPS        Z14, Z14, Z14
+	VADDPS        Z14, Z6, Z6
+	VFMADD231PS   Z14, Z14, Z7
+	ADDQ          $0x00000080, R8
+	ADDQ          $0x00000080, R9
+	ADDQ          $0x20, R13
+	CMPQ          R13, R12
+	JCS           group
+	VADDPS        pairLanes_aa+0(R10), Z0, Z0
+	VMOVUPS       Z0, pairLanes_aa+0(R10)
+	VADDPS        pairLanes_bb+0(R10), Z1, Z1
+	VMOVUPS       Z1, pairLanes_bb+0(R10)
+	VADDPS        pairLanes_ab+0(R10), Z2, Z2
+	VMOVUPS       Z2, pairLanes_ab+0(R10)
+	VADDPS        pairLanes_ad+0(R10), Z3, Z3
+	VMOVUPS       Z3, pairLanes_ad+0(R10)
+	VADDPS        pairLanes_d+0(R10), Z4, Z4
+	VMOVUPS       Z4, pairLanes_d+0(R10)
+	VADDPS        pairLanes_absD+0(R10), Z5, Z5
+	VMOVUPS       Z5, pairLanes_absD+0(R10)
+	VADDPS        pairLanes_dd+0(R10), Z6, Z6
+	VMOVUPS       Z6, pairLanes_dd+0(R10)
+	VADDPS        pairLanes_dddd+0(R10), Z7, Z7
+	VMOVUPS       Z7, pairLanes_dddd+0(R10)
+	VMOVUPS       Z8, pairLanes_identical+0(R10)
+	VMOVUPS       Z9, pairLanes_equal+0(R10)
+	VMOVUPS       Z10, pairLanes_collapsed+0(R10)
+	VEXTRACTF64X4 $0x01, Z11, Y0
+	VMAXPS        Y0, Y11, Y11
+	VEXTRACTF128  $0x01, Y11, X0
+	VMAXPS        X0, X11, X11
+	VMOVHLPS      X11, X11, X0
+	VMAXPS        X0, X11, X11
+	VMOVSHDUP     X11, X0
+	VMAXSS        X0, X11, X11
+	VMOVSS        X11, pairLanes_rowLargest+0(R10)(DX*4)
+	LEAQ          pairLanes__size+0(R10), R10
+	SUBQ          R12, R11
+	JNE           tile
+	MOVQ          pitchA+40(FP), R8
+	ADDQ          R8, AX
+	MOVQ          pitchB+48(FP), R8
+	ADDQ          R8, CX
+	INCQ          DX
+	CMPQ          DX, DI
+	JCS           row
 	VZEROUPPER
 	RET

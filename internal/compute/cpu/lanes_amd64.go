@@ -52,10 +52,9 @@ func (l *lanes) reset() {
 // add accumulates the first tile of r in l, and any others in the lanes that follow l in its panel.
 func (l *lanes) add(r region, accumulate accumulator) {
 	rowBytes := r.Cols * r.valueSize
-	rowsAhead := (prefetchBytes + rowBytes - 1) / rowBytes
 	// The assembly checks no bounds.
 	data := r.Data[: (r.Rows-1)*r.Pitch+rowBytes : len(r.Data)]
-	accumulate(l, &data[0], r.Rows, r.Cols, r.Pitch, rowsAhead*r.Pitch)
+	accumulate(l, &data[0], r.Rows, r.Cols, r.Pitch, leadOf(r.Block))
 }
 
 // finish writes the results of a tile, or nothing if they cannot be trusted, and reports which.

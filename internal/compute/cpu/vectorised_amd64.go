@@ -29,6 +29,7 @@ type vectorised struct {
 	name         string
 	accumulators map[tensor.DType]accumulator
 	countOctaves octaveCounter
+	comparers    map[typePair]comparer
 	products
 }
 
@@ -77,19 +78,28 @@ func (w *workspace) accumulate(panel region, accumulate accumulator) {
 		w.panel[0].add(panel.tiles(0, inPlace), accumulate)
 	}
 	if inPlace < len(panel.Tiles) {
-		w.panel[inPlace].add(w.pad(panel.tiles(inPlace, 1)), accumulate)
+		ragged := panel.tiles(inPlace, 1)
+		ragged.Block = pad(ragged.Block, w.padded[:])
+		w.panel[inPlace].add(ragged, accumulate)
 	}
 }
 
-// pad copies a ragged tile, and fills its rows up to whole groups with zeros, which add nothing to the lanes.
-func (w *workspace) pad(tile region) region {
+// pad copies a ragged tile into room, and fills its rows up to whole groups with zeros, which add nothing to any sum.
+func pad(tile compute.Block, room []byte) compute.Block {
+	valueSize := tile.DType.Bits() / 8
 	padded := tile
 	padded.Cols = roundUp(tile.Cols, groupSize)
-	padded.Pitch = padded.Cols * tile.valueSize
-	padded.Data = w.padded[:tile.Rows*padded.Pitch]
+	padded.Pitch = padded.Cols * valueSize
+	padded.Data = room[:tile.Rows*padded.Pitch]
 	clear(padded.Data)
 	for row := range tile.Rows {
-		copy(padded.row(row), tile.row(row))
+		copy(padded.Data[row*padded.Pitch:], tile.Data[row*tile.Pitch:][:tile.Cols*valueSize])
 	}
 	return padded
+}
+
+// leadOf is how far ahead of its reading a kernel prefetches: whole rows, so that it stays within the block's columns.
+func leadOf(block compute.Block) int {
+	rowBytes := block.Cols * block.DType.Bits() / 8
+	return (prefetchBytes + rowBytes - 1) / rowBytes * block.Pitch
 }

@@ -54,16 +54,23 @@ func (a *accumulation) addRows() {
 
 func (a *accumulation) addRow() {
 	a.tile = a.param("tiles")
-	remaining := a.param("cols")
-	a.Label("tile")
-	width := a.GP64()
-	a.MOVQ(operand.U32(tileSide), width)
-	a.CMPQ(remaining, width)
-	a.CMOVQLT(remaining, width)
-	a.addTileRow(width)
-	a.LEAQ(field(a.tile, "_size"), a.tile)
-	a.SUBQ(width, remaining)
-	a.JNE(operand.LabelRef("tile"))
+	a.eachTile(func(width reg.Register) {
+		a.addTileRow(width)
+		a.LEAQ(field(a.tile, "_size"), a.tile)
+	})
+}
+
+// eachTile cuts the parameter cols into tiles, and repeats body with the width of each.
+func (g *generator) eachTile(body func(width reg.Register)) {
+	remaining := g.param("cols")
+	g.Label("tile")
+	width := g.GP64()
+	g.MOVQ(operand.U32(tileSide), width)
+	g.CMPQ(remaining, width)
+	g.CMOVQLT(remaining, width)
+	body(width)
+	g.SUBQ(width, remaining)
+	g.JNE(operand.LabelRef("tile"))
 }
 
 func (a *accumulation) addTileRow(width reg.Register) {

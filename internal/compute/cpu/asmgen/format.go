@@ -27,6 +27,9 @@ var formats = []format{
 // readBF16 puts each value in the upper half of a float32. A shuffle cannot cross the halves of a vector, so both
 // are loaded with all the values.
 func (g *generator) readBF16() reader {
+	if g.hasMasks() {
+		return g.readBF16Wide
+	}
 	const zero = 0x80
 	var pattern []byte
 	for value := range byte(g.set.vectorBytes / floatBytes) {
@@ -39,6 +42,13 @@ func (g *generator) readBF16() reader {
 		g.VPSHUFB(spread, values, values)
 		return values
 	}
+}
+
+func (g *generator) readBF16Wide(source operand.Mem) reg.VecVirtual {
+	values := g.vector()
+	g.VPMOVZXWD(source, values)
+	g.VPSLLD(operand.U8(16), values, values)
+	return values
 }
 
 func (g *generator) readF16() reader {

@@ -44,6 +44,9 @@ func (g *generator) function(name, signature string, body func()) {
 	g.RET()
 }
 
+// hasMasks reports whether comparisons write to mask registers, and not to vectors.
+func (g *generator) hasMasks() bool { return g.set.name == avx512.name }
+
 // loop repeats body, at least once, while counter is below limit. The body advances the counter.
 func (g *generator) loop(label string, counter, limit reg.Register, body func()) {
 	g.Label(label)
@@ -82,6 +85,9 @@ func (g *generator) loaded(source operand.Mem) reg.VecVirtual {
 
 // constant returns a vector in read-only memory that repeats pattern.
 func (g *generator) constant(name string, pattern ...byte) operand.Mem {
+	if g.hasMasks() {
+		name += g.set.name
+	}
 	if _, defined := g.constants[name]; !defined {
 		g.constants[name] = g.ConstData(name, operand.String(bytes.Repeat(pattern, g.set.vectorBytes/len(pattern))))
 	}
@@ -89,6 +95,8 @@ func (g *generator) constant(name string, pattern ...byte) operand.Mem {
 }
 
 // field addresses a field of the lanes struct that tile points to.
-func field(tile reg.Register, name string) operand.Mem {
-	return operand.Mem{Symbol: operand.Symbol{Name: "lanes_" + name}, Base: tile}
+func field(tile reg.Register, name string) operand.Mem { return fieldOf("lanes", tile, name) }
+
+func fieldOf(structure string, pointer reg.Register, name string) operand.Mem {
+	return operand.Mem{Symbol: operand.Symbol{Name: structure + "_" + name}, Base: pointer}
 }

@@ -27,10 +27,20 @@ func main() {
 	}
 	g.countOctaves()
 	g.reflectRow()
+	for _, a := range formats {
+		for _, b := range formats {
+			g.compare(a, b)
+			g.largestChange(a, b)
+		}
+	}
 	for _, g.set = range []instructionSet{avx2, avx512} {
 		for _, precision := range g.precisions() {
 			g.multiplyTile(precision)
 		}
+	}
+	g.set = avx512
+	for _, format := range formats {
+		g.compare(format, format)
 	}
 
 	config := flags.Config()
