@@ -52,6 +52,8 @@ export class Labels {
       const isFrame = seen.solid.form === 'frame' || cut.opened.includes(seen);
       this.tryTags(seen, true, ink, (tag) => [
         ...(isFrame ? placesAlongFloor(seen, tag, this.labelling) : []),
+        // Beside a ball, its name could lie on the next one.
+        ...(seen.solid.form === 'sphere' ? placesOn(seen, tag, this.labelling) : []),
         ...placesRound(grown(visible, 1), tag),
         rectAt({ x: middleOf(visible).x, y: visible.bottom - tag.height }, tag.width, tag.height),
       ]);
