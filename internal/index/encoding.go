@@ -2,37 +2,54 @@ package index
 
 import (
 	"encoding/binary"
-	"errors"
 	"math"
 	"math/big"
 
+	"tensormorph/internal/ledger"
 	"tensormorph/internal/stats"
 )
 
-// errDamaged marks cached bytes that cannot be believed. They are rebuilt, and nobody is told.
-var errDamaged = errors.New("the index is damaged")
+var format = ledger.Format[stats.Profile]{
+	Version: 1,
+	Table:   ledger.File{Name: "index.tmidx", Magic: "TMIDX"},
+	Tiles:   ledger.File{Name: "index.tmtiles", Magic: "TMTILES"},
+	Append:  appendProfile,
+	Decode:  decodeProfile,
+}
 
-func appendFloat(out []byte, value float64) []byte {
-	return binary.LittleEndian.AppendUint64(out, math.Float64bits(value))
+// A matrix's frames in the .tmtiles are its norms, then its levels from the finest.
+const normsFrame, firstLevelFrame = 0, 1
+
+func (s *scanned) frames() []func([]byte) []byte {
+	unit := s.profile.AbsMax()
+	if unit == 0 {
+		unit = 1
+	}
+	frames := []func([]byte) []byte{func(out []byte) []byte { return appendNorms(out, s.norms, unit) }}
+	for _, grid := range s.levels {
+		frames = append(frames, grid.appendTo)
+	}
+	return frames
 }
 
 func appendSummary(out []byte, s *stats.Summary) []byte {
-	for _, count := range [...]int64{s.Finite, s.NaN, s.Inf, s.Zero} {
-		out = binary.AppendUvarint(out, uint64(count))
-	}
-	for _, value := range [...]float64{s.Min, s.Max, s.Sum, s.SumAbs, s.SumSquares, s.SumFourths} {
-		out = appendFloat(out, value)
-	}
+	out = ledger.AppendCounts(out, s.Finite, s.NaN, s.Inf, s.Zero)
+	out = ledger.AppendFloats(out, s.Min, s.Max, s.Sum, s.SumAbs, s.SumSquares, s.SumFourths)
 	out = binary.AppendVarint(out, int64(s.Octaves.Top))
-	for _, count := range s.Octaves.Counts {
-		out = binary.AppendUvarint(out, uint64(count))
+	return ledger.AppendCounts(out, s.Octaves.Counts[:]...)
+}
+
+func decodeSummary(d *ledger.Decoder, s *stats.Summary) {
+	d.Counts(&s.Finite, &s.NaN, &s.Inf, &s.Zero)
+	d.Floats(&s.Min, &s.Max, &s.Sum, &s.SumAbs, &s.SumSquares, &s.SumFourths)
+	s.Octaves.Top = int(d.Signed())
+	for bin := range s.Octaves.Counts {
+		d.Counts(&s.Octaves.Counts[bin])
 	}
-	return out
 }
 
 func appendProfile(out []byte, p *stats.Profile) []byte {
-	out = appendSummary(out, &p.Summary)
-	out = appendFloat(appendFloat(out, p.RowNormRatio), p.ColNormRatio)
+	out = ledger.AppendFloats(appendSummary(out, &p.Summary), p.RowNormRatio, p.ColNormRatio)
 	for _, exact := range [...]*big.Int{p.ExactMin, p.ExactMax} {
 		digits := ""
 		if exact != nil {
@@ -43,16 +60,32 @@ func appendProfile(out []byte, p *stats.Profile) []byte {
 	return out
 }
 
-func appendGrid(out []byte, grid *Grid) []byte {
-	for i := range grid.Blocks {
-		out = appendSummary(out, &grid.Blocks[i])
+func decodeProfile(d *ledger.Decoder, p *stats.Profile) {
+	decodeSummary(d, &p.Summary)
+	d.Floats(&p.RowNormRatio, &p.ColNormRatio)
+	for _, exact := range [...]**big.Int{&p.ExactMin, &p.ExactMax} {
+		if length := d.Bytes(1)[0]; length > 0 {
+			*exact, _ = new(big.Int).SetString(string(d.Bytes(int(length))), 10)
+		}
+	}
+}
+
+func (g *Grid) appendTo(out []byte) []byte {
+	for i := range g.Blocks {
+		out = appendSummary(out, &g.Blocks[i])
 	}
 	return out
 }
 
+func (g *Grid) decode(d *ledger.Decoder) {
+	for i := range g.Blocks {
+		decodeSummary(d, &g.Blocks[i])
+	}
+}
+
 // appendNorms writes float32 multiples of unit, so that float64 norms of any size fit.
 func appendNorms(out []byte, norms Norms, unit float64) []byte {
-	out = appendFloat(out, unit)
+	out = ledger.AppendFloats(out, unit)
 	for _, axis := range [][]float64{norms.Rows, norms.Cols} {
 		for _, norm := range axis {
 			out = binary.LittleEndian.AppendUint32(out, math.Float32bits(float32(norm/unit)))
@@ -61,83 +94,12 @@ func appendNorms(out []byte, norms Norms, unit float64) []byte {
 	return out
 }
 
-// decoder reads what the append functions wrote. Past the end it yields zeros, and finish reports that.
-type decoder struct {
-	rest    []byte
-	overrun bool
-}
-
-func (d *decoder) finish() error {
-	if d.overrun || len(d.rest) > 0 {
-		return errDamaged
-	}
-	return nil
-}
-
-func (d *decoder) bytes(count int) []byte {
-	if count > len(d.rest) {
-		d.overrun = true
-		return make([]byte, count)
-	}
-	taken := d.rest[:count]
-	d.rest = d.rest[count:]
-	return taken
-}
-
-func (d *decoder) count() int64 {
-	value, size := binary.Uvarint(d.rest)
-	return d.advance(int64(value), size)
-}
-
-func (d *decoder) signed() int64 { return d.advance(binary.Varint(d.rest)) }
-
-func (d *decoder) advance(value int64, size int) int64 {
-	if size <= 0 {
-		d.overrun = true
-		return 0
-	}
-	d.rest = d.rest[size:]
-	return value
-}
-
-func (d *decoder) float() float64 {
-	return math.Float64frombits(binary.LittleEndian.Uint64(d.bytes(8)))
-}
-
-func (d *decoder) summary(s *stats.Summary) {
-	for _, count := range [...]*int64{&s.Finite, &s.NaN, &s.Inf, &s.Zero} {
-		*count = d.count()
-	}
-	for _, value := range [...]*float64{&s.Min, &s.Max, &s.Sum, &s.SumAbs, &s.SumSquares, &s.SumFourths} {
-		*value = d.float()
-	}
-	s.Octaves.Top = int(d.signed())
-	for bin := range s.Octaves.Counts {
-		s.Octaves.Counts[bin] = d.count()
-	}
-}
-
-func (d *decoder) profile(p *stats.Profile) {
-	d.summary(&p.Summary)
-	p.RowNormRatio, p.ColNormRatio = d.float(), d.float()
-	for _, exact := range [...]**big.Int{&p.ExactMin, &p.ExactMax} {
-		if length := d.bytes(1)[0]; length > 0 {
-			*exact, _ = new(big.Int).SetString(string(d.bytes(int(length))), 10)
-		}
-	}
-}
-
-func (d *decoder) grid(grid *Grid) {
-	for i := range grid.Blocks {
-		d.summary(&grid.Blocks[i])
-	}
-}
-
-func (d *decoder) norms(norms Norms) {
-	unit := d.float()
-	for _, axis := range [][]float64{norms.Rows, norms.Cols} {
+func (n Norms) decode(d *ledger.Decoder) {
+	var unit float64
+	d.Floats(&unit)
+	for _, axis := range [][]float64{n.Rows, n.Cols} {
 		for i := range axis {
-			axis[i] = unit * float64(math.Float32frombits(binary.LittleEndian.Uint32(d.bytes(4))))
+			axis[i] = unit * float64(math.Float32frombits(binary.LittleEndian.Uint32(d.Bytes(4))))
 		}
 	}
 }

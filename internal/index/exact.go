@@ -6,6 +6,7 @@ import (
 	"math/big"
 	"slices"
 
+	"tensormorph/internal/compute"
 	"tensormorph/internal/schedule"
 	"tensormorph/internal/stats"
 	"tensormorph/internal/tensor"
@@ -32,9 +33,9 @@ func (x *Index) findExactExtremes(ctx context.Context, matrix tensor.Matrix, pro
 func wordExtremes[T int64 | uint64](
 	ctx context.Context, scheduler *schedule.Scheduler, raw tensor.RawLender, run tensor.Box,
 ) (low, high T, err error) {
-	cut := run.CutInto(stepBytes/8, 1)
+	cut := run.CutInto(compute.StepBytes/8, 1)
 	var found []T
-	err = schedule.Fold(ctx, scheduler, cut.Len(), stepBytes, func(i int) (extremes [2]T, err error) {
+	err = schedule.Fold(ctx, scheduler, cut.Len(), compute.StepBytes, func(i int) (extremes [2]T, err error) {
 		box := cut.Piece(i)
 		err = raw.LendRaw(ctx, tensor.Run(box.Col, box.Cols), func(data []byte) error {
 			first := T(binary.LittleEndian.Uint64(data))

@@ -5,13 +5,13 @@ package index
 import (
 	"context"
 	"fmt"
-	"sync"
 	"sync/atomic"
 	"unsafe"
 
 	"github.com/zeebo/xxh3"
 
 	"tensormorph/internal/compute"
+	"tensormorph/internal/ledger"
 	"tensormorph/internal/schedule"
 	"tensormorph/internal/stats"
 	"tensormorph/internal/tensor"
@@ -22,15 +22,16 @@ const gridMemory = 48 << 20
 
 // Index serves any tensor. It reads values that are remote, so callers fetch or refuse those first.
 type Index struct {
-	root      string
 	scheduler *schedule.Scheduler
 	backend   compute.Backend
 
-	stores     sync.Map // source → func() *store
-	scans      schedule.Shared[key, *scanned]
-	grids      *schedule.Memo[gridKey, *Grid]
-	writeError atomic.Pointer[error]
+	ledgers *ledger.Shelf[stats.Profile]
+	scans   schedule.Shared[key, *scanned]
+	grids   *schedule.Memo[gridKey, *Grid]
 }
+
+// key names one matrix of one tensor of one source.
+type key = ledger.Key
 
 type gridKey struct {
 	matrix key
@@ -41,7 +42,7 @@ type gridKey struct {
 func New(root string, scheduler *schedule.Scheduler, backend compute.Backend) *Index {
 	sizeOf := func(grid *Grid) int64 { return int64(len(grid.Blocks)) * int64(unsafe.Sizeof(stats.Summary{})) }
 	return &Index{
-		root:      root,
+		ledgers:   ledger.NewShelf(root, format),
 		scheduler: scheduler,
 		backend:   backend,
 		grids:     schedule.NewMemo[gridKey](gridMemory, sizeOf),
@@ -49,15 +50,10 @@ func New(root string, scheduler *schedule.Scheduler, backend compute.Backend) *I
 }
 
 // WriteError is the first failure to write the index's files, if any. It costs only speed.
-func (x *Index) WriteError() error {
-	if err := x.writeError.Load(); err != nil {
-		return *err
-	}
-	return nil
-}
+func (x *Index) WriteError() error { return x.ledgers.WriteError() }
 
 // Folder is where the files that cover t lie.
-func (x *Index) Folder(t tensor.Tensor) string { return x.storeOf(t).folder }
+func (x *Index) Folder(t tensor.Tensor) string { return x.ledgerOf(t).Folder() }
 
 // Lookup returns a tensor's profile if it is indexed. It reads no values.
 func (x *Index) Lookup(t tensor.Tensor, layout tensor.Layout) (stats.Profile, bool) {
@@ -65,12 +61,12 @@ func (x *Index) Lookup(t tensor.Tensor, layout tensor.Layout) (stats.Profile, bo
 	if tensor.WhyUnreadable(t) != nil {
 		return whole, false
 	}
-	for number := range filledMatrices(layout) {
-		found := x.storeOf(t).lookup(keyOf(tensor.Matrix{Tensor: t, Layout: layout, Number: number}))
+	for number := range FilledMatrices(layout) {
+		found := x.ledgerOf(t).Lookup(keyOf(tensor.Matrix{Tensor: t, Layout: layout, Number: number}))
 		if found == nil {
 			return whole, false
 		}
-		whole.Merge(&found.profile)
+		whole.Merge(found)
 	}
 	return whole, true
 }
@@ -86,13 +82,13 @@ func (x *Index) Build(
 	if advance == nil {
 		advance = func(int64) {}
 	}
-	count := int(filledMatrices(layout))
+	count := int(FilledMatrices(layout))
 	err := schedule.ForEach(ctx, x.scheduler.Workers(), count, func(ctx context.Context, number int) error {
 		matrix := tensor.Matrix{Tensor: t, Layout: layout, Number: int64(number)}
 		// Someone else may do the work, and then reports none of it here.
 		var reported atomic.Int64
 		defer func() { advance(matrix.Whole().Count() - reported.Load()) }()
-		if x.storeOf(t).lookup(keyOf(matrix)) != nil {
+		if x.ledgerOf(t).Lookup(keyOf(matrix)) != nil {
 			return nil
 		}
 		_, err := x.rebuild(ctx, matrix, func(values int64) {
@@ -115,8 +111,7 @@ func (x *Index) Level(ctx context.Context, matrix tensor.Matrix, level int) (*Gr
 	k := keyOf(matrix)
 	return x.grids.Do(ctx, gridKey{k, level}, func(ctx context.Context) (*Grid, error) {
 		grid := newGrid(matrix.Layout, level)
-		decode := func(d *decoder) { d.grid(grid) }
-		if len(grid.Blocks) == 0 || x.storeOf(matrix.Tensor).read(k, firstLevelFrame+level-finest, decode) == nil {
+		if len(grid.Blocks) == 0 || x.ledgerOf(matrix.Tensor).Read(k, firstLevelFrame+level-finest, grid.decode) == nil {
 			return grid, nil
 		}
 		fresh, err := x.rebuild(ctx, matrix, func(int64) {})
@@ -130,8 +125,7 @@ func (x *Index) Level(ctx context.Context, matrix tensor.Matrix, level int) (*Gr
 // Norms returns the norms of a matrix's rows and columns, to float32's precision.
 func (x *Index) Norms(ctx context.Context, matrix tensor.Matrix) (Norms, error) {
 	norms := newNorms(matrix.Layout)
-	decode := func(d *decoder) { d.norms(norms) }
-	if matrix.Whole().Count() == 0 || x.storeOf(matrix.Tensor).read(keyOf(matrix), normsFrame, decode) == nil {
+	if matrix.Whole().Count() == 0 || x.ledgerOf(matrix.Tensor).Read(keyOf(matrix), normsFrame, norms.decode) == nil {
 		return norms, nil
 	}
 	fresh, err := x.rebuild(ctx, matrix, func(int64) {})
@@ -149,20 +143,13 @@ func (x *Index) rebuild(ctx context.Context, matrix tensor.Matrix, advance func(
 		if err != nil {
 			return nil, err
 		}
-		if err := x.storeOf(matrix.Tensor).save(k, fresh); err != nil {
-			x.writeError.CompareAndSwap(nil, &err)
-		}
+		x.ledgerOf(matrix.Tensor).Save(k, fresh.profile, fresh.frames()...)
 		return fresh, nil
 	})
 }
 
-func (x *Index) storeOf(t tensor.Tensor) *store {
-	source := t.Identity().Source
-	open, ok := x.stores.Load(source)
-	if !ok {
-		open, _ = x.stores.LoadOrStore(source, sync.OnceValue(func() *store { return openStore(x.root, source) }))
-	}
-	return open.(func() *store)()
+func (x *Index) ledgerOf(t tensor.Tensor) *ledger.Ledger[stats.Profile] {
+	return x.ledgers.Of(t.Identity().Source)
 }
 
 func keyOf(matrix tensor.Matrix) key {
@@ -171,8 +158,8 @@ func keyOf(matrix tensor.Matrix) key {
 		identity.Source, identity.Key, layout.Rows, layout.Cols, layout.ColAxis == 0, matrix.Number))
 }
 
-// filledMatrices counts the matrices that hold any value.
-func filledMatrices(layout tensor.Layout) int64 {
+// FilledMatrices counts the matrices that hold any value.
+func FilledMatrices(layout tensor.Layout) int64 {
 	if layout.Rows == 0 || layout.Cols == 0 {
 		return 0
 	}

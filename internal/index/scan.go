@@ -27,15 +27,19 @@ type piece struct {
 
 var pieces = sync.Pool{New: func() any { return new(piece) }}
 
+var valueBuffers = sync.Pool{New: func() any { return new([]float64) }}
+
 // scan reads a matrix once, on all cores. It tells advance of each step's values.
 func (x *Index) scan(ctx context.Context, matrix tensor.Matrix, advance func(values int64)) (*scanned, error) {
-	source := sourceOf(matrix)
+	source := compute.SourceOf(matrix, matrix.Whole())
+	cut := source.Cut(matrix.Whole())
 	level := FinestLevel(matrix.Layout)
 	finest, squares := newGrid(matrix.Layout, level), newNorms(matrix.Layout)
 	summarise := func(i int) (*piece, error) {
-		result := newPiece(source.cut.Piece(i))
-		return result, source.lend(ctx, result.box, func(block compute.Block) {
+		result := newPiece(cut.Piece(i))
+		return result, source.Lend(ctx, result.box, func(block compute.Block) error {
 			x.backend.Summarise(block, result.BlockStats)
+			return nil
 		})
 	}
 	fold := func(result *piece) {
@@ -43,8 +47,8 @@ func (x *Index) scan(ctx context.Context, matrix tensor.Matrix, advance func(val
 		advance(result.box.Count())
 		pieces.Put(result)
 	}
-	memory := source.cut.Piece(0).Count() * source.valueSize()
-	if err := schedule.Fold(ctx, x.scheduler, source.cut.Len(), memory, summarise, fold); err != nil {
+	memory := cut.Piece(0).Count() * source.ValueSize()
+	if err := schedule.Fold(ctx, x.scheduler, cut.Len(), memory, summarise, fold); err != nil {
 		return nil, err
 	}
 	result := finish(finest, squares)

@@ -10,6 +10,7 @@ import (
 	"runtime/debug"
 	"strconv"
 	"sync"
+	"unsafe"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -98,7 +99,9 @@ func (f *LocalFile) surviveShrinking(data []byte, use func([]byte) error) (err e
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() {
 		recovered := recover()
-		if _, isFault := recovered.(interface{ Addr() uintptr }); isFault {
+		// Loans nest when two files are compared, and a fault in the other's bytes is the other's to report.
+		fault, isFault := recovered.(interface{ Addr() uintptr })
+		if isFault && fault.Addr()-uintptr(unsafe.Pointer(&data[0])) < uintptr(len(data)) {
 			err = f.changed()
 		} else if recovered != nil {
 			panic(recovered)

@@ -1,106 +1,174 @@
-// Package measure takes the sums of a pair of tensors.
+// Package measure takes the sums of two tensors and their change in one pass over both, for every tile, and keeps them
+// in .tmpair files.
 package measure
 
 import (
 	"context"
-	"sync"
+	"sync/atomic"
+	"unsafe"
 
 	"tensormorph/internal/compute"
 	"tensormorph/internal/index"
+	"tensormorph/internal/ledger"
 	"tensormorph/internal/schedule"
 	"tensormorph/internal/stats"
 	"tensormorph/internal/tensor"
 )
 
-// Operands are two tensors whose values correspond by position.
-type Operands struct {
-	A, B   tensor.Tensor
-	Layout tensor.Layout
-}
+// gridMemory is what decoded grids may hold between them.
+const gridMemory = 24 << 20
 
-// AreSame reports whether both sides are known to hold the same values. Only A is then read.
-func (o Operands) AreSame() bool { return o.A.Identity() == o.B.Identity() }
-
-// Grid holds the sums of a matrix's blocks.
-type Grid struct {
-	Side, Rows, Cols int64
-	Blocks           []stats.Pair
-}
-
-// Store measures pairs.
+// Store serves any two tensors. It reads values that are remote, so callers fetch or refuse those first.
 type Store struct {
 	scheduler *schedule.Scheduler
-	index     *index.Index
-	known     sync.Map
+	backend   compute.Backend
+	index     *index.Index // may be nil
+
+	ledgers *ledger.Shelf[stats.Pair]
+	scans   schedule.Shared[ledger.Key, *Grid]
+	grids   *schedule.Memo[ledger.Key, *Grid]
 }
 
-// New returns a store that keeps its files under root.
-func New(_ string, scheduler *schedule.Scheduler, _ compute.Backend) *Store {
-	return &Store{scheduler: scheduler}
+// New returns a store that keeps its files under root, one folder for each two sources.
+func New(root string, scheduler *schedule.Scheduler, backend compute.Backend) *Store {
+	sizeOf := func(grid *Grid) int64 { return int64(len(grid.Blocks)) * int64(unsafe.Sizeof(stats.Pair{})) }
+	return &Store{
+		scheduler: scheduler,
+		backend:   backend,
+		ledgers:   ledger.NewShelf(root, format),
+		grids:     schedule.NewMemo[ledger.Key](gridMemory, sizeOf),
+	}
 }
 
-// UseIndex takes the sums of operands that are the same from an index.
+// UseIndex takes the sums of operands that are the same from the index of one of them, which spares reading a tensor
+// that is indexed already. Call it before any other method.
 func (s *Store) UseIndex(x *index.Index) { s.index = x }
 
-// WriteError is the first failure to write the store's files, if any.
-func (s *Store) WriteError() error { return nil }
+func (s *Store) leavesToIndex(o Operands) bool { return s.index != nil && o.AreSame() }
 
-func keyOf(o Operands) any { return [2]tensor.Identity{o.A.Identity(), o.B.Identity()} }
+// WriteError is the first failure to write the store's files, if any. It costs only speed.
+func (s *Store) WriteError() error { return s.ledgers.WriteError() }
 
-// Lookup reads no values.
+// Lookup returns the sums of a pair if it is measured. It reads no values.
 func (s *Store) Lookup(o Operands) (stats.Pair, bool) {
-	found, _ := s.known.Load(keyOf(o))
-	pair, ok := found.(stats.Pair)
-	return pair, ok
+	var whole stats.Pair
+	if o.check() != nil {
+		return whole, false
+	}
+	if s.leavesToIndex(o) {
+		profile, found := s.index.Lookup(o.A, o.Layout)
+		if found {
+			whole = stats.Unchanged(&profile.Summary)
+		}
+		return whole, found
+	}
+	place := s.placeOf(o)
+	for matrix := range index.FilledMatrices(o.Layout) {
+		found := place.Lookup(place.key(matrix))
+		if found == nil {
+			return stats.Pair{}, false
+		}
+		whole.Merge(found)
+	}
+	return whole, true
 }
 
-// Build measures and remembers.
+// Build returns the sums of a pair, measuring whichever of its matrices are not yet. As it goes it tells advance,
+// which may be nil, of the values that it has covered.
 func (s *Store) Build(ctx context.Context, o Operands, advance func(values int64)) (stats.Pair, error) {
-	pair, err := s.Once(ctx, o)
-	if err == nil {
-		s.known.Store(keyOf(o), pair)
-		if advance != nil {
-			advance(pair.Count())
+	if err := o.check(); err != nil {
+		return stats.Pair{}, err
+	}
+	if s.leavesToIndex(o) {
+		profile, err := s.index.Build(ctx, o.A, o.Layout, advance)
+		return stats.Unchanged(&profile.Summary), err
+	}
+	if advance == nil {
+		advance = ignoreProgress
+	}
+	place := s.placeOf(o)
+	count := int(index.FilledMatrices(o.Layout))
+	err := schedule.ForEach(ctx, s.scheduler.Workers(), count, func(ctx context.Context, matrix int) error {
+		// Someone else may do the work, and then reports none of it here.
+		var reported atomic.Int64
+		defer func() { advance(o.whole().Count() - reported.Load()) }()
+		if place.Lookup(place.key(int64(matrix))) != nil {
+			return nil
+		}
+		_, err := s.rebuild(ctx, o, int64(matrix), func(values int64) {
+			reported.Add(values)
+			advance(values)
+		})
+		return err
+	})
+	if err != nil {
+		return stats.Pair{}, err
+	}
+	whole, _ := s.Lookup(o)
+	return whole, nil
+}
+
+// Once measures a pair that is not worth keeping, such as a sample.
+func (s *Store) Once(ctx context.Context, o Operands) (stats.Pair, error) {
+	var whole stats.Pair
+	if err := o.check(); err != nil {
+		return whole, err
+	}
+	for matrix := range index.FilledMatrices(o.Layout) {
+		if err := s.addValues(ctx, o, matrix, o.whole(), &whole); err != nil {
+			return stats.Pair{}, err
 		}
 	}
-	return pair, err
+	return whole, nil
 }
 
-// Once measures and keeps nothing.
-func (s *Store) Once(ctx context.Context, o Operands) (stats.Pair, error) {
-	o.Layout = tensor.LayoutOf(tensor.Shape{o.A.Shape().Count()})
-	return s.Box(ctx, o, 0, tensor.Box{Rows: 1, Cols: o.Layout.Cols})
-}
-
-// Box measures a box of one matrix.
-func (s *Store) Box(ctx context.Context, o Operands, matrix int64, box tensor.Box) (whole stats.Pair, err error) {
-	cut := box.CutInto(1<<18, 1)
-	err = schedule.Fold(ctx, s.scheduler, cut.Len(), 4<<20, func(i int) (pair stats.Pair, err error) {
-		region := tensor.Matrix{Layout: o.Layout, Number: matrix}.Region(cut.Piece(i))
-		a, b := make([]float64, region.Count()), make([]float64, region.Count())
-		if err = o.A.Read64(ctx, region, a); err == nil {
-			err = o.B.Read64(ctx, region, b)
-		}
-		for i := range a {
-			pair.Add(a[i], b[i])
-		}
-		return pair, err
-	}, func(pair stats.Pair) { whole.Merge(&pair) })
-	return whole, err
-}
-
-// Tiles returns the sums of each tile of one matrix.
+// Tiles returns the sums of each tile of one matrix, which must not be changed. It measures the matrix if need be.
 func (s *Store) Tiles(ctx context.Context, o Operands, matrix int64) (*Grid, error) {
-	const side = stats.TileSide
-	grid := &Grid{Side: side, Rows: tensor.CeilDiv(o.Layout.Rows, side), Cols: tensor.CeilDiv(o.Layout.Cols, side)}
-	for i := range grid.Rows * grid.Cols {
-		row, col := i/grid.Cols*side, i%grid.Cols*side
-		box := tensor.Box{Row: row, Col: col, Rows: min(side, o.Layout.Rows-row), Cols: min(side, o.Layout.Cols-col)}
-		pair, err := s.Box(ctx, o, matrix, box)
-		if err != nil {
-			return nil, err
+	if err := o.checkBox(matrix, tensor.Box{}); err != nil {
+		return nil, err
+	}
+	place := s.placeOf(o)
+	key := place.key(matrix)
+	return s.grids.Do(ctx, key, func(ctx context.Context) (*Grid, error) {
+		if s.leavesToIndex(o) {
+			return s.tilesFromIndex(ctx, o, matrix)
 		}
-		grid.Blocks = append(grid.Blocks, pair)
+		grid := newGrid(o.Layout)
+		if len(grid.Blocks) == 0 || place.Read(key, gridFrame, grid.decode) == nil {
+			return grid, nil
+		}
+		return s.rebuild(ctx, o, matrix, ignoreProgress)
+	})
+}
+
+func (s *Store) tilesFromIndex(ctx context.Context, o Operands, matrix int64) (*Grid, error) {
+	indexed, err := s.index.Level(ctx, o.matrixOf(o.A, matrix), index.FinestLevel(o.Layout))
+	if err != nil {
+		return nil, err
+	}
+	grid := newGrid(o.Layout)
+	for i := range grid.Blocks {
+		grid.Blocks[i] = stats.Unchanged(&indexed.Blocks[i])
 	}
 	return grid, nil
 }
+
+// rebuild scans a matrix that holds at least one value, and saves the result.
+func (s *Store) rebuild(ctx context.Context, o Operands, matrix int64, advance func(int64)) (*Grid, error) {
+	place := s.placeOf(o)
+	key := place.key(matrix)
+	return s.scans.Do(ctx, key, func(ctx context.Context) (*Grid, error) {
+		grid := newGrid(o.Layout)
+		err := s.scan(ctx, o, matrix, o.whole(), func(measured piece) {
+			grid.add(measured)
+			advance(measured.box.Count())
+		})
+		if err != nil {
+			return nil, err
+		}
+		place.Save(key, total(grid.Blocks), grid.appendTo)
+		return grid, nil
+	})
+}
+
+func ignoreProgress(int64) {}

@@ -1,4 +1,4 @@
-package index
+package ledger
 
 import (
 	"encoding/binary"
