@@ -64,4 +64,8 @@ test('a layer’s products are grouped by head', async ({ space, page }) => {
   await expect(sum.getByRole('heading')).toHaveText('W_qk, head 7, kv 1');
   // NumPy's value, from testdata/reference/products-demo.json.
   await expect(sum.locator('output')).toHaveText(/^-0\.026518/);
+
+  await space.press('Shift+P');
+  await space.click('7/result');
+  await expect(page.getByRole('region', { name: 'Probes' })).toContainText('RMS');
 });

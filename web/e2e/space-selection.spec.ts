@@ -55,7 +55,7 @@ async function addressesWith(space: SpacePage, emphasis: Drawn['emphasis']): Pro
 }
 
 test('a selection made in any view or the Outliner shows in every other', async ({ space, frame, page, workbench }) => {
-  const views = ['Architecture', 'Layer Stack', 'Parameter Map'];
+  const views = ['Architecture', 'Layer Stack', 'Parameter Map', 'Expert Galaxy'];
   await space.open(writeMixture(workbench.folder), 'architecture', { node: '/layer/0/moe' });
   await frame.row('moe').locator('[data-twisty]').click();
   await frame.row('expert 0').click();
@@ -83,6 +83,10 @@ test('a selection made in any view or the Outliner shows in every other', async 
     }
   }
   await expect(frame.row(`expert ${EXPERTS - 1}`)).toHaveAttribute('aria-selected', 'false');
+
+  await frame.row('expert 0').click();
+  await space.press('Shift+Y');
+  await expect.poll(() => litExperts(space)).toEqual([...Array(EXPERTS).keys()]);
 });
 
 test('links, boxes and lassos select, and hiding leaves the selection', async ({ space, frame, page, workbench }) => {

@@ -15,7 +15,7 @@ const (
 	weightGap         = 0.25
 
 	// The top is cut into columns that give it about this shape, and any other group only if it is longer than this.
-	screenShape  = 1.7
+	screenShape  = 2
 	longestGroup = 300
 )
 

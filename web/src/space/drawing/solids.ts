@@ -12,7 +12,7 @@ import {
 import type { Link, Point } from '../../api/types';
 import type { Lens } from '../camera/lens';
 import { type Cut, framesOf, isSelectedItself, MOST_CAGES, type Seen } from '../detail/cut';
-import { type Axis, between, difference, edgesOf, rimOf, sidesOf } from '../geometry';
+import { type Axis, between, difference, edgesOf, longerSide, rimOf, sidesOf } from '../geometry';
 import { blend, blockTint, look, type Rgb, rgbOf } from '../look';
 import type { Scene } from '../scene';
 import { Batch } from './batch';
@@ -99,7 +99,7 @@ export class Solids {
     for (const { link, dimmed } of options.links ? cut.links : []) {
       this.addLink(link, dimmed, lens);
     }
-    this.addCages(bodies);
+    this.addCages(bodies, lens);
     for (const batch of this.batches) {
       batch.end();
     }
@@ -167,10 +167,13 @@ export class Solids {
     });
   }
 
-  private addCages(bodies: readonly Seen[]): void {
+  /** A solid that fills the picture needs no finding, and its far edges would only cross its values. */
+  private addCages(bodies: readonly Seen[], lens: Lens): void {
     const selected = bodies.filter((seen) => isSelectedItself(seen) && seen.solid.form === 'block');
     if (selected.length <= MOST_CAGES) {
-      for (const [from, to] of selected.flatMap(({ box }) => edgesOf(box))) {
+      for (const [from, to] of selected
+        .filter(({ rect }) => longerSide(rect) < longerSide(lens.rect))
+        .flatMap(({ box }) => edgesOf(box))) {
         this.cages.point(from).point(to).numbers(1, 1).color(rgbOf(look.value.accent), 0.55);
       }
     }

@@ -100,7 +100,7 @@ export function MatMul(props: MatMulProps): JSX.Element {
     }
   };
   const takeClick = (hit: Hit | undefined, event: MouseEvent): boolean => {
-    if (isToggling(event)) {
+    if (isToggling(event) && hit?.address.startsWith('/')) {
       return false;
     }
     const plane = planeOf(arranged.cubes, hit);

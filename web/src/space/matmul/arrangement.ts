@@ -48,16 +48,18 @@ function shift(units: readonly Unit[], x: number, y: number): void {
   }
 }
 
-/** The products of a group are all of one size. */
+/** The products of a group are all of one size. Several have room for their sign above them. */
 function gridOf(cubes: Cube[], gap: number, shape: number): Unit {
   const units = cubes.map(unitOf);
   const [across, down] = [(units[0]?.width ?? 0) + gap, (units[0]?.height ?? 0) + gap];
   const rows = Math.max(1, Math.round(Math.sqrt((units.length * across) / (down * shape))));
   const columns = Math.ceil(units.length / rows);
+  const headroom = cubes.length > 1 ? 1.5 * gap : 0;
   units.forEach((unit, place) => {
-    shift([unit], (place % columns) * across, Math.floor(place / columns) * down);
+    shift([unit], (place % columns) * across, headroom + Math.floor(place / columns) * down);
   });
-  return { cubes, x: 0, y: 0, width: columns * across - gap, height: Math.ceil(units.length / columns) * down - gap };
+  const height = headroom + Math.ceil(units.length / columns) * down - gap;
+  return { cubes, x: 0, y: 0, width: columns * across - gap, height };
 }
 
 function grouped<T>(items: readonly T[], keyOf: (item: T) => unknown): T[][] {
@@ -135,7 +137,7 @@ export function arrange(products: readonly Product[], toScale: boolean): Arrange
     const group = members[0]?.product.group;
     if (group) {
       // The wall rises to the right as it is first seen, so a text that ends there clears the cubes.
-      const at = { x: x + width, y: 0.3 * length - y, z: 0 };
+      const at = { x: x + width, y: -y - GAPS.head * length, z: 0 };
       signs.push({ at, text: `${group}, by head`, rank: 0, align: 'right' });
     }
   }

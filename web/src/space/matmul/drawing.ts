@@ -5,8 +5,8 @@ import { type Ink, Lettering } from '../drawing/lettering';
 import { between, cellsOn, clipLine, grown, moved, type Pixel, rectAt, sidesOf } from '../geometry';
 import { look } from '../look';
 import type { Frame } from '../scene';
-import { type Cube, type Pick, SIDES, sheetOf } from './cube';
-import { lineName, shapeOf } from './scene';
+import { type Cube, type Pick, SIDES, type Side, sheetOf } from './cube';
+import { idOf, lineName, shapeOf } from './scene';
 
 /** In pixels. A line of cells that is wider has its values show inside its outline. */
 const WIDE_LINE = 5;
@@ -26,6 +26,7 @@ function axisTitle(letter: string, { length, meaning }: Extent): string {
 
 export class Drawing {
   private readonly lettering: Lettering;
+  private readonly drawn: ReadonlySet<string>;
   private readonly quiet: Ink = { color: look.value.muted, halo: look.value.ground };
   private readonly lit: Ink = { color: look.value.onAccent, plate: look.value.accent };
 
@@ -34,6 +35,7 @@ export class Drawing {
     private readonly frame: Frame,
   ) {
     this.lettering = new Lettering(pen, look.value);
+    this.drawn = new Set(frame.closed.map(({ id }) => id));
   }
 
   /** The edge that A and B share, along which the sum runs. */
@@ -53,8 +55,12 @@ export class Drawing {
       this.stroke(leads, accent, 1.25);
       this.pen.setLineDash([]);
     }
-    this.line(cellsOn(left, { row, col: 0, rows: 1, cols: left.cols }), cube.size.y / left.rows);
-    this.line(cellsOn(right, { row: 0, col, rows: right.rows, cols: 1 }), cube.size.x / right.cols);
+    if (this.isDrawn(cube, 'left')) {
+      this.line(cellsOn(left, { row, col: 0, rows: 1, cols: left.cols }), cube.size.y / left.rows);
+    }
+    if (this.isDrawn(cube, 'right')) {
+      this.line(cellsOn(right, { row: 0, col, rows: right.rows, cols: 1 }), cube.size.x / right.cols);
+    }
     this.cell(cellsOn(result, { row, col, rows: 1, cols: 1 }), 4.5);
   }
 
@@ -87,11 +93,11 @@ export class Drawing {
     const foot = { x: corner.x + size.x / 2, y: corner.y - size.y, z: corner.z };
     const ink = isPicked ? this.lit : { ...this.quiet, color: look.value.text };
     // The place under the first is for when the axis's title has taken that.
-    [1, 3].some((y) => this.write(label, foot, { x: 0, y }, ink));
+    [1.4, 3.4].some((y) => this.write(label, foot, { x: 0, y }, ink));
   }
 
   planeNames(cube: Cube, withShapes: boolean, selected: string): void {
-    for (const side of SIDES) {
+    for (const side of SIDES.filter((each) => this.isDrawn(cube, each))) {
       const { origin, down, across } = sheetOf(cube, side);
       const middle = moved(moved(origin, down, 0.72), across, side === 'left' ? 0.5 : 0.72);
       const lengths = [down, across].map((edge) =>
@@ -116,7 +122,7 @@ export class Drawing {
     const beside = (row: number): Point => ({ ...right, y: corner.y - (size.y * (row + 0.5)) / rows.length });
     const strong = { ...this.quiet, color: look.value.text };
     const back = { ...corner, z: corner.z - size.z };
-    this.write(`Σ over ${axisTitle('k', depth)}`, back, { x: 0, y: -2.4 }, strong);
+    this.write(`Σ over ${axisTitle('k', depth)}`, back, { x: -0.3, y: -3 }, strong);
     this.write(
       axisTitle('j', cols),
       { ...beside(rows.length - 0.5), x: corner.x + size.x / 2 },
@@ -131,6 +137,11 @@ export class Drawing {
     names.forEach((_, row) => {
       this.write(lineName(rows, row, names), beside(row), { x: 1, y: 0 }, this.quiet);
     });
+  }
+
+  /** A plane may be hidden, or out of sight. */
+  private isDrawn(cube: Cube, side: Side): boolean {
+    return this.drawn.has(idOf(cube, side));
   }
 
   private spanOf({ corner, size }: Cube): number {

@@ -24,13 +24,17 @@ export function lineName(extent: Extent, line: number, names: readonly string[])
   return name === undefined ? `${extent.meaning} ${line}`.trim() : `“${name}”`;
 }
 
+export function idOf(cube: Cube, side: Side): string {
+  return `${cube.number}/${side}`;
+}
+
 function solidOf(cube: Cube, side: Side, selected: string): Solid {
   const { label, reference, ready } = cube.product[side];
   const sheet = sheetOf(cube, side);
   const corners = cellsOn(sheet, { row: 0, col: 0, rows: sheet.rows, cols: sheet.cols });
   const thickness = THICKNESS * Math.min(cube.size.x, cube.size.y, cube.size.z);
   return {
-    id: `${cube.number}/${side}`,
+    id: idOf(cube, side),
     address: expressionOf(reference) === undefined || reference === selected ? reference : '',
     members: '',
     ...boxAround([...corners, ...corners.map((corner) => moved(corner, OUTWARDS[side], -thickness))]),

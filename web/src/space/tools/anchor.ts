@@ -31,7 +31,7 @@ function shows({ matrix, window }: Face, region: Region): boolean {
 
 /** The solid of a node, or else that of the innermost closed one above it. */
 function solidOf(address: string, { closed, opened }: Frame): Solid | undefined {
-  const isIt = (solid: Solid) => solid.address === address;
+  const isIt = (solid: Solid) => (solid.address || solid.face?.address) === address;
   const holdsIt = (solid: Solid) => solid.address !== '' && address.startsWith(`${solid.address}/`);
   return closed.find(isIt) ?? opened.find(isIt) ?? closed.findLast(holdsIt);
 }

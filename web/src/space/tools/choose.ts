@@ -15,13 +15,15 @@ import { isMarking, tool } from './tool';
 
 /** Takes a click that was no drag. One on nothing leaves the selection, since some views show nothing else. */
 export function choose(hit: Hit | undefined, event: MouseEvent): void {
+  if (hit && isMarking()) {
+    putMark(hit);
+    return;
+  }
   const subject = hit?.address || hit?.solid?.members;
   if (!hit || !subject) {
     return;
   }
-  if (isMarking()) {
-    putMark(hit);
-  } else if (isToggling(event) && expressionOf(subject) === undefined) {
+  if (isToggling(event) && expressionOf(subject) === undefined) {
     void inspection.sets.select('toggle', subject, hit.address || undefined);
   } else if (hit.address) {
     void inspection.selectWithin(hit.address, hit.cell ? { cell: hit.cell } : { region: hit.region });
@@ -30,9 +32,11 @@ export function choose(hit: Hit | undefined, event: MouseEvent): void {
   }
 }
 
+/** A computed matrix is no node of the model, and is marked by its expression. */
 function putMark(hit: Hit): void {
-  if (hit.address) {
-    const mark = markOf(hit);
+  const address = hit.address || hit.solid?.face?.address;
+  if (address) {
+    const mark = markOf({ ...hit, address });
     rememberClick(mark, hit.point);
     (tool.value === 'measure' ? addEnd : toggleProbe)(mark);
   }
