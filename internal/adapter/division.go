@@ -44,6 +44,7 @@ type piece struct {
 	unit       string
 	unitLength int64
 	perGroup   int64
+	serves     int64
 }
 
 // divider says how an axis of the given length should divide. It gives no pieces if that is unknown.
@@ -65,7 +66,7 @@ func (h heads) kvPiece(label string, size int64) piece {
 	if h.kv == h.count {
 		unit = unitHead
 	}
-	return piece{label: label, length: h.kv * size, unit: unit, unitLength: size}
+	return piece{label: label, length: h.kv * size, unit: unit, unitLength: size, serves: h.perGroup()}
 }
 
 // ifKnown makes a divider of one that needs the heads.
@@ -158,6 +159,7 @@ func (d division) axis(meaning string) model.Axis {
 	var start int64
 	for _, p := range d.pieces {
 		band := model.Band{Label: p.label, Start: start, Length: p.length, Unit: p.unit, UnitLength: p.unitLength}
+		band.Serves = p.serves
 		axis.Bands = append(axis.Bands, band)
 		axis.HeadsPerGroup = cmp.Or(axis.HeadsPerGroup, p.perGroup)
 		start += p.length

@@ -1,3 +1,17 @@
 package server
 
-var volumeRoutes = map[string]modelEndpoint{}
+import (
+	"tensormorph/internal/api"
+	"tensormorph/internal/model"
+	"tensormorph/internal/workspace"
+)
+
+var volumeRoutes = map[string]modelEndpoint{
+	"POST /internal/models/{id}/lattices": func(r *request, m *workspace.Model, node *model.Node) (any, error) {
+		var body api.LatticeRequest
+		if err := r.decode(&body); err != nil {
+			return nil, err
+		}
+		return m.Lattices(r.Context(), node, body)
+	},
+}
