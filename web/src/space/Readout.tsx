@@ -15,7 +15,10 @@ import type { Stage } from './stage';
 /** From the pointer, in pixels. */
 const OFFSET = 16;
 
-function outlineOf({ solid, cell, region }: Hit, { lens, frame, scene }: Picture): Pixel[] {
+function outlineOf({ solid, cell, region, box }: Hit, { lens, frame, scene }: Picture): Pixel[] {
+  if (box) {
+    return hullOf(lens.outlineOf(box));
+  }
   const cells = region ?? (cell && { ...cell, rows: 1, cols: 1 });
   if (solid?.face && cells) {
     return sidesOf(cellsOn(solid.face, cells)).flatMap(([from, to]) => lens.projectLine(from, to) ?? []);
@@ -84,7 +87,7 @@ function Card({ stage, hit, at }: { stage: Stage; hit: Hit; at: Pixel }): JSX.El
       {path && path !== title && <div class="mono muted">{path}</div>}
       {solid?.caption && solid.caption !== value && <div class="muted">{solid.caption}</div>}
       {region && <div class="muted">{describeRegion(region)}</div>}
-      {stage.scene.describe?.(hit).map((line) => (
+      {[...(hit.notes ?? []), ...(stage.scene.describe?.(hit) ?? [])].map((line) => (
         <div key={line}>{line}</div>
       ))}
       {solid && <Faults health={solid.health} />}

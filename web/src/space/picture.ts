@@ -37,6 +37,7 @@ export class Picture {
       project: (point) => lens.project(point),
       scaleAt: (point) => lens.scaleAt(point),
       rectOf: (box) => lens.rectOf(box),
+      boxOf: (selection) => layers.flatMap((layer) => layer.boxOf?.(selection) ?? [])[0],
       rayAt: (x, y) => lens.rayAt({ x, y }),
       claim: (rect) => this.claims.claim(rect),
     };

@@ -69,6 +69,10 @@ export interface Hit {
   value?: string;
   /** What the readout calls it, if not its solid's label. */
   title?: string;
+  /** Further lines for the readout. */
+  notes?: string[];
+  /** What a layer draws it as, to outline and to frame. */
+  box?: Box;
 }
 
 /** One picture that is about to be drawn. */
@@ -90,6 +94,8 @@ export interface Frame {
   scaleAt(point: Point): number;
   /** The rectangle round the part of a box that is in front of the camera. */
   rectOf(box: Box): Rect | undefined;
+  /** Where a layer draws a selection. */
+  boxOf(selection: Selection): Box | undefined;
   /** The ray through a pixel. */
   rayAt(x: number, y: number): Ray;
   /** Reserves a rectangle for a text in annotate. It is false if another text is there. */

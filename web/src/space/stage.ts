@@ -19,6 +19,9 @@ import { Picture } from './picture';
 import type { Box, Frame, Hit, Host, Layer, Rect, Scene } from './scene';
 import { choose, isMarking, isSettling, isShown } from './tools';
 
+/** A double click on a layer's block fills this share of the picture with it, and the rest with its neighbours. */
+const BLOCK_SHARE = 1 / 3;
+
 /** What a view hands to the stage at each render. */
 export interface Showing {
   scene: Scene;
@@ -227,8 +230,10 @@ export class Stage implements Host {
       hover: (pixel: Pixel | undefined) => (this.pointer.value = pixel),
       click: (pixel: Pixel, event: MouseEvent) => this.click(pixel, event),
       doubleClick: ({ x, y }: Pixel): void => {
-        const { solid, region } = this.pick(x, y) ?? {};
-        if (solid) {
+        const { solid, region, box } = this.pick(x, y) ?? {};
+        if (box) {
+          this.pilot.frame(cornersOf(box), BLOCK_SHARE);
+        } else if (solid) {
           this.pilot.frame(solid.face && region ? cellsOn(solid.face, region) : cornersOf(solid));
         }
       },

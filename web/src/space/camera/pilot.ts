@@ -97,7 +97,10 @@ export class Pilot {
     const pose = hit ? focusedOn(this.goal, hit.point, this.around.screen()) : this.goal;
     const diameter = lengthOf(sizeOf(this.bounds)) || 1;
     const face = hit?.solid?.face;
-    const cell = face && Math.min(lengthOf(face.down) / face.rows, lengthOf(face.across) / face.cols);
+    const drawn = hit?.cell && hit.box && sizeOf(hit.box);
+    const cell = face
+      ? Math.min(lengthOf(face.down) / face.rows, lengthOf(face.across) / face.cols)
+      : drawn && Math.max(drawn.x, drawn.z);
     const nearest = cell ? cell * NEAREST_IN_CELLS : diameter * NEAREST;
     const allowed = clamp(
       factor,

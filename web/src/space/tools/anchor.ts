@@ -42,6 +42,10 @@ function pointOf(mark: Mark, frame: Frame): Point | undefined {
   if (region && face) {
     return centerOf(boxAround(cellsOn(face, region)));
   }
+  const drawn = region && frame.faces.length === 0 && frame.boxOf({ kind: 'region', address, region });
+  if (drawn) {
+    return { ...centerOf(drawn), y: drawn.max.y };
+  }
   const solid = solidOf(address, frame);
   const middle = solid && centerOf(solid);
   const click = clicked.get(keyOf(mark));

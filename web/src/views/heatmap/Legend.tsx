@@ -13,7 +13,7 @@ import type { Heatmap } from './heatmap';
 import { RangeMenu } from './RangeMenu';
 import { marksOutliers } from './settings';
 
-const SCALE_WORDS = { linear: '', log: ', log scale', symlog: ', symmetric log scale' };
+export const SCALE_WORDS = { linear: '', log: ', log scale', symlog: ', symmetric log scale' };
 
 /** Says what a colour stands for, such as "RMS of 64 × 1 values". */
 export function captionOf({ shading, coloring, levels, label }: Key, layout: Layout): string {

@@ -1,10 +1,12 @@
+import './commands';
+import { deferred } from '../../space/deferred';
 import type { View } from '../registry';
 
 export const volumeView: View = {
   id: 'volume',
   title: 'Volume',
   dimension: '3D',
-  applies: () => false,
-  needsValues: false,
-  Component: () => null,
+  applies: ({ tensor }) => tensor !== undefined,
+  needsValues: true,
+  Component: deferred(() => import('./VolumeView').then((loaded) => loaded.VolumeView)),
 };

@@ -1,0 +1,107 @@
+import type { JSX } from 'preact';
+import { describeCommand, runCommand } from '../../commands';
+import { faceMode, faceModes } from '../../space/faces/settings';
+import { Switch } from '../../ui/Switch';
+import { matrixParam, setMode } from '../heatmap/settings';
+import { PlaceField } from '../plots/parts';
+import type { OnScreen } from './commands';
+import { leadingAxes } from './forms/axes';
+import { type Form, nameOf } from './forms/form';
+import { isFlat } from './hits';
+import { formChoice, planesOf, setPlanes, setThreshold, threshold } from './settings';
+
+/** The form, a selector for each axis that it does not show, and the shading. */
+export function Controls({ specimen, form, forms }: OnScreen): JSX.Element {
+  const options = formChoice.options.filter(({ value }) => forms.some(({ kind }) => kind === value));
+  const leading = leadingAxes(specimen);
+  const shade = (id: string) => setMode(faceModes.find((mode) => mode.id === id) ?? faceMode.peek());
+  return (
+    <div class="volume-controls">
+      {options.length > 1 && <Switch label="Form" options={options} value={form.kind} onChange={formChoice.set} />}
+      {(isFlat(form) ? leading : leading.slice(0, -1)).map(({ axis, length, stride, index }) => (
+        <PlaceField
+          key={axis}
+          label={nameOf(specimen, axis)}
+          value={index}
+          count={length}
+          onChange={(next) => matrixParam.set(String(specimen.matrix + (next - index) * stride))}
+        />
+      ))}
+      <select
+        class="field"
+        aria-label="Shading"
+        data-tip={describeCommand('volume.nextShading')}
+        value={faceMode.value.id}
+        onChange={(event) => shade(event.currentTarget.value)}
+      >
+        {faceModes.map(({ id, label }) => (
+          <option key={id} value={id}>
+            {label}
+          </option>
+        ))}
+      </select>
+    </div>
+  );
+}
+
+function PlaneSlider({ form, axis }: { form: Form; axis: number }): JSX.Element {
+  const planes = planesOf(form);
+  const place = planes[axis];
+  const name = form.courses[axis]?.name ?? '';
+  const last = (form.panels[0]?.window[axis]?.length ?? 1) - 1;
+  const move = (to: number | undefined) => setPlanes(planes.with(axis, to));
+  return (
+    <div class="volume-slider">
+      <label class="clipped">
+        <input
+          type="checkbox"
+          checked={place !== undefined}
+          onChange={() => move(place === undefined ? 0 : undefined)}
+        />
+        {name}
+      </label>
+      <span class="number">{place ?? 'off'}</span>
+      <input
+        type="range"
+        aria-label={`Plane along ${name}`}
+        max={last}
+        value={place ?? 0}
+        onInput={(event) => move(event.currentTarget.valueAsNumber)}
+      />
+    </div>
+  );
+}
+
+/** The slider ends here, in units of the RMS, unless the tensor ends sooner. */
+const MOST_SIGMAS = 16;
+
+/** A volume's threshold and slicing planes. Largest is the tensor's greatest magnitude, in units of its RMS. */
+export function Slicing({ form, sigmas = 0, largest }: OnScreen & { largest: number }): JSX.Element {
+  return (
+    <section class="volume-slicing">
+      <div class="volume-slider">
+        <h3 data-tip="A block is shown if its figure is at least so many times the tensor's RMS, σ.">Threshold</h3>
+        <button
+          type="button"
+          class="number"
+          data-tip={describeCommand('volume.resetThreshold')}
+          onClick={() => runCommand('volume.resetThreshold')}
+        >
+          {Number(sigmas.toPrecision(3))} σ{threshold.value === undefined ? ', automatic' : ' ✕'}
+        </button>
+        <input
+          type="range"
+          aria-label="Threshold"
+          max={Math.max(Math.min(Math.ceil(largest), MOST_SIGMAS), sigmas)}
+          step={0.05}
+          value={sigmas}
+          onInput={(event) => setThreshold(event.currentTarget.valueAsNumber)}
+        />
+      </div>
+      <h3>Slicing planes</h3>
+      {form.courses.map(({ along }, axis) => (
+        <PlaneSlider key={along} form={form} axis={axis} />
+      ))}
+    </section>
+  );
+}

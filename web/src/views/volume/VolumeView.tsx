@@ -1,0 +1,135 @@
+import './volume.css';
+import type { JSX } from 'preact';
+import { useLayoutEffect, useMemo } from 'preact/hooks';
+import { useAnswer } from '../../api/answer';
+import { api } from '../../api/client';
+import type { Figures, Node, Tensor } from '../../api/types';
+import type { Subject } from '../../panels/registry';
+import { fixedScene } from '../../space/fixed';
+import { Space } from '../../space/Space';
+import type { Scene } from '../../space/scene';
+import { formatShape } from '../../ui/format';
+import { Empty, Loading, ProblemState } from '../../ui/states';
+import { countOf, nonFiniteCounts, remarkOn } from '../heatmap/data/summary';
+import { chosenMatrix } from '../plots/settings';
+import { Controls, Slicing } from './Controls';
+import { onScreen } from './commands';
+import { formsOf } from './forms';
+import type { Form } from './forms/form';
+import { Legend } from './Legend';
+import { VolumeLayer } from './layer';
+import { formChoice, threshold } from './settings';
+import type { Source } from './survey';
+import { Units } from './Units';
+import { product } from './window';
+
+const SEEN_FROM = {
+  relief: { x: 0.16, y: 1.05, z: 1 },
+  heads: { x: 0.12, y: 1.15, z: 1 },
+  multiples: { x: 0.06, y: 1.9, z: 1 },
+  volume: { x: 0.5, y: 0.5, z: 1 },
+};
+
+function sceneOf({ key, kind, signs, links, bounds }: Form): Scene {
+  const points = [bounds.min, bounds.max, ...signs.map(({ at }) => at)];
+  const reach = (end: (...values: number[]) => number) => ({
+    x: end(...points.map(({ x }) => x)),
+    y: end(...points.map(({ y }) => y)),
+    z: end(...points.map(({ z }) => z)),
+  });
+  const whole = { min: reach(Math.min), max: reach(Math.max) };
+  return { ...fixedScene(key, { signs, links }), bounds: whole, seenFrom: SEEN_FROM[kind] };
+}
+
+interface TensorProps {
+  source: Source;
+  node: Node;
+  tensor: Tensor;
+  figures: Figures;
+}
+
+function TensorSpace({ source, node: { shape }, tensor, figures }: TensorProps): JSX.Element {
+  const matrix = chosenMatrix(tensor.layout.matrices);
+  const specimen = useMemo(() => ({ shape, tensor, matrix }), [source, matrix]);
+  const forms = useMemo(() => formsOf(specimen), [specimen]);
+  const form = forms.find(({ kind }) => kind === formChoice.chosen) ?? forms[0];
+  const scene = useMemo(() => sceneOf(form), [form]);
+  const layer = useMemo(() => new VolumeLayer(source, tensor), [source]);
+  const sigma = countOf(figures, 'rms');
+  const report = layer.report.value;
+  const sigmas = threshold.value ?? (report?.voxels && report.voxels.threshold / (sigma || 1));
+  const shown = { specimen, form, forms, sigmas };
+
+  useLayoutEffect(() => layer.show(form, sigma), [layer, form, sigma]);
+  useLayoutEffect(() => {
+    onScreen.value = shown;
+    return () => {
+      onScreen.value = undefined;
+    };
+  }, [form, sigmas]);
+
+  const isVolume = form.kind === 'volume';
+  const aside = (isVolume || form.units.length > 1) && (
+    <>
+      {isVolume && <Slicing {...shown} largest={countOf(figures, 'absmax') / (sigma || 1)} />}
+      {form.units.length > 1 && <Units source={source} form={form} />}
+    </>
+  );
+  return (
+    <Space
+      scene={scene}
+      layers={[layer]}
+      controls={<Controls {...shown} />}
+      legend={report && <Legend report={report} hasZeros={countOf(figures, 'zero_count') > 0} />}
+      aside={aside}
+    />
+  );
+}
+
+/** Says why a tensor has no form to show, if it has none. One that is constant but for some NaN has their places. */
+function whyFormless({ shape, dtype }: Node, figures: Figures): string | undefined {
+  const { nans, infs } = nonFiniteCounts(figures);
+  const textOf = (id: string) => figures.figures.find((figure) => figure.id === id)?.text;
+  if (product(shape) === 1) {
+    return `Its one value is ${nans > 0 ? 'NaN' : infs > 0 ? 'infinite' : textOf('min')}.`;
+  }
+  const isLevel = nans + infs === 0 && countOf(figures, 'min') === countOf(figures, 'max');
+  return isLevel || nans + infs === product(shape) ? remarkOn(shape, dtype, figures) : undefined;
+}
+
+/** The selected tensor as a relief, a volume or small multiples. */
+export function VolumeView({ model, detail: { node, tensor } }: Subject): JSX.Element | null {
+  const isEmpty = node.shape.includes(0);
+  const ask = async (signal: AbortSignal) => {
+    const figures = await api.model(model.id).figures(node.address, signal);
+    return tensor && { source: { model: model.id, address: node.address }, node, tensor, figures };
+  };
+  // The last tensor stays for a moment, so that stepping through the layers keeps the stage and its camera.
+  const { value, problem, retry } = useAnswer([model.id, node.address], isEmpty ? undefined : ask);
+  if (isEmpty) {
+    return (
+      <Empty title="This tensor holds no values">
+        <p>Its shape is {formatShape(node.shape)}.</p>
+      </Empty>
+    );
+  }
+  if (problem) {
+    return <ProblemState problem={problem} onRetry={retry} />;
+  }
+  if (!value) {
+    return (
+      <div class="space" aria-busy="true">
+        <Loading label="Reading the tensor…" />
+      </div>
+    );
+  }
+  const reason = whyFormless(value.node, value.figures);
+  if (reason) {
+    return (
+      <Empty title="This tensor has no relief">
+        <p>{reason}</p>
+      </Empty>
+    );
+  }
+  return <TensorSpace {...value} />;
+}

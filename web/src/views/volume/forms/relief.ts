@@ -1,0 +1,97 @@
+// One matrix on the floor: whole, folded into strips, or split by head.
+import { formatCount } from '../../../ui/format';
+import { sidesOf } from '../../heatmap/geometry/ticks';
+import { narrowed, powerAbove, type Window } from '../window';
+import { type Arrangement, boundsOf, boxIn, FIXED, FLAT_CELL, type Form, finished, type Specimen } from './form';
+import type { Split } from './heads';
+import { edgesOf, groupMarks, rulerOn, signOn, unitSigns } from './signs';
+
+const AXIS = { rows: 1, cols: 2 } as const;
+/** A matrix is folded once it is so many times longer than wide, and has so many lines. */
+const FOLDS = { from: 7, lines: 64 };
+/** The gap between heads, as a share of all their lines. That between groups is so many times wider. */
+const HEAD_GAP = 0.22;
+const GROUP_GAP = 3;
+
+function flatOf({ shape, tensor: { axes, layout }, matrix }: Specimen): Arrangement & { whole: Window } {
+  const sides = sidesOf(shape, axes, layout);
+  const whole = [
+    { start: matrix, length: 1 },
+    { start: 0, length: layout.rows },
+    { start: 0, length: layout.cols },
+  ];
+  const [rows = '', cols = ''] = [sides.rows, sides.cols].map(({ title }) => title.replace(/, by .*/, ''));
+  return {
+    kind: 'relief',
+    shaping: [[layout.matrices], [layout.rows], [layout.cols]],
+    courses: [FIXED, { name: rows, along: 'z', stride: 1 }, { name: cols, along: 'x', stride: 1 }],
+    cell: FLAT_CELL,
+    panels: [{ window: whole, origin: { x: 0, y: 0, z: 0 } }],
+    units: [],
+    whole,
+  };
+}
+
+/** Strips are a power of two long, so that their blocks are those of the index. */
+function folded(specimen: Specimen, side: 'rows' | 'cols'): Form {
+  const { whole, ...flat } = flatOf(specimen);
+  const { layout } = specimen.tensor;
+  const [long, short] = side === 'rows' ? [layout.rows, layout.cols] : [layout.cols, layout.rows];
+  const pitch = short + Math.ceil(short / 6);
+  const lines = Math.max(powerAbove(Math.sqrt(long * pitch) * (side === 'rows' ? 0.6 : 0.9)), long / 512);
+  const length = powerAbove(lines);
+  const panels = Array.from({ length: Math.ceil(long / length) }, (_, strip) => ({
+    window: narrowed(whole, AXIS[side], strip * length, Math.min(length, long - strip * length)),
+    origin: { x: 0, y: 0, z: 0, [side === 'rows' ? 'x' : 'z']: strip * pitch },
+  }));
+  const arrangement = { ...flat, panels };
+  const bounds = boundsOf(arrangement);
+  const { left, front } = edgesOf(bounds);
+  const [beside, lengthwise] = side === 'rows' ? [front, left] : [left, front];
+  const starts = panels.map((panel, strip) =>
+    signOn(beside, boxIn(arrangement, panel, panel.window), formatCount(strip * length), 2),
+  );
+  const title = `${flat.courses[AXIS[side]]?.name}, in strips of ${formatCount(length)}`;
+  const offsets = rulerOn(lengthwise, arrangement, AXIS[side])
+    .slice(0, -1)
+    .map((sign) => ({ ...sign, text: `+${sign.text}` }));
+  return finished(arrangement, [...starts, ...offsets, signOn(front, bounds, title, 1, 3.6)]);
+}
+
+export function reliefOf(specimen: Specimen): Form {
+  const { rows, cols } = specimen.tensor.layout;
+  if (Math.max(rows, cols) > Math.max(FOLDS.from * Math.min(rows, cols), FOLDS.lines)) {
+    return folded(specimen, rows > cols ? 'rows' : 'cols');
+  }
+  const flat = flatOf(specimen);
+  const { left, front } = edgesOf(boundsOf(flat));
+  return finished(flat, [...rulerOn(left, flat, AXIS.rows), ...rulerOn(front, flat, AXIS.cols)]);
+}
+
+export function headsOf(specimen: Specimen, { side, divisions }: Split): Form {
+  const { whole, ...flat } = flatOf(specimen);
+  // A bias has one row, and its heads compare best one behind the other.
+  const isVector = specimen.tensor.layout.rows === 1;
+  const direction = side === 'rows' || isVector ? 'z' : 'x';
+  const lines = isVector ? divisions.length : specimen.tensor.layout[side];
+  const gap = isVector ? 1 : Math.ceil((HEAD_GAP * lines) / Math.max(divisions.length, 4));
+  let position = 0;
+  const units = divisions.map(({ start, length, label, group }, number) => {
+    const before = divisions[number - 1];
+    position += before ? (isVector ? 1 : before.length) + gap * (before.group === group ? 1 : GROUP_GAP) : 0;
+    const origin = { x: 0, y: 0, z: 0, [direction]: position };
+    return { window: narrowed(whole, AXIS[side], start, length), origin, label, group };
+  });
+  const arrangement: Arrangement = { ...flat, kind: 'heads', panels: units, units };
+  const { left, right, front, back } = edgesOf(boundsOf(arrangement));
+  if (direction === 'z') {
+    const { signs, links } = groupMarks(right, arrangement);
+    const ruler = rulerOn(front, arrangement, AXIS.cols);
+    return finished(arrangement, [...signs, ...unitSigns(left, arrangement), ...ruler], links);
+  }
+  const { signs, links } = groupMarks(back, arrangement);
+  const isCrowded = units.length > 10;
+  const names = unitSigns(front, arrangement, ({ label }) => (isCrowded ? label.replace(/.* /, '') : label));
+  const title = isCrowded ? [signOn(front, boundsOf(arrangement), 'head', 1, 3)] : [];
+  return finished(arrangement, [...signs, ...names, ...title, ...rulerOn(left, arrangement, AXIS.rows)], links);
+}

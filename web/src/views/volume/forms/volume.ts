@@ -1,0 +1,94 @@
+// Three axes as a box: a stack's matrices, a kernel's taps or a projection's heads, one under the other.
+import type { Link } from '../../../api/types';
+import { edgesOf as linesOf } from '../../../space/geometry';
+import { narrowed, wholeOf } from '../window';
+import { type Axes, kernelAxes, stackAxes } from './axes';
+import {
+  type Arrangement,
+  boundsOf,
+  type Course,
+  type Form,
+  finished,
+  MOST_UNITS,
+  nameOf,
+  type Specimen,
+} from './form';
+import type { Split } from './heads';
+import { edgesOf, groupMarks, rulerOn, unitSigns } from './signs';
+
+/** A short axis is stretched to at least this share of the longest, so that one can look in between its slices. */
+const LEAST_SIDE = { x: 0.5, y: 0.42, z: 0.5 };
+/** More slices than this get a ruler instead of names. */
+const MOST_NAMED = 40;
+
+/** The axes that run down, back to front and left to right. */
+type Order = [y: number, z: number, x: number];
+
+function headAxes(specimen: Specimen, { side, divisions }: Split): { axes: Axes; order: Order } | undefined {
+  const { layout } = specimen.tensor;
+  const size = layout[side] / divisions.length;
+  const other = side === 'rows' ? layout.cols : layout.rows;
+  if (specimen.shape.length !== 2 || divisions.length < 2 || divisions.some(({ length }) => length !== size)) {
+    return undefined;
+  }
+  const [heads, names] = [
+    [divisions.length, size],
+    ['head', 'place in head'],
+  ];
+  if (side === 'rows') {
+    const window = wholeOf([...heads, other]);
+    return {
+      axes: { shaping: [[], heads, [other]], names: [...names, nameOf(specimen, 1)], window },
+      order: [0, 1, 2],
+    };
+  }
+  const window = wholeOf([other, ...heads]);
+  return { axes: { shaping: [[], [other], heads], names: [nameOf(specimen, 0), ...names], window }, order: [1, 2, 0] };
+}
+
+function axesOf(specimen: Specimen, split: Split | undefined): { axes: Axes; order: Order } | undefined {
+  const stack = stackAxes(specimen);
+  const kernel = kernelAxes(specimen, 2, 'last');
+  if (stack) {
+    return { axes: stack, order: [0, 1, 2] };
+  }
+  return kernel ? { axes: kernel, order: [2, 1, 0] } : split && headAxes(specimen, split);
+}
+
+/** It is absent for a tensor that has no three axes to show. */
+export function volumeOf(specimen: Specimen, split: Split | undefined): Form | undefined {
+  const found = axesOf(specimen, split);
+  if (!found) {
+    return undefined;
+  }
+  const { shaping, names, window } = found.axes;
+  const [down, deep, across] = found.order;
+  const longest = Math.max(...window.map(({ length }) => length));
+  const cell = { x: 1, y: 1, z: 1 };
+  const courses = window.map(({ length }, axis): Course => {
+    const along = (['y', 'z', 'x'] as const)[found.order.indexOf(axis)] ?? 'x';
+    cell[along] = Math.max(1, (LEAST_SIDE[along] * longest) / length);
+    return { name: names[axis] ?? '', along, stride: along === 'y' ? -cell.y : cell[along] };
+  });
+  const { start = 0, length: slices = 0 } = window[down] ?? {};
+  const heads = specimen.shape.length === 2 ? split?.divisions : undefined;
+  const units = Array.from({ length: slices <= MOST_UNITS ? slices : 0 }, (_, slice) => ({
+    window: narrowed(window, down, start + slice),
+    label: heads?.[slice]?.label ?? `${names[down]}${names[down]?.startsWith('axis') ? ' =' : ''} ${slice}`,
+    group: heads?.[slice]?.group ?? '',
+  }));
+  const panels = [{ window, origin: { x: 0, y: 0, z: 0 } }];
+  const arrangement: Arrangement = { kind: 'volume', shaping, courses, cell, panels, units };
+
+  const bounds = boundsOf(arrangement);
+  const { near, far, front, right } = edgesOf(bounds);
+  const groups = groupMarks(far, arrangement);
+  const signs = [
+    ...groups.signs,
+    ...(slices <= MOST_NAMED ? unitSigns(near, arrangement) : rulerOn(near, arrangement, down)),
+    ...rulerOn(front, arrangement, across),
+    ...rulerOn(right, arrangement, deep),
+  ];
+  const cage = linesOf(bounds).map((points): Link => ({ points, form: 'guide' }));
+  return finished(arrangement, signs, [...cage, ...groups.links]);
+}
