@@ -23,7 +23,7 @@ func (p *Pair) buildGraph() {
 	g := grapher{p, model.Derive(p.A.Graph, p.Label())}
 	var added []*model.Node
 	for _, match := range p.Alignment.Matches {
-		if match.A == nil {
+		if !isStoredInA(match) {
 			added = append(added, match.B[0])
 		}
 	}
@@ -40,13 +40,12 @@ func (p *Pair) buildGraph() {
 	p.Graph = g.Finish()
 }
 
+func isStoredInA(match *align.Match) bool { return match.A != nil && !match.Implied }
+
 func (g grapher) place(match *align.Match) {
-	stored := match.A
-	if stored == nil {
-		stored = match.B[0]
-	}
-	node := g.CopyOf(stored)
-	if match.A == nil {
+	node := g.CopyOf(match.A)
+	if !isStoredInA(match) {
+		node = g.CopyOf(match.B[0])
 		node.Kind, node.Name = model.KindTensor, match.NameB() // it may be only a part in B
 	}
 	g.matches[node], g.nodes[match] = match, node
@@ -55,8 +54,11 @@ func (g grapher) place(match *align.Match) {
 			g.Offer(counterpart.Name, node)
 		}
 	}
+	if match.Implied {
+		node.TiedTo = match.A.TiedTo
+	}
 	// A head that B has untied is a weight of its own.
-	if len(match.B) > 0 && match.B[0].TiedTo == nil && match.Method != align.ByTie {
+	if len(match.B) > 0 && match.B[0].TiedTo == nil && (match.Implied || match.Method != align.ByTie) {
 		node.TiedTo = nil
 	}
 	node.Notes = nil
@@ -158,7 +160,7 @@ func (g grapher) whyIncomparable(node *model.Node, match *align.Match) error {
 			problem = fault.New(node.Path, "its sides cannot be compared: %s", match.Remark).WithCure("%s", cure)
 			break
 		}
-		if g.Alignment.GrownVocabulary && slices.ContainsFunc(node.Axes, isVocabulary) {
+		if match.SharesRows() {
 			cure = "compare the shared rows, or " + cure
 		}
 		problem = fault.New(node.Path, "its shape is %v in A and %v in B, and nothing is cropped to fit",
@@ -195,5 +197,3 @@ func storedTypes(match *align.Match) string {
 	}
 	return string(match.A.Tensor.DType()) + "→" + string(match.B[0].Tensor.DType())
 }
-
-func isVocabulary(axis model.Axis) bool { return axis.Meaning == "vocabulary" }

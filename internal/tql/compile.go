@@ -54,6 +54,8 @@ type compiler struct {
 	// measurements are those that the fields of the rows need, and analysed is where the first of any was asked for.
 	measurements []*measurement
 	analysed     *Span
+	// compared is where the first field of a comparison was.
+	compared *Span
 	// operations counts those on tensors.
 	operations int
 }
@@ -212,7 +214,13 @@ func (c *compiler) mention(s *syntax, field *Field) *expression {
 	}
 	c.mentioned = append(c.mentioned, field)
 	if field.measurement != nil {
-		c.measurements, c.analysed = append(c.measurements, field.measurement), cmp.Or(c.analysed, &s.span)
+		c.measurements = append(c.measurements, field.measurement)
+	}
+	if field.Cost == metric.Analysis {
+		c.analysed = cmp.Or(c.analysed, &s.span)
+	}
+	if field.OfPair {
+		c.compared = cmp.Or(c.compared, &s.span)
 	}
 	return fieldExpression(field)
 }
@@ -221,7 +229,8 @@ func fieldExpression(field *Field) *expression {
 	return &expression{
 		evaluate: func(f *frame) Value { return f.field(field, f.row.node) },
 		typ:      field.Type, unit: field.Unit, field: field, terms: 1,
-		variable: true, perRow: true, indexed: field.Cost != metric.Header, scansRows: field.Cost != metric.Header,
+		variable: true, perRow: true, indexed: field.Cost != metric.Header,
+		scansRows: field.Cost != metric.Header && !field.isOfDiff(),
 	}
 }
 

@@ -66,7 +66,14 @@ func Complete(graph *model.Graph, text string, cursor int) []Completion {
 		span.From += len(owner) + 1
 		return best(memberOffers(), lastWord(word), span)
 	}
-	return best(wordOffers(earlier), word, span)
+	offers := wordOffers(earlier)
+	if !isComparison(graph) {
+		offers = slices.DeleteFunc(slices.Clone(offers), func(offer Completion) bool {
+			field := findField(offer.Text)
+			return field != nil && field.OfPair
+		})
+	}
+	return best(offers, word, span)
 }
 
 func wordOffers(earlier []token) []Completion {
@@ -235,10 +242,16 @@ func lastField(tokens []token) *Field {
 
 // fieldValues lists the texts that a field has in this model.
 func fieldValues(graph *model.Graph, field *Field) []Completion {
+	var offers []Completion
+	if field != nil && field.OfPair {
+		for _, choice := range field.Choices {
+			offers = append(offers, Completion{Text: choice})
+		}
+		return offers
+	}
 	if field == nil || field.Type != Text || field.Cost != metric.Header {
 		return nil
 	}
-	var offers []Completion
 	var f frame
 	seen := map[string]bool{"": true}
 	for _, node := range graph.Tensors() {

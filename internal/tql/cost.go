@@ -30,7 +30,9 @@ type Reader struct {
 	// Index gives the nodes profiles in the Source, and Fetch brings their values onto this machine and makes them
 	// ready to be read.
 	Index, Fetch readStep
-	Searcher     analysis.Searcher
+	// Measure gives the nodes of a comparison their sums, and Explain settles their verdicts.
+	Measure, Explain readStep
+	Searcher         analysis.Searcher
 }
 
 // Cost is what a query must do.
@@ -95,7 +97,7 @@ func (r *run) allow(now []*model.Node, rows []row) error {
 	}
 	// While there is nothing to say, measurements wait to be costed until the index has narrowed the rows.
 	if r.analysisAllowed = cost.String() != ""; r.analysisAllowed {
-		cost = cost.withNeeds(r.possibleNeeds(slices.Concat(rows, rowsOf(now))), counted)
+		cost = r.withNeeds(cost, r.possibleNeeds(slices.Concat(rows, rowsOf(now))), counted)
 	}
 	return r.reader.Allow(cost)
 }
@@ -106,11 +108,13 @@ func (r *run) allowAnalysis(rows []row) error {
 		return err
 	}
 	r.analysisAllowed = true
-	return r.reader.Allow(Cost{}.withNeeds(r.possibleNeeds(rows), map[*model.Node]bool{}))
+	return r.reader.Allow(r.withNeeds(Cost{}, r.possibleNeeds(rows), map[*model.Node]bool{}))
 }
 
 // withNeeds adds measurements, and the reading of those of their nodes that are not counted yet.
-func (c Cost) withNeeds(needs []need, counted map[*model.Node]bool) Cost {
+func (r *run) withNeeds(c Cost, needs []need, counted map[*model.Node]bool) Cost {
+	passes := r.costOfPasses(needs)
+	c.Scan, c.Work = c.Scan+passes.Scan, c.Work+passes.Work
 	for _, one := range needs {
 		c.Work += one.work(one.node)
 		if !counted[one.node] {

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"tensormorph/internal/align"
+	"tensormorph/internal/compare/verdict"
 	"tensormorph/internal/metric"
 	"tensormorph/internal/model"
 	"tensormorph/internal/stats"
@@ -23,6 +25,8 @@ type Field struct {
 	Unit metric.Unit
 	// Metric is the id of the figure that the field is, if it is one.
 	Metric string
+	// OfPair marks a field that only a comparison has.
+	OfPair bool
 	// Choices, if there are any, are all the texts that the field can be.
 	Choices []string
 	// Of takes the field of a node that has values. It must not allocate, nor keep the subject.
@@ -33,6 +37,9 @@ type Field struct {
 	// A field of explicit analysis has no Of: it is a figure of a measurement.
 	measurement *measurement
 	figure      string
+	// Nor has one that a comparison takes from a tensor's match, or from its verdict.
+	ofMatch   func(*align.Match) Value
+	ofVerdict func(verdict.Verdict) Value
 }
 
 var fields []*Field
@@ -78,6 +85,7 @@ func init() {
 	Register("module", moduleFields...)
 	Register("expert", expertFields...)
 	Register(whatIfNamespace, whatIfFields()...)
+	Register(diffNamespace, diffFields()...)
 }
 
 // figureFields are the rows of the table of metrics that a single tensor can have.

@@ -72,7 +72,7 @@ func (f *Formula) Known(ctx context.Context, nodes []*model.Node) Standing {
 			standing.Values[node] = figure
 		}
 	}
-	standing.Cost = Cost{}.withNeeds(r.possibleNeeds(rowsOf(standing.Lacking)), map[*model.Node]bool{})
+	standing.Cost = r.withNeeds(Cost{}, r.possibleNeeds(rowsOf(standing.Lacking)), map[*model.Node]bool{})
 	return standing
 }
 

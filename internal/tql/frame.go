@@ -15,6 +15,8 @@ type Source struct {
 	Profile func(*model.Node) *stats.Profile
 	// Analyses is nil where explicit analysis is not to be had.
 	Analyses *analysis.Env
+	// Comparison is nil unless the model is the change between two.
+	Comparison Comparison
 }
 
 // row is a tensor, one of its values, or a group of either. A group also has its first member's node and hit.
@@ -45,15 +47,20 @@ type frame struct {
 	estimates int
 	// unreadable is nil if nobody asks which tensors gave no figures.
 	unreadable map[*model.Node]bool
+	// isFilter says that nothing will be read, so that a provisional verdict is the best there is.
+	isFilter bool
 
-	described *model.Node
-	subject   metric.Subject
-	gathered  []Value
+	described       *model.Node
+	subject, change metric.Subject
+	gathered        []Value
 }
 
 func (f *frame) field(field *Field, node *model.Node) Value {
 	if field.Cost != metric.Header && isEstimate(node) {
 		f.estimates++
+	}
+	if field.isOfDiff() {
+		return f.diffField(field, node)
 	}
 	if field.measurement != nil {
 		return f.measuredField(field, node)
@@ -80,7 +87,7 @@ func (f *frame) describe(node *model.Node) {
 	f.described = node
 	f.subject = metric.Subject{
 		Tensors: 1, Parameters: node.Parameters, Bytes: node.Bytes, ParameterBytes: node.Bytes,
-		IsMatrix: IsMatrix(node),
+		IsMatrix: IsMatrix(node), IsChange: node.IsChange(),
 	}
 }
 

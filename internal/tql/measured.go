@@ -195,8 +195,15 @@ func (r *run) stillToMeasure(needs []need) []need {
 	seen := map[needKey]bool{}
 	return slices.DeleteFunc(needs, func(one need) bool {
 		defer func() { seen[one.key()] = true }()
-		return seen[one.key()] || tensor.WhyUnreadable(one.node.Tensor) != nil || !one.applies(one.node) || r.outcome(one) != nil
+		return seen[one.key()] || tensor.WhyUnreadable(one.node.Tensor) != nil || !one.applies(one.node) || r.isMet(one)
 	})
+}
+
+func (f *frame) isMet(of need) bool {
+	if of.isPass() {
+		return f.hasPassed(of)
+	}
+	return f.outcome(of) != nil
 }
 
 // possibleNeeds lists all the measurements that the query could yet take, of the rows and of the tensors that it names.
@@ -220,6 +227,9 @@ func (r *run) measureLacking(rows []row) error {
 	needs := r.stillToMeasure(r.unmeasured)
 	r.unmeasured = nil
 	if err := r.allowAnalysis(rows); err != nil {
+		return err
+	}
+	if taken, err := r.takePass(needs); taken {
 		return err
 	}
 	var total float64

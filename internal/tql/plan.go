@@ -18,6 +18,9 @@ type Plan struct {
 // Bind checks the query's names and shapes against a model. It reads only headers. The error is an *Error.
 func (q *Query) Bind(source Source) (plan *Plan, err error) {
 	defer catch(q.text, &err)
+	if q.compared != nil {
+		requireComparison(source, *q.compared)
+	}
 	if q.analysed != nil {
 		requireAnalyses(source, *q.analysed)
 	}
@@ -38,6 +41,7 @@ type Matches struct {
 // Filter judges the tensors by what is known now, and reads nothing. The query must be a filter.
 func (p *Plan) Filter(ctx context.Context) (Matches, error) {
 	r := p.newRun(ctx, nil)
+	r.isFilter = true
 	rows, err := r.through(rowsOf(p.found.nodes), p.stages)
 	return Matches{Nodes: nodesOf(rows), Undecided: r.undecided}, err
 }

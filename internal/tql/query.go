@@ -18,9 +18,9 @@ type Query struct {
 	search  *search // nil unless the source's values are searched
 	pinned  []pin
 	lookups []lookup
-	// measurements and analysed are as the compiler left them.
-	measurements []*measurement
-	analysed     *Span
+	// measurements, analysed and compared are as the compiler left them.
+	measurements       []*measurement
+	analysed, compared *Span
 
 	stages  []stage
 	columns []column
@@ -61,6 +61,7 @@ func Compile(text string) (query *Query, err error) {
 	b.finishColumns()
 	b.Query.pinned, b.Query.lookups = b.compiler.pinned, b.compiler.lookups
 	b.Query.measurements, b.Query.analysed = b.compiler.measurements, b.compiler.analysed
+	b.Query.compared = b.compiler.compared
 	return b.Query, nil
 }
 
@@ -263,7 +264,7 @@ func (b *builder) finishColumns() {
 }
 
 func (b *builder) usualColumns() []column {
-	shown := b.mentioned
+	shown := withCompanions(b.mentioned)
 	switch {
 	case b.grouped:
 		return []column{b.column(item{syntax: parse("count()").head})}

@@ -94,15 +94,21 @@ func (r *run) allNotes() []string {
 	if r.estimates > 0 {
 		notes = append(notes, "This rests on estimates from a randomised factorisation.")
 	}
-	var first *model.Node
+	var damaged, incomparable []string
 	for node := range r.unreadable {
-		if first == nil || nameOf(node) < nameOf(first) {
-			first = node
+		if tensor.IsDamaged(node.Tensor) {
+			damaged = append(damaged, nameOf(node))
+		} else {
+			incomparable = append(incomparable, nameOf(node))
 		}
 	}
-	if first != nil {
+	if len(damaged) > 0 {
 		notes = append(notes, fmt.Sprintf("Tensors that cannot be read have no figures or values: %d, such as %s.",
-			len(r.unreadable), nameOf(first)))
+			len(damaged), slices.Min(damaged)))
+	}
+	if len(incomparable) > 0 {
+		notes = append(notes, fmt.Sprintf("Tensors that are not comparable have no change to measure: %d, such as %s.",
+			len(incomparable), slices.Min(incomparable)))
 	}
 	return notes
 }

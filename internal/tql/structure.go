@@ -18,7 +18,7 @@ var tensorFields = []Field{
 		func(node *model.Node) string { return node.Address }),
 	{
 		Name: "dtype", Type: Text, Explanation: "The stored type, such as BF16, F32 or Q4_K.", respell: dtypeSpelling,
-		Of: func(node *model.Node, _ *metric.Subject) Value { return TextValue(string(node.Tensor.DType())) },
+		Of: func(node *model.Node, _ *metric.Subject) Value { return TextValue(node.TypeName()) },
 	},
 	{
 		Name: "shape", Type: Shape, Explanation: "The dimensions. shape[0] is the first, and shape[-1] the last.",

@@ -40,10 +40,7 @@ func (m *Model) Comparison() api.Comparison {
 		}
 	}
 	for _, proposal := range alignment.Proposals {
-		accepted := api.Override{
-			A: cmp.Or(proposal.A.Name, proposal.A.Path), B: cmp.Or(proposal.B.Name, proposal.B.Path),
-			Transpose: slices.Contains(proposal.Undone, align.Transposed),
-		}
+		accepted := overrideOf(proposal.Override())
 		described.Proposals = append(described.Proposals, api.ProposedMatch{Override: accepted, Reason: proposal.Reason})
 	}
 	return described
@@ -142,9 +139,20 @@ func sideOfMatch(node *model.Node, role string, stored []*model.Node) *api.Match
 	return side
 }
 
+// absent stands for a fact or a key that one side lacks.
+const absent = "–"
+
+// factsOfChanges lists only the keys on which the sides differ.
+func factsOfChanges(differences []align.Difference) facts {
+	list := facts{}
+	for _, one := range differencesOf(differences) {
+		list.add(one.Key, "%s → %s", *cmp.Or(one.A, new(absent)), *cmp.Or(one.B, new(absent)))
+	}
+	return list
+}
+
 // factsOfPair shows each fact once where the sides agree, and otherwise how it changed.
 func (m *Model) factsOfPair() facts {
-	const absent = "–"
 	ofA, ofB := m.pair.a.factsOfSide(), m.pair.b.factsOfSide()
 	valueIn := func(list facts, label string) string {
 		if place := slices.IndexFunc(list, func(fact api.Fact) bool { return fact.Label == label }); place >= 0 {
@@ -165,6 +173,7 @@ func (m *Model) factsOfPair() facts {
 func (m *Model) factsOfSide() facts {
 	list := m.facts()
 	list.addCount("Parameters", m.Graph.Root.Parameters)
+	list.addCount("Tensors", int64(m.Graph.Root.Tensors))
 	list.add("Bytes", "%s", humanize.IBytes(uint64(m.Graph.Root.Bytes)))
 	if bits := m.bitsPerWeight(); bits.Defined {
 		list.add("Bits per weight", "%s", bits.Text(metric.Bits))

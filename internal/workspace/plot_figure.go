@@ -66,7 +66,7 @@ func (m *Model) computeFigure(ctx context.Context, figure profileFigure, nodes [
 	case figure.formula != nil:
 		ctx, end := m.analysing(ctx, m.Graph.Root)
 		defer end()
-		reader := &tql.Reader{Allow: allowIf(true), Index: m.indexLocal, Fetch: m.allReady}
+		reader := &tql.Reader{Allow: allowIf(true), Index: m.indexLocal, Fetch: m.allReady, Measure: m.measureLocal, Explain: m.Explain}
 		return figure.formula.Compute(ctx, reader, nodes)
 	case figure.OfPair:
 		return m.measureLocal(ctx, nodes)

@@ -56,7 +56,11 @@ func newQueryMemos() queryMemos {
 
 // Source is the model as TQL sees it.
 func (m *Model) Source() tql.Source {
-	return tql.Source{Graph: m.Graph, Profile: m.recall, Analyses: m.workspace.analyses}
+	source := tql.Source{Graph: m.Graph, Profile: m.recall, Analyses: m.workspace.analyses}
+	if m.pair != nil {
+		source.Comparison = queriedPair{m.pair.Pair, m}
+	}
+	return source
 }
 
 func (m *Model) plan(text string) (*tql.Plan, error) {
@@ -80,7 +84,9 @@ func (m *Model) Query(ctx context.Context, text string, allow func(tql.Cost) err
 		defer cancel()
 		defer context.AfterFunc(m.lifetime, cancel)()
 		searcher := analysis.Searcher{Index: m.workspace.index, Scheduler: m.workspace.scheduler}
-		return plan.Run(ctx, &tql.Reader{Allow: allow, Index: m.Index, Fetch: m.bring, Searcher: searcher})
+		return plan.Run(ctx, &tql.Reader{
+			Allow: allow, Index: m.Index, Fetch: m.bring, Measure: m.Measure, Explain: m.Explain, Searcher: searcher,
+		})
 	})
 }
 

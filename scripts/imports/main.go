@@ -18,7 +18,7 @@ var rules = []rule{
 	{"server", "workspace tql api model"},
 	{"workspace", "analysis/mds analysis/products space/operators space/architecture space/stack space/treemap space/gauge space validate render export project ask tql whatif api analysis/units analysis/spectral analysis lazy " +
 		"compare compare/verdict compare/measure align " +
-		"checkpoint index tokens nodeset grid model format compute/cpu compute metric stats schedule tensor storage/hub storage"},
+		"history checkpoint index tokens nodeset grid model format compute/cpu compute metric stats schedule tensor storage/hub storage/vcs storage"},
 	{"web", ""},
 	{"validate", "tql analysis index model format metric stats schedule tensor storage"},
 	{"render", "index model tensor"},
@@ -45,8 +45,9 @@ var rules = []rule{
 	{"linalg", "compute/cpu compute schedule tensor"},
 	{"analysis", "index stats schedule tensor compute storage"},
 	{"lazy", "compute/cpu compute stats tensor storage"},
+	{"history", "checkpoint storage/git storage/lob storage/hub storage/vcs storage"},
 	{"checkpoint", "demo tokens lora adapter model format/gguf format/numpy format/onnx format/pytorch format/safetensors " +
-		"quant format schedule tensor storage/hub storage"},
+		"quant format schedule tensor storage/git storage/lob storage/hub storage/vcs storage"},
 	{"index", "ledger compute stats schedule tensor"},
 	{"ledger", ""},
 	{"demo", ""},
@@ -73,7 +74,10 @@ var rules = []rule{
 	{"stats", ""},
 	{"schedule", ""},
 	{"tensor", "storage"},
-	{"storage/hub", "storage"},
+	{"storage/git", "storage/vcs storage"},
+	{"storage/lob", "storage/vcs storage"},
+	{"storage/hub", "storage/vcs storage"},
+	{"storage/vcs", ""},
 	{"storage", ""},
 }
 
