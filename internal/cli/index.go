@@ -43,6 +43,9 @@ func runIndex(ctx context.Context, s *session, ref string) error {
 	}
 	all := m.Graph.Tensors()
 	due, start := m.Unindexed(all), time.Now()
+	if err := s.measure(ctx, m, all); err != nil {
+		return err
+	}
 	if err := s.index(ctx, m, due); err != nil {
 		return err
 	}

@@ -63,7 +63,11 @@ func printInfo(out *page, m *workspace.Model, withPlanes bool) {
 	printFacts(out, "Operators", described.Operators)
 	printFacts(out, "Model card", described.Card)
 	printTypes(out, described.Types)
-	printFacts(out, m.Label, append(totals(m), described.Facts...))
+	// The facts of a comparison have the sizes of each side.
+	if m.Pair() == nil {
+		described.Facts = append(totals(m), described.Facts...)
+	}
+	printFacts(out, m.Label, described.Facts)
 	if len(m.Choices) > 1 {
 		out.line("")
 		printChoices(out, m)
@@ -72,7 +76,7 @@ func printInfo(out *page, m *workspace.Model, withPlanes bool) {
 
 func appendTensorRows(rows [][]string, node *model.Node, indent string, withPlanes bool) [][]string {
 	rows = append(rows, []string{
-		indent + cmp.Or(node.Name, node.Label), string(node.Tensor.DType()), node.Tensor.Shape().String(),
+		indent + cmp.Or(node.Name, node.Label), node.TypeName(), node.Tensor.Shape().String(),
 		humanize.IBytes(uint64(node.Bytes)), node.Address, remark(node),
 	})
 	for _, child := range node.Children {

@@ -77,6 +77,11 @@ func (s *session) openWhole(ctx context.Context, ref string) (*workspace.Model, 
 }
 
 func (s *session) noteFindings(m *workspace.Model) {
+	if a, b := m.Sides(); a != nil {
+		s.noteFindings(a)
+		s.noteFindings(b)
+		return
+	}
 	if m.Guessed {
 		s.console.note("tmorph: reading %s, one of %d checkpoints there; `tmorph info` lists them", m.Chosen, len(m.Choices))
 	}
@@ -99,6 +104,14 @@ func (s *session) index(ctx context.Context, m *workspace.Model, nodes []*model.
 		s.console.note("tmorph: warning: %v", err)
 	}
 	return nil
+}
+
+// measure takes the pair figures of a comparison's nodes, having shown what that costs. Any other model has none.
+func (s *session) measure(ctx context.Context, m *workspace.Model, nodes []*model.Node) error {
+	if err := s.allowCost(m, m.MeasureCost(nodes)); err != nil {
+		return err
+	}
+	return m.Measure(ctx, nodes)
 }
 
 func (s *session) allowWholeFile(name string, bytes int64) error {

@@ -110,7 +110,12 @@ func prepareChecks(ctx context.Context, s *session, m *workspace.Model, options 
 		return err
 	}
 	if !options.HeadersOnly {
-		return s.index(ctx, m, m.Graph.Tensors())
+		err := s.measure(ctx, m, m.Graph.Tensors())
+		// Of a comparison, only a rule can want the index.
+		if err == nil && (m.Pair() == nil || slices.ContainsFunc(options.Rules, func(r validate.Rule) bool { return r.NeedsValues() })) {
+			err = s.index(ctx, m, m.Graph.Tensors())
+		}
+		return err
 	}
 	for _, rule := range options.Rules {
 		if rule.NeedsValues() {

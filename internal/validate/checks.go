@@ -43,7 +43,7 @@ var checks = []Check{
 		Summary: "Tensors of a type that tmorph cannot decode were not checked.",
 	},
 	{
-		Code: "non-finite", Severity: Error, ofTensor: findNonFinite,
+		Code: codeNonFinite, Severity: Error, ofTensor: findNonFinite,
 		Summary: "NaN or Inf in a tensor, or in a plane that it is made from.",
 	},
 	{

@@ -51,7 +51,7 @@ func findUndecodable(m *Model) (findings []Finding) {
 	}
 	counts := map[tensor.DType]int{}
 	for _, node := range m.Graph.Tensors() {
-		if why := tensor.WhyUnreadable(node.Tensor); why != nil {
+		if why := tensor.WhyUnreadable(node.Tensor); tensor.IsDamaged(node.Tensor) {
 			if counts[node.Tensor.DType()]++; counts[node.Tensor.DType()] == 1 {
 				findings = append(findings, Finding{Node: node, Problem: *fault.From(why)})
 			}

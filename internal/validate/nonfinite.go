@@ -15,6 +15,7 @@ import (
 )
 
 const (
+	codeNonFinite = "non-finite"
 	cureDiverged  = "go back to an earlier checkpoint, or repeat the conversion in a wider type"
 	cureQuantised = "check the original for NaN, and quantise it again"
 )

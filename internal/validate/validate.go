@@ -23,6 +23,8 @@ type Model struct {
 	Scheduler *schedule.Scheduler
 	// Profile is nil for a tensor that is not indexed. Such a tensor's values are not checked.
 	Profile func(*model.Node) *stats.Profile
+	// Comparison is nil unless the model is the change between two.
+	Comparison tql.Comparison
 }
 
 // Options say what a run looks for.
@@ -66,7 +68,7 @@ func (v *Validator) Run(ctx context.Context, options Options) (Report, error) {
 		}
 		findings, checked = append(findings, ofValues...), count
 	}
-	source := tql.Source{Graph: v.model.Graph, Profile: v.model.Profile}
+	source := tql.Source{Graph: v.model.Graph, Profile: v.model.Profile, Comparison: v.model.Comparison}
 	for _, rule := range options.Rules {
 		if options.HeadersOnly && rule.NeedsValues() {
 			continue
@@ -78,11 +80,14 @@ func (v *Validator) Run(ctx context.Context, options Options) (Report, error) {
 		findings = append(findings, found...)
 	}
 	report := newReport(findings, options)
-	report.Checked, report.Tensors = checked, len(v.model.Graph.Tensors())
+	report.Checked, report.Tensors = checked, checkable(v.model.Graph)
 	return report, nil
 }
 
 func (v *Validator) checkValues(ctx context.Context) (findings []Finding, checked int, err error) {
+	if v.model.Comparison != nil {
+		return v.checkChange(ctx)
+	}
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	amongPeers := map[*model.Node][]Finding{}

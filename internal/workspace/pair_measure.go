@@ -131,3 +131,11 @@ func (m *Model) wholeFilesOfSides(nodes []*model.Node) []storage.File {
 		return seen[file.Identity()]
 	})
 }
+
+// corrupted lists the tensors that are known to have a NaN or Inf in B where A has none.
+func (m *Model) corrupted() []*model.Node {
+	return slices.DeleteFunc(slices.Clone(m.Graph.Tensors()), func(node *model.Node) bool {
+		sums := m.known.pairOf(node)
+		return sums == nil || sums.NewNonFinite == 0
+	})
+}

@@ -30,6 +30,9 @@ func (m *Model) Region(ctx context.Context, node *model.Node, region api.Region)
 	if err := m.measure(ctx, values, subject); err != nil {
 		return api.Excerpt{}, err
 	}
+	if err := m.measureRegion(ctx, node, region, subject); err != nil {
+		return api.Excerpt{}, err
+	}
 	excerpt, err := m.excerptOf(ctx, values, subject)
 	excerpt.Name, excerpt.Reference = nameRegion(node, region), sliceOf(node, region)
 	excerpt.Figures = slices.DeleteFunc(excerpt.Figures, func(figure api.Figure) bool {

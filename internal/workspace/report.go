@@ -107,8 +107,8 @@ func (m *Model) Info() Info {
 
 func listed(node *model.Node) ListedTensor {
 	entry := ListedTensor{TensorInfo: tensorInfo(node), Bytes: node.Bytes, Inferred: node.Inferred}
-	if why := tensor.WhyUnreadable(node.Tensor); why != nil {
-		entry.Unreadable = why.Error()
+	if tensor.IsDamaged(node.Tensor) {
+		entry.Unreadable = tensor.WhyUnreadable(node.Tensor).Error()
 	}
 	for _, child := range node.Children {
 		if child.Kind == model.KindPlane {
@@ -124,7 +124,7 @@ func tensorInfo(node *model.Node) TensorInfo {
 		name = node.Path // no file names a part
 	}
 	return TensorInfo{
-		Name: name, Path: node.Path, Address: node.Address, DType: string(node.Tensor.DType()), Shape: shapeOf(node),
+		Name: name, Path: node.Path, Address: node.Address, DType: node.TypeName(), Shape: shapeOf(node),
 	}
 }
 

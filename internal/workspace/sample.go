@@ -117,7 +117,7 @@ func (m *Model) takeSample(ctx context.Context, node *model.Node) (taken sampled
 	defer cancel()
 	defer context.AfterFunc(m.lifetime, cancel)()
 	scheduler := m.workspace.scheduler
-	taken.Sample, err = analysis.PlanSample(ctx, scheduler, analysis.Target{Tensor: node.Tensor, Layout: node.Layout}, api.SampleBytes)
+	taken.Sample, err = m.planSample(ctx, node)
 	if errors.Is(err, analysis.ErrScattered) {
 		err = fault.New(node.Path, "its rows are not stored one after another, so a sample would cost as much as the whole").
 			WithCure("fetch the tensor")
@@ -131,7 +131,10 @@ func (m *Model) takeSample(ctx context.Context, node *model.Node) (taken sampled
 	taken.subject = m.Subject(node)
 	taken.subject.Partial = taken.values.Shape().Count() < node.Tensor.Shape().Count()
 	taken.subject.IsMatrix = taken.subject.IsMatrix && taken.Width == node.Layout.Cols
-	return taken, m.measure(ctx, taken.values, taken.subject)
+	if rows, isView := taken.values.(*tensor.View); isView {
+		err = m.measureSample(ctx, node, rows, taken.subject)
+	}
+	return taken, cmp.Or(err, m.measure(ctx, taken.values, taken.subject))
 }
 
 func checkSampling(node *model.Node) error {

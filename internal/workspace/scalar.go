@@ -8,6 +8,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"tensormorph/internal/api"
+	"tensormorph/internal/compare"
 	"tensormorph/internal/fault"
 	"tensormorph/internal/model"
 	"tensormorph/internal/schedule"
@@ -83,7 +84,11 @@ func termsOf(value tensor.Scalar) []api.Term {
 // storedNameOf is what indexes the value in a state dict. For a part, that is a place in the stored tensor.
 func (m *Model) storedNameOf(node *model.Node, position int64) string {
 	whole := storedTensorOf(node)
-	if view, isView := node.Tensor.(*tensor.View); isView && whole != node {
+	values := node.Tensor
+	if m.isComparable(node) {
+		values = compare.PlaneOf(node, compare.PlaneA).Tensor
+	}
+	if view, isView := values.(*tensor.View); isView && whole != node {
 		position = view.BasePosition(position)
 	}
 	name := whole.Name

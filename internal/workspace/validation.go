@@ -24,11 +24,18 @@ type checking struct {
 func (m *Model) Validate(ctx context.Context, options validate.Options) (validate.Report, error) {
 	m.checking.once.Do(func() {
 		m.checking.validator = validate.New(validate.Model{
-			Graph: m.Graph, Findings: m.Findings, Profile: m.known.profileOf,
+			Graph: m.Graph, Findings: m.Findings, Profile: m.known.profileOf, Comparison: m.Source().Comparison,
 			Index: m.workspace.index, Scheduler: m.workspace.scheduler,
 		})
 	})
-	return m.checking.validator.Run(schedule.WithPriority(ctx, schedule.Analysis), options)
+	ctx = schedule.WithPriority(ctx, schedule.Analysis)
+	if m.pair != nil && !options.HeadersOnly {
+		// The index says where a new NaN lies.
+		if err := m.indexLocal(ctx, localOnes(m.Unindexed(m.corrupted()))); err != nil {
+			return validate.Report{}, err
+		}
+	}
+	return m.checking.validator.Run(ctx, options)
 }
 
 // RulesFile is the file that the user chose, or else that of TMORPH_RULES. It is empty if there is neither.

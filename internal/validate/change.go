@@ -1,0 +1,49 @@
+package validate
+
+import (
+	"context"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+
+	"tensormorph/internal/fault"
+	"tensormorph/internal/model"
+	"tensormorph/internal/tensor"
+)
+
+// checkChange stands in for the checks of values in a comparison. A change may well be all zero, or out of line with
+// its peers, so only a NaN or Inf that A did not have is a fault.
+func (v *Validator) checkChange(ctx context.Context) (findings []Finding, checked int, err error) {
+	for _, node := range v.model.Graph.Tensors() {
+		sums := v.model.Comparison.Sums(node)
+		if sums == nil {
+			continue
+		}
+		if checked++; sums.NewNonFinite == 0 {
+			continue
+		}
+		problem := fault.New("", "B has NaN or Inf in %s of the values that are finite in A", humanize.Comma(sums.NewNonFinite))
+		finding := Finding{Node: node, Problem: *problem.WithCure(cureDiverged)}
+		// The change is not finite wherever either side is not, so it leads to a new one only if all are new.
+		if indexed := v.subjects(node); len(indexed) > 0 && sums.NewNonFinite == sums.NonFinite {
+			first, err := indexed[0].first(ctx, nonFinite)
+			if err != nil {
+				return nil, 0, err
+			}
+			finding = indexed[0].finding(first, problem)
+		}
+		findings = append(findings, finding)
+	}
+	check := checks[slices.IndexFunc(checks, func(check Check) bool { return check.Code == codeNonFinite })]
+	return check.stamp(findings), checked, nil
+}
+
+// checkable counts the tensors, but for those of a comparison that have no change.
+func checkable(graph *model.Graph) (count int) {
+	for _, node := range graph.Tensors() {
+		if tensor.WhyUnreadable(node.Tensor) == nil || tensor.IsDamaged(node.Tensor) {
+			count++
+		}
+	}
+	return count
+}
