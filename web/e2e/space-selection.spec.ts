@@ -165,24 +165,61 @@ test('picking, Measure and Probe reach single values', async ({ space, frame, pa
   await expectParam(page, 'region', '0,5,6,8,4');
 });
 
-test('a value that is picked in a view of one tensor shows in the others', async ({
+/** Where a value's bar can be pointed at in a relief, and a corner of its top. */
+async function barOf(space: SpacePage, row: number, col: number): Promise<{ pixel: Pixel; corner: Pixel }> {
+  const found = await space.ask(
+    (stage, wanted) => {
+      const { width = 0, height = 0 } = stage.frame() ?? {};
+      for (let y = 0; y < height; y += 8) {
+        for (let x = 0; x < width; x += 8) {
+          const { cell, box } = stage.pick(x, y) ?? {};
+          if (box && cell?.row === wanted.row && cell.col === wanted.col) {
+            return box;
+          }
+        }
+      }
+      return undefined;
+    },
+    { row, col },
+  );
+  if (!found) {
+    throw new Error(`[${row}, ${col}] is not in view`);
+  }
+  const { min, max } = found;
+  const middle = { x: (min.x + max.x) / 2, y: max.y, z: (min.z + max.z) / 2 };
+  return { pixel: await space.project(middle), corner: await space.project(max) };
+}
+
+test('the views of one tensor share a value with each other, and its tensor with the rest', async ({
   space,
   frame,
   page,
   workbench,
 }) => {
-  const query = '/layer/1/attn/q/weight';
-  await space.open(writeMixture(workbench.folder), 'matmul', { node: query });
-  const face = (await space.solid(query))?.face as Face;
-  await space.press('Shift+P');
-  await space.click(await space.cellOn(face, 5, 9));
-  await expect(page.getByRole('region', { name: 'Probes' })).toHaveText(/\[5, 9\]23\.25$/);
-  await space.press('Escape');
-  await space.click(await space.cellOn(face, 12, 6));
+  const weight = `${expertAt(2)}/up/weight`;
+  await space.open(writeMixture(workbench.folder), 'matmul', { node: weight, lens: 'ortho' });
+  await space.click(await space.cellOn((await space.solid(weight))?.face as Face, 12, 6));
   await expectParam(page, 'cell', '12,6');
-  await expect(frame.row('q_proj.weight')).toHaveAttribute('aria-selected', 'true');
-  for (const view of ['Architecture', 'Layer Stack', 'Parameter Map', 'MatMul']) {
+  await expect(frame.row('up_proj.weight')).toHaveAttribute('aria-selected', 'true');
+
+  await space.show('Volume');
+  await space.press('8');
+  const [first, second] = [await barOf(space, 12, 6), await barOf(space, 3, 11)];
+  expect([await space.hasAccentAt(first.corner), await space.hasAccentAt(second.corner)]).toEqual([true, false]);
+  await space.click(second.pixel);
+  await expectParam(page, 'cell', '3,11');
+
+  // The weight is stored as [out, in], so its row is the product's column.
+  await space.show('MatMul');
+  await expect(page.getByRole('spinbutton', { name: 'j', exact: true })).toHaveValue('3');
+  for (const view of ['Architecture', 'Layer Stack', 'Parameter Map', 'Expert Galaxy']) {
     await space.show(view);
-    await expect.poll(() => addressesWith(space, 'selected'), view).toEqual([query]);
+    await expect.poll(() => litExperts(space), view).toEqual([2]);
   }
+
+  await space.click(expertAt(4));
+  await space.show('MatMul');
+  await expect
+    .poll(() => addressesWith(space, 'selected'))
+    .toEqual([`${expertAt(4)}/down/weight`, `${expertAt(4)}/up/weight`]);
 });
