@@ -1,6 +1,7 @@
 package metric_test
 
 import (
+	"math"
 	"math/big"
 	"testing"
 
@@ -65,6 +66,38 @@ func TestAnEstimateSaysSo(t *testing.T) {
 	for want, spectral := range map[string]*metric.Spectral{"–": nil, "3": {Norm: 3}, "≈ 3": {Norm: 3, Estimate: true}} {
 		if got := norm.Of(metric.SubjectOfSpectrum(spectral)).Text(norm.Unit); got != want {
 			t.Errorf("it reads %q, want %q", got, want)
+		}
+	}
+}
+
+func TestFiguresOfAPair(t *testing.T) {
+	subject := &metric.Subject{Pair: &stats.Pair{}, PairPartial: true}
+	subject.Pair.AddAll([]float64{1000, 0, 7, 0}, []float64{1000, 5, math.NaN(), math.Copysign(0, -1)})
+	for id, want := range map[string]string{
+		"relf": "0.005", "participation": "33.3%", "cosine": "0.999988", "changed": "33.3%", "unchanged": "33.3%",
+		"max_change": "≥ 5", "new_nonfinite": "≥ 1", "rms": "–",
+	} {
+		m, _ := metric.Find(id)
+		if got := m.Of(subject).Text(m.Unit); got != want {
+			t.Errorf("%s reads %q, want %q", id, got, want)
+		}
+	}
+	for _, m := range metric.OfPairs() {
+		if m.Applies(&metric.Subject{Profile: &stats.Profile{}, IsMatrix: true}) {
+			t.Errorf("%s applies outside a pair", m.ID)
+		}
+	}
+}
+
+func TestAFigureThatFloat64CannotHoldIsUndefined(t *testing.T) {
+	for _, c := range []struct {
+		id   string
+		a, b float64
+	}{{"relf", 1e155, 1.0001e155}, {"relf", 1, 1e200}, {"rms_change", 0, 1e-200}, {"participation", 0, 1e-80}, {"participation", 0, 1e80}} {
+		subject := &metric.Subject{Pair: &stats.Pair{}}
+		subject.Pair.Add(c.a, c.b)
+		if m, _ := metric.Find(c.id); m.Of(subject).Defined {
+			t.Errorf("%s from %g to %g is %g", c.id, c.a, c.b, m.Of(subject).Number)
 		}
 	}
 }

@@ -75,27 +75,31 @@ func (p *Pair) AddAll(a, b []float64) {
 	// The loop makes no calls, so that the sums stay in registers.
 	var aa, bb, ab, ad, sumD, absD, dd, dddd float64
 	var nonFinite, changed, identical, collapsed int64
+	// Tests are of bit patterns, which need no branches. Shifted past their sign, they are ordered as magnitudes are.
+	largest := math.Float64bits(min(p.MaxAbsD, math.MaxFloat64)) << 1
 	for i, x := range a {
 		y := b[i]
 		d := y - x
-		// A new maximum is rare, and NaN and Inf fail the same test, so they cost ordinary values nothing.
-		if usual := math.Abs(d) <= p.MaxAbsD && p.MaxAbsD <= math.MaxFloat64; !usual {
+		magnitude := math.Float64bits(d) << 1
+		// A new maximum is rare, and NaN and Inf pass the same test, so they cost ordinary values nothing.
+		if magnitude > largest {
 			if !isFinite(x) || !isFinite(y) {
 				nonFinite++
 				p.NewNonFinite += oneIf(isFinite(x))
 				continue
 			}
+			largest = min(magnitude, math.Float64bits(math.MaxFloat64)<<1)
 			p.MaxAbsD = max(p.MaxAbsD, math.Abs(d))
 		}
-		changed += oneIf(d != 0)
+		changed += oneIf(magnitude != 0)
 		identical += oneIf(math.Float64bits(x) == math.Float64bits(y))
-		collapsed += oneIf(y == 0) & oneIf(d != 0)
+		collapsed += oneIf(math.Float64bits(y)<<1 == 0) & oneIf(magnitude != 0)
 		aa += x * x
 		bb += y * y
 		ab += x * y
 		ad += x * d
 		sumD += d
-		absD += math.Abs(d)
+		absD += math.Float64frombits(magnitude >> 1)
 		dd += d * d
 		dddd += (d * d) * (d * d)
 	}

@@ -14,6 +14,8 @@ import (
 )
 
 const (
+	// pairPanelTiles is half a panel, so that both sides are still in the second-level cache when rows are read again.
+	pairPanelTiles = panelTiles / 2
 	// mostLanes is those of AVX-512. AVX2 leaves the upper half at zero.
 	mostLanes = 16
 	// Squares that underflow float32 are too small to matter to a sum of at least this.
@@ -40,7 +42,7 @@ type pairLanes struct {
 
 // pairWorkspace is the working memory for one call.
 type pairWorkspace struct {
-	panel            [panelTiles]pairLanes
+	panel            [pairPanelTiles]pairLanes
 	paddedA, paddedB [tileSide * tileSide * 4]byte // one tile of the widest type
 }
 
@@ -54,7 +56,7 @@ func (v *vectorised) Compare(a, b compute.Block, tiles []stats.Pair) {
 	}
 	work, _ := pairWorkspaces.Get().(*pairWorkspace)
 	defer pairWorkspaces.Put(work)
-	forEachPanel(a, b, tiles, panelTiles, func(a, b compute.Block, tiles []stats.Pair) {
+	forEachPanel(a, b, tiles, pairPanelTiles, func(a, b compute.Block, tiles []stats.Pair) {
 		work.compare(kernels, a, b, tiles, compareTile)
 	})
 }

@@ -37,6 +37,11 @@ func TestNothingOutsideTheBlockIsTouched(t *testing.T) {
 				copy(block.Data, data)
 				must(t, unix.Mprotect(fenced, unix.PROT_READ))
 				check(t, "fenced weights", block)
+				for _, otherType := range dtypes {
+					other := newBlock(otherType, shape{rows: block.Rows, cols: cols}, weights(random))
+					checkPair(t, "a fenced A", block, other)
+					checkPair(t, "a fenced B", other, block)
+				}
 			}
 		}
 	})

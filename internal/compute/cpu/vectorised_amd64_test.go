@@ -7,6 +7,8 @@ import (
 	"math/rand/v2"
 	"testing"
 
+	"tensormorph/internal/compute"
+	"tensormorph/internal/stats"
 	"tensormorph/internal/tensor"
 )
 
@@ -43,6 +45,41 @@ func TestWhichTilesStayInAssembly(t *testing.T) {
 						t.Errorf("%s, %s, %d wide: stays in assembly = %v", dtype, c.name, cols, stays)
 					}
 				})
+			}
+		}
+	}
+}
+
+func TestWhichPairsStayInAssembly(t *testing.T) {
+	backend, ok := New().(*vectorised)
+	if !ok {
+		t.Skip("this processor lacks AVX2")
+	}
+	random := rand.New(rand.NewPCG(1, 2))
+	for _, c := range []struct {
+		name   string
+		change func(weight float64) (a, b float64)
+		stays  bool
+	}{
+		{"unchanged", func(w float64) (a, b float64) { return w, w }, true},
+		{"fine-tuned", func(w float64) (a, b float64) { return w, w + 1e-5*random.NormFloat64() }, true},
+		{"unrelated", func(w float64) (a, b float64) { return w, random.NormFloat64() }, true},
+		{"pruned", func(w float64) (a, b float64) { return w, when(math.Abs(w) < 0.02, 0*w, w) }, true},
+		{"zeroed", func(w float64) (a, b float64) { return w, 0 }, true},
+		{"trained from zeros", func(w float64) (a, b float64) { return 0, w }, true},
+		{"diverged", func(w float64) (a, b float64) { return w, when(w > 0.04, math.Inf(1), w) }, false},
+	} {
+		for types, kernels := range backend.comparers {
+			a, b := newPair(types.a, types.b, shape{rows: 8, cols: 228}, func(row, col int) (a, b float64) {
+				return c.change(weights(random)(row, col))
+			})
+			stays := true
+			new(pairWorkspace).compare(kernels, a, b, make([]stats.Pair, 2), func(_, _ compute.Block) stats.Pair {
+				stays = false
+				return stats.Pair{}
+			})
+			if stays != c.stays {
+				t.Errorf("%s, %v: stays in assembly = %v", c.name, types, stays)
 			}
 		}
 	}

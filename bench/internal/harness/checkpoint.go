@@ -1,6 +1,6 @@
 //go:build unix
 
-package main
+package harness
 
 import (
 	"bufio"
@@ -50,8 +50,9 @@ func llamaHeader() (header map[string]entry, bytes int64) {
 	return header, bytes
 }
 
-// writeCheckpoint writes 2.05 GiB of normal values with σ = 0.02.
-func writeCheckpoint(path string) (err error) {
+// WriteCheckpoint writes 2.05 GiB of normal values with σ = 0.02, always the same, each moved by normal noise with
+// σ = step.
+func WriteCheckpoint(path string, step float64) (err error) {
 	header, bytes := llamaHeader()
 	encoded, err := json.Marshal(header)
 	if err != nil {
@@ -69,18 +70,18 @@ func writeCheckpoint(path string) (err error) {
 	_, _ = out.Write(binary.LittleEndian.AppendUint64(nil, uint64(len(encoded))))
 	_, _ = out.Write(encoded)
 	// A prime number of values repeats without ever lining up with a row or a tile.
-	values := normalBF16(2_000_003)
+	values := normalBF16(2_000_003, step)
 	for ; bytes > 0; bytes -= int64(len(values)) {
 		_, _ = out.Write(values[:min(bytes, int64(len(values)))])
 	}
 	return out.Flush()
 }
 
-func normalBF16(count int) []byte {
-	random := rand.New(rand.NewPCG(1, 2))
+func normalBF16(count int, step float64) []byte {
+	random, noise := rand.New(rand.NewPCG(1, 2)), rand.New(rand.NewPCG(3, 4))
 	data := make([]byte, 0, 2*count)
 	for range count {
-		bits := math.Float32bits(float32(0.02 * random.NormFloat64()))
+		bits := math.Float32bits(float32(0.02*random.NormFloat64() + step*noise.NormFloat64()))
 		data = binary.LittleEndian.AppendUint16(data, uint16(bits>>16))
 	}
 	return data
