@@ -1,7 +1,8 @@
 // The table's part of the URL.
 import { computed } from '@preact/signals';
 import type { Metric } from '../../api/types';
-import { engine, inspection } from '../../context';
+import { inspection } from '../../context';
+import { offeredMetrics } from '../../context/metrics';
 
 const sortParam = inspection.viewParam('sort', 'model');
 const columnsParam = inspection.viewParam('columns', 'model');
@@ -11,12 +12,13 @@ export const pageLength = 100;
 export const byName = 'name';
 
 const usualColumns = ['parameters', 'rms', 'absmax', 'kurtosis', 'row_norm_ratio', 'col_norm_ratio'];
+const pairColumns = ['relf', 'participation', 'cosine', 'rms_ratio', 'changed', 'max_change', 'new_nonfinite'];
 
 /** What the table is sorted by: a metric's id, byName, or empty for the model's own order. */
 export const order = computed(() => {
   const text = sortParam.value ?? '';
   const sort = text.replace(/^-/, '');
-  const isKnown = sort === byName || engine.metrics.value.has(sort);
+  const isKnown = sort === byName || offeredMetrics.value.some(({ id }) => id === sort);
   return { sort: isKnown ? sort : '', descending: isKnown && text.startsWith('-') };
 });
 
@@ -24,9 +26,11 @@ export const order = computed(() => {
 export const page = computed(() => (/^[1-9]\d{0,8}$/.test(pageParam.value ?? '') ? Number(pageParam.value) - 1 : 0));
 
 /** Every figure that a single tensor can have. */
-export const offeredColumns = computed(() => [...engine.metrics.value.values()].filter(({ id }) => id !== 'tensors'));
+export const offeredColumns = computed(() => offeredMetrics.value.filter(({ id }) => id !== 'tensors'));
 
-const chosen = computed(() => columnsParam.value?.split(',') ?? usualColumns);
+const chosen = computed(
+  () => columnsParam.value?.split(',') ?? (inspection.model.value?.sides ? pairColumns : usualColumns),
+);
 export const columns = computed(() => offeredColumns.value.filter(({ id }) => chosen.value.includes(id)));
 
 export function setPage(next: number): void {

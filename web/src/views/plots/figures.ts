@@ -1,6 +1,6 @@
 // What a profile can plot: the table of metrics, what-if errors, and any TQL that the URL gives.
 import type { Metric } from '../../api/types';
-import { engine } from '../../context';
+import { offeredMetrics } from '../../context/metrics';
 import { schemeParam } from '../whatif/schemes';
 
 const SCHEMES = ['int8_row', 'fp8_e4m3_tensor', 'int4_g128', 'nf4', 'mxfp4', 'q4_k', 'ternary_absmean_tensor'];
@@ -37,7 +37,7 @@ function expressionMetric(id: string): Metric {
 export function figuresWith(wanted: string): Map<string, Metric> {
   const named = /^whatif\.\w+\("(\w+)"\)$/.exec(wanted)?.[1];
   const schemes = [...SCHEMES, schemeParam.value, named].filter((scheme) => scheme !== undefined);
-  const metrics = [...engine.metrics.value.values(), ...schemes.flatMap(errorsOf)];
+  const metrics = [...offeredMetrics.value, ...schemes.flatMap(errorsOf)];
   const figures = new Map(metrics.map((metric) => [metric.id, metric]));
   return figures.has(wanted) ? figures : figures.set(wanted, expressionMetric(wanted));
 }
