@@ -21,9 +21,32 @@ type ProjectModel struct {
 	Label string `json:"label"`
 	// Sources is the base, and then the adapters that are applied to it.
 	Sources []ModelSource `json:"sources,omitempty"`
+	// Pair stands in place of Sources for a comparison.
+	Pair *ProjectPair `json:"pair,omitempty"`
 }
 
-// ModelSource is one checkpoint. It has Path, Hub or Demo.
+// ProjectPair is the sources of two models, and the user's say in their alignment.
+type ProjectPair struct {
+	A          []ModelSource   `json:"a,omitempty"`
+	B          []ModelSource   `json:"b,omitempty"`
+	Overrides  []SavedOverride `json:"overrides,omitempty"`
+	SharedRows bool            `json:"sharedRows,omitempty"`
+}
+
+// SavedOverride matches two tensors, or with one of them empty leaves the other unmatched.
+type SavedOverride struct {
+	A         SavedTensor `json:"a"`
+	B         SavedTensor `json:"b"`
+	Transpose bool        `json:"transpose,omitempty"`
+}
+
+// SavedTensor is a node of one side. A pattern has only a Name.
+type SavedTensor struct {
+	Address string `json:"address,omitempty"`
+	Name    string `json:"name,omitempty"`
+}
+
+// ModelSource is one checkpoint. It has Path, Hub, Git, Lob or Demo.
 type ModelSource struct {
 	// Path is relative to the project's folder, with forward slashes. Identity and Bytes are those of its weights.
 	Path     string `json:"path,omitempty"`
@@ -32,6 +55,13 @@ type ModelSource struct {
 	// Hub is org/model@commit[:path].
 	Hub  string `json:"hub,omitempty"`
 	Demo string `json:"demo,omitempty"`
+	// Git and Lob are paths like Path, of what is read at Commit. With Path, Commit is one that holds the same weights.
+	Git    string `json:"git,omitempty"`
+	Lob    string `json:"lob,omitempty"`
+	Commit string `json:"commit,omitempty"`
+	// Branch is the one that the commit was the head of, and Content the hash of the weights, if it was known.
+	Branch  string `json:"branch,omitempty"`
+	Content string `json:"content,omitempty"`
 }
 
 // Spot is a node or a value in a model of the project, and perhaps a way to look at it.
@@ -57,6 +87,8 @@ type Note struct {
 	ID   string `json:"id"`
 	On   Spot   `json:"on"`
 	Text string `json:"text"`
+	// Against is the weights that it was made against: a pin for each source of its model.
+	Against []CommitPin `json:"against,omitempty"`
 }
 
 // SavedQuery is TQL under a title.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"github.com/zeebo/xxh3"
 
@@ -20,6 +21,8 @@ import (
 type comparison struct {
 	*compare.Pair
 	a, b *Model
+	// chosen says that the user gave the options, which then take the place of those that the project holds.
+	chosen atomic.Bool
 }
 
 // PairRef is the reference of the comparison of two models.
@@ -31,7 +34,11 @@ func CutPair(ref string) (a, b string, found bool) { return checkpoint.CutPair(r
 // Compare opens the change from one model to another as a model. It reads headers only. It replaces the same pair
 // under other options.
 func (w *Workspace) Compare(ctx context.Context, refA, refB string, options align.Options) (*Model, error) {
-	return w.openPair(ctx, refA, refB, func(_, _ *Model) align.Options { return options })
+	m, err := w.openPair(ctx, refA, refB, func(_, _ *Model) align.Options { return options })
+	if err == nil {
+		m.pair.chosen.Store(true)
+	}
+	return m, err
 }
 
 // reopenPair keeps the mapping of the same pair if that is open, and otherwise takes the project's.
@@ -42,7 +49,7 @@ func (w *Workspace) reopenPair(ctx context.Context, refA, refB string) (*Model, 
 				return m.pair.Options
 			}
 		}
-		return align.Options{}
+		return w.desk.mappingOf(a, b)
 	})
 }
 

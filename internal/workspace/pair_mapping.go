@@ -7,7 +7,8 @@ import (
 	"tensormorph/internal/api"
 )
 
-// Remap aligns a comparison anew. The model that it returns takes this one's place, under another id.
+// Remap aligns a comparison anew, and keeps the mapping in the project. The model that it returns takes this one's
+// place, under another id.
 func (m *Model) Remap(ctx context.Context, mapping api.Mapping) (*Model, error) {
 	if err := m.requirePair(); err != nil {
 		return nil, err
@@ -17,7 +18,7 @@ func (m *Model) Remap(ctx context.Context, mapping api.Mapping) (*Model, error) 
 		return nil, err
 	}
 	remapped.indexInBackground()
-	return remapped, nil
+	return remapped, m.workspace.desk.keepMapping(ctx, remapped)
 }
 
 func (m *Model) mapping() api.Mapping {

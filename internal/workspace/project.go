@@ -145,6 +145,7 @@ func (d *Desk) listed() api.Project {
 
 // Edit changes the project, and has written its draft by the time that it returns.
 func (d *Desk) Edit(ctx context.Context, edit api.ProjectEdit) (api.Project, error) {
+	d.pinNotes(ctx, edit)
 	defer d.lock()()
 	for spot := range project.Spots(edit.After) {
 		if spot.Model != "" {
@@ -169,13 +170,14 @@ func (d *Desk) Edit(ctx context.Context, edit api.ProjectEdit) (api.Project, err
 	return d.state(), nil
 }
 
-// dropClosed takes out the models that the user has closed, unless something points into them.
+// dropClosed takes out the models that the user has closed, unless something points into them or they hold a mapping.
 func (d *Desk) dropClosed() error {
 	content := d.project.State().Content
 	used := project.UsedModels(content)
 	closed := slices.DeleteFunc(content.Models, func(entry api.ProjectModel) bool {
 		wasOpen := d.linkOf(entry).fingerprint != "" || d.project.Path() == ""
-		return used[entry.ID] || !wasOpen || d.openModelOf(entry) != nil
+		isMapped := entry.Pair != nil && (entry.Pair.SharedRows || len(entry.Pair.Overrides) > 0)
+		return used[entry.ID] || isMapped || !wasOpen || d.openModelOf(entry) != nil
 	})
 	if len(closed) == 0 {
 		return nil

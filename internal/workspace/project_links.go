@@ -17,13 +17,18 @@ type link struct {
 	recorded, fingerprint string
 	// culprit is the source that Problem is about.
 	culprit int
+	// misfits says that a comparison was opened without its mapping.
+	misfits bool
 }
 
 func (d *Desk) untried(entry api.ProjectModel) link {
-	ref := d.project.RefOf(entry.Sources...)
+	ref := d.refOf(entry)
 	recorded := ref
-	for _, source := range entry.Sources {
+	for _, source := range project.SourcesOf(entry) {
 		recorded += " " + source.Identity
+	}
+	if entry.Pair != nil {
+		recorded += fmt.Sprint(entry.Pair.Overrides, entry.Pair.SharedRows)
 	}
 	return link{ModelLink: api.ModelLink{Model: entry.ID, Ref: ref, State: "linked", Source: ref}, recorded: recorded}
 }
@@ -40,7 +45,7 @@ func (d *Desk) linkOf(entry api.ProjectModel) link {
 func (d *Desk) openModelOf(entry api.ProjectModel) *Model {
 	ref := d.linkOf(entry).Ref
 	for _, m := range d.workspace.openModels() {
-		if project.SameRef(m.Ref, ref) {
+		if sameRef(m.Ref, ref) {
 			return m
 		}
 	}
@@ -49,13 +54,13 @@ func (d *Desk) openModelOf(entry api.ProjectModel) *Model {
 
 // connect opens a model of the project and checks its content. It returns nil if the model is missing.
 func (d *Desk) connect(ctx context.Context, entry api.ProjectModel) *Model {
-	result := d.untried(entry)
+	result, sources := d.untried(entry), project.SourcesOf(entry)
 	blame := func(state string, culprit int, err error) {
 		problem := ProblemOf(err)
 		result.State, result.Problem, result.culprit = state, &problem, culprit
-		if culprit < len(entry.Sources) {
-			result.Source = d.project.RefOf(entry.Sources[culprit])
-			result.Match = d.findNearby(ctx, entry.Sources[culprit])
+		if culprit < len(sources) {
+			result.Source = d.project.RefOf(sources[culprit])
+			result.Match = d.findNearby(ctx, sources[culprit])
 		}
 	}
 	defer func() { d.links[entry.ID] = result }()
@@ -64,7 +69,7 @@ func (d *Desk) connect(ctx context.Context, entry api.ProjectModel) *Model {
 		blame("missing", 0, fault.New(entry.Label, "this release knows no such kind of source").WithCure("use a newer tmorph"))
 		return nil
 	}
-	for i, source := range entry.Sources {
+	for i, source := range sources {
 		if source.Path == "" {
 			continue
 		}
@@ -78,11 +83,15 @@ func (d *Desk) connect(ctx context.Context, entry api.ProjectModel) *Model {
 				WithCure("accept them, or relink the model"))
 		}
 	}
-	m, err := d.workspace.Open(ctx, result.Ref)
+	m, misfit, err := d.openEntry(ctx, entry)
 	if err != nil {
-		remote := slices.IndexFunc(entry.Sources, func(source api.ModelSource) bool { return source.Path == "" })
+		remote := slices.IndexFunc(sources, func(source api.ModelSource) bool { return source.Path == "" })
 		blame("missing", max(0, remote), err)
 		return nil
+	}
+	if result.misfits = misfit != nil; result.misfits && result.Problem == nil {
+		blame("changed", 0, fault.New(entry.Label, "its mapping no longer fits, so it is left aside: %s", fault.From(misfit).Cause).
+			WithCure("map the tensors again"))
 	}
 	result.Ref, result.fingerprint = m.Ref, m.ID()
 	return m
@@ -98,38 +107,56 @@ func (d *Desk) describeSource(ctx context.Context, ref string) (api.ModelSource,
 	if len(project.SplitRef(opened.Ref)) > 1 {
 		return api.ModelSource{}, fault.New(ref, "this is a base with an adapter").WithCure("name only the part that moved")
 	}
-	source := d.project.SourceOf(opened.Ref)
+	source := pinned(ctx, d.project.SourceOf(opened.Ref), d.workspace.history.Track(opened.Parts[0]))
 	if source.Path != "" {
 		source.Identity, source.Bytes, err = project.Identify(ctx, opened.Weights)
 	}
 	return source, err
 }
 
+// describeSources records a model's base and its adapters.
+func (d *Desk) describeSources(ctx context.Context, m *Model) (sources []api.ModelSource, err error) {
+	for _, part := range m.trackedParts() {
+		source := pinned(ctx, d.project.SourceOf(part.Ref), part.Tracker)
+		if source.Path != "" {
+			if source, err = d.describeSource(ctx, part.Ref); err != nil {
+				return nil, err
+			}
+		}
+		sources = append(sources, source)
+	}
+	return sources, nil
+}
+
 // enrol returns the id that an open model has in the project, adding it if need be.
 func (d *Desk) enrol(ctx context.Context, m *Model) (string, error) {
 	entries := d.project.State().Content.Models
 	for _, entry := range entries {
-		if known := d.linkOf(entry); project.SameRef(known.Ref, m.Ref) {
-			if known.fingerprint != m.ID() && !m.Stale() {
-				d.connect(ctx, entry)
-			}
-			return entry.ID, nil
+		if !sameRef(d.linkOf(entry).Ref, m.Ref) {
+			continue
 		}
+		entry, err := d.updateMapping(entry, m)
+		if err == nil && d.linkOf(entry).fingerprint != m.ID() && !m.Stale() {
+			d.connect(ctx, entry)
+		}
+		return entry.ID, err
 	}
 	entry := api.ProjectModel{ID: project.ModelID(m.Ref, entries), Label: m.Label}
-	for _, ref := range project.SplitRef(m.Ref) {
-		source := d.project.SourceOf(ref)
-		if source.Path != "" {
-			var err error
-			if source, err = d.describeSource(ctx, ref); err != nil {
-				return "", err
-			}
-		}
-		entry.Sources = append(entry.Sources, source)
+	var err error
+	if m.pair != nil {
+		entry.Pair, err = d.describePair(ctx, m)
+	} else {
+		entry.Sources, err = d.describeSources(ctx, m)
+	}
+	if err != nil {
+		return "", err
 	}
 	var before api.ProjectContent
 	if place := slices.IndexFunc(entries, func(lost api.ProjectModel) bool { return d.hasMovedTo(lost, entry) }); place >= 0 {
 		before.Models, entry.ID = entries[place:place+1], entries[place].ID
+		if lost := entries[place].Pair; lost != nil && !m.pair.chosen.Load() {
+			entry.Pair.Overrides, entry.Pair.SharedRows = lost.Overrides, lost.SharedRows
+		}
 	}
 	added := d.untried(entry)
 	added.Ref, added.fingerprint = m.Ref, m.ID()
@@ -139,11 +166,14 @@ func (d *Desk) enrol(ctx context.Context, m *Model) (string, error) {
 
 // hasMovedTo reports whether a missing model has the same content as one that the user has opened.
 func (d *Desk) hasMovedTo(lost, opened api.ProjectModel) bool {
-	return d.linkOf(lost).State == "missing" && slices.EqualFunc(lost.Sources, opened.Sources, sameContent)
+	return d.linkOf(lost).State == "missing" && (lost.Pair == nil) == (opened.Pair == nil) &&
+		slices.EqualFunc(project.SourcesOf(lost), project.SourcesOf(opened), sameContent)
 }
 
 func sameContent(a, b api.ModelSource) bool {
-	return a == b || (a.Identity != "" && a.Identity == b.Identity)
+	same := func(a, b string) bool { return a != "" && a == b }
+	return a == b || same(a.Identity, b.Identity) || same(a.Content, b.Content) || same(a.Hub, b.Hub) ||
+		(a.Path == "" && b.Path == "" && same(a.Commit, b.Commit))
 }
 
 // Relink points the source at fault at another place. It asks before it accepts other content.
@@ -158,7 +188,7 @@ func (d *Desk) Relink(ctx context.Context, request api.RelinkRequest) (api.Outco
 		return api.Outcome{}, err
 	}
 	replaced, culprit := d.openModelOf(entry), d.linkOf(entry).culprit
-	sources := slices.Clone(entry.Sources)
+	sources := project.SourcesOf(entry)
 	if len(sources) == 0 {
 		sources = []api.ModelSource{{}}
 	}
@@ -170,8 +200,8 @@ func (d *Desk) Relink(ctx context.Context, request api.RelinkRequest) (api.Outco
 		}
 		return api.Outcome{Project: d.state(), Question: fmt.Sprintf("%s %s. Use it anyway?", request.Ref, doubt)}, nil
 	}
-	relinked := entry
-	sources[culprit], relinked.Sources = found, sources
+	sources[culprit] = found
+	relinked := project.WithSources(entry, sources)
 	err = d.project.Edit(api.ProjectContent{Models: []api.ProjectModel{entry}}, api.ProjectContent{Models: []api.ProjectModel{relinked}})
 	if err != nil {
 		return api.Outcome{}, err

@@ -312,6 +312,82 @@ export interface LayerLikeness {
   median: number;
 }
 
+/** CommitPin says exactly which weights a checkpoint had. It is a part of the project's file. */
+export interface CommitPin {
+  /** Commit is absent if none is known to hold them. */
+  commit?: string;
+  /** Content is the hash of the weight files. Identity is that of a sample, as a local source has it. */
+  content?: string;
+  identity?: string;
+}
+
+/** History is where the checkpoints of a model come from: a base and its adapters, for each side of a comparison. */
+export interface History {
+  sources: SourceHistory[];
+}
+
+/** SourceHistory is the pin of one checkpoint, and the revisions around it. */
+export interface SourceHistory {
+  label: string;
+  /** System is empty if nothing versions the checkpoint. */
+  system: string;
+  branch: string;
+  pin: CommitPin;
+  /** Unhashed is the bytes to read before the pin has its content. */
+  unhashed: number;
+  /** Unasked says that the revisions are on the Hub, which is asked only when the user says so. */
+  unasked: boolean;
+  revisions: Revision[];
+  /** More says that there are older commits than those listed. */
+  more: boolean;
+  stale?: StaleNote;
+  problem?: Problem;
+}
+
+/** Revision is another state of a checkpoint. */
+export interface Revision {
+  kind: 'base' | 'branch' | 'pull request' | 'tag' | 'commit';
+  title: string;
+  commit: string;
+  author: string;
+  /** Date is YYYY-MM-DD, or empty. */
+  date: string;
+  /** Ref opens the whole model with this revision in the checkpoint's place. */
+  ref: string;
+  /**
+   * A and B are the two to compare, the older first. A is empty for a pull request, whose base has to be asked for.
+   * Both are empty for the pin itself.
+   */
+  a: string;
+  b: string;
+}
+
+/** StaleNote says that there is a newer state than a pin's. */
+export interface StaleNote {
+  /**
+   * Moved is a branch that has left the pin, changed a file that was rewritten while it was open, and earlier a pin
+   * that is not the open model's.
+   */
+  kind: 'moved' | 'changed' | 'earlier';
+  problem: Problem;
+  /** SameWeights says that the new state differs only in other files. */
+  sameWeights: boolean;
+  /** New opens the new state, and Diff the comparison of the pinned one with it. Diff is empty if nothing keeps that. */
+  new: string;
+  diff: string;
+}
+
+/** Staleness is the stale-notes of all that is open. */
+export interface Staleness {
+  /**
+   * Models has those of each open model by its id, Sources one for a model of the project that is not what the project
+   * recorded, and Notes one for a note.
+   */
+  models: Record<string, StaleNote[]>;
+  sources: Record<string, StaleNote>;
+  notes: Record<string, StaleNote>;
+}
+
 /** MapRequest asks for what is shown beside a Layer Stack or a Parameter Map. */
 export interface MapRequest {
   /** Options are those of the scene. */
@@ -529,7 +605,7 @@ export interface Model {
   /** Ref opens exactly this model again: an absolute path, or a Hub reference with its commit. */
   ref: string;
   label: string;
-  /** Commit is empty unless the model is on the Hub. */
+  /** Commit is empty unless the model was read from one: on the Hub, in git or in Lob. */
   commit: string;
   /** Incomplete says that a shard is lost, so that the sizes of any group are floors and its figures partial. */
   incomplete: boolean;
@@ -909,9 +985,32 @@ export interface ProjectModel {
   label: string;
   /** Sources is the base, and then the adapters that are applied to it. */
   sources?: ModelSource[];
+  /** Pair stands in place of Sources for a comparison. */
+  pair?: ProjectPair;
 }
 
-/** ModelSource is one checkpoint. It has Path, Hub or Demo. */
+/** ProjectPair is the sources of two models, and the user's say in their alignment. */
+export interface ProjectPair {
+  a?: ModelSource[];
+  b?: ModelSource[];
+  overrides?: SavedOverride[];
+  sharedRows?: boolean;
+}
+
+/** SavedOverride matches two tensors, or with one of them empty leaves the other unmatched. */
+export interface SavedOverride {
+  a: SavedTensor;
+  b: SavedTensor;
+  transpose?: boolean;
+}
+
+/** SavedTensor is a node of one side. A pattern has only a Name. */
+export interface SavedTensor {
+  address?: string;
+  name?: string;
+}
+
+/** ModelSource is one checkpoint. It has Path, Hub, Git, Lob or Demo. */
 export interface ModelSource {
   /** Path is relative to the project's folder, with forward slashes. Identity and Bytes are those of its weights. */
   path?: string;
@@ -920,6 +1019,13 @@ export interface ModelSource {
   /** Hub is org/model@commit[:path]. */
   hub?: string;
   demo?: string;
+  /** Git and Lob are paths like Path, of what is read at Commit. With Path, Commit is one that holds the same weights. */
+  git?: string;
+  lob?: string;
+  commit?: string;
+  /** Branch is the one that the commit was the head of, and Content the hash of the weights, if it was known. */
+  branch?: string;
+  content?: string;
 }
 
 /** Spot is a node or a value in a model of the project, and perhaps a way to look at it. */
@@ -945,6 +1051,8 @@ export interface Note {
   id: string;
   on: Spot;
   text: string;
+  /** Against is the weights that it was made against: a pin for each source of its model. */
+  against?: CommitPin[];
 }
 
 /** SavedQuery is TQL under a title. */

@@ -23,7 +23,10 @@ function Cursor(): JSX.Element {
 
 /** How much of the selection its figures cover: a word, and what the word means. */
 function coverageOf({ node, tensor }: Detail, values: Values): { text: string; tip: string } {
-  const { indexed } = node.health;
+  const { indexed, incomparable = 0 } = node.health;
+  if (incomparable > 0 && (tensor || incomparable === node.tensors)) {
+    return { text: 'Not comparable', tip: 'One side lacks this, or has it in another shape.' };
+  }
   if (values === 'unreadable') {
     return { text: 'Unreadable', tip: 'The values of this tensor cannot be read.' };
   }
@@ -33,7 +36,7 @@ function coverageOf({ node, tensor }: Detail, values: Values): { text: string; t
   if (!tensor && inspection.model.value?.incomplete) {
     return { text: 'Partial: a shard is lost', tip: 'Sizes and figures leave out what the lost shards hold.' };
   }
-  if (tensor ? values === 'ready' : indexed === node.tensors) {
+  if (tensor ? values === 'ready' : indexed + incomparable === node.tensors) {
     return { text: 'Exact', tip: 'The figures cover every value of the selection. Nothing is sampled.' };
   }
   const sample = inspection.remote.sample.value?.value;

@@ -97,7 +97,7 @@ function ModelLine({ model, link }: { model: ProjectModel; link: ModelLink }): J
           {link.problem && <span class="mark warning">{link.state}</span>}
         </span>
         <span class="mono clipped faint">
-          {model.sources?.map(({ path, hub, demo }) => path ?? hub ?? (demo ? `demo:${demo}` : '?')).join(' + ')}
+          {model.pair ? `${spell(model.pair.a)} .. ${spell(model.pair.b)}` : spell(model.sources)}
         </span>
       </button>
       {!link.open && !isUsed(model) && (
@@ -164,3 +164,7 @@ export const projectPanel: Panel = {
   badge: () => project.state.value?.links.filter(({ problem }) => problem).length ?? 0,
   Component: ProjectPanel,
 };
+
+function spell(sources: ProjectModel['sources'] = []): string {
+  return sources.map(({ path, hub, demo }) => path ?? hub ?? (demo ? `demo:${demo}` : '?')).join(' + ');
+}

@@ -120,7 +120,7 @@ function Overview({ model, detail: { node, tensor } }: Subject): JSX.Element {
     scroller.current?.scrollTo({ top: 0 });
   }, key);
 
-  const unindexed = set ? 0 : node.tensors - node.health.indexed;
+  const unindexed = set ? 0 : node.tensors - node.health.indexed - (node.health.incomparable ?? 0);
   return (
     <div class="overview">
       <div class="overview-scroller" ref={scroller}>

@@ -1,0 +1,27 @@
+package project
+
+import (
+	"slices"
+
+	"tensormorph/internal/api"
+)
+
+// SourcesOf lists all the checkpoints of a model: for a comparison A's, and then B's.
+func SourcesOf(entry api.ProjectModel) []api.ModelSource {
+	if entry.Pair == nil {
+		return slices.Clone(entry.Sources)
+	}
+	return slices.Concat(entry.Pair.A, entry.Pair.B)
+}
+
+// WithSources is the model with others in the places of SourcesOf.
+func WithSources(entry api.ProjectModel, sources []api.ModelSource) api.ProjectModel {
+	if entry.Pair == nil {
+		entry.Sources = sources
+		return entry
+	}
+	pair := *entry.Pair
+	pair.A, pair.B = sources[:len(pair.A)], sources[len(pair.A):]
+	entry.Pair = &pair
+	return entry
+}
