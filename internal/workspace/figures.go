@@ -179,6 +179,8 @@ func (m *Model) Sort(nodes []*model.Node, order Order) error {
 	}
 	by, isMetric := metric.Find(order.By)
 	switch {
+	case by.OfPair && m.pair == nil:
+		return m.requirePair()
 	case isMetric:
 		values := make(map[*model.Node]metric.Value, len(nodes))
 		for _, node := range nodes {
