@@ -6,6 +6,7 @@ import (
 	"tensormorph/internal/align"
 	"tensormorph/internal/model"
 	"tensormorph/internal/stats"
+	"tensormorph/internal/tensor"
 )
 
 // Kind is what happened to a tensor.
@@ -71,6 +72,10 @@ type Verdict struct {
 	Provisional bool
 	// Rank is that of a LowRank change: the highest, where parts or stacked matrices were judged one by one.
 	Rank int
+	// Edited counts the values of a SparseEdit, without those that were only rounded.
+	Edited int64
+	// Manner is a few words that the story may quote, such as "to BF16" or "in a 2:4 pattern".
+	Manner string
 	// Parts are the parts of a fused tensor that changed, such as "q" and "v", if others did not.
 	Parts []string
 	// Permutation is set for Permuted.
@@ -79,10 +84,32 @@ type Verdict struct {
 
 // Permutation says how units were reordered.
 type Permutation struct {
-	// Unit is "expert", "head", "neuron", "row" or "column".
+	// Unit is "expert", "head", "neuron", "row", "column" or "value".
 	Unit string
 	// From gives, for each unit of B, the unit of A that it was.
 	From []int
-	// Harmless says that all that had to move with them did, so that the model computes what it did before.
+	// Harmless says that all that had to move with them did, so that the new order changes no output.
 	Harmless bool
+	// LeftBehind names what had to move with them and did not, such as "router". Where it is empty and Harmless is
+	// false, nothing is known either way.
+	LeftBehind []string
+}
+
+func (e *Evidence) isMeasured() bool { return e.Match.Comparable() && e.Pair.Count() > 0 }
+
+// isSample reports whether the figures cover only some of the values.
+func (e *Evidence) isSample() bool { return e.Pair.Count() < e.Match.ValuesA.Shape().Count() }
+
+func (e *Evidence) isMatrix() bool { return e.Node.Layout.Rows > 1 && e.Node.Layout.Cols > 1 }
+
+// codes is the side that is stored as quantised codes, the coarser if both are, and else nil.
+func (e *Evidence) codes() tensor.Tensor {
+	a, b := e.Match.ValuesA, e.Match.ValuesB
+	switch {
+	case e.Match.Status == align.Dequantized:
+		return a
+	case e.Match.Status == align.Quantized, a.DType() != b.DType() && tensor.GroupingOf(b) != nil:
+		return b
+	}
+	return nil
 }
