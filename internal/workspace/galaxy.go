@@ -68,15 +68,14 @@ func (m *Model) Galaxy(ctx context.Context, layer *model.Node, request api.Galax
 	}
 	galaxy.Nearest, galaxy.Median = alike.ranking()
 	for i, point := range layout.Points {
-		at := api.Point{X: point[0], Y: point[1], Z: point[2]}
-		galaxy.Stars = append(galaxy.Stars, api.Star{Number: alike.numbers[i], At: at, Nearest: alike.neighboursOf(i)})
+		galaxy.Stars = append(galaxy.Stars, api.Star{Number: alike.numbers[i], At: api.Point(point), Nearest: alike.neighboursOf(i)})
 	}
 	return api.GalaxyState{Galaxy: &galaxy}, nil
 }
 
 // gapAmong lets so many balls cover the same small share of a picture, unless they are few.
 func gapAmong(count int) float64 {
-	const widest, crowding = 0.12, 0.48
+	const widest, crowding = 0.11, 0.44
 	return min(widest, crowding/math.Sqrt(float64(count)))
 }
 
@@ -104,11 +103,12 @@ func likenessOf(found Similarity) likeness {
 	return likeness{numbers, values}
 }
 
-// distances are those between vectors of length 1, since both measures are cosines: of weights, or of projectors.
+// distances are (1 − score)². Experts lie in so many dimensions that their Euclidean distances are nearly all the same,
+// and a layout of those would scatter a family among strangers.
 func (l likeness) distances() compute.Matrix[float64] {
 	distances := compute.NewMatrix[float64](l.values.Rows, l.values.Cols)
-	for cell, cosine := range l.values.Data {
-		distances.Data[cell] = math.Sqrt(2 - 2*cosine)
+	for cell, score := range l.values.Data {
+		distances.Data[cell] = (1 - score) * (1 - score)
 	}
 	return distances
 }

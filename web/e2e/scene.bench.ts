@@ -8,6 +8,7 @@ import { expect, type SpacePage, test } from './space-page';
 const MOST_DRAW_CALLS = 200;
 const MiB = 2 ** 20;
 const VIEWS = ['Architecture', 'Layer Stack', 'Parameter Map'];
+const GALAXY = 'Expert Galaxy';
 /** Each step moves this many doublings closer. */
 const STEPS = [1, 1, 1, 2, 2, 4];
 
@@ -95,6 +96,15 @@ async function measure(page: Page, space: SpacePage, views: string[]): Promise<v
   console.table(rows);
 }
 
+/** Goes to the Galaxy, which says so. */
+async function hasExperts(page: Page): Promise<boolean> {
+  const views = page.getByRole('group', { name: 'View', exact: true });
+  const layers = page.getByLabel('Layer', { exact: true });
+  await views.getByRole('button', { name: GALAXY }).click();
+  await layers.or(page.getByText('No experts are recognised')).waitFor();
+  return layers.isVisible();
+}
+
 test.use({ viewport: { width: 1920, height: 1080 } });
 test.beforeEach(async ({ page }) => {
   await page.addInitScript(countDraws);
@@ -107,7 +117,9 @@ test('61 layers × 384 experts, from the header', async ({ page, space, workbenc
     Object.assign(workbench.env, { HF_ENDPOINT: await hub.listen(), HF_HUB_OFFLINE: '0' });
     await space.open(StandInHub.repository, 'architecture');
     const header = hub.sent;
-    await measure(page, space, VIEWS);
+    await measure(page, space, [...VIEWS, GALAXY]);
+    // The Galaxy draws the experts that the header lists, and compares none unasked.
+    await expect(space.root.getByText(/^This takes a download of 32 GiB/)).toBeVisible();
     console.log(`From the Hub: ${(header / MiB).toFixed(1)} MiB to open, and ${hub.sent - header} bytes after that.`);
     expect(hub.sent).toBe(header);
   } finally {
@@ -120,5 +132,9 @@ if (model) {
   test(model, async ({ page, space }) => {
     await space.open(model, 'architecture');
     await measure(page, space, VIEWS);
+    await page.evaluate(() => takePeak());
+    if (await hasExperts(page)) {
+      await measure(page, space, [GALAXY]);
+    }
   });
 }

@@ -20,7 +20,7 @@ import (
 // version is part of the key in the cache. Raise it when results change.
 const version = 1
 
-// Layout has its middle at the origin. Its unit of length is the greatest of the given distances.
+// Layout has its middle at the origin.
 type Layout struct {
 	Points []Point
 	// Stress is the root mean square of the distances' relative errors.
@@ -29,8 +29,9 @@ type Layout struct {
 	Kept int
 }
 
-// Place takes a symmetric matrix of finite distances, and keeps its result with those of a tensor. A distance below the
-// gap, which is above 0, counts as the gap, and points are moved that far apart so that none hides another.
+// Place takes a symmetric matrix of finite distances, and keeps its result with those of a tensor. The distances are
+// scaled to run from the gap, which is above 0, for none to 1 for the greatest. Points are kept the gap apart, so that
+// none hides another.
 func Place(
 	ctx context.Context, env *analysis.Env, of tensor.Identity, distances compute.Matrix[float64], gap float64,
 ) (Layout, error) {
@@ -77,7 +78,7 @@ func targetsOf(distances compute.Matrix[float64], gap float64) compute.Matrix[fl
 	for i := range targets.Rows {
 		for j, distance := range distances.Row(i) {
 			if i != j {
-				targets.Row(i)[j] = max(distance/greatest, gap)
+				targets.Row(i)[j] = gap + (1-gap)*(distance/greatest)
 			}
 		}
 	}
@@ -95,9 +96,10 @@ func classical(ctx context.Context, engine linalg.Engine, targets compute.Matrix
 		return nil, err
 	}
 	points, lengths := make([]Point, targets.Rows), eigen.Roots()
+	axes := [dimensions]Point{{X: 1}, {Y: 1}, {Z: 1}}
 	for axis := range vectors.Rows {
 		for i, value := range vectors.Row(axis) {
-			points[i][axis] = value * lengths[axis]
+			points[i] = points[i].plus(axes[axis], value*lengths[axis])
 		}
 	}
 	return points, nil

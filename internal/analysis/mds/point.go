@@ -4,16 +4,16 @@ import "math"
 
 const dimensions = 3
 
-// Point is x, y and z.
-type Point [dimensions]float64
+// Point is a struct, since the compiler keeps no array in registers.
+type Point struct{ X, Y, Z float64 }
 
 func (p Point) plus(q Point, times float64) Point {
-	return Point{p[0] + times*q[0], p[1] + times*q[1], p[2] + times*q[2]}
+	return Point{p.X + times*q.X, p.Y + times*q.Y, p.Z + times*q.Z}
 }
 
-func (p Point) minus(q Point) Point { return Point{p[0] - q[0], p[1] - q[1], p[2] - q[2]} }
+func (p Point) minus(q Point) Point { return Point{p.X - q.X, p.Y - q.Y, p.Z - q.Z} }
 
-func (p Point) length() float64 { return math.Sqrt(p[0]*p[0] + p[1]*p[1] + p[2]*p[2]) }
+func (p Point) length() float64 { return math.Sqrt(p.X*p.X + p.Y*p.Y + p.Z*p.Z) }
 
 func centre(points []Point) {
 	var middle Point

@@ -1,6 +1,6 @@
 import './galaxy.css';
 import type { JSX } from 'preact';
-import { useLayoutEffect, useMemo } from 'preact/hooks';
+import { useLayoutEffect, useMemo, useState } from 'preact/hooks';
 import { useAnswer } from '../../api/answer';
 import { ExpertsApi } from '../../api/galaxy';
 import type { ExpertLayer, Galaxy, Roster } from '../../api/types';
@@ -76,7 +76,8 @@ function usePicture(layers: Layers, roster: Roster | undefined, galaxy: Galaxy |
 function Experts({ model, detail, layers }: Subject & { layers: Layers }): JSX.Element {
   const shown = useShownLayer(layers, detail.node.address);
   const by = measure.value;
-  const request = useRequest([model.id, shown.address, by], (confirmed, signal) =>
+  const [surveys, setSurveys] = useState(0);
+  const request = useRequest([model.id, shown.address, by, surveys], (confirmed, signal) =>
     new ExpertsApi(model.id).galaxy(shown.address, { by, compute: true, confirmed }, signal),
   );
   const { roster, problem, retry, note } = useRoster(model.id, shown.address);
@@ -92,12 +93,22 @@ function Experts({ model, detail, layers }: Subject & { layers: Layers }): JSX.E
   }
 
   const isCurrent = galaxy?.layer === shown.address && galaxy.by === by;
+  const askAgain = (): void => {
+    if (request.value?.pending || request.isCancelled) {
+      setSurveys(surveys + 1);
+    }
+  };
   const aside = (
     <div class="galaxy-aside" aria-busy={roster?.layer !== shown.address || (galaxy !== undefined && !isCurrent)}>
       <Figures />
+      {note && <div class="galaxy-note">{note}</div>}
       {galaxy && <Pairs galaxy={galaxy} sky={picture.sky} pointed={picture.links.pointed} />}
-      {!answered && <Waiting title={`Compare the ${shown.experts} experts of ${shown.label}`} request={request} />}
-      {layers.length > 1 && <Survey model={model.id} by={by} layers={layers} shown={shown} isPlaced={isCurrent} />}
+      {!answered && (
+        <Waiting title={`Similarity of the ${shown.experts} experts of ${shown.label}`} request={request} />
+      )}
+      {layers.length > 1 && (
+        <Survey model={model.id} by={by} layers={layers} shown={shown} isPlaced={isCurrent} onKnown={askAgain} />
+      )}
     </div>
   );
   return (
@@ -105,11 +116,7 @@ function Experts({ model, detail, layers }: Subject & { layers: Layers }): JSX.E
       scene={picture.scene}
       layers={[picture.links]}
       controls={<Controls layers={layers} shown={shown} />}
-      legend={
-        <Key galaxy={galaxy} color={picture.sky.gauge} size={roster?.size}>
-          {note}
-        </Key>
-      }
+      legend={<Key galaxy={galaxy} color={picture.sky.gauge} size={roster?.size} />}
       aside={aside}
     >
       {galaxy && galaxy.stars.length > 1 && <Distortion galaxy={galaxy} />}

@@ -1,4 +1,4 @@
-import type { ComponentChildren, JSX } from 'preact';
+import type { JSX } from 'preact';
 import type { Galaxy, Gauge } from '../../api/types';
 import { GaugeKey } from '../../space/gauge/GaugeKey';
 import { Caveats } from '../analysis/parts';
@@ -12,7 +12,8 @@ const VERDICTS = [
 ] as const;
 
 const STRESS_TIP =
-  'Three dimensions cannot hold all distances. Stress is the root mean square of their relative errors. ' +
+  'The space between two experts is meant to follow (1 − score)², but three dimensions cannot hold all such distances. ' +
+  'Stress is the root mean square of their relative errors. ' +
   'The scores in the lists and on the links do not depend on the layout.';
 
 /** It floats on the picture that it qualifies. */
@@ -41,10 +42,9 @@ interface KeyProps {
   galaxy: Galaxy | undefined;
   color: Gauge | undefined;
   size: Gauge | undefined;
-  children: ComponentChildren;
 }
 
-export function Key({ galaxy, color, size, children }: KeyProps): JSX.Element {
+export function Key({ galaxy, color, size }: KeyProps): JSX.Element {
   const sized = size && describeSize(size);
   return (
     <>
@@ -52,7 +52,6 @@ export function Key({ galaxy, color, size, children }: KeyProps): JSX.Element {
       {!color && sized && <span class="muted">{sized}</span>}
       {!galaxy && <span class="muted">Not compared yet: the experts stand in the order of their numbers</span>}
       {galaxy && <Caveats of={galaxy} />}
-      {children}
     </>
   );
 }

@@ -11,7 +11,7 @@ import { offers, useOffer } from './settings';
 import { type Body, type Sky, scoreName } from './sky';
 
 /** A pair is framed with so many gaps of its surroundings. */
-const SURROUNDINGS = 2;
+const SURROUNDINGS = 3;
 
 function showPair(ends: Body[], gap: number): void {
   void inspection.selectMany(ends.map(({ expert }) => expert.address));

@@ -1,7 +1,9 @@
 import type { JSX } from 'preact';
+import { useEffect } from 'preact/hooks';
 import { useAnswer } from '../../api/answer';
 import { ExpertsApi } from '../../api/galaxy';
 import type { ExpertLayer, GalaxyRequest } from '../../api/types';
+import { inspection } from '../../context';
 import { formatPlural } from '../../ui/format';
 import { ProblemNote } from '../../ui/states';
 import { formatScore } from '../analysis/grid';
@@ -17,10 +19,12 @@ interface SurveyProps {
   shown: ExpertLayer;
   /** Whether the shown layer has been compared. */
   isPlaced: boolean;
+  /** Called when the list gains the shown layer. */
+  onKnown: () => void;
 }
 
 /** Which layers hold the most alike pairs. The other layers wait for the user, however little they cost. */
-export function Survey({ model, by, layers, shown, isPlaced }: SurveyProps): JSX.Element {
+export function Survey({ model, by, layers, shown, isPlaced, onKnown }: SurveyProps): JSX.Element {
   const routes = new ExpertsApi(model);
   const request = useRequest([model, by], async (confirmed, signal) =>
     confirmed ? routes.survey({ by, compute: true, confirmed }, signal) : undefined,
@@ -28,11 +32,17 @@ export function Survey({ model, by, layers, shown, isPlaced }: SurveyProps): JSX
   const known = useAnswer(
     [model, by],
     (signal) => routes.survey({ by, compute: false, confirmed: false }, signal),
-    `${isPlaced && shown.address} ${request.isRunning}`,
+    `${isPlaced && shown.address} ${request.isRunning && inspection.revision.value}`,
   );
   const { layers: ranked = [], refusals = [], pending } = request.value ?? known.value ?? {};
   const problem = request.problem ?? known.problem;
   const rest = formatPlural(layers.length - ranked.length - refusals.length, 'layer');
+  const isKnown = ranked.some(({ address }) => address === shown.address);
+  useEffect(() => {
+    if (isKnown) {
+      onKnown();
+    }
+  }, [isKnown]);
   useOffer(offers.survey, pending && !request.isRunning ? request.run : undefined);
 
   return (
@@ -73,7 +83,7 @@ export function Survey({ model, by, layers, shown, isPlaced }: SurveyProps): JSX
           ) : (
             <>
               <span class="muted">
-                Comparing {rest} {ranked.length > 0 && 'more '}takes {pending.cost}.
+                {rest} to go: {pending.cost}.
               </span>
               <Action command="galaxy.survey" label="Compare all" />
             </>

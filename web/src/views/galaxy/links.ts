@@ -7,7 +7,7 @@ import { look } from '../../space/look';
 import type { Frame, Layer } from '../../space/scene';
 import { emphasisOf, isShown } from '../../space/tools';
 import { formatScore } from '../analysis/grid';
-import type { Body } from './sky';
+import { type Body, isCrowd } from './sky';
 
 export interface Linked {
   bodies: ReadonlyMap<number, Body>;
@@ -24,6 +24,8 @@ interface Stroke {
   isScored?: boolean;
 }
 
+/** In a crowd the stage names only the balls that have room on them. So many of the nearest pairs are named here. */
+const NAMED_PAIRS = 5;
 const SCORE_HEIGHT = 16;
 /** How far from its line a score may stand, in pixels. The nearest free place is taken. */
 const SCORE_OFFSETS = [0, -14, 14];
@@ -47,6 +49,8 @@ export class LinksLayer implements Layer {
     const { text, accent } = look.value;
     const selected = [...bodies.values()].filter(({ solid }) => emphasisOf(solid).endsWith('selected'));
     const isSelected = (number: number) => selected.some(({ expert }) => expert.number === number);
+    pen.textAlign = 'center';
+    pen.textBaseline = 'middle';
     if (isShown('links')) {
       pairs.forEach((pair, rank) => {
         const strength = 1 - rank / pairs.length;
@@ -62,6 +66,20 @@ export class LinksLayer implements Layer {
     }
     if (this.pointed.value) {
       this.draw(pen, frame, this.pointed.value, { color: text, opacity: 1, width: 3, isScored: true });
+    }
+    if (isCrowd(bodies) && isShown('labels')) {
+      this.nameInCrowd(pen, frame);
+    }
+  }
+
+  private nameInCrowd(pen: CanvasRenderingContext2D, frame: Frame): void {
+    const { bodies, pairs } = this.linked.value;
+    const ends = pairs.slice(0, NAMED_PAIRS).flatMap(({ a, b }) => [bodies.get(a), bodies.get(b)]);
+    const unplaced = [...bodies.values()].filter(({ nearest }) => pairs.length > 0 && nearest.length === 0);
+    for (const body of new Set([...ends, ...unplaced])) {
+      if (body && emphasisOf(body.solid) === 'plain') {
+        nameBeside(pen, frame, body, bodies.get(body.nearest[0]?.b ?? -1));
+      }
     }
   }
 
@@ -104,6 +122,29 @@ function discOf({ at, radius }: Body, frame: Frame): Disc | undefined {
   return middle && { ...middle, radius: radius * frame.scaleAt(at) };
 }
 
+/** On the side away from its nearest, if that is free. */
+function nameBeside(pen: CanvasRenderingContext2D, frame: Frame, body: Body, nearest: Body | undefined): void {
+  const { text, ground, font } = look.value;
+  const disc = discOf(body, frame);
+  pen.font = `11px ${font}`;
+  const width = pen.measureText(body.solid.label).width + 6;
+  if (!disc || 2 * disc.radius > Math.max(width, SCORE_HEIGHT)) {
+    return;
+  }
+  const nearestX = (nearest && frame.project(nearest.at)?.x) ?? -Infinity;
+  const places = (nearestX > disc.x ? [-1, 1] : [1, -1]).map((side) => ({
+    x: disc.x + side * (disc.radius + width / 2),
+    y: disc.y,
+  }));
+  const place = places.find((middle) => frame.claim(rectAt(middle, width, SCORE_HEIGHT)));
+  if (place) {
+    Object.assign(pen, { globalAlpha: 1, lineWidth: 3, strokeStyle: ground, fillStyle: text });
+    pen.setLineDash([]);
+    pen.strokeText(body.solid.label, place.x, place.y);
+    pen.fillText(body.solid.label, place.x, place.y);
+  }
+}
+
 /** On the line if that is long enough, and otherwise above both balls. */
 function writeScore(
   pen: CanvasRenderingContext2D,
@@ -126,7 +167,5 @@ function writeScore(
   pen.roundRect(x - width / 2, y + offset - SCORE_HEIGHT / 2, width, SCORE_HEIGHT, 3);
   pen.fill();
   pen.fillStyle = color;
-  pen.textAlign = 'center';
-  pen.textBaseline = 'middle';
   pen.fillText(score, x, y + offset);
 }

@@ -28,8 +28,8 @@ export function useRoster(model: string, layer: string): Rostered {
   const ask = async (signal: AbortSignal) => {
     const plain = () => routes.roster(layer, { color: '', size: '', compute: false }, signal);
     return routes.roster(layer, request, signal).then(
-      (roster) => ({ roster, mistake: undefined }),
-      async (error) => ({ roster: await plain(), mistake: problemOf(error) }),
+      (roster) => ({ asked, roster, mistake: undefined }),
+      async (error) => ({ asked, roster: await plain(), mistake: problemOf(error) }),
     );
   };
   const { value, problem, retry } = useAnswer([asked], ask, `${inspection.revision.value} ${analyses}`);
@@ -41,7 +41,7 @@ export function useRoster(model: string, layer: string): Rostered {
     setAnalyses((count) => count + 1);
   };
   // The index leaves the parts of a stack until they are asked for.
-  const lacking = value?.roster.lacking;
+  const lacking = value?.asked === asked ? value.roster.lacking : undefined;
   const indexing = useAnswer([asked], lacking && lacking.pending > 0 && lacking.cost === '' ? compute : undefined);
 
   const mistake = value?.mistake ?? indexing.problem;

@@ -1,10 +1,10 @@
-import type { ExpertLayer, Galaxy, Roster, Solid } from '../../api/types';
+import type { ExpertLayer, Galaxy, Roster, Sign, Solid } from '../../api/types';
 import { fixedScene } from '../../space/fixed';
 import { colorOn } from '../../space/gauge/colors';
 import type { Hit, Scene } from '../../space/scene';
 import { formatScore } from '../analysis/grid';
 import { figureOf } from '../plots/figures';
-import { type Body, type Sky, scoreName } from './sky';
+import { type Body, isCrowd, type Sky, scoreName } from './sky';
 
 /** The two axes along which the experts differ most lie nearly across the picture. */
 const SEEN_FROM = { x: 0.25, y: 0.2, z: 1 };
@@ -26,12 +26,19 @@ function describe({ expert, nearest }: Body, layer: ExpertLayer, galaxy: Galaxy 
   return [...lines, ...nearest.map(({ b, value }) => `${scoreName(galaxy)} with expert ${b}: ${formatScore(value)}`)];
 }
 
+function rowStarts(bodies: readonly Body[]): Sign[] {
+  const starts = bodies.filter(({ at }) => at.x === bodies[0]?.at.x);
+  return starts.map(({ at, solid }) => ({ at: { ...at, x: at.x - 1 }, text: solid.label, rank: 1, align: 'right' }));
+}
+
 export function galaxyScene(layer: ExpertLayer, roster: Roster, galaxy: Galaxy | undefined, sky: Sky): Scene {
   const bodies = [...sky.bodies.values()];
   const solids = bodies.map(({ solid }) => solid);
+  const signs = !galaxy && isCrowd(sky.bodies) ? rowStarts(bodies) : [];
   return {
-    ...fixedScene(`galaxy ${roster.layer} ${galaxy?.by ?? 'unplaced'}`, { solids }),
+    ...fixedScene(`galaxy ${roster.layer} ${galaxy?.by ?? 'unplaced'}`, { solids, signs }),
     seenFrom: galaxy ? SEEN_FROM : FRONT,
+    packed: isCrowd(sky.bodies),
     // An expert of a stack has no node, but the addresses of its parts begin with its own.
     locate: async (address) =>
       bodies.filter(({ expert }) => `${address}/`.startsWith(`${expert.address}/`)).map(({ solid }) => solid),

@@ -26,6 +26,13 @@ const RADIUS = 0.43;
 const SMALLEST = 0.4;
 const DIAGONAL = { x: 1, y: 1, z: 1 };
 
+/** Among more experts than this, numbers beside all the balls would bury them. */
+const CROWD = 96;
+
+export function isCrowd(bodies: Sky['bodies']): boolean {
+  return bodies.size > CROWD;
+}
+
 export function scoreName({ by }: Pick<Galaxy, 'by'>): string {
   return by === 'weights' ? 'Cosine' : 'Overlap';
 }
@@ -84,8 +91,8 @@ export function skyOf(roster: Roster, galaxy: Galaxy | undefined): Sky {
       min: moved(at, DIAGONAL, -radius),
       max: moved(at, DIAGONAL, radius),
       form: 'sphere',
-      label: String(expert.number),
-      caption: galaxy && !star ? 'not placed' : '',
+      label: galaxy && !star ? `${expert.number}, not placed` : String(expert.number),
+      caption: '',
       block: 'moe',
       figure: shading.figureOf(expert, star?.nearest[0]),
       health: expert.health,
