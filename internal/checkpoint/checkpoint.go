@@ -20,6 +20,7 @@ import (
 	"tensormorph/internal/format/gguf"
 	"tensormorph/internal/lora"
 	"tensormorph/internal/model"
+	"tensormorph/internal/progress"
 	"tensormorph/internal/quant"
 	"tensormorph/internal/schedule"
 	"tensormorph/internal/storage"
@@ -32,6 +33,12 @@ type Opener struct {
 	Scheduler *schedule.Scheduler
 	// SpoolFolder takes temporary files, or for "" the system's folder does.
 	SpoolFolder string
+	// ExportFolder keeps the commits that Lob has written out.
+	ExportFolder string
+	// Board shows work that opening has to wait for. It may be nil.
+	Board *progress.Board
+	// OnBranch, unless it is nil, learns of each checkpoint that was named by a branch, which its Ref does not tell.
+	OnBranch func(ref, branch string)
 }
 
 // Checkpoint is an open model. It holds its files open until Close.
@@ -39,7 +46,7 @@ type Checkpoint struct {
 	// Ref opens exactly this checkpoint again, from any folder.
 	Ref    string
 	Label  string
-	Commit string // empty unless it is on the Hub
+	Commit string // empty unless it was read from a commit: on the Hub, in git or in Lob
 	// Fingerprint changes with Ref and with the content of any of the files.
 	Fingerprint string
 
@@ -63,10 +70,18 @@ type Checkpoint struct {
 	Findings  []format.Finding
 	// Weights are the files that hold tensors, and Companions the index and the configs.
 	Weights, Companions []storage.File
+	// Parts is the base, and then the adapters that are applied to it.
+	Parts []Part
 
 	inventory     model.Inventory
 	adapterConfig []byte
 	closers       []io.Closer
+}
+
+// Part is a checkpoint as it is stored in one place.
+type Part struct {
+	Ref, Label, Commit string
+	Weights            []storage.File
 }
 
 // Open reads headers, and no values but the few that describe packed weights. It fails if no tensor can be listed,
@@ -128,6 +143,10 @@ func (o Opener) load(ctx context.Context, ref string) (*Checkpoint, error) {
 	if err := c.read(ctx, o.Scheduler, from, spool); err != nil {
 		_ = c.Close()
 		return nil, err
+	}
+	c.Parts = []Part{{Ref: c.Ref, Label: c.Label, Commit: c.Commit, Weights: slices.Clone(c.Weights)}}
+	if from.branch != "" && o.OnBranch != nil {
+		o.OnBranch(c.Ref, from.branch)
 	}
 	return c, nil
 }

@@ -14,7 +14,7 @@ import (
 // Ruin is the error for a checkpoint that is there, and so damaged that no tensor can be listed.
 type Ruin struct {
 	Ref     string
-	Commit  string // empty unless it is on the Hub
+	Commit  string // empty unless it was read from a commit
 	Finding format.Finding
 }
 

@@ -13,6 +13,7 @@ import (
 	"tensormorph/internal/format"
 	"tensormorph/internal/lora"
 	"tensormorph/internal/storage/hub"
+	"tensormorph/internal/storage/vcs"
 )
 
 // mostAdapters bounds the search for where a reference divides.
@@ -21,7 +22,7 @@ const mostAdapters = 8
 // cutAdapter divides BASE+ADAPTER. A + may also be part of a file's name, so it takes the last one that leaves
 // something on either side that could be a model, and prefers an adapter that is on the disk.
 func cutAdapter(ref string) (base, adapter string, found bool) {
-	if exists(ref) || strings.Count(ref, "+") > mostAdapters {
+	if exists(ref) || isWholeVersionedRef(ref) || strings.Count(ref, "+") > mostAdapters {
 		return "", "", false
 	}
 	for _, isAdapter := range []func(string) bool{exists, couldBeModel} {
@@ -39,13 +40,19 @@ func cutAdapter(ref string) (base, adapter string, found bool) {
 	return base, adapter, found && (exists(base) || exists(adapter) || strings.HasPrefix(base, demoScheme))
 }
 
+// HasAdapter reports whether a reference is BASE+ADAPTER.
+func HasAdapter(ref string) bool {
+	_, _, found := cutAdapter(ref)
+	return found
+}
+
 func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
 }
 
 func couldBeModel(ref string) bool {
-	if exists(ref) || strings.HasPrefix(ref, demoScheme) || isShardGroup(ref) {
+	if exists(ref) || strings.HasPrefix(ref, demoScheme) || vcs.IsRef(ref) || isShardGroup(ref) {
 		return true
 	}
 	_, err := hub.ParseRef(ref)
@@ -85,6 +92,7 @@ func (c *Checkpoint) apply(adapter *Checkpoint) error {
 	c.Config = withAdapter(merged.Config, adapter.adapterConfig)
 	c.Findings = slices.Concat(c.Findings, adapter.Findings, coded(format.AdapterMismatch, findings))
 	c.Weights, c.Companions = append(c.Weights, adapter.Weights...), append(c.Companions, adapter.Companions...)
+	c.Parts = append(c.Parts, adapter.Parts...)
 	c.Ref, c.Label, c.Chosen = c.Ref+"+"+adapter.Ref, c.Label+" + "+adapter.Label, c.Chosen+" + "+adapter.Chosen
 	c.Choices, c.Guessed = []Choice{{Ref: c.Ref, Label: c.Chosen}}, false
 	return nil

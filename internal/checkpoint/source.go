@@ -13,6 +13,7 @@ import (
 	"tensormorph/internal/fault"
 	"tensormorph/internal/storage"
 	"tensormorph/internal/storage/hub"
+	"tensormorph/internal/storage/vcs"
 )
 
 const (
@@ -28,12 +29,16 @@ var Demos = []Choice{
 	{Ref: demoScheme + "q4", Label: "demo:q4", Detail: "The base, quantised to 4 bits"},
 }
 
+// IsDemo reports whether a reference names a built-in model.
+func IsDemo(ref string) bool { return strings.HasPrefix(ref, demoScheme) }
+
 // source is a set of files, and the part of it that the user named.
 type source struct {
 	tree   storage.Tree
 	within string // a file or folder of the tree, or "" for all of it
 	title  string // of the whole tree
 	commit string
+	branch string // the name that the commit was asked for under, if it is one that can move
 	stale  error
 	// ref returns the reference that leads to a path of the tree, or to the whole for "".
 	ref func(path string) string
@@ -48,6 +53,8 @@ func (o Opener) locate(ctx context.Context, ref string) (*source, error) {
 		return localSource(ref)
 	case strings.HasPrefix(ref, demoScheme):
 		return demoSource(ref)
+	case vcs.IsRef(ref):
+		return o.versionedSource(ctx, ref)
 	case hub.IsURL(ref) || strings.Contains(ref, "://"):
 		return o.hubSource(ctx, ref)
 	case isShardGroup(ref):
@@ -168,6 +175,7 @@ func snapshotSource(snapshot *hub.Snapshot, within string) *source {
 		within: within,
 		title:  snapshot.Repo(),
 		commit: snapshot.Commit(),
+		branch: snapshot.Branch(),
 		stale:  snapshot.Stale(),
 		ref: func(path string) string {
 			return hub.Ref{Repo: snapshot.Repo(), Revision: snapshot.Commit(), Path: path}.String()
@@ -177,11 +185,8 @@ func snapshotSource(snapshot *hub.Snapshot, within string) *source {
 
 // name says which file of the tree a message is about.
 func (s *source) name(path string) string {
-	if s.commit != "" && path != "" {
-		return s.tree.Name() + ":" + path
-	}
 	if s.commit != "" {
-		return s.tree.Name()
+		return strings.Replace(s.ref(path), "@"+s.commit, "@"+vcs.Short(s.commit), 1)
 	}
 	return s.ref(path)
 }

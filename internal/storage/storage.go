@@ -1,7 +1,10 @@
 // Package storage reads ranges of bytes from wherever a model lives, and writes files atomically.
 package storage
 
-import "context"
+import (
+	"context"
+	"strings"
+)
 
 // Span is a run of bytes in a file.
 type Span struct {
@@ -16,7 +19,8 @@ type File interface {
 	// Name says which file this is, in words fit for an error message.
 	Name() string
 	Size() int64
-	// Identity changes whenever the content may have. Caches are keyed by it.
+	// Identity changes whenever the content may have. Caches are keyed by it. One for which IsSHA256 holds is
+	// the hash of the content.
 	Identity() string
 	// ReadAt fills all of p or fails. A remote file fetches what it lacks, and keeps it.
 	ReadAt(ctx context.Context, p []byte, offset int64) error
@@ -24,6 +28,11 @@ type File interface {
 	Missing(span Span) int64
 	// Fetch brings span onto this machine, so that Missing(span) is 0.
 	Fetch(ctx context.Context, span Span) error
+}
+
+// IsSHA256 reports whether an identity is 64 hex digits.
+func IsSHA256(identity string) bool {
+	return len(identity) == 64 && strings.Trim(identity, "0123456789abcdef") == ""
 }
 
 // Lender is a File that can show its bytes without copying them.
