@@ -72,9 +72,8 @@ export function Units({ source, form }: { source: Source; form: Form }): JSX.Ele
         onClick={choose}
       >
         <span class="clipped">{label}</span>
-        <span class="number volume-bar" style={{ backgroundSize: `${(100 * rms) / loudest}% 3px` }}>
-          {formatValue(rms)}
-        </span>
+        <span class="volume-bar" style={{ width: `${(100 * rms) / loudest}%` }} />
+        <span class="number">{formatValue(rms)}</span>
         <span class={nonFinite > 0 ? 'number warning' : 'number muted'}>
           {nonFinite > 0 ? 'NaN/Inf' : formatValue(extreme, 2)}
         </span>
@@ -86,6 +85,7 @@ export function Units({ source, form }: { source: Source; form: Form }): JSX.Ele
     <section class="volume-units" aria-label="Parts" aria-busy={!units && !problem}>
       {problem && <ProblemNote problem={problem} />}
       <div class="volume-unit muted">
+        <span />
         <span />
         <span class="number">RMS</span>
         <span class="number">Extreme</span>

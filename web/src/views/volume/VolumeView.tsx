@@ -6,6 +6,7 @@ import { api } from '../../api/client';
 import type { Figures, Node, Tensor } from '../../api/types';
 import type { Subject } from '../../panels/registry';
 import { fixedScene } from '../../space/fixed';
+import { boxAround } from '../../space/geometry';
 import { Space } from '../../space/Space';
 import type { Scene } from '../../space/scene';
 import { formatShape } from '../../ui/format';
@@ -25,19 +26,13 @@ import { product } from './window';
 
 const SEEN_FROM = {
   relief: { x: 0.16, y: 1.05, z: 1 },
-  heads: { x: 0.12, y: 1.15, z: 1 },
-  multiples: { x: 0.06, y: 1.9, z: 1 },
-  volume: { x: 0.5, y: 0.5, z: 1 },
+  heads: { x: 0.08, y: 1.15, z: 1 },
+  multiples: { x: 0.03, y: 1.7, z: 1 },
+  volume: { x: 0.35, y: 0.45, z: 1 },
 };
 
 function sceneOf({ key, kind, signs, links, bounds }: Form): Scene {
-  const points = [bounds.min, bounds.max, ...signs.map(({ at }) => at)];
-  const reach = (end: (...values: number[]) => number) => ({
-    x: end(...points.map(({ x }) => x)),
-    y: end(...points.map(({ y }) => y)),
-    z: end(...points.map(({ z }) => z)),
-  });
-  const whole = { min: reach(Math.min), max: reach(Math.max) };
+  const whole = boxAround([bounds.min, bounds.max, ...signs.map(({ at }) => at)]);
   return { ...fixedScene(key, { signs, links }), bounds: whole, seenFrom: SEEN_FROM[kind] };
 }
 

@@ -36,10 +36,10 @@ export interface Report {
 }
 
 const BARS = { pixels: 3.5, blocks: 65_536 };
-const VOXELS = { pixels: 4.5, blocks: 262_144 };
+const VOXELS = { pixels: 2.5, blocks: 262_144 };
 const TILES = { pixels: 3, blocks: 40_960 };
 /** A volume shows the tail of the values, so its signed range reaches so many times further than a heatmap's. */
-const TAIL = 1.6;
+const TAIL = 1.2;
 /** A selected value is framed with so many more on each side. */
 const CELL_CONTEXT = 7;
 

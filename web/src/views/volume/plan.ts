@@ -27,7 +27,7 @@ export interface Plot {
   lattice: Lattice;
 }
 
-/** So few values are shown one by one, wherever the camera is. */
+/** So few values are shown whole and one by one, as long as each has a pixel. */
 const FEW_VALUES = 40_000;
 /** Beyond so many values in view, blocks are coarse enough for the index to answer. */
 const MOST_READ = 2 ** 26;
@@ -54,6 +54,7 @@ export function sightOf(frame: Frame, form: Form): Sight {
 
 function isInSight(form: Form, panel: Panel, { box }: Sight): boolean {
   const { min, max } = boxIn(form, panel, panel.window);
+  // A filter's mix of colours lies to its right.
   const margin = form.colorAxis === undefined ? 0 : max.x - min.x;
   return min.x <= box.max.x && max.x + margin >= box.min.x && min.z <= box.max.z && max.z >= box.min.z;
 }
@@ -82,7 +83,8 @@ function plotOf(panel: Panel, window: Window, steps: readonly number[]): Plot {
 
 export function plan(form: Form, panels: readonly Panel[], sight: Sight, allowance: Allowance): Plot[] {
   const { pixels, blocks, indexStep } = allowance;
-  if (panels.reduce((sum, { window }) => sum + valuesIn(window), 0) <= Math.min(FEW_VALUES, blocks)) {
+  const isFew = panels.reduce((sum, { window }) => sum + valuesIn(window), 0) <= Math.min(FEW_VALUES, blocks);
+  if (isFew && sight.scale * Math.min(form.cell.x, form.cell.z) >= 1) {
     return panels.map((panel) => plotOf(panel, panel.window, []));
   }
   const seen = form.kind === 'volume' ? panels : panels.filter((panel) => isInSight(form, panel, sight));

@@ -24,9 +24,11 @@ export interface Bar extends Box {
 /** A bar is at most so many times as high as one at the end of the range. */
 export const HEIGHT_CAP = 3;
 /** The height at the end of the range, in widths of a block, and at most in lengths of the whole form. */
-const HEIGHT = { widths: 3.5, kernelWidths: 1.1, lengths: 0.06 };
+const HEIGHT = { widths: 3.5, kernelWidths: 1.4, lengths: 0.06 };
 /** The height of a zero and the thickness of a plane, in widths of a block. */
 const SKIN = 0.04;
+/** A filter that stays under this share of the range fades to grey, so that a dead one looks dead. */
+const FAINTEST_MIX = 0.25;
 export const MOST_VOXELS = 20_000;
 
 function eachBlock(survey: Survey, visit: (plot: Plot, within: number, number: number) => void): void {
@@ -61,13 +63,13 @@ export function riseOf({ form, plots }: Survey): number {
 }
 
 /** Each filter's red, green and blue as one picture, with grey for zero and its own largest magnitude for full colour. */
-function mixesOf(survey: Survey, axis: number, rise: number): Bar[] {
+function mixesOf(survey: Survey, axis: number, rise: number, faintest: number): Bar[] {
   const { form, patch } = survey;
   const mixes: Bar[] = [];
   let first = 0;
   for (const { panel, lattice } of survey.plots) {
     const values = Array.from({ length: blocksIn(lattice) }, (_, k) => figureOf(patch, first + k, Channel.mean));
-    const largest = values.reduce((most, value) => Math.max(most, Math.abs(value)), 0) || 1;
+    const largest = values.reduce((most, value) => Math.max(most, Math.abs(value)), faintest);
     const pixels = values.length / 3;
     for (let pixel = 0; pixel < pixels; pixel++) {
       const byte = (channel: number) => 127.5 * (1 + (values[channel * pixels + pixel] ?? 0) / largest);
@@ -94,7 +96,9 @@ export function reliefBars(survey: Survey, paint: Paint): Bar[] {
     bars.push(bar);
   });
   const axis = form.colorAxis;
-  return axis !== undefined && block[axis] === 1 ? [...bars, ...mixesOf(survey, axis, rise)] : bars;
+  return axis !== undefined && block[axis] === 1
+    ? [...bars, ...mixesOf(survey, axis, rise, FAINTEST_MIX * unit)]
+    : bars;
 }
 
 function thinned(box: Box, across: Axis, thickness: number): Box {
@@ -119,7 +123,7 @@ export interface Voxels {
 }
 
 /** Without a threshold, the loudest blocks are shown: this share of all, within these counts. */
-const USUAL = { share: 0.015, least: 48, most: 2500 };
+const USUAL = { share: 0.03, least: 48, most: 4000 };
 
 /** The blocks that reach a threshold, and those with NaN or Inf. */
 export function voxelsOf(survey: Survey, paint: Paint, wanted: number | undefined): Voxels {

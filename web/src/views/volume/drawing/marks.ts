@@ -6,6 +6,7 @@ import { look } from '../../../space/look';
 import type { Box, Frame } from '../../../space/scene';
 import { cssOf, type Palette } from '../../heatmap/color/colors';
 import { Channel, figureOf } from '../../heatmap/data/patch';
+import { distance } from '../../heatmap/geometry/box';
 import { TILE_SIDE } from '../../heatmap/tools/grid';
 import { boxIn } from '../forms/form';
 import type { Survey } from '../survey';
@@ -55,7 +56,10 @@ function trace(pen: CanvasRenderingContext2D, frame: Frame, [from, to]: [Point, 
 
 export function drawMarks(pen: CanvasRenderingContext2D, frame: Frame, marks: Marks, palette: Palette): void {
   const topsOf = (bars: Bar[]) => bars.flatMap((bar) => frame.project({ ...centerOf(bar), y: bar.max.y }) ?? []);
-  for (const { x, y } of topsOf(marks.outliers)) {
+  const rings = topsOf(marks.outliers).filter((ring, k, all) =>
+    all.slice(0, k).every((other) => distance(ring, other) > 2 * RING),
+  );
+  for (const { x, y } of rings) {
     pen.beginPath();
     pen.arc(x, y, RING, 0, 2 * Math.PI);
     strokeCased(pen, cssOf(palette.outlier), 1.4);

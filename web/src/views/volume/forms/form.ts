@@ -2,7 +2,7 @@
 import type { Link, Point, Sign, Tensor } from '../../../api/types';
 import { AXES, type Axis, boxAround, cornersOf } from '../../../space/geometry';
 import type { Box } from '../../../space/scene';
-import { commonOf, type Shaping, type Window } from '../window';
+import { commonOf, narrowed, type Shaping, type Window } from '../window';
 
 export type FormKind = 'heads' | 'relief' | 'volume' | 'multiples';
 
@@ -34,6 +34,8 @@ export interface Unit {
   label: string;
   /** What its neighbours have in common with it, such as a KV head. */
   group: string;
+  /** The same in a word or two, for the picture. */
+  tag?: string;
 }
 
 export interface Arrangement {
@@ -57,6 +59,8 @@ export interface Form extends Arrangement {
   links: Link[];
 }
 
+/** Red, green and blue. */
+export const COLORS = 3;
 export const FLAT_CELL = { x: 1, y: 0, z: 1 };
 /** The course of an axis on which a form shows one place. */
 export const FIXED: Course = { name: '', along: 'y', stride: 0 };
@@ -88,7 +92,9 @@ export function around(boxes: readonly Box[]): Box {
 }
 
 export function boundsOf(arrangement: Arrangement): Box {
-  return around(arrangement.panels.map((panel) => boxIn(arrangement, panel, panel.window)));
+  const { panels, colorAxis } = arrangement;
+  const withMix = (window: Window) => (colorAxis === undefined ? window : narrowed(window, colorAxis, 0, COLORS + 1));
+  return around(panels.map((panel) => boxIn(arrangement, panel, withMix(panel.window))));
 }
 
 export function finished(arrangement: Arrangement, signs: Sign[], links: Link[] = []): Form {

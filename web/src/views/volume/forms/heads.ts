@@ -2,11 +2,12 @@
 import type { Band } from '../../../api/types';
 import { sidesOf } from '../../heatmap/geometry/ticks';
 import type { Run } from '../window';
-import { MOST_UNITS, type Specimen } from './form';
+import { MOST_UNITS, type Specimen, type Unit } from './form';
 
-export interface Division extends Run {
+type Group = Pick<Unit, 'group' | 'tag'>;
+
+export interface Division extends Run, Group {
   label: string;
-  group: string;
 }
 
 export interface Split {
@@ -24,15 +25,16 @@ function hasHeads({ unit, unitLength }: Band): boolean {
   return unit.endsWith('head') && unitLength > 0;
 }
 
-function groupOf({ label, serves }: Band, head: number, headsPerGroup: number, isFused: boolean): string {
+function groupOf({ label, serves }: Band, head: number, headsPerGroup: number, isFused: boolean): Group {
   if (serves) {
-    const served = `query heads ${head * serves}–${(head + 1) * serves - 1}`;
-    return isFused ? `${label} for ${served}` : `serves ${served}`;
+    const served = `${head * serves}–${(head + 1) * serves - 1}`;
+    return { group: `${isFused ? `${label} for` : 'serves'} query heads ${served}`, tag: `Q ${served}` };
   }
   if (headsPerGroup > 0) {
-    return `share KV head ${Math.floor(head / headsPerGroup)}`;
+    const shared = Math.floor(head / headsPerGroup);
+    return { group: `sharing KV head ${shared}`, tag: `KV ${shared}` };
   }
-  return isFused ? `${label} heads` : label && `each head: ${label}`;
+  return isFused ? { group: `heads of ${label}`, tag: label } : { group: label && `each head: ${label}` };
 }
 
 function divisionsOf(bands: readonly Band[], headsPerGroup: number): Division[] {
@@ -50,7 +52,7 @@ function divisionsOf(bands: readonly Band[], headsPerGroup: number): Division[] 
       start: start + head * unitLength,
       length: Math.min(unitLength, length - head * unitLength),
       label: `${isFused ? `${label} ` : ''}${unit.replace('kv', 'KV')} ${head}`,
-      group: groupOf(band, head, headsPerGroup, isFused),
+      ...groupOf(band, head, headsPerGroup, isFused),
     }));
   });
 }

@@ -7,6 +7,7 @@ import {
   around,
   boundsOf,
   boxesOf,
+  COLORS,
   type Course,
   FLAT_CELL,
   type Form,
@@ -20,8 +21,6 @@ import { edgesOf, rulerOn, signOn } from './signs';
 /** How much wider than deep a gallery should be. */
 const ASPECT = 1.25;
 const MOST_LINES = 256;
-/** Red, green and blue. */
-const COLORS = 3;
 
 interface Exhibit {
   /** Of the axes after the first. */
@@ -66,7 +65,7 @@ export function multiplesOf(specimen: Specimen): Form | undefined {
     const origin = { x: (first % columns) * pitch.x, y: 0, z: Math.floor(first / columns) * pitch.z };
     return { window: narrowed(window, 0, start + first, Math.min(perPanel, count - first)), origin };
   });
-  const name = names[0] ?? '';
+  const name = names[0] === 'out' ? 'filter' : (names[0] ?? '');
   const along = isColumn ? 'z' : 'x';
   const arrangement: Arrangement = {
     kind: 'multiples',
@@ -90,9 +89,9 @@ export function multiplesOf(specimen: Specimen): Form | undefined {
   const boxAt = (number: number) => around(boxesOf(arrangement, narrowed(window, 0, start + number)));
   const lines = Array.from({ length: Math.ceil(count / columns) }, (_, line) => line * columns);
   const offsets = Array.from({ length: Math.min(columns, MOST_LINES) }, (_, column) => column);
-  const inside = hasColors ? 'red, green, blue and their mix' : names.slice(1).join(' × ');
+  const inside = hasColors ? 'R, G, B and their mix' : names.slice(1).join(' × ');
   return finished(arrangement, [
-    signOn(front, bounds, `One for each ${name}: ${inside}`, 1, 3.2),
+    signOn(front, bounds, `Each ${name}: ${inside}`, 1, 3.2),
     ...lines.map((first) => signOn(left, boxAt(first), formatCount(first), 2)),
     ...offsets.map((column) => signOn(front, boxAt(column), `+${column}`, 2)),
   ]);

@@ -10,8 +10,8 @@ const AXIS = { rows: 1, cols: 2 } as const;
 /** A matrix is folded once it is so many times longer than wide, and has so many lines. */
 const FOLDS = { from: 7, lines: 64 };
 /** The gap between heads, as a share of all their lines. That between groups is so many times wider. */
-const HEAD_GAP = 0.22;
-const GROUP_GAP = 3;
+const HEAD_GAP = 0.32;
+const GROUP_GAP = 2.5;
 
 function flatOf({ shape, tensor: { axes, layout }, matrix }: Specimen): Arrangement & { whole: Window } {
   const sides = sidesOf(shape, axes, layout);
@@ -76,11 +76,11 @@ export function headsOf(specimen: Specimen, { side, divisions }: Split): Form {
   const lines = isVector ? divisions.length : specimen.tensor.layout[side];
   const gap = isVector ? 1 : Math.ceil((HEAD_GAP * lines) / Math.max(divisions.length, 4));
   let position = 0;
-  const units = divisions.map(({ start, length, label, group }, number) => {
+  const units = divisions.map(({ start, length, label, group, tag }, number) => {
     const before = divisions[number - 1];
     position += before ? (isVector ? 1 : before.length) + gap * (before.group === group ? 1 : GROUP_GAP) : 0;
     const origin = { x: 0, y: 0, z: 0, [direction]: position };
-    return { window: narrowed(whole, AXIS[side], start, length), origin, label, group };
+    return { window: narrowed(whole, AXIS[side], start, length), origin, label, group, tag };
   });
   const arrangement: Arrangement = { ...flat, kind: 'heads', panels: units, units };
   const { left, right, front, back } = edgesOf(boundsOf(arrangement));

@@ -64,11 +64,12 @@ export function unitSigns(edge: Edge, arrangement: Arrangement, textOf = ({ labe
 /** A bracket and a name for each group of units. */
 export function groupMarks(edge: Edge, arrangement: Arrangement): { signs: Sign[]; links: Link[] } {
   const groups = groupsOf(arrangement.units).filter(([name]) => name !== '');
-  const marks = groups.map(([text, units]) => {
+  const marks = groups.map(([, units]) => {
+    const text = units[0]?.tag ?? '';
     const { min, max } = around(units.flatMap(({ window }) => boxesOf(arrangement, window)));
     const [first, last] = [0.03, 0.97].map((share) => between(min, max, share)[edge.along]) as [number, number];
     const points = [pointOn(edge, first, 0.4), pointOn(edge, first), pointOn(edge, last), pointOn(edge, last, 0.4)];
-    return { sign: signOn(edge, { min, max }, text, 0, 1.7), link: { points, form: 'guide' as const } };
+    return { sign: signOn(edge, { min, max }, text, 0, 1.4), link: { points, form: 'guide' as const } };
   });
   return { signs: marks.map(({ sign }) => sign), links: marks.map(({ link }) => link) };
 }

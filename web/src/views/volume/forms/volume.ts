@@ -1,11 +1,13 @@
 // Three axes as a box: a stack's matrices, a kernel's taps or a projection's heads, one under the other.
 import type { Link } from '../../../api/types';
-import { edgesOf as linesOf } from '../../../space/geometry';
+import { centerOf, edgesOf as linesOf, rimOf, sidesOf } from '../../../space/geometry';
 import { narrowed, wholeOf } from '../window';
 import { type Axes, kernelAxes, stackAxes } from './axes';
 import {
   type Arrangement,
+  around,
   boundsOf,
+  boxesOf,
   type Course,
   type Form,
   finished,
@@ -17,9 +19,11 @@ import type { Split } from './heads';
 import { edgesOf, groupMarks, rulerOn, unitSigns } from './signs';
 
 /** A short axis is stretched to at least this share of the longest, so that one can look in between its slices. */
-const LEAST_SIDE = { x: 0.5, y: 0.42, z: 0.5 };
+const LEAST_SIDE = { x: 0.6, y: 0.85, z: 0.55 };
 /** More slices than this get a ruler instead of names. */
 const MOST_NAMED = 40;
+/** So few slices are each outlined. */
+const MOST_OUTLINED = 6;
 
 /** The axes that run down, back to front and left to right. */
 type Order = [y: number, z: number, x: number];
@@ -76,6 +80,7 @@ export function volumeOf(specimen: Specimen, split: Split | undefined): Form | u
     window: narrowed(window, down, start + slice),
     label: heads?.[slice]?.label ?? `${names[down]}${names[down]?.startsWith('axis') ? ' =' : ''} ${slice}`,
     group: heads?.[slice]?.group ?? '',
+    tag: heads?.[slice]?.tag,
   }));
   const panels = [{ window, origin: { x: 0, y: 0, z: 0 } }];
   const arrangement: Arrangement = { kind: 'volume', shaping, courses, cell, panels, units };
@@ -89,6 +94,10 @@ export function volumeOf(specimen: Specimen, split: Split | undefined): Form | u
     ...rulerOn(front, arrangement, across),
     ...rulerOn(right, arrangement, deep),
   ];
-  const cage = linesOf(bounds).map((points): Link => ({ points, form: 'guide' }));
+  const rims = (slices <= MOST_OUTLINED ? units : []).flatMap((unit) => {
+    const slab = around(boxesOf(arrangement, unit.window));
+    return sidesOf(rimOf({ ...slab, min: { ...slab.min, y: centerOf(slab).y } }, 'y'));
+  });
+  const cage = (rims.length > 0 ? rims : linesOf(bounds)).map((points): Link => ({ points, form: 'guide' }));
   return finished(arrangement, signs, [...cage, ...groups.links]);
 }
