@@ -27,7 +27,7 @@ const (
 func Explain(ctx context.Context, env *analysis.Env, all []Evidence, wanted []int) (verdicts []Verdict, err error) {
 	work := Work(env, all, wanted)
 	if work == 0 {
-		return explain(ctx, env, nil, all, orAll(wanted, len(all)))
+		return explain(ctx, env, new(progress.Task), all, orAll(wanted, len(all)))
 	}
 	err = env.Job(ctx, "Explaining the changes", int64(work), func(ctx context.Context, task *progress.Task) (err error) {
 		verdicts, err = explain(ctx, env, task, all, orAll(wanted, len(all)))
@@ -49,12 +49,13 @@ func Glance(ctx context.Context, env *analysis.Env, all []Evidence) error {
 			wanted = append(wanted, i)
 		}
 	}
-	_, err := explain(ctx, env, nil, all, wanted)
+	_, err := explain(ctx, env, new(progress.Task), all, wanted)
 	return err
 }
 
 func explain(ctx context.Context, env *analysis.Env, task *progress.Task, all []Evidence, wanted []int) ([]Verdict, error) {
-	engine := linalg.Engine{Scheduler: env.Scheduler, Backend: env.Backend}
+	// Progress is counted by tensors, so the engine's own count goes nowhere.
+	engine := linalg.Engine{Scheduler: env.Scheduler, Backend: env.Backend, Task: new(progress.Task)}
 	movedUnits := blocksOf(engine, all)
 	verdicts := make([]Verdict, len(wanted))
 	err := schedule.ForEach(ctx, min(env.Scheduler.Workers(), mostAtOnce), len(wanted), func(ctx context.Context, i int) (err error) {
