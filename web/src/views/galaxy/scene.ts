@@ -42,7 +42,8 @@ export function galaxyScene(layer: ExpertLayer, roster: Roster, galaxy: Galaxy |
     // An expert of a stack has no node, but the addresses of its parts begin with its own.
     locate: async (address) =>
       bodies.filter(({ expert }) => `${address}/`.startsWith(`${expert.address}/`)).map(({ solid }) => solid),
-    colorOf: (solid: Solid) => (sky.gauge ? colorOn(sky.gauge, solid) : undefined),
+    // A ball has no edges, so in the colour of an unknown figure it would vanish. It keeps its block's tint.
+    colorOf: (solid: Solid) => (solid.figure ? colorOn(sky.gauge, solid) : undefined),
     describe: ({ solid }: Hit) => {
       const body = solid && sky.bodies.get(Number(solid.id));
       return body ? describe(body, layer, galaxy) : [];

@@ -24,6 +24,8 @@ export interface Sky {
 const RADIUS = 0.43;
 /** The least ball's share of the largest one's radius. */
 const SMALLEST = 0.4;
+/** Times the lowest place's depth, which perspective leaves clear of the balls in front. */
+const UNDERNEATH = 1.25;
 const DIAGONAL = { x: 1, y: 1, z: 1 };
 
 /** Among more experts than this, numbers beside all the balls would bury them. */
@@ -74,7 +76,7 @@ export function skyOf(roster: Roster, galaxy: Galaxy | undefined): Sky {
   const stars = new Map(galaxy?.stars.map((star) => [star.number, star]));
   const gap = galaxy?.gap ?? 1;
   const lowest = Math.min(0, ...[...stars.values()].map(({ at }) => at.y));
-  const rows = inRows(roster.experts.length - stars.size, 1.3 * gap, lowest - 3 * gap);
+  const rows = inRows(roster.experts.length - stars.size, 1.3 * gap, UNDERNEATH * lowest - gap);
   const shading: Shading = roster.color
     ? { gauge: roster.color, figureOf: ({ color }) => color }
     : shadingByNearest(galaxy);
@@ -82,7 +84,7 @@ export function skyOf(roster: Roster, galaxy: Galaxy | undefined): Sky {
   const bodies = roster.experts.map((expert): [number, Body] => {
     const star = stars.get(expert.number);
     const at = star?.at ?? rows.shift() ?? { x: 0, y: 0, z: 0 };
-    const size = roster.size ? SMALLEST + (1 - SMALLEST) * (expert.size?.value ?? 0) : 1;
+    const size = roster.size?.ticks.length ? SMALLEST + (1 - SMALLEST) * (expert.size?.value ?? 0) : 1;
     const radius = RADIUS * gap * size;
     const solid: Solid = {
       id: String(expert.number),
