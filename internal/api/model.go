@@ -30,7 +30,7 @@ type Model struct {
 	// Ref opens exactly this model again: an absolute path, or a Hub reference with its commit.
 	Ref   string `json:"ref"`
 	Label string `json:"label"`
-	// Commit is empty unless the model is on the Hub.
+	// Commit is empty unless the model was read from one: on the Hub, in git or in Lob.
 	Commit string `json:"commit"`
 	// Incomplete says that a shard is lost, so that the sizes of any group are floors and its figures partial.
 	Incomplete bool `json:"incomplete"`

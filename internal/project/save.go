@@ -90,16 +90,26 @@ func (p *Project) SaveAs(path string, replace bool) (*Project, error) {
 func relocated(document *value, from, to string) *value {
 	var models []*value
 	for _, model := range document.get("models").list() {
-		var sources []*value
-		for _, source := range model.get("sources").list() {
-			if path := source.get("path").text(); path != "" {
-				source = source.with("path", textValue(relativePath(to, absolutePath(from, path))))
-			}
-			sources = append(sources, source)
+		if pair := model.get("pair"); !pair.isAbsent() {
+			model = model.with("pair", relocatedList(relocatedList(pair, "a", from, to), "b", from, to))
 		}
-		models = append(models, model.with("sources", listOf(sources)))
+		models = append(models, relocatedList(model, "sources", from, to))
 	}
 	return document.with("models", listOf(models))
+}
+
+// relocatedList does so for the list of sources under one key.
+func relocatedList(holder *value, list, from, to string) *value {
+	var sources []*value
+	for _, source := range holder.get(list).list() {
+		for _, key := range []string{"path", "git", "lob"} {
+			if path := source.get(key).text(); path != "" {
+				source = source.with(key, textValue(relativePath(to, absolutePath(from, path))))
+			}
+		}
+		sources = append(sources, source)
+	}
+	return holder.with(list, listOf(sources))
 }
 
 func writeDocument(path string, document *value) error {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"tensormorph/internal/api"
+	"tensormorph/internal/storage/vcs"
 )
 
 const demoScheme = "demo:"
@@ -49,6 +50,13 @@ func (p *Project) SourceOf(ref string) api.ModelSource {
 	if name, isDemo := strings.CutPrefix(ref, demoScheme); isDemo {
 		return api.ModelSource{Demo: name}
 	}
+	if versioned, err := vcs.ParseRef(ref); err == nil && vcs.IsRef(ref) {
+		path := relativePath(p.Folder(), versioned.Path)
+		if versioned.System == vcs.Lob {
+			return api.ModelSource{Lob: path, Commit: versioned.Revision}
+		}
+		return api.ModelSource{Git: path, Commit: versioned.Revision}
+	}
 	return api.ModelSource{Hub: ref}
 }
 
@@ -63,6 +71,10 @@ func (p *Project) RefOf(sources ...api.ModelSource) string {
 			refs[i] = demoScheme + source.Demo
 		case source.Hub != "":
 			refs[i] = source.Hub
+		case source.Git != "":
+			refs[i] = vcs.Ref{System: vcs.Git, Path: absolutePath(p.Folder(), source.Git), Revision: source.Commit}.String()
+		case source.Lob != "":
+			refs[i] = vcs.Ref{System: vcs.Lob, Path: absolutePath(p.Folder(), source.Lob), Revision: source.Commit}.String()
 		default:
 			return ""
 		}
@@ -87,7 +99,8 @@ func SplitRef(ref string) []string {
 			continue
 		}
 		first, rest := ref[:at], ref[at+1:]
-		beginsSource := filepath.IsAbs(rest) || strings.HasPrefix(rest, demoScheme) || pinnedRepository.MatchString(rest)
+		beginsSource := filepath.IsAbs(rest) || strings.HasPrefix(rest, demoScheme) || vcs.IsRef(rest) ||
+			pinnedRepository.MatchString(rest)
 		if beginsSource && (!filepath.IsAbs(first) || isOnDisk(first)) {
 			return append([]string{first}, SplitRef(rest)...)
 		}

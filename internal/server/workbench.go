@@ -19,6 +19,7 @@ func addWorkbenchRoutes(mux *http.ServeMux, service *workspace.Workspace) {
 		"POST /internal/jobs/cancel": func(r *request) (any, error) { return cancelJob(service, r) },
 	}
 	maps.Copy(routes, projectRoutes(service))
+	maps.Copy(routes, historyRoutes(service))
 	features := []map[string]modelEndpoint{
 		modelRoutes, queryRoutes, questionRoutes, validationRoutes,
 		shadingRoutes, regionRoutes, plotRoutes, analysisRoutes, whatIfRoutes, renderRoutes, exportRoutes,

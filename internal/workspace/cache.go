@@ -17,10 +17,12 @@ const (
 	indexFolder    = "tile-index"
 	rangesFolder   = "hub-ranges"
 	analysisFolder = "analysis-results"
+	pinsFolder     = "commit-pins"
+	lobFolder      = "lob-exports"
 	pairFolder     = "pair-figures"
 )
 
-var cacheParts = []string{indexFolder, rangesFolder, analysisFolder, pairFolder}
+var cacheParts = []string{indexFolder, rangesFolder, analysisFolder, pairFolder, pinsFolder, lobFolder}
 
 // cacheFolder gives fetched ranges somewhere to lie, even if the cache cannot be written.
 type cacheFolder struct {

@@ -26,6 +26,7 @@ type Model struct {
 	layouts   *layoutMemo
 	sets      nodeSets
 	checking  checking
+	trackers  []trackedPart
 	mixtures  func() []*units.Mixture
 
 	// lifetime ends when the model is closed, and its work with it.
@@ -40,6 +41,7 @@ type Model struct {
 
 func newModel(w *Workspace, opened *checkpoint.Checkpoint) *Model {
 	m := &Model{Checkpoint: opened, workspace: w, known: newKnowledge(opened.Graph), memos: newQueryMemos()}
+	m.trackers = m.track()
 	m.layouts = newLayoutMemo()
 	m.sets = newNodeSets(opened.Graph)
 	m.mixtures = sync.OnceValue(func() []*units.Mixture { return units.Mixtures(opened.Graph) })

@@ -18,6 +18,7 @@ import (
 	"tensormorph/internal/compute"
 	"tensormorph/internal/compute/cpu"
 	"tensormorph/internal/fault"
+	"tensormorph/internal/history"
 	"tensormorph/internal/index"
 	"tensormorph/internal/progress"
 	"tensormorph/internal/schedule"
@@ -42,6 +43,7 @@ type Workspace struct {
 	scheduler *schedule.Scheduler
 	backend   compute.Backend
 	hub       *hub.Client
+	history   *history.Service
 	index     *index.Index
 	pairs     *measure.Store
 	analyses  *analysis.Env
@@ -73,6 +75,7 @@ func New(settings Settings, board *progress.Board) *Workspace {
 		}),
 	}
 	w.hub = hub.NewClient(settings.Hub, filepath.Join(w.cache.writable, rangesFolder), board)
+	w.history = history.New(w.hub, filepath.Join(w.cache.writable, pinsFolder), board)
 	w.index = index.New(filepath.Join(settings.CacheDir, indexFolder), w.scheduler, w.backend)
 	w.pairs = measure.New(filepath.Join(settings.CacheDir, pairFolder), w.scheduler, w.backend)
 	w.pairs.UseIndex(w.index)
@@ -85,7 +88,10 @@ func New(settings Settings, board *progress.Board) *Workspace {
 }
 
 func (w *Workspace) opener() checkpoint.Opener {
-	return checkpoint.Opener{Hub: w.hub, Scheduler: w.scheduler, SpoolFolder: w.cache.writable}
+	return checkpoint.Opener{
+		Hub: w.hub, Scheduler: w.scheduler, Board: w.board, OnBranch: w.history.RememberBranch,
+		SpoolFolder: w.cache.writable, ExportFolder: filepath.Join(w.cache.writable, lobFolder),
+	}
 }
 
 // Open reads a model's headers. If the same model is open and its files have not changed, it returns that one.

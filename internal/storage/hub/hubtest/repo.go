@@ -21,6 +21,8 @@ type Repo struct {
 	name      string
 	commits   map[string]map[string]file
 	revisions map[string]string
+	parents   map[string]string
+	targets   map[string]string // the branch that each pull request is to be merged into
 	token     string // the one that opens it, if it is gated or private
 	gated     bool
 }
@@ -43,6 +45,8 @@ func (s *Server) Repo(name string) *Repo {
 			name:      name,
 			commits:   map[string]map[string]file{},
 			revisions: map[string]string{},
+			parents:   map[string]string{},
+			targets:   map[string]string{},
 		}
 	}
 	return s.repos[name]
@@ -70,7 +74,7 @@ func (r *Repo) CommitTo(branch string, files Files) string {
 		}
 	}
 	commit := gitID(fmt.Appendf(nil, "commit %d of %s", len(r.commits), r.name))
-	r.commits[commit], r.revisions[branch] = tree, commit
+	r.commits[commit], r.revisions[branch], r.parents[commit] = tree, commit, parent
 	return commit
 }
 

@@ -18,7 +18,7 @@ import (
 
 // The groups are the repository, the action, the revision and the file.
 var (
-	apiPath  = regexp.MustCompile(`^/api/models/([^/]+(?:/[^/]+)??)(?:/(revision|tree)/([^/]+))?()$`)
+	apiPath  = regexp.MustCompile(`^/api/models/([^/]+(?:/[^/]+)??)(?:/(revision|tree|commits|discussions|refs)(?:/([^/]+))?)?()$`)
 	filePath = regexp.MustCompile(`^/(?:api/resolve-cache/models/)?([^/]+(?:/[^/]+)??)/(resolve)/([^/]+)/(.+)$`)
 )
 
@@ -54,10 +54,16 @@ func (s *Server) routeHub(r *http.Request) answer {
 		return s.refuse(denied, "RepoNotFound")
 	case name != repo.name:
 		return redirect(path, http.StatusTemporaryRedirect, strings.Replace(r.URL.RequestURI(), name, repo.name, 1))
+	case action == "refs":
+		return jsonAnswer(repo.refs())
+	case action == "discussions":
+		return s.discussion(repo, revision)
 	case commit == "":
 		return s.refuse(http.StatusNotFound, "RevisionNotFound")
 	case action == "tree":
 		return s.treePage(r, repo.commits[commit], allowed)
+	case action == "commits":
+		return s.commitsPage(r, repo, commit)
 	case action != "resolve":
 		return jsonAnswer(object{"id": repo.name, "sha": commit})
 	case !allowed:
