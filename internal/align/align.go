@@ -52,7 +52,7 @@ type state uint8
 const (
 	free state = iota
 	matched
-	divided // some of its parts are matched
+	divided // its parts have states of their own
 	doubted // it is in a proposal
 	barred  // the user wants it unmatched
 )
@@ -68,9 +68,11 @@ func (l *ledger) isFree(node *model.Node) bool {
 	return !isPart(node) || l.states[node.Parent] == free || l.states[node.Parent] == divided
 }
 
-func (l *ledger) take(node *model.Node) {
-	l.states[node] = matched
-	if isPart(node) && l.states[node.Parent] != matched {
+func (l *ledger) take(node *model.Node) { l.mark(node, matched) }
+
+func (l *ledger) mark(node *model.Node, to state) {
+	l.states[node] = to
+	if isPart(node) && l.states[node.Parent] == free {
 		l.states[node.Parent] = divided
 	}
 }
@@ -163,7 +165,8 @@ func (m *matcher) record(match *Match) {
 // propose also keeps both from the passes that follow.
 func (m *matcher) propose(proposal Proposal) {
 	m.proposals = append(m.proposals, proposal)
-	m.a.states[storedNode(proposal.A)], m.b.states[proposal.B] = doubted, doubted
+	m.a.mark(storedNode(proposal.A), doubted)
+	m.b.mark(proposal.B, doubted)
 }
 
 // account lists every stored tensor of A, and then what is left of B.

@@ -58,12 +58,12 @@ func (m *matcher) doubtOfValues(a, b *model.Node, fit bool) string {
 		if !node.Inferred || strings.HasPrefix(node.Name, node.ReadAs) {
 			continue
 		}
-		switch rank := len(squeezed(node.Tensor.Shape())); {
+		switch rank := len(node.Tensor.Shape()); {
 		case !fit:
 			return fmt.Sprintf("the name %s is only inferred, and the shapes differ", node.ReadAs)
-		case slices.ContainsFunc(node.Axes, func(axis model.Axis) bool { return axis.Meaning == "kernel" }):
+		case rank > 2 && !node.StoredInOut():
 			return "the exporter renamed this convolution, as it does when it folds a norm into the values"
-		case rank < 2 && node.Axes != nil && len(node.Tensor.Shape()) < 2 && strings.HasSuffix(node.ReadAs, ".weight"):
+		case rank < 2 && !strings.HasSuffix(node.ReadAs, ".bias"):
 			return "the exporter renamed this vector, as it does when it computes one from a parameter"
 		}
 	}

@@ -41,7 +41,9 @@ func (m *matcher) followOverrides(overrides []Override) error {
 		case isMapped:
 			m.record(m.pair(a, to.node, ByMapping, to.transpose))
 		case m.hasMappedPart(a):
-			m.joinParts(a, ByMapping)
+			if m.joinParts(a, ByMapping); m.a.isFree(a) {
+				m.a.states[a] = barred
+			}
 		}
 	}
 	return nil
@@ -141,7 +143,7 @@ func (m *matcher) followRow(row Override) error {
 	case a == nil && m.b.states[b] != free && m.b.states[b] != barred:
 		return contradiction(row.B)
 	case a == nil:
-		m.b.states[b] = barred
+		m.b.mark(b, barred)
 	case m.isSettled(a):
 		return contradiction(row.A)
 	case b != nil && m.b.isBarred(b):
@@ -168,7 +170,7 @@ func (m *matcher) followRule(rule Override) error {
 	if rule.A == "" {
 		return m.b.forEachFitting(rule.B, "B", func(b *model.Node, _ []string) bool {
 			if m.b.isFree(b) {
-				m.b.states[b] = barred
+				m.b.mark(b, barred)
 			}
 			return true
 		})

@@ -27,8 +27,10 @@ func (m *matcher) impliedInA(b *model.Node) *Match {
 	absent.Children, absent.Parent, absent.Values = nil, original.Parent, new(*b.Values)
 	absent.Name, absent.ReadAs, absent.Inferred, absent.Notes = original.Name, "", false, nil
 	absent.Tensor, absent.TiedTo, absent.Weightless = turned.values, original, true
-	if len(b.Axes) != len(turned.values.Shape()) {
-		absent.Axes = nil
+	if shape := turned.values.Shape(); len(shape) == len(b.Tensor.Shape()) {
+		absent.Layout = b.Layout.Reshaped(shape)
+	} else {
+		absent.Layout, absent.Axes = original.Layout, original.Axes
 	}
 	match := m.pair(&absent, b, ByTie, false)
 	match.Implied = true

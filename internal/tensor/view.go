@@ -128,7 +128,6 @@ func (v *View) Scalar(ctx context.Context, position int64) (Scalar, error) {
 	return v.base.Scalar(ctx, v.BasePosition(position))
 }
 
-// readView cuts the region into runs of the base, and reads evenly spaced ones in one call.
 func readView[T Float](ctx context.Context, v *View, region Region, dst []T, read Reader[T]) error {
 	if err := checkRegion(v.shape, region); err != nil {
 		return err
@@ -136,6 +135,14 @@ func readView[T Float](ctx context.Context, v *View, region Region, dst []T, rea
 	if len(v.steps) == 2 && v.steps[0].Stride == 1 {
 		return readTransposed(ctx, v, region, dst, read)
 	}
+	if v.shufflesRows() {
+		return readShuffled(ctx, v, region, dst, read)
+	}
+	return readRuns(ctx, v, region, dst, read)
+}
+
+// readRuns cuts the region into runs of the base, and reads evenly spaced ones in one call.
+func readRuns[T Float](ctx context.Context, v *View, region Region, dst []T, read Reader[T]) error {
 	var pending Region
 	flush := func() error {
 		values := dst[:pending.Count()]
