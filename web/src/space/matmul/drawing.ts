@@ -122,7 +122,8 @@ export class Drawing {
     const beside = (row: number): Point => ({ ...right, y: corner.y - (size.y * (row + 0.5)) / rows.length });
     const strong = { ...this.quiet, color: look.value.text };
     const back = { ...corner, z: corner.z - size.z };
-    this.write(`Σ over ${axisTitle('k', depth)}`, back, { x: -0.3, y: -3 }, strong);
+    // The second place is for when the tools cover the first.
+    [-0.3, 0.6].some((x) => this.write(`Σ over ${axisTitle('k', depth)}`, back, { x, y: -3 }, strong));
     this.write(
       axisTitle('j', cols),
       { ...beside(rows.length - 0.5), x: corner.x + size.x / 2 },
