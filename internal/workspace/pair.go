@@ -14,6 +14,7 @@ import (
 	"tensormorph/internal/checkpoint"
 	"tensormorph/internal/compare"
 	"tensormorph/internal/fault"
+	"tensormorph/internal/model"
 )
 
 // comparison is what a Model has when it is a pair. The sides are its own, and not among the open models, so that
@@ -126,6 +127,9 @@ func (m *Model) Sides() (a, b *Model) {
 	}
 	return m.pair.a, m.pair.b
 }
+
+// isSide reports whether a node is the plane that holds A's or B's values in a comparison.
+func isSide(node *model.Node) bool { return node.Kind == model.KindPlane && node.Parent.IsChange() }
 
 func (m *Model) requirePair() error {
 	if m.pair == nil {

@@ -24,7 +24,7 @@ func (m *Model) Comparison() api.Comparison {
 		A: m.pair.a.asChoice(), B: m.pair.b.asChoice(),
 		Counts: statusTallies(alignment), Measured: len(evidence), Verdicts: verdictTallies(verdicts),
 		Story:     append([]string{}, verdict.Story(alignment, evidence, verdicts)...),
-		Unrelated: alignment.Unrelated,
+		Unrelated: verdict.NotVersions(alignment, evidence, verdicts),
 		Proposals: []api.ProposedMatch{},
 		Config:    differencesOf(alignment.Config), Metadata: differencesOf(alignment.Metadata),
 		Mapping: m.mapping(), GrownVocabulary: alignment.GrownVocabulary,

@@ -51,10 +51,11 @@ func (m *Model) measureOne(ctx context.Context, node *model.Node, advance func(v
 	}
 	operands, _ := m.pair.OperandsOf(node)
 	sums, err := m.workspace.pairs.Build(ctx, operands, advance)
-	if err == nil {
-		m.learnPair(node, &sums)
+	if err != nil {
+		return err
 	}
-	return err
+	m.learnPair(node, &sums)
+	return m.glance(ctx, []*model.Node{node})
 }
 
 // Unmeasured returns those of the nodes that are comparable and have no pair figures yet.
@@ -77,11 +78,15 @@ func (m *Model) MeasureCost(nodes []*model.Node) (cost tql.Cost) {
 // Measure takes the pair figures of the nodes that lack them, downloading whatever that takes. It passes over those
 // that are not comparable.
 func (m *Model) Measure(ctx context.Context, nodes []*model.Node) error {
-	nodes = m.Unmeasured(nodes)
-	if err := m.download(ctx, nodes); err != nil {
+	due := m.Unmeasured(nodes)
+	if err := m.download(ctx, due); err != nil {
 		return err
 	}
-	return m.measureLocal(ctx, nodes)
+	if err := m.measureLocal(ctx, due); err != nil {
+		return err
+	}
+	// Sums may have been kept longer than what was found with them.
+	return m.glance(ctx, nodes)
 }
 
 func (m *Model) measureLocal(ctx context.Context, nodes []*model.Node) error {

@@ -48,6 +48,22 @@ func (m *Model) evidenceOf(node *model.Node) verdict.Evidence {
 	return evidence
 }
 
+// glance settles those of the measured nodes that only look rounded, if that is cheap.
+func (m *Model) glance(ctx context.Context, nodes []*model.Node) error {
+	var doubtful []*model.Node
+	var evidence []verdict.Evidence
+	for _, node := range nodes {
+		if found, _ := m.known.verdictOf(node); found.Kind == verdict.Rounding && m.known.awaitsExplanation(node) {
+			doubtful, evidence = append(doubtful, node), append(evidence, m.evidenceOf(node))
+		}
+	}
+	if len(doubtful) == 0 {
+		return nil
+	}
+	defer m.recallVerdicts(doubtful)
+	return verdict.Glance(ctx, m.workspace.analyses, evidence)
+}
+
 // unexplained lists the stored tensors, among the nodes or holding them, whose verdict could still be sharpened.
 func (m *Model) unexplained(nodes []*model.Node) []*model.Node {
 	var found []*model.Node
@@ -138,7 +154,7 @@ func (m *Model) Explain(ctx context.Context, nodes []*model.Node) error {
 	return nil
 }
 
-// recallVerdicts keeps what was found before the tests were cancelled.
+// recallVerdicts takes up what the tests have found, even if they were cancelled since.
 func (m *Model) recallVerdicts(nodes []*model.Node) {
 	for _, node := range nodes {
 		if found, known := verdict.Recall(m.workspace.analyses, m.evidenceOf(node)); known {

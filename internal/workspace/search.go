@@ -28,7 +28,8 @@ func (m *Model) SearchAmong(query string, admits func(*model.Node) bool) (first 
 		if one.node == named {
 			one.rank.cost, one.matches = -1, true
 		}
-		if !one.matches || !admits(one.node) {
+		// The two sides under each tensor of a comparison would say the same again.
+		if !one.matches || !admits(one.node) || (isSide(one.node) && one.node != named) {
 			continue
 		}
 		equals := tiers[one.rank]
@@ -62,6 +63,9 @@ func matchNodes(root *model.Node, query string) []searchCandidate {
 	var list func(node *model.Node, depth int32)
 	list = func(node *model.Node, depth int32) {
 		rank := matchRank{depth: depth, children: int32(min(len(node.Children), 1))}
+		if len(node.Children) > 0 && isSide(node.Children[0]) {
+			rank.children = 0
+		}
 		candidates = append(candidates, searchCandidate{node: node, rank: rank})
 		for _, child := range node.Children {
 			list(child, depth+1)
