@@ -1,6 +1,7 @@
 // Every view and panel of the workbench.
 import './project';
 import './export';
+import './history';
 import { consolePanel } from './panels/console/Console';
 import { inspectorPanel } from './panels/inspector/Inspector';
 import { outlinerPanel } from './panels/outliner/Outliner';

@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import type { Choice, Model } from '../api/types';
 import { commands } from '../commands';
+import { CommandItem } from '../commands/CommandItem';
 import { engine, inspection } from '../context';
 import { formatPlural } from '../ui/format';
 import { Icon, IconButton } from '../ui/Icon';
@@ -76,6 +77,7 @@ export function ModelMenu(): JSX.Element {
         <ChoiceItem key={choice.ref} choice={choice} isCurrent={choice.label === model?.checkpoint} />
       ))}
       {open.length > 0 && <hr />}
+      <CommandItem id="history.show" menu={menuId} />
       <button type="button" class="item" data-item onClick={() => choose('')}>
         <Icon name="folder" />
         <span class="spacer">Open a model…</span>

@@ -2,6 +2,7 @@ import type { JSX } from 'preact';
 import { commands, describeCommand, runCommand } from '../commands';
 import { CommandButton } from '../commands/CommandButton';
 import { inspection } from '../context';
+import { StaleMark } from '../history/StaleNotes';
 import { ProjectMenu } from '../project/ProjectMenu';
 import { Icon, IconButton } from '../ui/Icon';
 import { toggleTheme } from '../ui/theme';
@@ -55,6 +56,7 @@ export function TopBar(): JSX.Element {
           <img src="assets/icon.svg" alt="Start page" width={16} height={16} />
         </button>
         <ModelMenu />
+        <StaleMark />
         <WorkspaceBar />
       </div>
       <div class="bar-group">

@@ -4,6 +4,8 @@ import type { JSX } from 'preact';
 import { engine, inspection } from '../context';
 import { PictureDialog } from '../export/picture';
 import { ExportDialog } from '../export/values';
+import { HistoryDialog } from '../history/HistoryDialog';
+import { StaleNotices } from '../history/StaleNotes';
 import { ProjectNotices } from '../project/Notices';
 import { Prompt } from '../project/Prompt';
 import { StartPage } from '../start/StartPage';
@@ -17,23 +19,6 @@ import { Palette } from './Palette';
 import { StatusBar } from './StatusBar';
 import { TopBar } from './TopBar';
 
-const staleProblem = {
-  subject: '',
-  cause: 'The model’s files have changed on the disk.',
-  cure: 'What you see is their old content.',
-};
-
-function StaleNotice(): JSX.Element {
-  return (
-    <div class="notice-with-action">
-      <ProblemNote problem={staleProblem} />
-      <button type="button" class="button primary" onClick={() => inspection.reopen()}>
-        Reload
-      </button>
-    </div>
-  );
-}
-
 /** What floats over an open model: a lost engine, changed files, a move that failed, or one that takes a while. */
 function Notices(): JSX.Element {
   const lost = engine.lost.value;
@@ -44,7 +29,7 @@ function Notices(): JSX.Element {
   return (
     <div class="notices">
       {lost && <ProblemNote problem={lost} />}
-      {inspection.status.value?.stale && !lost && <StaleNotice />}
+      {!lost && <StaleNotices />}
       {problem && !lost && (
         <div>
           <ProblemNote problem={problem} />
@@ -90,6 +75,7 @@ export function Workbench(): JSX.Element {
       <Prompt />
       <ExportDialog />
       <PictureDialog />
+      <HistoryDialog />
       <Tooltip />
     </div>
   );

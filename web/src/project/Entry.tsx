@@ -3,6 +3,7 @@ import type { ComponentChildren, JSX } from 'preact';
 import type { Note } from '../api/types';
 import { keyName } from '../commands/keys';
 import { inspection } from '../context';
+import { NoteStaleness } from '../history/StaleNotes';
 import { IconButton } from '../ui/Icon';
 import { editNote, remove } from './items';
 
@@ -14,10 +15,12 @@ interface EntryProps {
   onDelete: () => void;
   /** More buttons, before those two. */
   actions?: ComponentChildren;
+  /** Stands under the line, and may hold buttons of its own. */
+  below?: ComponentChildren;
 }
 
 /** One thing that a project holds, as a line of a list. */
-export function Entry({ children, onChoose, change, onDelete, actions }: EntryProps): JSX.Element {
+export function Entry({ children, onChoose, change, onDelete, actions, below }: EntryProps): JSX.Element {
   const onKeyDown = (event: KeyboardEvent): void => {
     const byKey: Record<string, (() => void) | undefined> = { F2: change?.run, Delete: onDelete };
     const run = byKey[keyName(event)];
@@ -36,6 +39,7 @@ export function Entry({ children, onChoose, change, onDelete, actions }: EntryPr
         {change && <IconButton icon="edit" label={change.label} tip={`${change.label} (F2)`} onClick={change.run} />}
         <IconButton icon="delete" label="Delete" onClick={onDelete} />
       </div>
+      {below}
     </li>
   );
 }
@@ -47,6 +51,7 @@ export function NoteEntry({ note, children }: { note: Note; children: ComponentC
       onChoose={() => inspection.visit(note.on)}
       change={{ label: 'Edit', run: () => editNote(note) }}
       onDelete={() => remove({ notes: [note] }, 'the note')}
+      below={<NoteStaleness id={note.id} />}
     >
       <span class="note-text">{note.text}</span>
       {children}

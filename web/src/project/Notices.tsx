@@ -2,6 +2,8 @@ import { computed, effect, signal } from '@preact/signals';
 import type { ComponentChildren, JSX } from 'preact';
 import type { ModelLink, Problem } from '../api/types';
 import { project } from '../context';
+import { DiffButton } from '../history/StaleNotes';
+import { staleness } from '../history/staleness';
 import { IconButton } from '../ui/Icon';
 import { ProblemNote } from '../ui/states';
 import { acceptChange, relink, saveAs } from './file';
@@ -41,6 +43,7 @@ function Notice({ problem, children }: { problem: Problem; children?: ComponentC
 export function LinkActions({ link }: { link: ModelLink }): JSX.Element {
   return (
     <>
+      <DiffButton note={staleness.value?.sources[link.model]} />
       <button type="button" class="button" onClick={() => relink(link)}>
         Relink…
       </button>

@@ -1,8 +1,9 @@
 import type { ComponentChildren, JSX } from 'preact';
-import type { ModelLink, ProjectModel, Spot } from '../api/types';
+import type { ModelLink, ModelSource, ProjectModel, Spot } from '../api/types';
 import { CommandButton } from '../commands/CommandButton';
 import { inspection, project } from '../context';
 import { describeSpot } from '../context/spot';
+import { shortCommit } from '../history/revisions';
 import type { Panel } from '../panels/registry';
 import { IconButton } from '../ui/Icon';
 import { Section } from '../ui/Section';
@@ -166,5 +167,12 @@ export const projectPanel: Panel = {
 };
 
 function spell(sources: ProjectModel['sources'] = []): string {
-  return sources.map(({ path, hub, demo }) => path ?? hub ?? (demo ? `demo:${demo}` : '?')).join(' + ');
+  return sources.map(spellSource).join(' + ');
+}
+
+function spellSource({ path, hub, git, lob, commit = '', demo }: ModelSource): string {
+  if (git ?? lob) {
+    return `${git ? 'git' : 'lob'}:${git ?? lob}@${shortCommit(commit)}`;
+  }
+  return path ?? hub ?? (demo ? `demo:${demo}` : '?');
 }
