@@ -22,7 +22,7 @@ const (
 )
 
 type mappingFile struct {
-	Version    int        `json:"version"`
+	Version    float64    `json:"version"`
 	SharedRows bool       `json:"shared_rows,omitempty"`
 	Overrides  []Override `json:"overrides"`
 }
@@ -48,13 +48,13 @@ func ReadMapping(path string) (Options, error) {
 func ParseMapping(name string, data []byte) (Options, error) {
 	data = text.ToUTF8(data)
 	// The version comes first, since a later one may have keys that this one refuses.
-	var header struct{ Version int }
+	var header struct{ Version float64 }
 	if err := json.Unmarshal(data, &header); err != nil {
 		return Options{}, explainJSON(name, data, err)
 	}
 	switch {
 	case header.Version > mappingVersion:
-		return Options{}, fault.New(name, "is a mapping of version %d, and this tmorph reads version %d",
+		return Options{}, fault.New(name, "is a mapping of version %g, and this tmorph reads version %d",
 			header.Version, mappingVersion).WithCure("upgrade tmorph")
 	case header.Version != mappingVersion:
 		return Options{}, fault.New(name, `is not a mapping, since it lacks "version": %d`, mappingVersion).WithCure(mappingExample)
