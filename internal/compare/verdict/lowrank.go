@@ -4,11 +4,8 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"slices"
 
-	"tensormorph/internal/compute"
 	"tensormorph/internal/linalg"
-	"tensormorph/internal/tensor"
 )
 
 const (
@@ -16,22 +13,15 @@ const (
 	// those hold at least promisingShare of the energy.
 	mostExact, firstEstimated, mostEstimated = 1536, 72, 264
 	promisingShare                           = 0.2
-	// An estimate is blind below this share of the largest value, since it squares in float32.
-	estimateNoise = 2e-3
+	// Each method is blind below a share of the largest value. An estimate squares in float32.
+	exactBlind, estimateBlind = 1e-6, 2e-3
 	// edgeMargin keeps the largest value of noise below the edge.
 	edgeMargin = 1.05
+	// What lies beyond the rank may be tailMargin times the expected noise, and lostInFloat32 of the whole.
+	tailMargin, lostInFloat32 = 1.25, 2e-5
 	// A rank that is not most of the energy counts only if the next value is smaller by cliff or more.
 	cliff = 1.3
 )
-
-// whitened is a change with its rows and columns scaled so that all have about the same rounding noise, which leaves
-// its rank as it is. Without that, one row of large weights would stand out of the noise as a direction of its own.
-type whitened struct {
-	factors scaling
-	energy  float64
-	// floor is the expected energy of the noise, and edge a bound on its largest singular value.
-	floor, edge float64
-}
 
 // spectrum is the top singular values of a whitened change.
 type spectrum struct {
@@ -39,11 +29,14 @@ type spectrum struct {
 	values []float64
 	// blind is the share of the first value below which the others say nothing.
 	blind float64
+	// height and width count the lines that changed.
+	height, width int
 }
 
 func (x *examination) lowRank(ctx context.Context) (*Verdict, error) {
 	// Rows that did not change lower the rank, and say nothing of the others.
-	most := min(len(x.touched(rows)), len(x.touched(columns))) / 2
+	height, width := len(x.touched(rows)), len(x.touched(columns))
+	most := min(height, width) / 2
 	if most < 2 || x.scheme != "" {
 		return nil, nil
 	}
@@ -52,8 +45,8 @@ func (x *examination) lowRank(ctx context.Context) (*Verdict, error) {
 		return nil, err
 	}
 	for _, top := range []int{firstEstimated, mostEstimated} {
-		found, err := x.spectrum(ctx, white, top)
-		if err != nil || len(found.values) == 0 {
+		found := &spectrum{whitened: white, height: height, width: width}
+		if found.values, found.blind, err = x.singularValues(ctx, white.factors, top); err != nil || len(found.values) == 0 {
 			return nil, err
 		}
 		tried := min(most, len(found.values)-1)
@@ -71,20 +64,25 @@ func (x *examination) lowRank(ctx context.Context) (*Verdict, error) {
 }
 
 func (x *examination) judgeRank(found *spectrum, most int) *Verdict {
-	// If A was rounded from wider weights than the update was added to, its error is in the change too.
-	for _, noise := range []float64{1, 1 + x.floorA/x.whole.floor} {
-		rank, fits := found.rank(noise, most)
+	for level, assumed := range found.noises {
+		rank, fits := found.rank(assumed, most)
 		if !fits {
 			continue
 		}
 		narrow := x.gridB.dtype
-		if noise > 1 && x.gridA.isCoarserThan(x.gridB) {
+		if level > 0 && x.gridA.isCoarserThan(x.gridB) {
 			narrow = x.gridA.dtype
 		}
-		edge := found.edgeAt(noise)
-		verdict := finding(LowRank, fmt.Sprint("by rank ", rank), "The change (%s) has rank %d: its weakest direction is %s× the most "+
-			"that rounding to %s can make, and what lies beyond is %s of the energy, which that rounding explains.",
-			x.size(), rank, figure(found.values[rank-1]/edge), narrow, percent(found.beyond(rank)/found.energy))
+		edge := found.edgeOf(assumed)
+		margin, rest := "over 1,000", "nothing lies beyond it but rounding"
+		if above := found.values[rank-1] / edge; above <= 1000 {
+			margin = figure(above)
+		}
+		if share := found.beyond(rank) / found.energy; share > 1e-3 {
+			rest = fmt.Sprintf("that rounding explains the %s of the energy that lies beyond", percent(share))
+		}
+		verdict := finding(LowRank, "", "The change (%s) has rank %d. Its weakest direction is %s× the strongest that rounding "+
+			"to %s makes, and %s.", x.size(), rank, margin, narrow, rest)
 		if found.values[rank-1] < 2*edge {
 			verdict.Evidence += " Weaker directions would be lost in that noise, so the true rank may be higher."
 		}
@@ -94,8 +92,8 @@ func (x *examination) judgeRank(found *spectrum, most int) *Verdict {
 	return nil
 }
 
-func (s *spectrum) edgeAt(noise float64) float64 {
-	return max(edgeMargin*s.edge*math.Sqrt(noise), s.blind*s.values[0])
+func (s *spectrum) edgeOf(n noise) float64 {
+	return max(n.edge, s.blind*s.values[0])
 }
 
 // beyond is the energy that the top values leave.
@@ -108,18 +106,20 @@ func (s *spectrum) beyond(rank int) float64 {
 }
 
 // rank counts the directions that stand above the noise, and says whether the noise explains all else.
-func (s *spectrum) rank(noise float64, most int) (rank int, fits bool) {
-	edge, floor := s.edgeAt(noise), noise*s.floor
+func (s *spectrum) rank(n noise, most int) (rank int, fits bool) {
+	edge := s.edgeOf(n)
 	for rank < len(s.values) && s.values[rank] > edge {
 		rank++
 	}
 	if rank == 0 || rank == len(s.values) {
 		return 0, false
 	}
-	rank = s.withoutEchoes(rank, floor)
+	rank = s.withoutEchoes(rank, n.energy)
 	left := s.beyond(rank)
 	isClear := left <= s.energy/5 || left <= s.energy*4/5 && s.values[rank-1] >= cliff*s.values[rank]
-	return rank, rank <= most && isClear && left <= floorMargin*floor+s.blind*s.blind*s.energy*10
+	// The top directions take their share of the noise with them.
+	expected := n.energy * (1 - ratio(rank, s.height)) * (1 - ratio(rank, s.width))
+	return rank, rank <= most && isClear && left <= tailMargin*expected+lostInFloat32*s.energy
 }
 
 // withoutEchoes drops weak directions beyond a steep fall. Where an update is about as small as the steps that it is
@@ -137,113 +137,17 @@ func (s *spectrum) withoutEchoes(rank int, floor float64) int {
 	return rank
 }
 
-func (x *examination) whiten(ctx context.Context) (white whitened, err error) {
-	var noise [2][]float64
-	for _, of := range sides {
-		noise[of], white.factors[of] = make([]float64, len(x.lines[of])), make([]float64, len(x.lines[of]))
-		// A line of tiny weights must not be raised so far that its share of the update drowns the others.
-		least := x.whole.floor / float64(len(x.lines[of])) / 100
-		for i, sums := range x.lines[of] {
-			if sums.dd > 0 {
-				white.factors[of][i] = 1 / math.Sqrt(max(sums.floor, least))
-			}
-		}
-	}
-	// This keeps the values near 1, so that float32 holds their squares.
-	linalg.Scale(white.factors[rows], x.whole.floor/math.Sqrt(x.SumDD))
-	type tally struct {
-		first  [2]int64
-		noise  [2][]float64
-		energy float64
-	}
-	err = scan(ctx, x.engine, x.sheet, func(p *piece) tally {
-		t := tally{first: [2]int64{p.Row, p.Col}, noise: [2][]float64{make([]float64, p.Rows), make([]float64, p.Cols)}}
-		for i := range p.Rows {
-			a, b := p.row(i)
-			for j, factor := range white.factors[columns][p.Col:][:p.Cols] {
-				factor *= white.factors[rows][p.Row+i]
-				change := b[j] - a[j]
-				variance := x.noiseOf(b[j], change) * factor * factor
-				t.noise[rows][i] += variance
-				t.noise[columns][j] += variance
-				t.energy += change * change * factor * factor
-			}
-		}
-		return t
-	}, func(t tally) {
-		white.energy += t.energy
-		for _, of := range sides {
-			for i, variance := range t.noise[of] {
-				noise[of][t.first[of]+int64(i)] += variance
-			}
-		}
-	})
-	for _, variance := range noise[rows] {
-		white.floor += variance
-	}
-	// Independent errors have a largest singular value of about their longest row plus their longest column.
-	white.edge = math.Sqrt(slices.Max(noise[rows])) + math.Sqrt(slices.Max(noise[columns]))
-	return white, err
-}
-
-// noiseOf is the variance that a merge leaves in one value: it rounds the update, having summed it in float32, and then
-// the result.
-func (x *examination) noiseOf(b, change float64) float64 {
-	const summing = 1e-6
-	return x.gridB.variance(b) + x.gridB.variance(change) + summing*summing*change*change
-}
-
-func (x *examination) spectrum(ctx context.Context, white whitened, top int) (*spectrum, error) {
-	lines := x.whitenedLines(white.factors)
+func (x *examination) singularValues(ctx context.Context, factors scaling, top int) (values []float64, blind float64, err error) {
+	lines := x.whitenedLines(factors)
 	if lines.Width <= mostExact {
 		svd, err := x.engine.ExactSVD(ctx, lines, 0)
-		return &spectrum{white, svd.Values, 1e-6}, err
+		return svd.Values, exactBlind, err
 	}
 	if top = min(top, linalg.MostEstimated(lines.Width)); top == 0 {
-		return &spectrum{}, nil
+		return nil, 0, nil
 	}
 	svd, err := x.engine.EstimateSVD(ctx, lines, top)
-	return &spectrum{white, svd.Values, estimateNoise}, err
-}
-
-func (s *sheet) longSide() side {
-	if s.length(columns) > s.length(rows) {
-		return columns
-	}
-	return rows
-}
-
-// whitenedLines streams the lines of the long side.
-func (x *examination) whitenedLines(factors scaling) linalg.Lines {
-	long := x.longSide()
-	width := x.length(long.other())
-	read := func(ctx context.Context, first int64, count int, room []float32) (compute.Matrix[float32], error) {
-		box := tensor.Box{Row: first, Rows: int64(count), Cols: width}
-		if long == columns {
-			box = box.Transposed()
-		}
-		values := compute.MatrixOf(room, int(box.Rows), int(box.Cols))
-		cut := box.CutInto(pieceValues, 1)
-		for i := range cut.Len() {
-			err := x.lend(ctx, cut.Piece(i), func(p *piece) {
-				for row := range p.Rows {
-					a, b := p.row(row)
-					out, factor := values.Row(int(p.Row - box.Row + row))[p.Col-box.Col:], factors[rows][p.Row+row]
-					for j, ofColumn := range factors[columns][p.Col:][:p.Cols] {
-						out[j] = float32((b[j] - a[j]) * factor * ofColumn)
-					}
-				}
-			})
-			if err != nil {
-				return values, err
-			}
-		}
-		if long == columns {
-			return values.T(), nil
-		}
-		return values, nil
-	}
-	return linalg.Lines{Count: x.length(long), Width: int(width), Read: read}
+	return svd.Values, estimateBlind, err
 }
 
 // spectrumWork is about how many multiply-adds the first spectrum of a sheet takes.

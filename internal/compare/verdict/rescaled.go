@@ -10,10 +10,12 @@ import (
 const (
 	// cancellation is the share of a change's energy that is lost in float64 when a fit is subtracted from it.
 	cancellation = 1e-12
+	// fewProducts is the share of B's energy that a few multiplications in float32 get wrong.
+	fewProducts = 1e-14
 	// floorMargin allows for the rounding floor being an expectation.
 	floorMargin = 1.5
 	// mostRefits bounds the passes that fit rows and columns in turn.
-	mostRefits = 5
+	mostRefits = 16
 )
 
 // explained is the energy that the line's best factor takes out of its change.
@@ -55,7 +57,7 @@ func (x *examination) isRounding(left float64) bool {
 	if x.gridA.relative == x.gridB.relative {
 		floor += x.floorA
 	}
-	return left <= floorMargin*floor+cancellation*x.SumDD && left <= x.SumDD/2
+	return left <= floorMargin*floor+cancellation*x.SumDD+fewProducts*x.SumBB && left <= x.SumDD/2
 }
 
 // hasLinesToFit asks that each factor answers for enough values to mean something.
