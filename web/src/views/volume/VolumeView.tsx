@@ -31,8 +31,13 @@ const SEEN_FROM = {
   volume: { x: 0.35, y: 0.45, z: 1 },
 };
 
+/** Texts on the right get this share of a form's width, to keep clear of the camera's buttons. */
+const TEXT_ROOM = 0.1;
+
 function sceneOf({ key, kind, signs, links, bounds }: Form): Scene {
-  const whole = boxAround([bounds.min, bounds.max, ...signs.map(({ at }) => at)]);
+  const width = bounds.max.x - bounds.min.x;
+  const ends = signs.map(({ at, align }) => (align === 'left' ? { ...at, x: at.x + TEXT_ROOM * width } : at));
+  const whole = boxAround([bounds.min, bounds.max, ...ends]);
   return { ...fixedScene(key, { signs, links }), bounds: whole, seenFrom: SEEN_FROM[kind] };
 }
 

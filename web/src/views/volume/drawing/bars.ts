@@ -24,7 +24,7 @@ export interface Bar extends Box {
 /** A bar is at most so many times as high as one at the end of the range. */
 export const HEIGHT_CAP = 3;
 /** The height at the end of the range, in widths of a block, and at most in lengths of the whole form. */
-const HEIGHT = { widths: 3.5, kernelWidths: 1.4, lengths: 0.06 };
+const HEIGHT = { widths: 3.5, valueWidths: 2, kernelWidths: 1.4, lengths: 0.06 };
 /** The height of a zero and the thickness of a plane, in widths of a block. */
 const SKIN = 0.04;
 /** A filter that stays under this share of the range fades to grey, so that a dead one looks dead. */
@@ -52,13 +52,15 @@ function barOf(survey: Survey, { panel, lattice }: Plot, within: number, number:
 }
 
 /** The height of a bar at the end of the range. It goes with the blocks' width, so a relief reads alike at any zoom. */
-export function riseOf({ form, plots }: Survey): number {
+export function riseOf(survey: Survey): number {
+  const { form, plots } = survey;
   const widths = plots.slice(0, 1).map(({ panel, lattice }) => {
     const { x, z } = sizeOf(boxIn(form, panel, blockOf(lattice, 0)));
     return Math.max(x, z);
   });
   const { x, z } = sizeOf(form.bounds);
-  const steepness = form.shape.length === 4 ? HEIGHT.kernelWidths : HEIGHT.widths;
+  const usual = isOfValues(survey) ? HEIGHT.valueWidths : HEIGHT.widths;
+  const steepness = form.shape.length === 4 ? HEIGHT.kernelWidths : usual;
   return Math.min(steepness * Math.max(...widths, 1), HEIGHT.lengths * Math.max(x, z));
 }
 

@@ -41,6 +41,13 @@ export function kernelAxes(specimen: Specimen, most: number, merges: 'first' | '
   const at = merges === 'first' ? 0 : inner.length - spare - 1;
   groups.splice(at, spare + 1, inner.slice(at, at + spare + 1));
   const cols = groups.map((group) => product(group.map((axis) => shape[axis] ?? 1)));
-  const names = [[rowAxis], ...groups].map((group) => group.map((axis) => nameOf(specimen, axis)).join(' × '));
+  const names = [[rowAxis], ...groups].map((group) =>
+    [...new Set(group.map((axis) => nameOf(specimen, axis)))].join(' × '),
+  );
+  // A window's two axes have one meaning.
+  const [down, across] = names.slice(-2);
+  if (down === across) {
+    names.splice(-2, 2, `${down} row`, `${across} column`);
+  }
   return { shaping: [[], [rows], cols], names, window: wholeOf([rows, ...cols]) };
 }

@@ -108,7 +108,7 @@ export function nameOf({ tensor }: Specimen, axis: number): string {
 }
 
 /** In the order of their first members. */
-export function groupsOf<T extends Unit>(units: readonly T[]): [string, T[]][] {
+export function groupsOf<T extends Pick<Unit, 'group'>>(units: readonly T[]): [string, T[]][] {
   const names = new Set(units.map(({ group }) => group));
   return [...names].map((name) => [name, units.filter(({ group }) => group === name)]);
 }

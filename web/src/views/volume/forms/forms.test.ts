@@ -67,6 +67,13 @@ test('grouped-query attention says which query heads share a KV head', () => {
   ]);
 });
 
+test('the q, k and v of each head line up', () => {
+  const bands = ['q', 'k', 'v'].map((label, part) => band(label, 8 * part, 8, { unit: 'head', unitLength: 4 }));
+  const [form] = formsOf(specimenOf([24, 10], 0, [{ meaning: 'out', bands }]));
+  expect(form.panels.map(({ origin }) => origin.z)).toEqual([0, 6, 0, 6, 0, 6]);
+  expect(form.panels.map(({ origin }) => origin.x)).toEqual([0, 0, 14, 14, 28, 28]);
+});
+
 test('the one KV head of multi-query attention serves all', () => {
   const kv = { unit: 'kv head', unitLength: 4, serves: 71 };
   expect(unitsOf([band('', 0, 4, kv)])).toEqual(['0 KV head 0: serves query heads 0–70']);

@@ -2,8 +2,18 @@
 import { formatCount } from '../../../ui/format';
 import { sidesOf } from '../../heatmap/geometry/ticks';
 import { narrowed, powerAbove, type Window } from '../window';
-import { type Arrangement, boundsOf, boxIn, FIXED, FLAT_CELL, type Form, finished, type Specimen } from './form';
-import type { Split } from './heads';
+import {
+  type Arrangement,
+  boundsOf,
+  boxIn,
+  FIXED,
+  FLAT_CELL,
+  type Form,
+  finished,
+  groupsOf,
+  type Specimen,
+} from './form';
+import type { Division, Split } from './heads';
 import { edgesOf, groupMarks, rulerOn, signOn, unitSigns } from './signs';
 
 const AXIS = { rows: 1, cols: 2 } as const;
@@ -68,7 +78,43 @@ export function reliefOf(specimen: Specimen): Form {
   return finished(flat, [...rulerOn(left, flat, AXIS.rows), ...rulerOn(front, flat, AXIS.cols)]);
 }
 
-export function headsOf(specimen: Specimen, { side, divisions }: Split): Form {
+/** The parts of a fused projection, if they all have the same heads. */
+function equalParts({ divisions }: Split): Division[][] | undefined {
+  const parts = groupsOf(divisions).map(([, heads]) => heads);
+  const [first = []] = parts;
+  const isPart = (heads: Division[]) => heads.length === first.length && heads[0]?.label.endsWith(' head 0');
+  return parts.length > 1 && parts.every(isPart) ? parts : undefined;
+}
+
+/** A grid of heads by parts, so that each head's q, k and v line up. */
+function partsOf(specimen: Specimen, side: Split['side'], parts: Division[][]): Form {
+  const { whole, ...flat } = flatOf(specimen);
+  const other = specimen.tensor.layout[side === 'rows' ? 'cols' : 'rows'];
+  const [byHead, byPart] = side === 'rows' ? ['z', 'x'] : ['x', 'z'];
+  const size = Math.max(...parts.flat().map(({ length }) => length));
+  const pitch = { head: Math.ceil(size * (1 + HEAD_GAP)), part: other + Math.min(size, 2 * other) };
+  const units = parts.flatMap((heads, part) =>
+    heads.map(({ start, length, ...named }, head) => ({
+      ...named,
+      window: narrowed(whole, AXIS[side], start, length),
+      origin: { x: 0, y: 0, z: 0, [byHead]: head * pitch.head, [byPart]: part * pitch.part },
+    })),
+  );
+  const arrangement: Arrangement = { ...flat, kind: 'heads', panels: units, units };
+  const bounds = boundsOf(arrangement);
+  const { left, front } = edgesOf(bounds);
+  const [headEdge, partEdge] = side === 'rows' ? [left, front] : [front, left];
+  const { signs, links } = groupMarks(partEdge, arrangement);
+  const numbers = unitSigns(headEdge, arrangement, ({ label }) => label.replace(/.* /, '')).slice(0, parts[0]?.length);
+  return finished(arrangement, [...signs, ...numbers, signOn(headEdge, bounds, 'head', 1, 3.6)], links);
+}
+
+export function headsOf(specimen: Specimen, split: Split): Form {
+  const { side, divisions } = split;
+  const parts = equalParts(split);
+  if (parts) {
+    return partsOf(specimen, side, parts);
+  }
   const { whole, ...flat } = flatOf(specimen);
   // A bias has one row, and its heads compare best one behind the other.
   const isVector = specimen.tensor.layout.rows === 1;

@@ -86,7 +86,8 @@ export function volumeOf(specimen: Specimen, split: Split | undefined): Form | u
   const arrangement: Arrangement = { kind: 'volume', shaping, courses, cell, panels, units };
 
   const bounds = boundsOf(arrangement);
-  const { near, far, front, right } = edgesOf(bounds);
+  // The floor is the middle of the lowest slice.
+  const { near, far, front, right } = edgesOf({ ...bounds, min: { ...bounds.min, y: bounds.min.y + cell.y / 2 } });
   const groups = groupMarks(far, arrangement);
   const signs = [
     ...groups.signs,
