@@ -11,7 +11,7 @@ import (
 
 var (
 	hasAVX2   = cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasPOPCNT && cpu.X86.HasF16C
-	hasAVX512 = hasAVX2 && cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ
+	hasAVX512 = hasAVX2 && cpu.X86.HasAVX512F && cpu.X86.HasAVX512DQ && cpu.X86.HasAVX512BW
 )
 
 // backends lists those that this processor can run, fastest first.
@@ -33,16 +33,16 @@ var avx2 = &vectorised{
 		tensor.F32:  accumulateF32AVX2,
 	},
 	countOctaves: countOctavesAVX2,
-	comparers:    comparersAVX2,
+	quick:        quickAVX2,
 	products:     productsAVX2,
 }
 
-// avx512 widens only the products and comparisons, since a summary waits for memory.
+// avx512 widens only the products and the quick comparisons, since a summary waits for memory.
 var avx512 = &vectorised{
 	name:         "cpu (AVX-512)",
 	accumulators: avx2.accumulators,
 	countOctaves: avx2.countOctaves,
-	comparers:    comparersAVX512(),
+	quick:        quickAVX512,
 	products:     productsAVX512,
 }
 

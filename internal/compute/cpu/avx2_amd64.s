@@ -811,15 +811,15 @@ tile:
 	CMOVQLT R11, R12
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
+	VMOVUPS pairLanes_identical+0(R10), Y3
+	VMOVUPS pairLanes_equal+0(R10), Y4
+	VMOVUPS pairLanes_collapsed+0(R10), Y5
 	VXORPS  Y6, Y6, Y6
 	VXORPS  Y7, Y7, Y7
 	VXORPS  Y8, Y8, Y8
-	VMOVUPS pairLanes_identical+0(R10), Y9
-	VMOVUPS pairLanes_equal+0(R10), Y10
-	VMOVUPS pairLanes_collapsed+0(R10), Y11
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
 	VXORPS  Y12, Y12, Y12
 	XORL    R13, R13
 
@@ -830,125 +830,125 @@ group:
 	VPSHUFB        Y0, Y13, Y13
 	VBROADCASTI128 (R9), Y14
 	VPSHUFB        Y0, Y14, Y14
+	VFMADD231PS    Y14, Y14, Y1
+	VFMADD231PS    Y13, Y14, Y2
 	VPCMPEQD       Y13, Y14, Y15
-	VPSUBD         Y15, Y9, Y9
-	VFMADD231PS    Y13, Y13, Y1
-	VFMADD231PS    Y14, Y14, Y2
-	VFMADD231PS    Y13, Y14, Y3
-	VSUBPS         Y13, Y14, Y15
-	VFMADD231PS    Y13, Y15, Y4
-	VADDPS         Y15, Y5, Y5
-	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y13
-	VPSUBD         Y13, Y10, Y10
-	VCMPPS         $0x00, zeros<>+0(SB), Y14, Y14
-	VPANDN         Y14, Y13, Y14
-	VPSUBD         Y14, Y11, Y11
-	VANDPS         absMask<>+0(SB), Y15, Y15
-	VADDPS         Y15, Y6, Y6
-	VMAXPS         Y15, Y12, Y12
-	VMULPS         Y15, Y15, Y15
-	VADDPS         Y15, Y7, Y7
-	VFMADD231PS    Y15, Y15, Y8
+	VPSUBD         Y15, Y3, Y3
+	VCMPPS         $0x00, Y13, Y14, Y15
+	VPSUBD         Y15, Y4, Y4
+	VORPS          Y14, Y15, Y15
+	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y15
+	VPSUBD         Y15, Y5, Y5
+	VSUBPS         Y13, Y14, Y14
+	VFMADD231PS    Y13, Y13, Y6
+	VFMADD231PS    Y13, Y14, Y7
+	VADDPS         Y14, Y8, Y8
+	VANDPS         absMask<>+0(SB), Y14, Y14
+	VADDPS         Y14, Y9, Y9
+	VMAXPS         Y14, Y12, Y12
+	VMULPS         Y14, Y14, Y14
+	VADDPS         Y14, Y10, Y10
+	VFMADD231PS    Y14, Y14, Y11
 	VBROADCASTI128 16(R8), Y13
 	VPSHUFB        Y0, Y13, Y13
 	VBROADCASTI128 16(R9), Y14
 	VPSHUFB        Y0, Y14, Y14
+	VFMADD231PS    Y14, Y14, Y1
+	VFMADD231PS    Y13, Y14, Y2
 	VPCMPEQD       Y13, Y14, Y15
-	VPSUBD         Y15, Y9, Y9
-	VFMADD231PS    Y13, Y13, Y1
-	VFMADD231PS    Y14, Y14, Y2
-	VFMADD231PS    Y13, Y14, Y3
-	VSUBPS         Y13, Y14, Y15
-	VFMADD231PS    Y13, Y15, Y4
-	VADDPS         Y15, Y5, Y5
-	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y13
-	VPSUBD         Y13, Y10, Y10
-	VCMPPS         $0x00, zeros<>+0(SB), Y14, Y14
-	VPANDN         Y14, Y13, Y14
-	VPSUBD         Y14, Y11, Y11
-	VANDPS         absMask<>+0(SB), Y15, Y15
-	VADDPS         Y15, Y6, Y6
-	VMAXPS         Y15, Y12, Y12
-	VMULPS         Y15, Y15, Y15
-	VADDPS         Y15, Y7, Y7
-	VFMADD231PS    Y15, Y15, Y8
+	VPSUBD         Y15, Y3, Y3
+	VCMPPS         $0x00, Y13, Y14, Y15
+	VPSUBD         Y15, Y4, Y4
+	VORPS          Y14, Y15, Y15
+	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y15
+	VPSUBD         Y15, Y5, Y5
+	VSUBPS         Y13, Y14, Y14
+	VFMADD231PS    Y13, Y13, Y6
+	VFMADD231PS    Y13, Y14, Y7
+	VADDPS         Y14, Y8, Y8
+	VANDPS         absMask<>+0(SB), Y14, Y14
+	VADDPS         Y14, Y9, Y9
+	VMAXPS         Y14, Y12, Y12
+	VMULPS         Y14, Y14, Y14
+	VADDPS         Y14, Y10, Y10
+	VFMADD231PS    Y14, Y14, Y11
 	VBROADCASTI128 32(R8), Y13
 	VPSHUFB        Y0, Y13, Y13
 	VBROADCASTI128 32(R9), Y14
 	VPSHUFB        Y0, Y14, Y14
+	VFMADD231PS    Y14, Y14, Y1
+	VFMADD231PS    Y13, Y14, Y2
 	VPCMPEQD       Y13, Y14, Y15
-	VPSUBD         Y15, Y9, Y9
-	VFMADD231PS    Y13, Y13, Y1
-	VFMADD231PS    Y14, Y14, Y2
-	VFMADD231PS    Y13, Y14, Y3
-	VSUBPS         Y13, Y14, Y15
-	VFMADD231PS    Y13, Y15, Y4
-	VADDPS         Y15, Y5, Y5
-	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y13
-	VPSUBD         Y13, Y10, Y10
-	VCMPPS         $0x00, zeros<>+0(SB), Y14, Y14
-	VPANDN         Y14, Y13, Y14
-	VPSUBD         Y14, Y11, Y11
-	VANDPS         absMask<>+0(SB), Y15, Y15
-	VADDPS         Y15, Y6, Y6
-	VMAXPS         Y15, Y12, Y12
-	VMULPS         Y15, Y15, Y15
-	VADDPS         Y15, Y7, Y7
-	VFMADD231PS    Y15, Y15, Y8
+	VPSUBD         Y15, Y3, Y3
+	VCMPPS         $0x00, Y13, Y14, Y15
+	VPSUBD         Y15, Y4, Y4
+	VORPS          Y14, Y15, Y15
+	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y15
+	VPSUBD         Y15, Y5, Y5
+	VSUBPS         Y13, Y14, Y14
+	VFMADD231PS    Y13, Y13, Y6
+	VFMADD231PS    Y13, Y14, Y7
+	VADDPS         Y14, Y8, Y8
+	VANDPS         absMask<>+0(SB), Y14, Y14
+	VADDPS         Y14, Y9, Y9
+	VMAXPS         Y14, Y12, Y12
+	VMULPS         Y14, Y14, Y14
+	VADDPS         Y14, Y10, Y10
+	VFMADD231PS    Y14, Y14, Y11
 	VBROADCASTI128 48(R8), Y13
 	VPSHUFB        Y0, Y13, Y13
 	VBROADCASTI128 48(R9), Y14
 	VPSHUFB        Y0, Y14, Y14
+	VFMADD231PS    Y14, Y14, Y1
+	VFMADD231PS    Y13, Y14, Y2
 	VPCMPEQD       Y13, Y14, Y15
-	VPSUBD         Y15, Y9, Y9
-	VFMADD231PS    Y13, Y13, Y1
-	VFMADD231PS    Y14, Y14, Y2
-	VFMADD231PS    Y13, Y14, Y3
-	VSUBPS         Y13, Y14, Y15
-	VFMADD231PS    Y13, Y15, Y4
-	VADDPS         Y15, Y5, Y5
-	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y13
-	VPSUBD         Y13, Y10, Y10
-	VCMPPS         $0x00, zeros<>+0(SB), Y14, Y14
-	VPANDN         Y14, Y13, Y14
-	VPSUBD         Y14, Y11, Y11
-	VANDPS         absMask<>+0(SB), Y15, Y15
-	VADDPS         Y15, Y6, Y6
-	VMAXPS         Y15, Y12, Y12
-	VMULPS         Y15, Y15, Y15
-	VADDPS         Y15, Y7, Y7
-	VFMADD231PS    Y15, Y15, Y8
+	VPSUBD         Y15, Y3, Y3
+	VCMPPS         $0x00, Y13, Y14, Y15
+	VPSUBD         Y15, Y4, Y4
+	VORPS          Y14, Y15, Y15
+	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y15
+	VPSUBD         Y15, Y5, Y5
+	VSUBPS         Y13, Y14, Y14
+	VFMADD231PS    Y13, Y13, Y6
+	VFMADD231PS    Y13, Y14, Y7
+	VADDPS         Y14, Y8, Y8
+	VANDPS         absMask<>+0(SB), Y14, Y14
+	VADDPS         Y14, Y9, Y9
+	VMAXPS         Y14, Y12, Y12
+	VMULPS         Y14, Y14, Y14
+	VADDPS         Y14, Y10, Y10
+	VFMADD231PS    Y14, Y14, Y11
 	ADDQ           $0x00000040, R8
 	ADDQ           $0x00000040, R9
 	ADDQ           $0x20, R13
 	CMPQ           R13, R12
 	JCS            group
-	VADDPS         pairLanes_aa+0(R10), Y1, Y1
-	VMOVUPS        Y1, pairLanes_aa+0(R10)
-	VADDPS         pairLanes_bb+0(R10), Y2, Y2
-	VMOVUPS        Y2, pairLanes_bb+0(R10)
-	VADDPS         pairLanes_ab+0(R10), Y3, Y3
-	VMOVUPS        Y3, pairLanes_ab+0(R10)
-	VADDPS         pairLanes_ad+0(R10), Y4, Y4
-	VMOVUPS        Y4, pairLanes_ad+0(R10)
-	VADDPS         pairLanes_d+0(R10), Y5, Y5
-	VMOVUPS        Y5, pairLanes_d+0(R10)
-	VADDPS         pairLanes_absD+0(R10), Y6, Y6
-	VMOVUPS        Y6, pairLanes_absD+0(R10)
-	VADDPS         pairLanes_dd+0(R10), Y7, Y7
-	VMOVUPS        Y7, pairLanes_dd+0(R10)
-	VADDPS         pairLanes_dddd+0(R10), Y8, Y8
-	VMOVUPS        Y8, pairLanes_dddd+0(R10)
-	VMOVUPS        Y9, pairLanes_identical+0(R10)
-	VMOVUPS        Y10, pairLanes_equal+0(R10)
-	VMOVUPS        Y11, pairLanes_collapsed+0(R10)
-	VEXTRACTF128   $0x01, Y12, X1
-	VMAXPS         X1, X12, X12
-	VMOVHLPS       X12, X12, X1
-	VMAXPS         X1, X12, X12
-	VMOVSHDUP      X12, X1
-	VMAXSS         X1, X12, X12
+	VADDPS         pairLanes_aa+0(R10), Y6, Y6
+	VMOVUPS        Y6, pairLanes_aa+0(R10)
+	VADDPS         pairLanes_ad+0(R10), Y7, Y7
+	VMOVUPS        Y7, pairLanes_ad+0(R10)
+	VADDPS         pairLanes_d+0(R10), Y8, Y8
+	VMOVUPS        Y8, pairLanes_d+0(R10)
+	VADDPS         pairLanes_absD+0(R10), Y9, Y9
+	VMOVUPS        Y9, pairLanes_absD+0(R10)
+	VADDPS         pairLanes_dd+0(R10), Y10, Y10
+	VMOVUPS        Y10, pairLanes_dd+0(R10)
+	VADDPS         pairLanes_dddd+0(R10), Y11, Y11
+	VMOVUPS        Y11, pairLanes_dddd+0(R10)
+	VEXTRACTF128   $0x01, Y12, X6
+	VMAXPS         X6, X12, X12
+	VMOVHLPS       X12, X12, X6
+	VMAXPS         X6, X12, X12
+	VMOVSHDUP      X12, X6
+	VMAXSS         X6, X12, X12
 	VMOVSS         X12, pairLanes_rowLargest+0(R10)(DX*4)
+	VADDPS         pairLanes_bb+0(R10), Y1, Y1
+	VMOVUPS        Y1, pairLanes_bb+0(R10)
+	VADDPS         pairLanes_ab+0(R10), Y2, Y2
+	VMOVUPS        Y2, pairLanes_ab+0(R10)
+	VMOVUPS        Y3, pairLanes_identical+0(R10)
+	VMOVUPS        Y4, pairLanes_equal+0(R10)
+	VMOVUPS        Y5, pairLanes_collapsed+0(R10)
 	LEAQ           pairLanes__size+0(R10), R10
 	SUBQ           R12, R11
 	JNE            tile
@@ -1035,15 +1035,15 @@ tile:
 	CMOVQLT R11, R12
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
+	VMOVUPS pairLanes_identical+0(R10), Y3
+	VMOVUPS pairLanes_equal+0(R10), Y4
+	VMOVUPS pairLanes_collapsed+0(R10), Y5
 	VXORPS  Y6, Y6, Y6
 	VXORPS  Y7, Y7, Y7
 	VXORPS  Y8, Y8, Y8
-	VMOVUPS pairLanes_identical+0(R10), Y9
-	VMOVUPS pairLanes_equal+0(R10), Y10
-	VMOVUPS pairLanes_collapsed+0(R10), Y11
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
 	VXORPS  Y12, Y12, Y12
 	XORL    R13, R13
 
@@ -1053,122 +1053,122 @@ group:
 	VBROADCASTI128 (R8), Y13
 	VPSHUFB        Y0, Y13, Y13
 	VCVTPH2PS      (R9), Y14
+	VFMADD231PS    Y14, Y14, Y1
+	VFMADD231PS    Y13, Y14, Y2
 	VPCMPEQD       Y13, Y14, Y15
-	VPSUBD         Y15, Y9, Y9
-	VFMADD231PS    Y13, Y13, Y1
-	VFMADD231PS    Y14, Y14, Y2
-	VFMADD231PS    Y13, Y14, Y3
-	VSUBPS         Y13, Y14, Y15
-	VFMADD231PS    Y13, Y15, Y4
-	VADDPS         Y15, Y5, Y5
-	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y13
-	VPSUBD         Y13, Y10, Y10
-	VCMPPS         $0x00, zeros<>+0(SB), Y14, Y14
-	VPANDN         Y14, Y13, Y14
-	VPSUBD         Y14, Y11, Y11
-	VANDPS         absMask<>+0(SB), Y15, Y15
-	VADDPS         Y15, Y6, Y6
-	VMAXPS         Y15, Y12, Y12
-	VMULPS         Y15, Y15, Y15
-	VADDPS         Y15, Y7, Y7
-	VFMADD231PS    Y15, Y15, Y8
+	VPSUBD         Y15, Y3, Y3
+	VCMPPS         $0x00, Y13, Y14, Y15
+	VPSUBD         Y15, Y4, Y4
+	VORPS          Y14, Y15, Y15
+	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y15
+	VPSUBD         Y15, Y5, Y5
+	VSUBPS         Y13, Y14, Y14
+	VFMADD231PS    Y13, Y13, Y6
+	VFMADD231PS    Y13, Y14, Y7
+	VADDPS         Y14, Y8, Y8
+	VANDPS         absMask<>+0(SB), Y14, Y14
+	VADDPS         Y14, Y9, Y9
+	VMAXPS         Y14, Y12, Y12
+	VMULPS         Y14, Y14, Y14
+	VADDPS         Y14, Y10, Y10
+	VFMADD231PS    Y14, Y14, Y11
 	VBROADCASTI128 16(R8), Y13
 	VPSHUFB        Y0, Y13, Y13
 	VCVTPH2PS      16(R9), Y14
+	VFMADD231PS    Y14, Y14, Y1
+	VFMADD231PS    Y13, Y14, Y2
 	VPCMPEQD       Y13, Y14, Y15
-	VPSUBD         Y15, Y9, Y9
-	VFMADD231PS    Y13, Y13, Y1
-	VFMADD231PS    Y14, Y14, Y2
-	VFMADD231PS    Y13, Y14, Y3
-	VSUBPS         Y13, Y14, Y15
-	VFMADD231PS    Y13, Y15, Y4
-	VADDPS         Y15, Y5, Y5
-	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y13
-	VPSUBD         Y13, Y10, Y10
-	VCMPPS         $0x00, zeros<>+0(SB), Y14, Y14
-	VPANDN         Y14, Y13, Y14
-	VPSUBD         Y14, Y11, Y11
-	VANDPS         absMask<>+0(SB), Y15, Y15
-	VADDPS         Y15, Y6, Y6
-	VMAXPS         Y15, Y12, Y12
-	VMULPS         Y15, Y15, Y15
-	VADDPS         Y15, Y7, Y7
-	VFMADD231PS    Y15, Y15, Y8
+	VPSUBD         Y15, Y3, Y3
+	VCMPPS         $0x00, Y13, Y14, Y15
+	VPSUBD         Y15, Y4, Y4
+	VORPS          Y14, Y15, Y15
+	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y15
+	VPSUBD         Y15, Y5, Y5
+	VSUBPS         Y13, Y14, Y14
+	VFMADD231PS    Y13, Y13, Y6
+	VFMADD231PS    Y13, Y14, Y7
+	VADDPS         Y14, Y8, Y8
+	VANDPS         absMask<>+0(SB), Y14, Y14
+	VADDPS         Y14, Y9, Y9
+	VMAXPS         Y14, Y12, Y12
+	VMULPS         Y14, Y14, Y14
+	VADDPS         Y14, Y10, Y10
+	VFMADD231PS    Y14, Y14, Y11
 	VBROADCASTI128 32(R8), Y13
 	VPSHUFB        Y0, Y13, Y13
 	VCVTPH2PS      32(R9), Y14
+	VFMADD231PS    Y14, Y14, Y1
+	VFMADD231PS    Y13, Y14, Y2
 	VPCMPEQD       Y13, Y14, Y15
-	VPSUBD         Y15, Y9, Y9
-	VFMADD231PS    Y13, Y13, Y1
-	VFMADD231PS    Y14, Y14, Y2
-	VFMADD231PS    Y13, Y14, Y3
-	VSUBPS         Y13, Y14, Y15
-	VFMADD231PS    Y13, Y15, Y4
-	VADDPS         Y15, Y5, Y5
-	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y13
-	VPSUBD         Y13, Y10, Y10
-	VCMPPS         $0x00, zeros<>+0(SB), Y14, Y14
-	VPANDN         Y14, Y13, Y14
-	VPSUBD         Y14, Y11, Y11
-	VANDPS         absMask<>+0(SB), Y15, Y15
-	VADDPS         Y15, Y6, Y6
-	VMAXPS         Y15, Y12, Y12
-	VMULPS         Y15, Y15, Y15
-	VADDPS         Y15, Y7, Y7
-	VFMADD231PS    Y15, Y15, Y8
+	VPSUBD         Y15, Y3, Y3
+	VCMPPS         $0x00, Y13, Y14, Y15
+	VPSUBD         Y15, Y4, Y4
+	VORPS          Y14, Y15, Y15
+	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y15
+	VPSUBD         Y15, Y5, Y5
+	VSUBPS         Y13, Y14, Y14
+	VFMADD231PS    Y13, Y13, Y6
+	VFMADD231PS    Y13, Y14, Y7
+	VADDPS         Y14, Y8, Y8
+	VANDPS         absMask<>+0(SB), Y14, Y14
+	VADDPS         Y14, Y9, Y9
+	VMAXPS         Y14, Y12, Y12
+	VMULPS         Y14, Y14, Y14
+	VADDPS         Y14, Y10, Y10
+	VFMADD231PS    Y14, Y14, Y11
 	VBROADCASTI128 48(R8), Y13
 	VPSHUFB        Y0, Y13, Y13
 	VCVTPH2PS      48(R9), Y14
+	VFMADD231PS    Y14, Y14, Y1
+	VFMADD231PS    Y13, Y14, Y2
 	VPCMPEQD       Y13, Y14, Y15
-	VPSUBD         Y15, Y9, Y9
-	VFMADD231PS    Y13, Y13, Y1
-	VFMADD231PS    Y14, Y14, Y2
-	VFMADD231PS    Y13, Y14, Y3
-	VSUBPS         Y13, Y14, Y15
-	VFMADD231PS    Y13, Y15, Y4
-	VADDPS         Y15, Y5, Y5
-	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y13
-	VPSUBD         Y13, Y10, Y10
-	VCMPPS         $0x00, zeros<>+0(SB), Y14, Y14
-	VPANDN         Y14, Y13, Y14
-	VPSUBD         Y14, Y11, Y11
-	VANDPS         absMask<>+0(SB), Y15, Y15
-	VADDPS         Y15, Y6, Y6
-	VMAXPS         Y15, Y12, Y12
-	VMULPS         Y15, Y15, Y15
-	VADDPS         Y15, Y7, Y7
-	VFMADD231PS    Y15, Y15, Y8
+	VPSUBD         Y15, Y3, Y3
+	VCMPPS         $0x00, Y13, Y14, Y15
+	VPSUBD         Y15, Y4, Y4
+	VORPS          Y14, Y15, Y15
+	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y15
+	VPSUBD         Y15, Y5, Y5
+	VSUBPS         Y13, Y14, Y14
+	VFMADD231PS    Y13, Y13, Y6
+	VFMADD231PS    Y13, Y14, Y7
+	VADDPS         Y14, Y8, Y8
+	VANDPS         absMask<>+0(SB), Y14, Y14
+	VADDPS         Y14, Y9, Y9
+	VMAXPS         Y14, Y12, Y12
+	VMULPS         Y14, Y14, Y14
+	VADDPS         Y14, Y10, Y10
+	VFMADD231PS    Y14, Y14, Y11
 	ADDQ           $0x00000040, R8
 	ADDQ           $0x00000040, R9
 	ADDQ           $0x20, R13
 	CMPQ           R13, R12
 	JCS            group
-	VADDPS         pairLanes_aa+0(R10), Y1, Y1
-	VMOVUPS        Y1, pairLanes_aa+0(R10)
-	VADDPS         pairLanes_bb+0(R10), Y2, Y2
-	VMOVUPS        Y2, pairLanes_bb+0(R10)
-	VADDPS         pairLanes_ab+0(R10), Y3, Y3
-	VMOVUPS        Y3, pairLanes_ab+0(R10)
-	VADDPS         pairLanes_ad+0(R10), Y4, Y4
-	VMOVUPS        Y4, pairLanes_ad+0(R10)
-	VADDPS         pairLanes_d+0(R10), Y5, Y5
-	VMOVUPS        Y5, pairLanes_d+0(R10)
-	VADDPS         pairLanes_absD+0(R10), Y6, Y6
-	VMOVUPS        Y6, pairLanes_absD+0(R10)
-	VADDPS         pairLanes_dd+0(R10), Y7, Y7
-	VMOVUPS        Y7, pairLanes_dd+0(R10)
-	VADDPS         pairLanes_dddd+0(R10), Y8, Y8
-	VMOVUPS        Y8, pairLanes_dddd+0(R10)
-	VMOVUPS        Y9, pairLanes_identical+0(R10)
-	VMOVUPS        Y10, pairLanes_equal+0(R10)
-	VMOVUPS        Y11, pairLanes_collapsed+0(R10)
-	VEXTRACTF128   $0x01, Y12, X1
-	VMAXPS         X1, X12, X12
-	VMOVHLPS       X12, X12, X1
-	VMAXPS         X1, X12, X12
-	VMOVSHDUP      X12, X1
-	VMAXSS         X1, X12, X12
+	VADDPS         pairLanes_aa+0(R10), Y6, Y6
+	VMOVUPS        Y6, pairLanes_aa+0(R10)
+	VADDPS         pairLanes_ad+0(R10), Y7, Y7
+	VMOVUPS        Y7, pairLanes_ad+0(R10)
+	VADDPS         pairLanes_d+0(R10), Y8, Y8
+	VMOVUPS        Y8, pairLanes_d+0(R10)
+	VADDPS         pairLanes_absD+0(R10), Y9, Y9
+	VMOVUPS        Y9, pairLanes_absD+0(R10)
+	VADDPS         pairLanes_dd+0(R10), Y10, Y10
+	VMOVUPS        Y10, pairLanes_dd+0(R10)
+	VADDPS         pairLanes_dddd+0(R10), Y11, Y11
+	VMOVUPS        Y11, pairLanes_dddd+0(R10)
+	VEXTRACTF128   $0x01, Y12, X6
+	VMAXPS         X6, X12, X12
+	VMOVHLPS       X12, X12, X6
+	VMAXPS         X6, X12, X12
+	VMOVSHDUP      X12, X6
+	VMAXSS         X6, X12, X12
 	VMOVSS         X12, pairLanes_rowLargest+0(R10)(DX*4)
+	VADDPS         pairLanes_bb+0(R10), Y1, Y1
+	VMOVUPS        Y1, pairLanes_bb+0(R10)
+	VADDPS         pairLanes_ab+0(R10), Y2, Y2
+	VMOVUPS        Y2, pairLanes_ab+0(R10)
+	VMOVUPS        Y3, pairLanes_identical+0(R10)
+	VMOVUPS        Y4, pairLanes_equal+0(R10)
+	VMOVUPS        Y5, pairLanes_collapsed+0(R10)
 	LEAQ           pairLanes__size+0(R10), R10
 	SUBQ           R12, R11
 	JNE            tile
@@ -1248,15 +1248,15 @@ tile:
 	CMOVQLT R11, R12
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
+	VMOVUPS pairLanes_identical+0(R10), Y3
+	VMOVUPS pairLanes_equal+0(R10), Y4
+	VMOVUPS pairLanes_collapsed+0(R10), Y5
 	VXORPS  Y6, Y6, Y6
 	VXORPS  Y7, Y7, Y7
 	VXORPS  Y8, Y8, Y8
-	VMOVUPS pairLanes_identical+0(R10), Y9
-	VMOVUPS pairLanes_equal+0(R10), Y10
-	VMOVUPS pairLanes_collapsed+0(R10), Y11
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
 	VXORPS  Y12, Y12, Y12
 	XORL    R13, R13
 
@@ -1267,122 +1267,122 @@ group:
 	VBROADCASTI128 (R8), Y13
 	VPSHUFB        Y0, Y13, Y13
 	VMOVUPS        (R9), Y14
+	VFMADD231PS    Y14, Y14, Y1
+	VFMADD231PS    Y13, Y14, Y2
 	VPCMPEQD       Y13, Y14, Y15
-	VPSUBD         Y15, Y9, Y9
-	VFMADD231PS    Y13, Y13, Y1
-	VFMADD231PS    Y14, Y14, Y2
-	VFMADD231PS    Y13, Y14, Y3
-	VSUBPS         Y13, Y14, Y15
-	VFMADD231PS    Y13, Y15, Y4
-	VADDPS         Y15, Y5, Y5
-	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y13
-	VPSUBD         Y13, Y10, Y10
-	VCMPPS         $0x00, zeros<>+0(SB), Y14, Y14
-	VPANDN         Y14, Y13, Y14
-	VPSUBD         Y14, Y11, Y11
-	VANDPS         absMask<>+0(SB), Y15, Y15
-	VADDPS         Y15, Y6, Y6
-	VMAXPS         Y15, Y12, Y12
-	VMULPS         Y15, Y15, Y15
-	VADDPS         Y15, Y7, Y7
-	VFMADD231PS    Y15, Y15, Y8
+	VPSUBD         Y15, Y3, Y3
+	VCMPPS         $0x00, Y13, Y14, Y15
+	VPSUBD         Y15, Y4, Y4
+	VORPS          Y14, Y15, Y15
+	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y15
+	VPSUBD         Y15, Y5, Y5
+	VSUBPS         Y13, Y14, Y14
+	VFMADD231PS    Y13, Y13, Y6
+	VFMADD231PS    Y13, Y14, Y7
+	VADDPS         Y14, Y8, Y8
+	VANDPS         absMask<>+0(SB), Y14, Y14
+	VADDPS         Y14, Y9, Y9
+	VMAXPS         Y14, Y12, Y12
+	VMULPS         Y14, Y14, Y14
+	VADDPS         Y14, Y10, Y10
+	VFMADD231PS    Y14, Y14, Y11
 	VBROADCASTI128 16(R8), Y13
 	VPSHUFB        Y0, Y13, Y13
 	VMOVUPS        32(R9), Y14
+	VFMADD231PS    Y14, Y14, Y1
+	VFMADD231PS    Y13, Y14, Y2
 	VPCMPEQD       Y13, Y14, Y15
-	VPSUBD         Y15, Y9, Y9
-	VFMADD231PS    Y13, Y13, Y1
-	VFMADD231PS    Y14, Y14, Y2
-	VFMADD231PS    Y13, Y14, Y3
-	VSUBPS         Y13, Y14, Y15
-	VFMADD231PS    Y13, Y15, Y4
-	VADDPS         Y15, Y5, Y5
-	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y13
-	VPSUBD         Y13, Y10, Y10
-	VCMPPS         $0x00, zeros<>+0(SB), Y14, Y14
-	VPANDN         Y14, Y13, Y14
-	VPSUBD         Y14, Y11, Y11
-	VANDPS         absMask<>+0(SB), Y15, Y15
-	VADDPS         Y15, Y6, Y6
-	VMAXPS         Y15, Y12, Y12
-	VMULPS         Y15, Y15, Y15
-	VADDPS         Y15, Y7, Y7
-	VFMADD231PS    Y15, Y15, Y8
+	VPSUBD         Y15, Y3, Y3
+	VCMPPS         $0x00, Y13, Y14, Y15
+	VPSUBD         Y15, Y4, Y4
+	VORPS          Y14, Y15, Y15
+	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y15
+	VPSUBD         Y15, Y5, Y5
+	VSUBPS         Y13, Y14, Y14
+	VFMADD231PS    Y13, Y13, Y6
+	VFMADD231PS    Y13, Y14, Y7
+	VADDPS         Y14, Y8, Y8
+	VANDPS         absMask<>+0(SB), Y14, Y14
+	VADDPS         Y14, Y9, Y9
+	VMAXPS         Y14, Y12, Y12
+	VMULPS         Y14, Y14, Y14
+	VADDPS         Y14, Y10, Y10
+	VFMADD231PS    Y14, Y14, Y11
 	VBROADCASTI128 32(R8), Y13
 	VPSHUFB        Y0, Y13, Y13
 	VMOVUPS        64(R9), Y14
+	VFMADD231PS    Y14, Y14, Y1
+	VFMADD231PS    Y13, Y14, Y2
 	VPCMPEQD       Y13, Y14, Y15
-	VPSUBD         Y15, Y9, Y9
-	VFMADD231PS    Y13, Y13, Y1
-	VFMADD231PS    Y14, Y14, Y2
-	VFMADD231PS    Y13, Y14, Y3
-	VSUBPS         Y13, Y14, Y15
-	VFMADD231PS    Y13, Y15, Y4
-	VADDPS         Y15, Y5, Y5
-	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y13
-	VPSUBD         Y13, Y10, Y10
-	VCMPPS         $0x00, zeros<>+0(SB), Y14, Y14
-	VPANDN         Y14, Y13, Y14
-	VPSUBD         Y14, Y11, Y11
-	VANDPS         absMask<>+0(SB), Y15, Y15
-	VADDPS         Y15, Y6, Y6
-	VMAXPS         Y15, Y12, Y12
-	VMULPS         Y15, Y15, Y15
-	VADDPS         Y15, Y7, Y7
-	VFMADD231PS    Y15, Y15, Y8
+	VPSUBD         Y15, Y3, Y3
+	VCMPPS         $0x00, Y13, Y14, Y15
+	VPSUBD         Y15, Y4, Y4
+	VORPS          Y14, Y15, Y15
+	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y15
+	VPSUBD         Y15, Y5, Y5
+	VSUBPS         Y13, Y14, Y14
+	VFMADD231PS    Y13, Y13, Y6
+	VFMADD231PS    Y13, Y14, Y7
+	VADDPS         Y14, Y8, Y8
+	VANDPS         absMask<>+0(SB), Y14, Y14
+	VADDPS         Y14, Y9, Y9
+	VMAXPS         Y14, Y12, Y12
+	VMULPS         Y14, Y14, Y14
+	VADDPS         Y14, Y10, Y10
+	VFMADD231PS    Y14, Y14, Y11
 	VBROADCASTI128 48(R8), Y13
 	VPSHUFB        Y0, Y13, Y13
 	VMOVUPS        96(R9), Y14
+	VFMADD231PS    Y14, Y14, Y1
+	VFMADD231PS    Y13, Y14, Y2
 	VPCMPEQD       Y13, Y14, Y15
-	VPSUBD         Y15, Y9, Y9
-	VFMADD231PS    Y13, Y13, Y1
-	VFMADD231PS    Y14, Y14, Y2
-	VFMADD231PS    Y13, Y14, Y3
-	VSUBPS         Y13, Y14, Y15
-	VFMADD231PS    Y13, Y15, Y4
-	VADDPS         Y15, Y5, Y5
-	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y13
-	VPSUBD         Y13, Y10, Y10
-	VCMPPS         $0x00, zeros<>+0(SB), Y14, Y14
-	VPANDN         Y14, Y13, Y14
-	VPSUBD         Y14, Y11, Y11
-	VANDPS         absMask<>+0(SB), Y15, Y15
-	VADDPS         Y15, Y6, Y6
-	VMAXPS         Y15, Y12, Y12
-	VMULPS         Y15, Y15, Y15
-	VADDPS         Y15, Y7, Y7
-	VFMADD231PS    Y15, Y15, Y8
+	VPSUBD         Y15, Y3, Y3
+	VCMPPS         $0x00, Y13, Y14, Y15
+	VPSUBD         Y15, Y4, Y4
+	VORPS          Y14, Y15, Y15
+	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y15
+	VPSUBD         Y15, Y5, Y5
+	VSUBPS         Y13, Y14, Y14
+	VFMADD231PS    Y13, Y13, Y6
+	VFMADD231PS    Y13, Y14, Y7
+	VADDPS         Y14, Y8, Y8
+	VANDPS         absMask<>+0(SB), Y14, Y14
+	VADDPS         Y14, Y9, Y9
+	VMAXPS         Y14, Y12, Y12
+	VMULPS         Y14, Y14, Y14
+	VADDPS         Y14, Y10, Y10
+	VFMADD231PS    Y14, Y14, Y11
 	ADDQ           $0x00000040, R8
 	ADDQ           $0x00000080, R9
 	ADDQ           $0x20, R13
 	CMPQ           R13, R12
 	JCS            group
-	VADDPS         pairLanes_aa+0(R10), Y1, Y1
-	VMOVUPS        Y1, pairLanes_aa+0(R10)
-	VADDPS         pairLanes_bb+0(R10), Y2, Y2
-	VMOVUPS        Y2, pairLanes_bb+0(R10)
-	VADDPS         pairLanes_ab+0(R10), Y3, Y3
-	VMOVUPS        Y3, pairLanes_ab+0(R10)
-	VADDPS         pairLanes_ad+0(R10), Y4, Y4
-	VMOVUPS        Y4, pairLanes_ad+0(R10)
-	VADDPS         pairLanes_d+0(R10), Y5, Y5
-	VMOVUPS        Y5, pairLanes_d+0(R10)
-	VADDPS         pairLanes_absD+0(R10), Y6, Y6
-	VMOVUPS        Y6, pairLanes_absD+0(R10)
-	VADDPS         pairLanes_dd+0(R10), Y7, Y7
-	VMOVUPS        Y7, pairLanes_dd+0(R10)
-	VADDPS         pairLanes_dddd+0(R10), Y8, Y8
-	VMOVUPS        Y8, pairLanes_dddd+0(R10)
-	VMOVUPS        Y9, pairLanes_identical+0(R10)
-	VMOVUPS        Y10, pairLanes_equal+0(R10)
-	VMOVUPS        Y11, pairLanes_collapsed+0(R10)
-	VEXTRACTF128   $0x01, Y12, X1
-	VMAXPS         X1, X12, X12
-	VMOVHLPS       X12, X12, X1
-	VMAXPS         X1, X12, X12
-	VMOVSHDUP      X12, X1
-	VMAXSS         X1, X12, X12
+	VADDPS         pairLanes_aa+0(R10), Y6, Y6
+	VMOVUPS        Y6, pairLanes_aa+0(R10)
+	VADDPS         pairLanes_ad+0(R10), Y7, Y7
+	VMOVUPS        Y7, pairLanes_ad+0(R10)
+	VADDPS         pairLanes_d+0(R10), Y8, Y8
+	VMOVUPS        Y8, pairLanes_d+0(R10)
+	VADDPS         pairLanes_absD+0(R10), Y9, Y9
+	VMOVUPS        Y9, pairLanes_absD+0(R10)
+	VADDPS         pairLanes_dd+0(R10), Y10, Y10
+	VMOVUPS        Y10, pairLanes_dd+0(R10)
+	VADDPS         pairLanes_dddd+0(R10), Y11, Y11
+	VMOVUPS        Y11, pairLanes_dddd+0(R10)
+	VEXTRACTF128   $0x01, Y12, X6
+	VMAXPS         X6, X12, X12
+	VMOVHLPS       X12, X12, X6
+	VMAXPS         X6, X12, X12
+	VMOVSHDUP      X12, X6
+	VMAXSS         X6, X12, X12
 	VMOVSS         X12, pairLanes_rowLargest+0(R10)(DX*4)
+	VADDPS         pairLanes_bb+0(R10), Y1, Y1
+	VMOVUPS        Y1, pairLanes_bb+0(R10)
+	VADDPS         pairLanes_ab+0(R10), Y2, Y2
+	VMOVUPS        Y2, pairLanes_ab+0(R10)
+	VMOVUPS        Y3, pairLanes_identical+0(R10)
+	VMOVUPS        Y4, pairLanes_equal+0(R10)
+	VMOVUPS        Y5, pairLanes_collapsed+0(R10)
 	LEAQ           pairLanes__size+0(R10), R10
 	SUBQ           R12, R11
 	JNE            tile
@@ -1462,15 +1462,15 @@ tile:
 	CMOVQLT R11, R12
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
+	VMOVUPS pairLanes_identical+0(R10), Y3
+	VMOVUPS pairLanes_equal+0(R10), Y4
+	VMOVUPS pairLanes_collapsed+0(R10), Y5
 	VXORPS  Y6, Y6, Y6
 	VXORPS  Y7, Y7, Y7
 	VXORPS  Y8, Y8, Y8
-	VMOVUPS pairLanes_identical+0(R10), Y9
-	VMOVUPS pairLanes_equal+0(R10), Y10
-	VMOVUPS pairLanes_collapsed+0(R10), Y11
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
 	VXORPS  Y12, Y12, Y12
 	XORL    R13, R13
 
@@ -1480,122 +1480,122 @@ group:
 	VCVTPH2PS      (R8), Y13
 	VBROADCASTI128 (R9), Y14
 	VPSHUFB        Y0, Y14, Y14
+	VFMADD231PS    Y14, Y14, Y1
+	VFMADD231PS    Y13, Y14, Y2
 	VPCMPEQD       Y13, Y14, Y15
-	VPSUBD         Y15, Y9, Y9
-	VFMADD231PS    Y13, Y13, Y1
-	VFMADD231PS    Y14, Y14, Y2
-	VFMADD231PS    Y13, Y14, Y3
-	VSUBPS         Y13, Y14, Y15
-	VFMADD231PS    Y13, Y15, Y4
-	VADDPS         Y15, Y5, Y5
-	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y13
-	VPSUBD         Y13, Y10, Y10
-	VCMPPS         $0x00, zeros<>+0(SB), Y14, Y14
-	VPANDN         Y14, Y13, Y14
-	VPSUBD         Y14, Y11, Y11
-	VANDPS         absMask<>+0(SB), Y15, Y15
-	VADDPS         Y15, Y6, Y6
-	VMAXPS         Y15, Y12, Y12
-	VMULPS         Y15, Y15, Y15
-	VADDPS         Y15, Y7, Y7
-	VFMADD231PS    Y15, Y15, Y8
+	VPSUBD         Y15, Y3, Y3
+	VCMPPS         $0x00, Y13, Y14, Y15
+	VPSUBD         Y15, Y4, Y4
+	VORPS          Y14, Y15, Y15
+	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y15
+	VPSUBD         Y15, Y5, Y5
+	VSUBPS         Y13, Y14, Y14
+	VFMADD231PS    Y13, Y13, Y6
+	VFMADD231PS    Y13, Y14, Y7
+	VADDPS         Y14, Y8, Y8
+	VANDPS         absMask<>+0(SB), Y14, Y14
+	VADDPS         Y14, Y9, Y9
+	VMAXPS         Y14, Y12, Y12
+	VMULPS         Y14, Y14, Y14
+	VADDPS         Y14, Y10, Y10
+	VFMADD231PS    Y14, Y14, Y11
 	VCVTPH2PS      16(R8), Y13
 	VBROADCASTI128 16(R9), Y14
 	VPSHUFB        Y0, Y14, Y14
+	VFMADD231PS    Y14, Y14, Y1
+	VFMADD231PS    Y13, Y14, Y2
 	VPCMPEQD       Y13, Y14, Y15
-	VPSUBD         Y15, Y9, Y9
-	VFMADD231PS    Y13, Y13, Y1
-	VFMADD231PS    Y14, Y14, Y2
-	VFMADD231PS    Y13, Y14, Y3
-	VSUBPS         Y13, Y14, Y15
-	VFMADD231PS    Y13, Y15, Y4
-	VADDPS         Y15, Y5, Y5
-	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y13
-	VPSUBD         Y13, Y10, Y10
-	VCMPPS         $0x00, zeros<>+0(SB), Y14, Y14
-	VPANDN         Y14, Y13, Y14
-	VPSUBD         Y14, Y11, Y11
-	VANDPS         absMask<>+0(SB), Y15, Y15
-	VADDPS         Y15, Y6, Y6
-	VMAXPS         Y15, Y12, Y12
-	VMULPS         Y15, Y15, Y15
-	VADDPS         Y15, Y7, Y7
-	VFMADD231PS    Y15, Y15, Y8
+	VPSUBD         Y15, Y3, Y3
+	VCMPPS         $0x00, Y13, Y14, Y15
+	VPSUBD         Y15, Y4, Y4
+	VORPS          Y14, Y15, Y15
+	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y15
+	VPSUBD         Y15, Y5, Y5
+	VSUBPS         Y13, Y14, Y14
+	VFMADD231PS    Y13, Y13, Y6
+	VFMADD231PS    Y13, Y14, Y7
+	VADDPS         Y14, Y8, Y8
+	VANDPS         absMask<>+0(SB), Y14, Y14
+	VADDPS         Y14, Y9, Y9
+	VMAXPS         Y14, Y12, Y12
+	VMULPS         Y14, Y14, Y14
+	VADDPS         Y14, Y10, Y10
+	VFMADD231PS    Y14, Y14, Y11
 	VCVTPH2PS      32(R8), Y13
 	VBROADCASTI128 32(R9), Y14
 	VPSHUFB        Y0, Y14, Y14
+	VFMADD231PS    Y14, Y14, Y1
+	VFMADD231PS    Y13, Y14, Y2
 	VPCMPEQD       Y13, Y14, Y15
-	VPSUBD         Y15, Y9, Y9
-	VFMADD231PS    Y13, Y13, Y1
-	VFMADD231PS    Y14, Y14, Y2
-	VFMADD231PS    Y13, Y14, Y3
-	VSUBPS         Y13, Y14, Y15
-	VFMADD231PS    Y13, Y15, Y4
-	VADDPS         Y15, Y5, Y5
-	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y13
-	VPSUBD         Y13, Y10, Y10
-	VCMPPS         $0x00, zeros<>+0(SB), Y14, Y14
-	VPANDN         Y14, Y13, Y14
-	VPSUBD         Y14, Y11, Y11
-	VANDPS         absMask<>+0(SB), Y15, Y15
-	VADDPS         Y15, Y6, Y6
-	VMAXPS         Y15, Y12, Y12
-	VMULPS         Y15, Y15, Y15
-	VADDPS         Y15, Y7, Y7
-	VFMADD231PS    Y15, Y15, Y8
+	VPSUBD         Y15, Y3, Y3
+	VCMPPS         $0x00, Y13, Y14, Y15
+	VPSUBD         Y15, Y4, Y4
+	VORPS          Y14, Y15, Y15
+	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y15
+	VPSUBD         Y15, Y5, Y5
+	VSUBPS         Y13, Y14, Y14
+	VFMADD231PS    Y13, Y13, Y6
+	VFMADD231PS    Y13, Y14, Y7
+	VADDPS         Y14, Y8, Y8
+	VANDPS         absMask<>+0(SB), Y14, Y14
+	VADDPS         Y14, Y9, Y9
+	VMAXPS         Y14, Y12, Y12
+	VMULPS         Y14, Y14, Y14
+	VADDPS         Y14, Y10, Y10
+	VFMADD231PS    Y14, Y14, Y11
 	VCVTPH2PS      48(R8), Y13
 	VBROADCASTI128 48(R9), Y14
 	VPSHUFB        Y0, Y14, Y14
+	VFMADD231PS    Y14, Y14, Y1
+	VFMADD231PS    Y13, Y14, Y2
 	VPCMPEQD       Y13, Y14, Y15
-	VPSUBD         Y15, Y9, Y9
-	VFMADD231PS    Y13, Y13, Y1
-	VFMADD231PS    Y14, Y14, Y2
-	VFMADD231PS    Y13, Y14, Y3
-	VSUBPS         Y13, Y14, Y15
-	VFMADD231PS    Y13, Y15, Y4
-	VADDPS         Y15, Y5, Y5
-	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y13
-	VPSUBD         Y13, Y10, Y10
-	VCMPPS         $0x00, zeros<>+0(SB), Y14, Y14
-	VPANDN         Y14, Y13, Y14
-	VPSUBD         Y14, Y11, Y11
-	VANDPS         absMask<>+0(SB), Y15, Y15
-	VADDPS         Y15, Y6, Y6
-	VMAXPS         Y15, Y12, Y12
-	VMULPS         Y15, Y15, Y15
-	VADDPS         Y15, Y7, Y7
-	VFMADD231PS    Y15, Y15, Y8
+	VPSUBD         Y15, Y3, Y3
+	VCMPPS         $0x00, Y13, Y14, Y15
+	VPSUBD         Y15, Y4, Y4
+	VORPS          Y14, Y15, Y15
+	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y15
+	VPSUBD         Y15, Y5, Y5
+	VSUBPS         Y13, Y14, Y14
+	VFMADD231PS    Y13, Y13, Y6
+	VFMADD231PS    Y13, Y14, Y7
+	VADDPS         Y14, Y8, Y8
+	VANDPS         absMask<>+0(SB), Y14, Y14
+	VADDPS         Y14, Y9, Y9
+	VMAXPS         Y14, Y12, Y12
+	VMULPS         Y14, Y14, Y14
+	VADDPS         Y14, Y10, Y10
+	VFMADD231PS    Y14, Y14, Y11
 	ADDQ           $0x00000040, R8
 	ADDQ           $0x00000040, R9
 	ADDQ           $0x20, R13
 	CMPQ           R13, R12
 	JCS            group
-	VADDPS         pairLanes_aa+0(R10), Y1, Y1
-	VMOVUPS        Y1, pairLanes_aa+0(R10)
-	VADDPS         pairLanes_bb+0(R10), Y2, Y2
-	VMOVUPS        Y2, pairLanes_bb+0(R10)
-	VADDPS         pairLanes_ab+0(R10), Y3, Y3
-	VMOVUPS        Y3, pairLanes_ab+0(R10)
-	VADDPS         pairLanes_ad+0(R10), Y4, Y4
-	VMOVUPS        Y4, pairLanes_ad+0(R10)
-	VADDPS         pairLanes_d+0(R10), Y5, Y5
-	VMOVUPS        Y5, pairLanes_d+0(R10)
-	VADDPS         pairLanes_absD+0(R10), Y6, Y6
-	VMOVUPS        Y6, pairLanes_absD+0(R10)
-	VADDPS         pairLanes_dd+0(R10), Y7, Y7
-	VMOVUPS        Y7, pairLanes_dd+0(R10)
-	VADDPS         pairLanes_dddd+0(R10), Y8, Y8
-	VMOVUPS        Y8, pairLanes_dddd+0(R10)
-	VMOVUPS        Y9, pairLanes_identical+0(R10)
-	VMOVUPS        Y10, pairLanes_equal+0(R10)
-	VMOVUPS        Y11, pairLanes_collapsed+0(R10)
-	VEXTRACTF128   $0x01, Y12, X1
-	VMAXPS         X1, X12, X12
-	VMOVHLPS       X12, X12, X1
-	VMAXPS         X1, X12, X12
-	VMOVSHDUP      X12, X1
-	VMAXSS         X1, X12, X12
+	VADDPS         pairLanes_aa+0(R10), Y6, Y6
+	VMOVUPS        Y6, pairLanes_aa+0(R10)
+	VADDPS         pairLanes_ad+0(R10), Y7, Y7
+	VMOVUPS        Y7, pairLanes_ad+0(R10)
+	VADDPS         pairLanes_d+0(R10), Y8, Y8
+	VMOVUPS        Y8, pairLanes_d+0(R10)
+	VADDPS         pairLanes_absD+0(R10), Y9, Y9
+	VMOVUPS        Y9, pairLanes_absD+0(R10)
+	VADDPS         pairLanes_dd+0(R10), Y10, Y10
+	VMOVUPS        Y10, pairLanes_dd+0(R10)
+	VADDPS         pairLanes_dddd+0(R10), Y11, Y11
+	VMOVUPS        Y11, pairLanes_dddd+0(R10)
+	VEXTRACTF128   $0x01, Y12, X6
+	VMAXPS         X6, X12, X12
+	VMOVHLPS       X12, X12, X6
+	VMAXPS         X6, X12, X12
+	VMOVSHDUP      X12, X6
+	VMAXSS         X6, X12, X12
 	VMOVSS         X12, pairLanes_rowLargest+0(R10)(DX*4)
+	VADDPS         pairLanes_bb+0(R10), Y1, Y1
+	VMOVUPS        Y1, pairLanes_bb+0(R10)
+	VADDPS         pairLanes_ab+0(R10), Y2, Y2
+	VMOVUPS        Y2, pairLanes_ab+0(R10)
+	VMOVUPS        Y3, pairLanes_identical+0(R10)
+	VMOVUPS        Y4, pairLanes_equal+0(R10)
+	VMOVUPS        Y5, pairLanes_collapsed+0(R10)
 	LEAQ           pairLanes__size+0(R10), R10
 	SUBQ           R12, R11
 	JNE            tile
@@ -1674,15 +1674,15 @@ tile:
 	CMOVQLT R11, R12
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
+	VMOVUPS pairLanes_identical+0(R10), Y2
+	VMOVUPS pairLanes_equal+0(R10), Y3
+	VMOVUPS pairLanes_collapsed+0(R10), Y4
 	VXORPS  Y5, Y5, Y5
 	VXORPS  Y6, Y6, Y6
 	VXORPS  Y7, Y7, Y7
-	VMOVUPS pairLanes_identical+0(R10), Y8
-	VMOVUPS pairLanes_equal+0(R10), Y9
-	VMOVUPS pairLanes_collapsed+0(R10), Y10
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
 	VXORPS  Y11, Y11, Y11
 	XORL    R13, R13
 
@@ -1691,119 +1691,119 @@ group:
 	PREFETCHT0   (R9)(SI*1)
 	VCVTPH2PS    (R8), Y12
 	VCVTPH2PS    (R9), Y13
+	VFMADD231PS  Y13, Y13, Y0
+	VFMADD231PS  Y12, Y13, Y1
 	VPCMPEQD     Y12, Y13, Y14
-	VPSUBD       Y14, Y8, Y8
-	VFMADD231PS  Y12, Y12, Y0
-	VFMADD231PS  Y13, Y13, Y1
-	VFMADD231PS  Y12, Y13, Y2
-	VSUBPS       Y12, Y13, Y14
-	VFMADD231PS  Y12, Y14, Y3
-	VADDPS       Y14, Y4, Y4
-	VCMPPS       $0x00, zeros<>+0(SB), Y14, Y12
-	VPSUBD       Y12, Y9, Y9
-	VCMPPS       $0x00, zeros<>+0(SB), Y13, Y13
-	VPANDN       Y13, Y12, Y13
-	VPSUBD       Y13, Y10, Y10
-	VANDPS       absMask<>+0(SB), Y14, Y14
-	VADDPS       Y14, Y5, Y5
-	VMAXPS       Y14, Y11, Y11
-	VMULPS       Y14, Y14, Y14
-	VADDPS       Y14, Y6, Y6
-	VFMADD231PS  Y14, Y14, Y7
+	VPSUBD       Y14, Y2, Y2
+	VCMPPS       $0x00, Y12, Y13, Y14
+	VPSUBD       Y14, Y3, Y3
+	VORPS        Y13, Y14, Y14
+	VCMPPS       $0x00, zeros<>+0(SB), Y14, Y14
+	VPSUBD       Y14, Y4, Y4
+	VSUBPS       Y12, Y13, Y13
+	VFMADD231PS  Y12, Y12, Y5
+	VFMADD231PS  Y12, Y13, Y6
+	VADDPS       Y13, Y7, Y7
+	VANDPS       absMask<>+0(SB), Y13, Y13
+	VADDPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y11, Y11
+	VMULPS       Y13, Y13, Y13
+	VADDPS       Y13, Y9, Y9
+	VFMADD231PS  Y13, Y13, Y10
 	VCVTPH2PS    16(R8), Y12
 	VCVTPH2PS    16(R9), Y13
+	VFMADD231PS  Y13, Y13, Y0
+	VFMADD231PS  Y12, Y13, Y1
 	VPCMPEQD     Y12, Y13, Y14
-	VPSUBD       Y14, Y8, Y8
-	VFMADD231PS  Y12, Y12, Y0
-	VFMADD231PS  Y13, Y13, Y1
-	VFMADD231PS  Y12, Y13, Y2
-	VSUBPS       Y12, Y13, Y14
-	VFMADD231PS  Y12, Y14, Y3
-	VADDPS       Y14, Y4, Y4
-	VCMPPS       $0x00, zeros<>+0(SB), Y14, Y12
-	VPSUBD       Y12, Y9, Y9
-	VCMPPS       $0x00, zeros<>+0(SB), Y13, Y13
-	VPANDN       Y13, Y12, Y13
-	VPSUBD       Y13, Y10, Y10
-	VANDPS       absMask<>+0(SB), Y14, Y14
-	VADDPS       Y14, Y5, Y5
-	VMAXPS       Y14, Y11, Y11
-	VMULPS       Y14, Y14, Y14
-	VADDPS       Y14, Y6, Y6
-	VFMADD231PS  Y14, Y14, Y7
+	VPSUBD       Y14, Y2, Y2
+	VCMPPS       $0x00, Y12, Y13, Y14
+	VPSUBD       Y14, Y3, Y3
+	VORPS        Y13, Y14, Y14
+	VCMPPS       $0x00, zeros<>+0(SB), Y14, Y14
+	VPSUBD       Y14, Y4, Y4
+	VSUBPS       Y12, Y13, Y13
+	VFMADD231PS  Y12, Y12, Y5
+	VFMADD231PS  Y12, Y13, Y6
+	VADDPS       Y13, Y7, Y7
+	VANDPS       absMask<>+0(SB), Y13, Y13
+	VADDPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y11, Y11
+	VMULPS       Y13, Y13, Y13
+	VADDPS       Y13, Y9, Y9
+	VFMADD231PS  Y13, Y13, Y10
 	VCVTPH2PS    32(R8), Y12
 	VCVTPH2PS    32(R9), Y13
+	VFMADD231PS  Y13, Y13, Y0
+	VFMADD231PS  Y12, Y13, Y1
 	VPCMPEQD     Y12, Y13, Y14
-	VPSUBD       Y14, Y8, Y8
-	VFMADD231PS  Y12, Y12, Y0
-	VFMADD231PS  Y13, Y13, Y1
-	VFMADD231PS  Y12, Y13, Y2
-	VSUBPS       Y12, Y13, Y14
-	VFMADD231PS  Y12, Y14, Y3
-	VADDPS       Y14, Y4, Y4
-	VCMPPS       $0x00, zeros<>+0(SB), Y14, Y12
-	VPSUBD       Y12, Y9, Y9
-	VCMPPS       $0x00, zeros<>+0(SB), Y13, Y13
-	VPANDN       Y13, Y12, Y13
-	VPSUBD       Y13, Y10, Y10
-	VANDPS       absMask<>+0(SB), Y14, Y14
-	VADDPS       Y14, Y5, Y5
-	VMAXPS       Y14, Y11, Y11
-	VMULPS       Y14, Y14, Y14
-	VADDPS       Y14, Y6, Y6
-	VFMADD231PS  Y14, Y14, Y7
+	VPSUBD       Y14, Y2, Y2
+	VCMPPS       $0x00, Y12, Y13, Y14
+	VPSUBD       Y14, Y3, Y3
+	VORPS        Y13, Y14, Y14
+	VCMPPS       $0x00, zeros<>+0(SB), Y14, Y14
+	VPSUBD       Y14, Y4, Y4
+	VSUBPS       Y12, Y13, Y13
+	VFMADD231PS  Y12, Y12, Y5
+	VFMADD231PS  Y12, Y13, Y6
+	VADDPS       Y13, Y7, Y7
+	VANDPS       absMask<>+0(SB), Y13, Y13
+	VADDPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y11, Y11
+	VMULPS       Y13, Y13, Y13
+	VADDPS       Y13, Y9, Y9
+	VFMADD231PS  Y13, Y13, Y10
 	VCVTPH2PS    48(R8), Y12
 	VCVTPH2PS    48(R9), Y13
+	VFMADD231PS  Y13, Y13, Y0
+	VFMADD231PS  Y12, Y13, Y1
 	VPCMPEQD     Y12, Y13, Y14
-	VPSUBD       Y14, Y8, Y8
-	VFMADD231PS  Y12, Y12, Y0
-	VFMADD231PS  Y13, Y13, Y1
-	VFMADD231PS  Y12, Y13, Y2
-	VSUBPS       Y12, Y13, Y14
-	VFMADD231PS  Y12, Y14, Y3
-	VADDPS       Y14, Y4, Y4
-	VCMPPS       $0x00, zeros<>+0(SB), Y14, Y12
-	VPSUBD       Y12, Y9, Y9
-	VCMPPS       $0x00, zeros<>+0(SB), Y13, Y13
-	VPANDN       Y13, Y12, Y13
-	VPSUBD       Y13, Y10, Y10
-	VANDPS       absMask<>+0(SB), Y14, Y14
-	VADDPS       Y14, Y5, Y5
-	VMAXPS       Y14, Y11, Y11
-	VMULPS       Y14, Y14, Y14
-	VADDPS       Y14, Y6, Y6
-	VFMADD231PS  Y14, Y14, Y7
+	VPSUBD       Y14, Y2, Y2
+	VCMPPS       $0x00, Y12, Y13, Y14
+	VPSUBD       Y14, Y3, Y3
+	VORPS        Y13, Y14, Y14
+	VCMPPS       $0x00, zeros<>+0(SB), Y14, Y14
+	VPSUBD       Y14, Y4, Y4
+	VSUBPS       Y12, Y13, Y13
+	VFMADD231PS  Y12, Y12, Y5
+	VFMADD231PS  Y12, Y13, Y6
+	VADDPS       Y13, Y7, Y7
+	VANDPS       absMask<>+0(SB), Y13, Y13
+	VADDPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y11, Y11
+	VMULPS       Y13, Y13, Y13
+	VADDPS       Y13, Y9, Y9
+	VFMADD231PS  Y13, Y13, Y10
 	ADDQ         $0x00000040, R8
 	ADDQ         $0x00000040, R9
 	ADDQ         $0x20, R13
 	CMPQ         R13, R12
 	JCS          group
-	VADDPS       pairLanes_aa+0(R10), Y0, Y0
-	VMOVUPS      Y0, pairLanes_aa+0(R10)
-	VADDPS       pairLanes_bb+0(R10), Y1, Y1
-	VMOVUPS      Y1, pairLanes_bb+0(R10)
-	VADDPS       pairLanes_ab+0(R10), Y2, Y2
-	VMOVUPS      Y2, pairLanes_ab+0(R10)
-	VADDPS       pairLanes_ad+0(R10), Y3, Y3
-	VMOVUPS      Y3, pairLanes_ad+0(R10)
-	VADDPS       pairLanes_d+0(R10), Y4, Y4
-	VMOVUPS      Y4, pairLanes_d+0(R10)
-	VADDPS       pairLanes_absD+0(R10), Y5, Y5
-	VMOVUPS      Y5, pairLanes_absD+0(R10)
-	VADDPS       pairLanes_dd+0(R10), Y6, Y6
-	VMOVUPS      Y6, pairLanes_dd+0(R10)
-	VADDPS       pairLanes_dddd+0(R10), Y7, Y7
-	VMOVUPS      Y7, pairLanes_dddd+0(R10)
-	VMOVUPS      Y8, pairLanes_identical+0(R10)
-	VMOVUPS      Y9, pairLanes_equal+0(R10)
-	VMOVUPS      Y10, pairLanes_collapsed+0(R10)
-	VEXTRACTF128 $0x01, Y11, X0
-	VMAXPS       X0, X11, X11
-	VMOVHLPS     X11, X11, X0
-	VMAXPS       X0, X11, X11
-	VMOVSHDUP    X11, X0
-	VMAXSS       X0, X11, X11
+	VADDPS       pairLanes_aa+0(R10), Y5, Y5
+	VMOVUPS      Y5, pairLanes_aa+0(R10)
+	VADDPS       pairLanes_ad+0(R10), Y6, Y6
+	VMOVUPS      Y6, pairLanes_ad+0(R10)
+	VADDPS       pairLanes_d+0(R10), Y7, Y7
+	VMOVUPS      Y7, pairLanes_d+0(R10)
+	VADDPS       pairLanes_absD+0(R10), Y8, Y8
+	VMOVUPS      Y8, pairLanes_absD+0(R10)
+	VADDPS       pairLanes_dd+0(R10), Y9, Y9
+	VMOVUPS      Y9, pairLanes_dd+0(R10)
+	VADDPS       pairLanes_dddd+0(R10), Y10, Y10
+	VMOVUPS      Y10, pairLanes_dddd+0(R10)
+	VEXTRACTF128 $0x01, Y11, X5
+	VMAXPS       X5, X11, X11
+	VMOVHLPS     X11, X11, X5
+	VMAXPS       X5, X11, X11
+	VMOVSHDUP    X11, X5
+	VMAXSS       X5, X11, X11
 	VMOVSS       X11, pairLanes_rowLargest+0(R10)(DX*4)
+	VADDPS       pairLanes_bb+0(R10), Y0, Y0
+	VMOVUPS      Y0, pairLanes_bb+0(R10)
+	VADDPS       pairLanes_ab+0(R10), Y1, Y1
+	VMOVUPS      Y1, pairLanes_ab+0(R10)
+	VMOVUPS      Y2, pairLanes_identical+0(R10)
+	VMOVUPS      Y3, pairLanes_equal+0(R10)
+	VMOVUPS      Y4, pairLanes_collapsed+0(R10)
 	LEAQ         pairLanes__size+0(R10), R10
 	SUBQ         R12, R11
 	JNE          tile
@@ -1880,15 +1880,15 @@ tile:
 	CMOVQLT R11, R12
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
+	VMOVUPS pairLanes_identical+0(R10), Y2
+	VMOVUPS pairLanes_equal+0(R10), Y3
+	VMOVUPS pairLanes_collapsed+0(R10), Y4
 	VXORPS  Y5, Y5, Y5
 	VXORPS  Y6, Y6, Y6
 	VXORPS  Y7, Y7, Y7
-	VMOVUPS pairLanes_identical+0(R10), Y8
-	VMOVUPS pairLanes_equal+0(R10), Y9
-	VMOVUPS pairLanes_collapsed+0(R10), Y10
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
 	VXORPS  Y11, Y11, Y11
 	XORL    R13, R13
 
@@ -1898,119 +1898,119 @@ group:
 	PREFETCHT0   64(R9)(SI*1)
 	VCVTPH2PS    (R8), Y12
 	VMOVUPS      (R9), Y13
+	VFMADD231PS  Y13, Y13, Y0
+	VFMADD231PS  Y12, Y13, Y1
 	VPCMPEQD     Y12, Y13, Y14
-	VPSUBD       Y14, Y8, Y8
-	VFMADD231PS  Y12, Y12, Y0
-	VFMADD231PS  Y13, Y13, Y1
-	VFMADD231PS  Y12, Y13, Y2
-	VSUBPS       Y12, Y13, Y14
-	VFMADD231PS  Y12, Y14, Y3
-	VADDPS       Y14, Y4, Y4
-	VCMPPS       $0x00, zeros<>+0(SB), Y14, Y12
-	VPSUBD       Y12, Y9, Y9
-	VCMPPS       $0x00, zeros<>+0(SB), Y13, Y13
-	VPANDN       Y13, Y12, Y13
-	VPSUBD       Y13, Y10, Y10
-	VANDPS       absMask<>+0(SB), Y14, Y14
-	VADDPS       Y14, Y5, Y5
-	VMAXPS       Y14, Y11, Y11
-	VMULPS       Y14, Y14, Y14
-	VADDPS       Y14, Y6, Y6
-	VFMADD231PS  Y14, Y14, Y7
+	VPSUBD       Y14, Y2, Y2
+	VCMPPS       $0x00, Y12, Y13, Y14
+	VPSUBD       Y14, Y3, Y3
+	VORPS        Y13, Y14, Y14
+	VCMPPS       $0x00, zeros<>+0(SB), Y14, Y14
+	VPSUBD       Y14, Y4, Y4
+	VSUBPS       Y12, Y13, Y13
+	VFMADD231PS  Y12, Y12, Y5
+	VFMADD231PS  Y12, Y13, Y6
+	VADDPS       Y13, Y7, Y7
+	VANDPS       absMask<>+0(SB), Y13, Y13
+	VADDPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y11, Y11
+	VMULPS       Y13, Y13, Y13
+	VADDPS       Y13, Y9, Y9
+	VFMADD231PS  Y13, Y13, Y10
 	VCVTPH2PS    16(R8), Y12
 	VMOVUPS      32(R9), Y13
+	VFMADD231PS  Y13, Y13, Y0
+	VFMADD231PS  Y12, Y13, Y1
 	VPCMPEQD     Y12, Y13, Y14
-	VPSUBD       Y14, Y8, Y8
-	VFMADD231PS  Y12, Y12, Y0
-	VFMADD231PS  Y13, Y13, Y1
-	VFMADD231PS  Y12, Y13, Y2
-	VSUBPS       Y12, Y13, Y14
-	VFMADD231PS  Y12, Y14, Y3
-	VADDPS       Y14, Y4, Y4
-	VCMPPS       $0x00, zeros<>+0(SB), Y14, Y12
-	VPSUBD       Y12, Y9, Y9
-	VCMPPS       $0x00, zeros<>+0(SB), Y13, Y13
-	VPANDN       Y13, Y12, Y13
-	VPSUBD       Y13, Y10, Y10
-	VANDPS       absMask<>+0(SB), Y14, Y14
-	VADDPS       Y14, Y5, Y5
-	VMAXPS       Y14, Y11, Y11
-	VMULPS       Y14, Y14, Y14
-	VADDPS       Y14, Y6, Y6
-	VFMADD231PS  Y14, Y14, Y7
+	VPSUBD       Y14, Y2, Y2
+	VCMPPS       $0x00, Y12, Y13, Y14
+	VPSUBD       Y14, Y3, Y3
+	VORPS        Y13, Y14, Y14
+	VCMPPS       $0x00, zeros<>+0(SB), Y14, Y14
+	VPSUBD       Y14, Y4, Y4
+	VSUBPS       Y12, Y13, Y13
+	VFMADD231PS  Y12, Y12, Y5
+	VFMADD231PS  Y12, Y13, Y6
+	VADDPS       Y13, Y7, Y7
+	VANDPS       absMask<>+0(SB), Y13, Y13
+	VADDPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y11, Y11
+	VMULPS       Y13, Y13, Y13
+	VADDPS       Y13, Y9, Y9
+	VFMADD231PS  Y13, Y13, Y10
 	VCVTPH2PS    32(R8), Y12
 	VMOVUPS      64(R9), Y13
+	VFMADD231PS  Y13, Y13, Y0
+	VFMADD231PS  Y12, Y13, Y1
 	VPCMPEQD     Y12, Y13, Y14
-	VPSUBD       Y14, Y8, Y8
-	VFMADD231PS  Y12, Y12, Y0
-	VFMADD231PS  Y13, Y13, Y1
-	VFMADD231PS  Y12, Y13, Y2
-	VSUBPS       Y12, Y13, Y14
-	VFMADD231PS  Y12, Y14, Y3
-	VADDPS       Y14, Y4, Y4
-	VCMPPS       $0x00, zeros<>+0(SB), Y14, Y12
-	VPSUBD       Y12, Y9, Y9
-	VCMPPS       $0x00, zeros<>+0(SB), Y13, Y13
-	VPANDN       Y13, Y12, Y13
-	VPSUBD       Y13, Y10, Y10
-	VANDPS       absMask<>+0(SB), Y14, Y14
-	VADDPS       Y14, Y5, Y5
-	VMAXPS       Y14, Y11, Y11
-	VMULPS       Y14, Y14, Y14
-	VADDPS       Y14, Y6, Y6
-	VFMADD231PS  Y14, Y14, Y7
+	VPSUBD       Y14, Y2, Y2
+	VCMPPS       $0x00, Y12, Y13, Y14
+	VPSUBD       Y14, Y3, Y3
+	VORPS        Y13, Y14, Y14
+	VCMPPS       $0x00, zeros<>+0(SB), Y14, Y14
+	VPSUBD       Y14, Y4, Y4
+	VSUBPS       Y12, Y13, Y13
+	VFMADD231PS  Y12, Y12, Y5
+	VFMADD231PS  Y12, Y13, Y6
+	VADDPS       Y13, Y7, Y7
+	VANDPS       absMask<>+0(SB), Y13, Y13
+	VADDPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y11, Y11
+	VMULPS       Y13, Y13, Y13
+	VADDPS       Y13, Y9, Y9
+	VFMADD231PS  Y13, Y13, Y10
 	VCVTPH2PS    48(R8), Y12
 	VMOVUPS      96(R9), Y13
+	VFMADD231PS  Y13, Y13, Y0
+	VFMADD231PS  Y12, Y13, Y1
 	VPCMPEQD     Y12, Y13, Y14
-	VPSUBD       Y14, Y8, Y8
-	VFMADD231PS  Y12, Y12, Y0
-	VFMADD231PS  Y13, Y13, Y1
-	VFMADD231PS  Y12, Y13, Y2
-	VSUBPS       Y12, Y13, Y14
-	VFMADD231PS  Y12, Y14, Y3
-	VADDPS       Y14, Y4, Y4
-	VCMPPS       $0x00, zeros<>+0(SB), Y14, Y12
-	VPSUBD       Y12, Y9, Y9
-	VCMPPS       $0x00, zeros<>+0(SB), Y13, Y13
-	VPANDN       Y13, Y12, Y13
-	VPSUBD       Y13, Y10, Y10
-	VANDPS       absMask<>+0(SB), Y14, Y14
-	VADDPS       Y14, Y5, Y5
-	VMAXPS       Y14, Y11, Y11
-	VMULPS       Y14, Y14, Y14
-	VADDPS       Y14, Y6, Y6
-	VFMADD231PS  Y14, Y14, Y7
+	VPSUBD       Y14, Y2, Y2
+	VCMPPS       $0x00, Y12, Y13, Y14
+	VPSUBD       Y14, Y3, Y3
+	VORPS        Y13, Y14, Y14
+	VCMPPS       $0x00, zeros<>+0(SB), Y14, Y14
+	VPSUBD       Y14, Y4, Y4
+	VSUBPS       Y12, Y13, Y13
+	VFMADD231PS  Y12, Y12, Y5
+	VFMADD231PS  Y12, Y13, Y6
+	VADDPS       Y13, Y7, Y7
+	VANDPS       absMask<>+0(SB), Y13, Y13
+	VADDPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y11, Y11
+	VMULPS       Y13, Y13, Y13
+	VADDPS       Y13, Y9, Y9
+	VFMADD231PS  Y13, Y13, Y10
 	ADDQ         $0x00000040, R8
 	ADDQ         $0x00000080, R9
 	ADDQ         $0x20, R13
 	CMPQ         R13, R12
 	JCS          group
-	VADDPS       pairLanes_aa+0(R10), Y0, Y0
-	VMOVUPS      Y0, pairLanes_aa+0(R10)
-	VADDPS       pairLanes_bb+0(R10), Y1, Y1
-	VMOVUPS      Y1, pairLanes_bb+0(R10)
-	VADDPS       pairLanes_ab+0(R10), Y2, Y2
-	VMOVUPS      Y2, pairLanes_ab+0(R10)
-	VADDPS       pairLanes_ad+0(R10), Y3, Y3
-	VMOVUPS      Y3, pairLanes_ad+0(R10)
-	VADDPS       pairLanes_d+0(R10), Y4, Y4
-	VMOVUPS      Y4, pairLanes_d+0(R10)
-	VADDPS       pairLanes_absD+0(R10), Y5, Y5
-	VMOVUPS      Y5, pairLanes_absD+0(R10)
-	VADDPS       pairLanes_dd+0(R10), Y6, Y6
-	VMOVUPS      Y6, pairLanes_dd+0(R10)
-	VADDPS       pairLanes_dddd+0(R10), Y7, Y7
-	VMOVUPS      Y7, pairLanes_dddd+0(R10)
-	VMOVUPS      Y8, pairLanes_identical+0(R10)
-	VMOVUPS      Y9, pairLanes_equal+0(R10)
-	VMOVUPS      Y10, pairLanes_collapsed+0(R10)
-	VEXTRACTF128 $0x01, Y11, X0
-	VMAXPS       X0, X11, X11
-	VMOVHLPS     X11, X11, X0
-	VMAXPS       X0, X11, X11
-	VMOVSHDUP    X11, X0
-	VMAXSS       X0, X11, X11
+	VADDPS       pairLanes_aa+0(R10), Y5, Y5
+	VMOVUPS      Y5, pairLanes_aa+0(R10)
+	VADDPS       pairLanes_ad+0(R10), Y6, Y6
+	VMOVUPS      Y6, pairLanes_ad+0(R10)
+	VADDPS       pairLanes_d+0(R10), Y7, Y7
+	VMOVUPS      Y7, pairLanes_d+0(R10)
+	VADDPS       pairLanes_absD+0(R10), Y8, Y8
+	VMOVUPS      Y8, pairLanes_absD+0(R10)
+	VADDPS       pairLanes_dd+0(R10), Y9, Y9
+	VMOVUPS      Y9, pairLanes_dd+0(R10)
+	VADDPS       pairLanes_dddd+0(R10), Y10, Y10
+	VMOVUPS      Y10, pairLanes_dddd+0(R10)
+	VEXTRACTF128 $0x01, Y11, X5
+	VMAXPS       X5, X11, X11
+	VMOVHLPS     X11, X11, X5
+	VMAXPS       X5, X11, X11
+	VMOVSHDUP    X11, X5
+	VMAXSS       X5, X11, X11
 	VMOVSS       X11, pairLanes_rowLargest+0(R10)(DX*4)
+	VADDPS       pairLanes_bb+0(R10), Y0, Y0
+	VMOVUPS      Y0, pairLanes_bb+0(R10)
+	VADDPS       pairLanes_ab+0(R10), Y1, Y1
+	VMOVUPS      Y1, pairLanes_ab+0(R10)
+	VMOVUPS      Y2, pairLanes_identical+0(R10)
+	VMOVUPS      Y3, pairLanes_equal+0(R10)
+	VMOVUPS      Y4, pairLanes_collapsed+0(R10)
 	LEAQ         pairLanes__size+0(R10), R10
 	SUBQ         R12, R11
 	JNE          tile
@@ -2088,15 +2088,15 @@ tile:
 	CMOVQLT R11, R12
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
+	VMOVUPS pairLanes_identical+0(R10), Y3
+	VMOVUPS pairLanes_equal+0(R10), Y4
+	VMOVUPS pairLanes_collapsed+0(R10), Y5
 	VXORPS  Y6, Y6, Y6
 	VXORPS  Y7, Y7, Y7
 	VXORPS  Y8, Y8, Y8
-	VMOVUPS pairLanes_identical+0(R10), Y9
-	VMOVUPS pairLanes_equal+0(R10), Y10
-	VMOVUPS pairLanes_collapsed+0(R10), Y11
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
 	VXORPS  Y12, Y12, Y12
 	XORL    R13, R13
 
@@ -2107,122 +2107,122 @@ group:
 	VMOVUPS        (R8), Y13
 	VBROADCASTI128 (R9), Y14
 	VPSHUFB        Y0, Y14, Y14
+	VFMADD231PS    Y14, Y14, Y1
+	VFMADD231PS    Y13, Y14, Y2
 	VPCMPEQD       Y13, Y14, Y15
-	VPSUBD         Y15, Y9, Y9
-	VFMADD231PS    Y13, Y13, Y1
-	VFMADD231PS    Y14, Y14, Y2
-	VFMADD231PS    Y13, Y14, Y3
-	VSUBPS         Y13, Y14, Y15
-	VFMADD231PS    Y13, Y15, Y4
-	VADDPS         Y15, Y5, Y5
-	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y13
-	VPSUBD         Y13, Y10, Y10
-	VCMPPS         $0x00, zeros<>+0(SB), Y14, Y14
-	VPANDN         Y14, Y13, Y14
-	VPSUBD         Y14, Y11, Y11
-	VANDPS         absMask<>+0(SB), Y15, Y15
-	VADDPS         Y15, Y6, Y6
-	VMAXPS         Y15, Y12, Y12
-	VMULPS         Y15, Y15, Y15
-	VADDPS         Y15, Y7, Y7
-	VFMADD231PS    Y15, Y15, Y8
+	VPSUBD         Y15, Y3, Y3
+	VCMPPS         $0x00, Y13, Y14, Y15
+	VPSUBD         Y15, Y4, Y4
+	VORPS          Y14, Y15, Y15
+	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y15
+	VPSUBD         Y15, Y5, Y5
+	VSUBPS         Y13, Y14, Y14
+	VFMADD231PS    Y13, Y13, Y6
+	VFMADD231PS    Y13, Y14, Y7
+	VADDPS         Y14, Y8, Y8
+	VANDPS         absMask<>+0(SB), Y14, Y14
+	VADDPS         Y14, Y9, Y9
+	VMAXPS         Y14, Y12, Y12
+	VMULPS         Y14, Y14, Y14
+	VADDPS         Y14, Y10, Y10
+	VFMADD231PS    Y14, Y14, Y11
 	VMOVUPS        32(R8), Y13
 	VBROADCASTI128 16(R9), Y14
 	VPSHUFB        Y0, Y14, Y14
+	VFMADD231PS    Y14, Y14, Y1
+	VFMADD231PS    Y13, Y14, Y2
 	VPCMPEQD       Y13, Y14, Y15
-	VPSUBD         Y15, Y9, Y9
-	VFMADD231PS    Y13, Y13, Y1
-	VFMADD231PS    Y14, Y14, Y2
-	VFMADD231PS    Y13, Y14, Y3
-	VSUBPS         Y13, Y14, Y15
-	VFMADD231PS    Y13, Y15, Y4
-	VADDPS         Y15, Y5, Y5
-	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y13
-	VPSUBD         Y13, Y10, Y10
-	VCMPPS         $0x00, zeros<>+0(SB), Y14, Y14
-	VPANDN         Y14, Y13, Y14
-	VPSUBD         Y14, Y11, Y11
-	VANDPS         absMask<>+0(SB), Y15, Y15
-	VADDPS         Y15, Y6, Y6
-	VMAXPS         Y15, Y12, Y12
-	VMULPS         Y15, Y15, Y15
-	VADDPS         Y15, Y7, Y7
-	VFMADD231PS    Y15, Y15, Y8
+	VPSUBD         Y15, Y3, Y3
+	VCMPPS         $0x00, Y13, Y14, Y15
+	VPSUBD         Y15, Y4, Y4
+	VORPS          Y14, Y15, Y15
+	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y15
+	VPSUBD         Y15, Y5, Y5
+	VSUBPS         Y13, Y14, Y14
+	VFMADD231PS    Y13, Y13, Y6
+	VFMADD231PS    Y13, Y14, Y7
+	VADDPS         Y14, Y8, Y8
+	VANDPS         absMask<>+0(SB), Y14, Y14
+	VADDPS         Y14, Y9, Y9
+	VMAXPS         Y14, Y12, Y12
+	VMULPS         Y14, Y14, Y14
+	VADDPS         Y14, Y10, Y10
+	VFMADD231PS    Y14, Y14, Y11
 	VMOVUPS        64(R8), Y13
 	VBROADCASTI128 32(R9), Y14
 	VPSHUFB        Y0, Y14, Y14
+	VFMADD231PS    Y14, Y14, Y1
+	VFMADD231PS    Y13, Y14, Y2
 	VPCMPEQD       Y13, Y14, Y15
-	VPSUBD         Y15, Y9, Y9
-	VFMADD231PS    Y13, Y13, Y1
-	VFMADD231PS    Y14, Y14, Y2
-	VFMADD231PS    Y13, Y14, Y3
-	VSUBPS         Y13, Y14, Y15
-	VFMADD231PS    Y13, Y15, Y4
-	VADDPS         Y15, Y5, Y5
-	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y13
-	VPSUBD         Y13, Y10, Y10
-	VCMPPS         $0x00, zeros<>+0(SB), Y14, Y14
-	VPANDN         Y14, Y13, Y14
-	VPSUBD         Y14, Y11, Y11
-	VANDPS         absMask<>+0(SB), Y15, Y15
-	VADDPS         Y15, Y6, Y6
-	VMAXPS         Y15, Y12, Y12
-	VMULPS         Y15, Y15, Y15
-	VADDPS         Y15, Y7, Y7
-	VFMADD231PS    Y15, Y15, Y8
+	VPSUBD         Y15, Y3, Y3
+	VCMPPS         $0x00, Y13, Y14, Y15
+	VPSUBD         Y15, Y4, Y4
+	VORPS          Y14, Y15, Y15
+	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y15
+	VPSUBD         Y15, Y5, Y5
+	VSUBPS         Y13, Y14, Y14
+	VFMADD231PS    Y13, Y13, Y6
+	VFMADD231PS    Y13, Y14, Y7
+	VADDPS         Y14, Y8, Y8
+	VANDPS         absMask<>+0(SB), Y14, Y14
+	VADDPS         Y14, Y9, Y9
+	VMAXPS         Y14, Y12, Y12
+	VMULPS         Y14, Y14, Y14
+	VADDPS         Y14, Y10, Y10
+	VFMADD231PS    Y14, Y14, Y11
 	VMOVUPS        96(R8), Y13
 	VBROADCASTI128 48(R9), Y14
 	VPSHUFB        Y0, Y14, Y14
+	VFMADD231PS    Y14, Y14, Y1
+	VFMADD231PS    Y13, Y14, Y2
 	VPCMPEQD       Y13, Y14, Y15
-	VPSUBD         Y15, Y9, Y9
-	VFMADD231PS    Y13, Y13, Y1
-	VFMADD231PS    Y14, Y14, Y2
-	VFMADD231PS    Y13, Y14, Y3
-	VSUBPS         Y13, Y14, Y15
-	VFMADD231PS    Y13, Y15, Y4
-	VADDPS         Y15, Y5, Y5
-	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y13
-	VPSUBD         Y13, Y10, Y10
-	VCMPPS         $0x00, zeros<>+0(SB), Y14, Y14
-	VPANDN         Y14, Y13, Y14
-	VPSUBD         Y14, Y11, Y11
-	VANDPS         absMask<>+0(SB), Y15, Y15
-	VADDPS         Y15, Y6, Y6
-	VMAXPS         Y15, Y12, Y12
-	VMULPS         Y15, Y15, Y15
-	VADDPS         Y15, Y7, Y7
-	VFMADD231PS    Y15, Y15, Y8
+	VPSUBD         Y15, Y3, Y3
+	VCMPPS         $0x00, Y13, Y14, Y15
+	VPSUBD         Y15, Y4, Y4
+	VORPS          Y14, Y15, Y15
+	VCMPPS         $0x00, zeros<>+0(SB), Y15, Y15
+	VPSUBD         Y15, Y5, Y5
+	VSUBPS         Y13, Y14, Y14
+	VFMADD231PS    Y13, Y13, Y6
+	VFMADD231PS    Y13, Y14, Y7
+	VADDPS         Y14, Y8, Y8
+	VANDPS         absMask<>+0(SB), Y14, Y14
+	VADDPS         Y14, Y9, Y9
+	VMAXPS         Y14, Y12, Y12
+	VMULPS         Y14, Y14, Y14
+	VADDPS         Y14, Y10, Y10
+	VFMADD231PS    Y14, Y14, Y11
 	ADDQ           $0x00000080, R8
 	ADDQ           $0x00000040, R9
 	ADDQ           $0x20, R13
 	CMPQ           R13, R12
 	JCS            group
-	VADDPS         pairLanes_aa+0(R10), Y1, Y1
-	VMOVUPS        Y1, pairLanes_aa+0(R10)
-	VADDPS         pairLanes_bb+0(R10), Y2, Y2
-	VMOVUPS        Y2, pairLanes_bb+0(R10)
-	VADDPS         pairLanes_ab+0(R10), Y3, Y3
-	VMOVUPS        Y3, pairLanes_ab+0(R10)
-	VADDPS         pairLanes_ad+0(R10), Y4, Y4
-	VMOVUPS        Y4, pairLanes_ad+0(R10)
-	VADDPS         pairLanes_d+0(R10), Y5, Y5
-	VMOVUPS        Y5, pairLanes_d+0(R10)
-	VADDPS         pairLanes_absD+0(R10), Y6, Y6
-	VMOVUPS        Y6, pairLanes_absD+0(R10)
-	VADDPS         pairLanes_dd+0(R10), Y7, Y7
-	VMOVUPS        Y7, pairLanes_dd+0(R10)
-	VADDPS         pairLanes_dddd+0(R10), Y8, Y8
-	VMOVUPS        Y8, pairLanes_dddd+0(R10)
-	VMOVUPS        Y9, pairLanes_identical+0(R10)
-	VMOVUPS        Y10, pairLanes_equal+0(R10)
-	VMOVUPS        Y11, pairLanes_collapsed+0(R10)
-	VEXTRACTF128   $0x01, Y12, X1
-	VMAXPS         X1, X12, X12
-	VMOVHLPS       X12, X12, X1
-	VMAXPS         X1, X12, X12
-	VMOVSHDUP      X12, X1
-	VMAXSS         X1, X12, X12
+	VADDPS         pairLanes_aa+0(R10), Y6, Y6
+	VMOVUPS        Y6, pairLanes_aa+0(R10)
+	VADDPS         pairLanes_ad+0(R10), Y7, Y7
+	VMOVUPS        Y7, pairLanes_ad+0(R10)
+	VADDPS         pairLanes_d+0(R10), Y8, Y8
+	VMOVUPS        Y8, pairLanes_d+0(R10)
+	VADDPS         pairLanes_absD+0(R10), Y9, Y9
+	VMOVUPS        Y9, pairLanes_absD+0(R10)
+	VADDPS         pairLanes_dd+0(R10), Y10, Y10
+	VMOVUPS        Y10, pairLanes_dd+0(R10)
+	VADDPS         pairLanes_dddd+0(R10), Y11, Y11
+	VMOVUPS        Y11, pairLanes_dddd+0(R10)
+	VEXTRACTF128   $0x01, Y12, X6
+	VMAXPS         X6, X12, X12
+	VMOVHLPS       X12, X12, X6
+	VMAXPS         X6, X12, X12
+	VMOVSHDUP      X12, X6
+	VMAXSS         X6, X12, X12
 	VMOVSS         X12, pairLanes_rowLargest+0(R10)(DX*4)
+	VADDPS         pairLanes_bb+0(R10), Y1, Y1
+	VMOVUPS        Y1, pairLanes_bb+0(R10)
+	VADDPS         pairLanes_ab+0(R10), Y2, Y2
+	VMOVUPS        Y2, pairLanes_ab+0(R10)
+	VMOVUPS        Y3, pairLanes_identical+0(R10)
+	VMOVUPS        Y4, pairLanes_equal+0(R10)
+	VMOVUPS        Y5, pairLanes_collapsed+0(R10)
 	LEAQ           pairLanes__size+0(R10), R10
 	SUBQ           R12, R11
 	JNE            tile
@@ -2301,15 +2301,15 @@ tile:
 	CMOVQLT R11, R12
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
+	VMOVUPS pairLanes_identical+0(R10), Y2
+	VMOVUPS pairLanes_equal+0(R10), Y3
+	VMOVUPS pairLanes_collapsed+0(R10), Y4
 	VXORPS  Y5, Y5, Y5
 	VXORPS  Y6, Y6, Y6
 	VXORPS  Y7, Y7, Y7
-	VMOVUPS pairLanes_identical+0(R10), Y8
-	VMOVUPS pairLanes_equal+0(R10), Y9
-	VMOVUPS pairLanes_collapsed+0(R10), Y10
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
 	VXORPS  Y11, Y11, Y11
 	XORL    R13, R13
 
@@ -2319,119 +2319,119 @@ group:
 	PREFETCHT0   (R9)(SI*1)
 	VMOVUPS      (R8), Y12
 	VCVTPH2PS    (R9), Y13
+	VFMADD231PS  Y13, Y13, Y0
+	VFMADD231PS  Y12, Y13, Y1
 	VPCMPEQD     Y12, Y13, Y14
-	VPSUBD       Y14, Y8, Y8
-	VFMADD231PS  Y12, Y12, Y0
-	VFMADD231PS  Y13, Y13, Y1
-	VFMADD231PS  Y12, Y13, Y2
-	VSUBPS       Y12, Y13, Y14
-	VFMADD231PS  Y12, Y14, Y3
-	VADDPS       Y14, Y4, Y4
-	VCMPPS       $0x00, zeros<>+0(SB), Y14, Y12
-	VPSUBD       Y12, Y9, Y9
-	VCMPPS       $0x00, zeros<>+0(SB), Y13, Y13
-	VPANDN       Y13, Y12, Y13
-	VPSUBD       Y13, Y10, Y10
-	VANDPS       absMask<>+0(SB), Y14, Y14
-	VADDPS       Y14, Y5, Y5
-	VMAXPS       Y14, Y11, Y11
-	VMULPS       Y14, Y14, Y14
-	VADDPS       Y14, Y6, Y6
-	VFMADD231PS  Y14, Y14, Y7
+	VPSUBD       Y14, Y2, Y2
+	VCMPPS       $0x00, Y12, Y13, Y14
+	VPSUBD       Y14, Y3, Y3
+	VORPS        Y13, Y14, Y14
+	VCMPPS       $0x00, zeros<>+0(SB), Y14, Y14
+	VPSUBD       Y14, Y4, Y4
+	VSUBPS       Y12, Y13, Y13
+	VFMADD231PS  Y12, Y12, Y5
+	VFMADD231PS  Y12, Y13, Y6
+	VADDPS       Y13, Y7, Y7
+	VANDPS       absMask<>+0(SB), Y13, Y13
+	VADDPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y11, Y11
+	VMULPS       Y13, Y13, Y13
+	VADDPS       Y13, Y9, Y9
+	VFMADD231PS  Y13, Y13, Y10
 	VMOVUPS      32(R8), Y12
 	VCVTPH2PS    16(R9), Y13
+	VFMADD231PS  Y13, Y13, Y0
+	VFMADD231PS  Y12, Y13, Y1
 	VPCMPEQD     Y12, Y13, Y14
-	VPSUBD       Y14, Y8, Y8
-	VFMADD231PS  Y12, Y12, Y0
-	VFMADD231PS  Y13, Y13, Y1
-	VFMADD231PS  Y12, Y13, Y2
-	VSUBPS       Y12, Y13, Y14
-	VFMADD231PS  Y12, Y14, Y3
-	VADDPS       Y14, Y4, Y4
-	VCMPPS       $0x00, zeros<>+0(SB), Y14, Y12
-	VPSUBD       Y12, Y9, Y9
-	VCMPPS       $0x00, zeros<>+0(SB), Y13, Y13
-	VPANDN       Y13, Y12, Y13
-	VPSUBD       Y13, Y10, Y10
-	VANDPS       absMask<>+0(SB), Y14, Y14
-	VADDPS       Y14, Y5, Y5
-	VMAXPS       Y14, Y11, Y11
-	VMULPS       Y14, Y14, Y14
-	VADDPS       Y14, Y6, Y6
-	VFMADD231PS  Y14, Y14, Y7
+	VPSUBD       Y14, Y2, Y2
+	VCMPPS       $0x00, Y12, Y13, Y14
+	VPSUBD       Y14, Y3, Y3
+	VORPS        Y13, Y14, Y14
+	VCMPPS       $0x00, zeros<>+0(SB), Y14, Y14
+	VPSUBD       Y14, Y4, Y4
+	VSUBPS       Y12, Y13, Y13
+	VFMADD231PS  Y12, Y12, Y5
+	VFMADD231PS  Y12, Y13, Y6
+	VADDPS       Y13, Y7, Y7
+	VANDPS       absMask<>+0(SB), Y13, Y13
+	VADDPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y11, Y11
+	VMULPS       Y13, Y13, Y13
+	VADDPS       Y13, Y9, Y9
+	VFMADD231PS  Y13, Y13, Y10
 	VMOVUPS      64(R8), Y12
 	VCVTPH2PS    32(R9), Y13
+	VFMADD231PS  Y13, Y13, Y0
+	VFMADD231PS  Y12, Y13, Y1
 	VPCMPEQD     Y12, Y13, Y14
-	VPSUBD       Y14, Y8, Y8
-	VFMADD231PS  Y12, Y12, Y0
-	VFMADD231PS  Y13, Y13, Y1
-	VFMADD231PS  Y12, Y13, Y2
-	VSUBPS       Y12, Y13, Y14
-	VFMADD231PS  Y12, Y14, Y3
-	VADDPS       Y14, Y4, Y4
-	VCMPPS       $0x00, zeros<>+0(SB), Y14, Y12
-	VPSUBD       Y12, Y9, Y9
-	VCMPPS       $0x00, zeros<>+0(SB), Y13, Y13
-	VPANDN       Y13, Y12, Y13
-	VPSUBD       Y13, Y10, Y10
-	VANDPS       absMask<>+0(SB), Y14, Y14
-	VADDPS       Y14, Y5, Y5
-	VMAXPS       Y14, Y11, Y11
-	VMULPS       Y14, Y14, Y14
-	VADDPS       Y14, Y6, Y6
-	VFMADD231PS  Y14, Y14, Y7
+	VPSUBD       Y14, Y2, Y2
+	VCMPPS       $0x00, Y12, Y13, Y14
+	VPSUBD       Y14, Y3, Y3
+	VORPS        Y13, Y14, Y14
+	VCMPPS       $0x00, zeros<>+0(SB), Y14, Y14
+	VPSUBD       Y14, Y4, Y4
+	VSUBPS       Y12, Y13, Y13
+	VFMADD231PS  Y12, Y12, Y5
+	VFMADD231PS  Y12, Y13, Y6
+	VADDPS       Y13, Y7, Y7
+	VANDPS       absMask<>+0(SB), Y13, Y13
+	VADDPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y11, Y11
+	VMULPS       Y13, Y13, Y13
+	VADDPS       Y13, Y9, Y9
+	VFMADD231PS  Y13, Y13, Y10
 	VMOVUPS      96(R8), Y12
 	VCVTPH2PS    48(R9), Y13
+	VFMADD231PS  Y13, Y13, Y0
+	VFMADD231PS  Y12, Y13, Y1
 	VPCMPEQD     Y12, Y13, Y14
-	VPSUBD       Y14, Y8, Y8
-	VFMADD231PS  Y12, Y12, Y0
-	VFMADD231PS  Y13, Y13, Y1
-	VFMADD231PS  Y12, Y13, Y2
-	VSUBPS       Y12, Y13, Y14
-	VFMADD231PS  Y12, Y14, Y3
-	VADDPS       Y14, Y4, Y4
-	VCMPPS       $0x00, zeros<>+0(SB), Y14, Y12
-	VPSUBD       Y12, Y9, Y9
-	VCMPPS       $0x00, zeros<>+0(SB), Y13, Y13
-	VPANDN       Y13, Y12, Y13
-	VPSUBD       Y13, Y10, Y10
-	VANDPS       absMask<>+0(SB), Y14, Y14
-	VADDPS       Y14, Y5, Y5
-	VMAXPS       Y14, Y11, Y11
-	VMULPS       Y14, Y14, Y14
-	VADDPS       Y14, Y6, Y6
-	VFMADD231PS  Y14, Y14, Y7
+	VPSUBD       Y14, Y2, Y2
+	VCMPPS       $0x00, Y12, Y13, Y14
+	VPSUBD       Y14, Y3, Y3
+	VORPS        Y13, Y14, Y14
+	VCMPPS       $0x00, zeros<>+0(SB), Y14, Y14
+	VPSUBD       Y14, Y4, Y4
+	VSUBPS       Y12, Y13, Y13
+	VFMADD231PS  Y12, Y12, Y5
+	VFMADD231PS  Y12, Y13, Y6
+	VADDPS       Y13, Y7, Y7
+	VANDPS       absMask<>+0(SB), Y13, Y13
+	VADDPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y11, Y11
+	VMULPS       Y13, Y13, Y13
+	VADDPS       Y13, Y9, Y9
+	VFMADD231PS  Y13, Y13, Y10
 	ADDQ         $0x00000080, R8
 	ADDQ         $0x00000040, R9
 	ADDQ         $0x20, R13
 	CMPQ         R13, R12
 	JCS          group
-	VADDPS       pairLanes_aa+0(R10), Y0, Y0
-	VMOVUPS      Y0, pairLanes_aa+0(R10)
-	VADDPS       pairLanes_bb+0(R10), Y1, Y1
-	VMOVUPS      Y1, pairLanes_bb+0(R10)
-	VADDPS       pairLanes_ab+0(R10), Y2, Y2
-	VMOVUPS      Y2, pairLanes_ab+0(R10)
-	VADDPS       pairLanes_ad+0(R10), Y3, Y3
-	VMOVUPS      Y3, pairLanes_ad+0(R10)
-	VADDPS       pairLanes_d+0(R10), Y4, Y4
-	VMOVUPS      Y4, pairLanes_d+0(R10)
-	VADDPS       pairLanes_absD+0(R10), Y5, Y5
-	VMOVUPS      Y5, pairLanes_absD+0(R10)
-	VADDPS       pairLanes_dd+0(R10), Y6, Y6
-	VMOVUPS      Y6, pairLanes_dd+0(R10)
-	VADDPS       pairLanes_dddd+0(R10), Y7, Y7
-	VMOVUPS      Y7, pairLanes_dddd+0(R10)
-	VMOVUPS      Y8, pairLanes_identical+0(R10)
-	VMOVUPS      Y9, pairLanes_equal+0(R10)
-	VMOVUPS      Y10, pairLanes_collapsed+0(R10)
-	VEXTRACTF128 $0x01, Y11, X0
-	VMAXPS       X0, X11, X11
-	VMOVHLPS     X11, X11, X0
-	VMAXPS       X0, X11, X11
-	VMOVSHDUP    X11, X0
-	VMAXSS       X0, X11, X11
+	VADDPS       pairLanes_aa+0(R10), Y5, Y5
+	VMOVUPS      Y5, pairLanes_aa+0(R10)
+	VADDPS       pairLanes_ad+0(R10), Y6, Y6
+	VMOVUPS      Y6, pairLanes_ad+0(R10)
+	VADDPS       pairLanes_d+0(R10), Y7, Y7
+	VMOVUPS      Y7, pairLanes_d+0(R10)
+	VADDPS       pairLanes_absD+0(R10), Y8, Y8
+	VMOVUPS      Y8, pairLanes_absD+0(R10)
+	VADDPS       pairLanes_dd+0(R10), Y9, Y9
+	VMOVUPS      Y9, pairLanes_dd+0(R10)
+	VADDPS       pairLanes_dddd+0(R10), Y10, Y10
+	VMOVUPS      Y10, pairLanes_dddd+0(R10)
+	VEXTRACTF128 $0x01, Y11, X5
+	VMAXPS       X5, X11, X11
+	VMOVHLPS     X11, X11, X5
+	VMAXPS       X5, X11, X11
+	VMOVSHDUP    X11, X5
+	VMAXSS       X5, X11, X11
 	VMOVSS       X11, pairLanes_rowLargest+0(R10)(DX*4)
+	VADDPS       pairLanes_bb+0(R10), Y0, Y0
+	VMOVUPS      Y0, pairLanes_bb+0(R10)
+	VADDPS       pairLanes_ab+0(R10), Y1, Y1
+	VMOVUPS      Y1, pairLanes_ab+0(R10)
+	VMOVUPS      Y2, pairLanes_identical+0(R10)
+	VMOVUPS      Y3, pairLanes_equal+0(R10)
+	VMOVUPS      Y4, pairLanes_collapsed+0(R10)
 	LEAQ         pairLanes__size+0(R10), R10
 	SUBQ         R12, R11
 	JNE          tile
@@ -2508,15 +2508,15 @@ tile:
 	CMOVQLT R11, R12
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
+	VMOVUPS pairLanes_identical+0(R10), Y2
+	VMOVUPS pairLanes_equal+0(R10), Y3
+	VMOVUPS pairLanes_collapsed+0(R10), Y4
 	VXORPS  Y5, Y5, Y5
 	VXORPS  Y6, Y6, Y6
 	VXORPS  Y7, Y7, Y7
-	VMOVUPS pairLanes_identical+0(R10), Y8
-	VMOVUPS pairLanes_equal+0(R10), Y9
-	VMOVUPS pairLanes_collapsed+0(R10), Y10
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
 	VXORPS  Y11, Y11, Y11
 	XORL    R13, R13
 
@@ -2527,119 +2527,119 @@ group:
 	PREFETCHT0   64(R9)(SI*1)
 	VMOVUPS      (R8), Y12
 	VMOVUPS      (R9), Y13
+	VFMADD231PS  Y13, Y13, Y0
+	VFMADD231PS  Y12, Y13, Y1
 	VPCMPEQD     Y12, Y13, Y14
-	VPSUBD       Y14, Y8, Y8
-	VFMADD231PS  Y12, Y12, Y0
-	VFMADD231PS  Y13, Y13, Y1
-	VFMADD231PS  Y12, Y13, Y2
-	VSUBPS       Y12, Y13, Y14
-	VFMADD231PS  Y12, Y14, Y3
-	VADDPS       Y14, Y4, Y4
-	VCMPPS       $0x00, zeros<>+0(SB), Y14, Y12
-	VPSUBD       Y12, Y9, Y9
-	VCMPPS       $0x00, zeros<>+0(SB), Y13, Y13
-	VPANDN       Y13, Y12, Y13
-	VPSUBD       Y13, Y10, Y10
-	VANDPS       absMask<>+0(SB), Y14, Y14
-	VADDPS       Y14, Y5, Y5
-	VMAXPS       Y14, Y11, Y11
-	VMULPS       Y14, Y14, Y14
-	VADDPS       Y14, Y6, Y6
-	VFMADD231PS  Y14, Y14, Y7
+	VPSUBD       Y14, Y2, Y2
+	VCMPPS       $0x00, Y12, Y13, Y14
+	VPSUBD       Y14, Y3, Y3
+	VORPS        Y13, Y14, Y14
+	VCMPPS       $0x00, zeros<>+0(SB), Y14, Y14
+	VPSUBD       Y14, Y4, Y4
+	VSUBPS       Y12, Y13, Y13
+	VFMADD231PS  Y12, Y12, Y5
+	VFMADD231PS  Y12, Y13, Y6
+	VADDPS       Y13, Y7, Y7
+	VANDPS       absMask<>+0(SB), Y13, Y13
+	VADDPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y11, Y11
+	VMULPS       Y13, Y13, Y13
+	VADDPS       Y13, Y9, Y9
+	VFMADD231PS  Y13, Y13, Y10
 	VMOVUPS      32(R8), Y12
 	VMOVUPS      32(R9), Y13
+	VFMADD231PS  Y13, Y13, Y0
+	VFMADD231PS  Y12, Y13, Y1
 	VPCMPEQD     Y12, Y13, Y14
-	VPSUBD       Y14, Y8, Y8
-	VFMADD231PS  Y12, Y12, Y0
-	VFMADD231PS  Y13, Y13, Y1
-	VFMADD231PS  Y12, Y13, Y2
-	VSUBPS       Y12, Y13, Y14
-	VFMADD231PS  Y12, Y14, Y3
-	VADDPS       Y14, Y4, Y4
-	VCMPPS       $0x00, zeros<>+0(SB), Y14, Y12
-	VPSUBD       Y12, Y9, Y9
-	VCMPPS       $0x00, zeros<>+0(SB), Y13, Y13
-	VPANDN       Y13, Y12, Y13
-	VPSUBD       Y13, Y10, Y10
-	VANDPS       absMask<>+0(SB), Y14, Y14
-	VADDPS       Y14, Y5, Y5
-	VMAXPS       Y14, Y11, Y11
-	VMULPS       Y14, Y14, Y14
-	VADDPS       Y14, Y6, Y6
-	VFMADD231PS  Y14, Y14, Y7
+	VPSUBD       Y14, Y2, Y2
+	VCMPPS       $0x00, Y12, Y13, Y14
+	VPSUBD       Y14, Y3, Y3
+	VORPS        Y13, Y14, Y14
+	VCMPPS       $0x00, zeros<>+0(SB), Y14, Y14
+	VPSUBD       Y14, Y4, Y4
+	VSUBPS       Y12, Y13, Y13
+	VFMADD231PS  Y12, Y12, Y5
+	VFMADD231PS  Y12, Y13, Y6
+	VADDPS       Y13, Y7, Y7
+	VANDPS       absMask<>+0(SB), Y13, Y13
+	VADDPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y11, Y11
+	VMULPS       Y13, Y13, Y13
+	VADDPS       Y13, Y9, Y9
+	VFMADD231PS  Y13, Y13, Y10
 	VMOVUPS      64(R8), Y12
 	VMOVUPS      64(R9), Y13
+	VFMADD231PS  Y13, Y13, Y0
+	VFMADD231PS  Y12, Y13, Y1
 	VPCMPEQD     Y12, Y13, Y14
-	VPSUBD       Y14, Y8, Y8
-	VFMADD231PS  Y12, Y12, Y0
-	VFMADD231PS  Y13, Y13, Y1
-	VFMADD231PS  Y12, Y13, Y2
-	VSUBPS       Y12, Y13, Y14
-	VFMADD231PS  Y12, Y14, Y3
-	VADDPS       Y14, Y4, Y4
-	VCMPPS       $0x00, zeros<>+0(SB), Y14, Y12
-	VPSUBD       Y12, Y9, Y9
-	VCMPPS       $0x00, zeros<>+0(SB), Y13, Y13
-	VPANDN       Y13, Y12, Y13
-	VPSUBD       Y13, Y10, Y10
-	VANDPS       absMask<>+0(SB), Y14, Y14
-	VADDPS       Y14, Y5, Y5
-	VMAXPS       Y14, Y11, Y11
-	VMULPS       Y14, Y14, Y14
-	VADDPS       Y14, Y6, Y6
-	VFMADD231PS  Y14, Y14, Y7
+	VPSUBD       Y14, Y2, Y2
+	VCMPPS       $0x00, Y12, Y13, Y14
+	VPSUBD       Y14, Y3, Y3
+	VORPS        Y13, Y14, Y14
+	VCMPPS       $0x00, zeros<>+0(SB), Y14, Y14
+	VPSUBD       Y14, Y4, Y4
+	VSUBPS       Y12, Y13, Y13
+	VFMADD231PS  Y12, Y12, Y5
+	VFMADD231PS  Y12, Y13, Y6
+	VADDPS       Y13, Y7, Y7
+	VANDPS       absMask<>+0(SB), Y13, Y13
+	VADDPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y11, Y11
+	VMULPS       Y13, Y13, Y13
+	VADDPS       Y13, Y9, Y9
+	VFMADD231PS  Y13, Y13, Y10
 	VMOVUPS      96(R8), Y12
 	VMOVUPS      96(R9), Y13
+	VFMADD231PS  Y13, Y13, Y0
+	VFMADD231PS  Y12, Y13, Y1
 	VPCMPEQD     Y12, Y13, Y14
-	VPSUBD       Y14, Y8, Y8
-	VFMADD231PS  Y12, Y12, Y0
-	VFMADD231PS  Y13, Y13, Y1
-	VFMADD231PS  Y12, Y13, Y2
-	VSUBPS       Y12, Y13, Y14
-	VFMADD231PS  Y12, Y14, Y3
-	VADDPS       Y14, Y4, Y4
-	VCMPPS       $0x00, zeros<>+0(SB), Y14, Y12
-	VPSUBD       Y12, Y9, Y9
-	VCMPPS       $0x00, zeros<>+0(SB), Y13, Y13
-	VPANDN       Y13, Y12, Y13
-	VPSUBD       Y13, Y10, Y10
-	VANDPS       absMask<>+0(SB), Y14, Y14
-	VADDPS       Y14, Y5, Y5
-	VMAXPS       Y14, Y11, Y11
-	VMULPS       Y14, Y14, Y14
-	VADDPS       Y14, Y6, Y6
-	VFMADD231PS  Y14, Y14, Y7
+	VPSUBD       Y14, Y2, Y2
+	VCMPPS       $0x00, Y12, Y13, Y14
+	VPSUBD       Y14, Y3, Y3
+	VORPS        Y13, Y14, Y14
+	VCMPPS       $0x00, zeros<>+0(SB), Y14, Y14
+	VPSUBD       Y14, Y4, Y4
+	VSUBPS       Y12, Y13, Y13
+	VFMADD231PS  Y12, Y12, Y5
+	VFMADD231PS  Y12, Y13, Y6
+	VADDPS       Y13, Y7, Y7
+	VANDPS       absMask<>+0(SB), Y13, Y13
+	VADDPS       Y13, Y8, Y8
+	VMAXPS       Y13, Y11, Y11
+	VMULPS       Y13, Y13, Y13
+	VADDPS       Y13, Y9, Y9
+	VFMADD231PS  Y13, Y13, Y10
 	ADDQ         $0x00000080, R8
 	ADDQ         $0x00000080, R9
 	ADDQ         $0x20, R13
 	CMPQ         R13, R12
 	JCS          group
-	VADDPS       pairLanes_aa+0(R10), Y0, Y0
-	VMOVUPS      Y0, pairLanes_aa+0(R10)
-	VADDPS       pairLanes_bb+0(R10), Y1, Y1
-	VMOVUPS      Y1, pairLanes_bb+0(R10)
-	VADDPS       pairLanes_ab+0(R10), Y2, Y2
-	VMOVUPS      Y2, pairLanes_ab+0(R10)
-	VADDPS       pairLanes_ad+0(R10), Y3, Y3
-	VMOVUPS      Y3, pairLanes_ad+0(R10)
-	VADDPS       pairLanes_d+0(R10), Y4, Y4
-	VMOVUPS      Y4, pairLanes_d+0(R10)
-	VADDPS       pairLanes_absD+0(R10), Y5, Y5
-	VMOVUPS      Y5, pairLanes_absD+0(R10)
-	VADDPS       pairLanes_dd+0(R10), Y6, Y6
-	VMOVUPS      Y6, pairLanes_dd+0(R10)
-	VADDPS       pairLanes_dddd+0(R10), Y7, Y7
-	VMOVUPS      Y7, pairLanes_dddd+0(R10)
-	VMOVUPS      Y8, pairLanes_identical+0(R10)
-	VMOVUPS      Y9, pairLanes_equal+0(R10)
-	VMOVUPS      Y10, pairLanes_collapsed+0(R10)
-	VEXTRACTF128 $0x01, Y11, X0
-	VMAXPS       X0, X11, X11
-	VMOVHLPS     X11, X11, X0
-	VMAXPS       X0, X11, X11
-	VMOVSHDUP    X11, X0
-	VMAXSS       X0, X11, X11
+	VADDPS       pairLanes_aa+0(R10), Y5, Y5
+	VMOVUPS      Y5, pairLanes_aa+0(R10)
+	VADDPS       pairLanes_ad+0(R10), Y6, Y6
+	VMOVUPS      Y6, pairLanes_ad+0(R10)
+	VADDPS       pairLanes_d+0(R10), Y7, Y7
+	VMOVUPS      Y7, pairLanes_d+0(R10)
+	VADDPS       pairLanes_absD+0(R10), Y8, Y8
+	VMOVUPS      Y8, pairLanes_absD+0(R10)
+	VADDPS       pairLanes_dd+0(R10), Y9, Y9
+	VMOVUPS      Y9, pairLanes_dd+0(R10)
+	VADDPS       pairLanes_dddd+0(R10), Y10, Y10
+	VMOVUPS      Y10, pairLanes_dddd+0(R10)
+	VEXTRACTF128 $0x01, Y11, X5
+	VMAXPS       X5, X11, X11
+	VMOVHLPS     X11, X11, X5
+	VMAXPS       X5, X11, X11
+	VMOVSHDUP    X11, X5
+	VMAXSS       X5, X11, X11
 	VMOVSS       X11, pairLanes_rowLargest+0(R10)(DX*4)
+	VADDPS       pairLanes_bb+0(R10), Y0, Y0
+	VMOVUPS      Y0, pairLanes_bb+0(R10)
+	VADDPS       pairLanes_ab+0(R10), Y1, Y1
+	VMOVUPS      Y1, pairLanes_ab+0(R10)
+	VMOVUPS      Y2, pairLanes_identical+0(R10)
+	VMOVUPS      Y3, pairLanes_equal+0(R10)
+	VMOVUPS      Y4, pairLanes_collapsed+0(R10)
 	LEAQ         pairLanes__size+0(R10), R10
 	SUBQ         R12, R11
 	JNE          tile
@@ -2853,6 +2853,286 @@ depth:
 	VADDPD       32(AX), Y11, Y11
 	VMOVUPS      Y11, 32(AX)
 	LEAQ         (AX)(CX*8), AX
+	VZEROUPPER
+	RET
+
+// func compareQuicklyBF16AVX2(tiles *struct{}, a *byte, b *byte, rows int, cols int, pitchA int, pitchB int, leadA int, leadB int)
+// Requires: AVX, AVX2, CMOV, FMA3, MMX+
+TEXT ·compareQuicklyBF16AVX2(SB), NOSPLIT, $0-72
+	MOVQ a+8(FP), AX
+	MOVQ b+16(FP), CX
+	XORL DX, DX
+	MOVQ leadA+56(FP), BX
+	MOVQ leadB+64(FP), SI
+	MOVQ rows+24(FP), DI
+
+row:
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ tiles+0(FP), R10
+	MOVQ cols+32(FP), R11
+
+tile:
+	MOVQ    $0x00000080, R12
+	CMPQ    R11, R12
+	CMOVQLT R11, R12
+	VMOVUPS pairLanes_identicalHalves+0(R10), Y0
+	VMOVUPS pairLanes_nearestZero+0(R10), Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	XORL    R13, R13
+
+group:
+	PREFETCHT0   (R8)(BX*1)
+	PREFETCHT0   (R9)(SI*1)
+	VMOVUPS      (R8), Y9
+	VMOVUPS      (R9), Y10
+	VPCMPEQW     Y9, Y10, Y11
+	VPSUBW       Y11, Y0, Y0
+	VANDNPS      absMask16<>+0(SB), Y9, Y11
+	VPMAXUW      Y11, Y1, Y1
+	VANDNPS      absMask16<>+0(SB), Y10, Y11
+	VPMAXUW      Y11, Y1, Y1
+	VPSLLD       $0x10, Y9, Y11
+	VPSLLD       $0x10, Y10, Y12
+	VSUBPS       Y11, Y12, Y12
+	VFMADD231PS  Y11, Y11, Y2
+	VFMADD231PS  Y11, Y12, Y3
+	VADDPS       Y12, Y4, Y4
+	VANDPS       absMask<>+0(SB), Y12, Y12
+	VADDPS       Y12, Y5, Y5
+	VMAXPS       Y12, Y8, Y8
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y12, Y6, Y6
+	VFMADD231PS  Y12, Y12, Y7
+	VANDPS       upperHalves<>+0(SB), Y9, Y9
+	VANDPS       upperHalves<>+0(SB), Y10, Y10
+	VSUBPS       Y9, Y10, Y10
+	VFMADD231PS  Y9, Y9, Y2
+	VFMADD231PS  Y9, Y10, Y3
+	VADDPS       Y10, Y4, Y4
+	VANDPS       absMask<>+0(SB), Y10, Y10
+	VADDPS       Y10, Y5, Y5
+	VMAXPS       Y10, Y8, Y8
+	VMULPS       Y10, Y10, Y10
+	VADDPS       Y10, Y6, Y6
+	VFMADD231PS  Y10, Y10, Y7
+	VMOVUPS      32(R8), Y9
+	VMOVUPS      32(R9), Y10
+	VPCMPEQW     Y9, Y10, Y11
+	VPSUBW       Y11, Y0, Y0
+	VANDNPS      absMask16<>+0(SB), Y9, Y11
+	VPMAXUW      Y11, Y1, Y1
+	VANDNPS      absMask16<>+0(SB), Y10, Y11
+	VPMAXUW      Y11, Y1, Y1
+	VPSLLD       $0x10, Y9, Y11
+	VPSLLD       $0x10, Y10, Y12
+	VSUBPS       Y11, Y12, Y12
+	VFMADD231PS  Y11, Y11, Y2
+	VFMADD231PS  Y11, Y12, Y3
+	VADDPS       Y12, Y4, Y4
+	VANDPS       absMask<>+0(SB), Y12, Y12
+	VADDPS       Y12, Y5, Y5
+	VMAXPS       Y12, Y8, Y8
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y12, Y6, Y6
+	VFMADD231PS  Y12, Y12, Y7
+	VANDPS       upperHalves<>+0(SB), Y9, Y9
+	VANDPS       upperHalves<>+0(SB), Y10, Y10
+	VSUBPS       Y9, Y10, Y10
+	VFMADD231PS  Y9, Y9, Y2
+	VFMADD231PS  Y9, Y10, Y3
+	VADDPS       Y10, Y4, Y4
+	VANDPS       absMask<>+0(SB), Y10, Y10
+	VADDPS       Y10, Y5, Y5
+	VMAXPS       Y10, Y8, Y8
+	VMULPS       Y10, Y10, Y10
+	VADDPS       Y10, Y6, Y6
+	VFMADD231PS  Y10, Y10, Y7
+	ADDQ         $0x00000040, R8
+	ADDQ         $0x00000040, R9
+	ADDQ         $0x20, R13
+	CMPQ         R13, R12
+	JCS          group
+	VADDPS       pairLanes_aa+0(R10), Y2, Y2
+	VMOVUPS      Y2, pairLanes_aa+0(R10)
+	VADDPS       pairLanes_ad+0(R10), Y3, Y3
+	VMOVUPS      Y3, pairLanes_ad+0(R10)
+	VADDPS       pairLanes_d+0(R10), Y4, Y4
+	VMOVUPS      Y4, pairLanes_d+0(R10)
+	VADDPS       pairLanes_absD+0(R10), Y5, Y5
+	VMOVUPS      Y5, pairLanes_absD+0(R10)
+	VADDPS       pairLanes_dd+0(R10), Y6, Y6
+	VMOVUPS      Y6, pairLanes_dd+0(R10)
+	VADDPS       pairLanes_dddd+0(R10), Y7, Y7
+	VMOVUPS      Y7, pairLanes_dddd+0(R10)
+	VEXTRACTF128 $0x01, Y8, X2
+	VMAXPS       X2, X8, X8
+	VMOVHLPS     X8, X8, X2
+	VMAXPS       X2, X8, X8
+	VMOVSHDUP    X8, X2
+	VMAXSS       X2, X8, X8
+	VMOVSS       X8, pairLanes_rowLargest+0(R10)(DX*4)
+	VMOVUPS      Y0, pairLanes_identicalHalves+0(R10)
+	VMOVUPS      Y1, pairLanes_nearestZero+0(R10)
+	LEAQ         pairLanes__size+0(R10), R10
+	SUBQ         R12, R11
+	JNE          tile
+	MOVQ         pitchA+40(FP), R8
+	ADDQ         R8, AX
+	MOVQ         pitchB+48(FP), R8
+	ADDQ         R8, CX
+	INCQ         DX
+	CMPQ         DX, DI
+	JCS          row
+	VZEROUPPER
+	RET
+
+DATA absMask16<>+0(SB)/32, $"\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f"
+GLOBL absMask16<>(SB), RODATA|NOPTR, $32
+
+DATA upperHalves<>+0(SB)/32, $"\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff"
+GLOBL upperHalves<>(SB), RODATA|NOPTR, $32
+
+// func compareQuicklyF16AVX2(tiles *struct{}, a *byte, b *byte, rows int, cols int, pitchA int, pitchB int, leadA int, leadB int)
+// Requires: AVX, AVX2, CMOV, F16C, FMA3, MMX+
+TEXT ·compareQuicklyF16AVX2(SB), NOSPLIT, $0-72
+	MOVQ a+8(FP), AX
+	MOVQ b+16(FP), CX
+	XORL DX, DX
+	MOVQ leadA+56(FP), BX
+	MOVQ leadB+64(FP), SI
+	MOVQ rows+24(FP), DI
+
+row:
+	MOVQ AX, R8
+	MOVQ CX, R9
+	MOVQ tiles+0(FP), R10
+	MOVQ cols+32(FP), R11
+
+tile:
+	MOVQ    $0x00000080, R12
+	CMPQ    R11, R12
+	CMOVQLT R11, R12
+	VMOVUPS pairLanes_identicalHalves+0(R10), Y0
+	VMOVUPS pairLanes_nearestZero+0(R10), Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	XORL    R13, R13
+
+group:
+	PREFETCHT0   (R8)(BX*1)
+	PREFETCHT0   (R9)(SI*1)
+	VMOVUPS      (R8), Y9
+	VMOVUPS      (R9), Y10
+	VPCMPEQW     Y9, Y10, Y11
+	VPSUBW       Y11, Y0, Y0
+	VANDNPS      absMask16<>+0(SB), Y9, Y9
+	VPMAXUW      Y9, Y1, Y1
+	VANDNPS      absMask16<>+0(SB), Y10, Y9
+	VPMAXUW      Y9, Y1, Y1
+	VCVTPH2PS    (R8), Y9
+	VCVTPH2PS    (R9), Y10
+	VSUBPS       Y9, Y10, Y10
+	VFMADD231PS  Y9, Y9, Y2
+	VFMADD231PS  Y9, Y10, Y3
+	VADDPS       Y10, Y4, Y4
+	VANDPS       absMask<>+0(SB), Y10, Y10
+	VADDPS       Y10, Y5, Y5
+	VMAXPS       Y10, Y8, Y8
+	VMULPS       Y10, Y10, Y10
+	VADDPS       Y10, Y6, Y6
+	VFMADD231PS  Y10, Y10, Y7
+	VCVTPH2PS    16(R8), Y9
+	VCVTPH2PS    16(R9), Y10
+	VSUBPS       Y9, Y10, Y10
+	VFMADD231PS  Y9, Y9, Y2
+	VFMADD231PS  Y9, Y10, Y3
+	VADDPS       Y10, Y4, Y4
+	VANDPS       absMask<>+0(SB), Y10, Y10
+	VADDPS       Y10, Y5, Y5
+	VMAXPS       Y10, Y8, Y8
+	VMULPS       Y10, Y10, Y10
+	VADDPS       Y10, Y6, Y6
+	VFMADD231PS  Y10, Y10, Y7
+	VMOVUPS      32(R8), Y9
+	VMOVUPS      32(R9), Y10
+	VPCMPEQW     Y9, Y10, Y11
+	VPSUBW       Y11, Y0, Y0
+	VANDNPS      absMask16<>+0(SB), Y9, Y9
+	VPMAXUW      Y9, Y1, Y1
+	VANDNPS      absMask16<>+0(SB), Y10, Y9
+	VPMAXUW      Y9, Y1, Y1
+	VCVTPH2PS    32(R8), Y9
+	VCVTPH2PS    32(R9), Y10
+	VSUBPS       Y9, Y10, Y10
+	VFMADD231PS  Y9, Y9, Y2
+	VFMADD231PS  Y9, Y10, Y3
+	VADDPS       Y10, Y4, Y4
+	VANDPS       absMask<>+0(SB), Y10, Y10
+	VADDPS       Y10, Y5, Y5
+	VMAXPS       Y10, Y8, Y8
+	VMULPS       Y10, Y10, Y10
+	VADDPS       Y10, Y6, Y6
+	VFMADD231PS  Y10, Y10, Y7
+	VCVTPH2PS    48(R8), Y9
+	VCVTPH2PS    48(R9), Y10
+	VSUBPS       Y9, Y10, Y10
+	VFMADD231PS  Y9, Y9, Y2
+	VFMADD231PS  Y9, Y10, Y3
+	VADDPS       Y10, Y4, Y4
+	VANDPS       absMask<>+0(SB), Y10, Y10
+	VADDPS       Y10, Y5, Y5
+	VMAXPS       Y10, Y8, Y8
+	VMULPS       Y10, Y10, Y10
+	VADDPS       Y10, Y6, Y6
+	VFMADD231PS  Y10, Y10, Y7
+	ADDQ         $0x00000040, R8
+	ADDQ         $0x00000040, R9
+	ADDQ         $0x20, R13
+	CMPQ         R13, R12
+	JCS          group
+	VADDPS       pairLanes_aa+0(R10), Y2, Y2
+	VMOVUPS      Y2, pairLanes_aa+0(R10)
+	VADDPS       pairLanes_ad+0(R10), Y3, Y3
+	VMOVUPS      Y3, pairLanes_ad+0(R10)
+	VADDPS       pairLanes_d+0(R10), Y4, Y4
+	VMOVUPS      Y4, pairLanes_d+0(R10)
+	VADDPS       pairLanes_absD+0(R10), Y5, Y5
+	VMOVUPS      Y5, pairLanes_absD+0(R10)
+	VADDPS       pairLanes_dd+0(R10), Y6, Y6
+	VMOVUPS      Y6, pairLanes_dd+0(R10)
+	VADDPS       pairLanes_dddd+0(R10), Y7, Y7
+	VMOVUPS      Y7, pairLanes_dddd+0(R10)
+	VEXTRACTF128 $0x01, Y8, X2
+	VMAXPS       X2, X8, X8
+	VMOVHLPS     X8, X8, X2
+	VMAXPS       X2, X8, X8
+	VMOVSHDUP    X8, X2
+	VMAXSS       X2, X8, X8
+	VMOVSS       X8, pairLanes_rowLargest+0(R10)(DX*4)
+	VMOVUPS      Y0, pairLanes_identicalHalves+0(R10)
+	VMOVUPS      Y1, pairLanes_nearestZero+0(R10)
+	LEAQ         pairLanes__size+0(R10), R10
+	SUBQ         R12, R11
+	JNE          tile
+	MOVQ         pitchA+40(FP), R8
+	ADDQ         R8, AX
+	MOVQ         pitchB+48(FP), R8
+	ADDQ         R8, CX
+	INCQ         DX
+	CMPQ         DX, DI
+	JCS          row
 	VZEROUPPER
 	RET
 
@@ -3138,9 +3418,9 @@ depth:
 	VZEROUPPER
 	RET
 
-// func compareBF16ToBF16AVX512(tiles *struct{}, a *byte, b *byte, rows int, cols int, pitchA int, pitchB int, leadA int, leadB int)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·compareBF16ToBF16AVX512(SB), NOSPLIT, $0-72
+// func compareQuicklyBF16AVX512(tiles *struct{}, a *byte, b *byte, rows int, cols int, pitchA int, pitchB int, leadA int, leadB int)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·compareQuicklyBF16AVX512(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), AX
 	MOVQ b+16(FP), CX
 	XORL DX, DX
@@ -3158,80 +3438,59 @@ tile:
 	MOVQ    $0x00000080, R12
 	CMPQ    R11, R12
 	CMOVQLT R11, R12
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
+	VMOVUPS pairLanes_identicalHalves+0(R10), Z0
+	VMOVUPS pairLanes_nearestZero+0(R10), Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
 	VXORPS  Z6, Z6, Z6
 	VXORPS  Z7, Z7, Z7
-	VMOVUPS pairLanes_identical+0(R10), Z8
-	VMOVUPS pairLanes_equal+0(R10), Z9
-	VMOVUPS pairLanes_collapsed+0(R10), Z10
-	VXORPS  Z11, Z11, Z11
+	VXORPS  Z8, Z8, Z8
 	XORL    R13, R13
 
 group:
 	PREFETCHT0    (R8)(BX*1)
 	PREFETCHT0    (R9)(SI*1)
-	VPMOVZXWD     (R8), Z12
-	VPSLLD        $0x10, Z12, Z12
-	VPMOVZXWD     (R9), Z13
-	VPSLLD        $0x10, Z13, Z13
-	VPCMPEQD      Z12, Z13, K1
-	VPSUBD        allOnesAVX512<>+0(SB), Z8, K1, Z8
-	VFMADD231PS   Z12, Z12, Z0
-	VFMADD231PS   Z13, Z13, Z1
-	VFMADD231PS   Z12, Z13, Z2
-	VSUBPS        Z12, Z13, Z14
-	VFMADD231PS   Z12, Z14, Z3
-	VADDPS        Z14, Z4, Z4
-	VCMPPS        $0x00, zerosAVX512<>+0(SB), Z14, K1
-	VPSUBD        allOnesAVX512<>+0(SB), Z9, K1, Z9
-	VCMPPS        $0x00, zerosAVX512<>+0(SB), Z13, K2
-	KANDNW        K2, K1, K2
-	VPSUBD        allOnesAVX512<>+0(SB), Z10, K2, Z10
-	VANDPS        absMaskAVX512<>+0(SB), Z14, Z14
-	VADDPS        Z14, Z5, Z5
-	VMAXPS        Z14, Z11, Z11
-	VMULPS        Z14, Z14, Z14
-	VADDPS        Z14, Z6, Z6
-	VFMADD231PS   Z14, Z14, Z7
-	VPMOVZXWD     32(R8), Z12
-	VPSLLD        $0x10, Z12, Z12
-	VPMOVZXWD     32(R9), Z13
-	VPSLLD        $0x10, Z13, Z13
-	VPCMPEQD      Z12, Z13, K1
-	VPSUBD        allOnesAVX512<>+0(SB), Z8, K1, Z8
-	VFMADD231PS   Z12, Z12, Z0
-	VFMADD231PS   Z13, Z13, Z1
-	VFMADD231PS   Z12, Z13, Z2
-	VSUBPS        Z12, Z13, Z14
-	VFMADD231PS   Z12, Z14, Z3
-	VADDPS        Z14, Z4, Z4
-	VCMPPS        $0x00, zerosAVX512<>+0(SB), Z14, K1
-	VPSUBD        allOnesAVX512<>+0(SB), Z9, K1, Z9
-	VCMPPS        $0x00, zerosAVX512<>+0(SB), Z13, K2
-	KANDNW        K2, K1, K2
-	VPSUBD        allOnesAVX512<>+0(SB), Z10, K2, Z10
-	VANDPS        absMaskAVX512<>+0(SB), Z14, Z14
-	VADDPS        Z14, Z5, Z5
-	VMAXPS        Z14, Z11, Z11
-	VMULPS        Z14, Z14, Z14
-	VADDPS        Z14, Z6, Z6
-	VFMADD231PS   Z14, Z14, Z7
+	VMOVUPS       (R8), Z9
+	VMOVUPS       (R9), Z10
+	VPCMPEQW      Z9, Z10, K1
+	VPSUBW        allOnesAVX512<>+0(SB), Z0, K1, Z0
+	VANDNPS       absMask16AVX512<>+0(SB), Z9, Z11
+	VPMAXUW       Z11, Z1, Z1
+	VANDNPS       absMask16AVX512<>+0(SB), Z10, Z11
+	VPMAXUW       Z11, Z1, Z1
+	VPSLLD        $0x10, Z9, Z11
+	VPSLLD        $0x10, Z10, Z12
+	VSUBPS        Z11, Z12, Z12
+	VFMADD231PS   Z11, Z11, Z2
+	VFMADD231PS   Z11, Z12, Z3
+	VADDPS        Z12, Z4, Z4
+	VANDPS        absMaskAVX512<>+0(SB), Z12, Z12
+	VADDPS        Z12, Z5, Z5
+	VMAXPS        Z12, Z8, Z8
+	VMULPS        Z12, Z12, Z12
+	VADDPS        Z12, Z6, Z6
+	VFMADD231PS   Z12, Z12, Z7
+	VANDPS        upperHalvesAVX512<>+0(SB), Z9, Z9
+	VANDPS        upperHalvesAVX512<>+0(SB), Z10, Z10
+	VSUBPS        Z9, Z10, Z10
+	VFMADD231PS   Z9, Z9, Z2
+	VFMADD231PS   Z9, Z10, Z3
+	VADDPS        Z10, Z4, Z4
+	VANDPS        absMaskAVX512<>+0(SB), Z10, Z10
+	VADDPS        Z10, Z5, Z5
+	VMAXPS        Z10, Z8, Z8
+	VMULPS        Z10, Z10, Z10
+	VADDPS        Z10, Z6, Z6
+	VFMADD231PS   Z10, Z10, Z7
 	ADDQ          $0x00000040, R8
 	ADDQ          $0x00000040, R9
 	ADDQ          $0x20, R13
 	CMPQ          R13, R12
 	JCS           group
-	VADDPS        pairLanes_aa+0(R10), Z0, Z0
-	VMOVUPS       Z0, pairLanes_aa+0(R10)
-	VADDPS        pairLanes_bb+0(R10), Z1, Z1
-	VMOVUPS       Z1, pairLanes_bb+0(R10)
-	VADDPS        pairLanes_ab+0(R10), Z2, Z2
-	VMOVUPS       Z2, pairLanes_ab+0(R10)
+	VADDPS        pairLanes_aa+0(R10), Z2, Z2
+	VMOVUPS       Z2, pairLanes_aa+0(R10)
 	VADDPS        pairLanes_ad+0(R10), Z3, Z3
 	VMOVUPS       Z3, pairLanes_ad+0(R10)
 	VADDPS        pairLanes_d+0(R10), Z4, Z4
@@ -3242,18 +3501,17 @@ group:
 	VMOVUPS       Z6, pairLanes_dd+0(R10)
 	VADDPS        pairLanes_dddd+0(R10), Z7, Z7
 	VMOVUPS       Z7, pairLanes_dddd+0(R10)
-	VMOVUPS       Z8, pairLanes_identical+0(R10)
-	VMOVUPS       Z9, pairLanes_equal+0(R10)
-	VMOVUPS       Z10, pairLanes_collapsed+0(R10)
-	VEXTRACTF64X4 $0x01, Z11, Y0
-	VMAXPS        Y0, Y11, Y11
-	VEXTRACTF128  $0x01, Y11, X0
-	VMAXPS        X0, X11, X11
-	VMOVHLPS      X11, X11, X0
-	VMAXPS        X0, X11, X11
-	VMOVSHDUP     X11, X0
-	VMAXSS        X0, X11, X11
-	VMOVSS        X11, pairLanes_rowLargest+0(R10)(DX*4)
+	VEXTRACTF64X4 $0x01, Z8, Y2
+	VMAXPS        Y2, Y8, Y8
+	VEXTRACTF128  $0x01, Y8, X2
+	VMAXPS        X2, X8, X8
+	VMOVHLPS      X8, X8, X2
+	VMAXPS        X2, X8, X8
+	VMOVSHDUP     X8, X2
+	VMAXSS        X2, X8, X8
+	VMOVSS        X8, pairLanes_rowLargest+0(R10)(DX*4)
+	VMOVUPS       Z0, pairLanes_identicalHalves+0(R10)
+	VMOVUPS       Z1, pairLanes_nearestZero+0(R10)
 	LEAQ          pairLanes__size+0(R10), R10
 	SUBQ          R12, R11
 	JNE           tile
@@ -3270,15 +3528,18 @@ group:
 DATA allOnesAVX512<>+0(SB)/64, $"\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff"
 GLOBL allOnesAVX512<>(SB), RODATA|NOPTR, $64
 
-DATA zerosAVX512<>+0(SB)/64, $"\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"
-GLOBL zerosAVX512<>(SB), RODATA|NOPTR, $64
+DATA absMask16AVX512<>+0(SB)/64, $"\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f"
+GLOBL absMask16AVX512<>(SB), RODATA|NOPTR, $64
 
 DATA absMaskAVX512<>+0(SB)/64, $"\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f"
 GLOBL absMaskAVX512<>(SB), RODATA|NOPTR, $64
 
-// func compareF16ToF16AVX512(tiles *struct{}, a *byte, b *byte, rows int, cols int, pitchA int, pitchB int, leadA int, leadB int)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·compareF16ToF16AVX512(SB), NOSPLIT, $0-72
+DATA upperHalvesAVX512<>+0(SB)/64, $"\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff"
+GLOBL upperHalvesAVX512<>(SB), RODATA|NOPTR, $64
+
+// func compareQuicklyF16AVX512(tiles *struct{}, a *byte, b *byte, rows int, cols int, pitchA int, pitchB int, leadA int, leadB int)
+// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, CMOV, MMX+
+TEXT ·compareQuicklyF16AVX512(SB), NOSPLIT, $0-72
 	MOVQ a+8(FP), AX
 	MOVQ b+16(FP), CX
 	XORL DX, DX
@@ -3296,76 +3557,59 @@ tile:
 	MOVQ    $0x00000080, R12
 	CMPQ    R11, R12
 	CMOVQLT R11, R12
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
+	VMOVUPS pairLanes_identicalHalves+0(R10), Z0
+	VMOVUPS pairLanes_nearestZero+0(R10), Z1
 	VXORPS  Z2, Z2, Z2
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
 	VXORPS  Z6, Z6, Z6
 	VXORPS  Z7, Z7, Z7
-	VMOVUPS pairLanes_identical+0(R10), Z8
-	VMOVUPS pairLanes_equal+0(R10), Z9
-	VMOVUPS pairLanes_collapsed+0(R10), Z10
-	VXORPS  Z11, Z11, Z11
+	VXORPS  Z8, Z8, Z8
 	XORL    R13, R13
 
 group:
 	PREFETCHT0    (R8)(BX*1)
 	PREFETCHT0    (R9)(SI*1)
-	VCVTPH2PS     (R8), Z12
-	VCVTPH2PS     (R9), Z13
-	VPCMPEQD      Z12, Z13, K1
-	VPSUBD        allOnesAVX512<>+0(SB), Z8, K1, Z8
-	VFMADD231PS   Z12, Z12, Z0
-	VFMADD231PS   Z13, Z13, Z1
-	VFMADD231PS   Z12, Z13, Z2
-	VSUBPS        Z12, Z13, Z14
-	VFMADD231PS   Z12, Z14, Z3
-	VADDPS        Z14, Z4, Z4
-	VCMPPS        $0x00, zerosAVX512<>+0(SB), Z14, K1
-	VPSUBD        allOnesAVX512<>+0(SB), Z9, K1, Z9
-	VCMPPS        $0x00, zerosAVX512<>+0(SB), Z13, K2
-	KANDNW        K2, K1, K2
-	VPSUBD        allOnesAVX512<>+0(SB), Z10, K2, Z10
-	VANDPS        absMaskAVX512<>+0(SB), Z14, Z14
-	VADDPS        Z14, Z5, Z5
-	VMAXPS        Z14, Z11, Z11
-	VMULPS        Z14, Z14, Z14
-	VADDPS        Z14, Z6, Z6
-	VFMADD231PS   Z14, Z14, Z7
-	VCVTPH2PS     32(R8), Z12
-	VCVTPH2PS     32(R9), Z13
-	VPCMPEQD      Z12, Z13, K1
-	VPSUBD        allOnesAVX512<>+0(SB), Z8, K1, Z8
-	VFMADD231PS   Z12, Z12, Z0
-	VFMADD231PS   Z13, Z13, Z1
-	VFMADD231PS   Z12, Z13, Z2
-	VSUBPS        Z12, Z13, Z14
-	VFMADD231PS   Z12, Z14, Z3
-	VADDPS        Z14, Z4, Z4
-	VCMPPS        $0x00, zerosAVX512<>+0(SB), Z14, K1
-	VPSUBD        allOnesAVX512<>+0(SB), Z9, K1, Z9
-	VCMPPS        $0x00, zerosAVX512<>+0(SB), Z13, K2
-	KANDNW        K2, K1, K2
-	VPSUBD        allOnesAVX512<>+0(SB), Z10, K2, Z10
-	VANDPS        absMaskAVX512<>+0(SB), Z14, Z14
-	VADDPS        Z14, Z5, Z5
-	VMAXPS        Z14, Z11, Z11
-	VMULPS        Z14, Z14, Z14
-	VADDPS        Z14, Z6, Z6
-	VFMADD231PS   Z14, Z14, Z7
+	VMOVUPS       (R8), Z9
+	VMOVUPS       (R9), Z10
+	VPCMPEQW      Z9, Z10, K1
+	VPSUBW        allOnesAVX512<>+0(SB), Z0, K1, Z0
+	VANDNPS       absMask16AVX512<>+0(SB), Z9, Z9
+	VPMAXUW       Z9, Z1, Z1
+	VANDNPS       absMask16AVX512<>+0(SB), Z10, Z9
+	VPMAXUW       Z9, Z1, Z1
+	VCVTPH2PS     (R8), Z9
+	VCVTPH2PS     (R9), Z10
+	VSUBPS        Z9, Z10, Z10
+	VFMADD231PS   Z9, Z9, Z2
+	VFMADD231PS   Z9, Z10, Z3
+	VADDPS        Z10, Z4, Z4
+	VANDPS        absMaskAVX512<>+0(SB), Z10, Z10
+	VADDPS        Z10, Z5, Z5
+	VMAXPS        Z10, Z8, Z8
+	VMULPS        Z10, Z10, Z10
+	VADDPS        Z10, Z6, Z6
+	VFMADD231PS   Z10, Z10, Z7
+	VCVTPH2PS     32(R8), Z9
+	VCVTPH2PS     32(R9), Z10
+	VSUBPS        Z9, Z10, Z10
+	VFMADD231PS   Z9, Z9, Z2
+	VFMADD231PS   Z9, Z10, Z3
+	VADDPS        Z10, Z4, Z4
+	VANDPS        absMaskAVX512<>+0(SB), Z10, Z10
+	VADDPS        Z10, Z5, Z5
+	VMAXPS        Z10, Z8, Z8
+	VMULPS        Z10, Z10, Z10
+	VADDPS        Z10, Z6, Z6
+	VFMADD231PS   Z10, Z10, Z7
 	ADDQ          $0x00000040, R8
 	ADDQ          $0x00000040, R9
 	ADDQ          $0x20, R13
 	CMPQ          R13, R12
 	JCS           group
-	VADDPS        pairLanes_aa+0(R10), Z0, Z0
-	VMOVUPS       Z0, pairLanes_aa+0(R10)
-	VADDPS        pairLanes_bb+0(R10), Z1, Z1
-	VMOVUPS       Z1, pairLanes_bb+0(R10)
-	VADDPS        pairLanes_ab+0(R10), Z2, Z2
-	VMOVUPS       Z2, pairLanes_ab+0(R10)
+	VADDPS        pairLanes_aa+0(R10), Z2, Z2
+	VMOVUPS       Z2, pairLanes_aa+0(R10)
 	VADDPS        pairLanes_ad+0(R10), Z3, Z3
 	VMOVUPS       Z3, pairLanes_ad+0(R10)
 	VADDPS        pairLanes_d+0(R10), Z4, Z4
@@ -3376,145 +3620,17 @@ group:
 	VMOVUPS       Z6, pairLanes_dd+0(R10)
 	VADDPS        pairLanes_dddd+0(R10), Z7, Z7
 	VMOVUPS       Z7, pairLanes_dddd+0(R10)
-	VMOVUPS       Z8, pairLanes_identical+0(R10)
-	VMOVUPS       Z9, pairLanes_equal+0(R10)
-	VMOVUPS       Z10, pairLanes_collapsed+0(R10)
-	VEXTRACTF64X4 $0x01, Z11, Y0
-	VMAXPS        Y0, Y11, Y11
-	VEXTRACTF128  $0x01, Y11, X0
-	VMAXPS        X0, X11, X11
-	VMOVHLPS      X11, X11, X0
-	VMAXPS        X0, X11, X11
-	VMOVSHDUP     X11, X0
-	VMAXSS        X0, X11, X11
-	VMOVSS        X11, pairLanes_rowLargest+0(R10)(DX*4)
-	LEAQ          pairLanes__size+0(R10), R10
-	SUBQ          R12, R11
-	JNE           tile
-	MOVQ          pitchA+40(FP), R8
-	ADDQ          R8, AX
-	MOVQ          pitchB+48(FP), R8
-	ADDQ          R8, CX
-	INCQ          DX
-	CMPQ          DX, DI
-	JCS           row
-	VZEROUPPER
-	RET
-
-// func compareF32ToF32AVX512(tiles *struct{}, a *byte, b *byte, rows int, cols int, pitchA int, pitchB int, leadA int, leadB int)
-// Requires: AVX, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·compareF32ToF32AVX512(SB), NOSPLIT, $0-72
-	MOVQ a+8(FP), AX
-	MOVQ b+16(FP), CX
-	XORL DX, DX
-	MOVQ leadA+56(FP), BX
-	MOVQ leadB+64(FP), SI
-	MOVQ rows+24(FP), DI
-
-row:
-	MOVQ AX, R8
-	MOVQ CX, R9
-	MOVQ tiles+0(FP), R10
-	MOVQ cols+32(FP), R11
-
-tile:
-	MOVQ    $0x00000080, R12
-	CMPQ    R11, R12
-	CMOVQLT R11, R12
-	VXORPS  Z0, Z0, Z0
-	VXORPS  Z1, Z1, Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	VMOVUPS pairLanes_identical+0(R10), Z8
-	VMOVUPS pairLanes_equal+0(R10), Z9
-	VMOVUPS pairLanes_collapsed+0(R10), Z10
-	VXORPS  Z11, Z11, Z11
-	XORL    R13, R13
-
-group:
-	PREFETCHT0    (R8)(BX*1)
-	PREFETCHT0    64(R8)(BX*1)
-	PREFETCHT0    (R9)(SI*1)
-	PREFETCHT0    64(R9)(SI*1)
-	VMOVUPS       (R8), Z12
-	VMOVUPS       (R9), Z13
-	VPCMPEQD      Z12, Z13, K1
-	VPSUBD        allOnesAVX512<>+0(SB), Z8, K1, Z8
-	VFMADD231PS   Z12, Z12, Z0
-	VFMADD231PS   Z13, Z13, Z1
-	VFMADD231PS   Z12, Z13, Z2
-	VSUBPS        Z12, Z13, Z14
-	VFMADD231PS   Z12, Z14, Z3
-	VADDPS        Z14, Z4, Z4
-	VCMPPS        $0x00, zerosAVX512<>+0(SB), Z14, K1
-	VPSUBD        allOnesAVX512<>+0(SB), Z9, K1, Z9
-	VCMPPS        $0x00, zerosAVX512<>+0(SB), Z13, K2
-	KANDNW        K2, K1, K2
-	VPSUBD        allOnesAVX512<>+0(SB), Z10, K2, Z10
-	VANDPS        absMaskAVX512<>+0(SB), Z14, Z14
-	VADDPS        Z14, Z5, Z5
-	VMAXPS        Z14, Z11, Z11
-	VMULPS        Z14, Z14, Z14
-	VADDPS        Z14, Z6, Z6
-	VFMADD231PS   Z14, Z14, Z7
-	VMOVUPS       64(R8), Z12
-	VMOVUPS       64(R9), Z13
-	VPCMPEQD      Z12, Z13, K1
-	VPSUBD        allOnesAVX512<>+0(SB), Z8, K1, Z8
-	VFMADD231PS   Z12, Z12, Z0
-	VFMADD231PS   Z13, Z13, Z1
-	VFMADD231PS   Z12, Z13, Z2
-	VSUBPS        Z12, Z13, Z14
-	VFMADD231PS   Z12, Z14, Z3
-	VADDPS        Z14, Z4, Z4
-	VCMPPS        $0x00, zerosAVX512<>+0(SB), Z14, K1
-	VPSUBD        allOnesAVX512<>+0(SB), Z9, K1, Z9
-	VCMPPS        $0x00, zerosAVX512<>+0(SB), Z13, K2
-	KANDNW        K2, K1, K2
-	VPSUBD        allOnesAVX512<>+0(SB), Z10, K2, Z10
-	VANDPS        absMaskAVX512<>+0(SB), Z14, Z14
-	VADDPS        Z14, Z5, Z5
-	VMAXPS        Z14, Z11, Z11
-	VMULPS        Z14, Z14, Z14
-	VADDPS        Z14, Z6, Z6
-	VFMADD231PS   Z14, Z14, Z7
-	ADDQ          $0x00000080, R8
-	ADDQ          $0x00000080, R9
-	ADDQ          $0x20, R13
-	CMPQ          R13, R12
-	JCS           group
-	VADDPS        pairLanes_aa+0(R10), Z0, Z0
-	VMOVUPS       Z0, pairLanes_aa+0(R10)
-	VADDPS        pairLanes_bb+0(R10), Z1, Z1
-	VMOVUPS       Z1, pairLanes_bb+0(R10)
-	VADDPS        pairLanes_ab+0(R10), Z2, Z2
-	VMOVUPS       Z2, pairLanes_ab+0(R10)
-	VADDPS        pairLanes_ad+0(R10), Z3, Z3
-	VMOVUPS       Z3, pairLanes_ad+0(R10)
-	VADDPS        pairLanes_d+0(R10), Z4, Z4
-	VMOVUPS       Z4, pairLanes_d+0(R10)
-	VADDPS        pairLanes_absD+0(R10), Z5, Z5
-	VMOVUPS       Z5, pairLanes_absD+0(R10)
-	VADDPS        pairLanes_dd+0(R10), Z6, Z6
-	VMOVUPS       Z6, pairLanes_dd+0(R10)
-	VADDPS        pairLanes_dddd+0(R10), Z7, Z7
-	VMOVUPS       Z7, pairLanes_dddd+0(R10)
-	VMOVUPS       Z8, pairLanes_identical+0(R10)
-	VMOVUPS       Z9, pairLanes_equal+0(R10)
-	VMOVUPS       Z10, pairLanes_collapsed+0(R10)
-	VEXTRACTF64X4 $0x01, Z11, Y0
-	VMAXPS        Y0, Y11, Y11
-	VEXTRACTF128  $0x01, Y11, X0
-	VMAXPS        X0, X11, X11
-	VMOVHLPS      X11, X11, X0
-	VMAXPS        X0, X11, X11
-	VMOVSHDUP     X11, X0
-	VMAXSS        X0, X11, X11
-	VMOVSS        X11, pairLanes_rowLargest+0(R10)(DX*4)
+	VEXTRACTF64X4 $0x01, Z8, Y2
+	VMAXPS        Y2, Y8, Y8
+	VEXTRACTF128  $0x01, Y8, X2
+	VMAXPS        X2, X8, X8
+	VMOVHLPS      X8, X8, X2
+	VMAXPS        X2, X8, X8
+	VMOVSHDUP     X8, X2
+	VMAXSS        X2, X8, X8
+	VMOVSS        X8, pairLanes_rowLargest+0(R10)(DX*4)
+	VMOVUPS       Z0, pairLanes_identicalHalves+0(R10)
+	VMOVUPS       Z1, pairLanes_nearestZero+0(R10)
 	LEAQ          pairLanes__size+0(R10), R10
 	SUBQ          R12, R11
 	JNE           tile

@@ -66,7 +66,7 @@ func checkPair(t *testing.T, what string, a, b compute.Block) {
 func TestComparisonOfEveryShape(t *testing.T) {
 	shapes := []shape{
 		{rows: 0, cols: 5}, {rows: 5, cols: 0}, {rows: 1, cols: 1}, {rows: 257, cols: 3}, {rows: 130, cols: 160, lead: 1},
-		{rows: 3, cols: 4544, gap: 64}, {rows: 2, cols: 2049, lead: 3},
+		{rows: 2, cols: 4544, gap: 64}, {rows: 2, cols: 8193, lead: 3},
 	}
 	forEachTypePair(t, func(t *testing.T, typeA, typeB tensor.DType, random *rand.Rand) {
 		all := slices.Clone(shapes)
@@ -98,12 +98,14 @@ func TestComparisonOfAwkwardValues(t *testing.T) {
 func TestComparisonAtEveryScale(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for exponent := -150; exponent <= 135; exponent += 3 {
-		for _, step := range []float64{1e-8, 1} {
-			a, b := newPair(tensor.F32, tensor.F32, shape{rows: 4, cols: 64}, func(row, col int) (a, b float64) {
-				a, b = fineTuned(random, step)(row, col)
-				return math.Ldexp(a, exponent), math.Ldexp(b, exponent)
-			})
-			checkPair(t, fmt.Sprint("a step of ", step, " at 2^", exponent), a, b)
+		for _, step := range []float64{1e-8, 1e-4, 1} {
+			for _, dtype := range dtypes[:3] {
+				a, b := newPair(dtype, dtype, shape{rows: 4, cols: 64}, func(row, col int) (a, b float64) {
+					a, b = fineTuned(random, step)(row, col)
+					return math.Ldexp(a, exponent), math.Ldexp(b, exponent)
+				})
+				checkPair(t, fmt.Sprint(dtype, " with a step of ", step, " at 2^", exponent), a, b)
+			}
 		}
 	}
 }
@@ -111,21 +113,45 @@ func TestComparisonAtEveryScale(t *testing.T) {
 // Float32 drops every later term from a sum that starts with one so much larger.
 func TestComparisonOfFullTilesThatAbsorbTerms(t *testing.T) {
 	for _, small := range []float64{0x1.fep-25, 0x1.fep-13, 0x1.fep-7, 0.1} {
-		a, b := newPair(tensor.F32, tensor.F32, shape{rows: tileSide, cols: tileSide}, func(row, _ int) (a, b float64) {
-			return when(row == 0, 1, small), when(row == 0, 2, 2*small)
-		})
-		checkPair(t, fmt.Sprint("ones above ", small), a, b)
+		for _, dtype := range []tensor.DType{tensor.BF16, tensor.F32} {
+			a, b := newPair(dtype, dtype, shape{rows: tileSide, cols: tileSide}, func(row, _ int) (a, b float64) {
+				return when(row == 0, 1, small), when(row == 0, 2, 2*small)
+			})
+			checkPair(t, fmt.Sprint("ones above ", small), a, b)
+		}
 	}
 }
 
 func TestLargestChangeIsExactWhereFloat32Ties(t *testing.T) {
 	forEachTypePair(t, func(t *testing.T, typeA, typeB tensor.DType, _ *rand.Rand) {
-		const rows, cols = 3, 40
+		const rows, cols = 3, 64
 		for place := range rows * cols {
+			// The small value has all its digits, and passes through each size at which the last stops fitting.
+			small := math.Ldexp(1+0x1p-7+0x1p-10, -place%24)
 			a, b := newPair(typeA, typeB, shape{rows: rows, cols: cols}, func(row, col int) (a, b float64) {
-				return when(row*cols+col == place, -0x1p-20, 0), 1024
+				if row*cols+col == place {
+					return -small, 1024
+				}
+				return 1024, 2048
 			})
-			checkPair(t, fmt.Sprint("a change of 1024 + 2^−20 at ", place), a, b)
+			checkPair(t, fmt.Sprint("a change of 1024 + ", small, " at ", place), a, b)
+		}
+	})
+}
+
+func TestOneOddPairInEveryPlace(t *testing.T) {
+	const rows, cols = 2, 64
+	forEachDType(t, func(t *testing.T, dtype tensor.DType, random *rand.Rand) {
+		for _, odd := range [][2]float64{{0, 0}, {0, negativeZero}, {negativeZero, 0}, {0.01, negativeZero}, {0.01, math.NaN()}} {
+			for place := range rows * cols {
+				a, b := newPair(dtype, dtype, shape{rows: rows, cols: cols}, func(row, col int) (a, b float64) {
+					if row*cols+col == place {
+						return odd[0], odd[1]
+					}
+					return fineTuned(random, 1e-4)(row, col)
+				})
+				checkPair(t, fmt.Sprint(odd, " at ", place), a, b)
+			}
 		}
 	})
 }

@@ -29,7 +29,7 @@ type vectorised struct {
 	name         string
 	accumulators map[tensor.DType]accumulator
 	countOctaves octaveCounter
-	comparers    map[typePair]comparer
+	quick        map[typePair]pairAccumulator
 	products
 }
 

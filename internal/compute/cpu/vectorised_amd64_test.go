@@ -7,7 +7,6 @@ import (
 	"math/rand/v2"
 	"testing"
 
-	"tensormorph/internal/compute"
 	"tensormorph/internal/stats"
 	"tensormorph/internal/tensor"
 )
@@ -56,30 +55,32 @@ func TestWhichPairsStayInAssembly(t *testing.T) {
 		t.Skip("this processor lacks AVX2")
 	}
 	random := rand.New(rand.NewPCG(1, 2))
+	work, tiles := new(pairWorkspace), make([]stats.Pair, 2)
 	for _, c := range []struct {
-		name   string
-		change func(weight float64) (a, b float64)
-		stays  bool
+		name         string
+		change       func(weight float64) (a, b float64)
+		quick, stays bool
 	}{
-		{"unchanged", func(w float64) (a, b float64) { return w, w }, true},
-		{"fine-tuned", func(w float64) (a, b float64) { return w, w + 1e-5*random.NormFloat64() }, true},
-		{"unrelated", func(w float64) (a, b float64) { return w, random.NormFloat64() }, true},
-		{"pruned", func(w float64) (a, b float64) { return w, when(math.Abs(w) < 0.02, 0*w, w) }, true},
-		{"zeroed", func(w float64) (a, b float64) { return w, 0 }, true},
-		{"trained from zeros", func(w float64) (a, b float64) { return 0, w }, true},
-		{"diverged", func(w float64) (a, b float64) { return w, when(w > 0.04, math.Inf(1), w) }, false},
+		{"unchanged", func(w float64) (a, b float64) { return w, w }, true, true},
+		{"fine-tuned", func(w float64) (a, b float64) { return w, w + 1e-5*random.NormFloat64() }, true, true},
+		{"trained far", func(w float64) (a, b float64) { return w, w + 5e-3*random.NormFloat64() }, true, true},
+		{"trained from zeros", func(w float64) (a, b float64) { return 0, w }, false, true},
+		{"unrelated", func(w float64) (a, b float64) { return w, 0.02 * random.NormFloat64() }, false, true},
+		{"pruned", func(w float64) (a, b float64) { return w, when(math.Abs(w) < 0.002, 0*w, w) }, false, true},
+		{"zeroed", func(w float64) (a, b float64) { return w, 0 }, false, true},
+		{"diverged", func(w float64) (a, b float64) { return w, when(w > 0.04, math.Inf(1), w) }, false, false},
 	} {
-		for types, kernels := range backend.comparers {
-			a, b := newPair(types.a, types.b, shape{rows: 8, cols: 228}, func(row, col int) (a, b float64) {
+		for types, kernels := range comparers {
+			random = rand.New(rand.NewPCG(1, 2))
+			a, b := newPair(types.a, types.b, shape{rows: 8, cols: 224}, func(row, col int) (a, b float64) {
 				return c.change(weights(random)(row, col))
 			})
-			stays := true
-			new(pairWorkspace).compare(kernels, a, b, make([]stats.Pair, 2), func(_, _ compute.Block) stats.Pair {
-				stays = false
-				return stats.Pair{}
-			})
-			if stays != c.stays {
+			work.comparer = kernels
+			if stays := work.compareThoroughly(a, b, tiles) == 0; stays != c.stays {
 				t.Errorf("%s, %v: stays in assembly = %v", c.name, types, stays)
+			}
+			if quick := backend.quick[types]; quick != nil && (work.compareQuickly(quick, a, b, tiles) == 0) != c.quick {
+				t.Errorf("%s, %v: stays in the quick assembly = %v", c.name, types, !c.quick)
 			}
 		}
 	}

@@ -18,18 +18,15 @@ type format struct {
 // reader loads one vector of values as float32, in their stored order.
 type reader func(source operand.Mem) reg.VecVirtual
 
-var formats = []format{
-	{"BF16", 2, (*generator).readBF16},
-	{"F16", 2, (*generator).readF16},
-	{"F32", 4, (*generator).readF32},
-}
+var (
+	bf16    = format{"BF16", 2, (*generator).readBF16}
+	f16     = format{"F16", 2, (*generator).readF16}
+	formats = []format{bf16, f16, {"F32", 4, (*generator).readF32}}
+)
 
 // readBF16 puts each value in the upper half of a float32. A shuffle cannot cross the halves of a vector, so both
 // are loaded with all the values.
 func (g *generator) readBF16() reader {
-	if g.hasMasks() {
-		return g.readBF16Wide
-	}
 	const zero = 0x80
 	var pattern []byte
 	for value := range byte(g.set.vectorBytes / floatBytes) {
@@ -42,13 +39,6 @@ func (g *generator) readBF16() reader {
 		g.VPSHUFB(spread, values, values)
 		return values
 	}
-}
-
-func (g *generator) readBF16Wide(source operand.Mem) reg.VecVirtual {
-	values := g.vector()
-	g.VPMOVZXWD(source, values)
-	g.VPSLLD(operand.U8(16), values, values)
-	return values
 }
 
 func (g *generator) readF16() reader {

@@ -29,7 +29,7 @@ func main() {
 	g.reflectRow()
 	for _, a := range formats {
 		for _, b := range formats {
-			g.compare(a, b)
+			g.compareThoroughly(a, b)
 			g.largestChange(a, b)
 		}
 	}
@@ -37,10 +37,8 @@ func main() {
 		for _, precision := range g.precisions() {
 			g.multiplyTile(precision)
 		}
-	}
-	g.set = avx512
-	for _, format := range formats {
-		g.compare(format, format)
+		g.compareQuickly(bf16)
+		g.compareQuickly(f16)
 	}
 
 	config := flags.Config()
