@@ -1,7 +1,6 @@
 // What a bar means: its place in the heatmap's coordinates, and its words for the readout.
 import type { Region } from '../../api/types';
 import type { Selection } from '../../context';
-import { describeRegion } from '../../context/region';
 import type { Hit } from '../../space/scene';
 import { formatCount, formatValue } from '../../ui/format';
 import { Channel, figureOf } from '../heatmap/data/patch';
@@ -21,7 +20,7 @@ export function selectedRegion(selection: Selection, address: string): Region | 
   return selection.kind === 'region' && selection.address === address ? selection.region : undefined;
 }
 
-/** Such as "head 4 · share KV head 1", and the place on each axis that the 2D layout hides. */
+/** Such as "head 4 · sharing KV head 1", and the place on each axis that the 2D layout hides. */
 function whereabouts(form: Form, window: Window): string[] {
   const unit = form.units.find((each) => commonOf(each.window, window));
   const [panel] = form.panels;
@@ -65,7 +64,7 @@ export function meaningOf(bar: Bar, snapsToTiles: boolean): Meaning {
   if (snapsToTiles && isFlat(form) && Math.max(region.rows, region.cols) < TILE_SIDE) {
     const tile = tileAround(form, region);
     const { min, max } = around(boxesOf(form, windowOf(form.shaping, tile)));
-    const notes = [`The tile round ${describeRegion(region)}`];
+    const notes = [`Tile ${tile.row / TILE_SIDE}, ${tile.col / TILE_SIDE}`];
     return { region: tile, box: { min, max: { ...max, y: bar.max.y } }, notes };
   }
   const { value, notes } = figuresOf(bar);

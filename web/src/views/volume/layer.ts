@@ -42,6 +42,7 @@ const TILES = { pixels: 3, blocks: 40_960 };
 const TAIL = 1.2;
 /** A selected value is framed with so many more on each side. */
 const CELL_CONTEXT = 7;
+const MOST_LOCATED = 64;
 
 function planePanels(form: Form): Panel[] {
   return form.panels.flatMap((whole) =>
@@ -71,7 +72,7 @@ export class VolumeLayer implements Layer {
   private drawn: { survey: Survey; paint: Paint; least: number | undefined } | undefined;
   private sliced: { survey: Survey; paint: Paint } | undefined;
   private marks: Marks = { outliers: [], nonFinite: [] };
-  private outlined: { key: string; bars: unknown; boxes: Box[] } | undefined;
+  private readonly located = new Map<string, Box[]>();
 
   constructor(
     private readonly source: Source,
@@ -86,6 +87,7 @@ export class VolumeLayer implements Layer {
   /** Sigma is the tensor's RMS. */
   show(form: Form, sigma: number): void {
     this.showing = { form, sigma };
+    this.located.clear();
     this.host?.redraw();
   }
 
@@ -119,7 +121,7 @@ export class VolumeLayer implements Layer {
       drawTiles(pen, frame, survey, riseOf(survey) / 2);
     }
     drawMarks(pen, frame, marksOutliers.value ? this.marks : { ...this.marks, outliers: [] }, look.value.palette);
-    drawSelection(pen, frame, this.selectedBoxes());
+    drawSelection(pen, frame, this.boxesOf(inspection.selection.value));
   }
 
   pick(ray: Ray): Hit | undefined {
@@ -191,6 +193,7 @@ export class VolumeLayer implements Layer {
     this.drawn = { survey, paint, least };
     const voxels = form.kind === 'volume' ? voxelsOf(survey, paint, least) : undefined;
     this.body.fill(voxels?.bars ?? reliefBars(survey, paint));
+    this.located.clear();
     this.marks = marksAmong(this.body.bars, sigma);
     this.report.value = {
       key,
@@ -217,18 +220,19 @@ export class VolumeLayer implements Layer {
     }
   }
 
-  /** They are kept, since finding their height looks at every bar. */
-  private selectedBoxes(): Box[] {
-    const selection = inspection.selection.value;
-    const key = JSON.stringify([selection, this.showing?.form.key]);
-    if (this.outlined?.key !== key || this.outlined.bars !== this.body.bars) {
-      this.outlined = { key, bars: this.body.bars, boxes: this.boxesOf(selection) };
+  /** They are kept for the selection and each probe, since finding their height looks at every bar. */
+  private boxesOf(selection: Selection): Box[] {
+    const key = JSON.stringify(selection);
+    const boxes = this.located.get(key) ?? this.locate(selection);
+    if (this.located.size === MOST_LOCATED) {
+      this.located.clear();
     }
-    return this.outlined.boxes;
+    this.located.set(key, boxes);
+    return boxes;
   }
 
   /** On the floor, they are as high as the selection's bars on average. */
-  private boxesOf(selection: Selection): Box[] {
+  private locate(selection: Selection): Box[] {
     const region = selectedRegion(selection, this.source.address);
     const form = this.showing?.form;
     if (!region || !form) {

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import type { Axis, Band } from '../../../api/types';
 import { AXES } from '../../../space/geometry';
-import { forSeeds } from '../../heatmap/testing';
+import { type Chance, forSeeds } from '../../heatmap/testing';
 import { blockOf, blocksIn, product, regionOf, valuesIn, windowOf } from '../window';
 import { formsOf } from '.';
 import { boxIn, type Specimen } from './form';
@@ -21,6 +21,21 @@ function band(label: string, start: number, length: number, more: Partial<Band> 
   return { label, start, length, unit: '', unitLength: 0, ...more };
 }
 
+/** One to three fused parts of a few heads, along its rows or its columns. */
+function projectionOf(chance: Chance): Specimen {
+  const [parts, unitLength] = [1 + chance.below(3), 1 + chance.below(4)];
+  const length = unitLength * (1 + chance.below(4));
+  const bands = ['q', 'k', 'v']
+    .slice(0, parts)
+    .map((label, part) => band(label, part * length, length, { unit: 'head', unitLength }));
+  const axes = [
+    { meaning: 'out', bands },
+    { meaning: 'in', bands: [] },
+  ];
+  const shape = [parts * length, 5];
+  return chance.unit() < 0.5 ? specimenOf(shape, 0, axes) : specimenOf(shape.reverse(), 0, axes.reverse());
+}
+
 function unitsOf(bands: Band[], headsPerGroup?: number): string[] {
   const rows = bands.reduce((sum, { length }) => sum + length, 0);
   const [form] = formsOf(specimenOf([rows, 10], 0, [{ meaning: 'out', bands, headsPerGroup }]));
@@ -31,7 +46,10 @@ test('every form gives each value a place of its own, which leads back to its ce
   forSeeds(60, (chance) => {
     const rank = 1 + chance.below(5);
     const shape = Array.from({ length: rank }, () => 1 + chance.below(rank > 2 ? 4 : 90 / rank));
-    const specimen = specimenOf(shape, chance.unit() < 0.5 ? 0 : Math.max(rank - 2, 0));
+    const hasHeads = rank <= 2 && chance.unit() < 0.5;
+    const specimen = hasHeads
+      ? projectionOf(chance)
+      : specimenOf(shape, chance.unit() < 0.5 ? 0 : Math.max(rank - 2, 0));
     const { rows, cols } = specimen.tensor.layout;
     for (const form of formsOf(specimen)) {
       const [places, cells] = [new Set<string>(), new Set<string>()];

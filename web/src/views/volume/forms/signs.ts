@@ -52,7 +52,7 @@ export function rulerOn(edge: Edge, arrangement: Arrangement, axis: number): Sig
   const boxAt = (start: number, length: number) =>
     around(boxesOf(arrangement, panel.window.with(axis, { start, length })));
   return [
-    ...places.map((place) => signOn(edge, boxAt(run.start + place, 1), formatCount(place), 2)),
+    ...places.map((place) => signOn(edge, boxAt(run.start + place, 1), formatCount(place), 3)),
     signOn(edge, boxAt(run.start, run.length), arrangement.courses[axis]?.name ?? '', 1, 3.6),
   ];
 }

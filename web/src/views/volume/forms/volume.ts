@@ -87,7 +87,8 @@ export function volumeOf(specimen: Specimen, split: Split | undefined): Form | u
 
   const bounds = boundsOf(arrangement);
   // The floor is the middle of the lowest slice.
-  const { near, far, front, right } = edgesOf({ ...bounds, min: { ...bounds.min, y: bounds.min.y + cell.y / 2 } });
+  const room = { ...bounds, min: { ...bounds.min, y: bounds.min.y + cell.y / 2 } };
+  const { near, far, front, right } = edgesOf(room);
   const groups = groupMarks(far, arrangement);
   const signs = [
     ...groups.signs,
@@ -99,6 +100,6 @@ export function volumeOf(specimen: Specimen, split: Split | undefined): Form | u
     const slab = around(boxesOf(arrangement, unit.window));
     return sidesOf(rimOf({ ...slab, min: { ...slab.min, y: centerOf(slab).y } }, 'y'));
   });
-  const cage = (rims.length > 0 ? rims : linesOf(bounds)).map((points): Link => ({ points, form: 'guide' }));
+  const cage = (rims.length > 0 ? rims : linesOf(room)).map((points): Link => ({ points, form: 'guide' }));
   return finished(arrangement, signs, [...cage, ...groups.links]);
 }
