@@ -18,6 +18,8 @@ const (
 	Share Unit = "share" // from 0 to 1
 	Ratio Unit = "ratio"
 	Bits  Unit = "bits"
+	// Cosine is a ratio whose distance from 1 is known to its own digits, however small.
+	Cosine Unit = "cosine"
 )
 
 // Cost is what must be read to know a figure.

@@ -47,6 +47,8 @@ func TestText(t *testing.T) {
 		{1, metric.Share, "100%"},
 		{1e-8, metric.Share, "1e-06%"},
 		{3 << 20, metric.Bytes, "3.0 MiB"},
+		{0.9999999989, metric.Ratio, "1"},
+		{0.9999999989, metric.Cosine, "0.9999999989"},
 		{4.5, metric.Bits, "4.50"},
 	} {
 		if got := (metric.Value{Defined: true, Number: c.number}).Text(c.unit); got != c.want {

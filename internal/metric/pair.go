@@ -14,7 +14,7 @@ var pairTable = ofPairs([]Metric{
 		of:          pairFigure((*stats.Pair).Participation),
 	},
 	{
-		ID: "cosine", Label: "Cosine", Unit: Ratio, Group: "Change", Companion: "rms_ratio",
+		ID: "cosine", Label: "Cosine", Unit: Cosine, Group: "Change", Companion: "rms_ratio",
 		Explanation: "⟨A,B⟩ ÷ ‖A‖‖B‖: 1 where B points as A does, whatever its scale, and near 0 for unrelated values.",
 		of:          pairFigure((*stats.Pair).Cosine),
 	},

@@ -89,7 +89,9 @@ func (v Value) digits(unit Unit) string {
 	case unit == Bits:
 		return strconv.FormatFloat(v.Number, 'f', 2, 64)
 	case unit == Ratio:
-		return ratio(v.Number)
+		return significant(v.Number, shownDigits-1)
+	case unit == Cosine:
+		return cosine(v.Number)
 	}
 	return significant(v.Number, shownDigits)
 }
@@ -102,8 +104,8 @@ func significant(value float64, digits int) string {
 	return strconv.FormatFloat(value, 'g', digits, 64)
 }
 
-// ratio gives a value just below 1, as a cosine usually is, two digits past its nines.
-func ratio(value float64) string {
+// cosine gives a value just below 1 two digits past its nines.
+func cosine(value float64) string {
 	const mostDigits = 12
 	digits := shownDigits - 1
 	if gap := 1 - value; gap > 0 && gap < 1e-3 {

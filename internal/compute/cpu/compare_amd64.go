@@ -51,7 +51,7 @@ func (v *vectorised) Compare(a, b compute.Block, tiles []stats.Pair) {
 		if quick == nil {
 			work.compareThoroughly(a, b, tiles)
 		} else if redone := work.compareQuickly(quick, a, b, tiles); 2*redone > len(tiles) {
-			quick = nil // the rest of a pruned or unrelated matrix would be read twice as well
+			quick = nil // the rest of a pruned or unrelated matrix would mostly be read twice too
 		}
 	})
 }

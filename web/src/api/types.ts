@@ -101,6 +101,53 @@ export interface ComponentsState {
   pending?: Pending;
 }
 
+/** ChangeMap is a comparison by role and layer. It also explains the Diff view, which has the same cells. */
+export interface ChangeMap {
+  gauge: Gauge;
+  rows: ChangeRow[];
+  columns: ChangeColumn[];
+  cells: ChangeCell[];
+  /** Outside has the weights that lie in no layer. Their Row and Column mean nothing. */
+  outside: ChangeCell[];
+  /** LeftOut counts the weights for which there is no room. */
+  leftOut: number;
+  lacking: Lacking;
+}
+
+/** ChangeRow is a role. */
+export interface ChangeRow {
+  name: string;
+  /** Block is the same for the rows that belong together. */
+  block: string;
+}
+
+/** ChangeColumn is a layer or a run of layers. */
+export interface ChangeColumn {
+  /** Stack is such as "layer" or "encoder", and Label such as "3" or "8–11". */
+  stack: string;
+  label: string;
+}
+
+/** ChangeCell is a weight, or several of one role, of which it then shows the one that changed most. */
+export interface ChangeCell {
+  row: number;
+  column: number;
+  /** Address and Name are those of the weight that is shown. Members is the set of all. */
+  address: string;
+  name: string;
+  members: string;
+  state: 'changed' | 'unchanged' | 'undefined' | 'waiting' | 'incomparable';
+  /** Shade is the figure's place on the Gauge, and Text the figure in brief. They are set in the state changed. */
+  shade: number;
+  text: string;
+  /** Participation is from 0 to 1, and absent where nothing changed. */
+  participation?: number;
+  /** Mark is the gravest thing about any of the weights that no figure tells. */
+  mark?: 'corrupted' | 'unreadable' | 'shape_changed' | 'only_in_a' | 'only_in_b';
+  /** Notes say it all in words, a line each. */
+  notes: string[];
+}
+
 /** Comparison is what two models' headers say of each other, and what is known so far of their values. */
 export interface Comparison {
   a: Choice;
@@ -151,6 +198,13 @@ export interface ProposedMatch {
 export interface Mapping {
   overrides: Override[];
   sharedRows: boolean;
+}
+
+/** MappingFile is a Mapping as it is saved. */
+export interface MappingFile {
+  name: string;
+  /** Content travels as base64, since the file may be in any encoding. */
+  content: string;
 }
 
 /** Override matches two tensors by their stored names, or with one of them empty leaves the other unmatched. */
@@ -403,6 +457,8 @@ export interface Gauge {
   metric: string;
   /** Signed says that the middle is neutral: zero, or the median. */
   signed: boolean;
+  /** Change says that the sides of that middle are a change down and a change up. */
+  change?: boolean;
   /** Meaning is such as "RMS, log scale". */
   meaning: string;
   /** Ticks is empty while no figure is known. */
@@ -1637,7 +1693,7 @@ export interface Finding {
 export interface Metric {
   id: string;
   label: string;
-  unit: 'value' | 'count' | 'bytes' | 'share' | 'ratio' | 'bits';
+  unit: 'value' | 'count' | 'bytes' | 'share' | 'ratio' | 'bits' | 'cosine';
   explanation: string;
   /** Companion is the id of the figure that this one should be read beside, or empty. */
   companion: string;
