@@ -187,13 +187,13 @@ func (x *examination) unrelatedness() *Verdict {
 		return finding(Unknown, keptNorm, "Values moved far (%s) while the norm stayed, and no order of the rows or of the columns "+
 			"explains it. A rotation or flipped signs would do that, or reordering both.", x.size())
 	case isUnrelated(&x.Pair):
-		return finding(Unrelated, "", "The cosine is %s and the RMS ratio %s, and no reordering of A gives B.",
+		return finding(Unrelated, "", "The cosine is %s and the RMS ratio %s, and no order of A's rows or columns gives B.",
 			figure(x.Cosine()), figure(x.RMSRatio()))
 	}
 	return nil
 }
 
-const keptNorm = "but kept the norm, as under a rotation"
+const keptNorm = "but kept the norm, as under a rotation or a reordering"
 
 func (x *examination) denseUpdate() *Verdict {
 	verdict := finding(DenseUpdate, x.confinement(), "%s of the values changed%s (%s).",

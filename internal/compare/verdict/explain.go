@@ -18,8 +18,8 @@ const (
 	method = "verdict 1"
 	// scanWork is what the passes over one value take, in the time of multiply-adds.
 	scanWork = 600
-	// mostGlanced values are few enough to be tested unasked.
-	mostGlanced = 1 << 16
+	// mostAtOnce bounds the tensors under test, each of which may hold a Gram matrix beside the scheduler's budget.
+	mostAtOnce = 4
 )
 
 // Explain runs the costly tests on the wanted entries of all, and returns a verdict for each of wanted, in its order.
@@ -36,26 +36,13 @@ func Explain(ctx context.Context, env *analysis.Env, all []Evidence, wanted []in
 	return verdicts, err
 }
 
-// Glance settles the small tensors that Quick takes for rounded, since their sums cannot tell rounding from a slight
-// update. It is cheap enough to run unasked, and Recall then knows them. It leaves remote values alone.
-func Glance(ctx context.Context, env *analysis.Env, all []Evidence) error {
-	var wanted []int
-	for i := range all {
-		e := &all[i]
-		if !e.isMeasured() || e.Pair.Count() > mostGlanced || e.Match.ValuesA.DType() == e.Match.ValuesB.DType() {
-			continue
-		}
-		if Quick(*e).Kind == Rounding && e.Match.ValuesA.Cost().Remote+e.Match.ValuesB.Cost().Remote == 0 {
-			wanted = append(wanted, i)
-		}
-	}
-	_, err := explain(ctx, env, new(progress.Task), all, wanted)
-	return err
+// engineOf has a task that nobody watches, since progress is counted by tensors.
+func engineOf(env *analysis.Env) linalg.Engine {
+	return linalg.Engine{Scheduler: env.Scheduler, Backend: env.Backend, Task: new(progress.Task)}
 }
 
 func explain(ctx context.Context, env *analysis.Env, task *progress.Task, all []Evidence, wanted []int) ([]Verdict, error) {
-	// Progress is counted by tensors, so the engine's own count goes nowhere.
-	engine := linalg.Engine{Scheduler: env.Scheduler, Backend: env.Backend, Task: new(progress.Task)}
+	engine := engineOf(env)
 	movedUnits := blocksOf(engine, all)
 	verdicts := make([]Verdict, len(wanted))
 	err := schedule.ForEach(ctx, min(env.Scheduler.Workers(), mostAtOnce), len(wanted), func(ctx context.Context, i int) (err error) {
@@ -66,7 +53,7 @@ func explain(ctx context.Context, env *analysis.Env, task *progress.Task, all []
 		verdicts[i], err = analysis.Cached(ctx, env, e.Match.ValuesB.Identity(), keyOf(e), func(ctx context.Context) (Verdict, error) {
 			defer task.Add(int64(workOf(e)))
 			var moved map[sheetKey]Verdict
-			if find := movedUnits[placeOf(e.Node).block]; find != nil && Quick(*e).Kind != Rounding {
+			if find := movedUnits[placeOf(e.Node).block]; find != nil {
 				var err error
 				if moved, err = find(ctx); err != nil {
 					return Verdict{}, err
@@ -78,9 +65,6 @@ func explain(ctx context.Context, env *analysis.Env, task *progress.Task, all []
 	})
 	return verdicts, err
 }
-
-// mostAtOnce bounds the tensors under test, each of which may hold a Gram matrix beside the scheduler's budget.
-const mostAtOnce = 4
 
 type blockSearch func(context.Context) (map[sheetKey]Verdict, error)
 
@@ -135,11 +119,19 @@ func needsTests(e *Evidence) bool {
 }
 
 // Recall is what Explain or Glance said of a tensor, in this run or an earlier one. It reads no values.
+// What Glance said may be provisional.
 func Recall(env *analysis.Env, e Evidence) (Verdict, bool) {
-	if !needsTests(&e) {
+	if verdict, known := recallExplained(env, &e); known || !wantsGlance(&e) {
+		return verdict, known
+	}
+	return analysis.Recall[Verdict](env, e.Match.ValuesB.Identity(), glanceKey(&e))
+}
+
+func recallExplained(env *analysis.Env, e *Evidence) (Verdict, bool) {
+	if !needsTests(e) {
 		return Verdict{}, false
 	}
-	return analysis.Recall[Verdict](env, e.Match.ValuesB.Identity(), keyOf(&e))
+	return analysis.Recall[Verdict](env, e.Match.ValuesB.Identity(), keyOf(e))
 }
 
 // keyOf names, beside A's values, the files that the neighbours come from: a router may lie in another shard.
@@ -178,7 +170,7 @@ func Work(env *analysis.Env, all []Evidence, wanted []int) (work float64) {
 	for _, i := range orAll(wanted, len(all)) {
 		e := &all[i]
 		isOpen := e.Match.Comparable() && (!e.isMeasured() || e.isSample() || needsTests(e))
-		if _, known := Recall(env, *e); isOpen && !known {
+		if _, known := recallExplained(env, e); isOpen && !known {
 			work += workOf(e)
 		}
 	}

@@ -1,6 +1,7 @@
 package verdict
 
 import (
+	"context"
 	"encoding/binary"
 	"fmt"
 	"hash/crc32"
@@ -81,7 +82,27 @@ func (w weight) reordered(axis int, from ...int) weight {
 	return w.mapped(func(i int, _ float32) float32 { return w.values[i/span*span+from[i%span/run]*run+i%run] })
 }
 
+// quantised rounds runs of 32 values to 15 levels, and declares that under a scheme's name.
+func (w weight) quantised(scheme tensor.DType) weight {
+	w.dtype = scheme
+	return w.mapped(func(i int, value float32) float32 {
+		group := w.values[i/32*32:][:32]
+		step := max(slices.Max(group), -slices.Min(group)) / 7
+		return float32(math.Round(float64(value/step))) * step
+	})
+}
+
 func (w weight) tensor() tensor.Tensor {
+	if w.dtype.Bits() == 0 {
+		plain := w.inF32().tensor()
+		return tensor.NewComputed(tensor.Recipe{
+			Shape: w.shape, DType: w.dtype, Inputs: []tensor.Plane{{Role: "packed", Tensor: plain}},
+			Grouping: &tensor.Grouping{Rows: 1, Cols: 32},
+			Fill: func(ctx context.Context, box tensor.Box, dst []float32) error {
+				return plain.Read32(ctx, box.Within(w.shape[1]), dst)
+			},
+		})
+	}
 	var data []byte
 	for _, value := range w.values {
 		if bits := math.Float32bits(value); w.dtype == tensor.BF16 {

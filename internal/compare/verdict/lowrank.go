@@ -114,7 +114,7 @@ func (s *spectrum) rank(n noise, most int) (rank int, fits bool) {
 	if rank == 0 || rank == len(s.values) {
 		return 0, false
 	}
-	rank = s.withoutEchoes(rank, n.energy)
+	rank = s.withoutEchoes(rank, n)
 	left := s.beyond(rank)
 	isClear := left <= s.energy/5 || left <= s.energy*4/5 && s.values[rank-1] >= cliff*s.values[rank]
 	// The top directions take their share of the noise with them.
@@ -124,13 +124,12 @@ func (s *spectrum) rank(n noise, most int) (rank int, fits bool) {
 
 // withoutEchoes drops weak directions beyond a steep fall. Where an update is about as small as the steps that it is
 // rounded to, the error follows the update, and so adds its powers as faint directions of their own.
-func (s *spectrum) withoutEchoes(rank int, floor float64) int {
-	const steep, echoShare, faintUpdate = 3, 0.15, 30
-	if s.energy > faintUpdate*floor {
-		return rank
-	}
+func (s *spectrum) withoutEchoes(rank int, n noise) int {
+	const steep, nearEdge, echoShare, faintUpdate = 2.5, 1.5, 0.15, 30
+	isFaint := s.energy <= faintUpdate*n.energy
 	for fewer := 1; fewer < rank; fewer++ {
-		if s.values[fewer-1] >= steep*s.values[fewer] && s.beyond(fewer)-s.beyond(rank) <= echoShare*floor {
+		areWeak := s.values[fewer] < nearEdge*n.edge || isFaint && s.beyond(fewer)-s.beyond(rank) <= echoShare*n.energy
+		if areWeak && s.values[fewer-1] >= steep*s.values[fewer] {
 			return fewer
 		}
 	}

@@ -88,7 +88,8 @@ func name(some, all []character) phrase {
 	if text, fits := byLayers(some, all); fits {
 		return phrase{text, true}
 	}
-	if text, fits := bySorts(some, all); fits {
+	// A list of nearly everything says less than a count.
+	if text, fits := bySorts(some, all); fits && 10*len(some) <= 9*len(all) {
 		return phrase{text, true}
 	}
 	if len(some) == 2 {
@@ -138,6 +139,8 @@ func byLayers(some, all []character) (text string, fits bool) {
 	switch {
 	case len(outside) == 1:
 		text = outside[0] + " and " + text
+	case len(outside) > 1 && len(layers) == len(layersOf(all)):
+		return "", false
 	case len(outside) > 1:
 		text += fmt.Sprintf(" and %s others", grouped(len(outside)))
 	}
@@ -187,5 +190,5 @@ func bySorts(some, all []character) (text string, fits bool) {
 	case countOf(all, inLayers) == len(some) && countOf(some, inLayers) == len(some):
 		return text + " of " + numbered("layer", layers), true
 	}
-	return fmt.Sprintf("%s of %s", grouped(len(some)), text), len(some) > 2 && len(others) <= 2
+	return fmt.Sprintf("%s of %s", grouped(len(some)), text), len(some) > 2 && len(others) == 1 && len(words) <= mostSorts
 }

@@ -72,12 +72,15 @@ func bySums(e *Evidence) Verdict {
 	}
 	narrow, isCast := narrowerType(e)
 	switch factor := 1 + p.SumAD/p.SumAA; {
+	case isCast && narrow.dtype == e.Match.ValuesB.DType() && p.MaxAbsD <= narrow.finest/2:
+		return *finding(Rounding, "to "+string(narrow.dtype), "%s moved by at most half the smallest step of %s.",
+			shareOf(p.Changed, p.Finite), narrow.dtype)
 	case isCast && isSizeOfRounding(p, narrow):
 		return likely(Rounding, "to "+string(narrow.dtype), "The change (%s) has the size that rounding to %s gives.",
 			sizeOf(p), narrow.dtype)
 	case p.Collapsed == p.Changed:
 		return Verdict{Kind: Pruned, Evidence: shareOf(p.Collapsed, p.Finite) + " became zero, and no other changed."}
-	case e.codes() != nil && p.Cosine() > quantisedCosine:
+	case e.codes() != nil && isSizeOfQuantising(p, e.codes().DType()):
 		return likely(Quantization, "", "One side is stored as %s, and the change (%s) may be all its error.",
 			e.codes().DType(), sizeOf(p))
 	case isOneFactor(p, gridOf(e.Match.ValuesB.DType())):
@@ -89,7 +92,7 @@ func bySums(e *Evidence) Verdict {
 	case ratio(p.Collapsed, p.Finite) > 2*sparseShare && e.codes() == nil:
 		return likely(Pruned, "", "%s became zero, and others changed too (%s).", shareOf(p.Collapsed, p.Finite), sizeOf(p))
 	case keepsNorm(p):
-		return likely(Unknown, "", "Values moved far (%s) while the norm stayed, as after a permutation or a rotation.", sizeOf(p))
+		return likely(Unknown, keptNorm, "Values moved far (%s) while the norm stayed, as after a permutation or a rotation.", sizeOf(p))
 	case isUnrelated(p):
 		return likely(Unrelated, "", "The cosine is %s: B has next to nothing of A in the same places.", figure(p.Cosine()))
 	}
@@ -122,6 +125,14 @@ func isSizeOfRounding(p *stats.Pair, narrow grid) bool {
 	}
 	subnormal := narrow.finest / math.Sqrt(12) / p.RMSA()
 	return p.RelF() >= least*narrow.relative && p.RelF() <= math.Hypot(limit*narrow.relative, subnormal)
+}
+
+// isSizeOfQuantising knows the worst that llama.cpp's types do, which is to a block with one outlier.
+func isSizeOfQuantising(p *stats.Pair, scheme tensor.DType) bool {
+	if nearestLevel.MatchString(string(scheme)) && p.RelF() > math.Ldexp(3.6, -int(scheme[1]-'0')) {
+		return false
+	}
+	return p.Cosine() > quantisedCosine
 }
 
 func isOneFactor(p *stats.Pair, stored grid) bool {

@@ -14,12 +14,17 @@ import (
 type cast struct {
 	all    []character
 	byKind map[Kind][]character
+	// measured also counts those that are left out of all.
+	measured int
 }
 
 func castOf(evidence []Evidence, verdicts []Verdict) *cast {
 	c := &cast{byKind: map[Kind][]character{}}
 	for i := range evidence {
 		e := &evidence[i]
+		if e.isMeasured() {
+			c.measured++
+		}
 		// A tied copy only repeats its original, and a buffer is worth a word only if it broke.
 		isAside := e.Node.TiedTo != nil || e.Node.Buffer
 		if !e.isMeasured() || isAside && (verdicts[i].Kind == Unchanged || verdicts[i].Kind == Rounding) {
@@ -50,8 +55,8 @@ func (c *cast) notVersions(alignment *align.Alignment) string {
 		return ""
 	}
 	sums := sumOf(c.byKind[Unrelated])
-	return fmt.Sprintf("These models are not versions of each other: their shapes agree, but the values of %s of %s have nothing "+
-		"in common (cosine %s).", grouped(unrelated), counted(matrices, "matrix"), figure(meanCosine(c.byKind[Unrelated], &sums)))
+	return fmt.Sprintf("These models are not versions of each other: %s of the %s that match have nothing in common "+
+		"but their shape (cosine %s).", grouped(unrelated), counted(matrices, "matrix"), figure(meanCosine(c.byKind[Unrelated], &sums)))
 }
 
 // meanCosine weighs each tensor by its values, so that a few large gains do not decide it.
@@ -78,21 +83,15 @@ func Story(alignment *align.Alignment, evidence []Evidence, verdicts []Verdict) 
 	if reason := c.notVersions(alignment); reason != "" {
 		return append([]string{reason}, c.corruption()...)
 	}
-	measured := 0
-	for i := range evidence {
-		if evidence[i].isMeasured() {
-			measured++
-		}
-	}
 	var story []string
 	comparable := comparableIn(alignment)
 	switch {
 	case comparable == 0:
 		story = append(story, "No tensor of A can be compared with one of B.")
-	case measured == 0:
+	case c.measured == 0:
 		story = append(story, fmt.Sprintf("%s can be compared; no values have been read.", counted(comparable, "tensor")))
-	case measured < comparable:
-		story = append(story, fmt.Sprintf("This covers %s of the %s that can be compared.", grouped(measured), counted(comparable, "tensor")))
+	case c.measured < comparable:
+		story = append(story, fmt.Sprintf("This covers %s of the %s that can be compared.", grouped(c.measured), counted(comparable, "tensor")))
 	}
 	if slices.ContainsFunc(c.all, func(who character) bool { return who.isSample() }) {
 		story = append(story, "Only a sample of the values was read, and an edit or a NaN may lie outside it.")
@@ -126,8 +125,8 @@ func (c *cast) corruption() []string {
 		return nil
 	}
 	where := "in " + name(broken, c.all).text
-	if len(broken) > 1 {
-		where += ", first in " + broken[0].Node.Path
+	if len(broken) > 2 {
+		where += ", the first of which is " + broken[0].Node.Path
 	}
 	count := sumOf(broken).NewNonFinite
 	return []string{fmt.Sprintf("B is corrupted: %s turned to NaN or Inf %s.", counted(count, "value"), where)}
@@ -213,165 +212,9 @@ func (c *cast) stillness() []string {
 		return []string{fmt.Sprintf("The weights are the same, but for rounding%s in %s (%s).",
 			spaced(mannerOf(rounded)), counted(len(rounded), "tensor"), sizeOf(&sums))}
 	}
-	sentence := fmt.Sprintf("No value differs in the %s compared", counted(len(c.all), "tensor"))
+	sentence := fmt.Sprintf("No value differs in the %s compared", counted(c.measured, "tensor"))
 	if undone := countOf(c.all, func(who character) bool { return len(who.Match.Undone) > 0 }); undone > 0 {
 		sentence += fmt.Sprintf(", though B lays out %s of them differently", grouped(undone))
 	}
 	return []string{sentence + "."}
-}
-
-// mannerOf is the one that all share, if they do.
-func mannerOf(characters []character) string {
-	manner := characters[0].verdict.Manner
-	if slices.ContainsFunc(characters, func(who character) bool { return who.verdict.Manner != manner }) {
-		return ""
-	}
-	return manner
-}
-
-func (c *cast) tell(kind Kind, isOnly bool) []string {
-	some := c.byKind[kind]
-	who, sums, manner := name(some, c.all), sumOf(some), spaced(mannerOf(some))
-	if isOnly && c.saysOnly(kind) {
-		who.text = "only " + strings.Replace(who.text, "all ", "the ", 1)
-	}
-	var sentence string
-	switch kind {
-	case Permuted:
-		return c.permutations()
-	case Quantization:
-		return c.quantisation(who)
-	case DenseUpdate:
-		return c.update(who)
-	case LowRank:
-		sentence = fmt.Sprintf("%s changed, %s, as a merged LoRA would leave %s (%s).", who.text, ranksOf(some),
-			agreeing(len(some), "it", "them"), sizeOf(&sums))
-	case Rescaled:
-		sentence = fmt.Sprintf("%s rescaled%s.", who.with("was", "were"), manner)
-	case SparseEdit:
-		sentence = fmt.Sprintf("%s edited%s: %s changed.", who.with("was", "were"), manner, shareOf(editedIn(some), sums.Finite))
-	case Pruned:
-		sentence = fmt.Sprintf("%s pruned%s: %s of %s values became zero.", who.with("was", "were"), manner,
-			percent(ratio(sums.Collapsed, sums.Finite)), agreeing(len(some), "its", "their"))
-	case Unrelated:
-		sentence = fmt.Sprintf("%s nothing in common with A's values, as if initialised afresh (cosine %s).",
-			who.with("has", "have"), figure(meanCosine(some, &sums)))
-		if slices.ContainsFunc(some, func(who character) bool { return who.verdict.Provisional }) {
-			sentence = strings.Replace(sentence, "initialised afresh", "initialised afresh or moved", 1)
-		}
-	default:
-		sentence = fmt.Sprintf("%s changed%s.", who.text, cmp.Or(manner, " in a way that no verdict fits"))
-	}
-	return []string{sentence}
-}
-
-func editedIn(characters []character) (count int64) {
-	for _, who := range characters {
-		count += cmp.Or(who.verdict.Edited, who.Pair.Changed)
-	}
-	return count
-}
-
-func ranksOf(some []character) string {
-	byRank := func(a, b character) int { return a.verdict.Rank - b.verdict.Rank }
-	least, most := slices.MinFunc(some, byRank).verdict.Rank, slices.MaxFunc(some, byRank).verdict.Rank
-	switch {
-	case len(some) == 1:
-		return fmt.Sprint("by rank ", most)
-	case least == most:
-		return fmt.Sprint("each by rank ", most)
-	}
-	return fmt.Sprintf("by ranks of %d to %d", least, most)
-}
-
-// mostChanged looks only at matrices, since a small bias that began near zero nearly always has the highest relf.
-func mostChanged(some []character) (most character, isChoice bool) {
-	matrices := slices.DeleteFunc(slices.Clone(some), func(who character) bool { return !who.isMatrix() })
-	if len(matrices) < 3 {
-		return most, false
-	}
-	return slices.MaxFunc(matrices, func(a, b character) int { return cmp.Compare(a.Pair.RelF(), b.Pair.RelF()) }), true
-}
-
-func (c *cast) update(who phrase) []string {
-	some := c.byKind[DenseUpdate]
-	sums := sumOf(some)
-	how := "changed throughout, as training changes them"
-	switch {
-	case mannerOf(some) != "":
-		how = "changed " + mannerOf(some)
-	case slices.ContainsFunc(some, func(who character) bool { return who.verdict.Provisional }), len(some) == 1:
-		how = "changed throughout"
-	}
-	if c.hasFoldedScales() && !slices.ContainsFunc(some, func(who character) bool { return who.isMatrix() }) {
-		how = "changed too, as those that take up the scales must"
-	}
-	sentences := []string{fmt.Sprintf("%s %s (%s).", who.text, how, sizeOf(&sums))}
-	if most, isChoice := mostChanged(some); isChoice {
-		sentences = append(sentences, fmt.Sprintf("The matrix that moved most is %s (%s).", most.Node.Path, sizeOf(&most.Pair)))
-	}
-	return sentences
-}
-
-func (c *cast) hasFoldedScales() bool {
-	return slices.ContainsFunc(c.byKind[Quantization], func(who character) bool { return who.verdict.Manner == foldedScales })
-}
-
-func (c *cast) quantisation(who phrase) []string {
-	some := c.byKind[Quantization]
-	sums, coarse := sumOf(some), "B"
-	var schemes []string
-	for _, one := range some {
-		if codes := one.codes(); codes != nil && !slices.Contains(schemes, string(codes.DType())) {
-			schemes = append(schemes, string(codes.DType()))
-		}
-	}
-	if 2*countOf(some, func(one character) bool { return one.Match.Status == align.Dequantized }) > len(some) {
-		coarse = "A"
-	}
-	how := fmt.Sprintf("quantised in %s to %s", coarse, firstOf(schemes, mostSorts))
-	if len(schemes) == 0 {
-		how = "quantised on one side, and stored as plain numbers"
-	}
-	if c.hasFoldedScales() {
-		how += ", " + foldedScales + " as AWQ does"
-	} else if 2*countOf(some, func(one character) bool { return one.verdict.Manner == notNearest }) > len(some) {
-		how += ", " + notNearest
-	}
-	sentences := []string{fmt.Sprintf("%s %s (%s).", who.with("is", "are"), how, sizeOf(&sums))}
-	if most, isChoice := mostChanged(some); isChoice && !c.hasFoldedScales() {
-		sentences = append(sentences, fmt.Sprintf("The error is largest in %s (%s).", most.Node.Path, sizeOf(&most.Pair)))
-	}
-	return sentences
-}
-
-// permutations has a sentence for each unit and each effect.
-func (c *cast) permutations() (sentences []string) {
-	type plot struct{ unit, effect string }
-	var plots []plot
-	actors := map[plot][]character{}
-	for _, who := range c.byKind[Permuted] {
-		moved := who.verdict.Permutation
-		key := plot{moved.Unit, "; whether other tensors make up for it is not known"}
-		switch {
-		case moved.Harmless && moved.Unit == "expert":
-			key.effect = ", and the router moved with them, so the order changes no output"
-		case moved.Harmless:
-			key.effect = " in all the tensors that hold them, so the order changes no output"
-		case len(moved.LeftBehind) > 0:
-			key.effect = fmt.Sprintf(", but %s did not move with them, so B computes something else", listed(moved.LeftBehind))
-		}
-		if actors[key] == nil {
-			plots = append(plots, key)
-		}
-		actors[key] = append(actors[key], who)
-	}
-	for _, key := range plots {
-		where := name(actors[key], c.all).text
-		if layers := layersOf(actors[key]); len(layers) > 0 && slices.Contains([]string{"expert", "head", "neuron"}, key.unit) {
-			where = numbered("layer", layers)
-		}
-		sentences = append(sentences, fmt.Sprintf("The %s of %s were reordered%s.", plural(key.unit), where, key.effect))
-	}
-	return sentences
 }

@@ -65,10 +65,14 @@ func inventory(nodes []*model.Node, otherLayers map[int]bool) string {
 			layers = append(layers, layer)
 			continue
 		}
-		if module := strings.TrimSuffix(strings.TrimSuffix(node.Path, ".weight"), ".bias"); !seen[module] {
+		if module := moduleOf(node); !seen[module] {
 			modules, seen[module] = append(modules, module), true
 		}
 	}
+	modules = slices.DeleteFunc(modules, func(module string) bool {
+		outer, _, isInner := strings.Cut(module, ".")
+		return isInner && seen[outer]
+	})
 	if slices.Sort(layers); len(layers) > 0 {
 		modules = slices.Insert(modules, 0, numbered("layer", slices.Compact(layers)))
 	}
@@ -76,6 +80,14 @@ func inventory(nodes []*model.Node, otherLayers map[int]bool) string {
 		return ""
 	}
 	return fmt.Sprintf("%s (%s)", firstOf(modules, mostSorts), counted(parameters, "parameter"))
+}
+
+func moduleOf(node *model.Node) string {
+	end := strings.LastIndexByte(node.Path, '.')
+	if end > 0 && (strings.HasSuffix(node.Address, "/weight") || strings.HasSuffix(node.Address, "/bias")) {
+		return node.Path[:end]
+	}
+	return node.Path
 }
 
 func reshaping(example *align.Match, count int) string {

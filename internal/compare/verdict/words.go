@@ -103,7 +103,11 @@ func sizeOf(p *stats.Pair) string {
 	if p.SumAA == 0 {
 		return "RMS " + figure(p.RMSChange()) + ", from all zeros"
 	}
-	return fmt.Sprintf("relf %s, participation %s", percent(p.RelF()), figure(p.Participation()))
+	relf := percent(p.RelF())
+	if p.RelF() < 1e-6 {
+		relf = figure(p.RelF())
+	}
+	return fmt.Sprintf("relf %s, participation %s", relf, figure(p.Participation()))
 }
 
 // shareOf is such as "12 of 4,096 values (0.29%)".

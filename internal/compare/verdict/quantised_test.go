@@ -1,0 +1,39 @@
+package verdict
+
+import (
+	"math"
+	"testing"
+)
+
+func TestQuantisationIsToldFromWhatCameBeforeIt(t *testing.T) {
+	base := normal(1, 64, 128)
+	for _, c := range []struct {
+		name   string
+		a, b   weight
+		kind   Kind
+		phrase string
+	}{
+		{"nearest level", base, base.quantised("Q4_0"), Quantization, "B is A on the levels of Q4_0"},
+		{"sides swapped", base.quantised("Q4_0"), base, Quantization, "A is B on the levels of Q4_0"},
+		{"errors compensated", base, base.plusNoise(2, 0.1).quantised("GPTQ4"), Quantization, "not always on the one nearest"},
+		{"trained before a plain scheme", base, base.plusNoise(2, 0.1).quantised("Q4_0"), DenseUpdate, "more than storing it as Q4_0"},
+		{"trained far", base, base.plusNoise(2, 0.9).quantised("GPTQ4"), DenseUpdate, "more than storing it as GPTQ4"},
+		{"another model", base, normal(2, 64, 128).quantised("GPTQ4"), Unrelated, ""},
+		{"both quantised alike", base.quantised("Q4_0"), base.plusNoise(2, 0.1).quantised("Q4_0"), DenseUpdate, ""},
+	} {
+		t.Run(c.name, func(t *testing.T) { wantVerdict(t, verdictOn(t, c.a, c.b), c.kind, c.phrase) })
+	}
+}
+
+func TestFoldedChannelScalesAreQuantisation(t *testing.T) {
+	a := denseModel(1)
+	scales := normal(2, 32).mapped(func(_ int, value float32) float32 { return float32(math.Exp(float64(value) / 2)) }).values
+	b := a.with(func(w weight) weight {
+		return w.mapped(func(i int, value float32) float32 { return value * scales[i%32] }).quantised("AWQ4")
+	}, "q_proj", "k_proj", "v_proj").with(func(w weight) weight {
+		return w.mapped(func(i int, value float32) float32 { return value / scales[i] })
+	}, "input_layernorm")
+	c := explained(t, a, b)
+	wantVerdict(t, c.of("model.layers.1.self_attn.q_proj.weight"), Quantization, "its channels were scaled")
+	wantPhrases(t, c.story(), "quantised in B to AWQ4, with channel scales folded in", "as they must to take up the scales")
+}
