@@ -53,12 +53,14 @@ func (d *Derivation) copyChildren(node *Node) {
 	}
 }
 
-// AddPlane puts values under a copied node.
+// AddPlane puts values under a copied node. They have parameters of their own, which no total counts.
 func (d *Derivation) AddPlane(node *Node, role string, values *Values) *Node {
 	word := Escape(role)
 	level := Level{Kind: KindPlane, Label: role, Block: node.Block, Number: Unnumbered}
 	plane := node.addChild(level, node.Address+"/"+word, node.Path+"."+word)
-	plane.Values = values
+	if plane.Values = values; !values.Buffer {
+		plane.Parameters = values.Tensor.Shape().Count()
+	}
 	d.claim(plane)
 	return plane
 }
@@ -80,6 +82,7 @@ func (d *Derivation) Graft(other *Graph, tensors []*Node) {
 	}
 	for _, node := range tensors {
 		g.wanted[node] = true
+		d.withdrawAliases(node.Name, node.Path, node.Address)
 		for above := node.Parent; above != nil && !g.holding[above]; above = above.Parent {
 			g.holding[above] = true
 		}
@@ -87,6 +90,20 @@ func (d *Derivation) Graft(other *Graph, tensors []*Node) {
 	g.graft(other.Root, d.builder.graph.Root, "")
 	for group := range g.grown {
 		slices.SortStableFunc(group.Children, func(a, b *Node) int { return cmp.Compare(g.places[a], g.places[b]) })
+	}
+}
+
+// withdrawAliases frees those of the references that only stand in for a tensor which the first graph lacks, as a tied
+// head's do.
+func (d *Derivation) withdrawAliases(references ...string) {
+	index := d.builder.graph.index
+	for _, reference := range references {
+		holder := index[reference]
+		if holder == nil || holder.Values == nil || slices.Contains([]string{holder.Name, holder.Path, holder.Address}, reference) {
+			continue
+		}
+		delete(index, reference)
+		holder.Aliases = slices.DeleteFunc(slices.Clone(holder.Aliases), func(alias string) bool { return alias == reference })
 	}
 }
 

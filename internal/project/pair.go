@@ -25,3 +25,19 @@ func WithSources(entry api.ProjectModel, sources []api.ModelSource) api.ProjectM
 	entry.Pair = &pair
 	return entry
 }
+
+// IsMapped reports whether a model is a comparison in whose alignment the user has had a say.
+func IsMapped(entry api.ProjectModel) bool {
+	return entry.Pair != nil && (entry.Pair.SharedRows || len(entry.Pair.Overrides) > 0)
+}
+
+// mappedPairs lists the models of a document for which IsMapped holds.
+func mappedPairs(document *value) (pairs []*value) {
+	for _, item := range document.get("models").list() {
+		var entry api.ProjectModel
+		if decode(item, &entry) == nil && IsMapped(entry) {
+			pairs = append(pairs, item)
+		}
+	}
+	return pairs
+}

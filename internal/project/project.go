@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"crypto/rand"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"tensormorph/internal/api"
@@ -89,9 +90,11 @@ func (p *Project) load() {
 	}
 }
 
-// differ disregards what changes by merely looking around. In an untitled project, that includes the models.
+// differ disregards what changes by merely looking around. In an untitled project, that includes the models, but
+// not their mappings.
 func (p *Project) differ(a, b *value) bool {
-	return differIn(a, b, workKeys...) || (p.path != "" && differIn(a, b, "models"))
+	return differIn(a, b, workKeys...) || (p.path != "" && differIn(a, b, "models")) ||
+		!slices.EqualFunc(mappedPairs(a), mappedPairs(b), equal)
 }
 
 func (p *Project) unsaved() bool { return p.differ(p.saved, p.current) }

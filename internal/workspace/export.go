@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
@@ -43,6 +44,10 @@ func (m *Model) Export(reference, format string, stored bool) (*Export, error) {
 			WithCure("export its values, or a slice of one of its planes")
 	}
 	planned := &Export{model: m, nodes: valuesUnder(node), name: m.fileNameOf(node) + "." + format}
+	// The change of a whole group leaves out the tensors that have none.
+	if changed := slices.DeleteFunc(slices.Clone(planned.nodes), isIncomparable); len(changed) > 0 {
+		planned.nodes = changed
+	}
 	items := make([]export.Item, len(planned.nodes))
 	for i, member := range planned.nodes {
 		items[i] = export.Item{Name: exportedName(member), Tensor: member.Tensor}

@@ -98,7 +98,7 @@ func (m *Model) scanEach(ctx context.Context, label string, nodes []*model.Node,
 // is measured first, since that is quicker and says more.
 func (m *Model) indexInBackground() {
 	m.background.Do(func() {
-		go func() {
+		m.working.Go(func() {
 			ctx := schedule.WithPriority(m.lifetime, schedule.Background)
 			all := withParts(m.Graph.Tensors())
 			err := m.measureLocal(ctx, localOnes(m.Unmeasured(all)))
@@ -109,7 +109,7 @@ func (m *Model) indexInBackground() {
 				err = m.workspace.CacheProblem()
 			}
 			m.known.setBackgroundProblem(err)
-		}()
+		})
 	})
 }
 

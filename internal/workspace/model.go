@@ -33,6 +33,7 @@ type Model struct {
 	lifetime   context.Context
 	end        context.CancelFunc
 	background sync.Once
+	working    sync.WaitGroup
 
 	// The files are looked at now and then, since the status is polled and may be of hundreds on a network disk.
 	lookedAt atomic.Int64 // in Unix seconds
@@ -54,6 +55,9 @@ func (m *Model) ID() string { return m.Fingerprint }
 
 func (m *Model) release() error {
 	m.end()
+	// The work in the background must not write to the cache once this returns, nor start later.
+	m.background.Do(func() {})
+	m.working.Wait()
 	if m.pair != nil {
 		return errors.Join(m.pair.a.release(), m.pair.b.release())
 	}

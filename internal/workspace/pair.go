@@ -15,6 +15,7 @@ import (
 	"tensormorph/internal/compare"
 	"tensormorph/internal/fault"
 	"tensormorph/internal/model"
+	"tensormorph/internal/tensor"
 )
 
 // comparison is what a Model has when it is a pair. The sides are its own, and not among the open models, so that
@@ -130,6 +131,10 @@ func (m *Model) Sides() (a, b *Model) {
 
 // isSide reports whether a node is the plane that holds A's or B's values in a comparison.
 func isSide(node *model.Node) bool { return node.Kind == model.KindPlane && node.Parent.IsChange() }
+
+func isIncomparable(node *model.Node) bool {
+	return errors.Is(tensor.WhyUnreadable(node.Tensor), tensor.ErrIncomparable)
+}
 
 func (m *Model) requirePair() error {
 	if m.pair == nil {

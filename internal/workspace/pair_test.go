@@ -295,3 +295,28 @@ func TestTablesSortByStatus(t *testing.T) {
 		t.Errorf("the order is %v", statuses)
 	}
 }
+
+func TestAHeadThatBHasUntiedIsSetAgainstAsEmbedding(t *testing.T) {
+	embedding, norm := testkit.F32("model.embed_tokens.weight", []int64{2, 2}, 1, 2, 3, 4), vector("model.norm.weight", 1, 1)
+	layer, head := normalMatrix("model.layers.0.mlp.up_proj.weight", 1, 4, 2), testkit.F32("lm_head.weight", []int64{2, 2}, 1, 2, 3, 9)
+	a := modelFolder(t, `{"model_type": "llama", "tie_word_embeddings": true}`, embedding, layer, norm)
+	b := modelFolder(t, `{"model_type": "llama", "tie_word_embeddings": false}`, embedding, layer, norm, head)
+	m := newMachine(t).open(a + ".." + b)
+	if last := m.Graph.Tensors()[3]; last != node(t, m, "lm_head.weight") || last.Address != "/head/weight" || last.Parameters != 4 {
+		t.Errorf("the last tensor is %s at %s", last.Name, last.Address)
+	}
+	if got := valuesOf(t, m, "/head/weight"); !slices.Equal(got, []float64{0, 0, 0, 5}) {
+		t.Errorf("the head changes by %v", got)
+	}
+}
+
+func TestAnExportOfAPairHoldsTheTensorsThatHaveAChange(t *testing.T) {
+	a, b := smallPair(t)
+	m := newMachine(t).open(a + ".." + b)
+	planned, err := m.Export("/", "safetensors", false)
+	if testkit.Check(t, err); len(planned.Parts) != 2 {
+		t.Errorf("the export has %+v", planned.Describe())
+	}
+	_, err = m.Export("old.weight", "npy", false)
+	testkit.WantError(t, err, "only A has")
+}

@@ -176,8 +176,7 @@ func (d *Desk) dropClosed() error {
 	used := project.UsedModels(content)
 	closed := slices.DeleteFunc(content.Models, func(entry api.ProjectModel) bool {
 		wasOpen := d.linkOf(entry).fingerprint != "" || d.project.Path() == ""
-		isMapped := entry.Pair != nil && (entry.Pair.SharedRows || len(entry.Pair.Overrides) > 0)
-		return used[entry.ID] || isMapped || !wasOpen || d.openModelOf(entry) != nil
+		return used[entry.ID] || project.IsMapped(entry) || !wasOpen || d.openModelOf(entry) != nil
 	})
 	if len(closed) == 0 {
 		return nil

@@ -26,6 +26,9 @@ func (m *machine) saveMappedPair() (path, b string) {
 	if again, _ := w.Open(m.Context(), plain.Ref); again != mapped || mapped.ID() == plain.ID() {
 		m.Error("the mapped pair has not taken the plain one's place")
 	}
+	if !w.Desk().State().Unsaved {
+		m.Error("a mapping does not count as work")
+	}
 	testkit.Check(m, mapped.Close())
 	if again, _ := w.Open(m.Context(), plain.Ref); again.Comparison().Comparable != 2 {
 		m.Error("closing the pair lost its mapping")
