@@ -25,7 +25,8 @@ const (
 var errFinding = errors.New("found what was to be failed on")
 
 const modelHelp = `MODEL is a file (safetensors, GGUF, PyTorch, ONNX or NumPy), a shard index, a folder,
-org/model[@revision][:file or folder], a huggingface.co address, BASE+ADAPTER, demo:base, demo:tuned or demo:q4.`
+org/model[@revision][:file or folder], a huggingface.co address, git:PATH@REV, lob:PATH@REV, BASE+ADAPTER,
+demo:base, demo:tuned or demo:q4.`
 
 // Main runs the command in os.Args and returns its exit code.
 func Main() int {

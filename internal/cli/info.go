@@ -19,7 +19,7 @@ import (
 const mostListedBuffers = 200
 
 func infoCommand(s *session) *cobra.Command {
-	var withPlanes bool
+	var withPlanes, withPin bool
 	command := &cobra.Command{
 		Use:     "info MODEL",
 		Short:   "List a model's tensors, from its headers",
@@ -31,10 +31,21 @@ func infoCommand(s *session) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return s.print(m.Info(), func(out *page) { printInfo(out, m, withPlanes) })
+			s.noteStale(command.Context(), m)
+			info := m.Info()
+			if withPin {
+				if info.Pins, err = m.Pin(command.Context()); err != nil {
+					return err
+				}
+			}
+			return s.print(info, func(out *page) {
+				printInfo(out, m, withPlanes)
+				printPins(out, info.Pins)
+			})
 		},
 	}
 	command.Flags().BoolVar(&withPlanes, "planes", false, "also list the codes and scales under each packed tensor, as --json does")
+	command.Flags().BoolVar(&withPin, "pin", false, "also give the commit and the SHA-256 of the weights, which may mean reading them once")
 	s.addJSONFlag(command)
 	s.addYesFlag(command)
 	return command

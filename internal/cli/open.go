@@ -89,6 +89,7 @@ func (s *session) openForWorkbench(ctx context.Context, ref string) (string, err
 			return "", err
 		}
 		s.noteFindings(m)
+		s.noteStale(ctx, m)
 		return m.Ref, nil
 	}
 	opened, err := s.workspace().Desk().Open(ctx, ref)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"tensormorph/internal/storage"
+	"tensormorph/internal/storage/hub"
 )
 
 const (
@@ -18,10 +19,18 @@ const (
 
 // knownHash is a file's SHA-256 if it costs nothing, and otherwise "".
 func (s *Service) knownHash(file storage.File) string {
-	if storage.IsSHA256(file.Identity()) {
-		return file.Identity()
+	if id := contentID(file); storage.IsSHA256(id) {
+		return id
 	}
 	return s.memory.get(hashOfFile, hashKey(file))
+}
+
+// contentID is what a repository calls a file, if one does.
+func contentID(file storage.File) string {
+	if _, isLocal := file.(*storage.LocalFile); isLocal {
+		return hub.BlobOf(file.Name())
+	}
+	return file.Identity()
 }
 
 // hashKey holds the name too, since an inode is unique only on its own disk.

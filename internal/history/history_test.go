@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -14,6 +15,7 @@ import (
 	"tensormorph/internal/checkpoint"
 	"tensormorph/internal/history"
 	"tensormorph/internal/schedule"
+	"tensormorph/internal/storage"
 	"tensormorph/internal/storage/git/gittest"
 	"tensormorph/internal/storage/hub"
 	"tensormorph/internal/storage/hub/hubtest"
@@ -37,12 +39,13 @@ type machine struct {
 	*history.Service
 	hub    *hubtest.Server
 	opener checkpoint.Opener
-	memory string
+	// memory and hubCache are folders.
+	memory, hubCache string
 }
 
 func newMachine(t *testing.T) *machine {
-	m := &machine{T: t, hub: hubtest.New(t), memory: t.TempDir()}
-	client := hub.NewClient(hub.Settings{Endpoint: m.hub.URL, CacheDir: t.TempDir()}, t.TempDir(), nil)
+	m := &machine{T: t, hub: hubtest.New(t), memory: t.TempDir(), hubCache: t.TempDir()}
+	client := hub.NewClient(hub.Settings{Endpoint: m.hub.URL, CacheDir: m.hubCache}, t.TempDir(), nil)
 	m.Service = history.New(client, m.memory, nil)
 	m.opener = checkpoint.Opener{Hub: client, Scheduler: schedule.New(1, 1<<20), ExportFolder: t.TempDir(), OnBranch: m.RememberBranch}
 	return m
@@ -167,9 +170,22 @@ func TestTheHubIsAskedOnlyOnRequest(t *testing.T) {
 	if move, err := newest.Moved(t.Context(), "main", false); move != nil || err != nil {
 		t.Errorf("the newest commit has moved: %+v, %v", move, err)
 	}
-	m.hub.Close()
+	m.hub.Inject(hubtest.API, hubtest.Always, hubtest.Respond(http.StatusServiceUnavailable, ""))
 	_, err = model.Moved(t.Context(), "", true)
-	testkit.WantError(t, err, "cannot reach")
+	testkit.WantError(t, err, "is failing (HTTP 503)")
+}
+
+func TestASnapshotInTheHubsCacheHasItsCommit(t *testing.T) {
+	m := newMachine(t)
+	repo := m.hub.Repo("org/model")
+	first := repo.Commit(weights(1))
+	file := m.open("org/model").Weights[0]
+	testkit.Check(t, file.Fetch(t.Context(), storage.Span{Length: file.Size()}))
+	second := repo.Commit(weights(2))
+
+	model := m.open(filepath.Join(m.hubCache, "models--org--model", "snapshots", first))
+	m.wantPin(model, 0, history.Pin{Commit: first, Content: "sha256:" + hashOf(content(1))})
+	m.wantMove(model, true, history.Move{Branch: "main", Head: second, Ref: "org/model@" + second, Descends: true, OtherWeights: true})
 }
 
 func TestAPullRequestIsMeasuredFromWhereItLeftItsTarget(t *testing.T) {

@@ -23,7 +23,7 @@ type Move struct {
 }
 
 // Moved looks whether the branch has left the pin, and is nil if it has not, or if that is not known. It follows the
-// branch that the model was opened by, or else the one given. With ask, it asks the Hub, and falls back on the default
+// branch given, or else the one that the model was opened by. With ask, it asks the Hub, and falls back on the default
 // branch. Without, it goes by what the caches have last seen there.
 func (t *Tracker) Moved(ctx context.Context, branch string, ask bool) (*Move, error) {
 	provider, err := t.providerFor(ctx, ask)
@@ -33,7 +33,7 @@ func (t *Tracker) Moved(ctx context.Context, branch string, ask bool) (*Move, er
 	remembered := t.service.memory.get(branchOfRef, t.Ref)
 	_, onHub := provider.(hubProvider)
 	// Unless this machine has seen the branch at the pin, what it last saw on the Hub may be the older of the two.
-	if branch = cmp.Or(remembered, branch); !ask && (branch == "" || (onHub && remembered == "")) {
+	if branch = cmp.Or(branch, remembered); !ask && (branch == "" || (onHub && remembered != branch)) {
 		return nil, nil
 	}
 	head, resolved, err := provider.Resolve(ctx, branch)
@@ -90,7 +90,7 @@ func (t *Tracker) describe(ctx context.Context, provider Provider, branch, head 
 		return move
 	}
 	for path, identity := range before {
-		if slices.ContainsFunc(t.Weights, func(file storage.File) bool { return file.Identity() == identity }) {
+		if slices.ContainsFunc(t.Weights, func(file storage.File) bool { return contentID(file) == identity }) {
 			move.OtherWeights = move.OtherWeights || after[path] != identity
 			move.SameWeights = !move.OtherWeights
 		}

@@ -4,10 +4,12 @@ import (
 	"context"
 	"errors"
 	"math"
+	"slices"
 	"sync"
 
 	"tensormorph/internal/checkpoint"
 	"tensormorph/internal/storage"
+	"tensormorph/internal/storage/hub"
 )
 
 // Whatever is a budget for Tracker.Pin that always yields the content hash.
@@ -39,8 +41,15 @@ type Tracker struct {
 	move     *Move     // the last one found
 }
 
-// Track reads nothing.
-func (s *Service) Track(part checkpoint.Part) *Tracker { return &Tracker{Part: part, service: s} }
+// Track reads nothing. A snapshot in the Hub's cache gets the commit that its path names.
+func (s *Service) Track(part checkpoint.Part) *Tracker {
+	t := &Tracker{Part: part, service: s}
+	isNoBlob := func(file storage.File) bool { return hub.BlobOf(file.Name()) == "" }
+	if ref, isSnapshot := hub.RefOfSnapshot(part.Ref); isSnapshot && !slices.ContainsFunc(part.Weights, isNoBlob) {
+		t.Commit, t.provider, t.located = ref.Revision, hubProvider{client: s.hub, ref: ref}, true
+	}
+	return t
+}
 
 // locate is done once, so that a work tree's commit is the one from before its files changed.
 func (t *Tracker) locate(ctx context.Context) (Provider, *workTree, error) {

@@ -3,6 +3,7 @@ package history
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"tensormorph/internal/storage/git"
@@ -37,7 +38,8 @@ func (p hubProvider) Resolve(ctx context.Context, revision string) (commit, bran
 		return "", "", err
 	}
 	defer snapshot.Close()
-	return snapshot.Commit(), snapshot.Branch(), snapshot.Stale()
+	// A cached commit will do to open a model, but is no answer to where a branch is now.
+	return snapshot.Commit(), snapshot.Branch(), errors.Unwrap(snapshot.Stale())
 }
 
 func (p hubProvider) Log(ctx context.Context, commit string) vcs.Log {

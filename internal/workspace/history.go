@@ -23,15 +23,30 @@ func (w *Workspace) BaseOf(ctx context.Context, ref string) (string, error) {
 	return base.Ref, err
 }
 
+// SourcePin says exactly which weights one stored checkpoint has. It is offered JSON.
+type SourcePin struct {
+	Model   string  `json:"model"`
+	Commit  *string `json:"commit"`
+	Branch  *string `json:"branch"`
+	Content string  `json:"content"`
+}
+
+func nullIfEmpty(text string) *string {
+	if text == "" {
+		return nil
+	}
+	return &text
+}
+
 // Pin says exactly which weights a model has: one pin for its base, and one for each adapter. It reads the files whose
 // hashes are not known yet. A comparison has A's pins and then B's.
-func (m *Model) Pin(ctx context.Context) (pins []history.Pin, err error) {
+func (m *Model) Pin(ctx context.Context) (pins []SourcePin, err error) {
 	for _, part := range m.trackedParts() {
 		pin, err := part.Pin(ctx, history.Whatever)
 		if err != nil {
 			return nil, err
 		}
-		pins = append(pins, pin)
+		pins = append(pins, SourcePin{Model: part.Ref, Commit: nullIfEmpty(pin.Commit), Branch: nullIfEmpty(pin.Branch), Content: pin.Content})
 	}
 	return pins, nil
 }

@@ -45,7 +45,7 @@ func (p trackedPart) history(ctx context.Context, branch string, request History
 	if err != nil {
 		return source, err
 	}
-	if pin.Branch == "" && pin.Commit != "" {
+	if branch != "" && p.Commit != "" {
 		pin.Branch = branch
 	}
 	source.Branch, source.Unhashed = pin.Branch, pin.Unhashed

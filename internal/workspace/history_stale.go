@@ -61,7 +61,7 @@ func describeMove(label, pinned string, move *history.Move) api.Problem {
 	case move.Descends:
 		problem.Cause = fmt.Sprintf("the branch %s has moved past the pin %s, to %s", move.Branch, pinned, head)
 	case move.Diverged:
-		problem.Cause = fmt.Sprintf("the branch %s is now at %s, and no longer has the pin %s in its history", move.Branch, head, pinned)
+		problem.Cause = fmt.Sprintf("the branch %s is now at %s, and does not have the pin %s in its history", move.Branch, head, pinned)
 	}
 	switch {
 	case move.SameWeights:

@@ -34,6 +34,8 @@ type Info struct {
 	// Checkpoints are the references of all that the folder or repository holds.
 	Checkpoints []string       `json:"checkpoints"`
 	Tensors     []ListedTensor `json:"tensors"`
+	// Pins are there only on request, since they may cost a read of the weights.
+	Pins []SourcePin `json:"pins,omitempty"`
 }
 
 // TensorInfo is one tensor of a report.

@@ -19,6 +19,7 @@ import (
 	"tensormorph/internal/fault"
 	"tensormorph/internal/storage"
 	"tensormorph/internal/storage/vcs"
+	"tensormorph/internal/text"
 )
 
 const (
@@ -26,11 +27,8 @@ const (
 	largestPointer  = 1024
 )
 
-var (
-	pointer = regexp.MustCompile(
-		`\Aversion https://git-lfs\.github\.com/spec/v1\r?\noid sha256:([0-9a-f]{64})\r?\nsize (\d{1,18})\s*\z`)
-	plainWord = regexp.MustCompile(`^[\w./-]+$`)
-)
+var pointer = regexp.MustCompile(
+	`\Aversion https://git-lfs\.github\.com/spec/v1\r?\noid sha256:([0-9a-f]{64})\r?\nsize (\d{1,18})\s*\z`)
 
 // followPointers gives each entry that is an LFS pointer the id and the size of what it stands for.
 func (r *Repository) followPointers(ctx context.Context, entries map[string]entry) error {
@@ -99,13 +97,6 @@ func (s *Snapshot) fetchCommand(ctx context.Context, path string) string {
 		remote, _, _ = strings.Cut(out, "\n")
 	}
 	pattern := "/" + path[:strings.LastIndexByte(path, '/')+1] + "*" + filepath.Ext(path)
-	return fmt.Sprintf("git -C %s lfs fetch %s %s --include=%s", quote(s.repo.Root), quote(remote), vcs.Short(s.commit), quote(pattern))
-}
-
-// quote makes a word safe to paste into a shell.
-func quote(word string) string {
-	if plainWord.MatchString(word) {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	return fmt.Sprintf("git -C %s lfs fetch %s %s --include=%s",
+		text.ShellWord(s.repo.Root), text.ShellWord(remote), vcs.Short(s.commit), text.ShellWord(pattern))
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"net/url"
+	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 	"time"
@@ -14,7 +16,30 @@ import (
 // DefaultBranch is the revision of a reference that names none.
 const DefaultBranch = defaultBranch
 
-var pullRequest = regexp.MustCompile(`^refs/pr/(\d+)$`)
+var (
+	pullRequest  = regexp.MustCompile(`^refs/pr/(\d+)$`)
+	snapshotPath = regexp.MustCompile(`/models--([^/]+)/snapshots/([0-9a-f]{40})(?:/(.+))?$`)
+)
+
+// RefOfSnapshot reads the path of a file or folder in the cache of huggingface_hub.
+func RefOfSnapshot(path string) (ref Ref, isSnapshot bool) {
+	match := snapshotPath.FindStringSubmatch(filepath.ToSlash(path))
+	if match == nil || !filepath.IsAbs(path) {
+		return Ref{}, false
+	}
+	ref = Ref{Repo: strings.ReplaceAll(match[1], "--", "/"), Revision: match[2], Path: match[3]}
+	return ref, ref.check() == nil
+}
+
+// BlobOf is the content's id if a path is a snapshot's link to a blob, and otherwise "".
+func BlobOf(path string) string {
+	target, _ := os.Readlink(path)
+	_, isSnapshot := RefOfSnapshot(path)
+	if id := filepath.Base(target); isSnapshot && isContentID(id) {
+		return id
+	}
+	return ""
+}
 
 // Branch is the name that the commit was asked for under, or "" if that was its hash.
 func (s *Snapshot) Branch() string {
