@@ -109,3 +109,21 @@ func TestExpertsAreHarmlessOnlyIfTheRouterMoved(t *testing.T) {
 		wantVerdict(t, router.of("model.layers.0.mlp.gate.weight"), Permuted, "not harmless: the experts'")
 	}
 }
+
+func TestTrainedExpertsAreFollowedThroughAFineTune(t *testing.T) {
+	const layer = "model.layers.2.mlp."
+	a, b := readWeights(t, "../../demo/base/model.safetensors"), weights{}
+	maps.DeleteFunc(a, func(name string, _ weight) bool { return !strings.HasPrefix(name, layer) })
+	from := []int{3, 1, 7, 0, 4, 5, 2, 6}
+	for expert, source := range from {
+		for _, role := range []string{"gate", "up", "down"} {
+			const pattern = layer + "experts.%d.%s_proj.weight"
+			b[fmt.Sprintf(pattern, expert, role)] = a[fmt.Sprintf(pattern, source, role)].plusNoise(1, 1e-3).inBF16()
+		}
+	}
+	b[layer+"gate.weight"] = a[layer+"gate.weight"].reordered(0, from...)
+	c := explained(t, a, b)
+	wantPermutation(t, c.of(layer+"experts.2.down_proj.weight"), "expert", from)
+	wantVerdict(t, c.of(layer+"experts.1.down_proj.weight"), DenseUpdate)
+	wantPhrases(t, c.story(), "The experts of layer 2 were reordered, and the router moved with them")
+}

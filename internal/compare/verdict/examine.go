@@ -210,7 +210,9 @@ func combine(sheets []sheet, verdicts []Verdict) Verdict {
 	if len(sheets) == 1 {
 		return verdicts[0]
 	}
-	gravest := slices.MinFunc(verdicts, func(a, b Verdict) int { return slices.Index(Kinds, a.Kind) - slices.Index(Kinds, b.Kind) })
+	gravest := slices.MinFunc(verdicts, func(a, b Verdict) int {
+		return slices.Index(Kinds, a.Kind) - slices.Index(Kinds, b.Kind)
+	})
 	const mostQuoted = 3
 	var changed, quotes []string
 	var edited int64

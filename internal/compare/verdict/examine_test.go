@@ -3,6 +3,8 @@ package verdict
 import (
 	"math"
 	"reflect"
+	"regexp"
+	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -90,6 +92,7 @@ func TestSingleTensors(t *testing.T) {
 	times := func(factor float32) weight {
 		return base.mapped(func(_ int, value float32) float32 { return factor * value })
 	}
+	trained := base.plusNoise(2, 0.1)
 	ones := normal(1, 512).mapped(func(int, float32) float32 { return 1 })
 	truncated := base.mapped(func(_ int, value float32) float32 { return math.Float32frombits(math.Float32bits(value) &^ 0xFFFF) })
 	infinite := where(func(i int) bool { return i == 9 }, times(float32(math.Inf(1))))
@@ -109,8 +112,8 @@ func TestSingleTensors(t *testing.T) {
 		{"pruned and narrowed", base, where(func(i int) bool { return i%64 == 5 }, times(0)).inBF16(), Pruned, "whole column 5"},
 		{"pruned and retrained", base, where(func(i int) bool { return i%3 == 0 }, times(0)).mapped(
 			func(i int, value float32) float32 { return value * (1 + float32(i%7)/50) }), Pruned, "of the others changed too"},
-		{"two rows trained", base, where(func(i int) bool { return i >= 62*64 }, base.plusNoise(2, 0.1)), SparseEdit, "rows 62–63"},
-		{"a quarter of the rows trained", base, where(func(i int) bool { return i < 1024 }, base.plusNoise(2, 0.1)), DenseUpdate, "rows 0–15"},
+		{"two rows trained", base, where(func(i int) bool { return i >= 62*64 }, trained), SparseEdit, "rows 62–63"},
+		{"many rows trained", base, where(func(i int) bool { return i < 16*64 }, trained), DenseUpdate, "rows 0–15"},
 		{"one row scaled", base, where(func(i int) bool { return i/64 == 7 }, times(3)), Rescaled, "row 7 multiplied by 3"},
 		{"negated", base, times(-1), Rescaled, "A × -1"},
 		{"from zero", times(0), base, DenseUpdate, "from all zeros"},
@@ -126,6 +129,32 @@ func TestSingleTensors(t *testing.T) {
 	for _, c := range cases {
 		t.Run(c.name, func(t *testing.T) { wantVerdict(t, verdictOn(t, c.a, c.b), c.kind, c.phrase) })
 	}
+}
+
+func TestAnyValuesInAnyShapeGetAVerdictInWords(t *testing.T) {
+	awkward := []float32{0, 1, -1, 0.1, 1e-42, 3e38, -3e38, float32(math.NaN()), float32(math.Inf(1))}
+	garbled := regexp.MustCompile(`%!|[(, ](NaN|[+-]Inf)[%×).,]`)
+	rapid.Check(t, func(r *rapid.T) {
+		a := normal(1, rapid.SliceOfN(rapid.SampledFrom([]int64{0, 1, 2, 5, 17}), 0, 3).Draw(r, "shape")...)
+		spoil := func(w weight) weight {
+			every, value := rapid.IntRange(1, 40).Draw(r, "every"), rapid.SampledFrom(awkward).Draw(r, "value")
+			return w.mapped(func(i int, old float32) float32 {
+				if (i+1)%every == 0 {
+					return value
+				}
+				return old
+			})
+		}
+		a = spoil(a)
+		b := spoil(rapid.SampledFrom([]weight{a, a.inBF16(), a.plusNoise(2, 0.1)}).Draw(r, "b").inF32())
+		sideA, sideB := weights{"w": a}, weights{"w": b}
+		for _, c := range []*compared{measured(t, sideA, sideB), explained(t, sideA, sideB)} {
+			words := strings.ReplaceAll(c.verdicts[0].Evidence+c.story(), "NaN or Inf", "")
+			if c.verdicts[0].Kind.Label() == "" || c.verdicts[0].Evidence == "" || garbled.MatchString(words) {
+				r.Errorf("got %+v and the story %q", c.verdicts[0], c.story())
+			}
+		}
+	})
 }
 
 func TestAFusedTensorSaysWhichPartsChanged(t *testing.T) {

@@ -45,12 +45,14 @@ func explain(ctx context.Context, env *analysis.Env, task *progress.Task, all []
 	engine := engineOf(env)
 	movedUnits := blocksOf(engine, all)
 	verdicts := make([]Verdict, len(wanted))
-	err := schedule.ForEach(ctx, min(env.Scheduler.Workers(), mostAtOnce), len(wanted), func(ctx context.Context, i int) (err error) {
+	width := min(env.Scheduler.Workers(), mostAtOnce)
+	err := schedule.ForEach(ctx, width, len(wanted), func(ctx context.Context, i int) (err error) {
 		e := &all[wanted[i]]
 		if verdicts[i] = Quick(*e); !needsTests(e) {
 			return nil
 		}
-		verdicts[i], err = analysis.Cached(ctx, env, e.Match.ValuesB.Identity(), keyOf(e), func(ctx context.Context) (Verdict, error) {
+		of := e.Match.ValuesB.Identity()
+		verdicts[i], err = analysis.Cached(ctx, env, of, keyOf(e), func(ctx context.Context) (Verdict, error) {
 			defer task.Add(int64(workOf(e)))
 			var moved map[sheetKey]Verdict
 			if find := movedUnits[placeOf(e.Node).block]; find != nil {

@@ -37,6 +37,14 @@ var (
 	}
 )
 
+// plainType is empty for codes with scales, whose values lie on no type's grid even if the codes are floats.
+func plainType(values tensor.Tensor) tensor.DType {
+	if tensor.GroupingOf(values) != nil {
+		return ""
+	}
+	return values.DType()
+}
+
 // gridOf is that of F32 for quantised types, since they are decoded to it.
 func gridOf(dtype tensor.DType) grid {
 	for _, known := range grids {

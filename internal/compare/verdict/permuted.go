@@ -21,7 +21,7 @@ const (
 	leftShare = 0.2
 	// exactShare of the energy is what float32 sums leave of lines that are equal.
 	exactShare = 1e-10
-	// The search ends if none of the firstTried lines that changed most is found elsewhere.
+	// The search ends unless most of the change in the firstTried lines that changed most is explained.
 	firstTried   = 8
 	linesPerStep = 64
 )
@@ -186,8 +186,19 @@ func findOrder(ctx context.Context, engine linalg.Engine, lines sketches) ([]int
 		return nil
 	}
 	clearly, first := func(line int) float64 { return nearer * own[line] }, min(firstTried, count)
-	if err := place(byChange[:first], clearly); err != nil || moved == 0 {
+	if err := place(byChange[:first], clearly); err != nil {
 		return nil, err
+	}
+	var lead float64
+	for _, i := range byChange[:first] {
+		if from[i] != i {
+			lead += own[i]
+		} else {
+			lead -= own[i]
+		}
+	}
+	if !(lead > 0) {
+		return nil, nil
 	}
 	if err := place(byChange[first:], clearly); err != nil {
 		return nil, err
@@ -271,7 +282,8 @@ func (x *examination) reordering(ctx context.Context) (*Verdict, error) {
 		if x.isVector() {
 			unit = "value"
 		}
-		verdict := finding(Permuted, "", "%s %s Whether other tensors make up for it is not known.", mappingText(unit, from), left.closeness())
+		verdict := finding(Permuted, "", "%s %s Whether other tensors make up for it is not known.",
+			mappingText(unit, from), left.closeness())
 		verdict.Permutation = &Permutation{Unit: unit, From: from}
 		return verdict, nil
 	}

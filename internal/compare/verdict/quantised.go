@@ -114,7 +114,8 @@ func (x *examination) quantisation(ctx context.Context) (*Verdict, error) {
 	counts := fmt.Sprintf("Of %s sampled pairs of neighbours, %s were merged and %s swapped.",
 		grouped(found.pairs), grouped(found.merged()), grouped(found.swapped))
 	if found.disorder() <= strayShare {
-		return finding(Quantization, "", "%s is %s on %s (%s). %s An update would swap them too.", coarse, fine, levels, x.size(), counts), nil
+		return finding(Quantization, "", "%s is %s on %s (%s). %s An update would swap them too.",
+			coarse, fine, levels, x.size(), counts), nil
 	}
 	if isDeclared {
 		if verdict, err := x.scaledQuantisation(ctx); verdict != nil || err != nil {
@@ -124,7 +125,8 @@ func (x *examination) quantisation(ctx context.Context) (*Verdict, error) {
 	switch {
 	case !(x.Cosine() > quantisedCosine):
 	case isDeclared && found.merged() < fewestMerges && ratio(found.swapped, max(1, found.pairs)) <= strayShare:
-		return finding(Quantization, "", "One side is stored as %s, and close values keep their order (%s).", x.scheme, x.size()), nil
+		return finding(Quantization, "", "One side is stored as %s, and close values keep their order (%s).",
+			x.scheme, x.size()), nil
 	case nearestLevel.MatchString(string(x.scheme)):
 	case isDeclared && (found.disorder() <= 1 || x.hasScatteredGroups()),
 		found.disorder() <= 1 && ratio(found.merged(), found.pairs) > coarseShare:

@@ -83,7 +83,7 @@ func bySums(e *Evidence) Verdict {
 	case e.codes() != nil && isSizeOfQuantising(p, e.codes().DType()):
 		return likely(Quantization, "", "One side is stored as %s, and the change (%s) may be all its error.",
 			e.codes().DType(), sizeOf(p))
-	case isOneFactor(p, gridOf(e.Match.ValuesB.DType())):
+	case isOneFactor(p, gridOf(plainType(e.Match.ValuesB))):
 		return likely(Rescaled, "by "+factorText(factor), "B is A × %s, to within the rounding of its type.", factorText(factor))
 	case ratio(p.Changed, p.Finite) <= sparseShare:
 		verdict := likely(SparseEdit, "", "%s changed, by up to %s.", shareOf(p.Changed, p.Finite), figure(p.MaxAbsD))
@@ -92,7 +92,8 @@ func bySums(e *Evidence) Verdict {
 	case ratio(p.Collapsed, p.Finite) > 2*sparseShare && e.codes() == nil:
 		return likely(Pruned, "", "%s became zero, and others changed too (%s).", shareOf(p.Collapsed, p.Finite), sizeOf(p))
 	case keepsNorm(p):
-		return likely(Unknown, keptNorm, "Values moved far (%s) while the norm stayed, as after a permutation or a rotation.", sizeOf(p))
+		return likely(Unknown, keptNorm, "Values moved far (%s) while the norm stayed, as after a permutation or a rotation.",
+			sizeOf(p))
 	case isUnrelated(p):
 		return likely(Unrelated, "", "The cosine is %s: B has next to nothing of A in the same places.", figure(p.Cosine()))
 	}
@@ -101,7 +102,7 @@ func bySums(e *Evidence) Verdict {
 
 // narrowerType is the type that could explain a change by rounding. F16 is that for BF16 values that are too small for it.
 func narrowerType(e *Evidence) (narrow grid, differs bool) {
-	typeA, typeB := e.Match.ValuesA.DType(), e.Match.ValuesB.DType()
+	typeA, typeB := plainType(e.Match.ValuesA), plainType(e.Match.ValuesB)
 	a, b := gridOf(typeA), gridOf(typeB)
 	if a.dtype != typeA || b.dtype != typeB || a == b {
 		return grid{}, false

@@ -68,7 +68,8 @@ func (x *examination) hasLinesToFit(of side) bool {
 func (x *examination) rescaling(ctx context.Context) (*Verdict, error) {
 	if x.Finite >= fewestForPattern/2 && 2*x.whole.edited >= x.whole.kept && x.isRounding(x.whole.dd-x.whole.explained()) {
 		factor := factorText(x.whole.factor())
-		return finding(Rescaled, "by "+factor, "B is A × %s, and what is left is no more than rounding to %s.", factor, x.gridB.dtype), nil
+		return finding(Rescaled, "by "+factor, "B is A × %s, and what is left is no more than rounding to %s.",
+			factor, x.gridB.dtype), nil
 	}
 	for _, of := range sides {
 		found := fitOf(x.lines[of])
@@ -85,7 +86,8 @@ func (x *examination) rescaling(ctx context.Context) (*Verdict, error) {
 		return nil, err
 	}
 	return finding(Rescaled, "row by row and column by column",
-		"B is A with a factor for each row and one for each column, and what is left is no more than rounding to %s.", x.gridB.dtype), nil
+		"B is A with a factor for each row and one for each column, and what is left is no more than rounding to %s.",
+		x.gridB.dtype), nil
 }
 
 func (x *examination) rescaledLines(of side) *Verdict {

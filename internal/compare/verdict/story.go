@@ -56,7 +56,8 @@ func (c *cast) notVersions(alignment *align.Alignment) string {
 	}
 	sums := sumOf(c.byKind[Unrelated])
 	return fmt.Sprintf("These models are not versions of each other: %s of the %s that match have nothing in common "+
-		"but their shape (cosine %s).", grouped(unrelated), counted(matrices, "matrix"), figure(meanCosine(c.byKind[Unrelated], &sums)))
+		"but their shape (cosine %s).",
+		grouped(unrelated), counted(matrices, "matrix"), figure(meanCosine(c.byKind[Unrelated], &sums)))
 }
 
 // meanCosine weighs each tensor by its values, so that a few large gains do not decide it.
@@ -91,7 +92,8 @@ func Story(alignment *align.Alignment, evidence []Evidence, verdicts []Verdict) 
 	case c.measured == 0:
 		story = append(story, fmt.Sprintf("%s can be compared; no values have been read.", counted(comparable, "tensor")))
 	case c.measured < comparable:
-		story = append(story, fmt.Sprintf("This covers %s of the %s that can be compared.", grouped(c.measured), counted(comparable, "tensor")))
+		story = append(story, fmt.Sprintf("This covers %s of the %s that can be compared.",
+			grouped(c.measured), counted(comparable, "tensor")))
 	}
 	if slices.ContainsFunc(c.all, func(who character) bool { return who.isSample() }) {
 		story = append(story, "Only a sample of the values was read, and an edit or a NaN may lie outside it.")
@@ -163,7 +165,8 @@ func (c *cast) changes() (sentences []string) {
 			grouped(len(rounded)), agreeing(len(rounded), "differs", "differ"), spaced(mannerOf(rounded)),
 			grouped(len(unchanged)), agreeing(len(unchanged), "is", "are")))
 	case len(rounded) > 0:
-		sentences = append(sentences, fmt.Sprintf("%s by rounding%s alone.", c.rest(rounded).with("differs", "differ"), spaced(mannerOf(rounded))))
+		sentences = append(sentences, fmt.Sprintf("%s by rounding%s alone.",
+			c.rest(rounded).with("differs", "differ"), spaced(mannerOf(rounded))))
 	case len(unchanged) > 0 && (!isOnly || !c.saysOnly(kinds[0])):
 		sentences = append(sentences, c.rest(unchanged).with("is", "are")+" unchanged.")
 	}

@@ -29,13 +29,16 @@ func TestStories(t *testing.T) {
 	}{
 		{"a copy", a, "No value differs in the 22 tensors compared."},
 		{"a conversion", a.with(weight.inBF16, ""), "The weights are the same, but for rounding to BF16 in 22 tensors."},
-		{"a LoRA", a.with(lora, "q_proj", "v_proj"), "Only the q and v projections changed, each by rank 4, as a merged LoRA would leave them."},
+		{"a LoRA", a.with(lora, "q_proj", "v_proj"),
+			"Only the q and v projections changed, each by rank 4, as a merged LoRA would leave them."},
 		{"a LoRA saved narrow", a.with(lora, "1.self_attn.q", "1.self_attn.o").with(weight.inBF16, ""),
 			"The q and o projections of layer 1 changed, each by rank 4, as a merged LoRA would leave them.\n" +
 				"The other 20 tensors differ by rounding to BF16 alone."},
-		{"frozen layers", a.with(train, "layers.1."), "Only the tensors of layer 1 changed throughout, as training changes them.\nThe matrix that moved most"},
+		{"frozen layers", a.with(train, "layers.1."),
+			"Only the tensors of layer 1 changed throughout, as training changes them.\nThe matrix that moved most"},
 		{"a quantisation", a.with(staircase, "proj.weight", "embed"), "All 15 matrices are quantised on one side"},
-		{"a new head", withHead, "(64 parameters).\nembed.token.weight changed shape from 40 × 32 to 44 × 32; such values are not compared."},
+		{"a new head", withHead, "B adds classifier (64 parameters).\n" +
+			"embed.token.weight changed shape from 40 × 32 to 44 × 32; such values are not compared."},
 		{"fewer layers", shallow, "B lacks layer 1 ("},
 		{"a diverged run", a.with(func(w weight) weight { return w.plusNoise(1, float32(math.NaN())) }, "1.input_layernorm"),
 			"B is corrupted: 32 values turned to NaN or Inf in layer.1.attn_norm.weight.\nThe other 21 tensors are unchanged."},

@@ -45,7 +45,8 @@ func structure(alignment *align.Alignment) (sentences []string) {
 		sentences = append(sentences, reshaping(example, len(reshaped)))
 	}
 	if count := len(alignment.Proposals); count > 0 {
-		sentences = append(sentences, fmt.Sprintf("%s doubtful %s proposed and not used.", grouped(count), agreeing(count, "match is", "matches are")))
+		sentences = append(sentences, fmt.Sprintf("%s doubtful %s proposed and not used.",
+			grouped(count), agreeing(count, "match is", "matches are")))
 	}
 	return sentences
 }

@@ -37,8 +37,8 @@ func takeCensus(ctx context.Context, engine linalg.Engine, s *sheet) (census, er
 	})
 	return census{
 		Pair:  total.Pair,
-		gridA: gridInUse(s.a.Tensor.DType(), total.usedA, s.count()),
-		gridB: gridInUse(s.b.Tensor.DType(), total.usedB, s.count()),
+		gridA: gridInUse(plainType(s.a.Tensor), total.usedA, s.count()),
+		gridB: gridInUse(plainType(s.b.Tensor), total.usedB, s.count()),
 	}, err
 }
 
