@@ -152,7 +152,7 @@ func (x *examination) isFaint() bool {
 
 func (x *examination) sparseEdit() *Verdict {
 	share, narrows := ratio(x.whole.edited, x.Finite), x.gridB.isCoarserThan(x.gridA)
-	isTrace := !narrows && (share <= sparseShare/100 || x.whole.edited == 1)
+	isTrace := !narrows && (share <= traceShare || x.whole.edited == 1)
 	if share > sparseShare || x.isFaint() && !isTrace {
 		return nil
 	}

@@ -118,6 +118,7 @@ func TestSingleTensors(t *testing.T) {
 		{"negated", base, times(-1), Rescaled, "A × -1"},
 		{"from zero", times(0), base, DenseUpdate, "from all zeros"},
 		{"from zero by a low rank", times(0), times(0).plusRank(2, 4, 1), LowRank, "rank 4"},
+		{"loaded narrow and merged", base, base.inBF16().plusRank(2, 3, 0.01).inBF16(), LowRank, "rank 3"},
 		{"tiny", times(1e-30), times(1e-30).plusRank(2, 2, 1e-32), LowRank, "rank 2"},
 		{"huge", times(1e30), times(1e30).plusRank(2, 2, 1e28), LowRank, "rank 2"},
 		{"beside an old Inf", infinite, infinite.plusRank(2, 1, 0.01).inBF16(), LowRank, ""},

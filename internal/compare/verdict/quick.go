@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// Up to sparseShare of the values may change in a sparse edit.
-	sparseShare = 0.1
+	// Up to sparseShare of the values may change in a sparse edit, and up to traceShare however little they do.
+	sparseShare, traceShare = 0.1, 0.001
 	// Fewer values than fewestForPattern are too few to be unrelated, or to hide another pattern.
 	fewestForPattern = 16
 	// Below unrelatedCosine, B keeps too little of A to be its descendant.
@@ -85,7 +85,7 @@ func bySums(e *Evidence) Verdict {
 			e.codes().DType(), sizeOf(p))
 	case isOneFactor(p, gridOf(plainType(e.Match.ValuesB))):
 		return likely(Rescaled, "by "+factorText(factor), "B is A × %s, to within the rounding of its type.", factorText(factor))
-	case ratio(p.Changed, p.Finite) <= sparseShare:
+	case isSparse(p, gridOf(plainType(e.Match.ValuesB))):
 		verdict := likely(SparseEdit, "", "%s changed, by up to %s.", shareOf(p.Changed, p.Finite), figure(p.MaxAbsD))
 		verdict.Provisional = p.Changed > 1
 		return verdict
@@ -140,6 +140,13 @@ func isOneFactor(p *stats.Pair, stored grid) bool {
 	explained := p.SumAD * p.SumAD / p.SumAA
 	floor := stored.relative*stored.relative/12*p.SumBB + cancellation*p.SumDD
 	return p.Finite >= fewestForPattern && p.SumDD-explained <= floor && explained >= p.SumDD/2
+}
+
+// isSparse leaves out a slight update, of which only a part gets through the rounding.
+func isSparse(p *stats.Pair, stored grid) bool {
+	share := ratio(p.Changed, p.Finite)
+	isFaint := math.Sqrt(p.SumDD/float64(p.Changed)) < stored.relative*p.RMSB()
+	return p.Changed == 1 || share <= traceShare || share <= sparseShare && !isFaint
 }
 
 // keepsNorm reports a large change that leaves the norm closer than two independent draws would.

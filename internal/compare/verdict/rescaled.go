@@ -51,11 +51,11 @@ func fitOf(lines []line) (f fit) {
 	return f
 }
 
-// isRounding allows for both sides having been rounded from wider values.
+// isRounding allows for A having been rounded to B's type before it was scaled.
 func (x *examination) isRounding(left float64) bool {
 	floor := x.whole.floor
-	if x.gridA.relative == x.gridB.relative {
-		floor += x.floorA
+	if x.gridA.relative <= x.gridB.relative {
+		floor *= 2
 	}
 	return left <= floorMargin*floor+cancellation*x.SumDD+fewProducts*x.SumBB && left <= x.SumDD/2
 }

@@ -15,8 +15,8 @@ import (
 type whitened struct {
 	factors scaling
 	energy  float64
-	// noises are that of storing B, and that of storing both sides. If A was rounded from wider weights than the update
-	// was added to, its error is in the change too.
+	// noises are that of storing B, and that of rounding twice: the update may have been added to a wider A than is
+	// stored, or to A as it was loaded in B's type.
 	noises [2]noise
 }
 
@@ -63,6 +63,10 @@ func (x *examination) whiten(ctx context.Context) (white whitened, err error) {
 	}
 	// This keeps the values near 1, so that float32 holds their squares.
 	linalg.Scale(white.factors[rows], x.whole.floor/math.Sqrt(x.SumDD))
+	coarser := x.gridB
+	if x.gridA.isCoarserThan(x.gridB) {
+		coarser = x.gridA
+	}
 	type tally struct {
 		tensor.Box
 		ofB, ofBoth variances
@@ -80,7 +84,7 @@ func (x *examination) whiten(ctx context.Context) (white whitened, err error) {
 				variance := x.noiseOf(b[j], change) * weight
 				t.ofB[rows][i] += variance
 				t.ofB[columns][j] += variance
-				variance += x.gridA.variance(a[j]) * weight
+				variance += coarser.variance(a[j]) * weight
 				t.ofBoth[rows][i] += variance
 				t.ofBoth[columns][j] += variance
 			}
