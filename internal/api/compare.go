@@ -52,6 +52,13 @@ type Mapping struct {
 	SharedRows bool       `json:"sharedRows"`
 }
 
+// MappingFile is a Mapping as it is saved.
+type MappingFile struct {
+	Name string `json:"name"`
+	// Content travels as base64, since the file may be in any encoding.
+	Content []byte `json:"content" tstype:"string"`
+}
+
 // Override matches two tensors by their stored names, or with one of them empty leaves the other unmatched.
 type Override struct {
 	A         string `json:"a"`

@@ -15,6 +15,8 @@ type Gauge struct {
 	Metric string `json:"metric"`
 	// Signed says that the middle is neutral: zero, or the median.
 	Signed bool `json:"signed"`
+	// Change says that the sides of that middle are a change down and a change up.
+	Change bool `json:"change,omitempty"`
 	// Meaning is such as "RMS, log scale".
 	Meaning string `json:"meaning"`
 	// Ticks is empty while no figure is known.

@@ -13,6 +13,16 @@ var compareRoutes = map[string]modelEndpoint{
 	"POST /internal/models/{id}/explain": func(r *request, m *workspace.Model, node *model.Node) (any, error) {
 		return m.ExplainUnder(r.Context(), node, r.text("confirmed") == "true")
 	},
+	"GET /internal/models/{id}/mapping/file": func(_ *request, m *workspace.Model, _ *model.Node) (any, error) {
+		return m.MappingFile()
+	},
+	"POST /internal/models/{id}/mapping/file": func(r *request, _ *workspace.Model, _ *model.Node) (any, error) {
+		var file api.MappingFile
+		if err := r.decode(&file); err != nil {
+			return nil, err
+		}
+		return workspace.ReadMappingFile(file)
+	},
 	"POST /internal/models/{id}/mapping": func(r *request, m *workspace.Model, _ *model.Node) (any, error) {
 		var mapping api.Mapping
 		if err := r.decode(&mapping); err != nil {

@@ -9,6 +9,7 @@ import (
 )
 
 var mapRoutes = map[string]modelEndpoint{
+	"POST /internal/models/{id}/scene/diff/summary":    summaryEndpoint((*workspace.Model).ChangeMap),
 	"POST /internal/models/{id}/scene/stack/summary":   summaryEndpoint((*workspace.Model).StackSummary),
 	"POST /internal/models/{id}/scene/treemap/summary": summaryEndpoint((*workspace.Model).MapSummary),
 }

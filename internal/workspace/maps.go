@@ -24,7 +24,16 @@ func (m *Model) gaugeSource() gauge.Source {
 		known := m.standingOf(ctx, figure, nodes)
 		return gauge.Figures{Metric: figure.Metric, Values: known.Values, Lacking: known.Lacking}, ctx.Err()
 	}
-	return gauge.Source{Figures: figures, Health: m.known.healthOf}
+	return gauge.Source{Figures: figures, Health: m.known.healthOf, Companion: m.companionOf}
+}
+
+// companionOf keeps a relative change from being shown without its participation.
+func (m *Model) companionOf(of metric.Metric, node *model.Node) (metric.Metric, metric.Value) {
+	if of.ID != "relf" {
+		return metric.Metric{}, metric.Value{}
+	}
+	companion, _ := metric.Find(of.Companion)
+	return companion, companion.Of(m.Subject(node))
 }
 
 func (m *Model) stackLayout(ctx context.Context, options space.Options) (space.Layout, error) {

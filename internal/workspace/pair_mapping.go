@@ -21,9 +21,25 @@ func (m *Model) Remap(ctx context.Context, mapping api.Mapping) (*Model, error) 
 	return remapped, m.workspace.desk.keepMapping(ctx, remapped)
 }
 
-func (m *Model) mapping() api.Mapping {
-	mapping := api.Mapping{Overrides: []api.Override{}, SharedRows: m.pair.Options.SharedRows}
-	for _, override := range m.pair.Options.Overrides {
+// MappingFile is a comparison's mapping as the command line reads it.
+func (m *Model) MappingFile() (api.MappingFile, error) {
+	if err := m.requirePair(); err != nil {
+		return api.MappingFile{}, err
+	}
+	return api.MappingFile{Name: "mapping.json", Content: align.Marshal(m.pair.Options)}, nil
+}
+
+// ReadMappingFile checks a file's form. Remap checks its names.
+func ReadMappingFile(file api.MappingFile) (api.Mapping, error) {
+	options, err := align.ParseMapping(file.Name, file.Content)
+	return mappingOf(options), err
+}
+
+func (m *Model) mapping() api.Mapping { return mappingOf(m.pair.Options) }
+
+func mappingOf(options align.Options) api.Mapping {
+	mapping := api.Mapping{Overrides: []api.Override{}, SharedRows: options.SharedRows}
+	for _, override := range options.Overrides {
 		mapping.Overrides = append(mapping.Overrides, overrideOf(override))
 	}
 	return mapping

@@ -17,6 +17,7 @@ type sceneKind struct {
 func sceneKinds() map[string]sceneKind {
 	return map[string]sceneKind{
 		"architecture": {build: (*Model).architectureLayout},
+		"diff":         {build: (*Model).diffLayout, followsIndex: true},
 		"operators":    {build: (*Model).operatorLayout},
 		"stack":        {build: (*Model).stackLayout, followsIndex: true},
 		"treemap":      {build: (*Model).treemapLayout, followsIndex: true},

@@ -16,7 +16,7 @@ var rules = []rule{
 	{"cmd/tmorph", "cli"},
 	{"cli", "server web workspace validate export tql whatif api analysis/units model metric tensor storage"},
 	{"server", "workspace tql api model"},
-	{"workspace", "analysis/mds analysis/products space/operators space/architecture space/stack space/treemap space/gauge space validate render export project ask tql whatif api analysis/units analysis/spectral analysis lazy " +
+	{"workspace", "analysis/mds analysis/products space/diff space/operators space/architecture space/stack space/treemap space/gauge space validate render export project ask tql whatif api analysis/units analysis/spectral analysis lazy " +
 		"compare compare/verdict compare/measure align " +
 		"history checkpoint index tokens nodeset grid model format compute/cpu compute metric stats schedule tensor storage/hub storage/vcs storage"},
 	{"web", ""},
@@ -31,6 +31,7 @@ var rules = []rule{
 	{"compare/verdict", "align analysis linalg model compute schedule stats tensor"},
 	{"whatif", "analysis model metric schedule tensor"},
 	{"space/architecture", "space/gauge space api model metric"},
+	{"space/diff", "space/stack space/gauge space api grid model metric"},
 	{"space/stack", "space/gauge space api grid model metric stats"},
 	{"space/treemap", "space/gauge space api grid model metric"},
 	{"space/operators", "space api model format"},

@@ -17,6 +17,20 @@ type Source struct {
 	// Figures takes a metric's id or a formula. It reads no values.
 	Figures func(ctx context.Context, figure string, nodes []*model.Node) (Figures, error)
 	Health  func(*model.Node) api.Health
+	// Companion is the figure that another must not be shown without. It is undefined if there is none.
+	Companion func(of metric.Metric, node *model.Node) (metric.Metric, metric.Value)
+}
+
+// Beside is what follows a figure's text, such as ", participation 31%". It is empty for one that stands alone.
+func (s Source) Beside(of metric.Metric, node *model.Node) string {
+	if s.Companion == nil {
+		return ""
+	}
+	companion, value := s.Companion(of, node)
+	if !value.Defined {
+		return ""
+	}
+	return ", " + companion.ID + " " + Brief(value.Number, companion.Unit)
 }
 
 // Figures are the values of one metric.
@@ -116,6 +130,7 @@ func (s Scale) reach() float64 { return max(math.Abs(s.low), math.Abs(s.high)) }
 // Legend has the ends of the scale, and its middle.
 func (s Scale) Legend() api.Gauge {
 	legend := api.Gauge{Metric: s.metric.ID, Signed: s.spacing == aroundZero, Meaning: s.metric.Label, Ticks: []api.GaugeTick{}}
+	legend.Change = legend.Signed && s.metric.OfPair
 	if s.isEmpty {
 		return legend
 	}

@@ -8,7 +8,6 @@ import (
 	"strconv"
 
 	"tensormorph/internal/api"
-	"tensormorph/internal/grid"
 	"tensormorph/internal/space/gauge"
 )
 
@@ -140,7 +139,7 @@ func (s *Layout) solidOf(b *bar) api.Solid {
 		Min: api.Point{X: b.left, Z: b.back}, Max: api.Point{X: b.right, Y: s.heightOf(m), Z: b.front},
 	}
 	if m.figure.Defined {
-		text := s.metric.Label + " " + m.figure.Text(s.metric.Unit)
+		text := s.metric.Label + " " + m.figure.Text(s.metric.Unit) + s.source.Beside(s.metric, m.node)
 		solid.Figure = &api.Figure{ID: s.metric.ID, Value: &m.shade, Text: text}
 		solid.Caption = s.against(m)
 	}
@@ -148,7 +147,7 @@ func (s *Layout) solidOf(b *bar) api.Solid {
 		solid.Address = m.node.Address
 		return solid
 	}
-	solid.Members = b.pattern()
+	solid.Members = Pattern(b.members[0].place, b.members[len(b.members)-1].place)
 	for _, each := range b.members {
 		gauge.AddHealth(&solid.Health, s.source.Health(each.node))
 	}
@@ -165,12 +164,4 @@ func (s *Layout) against(m *member) string {
 		return "at its role’s median"
 	}
 	return s.comparison.text(m.away) + " against a median of " + gauge.Brief(m.peers.Median, s.metric.Unit)
-}
-
-func (b *bar) pattern() string {
-	first, last := b.members[0].place, b.members[len(b.members)-1].place
-	if first.Layer != last.Layer {
-		return first.Pattern(grid.Span(first.Layer.Number, last.Layer.Number), grid.Any)
-	}
-	return first.Pattern(grid.Span(first.Layer.Number, first.Layer.Number), grid.Span(first.Expert.Number, last.Expert.Number))
 }

@@ -51,6 +51,7 @@ type lineup struct {
 	members []*member
 	rows    []*row
 	towers  []*tower
+	outside []*model.Node
 	leftOut int
 }
 
@@ -60,7 +61,11 @@ func lineupOf(root *model.Node, wanted func(*model.Node) bool) lineup {
 	var last *member
 	for _, node := range learnedUnder(root) {
 		m := &member{node: node, place: grid.Of(node)}
-		if m.place.Layer.Number == grid.None || !wanted(node) {
+		if !wanted(node) {
+			continue
+		}
+		if m.place.Layer.Number == grid.None {
+			l.outside = append(l.outside, node)
 			continue
 		}
 		name, stack := m.place.RoleName(), m.place.Stack.Word

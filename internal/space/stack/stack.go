@@ -38,15 +38,13 @@ type Layout struct {
 
 // New takes the options "metric", an id or a formula; "against", which is median or nothing; and "tensors": all, matrices or vectors.
 func New(ctx context.Context, graph *model.Graph, source gauge.Source, options space.Options) (*Layout, error) {
-	against, kind := cmp.Or(options["against"], "median"), cmp.Or(options["tensors"], "all")
+	against := cmp.Or(options["against"], "median")
 	if against != "median" && against != "nothing" {
 		return nil, fault.New(against, "figures cannot be set against that").WithCure("use median or nothing")
 	}
-	if !slices.Contains([]string{"all", "matrices", "vectors"}, kind) {
-		return nil, fault.New(kind, "no such kind of tensor").WithCure("use matrices, vectors or all")
-	}
-	wanted := func(node *model.Node) bool {
-		return kind == "all" || (len(node.Tensor.Shape()) < 2) == (kind == "vectors")
+	wanted, err := Wanted(options["tensors"])
+	if err != nil {
+		return nil, err
 	}
 	s := &Layout{lineup: lineupOf(graph.Root, wanted), source: source, isRelative: against == "median"}
 	s.byNode = make(map[*model.Node]*member, len(s.members))
@@ -65,6 +63,17 @@ func New(ctx context.Context, graph *model.Graph, source gauge.Source, options s
 	s.measure()
 	s.arrange()
 	return s, nil
+}
+
+// Wanted tells the tensors of a kind: matrices, vectors, or all, which is the default.
+func Wanted(kind string) (func(*model.Node) bool, error) {
+	kind = cmp.Or(kind, "all")
+	if !slices.Contains([]string{"all", "matrices", "vectors"}, kind) {
+		return nil, fault.New(kind, "no such kind of tensor").WithCure("use matrices, vectors or all")
+	}
+	return func(node *model.Node) bool {
+		return kind == "all" || (len(node.Tensor.Shape()) < 2) == (kind == "vectors")
+	}, nil
 }
 
 // measure gives the members their colours and heights.
@@ -141,7 +150,8 @@ func (s *Layout) Summary(passes func(*model.Node) bool) api.StackSummary {
 		if len(summary.Standouts) < listedStandouts {
 			summary.Standouts = append(summary.Standouts, api.Standout{
 				Address: m.node.Address, Place: m.where(), Role: m.row.name,
-				Figure: m.figure.Text(s.metric.Unit), Median: gauge.Brief(m.peers.Median, s.metric.Unit),
+				Figure:  m.figure.Text(s.metric.Unit) + s.source.Beside(s.metric, m.node),
+				Median:  gauge.Brief(m.peers.Median, s.metric.Unit),
 				Against: s.comparison.text(m.away), Shade: m.shade, Outlier: m.outlier,
 			})
 		}

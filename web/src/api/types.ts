@@ -786,8 +786,16 @@ export interface Tensor {
   tokens?: 'rows' | 'cols';
   /** RemoteTokenBytes is what must be downloaded before Tokens is set. */
   remoteTokenBytes?: number;
+  /** Change is present if the values are B − A of a comparison. */
+  change?: Change;
   /** Problem says why the values cannot be read. */
   problem?: Problem;
+}
+
+/** Change gives the addresses of the two tensors whose difference a tensor is. Both have its layout. */
+export interface Change {
+  a: string;
+  b: string;
 }
 
 /**
@@ -1662,6 +1670,7 @@ export interface Anatomy {
   indexLevel: number;
   axes: Axis[];
   grouping?: Grouping;
+  isChange?: boolean;
 }
 
 /** Validation is the findings on a model so far. Its counts include the findings that summaries stand for. */

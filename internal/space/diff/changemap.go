@@ -1,0 +1,63 @@
+package diff
+
+import (
+	"cmp"
+	"fmt"
+	"strconv"
+
+	"tensormorph/internal/api"
+	"tensormorph/internal/metric"
+	"tensormorph/internal/model"
+	"tensormorph/internal/space/gauge"
+	"tensormorph/internal/space/stack"
+)
+
+// Map is the flat form of the layout.
+func (l *Layout) Map() api.ChangeMap {
+	changes := api.ChangeMap{
+		Gauge: l.scale.Legend(), LeftOut: l.table.LeftOut,
+		Rows: []api.ChangeRow{}, Columns: []api.ChangeColumn{}, Cells: []api.ChangeCell{}, Outside: []api.ChangeCell{},
+	}
+	for _, row := range l.table.Rows {
+		changes.Rows = append(changes.Rows, api.ChangeRow{Name: row.Name, Block: row.Block.Word})
+	}
+	for _, column := range l.table.Columns {
+		changes.Columns = append(changes.Columns, api.ChangeColumn{Stack: column.Stack, Label: labelOf(column)})
+	}
+	for _, cell := range l.table.Cells {
+		described := l.cellOf(cell.Nodes)
+		described.Row, described.Column = cell.Row, cell.Column
+		changes.Cells = append(changes.Cells, described)
+	}
+	for _, node := range l.table.Outside {
+		changes.Outside = append(changes.Outside, l.cellOf([]*model.Node{node}))
+	}
+	return changes
+}
+
+func labelOf(column stack.Column) string {
+	if column.First == column.Last {
+		return strconv.FormatInt(column.First, 10)
+	}
+	return fmt.Sprintf("%d–%d", column.First, column.Last)
+}
+
+func nameOf(node *model.Node) string { return cmp.Or(node.Path, node.Name) }
+
+func (l *Layout) cellOf(nodes []*model.Node) api.ChangeCell {
+	g := l.groupOf(nodes)
+	w := g.shown
+	cell := api.ChangeCell{
+		Address: w.node.Address, Name: nameOf(w.node), Members: g.members(),
+		State: w.state.String(), Mark: g.gravest.mark, Notes: l.notesOn(g),
+	}
+	if w.state != changed {
+		return cell
+	}
+	cell.Shade, cell.Text = l.scale.Shade(w.distance), gauge.Brief(w.distance, l.metric.Unit)
+	relf, _ := metric.Find("relf")
+	if _, participation := l.source.Companion(relf, w.node); participation.Defined {
+		cell.Participation = &participation.Number
+	}
+	return cell
+}

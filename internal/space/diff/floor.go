@@ -1,0 +1,217 @@
+package diff
+
+import (
+	"math/bits"
+	"slices"
+
+	"tensormorph/internal/api"
+	"tensormorph/internal/model"
+)
+
+// side is one of the three things that are drawn of each weight, from the back to the front.
+type side int
+
+const (
+	sideA side = iota
+	sideChange
+	sideB
+)
+
+// sides has the change first, since it stands for the weight itself.
+var sides = [...]side{sideChange, sideA, sideB}
+
+func (s side) String() string { return [...]string{"A", "Δ", "B"}[s] }
+
+// Lengths are in rows: a role of matrices takes one unit of z.
+const (
+	vectorDepth, blockGap, stackGap, signGap = 0.35, 0.15, 0.6, 0.3
+	// Apart, the floors of the sides lie this share of their depth from each other. Together, roles lie a gap apart.
+	floorGapShare, roleGap = 0.16, 0.45
+	// Columns are as wide as makes the whole this much wider than deep, within limits.
+	aspect, narrowestColumn, widestColumn = 1.1, 0.4, 2.5
+	// The tallest change is this share of the longer side of the whole.
+	heightShare = 0.035
+	// The weights outside layers wrap after at least so many.
+	fewestInLine = 8
+)
+
+// The ranks of signs.
+const (
+	rankTitle = iota
+	rankMatrices
+	rankRole
+	rankTick
+)
+
+// rect is a rectangle of the floor.
+type rect struct{ left, back, right, front float64 }
+
+// line is a strip across the floor: a role, or some of the weights outside layers.
+type line struct {
+	name       string
+	depth, gap float64
+	backs      [len(sides)]float64
+}
+
+// plot is where some weights lie, on each side.
+type plot struct {
+	line        int
+	left, right float64
+	nodes       []*model.Node
+	isNamed     bool
+}
+
+type floor struct {
+	lines                []line
+	plots                []plot
+	lefts                []float64 // of the columns
+	pitch                float64
+	width, depth, height float64
+	links                []api.Link
+	signs                []api.Sign
+}
+
+func (f *floor) rectOf(p plot, s side) rect {
+	strip := f.lines[p.line]
+	return rect{p.left, strip.backs[s], p.right, strip.backs[s] + strip.depth}
+}
+
+func isMatrix(node *model.Node) bool { return len(node.Tensor.Shape()) > 1 }
+
+// arrange puts layers from left to right. From the back to the front come A, the change and B: each with all
+// roles, or together within each role.
+func (l *Layout) arrange(together bool) {
+	f := &l.floor
+	outside := slices.Collect(slices.Chunk(l.table.Outside, max(len(l.table.Columns), fewestInLine)))
+	for i := range outside {
+		f.lines = append(f.lines, line{depth: 1})
+		if i == 0 {
+			f.lines[0].name = "outside layers"
+		}
+	}
+	for i, row := range l.table.Rows {
+		strip := line{name: row.Name, depth: vectorDepth}
+		if len(f.lines) > 0 && (i == 0 || row.Block != l.table.Rows[i-1].Block) {
+			strip.gap = blockGap
+		}
+		f.lines = append(f.lines, strip)
+	}
+	for _, cell := range l.table.Cells {
+		if isMatrix(cell.Nodes[0]) {
+			f.lines[len(outside)+cell.Row].depth = 1
+		}
+	}
+	if together {
+		f.interleave()
+	} else {
+		f.separate()
+	}
+	l.placeColumns()
+	for _, cell := range l.table.Cells {
+		left := f.lefts[cell.Column]
+		f.plots = append(f.plots, plot{line: len(outside) + cell.Row, left: left, right: left + f.pitch, nodes: cell.Nodes})
+	}
+	f.placeOutside(outside)
+	f.height = heightShare * max(f.width, f.depth)
+	l.markColumns()
+	f.nameLines(together)
+}
+
+func (f *floor) separate() {
+	for s := range len(sides) {
+		start := f.depth
+		for i := range f.lines {
+			f.lines[i].backs[s] = f.depth + f.lines[i].gap
+			f.depth += f.lines[i].gap + f.lines[i].depth
+		}
+		if side(s) != sideB {
+			f.depth += max(1, floorGapShare*(f.depth-start))
+		}
+	}
+}
+
+func (f *floor) interleave() {
+	for i := range f.lines {
+		if i > 0 {
+			f.depth += roleGap
+		}
+		for s := range len(sides) {
+			f.lines[i].backs[s] = f.depth
+			f.depth += f.lines[i].depth
+		}
+	}
+}
+
+func (l *Layout) placeColumns() {
+	f, columns := &l.floor, l.table.Columns
+	f.pitch = min(max(aspect*f.depth/float64(max(len(columns), 1)), narrowestColumn), widestColumn)
+	for i, column := range columns {
+		if i > 0 && column.Stack != columns[i-1].Stack {
+			f.width += stackGap
+		}
+		f.lefts = append(f.lefts, f.width)
+		f.width += f.pitch
+	}
+}
+
+func (f *floor) placeOutside(lines [][]*model.Node) {
+	if len(lines) == 0 {
+		return
+	}
+	count := float64(len(lines[0]))
+	f.width = max(f.width, count*f.pitch)
+	pitch := min(f.width/count, 2*widestColumn)
+	for i, nodes := range lines {
+		for j := range nodes {
+			left := pitch * float64(j)
+			f.plots = append(f.plots, plot{line: i, left: left, right: left + pitch, nodes: nodes[j : j+1], isNamed: true})
+		}
+	}
+}
+
+// markColumns numbers the layers along the front. Where numbers would crowd, the roundest in binary stay.
+func (l *Layout) markColumns() {
+	f, columns := &l.floor, l.table.Columns
+	first := 0
+	for i, column := range columns {
+		at := api.Point{X: f.lefts[i] + f.pitch/2, Z: f.depth + signGap + f.depth/60}
+		f.signs = append(f.signs, api.Sign{At: at, Text: labelOf(column), Rank: rankTick + 8 - bits.TrailingZeros8(uint8(i-first))})
+		if i+1 == len(columns) || columns[i+1].Stack != column.Stack {
+			at = api.Point{X: (f.lefts[first] + f.lefts[i] + f.pitch) / 2, Z: at.Z + signGap + f.depth/30}
+			f.signs, first = append(f.signs, api.Sign{At: at, Text: column.Stack, Rank: rankTitle}), i+1
+		}
+	}
+}
+
+// nameLines writes the roles on the left, and the sides on the right.
+func (f *floor) nameLines(together bool) {
+	if len(f.lines) == 0 {
+		return
+	}
+	name := func(text string, z float64, rank int) {
+		f.signs = append(f.signs, api.Sign{At: api.Point{X: -signGap, Z: z}, Text: text, Rank: rank, Align: "right"})
+	}
+	title := func(text string, z float64, rank int) {
+		f.signs = append(f.signs, api.Sign{At: api.Point{X: f.width + 2*signGap, Z: z}, Text: text, Rank: rank, Align: "left"})
+	}
+	for _, s := range sides {
+		for _, strip := range f.lines {
+			middle, rank := strip.backs[s]+strip.depth/2, rankRole
+			if strip.depth == 1 {
+				rank = rankMatrices
+			}
+			if strip.name != "" && (s == sideChange || !together) {
+				name(strip.name, middle, rank)
+			}
+			if together && strip.depth == 1 {
+				title(s.String(), middle, rankRole)
+			}
+		}
+		if !together {
+			last := f.lines[len(f.lines)-1]
+			back, front, x := f.lines[0].backs[s], last.backs[s]+last.depth, f.width+signGap
+			f.links = append(f.links, api.Link{Form: "guide", Points: []api.Point{{X: x, Z: back}, {X: x, Z: front}}})
+			title(map[side]string{sideA: "A", sideChange: "Δ = B − A", sideB: "B"}[s], (back+front)/2, rankTitle)
+		}
+	}
+}
