@@ -26,6 +26,13 @@ type Spectrum struct {
 	Figures []Figure `json:"figures"`
 }
 
+// RoundingFloor is how far the rounding of B's values could reach in the spectrum of a change.
+type RoundingFloor struct {
+	// Edge bounds the singular values of that noise. It is 0 where B is not stored as floating-point numbers.
+	Edge  float64 `json:"edge"`
+	DType string  `json:"dtype"`
+}
+
 // SpectrumState is a spectrum that is known, or else what it would cost.
 type SpectrumState struct {
 	Spectrum *Spectrum `json:"spectrum,omitempty"`

@@ -153,8 +153,16 @@ type Tensor struct {
 	Tokens string `json:"tokens,omitempty" tstype:"'rows' | 'cols'"`
 	// RemoteTokenBytes is what must be downloaded before Tokens is set.
 	RemoteTokenBytes int64 `json:"remoteTokenBytes,omitempty"`
+	// Change is present if the values are B − A of a comparison.
+	Change *Change `json:"change,omitempty"`
 	// Problem says why the values cannot be read.
 	Problem *Problem `json:"problem,omitempty"`
+}
+
+// Change gives the addresses of the two tensors whose difference a tensor is. Both have its layout.
+type Change struct {
+	A string `json:"a"`
+	B string `json:"b"`
 }
 
 // Layout sees a tensor as a stack of matrices. Axes before RowAxis choose the matrix, those from there to before

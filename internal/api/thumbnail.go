@@ -42,4 +42,5 @@ type Anatomy struct {
 	IndexLevel int       `json:"indexLevel"`
 	Axes       []Axis    `json:"axes"`
 	Grouping   *Grouping `json:"grouping,omitempty"`
+	IsChange   bool      `json:"isChange,omitempty"`
 }

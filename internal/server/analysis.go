@@ -20,6 +20,9 @@ var analysisRoutes = map[string]modelEndpoint{
 		}
 		return m.Spectrum(r.Context(), node, body.Matrix, body.Top)
 	},
+	"GET /internal/models/{id}/rounding-floor": func(r *request, m *workspace.Model, node *model.Node) (any, error) {
+		return m.RoundingFloor(r.Context(), node, r.number("matrix"))
+	},
 	"POST /internal/models/{id}/similarity": func(r *request, m *workspace.Model, node *model.Node) (any, error) {
 		var body api.SimilarityRequest
 		if err := r.decode(&body); err != nil {

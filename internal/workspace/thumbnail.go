@@ -97,5 +97,6 @@ func anatomyOf(node *model.Node) *api.Anatomy {
 		IndexLevel: detail.IndexLevel,
 		Axes:       detail.Axes,
 		Grouping:   groupingOf(node),
+		IsChange:   detail.Change != nil,
 	}
 }

@@ -119,6 +119,7 @@ func tensorDetail(node *model.Node) *api.Tensor {
 		IndexLevel: index.FinestLevel(node.Layout),
 		Axes:       []api.Axis{},
 		Facts:      tensorFacts(node),
+		Change:     sidesOfChange(node),
 	}
 	for _, axis := range node.Axes {
 		bands := make([]api.Band, len(axis.Bands))

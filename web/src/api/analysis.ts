@@ -2,6 +2,7 @@ import { exchange, get, modelRoute } from './client';
 import type {
   ComponentsRequest,
   ComponentsState,
+  RoundingFloor,
   SimilarityRequest,
   SimilarityState,
   Spectrum,
@@ -33,6 +34,10 @@ export class AnalysisApi {
 
   spectrum(node: string, query: SpectrumQuery, signal?: AbortSignal): Promise<Spectrum> {
     return this.ask('spectrum', node, query, signal);
+  }
+
+  roundingFloor(node: string, matrix: number, signal?: AbortSignal): Promise<RoundingFloor> {
+    return get(`${this.base}/rounding-floor`, { node, matrix }, signal);
   }
 
   similarity(node: string, request: SimilarityRequest, signal?: AbortSignal): Promise<SimilarityState> {

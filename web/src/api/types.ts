@@ -26,6 +26,13 @@ export interface Spectrum {
   figures: Figure[];
 }
 
+/** RoundingFloor is how far the rounding of B's values could reach in the spectrum of a change. */
+export interface RoundingFloor {
+  /** Edge bounds the singular values of that noise. It is 0 where B is not stored as floating-point numbers. */
+  edge: number;
+  dtype: string;
+}
+
 /** SpectrumState is a spectrum that is known, or else what it would cost. */
 export interface SpectrumState {
   spectrum?: Spectrum;

@@ -2,6 +2,7 @@ import { computed, signal } from '@preact/signals';
 import { api, problemOf } from '../api/client';
 import type { Cell, Pin } from '../api/types';
 import { type Brush, formatBrush, parseBrush } from './brush';
+import type { ScalarSides } from './change';
 import { type Landing, Navigator, type SelectOptions } from './navigator';
 import type { Place } from './place';
 import { formatRegion, parseRegion, type Region } from './region';
@@ -19,6 +20,8 @@ export type Selection =
 export interface Cursor {
   address: string;
   value?: string;
+  /** Present if the value is the change between two models. */
+  sides?: ScalarSides;
 }
 
 /** Where in a tensor something lies. With neither, it is the whole. */

@@ -13,6 +13,7 @@ import { Empty, ProblemNote } from '../ui/states';
 import { activeView, isOffered, offeredViews, showDimension, showView } from '../views/active';
 import { useSize } from '../views/analysis/canvas';
 import { PendingState } from '../views/analysis/OnRequest';
+import { Incomparable } from '../views/change';
 import { derivationOf } from '../views/derivation';
 import { DIMENSIONS, type View } from '../views/registry';
 import { isRoundTrip } from '../views/whatif';
@@ -22,6 +23,10 @@ import { RemoteState, RemoteStrip } from './Remote';
 
 function Content({ view: { needsValues, Component }, model, detail }: Subject & { view: View }): JSX.Element {
   const values = inspection.values.value;
+  const { match, health } = detail.node;
+  if (needsValues && detail.tensor?.problem && match && health.unreadable === 0) {
+    return <Incomparable match={match} problem={detail.tensor.problem} />;
+  }
   if (needsValues && detail.tensor?.problem) {
     return (
       <Empty title="This tensor cannot be read">

@@ -1,8 +1,10 @@
 import type { JSX } from 'preact';
 import type { Detail } from '../api/types';
 import { engine, inspection, type Values } from '../context';
+import { cursorOf } from '../context/change';
 import { useScalar } from '../context/scalar';
 import { problemCount, problemsPanel } from '../panels/problems/Problems';
+import { ChangeLine } from '../ui/ChangeLine';
 import { copyNotice } from '../ui/clipboard';
 import { formatBytes, formatCount, formatPlural } from '../ui/format';
 import { Icon } from '../ui/Icon';
@@ -11,12 +13,12 @@ import { activeLayout } from './Dock';
 /** The value under the pointer, or else the selection. */
 function Cursor(): JSX.Element {
   const scalar = useScalar().value;
-  const selected = { address: scalar?.path ?? inspection.detail.value?.node.path, value: scalar?.text };
-  const { address, value } = inspection.cursor.value ?? selected;
+  const selected = scalar ? cursorOf(scalar) : { address: inspection.detail.value?.node.path ?? '' };
+  const { address, value, sides } = inspection.cursor.value ?? selected;
   return (
     <span class="status-cursor mono">
       <span class="clipped">{address}</span>
-      {value !== undefined && <strong> = {value}</strong>}
+      {value !== undefined && (sides ? <ChangeLine sides={sides} change={value} /> : <strong> = {value}</strong>)}
     </span>
   );
 }

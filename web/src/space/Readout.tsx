@@ -4,7 +4,9 @@ import { useAnswer } from '../api/answer';
 import { api } from '../api/client';
 import type { Health } from '../api/types';
 import { inspection } from '../context';
+import { type ScalarSides, sidesOfScalar } from '../context/change';
 import { describeRegion } from '../context/region';
+import { ChangeLine } from '../ui/ChangeLine';
 import { formatCount } from '../ui/format';
 import { readableName } from '../ui/health';
 import { cellsOn, clamp, floorOf, hullOf, type Pixel, sidesOf } from './geometry';
@@ -31,7 +33,7 @@ function outlineOf({ solid, cell, region, box }: Hit, { lens, frame, scene }: Pi
 }
 
 /** The node's path, and the exact value of a cell. Neither downloads anything. */
-function useReading({ address, cell, solid, value }: Hit): { path: string; value: string | undefined } {
+function useReading({ address, cell, solid, value }: Hit): { path: string; value?: string; sides?: ScalarSides } {
   const id = inspection.model.value?.id ?? '';
   const model = api.model(id);
   const node = useAnswer([id, address], address ? (signal) => model.detail(address, signal) : undefined).value?.node;
@@ -41,7 +43,10 @@ function useReading({ address, cell, solid, value }: Hit): { path: string; value
   // An answer outlives its question for a moment, and must not pass for that of the next.
   const scalar = answer?.key === key ? answer.scalar : undefined;
   const name = node?.address === address ? readableName(node) : address;
-  return { path: scalar?.path ?? name, value: value ?? (cell ? scalar?.text : solid?.figure?.text) };
+  if (scalar && value === undefined) {
+    return { path: scalar.path, value: scalar.text, sides: sidesOfScalar(scalar) };
+  }
+  return { path: scalar?.path ?? name, value: value ?? (cell ? undefined : solid?.figure?.text) };
 }
 
 function clearCursor(): void {
@@ -60,11 +65,11 @@ function Faults({ health: { unreadable, nonFinite } }: { health: Health }): JSX.
 function Card({ stage, hit, at }: { stage: Stage; hit: Hit; at: Pixel }): JSX.Element {
   const card = useRef<HTMLDivElement>(null);
   const { solid, region, cell } = hit;
-  const { path, value } = useReading(hit);
+  const { path, value, sides } = useReading(hit);
   const title = hit.title || solid?.label || path;
 
   useLayoutEffect(() => {
-    inspection.cursor.value = { address: path || title, value: cell ? value : undefined };
+    inspection.cursor.value = { address: path || title, value: cell ? value : undefined, sides };
   }, [path, title, value, cell === undefined]);
   useLayoutEffect(() => clearCursor, []);
 
@@ -84,6 +89,7 @@ function Card({ stage, hit, at }: { stage: Stage; hit: Hit; at: Pixel }): JSX.El
         <strong>{title}</strong>
         {value !== undefined && <strong class="mono">{value}</strong>}
       </header>
+      {sides && value !== undefined && <ChangeLine sides={sides} change={value} />}
       {path && path !== title && <div class="mono muted">{path}</div>}
       {solid?.caption && solid.caption !== value && <div class="muted">{solid.caption}</div>}
       {region && <div class="muted">{describeRegion(region)}</div>}

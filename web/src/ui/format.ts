@@ -55,6 +55,11 @@ export function formatShare(share: number): string {
   return `${Number((share * 100).toPrecision(share < 0.01 ? 2 : 3))}%`;
 }
 
+/** A ratio of any size or sign, as a percentage: −0.35%, 1200%. */
+export function formatRatio(ratio: number): string {
+  return `${formatValue(100 * ratio)}%`;
+}
+
 /** 768 × 2304 */
 export function formatShape(shape: number[]): string {
   return shape.length === 0 ? 'scalar' : shape.join(' × ');

@@ -1,6 +1,7 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import { formatCount, formatShare } from '../../ui/format';
+import { showsChange } from '../../views/change';
 import { type Chart, type CountScale, countTicks, heightOf } from './bars';
 
 // A bin that is not empty never looks so.
@@ -49,7 +50,7 @@ export function BarChart({ label, chart, scale, total, marked, children }: BarCh
   const isMinor = (place: number): boolean => ticks.length > 4 && (place - zero) % 2 !== 0;
 
   return (
-    <figure class="chart number" aria-label={label}>
+    <figure class={showsChange.value ? 'chart number of-change' : 'chart number'} aria-label={label}>
       <div class="chart-plot">
         {countTicks(tallest, scale).map(({ at, label }) => (
           <span key={label} class="chart-count" style={{ bottom: percent(at) }} data-label={label} />

@@ -7,6 +7,7 @@ import { formatCount, formatPlural } from '../../ui/format';
 import { Section } from '../../ui/Section';
 import { Switch, type SwitchOption } from '../../ui/Switch';
 import { Loading, ProblemState } from '../../ui/states';
+import { showsChange } from '../../views/change';
 import type { Subject } from '../registry';
 import { BarChart } from './BarChart';
 import { octaveChart, signedChart } from './bars';
@@ -78,7 +79,7 @@ function Signed({ histogram, label, marked }: Labelled & { histogram: Histogram 
 
 export function Values({ distribution, ...labelled }: Labelled & { distribution: Distribution }): JSX.Element {
   return distribution.constant ? (
-    <p class="muted">Every finite value is the same: see Min and Max.</p>
+    <p class="muted">Every finite {showsChange.value ? 'Δ' : 'value'} is the same: see Min and Max.</p>
   ) : (
     <Signed histogram={distribution[span.value]} {...labelled} />
   );
@@ -95,7 +96,7 @@ export function ValuesSection({ model, detail, marked }: Subject & { marked: num
     </>
   );
   return (
-    <Section title="Values" aside={controls}>
+    <Section title={showsChange.value ? 'Δ values' : 'Values'} aside={controls}>
       {value && <Values distribution={value} label="Histogram of values" marked={marked} />}
       {problem && <ProblemState problem={problem} onRetry={retry} />}
       {!value && !problem && <Loading label="Counting the values" />}
@@ -117,7 +118,10 @@ export function MagnitudesSection({ octaves, isPartial, marked }: MagnitudesProp
   }
   const total = counted + octaves.smaller + octaves.zero;
   return (
-    <Section title="Magnitudes" aside={isPartial ? partialMark : scale.control()}>
+    <Section
+      title={showsChange.value ? 'Δ magnitudes' : 'Magnitudes'}
+      aside={isPartial ? partialMark : scale.control()}
+    >
       <BarChart
         label="Histogram of magnitudes"
         chart={octaveChart(octaves)}
@@ -125,7 +129,7 @@ export function MagnitudesSection({ octaves, isPartial, marked }: MagnitudesProp
         total={total}
         marked={marked}
       >
-        |value|, one bar for each power of two
+        {showsChange.value ? '|Δ|' : '|value|'}, one bar for each power of two
       </BarChart>
     </Section>
   );

@@ -2,10 +2,12 @@ import type { JSX } from 'preact';
 import type { Asked } from '../../api/answer';
 import type { Detail, Fact, Scalar, Term } from '../../api/types';
 import { CommandButton } from '../../commands/CommandButton';
+import { sidesOfScalar } from '../../context/change';
 import { Breadcrumb } from '../../frame/Breadcrumb';
 import { Facts, References } from '../../ui/Facts';
 import { Section } from '../../ui/Section';
 import { Loading, ProblemState } from '../../ui/states';
+import { ChangeTerms } from './ChangeTerms';
 import { TokenLine } from './TokenLine';
 
 function Bits({ fields }: { fields: readonly Fact[] }): JSX.Element {
@@ -50,14 +52,19 @@ function Value({ scalar, detail }: { scalar: Scalar; detail: Detail }): JSX.Elem
     { label: 'Exact value', value: scalar.exact },
     { label: 'Bits', value: scalar.hex },
   ];
+  const sides = sidesOfScalar(scalar);
   return (
     <>
-      <output class="scalar-value mono" data-tip="The shortest decimal that identifies the value.">
-        {scalar.text}
-      </output>
+      {sides ? (
+        <ChangeTerms scalar={scalar} sides={sides} />
+      ) : (
+        <output class="scalar-value mono" data-tip="The shortest decimal that identifies the value.">
+          {scalar.text}
+        </output>
+      )}
       {scalar.token && <TokenLine token={scalar.token} />}
       {scalar.bitFields.length > 0 && <Bits fields={scalar.bitFields} />}
-      {scalar.terms.length > 0 && <Terms scalar={scalar} />}
+      {!sides && scalar.terms.length > 0 && <Terms scalar={scalar} />}
       <Facts facts={stored.filter(({ value }) => value !== '')} copyable />
       <References of={scalar} />
       <Facts facts={scalar.facts} />

@@ -26,7 +26,11 @@ function describeRange(path: string): string {
 function Colors({ subject }: { subject: NonNullable<Summary['subject']> }): JSX.Element {
   const { path, layout, key, hasZeros, hasRange } = subject;
   if (!hasRange && !sharesRange.value && !isLocked.value) {
-    return <span class="clipped muted">{path} has no finite value other than 0</span>;
+    return (
+      <span class="clipped muted">
+        {path} {key.coloring.tone ? 'is unchanged' : 'has no finite value other than 0'}
+      </span>
+    );
   }
   return (
     <>

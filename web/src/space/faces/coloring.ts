@@ -1,4 +1,5 @@
 // Chooses what the colours of each patch stand for.
+import { shadingsOf } from '../../views/heatmap/color/change';
 import { type Limits, twoDigits } from '../../views/heatmap/color/scale';
 import type { Shading } from '../../views/heatmap/color/shading';
 import { CELL_LEVELS, type Patch, sameLevels } from '../../views/heatmap/data/patch';
@@ -29,9 +30,12 @@ export function sharedLimits(sheets: readonly Sheet[]): Limits | undefined {
   return { low: twoDigits(low / HEADROOM), high: twoDigits(high * HEADROOM), magnitudes: true };
 }
 
-function limitsFor({ kind }: Shading, shared: Limits | undefined): Limits | undefined {
+function limitsFor({ kind, tone }: Shading, shared: Limits | undefined): Limits | undefined {
   if (isLocked.value) {
     return chosenLimits.value;
+  }
+  if (shared && tone && kind === 'magnitude') {
+    return { ...shared, low: 0 };
   }
   return shared && kind === 'signed' ? { ...shared, high: twoDigits(shared.high * SIGNED_REACH) } : shared;
 }
@@ -41,7 +45,7 @@ const VISIBLE_CELL = 2.5;
 
 /** Without shared limits, each level of a tensor has the range that the 2D view would give it. */
 export function keyOf({ sheet, view }: Shown, patch: Patch, shared: Limits | undefined): Key {
-  const { far, near } = faceMode.value;
+  const { far, near } = shadingsOf(faceMode.value, sheet.anatomy?.isChange ?? false);
   const isNear = sameLevels(patch, CELL_LEVELS) && view.rows.scale * view.cols.scale >= VISIBLE_CELL ** 2;
   const shading = isNear ? near : far;
   const wishes = { scale: chosenScale.value, limits: limitsFor(shading, shared) };

@@ -1,6 +1,6 @@
 // Blocks are coloured once, here, so that the shader only looks a colour up.
 import { mixed, type Palette, type Rgb, rgbOf } from '../../views/heatmap/color/colors';
-import { type Coloring, colorOf } from '../../views/heatmap/color/scale';
+import { type Coloring, shadeOf } from '../../views/heatmap/color/scale';
 import { blockOf, Channel, figureOf, type Patch } from '../../views/heatmap/data/patch';
 import { area } from '../../views/heatmap/geometry/box';
 
@@ -12,7 +12,7 @@ export interface Paint {
 }
 
 export function samePaint(a: Paint, b: Paint): boolean {
-  const keys = ['low', 'high', 'scale', 'ramp', 'magnitudes'] as const;
+  const keys = ['low', 'high', 'scale', 'ramp', 'magnitudes', 'tone'] as const;
   return a.channel === b.channel && a.palette === b.palette && keys.every((key) => a.coloring[key] === b.coloring[key]);
 }
 
@@ -23,7 +23,7 @@ export function colorOfBlock(patch: Patch, block: number, { channel, coloring, p
   if (share >= 1) {
     return rgbOf(palette.nonFinite);
   }
-  const color = colorOf(coloring, palette, figureOf(patch, block, channel));
+  const color = shadeOf(coloring, palette, patch, block, channel);
   return share > 0 ? mixed(color, rgbOf(palette.nonFinite), share) : color;
 }
 

@@ -29,6 +29,8 @@ export interface ChartProps {
   x: Axis;
   y: Axis;
   right?: Axis;
+  /** The least room for the vertical axis, so that charts one above the other line up. */
+  gutter?: number;
   /** How far the horizontal axis can be moved. */
   limits: Range;
   /** Gets no range when the whole plot is wanted again. */
@@ -55,11 +57,11 @@ export interface ChartControls {
 /** The chart on screen, which commands act on. */
 export const activeChart = signal<{ current: ChartControls } | undefined>(undefined);
 
-function frameOf({ x, y, right }: ChartProps, size: Point): Frame {
+function frameOf({ x, y, right, gutter = 0 }: ChartProps, size: Point): Frame {
   const upright = (axis: Axis) => new Scale(axis, size.y - MARGIN.bottom, MARGIN.top);
   const widthOf = (axis: Axis) => Math.round(widthOfAxis(upright(axis).ticks(VERTICAL_TICKS_APART)));
   const end = size.x - (right ? widthOf(right) : MARGIN.right);
-  return { x: new Scale(x, widthOf(y), end), y: upright(y), right: upright(right ?? y) };
+  return { x: new Scale(x, Math.max(widthOf(y), gutter), end), y: upright(y), right: upright(right ?? y) };
 }
 
 function isTooNarrow([low, high]: Range, axis: Axis): boolean {

@@ -9,9 +9,10 @@ import { Empty } from '../../ui/states';
 import { AnalysisNotice } from './AnalysisNotice';
 import { active } from './commands';
 import { Heatmap } from './heatmap';
-import { Legend } from './Legend';
+import { Legend, SidesLegend } from './Legend';
 import { Panels } from './Panels';
 import { Plot } from './Plot';
+import { sidePicturesOf } from './sides';
 import { Toolbar } from './Toolbar';
 
 function TensorHeatmap({ modelId, node, tensor }: { modelId: string; node: Node; tensor: Tensor }): JSX.Element {
@@ -33,13 +34,16 @@ function TensorHeatmap({ modelId, node, tensor }: { modelId: string; node: Node;
   }, [heatmap]);
 
   const multiples = heatmap.multiples.value;
+  const change = heatmap.isBesideOthers.value ? heatmap.subject.tensor.change : undefined;
+  const sides = useMemo(() => (change ? sidePicturesOf(heatmap, change) : []), [heatmap, change]);
   return (
-    <div class="heatmap" aria-busy={heatmap.busy.value}>
+    <div class="heatmap" aria-busy={[heatmap, ...sides].some(({ busy }) => busy.value)}>
       <Toolbar heatmap={heatmap} />
       <div class="heatmap-body">
-        {multiples ? <Panels heatmap={heatmap} multiples={multiples} /> : <Plot heatmap={heatmap} />}
+        {multiples ? <Panels heatmap={heatmap} multiples={multiples} /> : <Plot heatmap={heatmap} sides={sides} />}
         <AnalysisNotice heatmap={heatmap} />
       </div>
+      {sides[0] && <SidesLegend picture={sides[0]} />}
       <Legend heatmap={heatmap} />
     </div>
   );

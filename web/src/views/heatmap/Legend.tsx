@@ -2,10 +2,10 @@ import type { JSX } from 'preact';
 import type { Layout } from '../../api/types';
 import { runCommand } from '../../commands';
 import { inspection } from '../../context';
-import { formatCount, formatPlural, formatShare, formatValue } from '../../ui/format';
+import { formatCount, formatPlural, formatRatio, formatShare, formatValue } from '../../ui/format';
 import { cssOf, type Palette } from './color/colors';
-import { type Coloring, legendTicks, shareOf } from './color/scale';
-import { blockSize } from './data/patch';
+import { type Coloring, legendTicks, rampOf, shareOf, zeroOf } from './color/scale';
+import { blockSize, CELL_LEVELS, sameLevels } from './data/patch';
 import { countOf, nonFiniteCounts } from './data/summary';
 import type { Key } from './drawing/scene';
 import { look } from './geometry/screen';
@@ -27,21 +27,33 @@ export function captionOf({ shading, coloring, levels, label }: Key, layout: Lay
 }
 
 function gradientOf(coloring: Coloring, palette: Palette): string {
-  const ramp = palette[coloring.ramp];
+  const ramp = rampOf(coloring, palette);
   const stops = ramp.map((color, k) => ({ color, at: k / (ramp.length - 1) }));
   if (coloring.ramp === 'signed' && coloring.scale === 'log') {
     const edges = [shareOf(coloring, -coloring.low), shareOf(coloring, coloring.low)];
     const isInGap = ({ at }: { at: number }) => Math.min(...edges) < at && at < Math.max(...edges);
-    const gap = edges.map((at) => ({ color: palette.zero, at }));
+    const gap = edges.map((at) => ({ color: zeroOf(coloring, palette), at }));
     stops.splice(stops.findIndex(isInGap), stops.filter(isInGap).length, ...gap);
   }
   return `linear-gradient(to right, ${stops.map(({ color, at }) => `${cssOf(color)} ${100 * at}%`).join(', ')})`;
 }
 
+/** Leaning sizes have three stripes: for a block that rose, one that went both ways, and one that fell. */
+function backgroundOf(coloring: Coloring, palette: Palette): string {
+  if (coloring.tone !== 'leaning') {
+    return gradientOf(coloring, palette);
+  }
+  const middle = palette.change.length >> 1;
+  const stripes = [palette.change.slice(middle), palette.changeSize, palette.change.slice(0, middle + 1).toReversed()];
+  const gradients = stripes.map((stops) => `linear-gradient(to right, ${stops.map(cssOf).join(', ')})`);
+  return gradients.map((gradient, k) => `${gradient} 0 ${50 * k}% / 100% 34% no-repeat`).join(', ');
+}
+
 /** Ends beyond which a figure may lie say so. */
 function tickText({ shading, coloring }: Key, tick: number, isFirst: boolean, isLast: boolean): string {
   const isShare = shading.kind === 'share';
-  const text = isShare ? formatShare(Math.min(tick, 1)) : formatValue(tick);
+  const plain = shading.isRelative ? formatRatio(tick) : formatValue(tick);
+  const text = isShare ? formatShare(Math.min(tick, 1)) : plain;
   if (isFirst && !(coloring.magnitudes && tick === 0)) {
     return `≤${text}`;
   }
@@ -56,7 +68,7 @@ export function Ramp({ shown, hasZeros }: { shown: Key; hasZeros: boolean }): JS
     <>
       {coloring.scale === 'log' && coloring.ramp === 'magnitude' && hasZeros && (
         <div class="heatmap-scale zero" data-tip="Nothing but exact zeros">
-          <div class="ramp" style={{ background: cssOf(palette.zero) }} />
+          <div class="ramp" style={{ background: cssOf(zeroOf(coloring, palette)) }} />
           <span class="tick">0</span>
         </div>
       )}
@@ -64,7 +76,7 @@ export function Ramp({ shown, hasZeros }: { shown: Key; hasZeros: boolean }): JS
         class="heatmap-scale"
         data-tip="Blocks beyond the range take the colours at its ends. An automatic range leaves out the most extreme blocks, and each level of zoom has its own."
       >
-        <div class="ramp" style={{ background: gradientOf(coloring, palette) }} />
+        <div class={`ramp ${coloring.tone ?? ''}`} style={{ background: backgroundOf(coloring, palette) }} />
         {ticks.map((tick, k) => (
           <span key={tick} class="tick" style={{ left: `${100 * shareOf(coloring, tick)}%` }}>
             {tickText(shown, tick, k === 0, k === ticks.length - 1)}
@@ -75,6 +87,22 @@ export function Ramp({ shown, hasZeros }: { shown: Key; hasZeros: boolean }): JS
   );
 }
 
+/** Says in words what the hues of a change mean. */
+export function Directions({ shown: { coloring, levels } }: { shown: Key }): JSX.Element | null {
+  const isLeaning = coloring.tone === 'leaning';
+  if (!isLeaning && !(coloring.tone && coloring.ramp === 'signed')) {
+    return null;
+  }
+  const isMixed = isLeaning && !sameLevels(levels, CELL_LEVELS);
+  const tip = 'Dark is unchanged. A block is as colourful as its values agree on a direction, so noise is grey.';
+  return (
+    <span class="heatmap-directions clipped muted" data-tip={isMixed ? tip : 'Dark is unchanged.'}>
+      <span class="change-up">up</span> · {isMixed && 'both ways · '}
+      <span class="change-down">down</span>
+    </span>
+  );
+}
+
 function BrushKey({ heatmap }: { heatmap: Heatmap }): JSX.Element | null {
   const brush = inspection.brush.value;
   const light = heatmap.scene.value?.light;
@@ -82,6 +110,7 @@ function BrushKey({ heatmap }: { heatmap: Heatmap }): JSX.Element | null {
     return null;
   }
   const { low, high, magnitudes } = brush;
+  const letter = heatmap.subject.tensor.change ? 'Δ' : 'w';
   const brightness = `A block is lit if any of its stored values lies in the brush, and brightest from ${formatShare(light.full)} of them.`;
   return (
     <button
@@ -91,7 +120,7 @@ function BrushKey({ heatmap }: { heatmap: Heatmap }): JSX.Element | null {
       onClick={() => runCommand('heatmap.dropBrush')}
     >
       <span class="light" />
-      {formatValue(low)} ≤ {magnitudes ? '|w|' : 'w'} ≤ {formatValue(high)} ✕
+      {formatValue(low)} ≤ {magnitudes ? `|${letter}|` : letter} ≤ {formatValue(high)} ✕
     </button>
   );
 }
@@ -104,6 +133,7 @@ function MarkKeys({ heatmap }: { heatmap: Heatmap }): JSX.Element | null {
   const { outliers, outlierThreshold } = summary.distribution;
   const { nans, infs } = nonFiniteCounts(summary.figures);
   const nonFinite = [nans > 0 && `${formatCount(nans)} NaN`, infs > 0 && `${formatCount(infs)} Inf`].filter(Boolean);
+  const fresh = heatmap.subject.tensor.change && countOf(summary.figures, 'new_nonfinite');
   return (
     <div class="heatmap-keys">
       {heatmap.outliers.value && (
@@ -122,7 +152,9 @@ function MarkKeys({ heatmap }: { heatmap: Heatmap }): JSX.Element | null {
       {nonFinite.length > 0 && (
         <span class="heatmap-key" data-tip="A diamond marks NaN or Inf in a block. Click it to select the value.">
           <span class="diamond" style={{ background: cssOf(look.value.palette.nonFinite) }} />
-          {nonFinite.join(', ')}
+          {fresh === undefined
+            ? nonFinite.join(', ')
+            : `${formatCount(nans + infs)} NaN or Inf, ${formatCount(fresh)} new in B`}
         </span>
       )}
     </div>
@@ -142,6 +174,7 @@ export function Legend({ heatmap }: { heatmap: Heatmap }): JSX.Element {
             <span class="heatmap-caption clipped">{captionOf(key, heatmap.subject.tensor.layout)}</span>
             <div>
               {!heatmap.choice.mode.value.coloring && <RangeMenu shown={key} />}
+              <Directions shown={key} />
               {heatmap.isSharpening.value && <span class="heatmap-progress muted">Sharpening…</span>}
             </div>
           </div>
@@ -151,6 +184,24 @@ export function Legend({ heatmap }: { heatmap: Heatmap }): JSX.Element {
         <>
           <BrushKey heatmap={heatmap} />
           <MarkKeys heatmap={heatmap} />
+        </>
+      )}
+    </div>
+  );
+}
+
+/** The range that A and B share. */
+export function SidesLegend({ picture }: { picture: Heatmap }): JSX.Element {
+  const key = picture.key.value;
+  return (
+    <div class="heatmap-legend of-sides">
+      {key && (
+        <>
+          <Ramp shown={key} hasZeros={false} />
+          <div class="heatmap-meaning">
+            <span class="clipped">{captionOf({ ...key, label: 'A and B' }, picture.subject.tensor.layout)}</span>
+            <span class="clipped muted">One range for both</span>
+          </div>
         </>
       )}
     </div>

@@ -4,9 +4,10 @@ import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { useAnswer } from '../../api/answer';
 import { type Cell, PatchSide } from '../../api/types';
 import { inspection } from '../../context';
+import { cursorOf } from '../../context/change';
 import { ProblemState } from '../../ui/states';
 import { type Palette, type Rgb, rgbOf } from './color/colors';
-import { colorOf } from './color/scale';
+import { shadeOf } from './color/scale';
 import { blockNumber, blockSize, Channel, figureOf, type Patch } from './data/patch';
 import type { Key } from './drawing/scene';
 import { clamp, type Point } from './geometry/box';
@@ -29,7 +30,7 @@ function imageOf(gallery: Gallery, panel: Panel, patches: readonly Patch[], key:
     if (figureOf(patch, block, Channel.nonFinite) > 0) {
       return rgbOf(palette.nonFinite);
     }
-    return colorOf(key.coloring, palette, figureOf(patch, block, key.shading.channel));
+    return shadeOf(key.coloring, palette, patch, block, key.shading.channel);
   }
 
   const image = new ImageData(gallery.width, gallery.height);
@@ -94,7 +95,7 @@ function PanelButton({ multiples, panel, isSelected, onPoint, onOpen }: PanelPro
 function useCursor({ subject: { api, address } }: Heatmap, cell: Cell | undefined): void {
   const { value } = useAnswer([address, JSON.stringify(cell)], cell && ((signal) => api.scalar(address, cell, signal)));
   useLayoutEffect(() => {
-    inspection.cursor.value = value && { address: value.path, value: value.text };
+    inspection.cursor.value = value && cursorOf(value);
     return () => {
       inspection.cursor.value = undefined;
     };

@@ -1,7 +1,8 @@
 import type { ComponentChildren, CSSProperties, JSX } from 'preact';
+import { directionOf, sidesOfScalar, withSign } from '../../context/change';
 import { formatCount, formatValue } from '../../ui/format';
 import type { Block } from './data/patch';
-import { shareNotes } from './drawing/scene';
+import { ratioNotes, shareNotes } from './drawing/scene';
 import { area, type Point } from './geometry/box';
 import { bandsAt } from './geometry/ticks';
 import type { Heatmap } from './heatmap';
@@ -11,12 +12,30 @@ import { describeSpan, spanOf } from './tools/regions';
 
 const OFFSET = 14;
 
-/** Places a label beside a point, on whichever side has more room. */
-export function besides({ x, y }: Point, room: { width: number; height: number }, offset: number): CSSProperties {
+interface Room {
+  width: number;
+  height: number;
+}
+
+function placed({ x, y }: Point, room: Room, offset: number, isLeft: boolean, isAbove: boolean): CSSProperties {
   return {
-    ...(x < room.width * 0.6 ? { left: `${x + offset}px` } : { right: `${room.width - x + offset}px` }),
-    ...(y < room.height * 0.7 ? { top: `${y + offset}px` } : { bottom: `${room.height - y + offset}px` }),
+    ...(isLeft ? { right: `${room.width - x + offset}px` } : { left: `${x + offset}px` }),
+    ...(isAbove ? { bottom: `${room.height - y + offset}px` } : { top: `${y + offset}px` }),
   };
+}
+
+/** Places a label beside a point, on whichever side has more room. */
+export function besides(point: Point, room: Room, offset: number): CSSProperties {
+  return placed(point, room, offset, point.x >= room.width * 0.6, point.y >= room.height * 0.7);
+}
+
+/** One of three pictures is too small for a label, which therefore reaches over its neighbours and not out of the view. */
+function towardsOthers(heatmap: Heatmap, point: Point, plot: Room): CSSProperties {
+  const isLast = heatmap.showsChange.value;
+  const isRow = heatmap.sharedAxis === 'rows';
+  const isLeft = isRow ? isLast : point.x >= plot.width * 0.6;
+  const isAbove = isRow ? point.y >= plot.height * 0.7 : isLast;
+  return placed(point, plot, OFFSET, isLeft, isAbove);
 }
 
 interface ReadoutBoxProps {
@@ -29,8 +48,9 @@ export function ReadoutBox({ heatmap, point, children }: ReadoutBoxProps): JSX.E
   const { top, left, bottom, right } = heatmap.gutters;
   const { width, height } = heatmap.room.value;
   const plot = { width: width - left - right, height: height - top - bottom };
+  const style = heatmap.isBesideOthers.value ? towardsOthers(heatmap, point, plot) : besides(point, plot, OFFSET);
   return (
-    <div class="heatmap-readout" style={besides(point, plot, OFFSET)}>
+    <div class="heatmap-readout" style={style}>
       {children}
     </div>
   );
@@ -38,12 +58,22 @@ export function ReadoutBox({ heatmap, point, children }: ReadoutBoxProps): JSX.E
 
 /** A value with its index and its token, and beneath it what the picture shows in its place. */
 export function ValueLine({ value: { scalar, token } }: { value: Value }): JSX.Element {
+  const sides = sidesOfScalar(scalar);
   return (
     <div>
       <p class="mono">
-        <span class="muted">[{scalar.index.join(', ')}]</span> <strong>{scalar.text}</strong>
+        <span class="muted">[{scalar.index.join(', ')}]</span> {sides && <span class="muted">Δ </span>}
+        <strong class={sides && directionOf(scalar.text)}>{sides ? withSign(scalar.text) : scalar.text}</strong>
         {token && <span class="heatmap-token"> {quoteToken(token)}</span>}
       </p>
+      {[sides?.a, sides?.b].map(
+        (side) =>
+          side && (
+            <p key={side.label} class="mono">
+              <span class="muted">{side.label}</span> {side.text}
+            </p>
+          ),
+      )}
       {scalar.shown && (
         <p>
           <span class="muted">{scalar.shown.label}</span> <strong class="mono">{scalar.shown.text}</strong>
@@ -93,6 +123,7 @@ export function Readout({ heatmap, hover }: { heatmap: Heatmap; hover: Hover }):
     ...bandsAt(heatmap.sides.rows.bands, scalar.cell.row),
     ...bandsAt(heatmap.sides.cols.bands, scalar.cell.col),
     ...shareNotes(scene, scalar.cell),
+    ...ratioNotes(scene, scalar.cell),
   ];
   return (
     <ReadoutBox heatmap={heatmap} point={point}>

@@ -3,7 +3,7 @@ import { describeCommand, runCommand } from '../../commands';
 import { Icon } from '../../ui/Icon';
 import { Menu, toggleMenu } from '../../ui/Menu';
 import type { Choice } from './color/choice';
-import { type Mode, modes } from './color/modes';
+import type { Mode } from './color/modes';
 import type { Heatmap } from './heatmap';
 import { setDial } from './settings';
 
@@ -33,7 +33,7 @@ function Item({ mode, choice }: { mode: Mode; choice: Choice }): JSX.Element {
 }
 
 export function ShadingMenu({ choice }: { choice: Choice }): JSX.Element {
-  const all = modes.all.value;
+  const all = choice.listed;
   const { label, explanation } = choice.mode.value;
   const face = (
     <>

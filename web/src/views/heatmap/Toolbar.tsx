@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { commands, describeCommand, isEnabled, runCommand } from '../../commands';
 import { formatCount } from '../../ui/format';
-import { remarkOn } from './data/summary';
+import { remarkOn, remarkOnChange } from './data/summary';
 import { clamp } from './geometry/box';
 import { PAGE } from './geometry/gallery';
 import { type Slice, slicesOf } from './geometry/slices';
@@ -95,11 +95,11 @@ function remarkFor({ subject, choice, figures, energy }: Heatmap): string | unde
   if (choice.refusal.value || !whole) {
     return choice.refusal.value;
   }
-  return (
-    remarkOn(subject.shape, subject.dtype, whole) ??
-    choice.derived.value?.remark ??
-    choice.mode.value.remark?.(choice.setting.value, whole, energy.value)
-  );
+  const ofMode = choice.derived.value?.remark ?? choice.mode.value.remark?.(choice.setting.value, whole, energy.value);
+  if (subject.tensor.change) {
+    return ofMode ?? remarkOnChange(subject.shape, whole);
+  }
+  return remarkOn(subject.shape, subject.dtype, whole) ?? ofMode;
 }
 
 export function Toolbar({ heatmap }: { heatmap: Heatmap }): JSX.Element {
@@ -109,6 +109,11 @@ export function Toolbar({ heatmap }: { heatmap: Heatmap }): JSX.Element {
     <div class="heatmap-toolbar">
       <ShadingMenu choice={heatmap.choice} />
       <DialControl heatmap={heatmap} />
+      {heatmap.subject.tensor.change && !multiples && (
+        <div class="switch">
+          <Tool command="heatmap.toggleSides" label="A | B | Δ" pressed={heatmap.isBesideOthers.value} />
+        </div>
+      )}
       {heatmap.gallery && (
         <div class="switch">
           <Tool

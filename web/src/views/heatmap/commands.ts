@@ -1,7 +1,7 @@
 import { effect, signal, untracked } from '@preact/signals';
 import { commands } from '../../commands';
 import { inspection } from '../../context';
-import { type Mode, modes } from './color/modes';
+import { AUTO, DIFF, type Mode, modes } from './color/modes';
 import { SCALES } from './color/scale';
 import type { Heatmap } from './heatmap';
 import { chosenLimits, chosenScale, isLocked, multiplesParam, setLimits, setScale, toggleOutliers } from './settings';
@@ -60,6 +60,13 @@ const SCALE_ROUND = [undefined, ...SCALES];
 
 register([
   { id: 'nextShading', title: 'Next shading', key: 'S', run: ({ choice }) => void choice.choose(choice.next()) },
+  {
+    id: 'toggleSides',
+    title: 'Show or hide A and B beside their change',
+    key: 'Shift+Y',
+    enabled: ({ choice }) => !choice.whyNot(DIFF),
+    run: ({ choice }) => void choice.choose(choice.mode.value === DIFF ? AUTO : DIFF),
+  },
   {
     id: 'dialDown',
     title: 'Lower the rank or threshold',

@@ -21,6 +21,8 @@ const NORMS_DEPTH = { rows: 46, cols: 30 };
 export interface Trim {
   tokens: Axis | undefined;
   norms: boolean;
+  /** A neighbouring picture has the ruler of this axis. */
+  bare?: Axis;
 }
 
 /** A lane runs along an edge, from near to far pixels away from the picture. Only norms lie at the far edge. */
@@ -42,6 +44,9 @@ export function hasUnits(side: Side): boolean {
 
 function lanesOf(axis: Axis, cells: number, side: Side, trim: Trim): Lane[] {
   const lanes: Lane[] = [];
+  if (trim.bare === axis) {
+    return lanes;
+  }
   const add = (kind: Lane['kind'], depth: number) => {
     const near = lanes.at(-1)?.far ?? 0;
     lanes.push({ kind, near, far: near + depth });

@@ -10,8 +10,9 @@ import { countOf } from './data/summary';
 import { BAND_HEIGHT, chartOf, hasChart } from './drawing/chart';
 import { Marker } from './drawing/marks';
 import { pagesOf } from './drawing/printing';
-import { guttersOf } from './drawing/rulers';
-import type { Scene } from './drawing/scene';
+import { edgesFor, guttersOf } from './drawing/rulers';
+import type { Ingredients, Scene } from './drawing/scene';
+import type { Axis, Trim } from './edges';
 import { type Box, cellBox, clamp, middle, type Place, type Point } from './geometry/box';
 import {
   type Camera,
@@ -48,6 +49,8 @@ export class Heatmap {
   /** The CSS pixels for the plot and its rulers. */
   readonly room = signal({ width: 0, height: 0 });
   readonly problem = signal<Problem | undefined>(undefined);
+  /** The place under the pointer, which pictures side by side point out in each other. */
+  readonly pointed = signal<Place | undefined>(undefined);
   private lastScene: Scene | undefined;
 
   constructor(readonly subject: Subject) {
@@ -57,7 +60,21 @@ export class Heatmap {
     this.gallery = galleryOf(subject.shape, layout);
   }
 
-  private readonly rulerRoom = computed(() => guttersOf(this.subject.tensor, this.sides));
+  /** Whether it is one of A, B and Δ side by side. */
+  readonly isBesideOthers = computed(() => this.choice.mode.value.showsSides === true && !this.multiples.value);
+
+  /** Whether its own values are a change, which those of A and B beside it are not. */
+  readonly showsChange = computed(() => this.choice.shadings.value.near.tone !== undefined);
+
+  /** The axis that pictures side by side have in common. Wide matrices share their columns, one above the other. */
+  get sharedAxis(): Axis {
+    const { rows, cols } = this.subject.tensor.layout;
+    return cols >= 2 * rows ? 'cols' : 'rows';
+  }
+
+  readonly edges = computed(() => edgesFor(this.subject.tensor, this.sides, this.trim()));
+
+  private readonly rulerRoom = computed(() => guttersOf(this.subject.tensor, this.edges.value));
 
   get gutters(): Box {
     return this.rulerRoom.value;
@@ -120,8 +137,8 @@ export class Heatmap {
   readonly grouping = computed(() => this.subject.tensor.grouping ?? this.choice.derived.value?.supposed?.grouping);
 
   private readonly counted = computed(() => {
-    const within = this.choice.counted.value;
-    return within && this.sourceOf({ within });
+    const [within, relativeTo] = [this.choice.counted.value, this.choice.relativeTo.value];
+    return within || relativeTo ? this.sourceOf({ within, relativeTo }) : undefined;
   });
 
   private readonly brushed = computed(() => {
@@ -161,18 +178,26 @@ export class Heatmap {
     return this.stage.value && viewportOf(parseCamera(cameraParam.value), this.stage.value);
   });
 
-  private compose(view: Viewport): Scene {
-    const { mode, wishes, derived, isReady } = this.choice;
-    const { composer, atHand } = this.source.value;
-    const scene = composer.compose(view, {
-      values: isReady.value ? atHand.value : [],
+  protected trim(): Partial<Trim> {
+    return this.isBesideOthers.value ? { norms: false, bare: this.sharedAxis } : {};
+  }
+
+  protected ingredients(): Ingredients {
+    const { shadings, wishes, isReady } = this.choice;
+    return {
+      values: isReady.value ? this.source.value.atHand.value : [],
       shares: this.counted.value?.atHand.value,
-      shadings: mode.value,
+      shadings: shadings.value,
       wishes: wishes.value,
       outliers: marksOutliers.value ? this.outliers.value : undefined,
-    });
+    };
+  }
+
+  private compose(view: Viewport): Scene {
+    const scene = this.source.value.composer.compose(view, this.ingredients());
     const brushed = this.brushed.value;
-    return { ...scene, label: derived.value?.label, light: brushed?.composer.light(view, brushed.atHand.value) };
+    const light = brushed?.composer.light(view, brushed.atHand.value);
+    return { ...scene, label: this.choice.derived.value?.label, light };
   }
 
   readonly scene = computed(() => {
@@ -213,7 +238,8 @@ export class Heatmap {
       return undefined;
     }
     const patches = this.source.value.atHand.value;
-    return chartOf(mosaicOf(view, chartLevelsOf(view, indexLevel), patches).layers, this.plotHeight.value);
+    const chart = chartOf(mosaicOf(view, chartLevelsOf(view, indexLevel), patches).layers, this.plotHeight.value);
+    return chart && { ...chart, isChange: this.showsChange.value };
   });
 
   readonly pages = computed(() => (this.view.value ? this.source.value.pagesAt(pagesOf(this.view.value)) : []));
@@ -258,7 +284,7 @@ export class Heatmap {
     };
   }
 
-  private sourceOf(instead: Instead): MatrixSource {
+  protected sourceOf(instead: Instead): MatrixSource {
     return new MatrixSource(this.subject, this.matrix.value, this.fail, instead);
   }
 

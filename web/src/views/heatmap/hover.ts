@@ -1,6 +1,7 @@
 import { computed, effect, type ReadonlySignal, signal } from '@preact/signals';
 import type { Cell } from '../../api/types';
 import { inspection } from '../../context';
+import { cursorOf } from '../../context/change';
 import { type Block, blockNumber, blockOf } from './data/patch';
 import type { MatrixSource } from './data/source';
 import { type Chart, sampleAt } from './drawing/chart';
@@ -130,7 +131,10 @@ export class Hover {
   }
 
   private publish(reading: Reading | undefined): void {
+    // Among several pictures, one that the pointer is not in must not clear what another has read.
+    if (reading || this.reading.peek()) {
+      inspection.cursor.value = reading && cursorOf(reading.scalar);
+    }
     this.reading.value = reading;
-    inspection.cursor.value = reading && { address: reading.scalar.path, value: reading.scalar.text };
   }
 }

@@ -36,7 +36,8 @@ export class Multiples {
   });
 
   private readonly loading = computed(() => {
-    const instead = { derived: this.choice.derived.value, within: this.choice.counted.value };
+    const { derived, counted, relativeTo } = this.choice;
+    const instead = { derived: derived.value, within: counted.value, relativeTo: relativeTo.value };
     const store = new Store<PanelKey, Patch>({
       id: idOf,
       load: ({ matrix, key }, signal) =>
@@ -54,7 +55,7 @@ export class Multiples {
     const { store, ranges } = this.loading.value;
     const patches = [...store.values.value.values()];
     const { levels } = this.gallery;
-    const { near, far } = this.choice.mode.value;
+    const { near, far } = this.choice.shadings.value;
     const shading = sameLevels(levels, CELL_LEVELS) ? near : far;
     const coloring = ranges.coloringOf(shading, this.choice.wishes.value, levels, patches);
     return patches.length > 0 ? { shading, coloring, levels, label: this.choice.derived.value?.label } : undefined;

@@ -43,9 +43,10 @@ export function setLimits(limits: Limits | undefined, locked = isLocked.peek()):
   });
 }
 
-/** A locked range outlasts a change of mode, unless values give way to shares or shares to values. */
+/** A locked range outlasts a change of mode, unless values, shares and ratios give way to one another. */
 export function setMode(mode: Mode): void {
-  const keepsUnit = (mode.far.kind === 'share') === (chosenMode.peek().far.kind === 'share');
+  const [next, last] = [mode.far, chosenMode.peek().far];
+  const keepsUnit = (next.kind === 'share') === (last.kind === 'share') && next.isRelative === last.isRelative;
   batch(() => {
     if (mode !== chosenMode.peek() && !(keepsUnit && isLocked.peek())) {
       setLimits(undefined);

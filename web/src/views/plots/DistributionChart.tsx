@@ -11,7 +11,11 @@ const LABELS_APART = 40;
 /** A bin with one value must be seen beside one with a million. */
 const LEAST_BAR = 2;
 
-export function barColor({ magnitudes }: FineHistogram): string {
+/** The bars of a signed change have the colours of their directions, and only those of no change this one. */
+export function barColor({ magnitudes }: FineHistogram, isChange: boolean): string {
+  if (isChange) {
+    return 'var(--data-size)';
+  }
   return magnitudes ? 'var(--data-magnitude)' : 'var(--series-1)';
 }
 
@@ -34,7 +38,26 @@ function middleOf(histogram: FineHistogram, bin: number, { x }: Frame): number {
   return (x.pixel(low) + x.pixel(high)) / 2;
 }
 
-function draw(histogram: FineHistogram, frame: Frame): JSX.Element {
+/** Runs of bins that share a colour. A bin that is mostly exact zeros has no direction. */
+function runsOf(histogram: FineHistogram, isChange: boolean): { first: number; end: number; color: string }[] {
+  const { edges, counts, zero, magnitudes } = histogram;
+  const plain = barColor(histogram, isChange);
+  if (!isChange || magnitudes) {
+    return [{ first: 0, end: counts.length, color: plain }];
+  }
+  const falling = counts.filter((_, bin) => (edges[bin + 1] ?? 0) <= 0).length;
+  const [low, high] = binOf(histogram, falling);
+  const isStill = low < 0 ? high > 0 : low === 0 && 2 * zero > (counts[falling] ?? Infinity);
+  const rising = falling + Number(isStill);
+  const runs = [
+    { first: 0, end: falling, color: 'var(--change-down)' },
+    { first: falling, end: rising, color: plain },
+    { first: rising, end: counts.length, color: 'var(--change-up)' },
+  ];
+  return runs.filter(({ first, end }) => first < end);
+}
+
+function draw(histogram: FineHistogram, isChange: boolean, frame: Frame): JSX.Element {
   const { x, y } = frame;
   const edges = histogram.edges.map((edge) => x.pixel(edge));
   const tops = histogram.heights.map((height) => topOf(height, frame));
@@ -42,7 +65,14 @@ function draw(histogram: FineHistogram, frame: Frame): JSX.Element {
   const rules = histogram.quantiles.map(({ value }) => `M${Math.round(x.pixel(value)) + 0.5} ${y.to}V${y.from}`);
   return (
     <>
-      <path class="chart-area" style={{ color: barColor(histogram) }} d={barsPath(edges, tops, y.from + 1)} />
+      {runsOf(histogram, isChange).map(({ first, end, color }) => (
+        <path
+          key={color}
+          class="chart-area"
+          style={{ color }}
+          d={barsPath(edges.slice(first, end + 1), tops.slice(first, end), y.from + 1)}
+        />
+      ))}
       <path class="plot-quantile" d={rules.join('')} />
       <path class="chart-line" stroke-dasharray="5 3" d={linePath(normal)} />
     </>
@@ -66,7 +96,13 @@ function labelQuantiles({ quantiles }: FineHistogram, { x, y }: Frame): JSX.Elem
   ));
 }
 
-function hitBin(histogram: FineHistogram, frame: Frame, pointer: Point): Hit | undefined {
+/** What is counted, as a symbol: w, |w|, Δ or |Δ|. */
+export function symbolOf(isChange: boolean, magnitudes: boolean): string {
+  const letter = isChange ? 'Δ' : 'w';
+  return magnitudes ? `|${letter}|` : letter;
+}
+
+function hitBin(histogram: FineHistogram, isChange: boolean, frame: Frame, pointer: Point): Hit | undefined {
   const { edges, counts, heights, gaussian, finite, magnitudes } = histogram;
   const bin = edges.findLastIndex((edge) => edge <= frame.x.value(pointer.x));
   const [count, height = 0, normal] = [counts[bin], heights[bin], gaussian[bin]];
@@ -84,7 +120,7 @@ function hitBin(histogram: FineHistogram, frame: Frame, pointer: Point): Hit | u
           {formatPlural(count, 'value')} ({formatShare(count / finite)})
         </strong>
         <span>
-          {write(low)} ≤ {magnitudes ? '|w|' : 'w'} &lt; {write(high)}
+          {write(low)} ≤ {symbolOf(isChange, magnitudes)} &lt; {write(high)}
         </span>
         {expected !== undefined && (
           <span class="muted">
@@ -115,11 +151,12 @@ function rangesOf(brush: Brush | undefined, magnitudes: boolean): Range[] {
 
 interface Props {
   histogram: FineHistogram;
+  isChange: boolean;
   log: boolean;
   brush: Brush | undefined;
 }
 
-export function DistributionChart({ histogram, log, brush }: Props): JSX.Element {
+export function DistributionChart({ histogram, isChange, log, brush }: Props): JSX.Element {
   const { edges, magnitudes, min, max } = histogram;
   const binned: Range = [edges[0] ?? 0, edges.at(-1) ?? 1];
   const fitted =
@@ -136,18 +173,19 @@ export function DistributionChart({ histogram, log, brush }: Props): JSX.Element
       magnitudes,
     });
   };
+  const signedTitle = isChange ? 'Δ = B − A' : 'Value';
   return (
     <Chart
       label="Histogram"
-      x={{ title: magnitudes ? 'Magnitude |w|' : 'Value', range, log: magnitudes }}
+      x={{ title: magnitudes ? `Magnitude ${symbolOf(isChange, true)}` : signedTitle, range, log: magnitudes }}
       y={{ title: 'Values per bin', range: heightRange(histogram, log), log, whole: true }}
       limits={[Math.min(least, range[0]), Math.max(most, range[1])]}
       onZoom={(zoom) => setZoom(distributionZoom, zoom, magnitudes)}
       onBrush={setBrush}
       brush={rangesOf(brush, magnitudes)}
-      draw={(frame) => draw(histogram, frame)}
+      draw={(frame) => draw(histogram, isChange, frame)}
       annotate={(frame) => labelQuantiles(histogram, frame)}
-      hit={(frame, pointer) => hitBin(histogram, frame, pointer)}
+      hit={(frame, pointer) => hitBin(histogram, isChange, frame, pointer)}
     />
   );
 }

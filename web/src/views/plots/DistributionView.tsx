@@ -9,8 +9,9 @@ import { digitsFor, parseRange } from '../../ui/chart/scale';
 import { formatCount, formatPlural, formatShare, formatValue } from '../../ui/format';
 import { Switch } from '../../ui/Switch';
 import { Empty } from '../../ui/states';
+import { Unchanged } from '../change';
 import { isExactAsDouble } from '../heatmap/data/summary';
-import { barColor, DistributionChart } from './DistributionChart';
+import { barColor, DistributionChart, symbolOf } from './DistributionChart';
 import { describeRegion } from './line';
 import { Action, ChoiceSwitch, Figure, Plot, useFollowing } from './parts';
 import { countAxis, counted, distributionZoom } from './settings';
@@ -27,12 +28,13 @@ interface BrushProps {
   region: Region | undefined;
   brush: Brush;
   finite: number;
+  isChange: boolean;
 }
 
-function Brushed({ routes, source, region, brush, finite }: BrushProps): JSX.Element {
+function Brushed({ routes, source, region, brush, finite, isChange }: BrushProps): JSX.Element {
   const request = { ...brush, region };
   const { value } = useAnswer([source, JSON.stringify(request)], (signal) => routes.countBetween(request, signal));
-  const range = `${formatValue(brush.low, 6)} ≤ ${brush.magnitudes ? '|w|' : 'w'} ≤ ${formatValue(brush.high, 6)}`;
+  const range = `${formatValue(brush.low, 6)} ≤ ${symbolOf(isChange, brush.magnitudes)} ≤ ${formatValue(brush.high, 6)}`;
   return (
     <>
       <strong>
@@ -45,7 +47,7 @@ function Brushed({ routes, source, region, brush, finite }: BrushProps): JSX.Ele
   );
 }
 
-function legendOf(histogram: FineHistogram, dtype: string): LegendEntry[] {
+function legendOf(histogram: FineHistogram, dtype: string, isChange: boolean): LegendEntry[] {
   const { magnitudes, finite, zero, mean, deviation, gaussian, min } = histogram;
   const all = isExactAsDouble(dtype, min) ? 'all' : 'which a float64 cannot tell from';
   const same = deviation === 0 && min === histogram.max ? `, ${all} ${formatValue(mean, 7)}` : '';
@@ -56,14 +58,26 @@ function legendOf(histogram: FineHistogram, dtype: string): LegendEntry[] {
     color: 'var(--text)',
     dash: '5 3',
   };
-  return [{ label, color: barColor(histogram), shape: 'area' }, ...(gaussian.length > 0 ? [normal] : [])];
+  const plain: LegendEntry = { label, color: barColor(histogram, isChange), shape: 'area' };
+  const bars = isChange && !magnitudes ? directionsOf(histogram) : [plain];
+  return [...bars, ...(gaussian.length > 0 ? [normal] : [])];
 }
 
-function describeUnseen({ below, above, zero, nonFinite, magnitudes }: FineHistogram): string {
+function directionsOf(histogram: FineHistogram): LegendEntry[] {
+  const { finite, zero } = histogram;
+  const unchanged = `${formatCount(zero)} of ${formatPlural(finite, 'value')} unchanged`;
+  return [
+    { label: 'Down', color: 'var(--change-down)', shape: 'area' },
+    { label: unchanged, color: barColor(histogram, true), shape: 'area' },
+    { label: 'Up', color: 'var(--change-up)', shape: 'area' },
+  ];
+}
+
+function describeUnseen({ below, above, zero, nonFinite, magnitudes }: FineHistogram, isChange: boolean): string {
   const unseen = [
     below > 0 && `${formatCount(below)} below`,
     above > 0 && `${formatCount(above)} above`,
-    magnitudes && zero > 0 && formatPlural(zero, 'zero'),
+    magnitudes && zero > 0 && formatPlural(zero, isChange ? 'unchanged value' : 'zero'),
     nonFinite > 0 && `${formatCount(nonFinite)} NaN or Inf`,
   ].filter(Boolean);
   return unseen.length > 0 ? `Not shown: ${unseen.join(', ')}` : '';
@@ -115,6 +129,7 @@ export function DistributionView({ model, detail }: Subject): JSX.Element {
     (request, signal) => routes.histogram(request, signal),
   );
   const brush = inspection.brush.value;
+  const isChange = detail.tensor?.change !== undefined;
 
   const tools = (
     <>
@@ -131,26 +146,41 @@ export function DistributionView({ model, detail }: Subject): JSX.Element {
   );
   return (
     <Plot answer={answer} busy={answer.busy} waiting="Counting the values" tools={tools}>
-      {(histogram) =>
-        histogram.counts.length === 0 ? (
+      {(histogram) => {
+        if (isChange && histogram.nonFinite === 0 && histogram.zero > 0 && histogram.zero === histogram.finite) {
+          return <Unchanged />;
+        }
+        return histogram.counts.length === 0 ? (
           <NoBins histogram={histogram} />
         ) : (
           <>
-            <DistributionChart histogram={histogram} log={countAxis.value === 'log'} brush={brush} />
-            <Legend entries={legendOf(histogram, detail.node.dtype)} />
+            <DistributionChart
+              histogram={histogram}
+              isChange={isChange}
+              log={countAxis.value === 'log'}
+              brush={brush}
+            />
+            <Legend entries={legendOf(histogram, detail.node.dtype, isChange)} />
             <Quantiles histogram={histogram} />
             <div class="plot-footer">
               {brush ? (
-                <Brushed routes={routes} source={source} region={region} brush={brush} finite={histogram.finite} />
+                <Brushed
+                  routes={routes}
+                  source={source}
+                  region={region}
+                  brush={brush}
+                  finite={histogram.finite}
+                  isChange={isChange}
+                />
               ) : (
                 <span class="faint">Drag across a range to light its cells in the heatmap</span>
               )}
               <span class="spacer" />
-              <span class="muted">{describeUnseen(histogram)}</span>
+              <span class="muted">{describeUnseen(histogram, isChange)}</span>
             </div>
           </>
-        )
-      }
+        );
+      }}
     </Plot>
   );
 }

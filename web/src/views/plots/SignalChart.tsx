@@ -1,41 +1,29 @@
-import type { JSX } from 'preact';
+import type { ComponentChildren, JSX } from 'preact';
 import { useAnswer } from '../../api/answer';
 import { api } from '../../api/client';
 import type { Band, Cell, Detail, Signal } from '../../api/types';
+import { sidesOfScalar } from '../../context/change';
 import { indexOfCell } from '../../context/spot';
 import type { Subject } from '../../panels/registry';
+import { ChangeLine } from '../../ui/ChangeLine';
 import { Chart, type Frame, type Hit } from '../../ui/chart/Chart';
 import { Legend, type LegendEntry } from '../../ui/chart/Legend';
-import { dotsPath, linePath, nearest, type Point } from '../../ui/chart/paths';
+import { nearest, type Point } from '../../ui/chart/paths';
 import { type Axis, type Range, rangeAround, roundTicks } from '../../ui/chart/scale';
 import { formatCount, formatPlural } from '../../ui/format';
+import { sideNames } from '../change';
 import { isOneLine, type Line } from './line';
+import { drawFaults, drawLine, drawStems, drawZero, pointOf, type Sample, samplesOf } from './samples';
 import { setZoom, signalZoom } from './settings';
 
 const COLOR = 'var(--series-1)';
-/** Dots and the bounds of heads are drawn once they lie so many pixels apart. */
-const DOTS_APART = 6;
+const SIDE_COLORS = { a: 'var(--data-size)', b: 'var(--series-2)' };
+/** The bounds of heads are drawn once they lie so many pixels apart. */
 const UNITS_APART = 14;
+/** Room for any number on the vertical axis, so that the plots of a change and of its sides line up. */
+const GUTTER = 84;
 /** A pixel sideways counts as so many upward, so that the pointer picks by place first, yet snaps to a spike. */
 const SIDEWAYS_WEIGHT = 4;
-
-/** A value at its place. One that is not finite has none. */
-interface Sample {
-  place: number;
-  value?: number;
-}
-
-/** Each bucket's extremes in their order, and its NaN. */
-function samplesOf({ buckets }: Signal): Sample[] {
-  return buckets.flatMap(({ min, max, minAt, maxAt, nonFiniteAt }) => {
-    const samples = [
-      { place: minAt, value: min },
-      { place: maxAt === minAt ? -1 : maxAt, value: max },
-      { place: nonFiniteAt },
-    ];
-    return samples.filter(({ place }) => place >= 0).sort((a, b) => a.place - b.place);
-  });
-}
 
 /** The tensor's axis that the line runs along, if there is just one. */
 function axisAlong({ kind }: Line, { node, tensor }: Detail): number | undefined {
@@ -90,33 +78,6 @@ function labelBands(bands: readonly Band[], { x, y }: Frame): (JSX.Element | fal
   });
 }
 
-function pointOf({ place, value }: Sample, { x, y }: Frame): Point {
-  return { x: x.pixel(place), y: value === undefined ? y.to + 6 : y.pixel(value) };
-}
-
-function drawSamples(samples: Sample[], step: number, frame: Frame): JSX.Element {
-  const { x, y } = frame;
-  // A lone NaN among the values of a bucket is no gap in the line.
-  const drawn = samples.filter(({ value }) => step === 1 || value !== undefined);
-  const points = drawn.map((sample) => (sample.value === undefined ? undefined : pointOf(sample, frame)));
-  const isRoomy = step === 1 && (x.to - x.from) / (x.axis.range[1] - x.axis.range[0]) >= DOTS_APART;
-  const dots = points.filter((point, k): point is Point => !!point && (isRoomy || !(points[k - 1] || points[k + 1])));
-  const faults = samples.filter(({ value }) => value === undefined).map((sample) => pointOf(sample, frame));
-  return (
-    <>
-      <path class="chart-rule" d={`M${x.from} ${Math.round(y.pixel(0)) + 0.5}H${x.to}`} />
-      <g class="error">
-        <path class="chart-line" opacity={0.45} d={faults.map((at) => `M${at.x} ${at.y}V${y.from}`).join('')} />
-        <path class="chart-dots" d={dotsPath(faults)} />
-      </g>
-      <g style={{ color: COLOR }}>
-        <path class="chart-line" style={{ strokeWidth: isRoomy ? 1.5 : 1 }} d={linePath(points)} />
-        <path class="chart-dots" d={dotsPath(dots)} />
-      </g>
-    </>
-  );
-}
-
 function drawSelected(place: number, samples: Sample[], frame: Frame): JSX.Element {
   const sample = samples.find((each) => each.place === place);
   const at = sample && pointOf(sample, frame);
@@ -132,30 +93,35 @@ function drawSelected(place: number, samples: Sample[], frame: Frame): JSX.Eleme
 function ExactValue({ subject: { model, detail }, cell }: { subject: Subject; cell: Cell }): JSX.Element {
   const place = `[${indexOfCell(detail, cell).join(', ')}]`;
   const { value } = useAnswer([model.id, detail.node.address, place], async (signal) => {
-    const { text } = await api.model(model.id).scalar(detail.node.address, cell, signal);
-    return { place, text };
+    const scalar = await api.model(model.id).scalar(detail.node.address, cell, signal);
+    return { place, text: scalar.text, sides: sidesOfScalar(scalar) };
   });
   return (
     <>
-      <strong class="mono">{value?.text ?? '…'}</strong>
+      {value?.sides ? (
+        <ChangeLine sides={value.sides} change={value.text} />
+      ) : (
+        <strong class="mono">{value?.text ?? '…'}</strong>
+      )}
       <span class="muted mono">{value?.place ?? place}</span>
     </>
   );
 }
 
-function legendOf({ step }: Signal, line: Line, samples: Sample[]): LegendEntry[] {
+function describeSamples({ step }: Signal, line: Line): string {
   const all = formatPlural(line.length, 'value');
-  const label = step === 1 ? all : `${all}, drawn as the least and the greatest of every ${formatCount(step)}`;
-  const faults = samples.some(({ value }) => value === undefined)
-    ? [{ label: 'NaN or Inf', color: 'var(--error)' }]
-    : [];
-  return [{ label, color: COLOR }, ...faults];
+  return step === 1 ? all : `${all}, drawn as the least and the greatest of every ${formatCount(step)}`;
 }
 
-interface Props {
+function faultEntries(samples: readonly Sample[]): LegendEntry[] {
+  const hasFaults = samples.some(({ value }) => value === undefined);
+  return hasFaults ? [{ label: 'NaN or Inf', color: 'var(--fault, var(--error))' }] : [];
+}
+
+/** A line's place in its tensor and on the screen, and what the user may do with it. */
+export interface LineProps {
   subject: Subject;
   line: Line;
-  signal: Signal;
   range: Range;
   limits: Range;
   selected: number | undefined;
@@ -163,9 +129,19 @@ interface Props {
   onStep: (by: Point) => void;
 }
 
-export function SignalChart({ subject, line, signal, range, limits, selected, onPick, onStep }: Props): JSX.Element {
+interface SamplesProps extends LineProps {
+  label: string;
+  /** Names the vertical axis. */
+  title: string;
+  samples: Sample[];
+  /** The vertical axis spans these as well as the samples. */
+  spanned?: number[];
+  draw: (frame: Frame) => ComponentChildren;
+}
+
+function SamplesChart(props: SamplesProps): JSX.Element {
+  const { subject, line, range, limits, selected, onPick, onStep, label, title, samples, spanned = [], draw } = props;
   const { detail } = subject;
-  const samples = samplesOf(signal).filter(({ place }) => place < line.length);
   const bands = detail.tensor?.axes[axisAlong(line, detail) ?? -1]?.bands ?? [];
   const hit = (frame: Frame, pointer: Point): Hit | undefined => {
     const shown = samples.filter(({ place }) => frame.x.shows(place));
@@ -182,25 +158,83 @@ export function SignalChart({ subject, line, signal, range, limits, selected, on
     );
   };
   return (
+    <Chart
+      label={label}
+      x={horizontalAxis(line, detail, range)}
+      y={{ title, range: rangeAround([...spanned, ...samples.flatMap(({ value }) => value ?? [])]) }}
+      gutter={detail.tensor?.change && GUTTER}
+      limits={limits}
+      onZoom={(zoom) => setZoom(signalZoom, zoom)}
+      onStep={onStep}
+      draw={(frame) => (
+        <>
+          {drawBands(bands, frame)}
+          {drawZero(frame)}
+          {drawFaults(samples, frame)}
+          {draw(frame)}
+          {selected !== undefined && drawSelected(selected, samples, frame)}
+        </>
+      )}
+      annotate={(frame) => labelBands(bands, frame)}
+      hit={hit}
+    />
+  );
+}
+
+function samplesOn(line: Line, signal: Signal): Sample[] {
+  return samplesOf(signal).filter(({ place }) => place < line.length);
+}
+
+export function SignalChart({ signal, ...props }: LineProps & { signal: Signal }): JSX.Element {
+  const samples = samplesOn(props.line, signal);
+  const draw = (frame: Frame) => drawLine(samples, signal.step, COLOR, frame);
+  return (
     <>
-      <Chart
-        label="Signal"
-        x={horizontalAxis(line, detail, range)}
-        y={{ title: 'Value', range: rangeAround(samples.flatMap(({ value }) => value ?? [])) }}
-        limits={limits}
-        onZoom={(zoom) => setZoom(signalZoom, zoom)}
-        onStep={onStep}
-        draw={(frame) => (
-          <>
-            {drawBands(bands, frame)}
-            {drawSamples(samples, signal.step, frame)}
-            {selected !== undefined && drawSelected(selected, samples, frame)}
-          </>
-        )}
-        annotate={(frame) => labelBands(bands, frame)}
-        hit={hit}
-      />
-      <Legend entries={legendOf(signal, line, samples)} />
+      <SamplesChart {...props} label="Signal" title="Value" samples={samples} draw={draw} />
+      <Legend entries={[{ label: describeSamples(signal, props.line), color: COLOR }, ...faultEntries(samples)]} />
     </>
+  );
+}
+
+function SidesChart({ a, b, ...props }: LineProps & { a: Signal; b: Signal }): JSX.Element {
+  const [before, after] = [samplesOn(props.line, a), samplesOn(props.line, b)];
+  // A is the wider line, so that it still shows where B lies right on it.
+  const draw = (frame: Frame) => (
+    <>
+      {drawLine(before, a.step, SIDE_COLORS.a, frame, 1.5)}
+      {drawLine(after, b.step, SIDE_COLORS.b, frame)}
+    </>
+  );
+  return <SamplesChart {...props} label="A and B" title="A and B" samples={[...after, ...before]} draw={draw} />;
+}
+
+/** The Delta plot: a line's change, beneath its values in A and in B if those are given. */
+export function DeltaChart({ signal, sides, ...props }: LineProps & { signal: Signal; sides: Signal[] }): JSX.Element {
+  const samples = samplesOn(props.line, signal);
+  const [a, b] = sides;
+  const [nameA, nameB] = sideNames.value;
+  const sideEntries = [
+    { label: `A: ${nameA}`, color: SIDE_COLORS.a },
+    { label: `B: ${nameB}`, color: SIDE_COLORS.b },
+  ];
+  const isUnchanged = samples.every(({ value }) => value === 0);
+  const draw = (frame: Frame) => drawStems(samples, signal.step, frame);
+  return (
+    <div class="plot-of-change">
+      {a && b && <SidesChart {...props} a={a} b={b} />}
+      <SamplesChart {...props} label="Delta plot" title="Δ = B − A" samples={samples} spanned={[0]} draw={draw} />
+      <Legend
+        entries={[
+          ...(a && b ? sideEntries : []),
+          { label: 'Up', color: 'var(--change-up)' },
+          { label: 'Down', color: 'var(--change-down)' },
+          ...faultEntries(samples),
+        ]}
+      />
+      <div class="plot-footer">
+        {isUnchanged && <strong>Nothing in view changed.</strong>}
+        <span class="muted">{describeSamples(signal, props.line)}</span>
+      </div>
+    </div>
   );
 }

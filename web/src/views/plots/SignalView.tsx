@@ -10,9 +10,9 @@ import { formatShape } from '../../ui/format';
 import { Switch } from '../../ui/Switch';
 import { Empty } from '../../ui/states';
 import { describeRegion, isOneLine, type Line, type LineKind, lineOf, regionThrough } from './line';
-import { PlaceField, Plot, useFollowing, useOffer } from './parts';
-import { SignalChart } from './SignalChart';
-import { chosenMatrix, lineParam, setZoom, signalZoom } from './settings';
+import { ChoiceSwitch, PlaceField, Plot, useFollowing, useOffer } from './parts';
+import { DeltaChart, type LineProps, SignalChart } from './SignalChart';
+import { chosenMatrix, deltaLines, lineParam, setZoom, signalZoom } from './settings';
 
 /** About one for each pixel. A line of a usual length is drawn value by value. */
 const BUCKETS = 1024;
@@ -114,28 +114,36 @@ function LineSignal({ model, detail, layout }: Subject & { layout: Layout }): JS
   const zoom = parseRange(signalZoom.value);
   const range = zoom && zoom[0] < limits[1] && zoom[1] > limits[0] ? zoom : limits;
   const start = Math.max(0, Math.floor(range[0]));
-  const routes = new PlotApi(model.id, detail.node.address);
+  const change = detail.tensor?.change;
+  const addresses = [detail.node.address, ...(change && deltaLines.value === 'sides' ? [change.a, change.b] : [])];
   const answer = useFollowing(
-    [model.id, detail.node.address, JSON.stringify(line.region)],
+    [model.id, addresses.join(), JSON.stringify(line.region)],
     { region: line.region, start, count: Math.min(Math.ceil(range[1]) + 1, line.length) - start, buckets: BUCKETS },
-    (request, signal) => routes.signal(request, signal),
+    (request, signal) =>
+      Promise.all(addresses.map((address) => new PlotApi(model.id, address).signal(request, signal))),
   );
   const cell = selectedCell();
-  const tools = !isOneLine(layout) && <LineTools line={line} layout={layout} />;
+  const tools = (
+    <>
+      {!isOneLine(layout) && <LineTools line={line} layout={layout} />}
+      {change && <ChoiceSwitch choice={deltaLines} />}
+    </>
+  );
+  const props: LineProps = {
+    subject: { model, detail },
+    line,
+    range,
+    limits,
+    selected: cell && line.placeOf(cell),
+    onPick: (place) => selectPlace(line, place),
+    onStep: (by) => step(line, layout, range, by),
+  };
   return (
     <Plot answer={answer} busy={answer.busy} waiting="Reading the values" tools={tools}>
-      {(signal) => (
-        <SignalChart
-          subject={{ model, detail }}
-          line={line}
-          signal={signal}
-          range={range}
-          limits={limits}
-          selected={cell && line.placeOf(cell)}
-          onPick={(place) => selectPlace(line, place)}
-          onStep={(by) => step(line, layout, range, by)}
-        />
-      )}
+      {([signal, ...sides]) =>
+        signal &&
+        (change ? <DeltaChart {...props} signal={signal} sides={sides} /> : <SignalChart {...props} signal={signal} />)
+      }
     </Plot>
   );
 }

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
-import type { Spectrum } from '../../api/types';
+import type { RoundingFloor, Spectrum } from '../../api/types';
 import { Chart, type Frame, type Hit } from '../../ui/chart/Chart';
 import type { LegendEntry } from '../../ui/chart/Legend';
 import { dotsPath, linePath, type Point } from '../../ui/chart/paths';
@@ -13,6 +13,7 @@ const SIGMA = 'var(--series-1)';
 const ENERGY = 'var(--series-2)';
 const NOISE = { color: 'var(--text-muted)', dash: '5 3' };
 const ROUNDING = { color: 'var(--text-faint)', dash: '1.5 3' };
+const FLOOR = 'var(--data-size)';
 /** A value gets a dot if it lies so many pixels from the next. */
 const DOTS_APART = 4;
 
@@ -31,11 +32,21 @@ export function energyShares({ values, energy }: Spectrum): number[] {
   });
 }
 
+/** Counts the singular values of a change that neither the rounding of B nor that of the method explains. */
+export function rankAbove({ values, noiseFloor }: Spectrum, { edge }: RoundingFloor): number {
+  return values.filter((value) => value > Math.max(edge, noiseFloor)).length;
+}
+
 function reachesRounding({ values, noiseFloor }: Spectrum): boolean {
   return (values.at(-1) ?? 0) < noiseFloor;
 }
 
-export function spectrumLegend(spectrum: Spectrum): LegendEntry[] {
+function floorEntry({ dtype }: RoundingFloor): LegendEntry {
+  const tip = `Storing B as ${dtype} adds noise to Δ, whose singular values reach no higher than about this.`;
+  return { label: `Rounding floor of ${dtype}`, tip, color: FLOOR, shape: 'area' };
+}
+
+export function spectrumLegend(spectrum: Spectrum, floor: RoundingFloor | undefined): LegendEntry[] {
   const { rows, cols, values, estimate } = spectrum;
   const all = formatPlural(Math.min(rows, cols), 'singular value');
   const which = values.length < Math.min(rows, cols) ? `The largest ${formatCount(values.length)} of ${all}` : all;
@@ -47,6 +58,7 @@ export function spectrumLegend(spectrum: Spectrum): LegendEntry[] {
       tip: 'The Marchenko–Pastur law. Values above its top are more than independent noise would give.',
       ...NOISE,
     },
+    ...(floor ? [floorEntry(floor)] : []),
     ...(reachesRounding(spectrum) ? [{ label: 'Below this, only rounding', ...ROUNDING }] : []),
   ];
 }
@@ -82,6 +94,26 @@ function draw({ spectrum, shares, noise }: Curves, { x, y, right }: Frame): JSX.
   );
 }
 
+/** Shades what rounding could have made, and marks the rank at which the values sink into it. */
+function drawFloor(spectrum: Spectrum, floor: RoundingFloor, { x, y }: Frame): JSX.Element {
+  const top = Math.min(Math.max(y.pixel(floor.edge), y.to), y.from);
+  const rank = rankAbove(spectrum, floor);
+  const at = x.pixel(rank + 0.5);
+  return (
+    <g style={{ color: FLOOR }}>
+      <path class="chart-area plot-floor" d={`M${x.from} ${top}H${x.to}V${y.from + 1}H${x.from}Z`} />
+      {rank > 0 && 2 * rank <= spectrum.values.length && (
+        <>
+          <path class="plot-quantile" d={`M${at} ${y.to}V${y.from}`} />
+          <text x={at + 6} y={y.from - 8}>
+            rank {formatCount(rank)}
+          </text>
+        </>
+      )}
+    </g>
+  );
+}
+
 function hitRank({ spectrum, shares }: Curves, { x, y }: Frame, pointer: Point): Hit & { rank: number } {
   const rank = Math.min(Math.max(Math.round(x.value(pointer.x)), 1), shares.length);
   const [value = 0, share = 0] = [spectrum.values[rank - 1], shares[rank - 1]];
@@ -104,9 +136,13 @@ function hitRank({ spectrum, shares }: Curves, { x, y }: Frame, pointer: Point):
 
 export function SpectrumChart({
   spectrum,
+  isChange,
+  floor,
   onPick,
 }: {
   spectrum: Spectrum;
+  isChange: boolean;
+  floor: RoundingFloor | undefined;
   onPick: (rank: number) => void;
 }): JSX.Element {
   const { rows, cols, energy, values, noiseFloor } = spectrum;
@@ -127,11 +163,16 @@ export function SpectrumChart({
     <Chart
       label="Spectrum"
       x={{ title: 'Rank', range, log: logRank, whole: true }}
-      y={{ title: 'Singular value σ', range: [logSigma ? low : 0, high], log: logSigma }}
+      y={{ title: `Singular value σ${isChange ? ' of Δ' : ''}`, range: [logSigma ? low : 0, high], log: logSigma }}
       right={ENERGY_AXIS}
       limits={fitted}
       onZoom={(zoom) => setZoom(spectrumZoom, zoom, logRank)}
-      draw={(frame) => draw(curves, frame)}
+      draw={(frame) => (
+        <>
+          {floor && drawFloor(spectrum, floor, frame)}
+          {draw(curves, frame)}
+        </>
+      )}
       hit={(frame, pointer) => {
         const hit = hitRank(curves, frame, pointer);
         return { ...hit, pick: () => onPick(hit.rank) };

@@ -1,20 +1,22 @@
 import type { JSX } from 'preact';
 import { AnalysisApi } from '../../api/analysis';
-import type { Spectrum } from '../../api/types';
+import { useAnswer } from '../../api/answer';
+import type { Detail, RoundingFloor, Spectrum } from '../../api/types';
 import { engine, inspection } from '../../context';
 import type { Subject } from '../../panels/registry';
 import { Legend } from '../../ui/chart/Legend';
-import { formatPlural } from '../../ui/format';
+import { formatCount, formatPlural, formatShare, formatValue } from '../../ui/format';
 import { Switch } from '../../ui/Switch';
 import { Empty } from '../../ui/states';
 import { metricTip } from '../../ui/Tooltip';
 import { showView } from '../active';
 import { Narrowed, type Scope } from '../analysis/Narrowed';
 import { useRequest, Waiting } from '../analysis/OnRequest';
+import { Unchanged } from '../change';
 import { modes } from '../heatmap/color/modes';
 import { setDial, setMode } from '../heatmap/settings';
 import { ChoiceSwitch, Figure, PlaceField, Toolbar } from './parts';
-import { energyShares, SpectrumChart, spectrumLegend } from './SpectrumChart';
+import { energyShares, rankAbove, SpectrumChart, spectrumLegend } from './SpectrumChart';
 import { chosenMatrix, matrixParam, rankAxis, sigmaAxis, topParam } from './settings';
 
 const TOPS = [64, 256];
@@ -63,7 +65,29 @@ function Figures({ spectrum }: { spectrum: Spectrum }): JSX.Element {
   );
 }
 
-function Result({ spectrum, scope }: { spectrum: Spectrum; scope: Scope }): JSX.Element {
+function describeFloor(spectrum: Spectrum, floor: RoundingFloor): string {
+  const rank = rankAbove(spectrum, floor);
+  const what = `the rounding floor of ${floor.dtype} (σ = ${formatValue(floor.edge)})`;
+  if (rank === 0) {
+    return `No singular value stands above ${what}.`;
+  }
+  const share = formatShare(energyShares(spectrum)[rank - 1] ?? 0);
+  const of = rank === spectrum.values.length ? 'All' : `${formatCount(rank)} of`;
+  return `${of} ${formatPlural(spectrum.values.length, 'singular value')} stand above ${what}, with ${share} of the energy.`;
+}
+
+interface ResultProps {
+  spectrum: Spectrum;
+  scope: Scope;
+  detail: Detail;
+  floor: RoundingFloor | undefined;
+}
+
+function Result({ spectrum, scope, detail, floor }: ResultProps): JSX.Element {
+  const isChange = detail.tensor?.change !== undefined;
+  if (!spectrum.values[0] && isChange && spectrum.nonFinite === 0) {
+    return <Unchanged />;
+  }
   if (!spectrum.values[0]) {
     return (
       <Empty title="Every singular value is zero">
@@ -73,14 +97,21 @@ function Result({ spectrum, scope }: { spectrum: Spectrum; scope: Scope }): JSX.
   }
   return (
     <>
-      <SpectrumChart spectrum={spectrum} onPick={(rank) => void showReconstruction(scope, rank)} />
-      <Legend entries={spectrumLegend(spectrum)} />
+      <SpectrumChart
+        spectrum={spectrum}
+        isChange={isChange}
+        floor={floor}
+        onPick={(rank) => void showReconstruction(scope, rank)}
+      />
+      <Legend entries={spectrumLegend(spectrum, floor)} />
+      {floor && <p class="plot-footer">{describeFloor(spectrum, floor)}</p>}
       <Figures spectrum={spectrum} />
     </>
   );
 }
 
-function ScopedSpectrum({ model, detail: { tensor }, scope }: Subject & { scope: Scope }): JSX.Element {
+function ScopedSpectrum({ model, detail, scope }: Subject & { scope: Scope }): JSX.Element {
+  const { tensor } = detail;
   const { address, region, note } = scope;
   const { matrices = 1, rows = 0, cols = 0 } = region ? { ...region, matrices: 1 } : (tensor?.layout ?? {});
   const rank = Math.min(rows, cols);
@@ -93,6 +124,14 @@ function ScopedSpectrum({ model, detail: { tensor }, scope }: Subject & { scope:
     return waits ? known : { spectrum: await routes.spectrum(address, query, signal) };
   });
   const spectrum = request.value?.spectrum;
+  // It takes a pass of its own, which waits until the spectrum has been agreed to.
+  const floorKey = JSON.stringify([model.id, address, query.matrix]);
+  const askFloor = async (signal: AbortSignal) => ({
+    key: floorKey,
+    floor: await new AnalysisApi(model.id).roundingFloor(address, query.matrix, signal),
+  });
+  const rounding = useAnswer([floorKey], spectrum && tensor?.change && !region ? askFloor : undefined);
+  const floor = rounding.value?.key === floorKey && rounding.value.floor.edge > 0 ? rounding.value.floor : undefined;
   const options = [
     rank > MOST_RANK
       ? { value: '', label: 'Most', tip: 'As many singular values as is affordable.' }
@@ -116,8 +155,13 @@ function ScopedSpectrum({ model, detail: { tensor }, scope }: Subject & { scope:
           />
         )}
         {note}
+        {rounding.problem && <span class="warning">No rounding floor: {rounding.problem.cause}</span>}
       </Toolbar>
-      {spectrum ? <Result spectrum={spectrum} scope={scope} /> : <Waiting title="Singular values" request={request} />}
+      {spectrum ? (
+        <Result spectrum={spectrum} scope={scope} detail={detail} floor={floor} />
+      ) : (
+        <Waiting title="Singular values" request={request} />
+      )}
     </div>
   );
 }

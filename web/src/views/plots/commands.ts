@@ -4,7 +4,17 @@ import { inspection } from '../../context';
 import { activeChart, type ChartControls } from '../../ui/chart/Chart';
 import { activeView, showView } from '../active';
 import { settingCommands } from './settingCommands';
-import { countAxis, counted, distributionZoom, kinds, over, profileAxis, rankAxis, sigmaAxis } from './settings';
+import {
+  countAxis,
+  counted,
+  deltaLines,
+  distributionZoom,
+  kinds,
+  over,
+  profileAxis,
+  rankAxis,
+  sigmaAxis,
+} from './settings';
 
 const group = 'Plots';
 
@@ -36,6 +46,7 @@ addSetting('distribution', counted, {
   magnitudes: 'Count magnitudes, along a log axis',
 });
 addSetting('distribution', countAxis, { log: 'Show counts on a log axis', linear: 'Show counts on a linear axis' });
+addSetting('signal', deltaLines, { sides: 'Plot A and B above their change', delta: 'Plot the change alone' });
 addSetting('profile', over, { layers: 'Profile over layers', experts: 'Profile over experts' });
 addSetting('profile', kinds, { matrices: 'Profile matrices', vectors: 'Profile vectors', all: 'Profile all tensors' });
 addSetting('profile', profileAxis, { log: 'Profile on a log axis', linear: 'Profile on a linear axis' });

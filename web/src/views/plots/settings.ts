@@ -67,6 +67,10 @@ export const countAxis = new Choice('heights', 'Counts', [
 
 export const signalZoom = inspection.viewParam('stretch');
 export const lineParam = inspection.viewParam('line');
+export const deltaLines = new Choice('lines', 'Lines', [
+  { value: 'sides', label: 'A, B and Δ', tip: 'Both sides, above their change.' },
+  { value: 'delta', label: 'Δ alone' },
+]);
 
 export const profileZoom = inspection.viewParam('places', 'model');
 export const metricParam = inspection.viewParam('metric', 'model');

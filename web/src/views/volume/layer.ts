@@ -7,10 +7,11 @@ import { faceMode } from '../../space/faces/settings';
 import { moved } from '../../space/geometry';
 import type { Box, Frame, Hit, Host, Layer } from '../../space/scene';
 import { isShown } from '../../space/tools';
-import { AUTO } from '../heatmap/color/modes';
+import { shadingsOf } from '../heatmap/color/change';
+import { AUTO, EXTREMES } from '../heatmap/color/modes';
 import { robustLimits } from '../heatmap/color/ranges';
 import { coloringWithin, type Limits, twoDigits } from '../heatmap/color/scale';
-import { EXTREME, usualScale } from '../heatmap/color/shading';
+import { usualScale } from '../heatmap/color/shading';
 import type { Key } from '../heatmap/drawing/scene';
 import { look } from '../heatmap/geometry/screen';
 import { chosenLimits, chosenScale, marksOutliers } from '../heatmap/settings';
@@ -168,7 +169,8 @@ export class VolumeLayer implements Layer {
   private keyOf(survey: Survey): Key {
     const mode = faceMode.value;
     const isVolume = survey.form.kind === 'volume';
-    const shading = isVolume && mode === AUTO ? EXTREME : mode[isOfValues(survey) ? 'near' : 'far'];
+    const shadings = shadingsOf(isVolume && mode === AUTO ? EXTREMES : mode, this.tensor.change !== undefined);
+    const shading = shadings[isOfValues(survey) ? 'near' : 'far'];
     const scale = chosenScale.value ?? usualScale(shading);
     const isSigned = shading.kind === 'signed';
     const known = this.limits.get(survey) ?? new Map<string, Limits>();
@@ -179,7 +181,7 @@ export class VolumeLayer implements Layer {
     return {
       shading,
       levels: survey.patch,
-      coloring: coloringWithin(chosenLimits.value ?? automatic, scale, isSigned),
+      coloring: { ...coloringWithin(chosenLimits.value ?? automatic, scale, isSigned), tone: shading.tone },
     };
   }
 

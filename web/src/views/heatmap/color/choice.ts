@@ -4,6 +4,7 @@ import { operandOf } from '../../../context/spot';
 import type { Subject } from '../data/source';
 import { Store } from '../data/store';
 import { chosenLimits, chosenMode, chosenScale, setDial, setMode, settingOf } from '../settings';
+import { shadingsOf } from './change';
 import { selectedLines, selectWithLines } from './lines';
 import { AUTO, type Derived, type Mode, modes, originOf } from './modes';
 import type { Wishes } from './ranges';
@@ -37,6 +38,11 @@ export class Choice {
   });
 
   readonly mode = computed(() => this.origin?.mode ?? (this.refusal.value ? AUTO : chosenMode.value));
+
+  readonly shadings = computed(() => shadingsOf(this.mode.value, this.subject.tensor.change !== undefined));
+
+  /** The tensor in whose units the blocks are shown, if they are not in their own. */
+  readonly relativeTo = computed(() => (this.mode.value.far.isRelative ? this.subject.tensor.change?.a : undefined));
 
   readonly setting = computed(() => {
     const { dial } = this.mode.value;
@@ -98,8 +104,13 @@ export class Choice {
     }
   }
 
+  /** The modes that the menu lists. */
+  get listed(): Mode[] {
+    return modes.all.value.filter((mode) => mode.isFor?.(this.subject.tensor) ?? true);
+  }
+
   whyNot(mode: Mode): string | undefined {
-    return this.origin ? undefined : mode.whyNot?.(this.subject.tensor);
+    return this.origin && !mode.isFor ? undefined : mode.whyNot?.(this.subject.tensor);
   }
 
   /** A mode that opens a node of its own goes there, and any other comes back from it. */

@@ -8,6 +8,10 @@ export type Rgb = [red: number, green: number, blue: number];
 export interface Palette {
   magnitude: Ramp;
   signed: Ramp;
+  /** A change between two models: red down, dark unchanged, cyan up. */
+  change: Ramp;
+  /** The size of a change that has no direction. */
+  changeSize: Ramp;
   /** Zero has no place on a log scale, so it keeps the colour that it has in the signed ramp. */
   zero: number;
   nonFinite: number;
@@ -17,6 +21,9 @@ export interface Palette {
 const COMMON = {
   // Viridis, by Stéfan van der Walt and Nathaniel Smith (CC0).
   magnitude: [0x440154, 0x472d7b, 0x3b528b, 0x2c728e, 0x21918c, 0x28ae80, 0x5ec962, 0xaddc30, 0xfde725],
+  // Unchanged is dark in both themes.
+  change: [0xff7566, 0xe0443c, 0xa52f2b, 0x612726, 0x1e1f21, 0x1c4a53, 0x157a8b, 0x17abc2, 0x4fdcf0],
+  changeSize: [0x1e1f21, 0x303235, 0x434549, 0x57595e, 0x6c6f74, 0x82858b, 0x999ca2, 0xb0b4ba, 0xc8ccd2],
   nonFinite: 0xff2bd6,
   outlier: 0xffffff,
 };

@@ -6,7 +6,7 @@ import { expressionOf, operandOf } from '../../../context/spot';
 import { formatCount, formatShare, formatValue } from '../../../ui/format';
 import { Registry } from '../../../ui/registry';
 import type { Subject } from '../data/source';
-import { countOf } from '../data/summary';
+import { countOf, hasFigure } from '../data/summary';
 import { type Coloring, twoDigits } from './scale';
 import { EXTREME, MEAN, RMS, SHARE, type Shading, type Shadings } from './shading';
 
@@ -40,6 +40,12 @@ export interface Mode extends Shadings {
   dial?: Dial;
   /** The rings of the stored values' outliers would mislead, or cover the picture's own. */
   hidesRings?: boolean;
+  /** It shows no values of the tensor's own kind, so it keeps its colours where those are a change. */
+  otherUnit?: boolean;
+  /** A change is shown beside the two tensors that it lies between. */
+  showsSides?: boolean;
+  /** Says whether the mode is listed for a tensor at all. */
+  isFor?(tensor: Tensor): boolean;
   /** Says why the mode cannot show a tensor, if it cannot. */
   whyNot?(tensor: Tensor): string | undefined;
   derive?(subject: Subject, setting: number, signal: AbortSignal): Promise<Derived>;
@@ -64,6 +70,32 @@ export const AUTO: Mode = {
   near: MEAN,
 };
 
+const OF_CHANGE = {
+  group: 'Change',
+  isFor: ({ change }) => change !== undefined,
+  whyNot: ({ change }) => (change ? undefined : 'needs the change between two models'),
+} satisfies Partial<Mode>;
+
+export const DIFF: Mode = {
+  ...AUTO,
+  ...OF_CHANGE,
+  id: 'diff',
+  label: 'Diff: A, B and Δ',
+  explanation: 'Both sides on one range, beside their change, under one camera',
+  showsSides: true,
+};
+
+const RELATIVE: Mode = {
+  ...OF_CHANGE,
+  id: 'relative',
+  label: 'Relative change',
+  explanation: "The RMS of each block's Δ over that of its values in A. A single value shows Δ ÷ |A|",
+  far: { ...RMS, tone: 'leaning', isRelative: true, ofBlock: '‖Δ‖ ÷ ‖A‖', ofCell: 'Δ ÷ |A|' },
+  near: { ...MEAN, tone: 'change', isRelative: true, ofBlock: 'Mean Δ ÷ RMS of A', ofCell: 'Δ ÷ |A|' },
+  otherUnit: true,
+  hidesRings: true,
+};
+
 function everywhere(shading: Shading): Shadings {
   return { far: shading, near: shading };
 }
@@ -71,6 +103,14 @@ function everywhere(shading: Shading): Shadings {
 function sigmaOf(figures: Figures): number {
   return countOf(figures, 'rms');
 }
+
+export const EXTREMES: Mode = {
+  id: 'extreme',
+  label: 'Extreme',
+  group: 'Values',
+  explanation: 'The value of largest magnitude in each block, with its sign',
+  ...everywhere(EXTREME),
+};
 
 const SPARSITY: Mode = {
   id: 'sparsity',
@@ -150,6 +190,7 @@ const GROUP_SCALES: Mode = {
     return whyNoMatrix(tensor);
   },
   hidesRings: true,
+  otherUnit: true,
   derive: scalesOf,
 };
 
@@ -170,7 +211,10 @@ const LOW_RANK = {
   dial: { key: 'rank', label: 'Rank', unit: '', initial: 16, isWhole: true, stops: ranksOf },
   hidesRings: true,
   whyNot: whyNoMatrix,
-  remark: (_, __, energy) => (energy === undefined ? undefined : `Holds ${formatShare(Math.min(energy, 1))} of ‖W‖²`),
+  remark(_, figures, energy) {
+    const whole = hasFigure(figures, 'relf') ? '‖Δ‖²' : '‖W‖²';
+    return energy === undefined ? undefined : `Holds ${formatShare(Math.min(energy, 1))} of ${whole}`;
+  },
 } satisfies Partial<Mode>;
 
 function correlation(id: string, lines: 'rows' | 'columns'): Mode {
@@ -204,13 +248,9 @@ modes.register(
     explanation: 'The size of the values, whatever their sign. A block shows its RMS',
     ...everywhere(RMS),
   },
-  {
-    id: 'extreme',
-    label: 'Extreme',
-    group: 'Values',
-    explanation: 'The value of largest magnitude in each block, with its sign',
-    ...everywhere(EXTREME),
-  },
+  EXTREMES,
+  DIFF,
+  RELATIVE,
   SPARSITY,
   OUTLIERS,
   GROUP_SCALES,

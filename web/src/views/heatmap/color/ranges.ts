@@ -75,12 +75,13 @@ export class Ranges {
   private readonly known = new Map<string, { patches: number; limits: Limits }>();
 
   coloringOf(shading: Shading, wishes: Wishes, levels: Levels, atHand: readonly Patch[]): Coloring {
+    const { tone } = shading;
     if (wishes.coloring) {
-      return wishes.coloring;
+      return { ...wishes.coloring, tone };
     }
     const scale = wishes.scale ?? usualScale(shading);
     const limits = wishes.limits ?? this.limitsOf(shading, scale, levels, atHand);
-    return coloringWithin(limits, scale, shading.kind === 'signed');
+    return { ...coloringWithin(limits, scale, shading.kind === 'signed'), tone };
   }
 
   private limitsOf(shading: Shading, scale: Scale, levels: Levels, atHand: readonly Patch[]): Limits {

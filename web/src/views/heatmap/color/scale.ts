@@ -1,7 +1,8 @@
 // From a figure to a colour. The fragment shader does the same, and a browser test holds the two together.
 import type { Brush } from '../../../context/brush';
+import { Channel, figureOf, type Patch } from '../data/patch';
 import { clamp } from '../geometry/box';
-import { type Palette, type Rgb, rgbOf, sampleRamp } from './colors';
+import { mixed, type Palette, type Ramp, type Rgb, rgbOf, sampleRamp } from './colors';
 
 /** In the order of the shader's constants. */
 export const SCALES = ['linear', 'log', 'symlog'] as const;
@@ -16,10 +17,14 @@ export interface Range {
 /** A range that the user has set, of signed figures or of magnitudes. */
 export type Limits = Brush;
 
+/** The figures are of a change. Leaning ones are sizes, and take the hue of the direction that their block has. */
+export type Tone = 'change' | 'leaning';
+
 /** All that decides a figure's colour. On the signed ramp, a log scale leaves out magnitudes up to the low end. */
 export interface Coloring extends Limits {
   ramp: 'magnitude' | 'signed';
   scale: Scale;
+  tone?: Tone;
 }
 
 /** A symmetric-log scale is about linear up to this many times less than its end. */
@@ -58,11 +63,34 @@ export function shareOf(coloring: Coloring, figure: number): number {
   return 0.5 + 0.5 * clamp(place / (figure < 0 ? -low : high), -1, 1);
 }
 
+export function rampOf({ ramp, tone }: Pick<Coloring, 'ramp' | 'tone'>, palette: Palette): Ramp {
+  if (!tone) {
+    return palette[ramp];
+  }
+  return ramp === 'signed' ? palette.change : palette.changeSize;
+}
+
+export function zeroOf({ tone }: Pick<Coloring, 'tone'>, palette: Palette): number {
+  return (tone && palette.changeSize[0]) ?? palette.zero;
+}
+
 export function colorOf(coloring: Coloring, palette: Palette, figure: number): Rgb {
   if (figure === 0 && coloring.scale === 'log') {
-    return rgbOf(palette.zero);
+    return rgbOf(zeroOf(coloring, palette));
   }
-  return sampleRamp(palette[coloring.ramp], shareOf(coloring, figure));
+  return sampleRamp(rampOf(coloring, palette), shareOf(coloring, figure));
+}
+
+/** A leaning block is as colourful as the share of its squares that its mean holds, so noise stays grey. */
+export function shadeOf(coloring: Coloring, palette: Palette, patch: Patch, block: number, channel: Channel): Rgb {
+  const figure = figureOf(patch, block, channel);
+  const plain = colorOf(coloring, palette, figure);
+  if (coloring.tone !== 'leaning' || figure === 0) {
+    return plain;
+  }
+  const lean = clamp(figureOf(patch, block, Channel.mean) / figure, -1, 1) || 0;
+  const hue = sampleRamp(palette.change, 0.5 + 0.5 * Math.sign(lean) * shareOf(coloring, figure));
+  return mixed(plain, hue, lean * lean);
 }
 
 /** Fits limits to a scale, and to figures that are signed or not. Only a range around zero takes the signed ramp. */

@@ -1,7 +1,7 @@
 import { CELL_LEVELS, Channel, sameLevels } from '../data/patch';
 import type { Viewport } from '../geometry/camera';
 import type { Mosaic } from '../geometry/levels';
-import type { Scale } from './scale';
+import type { Scale, Tone } from './scale';
 
 /** The figure of a block that its colour shows. */
 export interface Shading {
@@ -13,6 +13,9 @@ export interface Shading {
   ofCell: string;
   /** Signed figures that share a sign get a range of their own, and not one around zero. */
   mayLeaveZero?: boolean;
+  tone?: Tone;
+  /** The figures are in units of A's, and are written as percentages. */
+  isRelative?: boolean;
 }
 
 export const RMS: Shading = { channel: Channel.rms, kind: 'magnitude', ofBlock: 'RMS', ofCell: 'Magnitude' };
@@ -31,9 +34,9 @@ export interface Shadings {
   near: Shading;
 }
 
-/** On a log scale, twice as hot is the same step anywhere. */
-export function usualScale({ kind }: Shading): Scale {
-  return kind === 'magnitude' ? 'log' : 'linear';
+/** On a log scale, twice as hot is the same step anywhere. A change is measured from none, which is dark. */
+export function usualScale({ kind, tone }: Shading): Scale {
+  return kind === 'magnitude' && !tone ? 'log' : 'linear';
 }
 
 /** The area in square pixels from which a cell can be made out. */

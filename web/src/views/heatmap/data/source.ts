@@ -7,6 +7,7 @@ import type { Page } from '../drawing/printing';
 import { Composer } from '../drawing/scene';
 import type { Box, Place } from '../geometry/box';
 import { decodePatch, type Patch, type PatchKey, patchId } from './patch';
+import { relativePatch } from './relative';
 import { Store } from './store';
 
 /** A tensor, and the way to ask about it. */
@@ -23,10 +24,15 @@ export interface Readings extends Scalar {
   shown?: { label: string; text: string };
 }
 
-/** What a source gives instead of the subject's values: those of a derived tensor, or the shares in a range. */
+/** What a source gives instead of the subject's values. */
 export interface Instead {
   derived?: Derived;
+  /** The shares in this range. */
   within?: Brush;
+  /** The values of one side of a change, by its address. */
+  side?: string;
+  /** The values in units of the tensor at this address. */
+  relativeTo?: string;
 }
 
 /** A full patch takes 1 MiB. */
@@ -54,24 +60,28 @@ export class MatrixSource {
     failed: (error: unknown) => void,
     private readonly instead: Instead = {},
   ) {
-    const { derived, within } = instead;
-    this.address = derived?.detail.node.address ?? subject.address;
+    const { derived, within, side } = instead;
+    this.address = derived?.detail.node.address ?? side ?? subject.address;
     this.isIndexed = !derived && !within?.low && !within?.high;
     this.composer = new Composer(subject.tensor.indexLevel);
     // A browser makes six requests at a time, and the pointer and the other panels need some of them.
-    const lanes = within ? 2 : 3;
+    const lanes = within || side || instead.relativeTo ? 2 : 3;
     this.patches = new Store({ id: patchId, load: this.loadPatch, failed, capacity: MOST_PATCHES, lanes });
     this.pages = new Store({ id: pageId, load: this.loadPage, failed, capacity: MOST_PAGES, lanes: 2 });
   }
 
   readonly loadPatch = async (key: PatchKey, signal: AbortSignal): Promise<Patch> => {
     const { api, tensor } = this.subject;
-    const { within } = this.instead;
+    const { within, relativeTo } = this.instead;
     const query = { matrix: this.matrix, ...key };
     const bytes = within
       ? api.shares(this.address, { ...query, ...within }, signal)
       : api.patch(this.address, query, signal);
-    return decodePatch(key, tensor.layout, await bytes);
+    const patch = decodePatch(key, tensor.layout, await bytes);
+    if (!relativeTo) {
+      return patch;
+    }
+    return relativePatch(patch, decodePatch(key, tensor.layout, await api.patch(relativeTo, query, signal)));
   };
 
   private readonly loadPage = async (cells: Box, signal: AbortSignal): Promise<Page> => {

@@ -1,8 +1,12 @@
 import type { Figures } from '../../../api/types';
-import { formatCount } from '../../../ui/format';
+import { formatCount, formatPlural } from '../../../ui/format';
 
 export function countOf({ figures }: Figures, id: string): number {
   return figures.find((figure) => figure.id === id)?.value ?? 0;
+}
+
+export function hasFigure({ figures }: Figures, id: string): boolean {
+  return figures.some((figure) => figure.id === id);
 }
 
 export function nonFiniteCounts(figures: Figures): { nans: number; infs: number } {
@@ -31,4 +35,27 @@ export function remarkOn(shape: readonly number[], dtype: string, figures: Figur
     return `Every value is ${figure('min')?.text}${exceptions}.`;
   }
   return dtype === 'BOOL' ? 'True counts as 1, and false as 0.' : undefined;
+}
+
+/** A sentence on a change: first what would be missed, and then what the picture cannot count. */
+export function remarkOnChange(shape: readonly number[], figures: Figures): string | undefined {
+  if (!hasFigure(figures, 'changed')) {
+    return undefined;
+  }
+  const [fresh, nonFinite] = [countOf(figures, 'new_nonfinite'), countOf(figures, 'nonfinite')];
+  if (fresh > 0) {
+    return `${formatPlural(fresh, 'value')} became NaN or Inf in B.`;
+  }
+  const finite = shape.reduce((product, length) => product * length, 1) - nonFinite;
+  const changed = Math.round(countOf(figures, 'changed') * finite);
+  if (nonFinite > 0) {
+    const others = changed > 0 ? `${formatCount(changed)} of the others changed` : 'nothing else changed';
+    return `A has ${formatCount(nonFinite)} NaN or Inf, for which there is no Δ; ${others}.`;
+  }
+  if (changed === 0) {
+    return 'Unchanged: every value is equal in A and B.';
+  }
+  return changed === finite
+    ? 'Every value changed.'
+    : `${formatCount(changed)} of ${formatCount(finite)} values changed.`;
 }

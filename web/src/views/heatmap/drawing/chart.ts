@@ -34,6 +34,8 @@ export interface Chart {
   /** In CSS pixels from the plot's top. */
   top: number;
   bottom: number;
+  /** The values are the change between two models. */
+  isChange?: boolean;
 }
 
 /** Charts the layers' finite values in a plot of that height, if it has the room. */
@@ -106,18 +108,21 @@ function drawScale(pen: Pen, chart: Chart, { top, left, bottom, right }: Box): v
   const widest = chart.samples.reduce((most, { cells }) => Math.max(most, area(cells)), 1);
   context.font = `11px ${look.sans}`;
   context.textAlign = 'left';
-  context.fillText(widest === 1 ? 'Value' : `Signed extreme of every ${formatCount(widest)} values`, left, top - 10);
+  const [one, extreme] = chart.isChange ? ['Δ = B − A', 'Signed extreme Δ'] : ['Value', 'Signed extreme'];
+  context.fillText(widest === 1 ? one : `${extreme} of every ${formatCount(widest)} values`, left, top - 10);
 }
 
 /** A faint bar shows a value's sign and size. The dot at its end keeps a small value from hiding behind large ones. */
 function drawSamples(pen: Pen, view: Viewport, chart: Chart): void {
   const { context, look } = pen;
   const zero = heightOf(chart, 0);
+  const [below, above] = chart.isChange ? [look.down, look.up] : [look.negative, look.positive];
   for (const sample of chart.samples) {
     const { x, y } = dotOf(chart, view, sample);
     const width = area(sample.cells) * view.cols.scale * 0.8;
     const dotWidth = Math.max(width, DOT);
-    context.fillStyle = sample.value < 0 ? look.negative : look.positive;
+    const color = sample.value < 0 ? below : above;
+    context.fillStyle = chart.isChange && sample.value === 0 ? look.faint : color;
     context.globalAlpha = 0.25;
     context.fillRect(x - width / 2, zero, width, y - zero);
     context.globalAlpha = 1;

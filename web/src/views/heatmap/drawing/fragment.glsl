@@ -25,6 +25,9 @@ uniform float logUnit;
 // The range's ends, warped.
 uniform vec2 ends;
 uniform vec3 ramp[9];
+// Sizes that lean take these hues, by the direction of their block's mean.
+uniform bool isLeaning;
+uniform vec3 hues[9];
 uniform vec3 zeroColor;
 uniform vec3 nonFiniteColor;
 
@@ -62,13 +65,25 @@ float shareOf(float figure) {
   return 0.5 + 0.5 * clamp(place / (figure < 0.0 ? -ends.x : ends.y), -1.0, 1.0);
 }
 
-vec3 shadeOf(float figure) {
+vec3 hueAt(float share) {
+  float along = share * float(hues.length() - 1);
+  int stop = min(int(along), hues.length() - 2);
+  return mix(hues[stop], hues[stop + 1], along - float(stop));
+}
+
+vec3 shadeOf(float figure, float mean) {
   if (figure == 0.0 && scale == LOG) {
     return zeroColor;
   }
-  float along = shareOf(figure) * float(ramp.length() - 1);
+  float share = shareOf(figure);
+  float along = share * float(ramp.length() - 1);
   int stop = min(int(along), ramp.length() - 2);
-  return mix(ramp[stop], ramp[stop + 1], along - float(stop));
+  vec3 plain = mix(ramp[stop], ramp[stop + 1], along - float(stop));
+  if (!isLeaning || figure == 0.0) {
+    return plain;
+  }
+  float lean = clamp(mean / figure, -1.0, 1.0);
+  return mix(plain, hueAt(0.5 + 0.5 * sign(lean) * share), lean * lean);
 }
 
 vec4 lightOf(float share) {
@@ -87,7 +102,7 @@ vec4 colorOf(vec2 position) {
   if (nonFiniteShare >= 1.0) {
     return vec4(nonFiniteColor, 1.0);
   }
-  vec3 shade = mix(shadeOf(figures[channel]), zeroColor, fade);
+  vec3 shade = mix(shadeOf(figures[channel], figures.y), zeroColor, fade);
   return vec4(mix(shade, nonFiniteColor, nonFiniteShare), 1.0);
 }
 

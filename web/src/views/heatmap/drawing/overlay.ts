@@ -88,6 +88,24 @@ export function drawSelection(pen: Pen, view: Viewport, cell: Place): void {
   strokeCased(pen, pen.look.accent, 2);
 }
 
+const POINTER_ARM = 7;
+
+/** Stands in for the pointer of another picture: a cross whose middle leaves the cell in sight. */
+export function drawPointer(pen: Pen, view: Viewport, place: Place): void {
+  const { context } = pen;
+  const { x, y } = pointAt(view, middle(cellBox({ row: Math.floor(place.row), col: Math.floor(place.col) })));
+  const across = Math.max(view.cols.scale / 2, 2);
+  const down = Math.max(Math.min(view.rows.scale, view.rows.pixels - 2 * POINTER_ARM) / 2, 2);
+  context.beginPath();
+  for (const side of [-1, 1]) {
+    context.moveTo(x + side * across, y);
+    context.lineTo(x + side * (across + POINTER_ARM), y);
+    context.moveTo(x, y + side * down);
+    context.lineTo(x, y + side * (down + POINTER_ARM));
+  }
+  strokeCased(pen, '#fff', 1.5);
+}
+
 /** A thin region is outlined this wide, so that its values show between the lines. */
 const LEAST_REGION = 6;
 

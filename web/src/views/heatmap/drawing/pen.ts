@@ -9,6 +9,8 @@ export interface Look {
   accent: string;
   negative: string;
   positive: string;
+  down: string;
+  up: string;
   sans: string;
   mono: string;
 }

@@ -1,5 +1,5 @@
 import { type Palette, rgbOf } from '../color/colors';
-import { SCALES, unitOf, warp } from '../color/scale';
+import { rampOf, SCALES, unitOf, warp, zeroOf } from '../color/scale';
 import { blockSize, type Patch } from '../data/patch';
 import { pixelBox, positionAt, type Viewport } from '../geometry/camera';
 import type { Layer } from '../geometry/levels';
@@ -55,7 +55,9 @@ export class Renderer {
     const { gl } = this;
     gl.clear(gl.COLOR_BUFFER_BIT);
     gl.uniform1i(this.uniform('channel'), shading.channel);
-    gl.uniform3fv(this.uniform('zeroColor'), unitRgb(palette.zero));
+    gl.uniform3fv(this.uniform('zeroColor'), unitRgb(zeroOf(shading, palette)));
+    gl.uniform3fv(this.uniform('hues'), palette.change.flatMap(unitRgb));
+    gl.uniform1i(this.uniform('isLeaning'), Number(shading.tone === 'leaning'));
     gl.uniform3fv(this.uniform('nonFiniteColor'), unitRgb(palette.nonFinite));
     gl.uniform1f(this.uniform('fade'), light ? FADE : 0);
     gl.uniform1i(this.uniform('isLight'), 0);
@@ -80,7 +82,7 @@ export class Renderer {
     gl.uniform1i(this.uniform('scale'), SCALES.indexOf(coloring.scale));
     gl.uniform1i(this.uniform('isSigned'), Number(coloring.ramp === 'signed'));
     gl.uniform1i(this.uniform('ofMagnitudes'), Number(coloring.magnitudes));
-    gl.uniform3fv(this.uniform('ramp'), palette[coloring.ramp].flatMap(unitRgb));
+    gl.uniform3fv(this.uniform('ramp'), rampOf(coloring, palette).flatMap(unitRgb));
     gl.uniform1f(this.uniform('logUnit'), Math.log2(unitOf(coloring)) - Math.log2(patch.scale));
     gl.uniform2f(this.uniform('ends'), warp(coloring, coloring.low), warp(coloring, coloring.high));
   }

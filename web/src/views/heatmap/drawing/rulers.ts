@@ -12,6 +12,7 @@ import {
   roomFor,
   TICK,
   TOKEN_WIDTH,
+  type Trim,
 } from '../edges';
 import type { Box } from '../geometry/box';
 import { pixelAt, pixelBox, type Track, type Viewport, visibleBox, visibleSpan } from '../geometry/camera';
@@ -26,18 +27,19 @@ const TOKEN_HEIGHT = 13;
 /** The engine keeps no norms for a longer axis. */
 const MOST_NORMS = 2 ** 22;
 
-/** The lanes of a tensor, with the overlays that are switched on. */
-export function edgesFor({ layout, tokens }: Tensor, sides: Sides): Edges {
+/** The lanes of a tensor, with the overlays that are switched on. Among other pictures, it may have to do with less. */
+export function edgesFor({ layout, tokens }: Tensor, sides: Sides, forced: Partial<Trim>): Edges {
   const lengths = [layout.rows, layout.cols];
   return edgesOf(layout, sides, {
     tokens: isShown('tokens') ? tokens : undefined,
     norms: isShown('norms') && lengths.every((length) => length > 1 && length <= MOST_NORMS),
+    ...forced,
   });
 }
 
 /** The room that rulers and strips need on each side of the plot. */
-export function guttersOf(tensor: Tensor, sides: Sides): Box {
-  const room = roomFor(edgesFor(tensor, sides));
+export function guttersOf(tensor: Tensor, edges: Edges): Box {
+  const room = roomFor(edges);
   return { ...room, left: Math.max(room.left, hasChart(tensor.layout) ? CHART_GUTTER : 0) };
 }
 
@@ -66,10 +68,10 @@ export function drawRulers(pen: Pen, view: Viewport, rulers: Rulers): void {
   context.font = `11px ${look.mono}`;
   context.textBaseline = 'middle';
   // A side without a title stands for no axis of the tensor, as the one row of a vector does.
-  if (sides.rows.title) {
+  if (sides.rows.title && laneOf(edges, 'rows', 'numbers')) {
     drawRowTicks(pen, view, rulers, picture.left);
   }
-  if (sides.cols.title) {
+  if (sides.cols.title && laneOf(edges, 'cols', 'numbers')) {
     drawColumnTicks(pen, view, rulers, picture.top);
   }
 

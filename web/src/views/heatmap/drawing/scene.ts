@@ -1,9 +1,10 @@
-import { formatShare } from '../../../ui/format';
+import { formatRatio, formatShare } from '../../../ui/format';
 import { mixed, type Rgb, rgbOf } from '../color/colors';
 import { Ranges, type Wishes } from '../color/ranges';
-import { type Coloring, colorOf } from '../color/scale';
+import { type Coloring, shadeOf, zeroOf } from '../color/scale';
 import { SHARE, type Shading, type Shadings, shadingOf } from '../color/shading';
 import { blockNumber, blockOf, Channel, figureOf, type Levels, type Patch, sameLevels } from '../data/patch';
+import { LARGEST_RATIO } from '../data/relative';
 import { area, cellBox, intersect, type Place } from '../geometry/box';
 import type { Viewport } from '../geometry/camera';
 import { type Layer, levelsOf, mosaicOf } from '../geometry/levels';
@@ -44,7 +45,10 @@ export interface Scene extends Key {
 /** The patches at hand, and how they are to be shown. */
 export interface Ingredients {
   values: readonly Patch[];
+  /** They are coloured in the place of the values: shares in a range, or ratios. */
   shares?: readonly Patch[];
+  /** The automatic range comes from these, where other pictures have a say in it. */
+  ranged?: readonly Patch[];
   shadings: Shadings;
   wishes: Wishes;
   outliers?: Marker;
@@ -58,13 +62,13 @@ export class Composer {
 
   constructor(private readonly indexLevel: number) {}
 
-  compose(view: Viewport, { values, shares, shadings, wishes, outliers }: Ingredients): Scene {
+  compose(view: Viewport, { values, shares, ranged, shadings, wishes, outliers }: Ingredients): Scene {
     const levels = levelsOf(view, this.indexLevel);
     const ofValues = mosaicOf(view, levels, values);
     const mosaic = shares ? mosaicOf(view, levels, shares) : ofValues;
     const shading = shadingOf(shadings, view, mosaic, this.shading);
     this.shading = shading;
-    const coloringAt = (at: Levels) => this.ranges.coloringOf(shading, wishes, at, shares ?? values);
+    const coloringAt = (at: Levels) => this.ranges.coloringOf(shading, wishes, at, ranged ?? shares ?? values);
     const coloring = coloringAt(mosaic.shown);
 
     // A stand-in on the picture's own range is a blurred copy of it. But means shrink and extremes grow with the
@@ -111,8 +115,9 @@ export function colorAt({ painted, shading, light }: Scene, { palette, accent }:
   if (lit && figureAt(lit, place, Channel.mean) > 0) {
     return rgbOf(colorOfCss(accent));
   }
-  const color = colorOf(layer.coloring, palette, figureAt(layer, place, shading.channel));
-  return light ? mixed(color, rgbOf(palette.zero), FADE) : color;
+  const { coloring, patch } = layer;
+  const color = shadeOf(coloring, palette, patch, blockNumber(patch, place), shading.channel);
+  return light ? mixed(color, rgbOf(zeroOf(coloring, palette)), FADE) : color;
 }
 
 /** Reads one of the theme's colours, which are written #rrggbb. */
@@ -131,4 +136,20 @@ export function shareNotes({ painted, shading, light }: Scene, place: Place): st
     return block?.mean ? [what] : [];
   }
   return [...note(shading.kind === 'share' ? painted : [], 'near zero'), ...note(light?.layers ?? [], 'in the brush')];
+}
+
+/** Words for the relative change that is drawn at a place. */
+export function ratioNotes({ painted, shading }: Scene, place: Place): string[] {
+  const layer = shading.isRelative ? layerAt(painted, place) : undefined;
+  if (!layer) {
+    return [];
+  }
+  const { cells, rms, mean, nonFinite } = blockOf(layer.patch, blockNumber(layer.patch, place));
+  if (nonFinite === area(cells)) {
+    return [];
+  }
+  if (rms > LARGEST_RATIO / 2) {
+    return ['A is zero here'];
+  }
+  return [area(cells) > 1 ? `‖Δ‖ ÷ ‖A‖ of the block: ${formatRatio(rms)}` : `Δ ÷ |A|: ${formatRatio(mean)}`];
 }

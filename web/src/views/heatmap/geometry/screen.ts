@@ -14,6 +14,8 @@ export const look = computed<Look>(() => {
     accent: style.getPropertyValue('--accent'),
     negative: style.getPropertyValue('--data-negative'),
     positive: style.getPropertyValue('--data-positive'),
+    down: style.getPropertyValue('--change-down'),
+    up: style.getPropertyValue('--change-up'),
     sans: style.getPropertyValue('--font'),
     mono: style.getPropertyValue('--font-mono'),
   };

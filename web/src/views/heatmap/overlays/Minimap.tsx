@@ -22,11 +22,12 @@ export function Minimap({ heatmap, stage, view }: MinimapProps): JSX.Element {
   const { layers } = mosaicOf(whole, levels, source.atHand.value);
   const size = thumbnailSize(stage);
   const { palette } = look.value;
+  const tone = heatmap.showsChange.value ? 'change' : undefined;
 
   useLayoutEffect(() => {
-    const image = shadeThumbnail(thumbnailValues(layers, stage, size), size, palette);
+    const image = shadeThumbnail(thumbnailValues(layers, stage, size), size, palette, tone);
     canvas.current?.getContext('2d')?.putImageData(image, 0, 0);
-  }, [source, palette, size.rows, size.cols, layers.map(({ patch }) => patchId(patch)).join()]);
+  }, [source, palette, tone, size.rows, size.cols, layers.map(({ patch }) => patchId(patch)).join()]);
 
   const { top, left, bottom, right } = visibleBox(view);
   // The matrix's last corner cannot be dragged out from under the minimap, which gives way unless it is held.

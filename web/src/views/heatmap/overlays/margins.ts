@@ -2,7 +2,7 @@ import { computed, effect } from '@preact/signals';
 import { fetchNorms, fetchTokens, type NormsQuery, type TokensQuery } from '../../../api/region';
 import type { Norms, Token } from '../../../api/types';
 import { Store } from '../data/store';
-import { edgesFor, rulerTicks } from '../drawing/rulers';
+import { rulerTicks } from '../drawing/rulers';
 import { AXES, type Axis, laneOf } from '../edges';
 import type { Heatmap } from '../heatmap';
 import { binsInView, PAGE_BINS, type Run, runsOver, wholeRun } from './norms';
@@ -26,7 +26,7 @@ function tokenPagesOf(ticks: readonly number[]): TokensQuery[] {
 export class Margins {
   private readonly norms: Store<NormsQuery, Norms>;
   private readonly tokenPages: Store<TokensQuery, Token[]>;
-  readonly edges = computed(() => edgesFor(this.heatmap.subject.tensor, this.heatmap.sides));
+  readonly edges = computed(() => this.heatmap.edges.value);
   readonly busy = computed(() => this.norms.busy.value || this.tokenPages.busy.value);
 
   constructor(

@@ -1,6 +1,6 @@
 // The canvas above the picture. Pointing repaints it, and leaves the colours and the printed values alone.
 import type { Grouping, Tensor } from '../../../api/types';
-import { drawMeasurement, drawRegion, drawSelection, withinPicture } from '../drawing/overlay';
+import { drawMeasurement, drawPointer, drawRegion, drawSelection, withinPicture } from '../drawing/overlay';
 import { fitCanvas, type Look, type Pen } from '../drawing/pen';
 import { drawRulers, type Rulers } from '../drawing/rulers';
 import { MARGIN } from '../edges';
@@ -29,6 +29,8 @@ export interface Sheet {
   /** What a click would select. */
   preview: Box | undefined;
   measured: Box | undefined;
+  /** Where the pointer is in a picture beside this one. */
+  pointed: Place | undefined;
 }
 
 /** In the order in which they are drawn. */
@@ -42,7 +44,7 @@ const PAINTERS: [Overlay, (pen: Pen, sheet: Sheet) => void][] = [
 ];
 
 export function paintSheet(canvas: HTMLCanvasElement, sheet: Sheet): void {
-  const { view, room, gutters, look, pixelRatio, cell, region, preview, measured } = sheet;
+  const { view, room, gutters, look, pixelRatio, cell, region, preview, measured, pointed } = sheet;
   fitCanvas(canvas, room.width, room.height, pixelRatio);
   const context = canvas.getContext('2d');
   if (!context) {
@@ -78,6 +80,9 @@ export function paintSheet(canvas: HTMLCanvasElement, sheet: Sheet): void {
     }
     if (measured) {
       drawMeasurement(pen, view, measured);
+    }
+    if (pointed) {
+      drawPointer(pen, view, pointed);
     }
   });
 }

@@ -1,6 +1,7 @@
 // A small picture of the whole matrix, from the patches that the heatmap holds anyway.
 
 import { type Palette, rgbOf, sampleRamp } from '../color/colors';
+import { rampOf, type Tone, zeroOf } from '../color/scale';
 import { blockNumber, Channel, figureOf, type Size } from '../data/patch';
 import { area, cellBox, intersect } from '../geometry/box';
 import type { Stage } from '../geometry/camera';
@@ -44,17 +45,18 @@ export function thumbnailValues(layers: readonly Layer[], matrix: Size, size: Si
   });
 }
 
-/** Shades values on a log scale that spans nearly all of them, and at least a factor of two. */
-export function shadeThumbnail(values: Float64Array, size: Size, palette: Palette): ImageData {
+/** Shades values on a log scale that spans nearly all of them, and at least a factor of two. A change begins at none. */
+export function shadeThumbnail(values: Float64Array, size: Size, palette: Palette, tone?: Tone): ImageData {
   const logs = values.filter((value) => value > 0).map(Math.log2);
   logs.sort();
   const quantile = (share: number) => logs[Math.round(share * (logs.length - 1))] ?? 0;
   const low = Math.min(quantile(0.01), quantile(0.5) - 0.5);
   const high = Math.max(quantile(0.995), quantile(0.5) + 0.7);
+  const ramp = rampOf({ ramp: 'magnitude', tone }, palette);
   const image = new ImageData(size.cols, size.rows);
   values.forEach((value, pixel) => {
-    const share = (Math.log2(value) - low) / (high - low);
-    const color = value > 0 ? sampleRamp(palette.magnitude, share) : rgbOf(palette.zero);
+    const share = tone ? value / 2 ** high : (Math.log2(value) - low) / (high - low);
+    const color = value > 0 ? sampleRamp(ramp, share) : rgbOf(zeroOf({ tone }, palette));
     image.data.set([...color, 255], 4 * pixel);
   });
   return image;

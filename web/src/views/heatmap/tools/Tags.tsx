@@ -1,5 +1,6 @@
 // Labels that stay on a place of the picture while the camera moves.
 import type { CSSProperties, JSX } from 'preact';
+import { sidesOfScalar } from '../../../context/change';
 import { IconButton } from '../../../ui/Icon';
 import { area, type Box, cellBox, intersect, middle, type Point } from '../geometry/box';
 import { cellAt, pixelBox, pointAt, type Viewport, visibleBox } from '../geometry/camera';
@@ -27,7 +28,9 @@ const TAG = { character: 7, line: 17, frame: 44, border: 6 };
 function anchorOf(view: Viewport, { cell, value: { scalar, token } }: Pin): Anchor {
   const { index, text, shown } = scalar;
   const first = `[${index.join(', ')}] ${text} ${token ? quoteToken(token) : ''}`;
-  const lines = shown ? [first, `${shown.label} ${shown.text}`] : [first];
+  const sides = sidesOfScalar(scalar);
+  const others = [sides?.a, sides?.b, shown].flatMap((line) => (line ? `${line.label} ${line.text}` : []));
+  const lines = [sides ? `Δ +${first}` : first, ...others];
   return {
     ...pointAt(view, middle(cellBox(cell))),
     // The ring of a large cell clears the number that is printed there.

@@ -14,7 +14,7 @@ import { EdgeReadout } from './EdgeReadout';
 import { GoTo } from './GoTo';
 import { Pointer } from './pointer';
 import { Tags } from './Tags';
-import type { Toolkit } from './toolkit';
+import { activeToolkit, type Toolkit } from './toolkit';
 
 function sheetOf(kit: Toolkit, pointer: Pointer): Sheet | undefined {
   const { heatmap, margins } = kit;
@@ -36,6 +36,7 @@ function sheetOf(kit: Toolkit, pointer: Pointer): Sheet | undefined {
       region: draft?.purpose === 'select' ? draft.cells : kit.region.value,
       preview: pointer.preview.value,
       measured: kit.measured.value,
+      pointed: heatmap.isBesideOthers.value && !pointer.point.value ? heatmap.pointed.value : undefined,
     }
   );
 }
@@ -76,11 +77,12 @@ function Furniture({ kit }: { kit: Toolkit }): JSX.Element | null {
   if (!view || !stage) {
     return null;
   }
+  const isMain = kit === activeToolkit.value;
   const isZoomed = area(visibleBox(view)) < 0.99 * stage.rows * stage.cols;
   return (
     <>
-      <Captions heatmap={heatmap} view={view} />
-      {isZoomed && isShown('minimap') && <Minimap heatmap={heatmap} stage={stage} view={view} />}
+      {isMain && <Captions heatmap={heatmap} view={view} />}
+      {isMain && isZoomed && isShown('minimap') && <Minimap heatmap={heatmap} stage={stage} view={view} />}
       <div class="heatmap-tags" style={{ height: `${stage.height}px` }}>
         <Tags kit={kit} view={view} />
       </div>
@@ -97,7 +99,7 @@ export function ToolLayer({ kit }: { kit: Toolkit }): JSX.Element {
   const plot = useRef<HTMLDivElement>(null);
   const pointer = useMemo(() => new Pointer(kit), [kit]);
 
-  useLayoutEffect(() => pointer.values.start(), [pointer]);
+  useLayoutEffect(() => pointer.start(), [pointer]);
   useLayoutEffect(() => {
     const listening = new AbortController();
     if (surface.current && plot.current) {

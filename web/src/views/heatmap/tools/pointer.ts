@@ -1,4 +1,4 @@
-import { computed, signal } from '@preact/signals';
+import { computed, effect, signal } from '@preact/signals';
 import { along, type EdgePlace, edgePlaceAt } from '../edges';
 import { type Box, cellBox, clamp, type Place, type Point } from '../geometry/box';
 import { pan, positionAt, type Track, type Viewport, zoom } from '../geometry/camera';
@@ -45,6 +45,28 @@ export class Pointer implements Gestures {
   constructor(private readonly kit: Toolkit) {
     const inPicture = computed(() => (this.edge.value ? undefined : this.point.value));
     this.values = new Hover(kit.heatmap, kit.reader, inPicture);
+  }
+
+  /** Reads what is pointed at, and tells the pictures beside this one, until the function that it returns is called. */
+  start(): () => void {
+    const { pointed } = this.kit.heatmap;
+    const stopReading = this.values.start();
+    const stopTelling = effect(() => {
+      const place = this.values.target.value?.place;
+      if (!place) {
+        return undefined;
+      }
+      pointed.value = place;
+      return () => {
+        if (pointed.peek() === place) {
+          pointed.value = undefined;
+        }
+      };
+    });
+    return () => {
+      stopReading();
+      stopTelling();
+    };
   }
 
   pan(by: Point): void {

@@ -4,7 +4,7 @@ import type { Paint } from '../../../space/faces/paint';
 import { type Axis, centerOf, sizeOf } from '../../../space/geometry';
 import type { Box } from '../../../space/scene';
 import { mixed, type Rgb, rgbOf } from '../../heatmap/color/colors';
-import { colorOf, unitOf } from '../../heatmap/color/scale';
+import { shadeOf, unitOf } from '../../heatmap/color/scale';
 import { Channel, figureOf } from '../../heatmap/data/patch';
 import { boxIn, type Form } from '../forms/form';
 import type { Plot } from '../plan';
@@ -45,7 +45,7 @@ function barOf(survey: Survey, { panel, lattice }: Plot, within: number, number:
   const { patch, form } = survey;
   const window = blockOf(lattice, within);
   const share = figureOf(patch, number, Channel.nonFinite) / valuesIn(window);
-  const plain = colorOf(paint.coloring, paint.palette, figureOf(patch, number, paint.channel));
+  const plain = shadeOf(paint.coloring, paint.palette, patch, number, paint.channel);
   const color = share > 0 ? mixed(plain, rgbOf(paint.palette.nonFinite), share) : plain;
   const { min, max } = boxIn(form, panel, window);
   return { min, max, color, isLit: true, window, survey, number };
