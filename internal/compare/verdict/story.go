@@ -113,10 +113,10 @@ func (c *cast) caveat(open int) string {
 	}
 	verdicts := fmt.Sprintf("%s %s provisional", counted(open, "verdict"), agreeing(open, "is", "are"))
 	switch {
-	case isOpen(Unknown) || isOpen(Unrelated):
-		return verdicts + ": explaining them looks for permutations."
 	case isOpen(DenseUpdate):
 		return verdicts + ": explaining them looks for a low rank, rescaling and permutations."
+	case isOpen(Unknown) || isOpen(Unrelated):
+		return verdicts + ": explaining them looks for permutations."
 	}
 	return verdicts + ": explaining them checks the values themselves."
 }
