@@ -26,7 +26,7 @@ var errFinding = errors.New("found what was to be failed on")
 
 const modelHelp = `MODEL is a file (safetensors, GGUF, PyTorch, ONNX or NumPy), a shard index, a folder,
 org/model[@revision][:file or folder], a huggingface.co address, git:PATH@REV, lob:PATH@REV, BASE+ADAPTER,
-demo:base, demo:tuned or demo:q4.`
+demo:base, demo:tuned or demo:q4. A..B is the change from one model to another.`
 
 // Main runs the command in os.Args and returns its exit code.
 func Main() int {
@@ -52,7 +52,7 @@ func Main() int {
 
 func rootCommand(s *session) *cobra.Command {
 	root := openCommand(s)
-	root.Use = "tmorph [MODEL]"
+	root.Use = "tmorph [MODEL [MODEL]]"
 	root.Long = "Tensormorph: an IDE for the weights of open models. With no command, it opens the workbench.\n\n" + modelHelp
 	root.Version = workspace.Version()
 	root.SilenceErrors, root.SilenceUsage = true, true
@@ -60,7 +60,7 @@ func rootCommand(s *session) *cobra.Command {
 	root.Args = cobra.MatchAll(noMistypedCommand, root.Args)
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error { return wrongCall(command, "%v", err) })
 	root.AddCommand(openCommand(s), infoCommand(s), indexCommand(s), statsCommand(s), queryCommand(s),
-		validateCommand(s), analyzeCommand(s), whatIfCommand(s), renderCommand(s), exportCommand(s), cacheCommand(s))
+		validateCommand(s), diffCommand(s), analyzeCommand(s), whatIfCommand(s), renderCommand(s), exportCommand(s), cacheCommand(s))
 	return root
 }
 

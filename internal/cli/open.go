@@ -31,12 +31,15 @@ type openOptions struct {
 func openCommand(s *session) *cobra.Command {
 	var options openOptions
 	command := &cobra.Command{
-		Use:     "open [MODEL | PROJECT.tmproj]",
+		Use:     "open [MODEL [MODEL] | PROJECT.tmproj]",
 		Short:   "Open the workbench in the browser",
-		Long:    "Serve the workbench, print its address and open it in the browser.\n\n" + modelHelp,
-		Example: "  tmorph openai-community/gpt2\n  tmorph demo:base\n  tmorph study.tmproj\n  tmorph ./my-model --no-browser",
-		Args:    arguments(0, 1),
+		Long:    "Serve the workbench, print its address and open it in the browser. Two models are compared.\n\n" + modelHelp,
+		Example: "  tmorph openai-community/gpt2\n  tmorph demo:base demo:tuned\n  tmorph study.tmproj\n  tmorph ./my-model --no-browser",
+		Args:    arguments(0, 2),
 		RunE: func(command *cobra.Command, args []string) error {
+			if len(args) == 0 && s.mapping.areGiven() {
+				return wrongCall(command, "--mapping and --shared-rows want two models")
+			}
 			return runOpen(command.Context(), s, args, options)
 		},
 	}
@@ -46,6 +49,7 @@ func openCommand(s *session) *cobra.Command {
 	flags.StringSliceVar(&options.AllowedHosts, "allow-host", nil, "also answer to this host `name`, as behind a proxy")
 	flags.StringVar(&options.BasePath, "base-path", "", "serve under this `path`, as behind a proxy")
 	flags.StringVar(&options.tokenFile, "token-file", "", "keep the access token in this `file`, which is made if need be")
+	s.addMappingFlags(command)
 	s.addYesFlag(command)
 	return command
 }
@@ -66,8 +70,8 @@ func runOpen(ctx context.Context, s *session, refs []string, options openOptions
 	}
 
 	address := pageAddress(bound, options.Options)
-	for _, ref := range refs {
-		opened, err := s.openForWorkbench(ctx, ref)
+	if len(refs) > 0 {
+		opened, err := s.openForWorkbench(ctx, refs)
 		if err != nil {
 			return err
 		}
@@ -81,9 +85,19 @@ func runOpen(ctx context.Context, s *session, refs []string, options openOptions
 	return serve(ctx, listener, handler)
 }
 
-// openForWorkbench opens a model or a project, and returns the reference that leads the page to it.
-func (s *session) openForWorkbench(ctx context.Context, ref string) (string, error) {
-	if !workspace.IsProject(ref) {
+// openForWorkbench opens a model, a pair or a project, and returns the reference that leads the page to it.
+func (s *session) openForWorkbench(ctx context.Context, refs []string) (string, error) {
+	ref := refs[0]
+	if len(refs) == 2 {
+		ref = workspace.PairRef(refs[0], refs[1])
+	}
+	// A pair that is open keeps its mapping when the page opens it again.
+	if s.mapping.areGiven() {
+		if _, err := s.open(ctx, ref); err != nil {
+			return "", err
+		}
+	}
+	if len(refs) == 2 || !workspace.IsProject(ref) {
 		m, err := s.workspace().Browse(ctx, ref)
 		if err != nil {
 			return "", err

@@ -54,14 +54,14 @@ func (p *page) table(columns []column, rows [][]string) {
 		}
 	}
 	if headings[0] != "" {
-		p.heading(align(columns, widths, headings))
+		p.heading(alignRow(columns, widths, headings))
 	}
 	for _, row := range rows {
-		fmt.Fprintln(p, align(columns, widths, row))
+		fmt.Fprintln(p, alignRow(columns, widths, row))
 	}
 }
 
-func align(columns []column, widths []int, row []string) string {
+func alignRow(columns []column, widths []int, row []string) string {
 	cells := make([]string, len(row))
 	for i, cell := range row {
 		if columns[i].numeric {

@@ -63,6 +63,7 @@ func queryCommand(s *session) *cobra.Command {
 	flags.BoolVar(&q.asCSV, "csv", false, "print CSV, for spreadsheets")
 	flags.BoolVar(&q.failIfAny, "fail-if-any", false, "exit 1 if the result has a row")
 	flags.BoolVarP(&q.yes, "yes", "y", false, "download more than 2 GiB, compute much or ask the endpoint, without asking")
+	s.addMappingFlags(command)
 	s.addJSONFlag(command)
 	return command
 }

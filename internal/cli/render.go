@@ -35,6 +35,7 @@ func renderCommand(s *session) *cobra.Command {
 		Example: "  tmorph render demo:base layer.0.attn.q_proj -o q.png\n" +
 			"  tmorph render demo:base layer.0.attn.q_proj --view spectrum --theme light -o q.svg\n" +
 			"  tmorph render demo:base --view profile --metric kurtosis -o kurtosis.svg\n" +
+			"  tmorph render demo:base..demo:tuned layer.0.attn.q_proj --shading diff -o change.png\n" +
 			"  tmorph render demo:base -o model.png",
 		Args: arguments(1, 2),
 		RunE: func(command *cobra.Command, args []string) error {
@@ -42,6 +43,7 @@ func renderCommand(s *session) *cobra.Command {
 		},
 	}
 	r.addFlags()
+	s.addMappingFlags(r.command)
 	s.addYesFlag(r.command)
 	return r.command
 }
@@ -58,7 +60,7 @@ func (r *renderer) addFlags() {
 	flags.StringVar(&request.Scale, "scale", "", "linear, log or symlog, for the colours or the upright axis")
 	flags.StringVar(&request.Range, "range", "", "their `LOW,HIGH`; for a histogram that of the values, or all")
 	flags.StringVar(&request.Shading, "shading", "",
-		"auto, mean, rms, extreme, sparsity, outliers, scales, lowrank, residual, row_corr or col_corr")
+		"auto, diff, mean, rms, extreme, sparsity, outliers, scales, lowrank, residual, row_corr or col_corr")
 	flags.Int64Var(&request.Rank, "rank", 0, "the rank `K` of lowrank and residual (default 16)")
 	flags.Float64Var(&request.Threshold, "threshold", 0, "in `SIGMAS`, for sparsity (default 0) and outliers (default 4)")
 	flags.BoolVar(&request.NoRings, "no-rings", false, "leave a heatmap's outliers unmarked")
@@ -135,7 +137,7 @@ func (r *renderer) run(ctx context.Context, ref, reference string) error {
 	if err := r.chooseFormat(); err != nil {
 		return err
 	}
-	m, err := r.workspace().Open(ctx, ref)
+	m, err := r.open(ctx, ref)
 	if err != nil {
 		return err
 	}
@@ -189,6 +191,9 @@ func (r *renderer) indexFor(ctx context.Context, m *workspace.Model, filter stri
 	if err != nil || !query.NeedsIndex() {
 		return err
 	}
+	if err := r.measure(ctx, m, m.Graph.Tensors()); err != nil {
+		return err
+	}
 	return r.index(ctx, m, m.Graph.Tensors())
 }
 
@@ -198,13 +203,17 @@ func (r *renderer) write(file []byte) error {
 		_, err := os.Stdout.Write(file)
 		return err
 	}
-	err := storage.WriteAtomic(r.output, file)
+	return r.writeFile(r.output, file)
+}
+
+func (s *session) writeFile(path string, file []byte) error {
+	err := storage.WriteAtomic(path, file)
 	if failed, is := errors.AsType[*fs.PathError](err); is {
-		return fault.New(r.output, "cannot be written: %v", failed.Err).
+		return fault.New(path, "cannot be written: %v", failed.Err).
 			WithCure("choose a folder that you may write to, and that has room")
 	}
 	if err == nil {
-		r.console.note("tmorph: wrote %s", r.output)
+		s.console.note("tmorph: wrote %s", path)
 	}
 	return err
 }

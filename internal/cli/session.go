@@ -22,8 +22,9 @@ type session struct {
 	settings workspace.Settings
 	service  *workspace.Workspace // nil until a command needs it
 
-	asJSON bool
-	yes    bool
+	asJSON  bool
+	yes     bool
+	mapping mappingFlags
 	// unattended is set once the user is in the browser, and would not see a question.
 	unattended atomic.Bool
 
@@ -65,7 +66,7 @@ func (s *session) addYesFlag(command *cobra.Command) {
 
 // openWhole refuses a damaged checkpoint, whose totals and figures would mislead.
 func (s *session) openWhole(ctx context.Context, ref string) (*workspace.Model, error) {
-	m, err := s.workspace().Open(ctx, ref)
+	m, err := s.open(ctx, ref)
 	if err != nil {
 		return nil, err
 	}

@@ -38,8 +38,10 @@ type grid struct {
 	figures []float64
 	// nonFinite is each block's share of NaN and Inf.
 	nonFinite []float32
-	marks     []mark
-	hasZeros  bool
+	// leans is each block's direction, for the size of a change.
+	leans    []float32
+	marks    []mark
+	hasZeros bool
 }
 
 // read asks for a strip at a time, since a block takes much more memory than its figure.
@@ -82,6 +84,9 @@ func (g *grid) add(block *index.Block, scale float64, shading Shading, outliers 
 	}
 	if peak := math.Abs(block.Extreme()) * scale; outliers > 0 && peak > outliers {
 		g.marks = append(g.marks, mark{block: len(g.figures), weight: peak / outliers})
+	}
+	if shading.Ramp == ChangeSize {
+		g.leans = append(g.leans, leanOf(block))
 	}
 	g.figures = append(g.figures, figure)
 	g.nonFinite = append(g.nonFinite, float32(float64(block.NonFinite)/float64(block.Finite+block.NonFinite)))

@@ -48,30 +48,47 @@ func (h Heatmap) draw(p *pen, room rect) error {
 		return h.drawVector(p, room)
 	}
 	frame := h.frameIn(p, room)
-	rows, cols := h.rulers(frame)
+	g, shading, err := h.look(p, frame)
+	if err != nil {
+		return err
+	}
+	colors := h.colouring(p.theme, shading, []*grid{g})
+	h.show(p, frame, g, &colors, true)
+	colors.explain(p, frame.tallEnoughIn(room), g)
+	return nil
+}
+
+// look reads the blocks that fill a frame, in the shading that suits their size.
+func (h Heatmap) look(p *pen, frame rect) (*grid, Shading, error) {
 	zoom := h.zoomFor(p.pixels(frame.width()), p.pixels(frame.height()))
 	shading := h.Far
 	if zoom == (index.Zoom{}) && p.showsCells(frame, h.Cells) {
 		shading = h.Near
 	}
 	g, err := h.read(zoom, shading)
-	if err != nil {
-		return err
-	}
-	colors := h.colouring(p.theme, shading, []*grid{g})
-	g.paint(p, frame, &colors)
+	return g, shading, err
+}
+
+func (h Heatmap) show(p *pen, frame rect, g *grid, colors *colouring, withRowRuler bool) {
+	g.paint(p, frame, colors)
 	p.outline(frame, p.theme.Axis)
+	rows, cols := h.rulers(frame)
 	for _, r := range []ruler{rows, cols} {
-		r.draw(p, frame)
+		if withRowRuler || !r.isRows {
+			r.draw(p, frame)
+		}
 		r.drawBoundaries(p, frame)
 	}
 	if cols.step() >= printedCell && rows.step() >= lineHeight {
-		g.print(p, frame, &colors)
+		g.print(p, frame, colors)
 	}
 	g.drawMarks(p, frame)
-	frame.bottom = max(frame.bottom, min(room.bottom, frame.top+2*largestCell))
-	colors.explain(p, frame, g)
-	return nil
+}
+
+// tallEnoughIn lengthens a flat frame for the colour bar beside it.
+func (r rect) tallEnoughIn(room rect) rect {
+	r.bottom = max(r.bottom, min(room.bottom, r.top+2*largestCell))
+	return r
 }
 
 // showsCells reports whether single cells can be made out when they fill a frame.

@@ -63,7 +63,12 @@ func (c *colouring) drawBar(p *pen, beside rect, grids []*grid) {
 			share = 0.5
 		}
 		for x := range ramp.Rect.Dx() {
-			ramp.SetRGBA(x, y, color.RGBA(c.ramp.at(share)))
+			shade := c.ramp.at(share)
+			if c.shading.Ramp == ChangeSize {
+				// Three stripes: down, no direction, up.
+				shade = c.leaning(share, float64(3*x/ramp.Rect.Dx()-1))
+			}
+			ramp.SetRGBA(x, y, color.RGBA(shade))
 		}
 	}
 	p.image(bar, ramp)
@@ -79,7 +84,7 @@ func (c *colouring) drawBar(p *pen, beside rect, grids []*grid) {
 // drawTicks numbers the bar's ends, which stand for all that lies beyond them, and whatever fits between.
 func (c *colouring) drawTicks(p *pen, bar rect) (widest float64) {
 	ticks := []tick{{c.Low, "≤ " + Number(c.Low)}, {c.High, "≥ " + Number(c.High)}}
-	if c.Low == 0 && c.shading.Ramp == Magnitude {
+	if c.Low == 0 && !c.shading.Ramp.isSigned() {
 		ticks[0].label = "0"
 	}
 	var taken []float64
@@ -87,6 +92,9 @@ func (c *colouring) drawTicks(p *pen, bar rect) (widest float64) {
 		share := c.share(one.value)
 		if math.Abs(one.value) == c.floor && c.floor > 0 {
 			share, one.label = 0.5+math.Copysign(0.25, one.value), Number(one.value)
+		}
+		if c.shading.InPercent {
+			one.label = percent(one.value)
 		}
 		if c.shading.IsShare {
 			one.label = percent(one.value)

@@ -19,6 +19,8 @@ type Shading struct {
 	OfBlock, OfCell string
 	// IsShare marks a figure from 0 to 1.
 	IsShare bool
+	// InPercent writes as percentages a figure that is no share.
+	InPercent bool
 }
 
 // The shadings of a block's own figures.
@@ -27,6 +29,22 @@ var (
 	Mean    = Shading{Figure: (*index.Block).Mean, Ramp: Signed, OfBlock: "Mean", OfCell: "Value"}
 	Extreme = Shading{Figure: (*index.Block).Extreme, Ramp: Signed, OfBlock: "Signed extreme", OfCell: "Value"}
 )
+
+// Those of a change. Its RMS is grey for noise, and takes the colour of a direction that a block's values share.
+var (
+	RMSChange     = Shading{Figure: (*index.Block).RMS, Ramp: ChangeSize, OfBlock: "RMS Δ", OfCell: "Magnitude of Δ"}
+	MeanChange    = Shading{Figure: (*index.Block).Mean, Ramp: Change, OfBlock: "Mean Δ", OfCell: "Δ = B − A"}
+	ExtremeChange = Shading{Figure: (*index.Block).Extreme, Ramp: Change, OfBlock: "Signed extreme Δ", OfCell: "Δ = B − A"}
+)
+
+// leanOf is from −1, where all of a block fell alike, to 1, where it rose.
+func leanOf(block *index.Block) float32 {
+	if block.RMS() == 0 {
+		return 0
+	}
+	share := clamp(block.Mean()/block.RMS(), -1, 1)
+	return float32(share * math.Abs(share))
+}
 
 // Style is all that decides the colours of a heatmap.
 type Style struct {
@@ -56,12 +74,15 @@ func (s Style) colouring(theme *Theme, shading Shading, grids []*grid) colouring
 		usual = Log
 	}
 	c := colouring{shading: shading, zero: theme.zero(), ramp: theme.ramps[Magnitude]}
+	if shading.Ramp.isOfChange() {
+		c.zero, c.ramp = unchangedColor, theme.ramps[ChangeSize]
+	}
 	c.spacing, c.floor = cmp.Or(s.Spacing, usual), s.Floor
-	c.absolute = c.spacing == Log && shading.Ramp != Magnitude && s.Floor == 0
+	c.absolute = c.spacing == Log && shading.Ramp.isSigned() && s.Floor == 0
 	switch {
 	case s.Range == nil:
 		c.Range = c.robustRange(grids)
-	case shading.Ramp == Magnitude || c.absolute:
+	case !shading.Ramp.isSigned() || c.absolute:
 		// A range that was meant for signed values still says where to end.
 		c.Range = Range{max(s.Range.Low, -s.Range.High, 0), max(s.Range.High, -s.Range.Low)}
 		if c.Low == 0 && c.spacing == Log {
@@ -70,7 +91,7 @@ func (s Style) colouring(theme *Theme, shading Shading, grids []*grid) colouring
 	default:
 		c.Range = *s.Range
 	}
-	if c.diverging = shading.Ramp != Magnitude && c.Low < 0 && c.High > 0; c.diverging {
+	if c.diverging = shading.Ramp.isSigned() && c.Low < 0 && c.High > 0; c.diverging {
 		c.ramp = theme.ramps[shading.Ramp]
 	}
 	return c
@@ -89,7 +110,7 @@ func (c *colouring) robustRange(grids []*grid) Range {
 		const twoDigitMax = 1.7e308
 		return rounded(clamp(clamp(value, median*least, median*most), math.SmallestNonzeroFloat64, twoDigitMax), 2)
 	}
-	isSigned := c.shading.Ramp != Magnitude && !c.absolute
+	isSigned := c.shading.Ramp.isSigned() && !c.absolute
 	chosen := Range{High: end(quantile(0.995), 1.6, 256)}
 	switch {
 	case c.spacing == Symlog:
@@ -143,7 +164,14 @@ func (c *colouring) colorOf(g *grid, block int) color.NRGBA {
 	case figure == 0 && c.spacing == Log:
 		return mix(c.zero, nonFiniteColor, nonFinite)
 	}
+	if g.leans != nil {
+		return mix(c.leaning(c.share(figure), float64(g.leans[block])), nonFiniteColor, nonFinite)
+	}
 	return mix(c.ramp.at(c.share(figure)), nonFiniteColor, nonFinite)
+}
+
+func (c *colouring) leaning(share, lean float64) color.NRGBA {
+	return mix(c.ramp.at(share), changeStops.at(0.5+math.Copysign(share/2, lean)), math.Abs(lean))
 }
 
 // caption says what a colour stands for, such as "RMS of 64 × 1 values, log scale".

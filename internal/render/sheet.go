@@ -40,6 +40,8 @@ type Row struct {
 type Tile struct {
 	Caption  string
 	Matrices []Matrix
+	// Change is what a ChangeMap draws in their place.
+	Change *CellChange
 }
 
 func (r Row) hasCaptions() bool {
@@ -99,8 +101,19 @@ func (s Sheet) draw(p *pen, room rect) error {
 	return nil
 }
 
-// arrange writes the labels and the captions, and places the matrices.
-func (s Sheet) arrange(p *pen, room rect) []panel {
+// arrange places the matrices.
+func (s Sheet) arrange(p *pen, room rect) (panels []panel) {
+	s.layOut(p, room, func(row Row, tile Tile, box rect) {
+		for _, one := range tile.panels(p, box) {
+			one.aside = row.Aside
+			panels = append(panels, one)
+		}
+	})
+	return panels
+}
+
+// layOut writes the labels and the captions, and gives each tile its box.
+func (s Sheet) layOut(p *pen, room rect, place func(Row, Tile, rect)) {
 	var labels []string
 	if len(s.Groups) > 0 {
 		room.top += strip
@@ -120,7 +133,6 @@ func (s Sheet) arrange(p *pen, room rect) []panel {
 	left, top := room.left+gutter+8, room.top
 	s.drawGroups(p, point{left, top}, (room.right-left)/float64(s.Columns))
 
-	var panels []panel
 	for _, row := range s.Rows {
 		columns := s.Columns
 		if row.Columns > 0 {
@@ -136,15 +148,10 @@ func (s Sheet) arrange(p *pen, room rect) []panel {
 		p.text(point{left - 8, top + height/2}, label.fit(row.Label, gutter), label)
 		gap := min(tileGap, width/8, height/8)
 		for i, tile := range row.Tiles {
-			box := rect{left + float64(i)*width, top, left + float64(i+1)*width - gap, top + height - gap}
-			for _, one := range tile.panels(p, box) {
-				one.aside = row.Aside
-				panels = append(panels, one)
-			}
+			place(row, tile, rect{left + float64(i)*width, top, left + float64(i+1)*width - gap, top + height - gap})
 		}
 		top += height
 	}
-	return panels
 }
 
 func (s Sheet) drawGroups(p *pen, at point, columnWidth float64) {

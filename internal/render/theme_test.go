@@ -40,6 +40,8 @@ func TestColorsAreTheWorkbenchs(t *testing.T) {
 	darkSigned, lightSigned := Dark.ramps[Signed], Light.ramps[Signed]
 	check(palette, "magnitude", viridis[:])
 	check(palette, "signed", darkSigned[:], lightSigned[:])
+	check(palette, "change", changeStops[:])
+	check(palette, "changeSize", changeSizeStops[:])
 	check(palette, "zero", hexOf(Dark.zero()), hexOf(Light.zero()))
 	check(palette, "nonFinite", hexOf(nonFiniteColor))
 	check(palette, "outlier", hexOf(white))
@@ -49,6 +51,8 @@ func TestColorsAreTheWorkbenchs(t *testing.T) {
 		"--text-muted":     {Dark.Muted, Light.Muted},
 		"--border":         {Dark.Border, Light.Border},
 		"--border-strong":  {Dark.Axis, Light.Axis},
+		"--change-up":      {Dark.Up, Light.Up},
+		"--change-down":    {Dark.Down, Light.Down},
 		"--data-negative":  {Dark.Negative, Light.Negative},
 		"--data-positive":  {Dark.Positive, Light.Positive},
 		"--data-magnitude": {Dark.Magnitude, Light.Magnitude},

@@ -59,7 +59,7 @@ func (h Heatmap) drawVector(p *pen, room rect) error {
 // drawValues gives each block a faint bar from zero, with a dot at its end.
 func (g *grid) drawValues(p *pen, frame rect, blocks *index.Blocks, shading Shading) {
 	y := Axis{Title: "Value", FromZero: true}
-	if shading.IsShare {
+	if shading.IsShare || shading.Ramp == Change {
 		y.Title = shading.OfCell
 	}
 	if g.zoom.ColLevel > 0 {
@@ -72,6 +72,10 @@ func (g *grid) drawValues(p *pen, frame rect, blocks *index.Blocks, shading Shad
 	heights := y.scaleFor(ends)
 	y.drawUpright(p, frame, heights)
 	heightOf := func(value float64) float64 { return frame.bottom - heights.share(value)*frame.height() }
+	down, up := p.theme.Negative, p.theme.Positive
+	if shading.Ramp.isOfChange() {
+		down, up = p.theme.Down, p.theme.Up
+	}
 	for i, block := range blocks.Blocks {
 		box := g.boxOf(i, frame)
 		half := box.width() * 0.4
@@ -80,9 +84,9 @@ func (g *grid) drawValues(p *pen, frame rect, blocks *index.Blocks, shading Shad
 			if block.Finite == 0 || (value == 0 && block.Min != block.Max) {
 				continue
 			}
-			paint, tip := p.theme.Positive, heightOf(value*blocks.Scale)
+			paint, tip := up, heightOf(value*blocks.Scale)
 			if value < 0 {
-				paint = p.theme.Negative
+				paint = down
 			}
 			p.fill(p.snap(rect{x - half, min(tip, heightOf(0)), x + half, max(tip, heightOf(0))}), faded(paint, 0.25))
 			p.fill(p.snap(rect{x - dot, tip - 0.9, x + dot, tip + 0.9}), paint)

@@ -19,6 +19,7 @@ func addOfferedRoutes(mux *http.ServeMux, service *workspace.Workspace) {
 		return m.Info(), nil
 	}))
 	mux.Handle("GET /api/v1/stats", endpoint(func(r *request) (any, error) { return stats(service, r) }))
+	mux.Handle("GET /api/v1/diff", endpoint(func(r *request) (any, error) { return diff(service, r) }))
 	mux.Handle("GET /api/v1/query", endpoint(func(r *request) (any, error) { return query(service, r) }))
 }
 

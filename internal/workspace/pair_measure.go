@@ -96,10 +96,14 @@ func (m *Model) measureLocal(ctx context.Context, nodes []*model.Node) error {
 // mergePairs gives a subject the sums of those of its weights that are measured. Buffers and tied copies are left out,
 // but for their new NaN and Inf, which no total may hide.
 func (m *Model) mergePairs(subject *metric.Subject, members []*model.Node) (covered, wanted int) {
+	return mergeSums(subject, members, m.known.pairOf)
+}
+
+func mergeSums(subject *metric.Subject, members []*model.Node, sumsOf func(*model.Node) *stats.Pair) (covered, wanted int) {
 	onlyWeights := slices.ContainsFunc(members, isWeight)
 	var merged stats.Pair
 	for _, member := range members {
-		sums, counts := m.known.pairOf(member), !onlyWeights || isWeight(member)
+		sums, counts := sumsOf(member), !onlyWeights || isWeight(member)
 		if counts {
 			wanted++
 		}

@@ -24,6 +24,8 @@ type Picture struct {
 
 	// reads are the tensors whose values it needs. For indexed, the index is enough.
 	reads, indexed []*model.Node
+	// measured are those whose pair figures it needs.
+	measured []*model.Node
 	// work is the multiply-adds of its own analysis, reading included.
 	work    float64
 	compose func(ctx context.Context, into *render.Picture) error
@@ -88,7 +90,13 @@ func (p *Picture) View() string { return p.request.View }
 
 // Cost is what Fetch and Draw will take.
 func (p *Picture) Cost() tql.Cost {
-	return tql.Cost{Download: RemoteBytes(p.downloads()), Work: max(p.work, costOfReading(p.reads...).Work)}
+	cost := p.model.MeasureCost(p.measured)
+	cost.Download, cost.Work = max(cost.Download, RemoteBytes(p.downloads())), max(p.work, costOfReading(p.reads...).Work)
+	// The sides of a change are its own bytes, and are not counted again.
+	if p.request.Shading == sidesShading {
+		cost.Download = RemoteBytes([]*model.Node{p.node})
+	}
+	return cost
 }
 
 func (p *Picture) downloads() []*model.Node {
@@ -96,7 +104,12 @@ func (p *Picture) downloads() []*model.Node {
 }
 
 // Fetch downloads what is remote.
-func (p *Picture) Fetch(ctx context.Context) error { return p.model.download(ctx, p.downloads()) }
+func (p *Picture) Fetch(ctx context.Context) error {
+	if err := p.model.download(ctx, p.model.Unmeasured(p.measured)); err != nil {
+		return err
+	}
+	return p.model.download(ctx, p.downloads())
+}
 
 // Draw returns the bytes of the picture's file. It downloads nothing.
 func (p *Picture) Draw(ctx context.Context) ([]byte, error) {
@@ -110,6 +123,11 @@ func (p *Picture) Draw(ctx context.Context) ([]byte, error) {
 	}
 	if err := p.model.indexLocal(ctx, p.model.Unindexed(nodes)); err != nil {
 		return nil, err
+	}
+	if due := p.model.Unmeasured(p.measured); len(due) > 0 {
+		if err := p.model.measureLocal(ctx, due); err != nil {
+			return nil, err
+		}
 	}
 	picture := p.heading()
 	if err := p.compose(ctx, &picture); err != nil {
@@ -129,7 +147,7 @@ func (p *Picture) heading() render.Picture {
 	}
 	return render.Picture{
 		Title:    m.titleOf(node),
-		Subtitle: joinFacts(m.Label, node.Role, string(node.Tensor.DType())+" "+node.Tensor.Shape().String()),
+		Subtitle: joinFacts(m.Label, node.Role, node.TypeName()+" "+node.Tensor.Shape().String()),
 	}
 }
 

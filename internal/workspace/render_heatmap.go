@@ -22,6 +22,12 @@ const (
 )
 
 func (p *Picture) planHeatmap(context.Context) (err error) {
+	if p.model.isComparable(p.node) {
+		p.measured = []*model.Node{p.node}
+	}
+	if p.request.Shading == sidesShading {
+		return p.planSides()
+	}
 	shown, remark := p.node, ""
 	if derive := p.shading().derive; derive != nil {
 		if shown, remark, err = derive(p); err != nil {
@@ -46,6 +52,9 @@ func (p *Picture) drawHeatmap(ctx context.Context, shown *model.Node, part crop,
 	into.Notes = remarksOn(summary)
 	if spread := p.model.hiddenSpread(shown); spread != "" {
 		into.Notes = []string{spread}
+	}
+	if notes := p.changeNotes(); notes != nil {
+		into.Notes = notes
 	}
 	if shading.adjust != nil && summary.Finite > 0 {
 		into.Notes = append(into.Notes, shading.adjust(p, &style, summary))

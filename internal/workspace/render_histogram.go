@@ -34,7 +34,7 @@ func (p *Picture) planHistogram(context.Context) error {
 			return err
 		}
 		into.Subtitle = joinFacts(into.Subtitle, part.String())
-		into.Drawing, into.Notes = histogramDrawing(&counted, cmp.Or(p.choices.spacing, render.Log)), histogramNotes(&counted)
+		into.Drawing, into.Notes = histogramDrawing(&counted, cmp.Or(p.choices.spacing, render.Log), p.showsChange()), histogramNotes(&counted)
 		if spread := p.model.hiddenSpread(p.node); spread != "" {
 			into.Drawing = render.Sentence(spread)
 		}
@@ -43,7 +43,7 @@ func (p *Picture) planHistogram(context.Context) error {
 	return err
 }
 
-func histogramDrawing(counted *api.FineHistogram, counts render.Spacing) render.Drawing {
+func histogramDrawing(counted *api.FineHistogram, counts render.Spacing, isChange bool) render.Drawing {
 	switch {
 	case counted.Finite == 0:
 		return render.Sentence("No value is finite.")
@@ -71,7 +71,10 @@ func histogramDrawing(counted *api.FineHistogram, counts render.Spacing) render.
 		chart.X.Title, chart.X.Spacing = "Magnitude", render.Log
 		middleOf = func(low, high float64) float64 { return math.Sqrt(low) * math.Sqrt(high) }
 	}
-	chart.Series = barsOf(counted)
+	if isChange {
+		chart.X.Title += " of Δ = B − A"
+	}
+	chart.Series = barsOf(counted, isChange)
 	if len(counted.Gaussian) > 0 {
 		reference := render.Series{Label: "Gaussian of the same mean and deviation", Stroke: render.Reference, Y: counted.Gaussian}
 		for bin := range counted.Gaussian {
@@ -92,7 +95,7 @@ func histogramDrawing(counted *api.FineHistogram, counts render.Spacing) render.
 }
 
 // barsOf colours signed values as a heatmap does.
-func barsOf(counted *api.FineHistogram) []render.Series {
+func barsOf(counted *api.FineHistogram, isChange bool) []render.Series {
 	bars := func(label string, first, end int, paint func(*render.Theme) color.NRGBA) []render.Series {
 		if first == end {
 			return nil
@@ -106,6 +109,12 @@ func barsOf(counted *api.FineHistogram) []render.Series {
 	negative := 0
 	for negative < bins && counted.Edges[negative+1] <= 0 {
 		negative++
+	}
+	if isChange {
+		return slices.Concat(
+			bars("Down", 0, negative, func(t *render.Theme) color.NRGBA { return t.Down }),
+			bars("Unchanged or up", negative, bins, func(t *render.Theme) color.NRGBA { return t.Up }),
+		)
 	}
 	return slices.Concat(
 		bars("Negative", 0, negative, func(t *render.Theme) color.NRGBA { return t.Negative }),

@@ -17,7 +17,7 @@ import (
 const mostLoose = 400
 
 func (p *Picture) planOverview(ctx context.Context) error {
-	if shading := p.shading(); shading.derive != nil || shading.name == "outliers" {
+	if shading := p.shading(); shading.derive != nil || shading.name == "outliers" || shading.name == sidesShading {
 		return fault.New(shading.name, "this shading is of one tensor").WithCure("use auto, mean, rms, extreme or sparsity")
 	}
 	filter, err := p.model.Filter(ctx, p.request.Filter)
@@ -25,6 +25,10 @@ func (p *Picture) planOverview(ctx context.Context) error {
 		return err
 	}
 	all := filter.narrow(valuesUnder(p.node))
+	if p.model.pair != nil && p.request.Shading == "" && !isSide(p.node) {
+		p.planChangeMap(all)
+		return nil
+	}
 	p.reads = slices.DeleteFunc(readable(all), func(node *model.Node) bool { return node.Tensor.Shape().Count() == 0 })
 	// Beside the matrices, the gains of norms would all be off the scale.
 	drawn := slices.DeleteFunc(slices.Clone(p.reads), func(node *model.Node) bool {
@@ -40,7 +44,7 @@ func (p *Picture) planOverview(ctx context.Context) error {
 			into.Notes = append(into.Notes, fmt.Sprintf("Left out: %s (vectors, buffers, tied copies and any that are empty or unreadable).",
 				render.Plural(int64(rest), "tensor")))
 		}
-		if hidden := p.nonFiniteAmong(p.reads) - p.nonFiniteAmong(drawn); hidden > 0 {
+		if hidden := p.model.nonFiniteAmong(p.reads) - p.model.nonFiniteAmong(drawn); hidden > 0 {
 			into.Notes = append(into.Notes, fmt.Sprintf("Those hold %d NaN or Inf.", hidden))
 		}
 		return nil
@@ -51,9 +55,9 @@ func (p *Picture) planOverview(ctx context.Context) error {
 	return nil
 }
 
-func (p *Picture) nonFiniteAmong(nodes []*model.Node) (count int64) {
+func (m *Model) nonFiniteAmong(nodes []*model.Node) (count int64) {
 	for _, node := range nodes {
-		profile := p.model.recall(node)
+		profile := m.recall(node)
 		count += profile.NaN + profile.Inf
 	}
 	return count
@@ -73,6 +77,10 @@ type gridColumn struct {
 	number int64
 }
 
+func layerColumn(at seat) gridColumn { return gridColumn{at.stack, at.layer} }
+
+func (c gridColumn) layerAddress() string { return fmt.Sprintf("%s/layer/%d", c.stack, c.number) }
+
 type gridTile struct {
 	gridColumn
 	role string
@@ -80,7 +88,7 @@ type gridTile struct {
 
 // roleGridOf runs over layers, or within one layer over experts. It also returns the tensors that lie in no column.
 func roleGridOf(nodes []*model.Node) (grid roleGrid, loose []*model.Node) {
-	grid, loose = gridOver("layer", nodes, func(at seat) gridColumn { return gridColumn{at.stack, at.layer} })
+	grid, loose = gridOver("layer", nodes, layerColumn)
 	if len(grid.columns) < 2 {
 		grid, loose = gridOver("expert", nodes, func(at seat) gridColumn { return gridColumn{number: at.expert} })
 	}
@@ -124,15 +132,27 @@ func (p *Picture) drawOverview(ctx context.Context, nodes []*model.Node, into *r
 		}
 		return tile
 	}
-	sheet := render.Sheet{Style: p.style()}
-	if count := p.nonFiniteAmong(nodes); count > 0 {
+	sheet, notes := sheetOf(p.node, nodes, tileOf)
+	sheet.Style = p.style()
+	if count := p.model.nonFiniteAmong(nodes); count > 0 {
 		sheet.Keys.NonFinite = fmt.Sprintf("%d NaN or Inf", count)
 	}
+	into.Drawing = sheet
+	into.Notes = append([]string{"Each tensor is stretched to its tile, and all share one scale."}, notes...)
+	if isCut {
+		into.Notes = append(into.Notes, fmt.Sprintf("A tile shows only its first %d matrices.", mostMultiples))
+	}
+}
+
+// sheetOf sets the tensors under a node in roles by layers, with the others beneath them.
+func sheetOf(
+	under *model.Node, nodes []*model.Node, tileOf func(caption string, nodes ...*model.Node) render.Tile,
+) (sheet render.Sheet, notes []string) {
 	grid, loose := roleGridOf(nodes)
 	sheet.Rows, sheet.Columns, sheet.Groups = grid.rows(tileOf), len(grid.columns), grid.stacks()
 	var tiles []render.Tile
 	for _, node := range loose[:min(len(loose), mostLoose)] {
-		caption := strings.TrimSuffix(strings.TrimPrefix(node.Path, p.node.Path+"."), ".weight")
+		caption := strings.TrimSuffix(strings.TrimPrefix(node.Path, under.Path+"."), ".weight")
 		tiles = append(tiles, tileOf(caption, node))
 	}
 	if sheet.Columns == 0 {
@@ -145,14 +165,10 @@ func (p *Picture) drawOverview(ctx context.Context, nodes []*model.Node, into *r
 			sheet.Rows = append(sheet.Rows, render.Row{Tiles: line, Columns: columns, Aside: true})
 		}
 	}
-	into.Drawing = sheet
-	into.Notes = []string{"Each tensor is stretched to its tile, and all share one scale."}
-	if isCut {
-		into.Notes = append(into.Notes, fmt.Sprintf("A tile shows only its first %d matrices.", mostMultiples))
-	}
 	if len(loose) > mostLoose {
-		into.Notes = append(into.Notes, fmt.Sprintf("Of %d tensors outside layers, these are the first %d.", len(loose), mostLoose))
+		notes = []string{fmt.Sprintf("Of %d tensors outside layers, these are the first %d.", len(loose), mostLoose)}
 	}
+	return sheet, notes
 }
 
 func (g roleGrid) rows(tileOf func(caption string, nodes ...*model.Node) render.Tile) []render.Row {

@@ -41,6 +41,7 @@ var (
 
 var pictureShadings = []pictureShading{
 	{name: "auto", far: render.RMS, near: render.Mean},
+	{name: sidesShading, far: render.RMS, near: render.Mean},
 	{name: "mean", far: render.Mean, near: render.Mean},
 	{name: "rms", far: render.RMS, near: render.RMS},
 	{name: "extreme", far: render.Extreme, near: render.Extreme},
@@ -60,6 +61,9 @@ func (p *Picture) shading() pictureShading {
 
 func (p *Picture) style() render.Style {
 	shading := p.shading()
+	if p.showsChange() {
+		shading.far, shading.near = ofChange(shading.far), ofChange(shading.near)
+	}
 	return render.Style{Far: shading.far, Near: shading.near, Spacing: p.choices.spacing, Range: p.choices.limits}
 }
 

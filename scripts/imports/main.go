@@ -14,14 +14,15 @@ type rule struct{ name, mayImport string }
 // rules run from the top of the program down. An edge may only point at a later row.
 var rules = []rule{
 	{"cmd/tmorph", "cli"},
-	{"cli", "server web workspace validate export tql whatif api analysis/units model metric tensor storage"},
+	{"cli", "server web workspace report align validate export tql whatif api analysis/units model metric tensor storage"},
 	{"server", "workspace tql api model"},
 	{"workspace", "analysis/mds analysis/products space/diff space/operators space/architecture space/stack space/treemap space/gauge space validate render export project ask tql whatif api analysis/units analysis/spectral analysis lazy " +
-		"compare compare/verdict compare/measure align " +
+		"report compare compare/verdict compare/measure align " +
 		"history checkpoint index tokens nodeset grid model format compute/cpu compute metric stats schedule tensor storage/hub storage/vcs storage"},
 	{"web", ""},
 	{"validate", "tql analysis index model format metric stats schedule tensor storage"},
 	{"render", "index model tensor"},
+	{"report", "compare/verdict align metric tensor"},
 	{"export", "format/safetensors schedule tensor"},
 	{"project", "api storage/vcs storage"},
 	{"ask", "tql model metric"},

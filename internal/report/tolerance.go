@@ -1,0 +1,72 @@
+package report
+
+import (
+	"fmt"
+
+	"github.com/dustin/go-humanize"
+
+	"tensormorph/internal/align"
+)
+
+// Tolerance is how much each tensor may change. With neither limit, no value may.
+type Tolerance struct {
+	RelF, Change *float64
+}
+
+// Failure is a tensor that is beyond a Tolerance.
+type Failure struct {
+	Path   string `json:"path"`
+	Reason string `json:"reason"`
+}
+
+// Check lists the tensors that are beyond the tolerance. The list is never nil.
+func (t Tolerance) Check(diff *Diff) []Failure {
+	failures := []Failure{}
+	for i := range diff.Tensors {
+		one := &diff.Tensors[i]
+		reason := headerFailure(one, diff.HeadersOnly)
+		if reason == "" && !diff.HeadersOnly {
+			reason = t.valueFailure(one)
+		}
+		if reason != "" {
+			failures = append(failures, Failure{Path: one.Path, Reason: reason})
+		}
+	}
+	return failures
+}
+
+// headerFailure lets another type pass where the values will be judged, since the tolerance is for those.
+func headerFailure(one *Tensor, headersOnly bool) string {
+	switch {
+	case one.Status == align.OnlyInA, one.Status == align.OnlyInB, one.Status == align.ShapeChanged && !one.Comparable:
+		return one.Status.Label()
+	case headersOnly && one.Status != align.Identical && one.Status != align.ShapeChanged:
+		return one.Status.Label()
+	case !headersOnly && !one.Comparable:
+		return "its values cannot be compared"
+	}
+	return ""
+}
+
+func (t Tolerance) valueFailure(one *Tensor) string {
+	sums := one.Figures.Pair
+	switch {
+	case sums == nil || one.Figures.PairPartial:
+		return "not all its values were read"
+	case sums.NewNonFinite > 0:
+		return humanize.Comma(sums.NewNonFinite) + " new NaN or Inf"
+	case one.Healed > 0:
+		return humanize.Comma(one.Healed) + " NaN or Inf became finite"
+	case sums.Changed == 0:
+		return ""
+	case t.RelF == nil && t.Change == nil:
+		return counted(sums.Changed, "value") + " changed"
+	case t.Change != nil && !(sums.MaxAbsD <= *t.Change):
+		return fmt.Sprintf("a change of %.4g is over %g", sums.MaxAbsD, *t.Change)
+	case t.RelF != nil && sums.SumAA == 0:
+		return "it changed from all zeros, so it has no relf"
+	case t.RelF != nil && !(sums.RelF() <= *t.RelF):
+		return fmt.Sprintf("relf %.4g is over %g (participation %s)", sums.RelF(), *t.RelF, one.Figures.text("participation"))
+	}
+	return ""
+}
