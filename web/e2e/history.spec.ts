@@ -1,5 +1,6 @@
 import { execFileSync } from 'node:child_process';
-import { mkdirSync } from 'node:fs';
+import { createHash } from 'node:crypto';
+import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Page } from '@playwright/test';
 import { expect, test } from './frame';
@@ -52,4 +53,16 @@ test('a branch that moves marks the model and its note, and offers the diff', as
   await expect(history.getByRole('button', { name: /<b>Train<\/b>/ })).toContainText('pinned');
   await history.getByRole('button', { name: /Start/ }).click();
   await expect.poll(() => shownModel(page)).toBe(`${at(first)} .. ${at(second)}`);
+});
+
+test('the weights are hashed when the user says so', async ({ workbench, frame, page }) => {
+  const file = join(workbench.folder, 'model.safetensors');
+  writeSafetensors(file, { w: tensorOf([4, 4], (index) => index) });
+  await workbench.open(file, { node: 'w' });
+  await frame.expectAt('w');
+  await frame.search('> commit pin');
+  const history = page.getByRole('dialog', { name: 'History' });
+  await expect(history).toContainText('only their content pins them');
+  await history.getByRole('button', { name: /Hash the weights/ }).click();
+  await expect(history).toContainText(`sha256:${createHash('sha256').update(readFileSync(file)).digest('hex')}`);
 });

@@ -1,4 +1,5 @@
 import { signal } from '@preact/signals';
+import { useRef } from 'preact/hooks';
 import { type Asked, useAnswer } from '../api/answer';
 import { type HistoryQuery, historyApi } from '../api/history';
 import type { History, Model, Revision } from '../api/types';
@@ -14,9 +15,12 @@ export function shortCommit(commit: string): string {
   return commit.slice(0, 7);
 }
 
+/** A new query keeps the old answer in sight until its own arrives. */
 export function useHistory(model: Model, query: HistoryQuery): Asked<History> {
+  const latest = useRef(query);
+  latest.current = query;
   const load = async (signal: AbortSignal): Promise<History> => {
-    const history = await historyApi.of(model.id, query, signal);
+    const history = await historyApi.of(model.id, latest.current, signal);
     refreshStaleness();
     return history;
   };
