@@ -23,7 +23,7 @@ type Repo struct {
 	revisions map[string]string
 	parents   map[string]string
 	targets   map[string]string // the branch that each pull request is to be merged into
-	token     string // the one that opens it, if it is gated or private
+	token     string            // the one that opens it, if it is gated or private
 	gated     bool
 }
 
