@@ -1,5 +1,6 @@
 // Every view and panel of the workbench.
 import './project';
+import './compare';
 import './export';
 import './history';
 import { consolePanel } from './panels/console/Console';
@@ -8,8 +9,11 @@ import { outlinerPanel } from './panels/outliner/Outliner';
 import { problemsPanel } from './panels/problems/Problems';
 import { queriesPanel } from './panels/queries/Queries';
 import { panels } from './panels/registry';
+import { alignmentView } from './views/alignment';
 import { analysisViews } from './views/analysis';
 import { architectureView } from './views/architecture';
+import { changeMapView } from './views/changemap';
+import { diffView } from './views/diff3d';
 import { galaxyView } from './views/galaxy';
 import { HeatmapView } from './views/heatmap/HeatmapView';
 import { layerStackView } from './views/layerstack';
@@ -21,6 +25,7 @@ import { views } from './views/registry';
 import { volumeView } from './views/volume';
 import { whatIfView } from './views/whatif';
 
+views.register(changeMapView, alignmentView);
 views.register(overview, {
   id: 'heatmap',
   title: 'Heatmap',
@@ -31,6 +36,6 @@ views.register(overview, {
 });
 
 views.register(...plotViews, ...analysisViews, whatIfView);
-views.register(architectureView, layerStackView, parameterMapView, volumeView, matMulView, galaxyView);
+views.register(diffView, architectureView, layerStackView, parameterMapView, volumeView, matMulView, galaxyView);
 
 panels.register(outlinerPanel, inspectorPanel, consolePanel, queriesPanel, problemsPanel);

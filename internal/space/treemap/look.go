@@ -163,6 +163,9 @@ func largestFirst(blocks map[string]float64) []string {
 
 func (t *Layout) figureOf(it *item) *api.Figure {
 	texts := []string{t.color.text(it, it.color), t.height.text(it, it.height)}
+	if it.hasValues() && t.color != nil && (t.height == nil || t.height.Metric.ID != t.color.Metric.Companion) {
+		texts[0] += t.source.Beside(t.color.Metric, it.node)
+	}
 	texts = slices.Compact(slices.DeleteFunc(texts, func(text string) bool { return text == "" }))
 	if len(texts) == 0 {
 		return nil

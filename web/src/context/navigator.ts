@@ -34,6 +34,8 @@ interface Move extends SelectOptions {
   whole?: boolean;
   /** The move selects a set of nodes, which is no reason to download its active one. */
   gathering?: boolean;
+  /** The node may well not exist, and then the whole model is as good. */
+  orTop?: boolean;
 }
 
 export interface Landing {
@@ -101,6 +103,15 @@ export abstract class Navigator {
   /** Opens a model or a project, or with an empty reference shows the start page. */
   open(ref: string): Promise<void> {
     return isProjectFile(ref) ? this.openProject(ref) : this.move({ ...startPage, model: ref }, {});
+  }
+
+  /** Opens another model at a node, or at its top if it has no such node. The view stays, unless settings are given. */
+  openAt(
+    ref: string,
+    node: string,
+    params: Place['params'] = { view: this.place.peek().params.view ?? '' },
+  ): Promise<void> {
+    return this.move({ model: ref, node, params }, { orTop: true });
   }
 
   /** Picks up a project where it was left, and downloads nothing. An empty path is the untitled one. */
@@ -246,10 +257,10 @@ export abstract class Navigator {
     try {
       return await api.model(model.id).detail(node, signal);
     } catch (error) {
-      if (!move.arrived || signal.aborted) {
+      if (!(move.arrived || move.orTop) || signal.aborted) {
         throw error;
       }
-      this.problem.value = problemOf(error);
+      this.problem.value = move.orTop ? undefined : problemOf(error);
       return api.model(model.id).detail(model.root.address, signal);
     }
   }

@@ -77,6 +77,9 @@ export function ModelMenu(): JSX.Element {
         <ChoiceItem key={choice.ref} choice={choice} isCurrent={choice.label === model?.checkpoint} />
       ))}
       {open.length > 0 && <hr />}
+      {['compare.with', 'compare.swap', 'compare.a', 'compare.b'].map((id) => (
+        <CommandItem key={id} id={id} menu={menuId} />
+      ))}
       <CommandItem id="history.show" menu={menuId} />
       <button type="button" class="item" data-item onClick={() => choose('')}>
         <Icon name="folder" />

@@ -1,6 +1,8 @@
 import './frame.css';
 import { useSignalEffect } from '@preact/signals';
 import type { JSX } from 'preact';
+import { CompareDialog } from '../compare/CompareDialog';
+import { MatchDialog } from '../compare/MatchDialog';
 import { engine, inspection } from '../context';
 import { PictureDialog } from '../export/picture';
 import { ExportDialog } from '../export/values';
@@ -76,6 +78,8 @@ export function Workbench(): JSX.Element {
       <ExportDialog />
       <PictureDialog />
       <HistoryDialog />
+      <CompareDialog />
+      <MatchDialog />
       <Tooltip />
     </div>
   );

@@ -2,7 +2,7 @@ import './workspaces.css';
 import { effect, untracked } from '@preact/signals';
 import type { JSX } from 'preact';
 import type { LayoutPreset } from '../api/types';
-import { commands } from '../commands';
+import { commands, isEnabled } from '../commands';
 import { CommandItem } from '../commands/CommandItem';
 import { inspection, project } from '../context';
 import { remove } from '../project/items';
@@ -15,7 +15,7 @@ import { chosenWorkspace, setLayout, type Workspace, workspace, workspaces } fro
 
 const menuId = 'layout-menu';
 
-function enter({ id, focus, view }: Workspace): void {
+function enter({ id, focus, view, greetings = [] }: Workspace): void {
   chosenWorkspace.value = id;
   if (view) {
     showView(view);
@@ -23,11 +23,17 @@ function enter({ id, focus, view }: Workspace): void {
   if (activeLayout.value?.visible.value.has(focus)) {
     activeLayout.value.focus(focus);
   }
+  greetings
+    .flatMap((greeting) => commands.get(greeting) ?? [])
+    .find(isEnabled)
+    ?.run();
 }
 
 function enterNext(): void {
   const all = workspaces.all.value;
-  enter(all[(all.indexOf(workspace.value) + 1) % all.length] ?? workspace.value);
+  const next = all[(all.indexOf(workspace.value) + 1) % all.length] ?? workspace.value;
+  // A dialog would stop the user who is only passing through.
+  enter({ ...next, greetings: [] });
 }
 
 function presets(): LayoutPreset[] {

@@ -14,6 +14,8 @@ export interface Workspace {
   focus: string;
   /** The id of the view that opens when the user comes to it. Without one, the view stays. */
   view?: string;
+  /** The id of a command that runs when the user comes to it. Of several, the first that is enabled does. */
+  greetings?: string[];
   /** Its layout until the user changes it. A panel that is left out joins the others of its side. */
   columns: (window: Extent) => Area[];
 }
@@ -44,6 +46,15 @@ const architecture: Workspace = {
   },
 };
 
+const compare: Workspace = {
+  id: 'compare',
+  title: 'Compare',
+  purpose: 'See what changed between two models',
+  focus: stageId,
+  greetings: ['compare.map', 'compare.with'],
+  columns: architecture.columns,
+};
+
 const query: Workspace = {
   id: 'query',
   title: 'Query',
@@ -68,7 +79,7 @@ const moe: Workspace = {
 };
 
 export const workspaces = new Registry<Workspace>();
-workspaces.register(architecture, query, moe);
+workspaces.register(architecture, query, moe, compare);
 
 /** It may be one of a later release, which the first stands in for. */
 export const chosenWorkspace = signal(recall('workspace') ?? architecture.id);

@@ -20,6 +20,7 @@ const strokes = {
   forward: 'M3 8h10M9 4l4 4l-4 4',
   up: 'M8 13V3M4 7l4-4l4 4',
   down: 'M8 3v10M4 9l4 4l4-4',
+  swap: 'M3 5.5h10M10.5 3L13 5.5L10.5 8M13 10.5H3M5.5 8L3 10.5L5.5 13',
   close: 'M4.5 4.5l7 7M11.5 4.5l-7 7',
   check: 'M3.5 8.5l3 3l6-7',
   copy: 'M5.5 5.5h8v8h-8zM10.5 3.5v-1h-8v8h1',

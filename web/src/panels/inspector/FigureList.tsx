@@ -5,7 +5,7 @@ import { engine } from '../../context';
 import { metricTip } from '../../ui/Tooltip';
 import type { Trait } from './storage';
 
-const alarming = new Set(['nan_count', 'inf_count']);
+const alarming = new Set(['nan_count', 'inf_count', 'new_nonfinite']);
 
 export function isAlarming({ id, value }: Figure): boolean {
   return alarming.has(id) && Boolean(value);

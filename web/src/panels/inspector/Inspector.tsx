@@ -7,6 +7,7 @@ import { api } from '../../api/client';
 import type { Cell, Detail, Fact, Figures, Node } from '../../api/types';
 import { describeCommand, runCommand } from '../../commands';
 import { CommandButton } from '../../commands/CommandButton';
+import { MatchSections } from '../../compare/MatchSection';
 import { engine, inspection } from '../../context';
 import { useScalar } from '../../context/scalar';
 import { expressionOf } from '../../context/spot';
@@ -110,7 +111,10 @@ function FiguresSection({ asked, model, detail }: Subject & { asked: Asked<Figur
   );
 }
 
-function MissingFigures({ detail }: { detail: Detail }): JSX.Element {
+function MissingFigures({ detail }: { detail: Detail }): JSX.Element | null {
+  if (detail.node.match?.comparable === false) {
+    return null;
+  }
   const values = inspection.values.value;
   if (values === 'remote' || values === 'fetching') {
     return <RemoteFigures detail={detail} />;
@@ -181,6 +185,7 @@ function Inspector({ model, detail }: Subject): JSX.Element {
       {selection.kind === 'region' && within === 'region' && (
         <RegionSection model={model} detail={detail} region={selection.region} whole={figures.value} />
       )}
+      {node.match && <MatchSections node={node} match={node.match} figures={hasFigures ? figures.value : undefined} />}
       {values === 'ready' && <RemoteTokens model={model} detail={detail} />}
       <NotesSection model={model} detail={detail} />
       <PinsSection selected={hasFigures ? figures.value : undefined} node={node} />

@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import type { Node } from '../../api/types';
+import { ChangeMark } from '../../compare/marks';
 import { inspection } from '../../context';
 import { isHidden, selectedShare } from '../../context/emphasis';
 import { expressionOf } from '../../context/spot';
@@ -31,8 +32,8 @@ function briefSize(node: Node): string {
 }
 
 function describeSize(node: Node): string {
-  const { indexed } = node.health;
-  const ofGroup = `${formatCount(indexed)} of ${formatCount(node.tensors)} indexed`;
+  const { indexed, incomparable = 0 } = node.health;
+  const ofGroup = `${formatCount(indexed)} of ${formatCount(node.tensors - incomparable)} indexed`;
   const ofTensor = indexed > 0 ? 'Indexed' : 'Not indexed';
   return [
     `${describeContents(node)}, ${formatBytes(node.bytes)}`,
@@ -91,6 +92,7 @@ export function OutlinerRow({ row, index, isActive, hasCursor, isFiltered }: Row
         </span>
       )}
       <HealthMarks node={node} />
+      {(node.match || state !== 'open') && <ChangeMark node={node} />}
       {share === 'some' && state !== 'open' && (
         <span
           class="outliner-holds"

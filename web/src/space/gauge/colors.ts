@@ -9,9 +9,10 @@ const UNKNOWN = { dark: '#26282d', light: '#f4f5f7' };
 
 const shade = () => (theme.value === 'light' ? 'light' : 'dark');
 
-export function rampOf({ signed }: Pick<Gauge, 'signed'>): Ramp {
+export function rampOf({ signed, change }: Pick<Gauge, 'signed' | 'change'>): Ramp {
   const palette = shade() === 'light' ? LIGHT : DARK;
-  return signed ? palette.signed.with(palette.signed.length >> 1, NEUTRAL[shade()]) : palette.magnitude;
+  const diverging = change ? palette.change : palette.signed;
+  return signed ? diverging.with(diverging.length >> 1, NEUTRAL[shade()]) : palette.magnitude;
 }
 
 /** The colour at a place from 0 to 1. */

@@ -34,7 +34,8 @@ function NoLayers({ tensors }: { tensors: string }): JSX.Element {
 
 /** The same roles through all layers, shaded and raised by a figure. */
 export function LayerStackView({ model, detail }: Subject): JSX.Element {
-  const options = { metric: metricParam.value ?? 'rms', against: against.value, tensors: kinds.chosen ?? 'all' };
+  const metric = metricParam.value ?? (model.sides ? 'relf' : 'rms');
+  const options = { metric, against: against.value, tensors: kinds.chosen ?? 'all' };
   const { scene, summary, note } = useGauged(model, 'stack', options, stackSummary);
   const shown = summary.value;
   if (shown?.tensors === 0) {

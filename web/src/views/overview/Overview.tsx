@@ -4,7 +4,6 @@ import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { TableQuery } from '../../api/client';
 import { SetApi } from '../../api/set';
 import type { Model, Node } from '../../api/types';
-import { commands } from '../../commands';
 import { CommandButton } from '../../commands/CommandButton';
 import { engine, inspection } from '../../context';
 import { describeMembers, useSummary } from '../../context/summary';
@@ -18,7 +17,8 @@ import { Empty, Loading, ProblemState } from '../../ui/states';
 import { metricTip } from '../../ui/Tooltip';
 import type { View } from '../registry';
 import { cardHeadlines, Inventory } from './Inventory';
-import { columns, offeredColumns, order, page, pageLength, setPage, toggleColumn } from './settings';
+import { lastPageOf, usePaging } from './paging';
+import { columns, offeredColumns, order, page, pageLength, toggleColumn } from './settings';
 import { TensorTable } from './TensorTable';
 
 function Summary({ model, node }: { model: Model; node: Node }): JSX.Element {
@@ -76,22 +76,6 @@ function ColumnMenu(): JSX.Element {
       ))}
     </Menu>
   );
-}
-
-/** Offers the commands that turn the table's pages, for as long as it is shown. */
-function usePaging(lastPage: number): void {
-  useLayoutEffect(() => {
-    const turn = (id: string, title: string, key: string, step: number) => {
-      const target = (): number => Math.min(page.value, lastPage) + step;
-      const enabled = (): boolean => target() >= 0 && target() <= lastPage;
-      return { id, title, key, group: 'Table', enabled, run: () => setPage(target()) };
-    };
-    return commands.register(turn('table.previous', 'Previous page', ',', -1), turn('table.next', 'Next page', '.', 1));
-  }, [lastPage]);
-}
-
-function lastPageOf(total: number): number {
-  return Math.max(0, Math.ceil(total / pageLength) - 1);
 }
 
 /** Lists the tensors of the active group, or where a tensor is active among several, the selection. */

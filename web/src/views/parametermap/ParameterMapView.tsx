@@ -32,7 +32,7 @@ function Figures({ color, height }: { color: string; height: string }): JSX.Elem
         label="Colour"
         none="Block"
         value={color === BY_BLOCK ? undefined : color}
-        onChange={(id) => colorParam.set(id)}
+        onChange={(id) => colorParam.set(id ?? BY_BLOCK)}
       />
       Height
       <FigureSelect
@@ -51,8 +51,8 @@ function choose({ address, members }: Portion): void {
 
 /** Where the parameters or the bytes go. */
 export function ParameterMapView({ model, detail }: Subject): JSX.Element {
-  const color = colorParam.value ?? BY_BLOCK;
-  const height = heightParam.value ?? 'bits_per_weight';
+  const color = colorParam.value ?? (model.sides ? 'relf' : BY_BLOCK);
+  const height = heightParam.value ?? (model.sides ? 'participation' : 'bits_per_weight');
   const options = { area: area.value, group: grouping.value, color, height };
   const { scene, summary, note } = useGauged(model, 'treemap', options, mapSummary);
   const shown = summary.value;

@@ -1,4 +1,5 @@
 import type { ComponentChildren, JSX } from 'preact';
+import type { Metric } from '../../api/types';
 import { metricTip } from '../../ui/Tooltip';
 import { figuresWith } from './figures';
 
@@ -9,14 +10,16 @@ interface FigureSelectProps {
   onChange: (value: string | undefined) => void;
   /** What to call the choice of no figure, if there is one. */
   none?: ComponentChildren;
+  /** Narrows the choice. */
+  offers?: (metric: Metric) => boolean;
 }
 
 /** Chooses one of the figures that a tensor has. */
-export function FigureSelect({ label, value, onChange, none }: FigureSelectProps): JSX.Element {
+export function FigureSelect({ label, value, onChange, none, offers = () => true }: FigureSelectProps): JSX.Element {
   const metrics = figuresWith(value ?? 'rms');
   const chosen = metrics.get(value ?? '');
   // A count of tensors is a figure of groups alone.
-  const offered = [...metrics.values()].filter(({ id }) => id !== 'tensors');
+  const offered = [...metrics.values()].filter((each) => each === chosen || (each.id !== 'tensors' && offers(each)));
   const choose = (select: HTMLSelectElement) => {
     onChange(select.value || undefined);
     select.blur();

@@ -1,0 +1,79 @@
+// The head of a comparison's views: which two models, and what happened between them.
+import type { JSX } from 'preact';
+import type { Comparison, Model } from '../api/types';
+import { describeCommand, runCommand } from '../commands';
+import { CommandButton } from '../commands/CommandButton';
+import { formatCount, formatPlural } from '../ui/format';
+import { Meter } from '../ui/Meter';
+import { ExplainButton } from './Explain';
+import type { Side } from './pair';
+import { Tallies } from './Tallies';
+
+function SideName({ side, comparison }: { side: Side; comparison: Comparison }): JSX.Element {
+  const { label, detail, ref } = comparison[side];
+  return (
+    <button
+      type="button"
+      class="pair-side"
+      data-tip={`${ref}\n${describeCommand(`compare.${side}`)}`}
+      onClick={() => runCommand(`compare.${side}`)}
+    >
+      <span class="side-letter">{side.toUpperCase()}</span>
+      <strong class="clipped">{label}</strong>
+      <span class="clipped faint">{detail}</span>
+    </button>
+  );
+}
+
+export function SideNames({ comparison }: { comparison: Comparison }): JSX.Element {
+  return (
+    <div class="pair-sides">
+      <SideName side="a" comparison={comparison} />
+      <CommandButton id="compare.swap" icon="swap" />
+      <SideName side="b" comparison={comparison} />
+    </div>
+  );
+}
+
+export function Counts({ comparison: { counts, verdicts } }: { comparison: Comparison }): JSX.Element {
+  return (
+    <div class="pair-counts">
+      <Tallies label="Headers" field="diff.status" tallies={counts} />
+      {verdicts.length > 0 && <Tallies label="Verdicts" field="diff.verdict" tallies={verdicts} />}
+    </div>
+  );
+}
+
+/** The sentences on the whole pair, and what would still sharpen them. */
+export function Story({ model, comparison }: { model: Model; comparison: Comparison }): JSX.Element {
+  const { story, unrelated, measured, comparable, unexplained, proposals, grownVocabulary, mapping } = comparison;
+  const [lead, ...rest] = story;
+  const offersRows = grownVocabulary && !mapping.sharedRows;
+  return (
+    <section class="story" aria-label="What happened">
+      <p class={unrelated ? 'story-lead warning' : 'story-lead'}>{lead ?? unrelated}</p>
+      {rest.length > 0 && <p class="muted">{rest.join(' ')}</p>}
+      <div class="story-actions">
+        {measured < comparable && (
+          <span class="story-progress muted number" role="status">
+            <Meter share={measured / comparable} />
+            {formatCount(measured)} of {formatPlural(comparable, 'tensor')} compared
+          </span>
+        )}
+        {unexplained > 0 && !unrelated && (
+          <ExplainButton node={model.root} label={`Explain ${formatPlural(unexplained, 'provisional verdict')}`} />
+        )}
+        {proposals.length > 0 && (
+          <button type="button" class="button" onClick={() => runCommand('compare.alignment')}>
+            Review {formatPlural(proposals.length, 'proposal')}
+          </button>
+        )}
+        {offersRows && (
+          <button type="button" class="button" onClick={() => runCommand('mapping.rows')}>
+            Compare the shared rows
+          </button>
+        )}
+      </div>
+    </section>
+  );
+}

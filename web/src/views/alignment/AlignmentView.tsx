@@ -1,0 +1,58 @@
+import './alignment.css';
+import type { JSX } from 'preact';
+import type { Comparison } from '../../api/types';
+import { runCommand } from '../../commands';
+import { useComparison } from '../../compare/pair';
+import { Counts, SideNames } from '../../compare/Summary';
+import type { Subject } from '../../panels/registry';
+import { formatCount, formatPlural } from '../../ui/format';
+import { Loading, ProblemState } from '../../ui/states';
+import { Action } from '../plots/parts';
+import { Differences, Overrides, Proposals } from './lists';
+import { MatchTable } from './MatchTable';
+
+function Tools({ comparison }: { comparison: Comparison }): JSX.Element {
+  const { counts, comparable, grownVocabulary, mapping } = comparison;
+  const total = counts.reduce((sum, { count }) => sum + count, 0);
+  return (
+    <header class="pair-heading">
+      <h2 class="spacer number">
+        {formatCount(comparable)} of {formatPlural(total, 'tensor')} can be compared
+      </h2>
+      {(grownVocabulary || mapping.sharedRows) && (
+        <label class="shared-rows" data-tip="Where the vocabulary has grown, compares the rows that both sides have.">
+          <input type="checkbox" checked={mapping.sharedRows} onChange={() => runCommand('mapping.rows')} />
+          Compare the shared rows
+        </label>
+      )}
+      <Action command="mapping.match" label="Match…" />
+      <Action command="mapping.load" label="Load mapping…" />
+      <Action command="mapping.save" label="Save mapping" />
+    </header>
+  );
+}
+
+/** Which tensor of B stands against which of A, why, and the user's say in it. */
+export function AlignmentView({ model, detail }: Subject): JSX.Element {
+  const { value: comparison, problem, retry } = useComparison(model);
+  if (!comparison) {
+    return problem ? <ProblemState problem={problem} onRetry={retry} /> : <Loading label="Aligning the two models" />;
+  }
+  return (
+    <div class="pair-view alignment">
+      <SideNames comparison={comparison} />
+      <div>
+        {comparison.unrelated && <p class="warning">{comparison.unrelated}</p>}
+        <Tools comparison={comparison} />
+        <Counts comparison={comparison} />
+      </div>
+      <div class="alignment-lists">
+        <Proposals proposals={comparison.proposals} />
+        <Overrides overrides={comparison.mapping.overrides} />
+        <Differences title="Config differences" differences={comparison.config} />
+        <Differences title="Metadata differences" differences={comparison.metadata} />
+      </div>
+      <MatchTable model={model} group={detail.tensor ? model.root : detail.node} />
+    </div>
+  );
+}

@@ -1,0 +1,12 @@
+import { showsGroupOfPair } from '../../compare/pair';
+import type { View } from '../registry';
+import { AlignmentView } from './AlignmentView';
+
+export const alignmentView: View = {
+  id: 'alignment',
+  title: 'Alignment',
+  dimension: '2D',
+  applies: showsGroupOfPair,
+  needsValues: false,
+  Component: AlignmentView,
+};

@@ -1,0 +1,63 @@
+import './changemap.css';
+import type { JSX } from 'preact';
+import { changeMap } from '../../api/compare';
+import type { Model } from '../../api/types';
+import { useComparison } from '../../compare/pair';
+import { Counts, SideNames, Story } from '../../compare/Summary';
+import type { Subject } from '../../panels/registry';
+import { useGauged } from '../../space/gauge/useGauged';
+import { Loading, ProblemNote, ProblemState } from '../../ui/states';
+import { cssOf, DARK } from '../heatmap/color/colors';
+import { kinds } from '../plots/settings';
+import { Controls } from './Controls';
+import { Grid, Outside } from './Grid';
+import { Key } from './Key';
+import { Ranking } from './Ranking';
+import { chosenFigure } from './settings';
+
+function Changes({ model }: { model: Model }): JSX.Element {
+  const tensors = kinds.chosen ?? 'all';
+  const { summary, note } = useGauged(model, 'diff', { metric: chosenFigure(), tensors }, changeMap);
+  const { value: map, problem } = summary;
+  return (
+    <section
+      class="change-map"
+      style={{ '--non-finite': cssOf(DARK.nonFinite) }}
+      aria-label="Change map"
+      aria-busy={!map && !problem}
+    >
+      <header class="pair-heading">
+        <h2 class="spacer">Where it changed</h2>
+        <Controls tensors={tensors} />
+      </header>
+      {problem && <ProblemNote problem={problem} />}
+      {!map && !problem && <Loading label="Lining up the layers" />}
+      {map && map.cells.length > 0 && <Grid map={map} />}
+      {map && map.outside.length > 0 && <Outside map={map} />}
+      {map && map.cells.length + map.outside.length === 0 && <p class="muted">Neither model has such weights.</p>}
+      {map && (
+        <footer>
+          <Key map={map} />
+          {note}
+        </footer>
+      )}
+    </section>
+  );
+}
+
+/** The first sight of a comparison: what happened, and where. */
+export function ChangeMapView({ model, detail }: Subject): JSX.Element {
+  const { value: comparison, problem, retry } = useComparison(model);
+  if (!comparison) {
+    return problem ? <ProblemState problem={problem} onRetry={retry} /> : <Loading label="Aligning the two models" />;
+  }
+  return (
+    <div class="pair-view">
+      <SideNames comparison={comparison} />
+      <Story model={model} comparison={comparison} />
+      <Counts comparison={comparison} />
+      <Changes model={model} />
+      <Ranking model={model} group={detail.tensor ? model.root : detail.node} />
+    </div>
+  );
+}

@@ -1,0 +1,12 @@
+import { settingCommands } from '../plots/settingCommands';
+import { Choice } from '../plots/settings';
+
+export const arrangement = new Choice('sides', 'Sides', [
+  { value: 'apart', label: 'Apart', tip: 'All of A at the back, all of B in front, and the change between them.' },
+  { value: 'together', label: 'Together', tip: 'A, the change and B next to each other, for each tensor.' },
+]);
+
+settingCommands('Compare')('diff', arrangement, {
+  apart: 'Lay A, the change and B out as three floors',
+  together: 'Lay A, the change and B out together for each tensor',
+});
