@@ -107,25 +107,42 @@ func sharedType(pieces []piece) tensor.DType {
 
 func sharedGrouping(shape tensor.Shape, matrices [][]piece) *tensor.Grouping {
 	var shared *tensor.Grouping
-	scales, hasScales := make([][]piece, len(matrices)), true
-	for i, pieces := range matrices {
-		for _, p := range pieces {
-			own := tensor.GroupingOf(p.values)
-			if own == nil || !p.rows.keepsGroups(own.Rows) || !p.cols.keepsGroups(own.Cols) {
-				return nil
-			}
-			if shared != nil && (own.Rows != shared.Rows || own.Cols != shared.Cols) {
-				return nil
-			}
-			shared = &tensor.Grouping{Rows: own.Rows, Cols: own.Cols}
-			p.values, hasScales = own.Scales, hasScales && own.Scales != nil
-			scales[i] = append(scales[i], p)
+	hasScales, hasLimits := true, true
+	for _, p := range slices.Concat(matrices...) {
+		own := tensor.GroupingOf(p.values)
+		if own == nil || !p.rows.keepsGroups(own.Rows) || !p.cols.keepsGroups(own.Cols) {
+			return nil
 		}
+		if shared != nil && (own.Rows != shared.Rows || own.Cols != shared.Cols) {
+			return nil
+		}
+		shared = &tensor.Grouping{Rows: own.Rows, Cols: own.Cols}
+		hasScales, hasLimits = hasScales && own.Scales != nil, hasLimits && own.Limits != nil
 	}
 	if hasScales {
-		shared.Scales = newJoined(shape, scales, nil)
+		shared.Scales = joinOfGroupings(shape, matrices, func(own *tensor.Grouping) tensor.Tensor { return own.Scales })
+	}
+	if hasLimits {
+		shared.Limits = func() (limits [2]tensor.Tensor) {
+			for end := range limits {
+				limits[end] = joinOfGroupings(shape, matrices, func(own *tensor.Grouping) tensor.Tensor { return own.Limits()[end] })
+			}
+			return limits
+		}
 	}
 	return shared
+}
+
+// joinOfGroupings lays out a tensor that each piece's grouping has as the pieces themselves are.
+func joinOfGroupings(shape tensor.Shape, matrices [][]piece, take func(*tensor.Grouping) tensor.Tensor) tensor.Tensor {
+	taken := make([][]piece, len(matrices))
+	for i, pieces := range matrices {
+		for _, p := range pieces {
+			p.values = take(tensor.GroupingOf(p.values))
+			taken[i] = append(taken[i], p)
+		}
+	}
+	return newJoined(shape, taken, nil)
 }
 
 func (j *joined) Identity() tensor.Identity { return j.identity() }

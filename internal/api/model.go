@@ -55,6 +55,8 @@ type Model struct {
 	Root        Node     `json:"root"`
 	// Sides is A and B if the model is their comparison, whose values are B − A. Otherwise it is absent.
 	Sides []Choice `json:"sides,omitempty"`
+	// Quantised says that it is a comparison in which some tensor has a quantised side.
+	Quantised bool `json:"quantised,omitempty"`
 }
 
 // TypeShare is the tensors of one dtype. It is offered JSON too.
@@ -163,6 +165,8 @@ type Tensor struct {
 type Change struct {
 	A string `json:"a"`
 	B string `json:"b"`
+	// Quantised says that one is a quantisation of the other, going by their types.
+	Quantised bool `json:"quantised,omitempty"`
 }
 
 // Layout sees a tensor as a stack of matrices. Axes before RowAxis choose the matrix, those from there to before

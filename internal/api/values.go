@@ -13,6 +13,8 @@ type Metric struct {
 	Group string `json:"group"`
 	// OfPair marks a figure that only a comparison has.
 	OfPair bool `json:"ofPair,omitempty"`
+	// OfQuantised marks one that only a comparison with a quantised side has.
+	OfQuantised bool `json:"ofQuantised,omitempty"`
 }
 
 // Figure is a metric's value for one node.

@@ -43,6 +43,8 @@ type Metric struct {
 	Group       string
 	// OfPair marks a figure of the change between two models, which nothing else has.
 	OfPair bool
+	// OfQuantised marks those of them that only a pair with a quantised side has.
+	OfQuantised bool
 
 	of      func(*Subject) Value
 	applies func(*Subject) bool // nil if it always does
@@ -66,6 +68,9 @@ type Subject struct {
 	Pair *stats.Pair
 	// PairPartial says that Pair covers only some of the values.
 	PairPartial bool
+	// Quant is nil unless a side of the pair is quantised, and its error is measured. QuantPartial is as PairPartial.
+	Quant        *stats.Quantisation
+	QuantPartial bool
 	// Incomplete says that tensors of unknown size may be missing from a group.
 	Incomplete bool
 	// IsMatrix says that the values lie in one matrix, which has rows and columns to compare.
@@ -87,9 +92,9 @@ func SubjectOfSpectrum(of *Spectral) *Subject {
 }
 
 // table puts the change first, since that is what a comparison is opened for.
-var table = slices.Concat(pairTable, valueTable)
+var table = slices.Concat(pairTable, quantTable, valueTable)
 
-// All lists the figures in the order that they are shown. The caller must not change this list, nor the two below.
+// All lists the figures in the order that they are shown. The caller must not change this list, nor those below.
 func All() []Metric { return table }
 
 // OfValues lists the figures that any model has.
@@ -97,6 +102,9 @@ func OfValues() []Metric { return valueTable }
 
 // OfPairs lists the figures that only a comparison has.
 func OfPairs() []Metric { return pairTable }
+
+// OfQuantisation lists the figures that only a comparison with a quantised side has. They are not among OfPairs.
+func OfQuantisation() []Metric { return quantTable }
 
 // Find returns the metric with the given id.
 func Find(id string) (Metric, bool) {
@@ -109,6 +117,9 @@ func Find(id string) (Metric, bool) {
 
 // Applies reports whether the figure means something for the subject, and enough is known to take it.
 func (m Metric) Applies(s *Subject) bool {
+	if m.OfQuantised {
+		return s.Quant != nil && (m.applies == nil || m.applies(s))
+	}
 	if m.OfPair {
 		return s.Pair != nil && (m.applies == nil || m.applies(s))
 	}
@@ -132,6 +143,9 @@ func (m Metric) Of(s *Subject) Value {
 
 // IsPartial reports whether the figure is taken of only some of the subject's values.
 func (m Metric) IsPartial(s *Subject) bool {
+	if m.OfQuantised {
+		return s.QuantPartial
+	}
 	if m.OfPair {
 		return s.PairPartial
 	}

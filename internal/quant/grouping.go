@@ -18,7 +18,7 @@ func (d *dequantiser) grouping(values tensor.Recipe) *tensor.Grouping {
 	scales := tensor.Recipe{
 		Shape: values.Shape, DType: tensor.F32, Key: values.Key + " scales", Inputs: values.Inputs, Fill: d.fillScales,
 	}
-	return &tensor.Grouping{Rows: rows, Cols: cols, Scales: d.arrange(scales)}
+	return &tensor.Grouping{Rows: rows, Cols: cols, Scales: d.arrange(scales), Limits: d.limits(values)}
 }
 
 func (d *dequantiser) resultShape() tensor.Shape {

@@ -32,7 +32,9 @@ func describeScaled(weight, scale string) describer {
 			return mxfp4.describeRows(m, packed, scales)
 		}
 		m.title, m.dtype = "Integer", "INT8"
-		return m.describeUnpacked(packed, scales, "8-bit codes")
+		scheme, err := m.describeUnpacked(packed, scales, "8-bit codes")
+		scheme.usedCodes = m.config.narrowCodes()
+		return scheme, err
 	}
 }
 
@@ -85,6 +87,7 @@ func (m *module) describeBitNet(packed, scale Factor) (Scheme, error) {
 	scheme := Scheme{
 		Packed: packed, Packing: Packing{Shape: m.shape, Bits: 2, Layout: acrossRows},
 		Zeros: Factor{Constant: 1}, Scales: scale, DivideByScale: m.config.text("linear_class") != "autobitlinear",
+		usedCodes: &[2]float32{0, 2},
 	}
 	if m.detail = "−1, 0 or 1 in 2 bits, times one scale"; scheme.DivideByScale {
 		m.detail = "−1, 0 or 1 in 2 bits, divided by one scale"

@@ -66,6 +66,8 @@ type Scheme struct {
 	title string
 	// orderedGroupSize is set where the config says that Groups only counts up, once every so many positions.
 	orderedGroupSize int64
+	// usedCodes is the lowest and the highest whole code, for a scheme that uses fewer than its packing could hold.
+	usedCodes *[2]float32
 }
 
 // Dequantise returns the tensor that a scheme describes, and reads nothing. The error says what does not fit.

@@ -24,7 +24,7 @@ func addWorkbenchRoutes(mux *http.ServeMux, service *workspace.Workspace) {
 		modelRoutes, queryRoutes, questionRoutes, validationRoutes,
 		shadingRoutes, regionRoutes, plotRoutes, analysisRoutes, whatIfRoutes, renderRoutes, exportRoutes,
 		sceneRoutes, mapRoutes, setRoutes, thumbnailRoutes, volumeRoutes, matMulRoutes, galaxyRoutes,
-		compareRoutes, reportRoutes,
+		compareRoutes, quantisationRoutes, reportRoutes,
 	}
 	for _, feature := range features {
 		for pattern, answer := range feature {

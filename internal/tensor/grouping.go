@@ -1,5 +1,10 @@
 package tensor
 
+import (
+	"math"
+	"slices"
+)
+
 // Grouping says which values of a quantised tensor share a scale.
 type Grouping struct {
 	// Rows and Cols are the sides of a group, in the tensor seen as rows of its last axis. Groups that are lower than
@@ -7,6 +12,54 @@ type Grouping struct {
 	Rows, Cols int64
 	// Scales has the tensor's shape, and holds for each value the step between its group's codes. It may be nil.
 	Scales Tensor
+	// Limits gives two tensors of that shape, in either order. A value outside them is clipped: it lies more than half
+	// a step beyond its group's outermost level. It is nil where the levels are not known.
+	Limits func() [2]Tensor
+}
+
+// LimitsThrough is Limits for a tensor that is derived from the quantised one.
+func (g *Grouping) LimitsThrough(derive func(Tensor) Tensor) func() [2]Tensor {
+	own := g.Limits
+	if own == nil {
+		return nil
+	}
+	return func() [2]Tensor {
+		limits := own()
+		return [2]Tensor{derive(limits[0]), derive(limits[1])}
+	}
+}
+
+// LimitsOfLevels is the points half a step beyond the lowest and the highest finite level.
+func LimitsOfLevels(levels []float32) [2]float32 {
+	sorted := slices.DeleteFunc(slices.Clone(levels), func(level float32) bool { return !(math.Abs(float64(level)) <= math.MaxFloat32) })
+	slices.Sort(sorted)
+	if sorted = slices.Compact(sorted); len(sorted) < 2 {
+		return [2]float32{-math.MaxFloat32, math.MaxFloat32}
+	}
+	last := len(sorted) - 1
+	return [2]float32{sorted[0] - (sorted[1]-sorted[0])/2, sorted[last] + (sorted[last]-sorted[last-1])/2}
+}
+
+// GroupSides is the size of a tensor's groups in cells of a layout. It is false where they are no rectangles there.
+func GroupSides(t Tensor, layout Layout) (rows, cols int64, found bool) {
+	groups, shape := GroupingOf(t), t.Shape()
+	if groups == nil || len(shape) == 0 || shape.Count() == 0 {
+		return 0, 0, false
+	}
+	rows, cols = groups.Rows, groups.Cols
+	// A row of a convolution's layout holds many runs of the last axis.
+	if width := shape[len(shape)-1]; width < layout.Cols {
+		switch run := rows * width; {
+		case rows == 1 && width%cols == 0:
+		case cols == width && layout.Cols%run == 0:
+			rows, cols = 1, run
+		case cols == width && run%layout.Cols == 0:
+			rows, cols = run/layout.Cols, layout.Cols
+		default:
+			return 0, 0, false
+		}
+	}
+	return min(rows, layout.Rows), min(cols, layout.Cols), true
 }
 
 // GroupingOf is nil for a tensor that is not quantised, and for a view that cuts across the groups.
@@ -48,9 +101,11 @@ func (v *View) grouping() *Grouping {
 	if turned {
 		part.Rows, part.Cols = part.Cols, part.Rows
 	}
+	over := func(base Tensor) Tensor { return &View{base: base, shape: v.shape, offset: v.offset, steps: v.steps} }
 	if whole.Scales != nil {
-		part.Scales = &View{base: whole.Scales, shape: v.shape, offset: v.offset, steps: v.steps}
+		part.Scales = over(whole.Scales)
 	}
+	part.Limits = whole.LimitsThrough(over)
 	return part
 }
 

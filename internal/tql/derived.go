@@ -16,6 +16,7 @@ import (
 
 var derivations = []string{
 	"lowrank", "singular_values", "components", "scores", "row_corr", "col_corr", "similarity", "quantize", "scales",
+	"quant_error", "group_error",
 }
 
 var (
@@ -49,6 +50,8 @@ func (c *compiler) derived(s *syntax) *selection {
 	switch name {
 	case "scales":
 		return c.scales(s)
+	case "quant_error", "group_error":
+		return c.quantisationError(s)
 	case "similarity":
 		return c.similarity(s)
 	case "quantize":

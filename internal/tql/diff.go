@@ -132,10 +132,12 @@ func requireComparison(from Source, span Span) {
 	}
 }
 
-// withCompanions puts the participation after a relative change, which alone says nothing of how it is spread.
+// withCompanions puts its companion after a relative change or error, which alone says nothing of how it is spread.
 func withCompanions(shown []*Field) []*Field {
-	if place := slices.Index(shown, findField("diff.relf")); place >= 0 {
-		return slices.Insert(slices.Clone(shown), place+1, findField("diff.participation"))
+	for _, names := range [][2]string{{"diff.relf", "diff.participation"}, {"quant.relf", "quant.collapsed"}} {
+		if place := slices.Index(shown, findField(names[0])); place >= 0 {
+			shown = slices.Insert(slices.Clone(shown), place+1, findField(names[1]))
+		}
 	}
 	return shown
 }

@@ -86,6 +86,7 @@ func init() {
 	Register("expert", expertFields...)
 	Register(whatIfNamespace, whatIfFields()...)
 	Register(diffNamespace, diffFields()...)
+	Register(quantNamespace, quantFields()...)
 }
 
 // figureFields are the rows of the table of metrics that a single tensor can have.

@@ -36,6 +36,8 @@ var methods = map[string]method{
 	"similarity":      {`model["layer.3"].similarity("head")`, "How alike the heads, experts or layers are."},
 	"quantize":        {`model["wte.weight"].quantize("q4_k")`, "The values after a round trip through a scheme."},
 	"scales":          {`model["wte.weight"].scales()`, "The scale of each value's group, in a quantised tensor."},
+	"quant_error":     {`model["wte.weight"].quant_error()`, "In a quantised pair, the error with channel scales undone."},
+	"group_error":     {`model["wte.weight"].group_error()`, "In a quantised pair, the relative error of each value's group."},
 }
 
 // selection is a set of tensors. A set of one is also that tensor.

@@ -5,6 +5,7 @@ import (
 
 	"tensormorph/internal/api"
 	"tensormorph/internal/compare"
+	"tensormorph/internal/compare/quantloss"
 	"tensormorph/internal/compare/verdict"
 	"tensormorph/internal/fault"
 	"tensormorph/internal/model"
@@ -20,7 +21,8 @@ func sidesOfChange(node *model.Node) *api.Change {
 	if a == nil || b == nil {
 		return nil
 	}
-	return &api.Change{A: a.Address, B: b.Address}
+	_, isQuantised := quantloss.WeightsOf(a.Tensor, b.Tensor, node.Layout)
+	return &api.Change{A: a.Address, B: b.Address, Quantised: isQuantised}
 }
 
 // RoundingFloor says which singular values of one matrix of a change the rounding of B could explain.

@@ -47,6 +47,7 @@ func (m *Model) mergeInto(subject *metric.Subject, members []*model.Node) (cover
 		subject.IsChange = true
 		members = slices.DeleteFunc(slices.Clone(members), func(member *model.Node) bool { return !m.isComparable(member) })
 		m.mergeProfiles(subject, members)
+		m.mergeLosses(subject, members)
 		return m.mergePairs(subject, members)
 	}
 	return m.mergeProfiles(subject, members)
@@ -78,8 +79,10 @@ func (m *Model) mergeProfiles(subject *metric.Subject, members []*model.Node) (c
 // Figures indexes a local tensor if need be, unless that waits for costly analysis. For a group it merges what is indexed so far.
 func (m *Model) Figures(ctx context.Context, node *model.Node) (api.Figures, error) {
 	if m.isComparable(node) {
-		if err := m.measureOne(ctx, node, nil); err != nil && !errors.Is(err, ErrRemote) {
-			return api.Figures{}, err
+		for _, measure := range []scan{m.measureOne, m.measureLoss} {
+			if err := measure(ctx, node, nil); err != nil && !errors.Is(err, ErrRemote) {
+				return api.Figures{}, err
+			}
 		}
 	}
 	if node.Values != nil && tensor.WhyUnreadable(node.Tensor) == nil && !m.costOfPreparing(node).ComputesMuch() {

@@ -103,6 +103,9 @@ func (m *Model) indexInBackground() {
 			all := withParts(m.Graph.Tensors())
 			err := m.measureLocal(ctx, localOnes(m.Unmeasured(all)))
 			if err == nil {
+				err = m.measureLocalLosses(ctx, localOnes(m.lackingLoss(all)))
+			}
+			if err == nil {
 				err = m.indexLocal(ctx, localOnes(m.Unindexed(all)))
 			}
 			if err == nil {

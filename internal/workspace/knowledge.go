@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"tensormorph/internal/api"
+	"tensormorph/internal/compare/quantloss"
 	"tensormorph/internal/compare/verdict"
 	"tensormorph/internal/model"
 	"tensormorph/internal/space/gauge"
@@ -20,9 +21,10 @@ type knowledge struct {
 	health   map[*model.Node]api.Health
 	// computed holds the profiles of expressions by their text, so as not to keep their nodes and factors alive.
 	computed map[string]*stats.Profile
-	// pairs and verdicts are those of a comparison, and revisions counts what was learnt of either.
+	// pairs, verdicts and losses are those of a comparison, and revisions counts what was learnt of them.
 	pairs     map[*model.Node]*stats.Pair
 	verdicts  map[*model.Node]*verdict.Verdict
+	losses    map[*model.Node]*quantloss.Loss
 	revisions int
 	problem   error
 }
@@ -31,6 +33,7 @@ func newKnowledge(graph *model.Graph) *knowledge {
 	k := &knowledge{
 		profiles: map[*model.Node]*stats.Profile{}, health: map[*model.Node]api.Health{}, computed: map[string]*stats.Profile{},
 		pairs: map[*model.Node]*stats.Pair{}, verdicts: map[*model.Node]*verdict.Verdict{},
+		losses: map[*model.Node]*quantloss.Loss{},
 	}
 	graph.Root.Walk(func(node *model.Node) bool {
 		switch {

@@ -29,6 +29,9 @@ func (m *Model) Comparison() api.Comparison {
 		Config:    differencesOf(alignment.Config), Metadata: differencesOf(alignment.Metadata),
 		Mapping: m.mapping(), GrownVocabulary: alignment.GrownVocabulary,
 	}
+	if described.Unrelated == "" {
+		described.Story = append(described.Story, m.quantisationStory()...)
+	}
 	for _, match := range alignment.Matches {
 		if match.Comparable() {
 			described.Comparable++

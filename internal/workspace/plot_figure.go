@@ -43,6 +43,8 @@ func (m *Model) standingOf(ctx context.Context, figure profileFigure, nodes []*m
 	}
 	standing := tql.Standing{Values: map[*model.Node]metric.Value{}}
 	switch {
+	case figure.OfQuantised:
+		standing.Lacking = m.lackingLoss(nodes)
 	case figure.OfPair:
 		standing.Lacking = m.Unmeasured(nodes)
 	case figure.Cost == metric.Index:
@@ -68,6 +70,8 @@ func (m *Model) computeFigure(ctx context.Context, figure profileFigure, nodes [
 		defer end()
 		reader := &tql.Reader{Allow: allowIf(true), Index: m.indexLocal, Fetch: m.allReady, Measure: m.measureLocal, Explain: m.Explain}
 		return figure.formula.Compute(ctx, reader, nodes)
+	case figure.OfQuantised:
+		return m.measureLocalLosses(ctx, nodes)
 	case figure.OfPair:
 		return m.measureLocal(ctx, nodes)
 	case figure.Cost == metric.Analysis:

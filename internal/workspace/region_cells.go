@@ -22,25 +22,12 @@ func (m *Model) describeCells(node *model.Node, detail *api.Tensor) {
 
 // groupingOf is in cells of the node's layout, and nil where the groups are no rectangles there.
 func groupingOf(node *model.Node) *api.Grouping {
-	groups, shape, layout := tensor.GroupingOf(node.Tensor), node.Tensor.Shape(), node.Layout
-	if groups == nil || len(shape) == 0 || shape.Count() == 0 {
+	rows, cols, found := tensor.GroupSides(node.Tensor, node.Layout)
+	if !found {
 		return nil
 	}
-	rows, cols := groups.Rows, groups.Cols
-	// A row of a convolution's layout holds many runs of the last axis.
-	if width := shape[len(shape)-1]; width < layout.Cols {
-		switch run := rows * width; {
-		case rows == 1 && width%cols == 0:
-		case cols == width && layout.Cols%run == 0:
-			rows, cols = 1, run
-		case cols == width && run%layout.Cols == 0:
-			rows, cols = run/layout.Cols, layout.Cols
-		default:
-			return nil
-		}
-	}
-	grouping := &api.Grouping{Rows: min(rows, layout.Rows), Cols: min(cols, layout.Cols)}
-	if groups.Scales != nil {
+	grouping := &api.Grouping{Rows: rows, Cols: cols}
+	if tensor.GroupingOf(node.Tensor).Scales != nil {
 		grouping.Scales = tql.ReferencePrefix + asOperand(node) + ".scales()"
 	}
 	return grouping

@@ -32,7 +32,7 @@ func (w *Workspace) Start() api.Start {
 	for _, m := range metric.All() {
 		start.Metrics = append(start.Metrics, api.Metric{
 			ID: m.ID, Label: m.Label, Unit: string(m.Unit), Explanation: m.Explanation,
-			Companion: m.Companion, Cost: string(m.Cost), Group: m.Group, OfPair: m.OfPair,
+			Companion: m.Companion, Cost: string(m.Cost), Group: m.Group, OfPair: m.OfPair, OfQuantised: m.OfQuantised,
 		})
 	}
 	return start

@@ -17,7 +17,7 @@ var rules = []rule{
 	{"cli", "server web workspace report align validate export tql whatif api analysis/units model metric tensor storage"},
 	{"server", "workspace tql api model"},
 	{"workspace", "analysis/mds analysis/products space/diff space/operators space/architecture space/stack space/treemap space/gauge space validate render export project ask tql whatif api analysis/units analysis/spectral analysis lazy " +
-		"report compare compare/verdict compare/measure align " +
+		"report compare compare/quantloss compare/verdict compare/measure align " +
 		"history checkpoint index tokens nodeset grid model format compute/cpu compute metric stats schedule tensor storage/hub storage/vcs storage"},
 	{"web", ""},
 	{"validate", "tql analysis index model format metric stats schedule tensor storage"},
@@ -28,8 +28,9 @@ var rules = []rule{
 	{"ask", "tql model metric"},
 	{"compare", "compare/measure align model format tensor"},
 	{"compare/measure", "index ledger compute stats schedule tensor"},
-	{"tql", "compare/verdict align whatif api analysis/units analysis/spectral analysis lazy model format metric stats tensor"},
+	{"tql", "compare/quantloss compare/verdict align whatif api analysis/units analysis/spectral analysis lazy model format metric stats tensor"},
 	{"compare/verdict", "align analysis linalg model compute schedule stats tensor"},
+	{"compare/quantloss", "analysis schedule stats tensor"},
 	{"whatif", "analysis model metric schedule tensor"},
 	{"space/architecture", "space/gauge space api model metric"},
 	{"space/diff", "space/stack space/gauge space api grid model metric"},

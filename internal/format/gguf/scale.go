@@ -63,6 +63,12 @@ func scaled(weight tensor.Tensor, scale tensor.Plane) tensor.Tensor {
 	if own := tensor.GroupingOf(weight); own != nil {
 		grouping = *own
 	}
+	grouping.Limits = grouping.LimitsThrough(func(limit tensor.Tensor) tensor.Tensor {
+		return tensor.NewComputed(tensor.Recipe{
+			Shape: shape, DType: tensor.F32, Key: "ggml, a limit times the global scale",
+			Inputs: []tensor.Plane{{Role: "limit", Tensor: limit}, scale}, Fill: timesScale(limit, scale.Tensor, width, rowsPerScale),
+		})
+	})
 	grouping.Scales = tensor.NewComputed(tensor.Recipe{
 		Shape: shape, DType: tensor.F32, Key: "ggml, each value's scale times the global one", Inputs: inputs,
 		Fill: timesScale(grouping.Scales, scale.Tensor, width, rowsPerScale),

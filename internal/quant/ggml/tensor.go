@@ -47,6 +47,7 @@ func (t *Type) Tensor(file storage.File, source string, offset int64, shape tens
 	recipe.Grouping = &tensor.Grouping{
 		Rows: 1, Cols: int64(t.BlockValues / t.scale.perBlock()),
 		Scales: tensor.NewComputed(p.recipe("scale of each value", stage{tensor.F32, t.BlockValues, (*decoder).spreadScales})),
+		Limits: p.limits(),
 	}
 	return tensor.NewComputed(recipe)
 }

@@ -693,6 +693,8 @@ export interface Model {
   root: Node;
   /** Sides is A and B if the model is their comparison, whose values are B − A. Otherwise it is absent. */
   sides?: Choice[];
+  /** Quantised says that it is a comparison in which some tensor has a quantised side. */
+  quantised?: boolean;
 }
 
 /** TypeShare is the tensors of one dtype. It is offered JSON too. */
@@ -803,6 +805,8 @@ export interface Tensor {
 export interface Change {
   a: string;
   b: string;
+  /** Quantised says that one is a quantisation of the other, going by their types. */
+  quantised?: boolean;
 }
 
 /**
@@ -1233,6 +1237,71 @@ export interface Located {
   model: string;
   ref: string;
   /** Address is empty if the model no longer has the node. */
+  address: string;
+}
+
+/** Quantisation is what a real quantiser did to the weights at or under a node of a comparison. */
+export interface Quantisation {
+  /** Pending is present, and all else empty, until the error is measured. */
+  pending?: Pending;
+  /** Tensors and Weights count what is quantised, and Kept the comparable tensors that are not. */
+  tensors: number;
+  weights: number;
+  kept: number;
+  /** Side is "A" or "B" if all that is quantised lies there, and otherwise empty. */
+  side: string;
+  figures: Figure[];
+  types: QuantisedType[];
+  /** Ranking holds the first tensors by the figure that was asked for, largest first. */
+  ranking: QuantisedTensor[];
+  /** Spread counts the groups by their relative error. */
+  spread: ErrorBin[];
+  /** Worst and Scales are those of one tensor. Scales are of the matrix that was asked for. */
+  worst: GroupError[];
+  scales: ChannelScales[];
+}
+
+/** QuantisedType sums up the tensors that are stored in one scheme. */
+export interface QuantisedType {
+  type: string;
+  tensors: number;
+  weights: number;
+  figures: Figure[];
+}
+
+/** QuantisedTensor is a row of a ranking. */
+export interface QuantisedTensor {
+  path: string;
+  address: string;
+  type: string;
+  figures: Figure[];
+}
+
+/** ErrorBin counts the groups whose relative error lies from Low to High. */
+export interface ErrorBin {
+  low: number;
+  high: number;
+  groups: number;
+}
+
+/** GroupError is some weights that share a scale, and their relative error. */
+export interface GroupError {
+  region: Region;
+  relf: number;
+}
+
+/** ChannelScales is what the rows or the columns of a matrix were multiplied by before it was quantised. */
+export interface ChannelScales {
+  /** Side is "rows" or "columns". */
+  side: string;
+  scales: float32[];
+  /** Neighbours are the tensors of the same layer whose own change makes up for them. */
+  neighbours: Neighbour[];
+}
+
+/** Neighbour names a tensor near another. */
+export interface Neighbour {
+  path: string;
   address: string;
 }
 
@@ -1678,6 +1747,8 @@ export interface Anatomy {
   axes: Axis[];
   grouping?: Grouping;
   isChange?: boolean;
+  /** SideOf is the address of the change whose A or B this tensor is. */
+  sideOf?: string;
 }
 
 /** Validation is the findings on a model so far. Its counts include the findings that summaries stand for. */
@@ -1718,6 +1789,8 @@ export interface Metric {
   group: string;
   /** OfPair marks a figure that only a comparison has. */
   ofPair?: boolean;
+  /** OfQuantised marks one that only a comparison with a quantised side has. */
+  ofQuantised?: boolean;
 }
 
 /** Figure is a metric's value for one node. */

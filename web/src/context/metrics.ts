@@ -3,6 +3,8 @@ import { engine, inspection } from '.';
 
 /** The figures that the shown model can have: those of a pair only if it is one. */
 export const offeredMetrics = computed(() => {
-  const isPair = inspection.model.value?.sides !== undefined;
-  return [...engine.metrics.value.values()].filter(({ ofPair }) => isPair || !ofPair);
+  const { sides, quantised } = inspection.model.value ?? {};
+  return [...engine.metrics.value.values()].filter(
+    ({ ofPair, ofQuantised }) => (sides !== undefined || !ofPair) && (quantised || !ofQuantised),
+  );
 });
