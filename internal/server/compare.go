@@ -13,6 +13,9 @@ var compareRoutes = map[string]modelEndpoint{
 	"POST /internal/models/{id}/explain": func(r *request, m *workspace.Model, node *model.Node) (any, error) {
 		return m.ExplainUnder(r.Context(), node, r.text("confirmed") == "true")
 	},
+	"POST /internal/models/{id}/sides/index": func(r *request, m *workspace.Model, _ *model.Node) (any, error) {
+		return nil, m.IndexSides(r.Context())
+	},
 	"GET /internal/models/{id}/mapping/file": func(_ *request, m *workspace.Model, _ *model.Node) (any, error) {
 		return m.MappingFile()
 	},

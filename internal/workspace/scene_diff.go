@@ -6,6 +6,7 @@ import (
 	"tensormorph/internal/api"
 	"tensormorph/internal/compare"
 	"tensormorph/internal/model"
+	"tensormorph/internal/schedule"
 	"tensormorph/internal/space"
 	"tensormorph/internal/space/diff"
 )
@@ -20,6 +21,22 @@ func (m *Model) diffLayout(ctx context.Context, options space.Options) (space.La
 			return compare.PlaneOf(node, compare.PlaneA), compare.PlaneOf(node, compare.PlaneB)
 		},
 	}, options)
+}
+
+// IndexSides indexes A's and B's own values, for the heatmaps of the Diff view. It downloads nothing.
+func (m *Model) IndexSides(ctx context.Context) error {
+	if err := m.requirePair(); err != nil {
+		return err
+	}
+	var planes []*model.Node
+	for _, node := range withParts(m.Graph.Tensors()) {
+		for _, child := range node.Children {
+			if child.Kind == model.KindPlane && !node.Buffer {
+				planes = append(planes, child)
+			}
+		}
+	}
+	return m.indexLocal(schedule.WithPriority(ctx, schedule.Background), m.Unindexed(localOnes(planes)))
 }
 
 // ChangeMap is a comparison by role and layer. Unless asked to compute, it reads no values.

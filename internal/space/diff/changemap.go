@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"tensormorph/internal/api"
 	"tensormorph/internal/metric"
@@ -42,7 +43,22 @@ func labelOf(column stack.Column) string {
 	return fmt.Sprintf("%d–%d", column.First, column.Last)
 }
 
-func nameOf(node *model.Node) string { return cmp.Or(node.Path, node.Name) }
+// nameOf is the path, unless that had to escape the stored name or tell it from a rival.
+func nameOf(node *model.Node) string {
+	if strings.ContainsAny(node.Path, "%~") {
+		return cmp.Or(node.Name, node.Path)
+	}
+	return node.Path
+}
+
+// briefText has two digits, to fit in a cell.
+func (l *Layout) briefText(w *weight) string {
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(w.distance, 'g', 2, 64), 64)
+	if l.metric.Unit == metric.Share && rounded == 1 && w.distance < 1 {
+		return ">99%"
+	}
+	return gauge.Brief(rounded, l.metric.Unit)
+}
 
 func (l *Layout) cellOf(nodes []*model.Node) api.ChangeCell {
 	g := l.groupOf(nodes)
@@ -54,7 +70,7 @@ func (l *Layout) cellOf(nodes []*model.Node) api.ChangeCell {
 	if w.state != changed {
 		return cell
 	}
-	cell.Shade, cell.Text = l.scale.Shade(w.distance), gauge.Brief(w.distance, l.metric.Unit)
+	cell.Shade, cell.Text = l.scale.Shade(w.distance), l.briefText(w)
 	relf, _ := metric.Find("relf")
 	if _, participation := l.source.Companion(relf, w.node); participation.Defined {
 		cell.Participation = &participation.Number

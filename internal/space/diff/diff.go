@@ -19,6 +19,9 @@ import (
 // Beyond these, neighbouring layers share a column, and the least changed weights outside layers are left out.
 const mostColumns, mostOutside = 128, 256
 
+// linearReach is how many times the median the greatest change may be on a linear scale.
+const linearReach = 10
+
 // Source is what is known of a comparison now.
 type Source struct {
 	gauge.Source
@@ -86,20 +89,27 @@ func (l *Layout) measure(ctx context.Context, figure string) error {
 	return nil
 }
 
-// fitScale has "no change" at its dark end, or at its middle for a figure with a direction.
+// fitScale has "no change" at its dark end, or at its middle for a figure with a direction. It is linear unless that
+// would leave most weights in the dark: a few quiet biases must not wash out the differences among the rest.
 func (l *Layout) fitScale() gauge.Scale {
-	var distances []float64
+	var sizes []float64
 	for _, w := range l.weights {
-		if w.state != changed {
-			continue
+		if w.state == changed {
+			sizes = append(sizes, math.Abs(w.distance))
 		}
-		origin := 0.0
-		if hasDirection(l.metric) {
-			origin = -w.distance
-		}
-		distances = append(distances, w.distance, origin)
 	}
-	return gauge.ScaleOf(l.gauged, distances)
+	if len(sizes) == 0 {
+		return gauge.ScaleOf(l.gauged, nil)
+	}
+	slices.Sort(sizes)
+	median, greatest := sizes[len(sizes)/2], sizes[len(sizes)-1]
+	switch {
+	case hasDirection(l.metric):
+		return gauge.ScaleOf(l.gauged, []float64{-greatest, greatest})
+	case greatest <= linearReach*median:
+		return gauge.ScaleOf(l.gauged, []float64{0, greatest})
+	}
+	return gauge.ScaleOf(l.gauged, append(sizes, 0))
 }
 
 func (l *Layout) trimOutside() {

@@ -1,7 +1,6 @@
 package diff
 
 import (
-	"math/bits"
 	"slices"
 
 	"tensormorph/internal/api"
@@ -26,21 +25,13 @@ func (s side) String() string { return [...]string{"A", "Δ", "B"}[s] }
 const (
 	vectorDepth, blockGap, stackGap, signGap = 0.35, 0.15, 0.6, 0.3
 	// Apart, the floors of the sides lie this share of their depth from each other. Together, roles lie a gap apart.
-	floorGapShare, roleGap = 0.16, 0.45
+	floorGapShare, roleGap = 0.22, 0.45
 	// Columns are as wide as makes the whole this much wider than deep, within limits.
 	aspect, narrowestColumn, widestColumn = 1.1, 0.4, 2.5
 	// The tallest change is this share of the longer side of the whole.
-	heightShare = 0.035
+	heightShare = 0.05
 	// The weights outside layers wrap after at least so many.
 	fewestInLine = 8
-)
-
-// The ranks of signs.
-const (
-	rankTitle = iota
-	rankMatrices
-	rankRole
-	rankTick
 )
 
 // rect is a rectangle of the floor.
@@ -58,7 +49,8 @@ type plot struct {
 	line        int
 	left, right float64
 	nodes       []*model.Node
-	isNamed     bool
+	// isNamed is for one that no row names, and isSigned for one whose mark is written once for its whole column.
+	isNamed, isSigned bool
 }
 
 type floor struct {
@@ -107,14 +99,18 @@ func (l *Layout) arrange(together bool) {
 		f.separate()
 	}
 	l.placeColumns()
+	marks := l.columnMarks()
 	for _, cell := range l.table.Cells {
 		left := f.lefts[cell.Column]
-		f.plots = append(f.plots, plot{line: len(outside) + cell.Row, left: left, right: left + f.pitch, nodes: cell.Nodes})
+		f.plots = append(f.plots, plot{
+			line: len(outside) + cell.Row, left: left, right: left + f.pitch, nodes: cell.Nodes, isSigned: marks[cell.Column] != "",
+		})
 	}
 	f.placeOutside(outside)
 	f.height = heightShare * max(f.width, f.depth)
 	l.markColumns()
 	f.nameLines(together)
+	f.signMarks(marks)
 }
 
 func (f *floor) separate() {
@@ -165,53 +161,6 @@ func (f *floor) placeOutside(lines [][]*model.Node) {
 		for j := range nodes {
 			left := pitch * float64(j)
 			f.plots = append(f.plots, plot{line: i, left: left, right: left + pitch, nodes: nodes[j : j+1], isNamed: true})
-		}
-	}
-}
-
-// markColumns numbers the layers along the front. Where numbers would crowd, the roundest in binary stay.
-func (l *Layout) markColumns() {
-	f, columns := &l.floor, l.table.Columns
-	first := 0
-	for i, column := range columns {
-		at := api.Point{X: f.lefts[i] + f.pitch/2, Z: f.depth + signGap + f.depth/60}
-		f.signs = append(f.signs, api.Sign{At: at, Text: labelOf(column), Rank: rankTick + 8 - bits.TrailingZeros8(uint8(i-first))})
-		if i+1 == len(columns) || columns[i+1].Stack != column.Stack {
-			at = api.Point{X: (f.lefts[first] + f.lefts[i] + f.pitch) / 2, Z: at.Z + signGap + f.depth/30}
-			f.signs, first = append(f.signs, api.Sign{At: at, Text: column.Stack, Rank: rankTitle}), i+1
-		}
-	}
-}
-
-// nameLines writes the roles on the left, and the sides on the right.
-func (f *floor) nameLines(together bool) {
-	if len(f.lines) == 0 {
-		return
-	}
-	name := func(text string, z float64, rank int) {
-		f.signs = append(f.signs, api.Sign{At: api.Point{X: -signGap, Z: z}, Text: text, Rank: rank, Align: "right"})
-	}
-	title := func(text string, z float64, rank int) {
-		f.signs = append(f.signs, api.Sign{At: api.Point{X: f.width + 2*signGap, Z: z}, Text: text, Rank: rank, Align: "left"})
-	}
-	for _, s := range sides {
-		for _, strip := range f.lines {
-			middle, rank := strip.backs[s]+strip.depth/2, rankRole
-			if strip.depth == 1 {
-				rank = rankMatrices
-			}
-			if strip.name != "" && (s == sideChange || !together) {
-				name(strip.name, middle, rank)
-			}
-			if together && strip.depth == 1 {
-				title(s.String(), middle, rankRole)
-			}
-		}
-		if !together {
-			last := f.lines[len(f.lines)-1]
-			back, front, x := f.lines[0].backs[s], last.backs[s]+last.depth, f.width+signGap
-			f.links = append(f.links, api.Link{Form: "guide", Points: []api.Point{{X: x, Z: back}, {X: x, Z: front}}})
-			title(map[side]string{sideA: "A", sideChange: "Δ = B − A", sideB: "B"}[s], (back+front)/2, rankTitle)
 		}
 	}
 }

@@ -17,27 +17,30 @@ import (
 const (
 	mostInside = 512
 	// gapShare of a rectangle's shorter side stays free on each side of its slab.
-	gapShare  = 0.08
+	gapShare = 0.08
+	// rimShare is the same for the top of a change around its heatmap.
+	rimShare  = 0.2
 	thickness = 0.06
 )
 
 // slab is one side of some weights. Its id is its side, its plot and its place in each slab that it lies in.
 type slab struct {
-	id      string
-	side    side
-	rect    rect
-	nodes   []*model.Node
-	isNamed bool
+	id    string
+	side  side
+	rect  rect
+	nodes []*model.Node
+	// These are its plot's, and false for a slab inside another.
+	isNamed, isSigned bool
 }
 
-func (r rect) inset() rect {
-	gap := gapShare * min(r.right-r.left, r.front-r.back)
+func (r rect) inset(share float64) rect {
+	gap := share * min(r.right-r.left, r.front-r.back)
 	return rect{r.left + gap, r.back + gap, r.right - gap, r.front - gap}
 }
 
 func (l *Layout) slabOf(s side, number int) slab {
 	p := l.floor.plots[number]
-	return slab{fmt.Sprintf("%d.%d", s, number), s, l.floor.rectOf(p, s).inset(), p.nodes, p.isNamed}
+	return slab{fmt.Sprintf("%d.%d", s, number), s, l.floor.rectOf(p, s).inset(gapShare), p.nodes, p.isNamed, p.isSigned}
 }
 
 // runs divides the weights of a slab among those inside it.
@@ -59,7 +62,7 @@ func (s slab) inside() []slab {
 	for i, run := range runs {
 		left, back := s.rect.left+width*float64(i%columns), s.rect.back+depth*float64(i/columns)
 		within := rect{left, back, left + width, back + depth}
-		slabs[i] = slab{id: s.id + "." + strconv.Itoa(i), side: s.side, rect: within.inset(), nodes: run}
+		slabs[i] = slab{id: s.id + "." + strconv.Itoa(i), side: s.side, rect: within.inset(gapShare), nodes: run}
 	}
 	return slabs
 }
@@ -150,8 +153,12 @@ func (l *Layout) solidOf(s slab) api.Solid {
 	} else {
 		values = l.showSide(&solid, g, s.side)
 	}
-	if s.isNamed && (s.side == sideChange || values != nil) {
-		solid.Label = strings.TrimSuffix(strings.TrimSuffix(nameOf(g.shown.node), ".weight")+": "+solid.Label, ": ")
+	if s.isSigned || g.gravest.mark == corrupted {
+		solid.Label = "" // the stage tags a NaN by itself
+	}
+	if s.isNamed && s.side == sideChange {
+		name := strings.TrimSuffix(nameOf(g.shown.node), ".weight")
+		solid.Label = strings.TrimSuffix(name+": "+solid.Label, ": ")
 	}
 	if len(s.nodes) > 1 {
 		solid.Members = g.members()
@@ -161,8 +168,13 @@ func (l *Layout) solidOf(s slab) api.Solid {
 		return solid
 	}
 	solid.Address = cmp.Or(values, g.shown.node).Address
-	if solid.Form == "block" && (s.side != sideChange || g.shown.state != unchanged || g.shown.mark != "") {
-		solid.Face = faceOf(values, solid)
+	switch {
+	case solid.Form != "block":
+	case s.side != sideChange:
+		solid.Face = faceOf(values, s.rect, solid.Max.Y)
+	case g.shown.state != unchanged || g.shown.mark != "":
+		// Each heatmap has a range of its own, so a rim keeps the figure in sight.
+		solid.Face = faceOf(values, s.rect.inset(rimShare), solid.Max.Y)
 	}
 	return solid
 }
@@ -176,7 +188,7 @@ func (l *Layout) showChange(solid *api.Solid, g group) {
 	case unchanged:
 		solid.Figure = &api.Figure{ID: unchanged.String(), Text: "unchanged"}
 	case changed:
-		solid.Figure = &api.Figure{ID: l.metric.ID, Value: new(l.scale.Shade(w.distance)), Text: gauge.Brief(w.distance, l.metric.Unit)}
+		solid.Figure = &api.Figure{ID: l.metric.ID, Value: new(l.scale.Shade(w.distance)), Text: l.briefText(w)}
 	}
 	// A corrupted weight is shown in place of one that may be taller, and the slab must hold both.
 	for _, node := range g.nodes {
@@ -203,14 +215,14 @@ func (l *Layout) showSide(solid *api.Solid, g group, s side) *model.Node {
 }
 
 // faceOf is nil for a tensor without values. Of a stack, it shows the first matrix.
-func faceOf(node *model.Node, solid api.Solid) *api.Face {
+func faceOf(node *model.Node, top rect, height float64) *api.Face {
 	layout := node.Layout
 	if layout.Matrices == 0 || layout.Rows == 0 || layout.Cols == 0 {
 		return nil
 	}
 	return &api.Face{
 		Address: node.Address, Rows: layout.Rows, Cols: layout.Cols,
-		Origin: api.Point{X: solid.Min.X, Y: solid.Max.Y, Z: solid.Min.Z},
-		Down:   api.Point{Z: solid.Max.Z - solid.Min.Z}, Across: api.Point{X: solid.Max.X - solid.Min.X},
+		Origin: api.Point{X: top.left, Y: height, Z: top.back},
+		Down:   api.Point{Z: top.front - top.back}, Across: api.Point{X: top.right - top.left},
 	}
 }

@@ -1,4 +1,4 @@
-import { exchange, get, modelRoute } from './client';
+import { exchange, get, modelRoute, post } from './client';
 import type { ChangeMap, Comparison, Explained, Mapping, MappingFile, MapRequest, Model } from './types';
 
 /** The routes of a model that is the comparison of two. */
@@ -16,6 +16,11 @@ export class CompareApi {
   /** Runs the costly tests under a node. Until it is confirmed, a high cost is only stated. */
   explain(node: string, confirmed: boolean, signal?: AbortSignal): Promise<Explained> {
     return exchange(`${this.base}/explain?${new URLSearchParams({ node, confirmed: String(confirmed) })}`, {}, signal);
+  }
+
+  /** Indexes the values of A and of B, as far as they are on this machine. */
+  indexSides(signal?: AbortSignal): Promise<void> {
+    return post(`${this.base}/sides/index`, {}, signal);
   }
 
   /** The model that it answers takes this one's place. */

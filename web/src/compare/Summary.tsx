@@ -1,5 +1,6 @@
 // The head of a comparison's views: which two models, and what happened between them.
 import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
 import type { Comparison, Model } from '../api/types';
 import { describeCommand, runCommand } from '../commands';
 import { CommandButton } from '../commands/CommandButton';
@@ -8,6 +9,8 @@ import { Meter } from '../ui/Meter';
 import { ExplainButton } from './Explain';
 import type { Side } from './pair';
 import { Tallies } from './Tallies';
+
+const SENTENCES_AT_FIRST = 3;
 
 function SideName({ side, comparison }: { side: Side; comparison: Comparison }): JSX.Element {
   const { label, detail, ref } = comparison[side];
@@ -31,6 +34,8 @@ export function SideNames({ comparison }: { comparison: Comparison }): JSX.Eleme
       <SideName side="a" comparison={comparison} />
       <CommandButton id="compare.swap" icon="swap" />
       <SideName side="b" comparison={comparison} />
+      <span class="spacer" />
+      <CommandButton id="export.report" icon="download" />
     </div>
   );
 }
@@ -44,6 +49,32 @@ export function Counts({ comparison: { counts, verdicts } }: { comparison: Compa
   );
 }
 
+/** A long story is folded, so that the map stays in sight. */
+function Sentences({ sentences }: { sentences: readonly string[] }): JSX.Element {
+  const [isUnfolded, setUnfolded] = useState(false);
+  const isLong = sentences.length > SENTENCES_AT_FIRST + 1;
+  const shown = isLong && !isUnfolded ? sentences.slice(0, SENTENCES_AT_FIRST) : sentences;
+  return (
+    <ul class="muted">
+      {shown.map((sentence) => (
+        <li key={sentence}>{sentence}</li>
+      ))}
+      {isLong && (
+        <li>
+          <button
+            type="button"
+            class="story-fold link"
+            aria-expanded={isUnfolded}
+            onClick={() => setUnfolded(!isUnfolded)}
+          >
+            {isUnfolded ? 'Show less' : `${sentences.length - shown.length} more findings`}
+          </button>
+        </li>
+      )}
+    </ul>
+  );
+}
+
 /** The sentences on the whole pair, and what would still sharpen them. */
 export function Story({ model, comparison }: { model: Model; comparison: Comparison }): JSX.Element {
   const { story, unrelated, measured, comparable, unexplained, proposals, grownVocabulary, mapping } = comparison;
@@ -52,7 +83,7 @@ export function Story({ model, comparison }: { model: Model; comparison: Compari
   return (
     <section class="story" aria-label="What happened">
       <p class={unrelated ? 'story-lead warning' : 'story-lead'}>{lead ?? unrelated}</p>
-      {rest.length > 0 && <p class="muted">{rest.join(' ')}</p>}
+      <Sentences sentences={rest} />
       <div class="story-actions">
         {measured < comparable && (
           <span class="story-progress muted number" role="status">

@@ -39,11 +39,16 @@ export function FigureList({ figures }: { figures: readonly Figure[] }): JSX.Ele
     return metric ? [{ figure, metric }] : [];
   });
   const groups = [...new Set(known.map(({ metric }) => metric.group))];
+  // Beside the figures of a pair, those of values are the change's own.
+  const isChange = known.some(({ metric }) => metric.ofPair);
+  const isOfValues = (group: string) =>
+    known.some(({ metric }) => metric.group === group && !metric.ofPair && metric.cost === 'index');
+  const headingOf = (group: string) => (isChange && isOfValues(group) ? `Δ ${group}` : group);
   return (
     <>
       {groups.map((group) => (
         <div class="figures" key={group} data-tips-beside>
-          <h3 class="heading">{group}</h3>
+          <h3 class="heading">{headingOf(group)}</h3>
           <dl onPointerLeave={() => setCompanion('')}>
             {known
               .filter(({ metric }) => metric.group === group)

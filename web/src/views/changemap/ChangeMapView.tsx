@@ -33,7 +33,6 @@ function Changes({ model }: { model: Model }): JSX.Element {
       {problem && <ProblemNote problem={problem} />}
       {!map && !problem && <Loading label="Lining up the layers" />}
       {map && map.cells.length > 0 && <Grid map={map} />}
-      {map && map.outside.length > 0 && <Outside map={map} />}
       {map && map.cells.length + map.outside.length === 0 && <p class="muted">Neither model has such weights.</p>}
       {map && (
         <footer>
@@ -41,6 +40,7 @@ function Changes({ model }: { model: Model }): JSX.Element {
           {note}
         </footer>
       )}
+      {map && map.outside.length > 0 && <Outside map={map} />}
     </section>
   );
 }

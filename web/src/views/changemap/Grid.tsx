@@ -12,7 +12,7 @@ import { MARKS } from './Key';
 
 /** Pixels: of a letter, and the least width of a cell that holds its figure. */
 const LETTER = 6;
-const ROOMY = 46;
+const ROOMY = 42;
 const WIDEST = 96;
 
 function choose({ address }: ChangeCell, click: MouseEvent): void {

@@ -1,6 +1,8 @@
+import './diff.css';
 import type { JSX } from 'preact';
-import { changeMap } from '../../api/compare';
-import type { Solid } from '../../api/types';
+import { useAnswer } from '../../api/answer';
+import { CompareApi, changeMap } from '../../api/compare';
+import type { ChangeMap, Solid } from '../../api/types';
 import type { Subject } from '../../panels/registry';
 import { colorOn, unknownColor } from '../../space/gauge/colors';
 import { GaugeKey } from '../../space/gauge/GaugeKey';
@@ -9,22 +11,45 @@ import { Space } from '../../space/Space';
 import { formatPlural } from '../../ui/format';
 import { Empty, ProblemNote } from '../../ui/states';
 import { Controls } from '../changemap/Controls';
+import { MARKS } from '../changemap/Key';
 import { chosenFigure } from '../changemap/settings';
 import { Action, ChoiceSwitch } from '../plots/parts';
 import { kinds } from '../plots/settings';
 import { arrangement } from './settings';
 
 // Steep enough that a raised change hides little of A behind it.
-const SEEN_FROM = { x: -0.08, y: 1.5, z: 1 };
+const SEEN_FROM = { x: -0.03, y: 1.6, z: 1 };
+
+function DiffKey({ map: { gauge, cells, outside, leftOut } }: { map: ChangeMap }): JSX.Element {
+  const all = [...cells, ...outside];
+  const outlined = Object.entries(MARKS).flatMap(([id, { words }]) => {
+    const count = all.filter(({ mark, state }) => mark === id && state === 'incomparable').length;
+    return count > 0 ? `${count} ${words}` : [];
+  });
+  return (
+    <>
+      {all.some(({ state }) => state === 'changed') && <GaugeKey gauge={gauge} note="Colour and height of Δ" />}
+      {all.some(({ state }) => state === 'unchanged') && (
+        <span class="gauge-lacking muted">
+          <span class="gauge-swatch" style={{ background: unknownColor() }} />
+          unchanged
+        </span>
+      )}
+      {outlined.length > 0 && <span class="muted">Outlines: {outlined.join(', ')}</span>}
+      {leftOut > 0 && <span class="muted">No room for {formatPlural(leftOut, 'tensor')}</span>}
+    </>
+  );
+}
 
 /** A and B on the grid of roles and layers, with their change between them. */
 export function DiffView({ model }: Subject): JSX.Element {
-  const tensors = kinds.chosen ?? 'all';
+  const tensors = kinds.chosen ?? 'matrices';
   const options = { metric: chosenFigure(), tensors, sides: arrangement.value };
   const { scene, summary, note } = useGauged(model, 'diff', options, changeMap);
-  const { value: map, problem } = summary;
-  const cells = map && [...map.cells, ...map.outside];
-  if (cells?.length === 0) {
+  const indexing = useAnswer([model.id], (signal) => new CompareApi(model.id).indexSides(signal));
+  const map = summary.value;
+  const problem = summary.problem ?? indexing.problem;
+  if (map && map.cells.length + map.outside.length === 0) {
     return (
       <Empty title="Neither model has such weights">
         {tensors !== 'all' && <Action command="diff.tensors.all" label="Show all tensors" />}
@@ -34,19 +59,6 @@ export function DiffView({ model }: Subject): JSX.Element {
 
   // The slabs of A and B have no figure, and keep the tints of their blocks.
   const colorOf = (solid: Solid) => solid.figure && colorOn(map?.gauge, solid);
-  const legend = map && cells && (
-    <>
-      {cells.some(({ state }) => state === 'changed') && <GaugeKey gauge={map.gauge} note="Height and sides of Δ" />}
-      {cells.some(({ state }) => state === 'unchanged') && (
-        <span class="gauge-lacking muted">
-          <span class="gauge-swatch" style={{ background: unknownColor() }} />
-          unchanged
-        </span>
-      )}
-      {note}
-      {map.leftOut > 0 && <span class="muted">No room for {formatPlural(map.leftOut, 'tensor')}</span>}
-    </>
-  );
   return (
     <Space
       scene={{
@@ -55,7 +67,6 @@ export function DiffView({ model }: Subject): JSX.Element {
         colorOf,
         seenFrom: SEEN_FROM,
         grain: 7,
-        packed: true,
       }}
       controls={
         <>
@@ -63,7 +74,13 @@ export function DiffView({ model }: Subject): JSX.Element {
           <ChoiceSwitch choice={arrangement} />
         </>
       }
-      legend={problem ? <ProblemNote problem={problem} /> : legend}
+      legend={
+        <div class="diff-key">
+          {problem && <ProblemNote problem={problem} />}
+          {map && <DiffKey map={map} />}
+          {note}
+        </div>
+      }
     />
   );
 }
