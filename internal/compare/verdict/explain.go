@@ -43,7 +43,7 @@ func engineOf(env *analysis.Env) linalg.Engine {
 
 func explain(ctx context.Context, env *analysis.Env, task *progress.Task, all []Evidence, wanted []int) ([]Verdict, error) {
 	engine := engineOf(env)
-	movedUnits := blocksOf(engine, all)
+	movedUnits, readerOf := blocksOf(engine, all), readersOf(all)
 	verdicts := make([]Verdict, len(wanted))
 	width := min(env.Scheduler.Workers(), mostAtOnce)
 	err := schedule.ForEach(ctx, width, len(wanted), func(ctx context.Context, i int) (err error) {
@@ -54,14 +54,7 @@ func explain(ctx context.Context, env *analysis.Env, task *progress.Task, all []
 		of := e.Match.ValuesB.Identity()
 		verdicts[i], err = analysis.Cached(ctx, env, of, keyOf(e), func(ctx context.Context) (Verdict, error) {
 			defer task.Add(int64(workOf(e)))
-			var moved map[sheetKey]Verdict
-			if find := movedUnits[placeOf(e.Node).block]; find != nil {
-				var err error
-				if moved, err = find(ctx); err != nil {
-					return Verdict{}, err
-				}
-			}
-			return judge(ctx, engine, e, moved)
+			return judge(ctx, engine, e, movedUnits[placeOf(e.Node).block], readerOf[e.Node])
 		})
 		return err
 	})
@@ -96,13 +89,28 @@ func blocksOf(engine linalg.Engine, all []Evidence) map[string]blockSearch {
 	return searches
 }
 
-func judge(ctx context.Context, engine linalg.Engine, e *Evidence, moved map[sheetKey]Verdict) (Verdict, error) {
+// judge asks the neighbours first: the tensor's block, or a norm's quantised reader. Either may be nil.
+func judge(ctx context.Context, engine linalg.Engine, e *Evidence, block blockSearch, reader *Evidence) (_ Verdict, err error) {
+	if reader != nil && Quick(*e).Kind != Rounding {
+		folded, err := foldedInto(ctx, engine, e, reader)
+		if err != nil {
+			return Verdict{}, err
+		}
+		if folded != nil {
+			return *folded, nil
+		}
+	}
+	var moved map[sheetKey]Verdict
+	if block != nil {
+		if moved, err = block(ctx); err != nil {
+			return Verdict{}, err
+		}
+	}
 	sheets := sheetsOf(e)
 	verdicts := make([]Verdict, len(sheets))
 	for i := range sheets {
 		verdict, found := moved[sheetKey{e.Node, i}]
 		if !found {
-			var err error
 			if verdict, err = examine(ctx, engine, &sheets[i]); err != nil {
 				return verdict, err
 			}

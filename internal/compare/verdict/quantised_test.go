@@ -35,5 +35,9 @@ func TestFoldedChannelScalesAreQuantisation(t *testing.T) {
 	}, "input_layernorm")
 	c := explained(t, a, b)
 	wantVerdict(t, c.of("model.layers.1.self_attn.q_proj.weight"), Quantization, "its channels were scaled")
-	wantPhrases(t, c.story(), "quantised in B to AWQ4, with channel scales folded in", "as they must to take up the scales")
+	wantPhrases(t, c.story(), "quantised in B to AWQ4, with channel scales folded in", "rescaled channel by channel")
+	wantVerdict(t, c.of("model.layers.1.input_layernorm.weight"), Rescaled, "its input to layer.1.attn.q_proj.weight")
+
+	trained := explained(t, a, b.with(func(w weight) weight { return w.plusNoise(3, 1) }, "input_layernorm"))
+	wantVerdict(t, trained.of("model.layers.1.input_layernorm.weight"), DenseUpdate)
 }

@@ -84,10 +84,8 @@ func (c *cast) update(who phrase) []string {
 	sums := sumOf(some)
 	how := "changed throughout, as training changes them"
 	switch {
-	case c.hasFoldedScales() && !slices.ContainsFunc(some, func(who character) bool { return who.isMatrix() }):
-		how = "changed too, as they must to take up the scales"
 	case hasProvisional(c.byKind[Quantization]):
-		how = "changed by more than quantising explains: there was training, or channel scales were folded in"
+		how = "changed by more than quantising explains: channel scales were folded in, as AWQ does, or there was training"
 	case mannerOf(some) != "":
 		how = "changed " + mannerOf(some)
 	case hasProvisional(some), len(some) == 1:

@@ -107,7 +107,7 @@ func sizeOf(p *stats.Pair) string {
 	if p.RelF() < 1e-6 {
 		relf = figure(p.RelF())
 	}
-	return fmt.Sprintf("relf %s, participation %s", relf, figure(p.Participation()))
+	return fmt.Sprintf("relf %s, participation %s", relf, percent(p.Participation()))
 }
 
 // shareOf is such as "12 of 4,096 values (0.29%)".
