@@ -43,4 +43,6 @@ type Anatomy struct {
 	Axes       []Axis    `json:"axes"`
 	Grouping   *Grouping `json:"grouping,omitempty"`
 	IsChange   bool      `json:"isChange,omitempty"`
+	// SideOf is the address of the change whose A or B this tensor is.
+	SideOf string `json:"sideOf,omitempty"`
 }

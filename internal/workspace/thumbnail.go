@@ -88,7 +88,7 @@ func overviewKey(layout tensor.Layout) *api.PatchKey {
 
 func anatomyOf(node *model.Node) *api.Anatomy {
 	detail := tensorDetail(node)
-	return &api.Anatomy{
+	anatomy := &api.Anatomy{
 		Address:    node.Address,
 		Path:       node.Path,
 		Shape:      append([]int64{}, node.Tensor.Shape()...),
@@ -99,4 +99,8 @@ func anatomyOf(node *model.Node) *api.Anatomy {
 		Grouping:   groupingOf(node),
 		IsChange:   detail.Change != nil,
 	}
+	if isSide(node) {
+		anatomy.SideOf = node.Parent.Address
+	}
+	return anatomy
 }

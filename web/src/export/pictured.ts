@@ -142,11 +142,13 @@ const PICTURES: Record<string, (detail: Detail) => Pictured> = {
   components: ofComponents,
   similarity: ofSimilarity,
   whatif: () => ({ view: 'whatif', filter: appliedFilter.value ?? '' }),
+  changemap: () => ({ view: 'overview', filter: appliedFilter.value ?? '' }),
   overview: () => ({ view: 'overview', filter: appliedFilter.value ?? '' }),
 };
 
 export function hasPicture(): boolean {
-  return (activeView.value?.id ?? '') in PICTURES;
+  // `tmorph render` has no relative shading.
+  return (activeView.value?.id ?? '') in PICTURES && !active.value?.choice.relativeTo.value;
 }
 
 export function pictured(detail: Detail): Pictured | undefined {

@@ -13,7 +13,7 @@ import { Empty, ProblemNote } from '../ui/states';
 import { activeView, isOffered, offeredViews, showDimension, showView } from '../views/active';
 import { useSize } from '../views/analysis/canvas';
 import { PendingState } from '../views/analysis/OnRequest';
-import { Incomparable } from '../views/change';
+import { ChangeMark, Incomparable, showsChange } from '../views/change';
 import { derivationOf } from '../views/derivation';
 import { DIMENSIONS, type View } from '../views/registry';
 import { isRoundTrip } from '../views/whatif';
@@ -118,6 +118,7 @@ export function Stage({ model, detail }: Subject): JSX.Element {
       <header class="stage-bar">
         <Whereabouts model={model} detail={detail} />
         {isRoundTrip(detail) && <Uncalibrated />}
+        {view?.needsValues && showsChange.value && <ChangeMark />}
         <HealthMarks node={detail.node} />
         <span class="spacer" />
         <FilterChip />

@@ -15,6 +15,16 @@ export const showsChange = computed(() => {
   return tensor ? tensor.change !== undefined : sideNames.value.length > 0;
 });
 
+/** Stands beside a view that would otherwise pass for one of weights. */
+export function ChangeMark(): JSX.Element {
+  const tip = `This view is of the change, Δ = B − A, from ${sideNames.value.join(' to ')}. The Outliner has each side's values under its tensor.`;
+  return (
+    <span class="mark" data-tip={tip}>
+      Δ
+    </span>
+  );
+}
+
 export function Unchanged(): JSX.Element {
   return (
     <Empty title="Nothing changed">

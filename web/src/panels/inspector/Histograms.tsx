@@ -64,7 +64,13 @@ function Signed({ histogram, label, marked }: Labelled & { histogram: Histogram 
   }
   const total = sum(counts) + below + above;
   return (
-    <BarChart label={label} chart={signedChart(histogram)} scale={scale.value} total={total} marked={marked}>
+    <BarChart
+      label={label}
+      chart={signedChart(histogram, showsChange.value)}
+      scale={scale.value}
+      total={total}
+      marked={marked}
+    >
       {below + above === 0 ? (
         `All ${formatPlural(total, 'finite value')}`
       ) : (

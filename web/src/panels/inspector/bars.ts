@@ -52,17 +52,24 @@ export function roundTicks(low: number, high: number, intervals: number): { valu
     .map((value) => ({ value, label: formatValue(value, digits) }));
 }
 
-export function signedChart({ start, width, counts }: Histogram): Chart {
+export function signedChart({ start, width, counts }: Histogram, isChange = false): Chart {
   // Halves keep a span from −max to max of float64 finite.
   const edge = (bin: number): number => 2 * (start / 2 + (width / 2) * bin);
   const place = (value: number): number => (value / width - start / width) / counts.length;
   const end = Math.min(edge(counts.length), Number.MAX_VALUE);
   const digits = Math.max(3, digitsFor(Math.max(Math.abs(start), Math.abs(end)), width));
+  const toneOf = (bin: number): Bar['tone'] => {
+    // The unchanged values lie in this bin, and must not read as a rise.
+    if (isChange && edge(bin) <= 0 && edge(bin + 1) > 0) {
+      return 'rest';
+    }
+    return edge(bin + 0.5) < 0 ? 'negative' : 'positive';
+  };
   const bars = counts.map(
     (count, bin): Bar => ({
       count,
       range: `${formatValue(edge(bin), digits)} to ${formatValue(edge(bin + 1), digits)}`,
-      tone: edge(bin + 0.5) < 0 ? 'negative' : 'positive',
+      tone: toneOf(bin),
     }),
   );
   const many = roundTicks(start, end, 7);

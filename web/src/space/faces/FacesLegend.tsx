@@ -3,7 +3,7 @@ import { runCommand } from '../../commands';
 import { formatPlural } from '../../ui/format';
 import { cssOf } from '../../views/heatmap/color/colors';
 import { look } from '../../views/heatmap/geometry/screen';
-import { captionOf, Ramp } from '../../views/heatmap/Legend';
+import { captionOf, Directions, Ramp } from '../../views/heatmap/Legend';
 import { isLocked, marksOutliers } from '../../views/heatmap/settings';
 import './faces.css';
 import { OUTLIER_SIGMAS, sharesRange } from './settings';
@@ -60,6 +60,7 @@ export function FacesLegend(): JSX.Element | null {
     <div class="faces-legend">
       {subject && <Colors subject={subject} />}
       <div class="faces-keys">
+        {subject?.hasRange && <Directions shown={subject.key} />}
         {hasOutliers && (
           <button
             type="button"

@@ -3,12 +3,11 @@ import { effect, untracked } from '@preact/signals';
 import { api } from '../../api/client';
 import { fetchThumbnails } from '../../api/thumbnail';
 import { inspection } from '../../context';
-import type { Limits } from '../../views/heatmap/color/scale';
 import { Store } from '../../views/heatmap/data/store';
 import type { Page } from '../../views/heatmap/drawing/printing';
 import type { Box } from '../../views/heatmap/geometry/box';
 import type { Host } from '../scene';
-import { sharedLimits } from './coloring';
+import { type SharedLimits, sharedLimits } from './coloring';
 import { Library } from './library';
 import type { Sheet } from './sheet';
 
@@ -28,7 +27,7 @@ function pageId({ sheet, cells }: PageKey): string {
 export class Feed {
   readonly library: Library;
   readonly pages: Store<PageKey, Page>;
-  private shared: { arrivals: number; limits?: Limits } = { arrivals: 0 };
+  private shared: { arrivals: number; limits?: SharedLimits } = { arrivals: 0 };
   private timer: ReturnType<typeof setTimeout> | undefined;
   private readonly stopFollowing: () => void;
 
@@ -56,7 +55,7 @@ export class Feed {
   }
 
   /** One range for all the matrices that have been seen. */
-  get sharedLimits(): Limits | undefined {
+  get sharedLimits(): SharedLimits | undefined {
     const { arrivals } = this.library;
     if (this.shared.arrivals !== arrivals) {
       this.shared = { arrivals, limits: sharedLimits(this.library.all) };

@@ -10,7 +10,7 @@ import { marksOutliers } from '../../views/heatmap/settings';
 import { boxAround, difference } from '../geometry';
 import type { Box, Frame, Hit, Host, Layer } from '../scene';
 import { emphasisOf } from '../tools/emphasis';
-import { keyOf } from './coloring';
+import { isCloseUp, keyOf, twinsAmong } from './coloring';
 import { Drawing, isPerspective, projectionOf } from './drawing';
 import { Feed } from './feed';
 import { drawBoundaries, drawSelection, drawSign, selectedOn } from './lines';
@@ -154,11 +154,13 @@ export class FacesLayer implements Layer {
   private chooseColors(): void {
     const { palette } = look.value;
     const shared = sharesRange.value ? this.feed?.sharedLimits : undefined;
+    const twins = twinsAmong(this.faces);
+    const isNear = isCloseUp(this.faces);
     this.keys = new Map();
     this.paints = new Map();
     for (const shown of this.faces) {
       for (const { patch } of shown.pieces.filter((piece) => !this.keys.has(piece.patch))) {
-        const key = keyOf(shown, patch, shared);
+        const key = keyOf(shown.sheet, patch, isNear, shared, twins.get(shown.sheet));
         this.keys.set(patch, key);
         this.paints.set(patch, { channel: key.shading.channel, coloring: key.coloring, palette });
       }
@@ -187,9 +189,12 @@ export class FacesLayer implements Layer {
 
   private summarise(): void {
     const drawn = this.faces.filter(({ pieces }) => pieces.length > 0);
+    const changed = drawn.filter(({ sheet }) => sheet.anatomy?.isChange && sheet.hasRange);
     const chosen =
       drawn.find(({ sheet }) => sheet === this.pointed) ??
+      changed.find(({ emphasis }) => emphasis === 'selected') ??
       drawn.find(({ emphasis }) => emphasis === 'selected') ??
+      changed[0] ??
       drawn.find(({ sheet }) => sheet.hasRange) ??
       drawn[0];
     const anatomy = chosen?.sheet.anatomy;

@@ -161,13 +161,30 @@ function MarkKeys({ heatmap }: { heatmap: Heatmap }): JSX.Element | null {
   );
 }
 
+/** Where nothing changed, a range would be numbers that stand for nothing. */
+function UnchangedKey({ shown }: { shown: Key }): JSX.Element {
+  return (
+    <>
+      <div class="heatmap-scale zero">
+        <div class="ramp" style={{ background: cssOf(zeroOf(shown.coloring, look.value.palette)) }} />
+        <span class="tick">0</span>
+      </div>
+      <div class="heatmap-meaning">
+        <span class="heatmap-caption clipped">Δ = B − A: no finite value changed</span>
+      </div>
+    </>
+  );
+}
+
 export function Legend({ heatmap }: { heatmap: Heatmap }): JSX.Element {
   const key = heatmap.key.value;
   const figures = heatmap.figures.value;
   const hasZeros = key?.shading.kind === 'share' || (figures !== undefined && countOf(figures, 'zero_count') > 0);
+  const isUnchanged = heatmap.showsChange.value && figures !== undefined && countOf(figures, 'absmax') === 0;
   return (
     <div class="heatmap-legend">
-      {key && (
+      {key && isUnchanged && <UnchangedKey shown={key} />}
+      {key && !isUnchanged && (
         <>
           <Ramp shown={key} hasZeros={hasZeros} />
           <div class="heatmap-meaning">

@@ -72,35 +72,32 @@ function Picture({ kit }: { kit: Toolkit }): JSX.Element {
   );
 }
 
-interface PaneProps {
-  kit: Toolkit;
-  /** Only a picture among others has one. */
-  title?: { letter: string; words: string };
+function PaneTitle({ heatmap: { letter, gutters } }: { heatmap: Heatmap }): JSX.Element {
+  const [a, b] = sideNames.value;
+  const words = letter && { A: a, B: b, Δ: '= B − A' }[letter];
+  return (
+    <h3 class="clipped" data-tip={words} style={{ paddingLeft: `${gutters.left}px` }}>
+      <strong>{letter}</strong> {words}
+    </h3>
+  );
 }
 
 /** A pane begins with the room for its rulers, so that all plots come out equally large. */
-function Pane({ kit, title }: PaneProps): JSX.Element {
-  const { top, left, bottom, right } = kit.heatmap.gutters;
-  const isRow = kit.heatmap.sharedAxis === 'rows';
+function Pane({ kit }: { kit: Toolkit }): JSX.Element {
+  const { heatmap } = kit;
+  const { top, left, bottom, right } = heatmap.gutters;
+  const rulers = heatmap.sharedAxis === 'rows' ? left + right : top + bottom;
   return (
-    <section
-      class="heatmap-pane"
-      aria-label={title?.letter}
-      style={{ flexBasis: `${isRow ? left + right : top + bottom}px` }}
-    >
-      {title && (
-        <h3 class="clipped" data-tip={title.words} style={{ paddingLeft: `${left}px` }}>
-          <strong>{title.letter}</strong> {title.words}
-        </h3>
-      )}
+    <section class="heatmap-pane" aria-label={heatmap.letter} style={{ flexBasis: `${rulers}px` }}>
+      {heatmap.isBesideOthers.value && <PaneTitle heatmap={heatmap} />}
       <Picture kit={kit} />
     </section>
   );
 }
 
-function SidePane({ picture, title }: { picture: Heatmap } & Pick<PaneProps, 'title'>): JSX.Element {
+function SidePane({ picture }: { picture: Heatmap }): JSX.Element {
   useLayoutEffect(() => picture.start(), [picture]);
-  return <Pane kit={useToolkit(picture)} title={title} />;
+  return <Pane kit={useToolkit(picture)} />;
 }
 
 /** The tools and the picture, with those of A and B before it if it has any. */
@@ -113,16 +110,14 @@ export function Plot({ heatmap, sides }: { heatmap: Heatmap; sides: readonly Hea
     };
   }, [kit]);
 
-  const names = sideNames.value;
   return (
     <div class="heatmap-bench">
       <Rail kit={kit} />
       <div class={`heatmap-panes sharing-${heatmap.sharedAxis}`}>
-        {sides.map((picture, side) => {
-          const letter = side === 0 ? 'A' : 'B';
-          return <SidePane key={letter} picture={picture} title={{ letter, words: names[side] ?? '' }} />;
-        })}
-        <Pane key="own" kit={kit} title={sides.length > 0 ? { letter: 'Δ', words: '= B − A' } : undefined} />
+        {sides.map((picture) => (
+          <SidePane key={picture.letter} picture={picture} />
+        ))}
+        <Pane kit={kit} />
       </div>
     </div>
   );

@@ -31,7 +31,7 @@ export function besides(point: Point, room: Room, offset: number): CSSProperties
 
 /** One of three pictures is too small for a label, which therefore reaches over its neighbours and not out of the view. */
 function towardsOthers(heatmap: Heatmap, point: Point, plot: Room): CSSProperties {
-  const isLast = heatmap.showsChange.value;
+  const isLast = heatmap.letter === 'Δ';
   const isRow = heatmap.sharedAxis === 'rows';
   const isLeft = isRow ? isLast : point.x >= plot.width * 0.6;
   const isAbove = isRow ? point.y >= plot.height * 0.7 : isLast;
@@ -83,14 +83,16 @@ export function ValueLine({ value: { scalar, token } }: { value: Value }): JSX.E
   );
 }
 
-function BlockFigures({ block, isVector }: { block: Block; isVector: boolean }): JSX.Element {
+function BlockFigures({ block, isVector, letter }: { block: Block; isVector: boolean; letter?: string }): JSX.Element {
   const rows = describeSpan('row', spanOf(block.cells, 'rows'));
   const cols = describeSpan(isVector ? 'value' : 'column', spanOf(block.cells, 'cols'));
   const finite = { RMS: block.rms, Mean: block.mean, Extreme: block.extreme };
   const figures = Object.entries(block.nonFinite < area(block.cells) ? finite : {});
   return (
     <section>
-      <p class="muted">Block: {isVector ? cols : `${rows}, ${cols}`}</p>
+      <p class="muted">
+        Block{letter && ` of ${letter}`}: {isVector ? cols : `${rows}, ${cols}`}
+      </p>
       <dl>
         {figures.map(([label, value]) => (
           <div key={label}>
@@ -129,7 +131,7 @@ export function Readout({ heatmap, hover }: { heatmap: Heatmap; hover: Hover }):
     <ReadoutBox heatmap={heatmap} point={point}>
       <ValueLine value={reading} />
       {notes.length > 0 && <p class="muted">{notes.join(' · ')}</p>}
-      {block && <BlockFigures block={block} isVector={scene.view.rows.cells === 1} />}
+      {block && <BlockFigures block={block} letter={heatmap.letter} isVector={scene.view.rows.cells === 1} />}
     </ReadoutBox>
   );
 }

@@ -66,6 +66,11 @@ export class Heatmap {
   /** Whether its own values are a change, which those of A and B beside it are not. */
   readonly showsChange = computed(() => this.choice.shadings.value.near.tone !== undefined);
 
+  /** Names its values where they could be taken for those of another picture. */
+  get letter(): 'A' | 'B' | 'Δ' | undefined {
+    return this.showsChange.value ? 'Δ' : undefined;
+  }
+
   /** The axis that pictures side by side have in common. Wide matrices share their columns, one above the other. */
   get sharedAxis(): Axis {
     const { rows, cols } = this.subject.tensor.layout;

@@ -26,9 +26,12 @@ export class SidePicture extends Heatmap {
     this.pointed = change.pointed;
   }
 
+  override get letter(): 'A' | 'B' {
+    return this === this.both()[0] ? 'A' : 'B';
+  }
+
   protected override trim(): Partial<Trim> {
-    const [first] = this.both();
-    return this === first ? { norms: false } : super.trim();
+    return this.letter === 'A' ? { norms: false } : super.trim();
   }
 
   protected override ingredients(): Ingredients {

@@ -63,6 +63,8 @@ function legendOf(histogram: FineHistogram, dtype: string, isChange: boolean): L
   return [...bars, ...(gaussian.length > 0 ? [normal] : [])];
 }
 
+const COMB = 'Differences of rounded values are multiples of their steps, so narrow types make a comb.';
+
 function directionsOf(histogram: FineHistogram): LegendEntry[] {
   const { finite, zero } = histogram;
   const unchanged = `${formatCount(zero)} of ${formatPlural(finite, 'value')} unchanged`;
@@ -176,6 +178,11 @@ export function DistributionView({ model, detail }: Subject): JSX.Element {
                 <span class="faint">Drag across a range to light its cells in the heatmap</span>
               )}
               <span class="spacer" />
+              {isChange && /^(B?F16|F8\w+)$/.test(detail.node.dtype) && (
+                <span class="faint" data-tip={COMB}>
+                  Teeth come from rounding
+                </span>
+              )}
               <span class="muted">{describeUnseen(histogram, isChange)}</span>
             </div>
           </>

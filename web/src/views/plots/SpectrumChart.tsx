@@ -7,6 +7,7 @@ import { dotsPath, linePath, type Point } from '../../ui/chart/paths';
 import { type Axis, parseRange, type Range, rangeAround } from '../../ui/chart/scale';
 import { formatCount, formatPlural, formatShare, formatValue } from '../../ui/format';
 import { noiseSpectrum } from './noise';
+import { rankOf } from './rank';
 import { rankAxis, setZoom, sigmaAxis, spectrumZoom } from './settings';
 
 const SIGMA = 'var(--series-1)';
@@ -30,11 +31,6 @@ export function energyShares({ values, energy }: Spectrum): number[] {
     sum += value * value;
     return Math.min(1, sum / energy);
   });
-}
-
-/** Counts the singular values of a change that neither the rounding of B nor that of the method explains. */
-export function rankAbove({ values, noiseFloor }: Spectrum, { edge }: RoundingFloor): number {
-  return values.filter((value) => value > Math.max(edge, noiseFloor)).length;
 }
 
 function reachesRounding({ values, noiseFloor }: Spectrum): boolean {
@@ -94,15 +90,15 @@ function draw({ spectrum, shares, noise }: Curves, { x, y, right }: Frame): JSX.
   );
 }
 
-/** Shades what rounding could have made, and marks the rank at which the values sink into it. */
+/** Shades what rounding could have made, and marks the rank at which the values drop into it. */
 function drawFloor(spectrum: Spectrum, floor: RoundingFloor, { x, y }: Frame): JSX.Element {
   const top = Math.min(Math.max(y.pixel(floor.edge), y.to), y.from);
-  const rank = rankAbove(spectrum, floor);
-  const at = x.pixel(rank + 0.5);
+  const rank = rankOf(spectrum, floor.edge);
+  const at = x.pixel((rank ?? 0) + 0.5);
   return (
     <g style={{ color: FLOOR }}>
       <path class="chart-area plot-floor" d={`M${x.from} ${top}H${x.to}V${y.from + 1}H${x.from}Z`} />
-      {rank > 0 && 2 * rank <= spectrum.values.length && (
+      {rank !== undefined && (
         <>
           <path class="plot-quantile" d={`M${at} ${y.to}V${y.from}`} />
           <text x={at + 6} y={y.from - 8}>

@@ -16,7 +16,8 @@ import { Unchanged } from '../change';
 import { modes } from '../heatmap/color/modes';
 import { setDial, setMode } from '../heatmap/settings';
 import { ChoiceSwitch, Figure, PlaceField, Toolbar } from './parts';
-import { energyShares, rankAbove, SpectrumChart, spectrumLegend } from './SpectrumChart';
+import { countAbove, rankOf } from './rank';
+import { energyShares, SpectrumChart, spectrumLegend } from './SpectrumChart';
 import { chosenMatrix, matrixParam, rankAxis, sigmaAxis, topParam } from './settings';
 
 const TOPS = [64, 256];
@@ -65,15 +66,18 @@ function Figures({ spectrum }: { spectrum: Spectrum }): JSX.Element {
   );
 }
 
-function describeFloor(spectrum: Spectrum, floor: RoundingFloor): string {
-  const rank = rankAbove(spectrum, floor);
-  const what = `the rounding floor of ${floor.dtype} (σ = ${formatValue(floor.edge)})`;
-  if (rank === 0) {
-    return `No singular value stands above ${what}.`;
+function describeFloor(spectrum: Spectrum, { edge, dtype }: RoundingFloor): string {
+  const floor = `the rounding floor of ${dtype} (σ = ${formatValue(edge)})`;
+  const rank = rankOf(spectrum, edge);
+  const count = rank ?? countAbove(spectrum, edge);
+  if (count === 0) {
+    return `No singular value stands above ${floor}.`;
   }
-  const share = formatShare(energyShares(spectrum)[rank - 1] ?? 0);
-  const of = rank === spectrum.values.length ? 'All' : `${formatCount(rank)} of`;
-  return `${of} ${formatPlural(spectrum.values.length, 'singular value')} stand above ${what}, with ${share} of the energy.`;
+  const energy = `${formatShare(energyShares(spectrum)[count - 1] ?? 0)} of the energy`;
+  if (rank !== undefined) {
+    return `Rank ${formatCount(rank)} holds ${energy}. Beyond it, the values drop to ${floor}.`;
+  }
+  return `No low rank shows. Above ${floor}: ${formatCount(count)} of ${formatCount(spectrum.values.length)}, with ${energy}.`;
 }
 
 interface ResultProps {

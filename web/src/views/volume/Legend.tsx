@@ -4,9 +4,9 @@ import '../../space/faces/faces.css';
 import { OUTLIER_SIGMAS } from '../../space/faces/settings';
 import { formatCount, formatValue } from '../../ui/format';
 import { cssOf } from '../heatmap/color/colors';
-import { unitOf } from '../heatmap/color/scale';
+import { Channel } from '../heatmap/data/patch';
 import { look } from '../heatmap/geometry/screen';
-import { Ramp, SCALE_WORDS } from '../heatmap/Legend';
+import { Directions, Ramp, SCALE_WORDS } from '../heatmap/Legend';
 import { chosenLimits, marksOutliers } from '../heatmap/settings';
 import { HEIGHT_CAP } from './drawing/bars';
 import type { Report } from './layer';
@@ -17,12 +17,13 @@ function colorWords({ key: { shading, coloring }, block }: Report): string {
   return figure + SCALE_WORDS[coloring.scale];
 }
 
-function formWords({ key, voxels, isCropped }: Report): string {
+function formWords({ heights, voxels, isCropped }: Report): string {
   if (!voxels) {
-    return `Height: its magnitude, up to ${formatValue(HEIGHT_CAP * unitOf(key.coloring))}`;
+    const figure = heights.channel === Channel.extreme ? 'largest magnitude' : 'its magnitude';
+    return `Height: ${figure}, up to ${formatValue(HEIGHT_CAP * heights.unit)}`;
   }
   const counted = `${formatCount(voxels.count)} of ${formatCount(voxels.of)}${isCropped ? ' nearby' : ''}`;
-  return `${voxels.isLimited ? 'Only the loudest ' : ''}${counted}, from ±${formatValue(voxels.threshold)}`;
+  return `${voxels.isLimited ? 'Only the loudest ' : ''}${counted} reach ±${formatValue(voxels.threshold)}`;
 }
 
 export function Legend({ report, hasZeros }: { report: Report; hasZeros: boolean }): JSX.Element {
@@ -35,6 +36,7 @@ export function Legend({ report, hasZeros }: { report: Report; hasZeros: boolean
         <span class={report.voxels?.isLimited ? 'clipped warning' : 'clipped muted'}>{formWords(report)}</span>
       </div>
       <div class="faces-keys">
+        <Directions shown={report.key} />
         {report.hasOutliers && (
           <button
             type="button"

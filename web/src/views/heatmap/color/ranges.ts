@@ -1,4 +1,5 @@
 import { blockSize, CELL_LEVELS, type Channel, figureOf, type Levels, type Patch, sameLevels } from '../data/patch';
+import { LARGEST_RATIO } from '../data/relative';
 import { clamp } from '../geometry/box';
 import { type Coloring, coloringWithin, type Limits, type Scale, twoDigits } from './scale';
 import { type Shading, usualScale } from './shading';
@@ -20,6 +21,29 @@ function sampleOf(patches: readonly Patch[], channel: Channel): Float64Array {
   return Float64Array.from(sample.filter(Number.isFinite));
 }
 
+/** A sample with fewer blocks that changed says too little of them. */
+const LEAST_CHANGED = 64;
+
+/** An even sample would miss the few blocks of a sparse edit, so then all are looked at. */
+function changesOf(patches: readonly Patch[], { channel, isRelative }: Shading): Float64Array {
+  const beyond = isRelative ? LARGEST_RATIO / 2 : Number.POSITIVE_INFINITY;
+  const isChanged = (figure: number) => figure !== 0 && Math.abs(figure) < beyond;
+  const sample = sampleOf(patches, channel).filter(isChanged);
+  if (sample.length >= LEAST_CHANGED) {
+    return sample;
+  }
+  const all: number[] = [];
+  for (const patch of patches) {
+    for (let block = 0; block < patch.rows * patch.cols; block++) {
+      const figure = figureOf(patch, block, channel);
+      if (isChanged(figure)) {
+        all.push(figure);
+      }
+    }
+  }
+  return Float64Array.from(all);
+}
+
 /** The 1st to the 99th percentile, if these lie apart and on one side of zero. */
 function oneSidedLimits(figures: Float64Array): Limits | undefined {
   const sorted = figures.slice().sort();
@@ -31,8 +55,8 @@ function oneSidedLimits(figures: Float64Array): Limits | undefined {
 
 /** A range that a few wild blocks cannot stretch, and that does not blow faint noise up into a pattern. */
 export function robustLimits(patches: readonly Patch[], shading: Shading, scale: Scale): Limits {
-  const { channel, kind, mayLeaveZero } = shading;
-  const figures = sampleOf(patches, channel);
+  const { channel, kind, mayLeaveZero, tone } = shading;
+  const figures = tone ? changesOf(patches, shading) : sampleOf(patches, channel);
   const oneSided = mayLeaveZero && scale === 'linear' && oneSidedLimits(figures);
   if (oneSided) {
     return oneSided;
@@ -48,6 +72,10 @@ export function robustLimits(patches: readonly Patch[], shading: Shading, scale:
   };
   if (scale === 'symlog') {
     return upTo(clamp(quantile(1), median * 16, median * 1024));
+  }
+  if (shading.isRelative && scale === 'linear' && sameLevels(patches[0] ?? CELL_LEVELS, CELL_LEVELS)) {
+    // Single weights near zero give ratios without bound, which would leave all others dark.
+    return upTo(quantile(0.9));
   }
   if (kind === 'signed' && scale === 'linear') {
     return upTo(clamp(quantile(0.99), median, median * 256));

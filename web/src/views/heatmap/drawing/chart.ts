@@ -16,6 +16,7 @@ export const CHART_GUTTER = 68;
 const GAP = 28;
 const LEAST_HEIGHT = 60;
 const TICK_SPACING = 60;
+const LEAST_TICKS = 2.5;
 const DOT = 2;
 
 export function hasChart(matrix: Size): boolean {
@@ -98,7 +99,11 @@ function drawScale(pen: Pen, chart: Chart, { top, left, bottom, right }: Box): v
   context.font = `11px ${look.mono}`;
   context.textAlign = 'right';
   context.textBaseline = 'middle';
-  for (const value of roundValues(chart.range.low, chart.range.high, (bottom - top) / TICK_SPACING)) {
+  for (const value of roundValues(
+    chart.range.low,
+    chart.range.high,
+    Math.max((bottom - top) / TICK_SPACING, LEAST_TICKS),
+  )) {
     const y = heightOf(chart, value);
     context.globalAlpha = value === 0 ? 0.7 : 0.15;
     fillCrisp(pen, left, y - 0.5, right - left, 1);

@@ -88,20 +88,23 @@ export function drawSelection(pen: Pen, view: Viewport, cell: Place): void {
   strokeCased(pen, pen.look.accent, 2);
 }
 
-const POINTER_ARM = 7;
+const POINTER = { gap: 2, reach: 9 };
 
-/** Stands in for the pointer of another picture: a cross whose middle leaves the cell in sight. */
+/** Stands in for the pointer of another picture: a frame around a large cell, and a cross around a small one. */
 export function drawPointer(pen: Pen, view: Viewport, place: Place): void {
   const { context } = pen;
-  const { x, y } = pointAt(view, middle(cellBox({ row: Math.floor(place.row), col: Math.floor(place.col) })));
-  const across = Math.max(view.cols.scale / 2, 2);
-  const down = Math.max(Math.min(view.rows.scale, view.rows.pixels - 2 * POINTER_ARM) / 2, 2);
-  context.beginPath();
-  for (const side of [-1, 1]) {
-    context.moveTo(x + side * across, y);
-    context.lineTo(x + side * (across + POINTER_ARM), y);
-    context.moveTo(x, y + side * down);
-    context.lineTo(x, y + side * (down + POINTER_ARM));
+  const cell = cellBox({ row: Math.floor(place.row), col: Math.floor(place.col) });
+  if (Math.min(view.rows.scale, view.cols.scale) >= LEAST_OUTLINE) {
+    traceBox(pen, outlineOf(view, cell), -1.5);
+  } else {
+    const { x, y } = pointAt(view, middle(cell));
+    context.beginPath();
+    for (const side of [-1, 1]) {
+      context.moveTo(x + side * POINTER.gap, y);
+      context.lineTo(x + side * POINTER.reach, y);
+      context.moveTo(x, y + side * POINTER.gap);
+      context.lineTo(x, y + side * POINTER.reach);
+    }
   }
   strokeCased(pen, '#fff', 1.5);
 }

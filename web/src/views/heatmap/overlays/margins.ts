@@ -100,6 +100,7 @@ export class Margins {
     const pages = runsOver(track).map(pageOf);
     // The whole axis stands in until every finer page is there.
     const shown = pages.every((page) => page !== undefined) ? pages : [whole];
-    return { axis, lane, whole, bins: binsInView(shown, track) };
+    const isChange = this.heatmap.subject.tensor.change !== undefined;
+    return { axis, lane, whole, bins: binsInView(shown, track), isChange };
   }
 }

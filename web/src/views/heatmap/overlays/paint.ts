@@ -1,5 +1,6 @@
 // The canvas above the picture. Pointing repaints it, and leaves the colours and the printed values alone.
 import type { Grouping, Tensor } from '../../../api/types';
+import { DARK } from '../color/colors';
 import { drawMeasurement, drawPointer, drawRegion, drawSelection, withinPicture } from '../drawing/overlay';
 import { fitCanvas, type Look, type Pen } from '../drawing/pen';
 import { drawRulers, type Rulers } from '../drawing/rulers';
@@ -19,6 +20,8 @@ export interface Sheet {
   gutters: Box;
   look: Look;
   pixelRatio: number;
+  /** The picture is dark whatever the theme, as that of a change is. */
+  isDark: boolean;
   tensor: Tensor;
   grouping: Grouping | undefined;
   rulers: Rulers;
@@ -32,6 +35,8 @@ export interface Sheet {
   /** Where the pointer is in a picture beside this one. */
   pointed: Place | undefined;
 }
+
+const LIGHT_INK = '#e2e4e8';
 
 /** In the order in which they are drawn. */
 const PAINTERS: [Overlay, (pen: Pen, sheet: Sheet) => void][] = [
@@ -64,8 +69,9 @@ export function paintSheet(canvas: HTMLCanvasElement, sheet: Sheet): void {
     drawStrip(pen, view, strip, lit);
   }
   withinPicture(pen, view, 0, () => {
+    const onPicture = sheet.isDark ? { ...pen, look: { ...look, palette: DARK, text: LIGHT_INK } } : pen;
     for (const [, paint] of PAINTERS.filter(([id]) => sheet.overlays.includes(id))) {
-      paint(pen, sheet);
+      paint(onPicture, sheet);
     }
   });
   withinPicture(pen, view, MARGIN, () => {

@@ -18,6 +18,8 @@ export interface Strip {
   lane: Lane;
   bins: NormBin[];
   whole: Norms;
+  /** The norms are of a change. Many may be near zero, and the few large ones are what matters. */
+  isChange: boolean;
 }
 
 function frameOf(view: Viewport, { axis, lane }: Strip): Box {
@@ -32,7 +34,7 @@ export function drawStrip(pen: Pen, view: Viewport, strip: Strip, lit: readonly 
   const { context, look, pixelRatio } = pen;
   const { axis, lane, bins, whole } = strip;
   const frame = frameOf(view, strip);
-  const ceiling = ceilingOf(whole);
+  const ceiling = strip.isChange ? whole.greatest : ceilingOf(whole);
   const [first, last] = axis === 'rows' ? [frame.top, frame.bottom] : [frame.left, frame.right];
 
   const depth = lane.far - lane.near;

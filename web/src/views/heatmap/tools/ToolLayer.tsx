@@ -27,6 +27,7 @@ function sheetOf(kit: Toolkit, pointer: Pointer): Sheet | undefined {
       gutters: heatmap.gutters,
       look: look.value,
       pixelRatio: pixelRatio.value,
+      isDark: heatmap.showsChange.value,
       tensor: heatmap.subject.tensor,
       grouping: heatmap.grouping.value,
       rulers: { edges: margins.edges.value, sides: heatmap.sides, tokens: margins.tokens.value },
