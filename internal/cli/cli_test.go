@@ -3,6 +3,7 @@ package cli_test
 import (
 	"bufio"
 	"bytes"
+	"math"
 	"net/http"
 	"os"
 	"os/exec"
@@ -23,11 +24,14 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"tmorph": func() { os.Exit(cli.Main()) }})
 }
 
-func tinyModel() []byte {
+func tinyModel() []byte { return tinyVariant(0, "step") }
+
+// tinyVariant may differ in one weight, and in the name of its scalar.
+func tinyVariant(second float32, scalar string) []byte {
 	return testkit.Safetensors(
-		testkit.F32("layers.0.proj.weight", []int64{2, 2}, 3, 0, 0, -4),
+		testkit.F32("layers.0.proj.weight", []int64{2, 2}, 3, second, 0, -4),
 		testkit.F32("layers.1.proj.weight", []int64{2, 2}, 1, 1, 1, 9),
-		testkit.F32("step", nil, 7),
+		testkit.F32(scalar, nil, 7),
 	)
 }
 
@@ -39,13 +43,16 @@ func inputFiles() map[string][]byte {
 	const overflowing = `{"a": {"dtype": "U8", "shape": [1], "data_offsets": [0, 18446744073709551616]}}`
 	tiny := tinyModel()
 	return map[string][]byte{
-		"tiny/model.safetensors":  tiny,
-		"cut.safetensors":         tiny[:len(tiny)-6],
-		"overlapping.safetensors": testkit.WithHeader(overlapping, make([]byte, 3)),
-		"repeated.safetensors":    testkit.WithHeader(repeated, make([]byte, 2)),
-		"overflowing.safetensors": testkit.WithHeader(overflowing, make([]byte, 1)),
-		"escapes.safetensors":     testkit.Safetensors(testkit.F32("a\x1b[2J\nb", nil, 1)),
-		"six-bit.safetensors":     testkit.Safetensors(testkit.Tensor{Name: "w", DType: "F6_E2M3", Shape: []int64{4}, Data: make([]byte, 3)}),
+		"tiny/model.safetensors":     tiny,
+		"tuned/model.safetensors":    tinyVariant(1, "step"),
+		"diverged/model.safetensors": tinyVariant(float32(math.NaN()), "step"),
+		"renamed/model.safetensors":  tinyVariant(0, "counter"),
+		"cut.safetensors":            tiny[:len(tiny)-6],
+		"overlapping.safetensors":    testkit.WithHeader(overlapping, make([]byte, 3)),
+		"repeated.safetensors":       testkit.WithHeader(repeated, make([]byte, 2)),
+		"overflowing.safetensors":    testkit.WithHeader(overflowing, make([]byte, 1)),
+		"escapes.safetensors":        testkit.Safetensors(testkit.F32("a\x1b[2J\nb", nil, 1)),
+		"six-bit.safetensors":        testkit.Safetensors(testkit.Tensor{Name: "w", DType: "F6_E2M3", Shape: []int64{4}, Data: make([]byte, 3)}),
 	}
 }
 

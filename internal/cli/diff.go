@@ -218,7 +218,7 @@ func (d *differ) advise(pairs []*workspace.Model, diffs []*report.Diff) {
 	if err := d.workspace().CacheProblem(); err != nil {
 		d.console.note("tmorph: warning: %v", err)
 	}
-	if d.asJSON {
+	if d.asJSON || (len(diffs) == 1 && diffs[0].Unrelated != nil) {
 		return
 	}
 	if slices.ContainsFunc(pairs, func(pair *workspace.Model) bool {
@@ -229,6 +229,6 @@ func (d *differ) advise(pairs []*workspace.Model, diffs []*report.Diff) {
 	if d.request.Depth == workspace.AllValues && slices.ContainsFunc(diffs, func(diff *report.Diff) bool {
 		return slices.ContainsFunc(diff.Tensors, func(one report.Tensor) bool { return one.Provisional })
 	}) {
-		d.console.note("tmorph: --explain settles the provisional verdicts, which are marked with ?")
+		d.console.note("tmorph: --explain settles the provisional verdicts")
 	}
 }

@@ -102,7 +102,11 @@ func (c *CellChange) draw(p *pen, box rect, colors *colouring) {
 		ground = colors.ramp.at(colors.share(c.RelF))
 		lines = []string{"from 0"}
 		if isFinite(c.RelF) {
-			lines = []string{spell(100*c.RelF, 2) + "%", spell(100*c.RelF, 2)}
+			lines = []string{spell(100*c.RelF, 2)}
+		}
+		// The sign is in every cell or in none.
+		if isFinite(c.RelF) && box.width() >= printedCell {
+			lines = []string{lines[0] + "%", lines[0]}
 		}
 	case Unchanged:
 		ground, lines = unchangedColor, []string{"0"}

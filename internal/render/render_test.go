@@ -87,7 +87,7 @@ func TestCellsTakeTheRampsColors(t *testing.T) {
 		{"floor", Style{Near: Extreme, Floor: 1, Range: &Range{-100, 100}},
 			[]float64{-10, 0.9, 1.0001, 100}, []uint32{0x499af0, 0x1e1f21, 0x9a5a12, 0xf6b933}},
 		{"change is red down and cyan up", Style{Near: delta, Range: &Range{-1, 1}},
-			[]float64{-0.75, 0, 0.75}, []uint32{0xf4625a, 0x1e1f21, 0x0aabbb}},
+			[]float64{-0.75, 0, 0.75}, []uint32{0xe0443c, 0x1e1f21, 0x17abc2}},
 	} {
 		// The cells lie far out, where float32 would lose them.
 		cells := tensor.Box{Row: 1 << 30, Col: 1 << 30, Rows: 2, Cols: int64(len(c.values))}

@@ -10,9 +10,9 @@ type Sides struct {
 
 func (s Sides) size() Size {
 	if s.Change.isVector() {
-		return Size{Width: 1600, Height: 1200}
+		return Size{Width: 1600, Height: 1500}
 	}
-	return Size{Width: 1900, Height: 760}
+	return Size{Width: 1900, Height: 720}
 }
 
 func (s Sides) draw(p *pen, room rect) error {

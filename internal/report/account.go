@@ -28,7 +28,7 @@ func Account(diffs []*Diff, detail Detail) Document {
 	// Between strangers, a ranking would only order noise.
 	if d.Unrelated == nil {
 		account.add(pictured(first(d.Pictures, 1))...)
-		account.add(d.byRole(detail))
+		account.add(d.quantisation(), d.byRole(detail))
 		account.add(d.rankings(detail)...)
 		account.add(d.evidence())
 		account.add(pictured(d.Pictures[min(1, len(d.Pictures)):])...)

@@ -5,6 +5,8 @@ package report
 import (
 	"bytes"
 	"encoding/json"
+	"strconv"
+	"strings"
 
 	"tensormorph/internal/align"
 	"tensormorph/internal/compare/verdict"
@@ -39,6 +41,8 @@ type Diff struct {
 	HeadersOnly bool `json:"-"`
 	// Roles are the kinds of matrix that repeat from layer to layer.
 	Roles []Role `json:"-"`
+	// Schemes are the types that either side is quantised to, the commonest first.
+	Schemes []Scheme `json:"-"`
 	// Pictures begin with the change map.
 	Pictures []Picture `json:"-"`
 }
@@ -137,18 +141,26 @@ type Several struct {
 
 // MarshalJSON keeps the order of the table of metrics, which a map would lose.
 func (f Figures) MarshalJSON() ([]byte, error) {
-	out := []byte("{")
-	for _, declared := range metric.OfPairs() {
+	out, err := f.appendKeys([]byte("{"), metric.OfPairs())
+	if err == nil && f.Quant != nil {
+		out, err = f.appendKeys(append(out, `"quant":{`...), metric.OfQuantisation())
+		out = append(bytes.TrimSuffix(out, []byte(",")), "},"...)
+	}
+	out = strconv.AppendBool(append(out, `"partial":`...), f.Pair != nil && f.PairPartial)
+	return append(out, '}'), err
+}
+
+// appendKeys ends each with a comma.
+func (f Figures) appendKeys(out []byte, figures []metric.Metric) ([]byte, error) {
+	for _, declared := range figures {
 		value, err := declared.Of(f.Subject).MarshalJSON()
 		if err != nil {
 			return nil, err
 		}
-		out = append(append(append(out, `"`+declared.ID+`":`...), value...), ',')
+		out = append(out, `"`+strings.TrimPrefix(declared.ID, metric.QuantPrefix)+`":`...)
+		out = append(append(out, value...), ',')
 	}
-	if f.Pair != nil && f.PairPartial {
-		return append(out, `"partial":true}`...), nil
-	}
-	return append(out, `"partial":false}`...), nil
+	return out, nil
 }
 
 // MarshalJSON puts the figures among the tensor's own keys.

@@ -114,16 +114,16 @@ func (d *Diff) byRole(detail Detail) Section {
 }
 
 func (d *Diff) keyToBars(drawn string, stride int, highest float64) string {
-	each := "one layer"
+	each := "each layer"
 	if stride > 1 {
 		each = fmt.Sprintf("the highest of %d layers", stride)
 	}
-	key := fmt.Sprintf("A bar is the relf of %s, from %s to %s; █ is %s", each, d.Layers[0].Path, d.Layers[len(d.Layers)-1].Path, Percent(highest))
+	key := fmt.Sprintf("Bars: relf of %s, %s to %s; █ %s", each, d.Layers[0].Path, d.Layers[len(d.Layers)-1].Path, relfText(highest))
 	if strings.ContainsRune(drawn, unchangedMark) {
 		key += ", · unchanged"
 	}
 	if strings.ContainsRune(drawn, corruptedMark) {
-		key += ", ! a new NaN or Inf"
+		key += ", ! new NaN or Inf"
 	}
 	return key + "."
 }

@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/dustin/go-humanize"
 
@@ -19,11 +20,10 @@ type Failure struct {
 	Reason string `json:"reason"`
 }
 
-// Check lists the tensors that are beyond the tolerance. The list is never nil.
+// Check lists the tensors that are beyond the tolerance, the gravest first. The list is never nil.
 func (t Tolerance) Check(diff *Diff) []Failure {
 	failures := []Failure{}
-	for i := range diff.Tensors {
-		one := &diff.Tensors[i]
+	for _, one := range byGravity(diff) {
 		reason := headerFailure(one, diff.HeadersOnly)
 		if reason == "" && !diff.HeadersOnly {
 			reason = t.valueFailure(one)
@@ -33,6 +33,21 @@ func (t Tolerance) Check(diff *Diff) []Failure {
 		}
 	}
 	return failures
+}
+
+// byGravity puts what changed first, and last the buffers, of which an ONNX graph has hundreds.
+func byGravity(diff *Diff) []*Tensor {
+	var weights, buffers []*Tensor
+	for i := range diff.Tensors {
+		switch one := &diff.Tensors[i]; {
+		case one.Figures.HasChanged():
+		case one.Buffer:
+			buffers = append(buffers, one)
+		default:
+			weights = append(weights, one)
+		}
+	}
+	return slices.Concat(diff.Ranked(), weights, buffers)
 }
 
 // headerFailure lets another type pass where the values will be judged, since the tolerance is for those.

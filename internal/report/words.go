@@ -24,12 +24,16 @@ func counted[N int | int64](count N, noun string) string {
 	return humanize.Comma(int64(count)) + " " + english.PluralWord(int(min(count, 2)), noun, "")
 }
 
-// Percent writes a relf as the story does.
-func Percent(relf float64) string {
-	if percent := 100 * relf; percent >= 999.5 && percent < 1e9 {
+// relfText is a percentage, unless that would need an exponent.
+func relfText(relf float64) string {
+	percent := 100 * relf
+	switch {
+	case relf > 0 && percent < 1e-4, percent >= 1e9:
+		return strconv.FormatFloat(relf, 'g', 3, 64)
+	case percent >= 999.5:
 		return humanize.Comma(int64(percent+0.5)) + "%"
 	}
-	return strconv.FormatFloat(100*relf, 'g', 3, 64) + "%"
+	return strconv.FormatFloat(percent, 'g', 3, 64) + "%"
 }
 
 // text marks a figure of only some values as an estimate, unless it is a bound.
@@ -42,8 +46,8 @@ func (f Figures) text(id string) string {
 	switch {
 	case !value.Defined:
 		return absent
-	case id == "relf":
-		return string(value.Bound) + Percent(value.Number)
+	case strings.HasSuffix(id, "relf"):
+		return string(value.Bound) + relfText(value.Number)
 	case declared.Unit == metric.Plain:
 		return string(value.Bound) + strconv.FormatFloat(value.Number, 'g', 3, 64)
 	}
@@ -63,14 +67,14 @@ func (f Figures) HasChanged() bool {
 	return f.Subject != nil && f.Pair != nil && (f.Pair.Changed > 0 || f.Pair.NewNonFinite > 0)
 }
 
-// shortLabels keep a table within a terminal's width.
-var shortLabels = map[string]string{"relf": "relf"}
-
 func figureColumns(ids []string) []Column {
 	columns := make([]Column, len(ids))
 	for i, id := range ids {
 		declared, _ := metric.Find(id)
-		columns[i] = Column{Heading: cmp.Or(shortLabels[id], declared.Label), Numeric: true, Explanation: declared.Explanation}
+		columns[i] = Column{Heading: declared.Label, Numeric: true, Explanation: declared.Explanation}
+		if id == "relf" {
+			columns[i].Heading = id // as the story calls it
+		}
 	}
 	return columns
 }
@@ -79,6 +83,8 @@ func figureColumns(ids []string) []Column {
 func (t *Tensor) verdictText() string {
 	words := t.Verdict.Label()
 	switch {
+	case t.Verdict == verdict.Corrupted:
+		words += " (" + t.Figures.text("new_nonfinite") + " NaN or Inf)"
 	case t.Rank > 0:
 		words += " (" + strconv.Itoa(t.Rank) + ")"
 	case t.Permutation != nil:

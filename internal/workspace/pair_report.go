@@ -186,6 +186,12 @@ func (d *differ) read(ctx context.Context, allow func(tql.Cost) error) error {
 		}
 		d.samples[node] = taken.subject.Pair
 	}
+	if d.Depth == SampledValues {
+		return nil
+	}
+	if err := d.measureLosses(ctx, wanted, allow); err != nil {
+		return err
+	}
 	if d.Depth != ExplainedValues {
 		return nil
 	}
@@ -193,6 +199,17 @@ func (d *differ) read(ctx context.Context, allow func(tql.Cost) error) error {
 		return err
 	}
 	return d.Explain(ctx, d.stored)
+}
+
+// measureLosses downloads only where the sums of an earlier run have outlived the values.
+func (d *differ) measureLosses(ctx context.Context, nodes []*model.Node, allow func(tql.Cost) error) error {
+	if d.Depth == LocalValues {
+		nodes = slices.DeleteFunc(slices.Clone(nodes), isRemote)
+	}
+	if err := allow(d.lossCost(nodes)); err != nil {
+		return err
+	}
+	return d.MeasureQuantisation(ctx, nodes)
 }
 
 // sumsOf is nil for a node that was not read. By headers alone that is every node, whatever else is known.
@@ -210,6 +227,9 @@ func (d *differ) figuresOf(nodes ...*model.Node) report.Figures {
 	subject := &metric.Subject{IsChange: true, IsGroup: len(nodes) > 1}
 	nodes = slices.DeleteFunc(slices.Clone(nodes), func(node *model.Node) bool { return !d.isComparable(node) })
 	mergeSums(subject, nodes, d.sumsOf)
+	if d.Depth != HeadersOnly {
+		d.mergeLosses(subject, nodes)
+	}
 	subject.PairPartial = subject.PairPartial || slices.ContainsFunc(nodes, func(node *model.Node) bool {
 		return d.samples[node] != nil && d.samples[node].Count() < node.Tensor.Shape().Count()
 	})

@@ -35,6 +35,9 @@ func (d *differ) describe() *report.Diff {
 	}
 	d.tell(diff)
 	d.addLayersAndRoles(diff)
+	if diff.Total.Quant != nil {
+		diff.Schemes = d.schemes()
+	}
 	return diff
 }
 
@@ -48,6 +51,18 @@ func (d *differ) tell(diff *report.Diff) {
 	}
 	diff.Story = append([]string{}, verdict.Story(d.pair.Alignment, evidence, verdicts)...)
 	diff.Unrelated = unlessEmpty(verdict.NotVersions(d.pair.Alignment, evidence, verdicts))
+	if diff.Unrelated == nil && diff.Total.Quant != nil {
+		diff.Story = append(diff.Story, d.quantisationStory()...)
+	}
+}
+
+func (d *differ) schemes() (schemes []report.Scheme) {
+	quantised := d.quantisedAmong(d.nodes)
+	for _, one := range d.QuantisationByType(quantised) {
+		members := slices.DeleteFunc(slices.Clone(quantised), func(node *model.Node) bool { return d.quantisedType(node) != one.Type })
+		schemes = append(schemes, report.Scheme{Type: one.Type, Tensors: one.Tensors, Figures: d.figuresOf(members...)})
+	}
+	return schemes
 }
 
 func unlessEmpty(words string) *string {

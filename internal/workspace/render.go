@@ -145,10 +145,11 @@ func (p *Picture) heading() render.Picture {
 	case node.Values == nil:
 		return render.Picture{Title: node.Path, Subtitle: m.Label}
 	}
-	return render.Picture{
-		Title:    m.titleOf(node),
-		Subtitle: joinFacts(m.Label, node.Role, node.TypeName()+" "+node.Tensor.Shape().String()),
+	subtitle := joinFacts(m.Label, node.Role, node.TypeName()+" "+node.Tensor.Shape().String())
+	if node.IsChange() && p.request.Shading != sidesShading {
+		subtitle = joinFacts(subtitle, "Δ = B − A")
 	}
+	return render.Picture{Title: m.titleOf(node), Subtitle: subtitle}
 }
 
 var quantisationError = regexp.MustCompile(`^(model\["([^"]+)"\])\.quantize\("(\w+)"\) - (.+)$`)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sort"
 
 	"tensormorph/internal/align"
 	"tensormorph/internal/compare"
@@ -64,8 +65,10 @@ func (p *Picture) planSides() error {
 	p.reads = []*model.Node{compare.PlaneOf(p.node, compare.PlaneA), compare.PlaneOf(p.node, compare.PlaneB), p.node}
 	p.compose = func(ctx context.Context, into *render.Picture) error {
 		into.Subtitle, into.Notes = joinFacts(into.Subtitle, part.String()), p.changeNotes()
-		into.Drawing = p.sidesDrawing(ctx, part)
-		return nil
+		sides := p.sidesDrawing(ctx, part)
+		sides.Change.Outliers, sides.Keys.Outliers, err = p.ringsOf(ctx, p.node)
+		into.Drawing = sides
+		return err
 	}
 	return part.oneMatrix(p.node.Path, "picture of both sides")
 }
@@ -86,12 +89,31 @@ func (p *Picture) sidesDrawing(ctx context.Context, part crop) render.Sides {
 	}
 	sides := render.Sides{
 		A: heatmapOf(a, ofValues), B: heatmapOf(b, ofValues), Change: heatmapOf(p.node, p.style()),
-		Captions: [3]string{"A: " + p.model.pair.a.Label, "B: " + p.model.pair.b.Label, "Δ = B − A"},
+		Captions: [3]string{"A: " + p.model.pair.a.Label, "B: " + p.model.pair.b.Label, "Δ = B − A: red down, cyan up"},
 	}
 	if count := p.model.nonFiniteAmong([]*model.Node{p.node}); count > 0 {
 		sides.Keys.NonFinite = fmt.Sprintf("%d NaN or Inf on either side", count)
 	}
 	return sides
+}
+
+// addRoundingFloor marks, in the spectrum of a change, the singular values that rounding alone could give.
+func (p *Picture) addRoundingFloor(ctx context.Context, matrix int64, values []float64, into *render.Picture) error {
+	charts, isDrawn := into.Drawing.(render.Charts)
+	if !isDrawn || !p.model.isComparable(p.node) {
+		return nil
+	}
+	floor, err := p.model.RoundingFloor(ctx, p.node, matrix)
+	if err != nil || floor.Edge == 0 {
+		return err
+	}
+	charts[0].Series[1] = render.Series{
+		Label: "Most that rounding to " + floor.DType + " could give", Stroke: render.Reference,
+		X: []float64{1, float64(len(values))}, Y: []float64{floor.Edge, floor.Edge},
+	}
+	above := sort.Search(len(values), func(i int) bool { return values[i] <= floor.Edge })
+	into.Notes = append(into.Notes, fmt.Sprintf("Above the rounding of B, at %s: %d of these %d.", render.Number(floor.Edge), above, len(values)))
+	return nil
 }
 
 func (p *Picture) planChangeMap(nodes []*model.Node) {

@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -62,14 +63,9 @@ func (p *Picture) drawHeatmap(ctx context.Context, shown *model.Node, part crop,
 	keys := render.Keys{NonFinite: nonFiniteKey(summary.NaN, summary.Inf)}
 	var outliers float64
 	// Rings point at stored values, so they go with neither shares nor what is derived.
-	if !p.request.NoRings && shading.derive == nil && !shading.far.IsShare {
-		found, err := p.model.Distribution(ctx, shown)
-		if err != nil {
+	if shading.derive == nil && !shading.far.IsShare {
+		if outliers, keys.Outliers, err = p.ringsOf(ctx, shown); err != nil {
 			return err
-		}
-		if found.Outliers > 0 {
-			outliers = found.OutlierThreshold
-			keys.Outliers = render.Plural(int64(found.Outliers), "outlier") + " beyond ±" + render.Number(outliers)
 		}
 	}
 	for _, key := range []*string{&keys.NonFinite, &keys.Outliers} {
@@ -103,6 +99,23 @@ func (p *Picture) drawHeatmap(ctx context.Context, shown *model.Node, part crop,
 	sheet.Rows, sheet.Columns = wrapped(tiles)
 	into.Drawing = sheet
 	return nil
+}
+
+// ringsOf gives the magnitude beyond which a value is ringed, or 0, and the key that says so.
+func (p *Picture) ringsOf(ctx context.Context, node *model.Node) (beyond float64, key string, err error) {
+	if p.request.NoRings {
+		return 0, "", nil
+	}
+	// A few edits may be all that is not zero, and would then be no outliers among themselves.
+	const mostRingedEdits = 200
+	if sums := p.model.known.pairOf(node); sums != nil && sums.Changed > 0 && sums.Changed <= min(mostRingedEdits, sums.Finite/100) {
+		return math.SmallestNonzeroFloat64, render.Plural(sums.Changed, "changed value"), nil
+	}
+	found, err := p.model.Distribution(ctx, node)
+	if err != nil || found.Outliers == 0 {
+		return 0, "", err
+	}
+	return found.OutlierThreshold, render.Plural(int64(found.Outliers), "outlier") + " beyond ±" + render.Number(found.OutlierThreshold), nil
 }
 
 // wrapped sets tiles in rows, somewhat wider than high.

@@ -33,7 +33,7 @@ func (p *Picture) planSpectrum(context.Context) error {
 		}
 		into.Subtitle = joinFacts(into.Subtitle, part.String())
 		into.Drawing, into.Notes = p.spectrumDrawing(&spectrum), spectrumNotes(&spectrum)
-		return nil
+		return p.addRoundingFloor(ctx, part.matrices.first, spectrum.Values, into)
 	}
 	return p.checkUprightRange(render.Log)
 }

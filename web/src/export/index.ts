@@ -1,2 +1,3 @@
 import './picture';
+import './report';
 import './values';

@@ -14,6 +14,7 @@ import { saveBlob } from '../ui/save';
 import { ProblemNote } from '../ui/states';
 import { theme } from '../ui/theme';
 import { shownAddress } from '../views/analysis/shown';
+import { fileStemOf } from './name';
 import { hasPicture, type Pictured, pictured } from './pictured';
 
 const isOpen = signal(false);
@@ -43,8 +44,7 @@ function close(): void {
 }
 
 function fileNameOf(node: Node, view: string, format: string): string {
-  const stem = (node.path || node.label).replace(/[^\w.-]+/g, '_').replace(/^[_.]+|[_.]+$/g, '');
-  return `${stem.slice(0, 120) || 'model'}.${view}.${format}`;
+  return `${fileStemOf(node.path || node.label)}.${view}.${format}`;
 }
 
 function Choice(props: { label: string; options: SwitchOption<string>[]; chosen: Signal<string> }): JSX.Element {
