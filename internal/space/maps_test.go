@@ -25,12 +25,16 @@ import (
 )
 
 func graphOfShapes(shapes map[string]tensor.Shape) *model.Graph {
+	return adapter.Build(inventoryOfShapes(shapes))
+}
+
+func inventoryOfShapes(shapes map[string]tensor.Shape) model.Inventory {
 	var entries []model.Entry
 	for name, shape := range shapes {
 		values := tensor.NewUnreadable(tensor.F32, shape, 4*shape.Count(), errors.New("only a header"))
 		entries = append(entries, model.Entry{Name: name, Tensor: values})
 	}
-	return adapter.Build(model.Inventory{Name: "model", Entries: entries})
+	return model.Inventory{Name: "model", Entries: entries}
 }
 
 // sourceAmong gives each node one of some figures, by its address. NaN is an unknown one.
@@ -152,6 +156,47 @@ func TestMapsOfLargeModelsOpenByDegrees(t *testing.T) {
 			for _, place := range []int{0, 2500, 4999} {
 				wantLocated(t, layout, ways, graph.Tensors()[place])
 			}
+		}
+	}
+}
+
+// footprints has the place of each bar on the floor, by its address.
+func footprints(t *testing.T, shapes map[string]tensor.Shape, config string) map[string][2]float64 {
+	t.Helper()
+	inventory := inventoryOfShapes(shapes)
+	testkit.Check(t, json.Unmarshal([]byte(config), &inventory.Config))
+	bars, err := stack.New(t.Context(), adapter.Build(inventory), sourceAmong(1), nil)
+	testkit.Check(t, err)
+	top, _ := bars.Open(space.Top)
+	places := map[string][2]float64{}
+	for _, solid := range top.Solids {
+		places[solid.Address] = [2]float64{solid.Min.X, solid.Min.Z}
+	}
+	return places
+}
+
+func TestDifferentModelsLineUpInTheLayerStack(t *testing.T) {
+	fused, apart := map[string]tensor.Shape{}, map[string]tensor.Shape{}
+	for layer := range 4 {
+		fused[fmt.Sprintf("h.%d.attn.c_attn.weight", layer)] = tensor.Shape{8, 24}
+		fused[fmt.Sprintf("h.%d.attn.c_attn.bias", layer)] = tensor.Shape{24}
+		fused[fmt.Sprintf("h.%d.mlp.c_fc.weight", layer)] = tensor.Shape{8, 32}
+	}
+	for _, layer := range []int{1, 3} {
+		for _, role := range []string{"q", "k", "v"} {
+			apart[fmt.Sprintf("model.layers.%d.self_attn.%s_proj.weight", layer, role)] = tensor.Shape{16, 16}
+			apart[fmt.Sprintf("model.layers.%d.self_attn.%s_proj.bias", layer, role)] = tensor.Shape{16}
+		}
+		apart[fmt.Sprintf("model.layers.%d.mlp.up_proj.weight", layer)] = tensor.Shape{64, 16}
+	}
+	want := footprints(t, fused, `{"model_type": "gpt2", "n_embd": 8, "n_head": 2}`)
+	got := footprints(t, apart, `{"model_type": "qwen2", "hidden_size": 16, "num_attention_heads": 2}`)
+	if len(got) != len(apart) {
+		t.Fatalf("%d tensors have the bars %v", len(apart), got)
+	}
+	for address, place := range got {
+		if place != want[address] {
+			t.Errorf("%s stands at %v in one model, and at %v in the other", address, place, want[address])
 		}
 	}
 }

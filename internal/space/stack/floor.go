@@ -42,6 +42,7 @@ func (s *Layout) arrange() {
 	}
 	layers := 0
 	for _, t := range s.towers {
+		t.leaveGaps()
 		layers += len(t.layers)
 	}
 	backs, depth := s.arrangeRows()

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"tensormorph/internal/grid"
 	"tensormorph/internal/metric"
@@ -14,6 +15,9 @@ import (
 
 // mostRoles is more than any screen can name.
 const mostRoles = 256
+
+// mostColumnsPerLayer bounds the gaps that missing layers leave.
+const mostColumnsPerLayer = 4
 
 // member is a tensor or a part that has a bar.
 type member struct {
@@ -35,6 +39,8 @@ type member struct {
 type row struct {
 	name  string
 	block grid.Coordinate
+	// rank has the grid's numbers of its block, role and tensor.
+	rank []int64
 	// members has those of each stack, by its word.
 	members map[string][]*member
 }
@@ -74,7 +80,8 @@ func lineupOf(root *model.Node, wanted func(*model.Node) bool) lineup {
 			continue
 		}
 		if rows[name] == nil {
-			rows[name] = &row{name: name, block: m.place.Block, members: map[string][]*member{}}
+			rank := []int64{m.place.Block.Number, m.place.Role.Number, m.place.Tensor.Number}
+			rows[name] = &row{name: name, block: m.place.Block, rank: rank, members: map[string][]*member{}}
 			l.rows = slices.Insert(l.rows, l.placeForRow(m, last), rows[name])
 		}
 		if layers[stack] == nil {
@@ -86,6 +93,7 @@ func lineupOf(root *model.Node, wanted func(*model.Node) bool) lineup {
 		m.row.members[stack] = append(m.row.members[stack], m)
 		l.members, last = append(l.members, m), m
 	}
+	l.sortRows()
 	for _, t := range l.towers {
 		t.layers = slices.Sorted(maps.Keys(layers[t.place.Stack.Word]))
 	}
@@ -103,6 +111,31 @@ func (l *lineup) placeForRow(m, before *member) int {
 		place++
 	}
 	return place
+}
+
+// sortRows gives the roles that the grid has an order for that order, so that models line up however they store them:
+// fused or apart, for one. The others stay where they are.
+func (l *lineup) sortRows() {
+	isOrdered := func(r *row) bool { return r.block.Number != grid.None && slices.Max(r.rank) < grid.FirstHashed }
+	ordered := slices.DeleteFunc(slices.Clone(l.rows), func(r *row) bool { return !isOrdered(r) })
+	slices.SortStableFunc(ordered, func(a, b *row) int { return slices.Compare(a.rank, b.rank) })
+	for i, r := range l.rows {
+		if isOrdered(r) {
+			l.rows[i], ordered = ordered[0], ordered[1:]
+		}
+	}
+}
+
+// leaveGaps gives each layer the column of its number, unless the missing ones would crowd out those that are there.
+func (t *tower) leaveGaps() {
+	last := t.layers[len(t.layers)-1]
+	if last >= int64(mostColumnsPerLayer*len(t.layers)) {
+		return
+	}
+	t.layers = make([]int64, last+1)
+	for i := range t.layers {
+		t.layers[i] = int64(i)
+	}
 }
 
 func comesBefore(a, b grid.Coordinate) bool {
@@ -128,9 +161,13 @@ func learnedUnder(root *model.Node) []*model.Node {
 	return found
 }
 
-// where is such as "layer 3" or "encoder 3, expert 7".
+// where is such as "layer 3", "encoder 3, expert 7" or, in a stage with a number of its own, "layer4.1".
 func (m *member) where() string {
-	text := fmt.Sprintf("%s %d", cmp.Or(m.place.StackName(), "layer"), m.place.Layer.Number)
+	stack, separator := cmp.Or(m.place.StackName(), "layer"), " "
+	if strings.TrimRight(stack, "0123456789") != stack {
+		separator = "."
+	}
+	text := fmt.Sprintf("%s%s%d", stack, separator, m.place.Layer.Number)
 	if expert := m.place.Expert.Number; expert != grid.None {
 		text += fmt.Sprintf(", expert %d", expert)
 	}
