@@ -160,3 +160,24 @@ test('the MoE workspace opens the Galaxy, which says that a model has no experts
   await page.getByRole('button', { name: 'MoE', exact: true }).click();
   await expect(page.getByText('No experts are recognised in this model')).toBeVisible();
 });
+
+test('a comparison can be cancelled and run again, and its experts are taken by the lasso', async ({ page, space }) => {
+  const isComparison = (url: URL) => url.pathname.endsWith('/experts/galaxy');
+  await space.open('demo:base', 'galaxy');
+  await page.route(isComparison, () => {}, { times: 1 });
+  await page.getByRole('button', { name: 'Weights', exact: true }).click();
+  await page.getByRole('button', { name: 'Cancel' }).click();
+  await expect(page.getByText('It was cancelled.')).toBeVisible();
+  await page.getByRole('button', { name: 'Run', exact: true }).click();
+  await expect(rowsOf(page, 'Nearest pairs')).toHaveCount(8);
+
+  await space.press('Shift+Z');
+  const { left = 0, top = 0, right = 0, bottom = 0 } = (await space.solid('5'))?.rect ?? {};
+  await space.drag([
+    { x: left, y: top },
+    { x: right, y: top },
+    { x: right, y: bottom },
+    { x: left, y: bottom },
+  ]);
+  await expectMarked(space, 'selected', [5]);
+});

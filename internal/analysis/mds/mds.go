@@ -18,7 +18,7 @@ import (
 )
 
 // version is part of the key in the cache. Raise it when results change.
-const version = 1
+const version = 2
 
 // Layout has its middle at the origin.
 type Layout struct {
@@ -98,11 +98,20 @@ func classical(ctx context.Context, engine linalg.Engine, targets compute.Matrix
 	points, lengths := make([]Point, targets.Rows), eigen.Roots()
 	axes := [dimensions]Point{{X: 1}, {Y: 1}, {Z: 1}}
 	for axis := range vectors.Rows {
+		length := math.Copysign(lengths[axis], skewOf(vectors.Row(axis)))
 		for i, value := range vectors.Row(axis) {
-			points[i] = points[i].plus(axes[axis], value*lengths[axis])
+			points[i] = points[i].plus(axes[axis], value*length)
 		}
 	}
 	return points, nil
+}
+
+// skewOf settles an eigenvector's sign, which is arbitrary. Nearly equal distances would else give mirror images.
+func skewOf(vector []float64) (skew float64) {
+	for _, value := range vector {
+		skew += value * value * value
+	}
+	return skew
 }
 
 // innerProducts are those of the points about their middle.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"math"
 	"reflect"
+	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -94,6 +95,20 @@ func TestAnyDistancesGiveTheSameSeparatePointsOnAnyCores(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestALayoutIsNotMirroredByTheOrderOfItsPoints(t *testing.T) {
+	points := []Point{{}, {X: 9}, {X: 1, Y: 5}, {X: 2, Z: 3}, {X: 1, Y: 1, Z: 0.5}, {X: 3, Y: 0.5}}
+	first, err := Place(t.Context(), newEnv(1), tensor.Identity{}, distancesOf(points), 0.01)
+	testkit.Check(t, err)
+	for shift := range points {
+		shifted := slices.Concat(points[shift:], points[:shift])
+		layout, err := Place(t.Context(), newEnv(1), tensor.Identity{}, distancesOf(shifted), 0.01)
+		testkit.Check(t, err)
+		if moved := layout.Points[0].minus(first.Points[shift]).length(); moved > 0.05 {
+			t.Errorf("point %d moves by %v when it comes first", shift, moved)
+		}
+	}
 }
 
 func TestALayoutCanBeCancelled(t *testing.T) {
