@@ -23,6 +23,18 @@ test('the first sight names the layers and their blocks, and opens as the camera
     expect(hit?.address).toBe('/layer/2/attn/o/weight');
   });
 
+  await test.step('a selected layer keeps its name in its own frame, clear of the one in front', async () => {
+    await page.getByRole('treeitem', { name: 'layer 0' }).click();
+    await expect.poll(() => space.emphasisOf('/layer/0')).toBe('selected');
+    await space.idle();
+    const name = await space.ask(
+      (stage) => stage.picture.value?.claims.taken.find(({ owner }) => owner?.solid.address === '/layer/0')?.rect,
+      undefined,
+    );
+    const { top = 0, bottom = 0 } = (await space.solid('/layer/0'))?.rect ?? {};
+    expect(name?.bottom).toBeLessThan((top + bottom) / 2);
+  });
+
   await test.step('far away, a layer is one box', async () => {
     await space.zoom('/layer/2/attn/o/weight', -5);
     expect((await space.solid('/layer/2'))?.isOpen).toBe(false);

@@ -2,6 +2,7 @@
 import type { Camera, Object3D, Ray } from 'three';
 import type { Cell, Contents, Face, Point, Solid } from '../api/types';
 import type { Region, Selection } from '../context';
+import type { Ink } from './drawing/lettering';
 
 export interface Box {
   min: Point;
@@ -40,8 +41,8 @@ export interface Scene {
   namedByLayer?: boolean;
   /** What is open is loaded again as the model's index grows. */
   followsIndex?: boolean;
-  /** Writes a solid's label, for a scene that keeps room for its labels. Outer solids come first. */
-  inscribe?(solid: Solid, sheet: Sheet): void;
+  /** Writes a solid's label, for a scene that keeps room for them, and says if it fitted. Outer solids come first. */
+  inscribe?(solid: Solid, sheet: Sheet): boolean;
   /** Further lines for the readout of what the pointer is over. */
   describe?(hit: Hit): string[];
 }
@@ -52,6 +53,8 @@ export interface Sheet {
   /** Whether the solid is drawn as an outline on the floor. */
   isFrame: boolean;
   captions: boolean;
+  /** The ink of a selected solid's label. */
+  accent: Ink | undefined;
   project(point: Point): { x: number; y: number } | undefined;
   /** Reserves a rectangle for the label. It is false if another text is there. */
   claim(rect: Rect): boolean;

@@ -40,7 +40,7 @@ export class Labels {
     this.lettering = new Lettering(pen, look.value);
   }
 
-  /** The selection is named whatever its size, and whatever stands before it. */
+  /** The selection is named whatever its size, and whatever stands before it: in its name's usual place if it can be. */
   nameSelection(): void {
     const { cut, lens, scene } = this.labelling;
     const selected = scene.namedByLayer ? [] : [...cut.opened, ...cut.closed].filter(isSelectedItself);
@@ -50,6 +50,10 @@ export class Labels {
     for (const seen of outermost.length <= MOST_SINGLED_OUT ? largest(outermost) : []) {
       const visible = common(seen.rect, lens.rect);
       const isFrame = seen.solid.form === 'frame' || cut.opened.includes(seen);
+      this.inscribe(seen, isFrame, ink);
+      if (scene.packed) {
+        this.tryTags(seen, true, ink, (tag) => (isFrame ? placesInCorner : placesOn)(seen, tag, this.labelling));
+      }
       this.tryTags(seen, true, ink, (tag) => [
         ...(isFrame ? placesAlongFloor(seen, tag, this.labelling) : []),
         // Beside a ball, its name could lie on the next one.
@@ -107,18 +111,26 @@ export class Labels {
   }
 
   private leaveToScene(frames: Seen[], bodies: Seen[]): void {
-    const { lens, scene, claims, captions } = this.labelling;
     const isFrame = new Set(frames);
     for (const seen of [...frames, ...bodies].sort((a, b) => a.depth - b.depth)) {
       if (!this.named.has(seen)) {
-        scene.inscribe?.(seen.solid, {
-          pen: this.pen,
-          isFrame: isFrame.has(seen),
-          captions,
-          project: (point) => lens.project(point),
-          claim: (rect) => claims.claim(rect, seen),
-        });
+        this.inscribe(seen, isFrame.has(seen));
       }
+    }
+  }
+
+  private inscribe(seen: Seen, isFrame: boolean, accent?: Ink): void {
+    const { lens, scene, claims, captions } = this.labelling;
+    const isWritten = scene.inscribe?.(seen.solid, {
+      pen: this.pen,
+      isFrame,
+      captions,
+      accent,
+      project: (point) => lens.project(point),
+      claim: (rect) => claims.claim(rect, seen),
+    });
+    if (isWritten) {
+      this.named.add(seen);
     }
   }
 

@@ -15,8 +15,8 @@ const SEEN_FROM = { x: 0, y: 3, z: 1 };
 const GRAIN = 34;
 
 /** Operators follow one another so closely that a name beside one would lie on the next. */
-function inscribeOperator(solid: Solid, sheet: Sheet): void {
-  inscribe(solid, sheet, ['input', 'output'].includes(solid.caption));
+function inscribeOperator(solid: Solid, sheet: Sheet): boolean {
+  return inscribe(solid, sheet, ['input', 'output'].includes(solid.caption));
 }
 
 export function OperatorGraph({ model }: { model: Model }): JSX.Element {

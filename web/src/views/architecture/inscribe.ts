@@ -12,6 +12,8 @@ const HIGHEST_STAIR = 3;
 const SMALLEST_NAMED = 5;
 /** On a slab that is deeper, the label moves to the back edge, with its caption if that fits. */
 const ROOMY = 70;
+/** A name that is too long for its box keeps at least so many letters. */
+const FEWEST_LETTERS = 4;
 
 /** A title may be this many times as wide as its frame. */
 const OVERHANG = 1.3;
@@ -82,6 +84,7 @@ function stairsOf(tag: Tag, center: Pixel, angle: number): Rect[] {
 }
 
 class Inscription {
+  isWritten = false;
   private readonly lettering: Lettering;
   private readonly caption: string;
 
@@ -156,6 +159,20 @@ class Inscription {
       this.write(label, at, depth, ink);
     } else if (hasRoomBeside) {
       this.beside(label, plate);
+    } else if (!solid.face && depth.length >= SMALLEST_NAMED) {
+      this.abridged(at, width, ink);
+    }
+  }
+
+  /** As much of the name's beginning as fits. */
+  private abridged(at: Pixel, width: Side, ink: Ink): void {
+    const letters = [...this.solid.label];
+    for (let count = Math.min(letters.length - 1, Math.floor(width.length / 4)); count >= FEWEST_LETTERS; count--) {
+      const tag = this.lettering.tag(`${letters.slice(0, count).join('')}…`);
+      if (tag.width - PADDING / 2 <= width.length) {
+        this.write(tag, at, width, ink);
+        return;
+      }
     }
   }
 
@@ -204,6 +221,8 @@ class Inscription {
 
   private write(tag: Tag, center: Pixel, along: Side, ink: Ink): boolean {
     const { pen, claim } = this.sheet;
+    // A caption that follows the label keeps its own ink.
+    const accent = this.isWritten ? undefined : this.sheet.accent;
     const angle = angleOf(along);
     if (!stairsOf(tag, center, angle).every(claim)) {
       return false;
@@ -211,13 +230,14 @@ class Inscription {
     pen.save();
     pen.translate(Math.round(center.x), Math.round(center.y));
     pen.rotate(angle);
-    this.lettering.write(tag, rectAt({ x: 0, y: 0 }, tag.width, tag.height), ink);
+    this.lettering.write(tag, rectAt({ x: 0, y: 0 }, tag.width, tag.height), accent ?? ink);
     pen.restore();
+    this.isWritten = true;
     return true;
   }
 }
 
-export function inscribe(solid: Solid, sheet: Sheet, hasRoomBeside = true): void {
+export function inscribe(solid: Solid, sheet: Sheet, hasRoomBeside = true): boolean {
   const inscription = new Inscription(solid, sheet);
   if (solid.form === 'sphere') {
     inscription.plus();
@@ -226,4 +246,5 @@ export function inscribe(solid: Solid, sheet: Sheet, hasRoomBeside = true): void
   } else {
     inscription.onTop(hasRoomBeside);
   }
+  return inscription.isWritten;
 }
