@@ -69,3 +69,16 @@ test('a layer’s products are grouped by head', async ({ space, page }) => {
   await space.click('7/result');
   await expect(page.getByRole('region', { name: 'Probes' })).toContainText('RMS');
 });
+
+test('the planes of a cube turn to signed values together, as they share a legend', async ({ space, page }) => {
+  // At this size, only the result has cells that can be made out.
+  await page.setViewportSize({ width: 1440, height: 900 });
+  await space.open('demo:base', 'matmul', { node: '/layer/0/attn/q/weight' });
+  const areSigned = new Set<boolean>();
+  for (const [side, name] of Object.entries({ left: 'of X', right: 'q_proj', result: 'of Q' })) {
+    await space.hover(`0/${side}`);
+    await expect(page.locator('.faces-range')).toContainText(name);
+    areSigned.add(/^(Value|Mean)/.test(await page.locator('.faces-caption').innerText()));
+  }
+  expect(areSigned.size).toBe(1);
+});

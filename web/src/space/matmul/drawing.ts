@@ -107,7 +107,9 @@ export class Drawing {
       if (room >= LEAST_NAMED) {
         const shape = withShapes && room >= 2 * LEAST_NAMED ? `  ${shapeOf(cube.product, side)}` : '';
         const { label, reference } = cube.product[side];
-        this.write(label + shape, middle, { x: 0, y: 0 }, reference === selected ? this.lit : ON_HEATMAP);
+        const ink = reference === selected ? this.lit : ON_HEATMAP;
+        // The picked value may have taken the first place.
+        [0, 2, -2].some((y) => this.write(label + shape, middle, { x: 0, y }, ink));
       }
     }
   }
