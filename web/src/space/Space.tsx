@@ -107,10 +107,12 @@ function ModelSpace({
         </div>
         {aside && <aside class="space-aside">{aside}</aside>}
       </div>
-      <div class="space-legend">
-        {legend}
-        <FacesLegend />
-        {stage && <Gauge stage={stage} />}
+      <div class="space-footer">
+        <div class="space-legend">
+          {legend}
+          <FacesLegend />
+          {stage && <Gauge stage={stage} />}
+        </div>
       </div>
     </div>
   );
