@@ -145,3 +145,35 @@ test('a tensor with nothing to raise says why', async ({ page, workbench }) => {
     await expect(page.getByText(sentence)).toBeVisible();
   }
 });
+
+test('a value chosen elsewhere is brought into view, measured, and hidden with its tensor', async ({ page, space }) => {
+  const file = fileOf({ w: tensorOf([64, 64], (index) => index) });
+  await space.open(file, 'volume', { node: 'w[2, 2]', lens: 'ortho' });
+  await space.press('f', '8', 'Control+p');
+  await page.keyboard.type('[60, 50]');
+  await page.getByRole('option', { name: /\[60, 50\]/ }).click();
+  await expect.poll(() => placeOf(page).get('cell')).toBe('60,50');
+  const { width = 0, height = 0 } = (await space.picture.boundingBox()) ?? {};
+  const middle = { x: width / 2, y: height / 2 };
+  await expect.poll(async () => (await space.hitAt(middle))?.cell).toEqual({ matrix: 0, row: 60, col: 50 });
+
+  await space.press('Shift+M');
+  await space.click(middle);
+  await space.click(await pixelOf(space, { matrix: 0, row: 62, col: 53 }));
+  await expect(page.getByRole('region', { name: 'Measurement' })).toContainText('+131');
+
+  await page.keyboard.press('h');
+  await expect(page.getByText('This tensor is hidden')).toBeVisible();
+  await page.getByRole('button', { name: 'Show all' }).click();
+  await expect(space.picture).toBeVisible();
+  expect(placeOf(page).get('cell')).toBe('60,50');
+});
+
+test('a lone large value rises above the blocks round it', async ({ space }) => {
+  const file = fileOf({ w: tensorOf([1024, 1024], (index) => (index === 500 * 1024 + 500 ? -4 : 1)) });
+  await space.open(file, 'volume', { node: 'w' });
+  await space.press('8');
+  const heightAt = async (row: number, col: number) =>
+    (await space.hitAt(await pixelOf(space, { matrix: 0, row, col })))?.box?.max.y ?? Number.NaN;
+  expect((await heightAt(500, 500)) / (await heightAt(300, 300))).toBeCloseTo(4);
+});

@@ -1,11 +1,11 @@
 import type { Contents, Point, Solid } from '../api/types';
-import { inspection } from '../context';
+import { inspection, type Selection } from '../context';
 import type { Pilot } from './camera/pilot';
 import { TOP } from './detail/tree';
 import { boxAround, cornersOf } from './geometry';
-import type { Emphasis, Host, Layer, Scene } from './scene';
+import type { Box, Emphasis, Host, Layer, Scene } from './scene';
 import { emphasisOf } from './tools';
-import { isInSight, pathTo, selectedCells } from './whereabouts';
+import { isInSight, pathTo, reachesIntoSight, regionOf, selectedCells } from './whereabouts';
 
 /** What finding things needs of the stage. */
 export interface Searched extends Host {
@@ -20,7 +20,7 @@ export class Finder {
   /** The solids from the top down to the selected node's. */
   private path: Solid[] = [];
   private request: AbortController | undefined;
-  /** The camera goes to the path's end, if it cannot see it, once there is a picture. */
+  /** The camera goes to the selection, if it cannot see it, once a picture has a place for it. */
   private owesMove = false;
 
   constructor(private readonly stage: Searched) {}
@@ -52,22 +52,23 @@ export class Finder {
     }
   }
 
+  /** Looks in a new scene, which may be the first to hold the selection. */
+  relocate(): Promise<void> {
+    return this.locate(this.owesMove);
+  }
+
   cancel(): void {
     this.request?.abort();
   }
 
   /** Called before each picture of a loaded scene. */
   settle(): void {
-    const { pilot } = this.stage;
     const solid = this.path.at(-1);
-    if (this.owesMove && solid && this.emphasisOf(solid) !== 'hidden') {
-      const cells = selectedCells(inspection.selection.peek(), solid);
-      const box = cells ? boxAround(cells) : solid;
-      if (!isInSight(box, pilot.lensOf(pilot.goal))) {
-        pilot.bringIntoView(box);
-      }
+    if (this.owesMove && solid) {
+      this.reveal(solid);
+    } else if (this.owesMove) {
+      this.revealInLayers();
     }
-    this.owesMove = false;
   }
 
   async frameSelection(): Promise<void> {
@@ -87,12 +88,39 @@ export class Finder {
     }
   }
 
+  private reveal(solid: Solid): void {
+    const { pilot } = this.stage;
+    const cells = selectedCells(inspection.selection.peek(), solid);
+    const box = cells ? boxAround(cells) : solid;
+    if (this.emphasisOf(solid) !== 'hidden' && !isInSight(box, pilot.lensOf(pilot.goal))) {
+      pilot.bringIntoView(box);
+    }
+    this.owesMove = false;
+  }
+
+  /** A bar may be clicked while its foot is outside the picture, so any part of it counts as in sight. */
+  private revealInLayers(): void {
+    const { pilot } = this.stage;
+    const selection = inspection.selection.peek();
+    const region = regionOf(selection);
+    const exact = region && selection.kind === 'cell' ? { ...selection, kind: 'region' as const, region } : selection;
+    const box = this.drawnBox(exact);
+    if (box && !reachesIntoSight(box, pilot.lensOf(pilot.goal))) {
+      pilot.bringIntoView(box);
+    }
+    this.owesMove = box === undefined;
+  }
+
+  private drawnBox(selection: Selection): Box | undefined {
+    return this.stage.layers.flatMap((layer) => layer.boxOf?.(selection) ?? [])[0];
+  }
+
   private selectedPoints(): Point[] {
     const selection = inspection.selection.peek();
     const last = this.path.slice(-1);
     const [cells] = last.map((solid) => selectedCells(selection, solid));
     if (inspection.many.peek() === undefined) {
-      const [drawn] = this.stage.layers.flatMap((layer) => layer.boxOf?.(selection) ?? []);
+      const drawn = this.drawnBox(selection);
       const exact = cells ?? (drawn && cornersOf(drawn));
       if (exact) {
         return exact;

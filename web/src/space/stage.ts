@@ -133,7 +133,7 @@ export class Stage implements Host {
     }
     if (showing.scene.key !== before.key || showing.scene.open !== before.open) {
       this.problem.value = undefined;
-      void this.finder.locate(false);
+      void this.finder.relocate();
     }
     this.redraw();
   }

@@ -9,12 +9,20 @@ import type { Box, Scene } from './scene';
 /** A selected cell is framed with so many more on each side. */
 const CELL_CONTEXT = 5;
 
+/** The selected cell or cells as a rectangle. */
+export function regionOf(selection: Selection): Region | undefined {
+  if (selection.kind === 'cell') {
+    return { ...selection.cell, rows: 1, cols: 1 };
+  }
+  return selection.kind === 'region' ? selection.region : undefined;
+}
+
 /** The selected cells, if the first of them is drawn on a face. */
 function regionOn(face: Face, selection: Selection): Region | undefined {
-  if (selection.kind !== 'cell' && selection.kind !== 'region') {
+  const region = regionOf(selection);
+  if (!region || selection.kind === 'nothing') {
     return undefined;
   }
-  const region = selection.kind === 'cell' ? { ...selection.cell, rows: 1, cols: 1 } : selection.region;
   const { row, col, rows, cols } = face.window ?? { ...face, row: 0, col: 0 };
   const [rowsLeft, colsLeft] = [row + rows - region.row, col + cols - region.col];
   const isDrawn = region.row >= row && region.col >= col && rowsLeft > 0 && colsLeft > 0;
@@ -56,4 +64,9 @@ export function isInSight(box: Box, lens: Lens): boolean {
     return false;
   }
   return (middle && covers(view, middle)) || longerSide(common(rect, view)) > longerSide(view) / 4;
+}
+
+export function reachesIntoSight(box: Box, lens: Lens): boolean {
+  const rect = lens.rectOf(box);
+  return rect !== undefined && overlap(rect, lens.rect);
 }

@@ -4,6 +4,8 @@ import { useLayoutEffect, useMemo } from 'preact/hooks';
 import { useAnswer } from '../../api/answer';
 import { api } from '../../api/client';
 import type { Figures, Node, Tensor } from '../../api/types';
+import { inspection } from '../../context';
+import { isHidden } from '../../context/emphasis';
 import type { Subject } from '../../panels/registry';
 import { fixedScene } from '../../space/fixed';
 import { boxAround } from '../../space/geometry';
@@ -12,6 +14,7 @@ import type { Scene } from '../../space/scene';
 import { formatShape } from '../../ui/format';
 import { Empty, Loading, ProblemState } from '../../ui/states';
 import { countOf, nonFiniteCounts, remarkOn } from '../heatmap/data/summary';
+import { Action } from '../plots/parts';
 import { chosenMatrix } from '../plots/settings';
 import { Controls, Slicing } from './Controls';
 import { onScreen } from './commands';
@@ -97,6 +100,17 @@ function whyFormless({ shape, dtype }: Node, figures: Figures): string | undefin
   return isLevel || nans + infs === product(shape) ? remarkOn(shape, dtype, figures) : undefined;
 }
 
+function Hidden(): JSX.Element {
+  const { hidden, isolated } = inspection.sets;
+  return (
+    <Empty title="This tensor is hidden">
+      <p>The 3D views leave out what is hidden, and what lies outside an isolation.</p>
+      {hidden.value !== undefined && <Action command="space.unhide" label="Show all" />}
+      {isolated.value !== undefined && <Action command="space.isolate" label="Stop isolating" />}
+    </Empty>
+  );
+}
+
 /** The selected tensor as a relief, a volume or small multiples. */
 export function VolumeView({ model, detail: { node, tensor } }: Subject): JSX.Element | null {
   const isEmpty = node.shape.includes(0);
@@ -112,6 +126,9 @@ export function VolumeView({ model, detail: { node, tensor } }: Subject): JSX.El
         <p>Its shape is {formatShape(node.shape)}.</p>
       </Empty>
     );
+  }
+  if (isHidden(node.address)) {
+    return <Hidden />;
   }
   if (problem) {
     return <ProblemState problem={problem} onRetry={retry} />;

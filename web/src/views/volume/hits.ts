@@ -28,8 +28,8 @@ function whereabouts(form: Form, window: Window): string[] {
     const first = start - (form.kind === 'volume' ? (panel?.window[axis]?.start ?? 0) : 0);
     return `${form.courses[axis]?.name} ${length > 1 ? `${first}–${first + length - 1}` : first}`;
   });
-  const named = unit && (isFlat(form) || unit.group) ? [[unit.label, unit.group].filter(Boolean).join(' · ')] : [];
-  return isFlat(form) ? named : [...named, places.join(', ')];
+  const named = [isFlat(form) ? unit?.label : places.join(', '), unit?.group].filter(Boolean).join(' · ');
+  return named ? [named] : [];
 }
 
 function figuresOf({ survey: { patch }, number, window }: Bar): Pick<Hit, 'value'> & { notes: string[] } {

@@ -15,7 +15,7 @@ import { usualScale } from '../heatmap/color/shading';
 import type { Key } from '../heatmap/drawing/scene';
 import { look } from '../heatmap/geometry/screen';
 import { chosenLimits, chosenScale, marksOutliers } from '../heatmap/settings';
-import { isOfValues, planeTiles, reliefBars, riseOf, squat, voxelsOf } from './drawing/bars';
+import { type Heights, heightsOf, isOfValues, planeTiles, reliefBars, riseOf, squat, voxelsOf } from './drawing/bars';
 import { Boxes } from './drawing/boxes';
 import { drawMarks, drawSelection, drawTiles, type Marks, marksAmong } from './drawing/marks';
 import { around, boxesOf, boxIn, type Form, type Panel } from './forms/form';
@@ -29,6 +29,7 @@ import { commonOf, narrowed, valuesIn, windowOf } from './window';
 export interface Report {
   key: Key;
   block: number[];
+  heights: Heights;
   /** Only what is near the middle of the picture is drawn. */
   isCropped: boolean;
   hasOutliers: boolean;
@@ -194,12 +195,14 @@ export class VolumeLayer implements Layer {
     }
     this.drawn = { survey, paint, least };
     const voxels = form.kind === 'volume' ? voxelsOf(survey, paint, least) : undefined;
-    this.body.fill(voxels?.bars ?? reliefBars(survey, paint));
+    const heights = heightsOf(survey, paint);
+    this.body.fill(voxels?.bars ?? reliefBars(survey, paint, heights));
     this.located.clear();
     this.marks = marksAmong(this.body.bars, sigma);
     this.report.value = {
       key,
       block,
+      heights,
       isCropped: plots.some(({ panel, lattice }) => valuesIn(lattice) < valuesIn(panel.window)),
       hasOutliers: this.marks.outliers.length > 0,
       hasNonFinite: this.marks.nonFinite.length > 0,

@@ -4,7 +4,7 @@ import type { Paint } from '../../../space/faces/paint';
 import { type Axis, centerOf, sizeOf } from '../../../space/geometry';
 import type { Box } from '../../../space/scene';
 import { mixed, type Rgb, rgbOf } from '../../heatmap/color/colors';
-import { shadeOf, unitOf } from '../../heatmap/color/scale';
+import { shadeOf, twoDigits, unitOf } from '../../heatmap/color/scale';
 import { Channel, figureOf } from '../../heatmap/data/patch';
 import { boxIn, type Form } from '../forms/form';
 import type { Plot } from '../plan';
@@ -29,6 +29,8 @@ const HEIGHT = { widths: 3.5, valueWidths: 2, kernelWidths: 1.4, lengths: 0.06 }
 const SKIN = 0.04;
 /** A filter that stays under this share of the range fades to grey, so that a dead one looks dead. */
 const FAINTEST_MIX = 0.25;
+/** The height of a block with the median extreme, in heights at the end of the range. */
+const USUAL_EXTREME = 0.6;
 export const MOST_VOXELS = 20_000;
 
 function eachBlock(survey: Survey, visit: (plot: Plot, within: number, number: number) => void): void {
@@ -86,14 +88,33 @@ function mixesOf(survey: Survey, axis: number, rise: number, faintest: number): 
   return mixes;
 }
 
-export function reliefBars(survey: Survey, paint: Paint): Bar[] {
+/** What the heights of a relief stand for. */
+export interface Heights {
+  channel: Channel;
+  /** The magnitude of a bar that is as high as riseOf says. */
+  unit: number;
+}
+
+/** The RMS of blocks hardly varies, and averages a large value away. So under its colours, a bar rises to its extreme. */
+export function heightsOf(survey: Survey, paint: Paint): Heights {
+  const { patch } = survey;
+  if (paint.channel !== Channel.rms || isOfValues(survey)) {
+    return { channel: paint.channel, unit: unitOf(paint.coloring) };
+  }
+  const extremes = Float64Array.from({ length: patch.cols }, (_, k) => Math.abs(figureOf(patch, k, Channel.extreme)));
+  const sorted = extremes.filter((extreme) => extreme > 0).sort();
+  const median = sorted[Math.floor(sorted.length / 2)] ?? 1;
+  return { channel: Channel.extreme, unit: twoDigits(median / USUAL_EXTREME) };
+}
+
+export function reliefBars(survey: Survey, paint: Paint, heights: Heights): Bar[] {
   const { patch, form, block } = survey;
   const [rise, unit] = [riseOf(survey), unitOf(paint.coloring)];
   const bars: Bar[] = [];
   eachBlock(survey, (plot, within, number) => {
     const bar = barOf(survey, plot, within, number, paint);
     const isLost = figureOf(patch, number, Channel.nonFinite) === valuesIn(bar.window);
-    const height = isLost ? 1 : Math.min(Math.abs(figureOf(patch, number, paint.channel)) / unit, HEIGHT_CAP);
+    const height = isLost ? 1 : Math.min(Math.abs(figureOf(patch, number, heights.channel)) / heights.unit, HEIGHT_CAP);
     bar.max.y = rise * Math.max(height, SKIN);
     bars.push(bar);
   });

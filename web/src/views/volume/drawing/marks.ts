@@ -1,7 +1,7 @@
 // What is drawn over the bars, and shows through them: outliers, NaN and Inf, the edges of tiles and the selection.
 import type { Point } from '../../../api/types';
 import { OUTLIER_SIGMAS } from '../../../space/faces/settings';
-import { centerOf, edgesOf, longerSide, middleOf } from '../../../space/geometry';
+import { centerOf, edgesOf, longerSide, middleOf, type Pixel } from '../../../space/geometry';
 import { look } from '../../../space/look';
 import type { Box, Frame } from '../../../space/scene';
 import { cssOf, type Palette } from '../../heatmap/color/colors';
@@ -11,7 +11,7 @@ import { TILE_SIDE } from '../../heatmap/tools/grid';
 import { boxIn } from '../forms/form';
 import type { Survey } from '../survey';
 import { narrowed } from '../window';
-import type { Bar } from './bars';
+import { type Bar, isOfValues } from './bars';
 
 export interface Marks {
   outliers: Bar[];
@@ -54,14 +54,30 @@ function trace(pen: CanvasRenderingContext2D, frame: Frame, [from, to]: [Point, 
   }
 }
 
+/** A tall bar may have the colour of those behind it, so a line leads from its ring down to where it stands. */
+function traceStem(pen: CanvasRenderingContext2D, frame: Frame, ring: Pixel, bar: Bar): void {
+  const foot = frame.project({ ...centerOf(bar), y: bar.min.y });
+  const length = foot ? distance(ring, foot) : 0;
+  if (foot && length > 2 * RING && !isOfValues(bar.survey)) {
+    const share = RING / length;
+    pen.moveTo(ring.x + share * (foot.x - ring.x), ring.y + share * (foot.y - ring.y));
+    pen.lineTo(foot.x, foot.y);
+  }
+}
+
 export function drawMarks(pen: CanvasRenderingContext2D, frame: Frame, marks: Marks, palette: Palette): void {
-  const topsOf = (bars: Bar[]) => bars.flatMap((bar) => frame.project({ ...centerOf(bar), y: bar.max.y }) ?? []);
+  const topsOf = (bars: Bar[]) =>
+    bars.flatMap((bar) => {
+      const top = frame.project({ ...centerOf(bar), y: bar.max.y });
+      return top ? { ...top, bar } : [];
+    });
   const rings = topsOf(marks.outliers).filter((ring, k, all) =>
     all.slice(0, k).every((other) => distance(ring, other) > 2 * RING),
   );
-  for (const { x, y } of rings) {
+  for (const ring of rings) {
     pen.beginPath();
-    pen.arc(x, y, RING, 0, 2 * Math.PI);
+    pen.arc(ring.x, ring.y, RING, 0, 2 * Math.PI);
+    traceStem(pen, frame, ring, ring.bar);
     strokeCased(pen, cssOf(palette.outlier), 1.4);
   }
   pen.fillStyle = cssOf(palette.nonFinite);
