@@ -8,6 +8,7 @@ import { expect, type SpacePage, test } from './space-page';
 const MOST_DRAW_CALLS = 200;
 const MiB = 2 ** 20;
 const VIEWS = ['Architecture', 'Layer Stack', 'Parameter Map'];
+const DIFF = 'Diff';
 const GALAXY = 'Expert Galaxy';
 /** Each step moves this many doublings closer. */
 const STEPS = [1, 1, 1, 2, 2, 4];
@@ -127,7 +128,26 @@ test('61 layers × 384 experts, from the header', async ({ page, space, workbenc
   }
 });
 
-const model = process.env.TMORPH_BENCH_MODEL;
+test('the same against itself, in the Diff view', async ({ page, space, workbench }) => {
+  const hub = giantHub();
+  try {
+    Object.assign(workbench.env, { HF_ENDPOINT: await hub.listen(), HF_HUB_OFFLINE: '0' });
+    await space.open(`${StandInHub.repository} .. ${StandInHub.repository}`, 'diff');
+    const headers = hub.sent;
+    await measure(page, space, [DIFF]);
+    expect(hub.sent).toBe(headers);
+  } finally {
+    hub.close();
+  }
+});
+
+const [model, other] = [process.env.TMORPH_BENCH_MODEL, process.env.TMORPH_BENCH_OTHER];
+if (model && other) {
+  test(`${model} against ${other}`, async ({ page, space }) => {
+    await space.open(`${model} .. ${other}`, 'diff');
+    await measure(page, space, [DIFF]);
+  });
+}
 if (model) {
   test(model, async ({ page, space }) => {
     await space.open(model, 'architecture');

@@ -8,11 +8,11 @@ const SIDE = 16;
 const EXPERTS = 6;
 
 /** Two layers of experts. The queries of layer n hold n + index ÷ 4, and all else lies within ±1. */
-function writeMixture(folder: string): string {
+function writeMixture(folder: string, shift = 0): string {
   const tensors: Record<string, TestTensor> = {};
   const add = (name: string): void => {
     const seed = Object.keys(tensors).length + 1;
-    tensors[`model.${name}.weight`] = tensorOf([SIDE, SIDE], (index) => Math.sin(seed * index * index));
+    tensors[`model.${name}.weight`] = tensorOf([SIDE, SIDE], (index) => Math.sin(seed * index * index + shift));
   };
   add('embed_tokens');
   for (const layer of [0, 1]) {
@@ -87,6 +87,37 @@ test('a selection made in any view or the Outliner shows in every other', async 
   await frame.row('expert 0').click();
   await space.press('Shift+Y');
   await expect.poll(() => litExperts(space)).toEqual([...Array(EXPERTS).keys()]);
+});
+
+test('the Diff view and the change map share the selection with the other views of a pair', async ({
+  space,
+  frame,
+  page,
+  workbench,
+}) => {
+  const [a, b] = [0, 0.1].map((shift) => writeMixture(join(workbench.folder, `shifted-${shift}`), shift));
+  await space.open(`${a} .. ${b}`, 'layerstack', { node: expertAt(0) });
+  const addExpert = async (expert: number): Promise<void> => {
+    const [piece] = piecesOf(expertAt(expert), await space.solids());
+    await space.click(piece?.id ?? expertAt(expert), ['Shift']);
+    await expectParam(page, 'node', piece?.address ?? '');
+  };
+  await addExpert(1);
+  await space.show('Diff');
+  await expect.poll(() => litExperts(space)).toEqual([0, 1]);
+  await addExpert(2);
+  await space.show('Parameter Map');
+  await expect.poll(() => litExperts(space)).toEqual([0, 1, 2]);
+
+  await frame.press('Shift+O');
+  const key = '/layer/1/attn/k/weight';
+  await page.getByRole('button', { name: 'layer.1.attn.k_proj.weight:' }).click();
+  await expectParam(page, 'node', key);
+  await space.press('1');
+  await space.show('Diff');
+  await expect.poll(() => addressesWith(space, 'selected')).toEqual([key, `${key}/a`, `${key}/b`]);
+  await space.click('/layer/0/attn/v/weight/b');
+  await expectParam(page, 'node', '/layer/0/attn/v/weight/b');
 });
 
 test('links, boxes and lassos select, and hiding leaves the selection', async ({ space, frame, page, workbench }) => {

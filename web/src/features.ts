@@ -21,6 +21,7 @@ import { matMulView } from './views/matmul';
 import { overview } from './views/overview/Overview';
 import { parameterMapView } from './views/parametermap';
 import { plotViews } from './views/plots';
+import { quantisationView } from './views/quantisation';
 import { views } from './views/registry';
 import { volumeView } from './views/volume';
 import { whatIfView } from './views/whatif';
@@ -35,7 +36,7 @@ views.register(overview, {
   Component: HeatmapView,
 });
 
-views.register(...plotViews, ...analysisViews, whatIfView);
+views.register(...plotViews, ...analysisViews, quantisationView, whatIfView);
 views.register(diffView, architectureView, layerStackView, parameterMapView, volumeView, matMulView, galaxyView);
 
 panels.register(outlinerPanel, inspectorPanel, consolePanel, queriesPanel, problemsPanel);

@@ -73,7 +73,8 @@ func (l *Layout) measure(ctx context.Context, figure string) error {
 	if err != nil {
 		return err
 	}
-	shares, err := l.source.Figures(ctx, "changed", compared)
+	known := slices.DeleteFunc(compared, func(node *model.Node) bool { return l.source.Health(node).Measured == 0 })
+	shares, err := l.source.Figures(ctx, "changed", known)
 	if err != nil {
 		return err
 	}
@@ -83,7 +84,9 @@ func (l *Layout) measure(ctx context.Context, figure string) error {
 		l.weights[node] = l.weigh(node, figures.Values[node], shares.Values[node])
 	}
 	for _, node := range l.lacking {
-		l.weights[node].state = waiting
+		if w := l.weights[node]; w.state != unchanged {
+			w.state = waiting
+		}
 	}
 	l.scale = l.fitScale()
 	return nil

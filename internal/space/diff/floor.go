@@ -30,6 +30,8 @@ const (
 	aspect, narrowestColumn, widestColumn = 1.1, 0.4, 2.5
 	// The tallest change is this share of the longer side of the whole.
 	heightShare = 0.05
+	// Together, a taller one would hide A behind it.
+	heightTogether = 0.35
 	// The weights outside layers wrap after at least so many.
 	fewestInLine = 8
 )
@@ -108,6 +110,9 @@ func (l *Layout) arrange(together bool) {
 	}
 	f.placeOutside(outside)
 	f.height = heightShare * max(f.width, f.depth)
+	if together {
+		f.height = heightTogether
+	}
 	l.markColumns()
 	f.nameLines(together)
 	f.signMarks(marks)

@@ -57,7 +57,7 @@ func (f *floor) nameLines(together bool) {
 			last := f.lines[len(f.lines)-1]
 			back, front, x := f.lines[0].backs[s], last.backs[s]+last.depth, f.width+signGap
 			f.links = append(f.links, api.Link{Form: "guide", Points: []api.Point{{X: x, Z: back}, {X: x, Z: front}}})
-			title(map[side]string{sideA: "A", sideChange: "Δ = B − A", sideB: "B"}[s], (back+front)/2, rankTitle)
+			title(s.String(), (back+front)/2, rankTitle)
 		}
 	}
 }

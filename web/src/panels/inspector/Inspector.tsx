@@ -19,6 +19,7 @@ import { describeContents, readableName } from '../../ui/health';
 import { Icon, IconButton } from '../../ui/Icon';
 import { Section } from '../../ui/Section';
 import { Loading, ProblemState } from '../../ui/states';
+import { QuantisationSection } from '../../views/quantisation/Section';
 import type { Panel, Subject } from '../registry';
 import { AnalysisSection } from './AnalysisSection';
 import { FigureList, TraitList } from './FigureList';
@@ -186,6 +187,7 @@ function Inspector({ model, detail }: Subject): JSX.Element {
         <RegionSection model={model} detail={detail} region={selection.region} whole={figures.value} />
       )}
       {node.match && <MatchSections node={node} match={node.match} figures={hasFigures ? figures.value : undefined} />}
+      <QuantisationSection model={model} detail={detail} />
       {values === 'ready' && <RemoteTokens model={model} detail={detail} />}
       <NotesSection model={model} detail={detail} />
       <PinsSection selected={hasFigures ? figures.value : undefined} node={node} />

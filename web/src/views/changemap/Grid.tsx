@@ -85,7 +85,7 @@ export function Grid({ map: { rows, columns, cells, gauge } }: { map: ChangeMap 
   const namesWidth = Math.min(LETTER * Math.max(...rows.map(({ name }) => name.length)) + 14, 200);
   const pitch = Math.min((useSize(element).width - namesWidth) / columns.length, WIDEST);
   const longestLabel = Math.max(...columns.map(({ label }) => label.length));
-  const labelStep = 2 ** Math.max(0, Math.ceil(Math.log2((LETTER * longestLabel + 4) / Math.max(pitch, 1))));
+  const labelStep = 2 ** Math.max(0, Math.ceil(Math.log2((LETTER * longestLabel + 8) / Math.max(pitch, 1))));
   const stacks = stacksOf(columns);
   const placeAt = (row: number, column: number) => ({ gridArea: `${row + 2} / ${column + 2}` });
   const startsBlock = (row: number) => row > 0 && rows[row]?.block !== rows[row - 1]?.block;

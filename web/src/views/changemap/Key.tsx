@@ -13,6 +13,7 @@ export const MARKS: Record<NonNullable<ChangeCell['mark']>, { sign: string; word
 
 const STATES = [
   { state: 'unchanged', sign: '', words: 'unchanged' },
+  { state: 'waiting', sign: '', words: 'not compared yet' },
   { state: 'undefined', sign: '?', words: 'changed, but the figure is undefined' },
 ];
 

@@ -28,9 +28,9 @@ function DiffKey({ map: { gauge, cells, outside, leftOut } }: { map: ChangeMap }
   });
   return (
     <>
-      {all.some(({ state }) => state === 'changed') && <GaugeKey gauge={gauge} note="Colour and height of Δ" />}
+      {all.some(({ state }) => state === 'changed') && <GaugeKey gauge={gauge} note="Colour and height of Δ = B − A" />}
       {all.some(({ state }) => state === 'unchanged') && (
-        <span class="gauge-lacking muted">
+        <span class="change-key muted">
           <span class="gauge-swatch" style={{ background: unknownColor() }} />
           unchanged
         </span>
