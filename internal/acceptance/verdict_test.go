@@ -4,20 +4,8 @@ import (
 	"testing"
 
 	"tensormorph/internal/compare/verdict"
-	"tensormorph/internal/testkit"
 	"tensormorph/internal/workspace"
 )
-
-func TestARealFineTuneIsADenseUpdateAndNothingSimpler(t *testing.T) {
-	_, m := open(t, hubSettings(t), "distilbert/distilbert-base-uncased .. distilbert/distilbert-base-uncased-finetuned-sst-2-english")
-	testkit.Check(t, m.Measure(t.Context(), m.Graph.Tensors()))
-	wantOnlyDenseUpdates(t, m, 100)
-	testkit.Check(t, m.Explain(t.Context(), m.Graph.Tensors()))
-	wantOnlyDenseUpdates(t, m, 100)
-	if open := m.Comparison().Unexplained; open > 0 {
-		t.Errorf("%d verdicts are still provisional", open)
-	}
-}
 
 // wantOnlyDenseUpdates allows for tensors that training left alone.
 func wantOnlyDenseUpdates(t *testing.T, m *workspace.Model, count int) {

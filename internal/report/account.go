@@ -120,6 +120,8 @@ func (f Figures) Sentence() string {
 		return ""
 	case !f.HasChanged():
 		return "none in " + counted(f.Pair.Count(), "weight")
+	case f.Pair.Changed == 0:
+		return f.text("new_nonfinite") + " new NaN or Inf, and no other change"
 	}
 	sentence := fmt.Sprintf("relf %s, participation %s; cosine %s, RMS ratio %s; %s changed, by up to %s",
 		f.text("relf"), f.text("participation"), f.text("cosine"), f.text("rms_ratio"), f.text("changed"), f.text("max_change"))

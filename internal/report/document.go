@@ -2,6 +2,7 @@ package report
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/dustin/go-humanize"
 )
@@ -63,6 +64,13 @@ func first[T any](list []T, top int) []T {
 func (s *Section) noteRest(all int) {
 	if rest := all - len(s.Rows); rest > 0 {
 		s.Notes = append(s.Notes, fmt.Sprintf("… and %s more.", humanize.Comma(int64(rest))))
+	}
+}
+
+func (s *Section) dropColumn(place int) {
+	s.Columns = slices.Delete(s.Columns, place, place+1)
+	for i, row := range s.Rows {
+		s.Rows[i] = slices.Delete(row, place, place+1)
 	}
 }
 

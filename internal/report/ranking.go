@@ -109,6 +109,11 @@ func (d *Diff) byRole(detail Detail) Section {
 		section.Rows = append(section.Rows, slices.Concat([]string{role.Name}, role.Figures.texts(figures), []string{bars, mainVerdict(role.Verdicts)}))
 	}
 	section.noteRest(len(d.Roles))
+	// A file has the change map itself, and a browser's fonts would not keep the bars in line.
+	if len(d.Pictures) > 0 && detail.Full {
+		section.dropColumn(len(figures) + 1)
+		return section
+	}
 	section.Notes = append(section.Notes, d.keyToBars(drawn, stride, highest))
 	return section
 }
