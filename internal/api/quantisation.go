@@ -54,7 +54,7 @@ type GroupError struct {
 type ChannelScales struct {
 	// Side is "rows" or "columns".
 	Side   string    `json:"side"`
-	Scales []float32 `json:"scales"`
+	Scales []float32 `json:"scales" tstype:"number[]"`
 	// Neighbours are the tensors of the same layer whose own change makes up for them.
 	Neighbours []Neighbour `json:"neighbours"`
 }

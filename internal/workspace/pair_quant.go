@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"tensormorph/internal/compare/quantloss"
@@ -148,10 +149,13 @@ func (m *Model) quantisationStory() []string {
 	if m.mergeLosses(&scaled, withScales); scaled.Quant != nil {
 		story = append(story, fmt.Sprintf("In %d of the %d quantised tensors, channels were scaled first, as AWQ does: "+
 			"their error is %s as stored, and %s with the scales undone.",
-			len(withScales), len(nodes), quantText(&scaled, "stored_relf"), quantText(&scaled, "relf")))
+			len(withScales), len(nodes), asPercent(scaled.Quant.StoredRelF()), asPercent(scaled.Quant.RelF())))
 	}
 	return story
 }
+
+// asPercent writes a relative error as the rest of the story does.
+func asPercent(relF float64) string { return strconv.FormatFloat(100*relF, 'f', 1, 64) + "%" }
 
 func quantText(subject *metric.Subject, name string) string {
 	declared, _ := metric.Find(metric.QuantPrefix + name)

@@ -49,59 +49,64 @@ func (l *lines) extend(band lines) {
 	}
 }
 
-// scale is what Q must be divided by to come nearest to W. It is 1 for a line of which Q kept nothing.
+// Regressing Q on W gives the true scale under noise that is added, and regressing W on Q does under noise that takes
+// away, as rounding to zero does. A quantiser does some of each, so the truth lies between these slopes, or near them.
+func (l line) lowSlope() float64  { return l.qw / l.ww }
+func (l line) highSlope() float64 { return l.qq / l.qw }
+
+// noise is the relative error that no scale takes away.
+func (l line) noise() float64 { return math.Sqrt(max(0, 1-l.lowSlope()/l.highSlope())) }
+
+// scale is the best guess at what W was multiplied by. It is 1 for a line of which Q kept nothing.
 func (l line) scale() float64 {
-	if l.qw <= 0 {
+	// Up to here, few values are rounded to zero for being far below the step.
+	const mostAddedNoise = 0.6
+	switch {
+	case l.qw <= 0:
 		return 1
+	case l.noise() < mostAddedNoise:
+		return l.lowSlope()
 	}
-	return l.qq / l.qw
+	return math.Sqrt(l.qq / l.ww)
 }
 
 // errorAt is the energy of the error when Q is divided by a scale.
 func (l line) errorAt(scale float64) float64 { return max(0, l.qq/scale/scale-2*l.qw/scale+l.ww) }
 
-// isScaled asks whether noise could explain a line of some length. Regressing Q on W gives a slope of 1 under noise
-// that is added, and regressing W on Q does under noise that takes away, as rounding to zero does. So a quantiser
-// leaves 1 between the two slopes, or near them, and a scale moves both.
-func (l line) isScaled(length int) bool {
+// isScaled reports whether 1 lies well outside the slopes of a line of some length. Clipping shrinks lines too, but
+// only loud ones, and it bends them.
+func (l line) isScaled(length int, isLoud bool) bool {
 	if l.qw <= 0 {
 		return false
 	}
-	const leastScale = 0.01
+	const leastScale, leastBend = 0.01, 0.1
 	margin := 1 + leastScale + l.noise()*(0.5+2/math.Sqrt(float64(length)))
-	return l.qw/l.ww > margin || l.scale() < 1/margin
+	mayBeClipped := isLoud && l.noise() > leastBend
+	return l.lowSlope() > margin || l.highSlope() < 1/margin && !mayBeClipped
 }
-
-// noise is the relative error that no scale takes away.
-func (l line) noise() float64 { return math.Sqrt(max(0, 1-l.qw/l.ww*l.qw/l.qq)) }
 
 // gainOf is the energy that a scale for each line takes out of the error, or 0 if the lines show no scales.
 func gainOf(all []line, length int) float64 {
-	const (
-		// Scales are in this share of the lines, or in a few that hold this share of the error.
-		manyLines, muchError = 0.1, 0.25
-		// Clipping shrinks a few lines too, but it also bends them.
-		mostNoise = 0.25
-	)
-	var before, gain, gainOfFew float64
-	var scaled int
+	// Scales are in this share of the lines, or in a few that hold this share of the error.
+	const manyLines, muchError = 0.1, 0.25
+	var usual, gainOfScaled, scaled float64
 	for _, one := range all {
-		own := one.errorAt(1) - one.errorAt(one.scale())
-		before, gain = before+one.errorAt(1), gain+own
-		if !one.isScaled(length) {
-			continue
-		}
-		if scaled++; one.scale() > 1 || one.noise() < mostNoise {
-			gainOfFew += own
+		usual += one.qq / float64(len(all))
+	}
+	for _, one := range all {
+		if one.isScaled(length, one.qq > usual) {
+			scaled++
+			gainOfScaled += one.errorAt(1) - one.errorAt(one.scale())
 		}
 	}
-	if float64(scaled) < manyLines*float64(len(all)) && gainOfFew <= muchError*before {
+	_, before, after := totalOf(all)
+	if scaled < manyLines*float64(len(all)) && gainOfScaled <= muchError*before {
 		return 0
 	}
-	return gain
+	return max(0, before-after)
 }
 
-// totalOf gives the energy of the weights, and that of the error with and without the best scale for each line.
+// totalOf gives the energy of the weights, and that of the error before and after each line's scale.
 func totalOf(all []line) (weights, before, after float64) {
 	for _, one := range all {
 		weights, before, after = weights+one.ww, before+one.errorAt(1), after+one.errorAt(one.scale())

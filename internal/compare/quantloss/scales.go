@@ -11,7 +11,7 @@ import (
 const (
 	// shortestLine is the fewest values that a scale is fitted to.
 	shortestLine = 16
-	// Rows and columns are fitted in turn until a pass takes less than settled off the error's energy.
+	// Rows and columns are fitted in turn until a pass moves the error's energy by less than the share settled.
 	settled    = 2e-3
 	mostPasses = 24
 	// Scales must leave at most these shares of the energy of the error, and of that of the weights.
@@ -83,8 +83,8 @@ func (w Weights) mayHaveScales() bool { return min(w.Layout.Rows, w.Layout.Cols)
 
 func (l lines) gain(of side) float64 { return gainOf(l[of], len(l[of.other()])) }
 
-// fit finds the scales that leave the least error, given the lines as they are stored. It fits only a side that shows
-// scales, and gives none unless they explain much.
+// fit finds the scales from the lines as they are stored. It fits only a side that shows some, and gives none unless
+// they explain much.
 func (m matrix) fit(ctx context.Context, stored lines) (scales Scales, err error) {
 	next := columns
 	if stored.gain(rows) > stored.gain(columns) {
@@ -105,7 +105,7 @@ func (m matrix) fit(ctx context.Context, stored lines) (scales Scales, err error
 		}
 		scales.refit(next, left)
 		previous := after
-		if _, _, after = totalOf(left[next]); after >= (1-settled)*previous {
+		if _, _, after = totalOf(left[next]); math.Abs(after-previous) <= settled*previous {
 			break
 		}
 	}

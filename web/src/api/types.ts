@@ -1294,7 +1294,7 @@ export interface GroupError {
 export interface ChannelScales {
   /** Side is "rows" or "columns". */
   side: string;
-  scales: float32[];
+  scales: number[];
   /** Neighbours are the tensors of the same layer whose own change makes up for them. */
   neighbours: Neighbour[];
 }

@@ -1,0 +1,48 @@
+import './quantisation.css';
+import type { JSX } from 'preact';
+import { useAnswer } from '../../api/answer';
+import { fetchQuantisation } from '../../api/quantisation';
+import { inspection } from '../../context';
+import type { Subject } from '../../panels/registry';
+import { Section } from '../../ui/Section';
+import { ProblemNote } from '../../ui/states';
+import { selectedMatrix } from '../analysis/parts';
+import { hasQuantisation } from './actions';
+import { ActionButton, figureOf, HeatmapButtons, ScalesSentence } from './parts';
+
+function Summary({ model, detail: { node } }: Subject): JSX.Element {
+  const query = { node: node.address, matrix: selectedMatrix() };
+  const { value, problem } = useAnswer([model.id, query.node, query.matrix], (signal) =>
+    fetchQuantisation(model.id, query, signal),
+  );
+  const text = (name: string) => figureOf(value?.figures ?? [], name)?.text;
+  return (
+    <Section title="Quantisation">
+      {problem && <ProblemNote problem={problem} />}
+      {value?.types.map(({ type }) => (
+        <p key={type} class="quantisation-sentence">
+          {value.side} stores it as {type}, in {text('bits_per_weight')} bits for each weight. The error is{' '}
+          {value.scales.length > 0
+            ? `${text('stored_relf')} as stored and ${text('relf')} with channel scales undone`
+            : text('relf')}
+          , and {text('collapsed')} of the weights collapsed to zero.
+        </p>
+      ))}
+      {value?.scales.map((scales) => (
+        <ScalesSentence key={scales.side} {...scales} />
+      ))}
+      <div class="quantisation-actions">
+        <ActionButton command="quantisation.show" label="Details" />
+        <HeatmapButtons />
+      </div>
+    </Section>
+  );
+}
+
+/** What quantisation did to one tensor of a comparison, in words. */
+export function QuantisationSection(subject: Subject): JSX.Element | null {
+  const { detail } = subject;
+  return detail.tensor && hasQuantisation(detail) && inspection.values.value === 'ready' ? (
+    <Summary {...subject} />
+  ) : null;
+}

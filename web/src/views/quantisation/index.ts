@@ -1,0 +1,12 @@
+import type { View } from '../registry';
+import { hasQuantisation } from './actions';
+import { QuantisationView } from './QuantisationView';
+
+export const quantisationView: View = {
+  id: 'quantisation',
+  title: 'Quantisation',
+  dimension: '2D',
+  applies: hasQuantisation,
+  needsValues: true,
+  Component: QuantisationView,
+};
