@@ -35,6 +35,10 @@ func tinyVariant(second float32, scalar string) []byte {
 	)
 }
 
+func embedding(values ...float32) []byte {
+	return testkit.Safetensors(testkit.F32("model.embed_tokens.weight", []int64{int64(len(values) / 2), 2}, values...))
+}
+
 func inputFiles() map[string][]byte {
 	const overlapping = `{"a": {"dtype": "U8", "shape": [2], "data_offsets": [0, 2]},
 		"b": {"dtype": "U8", "shape": [2], "data_offsets": [1, 3]}}`
@@ -47,6 +51,8 @@ func inputFiles() map[string][]byte {
 		"tuned/model.safetensors":    tinyVariant(1, "step"),
 		"diverged/model.safetensors": tinyVariant(float32(math.NaN()), "step"),
 		"renamed/model.safetensors":  tinyVariant(0, "counter"),
+		"few/model.safetensors":      embedding(1, 2, 3, 4, 5, 6),
+		"more/model.safetensors":     embedding(1, 2, 3, 4, 5, 6, 7, 8),
 		"cut.safetensors":            tiny[:len(tiny)-6],
 		"overlapping.safetensors":    testkit.WithHeader(overlapping, make([]byte, 3)),
 		"repeated.safetensors":       testkit.WithHeader(repeated, make([]byte, 2)),

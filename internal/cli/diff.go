@@ -221,10 +221,13 @@ func (d *differ) advise(pairs []*workspace.Model, diffs []*report.Diff) {
 	if d.asJSON || (len(diffs) == 1 && diffs[0].Unrelated != nil) {
 		return
 	}
-	if slices.ContainsFunc(pairs, func(pair *workspace.Model) bool {
-		return pair.Pair().Alignment.GrownVocabulary && !pair.Pair().Options.SharedRows
-	}) {
-		d.console.note("tmorph: the vocabularies differ in size; --shared-rows compares the rows that both have")
+	for _, pair := range pairs {
+		switch hasGrown := pair.Pair().Alignment.GrownVocabulary; {
+		case hasGrown && !pair.Pair().Options.SharedRows:
+			d.console.note("tmorph: %s: the vocabularies differ in size; --shared-rows compares the rows that both have", pair.Label)
+		case !hasGrown && d.mapping.sharedRows:
+			d.console.note("tmorph: %s: --shared-rows found no tensor that differs only in the size of a vocabulary", pair.Label)
+		}
 	}
 	if d.request.Depth == workspace.AllValues && slices.ContainsFunc(diffs, func(diff *report.Diff) bool {
 		return slices.ContainsFunc(diff.Tensors, func(one report.Tensor) bool { return one.Provisional })
