@@ -83,6 +83,10 @@ func TestAFigureWithADirectionHasNoChangeInTheMiddle(t *testing.T) {
 	}
 }
 
+func liesBehind(back, front api.Solid) bool {
+	return back.Min.X == front.Min.X && back.Max.Z < front.Min.Z
+}
+
 func TestTheDiffViewLinesUpBothSidesAroundTheChange(t *testing.T) {
 	m := eventfulPair(t)
 	changeMapOf(t, m, nil)
@@ -91,7 +95,12 @@ func TestTheDiffViewLinesUpBothSidesAroundTheChange(t *testing.T) {
 		slab := func(reference string) api.Solid { return wayTo(t, m, "diff", options, reference)[0] }
 		const weight = "/layer/2/mlp/up/weight"
 		a, change, b := slab(weight+"/a"), slab(weight), slab(weight+"/b")
-		if a.Min.X != change.Min.X || b.Min.X != change.Min.X || a.Max.Z >= change.Min.Z || change.Max.Z >= b.Min.Z {
+		// Apart, the floors of so few layers lie abreast.
+		inLine := a.Min.Z == change.Min.Z && b.Min.Z == change.Min.Z && a.Max.X < change.Min.X && change.Max.X < b.Min.X
+		if sides == "together" {
+			inLine = liesBehind(a, change) && liesBehind(change, b)
+		}
+		if !inLine {
 			t.Errorf("%s, A, the change and B lie at %+v, %+v and %+v", sides, a.Min, change.Min, b.Min)
 		}
 		wantTexts(t, []string{a.Face.Address, change.Face.Address, b.Face.Address}, weight+"/a", weight, weight+"/b")
@@ -168,7 +177,12 @@ func TestManyLayersShareColumns(t *testing.T) {
 		name := fmt.Sprintf("layers.%d.mlp.up_proj.weight", layer)
 		a, b = append(a, filled(name, 2, 1, 1)), append(b, filled(name, map[bool]float32{true: 3, false: 2}[layer == 129], 1, 1))
 	}
-	changes, cells := changeMapOf(t, openPairOf(t, a, b), nil)
+	m := openPairOf(t, a, b)
+	slab := func(plane string) api.Solid { return wayTo(t, m, "diff", nil, "/layer/7/mlp/up/weight"+plane)[0] }
+	if !liesBehind(slab("/a"), slab("")) || !liesBehind(slab(""), slab("/b")) {
+		t.Errorf("A, the change and B lie at %+v, %+v and %+v", slab("/a").Min, slab("").Min, slab("/b").Min)
+	}
+	changes, cells := changeMapOf(t, m, nil)
 	if last := cells["128–129 mlp.up"]; len(changes.Columns) != 65 || last.Address != "/layer/129/mlp/up/weight" {
 		t.Errorf("%d columns end in %+v", len(changes.Columns), last)
 	}

@@ -15,16 +15,24 @@ function baseTensors(): Record<string, TestTensor> {
   return Object.fromEntries(names.map((name, seed) => [name, tensorOf([SIDE, SIDE], (index) => noise(seed, index))]));
 }
 
-/** B has a change of rank 1 in layer 0, a factor of 1.25 in layer 1, a NaN in layer 2, a head, and a renamed tensor. */
+/**
+ * B has a change of rank 1 in layer 0, a factor of 1.25 in layer 1, a NaN in layer 2, a head,
+ * a renamed tensor and two more tokens.
+ */
 function writePair(folder: string): [string, string] {
   const shape = [SIDE, SIDE];
   const outer = (index: number) => noise(8, Math.floor(index / SIDE)) * noise(9, index % SIDE);
-  const a = { ...baseTensors(), first: tensorOf([3, 5], (index) => index) };
+  const a = {
+    ...baseTensors(),
+    first: tensorOf([3, 5], (index) => index),
+    'embed_tokens.weight': tensorOf([40, SIDE], Math.cos),
+  };
   const b = {
     ...baseTensors(),
     'layers.0.self_attn.v_proj.weight': tensorOf(shape, (index) => noise(1, index) + outer(index) / 8),
     'layers.1.self_attn.q_proj.weight': tensorOf(shape, (index) => 1.25 * noise(2, index)),
     'layers.2.self_attn.v_proj.weight': tensorOf(shape, (index) => (index === 7 ? Number.NaN : noise(5, index))),
+    'embed_tokens.weight': tensorOf([42, SIDE], Math.cos),
     'score.weight': tensorOf([2, SIDE], Math.sin),
     second: tensorOf([3, 5], (index) => 2 * index),
   };
@@ -87,7 +95,7 @@ test('a match can be made, saved, removed and loaded', async ({ page, frame, wor
   await workbench.open(writePair(workbench.folder).join(' .. '), { view: 'alignment' });
   const heading = frame.view.getByRole('heading', { name: /can be compared/ });
   const row = page.getByRole('table', { name: 'Matches' }).getByRole('row', { name: /^first/ });
-  await expect(heading).toHaveText('6 of 9 tensors can be compared');
+  await expect(heading).toHaveText('6 of 10 tensors can be compared');
   await expect(page.getByRole('region', { name: 'Metadata differences' })).toContainText('step100200');
   await expect(row).toContainText('only in A');
 
@@ -98,14 +106,20 @@ test('a match can be made, saved, removed and loaded', async ({ page, frame, wor
   await expect(dialog.getByRole('alert')).toContainText('no such tensor');
   await dialog.getByLabel('In B').fill('second');
   await dialog.getByRole('button', { name: 'Match', exact: true }).click();
-  await expect(heading).toHaveText('7 of 8 tensors can be compared');
+  await expect(heading).toHaveText('7 of 9 tensors can be compared');
   await expect(row.locator('td.figure').first()).toHaveText('1');
 
   const [download] = await Promise.all([page.waitForEvent('download'), page.getByText('Save mapping').click()]);
   const saved = readFileSync(await download.path(), 'utf8');
   expect(JSON.parse(saved)).toEqual({ version: 1, overrides: [{ a: 'first', b: 'second' }] });
   await page.getByRole('button', { name: 'Remove this override' }).click();
-  await expect(heading).toHaveText('6 of 9 tensors can be compared');
+  await expect(heading).toHaveText('6 of 10 tensors can be compared');
+
+  await page.getByRole('region', { name: 'Proposed matches' }).getByRole('button', { name: 'Accept all' }).click();
+  await expect(page.getByRole('region', { name: 'Your mapping' })).toContainText('first → second');
+  await page.getByRole('button', { name: 'Remove this override' }).click();
+  await page.getByLabel('Compare the shared rows').click();
+  await expect(page.getByRole('row', { name: /^embed_tokens/ })).toContainText('unchanged');
 
   const load = async (buffer: Buffer): Promise<void> => {
     const [chooser] = await Promise.all([page.waitForEvent('filechooser'), page.getByText('Load mapping…').click()]);
@@ -114,7 +128,7 @@ test('a match can be made, saved, removed and loaded', async ({ page, frame, wor
   await load(Buffer.from('{"overrides": []}'));
   await expect(frame.notices).toContainText('mine.json');
   await load(Buffer.from(`\ufeff${saved}`, 'utf16le'));
-  await expect(heading).toHaveText('7 of 8 tensors can be compared');
+  await expect(heading).toHaveText('8 of 9 tensors can be compared');
 
   await frame.view.getByRole('button', { name: 'Swap A and B' }).click();
   await expect(page.getByRole('region', { name: 'Your mapping' })).toContainText('second → first');

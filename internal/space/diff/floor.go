@@ -32,6 +32,8 @@ const (
 	heightShare = 0.05
 	// Together, a taller one would hide A behind it.
 	heightTogether = 0.35
+	// Up to so many columns, the three floors fill a screen better beside each other than behind each other.
+	mostAbreast, abreastColumn = 6, 1.3
 	// The weights outside layers wrap after at least so many.
 	fewestInLine = 8
 )
@@ -56,6 +58,9 @@ type plot struct {
 }
 
 type floor struct {
+	// shifts moves each side to the right. They are zero unless the floors lie abreast.
+	shifts               [len(sides)]float64
+	isAbreast            bool
 	lines                []line
 	plots                []plot
 	lefts                []float64 // of the columns
@@ -67,15 +72,16 @@ type floor struct {
 
 func (f *floor) rectOf(p plot, s side) rect {
 	strip := f.lines[p.line]
-	return rect{p.left, strip.backs[s], p.right, strip.backs[s] + strip.depth}
+	return rect{p.left + f.shifts[s], strip.backs[s], p.right + f.shifts[s], strip.backs[s] + strip.depth}
 }
 
 func isMatrix(node *model.Node) bool { return len(node.Tensor.Shape()) > 1 }
 
 // arrange puts layers from left to right. From the back to the front come A, the change and B: each with all
-// roles, or together within each role.
+// roles, or together within each role. The floors of a shallow model lie from left to right instead.
 func (l *Layout) arrange(together bool) {
 	f := &l.floor
+	f.isAbreast = !together && len(l.table.Columns) <= mostAbreast
 	outside := slices.Collect(slices.Chunk(l.table.Outside, max(len(l.table.Columns), fewestInLine)))
 	for i := range outside {
 		f.lines = append(f.lines, line{depth: 1})
@@ -109,17 +115,25 @@ func (l *Layout) arrange(together bool) {
 		})
 	}
 	f.placeOutside(outside)
-	f.height = heightShare * max(f.width, f.depth)
+	if f.isAbreast {
+		f.shifts[sideChange], f.shifts[sideB] = f.width+1, 2*(f.width+1)
+	}
+	f.height = heightShare * max(f.shifts[sideB]+f.width, f.depth)
 	if together {
 		f.height = heightTogether
 	}
-	l.markColumns()
+	for _, shift := range slices.Compact(slices.Clone(f.shifts[:])) {
+		l.markColumns(shift)
+	}
 	f.nameLines(together)
 	f.signMarks(marks)
 }
 
 func (f *floor) separate() {
 	for s := range len(sides) {
+		if f.isAbreast {
+			f.depth = 0
+		}
 		start := f.depth
 		for i := range f.lines {
 			f.lines[i].backs[s] = f.depth + f.lines[i].gap
@@ -146,6 +160,9 @@ func (f *floor) interleave() {
 func (l *Layout) placeColumns() {
 	f, columns := &l.floor, l.table.Columns
 	f.pitch = min(max(aspect*f.depth/float64(max(len(columns), 1)), narrowestColumn), widestColumn)
+	if f.isAbreast {
+		f.pitch = abreastColumn
+	}
 	for i, column := range columns {
 		if i > 0 && column.Stack != columns[i-1].Stack {
 			f.width += stackGap

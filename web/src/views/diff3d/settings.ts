@@ -2,7 +2,7 @@ import { settingCommands } from '../plots/settingCommands';
 import { Choice } from '../plots/settings';
 
 export const arrangement = new Choice('sides', 'Sides', [
-  { value: 'apart', label: 'Apart', tip: 'All of A at the back, all of B in front, and the change between them.' },
+  { value: 'apart', label: 'Apart', tip: 'A floor for all of A and one for all of B, with the change between them.' },
   { value: 'together', label: 'Together', tip: 'A, the change and B next to each other, for each tensor.' },
 ]);
 
