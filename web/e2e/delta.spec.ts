@@ -1,6 +1,8 @@
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Workbench } from './fixture';
 import { expect, isMagenta, lightness, type Pixel, test } from './heatmap-page';
+import { StandInHub } from './hub';
 import { type TestTensor, tensorOf, writeSafetensors } from './safetensors';
 
 const isCyan = ({ red, green, blue }: Pixel) => Math.min(green, blue) > red + 80;
@@ -99,4 +101,23 @@ test('the plots show a change, its rank, and why there is none', async ({ page, 
   await page.getByRole('button', { name: 'Show B: F32 3 × 5' }).click();
   await heatmap.settle();
   await expect(heatmap.legend.locator('.heatmap-caption')).toHaveText('Value');
+});
+
+test('A, B and Δ of a remote tensor are drawn from one download', async ({ page, workbench, heatmap }) => {
+  const fileOf = (name: string, value: number) =>
+    writeSafetensors(join(workbench.folder, name), { w: tensorOf([512, 1024], () => value) });
+  const hub = new StandInHub(readFileSync(fileOf('upload', 3)));
+  Object.assign(workbench.env, { HF_ENDPOINT: await hub.listen(), HF_HUB_OFFLINE: '0' });
+  try {
+    const place = { node: 'w', view: 'heatmap', shading: 'diff' };
+    await workbench.open(`${fileOf('a.safetensors', 1)} .. ${StandInHub.repository}`, place);
+    await heatmap.settle();
+    await expect(heatmap.root.getByRole('alert')).toHaveCount(0);
+    await heatmap.plot.nth(1).hover();
+    await expect(page.locator('.status-cursor')).toContainText('A 1 B 3 Δ +2');
+    // The tensor has 2 MiB, and the rest allows for reading the header.
+    expect(hub.sent).toBeLessThan(3 * 2 ** 20);
+  } finally {
+    hub.close();
+  }
 });

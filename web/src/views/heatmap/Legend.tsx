@@ -214,7 +214,7 @@ export function SidesLegend({ picture }: { picture: Heatmap }): JSX.Element {
     <div class="heatmap-legend of-sides">
       {key && (
         <>
-          <Ramp shown={key} hasZeros={false} />
+          <Ramp shown={key} hasZeros />
           <div class="heatmap-meaning">
             <span class="clipped">{captionOf({ ...key, label: 'A and B' }, picture.subject.tensor.layout)}</span>
             <span class="clipped muted">One range for both</span>

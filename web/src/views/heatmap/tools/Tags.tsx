@@ -11,7 +11,7 @@ import { describeMeasurement } from './measurement';
 import { formatCell, type Pin } from './pins';
 import { type Anchor, placeTags } from './placing';
 import { describeBox, shapeOf } from './regions';
-import type { Toolkit } from './toolkit';
+import { activeToolkit, type Toolkit } from './toolkit';
 
 interface TagsProps {
   kit: Toolkit;
@@ -43,6 +43,10 @@ function anchorOf(view: Viewport, { cell, value: { scalar, token } }: Pin): Anch
 function PinTag({ kit, view, pin, anchor, box }: TagsProps & { pin: Pin; anchor: Anchor; box: Box }): JSX.Element {
   const { x, y, radius } = anchor;
   const ring = { left: `${x}px`, top: `${y}px`, width: `${2 * radius}px`, height: `${2 * radius}px` };
+  // The tag on Δ has the values of A and B too.
+  if (kit !== activeToolkit.value) {
+    return <span class="heatmap-pin-ring" style={ring} />;
+  }
   const isRight = box.left > x;
   const isBelow = box.top > y;
   const across = isRight ? { left: `${box.left}px` } : { right: `${view.cols.pixels - box.right}px` };
