@@ -79,7 +79,7 @@ function Sentences({ sentences }: { sentences: readonly string[] }): JSX.Element
 export function Story({ model, comparison }: { model: Model; comparison: Comparison }): JSX.Element {
   const { story, unrelated, measured, comparable, unexplained, proposals, grownVocabulary, mapping } = comparison;
   const [lead, ...rest] = story;
-  const offersRows = grownVocabulary && !mapping.sharedRows;
+  const offersRows = grownVocabulary && !mapping.sharedRows && !unrelated;
   return (
     <section class="story" aria-label="What happened">
       <p class={unrelated ? 'story-lead warning' : 'story-lead'}>{lead ?? unrelated}</p>
