@@ -10,8 +10,8 @@ import (
 	"runtime/debug"
 	"strconv"
 	"sync"
-	"unsafe"
 	"syscall"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )

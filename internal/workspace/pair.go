@@ -64,6 +64,7 @@ func (w *Workspace) openPair(ctx context.Context, refA, refB string, optionsFor 
 	if err != nil {
 		return nil, errors.Join(err, a.release())
 	}
+	tellApart(a, b)
 	pair, err := compare.New(a.side(), b.side(), optionsFor(a, b))
 	if err != nil {
 		_, _ = a.release(), b.release()

@@ -28,7 +28,7 @@ func (k *knowledge) learnVerdict(node *model.Node, judged verdict.Verdict) {
 	defer k.mu.Unlock()
 	k.verdicts[node] = &judged
 	k.revisions++
-	if k.health[node].Explained == 0 {
+	if k.health[node].Explained == 0 && !judged.Provisional {
 		k.count(node, api.Health{Explained: 1})
 	}
 }
