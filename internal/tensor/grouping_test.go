@@ -24,7 +24,9 @@ func numberedGroups(rows, cols int64) tensor.Tensor {
 		}
 		return nil
 	}
-	recipe.Grouping = &tensor.Grouping{Rows: rows, Cols: cols, Scales: tensor.NewComputed(recipe)}
+	numbers := tensor.NewComputed(recipe)
+	limits := func() [2]tensor.Tensor { return [2]tensor.Tensor{bytes, numbers} }
+	recipe.Grouping = &tensor.Grouping{Rows: rows, Cols: cols, Scales: numbers, Limits: limits}
 	return tensor.NewComputed(recipe)
 }
 
@@ -49,6 +51,11 @@ func TestABoxOfAQuantisedTensorKeepsItsGroupsIfItBeginsAtOne(t *testing.T) {
 		}
 		numbers := make([]float32, view.Shape().Count())
 		testkit.Check(t, groups.Scales.Read32(t.Context(), tensor.Run(0, int64(len(numbers))), numbers))
+		limits := make([]float32, len(numbers))
+		testkit.Check(t, groups.Limits()[1].Read32(t.Context(), tensor.Run(0, int64(len(limits))), limits))
+		if !slices.Equal(limits, numbers) {
+			r.Fatalf("the limits are of the groups %v, and the scales of %v", limits, numbers)
+		}
 		groupOf := func(i int) [2]int64 {
 			return [2]int64{int64(i) / across.Count / groups.Rows, int64(i) % across.Count / groups.Cols}
 		}

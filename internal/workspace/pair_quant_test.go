@@ -122,3 +122,12 @@ func TestAPairWithoutAQuantisedSideHasNoQuantisationError(t *testing.T) {
 		testkit.WantError(t, err, "a quantised one")
 	}
 }
+
+// Most rows of the demo's embedding are nearly the same, so its columns' errors are far from independent.
+func TestARealQuantiserWithoutChannelScalesIsGivenNone(t *testing.T) {
+	m := newMachine(t).open("demo:base..demo:q4")
+	testkit.Check(t, m.MeasureQuantisation(t.Context(), m.Graph.Tensors()))
+	if figures := m.QuantisationFigures(m.Graph.Root); figures["scaled"].Number != 0 || figures["bits_per_weight"].Number != 5 {
+		t.Errorf("the figures are %+v", figures)
+	}
+}

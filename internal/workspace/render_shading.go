@@ -36,6 +36,7 @@ type pictureShading struct {
 var (
 	nearZero    = render.Shading{Figure: (*index.Block).Mean, OfBlock: "Share near zero", OfCell: "Near zero or not", IsShare: true}
 	groupScale  = render.Shading{Figure: (*index.Block).RMS, OfBlock: "RMS scale", OfCell: "Scale"}
+	groupError  = render.Shading{Figure: (*index.Block).RMS, OfBlock: "RMS error of the groups", OfCell: "Error of the group"}
 	correlation = render.Shading{Figure: (*index.Block).Mean, Ramp: render.Signed, OfBlock: "Mean correlation", OfCell: "Correlation"}
 )
 
@@ -48,6 +49,8 @@ var pictureShadings = []pictureShading{
 	{name: "sparsity", far: nearZero, near: nearZero, adjust: (*Picture).remarkOnSparsity},
 	{name: "outliers", far: render.Extreme, near: render.Extreme, adjust: (*Picture).keepToOutliers},
 	{name: "scales", far: groupScale, near: groupScale, derive: (*Picture).scales},
+	{name: "quant_error", far: render.RMS, near: render.Mean, derive: byMethod("quant_error", "quantised − original, with any channel scales undone")},
+	{name: "group_error", far: groupError, near: groupError, derive: byMethod("group_error", "the relative error of each group")},
 	{name: "lowrank", far: render.RMS, near: render.Mean, derive: ranked("%[1]s.lowrank(%d)", "SVD reconstruction of rank %d")},
 	{name: "residual", far: render.RMS, near: render.Mean, derive: ranked("%[1]s - %[1]s.lowrank(%d)", "residual after rank %d")},
 	{name: "row_corr", far: correlation, near: correlation, derive: correlated("row_corr", "rows")},
@@ -76,9 +79,13 @@ func ranked(expression, remark string) func(*Picture) (*model.Node, string, erro
 }
 
 func correlated(method, lines string) func(*Picture) (*model.Node, string, error) {
+	return byMethod(method, "Pearson's r of every two "+lines)
+}
+
+func byMethod(method, remark string) func(*Picture) (*model.Node, string, error) {
 	return func(p *Picture) (*model.Node, string, error) {
 		shown, err := p.model.Node(tql.ReferencePrefix + asOperand(p.node) + "." + method + "()")
-		return shown, "Pearson's r of every two " + lines, err
+		return shown, remark, err
 	}
 }
 

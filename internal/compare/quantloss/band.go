@@ -61,7 +61,7 @@ func eachBand[T any](ctx context.Context, m matrix, scales Scales, look func(ban
 		})
 		return result, err
 	}
-	const bytesPerValue, bytesPerColumn = 5 * 4, 3 * 8 // both sides and the limits; a line's sums
+	const bytesPerValue, bytesPerColumn = 5 * 4, 5 * 8 // both sides and the limits; a line's sums
 	memory := (bytesPerValue*height + bytesPerColumn) * m.Layout.Cols
 	return schedule.Fold(ctx, m.env.Scheduler, int(tensor.CeilDiv(m.Layout.Rows, height)), memory, work, fold)
 }

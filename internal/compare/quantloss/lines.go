@@ -12,8 +12,22 @@ const (
 
 func (s side) other() side { return 1 - s }
 
-// line is the sums of products of one row or column of the original W and of the quantised Q.
-type line struct{ ww, qq, qw float64 }
+// line is the sums, and the sums of products, of one row or column of the original W and of the quantised Q.
+type line struct{ w, q, ww, qq, qw float64 }
+
+func (l *line) add(other line) {
+	l.w += other.w
+	l.q += other.q
+	l.ww += other.ww
+	l.qq += other.qq
+	l.qw += other.qw
+}
+
+// centred is the line less its mean.
+func (l line) centred(length int) line {
+	n := float64(length)
+	return line{ww: l.ww - l.w*l.w/n, qq: l.qq - l.q*l.q/n, qw: l.qw - l.q*l.w/n}
+}
 
 // lines has them by side.
 type lines [2][]line
@@ -23,15 +37,18 @@ func linesOf(b band) lines {
 	for row := range b.Rows {
 		original, quantised := b.row(row)
 		quantised, across := quantised[:len(original)], found[columns][:len(original)]
-		var ww, qq, qw float64
+		var sumW, sumQ, ww, qq, qw float64
 		for i, value := range original {
 			w, q, column := float64(value), float64(quantised[i]), &across[i]
+			sumW, sumQ = sumW+w, sumQ+q
 			ww, qq, qw = ww+w*w, qq+q*q, qw+q*w
+			column.w += w
+			column.q += q
 			column.ww += w * w
 			column.qq += q * q
 			column.qw += q * w
 		}
-		found[rows][row] = line{ww, qq, qw}
+		found[rows][row] = line{sumW, sumQ, ww, qq, qw}
 	}
 	return found
 }
@@ -44,8 +61,7 @@ func (l *lines) extend(band lines) {
 		return
 	}
 	for i, other := range band[columns] {
-		column := &l[columns][i]
-		column.ww, column.qq, column.qw = column.ww+other.ww, column.qq+other.qq, column.qw+other.qw
+		l[columns][i].add(other)
 	}
 }
 
@@ -94,7 +110,9 @@ func gainOf(all []line, length int) float64 {
 		usual += one.qq / float64(len(all))
 	}
 	for _, one := range all {
-		if one.isScaled(length, one.qq > usual) {
+		// Rows that are nearly equal, as those of rare tokens are, all round one way. That shifts a column, and does not
+		// stretch it.
+		if isLoud := one.qq > usual; one.isScaled(length, isLoud) && one.centred(length).isScaled(length, isLoud) {
 			scaled++
 			gainOfScaled += one.errorAt(1) - one.errorAt(one.scale())
 		}

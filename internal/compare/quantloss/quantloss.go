@@ -14,7 +14,7 @@ const (
 	// methodVersion is part of every cached result's key.
 	methodVersion = 1
 	// longestRow bounds a step's memory, since a step holds whole rows.
-	longestRow = 1 << 21
+	longestRow = 1 << 20
 	// workPerValue is about the multiply-adds of one pass, decoding included.
 	workPerValue = 16
 )

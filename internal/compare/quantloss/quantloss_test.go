@@ -197,3 +197,17 @@ func TestScatteredGroupsHaveNoFiguresOfTheirOwn(t *testing.T) {
 	_, err = GroupError(newEnv(1), w)
 	testkit.WantError(t, err, "not rectangles")
 }
+
+func TestScalesCancelDespiteAFewErasedChannels(t *testing.T) {
+	scales := scalesOf(10, width, 0.1)
+	inverse := mapped(scales, func(_ int, scale float64) float64 { return 3 / scale })
+	inverse[0], inverse[1], inverse[2] = 1000, float32(math.NaN()), 0
+	if !Cancel(scales, inverse) {
+		t.Error("the inverse does not cancel")
+	}
+	for _, other := range [][]float32{scales, scalesOf(11, width, 0.1), slices.Repeat([]float32{1}, width), inverse[1:]} {
+		if Cancel(scales, other) {
+			t.Errorf("%v cancels", other[:4])
+		}
+	}
+}

@@ -133,21 +133,22 @@ func Cancel(scales, others []float32) bool {
 	if len(scales) != len(others) {
 		return false
 	}
-	var own, product moments
+	var own, products []float64
 	for i, scale := range scales {
-		if both := float64(scale) * float64(others[i]); scale > 0 && both > 0 && !math.IsInf(both, 0) {
-			own.add(math.Log(float64(scale)))
-			product.add(math.Log(both))
+		if both := float64(scale) * float64(others[i]); both > 0 && !math.IsInf(both, 0) {
+			own, products = append(own, math.Log(float64(scale))), append(products, math.Log(both))
 		}
 	}
-	const mostLeft = 0.25
-	return 2*own.count > float64(len(scales)) && product.variance() < mostLeft*own.variance()
+	return 2*len(own) > len(scales) && scatterOf(products) < scatterOf(own)/2
 }
 
-type moments struct{ count, sum, squares float64 }
-
-func (m *moments) add(value float64) {
-	m.count, m.sum, m.squares = m.count+1, m.sum+value, m.squares+value*value
+// scatterOf sorts logarithms, and sums their distances from the median. None counts for much, since the scale of a
+// channel that was all but erased is anyone's guess.
+func scatterOf(logs []float64) (sum float64) {
+	const farthest = 0.5
+	slices.Sort(logs)
+	for _, value := range logs {
+		sum += min(math.Abs(value-logs[len(logs)/2]), farthest)
+	}
+	return sum
 }
-
-func (m *moments) variance() float64 { return (m.squares - m.sum*m.sum/m.count) / m.count }

@@ -82,7 +82,7 @@ export function QuantisationView({ model, detail: { node, tensor } }: Subject): 
         <div class="quantisation-scales">
           {report.scales.map((scales) => (
             <div key={scales.side} class="quantisation-chart">
-              <ScalesSentence {...scales} />
+              <ScalesSentence {...scales} isOnlySide={report.scales.length === 1} />
               <ScalesChart {...scales} />
             </div>
           ))}

@@ -29,7 +29,7 @@ function Summary({ model, detail: { node } }: Subject): JSX.Element {
         </p>
       ))}
       {value?.scales.map((scales) => (
-        <ScalesSentence key={scales.side} {...scales} />
+        <ScalesSentence key={scales.side} {...scales} isOnlySide={value.scales.length === 1} />
       ))}
       <div class="quantisation-actions">
         <ActionButton command="quantisation.show" label="Details" />

@@ -38,11 +38,13 @@ export function extremesOf(scales: readonly number[]): [least: number, most: num
 }
 
 /** Says how one side was scaled, and links the tensors that make up for it. */
-export function ScalesSentence({ side, scales, neighbours }: ChannelScales): JSX.Element {
+export function ScalesSentence(props: ChannelScales & { isOnlySide: boolean }): JSX.Element {
+  const { side, scales, neighbours, isOnlySide } = props;
   const [least, most] = extremesOf(scales);
   return (
     <p class="quantisation-sentence">
-      The {side} were multiplied by {formatValue(least)} to {formatValue(most)} before quantising.{' '}
+      The {side} were multiplied by {formatValue(least)} to {formatValue(most)} before quantising
+      {!isOnlySide && ', up to a common factor'}.{' '}
       {neighbours.length > 0 ? 'The inverse is in ' : 'No tensor nearby was found to hold the inverse'}
       {neighbours.map(({ path, address }, place) => (
         <span key={address}>
