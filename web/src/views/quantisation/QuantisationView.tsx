@@ -28,7 +28,8 @@ function Heading({ report: { side, weights, tensors, kept, types } }: { report: 
 }
 
 function Headline({ figures }: { figures: Figure[] }): JSX.Element {
-  const ofScales = figureOf(figures, 'scaled')?.value ? ['stored_relf', 'scaled'] : [];
+  const scaled = figureOf(figures, 'scaled')?.value ?? 0;
+  const ofScales = [...(scaled > 0 ? ['stored_relf'] : []), ...(scaled > 0 && scaled < 1 ? ['scaled'] : [])];
   return (
     <dl class="quantisation-headline">
       {['bits_per_weight', 'relf', 'collapsed', 'saturation', 'max_group_relf', ...ofScales].map((name) => (
