@@ -42,7 +42,7 @@ func TestSharedRowsCropNothingButTheVocabulary(t *testing.T) {
 	a := llama(1, 2, 2).with(shapes{"lm_head.weight": {2, 2}})
 	b := llama(1, 2, 3).with(shapes{up: {7, 2}}).entries()
 	b = append(b, model.Entry{Name: "lm_head.weight", Tensor: counting("head", 2, 3), InOut: true})
-	alignment, err := Align(a.side(), sideOf(b, nil), Options{SharedRows: true})
+	alignment, err := Align(a.side(), sideOf(b), Options{SharedRows: true})
 	testkit.Check(t, err)
 	if match := matchOf(t, alignment, up); match.Comparable() || match.Status != ShapeChanged {
 		t.Errorf("a wider MLP is %s, and comparable: %v", match.Status, match.Comparable())
@@ -53,8 +53,8 @@ func TestSharedRowsCropNothingButTheVocabulary(t *testing.T) {
 func TestAHeadThatOneSideUntiesIsSetAgainstTheEmbedding(t *testing.T) {
 	tied := llama(1, 2, 2)
 	untied := append(tied.entries(), model.Entry{Name: "lm_head.weight", Tensor: stored("head", tensor.Shape{2, 2}, []float32{9, 8, 7, 6})})
-	wantMatch(t, aligned(t, sideOf(untied, nil), tied.side()), "lm_head.weight", "identical "+embedding+": through tied weights")
-	matches := aligned(t, tied.side(), sideOf(untied, nil)).Matches
+	wantMatch(t, aligned(t, sideOf(untied), tied.side()), "lm_head.weight", "identical "+embedding+": through tied weights")
+	matches := aligned(t, tied.side(), sideOf(untied)).Matches
 	last := matches[len(matches)-1]
 	if !last.Implied || last.NameA() != embedding || last.NameB() != "lm_head.weight" {
 		t.Fatalf("the last match is %s ~ %s", last.NameA(), last.NameB())
@@ -168,7 +168,7 @@ func TestUnreadableTensorsAreMatchedAndNotCompared(t *testing.T) {
 	b := sideOf([]model.Entry{
 		{Name: "cut", Tensor: tensor.NewUnreadable(tensor.F32, tensor.Shape{2}, 8, damage)},
 		{Name: "lost", Tensor: tensor.NewUnreadable(tensor.Unknown, tensor.Shape{0}, 0, damage)},
-	}, nil)
+	})
 	alignment := aligned(t, shapes{"cut": {2}, "lost": {50}}.side(), b)
 	wantMatch(t, alignment, "cut", "identical cut: by name; B's values cannot be read: the shard is cut off")
 	wantMatch(t, alignment, "lost", "dtype_changed lost: by name; B's values cannot be read: the shard is cut off")
@@ -247,7 +247,7 @@ func BenchmarkAlign(b *testing.B) {
 				}
 			}
 		}
-		return sideOf(entries, nil)
+		return sideOf(entries)
 	}
 	separate, stacked := side(false), side(true)
 	for name, sides := range map[string][2]Side{"names": {separate, separate}, "parts": {separate, stacked}, "joins": {stacked, separate}} {

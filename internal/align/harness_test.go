@@ -47,7 +47,7 @@ func (s shapes) entries() (entries []model.Entry) {
 	return entries
 }
 
-func (s shapes) side() Side { return sideOf(s.entries(), nil) }
+func (s shapes) side() Side { return sideOf(s.entries()) }
 
 func (s shapes) with(more shapes) shapes {
 	all := maps.Clone(s)
@@ -63,8 +63,8 @@ func (s shapes) under(prefix string) shapes {
 	return moved
 }
 
-func sideOf(entries []model.Entry, config map[string]any) Side {
-	return Side{Label: "model", Graph: adapter.Build(model.Inventory{Entries: entries, Config: config}), Config: config}
+func sideOf(entries []model.Entry) Side {
+	return Side{Label: "model", Graph: adapter.Build(model.Inventory{Entries: entries})}
 }
 
 func llama(layers int, hidden, vocabulary int64) shapes {

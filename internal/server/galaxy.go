@@ -1,9 +1,6 @@
 package server
 
 import (
-	"context"
-
-	"tensormorph/internal/api"
 	"tensormorph/internal/model"
 	"tensormorph/internal/workspace"
 )
@@ -14,9 +11,5 @@ var galaxyRoutes = map[string]modelEndpoint{
 	},
 	"POST /internal/models/{id}/experts/roster": plotEndpoint((*workspace.Model).Roster),
 	"POST /internal/models/{id}/experts/galaxy": plotEndpoint((*workspace.Model).Galaxy),
-	"POST /internal/models/{id}/experts/survey": plotEndpoint(surveyExperts),
-}
-
-func surveyExperts(m *workspace.Model, ctx context.Context, _ *model.Node, body api.GalaxyRequest) (api.ExpertSurvey, error) {
-	return m.ExpertSurvey(ctx, body)
+	"POST /internal/models/{id}/experts/survey": summaryEndpoint((*workspace.Model).ExpertSurvey),
 }

@@ -3,7 +3,6 @@ package server
 import (
 	"context"
 
-	"tensormorph/internal/api"
 	"tensormorph/internal/model"
 	"tensormorph/internal/workspace"
 )
@@ -14,10 +13,10 @@ var mapRoutes = map[string]modelEndpoint{
 	"POST /internal/models/{id}/scene/treemap/summary": summaryEndpoint((*workspace.Model).MapSummary),
 }
 
-func summaryEndpoint[Summary any](
-	summarise func(*workspace.Model, context.Context, api.MapRequest) (Summary, error),
+func summaryEndpoint[Request, Summary any](
+	summarise func(*workspace.Model, context.Context, Request) (Summary, error),
 ) modelEndpoint {
-	return plotEndpoint(func(m *workspace.Model, ctx context.Context, _ *model.Node, body api.MapRequest) (Summary, error) {
+	return plotEndpoint(func(m *workspace.Model, ctx context.Context, _ *model.Node, body Request) (Summary, error) {
 		return summarise(m, ctx, body)
 	})
 }

@@ -257,7 +257,14 @@ func (c *compiler) noSuchField(s *syntax) *Error {
 	if s.form == memberForm && isNamespace(s.parts[0].word) {
 		return err.suggesting(written, candidates, fieldsOf(s.parts[0].word))
 	}
-	return err.suggesting(written, candidates, `to match names, write tensor.name like "*`+brief(written)+`*"`)
+	return err.suggesting(written, slices.DeleteFunc(candidates, isNamesakeInPair), `to match names, write tensor.name like "*`+brief(written)+`*"`)
+}
+
+// isNamesakeInPair reports whether a field of comparisons shares its word with one of the tensor's, the likelier meaning.
+func isNamesakeInPair(name string) bool {
+	_, word, _ := strings.Cut(name, ".")
+	field := findField(name)
+	return field != nil && field.OfPair && findField(ownNamespace+"."+word) != nil
 }
 
 // fieldsOf offers a namespace's fields in one short line.

@@ -39,7 +39,7 @@ func (m *Model) Quantisation(ctx context.Context, node *model.Node, request Quan
 		members = request.Filter.narrow(members)
 	}
 	nodes := m.quantisedAmong(members)
-	if cost := m.lossCost(nodes); allowIf(request.Confirmed)(cost) != nil {
+	if cost := m.lossCost(nodes); needsConsent(cost, request.Confirmed) {
 		report.Pending = pendingOf(cost)
 		return report, nil
 	}

@@ -172,7 +172,7 @@ func (m *Model) ExplainUnder(ctx context.Context, node *model.Node, confirmed bo
 		node = node.Parent
 	}
 	nodes := valuesUnder(node)
-	if cost := m.ExplainCost(nodes); allowIf(confirmed)(cost) != nil {
+	if cost := m.ExplainCost(nodes); needsConsent(cost, confirmed) {
 		return api.Explained{Pending: pendingOf(cost)}, nil
 	}
 	return api.Explained{}, m.Explain(ctx, nodes)

@@ -175,7 +175,8 @@ func TestAHubModelIsSavedByCommitAndReopensWithoutARequest(t *testing.T) {
 	m := newMachine(t)
 	pinned, _ := m.publish()
 	saved := m.saveProject(filepath.Join(t.TempDir(), "p"), api.Spot{Name: "a"}, "org/model")
-	if source := saved.Content.Models[0].Sources[0]; source != (api.ModelSource{Hub: pinned}) {
+	source := saved.Content.Models[0].Sources[0]
+	if !strings.HasPrefix(source.Content, "sha256:") || source != (api.ModelSource{Hub: pinned, Branch: "main", Content: source.Content}) {
 		t.Errorf("the source is %+v", source)
 	}
 	m.hub.ClearLog()

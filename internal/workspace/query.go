@@ -98,12 +98,14 @@ func (e unconfirmedError) Error() string { return "This needs " + e.cost.String(
 // allowIf refuses any cost that is worth stating, until the user has confirmed it.
 func allowIf(confirmed bool) func(tql.Cost) error {
 	return func(cost tql.Cost) error {
-		if confirmed || cost.String() == "" {
-			return nil
+		if needsConsent(cost, confirmed) {
+			return unconfirmedError{cost}
 		}
-		return unconfirmedError{cost}
+		return nil
 	}
 }
+
+func needsConsent(cost tql.Cost, confirmed bool) bool { return !confirmed && cost.String() != "" }
 
 // QueryPage runs TQL for the workbench, and returns one page of the result.
 func (m *Model) QueryPage(ctx context.Context, request api.QueryRequest) (api.QueryResult, error) {

@@ -133,7 +133,8 @@ func (d *differ) drawChangeMap(under *model.Node, style render.Style, into *rend
 	showsVectors := !movedInMain && (!slices.ContainsFunc(d.nodes, isMain) || d.figuresOf(d.nodes...).HasChanged())
 	drawn := slices.DeleteFunc(slices.Clone(d.nodes), func(node *model.Node) bool {
 		sums := d.sumsOf(node)
-		return !isMain(node) && !(showsVectors && isWeight(node)) && (sums == nil || sums.NewNonFinite == 0)
+		isShown := isMain(node) || (showsVectors && isWeight(node))
+		return !isShown && (sums == nil || sums.NewNonFinite == 0)
 	})
 	if len(drawn) == 0 {
 		into.Drawing = render.Sentence("There is no weight to draw.")

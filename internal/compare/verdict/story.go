@@ -47,7 +47,8 @@ func (c *cast) notVersions(alignment *align.Alignment) string {
 	}
 	// Experts that only moved look unrelated until they are explained.
 	counts := func(who character) bool {
-		return who.isMatrix() && !(who.verdict.Provisional && placeOf(who.Node).isOfExperts())
+		mayHaveMoved := who.verdict.Provisional && placeOf(who.Node).isOfExperts()
+		return who.isMatrix() && !mayHaveMoved
 	}
 	matrices, unrelated := countOf(c.all, counts), countOf(c.byKind[Unrelated], counts)
 	const unrelatedShare = 0.8

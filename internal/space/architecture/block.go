@@ -22,11 +22,11 @@ func (s scope) attention(isCross bool, children *siblings) piece {
 	var inputs piece
 	switch {
 	case !latent.empty():
-		inputs = s.parallel(formFlow, queries, s.series(formFlow, latent, s.parallel(formFlow, keys, values)))
+		inputs = s.parallel(queries, s.series(formFlow, latent, s.parallel(keys, values)))
 	case isCross && !queries.empty() && !keys.empty():
-		inputs = s.parallel(formFlow, s.fromEncoder(s.parallel(formFlow, keys, values)), queries)
+		inputs = s.parallel(s.fromEncoder(s.parallel(keys, values)), queries)
 	default:
-		inputs = s.parallel(formFlow, queries, keys, values)
+		inputs = s.parallel(queries, keys, values)
 	}
 	return s.withOutput(s.series(formFlow, fused, inputs), s.chain(children, "o"), children)
 }
@@ -46,16 +46,16 @@ func (s scope) withOutput(inputs, output piece, rest *siblings) piece {
 }
 
 func (s scope) feedForward(children *siblings) piece {
-	inputs := s.parallel(formFlow, s.each(children.take("gate_up", "gate", "up"))...)
+	inputs := s.parallel(s.each(children.take("gate_up", "gate", "up"))...)
 	return s.withOutput(inputs, s.chain(children, "down"), children)
 }
 
 // mixture puts the experts after their router, and the shared expert beside both.
 func (s scope) mixture(children *siblings) piece {
 	experts := s.experts(children.takeAll(ofKind(model.KindExpert)))
-	experts = s.parallel(formFlow, experts, s.parallel(formFlow, s.each(children.takeAll(called("experts")))...))
+	experts = s.parallel(experts, s.parallel(s.each(children.takeAll(called("experts")))...))
 	routed := s.series(formFlow, s.chain(children, "router"), experts)
-	all := s.parallel(formFlow, routed, s.chain(children, "shared", "shared_gate"))
+	all := s.parallel(routed, s.chain(children, "shared", "shared_gate"))
 	return ahead(all, s.gather(children.nodes), s.gap())
 }
 
@@ -65,7 +65,7 @@ func (s scope) experts(nodes []*model.Node) piece {
 		return s.gather(nodes)
 	}
 	each := s.each(nodes)
-	if column := s.parallel(formFlow, each...); column.depth < 3*column.width {
+	if column := s.parallel(each...); column.depth < 3*column.width {
 		return column
 	}
 	return s.shelf(each, shelfAspect)
@@ -113,7 +113,7 @@ func (s scope) added(terms []piece) piece {
 	if terms = present(terms); len(terms) < 2 {
 		return s.series(formFlow, terms...)
 	}
-	return s.series(formFlow, s.parallel(formFlow, terms...), s.sum())
+	return s.series(formFlow, s.parallel(terms...), s.sum())
 }
 
 // head ends in the projection onto the vocabulary, which may be the token embedding again.

@@ -70,7 +70,7 @@ func (s scope) join(form string, pieces []piece, offsets []float64) piece {
 }
 
 // parallel puts pieces one before another, gives each the same input, and gathers their outputs.
-func (s scope) parallel(form string, pieces ...piece) piece { return s.fan(form, true, pieces) }
+func (s scope) parallel(pieces ...piece) piece { return s.fan(formFlow, true, pieces) }
 
 // fork is parallel for pieces in which the data ends.
 func (s scope) fork(form string, pieces ...piece) piece { return s.fan(form, false, pieces) }

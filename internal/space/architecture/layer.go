@@ -108,7 +108,7 @@ func (s scope) sideBySide(first, second sublayer) piece {
 	if second.before == nil {
 		shared, first.before = first.before, nil
 	}
-	return s.series(formFlow, s.norm(shared), s.parallel(formFlow, s.withNorms(first), s.withNorms(second)))
+	return s.series(formFlow, s.norm(shared), s.parallel(s.withNorms(first), s.withNorms(second)))
 }
 
 // norm draws a block's norm, whose place says which one it is.

@@ -59,7 +59,7 @@ func (s scope) tensor(node *model.Node, label string) piece {
 	case node.TiedTo != nil && isMatrix(node):
 		return s.standIn(box{node: node, label: label, caption: "a tied copy of " + nameOf(node.TiedTo)})
 	case len(parts) > 0 && parts[0].Number == model.Unnumbered:
-		return s.enclose(whole, func() piece { return s.parallel(formFlow, s.each(parts)...) })
+		return s.enclose(whole, func() piece { return s.parallel(s.each(parts)...) })
 	case len(parts) > 0:
 		return s.enclose(whole, func() piece { return s.gather(parts) })
 	case node.Layout.Matrices > 1 && isMatrix(node):

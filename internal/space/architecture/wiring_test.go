@@ -66,7 +66,6 @@ func TestOLMo2NormsABlocksOutputBeforeItIsAdded(t *testing.T) {
 
 // reaches follows links from one solid, and through the solids that they end at.
 func (s *scene) reaches(from, to string) bool {
-	touches := func(solid api.Solid, p api.Point) bool { return holdsPoint(solid, p) }
 	target, start := s.at(to), s.at(from)
 	var ends []api.Point
 	followed := make([]bool, len(s.links))
@@ -76,20 +75,20 @@ func (s *scene) reaches(from, to string) bool {
 		for i, link := range s.links {
 			first, last := link.Points[0], link.Points[len(link.Points)-1]
 			// A bias lies between a weight and the wire that leaves it.
-			leaves := func(solid api.Solid) bool { return touches(solid, first) || s.isBiasOf(solid, first) }
+			leaves := func(solid api.Solid) bool { return holdsPoint(solid, first) || s.isBiasOf(solid, first) }
 			continues := func(end api.Point) bool { return nearly(end.X, first.X) && nearly(end.Z, first.Z) }
 			if followed[i] || !slices.ContainsFunc(crossed, leaves) && !slices.ContainsFunc(ends, continues) {
 				continue
 			}
 			followed[i], grown, ends = true, true, append(ends, last)
 			for _, solid := range s.solids {
-				if solid.Inside == 0 && touches(solid, last) {
+				if solid.Inside == 0 && holdsPoint(solid, last) {
 					crossed = append(crossed, solid)
 				}
 			}
 		}
 	}
-	return slices.ContainsFunc(ends, func(end api.Point) bool { return touches(target, end) })
+	return slices.ContainsFunc(ends, func(end api.Point) bool { return holdsPoint(target, end) })
 }
 
 func (s *scene) isBiasOf(weight api.Solid, p api.Point) bool {

@@ -130,7 +130,7 @@ func (l *Layout) arrange(together bool) {
 }
 
 func (f *floor) separate() {
-	for s := range len(sides) {
+	for s := range sides {
 		if f.isAbreast {
 			f.depth = 0
 		}
@@ -150,7 +150,7 @@ func (f *floor) interleave() {
 		if i > 0 {
 			f.depth += roleGap
 		}
-		for s := range len(sides) {
+		for s := range sides {
 			f.lines[i].backs[s] = f.depth
 			f.depth += f.lines[i].depth
 		}
