@@ -15,6 +15,9 @@ const MOST_TRIED = 700;
 const MOST_SINGLED_OUT = 3;
 /** In pixels. */
 const SMALLEST_NAMED = 14;
+const SMALLEST_ABRIDGED = 32;
+/** A solid's top is narrower than the rectangle round it. */
+const ABRIDGED_SHARE = 0.8;
 
 export interface Labelling extends Setting {
   cut: Cut;
@@ -104,6 +107,16 @@ export class Labels {
     for (const seen of bodies) {
       this.nameOnItself(seen);
     }
+    for (const seen of bodies.filter((each) => !this.named.has(each) && longerSide(each.rect) >= SMALLEST_ABRIDGED)) {
+      const tag = this.lettering.abridged(seen.solid.label, ABRIDGED_SHARE * (seen.rect.right - seen.rect.left));
+      if (tag) {
+        this.writeAt(seen, tag, this.inkOn(seen), placesOn(seen, tag, this.labelling));
+      }
+    }
+  }
+
+  private inkOn(seen: Seen): Ink {
+    return { color: isLight(fillOf(seen, this.labelling.scene)) ? '#15161a' : '#fff' };
   }
 
   private plateInk(): Ink {
@@ -159,8 +172,7 @@ export class Labels {
   /** A heatmap is left uncovered while there is room beside it. */
   private nameOnItself(seen: Seen): void {
     if (!seen.solid.face && longerSide(seen.rect) >= SMALLEST_NAMED) {
-      const color = isLight(fillOf(seen, this.labelling.scene)) ? '#15161a' : '#fff';
-      this.tryTags(seen, false, { color }, (tag) => placesOn(seen, tag, this.labelling));
+      this.tryTags(seen, false, this.inkOn(seen), (tag) => placesOn(seen, tag, this.labelling));
     }
   }
 
@@ -193,18 +205,22 @@ export class Labels {
 
   /** Writes a solid's label with its caption, or else without, at the first of its places that is free. */
   private tryTags(seen: Seen, bold: boolean, ink: Ink, placesOf: (tag: Tag) => Rect[]): void {
-    const { claims, captions } = this.labelling;
+    const { captions } = this.labelling;
     const { label, caption } = seen.solid;
     for (const second of captions && caption ? [caption, ''] : ['']) {
       if (this.named.has(seen)) {
         return;
       }
       const tag = this.lettering.tag(label, second, bold);
-      const rect = placesOf(tag).find((place) => claims.claim(place, seen));
-      if (rect) {
-        this.lettering.write(tag, rect, ink);
-        this.named.add(seen);
-      }
+      this.writeAt(seen, tag, ink, placesOf(tag));
+    }
+  }
+
+  private writeAt(seen: Seen, tag: Tag, ink: Ink, places: readonly Rect[]): void {
+    const rect = places.find((place) => this.labelling.claims.claim(place, seen));
+    if (rect) {
+      this.lettering.write(tag, rect, ink);
+      this.named.add(seen);
     }
   }
 

@@ -5,6 +5,8 @@ import type { Rect } from '../scene';
 const LINE_HEIGHT = 13;
 const PADDING = { x: 3, y: 1 };
 const MOST_LETTERS = 44;
+/** A name that is cut to fit keeps at least so many. */
+const FEWEST_LETTERS = 4;
 
 /** One or two lines of text, measured. */
 export interface Tag {
@@ -46,6 +48,23 @@ export class Lettering {
     const width = Math.max(this.widthOf(first, this.labelFont(bold)), this.widthOf(second, this.captionFont()));
     const height = (second ? 2 : 1) * LINE_HEIGHT;
     return { label: first, caption: second, bold, width: width + 2 * PADDING.x, height: height + 2 * PADDING.y };
+  }
+
+  /** As much of a name as a width holds: its beginning, or of one such as "expert 7" the number. */
+  abridged(label: string, width: number): Tag | undefined {
+    const fits = (tag: Tag) => tag.width - PADDING.x <= width;
+    const [number] = /(?<= )\d+$/.exec(label) ?? [];
+    if (number) {
+      return [this.tag(number)].find(fits);
+    }
+    const letters = [...label].slice(0, MOST_LETTERS);
+    for (let count = letters.length - 1; count >= FEWEST_LETTERS; count--) {
+      const tag = this.tag(`${letters.slice(0, count).join('')}…`);
+      if (fits(tag)) {
+        return tag;
+      }
+    }
+    return undefined;
   }
 
   write({ label, caption, bold }: Tag, rect: Rect, ink: Ink): void {

@@ -12,8 +12,6 @@ const HIGHEST_STAIR = 3;
 const SMALLEST_NAMED = 5;
 /** On a slab that is deeper, the label moves to the back edge, with its caption if that fits. */
 const ROOMY = 70;
-/** A name that is too long for its box keeps at least so many letters. */
-const FEWEST_LETTERS = 4;
 
 /** A title may be this many times as wide as its frame. */
 const OVERHANG = 1.3;
@@ -160,18 +158,9 @@ class Inscription {
     } else if (hasRoomBeside) {
       this.beside(label, plate);
     } else if (!solid.face && depth.length >= SMALLEST_NAMED) {
-      this.abridged(at, width, ink);
-    }
-  }
-
-  /** As much of the name's beginning as fits. */
-  private abridged(at: Pixel, width: Side, ink: Ink): void {
-    const letters = [...this.solid.label];
-    for (let count = Math.min(letters.length - 1, Math.floor(width.length / 4)); count >= FEWEST_LETTERS; count--) {
-      const tag = this.lettering.tag(`${letters.slice(0, count).join('')}…`);
-      if (tag.width - PADDING / 2 <= width.length) {
-        this.write(tag, at, width, ink);
-        return;
+      const abridged = this.lettering.abridged(solid.label, width.length);
+      if (abridged) {
+        this.write(abridged, at, width, ink);
       }
     }
   }
