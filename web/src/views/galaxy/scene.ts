@@ -7,7 +7,7 @@ import { figureOf } from '../plots/figures';
 import { type Body, isCrowd, type Sky, scoreName } from './sky';
 
 /** The two axes along which the experts differ most lie nearly across the picture. */
-const SEEN_FROM = { x: 0.25, y: 0.2, z: 1 };
+const SEEN_FROM = { x: 0.07, y: 0.1, z: 1 };
 const FRONT = { x: 0, y: 0, z: 1 };
 
 function describe({ expert, nearest }: Body, layer: ExpertLayer, galaxy: Galaxy | undefined): string[] {
