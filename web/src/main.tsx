@@ -1,6 +1,7 @@
 import './ui/theme.css';
 import './ui/base.css';
 import './ui/widgets.css';
+import './views/views.css';
 import './ui/theme';
 import './commands/navigation';
 import './features';

@@ -1,5 +1,4 @@
 import type { ComponentChild, JSX } from 'preact';
-import { useLayoutEffect, useState } from 'preact/hooks';
 import { useAnswer } from '../api/answer';
 import { api } from '../api/client';
 import type { Node } from '../api/types';
@@ -8,11 +7,11 @@ import { keyLabel } from '../commands/keys';
 import { inspection } from '../context';
 import { Hint, type ModeProps, useSelectedField } from '../query/mode';
 import { OptionRow } from '../query/OptionRow';
+import { useSteering } from '../query/steering';
 import { formatCount } from '../ui/format';
 import { describeContents, HealthMarks, holdsValues } from '../ui/health';
 import { Icon, type IconName } from '../ui/Icon';
 import { ProblemNote } from '../ui/states';
-import { stepIndex } from '../ui/stepping';
 import { commandLeads, matchCommands, parseSearch, type Search } from './search';
 
 interface Option {
@@ -77,27 +76,7 @@ export function Finder({ id: modelId, text, onInput, close }: ModeProps): JSX.El
     close();
     option.run();
   };
-  const [position, setPosition] = useState(0);
-  // Enter that comes before the answer waits for it, rather than taking a match for older text.
-  const [entered, setEntered] = useState(false);
-  useLayoutEffect(() => {
-    const option = options[position];
-    if (entered && isSettled) {
-      setEntered(false);
-      if (option) {
-        choose(option);
-      }
-    }
-  });
-
-  const onKeyDown = (event: KeyboardEvent): void => {
-    const next = ['Home', 'End'].includes(event.key) ? undefined : stepIndex(event.key, position, options.length);
-    if (next !== undefined || event.key === 'Enter') {
-      event.preventDefault();
-      setPosition(next ?? position);
-      setEntered(event.key === 'Enter');
-    }
-  };
+  const { position, restart, onKeyDown } = useSteering(options, choose, () => isSettled);
 
   return (
     <>
@@ -114,7 +93,7 @@ export function Finder({ id: modelId, text, onInput, close }: ModeProps): JSX.El
         value={text}
         onInput={(event) => {
           onInput(event.currentTarget.value);
-          setPosition(0);
+          restart();
         }}
         onKeyDown={onKeyDown}
       />

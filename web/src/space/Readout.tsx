@@ -7,9 +7,10 @@ import { inspection } from '../context';
 import { type ScalarSides, sidesOfScalar } from '../context/change';
 import { describeRegion } from '../context/region';
 import { ChangeLine } from '../ui/ChangeLine';
+import { clamp } from '../ui/clamp';
 import { formatCount } from '../ui/format';
 import { readableName } from '../ui/health';
-import { cellsOn, clamp, floorOf, hullOf, type Pixel, sidesOf } from './geometry';
+import { cellsOn, floorOf, hullOf, type Pixel, sidesOf } from './geometry';
 import type { Picture } from './picture';
 import type { Hit } from './scene';
 import type { Stage } from './stage';
@@ -84,7 +85,7 @@ function Card({ stage, hit, at }: { stage: Stage; hit: Hit; at: Pixel }): JSX.El
   });
 
   return (
-    <div class="space-readout" role="tooltip" ref={card}>
+    <div class="readout-card space-readout" role="tooltip" ref={card}>
       <header>
         <strong>{title}</strong>
         {value !== undefined && <strong class="mono">{value}</strong>}

@@ -1,6 +1,7 @@
 // Boxes and rectangles, in float64.
 import type { Contents, Face, Point } from '../api/types';
 import type { Region } from '../context';
+import { clamp } from '../ui/clamp';
 import type { Box, Rect } from './scene';
 
 export const AXES = ['x', 'y', 'z'] as const;
@@ -9,10 +10,6 @@ export type Axis = (typeof AXES)[number];
 export interface Pixel {
   x: number;
   y: number;
-}
-
-export function clamp(value: number, low: number, high: number): number {
-  return Math.min(Math.max(value, low), high);
 }
 
 export function moved(from: Point, along: Point, times: number): Point {
@@ -44,7 +41,7 @@ export function sizeOf({ min, max }: Box): Point {
 }
 
 /** Bits 0, 1 and 2 of a corner's number choose its x, y and z. */
-export function cornerOf({ min, max }: Box, corner: number): Point {
+function cornerOf({ min, max }: Box, corner: number): Point {
   return { x: corner & 1 ? max.x : min.x, y: corner & 2 ? max.y : min.y, z: corner & 4 ? max.z : min.z };
 }
 

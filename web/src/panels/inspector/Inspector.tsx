@@ -1,4 +1,5 @@
 import './inspector.css';
+import './bars.css';
 import './commands';
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
@@ -8,6 +9,7 @@ import type { Cell, Detail, Fact, Figures, Node } from '../../api/types';
 import { describeCommand, runCommand } from '../../commands';
 import { CommandButton } from '../../commands/CommandButton';
 import { MatchSections } from '../../compare/MatchSection';
+import { isPair } from '../../compare/pair';
 import { engine, inspection } from '../../context';
 import { useScalar } from '../../context/scalar';
 import { expressionOf } from '../../context/spot';
@@ -34,12 +36,13 @@ import { traitsOf } from './storage';
 
 function Title({ node }: { node: Node }): JSX.Element {
   const expression = expressionOf(node.address);
+  const kind = node.kind === 'model' && isPair() ? 'comparison' : node.kind;
   return (
     <header class="inspector-title">
       <Icon name={node.kind} />
       <h2>{expression === undefined ? <Breakable text={readableName(node)} /> : <Code text={expression} />}</h2>
       <p class="muted">
-        {expression === undefined ? node.role || node.kind : 'computed as it is read'}{' '}
+        {expression === undefined ? node.role || kind : 'computed as it is read'}{' '}
         {node.inferred && (
           <span
             class="mark warning"

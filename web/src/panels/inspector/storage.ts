@@ -9,7 +9,7 @@ export interface Trait {
   explanation: string;
 }
 
-export function describeGrouping({ rows, cols }: Grouping, layout: Layout): string {
+function describeGrouping({ rows, cols }: Grouping, layout: Layout): string {
   const [allRows, allCols] = [rows === layout.rows, cols === layout.cols];
   if (allRows && allCols) {
     return layout.matrices > 1 ? 'each matrix' : 'the whole tensor';

@@ -1,4 +1,5 @@
-import { clamp, type Pixel } from '../geometry';
+import { clamp } from '../../ui/clamp';
+import type { Pixel } from '../geometry';
 import type { Pilot } from './pilot';
 
 /** A press that moves fewer pixels is a click. */

@@ -1,5 +1,6 @@
 import type { Point, Sign } from '../../api/types';
-import { boxAround, clamp, cornersOf, lengthOf, middleOf, type Pixel, sizeOf } from '../geometry';
+import { clamp } from '../../ui/clamp';
+import { boxAround, cornersOf, lengthOf, middleOf, type Pixel, sizeOf } from '../geometry';
 import type { Box, Hit } from '../scene';
 import { Lens } from './lens';
 import { type Bearing, bearingOf, fitting, focusedOn, orbited, type Pose, panned, type Screen, zoomed } from './pose';

@@ -1,6 +1,7 @@
 // Where the camera stands, and how it moves.
 import type { Point } from '../../api/types';
-import { between, boxAround, centerOf, clamp, difference, dot, lengthOf, moved, type Pixel } from '../geometry';
+import { clamp } from '../../ui/clamp';
+import { between, boxAround, centerOf, difference, dot, lengthOf, moved, type Pixel } from '../geometry';
 
 /** The camera looks at a target from a distance. An orthographic one shows the target's plane at the same scale. */
 export interface Pose {

@@ -1,6 +1,7 @@
+import { clamp } from '../../ui/clamp';
 import type { Lens } from '../camera/lens';
 import type { Cut, Seen } from '../detail/cut';
-import { clamp, common, middleOf, rectAt } from '../geometry';
+import { common, middleOf, rectAt } from '../geometry';
 import { look } from '../look';
 import type { Claims } from './claims';
 import { Lettering } from './lettering';

@@ -1,8 +1,9 @@
 // A scene that figures shade, with the summary that explains it.
 import type { JSX } from 'preact';
-import { useLayoutEffect, useMemo, useState } from 'preact/hooks';
+import { useMemo, useState } from 'preact/hooks';
 import { type Asked, useAnswer } from '../../api/answer';
 import type { Lacking, MapRequest, Model } from '../../api/types';
+import { useOffer } from '../../commands/offer';
 import { inspection } from '../../context';
 import { appliedFilter } from '../../query/filter';
 import { formatPlural } from '../../ui/format';
@@ -52,12 +53,7 @@ interface LackingProps {
 export function LackingNote({ lacking: { pending, remote, cost }, asked, compute }: LackingProps): JSX.Element {
   const request = useRequest([asked], async (confirmed, signal) => confirmed && compute(signal).then(() => true));
   const isOffered = cost !== '' && !request.isRunning;
-  useLayoutEffect(() => {
-    offeredAnalysis.value = isOffered ? request.run : undefined;
-    return () => {
-      offeredAnalysis.value = undefined;
-    };
-  });
+  useOffer(offeredAnalysis, isOffered ? request.run : undefined);
   const waiting = formatPlural(pending, 'tensor');
   return (
     <div class="gauge-lacking">

@@ -1,6 +1,7 @@
 // One product in space: A on the left side, B on top and C in front. A's rows and B's columns run on into those of C.
 import type { Cell, Extent, Face, Point, Product } from '../../api/types';
-import { clamp, difference, dot, moved } from '../geometry';
+import { clamp } from '../../ui/clamp';
+import { difference, dot, moved } from '../geometry';
 
 export const SIDES = ['left', 'right', 'result'] as const;
 export type Side = (typeof SIDES)[number];

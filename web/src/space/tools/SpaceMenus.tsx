@@ -1,14 +1,12 @@
 import type { JSX } from 'preact';
 import { useAnswer } from '../../api/answer';
 import { SetApi } from '../../api/set';
-import { commands, runCommand } from '../../commands';
 import { CommandItem } from '../../commands/CommandItem';
-import { keyLabel } from '../../commands/keys';
 import { inspection } from '../../context';
 import { formatCount } from '../../ui/format';
-import { Icon } from '../../ui/Icon';
-import { Menu, toggleMenu } from '../../ui/Menu';
+import { toggleMenu } from '../../ui/Menu';
 import { ProblemNote } from '../../ui/states';
+import { OverlayItem, ToolMenu } from '../../views/menus';
 import { changeFor } from './choose';
 import { isShown, OVERLAYS } from './overlays';
 
@@ -39,42 +37,21 @@ function Kinds(): JSX.Element {
   );
 }
 
-function OverlayItem({ id, label, explanation }: (typeof OVERLAYS)[number]): JSX.Element {
-  const command = `space.overlay.${id}`;
-  const key = commands.get(command)?.key;
-  return (
-    <label class="item" data-tip={explanation}>
-      <input type="checkbox" data-item checked={isShown(id)} onChange={() => runCommand(command)} />
-      <span class="spacer">{label}</span>
-      {key && <kbd>{keyLabel(key)}</kbd>}
-    </label>
-  );
-}
-
-function Face({ label }: { label: string }): JSX.Element {
-  return (
-    <>
-      {label}
-      <Icon name="open" />
-    </>
-  );
-}
-
 export function SpaceMenus(): JSX.Element {
   return (
-    <div class="space-menus">
-      <Menu id={SELECT_MENU} label="Select" face={<Face label="Select" />}>
+    <div class="tool-menus">
+      <ToolMenu id={SELECT_MENU} label="Select">
         {[...SELECTING.map((id) => `select.${id}`), ...HIDING.map((id) => `space.${id}`)].map((id) => (
           <CommandItem key={id} id={id} menu={SELECT_MENU} />
         ))}
         <Kinds />
-      </Menu>
-      <Menu id={OVERLAY_MENU} label="Overlays" face={<Face label="Overlays" />}>
-        {OVERLAYS.map((overlay) => (
-          <OverlayItem key={overlay.id} {...overlay} />
+      </ToolMenu>
+      <ToolMenu id={OVERLAY_MENU} label="Overlays">
+        {OVERLAYS.map(({ id, ...overlay }) => (
+          <OverlayItem key={id} command={`space.overlay.${id}`} isShown={isShown(id)} {...overlay} />
         ))}
         <CommandItem id="space.clearProbes" menu={OVERLAY_MENU} />
-      </Menu>
+      </ToolMenu>
     </div>
   );
 }

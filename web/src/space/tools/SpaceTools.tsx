@@ -12,7 +12,7 @@ import type { Viewport } from './viewport';
 
 function Rail(): JSX.Element {
   return (
-    <fieldset class="space-rail" aria-label="Tool" data-covers>
+    <fieldset class="tool-rail space-rail" aria-label="Tool" data-covers>
       {TOOLS.map(({ id, title, icon, hint }) => (
         <IconButton
           key={id}

@@ -7,9 +7,7 @@ export const OVERLAYS = [
   { id: 'shape', label: 'Captions', explanation: 'The second line of a label: a shape, a size or a share' },
   { id: 'links', label: 'Links', explanation: 'The residual stream, the flow of data and ties' },
   { id: 'grid', label: 'Address grid', explanation: 'The coordinates of each box, and the edges of tiles and cells' },
-  { id: 'heads', label: 'Head boundaries', explanation: 'The edges of heads, channels and other units' },
-  { id: 'parts', label: 'Fused-part boundaries', explanation: 'The edges of parts such as q, k and v' },
-  { id: 'groups', label: 'Quantisation boundaries', explanation: 'The edges of the groups that share a scale' },
+  ...heatmap.BOUNDARIES,
 ] as const;
 
 export type Overlay = (typeof OVERLAYS)[number]['id'];

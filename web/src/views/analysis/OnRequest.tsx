@@ -1,12 +1,12 @@
 // Explicit analysis states a high cost before it runs, shows how far it is, and can be stopped.
 import './analysis.css';
-import { signal } from '@preact/signals';
 import type { ComponentChildren, JSX } from 'preact';
-import { useEffect, useMemo, useState } from 'preact/hooks';
+import { useMemo, useState } from 'preact/hooks';
 import { AnalysisApi } from '../../api/analysis';
 import { useAnswer } from '../../api/answer';
 import type { Pending, Problem } from '../../api/types';
-import { commands, describeCommand } from '../../commands';
+import { describeCommand } from '../../commands';
+import { registerOffer, useOffer } from '../../commands/offer';
 import { inspection } from '../../context';
 import { TaskList } from '../../frame/Jobs';
 import type { Subject } from '../../panels/registry';
@@ -14,14 +14,10 @@ import { Empty, Loading, ProblemState } from '../../ui/states';
 import { derivationOf } from '../derivation';
 
 /** What the Run button on the stage would do. */
-const offered = signal<(() => void) | undefined>(undefined);
-
-commands.register({
+const offered = registerOffer({
   id: 'analysis.run',
   title: 'Run the analysis that the view waits for',
   group: 'Analysis',
-  enabled: () => offered.value !== undefined,
-  run: () => offered.value?.(),
 });
 
 type Phase = 'unconfirmed' | 'confirmed' | 'cancelled';
@@ -58,12 +54,7 @@ export function useRequest<T>(
 }
 
 function Offer(props: { title: string; children: ComponentChildren; run: () => void }): JSX.Element {
-  useEffect(() => {
-    offered.value = props.run;
-    return () => {
-      offered.value = undefined;
-    };
-  });
+  useOffer(offered, props.run);
   return (
     <Empty title={props.title}>
       <p>{props.children}</p>

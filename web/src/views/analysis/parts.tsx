@@ -46,7 +46,7 @@ export function Readout(props: { x: number; y: number; room: Size; children: Com
   const across = x < room.width / 2 ? { left: x + 14 } : { right: room.width - x + 14 };
   const down = y < room.height / 2 ? { top: y + 14 } : { bottom: room.height - y + 14 };
   return (
-    <div class="analysis-readout" role="status" style={pixels({ ...across, ...down })}>
+    <div class="readout-card analysis-readout" role="status" style={pixels({ ...across, ...down })}>
       {props.children}
     </div>
   );

@@ -2,12 +2,13 @@ import type { Signal } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useEffect } from 'preact/hooks';
 import type { Galaxy, Pair } from '../../api/types';
+import { useOffer } from '../../commands/offer';
 import { inspection } from '../../context';
 import { isOutsideFilter, selectedShare } from '../../context/emphasis';
 import { activeStage } from '../../space/active';
 import { boxAround, moved } from '../../space/geometry';
 import { formatScore } from '../analysis/grid';
-import { offers, useOffer } from './settings';
+import { offers } from './settings';
 import { type Body, type Sky, scoreName } from './sky';
 
 /** A pair is framed with so many gaps of its surroundings. */

@@ -3,6 +3,7 @@ import { useEffect } from 'preact/hooks';
 import { useAnswer } from '../../api/answer';
 import { ExpertsApi } from '../../api/galaxy';
 import type { ExpertLayer, GalaxyRequest } from '../../api/types';
+import { useOffer } from '../../commands/offer';
 import { inspection } from '../../context';
 import { formatPlural } from '../../ui/format';
 import { ProblemNote } from '../../ui/states';
@@ -10,7 +11,7 @@ import { formatScore } from '../analysis/grid';
 import { useRequest } from '../analysis/OnRequest';
 import { Action } from '../plots/parts';
 import { Bar } from './Pairs';
-import { layerParam, offers, useOffer } from './settings';
+import { layerParam, offers } from './settings';
 
 interface SurveyProps {
   model: string;

@@ -1,6 +1,7 @@
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import type { ExpertLayer } from '../../api/types';
-import { layerParam, offers, useOffer } from './settings';
+import { useOffer } from '../../commands/offer';
+import { layerParam, offers } from './settings';
 
 /** The layer that was chosen, or else the selection's. A selection in a layer without experts leaves it as it was. */
 export function useShownLayer(layers: readonly [ExpertLayer, ...ExpertLayer[]], selected: string): ExpertLayer {

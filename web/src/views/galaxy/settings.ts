@@ -1,7 +1,5 @@
 // The Expert Galaxy's part of the URL, and its commands.
-import { type Signal, signal } from '@preact/signals';
-import { useLayoutEffect } from 'preact/hooks';
-import { commands } from '../../commands';
+import { type Offer, registerOffer } from '../../commands/offer';
 import { inspection } from '../../context';
 import { settingCommands } from '../plots/settingCommands';
 import { Choice } from '../plots/settings';
@@ -32,14 +30,8 @@ settingCommands(group)('galaxy', measure, {
   weights: 'Place experts by their flattened weights',
 });
 
-type Offer = Signal<(() => void) | undefined>;
-
-/** A command that is enabled while the view offers something for it to do. */
 function offer(id: string, title: string, key?: string): Offer {
-  const offered: Offer = signal(undefined);
-  const enabled = () => offered.value !== undefined;
-  commands.register({ id: `galaxy.${id}`, title, key, group, enabled, run: () => offered.value?.() });
-  return offered;
+  return registerOffer({ id: `galaxy.${id}`, title, key, group });
 }
 
 export const offers = {
@@ -48,12 +40,3 @@ export const offers = {
   previousLayer: offer('previousLayer', 'Show the experts of the previous layer'),
   survey: offer('survey', 'Compare the experts of every layer'),
 };
-
-export function useOffer(offered: Offer, action: (() => void) | undefined): void {
-  useLayoutEffect(() => {
-    offered.value = action;
-    return () => {
-      offered.value = undefined;
-    };
-  });
-}

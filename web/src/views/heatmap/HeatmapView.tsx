@@ -1,4 +1,5 @@
 import './heatmap.css';
+import './legend.css';
 import type { JSX } from 'preact';
 import { useLayoutEffect, useMemo } from 'preact/hooks';
 import { api } from '../../api/client';

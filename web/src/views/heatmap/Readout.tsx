@@ -50,7 +50,7 @@ export function ReadoutBox({ heatmap, point, children }: ReadoutBoxProps): JSX.E
   const plot = { width: width - left - right, height: height - top - bottom };
   const style = heatmap.isBesideOthers.value ? towardsOthers(heatmap, point, plot) : besides(point, plot, OFFSET);
   return (
-    <div class="heatmap-readout" style={style}>
+    <div class="readout-card heatmap-readout" style={style}>
       {children}
     </div>
   );

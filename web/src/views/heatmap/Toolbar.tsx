@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import { commands, describeCommand, isEnabled, runCommand } from '../../commands';
+import { clamp } from '../../ui/clamp';
 import { formatCount } from '../../ui/format';
 import { remarkOn, remarkOnChange } from './data/summary';
-import { clamp } from './geometry/box';
 import { PAGE } from './geometry/gallery';
 import { type Slice, slicesOf } from './geometry/slices';
 import type { Heatmap } from './heatmap';

@@ -1,4 +1,5 @@
-import { clamp, distance, type Point } from './geometry/box';
+import { clamp } from '../../ui/clamp';
+import { distance, type Point } from './geometry/box';
 
 /** A drag that does something other than pan. */
 export interface Drag {

@@ -2,6 +2,7 @@ import { batch, computed, effect, signal, untracked } from '@preact/signals';
 import { problemOf } from '../../api/client';
 import type { Cell, Distribution, Figures, Problem } from '../../api/types';
 import { inspection } from '../../context';
+import { clamp } from '../../ui/clamp';
 import { Choice } from './color/choice';
 import { patchId, sumOfSquares } from './data/patch';
 import { type Instead, MatrixSource, type Subject } from './data/source';
@@ -13,7 +14,7 @@ import { pagesOf } from './drawing/printing';
 import { edgesFor, guttersOf } from './drawing/rulers';
 import type { Ingredients, Scene } from './drawing/scene';
 import type { Axis, Trim } from './edges';
-import { type Box, cellBox, clamp, middle, type Place, type Point } from './geometry/box';
+import { type Box, cellBox, middle, type Place, type Point } from './geometry/box';
 import {
   type Camera,
   cellAt,

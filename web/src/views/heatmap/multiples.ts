@@ -1,12 +1,12 @@
 // Small multiples: the matrices of a stack, or a convolution's kernels, side by side on one range.
 import { computed, effect } from '@preact/signals';
+import { clamp } from '../../ui/clamp';
 import type { Choice } from './color/choice';
 import { Ranges } from './color/ranges';
 import { CELL_LEVELS, type Patch, patchId, sameLevels } from './data/patch';
 import { MatrixSource, type Subject } from './data/source';
 import { Store } from './data/store';
 import type { Key } from './drawing/scene';
-import { clamp } from './geometry/box';
 import { type Gallery, PAGE, type Panel, type PanelKey } from './geometry/gallery';
 import { multiplesParam } from './settings';
 

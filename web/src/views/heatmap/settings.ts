@@ -4,9 +4,9 @@ import type { Layout } from '../../api/types';
 import type { ViewParam } from '../../context';
 import { inspection } from '../../context';
 import { formatBrush, parseBrush } from '../../context/brush';
+import { clamp } from '../../ui/clamp';
 import { AUTO, type Dial, type Mode, modes } from './color/modes';
 import { type Limits, SCALES, type Scale } from './color/scale';
-import { clamp } from './geometry/box';
 
 export const cameraParam = inspection.viewParam('camera');
 export const matrixParam = inspection.viewParam('matrix');

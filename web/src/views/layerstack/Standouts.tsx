@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
-import { useLayoutEffect } from 'preact/hooks';
 import type { StackSummary } from '../../api/types';
+import { useOffer } from '../../commands/offer';
 import { inspection } from '../../context';
 import { colorAt } from '../../space/gauge/colors';
 import { formatPlural } from '../../ui/format';
@@ -22,12 +22,7 @@ function verdictOf({ outliers, standouts, gauge }: StackSummary): string {
 export function Standouts({ summary, selected }: { summary: StackSummary; selected: string }): JSX.Element {
   const { standouts, gauge } = summary;
   const next = standouts[(standouts.findIndex(({ address }) => address === selected) + 1) % standouts.length];
-  useLayoutEffect(() => {
-    offeredStandout.value = next && (() => inspection.select(next.address));
-    return () => {
-      offeredStandout.value = undefined;
-    };
-  }, [next?.address]);
+  useOffer(offeredStandout, next && (() => inspection.select(next.address)));
 
   return (
     <section class="gauge-list" aria-label="Standouts">

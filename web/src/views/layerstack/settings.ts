@@ -1,6 +1,4 @@
-// The Layer Stack's part of the URL, and its commands. It shares its figure and its kind of tensors with the Profile.
-import { signal } from '@preact/signals';
-import { commands } from '../../commands';
+import { registerOffer } from '../../commands/offer';
 import { addSetting, group } from '../../space/gauge/commands';
 import { Choice, kinds } from '../plots/settings';
 
@@ -13,9 +11,6 @@ export const against = new Choice('against', 'Against', [
   { value: 'nothing', label: 'Absolute', tip: 'The figures as they are, on one scale.' },
 ]);
 
-/** Selects the standout after the selected one. */
-export const offeredStandout = signal<(() => void) | undefined>(undefined);
-
 addSetting('layerstack', against, {
   median: 'Shade the layers against each role’s median',
   nothing: 'Shade the layers by their figures as they are',
@@ -26,11 +21,9 @@ addSetting('layerstack', kinds, {
   all: 'Stack all tensors',
 });
 
-commands.register({
+export const offeredStandout = registerOffer({
   id: 'layerstack.nextStandout',
   title: 'Select the next standout of the Layer Stack',
   key: 'O',
   group,
-  enabled: () => offeredStandout.value !== undefined,
-  run: () => offeredStandout.value?.(),
 });

@@ -2,6 +2,7 @@ import type { JSX } from 'preact';
 import { useAnswer } from '../../api/answer';
 import { PlotApi } from '../../api/plot';
 import type { Metric, Profile, ProfileRequest } from '../../api/types';
+import { useOffer } from '../../commands/offer';
 import { engine, inspection } from '../../context';
 import type { Subject } from '../../panels/registry';
 import { appliedFilter } from '../../query/filter';
@@ -9,10 +10,11 @@ import { Legend, type LegendEntry } from '../../ui/chart/Legend';
 import { formatCount, formatPlural } from '../../ui/format';
 import { Empty, ProblemNote } from '../../ui/states';
 import { useRequest } from '../analysis/OnRequest';
+import { offers } from './commands';
 import { FigureSelect } from './FigureSelect';
 import { figureOf } from './figures';
 import { ProfileChart, selectPoint } from './ProfileChart';
-import { Action, ChoiceSwitch, Plot, useOffer } from './parts';
+import { Action, ChoiceSwitch, Plot } from './parts';
 import { describePlace, outliersOf, type Role, rolesOf, toggled, usualAxis } from './roles';
 import { hiddenRolesParam, kinds, metricParam, over, profileAxis } from './settings';
 
@@ -31,7 +33,7 @@ function legendOf(roles: Role[]): LegendEntry[] {
 function Outliers({ profile, roles, selected }: { profile: Profile; roles: Role[]; selected: string }): JSX.Element {
   const outliers = outliersOf(roles);
   const next = outliers[(outliers.findIndex(({ point }) => point.address === selected) + 1) % outliers.length];
-  useOffer('profile.nextOutlier', next && (() => selectPoint(profile, next.point)));
+  useOffer(offers.nextOutlier, next && (() => selectPoint(profile, next.point)));
   if (outliers.length === 0) {
     return <span class="faint">No tensor stands far from the others of its role</span>;
   }
@@ -71,7 +73,7 @@ interface PendingProps {
 function Pending({ profile: { pending, cost }, metric, asked, compute }: PendingProps): JSX.Element {
   const request = useRequest([asked], async (confirmed, signal) => confirmed && compute(signal));
   const isAnalysis = metric.cost === 'analysis' || cost !== '';
-  useOffer('profile.compute', isAnalysis && !request.isRunning ? request.run : undefined);
+  useOffer(offers.compute, isAnalysis && !request.isRunning ? request.run : undefined);
   if (!isAnalysis) {
     return <span class="muted">{formatPlural(pending, 'tensor')} not indexed yet</span>;
   }
@@ -115,7 +117,7 @@ function Nothing({ profile, metric }: { profile: Profile; metric: Metric }): JSX
 
 /** A figure over layers or experts, with a line for each role. */
 export function ProfileView({ model, detail: { node } }: Subject): JSX.Element {
-  const metric = figureOf(metricParam.value ?? 'rms');
+  const metric = figureOf(metricParam.value ?? (model.sides ? 'relf' : 'rms'));
   const routes = new PlotApi(model.id, node.address);
   const request: ProfileRequest = {
     metric: metric.id,

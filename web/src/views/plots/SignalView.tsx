@@ -2,6 +2,7 @@ import { batch } from '@preact/signals';
 import type { JSX } from 'preact';
 import { PlotApi } from '../../api/plot';
 import type { Cell, Layout } from '../../api/types';
+import { useOffer } from '../../commands/offer';
 import { inspection } from '../../context';
 import type { Subject } from '../../panels/registry';
 import type { Point } from '../../ui/chart/paths';
@@ -9,8 +10,9 @@ import { parseRange, type Range } from '../../ui/chart/scale';
 import { formatShape } from '../../ui/format';
 import { Switch } from '../../ui/Switch';
 import { Empty } from '../../ui/states';
+import { offers } from './commands';
 import { describeRegion, isOneLine, type Line, type LineKind, lineOf, regionThrough } from './line';
-import { ChoiceSwitch, PlaceField, Plot, useFollowing, useOffer } from './parts';
+import { ChoiceSwitch, PlaceField, Plot, useFollowing } from './parts';
 import { DeltaChart, type LineProps, SignalChart } from './SignalChart';
 import { chosenMatrix, deltaLines, lineParam, setZoom, signalZoom } from './settings';
 
@@ -86,9 +88,9 @@ function LineTools({ line, layout }: { line: Line; layout: Layout }): JSX.Elemen
       onChange={(to) => moveLine(line, layout, { [key]: to })}
     />
   );
-  useOffer('signal.all', () => chooseKind('all', line, layout));
-  useOffer('signal.row', () => chooseKind('row', line, layout));
-  useOffer('signal.column', () => chooseKind('column', line, layout));
+  useOffer(offers.allValues, () => chooseKind('all', line, layout));
+  useOffer(offers.row, () => chooseKind('row', line, layout));
+  useOffer(offers.column, () => chooseKind('column', line, layout));
   const isStraight = line.kind === 'row' || line.kind === 'column';
   return (
     <>

@@ -1,5 +1,5 @@
-import { signal } from '@preact/signals';
 import { commands } from '../../commands';
+import { registerOffer } from '../../commands/offer';
 import { inspection } from '../../context';
 import { activeChart, type ChartControls } from '../../ui/chart/Chart';
 import { activeView, showView } from '../active';
@@ -55,30 +55,17 @@ addSetting('spectrum', rankAxis, { log: 'Show ranks on a log axis', linear: 'Sho
 
 /** What the commands do that act on data which only a view holds. */
 export const offers = {
-  'signal.all': signal<(() => void) | undefined>(undefined),
-  'signal.row': signal<(() => void) | undefined>(undefined),
-  'signal.column': signal<(() => void) | undefined>(undefined),
-  'profile.nextOutlier': signal<(() => void) | undefined>(undefined),
-  'profile.compute': signal<(() => void) | undefined>(undefined),
-};
-export type Offered = keyof typeof offers;
-
-function whenOffered(id: Offered, title: string, key?: string): void {
-  commands.register({
-    id,
-    title,
-    key,
+  allValues: registerOffer({ id: 'signal.all', title: 'Plot all values', group }),
+  row: registerOffer({ id: 'signal.row', title: 'Plot one row', group }),
+  column: registerOffer({ id: 'signal.column', title: 'Plot one column', group }),
+  nextOutlier: registerOffer({
+    id: 'profile.nextOutlier',
+    title: 'Select the next outlier of the profile',
+    key: 'O',
     group,
-    enabled: () => offers[id].value !== undefined,
-    run: () => offers[id].value?.(),
-  });
-}
-
-whenOffered('signal.all', 'Plot all values');
-whenOffered('signal.row', 'Plot one row');
-whenOffered('signal.column', 'Plot one column');
-whenOffered('profile.nextOutlier', 'Select the next outlier of the profile', 'O');
-whenOffered('profile.compute', 'Run the analysis that the profile needs');
+  }),
+  compute: registerOffer({ id: 'profile.compute', title: 'Run the analysis that the profile needs', group }),
+};
 
 const isBrushing = () => inspection.brush.value !== undefined && activeView.value?.id === 'distribution';
 

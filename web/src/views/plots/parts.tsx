@@ -1,13 +1,12 @@
 // What the 1D views have in common around their charts.
 import './plots.css';
 import type { ComponentChildren, JSX } from 'preact';
-import { useLayoutEffect, useRef } from 'preact/hooks';
+import { useRef } from 'preact/hooks';
 import { type Asked, useAnswer } from '../../api/answer';
 import { commands, describeCommand, isEnabled, runCommand } from '../../commands';
 import { formatCount } from '../../ui/format';
 import { Switch } from '../../ui/Switch';
 import { Loading, ProblemState } from '../../ui/states';
-import { type Offered, offers } from './commands';
 import type { Choice } from './settings';
 
 /** As useAnswer, for a request that changes with every turn of the wheel: the last answer stays until the next is in. */
@@ -25,16 +24,6 @@ export function useFollowing<Request, T>(
   };
   const { value, problem, retry } = useAnswer(key, question, version);
   return { value: value?.answer, problem, retry, busy: !problem && value?.version !== version };
-}
-
-/** Lets a command do something for as long as the component offers it. */
-export function useOffer(command: Offered, run: (() => void) | undefined): void {
-  useLayoutEffect(() => {
-    offers[command].value = run;
-    return () => {
-      offers[command].value = undefined;
-    };
-  });
 }
 
 export function Action(props: { command: string; label: string; primary?: boolean }): JSX.Element {

@@ -2,7 +2,7 @@ import { signal } from '@preact/signals';
 import { commands } from '../../commands';
 import { inspection } from '../../context';
 import { faceMode, faceModes } from '../../space/faces/settings';
-import { clamp } from '../../space/geometry';
+import { clamp } from '../../ui/clamp';
 import { chosenLimits, matrixParam, setLimits, setMode, toggleOutliers } from '../heatmap/settings';
 import { settingCommands } from '../plots/settingCommands';
 import type { Form, Specimen } from './forms/form';

@@ -1,4 +1,4 @@
-import { clamp } from '../geometry/box';
+import { clamp } from '../../../ui/clamp';
 
 /** Nine colours as 0xRRGGBB, evenly spaced from one end of a range to the other. */
 export type Ramp = readonly number[];

@@ -1,6 +1,6 @@
+import { clamp } from '../../../ui/clamp';
 import { blockSize, CELL_LEVELS, type Channel, figureOf, type Levels, type Patch, sameLevels } from '../data/patch';
 import { LARGEST_RATIO } from '../data/relative';
-import { clamp } from '../geometry/box';
 import { type Coloring, coloringWithin, type Limits, type Scale, twoDigits } from './scale';
 import { type Shading, usualScale } from './shading';
 

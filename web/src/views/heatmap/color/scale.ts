@@ -1,7 +1,7 @@
 // From a figure to a colour. The fragment shader does the same, and a browser test holds the two together.
 import type { Brush } from '../../../context/brush';
+import { clamp } from '../../../ui/clamp';
 import { Channel, figureOf, type Patch } from '../data/patch';
-import { clamp } from '../geometry/box';
 import { mixed, type Palette, type Ramp, type Rgb, rgbOf, sampleRamp } from './colors';
 
 /** In the order of the shader's constants. */

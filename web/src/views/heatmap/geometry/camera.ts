@@ -1,4 +1,5 @@
-import { type Box, clamp, intersect, middle, type Place, type Point } from './box';
+import { clamp } from '../../../ui/clamp';
+import { type Box, intersect, middle, type Place, type Point } from './box';
 
 /** The most pixels that a cell takes in the fitted view. */
 const LARGEST_FITTED_CELL = 88;

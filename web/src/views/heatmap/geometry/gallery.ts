@@ -1,7 +1,8 @@
 // Where each value of a tensor lies among its small multiples.
 import { type Layout, PatchSide } from '../../../api/types';
+import { clamp } from '../../../ui/clamp';
 import { blockSize, CELL_LEVELS, type Levels, type PatchKey } from '../data/patch';
-import { clamp, type Place, type Point } from './box';
+import type { Place, Point } from './box';
 import { slicesOf } from './slices';
 
 /** The panels that are shown at a time. */

@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { useLayoutEffect, useState } from 'preact/hooks';
+import { useState } from 'preact/hooks';
 import { useAnswer } from '../../../api/answer';
 import { searchTokens } from '../../../api/region';
 import type { Token } from '../../../api/types';
@@ -7,10 +7,10 @@ import { inspection } from '../../../context';
 import { cellOfIndex } from '../../../context/spot';
 import { Hint, useSelectedField } from '../../../query/mode';
 import { OptionRow } from '../../../query/OptionRow';
+import { useSteering } from '../../../query/steering';
 import { Dialog } from '../../../ui/Dialog';
 import { formatCount } from '../../../ui/format';
 import { ProblemNote } from '../../../ui/states';
-import { stepIndex } from '../../../ui/stepping';
 import { type Axis, NOUNS } from '../edges';
 import { quoteToken } from '../reading';
 import { type Destination, parseDestination } from './destination';
@@ -49,8 +49,6 @@ export function GoTo({ kit }: { kit: Toolkit }): JSX.Element {
   const { address, shape, tensor } = kit.heatmap.subject;
   const field = useSelectedField<HTMLInputElement>();
   const [text, setText] = useState('');
-  const [position, setPosition] = useState(0);
-  const [entered, setEntered] = useState(false);
 
   const axis = text ? tensor.tokens : undefined;
   const found = useAnswer(
@@ -70,24 +68,7 @@ export function GoTo({ kit }: { kit: Toolkit }): JSX.Element {
     close();
     option.go();
   };
-  // Enter that comes before the tokens waits for them, rather than taking a match for older text.
-  useLayoutEffect(() => {
-    const option = options[position];
-    if (entered && (isSettled || position < places.length)) {
-      setEntered(false);
-      if (option) {
-        choose(option);
-      }
-    }
-  });
-  const onKeyDown = (event: KeyboardEvent): void => {
-    const next = ['Home', 'End'].includes(event.key) ? undefined : stepIndex(event.key, position, options.length);
-    if (next !== undefined || event.key === 'Enter') {
-      event.preventDefault();
-      setPosition(next ?? position);
-      setEntered(event.key === 'Enter');
-    }
-  };
+  const { position, restart, onKeyDown } = useSteering(options, choose, (at) => isSettled || at < places.length);
 
   const unmatched = tensor.tokens ? 'No token matches.' : 'That is no coordinate.';
   const excuse = destination?.kind === 'mistake' ? destination.reason : isSettled ? unmatched : 'Searching…';
@@ -108,7 +89,7 @@ export function GoTo({ kit }: { kit: Toolkit }): JSX.Element {
           value={text}
           onInput={(event) => {
             setText(event.currentTarget.value);
-            setPosition(0);
+            restart();
           }}
           onKeyDown={onKeyDown}
         />

@@ -7,7 +7,7 @@ import type { Toolkit } from './toolkit';
 /** The tools of the pointer, down the heatmap's left side. */
 export function Rail({ kit }: { kit: Toolkit }): JSX.Element {
   return (
-    <fieldset class="heatmap-rail" aria-label="Tool">
+    <fieldset class="tool-rail heatmap-rail" aria-label="Tool">
       {TOOLS.map(({ id, title, icon, hint }) => (
         <IconButton
           key={id}

@@ -1,5 +1,6 @@
 // The address grid: tiles of the index, and the edges that a measurement snaps to.
-import { clamp } from '../geometry/box';
+
+import { clamp } from '../../../ui/clamp';
 import { positionAt, type Track } from '../geometry/camera';
 import { LEAST_UNIT, partsOf, type Side, unitsOf } from '../geometry/ticks';
 

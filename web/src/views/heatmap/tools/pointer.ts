@@ -1,6 +1,7 @@
 import { computed, effect, signal } from '@preact/signals';
+import { clamp } from '../../../ui/clamp';
 import { along, type EdgePlace, edgePlaceAt } from '../edges';
-import { type Box, cellBox, clamp, type Place, type Point } from '../geometry/box';
+import { type Box, cellBox, type Place, type Point } from '../geometry/box';
 import { pan, positionAt, type Track, type Viewport, zoom } from '../geometry/camera';
 import type { Drag, Gestures } from '../gestures';
 import { Hover } from '../hover';

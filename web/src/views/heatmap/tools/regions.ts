@@ -1,9 +1,10 @@
 // The boxes that can be selected, and their names.
 import type { Band, Region } from '../../../api/types';
+import { clamp } from '../../../ui/clamp';
 import { formatCount } from '../../../ui/format';
 import type { Size } from '../data/patch';
 import { AXES, type Axis, NOUNS } from '../edges';
-import { type Box, clamp, intersect, type Place, type Point } from '../geometry/box';
+import { type Box, intersect, type Place, type Point } from '../geometry/box';
 import type { Sides } from '../geometry/ticks';
 import { TILE_SIDE } from './grid';
 

@@ -31,7 +31,7 @@ const SKIN = 0.04;
 const FAINTEST_MIX = 0.25;
 /** The height of a block with the median extreme, in heights at the end of the range. */
 const USUAL_EXTREME = 0.6;
-export const MOST_VOXELS = 20_000;
+const MOST_VOXELS = 20_000;
 
 function eachBlock(survey: Survey, visit: (plot: Plot, within: number, number: number) => void): void {
   let number = 0;
