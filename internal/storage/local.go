@@ -13,8 +13,10 @@ import (
 
 // LocalFile is a File on this machine's disks.
 type LocalFile struct {
-	file    *os.File
-	opened  fs.FileInfo
+	file   *os.File
+	opened fs.FileInfo
+	// inode tells the file from others of its size and time, as it was when it was opened.
+	inode   string
 	mapping mapping
 }
 
@@ -36,7 +38,7 @@ func OpenLocal(path string) (*LocalFile, error) {
 		_ = file.Close()
 		return nil, Explain(path, err)
 	}
-	return &LocalFile{file: file, opened: info}, nil
+	return &LocalFile{file: file, opened: info, inode: inodeOf(file)}, nil
 }
 
 // Explain turns an error of the operating system about path into one with a cause and a cure.
@@ -63,7 +65,7 @@ func (f *LocalFile) Name() string { return f.file.Name() }
 func (f *LocalFile) Size() int64 { return f.opened.Size() }
 
 func (f *LocalFile) Identity() string {
-	return fmt.Sprintf("local:%d:%d:%s", f.opened.Size(), f.opened.ModTime().UnixNano(), inode(f.file, f.opened))
+	return fmt.Sprintf("local:%d:%d:%s", f.opened.Size(), f.opened.ModTime().UnixNano(), f.inode)
 }
 
 func (f *LocalFile) Missing(Span) int64 { return 0 }

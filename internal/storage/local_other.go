@@ -3,13 +3,12 @@
 package storage
 
 import (
-	"io/fs"
 	"os"
 	"path/filepath"
 )
 
 // Without inodes, the absolute path tells apart two files of one size and time.
-func inode(file *os.File, _ fs.FileInfo) string {
+func inodeOf(file *os.File) string {
 	path, err := filepath.Abs(file.Name())
 	if err != nil {
 		return file.Name()

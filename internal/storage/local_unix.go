@@ -4,13 +4,11 @@ package storage
 
 import (
 	"context"
-	"io/fs"
+	"fmt"
 	"os"
 	"runtime"
 	"runtime/debug"
-	"strconv"
 	"sync"
-	"syscall"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -24,11 +22,14 @@ const (
 	hugePage    = 2 << 20
 )
 
-func inode(_ *os.File, info fs.FileInfo) string {
-	if stat, ok := info.Sys().(*syscall.Stat_t); ok {
-		return strconv.FormatUint(stat.Ino, 10)
+// inodeOf includes the time of the inode's last change, which no program can set. Archives and reproducible builds give
+// every version of a file one modification time, and a new file often gets the inode of the one that it replaces.
+func inodeOf(file *os.File) string {
+	var stat unix.Stat_t
+	if unix.Fstat(int(file.Fd()), &stat) != nil {
+		return file.Name()
 	}
-	return ""
+	return fmt.Sprintf("%d:%d", stat.Ino, stat.Ctim.Nano())
 }
 
 // mapping is the whole file, mapped once. Its pages are resident only while they are lent.
