@@ -22,7 +22,9 @@ func Align(a, b Side, options Options) (*Alignment, error) {
 	m.forEachFree(m.matchByAddress)
 	m.forEachFree(m.matchByParts)
 	m.matchByPrefix()
+	m.proposeRenamedHeads()
 	m.forEachFree(m.matchByTie)
+	m.matchLoners()
 
 	alignment := &Alignment{Matches: m.account(), Config: configDifferences(a, b), Metadata: metadataDifferences(a, b)}
 	alignment.GrownVocabulary = slices.ContainsFunc(alignment.Matches, (*Match).SharesRows)
@@ -138,6 +140,16 @@ func (m *matcher) matchByAddress(a *model.Node) {
 		m.consider(a, b, ByAddress)
 	} else if read := m.conform(a, b, false); read.fits(a) {
 		m.propose(Proposal{A: a, B: b, Undone: read.undone, Reason: doubt})
+	}
+}
+
+func (m *matcher) matchLoners() {
+	a, b := m.a.Graph.Tensors(), m.b.Graph.Tensors()
+	if len(a) != 1 || len(b) != 1 || !m.a.isFree(a[0]) || !m.b.isFree(b[0]) {
+		return
+	}
+	if slices.Equal(a[0].Tensor.Shape(), b[0].Tensor.Shape()) {
+		m.consider(a[0], b[0], ByBeingAlone)
 	}
 }
 

@@ -37,7 +37,25 @@ func configDifferences(a, b Side) []Difference {
 	if (a.Format == formatGGUF) != (b.Format == formatGGUF) {
 		return differences(asInGGUF(a.Config), asInGGUF(b.Config), true)
 	}
-	return differences(flatten(a.Config), flatten(b.Config), false)
+	found := differences(flatten(a.Config), flatten(b.Config), false)
+	if hasAdapter(a) == hasAdapter(b) {
+		return found
+	}
+	return slices.DeleteFunc(found, func(one Difference) bool {
+		setting, isOfAdapter := strings.CutPrefix(one.Key, adapterKey+".")
+		return isOfAdapter && !slices.Contains(mainAdapterSettings, setting)
+	})
+}
+
+// adapterKey holds an adapter's own config.
+const adapterKey = "adapter"
+
+// mainAdapterSettings say enough of an adapter that only one side has.
+var mainAdapterSettings = []string{"peft_type", "r", "lora_alpha", "target_modules"}
+
+func hasAdapter(side Side) bool {
+	_, found := side.Config[adapterKey].(map[string]any)
+	return found
 }
 
 // metadataDifferences leaves out what only one of two formats states.

@@ -49,6 +49,8 @@ const (
 	// ByTie matches a stored copy with the tensor that it is tied to on the other side.
 	ByTie     Method = "tie"
 	ByMapping Method = "mapping"
+	// ByBeingAlone matches the one tensor of each side, whose names may be no more than those of two .npy files.
+	ByBeingAlone Method = "alone"
 )
 
 // Transform is a difference of storage that was undone.

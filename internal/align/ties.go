@@ -14,6 +14,34 @@ func (m *matcher) matchByTie(a *model.Node) {
 	}
 }
 
+// proposeRenamedHeads doubts a tie that no config states, where that side has a tensor left that could be the head.
+func (m *matcher) proposeRenamedHeads() {
+	const reason = "it has the shape of the head, which would otherwise be taken for tied to the embedding"
+	m.forEachFree(func(a *model.Node) {
+		if b := m.b.renamedHead(a); b != nil {
+			m.propose(Proposal{A: a, B: b, Reason: reason})
+		}
+	})
+	for _, b := range m.b.freeTensors() {
+		if a := m.a.renamedHead(b); a != nil {
+			m.propose(Proposal{A: a, B: b, Reason: reason})
+		}
+	}
+}
+
+// renamedHead is a tensor of no known role that has the shape of the other side's head, or nil.
+func (l *ledger) renamedHead(head *model.Node) *model.Node {
+	if l.Config["tie_word_embeddings"] == true || l.standIn(head) == nil {
+		return nil
+	}
+	for _, node := range l.freeTensors() {
+		if node.Axes == nil && !node.Buffer && node.TiedTo == nil && slices.Equal(node.Tensor.Shape(), head.Tensor.Shape()) {
+			return node
+		}
+	}
+	return nil
+}
+
 // impliedInA matches a tensor that B stores and A only ties, or is nil.
 func (m *matcher) impliedInA(b *model.Node) *Match {
 	if !m.b.isFree(b) {

@@ -38,6 +38,10 @@ func whyUnrelated(a, b Side, matches []*Match) string {
 	switch {
 	case smaller == 0:
 		return ""
+	case shared == 0 && hasAdapter(b) && !hasAdapter(a):
+		return "B is an adapter, not a whole model. To see what it changes, compare its base with BASE+ADAPTER."
+	case shared == 0 && hasAdapter(a) && !hasAdapter(b):
+		return "A is an adapter, not a whole model. To compare the model that it makes, write BASE+ADAPTER."
 	case otherFamily && (shared < leastSharedAcrossFamilies*smaller || hasOtherNorms(matches)):
 		return fmt.Sprintf(verdict+"A is built like %s and B like %s.", familyA, familyB)
 	case shared >= leastShared*smaller || weightsOfSharedShapes(a.Graph, b.Graph) >= mostlyRenamed*smaller:

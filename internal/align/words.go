@@ -10,8 +10,8 @@ import (
 var statusWords = map[Status]struct{ label, explanation string }{
 	Identical:    {"same header", "Both have it, with the same type and shape. That says nothing of its values."},
 	DTypeChanged: {"dtype changed", "Both have it in the same shape, in different types or quantisation schemes."},
-	Quantized:    {"quantized", "B stores it as quantised codes, and A as plain numbers."},
-	Dequantized:  {"dequantized", "A stores it as quantised codes, and B as plain numbers."},
+	Quantized:    {"quantised", "B stores it as quantised codes, and A as plain numbers."},
+	Dequantized:  {"dequantised", "A stores it as quantised codes, and B as plain numbers."},
 	ShapeChanged: {"shape changed", "Both have it, in different shapes. Nothing is cropped to fit."},
 	OnlyInA:      {"only in A", "B has no counterpart of it."},
 	OnlyInB:      {"only in B", "A has no counterpart of it."},
@@ -24,12 +24,13 @@ func (s Status) Label() string { return statusWords[s].label }
 func (s Status) Explanation() string { return statusWords[s].explanation }
 
 var methodWords = map[Method]string{
-	ByName:    "by name",
-	ByAddress: "by address",
-	ByPrefix:  "by name, under another prefix",
-	ByParts:   "by parts",
-	ByTie:     "through tied weights",
-	ByMapping: "by the mapping",
+	ByName:       "by name",
+	ByAddress:    "by address",
+	ByPrefix:     "by name, under another prefix",
+	ByParts:      "by parts",
+	ByTie:        "through tied weights",
+	ByMapping:    "by the mapping",
+	ByBeingAlone: "as the only tensor of each",
 }
 
 // How says how the match was made and what was undone, as in "by address; undone: transpose".
