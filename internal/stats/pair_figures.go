@@ -10,6 +10,9 @@ const leastTrustedSum = 0x1p-990
 // RelF is ‖d‖ ÷ ‖A‖.
 func (p *Pair) RelF() float64 { return quotient(p.normD(), norm(p.SumAA)) }
 
+// IsOutOfRange reports F64 values whose squares overflow or underflow, so that the size of their change is not known.
+func (p *Pair) IsOutOfRange() bool { return math.IsNaN(p.normD() + norm(p.SumAA) + norm(p.SumBB)) }
+
 // Cosine is ⟨A,B⟩ ÷ ‖A‖‖B‖.
 func (p *Pair) Cosine() float64 {
 	if p.isNear() {

@@ -48,12 +48,12 @@ func (m *Model) evidenceOf(node *model.Node) verdict.Evidence {
 	return evidence
 }
 
-// glance settles those of the measured nodes that only look rounded, if that is cheap.
+// glance settles those of the measured nodes that only look rounded or quantised, if that is cheap.
 func (m *Model) glance(ctx context.Context, nodes []*model.Node) error {
 	var doubtful []*model.Node
 	var evidence []verdict.Evidence
 	for _, node := range nodes {
-		if found, _ := m.known.verdictOf(node); found.Kind == verdict.Rounding && m.known.awaitsExplanation(node) {
+		if found, _ := m.known.verdictOf(node); found.Kind.MeritsGlance() && m.known.awaitsExplanation(node) {
 			doubtful, evidence = append(doubtful, node), append(evidence, m.evidenceOf(node))
 		}
 	}

@@ -125,7 +125,7 @@ func judge(ctx context.Context, engine linalg.Engine, e *Evidence, block blockSe
 }
 
 func needsTests(e *Evidence) bool {
-	return e.isMeasured() && !e.isSample() && e.Pair.Changed > 0 && e.Pair.NewNonFinite == 0
+	return e.isMeasured() && !e.isSample() && e.Pair.Changed > 0 && e.Pair.NewNonFinite == 0 && !e.isComplex() && !e.Pair.IsOutOfRange()
 }
 
 // Recall is what Explain or Glance said of a tensor, in this run or an earlier one. It reads no values.

@@ -177,6 +177,9 @@ func bySorts(some, all []character) (text string, fits bool) {
 		others = slices.Insert(others, 0, listed(words)+" projections")
 	}
 	text = "the " + listed(others)
+	if !slices.ContainsFunc(some, func(c character) bool { return c.sort != c.Node.Path }) {
+		text = listed(others)
+	}
 	if len(words) > 1 && len(others) == 2 {
 		text = fmt.Sprintf("the %s and the %s", others[0], others[1])
 	}

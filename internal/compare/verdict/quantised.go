@@ -51,6 +51,39 @@ func (o *order) addRun(a, b []float64, stride int64) {
 	}
 }
 
+func (o *order) merge(other order) {
+	o.pairs += other.pairs
+	o.swapped += other.swapped
+	o.mergedInA += other.mergedInA
+	o.mergedInB += other.mergedInB
+}
+
+func (o *order) counts() string {
+	return fmt.Sprintf("Of %s sampled pairs of neighbours, %s were merged and %s swapped.",
+		grouped(o.pairs), grouped(o.merged()), grouped(o.swapped))
+}
+
+func (o *order) sides() (coarse, fine string) {
+	if o.mergedInA > o.mergedInB {
+		return "A", "B"
+	}
+	return "B", "A"
+}
+
+// onLevels is the verdict on values that kept their order.
+func (o *order) onLevels(levels, size string) *Verdict {
+	coarse, fine := o.sides()
+	return finding(Quantization, "", "%s is %s on %s (%s). %s An update would swap them too.", coarse, fine, levels, size, o.counts())
+}
+
+// levelsOf takes an empty scheme for plain numbers.
+func levelsOf(scheme tensor.DType) string {
+	if scheme == "" {
+		return "a few levels, though it is stored as plain numbers"
+	}
+	return "the levels of " + string(scheme)
+}
+
 // merged is by how many more pairs one side is merged than the other.
 func (o *order) merged() int64 { return max(o.mergedInA-o.mergedInB, o.mergedInB-o.mergedInA) }
 
@@ -104,18 +137,10 @@ func (x *examination) quantisation(ctx context.Context) (*Verdict, error) {
 	if err != nil {
 		return nil, err
 	}
-	coarse, fine, levels := "B", "A", "the levels of "+string(x.scheme)
-	if found.mergedInA > found.mergedInB {
-		coarse, fine = fine, coarse
-	}
-	if !isDeclared {
-		levels = "a few levels, though it is stored as plain numbers"
-	}
-	counts := fmt.Sprintf("Of %s sampled pairs of neighbours, %s were merged and %s swapped.",
-		grouped(found.pairs), grouped(found.merged()), grouped(found.swapped))
+	coarse, fine := found.sides()
+	levels, counts := levelsOf(x.scheme), found.counts()
 	if found.disorder() <= strayShare {
-		return finding(Quantization, "", "%s is %s on %s (%s). %s An update would swap them too.",
-			coarse, fine, levels, x.size(), counts), nil
+		return found.onLevels(levels, x.size()), nil
 	}
 	if isDeclared {
 		if verdict, err := x.scaledQuantisation(ctx); verdict != nil || err != nil {

@@ -3,6 +3,9 @@ package verdict
 import (
 	"math"
 	"testing"
+
+	"tensormorph/internal/analysis"
+	"tensormorph/internal/testkit"
 )
 
 func TestQuantisationIsToldFromWhatCameBeforeIt(t *testing.T) {
@@ -40,4 +43,25 @@ func TestFoldedChannelScalesAreQuantisation(t *testing.T) {
 
 	trained := explained(t, a, b.with(func(w weight) weight { return w.plusNoise(3, 1) }, "input_layernorm"))
 	wantVerdict(t, trained.of("model.layers.1.input_layernorm.weight"), DenseUpdate)
+}
+
+func TestAGlanceSettlesQuantisationAndSeesAWrongBase(t *testing.T) {
+	base := normal(1, 64, 128)
+	for name, c := range map[string]struct {
+		b           weight
+		kind        Kind
+		provisional bool
+	}{
+		"the base itself":       {base.quantised("Q4_0"), Quantization, false},
+		"a fine-tune of it":     {base.plusNoise(2, 0.1).quantised("Q4_0"), DenseUpdate, true},
+		"a compensating scheme": {base.plusNoise(2, 0.1).quantised("GPTQ4"), Quantization, true},
+	} {
+		pair, env := measured(t, weights{"w": base}, weights{"w": c.b}), newEnv(1)
+		wantVerdict(t, pair.verdicts[0], Quantization)
+		env.Cache = analysis.NewCache(t.TempDir())
+		testkit.Check(t, Glance(t.Context(), env, pair.evidence))
+		if got, _ := Recall(env, pair.evidence[0]); got.Kind != c.kind || got.Provisional != c.provisional {
+			t.Errorf("%s gives %+v", name, got)
+		}
+	}
 }

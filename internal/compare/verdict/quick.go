@@ -30,7 +30,12 @@ func Quick(e Evidence) Verdict {
 		return Verdict{Kind: Unknown, Evidence: "The values are not measured yet.", Provisional: true}
 	}
 	verdict, certain := byCounts(&e.Pair)
-	if !certain {
+	switch {
+	case certain:
+	case e.isComplex():
+		verdict = Verdict{Kind: Unknown, Manner: "in complex values, whose figures see only magnitudes"}
+		verdict.Evidence = shareOf(e.Pair.Changed, e.Pair.Finite) + " changed. They are complex, and the figures see only their magnitudes."
+	default:
 		verdict = bySums(&e)
 	}
 	if verdict.Kind == Corrupted && e.Match.ValuesB.DType() == tensor.F16 && e.Match.ValuesA.DType() != tensor.F16 {
@@ -54,6 +59,10 @@ func byCounts(p *stats.Pair) (verdict Verdict, certain bool) {
 		return Verdict{Kind: Corrupted, Evidence: evidence}, true
 	case p.Finite == 0:
 		return Verdict{Kind: Unknown, Evidence: "A holds only NaN or Inf, so there is nothing to compare with."}, true
+	case p.Changed > 0 && p.IsOutOfRange():
+		evidence := fmt.Sprintf("%s changed, by up to %s. Their squares lie beyond float64, so no test applies.",
+			shareOf(p.Changed, p.Finite), figure(p.MaxAbsD))
+		return Verdict{Kind: Unknown, Evidence: evidence}, true
 	case p.Changed > 0:
 		return Verdict{}, false
 	case p.NonFinite > 0:

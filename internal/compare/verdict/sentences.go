@@ -79,6 +79,9 @@ func mostChanged(some []character) (most character, isChoice bool) {
 	return slices.MaxFunc(matrices, func(a, b character) int { return cmp.Compare(a.Pair.RelF(), b.Pair.RelF()) }), true
 }
 
+// lastBits is the relf of a few steps of F32.
+const lastBits = 0x1p-21
+
 func (c *cast) update(who phrase) []string {
 	some := c.byKind[DenseUpdate]
 	sums := sumOf(some)
@@ -86,6 +89,8 @@ func (c *cast) update(who phrase) []string {
 	switch {
 	case hasProvisional(c.byKind[Quantization]):
 		how = "changed by more than quantising explains: channel scales were folded in, as AWQ does, or there was training"
+	case sums.RelF() < lastBits:
+		how = "changed in the last bits alone, as when the same values are computed in another way"
 	case mannerOf(some) != "":
 		how = "changed " + mannerOf(some)
 	case hasProvisional(some), len(some) == 1:
@@ -128,7 +133,9 @@ func (c *cast) quantisation(who phrase) []string {
 		how += ", " + notNearest
 	}
 	sentences := []string{fmt.Sprintf("%s %s (%s).", who.with("is", "are"), how, sizeOf(&sums))}
-	if most, isChoice := mostChanged(some); isChoice && !c.hasFoldedScales() {
+	// Channel scales that are not undone would pass for error.
+	mayBeScaled := c.hasFoldedScales() || hasProvisional(some) && len(c.byKind[DenseUpdate]) > 0
+	if most, isChoice := mostChanged(some); isChoice && !mayBeScaled {
 		sentences = append(sentences, fmt.Sprintf("The error is largest in %s (%s).", most.Node.Path, sizeOf(&most.Pair)))
 	}
 	return sentences

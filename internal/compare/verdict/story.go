@@ -14,23 +14,34 @@ import (
 type cast struct {
 	all    []character
 	byKind map[Kind][]character
+	// buffers are those that changed along with weights, whose figures they would swamp.
+	buffers []character
 	// measured also counts those that are left out of all.
 	measured int
 }
 
 func castOf(evidence []Evidence, verdicts []Verdict) *cast {
 	c := &cast{byKind: map[Kind][]character{}}
+	isStill := func(i int) bool { return verdicts[i].Kind == Unchanged || verdicts[i].Kind == Rounding }
+	weightsMoved := false
+	for i := range evidence {
+		weightsMoved = weightsMoved || evidence[i].isMeasured() && !evidence[i].Node.Buffer && !isStill(i)
+	}
 	for i := range evidence {
 		e := &evidence[i]
 		if e.isMeasured() {
 			c.measured++
 		}
-		// A tied copy only repeats its original, and a buffer is worth a word only if it broke.
+		// A tied copy only repeats its original, and a buffer is worth a word only if it changed.
 		isAside := e.Node.TiedTo != nil || e.Node.Buffer
-		if !e.isMeasured() || isAside && (verdicts[i].Kind == Unchanged || verdicts[i].Kind == Rounding) {
+		if !e.isMeasured() || isAside && isStill(i) {
 			continue
 		}
 		who := character{Evidence: e, verdict: &verdicts[i], sort: sortOf(e.Node), layer: layerOf(e.Node)}
+		if e.Node.Buffer && weightsMoved && who.verdict.Kind != Corrupted && who.verdict.Kind != Permuted {
+			c.buffers = append(c.buffers, who)
+			continue
+		}
 		c.all, c.byKind[who.verdict.Kind] = append(c.all, who), append(c.byKind[who.verdict.Kind], who)
 	}
 	return c
@@ -52,7 +63,7 @@ func (c *cast) notVersions(alignment *align.Alignment) string {
 	}
 	matrices, unrelated := countOf(c.all, counts), countOf(c.byKind[Unrelated], counts)
 	const unrelatedShare = 0.8
-	if unrelated == 0 || ratio(unrelated, matrices) < unrelatedShare || 2*len(c.all) < comparableIn(alignment) {
+	if unrelated == 0 || ratio(unrelated, matrices) < unrelatedShare || 2*(len(c.all)+len(c.buffers)) < comparableIn(alignment) {
 		return ""
 	}
 	sums := sumOf(c.byKind[Unrelated])
@@ -100,9 +111,13 @@ func Story(alignment *align.Alignment, evidence []Evidence, verdicts []Verdict) 
 		story = append(story, "Only a sample of the values was read, and an edit or a NaN may lie outside it.")
 	}
 	story = append(story, c.corruption()...)
-	story = append(story, c.changes()...)
-	story = append(story, structure(alignment)...)
-	if open := countOf(c.all, func(who character) bool { return who.verdict.Provisional && !who.isSample() }); open > 0 {
+	ofValues, ofHeaders := slices.Concat(c.changes(), c.changedBuffers(), c.inheritedFaults()), structure(alignment)
+	if isRebuilt(alignment) {
+		story = slices.Concat(story, ofHeaders, ofValues)
+	} else {
+		story = slices.Concat(story, ofValues, ofHeaders)
+	}
+	if open := countOf(slices.Concat(c.all, c.buffers), func(who character) bool { return who.verdict.Provisional && !who.isSample() }); open > 0 {
 		story = append(story, c.caveat(open))
 	}
 	return story
@@ -128,11 +143,32 @@ func (c *cast) corruption() []string {
 		return nil
 	}
 	where := "in " + name(broken, c.all).text
-	if len(broken) > 2 {
+	if len(broken) > 2 && !strings.Contains(where, broken[0].Node.Path) {
 		where += ", the first of which is " + broken[0].Node.Path
 	}
 	count := sumOf(broken).NewNonFinite
 	return []string{fmt.Sprintf("B is corrupted: %s turned to NaN or Inf %s.", counted(count, "value"), where)}
+}
+
+func (c *cast) changedBuffers() []string {
+	switch len(c.buffers) {
+	case 0:
+		return nil
+	case 1:
+		return []string{fmt.Sprintf("The buffer %s changed too.", c.buffers[0].Node.Path)}
+	}
+	return []string{fmt.Sprintf("%s changed too, such as %s.", counted(len(c.buffers), "buffer"), c.buffers[0].Node.Path)}
+}
+
+// inheritedFaults tells of the places that no figure covers, where B may be as broken as A or mended.
+func (c *cast) inheritedFaults() []string {
+	faulty := slices.DeleteFunc(slices.Clone(c.all), func(who character) bool { return who.Pair.NonFinite == who.Pair.NewNonFinite })
+	if len(faulty) == 0 {
+		return nil
+	}
+	sums := sumOf(faulty)
+	return []string{fmt.Sprintf("A itself has NaN or Inf in %s of %s; such places are left out of the comparison.",
+		counted(sums.NonFinite-sums.NewNonFinite, "value"), name(faulty, c.all).text)}
 }
 
 func sumOf(characters []character) (sums stats.Pair) {
@@ -216,7 +252,11 @@ func (c *cast) stillness() []string {
 		return []string{fmt.Sprintf("The weights are the same, but for rounding%s in %s (%s).",
 			spaced(mannerOf(rounded)), counted(len(rounded), "tensor"), sizeOf(&sums))}
 	}
-	sentence := fmt.Sprintf("No value differs in the %s compared", counted(c.measured, "tensor"))
+	value := "value"
+	if sumOf(c.all).NonFinite > 0 {
+		value = "finite value"
+	}
+	sentence := fmt.Sprintf("No %s differs in the %s compared", value, counted(c.measured, "tensor"))
 	if undone := countOf(c.all, func(who character) bool { return len(who.Match.Undone) > 0 }); undone > 0 {
 		sentence += fmt.Sprintf(", though B lays out %s of them differently", grouped(undone))
 	}

@@ -32,10 +32,10 @@ func structure(alignment *align.Alignment) (sentences []string) {
 		}
 	}
 	var clauses []string
-	if text := inventory(added, layersOfA); text != "" {
+	if text := inventory(added, removed, layersOfA); text != "" {
 		clauses = append(clauses, "adds "+text)
 	}
-	if text := inventory(removed, layersOfB); text != "" {
+	if text := inventory(removed, added, layersOfB); text != "" {
 		clauses = append(clauses, "lacks "+text)
 	}
 	if len(clauses) > 0 {
@@ -51,8 +51,30 @@ func structure(alignment *align.Alignment) (sentences []string) {
 	return sentences
 }
 
-// inventory names whole layers that the other side lacks, and the modules of the other tensors.
-func inventory(nodes []*model.Node, otherLayers map[int]bool) string {
+// isRebuilt reports that so many weights came or went that this matters more than how the others moved.
+func isRebuilt(alignment *align.Alignment) bool {
+	const leastShare = 0.1
+	var all, unmatched int64
+	for _, match := range alignment.Matches {
+		node := match.A
+		if node == nil {
+			node = match.B[0]
+		}
+		all += node.Parameters
+		if match.Status == align.OnlyInA || match.Status == align.OnlyInB {
+			unmatched += node.Parameters
+		}
+	}
+	return ratio(unmatched, all) >= leastShare
+}
+
+// inventory names whole layers that the other side lacks, and the modules of the other tensors. A module goes by its
+// stored name where the other side is left with one of the same path.
+func inventory(nodes, others []*model.Node, otherLayers map[int]bool) string {
+	isAmbiguous := map[string]bool{}
+	for _, node := range others {
+		isAmbiguous[moduleOf(node, node.Path)] = true
+	}
 	var layers []int
 	var modules []string
 	var parameters int64
@@ -66,7 +88,11 @@ func inventory(nodes []*model.Node, otherLayers map[int]bool) string {
 			layers = append(layers, layer)
 			continue
 		}
-		if module := moduleOf(node); !seen[module] {
+		module := moduleOf(node, node.Path)
+		if isAmbiguous[module] {
+			module = moduleOf(node, cmp.Or(node.Name, node.Path))
+		}
+		if !seen[module] {
 			modules, seen[module] = append(modules, module), true
 		}
 	}
@@ -83,12 +109,13 @@ func inventory(nodes []*model.Node, otherLayers map[int]bool) string {
 	return fmt.Sprintf("%s (%s)", firstOf(modules, mostSorts), counted(parameters, "parameter"))
 }
 
-func moduleOf(node *model.Node) string {
-	end := strings.LastIndexByte(node.Path, '.')
+// moduleOf shortens a node's path or name.
+func moduleOf(node *model.Node, reference string) string {
+	end := strings.LastIndexByte(reference, '.')
 	if end > 0 && (strings.HasSuffix(node.Address, "/weight") || strings.HasSuffix(node.Address, "/bias")) {
-		return node.Path[:end]
+		return reference[:end]
 	}
-	return node.Path
+	return reference
 }
 
 func reshaping(example *align.Match, count int) string {

@@ -102,6 +102,10 @@ func (e *Evidence) isSample() bool { return e.Pair.Count() < e.Match.ValuesA.Sha
 
 func (e *Evidence) isMatrix() bool { return e.Node.Layout.Rows > 1 && e.Node.Layout.Cols > 1 }
 
+func (e *Evidence) isComplex() bool {
+	return e.Match.ValuesA.DType() == tensor.C64 || e.Match.ValuesB.DType() == tensor.C64
+}
+
 // codes is the side that is stored as quantised codes, the coarser if both are, and else nil.
 func (e *Evidence) codes() tensor.Tensor {
 	a, b := e.Match.ValuesA, e.Match.ValuesB

@@ -100,6 +100,9 @@ func numbered(noun string, numbers []int) string {
 
 // sizeOf says how large a change is. relf never stands without participation.
 func sizeOf(p *stats.Pair) string {
+	if p.IsOutOfRange() {
+		return "by up to " + figure(p.MaxAbsD)
+	}
 	if p.SumAA == 0 {
 		return "RMS " + figure(p.RMSChange()) + ", from all zeros"
 	}
