@@ -71,7 +71,7 @@ func (d *differ) addFlags() {
 	flags.IntVar(&d.top, "top", 10, "list this `many` tensors in each table, or 0 for all")
 	flags.StringVarP(&d.output, "output", "o", "", "also write a report with pictures to `FILE`, .html or .md")
 	flags.BoolVar(&d.exitCode, "exit-code", false, "exit 1 if the models differ beyond the tolerance")
-	flags.Float64Var(&d.maxRelF, "max-relf", 0, "tolerate this `relf` in each tensor, 0.01 for 1%; implies --exit-code")
+	flags.Var((*ratioFlag)(&d.maxRelF), "max-relf", "tolerate this `relf` in each tensor, such as 0.01 or 1%; implies --exit-code")
 	flags.Float64Var(&d.maxChange, "max-change", 0, "tolerate this `change` in each value; implies --exit-code")
 	d.addJSONFlag(d.command)
 	d.addYesFlag(d.command)
@@ -218,7 +218,7 @@ func (d *differ) advise(pairs []*workspace.Model, diffs []*report.Diff) {
 	if err := d.workspace().CacheProblem(); err != nil {
 		d.console.note("tmorph: warning: %v", err)
 	}
-	if d.asJSON || (len(diffs) == 1 && diffs[0].Unrelated != nil) {
+	if d.asJSON || (len(diffs) == 1 && diffs[0].Unrelated) {
 		return
 	}
 	for _, pair := range pairs {

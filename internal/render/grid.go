@@ -15,6 +15,8 @@ type Matrix struct {
 	Cells tensor.Box
 	// Blocks summarises some of those cells.
 	Blocks func(cells tensor.Box, zoom index.Zoom) (*index.Blocks, error)
+	// FarLevel is the finest level for a heatmap whose cells cannot be made out.
+	FarLevel int
 	// IndexLevel is the finest level at which Blocks reads no values.
 	IndexLevel int
 	// Outliers are the magnitudes above this, which get a ring. 0 marks none.

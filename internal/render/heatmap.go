@@ -64,6 +64,8 @@ func (h Heatmap) look(p *pen, frame rect) (*grid, Shading, error) {
 	shading := h.Far
 	if zoom == (index.Zoom{}) && p.showsCells(frame, h.Cells) {
 		shading = h.Near
+	} else {
+		zoom = index.Zoom{RowLevel: max(zoom.RowLevel, h.FarLevel), ColLevel: max(zoom.ColLevel, h.FarLevel)}
 	}
 	g, err := h.read(zoom, shading)
 	return g, shading, err

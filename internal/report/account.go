@@ -26,7 +26,7 @@ func Account(diffs []*Diff, detail Detail) Document {
 	account := Document{Title: names[0] + " → " + names[1]}
 	account.add(d.sides(names), Section{Sentences: d.Story}, Section{Facts: d.totals()})
 	// Between strangers, a ranking would only order noise.
-	if d.Unrelated == nil {
+	if !d.Unrelated {
 		account.add(pictured(first(d.Pictures, 1))...)
 		account.add(d.quantisation(), d.byRole(detail))
 		account.add(d.rankings(detail)...)

@@ -20,12 +20,11 @@ type Diff struct {
 	A     Side     `json:"a"`
 	B     Side     `json:"b"`
 	Story []string `json:"story"`
-	// Unrelated says why the models are not versions of each other.
-	Unrelated *string `json:"unrelated"`
+	// Unrelated says that the models are not versions of each other. The Story then begins with why.
+	Unrelated bool `json:"unrelated"`
 	// Counts has every status, and Comparable.
-	Counts map[align.Status]int `json:"counts"`
-	// Verdicts counts the tensors that were measured.
-	Verdicts  map[verdict.Kind]int `json:"verdicts"`
+	Counts    map[align.Status]int `json:"counts"`
+	Verdicts  VerdictCounts        `json:"verdicts"`
 	Total     Figures              `json:"total"`
 	Config    []Difference         `json:"config"`
 	Metadata  []Difference         `json:"metadata"`
@@ -49,6 +48,21 @@ type Diff struct {
 
 // Comparable is the key among the counts for the tensors whose values can be compared, whatever their status.
 const Comparable align.Status = "comparable"
+
+// VerdictCounts counts the tensors that were measured.
+type VerdictCounts map[verdict.Kind]int
+
+// MarshalJSON gives every verdict a count, so that a script can test for 0. Where nothing was measured it is null.
+func (v VerdictCounts) MarshalJSON() ([]byte, error) {
+	if len(v) == 0 {
+		return []byte("null"), nil
+	}
+	all := make(map[verdict.Kind]int, len(verdict.Kinds))
+	for _, kind := range verdict.Kinds {
+		all[kind] = v[kind]
+	}
+	return json.Marshal(all)
+}
 
 // Side is one of the two models.
 type Side struct {
@@ -122,8 +136,10 @@ type Tensor struct {
 
 	Figures  Figures `json:"-"`
 	IsMatrix bool    `json:"-"`
-	// Healed counts the values that are NaN or Inf in A alone. It is taken only for a Tolerance.
-	Healed int64 `json:"-"`
+	// Displaced counts A's NaN and Inf in whose place B has anything else. It is taken only for a Tolerance.
+	Displaced int64 `json:"-"`
+	// NonFiniteInNewRows counts those in the rows that B adds to a vocabulary. It too is taken only for a Tolerance.
+	NonFiniteInNewRows int64 `json:"-"`
 }
 
 // Permutation says how units were reordered, as verdict.Permutation does.

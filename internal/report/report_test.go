@@ -110,3 +110,13 @@ func TestNoNameChangesTheStructureOfAReport(t *testing.T) {
 		}
 	}
 }
+
+func TestModelsOfOneLabelGoByTheEndsOfTheirPaths(t *testing.T) {
+	sides := []*Side{{Label: "base", Model: "/models/base"}}
+	for _, run := range []string{"a/1", "a/2", "b/1"} {
+		sides = append(sides, &Side{Label: "final", Model: "/runs/" + run + "/final"})
+	}
+	if got := strings.Join(namesOf(sides...), " "); got != "base a/1/final a/2/final b/1/final" {
+		t.Errorf("the names are %s", got)
+	}
+}

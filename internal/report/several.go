@@ -26,7 +26,7 @@ func accountOfSeveral(diffs []*Diff, detail Detail) Document {
 	account.add(heading, modelTable(diffs, names[1:]), roleTable(diffs, detail))
 	for i, d := range diffs {
 		account.add(Section{Heading: fmt.Sprintf("%d. %s", i+1, names[i+1]), Sentences: d.Story})
-		if d.Unrelated == nil {
+		if !d.Unrelated {
 			account.add(pictured(first(d.Pictures, 1))...)
 		}
 		account.add(d.gate(detail))
@@ -43,7 +43,7 @@ func modelTable(diffs []*Diff, names []string) Section {
 	)}
 	for i, d := range diffs {
 		judged := mainVerdict(d.Verdicts)
-		if d.Unrelated != nil {
+		if d.Unrelated {
 			judged = "not a version of the base"
 		}
 		compared := humanize.Comma(int64(d.Counts[Comparable])) + " of " + humanize.Comma(int64(len(d.Tensors)))

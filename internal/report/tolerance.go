@@ -7,6 +7,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"tensormorph/internal/align"
+	"tensormorph/internal/tensor"
 )
 
 // Tolerance is how much each tensor may change. With neither limit, no value may.
@@ -70,18 +71,29 @@ func (t Tolerance) valueFailure(one *Tensor) string {
 		return "not all its values were read"
 	case sums.NewNonFinite > 0:
 		return humanize.Comma(sums.NewNonFinite) + " new NaN or Inf"
-	case one.Healed > 0:
-		return humanize.Comma(one.Healed) + " NaN or Inf became finite"
+	case one.NonFiniteInNewRows > 0:
+		return humanize.Comma(one.NonFiniteInNewRows) + " NaN or Inf in the rows that B adds"
+	case one.Displaced > 0:
+		return humanize.Comma(one.Displaced) + " NaN or Inf of A became something else"
 	case sums.Changed == 0:
 		return ""
 	case t.RelF == nil && t.Change == nil:
 		return counted(sums.Changed, "value") + " changed"
+	case one.isComplex():
+		return counted(sums.Changed, "complex value") + " changed, and a tolerance would see only their magnitudes"
 	case t.Change != nil && !(sums.MaxAbsD <= *t.Change):
 		return fmt.Sprintf("a change of %.4g is over %g", sums.MaxAbsD, *t.Change)
-	case t.RelF != nil && sums.SumAA == 0:
+	case t.RelF == nil:
+	case sums.IsOutOfRange():
+		return "its values are too large or too small for a relf"
+	case sums.SumAA == 0:
 		return "it changed from all zeros, so it has no relf"
-	case t.RelF != nil && !(sums.RelF() <= *t.RelF):
-		return fmt.Sprintf("relf %.4g is over %g (participation %s)", sums.RelF(), *t.RelF, one.Figures.text("participation"))
+	case !(sums.RelF() <= *t.RelF):
+		return fmt.Sprintf("relf %.4g%% is over %.4g%% (participation %s)", 100*sums.RelF(), 100**t.RelF, one.Figures.text("participation"))
 	}
 	return ""
+}
+
+func (t *Tensor) isComplex() bool {
+	return slices.ContainsFunc([]*string{t.DTypeA, t.DTypeB}, func(dtype *string) bool { return dtype != nil && *dtype == string(tensor.C64) })
 }

@@ -15,6 +15,7 @@ import (
 	"tensormorph/internal/compare/verdict"
 	"tensormorph/internal/metric"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/text"
 )
 
 // absent stands for what a side lacks.
@@ -156,13 +157,18 @@ func (s *Side) summary() string {
 	return strings.Join(facts, ", ")
 }
 
-// namesOf are the sides' labels, or their whole references where labels would not tell them apart.
+// namesOf are the sides' labels, or the ends of their references where labels would not tell them apart.
 func namesOf(sides ...*Side) []string {
 	names := make([]string, len(sides))
 	for i, side := range sides {
-		names[i] = side.Label
-		if slices.ContainsFunc(sides, func(other *Side) bool { return other.Label == side.Label && other.Model != side.Model }) {
-			names[i] = side.Model
+		references := []string{side.Model}
+		for _, other := range sides {
+			if other.Label == side.Label && other.Model != side.Model {
+				references = append(references, other.Model)
+			}
+		}
+		if names[i] = side.Label; len(references) > 1 {
+			names[i] = text.DistinctEnds(references...)[0]
 		}
 	}
 	return names

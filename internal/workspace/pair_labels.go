@@ -1,10 +1,8 @@
 package workspace
 
 import (
-	"path/filepath"
-	"strings"
-
 	"tensormorph/internal/storage/vcs"
+	"tensormorph/internal/text"
 )
 
 // tellApart lengthens the labels of two models that have the same: two commits of one repository, or the same
@@ -15,7 +13,8 @@ func tellApart(a, b *Model) {
 	case a.Commit != b.Commit:
 		a.Label, b.Label = atCommit(a), atCommit(b)
 	default:
-		a.Label, b.Label = distinctEnds(filepath.ToSlash(a.Ref), filepath.ToSlash(b.Ref))
+		ends := text.DistinctEnds(a.Ref, b.Ref)
+		a.Label, b.Label = ends[0], ends[1]
 	}
 }
 
@@ -24,16 +23,4 @@ func atCommit(m *Model) string {
 		return m.Label
 	}
 	return m.Label + "@" + vcs.Short(m.Commit)
-}
-
-// distinctEnds drops the folders that two paths begin with alike.
-func distinctEnds(a, b string) (endA, endB string) {
-	for {
-		folderA, restA, isDeepA := strings.Cut(a, "/")
-		folderB, restB, isDeepB := strings.Cut(b, "/")
-		if !isDeepA || !isDeepB || folderA != folderB {
-			return a, b
-		}
-		a, b = restA, restB
-	}
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"tensormorph/internal/api"
-	"tensormorph/internal/compare"
 	"tensormorph/internal/compare/verdict"
 	"tensormorph/internal/fault"
 	"tensormorph/internal/metric"
@@ -77,7 +76,7 @@ func (m *Model) Diff(ctx context.Context, request DiffRequest, allow func(tql.Co
 	}
 	diff := d.describe()
 	if request.Tolerance != nil {
-		if err := d.countHealed(ctx, diff, allow); err != nil {
+		if err := d.countHidden(ctx, diff, allow); err != nil {
 			return nil, err
 		}
 		diff.Failures = request.Tolerance.Check(diff)
@@ -249,23 +248,4 @@ func (d *differ) verdictFor(node *model.Node) verdict.Verdict {
 		return found
 	}
 	return verdict.Quick(d.evidenceFor(storedTensorOf(node)))
-}
-
-// countHealed tells a NaN that both sides have, as a mask may, from one that only A has. The sums count both alike.
-func (d *differ) countHealed(ctx context.Context, diff *report.Diff, allow func(tql.Cost) error) error {
-	for i, node := range d.nodes {
-		sums := d.sumsOf(node)
-		if sums == nil || sums.NonFinite == sums.NewNonFinite {
-			continue
-		}
-		inB := []*model.Node{compare.PlaneOf(node, compare.PlaneB)}
-		if err := allow(tql.Cost{Download: RemoteBytes(d.Unindexed(inB))}); err != nil {
-			return err
-		}
-		if err := d.Index(ctx, inB); err != nil {
-			return err
-		}
-		diff.Tensors[i].Healed = sums.NonFinite - d.nonFiniteAmong(inB)
-	}
-	return nil
 }

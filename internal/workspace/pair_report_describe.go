@@ -50,8 +50,8 @@ func (d *differ) tell(diff *report.Diff) {
 		}
 	}
 	diff.Story = append([]string{}, verdict.Story(d.pair.Alignment, evidence, verdicts)...)
-	diff.Unrelated = unlessEmpty(verdict.NotVersions(d.pair.Alignment, evidence, verdicts))
-	if diff.Unrelated == nil && diff.Total.Quant != nil {
+	diff.Unrelated = verdict.NotVersions(d.pair.Alignment, evidence, verdicts) != ""
+	if !diff.Unrelated && diff.Total.Quant != nil {
 		diff.Story = append(diff.Story, d.quantisationStory()...)
 	}
 }
@@ -63,13 +63,6 @@ func (d *differ) schemes() (schemes []report.Scheme) {
 		schemes = append(schemes, report.Scheme{Type: one.Type, Tensors: one.Tensors, Figures: d.figuresOf(members...)})
 	}
 	return schemes
-}
-
-func unlessEmpty(words string) *string {
-	if words == "" {
-		return nil
-	}
-	return &words
 }
 
 func (d *differ) verdictsAmong(nodes []*model.Node) map[verdict.Kind]int {

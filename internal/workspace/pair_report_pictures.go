@@ -28,7 +28,7 @@ func (m *Model) ReportFile(ctx context.Context, name string) ([]byte, error) {
 }
 
 func (d *differ) illustrate(ctx context.Context, diff *report.Diff) error {
-	if d.Pictures == NoPictures || diff.Total.Pair == nil || diff.Unrelated != nil {
+	if d.Pictures == NoPictures || diff.Total.Pair == nil || diff.Unrelated {
 		return nil
 	}
 	picture := render.Picture{Title: "Where it changed", Subtitle: d.Label}

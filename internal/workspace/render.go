@@ -93,7 +93,7 @@ func (p *Picture) Cost() tql.Cost {
 	cost := p.model.MeasureCost(p.measured)
 	cost.Download, cost.Work = max(cost.Download, RemoteBytes(p.downloads())), max(p.work, costOfReading(p.reads...).Work)
 	// The sides of a change are its own bytes, and are not counted again.
-	if p.request.Shading == sidesShading {
+	if p.needsSides() {
 		cost.Download = RemoteBytes([]*model.Node{p.node})
 	}
 	return cost

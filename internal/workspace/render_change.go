@@ -9,7 +9,6 @@ import (
 
 	"tensormorph/internal/align"
 	"tensormorph/internal/compare"
-	"tensormorph/internal/fault"
 	"tensormorph/internal/model"
 	"tensormorph/internal/render"
 	"tensormorph/internal/report"
@@ -23,6 +22,11 @@ const sidesShading = "diff"
 // showsChange is true of a comparison's tensors and groups, and false of their sides.
 func (p *Picture) showsChange() bool {
 	return p.model.pair != nil && (p.node.Values == nil || p.node.IsChange())
+}
+
+// needsSides is true of the shadings that read a side of a change as well.
+func (p *Picture) needsSides() bool {
+	return p.request.Shading == sidesShading || p.shading().isRelative
 }
 
 // ofChange gives a shading of values the colours and the words of a change. Others stay as they are.
@@ -55,9 +59,6 @@ func (m *Model) knownFigures(nodes ...*model.Node) report.Figures {
 }
 
 func (p *Picture) planSides() error {
-	if !p.model.isComparable(p.node) {
-		return fault.New(sidesShading, "this shading is for a tensor of a comparison").WithCure("name two models, as in A..B")
-	}
 	part, err := cropOf(p.request, p.node.Layout)
 	if err != nil {
 		return err
@@ -175,6 +176,8 @@ func (d *differ) cellOf(nodes []*model.Node) *render.CellChange {
 		return &render.CellChange{State: render.Corrupted}
 	case sums.Changed == 0:
 		return &render.CellChange{State: render.Unchanged}
+	case sums.IsOutOfRange():
+		return &render.CellChange{State: render.Worded, Words: []string{"out of range", "?"}}
 	case sums.SumAA == 0:
 		return &render.CellChange{RelF: math.Inf(1), Participation: sums.Participation()}
 	default:

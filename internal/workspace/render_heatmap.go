@@ -10,6 +10,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 
+	"tensormorph/internal/compare"
+	"tensormorph/internal/fault"
 	"tensormorph/internal/model"
 	"tensormorph/internal/render"
 	"tensormorph/internal/stats"
@@ -25,6 +27,8 @@ const (
 func (p *Picture) planHeatmap(context.Context) (err error) {
 	if p.model.isComparable(p.node) {
 		p.measured = []*model.Node{p.node}
+	} else if p.needsSides() {
+		return fault.New(p.request.Shading, "this shading is for a tensor of a comparison").WithCure("name two models, as in A..B")
 	}
 	if p.request.Shading == sidesShading {
 		return p.planSides()
@@ -37,6 +41,9 @@ func (p *Picture) planHeatmap(context.Context) (err error) {
 	}
 	part, err := cropOf(p.request, shown.Layout)
 	p.reads = []*model.Node{shown}
+	if p.shading().isRelative {
+		p.reads = append(p.reads, compare.PlaneOf(shown, compare.PlaneA))
+	}
 	p.compose = func(ctx context.Context, into *render.Picture) error {
 		into.Subtitle = joinFacts(into.Subtitle, remark, part.String())
 		return p.drawHeatmap(ctx, shown, part, into)
@@ -62,8 +69,8 @@ func (p *Picture) drawHeatmap(ctx context.Context, shown *model.Node, part crop,
 	}
 	keys := render.Keys{NonFinite: nonFiniteKey(summary.NaN, summary.Inf)}
 	var outliers float64
-	// Rings point at stored values, so they go with neither shares nor what is derived.
-	if shading.derive == nil && !shading.far.IsShare {
+	// Rings point at stored values, so they go with neither shares, ratios nor what is derived.
+	if shading.derive == nil && !shading.far.IsShare && !shading.isRelative {
 		if outliers, keys.Outliers, err = p.ringsOf(ctx, shown); err != nil {
 			return err
 		}

@@ -17,7 +17,7 @@ import (
 const mostLoose = 400
 
 func (p *Picture) planOverview(ctx context.Context) error {
-	if shading := p.shading(); shading.derive != nil || shading.name == "outliers" || shading.name == sidesShading {
+	if shading := p.shading(); shading.derive != nil || shading.name == "outliers" || p.needsSides() {
 		return fault.New(shading.name, "this shading is of one tensor").WithCure("use auto, mean, rms, extreme or sparsity")
 	}
 	filter, err := p.model.Filter(ctx, p.request.Filter)
@@ -153,6 +153,10 @@ func sheetOf(
 	var tiles []render.Tile
 	for _, node := range loose[:min(len(loose), mostLoose)] {
 		caption := strings.TrimSuffix(strings.TrimPrefix(node.Path, under.Path+"."), ".weight")
+		// A path that had to be told from another by a mark says less than the stored name.
+		if strings.Contains(caption, "~") && node.Name != "" {
+			caption = node.Name
+		}
 		tiles = append(tiles, tileOf(caption, node))
 	}
 	if sheet.Columns == 0 {

@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"tensormorph/internal/compare"
 	"tensormorph/internal/fault"
 	"tensormorph/internal/index"
 	"tensormorph/internal/model"
@@ -31,18 +32,23 @@ type pictureShading struct {
 	derive func(*Picture) (shown *model.Node, remark string, err error)
 	// adjust fits the style to the tensor's figures, and says how.
 	adjust func(p *Picture, style *render.Style, summary *stats.Summary) (remark string)
+	// isRelative divides each block of a change by its RMS in A.
+	isRelative bool
 }
 
 var (
-	nearZero    = render.Shading{Figure: (*index.Block).Mean, OfBlock: "Share near zero", OfCell: "Near zero or not", IsShare: true}
-	groupScale  = render.Shading{Figure: (*index.Block).RMS, OfBlock: "RMS scale", OfCell: "Scale"}
-	groupError  = render.Shading{Figure: (*index.Block).RMS, OfBlock: "RMS error of the groups", OfCell: "Error of the group"}
-	correlation = render.Shading{Figure: (*index.Block).Mean, Ramp: render.Signed, OfBlock: "Mean correlation", OfCell: "Correlation"}
+	nearZero     = render.Shading{Figure: (*index.Block).Mean, OfBlock: "Share near zero", OfCell: "Near zero or not", IsShare: true}
+	groupScale   = render.Shading{Figure: (*index.Block).RMS, OfBlock: "RMS scale", OfCell: "Scale"}
+	groupError   = render.Shading{Figure: (*index.Block).RMS, OfBlock: "RMS error of the groups", OfCell: "Error of the group"}
+	correlation  = render.Shading{Figure: (*index.Block).Mean, Ramp: render.Signed, OfBlock: "Mean correlation", OfCell: "Correlation"}
+	relativeRMS  = render.Shading{Figure: (*index.Block).RMS, Ramp: render.ChangeSize, OfBlock: "‖Δ‖ ÷ ‖A‖", OfCell: "|Δ| ÷ |A|"}
+	relativeMean = render.Shading{Figure: (*index.Block).Mean, Ramp: render.Change, OfBlock: "Mean Δ ÷ RMS of A", OfCell: "Δ ÷ |A|"}
 )
 
 var pictureShadings = []pictureShading{
 	{name: "auto", far: render.RMS, near: render.Mean},
 	{name: sidesShading, far: render.RMS, near: render.Mean},
+	{name: "relative", far: relativeRMS, near: relativeMean, isRelative: true},
 	{name: "mean", far: render.Mean, near: render.Mean},
 	{name: "rms", far: render.RMS, near: render.RMS},
 	{name: "extreme", far: render.Extreme, near: render.Extreme},
@@ -140,5 +146,10 @@ func (p *Picture) matrixOf(ctx context.Context, node *model.Node, number int64, 
 		within := index.Interval{High: p.request.Threshold * sigmaOf(&p.model.recall(node).Summary), Magnitudes: true}
 		return tiles.Shares(ctx, matrix, cells, zoom, within)
 	}
-	return render.Matrix{Cells: cells, Blocks: read, IndexLevel: index.FinestLevel(node.Layout)}
+	drawn := render.Matrix{Cells: cells, Blocks: read, IndexLevel: index.FinestLevel(node.Layout)}
+	if p.shading().isRelative {
+		base := tensor.Matrix{Tensor: compare.PlaneOf(node, compare.PlaneA).Tensor, Layout: node.Layout, Number: number}
+		drawn.Blocks, drawn.FarLevel = relativeBlocks(ctx, tiles, matrix, base), relativeFarLevel
+	}
+	return drawn
 }

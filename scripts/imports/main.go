@@ -26,7 +26,7 @@ var rules = []rule{
 	{"export", "format/safetensors schedule tensor"},
 	{"project", "api storage/vcs storage"},
 	{"ask", "tql model metric"},
-	{"compare", "compare/measure align model format tensor"},
+	{"compare", "compare/measure align model format schedule tensor"},
 	{"compare/measure", "index ledger compute stats schedule tensor"},
 	{"tql", "compare/quantloss compare/verdict align whatif api analysis/units analysis/spectral analysis lazy model format metric stats tensor"},
 	{"compare/verdict", "align analysis linalg model compute schedule stats tensor"},

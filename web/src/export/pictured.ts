@@ -147,8 +147,7 @@ const PICTURES: Record<string, (detail: Detail) => Pictured> = {
 };
 
 export function hasPicture(): boolean {
-  // `tmorph render` has no relative shading.
-  return (activeView.value?.id ?? '') in PICTURES && !active.value?.choice.relativeTo.value;
+  return (activeView.value?.id ?? '') in PICTURES;
 }
 
 export function pictured(detail: Detail): Pictured | undefined {
