@@ -93,3 +93,12 @@ func TestARelativeChangeIsInUnitsOfA(t *testing.T) {
 	m := newMachine(t).open(folderOf(800, -8, 0, 5) + ".." + folderOf(1100, -13, 1, 5))
 	wantInPicture(t, m, "w", api.PictureRequest{Shading: "relative"}, "Δ ÷ |A|", ">0.375<", "0.625<")
 }
+
+func TestAChangeMapTellsTwoClassifiersApartByName(t *testing.T) {
+	folderOf := func(head string, labels int64) string {
+		return modelFolder(t, `{"model_type": "bert"}`, normalMatrix("bert.embeddings.word_embeddings.weight", 1, 16, 4),
+			normalMatrix("bert.encoder.layer.0.attention.self.query.weight", 2, 4, 4), normalMatrix(head, 3, labels, 4))
+	}
+	m := newMachine(t).open(folderOf("cls.seq_relationship.weight", 2) + ".." + folderOf("classifier.weight", 9))
+	wantInPicture(t, m, "", api.PictureRequest{}, ">classifier.weight<")
+}
