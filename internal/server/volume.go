@@ -14,4 +14,7 @@ var volumeRoutes = map[string]modelEndpoint{
 		}
 		return m.Lattices(r.Context(), node, body)
 	},
+	"GET /internal/models/{id}/parts": func(_ *request, _ *workspace.Model, node *model.Node) (any, error) {
+		return workspace.PartsOf(node), nil
+	},
 }

@@ -151,6 +151,8 @@ export interface ChangeCell {
   participation?: number;
   /** Mark is the gravest thing about any of the weights that no figure tells. */
   mark?: 'corrupted' | 'unreadable' | 'shape_changed' | 'only_in_a' | 'only_in_b';
+  /** Verdict is that of the weight that is shown, without its evidence. */
+  verdict?: Verdict;
   /** Notes say it all in words, a line each. */
   notes: string[];
 }
@@ -162,6 +164,8 @@ export interface Comparison {
   /** Counts has one entry for each status, zeros included. */
   counts: Tally[];
   comparable: number;
+  /** Methods has the commonest first. */
+  methods: MatchMethod[];
   /** Measured counts the comparable tensors whose figures are known. */
   measured: number;
   /** Verdicts has an entry for each verdict that some tensor has. */
@@ -185,6 +189,14 @@ export interface Tally {
   id: string;
   label: string;
   explanation: string;
+  count: number;
+  /** Provisional counts those among them whose verdict is. */
+  provisional?: number;
+}
+
+/** MatchMethod counts the tensors that were matched in one way, with the same transforms undone. */
+export interface MatchMethod {
+  how: string;
   count: number;
 }
 
@@ -253,6 +265,17 @@ export interface Verdict {
   evidence: string;
   /** Provisional says that the costly tests have not run, and could change it. */
   provisional: boolean;
+  /** Rank is that of a change of low rank. */
+  rank?: number;
+}
+
+/** GroupChange is what became of the tensors under a node, as far as they are measured. */
+export interface GroupChange {
+  /** RelF is that of the weights, or 0 where it is undefined. Text gives it with its companion. */
+  relf: number;
+  text: string;
+  /** Outcome is set where one holds for every tensor: "unchanged", or a status such as "only in A". */
+  outcome?: string;
 }
 
 /** Explained answers a request for the costly tests. The verdicts come with the nodes. */
@@ -732,6 +755,8 @@ export interface Node {
   matches: number;
   /** Match is present for a tensor or a part of a comparison. */
   match?: Match;
+  /** Change is present for a group of a comparison, once something is known of it. */
+  change?: GroupChange;
 }
 
 /** Health counts the tensors at or under a node by what is known of them. */
@@ -844,6 +869,19 @@ export interface Band {
 export interface Matches {
   nodes: Node[];
   total: number;
+}
+
+/**
+ * Part is where a part of a fused or stacked tensor lies among its values, which are numbered in row-major order.
+ * Of the Count values from First, it holds Length from Start in every Period. Count is the same for all the parts.
+ */
+export interface Part {
+  address: string;
+  first: number;
+  count: number;
+  start: number;
+  length: number;
+  period: number;
 }
 
 /** PictureRequest asks for a picture of a node. Its fields are the flags of `tmorph render`, and each may be left empty. */
@@ -1780,7 +1818,7 @@ export interface Finding {
 export interface Metric {
   id: string;
   label: string;
-  unit: 'value' | 'count' | 'bytes' | 'share' | 'ratio' | 'bits' | 'cosine';
+  unit: 'value' | 'count' | 'bytes' | 'share' | 'ratio' | 'relative' | 'bits' | 'cosine';
   explanation: string;
   /** Companion is the id of the figure that this one should be read beside, or empty. */
   companion: string;

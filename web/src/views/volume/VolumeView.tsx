@@ -3,7 +3,8 @@ import type { JSX } from 'preact';
 import { useLayoutEffect, useMemo } from 'preact/hooks';
 import { useAnswer } from '../../api/answer';
 import { api } from '../../api/client';
-import type { Figures, Node, Tensor } from '../../api/types';
+import { fetchParts } from '../../api/lattice';
+import type { Figures, Node, Part, Tensor } from '../../api/types';
 import { inspection } from '../../context';
 import { isHidden } from '../../context/emphasis';
 import type { Subject } from '../../panels/registry';
@@ -49,15 +50,16 @@ interface TensorProps {
   node: Node;
   tensor: Tensor;
   figures: Figures;
+  parts: Part[];
 }
 
-function TensorSpace({ source, node: { shape }, tensor, figures }: TensorProps): JSX.Element {
+function TensorSpace({ source, node: { shape }, tensor, figures, parts }: TensorProps): JSX.Element {
   const matrix = chosenMatrix(tensor.layout.matrices);
   const specimen = useMemo(() => ({ shape, tensor, matrix }), [source, matrix]);
   const forms = useMemo(() => formsOf(specimen), [specimen]);
   const form = forms.find(({ kind }) => kind === formChoice.chosen) ?? forms[0];
   const scene = useMemo(() => sceneOf(form), [form]);
-  const layer = useMemo(() => new VolumeLayer(source, tensor), [source]);
+  const layer = useMemo(() => new VolumeLayer(source, tensor, parts), [source]);
   const sigma = countOf(figures, 'rms');
   const report = layer.report.value;
   const sigmas = threshold.value ?? (report?.voxels && report.voxels.threshold / (sigma || 1));
@@ -115,8 +117,11 @@ function Hidden(): JSX.Element {
 export function VolumeView({ model, detail: { node, tensor } }: Subject): JSX.Element | null {
   const isEmpty = node.shape.includes(0);
   const ask = async (signal: AbortSignal) => {
-    const figures = await api.model(model.id).figures(node.address, signal);
-    return tensor && { source: { model: model.id, address: node.address }, node, tensor, figures };
+    const [figures, parts] = await Promise.all([
+      api.model(model.id).figures(node.address, signal),
+      node.children > 0 ? fetchParts(model.id, node.address, signal) : [],
+    ]);
+    return tensor && { source: { model: model.id, address: node.address }, node, tensor, figures, parts };
   };
   // The last tensor stays for a moment, so that stepping through the layers keeps the stage and its camera.
   const { value, problem, retry } = useAnswer([model.id, node.address], isEmpty ? undefined : ask);

@@ -1,7 +1,8 @@
 import { signal } from '@preact/signals';
 import { Group, type Ray } from 'three';
-import type { Tensor } from '../../api/types';
+import type { Part, Tensor } from '../../api/types';
 import { inspection, type Selection } from '../../context';
+import { isHidden } from '../../context/emphasis';
 import { type Paint, samePaint } from '../../space/faces/paint';
 import { faceMode } from '../../space/faces/settings';
 import { moved } from '../../space/geometry';
@@ -19,6 +20,7 @@ import { type Heights, heightsOf, isOfValues, planeTiles, reliefBars, riseOf, sq
 import { Boxes } from './drawing/boxes';
 import { drawMarks, drawSelection, drawTiles, type Marks, marksAmong } from './drawing/marks';
 import { around, boxesOf, boxIn, type Form, type Panel } from './forms/form';
+import { outsideParts } from './hidden';
 import { isFlat, meaningOf, selectedRegion } from './hits';
 import { plan, sightOf } from './plan';
 import { planesOf, threshold } from './settings';
@@ -74,11 +76,13 @@ export class VolumeLayer implements Layer {
   private drawn: { survey: Survey; paint: Paint; least: number | undefined } | undefined;
   private sliced: { survey: Survey; paint: Paint } | undefined;
   private marks: Marks = { outliers: [], nonFinite: [] };
+  private hidden: Part[] = [];
   private readonly located = new Map<string, Box[]>();
 
   constructor(
     private readonly source: Source,
     private readonly tensor: Tensor,
+    private readonly parts: readonly Part[],
   ) {}
 
   attach(host: Host): void {
@@ -98,6 +102,7 @@ export class VolumeLayer implements Layer {
       return;
     }
     const { form, sigma } = this.showing;
+    this.followHidden();
     const sight = sightOf(frame, form);
     const indexStep = form.shaping[0].length === 1 && form.kind !== 'heads' ? 2 ** this.tensor.indexLevel : undefined;
     const allowance = { ...(form.kind === 'volume' ? VOXELS : BARS), indexStep };
@@ -167,6 +172,17 @@ export class VolumeLayer implements Layer {
     this.planes.dispose();
   }
 
+  /** Has the boxes made anew once other parts are hidden. */
+  private followHidden(): void {
+    const hidden = this.parts.filter(({ address }) => isHidden(address));
+    if (hidden.length !== this.hidden.length || hidden.some((part, k) => part !== this.hidden[k])) {
+      this.hidden = hidden;
+      this.drawn = undefined;
+      this.body.fill([]);
+      this.drawPlanes(undefined);
+    }
+  }
+
   private keyOf(survey: Survey): Key {
     const mode = faceMode.value;
     const isVolume = survey.form.kind === 'volume';
@@ -196,7 +212,8 @@ export class VolumeLayer implements Layer {
     this.drawn = { survey, paint, least };
     const voxels = form.kind === 'volume' ? voxelsOf(survey, paint, least) : undefined;
     const heights = heightsOf(survey, paint);
-    this.body.fill(voxels?.bars ?? reliefBars(survey, paint, heights));
+    const bars = outsideParts(voxels?.bars ?? reliefBars(survey, paint, heights), form.shape, this.hidden);
+    this.body.fill(bars);
     this.located.clear();
     this.marks = marksAmong(this.body.bars, sigma);
     this.report.value = {
@@ -209,7 +226,7 @@ export class VolumeLayer implements Layer {
       voxels: voxels && {
         threshold: voxels.threshold,
         isLimited: voxels.isLimited,
-        count: voxels.bars.length,
+        count: bars.length,
         of: patch.cols,
       },
     };
@@ -221,7 +238,9 @@ export class VolumeLayer implements Layer {
       next && sliced ? next.survey === sliced.survey && samePaint(next.paint, sliced.paint) : next === sliced;
     if (!isSame) {
       this.sliced = next;
-      this.planes.fill(next ? planeTiles(next.survey, next.paint) : []);
+      this.planes.fill(
+        next ? outsideParts(planeTiles(next.survey, next.paint), next.survey.form.shape, this.hidden) : [],
+      );
     }
   }
 

@@ -1,0 +1,41 @@
+package workspace
+
+import (
+	"tensormorph/internal/api"
+	"tensormorph/internal/model"
+	"tensormorph/internal/tensor"
+)
+
+// PartsOf says where a tensor's parts lie in it. A part that is the whole tensor in another shape is left out.
+func PartsOf(node *model.Node) []api.Part {
+	parts := []api.Part{}
+	for _, part := range node.Children {
+		if part.Kind != model.KindPart || part.Share.Period == 0 {
+			continue
+		}
+		matrix := node.Tensor.Shape()
+		if part.Number != model.Unnumbered {
+			matrix = matrix[1:]
+		}
+		stride := outputStride(matrix, part.Tensor.Shape())
+		parts = append(parts, api.Part{
+			Address: part.Address,
+			First:   max(part.Number, 0) * matrix.Count(),
+			Count:   matrix.Count(),
+			Start:   part.Share.Start * stride,
+			Length:  part.Share.Length * stride,
+			Period:  part.Share.Period * stride,
+		})
+	}
+	return parts
+}
+
+// outputStride is the stride of the axis along which a part is shorter than its matrix.
+func outputStride(matrix, part tensor.Shape) int64 {
+	for axis := range min(len(matrix), len(part)) {
+		if matrix[axis] != part[axis] {
+			return matrix[axis+1:].Count()
+		}
+	}
+	return 1
+}
