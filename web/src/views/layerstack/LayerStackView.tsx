@@ -4,10 +4,11 @@ import type { Solid } from '../../api/types';
 import type { Subject } from '../../panels/registry';
 import { colorOn } from '../../space/gauge/colors';
 import { GaugeKey } from '../../space/gauge/GaugeKey';
+import { OtherProblem } from '../../space/gauge/OtherProblem';
 import { useGauged } from '../../space/gauge/useGauged';
 import { Space } from '../../space/Space';
 import { formatPlural } from '../../ui/format';
-import { Empty, ProblemNote } from '../../ui/states';
+import { Empty } from '../../ui/states';
 import { FigureSelect } from '../plots/FigureSelect';
 import { Action, ChoiceSwitch } from '../plots/parts';
 import { kinds, metricParam } from '../plots/settings';
@@ -69,7 +70,7 @@ export function LayerStackView({ model, detail }: Subject): JSX.Element {
       legend={legend}
       aside={
         <div aria-busy={!shown && !summary.problem}>
-          {summary.problem && <ProblemNote problem={summary.problem} />}
+          <OtherProblem problem={summary.problem} />
           {shown && <Standouts summary={shown} selected={detail.node.address} />}
         </div>
       }

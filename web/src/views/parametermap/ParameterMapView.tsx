@@ -5,6 +5,7 @@ import { inspection } from '../../context';
 import type { Subject } from '../../panels/registry';
 import { colorOn } from '../../space/gauge/colors';
 import { describeHeight, GaugeKey } from '../../space/gauge/GaugeKey';
+import { OtherProblem } from '../../space/gauge/OtherProblem';
 import { useGauged } from '../../space/gauge/useGauged';
 import { Space } from '../../space/Space';
 import { Empty } from '../../ui/states';
@@ -78,6 +79,7 @@ export function ParameterMapView({ model, detail }: Subject): JSX.Element {
   const aside = (
     <div aria-busy={!shown && !summary.problem}>
       <Figures color={color} height={height} />
+      <OtherProblem problem={summary.problem} />
       {shown && (
         <Portions
           title={area.value === 'bytes' ? shown.total : `${shown.total} parameters`}
