@@ -20,10 +20,15 @@ function Label({ node }: { node: Node }): JSX.Element {
 
 /** The chain from the model to a node, and on to a value if its index is given. Each link leads back. */
 export function Breadcrumb({ label, detail, index, title }: BreadcrumbProps): JSX.Element {
+  const chain = [...detail.ancestors, detail.node];
   return (
     <nav class="breadcrumb" aria-label={label}>
-      {[...detail.ancestors, detail.node].map((node, depth) => (
-        <span key={node.address} aria-current={node === detail.node && !index}>
+      {chain.map((node, depth) => (
+        <span
+          key={node.address}
+          aria-current={node === detail.node && !index}
+          style={{ '--steps-up': chain.length - depth }}
+        >
           {depth > 0 && <Icon name="next" />}
           <button type="button" class="link clipped" onClick={() => inspection.select(node.address)}>
             {title && node === detail.node ? title : <Label node={node} />}
