@@ -103,8 +103,3 @@ func Marshal(options Options) []byte {
 	_ = encoder.Encode(file) // strings and booleans always encode
 	return data.Bytes()
 }
-
-// WriteMapping creates or replaces a mapping file, atomically.
-func WriteMapping(path string, options Options) error {
-	return storage.WriteAtomic(path, Marshal(options))
-}

@@ -1,6 +1,7 @@
 package align
 
 import (
+	"os"
 	"path/filepath"
 	"reflect"
 	"strings"
@@ -14,7 +15,7 @@ import (
 func TestAMappingSurvivesEditors(t *testing.T) {
 	want := Options{SharedRows: true, Overrides: []Override{{A: "é<*", B: "b.*", Transpose: true}, {B: "head"}}}
 	path := filepath.Join(t.TempDir(), "mapping.json")
-	testkit.Check(t, WriteMapping(path, want))
+	testkit.Check(t, os.WriteFile(path, Marshal(want), 0o600))
 	if got, err := ReadMapping(path); err != nil || !reflect.DeepEqual(got, want) {
 		t.Errorf("read back %+v (%v)", got, err)
 	}

@@ -8,6 +8,3 @@ import "tensormorph/internal/compute"
 
 // New returns the fastest kernels that this machine can run.
 func New() compute.Backend { return backends()[0] }
-
-// Portable returns the kernels written in plain Go.
-func Portable() compute.Backend { return portable{} }
