@@ -4,7 +4,7 @@ package api
 type Metric struct {
 	ID          string `json:"id"`
 	Label       string `json:"label"`
-	Unit        string `json:"unit" tstype:"'value' | 'count' | 'bytes' | 'share' | 'ratio' | 'bits' | 'cosine'"`
+	Unit        string `json:"unit" tstype:"'value' | 'count' | 'bytes' | 'share' | 'ratio' | 'relative' | 'bits' | 'cosine'"`
 	Explanation string `json:"explanation"`
 	// Companion is the id of the figure that this one should be read beside, or empty.
 	Companion string `json:"companion"`

@@ -18,6 +18,8 @@ const (
 	Share Unit = "share" // from 0 to 1
 	Ratio Unit = "ratio"
 	Bits  Unit = "bits"
+	// Relative is a change beside the size of what changed. It is written as a percentage, and may pass 100%.
+	Relative Unit = "relative"
 	// Cosine is a ratio whose distance from 1 is known to its own digits, however small.
 	Cosine Unit = "cosine"
 )

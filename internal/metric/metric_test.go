@@ -49,6 +49,10 @@ func TestText(t *testing.T) {
 		{3 << 20, metric.Bytes, "3.0 MiB"},
 		{0.9999999989, metric.Ratio, "1"},
 		{0.9999999989, metric.Cosine, "0.9999999989"},
+		{0.005799, metric.Relative, "0.58%"},
+		{0.99999, metric.Relative, "100%"},
+		{23.456, metric.Relative, "2,346%"},
+		{3e-8, metric.Relative, "3e-08"},
 		{4.5, metric.Bits, "4.50"},
 	} {
 		if got := (metric.Value{Defined: true, Number: c.number}).Text(c.unit); got != c.want {
@@ -76,7 +80,7 @@ func TestFiguresOfAPair(t *testing.T) {
 	subject := &metric.Subject{Pair: &stats.Pair{}, PairPartial: true}
 	subject.Pair.AddAll([]float64{1000, 0, 7, 0}, []float64{1000, 5, math.NaN(), math.Copysign(0, -1)})
 	for id, want := range map[string]string{
-		"relf": "0.005", "participation": "33.3%", "cosine": "0.999988", "changed": "33.3%", "unchanged": "33.3%",
+		"relf": "0.5%", "participation": "33.3%", "cosine": "0.999988", "changed": "33.3%", "unchanged": "33.3%",
 		"max_change": "≥ 5", "new_nonfinite": "≥ 1", "rms": "–",
 	} {
 		m, _ := metric.Find(id)

@@ -4,7 +4,7 @@ import "tensormorph/internal/stats"
 
 var pairTable = ofPairs([]Metric{
 	{
-		ID: "relf", Label: "Relative change", Unit: Ratio, Group: "Change", Companion: "participation",
+		ID: "relf", Label: "Relative change", Unit: Relative, Group: "Change", Companion: "participation",
 		Explanation: "‖B − A‖ ÷ ‖A‖: how far the values moved, beside their size. It is undefined where A is all zeros.",
 		of:          pairFigure((*stats.Pair).RelF),
 	},

@@ -10,7 +10,7 @@ var quantTable = ofQuantised([]Metric{
 		of:          func(s *Subject) Value { return number(s.Quant.BitsPerWeight()) },
 	},
 	{
-		ID: "quant.relf", Label: "Quantisation error", Unit: Ratio, Companion: "quant.collapsed",
+		ID: "quant.relf", Label: "Quantisation error", Unit: Relative, Companion: "quant.collapsed",
 		Explanation: "‖Q − W‖ ÷ ‖W‖ of the quantised values Q and the original W, once any channel scales are taken out of Q.",
 		of:          func(s *Subject) Value { return number(s.Quant.RelF()) },
 	},
@@ -25,8 +25,8 @@ var quantTable = ofQuantised([]Metric{
 		of:          func(s *Subject) Value { return shareOf(s.Quant.Clipped, s.Quant.Limited) },
 	},
 	{
-		ID: "quant.max_group_relf", Label: "Worst group", Unit: Ratio, Companion: "quant.relf", partial: AtLeast,
-		Explanation: "The largest relative error of any group of weights that share a scale. It is 1 for a group that was erased.",
+		ID: "quant.max_group_relf", Label: "Worst group", Unit: Relative, Companion: "quant.relf", partial: AtLeast,
+		Explanation: "The largest relative error of any group of weights that share a scale. It is 100% for a group that was erased.",
 		of:          worstGroup,
 	},
 	{
@@ -35,7 +35,7 @@ var quantTable = ofQuantised([]Metric{
 		of:          func(s *Subject) Value { return shareOf(s.Quant.Scaled, s.Quant.Values) },
 	},
 	{
-		ID: "quant.stored_relf", Label: "Error as stored", Unit: Ratio, Companion: "quant.relf",
+		ID: "quant.stored_relf", Label: "Error as stored", Unit: Relative, Companion: "quant.relf",
 		Explanation: "The quantisation error before channel scales are taken out. Neighbouring tensors make up for the excess.",
 		of:          func(s *Subject) Value { return number(s.Quant.StoredRelF()) },
 	},

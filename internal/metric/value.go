@@ -86,6 +86,8 @@ func (v Value) digits(unit Unit) string {
 		return humanize.Comma(int64(v.Number))
 	case unit == Share:
 		return percent(v.Number)
+	case unit == Relative:
+		return relative(v.Number)
 	case unit == Bits:
 		return strconv.FormatFloat(v.Number, 'f', 2, 64)
 	case unit == Ratio:
@@ -112,6 +114,18 @@ func cosine(value float64) string {
 		digits = min(int(-math.Log10(gap))+2, mostDigits)
 	}
 	return significant(value, digits)
+}
+
+// relative is a percentage, unless that would need an exponent.
+func relative(ratio float64) string {
+	const digits = 3
+	hundredths := 100 * ratio
+	switch size := math.Abs(hundredths); {
+	case size > 0 && size < 1e-4, size >= 1e9:
+		return significant(ratio, digits)
+	default:
+		return significant(hundredths, digits) + "%"
+	}
 }
 
 // percent never rounds a share to all or nothing.

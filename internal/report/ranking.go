@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"tensormorph/internal/compare/verdict"
+	"tensormorph/internal/metric"
 )
 
 // Ranked lists the tensors that changed: the corrupted first, and then by relf. A change from all zeros leads those.
@@ -123,7 +124,8 @@ func (d *Diff) keyToBars(drawn string, stride int, highest float64) string {
 	if stride > 1 {
 		each = fmt.Sprintf("the highest of %d layers", stride)
 	}
-	key := fmt.Sprintf("Bars: relf of %s, %s to %s; █ %s", each, d.Layers[0].Path, d.Layers[len(d.Layers)-1].Path, relfText(highest))
+	tallest := metric.Value{Defined: true, Number: highest}.Text(metric.Relative)
+	key := fmt.Sprintf("Bars: relf of %s, %s to %s; █ %s", each, d.Layers[0].Path, d.Layers[len(d.Layers)-1].Path, tallest)
 	if strings.ContainsRune(drawn, unchangedMark) {
 		key += ", · unchanged"
 	}

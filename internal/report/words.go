@@ -25,18 +25,6 @@ func counted[N int | int64](count N, noun string) string {
 	return humanize.Comma(int64(count)) + " " + english.PluralWord(int(min(count, 2)), noun, "")
 }
 
-// relfText is a percentage, unless that would need an exponent.
-func relfText(relf float64) string {
-	percent := 100 * relf
-	switch {
-	case relf > 0 && percent < 1e-4, percent >= 1e9:
-		return strconv.FormatFloat(relf, 'g', 3, 64)
-	case percent >= 999.5:
-		return humanize.Comma(int64(percent+0.5)) + "%"
-	}
-	return strconv.FormatFloat(percent, 'g', 3, 64) + "%"
-}
-
 // text marks a figure of only some values as an estimate, unless it is a bound.
 func (f Figures) text(id string) string {
 	declared, _ := metric.Find(id)
@@ -47,8 +35,6 @@ func (f Figures) text(id string) string {
 	switch {
 	case !value.Defined:
 		return absent
-	case strings.HasSuffix(id, "relf"):
-		return string(value.Bound) + relfText(value.Number)
 	case declared.Unit == metric.Plain:
 		return string(value.Bound) + strconv.FormatFloat(value.Number, 'g', 3, 64)
 	}

@@ -176,7 +176,7 @@ func (c Column) text(cell Value, of Row) string {
 	if unit == metric.Bytes && (cell.number < 0 || cell.number >= exactLimit) {
 		unit = metric.Plain
 	}
-	if isFraction := unit == metric.Share || unit == metric.Bits; !isFraction && (cell.wide || cell.isWhole()) {
+	if isFraction := unit == metric.Share || unit == metric.Relative || unit == metric.Bits; !isFraction && (cell.wide || cell.isWhole()) {
 		figure.Integer = cell.integer()
 	}
 	return figure.Text(unit)

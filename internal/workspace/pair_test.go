@@ -261,7 +261,7 @@ func TestDiffFieldsReadOnlyWhatTheQueryNeeds(t *testing.T) {
 		t.Errorf("one tensor gives %q, after %d were measured", rows, m.Comparison().Measured)
 	}
 	rows, notes := run("diff.relf > 0.4")
-	if !slices.Equal(rows, []string{"moved.weight F32 2 0.4472 73.5%"}) || !strings.Contains(notes[0], "not comparable") {
+	if !slices.Equal(rows, []string{"moved.weight F32 2 44.7% 73.5%"}) || !strings.Contains(notes[0], "not comparable") {
 		t.Errorf("the rows are %q, and the notes %q", rows, notes)
 	}
 	if filter, _ = m.FilterState(t.Context(), "diff.max_change > 0", m.Graph.Root); filter.Matches != 2 {

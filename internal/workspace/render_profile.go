@@ -37,7 +37,7 @@ func (p *Picture) planProfile(ctx context.Context) error {
 		}
 		chart := profileChart(&profile)
 		chart.Y = p.uprightAxis(declared.Label, spacingFor(&profile))
-		chart.Y.Percent = declared.Unit == metric.Share
+		chart.Y.Percent = declared.Unit == metric.Share || declared.Unit == metric.Relative
 		into.Drawing, into.Notes = render.Charts{chart}, profileNotes(declared.Metric, chart.Series)
 		return nil
 	}

@@ -13,7 +13,7 @@ test('an AWQ pair shows its error, its scales and its worst group', async ({ pag
   await expect(ranking.locator('[data-item]')).toHaveCount(7);
   await ranking.getByRole('button', { name: 'as stored' }).click();
   const largest = Math.max(...Object.values(expected).map((figures) => figures.stored_relf));
-  await expect(ranking.locator('tbody tr').first()).toContainText(String(Number(largest.toPrecision(4))));
+  await expect(ranking.locator('tbody tr').first()).toContainText(`${Number((100 * largest).toPrecision(3))}%`);
 
   await ranking.getByRole('button', { name: 'down_proj' }).click();
   const view = page.locator('.quantisation');

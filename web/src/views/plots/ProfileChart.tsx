@@ -13,10 +13,15 @@ const REACH = 40;
 const UNLIT = 0.35;
 const DOTS_APART = 7;
 
+function formatPercent(value: number): string {
+  return `${formatValue(100 * value, 6)}%`;
+}
+
 const TICK_FORMATS: Partial<Record<Metric['unit'], (value: number) => string>> = {
   bytes: formatBytes,
   count: formatCompact,
-  share: (value) => `${formatValue(100 * value, 6)}%`,
+  share: formatPercent,
+  relative: formatPercent,
 };
 
 /** Stays in the profile as it stands, though the tensor has views and defaults of its own. */

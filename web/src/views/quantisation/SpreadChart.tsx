@@ -4,8 +4,8 @@ import { inspection } from '../../context';
 import { Chart, type Frame, type Hit } from '../../ui/chart/Chart';
 import { Legend } from '../../ui/chart/Legend';
 import { barsPath, type Point } from '../../ui/chart/paths';
-import { formatRange, parseRange, type Range } from '../../ui/chart/scale';
-import { formatPlural, formatShare, formatValue } from '../../ui/format';
+import { type Axis, formatRange, parseRange, type Range, Scale } from '../../ui/chart/scale';
+import { formatPlural, formatRatio, formatShare } from '../../ui/format';
 import { Empty } from '../../ui/states';
 
 const zoomParam = inspection.viewParam('errors');
@@ -25,6 +25,13 @@ export function SpreadChart({ bins, overall }: { bins: readonly ErrorBin[]; over
   }
   const total = bins.reduce((sum, { groups }) => sum + groups, 0);
   const limits: Range = [first.low / 1.3, last.high * 1.3];
+  const across: Axis = {
+    title: 'relative error of a group',
+    range: parseRange(zoomParam.value, true) ?? limits,
+    log: true,
+  };
+  const ticks = (room: number) =>
+    new Scale(across, 0, room).ticks(1).map(({ value }) => ({ value, label: formatRatio(value) }));
   const draw = ({ x, y }: Frame) => {
     const bars = bins.map(({ low, high, groups }) =>
       barsPath([x.pixel(low), x.pixel(high) - 1], [y.pixel(groups)], y.pixel(floor)),
@@ -45,7 +52,7 @@ export function SpreadChart({ bins, overall }: { bins: readonly ErrorBin[]; over
     const readout = (
       <>
         <strong>
-          {formatValue(bin.low)} to {formatValue(bin.high)}
+          {formatRatio(bin.low)} to {formatRatio(bin.high)}
         </strong>
         <span>{formatPlural(bin.groups, 'group')}</span>
         <span>{formatShare(worse / total)} are here or above</span>
@@ -57,7 +64,7 @@ export function SpreadChart({ bins, overall }: { bins: readonly ErrorBin[]; over
     <>
       <Chart
         label="Groups by their error"
-        x={{ title: 'relative error of a group', range: parseRange(zoomParam.value, true) ?? limits, log: true }}
+        x={{ ...across, ticks }}
         y={{ title: 'groups', range: [floor, 2 * Math.max(...bins.map(({ groups }) => groups))], log: true }}
         limits={limits}
         onZoom={(range) => zoomParam.set(range && formatRange(range, true))}
@@ -67,7 +74,7 @@ export function SpreadChart({ bins, overall }: { bins: readonly ErrorBin[]; over
       <Legend
         entries={[
           { label: `${formatPlural(total, 'group')} of weights that share a scale`, color, shape: 'area' },
-          { label: `all together: ${formatValue(overall)}`, color: 'var(--text)', dash: '4 3' },
+          { label: `all together: ${formatRatio(overall)}`, color: 'var(--text)', dash: '4 3' },
         ]}
       />
     </>

@@ -2,7 +2,7 @@ import '../whatif/whatif.css';
 import type { JSX } from 'preact';
 import type { Figure, GroupError, Quantisation } from '../../api/types';
 import { inspection } from '../../context';
-import { formatCompact, formatCount, formatPlural, formatValue } from '../../ui/format';
+import { formatCompact, formatCount, formatPlural, formatRatio } from '../../ui/format';
 import { stepFocus } from '../../ui/stepping';
 import { SortHeading } from '../overview/SortHeading';
 import { showGroup } from './actions';
@@ -134,7 +134,7 @@ export function WorstGroups({ groups, isStack }: { groups: readonly GroupError[]
             </th>
             <td>{describeRun(region.col, region.cols)}</td>
             <td class="figure bar" style={{ '--share': relf / largest }}>
-              {formatValue(relf)}
+              {formatRatio(relf)}
             </td>
           </tr>
         ))}
