@@ -43,6 +43,8 @@ type ChangeCell struct {
 	Participation *float64 `json:"participation,omitempty"`
 	// Mark is the gravest thing about any of the weights that no figure tells.
 	Mark string `json:"mark,omitempty" tstype:"'corrupted' | 'unreadable' | 'shape_changed' | 'only_in_a' | 'only_in_b'"`
+	// Verdict is that of the weight that is shown, without its evidence.
+	Verdict *Verdict `json:"verdict,omitempty"`
 	// Notes say it all in words, a line each.
 	Notes []string `json:"notes"`
 }

@@ -7,6 +7,8 @@ type Comparison struct {
 	// Counts has one entry for each status, zeros included.
 	Counts     []Tally `json:"counts"`
 	Comparable int     `json:"comparable"`
+	// Methods has the commonest first.
+	Methods []MatchMethod `json:"methods"`
 	// Measured counts the comparable tensors whose figures are known.
 	Measured int `json:"measured"`
 	// Verdicts has an entry for each verdict that some tensor has.
@@ -31,6 +33,14 @@ type Tally struct {
 	Label       string `json:"label"`
 	Explanation string `json:"explanation"`
 	Count       int    `json:"count"`
+	// Provisional counts those among them whose verdict is.
+	Provisional int `json:"provisional,omitempty"`
+}
+
+// MatchMethod counts the tensors that were matched in one way, with the same transforms undone.
+type MatchMethod struct {
+	How   string `json:"how"`
+	Count int    `json:"count"`
 }
 
 // Difference is a key on which two models disagree. A side without the key has no text.
@@ -98,6 +108,17 @@ type Verdict struct {
 	Evidence string `json:"evidence"`
 	// Provisional says that the costly tests have not run, and could change it.
 	Provisional bool `json:"provisional"`
+	// Rank is that of a change of low rank.
+	Rank int `json:"rank,omitempty"`
+}
+
+// GroupChange is what became of the tensors under a node, as far as they are measured.
+type GroupChange struct {
+	// RelF is that of the weights, or 0 where it is undefined. Text gives it with its companion.
+	RelF float64 `json:"relf"`
+	Text string  `json:"text"`
+	// Outcome is set where one holds for every tensor: "unchanged", or a status such as "only in A".
+	Outcome string `json:"outcome,omitempty"`
 }
 
 // Explained answers a request for the costly tests. The verdicts come with the nodes.

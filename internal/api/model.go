@@ -94,6 +94,8 @@ type Node struct {
 	Matches int `json:"matches"`
 	// Match is present for a tensor or a part of a comparison.
 	Match *Match `json:"match,omitempty"`
+	// Change is present for a group of a comparison, once something is known of it.
+	Change *GroupChange `json:"change,omitempty"`
 }
 
 // Health counts the tensors at or under a node by what is known of them.

@@ -26,14 +26,16 @@ type knowledge struct {
 	verdicts  map[*model.Node]*verdict.Verdict
 	losses    map[*model.Node]*quantloss.Loss
 	revisions int
-	problem   error
+	// totals has the running sums of a comparison's groups, so that a row of the tree costs no walk.
+	totals  map[*model.Node]groupTotal
+	problem error
 }
 
 func newKnowledge(graph *model.Graph) *knowledge {
 	k := &knowledge{
 		profiles: map[*model.Node]*stats.Profile{}, health: map[*model.Node]api.Health{}, computed: map[string]*stats.Profile{},
 		pairs: map[*model.Node]*stats.Pair{}, verdicts: map[*model.Node]*verdict.Verdict{},
-		losses: map[*model.Node]*quantloss.Loss{},
+		losses: map[*model.Node]*quantloss.Loss{}, totals: map[*model.Node]groupTotal{},
 	}
 	graph.Root.Walk(func(node *model.Node) bool {
 		switch {

@@ -22,15 +22,17 @@ func (m *Model) Comparison() api.Comparison {
 	evidence, verdicts := m.Evidence()
 	described := api.Comparison{
 		A: m.pair.a.asChoice(), B: m.pair.b.asChoice(),
-		Counts: statusTallies(alignment), Measured: len(evidence), Verdicts: verdictTallies(verdicts),
-		Story:     append([]string{}, verdict.Story(alignment, evidence, verdicts)...),
+		Counts: statusTallies(alignment), Methods: methodsOf(alignment), Measured: len(evidence), Verdicts: verdictTallies(verdicts),
+		Story:     append([]string{}, verdict.Findings(alignment, evidence, verdicts)...),
 		Unrelated: verdict.NotVersions(alignment, evidence, verdicts),
 		Proposals: []api.ProposedMatch{},
 		Config:    differencesOf(alignment.Config), Metadata: differencesOf(alignment.Metadata),
 		Mapping: m.mapping(), GrownVocabulary: alignment.GrownVocabulary,
 	}
 	if described.Unrelated == "" {
-		described.Story = append(described.Story, m.quantisationStory()...)
+		// The workbench folds a long story, and these must stay in sight.
+		const opening = 2
+		described.Story = slices.Insert(described.Story, min(opening, len(described.Story)), m.quantisationStory()...)
 	}
 	for _, match := range alignment.Matches {
 		if match.Comparable() {
@@ -69,15 +71,36 @@ func statusTallies(alignment *align.Alignment) []api.Tally {
 	return tallies
 }
 
+func methodsOf(alignment *align.Alignment) []api.MatchMethod {
+	counts := map[string]int{}
+	for _, match := range alignment.Matches {
+		if match.A != nil && len(match.B) > 0 {
+			withoutRemark := align.Match{Method: match.Method, Undone: match.Undone}
+			counts[withoutRemark.How()]++
+		}
+	}
+	methods := []api.MatchMethod{}
+	for how, count := range counts {
+		methods = append(methods, api.MatchMethod{How: how, Count: count})
+	}
+	slices.SortFunc(methods, func(a, b api.MatchMethod) int { return cmp.Or(b.Count-a.Count, cmp.Compare(a.How, b.How)) })
+	return methods
+}
+
 func verdictTallies(verdicts []verdict.Verdict) []api.Tally {
-	counts := map[verdict.Kind]int{}
+	counts, provisional := map[verdict.Kind]int{}, map[verdict.Kind]int{}
 	for _, one := range verdicts {
 		counts[one.Kind]++
+		if one.Provisional {
+			provisional[one.Kind]++
+		}
 	}
 	tallies := []api.Tally{}
 	for _, kind := range verdict.Kinds {
 		if counts[kind] > 0 {
-			tallies = append(tallies, api.Tally{ID: string(kind), Label: kind.Label(), Explanation: kind.Explanation(), Count: counts[kind]})
+			tallies = append(tallies, api.Tally{
+				ID: string(kind), Label: kind.Label(), Explanation: kind.Explanation(), Count: counts[kind], Provisional: provisional[kind],
+			})
 		}
 	}
 	return tallies
@@ -121,6 +144,9 @@ func (m *Model) matchOf(node *model.Node) *api.Match {
 	if found, known := m.Verdict(node); known {
 		described.Verdict = &api.Verdict{
 			ID: string(found.Kind), Label: found.Kind.Label(), Evidence: found.Evidence, Provisional: found.Provisional,
+		}
+		if found.Kind == verdict.LowRank {
+			described.Verdict.Rank = found.Rank
 		}
 	}
 	return described

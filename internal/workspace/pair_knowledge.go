@@ -21,6 +21,32 @@ func (k *knowledge) learnPair(node *model.Node, sums *stats.Pair, judged *verdic
 		health.NonFinite = 1
 	}
 	k.count(node, health)
+	if node.Kind == model.KindTensor {
+		k.addToTotals(node, sums)
+	}
+}
+
+// groupTotal sums the measured weights of a group. A buffer counts only toward differs.
+type groupTotal struct {
+	weights stats.Pair
+	differs bool
+}
+
+func (k *knowledge) addToTotals(node *model.Node, sums *stats.Pair) {
+	for above := node.Parent; above != nil; above = above.Parent {
+		total := k.totals[above]
+		if isWeight(node) {
+			total.weights.Merge(sums)
+		}
+		total.differs = total.differs || sums.Changed+sums.NonFinite > 0
+		k.totals[above] = total
+	}
+}
+
+func (k *knowledge) totalOf(group *model.Node) groupTotal {
+	k.mu.RLock()
+	defer k.mu.RUnlock()
+	return k.totals[group]
 }
 
 func (k *knowledge) learnVerdict(node *model.Node, judged verdict.Verdict) {

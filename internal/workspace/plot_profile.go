@@ -16,7 +16,11 @@ import (
 func (m *Model) planProfile(
 	ctx context.Context, node *model.Node, request api.ProfileRequest,
 ) (profileFigure, lineup, error) {
-	declared, err := m.profileFigure(cmp.Or(request.Metric, "rms"))
+	usual := "rms"
+	if m.pair != nil {
+		usual = "relf"
+	}
+	declared, err := m.profileFigure(cmp.Or(request.Metric, usual))
 	switch {
 	case err != nil:
 		return declared, lineup{}, err
@@ -60,12 +64,19 @@ func (m *Model) Profile(ctx context.Context, node *model.Node, request api.Profi
 	if declared.Cost == metric.Analysis && len(pending) > 0 {
 		profile.Cost = pendingOf(m.standingOf(ctx, declared, pending).Cost).Cost
 	}
+	textOf := func(node *model.Node) string {
+		text := known.Values[node].Text(declared.Unit)
+		if declared.OfPair {
+			text += m.gaugeSource().Beside(declared.Metric, node)
+		}
+		return text
+	}
 	roles := l.roles()
 	isOwn := func(member seated) bool { return l.own[member.Node] }
 	ownsAll := !slices.ContainsFunc(roles, func(role []seated) bool { return !slices.ContainsFunc(role, isOwn) })
 	for _, role := range roles {
 		line := api.ProfileLine{Label: role[0].role, Lit: !ownsAll && slices.ContainsFunc(role, isOwn)}
-		points := pointsOf(role, known.Values, declared.Unit, func(at seat) int { return indices[l.placeOf(at)] })
+		points := pointsOf(role, known.Values, textOf, func(at seat) int { return indices[l.placeOf(at)] })
 		markOutliers(points, places)
 		if line.Points, line.Others = condense(points, node.Address); len(points) > 0 {
 			profile.Lines = append(profile.Lines, line)
@@ -74,12 +85,14 @@ func (m *Model) Profile(ctx context.Context, node *model.Node, request api.Profi
 	return profile, nil
 }
 
-func pointsOf(role []seated, values map[*model.Node]metric.Value, unit metric.Unit, placeOf func(seat) int) []api.ProfilePoint {
+func pointsOf(
+	role []seated, values map[*model.Node]metric.Value, textOf func(*model.Node) string, placeOf func(seat) int,
+) []api.ProfilePoint {
 	var points []api.ProfilePoint
 	for _, member := range role {
 		if value := values[member.Node]; value.Defined {
 			points = append(points, api.ProfilePoint{
-				Place: placeOf(member.seat), Value: value.Number, Text: value.Text(unit),
+				Place: placeOf(member.seat), Value: value.Number, Text: textOf(member.Node),
 				Address: member.Address, Path: member.Path,
 			})
 		}

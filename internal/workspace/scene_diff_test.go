@@ -61,8 +61,8 @@ func TestTheChangeMapTellsEveryKindOfCellApart(t *testing.T) {
 	}
 	slices.Sort(got)
 	wantTexts(t, got,
-		"0 mlp.down: unchanged corrupted", "0 mlp.up: unchanged", "1 mlp.down: incomparable shape_changed", "1 mlp.up: changed 0.25",
-		"2 mlp.down: undefined", "2 mlp.up: changed 0.5", "3 mlp.down: unchanged", "3 mlp.up: incomparable only_in_a",
+		"0 mlp.down: unchanged corrupted", "0 mlp.up: unchanged", "1 mlp.down: incomparable shape_changed", "1 mlp.up: changed 25%",
+		"2 mlp.down: undefined", "2 mlp.up: changed 50%", "3 mlp.down: unchanged", "3 mlp.up: incomparable only_in_a",
 		"classifier.weight: incomparable only_in_b", "embed.token.weight: unchanged")
 
 	// All four values carry the one change, and one of four the other. The scale runs from no change to the greatest.
@@ -70,7 +70,7 @@ func TestTheChangeMapTellsEveryKindOfCellApart(t *testing.T) {
 	if *spread.Participation != 1 || *single.Participation != 0.25 || spread.Shade != 0.5 || single.Shade != 1 || changes.Gauge.Signed {
 		t.Errorf("the changed cells are %+v and %+v, on %+v", spread, single, changes.Gauge)
 	}
-	wantTexts(t, single.Notes[:1], "Relative change 0.5, participation 25%")
+	wantTexts(t, single.Notes[:1], "Relative change 50%, participation 25%")
 	wantTexts(t, cells["1 mlp.down"].Notes, "shape changed", "2 × 2 in A, 2 × 3 in B")
 }
 
@@ -96,7 +96,7 @@ func TestTheDiffViewLinesUpBothSidesAroundTheChange(t *testing.T) {
 		const weight = "/layer/2/mlp/up/weight"
 		a, change, b := slab(weight+"/a"), slab(weight), slab(weight+"/b")
 		// Apart, the floors of so few layers lie abreast.
-		inLine := a.Min.Z == change.Min.Z && b.Min.Z == change.Min.Z && a.Max.X < change.Min.X && change.Max.X < b.Min.X
+		inLine := a.Min.Z == b.Min.Z && a.Min.Z < change.Min.Z && change.Min.Z < a.Max.Z && a.Max.X < change.Min.X && change.Max.X < b.Min.X
 		if sides == "together" {
 			inLine = liesBehind(a, change) && liesBehind(change, b)
 		}
@@ -119,6 +119,52 @@ func TestTheDiffViewLinesUpBothSidesAroundTheChange(t *testing.T) {
 				}
 			}
 		}
+	}
+}
+
+// The view looks down 1.6 for each 1 forward, so a slab covers its height ÷ 1.6 of the floor behind it.
+func TestARaisedChangeHidesNoRowBehindIt(t *testing.T) {
+	var a, b []testkit.Tensor
+	for i := range 2 * 30 {
+		name := fmt.Sprintf("layers.%d.self_attn.%c_proj.weight", i/2, "kv"[i%2])
+		a, b = append(a, filled(name, 2, 2, 2)), append(b, filled(name, float32(2+i%2), 2, 2))
+	}
+	m := openPairOf(t, a, b)
+	changeMapOf(t, m, nil)
+	flat, raised := wayTo(t, m, "diff", nil, "/layer/0/attn/k")[0], wayTo(t, m, "diff", nil, "/layer/0/attn/v")[0]
+	if covered := raised.Min.Z - raised.Max.Y/1.6; covered < flat.Max.Z || raised.Max.Y < 10*flat.Max.Y {
+		t.Errorf("v is %g high and covers the floor back to %g, but k reaches %g", raised.Max.Y, covered, flat.Max.Z)
+	}
+}
+
+func TestALogarithmicChangeMapBeginsAtTheLeastChange(t *testing.T) {
+	var a, b []testkit.Tensor
+	for layer, value := range []float32{1000, 1001, 1001, 2000} {
+		name := fmt.Sprintf("layers.%d.mlp.up_proj.weight", layer)
+		a, b = append(a, filled(name, 1000, 2, 2)), append(b, filled(name, value, 2, 2))
+	}
+	changes, _ := changeMapOf(t, openPairOf(t, a, b), nil)
+	ticks := changes.Gauge.Ticks
+	wantTexts(t, []string{ticks[0].Text, ticks[1].Text, ticks[2].Text}, "0.1%", "3.16%", "100%")
+}
+
+func TestAGroupOfAPairSaysWhatBecameOfIt(t *testing.T) {
+	name := func(layer int, role string) string { return fmt.Sprintf("layers.%d.mlp.%s_proj.weight", layer, role) }
+	var a []testkit.Tensor
+	for layer := range 3 {
+		a = append(a, filled(name(layer, "up"), 3, 2, 2), filled(name(layer, "down"), 4, 2, 2))
+	}
+	m := openPairOf(t, a, []testkit.Tensor{a[0], a[1], a[2], filled(name(1, "down"), 5, 2, 2)})
+	changeMapOf(t, m, nil)
+	var got []string
+	for _, layer := range m.Graph.Root.Children {
+		detail, err := m.Detail(layer.Address)
+		testkit.Check(t, err)
+		got = append(got, detail.Node.Change.Outcome+detail.Node.Change.Text)
+	}
+	wantTexts(t, got, "unchanged", "Relative change 20%, participation 50%", "only in A")
+	if methods := m.Comparison().Methods; !slices.Equal(methods, []api.MatchMethod{{How: "by name", Count: 4}}) {
+		t.Errorf("the methods are %+v", methods)
 	}
 }
 
@@ -157,7 +203,7 @@ func TestOneChangedExpertShowsThroughItsCell(t *testing.T) {
 	_, cells := changeMapOf(t, m, nil)
 	cell := cells["1 mlp.expert.up"]
 	wantTexts(t, []string{cells["0 mlp.expert.up"].State, cell.Text, cell.Address, cell.Members},
-		"unchanged", "0.5", "/layer/1/mlp/expert/4/up/weight", "/layer/1/mlp/expert/0..5/up/weight")
+		"unchanged", "50%", "/layer/1/mlp/expert/4/up/weight", "/layer/1/mlp/expert/0..5/up/weight")
 
 	way := wayTo(t, m, "diff", nil, cell.Address)
 	inside := solidsIn(t, m, "diff", nil, way[0].ID)

@@ -53,6 +53,8 @@ func (m *Model) row(node *model.Node) api.Node {
 	if node.Values != nil {
 		row.DType, row.Shape, row.Buffer = node.TypeName(), shapeOf(node), node.Buffer
 		row.Inferred, row.Match = node.Inferred, m.matchOf(node)
+	} else if m.pair != nil {
+		row.Change = m.changeUnder(node, row.Health)
 	}
 	return row
 }

@@ -61,8 +61,8 @@ test('Compare with… leads to the change map, and from there to a tensor and it
   await dialog.getByRole('button', { name: 'after.safetensors' }).click();
 
   const scaled = cellOf(page, 'layer.1.attn.q_proj.weight');
-  await expect(scaled).toHaveText('0.25');
-  await expect(scaled).toHaveAccessibleName(/Relative change 0.25, participation \d/);
+  await expect(scaled).toHaveText('25%');
+  await expect(scaled).toHaveAccessibleName(/Relative change 25%, participation \d/);
   await expect(cellOf(page, 'layer.0.attn.q_proj.weight')).toHaveAccessibleName(/No finite value differs/);
   await expect(cellOf(page, 'layer.2.attn.v_proj.weight')).toHaveAccessibleName(/new NaN or Inf/);
   await expect(cellOf(page, 'classifier.weight')).toHaveAccessibleName(/only in B/);
@@ -71,6 +71,10 @@ test('Compare with… leads to the change map, and from there to a tensor and it
 
   await page.getByRole('button', { name: /^Explain \d+ provisional/ }).click();
   await expect(cellOf(page, 'layer.0.attn.v_proj.weight')).toHaveAccessibleName(/Verdict: low rank/);
+  await frame.view.getByRole('button', { name: 'Verdict', exact: true }).click();
+  await expect(cellOf(page, 'layer.0.attn.v_proj.weight')).toHaveText('rank 1');
+  await expect(scaled).toHaveText('rescaled');
+  await expect(frame.row('layer 1').locator('.outliner-change')).toHaveAttribute('data-tip', /^Relative change 1\d/);
 
   const corrupted = page.getByRole('group', { name: 'Verdicts' }).getByRole('button', { name: '1 corrupted' });
   await corrupted.click();
@@ -84,8 +88,10 @@ test('Compare with… leads to the change map, and from there to a tensor and it
   await expect(frame.inspector.getByRole('region', { name: 'Verdict' })).toContainText('rescaled');
   await expect(frame.row('q_proj.weight')).toContainText('rescaled');
 
+  await expect(frame.figure('rms')).toHaveCount(0);
+
   await frame.search('>Swap A and B');
-  await expect(frame.figure('relf')).toHaveText('0.2');
+  await expect(frame.figure('relf')).toHaveText('20%');
   await frame.search('>Go to A alone');
   await expect(frame.models).toHaveText('after.safetensors');
   await frame.expectAt('layer 1', 'attn', 'q_proj.weight');
@@ -98,6 +104,7 @@ test('a match can be made, saved, removed and loaded', async ({ page, frame, wor
   await expect(heading).toHaveText('6 of 10 tensors can be compared');
   await expect(page.getByRole('region', { name: 'Metadata differences' })).toContainText('step100200');
   await expect(row).toContainText('only in A');
+  await expect(page.getByRole('list', { name: 'Matched' })).toContainText('7 by name');
 
   await row.getByRole('button', { name: 'Change this match' }).click();
   const dialog = page.getByRole('dialog', { name: 'Match tensors' });
@@ -107,7 +114,7 @@ test('a match can be made, saved, removed and loaded', async ({ page, frame, wor
   await dialog.getByLabel('In B').fill('second');
   await dialog.getByRole('button', { name: 'Match', exact: true }).click();
   await expect(heading).toHaveText('7 of 9 tensors can be compared');
-  await expect(row.locator('td.figure').first()).toHaveText('1');
+  await expect(row.locator('td.figure').first()).toHaveText('100%');
 
   const [download] = await Promise.all([page.waitForEvent('download'), page.getByText('Save mapping').click()]);
   const saved = readFileSync(await download.path(), 'utf8');

@@ -93,6 +93,20 @@ func comparableIn(alignment *align.Alignment) (count int) {
 // Matches without evidence, or with a zero Pair, count as not yet measured.
 func Story(alignment *align.Alignment, evidence []Evidence, verdicts []Verdict) []string {
 	c := castOf(evidence, verdicts)
+	story := c.findings(alignment)
+	open := countOf(slices.Concat(c.all, c.buffers), func(who character) bool { return who.verdict.Provisional && !who.isSample() })
+	if open > 0 && c.notVersions(alignment) == "" {
+		story = append(story, c.caveat(open))
+	}
+	return story
+}
+
+// Findings is the Story without its last word on provisional verdicts, for a front that marks those itself.
+func Findings(alignment *align.Alignment, evidence []Evidence, verdicts []Verdict) []string {
+	return castOf(evidence, verdicts).findings(alignment)
+}
+
+func (c *cast) findings(alignment *align.Alignment) []string {
 	if reason := c.notVersions(alignment); reason != "" {
 		return append([]string{reason}, c.corruption()...)
 	}
@@ -113,14 +127,9 @@ func Story(alignment *align.Alignment, evidence []Evidence, verdicts []Verdict) 
 	story = append(story, c.corruption()...)
 	ofValues, ofHeaders := slices.Concat(c.changes(), c.changedBuffers(), c.inheritedFaults()), structure(alignment)
 	if isRebuilt(alignment) {
-		story = slices.Concat(story, ofHeaders, ofValues)
-	} else {
-		story = slices.Concat(story, ofValues, ofHeaders)
+		return slices.Concat(story, ofHeaders, ofValues)
 	}
-	if open := countOf(slices.Concat(c.all, c.buffers), func(who character) bool { return who.verdict.Provisional && !who.isSample() }); open > 0 {
-		story = append(story, c.caveat(open))
-	}
-	return story
+	return slices.Concat(story, ofValues, ofHeaders)
 }
 
 func (c *cast) caveat(open int) string {

@@ -67,6 +67,10 @@ func (l *Layout) cellOf(nodes []*model.Node) api.ChangeCell {
 		Address: w.node.Address, Name: nameOf(w.node), Members: g.members(),
 		State: w.state.String(), Mark: g.gravest.mark, Notes: l.notesOn(g),
 	}
+	if match := l.source.Match(w.node); match != nil && match.Verdict != nil {
+		cell.Verdict = new(*match.Verdict)
+		cell.Verdict.Evidence = ""
+	}
 	if w.state != changed {
 		return cell
 	}

@@ -92,8 +92,8 @@ func (l *Layout) measure(ctx context.Context, figure string) error {
 	return nil
 }
 
-// fitScale has "no change" at its dark end, or at its middle for a figure with a direction. It is linear unless that
-// would leave most weights in the dark: a few quiet biases must not wash out the differences among the rest.
+// fitScale has "no change" at its dark end, or at its middle for a figure with a direction. It turns logarithmic,
+// from the least change, only where most weights would lie in the dark: a few quiet biases must not wash out the rest.
 func (l *Layout) fitScale() gauge.Scale {
 	var sizes []float64
 	for _, w := range l.weights {
@@ -106,13 +106,13 @@ func (l *Layout) fitScale() gauge.Scale {
 	}
 	slices.Sort(sizes)
 	median, greatest := sizes[len(sizes)/2], sizes[len(sizes)-1]
-	switch {
-	case hasDirection(l.metric):
+	if hasDirection(l.metric) {
 		return gauge.ScaleOf(l.gauged, []float64{-greatest, greatest})
-	case greatest <= linearReach*median:
-		return gauge.ScaleOf(l.gauged, []float64{0, greatest})
 	}
-	return gauge.ScaleOf(l.gauged, append(sizes, 0))
+	if wide := gauge.ScaleOf(l.gauged, sizes); greatest > linearReach*median && wide.IsLogarithmic() {
+		return wide
+	}
+	return gauge.ScaleOf(l.gauged, []float64{0, greatest})
 }
 
 func (l *Layout) trimOutside() {

@@ -24,16 +24,18 @@ func (s side) String() string { return [...]string{"A", "Δ", "B"}[s] }
 // Lengths are in rows: a role of matrices takes one unit of z.
 const (
 	vectorDepth, blockGap, stackGap, signGap = 0.35, 0.15, 0.6, 0.3
-	// Apart, the floors of the sides lie this share of their depth from each other. Together, roles lie a gap apart.
-	floorGapShare, roleGap = 0.22, 0.45
+	// Apart, the floors of the sides lie this far from each other. Together, roles lie a gap apart.
+	floorGap, roleGap = 2, 0.45
+	// Behind each other, A and B are this much shallower, which leaves the room to the change and its row names.
+	sideShare = 0.7
 	// Columns are as wide as makes the whole this much wider than deep, within limits.
 	aspect, narrowestColumn, widestColumn = 1.1, 0.4, 2.5
-	// The tallest change is this share of the longer side of the whole.
-	heightShare = 0.05
+	// As it is first seen, the tallest change covers the headroom behind it. So it hides no row, and stays beside its name.
+	heightApart, headroom = 0.8, 0.5
 	// Together, a taller one would hide A behind it.
 	heightTogether = 0.35
 	// Up to so many columns, the three floors fill a screen better beside each other than behind each other.
-	mostAbreast, abreastColumn = 6, 1.3
+	mostAbreast, abreastColumn = 6, 1.1
 	// The weights outside layers wrap after at least so many.
 	fewestInLine = 8
 )
@@ -45,8 +47,11 @@ type rect struct{ left, back, right, front float64 }
 type line struct {
 	name       string
 	depth, gap float64
-	backs      [len(sides)]float64
+	// backs and fronts are its edges on each side.
+	backs, fronts [len(sides)]float64
 }
+
+func (l line) middle(s side) float64 { return (l.backs[s] + l.fronts[s]) / 2 }
 
 // plot is where some weights lie, on each side.
 type plot struct {
@@ -72,7 +77,7 @@ type floor struct {
 
 func (f *floor) rectOf(p plot, s side) rect {
 	strip := f.lines[p.line]
-	return rect{p.left + f.shifts[s], strip.backs[s], p.right + f.shifts[s], strip.backs[s] + strip.depth}
+	return rect{p.left + f.shifts[s], strip.backs[s], p.right + f.shifts[s], strip.fronts[s]}
 }
 
 func isMatrix(node *model.Node) bool { return len(node.Tensor.Shape()) > 1 }
@@ -118,34 +123,39 @@ func (l *Layout) arrange(together bool) {
 	if f.isAbreast {
 		f.shifts[sideChange], f.shifts[sideB] = f.width+1, 2*(f.width+1)
 	}
-	f.height = heightShare * max(f.shifts[sideB]+f.width, f.depth)
-	if together {
-		f.height = heightTogether
-	}
-	for _, shift := range slices.Compact(slices.Clone(f.shifts[:])) {
-		l.markColumns(shift)
-	}
+	l.markColumns(together)
 	f.nameLines(together)
 	f.signMarks(marks)
 }
 
 func (f *floor) separate() {
-	for s := range sides {
+	f.height = heightApart
+	for s := sideA; s <= sideB; s++ {
 		if f.isAbreast {
 			f.depth = 0
+		} else if s != sideA {
+			f.depth += floorGap
 		}
-		start := f.depth
 		for i := range f.lines {
-			f.lines[i].backs[s] = f.depth + f.lines[i].gap
-			f.depth += f.lines[i].gap + f.lines[i].depth
-		}
-		if side(s) != sideB {
-			f.depth += max(1, floorGapShare*(f.depth-start))
+			strip := &f.lines[i]
+			gap, depth := strip.gap, strip.depth
+			switch {
+			case s == sideChange:
+				gap += headroom
+			case f.isAbreast:
+				depth += headroom
+			default:
+				depth *= sideShare
+			}
+			strip.backs[s] = f.depth + gap
+			f.depth += gap + depth
+			strip.fronts[s] = f.depth
 		}
 	}
 }
 
 func (f *floor) interleave() {
+	f.height = heightTogether
 	for i := range f.lines {
 		if i > 0 {
 			f.depth += roleGap
@@ -153,6 +163,7 @@ func (f *floor) interleave() {
 		for s := range sides {
 			f.lines[i].backs[s] = f.depth
 			f.depth += f.lines[i].depth
+			f.lines[i].fronts[s] = f.depth
 		}
 	}
 }

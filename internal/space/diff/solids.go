@@ -19,7 +19,7 @@ const (
 	// gapShare of a rectangle's shorter side stays free on each side of its slab.
 	gapShare = 0.08
 	// rimShare is the same for the top of a change around its heatmap.
-	rimShare  = 0.2
+	rimShare  = 0.16
 	thickness = 0.06
 )
 

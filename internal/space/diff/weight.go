@@ -161,8 +161,11 @@ func (l *Layout) notesOn(g group) []string {
 }
 
 func verdictText(verdict *api.Verdict) string {
-	if verdict.Provisional {
+	switch {
+	case verdict.Provisional:
 		return "Verdict so far: " + verdict.Label
+	case verdict.Rank > 0:
+		return fmt.Sprintf("Verdict: %s (%d)", verdict.Label, verdict.Rank)
 	}
 	return "Verdict: " + verdict.Label
 }

@@ -100,6 +100,9 @@ func ScaleOf(declared metric.Metric, figures []float64) Scale {
 // IsFlat says that the figures are all the same.
 func (s Scale) IsFlat() bool { return s.low == s.high }
 
+// IsLogarithmic says that equal steps along the scale are equal factors.
+func (s Scale) IsLogarithmic() bool { return s.spacing == logarithmic }
+
 // Shade is a figure's place among the colours.
 func (s Scale) Shade(figure float64) float64 {
 	switch {

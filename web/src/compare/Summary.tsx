@@ -4,13 +4,17 @@ import { useState } from 'preact/hooks';
 import type { Comparison, Model } from '../api/types';
 import { describeCommand, runCommand } from '../commands';
 import { CommandButton } from '../commands/CommandButton';
+import { inspection } from '../context';
 import { formatCount, formatPlural } from '../ui/format';
 import { Meter } from '../ui/Meter';
 import { ExplainButton } from './Explain';
 import type { Side } from './pair';
 import { Tallies } from './Tallies';
 
-const SENTENCES_AT_FIRST = 3;
+const SENTENCES_AT_FIRST = 4;
+
+/** The engine writes a tensor by its path. */
+const TENSOR_PATH = /((?:[\w-]+\.)+(?:weight|bias)\b)/;
 
 function SideName({ side, comparison }: { side: Side; comparison: Comparison }): JSX.Element {
   const { label, detail, ref } = comparison[side];
@@ -49,6 +53,15 @@ export function Counts({ comparison: { counts, verdicts } }: { comparison: Compa
   );
 }
 
+function Sentence({ text }: { text: string }): JSX.Element {
+  const linkTo = (path: string) => (
+    <button type="button" class="story-link link" onClick={() => inspection.select(path)}>
+      {path}
+    </button>
+  );
+  return <>{text.split(TENSOR_PATH).map((piece, place) => (place % 2 === 1 ? linkTo(piece) : piece))}</>;
+}
+
 /** A long story is folded, so that the map stays in sight. */
 function Sentences({ sentences }: { sentences: readonly string[] }): JSX.Element {
   const [isUnfolded, setUnfolded] = useState(false);
@@ -57,7 +70,9 @@ function Sentences({ sentences }: { sentences: readonly string[] }): JSX.Element
   return (
     <ul class="muted">
       {shown.map((sentence) => (
-        <li key={sentence}>{sentence}</li>
+        <li key={sentence}>
+          <Sentence text={sentence} />
+        </li>
       ))}
       {isLong && (
         <li>
@@ -82,7 +97,9 @@ export function Story({ model, comparison }: { model: Model; comparison: Compari
   const offersRows = grownVocabulary && !mapping.sharedRows && !unrelated;
   return (
     <section class="story" aria-label="What happened">
-      <p class={unrelated ? 'story-lead warning' : 'story-lead'}>{lead ?? unrelated}</p>
+      <p class={unrelated ? 'story-lead warning' : 'story-lead'}>
+        <Sentence text={lead ?? unrelated} />
+      </p>
       <Sentences sentences={rest} />
       <div class="story-actions">
         {measured < comparable && (
@@ -93,6 +110,11 @@ export function Story({ model, comparison }: { model: Model; comparison: Compari
         )}
         {unexplained > 0 && !unrelated && (
           <ExplainButton node={model.root} label={`Explain ${formatPlural(unexplained, 'provisional verdict')}`} />
+        )}
+        {model.quantised && !unrelated && (
+          <button type="button" class="button" onClick={() => runCommand('quantisation.show')}>
+            Show the error by group
+          </button>
         )}
         {proposals.length > 0 && (
           <button type="button" class="button" onClick={() => runCommand('compare.alignment')}>

@@ -17,19 +17,21 @@ export function Tallies({ label, field, tallies }: TalliesProps): JSX.Element {
       <span class="faint">{label}</span>
       {tallies
         .filter(({ count }) => count > 0)
-        .map(({ id, label, explanation, count }) => {
+        .map(({ id, label, explanation, count, provisional }) => {
           const filter = `${field} == "${id}"`;
           const isPressed = inspection.filter.value === filter;
+          const doubt = provisional ? `\nProvisional until explained: ${formatCount(provisional)}.` : '';
           return (
             <button
               type="button"
               key={id}
               class={id === 'corrupted' ? 'tally error' : 'tally'}
               aria-pressed={isPressed}
-              data-tip={`${explanation}\nClick to ${isPressed ? 'show all again' : 'show only these'}.`}
+              data-tip={`${explanation}${doubt}\nClick to ${isPressed ? 'show all again' : 'show only these'}.`}
               onClick={() => inspection.filter.set(isPressed ? undefined : filter)}
             >
               <strong class="number">{formatCount(count)}</strong> {label}
+              {provisional && '?'}
             </button>
           );
         })}

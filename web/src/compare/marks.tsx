@@ -1,11 +1,15 @@
 import type { JSX } from 'preact';
 import type { Match, Node, Verdict } from '../api/types';
 
-export function VerdictMark({ verdict: { id, label, evidence, provisional } }: { verdict: Verdict }): JSX.Element {
+export function VerdictMark({
+  verdict: { id, label, evidence, provisional, rank },
+}: {
+  verdict: Verdict;
+}): JSX.Element {
   const tone = { corrupted: 'error', unrelated: 'warning', unchanged: 'faint' }[id] ?? '';
   return (
     <span class={`mark verdict ${tone}`} data-tip-title={provisional ? `So far: ${label}` : label} data-tip={evidence}>
-      {label}
+      {rank ? `rank ${rank}` : label}
       {provisional && '?'}
     </span>
   );
@@ -20,7 +24,10 @@ export function StatusMark({ match: { statusLabel, comparable, how } }: { match:
 }
 
 /** For a row of the tree: why a tensor is not compared, or else its verdict. */
-export function ChangeMark({ node: { match, health, kind } }: { node: Node }): JSX.Element | null {
+export function ChangeMark({ node: { match, change, health, kind } }: { node: Node }): JSX.Element | null {
+  if (change?.outcome) {
+    return <span class={health.incomparable ? 'mark warning' : 'mark faint'}>{change.outcome}</span>;
+  }
   if (!match) {
     const tip = 'Tensors that only one side has, or whose shapes differ.';
     return health.incomparable && kind !== 'plane' ? (

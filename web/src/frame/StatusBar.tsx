@@ -25,7 +25,7 @@ function Cursor(): JSX.Element {
 
 /** How much of the selection its figures cover: a word, and what the word means. */
 function coverageOf({ node, tensor }: Detail, values: Values): { text: string; tip: string } {
-  const { indexed, incomparable = 0 } = node.health;
+  const { indexed, incomparable = 0, measured = 0 } = node.health;
   if (incomparable > 0 && (tensor || incomparable === node.tensors)) {
     return { text: 'Not comparable', tip: 'One side lacks this, or has it in another shape.' };
   }
@@ -38,12 +38,18 @@ function coverageOf({ node, tensor }: Detail, values: Values): { text: string; t
   if (!tensor && inspection.model.value?.incomplete) {
     return { text: 'Partial: a shard is lost', tip: 'Sizes and figures leave out what the lost shards hold.' };
   }
-  if (tensor ? values === 'ready' : indexed + incomparable === node.tensors) {
+  if (tensor ? values === 'ready' : Math.max(indexed, measured) + incomparable === node.tensors) {
     return { text: 'Exact', tip: 'The figures cover every value of the selection. Nothing is sampled.' };
   }
   const sample = inspection.remote.sample.value?.value;
   if (sample) {
     return { text: `Partial: ${sample.name}`, tip: 'The figures are of a sample. Fetch the tensor for exact ones.' };
+  }
+  if (!tensor && measured > 0) {
+    return {
+      text: `Partial: ${formatCount(measured)} of ${formatPlural(node.tensors - incomparable, 'tensor')} compared`,
+      tip: 'The figures cover only the tensors whose values have been compared.',
+    };
   }
   if (tensor || indexed === 0) {
     return {

@@ -7,6 +7,19 @@ import type { Trait } from './storage';
 
 const alarming = new Set(['nan_count', 'inf_count', 'new_nonfinite']);
 
+/** Taken of a change, these only repeat a figure of the pair. Its kurtosis is 1 ÷ the participation. */
+const toldByPair = new Set([
+  'absmax',
+  'mean',
+  'mean_abs',
+  'rms',
+  'kurtosis',
+  'sparsity',
+  'zero_count',
+  'nan_count',
+  'inf_count',
+]);
+
 export function isAlarming({ id, value }: Figure): boolean {
   return alarming.has(id) && Boolean(value);
 }
@@ -34,24 +47,24 @@ export function TraitList({ traits }: { traits: readonly Trait[] }): JSX.Element
 export function FigureList({ figures }: { figures: readonly Figure[] }): JSX.Element {
   const [companion, setCompanion] = useState('');
   const metrics = engine.metrics.value;
+  const isChange = figures.some(({ id }) => metrics.get(id)?.ofPair);
   const known = figures.flatMap((figure) => {
     const metric = metrics.get(figure.id);
-    return metric ? [{ figure, metric }] : [];
+    if (!metric || (isChange && toldByPair.has(figure.id))) {
+      return [];
+    }
+    const isOfDelta = isChange && !metric.ofPair && metric.cost === 'index';
+    return [{ figure, metric, group: isOfDelta ? 'Of Δ itself' : metric.group }];
   });
-  const groups = [...new Set(known.map(({ metric }) => metric.group))];
-  // Beside the figures of a pair, those of values are the change's own.
-  const isChange = known.some(({ metric }) => metric.ofPair);
-  const isOfValues = (group: string) =>
-    known.some(({ metric }) => metric.group === group && !metric.ofPair && metric.cost === 'index');
-  const headingOf = (group: string) => (isChange && isOfValues(group) ? `Δ ${group}` : group);
+  const groups = [...new Set(known.map(({ group }) => group))];
   return (
     <>
       {groups.map((group) => (
         <div class="figures" key={group} data-tips-beside>
-          <h3 class="heading">{headingOf(group)}</h3>
+          <h3 class="heading">{group}</h3>
           <dl onPointerLeave={() => setCompanion('')}>
             {known
-              .filter(({ metric }) => metric.group === group)
+              .filter((each) => each.group === group)
               .map(({ figure, metric }) => (
                 <div
                   key={figure.id}

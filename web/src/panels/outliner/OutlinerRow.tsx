@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import type { Node } from '../../api/types';
 import { ChangeMark } from '../../compare/marks';
+import { isPair } from '../../compare/pair';
 import { inspection } from '../../context';
 import { isHidden, selectedShare } from '../../context/emphasis';
 import { expressionOf } from '../../context/spot';
@@ -54,6 +55,36 @@ function Twisty({ state }: Pick<Row, 'state'>): JSX.Element {
   );
 }
 
+function SizeBar({ row: { node, share } }: { row: Row }): JSX.Element {
+  const isSound = node.health.unreadable + node.health.nonFinite === 0;
+  return (
+    <span
+      class={node.health.indexed > 0 ? 'outliner-size' : 'outliner-size unindexed'}
+      data-tip-title={node.name || node.label}
+      data-tip={describeSize(node)}
+    >
+      {isSound && <span>{briefSize(node)}</span>}
+      <Meter share={share} />
+    </span>
+  );
+}
+
+/** A tensor has its verdict instead, and the model has no siblings. */
+function ChangeBar({ row: { node, share, depth } }: { row: Row }): JSX.Element | null {
+  if (!node.change?.text || depth === 0) {
+    return null;
+  }
+  return (
+    <span
+      class="outliner-change"
+      data-tip-title={node.label}
+      data-tip={`${node.change.text}\nThe bar compares it with the sibling that changed most.`}
+    >
+      <Meter share={share} />
+    </span>
+  );
+}
+
 interface RowProps {
   row: Row;
   index: number;
@@ -66,7 +97,6 @@ export function OutlinerRow({ row, index, isActive, hasCursor, isFiltered }: Row
   const { node, depth, state, problem } = row;
   const expression = expressionOf(node.address);
   const share = inspection.many.value === undefined ? 'none' : selectedShare(node.address);
-  const isSound = node.health.unreadable + node.health.nonFinite === 0;
   return (
     // biome-ignore lint/a11y/useFocusableInteractive: the tree keeps the focus, and names this row as its active descendant
     <div
@@ -92,7 +122,7 @@ export function OutlinerRow({ row, index, isActive, hasCursor, isFiltered }: Row
         </span>
       )}
       <HealthMarks node={node} />
-      {(node.match || state !== 'open') && <ChangeMark node={node} />}
+      {(node.match || (state !== 'open' && depth > 0)) && <ChangeMark node={node} />}
       {share === 'some' && state !== 'open' && (
         <span
           class="outliner-holds"
@@ -120,18 +150,8 @@ export function OutlinerRow({ row, index, isActive, hasCursor, isFiltered }: Row
           {formatCount(node.matches)}
         </span>
       )}
-      {expression ? (
-        <span class="mark faint">computed</span>
-      ) : (
-        <span
-          class={node.health.indexed > 0 ? 'outliner-size' : 'outliner-size unindexed'}
-          data-tip-title={node.name || node.label}
-          data-tip={describeSize(node)}
-        >
-          {isSound && <span>{briefSize(node)}</span>}
-          <Meter share={row.share} />
-        </span>
-      )}
+      {expression && <span class="mark faint">computed</span>}
+      {!expression && (isPair() && node.kind !== 'plane' ? <ChangeBar row={row} /> : <SizeBar row={row} />)}
     </div>
   );
 }

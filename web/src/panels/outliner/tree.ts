@@ -9,7 +9,7 @@ export interface Row {
   depth: number;
   /** The index of the parent's row, or −1. */
   parent: number;
-  /** The node's bytes beside those of its largest sibling. */
+  /** The node's bytes, or in a comparison a group's relative change, beside the largest among its siblings. */
   share: number;
   state: 'leaf' | 'closed' | 'loading' | 'open' | 'failed';
   problem?: Problem;
@@ -169,12 +169,14 @@ export class Tree {
   }
 
   private addRows(rows: Row[], siblings: readonly Node[], depth: number, parent: number): void {
-    const largest = siblings.reduce((most, { bytes }) => Math.max(most, bytes), 1);
+    const isChange = siblings.some(({ change }) => change);
+    const sizeOf = ({ bytes, change }: Node) => (isChange ? (change?.relf ?? 0) : bytes);
+    const largest = siblings.reduce((most, node) => Math.max(most, sizeOf(node)), Number.MIN_VALUE);
     for (const node of siblings) {
       const branch = this.branches.get(node.address);
       const state = stateOf(node, this.isExpanded(node, siblings), branch);
       const problem = state === 'failed' ? branch?.problem : undefined;
-      rows.push({ node, depth, parent, share: node.bytes / largest, state, problem });
+      rows.push({ node, depth, parent, share: sizeOf(node) / largest, state, problem });
       if (state === 'open') {
         this.addRows(rows, branch?.nodes ?? [], depth + 1, rows.length - 1);
       }

@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { runCommand } from '../../commands';
+import { isPair } from '../../compare/pair';
 import { formatPlural } from '../../ui/format';
 import { cssOf } from '../../views/heatmap/color/colors';
 import { look } from '../../views/heatmap/geometry/screen';
@@ -81,7 +82,8 @@ export function FacesLegend(): JSX.Element | null {
         )}
         {BLANK_REASONS.filter(({ state }) => blank[state]).map(({ state, words, tip }) => (
           <span key={state} class="heatmap-key" data-tip={tip}>
-            {formatPlural(blank[state] ?? 0, 'tensor')} in view {words}
+            {formatPlural(blank[state] ?? 0, 'tensor')} in view{' '}
+            {state === 'unreadable' && isPair() ? 'not compared' : words}
           </span>
         ))}
       </div>

@@ -32,6 +32,22 @@ function Tools({ comparison }: { comparison: Comparison }): JSX.Element {
   );
 }
 
+function Methods({ methods }: Pick<Comparison, 'methods'>): JSX.Element | null {
+  if (methods.length === 0) {
+    return null;
+  }
+  return (
+    <ul class="match-methods" aria-label="Matched">
+      <li class="faint">Matched</li>
+      {methods.map(({ how, count }) => (
+        <li key={how}>
+          <strong class="number">{formatCount(count)}</strong> {how}
+        </li>
+      ))}
+    </ul>
+  );
+}
+
 /** Which tensor of B stands against which of A, why, and the user's say in it. */
 export function AlignmentView({ model, detail }: Subject): JSX.Element {
   const { value: comparison, problem, retry } = useComparison(model);
@@ -45,6 +61,7 @@ export function AlignmentView({ model, detail }: Subject): JSX.Element {
         {comparison.unrelated && <p class="warning">{comparison.unrelated}</p>}
         <Tools comparison={comparison} />
         <Counts comparison={comparison} />
+        <Methods methods={comparison.methods} />
       </div>
       <div class="alignment-lists">
         <Proposals proposals={comparison.proposals} />

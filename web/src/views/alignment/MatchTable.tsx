@@ -8,6 +8,7 @@ import { describeNames } from '../../compare/MatchSection';
 import { StatusMark, VerdictMark } from '../../compare/marks';
 import { inspection } from '../../context';
 import { useFiltered } from '../../query/filter';
+import { Breakable } from '../../ui/Facts';
 import { formatCount, formatShape } from '../../ui/format';
 import { IconButton } from '../../ui/Icon';
 import { Empty, Loading, ProblemState } from '../../ui/states';
@@ -54,10 +55,10 @@ function Row({ row, match }: { row: TableRow; match: Match }): JSX.Element {
   return (
     <tr onClick={select}>
       <th class="name" scope="row">
-        <button type="button" class="clipped" data-item data-tip={a ?? b}>
-          {a ?? b}
+        <button type="button" data-item>
+          <Breakable text={a ?? b ?? ''} />
         </button>
-        <p class="clipped faint" data-tip={match.how || undefined}>
+        <p class="faint">
           {a && b && a !== b && <span class="muted">→ {b} · </span>}
           {match.how}
         </p>

@@ -8,12 +8,13 @@ import type { Subject } from '../../panels/registry';
 import { useGauged } from '../../space/gauge/useGauged';
 import { Loading, ProblemNote, ProblemState } from '../../ui/states';
 import { cssOf, DARK } from '../heatmap/color/colors';
+import { ChoiceSwitch } from '../plots/parts';
 import { kinds } from '../plots/settings';
-import { Controls } from './Controls';
+import { FigureChoice } from './FigureChoice';
 import { Grid, Outside } from './Grid';
 import { Key } from './Key';
 import { Ranking } from './Ranking';
-import { chosenFigure } from './settings';
+import { chosenFigure, colouring } from './settings';
 
 function Changes({ model }: { model: Model }): JSX.Element {
   const tensors = kinds.chosen ?? 'all';
@@ -28,7 +29,9 @@ function Changes({ model }: { model: Model }): JSX.Element {
     >
       <header class="pair-heading">
         <h2 class="spacer">Where it changed</h2>
-        <Controls tensors={tensors} />
+        {colouring.value === 'figure' && <FigureChoice />}
+        <ChoiceSwitch choice={colouring} />
+        <ChoiceSwitch choice={kinds} value={tensors} />
       </header>
       {problem && <ProblemNote problem={problem} />}
       {!map && !problem && <Loading label="Lining up the layers" />}

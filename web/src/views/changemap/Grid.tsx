@@ -9,11 +9,13 @@ import { formatSentence } from '../../ui/format';
 import { useSize } from '../analysis/canvas';
 import { inkOn, sampleRamp } from '../heatmap/color/colors';
 import { MARKS } from './Key';
+import { shownVerdict, verdictPaint, verdictText } from './verdicts';
 
 /** Pixels: of a letter, and the least width of a cell that holds its figure. */
 const LETTER = 6;
 const ROOMY = 42;
 const WIDEST = 96;
+const OUTSIDE_WIDTH = 48;
 
 function choose({ address }: ChangeCell, click: MouseEvent): void {
   void (isToggling(click) ? inspection.sets.toggleInPlace(address) : inspection.select(address));
@@ -40,12 +42,20 @@ function buttonOf(cell: ChangeCell) {
   };
 }
 
-function Swatch({ cell, gauge, isRoomy }: { cell: ChangeCell; gauge: Gauge; isRoomy: boolean }): JSX.Element {
+function Swatch({ cell, gauge, width }: { cell: ChangeCell; gauge: Gauge; width: number }): JSX.Element {
   const { state, mark, text, participation } = cell;
+  const verdict = shownVerdict(cell);
+  if (verdict) {
+    return (
+      <span class="change-swatch" style={verdictPaint(verdict.id)}>
+        {mark ? MARKS[mark].sign : verdictText(verdict, width / LETTER)}
+      </span>
+    );
+  }
   const undefinedText = state === 'undefined' && '?';
   return (
     <span class="change-swatch" data-state={state} data-mark={mark} style={paintOf(cell, gauge)}>
-      {mark ? MARKS[mark].sign : undefinedText || (isRoomy && text)}
+      {mark ? MARKS[mark].sign : undefinedText || (width >= ROOMY && text)}
       {participation !== undefined && <i style={{ width: `${100 * participation}%` }} />}
     </span>
   );
@@ -87,8 +97,9 @@ export function Grid({ map: { rows, columns, cells, gauge } }: { map: ChangeMap 
   const longestLabel = Math.max(...columns.map(({ label }) => label.length));
   const labelStep = 2 ** Math.max(0, Math.ceil(Math.log2((LETTER * longestLabel + 8) / Math.max(pitch, 1))));
   const stacks = stacksOf(columns);
-  const placeAt = (row: number, column: number) => ({ gridArea: `${row + 2} / ${column + 2}` });
+  const placeAt = (row: number, column: number) => ({ gridArea: `${row + 3} / ${column + 2}` });
   const startsBlock = (row: number) => row > 0 && rows[row]?.block !== rows[row - 1]?.block;
+  const startsStack = (column: number) => column > 0 && columns[column]?.stack !== columns[column - 1]?.stack;
 
   const step = (event: KeyboardEvent): void => {
     const [from, direction] = [cells[cursor], STEPS[event.key]];
@@ -136,21 +147,18 @@ export function Grid({ map: { rows, columns, cells, gauge } }: { map: ChangeMap 
           key={cell.members}
           class="change-cell"
           data-starts={startsBlock(cell.row) || undefined}
+          data-starts-stack={startsStack(cell.column) || undefined}
           style={placeAt(cell.row, cell.column)}
           tabIndex={place === Math.min(cursor, cells.length - 1) ? 0 : -1}
           onFocus={() => setCursor(place)}
           {...buttonOf(cell)}
         >
-          <Swatch cell={cell} gauge={gauge} isRoomy={pitch >= ROOMY} />
+          <Swatch cell={cell} gauge={gauge} width={pitch} />
         </button>
       ))}
       {stacks.length > 1 &&
         stacks.map(({ stack, first, end }) => (
-          <span
-            key={first}
-            class="change-stack"
-            style={{ gridArea: `${rows.length + 2} / ${first + 2} / auto / ${end + 2}` }}
-          >
+          <span key={first} class="change-stack" style={{ gridArea: `1 / ${first + 2} / auto / ${end + 2}` }}>
             {stack}
           </span>
         ))}
@@ -165,7 +173,7 @@ export function Outside({ map: { outside, cells, gauge } }: { map: ChangeMap }):
       {cells.length > 0 && <span class="faint">Outside the layers</span>}
       {outside.map((cell) => (
         <button type="button" key={cell.address} class="change-cell" {...buttonOf(cell)}>
-          <Swatch cell={cell} gauge={gauge} isRoomy />
+          <Swatch cell={cell} gauge={gauge} width={OUTSIDE_WIDTH} />
           <span class="clipped">{cell.name.replace(/\.weight$/, '')}</span>
         </button>
       ))}

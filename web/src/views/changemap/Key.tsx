@@ -2,6 +2,8 @@ import type { JSX } from 'preact';
 import type { ChangeCell, ChangeMap } from '../../api/types';
 import { GaugeKey } from '../../space/gauge/GaugeKey';
 import { formatPlural } from '../../ui/format';
+import { colouring } from './settings';
+import { shownVerdict, VERDICT_LOOKS, verdictPaint } from './verdicts';
 
 export const MARKS: Record<NonNullable<ChangeCell['mark']>, { sign: string; words: string }> = {
   corrupted: { sign: '!', words: 'new NaN or Inf' },
@@ -17,14 +19,39 @@ const STATES = [
   { state: 'undefined', sign: '?', words: 'changed, but the figure is undefined' },
 ];
 
+function VerdictKeys({ cells }: { cells: readonly ChangeCell[] }): JSX.Element {
+  const verdicts = cells.flatMap((cell) => shownVerdict(cell) ?? []);
+  return (
+    <>
+      {Object.entries(VERDICT_LOOKS).map(([id, { sign }]) => {
+        const own = verdicts.filter((verdict) => verdict.id === id);
+        return (
+          own[0] && (
+            <span key={id} class="change-key">
+              <span class="change-swatch" style={verdictPaint(id)}>
+                {sign}
+              </span>
+              {own[0].label}
+              {own.some(({ provisional }) => provisional) && '?'}
+              {own[0].rank && ' (a number is the rank)'}
+            </span>
+          )
+        );
+      })}
+    </>
+  );
+}
+
 /** The legend, with only the marks that the map has. */
 export function Key({ map: { gauge, cells, outside, leftOut } }: { map: ChangeMap }): JSX.Element {
   const all = [...cells, ...outside];
-  const hasChange = all.some(({ state }) => state === 'changed');
+  const byFigure = all.filter((cell) => !shownVerdict(cell));
+  const hasChange = colouring.value === 'figure' && all.some(({ state }) => state === 'changed');
   return (
     <>
       {hasChange && <GaugeKey gauge={gauge} note="Underline: participation, out of the cell’s width" />}
-      {STATES.filter((each) => all.some(({ state }) => state === each.state)).map(({ state, sign, words }) => (
+      <VerdictKeys cells={all} />
+      {STATES.filter((each) => byFigure.some(({ state }) => state === each.state)).map(({ state, sign, words }) => (
         <span key={state} class="change-key">
           <span class="change-swatch" data-state={state}>
             {sign}

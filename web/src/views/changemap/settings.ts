@@ -1,13 +1,23 @@
 // The part of the URL that the change map and the Diff view share.
 import { inspection } from '../../context';
 import { settingCommands } from '../plots/settingCommands';
-import { kinds } from '../plots/settings';
+import { Choice, kinds } from '../plots/settings';
 
 export const figureParam = inspection.viewParam('change', 'model');
 
 export function chosenFigure(): string {
   return figureParam.value ?? 'relf';
 }
+
+export const colouring = new Choice('colours', 'Colours', [
+  { value: 'figure', label: 'Figure', tip: 'How much each weight changed.' },
+  { value: 'verdict', label: 'Verdict', tip: 'What happened to each weight.' },
+]);
+
+settingCommands('Compare')('changemap', colouring, {
+  figure: 'Colour the change map by the figure',
+  verdict: 'Colour the change map by verdict',
+});
 
 for (const view of ['changemap', 'diff']) {
   settingCommands('Compare')(view, kinds, {

@@ -10,15 +10,15 @@ import { useGauged } from '../../space/gauge/useGauged';
 import { Space } from '../../space/Space';
 import { formatPlural } from '../../ui/format';
 import { Empty, ProblemNote } from '../../ui/states';
-import { Controls } from '../changemap/Controls';
+import { FigureChoice } from '../changemap/FigureChoice';
 import { MARKS } from '../changemap/Key';
 import { chosenFigure } from '../changemap/settings';
 import { Action, ChoiceSwitch } from '../plots/parts';
 import { kinds } from '../plots/settings';
 import { arrangement } from './settings';
 
-// Steep enough that a raised change hides little of A behind it.
-const SEEN_FROM = { x: -0.03, y: 1.6, z: 1 };
+// The layout leaves the room behind a raised change that it covers from here. Rows lie level with their names.
+const SEEN_FROM = { x: 0, y: 1.6, z: 1 };
 
 function DiffKey({ map: { gauge, cells, outside, leftOut } }: { map: ChangeMap }): JSX.Element {
   const all = [...cells, ...outside];
@@ -70,7 +70,8 @@ export function DiffView({ model }: Subject): JSX.Element {
       }}
       controls={
         <>
-          <Controls tensors={tensors} />
+          <FigureChoice />
+          <ChoiceSwitch choice={kinds} value={tensors} />
           <ChoiceSwitch choice={arrangement} />
         </>
       }

@@ -1,4 +1,5 @@
 import './settings';
+import { isPair } from '../../compare/pair';
 import { expressionOf } from '../../context/spot';
 import { deferred } from '../../space/deferred';
 import type { View } from '../registry';
@@ -7,7 +8,7 @@ export const galaxyView: View = {
   id: 'galaxy',
   title: 'Expert Galaxy',
   dimension: '3D',
-  applies: ({ node }) => expressionOf(node.address) === undefined,
+  applies: ({ node }) => expressionOf(node.address) === undefined && !isPair(),
   needsValues: false,
   Component: deferred(() => import('./GalaxyView').then((loaded) => loaded.GalaxyView)),
 };

@@ -66,7 +66,8 @@ export function Inventory({ model }: { model: Model }): JSX.Element {
   }).filter(([, facts]) => facts.length > 0);
   return (
     <div class="inventory">
-      {model.types.length > 0 && (
+      {/* A pair's bytes are those of both sides, so they give no bits for a value. */}
+      {model.types.length > 0 && !model.sides && (
         <Section title="Types">
           <Types types={model.types} />
         </Section>
