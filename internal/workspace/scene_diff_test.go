@@ -210,6 +210,12 @@ func TestOneChangedExpertShowsThroughItsCell(t *testing.T) {
 	if len(inside) != 6 || way[0].Inside != 6 || inside[4].ID != way[1].ID || way[1].Address != cell.Address || way[1].Max.Y != way[0].Max.Y {
 		t.Errorf("the way is %+v, through %+v", way, inside)
 	}
+	ofA := solidsIn(t, m, "diff", nil, wayTo(t, m, "diff", nil, cell.Address+"/a")[0].ID)
+	for i := range inside {
+		if (inside[i].Min.Z == inside[0].Min.Z) != (ofA[i].Min.Z == ofA[0].Min.Z) {
+			t.Errorf("expert %d lies in the first row of only one of A and the change", i)
+		}
+	}
 	for _, id := range []string{"1", "3.0", "1.2", "1.0.6", "1.0.0.0", "1.-1", "x"} {
 		if solids := solidsIn(t, m, "diff", nil, id); len(solids) > 0 {
 			t.Errorf("%q opens to %+v", id, solids)

@@ -29,6 +29,8 @@ type slab struct {
 	side  side
 	rect  rect
 	nodes []*model.Node
+	// aspect is the depth ÷ the width of the change's slab. All sides are divided by it, so their experts lie alike.
+	aspect float64
 	// These are its plot's, and false for a slab inside another.
 	isNamed, isSigned bool
 }
@@ -40,7 +42,10 @@ func (r rect) inset(share float64) rect {
 
 func (l *Layout) slabOf(s side, number int) slab {
 	p := l.floor.plots[number]
-	return slab{fmt.Sprintf("%d.%d", s, number), s, l.floor.rectOf(p, s).inset(gapShare), p.nodes, p.isNamed, p.isSigned}
+	return slab{
+		id: fmt.Sprintf("%d.%d", s, number), side: s, rect: l.floor.rectOf(p, s).inset(gapShare), nodes: p.nodes,
+		aspect: l.floor.lines[p.line].depth / (p.right - p.left), isNamed: p.isNamed, isSigned: p.isSigned,
+	}
 }
 
 // runs divides the weights of a slab among those inside it.
@@ -55,14 +60,14 @@ func (s slab) runs() [][]*model.Node {
 func (s slab) inside() []slab {
 	runs := s.runs()
 	width, depth := s.rect.right-s.rect.left, s.rect.front-s.rect.back
-	rows := max(1, int(math.Round(math.Sqrt(float64(len(runs))*depth/width))))
+	rows := max(1, int(math.Round(math.Sqrt(float64(len(runs))*s.aspect))))
 	columns := (len(runs) + rows - 1) / rows
 	width, depth = width/float64(columns), depth/float64(rows)
 	slabs := make([]slab, len(runs))
 	for i, run := range runs {
 		left, back := s.rect.left+width*float64(i%columns), s.rect.back+depth*float64(i/columns)
 		within := rect{left, back, left + width, back + depth}
-		slabs[i] = slab{id: s.id + "." + strconv.Itoa(i), side: s.side, rect: within.inset(gapShare), nodes: run}
+		slabs[i] = slab{id: s.id + "." + strconv.Itoa(i), side: s.side, rect: within.inset(gapShare), nodes: run, aspect: 1}
 	}
 	return slabs
 }
