@@ -212,7 +212,7 @@ func TestOneChangedExpertShowsThroughItsCell(t *testing.T) {
 	}
 	ofA := solidsIn(t, m, "diff", nil, wayTo(t, m, "diff", nil, cell.Address+"/a")[0].ID)
 	for i := range inside {
-		if (inside[i].Min.Z == inside[0].Min.Z) != (ofA[i].Min.Z == ofA[0].Min.Z) {
+		if (inside[i].Min.Z < inside[0].Max.Z) != (ofA[i].Min.Z < ofA[0].Max.Z) {
 			t.Errorf("expert %d lies in the first row of only one of A and the change", i)
 		}
 	}
