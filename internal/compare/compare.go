@@ -16,7 +16,6 @@ type Pair struct {
 	Graph *model.Graph
 
 	matches  map[*model.Node]*align.Match
-	nodes    map[*align.Match]*model.Node
 	operands map[*model.Node]measure.Operands
 }
 
@@ -30,7 +29,6 @@ func New(a, b align.Side, options align.Options) (*Pair, error) {
 	p := &Pair{
 		A: a, B: b, Options: options, Alignment: alignment,
 		matches:  make(map[*model.Node]*align.Match, count),
-		nodes:    make(map[*align.Match]*model.Node, count),
 		operands: make(map[*model.Node]measure.Operands, count),
 	}
 	p.buildGraph()
@@ -47,9 +45,6 @@ func (p *Pair) MatchOf(node *model.Node) *align.Match {
 	}
 	return p.matches[node]
 }
-
-// NodeOf is the tensor of the Graph that stands for a match.
-func (p *Pair) NodeOf(match *align.Match) *model.Node { return p.nodes[match] }
 
 // OperandsOf is the two sides' values of a comparable tensor or part of the Graph.
 func (p *Pair) OperandsOf(node *model.Node) (measure.Operands, bool) {

@@ -48,7 +48,7 @@ func (g grapher) place(match *align.Match) {
 		node = g.CopyOf(match.B[0])
 		node.Kind, node.Name = model.KindTensor, match.NameB() // it may be only a part in B
 	}
-	g.matches[node], g.nodes[match] = match, node
+	g.matches[node] = match
 	for _, counterpart := range match.B {
 		if counterpart.Name != "" {
 			g.Offer(counterpart.Name, node)

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
-	"strings"
 
 	"tensormorph/internal/compare/quantloss"
 	"tensormorph/internal/metric"
@@ -117,19 +116,6 @@ func (m *Model) mergeLosses(subject *metric.Subject, members []*model.Node) {
 			subject.QuantPartial = true
 		}
 	}
-}
-
-// QuantisationFigures has a node's figures by their ids without the prefix. It is nil if the node has none.
-func (m *Model) QuantisationFigures(node *model.Node) map[string]metric.Value {
-	var subject metric.Subject
-	if m.mergeLosses(&subject, valuesUnder(node)); subject.Quant == nil {
-		return nil
-	}
-	figures := map[string]metric.Value{}
-	for _, declared := range metric.OfQuantisation() {
-		figures[strings.TrimPrefix(declared.ID, metric.QuantPrefix)] = declared.Of(&subject)
-	}
-	return figures
 }
 
 // quantisationStory says what the quantised weights paid and lost, once all are measured.

@@ -7,11 +7,26 @@ import (
 	"testing"
 
 	"tensormorph/internal/api"
+	"tensormorph/internal/metric"
+	"tensormorph/internal/model"
 	"tensormorph/internal/testkit"
 	"tensormorph/internal/workspace"
 )
 
 const lossData = "../compare/quantloss/testdata/"
+
+// quantisationFigures has a node's figures by their ids without the prefix. It is nil if the node has none.
+func quantisationFigures(m *workspace.Model, of *model.Node) map[string]metric.Value {
+	subject := m.Subject(of)
+	if subject.Quant == nil {
+		return nil
+	}
+	figures := map[string]metric.Value{}
+	for _, declared := range metric.OfQuantisation() {
+		figures[strings.TrimPrefix(declared.ID, metric.QuantPrefix)] = declared.Of(subject)
+	}
+	return figures
+}
 
 // expectedLosses has NumPy's figures by fixture, tensor and id.
 func expectedLosses(t *testing.T) (expected map[string]map[string]map[string]float64) {
@@ -32,7 +47,7 @@ func openBothWays(t *testing.T, original, quantised string) []*workspace.Model {
 func TestTheLossOfGGUFTypesIsThatOfNumPyInEitherDirection(t *testing.T) {
 	for _, m := range openBothWays(t, lossData+"blocks.safetensors", lossData+"blocks.gguf") {
 		for name, figures := range expectedLosses(t)["blocks"] {
-			got := m.QuantisationFigures(node(t, m, name))
+			got := quantisationFigures(m, node(t, m, name))
 			for id, want := range figures {
 				if !got[id].Defined || math.Abs(got[id].Number-want) > testkit.Tolerance*want {
 					t.Errorf("%s: %s of %s is %+v, want %v", m.Label, id, name, got[id], want)
@@ -50,7 +65,7 @@ func TestTheScalesOfAWQAreFoundWithoutBeingTold(t *testing.T) {
 	tolerances := map[string]float64{"relf": 0.04, "max_group_relf": 0.25}
 	for _, m := range openBothWays(t, lossData+"plain", lossData+"awq") {
 		for name, figures := range expectedLosses(t)["awq"] {
-			got := m.QuantisationFigures(node(t, m, name))
+			got := quantisationFigures(m, node(t, m, name))
 			for id, want := range figures {
 				if !got[id].Defined || math.Abs(got[id].Number-want) > max(tolerances[id], testkit.Tolerance)*want {
 					t.Errorf("%s: %s of %s is %+v, want %v", m.Label, id, name, got[id], want)
@@ -115,7 +130,7 @@ func TestAPairWithoutAQuantisedSideHasNoQuantisationError(t *testing.T) {
 	for _, ref := range []string{"demo:base..demo:tuned", "demo:q4..demo:q4"} {
 		m := newMachine(t).open(ref)
 		testkit.Check(t, m.MeasureQuantisation(t.Context(), m.Graph.Tensors()))
-		if m.Describe().Quantised || m.QuantisationFigures(m.Graph.Root) != nil {
+		if m.Describe().Quantised || quantisationFigures(m, m.Graph.Root) != nil {
 			t.Errorf("%s counts as quantised", ref)
 		}
 		_, err := m.Node(`=model["/layer/0/attn/q/weight"].quant_error()`)
@@ -127,7 +142,7 @@ func TestAPairWithoutAQuantisedSideHasNoQuantisationError(t *testing.T) {
 func TestARealQuantiserWithoutChannelScalesIsGivenNone(t *testing.T) {
 	m := newMachine(t).open("demo:base..demo:q4")
 	testkit.Check(t, m.MeasureQuantisation(t.Context(), m.Graph.Tensors()))
-	if figures := m.QuantisationFigures(m.Graph.Root); figures["scaled"].Number != 0 || figures["bits_per_weight"].Number != 5 {
+	if figures := quantisationFigures(m, m.Graph.Root); figures["scaled"].Number != 0 || figures["bits_per_weight"].Number != 5 {
 		t.Errorf("the figures are %+v", figures)
 	}
 }

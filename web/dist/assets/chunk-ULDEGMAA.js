@@ -1,0 +1,1 @@
+function c(r,{solids:t=[],links:o=[],signs:a=[]}){return{key:r,open:async s=>s.map(n=>n===""?{solids:t,links:o,signs:a}:{solids:[],links:[],signs:[]}),locate:async s=>t.filter(e=>e.address!==""&&`${s}/`.startsWith(`${e.address}/`)).sort((e,i)=>i.address.length-e.address.length).slice(0,1)}}export{c as a};
