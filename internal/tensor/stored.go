@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/binary"
 	"fmt"
+	"strconv"
 
 	"tensormorph/internal/storage"
 )
@@ -41,7 +42,8 @@ func (s *Stored) Shape() Shape { return s.shape }
 func (s *Stored) DType() DType { return s.dtype }
 
 func (s *Stored) Identity() Identity {
-	return Identity{Source: s.source, Key: fmt.Sprintf("%d %s %d", s.offset, s.dtype, s.shape.Count())}
+	key := strconv.FormatInt(s.offset, 10) + " " + string(s.dtype) + " " + strconv.FormatInt(s.shape.Count(), 10)
+	return Identity{Source: s.source, Key: key}
 }
 
 // Location says which bytes of which file hold the tensor.

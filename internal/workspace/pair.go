@@ -1,10 +1,12 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"github.com/zeebo/xxh3"
@@ -56,13 +58,9 @@ func (w *Workspace) reopenPair(ctx context.Context, refA, refB string) (*Model, 
 }
 
 func (w *Workspace) openPair(ctx context.Context, refA, refB string, optionsFor func(a, b *Model) align.Options) (*Model, error) {
-	a, err := w.openSide(ctx, refA)
+	a, b, err := w.openSides(ctx, refA, refB)
 	if err != nil {
 		return nil, err
-	}
-	b, err := w.openSide(ctx, refB)
-	if err != nil {
-		return nil, errors.Join(err, a.release())
 	}
 	tellApart(a, b)
 	pair, err := compare.New(a.side(), b.side(), optionsFor(a, b))
@@ -77,6 +75,22 @@ func (w *Workspace) openPair(ctx context.Context, refA, refB string, optionsFor 
 		_ = unwanted.release()
 	}
 	return m, nil
+}
+
+// openSides reads both sides' headers at once. If both fail, it is A's error that is told.
+func (w *Workspace) openSides(ctx context.Context, refA, refB string) (a, b *Model, err error) {
+	var opening sync.WaitGroup
+	var errB error
+	opening.Go(func() { b, errB = w.openSide(ctx, refB) })
+	a, err = w.openSide(ctx, refA)
+	opening.Wait()
+	if err = cmp.Or(err, errB); err == nil {
+		return a, b, nil
+	}
+	if opened := cmp.Or(a, b); opened != nil {
+		_ = opened.release()
+	}
+	return nil, nil, err
 }
 
 func (w *Workspace) openSide(ctx context.Context, ref string) (*Model, error) {

@@ -29,11 +29,10 @@ type place struct {
 
 func (s *Store) placeOf(o Operands) place {
 	a, b := o.A.Identity(), o.B.Identity()
-	sources := fmt.Sprintf("%q %q", a.Source, b.Source)
-	return place{
-		Ledger:   s.ledgers.Of(sources),
-		operands: xxh3.HashString128(fmt.Sprintf("%s %q %q %d×%d", sources, a.Key, b.Key, o.Layout.Rows, o.Layout.Cols)),
-	}
+	// A length says where each first text ends.
+	sources := fmt.Sprintf("%d %s %s", len(a.Source), a.Source, b.Source)
+	keys := fmt.Sprintf("%d %s %s %d×%d", len(a.Key), a.Key, b.Key, o.Layout.Rows, o.Layout.Cols)
+	return place{Ledger: s.ledgers.Of(sources), operands: xxh3.HashString128Seed(keys, xxh3.HashString(sources))}
 }
 
 func (p place) key(matrix int64) ledger.Key {

@@ -3,6 +3,7 @@ package verdict
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -172,7 +173,7 @@ func neighbourSources(node *model.Node) (sources []string) {
 			return below.Values == nil
 		})
 	}
-	return sources
+	return slices.Compact(sources)
 }
 
 // Work is about how many multiply-adds Explain takes, beyond what it can recall.

@@ -962,6 +962,12 @@ group:
 	VZEROUPPER
 	RET
 
+DATA absMask16<>+0(SB)/32, $"\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f"
+GLOBL absMask16<>(SB), RODATA|NOPTR, $32
+
+DATA upperHalves<>+0(SB)/32, $"\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff"
+GLOBL upperHalves<>(SB), RODATA|NOPTR, $32
+
 DATA zeros<>+0(SB)/32, $"\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"
 GLOBL zeros<>(SB), RODATA|NOPTR, $32
 
@@ -2993,12 +2999,6 @@ group:
 	VZEROUPPER
 	RET
 
-DATA absMask16<>+0(SB)/32, $"\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f"
-GLOBL absMask16<>(SB), RODATA|NOPTR, $32
-
-DATA upperHalves<>+0(SB)/32, $"\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff"
-GLOBL upperHalves<>(SB), RODATA|NOPTR, $32
-
 // func compareQuicklyF16AVX2(tiles *struct{}, a *byte, b *byte, rows int, cols int, pitchA int, pitchB int, leadA int, leadB int)
 // Requires: AVX, AVX2, CMOV, F16C, FMA3, MMX+
 TEXT ·compareQuicklyF16AVX2(SB), NOSPLIT, $0-72
@@ -3421,12 +3421,16 @@ depth:
 // func compareQuicklyBF16AVX512(tiles *struct{}, a *byte, b *byte, rows int, cols int, pitchA int, pitchB int, leadA int, leadB int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, CMOV, MMX+
 TEXT ·compareQuicklyBF16AVX512(SB), NOSPLIT, $0-72
-	MOVQ a+8(FP), AX
-	MOVQ b+16(FP), CX
-	XORL DX, DX
-	MOVQ leadA+56(FP), BX
-	MOVQ leadB+64(FP), SI
-	MOVQ rows+24(FP), DI
+	VMOVUPS absMaskAVX512<>+0(SB), Z0
+	VMOVUPS absMask16AVX512<>+0(SB), Z1
+	VMOVUPS allOnesAVX512<>+0(SB), Z2
+	VMOVUPS upperHalvesAVX512<>+0(SB), Z3
+	MOVQ    a+8(FP), AX
+	MOVQ    b+16(FP), CX
+	XORL    DX, DX
+	MOVQ    leadA+56(FP), BX
+	MOVQ    leadB+64(FP), SI
+	MOVQ    rows+24(FP), DI
 
 row:
 	MOVQ AX, R8
@@ -3438,80 +3442,80 @@ tile:
 	MOVQ    $0x00000080, R12
 	CMPQ    R11, R12
 	CMOVQLT R11, R12
-	VMOVUPS pairLanes_identicalHalves+0(R10), Z0
-	VMOVUPS pairLanes_nearestZero+0(R10), Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
-	VXORPS  Z5, Z5, Z5
+	VMOVUPS pairLanes_identicalHalves+0(R10), Z4
+	VMOVUPS pairLanes_nearestZero+0(R10), Z5
 	VXORPS  Z6, Z6, Z6
 	VXORPS  Z7, Z7, Z7
 	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
+	VXORPS  Z12, Z12, Z12
 	XORL    R13, R13
 
 group:
 	PREFETCHT0    (R8)(BX*1)
 	PREFETCHT0    (R9)(SI*1)
-	VMOVUPS       (R8), Z9
-	VMOVUPS       (R9), Z10
-	VPCMPEQW      Z9, Z10, K1
-	VPSUBW        allOnesAVX512<>+0(SB), Z0, K1, Z0
-	VANDNPS       absMask16AVX512<>+0(SB), Z9, Z11
-	VPMAXUW       Z11, Z1, Z1
-	VANDNPS       absMask16AVX512<>+0(SB), Z10, Z11
-	VPMAXUW       Z11, Z1, Z1
-	VPSLLD        $0x10, Z9, Z11
-	VPSLLD        $0x10, Z10, Z12
-	VSUBPS        Z11, Z12, Z12
-	VFMADD231PS   Z11, Z11, Z2
-	VFMADD231PS   Z11, Z12, Z3
-	VADDPS        Z12, Z4, Z4
-	VANDPS        absMaskAVX512<>+0(SB), Z12, Z12
-	VADDPS        Z12, Z5, Z5
-	VMAXPS        Z12, Z8, Z8
-	VMULPS        Z12, Z12, Z12
-	VADDPS        Z12, Z6, Z6
-	VFMADD231PS   Z12, Z12, Z7
-	VANDPS        upperHalvesAVX512<>+0(SB), Z9, Z9
-	VANDPS        upperHalvesAVX512<>+0(SB), Z10, Z10
-	VSUBPS        Z9, Z10, Z10
-	VFMADD231PS   Z9, Z9, Z2
-	VFMADD231PS   Z9, Z10, Z3
-	VADDPS        Z10, Z4, Z4
-	VANDPS        absMaskAVX512<>+0(SB), Z10, Z10
-	VADDPS        Z10, Z5, Z5
-	VMAXPS        Z10, Z8, Z8
-	VMULPS        Z10, Z10, Z10
-	VADDPS        Z10, Z6, Z6
-	VFMADD231PS   Z10, Z10, Z7
+	VMOVUPS       (R8), Z13
+	VMOVUPS       (R9), Z14
+	VPCMPEQW      Z13, Z14, K1
+	VPSUBW        Z2, Z4, K1, Z4
+	VANDNPS       Z1, Z13, Z15
+	VPMAXUW       Z15, Z5, Z5
+	VANDNPS       Z1, Z14, Z15
+	VPMAXUW       Z15, Z5, Z5
+	VPSLLD        $0x10, Z13, Z15
+	VPSLLD        $0x10, Z14, Z16
+	VSUBPS        Z15, Z16, Z16
+	VFMADD231PS   Z15, Z15, Z6
+	VFMADD231PS   Z15, Z16, Z7
+	VADDPS        Z16, Z8, Z8
+	VANDPS        Z0, Z16, Z16
+	VADDPS        Z16, Z9, Z9
+	VMAXPS        Z16, Z12, Z12
+	VMULPS        Z16, Z16, Z16
+	VADDPS        Z16, Z10, Z10
+	VFMADD231PS   Z16, Z16, Z11
+	VANDPS        Z3, Z13, Z13
+	VANDPS        Z3, Z14, Z14
+	VSUBPS        Z13, Z14, Z14
+	VFMADD231PS   Z13, Z13, Z6
+	VFMADD231PS   Z13, Z14, Z7
+	VADDPS        Z14, Z8, Z8
+	VANDPS        Z0, Z14, Z14
+	VADDPS        Z14, Z9, Z9
+	VMAXPS        Z14, Z12, Z12
+	VMULPS        Z14, Z14, Z14
+	VADDPS        Z14, Z10, Z10
+	VFMADD231PS   Z14, Z14, Z11
 	ADDQ          $0x00000040, R8
 	ADDQ          $0x00000040, R9
 	ADDQ          $0x20, R13
 	CMPQ          R13, R12
 	JCS           group
-	VADDPS        pairLanes_aa+0(R10), Z2, Z2
-	VMOVUPS       Z2, pairLanes_aa+0(R10)
-	VADDPS        pairLanes_ad+0(R10), Z3, Z3
-	VMOVUPS       Z3, pairLanes_ad+0(R10)
-	VADDPS        pairLanes_d+0(R10), Z4, Z4
-	VMOVUPS       Z4, pairLanes_d+0(R10)
-	VADDPS        pairLanes_absD+0(R10), Z5, Z5
-	VMOVUPS       Z5, pairLanes_absD+0(R10)
-	VADDPS        pairLanes_dd+0(R10), Z6, Z6
-	VMOVUPS       Z6, pairLanes_dd+0(R10)
-	VADDPS        pairLanes_dddd+0(R10), Z7, Z7
-	VMOVUPS       Z7, pairLanes_dddd+0(R10)
-	VEXTRACTF64X4 $0x01, Z8, Y2
-	VMAXPS        Y2, Y8, Y8
-	VEXTRACTF128  $0x01, Y8, X2
-	VMAXPS        X2, X8, X8
-	VMOVHLPS      X8, X8, X2
-	VMAXPS        X2, X8, X8
-	VMOVSHDUP     X8, X2
-	VMAXSS        X2, X8, X8
-	VMOVSS        X8, pairLanes_rowLargest+0(R10)(DX*4)
-	VMOVUPS       Z0, pairLanes_identicalHalves+0(R10)
-	VMOVUPS       Z1, pairLanes_nearestZero+0(R10)
+	VADDPS        pairLanes_aa+0(R10), Z6, Z6
+	VMOVUPS       Z6, pairLanes_aa+0(R10)
+	VADDPS        pairLanes_ad+0(R10), Z7, Z7
+	VMOVUPS       Z7, pairLanes_ad+0(R10)
+	VADDPS        pairLanes_d+0(R10), Z8, Z8
+	VMOVUPS       Z8, pairLanes_d+0(R10)
+	VADDPS        pairLanes_absD+0(R10), Z9, Z9
+	VMOVUPS       Z9, pairLanes_absD+0(R10)
+	VADDPS        pairLanes_dd+0(R10), Z10, Z10
+	VMOVUPS       Z10, pairLanes_dd+0(R10)
+	VADDPS        pairLanes_dddd+0(R10), Z11, Z11
+	VMOVUPS       Z11, pairLanes_dddd+0(R10)
+	VEXTRACTF64X4 $0x01, Z12, Y6
+	VMAXPS        Y6, Y12, Y12
+	VEXTRACTF128  $0x01, Y12, X6
+	VMAXPS        X6, X12, X12
+	VMOVHLPS      X12, X12, X6
+	VMAXPS        X6, X12, X12
+	VMOVSHDUP     X12, X6
+	VMAXSS        X6, X12, X12
+	VMOVSS        X12, pairLanes_rowLargest+0(R10)(DX*4)
+	VMOVUPS       Z4, pairLanes_identicalHalves+0(R10)
+	VMOVUPS       Z5, pairLanes_nearestZero+0(R10)
 	LEAQ          pairLanes__size+0(R10), R10
 	SUBQ          R12, R11
 	JNE           tile
@@ -3525,14 +3529,14 @@ group:
 	VZEROUPPER
 	RET
 
-DATA allOnesAVX512<>+0(SB)/64, $"\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff"
-GLOBL allOnesAVX512<>(SB), RODATA|NOPTR, $64
+DATA absMaskAVX512<>+0(SB)/64, $"\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f"
+GLOBL absMaskAVX512<>(SB), RODATA|NOPTR, $64
 
 DATA absMask16AVX512<>+0(SB)/64, $"\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f"
 GLOBL absMask16AVX512<>(SB), RODATA|NOPTR, $64
 
-DATA absMaskAVX512<>+0(SB)/64, $"\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f"
-GLOBL absMaskAVX512<>(SB), RODATA|NOPTR, $64
+DATA allOnesAVX512<>+0(SB)/64, $"\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff"
+GLOBL allOnesAVX512<>(SB), RODATA|NOPTR, $64
 
 DATA upperHalvesAVX512<>+0(SB)/64, $"\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff"
 GLOBL upperHalvesAVX512<>(SB), RODATA|NOPTR, $64
@@ -3540,12 +3544,16 @@ GLOBL upperHalvesAVX512<>(SB), RODATA|NOPTR, $64
 // func compareQuicklyF16AVX512(tiles *struct{}, a *byte, b *byte, rows int, cols int, pitchA int, pitchB int, leadA int, leadB int)
 // Requires: AVX, AVX512BW, AVX512DQ, AVX512F, CMOV, MMX+
 TEXT ·compareQuicklyF16AVX512(SB), NOSPLIT, $0-72
-	MOVQ a+8(FP), AX
-	MOVQ b+16(FP), CX
-	XORL DX, DX
-	MOVQ leadA+56(FP), BX
-	MOVQ leadB+64(FP), SI
-	MOVQ rows+24(FP), DI
+	VMOVUPS absMaskAVX512<>+0(SB), Z0
+	VMOVUPS absMask16AVX512<>+0(SB), Z1
+	VMOVUPS allOnesAVX512<>+0(SB), Z2
+	VMOVUPS upperHalvesAVX512<>+0(SB), Z3
+	MOVQ    a+8(FP), AX
+	MOVQ    b+16(FP), CX
+	XORL    DX, DX
+	MOVQ    leadA+56(FP), BX
+	MOVQ    leadB+64(FP), SI
+	MOVQ    rows+24(FP), DI
 
 row:
 	MOVQ AX, R8
@@ -3557,80 +3565,80 @@ tile:
 	MOVQ    $0x00000080, R12
 	CMPQ    R11, R12
 	CMOVQLT R11, R12
-	VMOVUPS pairLanes_identicalHalves+0(R10), Z0
-	VMOVUPS pairLanes_nearestZero+0(R10), Z1
-	VXORPS  Z2, Z2, Z2
-	VXORPS  Z3, Z3, Z3
-	VXORPS  Z4, Z4, Z4
+	VMOVUPS pairLanes_identicalHalves+0(R10), Z3
+	VMOVUPS pairLanes_nearestZero+0(R10), Z4
 	VXORPS  Z5, Z5, Z5
 	VXORPS  Z6, Z6, Z6
 	VXORPS  Z7, Z7, Z7
 	VXORPS  Z8, Z8, Z8
+	VXORPS  Z9, Z9, Z9
+	VXORPS  Z10, Z10, Z10
+	VXORPS  Z11, Z11, Z11
 	XORL    R13, R13
 
 group:
 	PREFETCHT0    (R8)(BX*1)
 	PREFETCHT0    (R9)(SI*1)
-	VMOVUPS       (R8), Z9
-	VMOVUPS       (R9), Z10
-	VPCMPEQW      Z9, Z10, K1
-	VPSUBW        allOnesAVX512<>+0(SB), Z0, K1, Z0
-	VANDNPS       absMask16AVX512<>+0(SB), Z9, Z9
-	VPMAXUW       Z9, Z1, Z1
-	VANDNPS       absMask16AVX512<>+0(SB), Z10, Z9
-	VPMAXUW       Z9, Z1, Z1
-	VCVTPH2PS     (R8), Z9
-	VCVTPH2PS     (R9), Z10
-	VSUBPS        Z9, Z10, Z10
-	VFMADD231PS   Z9, Z9, Z2
-	VFMADD231PS   Z9, Z10, Z3
-	VADDPS        Z10, Z4, Z4
-	VANDPS        absMaskAVX512<>+0(SB), Z10, Z10
-	VADDPS        Z10, Z5, Z5
-	VMAXPS        Z10, Z8, Z8
-	VMULPS        Z10, Z10, Z10
-	VADDPS        Z10, Z6, Z6
-	VFMADD231PS   Z10, Z10, Z7
-	VCVTPH2PS     32(R8), Z9
-	VCVTPH2PS     32(R9), Z10
-	VSUBPS        Z9, Z10, Z10
-	VFMADD231PS   Z9, Z9, Z2
-	VFMADD231PS   Z9, Z10, Z3
-	VADDPS        Z10, Z4, Z4
-	VANDPS        absMaskAVX512<>+0(SB), Z10, Z10
-	VADDPS        Z10, Z5, Z5
-	VMAXPS        Z10, Z8, Z8
-	VMULPS        Z10, Z10, Z10
-	VADDPS        Z10, Z6, Z6
-	VFMADD231PS   Z10, Z10, Z7
+	VMOVUPS       (R8), Z12
+	VMOVUPS       (R9), Z13
+	VPCMPEQW      Z12, Z13, K1
+	VPSUBW        Z2, Z3, K1, Z3
+	VANDNPS       Z1, Z12, Z12
+	VPMAXUW       Z12, Z4, Z4
+	VANDNPS       Z1, Z13, Z12
+	VPMAXUW       Z12, Z4, Z4
+	VCVTPH2PS     (R8), Z12
+	VCVTPH2PS     (R9), Z13
+	VSUBPS        Z12, Z13, Z13
+	VFMADD231PS   Z12, Z12, Z5
+	VFMADD231PS   Z12, Z13, Z6
+	VADDPS        Z13, Z7, Z7
+	VANDPS        Z0, Z13, Z13
+	VADDPS        Z13, Z8, Z8
+	VMAXPS        Z13, Z11, Z11
+	VMULPS        Z13, Z13, Z13
+	VADDPS        Z13, Z9, Z9
+	VFMADD231PS   Z13, Z13, Z10
+	VCVTPH2PS     32(R8), Z12
+	VCVTPH2PS     32(R9), Z13
+	VSUBPS        Z12, Z13, Z13
+	VFMADD231PS   Z12, Z12, Z5
+	VFMADD231PS   Z12, Z13, Z6
+	VADDPS        Z13, Z7, Z7
+	VANDPS        Z0, Z13, Z13
+	VADDPS        Z13, Z8, Z8
+	VMAXPS        Z13, Z11, Z11
+	VMULPS        Z13, Z13, Z13
+	VADDPS        Z13, Z9, Z9
+	VFMADD231PS   Z13, Z13, Z10
 	ADDQ          $0x00000040, R8
 	ADDQ          $0x00000040, R9
 	ADDQ          $0x20, R13
 	CMPQ          R13, R12
 	JCS           group
-	VADDPS        pairLanes_aa+0(R10), Z2, Z2
-	VMOVUPS       Z2, pairLanes_aa+0(R10)
-	VADDPS        pairLanes_ad+0(R10), Z3, Z3
-	VMOVUPS       Z3, pairLanes_ad+0(R10)
-	VADDPS        pairLanes_d+0(R10), Z4, Z4
-	VMOVUPS       Z4, pairLanes_d+0(R10)
-	VADDPS        pairLanes_absD+0(R10), Z5, Z5
-	VMOVUPS       Z5, pairLanes_absD+0(R10)
-	VADDPS        pairLanes_dd+0(R10), Z6, Z6
-	VMOVUPS       Z6, pairLanes_dd+0(R10)
-	VADDPS        pairLanes_dddd+0(R10), Z7, Z7
-	VMOVUPS       Z7, pairLanes_dddd+0(R10)
-	VEXTRACTF64X4 $0x01, Z8, Y2
-	VMAXPS        Y2, Y8, Y8
-	VEXTRACTF128  $0x01, Y8, X2
-	VMAXPS        X2, X8, X8
-	VMOVHLPS      X8, X8, X2
-	VMAXPS        X2, X8, X8
-	VMOVSHDUP     X8, X2
-	VMAXSS        X2, X8, X8
-	VMOVSS        X8, pairLanes_rowLargest+0(R10)(DX*4)
-	VMOVUPS       Z0, pairLanes_identicalHalves+0(R10)
-	VMOVUPS       Z1, pairLanes_nearestZero+0(R10)
+	VADDPS        pairLanes_aa+0(R10), Z5, Z5
+	VMOVUPS       Z5, pairLanes_aa+0(R10)
+	VADDPS        pairLanes_ad+0(R10), Z6, Z6
+	VMOVUPS       Z6, pairLanes_ad+0(R10)
+	VADDPS        pairLanes_d+0(R10), Z7, Z7
+	VMOVUPS       Z7, pairLanes_d+0(R10)
+	VADDPS        pairLanes_absD+0(R10), Z8, Z8
+	VMOVUPS       Z8, pairLanes_absD+0(R10)
+	VADDPS        pairLanes_dd+0(R10), Z9, Z9
+	VMOVUPS       Z9, pairLanes_dd+0(R10)
+	VADDPS        pairLanes_dddd+0(R10), Z10, Z10
+	VMOVUPS       Z10, pairLanes_dddd+0(R10)
+	VEXTRACTF64X4 $0x01, Z11, Y5
+	VMAXPS        Y5, Y11, Y11
+	VEXTRACTF128  $0x01, Y11, X5
+	VMAXPS        X5, X11, X11
+	VMOVHLPS      X11, X11, X5
+	VMAXPS        X5, X11, X11
+	VMOVSHDUP     X11, X5
+	VMAXSS        X5, X11, X11
+	VMOVSS        X11, pairLanes_rowLargest+0(R10)(DX*4)
+	VMOVUPS       Z3, pairLanes_identicalHalves+0(R10)
+	VMOVUPS       Z4, pairLanes_nearestZero+0(R10)
 	LEAQ          pairLanes__size+0(R10), R10
 	SUBQ          R12, R11
 	JNE           tile

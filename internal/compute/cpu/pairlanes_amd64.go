@@ -90,7 +90,7 @@ func lastPlaceOf(dtype tensor.DType, magnitude uint16) float64 {
 
 // findLargest returns the largest |d| exactly. The caller knows that those below exactBelow were not rounded.
 func (l *pairLanes) findLargest(kernels comparer, a, b compute.Block, exactBelow float64) (exact float64) {
-	rounded := slices.Max(l.rowLargest[:a.Rows])
+	rounded := l.largestOfRows()
 	if largest := float64(math.Float32frombits(rounded)); largest == 0 || largest < exactBelow {
 		return largest
 	}
@@ -102,6 +102,16 @@ func (l *pairLanes) findLargest(kernels comparer, a, b compute.Block, exactBelow
 		}
 	}
 	return exact
+}
+
+// largestOfRows keeps four maxima, since one would wait for itself at each step. Rows past the tile's last are zero.
+func (l *pairLanes) largestOfRows() uint32 {
+	var first, second, third, fourth uint32
+	for row := 0; row < tileSide; row += 4 {
+		first, second = max(first, l.rowLargest[row]), max(second, l.rowLargest[row+1])
+		third, fourth = max(third, l.rowLargest[row+2]), max(fourth, l.rowLargest[row+3])
+	}
+	return max(first, second, third, fourth)
 }
 
 // isChangeSafe reports whether float32 could hold the powers of d.
@@ -127,9 +137,12 @@ func isAllZeros(tile compute.Block) bool {
 	return true
 }
 
+// sumOf adds the lanes in fours, which the processor can do side by side.
 func sumOf(lanes *[mostLanes]float32) (sum float64) {
-	for _, lane := range lanes {
-		sum += float64(lane)
+	for lane := 0; lane < mostLanes; lane += 4 {
+		front := float64(lanes[lane]) + float64(lanes[lane+1])
+		back := float64(lanes[lane+2]) + float64(lanes[lane+3])
+		sum += front + back
 	}
 	return sum
 }

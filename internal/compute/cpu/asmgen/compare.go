@@ -37,6 +37,8 @@ type comparison struct {
 	sides [2]side
 	leads [2]reg.Register
 
+	absMask, absMask16, allOnes, upperHalves operand.Op
+
 	row  reg.Register
 	tile reg.Register // the pairLanes of the next value
 }
@@ -50,7 +52,13 @@ type extras interface {
 
 func (g *generator) comparison(name string, sides func() [2]side, start func(*comparison) extras) {
 	g.function(name, "func(tiles *struct{}, a, b *byte, rows, cols, pitchA, pitchB, leadA, leadB int)", func() {
-		c := &comparison{generator: g, sides: sides()}
+		c := &comparison{
+			generator: g, sides: sides(),
+			absMask:     g.invariant("absMask", 0xFF, 0xFF, 0xFF, 0x7F),
+			absMask16:   g.invariant("absMask16", 0xFF, 0x7F),
+			allOnes:     g.invariant("allOnes", 0xFF),
+			upperHalves: g.invariant("upperHalves", 0, 0, 0xFF, 0xFF),
+		}
 		c.addRows(start)
 	})
 }
@@ -110,7 +118,7 @@ func (c *comparison) addChange(t changeTotals, a, d reg.VecVirtual) {
 	c.VFMADD231PS(a, d, t.ad)
 	c.VADDPS(d, t.d, t.d)
 
-	c.VANDPS(c.constant("absMask", 0xFF, 0xFF, 0xFF, 0x7F), d, d)
+	c.VANDPS(c.absMask, d, d)
 	c.VADDPS(d, t.absD, t.absD)
 	c.VMAXPS(d, t.largest, t.largest)
 

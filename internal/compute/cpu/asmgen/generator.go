@@ -94,6 +94,15 @@ func (g *generator) constant(name string, pattern ...byte) operand.Mem {
 	return g.constants[name]
 }
 
+// invariant is a constant for a loop. AVX-512 holds it in a register, since the linker aligns data to only 32 bytes, and a
+// vector that straddles two cache lines is slow to read. AVX2 has no register to spare, and no such trouble.
+func (g *generator) invariant(name string, pattern ...byte) operand.Op {
+	if g.hasMasks() {
+		return g.loaded(g.constant(name, pattern...))
+	}
+	return g.constant(name, pattern...)
+}
+
 // field addresses a field of the lanes struct that tile points to.
 func field(tile reg.Register, name string) operand.Mem { return fieldOf("lanes", tile, name) }
 

@@ -28,7 +28,7 @@ func (c quick) addGroup(t changeTotals) {
 
 		for _, patterns := range []reg.VecVirtual{patternsA, patternsB} {
 			inverted := c.vector()
-			c.VANDNPS(c.constant("absMask16", 0xFF, 0x7F), patterns, inverted)
+			c.VANDNPS(c.absMask16, patterns, inverted)
 			c.VPMAXUW(inverted, c.nearestZero, c.nearestZero)
 		}
 
@@ -44,7 +44,7 @@ func (c quick) countIdentical(a, b reg.VecVirtual) {
 	if c.hasMasks() {
 		truths := c.K()
 		c.VPCMPEQW(a, b, truths)
-		c.VPSUBW(c.constant("allOnes", 0xFF), c.identical, truths, c.identical)
+		c.VPSUBW(c.allOnes, c.identical, truths, c.identical)
 		return
 	}
 	truths := c.vector()
@@ -62,7 +62,7 @@ func (c quick) half(s side, value int, patterns reg.VecVirtual, half int) reg.Ve
 	if half == 0 {
 		c.VPSLLD(operand.U8(16), patterns, values)
 	} else {
-		c.VANDPS(c.constant("upperHalves", 0, 0, 0xFF, 0xFF), patterns, values)
+		c.VANDPS(c.upperHalves, patterns, values)
 	}
 	return values
 }
