@@ -145,6 +145,7 @@ test('regions are selected and outlined, and Measure and Probe leave them alone'
   await expect(heatmap.root.locator('.heatmap-pin')).toHaveText('[30, 600] 1');
   await page.keyboard.press('Escape');
   await expect(heatmap.root.locator('.heatmap-extent')).toBeHidden();
+  await expect(page).toHaveURL(/probes=/);
 
   await page.reload();
   await expect(heatmap.root.locator('.heatmap-pin')).toHaveText('[30, 600] 1');
