@@ -15,7 +15,7 @@ export class Workbench {
   origin = '';
   /** Those of every launch. */
   readonly origins = new Set<string>();
-  private server: ChildProcess | undefined;
+  private readonly servers: ChildProcess[] = [];
 
   constructor(private readonly page: Page) {}
 
@@ -29,8 +29,10 @@ export class Workbench {
   }
 
   async stop(signal: NodeJS.Signals = 'SIGTERM'): Promise<void> {
-    if (this.server?.kill(signal)) {
-      await once(this.server, 'exit');
+    for (const server of this.servers.splice(0)) {
+      if (server.kill(signal)) {
+        await once(server, 'exit');
+      }
     }
   }
 
@@ -46,7 +48,7 @@ export class Workbench {
     };
     const args = ['--listen', '127.0.0.1:0', '--no-browser', ...(model ? [model] : [])];
     const server = spawn(process.env.TMORPH_BINARY ?? 'tmorph', args, { env, cwd: this.folder });
-    this.server = server;
+    this.servers.push(server);
     let messages = '';
     server.stderr.on('data', (text) => {
       messages += text;
