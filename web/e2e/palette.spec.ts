@@ -22,7 +22,8 @@ test('the filter follows the typing, and outlives a reload', async ({ workbench,
   await expect(frame.row('q_proj.weight')).toHaveCount(3);
   await expect(frame.row('layer 9')).toBeHidden();
 
-  await page.keyboard.type(' and (');
+  // In one piece, so that the mistake that is shown is of the whole text, and Enter need not wait for it.
+  await page.keyboard.insertText(' and (');
   await expect(queries.palette).toContainText(`Still filtered by ${largeInAttention}`);
   await frame.press('Enter');
   await expect(queries.palette).toBeHidden();

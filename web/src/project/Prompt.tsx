@@ -1,7 +1,7 @@
 import './project.css';
 import { signal, useSignal } from '@preact/signals';
 import type { ComponentChildren, JSX } from 'preact';
-import { useEffect, useRef } from 'preact/hooks';
+import { useLayoutEffect, useRef } from 'preact/hooks';
 import { problemOf } from '../api/client';
 import type { Outcome, Problem } from '../api/types';
 import { keyName } from '../commands/keys';
@@ -55,7 +55,7 @@ function Form({ request }: { request: Request }): JSX.Element {
   };
   const reply = useSignal<{ question?: string; problem?: Problem; waiting?: boolean }>({});
   const field = useRef<HTMLInputElement & HTMLTextAreaElement>(null);
-  useEffect(() => {
+  useLayoutEffect(() => {
     if (text.peek() === value) {
       field.current?.setSelectionRange(...rangeToSelect(request));
     }
