@@ -7,8 +7,9 @@ import type { Subject } from '../../panels/registry';
 import { Section } from '../../ui/Section';
 import { ProblemNote } from '../../ui/states';
 import { selectedMatrix } from '../analysis/parts';
+import { Action } from '../plots/parts';
 import { hasQuantisation } from './actions';
-import { ActionButton, figureOf, HeatmapButtons, ScalesSentence } from './parts';
+import { figureOf, HeatmapButtons, ScalesSentence } from './parts';
 
 function Summary({ model, detail: { node } }: Subject): JSX.Element {
   const query = { node: node.address, matrix: selectedMatrix() };
@@ -32,7 +33,7 @@ function Summary({ model, detail: { node } }: Subject): JSX.Element {
         <ScalesSentence key={scales.side} {...scales} isOnlySide={value.scales.length === 1} />
       ))}
       <div class="quantisation-actions">
-        <ActionButton command="quantisation.show" label="Details" />
+        <Action command="quantisation.show" label="Details" />
         <HeatmapButtons />
       </div>
     </Section>

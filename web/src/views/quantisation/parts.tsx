@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
 import type { ChannelScales, Figure } from '../../api/types';
-import { describeCommand, runCommand } from '../../commands';
 import { engine, inspection } from '../../context';
 import { formatValue } from '../../ui/format';
 import { metricTip } from '../../ui/Tooltip';
+import { Action } from '../plots/parts';
 import { canShade } from './actions';
 import { GROUP_ERROR, WEIGHT_ERROR } from './shadings';
 
@@ -16,19 +16,11 @@ export function tipOf(name: string, figures: readonly Figure[] = []): Record<str
   return metric ? metricTip(metric, engine.metrics.value, figures) : {};
 }
 
-export function ActionButton({ command, label }: { command: string; label: string }): JSX.Element {
-  return (
-    <button type="button" class="button" data-tip={describeCommand(command)} onClick={() => runCommand(command)}>
-      {label}
-    </button>
-  );
-}
-
 export function HeatmapButtons(): JSX.Element {
   return (
     <>
-      {canShade(WEIGHT_ERROR) && <ActionButton command="quantisation.error" label="Error heatmap" />}
-      {canShade(GROUP_ERROR) && <ActionButton command="quantisation.groups" label="Error by group" />}
+      {canShade(WEIGHT_ERROR) && <Action command="quantisation.error" label="Error heatmap" />}
+      {canShade(GROUP_ERROR) && <Action command="quantisation.groups" label="Error by group" />}
     </>
   );
 }
