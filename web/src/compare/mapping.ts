@@ -86,11 +86,19 @@ async function load(file: File): Promise<void> {
   }));
 }
 
+// Kept here, since a browser may collect an input that is not on the page before a file is chosen.
+let chooser: HTMLInputElement | undefined;
+
 export function chooseMappingFile(): void {
-  const chooser = document.createElement('input');
+  chooser = document.createElement('input');
   chooser.type = 'file';
   chooser.accept = '.json';
-  chooser.onchange = () => chooser.files?.[0] && report(load(chooser.files[0]));
+  chooser.onchange = () => {
+    const file = chooser?.files?.[0];
+    if (file) {
+      report(load(file));
+    }
+  };
   chooser.click();
 }
 
