@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+
+	"tensormorph/internal/text"
 )
 
 var errNoVocabulary = errors.New("it holds no vocabulary in a form that is known")
@@ -40,7 +42,7 @@ type tokenizerFile struct {
 // parseTokenizer reads the tokenizer.json of Hugging Face's tokenizers.
 func parseTokenizer(data []byte) (*Vocabulary, error) {
 	var file tokenizerFile
-	if err := json.Unmarshal(data, &file); err != nil {
+	if err := json.Unmarshal(text.ToUTF8(data), &file); err != nil {
 		return nil, explainJSON(err)
 	}
 	parse := parseIDs
@@ -68,7 +70,7 @@ func parseTokenizer(data []byte) (*Vocabulary, error) {
 
 // parseVocabJSON reads an object from tokens to their ids.
 func parseVocabJSON(data []byte) (*Vocabulary, error) {
-	entries, err := parseIDs(data)
+	entries, err := parseIDs(text.ToUTF8(data))
 	if err != nil {
 		return nil, explainJSON(err)
 	}

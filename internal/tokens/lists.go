@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"google.golang.org/protobuf/encoding/protowire"
+
+	"tensormorph/internal/text"
 )
 
 // File is a kind of file that holds a vocabulary.
@@ -64,7 +66,7 @@ var wordPieceSpecials = []string{"[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"}
 // parseLines reads WordPiece's list, with a token on each line.
 func parseLines(data []byte) (*Vocabulary, error) {
 	var entries []entry
-	for line := range strings.Lines(string(bytes.TrimPrefix(data, []byte("\uFEFF")))) {
+	for line := range strings.Lines(string(text.ToUTF8(data))) {
 		if len(entries) > mostTokens {
 			break
 		}

@@ -75,6 +75,9 @@ func TestListsOfEveryOtherKind(t *testing.T) {
 		want []string
 	}{
 		{parse(t, "vocab.txt", "\uFEFF[PAD]\r\n##ing\n\nlast"), []string{"[PAD]", "##ing", "", "last"}},
+		{parse(t, "vocab.txt", "\xFF\xFEa\x00\n\x00\xE9\x00"), []string{"a", "é"}},
+		{parse(t, "vocab.json", "\uFEFF"+`{"a": 0}`), []string{"a"}},
+		{parse(t, "tokenizer.json", "\uFEFF"+`{"model": {"vocab": {"a": 0}}}`), []string{"a"}},
 		{parse(t, "tokenizer.model", "IHRoZQ== 1\n4oA= 0\n"), []string{`\xE2\x80`, " the"}},
 		{fromGGUF("gpt2", []int64{1, 1, 4}, "Ġthe", "Ċĉ", "Ġadded"), []string{" the", `\n\t`, "Ġadded"}},
 		{fromGGUF("llama", nil, "▁▁a", "<0x0A>", "\u202e\x1b"), []string{"  a", `\n`, `\u202e\x1b`}},
