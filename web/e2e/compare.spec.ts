@@ -134,6 +134,7 @@ test('a match can be made, saved, removed and loaded', async ({ page, frame, wor
   };
   await load(Buffer.from('{"overrides": []}'));
   await expect(frame.notices).toContainText('mine.json');
+  await page.getByRole('button', { name: 'Dismiss' }).click();
   await load(Buffer.from(`\ufeff${saved}`, 'utf16le'));
   await expect(heading).toHaveText('8 of 9 tensors can be compared');
 
