@@ -871,6 +871,122 @@ export interface Matches {
   total: number;
 }
 
+/** MorphOperation is a row of the table of operations. */
+export interface MorphOperation {
+  id: string;
+  title: string;
+  group: string;
+  summary: string;
+  base: '' | 'optional' | 'required';
+  /** Least and Most count the operands, without the base. Most is 0 for any number. */
+  least: number;
+  most: number;
+  params: MorphParam[];
+  random: boolean;
+}
+
+/** MorphParam declares a parameter of an operation. */
+export interface MorphParam {
+  name: string;
+  summary: string;
+  /** Kind is empty for a number. */
+  kind: '' | 'whole' | 'truth' | 'text';
+  perOperand: boolean;
+  required: boolean;
+  default: number;
+  /** From and To are a slider's ends. */
+  from: number;
+  to: number;
+  choices: string[];
+}
+
+/** MorphEdit asks for a recipe to be opened as a model, with no file. */
+export interface MorphEdit {
+  /** Recipe is the text of a recipe.json, or of a mergekit YAML file. */
+  recipe: string;
+  /** File is where it came from and would be saved, or empty. */
+  file: string;
+  /** Replaces is the id of the morph that it is an edit of, or empty. */
+  replaces: string;
+}
+
+/** MorphOutcome has either the model and its state, or the problem. */
+export interface MorphOutcome {
+  model?: Model;
+  state?: MorphState;
+  problem?: MorphProblem;
+}
+
+/** MorphProblem is a problem with the node or input that it lies in. */
+export interface MorphProblem {
+  /** Node is empty if it is the whole recipe's. */
+  node: string;
+  problem: Problem;
+}
+
+/** MorphState describes an open morph. */
+export interface MorphState {
+  /** Recipe is the text of its recipe.json, with absolute paths, and with every operand as an object. */
+  recipe: string;
+  /** File is the recipe.json that Save would write, or empty. Saved says that it holds this recipe. */
+  file: string;
+  saved: boolean;
+  inputs: MorphInput[];
+  notices: MorphProblem[];
+  /** Tensors, Bytes and Shards are of the checkpoint that would be written, and Download what must be fetched first. */
+  tensors: number;
+  bytes: number;
+  shards: number;
+  download: number;
+  /** Folder is a free name to write it to. */
+  folder: string;
+}
+
+/** MorphInput is an open input. */
+export interface MorphInput {
+  name: string;
+  label: string;
+  /** Detail is its size and types in a few words. */
+  detail: string;
+  layers: number;
+  /** Pin is unchecked while telling would take hashing the files. */
+  pin: 'none' | 'unchecked' | 'holds' | 'changed';
+}
+
+/** MorphStep is what one node does to one tensor. It is offered JSON too. */
+export interface MorphStep {
+  node: string;
+  op: string;
+  /** Scope is "whole" or "part", or else says why the tensor passes through. */
+  scope: string;
+  params: Record<string, number | boolean | string>;
+  operands: MorphStepOperand[];
+}
+
+/** MorphStepOperand is an operand's parameters for one tensor. */
+export interface MorphStepOperand {
+  from: string;
+  params: Record<string, number | boolean | string>;
+}
+
+/** MorphWrite asks for a morph to be materialised. */
+export interface MorphWrite {
+  folder: string;
+  /** Replace allows a checkpoint that is there to be replaced. */
+  replace: boolean;
+  /** Repin accepts inputs that have changed under their pins. */
+  repin: boolean;
+}
+
+/** MorphWritten is the outcome of materialising. */
+export interface MorphWritten {
+  folder: string;
+  files: string[];
+  bytes: number;
+  seconds: number;
+  notices: Problem[];
+}
+
 /**
  * Part is where a part of a fused or stacked tensor lies among its values, which are numbered in row-major order.
  * Of the Count values from First, it holds Length from Start in every Period. Count is the same for all the parts.

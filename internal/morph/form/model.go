@@ -1,0 +1,81 @@
+// Package form holds a model as transformers would store it: the value that flows along a morph's edges.
+package form
+
+import (
+	"context"
+	"sync"
+
+	"tensormorph/internal/adapter"
+	"tensormorph/internal/align"
+	"tensormorph/internal/model"
+	"tensormorph/internal/tensor"
+)
+
+// Model does not change once it is made, and neither do the maps and lists of its Contents.
+type Model struct {
+	Contents
+	graph func() *model.Graph
+}
+
+// Contents is all that a Model is made of.
+type Contents struct {
+	Label string
+	// Tensors have unique names.
+	Tensors []Tensor
+	// Config is config.json, and nil if there is none.
+	Config map[string]any
+	// Metadata holds the ties that the file records.
+	Metadata map[string]string
+	// Files are those that go beside the weights, by name: the tokenizer's, the generation config, the chat template.
+	Files map[string]File
+	// IsAdapter says that it is written as a PEFT adapter.
+	IsAdapter bool
+}
+
+// Tensor is an entry with the type that it would be written in.
+type Tensor struct {
+	model.Entry
+	// WrittenAs is a plain type. The values may be finer, since they are rounded only once, at the end.
+	WrittenAs tensor.DType
+	// Origins are the recipe's inputs that the values come from, in this tensor's coordinates.
+	Origins []Origin
+}
+
+// Origin is what one input has in a tensor's place.
+type Origin struct {
+	Input  string
+	Values tensor.Tensor
+}
+
+// File gives a small file's content, which it may have to download or compute.
+type File func(ctx context.Context) ([]byte, error)
+
+// New reads nothing.
+func New(contents Contents) *Model {
+	return &Model{Contents: contents, graph: sync.OnceValue(contents.buildGraph)}
+}
+
+func (c Contents) buildGraph() *model.Graph {
+	entries := make([]model.Entry, len(c.Tensors))
+	for i, t := range c.Tensors {
+		entries[i] = t.Entry
+	}
+	return adapter.Build(model.Inventory{Name: c.Label, Entries: entries, Config: c.Config, Metadata: c.Metadata})
+}
+
+// Graph is built when it is first wanted.
+func (m *Model) Graph() *model.Graph { return m.graph() }
+
+// Side is the model as one side of an alignment.
+func (m *Model) Side() align.Side {
+	return align.Side{Label: m.Label, Graph: m.Graph(), Format: "safetensors", Config: m.Config, Metadata: m.Metadata}
+}
+
+// ByName indexes the tensors.
+func (c Contents) ByName() map[string]Tensor {
+	named := make(map[string]Tensor, len(c.Tensors))
+	for _, t := range c.Tensors {
+		named[t.Name] = t
+	}
+	return named
+}
