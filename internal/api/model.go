@@ -57,6 +57,8 @@ type Model struct {
 	Sides []Choice `json:"sides,omitempty"`
 	// Quantised says that it is a comparison in which some tensor has a quantised side.
 	Quantised bool `json:"quantised,omitempty"`
+	// Morph says that it is a recipe, whose values are computed when they are read.
+	Morph bool `json:"morph,omitempty"`
 }
 
 // TypeShare is the tensors of one dtype. It is offered JSON too.

@@ -32,6 +32,7 @@ func (m *Model) Describe() api.Model {
 		Checkpoint:  m.Chosen,
 		Checkpoints: choicesOf(m.Choices),
 		Root:        m.row(m.Graph.Root),
+		Morph:       m.morphing != nil,
 	}
 	if m.pair != nil {
 		described.Sides = []api.Choice{m.pair.a.asChoice(), m.pair.b.asChoice()}

@@ -21,6 +21,7 @@ type Model struct {
 	*checkpoint.Checkpoint
 	workspace *Workspace
 	pair      *comparison // nil unless the model is the change between two
+	morphing  *morphing   // nil unless it is a recipe
 	known     *knowledge
 	memos     queryMemos
 	layouts   *layoutMemo

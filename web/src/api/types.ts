@@ -718,6 +718,8 @@ export interface Model {
   sides?: Choice[];
   /** Quantised says that it is a comparison in which some tensor has a quantised side. */
   quantised?: boolean;
+  /** Morph says that it is a recipe, whose values are computed when they are read. */
+  morph?: boolean;
 }
 
 /** TypeShare is the tensors of one dtype. It is offered JSON too. */
