@@ -82,6 +82,8 @@ type Checkpoint struct {
 type Part struct {
 	Ref, Label, Commit string
 	Weights            []storage.File
+	// Beside is every file in the weights' folder and under it, by its path from there.
+	Beside map[string]SmallFile
 }
 
 // Open reads headers, and no values but the few that describe packed weights. It fails if no tensor can be listed,
@@ -144,7 +146,6 @@ func (o Opener) load(ctx context.Context, ref string) (*Checkpoint, error) {
 		_ = c.Close()
 		return nil, err
 	}
-	c.Parts = []Part{{Ref: c.Ref, Label: c.Label, Commit: c.Commit, Weights: slices.Clone(c.Weights)}}
 	if from.branch != "" && o.OnBranch != nil {
 		o.OnBranch(c.Ref, from.branch)
 	}
@@ -178,7 +179,9 @@ func (c *Checkpoint) read(ctx context.Context, scheduler *schedule.Scheduler, fr
 		return place.judgeShard(chosen, shards[0])
 	}
 	c.identify(place, chosen)
-	return c.takeTensors(ctx, companions{c, place, chosen.folder()}, unite(shards, index))
+	folder := companions{c, place, chosen.folder()}
+	c.Parts = []Part{{Ref: c.Ref, Label: c.Label, Commit: c.Commit, Weights: slices.Clone(c.Weights), Beside: folder.beside()}}
+	return c.takeTensors(ctx, folder, unite(shards, index))
 }
 
 func (c *Checkpoint) takeFiles(place *catalogue, chosen *candidate, shards []shard) {

@@ -9,6 +9,7 @@ import (
 	"tensormorph/internal/align"
 	"tensormorph/internal/model"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/tokens"
 )
 
 // Model does not change once it is made, and neither do the maps and lists of its Contents.
@@ -26,10 +27,25 @@ type Contents struct {
 	Config map[string]any
 	// Metadata holds the ties that the file records.
 	Metadata map[string]string
-	// Files are those that go beside the weights, by name: the tokenizer's, the generation config, the chat template.
+	// Files are those that go beside the weights, by their paths: the tokenizer's, the generation config, the chat
+	// template. A config.json among them only says how Config is spelt.
 	Files map[string]File
-	// IsAdapter says that it is written as a PEFT adapter.
+	// Tokenizer goes with Files, and is nil if there is none.
+	Tokenizer Tokenizer
+	// IsAdapter says that it is written as a PEFT adapter, with adapter_config.json among its Files.
 	IsAdapter bool
+	// Foreign says that its names and config are our reconstruction, or absent, so another operand's are better.
+	Foreign bool
+	// Caveat is what the user should be told if a result has this model's names and config. It may be nil.
+	Caveat error
+}
+
+// Tokenizer knows a model's tokens.
+type Tokenizer interface {
+	// RemoteBytes is what Fetch would download. Vocabulary fails until it is 0.
+	RemoteBytes() int64
+	Fetch(ctx context.Context) error
+	Vocabulary(ctx context.Context) (*tokens.Vocabulary, error)
 }
 
 // Tensor is an entry with the type that it would be written in.
