@@ -1,7 +1,9 @@
 package tensor
 
 import (
+	"cmp"
 	"context"
+	"crypto/sha256"
 	"fmt"
 	"slices"
 	"sync"
@@ -41,12 +43,19 @@ type Recipe struct {
 	WorkPerValue float64
 	// Grouping says which values of a quantised tensor share a scale. It is nil for any other.
 	Grouping *Grouping
+	// Sealed says that the Inputs are steps of a computation, which may be long and use one step many times. They are
+	// then no planes, and the identity and the cost take each of them once.
+	Sealed bool
+	// Bytes stands in for the inputs' stored bytes in the Cost of a sealed tensor, unless it is 0.
+	Bytes int64
 }
 
 // Computed is a Tensor made by a Recipe.
 type Computed struct {
 	recipe   Recipe
 	identity func() Identity
+	// sources are the tensors that hold its bytes: the inputs, or for a sealed one what lies under them all.
+	sources func() []Tensor
 }
 
 // NewComputed reads nothing.
@@ -55,7 +64,7 @@ func NewComputed(recipe Recipe) *Computed {
 		recipe.Width = recipe.Shape[len(recipe.Shape)-1]
 	}
 	recipe.Width = max(recipe.Width, 1)
-	return &Computed{recipe: recipe, identity: sync.OnceValue(recipe.identity)}
+	return &Computed{recipe: recipe, identity: sync.OnceValue(recipe.identity), sources: sync.OnceValue(recipe.sources)}
 }
 
 func (r Recipe) identity() Identity {
@@ -63,7 +72,11 @@ func (r Recipe) identity() Identity {
 	for i, input := range r.Inputs {
 		inputs[i] = input.Tensor.Identity()
 	}
-	return Identity{Source: inputs[0].Source, Key: fmt.Sprintf("%s %d %q of %q", r.DType, r.Shape, r.Key, inputs)}
+	key := fmt.Sprintf("%s %d %q of %q", r.DType, r.Shape, r.Key, inputs)
+	if r.Sealed {
+		key = fmt.Sprintf("%x", sha256.Sum256([]byte(key)))
+	}
+	return Identity{Source: inputs[0].Source, Key: key}
 }
 
 // PlanesOf lists what a tensor is made from, and then its aspects. A stored tensor has none.
@@ -72,9 +85,13 @@ func PlanesOf(t Tensor) []Plane {
 	if !ok {
 		return nil
 	}
-	planes := slices.Concat(computed.recipe.Inputs, computed.recipe.Aspects)
+	inputs := computed.recipe.Inputs
+	if computed.recipe.Sealed {
+		inputs = nil
+	}
+	planes := slices.Concat(inputs, computed.recipe.Aspects)
 	for i := range planes {
-		planes[i].IsAspect = i >= len(computed.recipe.Inputs)
+		planes[i].IsAspect = i >= len(inputs)
 	}
 	return planes
 }
@@ -96,21 +113,18 @@ func (c *Computed) DType() DType { return c.recipe.DType }
 func (c *Computed) Identity() Identity { return c.identity() }
 
 func (c *Computed) Cost() (total Cost) {
-	for i, input := range c.recipe.Inputs {
-		// The change from a tensor to itself reads it once.
-		if i > 0 && input.Tensor == c.recipe.Inputs[0].Tensor {
-			continue
-		}
-		cost := input.Tensor.Cost()
+	for _, source := range c.sources() {
+		cost := source.Cost()
 		total.Bytes += cost.Bytes
 		total.Remote += cost.Remote
 	}
+	total.Bytes = cmp.Or(c.recipe.Bytes, total.Bytes)
 	return total
 }
 
 func (c *Computed) Fetch(ctx context.Context) error {
-	for _, input := range c.recipe.Inputs {
-		if err := input.Tensor.Fetch(ctx); err != nil {
+	for _, source := range c.sources() {
+		if err := source.Fetch(ctx); err != nil {
 			return err
 		}
 	}
@@ -118,8 +132,8 @@ func (c *Computed) Fetch(ctx context.Context) error {
 }
 
 func (c *Computed) whyUnreadable() error {
-	for _, input := range c.recipe.Inputs {
-		if err := WhyUnreadable(input.Tensor); err != nil {
+	for _, source := range c.sources() {
+		if err := WhyUnreadable(source); err != nil {
 			return err
 		}
 	}

@@ -74,6 +74,9 @@ func WorkPerValue(t Tensor) float64 {
 		return 0
 	}
 	work := computed.recipe.WorkPerValue
+	if computed.recipe.Sealed {
+		return work
+	}
 	for _, input := range computed.recipe.Inputs {
 		if slices.Equal(input.Tensor.Shape(), t.Shape()) {
 			work += WorkPerValue(input.Tensor)
