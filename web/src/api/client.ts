@@ -37,6 +37,17 @@ export function problemOf(error: unknown): Problem {
 /** How many requests are out, the status poll aside. */
 export const requestsOut = signal(0);
 
+/** Waits until no request has been out for a moment, but for no more than so many milliseconds. */
+export async function untilQuiet(longest: number): Promise<void> {
+  const deadline = performance.now() + longest;
+  let quietLooks = 0;
+  // An answer often leads to the next request, so one look is not enough.
+  while (quietLooks < 2 && performance.now() < deadline) {
+    await new Promise((resolve) => setTimeout(resolve, 8));
+    quietLooks = requestsOut.peek() === 0 ? quietLooks + 1 : 0;
+  }
+}
+
 export interface TableQuery {
   /** A metric's id, or empty for the order of the tree. */
   sort: string;

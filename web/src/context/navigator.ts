@@ -23,6 +23,16 @@ interface Shown {
   place: Place;
   model?: Model;
   detail?: Detail;
+  /** The id of the first of a line of models that have succeeded each other. */
+  line?: string;
+}
+
+export interface Succession {
+  signal: AbortSignal;
+  /** Back returns to the model before. Otherwise the successor takes its entry in the history. */
+  isNewPlace: boolean;
+  /** Runs in the same step, so that nothing is drawn between the two. */
+  alongside: () => void;
 }
 
 /** A move is made by the user in the page, or is the browser's arrival at an entry of its history. */
@@ -65,6 +75,8 @@ export abstract class Navigator {
   readonly problem = signal<Problem | undefined>(undefined);
 
   readonly model = computed(() => this.shown.value.model);
+  /** Stays the same while a model gives way to its successors. State that should outlast an edit is keyed by it. */
+  readonly line = computed(() => this.shown.value.line);
   /** The selected node's detail. It may be loaded anew, so tell nodes apart by model id and address. */
   readonly detail = computed(() => this.shown.value.detail);
   protected readonly address = computed(() => this.detail.value?.node.address);
@@ -160,6 +172,35 @@ export abstract class Navigator {
     return this.move(this.shown.peek().place, { arrived: true, afresh: true });
   }
 
+  /** Shows an edited model at the very place of the present one, or at its top if it lacks the node. */
+  async succeed(model: Model, { signal, isNewPlace, alongside }: Succession): Promise<void> {
+    let address: string | undefined;
+    let detail: Detail;
+    // The user may select something else meanwhile.
+    do {
+      address = this.address.peek();
+      detail = await this.resolve(model, address ?? model.root.address, { orTop: true }, signal);
+      signal.throwIfAborted();
+    } while (address !== this.address.peek());
+
+    const before = this.shown.peek();
+    const stays = detail.node.address === address;
+    const { node, cell, params } = before.place;
+    const place: Place = stays
+      ? { model: model.ref, node, cell: cell && holds(detail, cell) ? cell : undefined, params }
+      : { model: model.ref, node: '', params: this.paramsKeptAt({ ...before.place, node: '' }) };
+    if (isNewPlace) {
+      this.trail.advance(place, false);
+    } else {
+      this.trail.amend(place);
+    }
+    batch(() => {
+      this.shown.value = { place, model, detail, line: isNewPlace ? model.id : before.line };
+      alongside();
+      this.land({ sameNode: stays, isChoice: false });
+    });
+  }
+
   /** Gives up on the model that is being opened. */
   cancelOpening(): void {
     this.moving.abort();
@@ -226,7 +267,8 @@ export abstract class Navigator {
 
   protected async move(place: Place, move: Move): Promise<void> {
     const signal = this.beginMove();
-    let { model, detail } = this.shown.peek();
+    const from = this.shown.peek();
+    let { model, detail } = from;
     const revision = this.revision.peek();
     try {
       if (place.model !== model?.ref || move.afresh) {
@@ -241,6 +283,10 @@ export abstract class Navigator {
         detail = await this.resolve(model, node, move, signal);
       }
       signal.throwIfAborted();
+      const successor = model === from.model && from.line === this.line.peek() ? this.model.peek() : model;
+      if (successor && successor !== model) {
+        return await this.move({ ...place, model: successor.ref }, move);
+      }
       this.show({ place, model, detail }, move);
       if (revision !== this.revision.peek()) {
         void this.refresh();
@@ -303,7 +349,7 @@ export abstract class Navigator {
       this.trail.advance(place, passing);
     }
     batch(() => {
-      this.shown.value = { place, model, detail };
+      this.shown.value = { place, model, detail, line: model === before.model ? before.line : model?.id };
       this.opening.value = undefined;
       untracked(() => this.land({ sameNode, isChoice: !passing && !place.params.selected && !move.gathering }));
     });

@@ -1,0 +1,239 @@
+import { batch, computed, effect, signal, untracked } from '@preact/signals';
+import { api, problemOf, untilQuiet } from '../api/client';
+import { evaluateRecipe, MorphApi } from '../api/morph';
+import type { Model, MorphOutcome, MorphProblem, MorphState, Problem } from '../api/types';
+import { pairRef } from '../compare/pair';
+import { inspection } from '../context';
+import { isDraftRef } from '../context/reference';
+import { namesOf, parseRecipe, type Recipe } from './recipe';
+import { UndoStack } from './undo';
+
+/** A morph as the engine has it open. */
+export interface Evaluated {
+  model: Model;
+  state: MorphState;
+}
+
+/** Holds the recipe while the model in the URL does not: after a box was moved, or while there is a mistake in it. */
+const draftParam = inspection.viewParam('draft', 'model');
+
+/** The longest that an edit waits for the views to show the one before it, in milliseconds. */
+const longestWait = 800;
+
+function recipeInUrl(): Recipe | undefined {
+  try {
+    return draftParam.value ? parseRecipe(draftParam.value) : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** All of a recipe that the engine has a use for. */
+function meaningOf(recipe: Recipe | undefined): string {
+  return JSON.stringify({ ...recipe, layout: undefined });
+}
+
+/** Keeps the model on the stage in step with a recipe that is being edited. */
+export class Draft {
+  readonly recipe = signal<Recipe | undefined>(undefined);
+  readonly selected = signal('');
+  readonly history = new UndoStack<Recipe>();
+  /** The last recipe that the engine could open. */
+  readonly evaluated = signal<Evaluated | undefined>(undefined);
+  /** Why it cannot open the present one. */
+  readonly problem = signal<MorphProblem | undefined>(undefined);
+  /** Why the recipe of the morph on the stage cannot be read. */
+  readonly loadProblem = signal<Problem | undefined>(undefined);
+  readonly isLoading = signal(false);
+  readonly isEvaluating = signal(false);
+
+  /** The recipe that Evaluated was made from, and the last that was sent. */
+  private readonly accepted = signal<Recipe | undefined>(undefined);
+  private sent: Recipe | undefined;
+  private working: Promise<void> | undefined;
+  /** Ends when the user goes to another model. */
+  private visit = new AbortController();
+  /** The reference of the model that this draft is shown as, and that of the morph whose history it holds. */
+  private shownAs: string | undefined;
+  private historyOf: string | undefined;
+
+  readonly isSaved = computed(() => {
+    return Boolean(this.evaluated.value?.state.saved) && this.recipe.value === this.accepted.value;
+  });
+
+  /** Follows the user from model to model, for as long as the page lives. */
+  follow(): void {
+    effect(() => {
+      const model = inspection.model.value;
+      if (model?.ref !== this.shownAs || (model?.morph && model.id !== this.evaluated.peek()?.model.id)) {
+        untracked(() => this.load(model));
+      }
+    });
+    for (const type of ['pointerdown', 'focusin']) {
+      addEventListener(type, () => this.history.endRun(), { capture: true });
+    }
+  }
+
+  edit(label: string, before: Recipe, after: Recipe, coalesce = false): void {
+    if (JSON.stringify(after) !== JSON.stringify(this.recipe.peek())) {
+      if (!this.recipe.peek()) {
+        this.history.clear();
+      }
+      this.history.record(label, before, coalesce);
+      this.replace(after);
+    }
+  }
+
+  /** Moves through the history. */
+  step(way: 'undo' | 'redo'): void {
+    const present = this.recipe.peek();
+    if (present) {
+      this.replace(this.history[way](present));
+    }
+  }
+
+  /** The morph with every edit in it, the places of the boxes included. It is absent while there is a problem. */
+  async settled(): Promise<Evaluated | undefined> {
+    await this.working;
+    if (this.recipe.peek() !== this.accepted.peek()) {
+      this.sent = undefined;
+      await this.evaluate();
+    }
+    return this.problem.peek() ? undefined : this.evaluated.peek();
+  }
+
+  /** Shows a morph that the engine has made of the present one, as saving does. */
+  async adopt(next: Evaluated): Promise<void> {
+    const recipe = parseRecipe(next.state.recipe);
+    this.recipe.value = this.sent = recipe;
+    await this.show(next, recipe, this.visit.signal);
+  }
+
+  /** Reads the recipe of a morph, or of the one that is B of a comparison. */
+  async load(shown: Model | undefined): Promise<void> {
+    this.visit.abort();
+    this.visit = new AbortController();
+    const { signal } = this.visit;
+    const b = shown?.sides?.[1]?.ref ?? '';
+    const mayBeMorph = Boolean(shown?.morph) || isDraftRef(b) || b === this.historyOf || /\.(json|ya?ml)$/.test(b);
+    this.shownAs = shown?.ref;
+    this.working = this.sent = undefined;
+    batch(() => {
+      this.recipe.value = this.accepted.value = this.evaluated.value = undefined;
+      this.problem.value = this.loadProblem.value = undefined;
+      this.isEvaluating.value = false;
+      this.isLoading.value = mayBeMorph;
+    });
+    try {
+      const model = mayBeMorph && b ? await api.open(b, signal) : shown;
+      const state = model?.morph ? await new MorphApi(model.id).state(signal) : undefined;
+      signal.throwIfAborted();
+      batch(() => this.arrive(model && state && { model, state }));
+    } catch (error) {
+      if (!signal.aborted) {
+        this.loadProblem.value = problemOf(error);
+        this.isLoading.value = false;
+      }
+    }
+  }
+
+  private arrive(evaluated: Evaluated | undefined): void {
+    const own = evaluated && parseRecipe(evaluated.state.recipe);
+    const recipe = recipeInUrl() ?? own;
+    this.evaluated.value = evaluated;
+    this.accepted.value = this.sent = own;
+    this.isLoading.value = false;
+    if (recipe) {
+      if (!evaluated || evaluated.model.ref !== this.historyOf) {
+        this.history.clear();
+        this.selected.value = recipe.result;
+      }
+      this.historyOf = evaluated?.model.ref;
+      this.replace(recipe);
+    }
+  }
+
+  private replace(recipe: Recipe): void {
+    batch(() => {
+      this.recipe.value = recipe;
+      if (this.selected.peek() && !namesOf(recipe).includes(this.selected.peek())) {
+        this.selected.value = recipe.result;
+      }
+      this.writeUrl();
+    });
+    void this.evaluate();
+  }
+
+  private writeUrl(): void {
+    const recipe = this.recipe.peek();
+    draftParam.set(recipe === this.accepted.peek() ? undefined : JSON.stringify(recipe));
+  }
+
+  private get isBehind(): boolean {
+    return meaningOf(this.recipe.peek()) !== meaningOf(this.sent);
+  }
+
+  private evaluate(): Promise<void> | undefined {
+    if (this.isBehind) {
+      this.working ??= this.catchUp(this.visit.signal);
+    }
+    return this.working;
+  }
+
+  /** Keeps one request out at a time, always for the latest recipe. */
+  private async catchUp(signal: AbortSignal): Promise<void> {
+    this.isEvaluating.value = true;
+    // Edits that are made together are sent together.
+    await Promise.resolve();
+    while (!signal.aborted && this.isBehind) {
+      await this.send(signal).catch((error) => {
+        if (!signal.aborted) {
+          this.problem.value = { node: '', problem: problemOf(error) };
+        }
+      });
+      // A drag would otherwise replace each model before anything of it has been drawn.
+      await untilQuiet(longestWait);
+    }
+    if (!signal.aborted) {
+      this.working = undefined;
+      this.isEvaluating.value = false;
+    }
+  }
+
+  private async send(signal: AbortSignal): Promise<void> {
+    const recipe = this.recipe.peek();
+    const last = this.evaluated.peek();
+    this.sent = recipe;
+    const edit = { recipe: JSON.stringify(recipe), file: last?.state.file ?? '', replaces: last?.model.id ?? '' };
+    const { model, state, problem }: MorphOutcome = await evaluateRecipe(edit, signal);
+    signal.throwIfAborted();
+    if (model && state) {
+      await this.show({ model, state }, recipe, signal);
+    } else {
+      this.problem.value = problem;
+    }
+  }
+
+  /** A morph that is being compared with something stays so. */
+  private async show(next: Evaluated, recipe: Recipe | undefined, signal: AbortSignal): Promise<void> {
+    const before = inspection.model.peek();
+    const isFirst = !this.evaluated.peek();
+    const a = isFirst ? undefined : before?.sides?.[0]?.ref;
+    const shown = a ? await api.open(pairRef(a, next.model.ref), signal) : next.model;
+    await inspection.succeed(shown, {
+      signal,
+      isNewPlace: isFirst,
+      alongside: () => {
+        this.shownAs = shown.ref;
+        this.historyOf = next.model.ref;
+        this.evaluated.value = next;
+        this.accepted.value = recipe;
+        this.problem.value = undefined;
+        this.writeUrl();
+      },
+    });
+    if (a && before && before.id !== shown.id) {
+      await api.model(before.id).close();
+    }
+  }
+}
