@@ -130,9 +130,7 @@ func (c *Checkpoint) Damage() error {
 
 // load gives a checkpoint everything but its graph.
 func (o Opener) load(ctx context.Context, ref string) (*Checkpoint, error) {
-	if !exists(ref) {
-		ref = unwrapPasted(ref)
-	}
+	ref = Unwrap(ref)
 	if base, adapter, found := cutAdapter(ref); found {
 		return o.loadMerged(ctx, base, adapter)
 	}

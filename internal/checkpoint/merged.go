@@ -46,6 +46,14 @@ func HasAdapter(ref string) bool {
 	return found
 }
 
+// SplitAdapters divides a reference into its base and then its adapters, of which there may be none.
+func SplitAdapters(ref string) []string {
+	if base, adapter, found := cutAdapter(ref); found {
+		return append(SplitAdapters(base), adapter)
+	}
+	return []string{ref}
+}
+
 func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil

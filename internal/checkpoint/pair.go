@@ -59,7 +59,7 @@ const (
 )
 
 func surenessOfModel(ref string) int {
-	if exists(ref) || strings.HasPrefix(ref, demoScheme) {
+	if exists(ref) || strings.HasPrefix(ref, demoScheme) || strings.HasPrefix(ref, draftScheme) {
 		return plainlyModel
 	}
 	if base, _, merged := cutAdapter(ref); merged {

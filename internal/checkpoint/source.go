@@ -18,6 +18,8 @@ import (
 
 const (
 	demoScheme = "demo:"
+	// draftScheme begins an unsaved recipe, which the workspace opens.
+	draftScheme = "morph:"
 	// searchDepth reaches a snapshot's subfolders from the top of a repository in the Hub's cache.
 	searchDepth = 4
 )
@@ -63,6 +65,14 @@ func (o Opener) locate(ctx context.Context, ref string) (*source, error) {
 		return nil, storage.Explain(ref, statErr)
 	}
 	return o.hubSource(ctx, ref)
+}
+
+// Unwrap takes quotes and spaces off a reference and expands its ~, unless it is a path as it stands.
+func Unwrap(ref string) string {
+	if exists(ref) {
+		return ref
+	}
+	return unwrapPasted(ref)
 }
 
 // unwrapPasted does what a shell would have done, for a path that was pasted into a field.

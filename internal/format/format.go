@@ -116,6 +116,8 @@ const (
 	AdapterMismatch  Code = "adapter-mismatch"
 	PickledCode      Code = "pickled-code"
 	HubUnreachable   Code = "hub-unreachable"
+	InputChanged     Code = "input-changed"
+	MorphNotice      Code = "morph-notice"
 )
 
 // Finding is a fault that leaves the rest of a checkpoint readable.

@@ -55,6 +55,12 @@ func (x *Index) WriteError() error { return x.ledgers.WriteError() }
 // Folder is where the files that cover t lie.
 func (x *Index) Folder(t tensor.Tensor) string { return x.ledgerOf(t).Folder() }
 
+// FolderOf is where the files of a source lie.
+func (x *Index) FolderOf(source string) string { return x.ledgers.Of(source).Folder() }
+
+// Discard deletes the files of a source that nobody will ask for again.
+func (x *Index) Discard(source string) { x.ledgers.Discard(source) }
+
 // Lookup returns a tensor's profile if it is indexed. It reads no values.
 func (x *Index) Lookup(t tensor.Tensor, layout tensor.Layout) (stats.Profile, bool) {
 	var whole stats.Profile

@@ -1,6 +1,7 @@
 package ledger
 
 import (
+	"os"
 	"sync"
 	"sync/atomic"
 )
@@ -45,6 +46,12 @@ func (s *Shelf[R]) Of(source string) *Ledger[R] {
 		open, _ = s.ledgers.LoadOrStore(source, sync.OnceValue(func() *Ledger[R] { return s.open(source) }))
 	}
 	return open.(func() *Ledger[R])()
+}
+
+// Discard deletes the ledger of a source that nobody will ask for again.
+func (s *Shelf[R]) Discard(source string) {
+	_ = os.RemoveAll(s.Of(source).Folder()) // what stays is pruned in time
+	s.ledgers.Delete(source)
 }
 
 // WriteError is the first failure to write any of the ledgers. It costs only speed.

@@ -79,6 +79,13 @@ func (r Recipe) identity() Identity {
 	return Identity{Source: inputs[0].Source, Key: key}
 }
 
+// KeptUnder is the same tensor with another Source, so that caches keep what they know of it apart from its inputs.
+func (c *Computed) KeptUnder(source string) *Computed {
+	kept := *c
+	kept.identity = sync.OnceValue(func() Identity { return Identity{Source: source, Key: c.Identity().Key} })
+	return &kept
+}
+
 // PlanesOf lists what a tensor is made from, and then its aspects. A stored tensor has none.
 func PlanesOf(t Tensor) []Plane {
 	computed, ok := t.(*Computed)

@@ -37,6 +37,8 @@ var checks = []Check{
 	fromReaders(format.PackingMismatch, Warning, "Codes, scales and the quantisation's config do not fit together."),
 	fromReaders(format.AdapterMismatch, Warning, "A LoRA does not fit its config or its base."),
 	fromReaders(format.PickledCode, Warning, "A pickle names code, which torch.load would run."),
+	fromReaders(format.InputChanged, Error, "An input of a morph no longer has the weights that its recipe pins."),
+	fromReaders(format.MorphNotice, Warning, "A morph's inputs or nodes call for a remark, such as on a tensor that is carried over."),
 	fromReaders(format.HubUnreachable, Info, "The Hub did not answer, so a cached revision was checked."),
 	{
 		Code: "undecodable", Severity: Warning, ofHeaders: findUndecodable,
