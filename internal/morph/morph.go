@@ -2,9 +2,16 @@
 package morph
 
 import (
+	"context"
+	"slices"
+
+	"tensormorph/internal/analysis"
 	"tensormorph/internal/api"
+	"tensormorph/internal/fault"
 	"tensormorph/internal/morph/form"
+	"tensormorph/internal/morph/ops"
 	"tensormorph/internal/morph/recipe"
+	"tensormorph/internal/morph/vocabulary"
 )
 
 // Morph is an evaluated recipe. It does not change.
@@ -12,23 +19,85 @@ type Morph struct {
 	Recipe *recipe.Recipe
 	// Exact has the values before they are rounded to the types that they are written in.
 	Exact *form.Model
-	// Shown has the very values that would be written. Each tensor's planes are what its parents have in its place.
+	// Shown has the very values that would be written. A computed tensor's planes are what its parents have in its place.
 	Shown *form.Model
 	// Notices do not stop the morph, but the user should read them.
 	Notices []*Problem
 
-	steps map[string][]api.MorphStep
+	named map[string]form.Tensor
 }
-
-// Problem is an error with the node or the input that it lies in.
-type Problem struct {
-	Node string
-	Err  error
-}
-
-func (p *Problem) Error() string { return p.Err.Error() }
-
-func (p *Problem) Unwrap() error { return p.Err }
 
 // Steps says what each node does to the result's tensor of a name, in the order that they work.
-func (m *Morph) Steps(name string) []api.MorphStep { return m.steps[name] }
+func (m *Morph) Steps(name string) []api.MorphStep { return m.named[name].Steps }
+
+// evaluation is a recipe on its way to a Morph.
+type evaluation struct {
+	env     *analysis.Env
+	recipe  *recipe.Recipe
+	models  map[string]*form.Model
+	notices []*Problem
+}
+
+// Evaluate needs the inputs that Used lists. It reads no values, unless a scope chooses tensors by them.
+func Evaluate(ctx context.Context, env *analysis.Env, r *recipe.Recipe, inputs map[string]*form.Model) (*Morph, error) {
+	if err := Check(r); err != nil {
+		return nil, err
+	}
+	e := &evaluation{env: env, recipe: r, models: map[string]*form.Model{}, notices: unused(r)}
+	if err := e.takeInputs(ctx, inputs); err != nil {
+		return nil, err
+	}
+	for _, name := range Order(r) {
+		if _, isNode := r.Nodes[name]; !isNode {
+			continue
+		}
+		result, err := e.evaluateNode(ctx, name)
+		if err != nil {
+			return nil, inNode(name, err)
+		}
+		e.models[name] = result
+	}
+	exact, err := e.finish()
+	if err != nil {
+		return nil, inNode(r.Result, err)
+	}
+	return &Morph{Recipe: r, Exact: exact, Shown: rounded(exact), Notices: e.notices, named: exact.ByName()}, nil
+}
+
+func (e *evaluation) takeInputs(ctx context.Context, inputs map[string]*form.Model) error {
+	used, needed := Used(e.recipe), map[string]*form.Model{}
+	for _, name := range used {
+		if needed[name] = inputs[name]; needed[name] == nil {
+			return inNode(name, fault.New("", "the input is not open").WithCure("name a model for it"))
+		}
+	}
+	unified, notices, err := vocabulary.Unify(ctx, needed, used, e.recipe.Policy.Vocabulary)
+	if err != nil {
+		return &Problem{Err: err}
+	}
+	for _, name := range used {
+		e.models[name] = unified[name]
+	}
+	for _, notice := range notices {
+		e.notices = append(e.notices, &Problem{Err: notice})
+	}
+	return nil
+}
+
+func (e *evaluation) evaluateNode(ctx context.Context, name string) (*form.Model, error) {
+	node := e.recipe.Nodes[name]
+	w := &work{evaluation: e, name: name, node: node, operation: ops.Find(node.Op)}
+	w.params = newResolver(w.operation, node)
+	if w.operation.Model != nil {
+		return w.onModels(ctx)
+	}
+	return w.onTensors(ctx)
+}
+
+// notify passes over a notice that an earlier node has given in the same words.
+func (e *evaluation) notify(name string, notice error) {
+	said := fault.From(notice).Cause
+	if !slices.ContainsFunc(e.notices, func(other *Problem) bool { return fault.From(other).Cause == said }) {
+		e.notices = append(e.notices, inNode(name, notice))
+	}
+}

@@ -20,7 +20,7 @@ type Call struct {
 	Base     tensor.Tensor
 	Operands []Operand
 	Params   Params
-	// Seed follows from the node's seed and the tensor's address. It is 0 unless the operation is Random.
+	// Seed follows from the node's seed and the tensor's stored name. It is 0 unless the operation is Random.
 	Seed uint64
 }
 

@@ -1,0 +1,163 @@
+package morph
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
+
+	"tensormorph/internal/fault"
+	"tensormorph/internal/model"
+	"tensormorph/internal/morph/recipe"
+)
+
+// This file applies the recipe's policy where a node's sources do not fit each other.
+
+// fit says what becomes of one of the frame's tensors. It is the Scope of its step.
+type fit string
+
+const (
+	fitsWhole    fit = "whole"
+	fitsPart     fit = "part"
+	fitsOverlap  fit = "overlap"
+	outOfScope   fit = "out of scope"
+	notWeights   fit = "not weights"
+	keptMissing  fit = "missing from an operand"
+	keptOutsized fit = "shapes differ"
+)
+
+// misfit is a kind of trouble with one source.
+type misfit struct {
+	source *source
+	kind   misfitKind
+}
+
+type misfitKind int
+
+const (
+	lacksHead misfitKind = iota
+	lacksTensor
+	hasOtherShape
+	hasSpare
+)
+
+// misfits lists the tensors of each kind of trouble, in the order that it was met.
+type misfits struct {
+	order []misfit
+	nodes map[misfit][]*model.Node
+}
+
+func (m *misfits) add(s *source, kind misfitKind, node *model.Node) {
+	key := misfit{s, kind}
+	if m.nodes[key] == nil {
+		m.order = append(m.order, key)
+	}
+	m.nodes[key] = append(m.nodes[key], node)
+}
+
+// fitOf is fitsWhole if every source has a tensor in the frame's shape, and otherwise notes those that do not.
+func (w *work) fitOf(node *model.Node) fit {
+	outcome := fitsWhole
+	for _, s := range w.lineup.sources {
+		switch {
+		case s.valuesOf(node) != nil:
+		case node.Buffer:
+			return notWeights
+		case s.matches[node.Name] != nil:
+			w.misfits.add(s, hasOtherShape, node)
+			if outcome == fitsWhole {
+				outcome = keptOutsized
+			}
+		case isHead(node, w.lineup.frame.Graph()):
+			w.misfits.add(s, lacksHead, node)
+			outcome = keptMissing
+		default:
+			w.misfits.add(s, lacksTensor, node)
+			outcome = keptMissing
+		}
+	}
+	if outcome == keptOutsized && w.recipe.Policy.Shapes == recipe.ShapesOverlap {
+		return fitsOverlap
+	}
+	return outcome
+}
+
+// noteSpares finds what the sources have beyond the frame. A scope is of the frame, so under one they are not wanted.
+func (w *work) noteSpares() {
+	for _, s := range w.lineup.sources {
+		for _, match := range s.spare {
+			if w.node.Where == "" && !isDispensable(match.B[0]) {
+				w.misfits.add(s, hasSpare, match.B[0])
+			}
+		}
+	}
+}
+
+// judge refuses the first trouble that the policy does not allow, and gives notice of the rest.
+func (w *work) judge() error {
+	policy := w.recipe.Policy
+	for _, trouble := range w.misfits.order {
+		nodes, name := w.misfits.nodes[trouble], trouble.source.name
+		switch kind := trouble.kind; {
+		case kind == hasOtherShape:
+			if err := w.judgeShapes(trouble.source, nodes); err != nil {
+				return err
+			}
+		case kind == hasSpare && policy.Missing == recipe.Keep:
+			w.notice(fault.New("", "%s of %q are left out, since the leading operand lacks them", listed(nodes), name).
+				WithCure("make %q the leading operand to keep them", name))
+		case kind == hasSpare:
+			return fault.New("", "%q has %s that the leading operand lacks", name, listed(nodes)).
+				WithCure("%s", missingCure(trouble.source, "leave them out"))
+		case policy.Missing == recipe.Keep, kind == lacksHead && policy.Missing != recipe.Refuse:
+			w.notice(fault.New("", "%q lacks %s, which the result takes unchanged from the first operand that has them", name, listed(nodes)).
+				WithCure("check that they suit the new weights"))
+		default:
+			return fault.New("", "%q lacks %s", name, listed(nodes)).WithCure("%s", missingCure(trouble.source, "keep them unchanged"))
+		}
+	}
+	return nil
+}
+
+func missingCure(s *source, effect string) string {
+	cure := fmt.Sprintf(`check that the models are of one architecture, or set the policy "missing": "keep" to %s`, effect)
+	if len(s.proposals) > 0 {
+		row := s.proposals[0].Override()
+		cure += fmt.Sprintf(`, or give the operand a "mapping" such as {"a": %q, "b": %q}`, row.A, row.B)
+	}
+	return cure
+}
+
+func (w *work) judgeShapes(s *source, nodes []*model.Node) error {
+	first := s.matches[nodes[0].Name]
+	differs := fmt.Sprintf("%q has other shapes in %s, as %v for %v", s.name, listed(nodes), first.B[0].Tensor.Shape(), first.A.Tensor.Shape())
+	switch w.recipe.Policy.Shapes {
+	case recipe.Keep:
+		w.notice(fault.New("", "%s, so the result keeps the leading operand's", differs).WithCure("check that they suit the new weights"))
+		return nil
+	case recipe.ShapesOverlap:
+		w.notice(fault.New("", "%s, so only the block that all operands have is worked on", differs).
+			WithCure("check that equal indices mean the same in both"))
+		return nil
+	}
+	const shapesCure = `set the policy "shapes" to "overlap", which works on the block that both have, or to "keep"`
+	if slices.ContainsFunc(nodes, func(node *model.Node) bool { return !s.matches[node.Name].SharesRows() }) {
+		return fault.New("", "%s", differs).WithCure("check that the models are of one size, or %s", shapesCure)
+	}
+	return fault.New("", "the vocabularies differ in size: %s", differs).
+		WithCure(`set the policy "vocabulary": {"source": "union"} (in YAML, tokenizer_source: union), or %s`, shapesCure)
+}
+
+// listed counts tensors, and names the first few.
+func listed(nodes []*model.Node) string {
+	const mostNamed = 3
+	var names []string
+	for _, node := range nodes[:min(len(nodes), mostNamed)] {
+		names = append(names, storedName(node))
+	}
+	if len(nodes) > mostNamed {
+		names = append(names, "…")
+	}
+	return fmt.Sprintf("%s (%s)", english.Plural(len(nodes), "tensor", ""), strings.Join(names, ", "))
+}
