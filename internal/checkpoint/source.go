@@ -93,6 +93,12 @@ func ExpandHome(path string) string {
 	return path
 }
 
+// IsPath reports whether a reference can only be a local path, whether or not anything is there.
+func IsPath(ref string) bool {
+	isElsewhere := IsDemo(ref) || vcs.IsRef(ref) || hub.IsURL(ref) || strings.Contains(ref, "://")
+	return !isElsewhere && looksLikePath(ref)
+}
+
 // looksLikePath keeps a mistyped path from being sent to the Hub as the name of a repository.
 func looksLikePath(ref string) bool {
 	if filepath.IsAbs(ref) || strings.HasPrefix(ref, ".") || strings.Contains(ref, `\`) {

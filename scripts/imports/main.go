@@ -26,6 +26,7 @@ var rules = []rule{
 	{"export", "format/safetensors schedule tensor"},
 	{"project", "api storage/vcs storage"},
 	{"ask", "tql model metric"},
+	{"morph/mergekit", "morph/ops morph/recipe"},
 	{"morph/materialise", "morph/form analysis format/safetensors compute/vector schedule tensor storage"},
 	{"compare", "compare/measure align model format schedule tensor"},
 	{"compare/measure", "index ledger compute stats schedule tensor"},
@@ -49,6 +50,7 @@ var rules = []rule{
 	{"linalg", "compute/cpu compute schedule tensor"},
 	{"analysis", "index stats schedule tensor compute storage"},
 	{"lazy", "compute/cpu compute stats tensor storage"},
+	{"morph/recipe", "checkpoint storage/vcs"},
 	{"history", "checkpoint storage/git storage/lob storage/hub storage/vcs storage"},
 	{"checkpoint", "demo tokens lora adapter model format/gguf format/numpy format/onnx format/pytorch format/safetensors " +
 		"quant format schedule tensor storage/git storage/lob storage/hub storage/vcs storage"},
