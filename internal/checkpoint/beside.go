@@ -18,8 +18,8 @@ const largestSmallFile = largestTokenizer
 // SmallFile reads a whole file, and downloads it first if it must.
 type SmallFile func(ctx context.Context) ([]byte, error)
 
-// Entries lists the logical tensors in the order of the files. The caller must not change the list.
-func (c *Checkpoint) Entries() []model.Entry { return c.inventory.Entries }
+// Inventory is what the Graph was built from. The caller must not change its lists and maps.
+func (c *Checkpoint) Inventory() model.Inventory { return c.inventory }
 
 // beside lists the files in the weights' folder and under it. It opens none.
 func (c companions) beside() map[string]SmallFile {

@@ -7,6 +7,7 @@ import (
 
 	"tensormorph/internal/adapter"
 	"tensormorph/internal/align"
+	"tensormorph/internal/api"
 	"tensormorph/internal/model"
 	"tensormorph/internal/tensor"
 	"tensormorph/internal/tokens"
@@ -16,6 +17,7 @@ import (
 type Model struct {
 	Contents
 	graph func() *model.Graph
+	memo  sync.Map
 }
 
 // Contents is all that a Model is made of.
@@ -55,15 +57,19 @@ type Tensor struct {
 	WrittenAs tensor.DType
 	// Origins are the recipe's inputs that the values come from, in this tensor's coordinates.
 	Origins []Origin
+	// Steps say what each node has done to it, in the order that they work.
+	Steps []api.MorphStep
 }
 
 // Origin is what one input has in a tensor's place.
 type Origin struct {
-	Input  string
+	Input string
+	// Name is that of the input's own tensor.
+	Name   string
 	Values tensor.Tensor
 }
 
-// File gives a small file's content, which it may have to download or compute.
+// File gives a small file's content, which it may have to download or compute, or nil if there is none after all.
 type File func(ctx context.Context) ([]byte, error)
 
 // New reads nothing.
@@ -95,3 +101,6 @@ func (c Contents) ByName() map[string]Tensor {
 	}
 	return named
 }
+
+// Memo keeps what others have worked out about the model, for as long as it lives.
+func (m *Model) Memo() *sync.Map { return &m.memo }
