@@ -3,7 +3,10 @@ package tensor
 import (
 	"encoding/binary"
 	"math"
+	"unsafe"
 )
+
+//go:generate go run -C ../compute/cpu/asmgen . -for tensor -out ../../../tensor/avx2_amd64.s
 
 // decoder fills dst with consecutive values of data, from the one at position first.
 type decoder[T Float] func(data []byte, first int64, dst []T)
@@ -76,9 +79,18 @@ func byteTableDecoder[T Float](values []float32) decoder[T] {
 	}
 }
 
+// decodeVectors lets the assembly for T decode as many values as fill whole vectors, and counts them.
+func decodeVectors[T Float](data []byte, dst []T, to32 func([]byte, []float32) int, to64 func([]byte, []float64) int) int {
+	first := unsafe.Pointer(unsafe.SliceData(dst))
+	if unsafe.Sizeof(T(0)) == unsafe.Sizeof(float32(0)) {
+		return to32(data, unsafe.Slice((*float32)(first), len(dst)))
+	}
+	return to64(data, unsafe.Slice((*float64)(first), len(dst)))
+}
+
 func decodeBF16[T Float](data []byte, first int64, dst []T) {
 	data = data[2*first:][:2*len(dst)]
-	for i := range dst {
+	for i := decodeVectors(data, dst, decodeBF16To32Vectors, decodeBF16To64Vectors); i < len(dst); i++ {
 		dst[i] = T(math.Float32frombits(uint32(binary.LittleEndian.Uint16(data[2*i:2*i+2])) << 16))
 	}
 }
@@ -86,14 +98,14 @@ func decodeBF16[T Float](data []byte, first int64, dst []T) {
 func decodeF16[T Float](data []byte, first int64, dst []T) {
 	table := (*[1 << 16]float32)(smallFloatTables[F16]())
 	data = data[2*first:][:2*len(dst)]
-	for i := range dst {
+	for i := decodeVectors(data, dst, decodeF16To32Vectors, decodeF16To64Vectors); i < len(dst); i++ {
 		dst[i] = T(table[binary.LittleEndian.Uint16(data[2*i:2*i+2])])
 	}
 }
 
 func decodeF32[T Float](data []byte, first int64, dst []T) {
 	data = data[4*first:][:4*len(dst)]
-	for i := range dst {
+	for i := decodeVectors(data, dst, decodeF32To32Vectors, decodeF32To64Vectors); i < len(dst); i++ {
 		dst[i] = T(math.Float32frombits(binary.LittleEndian.Uint32(data[4*i : 4*i+4])))
 	}
 }

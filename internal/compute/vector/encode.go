@@ -26,22 +26,23 @@ func CanEncode(dtype tensor.DType) bool {
 // It reports whether all that it stored are finite.
 func Encode(dtype tensor.DType, dst []byte, values []float32) (finite bool) {
 	dst = dst[:len(values)*dtype.Bits()/8]
-	done, finite := encodeVectors(dtype, dst, values)
+	finite = true
+	// A twin that meets a NaN or an overflow claims no values.
 	switch dtype {
 	case tensor.BF16:
-		for i := done; i < len(values); i++ {
+		for i := encodeBF16Vectors(dst, values); i < len(values); i++ {
 			code := toBF16(values[i])
 			finite = finite && code&(infinity>>16) != infinity>>16
 			binary.LittleEndian.PutUint16(dst[2*i:], code)
 		}
 	case tensor.F16:
-		for i := done; i < len(values); i++ {
+		for i := encodeF16Vectors(dst, values); i < len(values); i++ {
 			code := toF16(values[i])
 			finite = finite && code&halfInfinity != halfInfinity
 			binary.LittleEndian.PutUint16(dst[2*i:], code)
 		}
 	case tensor.F32:
-		for i := done; i < len(values); i++ {
+		for i := encodeF32Vectors(dst, values); i < len(values); i++ {
 			code := toF32(values[i])
 			finite = finite && code&infinity != infinity
 			binary.LittleEndian.PutUint32(dst[4*i:], code)

@@ -7,6 +7,8 @@
 // float32(x*y) is what forbids the compiler to fuse. The purego build tag leaves the assembly out.
 package vector
 
+//go:generate go run -C ../cpu/asmgen . -for vector -out ../../vector/avx2_amd64.s
+
 // Add sets dst to a + b.
 func Add(dst, a, b []float32) {
 	a, b = a[:len(dst)], b[:len(dst)]

@@ -21,7 +21,8 @@ type reader func(source operand.Mem) reg.VecVirtual
 var (
 	bf16    = format{"BF16", 2, (*generator).readBF16}
 	f16     = format{"F16", 2, (*generator).readF16}
-	formats = []format{bf16, f16, {"F32", 4, (*generator).readF32}}
+	f32     = format{"F32", 4, (*generator).readF32}
+	formats = []format{bf16, f16, f32}
 )
 
 // readBF16 puts each value in the upper half of a float32. A shuffle cannot cross the halves of a vector, so both

@@ -1,5 +1,5 @@
-// Asmgen writes the assembly of package cpu; run it with go generate. It is a module of its own to keep avo out of
-// the product's dependencies.
+// Asmgen writes the assembly of the packages cpu, vector and tensor; run it with go generate. It is a module of its own
+// to keep avo out of the product's dependencies.
 //
 // Each kernel has a file. What they share is the reading of values (format.go) and the making of registers,
 // constants and loops (generator.go).
@@ -7,6 +7,7 @@ package main
 
 import (
 	"flag"
+	"log"
 	"os"
 
 	"github.com/mmcloughlin/avo/build"
@@ -18,10 +19,30 @@ func main() {
 	// avo keeps the global flag set for its global context, which is not used here.
 	commandLine := flag.NewFlagSet("asmgen", flag.ExitOnError)
 	flags := build.NewFlags(commandLine)
+	target := commandLine.String("for", "cpu", "the package whose assembly to write")
 	_ = commandLine.Parse(os.Args[1:]) // exits on error
 
 	g := newGenerator(avx2)
 	g.ConstraintExpr("!purego")
+	config := flags.Config()
+	switch *target {
+	case "cpu":
+		g.backend()
+		config.Passes = append([]pass.Interface{pass.Func(includeGoLayout)}, config.Passes...)
+	case "vector":
+		g.arithmetic()
+		g.sums()
+		g.encoders()
+	case "tensor":
+		g.decoders()
+	default:
+		log.Fatalf("asmgen: no package is called %s", *target)
+	}
+	os.Exit(build.Main(config, g.Context))
+}
+
+// backend emits the kernels of package cpu.
+func (g *generator) backend() {
 	for _, format := range formats {
 		g.accumulate(format)
 	}
@@ -40,10 +61,6 @@ func main() {
 		g.compareQuickly(bf16)
 		g.compareQuickly(f16)
 	}
-
-	config := flags.Config()
-	config.Passes = append([]pass.Interface{pass.Func(includeGoLayout)}, config.Passes...)
-	os.Exit(build.Main(config, g.Context))
 }
 
 // includeGoLayout lets the assembly name the fields of Go's structs, so that no offset is written twice.

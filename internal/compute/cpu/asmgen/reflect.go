@@ -7,7 +7,6 @@ import (
 
 // reflectRow is the loop of cpu.ReflectRow, for a count that is a multiple of two vectors.
 func (g *generator) reflectRow() {
-	const doubleBytes = 8
 	signature := "func(row, v, w, next, product *float64, count int, weights *[3]float64, dots *[8]float64)"
 	g.function("reflectRow", signature, func() {
 		row, v, w, next, product := g.param("row"), g.param("v"), g.param("w"), g.param("next"), g.param("product")

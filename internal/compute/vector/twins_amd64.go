@@ -1,0 +1,50 @@
+//go:build !purego
+
+package vector
+
+import "golang.org/x/sys/cpu"
+
+// hasAVX2 is read by each twin, which does no values without it.
+var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasF16C
+
+//go:noescape
+func addVectors(dst, a, b []float32) int
+
+//go:noescape
+func subtractVectors(dst, a, b []float32) int
+
+//go:noescape
+func multiplyVectors(dst, a, b []float32) int
+
+//go:noescape
+func divideVectors(dst, a, b []float32) int
+
+//go:noescape
+func scaleVectors(dst, a []float32, number float32) int
+
+//go:noescape
+func divideByVectors(dst, a []float32, number float32) int
+
+//go:noescape
+func addScaledVectors(dst, a, b []float32, factor float32) int
+
+//go:noescape
+func weightedSumVectors(dst, a, b []float32, weightA, weightB float32) int
+
+//go:noescape
+func dotVectors(sums *lanes, a, b []float32) int
+
+//go:noescape
+func dotsVectors(sums *[3]lanes, a, b []float32) int
+
+//go:noescape
+func sumAbsVectors(sums *lanes, a []float32) int
+
+//go:noescape
+func encodeBF16Vectors(dst []byte, values []float32) int
+
+//go:noescape
+func encodeF16Vectors(dst []byte, values []float32) int
+
+//go:noescape
+func encodeF32Vectors(dst []byte, values []float32) int
