@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"tensormorph/internal/compute/vector"
 	"tensormorph/internal/tensor"
 )
 
@@ -44,34 +45,19 @@ func (c cutoff) admits(value float32, position int64) bool {
 // keepLargest makes 0 of the values that it does not admit. start is the position of the first.
 func (c cutoff) keepLargest(values []float32, start int64) {
 	tied := c.tiedIn(values, start)
-	keepMagnitudes(values[:tied], c.Magnitude, infinityBits)
-	keepMagnitudes(values[tied:], c.Magnitude+1, infinityBits)
+	vector.KeepMagnitudes(values[:tied], c.Magnitude, infinityBits)
+	vector.KeepMagnitudes(values[tied:], c.Magnitude+1, infinityBits)
 }
 
 // dropLargest makes 0 of the finite values that it admits.
 func (c cutoff) dropLargest(values []float32, start int64) {
 	tied := c.tiedIn(values, start)
-	keepMagnitudes(values[:tied], 0, c.Magnitude)
-	keepMagnitudes(values[tied:], 0, c.Magnitude+1)
+	vector.KeepMagnitudes(values[:tied], 0, c.Magnitude)
+	vector.KeepMagnitudes(values[tied:], 0, c.Magnitude+1)
 }
 
 func (c cutoff) tiedIn(values []float32, start int64) int64 {
 	return min(max(c.Until-start, 0), int64(len(values)))
-}
-
-// keepMagnitudes makes 0 of finite values whose magnitudes are not from least to before end.
-func keepMagnitudes(values []float32, least, end uint32) {
-	for i, value := range values {
-		bits := math.Float32bits(value)
-		kept := uint32(0)
-		if bits&^signBit-least < end-least {
-			kept = bits
-		}
-		if bits&^signBit >= infinityBits {
-			kept = bits
-		}
-		values[i] = math.Float32frombits(kept)
-	}
 }
 
 // ranking orders some quantity of a call's positions by magnitude.
@@ -93,7 +79,7 @@ func (r ranking) largest(share float64) *pass[cutoff] {
 func shareOf(share float64, count int64) int64 { return int64(share * float64(count)) }
 
 // cutoffAt finds the cutoff that admits exactly count(n) of the n finite values. The settings are all else that count
-// depends on. It reads the tensors twice, or once if they were ranked before, and where there are ties a sixteenth more.
+// depends on. It reads the tensors twice, or once if they were ranked before, and a section more where there are ties.
 func (r ranking) cutoffAt(count func(finite int64) int64, settings ...any) *pass[cutoff] {
 	return r.cutoffAfter(r.census(), count, settings...)
 }
@@ -151,6 +137,14 @@ func (c census) finite() (total int64) {
 		total += count
 	}
 	return total
+}
+
+// zeros counts the values of the lowest bin, which are 0 or below 1e-40.
+func (c census) zeros() int64 {
+	if last := len(c.Bins) - 1; last >= 0 && c.Bins[last] == 0 {
+		return c.Counts[last]
+	}
+	return 0
 }
 
 // binOf finds the value of a rank, from 1 for the largest, and gives its rank within its bin.

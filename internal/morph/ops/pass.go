@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"fmt"
@@ -137,19 +138,26 @@ func (s span) stepLength() int64 {
 
 // scanSpan is scan for some positions.
 func scanSpan[T any](ctx context.Context, c Call, s span, add func(part *T, in *run), fold func(part *T)) error {
-	longest, length := int64(runValues), s.stepLength()
-	if s.rowLength > 0 {
-		longest = s.rowLength
+	length := s.stepLength()
+	regions := make([]tensor.Region, tensor.CeilDiv(s.count, length))
+	for i := range regions {
+		before := int64(i) * length
+		regions[i] = tensor.Run(s.start+before, min(length, s.count-before))
 	}
+	return scanRegions(ctx, c, regions, cmp.Or(s.rowLength, runValues), add, fold)
+}
+
+// scanRegions is scan with a step for each region, in runs of at most longest values.
+func scanRegions[T any](
+	ctx context.Context, c Call, regions []tensor.Region, longest int64, add func(part *T, in *run), fold func(part *T),
+) error {
 	memory := stepMemory + 4*longest*int64(len(c.Tensors())+len(run{}.spare))
 	task, _ := ctx.Value(taskKey{}).(*progress.Task)
-	return schedule.Fold(ctx, c.Env.Scheduler, int(tensor.CeilDiv(s.count, length)), memory, func(i int) (*T, error) {
-		before := int64(i) * length
-		region := tensor.Run(s.start+before, min(length, s.count-before))
+	return schedule.Fold(ctx, c.Env.Scheduler, len(regions), memory, func(i int) (*T, error) {
 		part := new(T)
-		err := c.eachRun(ctx, region, longest, func(_ int64, in *run) { add(part, in) })
+		err := c.eachRun(ctx, regions[i], longest, func(_ int64, in *run) { add(part, in) })
 		if task != nil {
-			task.Add(region.Count())
+			task.Add(regions[i].Count())
 		}
 		return part, err
 	}, fold)

@@ -1,0 +1,51 @@
+package vector
+
+import "math"
+
+// KeepMagnitudes makes +0 of each finite value whose bits, without the sign, are not from least to before end.
+// least is at most end, which is at most the bits of +Inf.
+func KeepMagnitudes(values []float32, least, end uint32) {
+	const sign, infinity = 1 << 31, 0x7f80_0000
+	for i, value := range values {
+		bits, kept := math.Float32bits(value), uint32(0)
+		if bits&^sign-least < end-least {
+			kept = bits
+		}
+		if bits&^sign >= infinity {
+			kept = bits
+		}
+		values[i] = math.Float32frombits(kept)
+	}
+}
+
+// AddAgreeing adds a to total, and weight to weights, where a is NaN or has the sign of the vote. A vote that is not
+// below zero is positive, and a zero in a agrees with none. Elsewhere it adds +0.
+func AddAgreeing(total, weights, vote, a []float32, weight float32) {
+	total, weights, vote = total[:len(a)], weights[:len(a)], vote[:len(a)]
+	for i, value := range a {
+		// Integers are chosen without a branch, which would be mispredicted half of the time.
+		var flip uint32
+		if vote[i] < 0 {
+			flip = 1 << 31
+		}
+		agrees := uint32(math.MaxUint32)
+		if math.Float32frombits(math.Float32bits(value)^flip) <= 0 {
+			agrees = 0
+		}
+		total[i] += math.Float32frombits(math.Float32bits(value) & agrees)
+		weights[i] += math.Float32frombits(math.Float32bits(weight) & agrees)
+	}
+}
+
+// DivideOrKeep sets dst to a ÷ b, or to a ÷ 1 where b is zero.
+func DivideOrKeep(dst, a, b []float32) {
+	const one = 0x3f80_0000
+	a, b = a[:len(dst)], b[:len(dst)]
+	for i := range dst {
+		divisor := math.Float32bits(b[i])
+		if divisor<<1 == 0 {
+			divisor = one
+		}
+		dst[i] = a[i] / math.Float32frombits(divisor)
+	}
+}
