@@ -23,3 +23,6 @@ func (v *View) Strides() (strides []int64, offset int64) {
 
 // Contiguous reports whether the view's values follow each other in its base, in order and with no gaps.
 func (v *View) Contiguous() bool { return len(v.steps) == 1 && v.steps[0].Stride == 1 }
+
+// Steps gives the view's walk through its base, as NewView takes it. The caller must not change them.
+func (v *View) Steps() (offset int64, steps []Step) { return v.offset, v.steps }

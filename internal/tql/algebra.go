@@ -23,10 +23,16 @@ func (c *compiler) operand(s *syntax) *selection {
 		return &selection{sliced: true, resolve: func(Source) resolved { return found }}
 	}
 	set := c.selection(s)
-	if len(set.conditions) > 0 {
+	if len(set.conditions) > 0 || (set.each != nil && len(set.each.set.conditions) > 0) {
 		panic(mistake(s.span, "where gives a set of tensors, and one tensor is needed").cure(`name it, as in model["wte.weight"]`))
 	}
+	return set.sole(s)
+}
+
+// sole is a selection that must turn out to be one tensor.
+func (set *selection) sole(s *syntax) *selection {
 	one := *set
+	one.each = nil
 	one.resolve = func(from Source) resolved {
 		found := set.resolve(from)
 		if found.weight != nil {
@@ -168,90 +174,4 @@ func swapLastTwo[T any](list []T) []T {
 	list = slices.Clone(list)
 	slices.Reverse(list[max(0, len(list)-2):])
 	return list
-}
-
-// subscript is what stands between two commas: one position, or else a range.
-type subscript struct {
-	position *int64
-	index    lazy.Index
-}
-
-func (c *compiler) subscript(s *syntax) subscript {
-	if s.value.kind == textKind {
-		panic(mistake(s.span, "only model takes a name in brackets").cure("write .tensor(%q)", brief(s.value.text)))
-	}
-	if s.form != sliceForm {
-		position := c.whole(s)
-		return subscript{position: &position, index: lazy.At(position)}
-	}
-	var bounds [3]*int64
-	for i, part := range s.parts {
-		if part != nil {
-			bounds[i] = new(c.whole(part))
-		}
-	}
-	return subscript{index: lazy.Index{Start: bounds[0], Stop: bounds[1], Step: bounds[2]}}
-}
-
-// walk is where the subscript begins on an axis of the given length, and how it steps.
-func (s subscript) walk(length int64) (first, step int64) {
-	start, step := s.index.Start, int64(1)
-	if s.position != nil {
-		start = s.position
-	} else if s.index.Step != nil {
-		step = *s.index.Step
-	}
-	switch {
-	case start == nil && step < 0:
-		first = length - 1
-	case start == nil:
-	case *start < 0:
-		first = *start + length
-	default:
-		first = *start
-	}
-	return max(0, min(first, length-1)), step
-}
-
-func (c *compiler) slice(s *syntax) *selection {
-	operand := c.operand(s.parts[0])
-	var leading, trailing []subscript // on either side of an ellipsis
-	side := &leading
-	for _, part := range s.parts[1:] {
-		switch {
-		case part.form != ellipsisForm:
-			*side = append(*side, c.subscript(part))
-		case side == &trailing:
-			panic(mistake(part.span, "a slice takes one ... at most").cure("write : for each other whole axis"))
-		default:
-			side = &trailing
-		}
-	}
-	return &selection{computed: true, sliced: true, resolve: func(from Source) resolved {
-		base := operand.resolve(from)
-		whole := base.nodes[0].Tensor
-		skipped := make([]subscript, max(0, len(whole.Shape())-len(leading)-len(trailing)))
-		subscripts := slices.Concat(leading, skipped, trailing)
-		indices := make([]lazy.Index, len(subscripts))
-		for i, one := range subscripts {
-			indices[i] = one.index
-		}
-		result, err := lazy.Slice(whole, indices...)
-		node := computedNode(from.Graph, s, must(Span{s.parts[0].span.To, s.span.To}, result, err))
-		describeSlice(node.Values, base.nodes[0].Values, subscripts)
-		return base.rearranged(node, func(index []int64) []int64 { return unslice(index, subscripts, whole.Shape()) })
-	}}
-}
-
-// unslice turns coordinates in a slice into those in the whole.
-func unslice(index []int64, subscripts []subscript, whole tensor.Shape) []int64 {
-	place := make([]int64, 0, len(whole))
-	for axis, one := range subscripts {
-		coordinate, step := one.walk(whole[axis])
-		if one.position == nil {
-			coordinate, index = coordinate+step*index[0], index[1:]
-		}
-		place = append(place, coordinate)
-	}
-	return append(place, index...)
 }

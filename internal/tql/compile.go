@@ -49,6 +49,10 @@ type compiler struct {
 	analysed     *Span
 	// compared is where the first field of a comparison was.
 	compared *Span
+	// morphChecks refuse a model that is no morph, or lacks a parent that was named.
+	morphChecks []func(Source)
+	// namesExpert says that a field of the rows was expert.index.
+	namesExpert bool
 	// operations counts those on tensors.
 	operations int
 }

@@ -112,7 +112,7 @@ func operandOffers(earlier []token) []Completion {
 	}
 	for _, field := range fields {
 		offer := Completion{Text: field.Name, Detail: field.Explanation}
-		if field.wantsScheme() {
+		if field.wantsArgument() {
 			offer.Text += "("
 		}
 		offers = append(offers, offer)

@@ -1,6 +1,7 @@
 package tql
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -140,7 +141,9 @@ func (r *run) indexedLater(rows []row) []*model.Node {
 		if origin := r.plan.found.origin; origin != nil && r.plan.listsValues() {
 			rows = []row{{node: origin}}
 		}
-		nodes = append(nodes, nodesOf(rows)...)
+		for _, node := range nodesOf(rows) {
+			nodes = append(nodes, cmp.Or(r.places[node].origin, node))
+		}
 	}
 	return slices.DeleteFunc(nodes, func(node *model.Node) bool { return r.source.Profile(node) != nil })
 }

@@ -16,7 +16,7 @@ import (
 
 var derivations = []string{
 	"lowrank", "singular_values", "components", "scores", "row_corr", "col_corr", "similarity", "quantize", "scales",
-	"quant_error", "group_error",
+	"quant_error", "group_error", "conflicts",
 }
 
 var (
@@ -52,6 +52,8 @@ func (c *compiler) derived(s *syntax) *selection {
 		return c.scales(s)
 	case "quant_error", "group_error":
 		return c.quantisationError(s)
+	case "conflicts":
+		return c.conflicts(s)
 	case "similarity":
 		return c.similarity(s)
 	case "quantize":

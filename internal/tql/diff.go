@@ -134,7 +134,9 @@ func requireComparison(from Source, span Span) {
 
 // withCompanions puts its companion after a relative change or error, which alone says nothing of how it is spread.
 func withCompanions(shown []*Field) []*Field {
-	for _, names := range [][2]string{{"diff.relf", "diff.participation"}, {"quant.relf", "quant.collapsed"}} {
+	for _, names := range [][2]string{
+		{"diff.relf", "diff.participation"}, {"quant.relf", "quant.collapsed"}, {"morph.position", "morph.offset"},
+	} {
 		if place := slices.Index(shown, findField(names[0])); place >= 0 {
 			shown = slices.Insert(slices.Clone(shown), place+1, findField(names[1]))
 		}

@@ -87,6 +87,7 @@ func init() {
 	Register(whatIfNamespace, whatIfFields()...)
 	Register(diffNamespace, diffFields()...)
 	Register(quantNamespace, quantFields()...)
+	Register(morphNamespace, morphFields()...)
 }
 
 // figureFields are the rows of the table of metrics that a single tensor can have.

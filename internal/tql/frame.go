@@ -17,6 +17,8 @@ type Source struct {
 	Analyses *analysis.Env
 	// Comparison is nil unless the model is the change between two.
 	Comparison Comparison
+	// Morph is nil unless the model is one.
+	Morph Morph
 }
 
 // row is a tensor, one of its values, or a group of either. A group also has its first member's node and hit.

@@ -100,6 +100,8 @@ func (c *compiler) call(s *syntax) *expression {
 	switch {
 	case callee.form == memberForm && callee.parts[0].isName(whatIfNamespace):
 		return c.whatIfField(s)
+	case callee.form == memberForm && callee.parts[0].isName(morphNamespace):
+		return c.parentField(s)
 	case callee.form == memberForm && affixTests[callee.word] != nil:
 		return c.affix(s)
 	case callee.form == memberForm && isFunction && len(arguments) == 0 && !isTensor(callee.parts[0]):

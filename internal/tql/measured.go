@@ -34,6 +34,15 @@ type measurement struct {
 	// recall is nil if it has not been taken.
 	recall func(*analysis.Env, *model.Node) figures
 	take   func(context.Context, *analysis.Env, *model.Node) (figures, error)
+	// within, if set, gives all the above for a measurement that takes more of a model than its nodes.
+	within func(Source) *measurement
+}
+
+func (m *measurement) in(from Source) *measurement {
+	if m.within != nil {
+		return m.within(from)
+	}
+	return m
 }
 
 // need is a measurement of one node.
@@ -135,7 +144,7 @@ func whatIfFields() []Field {
 	return list
 }
 
-func (f *Field) wantsScheme() bool { return f.Cost == metric.Analysis && f.measurement == nil }
+func (f *Field) wantsArgument() bool { return f.Cost == metric.Analysis && f.measurement == nil }
 
 // whatIfField is such as whatif.relf("q4_k").
 func (c *compiler) whatIfField(s *syntax) *expression {
@@ -145,14 +154,17 @@ func (c *compiler) whatIfField(s *syntax) *expression {
 		panic(c.noSuchField(s.parts[0]))
 	}
 	if len(arguments) != 1 {
-		panic(noScheme(s, general))
+		panic(noArgument(s, general))
 	}
 	scheme, field := c.scheme(arguments[0]), *general
 	field.Name, field.measurement = fmt.Sprintf("%s(%q)", general.Name, scheme.Name), whatIfMeasurement(scheme)
 	return c.mention(s, &field)
 }
 
-func noScheme(s *syntax, field *Field) *Error {
+func noArgument(s *syntax, field *Field) *Error {
+	if field.isOfMorph() {
+		return mistake(s.span, "%s takes the name of one parent", field.Name).cure(`write it as in %s("base")`, field.Name)
+	}
 	return mistake(s.span, "%s takes one scheme", field.Name).cure(`write it as in %s("q4_k")`, field.Name)
 }
 
@@ -174,10 +186,10 @@ func (f *frame) learn(of need, outcome figures) {
 }
 
 func (f *frame) measuredField(field *Field, node *model.Node) Value {
-	if !f.canRead(node) || !field.measurement.applies(node) {
+	wanted := need{node, field.measurement.in(f.source)}
+	if !f.canRead(node) || !wanted.applies(node) {
 		return Value{}
 	}
-	wanted := need{node, field.measurement}
 	outcome := f.outcome(wanted)
 	if outcome == nil {
 		f.unmeasured = append(f.unmeasured, wanted)
@@ -215,6 +227,7 @@ func (r *run) possibleNeeds(rows []row) []need {
 		}
 	}
 	for _, one := range r.plan.measurements {
+		one = one.in(r.source)
 		for _, node := range nodesOf(rows) {
 			needs = append(needs, need{node, one})
 		}

@@ -33,8 +33,8 @@ func (c *compiler) field(s *syntax, name string) *expression {
 	if field == nil {
 		panic(c.noSuchField(s))
 	}
-	if field.wantsScheme() {
-		panic(noScheme(s, field))
+	if field.wantsArgument() {
+		panic(noArgument(s, field))
 	}
 	return c.mention(s, field)
 }
@@ -49,6 +49,7 @@ func (c *compiler) mention(s *syntax, field *Field) *expression {
 		panic(err.cure("group by it too, or use top 1 by … to see the row with the largest figure"))
 	}
 	c.mentioned = append(c.mentioned, field)
+	c.namesExpert = c.namesExpert || field.Name == "expert.index"
 	if field.measurement != nil {
 		c.measurements = append(c.measurements, field.measurement)
 	}
@@ -57,6 +58,9 @@ func (c *compiler) mention(s *syntax, field *Field) *expression {
 	}
 	if field.OfPair {
 		c.compared = cmp.Or(c.compared, &s.span)
+	}
+	if field.isOfMorph() {
+		c.morphChecks = append(c.morphChecks, func(from Source) { requireMorph(from, s.span) })
 	}
 	return fieldExpression(field)
 }
@@ -100,7 +104,7 @@ func (c *compiler) noSuchField(s *syntax) *Error {
 func isNamesakeInPair(name string) bool {
 	_, word, _ := strings.Cut(name, ".")
 	field := findField(name)
-	return field != nil && field.OfPair && findField(ownNamespace+"."+word) != nil
+	return field != nil && (field.OfPair || field.isOfMorph()) && findField(ownNamespace+"."+word) != nil
 }
 
 // fieldsOf offers a namespace's fields in one short line.

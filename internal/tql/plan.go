@@ -13,6 +13,8 @@ type Plan struct {
 	from   Source
 	found  resolved
 	pinned []*model.Node
+	// slicesMany says that found is a set whose tensors are yet to be sliced.
+	slicesMany bool
 }
 
 // Bind checks the query's names and shapes against a model. It reads only headers. The error is an *Error.
@@ -21,10 +23,20 @@ func (q *Query) Bind(source Source) (plan *Plan, err error) {
 	if q.compared != nil {
 		requireComparison(source, *q.compared)
 	}
+	for _, check := range q.morphChecks {
+		check(source)
+	}
 	if q.analysed != nil {
 		requireAnalyses(source, *q.analysed)
 	}
-	bound := &Plan{Query: q, from: source, found: q.source.resolve(source)}
+	bound := &Plan{Query: q, from: source}
+	if each := q.source.each; each != nil {
+		bound.found = each.set.resolve(source)
+		bound.slicesMany = !each.isOfOne(bound.found)
+	}
+	if !bound.slicesMany {
+		bound.found = q.source.resolve(source)
+	}
 	for _, one := range q.pinned {
 		bound.pinned = append(bound.pinned, one.resolve(source).nodes[0])
 	}
@@ -82,6 +94,10 @@ type run struct {
 	undecided int
 	// remaining is the stages after the one under way.
 	remaining []stage
+	// places has the slices of a plan that slicesMany.
+	places map[*model.Node]resolved
+	// wasCut says that there were more values than rows could be made of.
+	wasCut bool
 	// searchesLater is set while the rows are tensors whose values will be read.
 	searchesLater bool
 	// allowed and analysisAllowed say that the cost of reading, and that of measurements, have been stated.

@@ -18,9 +18,12 @@ type Query struct {
 	search  *search // nil unless the source's values are searched
 	pinned  []pin
 	lookups []lookup
-	// measurements, analysed and compared are as the compiler left them.
+	// These are as the compiler left them.
 	measurements       []*measurement
 	analysed, compared *Span
+	morphChecks        []func(Source)
+	// namesExpert says that it uses the field expert.index.
+	namesExpert bool
 
 	stages  []stage
 	columns []column
@@ -61,7 +64,8 @@ func Compile(text string) (query *Query, err error) {
 	b.finishColumns()
 	b.Query.pinned, b.Query.lookups = b.compiler.pinned, b.compiler.lookups
 	b.Query.measurements, b.Query.analysed = b.compiler.measurements, b.compiler.analysed
-	b.Query.compared = b.compiler.compared
+	b.Query.compared, b.Query.namesExpert = b.compiler.compared, b.compiler.namesExpert
+	b.Query.morphChecks = b.compiler.morphChecks
 	return b.Query, nil
 }
 

@@ -73,7 +73,7 @@ func (r *run) result(rows []row) (*Result, error) {
 			result.Rows[i].Index = append([]int64{}, one.hit.index...)
 		}
 	}
-	if nodes := p.found.nodes; len(nodes) == 1 && len(p.stages)+len(p.written.stages) == 0 && p.search == nil {
+	if nodes := p.found.nodes; len(nodes) == 1 && !p.slicesMany && len(p.stages)+len(p.written.stages) == 0 && p.search == nil {
 		if !p.source.computed || len(nodes[0].Tensor.Shape()) > 0 {
 			result.Tensor = nodes[0]
 		}
@@ -86,10 +86,12 @@ func (r *run) result(rows []row) (*Result, error) {
 	return result, nil
 }
 
+const noMatchNote = "No tensor matches the pattern. It may need a * at either end."
+
 func (r *run) allNotes() []string {
 	notes := append([]string{}, r.notes...)
 	if len(r.plan.found.nodes) == 0 && r.plan.written.head != nil {
-		notes = append(notes, "No tensor matches the pattern. It may need a * at either end.")
+		notes = append(notes, noMatchNote)
 	}
 	if r.estimates > 0 {
 		notes = append(notes, "This rests on estimates from a randomised factorisation.")

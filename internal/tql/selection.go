@@ -38,6 +38,7 @@ var methods = map[string]method{
 	"scales":          {`model["wte.weight"].scales()`, "The scale of each value's group, in a quantised tensor."},
 	"quant_error":     {`model["wte.weight"].quant_error()`, "In a quantised pair, the error with channel scales undone."},
 	"group_error":     {`model["wte.weight"].group_error()`, "In a quantised pair, the relative error of each value's group."},
+	"conflicts":       {`model["wte.weight"].conflicts()`, "In a morph, what the weaker sign holds where the parents' signs conflict."},
 }
 
 // selection is a set of tensors. A set of one is also that tensor.
@@ -48,6 +49,8 @@ type selection struct {
 
 	computed bool // it is one tensor that the graph does not hold
 	sliced   bool // its values are wanted, rather than its figures
+	// each is set for a slice of stored tensors, which may be many.
+	each *sliceOfEach
 }
 
 // resolved is a selection in one model.
@@ -138,6 +141,9 @@ func (c *compiler) named(s *syntax) *selection {
 		}
 		node, index, err := from.Graph.Resolve(reference)
 		if err != nil {
+			if parts := partsUnder(from.Graph, reference); len(parts) > 0 {
+				return resolved{nodes: parts}
+			}
 			panic(mistakeOf(at, err))
 		}
 		if index != nil {
@@ -145,6 +151,15 @@ func (c *compiler) named(s *syntax) *selection {
 		}
 		return resolved{nodes: ValuesUnder(node), weight: SoleTensor(node)}
 	}}
+}
+
+// partsUnder finds what has no node of its own because its tensors are parts, such as one expert of the stacks.
+func partsUnder(graph *model.Graph, reference string) []*model.Node {
+	found := matching(graph.Tensors(), func(name string) bool {
+		rest, isUnder := strings.CutPrefix(name, reference)
+		return isUnder && strings.IndexAny(rest, "./") == 0
+	})
+	return slices.DeleteFunc(found, func(node *model.Node) bool { return node.Kind != model.KindPart })
 }
 
 // matching is .tensor("…"). The pattern may leave out the first words of a name, as PyTorch's submodules do.

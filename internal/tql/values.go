@@ -16,20 +16,32 @@ import (
 
 // sourceRows gives the tensors, or the values, with which the pipeline begins.
 func (r *run) sourceRows() ([]row, error) {
-	p := r.plan
-	rows := rowsOf(p.found.nodes)
-	if !p.listsValues() {
-		return rows, nil
+	if !r.plan.listsValues() {
+		return rowsOf(r.plan.found.nodes), nil
 	}
-	r.remaining, r.searchesLater = p.stages, true
-	rows, err := r.narrow(rows)
+	rows, err := r.tensorsToRead()
 	if err != nil {
 		return nil, err
 	}
-	if p.search == nil {
-		return r.listValues(rows)
+	return r.valuesOf(rows)
+}
+
+// tensorsToRead gives the tensors, or their slices, whose values the query lists or searches.
+func (r *run) tensorsToRead() (rows []row, err error) {
+	r.remaining, r.searchesLater = r.plan.stages, true
+	if rows = rowsOf(r.plan.found.nodes); r.plan.slicesMany {
+		if rows, err = r.sliceEach(rows); err != nil {
+			return nil, err
+		}
 	}
-	return r.searchValues(rows)
+	return r.narrow(rows)
+}
+
+func (r *run) valuesOf(tensors []row) ([]row, error) {
+	if r.plan.search == nil {
+		return r.listValues(nodesOf(tensors))
+	}
+	return r.searchValues(tensors)
 }
 
 // narrow drops the tensors of which no value can become a row, judging by their fields alone.
@@ -40,7 +52,7 @@ func (r *run) narrow(rows []row) ([]row, error) {
 		conditions = append(conditions, p.search.condition)
 	}
 	// The most extreme values are chosen before any later stage, so those must not narrow the choice.
-	findsAll := p.search != nil && p.search.count == 0 && p.found.origin == nil
+	findsAll := p.search != nil && p.search.count == 0 && p.found.origin == nil && !p.slicesMany
 	if findsAll && len(p.stages) > 0 && p.stages[0].kind == whereStage {
 		conditions = append(conditions, p.stages[0].terms...)
 	}
@@ -48,27 +60,37 @@ func (r *run) narrow(rows []row) ([]row, error) {
 	return slices.DeleteFunc(rows, func(one row) bool { return !r.canRead(one.node) }), err
 }
 
-func (r *run) listValues(tensors []row) ([]row, error) {
-	if len(tensors) == 0 {
+func (r *run) listValues(nodes []*model.Node) ([]row, error) {
+	if len(nodes) == 0 {
 		return nil, nil
 	}
-	node := tensors[0].node
-	if err := r.bring([]*model.Node{node}, r.reader.Fetch); err != nil {
+	found, needed := analysis.Found{Exact: true}, 0
+	for _, node := range nodes {
+		if found.Total < MostValues {
+			needed++
+		}
+		found.Total += node.Tensor.Shape().Count()
+	}
+	if err := r.bring(nodes[:needed], r.reader.Fetch); err != nil {
 		return nil, err
 	}
-	shape := node.Tensor.Shape()
-	values := make([]float64, min(shape.Count(), MostValues))
-	err := r.reader.Searcher.Scheduler.Step(r.ctx, 0, func() error {
-		return node.Tensor.Read64(r.ctx, tensor.Run(0, int64(len(values))), values)
-	})
-	if err != nil {
-		return nil, err
+	for target, node := range nodes[:needed] {
+		shape := node.Tensor.Shape()
+		values := make([]float64, min(shape.Count(), int64(MostValues-len(found.Hits))))
+		err := r.reader.Searcher.Scheduler.Step(r.ctx, 0, func() error {
+			return node.Tensor.Read64(r.ctx, tensor.Run(0, int64(len(values))), values)
+		})
+		if err != nil {
+			return nil, err
+		}
+		for i, value := range values {
+			position := int64(i)
+			found.Hits = append(found.Hits, analysis.Hit{
+				Target: target, Position: position, Coordinates: shape.Coordinates(position), Value: value,
+			})
+		}
 	}
-	found := analysis.Found{Hits: make([]analysis.Hit, len(values)), Total: shape.Count(), Exact: true}
-	for i, value := range values {
-		found.Hits[i] = analysis.Hit{Position: int64(i), Coordinates: shape.Coordinates(int64(i)), Value: value}
-	}
-	return r.rowsOfHits(found, []*model.Node{node})
+	return r.rowsOfHits(found, nodes)
 }
 
 // bring has the nodes indexed or fetched, once that is allowed.
@@ -167,7 +189,7 @@ func (r *run) rowsOfHits(found analysis.Found, nodes []*model.Node) ([]row, erro
 			return nil, err
 		}
 		hits[i] = hit{index: one.Coordinates, value: value}
-		if place := r.plan.found; place.origin != nil {
+		if place := r.placeOf(node); place.origin != nil {
 			node, hits[i].index = place.origin, place.locate(one.Coordinates)
 		}
 		rows[i] = row{node: node, hit: &hits[i]}
@@ -180,6 +202,7 @@ func (r *run) noteCut(found analysis.Found) error {
 	if found.Exact && found.Total <= int64(len(found.Hits)) {
 		return nil
 	}
+	r.wasCut = true
 	kept := humanize.Comma(int64(len(found.Hits)))
 	if slices.ContainsFunc(r.plan.stages, func(later stage) bool { return later.kind != topStage }) {
 		return fault.New("", "there are more than %s values, and the later stages would see only those", kept).
