@@ -1,5 +1,5 @@
 import { signal } from '@preact/signals';
-import { useLayoutEffect, useMemo } from 'preact/hooks';
+import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import { problemOf } from './client';
 import type { Problem } from './types';
 
@@ -13,6 +13,9 @@ export interface AnswerState<T> {
 
 /** How long an answer outlives its question, in milliseconds, so that a quick next one replaces it with no flicker. */
 export const grace = 200;
+
+/** Counts the times that the shown model has given way to an edited one, of which every question is asked again. */
+export const successions = signal(0);
 
 /** The engine's answer to the latest of a series of questions. */
 export class Answer<T> {
@@ -31,6 +34,16 @@ export class Answer<T> {
     if (question) {
       this.expiry ??= setTimeout(() => this.expire(), grace);
       this.refresh();
+    }
+  }
+
+  /** Asks a successor what was asked of the model before it. That one's answer stays for as long as this takes. */
+  carryOver(question: Question<T> | undefined): void {
+    const isExpiring = this.expiry !== undefined;
+    this.ask(question);
+    if (!isExpiring) {
+      clearTimeout(this.expiry);
+      this.expiry = undefined;
     }
   }
 
@@ -73,10 +86,19 @@ export interface Asked<T> extends AnswerState<T> {
 /** Asks a question whenever the key changes, and the same one again whenever the revision does. */
 export function useAnswer<T>(key: unknown[], question: Question<T> | undefined, revision?: unknown): Asked<T> {
   const answer = useMemo(() => new Answer<T>(), []);
-  const asked = useMemo(() => ({ question, revision }), [...key, question === undefined]);
+  const succession = successions.value;
+  const asked = useMemo(() => ({ question, revision }), [...key, question === undefined, succession]);
+  const known = useRef(succession);
 
   useLayoutEffect(() => () => answer.ask(undefined), [answer]);
-  useLayoutEffect(() => answer.ask(asked.question), [answer, asked]);
+  useLayoutEffect(() => {
+    if (known.current === succession) {
+      answer.ask(asked.question);
+    } else {
+      answer.carryOver(asked.question);
+    }
+    known.current = succession;
+  }, [answer, asked]);
   useLayoutEffect(() => {
     if (asked.revision !== revision) {
       asked.revision = revision;

@@ -10,6 +10,8 @@ export interface Command {
   /** The default key, as keyName writes it. */
   key?: string;
   otherKey?: string;
+  /** A selector. The keys then work only while the focus is in such an element, where they outrank all others. */
+  within?: string;
   /** Absent means always. */
   enabled?: () => boolean;
   run: () => void;
@@ -34,17 +36,24 @@ export function runCommand(id: string): void {
   }
 }
 
+const textFields = 'textarea, input:not([type=range], [type=checkbox])';
+
 /** Runs the enabled command of a key, the latest registered first. A widget keeps a key by preventing its default. */
 export function dispatchKey(event: KeyboardEvent): void {
   const name = keyName(event);
-  const inField = event.target instanceof Element && event.target.matches('input, textarea, select');
+  const target = event.target instanceof Element ? event.target : undefined;
+  const inField = target?.matches('input, textarea, select');
+  const undoesTyping = /^Ctrl\+(Shift\+)?Z$/.test(name) && target?.matches(textFields);
   const covered = document.querySelector(':modal, [popover="auto"]:popover-open');
-  if (event.defaultPrevented || (inField && isTyping(name)) || covered) {
+  if (event.defaultPrevented || (inField && isTyping(name)) || undoesTyping || covered) {
     return;
   }
-  const command = commands.all.value.findLast((each) => [each.key, each.otherKey].includes(name) && isEnabled(each));
+  const bound = commands.all.value.filter((each) => [each.key, each.otherKey].includes(name));
+  const command =
+    bound.findLast(({ within }) => within && target?.closest(within)) ??
+    bound.findLast((each) => !each.within && isEnabled(each));
   if (command) {
     event.preventDefault();
-    command.run();
+    runCommand(command.id);
   }
 }

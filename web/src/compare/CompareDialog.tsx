@@ -2,15 +2,16 @@ import { signal, useSignal } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { api, problemOf } from '../api/client';
-import type { Choice, Problem } from '../api/types';
+import type { Problem } from '../api/types';
 import { inspection } from '../context';
 import { RevisionChoices } from '../history/RevisionChoices';
 import { Dialog } from '../ui/Dialog';
-import { Icon, IconButton } from '../ui/Icon';
+import { IconButton } from '../ui/Icon';
 import { ProblemNote } from '../ui/states';
 import { stepFocus } from '../ui/stepping';
 import { type Shelf, useShelves } from './candidates';
 import { pairRef, type Side, selectedNode, sides } from './pair';
+import { ModelField, Shelves } from './Shelves';
 
 const isOpen = signal(false);
 
@@ -26,38 +27,6 @@ const FIELDS = {
   a: { label: 'A, before', hint: 'The model to start from' },
   b: { label: 'B, after', hint: 'A path, org/model[@revision], a URL or git:PATH@REV' },
 };
-
-function Shelves(props: {
-  shelves: Shelf[];
-  typed: string;
-  onChoose: (ref: string, shelf: Shelf) => void;
-}): JSX.Element {
-  const fits = ({ ref, label }: Choice) => `${label} ${ref}`.toLowerCase().includes(props.typed.trim().toLowerCase());
-  const shown = props.shelves.filter(({ choices }) => choices.some(fits));
-  return (
-    <>
-      {shown.map((shelf) => (
-        <section key={shelf.title} aria-label={shelf.title}>
-          <h3 class="heading">{shelf.title}</h3>
-          {shelf.choices.filter(fits).map(({ ref, label, detail }) => (
-            <button
-              type="button"
-              key={ref}
-              class="item"
-              data-item
-              data-tip={ref}
-              onClick={() => props.onChoose(ref, shelf)}
-            >
-              <Icon name="model" />
-              <span class="clipped spacer">{label}</span>
-              <span class="clipped faint">{detail}</span>
-            </button>
-          ))}
-        </section>
-      ))}
-    </>
-  );
-}
 
 function Form(): JSX.Element {
   const model = inspection.model.value;
@@ -113,17 +82,15 @@ function Form(): JSX.Element {
     void compare(refs.peek().a, refs.peek().b);
   };
   const field = (side: Side) => (
+    // biome-ignore lint/a11y/noLabelWithoutControl: ModelField is an input.
     <label>
       <span class="muted">{FIELDS[side].label}</span>
-      <input
-        class="field mono"
+      <ModelField
         name={side}
-        placeholder={FIELDS[side].hint}
-        spellcheck={false}
-        autocomplete="off"
+        hint={FIELDS[side].hint}
         value={refs.value[side]}
-        onInput={(event) => {
-          refs.value = { ...refs.peek(), [side]: event.currentTarget.value };
+        onInput={(ref) => {
+          refs.value = { ...refs.peek(), [side]: ref };
           wanted.value = side;
           outcome.value = {};
         }}

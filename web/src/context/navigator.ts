@@ -1,4 +1,5 @@
 import { batch, computed, effect, signal, untracked } from '@preact/signals';
+import { successions } from '../api/answer';
 import { api, problemOf } from '../api/client';
 import type { Cell, Detail, Model, Problem, Spot } from '../api/types';
 import type { Engine } from './engine';
@@ -196,6 +197,7 @@ export abstract class Navigator {
     }
     batch(() => {
       this.shown.value = { place, model, detail, line: isNewPlace ? model.id : before.line };
+      successions.value++;
       alongside();
       this.land({ sameNode: stays, isChoice: false });
     });

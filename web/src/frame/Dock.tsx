@@ -26,7 +26,7 @@ function Pane({ id }: { id: string }): JSX.Element {
   return (
     <section class="pane" aria-label={title} tabIndex={-1}>
       {error && <ProblemState problem={problemOf(error)} onRetry={retry} />}
-      {!error && model && detail && <Component key={model.id} model={model} detail={detail} />}
+      {!error && model && detail && <Component key={inspection.line.value} model={model} detail={detail} />}
     </section>
   );
 }

@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { inspection } from '../context';
+import { readableRef } from '../context/reference';
 
 /** Names the model that is being opened, if one is. */
 export function Opening(): JSX.Element | null {
@@ -11,7 +12,7 @@ export function Opening(): JSX.Element | null {
     <div class="opening" role="status">
       <span class="spinner" />
       <span class="clipped">
-        Reading the headers of <span class="mono">{ref}</span>
+        Reading the headers of <span class="mono">{readableRef(ref)}</span>
       </span>
       <button type="button" class="button" onClick={() => inspection.cancelOpening()}>
         Cancel

@@ -22,7 +22,7 @@ export interface Request {
   keptAs?: string;
   action: string;
   /** If the outcome has a question, the user is asked it, and on a yes this is called again. */
-  submit: (text: string, agreed: boolean) => Promise<Outcome> | Promise<void>;
+  submit: (text: string, agreed: boolean) => Promise<Pick<Outcome, 'question'>> | Promise<void>;
   /** The word for that yes. */
   agreement?: string;
 }
@@ -40,7 +40,7 @@ function close(): void {
 /** The part of a value that typing should replace: a title whole, a file's name, nothing of a longer text. */
 function rangeToSelect({ kind, value = '' }: Request): [number, number] {
   if (kind === 'path') {
-    return [value.search(/[^\\/]*$/), value.replace(/\.tmproj$/, '').length];
+    return [value.search(/[^\\/]*$/), value.replace(/\.(tmproj|json)$/, '').length];
   }
   return [kind ? value.length : 0, value.length];
 }

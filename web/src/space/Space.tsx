@@ -120,5 +120,5 @@ function ModelSpace({
 
 /** The body of every 3D view. */
 export function Space(props: SpaceProps): JSX.Element {
-  return <ModelSpace key={inspection.model.value?.id} {...props} />;
+  return <ModelSpace key={inspection.line.value} {...props} />;
 }

@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import type { Fact } from '../api/types';
+import { readableRef } from '../context/reference';
 import { copyText } from './clipboard';
 import { IconButton } from './Icon';
 
@@ -28,7 +29,7 @@ export function Facts({ facts, copyable = false }: { facts: readonly Fact[]; cop
           <dt>{label}</dt>
           <dd>
             <span class={copyable ? 'mono' : 'number'}>
-              {copyable || /^\S*\/\S*$/.test(value) ? <Breakable text={value} /> : value}
+              {copyable || /^\S*\/\S*$/.test(value) ? <Breakable text={readableRef(value)} /> : value}
             </span>
             {copyable && <CopyButton text={value} what={`the ${label.toLowerCase()}`} />}
           </dd>

@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Figure, Metric } from '../api/types';
+import { readableRef } from '../context/reference';
 import { placeBeside, placeUnder } from './placement';
 
 const firstDelay = 350;
@@ -87,7 +88,7 @@ export function Tooltip(): JSX.Element | undefined {
     anchor && (
       <div ref={element} class="tooltip" role="tooltip" popover="manual">
         {anchor.dataset.tipTitle && <strong>{anchor.dataset.tipTitle}</strong>}
-        {anchor.dataset.tip}
+        {readableRef(anchor.dataset.tip ?? '')}
       </div>
     )
   );

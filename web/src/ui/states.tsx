@@ -1,5 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
 import type { Problem } from '../api/types';
+import { readableRef } from '../context/reference';
 import { formatSentence } from './format';
 
 /** Fills a panel that has nothing to show, and says why. */
@@ -45,7 +46,7 @@ export function Cure({ text }: { text: string }): JSX.Element {
 export function ProblemNote({ problem }: { problem: Problem }): JSX.Element {
   return (
     <div class="problem" role="alert">
-      {problem.subject && <span class="mono muted">{problem.subject}</span>}
+      {problem.subject && <span class="mono muted">{readableRef(problem.subject)}</span>}
       <strong>{formatSentence(problem.cause)}</strong>
       {problem.cure && <Cure text={problem.cure} />}
     </div>

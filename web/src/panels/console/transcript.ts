@@ -9,7 +9,7 @@ const mostEntries = 50;
 const byModel = signal<Readonly<Record<string, readonly Entry[]>>>({});
 
 /** The queries that were run on the model that is shown, the oldest first. */
-export const entries = computed(() => byModel.value[inspection.model.value?.id ?? ''] ?? []);
+export const entries = computed(() => byModel.value[inspection.line.value ?? ''] ?? []);
 
 /** What is typed at the prompt. */
 export const draft = signal('');
@@ -31,7 +31,7 @@ export function submit(query: string): void {
   const moved = inspection.untilNextMove();
   const entry = new Entry(id, text, (tensor) => moved.aborted || inspection.select(tensor));
   history.add(text);
-  byModel.value = { ...byModel.value, [id]: [...entries.value, entry].slice(-mostEntries) };
+  byModel.value = { ...byModel.value, [inspection.line.value ?? id]: [...entries.value, entry].slice(-mostEntries) };
   void entry.run();
 }
 
@@ -39,7 +39,7 @@ function clear(): void {
   for (const entry of entries.value) {
     entry.cancel();
   }
-  byModel.value = { ...byModel.value, [inspection.model.value?.id ?? '']: [] };
+  byModel.value = { ...byModel.value, [inspection.line.value ?? '']: [] };
 }
 
 commands.register({

@@ -12,7 +12,7 @@ import { stepIndex } from '../../ui/stepping';
 import { useVirtualRows } from '../../ui/virtual';
 import type { Panel, Subject } from '../registry';
 import { OutlinerRow, rowHeight, rowId } from './OutlinerRow';
-import { type Row, Tree } from './tree';
+import { type Loader, type Row, Tree } from './tree';
 
 /** Keeps the tree's health and filter current and the selection in it, until the function that it returns is called. */
 function follow(tree: Tree, moveCursor: (address: string) => void): () => void {
@@ -48,11 +48,9 @@ function follow(tree: Tree, moveCursor: (address: string) => void): () => void {
 }
 
 function Outliner({ model, detail }: Subject): JSX.Element {
-  const tree = useMemo(
-    () =>
-      new Tree(model.root, (address, filter) => api.model(model.id, filter).children(address), appliedFilter.peek()),
-    [model],
-  );
+  const childrenOf: Loader = (address, filter) => api.model(model.id, filter).children(address);
+  const tree = useMemo(() => new Tree(model.root, childrenOf, appliedFilter.peek()), []);
+  useLayoutEffect(() => tree.setModel(model.root, childrenOf), [model]);
   const rows = tree.rows.value;
   const scroller = useRef<HTMLDivElement>(null);
   const virtual = useVirtualRows(scroller, rows.length, rowHeight);

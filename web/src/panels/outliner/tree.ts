@@ -55,6 +55,8 @@ export class Tree {
   private readonly unfiltered = new Map<string, boolean>();
   private choices = this.unfiltered;
   private filter: string | undefined;
+  /** The root as its model gave it, without the health and the matches that came later. */
+  private modelRoot: Node;
   private expression: Node | undefined;
   private readonly version = signal(0);
 
@@ -70,9 +72,10 @@ export class Tree {
 
   constructor(
     private root: Node,
-    private readonly childrenOf: Loader,
+    private childrenOf: Loader,
     filter?: string,
   ) {
+    this.modelRoot = root;
     this.unfiltered.set(root.address, true);
     this.setFilter(filter, 0);
   }
@@ -94,6 +97,19 @@ export class Tree {
   collapse(node: Node): void {
     this.choices.set(node.address, false);
     this.update();
+  }
+
+  /** Turns to an edited model. What is open stays so, and the old rows stay until the new ones come. */
+  setModel(root: Node, childrenOf: Loader): void {
+    if (root !== this.modelRoot) {
+      this.modelRoot = root;
+      this.root = { ...root, matches: this.root.matches };
+      this.childrenOf = childrenOf;
+      for (const branch of this.branches.values()) {
+        branch.stamp = '';
+      }
+      this.update();
+    }
   }
 
   /** Takes in the whole model's health. */

@@ -5,7 +5,7 @@ import { fetchProblems } from '../../api/validation';
 import { inspection } from '../../context';
 import { recall, remember } from '../../ui/storage';
 
-const answer = new Answer<Validation & { id: string }>();
+const answer = new Answer<Validation & { line: string | undefined }>();
 const modelId = computed(() => inspection.model.value?.id);
 
 /** The file of rules that the user chose, on the machine that holds the weights. */
@@ -20,7 +20,7 @@ export function applyRules(file: string): void {
 
 export const validation = computed<Validation | undefined>(() => {
   const { value } = answer.state.value;
-  return value?.id === modelId.value ? value : undefined;
+  return value?.line === inspection.line.value ? value : undefined;
 });
 
 /** Why there are no findings to show. */
@@ -49,8 +49,12 @@ export const problemCount = computed(() => {
 // The badge and the status bar need the findings while the panel is hidden too.
 effect(() => {
   const id = modelId.value;
+  const line = inspection.line.value;
+  // Findings on another line of models are not shown, so they may as well stay.
   untracked(() =>
-    answer.ask(id ? async (abort) => ({ id, ...(await fetchProblems(id, rulesFile.peek(), abort)) }) : undefined),
+    answer.carryOver(
+      id ? async (abort) => ({ line, ...(await fetchProblems(id, rulesFile.peek(), abort)) }) : undefined,
+    ),
   );
 });
 

@@ -31,7 +31,7 @@ export class Rig {
 
   constructor(key: string) {
     this.mark = `${markOf(key)},`;
-    this.memory = `${inspection.model.peek()?.id} ${key}`;
+    this.memory = `${inspection.line.peek()} ${key}`;
     this.written = eyeParam.value;
     this.isLinked = this.poseIn(this.written) !== undefined && !left.has(this.memory);
     this.chosen.value = this.poseIn(this.written) ?? left.get(this.memory);

@@ -14,22 +14,22 @@ import { Legend, SidesLegend } from './Legend';
 import { Panels } from './Panels';
 import { Plot } from './Plot';
 import { sidePicturesOf } from './sides';
+import { useSuccession } from './succession';
 import { Toolbar } from './Toolbar';
 
 function TensorHeatmap({ modelId, node, tensor }: { modelId: string; node: Node; tensor: Tensor }): JSX.Element {
   const { address, shape, dtype } = node;
   // A node's detail may be loaded anew, but its model and address say whether it is another tensor.
   // Tokens that are downloaded later change its rulers.
-  const heatmap = useMemo(
+  const wanted = useMemo(
     () => new Heatmap({ api: api.model(modelId), address, shape, dtype, tensor }),
     [modelId, address, tensor.tokens],
   );
+  const heatmap = useSuccession(wanted);
 
   useLayoutEffect(() => {
-    const stop = heatmap.start();
     active.value = heatmap;
     return () => {
-      stop();
       active.value = undefined;
     };
   }, [heatmap]);
@@ -38,7 +38,7 @@ function TensorHeatmap({ modelId, node, tensor }: { modelId: string; node: Node;
   const change = heatmap.isBesideOthers.value ? heatmap.subject.tensor.change : undefined;
   const sides = useMemo(() => (change ? sidePicturesOf(heatmap, change) : []), [heatmap, change]);
   return (
-    <div class="heatmap" aria-busy={[heatmap, ...sides].some(({ busy }) => busy.value)}>
+    <div class="heatmap" aria-busy={[wanted, ...sides].some(({ busy }) => busy.value)}>
       <Toolbar heatmap={heatmap} />
       <div class="heatmap-body">
         {multiples ? <Panels heatmap={heatmap} multiples={multiples} /> : <Plot heatmap={heatmap} sides={sides} />}
