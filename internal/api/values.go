@@ -15,6 +15,8 @@ type Metric struct {
 	OfPair bool `json:"ofPair,omitempty"`
 	// OfQuantised marks one that only a comparison with a quantised side has.
 	OfQuantised bool `json:"ofQuantised,omitempty"`
+	// OfMorph marks one that only a morph has.
+	OfMorph bool `json:"ofMorph,omitempty"`
 }
 
 // Figure is a metric's value for one node.

@@ -47,6 +47,8 @@ type Metric struct {
 	OfPair bool
 	// OfQuantised marks those of them that only a pair with a quantised side has.
 	OfQuantised bool
+	// OfMorph marks a figure of where a morph lies among its parents.
+	OfMorph bool
 
 	of      func(*Subject) Value
 	applies func(*Subject) bool // nil if it always does
@@ -73,6 +75,9 @@ type Subject struct {
 	// Quant is nil unless a side of the pair is quantised, and its error is measured. QuantPartial is as PairPartial.
 	Quant        *stats.Quantisation
 	QuantPartial bool
+	// Lineage is nil outside a morph, and while nothing of it is measured. LineagePartial says that it is an estimate.
+	Lineage        *stats.Lineage
+	LineagePartial bool
 	// Incomplete says that tensors of unknown size may be missing from a group.
 	Incomplete bool
 	// IsMatrix says that the values lie in one matrix, which has rows and columns to compare.
@@ -94,7 +99,7 @@ func SubjectOfSpectrum(of *Spectral) *Subject {
 }
 
 // table puts the change first, since that is what a comparison is opened for.
-var table = slices.Concat(pairTable, quantTable, valueTable)
+var table = slices.Concat(pairTable, quantTable, morphTable, valueTable)
 
 // All lists the figures in the order that they are shown. The caller must not change this list, nor those below.
 func All() []Metric { return table }
@@ -107,6 +112,9 @@ func OfPairs() []Metric { return pairTable }
 
 // OfQuantisation lists the figures that only a comparison with a quantised side has. They are not among OfPairs.
 func OfQuantisation() []Metric { return quantTable }
+
+// OfMorphs lists the figures that only a morph has.
+func OfMorphs() []Metric { return morphTable }
 
 // Find returns the metric with the given id.
 func Find(id string) (Metric, bool) {
@@ -124,6 +132,9 @@ func (m Metric) Applies(s *Subject) bool {
 	}
 	if m.OfPair {
 		return s.Pair != nil && (m.applies == nil || m.applies(s))
+	}
+	if m.OfMorph {
+		return s.Lineage != nil && (m.applies == nil || m.applies(s))
 	}
 	if m.Cost == Analysis {
 		return s.IsMatrix && s.Spectral != nil && s.Spectral() != nil
@@ -150,6 +161,9 @@ func (m Metric) IsPartial(s *Subject) bool {
 	}
 	if m.OfPair {
 		return s.PairPartial
+	}
+	if m.OfMorph {
+		return s.LineagePartial
 	}
 	return s.Partial && m.Cost == Index
 }

@@ -17,7 +17,7 @@ func TestReferencePageIsCurrent(t *testing.T) {
 	const page = "../../docs/figures.md"
 	written, err := os.ReadFile(page)
 	testkit.Check(t, err)
-	rows := [][]metric.Metric{metric.OfValues(), metric.OfPairs(), metric.OfQuantisation()}
+	rows := [][]metric.Metric{metric.OfValues(), metric.OfPairs(), metric.OfQuantisation(), metric.OfMorphs()}
 	current := regexp.MustCompile(`\| Key .*\n(\|.*\n)*`).ReplaceAllFunc(written, func([]byte) []byte {
 		table := tableOf(rows[0])
 		rows = rows[1:]

@@ -17,6 +17,8 @@ import (
 // Morph is an evaluated recipe. It does not change.
 type Morph struct {
 	Recipe *recipe.Recipe
+	// Inputs are those that the result needs, by name.
+	Inputs map[string]*form.Model
 	// Exact has the values before they are rounded to the types that they are written in.
 	Exact *form.Model
 	// Shown has the very values that would be written. A computed tensor's planes are what its parents have in its place.
@@ -61,7 +63,7 @@ func Evaluate(ctx context.Context, env *analysis.Env, r *recipe.Recipe, inputs m
 	if err != nil {
 		return nil, inNode(r.Result, err)
 	}
-	return &Morph{Recipe: r, Exact: exact, Shown: rounded(exact), Notices: e.notices, named: exact.ByName()}, nil
+	return &Morph{Recipe: r, Inputs: inputs, Exact: exact, Shown: rounded(exact), Notices: e.notices, named: exact.ByName()}, nil
 }
 
 func (e *evaluation) takeInputs(ctx context.Context, inputs map[string]*form.Model) error {

@@ -24,7 +24,7 @@ func addWorkbenchRoutes(mux *http.ServeMux, service *workspace.Workspace) {
 		modelRoutes, queryRoutes, questionRoutes, validationRoutes,
 		shadingRoutes, regionRoutes, plotRoutes, analysisRoutes, whatIfRoutes, renderRoutes, exportRoutes,
 		sceneRoutes, mapRoutes, setRoutes, thumbnailRoutes, volumeRoutes, matMulRoutes, galaxyRoutes,
-		compareRoutes, quantisationRoutes, reportRoutes,
+		compareRoutes, quantisationRoutes, reportRoutes, lineageRoutes,
 	}
 	for _, feature := range features {
 		for pattern, answer := range feature {

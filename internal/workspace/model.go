@@ -22,6 +22,7 @@ type Model struct {
 	workspace *Workspace
 	pair      *comparison // nil unless the model is the change between two
 	morphing  *morphing   // nil unless it is a recipe
+	ancestry  ancestry
 	known     *knowledge
 	memos     queryMemos
 	layouts   *layoutMemo

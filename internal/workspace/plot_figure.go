@@ -20,7 +20,8 @@ type profileFigure struct {
 }
 
 func (m *Model) profileFigure(text string) (profileFigure, error) {
-	if declared, found := metric.Find(text); found {
+	// A morph's figures are measured by TQL.
+	if declared, found := metric.Find(text); found && !declared.OfMorph {
 		if declared.OfPair {
 			return profileFigure{Metric: declared}, m.requirePair()
 		}

@@ -60,6 +60,9 @@ func (m *Model) Source() tql.Source {
 	if m.pair != nil {
 		source.Comparison = queriedPair{m.pair.Pair, m}
 	}
+	if tree := m.familyTree(); tree != nil {
+		source.Morph = tree
+	}
 	return source
 }
 

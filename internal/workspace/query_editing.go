@@ -2,9 +2,11 @@ package workspace
 
 import (
 	"errors"
+	"strings"
 	"unicode/utf16"
 
 	"tensormorph/internal/api"
+	"tensormorph/internal/metric"
 	"tensormorph/internal/tql"
 )
 
@@ -23,6 +25,9 @@ func (m *Model) CheckQuery(text string) (api.QueryCheck, error) {
 func (m *Model) CompleteQuery(text string, cursor int) []api.Completion {
 	completions := []api.Completion{}
 	for _, found := range tql.Complete(m.Graph, text, byteOffset(text, cursor)) {
+		if m.Morph() == nil && strings.HasPrefix(found.Text, metric.MorphPrefix) {
+			continue
+		}
 		offer := api.Completion{Text: found.Text, Detail: found.Detail, Span: spanOf(text, found.Span)}
 		completions = append(completions, offer)
 	}

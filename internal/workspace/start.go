@@ -33,6 +33,7 @@ func (w *Workspace) Start() api.Start {
 		start.Metrics = append(start.Metrics, api.Metric{
 			ID: m.ID, Label: m.Label, Unit: string(m.Unit), Explanation: m.Explanation,
 			Companion: m.Companion, Cost: string(m.Cost), Group: m.Group, OfPair: m.OfPair, OfQuantised: m.OfQuantised,
+			OfMorph: m.OfMorph,
 		})
 	}
 	return start

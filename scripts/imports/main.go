@@ -17,7 +17,7 @@ var rules = []rule{
 	{"cli", "server web workspace report align validate export tql whatif api analysis/units model metric tensor storage"},
 	{"server", "workspace tql api model"},
 	{"workspace", "analysis/mds analysis/products space/diff space/operators space/architecture space/stack space/treemap space/gauge space validate render export project ask tql whatif api analysis/units analysis/spectral analysis lazy " +
-		"report compare compare/quantloss compare/verdict compare/measure align " +
+		"morph/lineage report compare compare/quantloss compare/verdict compare/measure align " +
 		"history checkpoint index tokens nodeset grid model format compute/cpu compute metric stats schedule tensor storage/hub storage/vcs storage"},
 	{"web", ""},
 	{"validate", "tql analysis index model format metric stats schedule tensor storage"},
@@ -30,7 +30,8 @@ var rules = []rule{
 	{"morph/materialise", "morph/form analysis format/safetensors compute/vector schedule tensor storage"},
 	{"compare", "compare/measure align model format schedule tensor"},
 	{"compare/measure", "index ledger compute stats schedule tensor"},
-	{"tql", "compare/quantloss compare/verdict align whatif api analysis/units analysis/spectral analysis lazy model format metric stats tensor"},
+	{"tql", "morph/lineage compare/quantloss compare/verdict align whatif api analysis/units analysis/spectral analysis lazy model format metric stats tensor"},
+	{"morph/lineage", "analysis model compute/vector schedule stats tensor"},
 	{"compare/verdict", "align analysis linalg model compute schedule stats tensor"},
 	{"compare/quantloss", "analysis schedule stats tensor"},
 	{"whatif", "analysis model metric schedule tensor"},

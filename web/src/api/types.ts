@@ -989,6 +989,74 @@ export interface MorphWritten {
   notices: Problem[];
 }
 
+/** LineageRequest asks where a morph lies among its parents. */
+export interface LineageRequest {
+  /**
+   * Effort is what to do first. Without one, only the values that can be read at once are sampled. "sample" also runs
+   * the passes that the others wait for, and "exact" reads every value.
+   */
+  effort: '' | 'sample' | 'exact';
+  /** Confirmed says that the user has seen the cost. Nothing is downloaded without it. */
+  confirmed: boolean;
+}
+
+/** Lineage is where one node of a morph lies among the parents. */
+export interface Lineage {
+  /** Parents names the inputs that the whole morph's values come from. */
+  parents: string[];
+  bead: Bead;
+  /** Pending is the cost of the exact figures, while that waits to be confirmed. */
+  pending?: Pending;
+}
+
+/** LineageMap is the Lineage of a whole morph, with that of each layer. */
+export interface LineageMap {
+  parents: string[];
+  bead: Bead;
+  pending?: Pending;
+  /** Columns are the layers and what lies before and after them. Omitted counts those beyond the limit. */
+  columns: LineageColumn[];
+  omitted: number;
+  /** IsWaiting says that the effort "sample" would place more beads. */
+  isWaiting: boolean;
+}
+
+/** LineageColumn is one step along the depth. */
+export interface LineageColumn {
+  bead: Bead;
+  /** Layer is absent for a column that is none. */
+  layer?: number;
+  /** Modules are a layer's children. Inside is finer still, and only the column that holds the selection has it. */
+  modules: Bead[];
+  inside: Bead[];
+}
+
+/** Bead is a node's place among the parents. */
+export interface Bead {
+  address: string;
+  path: string;
+  label: string;
+  block: string;
+  parameters: number;
+  /** Standing says how well the figures are known. A remote bead has none until its values are downloaded. */
+  standing: 'exact' | 'estimate' | 'waiting' | 'remote' | 'none';
+  figures: Figure[];
+  /** Parents are those that it has values from. */
+  parents: BeadParent[];
+  /** Signs says whose signs the conflict is between. It is empty with only one parent. */
+  signs: '' | 'weights' | 'task vectors' | 'mixed';
+}
+
+/** BeadParent is what one parent is to a bead. */
+export interface BeadParent {
+  /** Parent is a place in the list of the morph's parents. */
+  parent: number;
+  share: Figure;
+  distance: Figure;
+  /** Layer is the parent's own layer that the values come from, if that is one layer. */
+  layer?: number;
+}
+
 /**
  * Part is where a part of a fused or stacked tensor lies among its values, which are numbered in row-major order.
  * Of the Count values from First, it holds Length from Start in every Period. Count is the same for all the parts.
@@ -1947,6 +2015,8 @@ export interface Metric {
   ofPair?: boolean;
   /** OfQuantised marks one that only a comparison with a quantised side has. */
   ofQuantised?: boolean;
+  /** OfMorph marks one that only a morph has. */
+  ofMorph?: boolean;
 }
 
 /** Figure is a metric's value for one node. */

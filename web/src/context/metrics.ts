@@ -3,8 +3,9 @@ import { engine, inspection } from '.';
 
 /** The figures that the shown model can have: those of a pair only if it is one. */
 export const offeredMetrics = computed(() => {
-  const { sides, quantised } = inspection.model.value ?? {};
+  const { sides, quantised, morph } = inspection.model.value ?? {};
   return [...engine.metrics.value.values()].filter(
-    ({ ofPair, ofQuantised }) => (sides !== undefined || !ofPair) && (quantised || !ofQuantised),
+    ({ ofPair, ofQuantised, ofMorph }) =>
+      (sides !== undefined || !ofPair) && (quantised || !ofQuantised) && (morph || !ofMorph),
   );
 });

@@ -1,0 +1,138 @@
+package workspace
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"tensormorph/internal/api"
+	"tensormorph/internal/metric"
+	"tensormorph/internal/model"
+	"tensormorph/internal/morph/lineage"
+	"tensormorph/internal/stats"
+)
+
+// kinTally gathers what is known of some of a morph's tensors.
+type kinTally struct {
+	stats.Lineage
+	// estimated and remote count tensors that have no exact sums.
+	members, estimated, remote int
+	// layers has, for each parent, its layer that all the values come from, or else model.Unnumbered.
+	layers map[int]int64
+	signs  string
+}
+
+func (m *Model) newKinTally() *kinTally {
+	return &kinTally{Lineage: stats.Lineage{Parents: len(m.familyTree().Parents())}, layers: map[int]int64{}}
+}
+
+// tallyOf lets the members that have sums stand for those that have none.
+func (m *Model) tallyOf(members []*model.Node) *kinTally {
+	t, found := m.newKinTally(), make([]descent, len(members))
+	var all, known float64
+	for i, member := range members {
+		family := m.familyOf(member)
+		t.members++
+		t.describe(family)
+		all += float64(family.Count())
+		if found[i] = m.ancestry.of(member); found[i].Descent != nil {
+			known += float64(family.Count())
+		} else if family.Cost().Remote > 0 {
+			t.remote++
+		}
+		if !found[i].isExact {
+			t.estimated++
+		}
+	}
+	for i, member := range members {
+		if found[i].Descent != nil {
+			t.Add(m.familyOf(member).Numbers, found[i].Descent, all/known)
+		}
+	}
+	return t
+}
+
+func (t *kinTally) describe(family lineage.Family) {
+	for i, parent := range family.Numbers {
+		t.noteLayer(parent, family.Layers[i])
+	}
+	switch {
+	case family.OfTaskVectors():
+		t.noteSigns("task vectors")
+	case len(family.Parents) > 1:
+		t.noteSigns("weights")
+	}
+}
+
+func (t *kinTally) noteLayer(parent int, layer int64) {
+	if other, found := t.layers[parent]; found && other != layer {
+		layer = model.Unnumbered
+	}
+	t.layers[parent] = layer
+}
+
+func (t *kinTally) noteSigns(signs string) {
+	switch {
+	case t.signs == "":
+		t.signs = signs
+	case signs != "" && signs != t.signs:
+		t.signs = "mixed"
+	}
+}
+
+func (t *kinTally) merge(other *kinTally) {
+	t.Merge(&other.Lineage)
+	t.members, t.estimated, t.remote = t.members+other.members, t.estimated+other.estimated, t.remote+other.remote
+	t.noteSigns(other.signs)
+	for parent, layer := range other.layers {
+		t.noteLayer(parent, layer)
+	}
+}
+
+func (t *kinTally) standing() string {
+	switch {
+	case t.members == 0:
+		return "none"
+	case t.estimated == 0:
+		return "exact"
+	case !t.IsEmpty():
+		return "estimate"
+	case t.remote == t.members:
+		return "remote"
+	}
+	return "waiting"
+}
+
+func (t *kinTally) bead(node *model.Node) api.Bead {
+	bead := api.Bead{
+		Address: node.Address, Path: node.Path, Label: node.Label, Block: node.Block, Parameters: node.Parameters,
+		Standing: t.standing(), Signs: t.signs, Figures: []api.Figure{}, Parents: []api.BeadParent{},
+	}
+	if !t.IsEmpty() {
+		bead.Figures = figuresOf(&metric.Subject{Lineage: &t.Lineage, LineagePartial: t.estimated > 0}, metric.Analysis)
+	}
+	for _, number := range slices.Sorted(maps.Keys(t.layers)) {
+		parent := api.BeadParent{
+			Parent:   number,
+			Share:    t.figure("morph.share", t.Share(number), metric.Ratio),
+			Distance: t.figure("morph.distance", t.Distance(number), metric.Relative),
+		}
+		if layer := t.layers[number]; layer != model.Unnumbered {
+			parent.Layer = &layer
+		}
+		bead.Parents = append(bead.Parents, parent)
+	}
+	return bead
+}
+
+func (t *kinTally) figure(id string, number float64, unit metric.Unit) api.Figure {
+	value := metric.Value{Defined: !math.IsNaN(number), Number: number}
+	if t.estimated > 0 {
+		value.Bound = metric.About
+	}
+	figure := api.Figure{ID: id, Text: value.Text(unit)}
+	if value.Defined {
+		figure.Value = &number
+	}
+	return figure
+}
