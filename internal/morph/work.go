@@ -269,7 +269,8 @@ func (w *work) onModels(ctx context.Context) (*form.Model, error) {
 	}
 	call := ops.ModelCall{
 		Env: w.env, Node: w.node, Params: params, Base: w.models[w.node.Base], Notify: w.notice,
-		Calls: func() ([]ops.Call, error) { return w.calls(ctx) },
+		BaseReference: w.recipe.Inputs[w.node.Base].Model,
+		Calls:         func() ([]ops.Call, error) { return w.calls(ctx) },
 	}
 	for _, operand := range w.node.Of {
 		call.Operands = append(call.Operands, w.models[operand.From])
@@ -305,6 +306,11 @@ func (w *work) calls(ctx context.Context) ([]ops.Call, error) {
 				return nil, within(node.Name, err)
 			}
 			calls = append(calls, call)
+		case keptMissing:
+			if sources := w.lineup.sources; len(sources) > 1 && sources[0].valuesOf(node) == nil && sources[1].valuesOf(node) != nil {
+				operands := []ops.Operand{{Values: sources[1].valuesOf(node)}}
+				calls = append(calls, ops.Call{Env: w.env, Op: w.node.Op, Node: node, Layout: node.Layout, Operands: operands})
+			}
 		}
 	}
 	return calls, w.conclude()

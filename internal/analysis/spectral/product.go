@@ -7,6 +7,7 @@ import (
 	"tensormorph/internal/analysis"
 	"tensormorph/internal/compute"
 	"tensormorph/internal/linalg"
+	"tensormorph/internal/progress"
 	"tensormorph/internal/tensor"
 )
 
@@ -40,8 +41,12 @@ func BestProduct(ctx context.Context, env *analysis.Env, m tensor.Matrix, k int)
 	k = min(k, fullRank(m.Layout))
 	short, long := found.Directions.Band(0, k), found.Coordinates
 	if long.Rows == 0 {
-		engine := linalg.Engine{Scheduler: env.Scheduler, Backend: env.Backend}
-		if long, err = engine.Project(ctx, reader{m, found.Map}.lines(longSide(m.Layout)), short); err != nil {
+		err = env.Job(ctx, "Singular vectors", m.Layout.Rows*m.Layout.Cols*int64(k), func(ctx context.Context, task *progress.Task) error {
+			engine := linalg.Engine{Scheduler: env.Scheduler, Backend: env.Backend, Task: task}
+			long, err = engine.Project(ctx, reader{m, found.Map}.lines(longSide(m.Layout)), short)
+			return err
+		})
+		if err != nil {
 			return Product{}, err
 		}
 	}

@@ -66,7 +66,10 @@ type ModelCall struct {
 	// Base is nil if there is none.
 	Base     *form.Model
 	Operands []*form.Model
-	// Calls aligns the models, and gives a Call for each whole tensor in the node's scope.
+	// BaseReference is the MODEL that the base is, and empty if that is a node.
+	BaseReference string
+	// Calls aligns the models, and gives a Call for each whole tensor in the node's scope. One that only the first
+	// operand has, such as a classifier, comes with no Base.
 	Calls func() ([]Call, error)
 	// Notify tells the user something that does not stop the morph.
 	Notify func(error)

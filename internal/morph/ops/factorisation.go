@@ -2,8 +2,10 @@ package ops
 
 import (
 	"context"
+	"fmt"
 
 	"tensormorph/internal/analysis/spectral"
+	"tensormorph/internal/compute"
 	"tensormorph/internal/fault"
 	"tensormorph/internal/tensor"
 )
@@ -46,4 +48,46 @@ func (f factorisation) Work() float64 {
 		return 0
 	}
 	return f.work
+}
+
+// loraFactors gives A as [rank, in] and B as [out, rank], whose product is nearest to the task vector of a matrix.
+func (c Call) loraFactors(storedInOut bool) (a, b tensor.Tensor, err error) {
+	factors, err := c.factorise()
+	if err != nil {
+		return nil, nil, err
+	}
+	ins, outs := c.Layout.Cols, c.Layout.Rows
+	// The product as [out, in], which for a matrix stored the other way round is Rightᵀ × Leftᵀ.
+	usual := func() spectral.Product { return factors.result()[0] }
+	if storedInOut {
+		ins, outs = outs, ins
+		usual = func() spectral.Product {
+			stored := factors.result()[0]
+			return spectral.Product{Left: stored.Right.T(), Right: stored.Left.T()}
+		}
+	}
+	a = c.loraFactor("A", tensor.Shape{factors.rank, ins}, factors, func() compute.Matrix[float32] { return usual().Right })
+	b = c.loraFactor("B", tensor.Shape{outs, factors.rank}, factors, func() compute.Matrix[float32] { return usual().Left })
+	return a, b, nil
+}
+
+func (c Call) loraFactor(name string, shape tensor.Shape, factors factorisation, matrix func() compute.Matrix[float32]) tensor.Tensor {
+	return tensor.NewComputed(tensor.Recipe{
+		Shape: shape, DType: tensor.F32, Inputs: c.planes(), Sealed: true, Pass: factors,
+		Key: fmt.Sprintf("%s of %s, in and out %t", name, c.key(), c.Node.StoredInOut()),
+		Fill: func(_ context.Context, box tensor.Box, dst []float32) error {
+			if factors.Work() > 0 {
+				return fmt.Errorf("%s was read before its pass over the whole tensor", c.Op)
+			}
+			if count := factors.result()[0].NonFinite; count > 0 {
+				return c.refuse("%d of its changes are NaN or ±Inf, which factors cannot hold", count).
+					WithCure("put replace_nonfinite before %s, or leave the tensor out of the scope", c.Op)
+			}
+			values := matrix()
+			for i := range box.Count() {
+				dst[i] = values.At(int(box.Row+i/box.Cols), int(box.Col+i%box.Cols))
+			}
+			return nil
+		},
+	})
 }
