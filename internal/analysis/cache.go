@@ -98,11 +98,15 @@ func Recall[T any](env *Env, of tensor.Identity, key string) (value T, found boo
 	return value, found
 }
 
-// place gives the results of one source a folder of their own, which is pruned as one.
+// FolderOf holds the results of one source, which are pruned as one.
+func (c *Cache) FolderOf(source string) string {
+	hash := sha256.Sum256([]byte(source))
+	return filepath.Join(c.folder, fmt.Sprintf("%x", hash[:16]))
+}
+
 func (c *Cache) place(name resultKey) (path string, seed uint64) {
-	source := sha256.Sum256([]byte(name.of.Source))
 	result := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %v", name.of.Source, name.of.Key, name.key, name.kind))
-	path = filepath.Join(c.folder, fmt.Sprintf("%x", source[:16]), fmt.Sprintf("%x.tmres", result[:16]))
+	path = filepath.Join(c.FolderOf(name.of.Source), fmt.Sprintf("%x.tmres", result[:16]))
 	return path, binary.LittleEndian.Uint64(result[16:])
 }
 

@@ -55,6 +55,8 @@ type ModelSource struct {
 	// Hub is org/model@commit[:path].
 	Hub  string `json:"hub,omitempty"`
 	Demo string `json:"demo,omitempty"`
+	// Draft is the whole reference of a morph that is not saved.
+	Draft string `json:"draft,omitempty"`
 	// Git and Lob are paths like Path, of what is read at Commit. With Path, Commit is one that holds the same weights.
 	Git    string `json:"git,omitempty"`
 	Lob    string `json:"lob,omitempty"`

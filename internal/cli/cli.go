@@ -26,7 +26,8 @@ var errFinding = errors.New("found what was to be failed on")
 
 const modelHelp = `MODEL is a file (safetensors, GGUF, PyTorch, ONNX or NumPy), a shard index, a folder,
 org/model[@revision][:file or folder], a huggingface.co address, git:PATH@REV, lob:PATH@REV, BASE+ADAPTER,
-demo:base, demo:tuned or demo:q4. A..B is the change from one model to another.`
+a morph (a recipe.json or a mergekit YAML file), demo:base, demo:tuned or demo:q4.
+A..B is the change from one model to another.`
 
 // Main runs the command in os.Args and returns its exit code.
 func Main() int {
@@ -60,7 +61,8 @@ func rootCommand(s *session) *cobra.Command {
 	root.Args = cobra.MatchAll(noMistypedCommand, root.Args)
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error { return wrongCall(command, "%v", err) })
 	root.AddCommand(openCommand(s), infoCommand(s), indexCommand(s), statsCommand(s), queryCommand(s),
-		validateCommand(s), diffCommand(s), analyzeCommand(s), whatIfCommand(s), renderCommand(s), exportCommand(s), cacheCommand(s))
+		validateCommand(s), diffCommand(s), morphCommand(s), analyzeCommand(s), whatIfCommand(s),
+		renderCommand(s), exportCommand(s), cacheCommand(s))
 	return root
 }
 

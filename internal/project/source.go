@@ -11,7 +11,10 @@ import (
 	"tensormorph/internal/storage/vcs"
 )
 
-const demoScheme = "demo:"
+const (
+	demoScheme  = "demo:"
+	draftScheme = "morph:"
+)
 
 var pinnedRepository = regexp.MustCompile(`^[\w.-]+(/[\w.-]+)?@[0-9a-f]{40}`)
 
@@ -50,6 +53,9 @@ func (p *Project) SourceOf(ref string) api.ModelSource {
 	if name, isDemo := strings.CutPrefix(ref, demoScheme); isDemo {
 		return api.ModelSource{Demo: name}
 	}
+	if strings.HasPrefix(ref, draftScheme) {
+		return api.ModelSource{Draft: ref}
+	}
 	if versioned, err := vcs.ParseRef(ref); err == nil && vcs.IsRef(ref) {
 		path := relativePath(p.Folder(), versioned.Path)
 		if versioned.System == vcs.Lob {
@@ -69,6 +75,8 @@ func (p *Project) RefOf(sources ...api.ModelSource) string {
 			refs[i] = absolutePath(p.Folder(), source.Path)
 		case source.Demo != "":
 			refs[i] = demoScheme + source.Demo
+		case source.Draft != "":
+			refs[i] = source.Draft
 		case source.Hub != "":
 			refs[i] = source.Hub
 		case source.Git != "":

@@ -69,7 +69,7 @@ func (e endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func statusOf(err error) int {
 	var known *fault.Error
 	switch {
-	case errors.Is(err, workspace.ErrRemote):
+	case errors.Is(err, workspace.ErrRemote), errors.Is(err, workspace.ErrExists):
 		return http.StatusConflict
 	case errors.Is(err, workspace.ErrNotOpen):
 		return http.StatusNotFound

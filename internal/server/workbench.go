@@ -20,6 +20,7 @@ func addWorkbenchRoutes(mux *http.ServeMux, service *workspace.Workspace) {
 	}
 	maps.Copy(routes, projectRoutes(service))
 	maps.Copy(routes, historyRoutes(service))
+	maps.Copy(routes, morphRoutes(service))
 	features := []map[string]modelEndpoint{
 		modelRoutes, queryRoutes, questionRoutes, validationRoutes,
 		shadingRoutes, regionRoutes, plotRoutes, analysisRoutes, whatIfRoutes, renderRoutes, exportRoutes,

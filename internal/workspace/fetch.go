@@ -88,6 +88,9 @@ func (m *Model) wholeFiles(nodes []*model.Node) []storage.File {
 	if m.pair != nil {
 		return m.wholeFilesOfSides(nodes)
 	}
+	if m.morphing != nil {
+		return m.wholeFilesOfInputs(nodes)
+	}
 	wanted := map[*model.Node]bool{}
 	for _, node := range nodes {
 		wanted[node] = true

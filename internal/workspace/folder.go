@@ -33,8 +33,13 @@ func ListFolder(path string) (api.Folder, error) {
 	if parent := filepath.Dir(path); parent != path {
 		folder.Parent = parent
 	}
+	peeked := 0
 	for _, child := range children {
-		if entry, shown := folderEntry(path, child); shown {
+		isRecipe := peeked < mostPeeked && mayBeRecipe(child.Name())
+		if isRecipe {
+			isRecipe, peeked = isListedRecipe(filepath.Join(path, child.Name())), peeked+1
+		}
+		if entry, shown := folderEntry(path, child, isRecipe); shown {
 			folder.Entries = append(folder.Entries, entry)
 		}
 	}
@@ -70,9 +75,9 @@ func holdsModel(path string, children []os.DirEntry) bool {
 	})
 }
 
-func folderEntry(folder string, child os.DirEntry) (entry api.FolderEntry, shown bool) {
+func folderEntry(folder string, child os.DirEntry, isRecipe bool) (entry api.FolderEntry, shown bool) {
 	entry = api.FolderEntry{Name: child.Name(), Path: filepath.Join(folder, child.Name())}
-	entry.IsModel = checkpoint.IsModelFile(entry.Name)
+	entry.IsModel = isRecipe || checkpoint.IsModelFile(entry.Name)
 	opens := entry.IsModel || IsProject(entry.Name)
 	if strings.HasPrefix(entry.Name, ".") || (child.Type().IsRegular() && !opens) {
 		return entry, false

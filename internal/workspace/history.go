@@ -58,6 +58,8 @@ type trackedPart struct {
 	place int // among the side's parts
 	// sampled is the identity of local weights, or "".
 	sampled func() string
+	// replace is sideWith for a side that is a morph, and otherwise nil.
+	replace func(ref string) string
 }
 
 func (m *Model) trackedParts() []trackedPart {
@@ -85,6 +87,9 @@ func (m *Model) track() (parts []trackedPart) {
 func (p trackedPart) sideWith(ref string) string {
 	if ref == "" {
 		return ""
+	}
+	if p.replace != nil {
+		return p.replace(ref)
 	}
 	refs := make([]string, len(p.side.Parts))
 	for place, part := range p.side.Parts {

@@ -99,8 +99,11 @@ func (m *Model) scanEach(ctx context.Context, label string, nodes []*model.Node,
 func (m *Model) indexInBackground() {
 	m.background.Do(func() {
 		m.working.Go(func() {
-			ctx := schedule.WithPriority(m.lifetime, schedule.Background)
-			all := withParts(m.Graph.Tensors())
+			ctx := schedule.WithPriority(m.listed, schedule.Background)
+			if !m.rest(ctx) {
+				return
+			}
+			all := slices.DeleteFunc(withParts(m.Graph.Tensors()), m.awaitsCostlyPass)
 			err := m.measureLocal(ctx, localOnes(m.Unmeasured(all)))
 			if err == nil {
 				err = m.measureLocalLosses(ctx, localOnes(m.lackingLoss(all)))

@@ -14,6 +14,7 @@ import (
 	"tensormorph/internal/analysis/units"
 	"tensormorph/internal/api"
 	"tensormorph/internal/checkpoint"
+	"tensormorph/internal/morph/form"
 )
 
 // Model is an open checkpoint, with what is known of its values so far.
@@ -23,6 +24,7 @@ type Model struct {
 	pair      *comparison // nil unless the model is the change between two
 	morphing  *morphing   // nil unless it is a recipe
 	ancestry  ancestry
+	tokenizer form.Tokenizer // nil if there is none
 	known     *knowledge
 	memos     queryMemos
 	layouts   *layoutMemo
@@ -36,6 +38,9 @@ type Model struct {
 	end        context.CancelFunc
 	background sync.Once
 	working    sync.WaitGroup
+	// listed ends sooner for a draft that an edit has replaced, and its work in the background with it.
+	listed        context.Context
+	endBackground context.CancelFunc
 
 	// The files are looked at now and then, since the status is polled and may be of hundreds on a network disk.
 	lookedAt atomic.Int64 // in Unix seconds
@@ -49,6 +54,10 @@ func newModel(w *Workspace, opened *checkpoint.Checkpoint) *Model {
 	m.sets = newNodeSets(opened.Graph)
 	m.mixtures = sync.OnceValue(func() []*units.Mixture { return units.Mixtures(opened.Graph) })
 	m.lifetime, m.end = context.WithCancel(context.Background())
+	m.listed, m.endBackground = context.WithCancel(m.lifetime)
+	if opened.Tokenizer != nil {
+		m.tokenizer = opened.Tokenizer
+	}
 	return m
 }
 
@@ -62,6 +71,9 @@ func (m *Model) release() error {
 	m.working.Wait()
 	if m.pair != nil {
 		return errors.Join(m.pair.a.release(), m.pair.b.release())
+	}
+	if m.morphing != nil {
+		m.morphing.closing.Do(func() { m.morphing.release(m.workspace) })
 	}
 	return m.Checkpoint.Close()
 }

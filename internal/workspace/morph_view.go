@@ -16,8 +16,8 @@ const (
 )
 
 func (m *Model) requireMorph() error {
-	if m.familyTree() == nil {
-		return fault.New(m.Label, "this model is no morph, so it has no parents").WithCure("open a recipe.json")
+	if m.morphing == nil {
+		return fault.New(m.Label, "this model is no morph").WithCure("open a recipe.json")
 	}
 	return nil
 }

@@ -69,7 +69,7 @@ func (w *Workspace) openPair(ctx context.Context, refA, refB string, optionsFor 
 		return nil, err
 	}
 	fresh := newModel(w, checkpointOfPair(a, b, pair))
-	fresh.pair = &comparison{Pair: pair, a: a, b: b}
+	fresh.pair, fresh.tokenizer = &comparison{Pair: pair, a: a, b: b}, a.tokenizer
 	m, unwanted := w.adopt(fresh)
 	if unwanted != nil {
 		_ = unwanted.release()
@@ -111,7 +111,7 @@ func checkpointOfPair(a, b *Model, pair *compare.Pair) *checkpoint.Checkpoint {
 		Ref: PairRef(a.Ref, b.Ref), Label: pair.Label(), Chosen: changeOf(a.Chosen, b.Chosen),
 		Incomplete: a.Incomplete || b.Incomplete,
 		Graph:      pair.Graph, Format: changeOf(a.Format, b.Format),
-		Config: a.Config, Operators: a.Operators, Tokenizer: a.Tokenizer,
+		Config: a.Config, Operators: a.Operators,
 		Findings: slices.Concat(a.Findings, b.Findings),
 		Weights:  slices.Concat(a.Weights, b.Weights), Companions: slices.Concat(a.Companions, b.Companions),
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"tensormorph/internal/api"
+	"tensormorph/internal/checkpoint"
 	"tensormorph/internal/fault"
 	"tensormorph/internal/project"
 )
@@ -99,6 +100,14 @@ func (d *Desk) connect(ctx context.Context, entry api.ProjectModel) *Model {
 
 // describeSource opens one checkpoint apart from the workspace's models, to record where and what it is.
 func (d *Desk) describeSource(ctx context.Context, ref string) (api.ModelSource, error) {
+	// A recipe pins its own weights, and is the same model however it is edited.
+	if ref = checkpoint.Unwrap(ref); isRecipeRef(ref) {
+		source, err := readRecipe(ctx, ref)
+		if err != nil {
+			return api.ModelSource{}, err
+		}
+		return d.project.SourceOf(source.ref), nil
+	}
 	opened, err := d.workspace.opener().Open(ctx, ref)
 	if err != nil {
 		return api.ModelSource{}, err
@@ -116,6 +125,9 @@ func (d *Desk) describeSource(ctx context.Context, ref string) (api.ModelSource,
 
 // describeSources records a model's base and its adapters.
 func (d *Desk) describeSources(ctx context.Context, m *Model) (sources []api.ModelSource, err error) {
+	if m.morphing != nil {
+		return []api.ModelSource{d.project.SourceOf(m.Ref)}, nil
+	}
 	for _, part := range m.trackedParts() {
 		source := pinned(ctx, d.project.SourceOf(part.Ref), part.Tracker)
 		if source.Path != "" {
@@ -130,7 +142,9 @@ func (d *Desk) describeSources(ctx context.Context, m *Model) (sources []api.Mod
 
 // enrol returns the id that an open model has in the project, adding it if need be.
 func (d *Desk) enrol(ctx context.Context, m *Model) (string, error) {
+	m = m.latestEdit()
 	entries := d.project.State().Content.Models
+	edited := m.takeOverDraft(entries)
 	for _, entry := range entries {
 		if !sameRef(d.linkOf(entry).Ref, m.Ref) {
 			continue
@@ -152,7 +166,11 @@ func (d *Desk) enrol(ctx context.Context, m *Model) (string, error) {
 		return "", err
 	}
 	var before api.ProjectContent
-	if place := slices.IndexFunc(entries, func(lost api.ProjectModel) bool { return d.hasMovedTo(lost, entry) }); place >= 0 {
+	place := edited
+	if place < 0 {
+		place = slices.IndexFunc(entries, func(lost api.ProjectModel) bool { return d.hasMovedTo(lost, entry) })
+	}
+	if place >= 0 {
 		before.Models, entry.ID = entries[place:place+1], entries[place].ID
 		if lost := entries[place].Pair; lost != nil && !m.pair.chosen.Load() {
 			entry.Pair.Overrides, entry.Pair.SharedRows = lost.Overrides, lost.SharedRows

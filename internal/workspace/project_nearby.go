@@ -70,7 +70,7 @@ func lookalikesIn(folder string, children []fs.DirEntry, bytes int64) (found []s
 		if child.IsDir() || !checkpoint.IsModelFile(child.Name()) {
 			continue
 		}
-		entry, _ := folderEntry(folder, child)
+		entry, _ := folderEntry(folder, child, false)
 		byExtension[filepath.Ext(entry.Name)] += entry.Bytes
 		if entry.Bytes == bytes {
 			found = append(found, entry.Path)

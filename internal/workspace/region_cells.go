@@ -14,7 +14,7 @@ import (
 func (m *Model) describeCells(node *model.Node, detail *api.Tensor) {
 	detail.Grouping, detail.Strides = groupingOf(node), stridesOf(node.Tensor)
 	if side, _ := m.tokenSide(node); side != "" {
-		if detail.RemoteTokenBytes = m.Tokenizer.RemoteBytes(); detail.RemoteTokenBytes == 0 {
+		if detail.RemoteTokenBytes = m.tokenizer.RemoteBytes(); detail.RemoteTokenBytes == 0 {
 			detail.Tokens = side
 		}
 	}

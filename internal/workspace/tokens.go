@@ -28,7 +28,7 @@ func vocabularyAxis(node *model.Node) int {
 // tokenSide names the side of a node's layout whose lines are the tokenizer's ids, and counts them. It is "" if
 // neither is.
 func (m *Model) tokenSide(node *model.Node) (side string, lines int64) {
-	if m.Tokenizer == nil || node.Values == nil || vocabularyAxis(node) < 0 {
+	if m.tokenizer == nil || node.Values == nil || vocabularyAxis(node) < 0 {
 		return "", 0
 	}
 	axis := vocabularyAxis(node)
@@ -55,7 +55,7 @@ func (m *Model) vocabularyOf(ctx context.Context, node *model.Node) (*tokens.Voc
 		return nil, 0, fault.New(node.Path, "no axis of it is the vocabulary of a tokenizer that lies beside the model").
 			WithCure("select the token embedding or the output head")
 	}
-	vocabulary, err := m.Tokenizer.Vocabulary(ctx)
+	vocabulary, err := m.tokenizer.Vocabulary(ctx)
 	if err != nil || int64(vocabulary.Len()) > lines+lines/4 {
 		return nil, 0, err
 	}
@@ -99,10 +99,10 @@ func (m *Model) SearchTokens(ctx context.Context, node *model.Node, query string
 
 // FetchTokens downloads the tokenizer's vocabulary, if there is one.
 func (m *Model) FetchTokens(ctx context.Context) error {
-	if m.Tokenizer == nil {
+	if m.tokenizer == nil {
 		return nil
 	}
-	return m.workspace.scheduler.Transfer(ctx, func() error { return m.Tokenizer.Fetch(ctx) })
+	return m.workspace.scheduler.Transfer(ctx, func() error { return m.tokenizer.Fetch(ctx) })
 }
 
 // tokenAt is the token of a cell's row or column. It is nil if none can be read, which is no reason to fail a value.

@@ -49,6 +49,7 @@ type Workspace struct {
 	analyses  *analysis.Env
 	cache     *cacheFolder
 	desk      *Desk
+	morphs    *morphRoom
 
 	patches       *schedule.Memo[patchKey, []byte]
 	distributions *schedule.Memo[tensor.Identity, *analysis.Distribution]
@@ -68,6 +69,7 @@ func New(settings Settings, board *progress.Board) *Workspace {
 		board:     board,
 		scheduler: schedule.New(workers, stepBudget),
 		backend:   cpu.New(),
+		morphs:    newMorphRoom(),
 		cache:     openCacheFolder(settings.CacheDir),
 		patches:   schedule.NewMemo[patchKey](patchMemory, func(patch []byte) int64 { return int64(len(patch)) }),
 		distributions: schedule.NewMemo[tensor.Identity](distributionMemory, func(d *analysis.Distribution) int64 {
@@ -116,6 +118,16 @@ func (w *Workspace) load(ctx context.Context, ref string) (*Model, error) {
 	if info, err := os.Stat(ref); err == nil && !info.IsDir() && IsProject(ref) {
 		return nil, fault.New(ref, "this is a project, not a model").WithCure("name one of its models, or use `tmorph open`")
 	}
+	if ref = checkpoint.Unwrap(ref); isRecipeRef(ref) {
+		source, err := readRecipe(ctx, ref)
+		if err != nil {
+			return nil, err
+		}
+		return w.loadMorph(ctx, source)
+	}
+	if err := refuseAdapterOnRecipe(ref); err != nil {
+		return nil, err
+	}
 	opened, err := w.opener().Open(ctx, ref)
 	if err != nil {
 		return nil, err
@@ -148,14 +160,16 @@ func (w *Workspace) Browse(ctx context.Context, ref string) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	w.addRecent(m.asChoice())
+	if !m.hasDraft() {
+		w.addRecent(m.asChoice())
+	}
 	m.indexInBackground()
 	return m, nil
 }
 
 // Model returns the open model with the given id.
 func (w *Workspace) Model(id string) (*Model, error) {
-	for _, m := range w.openModels() {
+	for _, m := range w.allModels() {
 		if m.ID() == id {
 			return m, nil
 		}
@@ -170,19 +184,30 @@ func (w *Workspace) openModels() []*Model {
 	return slices.Clone(w.models)
 }
 
+// allModels has the unlisted ones too.
+func (w *Workspace) allModels() []*Model {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	all := slices.Concat(w.morphs.unlisted, w.models)
+	slices.Reverse(all) // of two with one id, the later stays open longer
+	return all
+}
+
 // Close stops a model's work and releases its files.
 func (m *Model) Close() error {
 	w := m.workspace
 	w.mu.Lock()
-	w.models = slices.DeleteFunc(w.models, func(other *Model) bool { return other == m })
+	isThis := func(other *Model) bool { return other == m }
+	w.models, w.morphs.unlisted = slices.DeleteFunc(w.models, isThis), slices.DeleteFunc(w.morphs.unlisted, isThis)
 	w.mu.Unlock()
 	return m.release()
 }
 
 // Close closes every model.
 func (w *Workspace) Close() error {
+	w.morphs.finish()
 	var err error
-	for _, m := range w.openModels() {
+	for _, m := range w.allModels() {
 		err = errors.Join(err, m.Close())
 	}
 	return errors.Join(err, w.cache.close())

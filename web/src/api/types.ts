@@ -1318,6 +1318,8 @@ export interface ModelSource {
   /** Hub is org/model@commit[:path]. */
   hub?: string;
   demo?: string;
+  /** Draft is the whole reference of a morph that is not saved. */
+  draft?: string;
   /** Git and Lob are paths like Path, of what is read at Commit. With Path, Commit is one that holds the same weights. */
   git?: string;
   lob?: string;

@@ -1,0 +1,162 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strconv"
+	"strings"
+
+	"tensormorph/internal/api"
+	"tensormorph/internal/model"
+	"tensormorph/internal/workspace"
+)
+
+// This file folds a node's parameters for hundreds of tensors into a few tracks.
+
+// layerMark stands for the layer's number in the path of a kind of tensor.
+const layerMark = "*"
+
+// settings are the texts of one tensor's parameters, by name. An operand's own is named as in weight[a].
+type settings map[string]string
+
+// track is the kinds of tensor that have the same settings in every layer.
+type track struct {
+	kinds   []tensorKind
+	tensors int
+	// fixed are the settings that all its tensors share, and byLayer has the rest.
+	fixed   settings
+	byLayer map[int64]settings
+}
+
+// tensorKind is the tensors whose paths differ only in their layer.
+type tensorKind struct {
+	path   string
+	layers []int64
+}
+
+func settingsOf(step api.MorphStep) settings {
+	found := settings{}
+	for name, value := range step.Params {
+		found[name] = settingText(value)
+	}
+	for i, operand := range step.Operands {
+		label := operand.From
+		if slices.ContainsFunc(step.Operands[:i], func(other api.MorphStepOperand) bool { return other.From == label }) {
+			label += "#" + strconv.Itoa(i+1)
+		}
+		for name, value := range operand.Params {
+			found[name+"["+label+"]"] = settingText(value)
+		}
+	}
+	if step.Scope != "whole" {
+		found["scope"] = step.Scope
+	}
+	return found
+}
+
+func settingText(value any) string {
+	if number, isNumber := value.(float64); isNumber {
+		const digits = 4
+		return strconv.FormatFloat(number, 'g', digits, 64)
+	}
+	return fmt.Sprint(value)
+}
+
+// kindOf gives model.Unnumbered for a tensor outside the layers.
+func kindOf(node *model.Node) (path string, layer int64) {
+	for _, above := range node.Ancestors() {
+		stem, isNumbered := strings.CutSuffix(above.Path, strconv.FormatInt(above.Number, 10))
+		if rest, isUnder := strings.CutPrefix(node.Path, above.Path); above.Kind == model.KindLayer && isNumbered && isUnder {
+			return stem + layerMark + rest, above.Number
+		}
+	}
+	return node.Path, model.Unnumbered
+}
+
+// tracksOf covers the tensors that a node works on, in their order.
+func tracksOf(node string, tensors []workspace.PlannedTensor) []*track {
+	var paths []string
+	byPath := map[string]map[int64]settings{}
+	for _, planned := range tensors {
+		place := slices.IndexFunc(planned.Steps, func(step api.MorphStep) bool { return step.Node == node })
+		if place < 0 {
+			continue
+		}
+		path, layer := kindOf(planned.Node)
+		if byPath[path] == nil {
+			paths, byPath[path] = append(paths, path), map[int64]settings{}
+		}
+		byPath[path][layer] = settingsOf(planned.Steps[place])
+	}
+	var tracks []*track
+	alike := map[string]*track{}
+	for _, path := range paths {
+		kind := tensorKind{path: path, layers: slices.Sorted(maps.Keys(byPath[path]))}
+		own := newTrack(byPath[path])
+		key := fmt.Sprint(own.fixed, own.byLayer) // maps print in the order of their keys
+		if alike[key] == nil {
+			tracks, alike[key] = append(tracks, own), own
+		}
+		alike[key].kinds = append(alike[key].kinds, kind)
+		alike[key].tensors += len(kind.layers)
+	}
+	return tracks
+}
+
+func newTrack(byLayer map[int64]settings) *track {
+	t := &track{fixed: takeShared(slices.Collect(maps.Values(byLayer)))}
+	for _, rest := range byLayer {
+		if len(rest) > 0 {
+			t.byLayer = byLayer
+		}
+	}
+	return t
+}
+
+// takeShared removes the settings that all have alike, and returns them.
+func takeShared(all []settings) settings {
+	shared := maps.Clone(all[0])
+	for _, one := range all {
+		maps.DeleteFunc(shared, func(name, value string) bool { return one[name] != value })
+	}
+	for _, one := range all {
+		maps.DeleteFunc(one, func(name, _ string) bool { return shared[name] != "" })
+	}
+	return shared
+}
+
+func (s settings) String() string {
+	var words []string
+	for _, name := range slices.Sorted(maps.Keys(s)) {
+		words = append(words, name+" "+cmp.Or(s[name], `""`))
+	}
+	return strings.Join(words, ", ")
+}
+
+// varying names the settings that change from layer to layer.
+func (t *track) varying() []string {
+	all := settings{}
+	for _, one := range t.byLayer {
+		maps.Copy(all, one)
+	}
+	return slices.Sorted(maps.Keys(all))
+}
+
+// rangesOf writes sorted numbers as in 0-3,7.
+func rangesOf(numbers []int64) string {
+	var ranges []string
+	for first := 0; first < len(numbers); {
+		last := first
+		for last+1 < len(numbers) && numbers[last+1] == numbers[last]+1 {
+			last++
+		}
+		text := strconv.FormatInt(numbers[first], 10)
+		if last > first {
+			text += "-" + strconv.FormatInt(numbers[last], 10)
+		}
+		ranges, first = append(ranges, text), last+1
+	}
+	return strings.Join(ranges, ",")
+}
