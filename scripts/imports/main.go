@@ -17,7 +17,7 @@ var rules = []rule{
 	{"cli", "server web workspace morph/recipe report align validate export tql whatif api analysis/units model metric tensor storage"},
 	{"server", "workspace tql api model"},
 	{"workspace", "analysis/mds analysis/products space/diff space/operators space/architecture space/stack space/treemap space/gauge space validate render export project ask tql whatif api analysis/units analysis/spectral analysis lazy " +
-		"morph/lineage report compare compare/quantloss compare/verdict compare/measure align " +
+		"morph/lineage morph morph/materialise morph/mergekit morph/ops morph/form morph/recipe report compare compare/quantloss compare/verdict compare/measure align " +
 		"history checkpoint index tokens nodeset grid model format compute/cpu compute metric stats schedule tensor storage/hub storage/vcs storage"},
 	{"web", ""},
 	{"validate", "tql analysis index model format metric stats schedule tensor storage"},
