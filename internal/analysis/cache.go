@@ -117,7 +117,7 @@ func (c *Cache) save(name resultKey, value any) (kept, error) {
 	}
 	path, seed := c.place(name)
 	checksum := xxh3.HashSeed(file.Bytes()[len(cacheHeader):], seed)
-	_ = storage.WriteAtomic(path, binary.LittleEndian.AppendUint64(file.Bytes(), checksum))
+	_ = storage.WriteDisposable(path, binary.LittleEndian.AppendUint64(file.Bytes(), checksum))
 	return kept{value, file.Len()}, nil
 }
 
