@@ -4,13 +4,16 @@ package materialise
 import (
 	"context"
 	"errors"
+	"maps"
+	"path/filepath"
+	"slices"
 
 	"tensormorph/internal/analysis"
+	"tensormorph/internal/fault"
 	"tensormorph/internal/morph/form"
+	"tensormorph/internal/progress"
+	"tensormorph/internal/tensor"
 )
-
-// ErrExists is wrapped by the refusal of a folder that Job.Replace would allow.
-var ErrExists = errors.New("the output exists")
 
 // Job says what to write, and where.
 type Job struct {
@@ -21,9 +24,10 @@ type Job struct {
 	ShardSize int64
 	// Files go beside the weights. A name may hold folders, with forward slashes.
 	Files map[string][]byte
-	// Replace allows a checkpoint that is in the folder to be replaced.
+	// Replace allows a checkpoint that is in the folder to be replaced. The folder's other files stay.
 	Replace bool
-	// Protected are the paths of the inputs' files and folders, which the output may not touch.
+	// Protected are the paths of the inputs' files and folders, which the output may not touch. The local files that
+	// the model's values come from are protected in any case.
 	Protected []string
 }
 
@@ -38,16 +42,119 @@ type Report struct {
 	NonFinite []NonFinite
 }
 
-// Check refuses a job as Write would, for its folder or for lack of space, and writes nothing.
-func Check(job Job) error { return errors.ErrUnsupported }
+// output is a job with its files planned and its folder found.
+type output struct {
+	destination
+	layout Layout
+	// small are the files that are not shards.
+	small map[string][]byte
+	names []string
+	bytes int64
+}
+
+// Check refuses a job as Write would, for its folder or for lack of space, and changes nothing.
+func Check(job Job) error {
+	out, err := newOutput(job)
+	if err != nil {
+		return err
+	}
+	return out.check()
+}
 
 // Write runs the job as one entry in the list of jobs. After an error the folder is as it was.
 func Write(ctx context.Context, env *analysis.Env, job Job) (Report, error) {
-	return Report{}, errors.ErrUnsupported
+	out, err := newOutput(job)
+	if err != nil {
+		return Report{}, err
+	}
+	report := Report{Folder: out.named, Files: out.names, Bytes: out.bytes}
+	err = env.Job(ctx, "Writing "+filepath.Base(out.named), out.bytes, func(ctx context.Context, task *progress.Task) error {
+		report.NonFinite, err = out.write(ctx, env, task)
+		return err
+	})
+	if errors.Is(err, analysis.ErrCancelled) {
+		err = fault.New(out.named, "writing was cancelled, and nothing was kept").WithCure("run it again").Wrapping(err)
+	}
+	if err != nil {
+		return Report{}, err
+	}
+	return report, nil
 }
 
-// NonFinite counts one tensor's values that are new NaNs or infinities, or that overflowed.
-type NonFinite struct{}
+func newOutput(job Job) (*output, error) {
+	place, err := findDestination(job)
+	if err != nil {
+		return nil, err
+	}
+	out := &output{destination: place, layout: Plan(job.Model, job.ShardSize), small: map[string][]byte{}}
+	if out.layout.Tensors == 0 {
+		return nil, fault.New(job.Model.Label, "there are no tensors to write").WithCure("check the recipe's inputs")
+	}
+	maps.Copy(out.small, job.Files)
+	if out.layout.index != nil {
+		out.small[indexName] = out.layout.index
+	}
+	for name, content := range out.small {
+		if !filepath.IsLocal(name) {
+			return nil, fault.New(name, "this file would lie outside the output").WithCure("remove it from the input")
+		}
+		out.names, out.bytes = append(out.names, name), out.bytes+int64(len(content))
+	}
+	for _, shard := range out.layout.Shards {
+		if _, taken := out.small[shard.Name]; taken {
+			return nil, fault.New(shard.Name, "this file has the name of a shard").WithCure("remove it from the input")
+		}
+		out.names, out.bytes = append(out.names, shard.Name), out.bytes+shard.Bytes
+		for _, t := range shard.tensors {
+			if err := tensor.WhyUnreadable(t.Tensor.Tensor); err != nil {
+				return nil, err
+			}
+		}
+	}
+	slices.Sort(out.names)
+	return out, nil
+}
 
-// Notices has a message for each tensor in NonFinite.
-func (r Report) Notices() []error { return nil }
+func (o *output) check() error {
+	if err := o.checkInputsAreSafe(); err != nil {
+		return err
+	}
+	// The files of a swap that was cut short say nothing until Write has put them back.
+	if !o.isMidSwap() {
+		if _, err := o.displaced(o.names); err != nil {
+			return err
+		}
+	}
+	return o.checkSpace(o.bytes)
+}
+
+func (o *output) write(ctx context.Context, env *analysis.Env, task *progress.Task) ([]NonFinite, error) {
+	if err := o.checkInputsAreSafe(); err != nil {
+		return nil, err
+	}
+	if err := o.sweep(); err != nil {
+		return nil, err
+	}
+	if err := o.check(); err != nil {
+		return nil, err
+	}
+	stage, err := o.newStage(o.names)
+	if err != nil {
+		return nil, err
+	}
+	defer stage.discard()
+	for name, content := range o.small {
+		if err := writeSynced(stage.part(name), content); err != nil {
+			return nil, explainWrite(o.named, err)
+		}
+		task.Add(int64(len(content)))
+	}
+	found, err := stream{env: env, task: task, folder: o.named}.writeShards(ctx, o.layout.Shards, stage.part)
+	if err != nil {
+		return nil, err
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return found, stage.publish()
+}
