@@ -73,7 +73,7 @@ func (e *evaluation) takeInputs(ctx context.Context, inputs map[string]*form.Mod
 			return inNode(name, fault.New("", "the input is not open").WithCure("name a model for it"))
 		}
 	}
-	unified, notices, err := vocabulary.Unify(ctx, needed, used, e.recipe.Policy.Vocabulary)
+	unified, notices, err := vocabulary.Unify(ctx, needed, used, baseInput(e.recipe), e.recipe.Policy.Vocabulary)
 	if err != nil {
 		return &Problem{Err: err}
 	}
@@ -84,6 +84,16 @@ func (e *evaluation) takeInputs(ctx context.Context, inputs map[string]*form.Mod
 		e.notices = append(e.notices, &Problem{Err: notice})
 	}
 	return nil
+}
+
+// baseInput is the first input that a node has for its base, or "".
+func baseInput(r *recipe.Recipe) string {
+	for _, name := range Order(r) {
+		if _, isInput := r.Inputs[r.Nodes[name].Base]; isInput {
+			return r.Nodes[name].Base
+		}
+	}
+	return ""
 }
 
 func (e *evaluation) evaluateNode(ctx context.Context, name string) (*form.Model, error) {

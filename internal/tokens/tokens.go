@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -64,6 +65,9 @@ func newVocabulary(entries []entry, spelling spelling) (*Vocabulary, error) {
 
 // Len is the number of tokens.
 func (v *Vocabulary) Len() int { return len(v.tokens) }
+
+// All yields the tokens in the order of their ids.
+func (v *Vocabulary) All() iter.Seq[Token] { return slices.Values(v.tokens) }
 
 // Token returns the token with an id.
 func (v *Vocabulary) Token(id int64) (Token, bool) {

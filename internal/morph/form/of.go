@@ -38,7 +38,7 @@ func Of(name string, c *checkpoint.Checkpoint) (*Model, []error, error) {
 		contents.Tensors = append(contents.Tensors, Tensor{
 			Entry:     model.Entry{Name: entry.Name, Tensor: entry.Tensor, Buffer: entry.Buffer},
 			WrittenAs: cmp.Or(plainType(entry.Tensor), usual),
-			Origins:   []Origin{{Input: name, Values: entry.Tensor}},
+			Origins:   []Origin{{Input: name, Name: entry.Name, Values: entry.Tensor}},
 		})
 	}
 	return New(contents), notices, nil
