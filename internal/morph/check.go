@@ -3,7 +3,6 @@ package morph
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/dustin/go-humanize/english"
 
@@ -11,7 +10,6 @@ import (
 	"tensormorph/internal/morph/ops"
 	"tensormorph/internal/morph/recipe"
 	"tensormorph/internal/morph/scope"
-	"tensormorph/internal/text"
 )
 
 // stackOp is the one operation whose operands have layer ranges.
@@ -53,7 +51,7 @@ func checkNames(r *recipe.Recipe, node recipe.Node) error {
 		for _, operation := range ops.All() {
 			ids = append(ids, operation.ID)
 		}
-		return fault.New("", "there is no operation %q", node.Op).WithCure("%s", suggest(node.Op, ids))
+		return fault.New("", "there is no operation %q", node.Op).WithCure("%s", recipe.Suggest(node.Op, ids))
 	}
 	for _, source := range node.Sources() {
 		if !isDefined(r, source) {
@@ -68,17 +66,7 @@ func unknownName(r *recipe.Recipe, what, name string) error {
 	if len(names) == 0 {
 		return fault.New("", "the recipe is empty").WithCure("give it an input")
 	}
-	return fault.New("", "%s %q is neither an input nor a node", what, name).WithCure("%s", suggest(name, names))
-}
-
-// suggest is the cure for a word that is none of the known ones, of which there must be some.
-func suggest(typed string, known []string) string {
-	for _, word := range known {
-		if strings.EqualFold(typed, word) || len(word) > 2 && text.IsTypoOf(typed, word) {
-			return "try " + word
-		}
-	}
-	return "use " + english.WordSeries(known, "or")
+	return fault.New("", "%s %q is neither an input nor a node", what, name).WithCure("%s", recipe.Suggest(name, names))
 }
 
 func checkNode(node recipe.Node) error {

@@ -70,7 +70,7 @@ func unknownParam(operation *ops.Operation, name string) error {
 	for _, declared := range operation.Params {
 		names = append(names, declared.Name)
 	}
-	return problem.WithCure("%s", suggest(name, names))
+	return problem.WithCure("%s", recipe.Suggest(name, names))
 }
 
 func checkValue(declared ops.Param, value recipe.Value) error {
@@ -80,7 +80,7 @@ func checkValue(declared ops.Param, value recipe.Value) error {
 		return fault.New("", "%s is a text", name).WithCure("put it in quotes")
 	case declared.Kind == ops.Text:
 		if len(declared.Choices) > 0 && !slices.Contains(declared.Choices, value.Text) {
-			return fault.New("", "%s cannot be %q", name, value.Text).WithCure("%s", suggest(value.Text, declared.Choices))
+			return fault.New("", "%s cannot be %q", name, value.Text).WithCure("%s", recipe.Suggest(value.Text, declared.Choices))
 		}
 		return nil
 	case declared.Kind == ops.Truth:

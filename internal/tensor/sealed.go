@@ -59,10 +59,17 @@ func appendLeaves(leaves []Tensor, t Tensor) []Tensor {
 		for _, source := range computed.sources() {
 			leaves = appendLeaves(leaves, source)
 		}
-	} else if !slices.Contains(leaves, t) {
+	} else if !slices.ContainsFunc(leaves, func(other Tensor) bool { return isSame(other, t) }) {
 		leaves = append(leaves, t)
 	}
 	return leaves
+}
+
+// isSame also knows a view that has been made twice.
+func isSame(a, b Tensor) bool {
+	viewA, isViewA := a.(*View)
+	viewB, isViewB := b.(*View)
+	return a == b || isViewA && isViewB && viewA.base == viewB.base && viewA.Identity() == viewB.Identity()
 }
 
 // computedUnder is the Computed that a tensor is, or is a view of, or else nil.

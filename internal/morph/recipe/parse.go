@@ -176,7 +176,7 @@ func (r *Recipe) checkChoices(root *element) error {
 		allowed []string
 	}{
 		{[]string{"policy", "missing"}, []string{MissingHeads, Keep, Refuse}},
-		{[]string{"policy", "shapes"}, []string{Refuse, ShapesOverlap}},
+		{[]string{"policy", "shapes"}, []string{Refuse, Keep, ShapesOverlap}},
 		{[]string{"output", "dtype"}, DTypes},
 	} {
 		if e := root.at(choice.path...); e.text() != "" && !slices.Contains(choice.allowed, e.text()) {

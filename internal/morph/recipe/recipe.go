@@ -59,9 +59,9 @@ type Match struct {
 
 // Policy says what happens where operands do not fit each other.
 type Policy struct {
-	// Missing is one of the Missing constants, or empty for MissingHeads.
+	// Missing is Refuse, MissingHeads or Keep, or empty for MissingHeads.
 	Missing string `json:"missing,omitempty"`
-	// Shapes is one of the Shapes constants, or empty for Refuse.
+	// Shapes is Refuse, Keep or ShapesOverlap, or empty for Refuse.
 	Shapes string `json:"shapes,omitempty"`
 	// Vocabulary gives all inputs one vocabulary before anything else is done. Without it, they must have one already.
 	Vocabulary *Vocabulary `json:"vocabulary,omitempty"`
