@@ -122,7 +122,7 @@ func cutoffFigure(label string, cut *pass[cutoff]) thinnerFigure {
 }
 
 func keepLargestDeltas(c Call, density float64, _ mask) (thinner, error) {
-	cut := rankDeltas(c).largest(density)
+	cut := rankDeltas(c).cutoffAt(func(finite int64) int64 { return max(1, shareOf(density, finite)) }, "at least one", density)
 	return thinner{
 		needs: []tensor.Pass{cut}, figures: []thinnerFigure{cutoffFigure("cut-off", cut)},
 		apply: func(delta []float32, start int64) { cut.result().keepLargest(delta, start) },
