@@ -3,6 +3,7 @@ import './project';
 import './compare';
 import './export';
 import './history';
+import { recipePanel } from './morph';
 import { consolePanel } from './panels/console/Console';
 import { inspectorPanel } from './panels/inspector/Inspector';
 import { outlinerPanel } from './panels/outliner/Outliner';
@@ -18,6 +19,7 @@ import { galaxyView } from './views/galaxy';
 import { HeatmapView } from './views/heatmap/HeatmapView';
 import { layerStackView } from './views/layerstack';
 import { matMulView } from './views/matmul';
+import { morphView } from './views/morph';
 import { overview } from './views/overview/Overview';
 import { parameterMapView } from './views/parametermap';
 import { plotViews } from './views/plots';
@@ -26,7 +28,7 @@ import { views } from './views/registry';
 import { volumeView } from './views/volume';
 import { whatIfView } from './views/whatif';
 
-views.register(changeMapView, alignmentView);
+views.register(morphView, changeMapView, alignmentView);
 views.register(overview, {
   id: 'heatmap',
   title: 'Heatmap',
@@ -39,4 +41,4 @@ views.register(overview, {
 views.register(...plotViews, ...analysisViews, quantisationView, whatIfView);
 views.register(diffView, architectureView, layerStackView, parameterMapView, volumeView, matMulView, galaxyView);
 
-panels.register(outlinerPanel, inspectorPanel, consolePanel, queriesPanel, problemsPanel);
+panels.register(outlinerPanel, inspectorPanel, consolePanel, queriesPanel, problemsPanel, recipePanel);

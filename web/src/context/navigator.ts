@@ -127,6 +127,11 @@ export abstract class Navigator {
     return this.move({ model: ref, node, params }, { orTop: true });
   }
 
+  /** Goes to a place with all of its settings, or to its model's top if that lacks the node. */
+  openAtWhole(place: Place): Promise<void> {
+    return this.move(place, { orTop: true, whole: true });
+  }
+
   /** Picks up a project where it was left, and downloads nothing. An empty path is the untitled one. */
   async openProject(path: string, arrived = false): Promise<void> {
     const signal = this.beginMove();

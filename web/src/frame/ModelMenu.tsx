@@ -77,7 +77,7 @@ export function ModelMenu(): JSX.Element {
         <ChoiceItem key={choice.ref} choice={choice} isCurrent={choice.label === model?.checkpoint} />
       ))}
       {open.length > 0 && <hr />}
-      {['compare.with', 'compare.swap', 'compare.a', 'compare.b'].map((id) => (
+      {['compare.with', 'compare.swap', 'compare.a', 'compare.b', 'morph.new'].map((id) => (
         <CommandItem key={id} id={id} menu={menuId} />
       ))}
       <CommandItem id="history.show" menu={menuId} />

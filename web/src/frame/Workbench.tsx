@@ -8,6 +8,7 @@ import { PictureDialog } from '../export/picture';
 import { ExportDialog } from '../export/values';
 import { HistoryDialog } from '../history/HistoryDialog';
 import { StaleNotices } from '../history/StaleNotes';
+import { MorphDialogs } from '../morph/Dialogs';
 import { ProjectNotices } from '../project/Notices';
 import { Prompt } from '../project/Prompt';
 import { StartPage } from '../start/StartPage';
@@ -80,6 +81,7 @@ export function Workbench(): JSX.Element {
       <HistoryDialog />
       <CompareDialog />
       <MatchDialog />
+      <MorphDialogs />
       <Tooltip />
     </div>
   );

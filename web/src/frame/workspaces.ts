@@ -55,6 +55,24 @@ const compare: Workspace = {
   columns: architecture.columns,
 };
 
+const morph: Workspace = {
+  id: 'morph',
+  title: 'Morph',
+  purpose: 'Merge and edit models, and see the result before it is written',
+  focus: 'recipe',
+  greetings: ['morph.show'],
+  columns: ({ width }) => {
+    const [left, right] = [Math.min(270 / width, 0.2), Math.min(330 / width, 0.25)];
+    const outliner = { size: left / (1 - right), panels: ['outliner', 'project'] };
+    const above = { size: 0.59, parts: [outliner, { size: 1 - outliner.size, panels: [stageId] }] };
+    const below = { size: 0.41, panels: ['recipe', 'console', 'queries', 'problems'] };
+    return [
+      { size: 1 - right, parts: [above, below] },
+      { size: right, panels: ['inspector'] },
+    ];
+  },
+};
+
 const query: Workspace = {
   id: 'query',
   title: 'Query',
@@ -79,7 +97,7 @@ const moe: Workspace = {
 };
 
 export const workspaces = new Registry<Workspace>();
-workspaces.register(architecture, query, moe, compare);
+workspaces.register(architecture, query, moe, compare, morph);
 
 /** It may be one of a later release, which the first stands in for. */
 export const chosenWorkspace = signal(recall('workspace') ?? architecture.id);

@@ -102,11 +102,15 @@ export class Draft {
     return this.problem.peek() ? undefined : this.evaluated.peek();
   }
 
-  /** Shows a morph that the engine has made of the present one, as saving does. */
-  async adopt(next: Evaluated): Promise<void> {
-    const recipe = parseRecipe(next.state.recipe);
-    this.recipe.value = this.sent = recipe;
-    await this.show(next, recipe, this.visit.signal);
+  /** Shows what saving has made of a recipe. If that has been edited meanwhile, the edits stay, and stay unsaved. */
+  async adopt(next: Evaluated, saved: Recipe | undefined): Promise<void> {
+    const { signal } = this.visit;
+    await this.working;
+    if (this.recipe.peek() === saved) {
+      const recipe = parseRecipe(next.state.recipe);
+      this.recipe.value = this.sent = recipe;
+      await this.show(next, recipe, signal);
+    }
   }
 
   /** Reads the recipe of a morph, or of the one that is B of a comparison. */

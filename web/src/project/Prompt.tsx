@@ -18,6 +18,8 @@ export interface Request {
   label?: string;
   value?: string;
   kind?: 'path' | 'lines' | 'code';
+  /** The height of a field for several lines. */
+  rows?: number;
   /** Names a text that the browser keeps while it is typed, so that neither Escape nor a reload loses it. */
   keptAs?: string;
   action: string;
@@ -100,7 +102,12 @@ function Form({ request }: { request: Request }): JSX.Element {
       <form onSubmit={submit} onKeyDown={(event) => keyName(event) === 'Ctrl+Enter' && submit(event)}>
         <h2>{title}</h2>
         {about && <div class="ask-about muted">{about}</div>}
-        {label && (hasLines ? <textarea {...fieldProps} rows={5} /> : <input {...fieldProps} autocomplete="off" />)}
+        {label &&
+          (hasLines ? (
+            <textarea {...fieldProps} rows={request.rows ?? 5} />
+          ) : (
+            <input {...fieldProps} autocomplete="off" />
+          ))}
         {problem && <ProblemNote problem={problem} />}
         {question && (
           <p class="ask-question" role="alert">

@@ -3,21 +3,28 @@ import { useSignal, useSignalEffect } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
 import type { Choice, Start } from '../api/types';
+import { runCommand } from '../commands';
 import { engine, inspection } from '../context';
+import { readableRef } from '../context/reference';
 import { Opening } from '../frame/Opening';
 import { ProjectCard } from '../project/ProjectCard';
 import { ProblemNote } from '../ui/states';
 import { stepFocus } from '../ui/stepping';
 import { FileBrowser } from './FileBrowser';
 
+/** The reference of an unsaved morph is nothing to type in. */
+function mendable(ref: string | undefined): string | undefined {
+  return ref !== undefined && readableRef(ref) === ref ? ref : undefined;
+}
+
 function ReferenceField(): JSX.Element {
   const field = useRef<HTMLInputElement>(null);
-  const text = useSignal(inspection.opening.peek() ?? '');
+  const text = useSignal(mendable(inspection.opening.peek()) ?? '');
   const problem = inspection.problem.value;
 
   // However a model was asked for, its reference lands here, ready to be mended if it fails.
   useSignalEffect(() => {
-    text.value = inspection.opening.value ?? text.peek();
+    text.value = mendable(inspection.opening.value) ?? text.peek();
   });
   useLayoutEffect(() => field.current?.focus(), [problem]);
 
@@ -89,6 +96,13 @@ export function StartPage({ start }: { start: Start }): JSX.Element {
         <div class="start-choices">
           <ProjectCard />
           <Choices title="Demos" choices={start.demos} />
+          <section aria-label="Morph">
+            <h2 class="heading">Morph</h2>
+            <button type="button" class="start-choice" onClick={() => runCommand('morph.new')}>
+              <span class="clipped">Merge or edit models…</span>
+              <span class="clipped faint">Blend, SLERP, TIES, stacking, or mergekit YAML</span>
+            </button>
+          </section>
           <Choices
             title="Recent"
             choices={start.recents}

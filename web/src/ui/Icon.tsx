@@ -54,6 +54,7 @@ const strokes = {
   perspective: 'M5 3.5h6l3.5 9h-13zM8 3.5v9M3.6 7h8.8',
   orthographic: 'M2.5 3.5h11v9h-11zM8 3.5v9M2.5 8h11',
   add: 'M8 3.5v9M3.5 8h9',
+  subtract: 'M3.5 8h9',
   undo: 'M5.5 3.5l-3 3l3 3M2.5 6.5H10a3.25 3.25 0 0 1 0 6.5H7',
   redo: 'M10.5 3.5l3 3l-3 3M13.5 6.5H6a3.25 3.25 0 0 0 0 6.5h3',
   curve: 'M2.5 12L6 5.5l4 4.5l3.5-6',

@@ -13,6 +13,7 @@ import { isPair } from '../../compare/pair';
 import { engine, inspection } from '../../context';
 import { useScalar } from '../../context/scalar';
 import { expressionOf } from '../../context/spot';
+import { StepsSection } from '../../morph/StepsSection';
 import { Code } from '../../query/Code';
 import { Breakable, Facts, References } from '../../ui/Facts';
 import { formatBytes, formatCount, formatPlural } from '../../ui/format';
@@ -21,6 +22,7 @@ import { describeContents, readableName } from '../../ui/health';
 import { Icon, IconButton } from '../../ui/Icon';
 import { Section } from '../../ui/Section';
 import { Loading, ProblemState } from '../../ui/states';
+import { ParentsSection } from '../../views/morph/ParentsSection';
 import { QuantisationSection } from '../../views/quantisation/Section';
 import type { Panel, Subject } from '../registry';
 import { AnalysisSection } from './AnalysisSection';
@@ -190,7 +192,9 @@ function Inspector({ model, detail }: Subject): JSX.Element {
         <RegionSection model={model} detail={detail} region={selection.region} whole={figures.value} />
       )}
       {node.match && <MatchSections node={node} match={node.match} figures={hasFigures ? figures.value : undefined} />}
+      <StepsSection model={model} detail={detail} />
       <QuantisationSection model={model} detail={detail} />
+      <ParentsSection model={model} detail={detail} />
       {values === 'ready' && <RemoteTokens model={model} detail={detail} />}
       <NotesSection model={model} detail={detail} />
       <PinsSection selected={hasFigures ? figures.value : undefined} node={node} />

@@ -1,0 +1,198 @@
+import { signal, useSignal } from '@preact/signals';
+import type { JSX } from 'preact';
+import { useLayoutEffect, useRef } from 'preact/hooks';
+import { problemOf } from '../api/client';
+import { MorphApi } from '../api/morph';
+import type { MorphState, MorphWritten, Problem } from '../api/types';
+import { pairRef } from '../compare/pair';
+import { engine, inspection } from '../context';
+import { TaskList } from '../frame/Jobs';
+import { Dialog } from '../ui/Dialog';
+import { Facts } from '../ui/Facts';
+import { formatBytes, formatPlural, formatValue } from '../ui/format';
+import { ProblemNote } from '../ui/states';
+import { Curable } from './Curable';
+import { asksToReplace, settledMorph } from './saving';
+import { draft } from './state';
+
+const isOpen = signal(false);
+
+export function askToMaterialise(): void {
+  isOpen.value = true;
+}
+
+function close(): void {
+  isOpen.value = false;
+}
+
+function Notices({ notices }: { notices: readonly Problem[] }): JSX.Element | null {
+  return notices.length === 0 ? null : (
+    <section class="sheet-notices" aria-label="Notices">
+      {notices.map((problem, place) => (
+        <Curable key={place} problem={problem} recipe={draft.recipe.value} isNotice />
+      ))}
+    </section>
+  );
+}
+
+function Report({ written }: { written: MorphWritten }): JSX.Element {
+  const { folder, files, bytes, seconds, notices } = written;
+  const first = useRef<HTMLButtonElement>(null);
+  useLayoutEffect(() => first.current?.focus(), []);
+  const go = (ref: string): void => {
+    close();
+    void inspection.openAt(ref, inspection.place.peek().node, {});
+  };
+  const facts = [
+    { label: 'Size', value: `${formatBytes(bytes)}, in ${formatValue(seconds, 2)} s` },
+    { label: 'Files', value: files.join(', ') },
+  ];
+  return (
+    <form onSubmit={(event) => event.preventDefault()}>
+      <h2>The model is written</h2>
+      <Facts facts={[{ label: 'Folder', value: folder }]} copyable />
+      <Facts facts={facts} />
+      <Notices notices={notices} />
+      {notices.length === 0 && <p class="muted">It has no new NaN or Inf, and nothing overflowed its type.</p>}
+      <footer>
+        <span class="spacer" />
+        <button type="button" class="button" onClick={close}>
+          Close
+        </button>
+        <button
+          type="button"
+          class="button"
+          onClick={() => go(pairRef(draft.evaluated.peek()?.model.ref ?? '', folder))}
+        >
+          Compare with the preview
+        </button>
+        <button type="button" class="button primary" ref={first} onClick={() => go(folder)}>
+          Open it
+        </button>
+      </footer>
+    </form>
+  );
+}
+
+function Plan({ state }: { state: MorphState }): JSX.Element {
+  const { tensors, bytes, shards, download, inputs } = state;
+  const changed = inputs.filter(({ pin }) => pin === 'changed').map(({ name }) => name);
+  const facts = [
+    {
+      label: 'Size',
+      value: `${formatBytes(bytes)} in ${formatPlural(shards, 'shard')}, ${formatPlural(tensors, 'tensor')}`,
+    },
+    { label: 'Type', value: draft.recipe.value?.output?.dtype ?? 'as the leading model' },
+    { label: 'Download', value: download > 0 ? `${formatBytes(download)} of its inputs` : 'nothing' },
+    ...(changed.length > 0 ? [{ label: 'Changed', value: `${changed.join(', ')}, since the recipe pinned it` }] : []),
+  ];
+  return <Facts facts={facts} />;
+}
+
+interface Attempt {
+  running?: AbortController;
+  wasCancelled?: boolean;
+  problem?: Problem;
+  /** The folder holds a checkpoint that may be replaced. */
+  isTaken?: boolean;
+  written?: MorphWritten;
+}
+
+function Form({ state }: { state: MorphState }): JSX.Element {
+  const folder = useSignal(state.folder);
+  const attempt = useSignal<Attempt>({});
+  /** What the user has allowed for this folder. */
+  const consent = useRef({ replace: false, repin: false });
+  useLayoutEffect(() => () => attempt.peek().running?.abort(), []);
+
+  const write = async (allowed: Partial<typeof consent.current> = {}): Promise<void> => {
+    const running = new AbortController();
+    consent.current = { ...consent.current, ...allowed };
+    attempt.value = { running };
+    try {
+      const { model } = await settledMorph();
+      const request = { folder: folder.peek().trim(), ...consent.current };
+      attempt.value = { written: await new MorphApi(model.id).write(request, running.signal) };
+    } catch (error) {
+      attempt.value = running.signal.aborted
+        ? { wasCancelled: true }
+        : { problem: problemOf(error), isTaken: asksToReplace(error) };
+    }
+  };
+  const { running, wasCancelled, problem, isTaken, written } = attempt.value;
+  // Escape comes with its event. A stray click outside does not, and must not cost the user a long job.
+  const dismiss = (cancelled?: Event) => (cancelled || !running) && close();
+  const submit = (event: Event): void => {
+    event.preventDefault();
+    if (!running && folder.peek().trim()) {
+      void write();
+    }
+  };
+  const offer = (isAsked: boolean | undefined, words: string, allowed: Partial<typeof consent.current>) =>
+    isAsked && (
+      <button type="button" class="button" onClick={() => write(allowed)}>
+        {words}
+      </button>
+    );
+
+  return (
+    <Dialog label="Materialise" class="ask materialise" onClose={dismiss}>
+      {written ? (
+        <Report written={written} />
+      ) : (
+        <form onSubmit={submit}>
+          <h2>Materialise the morph</h2>
+          <p class="ask-about muted">
+            A new folder on the machine that runs tmorph, with the weights, config, tokenizer and recipe. It appears
+            whole or not at all.
+          </p>
+          <input
+            class="field mono"
+            aria-label="Folder"
+            spellcheck={false}
+            autocomplete="off"
+            readOnly={running !== undefined}
+            value={folder.value}
+            onInput={(event) => {
+              folder.value = event.currentTarget.value;
+              consent.current.replace = false;
+              attempt.value = {};
+            }}
+          />
+          <Plan state={state} />
+          {!running && <Notices notices={state.notices.map((notice) => notice.problem)} />}
+          {problem && <ProblemNote problem={problem} />}
+          {running && (
+            <div class="jobs" role="status">
+              {engine.status.value?.tasks.length ? (
+                <TaskList cancellable={false} />
+              ) : (
+                <p class="item muted">Starting</p>
+              )}
+            </div>
+          )}
+          <footer>
+            <span class="spacer faint">{wasCancelled && 'Cancelled. Nothing was left behind.'}</span>
+            <button type="button" class="button" onClick={running ? () => running.abort() : close}>
+              {running ? 'Stop writing' : 'Cancel'}
+            </button>
+            {offer(isTaken, 'Replace it', { replace: true })}
+            {offer(
+              problem && !consent.current.repin && /\b(re)?pin/.test(problem.cure),
+              'Take the inputs as they are now',
+              { repin: true },
+            )}
+            <button type="submit" class="button primary" disabled={running !== undefined || !folder.value.trim()}>
+              {state.download > 0 ? `Download ${formatBytes(state.download)} and write` : 'Write'}
+            </button>
+          </footer>
+        </form>
+      )}
+    </Dialog>
+  );
+}
+
+export function MaterialiseDialog(): JSX.Element | null {
+  const state = draft.evaluated.value?.state;
+  return isOpen.value && state ? <Form state={state} /> : null;
+}
