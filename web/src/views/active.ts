@@ -18,7 +18,9 @@ export const offeredViews = computed(() => {
 export const activeView = computed(() => {
   const offered = offeredViews.value;
   const wanted = views.get(viewParam.value ?? '');
-  return (wanted && chooseView(offered, wanted.dimension, [wanted.id, ...recent])) ?? offered[0];
+  const detail = inspection.detail.value;
+  const usual = offered.find(({ isDefault }) => detail && (isDefault?.(detail) ?? true));
+  return (wanted && chooseView(offered, wanted.dimension, [wanted.id, ...recent])) ?? usual;
 });
 
 /** Changes the view and nothing else, so that the selection stays. */

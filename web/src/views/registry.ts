@@ -16,6 +16,8 @@ export interface View {
   title: string;
   dimension: Dimension;
   applies: (detail: Detail) => boolean;
+  /** Where it is false, a later view is the default although this one applies. */
+  isDefault?: (detail: Detail) => boolean;
   /** The view is held back until the values can be read. */
   needsValues: boolean;
   Component: ComponentType<Subject>;

@@ -1,0 +1,73 @@
+import type { JSX } from 'preact';
+import type { LineageMap } from '../../api/types';
+import { GaugeKey } from '../../space/gauge/GaugeKey';
+import { formatPlural } from '../../ui/format';
+import { Action } from '../plots/parts';
+import { describeBead } from './beads';
+import { strandColor } from './colors';
+import type { Layout } from './layout';
+import type { Refining } from './refine';
+import type { Strip } from './strips';
+
+const MOST_NAMED_STRANDS = 6;
+
+/** The whole morph in two sentences. */
+export function Headline({ map }: { map: LineageMap }): JSX.Element {
+  const [place, ...rest] = describeBead(map.bead, map.parents);
+  return (
+    <div class="lineage-headline" role="note" aria-label="The whole morph" data-covers>
+      <strong>{place}</strong>
+      {rest.map((line) => (
+        <span key={line} class="muted">
+          {line}
+        </span>
+      ))}
+    </div>
+  );
+}
+
+/** How well the picture is known, and what it would take to know it exactly. */
+export function Standing({ refining, isExact }: { refining: Refining<LineageMap>; isExact: boolean }): JSX.Element {
+  const { value, pending, problem, isWorking } = refining;
+  const known = value?.bead.standing === 'remote' ? 'Not downloaded' : 'Estimate';
+  if (isExact && !problem) {
+    return (
+      <span class="muted" role="status" aria-label="Standing" data-tip="Every value has been read.">
+        Exact
+      </span>
+    );
+  }
+  const outcome = problem?.cause ?? (pending && `measuring takes ${pending.cost}`);
+  return (
+    <span class="lineage-standing" role="status" aria-label="Standing">
+      <span
+        class="mark warning"
+        data-tip="From a few thousand values of each tensor, spread over its rows and columns."
+      >
+        {known}
+      </span>
+      <span class="muted">{isWorking ? 'measuring…' : outcome}</span>
+      {!isWorking && <Action command="morphView.measure" label="Measure" />}
+    </span>
+  );
+}
+
+export function Key({ layout, strips }: { layout: Layout; strips: readonly Strip[] }): JSX.Element {
+  const { map, strands } = layout;
+  const gauge = strips.find((strip) => strip.gauge)?.gauge;
+  const signs = map.bead.signs === 'mixed' ? 'task vectors or weights' : map.bead.signs;
+  return (
+    <>
+      {gauge && <GaugeKey gauge={gauge} note={`between the ${signs}`} />}
+      <div class="gauge-blocks">
+        {strands.slice(0, MOST_NAMED_STRANDS).map((strand) => (
+          <span key={strand.label}>
+            <span class="gauge-swatch lineage-swatch" style={{ background: strandColor(strand) }} />
+            {strand.label}
+          </span>
+        ))}
+      </div>
+      {map.omitted > 0 && <span class="warning">{formatPlural(map.omitted, 'more column')} not drawn</span>}
+    </>
+  );
+}

@@ -1,0 +1,127 @@
+// The texts and marks over the picture that belong to no solid.
+import type { Point } from '../../api/types';
+import { type Pixel, rectAt } from '../../space/geometry';
+import { look } from '../../space/look';
+import type { Frame } from '../../space/scene';
+import { isShown } from '../../space/tools';
+import { formatShare } from '../../ui/format';
+import { figureIn, formatPlace } from './beads';
+import { railColor } from './colors';
+import type { Column, Layout } from './layout';
+import { HEIGHT } from './section';
+
+/** A drag that is under way. */
+export interface Pulling {
+  from: Point;
+  to: Point;
+  parent: number;
+  amount: number;
+}
+
+/** In pixels. */
+const LINE = 16;
+const NARROWEST_SLOT = 14;
+const LONGEST_NAME = 26;
+
+function write(pen: CanvasRenderingContext2D, text: string, { x, y }: Pixel, color: string): void {
+  pen.strokeStyle = look.value.ground;
+  pen.lineWidth = 3;
+  pen.lineJoin = 'round';
+  pen.strokeText(text, x, y);
+  pen.fillStyle = color;
+  pen.fillText(text, x, y);
+}
+
+/** At the first of the places, by its left end, that is free. */
+function writeFreely(pen: CanvasRenderingContext2D, frame: Frame, text: string, places: Pixel[], color: string): void {
+  const { width } = pen.measureText(text);
+  const place = places.find(({ x, y }) => frame.claim(rectAt({ x: x + width / 2, y }, width + 4, LINE)));
+  if (place) {
+    write(pen, text, place, color);
+  }
+}
+
+function nameRails(pen: CanvasRenderingContext2D, frame: Frame, { rails, map }: Layout): void {
+  pen.font = `600 13px ${look.value.font}`;
+  rails.forEach((rail, parent) => {
+    const name = map.parents[parent] ?? '';
+    const side = parent === 0 ? 1 : -1;
+    // Close up, the rail's start is out of sight, and its name moves along.
+    const places = Array.from({ length: 50 }, (_, step) => frame.project({ ...rail, x: 2 * step }) ?? []).flat();
+    const beside = places.map(({ x, y }) => ({ x, y: y + side * LINE }));
+    const before = places.slice(0, 1).map(({ x, y }) => ({ x: x - pen.measureText(name).width - 8, y }));
+    writeFreely(pen, frame, name, [...before, ...beside], railColor(parent));
+  });
+}
+
+/** The names slant, since an opened column has only a few letters' width for each. */
+function nameInside(pen: CanvasRenderingContext2D, frame: Frame, { bead: whole, placed }: Column, top: Point): void {
+  let last: Pixel | undefined;
+  for (const { bead, x } of placed) {
+    const foot = frame.project({ ...top, x });
+    if (foot && (!last || Math.hypot(foot.x - last.x, foot.y - last.y) >= NARROWEST_SLOT)) {
+      const name = bead.path.replace(`${whole.path}.`, '').replace(/\.weight$/, '');
+      pen.save();
+      pen.translate(foot.x, foot.y - 9);
+      pen.rotate(-Math.PI / 5);
+      write(pen, name.length > LONGEST_NAME ? `…${name.slice(-LONGEST_NAME)}` : name, { x: 0, y: 0 }, look.value.muted);
+      pen.restore();
+      last = foot;
+    }
+  }
+}
+
+/** A bead that lies further out than it is drawn says where. */
+function markCut(pen: CanvasRenderingContext2D, frame: Frame, { placed }: Layout): void {
+  for (const { bead, spot } of placed) {
+    const middle = spot?.isCut && frame.project(spot.at);
+    if (middle) {
+      const position = figureIn(bead, 'position');
+      const text = position === undefined ? 'beyond' : formatPlace(position);
+      const y = middle.y + ((position ?? 0) < 0 ? LINE : -LINE);
+      writeFreely(pen, frame, text, [{ x: middle.x - pen.measureText(text).width / 2, y }], look.value.text);
+    }
+  }
+}
+
+function markPull(
+  pen: CanvasRenderingContext2D,
+  frame: Frame,
+  { from, to, parent, amount }: Pulling,
+  name: string,
+): void {
+  const [start, end] = [frame.project(from), frame.project(to)];
+  if (!start || !end) {
+    return;
+  }
+  pen.strokeStyle = railColor(parent);
+  pen.lineWidth = 2;
+  pen.beginPath();
+  pen.moveTo(start.x, start.y);
+  pen.lineTo(end.x, end.y);
+  pen.moveTo(end.x + 9, end.y);
+  pen.arc(end.x, end.y, 9, 0, 2 * Math.PI);
+  pen.stroke();
+  pen.font = `600 12px ${look.value.font}`;
+  const text = `${formatShare(amount)} of the way to ${name}`;
+  const places = [end.x + 16, end.x - 16 - pen.measureText(text).width].map((x) => ({ x, y: end.y }));
+  writeFreely(pen, frame, text, places, railColor(parent));
+}
+
+export function writeNames(pen: CanvasRenderingContext2D, frame: Frame, layout: Layout, pulling?: Pulling): void {
+  pen.textAlign = 'left';
+  pen.textBaseline = 'middle';
+  if (pulling) {
+    markPull(pen, frame, pulling, layout.map.parents[pulling.parent] ?? '');
+  }
+  if (!isShown('labels')) {
+    return;
+  }
+  nameRails(pen, frame, layout);
+  pen.font = `11px ${look.value.font}`;
+  markCut(pen, frame, layout);
+  const top = { x: 0, y: HEIGHT, z: Math.min(...layout.rails.map(({ z }) => z)) };
+  for (const column of layout.columns.filter(({ isOpen }) => isOpen)) {
+    nameInside(pen, frame, column, top);
+  }
+}
