@@ -25,8 +25,8 @@ type file struct {
 
 // ignored is a setting that has no effect, with all the lines that it stands in for one reason.
 type ignored struct {
-	key, why string
-	lines    []int
+	key, why, cure string
+	lines          []int
 }
 
 func (f *file) at(line int, format string, args ...any) *fault.Error {
@@ -42,13 +42,16 @@ func (f *file) refuse(line int, format string, args ...any) *fault.Error {
 	return problem
 }
 
-func (f *file) ignore(line int, key, format string, args ...any) {
+func (i *ignored) withCure(cure string) { i.cure = cure }
+
+func (f *file) ignore(line int, key, format string, args ...any) *ignored {
 	why := fmt.Sprintf(format, args...)
 	at := slices.IndexFunc(f.ignored, func(i *ignored) bool { return i.key == key && i.why == why })
 	if at < 0 {
-		at, f.ignored = len(f.ignored), append(f.ignored, &ignored{key: key, why: why})
+		at, f.ignored = len(f.ignored), append(f.ignored, &ignored{key: key, why: why, cure: "it can be removed"})
 	}
 	f.ignored[at].lines = append(f.ignored[at].lines, line)
+	return f.ignored[at]
 }
 
 func (f *file) notices() (notices []error) {
@@ -59,7 +62,8 @@ func (f *file) notices() (notices []error) {
 		if len(lines) > 1 {
 			others = " and " + english.Plural(len(lines)-1, "other", "")
 		}
-		notices = append(notices, fault.New(f.name, "line %d%s: %s has no effect, since %s", lines[0], others, shown(i.key), i.why))
+		notice := fault.New(f.name, "line %d%s: %s has no effect, since %s", lines[0], others, shown(i.key), i.why)
+		notices = append(notices, notice.WithCure("%s", i.cure))
 	}
 	return notices
 }
@@ -167,9 +171,9 @@ func (f *file) excuse(e entry, within string) bool {
 	case withoutEffect[e.key] != "":
 		f.ignore(e.line, e.key, "%s", withoutEffect[e.key])
 	case slices.Contains(misplaceable, e.key):
-		f.ignore(e.line, e.key, "mergekit does not look for it in %s", within)
+		f.ignore(e.line, e.key, "mergekit does not look for it in %s", within).withCure("check its indentation")
 	case isParameter(e.key):
-		f.ignore(e.line, e.key, "mergekit looks for it only under parameters")
+		f.ignore(e.line, e.key, "mergekit looks for it only under parameters").withCure("move it there if it is meant")
 	default:
 		return false
 	}

@@ -134,7 +134,8 @@ func (b *builder) build(c *config) product {
 	if c.tokenizer != nil {
 		result.tokenizer = b.setVocabulary(c, result)
 	} else if c.base.text != "" && !c.leadsWithBase() {
-		b.ignore(c.base.line, "base_model", "it is no source of the first slice, whose config and tokenizer the result has")
+		b.ignore(c.base.line, "base_model", "it is no source of the first slice, whose config and tokenizer the result has").
+			withCure("for its tokenizer, add tokenizer_source: base")
 	}
 	b.built[c] = &result
 	return result

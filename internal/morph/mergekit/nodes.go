@@ -61,7 +61,7 @@ func scopeOf(module string) string {
 
 // module stacks its slices. What comes before the layers is then the first slice's, and what follows them the last's.
 func (b *builder) module(c *config, m module, name string) product {
-	var stack recipe.Node
+	var pieces []recipe.Operand
 	var leader product
 	var offset int64
 	for i, s := range m.slices {
@@ -85,11 +85,18 @@ func (b *builder) module(c *config, m module, name string) product {
 				operand.Layers = &[2]int64{}
 			}
 		}
-		stack.Of, offset = append(stack.Of, operand), offset+s.sources[0].length()
+		pieces, offset = append(pieces, operand), offset+s.sources[0].length()
 	}
-	stack.Op = stackOp
-	leader.name = b.addNode(name, stack)
+	leader.name = b.addNode(name, m.stack(pieces...))
 	return leader
+}
+
+func (m module) stack(pieces ...recipe.Operand) recipe.Node {
+	node := recipe.Node{Op: stackOp, Of: pieces}
+	if m.name != onlyModule {
+		setParam(&node.Params, "module", recipe.Text(m.name))
+	}
+	return node
 }
 
 // arrange checks a slice's sources against the method, and puts the base first, since the result has the files of that.
@@ -135,13 +142,13 @@ func (b *builder) node(c *config, m module, s slice, offset int64) recipe.Node {
 	node := recipe.Node{Op: c.method.ID, Where: scopeOf(m.name)}
 	operands := s.sources
 	if s.hasBase(c.method) {
-		node.Base, operands = b.layers(s.sources[0]), s.sources[1:]
+		node.Base, operands = b.layers(m, s.sources[0]), s.sources[1:]
 		for _, name := range slices.Sorted(maps.Keys(s.sources[0].params)) {
 			b.ignore(s.sources[0].params[name].line, name, "it is given to the base_model")
 		}
 	}
 	for _, operand := range operands {
-		node.Of = append(node.Of, recipe.Operand{From: b.layers(operand)})
+		node.Of = append(node.Of, recipe.Operand{From: b.layers(m, operand)})
 	}
 	for _, declared := range c.method.Params {
 		b.checkGiven(c.method, declared, s, operands)
@@ -201,7 +208,7 @@ func (b *builder) checkGiven(method *ops.Operation, declared ops.Param, s slice,
 
 // layers names a source's run of layers as a model. A slice of no layers is there for the embeddings or the head, and
 // takes them from whole models.
-func (b *builder) layers(s source) string {
+func (b *builder) layers(m module, s source) string {
 	from := b.model(s.model).name
 	if s.layers == nil || s.length() == 0 {
 		return from
@@ -209,7 +216,7 @@ func (b *builder) layers(s source) string {
 	run := layersOf{from, *s.layers}
 	if b.ranges[run] == "" {
 		name := fmt.Sprintf("%s_%d_%d", from, s.layers[0], s.layers[1])
-		b.ranges[run] = b.addNode(name, recipe.Node{Op: stackOp, Of: []recipe.Operand{{From: from, Layers: s.layers}}})
+		b.ranges[run] = b.addNode(name, m.stack(recipe.Operand{From: from, Layers: s.layers}))
 	}
 	return b.ranges[run]
 }

@@ -77,7 +77,8 @@ func (f *file) parameters(v *value, method *ops.Operation, at level) parameters 
 		case declared == nil:
 			f.refuseParameter(e, method)
 		case at == inSource && !declared.PerOperand:
-			f.ignore(e.line, e.key, "%s reads it from the parameters of the config or of a slice, and not from a model's", method.ID)
+			f.ignore(e.line, e.key, "%s has one for all its models", method.ID).
+				withCure("move it to the config's own parameters if it is meant")
 		case e.value != nil:
 			params[e.key] = setting{e.line, f.rules(e, declared.Kind)}
 		}
@@ -117,7 +118,7 @@ func (f *file) rules(e entry, kind ops.Kind) (rules recipe.Param) {
 			rule.Filter = ""
 		}
 		if len(rules) > 0 && rules[len(rules)-1].Filter == "" {
-			f.ignore(item.line, what, "one before it applies to every tensor")
+			f.ignore(item.line, what, "one before it applies to every tensor").withCure("put the rule without a filter last")
 			continue
 		}
 		rules = append(rules, rule)

@@ -1,8 +1,6 @@
 package mergekit
 
 import (
-	"maps"
-	"slices"
 	"strings"
 
 	"tensormorph/internal/morph/recipe"
@@ -89,28 +87,4 @@ func (f *file) tokenSource(v *value) (token tokenSource) {
 		f.refuse(stated.line, "there is no kind %.60q", kind).WithCure("%s", recipe.Suggest(kind, []string{"model_token", "zero"}))
 	}
 	return token
-}
-
-const (
-	autoTemplate = "auto"
-
-	chatML = `{% for turn in messages %}{{ '<|im_start|>' ~ turn.role ~ '\n' ~ turn.content ~ '<|im_end|>\n' }}{% endfor %}` +
-		`{% if add_generation_prompt %}{{ '<|im_start|>assistant\n' }}{% endif %}`
-	llama3 = `{{ bos_token }}{% for turn in messages %}` +
-		`{{ '<|start_header_id|>' ~ turn.role ~ '<|end_header_id|>\n\n' ~ (turn.content | trim) ~ '<|eot_id|>' }}{% endfor %}` +
-		`{% if add_generation_prompt %}{{ '<|start_header_id|>assistant<|end_header_id|>\n\n' }}{% endif %}`
-)
-
-var namedTemplates = map[string]string{autoTemplate: autoTemplate, "chatml": chatML, "llama3": llama3}
-
-func (f *file) chatTemplate(v *value) string {
-	written := f.text(v, "chat_template")
-	if template, isNamed := namedTemplates[written]; isNamed {
-		return template
-	}
-	if written != "" && !strings.Contains(written, "{") {
-		f.refuse(v.line, "the chat_template %s is not built in", v.describe()).
-			WithCure("give its Jinja text, or %s", recipe.Suggest(written, slices.Sorted(maps.Keys(namedTemplates))))
-	}
-	return written
 }
