@@ -109,7 +109,7 @@ end:
 	RET
 
 // func scaleVectors(dst []float32, a []float32, number float32) int
-// Requires: AVX, AVX2, SSE
+// Requires: AVX
 TEXT ·scaleVectors(SB), NOSPLIT, $0-64
 	XORL         AX, AX
 	CMPB         ·hasAVX2+0(SB), $0x00
@@ -119,8 +119,7 @@ TEXT ·scaleVectors(SB), NOSPLIT, $0-64
 	JEQ          end
 	MOVQ         dst_base+0(FP), DX
 	MOVQ         a_base+24(FP), BX
-	MOVSS        number+48(FP), X0
-	VBROADCASTSS X0, Y0
+	VBROADCASTSS number+48(FP), Y0
 
 values:
 	VMOVUPS (BX)(AX*4), Y1
@@ -136,7 +135,7 @@ end:
 	RET
 
 // func divideByVectors(dst []float32, a []float32, number float32) int
-// Requires: AVX, AVX2, SSE
+// Requires: AVX
 TEXT ·divideByVectors(SB), NOSPLIT, $0-64
 	XORL         AX, AX
 	CMPB         ·hasAVX2+0(SB), $0x00
@@ -146,8 +145,7 @@ TEXT ·divideByVectors(SB), NOSPLIT, $0-64
 	JEQ          end
 	MOVQ         dst_base+0(FP), DX
 	MOVQ         a_base+24(FP), BX
-	MOVSS        number+48(FP), X0
-	VBROADCASTSS X0, Y0
+	VBROADCASTSS number+48(FP), Y0
 
 values:
 	VMOVUPS (BX)(AX*4), Y1
@@ -163,7 +161,7 @@ end:
 	RET
 
 // func addScaledVectors(dst []float32, a []float32, b []float32, factor float32) int
-// Requires: AVX, AVX2, SSE
+// Requires: AVX
 TEXT ·addScaledVectors(SB), NOSPLIT, $0-88
 	XORL         AX, AX
 	CMPB         ·hasAVX2+0(SB), $0x00
@@ -174,8 +172,7 @@ TEXT ·addScaledVectors(SB), NOSPLIT, $0-88
 	MOVQ         dst_base+0(FP), DX
 	MOVQ         a_base+24(FP), BX
 	MOVQ         b_base+48(FP), SI
-	MOVSS        factor+72(FP), X0
-	VBROADCASTSS X0, Y0
+	VBROADCASTSS factor+72(FP), Y0
 
 values:
 	VMULPS  (SI)(AX*4), Y0, Y1
@@ -191,7 +188,7 @@ end:
 	RET
 
 // func weightedSumVectors(dst []float32, a []float32, b []float32, weightA float32, weightB float32) int
-// Requires: AVX, AVX2, SSE
+// Requires: AVX
 TEXT ·weightedSumVectors(SB), NOSPLIT, $0-88
 	XORL         AX, AX
 	CMPB         ·hasAVX2+0(SB), $0x00
@@ -202,10 +199,8 @@ TEXT ·weightedSumVectors(SB), NOSPLIT, $0-88
 	MOVQ         dst_base+0(FP), DX
 	MOVQ         a_base+24(FP), BX
 	MOVQ         b_base+48(FP), SI
-	MOVSS        weightA+72(FP), X0
-	VBROADCASTSS X0, Y0
-	MOVSS        weightB+76(FP), X1
-	VBROADCASTSS X1, Y1
+	VBROADCASTSS weightA+72(FP), Y0
+	VBROADCASTSS weightB+76(FP), Y1
 
 values:
 	VMULPS  (BX)(AX*4), Y0, Y2
@@ -343,6 +338,223 @@ end:
 DATA doubleSign<>+0(SB)/32, $"\x00\x00\x00\x00\x00\x00\x00\x80\x00\x00\x00\x00\x00\x00\x00\x80\x00\x00\x00\x00\x00\x00\x00\x80\x00\x00\x00\x00\x00\x00\x00\x80"
 GLOBL doubleSign<>(SB), RODATA|NOPTR, $32
 
+// func keepMagnitudesVectors(values []float32, least uint32, end uint32) int
+// Requires: AVX, AVX2
+TEXT ·keepMagnitudesVectors(SB), NOSPLIT, $0-40
+	XORL         AX, AX
+	CMPB         ·hasAVX2+0(SB), $0x00
+	JEQ          end
+	MOVQ         values_len+8(FP), CX
+	ANDQ         $-8, CX
+	JEQ          end
+	MOVQ         values_base+0(FP), DX
+	VBROADCASTSS least+24(FP), Y0
+	VBROADCASTSS end+28(FP), Y1
+	VMOVUPS      sign<>+0(SB), Y2
+	VMOVUPS      largestF32<>+0(SB), Y3
+
+values:
+	VMOVUPS  (DX)(AX*4), Y4
+	VPANDN   Y4, Y2, Y5
+	VPCMPGTD Y5, Y1, Y6
+	VPCMPGTD Y5, Y0, Y7
+	VPANDN   Y6, Y7, Y6
+	VPCMPGTD Y3, Y5, Y7
+	VPOR     Y7, Y6, Y6
+	VPAND    Y6, Y4, Y4
+	VMOVUPS  Y4, (DX)(AX*4)
+	ADDQ     $0x08, AX
+	CMPQ     AX, CX
+	JCS      values
+	VZEROUPPER
+
+end:
+	MOVQ AX, ret+32(FP)
+	RET
+
+DATA sign<>+0(SB)/32, $"\x00\x00\x00\x80\x00\x00\x00\x80\x00\x00\x00\x80\x00\x00\x00\x80\x00\x00\x00\x80\x00\x00\x00\x80\x00\x00\x00\x80\x00\x00\x00\x80"
+GLOBL sign<>(SB), RODATA|NOPTR, $32
+
+DATA largestF32<>+0(SB)/32, $"\xff\xff\x7f\x7f\xff\xff\x7f\x7f\xff\xff\x7f\x7f\xff\xff\x7f\x7f\xff\xff\x7f\x7f\xff\xff\x7f\x7f\xff\xff\x7f\x7f\xff\xff\x7f\x7f"
+GLOBL largestF32<>(SB), RODATA|NOPTR, $32
+
+// func addAgreeingVectors(total []float32, weights []float32, vote []float32, a []float32, weight float32) int
+// Requires: AVX
+TEXT ·addAgreeingVectors(SB), NOSPLIT, $0-112
+	XORL         AX, AX
+	CMPB         ·hasAVX2+0(SB), $0x00
+	JEQ          end
+	MOVQ         a_len+80(FP), CX
+	ANDQ         $-8, CX
+	JEQ          end
+	MOVQ         total_base+0(FP), DX
+	MOVQ         weights_base+24(FP), BX
+	MOVQ         vote_base+48(FP), SI
+	MOVQ         a_base+72(FP), DI
+	VBROADCASTSS weight+96(FP), Y0
+	VMOVUPS      sign<>+0(SB), Y1
+	VXORPS       Y2, Y2, Y2
+
+values:
+	VMOVUPS (DI)(AX*4), Y3
+	VMOVUPS (SI)(AX*4), Y4
+	VCMPPS  $0x01, Y2, Y4, Y4
+	VANDPS  Y1, Y4, Y4
+	VXORPS  Y3, Y4, Y4
+	VCMPPS  $0x06, Y2, Y4, Y4
+	VANDPS  Y4, Y3, Y3
+	VADDPS  (DX)(AX*4), Y3, Y3
+	VMOVUPS Y3, (DX)(AX*4)
+	VANDPS  Y4, Y0, Y3
+	VADDPS  (BX)(AX*4), Y3, Y3
+	VMOVUPS Y3, (BX)(AX*4)
+	ADDQ    $0x08, AX
+	CMPQ    AX, CX
+	JCS     values
+	VZEROUPPER
+
+end:
+	MOVQ AX, ret+104(FP)
+	RET
+
+// func divideOrKeepVectors(dst []float32, a []float32, b []float32) int
+// Requires: AVX
+TEXT ·divideOrKeepVectors(SB), NOSPLIT, $0-80
+	XORL    AX, AX
+	CMPB    ·hasAVX2+0(SB), $0x00
+	JEQ     end
+	MOVQ    dst_len+8(FP), CX
+	ANDQ    $-8, CX
+	JEQ     end
+	MOVQ    dst_base+0(FP), DX
+	MOVQ    a_base+24(FP), BX
+	MOVQ    b_base+48(FP), SI
+	VMOVUPS floatOne<>+0(SB), Y0
+	VXORPS  Y1, Y1, Y1
+
+values:
+	VMOVUPS   (BX)(AX*4), Y2
+	VMOVUPS   (SI)(AX*4), Y3
+	VCMPPS    $0x00, Y1, Y3, Y4
+	VBLENDVPS Y4, Y0, Y3, Y3
+	VDIVPS    Y3, Y2, Y2
+	VMOVUPS   Y2, (DX)(AX*4)
+	ADDQ      $0x08, AX
+	CMPQ      AX, CX
+	JCS       values
+	VZEROUPPER
+
+end:
+	MOVQ AX, ret+72(FP)
+	RET
+
+DATA floatOne<>+0(SB)/32, $"\x00\x00\x80?\x00\x00\x80?\x00\x00\x80?\x00\x00\x80?\x00\x00\x80?\x00\x00\x80?\x00\x00\x80?\x00\x00\x80?"
+GLOBL floatOne<>(SB), RODATA|NOPTR, $32
+
+// func keepByChanceVectors(values []float32, chances []float32, first uint32, key uint32) int
+// Requires: AVX, AVX2
+TEXT ·keepByChanceVectors(SB), NOSPLIT, $0-64
+	XORL         AX, AX
+	CMPB         ·hasAVX2+0(SB), $0x00
+	JEQ          end
+	MOVQ         values_len+8(FP), CX
+	ANDQ         $-8, CX
+	JEQ          end
+	MOVQ         values_base+0(FP), DX
+	MOVQ         chances_base+24(FP), BX
+	VBROADCASTSS first+48(FP), Y0
+	VBROADCASTSS key+52(FP), Y1
+	VPADDD       laneNumbers<>+0(SB), Y0, Y0
+	VMOVUPS      laneCount<>+0(SB), Y2
+	VMOVUPS      unitOf24Bits<>+0(SB), Y3
+	VMOVUPS      scrambleFirst<>+0(SB), Y4
+	VMOVUPS      scrambleSecond<>+0(SB), Y5
+	VMOVUPS      sign<>+0(SB), Y6
+	VMOVUPS      largestF32<>+0(SB), Y7
+
+values:
+	VPSRLD    $0x10, Y0, Y8
+	VPXOR     Y0, Y8, Y8
+	VPMULLD   Y4, Y8, Y8
+	VPSRLD    $0x0d, Y8, Y9
+	VPXOR     Y8, Y9, Y9
+	VPMULLD   Y5, Y9, Y9
+	VPSRLD    $0x10, Y9, Y8
+	VPXOR     Y9, Y8, Y8
+	VPXOR     Y1, Y8, Y8
+	VPSRLD    $0x10, Y8, Y9
+	VPXOR     Y8, Y9, Y9
+	VPMULLD   Y4, Y9, Y9
+	VPSRLD    $0x0d, Y9, Y8
+	VPXOR     Y9, Y8, Y8
+	VPMULLD   Y5, Y8, Y8
+	VPSRLD    $0x10, Y8, Y9
+	VPXOR     Y8, Y9, Y9
+	VPSRLD    $0x08, Y9, Y9
+	VCVTDQ2PS Y9, Y9
+	VMULPS    Y3, Y9, Y9
+	VMOVUPS   (BX)(AX*4), Y8
+	VCMPPS    $0x01, Y8, Y9, Y8
+	VMOVUPS   (DX)(AX*4), Y9
+	VPANDN    Y9, Y6, Y10
+	VPCMPGTD  Y7, Y10, Y10
+	VPOR      Y10, Y8, Y8
+	VPAND     Y8, Y9, Y9
+	VMOVUPS   Y9, (DX)(AX*4)
+	VPADDD    Y2, Y0, Y0
+	ADDQ      $0x08, AX
+	CMPQ      AX, CX
+	JCS       values
+	VZEROUPPER
+
+end:
+	MOVQ AX, ret+56(FP)
+	RET
+
+DATA laneNumbers<>+0(SB)/32, $"\x00\x00\x00\x00\x01\x00\x00\x00\x02\x00\x00\x00\x03\x00\x00\x00\x04\x00\x00\x00\x05\x00\x00\x00\x06\x00\x00\x00\a\x00\x00\x00"
+GLOBL laneNumbers<>(SB), RODATA|NOPTR, $32
+
+DATA laneCount<>+0(SB)/32, $"\b\x00\x00\x00\b\x00\x00\x00\b\x00\x00\x00\b\x00\x00\x00\b\x00\x00\x00\b\x00\x00\x00\b\x00\x00\x00\b\x00\x00\x00"
+GLOBL laneCount<>(SB), RODATA|NOPTR, $32
+
+DATA unitOf24Bits<>+0(SB)/32, $"\x00\x00\x803\x00\x00\x803\x00\x00\x803\x00\x00\x803\x00\x00\x803\x00\x00\x803\x00\x00\x803\x00\x00\x803"
+GLOBL unitOf24Bits<>(SB), RODATA|NOPTR, $32
+
+DATA scrambleFirst<>+0(SB)/32, $"k\xca\xeb\x85k\xca\xeb\x85k\xca\xeb\x85k\xca\xeb\x85k\xca\xeb\x85k\xca\xeb\x85k\xca\xeb\x85k\xca\xeb\x85"
+GLOBL scrambleFirst<>(SB), RODATA|NOPTR, $32
+
+DATA scrambleSecond<>+0(SB)/32, $"5\xae\xb2\xc25\xae\xb2\xc25\xae\xb2\xc25\xae\xb2\xc25\xae\xb2\xc25\xae\xb2\xc25\xae\xb2\xc25\xae\xb2\xc2"
+GLOBL scrambleSecond<>(SB), RODATA|NOPTR, $32
+
+// func countNonzeroVectors(counts []float32, a []float32) int
+// Requires: AVX
+TEXT ·countNonzeroVectors(SB), NOSPLIT, $0-56
+	XORL    AX, AX
+	CMPB    ·hasAVX2+0(SB), $0x00
+	JEQ     end
+	MOVQ    counts_len+8(FP), CX
+	ANDQ    $-8, CX
+	JEQ     end
+	MOVQ    counts_base+0(FP), DX
+	MOVQ    a_base+24(FP), BX
+	VMOVUPS floatOne<>+0(SB), Y0
+	VXORPS  Y1, Y1, Y1
+
+values:
+	VMOVUPS (BX)(AX*4), Y2
+	VCMPPS  $0x04, Y1, Y2, Y2
+	VANDPS  Y2, Y0, Y2
+	VADDPS  (DX)(AX*4), Y2, Y2
+	VMOVUPS Y2, (DX)(AX*4)
+	ADDQ    $0x08, AX
+	CMPQ    AX, CX
+	JCS     values
+	VZEROUPPER
+
+end:
+	MOVQ AX, ret+48(FP)
+	RET
+
 // func encodeBF16Vectors(dst []byte, values []float32) int
 // Requires: AVX, AVX2, CMOV
 TEXT ·encodeBF16Vectors(SB), NOSPLIT, $0-56
@@ -398,9 +610,6 @@ GLOBL one<>(SB), RODATA|NOPTR, $32
 
 DATA underHalf<>+0(SB)/32, $"\xff\x7f\x00\x00\xff\x7f\x00\x00\xff\x7f\x00\x00\xff\x7f\x00\x00\xff\x7f\x00\x00\xff\x7f\x00\x00\xff\x7f\x00\x00\xff\x7f\x00\x00"
 GLOBL underHalf<>(SB), RODATA|NOPTR, $32
-
-DATA sign<>+0(SB)/32, $"\x00\x00\x00\x80\x00\x00\x00\x80\x00\x00\x00\x80\x00\x00\x00\x80\x00\x00\x00\x80\x00\x00\x00\x80\x00\x00\x00\x80\x00\x00\x00\x80"
-GLOBL sign<>(SB), RODATA|NOPTR, $32
 
 DATA largestBF16<>+0(SB)/32, $"\xff\x7f\x7f\x7f\xff\x7f\x7f\x7f\xff\x7f\x7f\x7f\xff\x7f\x7f\x7f\xff\x7f\x7f\x7f\xff\x7f\x7f\x7f\xff\x7f\x7f\x7f\xff\x7f\x7f\x7f"
 GLOBL largestBF16<>(SB), RODATA|NOPTR, $32
@@ -481,6 +690,3 @@ values:
 end:
 	MOVQ AX, ret+48(FP)
 	RET
-
-DATA largestF32<>+0(SB)/32, $"\xff\xff\x7f\x7f\xff\xff\x7f\x7f\xff\xff\x7f\x7f\xff\xff\x7f\x7f\xff\xff\x7f\x7f\xff\xff\x7f\x7f\xff\xff\x7f\x7f\xff\xff\x7f\x7f"
-GLOBL largestF32<>(SB), RODATA|NOPTR, $32

@@ -5,13 +5,13 @@ import "math"
 // KeepMagnitudes makes +0 of each finite value whose bits, without the sign, are not from least to before end.
 // least is at most end, which is at most the bits of +Inf.
 func KeepMagnitudes(values []float32, least, end uint32) {
-	const sign, infinity = 1 << 31, 0x7f80_0000
+	values = values[keepMagnitudesVectors(values, least, end):]
 	for i, value := range values {
 		bits, kept := math.Float32bits(value), uint32(0)
-		if bits&^sign-least < end-least {
+		if bits&^signBit-least < end-least {
 			kept = bits
 		}
-		if bits&^sign >= infinity {
+		if bits&^signBit >= infinity {
 			kept = bits
 		}
 		values[i] = math.Float32frombits(kept)
@@ -22,7 +22,8 @@ func KeepMagnitudes(values []float32, least, end uint32) {
 // below zero is positive, and a zero in a agrees with none. Elsewhere it adds +0.
 func AddAgreeing(total, weights, vote, a []float32, weight float32) {
 	total, weights, vote = total[:len(a)], weights[:len(a)], vote[:len(a)]
-	for i, value := range a {
+	for i := addAgreeingVectors(total, weights, vote, a, weight); i < len(a); i++ {
+		value := a[i]
 		// Integers are chosen without a branch, which would be mispredicted half of the time.
 		var flip uint32
 		if vote[i] < 0 {
@@ -41,7 +42,7 @@ func AddAgreeing(total, weights, vote, a []float32, weight float32) {
 func DivideOrKeep(dst, a, b []float32) {
 	const one = 0x3f80_0000
 	a, b = a[:len(dst)], b[:len(dst)]
-	for i := range dst {
+	for i := divideOrKeepVectors(dst, a, b); i < len(dst); i++ {
 		divisor := math.Float32bits(b[i])
 		if divisor<<1 == 0 {
 			divisor = one

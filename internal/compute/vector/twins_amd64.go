@@ -48,3 +48,18 @@ func encodeF16Vectors(dst []byte, values []float32) int
 
 //go:noescape
 func encodeF32Vectors(dst []byte, values []float32) int
+
+//go:noescape
+func keepMagnitudesVectors(values []float32, least, end uint32) int
+
+//go:noescape
+func addAgreeingVectors(total, weights, vote, a []float32, weight float32) int
+
+//go:noescape
+func divideOrKeepVectors(dst, a, b []float32) int
+
+//go:noescape
+func keepByChanceVectors(values, chances []float32, first, key uint32) int
+
+//go:noescape
+func countNonzeroVectors(counts, a []float32) int

@@ -29,3 +29,13 @@ func encodeBF16Vectors(_ []byte, _ []float32) int { return 0 }
 func encodeF16Vectors(_ []byte, _ []float32) int { return 0 }
 
 func encodeF32Vectors(_ []byte, _ []float32) int { return 0 }
+
+func keepMagnitudesVectors(_ []float32, _, _ uint32) int { return 0 }
+
+func addAgreeingVectors(_, _, _, _ []float32, _ float32) int { return 0 }
+
+func divideOrKeepVectors(_, _, _ []float32) int { return 0 }
+
+func keepByChanceVectors(_, _ []float32, _, _ uint32) int { return 0 }
+
+func countNonzeroVectors(_, _ []float32) int { return 0 }

@@ -29,6 +29,7 @@ var (
 		"tokenizer.json", "tokenizer_config.json", "tokenizer.model", "special_tokens_map.json", "added_tokens.json",
 		"vocab.json", "vocab.txt", "merges.txt", "normalizer.json", "spiece.model", "sentencepiece.bpe.model", "spm.model",
 		"chat_template.jinja", "chat_template.json", "additional_chat_templates/*.jinja", "recipe.json",
+		"tekken.json", "modules.json", "config_sentence_transformers.json", "sentence_bert_config.json",
 	}
 	// ignoredFiles leave a folder empty: they are the system's, or ours.
 	ignoredFiles = []string{

@@ -19,16 +19,14 @@ func (g *generator) decoders() {
 }
 
 func (g *generator) decode(from format, bits string, valueSize int, store func(reg.VecVirtual, operand.Mem)) {
-	const unordered, quietNaN = 3, 0x7FC00000
+	const quietNaN = 0x7FC00000
 	g.twin("decode"+from.name+"To"+bits, "data []byte, dst []float"+bits, "dst", g.floatsPerVector(), func(s sweep) {
 		data, dst, read := s.slice("data", from.valueSize), s.slice("dst", valueSize), from.reader(g)
 		s.each(func() {
 			values := read(data)
 			if from.name == f16.name {
 				// The table that plain Go decodes with has only one NaN.
-				isNaN := g.vector()
-				g.VCMPPS(operand.U8(unordered), values, values, isNaN)
-				g.VBLENDVPS(isNaN, g.words("quietNaN", quietNaN), values, values)
+				g.VBLENDVPS(g.where(values, unordered, values), g.words("quietNaN", quietNaN), values, values)
 			}
 			store(values, dst)
 		})

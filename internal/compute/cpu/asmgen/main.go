@@ -32,6 +32,9 @@ func main() {
 	case "vector":
 		g.arithmetic()
 		g.sums()
+		g.sparse()
+		g.keepByChance()
+		g.countNonzero()
 		g.encoders()
 	case "tensor":
 		g.decoders()

@@ -50,8 +50,12 @@ func (s sweep) floats(name string) operand.Mem { return s.slice(name, floatBytes
 
 // spread fills a vector with a parameter of four bytes.
 func (s sweep) spread(name string) reg.VecVirtual {
+	param, err := s.Param(name).Resolve()
+	if err != nil {
+		panic(err)
+	}
 	vector := s.vector()
-	s.VBROADCASTSS(s.Load(s.Param(name), s.XMM()), vector)
+	s.VBROADCASTSS(param.Addr, vector)
 	return vector
 }
 
