@@ -11,6 +11,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"strings"
 )
 
@@ -20,9 +21,19 @@ type entry struct {
 	Offsets [2]int64 `json:"data_offsets"`
 }
 
-// llamaHeader describes the tensors of a Llama of 1.1 billion parameters, and returns the bytes that they take.
-func llamaHeader() (header map[string]entry, bytes int64) {
-	const layers, hidden, kv, inner, vocabulary = 22, 2048, 256, 5632, 32000
+// Llama is the sizes of a model.
+type Llama struct {
+	Layers, Hidden, Inner int64
+}
+
+// TinyLlama has 1.1 billion parameters, which take 2.05 GiB.
+var TinyLlama = Llama{Layers: 22, Hidden: 2048, Inner: 5632}
+
+const vocabulary, headSize, headsPerGroup = 32000, 64, 8
+
+// header describes the tensors, and returns the bytes that they take.
+func (l Llama) header() (header map[string]entry, bytes int64) {
+	layers, hidden, kv, inner := l.Layers, l.Hidden, l.Hidden/headsPerGroup, l.Inner
 	header = map[string]entry{}
 	add := func(name string, shape ...int64) {
 		size := int64(2)
@@ -50,10 +61,29 @@ func llamaHeader() (header map[string]entry, bytes int64) {
 	return header, bytes
 }
 
-// WriteCheckpoint writes 2.05 GiB of normal values with σ = 0.02, always the same, each moved by normal noise with
+// WriteCheckpoint writes a TinyLlama of normal values with σ = 0.02, always the same, each moved by normal noise with
 // σ = step.
-func WriteCheckpoint(path string, step float64) (err error) {
-	header, bytes := llamaHeader()
+func WriteCheckpoint(path string, step float64) error { return TinyLlama.writeWeights(path, step, 3) }
+
+// WriteFolder writes weights as WriteCheckpoint does, with the noise of a seed, and then their config.
+func (l Llama) WriteFolder(folder string, step float64, seed uint64) error {
+	config, err := json.Marshal(map[string]any{
+		"architectures": []string{"LlamaForCausalLM"}, "model_type": "llama", "torch_dtype": "bfloat16",
+		"num_hidden_layers": l.Layers, "hidden_size": l.Hidden, "intermediate_size": l.Inner, "vocab_size": vocabulary,
+		"num_attention_heads": l.Hidden / headSize, "num_key_value_heads": l.Hidden / headSize / headsPerGroup,
+		"tie_word_embeddings": false,
+	})
+	if err := errors.Join(err, os.MkdirAll(folder, 0o755)); err != nil {
+		return err
+	}
+	if err := l.writeWeights(filepath.Join(folder, "model.safetensors"), step, seed); err != nil {
+		return err
+	}
+	return os.WriteFile(filepath.Join(folder, "config.json"), config, 0o644)
+}
+
+func (l Llama) writeWeights(path string, step float64, seed uint64) (err error) {
+	header, bytes := l.header()
 	encoded, err := json.Marshal(header)
 	if err != nil {
 		return err
@@ -70,15 +100,15 @@ func WriteCheckpoint(path string, step float64) (err error) {
 	_, _ = out.Write(binary.LittleEndian.AppendUint64(nil, uint64(len(encoded))))
 	_, _ = out.Write(encoded)
 	// A prime number of values repeats without ever lining up with a row or a tile.
-	values := normalBF16(2_000_003, step)
+	values := normalBF16(2_000_003, step, seed)
 	for ; bytes > 0; bytes -= int64(len(values)) {
 		_, _ = out.Write(values[:min(bytes, int64(len(values)))])
 	}
 	return out.Flush()
 }
 
-func normalBF16(count int, step float64) []byte {
-	random, noise := rand.New(rand.NewPCG(1, 2)), rand.New(rand.NewPCG(3, 4))
+func normalBF16(count int, step float64, seed uint64) []byte {
+	random, noise := rand.New(rand.NewPCG(1, 2)), rand.New(rand.NewPCG(seed, 4))
 	data := make([]byte, 0, 2*count)
 	for range count {
 		bits := math.Float32bits(float32(0.02*random.NormFloat64() + step*noise.NormFloat64()))
