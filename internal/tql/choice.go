@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize"
+
 	"tensormorph/internal/fault"
 	"tensormorph/internal/model"
 	"tensormorph/internal/tensor"
@@ -170,7 +172,7 @@ func (r *run) withPositions(choices []Choice, tensors []row) ([]Choice, error) {
 		return nil, err
 	}
 	if r.wasCut && len(rows) == listed {
-		return nil, fault.New("", "top can keep fewer than %d values only", MostValues).
+		return nil, fault.New("", "top would keep %s values or more, which is too many to list", humanize.Comma(MostValues)).
 			WithCure("leave it out, and choose the values by a condition or a slice alone")
 	}
 	positions := map[*model.Node][]int64{}

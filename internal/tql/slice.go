@@ -2,7 +2,9 @@ package tql
 
 import (
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 
 	"tensormorph/internal/lazy"
 	"tensormorph/internal/model"
@@ -56,6 +58,8 @@ func (s subscript) walk(length int64) (first, step int64) {
 type sliceOfEach struct {
 	set *selection
 	cut func(from Source, base resolved) resolved
+	// brackets is the slice as it is written after the set.
+	brackets string
 }
 
 // isOfOne reports whether the set, as it was found, stands for one tensor. One that is empty is then a mistake.
@@ -70,10 +74,12 @@ func (c *compiler) slice(s *syntax) *selection {
 	}
 	one := base.sole(s.parts[0])
 	sliced := &selection{computed: true, sliced: true, resolve: func(from Source) resolved { return cut(from, one.resolve(from)) }}
+	brackets := strings.TrimPrefix(s.String(), s.parts[0].String())
 	if !base.computed {
-		sliced.each = &sliceOfEach{base, cut}
+		sliced.each = &sliceOfEach{base, cut, brackets}
 	} else if earlier := base.each; earlier != nil {
-		sliced.each = &sliceOfEach{earlier.set, func(from Source, whole resolved) resolved { return cut(from, earlier.cut(from, whole)) }}
+		both := func(from Source, whole resolved) resolved { return cut(from, earlier.cut(from, whole)) }
+		sliced.each = &sliceOfEach{earlier.set, both, earlier.brackets + brackets}
 	}
 	return sliced
 }
@@ -131,7 +137,14 @@ func (r *run) sliceEach(tensors []row) (sliced []row, err error) {
 
 func (r *run) sliceOf(node *model.Node) (place resolved, err error) {
 	defer catch(r.plan.text, &err)
-	return r.plan.source.each.cut(r.source, resolved{nodes: []*model.Node{node}}), nil
+	each := r.plan.source.each
+	place = each.cut(r.source, resolved{nodes: []*model.Node{node}})
+	// What is known of a node is kept by its address, so each slice needs its own.
+	slice := place.nodes[0]
+	slice.Label = fmt.Sprintf("%s[%q]%s", modelName, node.Address, each.brackets)
+	slice.Address = ReferencePrefix + "(" + slice.Label + ")"
+	slice.Path = slice.Address
+	return place, nil
 }
 
 // placeOf tells where the values of a tensor that the query reads lie, if it is a slice or a transpose.

@@ -1,10 +1,6 @@
 package ops
 
-import (
-	"cmp"
-
-	"tensormorph/internal/tensor"
-)
+import "tensormorph/internal/tensor"
 
 func init() {
 	register(Operation{
@@ -19,11 +15,7 @@ func init() {
 }
 
 func clamp(c Call) (tensor.Tensor, error) {
-	low, lowErr := c.single("min")
-	high, highErr := c.single("max")
-	if err := cmp.Or(lowErr, highErr); err != nil {
-		return nil, err
-	}
+	low, high := float32(c.Params.Number("min")), float32(c.Params.Number("max"))
 	if low > high {
 		return nil, c.refuse("clamp's min, %g, lies above its max, %g", low, high).WithCure("swap them")
 	}

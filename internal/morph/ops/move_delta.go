@@ -12,10 +12,7 @@ func init() {
 			"The first operand is the tuned model, and the second the model that it was tuned from.",
 		Params: []Param{{Name: "factor", Summary: "How much of the change is added.", Default: 1, Slider: [2]float64{-1, 2}}},
 		Tensor: func(c Call) (tensor.Tensor, error) {
-			factor, err := c.single("factor")
-			if err != nil {
-				return nil, err
-			}
+			factor := float32(c.Params.Number("factor"))
 			return c.elementwise("base + factor × (x₁ − x₂)", func(dst []float32, in *run) {
 				vector.Subtract(dst, in.operands[0], in.operands[1])
 				vector.AddScaled(dst, in.base, dst, factor)

@@ -1,8 +1,6 @@
 package ops
 
-import (
-	"tensormorph/internal/tensor"
-)
+import "tensormorph/internal/tensor"
 
 func init() {
 	register(Operation{
@@ -10,10 +8,7 @@ func init() {
 		Summary: "Puts a number in the place of each NaN and ±Inf.",
 		Params:  []Param{{Name: "value", Summary: "What takes their place.", Slider: [2]float64{-1, 1}}},
 		Tensor: func(c Call) (tensor.Tensor, error) {
-			replacement, err := c.single("value")
-			if err != nil {
-				return nil, err
-			}
+			replacement := float32(c.Params.Number("value"))
 			return c.elementwise("x if it is finite, or else value", func(dst []float32, in *run) {
 				for i, value := range in.operands[0] {
 					if !isFiniteValue(value) {

@@ -13,10 +13,7 @@ func init() {
 			{Name: "factor", Summary: "What each value is multiplied by.", Required: true, Default: 1, Slider: [2]float64{-2, 2}},
 		},
 		Tensor: func(c Call) (tensor.Tensor, error) {
-			factor, err := c.single("factor")
-			if err != nil {
-				return nil, err
-			}
+			factor := float32(c.Params.Number("factor"))
 			return c.elementwise("factor × x", func(dst []float32, in *run) {
 				vector.Scale(dst, in.operands[0], factor)
 			}), nil

@@ -1,8 +1,6 @@
 package ops
 
-import (
-	"tensormorph/internal/tensor"
-)
+import "tensormorph/internal/tensor"
 
 func init() {
 	register(Operation{
@@ -10,10 +8,7 @@ func init() {
 		Summary: "Gives one number to every value in the scope.",
 		Params:  []Param{{Name: "value", Summary: "The new value.", Required: true, Slider: [2]float64{-1, 1}}},
 		Tensor: func(c Call) (tensor.Tensor, error) {
-			value, err := c.single("value")
-			if err != nil {
-				return nil, err
-			}
+			value := float32(c.Params.Number("value"))
 			return c.elementwise("value, in place of x", func(dst []float32, _ *run) {
 				for i := range dst {
 					dst[i] = value
