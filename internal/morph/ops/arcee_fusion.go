@@ -76,7 +76,7 @@ func rowDivergences(c Call, length int64) (func(row *run) float32, []tensor.Pass
 func divergenceOf(row *run) float32 {
 	const leastProbability = 1e-8
 	model, base := row.operands[0], row.base
-	if sum := vector.Dot(model, base); math.IsNaN(sum) || math.IsInf(sum, 0) {
+	if isSpoilt(vector.Dot(model, base)) {
 		finite := whereAllFinite([][]float32{model, base})
 		model, base = finite[0], finite[1]
 	}

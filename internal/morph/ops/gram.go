@@ -30,12 +30,15 @@ func gramOf(vectors [][]float32) gram {
 			}
 		}
 	}
-	// Products of finite float32s cannot overflow a float64.
-	if slices.ContainsFunc(g.Products, func(sum float64) bool { return math.IsNaN(sum) || math.IsInf(sum, 0) }) {
+	if slices.ContainsFunc(g.Products, isSpoilt) {
 		return gramOf(whereAllFinite(vectors))
 	}
 	return g
 }
+
+// isSpoilt reports whether a sum of float32s, or of their products, took in one that is not finite. Finite ones cannot
+// overflow a float64.
+func isSpoilt(sum float64) bool { return math.IsNaN(sum) || math.IsInf(sum, 0) }
 
 func whereAllFinite(vectors [][]float32) [][]float32 {
 	kept := make([][]float32, len(vectors))

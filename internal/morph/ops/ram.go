@@ -2,7 +2,6 @@ package ops
 
 import (
 	"context"
-	"math"
 
 	"tensormorph/internal/compute/vector"
 	"tensormorph/internal/tensor"
@@ -48,17 +47,19 @@ func noticedDeltas(in *run, epsilon float64) (deltas [][]float32, counts []float
 	clear(counts)
 	for _, delta := range deltas {
 		vector.KeepMagnitudes(delta, magnitudeOf(float32(epsilon))+1, infinityBits)
-		for i, value := range delta {
-			counts[i] += oneUnlessZero(value)
-		}
+		vector.CountNonzero(counts, delta)
 	}
 	return deltas, counts
 }
 
-// oneUnlessZero takes no branch, which sparse values would have mispredicted.
-func oneUnlessZero(value float32) float32 {
-	return math.Float32frombits(min(magnitudeOf(value), 1) * math.Float32bits(1))
+// markNonzero sets dst to 1 where the values are not zero, and to 0 elsewhere.
+func markNonzero(dst, values []float32) {
+	clear(dst)
+	vector.CountNonzero(dst, values)
 }
+
+// markLone leaves 1 where a count is 1, and makes 0 of the others.
+func markLone(counts []float32) { vector.KeepMagnitudes(counts, magnitudeOf(1), magnitudeOf(2)) }
 
 func ramPlus(c Call) (tensor.Tensor, error) {
 	epsilon, r, alpha := c.Params.Number("epsilon"), c.Params.Number("r"), c.Params.Number("alpha")
@@ -80,20 +81,14 @@ func ramPlus(c Call) (tensor.Tensor, error) {
 		},
 		kernel: func(dst []float32, in *run) {
 			deltas, counts := noticedDeltas(in, epsilon)
-			enlarged := in.spare[1]
-			clear(enlarged)
-			for i, delta := range deltas {
-				vector.AddScaled(enlarged, enlarged, delta, float32(gain(i)))
-			}
 			sumOf(dst, deltas)
 			vector.DivideOrKeep(dst, dst, counts)
-			for i, count := range counts {
-				change, lone := math.Float32bits(dst[i]), math.Float32bits(enlarged[i])
-				if magnitudeOf(count-1) == 0 {
-					change = lone
-				}
-				dst[i] = in.base[i] + math.Float32frombits(change)
+			markLone(counts)
+			for i, delta := range deltas {
+				vector.Multiply(delta, delta, counts)
+				vector.AddScaled(dst, dst, delta, float32(gain(i)-1))
 			}
+			vector.Add(dst, in.base, dst)
 		},
 	}), nil
 }
@@ -109,16 +104,12 @@ func overlapsOf(c Call, epsilon float64) *pass[[]overlap] {
 				*part = make([]overlap, len(totals))
 			}
 			deltas, counts := noticedDeltas(in, epsilon)
-			isLone := in.spare[1]
-			for i, count := range counts {
-				isLone[i] = 1 - oneUnlessZero(count-1)
-			}
+			markLone(counts)
 			for operand, delta := range deltas {
-				for i, value := range delta {
-					delta[i] = oneUnlessZero(value)
-				}
-				(*part)[operand].All += vector.SumAbs(delta)
-				(*part)[operand].Lone += vector.Dot(delta, isLone)
+				changed := in.spare[1]
+				markNonzero(changed, delta)
+				(*part)[operand].All += vector.SumAbs(changed)
+				(*part)[operand].Lone += vector.Dot(changed, counts)
 			}
 		}, func(part *[]overlap) {
 			for i, own := range *part {

@@ -10,9 +10,9 @@ const (
 	// runValues is the most that a kernel sees at once, so that what it works on stays in the first cache.
 	runValues = 2 << 10
 	// A read of stored values stays in the second cache. Others are read in larger pieces, because a transposed or
-	// packed tensor costs much for each read.
+	// packed tensor costs much for each read. Each node of a chain holds one such read.
 	storedReadValues = 96 << 10
-	lazyReadValues   = 1 << 20
+	lazyReadValues   = 384 << 10
 )
 
 // run is consecutive values of a call's tensors. All its slices have one length, and may be overwritten.

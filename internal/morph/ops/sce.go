@@ -79,11 +79,9 @@ func mostVaried(c Call, share float64) *pass[cutoff] {
 // deltasWithin gives the run's deltas, and makes 0 of those whose variance the cutoff does not admit.
 func deltasWithin(cut cutoff, in *run) [][]float32 {
 	deltas := in.deltas()
-	gate := spreadOf(deltas, in)
-	cut.keepLargest(gate, in.start)
-	for i, spread := range gate {
-		gate[i] = oneUnlessZero(spread)
-	}
+	spread, gate := spreadOf(deltas, in), in.spare[1]
+	cut.keepLargest(spread, in.start)
+	markNonzero(gate, spread)
 	for _, delta := range deltas {
 		vector.Multiply(delta, delta, gate)
 	}

@@ -151,7 +151,7 @@ func (m taskMethod) kernel(c Call, counted []countedDelta, divisor float64) kern
 			part := in.operands[delta.operand]
 			vector.Subtract(part, part, in.base)
 			if delta.apply != nil {
-				delta.apply(part, in.start)
+				delta.apply(part, in)
 			}
 			vector.Scale(part, part, float32(delta.weight))
 			parts = append(parts, part)

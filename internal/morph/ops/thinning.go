@@ -2,7 +2,8 @@ package ops
 
 import (
 	"context"
-	"math"
+	"slices"
+	"sync"
 
 	"tensormorph/internal/compute/vector"
 	"tensormorph/internal/tensor"
@@ -19,8 +20,8 @@ type thinning struct {
 // thinner is a thinning of one operand's delta. The zero thinner drops nothing.
 type thinner struct {
 	keepsNothing bool
-	// apply changes a run of the delta in place. It never drops NaN or ±Inf.
-	apply     func(delta []float32, start int64)
+	// apply changes a run of the delta in place, and may use the run's spares. It never drops NaN or ±Inf.
+	apply     func(delta []float32, in *run)
 	needs     []tensor.Pass
 	rowLength int64
 	// figures are for the Inspector.
@@ -87,7 +88,7 @@ func (t thinner) rescaled(c Call, settings []any) thinner {
 		err := scanSpan(ctx, c, span{count: c.Shape().Count(), rowLength: t.rowLength}, func(part *norms, in *run) {
 			delta := in.deltas()[0]
 			part.before += finiteL1(delta)
-			t.apply(delta, in.start)
+			t.apply(delta, in)
 			part.after += finiteL1(delta)
 		}, func(part *norms) { total.before, total.after = total.before+part.before, total.after+part.after })
 		if min(total.before, total.after) < leastNorm {
@@ -98,8 +99,8 @@ func (t thinner) rescaled(c Call, settings []any) thinner {
 	return thinner{
 		needs: append(t.needs, gain), rowLength: t.rowLength,
 		figures: append(t.figures, thinnerFigure{"gain", gain.result}),
-		apply: func(delta []float32, start int64) {
-			t.apply(delta, start)
+		apply: func(delta []float32, in *run) {
+			t.apply(delta, in)
 			vector.Scale(delta, delta, gain.result())
 		},
 	}
@@ -107,7 +108,7 @@ func (t thinner) rescaled(c Call, settings []any) thinner {
 
 func finiteL1(values []float32) float64 {
 	sum := vector.SumAbs(values)
-	if math.IsNaN(sum) || math.IsInf(sum, 0) {
+	if isSpoilt(sum) {
 		return vector.SumAbs(whereAllFinite([][]float32{values})[0])
 	}
 	return sum
@@ -125,7 +126,7 @@ func keepLargestDeltas(c Call, density float64, _ mask) (thinner, error) {
 	cut := rankDeltas(c).cutoffAt(func(finite int64) int64 { return max(1, shareOf(density, finite)) }, "at least one", density)
 	return thinner{
 		needs: []tensor.Pass{cut}, figures: []thinnerFigure{cutoffFigure("cut-off", cut)},
-		apply: func(delta []float32, start int64) { cut.result().keepLargest(delta, start) },
+		apply: func(delta []float32, in *run) { cut.result().keepLargest(delta, in.start) },
 	}, nil
 }
 
@@ -140,38 +141,38 @@ func keepMiddleDeltas(c Call, density float64, _ mask) (thinner, error) {
 	return thinner{
 		needs:   []tensor.Pass{top, bottom},
 		figures: []thinnerFigure{cutoffFigure("lower cut-off", bottom), cutoffFigure("upper cut-off", top)},
-		apply: func(delta []float32, start int64) {
-			top.result().dropLargest(delta, start)
-			bottom.result().keepLargest(delta, start)
+		apply: func(delta []float32, in *run) {
+			top.result().dropLargest(delta, in.start)
+			bottom.result().keepLargest(delta, in.start)
 		},
 	}, nil
 }
 
-func keepRandomDeltas(_ Call, density float64, luck mask) (thinner, error) {
-	bar := barOf(density)
-	return thinner{apply: func(delta []float32, start int64) {
-		for i, value := range delta {
-			delta[i] = luck.keep(value, start+int64(i), bar)
-		}
-	}}, nil
+func keepRandomDeltas(c Call, density float64, luck mask) (thinner, error) {
+	chances := sync.OnceValue(func() []float32 {
+		return slices.Repeat([]float32{float32(density)}, int(min(runValues, c.Shape().Count())))
+	})
+	return thinner{apply: func(delta []float32, in *run) { luck.keep(delta, chances(), in.start) }}, nil
 }
 
+// keepDeltasByRank ranks within the rows of the layout, so that a stack of experts is treated as separate experts are.
 func keepDeltasByRank(c Call, density float64, luck mask) (thinner, error) {
 	epsilon, length := c.Operands[0].Params.Number("epsilon"), c.Layout.Cols
 	if density-epsilon <= 0 || density+epsilon >= 1 {
 		return thinner{}, c.refuse("density %v ± epsilon %v is no probability between 0 and 1", density, epsilon).
 			WithCure("make epsilon less than %.4g", min(density, 1-density))
 	}
-	lowest, rise := barOf(density), uint64(0)
+	lowest, rise := float32(density), float32(0)
 	if length > 1 {
-		lowest, rise = barOf(density-epsilon), barOf(2*epsilon)/uint64(length-1)
+		lowest, rise = float32(density-epsilon), float32(2*epsilon/float64(length-1))
 	}
-	return thinner{rowLength: length, apply: func(row []float32, start int64) {
+	return thinner{rowLength: length, apply: func(row []float32, in *run) {
 		order, release := orderByMagnitude(row)
 		defer release()
+		chances := in.spare[0]
 		for rank, entry := range order {
-			i := entry.index()
-			row[i] = luck.keep(row[i], start+i, lowest+uint64(rank)*rise)
+			chances[entry.index()] = lowest + float32(float32(rank)*rise)
 		}
+		luck.keep(row, chances, in.start)
 	}}, c.checkRowLength(length)
 }
