@@ -95,7 +95,9 @@ func TestATensorThatNoModelChangedStaysAsItIs(t *testing.T) {
 }
 
 func TestDegenerateTensorsHaveAPlainResult(t *testing.T) {
-	parents := []tensor.Tensor{parentOf([]float32{1, 1}), parentOf([]float32{4, 5}), parentOf([]float32{-2, -3}), parentOf([]float32{1, 1})}
+	parents := []tensor.Tensor{
+		parentOf([]float32{1, 1}), parentOf([]float32{4, 5}), parentOf([]float32{-2, -3}), parentOf([]float32{1, 1}),
+	}
 	for _, c := range []struct {
 		method methodCase
 		want   []float32
@@ -194,7 +196,8 @@ func TestExactlyTheWantedRanksSurviveAmongTies(t *testing.T) {
 			want[at] += delta[at]
 		}
 		method := methodCase{Op: "breadcrumbs", Base: true, Of: []ops.Params{{"weight": 1.0, "density": density, "gamma": gamma}}}
-		wantBits(r, method, mergedValues(t, method.call([]tensor.Tensor{parentOf(make([]float32, len(delta))), parentOf(delta)})), want)
+		parents := []tensor.Tensor{parentOf(make([]float32, len(delta))), parentOf(delta)}
+		wantBits(r, method, mergedValues(t, method.call(parents)), want)
 	})
 }
 

@@ -16,7 +16,10 @@ func init() {
 		Params: []Param{
 			weightParam("The result lies nearer to the model with the larger weight."),
 			{Name: "nuslerp_flatten", Kind: Truth, Default: 1, Summary: "Take one angle for the whole tensor."},
-			{Name: "nuslerp_row_wise", Kind: Truth, Summary: "Unless flattened, take angles along the first axis instead of the last."},
+			{
+				Name: "nuslerp_row_wise", Kind: Truth,
+				Summary: "Unless flattened, take angles along the first axis instead of the last.",
+			},
 		},
 	})
 }

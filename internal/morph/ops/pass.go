@@ -43,7 +43,8 @@ func newPass[T any](c Call, label string, work func(context.Context) (T, error),
 		for _, t := range c.Tensors() {
 			_, _ = fmt.Fprintf(hash, "%q", t.Identity())
 		}
-		return fmt.Sprintf("morph %d %s %#v of %d %t %x", arithmeticVersion, label, settings, c.Shape(), c.Base != nil, hash.Sum(nil))
+		return fmt.Sprintf("morph %d %s %#v of %d %t %x",
+			arithmeticVersion, label, settings, c.Shape(), c.Base != nil, hash.Sum(nil))
 	})
 	return &pass[T]{call: c, label: label, key: key, work: work}
 }

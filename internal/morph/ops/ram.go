@@ -22,8 +22,14 @@ func init() {
 		Summary: "RAM that also enlarges the changes which one model made alone, the more so the more of its changes in " +
 			"that tensor are shared.",
 		Params: []Param{
-			{Name: "r", Default: 0.1, Slider: [2]float64{0, 1}, Summary: "A lone change is multiplied by 1 + r × (shared ÷ lone changes)."},
-			{Name: "alpha", Default: 0.2, Limits: atLeastZero, Slider: [2]float64{0, 2}, Summary: "The most that shared ÷ lone counts as."},
+			{
+				Name: "r", Default: 0.1, Slider: [2]float64{0, 1},
+				Summary: "A lone change is multiplied by 1 + r × (shared ÷ lone changes).",
+			},
+			{
+				Name: "alpha", Default: 0.2, Limits: atLeastZero, Slider: [2]float64{0, 2},
+				Summary: "The most that shared ÷ lone counts as.",
+			},
 			epsilon,
 		},
 	})

@@ -54,7 +54,7 @@ var (
 	}}}
 	byRank = thinning{prepare: keepDeltasByRank, isRandom: true, params: []Param{densityParam, {
 		Name: "epsilon", PerOperand: true, Default: 0.15, Limits: &[2]float64{0, 0.5}, Slider: [2]float64{0, 0.5},
-		Summary: "A row's largest change is kept with the probability density + epsilon, and its smallest with density − epsilon.",
+		Summary: "The chance of being kept rises from density − epsilon for a row's smallest change to density + epsilon.",
 	}}}
 )
 
