@@ -89,9 +89,13 @@ func findList(label string, m *form.Model, module string) (*list, error) {
 			WithCure("name a whole model, and give an adapter as BASE+ADAPTER")
 	}
 	// mergekit calls a multimodal model's main list text_decoder.
-	isNamed := func(l *list) bool { return l.module() == cmp.Or(strings.TrimSuffix(module, "_decoder"), l.module()) }
-	chosen := filter(all, isNamed)
-	if len(chosen) == 0 {
+	wanted := cmp.Or(strings.TrimSuffix(module, "_decoder"), mainModule)
+	chosen := filter(all, func(l *list) bool { return l.module() == wanted })
+	// Neither of CLIP's towers is the main one.
+	if module == "" && (len(all) == 1 || len(chosen) == 1 && chosen[0].address != "/layer/") {
+		chosen = all
+	}
+	if len(chosen) == 0 && module != "" {
 		chosen = filter(all, func(l *list) bool { return slices.Contains(l.words(), module) })
 	}
 	if len(chosen) == 1 {

@@ -26,13 +26,13 @@ type pick struct {
 }
 
 // Stack reads no values. The result has the first slice's names, config and files. The module chooses among several
-// lists of layers, and may be empty if there is only one.
+// lists of layers, and may be empty if there is only one, or a language model's beside its towers'.
 func Stack(parts []Slice, module string, notify func(error)) (*form.Model, error) {
 	lead, err := findList(parts[0].From, parts[0].Model, module)
 	if err != nil {
 		return nil, err
 	}
-	picks, err := pickLayers(lead, parts)
+	picks, last, err := pickLayers(lead, parts)
 	if err != nil {
 		return nil, err
 	}
@@ -42,7 +42,6 @@ func Stack(parts []Slice, module string, notify func(error)) (*form.Model, error
 		return nil, err
 	}
 	// Layers that predict further tokens are numbered after the last, and not counted.
-	last := picks[len(picks)-1].from
 	for extra := last.depth; extra < len(last.layers); extra++ {
 		picks = append(picks, pick{last, extra})
 	}
@@ -59,15 +58,14 @@ func Stack(parts []Slice, module string, notify func(error)) (*form.Model, error
 	return form.New(contents), nil
 }
 
-func pickLayers(lead *list, parts []Slice) ([]pick, error) {
-	var picks []pick
+// pickLayers allows an empty range, which at either end still chooses what lies beyond the layers.
+func pickLayers(lead *list, parts []Slice) (picks []pick, last *operand, err error) {
 	aligned := map[*form.Model]*operand{}
 	for _, part := range parts {
 		from := aligned[part.Model]
 		if from == nil || part.Mapping != nil {
-			var err error
 			if from, err = alignOperand(lead, part); err != nil {
-				return nil, err
+				return nil, nil, err
 			}
 		}
 		if part.Mapping == nil {
@@ -77,18 +75,22 @@ func pickLayers(lead *list, parts []Slice) ([]pick, error) {
 		if part.Layers != nil {
 			start, end = part.Layers[0], part.Layers[1]
 		}
-		if start < 0 || start >= end || end > int64(from.depth) {
-			return nil, fault.New(part.From, "[%d, %d] is no range of its %d layers", start, end, from.depth).
+		if start < 0 || start > end || end > int64(from.depth) {
+			return nil, nil, fault.New(part.From, "[%d, %d] is no range of its %d layers", start, end, from.depth).
 				WithCure("give the first layer and the one after the last, within [0, %d]", from.depth)
 		}
 		for layer := start; layer < end; layer++ {
 			picks = append(picks, pick{from, int(layer)})
 		}
 		if len(picks) > mostLayers {
-			return nil, fault.New("", "it would have more layers than the limit of %d", mostLayers).WithCure("stack fewer")
+			return nil, nil, fault.New("", "it would have more layers than the limit of %d", mostLayers).WithCure("stack fewer")
 		}
+		last = from
 	}
-	return picks, nil
+	if len(picks) == 0 {
+		return nil, nil, fault.New("", "all its ranges of layers are empty").WithCure("end a range after its last layer, as in [0, 1]")
+	}
+	return picks, last, nil
 }
 
 // tensorsAt gives the layer's tensors with the names that they have at a place in the result.
