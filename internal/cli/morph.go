@@ -25,6 +25,7 @@ type morpher struct {
 	output, shardSize string
 	inputs            []string
 	force             bool
+	seed              int64
 }
 
 // savedRecipe is the JSON of a recipe that was saved and not materialised.
@@ -65,7 +66,7 @@ func morphCommand(s *session) *cobra.Command {
 	flags.BoolVar(&m.force, "force", false, "replace an output that exists")
 	flags.StringVar(&m.DType, "dtype", "", "write this `type`: "+strings.Join(recipe.DTypes, ", "))
 	flags.StringVar(&m.shardSize, "shard-size", "", "the most in one file, as a `size` such as 2GB or 500MiB (default 5GB)")
-	flags.Int64Var(&m.Seed, "seed", 0, "the `number` that seeds random nodes which have no seed")
+	flags.Int64Var(&m.seed, "seed", 0, "seed a mergekit file, or random nodes that have no seed, with this `number`")
 	s.addJSONFlag(command)
 	s.addYesFlag(command)
 	return command
@@ -74,6 +75,9 @@ func morphCommand(s *session) *cobra.Command {
 func (m *morpher) readFlags(command *cobra.Command) error {
 	if m.output == standardOutput || m.output == "" && !m.IsDryRun {
 		return wrongCall(command, "-o DIR is missing")
+	}
+	if command.Flags().Changed("seed") {
+		m.Seed = &m.seed
 	}
 	m.Inputs = map[string]string{}
 	for _, input := range m.inputs {

@@ -34,7 +34,7 @@ func printParameters(out *page, tracks []*track, tensors int) {
 		said := []string{one.fixed.String()}
 		if one.byLayer != nil {
 			graded = append(graded, one)
-			said = append(said, fmt.Sprintf("gradient %s below", gradientName(len(graded)-1)))
+			said = append(said, fmt.Sprintf("%s by layer (%s)", strings.Join(one.varying(), ", "), gradientName(len(graded)-1)))
 		}
 		which := english.Plural(one.tensors, "tensor", "") + " (" + one.describeKinds() + ")"
 		if one.tensors == tensors {

@@ -55,7 +55,7 @@ func formulaOf(node workspace.PlannedNode) string {
 	}
 	formula := fmt.Sprintf("%s = %s(%s)", node.Name, node.Op, strings.Join(operands, ", "))
 	if node.Base != nil {
-		formula += " on the base " + *node.Base
+		formula += ", base " + *node.Base
 	}
 	if node.Where != nil {
 		formula += " where " + *node.Where

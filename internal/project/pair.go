@@ -31,13 +31,18 @@ func IsMapped(entry api.ProjectModel) bool {
 	return entry.Pair != nil && (entry.Pair.SharedRows || len(entry.Pair.Overrides) > 0)
 }
 
-// mappedPairs lists the models of a document for which IsMapped holds.
-func mappedPairs(document *value) (pairs []*value) {
+// IsDraft reports whether a model is a morph that no file holds.
+func IsDraft(entry api.ProjectModel) bool {
+	return len(entry.Sources) == 1 && entry.Sources[0].Draft != ""
+}
+
+// modelsWithWork lists the models of a document for which IsMapped or IsDraft holds.
+func modelsWithWork(document *value) (models []*value) {
 	for _, item := range document.get("models").list() {
 		var entry api.ProjectModel
-		if decode(item, &entry) == nil && IsMapped(entry) {
-			pairs = append(pairs, item)
+		if decode(item, &entry) == nil && (IsMapped(entry) || IsDraft(entry)) {
+			models = append(models, item)
 		}
 	}
-	return pairs
+	return models
 }

@@ -91,10 +91,10 @@ func (p *Project) load() {
 }
 
 // differ disregards what changes by merely looking around. In an untitled project, that includes the models, but
-// not their mappings.
+// not their mappings, nor a morph that is not saved.
 func (p *Project) differ(a, b *value) bool {
 	return differIn(a, b, workKeys...) || (p.path != "" && differIn(a, b, "models")) ||
-		!slices.EqualFunc(mappedPairs(a), mappedPairs(b), equal)
+		!slices.EqualFunc(modelsWithWork(a), modelsWithWork(b), equal)
 }
 
 func (p *Project) unsaved() bool { return p.differ(p.saved, p.current) }

@@ -4,28 +4,36 @@ import (
 	"context"
 
 	"tensormorph/internal/analysis"
+	"tensormorph/internal/tensor"
 )
 
 // The searches of this file give no coordinates for a tensor that is indexed and no longer on this machine.
 
-func (s *subject) searcher() (analysis.Searcher, []analysis.Target) {
+// searcher runs the passes that the values follow from, which an index from an earlier run has not needed.
+func (s *subject) searcher(ctx context.Context) (analysis.Searcher, []analysis.Target, error) {
 	searcher := analysis.Searcher{Index: s.model.Index, Scheduler: s.model.Scheduler}
 	if s.isRemote() {
-		return searcher, nil
+		return searcher, nil, nil
 	}
-	return searcher, []analysis.Target{{Tensor: s.Tensor, Layout: s.Layout}}
+	return searcher, []analysis.Target{{Tensor: s.Tensor, Layout: s.Layout}}, tensor.Prepare(ctx, s.Tensor)
 }
 
 // first is the coordinates of the first value that passes, or nil.
 func (s *subject) first(ctx context.Context, predicate analysis.Predicate) ([]int64, error) {
-	searcher, targets := s.searcher()
+	searcher, targets, err := s.searcher(ctx)
+	if err != nil {
+		return nil, err
+	}
 	found, err := searcher.Where(ctx, targets, predicate, 1)
 	return coordinatesOf(found.Hits), err
 }
 
 // largest is the coordinates of the finite value of largest magnitude.
 func (s *subject) largest(ctx context.Context) ([]int64, error) {
-	searcher, targets := s.searcher()
+	searcher, targets, err := s.searcher(ctx)
+	if err != nil {
+		return nil, err
+	}
 	hits, err := searcher.Extremes(ctx, targets, analysis.Largest, 1)
 	return coordinatesOf(hits), err
 }

@@ -12,6 +12,7 @@ import (
 	"tensormorph/internal/fault"
 	"tensormorph/internal/model"
 	"tensormorph/internal/stats"
+	"tensormorph/internal/tensor"
 )
 
 const (
@@ -75,6 +76,9 @@ func spoiledPlanes(ctx context.Context, s *subject) (spoiled []*subject, err err
 		isEffect := child.Label == "codes" || child.Label == "delta"
 		if child.Kind != model.KindPlane || isEffect || child.Tensor.DType().IsInteger() {
 			continue
+		}
+		if err := tensor.Prepare(ctx, child.Tensor); err != nil {
+			return nil, err
 		}
 		profile, err := s.model.Index.Build(ctx, child.Tensor, child.Layout, nil)
 		if err != nil {

@@ -14,7 +14,16 @@ import (
 	"tensormorph/internal/storage/vcs"
 )
 
-const cardFile = "README.md"
+const (
+	cardFile = "README.md"
+	cardEnd  = ". `recipe.json` pins its inputs,\nand `tmorph morph recipe.json -o DIR` makes it again.\n"
+)
+
+// hasOwnCard is true of a folder whose model card the user has written or added to, which is not ours to replace.
+func hasOwnCard(folder string) bool {
+	path := filepath.Join(folder, cardFile)
+	return exists(path) && !bytes.HasSuffix(peek(path, largestListedRecipe), []byte(cardEnd))
+}
 
 // card is a model card, whose front matter lets the Hub link the result to its parents. It holds no path.
 func (m *Model) card() []byte {
@@ -42,7 +51,7 @@ func (m *Model) card() []byte {
 	if len(operations) > 0 {
 		card.WriteString(", with " + strings.Join(operations, ", "))
 	}
-	card.WriteString(". `recipe.json` pins its inputs,\nand `tmorph morph recipe.json -o DIR` makes it again.\n")
+	card.WriteString(cardEnd)
 	return card.Bytes()
 }
 

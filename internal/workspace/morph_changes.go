@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"maps"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -23,8 +24,8 @@ type RecipeChanges struct {
 	// DType and ShardSize replace the recipe's, unless they are zero.
 	DType     string
 	ShardSize int64
-	// Seed is for the random nodes that have none.
-	Seed int64
+	// Seed, unless it is nil, is for the random nodes that have none, and replaces that of a mergekit file.
+	Seed *int64
 	// IsDryRun says that nothing large may be hashed.
 	IsDryRun bool
 }
@@ -40,7 +41,7 @@ func (w *Workspace) OpenRecipe(ctx context.Context, ref string, changes RecipeCh
 	if err != nil {
 		return nil, err
 	}
-	if source.recipe, err = changes.applyTo(source.recipe); err != nil {
+	if source.recipe, err = changes.applyTo(changes.seeded(source)); err != nil {
 		return nil, err
 	}
 	source.isToBeWritten = !changes.IsDryRun
@@ -55,8 +56,30 @@ func (w *Workspace) OpenRecipe(ctx context.Context, ref string, changes RecipeCh
 	return fresh, nil
 }
 
+// seeded is a copy of the recipe in which every random node has a seed.
+func (c RecipeChanges) seeded(source *recipeSource) *recipe.Recipe {
+	if c.Seed == nil {
+		return withSeeds(source.recipe, 0)
+	}
+	r := withSeeds(source.recipe, *c.Seed)
+	if !source.isMergekit {
+		return r
+	}
+	// A mergekit file's nodes count up from its one seed.
+	var seeds []*int64
+	least := int64(math.MaxInt64)
+	for _, node := range r.Nodes {
+		if node.Seed != nil {
+			seeds, least = append(seeds, node.Seed), min(least, *node.Seed)
+		}
+	}
+	for _, seed := range seeds {
+		*seed += *c.Seed - least
+	}
+	return r
+}
+
 func (c RecipeChanges) applyTo(r *recipe.Recipe) (*recipe.Recipe, error) {
-	r = withSeeds(r, c.Seed)
 	names := slices.Sorted(maps.Keys(r.Inputs))
 	for _, name := range slices.Sorted(maps.Keys(c.Inputs)) {
 		if !slices.Contains(names, name) {

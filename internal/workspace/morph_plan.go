@@ -6,6 +6,7 @@ import (
 	"tensormorph/internal/api"
 	"tensormorph/internal/model"
 	"tensormorph/internal/morph"
+	"tensormorph/internal/morph/materialise"
 	"tensormorph/internal/morph/recipe"
 )
 
@@ -84,7 +85,9 @@ func (m *Model) PlanMorph(ctx context.Context, request api.MorphWrite) (plan Mor
 		if err != nil {
 			return plan, err
 		}
-		_ = job
+		if free, known := materialise.FreeSpace(job.Folder); known {
+			plan.FreeBytes = &free
+		}
 	}
 	if plan.Inputs, err = m.pinnedInputs(ctx, 0); err != nil {
 		return plan, err

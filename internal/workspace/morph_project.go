@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"tensormorph/internal/api"
+	"tensormorph/internal/project"
 )
 
 // This file keeps morphs in the project: a file by its path, and a draft whole.
@@ -12,7 +13,9 @@ import (
 func (d *Desk) keepMorph(m *Model) {
 	defer d.lock()()
 	// The project tells of a draft file that cannot be written, and the page's address still holds the recipe.
-	_, _ = d.enrol(m.lifetime, m)
+	if _, err := d.enrol(m.lifetime, m); err == nil && d.project.Path() == "" {
+		_ = d.dropClosed()
+	}
 }
 
 // latestEdit is the model that a replaced draft has become. Any other model is its own.
@@ -35,6 +38,6 @@ func (m *Model) takeOverDraft(entries []api.ProjectModel) int {
 	earlier := line.enrolled
 	line.enrolled = m.Ref
 	return slices.IndexFunc(entries, func(entry api.ProjectModel) bool {
-		return len(entry.Sources) == 1 && entry.Sources[0].Draft == earlier
+		return project.IsDraft(entry) && entry.Sources[0].Draft == earlier
 	})
 }

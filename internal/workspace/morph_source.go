@@ -33,9 +33,9 @@ type recipeSource struct {
 	// path is the recipe.json that it came from, or that a draft would be saved to. It is empty if there is none.
 	path string
 	// file is closed, and only tells whether what was read has changed since. It is nil for a draft.
-	file    *storage.LocalFile
-	notices []error
-	isDraft bool
+	file                *storage.LocalFile
+	notices             []error
+	isDraft, isMergekit bool
 	// isToBeWritten says that pins are worth checking whatever that costs.
 	isToBeWritten bool
 }
@@ -138,7 +138,7 @@ func parseRecipe(name string, data []byte, path string) (*recipeSource, error) {
 		return nil, err
 	}
 	r.Name = cmp.Or(r.Name, nameOfRecipe(path))
-	return &recipeSource{recipe: r.Absolute(folder), notices: notices}, nil
+	return &recipeSource{recipe: r.Absolute(folder), notices: notices, isMergekit: true}, nil
 }
 
 // nameOfRecipe is its file's, or its folder's if the file has the name that every output gives it.

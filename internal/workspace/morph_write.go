@@ -154,7 +154,10 @@ func (m *Model) filesBeside(ctx context.Context, folder string) (map[string][]by
 	if err != nil {
 		return nil, err
 	}
-	files := map[string][]byte{cardFile: m.card()}
+	files := map[string][]byte{}
+	if !hasOwnCard(folder) {
+		files[cardFile] = m.card()
+	}
 	maps.Copy(files, companions)
 	if err := m.morphing.hash(ctx, m.morphing.inputs); err != nil {
 		return nil, err

@@ -21,6 +21,11 @@ type channelScales struct {
 }
 
 func (m *Model) channelScalesOf(ctx context.Context, node *model.Node, matrix int64) (found []channelScales, err error) {
+	if !isRemote(node) {
+		if err := m.ready(ctx, node); err != nil {
+			return nil, err
+		}
+	}
 	weights, _ := m.quantisedWeights(node)
 	all, err := quantloss.ScalesOf(ctx, m.workspace.analyses, weights)
 	if err != nil || matrix < 0 || matrix >= int64(len(all)) {
@@ -86,6 +91,9 @@ func (m *Model) scalesOfNeighbour(ctx context.Context, node *model.Node, length 
 
 // ratiosOfGains is what each value of a vector was multiplied by on its way into the quantised model.
 func (m *Model) ratiosOfGains(ctx context.Context, node *model.Node, inA bool) ([]float32, error) {
+	if err := m.ready(ctx, node); err != nil {
+		return nil, err
+	}
 	operands, _ := m.pair.OperandsOf(node)
 	if inA {
 		operands.A, operands.B = operands.B, operands.A

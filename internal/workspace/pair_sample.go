@@ -11,18 +11,21 @@ import (
 	"tensormorph/internal/tensor"
 )
 
-// planSample shares the budget between the remote sides of a change, and takes no more rows than either allows.
+// planSample shares the budget between the remote sides of a change or parents of a morph, and takes no more rows than
+// any of them allows.
 func (m *Model) planSample(ctx context.Context, node *model.Node) (plan analysis.Sample, err error) {
-	sides, budget := []tensor.Tensor{node.Tensor}, int64(api.SampleBytes)
+	sides := parentsOf(node.Tensor)
 	if m.isComparable(node) {
 		operands, _ := m.pair.OperandsOf(node)
-		if sides[0] = operands.A; !operands.AreSame() {
-			sides = append(sides, operands.B)
-			if min(operands.A.Cost().Remote, operands.B.Cost().Remote) > 0 {
-				budget /= 2
-			}
+		if sides = parentsOf(operands.A); !operands.AreSame() {
+			sides = append(sides, parentsOf(operands.B)...)
 		}
 	}
+	var remote int64
+	for _, side := range sides {
+		remote += min(side.Cost().Remote, 1)
+	}
+	budget := api.SampleBytes / max(remote, 1)
 	for i, side := range sides {
 		own, err := analysis.PlanSample(ctx, m.workspace.scheduler, analysis.Target{Tensor: side, Layout: node.Layout}, budget)
 		if err != nil {
@@ -33,6 +36,18 @@ func (m *Model) planSample(ctx context.Context, node *model.Node) (plan analysis
 		}
 	}
 	return plan, nil
+}
+
+// parentsOf lists the planes of a morph's tensor, which has no bytes of its own. Any other tensor stands for itself.
+func parentsOf(t tensor.Tensor) (parents []tensor.Tensor) {
+	planes := tensor.PlanesOf(t)
+	if len(planes) == 0 || !planes[0].IsAspect {
+		return []tensor.Tensor{t}
+	}
+	for _, plane := range planes {
+		parents = append(parents, parentsOf(plane.Tensor)...)
+	}
+	return parents
 }
 
 // measureSample gives a subject the sums of the rows that were sampled of a change. They are not kept.

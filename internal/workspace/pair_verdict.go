@@ -60,6 +60,9 @@ func (m *Model) glance(ctx context.Context, nodes []*model.Node) error {
 	if len(doubtful) == 0 {
 		return nil
 	}
+	if err := m.allReady(ctx, localOnes(doubtful)); err != nil {
+		return err
+	}
 	defer m.recallVerdicts(doubtful)
 	return verdict.Glance(ctx, m.workspace.analyses, evidence)
 }
@@ -139,7 +142,11 @@ func (m *Model) Explain(ctx context.Context, nodes []*model.Node) error {
 	if err := m.bring(ctx, nodes); err != nil {
 		return err
 	}
-	if err := m.Measure(ctx, m.neighbourhood(nodes)); err != nil {
+	neighbours := m.neighbourhood(nodes)
+	if err := m.Measure(ctx, neighbours); err != nil {
+		return err
+	}
+	if err := m.allReady(ctx, readable(neighbours)); err != nil {
 		return err
 	}
 	all, wanted := m.inquiry(nodes)

@@ -175,7 +175,7 @@ func (d *Desk) dropClosed() error {
 	content := d.project.State().Content
 	used := project.UsedModels(content)
 	closed := slices.DeleteFunc(content.Models, func(entry api.ProjectModel) bool {
-		wasOpen := d.linkOf(entry).fingerprint != "" || d.project.Path() == ""
+		wasOpen := d.linkOf(entry).fingerprint != "" || d.project.Path() == "" && !project.IsDraft(entry)
 		return used[entry.ID] || project.IsMapped(entry) || !wasOpen || d.openModelOf(entry) != nil
 	})
 	if len(closed) == 0 {

@@ -56,13 +56,18 @@ func TensorFigure(declared metric.Metric, subject *metric.Subject) metric.Value 
 }
 
 func (m *Model) isWorthSampling(node *model.Node) bool {
-	return tensor.WhyUnreadable(node.Tensor) == nil && node.Tensor.Cost().Remote > api.SampleBytes && m.recall(node) == nil
+	return tensor.WhyUnreadable(node.Tensor) == nil && node.Tensor.Cost().Remote > api.SampleBytes &&
+		m.recall(node) == nil && tensor.PendingWork(node.Tensor) == 0
 }
 
 // SampledStatsCost is the most that SampledStats downloads.
 func (m *Model) SampledStatsCost(nodes []*model.Node) (cost tql.Cost) {
 	for _, node := range m.Unindexed(nodes) {
-		cost.Download += min(node.Tensor.Cost().Remote, api.SampleBytes)
+		if m.isWorthSampling(node) {
+			cost.Download += api.SampleBytes
+		} else {
+			cost.Download += node.Tensor.Cost().Remote
+		}
 	}
 	return cost
 }
@@ -112,6 +117,15 @@ func (o Order) compare(a, b metric.Value) int {
 func (m *Model) takeSample(ctx context.Context, node *model.Node) (taken sampled, err error) {
 	if err := checkSampling(node); err != nil {
 		return taken, err
+	}
+	if tensor.PendingWork(node.Tensor) > 0 {
+		if isRemote(node) {
+			return taken, fault.New(node.Path, "each of its values depends on all its inputs' values, so a sample would cost as much as the whole").
+				WithCure("fetch the tensor")
+		}
+		if err := m.ready(ctx, node); err != nil {
+			return taken, err
+		}
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
