@@ -75,6 +75,9 @@ export abstract class Navigator {
   /** Why the last move failed. */
   readonly problem = signal<Problem | undefined>(undefined);
 
+  /** Gives an entry of the history as it is now. Whoever edits a model sets it, so that Back undoes no edit. */
+  updated = (place: Place): Place => place;
+
   readonly model = computed(() => this.shown.value.model);
   /** Stays the same while a model gives way to its successors. State that should outlast an edit is keyed by it. */
   readonly line = computed(() => this.shown.value.line);
@@ -104,7 +107,9 @@ export abstract class Navigator {
   /** Shows the place in the URL, now and whenever the browser moves. */
   followUrl(): void {
     this.trail.follow((place, passing) =>
-      isProjectFile(place.model) ? this.openProject(place.model, true) : this.move(place, { passing, arrived: true }),
+      isProjectFile(place.model)
+        ? this.openProject(place.model, true)
+        : this.move(this.updated(place), { passing, arrived: true }),
     );
     effect(() => {
       if (this.revision.value) {

@@ -63,7 +63,9 @@ function Form({ request }: { request: ModelsRequest }): JSX.Element {
   const roleAt = (place: number) => roles[place] ?? { ...roles.at(-1), optional: 'One more, if you like' };
   const firstLacking = () => refs.value.findIndex((ref, place) => !ref.trim() && !roleAt(place).optional);
   const focus = (place: number) => form.current?.querySelector<HTMLElement>(`[name="${place}"]`)?.focus();
-  useLayoutEffect(() => focus(wanted.peek()), [refs.value.length]);
+  // Opening the dialog focuses its first field, which must not count as the user's choice.
+  const wantedAtFirst = wanted.peek();
+  useLayoutEffect(() => focus(wantedAtFirst), [refs.value.length]);
   useLayoutEffect(() => () => opening.current.abort(), []);
 
   // The dialog stays until the models are open, so that a mistake can be mended where it was made.

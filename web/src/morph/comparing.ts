@@ -13,8 +13,8 @@ export async function compareWith(input: string | undefined): Promise<void> {
   const morph = draft.evaluated.peek()?.model.ref;
   const other = input === undefined ? undefined : draft.recipe.peek()?.inputs[input]?.model;
   if (morph) {
-    const { camera = '', draft: unsent = '' } = inspection.place.peek().params;
+    const { camera = '' } = inspection.place.peek().params;
     const place = { model: other ? pairRef(other, morph) : morph, node: selectedNode()?.address ?? '' };
-    await inspection.openAtWhole({ ...place, params: { camera, draft: unsent } });
+    await inspection.openAtWhole({ ...place, params: { camera } });
   }
 }

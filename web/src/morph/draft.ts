@@ -4,6 +4,7 @@ import { evaluateRecipe, MorphApi } from '../api/morph';
 import type { Model, MorphOutcome, MorphProblem, MorphState, Problem } from '../api/types';
 import { pairRef } from '../compare/pair';
 import { inspection } from '../context';
+import type { Place } from '../context/place';
 import { isDraftRef } from '../context/reference';
 import { namesOf, parseRecipe, type Recipe } from './recipe';
 import { UndoStack } from './undo';
@@ -33,6 +34,20 @@ function meaningOf(recipe: Recipe | undefined): string {
   return JSON.stringify({ ...recipe, layout: undefined });
 }
 
+/** The selected tensor is compared before the pair is shown, so that its verdict does not come and go. */
+async function openPair(a: string, b: Model, signal: AbortSignal): Promise<Model> {
+  const pair = await api.open(pairRef(a, b.ref), signal);
+  const detail = inspection.detail.peek();
+  if (detail?.tensor && inspection.values.peek() === 'ready') {
+    // If this fails, the Inspector says why.
+    await api
+      .model(pair.id)
+      .figures(detail.node.address, signal)
+      .catch(() => {});
+  }
+  return pair;
+}
+
 /** Keeps the model on the stage in step with a recipe that is being edited. */
 export class Draft {
   readonly recipe = signal<Recipe | undefined>(undefined);
@@ -53,9 +68,11 @@ export class Draft {
   private working: Promise<void> | undefined;
   /** Ends when the user goes to another model. */
   private visit = new AbortController();
-  /** The reference of the model that this draft is shown as, and that of the morph whose history it holds. */
-  private shownAs: string | undefined;
+  /** The id of the model whose recipe was last asked for. */
+  private loadedFor: string | undefined;
+  /** The reference of the morph that the history leads to, and those that it had on the way. */
   private historyOf: string | undefined;
+  private readonly earlier = new Set<string>();
 
   readonly isSaved = computed(() => {
     return Boolean(this.evaluated.value?.state.saved) && this.recipe.value === this.accepted.value;
@@ -63,21 +80,37 @@ export class Draft {
 
   /** Follows the user from model to model, for as long as the page lives. */
   follow(): void {
+    inspection.updated = (place) => this.updated(place);
     effect(() => {
       const model = inspection.model.value;
-      if (model?.ref !== this.shownAs || (model?.morph && model.id !== this.evaluated.peek()?.model.id)) {
-        untracked(() => this.load(model));
-      }
+      void inspection.place.value;
+      untracked(() => (this.isShownBy(model) ? this.writeUrl() : this.load(model)));
     });
     for (const type of ['pointerdown', 'focusin']) {
       addEventListener(type, () => this.history.endRun(), { capture: true });
     }
   }
 
+  /** A morph stays the one that is edited when it becomes B of a comparison, or ceases to be. */
+  private isShownBy(model: Model | undefined): boolean {
+    const morph = this.evaluated.peek()?.model;
+    return morph ? model?.id === morph.id || model?.sides?.[1]?.ref === morph.ref : model?.id === this.loadedFor;
+  }
+
+  /** An earlier state of the morph stands for the latest. */
+  private updated(place: Place): Place {
+    const outdated = [...this.earlier].find((ref) => place.model === ref || place.model.endsWith(pairRef('', ref)));
+    if (outdated === undefined || this.historyOf === undefined) {
+      return place;
+    }
+    const model = place.model.slice(0, -outdated.length) + this.historyOf;
+    return { ...place, model, params: { ...place.params, draft: '' } };
+  }
+
   edit(label: string, before: Recipe, after: Recipe, coalesce = false): void {
     if (JSON.stringify(after) !== JSON.stringify(this.recipe.peek())) {
       if (!this.recipe.peek()) {
-        this.history.clear();
+        this.forget();
       }
       this.history.record(label, before, coalesce);
       this.replace(after);
@@ -120,7 +153,7 @@ export class Draft {
     const { signal } = this.visit;
     const b = shown?.sides?.[1]?.ref ?? '';
     const mayBeMorph = Boolean(shown?.morph) || isDraftRef(b) || b === this.historyOf || /\.(json|ya?ml)$/.test(b);
-    this.shownAs = shown?.ref;
+    this.loadedFor = shown?.id;
     this.working = this.sent = undefined;
     batch(() => {
       this.recipe.value = this.accepted.value = this.evaluated.value = undefined;
@@ -149,12 +182,17 @@ export class Draft {
     this.isLoading.value = false;
     if (recipe) {
       if (!evaluated || evaluated.model.ref !== this.historyOf) {
-        this.history.clear();
+        this.forget();
         this.selected.value = recipe.result;
       }
       this.historyOf = evaluated?.model.ref;
       this.replace(recipe);
     }
+  }
+
+  private forget(): void {
+    this.history.clear();
+    this.earlier.clear();
   }
 
   private replace(recipe: Recipe): void {
@@ -170,7 +208,9 @@ export class Draft {
 
   private writeUrl(): void {
     const recipe = this.recipe.peek();
-    draftParam.set(recipe === this.accepted.peek() ? undefined : JSON.stringify(recipe));
+    if (recipe) {
+      draftParam.set(recipe === this.accepted.peek() ? undefined : JSON.stringify(recipe));
+    }
   }
 
   private get isBehind(): boolean {
@@ -223,13 +263,13 @@ export class Draft {
     const before = inspection.model.peek();
     const isFirst = !this.evaluated.peek();
     const a = isFirst ? undefined : before?.sides?.[0]?.ref;
-    const shown = a ? await api.open(pairRef(a, next.model.ref), signal) : next.model;
+    const shown = a ? await openPair(a, next.model, signal) : next.model;
     await inspection.succeed(shown, {
       signal,
       isNewPlace: isFirst,
       alongside: () => {
-        this.shownAs = shown.ref;
         this.historyOf = next.model.ref;
+        this.earlier.add(this.evaluated.peek()?.model.ref ?? next.model.ref);
         this.evaluated.value = next;
         this.accepted.value = recipe;
         this.problem.value = undefined;

@@ -142,7 +142,7 @@ export const templates: Template[] = [
 /** A model that plays two roles is one input. */
 export function recipeFrom(template: Template, refs: readonly string[], opened: readonly MorphInput[] = []): Recipe {
   const nodeNames = template.nodes([], []).map(({ op }) => op);
-  let recipe: Recipe = { ...emptyRecipe(), name: template.id };
+  let recipe = emptyRecipe();
   const names = refs.map((ref) => {
     const [present] = Object.entries(recipe.inputs).find(([, { model }]) => model === ref) ?? [];
     const wanted = nameFor(ref);
@@ -152,5 +152,5 @@ export function recipeFrom(template: Template, refs: readonly string[], opened: 
   });
   const layers = names.map((name) => opened.find((input) => input.name === name)?.layers ?? 0);
   const nodes = Object.fromEntries(template.nodes(names, layers).map((node) => [node.op, node]));
-  return { ...recipe, nodes, result: nodeNames.at(-1) ?? recipe.result };
+  return { ...recipe, name: `${names[0]}-${template.id}`, nodes, result: nodeNames.at(-1) ?? recipe.result };
 }

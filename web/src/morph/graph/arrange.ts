@@ -60,8 +60,12 @@ class Floor {
   }
 }
 
-/** The top at which a box's sockets lie level with the outlets of its sources, on average. */
+/** The top at which a box's sockets lie level with the outlets of its sources, on average. A chain stays in one row. */
 function levelWith(box: Box, places: Places): number {
+  const [only, ...others] = sourcesOfBox(box);
+  if (only !== undefined && others.length === 0) {
+    return places.get(only)?.y ?? 0;
+  }
   const tops = box.rows.flatMap(({ from }, row) => {
     const source = from === undefined ? undefined : places.get(from);
     return source ? [source.y - SIZES.head / 2 - SIZES.padding - (row + 0.5) * SIZES.row] : [];

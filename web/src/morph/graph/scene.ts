@@ -3,7 +3,7 @@ import { computed, effect, signal } from '@preact/signals';
 import { inspection } from '../../context';
 import { readableRef } from '../../context/reference';
 import { clamp } from '../../ui/clamp';
-import { formatBytes, formatPlural } from '../../ui/format';
+import { formatBytes, formatCompact, formatPlural } from '../../ui/format';
 import { operationOf } from '../operations';
 import { openInputOf } from '../params/InputSheet';
 import { draft, recipe } from '../state';
@@ -15,9 +15,11 @@ const PIN_WORDS = { none: [], unchecked: ['pinned'], holds: ['pinned'], changed:
 function linesOfInput(name: string): string[] {
   const open = openInputOf(name);
   const ref = recipe.value?.inputs[name]?.model ?? '';
-  return open
-    ? [open.label, open.detail, ...PIN_WORDS[open.pin]]
-    : [readableRef(ref).replace(/^[\\/].*[\\/]/, ''), 'not in use'];
+  if (!open) {
+    return [readableRef(ref).replace(/^[\\/].*[\\/]/, ''), 'not in use'];
+  }
+  const size = open.detail.replace(/\d+(,\d{3})+/, (count) => formatCompact(Number(count.replaceAll(',', ''))));
+  return [...(open.label === name ? [] : [open.label]), ...size.split(/(?<=parameters), /), ...PIN_WORDS[open.pin]];
 }
 
 function linesOfResult(): string[] {

@@ -43,8 +43,9 @@ export function resampled(points: readonly number[], count: number): number[] {
 
 function describeValue(value: Value): string {
   if (Array.isArray(value)) {
-    const shown = value.length > 3 ? [value[0] ?? 0, value.at(-1) ?? 0] : value;
-    return shown.map((point) => formatValue(point)).join(value.length > 3 ? ' … ' : '→');
+    const isShort = value.length <= 2;
+    const shown = isShort ? value : [Math.min(...value), Math.max(...value)];
+    return shown.map((point) => formatValue(point)).join(isShort ? '→' : '…');
   }
   if (typeof value === 'boolean') {
     return value ? 'on' : 'off';

@@ -9,6 +9,7 @@ import { sideNames } from '../change';
 import { type Frame, Surface } from './drawing/surface';
 import { look, pixelRatio } from './geometry/screen';
 import type { Heatmap } from './heatmap';
+import { showsSamePlace } from './succession';
 import { Rail } from './tools/Rail';
 import { ToolLayer } from './tools/ToolLayer';
 import { activeToolkit, Toolkit } from './tools/toolkit';
@@ -28,7 +29,15 @@ function frameOf({ scene, chart, pages, selected, gutters }: Heatmap): Frame | u
 }
 
 function useToolkit(heatmap: Heatmap): Toolkit {
-  const kit = useMemo(() => new Toolkit(heatmap, inspection.model.peek()?.id ?? ''), [heatmap]);
+  const last = useRef<Toolkit>(undefined);
+  const kit = useMemo(() => {
+    const made = new Toolkit(heatmap, inspection.model.peek()?.id ?? '');
+    if (last.current && showsSamePlace(last.current.heatmap, heatmap)) {
+      made.margins.inherit(last.current.margins);
+    }
+    return made;
+  }, [heatmap]);
+  last.current = kit;
   useLayoutEffect(() => kit.start(), [kit]);
   return kit;
 }

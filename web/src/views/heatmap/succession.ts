@@ -2,7 +2,7 @@ import { effect } from '@preact/signals';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { Heatmap } from './heatmap';
 
-function showsSamePlace({ subject: one }: Heatmap, { subject: other }: Heatmap): boolean {
+export function showsSamePlace({ subject: one }: Heatmap, { subject: other }: Heatmap): boolean {
   return one.address === other.address && one.shape.join() === other.shape.join();
 }
 
@@ -40,6 +40,10 @@ export function useSuccession(wanted: Heatmap): Heatmap {
     }
     const stopSizing = effect(() => {
       wanted.room.value = drawn.room.value;
+      // Its model may have been closed, which is no news to the user.
+      if (drawn.problem.value) {
+        drawn.problem.value = undefined;
+      }
     });
     const stopWaiting = effect(() => {
       const hasPicture = wanted.key.value !== undefined || drawn.key.value === undefined;

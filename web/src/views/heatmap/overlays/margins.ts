@@ -26,6 +26,8 @@ function tokenPagesOf(ticks: readonly number[]): TokensQuery[] {
 export class Margins {
   private readonly norms: Store<NormsQuery, Norms>;
   private readonly tokenPages: Store<TokensQuery, Token[]>;
+  /** What the tensor had before its model was edited. It stands in until this one's is loaded. */
+  private inherited = { norms: new Map<string, Norms>(), tokens: [] as Token[] };
   readonly edges = computed(() => this.heatmap.edges.value);
   readonly busy = computed(() => this.norms.busy.value || this.tokenPages.busy.value);
 
@@ -52,11 +54,18 @@ export class Margins {
   }
 
   readonly tokens = computed<ReadonlyMap<number, Token>>(() => {
-    const tokens = [...this.tokenPages.values.value.values()].flat();
+    const loaded = [...this.tokenPages.values.value.values()].flat();
+    const tokens = loaded.length > 0 ? loaded : this.inherited.tokens;
     return new Map(tokens.map((token) => [token.id, token]));
   });
 
   readonly strips = computed(() => AXES.flatMap((axis) => this.stripOf(axis) ?? []));
+
+  /** It must be called before anything is read. */
+  inherit(before: Margins): void {
+    const norms = new Map([...before.inherited.norms, ...before.norms.values.peek()]);
+    this.inherited = { norms, tokens: [...before.tokens.peek().values()] };
+  }
 
   /** Loads what the view needs, until the function that it returns is called. */
   start(): () => void {
@@ -92,7 +101,10 @@ export class Margins {
   private stripOf(axis: Axis): Strip | undefined {
     const track = this.heatmap.view.value?.[axis];
     const lane = laneOf(this.edges.value, axis, 'norms');
-    const pageOf = (run: Run) => this.norms.values.value.get(normsId(this.queryOf(axis, run)));
+    const pageOf = (run: Run) => {
+      const id = normsId(this.queryOf(axis, run));
+      return this.norms.values.value.get(id) ?? this.inherited.norms.get(id);
+    };
     const whole = track && pageOf(wholeRun(track.cells));
     if (!track || !lane || !whole) {
       return undefined;
