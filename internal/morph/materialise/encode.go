@@ -17,6 +17,9 @@ type encoder func(ctx context.Context, run tensor.Region, dst []byte) error
 // encoderOf adds to found the values that it is the first to make NaN or Inf.
 func encoderOf(t form.Tensor, found *tally) (encoder, error) {
 	values, dtype := t.Tensor, t.WrittenAs
+	if err := tensor.WhyUnreadable(values); err != nil {
+		return nil, err
+	}
 	isUnchanged := values.DType() == dtype && isStored(values)
 	lender, lends := values.(tensor.RawLender)
 	switch {

@@ -12,7 +12,6 @@ import (
 	"tensormorph/internal/fault"
 	"tensormorph/internal/morph/form"
 	"tensormorph/internal/progress"
-	"tensormorph/internal/tensor"
 )
 
 // Job says what to write, and where.
@@ -106,7 +105,7 @@ func newOutput(job Job) (*output, error) {
 		}
 		out.names, out.bytes = append(out.names, shard.Name), out.bytes+shard.Bytes
 		for _, t := range shard.tensors {
-			if err := tensor.WhyUnreadable(t.Tensor.Tensor); err != nil {
+			if _, err := encoderOf(t.Tensor, &tally{}); err != nil {
 				return nil, err
 			}
 		}

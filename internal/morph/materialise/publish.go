@@ -138,8 +138,8 @@ func (s *stage) undoSwap() error {
 }
 
 func (d destination) isMidSwap() bool {
-	_, inside := d.stagingFolders()
-	return exists(filepath.Join(inside, journalName))
+	beside, inside := d.stagingFolders()
+	return exists(filepath.Join(beside, journalName)) || exists(filepath.Join(inside, journalName))
 }
 
 func rename(from, to string) error {

@@ -54,7 +54,7 @@ func (d destination) newStage(names []string) (*stage, error) {
 		return nil, explainWrite(d.named, err)
 	}
 	// Where the file system has no locks, having made the folder must do.
-	if locked, err := s.tryLock(); err == nil && !locked {
+	if locked, err := s.tryLock(); !locked && (err == nil || errors.Is(err, fs.ErrNotExist)) {
 		return nil, d.busy()
 	}
 	return s, nil
