@@ -28,7 +28,7 @@ func (m *Model) Lineage(ctx context.Context, node *model.Node, request api.Linea
 		return api.Lineage{}, err
 	}
 	strata := m.strataOf(node)
-	pending, err := m.workOnLineage(ctx, request, sampleOf(strata), slices.Concat(strata...))
+	pending, err := m.workOnLineage(ctx, request, strata, slices.Concat(strata...))
 	return api.Lineage{Parents: m.familyTree().Parents(), Bead: m.tallyOfStrata(strata).bead(node), Pending: pending}, err
 }
 
@@ -39,14 +39,14 @@ func (m *Model) LineageMap(ctx context.Context, selected *model.Node, request ap
 	}
 	all := columnsUnder(m.Graph.Root)
 	columns, strata := all[:min(len(all), mostColumns)], m.strataOf(m.Graph.Root)
-	sampled, measured := sampleOf(strata), slices.Concat(strata...)
+	sampled, measured := slices.Clone(strata), slices.Concat(strata...)
 	inside := map[*model.Node][]*model.Node{}
 	for _, column := range columns {
 		if holds(column, selected) && len(innerNodes(column)) > 0 {
 			inside[column] = opened(column, selected)
 		}
 		for _, node := range inside[column] {
-			sampled = append(sampled, sampleOf(m.strataOf(node))...)
+			sampled = append(sampled, m.strataOf(node)...)
 			if node.Kind == model.KindPart {
 				measured = append(measured, m.kinUnder(node)...)
 			}
@@ -58,7 +58,7 @@ func (m *Model) LineageMap(ctx context.Context, selected *model.Node, request ap
 	}
 	drawn := api.LineageMap{
 		Parents: m.familyTree().Parents(), Bead: m.tallyOfStrata(strata).bead(m.Graph.Root), Pending: pending,
-		Columns: []api.LineageColumn{}, Omitted: len(all) - len(columns), IsWaiting: len(m.unsampled(sampled)) > 0,
+		Columns: []api.LineageColumn{}, Omitted: len(all) - len(columns), IsWaiting: len(m.unsampled(sampleOf(sampled))) > 0,
 	}
 	for _, node := range columns {
 		column := api.LineageColumn{Bead: m.beadOf(node), Modules: []api.Bead{}, Inside: m.beadsOf(inside[node])}

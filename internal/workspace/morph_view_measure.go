@@ -45,11 +45,17 @@ func representatives(members []*model.Node) []*model.Node {
 	return chosen
 }
 
-// workOnLineage samples some members, and measures all if it is asked to. It gives the cost of measuring them all,
+// workOnLineage samples each stratum, and measures all the members if it is asked to. It gives the cost of measuring them all,
 // if that must be confirmed first.
-func (m *Model) workOnLineage(ctx context.Context, request api.LineageRequest, sampled, all []*model.Node) (*api.Pending, error) {
-	if err := m.sampleLineage(ctx, sampled, quickPass); err != nil {
+func (m *Model) workOnLineage(
+	ctx context.Context, request api.LineageRequest, strata [][]*model.Node, all []*model.Node,
+) (*api.Pending, error) {
+	sampled := sampleOf(strata)
+	if err := m.sampleLineage(ctx, sampled); err != nil {
 		return nil, err
+	}
+	for _, stratum := range strata {
+		m.recallRest(stratum)
 	}
 	switch request.Effort {
 	case effortSample:
@@ -79,12 +85,22 @@ func (m *Model) recallDescent(member *model.Node) bool {
 	return found
 }
 
-// sampleLineage passes over the members that wait for more work than that.
-func (m *Model) sampleLineage(ctx context.Context, members []*model.Node, mostWork float64) error {
+// recallRest looks for the exact sums of a whole stratum if its representatives have them, as after an edit elsewhere.
+func (m *Model) recallRest(stratum []*model.Node) {
+	isEstimated := func(member *model.Node) bool { return !m.ancestry.of(member).isExact }
+	if !slices.ContainsFunc(representatives(stratum), isEstimated) {
+		for _, member := range stratum {
+			m.recallDescent(member)
+		}
+	}
+}
+
+// sampleLineage passes over the members that are remote, or wait for a long pass.
+func (m *Model) sampleLineage(ctx context.Context, members []*model.Node) error {
 	members = slices.DeleteFunc(slices.Clone(members), func(member *model.Node) bool { return m.ancestry.of(member).Descent != nil })
 	return schedule.ForEach(ctx, m.workspace.scheduler.Workers(), len(members), func(ctx context.Context, i int) error {
 		family := m.familyOf(members[i])
-		if m.recallDescent(members[i]) || family.Cost().Remote > 0 || family.PendingWork() > mostWork {
+		if m.recallDescent(members[i]) || family.Cost().Remote > 0 || family.PendingWork() > quickPass {
 			return nil
 		}
 		return m.sampleOne(ctx, members[i])

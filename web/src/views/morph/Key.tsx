@@ -3,20 +3,29 @@ import type { LineageMap } from '../../api/types';
 import { GaugeKey } from '../../space/gauge/GaugeKey';
 import { formatPlural } from '../../ui/format';
 import { Action } from '../plots/parts';
-import { describeBead } from './beads';
+import { describeBead, figureIn, formatPlace } from './beads';
 import { strandColor } from './colors';
-import type { Layout } from './layout';
+import { type Layout, placesOfSameParents } from './layout';
 import type { Refining } from './refine';
 import type { Strip } from './strips';
 
 const MOST_NAMED_STRANDS = 6;
 
+/** A gradient puts the whole far off the line even if each module lies on it, so the range says more. */
+function describeRange({ placed }: Layout): string {
+  const positions = placed.flatMap(({ bead, isMajor }) => (isMajor ? (figureIn(bead, 'position') ?? []) : []));
+  const [low, high] = [Math.min(...positions), Math.max(...positions)].map(formatPlace);
+  return positions.length === 0 || low === high ? '' : `, with beads from ${low} to ${high}`;
+}
+
 /** The whole morph in two sentences. */
-export function Headline({ map }: { map: LineageMap }): JSX.Element {
-  const [place, ...rest] = describeBead(map.bead, map.parents);
+export function Headline({ layout }: { layout: Layout }): JSX.Element {
+  const [place, ...rest] = describeBead(layout.map.bead, layout.map.parents, describeRange(layout));
   return (
     <div class="lineage-headline" role="note" aria-label="The whole morph" data-covers>
-      <strong>{place}</strong>
+      <strong>
+        <span class="muted">In all:</span> {place}
+      </strong>
       {rest.map((line) => (
         <span key={line} class="muted">
           {line}
@@ -66,6 +75,9 @@ export function Key({ layout, strips }: { layout: Layout; strips: readonly Strip
             {strand.label}
           </span>
         ))}
+        {layout.columns.some((column) => placesOfSameParents(column).length > 0) && (
+          <span class="muted">┆ the parents are the same</span>
+        )}
       </div>
       {map.omitted > 0 && <span class="warning">{formatPlural(map.omitted, 'more column')} not drawn</span>}
     </>

@@ -7,6 +7,8 @@ import { useOffer } from '../../commands/offer';
 import type { Subject } from '../../panels/registry';
 import { activeStage } from '../../space/active';
 import { Space } from '../../space/Space';
+import type { Hit } from '../../space/scene';
+import { choose } from '../../space/tools';
 import { Empty, Loading, ProblemState } from '../../ui/states';
 import { showView } from '../active';
 import { ChoiceSwitch } from '../plots/parts';
@@ -49,6 +51,11 @@ function Rails({ map, refining }: { map: LineageMap; refining: Refining<LineageM
   const isSettled = isExact(map) && !refining.problem;
   useOffer(offers.measure, refining.isWorking || isSettled ? undefined : refining.measure);
 
+  const pick = (hit: Hit | undefined, event: MouseEvent): boolean => {
+    choose(hit?.solid ? { ...hit, address: scene.addressOf(hit.solid) } : hit, event);
+    return true;
+  };
+  const legend = <Key layout={layout} strips={strips} />;
   const controls = (
     <>
       <ChoiceSwitch choice={grain} />
@@ -58,8 +65,8 @@ function Rails({ map, refining }: { map: LineageMap; refining: Refining<LineageM
     </>
   );
   return (
-    <Space scene={scene} layers={[wires]} controls={controls} legend={<Key layout={layout} strips={strips} />}>
-      <Headline map={map} />
+    <Space scene={scene} layers={[wires]} controls={controls} legend={legend} onPick={pick}>
+      <Headline layout={layout} />
       <OpenEdit parents={map.parents} />
     </Space>
   );

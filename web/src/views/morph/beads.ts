@@ -54,6 +54,10 @@ export function isRestacked({ columns }: LineageMap): boolean {
   return columns.some(({ bead, layer }) => bead.parents.some((parent) => (parent.layer ?? layer) !== layer));
 }
 
+export function shortName({ label }: Bead): string {
+  return label.replace(/\.weight$/, '');
+}
+
 export function formatPlace(place: number): string {
   return place
     .toFixed(2)
@@ -64,7 +68,8 @@ export function formatPlace(place: number): string {
 /** Rounding leaves a residue far below this where a result lies on the line. */
 const NEGLIGIBLE = 1e-6;
 
-function describePlace(bead: Bead, names: readonly string[]): string {
+/** Apart, if it is given, ends the sentence in place of the distance from the nearest mixture. */
+function describePlace(bead: Bead, names: readonly string[], apart?: string): string {
   const [offset = 0, moved = 0] = [figureIn(bead, 'offset'), figureIn(bead, 'moved')];
   const [first] = bead.parents;
   const shares = sharesOf(bead, names.length);
@@ -78,12 +83,12 @@ function describePlace(bead: Bead, names: readonly string[]): string {
   const parts = bead.parents.map(({ parent }) => `${formatPlace(shares[parent] ?? 0)} ${names[parent]}`);
   if (bead.signs === '') {
     const taken = bead.parents.map(({ parent }) => `${formatShare(shares[parent] ?? 0)} from ${names[parent]}`);
-    return `Its values are ${taken.join(', ')}`;
+    return `Of the values, ${taken.join(', ')}`;
   }
   const left = offset < NEGLIGIBLE ? '0%' : formatRatio(offset);
   return names.length === 2
-    ? `${formatPlace(shares[1] ?? 0)} of the way from ${names[0]} to ${names[1]}, and ${left} off their line`
-    : `${parts.join(' + ').replaceAll('+ −', '− ')}, and ${left} left over`;
+    ? `${formatPlace(shares[1] ?? 0)} of the way from ${names[0]} to ${names[1]}${apart ?? `, and ${left} off their line`}`
+    : `${parts.join(' + ').replaceAll('+ −', '− ')}${apart ?? `, and ${left} left over`}`;
 }
 
 const SIGNS = {
@@ -115,11 +120,11 @@ const UNKNOWN = {
 };
 
 /** The place, and then the conflict. */
-export function describeBead(bead: Bead, names: readonly string[]): string[] {
+export function describeBead(bead: Bead, names: readonly string[], apart?: string): string[] {
   if (bead.figures.length === 0) {
     return [UNKNOWN[bead.standing === 'remote' || bead.standing === 'none' ? bead.standing : 'waiting']];
   }
-  return [describePlace(bead, names), ...describeConflict(bead)];
+  return [describePlace(bead, names, apart), ...describeConflict(bead)];
 }
 
 const CAVEATS = {

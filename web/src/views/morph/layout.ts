@@ -3,12 +3,12 @@ import type { Bead, LineageColumn, LineageMap, Point } from '../../api/types';
 import { figureIn } from './beads';
 import { LENGTH, railsOf, type Spot, spotOf } from './section';
 
-/** A bead with less of its column's parameters, such as a norm's, is drawn small and gets no ribbon and no bars. */
+/** A norm's bead, or one with less of its largest neighbour's parameters, is small and has no ribbon and no bars. */
 const MINOR = 0.005;
 /** The opened column gives each of its beads so much of the length, and takes no more than the widest in all. */
 const SLOT = 0.028;
 const WIDEST = 0.55;
-const LARGEST_RADIUS = 0.85;
+const LARGEST_RADIUS = 1;
 
 export interface Placed {
   bead: Bead;
@@ -45,11 +45,11 @@ export interface Layout {
   farthest: number;
 }
 
-/** The least of 1, 2 and 5 times a power of ten that no value exceeds. */
+/** The least round number that no value exceeds. */
 export function ceilingOf(values: readonly (number | undefined)[], least: number): number {
   const most = values.reduce<number>((high, value) => Math.max(high, value ?? 0), least);
   const power = 10 ** Math.floor(Math.log10(most));
-  return power * ([1, 2, 5].find((step) => step * power >= most) ?? 10);
+  return power * ([1, 1.5, 2, 3, 4, 5, 6, 8].find((step) => step * power >= most) ?? 10);
 }
 
 /** The columns always fill the rails, so that opening one moves no camera. */
@@ -59,6 +59,12 @@ function widthsOf(columns: readonly LineageColumn[]): number[] {
   const open = columns.length === 1 ? 1 : Math.max(even, Math.min(inside * SLOT, WIDEST));
   const closed = inside > 0 ? (1 - open) / (columns.length - 1) : even;
   return columns.map((column) => LENGTH * (column.inside.length > 0 ? open : closed));
+}
+
+/** Where the parents are the same, all places between them are one. A closed column shows that only if it all is so. */
+export function placesOfSameParents({ placed, isOpen }: Column): number[] {
+  const same = placed.filter(({ spot, bead }) => !spot && bead.figures.length > 0);
+  return (isOpen ? same : same.slice(0, same.length === placed.length ? 1 : 0)).map(({ x }) => x);
 }
 
 export function holds(outer: string, inner: string): boolean {
@@ -79,7 +85,7 @@ class Placer {
     const closed = this.byModules && column.modules.length > 0 ? column.modules : [column.bead];
     const beads = (isOpen ? column.inside : closed).filter(({ standing }) => standing !== 'none');
     const largest = Math.max(...beads.map(({ parameters }) => parameters));
-    const majors = beads.filter(({ parameters }) => parameters >= MINOR * largest);
+    const majors = beads.filter(({ parameters, block }) => block !== 'norm' && parameters >= MINOR * largest);
     const slot = width / beads.length;
     const barWidth = isOpen ? 0.6 * slot : (0.8 * width) / majors.length;
     return beads.map((bead, order) => {

@@ -5,10 +5,11 @@ import { look } from '../../space/look';
 import type { Frame } from '../../space/scene';
 import { isShown } from '../../space/tools';
 import { formatShare } from '../../ui/format';
-import { figureIn, formatPlace } from './beads';
+import { figureIn, formatPlace, shortName } from './beads';
 import { railColor } from './colors';
 import type { Column, Layout } from './layout';
-import { HEIGHT } from './section';
+import { HEIGHT, LENGTH } from './section';
+import { STRIP_HEIGHT, type Strip } from './strips';
 
 /** A drag that is under way. */
 export interface Pulling {
@@ -23,7 +24,7 @@ const LINE = 16;
 const NARROWEST_SLOT = 14;
 const LONGEST_NAME = 26;
 
-function write(pen: CanvasRenderingContext2D, text: string, { x, y }: Pixel, color: string): void {
+export function write(pen: CanvasRenderingContext2D, text: string, { x, y }: Pixel, color: string): void {
   pen.strokeStyle = look.value.ground;
   pen.lineWidth = 3;
   pen.lineJoin = 'round';
@@ -45,9 +46,12 @@ function nameRails(pen: CanvasRenderingContext2D, frame: Frame, { rails, map }: 
   pen.font = `600 13px ${look.value.font}`;
   rails.forEach((rail, parent) => {
     const name = map.parents[parent] ?? '';
-    const side = parent === 0 ? 1 : -1;
+    const side = rail.y < HEIGHT / 2 ? 1 : -1;
     // Close up, the rail's start is out of sight, and its name moves along.
-    const places = Array.from({ length: 50 }, (_, step) => frame.project({ ...rail, x: 2 * step }) ?? []).flat();
+    const places = Array.from(
+      { length: 50 },
+      (_, step) => frame.project({ ...rail, x: (LENGTH * step) / 50 }) ?? [],
+    ).flat();
     const beside = places.map(({ x, y }) => ({ x, y: y + side * LINE }));
     const before = places.slice(0, 1).map(({ x, y }) => ({ x: x - pen.measureText(name).width - 8, y }));
     writeFreely(pen, frame, name, [...before, ...beside], railColor(parent));
@@ -55,18 +59,68 @@ function nameRails(pen: CanvasRenderingContext2D, frame: Frame, { rails, map }: 
 }
 
 /** The names slant, since an opened column has only a few letters' width for each. */
-function nameInside(pen: CanvasRenderingContext2D, frame: Frame, { bead: whole, placed }: Column, top: Point): void {
+function nameInside(pen: CanvasRenderingContext2D, frame: Frame, { placed }: Column, top: Point): void {
   let last: Pixel | undefined;
   for (const { bead, x } of placed) {
     const foot = frame.project({ ...top, x });
     if (foot && (!last || Math.hypot(foot.x - last.x, foot.y - last.y) >= NARROWEST_SLOT)) {
-      const name = bead.path.replace(`${whole.path}.`, '').replace(/\.weight$/, '');
+      const name = shortName(bead);
       pen.save();
       pen.translate(foot.x, foot.y - 9);
-      pen.rotate(-Math.PI / 5);
+      pen.rotate(-Math.PI / 6);
       write(pen, name.length > LONGEST_NAME ? `…${name.slice(-LONGEST_NAME)}` : name, { x: 0, y: 0 }, look.value.muted);
       pen.restore();
       last = foot;
+    }
+  }
+}
+
+/** A title leans with its strip, so that it never crosses the bars. */
+function nameStrip(pen: CanvasRenderingContext2D, frame: Frame, { title, floor }: Strip): void {
+  const [start, next] = [0, 1].map((x) => frame.project({ x, y: floor + STRIP_HEIGHT, z: 0 }));
+  if (start && next && next.x > start.x) {
+    pen.save();
+    pen.translate(start.x, start.y);
+    pen.rotate(Math.atan2(next.y - start.y, next.x - start.x));
+    write(pen, title, { x: 0, y: -LINE / 2 }, look.value.muted);
+    pen.restore();
+  }
+}
+
+interface Run {
+  parent: number;
+  first: number;
+  last: number;
+  left: number;
+  right: number;
+}
+
+/** The stretches of layers that follow each other in one parent. */
+function runsOf(columns: readonly Column[]): Run[] {
+  const runs: Run[] = [];
+  for (const { bead, left, right } of columns) {
+    const [source, other] = bead.parents;
+    const run = runs.at(-1);
+    if (source?.layer === undefined || other) {
+      continue;
+    }
+    if (run?.parent === source.parent && run.last + 1 === source.layer && run.right === left) {
+      Object.assign(run, { last: source.layer, right });
+    } else {
+      runs.push({ parent: source.parent, first: source.layer, last: source.layer, left, right });
+    }
+  }
+  return runs;
+}
+
+function nameRuns(pen: CanvasRenderingContext2D, frame: Frame, { columns, rails, map }: Layout): void {
+  for (const { parent, first, last, left, right } of runsOf(columns)) {
+    const rail = rails[parent];
+    const middle = rail && frame.project({ ...rail, x: (left + right) / 2 });
+    if (middle) {
+      const text = `${map.parents[parent]}, ${first === last ? `layer ${first}` : `layers ${first}–${last}`}`;
+      const y = middle.y + (rail.y < HEIGHT / 2 ? -LINE : LINE);
+      writeFreely(pen, frame, text, [{ x: middle.x - pen.measureText(text).width / 2, y }], railColor(parent));
     }
   }
 }
@@ -108,7 +162,12 @@ function markPull(
   writeFreely(pen, frame, text, places, railColor(parent));
 }
 
-export function writeNames(pen: CanvasRenderingContext2D, frame: Frame, layout: Layout, pulling?: Pulling): void {
+export function writeNames(
+  pen: CanvasRenderingContext2D,
+  frame: Frame,
+  { layout, strips }: { layout: Layout; strips: readonly Strip[] },
+  pulling?: Pulling,
+): void {
   pen.textAlign = 'left';
   pen.textBaseline = 'middle';
   if (pulling) {
@@ -120,7 +179,13 @@ export function writeNames(pen: CanvasRenderingContext2D, frame: Frame, layout: 
   nameRails(pen, frame, layout);
   pen.font = `11px ${look.value.font}`;
   markCut(pen, frame, layout);
-  const top = { x: 0, y: HEIGHT, z: Math.min(...layout.rails.map(({ z }) => z)) };
+  if (strips.some(({ id }) => id === 'source')) {
+    nameRuns(pen, frame, layout);
+  }
+  for (const strip of strips) {
+    nameStrip(pen, frame, strip);
+  }
+  const top = { x: 0, y: HEIGHT, z: layout.rails.find(({ y }) => y > 0.99 * HEIGHT)?.z ?? 0 };
   for (const column of layout.columns.filter(({ isOpen }) => isOpen)) {
     nameInside(pen, frame, column, top);
   }

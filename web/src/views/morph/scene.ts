@@ -4,22 +4,25 @@ import { fixedScene } from '../../space/fixed';
 import { moved } from '../../space/geometry';
 import { blend, look, rgbOf } from '../../space/look';
 import type { Box, Scene } from '../../space/scene';
+import { emphasisOf } from '../../space/tools';
 import { formatRatio } from '../../ui/format';
-import { explainBead } from './beads';
+import { explainBead, shortName } from './beads';
 import { beadColor } from './colors';
+import { END_VIEW_ROOM } from './endView';
 import { type Column, holds, type Layout, type Placed } from './layout';
 import { ABOVE, HEIGHT, LENGTH } from './section';
-import { LOWEST_FLOOR, STRIP_HEIGHT, type Strip } from './strips';
+import { lowestFloor, STRIP_HEIGHT, type Strip } from './strips';
 
 const DIAGONAL = { x: 1, y: 1, z: 1 };
 const BAR_DEPTH = 0.5;
 const RULER_HEIGHT = 1;
 const RULER_GAP = 1;
+const MOST_NUMBERS = 20;
 const NO_HEALTH = { indexed: 0, unreadable: 0, nonFinite: 0, incomparable: 0, measured: 0, explained: 0 };
 
-/** The directions to the camera: nearly face on to two rails, and from aside where they span a solid. */
-const FACING = { x: 0.1, y: 0.14, z: 1 };
-const ASKANCE = { x: -0.42, y: 0.42, z: 1 };
+/** The directions to the camera: nearly face on to two rails, and a little from aside where more span a solid. */
+const FACING = { x: 0.08, y: 0.13, z: 1 };
+const ASKANCE = { x: -0.2, y: 0.1, z: 1 };
 
 interface Drawn {
   solid: Solid;
@@ -60,11 +63,15 @@ function beadOf(placed: Placed): Drawn[] {
   return [drawnOf(beadId(bead.address), bead, 'sphere', box, () => beadColor(placed))];
 }
 
+/** A bar has no address, since the selection's edges would cover its colour. It fades with its bead all the same. */
 function barsOf({ id, floor, bars }: Strip): Drawn[] {
-  return bars.map(({ placed: { bead, bar }, rise, color }) => {
-    const min = { x: bar.left, y: floor, z: -BAR_DEPTH };
-    const max = { x: bar.right, y: floor + rise * STRIP_HEIGHT, z: 0 };
-    return drawnOf(`${id} ${bead.address}`, bead, 'block', { min, max }, color);
+  return bars.map(({ placed: { bead, bar }, rise, color }, order) => {
+    const end = floor + rise * STRIP_HEIGHT;
+    const min = { x: bar.left, y: Math.min(floor, end), z: -BAR_DEPTH };
+    const max = { x: bar.right, y: Math.max(floor, end), z: 0 };
+    const isFaint = () => ['hidden', 'dimmed'].includes(emphasisOf({ address: bead.address, members: '' }));
+    const drawn = drawnOf(`${id} ${order}`, bead, 'block', { min, max }, () => faded(color(), isFaint() ? 0.85 : 0));
+    return { ...drawn, solid: { ...drawn.solid, address: '' } };
   });
 }
 
@@ -77,15 +84,18 @@ function tickOf({ bead, left, right, layer }: Column, top: number): Drawn {
 }
 
 /** Where there is no room for all, the opened column and the round numbers stay. */
-function columnSign({ bead, left, right, layer, isOpen }: Column, y: number): Sign {
-  const at = { x: (left + right) / 2, y, z: 0 };
-  if (isOpen) {
-    return { at, text: bead.path, rank: 0 };
-  }
-  if (layer === undefined) {
-    return { at, text: bead.label, rank: 3 };
-  }
-  return { at, text: String(layer), rank: layer % 10 === 0 ? 1 : layer % 5 === 0 ? 2 : 4 };
+function columnSigns(columns: readonly Column[], y: number): Sign[] {
+  const step = [1, 2, 5, 10].find((each) => columns.length <= MOST_NUMBERS * each) ?? 50;
+  return columns.flatMap(({ bead, left, right, layer, isOpen }) => {
+    const at = { x: (left + right) / 2, y, z: 0 };
+    if (isOpen) {
+      return { at, text: bead.path, rank: 0 };
+    }
+    if (layer === undefined) {
+      return { at, text: shortName(bead), rank: 3 };
+    }
+    return layer % step === 0 ? { at, text: String(layer), rank: layer % 10 === 0 ? 1 : 2 } : [];
+  });
 }
 
 function scaleSigns({ rails, farthest }: Layout, strips: readonly Strip[]): Sign[] {
@@ -99,30 +109,29 @@ function scaleSigns({ rails, farthest }: Layout, strips: readonly Strip[]): Sign
   const positions = rails.length > 2 ? [] : [0, 1, 0.5, 0.25, 0.75];
   return [
     ...positions.map((share) => tick(share * HEIGHT, format(share), 2)),
-    ...strips.flatMap(({ floor, title, top }): Sign[] => [
-      { at: { x: 0, y: floor + STRIP_HEIGHT + 1.5, z: 0 }, text: title, rank: 1, align: 'left' },
-      tick(floor + STRIP_HEIGHT, top),
-      tick(floor, '0', 3),
-    ]),
+    ...strips.flatMap(({ floor, top }): Sign[] => [tick(floor + STRIP_HEIGHT, top), tick(floor, '0', 3)]),
   ];
 }
 
+/** It has room for the rails' names on the left, and for the headline on top. */
 function boundsOf(rails: readonly Point[]): Box {
-  const depth = Math.max(...rails.map(({ z }) => z));
-  const bottom = LOWEST_FLOOR - RULER_GAP - RULER_HEIGHT - 1;
-  return { min: { x: 0, y: bottom, z: -0.3 * depth }, max: { x: LENGTH, y: (1 + ABOVE) * HEIGHT + 2, z: 0.3 * depth } };
+  const bottom = lowestFloor(rails.length) - RULER_GAP - RULER_HEIGHT;
+  const left = rails.length > 2 ? -END_VIEW_ROOM : -8;
+  return { min: { x: left, y: bottom, z: 0 }, max: { x: LENGTH + 4, y: (1 + ABOVE) * HEIGHT + 3, z: 0 } };
 }
 
-export function morphScene(layout: Layout, strips: readonly Strip[]): Scene {
+export interface MorphScene extends Scene {
+  /** The node that a solid selects. */
+  addressOf(solid: Solid): string;
+}
+
+export function morphScene(layout: Layout, strips: readonly Strip[]): MorphScene {
   const { map, rails, columns, placed } = layout;
   const rulerTop = (strips.at(-1)?.floor ?? -3) - RULER_GAP;
   const beads = placed.flatMap(beadOf);
   const ruler = columns.map((column) => tickOf(column, rulerTop));
   const drawn = new Map([...beads, ...strips.flatMap(barsOf), ...ruler].map((each) => [each.solid.id, each]));
-  const signs = [
-    ...scaleSigns(layout, strips),
-    ...columns.map((each) => columnSign(each, rulerTop - RULER_HEIGHT - 1.4)),
-  ];
+  const signs = [...scaleSigns(layout, strips), ...columnSigns(columns, rulerTop - RULER_HEIGHT - 1.6)];
   const solids = [...drawn.values()].map(({ solid }) => solid);
   return {
     ...fixedScene(rails.length > 2 ? 'morph of many' : 'morph', { solids, signs }),
@@ -132,6 +141,7 @@ export function morphScene(layout: Layout, strips: readonly Strip[]): Scene {
     bounds: boundsOf(rails),
     floor: 'z',
     namedByLayer: true,
+    addressOf: ({ id }) => drawn.get(id)?.bead.address ?? '',
     colorOf: ({ id }) => drawn.get(id)?.color(),
     describe: ({ solid }) => {
       const bead = drawn.get(solid?.id ?? '')?.bead;

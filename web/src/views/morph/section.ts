@@ -4,24 +4,32 @@ import { between, difference, lengthOf, moved } from '../../space/geometry';
 import { figureIn, sharesOf } from './beads';
 
 /** The rails run along x from 0 to LENGTH, and the highest is at HEIGHT. */
-export const LENGTH = 100;
+export const LENGTH = 132;
 export const HEIGHT = 24;
 
 /** How far beyond the rails a bead is drawn at most: below, above and all round, as shares of HEIGHT. */
 export const BELOW = 0.08;
 export const ABOVE = 0.22;
-const AROUND = 0.8;
+const AROUND = 1.1;
 /** The most of a distance off the line that is drawn, in units of that between the parents. */
 export const FARTHEST_OFF = 0.6;
 
-/** Two rails lie one above the other. More stand at the corners of a regular polygon, the first at the bottom. */
+/**
+ * Two rails lie one above the other. More stand at the corners of a regular polygon, with the first at the back, so
+ * that the balance between the other parents is a height here too.
+ */
 export function railsOf(parents: number): Point[] {
-  if (parents === 1) {
-    return [{ x: 0, y: 0, z: 0 }];
+  if (parents <= 2) {
+    return [0, HEIGHT].slice(0, parents).map((y) => ({ x: 0, y, z: 0 }));
   }
   const angles = Array.from({ length: parents }, (_, place) => (2 * Math.PI * place) / parents);
-  const radius = HEIGHT / Math.max(...angles.map((angle) => 1 - Math.cos(angle)));
-  return angles.map((angle) => ({ x: 0, y: radius * (1 - Math.cos(angle)), z: radius * Math.sin(angle) }));
+  const radius = HEIGHT / 2 / Math.max(...angles.map(Math.sin));
+  const depth = Math.cos(angles[1] ?? 0);
+  return angles.map((angle) => ({
+    x: 0,
+    y: HEIGHT / 2 - radius * Math.sin(angle),
+    z: radius * (depth - Math.cos(angle)),
+  }));
 }
 
 export function mixtureOf(rails: readonly Point[], shares: readonly number[]): Point {

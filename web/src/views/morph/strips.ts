@@ -1,22 +1,29 @@
 // The rows of bars under the rails.
 import type { Gauge } from '../../api/types';
 import { colorAt } from '../../space/gauge/colors';
-import { formatRatio } from '../../ui/format';
-import { type FigureName, figureIn, isRestacked, signsOf } from './beads';
+import { formatRatio, formatValue } from '../../ui/format';
+import { type FigureName, figureIn, isRestacked, sharesOf, signsOf } from './beads';
 import { beadColor, railColor } from './colors';
 import { ceilingOf, type Layout, type Placed } from './layout';
 
-export const STRIP_HEIGHT = 6;
+export const STRIP_HEIGHT = 7;
 /** Each strip has its title above it. */
-const PITCH = 10;
-const FIRST_FLOOR = -12.5;
-/** The camera always has room for so many, so that it stays when one comes or goes. */
-const MOST_STRIPS = 2;
-export const LOWEST_FLOOR = FIRST_FLOOR - (MOST_STRIPS - 1) * PITCH;
+const PITCH = 11;
+const FIRST_FLOOR = -13.5;
+
+/** Among more than three rails, a place no longer tells the shares, so they get a strip. */
+function mostStrips(parents: number): number {
+  return parents > 3 ? 3 : 2;
+}
+
+/** The camera always has room down to here, so that it stays when a strip comes or goes. */
+export function lowestFloor(parents: number): number {
+  return FIRST_FLOOR - (mostStrips(parents) - 1) * PITCH;
+}
 
 export interface Bar {
-  placed: Placed;
-  /** From 0 to 1. */
+  placed: Pick<Placed, 'bead' | 'bar'>;
+  /** A share of the strip's height. */
   rise: number;
   color(): string;
 }
@@ -64,18 +71,38 @@ function sourceStrip({ placed: all }: Layout): Unplaced {
   return { id: 'source', title: 'The parent’s layer that it is taken from', top: String(last), bars };
 }
 
+/** A negative share hangs below the floor, as far as there is room. */
+function shareStrip({ columns, rails }: Layout): Unplaced {
+  const top = ceilingOf(
+    columns.flatMap(({ bead }) => sharesOf(bead, rails.length) ?? []),
+    0.1,
+  );
+  const bars = columns.flatMap(({ bead, left, right }) => {
+    const width = (0.8 * (right - left)) / rails.length;
+    return (sharesOf(bead, rails.length) ?? []).map((share, parent): Bar => {
+      const start = left + 0.1 * (right - left) + parent * width;
+      const placed = { bead, bar: { left: start, right: start + width } };
+      return { placed, rise: Math.max(share / top, -0.2), color: () => railColor(parent) };
+    });
+  });
+  return { id: 'share', title: 'Each parent’s share', top: formatValue(top), bars };
+}
+
 export function stripsOf(layout: Layout): Strip[] {
   const { map, rails, placed } = layout;
   const offTitle = rails.length === 2 ? 'Off the line' : 'Left over by the mixture';
   const isChanged = rails.length > 1 && placed.some(({ bead }) => figureIn(bead, 'moved'));
-  const offsets = figureStrip(layout, 'offset', `${offTitle} ÷ the distance between the parents`, false);
+  const offsets = figureStrip(layout, 'offset', `${offTitle}, as a share of the distance between the parents`, false);
   const changes =
     isChanged && offsets.length === 0 ? figureStrip(layout, 'moved', 'Changed from its parent', false) : [];
   const strips = [
     ...(isRestacked(map) || (rails.length > 1 && map.bead.signs === '') ? [sourceStrip(layout)] : []),
-    ...figureStrip(layout, 'conflict', `${signsOf(map.bead)} conflict: share of the values`, true),
+    ...(rails.length > 3 && map.bead.signs !== '' ? [shareStrip(layout)] : []),
+    ...figureStrip(layout, 'conflict', `${signsOf(map.bead)} conflict in this share of the values`, true),
     ...offsets,
     ...changes,
   ];
-  return strips.slice(0, MOST_STRIPS).map((strip, place) => ({ ...strip, floor: FIRST_FLOOR - place * PITCH }));
+  return strips
+    .slice(0, mostStrips(rails.length))
+    .map((strip, place) => ({ ...strip, floor: FIRST_FLOOR - place * PITCH }));
 }

@@ -12,7 +12,8 @@ import type { Frame, Layer } from '../../space/scene';
 import { emphasisOf, isShown } from '../../space/tools';
 import { sharesOf } from './beads';
 import { beadColor, railColor, strandColor } from './colors';
-import type { Column, Layout, Placed } from './layout';
+import { drawEndView } from './endView';
+import { type Layout, type Placed, placesOfSameParents } from './layout';
 import { type Pulling, writeNames } from './names';
 import { HEIGHT, LENGTH } from './section';
 import { STRIP_HEIGHT, type Strip } from './strips';
@@ -72,7 +73,8 @@ export class WiresLayer implements Layer {
 
   annotate(pen: CanvasRenderingContext2D, frame: Frame): void {
     if (this.shown.value) {
-      writeNames(pen, frame, this.shown.value.layout, this.pulling.value);
+      drawEndView(pen, frame, this.shown.value.layout);
+      writeNames(pen, frame, this.shown.value, this.pulling.value);
     }
   }
 
@@ -130,7 +132,7 @@ export class WiresLayer implements Layer {
     rails.forEach((rail, parent) => {
       const share = Math.min(shares[parent] ?? 0, 1);
       if (share > 0.01) {
-        this.line(bead, at(rail, bead.x), railColor(parent), 0.1 + 0.55 * share, 0.5 + 2 * share);
+        this.line(bead, at(rail, bead.x), railColor(parent), 0.05 + 0.4 * share, 0.5 + 2 * share);
       }
     });
   }
@@ -186,10 +188,4 @@ export class WiresLayer implements Layer {
     });
     return new Batch(new PlaneGeometry(), material, attributes);
   }
-}
-
-/** Where the parents are the same, every place between them is one point. A closed column shows that only if it holds for all of it. */
-function placesOfSameParents({ placed, isOpen }: Column): number[] {
-  const same = placed.filter(({ spot, bead }) => !spot && bead.figures.length > 0);
-  return (isOpen ? same : same.slice(0, same.length === placed.length ? 1 : 0)).map(({ x }) => x);
 }
