@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"path/filepath"
@@ -21,6 +22,8 @@ const (
 	draftRest = 1500 * time.Millisecond
 	// draftGrace is how long one that is replaced still answers, since the page draws it until the next is ready.
 	draftGrace = 10 * time.Second
+	// mostReplaced bounds the memory of those, since each has a graph of its own.
+	mostReplaced = 12
 )
 
 // morphRoom is what a workspace's morphs share.
@@ -42,11 +45,12 @@ func newMorphRoom() *morphRoom {
 	return room
 }
 
-// after does work after a delay, or when the workspace closes if that is sooner.
-func (r *morphRoom) after(delay time.Duration, work func()) {
+// after does work after a delay, or sooner if the model or the workspace closes.
+func (r *morphRoom) after(delay time.Duration, m *Model, work func()) {
 	r.delayed.Go(func() {
 		select {
 		case <-time.After(delay):
+		case <-m.lifetime.Done():
 		case <-r.closing.Done():
 		}
 		work()
@@ -148,7 +152,7 @@ func (w *Workspace) succeed(fresh *Model, replaces string) *Model {
 		return other != m && (other.ID() == replaces || other.morphing.line.Load() == line || isOvertaken)
 	})
 	m.indexInBackground()
-	w.morphs.after(draftRest, func() {
+	w.morphs.after(draftRest, m, func() {
 		if line.latest.Load() == m && m.lifetime.Err() == nil {
 			w.desk.keepMorph(m)
 		}
@@ -166,9 +170,22 @@ func (w *Workspace) retireDrafts(isReplaced func(draft *Model) bool) {
 		}
 		m.endBackground()
 		w.morphs.unlisted = append(w.morphs.unlisted, m)
-		w.morphs.after(draftGrace, func() { _ = m.Close() })
+		w.morphs.after(draftGrace, m, func() { _ = m.Close() })
 		return true
 	})
+	// The one that the page still draws is one that it has asked of lately.
+	replaced := slices.DeleteFunc(slices.Clone(w.morphs.unlisted), func(m *Model) bool { return !m.isDraft() })
+	slices.SortStableFunc(replaced, func(a, b *Model) int { return cmp.Compare(a.morphing.asked.Load(), b.morphing.asked.Load()) })
+	for _, m := range replaced[:max(0, len(replaced)-mostReplaced)] {
+		m.end()
+	}
+}
+
+// noteAsked records that a request has named the model.
+func (m *Model) noteAsked() {
+	if m.morphing != nil {
+		m.morphing.asked.Store(time.Now().UnixNano())
+	}
 }
 
 // rest waits until a draft has stood for a while. It is false if the draft was replaced or closed meanwhile.

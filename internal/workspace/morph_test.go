@@ -102,6 +102,24 @@ func TestDraftsLeaveOnlyTheLatestBehind(t *testing.T) {
 	})
 }
 
+func TestALongDragKeepsTheDraftThatIsDrawnAndFewOthers(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		machine := offlineMachine(t)
+		w := machine.launch()
+		ids := []string{""}
+		for step := range 20 {
+			request := api.MorphEdit{Recipe: recipeOf("demo:base", "demo:tuned", slerpNode(0.01*float64(step))), Replaces: ids[step]}
+			ids = append(ids, machine.edit(w, request).ID())
+			time.Sleep(100 * time.Millisecond)
+			_, err := w.Model(ids[1])
+			testkit.Check(t, err)
+		}
+		if _, err := w.Model(ids[2]); !errors.Is(err, workspace.ErrNotOpen) {
+			t.Errorf("the second of twenty drafts is still open: %v", err)
+		}
+	})
+}
+
 func TestAnEditWhoseAnswerWasNotAwaitedIsClosedToo(t *testing.T) {
 	machine := offlineMachine(t)
 	w := machine.launch()

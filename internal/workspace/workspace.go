@@ -171,6 +171,7 @@ func (w *Workspace) Browse(ctx context.Context, ref string) (*Model, error) {
 func (w *Workspace) Model(id string) (*Model, error) {
 	for _, m := range w.allModels() {
 		if m.ID() == id {
+			m.noteAsked()
 			return m, nil
 		}
 	}
