@@ -65,9 +65,9 @@ export class FramePage {
   /** Takes the first match, with no wait for it to show. */
   async search(text: string): Promise<void> {
     await this.press('Control+p');
-    await this.page.getByRole('combobox').fill(text);
+    await this.page.locator('input[role=combobox]').fill(text);
     await this.press('Enter');
-    await expect(this.page.getByRole('combobox')).toBeHidden();
+    await expect(this.page.locator('input[role=combobox]')).toBeHidden();
   }
 }
 
