@@ -22,6 +22,7 @@ const mostTableRows = 1000
 // Subject gathers what is known of a node now, for its figures. It reads nothing.
 func (m *Model) Subject(node *model.Node) *metric.Subject {
 	subject, _, _ := m.gather(node)
+	m.mergeLineage(subject, node)
 	return subject
 }
 

@@ -12,11 +12,16 @@ import (
 	"tensormorph/internal/stats"
 )
 
+// leastKnown is the share of a stratum's sampled tensors, by size, that may stand for it. Its biases alone may not.
+const leastKnown = 0.02
+
 // kinTally gathers what is known of some of a morph's tensors.
 type kinTally struct {
 	stats.Lineage
-	// estimated and remote count tensors that have no exact sums.
-	members, estimated, remote int
+	// estimated counts the members that have no exact sums.
+	members, estimated int
+	// isWaiting says that some stratum has too little sampled yet to speak for it.
+	isWaiting bool
 	// layers has, for each parent, its layer that all the values come from, or else model.Unnumbered.
 	layers map[int]int64
 	signs  string
@@ -37,13 +42,16 @@ func (m *Model) tallyOf(members []*model.Node) *kinTally {
 		all += float64(family.Count())
 		if found[i] = m.ancestry.of(member); found[i].Descent != nil {
 			known += float64(family.Count())
-		} else if family.Cost().Remote > 0 {
-			t.remote++
 		}
 		if !found[i].isExact {
 			t.estimated++
 		}
 	}
+	var awaited float64
+	for _, member := range m.unsampled(representatives(members)) {
+		awaited += float64(member.Tensor.Shape().Count())
+	}
+	t.isWaiting = known < leastKnown*(known+awaited)
 	for i, member := range members {
 		if found[i].Descent != nil {
 			t.Add(m.familyOf(member).Numbers, found[i].Descent, all/known)
@@ -82,7 +90,7 @@ func (t *kinTally) noteSigns(signs string) {
 
 func (t *kinTally) merge(other *kinTally) {
 	t.Merge(&other.Lineage)
-	t.members, t.estimated, t.remote = t.members+other.members, t.estimated+other.estimated, t.remote+other.remote
+	t.members, t.estimated, t.isWaiting = t.members+other.members, t.estimated+other.estimated, t.isWaiting || other.isWaiting
 	t.noteSigns(other.signs)
 	for parent, layer := range other.layers {
 		t.noteLayer(parent, layer)
@@ -95,12 +103,24 @@ func (t *kinTally) standing() string {
 		return "none"
 	case t.estimated == 0:
 		return "exact"
-	case !t.IsEmpty():
-		return "estimate"
-	case t.remote == t.members:
+	case t.isWaiting:
+		return "waiting"
+	case t.IsEmpty():
 		return "remote"
 	}
-	return "waiting"
+	return "estimate"
+}
+
+func (t *kinTally) isKnown() bool { return !t.isWaiting && !t.IsEmpty() }
+
+// mergeLineage gives the subject of a morph what is known so far of where a node lies.
+func (m *Model) mergeLineage(subject *metric.Subject, node *model.Node) {
+	if m.familyTree() == nil {
+		return
+	}
+	if t := m.tallyOfStrata(m.strataOf(node)); t.isKnown() {
+		subject.Lineage, subject.LineagePartial = &t.Lineage, t.estimated > 0
+	}
 }
 
 func (t *kinTally) bead(node *model.Node) api.Bead {
@@ -108,7 +128,7 @@ func (t *kinTally) bead(node *model.Node) api.Bead {
 		Address: node.Address, Path: node.Path, Label: node.Label, Block: node.Block, Parameters: node.Parameters,
 		Standing: t.standing(), Signs: t.signs, Figures: []api.Figure{}, Parents: []api.BeadParent{},
 	}
-	if !t.IsEmpty() {
+	if t.isKnown() {
 		bead.Figures = figuresOf(&metric.Subject{Lineage: &t.Lineage, LineagePartial: t.estimated > 0}, metric.Analysis)
 	}
 	for _, number := range slices.Sorted(maps.Keys(t.layers)) {
@@ -126,7 +146,7 @@ func (t *kinTally) bead(node *model.Node) api.Bead {
 }
 
 func (t *kinTally) figure(id string, number float64, unit metric.Unit) api.Figure {
-	value := metric.Value{Defined: !math.IsNaN(number), Number: number}
+	value := metric.Value{Defined: t.isKnown() && !math.IsNaN(number), Number: number}
 	if t.estimated > 0 {
 		value.Bound = metric.About
 	}

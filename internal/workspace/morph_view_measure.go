@@ -24,7 +24,7 @@ const (
 	// mostSampledTensors is how many of a module's tensors stand for all, as some of its experts do for hundreds.
 	mostSampledTensors = 16
 	// quickPass is the multiply-adds of a pass that is not worth waiting for apart.
-	quickPass = 1 << 20
+	quickPass = 1 << 15
 )
 
 // representatives chooses by the golden ratio, so that no role is missed where roles repeat from expert to expert.
@@ -50,8 +50,7 @@ func representatives(members []*model.Node) []*model.Node {
 func (m *Model) workOnLineage(
 	ctx context.Context, request api.LineageRequest, strata [][]*model.Node, all []*model.Node,
 ) (*api.Pending, error) {
-	sampled := sampleOf(strata)
-	if err := m.sampleLineage(ctx, sampled); err != nil {
+	if err := m.sampleLineage(ctx, sampleOf(strata)); err != nil {
 		return nil, err
 	}
 	for _, stratum := range strata {
@@ -59,7 +58,7 @@ func (m *Model) workOnLineage(
 	}
 	switch request.Effort {
 	case effortSample:
-		return nil, m.sampleAfterPasses(ctx, sampled)
+		return nil, m.sampleAfterPasses(ctx, strata)
 	case effortExact:
 		return pendingFrom(m.measureLineage(ctx, all, request.Confirmed))
 	}
@@ -116,10 +115,19 @@ func (m *Model) sampleOne(ctx context.Context, member *model.Node) error {
 	return err
 }
 
-// sampleAfterPasses takes the smallest tensors first, so that every layer soon has an estimate.
-func (m *Model) sampleAfterPasses(ctx context.Context, members []*model.Node) error {
-	members = m.unsampled(members)
-	slices.SortStableFunc(members, func(a, b *model.Node) int { return cmp.Compare(a.Parameters, b.Parameters) })
+// sampleAfterPasses goes round the strata and takes the smallest tensor of each first, so that all soon have an estimate.
+func (m *Model) sampleAfterPasses(ctx context.Context, strata [][]*model.Node) error {
+	bySize := func(a, b *model.Node) int { return cmp.Compare(a.Parameters, b.Parameters) }
+	var rounds [mostSampledTensors][]*model.Node
+	for _, stratum := range strata {
+		for round, member := range slices.SortedStableFunc(slices.Values(m.unsampled(representatives(stratum))), bySize) {
+			rounds[round] = append(rounds[round], member)
+		}
+	}
+	var members []*model.Node
+	for _, round := range rounds {
+		members = append(members, slices.SortedStableFunc(slices.Values(round), bySize)...)
+	}
 	return m.lineageJob(ctx, "Sampling the parents", members, func(ctx context.Context, member *model.Node, advance func(int64)) error {
 		defer advance(member.Tensor.Shape().Count())
 		return m.sampleOne(ctx, member)

@@ -24,7 +24,7 @@ export function Headline({ layout }: { layout: Layout }): JSX.Element {
   return (
     <div class="lineage-headline" role="note" aria-label="The whole morph" data-covers>
       <strong>
-        <span class="muted">In all:</span> {place}
+        <span class="muted">Whole model ·</span> {place}
       </strong>
       {rest.map((line) => (
         <span key={line} class="muted">

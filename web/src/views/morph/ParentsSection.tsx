@@ -1,7 +1,7 @@
 import './lineage.css';
 import type { JSX } from 'preact';
 import { LineageApi } from '../../api/lineage';
-import type { Lineage } from '../../api/types';
+import type { Bead, Figure, Lineage } from '../../api/types';
 import { commands } from '../../commands';
 import { inspection } from '../../context';
 import { expressionOf, operandOf } from '../../context/spot';
@@ -81,12 +81,17 @@ function Parents({ model, detail: { node, tensor } }: Subject): JSX.Element {
       {!lineage && !problem && <Loading label="Sampling" />}
       {lineage && <p class="lineage-sentence">{describeBead(lineage.bead, lineage.parents).map(closed).join(' ')}</p>}
       {isKnown && <Shares lineage={lineage} />}
-      {isKnown && <FigureList figures={lineage.bead.figures} />}
+      {isKnown && <FigureList figures={figuresOf(lineage.bead)} />}
       {tensor && isKnown && lineage.bead.signs !== '' && (
         <Action command="morphView.conflicts" label="Show the conflicts" />
       )}
     </Section>
   );
+}
+
+/** With one parent, most figures are undefined by nature. */
+function figuresOf({ figures, signs }: Bead): Figure[] {
+  return signs === '' ? figures.filter(({ value }) => typeof value === 'number') : figures;
 }
 
 function closed(sentence: string): string {

@@ -158,7 +158,7 @@ function markPull(
   pen.stroke();
   pen.font = `600 12px ${look.value.font}`;
   const text = `${formatShare(amount)} of the way to ${name}`;
-  const places = [end.x + 16, end.x - 16 - pen.measureText(text).width].map((x) => ({ x, y: end.y }));
+  const places = [end.x + 16, end.x - 16 - pen.measureText(text).width].map((x) => ({ x, y: end.y - LINE }));
   writeFreely(pen, frame, text, places, railColor(parent));
 }
 

@@ -6,7 +6,7 @@ import type { Bead, LineageRequest, Pending, Problem } from '../../api/types';
 
 /** In milliseconds: how long a draft must rest before all its values are read, and how often long work is looked at. */
 const REST = 400;
-const LOOK = 300;
+const LOOK = 200;
 
 interface Answered {
   bead: Bead;

@@ -20,9 +20,12 @@ const RULER_GAP = 1;
 const MOST_NUMBERS = 20;
 const NO_HEALTH = { indexed: 0, unreadable: 0, nonFinite: 0, incomparable: 0, measured: 0, explained: 0 };
 
-/** The directions to the camera: nearly face on to two rails, and a little from aside where more span a solid. */
-const FACING = { x: 0.08, y: 0.13, z: 1 };
-const ASKANCE = { x: -0.2, y: 0.1, z: 1 };
+/** The direction to the camera: nearly face on to two rails, from aside to three, and from above too to more. */
+const BEARINGS = {
+  wall: { x: 0.08, y: 0.13, z: 1 },
+  triangle: { x: -0.2, y: 0.1, z: 1 },
+  polygon: { x: -0.15, y: 0.32, z: 1 },
+};
 
 interface Drawn {
   solid: Solid;
@@ -127,6 +130,7 @@ export interface MorphScene extends Scene {
 
 export function morphScene(layout: Layout, strips: readonly Strip[]): MorphScene {
   const { map, rails, columns, placed } = layout;
+  const section = rails.length < 3 ? 'wall' : rails.length === 3 ? 'triangle' : 'polygon';
   const rulerTop = (strips.at(-1)?.floor ?? -3) - RULER_GAP;
   const beads = placed.flatMap(beadOf);
   const ruler = columns.map((column) => tickOf(column, rulerTop));
@@ -134,10 +138,10 @@ export function morphScene(layout: Layout, strips: readonly Strip[]): MorphScene
   const signs = [...scaleSigns(layout, strips), ...columnSigns(columns, rulerTop - RULER_HEIGHT - 1.6)];
   const solids = [...drawn.values()].map(({ solid }) => solid);
   return {
-    ...fixedScene(rails.length > 2 ? 'morph of many' : 'morph', { solids, signs }),
+    ...fixedScene(`morph ${section}`, { solids, signs }),
     locate: async (address) =>
       [...beads, ...ruler].flatMap(({ solid }) => (holds(solid.address, address) ? [solid] : [])).slice(0, 1),
-    seenFrom: rails.length > 2 ? ASKANCE : FACING,
+    seenFrom: BEARINGS[section],
     bounds: boundsOf(rails),
     floor: 'z',
     namedByLayer: true,
