@@ -18,6 +18,19 @@ func KeepMagnitudes(values []float32, least, end uint32) {
 	}
 }
 
+// SelectMagnitudes moves the values whose bits, without the sign, are from least to before end to the front, in their
+// order, and returns them. What lies behind them is spoilt. The bounds are as for KeepMagnitudes.
+func SelectMagnitudes(values []float32, least, end uint32) []float32 {
+	var selected int
+	for _, value := range values[selectMagnitudesVectors(values, least, end, &selected):] {
+		if math.Float32bits(value)&^signBit-least < end-least {
+			values[selected] = value
+			selected++
+		}
+	}
+	return values[:selected]
+}
+
 // AddAgreeing adds a to total, and weight to weights, where a is NaN or has the sign of the vote. A vote that is not
 // below zero is positive, and a zero in a agrees with none. Elsewhere it adds +0.
 func AddAgreeing(total, weights, vote, a []float32, weight float32) {

@@ -14,7 +14,7 @@ func wantSame(t *rapid.T, name string, got, want []float32) {
 	}
 }
 
-func TestKeepMagnitudes(t *testing.T) {
+func TestKeepAndSelectMagnitudes(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		values, _ := twoSlices(t, anyFloat)
 		// Bounds from among the values test the ends of the range.
@@ -31,6 +31,12 @@ func TestKeepMagnitudes(t *testing.T) {
 				want[i] = 0
 			}
 		}
+		within := slices.DeleteFunc(slices.Clone(values), func(value float32) bool {
+			size := float32(math.Abs(float64(value)))
+			isWithin := size >= math.Float32frombits(least) && size < math.Float32frombits(end)
+			return !isWithin
+		})
+		wantSame(t, "SelectMagnitudes", SelectMagnitudes(slices.Clone(values), least, end), within)
 		KeepMagnitudes(values, least, end)
 		wantSame(t, "KeepMagnitudes", values, want)
 	})

@@ -5,7 +5,7 @@ package vector
 import "golang.org/x/sys/cpu"
 
 // hasAVX2 is read by each twin, which does no values without it.
-var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasF16C
+var hasAVX2 = cpu.X86.HasAVX2 && cpu.X86.HasF16C && cpu.X86.HasPOPCNT
 
 //go:noescape
 func addVectors(dst, a, b []float32) int
@@ -63,3 +63,6 @@ func keepByChanceVectors(values, chances []float32, first, key uint32) int
 
 //go:noescape
 func countNonzeroVectors(counts, a []float32) int
+
+//go:noescape
+func selectMagnitudesVectors(values []float32, least, end uint32, selected *int) int

@@ -39,3 +39,5 @@ func divideOrKeepVectors(_, _, _ []float32) int { return 0 }
 func keepByChanceVectors(_, _ []float32, _, _ uint32) int { return 0 }
 
 func countNonzeroVectors(_, _ []float32) int { return 0 }
+
+func selectMagnitudesVectors(_ []float32, _, _ uint32, _ *int) int { return 0 }

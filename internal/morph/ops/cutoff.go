@@ -67,7 +67,7 @@ type ranking struct {
 	name string
 	// rowLength is as in a definition.
 	rowLength int64
-	// of gives the quantity for a run. It may return one of the run's slices.
+	// of gives the quantity for a run. It may return one of the run's slices, and what it returns may be overwritten.
 	of func(in *run) []float32
 }
 
@@ -165,10 +165,8 @@ func (r ranking) refine(ctx context.Context, bin uint32, wanted int64) (cutoff, 
 	sections := make([][fineBins]int64, tensor.CeilDiv(steps, stepsInSection))
 	var step int64
 	err := scanSpan(ctx, r.call, whole, func(counts *[fineBins]uint32, in *run) {
-		for _, value := range r.of(in) {
-			if low := magnitudeOf(value) - bin<<lowBits; low < fineBins {
-				counts[low]++
-			}
+		for _, value := range vector.SelectMagnitudes(r.of(in), bin<<lowBits, (bin+1)<<lowBits) {
+			counts[magnitudeOf(value)%fineBins]++
 		}
 	}, func(counts *[fineBins]uint32) {
 		section := &sections[step/stepsInSection]
