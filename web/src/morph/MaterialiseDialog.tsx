@@ -103,7 +103,13 @@ function Form({ state }: { state: MorphState }): JSX.Element {
   const attempt = useSignal<Attempt>({});
   /** What the user has allowed for this folder. */
   const consent = useRef({ replace: false, repin: false });
-  useLayoutEffect(() => () => attempt.peek().running?.abort(), []);
+  useLayoutEffect(
+    () => () => {
+      attempt.peek().running?.abort();
+      close();
+    },
+    [],
+  );
 
   const write = async (allowed: Partial<typeof consent.current> = {}): Promise<void> => {
     const running = new AbortController();

@@ -107,12 +107,13 @@ function Bar({ recipe }: { recipe: Recipe }): JSX.Element {
 function Editor({ recipe }: { recipe: Recipe }): JSX.Element {
   const element = useRef<HTMLDivElement>(null);
   useEffect(loadOperations, []);
-  // The control that had the keyboard may have gone with an edit, or with the dialog that opened the morph.
+  // The control that had the keyboard may go with the edit that it makes.
+  const hadFocus = element.current?.contains(document.activeElement);
   useLayoutEffect(() => {
-    if (document.activeElement === document.body) {
-      element.current?.querySelector<HTMLElement>('[data-focus]')?.focus({ preventScroll: true });
+    if (hadFocus && document.activeElement === document.body) {
+      element.current?.querySelector<HTMLElement>('[data-focus]')?.focus();
     }
-  }, [draft.selected.value, operations.value]);
+  });
 
   if (operationsProblem.value) {
     return <ProblemState problem={operationsProblem.value} onRetry={loadOperations} />;

@@ -3,13 +3,12 @@ import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { runCommand } from '../../commands';
 import { toggleMenu } from '../../ui/Menu';
-import { refusal } from '../actions';
-import { Curable } from '../Curable';
 import { closesCycle, type Recipe, type Socket, upstreamOf } from '../recipe';
 import { draft } from '../state';
 import { BoxView, boxId } from './BoxView';
 import { inletAt, outletAt, type Point, RESULT, SIZES, wirePath } from './boxes';
 import { isSameSocket, type LooseWire, looseWire, press, turnWheel } from './gestures';
+import { ProblemCallout, Refusal } from './Note';
 import { boxes, camera, places, reveal, room } from './scene';
 
 export const nodeMenuId = 'node-menu';
@@ -53,29 +52,6 @@ function Wires({ needed }: { needed: ReadonlySet<string> }): JSX.Element {
       {wires}
       {loose && <path class="loose" d={loosePath(loose)} />}
     </svg>
-  );
-}
-
-/** Says what is wrong with the box that is marked, or why a gesture did nothing. */
-function Note({ recipe }: { recipe: Recipe }): JSX.Element | null {
-  const fault = draft.problem.value;
-  if (refusal.value) {
-    return (
-      <p class="graph-note refusal" role="alert">
-        {refusal.value}
-      </p>
-    );
-  }
-  if (!fault) {
-    return null;
-  }
-  return (
-    <div class="graph-note">
-      <Curable problem={fault.problem} recipe={recipe} />
-      <p class="faint">
-        The view shows {draft.evaluated.value ? 'the last recipe that worked' : 'the model unchanged'}.
-      </p>
-    </div>
   );
 }
 
@@ -150,7 +126,8 @@ export function Canvas({ recipe }: { recipe: Recipe }): JSX.Element {
           ))}
         </div>
       </div>
-      <Note recipe={recipe} />
+      {!looseWire.value && <ProblemCallout recipe={recipe} />}
+      <Refusal />
     </div>
   );
 }

@@ -83,7 +83,8 @@ export function boxesOf(recipe: Recipe, { operationOf, linesOfInput, linesOfResu
   const nodes = Object.entries(recipe.nodes).map(([name, node]): Box => {
     const operation = operationOf(node.op);
     const title = operation?.title ?? node.op;
-    return { name, kind: 'node', title, aside: name === node.op ? '' : name, rows: rowsOf(node, operation) };
+    const words = name === node.op ? { title, aside: '' } : { title: name, aside: title };
+    return { name, kind: 'node', ...words, rows: rowsOf(node, operation) };
   });
   const rows = [{ slot: 0, from: recipe.result, text: recipe.result }, ...plain(linesOfResult)];
   return [...inputs, ...nodes, { name: RESULT, kind: 'result', title: 'Result', aside: recipe.name ?? '', rows }];

@@ -45,7 +45,7 @@ function describeValue(value: Value): string {
   if (Array.isArray(value)) {
     const isShort = value.length <= 2;
     const shown = isShort ? value : [Math.min(...value), Math.max(...value)];
-    return shown.map((point) => formatValue(point)).join(isShort ? '→' : '…');
+    return [...new Set(shown)].map((point) => formatValue(point)).join(isShort ? '→' : '…');
   }
   if (typeof value === 'boolean') {
     return value ? 'on' : 'off';
