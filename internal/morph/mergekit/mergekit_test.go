@@ -3,6 +3,8 @@ package mergekit
 import (
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"reflect"
 	"strings"
 	"testing"
@@ -65,7 +67,7 @@ func TestSpellingsOfOneConfig(t *testing.T) {
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(edited("\n", "\r\n"))
 	testkit.Check(t, err)
 	for _, source := range []string{
-		plain, wide, "\ufeff" + plain, edited("\n", "  # why: not\n\n"),
+		plain, wide, "\ufeff" + plain, edited("\n", "  # why: not\n\n"), edited(" ", "\u00a0"),
 		"# heading\n---\n" + plain + "---\n", "---\n---\n" + plain + "...\n", "%YAML 1.1\n---\n" + plain,
 		"---\ntags: [merge]\n---\n# A model card\n```python\nx = 1\n```\nMade with:\n```yaml\n" + plain + "```\nEnjoy: it\n",
 		edited("0.5", `"0.5"`, "true", "Yes", "dtype: b", "dtype: torch.b"),
@@ -120,6 +122,7 @@ func TestRefusalsNameTheLine(t *testing.T) {
 		aliases:                           {"with its aliases written out"},
 		strings.Repeat("[", 1000):         {"nested more than 64"},
 		strings.Repeat("#", 1<<20+1):      {"1 MiB"},
+		strings.Repeat("a: 1\n", 20_001):  {"more than 20000 keys"},
 		"base_model: a\nexperts: [a]":     {"line 2", "mergekit-moe"},
 		"merge_method: linear":            {"nothing to merge"},
 		"```\n" + plain + "dtpye: x\n```": {"line 14", `no field "dtpye"`, "try dtype"},
@@ -192,6 +195,26 @@ func TestChainedMerges(t *testing.T) {
 		_, _, err := Parse("merge.yml", []byte(source))
 		testkit.WantError(t, err, phrase)
 	}
+}
+
+func TestADamagedConfigIsRefusedOrGivesARecipe(t *testing.T) {
+	paths, err := filepath.Glob("testdata/configs/*.yml")
+	testkit.Check(t, err)
+	slips := []string{"", "\n", " ", "-", ":", "[", "}", "&a ", "*a", "!!str ", "? ", "|", "'", "null", "[]", "{}", "\n---\n", "<<: ", "0"}
+	rapid.Check(t, func(t *rapid.T) {
+		data, err := os.ReadFile(rapid.SampledFrom(paths).Draw(t, "path"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		start := rapid.IntRange(0, len(data)).Draw(t, "start")
+		end := min(len(data), start+rapid.IntRange(0, 30).Draw(t, "length"))
+		source := string(data[:start]) + rapid.SampledFrom(slips).Draw(t, "slip") + string(data[end:])
+		if r, _, err := Parse("merge.yml", []byte(source)); err == nil {
+			if _, err := recipe.Parse("recipe.json", recipe.Marshal(r)); err != nil {
+				t.Fatalf("%s\n%v", source, err)
+			}
+		}
+	})
 }
 
 func TestShortNames(t *testing.T) {

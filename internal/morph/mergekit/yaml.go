@@ -16,6 +16,8 @@ import (
 const (
 	// mostValues bounds a document with its aliases written out.
 	mostValues = 1 << 20
+	// mostKeys bounds the parser's time, which grows with the square of a mapping's length.
+	mostKeys = 20_000
 	// deepest bounds the nesting of brackets. The format itself needs 11 levels.
 	deepest = 64
 )
@@ -80,11 +82,15 @@ func unfenced(source string) string {
 	return source
 }
 
+// lineStart is a line's indentation and key, where text that is copied from a web page has no-break spaces.
+var lineStart = regexp.MustCompile(`(?m)^[- \x{a0}]*(?:\w+:[ \x{a0}]*)?`)
+
 // documents leaves out the empty ones.
 func (f *file) documents(source string) (documents []*value, err error) {
 	source = unfenced(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(source))
+	source = lineStart.ReplaceAllStringFunc(source, func(start string) string { return strings.ReplaceAll(start, "\u00a0", " ") })
 	tokens := lexer.Tokenize(source)
-	if err := f.checkNesting(tokens); err != nil {
+	if err := f.checkLimits(tokens); err != nil {
 		return nil, err
 	}
 	for _, part := range byDocument(tokens) {
@@ -119,8 +125,8 @@ func byDocument(tokens token.Tokens) []token.Tokens {
 	})
 }
 
-func (f *file) checkNesting(tokens token.Tokens) error {
-	brackets, dashes := 0, 0
+func (f *file) checkLimits(tokens token.Tokens) error {
+	brackets, dashes, keys := 0, 0, 0
 	for _, t := range tokens {
 		if dashes++; t.Type != token.SequenceEntryType {
 			dashes = 0
@@ -130,6 +136,11 @@ func (f *file) checkNesting(tokens token.Tokens) error {
 			brackets++
 		case token.SequenceEndType, token.MappingEndType:
 			brackets--
+		case token.MappingValueType:
+			keys++
+		}
+		if keys > mostKeys {
+			return f.at(t.Position.Line, "the file has more than %d keys", mostKeys).WithCure("use gradients and filters in place of slices")
 		}
 		if brackets > deepest || dashes > deepest {
 			return f.at(t.Position.Line, "this is nested more than %d deep", deepest).WithCure("check that it is a mergekit config")
