@@ -25,7 +25,7 @@ func init() {
 			},
 			{
 				Name: "embeddings", Kind: Text, Choices: []string{"factors", savedWhole},
-				Summary: "How the token embedding and the output head are saved.",
+				Summary: "How the token embedding and the output head are saved. If they are tied, they are always whole.",
 			},
 		},
 		Model: extractLoRA,
@@ -50,7 +50,7 @@ func extractLoRA(m ModelCall) (*form.Model, error) {
 		case c.Node.Buffer:
 		case module == "" || (leaf != weightLeaf && leaf != biasLeaf) || (c.Layout.Matrices > 1 && isStackOfExperts(c.Node)):
 			unplaced = append(unplaced, c.Node.Name)
-		case leaf == weightLeaf && takesFactors(c, m.Base.Graph()):
+		case leaf == weightLeaf && adapter.takesFactors(c):
 			if err := adapter.addFactors(c); err != nil {
 				return nil, err
 			}
@@ -84,7 +84,7 @@ func isTokenEmbedding(node *model.Node) bool {
 }
 
 // takesFactors is true of the weights of linear layers and of the token embedding, which are all that PEFT surely wraps.
-func takesFactors(c Call, base *model.Graph) bool {
+func (p *peftAdapter) takesFactors(c Call) bool {
 	if c.Base == nil || len(c.Shape()) != 2 {
 		return false
 	}
@@ -92,10 +92,10 @@ func takesFactors(c Call, base *model.Graph) bool {
 	case "out", "in":
 		return true
 	case "vocabulary":
-		// Factors for each of two tied weights would both be merged into the one.
-		own, found := base.Find(c.Node.Name)
-		wasUntied := !found || (own.Values != nil && len(own.Aliases) > len(c.Node.Aliases))
-		return c.Params.Text("embeddings") != savedWhole && !wasUntied
+		// With factors for weights that are tied, PEFT gives one model while it runs and another once it has merged.
+		own, found := p.base.Graph().Find(c.Node.Name)
+		wasUntied := !found || own.Name != c.Node.Name || len(own.Aliases) > len(c.Node.Aliases)
+		return c.Params.Text("embeddings") != savedWhole && !wasUntied && !p.isTied(c.Node)
 	case "":
 		inLayer := slices.ContainsFunc(c.Node.Ancestors(), func(above *model.Node) bool { return above.Kind == model.KindLayer })
 		return inLayer && !strings.Contains(strings.ToLower(c.Node.Name), "embed")

@@ -57,13 +57,14 @@ func TestAnAdapterForGPT2HasTheNamesAndAxesThatPEFTSeeks(t *testing.T) {
 	result, err := evaluateEdit(t, loadEditFixture(t).models(t, "gpt2"), extractNode(ranks, "model"))
 	testkit.Check(t, err)
 	wantAdapter(t, result.Shown, map[string]string{
-		"transformer.wte.lora_embedding_A": "2 × 10", "transformer.wte.lora_embedding_B": "8 × 2", "transformer.wpe.weight": "4 × 8",
+		"transformer.wte.weight": "10 × 8", "transformer.wpe.weight": "4 × 8",
 		"transformer.h.0.attn.c_attn.lora_A.weight": "2 × 8", "transformer.h.0.attn.c_attn.lora_B.weight": "24 × 2",
 		"transformer.h.0.attn.c_proj.lora_A.weight": "8 × 8", "transformer.h.0.attn.c_proj.lora_B.weight": "8 × 8",
 	}, map[string]string{
-		"r": "8", "lora_alpha": "8", "rank_pattern": "map[transformer.h.0.attn.c_attn:2 transformer.wte:2]",
-		"fan_in_fan_out": "true", "ensure_weight_tying": "true", "modules_to_save": "[transformer.wpe]",
-		"task_type": "CAUSAL_LM", "base_model_name_or_path": "org/base",
+		"r": "8", "lora_alpha": "8", "rank_pattern": "map[transformer.h.0.attn.c_attn:2]",
+		"fan_in_fan_out": "true", "modules_to_save": "[transformer.wpe]",
+		"target_modules": "[c_attn c_proj]",
+		"task_type":      "CAUSAL_LM", "base_model_name_or_path": "org/base",
 	})
 }
 
@@ -74,14 +75,16 @@ func TestAnAdapterHasWholeModulesAndNewHeads(t *testing.T) {
 	head.Name = "score.weight"
 	tuned.Tensors = append(slices.Clone(tuned.Tensors), head)
 	models["tuned"] = form.New(tuned)
-	where := `module.type == "qkv" or name == "score.weight" or name like "*final_layer_norm.weight"`
+	where := `module.type == "qkv" or name == "score.weight" or layer.index == 1 or name like "*final_layer_norm.weight"`
 	result, err := evaluateEdit(t, models, extractNode("2", where))
 	testkit.Check(t, err)
 	const qkv = "gpt_neox.layers.0.attention.query_key_value"
+	const down = "gpt_neox.layers.1.mlp.dense_4h_to_h"
 	wantAdapter(t, result.Shown, map[string]string{
 		qkv + ".lora_A.weight": "2 × 8", qkv + ".lora_B.weight": "24 × 2", qkv + ".base_layer.bias": "24",
+		down + ".lora_A.weight": "2 × 12", down + ".lora_B.weight": "8 × 2",
 		"gpt_neox.final_layer_norm.weight": "8", "gpt_neox.final_layer_norm.bias": "8", "score.weight": "10 × 8",
-	}, map[string]string{"bias": "all", "modules_to_save": "[gpt_neox.final_layer_norm score]", "target_modules": "[" + qkv + "]"})
+	}, map[string]string{"bias": "all", "modules_to_save": "[gpt_neox.final_layer_norm score]", "target_modules": "[" + down + " query_key_value]"})
 }
 
 func TestWhatAnAdapterCannotHoldIsNotDroppedInSilence(t *testing.T) {

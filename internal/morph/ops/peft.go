@@ -1,6 +1,7 @@
 package ops
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"maps"
@@ -32,18 +33,23 @@ var oldLeaves = strings.NewReplacer("LayerNorm.gamma", "LayerNorm.weight", "Laye
 
 // peftAdapter is an adapter while it is put together. Modules go by their names in the loaded model.
 type peftAdapter struct {
-	base *form.Model
+	base, tuned *form.Model
 	// class is the tuned model's in transformers, such as LlamaForCausalLM.
 	class   string
 	tensors []form.Tensor
 	// ranks has the modules with factors, and whole the tuned tensors of a module, by their leaves.
-	ranks            map[string]int64
-	whole            map[string]map[string]tensor.Tensor
-	hasInOut, hasTie bool
+	ranks map[string]int64
+	whole map[string]map[string]tensor.Tensor
+	// tied has those of whole whose weight other modules share.
+	tied     map[string]bool
+	hasInOut bool
 }
 
 func newPEFTAdapter(base, tuned *form.Model) *peftAdapter {
-	p := &peftAdapter{base: base, ranks: map[string]int64{}, whole: map[string]map[string]tensor.Tensor{}}
+	p := &peftAdapter{
+		base: base, tuned: tuned,
+		ranks: map[string]int64{}, whole: map[string]map[string]tensor.Tensor{}, tied: map[string]bool{},
+	}
 	if classes, _ := tuned.Config["architectures"].([]any); len(classes) > 0 {
 		p.class, _ = classes[0].(string)
 	}
@@ -89,7 +95,6 @@ func (p *peftAdapter) addFactors(c Call) error {
 	}
 	p.ranks[module] = a.Shape()[0]
 	p.hasInOut = p.hasInOut || c.Node.StoredInOut()
-	p.hasTie = p.hasTie || len(c.Node.Aliases) > 0
 	return nil
 }
 
@@ -99,7 +104,42 @@ func (p *peftAdapter) addWhole(c Call) {
 		p.whole[module] = map[string]tensor.Tensor{}
 	}
 	p.whole[module][leaf] = c.Operands[0].Values
-	p.hasTie = p.hasTie || len(c.Node.Aliases) > 0
+	p.tied[module] = p.tied[module] || (leaf == weightLeaf && p.isTied(c.Node))
+}
+
+// isTied reports whether the tuned model has a tensor's values under several names. A classifier has no head to tie.
+func (p *peftAdapter) isTied(node *model.Node) bool {
+	own, found := p.tuned.Graph().Find(node.Address)
+	if !found || own.Values == nil || strings.HasSuffix(p.class, "Classification") {
+		return false
+	}
+	isCopy := func(other *model.Node) bool { return other.TiedTo == own }
+	return len(own.Aliases) > 0 || slices.ContainsFunc(p.tuned.Graph().Tensors(), isCopy)
+}
+
+// targets names the modules with factors by their last word, where that names no other. Only in that form does PEFT
+// find the experts that transformers stacks as it loads them.
+func (p *peftAdapter) targets() []string {
+	namesOthers := map[string]bool{}
+	for _, t := range p.base.Tensors {
+		module, _ := p.split(t.Name)
+		words := strings.Split(module, ".")
+		if p.ranks[module] > 0 {
+			words = words[:len(words)-1]
+		}
+		for _, word := range words {
+			namesOthers[word] = true
+		}
+	}
+	var targets []string
+	for module := range p.ranks {
+		if word := module[strings.LastIndexByte(module, '.')+1:]; !namesOthers[word] {
+			module = word
+		}
+		targets = append(targets, module)
+	}
+	slices.Sort(targets)
+	return slices.Compact(targets)
 }
 
 // completeSaved gives each module whose weight is saved the base's tensors for the rest, since PEFT loads all or none.
@@ -123,7 +163,6 @@ type peftConfig struct {
 	AlphaPattern  map[string]int64 `json:"alpha_pattern"`
 	Bias          string           `json:"bias"`
 	FanInFanOut   bool             `json:"fan_in_fan_out"`
-	KeepTies      bool             `json:"ensure_weight_tying,omitempty"`
 	InferenceMode bool             `json:"inference_mode"`
 	Targets       []string         `json:"target_modules"`
 	Saved         []string         `json:"modules_to_save,omitempty"`
@@ -131,12 +170,12 @@ type peftConfig struct {
 
 // model takes the base's reference, which may be empty.
 func (p *peftAdapter) model(reference string) (*form.Model, error) {
-	rank := slices.Max(slices.Collect(maps.Values(p.ranks)))
+	rank := p.usualRank()
 	others := maps.Clone(p.ranks)
 	maps.DeleteFunc(others, func(_ string, own int64) bool { return own == rank })
 	config := peftConfig{
 		Type: "LORA", Task: taskOf(p.class), Base: reference, Rank: rank, Alpha: rank, RankPattern: others, AlphaPattern: others,
-		Bias: "none", FanInFanOut: p.hasInOut, KeepTies: p.hasTie, InferenceMode: true, Targets: slices.Sorted(maps.Keys(p.ranks)),
+		Bias: "none", FanInFanOut: p.hasInOut, InferenceMode: true, Targets: p.targets(),
 	}
 	p.completeSaved()
 	for _, module := range slices.Sorted(maps.Keys(p.whole)) {
@@ -144,10 +183,12 @@ func (p *peftAdapter) model(reference string) (*form.Model, error) {
 		if p.ranks[module] > 0 {
 			holder += ".base_layer"
 		}
-		if leaves[weightLeaf] != nil {
-			config.Saved = append(config.Saved, module)
-		} else {
+		switch {
+		case leaves[weightLeaf] == nil:
 			config.Bias = "all"
+		// PEFT would give a listed module a copy of its own. An unlisted one is overwritten, and so stays tied.
+		case !p.tied[module]:
+			config.Saved = append(config.Saved, module)
 		}
 		for _, leaf := range slices.Sorted(maps.Keys(leaves)) {
 			p.put(holder+"."+leaf, leaves[leaf])
@@ -156,6 +197,17 @@ func (p *peftAdapter) model(reference string) (*form.Model, error) {
 	encoded, err := json.MarshalIndent(config, "", "  ")
 	file := func(context.Context) ([]byte, error) { return append(slices.Clip(encoded), '\n'), nil }
 	return form.New(form.Contents{Tensors: p.tensors, Files: map[string]form.File{peftConfigFile: file}, IsAdapter: true}), err
+}
+
+// usualRank is the one that most modules have, or the highest of those.
+func (p *peftAdapter) usualRank() int64 {
+	counts := map[int64]int{}
+	for _, rank := range p.ranks {
+		counts[rank]++
+	}
+	return slices.MaxFunc(slices.Collect(maps.Keys(counts)), func(a, b int64) int {
+		return cmp.Or(cmp.Compare(counts[a], counts[b]), cmp.Compare(a, b))
+	})
 }
 
 // taskOf is empty for a class that PEFT's plain model serves.
