@@ -32,7 +32,7 @@ var rules = []rule{
 	{"morph/materialise", "morph/form analysis format/safetensors compute/vector schedule tensor storage"},
 	{"morph/stacking", "morph/form morph/recipe align model tensor"},
 	{"morph/vocabulary", "morph/form morph/recipe tokens model schedule tensor"},
-	{"morph/form", "align api checkpoint tokens adapter model format tensor"},
+	{"morph/form", "align api checkpoint tokens adapter model format/gguf format tensor storage"},
 	{"compare", "compare/measure align model format schedule tensor"},
 	{"compare/measure", "index ledger compute stats schedule tensor"},
 	{"tql", "morph/lineage compare/quantloss compare/verdict align whatif api analysis/units analysis/spectral analysis lazy model format metric stats tensor"},

@@ -16,8 +16,25 @@ type Vocabulary struct {
 	Types  []int64
 }
 
+// Tokenizer is a Vocabulary with what joins its tokens: merges, or SentencePiece's scores.
+type Tokenizer struct {
+	Vocabulary
+	Merges []string
+	Scores []float64
+}
+
 // ReadVocabulary reads the header again, since opening a file keeps none of its long arrays.
-func ReadVocabulary(ctx context.Context, file storage.File) (found Vocabulary, err error) {
+func ReadVocabulary(ctx context.Context, file storage.File) (Vocabulary, error) {
+	found, err := readTokenizer(ctx, file, false)
+	return found.Vocabulary, err
+}
+
+// ReadTokenizer is ReadVocabulary for all that it takes to cut text into the tokens.
+func ReadTokenizer(ctx context.Context, file storage.File) (Tokenizer, error) {
+	return readTokenizer(ctx, file, true)
+}
+
+func readTokenizer(ctx context.Context, file storage.File, withRules bool) (found Tokenizer, err error) {
 	s := &scanner{file: file, reader: storage.NewReader(ctx, file, storage.Span{Length: min(file.Size(), largestHeader)})}
 	s.skip(uint64(len(magic)), 1)
 	s.checkVersion()
@@ -28,6 +45,10 @@ func ReadVocabulary(ctx context.Context, file storage.File) (found Vocabulary, e
 			s.eachItem(func(item value) { found.Tokens = append(found.Tokens, item.text) })
 		case key == "tokenizer.ggml.token_type" && of.kind == array:
 			s.eachItem(func(item value) { found.Types = append(found.Types, int64(metadata{key: item}.number(key))) })
+		case key == "tokenizer.ggml.merges" && of.kind == array && withRules:
+			s.eachItem(func(item value) { found.Merges = append(found.Merges, item.text) })
+		case key == "tokenizer.ggml.scores" && of.kind == array && withRules:
+			s.eachItem(func(item value) { found.Scores = append(found.Scores, metadata{key: item}.number(key)) })
 		case key == "tokenizer.ggml.model":
 			found.Model = s.value(of, 0).text
 		default:

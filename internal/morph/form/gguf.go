@@ -1,10 +1,12 @@
 package form
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
+	"tensormorph/internal/checkpoint"
 	"tensormorph/internal/model"
 	"tensormorph/internal/tensor"
 )
@@ -13,11 +15,15 @@ var ggufName = regexp.MustCompile(`^(?:blk\.(\d+)\.)?(\w+)(\.weight|\.bias)$`)
 
 // takeGGUF gives the tensors transformers' names, and the model a config, if the architecture is one of the dialects.
 // Any other keeps llama.cpp's names, under which it can still be aligned to its original.
-func (m *Contents) takeGGUF(entries []model.Entry, stored model.Inventory) []model.Entry {
+func (m *Contents) takeGGUF(entries []model.Entry, c *checkpoint.Checkpoint) []model.Entry {
+	stored := c.Inventory()
 	// Whatever config.json lies beside the file has not been read.
 	delete(m.Files, ConfigFile)
 	if template := stored.Metadata["tokenizer.chat_template"]; template != "" && !holdsAny(m.Files, chatTemplateFiles...) {
 		m.Files[chatTemplateFile] = Text(template)
+	}
+	if tokenizer := (ggufTokenizer{stored.Metadata, c.Weights[0]}); !m.HasTokenizerFiles() && tokenizer.canBeRebuilt() {
+		maps.Copy(m.Files, tokenizer.files())
 	}
 	modelType, _ := m.Config["model_type"].(string)
 	d, isKnown := dialects[modelType]
@@ -34,7 +40,7 @@ func (m *Contents) takeGGUF(entries []model.Entry, stored model.Inventory) []mod
 		return entries
 	}
 	config.complete(d)
-	m.doubt(m.ggufCaveat(stored), "copy the original model's files over them, or "+leadWithAnother)
+	m.doubt(m.ggufCaveat(stored), "copy the original model's small files into the result, or "+leadWithAnother)
 	return renamed
 }
 

@@ -75,7 +75,7 @@ func (c ggufConfig) complete(d dialect) {
 	// An architecture's default may lie outside this vocabulary, so an unknown token is null.
 	for key, word := range map[string]string{"bos_token_id": "bos", "eos_token_id": "eos", "pad_token_id": "padding"} {
 		c.values[key] = nil
-		if id, err := strconv.ParseUint(c.metadata["tokenizer.ggml."+word+"_token_id"], 10, 32); err == nil {
+		if id, err := strconv.ParseUint(c.metadata["tokenizer.ggml."+word+"_token_id"], 10, 32); err == nil && float64(id) < c.size("vocab_size") {
 			c.values[key] = float64(id)
 		}
 	}

@@ -65,10 +65,10 @@ func (m *Contents) takeAdapter(c *checkpoint.Checkpoint) []model.Entry {
 func (m *Contents) takeModel(c *checkpoint.Checkpoint) []model.Entry {
 	stored := c.Inventory()
 	m.Config = withoutQuantisation(stored.Config)
-	entries := restored(stored, c.Graph)
+	entries := restored(c)
 	switch {
 	case c.Format == ggufFormat:
-		entries = m.takeGGUF(entries, stored)
+		entries = m.takeGGUF(entries, c)
 	case m.Config == nil:
 		m.doubt("it has no config.json, without which transformers will not load the result",
 			"put one beside it, or "+leadWithAnother)
@@ -89,6 +89,7 @@ func (m *Contents) takeModel(c *checkpoint.Checkpoint) []model.Entry {
 const (
 	ggufFormat      = "GGUF"
 	onnxFormat      = "ONNX"
+	pytorchFormat   = "PyTorch"
 	leadWithAnother = "merge it with the model as transformers saves it"
 )
 

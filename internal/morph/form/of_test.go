@@ -2,6 +2,7 @@ package form_test
 
 import (
 	"archive/zip"
+	"cmp"
 	"compress/gzip"
 	"io"
 	"maps"
@@ -12,8 +13,10 @@ import (
 	"strings"
 	"testing"
 
+	"tensormorph/internal/format/safetensors"
 	"tensormorph/internal/morph/form"
 	"tensormorph/internal/morph/form/formtest"
+	"tensormorph/internal/storage"
 	"tensormorph/internal/tensor"
 	"tensormorph/internal/testkit"
 )
@@ -152,6 +155,9 @@ func TestATrainingCheckpointLeavesItsStateBehind(t *testing.T) {
 	if !slices.Equal(names(m), want) {
 		t.Errorf("it has %q, want %q", names(m), want)
 	}
+	if pickled := names(open(t, "../../format/pytorch/testdata/module.pt")); !slices.Contains(pickled, "scaler.1.running_var") {
+		t.Errorf("a pickled module has lost its buffers: %q", pickled)
+	}
 	testkit.WantError(t, m.Caveat, "no config.json")
 }
 
@@ -187,5 +193,24 @@ func TestADamagedTensorStaysUnreadable(t *testing.T) {
 	m := open(t, testkit.Folder(t, files{"model.safetensors": whole[:len(whole)-2]})).ByName()
 	if tensor.WhyUnreadable(m["a"].Tensor) != nil || tensor.WhyUnreadable(m["b"].Tensor) == nil {
 		t.Error("the wrong tensors are unreadable")
+	}
+}
+
+func TestEverySchemeIsWrittenAsPlainWeights(t *testing.T) {
+	paths, _ := filepath.Glob("../../quant/testdata/*.safetensors")
+	for _, path := range paths {
+		weights := read(t, "quant/testdata/"+filepath.Base(path))
+		header, err := safetensors.Read(t.Context(), storage.NewMemoryFile(path, weights))
+		testkit.Check(t, err)
+		config := cmp.Or(header.Metadata["config"], "{}")
+		all := open(t, testkit.Folder(t, files{"model.safetensors": weights, "config.json": []byte(config)})).ByName()
+		for name, want := range all {
+			name, isExpected := strings.CutPrefix(name, "expected/")
+			if got := all[name]; isExpected && (got.Tensor == nil || !slices.Equal(got.Tensor.Shape(), want.Tensor.Shape())) {
+				t.Errorf("%s lacks %s of %v", path, name, want.Tensor.Shape())
+			} else if isExpected && !slices.Contains([]tensor.DType{tensor.BF16, tensor.F16, tensor.F32}, got.WrittenAs) {
+				t.Errorf("%s: %s would be written as %s", path, name, got.WrittenAs)
+			}
+		}
 	}
 }

@@ -9,6 +9,7 @@ import (
 
 	"tensormorph/internal/adapter"
 	"tensormorph/internal/align"
+	"tensormorph/internal/checkpoint"
 	"tensormorph/internal/model"
 	"tensormorph/internal/tensor"
 )
@@ -18,12 +19,10 @@ var trainingPrefixes = []string{"module.", "_orig_mod.", "module."}
 
 // restored gives the tensors under their original names, in their original orientation and order of rows. It leaves
 // out what the file holds besides the model: an optimiser's state, a graph's constants, a quantiser's measurements.
-func restored(stored model.Inventory, graph *model.Graph) []model.Entry {
+func restored(c *checkpoint.Checkpoint) []model.Entry {
+	stored := c.Inventory()
 	entries := make([]model.Entry, 0, len(stored.Entries))
-	for _, entry := range stored.Entries {
-		if entry.Buffer {
-			continue
-		}
+	for _, entry := range ofTheModel(stored.Entries, c.Format) {
 		values := entry.Tensor
 		if entry.PairedHeads > 0 {
 			values = align.UnpairHeads(values, entry.PairedHeads)
@@ -31,7 +30,7 @@ func restored(stored model.Inventory, graph *model.Graph) []model.Entry {
 		if entry.PlusOne {
 			values = lessOne(values)
 		}
-		if isTurned(entry, graph, stored.Config) {
+		if isTurned(entry, c.Graph, stored.Config) {
 			values = align.Turn(values)
 		}
 		entries = append(entries, model.Entry{Name: cmp.Or(entry.ReadAs, entry.Name), Tensor: values, SameAs: entry.SameAs})
@@ -44,6 +43,18 @@ func restored(stored model.Inventory, graph *model.Graph) []model.Entry {
 		}
 	}
 	return entries
+}
+
+// ofTheModel keeps the buffers of a pickled module, such as a batch norm's, which stand beside its parameters.
+func ofTheModel(entries []model.Entry, container string) []model.Entry {
+	moduleOf := func(entry model.Entry) string { return entry.Name[:max(0, strings.LastIndexByte(entry.Name, '.'))] }
+	hasParameters := map[string]bool{}
+	for _, entry := range entries {
+		if module := moduleOf(entry); container == pytorchFormat && module != "" && !entry.Buffer {
+			hasParameters[module] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(entries), func(entry model.Entry) bool { return entry.Buffer && !hasParameters[moduleOf(entry)] })
 }
 
 // isTurned knows that transformers keeps GPT-2's projections as [in, out], and all others as [out, in].

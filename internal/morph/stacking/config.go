@@ -52,6 +52,10 @@ func rewriteConfig(config map[string]any, lead *list, picks []pick, notify func(
 		}
 		lead.rewriteCount(section, len(picks))
 	}
+	if section := sections[0]; isT5(section) && whole(section, "num_decoder_layers") > whole(section, "num_layers") {
+		notify(fault.New("", "the decoder is deeper than the encoder, by whose depth transformers 5 sizes a T5's cache").
+			WithCure("generate with use_cache=False, or make the encoder as deep"))
+	}
 	if warning := unexplainedMove(lead, picks); warning != nil {
 		notify(warning)
 	}

@@ -91,7 +91,7 @@ func TestOperandsTakeTheFirstOnesNames(t *testing.T) {
 func TestTheHeadIsTheLastOperands(t *testing.T) {
 	untied := func(label string) *form.Model {
 		contents := without(family(t, "llama", label), head).Contents
-		contents.Tensors = append(contents.Tensors, zeros(label, head, contents.ByName()[embedding].Tensor.Shape()))
+		contents.Tensors = append(contents.Tensors, unread(label, head, contents.ByName()[embedding].Tensor.Shape()))
 		return configured(t, form.New(contents), `{"tie_word_embeddings": false}`)
 	}
 	tied := configured(t, without(family(t, "llama", "tied"), head), `{"tie_word_embeddings": true}`)
@@ -104,7 +104,7 @@ func TestTheHeadIsTheLastOperands(t *testing.T) {
 	}
 
 	contents := without(untied("c"), head).Contents
-	contents.Tensors = append(contents.Tensors, zeros("c", "score.weight", tensor.Shape{2, 24}))
+	contents.Tensors = append(contents.Tensors, unread("c", "score.weight", tensor.Shape{2, 24}))
 	classifier := configured(t, form.New(contents), `{"architectures": ["Classifier"], "id2label": {"0": "no", "1": "yes"}}`)
 	m, _ := stack(t, "", layers(untied("a"), 0, 1), layers(classifier, 1, 2))
 	wantSources(t, m, map[string]string{"score.weight": "c:score.weight"})
@@ -176,7 +176,7 @@ func TestRefusals(t *testing.T) {
 	reshaped := func(part string, shape ...int64) *form.Model {
 		return edited(b, func(own *form.Tensor) {
 			if strings.Contains(own.Name, part) {
-				*own = zeros("b", own.Name, shape)
+				*own = unread("b", own.Name, shape)
 			}
 		})
 	}

@@ -35,13 +35,13 @@ func family(t *testing.T, name, label string) *form.Model {
 		var stored, dtype string
 		var shape tensor.Shape
 		testkit.Check(t, json.Unmarshal(row, &[]any{&stored, &dtype, &shape}))
-		contents.Tensors = append(contents.Tensors, zeros(label, stored, shape))
+		contents.Tensors = append(contents.Tensors, unread(label, stored, shape))
 	}
 	return form.New(contents)
 }
 
-func zeros(label, name string, shape tensor.Shape) form.Tensor {
-	file := storage.NewMemoryFile(name, make([]byte, 4*shape.Count()))
+func unread(label, name string, shape tensor.Shape) form.Tensor {
+	file := storage.NewMemoryFile(name, nil) // stacking reads no values
 	values := tensor.NewStored(file, label+":"+name, 0, tensor.F32, shape)
 	origins := []form.Origin{{Input: label, Name: name, Values: values}}
 	return form.Tensor{Entry: model.Entry{Name: name, Tensor: values}, WrittenAs: tensor.F32, Origins: origins}

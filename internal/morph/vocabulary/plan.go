@@ -74,8 +74,7 @@ func (p *plan) unknownInput(subject, name string) error {
 func (p *plan) chooseTokens() error {
 	isUnion := p.settings.Source == recipe.Union
 	if p.source = p.named(p.settings.Source); isUnion {
-		// A GGUF file has tokens, and no tokenizer that could be written.
-		p.source = p.inputs[max(0, slices.IndexFunc(p.inputs, func(in *input) bool { return in.model.HasTokenizerFiles() }))]
+		p.source = slices.MinFunc(p.inputs, func(a, b *input) int { return a.demerit() - b.demerit() })
 	}
 	if p.source == nil {
 		return p.unknownInput("the vocabulary's source", p.settings.Source)
@@ -103,6 +102,17 @@ func (p *plan) chooseTokens() error {
 	}
 	p.rows = tensor.CeilDiv(int64(len(p.tokens)), multiple) * multiple
 	return nil
+}
+
+// demerit prefers a tokenizer's own files to those that are rebuilt from a GGUF file, and those to none.
+func (in *input) demerit() int {
+	switch {
+	case !in.model.HasTokenizerFiles():
+		return 2
+	case in.model.Foreign:
+		return 1
+	}
+	return 0
 }
 
 // isConvertersPadding recognises the names that llama.cpp gives to the rows that no token has.
