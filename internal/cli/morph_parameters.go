@@ -11,7 +11,7 @@ import (
 )
 
 // mostKindsNamed keeps a track of many experts to one line.
-const mostKindsNamed = 8
+const mostKindsNamed = 6
 
 // printParameters prints what all of a node's tensors share, then each track, then a table of what varies by layer.
 func printParameters(out *page, tracks []*track, tensors int) {
@@ -43,7 +43,7 @@ func printParameters(out *page, tracks []*track, tensors int) {
 		out.line("  %s", strings.TrimSuffix(which+": "+strings.Trim(strings.Join(said, ", "), ", "), ": "))
 	}
 	if covered < tensors {
-		out.line("  %s: left alone", english.Plural(tensors-covered, "other", ""))
+		out.line("  no part in %s", english.Plural(tensors-covered, "other tensor", ""))
 	}
 	if len(graded) > 0 {
 		printGradients(out, graded)

@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -50,6 +49,7 @@ func settingsOf(step api.MorphStep) settings {
 			found[name+"["+label+"]"] = settingText(value)
 		}
 	}
+	maps.DeleteFunc(found, func(_, value string) bool { return value == "" })
 	if step.Scope != "whole" {
 		found["scope"] = step.Scope
 	}
@@ -130,7 +130,7 @@ func takeShared(all []settings) settings {
 func (s settings) String() string {
 	var words []string
 	for _, name := range slices.Sorted(maps.Keys(s)) {
-		words = append(words, name+" "+cmp.Or(s[name], `""`))
+		words = append(words, name+" "+s[name])
 	}
 	return strings.Join(words, ", ")
 }

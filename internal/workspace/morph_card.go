@@ -22,7 +22,7 @@ const (
 // hasOwnCard is true of a folder whose model card the user has written or added to, which is not ours to replace.
 func hasOwnCard(folder string) bool {
 	path := filepath.Join(folder, cardFile)
-	return exists(path) && !bytes.HasSuffix(peek(path, largestListedRecipe), []byte(cardEnd))
+	return exists(path) && !bytes.HasSuffix(peek(path, largestLikelyRecipe), []byte(cardEnd))
 }
 
 // card is a model card, whose front matter lets the Hub link the result to its parents. It holds no path.

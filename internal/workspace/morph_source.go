@@ -21,8 +21,8 @@ import (
 
 const (
 	largestRecipe = recipe.LargestFile
-	// largestListedRecipe keeps the listing of a folder from reading tokenizers and data sets.
-	largestListedRecipe = 256 << 10
+	// largestLikelyRecipe keeps the search for recipes from reading weights, indexes, tokenizers and data sets.
+	largestLikelyRecipe = 256 << 10
 	deepestNesting      = 32
 )
 
@@ -51,9 +51,13 @@ func isRecipeRef(ref string) bool {
 	if isDraftRef(ref) {
 		return true
 	}
-	info, err := os.Stat(ref)
 	if isYAML(ref) {
+		// One that is missing is no name on the Hub either.
+		info, err := os.Stat(ref)
 		return err != nil && !strings.Contains(ref, ":") || err == nil && !info.IsDir()
+	}
+	if checkpoint.IsModelFile(filepath.Base(ref)) {
+		return holdsRecipe(ref, largestLikelyRecipe)
 	}
 	return holdsRecipe(ref, largestRecipe)
 }
@@ -75,9 +79,9 @@ func peek(path string, largest int64) []byte {
 // isListedRecipe tells the recipes in a folder from its other JSON and YAML files.
 func isListedRecipe(path string) bool {
 	if isYAML(path) {
-		return bytes.Contains(peek(path, largestListedRecipe), []byte("merge_method"))
+		return bytes.Contains(peek(path, largestLikelyRecipe), []byte("merge_method"))
 	}
-	return holdsRecipe(path, largestListedRecipe)
+	return holdsRecipe(path, largestLikelyRecipe)
 }
 
 func mayBeRecipe(name string) bool {

@@ -42,7 +42,7 @@ function ReferenceField(): JSX.Element {
         class="field mono"
         aria-label="Model"
         aria-invalid={problem !== undefined}
-        placeholder="A path, org/model[@revision], a huggingface.co URL or a .tmproj file"
+        placeholder="A path, org/model[@revision], a huggingface.co URL, a recipe or a .tmproj file"
         spellcheck={false}
         autocomplete="off"
         value={text.value}
