@@ -30,6 +30,10 @@ func (b *bench) reportFixedCosts() error {
 	if b.mergekit == "" {
 		return nil
 	}
+	// This run compiles mergekit's modules, and is not counted.
+	if _, err := b.runMergekit("linear", ""); err != nil {
+		return err
+	}
 	var seconds []float64
 	for range 3 {
 		if cost, err = b.mergekitYAML("--help"); err != nil {

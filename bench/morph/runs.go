@@ -98,7 +98,9 @@ func (b *bench) runMergekit(method, options string) (harness.Cost, error) {
 
 func (b *bench) mergekitYAML(args ...string) (harness.Cost, error) {
 	command := exec.Command(b.mergekit, args...)
-	command.Dir, command.Env = b.models, append(os.Environ(), "HF_HUB_OFFLINE=1")
+	// An installation may have no bytecode, and be unable to save any, which would slow every start severalfold.
+	bytecode := "PYTHONPYCACHEPREFIX=" + filepath.Join(filepath.Dir(b.models), "bytecode")
+	command.Dir, command.Env = b.models, append(os.Environ(), "HF_HUB_OFFLINE=1", "PYTHONDONTWRITEBYTECODE=", bytecode)
 	return harness.Measure(command)
 }
 
