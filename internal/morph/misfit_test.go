@@ -4,6 +4,7 @@ import (
 	"slices"
 	"testing"
 
+	"tensormorph/internal/morph"
 	"tensormorph/internal/testkit"
 )
 
@@ -96,5 +97,13 @@ func TestParentsFollowAMappingThroughEarlierNodes(t *testing.T) {
 	origins := m.Shown.ByName()["w"].Origins
 	if len(origins) != 3 || origins[2].Input != "c" || !slices.Equal(read(t, origins[2].Values), []float32{10, 30, 20, 40}) {
 		t.Errorf("the origins are %+v", origins)
+	}
+}
+
+func TestAnInputMayGiveOnlyItsTokens(t *testing.T) {
+	m := mustEvaluate(t, `"nodes": {"out": {"op": "add", "of": ["a", "a"]}}, "policy": {"vocabulary": {"source": "b"}}`,
+		"demo:base", "demo:tuned")
+	if used := morph.Used(m.Recipe); !slices.Equal(used, []string{"a", "b"}) || len(m.Notices) > 0 {
+		t.Errorf("it uses %v, with the notices %v", used, m.Notices)
 	}
 }

@@ -32,12 +32,22 @@ func Order(r *recipe.Recipe) []string {
 	return order
 }
 
-// Used lists the inputs that the result needs, the leading one first.
+// Used lists the inputs that the result needs: the leading one first, and last those that only give it tokens.
 func Used(r *recipe.Recipe) []string {
-	return slices.DeleteFunc(Order(r), func(name string) bool {
-		_, isInput := r.Inputs[name]
-		return !isInput
-	})
+	names := Order(r)
+	if vocabulary := r.Policy.Vocabulary; vocabulary != nil {
+		names = append(names, vocabulary.Source)
+		for _, token := range slices.Sorted(maps.Keys(vocabulary.Tokens)) {
+			names = append(names, vocabulary.Tokens[token].From)
+		}
+	}
+	var used []string
+	for _, name := range names {
+		if _, isInput := r.Inputs[name]; isInput && !slices.Contains(used, name) {
+			used = append(used, name)
+		}
+	}
+	return used
 }
 
 func checkCycles(r *recipe.Recipe) error {
@@ -89,7 +99,7 @@ func checkReads(r *recipe.Recipe) error {
 
 // unused has a notice for each input and node that has no part in the result.
 func unused(r *recipe.Recipe) (notices []*Problem) {
-	needed := Order(r)
+	needed := append(Order(r), Used(r)...)
 	for _, name := range slices.Concat(slices.Sorted(maps.Keys(r.Inputs)), slices.Sorted(maps.Keys(r.Nodes))) {
 		if !slices.Contains(needed, name) {
 			notices = append(notices, inNode(name, fault.New("", "it has no part in the result").WithCure("connect it, or remove it")))
