@@ -26,6 +26,7 @@ var rules = []rule{
 	{"export", "format/safetensors schedule tensor"},
 	{"project", "api storage/vcs storage"},
 	{"ask", "tql model metric"},
+	{"morph", "morph/scope morph/ops morph/vocabulary morph/form morph/recipe align api analysis model compute/vector tensor"},
 	{"morph/mergekit", "morph/ops morph/recipe"},
 	{"morph/scope", "morph/ops tql analysis model stats schedule tensor"},
 	{"morph/ops", "morph/stacking morph/form morph/recipe analysis/spectral analysis model compute/vector compute schedule tensor"},
