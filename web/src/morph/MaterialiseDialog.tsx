@@ -178,7 +178,7 @@ function Form({ state }: { state: MorphState }): JSX.Element {
             </div>
           )}
           <footer>
-            <span class="spacer faint">{wasCancelled && 'Cancelled. Nothing was left behind.'}</span>
+            <span class="spacer faint">{wasCancelled && 'Stopped. No part of a model is left behind.'}</span>
             <button type="button" class="button" onClick={running ? () => running.abort() : close}>
               {running ? 'Stop writing' : 'Cancel'}
             </button>

@@ -1,33 +1,19 @@
 // The selection, in the words of a node's scope.
+import { ApiError } from '../api/client';
 import { SetApi } from '../api/set';
-import type { Detail } from '../api/types';
 import { selectedNode } from '../compare/pair';
-import { inspection, type Region } from '../context';
+import { inspection } from '../context';
 import { indexOfCell, operandOf } from '../context/spot';
+import { slicesOf } from './slices';
 
 const pageLength = 100;
 
-function sliceOf(first: number, last: number, length: number): string {
-  return first === 0 && last === length - 1 ? ':' : `${first}:${last + 1}`;
-}
-
-/** Where rows or columns run over several axes, this is the least block that holds the region. */
-export function slicesOf(detail: Detail, { matrix, row, col, rows, cols }: Region): string {
-  const firsts = indexOfCell(detail, { matrix, row, col });
-  const lasts = indexOfCell(detail, { matrix, row: row + rows - 1, col: col + cols - 1 });
-  const { shape } = detail.node;
-  const layout = detail.tensor?.layout;
-  // The axes of the columns are the last ones, and once one of them varies, all that follow it run through.
-  const columnAxes = shape.map((_, axis) => shape.slice(axis).reduce((a, b) => a * b, 1) <= (layout?.cols ?? 0));
-  const runsThrough = (axis: number) =>
-    shape.some((_, before) => before < axis && columnAxes[before] && firsts[before] !== lasts[before]);
-  const slices = shape.map((length, axis) => {
-    return runsThrough(axis) ? ':' : sliceOf(firsts[axis] ?? 0, lasts[axis] ?? 0, length);
-  });
-  return `[${slices.join(', ')}]`;
-}
-
 async function namesIn(model: string, set: string): Promise<string[]> {
+  if ((await new SetApi(model).summary(set)).parts > 0) {
+    const cause = 'Of several selected nodes, only whole tensors can become a scope.';
+    const cure = 'Select one part alone, or write a scope such as `model.tensor("*.k_proj.weight")`.';
+    throw new ApiError(400, { subject: '', cause, cure });
+  }
   const names: string[] = [];
   for (let page = pageLength; page === pageLength; ) {
     const query = { sort: '', descending: false, offset: names.length, limit: pageLength };
