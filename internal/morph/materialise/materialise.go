@@ -142,13 +142,11 @@ func (o *output) write(ctx context.Context, env *analysis.Env, task *progress.Ta
 		return nil, err
 	}
 	defer stage.discard()
-	for name, content := range o.small {
-		if err := writeSynced(stage.part(name), content); err != nil {
-			return nil, explainWrite(o.named, err)
-		}
-		task.Add(int64(len(content)))
+	writer := stream{env: env, task: task, folder: o.named}
+	if err := writer.writeSmall(ctx, o.small, stage.part); err != nil {
+		return nil, err
 	}
-	found, err := stream{env: env, task: task, folder: o.named}.writeShards(ctx, o.layout.Shards, stage.part)
+	found, err := writer.writeShards(ctx, o.layout.Shards, stage.part)
 	if err != nil {
 		return nil, err
 	}

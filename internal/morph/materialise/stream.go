@@ -2,6 +2,7 @@ package materialise
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"sync"
 
@@ -32,6 +33,17 @@ type stream struct {
 	task *progress.Task
 	// folder is the subject of errors.
 	folder string
+}
+
+// writeSmall writes files side by side, so that they share their waits for the disk.
+func (s stream) writeSmall(ctx context.Context, files map[string][]byte, pathOf func(name string) string) error {
+	const atOnce = 16
+	names := slices.Collect(maps.Keys(files))
+	return schedule.ForEach(ctx, atOnce, len(names), func(_ context.Context, i int) error {
+		content := files[names[i]]
+		defer s.task.Add(int64(len(content)))
+		return explainWrite(s.folder, writeSynced(pathOf(names[i]), content))
+	})
 }
 
 // writeShards writes each shard to the path that pathOf gives for its name, and syncs it.
