@@ -118,6 +118,7 @@ func (r *run) withNeeds(c Cost, needs []need, counted map[*model.Node]bool) Cost
 	c.Scan, c.Work = c.Scan+passes.Scan, c.Work+passes.Work
 	for _, one := range needs {
 		c.Work += one.work(one.node)
+		c.Download += one.furtherDownload()
 		if !counted[one.node] {
 			counted[one.node] = true
 			c.Download += one.node.Tensor.Cost().Remote

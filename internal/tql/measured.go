@@ -34,6 +34,8 @@ type measurement struct {
 	// recall is nil if it has not been taken.
 	recall func(*analysis.Env, *model.Node) figures
 	take   func(context.Context, *analysis.Env, *model.Node) (figures, error)
+	// alsoReads, if set, lists what it reads beside the node, which must be fetched too.
+	alsoReads func(*model.Node) []*model.Node
 	// within, if set, gives all the above for a measurement that takes more of a model than its nodes.
 	within func(Source) *measurement
 }
@@ -54,6 +56,25 @@ type need struct {
 type needKey struct {
 	node *model.Node
 	name string
+}
+
+// reads lists the node, and whatever else its measurement reads.
+func (n need) reads() []*model.Node {
+	if n.alsoReads == nil {
+		return []*model.Node{n.node}
+	}
+	return append(n.alsoReads(n.node), n.node)
+}
+
+// furtherDownload is what the measurement fetches beyond the node's own bytes, which are among those of the others.
+func (n need) furtherDownload() (bytes int64) {
+	if n.alsoReads == nil {
+		return 0
+	}
+	for _, other := range n.alsoReads(n.node) {
+		bytes += other.Tensor.Cost().Remote
+	}
+	return max(0, bytes-n.node.Tensor.Cost().Remote)
 }
 
 func (n need) key() needKey { return needKey{n.node, n.name} }
@@ -252,7 +273,7 @@ func (r *run) measureLacking(rows []row) error {
 	env := r.source.Analyses
 	return env.Job(r.ctx, "Analysis for a query", int64(total), func(ctx context.Context, task *progress.Task) error {
 		for _, one := range needs {
-			if err := r.reader.Fetch(ctx, []*model.Node{one.node}); err != nil {
+			if err := r.reader.Fetch(ctx, one.reads()); err != nil {
 				return err
 			}
 			outcome, err := one.take(analysis.WithSubject(ctx, one.node.Path), env, one.node)

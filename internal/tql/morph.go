@@ -52,6 +52,13 @@ var lineageMeasurement = &measurement{name: "lineage", within: func(from Source)
 		name:    "lineage",
 		applies: func(node *model.Node) bool { return family(node).Result != nil },
 		work:    func(node *model.Node) float64 { return family(node).Work() },
+		// A parent of weight 0 is not read for the result.
+		alsoReads: func(node *model.Node) (parents []*model.Node) {
+			for _, values := range family(node).Parents {
+				parents = append(parents, &model.Node{Kind: model.KindPlane, Path: node.Path, Values: &model.Values{Tensor: values}})
+			}
+			return parents
+		},
 		recall: func(env *analysis.Env, node *model.Node) figures {
 			if sums, found := lineage.Recall(env, family(node)); found {
 				return figuresOfDescent(from.Morph.Parents(), family(node), sums)

@@ -45,7 +45,7 @@ func representatives(members []*model.Node) []*model.Node {
 	return chosen
 }
 
-// workOnLineage samples each stratum, and measures all the members if it is asked to. It gives the cost of measuring them all,
+// workOnLineage samples each stratum, and measures all the members if it is asked to. It gives the cost,
 // if that must be confirmed first.
 func (m *Model) workOnLineage(
 	ctx context.Context, request api.LineageRequest, strata [][]*model.Node, all []*model.Node,
@@ -58,7 +58,7 @@ func (m *Model) workOnLineage(
 	}
 	switch request.Effort {
 	case effortSample:
-		return nil, m.sampleAfterPasses(ctx, strata)
+		return pendingFrom(m.sampleAfterPasses(ctx, strata, request.Confirmed))
 	case effortExact:
 		return pendingFrom(m.measureLineage(ctx, all, request.Confirmed))
 	}
@@ -116,7 +116,7 @@ func (m *Model) sampleOne(ctx context.Context, member *model.Node) error {
 }
 
 // sampleAfterPasses goes round the strata and takes the smallest tensor of each first, so that all soon have an estimate.
-func (m *Model) sampleAfterPasses(ctx context.Context, strata [][]*model.Node) error {
+func (m *Model) sampleAfterPasses(ctx context.Context, strata [][]*model.Node, confirmed bool) error {
 	bySize := func(a, b *model.Node) int { return cmp.Compare(a.Parameters, b.Parameters) }
 	var rounds [mostSampledTensors][]*model.Node
 	for _, stratum := range strata {
@@ -127,6 +127,13 @@ func (m *Model) sampleAfterPasses(ctx context.Context, strata [][]*model.Node) e
 	var members []*model.Node
 	for _, round := range rounds {
 		members = append(members, slices.SortedStableFunc(slices.Values(round), bySize)...)
+	}
+	var cost tql.Cost
+	for _, member := range members {
+		cost.Work += m.familyOf(member).PendingWork()
+	}
+	if err := allowIf(confirmed)(cost); err != nil {
+		return err
 	}
 	return m.lineageJob(ctx, "Sampling the parents", members, func(ctx context.Context, member *model.Node, advance func(int64)) error {
 		defer advance(member.Tensor.Shape().Count())
@@ -142,7 +149,7 @@ func (m *Model) measureLineage(ctx context.Context, members []*model.Node, confi
 		price := family.Cost()
 		cost.Download += price.Remote
 		cost.Scan += max(0, price.Bytes-price.Remote)
-		cost.Work += family.PendingWork()
+		cost.Work += family.Work() + family.PendingWork()
 	}
 	if err := allowIf(confirmed)(cost); err != nil {
 		return err

@@ -207,3 +207,19 @@ func TestARemoteMorphIsPlacedOnlyAfterConsent(t *testing.T) {
 		t.Errorf("after consent it is %s: %v", bead.Standing, texts)
 	}
 }
+
+func TestAQueryStatesTheDownloadOfAParentThatTheResultDoesNotRead(t *testing.T) {
+	machine := newMachine(t)
+	remote, _ := machine.publish()
+	local := testkit.Safetensors(normalMatrix("a", 4, 300, 300), normalMatrix("b", 5, 300, 300), normalMatrix("c", 6, 300, 300))
+	onlyLocal := `{"op": "linear", "of": [{"from": "a", "params": {"weight": 1}}, "b"], "params": {"weight": 0}}`
+	m := machine.open(recipeFile(t, recipeOf(testkit.Folder(t, map[string][]byte{"model.safetensors": local}), remote, onlyLocal)))
+	var stated int64
+	result, err := m.Query(t.Context(), "morph.position == 0", func(cost tql.Cost) error {
+		stated = max(stated, cost.Download)
+		return nil
+	})
+	if testkit.Check(t, err); len(result.Rows) != 3 || stated < 2*tensorBytes || stated > 3*tensorBytes {
+		t.Errorf("%d rows, after %d bytes were stated", len(result.Rows), stated)
+	}
+}

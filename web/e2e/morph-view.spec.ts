@@ -1,7 +1,9 @@
-import { writeFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Page } from '@playwright/test';
 import type { Workbench } from './fixture';
+import { StandInHub } from './hub';
+import { tensorOf, writeSafetensors } from './safetensors';
 import { expect, type SpacePage, test } from './space-page';
 
 /** The picture's height from one rail to the other. */
@@ -14,8 +16,8 @@ const GRADIENT = {
   ],
 };
 
-function recipeFile(workbench: Workbench, mix: object): string {
-  const inputs = { base: { model: 'demo:base' }, tuned: { model: 'demo:tuned' }, q4: { model: 'demo:q4' } };
+function recipeFile(workbench: Workbench, mix: object, base = 'demo:base', tuned = 'demo:tuned'): string {
+  const inputs = { base: { model: base }, tuned: { model: tuned }, q4: { model: 'demo:q4' } };
   const used = Object.entries(inputs).filter(([name]) => JSON.stringify(mix).includes(`"${name}"`));
   const recipe = {
     format: 'tmorph-recipe',
@@ -136,4 +138,22 @@ test('a stack says where each layer comes from, and cannot be interpolated', asy
   await space.hover('bead /layer/3/moe');
   await expect(space.readout).toContainText('From tuned, layer 1, unchanged');
   await expect(page.getByRole('button', { name: 'Interpolate' })).toBeDisabled();
+});
+
+test('a remote parent is downloaded only once its size is accepted', async ({ page, space, workbench }) => {
+  const write = (name: string, value: number) =>
+    writeSafetensors(join(workbench.folder, name), { w: tensorOf([512, 1024], () => value) });
+  const hub = new StandInHub(readFileSync(write('upload', -1)));
+  Object.assign(workbench.env, { HF_ENDPOINT: await hub.listen(), HF_HUB_OFFLINE: '0' });
+  try {
+    const mix = { op: 'linear', of: ['base', 'tuned'], params: { weight: 1 } };
+    await space.open(recipeFile(workbench, mix, write('local', 3), StandInHub.repository), 'morph');
+    const standing = page.getByRole('status', { name: 'Standing' });
+    await expect(standing).toContainText(/a download of (1\.9|2\.0) MiB/);
+    expect(hub.sent).toBeLessThan(2 ** 20);
+    await standing.getByRole('button', { name: 'Measure' }).click();
+    await expect(page.getByRole('note', { name: 'The whole morph' })).toContainText('conflict in 100% of the values');
+  } finally {
+    hub.close();
+  }
 });

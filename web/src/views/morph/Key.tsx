@@ -38,7 +38,7 @@ export function Headline({ layout }: { layout: Layout }): JSX.Element {
 /** How well the picture is known, and what it would take to know it exactly. */
 export function Standing({ refining, isExact }: { refining: Refining<LineageMap>; isExact: boolean }): JSX.Element {
   const { value, pending, problem, isWorking } = refining;
-  const known = value?.bead.standing === 'remote' ? 'Not downloaded' : 'Estimate';
+  const known = value?.bead.figures.length ? 'Estimate' : 'Not measured';
   if (isExact && !problem) {
     return (
       <span class="muted" role="status" aria-label="Standing" data-tip="Every value has been read.">

@@ -83,7 +83,7 @@ function describePlace(bead: Bead, names: readonly string[], apart?: string): st
   const parts = bead.parents.map(({ parent }) => `${formatPlace(shares[parent] ?? 0)} ${names[parent]}`);
   if (bead.signs === '') {
     const taken = bead.parents.map(({ parent }) => `${formatShare(shares[parent] ?? 0)} from ${names[parent]}`);
-    return `Of the values, ${taken.join(', ')}`;
+    return `Taken ${taken.join(', ')}`;
   }
   const left = offset < NEGLIGIBLE ? '0%' : formatRatio(offset);
   return names.length === 2

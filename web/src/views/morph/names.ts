@@ -3,7 +3,7 @@ import type { Point } from '../../api/types';
 import { type Pixel, rectAt } from '../../space/geometry';
 import { look } from '../../space/look';
 import type { Frame } from '../../space/scene';
-import { isShown } from '../../space/tools';
+import { emphasisOf, isShown } from '../../space/tools';
 import { formatShare } from '../../ui/format';
 import { figureIn, formatPlace, shortName } from './beads';
 import { railColor } from './colors';
@@ -65,10 +65,12 @@ function nameInside(pen: CanvasRenderingContext2D, frame: Frame, { placed }: Col
     const foot = frame.project({ ...top, x });
     if (foot && (!last || Math.hypot(foot.x - last.x, foot.y - last.y) >= NARROWEST_SLOT)) {
       const name = shortName(bead);
+      const isSelected = emphasisOf({ address: bead.address, members: '' }) === 'selected';
+      const color = isSelected ? look.value.accent : look.value.muted;
       pen.save();
       pen.translate(foot.x, foot.y - 9);
       pen.rotate(-Math.PI / 6);
-      write(pen, name.length > LONGEST_NAME ? `…${name.slice(-LONGEST_NAME)}` : name, { x: 0, y: 0 }, look.value.muted);
+      write(pen, name.length > LONGEST_NAME ? `…${name.slice(-LONGEST_NAME)}` : name, { x: 0, y: 0 }, color);
       pen.restore();
       last = foot;
     }

@@ -2,6 +2,7 @@
 import { signal } from '@preact/signals';
 import { DoubleSide, Group, PlaneGeometry, ShaderMaterial, Vector2 } from 'three';
 import type { Point } from '../../api/types';
+import { INSTANCE_BUDGET } from '../../space/detail/cut';
 import { Batch } from '../../space/drawing/batch';
 import flatFragment from '../../space/drawing/flat.fragment.glsl';
 import floorVertex from '../../space/drawing/floor.vertex.glsl';
@@ -61,8 +62,8 @@ export class WiresLayer implements Layer {
     if (this.shown.value) {
       const { layout, strips } = this.shown.value;
       this.drawWalls(layout, strips);
-      this.drawTies(layout);
       this.drawRails(layout);
+      this.drawTies(layout);
       if (isShown('links')) {
         this.drawRibbons(layout);
       }
@@ -167,7 +168,9 @@ export class WiresLayer implements Layer {
   }
 
   private line(from: Point, to: Point, color: string, opacity: number, width = 1): void {
-    this.lines.point(from).point(to).numbers(width, width).color(rgbOf(color), opacity);
+    if (this.lines.count < INSTANCE_BUDGET) {
+      this.lines.point(from).point(to).numbers(width, width).color(rgbOf(color), opacity);
+    }
   }
 
   private sheet(from: Point, to: Point, left: number, right: number, opacity: number): void {
