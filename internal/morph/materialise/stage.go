@@ -82,9 +82,11 @@ func (s *stage) tryLock() (bool, error) {
 func (d destination) sweep() error {
 	beside, inside := d.stagingFolders()
 	for _, folder := range []string{beside, inside} {
-		if info, err := os.Lstat(folder); err != nil {
+		info, err := os.Lstat(folder)
+		if err != nil {
 			continue
-		} else if !info.IsDir() {
+		}
+		if !info.IsDir() {
 			return fault.New(folder, "this is in the way of the unfinished files").WithCure("move it, or choose another folder")
 		}
 		left := &stage{destination: d, folder: folder, above: filepath.Dir(folder)}
