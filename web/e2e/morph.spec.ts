@@ -64,6 +64,8 @@ const test = base.extend<{ editor: EditorPage }>({
   },
 });
 
+test.use({ viewport: { width: 1100, height: 700 }, reducedMotion: 'reduce' });
+
 test('a slider changes the figures while it is dragged, in place, as one step', async ({ editor, frame, page }) => {
   await editor.start('SLERP with a gradient', 'ten.safetensors');
   await expect(frame.inspector.getByRole('region', { name: 'Steps' })).toContainText('t 0.9');

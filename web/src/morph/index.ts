@@ -14,7 +14,7 @@ export const recipePanel: Panel = {
   id: recipePanelId,
   title: 'Recipe',
   side: 'below',
-  key: 'Shift+G',
+  key: 'Ctrl+G',
   badge: () => (draft.problem.value ? 1 : 0),
   Component: RecipePanel,
 };

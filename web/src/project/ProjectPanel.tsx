@@ -2,6 +2,7 @@ import type { ComponentChildren, JSX } from 'preact';
 import type { ModelLink, ModelSource, ProjectModel, Spot } from '../api/types';
 import { CommandButton } from '../commands/CommandButton';
 import { inspection, project } from '../context';
+import { readableRef } from '../context/reference';
 import { describeSpot } from '../context/spot';
 import { shortCommit } from '../history/revisions';
 import type { Panel } from '../panels/registry';
@@ -170,9 +171,9 @@ function spell(sources: ProjectModel['sources'] = []): string {
   return sources.map(spellSource).join(' + ');
 }
 
-function spellSource({ path, hub, git, lob, commit = '', demo }: ModelSource): string {
+function spellSource({ path, hub, git, lob, commit = '', demo, draft }: ModelSource): string {
   if (git ?? lob) {
     return `${git ? 'git' : 'lob'}:${git ?? lob}@${shortCommit(commit)}`;
   }
-  return path ?? hub ?? (demo ? `demo:${demo}` : '?');
+  return path ?? hub ?? (demo ? `demo:${demo}` : readableRef(draft ?? '?'));
 }
