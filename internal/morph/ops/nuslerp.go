@@ -25,10 +25,12 @@ func init() {
 }
 
 func nuslerp(c Call) (tensor.Tensor, error) {
-	weights, t := c.weights(), 0.5
-	if sum := weights[0] + weights[1]; math.Abs(sum) >= 1e-6 {
-		t = weights[1] / sum
+	weights := c.weights()
+	sum, err := c.sumToDivideBy(weights, "")
+	if err != nil {
+		return nil, err
 	}
+	t := weights[1] / sum
 	switch {
 	case t == 0 || t == 1:
 		return c.Operands[int(t)].Values, nil

@@ -34,19 +34,31 @@ func (c Call) shares(normalize string) ([]float64, error) {
 	if !c.Params.Truth(normalize) {
 		return weights, nil
 	}
-	var sum, largest float64
-	for _, weight := range weights {
-		sum, largest = sum+weight, max(largest, math.Abs(weight))
-	}
-	// 0.1 + 0.2 − 0.3 is meant as zero too.
-	if math.Abs(sum) <= 1e-9*largest {
-		return nil, c.refuse("the weights %v sum to zero, so they cannot be normalised", weights).
-			WithCure("change a weight, or set %s to false", normalize)
+	sum, err := c.sumToDivideBy(weights, normalize)
+	if err != nil {
+		return nil, err
 	}
 	for i := range weights {
 		weights[i] /= sum
 	}
 	return weights, nil
+}
+
+// sumToDivideBy refuses a sum of zero. normalize names the switch that turns the division off, or is empty.
+func (c Call) sumToDivideBy(weights []float64, normalize string) (float64, error) {
+	var sum, largest float64
+	for _, weight := range weights {
+		sum, largest = sum+weight, max(largest, math.Abs(weight))
+	}
+	// 0.1 + 0.2 − 0.3 is meant as zero too.
+	if math.Abs(sum) > 1e-9*largest {
+		return sum, nil
+	}
+	cure := "change a weight"
+	if normalize != "" {
+		cure += ", or set " + normalize + " to false"
+	}
+	return 0, c.refuse("the weights %v sum to zero, so they cannot be normalised", weights).WithCure("%s", cure)
 }
 
 // soleWeight finds the only weight that is not zero. It gives -1 if there are more, or none.

@@ -79,6 +79,8 @@ type Param struct {
 	Default  float64
 	// Limits holds the least and the greatest value, or is nil for any finite one.
 	Limits *[2]float64
+	// IsShare says that a value above 1 counts as 1, as it does in mergekit. It is probably meant as a percentage.
+	IsShare bool
 	// Slider is the usual range.
 	Slider [2]float64
 	// Choices are the values of a Text, the default first. Without any, all texts pass.

@@ -14,7 +14,7 @@ func init() {
 		Summary: "Merges the changes from the base where the models differ most. A model that changed a tensor more " +
 			"weighs more in it, and where changes pull both ways only the stronger side counts.",
 		Params: []Param{{
-			Name: "select_topk", Default: 1, Limits: atLeastZero, Slider: [2]float64{0, 1},
+			Name: "select_topk", Default: 1, Limits: atLeastZero, IsShare: true, Slider: [2]float64{0, 1},
 			Summary: "The share of the positions where the models differ that is merged. From 1 on, every position is.",
 		}},
 	})

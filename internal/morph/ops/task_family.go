@@ -1,7 +1,6 @@
 package ops
 
 import (
-	"math"
 	"slices"
 
 	"tensormorph/internal/compute/vector"
@@ -95,7 +94,10 @@ func (m taskMethod) merge(c Call) (tensor.Tensor, error) {
 	if len(counted) == 0 {
 		return c.Base, nil
 	}
-	divisor := m.divisor(c, counted)
+	divisor, err := m.divisor(c, counted)
+	if err != nil {
+		return nil, err
+	}
 	if first := counted[0]; len(counted) == 1 && first.apply == nil && lambda*first.weight/divisor == 1 {
 		// base + (x − base) would round twice.
 		return c.Operands[first.operand].Values, nil
@@ -120,19 +122,14 @@ type countedDelta struct {
 }
 
 // divisor is that of a position where no delta is outvoted.
-func (m taskMethod) divisor(c Call, counted []countedDelta) float64 {
-	weights := c.weights()
-	if m.votes {
-		weights = weightsOfDeltas(counted)
+func (m taskMethod) divisor(c Call, counted []countedDelta) (float64, error) {
+	switch {
+	case !c.Params.Truth("normalize"):
+		return 1, nil
+	case m.votes:
+		return c.sumToDivideBy(weightsOfDeltas(counted), "normalize")
 	}
-	var sum float64
-	for _, weight := range weights {
-		sum += weight
-	}
-	if !c.Params.Truth("normalize") || math.Abs(sum) < 1e-8 {
-		return 1
-	}
-	return sum
+	return c.sumToDivideBy(c.weights(), "normalize")
 }
 
 func weightsOfDeltas(counted []countedDelta) []float64 {

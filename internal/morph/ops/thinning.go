@@ -41,7 +41,7 @@ func (t thinner) terms() (terms []tensor.Term) {
 }
 
 var densityParam = Param{
-	Name: "density", PerOperand: true, Default: 1, Limits: atLeastZero, Slider: [2]float64{0, 1},
+	Name: "density", PerOperand: true, Default: 1, Limits: atLeastZero, IsShare: true, Slider: [2]float64{0, 1},
 	Summary: "The share of this model's changes that is kept. From 1 on, all are.",
 }
 
