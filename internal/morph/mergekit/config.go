@@ -16,7 +16,7 @@ var methods = []string{
 
 var configFields = []string{
 	"merge_method", "models", "slices", "modules", "base_model", "parameters", "dtype", "out_dtype",
-	"tokenizer", "tokenizer_source", "chat_template", "name", seedKey,
+	"tokenizer", "tokenizer_source", "chat_template", "name", seedKey, "policy",
 }
 
 // config is one document.
@@ -31,6 +31,7 @@ type config struct {
 	dtype        string
 	tokenizer    *tokenizer
 	chatTemplate string
+	policy       recipe.Policy
 }
 
 // module is a part of the model with a merge of its own. Most models have only one.
@@ -65,6 +66,7 @@ func (f *file) config(document *value) *config {
 			WithCure("run mergekit-moe, and take its result as an input")
 		return c
 	}
+	f.current = ops.Find(f.text(document.get("merge_method"), "merge_method"))
 	// A field of any name may hold what aliases share.
 	own := *document
 	own.entries = slices.DeleteFunc(slices.Clone(own.entries), func(e entry) bool { return e.isAnchored && !slices.Contains(configFields, e.key) })
@@ -82,6 +84,7 @@ func (f *file) config(document *value) *config {
 	}
 	c.tokenizer = f.tokenizer(document)
 	c.chatTemplate = f.chatTemplate(document.get("chat_template"))
+	c.policy = f.policy(document.get("policy"))
 	return c
 }
 
@@ -168,6 +171,9 @@ func (f *file) slices(holder *value, c *config, inherited parameters) (all []sli
 	if models := holder.get("models"); !models.isEmpty() {
 		whole := slice{line: models.line, base: c.base, params: inherited}
 		for _, item := range f.items(models, "models") {
+			if item.kind == aScalar {
+				f.refuse(item.line, "an item of models is only the name %s", item.describe()).WithCure("write model: before it")
+			}
 			f.hasFields(item, "an item of models", "model", "parameters")
 			whole.sources = append(whole.sources, f.source(item, c.method))
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"tensormorph/internal/fault"
+	"tensormorph/internal/morph/ops"
 	"tensormorph/internal/morph/recipe"
 	"tensormorph/internal/text"
 )
@@ -21,6 +22,8 @@ type file struct {
 	name    string
 	failure error
 	ignored []*ignored
+	// current is the method of the config that is being read, once that is known.
+	current *ops.Operation
 }
 
 // ignored is a setting that has no effect, with all the lines that it stands in for one reason.
@@ -172,6 +175,8 @@ func (f *file) excuse(e entry, within string) bool {
 		f.ignore(e.line, e.key, "%s", withoutEffect[e.key])
 	case slices.Contains(misplaceable, e.key):
 		f.ignore(e.line, e.key, "mergekit does not look for it in %s", within).withCure("check its indentation")
+	case isParameter(e.key) && e.key != seedKey && f.current != nil && declaration(f.current, e.key) == nil:
+		f.ignore(e.line, e.key, "%s does not use it", f.current.ID)
 	case isParameter(e.key):
 		f.ignore(e.line, e.key, "mergekit looks for it only under parameters").withCure("move it there if it is meant")
 	default:

@@ -129,6 +129,7 @@ func (b *builder) build(c *config) product {
 	if _, isKnown := b.inputs[c.base.text]; !isKnown && b.named[c.base.text] == nil && c.leadsWithBase() && !b.isTaken(baseSource) {
 		b.addInput(baseSource, c.base.text)
 	}
+	b.addPolicy(c)
 	result := b.modules(c)
 	result.chatTemplate = cmp.Or(c.chatTemplate, result.chatTemplate)
 	if c.tokenizer != nil {

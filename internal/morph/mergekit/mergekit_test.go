@@ -150,7 +150,7 @@ func TestRefusalsNameTheLine(t *testing.T) {
 		edited("  weight: 0.5\n", ""):                 {"line 7", "needs the parameter weight for other/Maths-7B"},
 		edited("bfloat16", "int64"):                   {"line 11", `dtype cannot be "int64"`},
 		edited("other/", "org/"):                      {"line 7", "listed twice"},
-		edited("- model: other/Maths-7B", "- other"):  {"line 7", "should be a mapping"},
+		edited("- model: other/Maths-7B", "- other"):  {"line 7", "write model: before it"},
 		edited("- model: other/Maths-7B", "- model:"): {"line 7", "no model is named"},
 
 		edited("other/Maths-7B", "x\n    revision: v1"):                                                {"line 8", `no field "revision"`},

@@ -175,8 +175,8 @@ func (r *Recipe) checkChoices(root *element) error {
 		path    []string
 		allowed []string
 	}{
-		{[]string{"policy", "missing"}, []string{MissingHeads, Keep, Refuse}},
-		{[]string{"policy", "shapes"}, []string{Refuse, Keep, ShapesOverlap}},
+		{[]string{"policy", "missing"}, MissingPolicies},
+		{[]string{"policy", "shapes"}, ShapesPolicies},
 		{[]string{"output", "dtype"}, DTypes},
 	} {
 		if e := root.at(choice.path...); e.text() != "" && !slices.Contains(choice.allowed, e.text()) {

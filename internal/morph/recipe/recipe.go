@@ -78,6 +78,12 @@ const (
 	ShapesOverlap = "overlap"
 )
 
+// What a Policy's Missing and Shapes may be, the default first.
+var (
+	MissingPolicies = []string{MissingHeads, Keep, Refuse}
+	ShapesPolicies  = []string{Refuse, Keep, ShapesOverlap}
+)
+
 // Union is the Source of a vocabulary that has every input's tokens.
 const Union = "union"
 
