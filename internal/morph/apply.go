@@ -41,6 +41,9 @@ func (w *work) apply(node *model.Node, result form.Tensor) (form.Tensor, error) 
 	if outcome == outOfScope {
 		return result, nil
 	}
+	if outcome == notWeights {
+		w.tally.addSpared(node)
+	}
 	step := api.MorphStep{Node: w.name, Op: w.node.Op, Scope: string(outcome), Params: ops.Params{}, Operands: []api.MorphStepOperand{}}
 	if outcome == fitsWhole || outcome == fitsPart || outcome == fitsOverlap {
 		call, err := w.callFor(node, outcome)
@@ -50,6 +53,7 @@ func (w *work) apply(node *model.Node, result form.Tensor) (form.Tensor, error) 
 		if err := w.operate(call, outcome, &result); err != nil {
 			return result, err
 		}
+		w.tally.addCall(call)
 		step.Params = call.Params
 		for i, operand := range call.Operands {
 			step.Operands = append(step.Operands, api.MorphStepOperand{From: w.node.Of[i].From, Params: operand.Params})
@@ -78,7 +82,10 @@ func (w *work) operate(call ops.Call, outcome fit, result *form.Tensor) (err err
 	case outcome == fitsOverlap:
 		values = withCorner(result.Tensor, values)
 	case outcome == fitsWhole && w.operation.Casts:
-		result.WrittenAs = values.DType()
+		if result.WrittenAs = values.DType(); w.isWrittenAs(w.name, result.WrittenAs) {
+			// Writing rounds alike, and can tell overflow from an Inf that the operations made.
+			values = call.Operands[0].Values
+		}
 	}
 	// An operation may hand an operand back, as at the end of an interpolation.
 	if !slices.Contains(call.Tensors(), values) {

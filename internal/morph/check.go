@@ -19,12 +19,12 @@ const stackOp = "stack"
 // still lack operands and parameters, as it does while it is being wired up.
 func Check(r *recipe.Recipe) error {
 	for _, name := range slices.Sorted(maps.Keys(r.Nodes)) {
-		if err := checkNames(r, r.Nodes[name]); err != nil {
+		if err := checkNames(r, name); err != nil {
 			return inNode(name, err)
 		}
 	}
 	if !isDefined(r, r.Result) {
-		return &Problem{Err: unknownName(r, "the result", r.Result)}
+		return &Problem{Err: unknownName(r, "the result", r.Result, "")}
 	}
 	if err := checkCycles(r); err != nil {
 		return err
@@ -45,7 +45,8 @@ func isDefined(r *recipe.Recipe, name string) bool {
 	return isInput || isNode
 }
 
-func checkNames(r *recipe.Recipe, node recipe.Node) error {
+func checkNames(r *recipe.Recipe, name string) error {
+	node := r.Nodes[name]
 	if ops.Find(node.Op) == nil {
 		var ids []string
 		for _, operation := range ops.All() {
@@ -55,16 +56,17 @@ func checkNames(r *recipe.Recipe, node recipe.Node) error {
 	}
 	for _, source := range node.Sources() {
 		if !isDefined(r, source) {
-			return unknownName(r, "its operand", source)
+			return unknownName(r, "its operand", source, name)
 		}
 	}
 	return nil
 }
 
-func unknownName(r *recipe.Recipe, what, name string) error {
+// unknownName does not suggest the node that reads the name.
+func unknownName(r *recipe.Recipe, what, name, reader string) error {
 	names := slices.Concat(slices.Sorted(maps.Keys(r.Inputs)), slices.Sorted(maps.Keys(r.Nodes)))
-	if len(names) == 0 {
-		return fault.New("", "the recipe is empty").WithCure("give it an input")
+	if names = slices.DeleteFunc(names, func(other string) bool { return other == reader }); len(names) == 0 {
+		return fault.New("", "the recipe has no inputs").WithCure("give it one")
 	}
 	return fault.New("", "%s %q is neither an input nor a node", what, name).WithCure("%s", recipe.Suggest(name, names))
 }

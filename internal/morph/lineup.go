@@ -121,6 +121,7 @@ func (l *lineup) widened(policy recipe.Policy) (*lineup, error) {
 				untie(&contents, node.Name)
 				head.WrittenAs = named[match.A.Name].WrittenAs
 			}
+			adoptLabels(&contents, l.frame, s.model, node)
 			named[node.Name], places[node.Address] = head, true
 			contents.Tensors, gained = append(contents.Tensors, head), append(gained, node.Name)
 		}

@@ -3,6 +3,7 @@ package morph
 import (
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/dustin/go-humanize/english"
@@ -105,14 +106,13 @@ func (w *work) judge() error {
 				return err
 			}
 		case kind == hasSpare && policy.Missing == recipe.Keep:
-			w.notice(fault.New("", "%s of %q are left out, since the leading operand lacks them", listed(nodes), name).
-				WithCure("make %q the leading operand to keep them", name))
+			w.notice(fault.New("", "the result leaves out %s of %q, which the leading operand lacks", listed(nodes), name).
+				WithCure("to keep all that %q has, make it the leading operand", name))
 		case kind == hasSpare:
 			return fault.New("", "%q has %s that the leading operand lacks", name, listed(nodes)).
 				WithCure("%s", missingCure(trouble.source, "leave them out"))
 		case policy.Missing == recipe.Keep, kind == lacksHead && policy.Missing != recipe.Refuse:
-			w.notice(fault.New("", "%q lacks %s, which the result takes unchanged from the first operand that has them", name, listed(nodes)).
-				WithCure("check that they suit the new weights"))
+			w.notice(w.keptNotice(trouble.source, nodes))
 		default:
 			return fault.New("", "%q lacks %s", name, listed(nodes)).WithCure("%s", missingCure(trouble.source, "keep them unchanged"))
 		}
@@ -120,8 +120,25 @@ func (w *work) judge() error {
 	return nil
 }
 
+// keptNotice says what becomes of the tensors that a source lacks.
+func (w *work) keptNotice(lacking *source, nodes []*model.Node) error {
+	lacks := fmt.Sprintf("%q lacks %s", lacking.name, listed(nodes))
+	if w.operation.Model != nil && lacking.name != w.node.Base {
+		return fault.New("", "%s, which the adapter therefore leaves out", lacks).WithCure("check that the tuned model has no need of them")
+	}
+	var givers []string
+	for _, node := range nodes {
+		first := slices.IndexFunc(w.lineup.sources, func(s *source) bool { return s.valuesOf(node) != nil })
+		if giver := strconv.Quote(w.lineup.sources[max(first, 0)].name); !slices.Contains(givers, giver) {
+			givers = append(givers, giver)
+		}
+	}
+	return fault.New("", "%s, which the result takes unchanged from %s", lacks, english.WordSeries(givers, "and")).
+		WithCure("check that they suit the new weights")
+}
+
 func missingCure(s *source, effect string) string {
-	cure := fmt.Sprintf(`check that the models are of one architecture, or set the policy "missing": "keep" to %s`, effect)
+	cure := fmt.Sprintf(`check that the models are of one architecture, or add "policy": {"missing": "keep"} to %s`, effect)
 	if len(s.proposals) > 0 {
 		row := s.proposals[0].Override()
 		cure += fmt.Sprintf(`, or give the operand a "mapping" such as {"a": %q, "b": %q}`, row.A, row.B)
@@ -141,12 +158,12 @@ func (w *work) judgeShapes(s *source, nodes []*model.Node) error {
 			WithCure("check that equal indices mean the same in both"))
 		return nil
 	}
-	const shapesCure = `set the policy "shapes" to "overlap", which works on the block that both have, or to "keep"`
+	const shapesCure = `add "policy": {"shapes": "overlap"} to work on the block that both have, or "keep" to keep the leading operand's`
 	if slices.ContainsFunc(nodes, func(node *model.Node) bool { return !s.matches[node.Name].SharesRows() }) {
 		return fault.New("", "%s", differs).WithCure("check that the models are of one size, or %s", shapesCure)
 	}
 	return fault.New("", "the vocabularies differ in size: %s", differs).
-		WithCure(`set the policy "vocabulary": {"source": "union"} (in YAML, tokenizer_source: union), or %s`, shapesCure)
+		WithCure(`add "policy": {"vocabulary": {"source": "union"}} (in YAML, tokenizer_source: union), or %s`, shapesCure)
 }
 
 // listed counts tensors, and names the first few.

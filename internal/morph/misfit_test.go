@@ -24,7 +24,7 @@ func TestAMissingTensorNeedsAPolicy(t *testing.T) {
 	m := mustEvaluate(t, average+keep, whole, lacking)
 	wantFilled(t, m, map[string]float32{down(0): 2, down(1): 1})
 	wantNotice(t, m, down(1))
-	wantNotice(t, mustEvaluate(t, average+keep, lacking, whole), "left out")
+	wantNotice(t, mustEvaluate(t, average+keep, lacking, whole), "leaves out")
 }
 
 func TestATasksHeadIsCarriedFromEitherSide(t *testing.T) {
@@ -32,7 +32,7 @@ func TestATasksHeadIsCarriedFromEitherSide(t *testing.T) {
 	for _, refs := range [][]string{{plain, headed}, {headed, plain}} {
 		m := mustEvaluate(t, average, refs...)
 		wantFilled(t, m, map[string]float32{down(0): 2, classifier: 3})
-		wantNotice(t, m, classifier)
+		wantNotice(t, m, classifier+`), which the result takes unchanged from "`+map[string]string{headed: "a", plain: "b"}[refs[0]])
 		_, err := evaluate(t, average+`, "policy": {"missing": "refuse"}`, refs...)
 		testkit.WantError(t, err, classifier)
 	}

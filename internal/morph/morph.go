@@ -4,6 +4,7 @@ package morph
 import (
 	"context"
 	"slices"
+	"strconv"
 
 	"tensormorph/internal/analysis"
 	"tensormorph/internal/api"
@@ -59,7 +60,7 @@ func Evaluate(ctx context.Context, env *analysis.Env, r *recipe.Recipe, inputs m
 		}
 		e.models[name] = result
 	}
-	exact, err := e.finish()
+	exact, err := e.finish(inputs)
 	if err != nil {
 		return nil, inNode(r.Result, err)
 	}
@@ -75,15 +76,26 @@ func (e *evaluation) takeInputs(ctx context.Context, inputs map[string]*form.Mod
 	}
 	unified, notices, err := vocabulary.Unify(ctx, needed, used, baseInput(e.recipe), e.recipe.Policy.Vocabulary)
 	if err != nil {
-		return &Problem{Err: err}
+		return e.aboutInput(err)
 	}
 	for _, name := range used {
 		e.models[name] = unified[name]
 	}
 	for _, notice := range notices {
-		e.notices = append(e.notices, &Problem{Err: notice})
+		e.notices = append(e.notices, e.aboutInput(notice))
 	}
 	return nil
+}
+
+// aboutInput places an error in the input that is its subject, if one is.
+func (e *evaluation) aboutInput(err error) *Problem {
+	known := *fault.From(err)
+	name := known.Subject
+	if _, isInput := e.recipe.Inputs[name]; !isInput {
+		return &Problem{Err: err}
+	}
+	known.Subject = "input " + strconv.Quote(name)
+	return &Problem{Node: name, Err: &known}
 }
 
 // baseInput is the first input that a node has for its base, or "".

@@ -140,3 +140,28 @@ func TestAnyDAGOfSumsAddsUp(t *testing.T) {
 		}
 	})
 }
+
+func TestTheCommonestChatTemplateSurvivesAUnion(t *testing.T) {
+	model := func(tokenizerConfig string) string {
+		return testkit.Folder(t, map[string][]byte{
+			"config.json":           []byte(`{"model_type": "llama", "vocab_size": 2}`),
+			"model.safetensors":     testkit.Safetensors(testkit.F32(embedding, []int64{2, 1}, 1, 2)),
+			"tokenizer.json":        []byte(`{"model": {"type": "BPE", "vocab": {"a": 0, "b": 1}, "merges": []}}`),
+			"tokenizer_config.json": []byte(tokenizerConfig),
+		})
+	}
+	m := mustEvaluate(t, average+`, "policy": {"vocabulary": {"source": "union"}}, "output": {"chat_template": "auto"}`,
+		model(`{}`), model(`{"chat_template": "{{ messages }}"}`))
+	files, err := m.Exact.Companions(t.Context())
+	testkit.Check(t, err)
+	if got := string(files["chat_template.jinja"]); got != "{{ messages }}" {
+		t.Errorf("the template is %q", got)
+	}
+}
+
+func TestALastCastRoundsWhateverTheOutputsType(t *testing.T) {
+	const cast = `"nodes": {"out": {"op": "cast", "of": ["a"], "params": {"dtype": "bfloat16"}}}`
+	for _, output := range []string{"", `, "output": {"dtype": "bfloat16"}`, `, "output": {"dtype": "float32"}`} {
+		wantFilled(t, mustEvaluate(t, cast+output, llama().filled(t, 1+1.0/1024)), map[string]float32{query(0): 1})
+	}
+}

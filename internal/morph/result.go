@@ -14,7 +14,7 @@ import (
 var outputTypes = map[string]tensor.DType{"float32": tensor.F32, "float16": tensor.F16, "bfloat16": tensor.BF16}
 
 // finish applies the recipe's output settings to its result.
-func (e *evaluation) finish() (*form.Model, error) {
+func (e *evaluation) finish(inputs map[string]*form.Model) (*form.Model, error) {
 	output := e.recipe.Output
 	contents := e.models[e.recipe.Result].Contents
 	contents.Label = cmp.Or(e.recipe.Name, e.recipe.Result)
@@ -29,13 +29,19 @@ func (e *evaluation) finish() (*form.Model, error) {
 		}
 	}
 	if contents.Caveat != nil {
-		e.notices = append(e.notices, &Problem{Err: contents.Caveat})
+		e.notices = append(e.notices, e.aboutInput(contents.Caveat))
 	}
-	var inputs []*form.Model
+	// These are as they were opened: with one vocabulary they would all have one template too.
+	var voters []*form.Model
 	for _, name := range Used(e.recipe) {
-		inputs = append(inputs, e.models[name])
+		voters = append(voters, inputs[name])
 	}
-	return form.WithChatTemplate(form.New(contents), inputs, output.ChatTemplate), nil
+	return form.WithChatTemplate(form.New(contents), voters, output.ChatTemplate), nil
+}
+
+// isWrittenAs reports whether a node's values go straight to the output, in the type that it gives them.
+func (e *evaluation) isWrittenAs(node string, dtype tensor.DType) bool {
+	return node == e.recipe.Result && cmp.Or(outputTypes[e.recipe.Output.DType], dtype) == dtype
 }
 
 func holdsReals(dtype tensor.DType) bool { return !dtype.IsInteger() && dtype != tensor.C64 }

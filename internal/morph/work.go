@@ -26,6 +26,7 @@ type work struct {
 	takesBuffers bool
 	params       *resolver
 	misfits      misfits
+	tally        tally
 }
 
 func (w *work) notice(notice error) { w.notify(w.name, notice) }
@@ -144,11 +145,6 @@ func (w *work) conclude() error {
 	if err := w.judge(); err != nil {
 		return err
 	}
-	eachRule(w.node, func(param string, rule *recipe.Rule) {
-		if !isUnconditional(*rule) && !w.params.used[rule] {
-			w.notice(fault.New("", "the rule of %s for %q applies to no tensor", param, rule.Filter+rule.Where).
-				WithCure("check it against the stored names, and the rules before it"))
-		}
-	})
+	w.advise()
 	return nil
 }
