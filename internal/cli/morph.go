@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -37,6 +38,9 @@ type savedRecipe struct {
 var shortDTypes = map[string]string{
 	"f32": "float32", "fp32": "float32", "f16": "float16", "fp16": "float16", "bf16": "bfloat16",
 }
+
+// fileEndings would make a folder pass for a file that was never written.
+var fileEndings = []string{".safetensors", ".gguf", ".bin", ".pt", ".pth", ".onnx", ".yml", ".yaml"}
 
 func morphCommand(s *session) *cobra.Command {
 	m := &morpher{session: s}
@@ -75,6 +79,9 @@ func morphCommand(s *session) *cobra.Command {
 func (m *morpher) readFlags(command *cobra.Command) error {
 	if m.output == standardOutput || m.output == "" && !m.IsDryRun {
 		return wrongCall(command, "-o DIR is missing")
+	}
+	if info, err := os.Stat(m.output); slices.Contains(fileEndings, filepath.Ext(m.output)) && (err != nil || !info.IsDir()) {
+		return wrongCall(command, "-o takes a folder, or a .json file for the recipe alone, and %q is named like another file", m.output)
 	}
 	if command.Flags().Changed("seed") {
 		m.Seed = &m.seed
@@ -158,7 +165,7 @@ func (m *morpher) plan(ctx context.Context, opened *workspace.Model, request api
 		return err
 	}
 	m.noteAll(ctx, opened)
-	return m.print(plan, func(out *page) { printMorphPlan(out, plan, request.Folder) })
+	return m.print(plan, func(out *page) { printMorphPlan(out, opened, plan, request.Folder) })
 }
 
 func (m *morpher) save(ctx context.Context, opened *workspace.Model) error {

@@ -10,53 +10,76 @@ import (
 	"github.com/dustin/go-humanize/english"
 )
 
-// mostKindsNamed keeps a track of many experts to one line.
-const mostKindsNamed = 6
+// mostKindsNamed keeps a track of many experts to a few lines.
+const mostKindsNamed = 24
 
-// printParameters prints what all of a node's tensors share, then each track, then a table of what varies by layer.
-func printParameters(out *page, tracks []*track, tensors int) {
-	if len(tracks) == 0 {
-		out.line("  no tensor of the result")
-		return
-	}
+// scopeWords say what becomes of a track's tensors, unless they are simply worked on.
+var scopeWords = map[string]string{
+	"part":                    "in part",
+	"overlap":                 "only where the operands overlap",
+	"not weights":             "unchanged, as not weights",
+	"missing from an operand": "unchanged, since an operand lacks them",
+	"shapes differ":           "unchanged, since the shapes differ",
+}
+
+// gradient is a parameter's value in each layer.
+type gradient map[int64]string
+
+// printTracks prints the settings that a node's tensors share, then each track, then a table of the gradients.
+func printTracks(out *page, tracks []*track, tensors int, isScoped bool) {
 	var fixed []settings
 	covered := 0
 	for _, one := range tracks {
-		fixed, covered = append(fixed, one.fixed), covered+one.tensors
+		if covered += one.tensors; len(one.fixed) > 0 || one.byLayer != nil {
+			fixed = append(fixed, one.fixed)
+		}
 	}
-	if len(tracks) > 1 {
+	if len(fixed) > 1 {
 		if shared := takeShared(fixed); len(shared) > 0 {
-			out.line("  %v", shared)
+			out.wrapped("  ", shared.String())
 		}
 	}
-	var graded []*track
+	var gradients []gradient
 	for _, one := range tracks {
-		said := []string{one.fixed.String()}
-		if one.byLayer != nil {
-			graded = append(graded, one)
-			said = append(said, fmt.Sprintf("%s by layer (%s)", strings.Join(one.varying(), ", "), gradientName(len(graded)-1)))
+		said := maps.Clone(one.fixed)
+		for _, name := range one.varying() {
+			own := one.gradientOf(name)
+			place := slices.IndexFunc(gradients, func(other gradient) bool { return maps.Equal(other, own) })
+			if place < 0 {
+				place, gradients = len(gradients), append(gradients, own)
+			}
+			said[name] = "by " + gradientName(place)
 		}
-		which := english.Plural(one.tensors, "tensor", "") + " (" + one.describeKinds() + ")"
-		if one.tensors == tensors {
-			which = "all " + english.Plural(tensors, "tensor", "")
-		}
-		out.line("  %s", strings.TrimSuffix(which+": "+strings.Trim(strings.Join(said, ", "), ", "), ": "))
+		printTrack(out, one, said, tensors)
 	}
-	if covered < tensors {
-		out.line("  no part in %s", english.Plural(tensors-covered, "other tensor", ""))
+	switch {
+	case covered == 0:
+		out.line("  no tensor of the result")
+	case covered < tensors && isScoped:
+		out.line("  %s: outside its scope", english.Plural(tensors-covered, "other tensor", ""))
 	}
-	if len(graded) > 0 {
-		printGradients(out, graded)
+	if len(gradients) > 0 {
+		printGradients(out, gradients)
 	}
 }
 
-func gradientName(place int) string {
-	const letters = 26
-	if place < letters {
-		return string(rune('A' + place))
+func printTrack(out *page, one *track, said settings, tensors int) {
+	line := english.Plural(one.tensors, "tensor", "")
+	if one.tensors == tensors {
+		line = "all " + line
 	}
-	return fmt.Sprint(place + 1)
+	words := slices.DeleteFunc([]string{scopeWords[one.scope], said.String()}, func(word string) bool { return word == "" })
+	if len(words) == 0 {
+		out.line("  %s", line)
+	} else {
+		out.wrapped("  "+line+": ", strings.Join(words, ", "))
+	}
+	if one.tensors < tensors {
+		out.wrapped("    ", one.describeKinds())
+	}
 }
+
+func gradientName(place int) string { return fmt.Sprintf("gradient %d", place+1) }
 
 // describeKinds names the modules of the same layers together, as in layer.0-5.{attn.q_proj, mlp.up_proj}.
 func (t *track) describeKinds() string {
@@ -85,19 +108,17 @@ func (t *track) describeKinds() string {
 }
 
 // printGradients has one row for neighbouring layers that are alike.
-func printGradients(out *page, tracks []*track) {
+func printGradients(out *page, gradients []gradient) {
 	columns, cells := []column{{heading: "  layer"}}, map[int64][]string{}
-	for _, one := range tracks {
-		for layer := range one.byLayer {
+	for _, one := range gradients {
+		for layer := range one {
 			cells[layer] = nil
 		}
 	}
-	for place, one := range tracks {
-		for _, name := range one.varying() {
-			columns = append(columns, column{heading: gradientName(place) + " " + name})
-			for layer := range cells {
-				cells[layer] = append(cells[layer], cmp.Or(one.byLayer[layer][name], "-"))
-			}
+	for place, one := range gradients {
+		columns = append(columns, column{heading: gradientName(place)})
+		for layer := range cells {
+			cells[layer] = append(cells[layer], cmp.Or(one[layer], "-"))
 		}
 	}
 	var rows [][]string
@@ -109,5 +130,6 @@ func printGradients(out *page, tracks []*track) {
 		rows = append(rows, append([]string{"  " + rangesOf(layers[:alike])}, cells[layers[0]]...))
 		layers = layers[alike:]
 	}
+	out.line("")
 	out.table(columns, rows)
 }

@@ -10,6 +10,8 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"tensormorph/internal/api"
+	"tensormorph/internal/morph/form"
+	"tensormorph/internal/morph/recipe"
 	"tensormorph/internal/workspace"
 )
 
@@ -17,23 +19,19 @@ var pinWords = map[string]string{
 	"none": "not pinned yet", "unchecked": "pin unchecked until it is hashed", "holds": "pin holds", "changed": "changed under its pin",
 }
 
-func printMorphPlan(out *page, plan workspace.MorphPlan, folder string) {
+func printMorphPlan(out *page, opened *workspace.Model, plan workspace.MorphPlan, folder string) {
 	out.heading("Inputs")
 	var rows [][]string
 	for _, input := range plan.Inputs {
 		state := input.Detail + "; " + pinWords[input.Pin]
-		if input.Content != nil {
-			state += "; " + *input.Content
+		if input.Content != nil && input.Pin != "none" {
+			state += fmt.Sprintf(" (%.19s)", *input.Content)
 		}
 		rows = append(rows, []string{"  " + input.Name, shortReference(input.Model)}, []string{"", state})
 	}
 	out.table(make([]column, 2), rows)
-	for _, node := range plan.Nodes {
-		out.line("")
-		out.heading(formulaOf(node))
-		printParameters(out, tracksOf(node.Name, plan.Tensors), len(plan.Tensors))
-	}
-	printFacts(out, "Output", outputFacts(plan, folder))
+	printNodes(out, plan)
+	printFacts(out, "Output", append(modelFacts(opened), outputFacts(plan, folder)...))
 }
 
 // shortReference leaves out a draft's content, which fills screens.
@@ -45,17 +43,34 @@ func shortReference(ref string) string {
 	return ref
 }
 
-func formulaOf(node workspace.PlannedNode) string {
+// isRange is true of a node that only takes some layers of one model.
+func isRange(node workspace.PlannedNode) bool {
+	return len(node.Operands) == 1 && node.Operands[0].Layers != nil
+}
+
+// printNodes writes a range of layers where it is read, since a mergekit file has one for each source of each slice.
+func printNodes(out *page, plan workspace.MorphPlan) {
+	ranges := map[string]recipe.Operand{}
+	for i, node := range plan.Nodes {
+		if isRange(node) && i < len(plan.Nodes)-1 {
+			ranges[node.Name] = node.Operands[0]
+			continue
+		}
+		out.line("")
+		out.heading(formulaOf(node, ranges))
+		tracks := tracksOf(node.Name, plan.Tensors, ranges)
+		printTracks(out, tracks, len(plan.Tensors), node.Where != nil)
+	}
+}
+
+func formulaOf(node workspace.PlannedNode, ranges map[string]recipe.Operand) string {
 	var operands []string
 	for _, operand := range node.Operands {
-		if operand.Layers != nil {
-			operand.From += fmt.Sprintf("[%d:%d]", operand.Layers[0], operand.Layers[1])
-		}
-		operands = append(operands, operand.From)
+		operands = append(operands, operandText(operand, ranges))
 	}
 	formula := fmt.Sprintf("%s = %s(%s)", node.Name, node.Op, strings.Join(operands, ", "))
 	if node.Base != nil {
-		formula += ", base " + *node.Base
+		formula += " from " + operandText(recipe.Operand{From: *node.Base}, ranges)
 	}
 	if node.Where != nil {
 		formula += " where " + *node.Where
@@ -64,6 +79,43 @@ func formulaOf(node workspace.PlannedNode) string {
 		formula += fmt.Sprintf(", seed %d", *node.Seed)
 	}
 	return formula
+}
+
+func operandText(operand recipe.Operand, ranges map[string]recipe.Operand) string {
+	name := operand.From
+	if taken, isRange := ranges[name]; isRange {
+		name = operandText(taken, ranges)
+	}
+	if operand.Layers == nil {
+		return name
+	}
+	return fmt.Sprintf("%s[%d:%d]", name, operand.Layers[0], operand.Layers[1])
+}
+
+// modelFacts are what a stack, a vocabulary or a template changes beside the values.
+func modelFacts(opened *workspace.Model) (facts []api.Fact) {
+	made, architecture := opened.Morph(), opened.Graph.Architecture
+	if made.Exact.IsAdapter {
+		return []api.Fact{{Label: "Kind", Value: "PEFT adapter"}}
+	}
+	if architecture.Layers > 0 {
+		facts = append(facts, api.Fact{Label: "Layers", Value: humanize.Comma(architecture.Layers)})
+	}
+	if vocabulary := made.Recipe.Policy.Vocabulary; vocabulary != nil {
+		source := "that of " + vocabulary.Source
+		if vocabulary.Source == recipe.Union {
+			source = "the union of the inputs'"
+		}
+		facts = append(facts, api.Fact{Label: "Vocabulary", Value: source + ", in " + humanize.Comma(architecture.Vocabulary) + " rows"})
+	}
+	switch template := made.Recipe.Output.ChatTemplate; template {
+	case "":
+	case form.CommonestTemplate:
+		facts = append(facts, api.Fact{Label: "Chat template", Value: "the one that most inputs have"})
+	default:
+		facts = append(facts, api.Fact{Label: "Chat template", Value: template})
+	}
+	return facts
 }
 
 func outputFacts(plan workspace.MorphPlan, folder string) []api.Fact {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -9,6 +10,7 @@ import (
 
 	"tensormorph/internal/api"
 	"tensormorph/internal/model"
+	"tensormorph/internal/morph/recipe"
 	"tensormorph/internal/workspace"
 )
 
@@ -24,6 +26,8 @@ type settings map[string]string
 type track struct {
 	kinds   []tensorKind
 	tensors int
+	// scope is that of their steps.
+	scope string
 	// fixed are the settings that all its tensors share, and byLayer has the rest.
 	fixed   settings
 	byLayer map[int64]settings
@@ -35,24 +39,24 @@ type tensorKind struct {
 	layers []int64
 }
 
-func settingsOf(step api.MorphStep) settings {
+// settingsOf labels an operand that is a range of layers by the model that they are of.
+func settingsOf(step api.MorphStep, ranges map[string]recipe.Operand) settings {
 	found := settings{}
 	for name, value := range step.Params {
 		found[name] = settingText(value)
 	}
+	isTaken := map[string]bool{}
 	for i, operand := range step.Operands {
-		label := operand.From
-		if slices.ContainsFunc(step.Operands[:i], func(other api.MorphStepOperand) bool { return other.From == label }) {
+		label := cmp.Or(ranges[operand.From].From, operand.From)
+		if isTaken[label] {
 			label += "#" + strconv.Itoa(i+1)
 		}
+		isTaken[label] = true
 		for name, value := range operand.Params {
 			found[name+"["+label+"]"] = settingText(value)
 		}
 	}
 	maps.DeleteFunc(found, func(_, value string) bool { return value == "" })
-	if step.Scope != "whole" {
-		found["scope"] = step.Scope
-	}
 	return found
 }
 
@@ -72,30 +76,35 @@ func kindOf(node *model.Node) (path string, layer int64) {
 			return stem + layerMark + rest, above.Number
 		}
 	}
+	if strings.Contains(node.Path, "%") {
+		return node.Name, model.Unnumbered // which is what the path escapes
+	}
 	return node.Path, model.Unnumbered
 }
 
 // tracksOf covers the tensors that a node works on, in their order.
-func tracksOf(node string, tensors []workspace.PlannedTensor) []*track {
-	var paths []string
-	byPath := map[string]map[int64]settings{}
+func tracksOf(node string, tensors []workspace.PlannedTensor, ranges map[string]recipe.Operand) []*track {
+	type group struct{ path, scope string }
+	var groups []group
+	byGroup := map[group]map[int64]settings{}
 	for _, planned := range tensors {
 		place := slices.IndexFunc(planned.Steps, func(step api.MorphStep) bool { return step.Node == node })
 		if place < 0 {
 			continue
 		}
 		path, layer := kindOf(planned.Node)
-		if byPath[path] == nil {
-			paths, byPath[path] = append(paths, path), map[int64]settings{}
+		g := group{path, planned.Steps[place].Scope}
+		if byGroup[g] == nil {
+			groups, byGroup[g] = append(groups, g), map[int64]settings{}
 		}
-		byPath[path][layer] = settingsOf(planned.Steps[place])
+		byGroup[g][layer] = settingsOf(planned.Steps[place], ranges)
 	}
 	var tracks []*track
 	alike := map[string]*track{}
-	for _, path := range paths {
-		kind := tensorKind{path: path, layers: slices.Sorted(maps.Keys(byPath[path]))}
-		own := newTrack(byPath[path])
-		key := fmt.Sprint(own.fixed, own.byLayer) // maps print in the order of their keys
+	for _, g := range groups {
+		kind := tensorKind{path: g.path, layers: slices.Sorted(maps.Keys(byGroup[g]))}
+		own := newTrack(g.scope, byGroup[g])
+		key := fmt.Sprint(own.scope, own.fixed, own.byLayer) // maps print in the order of their keys
 		if alike[key] == nil {
 			tracks, alike[key] = append(tracks, own), own
 		}
@@ -105,8 +114,8 @@ func tracksOf(node string, tensors []workspace.PlannedTensor) []*track {
 	return tracks
 }
 
-func newTrack(byLayer map[int64]settings) *track {
-	t := &track{fixed: takeShared(slices.Collect(maps.Values(byLayer)))}
+func newTrack(scope string, byLayer map[int64]settings) *track {
+	t := &track{scope: scope, fixed: takeShared(slices.Collect(maps.Values(byLayer)))}
 	for _, rest := range byLayer {
 		if len(rest) > 0 {
 			t.byLayer = byLayer
@@ -142,6 +151,14 @@ func (t *track) varying() []string {
 		maps.Copy(all, one)
 	}
 	return slices.Sorted(maps.Keys(all))
+}
+
+func (t *track) gradientOf(name string) gradient {
+	values := gradient{}
+	for layer, one := range t.byLayer {
+		values[layer] = one[name]
+	}
+	return values
 }
 
 // rangesOf writes sorted numbers as in 0-3,7.

@@ -34,8 +34,11 @@ type RecipeChanges struct {
 func (w *Workspace) OpenRecipe(ctx context.Context, ref string, changes RecipeChanges) (*Model, error) {
 	ref = checkpoint.Unwrap(ref)
 	if info, err := os.Stat(ref); err == nil && info.IsDir() {
-		return nil, fault.New(ref, "this is a folder, not a recipe").
-			WithCure("name a mergekit YAML file or a recipe, such as %s", filepath.Join(ref, recipe.FileName))
+		problem := fault.New(ref, "this is a folder, not a recipe").WithCure("name a mergekit YAML file or a recipe.json")
+		if own := filepath.Join(ref, recipe.FileName); exists(own) {
+			return nil, problem.WithCure("to make it again, name %s", own)
+		}
+		return nil, problem
 	}
 	source, err := readRecipe(ctx, ref)
 	if err != nil {

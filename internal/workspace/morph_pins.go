@@ -8,9 +8,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"sync/atomic"
 	"time"
+
+	"github.com/dustin/go-humanize/english"
 
 	"tensormorph/internal/fault"
 	"tensormorph/internal/history"
@@ -169,12 +172,28 @@ func (made *morphing) checkPins(ctx context.Context, budget int64) error {
 			return err
 		}
 	}
-	for _, input := range made.inputs {
+	for i, input := range made.inputs {
 		if _, err := input.pinState(ctx, budget); err != nil {
-			return &morph.Problem{Node: input.name, Err: err}
+			return &morph.Problem{Node: input.name, Err: withOtherChanges(ctx, err, made.inputs[i+1:], budget)}
 		}
 	}
 	return nil
+}
+
+// withOtherChanges names all the inputs that have changed, since pinning afresh accepts them all.
+func withOtherChanges(ctx context.Context, first error, others []morphInput, budget int64) error {
+	var names []string
+	for _, other := range others {
+		if _, err := other.pinState(ctx, budget); errors.Is(err, ErrInputChanged) {
+			names = append(names, strconv.Quote(other.name))
+		}
+	}
+	if names == nil || !errors.Is(first, ErrInputChanged) {
+		return first
+	}
+	known := *fault.From(first)
+	known.Cause += ", and so " + english.PluralWord(len(names), "has", "have") + " " + english.WordSeries(names, "and")
+	return &known
 }
 
 // unhashed lists the inputs' checkpoints whose hashes are not known yet, and sums their bytes.
