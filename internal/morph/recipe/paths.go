@@ -60,7 +60,7 @@ func (o origin) divide(ref string) []string {
 	for end := len(ref); end > 0; end = strings.LastIndexByte(ref[:end], '+') {
 		_, path, after := o.pathIn(ref[:end])
 		isFirst := !strings.Contains(ref[:end], "+")
-		if !isFirst && (path == "" || strings.Contains(after, "+") || !exists(o.locate(path))) {
+		if !isFirst && (path == "" || strings.Contains(after, "+") || !o.hasEachPlus(path)) {
 			continue
 		}
 		if end == len(ref) {
@@ -69,6 +69,18 @@ func (o origin) divide(ref string) []string {
 		return append([]string{ref[:end]}, o.divide(ref[end+1:])...)
 	}
 	return []string{ref}
+}
+
+// hasEachPlus reports whether a path exists, and so do its steps that have a +. Joining paths would cancel such a step
+// against a .. after it, and so take ../../base+../../adapter for the adapter alone.
+func (o origin) hasEachPlus(path string) bool {
+	steps := strings.Split(filepath.ToSlash(path), "/")
+	for i, step := range steps {
+		if strings.Contains(step, "+") && !exists(o.locate(strings.Join(steps[:i+1], "/"))) {
+			return false
+		}
+	}
+	return exists(o.locate(path))
 }
 
 // pathIn divides one model's reference around its local path, which is empty if it has none.

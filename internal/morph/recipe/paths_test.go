@@ -84,3 +84,19 @@ func TestAPathThatSharesOnlyTheRootStaysAbsolute(t *testing.T) {
 		t.Errorf("saved as %s", got)
 	}
 }
+
+func TestABaseAndItsAdapterComeBackFromAnyDepth(t *testing.T) {
+	root := realFolder(t.TempDir())
+	base, adapter := filepath.Join(root, "base"), filepath.Join(root, "adapter")
+	for _, folder := range []string{base, adapter} {
+		testkit.Check(t, os.Mkdir(folder, 0o750))
+	}
+	original := &Recipe{Inputs: map[string]Input{"a": {Model: base + "+" + adapter}}}
+	for _, output := range []string{".", "out", "runs/out", "runs/today/out"} {
+		folder := filepath.Join(root, output)
+		saved := original.RelativeTo(folder)
+		if got := saved.Absolute(folder).Inputs["a"]; got != original.Inputs["a"] {
+			t.Errorf("%s is read as %s", saved.Inputs["a"].Model, got.Model)
+		}
+	}
+}
