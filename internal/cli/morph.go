@@ -54,7 +54,7 @@ func morphCommand(s *session) *cobra.Command {
 		Example: "  tmorph morph ties.yml --dry-run\n" +
 			"  tmorph morph ties.yml -o merged\n" +
 			"  tmorph morph merged/recipe.json --input base=org/model@v2 -o merged-v2",
-		Args: arguments(1, 1),
+		Args: morphArguments,
 		RunE: func(command *cobra.Command, args []string) error {
 			if err := m.readFlags(command); err != nil {
 				return err
@@ -74,6 +74,14 @@ func morphCommand(s *session) *cobra.Command {
 	s.addJSONFlag(command)
 	s.addYesFlag(command)
 	return command
+}
+
+// morphArguments expects the habit of mergekit-yaml, which takes the output as its second argument.
+func morphArguments(command *cobra.Command, args []string) error {
+	if len(args) == 2 && !command.Flags().Changed("output") {
+		return fault.New("", "%q is one argument too many", args[1]).WithCure("if it is the output, put -o before it")
+	}
+	return arguments(1, 1)(command, args)
 }
 
 func (m *morpher) readFlags(command *cobra.Command) error {

@@ -110,11 +110,11 @@ func (w *work) judge() error {
 				WithCure("to keep all that %q has, make it the leading operand", name))
 		case kind == hasSpare:
 			return fault.New("", "%q has %s that the leading operand lacks", name, listed(nodes)).
-				WithCure("%s", missingCure(trouble.source, "leave them out"))
+				WithCure("%s", w.missingCure(trouble.source, "leave them out"))
 		case policy.Missing == recipe.Keep, kind == lacksHead && policy.Missing != recipe.Refuse:
 			w.notice(w.keptNotice(trouble.source, nodes))
 		default:
-			return fault.New("", "%q lacks %s", name, listed(nodes)).WithCure("%s", missingCure(trouble.source, "keep them unchanged"))
+			return fault.New("", "%q lacks %s", name, listed(nodes)).WithCure("%s", w.missingCure(trouble.source, "keep them unchanged"))
 		}
 	}
 	return nil
@@ -137,8 +137,16 @@ func (w *work) keptNotice(lacking *source, nodes []*model.Node) error {
 		WithCure("check that they suit the new weights")
 }
 
-func missingCure(s *source, effect string) string {
-	cure := fmt.Sprintf(`check that the models are of one architecture, or add "policy": {"missing": "keep"} to %s`, effect)
+func (w *work) missingCure(s *source, effect string) string {
+	frame := w.lineup.frame
+	if s.model.IsAdapter != frame.IsAdapter {
+		return "an adapter is no whole model, so name it with its base, as BASE+ADAPTER"
+	}
+	cure := "check that the models are of one architecture"
+	if own, led := s.model.Graph().Architecture.Layers, frame.Graph().Architecture.Layers; own != led && min(own, led) > 0 {
+		cure = fmt.Sprintf("it has %d layers for %d, so take ranges of one length with stack nodes or slices", own, led)
+	}
+	cure += `, or add "policy": {"missing": "keep"} to ` + effect
 	if len(s.proposals) > 0 {
 		row := s.proposals[0].Override()
 		cure += fmt.Sprintf(`, or give the operand a "mapping" such as {"a": %q, "b": %q}`, row.A, row.B)

@@ -107,3 +107,12 @@ func TestAnInputMayGiveOnlyItsTokens(t *testing.T) {
 		t.Errorf("it uses %v, with the notices %v", used, m.Notices)
 	}
 }
+
+func TestTheCureForMissingTensorsNamesTheirReason(t *testing.T) {
+	whole := llama().filled(t, 1)
+	_, err := evaluate(t, average, whole, llama().with(query(3), 4, 4).with(down(3), 4, 8).filled(t, 1))
+	testkit.WantError(t, err, "4 layers for 3", "stack")
+	_, err = evaluate(t, `"nodes": {"lora": {"op": "extract_lora", "base": "a", "of": ["b"], "params": {"rank": 1}},
+		"out": {"op": "add", "of": ["a", "lora"]}}`, whole, llama().filled(t, 3))
+	testkit.WantError(t, err, "BASE+ADAPTER")
+}
