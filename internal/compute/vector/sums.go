@@ -10,8 +10,8 @@ func (l *lanes) total() float64 {
 	return ((l[0] + l[1]) + (l[2] + l[3])) + ((l[4] + l[5]) + (l[6] + l[7]))
 }
 
-// product is exact, so that fusing it with a sum would change nothing.
-func product(a, b float32) float64 { return float64(a) * float64(b) }
+// product is exact. The outer conversion keeps it from being fused with a sum, as everywhere in this package.
+func product(a, b float32) float64 { return float64(float64(a) * float64(b)) }
 
 // Dot is Σ a × b.
 func Dot(a, b []float32) float64 {

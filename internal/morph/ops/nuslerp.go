@@ -99,9 +99,10 @@ func (c Call) eachColumnPair(ctx context.Context, width int64, visit func(gram))
 			parts := in.deltas()
 			for col, first := range parts[0] {
 				if second := parts[1][col]; isFiniteValue(first) && isFiniteValue(second) {
-					// These products are exact, so fusing them would change nothing.
 					a, b, sum := float64(first), float64(second), &(*part)[col]
-					sum[0], sum[1], sum[2] = sum[0]+a*a, sum[1]+a*b, sum[2]+b*b
+					sum[0] += float64(a * a)
+					sum[1] += float64(a * b)
+					sum[2] += float64(b * b)
 				}
 			}
 		}, func(part *sums) {

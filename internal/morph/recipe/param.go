@@ -41,13 +41,13 @@ func Truth(truth bool) Param {
 
 // At is the gradient's value at a depth from 0 to 1. The Value must have Numbers.
 func (v Value) At(depth float64) float64 {
-	place := depth * float64(len(v.Numbers)-1)
+	// The conversions of products forbid fused multiply-adds, whose results differ between processors.
+	place := float64(depth * float64(len(v.Numbers)-1))
 	below := math.Floor(place)
 	low, high := v.Numbers[int(below)], v.Numbers[min(int(below)+1, len(v.Numbers)-1)]
 	if low == high {
 		return low
 	}
-	// The conversions forbid fused multiply-adds, whose results differ between processors.
 	share := place - below
 	return float64((1-share)*low) + float64(share*high)
 }
