@@ -60,7 +60,7 @@ test('the menu switches between checkpoints, and closes models', async ({ workbe
   await workbench.open(folder);
   await expect(frame.row('layer 0')).toBeVisible();
 
-  const menu = page.getByRole('dialog', { name: 'Models' });
+  const menu = page.getByRole('dialog', { name: 'Models', exact: true });
   await frame.press('m');
   await menu.getByRole('button', { name: /^ema.safetensors/ }).click();
   await expect(frame.row('average')).toBeVisible();

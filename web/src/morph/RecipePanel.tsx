@@ -90,7 +90,7 @@ function Bar({ recipe }: { recipe: Recipe }): JSX.Element {
       <CommandButton id="morph.redo" icon="redo" detail={redoLabel.value} />
       <CommandButton id="graph.frame" icon="frame" />
       <span class="spacer" />
-      {draft.isEvaluating.value && <span class="spinner" />}
+      {draft.isSlow.value && <span class="spinner" />}
       {notices > 0 && (
         <button type="button" class="menu-button warning" onClick={showNotices}>
           <Icon name="warning" />

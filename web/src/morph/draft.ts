@@ -61,6 +61,8 @@ export class Draft {
   readonly loadProblem = signal<Problem | undefined>(undefined);
   readonly isLoading = signal(false);
   readonly isEvaluating = signal(false);
+  /** One evaluation is taking long enough to be worth a sign. */
+  readonly isSlow = signal(false);
 
   /** The recipe that Evaluated was made from, and the last that was sent. */
   private readonly accepted = signal<Recipe | undefined>(undefined);
@@ -230,11 +232,16 @@ export class Draft {
     // Edits that are made together are sent together.
     await Promise.resolve();
     while (!signal.aborted && this.isBehind) {
+      const patience = setTimeout(() => {
+        this.isSlow.value = true;
+      }, longestWait);
       await this.send(signal).catch((error) => {
         if (!signal.aborted) {
           this.problem.value = { node: '', problem: problemOf(error) };
         }
       });
+      clearTimeout(patience);
+      this.isSlow.value = false;
       // A drag would otherwise replace each model before anything of it has been drawn.
       await untilQuiet(longestWait);
     }
