@@ -5,13 +5,13 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
-	"os"
 	"slices"
 	"strings"
 
 	"tensormorph/internal/fault"
 	"tensormorph/internal/format"
 	"tensormorph/internal/lora"
+	"tensormorph/internal/storage"
 	"tensormorph/internal/storage/hub"
 	"tensormorph/internal/storage/vcs"
 )
@@ -22,7 +22,7 @@ const mostAdapters = 8
 // cutAdapter divides BASE+ADAPTER. A + may also be part of a file's name, so it takes the last one that leaves
 // something on either side that could be a model, and prefers an adapter that is on the disk.
 func cutAdapter(ref string) (base, adapter string, found bool) {
-	if exists(ref) || isWholeVersionedRef(ref) || strings.Count(ref, "+") > mostAdapters {
+	if storage.Exists(ref) || isWholeVersionedRef(ref) || strings.Count(ref, "+") > mostAdapters {
 		return "", "", false
 	}
 	for _, isAdapter := range []func(string) bool{exists, couldBeModel} {
@@ -37,7 +37,7 @@ func cutAdapter(ref string) (base, adapter string, found bool) {
 	}
 	// With one side plainly a model, the other is worth an error of its own.
 	base, adapter, found = strings.Cut(ref, "+")
-	return base, adapter, found && (exists(base) || exists(adapter) || strings.HasPrefix(base, demoScheme))
+	return base, adapter, found && (storage.Exists(base) || storage.Exists(adapter) || strings.HasPrefix(base, demoScheme))
 }
 
 // HasAdapter reports whether a reference is BASE+ADAPTER.
@@ -54,13 +54,8 @@ func SplitAdapters(ref string) []string {
 	return []string{ref}
 }
 
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
 func couldBeModel(ref string) bool {
-	if exists(ref) || strings.HasPrefix(ref, demoScheme) || vcs.IsRef(ref) || isShardGroup(ref) {
+	if storage.Exists(ref) || strings.HasPrefix(ref, demoScheme) || vcs.IsRef(ref) || isShardGroup(ref) {
 		return true
 	}
 	_, err := hub.ParseRef(ref)

@@ -2,6 +2,8 @@ package checkpoint
 
 import (
 	"strings"
+
+	"tensormorph/internal/storage"
 )
 
 const (
@@ -16,7 +18,7 @@ func JoinPair(a, b string) string { return a + " " + pairMark + " " + b }
 // CutPair divides A..B. Two dots may also be a step of a path or part of a name, so a path that exists is never
 // divided, and otherwise the surest division wins.
 func CutPair(ref string) (a, b string, found bool) {
-	if !strings.Contains(ref, pairMark) || strings.Count(ref, pairMark) > mostPairMarks || exists(ref) || exists(unwrapPasted(ref)) {
+	if !strings.Contains(ref, pairMark) || strings.Count(ref, pairMark) > mostPairMarks || storage.Exists(ref) || storage.Exists(unwrapPasted(ref)) {
 		return "", "", false
 	}
 	best := 0
@@ -59,7 +61,7 @@ const (
 )
 
 func surenessOfModel(ref string) int {
-	if exists(ref) || strings.HasPrefix(ref, demoScheme) || strings.HasPrefix(ref, draftScheme) {
+	if storage.Exists(ref) || strings.HasPrefix(ref, demoScheme) || strings.HasPrefix(ref, draftScheme) {
 		return plainlyModel
 	}
 	if base, _, merged := cutAdapter(ref); merged {

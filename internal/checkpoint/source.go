@@ -69,7 +69,7 @@ func (o Opener) locate(ctx context.Context, ref string) (*source, error) {
 
 // Unwrap takes quotes and spaces off a reference and expands its ~, unless it is a path as it stands.
 func Unwrap(ref string) string {
-	if exists(ref) {
+	if storage.Exists(ref) {
 		return ref
 	}
 	return unwrapPasted(ref)
@@ -112,15 +112,12 @@ func looksLikePath(ref string) bool {
 	return strings.Count(name, "/") > 1 || isWeightFile(name) || path.Ext(name) == ".json"
 }
 
-func isShardGroup(ref string) bool { return shardGroup.MatchString(ref) && isFolder(filepath.Dir(ref)) }
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
+func isShardGroup(ref string) bool {
+	return shardGroup.MatchString(ref) && storage.IsFolder(filepath.Dir(ref))
 }
 
 func localSource(ref string) (*source, error) {
-	if isFolder(ref) {
+	if storage.IsFolder(ref) {
 		return folderSource(ref, "")
 	}
 	return folderSource(filepath.Dir(ref), filepath.Base(ref))
@@ -135,7 +132,7 @@ func folderSource(folder, file string) (*source, error) {
 	if file != "" {
 		depth = 0
 	}
-	if filepath.Base(root) == onnxFolder && exists(filepath.Join(root, "..", configFile)) {
+	if filepath.Base(root) == onnxFolder && storage.Exists(filepath.Join(root, "..", configFile)) {
 		root, file, depth = filepath.Dir(root), path.Join(onnxFolder, file), 1
 	}
 	tree := storage.NewFolder(root, depth)
@@ -177,7 +174,7 @@ func (o Opener) hubSource(ctx context.Context, text string) (*source, error) {
 		}
 	}
 	// What the Hub does not have may well have been meant as a path.
-	if parent := filepath.Dir(text); ctx.Err() == nil && !strings.ContainsAny(text, "@:") && isFolder(parent) {
+	if parent := filepath.Dir(text); ctx.Err() == nil && !strings.ContainsAny(text, "@:") && storage.IsFolder(parent) {
 		both := *fault.From(err)
 		both.Subject, both.Cause = text, "no such file or folder here, and on the Hub: "+both.Cause
 		return nil, &both

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"tensormorph/internal/storage"
 	"tensormorph/internal/storage/git"
 	"tensormorph/internal/storage/lob"
 	"tensormorph/internal/storage/vcs"
@@ -22,7 +23,7 @@ func isWholeVersionedRef(text string) bool {
 		return false
 	}
 	ref, err := ParseVersioned(text)
-	return err == nil && exists(ref.Path) && !strings.Contains(ref.Revision, "+")
+	return err == nil && storage.Exists(ref.Path) && !strings.Contains(ref.Revision, "+")
 }
 
 func (o Opener) versionedSource(ctx context.Context, text string) (*source, error) {

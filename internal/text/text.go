@@ -3,7 +3,9 @@ package text
 
 import (
 	"cmp"
+	"path"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -58,6 +60,14 @@ func Glob(pattern string) (*regexp.Regexp, error) {
 }
 
 var negation = regexp.MustCompile(`(?s)^(!|\\\^)(.)`)
+
+// MatchesAny reports whether a file's path, with forward slashes, fits one of some patterns of path.Match.
+func MatchesAny(patterns []string, name string) bool {
+	return slices.ContainsFunc(patterns, func(pattern string) bool {
+		matches, _ := path.Match(pattern, name)
+		return matches
+	})
+}
 
 // Printable writes as escapes the characters that would break a line or steer a terminal.
 func Printable(text string) string {

@@ -31,7 +31,7 @@ func (m *Model) SaveMorph(ctx context.Context, request api.SaveRequest) (api.Mor
 		return api.MorphOutcome{}, fault.New(m.Label, "the recipe has no file yet").WithCure("name one")
 	}
 	// The recipe beside an output says how those weights were made, so it is never changed in passing.
-	isOwn := isSameFile(checkpoint.ExpandHome(path), own) && !(filepath.Base(own) == recipe.FileName && isOutput(filepath.Dir(own)))
+	isOwn := storage.IsSameFile(checkpoint.ExpandHome(path), own) && !(filepath.Base(own) == recipe.FileName && isOutput(filepath.Dir(own)))
 	path, err := m.SaveRecipe(ctx, path, request.Replace || isOwn, false)
 	if err != nil {
 		return api.MorphOutcome{}, err
@@ -90,6 +90,6 @@ func (m *Model) CheckRecipePath(path string, replace bool) error {
 
 func (made *morphing) hasInputFile(path string) bool {
 	return slices.ContainsFunc(made.inputs, func(input morphInput) bool {
-		return slices.ContainsFunc(input.Companions, func(file storage.File) bool { return isSameFile(file.Name(), path) })
+		return slices.ContainsFunc(input.Companions, func(file storage.File) bool { return storage.IsSameFile(file.Name(), path) })
 	})
 }

@@ -199,11 +199,5 @@ func (s *recipeSource) enter(ctx context.Context) (context.Context, error) {
 }
 
 func (s *recipeSource) hasFileOf(other *recipeSource) bool {
-	return s.file != nil && other.file != nil && isSameFile(s.file.Name(), other.file.Name())
-}
-
-func isSameFile(a, b string) bool {
-	first, errA := os.Stat(a)
-	second, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(first, second)
+	return s.file != nil && other.file != nil && storage.IsSameFile(s.file.Name(), other.file.Name())
 }

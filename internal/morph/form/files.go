@@ -2,10 +2,10 @@ package form
 
 import (
 	"maps"
-	"path"
 	"slices"
 
 	"tensormorph/internal/checkpoint"
+	"tensormorph/internal/text"
 )
 
 // The files that a morph may rewrite.
@@ -42,21 +42,14 @@ var (
 )
 
 // IsTokenizerFile reports whether a path among a model's Files is one of those that must come from one tokenizer.
-func IsTokenizerFile(name string) bool { return matchesAny(tokenizerFiles, name) }
+func IsTokenizerFile(name string) bool { return text.MatchesAny(tokenizerFiles, name) }
 
 // HasTokenizerFiles reports whether transformers would find a tokenizer beside the model.
 func (c Contents) HasTokenizerFiles() bool { return holdsAny(c.Files, vocabularyFiles...) }
 
-func matchesAny(patterns []string, name string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		matches, _ := path.Match(pattern, name)
-		return matches
-	})
-}
-
 func holdsAny[F any](files map[string]F, patterns ...string) bool {
 	for name := range files {
-		if matchesAny(patterns, name) {
+		if text.MatchesAny(patterns, name) {
 			return true
 		}
 	}
@@ -77,7 +70,7 @@ func filesOf(c *checkpoint.Checkpoint) map[string]File {
 			continue
 		}
 		for name, read := range part.Beside {
-			if matchesAny(wanted, name) {
+			if text.MatchesAny(wanted, name) {
 				files[name] = File(read)
 			}
 		}

@@ -10,6 +10,7 @@ import (
 
 	"tensormorph/internal/fault"
 	"tensormorph/internal/storage"
+	"tensormorph/internal/text"
 )
 
 // ErrExists is wrapped by the refusal of a folder that Job.Replace would allow.
@@ -38,13 +39,6 @@ var (
 	}
 )
 
-func matchesAny(patterns []string, name string) bool {
-	return slices.ContainsFunc(patterns, func(pattern string) bool {
-		matches, _ := path.Match(pattern, name)
-		return matches
-	})
-}
-
 // destination is the folder that a job writes to, which may not exist yet.
 type destination struct {
 	job Job
@@ -68,7 +62,7 @@ func findDestination(job Job) (destination, error) {
 	if err != nil {
 		return destination{}, storage.Explain(existing, err)
 	}
-	if !isFolder(resolved) {
+	if !storage.IsFolder(resolved) {
 		return destination{}, fault.New(existing, "this is a file, and the output is a folder").WithCure("choose another name")
 	}
 	return destination{job: job, named: named, real: filepath.Join(resolved, named[len(existing):])}, nil
@@ -76,27 +70,10 @@ func findDestination(job Job) (destination, error) {
 
 // nearestExisting is the absolute path itself, or the deepest of its ancestors that exists.
 func nearestExisting(path string) string {
-	for !exists(path) && filepath.Dir(path) != path {
+	for !storage.Exists(path) && filepath.Dir(path) != path {
 		path = filepath.Dir(path)
 	}
 	return path
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
-}
-
-// isSame sees through links, bind mounts and names that differ only in case.
-func isSame(a, b string) bool {
-	infoA, errA := os.Stat(a)
-	infoB, errB := os.Stat(b)
-	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
 
 // displaced lists the files in the folder that must make way for those of the given names, or refuses the folder.
@@ -105,7 +82,7 @@ func (d destination) displaced(names []string) ([]string, error) {
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, storage.Explain(d.named, err)
 	}
-	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return matchesAny(ignoredFiles, entry.Name()) })
+	entries = slices.DeleteFunc(entries, func(entry fs.DirEntry) bool { return text.MatchesAny(ignoredFiles, entry.Name()) })
 	if len(entries) == 0 {
 		return nil, nil
 	}
@@ -143,11 +120,11 @@ func (d destination) checkReplaceable(entries []fs.DirEntry) error {
 	const cure = "choose a new or an empty folder"
 	home, _ := os.UserHomeDir()
 	switch {
-	case isSame(d.real, home):
+	case storage.IsSameFile(d.real, home):
 		return fault.New(d.named, "this is your home folder").WithCure(cure)
-	case isSame(d.real, "."):
+	case storage.IsSameFile(d.real, "."):
 		return fault.New(d.named, "this is the working folder, and it is not empty").WithCure(cure)
-	case !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return matchesAny(weightFiles, entry.Name()) }):
+	case !slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { return text.MatchesAny(weightFiles, entry.Name()) }):
 		return fault.New(d.named, "the folder exists, holds %s, and is no checkpoint to replace", entries[0].Name()).WithCure(cure)
 	case !d.job.Replace:
 		return fault.New(d.named, "a checkpoint already exists there").

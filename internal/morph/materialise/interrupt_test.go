@@ -15,6 +15,7 @@ import (
 	"testing"
 
 	"tensormorph/internal/analysis"
+	"tensormorph/internal/storage"
 	"tensormorph/internal/testkit"
 )
 
@@ -122,7 +123,7 @@ func TestASwapCutShortAnywhereIsTakenBack(t *testing.T) {
 		}
 		testkit.Check(t, stage.lock.Unlock())
 
-		if hasConfig := exists(filepath.Join(folder, "config.json")); hasConfig != (made == 0 || made == count) {
+		if hasConfig := storage.Exists(filepath.Join(folder, "config.json")); hasConfig != (made == 0 || made == count) {
 			t.Errorf("after %d of %d moves, that there is a config is %v", made, count, hasConfig)
 		}
 		testkit.Check(t, Check(out.job))

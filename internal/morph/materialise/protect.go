@@ -9,6 +9,7 @@ import (
 
 	"tensormorph/internal/fault"
 	"tensormorph/internal/morph/form"
+	"tensormorph/internal/storage"
 	"tensormorph/internal/tensor"
 )
 
@@ -22,11 +23,11 @@ func (d destination) checkInputsAreSafe() error {
 	if isInHubCache(d.real) {
 		return fault.New(d.named, "this folder lies in the Hub's cache").WithCure("choose another folder")
 	}
-	if !exists(d.real) {
+	if !storage.Exists(d.real) {
 		return nil
 	}
 	for _, input := range slices.Concat(d.job.Protected, weightPaths(d.job.Model)) {
-		if isSame(input, d.real) {
+		if storage.IsSameFile(input, d.real) {
 			return fault.New(d.named, "this folder is an input").WithCure(cure)
 		}
 		for _, path := range withLinksInside(input) {
@@ -41,7 +42,7 @@ func (d destination) checkInputsAreSafe() error {
 // holds reports whether an absolute path lies at any depth in the folder.
 func (d destination) holds(path string) bool {
 	for parent := filepath.Dir(path); parent != path; path, parent = parent, filepath.Dir(parent) {
-		if isSame(parent, d.real) {
+		if storage.IsSameFile(parent, d.real) {
 			return true
 		}
 	}
@@ -51,7 +52,7 @@ func (d destination) holds(path string) bool {
 // withLinksInside lists a path and, if it is a folder, the links in it.
 func withLinksInside(path string) []string {
 	paths := []string{path}
-	if !isFolder(path) {
+	if !storage.IsFolder(path) {
 		return paths
 	}
 	entries, _ := os.ReadDir(path)
@@ -66,7 +67,7 @@ func withLinksInside(path string) []string {
 // followLinks lists where a path really lies and, if that is a link, each place that it leads through.
 func followLinks(path string) (places []string) {
 	path, err := filepath.Abs(path)
-	for err == nil && exists(path) && len(places) < mostLinks {
+	for err == nil && storage.Exists(path) && len(places) < mostLinks {
 		var folder, target string
 		if folder, err = filepath.EvalSymlinks(filepath.Dir(path)); err != nil {
 			break
@@ -84,7 +85,7 @@ func followLinks(path string) (places []string) {
 // isInHubCache reports whether a path lies in a repository's folder there, whose files other programs trust.
 func isInHubCache(path string) bool {
 	for parent := filepath.Dir(path); parent != path; path, parent = parent, filepath.Dir(parent) {
-		if strings.HasPrefix(filepath.Base(path), "models--") && isFolder(filepath.Join(path, "snapshots")) {
+		if strings.HasPrefix(filepath.Base(path), "models--") && storage.IsFolder(filepath.Join(path, "snapshots")) {
 			return true
 		}
 	}

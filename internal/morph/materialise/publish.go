@@ -7,6 +7,9 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"tensormorph/internal/storage"
+	"tensormorph/internal/text"
 )
 
 const journalName = ".swap.json"
@@ -21,7 +24,7 @@ type move struct {
 
 // publish makes the staged files the checkpoint.
 func (s *stage) publish() error {
-	if !exists(s.real) {
+	if !storage.Exists(s.real) {
 		return explainWrite(s.named, s.renameWhole())
 	}
 	// Anything may have happened to the folder while the weights were written.
@@ -56,7 +59,7 @@ func inOrderOfArrival(names []string) []string {
 		switch {
 		case name == "config.json" || name == "adapter_config.json":
 			return 3
-		case !matchesAny(weightFiles, name):
+		case !text.MatchesAny(weightFiles, name):
 			return 0
 		case filepath.Ext(name) == ".json":
 			return 1
@@ -112,7 +115,7 @@ func (s *stage) writeJournal(moves []move) error {
 // undoSwap takes back those moves of the journal that were made. It can itself be cut short and run again.
 func (s *stage) undoSwap() error {
 	path := filepath.Join(s.folder, journalName)
-	if !exists(path) {
+	if !storage.Exists(path) {
 		return nil
 	}
 	journal, err := os.ReadFile(path)
@@ -123,7 +126,7 @@ func (s *stage) undoSwap() error {
 	_ = json.Unmarshal(journal, &moves) // no move follows a journal that is incomplete
 	for _, m := range slices.Backward(moves) {
 		from, to := s.ends(m)
-		if !filepath.IsLocal(m.Name) || !filepath.IsLocal(m.Staged) || exists(from) || !exists(to) {
+		if !filepath.IsLocal(m.Name) || !filepath.IsLocal(m.Staged) || storage.Exists(from) || !storage.Exists(to) {
 			continue
 		}
 		if err := rename(to, from); err != nil {
@@ -139,7 +142,7 @@ func (s *stage) undoSwap() error {
 
 func (d destination) isMidSwap() bool {
 	beside, inside := d.stagingFolders()
-	return exists(filepath.Join(beside, journalName)) || exists(filepath.Join(inside, journalName))
+	return storage.Exists(filepath.Join(beside, journalName)) || storage.Exists(filepath.Join(inside, journalName))
 }
 
 func rename(from, to string) error {

@@ -11,6 +11,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"tensormorph/internal/fault"
+	"tensormorph/internal/storage"
 )
 
 const (
@@ -38,7 +39,7 @@ func (d destination) stagingFolders() (beside, inside string) {
 
 func (d destination) newStage(names []string) (*stage, error) {
 	folder, inside := d.stagingFolders()
-	if exists(d.real) {
+	if storage.Exists(d.real) {
 		folder = inside
 	}
 	s := &stage{destination: d, folder: folder, names: names, above: nearestExisting(filepath.Dir(folder))}
@@ -97,7 +98,7 @@ func (d destination) sweep() error {
 		if locked {
 			left.discard()
 		}
-		if exists(folder) {
+		if storage.Exists(folder) {
 			return fault.New(folder, "an unfinished morph is there, and cannot be locked or removed").
 				WithCure("delete the folder, unless it is still being written").Wrapping(err)
 		}
