@@ -82,7 +82,7 @@ func plan(
 		return nil, err
 	}
 	low, high := stats.Quantile(values, coreTail), stats.Quantile(values, 1-coreTail)
-	if float64(len(values))*coreTail < 1 || !(low < high) || !isFinite(high-low) {
+	if float64(len(values))*coreTail < 1 || !(low < high) || !stats.IsFinite(high-low) {
 		low, high = summary.Min, summary.Max
 	}
 	finest := 0.0
@@ -109,7 +109,7 @@ func sample(ctx context.Context, scheduler *schedule.Scheduler, t tensor.Tensor)
 	}
 	values := make([]float64, region.Count())
 	err := scheduler.Step(ctx, 8*region.Count(), func() error { return t.Read64(ctx, region, values) })
-	return slices.DeleteFunc(values, func(value float64) bool { return !isFinite(value) }), err
+	return slices.DeleteFunc(values, func(value float64) bool { return !stats.IsFinite(value) }), err
 }
 
 func (d *Distribution) emptyCopy() *Distribution {
@@ -120,7 +120,7 @@ func (d *Distribution) add(values []float64) {
 	d.Core.add(values)
 	d.Full.add(values)
 	for _, value := range values {
-		if magnitude := math.Abs(value); magnitude > d.OutlierThreshold && isFinite(value) {
+		if magnitude := math.Abs(value); magnitude > d.OutlierThreshold && stats.IsFinite(value) {
 			d.largest = append(d.largest, magnitude)
 		}
 	}

@@ -79,7 +79,7 @@ func (s Searcher) Extremes(ctx context.Context, targets []Target, ranking Rankin
 		}
 	}
 	mayImprove := func(value float64) bool {
-		return isFinite(value) && (kept.Len() < count || ranking.score(value) >= ranking.score(kept.items[0].Value))
+		return stats.IsFinite(value) && (kept.Len() < count || ranking.score(value) >= ranking.score(kept.items[0].Value))
 	}
 	for prospects.Len() > 0 && improves(prospects.items[0].best) {
 		next := heap.Pop(prospects).(prospect)

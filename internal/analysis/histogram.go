@@ -1,6 +1,10 @@
 package analysis
 
-import "math"
+import (
+	"math"
+
+	"tensormorph/internal/stats"
+)
 
 // mostBins is about one for every two pixels of a panel.
 const mostBins = 160
@@ -44,7 +48,7 @@ func (h *Histogram) add(values []float64) {
 		switch bin := binOf(value, perWidth) - first; {
 		case bin >= 0 && bin < bins:
 			h.Counts[int(bin)]++
-		case !isFinite(value):
+		case !stats.IsFinite(value):
 		case bin < 0:
 			h.Below++
 		default:
@@ -60,5 +64,3 @@ func (h *Histogram) merge(other *Histogram) {
 		h.Counts[bin] += count
 	}
 }
-
-func isFinite(value float64) bool { return math.Abs(value) <= math.MaxFloat64 }

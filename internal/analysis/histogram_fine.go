@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"tensormorph/internal/schedule"
+	"tensormorph/internal/stats"
 )
 
 const (
@@ -99,7 +100,7 @@ func (v Values) binMagnitudes(
 		part := Histogram{Counts: make([]int64, last-first+1)}
 		for _, value := range values {
 			switch bin := math.Float64bits(value) &^ signBit >> shift; {
-			case value == 0 || !isFinite(value):
+			case value == 0 || !stats.IsFinite(value):
 			case bin < first:
 				part.Below++
 			case bin > last:

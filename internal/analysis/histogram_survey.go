@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"tensormorph/internal/schedule"
+	"tensormorph/internal/stats"
 )
 
 const mantissaBits = 52
@@ -120,7 +121,7 @@ func (m *moments) survey(magnitudes bool) Survey {
 	switch deviation := math.Sqrt(m.squares / float64(m.count)); {
 	case m.min == m.max:
 		s.Mean = m.min
-	case isFinite(deviation) && isFinite(m.mean):
+	case stats.IsFinite(deviation) && stats.IsFinite(m.mean):
 		s.Mean, s.Deviation = m.mean, deviation
 	}
 	return s

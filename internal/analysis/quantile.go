@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"tensormorph/internal/schedule"
+	"tensormorph/internal/stats"
 )
 
 // Exact quantiles of more values than fit in memory are found digit by digit, as a radix sort would place them. A pass
@@ -40,7 +41,7 @@ func keepFinite(values []float64, magnitudes bool) []float64 {
 		if magnitudes {
 			value = math.Abs(value)
 		}
-		if isFinite(value) {
+		if stats.IsFinite(value) {
 			kept = append(kept, value)
 		}
 	}

@@ -58,7 +58,7 @@ func (s Searcher) NonFinite(ctx context.Context, targets []Target, limit int) (F
 		return Found{}, err
 	}
 	found, err := s.scan(ctx, targets, summaries, limit, Predicate{
-		Passes:  func(value float64) bool { return !isFinite(value) },
+		Passes:  func(value float64) bool { return !stats.IsFinite(value) },
 		MayHold: func(summary *stats.Summary) bool { return summary.NaN+summary.Inf > 0 },
 	})
 	found.Total, found.Exact = 0, true
@@ -217,7 +217,7 @@ func (s Searcher) NextNonFinite(ctx context.Context, target Target, after int64)
 		if region.Start+region.Extent()-1 <= after {
 			continue
 		}
-		visit := func() error { return t.visit(ctx, func(value float64) bool { return !isFinite(value) }, keep) }
+		visit := func() error { return t.visit(ctx, func(value float64) bool { return !stats.IsFinite(value) }, keep) }
 		if err := s.Scheduler.Step(ctx, 8*t.box.Count(), visit); err != nil {
 			return Hit{}, false, err
 		}

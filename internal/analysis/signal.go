@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"tensormorph/internal/schedule"
+	"tensormorph/internal/stats"
 	"tensormorph/internal/tensor"
 )
 
@@ -78,7 +79,7 @@ func (b *Bucket) add(place int64, values []float64) {
 	for i, value := range values {
 		at := place + int64(i)
 		switch {
-		case !isFinite(value):
+		case !stats.IsFinite(value):
 			if b.NonFiniteAt == Nowhere {
 				b.NonFiniteAt = at
 			}

@@ -77,7 +77,7 @@ func elementwise(formula string, operands []tensor.Tensor, apply func(values, ot
 		sides[i] = stretch(operand, shape)
 	}
 	return newResult(operation{
-		name: formula, operands: operands, shape: shape, dtype: tensor.F32, width: lastAxis(shape), work: sides.work,
+		name: formula, operands: operands, shape: shape, dtype: tensor.F32, width: shape.LastAxis(), work: sides.work,
 		grouping: sharedGrouping(operands, shape),
 		fill: func(ctx context.Context, box tensor.Box, dst []float64) error {
 			if err := sides[0].fill(ctx, box, dst); err != nil {

@@ -120,14 +120,7 @@ type grid struct {
 	width int64
 }
 
-func gridOf(t tensor.Tensor) grid { return grid{t, lastAxis(t.Shape())} }
-
-func lastAxis(shape tensor.Shape) int64 {
-	if len(shape) == 0 {
-		return 1
-	}
-	return shape[len(shape)-1]
-}
+func gridOf(t tensor.Tensor) grid { return grid{t, t.Shape().LastAxis()} }
 
 // read takes another operation's values before they are rounded.
 func (g grid) read(ctx context.Context, box tensor.Box, dst []float64) error {

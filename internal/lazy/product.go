@@ -42,10 +42,10 @@ func productShape(left, right tensor.Shape) (tensor.Shape, error) {
 				WithCure("take one matrix of it, as in [0]")
 		}
 	}
-	if depth := lastAxis(left); depth != right[0] {
+	if depth := left.LastAxis(); depth != right[0] {
 		problem := fault.New("", "%v @ %v does not fit, since the inner sizes %d and %d differ", left, right, depth, right[0])
 		switch {
-		case depth == lastAxis(right):
+		case depth == right.LastAxis():
 			return nil, problem.WithCure("transpose the right side with .T")
 		case left[0] == right[0]:
 			return nil, problem.WithCure("transpose the left side with .T")

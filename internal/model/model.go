@@ -85,6 +85,14 @@ func (n *Node) Ancestors() []*Node {
 	return ancestors
 }
 
+// Enclosing is the node itself, or the nearest above it, that is of a kind. It is nil if there is none.
+func (n *Node) Enclosing(kind Kind) *Node {
+	for n != nil && n.Kind != kind {
+		n = n.Parent
+	}
+	return n
+}
+
 // Values is what a tensor, a part or a plane has beyond other nodes.
 type Values struct {
 	Tensor tensor.Tensor

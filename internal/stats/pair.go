@@ -42,9 +42,9 @@ func (p *Pair) Count() int64 { return p.Finite + p.NonFinite }
 
 // Add adds one pair. It is the definition that kernels are held to.
 func (p *Pair) Add(a, b float64) {
-	if !isFinite(a) || !isFinite(b) {
+	if !IsFinite(a) || !IsFinite(b) {
 		p.NonFinite++
-		p.NewNonFinite += oneIf(isFinite(a))
+		p.NewNonFinite += oneIf(IsFinite(a))
 		return
 	}
 	p.AddChange(a, b, b-a, a != b, math.Float64bits(a) == math.Float64bits(b))
@@ -83,9 +83,9 @@ func (p *Pair) AddAll(a, b []float64) {
 		magnitude := math.Float64bits(d) << 1
 		// A new maximum is rare, and NaN and Inf pass the same test, so they cost ordinary values nothing.
 		if magnitude > largest {
-			if !isFinite(x) || !isFinite(y) {
+			if !IsFinite(x) || !IsFinite(y) {
 				nonFinite++
-				p.NewNonFinite += oneIf(isFinite(x))
+				p.NewNonFinite += oneIf(IsFinite(x))
 				continue
 			}
 			largest = min(magnitude, math.Float64bits(math.MaxFloat64)<<1)
@@ -117,7 +117,8 @@ func Unchanged(s *Summary) Pair {
 	}
 }
 
-func isFinite(value float64) bool { return math.Abs(value) <= math.MaxFloat64 }
+// IsFinite reports whether a value is neither NaN nor infinite.
+func IsFinite(value float64) bool { return math.Abs(value) <= math.MaxFloat64 }
 
 func oneIf(condition bool) int64 {
 	if condition {

@@ -32,7 +32,7 @@ func (p *Pair) CosineDistance() float64 {
 }
 
 // isNear reports whether B lies within 30° of A, where the sums of d say more than that of AB.
-func (p *Pair) isNear() bool { return norm(p.SumAA) > 0 && isFinite(p.SumBB) && p.SumDD <= p.SumAA/4 }
+func (p *Pair) isNear() bool { return norm(p.SumAA) > 0 && IsFinite(p.SumBB) && p.SumDD <= p.SumAA/4 }
 
 // Participation is (Σd²)² ÷ nΣd⁴: 1 where all values moved equally far, and 1/n where one did.
 func (p *Pair) Participation() float64 {
@@ -63,7 +63,7 @@ func (p *Pair) normD() float64 {
 }
 
 func norm(sumOfSquares float64) float64 {
-	if !isFinite(sumOfSquares) || (sumOfSquares > 0 && sumOfSquares < leastTrustedSum) {
+	if !IsFinite(sumOfSquares) || (sumOfSquares > 0 && sumOfSquares < leastTrustedSum) {
 		return math.NaN()
 	}
 	return math.Sqrt(sumOfSquares)

@@ -17,12 +17,8 @@ type Sealing struct {
 
 // Seal hides how a tensor is computed, so that building on it again and again costs no more each time.
 func Seal(t Tensor, sealing Sealing) *Computed {
-	width := int64(1)
-	if shape := t.Shape(); len(shape) > 0 {
-		width = max(shape[len(shape)-1], 1)
-	}
 	return NewComputed(Recipe{
-		Shape: t.Shape(), DType: sealing.DType, Key: "sealed", Width: width,
+		Shape: t.Shape(), DType: sealing.DType, Key: "sealed", Width: max(t.Shape().LastAxis(), 1),
 		Inputs: []Plane{{Role: "values", Tensor: t}}, Aspects: sealing.Aspects,
 		Sealed: true, Bytes: sealing.Bytes, WorkPerValue: WorkPerValue(t),
 		Fill: func(ctx context.Context, box Box, dst []float32) error {

@@ -36,6 +36,14 @@ func (s Shape) Count() int64 {
 	return count
 }
 
+// LastAxis is the length of the last axis, and 1 for a scalar.
+func (s Shape) LastAxis() int64 {
+	if len(s) == 0 {
+		return 1
+	}
+	return s[len(s)-1]
+}
+
 // String writes the shape as "768 × 2304", or "scalar".
 func (s Shape) String() string {
 	if len(s) == 0 {

@@ -21,8 +21,8 @@ func SamePair(got, want stats.Pair) bool {
 		{got.SumDDDD, want.SumDDDD, want.SumDDDD},
 	} {
 		// What a sum of overflowing terms comes to depends on the order of adding.
-		overflowed := !isFinite(sum.want) && !isFinite(sum.got)
-		isNear := isFinite(sum.want) && math.Abs(sum.got-sum.want) <= Tolerance*sum.scale
+		overflowed := !stats.IsFinite(sum.want) && !stats.IsFinite(sum.got)
+		isNear := stats.IsFinite(sum.want) && math.Abs(sum.got-sum.want) <= Tolerance*sum.scale
 		if !overflowed && !isNear {
 			return false
 		}
@@ -32,8 +32,6 @@ func SamePair(got, want stats.Pair) bool {
 
 // leastNorm is that of the least sum of squares that float64 holds.
 const leastNorm = 0x1p-537
-
-func isFinite(value float64) bool { return math.Abs(value) <= math.MaxFloat64 }
 
 func withoutSums(p stats.Pair) stats.Pair {
 	p.SumAA, p.SumBB, p.SumAB, p.SumAD, p.SumD, p.SumAbsD, p.SumDD, p.SumDDDD = 0, 0, 0, 0, 0, 0, 0, 0

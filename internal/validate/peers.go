@@ -33,7 +33,7 @@ var numberedStep = regexp.MustCompile(`/(layer|expert)/\d+`)
 func peersOf(graph *model.Graph) (groups [][]*model.Node) {
 	placeOf := map[string]int{}
 	for _, node := range graph.Tensors() {
-		if layerOf(node) == nil || !isLearned(node) || tensor.WhyUnreadable(node.Tensor) != nil {
+		if node.Enclosing(model.KindLayer) == nil || !isLearned(node) || tensor.WhyUnreadable(node.Tensor) != nil {
 			continue
 		}
 		key := numberedStep.ReplaceAllString(node.Address, "/$1") + " " + node.Tensor.Shape().String()
@@ -45,13 +45,6 @@ func peersOf(graph *model.Graph) (groups [][]*model.Node) {
 		groups[place] = append(groups[place], node)
 	}
 	return groups
-}
-
-func layerOf(node *model.Node) *model.Node {
-	for node != nil && node.Kind != model.KindLayer {
-		node = node.Parent
-	}
-	return node
 }
 
 // sample is a tensor, or one expert of a stack.
@@ -125,7 +118,7 @@ func samplesOf(ctx context.Context, peers []*subject) (samples []sample, levels 
 			if summary.Finite < fewestValues || isNonFinite(size) || overflowsF16(summary) {
 				continue
 			}
-			if layer := layerOf(peer.Node); layer != lastLayer {
+			if layer := peer.Node.Enclosing(model.KindLayer); layer != lastLayer {
 				sizes, lastLayer = append(sizes, nil), layer
 			}
 			layer := len(sizes) - 1

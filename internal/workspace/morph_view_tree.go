@@ -66,10 +66,8 @@ func originsIn(made *morph.Morph) func(*model.Node) []lineage.Origin {
 }
 
 func layerAbove(node *model.Node) int64 {
-	for ; node != nil; node = node.Parent {
-		if node.Kind == model.KindLayer {
-			return node.Number
-		}
+	if layer := node.Enclosing(model.KindLayer); layer != nil {
+		return layer.Number
 	}
 	return model.Unnumbered
 }

@@ -30,7 +30,7 @@ var rules = []rule{
 	{"morph/mergekit", "morph/ops morph/recipe"},
 	{"morph/scope", "morph/ops tql analysis model stats schedule tensor"},
 	{"morph/ops", "morph/stacking morph/form morph/recipe analysis/spectral analysis model compute/vector compute schedule tensor"},
-	{"morph/materialise", "morph/form analysis format/safetensors compute/vector schedule tensor storage"},
+	{"morph/materialise", "morph/form analysis format/safetensors compute/vector stats schedule tensor storage"},
 	{"morph/stacking", "morph/form morph/recipe align model tensor"},
 	{"morph/vocabulary", "morph/form morph/recipe tokens model schedule tensor"},
 	{"morph/form", "align api checkpoint tokens adapter model format/gguf format tensor storage"},

@@ -28,12 +28,12 @@ func readersOf(all []Evidence) map[*model.Node]*Evidence {
 	quantised := map[slot]*Evidence{}
 	for i := range all {
 		if e := &all[i]; e.isMeasured() && e.isMatrix() && e.codes() != nil {
-			quantised[slot{enclosing(e.Node, model.KindLayer), placeOf(e.Node).role}] = e
+			quantised[slot{e.Node.Enclosing(model.KindLayer), placeOf(e.Node).role}] = e
 		}
 	}
 	found := map[*model.Node]*Evidence{}
 	for i := range all {
-		layer := enclosing(all[i].Node, model.KindLayer)
+		layer := all[i].Node.Enclosing(model.KindLayer)
 		if layer == nil {
 			continue
 		}

@@ -36,7 +36,7 @@ func sortOf(node *model.Node) string {
 }
 
 func layerOf(node *model.Node) int {
-	if layer := enclosing(node, model.KindLayer); layer != nil {
+	if layer := node.Enclosing(model.KindLayer); layer != nil {
 		return int(layer.Number)
 	}
 	return model.Unnumbered

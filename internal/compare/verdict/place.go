@@ -46,10 +46,3 @@ func (p place) isOfExperts() bool { return p.expert != model.Unnumbered || p.gro
 func (p place) label() string {
 	return strings.TrimSpace(strings.ReplaceAll(p.group, "/", " ") + " " + p.role)
 }
-
-func enclosing(node *model.Node, kind model.Kind) *model.Node {
-	for node != nil && node.Kind != kind {
-		node = node.Parent
-	}
-	return node
-}

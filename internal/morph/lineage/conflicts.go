@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"tensormorph/internal/fault"
+	"tensormorph/internal/stats"
 	"tensormorph/internal/tensor"
 )
 
@@ -32,7 +33,7 @@ func Conflicts(f Family) (tensor.Tensor, error) {
 func (f Family) fillConflicts(ctx context.Context, box tensor.Box, dst []float32) error {
 	pieces := box.CutInto(max(1, stepValues/int64(len(f.Parents))), 1)
 	for i := range pieces.Len() {
-		region := pieces.Piece(i).Within(widthOf(f.Result))
+		region := pieces.Piece(i).Within(f.width())
 		parents, release, err := readAll(ctx, f.Parents, region)
 		if err != nil {
 			release()
@@ -55,7 +56,7 @@ func (f Family) pulls(parents [][]float32, place int) (up, down float64) {
 		origin = float64(parents[0][place])
 	}
 	for _, parent := range parents {
-		if !isFinite(float64(parent[place])) {
+		if !stats.IsFinite(float64(parent[place])) {
 			return math.NaN(), math.NaN()
 		}
 		value := float64(parent[place]) - origin

@@ -90,3 +90,5 @@ func (f Family) key() string {
 	}
 	return fmt.Sprintf("lineage 1 of %q, task vectors %t", identities, f.OfTaskVectors())
 }
+
+func (f Family) width() int64 { return max(1, f.Result.Shape().LastAxis()) }

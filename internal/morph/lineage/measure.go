@@ -48,7 +48,7 @@ func Measure(ctx context.Context, env *analysis.Env, f Family, advance func(valu
 // steps cuts all the values into runs, of whole rows where a row fits in one.
 func steps(f Family) []tensor.Region {
 	length := max(1, stepValues/int64(len(f.Parents)+1))
-	if width := widthOf(f.Result); width <= length {
+	if width := f.width(); width <= length {
 		length -= length % width
 	}
 	var regions []tensor.Region
@@ -56,13 +56,6 @@ func steps(f Family) []tensor.Region {
 		regions = append(regions, tensor.Run(start, min(length, f.Count()-start)))
 	}
 	return regions
-}
-
-func widthOf(t tensor.Tensor) int64 {
-	if shape := t.Shape(); len(shape) > 0 {
-		return max(1, shape[len(shape)-1])
-	}
-	return 1
 }
 
 // pass reads some regions of a family, each in one step.

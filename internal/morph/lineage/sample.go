@@ -39,7 +39,7 @@ func patches(f Family) []tensor.Region {
 	if f.IsSampledWhole() {
 		return steps(f)
 	}
-	width := widthOf(f.Result)
+	width := f.width()
 	height := f.Count() / width
 	regions := make([]tensor.Region, strata)
 	for i := range int64(strata) {

@@ -52,7 +52,7 @@ func subtractFirst(changes [][]float32, room []float32, block [][]float32) bool 
 		vector.Subtract(changes[i], member, block[0])
 		total += vector.SumAbs(changes[i])
 	}
-	return isFinite(total)
+	return stats.IsFinite(total)
 }
 
 // closeGaps shortens a block by the places where any member's difference from the first is NaN or infinite.
@@ -60,11 +60,11 @@ func (t *tally) closeGaps(block [][]float32) {
 	kept := 0
 	for place, first := range block[0] {
 		finite := 1
-		for finite < len(block) && isFinite(float64(block[finite][place]-first)) {
+		for finite < len(block) && stats.IsFinite(float64(block[finite][place]-first)) {
 			finite++
 		}
 		if finite < len(block) {
-			t.hasOwnGaps = t.hasOwnGaps || (finite == len(block)-1 && isFinite(float64(first)))
+			t.hasOwnGaps = t.hasOwnGaps || (finite == len(block)-1 && stats.IsFinite(float64(first)))
 			continue
 		}
 		for _, member := range block {
@@ -76,8 +76,6 @@ func (t *tally) closeGaps(block [][]float32) {
 		block[i] = block[i][:kept]
 	}
 }
-
-func isFinite(value float64) bool { return math.Abs(value) <= math.MaxFloat64 }
 
 func (t *tally) takeKinship(parents, deltas [][]float32) {
 	t.Values += float64(len(parents[0]))

@@ -8,6 +8,7 @@ import (
 	"tensormorph/internal/compute/vector"
 	"tensormorph/internal/fault"
 	"tensormorph/internal/morph/form"
+	"tensormorph/internal/stats"
 	"tensormorph/internal/tensor"
 )
 
@@ -106,7 +107,7 @@ func encodeWords(t form.Tensor, isUnchanged bool, found *tally) encoder {
 				bits = scalar.Bits
 			}
 			putWord(dst, i, size, bits)
-			finite = finite && isFinite(value)
+			finite = finite && stats.IsFinite(value)
 		}
 		if finite || isUnchanged {
 			return nil

@@ -13,6 +13,7 @@ import (
 	"tensormorph/internal/compute/vector"
 	"tensormorph/internal/fault"
 	"tensormorph/internal/morph/form"
+	"tensormorph/internal/stats"
 	"tensormorph/internal/tensor"
 )
 
@@ -90,9 +91,9 @@ func (t *tally) add(ctx context.Context, of form.Tensor, run tensor.Region, exac
 	defer t.mu.Unlock()
 	for i, value := range exact {
 		switch {
-		case isFinite(float64(rounded[i])):
+		case stats.IsFinite(float64(rounded[i])):
 			continue
-		case isFinite(float64(value)):
+		case stats.IsFinite(float64(value)):
 			t.counts.Overflow++
 		case inherited[i]:
 			continue
@@ -121,7 +122,7 @@ func nonFiniteOrigins(ctx context.Context, of form.Tensor, run tensor.Region) ([
 			return nil, err
 		}
 		for i, value := range values {
-			marks[i] = marks[i] || !isFinite(value)
+			marks[i] = marks[i] || !stats.IsFinite(value)
 		}
 	}
 	return marks, nil
@@ -139,5 +140,3 @@ func (t *tally) summary(of form.Tensor) NonFinite {
 	}
 	return found
 }
-
-func isFinite(value float64) bool { return math.Abs(value) <= math.MaxFloat64 }

@@ -18,7 +18,7 @@ func init() {
 }
 
 func arceeFusion(c Call) (tensor.Tensor, error) {
-	length := c.lastAxis()
+	length := c.Shape().LastAxis()
 	if err := c.checkRowLength(length); err != nil {
 		return nil, err
 	}

@@ -20,11 +20,11 @@ func (c Call) combination(factors func() []float64, needs ...tensor.Pass) tensor
 
 // combinationByRow is a combination whose factors follow from the gram of each vector along the last axis.
 func (c Call) combinationByRow(factors func(gram) []float64) (tensor.Tensor, error) {
-	if err := c.checkRowLength(c.lastAxis()); err != nil {
+	if err := c.checkRowLength(c.Shape().LastAxis()); err != nil {
 		return nil, err
 	}
 	return c.computed(definition{
-		formula: c.combinationFormula() + ", with the factors of this row", rowLength: c.lastAxis(),
+		formula: c.combinationFormula() + ", with the factors of this row", rowLength: c.Shape().LastAxis(),
 		kernel: func(dst []float32, in *run) {
 			parts := in.deltas()
 			combine(dst, in.base, parts, factors(gramOf(parts)))

@@ -45,7 +45,7 @@ func (c Call) elementwise(formula string, k kernel, needs ...tensor.Pass) tensor
 func (c Call) computed(d definition) tensor.Tensor {
 	width := d.rowLength
 	if width == 0 {
-		width = c.lastAxis()
+		width = c.Shape().LastAxis()
 	}
 	recipe := tensor.Recipe{
 		Shape: c.Shape(), DType: tensor.F32, Key: c.key(), Inputs: c.planes(), Sealed: true, Width: width,
@@ -76,14 +76,6 @@ func (c Call) fillFromRows(ctx context.Context, d definition, box tensor.Box, ds
 		d.kernel(whole, in)
 		copy(dst[offset/d.rowLength*box.Cols:], whole[box.Col:][:box.Cols])
 	})
-}
-
-// lastAxis is the length of the last axis, and 1 for a scalar.
-func (c Call) lastAxis() int64 {
-	if shape := c.Shape(); len(shape) > 0 {
-		return shape[len(shape)-1]
-	}
-	return 1
 }
 
 func (c Call) checkRowLength(length int64) error {

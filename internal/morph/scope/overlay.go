@@ -18,7 +18,7 @@ type locator = func(ctx context.Context, position int64) (tensor.Tensor, int64, 
 // overlay is a tensor in the shape of the first input, each of whose values is one of an input's.
 func overlay(key string, inputs []tensor.Tensor, fill filler, source locator) tensor.Tensor {
 	recipe := tensor.Recipe{
-		Shape: inputs[0].Shape(), DType: tensor.F32, Key: key, Width: widthOf(inputs[0]), Sealed: true, Fill: fill,
+		Shape: inputs[0].Shape(), DType: tensor.F32, Key: key, Width: inputs[0].Shape().LastAxis(), Sealed: true, Fill: fill,
 		Explain: func(ctx context.Context, position int64) (tensor.Scalar, error) {
 			input, position, err := source(ctx, position)
 			if err != nil {
@@ -36,16 +36,9 @@ func overlay(key string, inputs []tensor.Tensor, fill filler, source locator) te
 	return tensor.NewComputed(recipe)
 }
 
-func widthOf(t tensor.Tensor) int64 {
-	if shape := t.Shape(); len(shape) > 0 {
-		return shape[len(shape)-1]
-	}
-	return 1
-}
-
 // wherePassing has the changed values where the original ones pass a test.
 func wherePassing(original, changed tensor.Tensor, test tql.ValueTest) tensor.Tensor {
-	width := widthOf(original)
+	width := original.Shape().LastAxis()
 	passes := func(value float32) bool { return test.Passes(float64(value)) }
 	fill := func(ctx context.Context, box tensor.Box, dst []float32) error {
 		if err := original.Read32(ctx, box.Within(width), dst); err != nil {
@@ -77,7 +70,7 @@ func wherePassing(original, changed tensor.Tensor, test tql.ValueTest) tensor.Te
 
 // atPositions has the changed values at some positions, which ascend.
 func atPositions(original, changed tensor.Tensor, positions []int64) tensor.Tensor {
-	width := widthOf(original)
+	width := original.Shape().LastAxis()
 	fill := func(ctx context.Context, box tensor.Box, dst []float32) error {
 		region := box.Within(width)
 		if err := original.Read32(ctx, region, dst); err != nil {

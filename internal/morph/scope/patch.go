@@ -20,7 +20,7 @@ func Patch(whole tensor.Tensor, view *tensor.View, values tensor.Tensor) (tensor
 
 // patch takes insets that have values, and do not overlap.
 func patch(whole tensor.Tensor, insets []inset) (tensor.Tensor, error) {
-	p := patched{whole: whole, width: widthOf(whole)}
+	p := patched{whole: whole, width: whole.Shape().LastAxis()}
 	key, inputs := "patch", []tensor.Tensor{whole}
 	for _, one := range insets {
 		places, values, err := latticeOf(one.view, one.values)
