@@ -1,7 +1,6 @@
 package morph
 
 import (
-	"maps"
 	"slices"
 
 	"tensormorph/internal/align"
@@ -12,8 +11,6 @@ import (
 )
 
 // This file sets the models that a node reads side by side, tensor by tensor.
-
-const tieKey = "tie_word_embeddings"
 
 // lineup is a node's sources, the base first, in the coordinates of its frame.
 type lineup struct {
@@ -118,7 +115,7 @@ func (l *lineup) widened(policy recipe.Policy) (*lineup, error) {
 			}
 			head := s.named[node.Name]
 			if match.Implied {
-				untie(&contents, node.Name)
+				contents.Untie(node.Name)
 				head.WrittenAs = named[match.A.Name].WrittenAs
 			}
 			adoptLabels(&contents, l.frame, s.model, node)
@@ -137,23 +134,8 @@ func (l *lineup) widened(policy recipe.Policy) (*lineup, error) {
 	return wide, nil
 }
 
-// untie makes a model say that a tensor is no longer the copy of another.
-func untie(contents *form.Contents, name string) {
-	if contents.Config != nil {
-		contents.Config = maps.Clone(contents.Config)
-		contents.Config[tieKey] = false
-	}
-	contents.Metadata = maps.Clone(contents.Metadata)
-	delete(contents.Metadata, name)
-}
-
-// isHead reports whether a tensor serves one task, so that versions of a model may well differ in having it.
 func isHead(node *model.Node, graph *model.Graph) bool {
-	if layerOf(node) != nil {
-		return false
-	}
-	inHead := slices.ContainsFunc(append(node.Ancestors(), node), func(above *model.Node) bool { return above.Block == model.BlockHead })
-	return inHead || node.Block == "" && graph.Architecture.Layers > 0
+	return form.IsHead(node, graph.Architecture.Layers > 0)
 }
 
 // isDispensable reports whether a model runs as well without a tensor.

@@ -50,7 +50,7 @@ func (w *work) onTensors(ctx context.Context) (*form.Model, error) {
 			return nil, within(node.Name, err)
 		}
 		if node.TiedTo != nil {
-			untie(&contents, node.Name)
+			contents.Untie(node.Name)
 		}
 		result.SameAs = ""
 		results[node.Name] = result

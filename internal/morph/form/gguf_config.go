@@ -63,7 +63,7 @@ func (c ggufConfig) rename(from, to string) {
 
 func (c ggufConfig) complete(d dialect) {
 	c.values["architectures"] = []any{d.class}
-	c.values["tie_word_embeddings"] = c.shapes["output.weight"] == nil
+	c.values[tieKey] = c.shapes["output.weight"] == nil
 	c.measure("vocab_size", "token_embd.weight", 0)
 	c.measure("intermediate_size", "blk.0.ffn_down.weight", 1)
 	if c.size("num_key_value_heads") == 0 {

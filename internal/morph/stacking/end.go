@@ -1,7 +1,6 @@
 package stacking
 
 import (
-	"maps"
 	"slices"
 
 	"tensormorph/internal/align"
@@ -66,7 +65,7 @@ func (o *operand) appendCounterpart(result *form.Contents, node *model.Node, lea
 			return err
 		}
 		if node.TiedTo != nil && !staysTied {
-			untie(result, node.Name)
+			result.Untie(node.Name)
 		}
 		result.Tensors = append(result.Tensors, taken)
 	}
@@ -85,7 +84,7 @@ func (o *operand) appendSpare(result *form.Contents, lead *list) error {
 			return o.surplus(node, lead)
 		default:
 			if match.Implied {
-				untie(result, node.Name)
+				result.Untie(node.Name)
 			}
 			result.Tensors = append(result.Tensors, o.stored(node))
 		}
@@ -98,21 +97,5 @@ func follows(node *model.Node, l *list) bool {
 	return slices.Contains(after, node) || slices.Contains(after, node.Parent)
 }
 
-// isHead reports whether a tensor serves one task, so that versions of a model may differ in having it.
-func isHead(node *model.Node) bool {
-	path := append(node.Ancestors(), node)
-	if slices.ContainsFunc(path, func(above *model.Node) bool { return above.Kind == model.KindLayer }) {
-		return false
-	}
-	return node.Block == "" || slices.ContainsFunc(path, func(above *model.Node) bool { return above.Block == model.BlockHead })
-}
-
-func untie(result *form.Contents, name string) {
-	for _, section := range []map[string]any{result.Config, form.TextConfig(result.Config)} {
-		if section != nil {
-			section["tie_word_embeddings"] = false
-		}
-	}
-	result.Metadata = maps.Clone(result.Metadata)
-	delete(result.Metadata, name)
-}
+// isHead is for the tensors of an operand, which always has layers.
+func isHead(node *model.Node) bool { return form.IsHead(node, true) }
