@@ -1,7 +1,6 @@
 package align
 
 import (
-	"archive/zip"
 	"compress/gzip"
 	"io"
 	"math"
@@ -19,12 +18,7 @@ import (
 // forms unpacks what scripts/fixtures/align_forms.py wrote.
 func forms(t *testing.T) string {
 	t.Helper()
-	archive, err := zip.OpenReader("testdata/forms.zip")
-	testkit.Check(t, err)
-	defer archive.Close()
-	folder := t.TempDir()
-	testkit.Check(t, os.CopyFS(folder, archive))
-	return folder
+	return testkit.Unzip(t, "testdata/forms.zip")
 }
 
 func TestEveryFormOfAModelHoldsTheSameValues(t *testing.T) {

@@ -2,6 +2,7 @@
 package testkit
 
 import (
+	"archive/zip"
 	"encoding/binary"
 	"encoding/json"
 	"math/rand/v2"
@@ -63,6 +64,17 @@ func Folder(t testing.TB, files map[string][]byte) string {
 	for name, content := range files {
 		Write(t, filepath.Join(folder, name), content)
 	}
+	return folder
+}
+
+// Unzip unpacks an archive into a new folder that lasts as long as the test.
+func Unzip(t testing.TB, path string) string {
+	t.Helper()
+	archive, err := zip.OpenReader(path)
+	Check(t, err)
+	defer archive.Close()
+	folder := t.TempDir()
+	Check(t, os.CopyFS(folder, archive))
 	return folder
 }
 

@@ -134,32 +134,6 @@ end:
 	MOVQ AX, ret+56(FP)
 	RET
 
-// func divideByVectors(dst []float32, a []float32, number float32) int
-// Requires: AVX
-TEXT ·divideByVectors(SB), NOSPLIT, $0-64
-	XORL         AX, AX
-	CMPB         ·hasAVX2+0(SB), $0x00
-	JEQ          end
-	MOVQ         dst_len+8(FP), CX
-	ANDQ         $-8, CX
-	JEQ          end
-	MOVQ         dst_base+0(FP), DX
-	MOVQ         a_base+24(FP), BX
-	VBROADCASTSS number+48(FP), Y0
-
-values:
-	VMOVUPS (BX)(AX*4), Y1
-	VDIVPS  Y0, Y1, Y1
-	VMOVUPS Y1, (DX)(AX*4)
-	ADDQ    $0x08, AX
-	CMPQ    AX, CX
-	JCS     values
-	VZEROUPPER
-
-end:
-	MOVQ AX, ret+56(FP)
-	RET
-
 // func addScaledVectors(dst []float32, a []float32, b []float32, factor float32) int
 // Requires: AVX
 TEXT ·addScaledVectors(SB), NOSPLIT, $0-88

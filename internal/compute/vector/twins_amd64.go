@@ -23,9 +23,6 @@ func divideVectors(dst, a, b []float32) int
 func scaleVectors(dst, a []float32, number float32) int
 
 //go:noescape
-func divideByVectors(dst, a []float32, number float32) int
-
-//go:noescape
 func addScaledVectors(dst, a, b []float32, factor float32) int
 
 //go:noescape

@@ -12,8 +12,6 @@ func divideVectors(_, _, _ []float32) int { return 0 }
 
 func scaleVectors(_, _ []float32, _ float32) int { return 0 }
 
-func divideByVectors(_, _ []float32, _ float32) int { return 0 }
-
 func addScaledVectors(_, _, _ []float32, _ float32) int { return 0 }
 
 func weightedSumVectors(_, _, _ []float32, _, _ float32) int { return 0 }

@@ -49,14 +49,6 @@ func Scale(dst, a []float32, factor float32) {
 	}
 }
 
-// DivideBy sets dst to a ÷ divisor, which may differ in the last bit from scaling by its reciprocal.
-func DivideBy(dst, a []float32, divisor float32) {
-	a = a[:len(dst)]
-	for i := divideByVectors(dst, a, divisor); i < len(dst); i++ {
-		dst[i] = a[i] / divisor
-	}
-}
-
 // AddScaled sets dst to a + b × factor.
 func AddScaled(dst, a, b []float32, factor float32) {
 	a, b = a[:len(dst)], b[:len(dst)]

@@ -46,7 +46,6 @@ func TestArithmeticRoundsEachOperation(t *testing.T) {
 		check("Multiply", func(dst, a []float32) { Multiply(dst, a, b) }, func(a, b float64) float64 { return a * b })
 		check("Divide", func(dst, a []float32) { Divide(dst, a, b) }, func(a, b float64) float64 { return a / b })
 		check("Scale", func(dst, a []float32) { Scale(dst, a, k) }, func(a, _ float64) float64 { return a * float64(k) })
-		check("DivideBy", func(dst, a []float32) { DivideBy(dst, a, k) }, func(a, _ float64) float64 { return a / float64(k) })
 		check("AddScaled", func(dst, a []float32) { AddScaled(dst, a, b, k) },
 			func(a, b float64) float64 { return a + rounded(b*float64(k)) })
 		check("WeightedSum", func(dst, a []float32) { WeightedSum(dst, a, b, j, k) },

@@ -1,7 +1,6 @@
 package form_test
 
 import (
-	"archive/zip"
 	"cmp"
 	"compress/gzip"
 	"io"
@@ -60,12 +59,7 @@ func wantWeights(t *testing.T, got, original *form.Model, tolerance float64) {
 
 // convertedForms unpacks what scripts/fixtures/align_forms.py wrote with transformers and gguf.
 func convertedForms(t *testing.T) string {
-	archive, err := zip.OpenReader("../../align/testdata/forms.zip")
-	testkit.Check(t, err)
-	defer archive.Close()
-	folder := t.TempDir()
-	testkit.Check(t, os.CopyFS(folder, archive))
-	return folder
+	return testkit.Unzip(t, "../../align/testdata/forms.zip")
 }
 
 func TestGGUFIsRestoredToWhatTransformersSaved(t *testing.T) {

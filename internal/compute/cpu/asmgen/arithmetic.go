@@ -16,8 +16,7 @@ func (g *generator) arithmetic() {
 	g.ofTwoSlices("subtract", g.VSUBPS)
 	g.ofTwoSlices("multiply", g.VMULPS)
 	g.ofTwoSlices("divide", g.VDIVPS)
-	g.ofSliceAndNumber("scale", g.VMULPS)
-	g.ofSliceAndNumber("divideBy", g.VDIVPS)
+	g.scale()
 	g.addScaled()
 	g.weightedSum()
 }
@@ -33,12 +32,12 @@ func (g *generator) ofTwoSlices(name string, operate instruction) {
 	})
 }
 
-func (g *generator) ofSliceAndNumber(name string, operate instruction) {
-	g.twin(name, "dst, a []float32, number float32", "dst", g.floatsPerVector(), func(s sweep) {
+func (g *generator) scale() {
+	g.twin("scale", "dst, a []float32, number float32", "dst", g.floatsPerVector(), func(s sweep) {
 		dst, a, number := s.floats("dst"), s.floats("a"), s.spread("number")
 		s.each(func() {
 			values := g.loaded(a)
-			operate(number, values, values)
+			g.VMULPS(number, values, values)
 			g.VMOVUPS(values, dst)
 		})
 	})
