@@ -17,8 +17,9 @@ type Sealing struct {
 
 // Seal hides how a tensor is computed, so that building on it again and again costs no more each time.
 func Seal(t Tensor, sealing Sealing) *Computed {
+	width := max(t.Shape().LastAxis(), 1)
 	return NewComputed(Recipe{
-		Shape: t.Shape(), DType: sealing.DType, Key: "sealed", Width: max(t.Shape().LastAxis(), 1),
+		Shape: t.Shape(), DType: sealing.DType, Key: "sealed", Width: width,
 		Inputs: []Plane{{Role: "values", Tensor: t}}, Aspects: sealing.Aspects,
 		Sealed: true, Bytes: sealing.Bytes, WorkPerValue: WorkPerValue(t),
 		Fill: func(ctx context.Context, box Box, dst []float32) error {
