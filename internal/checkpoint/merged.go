@@ -25,7 +25,7 @@ func cutAdapter(ref string) (base, adapter string, found bool) {
 	if storage.Exists(ref) || isWholeVersionedRef(ref) || strings.Count(ref, "+") > mostAdapters {
 		return "", "", false
 	}
-	for _, isAdapter := range []func(string) bool{exists, couldBeModel} {
+	for _, isAdapter := range []func(string) bool{storage.Exists, couldBeModel} {
 		for at := strings.LastIndexByte(ref, '+'); at > 0; at = strings.LastIndexByte(ref[:at], '+') {
 			if base, adapter = unwrapPasted(ref[:at]), unwrapPasted(ref[at+1:]); !isAdapter(adapter) {
 				continue
