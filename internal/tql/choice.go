@@ -51,7 +51,7 @@ func CompileChoice(text string) (*Query, error) {
 	case query.source.computed && !isRearrangement(head):
 		refusal.Span, refusal.Cause = head.span, "these values are computed, and are not the model's own"
 		return nil, refusal.cure(`choose tensors or slices of them, as in model["layer.3.mlp.down_proj"][:, 17]`)
-	case query.grouped || !(query.IsFilter() || query.listsValues()):
+	case query.grouped, !query.IsFilter() && !query.listsValues():
 		refusal.Cause = "this query does not choose among the model's tensors or values"
 		return nil, refusal.cure("write a condition, such as layer.index < 4")
 	}

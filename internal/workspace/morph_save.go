@@ -31,7 +31,8 @@ func (m *Model) SaveMorph(ctx context.Context, request api.SaveRequest) (api.Mor
 		return api.MorphOutcome{}, fault.New(m.Label, "the recipe has no file yet").WithCure("name one")
 	}
 	// The recipe beside an output says how those weights were made, so it is never changed in passing.
-	isOwn := storage.IsSameFile(checkpoint.ExpandHome(path), own) && !(filepath.Base(own) == recipe.FileName && isOutput(filepath.Dir(own)))
+	isRecord := filepath.Base(own) == recipe.FileName && isOutput(filepath.Dir(own))
+	isOwn := !isRecord && storage.IsSameFile(checkpoint.ExpandHome(path), own)
 	path, err := m.SaveRecipe(ctx, path, request.Replace || isOwn, false)
 	if err != nil {
 		return api.MorphOutcome{}, err

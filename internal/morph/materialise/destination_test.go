@@ -26,15 +26,16 @@ func freshContent(t *testing.T) map[string]string {
 	return contentOf(t, mustWrite(t, smallJob(filepath.Join(t.TempDir(), "out"), nil)).Folder)
 }
 
-// wantRefusal checks that Check and Write both refuse, and that nothing under root changes.
-func wantRefusal(t *testing.T, root string, job Job, phrase string) error {
+// wantRefusal checks that Check and Write both refuse, and that nothing under root changes. It reports whether Replace
+// is offered as the cure.
+func wantRefusal(t *testing.T, root string, job Job, phrase string) (isReplaceable bool) {
 	t.Helper()
 	before := contentOf(t, root)
 	testkit.WantError(t, Check(job), phrase)
 	_, err := Write(t.Context(), newEnv(2), job)
 	testkit.WantError(t, err, phrase)
 	wantContent(t, root, before)
-	return err
+	return errors.Is(err, ErrExists)
 }
 
 func replacing(folder string, protected ...string) Job {
@@ -62,8 +63,8 @@ func TestAnEmptyFolderIsFilledInPlace(t *testing.T) {
 
 func TestReplacingKeepsForeignFiles(t *testing.T) {
 	folder, want := oldCheckpoint(t)
-	if err := wantRefusal(t, folder, smallJob(folder, nil), "already exists"); !errors.Is(err, ErrExists) {
-		t.Errorf("%v is not ErrExists", err)
+	if !wantRefusal(t, folder, smallJob(folder, nil), "already exists") {
+		t.Error("the refusal is not ErrExists")
 	}
 	mustWrite(t, replacing(link(t, folder, filepath.Join(t.TempDir(), "latest"))))
 	maps.Copy(want, freshContent(t))
@@ -72,8 +73,8 @@ func TestReplacingKeepsForeignFiles(t *testing.T) {
 
 func TestFoldersThatAreNeverReplaced(t *testing.T) {
 	project := testkit.Folder(t, map[string][]byte{"config.json": nil, "main.py": nil})
-	if err := wantRefusal(t, project, replacing(project), "no checkpoint"); errors.Is(err, ErrExists) {
-		t.Error("replacing is offered")
+	if wantRefusal(t, project, replacing(project), "no checkpoint") {
+		t.Error("a folder with no checkpoint is offered for replacing")
 	}
 	wantRefusal(t, project, replacing(filepath.Join(project, "main.py")), "is a file")
 	wantRefusal(t, project, replacing(filepath.Join(project, "main.py", "out")), "is a file")

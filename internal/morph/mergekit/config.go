@@ -59,11 +59,11 @@ func (f *file) config(document *value) *config {
 	c := &config{line: document.line}
 	switch {
 	case document.kind != aMapping:
-		f.refuse(c.line, "this is neither a recipe.json nor a mergekit config").WithCure("check the path")
+		f.refuse(c.line, "this is neither a recipe.json nor a mergekit config").withCure("check the path")
 		return c
 	case document.get("experts") != nil:
 		f.refuse(document.get("experts").line, "experts belongs to mergekit-moe, and building a mixture of experts is not supported").
-			WithCure("run mergekit-moe, and take its result as an input")
+			withCure("run mergekit-moe, and take its result as an input")
 		return c
 	}
 	f.current = ops.Find(f.text(document.get("merge_method"), "merge_method"))
@@ -91,12 +91,12 @@ func (f *file) config(document *value) *config {
 func (f *file) method(document *value) *ops.Operation {
 	stated := document.get("merge_method")
 	if stated == nil {
-		f.refuse(document.line, "the config has no merge_method").WithCure("add one, such as linear, slerp, ties or passthrough")
+		f.refuse(document.line, "the config has no merge_method").withCure("add one, such as linear, slerp, ties or passthrough")
 		return nil
 	}
 	id := f.text(stated, "merge_method")
 	if !slices.Contains(methods, id) {
-		f.refuse(stated.line, "there is no merge_method %.60q", id).WithCure("%s", recipe.Suggest(id, methods))
+		f.refuse(stated.line, "there is no merge_method %.60q", id).withCure("%s", recipe.Suggest(id, methods))
 	}
 	return ops.Find(id)
 }
@@ -109,7 +109,7 @@ func (f *file) dtype(v *value, what string) string {
 		return usual
 	}
 	if name != "" && !slices.Contains(recipe.DTypes, name) {
-		f.refuse(v.line, "%s cannot be %s", what, v.describe()).WithCure("%s", recipe.Suggest(name, recipe.DTypes))
+		f.refuse(v.line, "%s cannot be %s", what, v.describe()).withCure("%s", recipe.Suggest(name, recipe.DTypes))
 	}
 	return name
 }
@@ -137,14 +137,14 @@ func (f *file) modules(document *value, c *config) (modules []module) {
 		what := "the module " + shown(e.key)
 		switch {
 		case !slices.Contains(known, e.key):
-			f.refuse(e.line, "%s is not supported", what).WithCure("%s", recipe.Suggest(e.key, known))
+			f.refuse(e.line, "%s is not supported", what).withCure("%s", recipe.Suggest(e.key, known))
 		case e.key == onlyModule && len(stated.entries) > 1:
-			f.refuse(e.line, "%s is the whole model, and there are others", what).WithCure("call it %s", textModule)
+			f.refuse(e.line, "%s is the whole model, and there are others", what).withCure("call it %s", textModule)
 		case e.value == nil:
-			f.refuse(e.line, "%s is empty", what).WithCure("give it models")
+			f.refuse(e.line, "%s is empty", what).withCure("give it models")
 		case f.hasFields(e.value, what, "models", "slices", "parameters"):
 			if f.oneOf(e.value, what, "models", "slices") == "slices" && slices.Contains(sideModules, e.key) {
-				f.refuse(e.line, "slices are not supported in %s", what).WithCure("give it models")
+				f.refuse(e.line, "slices are not supported in %s", what).withCure("give it models")
 			}
 			own := f.parameters(e.value.get("parameters"), c.method, inSlice)
 			modules = append(modules, module{e.key, f.slices(e.value, c, own.over(params))})
@@ -158,11 +158,11 @@ func (f *file) modules(document *value, c *config) (modules []module) {
 func (f *file) oneOf(v *value, what string, keys ...string) string {
 	given := slices.DeleteFunc(slices.Clone(keys), func(key string) bool { return v.get(key).isEmpty() })
 	if len(given) == 0 {
-		f.refuse(v.line, "%s has nothing to merge", what).WithCure("give it models or slices")
+		f.refuse(v.line, "%s has nothing to merge", what).withCure("give it models or slices")
 		return ""
 	}
 	if len(given) > 1 {
-		f.refuse(v.get(given[1]).line, "%s has both %s and %s", what, given[0], given[1]).WithCure("remove one")
+		f.refuse(v.get(given[1]).line, "%s has both %s and %s", what, given[0], given[1]).withCure("remove one")
 	}
 	return given[0]
 }
@@ -172,7 +172,7 @@ func (f *file) slices(holder *value, c *config, inherited parameters) (all []sli
 		whole := slice{line: models.line, base: c.base, params: inherited}
 		for _, item := range f.items(models, "models") {
 			if item.kind == aScalar {
-				f.refuse(item.line, "an item of models is only the name %s", item.describe()).WithCure("write model: before it")
+				f.refuse(item.line, "an item of models is only the name %s", item.describe()).withCure("write model: before it")
 			}
 			f.hasFields(item, "an item of models", "model", "parameters")
 			whole.sources = append(whole.sources, f.source(item, c.method))
@@ -201,11 +201,11 @@ func (f *file) slice(v *value, c *config, inherited parameters) slice {
 		next.layers = f.layerRange(item)
 		if s.sources = append(s.sources, next); next.length() != s.sources[0].length() {
 			f.refuse(item.line, "this source has %d layers, and the first of its slice has %d", next.length(), s.sources[0].length()).
-				WithCure("give them ranges of one length")
+				withCure("give them ranges of one length")
 		}
 	}
 	if len(s.sources) == 0 {
-		f.refuse(v.line, "the slice has no sources").WithCure("give it some, each with a model and a layer_range")
+		f.refuse(v.line, "the slice has no sources").withCure("give it some, each with a model and a layer_range")
 	}
 	return s
 }
@@ -213,7 +213,7 @@ func (f *file) slice(v *value, c *config, inherited parameters) slice {
 func (f *file) source(v *value, method *ops.Operation) source {
 	model := f.reference(v.get("model"), "model")
 	if model.text == "" {
-		f.refuse(v.line, "no model is named").WithCure("add model: and a path or a name on the Hub")
+		f.refuse(v.line, "no model is named").withCure("add model: and a path or a name on the Hub")
 	}
 	return source{model: model, params: f.parameters(v.get("parameters"), method, inSource)}
 }
@@ -222,20 +222,20 @@ func (f *file) layerRange(source *value) *[2]int64 {
 	const cure = "write [first, last + 1], as in layer_range: [0, 32]"
 	stated := source.get("layer_range")
 	if stated == nil {
-		f.refuse(source.line, "the source has no layer_range").WithCure(cure)
+		f.refuse(source.line, "the source has no layer_range").withCure(cure)
 		return &[2]int64{}
 	}
 	ends := f.items(stated, "layer_range")
 	if len(ends) != 2 {
-		f.refuse(stated.line, "layer_range should have 2 numbers, and has %d", len(ends)).WithCure(cure)
+		f.refuse(stated.line, "layer_range should have 2 numbers, and has %d", len(ends)).withCure(cure)
 		return &[2]int64{}
 	}
 	layers := &[2]int64{f.whole(ends[0], "layer_range"), f.whole(ends[1], "layer_range")}
 	switch {
 	case layers[1] < layers[0]:
-		f.refuse(stated.line, "layer_range ends before it begins").WithCure(cure)
+		f.refuse(stated.line, "layer_range ends before it begins").withCure(cure)
 	case layers[1] > mostLayers:
-		f.refuse(stated.line, "layer_range goes beyond %d", mostLayers).WithCure(cure)
+		f.refuse(stated.line, "layer_range goes beyond %d", mostLayers).withCure(cure)
 	}
 	return layers
 }

@@ -36,13 +36,17 @@ func (f *file) at(line int, format string, args ...any) *fault.Error {
 	return fault.New(f.name, "line %d: %s", line, fmt.Sprintf(format, args...))
 }
 
-// refuse returns the failure so that it can be given its cure.
-func (f *file) refuse(line int, format string, args ...any) *fault.Error {
+// refusal is a failure that is already recorded, and only awaits its cure.
+type refusal struct{ failure *fault.Error }
+
+func (r refusal) withCure(format string, args ...any) { r.failure.Cure = fmt.Sprintf(format, args...) }
+
+func (f *file) refuse(line int, format string, args ...any) refusal {
 	problem := f.at(line, format, args...)
 	if f.failure == nil {
 		f.failure = problem
 	}
-	return problem
+	return refusal{problem}
 }
 
 func (i *ignored) withCure(cure string) { i.cure = cure }
@@ -78,7 +82,7 @@ func shown(written string) string { return text.Printable(fmt.Sprintf("%.120s", 
 func (f *file) is(v *value, what string, wanted kind) bool {
 	if v != nil && v.kind != wanted {
 		f.refuse(v.line, "%s should be %s, and is %s", what, wanted, v.describe()).
-			WithCure("check the indentation, and that a space follows each colon and dash")
+			withCure("check the indentation, and that a space follows each colon and dash")
 	}
 	return v != nil && v.kind == wanted
 }
@@ -103,7 +107,7 @@ func (f *file) items(v *value, what string) []*value {
 		return nil
 	}
 	if slices.Contains(v.items, nil) {
-		f.refuse(v.line, "the list of %s has an empty item", what).WithCure("fill it in, or remove it")
+		f.refuse(v.line, "the list of %s has an empty item", what).withCure("fill it in, or remove it")
 		return nil
 	}
 	return v.items
@@ -113,7 +117,7 @@ func (f *file) items(v *value, what string) []*value {
 func (f *file) number(v *value, what string) float64 {
 	number, err := strconv.ParseFloat(strings.ReplaceAll(strings.TrimSpace(f.text(v, what)), "_", ""), 64)
 	if err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
-		f.refuse(v.line, "%s should be a number, and is %s", what, v.describe()).WithCure("write one such as 0.5")
+		f.refuse(v.line, "%s should be a number, and is %s", what, v.describe()).withCure("write one such as 0.5")
 		return 0
 	}
 	return number
@@ -125,7 +129,7 @@ func (f *file) whole(v *value, what string) int64 {
 	}
 	number := f.number(v, what)
 	if number != math.Trunc(number) || number < 0 || number > 1<<53 {
-		f.refuse(v.line, "%s cannot be %s", what, shown(v.text)).WithCure("write a whole number from 0")
+		f.refuse(v.line, "%s cannot be %s", what, shown(v.text)).withCure("write a whole number from 0")
 		return 0
 	}
 	return int64(number)
@@ -140,7 +144,7 @@ func (f *file) truth(v *value, what string) bool {
 		return true
 	case "false", "no", "off", "0", "0.0":
 	default:
-		f.refuse(v.line, "%s is a switch, and is given %s", what, v.describe()).WithCure("write true or false")
+		f.refuse(v.line, "%s is a switch, and is given %s", what, v.describe()).withCure("write true or false")
 	}
 	return false
 }
@@ -153,7 +157,7 @@ func (f *file) hasFields(v *value, what string, known ...string) bool {
 	}
 	for _, e := range v.entries {
 		if !slices.Contains(known, e.key) && !f.excuse(e, what) {
-			f.refuse(e.line, "%s has no field %.60q", what, e.key).WithCure("%s", recipe.Suggest(e.key, known))
+			f.refuse(e.line, "%s has no field %.60q", what, e.key).withCure("%s", recipe.Suggest(e.key, known))
 		}
 	}
 	return true

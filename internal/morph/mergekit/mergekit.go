@@ -86,7 +86,7 @@ func (f *file) translate(configs []*config) *recipe.Recipe {
 		}
 	}
 	if count := len(b.recipe.Inputs) + len(b.recipe.Nodes); count > recipe.MostNames {
-		b.refuse(last.line, "this makes %d inputs and nodes, and a recipe may have %d", count, recipe.MostNames).WithCure("use fewer slices")
+		b.refuse(last.line, "this makes %d inputs and nodes, and a recipe may have %d", count, recipe.MostNames).withCure("use fewer slices")
 	}
 	return b.recipe
 }
@@ -100,11 +100,11 @@ func (b *builder) findLast(configs []*config) (last *config) {
 	for _, c := range configs {
 		switch {
 		case c.name == "" && last != nil:
-			b.refuse(c.line, "this is the second merge without a name").WithCure("give a name to all but the last, or a file to each")
+			b.refuse(c.line, "this is the second merge without a name").withCure("give a name to all but the last, or a file to each")
 		case c.name == "":
 			last = c
 		case b.named[c.name] != nil:
-			b.refuse(c.line, "two merges are named %.60q", c.name).WithCure("rename one")
+			b.refuse(c.line, "two merges are named %.60q", c.name).withCure("rename one")
 		default:
 			b.named[c.name] = c
 		}
@@ -153,7 +153,7 @@ func (b *builder) model(ref reference) product {
 		return b.merge(c, ref)
 	}
 	if first, _, hasAdapter := strings.Cut(ref.text, "+"); hasAdapter && b.named[first] != nil {
-		b.refuse(ref.line, "an adapter on the merge %.60q is not supported", first).WithCure("give that merge a file of its own")
+		b.refuse(ref.line, "an adapter on the merge %.60q is not supported", first).withCure("give that merge a file of its own")
 	}
 	if b.inputs[ref.text] == "" {
 		b.addInput(b.freeName(shortName(ref.text)), ref.text)
@@ -171,7 +171,7 @@ func (b *builder) merge(c *config, ref reference) product {
 	case result != nil:
 		return *result
 	case isBegun:
-		b.refuse(ref.line, "the merge %.60q is made from itself", c.name).WithCure("break the cycle, or write ./%s for a folder", shown(c.name))
+		b.refuse(ref.line, "the merge %.60q is made from itself", c.name).withCure("break the cycle, or write ./%s for a folder", shown(c.name))
 		return product{}
 	}
 	result := b.build(c)
@@ -197,7 +197,7 @@ func (b *builder) setVocabulary(c *config, result product) string {
 	for _, text := range slices.Sorted(maps.Keys(c.tokenizer.tokens)) {
 		token := c.tokenizer.tokens[text]
 		if b.named[token.from.text] != nil {
-			b.refuse(token.from.line, "a token's source cannot be a merge of this file").WithCure("name one of that merge's models")
+			b.refuse(token.from.line, "a token's source cannot be a merge of this file").withCure("name one of that merge's models")
 		} else if token.from.text != "" {
 			token.From = b.model(token.from).name
 		}
@@ -208,7 +208,7 @@ func (b *builder) setVocabulary(c *config, result product) string {
 	}
 	if earlier := b.recipe.Policy.Vocabulary; earlier != nil && !reflect.DeepEqual(earlier, vocabulary) {
 		b.refuse(c.tokenizer.line, "this tokenizer differs from that of another merge, and a recipe has one vocabulary").
-			WithCure("give them the same source, or give that merge a file of its own and name the file as a model")
+			withCure("give them the same source, or give that merge a file of its own and name the file as a model")
 	}
 	b.recipe.Policy.Vocabulary = vocabulary
 	return vocabulary.Source

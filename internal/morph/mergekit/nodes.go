@@ -106,7 +106,7 @@ func (b *builder) arrange(method *ops.Operation, s slice) slice {
 			return other.model.text == this.model.text && (this.layers == nil || *other.layers == *this.layers)
 		}
 		if slices.ContainsFunc(s.sources[:i], isSame) {
-			b.refuse(this.model.line, "%s is listed twice", shown(this.model.text)).WithCure("list it once")
+			b.refuse(this.model.line, "%s is listed twice", shown(this.model.text)).withCure("list it once")
 		}
 	}
 	count, beside := len(s.sources), ""
@@ -114,20 +114,20 @@ func (b *builder) arrange(method *ops.Operation, s slice) slice {
 	case at >= 0:
 		s.sources = slices.Concat(s.sources[at:at+1], s.sources[:at], s.sources[at+1:])
 	case method.Base == ops.RequiredBase && s.base.text == "":
-		b.refuse(s.line, "%s needs a base_model", method.ID).WithCure("name the model that the others are measured from")
+		b.refuse(s.line, "%s needs a base_model", method.ID).withCure("name the model that the others are measured from")
 	case method.Base != ops.NoBase && s.base.text != "":
-		b.refuse(s.line, "the base_model %s is no source of this slice", shown(s.base.text)).WithCure("add it, with its layer_range")
+		b.refuse(s.line, "the base_model %s is no source of this slice", shown(s.base.text)).withCure("add it, with its layer_range")
 	}
 	if s.hasBase(method) {
 		count, beside = count-1, " beside the base_model"
 	}
 	if count < method.Least {
 		b.refuse(s.line, "%s needs %s%s, and has %d", method.ID, english.Plural(method.Least, "model", ""), beside, count).
-			WithCure("add more, or choose another merge_method")
+			withCure("add more, or choose another merge_method")
 	}
 	if method.Most > 0 && count > method.Most {
 		b.refuse(s.line, "%s takes %s%s, and has %d", method.ID, english.Plural(method.Most, "model", ""), beside, count).
-			WithCure("remove the others, or choose another merge_method")
+			withCure("remove the others, or choose another merge_method")
 	}
 	return s
 }
@@ -196,12 +196,12 @@ func (b *builder) checkGiven(method *ops.Operation, declared ops.Param, s slice,
 		return
 	}
 	if !declared.PerOperand {
-		b.refuse(s.line, "%s needs the parameter %s", method.ID, declared.Name).WithCure("give it under the config's own parameters")
+		b.refuse(s.line, "%s needs the parameter %s", method.ID, declared.Name).withCure("give it under the config's own parameters")
 	}
 	for _, operand := range operands {
 		if _, isGiven := operand.params[declared.Name]; !isGiven {
 			b.refuse(operand.model.line, "%s needs the parameter %s for %s", method.ID, declared.Name, shown(operand.model.text)).
-				WithCure("give it under that model's parameters, or under the config's")
+				withCure("give it under that model's parameters, or under the config's")
 		}
 	}
 }

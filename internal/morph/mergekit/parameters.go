@@ -87,14 +87,15 @@ func (f *file) parameters(v *value, method *ops.Operation, at level) parameters 
 }
 
 func (f *file) refuseParameter(e entry, method *ops.Operation) {
-	problem := f.refuse(e.line, "%s has no parameter %.60q", method.ID, e.key).WithCure("remove it")
 	var names []string
 	for _, declared := range method.Params {
 		names = append(names, declared.Name)
 	}
+	cure := "remove it"
 	if names != nil {
-		problem.Cure = recipe.Suggest(e.key, names)
+		cure = recipe.Suggest(e.key, names)
 	}
+	f.refuse(e.line, "%s has no parameter %.60q", method.ID, e.key).withCure("%s", cure)
 }
 
 // rules reads a value, a gradient, a rule or a list of rules.
@@ -106,11 +107,11 @@ func (f *file) rules(e entry, kind ops.Kind) (rules recipe.Param) {
 	what := "a rule of " + e.key
 	for _, item := range items {
 		if item == nil || item.kind != aMapping {
-			f.refuse(e.line, "%s mixes rules and plain values", e.key).WithCure("write each as value: and the number")
+			f.refuse(e.line, "%s mixes rules and plain values", e.key).withCure("write each as value: and the number")
 			break
 		}
 		if f.hasFields(item, what, "filter", "value"); item.get("value") == nil {
-			f.refuse(item.line, "%s has no value", what).WithCure("add one under its filter, with no dash before it")
+			f.refuse(item.line, "%s has no value", what).withCure("add one under its filter, with no dash before it")
 			break
 		}
 		rule := recipe.Rule{Filter: f.text(item.get("filter"), "filter"), Value: f.value(item.get("value"), e.key, kind)}
@@ -129,11 +130,11 @@ func (f *file) rules(e entry, kind ops.Kind) (rules recipe.Param) {
 func (f *file) value(v *value, name string, kind ops.Kind) recipe.Value {
 	items := oneOrMany(v)
 	if len(items) == 0 || slices.Contains(items, nil) {
-		f.refuse(v.line, "the list of %s lacks a value", name).WithCure("fill it in, or remove it")
+		f.refuse(v.line, "the list of %s lacks a value", name).withCure("fill it in, or remove it")
 		return recipe.Value{}
 	}
 	if kind == ops.Truth && len(items) > 1 {
-		f.refuse(v.line, "%s is a switch, and cannot follow a gradient", name).WithCure("write true or false")
+		f.refuse(v.line, "%s is a switch, and cannot follow a gradient", name).withCure("write true or false")
 	}
 	if kind == ops.Truth {
 		return recipe.Truth(f.truth(items[0], name))[0].Value

@@ -19,7 +19,7 @@ func (f *file) choice(holder *value, key string, allowed []string) string {
 	stated := holder.get(key)
 	chosen := f.text(stated, key)
 	if chosen != "" && !slices.Contains(allowed, chosen) {
-		f.refuse(stated.line, "%s cannot be %s", key, stated.describe()).WithCure("%s", recipe.Suggest(chosen, allowed))
+		f.refuse(stated.line, "%s cannot be %s", key, stated.describe()).withCure("%s", recipe.Suggest(chosen, allowed))
 	}
 	return chosen
 }
@@ -28,7 +28,7 @@ func (f *file) choice(holder *value, key string, allowed []string) string {
 func (b *builder) addPolicy(c *config) {
 	join := func(shared *string, own string) {
 		if *shared = cmp.Or(*shared, own); own != "" && own != *shared {
-			b.refuse(c.line, "this merge's policy differs from that of another, and a recipe has one").WithCure("give them the same")
+			b.refuse(c.line, "this merge's policy differs from that of another, and a recipe has one").withCure("give them the same")
 		}
 	}
 	join(&b.recipe.Policy.Missing, c.policy.Missing)

@@ -23,11 +23,11 @@ func (f *file) reference(v *value, what string) reference {
 	f.hasFields(v, what, "model", "lora", "override_architecture")
 	if override := v.get("override_architecture"); override != nil {
 		f.refuse(override.line, "override_architecture is not supported").
-			WithCure("remove it: tensors are matched by their roles, whatever the architecture is called")
+			withCure("remove it: tensors are matched by their roles, whatever the architecture is called")
 	}
 	ref := reference{f.modelPath(v.get("model"), "model"), v.line}
 	if ref.text == "" {
-		f.refuse(v.line, "%s names no model", what).WithCure("add model: and a path or a name on the Hub")
+		f.refuse(v.line, "%s names no model", what).withCure("add model: and a path or a name on the Hub")
 	}
 	if lora := f.modelPath(v.get("lora"), "lora"); lora != "" {
 		ref.text += "+" + lora

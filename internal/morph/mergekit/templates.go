@@ -36,7 +36,7 @@ func (f *file) chatTemplate(v *value) string {
 	}
 	if written != "" && !strings.Contains(written, "{") {
 		f.refuse(v.line, "the chat_template %s is not built in", v.describe()).
-			WithCure("give its Jinja text, or %s", recipe.Suggest(written, slices.Sorted(maps.Keys(namedTemplates))))
+			withCure("give its Jinja text, or %s", recipe.Suggest(written, slices.Sorted(maps.Keys(namedTemplates))))
 	}
 	return written
 }

@@ -27,7 +27,7 @@ func (f *file) tokenizer(document *value) *tokenizer {
 	short, long := document.get("tokenizer_source"), document.get("tokenizer")
 	switch {
 	case short != nil && long != nil:
-		f.refuse(short.line, "the config has both tokenizer and tokenizer_source").WithCure("remove tokenizer_source")
+		f.refuse(short.line, "the config has both tokenizer and tokenizer_source").withCure("remove tokenizer_source")
 	case !short.isEmpty():
 		return &tokenizer{line: short.line, source: f.tokenizerSource(short, "tokenizer_source")}
 	case f.hasFields(long, "tokenizer", "source", "tokens", "pad_to_multiple_of"):
@@ -76,15 +76,15 @@ func (f *file) tokenSource(v *value) (token tokenSource) {
 		token.Zero = true
 	case "model_token":
 		if id := v.get("token_id"); id != nil {
-			f.refuse(id.line, "token_id is not supported").WithCure("give the token's text, as token")
+			f.refuse(id.line, "token_id is not supported").withCure("give the token's text, as token")
 		}
 		f.hasFields(v, "a token's source", "kind", "model", "token", "token_id")
 		token.from, token.Token.Token = f.reference(v.get("model"), "model"), f.text(v.get("token"), "token")
 		if token.from.text == "" || token.Token.Token == "" {
-			f.refuse(v.line, "a model_token needs a model and a token").WithCure("add what it lacks")
+			f.refuse(v.line, "a model_token needs a model and a token").withCure("add what it lacks")
 		}
 	default:
-		f.refuse(stated.line, "there is no kind %.60q", kind).WithCure("%s", recipe.Suggest(kind, []string{"model_token", "zero"}))
+		f.refuse(stated.line, "there is no kind %.60q", kind).withCure("%s", recipe.Suggest(kind, []string{"model_token", "zero"}))
 	}
 	return token
 }

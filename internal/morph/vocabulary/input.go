@@ -130,10 +130,10 @@ func isPositional(node *model.Node) bool {
 	return slices.ContainsFunc(node.Axes, func(axis model.Axis) bool { return axis.Meaning == "position" })
 }
 
-// rowOf is false for a token that the input lacks, or has no row for.
-func (in *input) rowOf(token string) (int64, bool) {
+// hasRow is false for a token that the input lacks, or whose id lies beyond its tables.
+func (in *input) hasRow(token string) bool {
 	id, isKnown := in.ids[token]
-	return id, isKnown && id < in.rows
+	return isKnown && id < in.rows
 }
 
 // counterpart is the input's table in the place of another input's, or nil. A tied head's is the embedding.

@@ -152,7 +152,7 @@ func (p *plan) checkRule(token string, rule recipe.Token) error {
 		if rule.Token != "" {
 			token = rule.Token
 		}
-		if _, has := from.rowOf(token); !has {
+		if !from.hasRow(token) {
 			return fault.New(subject, "%s has no row for %q", rule.From, token).WithCure("spell it as that input's tokenizer stores it")
 		}
 	}
@@ -162,7 +162,7 @@ func (p *plan) checkRule(token string, rule recipe.Token) error {
 // holders are the inputs that have a row for a token.
 func (p *plan) holders(token string) (holders []*input) {
 	for _, in := range p.inputs {
-		if _, has := in.rowOf(token); has {
+		if in.hasRow(token) {
 			holders = append(holders, in)
 		}
 	}

@@ -27,10 +27,9 @@ type stretch struct {
 // the only input that has the token, else the base's, else the mean of all that have it.
 func (p *plan) donorsOf(in *input, token string) []donation {
 	rule := p.settings.Tokens[token]
-	_, hasOwn := in.rowOf(token)
 	holders := []*input{in}
 	switch {
-	case hasOwn && !rule.Force:
+	case in.hasRow(token) && !rule.Force:
 	case rule.Zero:
 		return nil
 	case rule.From != "":
