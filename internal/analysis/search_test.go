@@ -129,8 +129,8 @@ func TestSearchesOfManyTensorsEqualAFullScan(t *testing.T) {
 			targets = append(targets, b.target(shape, values))
 			for position, narrow := range values {
 				value := float64(narrow)
-				stats.IsFinite := !math.IsNaN(value) && !math.IsInf(value, 0)
-				if (ranks && stats.IsFinite) || (name == "nonfinite" && !stats.IsFinite) || (name == "above" && value > threshold) {
+				isFinite := !math.IsNaN(value) && !math.IsInf(value, 0)
+				if (ranks && isFinite) || (name == "nonfinite" && !isFinite) || (name == "above" && value > threshold) {
 					all = append(all, analysis.Hit{Target: number, Position: int64(position), Value: value})
 				}
 			}
