@@ -46,7 +46,7 @@ export function completed(node: RecipeNode, operation: MorphOperation): RecipeNo
 }
 
 /** The node under another operation, with those of its sources and parameters that this has a place for. */
-export function converted(node: RecipeNode, operation: MorphOperation): RecipeNode {
+function converted(node: RecipeNode, operation: MorphOperation): RecipeNode {
   let { base, of } = node;
   if (base && operation.base === '') {
     [base, of] = [undefined, operation.most === 1 ? of : [{ from: base }, ...of]];

@@ -1,5 +1,7 @@
 // recipe.json, and the edits of its graph. Each gives a new recipe, or the same one if there is nothing to do.
 
+import { isDraftRef } from '../context/reference';
+
 /** A list is a gradient over the layers. */
 export type Value = number | number[] | boolean | string;
 
@@ -138,7 +140,7 @@ export function freeName(recipe: Recipe, wanted: string): string {
 
 /** A short name for the model of a reference. */
 export function nameFor(ref: string): string {
-  if (ref.startsWith('morph:')) {
+  if (isDraftRef(ref)) {
     return 'morph';
   }
   const pieces = ref.replace(/@[^\\/:]*/, '').split(/[\\/:]/);
@@ -209,7 +211,7 @@ export function disconnect(recipe: Recipe, { node: name, slot }: Socket): Recipe
 }
 
 /** Makes all that reads one name read another, or nothing. */
-export function redirect(recipe: Recipe, name: string, to: string | undefined): Recipe {
+function redirect(recipe: Recipe, name: string, to: string | undefined): Recipe {
   const moved = (operand: Operand): Operand[] => {
     if (operand.from !== name) {
       return [operand];

@@ -25,7 +25,7 @@ function close(): void {
 }
 
 /** Those that have every word: first by their very name, then in their name, and then in what is said of them. */
-export function operationsFitting(all: readonly MorphOperation[], typed: string): MorphOperation[] {
+function operationsFitting(all: readonly MorphOperation[], typed: string): MorphOperation[] {
   const sought = typed.trim().toLowerCase();
   const holdsAll = (text: string) => sought.split(/\s+/).every((word) => text.toLowerCase().includes(word));
   const rankOf = ({ id, title, group, summary }: MorphOperation) => {

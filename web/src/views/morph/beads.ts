@@ -12,7 +12,7 @@ export function figureIn(bead: Bead, name: FigureName): number | undefined {
   return numberIn(bead.figures.find(({ id }) => id === `morph.${name}`));
 }
 
-export function shareIn({ share }: BeadParent): number | undefined {
+function shareIn({ share }: BeadParent): number | undefined {
   return numberIn(share);
 }
 

@@ -8,11 +8,11 @@ export const LENGTH = 132;
 export const HEIGHT = 24;
 
 /** How far beyond the rails a bead is drawn at most: below, above and all round, as shares of HEIGHT. */
-export const BELOW = 0.08;
+const BELOW = 0.08;
 export const ABOVE = 0.22;
 const AROUND = 1.1;
 /** The most of a distance off the line that is drawn, in units of that between the parents. */
-export const FARTHEST_OFF = 0.6;
+const FARTHEST_OFF = 0.6;
 
 /**
  * Two rails lie one above the other. More stand at the corners of a regular polygon, with the first at the back, so
@@ -32,7 +32,7 @@ export function railsOf(parents: number): Point[] {
   }));
 }
 
-export function mixtureOf(rails: readonly Point[], shares: readonly number[]): Point {
+function mixtureOf(rails: readonly Point[], shares: readonly number[]): Point {
   return rails.reduce((sum, rail, parent) => moved(sum, rail, shares[parent] ?? 0), { x: 0, y: 0, z: 0 });
 }
 
