@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"tensormorph/internal/morph"
+	"tensormorph/internal/morph/form/formtest"
 	"tensormorph/internal/testkit"
 )
 
@@ -95,7 +96,7 @@ func TestParentsFollowAMappingThroughEarlierNodes(t *testing.T) {
 		t.Errorf("the result is %v", got)
 	}
 	origins := m.Shown.ByName()["w"].Origins
-	if len(origins) != 3 || origins[2].Input != "c" || !slices.Equal(read(t, origins[2].Values), []float32{10, 30, 20, 40}) {
+	if len(origins) != 3 || origins[2].Input != "c" || !slices.Equal(formtest.Values(t, origins[2].Values), []float32{10, 30, 20, 40}) {
 		t.Errorf("the origins are %+v", origins)
 	}
 }

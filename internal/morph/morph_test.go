@@ -10,6 +10,7 @@ import (
 	"pgregory.net/rapid"
 
 	"tensormorph/internal/morph"
+	"tensormorph/internal/morph/form/formtest"
 	"tensormorph/internal/tensor"
 	"tensormorph/internal/testkit"
 )
@@ -51,7 +52,7 @@ func TestAMorphIsRoundedOnce(t *testing.T) {
 		t.Errorf("it is shown as %d bytes of %s", node.Bytes, node.Tensor.DType())
 	}
 	plane, found := m.Shown.Graph().Find(node.Path + ".b")
-	if !found || read(t, plane.Tensor)[0] != 3.0/1024 {
+	if !found || formtest.Values(t, plane.Tensor)[0] != 3.0/1024 {
 		t.Error("the parent b is no plane of the result")
 	}
 }

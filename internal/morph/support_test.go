@@ -13,6 +13,7 @@ import (
 	"tensormorph/internal/index"
 	"tensormorph/internal/morph"
 	"tensormorph/internal/morph/form"
+	"tensormorph/internal/morph/form/formtest"
 	"tensormorph/internal/morph/recipe"
 	"tensormorph/internal/schedule"
 	"tensormorph/internal/tensor"
@@ -93,21 +94,13 @@ func mustEvaluate(t *testing.T, body string, refs ...string) *morph.Morph {
 	return m
 }
 
-func read(t *testing.T, values tensor.Tensor) []float32 {
-	t.Helper()
-	testkit.Check(t, tensor.Prepare(t.Context(), values))
-	all := make([]float32, values.Shape().Count())
-	testkit.Check(t, values.Read32(t.Context(), tensor.Run(0, int64(len(all))), all))
-	return all
-}
-
 func valuesOf(t *testing.T, m *morph.Morph, name string) []float32 {
 	t.Helper()
 	found, exists := m.Shown.ByName()[name]
 	if !exists {
 		t.Fatalf("the result lacks %s", name)
 	}
-	return read(t, found.Tensor)
+	return formtest.Values(t, found.Tensor)
 }
 
 func wantFilled(t *testing.T, m *morph.Morph, want map[string]float32) {

@@ -10,24 +10,19 @@ import (
 	"testing"
 
 	"tensormorph/internal/analysis"
-	"tensormorph/internal/checkpoint"
 	"tensormorph/internal/compute/cpu"
 	"tensormorph/internal/index"
 	"tensormorph/internal/morph"
 	"tensormorph/internal/morph/form"
+	"tensormorph/internal/morph/form/formtest"
 	"tensormorph/internal/morph/mergekit"
 	"tensormorph/internal/schedule"
-	"tensormorph/internal/tensor"
 	"tensormorph/internal/testkit"
 )
 
 func open(t *testing.T, name, ref string) *form.Model {
 	t.Helper()
-	opened, err := checkpoint.Opener{Scheduler: schedule.New(1, 64<<20)}.Open(t.Context(), ref)
-	testkit.Check(t, err)
-	t.Cleanup(func() { _ = opened.Close() })
-	m, _, err := form.Of(name, opened)
-	testkit.Check(t, err)
+	m, _ := formtest.Open(t, name, ref)
 	return m
 }
 
@@ -46,14 +41,6 @@ func evaluate(t *testing.T, source []byte, folder string) *form.Model {
 	m, err := morph.Evaluate(t.Context(), env, r, inputs)
 	testkit.Check(t, err)
 	return m.Shown
-}
-
-func read(t *testing.T, values tensor.Tensor) []float32 {
-	t.Helper()
-	testkit.Check(t, tensor.Prepare(t.Context(), values))
-	all := make([]float32, values.Shape().Count())
-	testkit.Check(t, values.Read32(t.Context(), tensor.Run(0, int64(len(all))), all))
-	return all
 }
 
 type facts struct {
@@ -126,7 +113,7 @@ func TestConfigsAgreeWithMergekit(t *testing.T) {
 				if !found || our.WrittenAs != their.WrittenAs {
 					t.Fatalf("%s is missing, or is not of the type %v", their.Name, their.WrittenAs)
 				}
-				got, wanted := own.byToken(their.Name, read(t, our.Tensor)), want.byToken(their.Name, read(t, their.Tensor))
+				got, wanted := own.byToken(their.Name, formtest.Values(t, our.Tensor)), want.byToken(their.Name, formtest.Values(t, their.Tensor))
 				if !slices.EqualFunc(got, wanted, isClose) {
 					t.Errorf("%s is\n%v, and mergekit's\n%v", their.Name, got, wanted)
 				}
@@ -164,7 +151,7 @@ modules:
       - sources: [{model: a, layer_range: [1, 2]}, {model: b, layer_range: [1, 2]}]
 `), folder).ByName()
 	for name, want := range map[string]float32{text: 30, vision: 4, projector: 1} {
-		if got, found := named[name]; !found || read(t, got.Tensor)[0] != want {
+		if got, found := named[name]; !found || formtest.Values(t, got.Tensor)[0] != want {
 			t.Errorf("%s is not %v", name, want)
 		}
 	}
