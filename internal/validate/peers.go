@@ -118,7 +118,7 @@ func samplesOf(ctx context.Context, peers []*subject) (samples []sample, levels 
 			if summary.Finite < fewestValues || isNonFinite(size) || overflowsF16(summary) {
 				continue
 			}
-			if layer := peer.Node.Enclosing(model.KindLayer); layer != lastLayer {
+			if layer := peer.Enclosing(model.KindLayer); layer != lastLayer {
 				sizes, lastLayer = append(sizes, nil), layer
 			}
 			layer := len(sizes) - 1
