@@ -2,6 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Locator, Page } from '@playwright/test';
 import { test as base, expect, type FramePage } from './frame';
+import { Gate } from './gate';
 import { tensorOf, writeSafetensors } from './safetensors';
 
 /** Three layers of one 8 × 8 matrix, in which every value is the same. */
@@ -166,7 +167,33 @@ test('a policy is offered as a cure, and the change from an input follows a rule
   await expect(frame.figure('max_change')).toHaveText('2');
 });
 
-test('a morph is saved, written, and replaced only on request', async ({ editor, frame, page, workbench }) => {
+/** Replaces the folder, and presses Stop when the model is written but the page does not know it yet. */
+async function stopTooLate(page: Page, editor: EditorPage): Promise<void> {
+  const [written, cancelled] = [new Gate(), new Gate()];
+  await page.route('**/morph/write', async (route) => {
+    const response = await route.fetch();
+    written.open();
+    await cancelled.opened;
+    await route.fulfill({ response });
+  });
+  await page.route('**/internal/status', async (route) => {
+    const tasks = [{ id: 1, label: 'Writing out', done: 9, total: 10, isJob: true }];
+    await route.fulfill({ json: { ...(await (await route.fetch()).json()), tasks } });
+  });
+  await page.route('**/jobs/cancel', (route) => route.fulfill({ json: {} }).then(cancelled.open));
+  await editor.button('Replace it').click();
+  await written.opened;
+  await editor.button('Stop writing').click();
+  await expect(page.getByRole('dialog')).toContainText('The model is written');
+  await page.unrouteAll({ behavior: 'wait' });
+}
+
+test('a morph is saved, written, replaced only on request, and reported in spite of a late stop', async ({
+  editor,
+  frame,
+  page,
+  workbench,
+}) => {
   await editor.start('Blend', 'ten.safetensors');
   const state = editor.panel.getByRole('status');
   await expect(state).toHaveText('not saved');
@@ -192,7 +219,8 @@ test('a morph is saved, written, and replaced only on request', async ({ editor,
   await editor.fill('weight of ten', '1.5');
   await expect(state).toContainText('not saved');
   await write();
-  await editor.button('Replace it').click();
+  await editor.button('Replace it').waitFor();
+  await stopTooLate(page, editor);
   await editor.button('Open it').click();
   await expect(frame.models).toHaveText('out');
   await editor.expectValues(8);

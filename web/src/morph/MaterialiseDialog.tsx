@@ -1,7 +1,8 @@
 import { signal, useSignal } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
-import { problemOf } from '../api/client';
+import { cancelJob } from '../api/analysis';
+import { api, problemOf } from '../api/client';
 import { MorphApi } from '../api/morph';
 import type { MorphState, MorphWritten, Problem } from '../api/types';
 import { pairRef } from '../compare/pair';
@@ -23,6 +24,26 @@ export function askToMaterialise(): void {
 
 function close(): void {
   isOpen.value = false;
+}
+
+/** How long an answer that is already on its way has to arrive, in milliseconds. */
+const lastChance = 300;
+
+/**
+ * A stop can come too late, and only the engine's answer tells. So the job is cancelled and the request is kept, unless
+ * it is at an earlier stage, in which nothing is written.
+ */
+async function stopWriting(folder: string, request: AbortController): Promise<void> {
+  const label = `Writing ${folder.split(/[\\/]/).findLast(Boolean)}`;
+  try {
+    const job = (await api.status()).tasks.find((task) => task.label === label);
+    if (job) {
+      return await cancelJob(job.id);
+    }
+  } catch {
+    // The job has just ended, or the engine is gone.
+  }
+  setTimeout(() => request.abort(), lastChance);
 }
 
 function Notices({ notices }: { notices: readonly Problem[] }): JSX.Element | null {
@@ -49,7 +70,7 @@ function Report({ written }: { written: MorphWritten }): JSX.Element {
   ];
   return (
     <form onSubmit={(event) => event.preventDefault()}>
-      <h2>The model is written</h2>
+      <h2>The model is written{notices.length > 0 && `, with ${formatPlural(notices.length, 'notice')}`}</h2>
       <Facts facts={[{ label: 'Folder', value: folder }]} copyable />
       <Facts facts={facts} />
       <Notices notices={notices} />
@@ -91,6 +112,7 @@ function Plan({ state }: { state: MorphState }): JSX.Element {
 
 interface Attempt {
   running?: AbortController;
+  isStopping?: boolean;
   wasCancelled?: boolean;
   problem?: Problem;
   /** The folder holds a checkpoint that may be replaced. */
@@ -120,12 +142,18 @@ function Form({ state }: { state: MorphState }): JSX.Element {
       const request = { folder: folder.peek().trim(), ...consent.current };
       attempt.value = { written: await new MorphApi(model.id).write(request, running.signal) };
     } catch (error) {
-      attempt.value = running.signal.aborted
+      attempt.value = attempt.peek().isStopping
         ? { wasCancelled: true }
         : { problem: problemOf(error), isTaken: asksToReplace(error) };
     }
   };
-  const { running, wasCancelled, problem, isTaken, written } = attempt.value;
+  const { running, isStopping, wasCancelled, problem, isTaken, written } = attempt.value;
+  const stop = (): void => {
+    if (running && !isStopping) {
+      attempt.value = { running, isStopping: true };
+      void stopWriting(folder.peek().trim(), running);
+    }
+  };
   // Escape comes with its event. A stray click outside does not, and must not cost the user a long job.
   const dismiss = (cancelled?: Event) => (cancelled || !running) && close();
   const submit = (event: Event): void => {
@@ -178,8 +206,11 @@ function Form({ state }: { state: MorphState }): JSX.Element {
             </div>
           )}
           <footer>
-            <span class="spacer faint">{wasCancelled && 'Stopped. No part of a model is left behind.'}</span>
-            <button type="button" class="button" onClick={running ? () => running.abort() : close}>
+            <span class="spacer faint">
+              {isStopping && 'Stopping…'}
+              {wasCancelled && 'Stopped. No part of a model is left behind.'}
+            </span>
+            <button type="button" class="button" onClick={running ? stop : close}>
               {running ? 'Stop writing' : 'Cancel'}
             </button>
             {offer(isTaken, 'Replace it', { replace: true })}
