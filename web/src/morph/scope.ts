@@ -1,27 +1,28 @@
 // The selection, in the words of a node's scope.
-import { ApiError } from '../api/client';
 import { SetApi } from '../api/set';
+import type { Node } from '../api/types';
 import { selectedNode } from '../compare/pair';
 import { inspection } from '../context';
 import { indexOfCell, operandOf } from '../context/spot';
+import { canBeNamed, scopeOfNodes } from './setScope';
 import { slicesOf } from './slices';
 
 const pageLength = 100;
 
-async function namesIn(model: string, set: string): Promise<string[]> {
-  if ((await new SetApi(model).summary(set)).parts > 0) {
-    const cause = 'Of several selected nodes, only whole tensors can become a scope.';
-    const cure = 'Select one part alone, or write a scope such as `model.tensor("*.k_proj.weight")`.';
-    throw new ApiError(400, { subject: '', cause, cure });
+/** The outermost nodes of a set. Where they are too many for its summary, its tensors and parts. */
+async function nodesOf(model: string, set: string): Promise<Node[]> {
+  const { first, nodes: count } = await new SetApi(model).summary(set);
+  if (first.length === count && first.every(canBeNamed)) {
+    return first;
   }
-  const names: string[] = [];
+  const nodes: Node[] = [];
   for (let page = pageLength; page === pageLength; ) {
-    const query = { sort: '', descending: false, offset: names.length, limit: pageLength };
+    const query = { sort: '', descending: false, offset: nodes.length, limit: pageLength };
     const { rows } = await new SetApi(model).table(set, query, undefined);
-    names.push(...rows.map(({ node }) => node.name));
+    nodes.push(...rows.map(({ node }) => node));
     page = rows.length;
   }
-  return names;
+  return nodes;
 }
 
 /** With the whole model selected it is the filter, and empty if there is none. */
@@ -31,8 +32,7 @@ export async function scopeOfSelection(): Promise<string> {
   const many = inspection.many.peek();
   const node = selectedNode();
   if (model && many) {
-    const names = await namesIn(model.id, many);
-    return `name in [${names.map((name) => JSON.stringify(name)).join(', ')}]`;
+    return scopeOfNodes(await nodesOf(model.id, many));
   }
   if (!detail || !node || node.kind === 'model') {
     return inspection.filter.value ?? '';

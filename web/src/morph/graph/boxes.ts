@@ -51,6 +51,11 @@ function describeOperand({ layers, params = {} }: Operand, operation: MorphOpera
   return given.map(describeParam).join(' · ');
 }
 
+/** A box has room for a few words, which should be those that tell one scope from another. */
+function shortScope(scope: string): string {
+  return scope.replaceAll(/model\["([^"]+?)(?:\.weight)?"\]/g, '$1').replaceAll(/address like "\/([^"]+)\/\*"/g, '$1');
+}
+
 function rowsOf(node: RecipeNode, operation: MorphOperation | undefined): Row[] {
   const rows: Row[] = [];
   if (node.base) {
@@ -70,7 +75,7 @@ function rowsOf(node: RecipeNode, operation: MorphOperation | undefined): Row[] 
     rows.push({ text, value: describeParam(param), points: isGradient ? param : undefined });
   }
   if (node.where) {
-    rows.push({ text: 'scope', value: node.where });
+    rows.push({ text: 'in', value: shortScope(node.where) });
   }
   return rows;
 }
