@@ -2,6 +2,7 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { Page } from '@playwright/test';
 import type { Workbench } from './fixture';
+import { Gate } from './gate';
 import { StandInHub } from './hub';
 import { tensorOf, writeSafetensors } from './safetensors';
 import { expect, type SpacePage, test } from './space-page';
@@ -39,6 +40,8 @@ async function positionOf(space: SpacePage, address: string): Promise<number> {
 function boxesOf(page: Page) {
   return page.getByRole('listbox', { name: 'Nodes' }).locator('.node');
 }
+
+test.use({ viewport: { width: 1280, height: 760 }, reducedMotion: 'reduce' });
 
 test('a morph opens between its rails, explains a bead, and opens what is picked', async ({
   page,
@@ -119,6 +122,62 @@ test('edits take the selection, down to a region, and exist only in this view', 
   await expect(page.getByRole('form', { name: 'Set values' })).toBeHidden();
   await space.show('Morph');
   await expect(page.getByRole('form', { name: 'Set values' })).toBeHidden();
+});
+
+test('each tool adds its node to a set of layers, however soon Enter comes', async ({
+  frame,
+  page,
+  space,
+  workbench,
+}) => {
+  const level = (value: number) => tensorOf([2, 2], () => value);
+  const tensors = {
+    'layers.0.up': tensorOf([2, 2], (index) => [Number.NaN, 1, 2, -8][index] ?? 0),
+    'layers.1.up': level(100),
+    'layers.2.up': level(1),
+  };
+  const path = writeSafetensors(join(workbench.folder, 'model.safetensors'), tensors);
+  const mix = { op: 'scale', of: ['base'], params: { factor: 1 } };
+  await space.open(recipeFile(workbench, mix, path), 'morph', { node: '/layer/0', selected: '/layer/0;/layer/2' });
+  const use = async (key: string, title: string, keys: string, afterEnter = () => {}) => {
+    await page.keyboard.press(key);
+    const card = page.getByRole('form', { name: title });
+    await expect(card.locator('input, select').first()).toBeFocused();
+    for (const each of [...keys.split(' '), 'Enter']) {
+      await page.keyboard.press(each);
+    }
+    afterEnter();
+    await expect(card).toBeHidden();
+  };
+  // The engine words the scope of a set, and is held up here until Enter has been pressed.
+  const entered = new Gate();
+  await page.route('**/set/summary', (route) => entered.opened.then(() => route.continue()));
+  await use('Shift+N', 'Replace non-finite', '4', entered.open);
+  await page.unrouteAll({ behavior: 'wait' });
+  await use('s', 'Scale', '2');
+  await use('d', 'Prune', '. 5');
+  await use('Shift+C', 'Clamp', '- 4 Tab 4');
+  await use('e', 'Low rank', '1');
+  await use('g', 'Interpolate', 'Tab . 2');
+  await expect(boxesOf(page)).toHaveText([
+    /^mix/,
+    /value4/,
+    /factor2/,
+    /density0\.5/,
+    /min−4max4/,
+    /rank1/,
+    /low_rank0\.8base0\.2/,
+  ]);
+
+  // Layer 0 is [[4, 0], [0, -4]] before its rank is halved, and layer 1 is untouched.
+  await page.keyboard.press('Control+z');
+  await page.keyboard.press('Control+z');
+  await frame.search('layers.0.up');
+  await expect(frame.figure('min')).toHaveText('-4');
+  await expect(frame.figure('max')).toHaveText('4');
+  await expect(frame.figure('zero_count')).toHaveText('2');
+  await frame.search('layers.1.up');
+  await expect(frame.figure('min')).toHaveText('100');
 });
 
 test('three parents show their task vectors’ conflict', async ({ page, space, workbench }) => {

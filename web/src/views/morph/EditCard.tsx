@@ -1,5 +1,5 @@
 import type { JSX, TargetedEvent, TargetedKeyboardEvent } from 'preact';
-import { useLayoutEffect, useRef } from 'preact/hooks';
+import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { useAnswer } from '../../api/answer';
 import { inspection } from '../../context';
 import { scopeOfSelection } from '../../morph/scope';
@@ -33,6 +33,7 @@ interface EditCardProps {
 /** Asks for an edit's numbers. Its scope follows the selection for as long as it is open. */
 export function EditCard({ tool, parents, onClose }: EditCardProps): JSX.Element {
   const form = useRef<HTMLFormElement>(null);
+  const opener = useRef(document.activeElement as HTMLElement | null);
   const selected = JSON.stringify([inspection.selection.value, inspection.many.value, inspection.filter.value]);
   const { value, problem } = useAnswer([selected], async () => ({ selected, scope: await scopeOfSelection() }));
   const scope = value?.selected === selected ? value.scope : undefined;
@@ -45,17 +46,29 @@ export function EditCard({ tool, parents, onClose }: EditCardProps): JSX.Element
     }
   }, []);
 
+  const close = (): void => {
+    opener.current?.focus();
+    onClose();
+  };
+  // The scope of a set is asked of the engine, so a quick Enter can come before it.
+  const [submitted, setSubmitted] = useState<FormData>();
+  useLayoutEffect(() => {
+    if (submitted && scope !== undefined) {
+      apply(tool, scope, submitted);
+      close();
+    } else if (problem) {
+      setSubmitted(undefined);
+    }
+  }, [submitted, scope, problem]);
+
   const submit = (event: TargetedEvent<HTMLFormElement>): void => {
     event.preventDefault();
-    if (scope !== undefined) {
-      apply(tool, scope, new FormData(event.currentTarget));
-      onClose();
-    }
+    setSubmitted(new FormData(event.currentTarget));
   };
   const takeKey = (event: TargetedKeyboardEvent<HTMLFormElement>): void => {
     if (event.key === 'Escape') {
       event.preventDefault();
-      onClose();
+      close();
     } else if (event.key === 'Enter' && event.target instanceof HTMLSelectElement) {
       event.preventDefault();
       event.currentTarget.requestSubmit();
@@ -86,10 +99,10 @@ export function EditCard({ tool, parents, onClose }: EditCardProps): JSX.Element
         </label>
       ))}
       <footer>
-        <button type="button" class="button" onClick={onClose}>
+        <button type="button" class="button" onClick={close}>
           Cancel
         </button>
-        <button type="submit" class="button primary" disabled={scope === undefined}>
+        <button type="submit" class="button primary" disabled={problem !== undefined}>
           Add the node
         </button>
       </footer>

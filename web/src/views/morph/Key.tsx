@@ -11,11 +11,15 @@ import type { Strip } from './strips';
 
 const MOST_NAMED_STRANDS = 6;
 
+/** Positions that differ by less are no gradient. */
+const LEAST_RANGE = 0.1;
+
 /** A gradient puts the whole far off the line even if each module lies on it, so the range says more. */
-function describeRange({ placed }: Layout): string {
-  const positions = placed.flatMap(({ bead, isMajor }) => (isMajor ? (figureIn(bead, 'position') ?? []) : []));
-  const [low, high] = [Math.min(...positions), Math.max(...positions)].map(formatPlace);
-  return positions.length === 0 || low === high ? '' : `, with beads from ${low} to ${high}`;
+function describeRange({ placed }: Layout): string | undefined {
+  const mixed = placed.filter(({ bead, isMajor }) => isMajor && bead.parents.length > 1);
+  const positions = mixed.flatMap(({ bead }) => figureIn(bead, 'position') ?? []);
+  const [low, high] = [Math.min(...positions), Math.max(...positions)];
+  return high - low >= LEAST_RANGE ? `, with beads from ${formatPlace(low)} to ${formatPlace(high)}` : undefined;
 }
 
 /** The whole morph in two sentences. */

@@ -94,6 +94,9 @@ export function MorphView({ model, detail: { node } }: Subject): JSX.Element {
     return (
       <Empty title="No tensor of this morph has a parent to compare with">
         <p>An extracted adapter, for one, has other shapes than its inputs. The other views show its values.</p>
+        <button type="button" class="button" onClick={() => showView('architecture')}>
+          Show its architecture
+        </button>
       </Empty>
     );
   }

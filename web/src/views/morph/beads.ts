@@ -54,8 +54,10 @@ export function isRestacked({ columns }: LineageMap): boolean {
   return columns.some(({ bead, layer }) => bead.parents.some((parent) => (parent.layer ?? layer) !== layer));
 }
 
-export function shortName({ label }: Bead): string {
-  return label.replace(/\.weight$/, '');
+/** A weight that has a bias beside it is labelled by its last word alone, which tells nothing out of the tree. */
+export function shortName({ label, path }: Bead): string {
+  const name = label === 'weight' || label === 'bias' ? path.split('.').slice(-2).join('.') : label;
+  return name.replace(/\.weight$/, '');
 }
 
 export function formatPlace(place: number): string {

@@ -36,6 +36,21 @@ function aim(frame: Frame, from: Point, rails: readonly Point[], by: Pixel): Pul
   return aims.sort((a, b) => a.miss - b.miss)[0]?.pulling;
 }
 
+/** A norm's small bead often lies in front of a module's, where it is not what the user reaches for. */
+function gripped({ placed }: Layout, frame: Frame, id: string | undefined, pointer: Pixel): Placed | undefined {
+  const hit = placed.find(({ bead }) => beadId(bead.address) === id);
+  if (!hit || hit.isMajor) {
+    return hit;
+  }
+  const away = (pixel: Pixel, from: Pixel) => Math.hypot(pixel.x - from.x, pixel.y - from.y);
+  const around = placed.flatMap((each) => {
+    const at = each.isMajor ? each.spot?.at : undefined;
+    const [middle, rim] = at ? [frame.project(at), frame.project({ ...at, y: at.y + each.radius })] : [];
+    return middle && rim && away(pointer, middle) <= away(rim, middle) ? { each, by: away(pointer, middle) } : [];
+  });
+  return around.sort((a, b) => a.by - b.by)[0]?.each ?? hit;
+}
+
 /** A bead in the selection takes all of it along. */
 async function scopeOf({ bead }: Placed): Promise<string> {
   const isSelected = emphasisOf({ address: bead.address, members: '' }) === 'selected';
@@ -74,7 +89,7 @@ export function takeDrags({ stage, layout, pulling, failed }: Dragged): () => vo
   const begin = (down: PointerEvent): void => {
     const start = pixelOf(down);
     const [shown, frame, hit] = [layout(), stage.frame(), stage.pick(start.x, start.y)];
-    const placed = shown?.placed.find(({ bead }) => beadId(bead.address) === hit?.solid?.id);
+    const placed = shown && frame && gripped(shown, frame, hit?.solid?.id, start);
     const from = placed?.spot?.at;
     if (down.button !== 0 || !shown || !frame || !placed || !from) {
       return;

@@ -21,8 +21,10 @@ export interface Pulling {
 
 /** In pixels. */
 const LINE = 16;
+const TITLE_RISE = 5;
 const NARROWEST_SLOT = 14;
 const LONGEST_NAME = 26;
+const SLANT = Math.PI / 6;
 
 export function write(pen: CanvasRenderingContext2D, text: string, { x, y }: Pixel, color: string): void {
   pen.strokeStyle = look.value.ground;
@@ -42,6 +44,14 @@ function writeFreely(pen: CanvasRenderingContext2D, frame: Frame, text: string, 
   }
 }
 
+/** Keeps later texts off one that slants, and that is written whether or not its place is free. */
+function reserve(frame: Frame, start: Pixel, angle: number, width: number): void {
+  for (let along = LINE / 4; along < width; along += LINE) {
+    const middle = { x: start.x + along * Math.cos(angle), y: start.y + along * Math.sin(angle) };
+    frame.claim(rectAt(middle, LINE / 2, LINE / 2));
+  }
+}
+
 function nameRails(pen: CanvasRenderingContext2D, frame: Frame, { rails, map }: Layout): void {
   pen.font = `600 13px ${look.value.font}`;
   rails.forEach((rail, parent) => {
@@ -52,9 +62,10 @@ function nameRails(pen: CanvasRenderingContext2D, frame: Frame, { rails, map }: 
       { length: 50 },
       (_, step) => frame.project({ ...rail, x: (LENGTH * step) / 50 }) ?? [],
     ).flat();
-    const beside = places.map(({ x, y }) => ({ x, y: y + side * LINE }));
+    const outside = places.map(({ x, y }) => ({ x, y: y + side * LINE }));
+    const inside = places.map(({ x, y }) => ({ x: x + 4, y: y - side * LINE }));
     const before = places.slice(0, 1).map(({ x, y }) => ({ x: x - pen.measureText(name).width - 8, y }));
-    writeFreely(pen, frame, name, [...before, ...beside], railColor(parent));
+    writeFreely(pen, frame, name, [...before, ...outside, ...inside], railColor(parent));
   });
 }
 
@@ -67,11 +78,13 @@ function nameInside(pen: CanvasRenderingContext2D, frame: Frame, { placed }: Col
       const name = shortName(bead);
       const isSelected = emphasisOf({ address: bead.address, members: '' }) === 'selected';
       const color = isSelected ? look.value.accent : look.value.muted;
+      const text = name.length > LONGEST_NAME ? `…${name.slice(-LONGEST_NAME)}` : name;
       pen.save();
       pen.translate(foot.x, foot.y - 9);
-      pen.rotate(-Math.PI / 6);
-      write(pen, name.length > LONGEST_NAME ? `…${name.slice(-LONGEST_NAME)}` : name, { x: 0, y: 0 }, color);
+      pen.rotate(-SLANT);
+      write(pen, text, { x: 0, y: 0 }, color);
       pen.restore();
+      reserve(frame, { x: foot.x, y: foot.y - 9 }, -SLANT, pen.measureText(text).width);
       last = foot;
     }
   }
@@ -81,11 +94,14 @@ function nameInside(pen: CanvasRenderingContext2D, frame: Frame, { placed }: Col
 function nameStrip(pen: CanvasRenderingContext2D, frame: Frame, { title, floor }: Strip): void {
   const [start, next] = [0, 1].map((x) => frame.project({ x, y: floor + STRIP_HEIGHT, z: 0 }));
   if (start && next && next.x > start.x) {
+    const angle = Math.atan2(next.y - start.y, next.x - start.x);
+    const left = { x: start.x, y: start.y - TITLE_RISE };
     pen.save();
-    pen.translate(start.x, start.y);
-    pen.rotate(Math.atan2(next.y - start.y, next.x - start.x));
-    write(pen, title, { x: 0, y: -LINE / 2 }, look.value.muted);
+    pen.translate(left.x, left.y);
+    pen.rotate(angle);
+    write(pen, title, { x: 0, y: 0 }, look.value.muted);
     pen.restore();
+    reserve(frame, left, angle, pen.measureText(title).width);
   }
 }
 
@@ -134,8 +150,10 @@ function markCut(pen: CanvasRenderingContext2D, frame: Frame, { placed }: Layout
     if (middle) {
       const position = figureIn(bead, 'position');
       const text = position === undefined ? 'beyond' : formatPlace(position);
-      const y = middle.y + ((position ?? 0) < 0 ? LINE : -LINE);
-      writeFreely(pen, frame, text, [{ x: middle.x - pen.measureText(text).width / 2, y }], look.value.text);
+      const outwards = (position ?? 0) < 0 ? LINE : -LINE;
+      const x = middle.x - pen.measureText(text).width / 2;
+      const places = [outwards, -outwards].map((by) => ({ x, y: middle.y + by }));
+      writeFreely(pen, frame, text, places, look.value.text);
     }
   }
 }
@@ -178,12 +196,8 @@ export function writeNames(
   if (!isShown('labels')) {
     return;
   }
-  nameRails(pen, frame, layout);
+  // Texts that have only one place come first.
   pen.font = `11px ${look.value.font}`;
-  markCut(pen, frame, layout);
-  if (strips.some(({ id }) => id === 'source')) {
-    nameRuns(pen, frame, layout);
-  }
   for (const strip of strips) {
     nameStrip(pen, frame, strip);
   }
@@ -191,4 +205,10 @@ export function writeNames(
   for (const column of layout.columns.filter(({ isOpen }) => isOpen)) {
     nameInside(pen, frame, column, top);
   }
+  if (strips.some(({ id }) => id === 'source')) {
+    nameRuns(pen, frame, layout);
+  }
+  nameRails(pen, frame, layout);
+  pen.font = `11px ${look.value.font}`;
+  markCut(pen, frame, layout);
 }

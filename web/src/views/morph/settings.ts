@@ -82,7 +82,8 @@ export const EDIT_TOOLS: readonly EditTool[] = [
   editTool('D', 'Prune the selection', {
     id: 'prune',
     title: 'Prune',
-    summary: 'Keeps a share of each tensor’s values, the largest, and makes the rest 0.',
+    summary:
+      'Keeps a share of each tensor’s values, the largest, and makes the rest 0. Norms and biases are pruned too.',
     fields: [{ name: 'density', label: 'Share kept', start: 0.5, min: 0, max: 1 }],
   }),
   editTool('Shift+C', 'Clamp the selection', {
