@@ -6,9 +6,10 @@ import { toggleMenu } from '../../ui/Menu';
 import { closesCycle, type Recipe, type Socket, upstreamOf } from '../recipe';
 import { draft } from '../state';
 import { BoxView, boxId } from './BoxView';
-import { inletAt, outletAt, type Point, RESULT, SIZES, wirePath } from './boxes';
+import { heightOf, inletAt, outletAt, type Point, RESULT, SIZES, wirePath } from './boxes';
 import { isSameSocket, type LooseWire, looseWire, press, turnWheel } from './gestures';
 import { ProblemCallout, Refusal } from './Note';
+import { routedPath } from './route';
 import { boxes, camera, places, reveal, room } from './scene';
 
 export const nodeMenuId = 'node-menu';
@@ -32,6 +33,7 @@ function loosePath({ from, to, end }: LooseWire): string {
 function Wires({ needed }: { needed: ReadonlySet<string> }): JSX.Element {
   const loose = looseWire.value;
   const selected = draft.selected.value;
+  const obstacles = boxes.value.map((box) => ({ ...placeOf(box.name), height: heightOf(box) }));
   const wires = boxes.value.flatMap(({ name, rows }) =>
     rows.flatMap(({ from, slot }, row) => {
       if (from === undefined || slot === undefined || isSameSocket(loose?.lifted, { node: name, slot })) {
@@ -42,7 +44,7 @@ function Wires({ needed }: { needed: ReadonlySet<string> }): JSX.Element {
         <path
           key={`${name} ${slot}`}
           class={look}
-          d={wirePath(outletAt(placeOf(from)), inletAt(placeOf(name), row))}
+          d={routedPath(outletAt(placeOf(from)), inletAt(placeOf(name), row), obstacles)}
         />,
       ];
     }),
