@@ -50,6 +50,12 @@ class EditorPage {
     await this.page.mouse.up();
   }
 
+  /** The URL follows an edit by up to 120 ms, and a reload takes it as it was before the page is told. */
+  async reload(): Promise<void> {
+    await this.page.evaluate(() => dispatchEvent(new Event('beforeunload')));
+    await this.page.reload();
+  }
+
   /** The tensors hold one value, or few, so the extremes tell what the morph is. */
   async expectValues(least: number, greatest = least): Promise<void> {
     await expect(this.frame.figure('min')).toHaveText(String(least));
@@ -106,7 +112,7 @@ test('a slider changes the figures while it is dragged, in place, as one step', 
   await page.goBack();
   await frame.expectAt('layer 1', 'up');
   await editor.expectValues(10);
-  await page.reload();
+  await editor.reload();
   await editor.expectValues(10);
   await expect(page.locator('body')).not.toContainText('morph:');
 });
@@ -137,7 +143,7 @@ test('nodes are added, wired, scoped and deleted, and a mistake keeps the last m
 
   await editor.button('Disconnect Operand').click();
   await expect(editor.box('scale')).toHaveClass(/faulty/);
-  await page.reload();
+  await editor.reload();
   await expect(editor.panel.getByRole('alert')).toContainText('takes 1 operand, and has 0');
   await editor.expectValues(10, 30);
   await editor.panel.getByRole('combobox', { name: 'Operand' }).selectOption('linear');
