@@ -41,7 +41,7 @@ function boxesOf(page: Page) {
   return page.getByRole('listbox', { name: 'Nodes' }).locator('.node');
 }
 
-test.use({ viewport: { width: 1280, height: 760 }, reducedMotion: 'reduce' });
+test.use({ viewport: { width: 1100, height: 700 }, reducedMotion: 'reduce' });
 
 test('a morph opens between its rails, explains a bead, and opens what is picked', async ({
   page,

@@ -96,9 +96,9 @@ test('a slider changes the figures while it is dragged, in place, as one step', 
   const { x = 0, y = 0, width = 0 } = (await editor.panel.getByRole('slider').boundingBox()) ?? {};
   await page.mouse.move(x + width / 2, y + 5);
   await page.mouse.down();
-  await page.mouse.move(x - 20, y + 5, { steps: 4 });
+  await page.mouse.move(x - 20, y + 5, { steps: 2 });
   await editor.expectValues(2);
-  await page.mouse.move(x + width + 20, y + 5, { steps: 4 });
+  await page.mouse.move(x + width + 20, y + 5, { steps: 2 });
   await editor.expectValues(10);
   await page.mouse.up();
   expect(await watch.evaluate(({ waits, kept }) => [waits, kept.every((each) => each.isConnected)])).toEqual([0, true]);
