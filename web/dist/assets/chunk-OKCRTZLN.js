@@ -1,1 +1,0 @@
-import{Zc as u,fa as a,h as t,j as o}from"./chunk-7Z2JNANW.js";function s(e,r,m){return t(`${o(e)}/scene/stack/summary`,r,m)}function i(e,r,m){return t(`${o(e)}/scene/treemap/summary`,r,m)}import{jsx as p}from"./vendor/preact-jsx.js";function S({problem:e}){let r=u.value?.problem.value;return e&&e.cause!==r?.cause?p(a,{problem:e}):null}export{s as a,i as b,S as c};
