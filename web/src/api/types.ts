@@ -1726,6 +1726,49 @@ export interface Excerpt {
   distribution: Distribution;
 }
 
+/** Run describes a model that is one step of a trace. */
+export interface Run {
+  /** File is the trace's reference without a step, and Weights that of the model laid under it, or empty. */
+  file: string;
+  weights: string;
+  /** Suggested is the model that the trace says it ran, or empty. AtHand says that opening it needs no network. */
+  suggested: string;
+  atHand: boolean;
+  /** Step is the number of the one that is open, among Steps. */
+  step: number;
+  steps: number[];
+  partial: boolean;
+  /** Ended is false for a run that was killed, or still goes on. */
+  ended: boolean;
+  notes: string[];
+  tokens?: RunTokens;
+}
+
+/**
+ * RunTokens are a step's tokens, as [batch][position]. They begin with those of the KV cache, which Past counts.
+ * So a key's position indexes them as it is, and a row of an activation after Past is added.
+ */
+export interface RunTokens {
+  texts: string[][];
+  /** Padding is true where the mask has 0. */
+  padding: boolean[][];
+  past: number;
+}
+
+/** RunCapture says what a tensor of a run is. */
+export interface RunCapture {
+  module: string;
+  class: string;
+  kind: string;
+  part: string;
+  call: number;
+  /** Order is its place among the step's captures, from 0. */
+  order: number;
+  level: 'stats' | 'tiles' | 'full';
+  device: string;
+  strides: number[];
+}
+
 /** Point is a place in a 3D scene: x to the right, y up, z towards the viewer. */
 export interface Point {
   x: number;
