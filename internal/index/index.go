@@ -64,6 +64,9 @@ func (x *Index) Discard(source string) { x.ledgers.Discard(source) }
 // Lookup returns a tensor's profile if it is indexed. It reads no values.
 func (x *Index) Lookup(t tensor.Tensor, layout tensor.Layout) (stats.Profile, bool) {
 	var whole stats.Profile
+	if recorded := tensor.RecordOf(t); recorded != nil {
+		return stats.Profile{Summary: recorded.Whole}, true
+	}
 	if tensor.WhyUnreadable(t) != nil {
 		return whole, false
 	}
@@ -82,11 +85,15 @@ func (x *Index) Lookup(t tensor.Tensor, layout tensor.Layout) (stats.Profile, bo
 func (x *Index) Build(
 	ctx context.Context, t tensor.Tensor, layout tensor.Layout, advance func(values int64),
 ) (stats.Profile, error) {
-	if err := tensor.WhyUnreadable(t); err != nil {
+	if err := tensor.WhyUnmeasurable(t); err != nil {
 		return stats.Profile{}, err
 	}
 	if advance == nil {
 		advance = func(int64) {}
+	}
+	if recorded := tensor.RecordOf(t); recorded != nil {
+		advance(t.Shape().Count())
+		return stats.Profile{Summary: recorded.Whole}, nil
 	}
 	count := int(FilledMatrices(layout))
 	err := schedule.ForEach(ctx, x.scheduler.Workers(), count, func(ctx context.Context, number int) error {
@@ -116,6 +123,9 @@ func (x *Index) Level(ctx context.Context, matrix tensor.Matrix, level int) (*Gr
 	level = min(max(level, finest), coarsestLevel(matrix.Layout))
 	k := keyOf(matrix)
 	return x.grids.Do(ctx, gridKey{k, level}, func(ctx context.Context) (*Grid, error) {
+		if tensor.RecordOf(matrix.Tensor) != nil {
+			return recordedLevel(ctx, matrix, level)
+		}
 		grid := newGrid(matrix.Layout, level)
 		if len(grid.Blocks) == 0 || x.ledgerOf(matrix.Tensor).Read(k, firstLevelFrame+level-finest, grid.decode) == nil {
 			return grid, nil
@@ -130,6 +140,9 @@ func (x *Index) Level(ctx context.Context, matrix tensor.Matrix, level int) (*Gr
 
 // Norms returns the norms of a matrix's rows and columns, to float32's precision.
 func (x *Index) Norms(ctx context.Context, matrix tensor.Matrix) (Norms, error) {
+	if tensor.RecordOf(matrix.Tensor) != nil {
+		return recordedNorms(ctx, matrix)
+	}
 	norms := newNorms(matrix.Layout)
 	if matrix.Whole().Count() == 0 || x.ledgerOf(matrix.Tensor).Read(keyOf(matrix), normsFrame, norms.decode) == nil {
 		return norms, nil

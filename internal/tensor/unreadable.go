@@ -27,6 +27,8 @@ func WhyUnreadable(t Tensor) error {
 	switch t := t.(type) {
 	case *Unreadable:
 		return t.why
+	case *Summarised:
+		return t.why
 	case *View:
 		return WhyUnreadable(t.base)
 	case *Computed:
@@ -38,7 +40,7 @@ func WhyUnreadable(t Tensor) error {
 // IsDamaged reports whether t has no values although it should.
 func IsDamaged(t Tensor) bool {
 	why := WhyUnreadable(t)
-	return why != nil && !errors.Is(why, ErrIncomparable)
+	return why != nil && !errors.Is(why, ErrIncomparable) && !errors.Is(why, ErrNotCaptured)
 }
 
 func (u *Unreadable) Shape() Shape { return u.shape }
