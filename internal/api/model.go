@@ -161,6 +161,10 @@ type Tensor struct {
 	RemoteTokenBytes int64 `json:"remoteTokenBytes,omitempty"`
 	// Change is present if the values are B − A of a comparison.
 	Change *Change `json:"change,omitempty"`
+	// Recorded is present if the tensor has statistics and no values. Its Problem then says how to capture them.
+	Recorded *Recorded `json:"recorded,omitempty"`
+	// Attention is present for the probabilities of a run.
+	Attention *Attention `json:"attention,omitempty"`
 	// Problem says why the values cannot be read.
 	Problem *Problem `json:"problem,omitempty"`
 }
@@ -189,6 +193,9 @@ type Axis struct {
 	Bands   []Band `json:"bands"`
 	// HeadsPerGroup is how many neighbouring heads of the axis share one KV head, if any do.
 	HeadsPerGroup int64 `json:"headsPerGroup,omitempty"`
+	// FirstToken is present if the axis runs along a run's tokens: the position among them at which it begins. The
+	// sequence is that of the tensor's first axis if it means batch, and otherwise the only one.
+	FirstToken *int64 `json:"firstToken,omitempty"`
 }
 
 // Band is a stretch of an axis, such as the q of a fused qkv, which may divide into units such as heads.

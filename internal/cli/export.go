@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"tensormorph/internal/export"
@@ -71,6 +72,10 @@ func (e *exporter) run(ctx context.Context, ref, reference string) error {
 	// One tensor can be saved from a damaged checkpoint, but a group might silently lack some.
 	if err := m.Damage(); err != nil && len(planned.Parts) != 1 {
 		return err
+	}
+	if planned.LeftOut > 0 {
+		e.console.note(`tmorph: warning: left out %s with only statistics; the level "full" captures the values`,
+			english.Plural(planned.LeftOut, "tensor", ""))
 	}
 	if err := e.checkOutput(m); err != nil {
 		return err

@@ -77,7 +77,7 @@ func runIndex(ctx context.Context, s *session, ref string) error {
 func (s *session) noteUndecodable(nodes []*model.Node) (count int) {
 	var first error
 	for _, node := range nodes {
-		if why := tensor.WhyUnreadable(node.Tensor); why != nil {
+		if why := tensor.WhyUnmeasurable(node.Tensor); why != nil {
 			if count++; first == nil {
 				first = why
 			}

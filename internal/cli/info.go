@@ -101,6 +101,10 @@ func appendTensorRows(rows [][]string, node *model.Node, indent string, withPlan
 func remark(node *model.Node) string {
 	why := tensor.WhyUnreadable(node.Tensor)
 	switch {
+	case tensor.RecordOf(node.Tensor) != nil && tensor.WhyUntiled(node.Tensor) == nil:
+		return "statistics of tiles only"
+	case tensor.RecordOf(node.Tensor) != nil:
+		return "statistics only"
 	case why != nil:
 		return "no values: " + fault.From(why).Cause
 	case node.Buffer:

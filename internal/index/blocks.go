@@ -99,7 +99,11 @@ func (x *Index) scaleOf(ctx context.Context, matrix tensor.Matrix) (float64, err
 	}
 	profile, err := x.Build(ctx, matrix.Tensor, matrix.Layout, nil)
 	const roomyExponent = 64
-	if top := profile.Octaves.Top; top < -roomyExponent || top > roomyExponent {
+	top := profile.Octaves.Top
+	if profile.LacksOctaves && profile.AbsMax() > 0 {
+		top = math.Ilogb(profile.AbsMax())
+	}
+	if top < -roomyExponent || top > roomyExponent {
 		// The scale's own reciprocal must be finite.
 		return math.Ldexp(1, max(top, -1022)), err
 	}

@@ -65,7 +65,7 @@ func (x *Index) Discard(source string) { x.ledgers.Discard(source) }
 func (x *Index) Lookup(t tensor.Tensor, layout tensor.Layout) (stats.Profile, bool) {
 	var whole stats.Profile
 	if recorded := tensor.RecordOf(t); recorded != nil {
-		return stats.Profile{Summary: recorded.Whole}, true
+		return recorded.Profile(), true
 	}
 	if tensor.WhyUnreadable(t) != nil {
 		return whole, false
@@ -93,7 +93,7 @@ func (x *Index) Build(
 	}
 	if recorded := tensor.RecordOf(t); recorded != nil {
 		advance(t.Shape().Count())
-		return stats.Profile{Summary: recorded.Whole}, nil
+		return recorded.Profile(), nil
 	}
 	count := int(FilledMatrices(layout))
 	err := schedule.ForEach(ctx, x.scheduler.Workers(), count, func(ctx context.Context, number int) error {

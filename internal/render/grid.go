@@ -19,14 +19,22 @@ type Matrix struct {
 	FarLevel int
 	// IndexLevel is the finest level at which Blocks reads no values.
 	IndexLevel int
+	// OnlyIndexed says that there are no values, so that IndexLevel is the finest of all.
+	OnlyIndexed bool
 	// Outliers are the magnitudes above this, which get a ring. 0 marks none.
 	Outliers float64
+	// Masked, if not nil, gives the share of each of those blocks that a mask hides.
+	Masked func(cells tensor.Box, zoom index.Zoom) ([]float32, error)
 }
 
 // zoomFor is the finest zoom whose blocks still take a pixel each, so that none goes unseen.
 func (m Matrix) zoomFor(width, height int) index.Zoom {
 	level := func(cells int64, pixels int) int {
-		return int(max(math.Ceil(math.Log2(float64(cells)/float64(pixels))), 0))
+		fitting := int(max(math.Ceil(math.Log2(float64(cells)/float64(pixels))), 0))
+		if m.OnlyIndexed {
+			return max(fitting, m.IndexLevel)
+		}
+		return fitting
 	}
 	return index.Zoom{RowLevel: level(m.Cells.Rows, height), ColLevel: level(m.Cells.Cols, width)}
 }
@@ -40,6 +48,8 @@ type grid struct {
 	figures []float64
 	// nonFinite is each block's share of NaN and Inf.
 	nonFinite []float32
+	// masked is each block's share of masked cells, if there is a mask.
+	masked []float32
 	// leans is each block's direction, for the size of a change.
 	leans    []float32
 	marks    []mark
@@ -62,6 +72,13 @@ func (m Matrix) read(zoom index.Zoom, shading Shading) (*grid, error) {
 		if err != nil {
 			return nil, err
 		}
+		if m.Masked != nil {
+			shares, err := m.Masked(strip, zoom)
+			if err != nil {
+				return nil, err
+			}
+			g.masked = append(g.masked, shares...)
+		}
 		for i := range blocks.Blocks {
 			g.add(&blocks.Blocks[i], blocks.Scale, shading, m.Outliers)
 		}
@@ -78,7 +95,7 @@ func (g *grid) add(block *index.Block, scale float64, shading Shading, outliers 
 	figure := shading.Figure(block) * scale
 	if block.Finite == 0 {
 		figure = block.LoneNonFinite
-	} else if figure == 0 {
+	} else if figure == 0 && g.veil(len(g.figures)) < 1 {
 		g.hasZeros = true
 	}
 	if block.NonFinite > 0 && !g.isAmidNonFinite(len(g.figures)) {
@@ -167,7 +184,11 @@ func (g *grid) paint(p *pen, frame rect, colors *colouring) {
 		for x, col := range across {
 			above := mix(upper[col.first], upper[col.second], col.share)
 			below := mix(lower[col.first], lower[col.second], col.share)
-			pixels.SetRGBA(x, y, color.RGBA(mix(above, below, row.share)))
+			shade := mix(above, below, row.share)
+			if g.masked != nil {
+				shade = mix(shade, p.hatchAt(x, y), g.veilAt(row, col))
+			}
+			pixels.SetRGBA(x, y, color.RGBA(shade))
 		}
 	}
 	p.image(frame, pixels)

@@ -22,7 +22,7 @@ func addWorkbenchRoutes(mux *http.ServeMux, service *workspace.Workspace) {
 	maps.Copy(routes, historyRoutes(service))
 	maps.Copy(routes, morphRoutes(service))
 	features := []map[string]modelEndpoint{
-		modelRoutes, queryRoutes, questionRoutes, validationRoutes,
+		modelRoutes, queryRoutes, questionRoutes, validationRoutes, recordedRoutes,
 		shadingRoutes, regionRoutes, plotRoutes, analysisRoutes, whatIfRoutes, renderRoutes, exportRoutes,
 		sceneRoutes, mapRoutes, setRoutes, thumbnailRoutes, volumeRoutes, matMulRoutes, galaxyRoutes,
 		compareRoutes, quantisationRoutes, reportRoutes, lineageRoutes,

@@ -16,6 +16,9 @@ type Profile struct {
 
 	// ExactMin and ExactMax are set for 64-bit integers, which Min and Max may round.
 	ExactMin, ExactMax *big.Int
+
+	// LacksOctaves says that some of the values are in no bin, because only their sums were recorded.
+	LacksOctaves bool
 }
 
 // Merge adds the values that other describes. Norms do not merge, so their ratios become undefined.
@@ -29,6 +32,7 @@ func (p *Profile) Merge(other *Profile) {
 	}
 	p.Summary.Merge(&other.Summary)
 	p.RowNormRatio, p.ColNormRatio = 0, 0
+	p.LacksOctaves = p.LacksOctaves || other.LacksOctaves
 	if p.ExactMin == nil || other.ExactMin == nil {
 		p.ExactMin, p.ExactMax = nil, nil
 		return

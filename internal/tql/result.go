@@ -1,6 +1,7 @@
 package tql
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -96,13 +97,21 @@ func (r *run) allNotes() []string {
 	if r.estimates > 0 {
 		notes = append(notes, "This rests on estimates from a randomised factorisation.")
 	}
-	var damaged, incomparable []string
+	var damaged, light, incomparable []string
 	for node := range r.unreadable {
-		if tensor.IsDamaged(node.Tensor) {
+		switch {
+		case tensor.IsDamaged(node.Tensor):
 			damaged = append(damaged, nameOf(node))
-		} else {
+		case errors.Is(tensor.WhyUnreadable(node.Tensor), tensor.ErrNotCaptured):
+			light = append(light, nameOf(node))
+		default:
 			incomparable = append(incomparable, nameOf(node))
 		}
+	}
+	if len(light) > 0 {
+		notes = append(notes, fmt.Sprintf(
+			`Tensors whose values were not captured were passed over: %d, such as %s. The level "full" captures them.`,
+			len(light), slices.Min(light)))
 	}
 	if len(damaged) > 0 {
 		notes = append(notes, fmt.Sprintf("Tensors that cannot be read have no figures or values: %d, such as %s.",

@@ -24,6 +24,9 @@ const expressionName = "values"
 // Export is a file of values that is planned and not yet written.
 type Export struct {
 	*export.File
+	// LeftOut counts the tensors of a group that have only statistics.
+	LeftOut int
+
 	model *Model
 	nodes []*model.Node
 	name  string
@@ -47,6 +50,11 @@ func (m *Model) Export(reference, format string, stored bool) (*Export, error) {
 	// The change of a whole group leaves out the tensors that have none.
 	if changed := slices.DeleteFunc(slices.Clone(planned.nodes), isIncomparable); len(changed) > 0 {
 		planned.nodes = changed
+	}
+	// So does a group of a run, with the captures that have no values.
+	isLight := func(member *model.Node) bool { return recordOf(member) != nil }
+	if full := slices.DeleteFunc(slices.Clone(planned.nodes), isLight); len(full) > 0 {
+		planned.LeftOut, planned.nodes = len(planned.nodes)-len(full), full
 	}
 	items := make([]export.Item, len(planned.nodes))
 	for i, member := range planned.nodes {

@@ -121,7 +121,7 @@ func figuresOf(subject *metric.Subject, costs ...metric.Cost) []api.Figure {
 }
 
 func octavesOf(profile *stats.Profile) api.Octaves {
-	if profile == nil {
+	if profile == nil || profile.LacksOctaves {
 		return api.Octaves{Counts: []int64{}}
 	}
 	octaves := api.Octaves{

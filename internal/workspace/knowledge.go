@@ -40,6 +40,8 @@ func newKnowledge(graph *model.Graph) *knowledge {
 	graph.Root.Walk(func(node *model.Node) bool {
 		switch {
 		case node.Values == nil || tensor.WhyUnreadable(node.Tensor) == nil:
+		case recordOf(node) != nil:
+			k.learn(node, new(recordOf(node).Profile()))
 		case tensor.IsDamaged(node.Tensor):
 			k.count(node, api.Health{Unreadable: 1})
 		default:

@@ -53,7 +53,7 @@ func (m *Model) SharePatch(
 }
 
 func (m *Model) patch(ctx context.Context, node *model.Node, key patchKey) ([]byte, error) {
-	if err := m.Prepare(ctx, node); err != nil {
+	if err := m.prepareTiles(ctx, node); err != nil {
 		return nil, err
 	}
 	cells, inside := key.place.cells(node.Layout)

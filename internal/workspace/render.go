@@ -66,7 +66,11 @@ func (m *Model) Picture(ctx context.Context, node *model.Node, request api.Pictu
 			return nil, fault.New(cmp.Or(node.Path, m.Label), "a %s is of one tensor, and this %s has %d", view.name, node.Kind, node.Tensors).
 				WithCure("name one of them, or draw an overview or a profile")
 		}
-		if err := tensor.WhyUnreadable(only.Tensor); err != nil {
+		whyNot := tensor.WhyUnreadable
+		if view.name == "heatmap" {
+			whyNot = tensor.WhyUntiled
+		}
+		if err := whyNot(only.Tensor); err != nil {
 			return nil, err
 		}
 		p.node, p.reads = only, []*model.Node{only}
@@ -117,7 +121,7 @@ func (p *Picture) Draw(ctx context.Context) ([]byte, error) {
 	defer end()
 	nodes := p.downloads()
 	for _, node := range nodes {
-		if err := p.model.ready(ctx, node); err != nil {
+		if err := p.model.ready(ctx, node); err != nil && recordOf(node) == nil {
 			return nil, err
 		}
 	}

@@ -67,6 +67,9 @@ func (p *Picture) drawHeatmap(ctx context.Context, shown *model.Node, part crop,
 	if shading.adjust != nil && summary.Finite > 0 {
 		into.Notes = append(into.Notes, shading.adjust(p, &style, summary))
 	}
+	if recordOf(shown) != nil {
+		into.Notes = append(into.Notes, `Each block is a tile of up to 128 × 128 values. The level "full" captures the values themselves.`)
+	}
 	keys := render.Keys{NonFinite: nonFiniteKey(summary.NaN, summary.Inf)}
 	var outliers float64
 	// Rings point at stored values, so they go with neither shares, ratios nor what is derived.
@@ -110,7 +113,7 @@ func (p *Picture) drawHeatmap(ctx context.Context, shown *model.Node, part crop,
 
 // ringsOf gives the magnitude beyond which a value is ringed, or 0, and the key that says so.
 func (p *Picture) ringsOf(ctx context.Context, node *model.Node) (beyond float64, key string, err error) {
-	if p.request.NoRings {
+	if p.request.NoRings || recordOf(node) != nil {
 		return 0, "", nil
 	}
 	// A few edits may be all that is not zero, and would then be no outliers among themselves.

@@ -29,7 +29,9 @@ func (p *Picture) planOverview(ctx context.Context) error {
 		p.planChangeMap(all)
 		return nil
 	}
-	p.reads = slices.DeleteFunc(readable(all), func(node *model.Node) bool { return node.Tensor.Shape().Count() == 0 })
+	p.reads = slices.DeleteFunc(slices.Clone(all), func(node *model.Node) bool {
+		return tensor.WhyUntiled(node.Tensor) != nil || node.Tensor.Shape().Count() == 0
+	})
 	// Beside the matrices, the gains of norms would all be off the scale.
 	drawn := slices.DeleteFunc(slices.Clone(p.reads), func(node *model.Node) bool {
 		return len(node.Tensor.Shape()) < 2 || node.Buffer || node.TiedTo != nil
@@ -41,7 +43,7 @@ func (p *Picture) planOverview(ctx context.Context) error {
 		p.drawOverview(ctx, drawn, into)
 		into.Subtitle = joinFacts(into.Subtitle, p.request.Filter)
 		if rest := len(all) - len(drawn); rest > 0 {
-			into.Notes = append(into.Notes, fmt.Sprintf("Left out: %s (vectors, buffers, tied copies and any that are empty or unreadable).",
+			into.Notes = append(into.Notes, fmt.Sprintf("Left out: %s (vectors, buffers, tied copies and any that are empty or have no values).",
 				render.Plural(int64(rest), "tensor")))
 		}
 		if hidden := p.model.nonFiniteAmong(p.reads) - p.model.nonFiniteAmong(drawn); hidden > 0 {

@@ -146,7 +146,7 @@ func (p *Picture) matrixOf(ctx context.Context, node *model.Node, number int64, 
 		within := index.Interval{High: p.request.Threshold * sigmaOf(&p.model.recall(node).Summary), Magnitudes: true}
 		return tiles.Shares(ctx, matrix, cells, zoom, within)
 	}
-	drawn := render.Matrix{Cells: cells, Blocks: read, IndexLevel: index.FinestLevel(node.Layout)}
+	drawn := render.Matrix{Cells: cells, Blocks: read, IndexLevel: index.FinestLevel(node.Layout), OnlyIndexed: recordOf(node) != nil}
 	if p.shading().isRelative {
 		base := tensor.Matrix{Tensor: compare.PlaneOf(node, compare.PlaneA).Tensor, Layout: node.Layout, Number: number}
 		drawn.Blocks, drawn.FarLevel = relativeBlocks(ctx, tiles, matrix, base), relativeFarLevel

@@ -63,7 +63,7 @@ func (m *Model) thumbnail(ctx context.Context, query api.ThumbnailQuery) (api.Th
 }
 
 func (m *Model) thumbnailState(node *model.Node, mayRead bool) string {
-	if tensor.WhyUnreadable(node.Tensor) != nil {
+	if tensor.WhyUntiled(node.Tensor) != nil {
 		return "unreadable"
 	}
 	switch pending := m.pendingPasses(node); {

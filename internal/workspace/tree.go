@@ -122,6 +122,7 @@ func tensorDetail(node *model.Node) *api.Tensor {
 		Axes:       []api.Axis{},
 		Facts:      tensorFacts(node),
 		Change:     sidesOfChange(node),
+		Recorded:   describeRecord(node),
 	}
 	for _, axis := range node.Axes {
 		bands := make([]api.Band, len(axis.Bands))

@@ -108,6 +108,33 @@ export interface ComponentsState {
   pending?: Pending;
 }
 
+/** Attention describes captured probabilities, whose axes are batch, head, query and key. */
+export interface Attention {
+  /** HasMask says that a mask was captured with them, so that patches count the masked cells. */
+  hasMask: boolean;
+  /** Crosses says that the keys are of another sequence than the queries, as an encoder's are. */
+  crosses: boolean;
+}
+
+/** HeadFocus is what one head attends to, as means over the queries that are no padding. An undefined one is null. */
+export interface HeadFocus {
+  /** Entropy is in bits. */
+  entropy: number | null;
+  /** First is the probability of the sequence's first token, and Previous that of the token before the query. */
+  first: number | null;
+  previous: number | null;
+}
+
+/** Position is the token at which a captured value lies along one axis. */
+export interface Position {
+  /** Axis is its meaning: token, query or key. */
+  axis: string;
+  /** Number counts from the start of the sequence, the KV cache included. */
+  number: number;
+  text: string;
+  padding: boolean;
+}
+
 /** ChangeMap is a comparison by role and layer. It also explains the Diff view, which has the same cells. */
 export interface ChangeMap {
   gauge: Gauge;
@@ -472,6 +499,80 @@ export interface Staleness {
   notes: Record<string, StaleNote>;
 }
 
+/** Live is the probes that stream to this engine, and the breakpoints that can pause them. */
+export interface Live {
+  /** Serial rises whenever anything else here changes. */
+  serial: number;
+  probes: LiveProbe[];
+  breakpoints: Breakpoint[];
+}
+
+/** LiveProbe is one process that streams a run. */
+export interface LiveProbe {
+  id: string;
+  name: string;
+  /** File is the engine's copy of the run, and Bytes its size. */
+  file: string;
+  bytes: number;
+  state: 'running' | 'pausing' | 'paused' | 'silent' | 'ended' | 'detached';
+  /** Reason says why it was detached, or what error ended it. */
+  reason: string;
+  /** Step is the number of the newest step in the file, and Written counts the times that a step was written. */
+  step: number;
+  written: number;
+  pause?: LivePause;
+}
+
+/** LivePause is where a pass stands still. */
+export interface LivePause {
+  step: number;
+  module: string;
+  /** Capture is the stored name of the tensor to look at. */
+  capture: string;
+  /** Condition is the breakpoint that it met, with the Readings of its fields. It is empty if the user asked to stop. */
+  condition: string;
+  readings: LiveReading[];
+}
+
+/** LiveReading is what one field of a breakpoint came to. */
+export interface LiveReading {
+  field: string;
+  value: string;
+}
+
+/** Breakpoint is a TQL condition that pauses a pass. */
+export interface Breakpoint {
+  id: number;
+  condition: string;
+  enabled: boolean;
+  hits: number;
+  /** Probe is the id of the probe that brought it along, and to which alone it applies, or else empty. */
+  probe: string;
+}
+
+/** ProbeHello opens the wire protocol of docs/trace-live.md. */
+export interface ProbeHello {
+  protocol: number;
+  name: string;
+  breakpoints: string[];
+}
+
+/** ProbeWelcome answers a hello. */
+export interface ProbeWelcome {
+  protocol: number;
+  id: string;
+  orders: ProbeOrders;
+}
+
+/** ProbeOrders say what a probe is to do. Those with the highest Serial hold. */
+export interface ProbeOrders {
+  serial: number;
+  check: boolean;
+  pause: boolean;
+  /** Leave, if it is not empty, says why the probe is to go on alone. */
+  leave: string;
+}
+
 /** MapRequest asks for what is shown beside a Layer Stack or a Parameter Map. */
 export interface MapRequest {
   /** Options are those of the scene. */
@@ -824,6 +925,10 @@ export interface Tensor {
   remoteTokenBytes?: number;
   /** Change is present if the values are B − A of a comparison. */
   change?: Change;
+  /** Recorded is present if the tensor has statistics and no values. Its Problem then says how to capture them. */
+  recorded?: Recorded;
+  /** Attention is present for the probabilities of a run. */
+  attention?: Attention;
   /** Problem says why the values cannot be read. */
   problem?: Problem;
 }
@@ -854,6 +959,11 @@ export interface Axis {
   bands: Band[];
   /** HeadsPerGroup is how many neighbouring heads of the axis share one KV head, if any do. */
   headsPerGroup?: number;
+  /**
+   * FirstToken is present if the axis runs along a run's tokens: the position among them at which it begins. The
+   * sequence is that of the tensor's first axis if it means batch, and otherwise the only one.
+   */
+  firstToken?: number;
 }
 
 /** Band is a stretch of an axis, such as the q of a fused qkv, which may divide into units such as heads. */
@@ -1630,6 +1740,19 @@ export interface Translation {
   offered: string;
 }
 
+/** Recorded says what is known, beyond its figures, of a tensor that has no values. */
+export interface Recorded {
+  /** Tiles says that patches can be had at the tensor's IndexLevel and above. */
+  tiles: boolean;
+  channels: boolean;
+}
+
+/** RecordedChannels has a figure for each index of a tensor's last axis. */
+export interface RecordedChannels {
+  absMax: number[];
+  rms: number[];
+}
+
 /** Region is a rectangle of one matrix: a row, a column, a tile, a head or any box. */
 export interface Region {
   matrix: number;
@@ -2155,6 +2278,10 @@ export interface Scalar {
   address: string;
   /** Token is that of the value's row or column, in an embedding or an output head. */
   token?: Token;
+  /** Positions are the tokens of a captured value. */
+  positions?: Position[];
+  /** Masked says that the value is a probability of a key that its query may not attend to. */
+  masked?: boolean;
   /** Facts give the file and byte offset, the tile, the head and the like. */
   facts: Fact[];
 }
@@ -2183,6 +2310,7 @@ export interface Texts {
  * value of largest magnitude, and the count of NaN and Inf. The first three are over finite values, 0 where there
  * are none, and are to be multiplied by scale, which is 1 unless the tensor's values lie outside float32's range.
  * At level (0, 0), where a block is one value, the third holds a NaN or Inf as it is.
+ * For attention with a mask, one more float32 for each block follows all those: the count of its masked cells.
  */
 export const PatchSide = 256;
 
