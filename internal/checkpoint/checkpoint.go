@@ -113,7 +113,7 @@ func (c *Checkpoint) Close() (err error) {
 // Stale reports whether any local file has been rewritten, replaced or deleted since it was opened.
 func (c *Checkpoint) Stale() bool {
 	return slices.ContainsFunc(slices.Concat(c.Weights, c.Companions), func(file storage.File) bool {
-		local, isLocal := file.(*storage.LocalFile)
+		local, isLocal := file.(interface{ Stale() bool })
 		return isLocal && local.Stale()
 	})
 }

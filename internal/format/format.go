@@ -118,6 +118,8 @@ const (
 	HubUnreachable   Code = "hub-unreachable"
 	InputChanged     Code = "input-changed"
 	MorphNotice      Code = "morph-notice"
+	RunUnfinished    Code = "run-unfinished"
+	RunMismatch      Code = "run-mismatch"
 )
 
 // Finding is a fault that leaves the rest of a checkpoint readable.

@@ -79,7 +79,7 @@ func addPlanes(node *Node, beside []tensor.Plane) {
 func (n *Node) addChild(level Level, address, path string) *Node {
 	child := &Node{
 		Kind: level.Kind, Label: level.Label, Name: level.Name, Path: path, Address: address,
-		Block: level.Block, Role: level.Role, Number: level.Number, rank: level.Rank,
+		Block: level.Block, Role: level.Role, Number: level.Number, rank: level.Rank, turn: level.Turn,
 	}
 	n.Children = append(n.Children, child)
 	return child
@@ -136,7 +136,7 @@ func sortChildren(node *Node) bool {
 		return false
 	}
 	slices.SortFunc(node.Children, func(a, b *Node) int {
-		if order := cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.Number, b.Number)); order != 0 {
+		if order := cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(a.turn, b.turn), cmp.Compare(a.Number, b.Number)); order != 0 {
 			return order
 		}
 		return cmp.Or(

@@ -174,6 +174,7 @@ func (d *Derivation) Finish() *Graph {
 // With is the Values of another tensor in the same coordinates, or in their first rows.
 func (v *Values) With(other tensor.Tensor) *Values {
 	values := &Values{Tensor: other, Layout: tensor.LayoutOf(other.Shape()), Buffer: v.Buffer, GainFromOne: v.GainFromOne}
+	values.Capture = v.Capture
 	if len(other.Shape()) == len(v.Tensor.Shape()) {
 		values.Layout, values.Axes = v.Layout.Reshaped(other.Shape()), v.Axes
 	}

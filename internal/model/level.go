@@ -15,7 +15,8 @@ type Level struct {
 
 	Block, Role string
 
-	Rank   int // siblings are ordered by rank, then by number, then by label
+	Rank   int // siblings are ordered by rank, then by turn, then by number, then by label
+	Turn   int
 	Number int64
 }
 

@@ -62,7 +62,7 @@ type Node struct {
 
 	*Values // nil for a group
 
-	rank int // orders siblings while the graph is built
+	rank, turn int // order siblings while the graph is built
 }
 
 // Walk visits the node and all under it, parents first. It skips the children of a node for which visit is false.
@@ -116,7 +116,25 @@ type Values struct {
 	Notes      []format.Note
 	// StoredAs names the types of the two sides of a comparison, whose change is always F32.
 	StoredAs string
+	// Capture is nil unless the values are those of a run. They are then a Buffer too, so that whatever looks for
+	// weights passes them over.
+	Capture *Capture
 }
+
+// Capture says what a tensor of a run is. docs/trace-format.md defines the words.
+type Capture struct {
+	Module, Class string
+	Kind, Part    string
+	Call          int
+	Order         int // among the step's captures, from 0
+	Step          int64
+	Level         string
+	Device        string
+	Strides       []int64
+}
+
+// IsState is true of a buffer that a checkpoint stores, and false of a capture.
+func (v *Values) IsState() bool { return v.Buffer && v.Capture == nil }
 
 // IsChange reports whether the values are the change between two models, or would be if those were comparable.
 func (v *Values) IsChange() bool { return v.StoredAs != "" }

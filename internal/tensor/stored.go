@@ -26,6 +26,7 @@ const (
 type Stored struct {
 	file   storage.File
 	source string
+	part   string
 	offset int64
 	shape  Shape
 	dtype  DType
@@ -37,13 +38,20 @@ func NewStored(file storage.File, source string, offset int64, dtype DType, shap
 	return &Stored{file: file, source: source, offset: offset, shape: shape, dtype: dtype}
 }
 
+// Within names the part of the source that the values belong to, for a source that an offset alone does not pin down.
+func (s *Stored) Within(part string) *Stored {
+	within := *s
+	within.part = part + " "
+	return &within
+}
+
 func (s *Stored) Shape() Shape { return s.shape }
 
 func (s *Stored) DType() DType { return s.dtype }
 
 func (s *Stored) Identity() Identity {
 	key := strconv.FormatInt(s.offset, 10) + " " + string(s.dtype) + " " + strconv.FormatInt(s.shape.Count(), 10)
-	return Identity{Source: s.source, Key: key}
+	return Identity{Source: s.source, Key: s.part + key}
 }
 
 // Location says which bytes of which file hold the tensor.

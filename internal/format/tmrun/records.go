@@ -86,3 +86,10 @@ type Capture struct {
 	Tiles    int64 `json:"tiles"`
 	Channels int64 `json:"channels"`
 }
+
+// Done ends a run that was not killed.
+type Done struct {
+	// Error is the exception that ended it, if one did.
+	Error string   `json:"error"`
+	Notes []string `json:"notes"`
+}
