@@ -6,6 +6,8 @@ type ProductsRequest struct {
 	Grouping string `json:"grouping"`
 	// From is the first row of the embedding that stands in for an input: its number, a token's text, or empty.
 	From string `json:"from"`
+	// Batch is the sequence whose captured inputs are taken, in a run.
+	Batch int64 `json:"batch,omitempty"`
 	// Confirmed says that the user has seen the cost, and goes on.
 	Confirmed bool `json:"confirmed"`
 }
@@ -39,6 +41,9 @@ type Product struct {
 	Left   Plane `json:"left"`
 	Right  Plane `json:"right"`
 	Result Plane `json:"result"`
+	// Captured says that Result is what a model computed, and After what it did to the sums: "adding the bias".
+	Captured bool   `json:"captured,omitempty"`
+	After    string `json:"after,omitempty"`
 	// Left is Rows × Depth, and Right is Depth × Cols.
 	Rows  Extent `json:"rows"`
 	Depth Extent `json:"depth"`
@@ -51,6 +56,10 @@ type Plane struct {
 	// Reference is a node or an expression. Turned says that the product takes the transpose of its layout.
 	Reference string `json:"reference"`
 	Turned    bool   `json:"turned"`
+	// Matrix is which one of a stack it is.
+	Matrix int64 `json:"matrix,omitempty"`
+	// Source is the capture that an expression is cut from.
+	Source string `json:"source,omitempty"`
 	// Ready says that its values may be asked for.
 	Ready bool `json:"ready"`
 }
@@ -59,8 +68,9 @@ type Plane struct {
 type Extent struct {
 	Length  int64  `json:"length"`
 	Meaning string `json:"meaning"`
-	// Named says that Products.Inputs names its lines.
-	Named bool `json:"named"`
+	// Named says that Products.Inputs names its lines, from First on.
+	Named bool  `json:"named"`
+	First int64 `json:"first,omitempty"`
 }
 
 // SumRequest asks how one value of a product comes about.
@@ -69,12 +79,16 @@ type SumRequest struct {
 	Right Plane `json:"right"`
 	Row   int64 `json:"row"`
 	Col   int64 `json:"col"`
+	// Captured is a result to read the same value from.
+	Captured *Plane `json:"captured,omitempty"`
 }
 
 // Sum is a row times a column, term by term.
 type Sum struct {
 	// Text is the sum, rounded to float32 as a product's values are.
 	Text string `json:"text"`
+	// Captured is the value that the request's result has there.
+	Captured string `json:"captured,omitempty"`
 	// Positive and Negative add up the finite terms of either sign, and NonFinite counts the others.
 	Positive  float64 `json:"positive"`
 	Negative  float64 `json:"negative"`

@@ -18,17 +18,17 @@ const termsPerStep = 512
 // matrixLine is a row of a node's layout, or a column.
 type matrixLine struct {
 	*model.Node
-	number   int64
-	isColumn bool
+	matrix, number int64
+	isColumn       bool
 }
 
 // Sum takes one value of a product apart.
 func (m *Model) Sum(ctx context.Context, request api.SumRequest) (api.Sum, error) {
-	left, err := m.matrixLine(ctx, request.Left.Reference, request.Row, request.Left.Turned)
+	left, err := m.matrixLine(ctx, request.Left, request.Row, request.Left.Turned)
 	if err != nil {
 		return api.Sum{}, err
 	}
-	right, err := m.matrixLine(ctx, request.Right.Reference, request.Col, !request.Right.Turned)
+	right, err := m.matrixLine(ctx, request.Right, request.Col, !request.Right.Turned)
 	if err != nil {
 		return api.Sum{}, err
 	}
@@ -53,23 +53,40 @@ func (m *Model) Sum(ctx context.Context, request api.SumRequest) (api.Sum, error
 		}
 		sum.Add(row[:count], column[:count])
 	}
-	return wireSum(sum, left, right), nil
+	shown := wireSum(sum, left, right)
+	if request.Captured != nil {
+		shown.Captured, err = m.textOn(ctx, *request.Captured, request.Row, request.Col)
+	}
+	return shown, err
 }
 
-func (m *Model) matrixLine(ctx context.Context, reference string, number int64, isColumn bool) (matrixLine, error) {
-	node, err := m.Node(reference)
+// textOn is one value of a plane, as it is stored.
+func (m *Model) textOn(ctx context.Context, plane api.Plane, row, col int64) (string, error) {
+	node, err := m.Node(plane.Reference)
+	if err != nil {
+		return "", err
+	}
+	if plane.Turned {
+		row, col = col, row
+	}
+	scalar, err := m.Scalar(ctx, node, api.Cell{Matrix: plane.Matrix, Row: row, Col: col})
+	return scalar.Text, err
+}
+
+func (m *Model) matrixLine(ctx context.Context, plane api.Plane, number int64, isColumn bool) (matrixLine, error) {
+	node, err := m.Node(plane.Reference)
 	if err != nil {
 		return matrixLine{}, err
 	}
 	if err := m.ready(ctx, node); err != nil {
 		return matrixLine{}, err
 	}
-	first := api.Cell{Row: number}
+	first := api.Cell{Matrix: plane.Matrix, Row: number}
 	if isColumn {
-		first = api.Cell{Col: number}
+		first = api.Cell{Matrix: plane.Matrix, Col: number}
 	}
 	_, err = regionOf(node, first, 1, 1)
-	return matrixLine{node, number, isColumn}, err
+	return matrixLine{node, plane.Matrix, number, isColumn}, err
 }
 
 func (l matrixLine) length() int64 {
@@ -81,9 +98,9 @@ func (l matrixLine) length() int64 {
 
 func (l matrixLine) region(start, count int64) tensor.Region {
 	if l.isColumn {
-		return l.Layout.Box(0, start, l.number, count, 1)
+		return l.Layout.Box(l.matrix, start, l.number, count, 1)
 	}
-	return l.Layout.Box(0, l.number, start, 1, count)
+	return l.Layout.Box(l.matrix, l.number, start, 1, count)
 }
 
 func (l matrixLine) factor(index int64, value float64) api.Factor {

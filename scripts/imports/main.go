@@ -16,7 +16,7 @@ var rules = []rule{
 	{"cmd/tmorph", "cli"},
 	{"cli", "server web workspace morph/form morph/recipe report align validate export tql whatif api analysis/units model metric tensor storage"},
 	{"server", "workspace tql api model"},
-	{"workspace", "analysis/mds analysis/products space/diff space/operators space/architecture space/stack space/treemap space/gauge space validate render export project ask tql whatif api analysis/units analysis/spectral analysis lazy " +
+	{"workspace", "analysis/attention analysis/mds analysis/products space/diff space/flow space/operators space/architecture space/stack space/treemap space/gauge space validate render export project ask tql whatif api analysis/units analysis/spectral analysis lazy " +
 		"morph/lineage morph morph/materialise morph/mergekit morph/ops morph/form morph/recipe report compare compare/quantloss compare/verdict compare/measure align " +
 		"history checkpoint index tokens nodeset grid model format compute/cpu compute metric stats schedule tensor storage/hub storage/vcs storage"},
 	{"web", ""},
@@ -45,6 +45,7 @@ var rules = []rule{
 	{"space/diff", "space/stack space/gauge space api grid model metric"},
 	{"space/stack", "space/gauge space api grid model metric stats"},
 	{"space/treemap", "space/gauge space api grid model metric"},
+	{"space/flow", "api model tensor"},
 	{"space/operators", "space api model format"},
 	{"space/gauge", "api model metric"},
 	{"space", "api model"},
@@ -53,6 +54,7 @@ var rules = []rule{
 	{"api", ""},
 	{"analysis/units", "analysis/spectral lazy model tensor"},
 	{"analysis/spectral", "analysis linalg compute schedule tensor"},
+	{"analysis/attention", "index schedule tensor"},
 	{"analysis/mds", "analysis linalg compute tensor"},
 	{"linalg", "compute/cpu compute schedule tensor"},
 	{"analysis", "index stats schedule tensor compute storage"},

@@ -321,6 +321,52 @@ export interface Export {
   exact: boolean;
 }
 
+/** FlowRequest asks for a step's pass, with the stage that holds a node opened. */
+export interface FlowRequest {
+  batch: number;
+  /** Token is the row whose experts are drawn. One that the step lacks gives the last. */
+  token: number;
+  /** Head is the only one to draw. One that the stage lacks gives all. */
+  head: number;
+}
+
+/** Flow is a forward pass in the order of its execution. */
+export interface Flow {
+  /** Stages are the layers, and the modules that lie in none. Open is the place of the one that the rest is about. */
+  stages: Station[];
+  open: number;
+  /** Modules are those of the open stage, unless it is a single one. */
+  modules: Station[];
+  products: Product[];
+  /** Heads counts those of the open stage's attention. */
+  heads: number;
+  /** HasValues is false if no output of the step has any. */
+  hasValues: boolean;
+  notes: string[];
+}
+
+/** Station is what one call of a module or a layer put out. */
+export interface Station {
+  label: string;
+  module: string;
+  class: string;
+  block: string;
+  /** Group is the address of the module or the layer, and Address that of the capture. */
+  group: string;
+  address: string;
+  shape: number[];
+  /** AbsMax and RMS are of the finite values of the whole batch, and Gradient is the RMS of the loss's gradient. */
+  absMax: number | null;
+  rms: number | null;
+  gradient: number | null;
+  /** NonFinite counts the values that are NaN or Inf. A layer has those of its first module with any, if it has none. */
+  nonFinite: number;
+  /** Plane shows the chosen sequence's values, and is not ready without them. */
+  plane: Plane;
+  rows: Extent;
+  cols: Extent;
+}
+
 /** ExpertLayer is a layer that has two experts or more. */
 export interface ExpertLayer {
   address: string;
@@ -669,6 +715,8 @@ export interface ProductsRequest {
   grouping: string;
   /** From is the first row of the embedding that stands in for an input: its number, a token's text, or empty. */
   from: string;
+  /** Batch is the sequence whose captured inputs are taken, in a run. */
+  batch?: number;
   /** Confirmed says that the user has seen the cost, and goes on. */
   confirmed: boolean;
 }
@@ -701,6 +749,9 @@ export interface Product {
   left: Plane;
   right: Plane;
   result: Plane;
+  /** Captured says that Result is what a model computed, and After what it did to the sums: "adding the bias". */
+  captured?: boolean;
+  after?: string;
   /** Left is Rows × Depth, and Right is Depth × Cols. */
   rows: Extent;
   depth: Extent;
@@ -713,6 +764,10 @@ export interface Plane {
   /** Reference is a node or an expression. Turned says that the product takes the transpose of its layout. */
   reference: string;
   turned: boolean;
+  /** Matrix is which one of a stack it is. */
+  matrix?: number;
+  /** Source is the capture that an expression is cut from. */
+  source?: string;
   /** Ready says that its values may be asked for. */
   ready: boolean;
 }
@@ -721,8 +776,9 @@ export interface Plane {
 export interface Extent {
   length: number;
   meaning: string;
-  /** Named says that Products.Inputs names its lines. */
+  /** Named says that Products.Inputs names its lines, from First on. */
   named: boolean;
+  first?: number;
 }
 
 /** SumRequest asks how one value of a product comes about. */
@@ -731,12 +787,16 @@ export interface SumRequest {
   right: Plane;
   row: number;
   col: number;
+  /** Captured is a result to read the same value from. */
+  captured?: Plane;
 }
 
 /** Sum is a row times a column, term by term. */
 export interface Sum {
   /** Text is the sum, rounded to float32 as a product's values are. */
   text: string;
+  /** Captured is the value that the request's result has there. */
+  captured?: string;
   /** Positive and Negative add up the finite terms of either sign, and NonFinite counts the others. */
   positive: number;
   negative: number;
