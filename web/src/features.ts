@@ -24,6 +24,7 @@ import { overview } from './views/overview/Overview';
 import { parameterMapView } from './views/parametermap';
 import { plotViews } from './views/plots';
 import { quantisationView } from './views/quantisation';
+import { channelsView } from './views/recorded/ChannelsView';
 import { views } from './views/registry';
 import { volumeView } from './views/volume';
 import { whatIfView } from './views/whatif';
@@ -35,10 +36,11 @@ views.register(overview, {
   dimension: '2D',
   applies: (detail) => detail.tensor !== undefined,
   needsValues: true,
+  drawsTiles: true,
   Component: HeatmapView,
 });
 
-views.register(...plotViews, ...analysisViews, quantisationView, whatIfView);
+views.register(channelsView, ...plotViews, ...analysisViews, quantisationView, whatIfView);
 views.register(diffView, architectureView, layerStackView, parameterMapView, volumeView, matMulView, galaxyView);
 
 panels.register(outlinerPanel, inspectorPanel, consolePanel, queriesPanel, problemsPanel, recipePanel);

@@ -6,8 +6,11 @@ import { Sampling, TokenDownloads } from './extras';
 import type { Landing, Navigator } from './navigator';
 import { expressionOf } from './spot';
 
-/** Whether the values under the selected node can be read. Pending ones wait for an analysis that the user must start. */
-export type Values = 'none' | 'ready' | 'remote' | 'fetching' | 'pending' | 'unreadable';
+/**
+ * Whether the values under the selected node can be read. Pending ones wait for an analysis that the user must start,
+ * and of recorded ones there are only statistics.
+ */
+export type Values = 'none' | 'ready' | 'remote' | 'fetching' | 'pending' | 'recorded' | 'unreadable';
 
 /** Whether the selection's values are here, and the ways of bringing them. */
 export class RemoteValues {
@@ -28,7 +31,7 @@ export class RemoteValues {
       return 'none';
     }
     if (detail.tensor?.problem) {
-      return 'unreadable';
+      return detail.tensor.recorded ? 'recorded' : 'unreadable';
     }
     if (this.download.value && !this.download.value.problem) {
       return 'fetching';

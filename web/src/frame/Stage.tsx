@@ -15,15 +15,29 @@ import { useSize } from '../views/analysis/canvas';
 import { PendingState } from '../views/analysis/OnRequest';
 import { ChangeMark, Incomparable, showsChange } from '../views/change';
 import { derivationOf } from '../views/derivation';
+import { NotCaptured } from '../views/recorded/NotCaptured';
 import { DIMENSIONS, type View } from '../views/registry';
 import { isRoundTrip } from '../views/whatif';
 import { Uncalibrated } from '../views/whatif/Uncalibrated';
 import { Breadcrumb } from './Breadcrumb';
 import { RemoteState, RemoteStrip } from './Remote';
 
-function Content({ view: { needsValues, Component }, model, detail }: Subject & { view: View }): JSX.Element {
+function Content({
+  view: { needsValues, drawsTiles, Component },
+  model,
+  detail,
+}: Subject & { view: View }): JSX.Element {
   const values = inspection.values.value;
   const { match, health } = detail.node;
+  const { recorded, problem } = detail.tensor ?? {};
+  if (recorded && problem) {
+    const isEnough = !needsValues || (drawsTiles && recorded.tiles);
+    return isEnough ? (
+      <Component model={model} detail={detail} />
+    ) : (
+      <NotCaptured recorded={recorded} problem={problem} />
+    );
+  }
   if (needsValues && detail.tensor?.problem && match && health.unreadable === 0) {
     return <Incomparable match={match} problem={detail.tensor.problem} />;
   }

@@ -27,7 +27,13 @@ function Cursor(): JSX.Element {
 function coverageOf({ node, tensor }: Detail, values: Values): { text: string; tip: string } {
   const { indexed, incomparable = 0, measured = 0 } = node.health;
   if (incomparable > 0 && (tensor || incomparable === node.tensors)) {
-    return { text: 'Not comparable', tip: 'One side lacks this, or has it in another shape.' };
+    return { text: 'Not comparable', tip: 'One side lacks this or its values, or has it in another shape.' };
+  }
+  if (values === 'recorded') {
+    return {
+      text: 'Statistics only',
+      tip: 'The figures cover every value, but the values themselves were not captured.',
+    };
   }
   if (values === 'unreadable') {
     return { text: 'Unreadable', tip: 'The values of this tensor cannot be read.' };

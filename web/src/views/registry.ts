@@ -20,6 +20,8 @@ export interface View {
   isDefault?: (detail: Detail) => boolean;
   /** The view is held back until the values can be read. */
   needsValues: boolean;
+  /** It makes do with the statistics of tiles, where a tensor has those and no values. */
+  drawsTiles?: boolean;
   Component: ComponentType<Subject>;
 }
 

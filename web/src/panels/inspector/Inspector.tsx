@@ -163,7 +163,7 @@ function Names({ model, detail: { node } }: Subject): JSX.Element {
 function Inspector({ model, detail }: Subject): JSX.Element {
   const { node, tensor } = detail;
   const values = inspection.values.value;
-  const hasFigures = !tensor || values === 'ready';
+  const hasFigures = !tensor || values === 'ready' || values === 'recorded';
   // A tensor's figures are complete at once, while a group's grow with the index.
   const figures = useAnswer(
     [node.address],
@@ -198,7 +198,7 @@ function Inspector({ model, detail }: Subject): JSX.Element {
       {values === 'ready' && <RemoteTokens model={model} detail={detail} />}
       <NotesSection model={model} detail={detail} />
       <PinsSection selected={hasFigures ? figures.value : undefined} node={node} />
-      {tensor && hasFigures && <ValuesSection model={model} detail={detail} marked={marked} />}
+      {tensor && values === 'ready' && <ValuesSection model={model} detail={detail} marked={marked} />}
       {hasFigures && <FiguresSection asked={figures} model={model} detail={detail} />}
       {!hasFigures && <MissingFigures detail={detail} />}
       {tensor && hasFigures && <AnalysisSection model={model} detail={detail} />}

@@ -40,6 +40,12 @@ function TensorHeatmap({ modelId, node, tensor }: { modelId: string; node: Node;
   return (
     <div class="heatmap" aria-busy={[wanted, ...sides].some(({ busy }) => busy.value)}>
       <Toolbar heatmap={heatmap} />
+      {tensor.recorded && (
+        <p class="heatmap-tiles-only muted" role="note">
+          Only the statistics of 128 × 128 tiles were captured, so zooming shows no more. The level “full” captures the
+          values.
+        </p>
+      )}
       <div class="heatmap-body">
         {multiples ? <Panels heatmap={heatmap} multiples={multiples} /> : <Plot heatmap={heatmap} sides={sides} />}
         <AnalysisNotice heatmap={heatmap} />

@@ -130,7 +130,7 @@ function MarkKeys({ heatmap }: { heatmap: Heatmap }): JSX.Element | null {
   if (!summary) {
     return null;
   }
-  const { outliers, outlierThreshold } = summary.distribution;
+  const { outliers = 0, outlierThreshold = 0 } = summary.distribution ?? {};
   const { nans, infs } = nonFiniteCounts(summary.figures);
   const nonFinite = [nans > 0 && `${formatCount(nans)} NaN`, infs > 0 && `${formatCount(infs)} Inf`].filter(Boolean);
   const fresh = heatmap.subject.tensor.change && countOf(summary.figures, 'new_nonfinite');

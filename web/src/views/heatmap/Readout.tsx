@@ -116,6 +116,14 @@ export function Readout({ heatmap, hover }: { heatmap: Heatmap; hover: Hover }):
   const point = hover.point.value;
   const reading = hover.reading.value;
   const scene = heatmap.scene.value;
+  const tile = heatmap.subject.tensor.recorded && hover.target.value?.block;
+  if (point && scene && tile) {
+    return (
+      <ReadoutBox heatmap={heatmap} point={point}>
+        <BlockFigures block={tile} isVector={scene.view.rows.cells === 1} />
+      </ReadoutBox>
+    );
+  }
   if (!point || !reading || !scene) {
     return null;
   }

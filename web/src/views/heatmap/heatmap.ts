@@ -38,7 +38,8 @@ import { cameraParam, marksOutliers, matrixParam, multiplesParam } from './setti
 
 /** What is known of the tensor as a whole. */
 interface Summary {
-  distribution: Distribution;
+  /** It is absent where there are no values to count. */
+  distribution: Distribution | undefined;
   figures: Figures;
 }
 
@@ -58,7 +59,7 @@ export class Heatmap {
     const { axes, layout } = subject.tensor;
     this.sides = sidesOf(subject.shape, axes, layout);
     this.choice = new Choice(subject, this.figures, this.fail);
-    this.gallery = galleryOf(subject.shape, layout);
+    this.gallery = subject.tensor.recorded ? undefined : galleryOf(subject.shape, layout);
   }
 
   /** Whether it is one of A, B and Δ side by side. */
@@ -93,9 +94,9 @@ export class Heatmap {
   private readonly summaries = new Store<string, Summary>({
     id: (address) => address,
     load: async (address, signal) => {
-      const { api } = this.subject;
+      const { api, tensor } = this.subject;
       const [distribution, figures] = await Promise.all([
-        api.distribution(address, signal),
+        tensor.recorded ? undefined : api.distribution(address, signal),
         api.figures(address, signal),
       ]);
       return { distribution, figures };
@@ -148,7 +149,7 @@ export class Heatmap {
   });
 
   private readonly brushed = computed(() => {
-    const within = inspection.brush.value;
+    const within = this.subject.tensor.recorded ? undefined : inspection.brush.value;
     return within && this.sourceOf({ within });
   });
 
@@ -177,7 +178,8 @@ export class Heatmap {
     const { rows, cols } = this.subject.tensor.layout;
     const width = this.room.value.width - this.gutters.left - this.gutters.right;
     const height = hasChart({ rows, cols }) ? Math.min(this.plotHeight.value, BAND_HEIGHT) : this.plotHeight.value;
-    return width > 0 && height > 0 ? { rows, cols, width, height } : undefined;
+    const finestLevel = this.subject.tensor.recorded && this.subject.tensor.indexLevel;
+    return width > 0 && height > 0 ? { rows, cols, width, height, finestLevel } : undefined;
   });
 
   readonly view = computed(() => {

@@ -61,7 +61,7 @@ export class Hover {
   /** Follows the pointer until the function that it returns is called. */
   start(): () => void {
     const stop = effect(() => {
-      if (this.target.value) {
+      if (this.target.value && !this.heatmap.subject.tensor.recorded) {
         void this.readWhileMoving();
       } else {
         this.publish(undefined);
@@ -78,7 +78,7 @@ export class Hover {
   /** The cell that a click means. It gives nothing once a later click has come. */
   async cellAt(point: Point): Promise<Cell | undefined> {
     const target = this.aim(point);
-    if (!target) {
+    if (!target || this.heatmap.subject.tensor.recorded) {
       return undefined;
     }
     this.clicking.abort();

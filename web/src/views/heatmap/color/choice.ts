@@ -110,6 +110,9 @@ export class Choice {
   }
 
   whyNot(mode: Mode): string | undefined {
+    if (this.subject.tensor.recorded && (mode.derive || mode.opens || mode.counts)) {
+      return 'needs the values, which were not captured';
+    }
     return this.origin && !mode.isFor ? undefined : mode.whyNot?.(this.subject.tensor);
   }
 

@@ -21,7 +21,7 @@ export interface Page {
 
 /** The boxes whose texts a view prints: none while its cells are too small. */
 export function pagesOf(view: Viewport): Box[] {
-  if (view.cols.scale < LEAST_WIDTH || view.rows.scale < LEAST_HEIGHT) {
+  if (view.finestLevel || view.cols.scale < LEAST_WIDTH || view.rows.scale < LEAST_HEIGHT) {
     return [];
   }
   return tilesOver(visibleBox(view), PAGE_SIDE, PAGE_SIDE).map(({ x, y }) => ({

@@ -18,6 +18,8 @@ export interface Stage {
   cols: number;
   width: number;
   height: number;
+  /** The level of the smallest blocks that are known, if there are no values. */
+  finestLevel?: number | undefined;
 }
 
 /**
@@ -42,6 +44,7 @@ export interface Track {
 export interface Viewport {
   rows: Track;
   cols: Track;
+  finestLevel?: number | undefined;
 }
 
 function trackOf(cells: number, pixels: number, centre: number, wantedScale: number): Track {
@@ -54,6 +57,7 @@ export function viewportOf(camera: Camera, stage: Stage): Viewport {
   return {
     rows: trackOf(stage.rows, stage.height, camera.row, camera.scale),
     cols: trackOf(stage.cols, stage.width, camera.col, camera.scale),
+    finestLevel: stage.finestLevel,
   };
 }
 

@@ -10,9 +10,9 @@ function levelAt(scale: number): number {
   return Math.max(Math.ceil(-Math.log2(scale)), 0);
 }
 
-export function levelsOf({ rows, cols }: Viewport, indexLevel: number): Levels {
-  const rowLevel = levelAt(rows.scale);
-  const colLevel = levelAt(cols.scale);
+export function levelsOf({ rows, cols, finestLevel = 0 }: Viewport, indexLevel: number): Levels {
+  const rowLevel = Math.max(levelAt(rows.scale), finestLevel);
+  const colLevel = Math.max(levelAt(cols.scale), finestLevel);
   // Every level of an axis of one cell gives the same blocks, so the index can answer for a long vector.
   if (rows.cells === 1 && colLevel >= indexLevel) {
     return { rowLevel: indexLevel, colLevel };
@@ -26,8 +26,8 @@ export function levelsOf({ rows, cols }: Viewport, indexLevel: number): Levels {
 /** A chart can show several values in one column of pixels. */
 const CHART_DENSITY = 8;
 
-export function chartLevelsOf({ rows, cols }: Viewport, indexLevel: number): Levels {
-  return levelsOf({ rows, cols: { ...cols, scale: cols.scale * CHART_DENSITY } }, indexLevel);
+export function chartLevelsOf(view: Viewport, indexLevel: number): Levels {
+  return levelsOf({ ...view, cols: { ...view.cols, scale: view.cols.scale * CHART_DENSITY } }, indexLevel);
 }
 
 export function keysOver(cells: Box, levels: Levels): PatchKey[] {
