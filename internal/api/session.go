@@ -41,6 +41,7 @@ type Status struct {
 	Models       []ModelStatus `json:"models"`
 	BytesFetched int64         `json:"bytesFetched"`
 	Backend      string        `json:"backend"`
+	Live         Live          `json:"live"`
 }
 
 // Task is long work under way, measured in bytes unless it is a job.

@@ -2081,6 +2081,7 @@ export interface Status {
   models: ModelStatus[];
   bytesFetched: number;
   backend: string;
+  live: Live;
 }
 
 /** Task is long work under way, measured in bytes unless it is a job. */
