@@ -1952,6 +1952,197 @@ export interface RunCapture {
   strides: number[];
 }
 
+/** ModuleRun is what a step recorded of one module, and the module's weights. */
+export interface ModuleRun {
+  /** Name is the runtime's own. It is empty for the root. */
+  name: string;
+  class: string;
+  captures: CaptureFigure[];
+  weights: NodeLink[];
+}
+
+/** NodeLink leads to a node. */
+export interface NodeLink {
+  address: string;
+  label: string;
+}
+
+/** CaptureFigure is a capture's recorded statistics. Those of the finite values are absent if it has none. */
+export interface CaptureFigure {
+  address: string;
+  label: string;
+  rms?: number;
+  absmax?: number;
+  nan: number;
+  inf: number;
+  /** Ratio is the RMS of a parameter's gradient over the parameter's own. */
+  ratio?: number;
+}
+
+/** HotChannels lists the channels of an activation that reach furthest. It lists none at the level stats. */
+export interface HotChannels {
+  channels: HotChannel[];
+  /** Median is that of all channels' abs max. */
+  median: number;
+}
+
+/** HotChannel is one index of the last axis. */
+export interface HotChannel {
+  channel: number;
+  absmax: number;
+  rms: number;
+  nonFinite: number;
+  /** Peak is where it is largest, or first not finite. It is known only from values. */
+  peak?: Cell;
+}
+
+/** WiringRequest names a channel of an activation. Without a cell, the channel's peak stands in. */
+export interface WiringRequest {
+  channel: number;
+  cell?: Cell;
+}
+
+/** Wiring is the weights that make a channel, the largest contribution first, and those that read it next. */
+export interface Wiring {
+  channel: number;
+  /** At is the value that the contributions are to. Without it they are each maker's abs max in the channel. */
+  at?: Cell;
+  makers: WeightLine[];
+  readers: WeightLine[];
+}
+
+/** WeightLine is a row or a column of a matrix, or one value of a vector. */
+export interface WeightLine {
+  address: string;
+  label: string;
+  /** Line says which: "row 447". */
+  line: string;
+  region: Region;
+  /** Output is the capture of what a maker wrote, and Contribution its value there as text, if that was recorded. */
+  output: string;
+  contribution: string;
+  /** Share is the contribution's magnitude over the largest one's. */
+  share: number;
+}
+
+/** CourseRequest asks for a figure of a capture's role over the steps. */
+export interface CourseRequest {
+  figure: 'rms' | 'absmax';
+  /** From and To bound the steps' numbers, if To is greater. */
+  from: number;
+  to: number;
+}
+
+/** Course is a figure over the steps, with a line for each layer. Where steps are many, a point stands for several. */
+export interface Course {
+  figure: 'rms' | 'absmax';
+  /** Role is what the lines have in common: "mlp.down.output". */
+  role: string;
+  /** Spans has each point's first and last step. */
+  spans: StepSpan[];
+  lines: CourseLine[];
+}
+
+/** StepSpan includes both ends. */
+export interface StepSpan {
+  first: number;
+  last: number;
+}
+
+/** CourseLine is one capture over the steps. */
+export interface CourseLine {
+  address: string;
+  label: string;
+  /** Values has the greatest figure in each span, or −1 if there is none, and Steps the step that has it. */
+  values: float32[];
+  steps: number[];
+  /** NonFinite has the first step of each span with a NaN or an Inf, or −1. */
+  nonFinite: number[];
+}
+
+/** RoutingRequest asks where the routers sent tokens. */
+export interface RoutingRequest {
+  /** Span is the open step alone, or all steps up to it. */
+  span: 'step' | 'run';
+}
+
+/** Routing is the load on the experts of every layer whose router was traced. Padding is left out. */
+export interface Routing {
+  /** Steps counts those that the span has. */
+  steps: number;
+  layers: RoutedLayer[];
+}
+
+/** RoutedLayer is one router with its experts. */
+export interface RoutedLayer {
+  /** Address is the layer's, and Gate that of the router, or of the block that holds it. */
+  address: string;
+  label: string;
+  gate: string;
+  tokens: number;
+  /** Even is how many tokens each expert would get if all got as many. */
+  even: number;
+  experts: ExpertLoad[];
+}
+
+/** ExpertLoad is what one expert was given. */
+export interface ExpertLoad {
+  number: number;
+  /** Address and Stacked are as in Expert. The address is empty if the model has no tensor of the expert. */
+  address: string;
+  stacked: boolean;
+  tokens: number;
+  /** Weight is the sum of its finite gate weights. */
+  weight: number;
+}
+
+/** TokenPlace is a position among RunTokens.Texts. */
+export interface TokenPlace {
+  batch: number;
+  token: number;
+}
+
+/** TokenRoute is the experts that one token went through. It has no hops if no recorded step routed the token. */
+export interface TokenRoute {
+  /** Step is the one that routed it: an earlier one for a token of the KV cache. */
+  step: number;
+  hops: RouteHop[];
+}
+
+/** RouteHop is a router's choice for one token, the heaviest first. */
+export interface RouteHop {
+  /** Gate is that of a RoutedLayer. */
+  gate: string;
+  experts: ChosenExpert[];
+}
+
+/** ChosenExpert has no weight if that is not finite, or was not captured. */
+export interface ChosenExpert {
+  number: number;
+  weight?: number;
+}
+
+/** ExpertUse is one expert's load, with the tokens that it got most often. */
+export interface ExpertUse {
+  label: string;
+  load: ExpertLoad;
+  /** Routed and Even are the layer's Tokens and Even. */
+  routed: number;
+  even: number;
+  steps: number;
+  tokens: TokenUse[];
+  /** Kinds counts the different tokens, of which Tokens may be only the first. */
+  kinds: number;
+}
+
+/** TokenUse says that a token went to an expert Count times out of Of, with a mean gate weight. */
+export interface TokenUse {
+  text: string;
+  count: number;
+  of: number;
+  weight: number;
+}
+
 /** Point is a place in a 3D scene: x to the right, y up, z towards the viewer. */
 export interface Point {
   x: number;
