@@ -108,6 +108,10 @@ type Scalar struct {
 	Address string `json:"address"`
 	// Token is that of the value's row or column, in an embedding or an output head.
 	Token *Token `json:"token,omitempty"`
+	// Positions are the tokens of a captured value.
+	Positions []Position `json:"positions,omitempty"`
+	// Masked says that the value is a probability of a key that its query may not attend to.
+	Masked bool `json:"masked,omitempty"`
 	// Facts give the file and byte offset, the tile, the head and the like.
 	Facts []Fact `json:"facts"`
 }
@@ -135,4 +139,5 @@ type Texts struct {
 // value of largest magnitude, and the count of NaN and Inf. The first three are over finite values, 0 where there
 // are none, and are to be multiplied by scale, which is 1 unless the tensor's values lie outside float32's range.
 // At level (0, 0), where a block is one value, the third holds a NaN or Inf as it is.
+// For attention with a mask, one more float32 for each block follows all those: the count of its masked cells.
 const PatchSide = 256

@@ -129,6 +129,9 @@ func (h Heatmap) frameIn(p *pen, room rect) rect {
 // print writes each cell's figure, with as many digits as fit.
 func (g *grid) print(p *pen, frame rect, colors *colouring) {
 	for block, figure := range g.figures {
+		if g.veil(block) == 1 {
+			continue
+		}
 		box := g.boxOf(block, frame)
 		style := textStyle{size: 10.5, color: inkOn(colors.colorOf(g, block)), anchor: middle}
 		for digits := int(math.Min(box.width()/15, 6)); digits > 0; digits-- {

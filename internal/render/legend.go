@@ -9,7 +9,7 @@ import (
 
 // Keys explain a heatmap's marks. An empty one is left out.
 type Keys struct {
-	Outliers, NonFinite string
+	Outliers, NonFinite, Masked string
 }
 
 // draw puts the keys at the foot of the room, and returns the rest of it.
@@ -23,6 +23,10 @@ func (k Keys) draw(p *pen, room rect) rect {
 		words = p.label().fit(words, room.right-at.x-symbol)
 		p.text(at.moved(symbol, 0), words, p.label())
 		at.x += 2*symbol + p.label().width(words)
+	}
+	if k.Masked != "" {
+		drawHatching(p, p.snap(rect{at.x, at.y - 6, at.x + 12, at.y + 6}))
+		write(k.Masked)
 	}
 	if k.NonFinite != "" {
 		drawDiamond(p, at.moved(6, 0))
@@ -92,6 +96,9 @@ func (c *colouring) drawTicks(p *pen, bar rect) (widest float64) {
 		share := c.share(one.value)
 		if math.Abs(one.value) == c.floor && c.floor > 0 {
 			share, one.label = 0.5+math.Copysign(0.25, one.value), Number(one.value)
+		}
+		if c.shading.IsProbability && one.value == 1 {
+			one.label = "1"
 		}
 		if c.shading.InPercent {
 			one.label = percent(one.value)

@@ -101,7 +101,7 @@ const (
 	longestLabel = 150
 )
 
-func (r ruler) isNamed() bool { return r.isRows && len(r.Names) > 0 && r.step() >= 11 }
+func (r ruler) isNamed() bool { return len(r.Names) > 0 && r.step() >= 11 }
 
 func (r ruler) labelOf(p *pen, cell int64) string {
 	if r.isNamed() {
@@ -133,7 +133,7 @@ func (r ruler) labelled(p *pen) (cells []int64, widest float64) {
 
 // numberDepth is how far the numbers reach from the frame.
 func (r ruler) numberDepth(p *pen) float64 {
-	if _, widest := r.labelled(p); r.isRows {
+	if _, widest := r.labelled(p); r.isRows || r.isNamed() {
 		return 2*tickLength + widest + 4
 	}
 	return tickLength + strip
@@ -170,8 +170,9 @@ func (r ruler) draw(p *pen, frame rect) {
 		return
 	}
 	number, away := p.label().anchored(middle), float64(tickLength+strip/2)
-	if r.isRows {
+	if r.isRows || r.isNamed() {
 		number, away = p.label().anchored(end), tickLength+3
+		number.upwards = !r.isRows
 	}
 	cells, _ := r.labelled(p)
 	for _, cell := range cells {

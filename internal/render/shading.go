@@ -21,6 +21,8 @@ type Shading struct {
 	IsShare bool
 	// InPercent writes as percentages a figure that is no share.
 	InPercent bool
+	// IsProbability gives every picture the same range, which ends at 1.
+	IsProbability bool
 }
 
 // The shadings of a block's own figures.
@@ -29,6 +31,14 @@ var (
 	Mean    = Shading{Figure: (*index.Block).Mean, Ramp: Signed, OfBlock: "Mean", OfCell: "Value"}
 	Extreme = Shading{Figure: (*index.Block).Extreme, Ramp: Signed, OfBlock: "Signed extreme", OfCell: "Value"}
 )
+
+// Probability shows a block's largest, so that a thin diagonal is as bright from afar as up close.
+var Probability = Shading{
+	Figure: (*index.Block).Extreme, OfBlock: "Largest probability", OfCell: "Probability", IsProbability: true,
+}
+
+// leastProbability is where a log scale of them begins.
+const leastProbability = 1e-4
 
 // Those of a change. Its RMS is grey for noise, and takes the colour of a direction that a block's values share.
 var (
@@ -80,6 +90,11 @@ func (s Style) colouring(theme *Theme, shading Shading, grids []*grid) colouring
 	c.spacing, c.floor = cmp.Or(s.Spacing, usual), s.Floor
 	c.absolute = c.spacing == Log && shading.Ramp.isSigned() && s.Floor == 0
 	switch {
+	case s.Range == nil && shading.IsProbability:
+		c.Range = Range{High: 1}
+		if c.spacing == Log {
+			c.Low = leastProbability
+		}
 	case s.Range == nil:
 		c.Range = c.robustRange(grids)
 	case !shading.Ramp.isSigned() || c.absolute:

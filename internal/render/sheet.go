@@ -16,6 +16,8 @@ type Sheet struct {
 	Columns int
 	// Groups, if there are any, divide those places from the left.
 	Groups []Group
+	// Down and Across, where they have names, label the first matrix of each row and the last of each column.
+	Down, Across Side
 }
 
 // Group is neighbouring columns, such as the layers of an encoder.
@@ -72,7 +74,8 @@ type panel struct {
 func (s Sheet) draw(p *pen, room rect) error {
 	room = s.Keys.draw(p, room)
 	room.right -= colorBarRoom
-	panels := s.arrange(p, room)
+	panels := s.arrange(p, s.withoutNames(p, room))
+	s.drawNames(p, panels)
 	shading := s.Near
 	if slices.ContainsFunc(panels, func(one panel) bool {
 		return one.zoom != index.Zoom{} || !p.showsCells(one.frame, one.Cells)

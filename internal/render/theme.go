@@ -31,7 +31,9 @@ type Theme struct {
 	Negative, Positive, Magnitude         color.NRGBA
 	Down, Up                              color.NRGBA
 
-	ramps map[Ramp]stops
+	// masked is the ground and the stripes of the hatching over what a mask hides.
+	masked [2]uint32
+	ramps  map[Ramp]stops
 	// series tell the lines of a chart apart.
 	series []uint32
 }
@@ -57,6 +59,7 @@ var Dark = &Theme{
 	Border: rgb(0x303238), Axis: rgb(0x484b53),
 	Negative: rgb(0x4f93f0), Positive: rgb(0xf0a830), Magnitude: rgb(0x45b5a0),
 	Down: rgb(0xf2594e), Up: rgb(0x2cc4dc),
+	masked: [2]uint32{0x303237, 0x53565e},
 	ramps: map[Ramp]stops{
 		Magnitude:  viridis,
 		Signed:     {0x8acdfc, 0x499af0, 0x306abe, 0x29436e, 0x1e1f21, 0x5c3b1c, 0x9a5a12, 0xd18201, 0xf6b933},
@@ -72,6 +75,7 @@ var Light = &Theme{
 	Border: rgb(0xd9dbe0), Axis: rgb(0xb9bcc5),
 	Negative: rgb(0x2f74d8), Positive: rgb(0xdd8d0a), Magnitude: rgb(0x1f9683),
 	Down: rgb(0xd6372c), Up: rgb(0x0b93ab),
+	masked: [2]uint32{0xd9dbe0, 0xb0b4bd},
 	ramps: map[Ramp]stops{
 		Magnitude:  viridis,
 		Signed:     {0x1b5dc9, 0x3586e6, 0x68aef5, 0xabd3f6, 0xf2f3f6, 0xecc980, 0xe0991a, 0xc16f03, 0x9c4a00},
