@@ -3,6 +3,7 @@ import './project';
 import './compare';
 import './export';
 import './history';
+import './runtime/live';
 import { recipePanel } from './morph';
 import { consolePanel } from './panels/console/Console';
 import { inspectorPanel } from './panels/inspector/Inspector';
@@ -10,11 +11,13 @@ import { outlinerPanel } from './panels/outliner/Outliner';
 import { problemsPanel } from './panels/problems/Problems';
 import { queriesPanel } from './panels/queries/Queries';
 import { panels } from './panels/registry';
+import { runtimePanel } from './runtime';
 import { alignmentView } from './views/alignment';
 import { analysisViews } from './views/analysis';
 import { architectureView } from './views/architecture';
 import { changeMapView } from './views/changemap';
 import { diffView } from './views/diff3d';
+import { flowView } from './views/flow';
 import { galaxyView } from './views/galaxy';
 import { HeatmapView } from './views/heatmap/HeatmapView';
 import { layerStackView } from './views/layerstack';
@@ -29,7 +32,7 @@ import { views } from './views/registry';
 import { volumeView } from './views/volume';
 import { whatIfView } from './views/whatif';
 
-views.register(morphView, changeMapView, alignmentView);
+views.register(morphView, flowView, changeMapView, alignmentView);
 views.register(overview, {
   id: 'heatmap',
   title: 'Heatmap',
@@ -43,4 +46,4 @@ views.register(overview, {
 views.register(channelsView, ...plotViews, ...analysisViews, quantisationView, whatIfView);
 views.register(diffView, architectureView, layerStackView, parameterMapView, volumeView, matMulView, galaxyView);
 
-panels.register(outlinerPanel, inspectorPanel, consolePanel, queriesPanel, problemsPanel, recipePanel);
+panels.register(outlinerPanel, inspectorPanel, consolePanel, queriesPanel, problemsPanel, recipePanel, runtimePanel);

@@ -96,8 +96,20 @@ const moe: Workspace = {
   columns: architecture.columns,
 };
 
+const runtime: Workspace = {
+  id: 'runtime',
+  title: 'Runtime',
+  purpose: 'Follow a traced pass, step by step and token by token',
+  focus: stageId,
+  columns: (window) => {
+    const size = Math.min(136 / window.height, 0.25);
+    const dock = { size, panels: ['runtime', 'console', 'queries', 'problems'], front: 'runtime' };
+    return between({ panels: ['outliner', 'project'] }, overDock(dock), window);
+  },
+};
+
 export const workspaces = new Registry<Workspace>();
-workspaces.register(architecture, query, moe, compare, morph);
+workspaces.register(architecture, query, moe, compare, morph, runtime);
 
 /** It may be one of a later release, which the first stands in for. */
 export const chosenWorkspace = signal(recall('workspace') ?? architecture.id);

@@ -8,6 +8,7 @@ import { engine, inspection } from '../context';
 import { readableRef } from '../context/reference';
 import { Opening } from '../frame/Opening';
 import { ProjectCard } from '../project/ProjectCard';
+import { LiveCard } from '../runtime/live/LiveCard';
 import { ProblemNote } from '../ui/states';
 import { stepFocus } from '../ui/stepping';
 import { FileBrowser } from './FileBrowser';
@@ -101,6 +102,14 @@ export function StartPage({ start }: { start: Start }): JSX.Element {
             <button type="button" class="start-choice" onClick={() => runCommand('morph.new')}>
               <span class="clipped">Merge or edit models…</span>
               <span class="clipped faint">Blend, SLERP, TIES, stacking, or mergekit YAML</span>
+            </button>
+          </section>
+          <LiveCard />
+          <section aria-label="Runtime">
+            <h2 class="heading">Runtime</h2>
+            <button type="button" class="start-choice" onClick={() => runCommand('run.demo')}>
+              <span class="clipped">Follow a traced pass</span>
+              <span class="clipped faint">Activations, attention and routing. Open a .tmrun for your own.</span>
             </button>
           </section>
           <Choices

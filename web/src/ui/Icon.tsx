@@ -38,6 +38,7 @@ const strokes = {
   edit: 'M3 13l.7-3L11 2.7L13.3 5L6 12.3zM9.5 4.2l2.3 2.3',
   delete: 'M3 4.5h10M6.5 4.5v-2h3v2M4.5 4.5l.5 9h6l.5-9',
   run: 'M5 3.5L12.5 8L5 12.5z',
+  pause: 'M5.5 3.5v9M10.5 3.5v9',
   narrow: 'M2.5 3.5h11L9.3 8.5V13l-2.6-1.5v-3z',
   project: 'M4 2h5.5L12.5 5v9H4zM9.5 2v3h3M6 8.5h4.5M6 11h4.5',
   pointer: 'M4 2.5v10l2.8-2.6l1.7 3.9l1.8-.8l-1.7-3.8H12z',

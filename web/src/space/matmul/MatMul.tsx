@@ -1,18 +1,14 @@
-import './matmul.css';
 import type { ComponentChildren, JSX } from 'preact';
-import { useEffect, useLayoutEffect, useMemo, useState } from 'preact/hooks';
-import { useAnswer } from '../../api/answer';
-import { takeApart } from '../../api/matmul';
-import type { Model, Product, Summand } from '../../api/types';
+import { useEffect, useMemo } from 'preact/hooks';
+import type { Model, Product } from '../../api/types';
 import { isToggling } from '../../commands/keys';
 import { inspection } from '../../context';
 import { Space } from '../Space';
 import type { Hit } from '../scene';
 import { arrange } from './arrangement';
 import { type Pick, pickedAt, placeAt, SIDES, settled, turned } from './cube';
-import { MatMulLayer } from './layer';
-import { SumPanel } from './SumPanel';
 import { planeOf, sceneOf } from './scene';
+import { useSum } from './useSum';
 
 export interface MatMulProps {
   model: Model;
@@ -67,22 +63,11 @@ export function MatMul(props: MatMulProps): JSX.Element {
   const selection = inspection.selection.value;
   const selected = selection.kind === 'nothing' ? '' : selection.address;
   const pick = settled(products, props.pick);
-  const product = products[pick.product];
   const arranged = useMemo(() => arrange(products, toScale), [products, toScale]);
   const scene = useMemo(() => {
     const key = `matmul ${JSON.stringify(arranged.cubes.map(({ corner, size }) => [corner, size]))}`;
     return sceneOf(key, arranged, selected, names);
   }, [arranged, selected, names]);
-
-  const request = product?.left.ready && product.right.ready && { ...pick, left: product.left, right: product.right };
-  const sum = useAnswer(
-    [model.id, JSON.stringify(request)],
-    request ? (signal) => takeApart(model.id, request, signal) : undefined,
-  );
-  const [hovered, setHovered] = useState<Summand>();
-  const term = sum.value?.largest.find((each) => each === hovered);
-  const layer = useMemo(() => new MatMulLayer(), [model.id]);
-  useLayoutEffect(() => layer.show({ cubes: arranged.cubes, pick, names, selected, value: sum.value?.text, term }));
 
   useEffect(() => {
     const meant = pickOfSelection(products, pick);
@@ -99,6 +84,7 @@ export function MatMul(props: MatMulProps): JSX.Element {
       inspection.selectCell(turned(chosen, 'result', next));
     }
   };
+  const { layer, panel } = useSum(model, arranged.cubes, names, pick, choose);
   const takeClick = (hit: Hit | undefined, event: MouseEvent): boolean => {
     if (isToggling(event) && hit?.address.startsWith('/')) {
       return false;
@@ -118,17 +104,7 @@ export function MatMul(props: MatMulProps): JSX.Element {
   const aside = (
     <div class="matmul-aside">
       {props.notice}
-      {product && (
-        <SumPanel
-          product={product}
-          pick={pick}
-          names={names}
-          sum={sum}
-          lit={term}
-          onPick={choose}
-          onTerm={setHovered}
-        />
-      )}
+      {panel}
       {props.children}
     </div>
   );

@@ -119,7 +119,7 @@ export function SumPanel({ product, pick, names, sum, lit, onPick, onTerm }: Sum
     <section class="sum" aria-label="Sum" aria-busy={isReady && !sum.value && !sum.problem}>
       <h3>{[product.group, product.label].filter(Boolean).join(', ') || 'Product'}</h3>
       <p class="mono">
-        {result.label}[i,j] = Σ {left.label}[i,k] {right.label}[k,j]
+        {result.label}[i,j] {product.after ? '←' : '='} Σ {left.label}[i,k] {right.label}[k,j]
       </p>
       <div class="sum-place">
         <PlaceField label="i" value={pick.row} count={rows.length} onChange={(row) => onPick({ ...pick, row })} />
@@ -131,6 +131,12 @@ export function SumPanel({ product, pick, names, sum, lit, onPick, onTerm }: Sum
       {sum.value && (
         <>
           <output class="sum-value number">{sum.value.text}</output>
+          {sum.value.captured && (
+            <p class="muted">
+              {product.after ? `After ${product.after}, the` : 'The'} model got{' '}
+              <strong class="number">{sum.value.captured}</strong>.
+            </p>
+          )}
           <RunningSum sum={sum.value} length={depth.length} lit={lit} />
           <Terms product={product} sum={sum.value} onTerm={onTerm} />
           <Balance sum={sum.value} />

@@ -45,7 +45,7 @@ export function sheetOf({ product, corner, size }: Cube, side: Side): Face {
   const start = side === 'result' ? corner : moved(corner, alongDepth, -1);
   return {
     address: product[side].reference,
-    matrix: 0,
+    matrix: product[side].matrix ?? 0,
     rows: rows.length,
     cols: cols.length,
     origin: moved(start, OUTWARDS[side], GAP * middling),
@@ -63,7 +63,8 @@ export function faceOf(cube: Cube, side: Side): Face {
 
 /** Turns a place into its tensor's coordinates, or back. */
 export function turned(product: Product, side: Side, { row, col }: Place): Cell {
-  return product[side].turned ? { matrix: 0, row: col, col: row } : { matrix: 0, row, col };
+  const { matrix = 0 } = product[side];
+  return product[side].turned ? { matrix, row: col, col: row } : { matrix, row, col };
 }
 
 /** The cell of a plane that is nearest to a point. */
@@ -85,4 +86,11 @@ export function settled(products: readonly Product[], wanted: Pick | undefined):
   const within = (place: number | undefined, length = 1) => clamp(place ?? Math.floor(length / 3), 0, length - 1);
   const { rows, cols } = products[product] ?? {};
   return { product, row: within(wanted?.row, rows?.length), col: within(wanted?.col, cols?.length) };
+}
+
+/** Reads a pick as the URL holds it. */
+export function parsePick(text: string | undefined): Pick | undefined {
+  const [product = -1, row = -1, col = -1] = (text ?? '').split(',').map(Number);
+  const isPlace = (place: number) => Number.isSafeInteger(place) && place >= 0;
+  return [product, row, col].every(isPlace) ? { product, row, col } : undefined;
 }

@@ -1,8 +1,8 @@
 // What is drawn over the products: the lit edge, the picked row and column, and the names of planes and axes.
-import type { Extent, Point, Summand } from '../../api/types';
+import type { Extent, Face, Point, Summand } from '../../api/types';
 import { formatCount } from '../../ui/format';
 import { type Ink, Lettering } from '../drawing/lettering';
-import { between, cellsOn, clipLine, grown, moved, type Pixel, rectAt, sidesOf } from '../geometry';
+import { between, cellsOn, clipLine, grown, lengthOf, moved, type Pixel, rectAt, sidesOf } from '../geometry';
 import { look } from '../look';
 import type { Frame } from '../scene';
 import { type Cube, type Pick, SIDES, type Side, sheetOf } from './cube';
@@ -13,6 +13,8 @@ const WIDE_LINE = 5;
 /** The side that a plane needs for its name, and that a cube needs for its axes. */
 const LEAST_NAMED = 44;
 const LEAST_MEASURED = 150;
+/** Of a longer sequence, only every so many tokens are tried. */
+const MOST_NAMED_ROWS = 256;
 
 const ON_HEATMAP: Ink = { color: '#fff', plate: '#000000b0' };
 
@@ -62,6 +64,16 @@ export class Drawing {
       this.line(cellsOn(right, { row: 0, col, rows: right.rows, cols: 1 }), cube.size.x / right.cols);
     }
     this.cell(cellsOn(result, { row, col, rows: 1, cols: 1 }), 4.5);
+  }
+
+  /** One row of a solid's face. Where it is too thin to outline, a hairline leaves its neighbours in sight. */
+  row(id: string, face: Face, row: number): void {
+    if (!this.drawn.has(id)) {
+      return;
+    }
+    const isWide = (lengthOf(face.down) / face.rows) * this.frame.scaleAt(face.origin) >= WIDE_LINE;
+    const cells = { row: isWide ? row : row + 0.5, col: 0, rows: isWide ? 1 : 0, cols: face.cols };
+    this.stroke(sidesOf(cellsOn(face, cells)), look.value.accent, 1.25);
   }
 
   /** Marks the two factors of one term of the sum. */
@@ -137,9 +149,9 @@ export class Drawing {
       return;
     }
     this.write(lineName(rows, pick.row, names), beside(pick.row), { x: 1, y: 0 }, this.lit);
-    names.forEach((_, row) => {
+    for (let row = 0; row < rows.length; row += Math.ceil(rows.length / MOST_NAMED_ROWS)) {
       this.write(lineName(rows, row, names), beside(row), { x: 1, y: 0 }, this.quiet);
-    });
+    }
   }
 
   /** A plane may be hidden, or out of sight. */
@@ -152,7 +164,7 @@ export class Drawing {
   }
 
   /** Writes a text at a point, or moved from it by so many halves of its own size. */
-  private write(text: string, at: Point, away: Pixel, ink: Ink): boolean {
+  write(text: string, at: Point, away: Pixel, ink: Ink): boolean {
     const pixel = this.frame.project(at);
     if (!pixel || !text) {
       return false;

@@ -7,7 +7,7 @@ import { Drawing } from './drawing';
 
 export interface Lighting {
   cubes: readonly Cube[];
-  pick: Pick;
+  pick: Pick | undefined;
   names: readonly string[];
   /** The reference of what is selected. */
   selected: string;
@@ -44,11 +44,11 @@ export class MatMulLayer implements Layer {
     const drawing = new Drawing(pen, frame);
     const inView = new Set(frame.closed.map(({ id }) => Number.parseInt(id, 10)));
     const seen = cubes.filter(({ number }) => inView.has(number));
-    const picked = seen.find(({ number }) => number === pick.product);
+    const picked = seen.find(({ number }) => number === pick?.product);
     for (const cube of seen) {
       drawing.edge(cube, cube === picked ? 3 : 1.5);
     }
-    if (picked) {
+    if (picked && pick) {
       drawing.cross(picked, pick);
       if (term) {
         drawing.term(picked, pick, term);
@@ -58,7 +58,7 @@ export class MatMulLayer implements Layer {
     if (!this.shows.labels) {
       return;
     }
-    if (picked) {
+    if (picked && pick) {
       drawing.axes(picked, pick, names);
     }
     for (const cube of cubes.length > 1 ? new Set([...(picked ? [picked] : []), ...seen]) : []) {

@@ -20,7 +20,7 @@ export function shapeOf(product: Product, side: Side): string {
 
 /** Names a line of an axis: by its token, if it has one. */
 export function lineName(extent: Extent, line: number, names: readonly string[]): string {
-  const name = extent.named ? names[line] : undefined;
+  const name = extent.named ? names[(extent.first ?? 0) + line] : undefined;
   return name === undefined ? `${extent.meaning} ${line}`.trim() : `“${name}”`;
 }
 
@@ -56,27 +56,32 @@ export function planeOf(cubes: readonly Cube[], hit: Hit | undefined): { cube: C
   return cube && side && { cube, side };
 }
 
+export function planesOf(cubes: readonly Cube[], selected: string): Solid[] {
+  return cubes.flatMap((cube) => SIDES.map((side) => solidOf(cube, side, selected)));
+}
+
+export function describePlane(cubes: readonly Cube[], hit: Hit, names: readonly string[]): string[] {
+  const plane = planeOf(cubes, hit);
+  if (!plane) {
+    return [];
+  }
+  const { row, col } = placeAt(plane.cube, plane.side, hit.point);
+  const [rows, cols] = extentsOf(plane.cube.product, plane.side);
+  const chosen = { left: 'row', right: 'column', result: 'value' }[plane.side];
+  return [`${lineName(rows, row, names)} × ${lineName(cols, col, names)}`, `Click to take this ${chosen} apart.`];
+}
+
 export function sceneOf(key: string, arranged: Arrangement, selected: string, names: readonly string[]): Scene {
   const { cubes, links, signs } = arranged;
-  const solids = cubes.flatMap((cube) => SIDES.map((side) => solidOf(cube, side, selected)));
+  const solids = planesOf(cubes, selected);
   const box = boxAround([...solids.flatMap(cornersOf), ...signs.map(({ at }) => at)]);
   const { x, y } = sizeOf(box);
   const room = (cubes.length === 1 ? ROOM.alone : ROOM.many) * Math.max(x, y);
-  const describe = (hit: Hit): string[] => {
-    const plane = planeOf(cubes, hit);
-    if (!plane) {
-      return [];
-    }
-    const { row, col } = placeAt(plane.cube, plane.side, hit.point);
-    const [rows, cols] = extentsOf(plane.cube.product, plane.side);
-    const chosen = { left: 'row', right: 'column', result: 'value' }[plane.side];
-    return [`${lineName(rows, row, names)} × ${lineName(cols, col, names)}`, `Click to take this ${chosen} apart.`];
-  };
   return {
     ...fixedScene(key, { solids, links, signs }),
     seenFrom: SEEN_FROM,
     bounds: { min: moved(box.min, { x: 0.5, y: 0.5, z: 0 }, -room), max: moved(box.max, { x: 1, y: 0, z: 0 }, room) },
     namedByLayer: true,
-    describe,
+    describe: (hit) => describePlane(cubes, hit, names),
   };
 }

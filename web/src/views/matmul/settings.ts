@@ -1,6 +1,6 @@
 // The MatMul view's part of the URL, and its commands.
 import { inspection } from '../../context';
-import type { Pick } from '../../space/matmul/cube';
+import { type Pick, parsePick } from '../../space/matmul/cube';
 import { settingCommands } from '../plots/settingCommands';
 import { Choice } from '../plots/settings';
 
@@ -26,9 +26,7 @@ export const edges = new Choice('edges', 'Edges', [
 ]);
 
 export function currentPick(): Pick | undefined {
-  const [product = -1, row = -1, col = -1] = (pickParam.value ?? '').split(',').map(Number);
-  const isPlace = (place: number) => Number.isSafeInteger(place) && place >= 0;
-  return [product, row, col].every(isPlace) ? { product, row, col } : undefined;
+  return parsePick(pickParam.value);
 }
 
 export function setPick({ product, row, col }: Pick): void {
