@@ -1,0 +1,111 @@
+"""Measures and stores the tensors of one step, each once."""
+
+from __future__ import annotations
+
+import weakref
+from collections import defaultdict
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+
+import torch
+
+from . import _statistics
+from ._levels import Budget
+from ._records import Level, Record
+from ._tensors import DTYPES, row_major_bytes, version_of
+from ._writer import Writer, frame_size
+
+
+@dataclass
+class _Known:
+    """What has been made of a tensor. It holds while that tensor lives and is not changed in place."""
+
+    tensor: weakref.ref[torch.Tensor]
+    version: int | None
+    stats: list[float | None]
+    offsets: dict[str, int] = field(default_factory=dict)
+
+    def holds_for(self, tensor: torch.Tensor) -> bool:
+        first = self.tensor()
+        if first is None or self.version is None or first.data_ptr() != tensor.data_ptr():
+            return False
+        return self.version == version_of(first) == version_of(tensor)
+
+
+class Store:
+    """Keeps no tensor alive. `on_fall` is told each level that the budget falls to."""
+
+    def __init__(self, writer: Writer, budget: Budget, on_fall: Callable[[Level], None]) -> None:
+        self._writer = writer
+        self._budget = budget
+        self._on_fall = on_fall
+        self._known: dict[Hashable, _Known] = {}
+        self._unsettled: dict[torch.device, list[tuple[list[float | None], torch.Tensor]]] = defaultdict(list)
+
+    def describe(self, tensor: torch.Tensor, level: Level, *, needs_values: bool) -> Record:
+        """The keys of a capture that depend on its tensor alone."""
+        known = self._recall(tensor)
+        record: Record = {
+            "dtype": DTYPES[tensor.dtype],
+            "shape": list(tensor.shape),
+            "device": str(tensor.device),
+            "strides": list(tensor.stride()),
+            "stats": known.stats,
+        }
+        if needs_values and self._add_values(known, tensor, None):
+            return record | {"values": known.offsets["values"]}
+        if level == "full" and self._budget.ceiling == "full":
+            if self._add_values(known, tensor, "full"):
+                return record | {"values": known.offsets["values"]}
+            self._on_fall("tiles")
+        if level != "stats" and self._budget.ceiling != "stats" and tensor.numel():
+            if self._add_summary(known, tensor):
+                return record | {"tiles": known.offsets["tiles"], "channels": known.offsets["channels"]}
+            self._on_fall("stats")
+        return record
+
+    def settle(self) -> None:
+        """Fetches the statistics that accelerators still hold, in one transfer from each."""
+        for waiting in self._unsettled.values():
+            fetched = torch.stack([numbers for _, numbers in waiting]).tolist()
+            for (stats, _), numbers in zip(waiting, fetched, strict=True):
+                stats[:] = _statistics.for_json(numbers)
+        self._unsettled.clear()
+
+    def forget(self) -> None:
+        self._known.clear()
+        self._unsettled.clear()
+
+    def _recall(self, tensor: torch.Tensor) -> _Known:
+        place = (tensor.device, tensor.data_ptr(), tensor.dtype, tensor.shape, tensor.stride(), tensor.is_neg())
+        known = self._known.get(place)
+        if known is not None and known.holds_for(tensor):
+            return known
+        known = self._known[place] = _Known(weakref.ref(tensor), version_of(tensor), [])
+        numbers = _statistics.measure(tensor.detach())
+        if isinstance(numbers, torch.Tensor):
+            self._unsettled[numbers.device].append((known.stats, numbers))
+        else:
+            known.stats[:] = _statistics.for_json(numbers)
+        return known
+
+    def _add_values(self, known: _Known, tensor: torch.Tensor, share: Level | None) -> bool:
+        if "values" not in known.offsets:
+            end = self._writer.size + frame_size(tensor.numel() * tensor.element_size())
+            if not self._budget.holds_array(end, share):
+                return False
+            known.offsets["values"] = self._write(tensor.detach())
+        return True
+
+    def _add_summary(self, known: _Known, tensor: torch.Tensor) -> bool:
+        if "tiles" not in known.offsets:
+            end = self._writer.size + frame_size(0) + frame_size(_statistics.summary_bytes(tensor.shape))
+            if not self._budget.holds_array(end, "tiles"):
+                return False
+            known.offsets["tiles"] = self._write(_statistics.tiles(tensor.detach()))
+            known.offsets["channels"] = self._write(_statistics.channels(tensor.detach()))
+        return True
+
+    def _write(self, array: torch.Tensor) -> int:
+        with row_major_bytes(array) as payload:
+            return self._writer.data(payload)
