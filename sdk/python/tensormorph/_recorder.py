@@ -54,11 +54,6 @@ class Recorder:
         self._lock = threading.RLock()
 
     @property
-    def stopped(self) -> bool:
-        """True once nothing more will be written."""
-        return self._stopped
-
-    @property
     def step_number(self) -> int | None:
         """The step that is being recorded, if one is."""
         return self._step.number if self._step else None
@@ -101,8 +96,9 @@ class Recorder:
                     continue
                 fresh = self._store.describe(tensor, "stats", needs_values=True)
                 self._store.settle()
-                # A tensor with no version counter shows a change only in its statistics.
-                if "values" in fresh and fresh["stats"] == capture.record["stats"]:
+                if "values" not in fresh:
+                    self.note(f"The budget of {self._budget} has no room for some values at the breakpoint.")
+                elif fresh["stats"] == capture.record["stats"]:  # the only sign of a change under inference_mode
                     capture.record["values"] = fresh["values"]
 
     def write_partial_step(self) -> None:
@@ -110,6 +106,18 @@ class Recorder:
         with self.guarded():
             if self._step:
                 self._write_step(self._step, partial=True)
+
+    def settle(self) -> None:
+        """Waits for the statistics of tensors on accelerators. Until then their records' `stats` are empty."""
+        self._store.settle()
+
+    def stop(self, note: str | None = None) -> None:
+        """Records nothing more, and drops the open step."""
+        self._stopped = True
+        self._step = None
+        self._store.forget()
+        if note:
+            self._last_notes.append(note)
 
     @contextmanager
     def guarded(self) -> Iterator[None]:
@@ -120,10 +128,10 @@ class Recorder:
             except Exception as error:
                 if not self._stopped:
                     message = f"The trace stopped, as the probe failed: {type(error).__name__}: {error}"
-                    self._stop(message)
+                    self.stop(message)
                     warn(message)
             if not self._writer.usable:
-                self._stop(None)
+                self.stop()
 
     def begin_step(self, number: int, call: Call) -> None:
         if not self._stopped:
@@ -178,7 +186,7 @@ class Recorder:
                 self.end_step()
             self._write_done(error)
         finally:
-            self._stop(None)
+            self.stop()
             while self.extensions:
                 self._detach(self.extensions[-1])
 
@@ -198,7 +206,6 @@ class Recorder:
 
     def _announce(self, captures: Sequence[Capture]) -> None:
         if captures and self.on_captures and self._step:
-            self._store.settle()
             self.on_captures(captures)
 
     def _write_step(self, step: _Step, *, partial: bool) -> None:
@@ -224,7 +231,7 @@ class Recorder:
         self._budget.ceiling = level
         if level == "off":
             message = f"The budget of {self._budget} is spent, so the trace stops before step {self.step_number}."
-            self._stop(message)
+            self.stop(message)
         else:
             message = f"The budget of {self._budget} lowered the level to {level} in step {self.step_number}."
             self._last_notes.append(message)
@@ -244,13 +251,6 @@ class Recorder:
                 break
             length //= 2
         self._writer.record(b"DONE", payload)
-
-    def _stop(self, note: str | None) -> None:
-        self._stopped = True
-        self._step = None
-        self._store.forget()
-        if note:
-            self._last_notes.append(note)
 
     def _tell(self, event: Callable[[Extension], None]) -> None:
         for extension in list(self.extensions):

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
+from functools import partial
 from typing import Any
 
 import torch
 
-from ._extension import Extension
+from ._extension import Capture, Extension
 from ._head import describe
 from ._intercept import intercepted, refuse_if_traced
 from ._levels import DEFAULT_BUDGET, Budget, levels_by_module
+from ._live import Workbench, connect
 from ._passes import Passes
 from ._recorder import Recorder
-from ._records import Level, Sink
+from ._records import Level
 from ._warning import warn
 from ._writer import PREAMBLE, FileSink, Writer, frame_size, packed
 
@@ -34,6 +36,8 @@ def trace(
     every: int = 1,
     tokenizer: Any = None,
     weights: str | os.PathLike[str] | None = None,
+    live: str | None = None,
+    breakpoints: Sequence[str] = (),
 ) -> Iterator[None]:
     """Records the model's passes inside a `with` block. Each call of the model is a step, with its backward pass.
 
@@ -47,13 +51,13 @@ def trace(
         every: Records steps 0, every, 2 × every and so on.
         tokenizer: A Hugging Face tokenizer, to label the tokens with their text.
         weights: Where tmorph finds the model's weights. A Hugging Face model knows that itself.
+        live: The URL of a running workbench to stream to, with or without a path. By default, TMORPH_LIVE.
+        breakpoints: TQL conditions, such as "run.nan_count > 0", on which the workbench pauses the pass.
     """
     if not isinstance(model, torch.nn.Module):
         raise TypeError(f"a {type(model).__name__} cannot be traced; pass a torch.nn.Module")
     if not isinstance(every, int) or every < 1:
         raise ValueError(f"every is {every!r}; pass a whole number of steps, 1 or more")
-    if path is None:
-        raise ValueError("the trace has nowhere to go; pass a path")
     refuse_if_traced(model)
     modules = dict(model.named_modules())
     module_levels = levels_by_module(modules, level, levels or {})
@@ -63,17 +67,21 @@ def trace(
         raise ValueError(f"a budget of {allowance} cannot hold even the model's description; pass more bytes")
 
     with ExitStack() as cleanup:
-        sinks: list[Sink] = []
-        if path is not None:
-            sinks.append(FileSink(path))
-        writer = Writer(sinks)
+        workbench = connect(live, breakpoints, name=type(model).__name__)
+        writer = Writer([workbench] if workbench else [])
         cleanup.callback(writer.close)
+        if path is not None:
+            writer.add(FileSink(path))
+        elif workbench is None:
+            raise ValueError("the trace has nowhere to go; pass a path, or live= with a workbench's URL")
         writer.begin(head)
 
         recorder = Recorder(writer, module_levels, allowance)
         cleanup.push(lambda _type, error, _traceback: recorder.finish(error))
         recorder.extensions += _extensions(recorder, model, tokenizer)
         recorder.attach()
+        if workbench:
+            recorder.on_captures = partial(_check_breakpoints, workbench, recorder, has_file=path is not None)
 
         passes = Passes(model, recorder, every)
         cleanup.callback(passes.release)
@@ -81,6 +89,20 @@ def trace(
         yield
     if not passes.began:
         warn("the run has no step, as the model was not called inside the block, or only as compiled code")
+
+
+def _check_breakpoints(
+    workbench: Workbench, recorder: Recorder, captures: Sequence[Capture], *, has_file: bool
+) -> None:
+    def reveal() -> None:
+        recorder.store_in_full(captures)
+        recorder.write_partial_step()
+
+    if workbench.gone and not has_file:
+        recorder.stop()
+    elif workbench.checking and (step := recorder.step_number) is not None:
+        recorder.settle()
+        workbench.after(step, captures[-1].sighting.module, [capture.record for capture in captures], reveal)
 
 
 def _extensions(recorder: Recorder, model: torch.nn.Module, tokenizer: Any) -> list[Extension]:

@@ -75,6 +75,10 @@ class Writer:
         """False when no sink is left, or an interrupt has torn a frame, after which no reader would find another."""
         return bool(self._sinks) and not self._inside_frame
 
+    def add(self, sink: Sink) -> None:
+        """Only before `begin`, since offsets must agree."""
+        self._sinks.append(sink)
+
     def begin(self, head: bytes) -> None:
         self._write(PREAMBLE)
         self.record(b"HEAD", head)
