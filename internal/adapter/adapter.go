@@ -13,14 +13,19 @@ import (
 
 // Build returns the graph of any inventory. It reads no values.
 func Build(inventory model.Inventory) *model.Graph {
-	// Only an adapter has derived tensors.
-	return build(inventory, slices.ContainsFunc(inventory.Entries, func(entry model.Entry) bool { return entry.Derived }))
+	return build(inventory, isAdapter(inventory), nil)
+}
+
+// isAdapter goes by derived tensors, which only an adapter has.
+func isAdapter(inventory model.Inventory) bool {
+	return slices.ContainsFunc(inventory.Entries, func(entry model.Entry) bool { return entry.Derived })
 }
 
 // BuildPartial is Build for a few of a model's tensors, which get the addresses that they have in the whole.
-func BuildPartial(inventory model.Inventory) *model.Graph { return build(inventory, true) }
+func BuildPartial(inventory model.Inventory) *model.Graph { return build(inventory, true, nil) }
 
-func build(inventory model.Inventory, partial bool) *model.Graph {
+// build lets addMore, unless it is nil, place other tensors after the inventory's.
+func build(inventory model.Inventory, partial bool, addMore func(*model.Builder)) *model.Graph {
 	entries, storedName := renamed(inventory.Entries)
 	patterns := patternsOf(entries)
 	s := surveyOf(patterns, inventory.Config, partial)
@@ -37,6 +42,9 @@ func build(inventory model.Inventory, partial bool) *model.Graph {
 			}
 			builder.Add(name, placement)
 		}
+	}
+	if addMore != nil {
+		addMore(builder)
 	}
 	ties := s.ties(inventory.Metadata, entries)
 	for i, tie := range ties {

@@ -59,6 +59,8 @@ type Model struct {
 	Quantised bool `json:"quantised,omitempty"`
 	// Morph says that it is a recipe, whose values are computed when they are read.
 	Morph bool `json:"morph,omitempty"`
+	// Run is present if the model is a step of a trace.
+	Run *Run `json:"run,omitempty"`
 }
 
 // TypeShare is the tensors of one dtype. It is offered JSON too.
@@ -89,6 +91,8 @@ type Node struct {
 	DType  string  `json:"dtype"`
 	Shape  []int64 `json:"shape"`
 	Buffer bool    `json:"buffer"`
+	// Captured is the kind of a run's tensor, such as "output". It is absent for a weight.
+	Captured string `json:"captured,omitempty"`
 	// Inferred says that the path and the address follow from a name that the file does not hold.
 	Inferred bool   `json:"inferred"`
 	Health   Health `json:"health"`
@@ -130,6 +134,8 @@ type Detail struct {
 	Tensor *Tensor `json:"tensor,omitempty"`
 	// Cell is present when the reference ended in coordinates, such as wte.weight[3, 7].
 	Cell *Cell `json:"cell,omitempty"`
+	// Capture is present for a tensor of a run, and for its parts.
+	Capture *RunCapture `json:"capture,omitempty"`
 }
 
 // Coordinate is a place along one level of the address grid.

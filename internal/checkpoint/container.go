@@ -13,6 +13,7 @@ import (
 	"tensormorph/internal/format/onnx"
 	"tensormorph/internal/format/pytorch"
 	"tensormorph/internal/format/safetensors"
+	"tensormorph/internal/format/tmrun"
 	"tensormorph/internal/storage"
 )
 
@@ -46,6 +47,9 @@ func containerOf(ctx context.Context, file storage.File) (*format.Container, err
 		if container.Recognise(head) {
 			return container, nil
 		}
+	}
+	if tmrun.Recognise(head) {
+		return nil, misplacedRun(file.Name())
 	}
 	if impostor := format.Impostor(file.Name(), head); impostor != nil {
 		return nil, impostor

@@ -29,6 +29,7 @@ var Demos = []Choice{
 	{Ref: demoScheme + "base", Label: "demo:base", Detail: "A tiny mixture of experts, built in"},
 	{Ref: demoScheme + "tuned", Label: "demo:tuned", Detail: "Its fine-tune"},
 	{Ref: demoScheme + "q4", Label: "demo:q4", Detail: "The base, quantised to 4 bits"},
+	{Ref: DemoRun, Label: DemoRun, Detail: "A trace of the base: activations, attention, routing and gradients"},
 }
 
 // IsDemo reports whether a reference names a built-in model.
@@ -157,6 +158,9 @@ func demoSource(ref string) (*source, error) {
 		known = append(known, choice.Ref)
 		if choice.Ref != ref {
 			continue
+		}
+		if ref == DemoRun {
+			return nil, misplacedRun(ref)
 		}
 		files, err := fs.Sub(demo.Files(), strings.TrimPrefix(ref, demoScheme))
 		tree := storage.Builtin{Label: ref, Files: files}

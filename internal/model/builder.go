@@ -10,7 +10,8 @@ import (
 	"tensormorph/internal/text"
 )
 
-// Builder makes a Graph from placements. The order in which they are added has no effect on it.
+// Builder makes a Graph from placements. The order in which they are added has no effect on it, provided that captures
+// come last.
 type Builder struct {
 	graph    *Graph
 	groups   map[groupKey]*Node
@@ -45,7 +46,10 @@ func (b *Builder) Add(name string, placement Placement) {
 			group = parent.addChild(level, address[:addressEnd], path[:pathEnd])
 			b.groups[key] = group
 		}
-		group.merge(level)
+		// A capture leaves a group as the weights have it, though the runtime may name it otherwise.
+		if placement.Values.Capture == nil {
+			group.merge(level)
+		}
 		parent = group
 	}
 	node := parent.addChild(levels[len(levels)-1], address, path)
@@ -87,7 +91,7 @@ func (n *Node) addChild(level Level, address, path string) *Node {
 
 // merge takes in one more tensor's account of the group. Where accounts differ, the least wins, whichever came first.
 func (n *Node) merge(level Level) {
-	n.Name = sharedPrefix(n.Name, level.Name)
+	n.Name = SharedPrefix(n.Name, level.Name)
 	order := cmp.Or(
 		cmp.Compare(level.Rank, n.rank),
 		strings.Compare(level.Role, n.Role),
@@ -98,8 +102,8 @@ func (n *Node) merge(level Level) {
 	}
 }
 
-// sharedPrefix is the longest run of whole words with which both stored names begin.
-func sharedPrefix(a, b string) string {
+// SharedPrefix is the longest run of whole words with which both stored names begin.
+func SharedPrefix(a, b string) string {
 	for a != b {
 		if len(a) < len(b) {
 			a, b = b, a

@@ -24,8 +24,8 @@ func addWorkbenchRoutes(mux *http.ServeMux, service *workspace.Workspace) {
 	features := []map[string]modelEndpoint{
 		modelRoutes, queryRoutes, questionRoutes, validationRoutes, recordedRoutes,
 		shadingRoutes, regionRoutes, plotRoutes, analysisRoutes, whatIfRoutes, renderRoutes, exportRoutes,
-		sceneRoutes, mapRoutes, setRoutes, thumbnailRoutes, volumeRoutes, matMulRoutes, galaxyRoutes,
-		compareRoutes, quantisationRoutes, reportRoutes, lineageRoutes,
+		sceneRoutes, mapRoutes, setRoutes, thumbnailRoutes, volumeRoutes, matMulRoutes, flowRoutes, galaxyRoutes,
+		compareRoutes, quantisationRoutes, reportRoutes, lineageRoutes, runRoutes,
 	}
 	for _, feature := range features {
 		for pattern, answer := range feature {

@@ -77,7 +77,7 @@ func holdsModel(path string, children []os.DirEntry) bool {
 
 func folderEntry(folder string, child os.DirEntry, isRecipe bool) (entry api.FolderEntry, shown bool) {
 	entry = api.FolderEntry{Name: child.Name(), Path: filepath.Join(folder, child.Name())}
-	entry.IsModel = isRecipe || checkpoint.IsModelFile(entry.Name)
+	entry.IsModel = isRecipe || checkpoint.IsModelFile(entry.Name) || checkpoint.IsRunFile(entry.Name)
 	opens := entry.IsModel || IsProject(entry.Name)
 	if strings.HasPrefix(entry.Name, ".") || (child.Type().IsRegular() && !opens) {
 		return entry, false

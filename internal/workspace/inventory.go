@@ -33,6 +33,7 @@ func (m *Model) Describe() api.Model {
 		Checkpoints: choicesOf(m.Choices),
 		Root:        m.row(m.Graph.Root),
 		Morph:       m.morphing != nil,
+		Run:         m.describeRun(),
 	}
 	if m.pair != nil {
 		described.Sides = []api.Choice{m.pair.a.asChoice(), m.pair.b.asChoice()}
@@ -104,6 +105,7 @@ func (m *Model) facts() facts {
 	list.addCount("Experts", architecture.Experts)
 	list.addCount("Experts per token", architecture.ExpertsPerToken)
 	list.addCount("Vocabulary", architecture.Vocabulary)
+	list = append(list, m.factsOfRun()...)
 	list.add("Format", "%s", m.Format)
 	if len(m.Weights) > 1 {
 		list.add("Checkpoint", "%s (%d files)", m.Chosen, len(m.Weights))

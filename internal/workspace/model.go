@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"tensormorph/internal/analysis/units"
 	"tensormorph/internal/api"
@@ -23,6 +24,7 @@ type Model struct {
 	workspace *Workspace
 	pair      *comparison // nil unless the model is the change between two
 	morphing  *morphing   // nil unless it is a recipe
+	tracing   *tracing    // nil unless it is a step of a run
 	ancestry  ancestry
 	tokenizer form.Tokenizer // nil if there is none
 	known     *knowledge
@@ -75,6 +77,9 @@ func (m *Model) release() error {
 	if m.morphing != nil {
 		m.morphing.closing.Do(func() { m.morphing.release(m.workspace) })
 	}
+	if m.tracing != nil {
+		m.tracing.release(m.workspace)
+	}
 	return m.Checkpoint.Close()
 }
 
@@ -91,6 +96,9 @@ func (m *Model) synopsis() string {
 	root := m.Graph.Root
 	if m.pair != nil {
 		return fmt.Sprintf("Comparison of %s tensors", humanize.Comma(int64(root.Tensors)))
+	}
+	if m.tracing != nil {
+		return "Run of " + english.Plural(len(m.Run().Probe.Steps()), "step", "")
 	}
 	return fmt.Sprintf("%s parameters, %s", humanize.Comma(root.Parameters), humanize.IBytes(uint64(root.Bytes)))
 }

@@ -30,8 +30,8 @@ const (
 type morphRoom struct {
 	inputs    inputPool
 	scratches scratchPool
-	// unlisted are open, though no list shows them: replaced drafts, and recipes with changes from a command line.
-	// The workspace's mutex guards it.
+	// unlisted are open, though no list shows them: replaced drafts, recipes with changes from a command line, and
+	// steps of a run that were left. The workspace's mutex guards it.
 	unlisted []*Model
 
 	closing context.Context
@@ -185,6 +185,9 @@ func (w *Workspace) retireDrafts(isReplaced func(draft *Model) bool) {
 func (m *Model) noteAsked() {
 	if m.morphing != nil {
 		m.morphing.asked.Store(time.Now().UnixNano())
+	}
+	if m.tracing != nil {
+		m.tracing.asked.Store(time.Now().UnixNano())
 	}
 }
 

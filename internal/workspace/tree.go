@@ -51,7 +51,10 @@ func (m *Model) row(node *model.Node) api.Node {
 		Health:     m.known.healthOf(node),
 	}
 	if node.Values != nil {
-		row.DType, row.Shape, row.Buffer = node.TypeName(), shapeOf(node), node.Buffer
+		row.DType, row.Shape, row.Buffer = node.TypeName(), shapeOf(node), node.IsState()
+		if node.Capture != nil {
+			row.Captured = node.Capture.Kind
+		}
 		row.Inferred, row.Match = node.Inferred, m.matchOf(node)
 	} else if m.pair != nil {
 		row.Change = m.changeUnder(node, row.Health)
@@ -93,6 +96,7 @@ func (m *Model) Detail(reference string) (api.Detail, error) {
 		return detail, nil
 	}
 	detail.Tensor, detail.Pending = tensorDetail(node), m.pendingPasses(node)
+	detail.Capture = captureOf(node)
 	m.describeCells(node, detail.Tensor)
 	if coordinates != nil {
 		shape := node.Tensor.Shape()
@@ -153,7 +157,7 @@ func tensorFacts(node *model.Node) []api.Fact {
 	for _, note := range node.Notes {
 		list.add(note.Label, "%s", note.Text)
 	}
-	if node.Buffer {
+	if node.IsState() {
 		list.add("Buffer", "not learned, so not counted as parameters")
 	}
 	if node.TiedTo != nil {

@@ -50,7 +50,9 @@ type Workspace struct {
 	cache     *cacheFolder
 	desk      *Desk
 	morphs    *morphRoom
+	traces    tracePool
 
+	attention     attentionMemos
 	patches       *schedule.Memo[patchKey, []byte]
 	distributions *schedule.Memo[tensor.Identity, *analysis.Distribution]
 
@@ -71,6 +73,7 @@ func New(settings Settings, board *progress.Board) *Workspace {
 		backend:   cpu.New(),
 		morphs:    newMorphRoom(),
 		cache:     openCacheFolder(settings.CacheDir),
+		attention: newAttentionMemos(),
 		patches:   schedule.NewMemo[patchKey](patchMemory, func(patch []byte) int64 { return int64(len(patch)) }),
 		distributions: schedule.NewMemo[tensor.Identity](distributionMemory, func(d *analysis.Distribution) int64 {
 			return 8 * int64(len(d.Core.Counts)+len(d.Full.Counts)+d.Outliers+1)
@@ -118,7 +121,11 @@ func (w *Workspace) load(ctx context.Context, ref string) (*Model, error) {
 	if info, err := os.Stat(ref); err == nil && !info.IsDir() && IsProject(ref) {
 		return nil, fault.New(ref, "this is a project, not a model").WithCure("name one of its models, or use `tmorph open`")
 	}
-	if ref = checkpoint.Unwrap(ref); isRecipeRef(ref) {
+	ref = checkpoint.Unwrap(ref)
+	if run, isRun := checkpoint.CutRun(ref); isRun {
+		return w.loadRun(ctx, run)
+	}
+	if isRecipeRef(ref) {
 		source, err := readRecipe(ctx, ref)
 		if err != nil {
 			return nil, err
@@ -160,7 +167,10 @@ func (w *Workspace) Browse(ctx context.Context, ref string) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	if !m.hasDraft() {
+	switch {
+	case m.tracing != nil:
+		w.addRecent(m.runAsChoice())
+	case !m.hasDraft():
 		w.addRecent(m.asChoice())
 	}
 	m.indexInBackground()

@@ -18,7 +18,7 @@ var rules = []rule{
 	{"server", "workspace tql api model"},
 	{"workspace", "analysis/attention analysis/mds analysis/products space/diff space/flow space/operators space/architecture space/stack space/treemap space/gauge space validate render export project ask tql whatif api analysis/units analysis/spectral analysis lazy " +
 		"morph/lineage morph morph/materialise morph/mergekit morph/ops morph/form morph/recipe report compare compare/quantloss compare/verdict compare/measure align " +
-		"history checkpoint index tokens nodeset grid model format compute/cpu compute metric stats schedule tensor storage/hub storage/vcs storage"},
+		"trace format/tmrun history checkpoint index tokens nodeset grid model format compute/cpu compute metric stats schedule tensor storage/hub storage/vcs storage"},
 	{"web", ""},
 	{"validate", "tql analysis index model format metric stats schedule tensor storage"},
 	{"render", "index model tensor"},
@@ -61,17 +61,19 @@ var rules = []rule{
 	{"lazy", "compute/cpu compute stats tensor storage"},
 	{"morph/recipe", "checkpoint storage/vcs"},
 	{"history", "checkpoint storage/git storage/lob storage/hub storage/vcs storage"},
-	{"checkpoint", "demo tokens lora adapter model format/gguf format/numpy format/onnx format/pytorch format/safetensors " +
+	{"checkpoint", "demo tokens lora adapter model format/gguf format/numpy format/onnx format/pytorch format/safetensors format/tmrun " +
 		"quant format schedule tensor storage/git storage/lob storage/hub storage/vcs storage"},
 	{"index", "ledger compute stats schedule tensor"},
 	{"ledger", ""},
 	{"demo", ""},
 	{"tokens", ""},
+	{"trace", "adapter model format/tmrun format stats tensor"},
 	{"lora", "adapter model format tensor"},
 	{"adapter", "model format tensor"},
 	{"nodeset", "model"},
 	{"grid", "model"},
 	{"model", "format tensor"},
+	{"format/tmrun", "format stats tensor storage"},
 	{"format/gguf", "quant/ggml format tensor storage"},
 	{"format/onnx", "quant format tensor storage"},
 	{"format/pytorch", "format/numpy/ndarray format/pickle format/archive format tensor storage"},
