@@ -56,10 +56,10 @@ func printInfo(out *page, m *workspace.Model, withPlanes bool) {
 	var rows [][]string
 	buffers := 0
 	for _, node := range m.Graph.Tensors() {
-		if node.Buffer {
+		if node.IsState() {
 			buffers++
 		}
-		if !node.Buffer || buffers <= mostListedBuffers {
+		if !node.IsState() || buffers <= mostListedBuffers {
 			rows = appendTensorRows(rows, node, "", withPlanes)
 		}
 	}
@@ -107,7 +107,7 @@ func remark(node *model.Node) string {
 		return "statistics only"
 	case why != nil:
 		return "no values: " + fault.From(why).Cause
-	case node.Buffer:
+	case node.IsState():
 		return "buffer"
 	case node.TiedTo != nil:
 		return "tied to " + node.TiedTo.Name

@@ -27,6 +27,8 @@ type Field struct {
 	Metric string
 	// OfPair marks a field that only a comparison has.
 	OfPair bool
+	// OfRun marks one that only a capture has.
+	OfRun bool
 	// Choices, if there are any, are all the texts that the field can be.
 	Choices []string
 	// Of takes the field of a node that has values. It must not allocate, nor keep the subject.
@@ -88,6 +90,7 @@ func init() {
 	Register(diffNamespace, diffFields()...)
 	Register(quantNamespace, quantFields()...)
 	Register(morphNamespace, morphFields()...)
+	Register(runNamespace, runFields()...)
 }
 
 // figureFields are the rows of the table of metrics that a single tensor can have.

@@ -31,7 +31,7 @@ var tensorFields = []Field{
 	textField("role", "What the tensor does, in a few words.", func(node *model.Node) string { return node.Role }),
 	{
 		Name: "buffer", Type: Boolean, Explanation: "Whether it is state that is not learned, such as a causal mask.",
-		Of: func(node *model.Node, _ *metric.Subject) Value { return TruthValue(node.Buffer) },
+		Of: func(node *model.Node, _ *metric.Subject) Value { return TruthValue(node.IsState()) },
 	},
 }
 

@@ -92,7 +92,7 @@ func anatomyOf(node *model.Node) *api.Anatomy {
 		Address:    node.Address,
 		Path:       node.Path,
 		Shape:      append([]int64{}, node.Tensor.Shape()...),
-		Buffer:     node.Buffer,
+		Buffer:     node.IsState(),
 		Layout:     detail.Layout,
 		IndexLevel: detail.IndexLevel,
 		Axes:       detail.Axes,
