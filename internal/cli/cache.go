@@ -26,7 +26,7 @@ func cacheCommand(s *session) *cobra.Command {
 		Use:   "cache",
 		Short: "Show or prune the cache",
 		Long: "Show what lies under TMORPH_CACHE: tile indexes, and headers and tensors fetched from the Hub.\n" +
-			"All of it is built or fetched again when it is next needed.",
+			"All of it is built or fetched again when it is next needed, but for the runs that probes have streamed.",
 		Args: arguments(0, 0),
 		RunE: func(*cobra.Command, []string) error { return showCache(s, nil) },
 	}
@@ -63,7 +63,7 @@ func showCache(s *session, freed *int64) error {
 
 type pruneOptions struct {
 	olderThan, maxSize string
-	all                bool
+	all, runs          bool
 }
 
 func pruneCommand(s *session) *cobra.Command {
@@ -78,6 +78,7 @@ func pruneCommand(s *session) *cobra.Command {
 			if err != nil {
 				return err
 			}
+			policy.RunsToo = options.runs
 			deleted, err := workspace.PruneCache(s.settings.CacheDir, policy)
 			if err != nil {
 				return err
@@ -87,7 +88,8 @@ func pruneCommand(s *session) *cobra.Command {
 	}
 	command.Flags().StringVar(&options.olderThan, "older-than", "", "delete what was last used more than this `age` ago: 12h, 7d")
 	command.Flags().StringVar(&options.maxSize, "max-size", "", "delete the least recently used until the rest fit this `size`: 5GiB")
-	command.Flags().BoolVar(&options.all, "all", false, "delete everything")
+	command.Flags().BoolVar(&options.all, "all", false, "delete whatever its age or size")
+	command.Flags().BoolVar(&options.runs, "runs", false, "delete live runs too, which otherwise stay")
 	s.addJSONFlag(command)
 	return command
 }
@@ -96,7 +98,7 @@ func (o pruneOptions) policy() (workspace.PrunePolicy, error) {
 	if o.all {
 		return workspace.PrunePolicy{MostBytes: -1}, nil
 	}
-	if o == (pruneOptions{}) {
+	if o.olderThan == "" && o.maxSize == "" {
 		o.olderThan = "30d"
 	}
 	policy := workspace.PrunePolicy{MostBytes: math.MaxInt64}

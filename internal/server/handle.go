@@ -9,6 +9,7 @@ import (
 	"strconv"
 
 	"tensormorph/internal/fault"
+	"tensormorph/internal/trace/live"
 	"tensormorph/internal/workspace"
 )
 
@@ -71,7 +72,7 @@ func statusOf(err error) int {
 	switch {
 	case errors.Is(err, workspace.ErrRemote), errors.Is(err, workspace.ErrExists):
 		return http.StatusConflict
-	case errors.Is(err, workspace.ErrNotOpen):
+	case errors.Is(err, workspace.ErrNotOpen), errors.Is(err, live.ErrUnknownProbe):
 		return http.StatusNotFound
 	case errors.As(err, &known):
 		return http.StatusBadRequest

@@ -40,6 +40,7 @@ func New(service *workspace.Workspace, options Options) http.Handler {
 	})
 	addWorkbenchRoutes(private, service)
 	addOfferedRoutes(private, service)
+	addProbeRoutes(private, service.Debugger())
 
 	routes := http.NewServeMux()
 	routes.Handle("GET /assets/", http.FileServerFS(options.Bundle))

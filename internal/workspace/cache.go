@@ -20,9 +20,10 @@ const (
 	pinsFolder     = "commit-pins"
 	lobFolder      = "lob-exports"
 	pairFolder     = "pair-figures"
+	runsFolder     = "live-runs"
 )
 
-var cacheParts = []string{indexFolder, rangesFolder, analysisFolder, pairFolder, pinsFolder, lobFolder}
+var cacheParts = []string{indexFolder, rangesFolder, analysisFolder, pairFolder, pinsFolder, lobFolder, runsFolder}
 
 // cacheFolder gives fetched ranges somewhere to lie, even if the cache cannot be written.
 type cacheFolder struct {
@@ -78,6 +79,7 @@ type cacheEntry struct {
 type PrunePolicy struct {
 	UsedSince time.Time // entries last used before this go
 	MostBytes int64     // then the least recently used go, until the rest fit
+	RunsToo   bool      // live runs cannot be made again from the model, so they stay unless this is set
 }
 
 // CacheUsage measures the cache under folder.
@@ -96,6 +98,9 @@ func PruneCache(folder string, keep PrunePolicy) ([]CachePart, error) {
 	var total int64
 	var deleted []cacheEntry
 	for _, entry := range entries {
+		if entry.part == runsFolder && !keep.RunsToo {
+			continue
+		}
 		total += entry.bytes
 		if total <= keep.MostBytes && !entry.used.Before(keep.UsedSince) {
 			continue

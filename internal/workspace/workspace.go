@@ -24,6 +24,7 @@ import (
 	"tensormorph/internal/schedule"
 	"tensormorph/internal/storage/hub"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/trace/live"
 )
 
 const (
@@ -49,6 +50,7 @@ type Workspace struct {
 	analyses  *analysis.Env
 	cache     *cacheFolder
 	desk      *Desk
+	debugger  *live.Debugger
 	morphs    *morphRoom
 	traces    tracePool
 
@@ -89,6 +91,7 @@ func New(settings Settings, board *progress.Board) *Workspace {
 		Cache: analysis.NewCache(filepath.Join(settings.CacheDir, analysisFolder)),
 	}
 	w.desk = newDesk(w)
+	w.debugger = live.New(filepath.Join(settings.CacheDir, runsFolder), live.UsualLimits)
 	return w
 }
 
@@ -231,6 +234,7 @@ func (w *Workspace) Status() api.Status {
 		Models:       []api.ModelStatus{},
 		BytesFetched: w.hub.BytesFetched(),
 		Backend:      w.backend.Name(),
+		Live:         w.debugger.Attend(),
 	}
 	for _, task := range w.board.Snapshot() {
 		status.Tasks = append(status.Tasks, api.Task(task))

@@ -15,11 +15,12 @@ type rule struct{ name, mayImport string }
 var rules = []rule{
 	{"cmd/tmorph", "cli"},
 	{"cli", "server web workspace morph/form morph/recipe report align validate export tql whatif api analysis/units model metric tensor storage"},
-	{"server", "workspace tql api model"},
-	{"workspace", "analysis/attention analysis/mds analysis/products space/diff space/flow space/operators space/architecture space/stack space/treemap space/gauge space validate render export project ask tql whatif api analysis/units analysis/spectral analysis lazy " +
+	{"server", "workspace trace/live tql api model"},
+	{"workspace", "trace/live analysis/attention analysis/mds analysis/products space/diff space/flow space/operators space/architecture space/stack space/treemap space/gauge space validate render export project ask tql whatif api analysis/units analysis/spectral analysis lazy " +
 		"morph/lineage morph morph/materialise morph/mergekit morph/ops morph/form morph/recipe report compare compare/quantloss compare/verdict compare/measure align " +
 		"trace format/tmrun history checkpoint index tokens nodeset grid model format compute/cpu compute metric stats schedule tensor storage/hub storage/vcs storage"},
 	{"web", ""},
+	{"trace/live", "trace/origin trace tql api model format/tmrun stats tensor storage"},
 	{"validate", "tql analysis index model format metric stats schedule tensor storage"},
 	{"render", "index model tensor"},
 	{"report", "compare/verdict align metric tensor"},
