@@ -6,8 +6,9 @@ import (
 	"io/fs"
 )
 
-//go:embed base tuned q4
+//go:embed base tuned q4 run.tmrun
 var files embed.FS
 
-// Files returns a tree whose root holds the Hugging Face model folders "base", "tuned" and "q4".
+// Files returns a tree whose root holds the Hugging Face model folders "base", "tuned" and "q4",
+// and the trace "run.tmrun".
 func Files() fs.FS { return files }

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -33,6 +34,19 @@ class Call:
 
     def sighting(self, kind: str, tensor: torch.Tensor, part: str = "") -> Sighting:
         return Sighting(self.name, self.index, kind, part, tensor)
+
+    def arguments(self) -> dict[str, Any]:
+        """The arguments by name, however they were passed."""
+        if not self.args:
+            return self.kwargs
+        try:
+            names = inspect.signature(self.module.forward).parameters
+        except ValueError:
+            return self.kwargs
+        return dict(zip(names, self.args, strict=False)) | self.kwargs
+
+    def first_tensor(self) -> torch.Tensor | None:
+        return next((each for each in (*self.args, *self.kwargs.values()) if isinstance(each, torch.Tensor)), None)
 
 
 class Extension:

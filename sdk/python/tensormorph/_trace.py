@@ -10,6 +10,8 @@ from typing import Any
 
 import torch
 
+from ._attention import Attention
+from ._cache import KeyValueCache
 from ._extension import Capture, Extension
 from ._head import describe
 from ._intercept import intercepted, refuse_if_traced
@@ -18,6 +20,8 @@ from ._live import Workbench, connect
 from ._passes import Passes
 from ._recorder import Recorder
 from ._records import Level
+from ._routing import Routing
+from ._tokens import Tokens
 from ._warning import warn
 from ._writer import PREAMBLE, FileSink, Writer, frame_size, packed
 
@@ -106,4 +110,4 @@ def _check_breakpoints(
 
 
 def _extensions(recorder: Recorder, model: torch.nn.Module, tokenizer: Any) -> list[Extension]:
-    return []
+    return [Tokens(recorder, model, tokenizer), Attention(recorder), KeyValueCache(recorder), Routing(recorder)]
