@@ -29,7 +29,7 @@ func TestAConditionIsJudgedInTheCapturesPlace(t *testing.T) {
 	if pause == nil || pause.Module != mlp(11) || pause.Capture != mlp(11)+".output" || pause.Condition != condition {
 		t.Fatalf("got %+v", pause)
 	}
-	want := []api.LiveReading{{Field: "run.absmax", Value: "20000"}, {Field: "layer.index", Value: "11"}}
+	want := []api.LiveReading{{Field: "run.absmax", Value: "20,000"}, {Field: "layer.index", Value: "11"}}
 	if !slices.Equal(pause.Readings, want) {
 		t.Errorf("the readings are %v, want %v", pause.Readings, want)
 	}

@@ -46,7 +46,9 @@ def connect(url: str | None, breakpoints: Sequence[str] = (), *, name: str = "")
         url = os.environ.get("TMORPH_LIVE", "")
     if not url:
         if conditions:
-            _log.warning("tensormorph: the breakpoints do nothing without a workbench; pass live=URL or set TMORPH_LIVE")
+            _log.warning(
+                "tensormorph: the breakpoints do nothing without a workbench; pass live=URL or set TMORPH_LIVE"
+            )
         return None
     address = Address.parse(url)
     wire = Wire(address)

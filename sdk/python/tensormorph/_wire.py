@@ -14,6 +14,8 @@ from ._records import Record
 # How many seconds the workbench may take over one request before it counts as gone.
 PATIENCE = 15.0
 
+# A reverse proxy closes a connection that has lain idle, as in a pause. One that old is opened anew.
+_IDLE_SECONDS = 2.0
 _LONGEST_ANSWER = 1 << 20
 _PIECE = 1 << 18
 _PASS_THE_URL = "pass the whole URL that tmorph printed when it started"
@@ -69,6 +71,7 @@ class Wire:
         self._address = address
         kind = http.client.HTTPSConnection if address.is_secure else http.client.HTTPConnection
         self._connection = kind(address.host, address.port, timeout=PATIENCE)
+        self._answered = time.monotonic()
 
     def ask(self, method: str, route: str, body: Record | bytes | bytearray = b"") -> Record:
         """Sends a request to a route under /api/v1/probes. Every failure is a LiveError."""
@@ -89,6 +92,8 @@ class Wire:
         kind = "application/json" if isinstance(body, dict) else "application/octet-stream"
         data = memoryview(json.dumps(body, separators=(",", ":")).encode() if isinstance(body, dict) else body)
         connection = self._connection
+        if time.monotonic() - self._answered > _IDLE_SECONDS:
+            connection.close()
         deadline = time.monotonic() + PATIENCE
         try:
             connection.putrequest(method, f"{self._address.root}/api/v1/probes{route}")
@@ -101,6 +106,7 @@ class Wire:
                     raise TimeoutError
                 connection.send(data[start : start + _PIECE])
             response = connection.getresponse()
+            self._answered = time.monotonic()
             return response.status, response.read(_LONGEST_ANSWER)
         except BaseException:
             # Ctrl+C too may leave half a request on the connection. The next request opens another.
