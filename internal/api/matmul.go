@@ -19,6 +19,8 @@ type Products struct {
 	Products  []Product `json:"products"`
 	// Inputs names the rows of the embedding that stand in for activations, if any do: by token, or else by number.
 	Inputs []string `json:"inputs"`
+	// Captured says that the inputs are a run's instead, and that Inputs has its tokens.
+	Captured bool `json:"captured,omitempty"`
 	// Notes say what the inputs are, and what is left out.
 	Notes []string `json:"notes"`
 	// Pending is what must be downloaded or computed for the planes that are not ready.

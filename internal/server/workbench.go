@@ -25,7 +25,7 @@ func addWorkbenchRoutes(mux *http.ServeMux, service *workspace.Workspace) {
 	features := []map[string]modelEndpoint{
 		modelRoutes, queryRoutes, questionRoutes, validationRoutes, recordedRoutes,
 		shadingRoutes, regionRoutes, plotRoutes, analysisRoutes, whatIfRoutes, renderRoutes, exportRoutes,
-		sceneRoutes, mapRoutes, setRoutes, thumbnailRoutes, volumeRoutes, matMulRoutes, flowRoutes, galaxyRoutes,
+		sceneRoutes, mapRoutes, setRoutes, thumbnailRoutes, volumeRoutes, matMulRoutes, flowRoutes, galaxyRoutes, linkRoutes,
 		compareRoutes, quantisationRoutes, reportRoutes, lineageRoutes, runRoutes,
 	}
 	for _, feature := range features {

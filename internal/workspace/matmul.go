@@ -25,7 +25,7 @@ func (m *Model) Products(ctx context.Context, node *model.Node, request api.Prod
 		if slices.Contains(shown.Groupings, request.Grouping) {
 			shown.Grouping = request.Grouping
 		}
-		listing = m.productsOfProjections(ctx, node, shown.Grouping, request.From)
+		listing = m.productsOfProjections(ctx, node, shown.Grouping, request)
 	}
 	if err != nil {
 		return shown, err
@@ -34,13 +34,18 @@ func (m *Model) Products(ctx context.Context, node *model.Node, request api.Prod
 	if listing.Input != nil {
 		shown.Inputs = m.namesOfRows(ctx, listing.Input)
 	}
+	if _, texts := m.sequenceOf(request.Batch); listing.IsCaptured {
+		shown.Captured, shown.Inputs = true, texts
+	}
 	shown.Pending, err = m.readyPlanes(ctx, listing, request.Confirmed)
 	return shown, err
 }
 
-func (m *Model) productsOfProjections(ctx context.Context, node *model.Node, grouping, from string) products.Listing {
+func (m *Model) productsOfProjections(ctx context.Context, node *model.Node, grouping string, request api.ProductsRequest) products.Listing {
+	from := request.From
+	sequence, _ := m.sequenceOf(request.Batch)
 	first, found := m.rowCalled(ctx, products.InputOf(m.Graph, node, 0), from)
-	listing := products.List(m.Graph, node, grouping, first)
+	listing := products.List(m.Graph, node, grouping, first, sequence)
 	if !found && listing.Input != nil {
 		listing.Notes = slices.Insert(listing.Notes, 0, "No row is called "+strconv.Quote(from)+", so these are the usual ones.")
 	}

@@ -31,7 +31,7 @@ func (b *builder) chain(node *model.Node, expert int64) {
 		if heads.hasScores() {
 			b.scores(heads)
 		}
-		if heads.hasOutputs() && heads.v.count < heads.o.count {
+		if _, isCaptured := b.capturedInput(weight); !isCaptured && heads.hasOutputs() && heads.v.count < heads.o.count {
 			b.outputs(heads)
 		} else {
 			b.projection(weight, band)
@@ -73,7 +73,7 @@ func (b *builder) weightsUnder(top *model.Node, expert int64) (weights []*model.
 		if node.Values == nil || slices.ContainsFunc(node.Children, isPart) {
 			return true
 		}
-		if tensor.WhyUnreadable(node.Tensor) != nil {
+		if tensor.WhyUnreadable(node.Tensor) != nil && !node.Buffer {
 			b.note("%s cannot be read, and is left out.", node.Path)
 		}
 		if isMatrix(node) && node.Kind != model.KindPlane && !node.Buffer && isProjection(node) {

@@ -73,9 +73,12 @@ var feeders = map[string]string{"down": "up", "o": "v", "q_b": "q_a", "kv_b": "k
 // neverFromStream holds the roles that may be as wide as the residual stream and still do not read it.
 var neverFromStream = []string{"down", "o", "q_b", "kv_b"}
 
-// inputTo is what a projection is multiplied with: the output of the one before it, or rows of the embedding, or
-// failing both some of its own rows.
+// inputTo is what a projection is multiplied with: what a run gave it, the output of the one before it, rows of the
+// embedding, or failing all some of its own rows.
 func (b *builder) inputTo(weight *model.Node) matrix {
+	if captured, found := b.capturedInput(weight); found {
+		return captured
+	}
 	role, width := roleOf(weight), weightMatrix(weight).rows.Length
 	feeder := weightAt(b.graph, blockOf(weight), feeders[role])
 	switch {
@@ -83,7 +86,7 @@ func (b *builder) inputTo(weight *model.Node) matrix {
 		return b.outputOf(feeder)
 	case feeder != nil && feeders[role] == "kv_a" && weightMatrix(feeder).cols.Length > width:
 		return b.outputOf(feeder).columns(0, width, "latent")
-	case b.input != nil && b.input.matrix().cols.Length == width && !slices.Contains(neverFromStream, role):
+	case b.input != nil && !b.IsCaptured && b.input.matrix().cols.Length == width && !slices.Contains(neverFromStream, role):
 		return b.embedded()
 	}
 	return b.ownRows(weight)

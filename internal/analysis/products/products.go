@@ -1,7 +1,7 @@
 // Package products spells the matrix products that a model's projections take part in as TQL, from headers alone.
 //
 // A checkpoint has no activations, so rows of its embedding stand in for them. Only the multiplications are kept: what
-// results is the linear path through the weights, and the notes say so.
+// results is the linear path through the weights, and the notes say so. Under a run, the captured inputs are taken.
 package products
 
 import (
@@ -34,6 +34,8 @@ type Listing struct {
 	Reads []string
 	// Input is the rows of the embedding that are among those, if any are.
 	Input *Input
+	// IsCaptured says that a run's inputs are among them.
+	IsCaptured bool
 }
 
 // Groupings lists the ways in which the products at and around a node can be shown.
@@ -53,8 +55,9 @@ func Groupings(graph *model.Graph, node *model.Node) []string {
 }
 
 // List takes one of the node's Groupings. Rows of the embedding are taken from first on, if that is not negative.
-func List(graph *model.Graph, node *model.Node, grouping string, first int64) Listing {
-	b := &builder{graph: graph, input: InputOf(graph, node, first), places: map[*model.Node]int{}}
+// The sequence is nil unless the graph holds a run.
+func List(graph *model.Graph, node *model.Node, grouping string, first int64, sequence *Sequence) Listing {
+	b := &builder{graph: graph, input: InputOf(graph, node, first), sequence: sequence, places: map[*model.Node]int{}}
 	b.Products, b.Notes = []api.Product{}, []string{}
 	switch heads := attentionAround(graph, node); grouping {
 	case Scores:
@@ -73,8 +76,9 @@ func List(graph *model.Graph, node *model.Node, grouping string, first int64) Li
 
 type builder struct {
 	Listing
-	graph *model.Graph
-	input *Input
+	graph    *model.Graph
+	input    *Input
+	sequence *Sequence
 	// places says which product is a weight's own.
 	places map[*model.Node]int
 }

@@ -13,9 +13,8 @@ import (
 
 // Capture is a tensor of the step, with the figures that the probe recorded.
 type Capture struct {
-	Node                      *model.Node
-	Module, Class, Kind, Part string
-	Call                      int
+	*model.Capture
+	Node *model.Node
 	// AbsMax and RMS are nil if no value is finite.
 	AbsMax, RMS *float64
 	NonFinite   int64

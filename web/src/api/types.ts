@@ -311,6 +311,28 @@ export interface Explained {
   pending?: Pending;
 }
 
+/** Divergence is where two runs part. */
+export interface Divergence {
+  /** Story has the sentence that matters most first. */
+  story: string[];
+  /** First is the first capture that differs at all, and Beyond the first that is beyond the usual tolerance. */
+  first?: DivergencePoint;
+  beyond?: DivergencePoint;
+  /** Pass shows how the error grows, in the step of Beyond or else of First. */
+  pass: DivergencePoint[];
+}
+
+/** DivergencePoint is a capture that both runs have. */
+export interface DivergencePoint {
+  /** Model is the reference of the comparison at the capture's step, or empty if that is the open one. */
+  model: string;
+  address: string;
+  name: string;
+  /** RelF is 0 where the sides agree, or it is undefined. Text says how they differ, and is empty if they do not. */
+  relf: number;
+  text: string;
+}
+
 /** Export describes a file of values before it is written. */
 export interface Export {
   fileName: string;
@@ -728,6 +750,8 @@ export interface Products {
   products: Product[];
   /** Inputs names the rows of the embedding that stand in for activations, if any do: by token, or else by number. */
   inputs: string[];
+  /** Captured says that the inputs are a run's instead, and that Inputs has its tokens. */
+  captured?: boolean;
   /** Notes say what the inputs are, and what is left out. */
   notes: string[];
   /** Pending is what must be downloaded or computed for the planes that are not ready. */
@@ -877,10 +901,14 @@ export interface Model {
   root: Node;
   /** Sides is A and B if the model is their comparison, whose values are B − A. Otherwise it is absent. */
   sides?: Choice[];
+  /** OfRuns says that both the Sides are runs. */
+  ofRuns?: boolean;
   /** Quantised says that it is a comparison in which some tensor has a quantised side. */
   quantised?: boolean;
   /** Morph says that it is a recipe, whose values are computed when they are read. */
   morph?: boolean;
+  /** Run is present if the model is a step of a trace. */
+  run?: Run;
 }
 
 /** TypeShare is the tensors of one dtype. It is offered JSON too. */
@@ -911,6 +939,8 @@ export interface Node {
   dtype: string;
   shape: number[];
   buffer: boolean;
+  /** Captured is the kind of a run's tensor, such as "output". It is absent for a weight. */
+  captured?: string;
   /** Inferred says that the path and the address follow from a name that the file does not hold. */
   inferred: boolean;
   health: Health;
@@ -954,6 +984,8 @@ export interface Detail {
   tensor?: Tensor;
   /** Cell is present when the reference ended in coordinates, such as wte.weight[3, 7]. */
   cell?: Cell;
+  /** Capture is present for a tensor of a run, and for its parts. */
+  capture?: RunCapture;
 }
 
 /** Coordinate is a place along one level of the address grid. */
@@ -1380,7 +1412,7 @@ export interface Profile {
   /** Unit is that of the figure, as in the table of metrics. It may be empty for an expression. */
   unit: string;
   over: 'layers' | 'experts';
-  tensors: 'matrices' | 'vectors' | 'all';
+  tensors: 'matrices' | 'vectors' | 'all' | 'captures';
   /** Within is the path of the stack or layer that the profile keeps to, or empty. */
   within: string;
   hasExperts: boolean;
@@ -2404,6 +2436,8 @@ export interface Validation {
   /** Checked counts the tensors whose values are checked, of all the Tensors. */
   checked: number;
   tensors: number;
+  /** Steps counts those of a run that are checked. */
+  steps?: number;
   /** RulesFile is the file of the user's rules, or empty. It has so many Rules, or else a RulesProblem. */
   rulesFile: string;
   rules: number;
@@ -2418,6 +2452,8 @@ export interface Finding {
   /** Address is the node at fault, and Reference the same with coordinates. Both may be empty. */
   address: string;
   reference: string;
+  /** Step is the one of a run in which they lie. */
+  step?: number;
 }
 
 /** Metric is one row of the table of figures. */

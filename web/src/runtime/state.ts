@@ -1,8 +1,8 @@
 // The run on the stage: its step, and the token that all views share.
 import { computed, signal } from '@preact/signals';
 import type { ComponentType } from 'preact';
-import { api, problemOf } from '../api/client';
-import type { Problem, Run } from '../api/types';
+import { api, exchange, modelRoute, problemOf, untilQuiet } from '../api/client';
+import type { Model, Problem, Run } from '../api/types';
 import { inspection } from '../context';
 import { Registry } from '../ui/registry';
 
@@ -57,16 +57,18 @@ export const runProblem = signal<Problem | undefined>(undefined);
 /** The step that is being opened. */
 export const wantedStep = signal<number | undefined>(undefined);
 
+/** In milliseconds. */
+const LONGEST_LINGERING = 3000;
+
 let exchanging = new AbortController();
 
-/** Puts another step, or the same with other weights, in the place of the open one. It says whether that was done. */
-export async function exchangeRun(reference: string): Promise<boolean> {
+async function succeedWith(open: (signal: AbortSignal) => Promise<Model>): Promise<boolean> {
   exchanging.abort();
   exchanging = new AbortController();
   const { signal } = exchanging;
   const line = inspection.line.peek();
   try {
-    const next = await api.open(reference, signal);
+    const next = await open(signal);
     const before = inspection.model.peek();
     if (!before || line !== inspection.line.peek()) {
       return false;
@@ -75,9 +77,6 @@ export async function exchangeRun(reference: string): Promise<boolean> {
       runProblem.value = undefined;
     };
     await inspection.succeed(next, { signal, isNewPlace: false, alongside });
-    if (before.run && before.id !== next.id) {
-      await api.model(before.id).close();
-    }
     return true;
   } catch (error) {
     if (!signal.aborted) {
@@ -85,6 +84,25 @@ export async function exchangeRun(reference: string): Promise<boolean> {
     }
     return false;
   }
+}
+
+/** Puts another step, or the same with other weights, in the place of the open one. It says whether that was done. */
+export async function exchangeRun(reference: string): Promise<boolean> {
+  const before = inspection.model.peek();
+  const isDone = await succeedWith((signal) => api.open(reference, signal));
+  if (isDone && before?.run && before.id !== inspection.model.peek()?.id) {
+    // The pictures of the old one may still be asking for its values. If it is gone by then, so much the better.
+    void untilQuiet(LONGEST_LINGERING)
+      .then(() => (before.id === inspection.model.peek()?.id ? undefined : api.model(before.id).close()))
+      .catch(() => {});
+  }
+  return isDone;
+}
+
+/** The engine closes the steps that are left behind. */
+function exchangeStep(step: number): Promise<boolean> {
+  const id = inspection.model.peek()?.id ?? '';
+  return succeedWith((signal) => exchange(`${modelRoute(id)}/run/step`, { step }, signal));
 }
 
 let stepping: Promise<void> | undefined;
@@ -95,7 +113,7 @@ async function followWantedStep(): Promise<void> {
     if (!open || step === undefined || step === open.step) {
       break;
     }
-    if (!(await exchangeRun(referenceOf(open, step))) || wantedStep.peek() === step) {
+    if (!(await exchangeStep(step)) || wantedStep.peek() === step) {
       break;
     }
   }
@@ -115,7 +133,7 @@ export function goToStep(step: number): Promise<void> {
 export async function openRun(file: string, step?: number): Promise<void> {
   const open = run.peek();
   if (open?.file === file) {
-    await exchangeRun(referenceOf(open, step));
+    await (step === undefined ? exchangeRun(referenceOf(open)) : goToStep(step));
   } else {
     await inspection.open(referenceOf({ file, weights: '' }, step));
   }

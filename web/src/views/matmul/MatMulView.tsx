@@ -5,6 +5,7 @@ import { listProducts } from '../../api/matmul';
 import type { Pending, Products } from '../../api/types';
 import { inspection } from '../../context';
 import type { Subject } from '../../panels/registry';
+import { batch } from '../../runtime/state';
 import { settled } from '../../space/matmul/cube';
 import { MatMul } from '../../space/matmul/MatMul';
 import { Switch } from '../../ui/Switch';
@@ -20,7 +21,7 @@ function Controls({ shown }: { shown: Products }): JSX.Element {
     <>
       {options.length > 1 && <Switch label={grouping.label} options={options} value={value} onChange={grouping.set} />}
       <ChoiceSwitch choice={edges} />
-      {shown.inputs.length > 0 && (
+      {shown.inputs.length > 0 && !shown.captured && (
         <input
           class="field matmul-from"
           aria-label="First input"
@@ -59,7 +60,7 @@ async function openInHeatmap(reference: string): Promise<void> {
 /** The products of an expression, or those that the selected projections take part in. */
 export function MatMulView({ model, detail }: Subject): JSX.Element {
   const { address } = detail.node;
-  const request = { grouping: grouping.value, from: fromParam.value ?? '' };
+  const request = { grouping: grouping.value, from: fromParam.value ?? '', batch: batch.value };
   const subject = JSON.stringify([model.id, address, request]);
   const [agreedTo, agreeTo] = useState<string>();
   const confirmed = agreedTo === subject;
