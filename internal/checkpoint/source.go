@@ -29,7 +29,7 @@ var Demos = []Choice{
 	{Ref: demoScheme + "base", Label: "demo:base", Detail: "A tiny mixture of experts, built in"},
 	{Ref: demoScheme + "tuned", Label: "demo:tuned", Detail: "Its fine-tune"},
 	{Ref: demoScheme + "q4", Label: "demo:q4", Detail: "The base, quantised to 4 bits"},
-	{Ref: DemoRun, Label: DemoRun, Detail: "A trace of the base: activations, attention, routing and gradients"},
+	{Ref: DemoRun, Label: DemoRun, Detail: "A trace of the fine-tune: activations, attention, routing and gradients"},
 }
 
 // IsDemo reports whether a reference names a built-in model.

@@ -27,6 +27,7 @@ var errFinding = errors.New("found what was to be failed on")
 const modelHelp = `MODEL is a file (safetensors, GGUF, PyTorch, ONNX or NumPy), a shard index, a folder,
 org/model[@revision][:file or folder], a huggingface.co address, git:PATH@REV, lob:PATH@REV, BASE+ADAPTER,
 a morph (a recipe.json or a mergekit YAML file), demo:base, demo:tuned or demo:q4.
+FILE.tmrun[@STEP] and demo:run are runtime traces, and MODEL+FILE.tmrun has the weights too.
 A..B is the change from one model to another.`
 
 // Main runs the command in os.Args and returns its exit code.

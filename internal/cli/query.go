@@ -35,6 +35,7 @@ type querier struct {
 
 	file             string
 	asCSV, failIfAny bool
+	allSteps         bool
 }
 
 func queryCommand(s *session) *cobra.Command {
@@ -62,6 +63,7 @@ func queryCommand(s *session) *cobra.Command {
 	flags.StringVarP(&q.file, "file", "f", "", "read the query from a `file`")
 	flags.BoolVar(&q.asCSV, "csv", false, "print CSV, for spreadsheets")
 	flags.BoolVar(&q.failIfAny, "fail-if-any", false, "exit 1 if the result has a row")
+	flags.BoolVar(&q.allSteps, "steps", false, "run the query on each step of a runtime trace, and join the rows")
 	flags.BoolVarP(&q.yes, "yes", "y", false, "download more than 2 GiB, compute much or ask the endpoint, without asking")
 	s.addMappingFlags(command)
 	s.addJSONFlag(command)
@@ -98,6 +100,9 @@ func (q *querier) main(ctx context.Context, ref string, queries []string) (err e
 	}
 	if q.model, err = q.openWhole(ctx, ref); err != nil {
 		return err
+	}
+	if !q.allSteps {
+		q.noteStep(q.model, ", or --steps for all")
 	}
 	switch {
 	case len(queries) > 0:
@@ -164,7 +169,11 @@ func (q *querier) translate(ctx context.Context, line string) (string, error) {
 }
 
 func (q *querier) run(ctx context.Context, query string) error {
-	result, err := q.model.Query(ctx, query, func(cost tql.Cost) error { return q.allowCost(q.model, cost) })
+	ask := q.model.Query
+	if q.allSteps {
+		ask = q.model.QuerySteps
+	}
+	result, err := ask(ctx, query, func(cost tql.Cost) error { return q.allowCost(q.model, cost) })
 	if err != nil {
 		return err
 	}

@@ -91,6 +91,13 @@ func (s *session) noteFindings(m *workspace.Model) {
 	}
 }
 
+// noteStep says which step of a run is shown, if it has others, and how to see those.
+func (s *session) noteStep(m *workspace.Model, otherWay string) {
+	if run := m.Run(); run != nil && len(run.Probe.Steps()) > 1 {
+		s.console.note("tmorph: showing %s; add @STEP for another%s", m.WhichStep(), otherWay)
+	}
+}
+
 // index builds the nodes' profiles, having shown the size of any download.
 func (s *session) index(ctx context.Context, m *workspace.Model, nodes []*model.Node) error {
 	if bytes := workspace.RemoteBytes(m.Unindexed(nodes)); bytes > 0 {

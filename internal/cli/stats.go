@@ -67,6 +67,7 @@ func runStats(ctx context.Context, s *session, ref, glob string, options statsOp
 	if err != nil {
 		return err
 	}
+	s.noteStep(m, "")
 	nodes, err := m.Select(glob)
 	if err != nil {
 		return err

@@ -67,12 +67,11 @@ func Complete(graph *model.Graph, text string, cursor int) []Completion {
 		return best(memberOffers(), lastWord(word), span)
 	}
 	offers := wordOffers(earlier)
-	if !isComparison(graph) {
-		offers = slices.DeleteFunc(slices.Clone(offers), func(offer Completion) bool {
-			field := findField(offer.Text)
-			return field != nil && field.OfPair
-		})
-	}
+	isPair, isRun := isComparison(graph), hasCaptures(graph)
+	offers = slices.DeleteFunc(slices.Clone(offers), func(offer Completion) bool {
+		field := findField(offer.Text)
+		return field != nil && (field.OfPair && !isPair || field.OfRun && !isRun)
+	})
 	return best(offers, word, span)
 }
 

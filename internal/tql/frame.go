@@ -58,6 +58,10 @@ type frame struct {
 }
 
 func (f *frame) field(field *Field, node *model.Node) Value {
+	// A weight is not read to find that it has no figure of a run.
+	if field.OfRun && node.Capture == nil {
+		return Value{}
+	}
 	if field.Cost != metric.Header && isEstimate(node) {
 		f.estimates++
 	}

@@ -104,7 +104,7 @@ func (c *compiler) noSuchField(s *syntax) *Error {
 func isNamesakeInPair(name string) bool {
 	_, word, _ := strings.Cut(name, ".")
 	field := findField(name)
-	return field != nil && (field.OfPair || field.isOfMorph()) && findField(ownNamespace+"."+word) != nil
+	return field != nil && (field.OfPair || field.OfRun || field.isOfMorph()) && findField(ownNamespace+"."+word) != nil
 }
 
 // fieldsOf offers a namespace's fields in one short line.

@@ -1,6 +1,8 @@
 package tql
 
 import (
+	"slices"
+
 	"tensormorph/internal/metric"
 	"tensormorph/internal/model"
 )
@@ -38,6 +40,10 @@ func runFields() []Field {
 	return list
 }
 
+func hasCaptures(graph *model.Graph) bool {
+	return graph != nil && slices.ContainsFunc(graph.Tensors(), func(node *model.Node) bool { return node.Capture != nil })
+}
+
 func onlyOfCaptures(field Field) Field {
 	of := field.Of
 	field.OfRun, field.Of = true, func(node *model.Node, subject *metric.Subject) Value {
@@ -58,4 +64,23 @@ func captureText(name, explanation string, of func(*model.Capture) string) Field
 
 func captureCount(name, explanation string, of func(*model.Capture) int64) Field {
 	return onlyOfCaptures(countField(name, explanation, func(node *model.Node) int64 { return of(node.Capture) }))
+}
+
+// AddStep appends the result that the same query gave for one step of a run. The first column tells the steps apart,
+// and the rows lose their nodes, so that no step's graph is kept.
+func (r *Result) AddStep(step int64, of *Result) {
+	const id = runNamespace + ".step"
+	var lead []Value
+	if r.Columns = of.Columns; !slices.ContainsFunc(of.Columns, func(c Column) bool { return c.ID == id }) {
+		r.Columns = slices.Concat([]Column{{ID: id, Type: Number, unit: metric.Count}}, of.Columns)
+		lead = []Value{NumberValue(float64(step))}
+	}
+	for _, row := range of.Rows {
+		r.Rows = append(r.Rows, Row{Cells: slices.Concat(lead, row.Cells)})
+	}
+	for _, note := range of.Notes {
+		if !slices.Contains(r.Notes, note) {
+			r.Notes = append(r.Notes, note)
+		}
+	}
 }

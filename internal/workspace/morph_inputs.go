@@ -119,6 +119,9 @@ func (w *Workspace) openInput(ctx context.Context, key inputKey) (*sharedInput, 
 	if _, _, isPair := CutPair(key.model); isPair {
 		return nil, fault.New(key.model, "a comparison cannot be an input").WithCure("name its two models, and subtract them in a node")
 	}
+	if _, isRun := checkpoint.CutRun(key.model); isRun {
+		return nil, fault.New(key.model, "a runtime trace cannot be an input").WithCure("name the model that it ran")
+	}
 	m, err := w.load(ctx, w.atCommits(ctx, key.model, key.commit))
 	if err != nil {
 		return nil, err

@@ -100,8 +100,12 @@ func (d *Desk) connect(ctx context.Context, entry api.ProjectModel) *Model {
 
 // describeSource opens one checkpoint apart from the workspace's models, to record where and what it is.
 func (d *Desk) describeSource(ctx context.Context, ref string) (api.ModelSource, error) {
+	ref = checkpoint.Unwrap(ref)
+	if run, isRun := checkpoint.CutRun(ref); isRun {
+		return d.describeRunSource(ctx, run)
+	}
 	// A recipe pins its own weights, and is the same model however it is edited.
-	if ref = checkpoint.Unwrap(ref); isRecipeRef(ref) {
+	if isRecipeRef(ref) {
 		source, err := readRecipe(ctx, ref)
 		if err != nil {
 			return api.ModelSource{}, err
@@ -127,6 +131,9 @@ func (d *Desk) describeSource(ctx context.Context, ref string) (api.ModelSource,
 func (d *Desk) describeSources(ctx context.Context, m *Model) (sources []api.ModelSource, err error) {
 	if m.morphing != nil {
 		return []api.ModelSource{d.project.SourceOf(m.Ref)}, nil
+	}
+	if m.tracing != nil {
+		return d.describeSourcesOfRun(ctx, m)
 	}
 	for _, part := range m.trackedParts() {
 		source := pinned(ctx, d.project.SourceOf(part.Ref), part.Tracker)

@@ -34,8 +34,22 @@ type Info struct {
 	// Checkpoints are the references of all that the folder or repository holds.
 	Checkpoints []string       `json:"checkpoints"`
 	Tensors     []ListedTensor `json:"tensors"`
+	// Run is there only for a runtime trace.
+	Run *RunInfo `json:"run,omitempty"`
 	// Pins are there only on request, since they may cost a read of the weights.
 	Pins []SourcePin `json:"pins,omitempty"`
+}
+
+// RunInfo says which step of a trace a report is of.
+type RunInfo struct {
+	Step    int64   `json:"step"`
+	Steps   []int64 `json:"steps"`
+	Partial bool    `json:"partial"`
+	Ended   bool    `json:"ended"`
+	// Tokens are the ids that the step was given, as [batch][position].
+	Tokens [][]int64 `json:"tokens"`
+	// Levels counts the step's captures by their level.
+	Levels map[string]int `json:"levels"`
 }
 
 // TensorInfo is one tensor of a report.
@@ -97,6 +111,7 @@ func (m *Model) Info() Info {
 		Config:        m.Config,
 		Metadata:      m.Metadata,
 		Card:          m.Card,
+		Run:           m.runInfo(),
 	}
 	for _, choice := range m.Choices {
 		info.Checkpoints = append(info.Checkpoints, choice.Ref)

@@ -102,12 +102,9 @@ func (m *Model) describeRun() *api.Run {
 	ref, done := m.tracing.shared.ref, run.Probe.Done()
 	described := &api.Run{
 		File: ref.File, Weights: ref.Weights, Step: run.Step.Number, Steps: run.Probe.Steps(),
-		Partial: run.Step.Partial, Ended: done != nil, Notes: append([]string{}, run.Step.Notes...), Tokens: m.runTokens(),
+		Partial: run.Step.Partial, Ended: done != nil, Notes: m.notesOfRun(), Tokens: m.runTokens(),
 	}
 	described.Suggested, described.AtHand = m.suggestedWeights()
-	if done != nil {
-		described.Notes = append(described.Notes, done.Notes...)
-	}
 	return described
 }
 
@@ -130,8 +127,22 @@ func (m *Model) suggestedWeights() (ref string, atHand bool) {
 	return head.Model + "@" + head.Commit, false
 }
 
-// RunLevels counts the step's captures by their level.
-func (m *Model) RunLevels() map[string]int {
+func (m *Model) runInfo() *RunInfo {
+	run := m.Run()
+	if run == nil {
+		return nil
+	}
+	info := &RunInfo{
+		Step: run.Step.Number, Steps: run.Probe.Steps(), Partial: run.Step.Partial, Ended: run.Probe.Done() != nil, Levels: m.runLevels(),
+	}
+	if run.Step.Tokens != nil {
+		info.Tokens = run.Step.Tokens.IDs
+	}
+	return info
+}
+
+// runLevels counts the step's captures by their level.
+func (m *Model) runLevels() map[string]int {
 	levels := map[string]int{}
 	for _, node := range m.Run().InOrder() {
 		levels[node.Capture.Level]++
@@ -171,12 +182,24 @@ func (m *Model) factsOfRun() (list facts) {
 	}
 	var counts []string
 	for _, level := range []string{"full", "tiles", "stats"} {
-		if count := m.RunLevels()[level]; count > 0 {
+		if count := m.runLevels()[level]; count > 0 {
 			counts = append(counts, humanize.Comma(int64(count))+" "+level)
 		}
 	}
 	list.add("Captures", "%s", cmp.Or(strings.Join(counts, ", "), "none"))
+	for _, note := range m.notesOfRun() {
+		list.add("Note", "%s", note)
+	}
 	return list
+}
+
+// notesOfRun is what the probe has to say of the step, and of the whole run.
+func (m *Model) notesOfRun() []string {
+	notes := append([]string{}, m.Run().Step.Notes...)
+	if done := m.Run().Probe.Done(); done != nil {
+		notes = append(notes, slices.DeleteFunc(slices.Clone(done.Notes), func(note string) bool { return slices.Contains(notes, note) })...)
+	}
+	return notes
 }
 
 func captureOf(node *model.Node) *api.RunCapture {

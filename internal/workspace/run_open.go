@@ -16,6 +16,7 @@ import (
 	"tensormorph/internal/format"
 	"tensormorph/internal/format/tmrun"
 	"tensormorph/internal/trace"
+	"tensormorph/internal/trace/origin"
 )
 
 // runFormat stands where a checkpoint has the name of its container.
@@ -25,6 +26,8 @@ const runFormat = "tmrun"
 type tracing struct {
 	run    *trace.Run
 	shared *sharedTrace
+	// ref has no step for a model that was opened as the last one.
+	ref checkpoint.RunRef
 	// asked is when a request last named it, in Unix nanoseconds.
 	asked   atomic.Int64
 	closing sync.Once
@@ -39,6 +42,7 @@ type sharedTrace struct {
 	// weights is nil for a run alone. It is not among the open models, so that closing one of those leaves it be.
 	weights  *Model
 	warnings []format.Finding
+	survey   origin.Survey
 	spoken   spokenTokens
 	users    int // guarded by the pool
 }
@@ -98,13 +102,14 @@ func (w *Workspace) loadRun(ctx context.Context, ref checkpoint.RunRef) (*Model,
 	if err != nil {
 		return nil, err
 	}
-	opened, run, err := shared.checkpointAt(ctx, ref.Step)
+	traced := &tracing{shared: shared, ref: shared.ref}
+	opened, err := traced.openStep(ctx, ref.Step)
 	if err != nil {
 		w.traces.release(shared)
 		return nil, err
 	}
 	m := newModel(w, opened)
-	m.tracing = &tracing{run: run, shared: shared}
+	m.tracing = traced
 	if shared.weights != nil {
 		m.tokenizer = shared.weights.tokenizer
 	}
@@ -151,18 +156,20 @@ func (s *sharedTrace) layOver(ctx context.Context, w *Workspace, weightsRef stri
 	return err
 }
 
-// checkpointAt has the weights' files too, so that it is stale when they are and no export replaces one.
-func (s *sharedTrace) checkpointAt(ctx context.Context, step string) (*checkpoint.Checkpoint, *trace.Run, error) {
+// openStep gives a checkpoint that has the weights' files too, so that it is stale when they are
+// and no export replaces one.
+func (t *tracing) openStep(ctx context.Context, step string) (*checkpoint.Checkpoint, error) {
+	s := t.shared
 	number, err := s.numberOf(ctx, step)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	ref, label := s.ref, filepath.Base(s.ref.File)
+	label := filepath.Base(s.ref.File)
 	if step != "" {
-		ref = ref.At(number)
-		label += "@" + ref.Step
+		t.ref = t.ref.At(number)
+		label += "@" + t.ref.Step
 	}
-	c := &checkpoint.Checkpoint{Ref: ref.String(), Label: label, Chosen: label, Format: runFormat, Config: s.Head.Config}
+	c := &checkpoint.Checkpoint{Ref: t.ref.String(), Label: label, Chosen: label, Format: runFormat, Config: s.Head.Config}
 	identities := []string{c.Ref}
 	if weights := s.weights; weights != nil {
 		c.Label, c.Chosen, c.Format = weights.Label+" + "+label, weights.Chosen+" + "+label, weights.Format+" + "+runFormat
@@ -172,13 +179,14 @@ func (s *sharedTrace) checkpointAt(ctx context.Context, step string) (*checkpoin
 	}
 	run, err := s.At(ctx, number, c.Label)
 	if err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	c.Graph, c.Metadata, c.Choices = run.Graph, metadataOfRun(s.Head), []checkpoint.Choice{{Ref: c.Ref, Label: c.Chosen}}
 	c.Weights, c.Findings = append(slices.Clip(c.Weights), run.Step.Data), slices.Concat(c.Findings, s.warnings, s.file.Findings())
 	identities = append(identities, run.Step.Data.Identity(), strconv.FormatBool(s.file.Done() != nil))
 	c.Fingerprint = fmt.Sprintf("%016x", xxh3.HashString(fmt.Sprintf("%q", identities)))
-	return c, run, nil
+	t.run = run
+	return c, nil
 }
 
 // numberOf looks for new steps first. For a run with none it gives 0, and reading that step says why.

@@ -112,6 +112,9 @@ func (f *File) damaged(what string, which frame, why error) *fault.Error {
 // Name says which file this is.
 func (f *File) Name() string { return f.file.Name() }
 
+// Identity tells this run from others, and stays the same as it grows.
+func (f *File) Identity() string { return f.identity }
+
 // Head describes the model that ran. The caller must not change it.
 func (f *File) Head() *Head { return &f.head }
 
