@@ -100,7 +100,7 @@ export async function exchangeRun(reference: string): Promise<boolean> {
 }
 
 /** The engine closes the steps that are left behind. */
-function exchangeStep(step: number): Promise<boolean> {
+export function exchangeStep(step: number): Promise<boolean> {
   const id = inspection.model.peek()?.id ?? '';
   return succeedWith((signal) => exchange(`${modelRoute(id)}/run/step`, { step }, signal));
 }
