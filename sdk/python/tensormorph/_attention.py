@@ -10,7 +10,7 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.overrides import TorchFunctionMode, _get_current_function_mode, _pop_mode, _push_mode
+from torch.overrides import TorchFunctionMode, _get_current_function_mode_stack, _pop_mode, _push_mode
 
 from ._attended import Attended, by_dot_product, by_multihead, with_four_axes
 from ._eager import Follower
@@ -73,10 +73,9 @@ class Attention(Extension):
         frames = self._thread.frames
         frame = _Frame(call, owner=frames[-1].owner if frames else None)
         frames.append(frame)
-        is_watching = _get_current_function_mode() is self._watch
         if isinstance(call.module, _FUSED) or _kernel_of(call.module):
             frame.owner = None
-            if is_watching:
+            if _get_current_function_mode_stack()[-1:] == [self._watch]:
                 _pop_mode()
                 frame.undo = lambda: _push_mode(self._watch)
         elif _may_attend(call.module) and not _is_given_scores(frame):
@@ -84,7 +83,7 @@ class Attention(Extension):
             frame.explained = self._recorder.level_of(call.name) == "off"
             if not frame.explained:
                 frame.follower = Follower(_head_count(call.module))
-                if not any(each.undo is _pop_mode for each in frames) or _get_current_function_mode() is None:
+                if self._watch not in _get_current_function_mode_stack():
                     _push_mode(self._watch)
                     frame.undo = _pop_mode
 
@@ -96,6 +95,9 @@ class Attention(Extension):
             frame.explained = True
         elif type(call.module).forward is nn.MultiheadAttention.forward:
             self._multihead_ran(frame)
+        elif type(call.module).forward is nn.TransformerEncoderLayer.forward and not frame.explained:
+            frame.explained = True
+            self._fused_layer_ran(call)
         elif not frame.explained and type(call.module).__name__.endswith("Attention"):
             kernel = _kernel_of(call.module)
             cure = f"{kernel} does not show it. Load the model with attn_implementation='sdpa' or 'eager'"
@@ -141,6 +143,18 @@ class Attention(Extension):
         with unobserved():
             if isinstance(module, nn.MultiheadAttention) and obstacle(given["query"]) in (None, "nested"):
                 self._capture(frame, by_multihead(module, given))
+
+    def _fused_layer_ran(self, call: Call) -> None:
+        """The layer's kernel has done the work of its attention module, without calling it."""
+        layer, given = call.module, call.arguments()
+        if not isinstance(layer, nn.TransformerEncoderLayer) or type(layer.self_attn) is not nn.MultiheadAttention:
+            return
+        with unobserved():
+            source = layer.norm1.forward(given["src"]) if layer.norm_first else given["src"]
+        masks = {"attn_mask": given.get("src_mask"), "key_padding_mask": given.get("src_key_padding_mask")}
+        name = f"{call.name}.self_attn".removeprefix(".")
+        if self._recorder.level_of(name) != "off":
+            self._multihead_ran(_Frame(Call(name, call.index, layer.self_attn, (source,) * 3, masks, call)))
 
     def _capture(self, frame: _Frame, attended: Attended) -> None:
         attended = _with_shared_heads_once(frame.call.module, attended)

@@ -10,6 +10,7 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
+from ._attended import allowed_by
 from ._cache import cache_in
 from ._extension import Call, Extension
 from ._recorder import Recorder
@@ -44,9 +45,9 @@ class Tokens(Extension):
                 return
             cache = cache_in(call)
             record: Record = {"ids": ids.tolist(), "past": 0 if cache is None else int(cache.get_seq_length())}
-            mask = given.get("attention_mask")
-            if _is_matrix(mask) and len(mask) == len(ids) and mask.shape[1] >= ids.shape[1]:
-                record["mask"] = (mask[:, -ids.shape[1] :] != 0).int().tolist()
+            mask = _unpadded(given.get("attention_mask"), record["past"], ids.shape[1])
+            if mask is not None and mask.shape == ids.shape:
+                record["mask"] = mask.int().tolist()
         if self._tokenizer is not None:
             record["texts"] = [[self._text_of(token) for token in row] for row in record["ids"]]
         self._recorder.set_tokens(record)
@@ -69,6 +70,18 @@ class Tokens(Extension):
 
 def _is_matrix(value: Any) -> bool:
     return isinstance(value, Tensor) and not obstacle(value) and value.ndim == 2 and value.numel() > 0
+
+
+def _unpadded(mask: object, past: int, count: int) -> Tensor | None:
+    """Which of a step's tokens are not padding. For a static cache, generate has made the mask a matrix already."""
+    if isinstance(mask, dict):
+        mask = mask.get("full_attention")
+    if not isinstance(mask, Tensor) or obstacle(mask):
+        return None
+    if mask.ndim == 4:
+        # Padding is hidden even from itself.
+        return allowed_by(mask[:, 0].diagonal(past, 1, 2).contiguous())
+    return mask[:, -count:] != 0 if mask.ndim == 2 else None
 
 
 def _spell(tokenizer: Any, token: int) -> str:
