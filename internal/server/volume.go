@@ -14,6 +14,9 @@ var volumeRoutes = map[string]modelEndpoint{
 		}
 		return m.Lattices(r.Context(), node, body)
 	},
+	"GET /internal/models/{id}/heads": func(r *request, m *workspace.Model, node *model.Node) (any, error) {
+		return m.Heads(r.Context(), node, r.number("batch"))
+	},
 	"GET /internal/models/{id}/parts": func(_ *request, _ *workspace.Model, node *model.Node) (any, error) {
 		return workspace.PartsOf(node), nil
 	},

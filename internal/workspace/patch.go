@@ -30,6 +30,7 @@ type patchKey struct {
 	values tensor.Identity
 	layout tensor.Layout
 	place  PatchPlace
+	mask   tensor.Identity // zero without one
 	// A patch of shares has an interval.
 	ofShares bool
 	within   index.Interval
@@ -62,12 +63,17 @@ func (m *Model) patch(ctx context.Context, node *model.Node, key patchKey) ([]by
 	}
 	w := m.workspace
 	key.values, key.layout = node.Tensor.Identity(), node.Layout
+	if mask := m.maskOf(node); mask != nil {
+		key.mask = mask.Identity()
+	}
 	return w.patches.Do(schedule.WithPriority(ctx, schedule.Visible), key, func(ctx context.Context) ([]byte, error) {
 		blocks, err := key.blocks(ctx, w.index, node.Tensor, cells)
 		if err != nil {
 			return nil, err
 		}
-		return encodePatch(blocks), nil
+		zoom := index.Zoom{RowLevel: key.place.RowLevel, ColLevel: key.place.ColLevel}
+		masked, err := m.countMasked(ctx, node, latticeOver(key.place.Matrix, cells, zoom))
+		return appendCounts(encodePatch(blocks), masked), err
 	})
 }
 
@@ -102,6 +108,13 @@ func patchRun(number int64, level int, length int64) (first, count int64, inside
 		return 0, 0, false
 	}
 	return number * side, min(side, length-number*side), true
+}
+
+func appendCounts(patch []byte, counts []int64) []byte {
+	for _, count := range counts {
+		patch = binary.LittleEndian.AppendUint32(patch, math.Float32bits(float32(count)))
+	}
+	return patch
 }
 
 func encodePatch(blocks *index.Blocks) []byte {

@@ -83,6 +83,9 @@ func (p *Picture) drawHeatmap(ctx context.Context, shown *model.Node, part crop,
 			*key += " in the whole tensor"
 		}
 	}
+	if p.model.maskOf(shown) != nil {
+		keys.Masked = "Masked"
+	}
 	matrixAt := func(number int64) render.Matrix {
 		matrix := p.matrixOf(ctx, shown, number, part.cells())
 		matrix.Outliers = outliers
@@ -91,21 +94,30 @@ func (p *Picture) drawHeatmap(ctx context.Context, shown *model.Node, part crop,
 	layout := shown.Layout
 	rows := render.SideOf(shown.Values, layout.RowAxis, layout.ColAxis)
 	cols := render.SideOf(shown.Values, layout.ColAxis, len(shown.Tensor.Shape()))
+	captionOf := captionOfMatrix
+	if p.model.isAttention(shown) {
+		captionOf = captionOfHead
+	}
+	if p.nameByTokens(shown, part, &rows, &cols) {
+		into.Notes = append(into.Notes, "The matrices of one sequence alone are labelled with its tokens.")
+	}
 	if part.matrices.count == 1 {
-		rows.Names = p.rowTokens(ctx, shown, part.rows)
+		if rows.Names == nil {
+			rows.Names = p.rowTokens(ctx, shown, part.rows)
+		}
 		into.Drawing = render.Heatmap{Matrix: matrixAt(part.matrices.first), Style: style, Keys: keys, Rows: rows, Cols: cols}
 		return nil
 	}
 	tiles := make([]render.Tile, min(part.matrices.count, mostMultiples))
 	for i := range tiles {
 		number := part.matrices.first + int64(i)
-		tiles[i] = render.Tile{Caption: captionOfMatrix(shown, number), Matrices: []render.Matrix{matrixAt(number)}}
+		tiles[i] = render.Tile{Caption: captionOf(shown, number), Matrices: []render.Matrix{matrixAt(number)}}
 	}
 	into.Notes = append(into.Notes, fmt.Sprintf("In each, %s runs down and %s across.", rows.Title, cols.Title))
 	if part.matrices.count > mostMultiples {
 		into.Notes = append(into.Notes, fmt.Sprintf("These are the first %d of %s matrices.", mostMultiples, humanize.Comma(part.matrices.count)))
 	}
-	sheet := render.Sheet{Style: style, Keys: keys}
+	sheet := render.Sheet{Style: style, Keys: keys, Down: rows, Across: cols}
 	sheet.Rows, sheet.Columns = wrapped(tiles)
 	into.Drawing = sheet
 	return nil
@@ -113,7 +125,7 @@ func (p *Picture) drawHeatmap(ctx context.Context, shown *model.Node, part crop,
 
 // ringsOf gives the magnitude beyond which a value is ringed, or 0, and the key that says so.
 func (p *Picture) ringsOf(ctx context.Context, node *model.Node) (beyond float64, key string, err error) {
-	if p.request.NoRings || recordOf(node) != nil {
+	if p.request.NoRings || recordOf(node) != nil || p.model.isAttention(node) {
 		return 0, "", nil
 	}
 	// A few edits may be all that is not zero, and would then be no outliers among themselves.

@@ -65,7 +65,11 @@ var pictureShadings = []pictureShading{
 
 func (p *Picture) shading() pictureShading {
 	place := slices.IndexFunc(pictureShadings, func(s pictureShading) bool { return s.name == p.request.Shading })
-	return pictureShadings[max(place, 0)]
+	shading := pictureShadings[max(place, 0)]
+	if place <= 0 && p.model.isAttention(p.node) {
+		shading.far, shading.near = render.Probability, render.Probability
+	}
+	return shading
 }
 
 func (p *Picture) style() render.Style {
@@ -147,6 +151,7 @@ func (p *Picture) matrixOf(ctx context.Context, node *model.Node, number int64, 
 		return tiles.Shares(ctx, matrix, cells, zoom, within)
 	}
 	drawn := render.Matrix{Cells: cells, Blocks: read, IndexLevel: index.FinestLevel(node.Layout), OnlyIndexed: recordOf(node) != nil}
+	drawn.Masked = p.maskedShares(ctx, node, number)
 	if p.shading().isRelative {
 		base := tensor.Matrix{Tensor: compare.PlaneOf(node, compare.PlaneA).Tensor, Layout: node.Layout, Number: number}
 		drawn.Blocks, drawn.FarLevel = relativeBlocks(ctx, tiles, matrix, base), relativeFarLevel

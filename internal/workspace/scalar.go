@@ -62,7 +62,11 @@ func (m *Model) Scalar(ctx context.Context, node *model.Node, cell api.Cell) (ap
 		Path:      node.Path + subscript(index),
 		Address:   node.Address + subscript(index),
 		Token:     m.tokenAt(ctx, node, cell),
-		Facts:     scalarFacts(node, cell, index, value),
+		Positions: m.positionsAt(node, index),
+		Facts:     m.scalarFacts(node, cell, index, value),
+	}
+	if scalar.Masked, err = m.isMasked(ctx, node, cell); err != nil {
+		return api.Scalar{}, err
 	}
 	if !value.Computed {
 		scalar.Hex = value.Hex(dtype)
@@ -107,12 +111,15 @@ func subscript(index []int64) string {
 	return "[" + strings.Join(coordinates, ", ") + "]"
 }
 
-func scalarFacts(node *model.Node, cell api.Cell, index []int64, value tensor.Scalar) []api.Fact {
+func (m *Model) scalarFacts(node *model.Node, cell api.Cell, index []int64, value tensor.Scalar) []api.Fact {
 	var list facts
 	for number, axis := range node.Axes {
 		if place := placeOnAxis(axis, index[number]); place != "" {
 			list.add("Axis "+strconv.Itoa(number), "%s", place)
 		}
+	}
+	if m.isCaptured(node) {
+		list.addPlacement(node.Capture, storedTensorOf(node).Tensor.Shape())
 	}
 	list.add("Tile", "%d, %d", cell.Row/stats.TileSide, cell.Col/stats.TileSide)
 	if value.File != "" {

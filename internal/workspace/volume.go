@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"slices"
 
 	"tensormorph/internal/api"
 	"tensormorph/internal/fault"
@@ -24,7 +25,11 @@ func (m *Model) Lattices(ctx context.Context, node *model.Node, request api.Latt
 	if err != nil {
 		return nil, err
 	}
-	return encodePatch(blocks), nil
+	if layout := node.Layout; !slices.Equal(request.Shape, []int64{layout.Matrices, layout.Rows, layout.Cols}) {
+		return encodePatch(blocks), nil
+	}
+	masked, err := m.countMasked(ctx, node, lattices...)
+	return appendCounts(encodePatch(blocks), masked), err
 }
 
 func latticesOf(node *model.Node, request api.LatticeRequest) ([]index.Lattice, error) {

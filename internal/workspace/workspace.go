@@ -224,6 +224,8 @@ func (w *Workspace) Close() error {
 	for _, m := range w.allModels() {
 		err = errors.Join(err, m.Close())
 	}
+	w.index.Close()
+	w.pairs.Close()
 	return errors.Join(err, w.cache.close())
 }
 

@@ -27,5 +27,5 @@ export function directionOf(text: string): 'change-up' | 'change-down' | undefin
 }
 
 export function cursorOf(scalar: Scalar): Cursor {
-  return { address: scalar.path, value: scalar.text, sides: sidesOfScalar(scalar) };
+  return { address: scalar.path, value: scalar.masked ? 'masked' : scalar.text, sides: sidesOfScalar(scalar) };
 }

@@ -7,6 +7,7 @@ import { Breadcrumb } from '../../frame/Breadcrumb';
 import { Facts, References } from '../../ui/Facts';
 import { Section } from '../../ui/Section';
 import { Loading, ProblemState } from '../../ui/states';
+import { Positions } from '../../views/attention/Positions';
 import { ChangeTerms } from './ChangeTerms';
 import { TokenLine } from './TokenLine';
 
@@ -62,6 +63,12 @@ function Value({ scalar, detail }: { scalar: Scalar; detail: Detail }): JSX.Elem
           {scalar.text}
         </output>
       )}
+      {scalar.masked && (
+        <p>
+          <span class="mark warning">masked</span> <span class="muted">The query may not attend to this key.</span>
+        </p>
+      )}
+      <Positions scalar={scalar} />
       {scalar.token && <TokenLine token={scalar.token} />}
       {scalar.bitFields.length > 0 && <Bits fields={scalar.bitFields} />}
       {!sides && scalar.terms.length > 0 && <Terms scalar={scalar} />}

@@ -53,12 +53,12 @@ export function Readout(props: { x: number; y: number; room: Size; children: Com
 }
 
 /** The matrix of a stack that the selection lies in, or else the first. */
-export function selectedMatrix(): number {
+export function selectedMatrix(usual = 0): number {
   const selection = inspection.selection.value;
   if (selection.kind === 'region') {
     return selection.region.matrix;
   }
-  return selection.kind === 'cell' ? selection.cell.matrix : 0;
+  return selection.kind === 'cell' ? selection.cell.matrix : usual;
 }
 
 export function isMatrix({ tensor }: Detail): boolean {

@@ -3,10 +3,12 @@ import './legend.css';
 import type { JSX } from 'preact';
 import { useLayoutEffect, useMemo } from 'preact/hooks';
 import { api } from '../../api/client';
-import type { Node, Tensor } from '../../api/types';
+import type { Model, Node, Tensor } from '../../api/types';
 import { inspection } from '../../context';
 import { formatShape } from '../../ui/format';
 import { Empty } from '../../ui/states';
+import '../attention/follow';
+import { Heads } from '../attention/Heads';
 import { AnalysisNotice } from './AnalysisNotice';
 import { active } from './commands';
 import { Heatmap } from './heatmap';
@@ -17,13 +19,13 @@ import { sidePicturesOf } from './sides';
 import { useSuccession } from './succession';
 import { Toolbar } from './Toolbar';
 
-function TensorHeatmap({ modelId, node, tensor }: { modelId: string; node: Node; tensor: Tensor }): JSX.Element {
+function TensorHeatmap({ model, node, tensor }: { model: Model; node: Node; tensor: Tensor }): JSX.Element {
   const { address, shape, dtype } = node;
   // A node's detail may be loaded anew, but its model and address say whether it is another tensor.
   // Tokens that are downloaded later change its rulers.
   const wanted = useMemo(
-    () => new Heatmap({ api: api.model(modelId), address, shape, dtype, tensor }),
-    [modelId, address, tensor.tokens],
+    () => new Heatmap({ api: api.model(model.id), address, shape, dtype, tensor, runTokens: model.run?.tokens }),
+    [model.id, address, tensor.tokens],
   );
   const heatmap = useSuccession(wanted);
 
@@ -35,6 +37,7 @@ function TensorHeatmap({ modelId, node, tensor }: { modelId: string; node: Node;
   }, [heatmap]);
 
   const multiples = heatmap.multiples.value;
+  const slice = heatmap.slice.value;
   const change = heatmap.isBesideOthers.value ? heatmap.subject.tensor.change : undefined;
   const sides = useMemo(() => (change ? sidePicturesOf(heatmap, change) : []), [heatmap, change]);
   return (
@@ -47,7 +50,9 @@ function TensorHeatmap({ modelId, node, tensor }: { modelId: string; node: Node;
         </p>
       )}
       <div class="heatmap-body">
-        {multiples ? <Panels heatmap={heatmap} multiples={multiples} /> : <Plot heatmap={heatmap} sides={sides} />}
+        {multiples && slice && <Heads heatmap={heatmap} multiples={multiples} slice={slice} />}
+        {multiples && !slice && <Panels heatmap={heatmap} multiples={multiples} />}
+        {!multiples && <Plot heatmap={heatmap} sides={sides} />}
         <AnalysisNotice heatmap={heatmap} />
       </div>
       {sides[0] && <SidesLegend picture={sides[0]} />}
@@ -70,5 +75,5 @@ export function HeatmapView(): JSX.Element | null {
       </Empty>
     );
   }
-  return <TensorHeatmap modelId={model.id} node={detail.node} tensor={detail.tensor} />;
+  return <TensorHeatmap model={model} node={detail.node} tensor={detail.tensor} />;
 }

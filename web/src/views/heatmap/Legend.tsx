@@ -3,6 +3,7 @@ import type { Layout } from '../../api/types';
 import { runCommand } from '../../commands';
 import { inspection } from '../../context';
 import { formatCount, formatPlural, formatRatio, formatShare, formatValue } from '../../ui/format';
+import { MaskKey } from '../attention/MaskKey';
 import { cssOf, type Palette } from './color/colors';
 import { type Coloring, legendTicks, rampOf, shareOf, zeroOf } from './color/scale';
 import { blockSize, CELL_LEVELS, sameLevels } from './data/patch';
@@ -57,7 +58,7 @@ function tickText({ shading, coloring }: Key, tick: number, isFirst: boolean, is
   if (isFirst && !(coloring.magnitudes && tick === 0)) {
     return `≤${text}`;
   }
-  return isLast && !(isShare && tick >= 1) ? `≥${text}` : text;
+  return isLast && !((isShare || shading.isProbability) && tick >= 1) ? `≥${text}` : text;
 }
 
 export function Ramp({ shown, hasZeros }: { shown: Key; hasZeros: boolean }): JSX.Element {
@@ -197,6 +198,7 @@ export function Legend({ heatmap }: { heatmap: Heatmap }): JSX.Element {
           </div>
         </>
       )}
+      {key && heatmap.subject.tensor.attention?.hasMask && <MaskKey />}
       {!heatmap.multiples.value && (
         <>
           <BrushKey heatmap={heatmap} />

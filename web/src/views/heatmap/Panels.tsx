@@ -1,37 +1,36 @@
-import { batch } from '@preact/signals';
-import type { JSX } from 'preact';
+import type { ComponentChildren, JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { useAnswer } from '../../api/answer';
-import { type Cell, PatchSide } from '../../api/types';
+import type { Cell, Scalar } from '../../api/types';
 import { inspection } from '../../context';
 import { cursorOf } from '../../context/change';
 import { clamp } from '../../ui/clamp';
 import { ProblemState } from '../../ui/states';
-import { type Palette, type Rgb, rgbOf } from './color/colors';
+import { hatchingOf } from '../attention/MaskKey';
+import { type Palette, rgbOf } from './color/colors';
 import { shadeOf } from './color/scale';
-import { blockNumber, blockSize, Channel, figureOf, type Patch } from './data/patch';
+import { blockNumber, blockOf, Channel, figureOf, type Patch, veilOf } from './data/patch';
 import type { Key } from './drawing/scene';
-import type { Point } from './geometry/box';
+import { area, cellBox, contains, type Point } from './geometry/box';
 import type { Gallery, Panel } from './geometry/gallery';
 import { look } from './geometry/screen';
 import type { Heatmap } from './heatmap';
 import type { Multiples } from './multiples';
-import { cameraParam, multiplesParam } from './settings';
 
 function imageOf(gallery: Gallery, panel: Panel, patches: readonly Patch[], key: Key, palette: Palette): ImageData {
-  const patchCols = blockSize(gallery.levels).cols * PatchSide;
-
-  function colorAt(dot: Point): Rgb | undefined {
+  /** Hatching is finer than dots may be, so it lies behind them and shows through those that are masked. */
+  function colorAt(dot: Point): number[] | undefined {
     const place = panel.placeAt(dot);
-    const patch = place && patches[Math.floor(place.col / patchCols)];
+    const patch = place && patches.find(({ cells }) => contains(cells, cellBox(place)));
     if (!place || !patch) {
       return undefined;
     }
     const block = blockNumber(patch, place);
     if (figureOf(patch, block, Channel.nonFinite) > 0) {
-      return rgbOf(palette.nonFinite);
+      return [...rgbOf(palette.nonFinite), 255];
     }
-    return shadeOf(key.coloring, palette, patch, block, key.shading.channel);
+    const veil = patch.masked?.[block] ? veilOf(patch, block, area(blockOf(patch, block).cells)) : 0;
+    return [...shadeOf(key.coloring, palette, patch, block, key.shading.channel), 255 * (1 - veil)];
   }
 
   const image = new ImageData(gallery.width, gallery.height);
@@ -39,7 +38,7 @@ function imageOf(gallery: Gallery, panel: Panel, patches: readonly Patch[], key:
     for (let x = 0; x < image.width; x++) {
       const color = colorAt({ x, y });
       if (color) {
-        image.data.set([...color, 255], 4 * (y * image.width + x));
+        image.data.set(color, 4 * (y * image.width + x));
       }
     }
   }
@@ -50,16 +49,19 @@ interface PanelProps {
   multiples: Multiples;
   panel: Panel;
   isSelected: boolean;
-  onPoint(cell: Cell | undefined): void;
+  /** They take the place of its label. */
+  children?: ComponentChildren;
+  onPoint(cell: Cell | undefined, event: MouseEvent): void;
   onOpen(cell: Cell | undefined): void;
 }
 
-function PanelButton({ multiples, panel, isSelected, onPoint, onOpen }: PanelProps): JSX.Element {
+export function PanelButton({ multiples, panel, isSelected, children, onPoint, onOpen }: PanelProps): JSX.Element {
   const canvas = useRef<HTMLCanvasElement>(null);
   const { width, height, aspect } = multiples.gallery;
   const patches = multiples.patchesOf(panel);
   const key = multiples.key.value;
   const { palette } = look.value;
+  const background = patches?.[0]?.masked ? hatchingOf(palette) : '';
 
   // Every patch that arrives makes a new key, but seldom other colours.
   useLayoutEffect(() => {
@@ -82,18 +84,18 @@ function PanelButton({ multiples, panel, isSelected, onPoint, onOpen }: PanelPro
     <button
       type="button"
       aria-current={isSelected}
-      onPointerMove={(event) => onPoint(cellAt(event))}
-      onPointerLeave={() => onPoint(undefined)}
+      onPointerMove={(event) => onPoint(cellAt(event), event)}
+      onPointerLeave={(event) => onPoint(undefined, event)}
       onClick={(event) => onOpen(cellAt(event))}
     >
-      {panel.label}
-      <canvas ref={canvas} width={width} height={height} style={{ aspectRatio: aspect }} />
+      {children ?? panel.label}
+      <canvas ref={canvas} width={width} height={height} style={{ aspectRatio: aspect, background }} />
     </button>
   );
 }
 
-/** Shows the stored value of a cell in the status bar. */
-function useCursor({ subject: { api, address } }: Heatmap, cell: Cell | undefined): void {
+/** Shows the stored value of a cell in the status bar, and gives it. */
+export function useCursor({ subject: { api, address } }: Heatmap, cell: Cell | undefined): Scalar | undefined {
   const { value } = useAnswer([address, JSON.stringify(cell)], cell && ((signal) => api.scalar(address, cell, signal)));
   useLayoutEffect(() => {
     inspection.cursor.value = value && cursorOf(value);
@@ -101,6 +103,7 @@ function useCursor({ subject: { api, address } }: Heatmap, cell: Cell | undefine
       inspection.cursor.value = undefined;
     };
   }, [value]);
+  return value;
 }
 
 /** Few panels may be large, and wide ones need the room. */
@@ -118,11 +121,7 @@ export function Panels({ heatmap, multiples }: { heatmap: Heatmap; multiples: Mu
   const rowOf = (panel: Panel) => panel.placeAt({ x: 0, y: 0 })?.row ?? 0;
 
   function open(panel: Panel, cell: Cell | undefined): void {
-    batch(() => {
-      multiplesParam.set(undefined);
-      cameraParam.set(undefined);
-      heatmap.showMatrix(panel.matrix);
-    });
+    heatmap.openPanel(panel);
     if (!isStack) {
       inspection.selectCell(cell ?? { matrix: 0, row: rowOf(panel), col: 0 });
     }

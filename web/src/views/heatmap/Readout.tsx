@@ -1,6 +1,7 @@
 import type { ComponentChildren, CSSProperties, JSX } from 'preact';
 import { directionOf, sidesOfScalar, withSign } from '../../context/change';
 import { formatCount, formatValue } from '../../ui/format';
+import { Positions } from '../attention/Positions';
 import type { Block } from './data/patch';
 import { ratioNotes, shareNotes } from './drawing/scene';
 import { area, type Point } from './geometry/box';
@@ -63,9 +64,15 @@ export function ValueLine({ value: { scalar, token } }: { value: Value }): JSX.E
     <div>
       <p class="mono">
         <span class="muted">[{scalar.index.join(', ')}]</span> {sides && <span class="muted">Δ </span>}
-        <strong class={sides && directionOf(scalar.text)}>{sides ? withSign(scalar.text) : scalar.text}</strong>
+        {scalar.masked && <strong>masked </strong>}
+        {scalar.masked ? (
+          <span class="muted">stored as {scalar.text}</span>
+        ) : (
+          <strong class={sides && directionOf(scalar.text)}>{sides ? withSign(scalar.text) : scalar.text}</strong>
+        )}
         {token && <span class="heatmap-token"> {quoteToken(token)}</span>}
       </p>
+      <Positions scalar={scalar} />
       {[sides?.a, sides?.b].map(
         (side) =>
           side && (
@@ -83,7 +90,15 @@ export function ValueLine({ value: { scalar, token } }: { value: Value }): JSX.E
   );
 }
 
-function BlockFigures({ block, isVector, letter }: { block: Block; isVector: boolean; letter?: string }): JSX.Element {
+export function BlockFigures({
+  block,
+  isVector,
+  letter,
+}: {
+  block: Block;
+  isVector: boolean;
+  letter?: string;
+}): JSX.Element {
   const rows = describeSpan('row', spanOf(block.cells, 'rows'));
   const cols = describeSpan(isVector ? 'value' : 'column', spanOf(block.cells, 'cols'));
   const finite = { RMS: block.rms, Mean: block.mean, Extreme: block.extreme };
@@ -100,6 +115,12 @@ function BlockFigures({ block, isVector, letter }: { block: Block; isVector: boo
             <dd class="mono">{formatValue(value)}</dd>
           </div>
         ))}
+        {Boolean(block.masked) && (
+          <div>
+            <dt>Masked</dt>
+            <dd class="mono">{block.masked === area(block.cells) ? 'all' : formatCount(block.masked ?? 0)}</dd>
+          </div>
+        )}
         {block.nonFinite > 0 && (
           <div>
             <dt>NaN or Inf</dt>

@@ -2,6 +2,8 @@ import type { JSX } from 'preact';
 import { commands, describeCommand, isEnabled, runCommand } from '../../commands';
 import { clamp } from '../../ui/clamp';
 import { formatCount } from '../../ui/format';
+import { OrderField } from '../attention/Heads';
+import { ScaleSwitch, SliceControls } from '../attention/SliceControls';
 import { remarkOn, remarkOnChange } from './data/summary';
 import { PAGE } from './geometry/gallery';
 import { type Slice, slicesOf } from './geometry/slices';
@@ -105,6 +107,7 @@ function remarkFor({ subject, choice, figures, energy }: Heatmap): string | unde
 export function Toolbar({ heatmap }: { heatmap: Heatmap }): JSX.Element {
   const multiples = heatmap.multiples.value;
   const remark = remarkFor(heatmap);
+  const slice = heatmap.slice.value;
   return (
     <div class="heatmap-toolbar">
       <ShadingMenu choice={heatmap.choice} />
@@ -118,10 +121,17 @@ export function Toolbar({ heatmap }: { heatmap: Heatmap }): JSX.Element {
         <div class="switch">
           <Tool
             command="heatmap.toggleMultiples"
-            label={`All ${heatmap.gallery.noun}`}
+            label={`All ${slice ? 'heads' : heatmap.gallery.noun}`}
             pressed={multiples !== undefined}
           />
         </div>
+      )}
+      {slice && <ScaleSwitch scale={heatmap.key.value?.coloring.scale ?? 'linear'} />}
+      {slice && multiples && (
+        <>
+          <SliceControls captured={heatmap.subject} slice={slice} />
+          <OrderField />
+        </>
       )}
       {multiples && multiples.pages > 1 && <Pager multiples={multiples} />}
       {!multiples && heatmap.subject.tensor.layout.matrices > 1 && <SliceSelectors heatmap={heatmap} />}

@@ -4,7 +4,7 @@ import { inspection } from '../../context';
 import { AUTO, DIFF, type Mode, modes } from './color/modes';
 import { SCALES } from './color/scale';
 import type { Heatmap } from './heatmap';
-import { chosenLimits, chosenScale, isLocked, multiplesParam, setLimits, setScale, toggleOutliers } from './settings';
+import { chosenLimits, chosenScale, isLocked, setLimits, setScale, toggleOutliers } from './settings';
 
 /** The heatmap on screen, which the commands act on. */
 export const active = signal<Heatmap | undefined>(undefined);
@@ -139,7 +139,7 @@ register([
     title: 'Show or hide small multiples',
     key: 'Shift+A',
     enabled: ({ gallery }) => gallery !== undefined,
-    run: ({ multiples }) => multiplesParam.set(multiples.value ? undefined : '1'),
+    run: (heatmap) => heatmap.toggleMultiples(),
   },
   pageAction('previousMultiples', 'Previous page of small multiples', 'PageUp', -1),
   pageAction('nextMultiples', 'Next page of small multiples', 'PageDown', 1),

@@ -20,6 +20,8 @@ const NORMS_DEPTH = { rows: 46, cols: 30 };
 /** What the edges show besides numbers and bands. */
 export interface Trim {
   tokens: Axis | undefined;
+  /** The sides along which a run's tokens lie. */
+  sequences?: readonly Axis[];
   norms: boolean;
   /** A neighbouring picture has the ruler of this axis. */
   bare?: Axis;
@@ -27,7 +29,7 @@ export interface Trim {
 
 /** A lane runs along an edge, from near to far pixels away from the picture. Only norms lie at the far edge. */
 export interface Lane {
-  kind: 'numbers' | 'tokens' | 'units' | 'parts' | 'title' | 'norms';
+  kind: 'numbers' | 'tokens' | 'sequence' | 'units' | 'parts' | 'title' | 'norms';
   near: number;
   far: number;
 }
@@ -54,6 +56,9 @@ function lanesOf(axis: Axis, cells: number, side: Side, trim: Trim): Lane[] {
   add('numbers', axis === 'rows' ? numberWidth(cells) + 2 * TICK : LANE + TICK);
   if (trim.tokens === axis) {
     add('tokens', axis === 'rows' ? TOKEN_WIDTH : LANE);
+  }
+  if (trim.sequences?.includes(axis)) {
+    add('sequence', TOKEN_WIDTH);
   }
   if (hasUnits(side)) {
     add('units', LANE);

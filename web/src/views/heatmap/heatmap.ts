@@ -2,7 +2,10 @@ import { batch, computed, effect, signal, untracked } from '@preact/signals';
 import { problemOf } from '../../api/client';
 import type { Cell, Distribution, Figures, Problem } from '../../api/types';
 import { inspection } from '../../context';
+import { token } from '../../runtime/state';
 import { clamp } from '../../ui/clamp';
+import { firstMatrixOf, type Slice, sliceOf, usualMatrix } from '../attention/slice';
+import { labelsOfSide, placeOf } from '../attention/tokens';
 import { Choice } from './color/choice';
 import { patchId, sumOfSquares } from './data/patch';
 import { type Instead, MatrixSource, type Subject } from './data/source';
@@ -11,15 +14,16 @@ import { countOf } from './data/summary';
 import { BAND_HEIGHT, chartOf, hasChart } from './drawing/chart';
 import { Marker } from './drawing/marks';
 import { pagesOf } from './drawing/printing';
-import { edgesFor, guttersOf } from './drawing/rulers';
+import { edgesFor, guttersOf, type Rulers } from './drawing/rulers';
 import type { Ingredients, Scene } from './drawing/scene';
-import type { Axis, Trim } from './edges';
-import { type Box, cellBox, middle, type Place, type Point } from './geometry/box';
+import { AXES, type Axis, type Trim } from './edges';
+import { area, type Box, cellBox, middle, type Place, type Point } from './geometry/box';
 import {
   type Camera,
   cellAt,
   FITTED,
   formatCamera,
+  frameBox,
   pan,
   parseCamera,
   pointAt,
@@ -30,10 +34,11 @@ import {
   visibleBox,
   zoom,
 } from './geometry/camera';
-import { type Gallery, galleryOf } from './geometry/gallery';
+import { type Gallery, galleryOf, headGallery, type Panel } from './geometry/gallery';
 import { chartLevelsOf, keysIn, keysOver, mosaicOf, wantedKeys } from './geometry/levels';
 import { type Sides, sidesOf } from './geometry/ticks';
 import { Multiples } from './multiples';
+import { isShown } from './overlays/settings';
 import { cameraParam, marksOutliers, matrixParam, multiplesParam } from './settings';
 
 /** What is known of the tensor as a whole. */
@@ -53,11 +58,16 @@ export class Heatmap {
   readonly problem = signal<Problem | undefined>(undefined);
   /** The place under the pointer, which pictures side by side point out in each other. */
   readonly pointed = signal<Place | undefined>(undefined);
+  /** The cells that the camera goes to, once there is a stage. */
+  private readonly toFrame = signal<Box | undefined>(undefined);
   private lastScene: Scene | undefined;
 
   constructor(readonly subject: Subject) {
     const { axes, layout } = subject.tensor;
     this.sides = sidesOf(subject.shape, axes, layout);
+    if (subject.tensor.attention?.crosses) {
+      this.sides.cols.title = 'key, of the encoder’s sequence';
+    }
     this.choice = new Choice(subject, this.figures, this.fail);
     this.gallery = subject.tensor.recorded ? undefined : galleryOf(subject.shape, layout);
   }
@@ -79,7 +89,23 @@ export class Heatmap {
     return cols >= 2 * rows ? 'cols' : 'rows';
   }
 
-  readonly edges = computed(() => edgesFor(this.subject.tensor, this.sides, this.trim()));
+  readonly edges = computed(() => {
+    const sequences = AXES.filter((axis) => isShown('tokens') && labelsOfSide(this.subject, axis, 0));
+    return edgesFor(this.subject.tensor, this.sides, { sequences, ...this.trim() });
+  });
+
+  /** A run's tokens along the sides of the matrix that is shown. */
+  readonly sequences = computed(() => {
+    const rulers: Rulers['sequences'] = {};
+    for (const axis of AXES) {
+      const labels = labelsOfSide(this.subject, axis, this.matrix.value);
+      rulers[axis] = labels && { labels, lit: placeOf(labels, token.value) };
+    }
+    return rulers;
+  });
+
+  /** The part of attention that its multiples show. */
+  readonly slice = computed(() => sliceOf(this.subject));
 
   private readonly rulerRoom = computed(() => guttersOf(this.subject.tensor, this.edges.value));
 
@@ -111,7 +137,8 @@ export class Heatmap {
   readonly figures = computed(() => this.summary.value?.figures);
 
   readonly outliers = computed(() => {
-    const distribution = this.choice.mode.value.hidesRings ? undefined : this.summary.value?.distribution;
+    const hidesRings = this.choice.mode.value.hidesRings || this.subject.tensor.attention;
+    const distribution = hidesRings ? undefined : this.summary.value?.distribution;
     return distribution?.outliers ? new Marker('outlier', distribution.outlierThreshold) : undefined;
   });
 
@@ -123,7 +150,7 @@ export class Heatmap {
   readonly matrix = computed(() => {
     const selection = inspection.selection.value;
     const selected = selection.kind === 'region' ? selection.region : this.selection.value;
-    const wanted = Number(matrixParam.value ?? selected?.matrix);
+    const wanted = Number(matrixParam.value ?? selected?.matrix ?? usualMatrix(this.subject));
     return Number.isInteger(wanted) ? clamp(wanted, 0, this.subject.tensor.layout.matrices - 1) : 0;
   });
 
@@ -157,12 +184,17 @@ export class Heatmap {
     return [this.source.value, this.counted.value, this.brushed.value].filter((source) => source !== undefined);
   });
 
-  private readonly wantsMultiples = computed(() => multiplesParam.value !== undefined);
+  /** Attention begins with all its heads. */
+  private readonly wantsMultiples = computed(() => {
+    const isInNoHead = matrixParam.value === undefined && inspection.selection.value.kind === 'node';
+    return multiplesParam.value !== undefined || (this.subject.tensor.attention !== undefined && isInNoHead);
+  });
 
   /** Present while they take the picture's place. */
   readonly multiples = computed(() => {
     const gallery = this.wantsMultiples.value ? this.gallery : undefined;
-    return gallery && new Multiples(gallery, this.subject, this.choice, this.fail);
+    const slice = gallery && this.slice.value;
+    return gallery && new Multiples(slice ? this.headsIn(slice) : gallery, this.subject, this.choice, this.fail);
   });
 
   readonly isSharpening = computed(() => {
@@ -269,6 +301,13 @@ export class Heatmap {
         }),
       ),
       effect(() => this.load()),
+      effect(() => {
+        const cells = this.stage.value && this.toFrame.value;
+        if (cells) {
+          this.toFrame.value = undefined;
+          untracked(() => this.moveCamera((_, stage) => frameBox(stage, cells)));
+        }
+      }),
       // A failure belongs to what was asked for, and another shading deserves a try of its own.
       effect(() => {
         if (this.choice.id.value) {
@@ -294,6 +333,17 @@ export class Heatmap {
 
   protected sourceOf(instead: Instead): MatrixSource {
     return new MatrixSource(this.subject, this.matrix.value, this.fail, instead);
+  }
+
+  private headsIn(slice: Slice): Gallery {
+    const { heads, queries, keys } = slice;
+    const cells = {
+      top: queries.start,
+      bottom: queries.start + queries.length,
+      left: keys.start,
+      right: keys.start + keys.length,
+    };
+    return headGallery({ head: heads.start, matrix: firstMatrixOf(this.subject, slice) }, heads.length, cells);
   }
 
   private load(): void {
@@ -345,6 +395,27 @@ export class Heatmap {
     if (last > 0) {
       matrixParam.set(String(clamp(matrix, 0, last)));
     }
+  }
+
+  toggleMultiples(): void {
+    const isOpen = this.multiples.value !== undefined;
+    batch(() => {
+      multiplesParam.set(isOpen ? undefined : '1');
+      if (isOpen && this.subject.tensor.attention) {
+        this.showMatrix(this.matrix.value);
+      }
+    });
+  }
+
+  /** Leaves the small multiples for what one of them shows. */
+  openPanel({ matrix, cells }: Panel): void {
+    const { rows, cols } = this.subject.tensor.layout;
+    batch(() => {
+      multiplesParam.set(undefined);
+      cameraParam.set(undefined);
+      this.showMatrix(matrix);
+      this.toFrame.value = cells && area(cells) < rows * cols ? cells : undefined;
+    });
   }
 
   /** Moves the selection by so many cells. Without one, it begins in the middle of the view. */

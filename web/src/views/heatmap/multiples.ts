@@ -1,12 +1,14 @@
 // Small multiples: the matrices of a stack, or a convolution's kernels, side by side on one range.
 import { computed, effect } from '@preact/signals';
+import type { Cell } from '../../api/types';
 import { clamp } from '../../ui/clamp';
 import type { Choice } from './color/choice';
 import { Ranges } from './color/ranges';
-import { CELL_LEVELS, type Patch, patchId, sameLevels } from './data/patch';
+import { type Block, blockNumber, blockOf, CELL_LEVELS, keyAt, type Patch, patchId, sameLevels } from './data/patch';
 import { MatrixSource, type Subject } from './data/source';
 import { Store } from './data/store';
 import type { Key } from './drawing/scene';
+import { area } from './geometry/box';
 import { type Gallery, PAGE, type Panel, type PanelKey } from './geometry/gallery';
 import { multiplesParam } from './settings';
 
@@ -61,10 +63,18 @@ export class Multiples {
     return patches.length > 0 ? { shading, coloring, levels, label: this.choice.derived.value?.label } : undefined;
   });
 
-  /** A panel's patches from left to right, once all have arrived. */
+  /** A panel's patches, once all have arrived. */
   patchesOf({ keys }: Panel): Patch[] | undefined {
     const patches = keys.flatMap((key) => this.loading.value.store.values.value.get(idOf(key)) ?? []);
     return patches.length === keys.length ? patches : undefined;
+  }
+
+  /** The block that is drawn at a cell, if it holds more than that. */
+  blockAt(cell: Cell): Block | undefined {
+    const id = idOf({ matrix: cell.matrix, key: keyAt(this.gallery.levels, cell) });
+    const patch = this.loading.value.store.values.value.get(id);
+    const block = patch && blockOf(patch, blockNumber(patch, cell));
+    return block && area(block.cells) > 1 ? block : undefined;
   }
 
   /** Loads the page, until the function that it returns is called. */

@@ -45,9 +45,9 @@ export function setZoom(param: ViewParam, range: Range | undefined, log = false)
 /** The heatmap's matrix of a stack. */
 export const matrixParam = inspection.viewParam('matrix');
 
-export function chosenMatrix(matrices: number): number {
-  const matrix = Number(matrixParam.value ?? selectedMatrix());
-  return Number.isInteger(matrix) && matrix >= 0 && matrix < matrices ? matrix : 0;
+export function chosenMatrix(matrices: number, usual = 0): number {
+  const matrix = Number(matrixParam.value ?? selectedMatrix(usual));
+  return Number.isInteger(matrix) && matrix >= 0 && matrix < matrices ? matrix : usual;
 }
 
 export const distributionZoom = inspection.viewParam('domain');

@@ -2,7 +2,8 @@ import type { JSX } from 'preact';
 import { describeCommand, runCommand } from '../../commands';
 import { faceMode, faceModes } from '../../space/faces/settings';
 import { Switch } from '../../ui/Switch';
-import { matrixParam, setMode } from '../heatmap/settings';
+import { ScaleSwitch, SliceControls } from '../attention/SliceControls';
+import { chosenScale, matrixParam, setMode } from '../heatmap/settings';
 import { PlaceField } from '../plots/parts';
 import type { OnScreen } from './commands';
 import { leadingAxes } from './forms/axes';
@@ -14,11 +15,14 @@ import { formChoice, planesOf, setPlanes, setThreshold, threshold } from './sett
 export function Controls({ specimen, form, forms }: OnScreen): JSX.Element {
   const options = formChoice.options.filter(({ value }) => forms.some(({ kind }) => kind === value));
   const leading = leadingAxes(specimen);
+  const unshown = isFlat(form) ? leading : leading.slice(0, -1);
+  const selectors = specimen.slice ? leading.filter(({ axis }) => axis > 0 && isFlat(form)) : unshown;
   const shade = (id: string) => setMode(faceModes.find((mode) => mode.id === id) ?? faceMode.peek());
   return (
     <div class="volume-controls">
       {options.length > 1 && <Switch label="Form" options={options} value={form.kind} onChange={formChoice.set} />}
-      {(isFlat(form) ? leading : leading.slice(0, -1)).map(({ axis, length, stride, index }) => (
+      {specimen.slice && <SliceControls captured={specimen} slice={specimen.slice} hidesHeads={isFlat(form)} />}
+      {selectors.map(({ axis, length, stride, index }) => (
         <PlaceField
           key={axis}
           label={nameOf(specimen, axis)}
@@ -40,6 +44,7 @@ export function Controls({ specimen, form, forms }: OnScreen): JSX.Element {
           </option>
         ))}
       </select>
+      {specimen.slice && <ScaleSwitch scale={chosenScale.value ?? 'linear'} />}
     </div>
   );
 }
@@ -48,7 +53,8 @@ function PlaneSlider({ form, axis }: { form: Form; axis: number }): JSX.Element 
   const planes = planesOf(form);
   const place = planes[axis];
   const name = form.courses[axis]?.name ?? '';
-  const last = (form.panels[0]?.window[axis]?.length ?? 1) - 1;
+  const { start = 0, length = 1 } = form.panels[0]?.window[axis] ?? {};
+  const label = place === undefined ? 'off' : (form.courses[axis]?.labelOf?.(start + place) ?? place);
   const move = (to: number | undefined) => setPlanes(planes.with(axis, to));
   return (
     <div class="volume-slider">
@@ -60,11 +66,11 @@ function PlaneSlider({ form, axis }: { form: Form; axis: number }): JSX.Element 
         />
         {name}
       </label>
-      <span class="number">{place ?? 'off'}</span>
+      <span class="number">{label}</span>
       <input
         type="range"
         aria-label={`Plane along ${name}`}
-        max={last}
+        max={length - 1}
         value={place ?? 0}
         onInput={(event) => move(event.currentTarget.valueAsNumber)}
       />

@@ -3,6 +3,7 @@ import { runCommand } from '../../commands';
 import '../../space/faces/faces.css';
 import { OUTLIER_SIGMAS } from '../../space/faces/settings';
 import { formatCount, formatValue } from '../../ui/format';
+import { MaskKey } from '../attention/MaskKey';
 import { cssOf } from '../heatmap/color/colors';
 import { Channel } from '../heatmap/data/patch';
 import { look } from '../heatmap/geometry/screen';
@@ -37,6 +38,7 @@ export function Legend({ report, hasZeros }: { report: Report; hasZeros: boolean
       </div>
       <div class="faces-keys">
         <Directions shown={report.key} />
+        {report.hasMask && <MaskKey />}
         {report.hasOutliers && (
           <button
             type="button"

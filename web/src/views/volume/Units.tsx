@@ -47,7 +47,7 @@ function sectionsOf(units: readonly Measured[]): [string, Measured[]][] {
 
 /** The heads, filters or slices side by side. A click selects one, and in a volume brings the level plane to it. */
 export function Units({ source, form }: { source: Source; form: Form }): JSX.Element {
-  const key = [source, form.key, form.units[0]?.window[0]?.start];
+  const key = [source, form.key, JSON.stringify(form.units[0]?.window)];
   const { value: units, problem } = useAnswer(key, (signal) => measure(source, form, signal));
   const selected = selectedRegion(inspection.selection.value, source.address);
   const loudest = Math.max(...(units ?? []).map(({ rms }) => rms)) || 1;

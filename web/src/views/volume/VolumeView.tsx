@@ -4,16 +4,19 @@ import { useLayoutEffect, useMemo } from 'preact/hooks';
 import { useAnswer } from '../../api/answer';
 import { api } from '../../api/client';
 import { fetchParts } from '../../api/lattice';
-import type { Figures, Node, Part, Tensor } from '../../api/types';
+import type { Figures, Node, Part, RunTokens, Tensor } from '../../api/types';
 import { inspection } from '../../context';
 import { isHidden } from '../../context/emphasis';
 import type { Subject } from '../../panels/registry';
+import { token } from '../../runtime/state';
 import { fixedScene } from '../../space/fixed';
 import { boxAround } from '../../space/geometry';
 import { Space } from '../../space/Space';
 import type { Scene } from '../../space/scene';
 import { formatShape } from '../../ui/format';
 import { Empty, Loading, ProblemState } from '../../ui/states';
+import { sliceOf, usualMatrix } from '../attention/slice';
+import { labelsOfSide, placeOf } from '../attention/tokens';
 import { countOf, nonFiniteCounts, remarkOn } from '../heatmap/data/summary';
 import { Action } from '../plots/parts';
 import { chosenMatrix } from '../plots/settings';
@@ -51,11 +54,15 @@ interface TensorProps {
   tensor: Tensor;
   figures: Figures;
   parts: Part[];
+  runTokens: RunTokens | undefined;
 }
 
-function TensorSpace({ source, node: { shape }, tensor, figures, parts }: TensorProps): JSX.Element {
-  const matrix = chosenMatrix(tensor.layout.matrices);
-  const specimen = useMemo(() => ({ shape, tensor, matrix }), [source, matrix]);
+function TensorSpace({ source, node: { shape }, tensor, figures, parts, runTokens }: TensorProps): JSX.Element {
+  const captured = { shape, tensor, runTokens };
+  const slice = sliceOf(captured);
+  const matrix = chosenMatrix(tensor.layout.matrices, usualMatrix(captured));
+  const specimen = useMemo(() => ({ ...captured, matrix, slice }), [source, matrix, JSON.stringify(slice)]);
+  const litRow = placeOf(labelsOfSide(captured, 'rows', matrix), token.value);
   const forms = useMemo(() => formsOf(specimen), [specimen]);
   const form = forms.find(({ kind }) => kind === formChoice.chosen) ?? forms[0];
   const scene = useMemo(() => sceneOf(form), [form]);
@@ -66,6 +73,7 @@ function TensorSpace({ source, node: { shape }, tensor, figures, parts }: Tensor
   const shown = { specimen, form, forms, sigmas };
 
   useLayoutEffect(() => layer.show(form, sigma), [layer, form, sigma]);
+  useLayoutEffect(() => layer.lightRow(form, litRow), [layer, form, litRow]);
   useLayoutEffect(() => {
     onScreen.value = shown;
     return () => {
@@ -121,7 +129,8 @@ export function VolumeView({ model, detail: { node, tensor } }: Subject): JSX.El
       api.model(model.id).figures(node.address, signal),
       node.children > 0 ? fetchParts(model.id, node.address, signal) : [],
     ]);
-    return tensor && { source: { model: model.id, address: node.address }, node, tensor, figures, parts };
+    const source = { model: model.id, address: node.address };
+    return tensor && { source, node, tensor, figures, parts, runTokens: model.run?.tokens };
   };
   // The last tensor stays for a moment, so that stepping through the layers keeps the stage and its camera.
   const { value, problem, retry } = useAnswer([model.id, node.address], isEmpty ? undefined : ask);

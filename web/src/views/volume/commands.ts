@@ -55,7 +55,9 @@ function sliceSelection({ form }: OnScreen): void {
   if (selection.kind === 'cell') {
     const window = windowOf(form.shaping, { ...selection.cell, rows: 1, cols: 1 });
     const whole = form.panels[0]?.window ?? [];
-    setPlanes(window.map(({ start }, axis) => start % (whole[axis]?.length ?? 1)));
+    setPlanes(
+      whole.map(({ start, length }, axis) => ((((window[axis]?.start ?? 0) - start) % length) + length) % length),
+    );
   }
 }
 

@@ -25,10 +25,13 @@ function whereabouts(form: Form, window: Window): string[] {
   const unit = form.units.find((each) => commonOf(each.window, window));
   const [panel] = form.panels;
   const places = window.map(({ start, length }, axis) => {
-    const first = start - (form.kind === 'volume' ? (panel?.window[axis]?.start ?? 0) : 0);
-    return `${form.courses[axis]?.name} ${length > 1 ? `${first}–${first + length - 1}` : first}`;
+    const { name, labelOf } = form.courses[axis] ?? {};
+    const first = start - (form.kind === 'volume' && !labelOf ? (panel?.window[axis]?.start ?? 0) : 0);
+    const [from, to] = [first, first + length - 1].map((place) => labelOf?.(place) ?? place);
+    return name && `${name} ${length > 1 ? `${from}–${to}` : from}`;
   });
-  const named = [isFlat(form) ? unit?.label : places.join(', '), unit?.group].filter(Boolean).join(' · ');
+  const isPlain = isFlat(form) && !form.courses.some(({ labelOf }) => labelOf);
+  const named = [isPlain ? unit?.label : places.filter(Boolean).join(', '), unit?.group].filter(Boolean).join(' · ');
   return named ? [named] : [];
 }
 
@@ -45,6 +48,14 @@ function figuresOf({ survey: { patch }, number, window }: Bar): Pick<Hit, 'value
   return { value: `RMS ${formatValue(figureOf(patch, number, Channel.rms))}`, notes: [extreme, ...faults] };
 }
 
+function maskNotes({ survey: { patch }, number, window }: Bar): string[] {
+  const masked = number === undefined ? 0 : (patch.masked?.[number] ?? 0);
+  if (masked === 0) {
+    return [];
+  }
+  return [masked === valuesIn(window) ? 'masked' : `${formatCount(masked)} masked`];
+}
+
 function tileAround({ shape: [, rows = 0, cols = 0] }: Form, { matrix, row, col }: Region): Region {
   const [top, left] = [row - (row % TILE_SIDE), col - (col % TILE_SIDE)];
   return { matrix, row: top, col: left, rows: Math.min(TILE_SIDE, rows - top), cols: Math.min(TILE_SIDE, cols - left) };
@@ -56,7 +67,7 @@ export type Meaning = Pick<Hit, 'cell' | 'region' | 'value' | 'box' | 'notes'>;
 export function meaningOf(bar: Bar, snapsToTiles: boolean): Meaning {
   const { form } = bar.survey;
   const region = regionOf(form.shaping, bar.window);
-  const places = whereabouts(form, bar.window);
+  const places = [...whereabouts(form, bar.window), ...maskNotes(bar)];
   const box = { min: bar.min, max: bar.max };
   if (valuesIn(bar.window) === 1) {
     return { cell: { matrix: region.matrix, row: region.row, col: region.col }, box, notes: places };

@@ -12,7 +12,7 @@ import { shadingsOf } from '../heatmap/color/change';
 import { AUTO, EXTREMES } from '../heatmap/color/modes';
 import { robustLimits } from '../heatmap/color/ranges';
 import { coloringWithin, type Limits, twoDigits } from '../heatmap/color/scale';
-import { usualScale } from '../heatmap/color/shading';
+import { PROBABILITIES, usualScale } from '../heatmap/color/shading';
 import type { Key } from '../heatmap/drawing/scene';
 import { look } from '../heatmap/geometry/screen';
 import { chosenLimits, chosenScale, marksOutliers } from '../heatmap/settings';
@@ -25,7 +25,7 @@ import { isFlat, meaningOf, selectedRegion } from './hits';
 import { plan, sightOf } from './plan';
 import { planesOf, threshold } from './settings';
 import { type Source, type Survey, Surveyor } from './survey';
-import { commonOf, narrowed, valuesIn, windowOf } from './window';
+import { commonOf, narrowed, valuesIn, wholeOf, windowOf } from './window';
 
 /** What the picture shows, for the legend and the controls. */
 export interface Report {
@@ -36,6 +36,7 @@ export interface Report {
   isCropped: boolean;
   hasOutliers: boolean;
   hasNonFinite: boolean;
+  hasMask: boolean;
   voxels?: { count: number; of: number; threshold: number; isLimited: boolean };
 }
 
@@ -77,6 +78,8 @@ export class VolumeLayer implements Layer {
   private sliced: { survey: Survey; paint: Paint } | undefined;
   private marks: Marks = { outliers: [], nonFinite: [] };
   private hidden: Part[] = [];
+  /** The row of the selected token, in every matrix that is shown. */
+  private tokenBoxes: Box[] = [];
   private readonly located = new Map<string, Box[]>();
 
   constructor(
@@ -94,6 +97,12 @@ export class VolumeLayer implements Layer {
   show(form: Form, sigma: number): void {
     this.showing = { form, sigma };
     this.located.clear();
+    this.host?.redraw();
+  }
+
+  lightRow(form: Form, row: number | undefined): void {
+    const window = row === undefined ? undefined : narrowed(wholeOf(form.shape), 1, row);
+    this.tokenBoxes = window ? boxesOf(form, window) : [];
     this.host?.redraw();
   }
 
@@ -128,6 +137,7 @@ export class VolumeLayer implements Layer {
       drawTiles(pen, frame, survey, riseOf(survey) / 2);
     }
     drawMarks(pen, frame, marksOutliers.value ? this.marks : { ...this.marks, outliers: [] }, look.value.palette);
+    drawSelection(pen, frame, this.tokenBoxes);
     drawSelection(pen, frame, this.boxesOf(inspection.selection.value));
   }
 
@@ -186,7 +196,8 @@ export class VolumeLayer implements Layer {
   private keyOf(survey: Survey): Key {
     const mode = faceMode.value;
     const isVolume = survey.form.kind === 'volume';
-    const shadings = shadingsOf(isVolume && mode === AUTO ? EXTREMES : mode, this.tensor.change !== undefined);
+    const usual = shadingsOf(isVolume && mode === AUTO ? EXTREMES : mode, this.tensor.change !== undefined);
+    const shadings = this.tensor.attention && mode === AUTO ? PROBABILITIES : usual;
     const shading = shadings[isOfValues(survey) ? 'near' : 'far'];
     const scale = chosenScale.value ?? usualScale(shading);
     const isSigned = shading.kind === 'signed';
@@ -215,7 +226,8 @@ export class VolumeLayer implements Layer {
     const bars = outsideParts(voxels?.bars ?? reliefBars(survey, paint, heights), form.shape, this.hidden);
     this.body.fill(bars);
     this.located.clear();
-    this.marks = marksAmong(this.body.bars, sigma);
+    const marks = marksAmong(this.body.bars, sigma);
+    this.marks = this.tensor.attention ? { ...marks, outliers: [] } : marks;
     this.report.value = {
       key,
       block,
@@ -223,6 +235,7 @@ export class VolumeLayer implements Layer {
       isCropped: plots.some(({ panel, lattice }) => valuesIn(lattice) < valuesIn(panel.window)),
       hasOutliers: this.marks.outliers.length > 0,
       hasNonFinite: this.marks.nonFinite.length > 0,
+      hasMask: patch.masked !== undefined,
       voxels: voxels && {
         threshold: voxels.threshold,
         isLimited: voxels.isLimited,

@@ -8,6 +8,7 @@ import { shadingsOf } from './change';
 import { selectedLines, selectWithLines } from './lines';
 import { AUTO, type Derived, type Mode, modes, originOf } from './modes';
 import type { Wishes } from './ranges';
+import { PROBABILITIES } from './shading';
 
 /** The chosen shading as it applies to one tensor, and what that needs from the engine before it can be drawn. */
 export class Choice {
@@ -39,7 +40,10 @@ export class Choice {
 
   readonly mode = computed(() => this.origin?.mode ?? (this.refusal.value ? AUTO : chosenMode.value));
 
-  readonly shadings = computed(() => shadingsOf(this.mode.value, this.subject.tensor.change !== undefined));
+  readonly shadings = computed(() => {
+    const { attention, change } = this.subject.tensor;
+    return attention && this.mode.value === AUTO ? PROBABILITIES : shadingsOf(this.mode.value, change !== undefined);
+  });
 
   /** The tensor in whose units the blocks are shown, if they are not in their own. */
   readonly relativeTo = computed(() => (this.mode.value.far.isRelative ? this.subject.tensor.change?.a : undefined));

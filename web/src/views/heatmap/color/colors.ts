@@ -16,7 +16,12 @@ export interface Palette {
   zero: number;
   nonFinite: number;
   outlier: number;
+  /** The hatching over what a mask hides. */
+  masked: readonly [ground: number, stripe: number];
 }
+
+/** The hatching's lengths along a row of CSS pixels. */
+export const HATCH = { period: 6, stripe: 1.5 };
 
 const COMMON = {
   // Viridis, by Stéfan van der Walt and Nathaniel Smith (CC0).
@@ -33,12 +38,14 @@ export const DARK: Palette = {
   ...COMMON,
   signed: [0x8acdfc, 0x499af0, 0x306abe, 0x29436e, 0x1e1f21, 0x5c3b1c, 0x9a5a12, 0xd18201, 0xf6b933],
   zero: 0x1e1f21,
+  masked: [0x303237, 0x53565e],
 };
 
 export const LIGHT: Palette = {
   ...COMMON,
   signed: [0x1b5dc9, 0x3586e6, 0x68aef5, 0xabd3f6, 0xf2f3f6, 0xecc980, 0xe0991a, 0xc16f03, 0x9c4a00],
   zero: 0xf2f3f6,
+  masked: [0xd9dbe0, 0xb0b4bd],
 };
 
 export function rgbOf(color: number): Rgb {

@@ -5,6 +5,8 @@ import { type Coloring, coloringWithin, type Limits, type Scale, twoDigits } fro
 import { type Shading, usualScale } from './shading';
 
 const SAMPLE_SIZE = 16384;
+/** Where a log scale of probabilities begins. */
+const LEAST_PROBABILITY = 1e-4;
 
 /** The finite figures of an even sample of blocks. */
 function sampleOf(patches: readonly Patch[], channel: Channel): Float64Array {
@@ -56,6 +58,9 @@ function oneSidedLimits(figures: Float64Array): Limits | undefined {
 /** A range that a few wild blocks cannot stretch, and that does not blow faint noise up into a pattern. */
 export function robustLimits(patches: readonly Patch[], shading: Shading, scale: Scale): Limits {
   const { channel, kind, mayLeaveZero, tone } = shading;
+  if (shading.isProbability) {
+    return { low: scale === 'log' ? LEAST_PROBABILITY : 0, high: 1, magnitudes: true };
+  }
   const figures = tone ? changesOf(patches, shading) : sampleOf(patches, channel);
   const oneSided = mayLeaveZero && scale === 'linear' && oneSidedLimits(figures);
   if (oneSided) {

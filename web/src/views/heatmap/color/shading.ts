@@ -16,6 +16,8 @@ export interface Shading {
   tone?: Tone;
   /** The figures are in units of A's, and are written as percentages. */
   isRelative?: boolean;
+  /** Every picture has the same range, which ends at 1. */
+  isProbability?: boolean;
 }
 
 export const RMS: Shading = { channel: Channel.rms, kind: 'magnitude', ofBlock: 'RMS', ofCell: 'Magnitude' };
@@ -28,15 +30,27 @@ export const EXTREME: Shading = {
 };
 export const SHARE: Shading = { channel: Channel.mean, kind: 'share', ofBlock: 'Share', ofCell: 'Share' };
 
+/** A block shows its largest, so that a thin diagonal is as bright from afar as up close. */
+export const PROBABILITY: Shading = {
+  channel: Channel.extreme,
+  kind: 'magnitude',
+  ofBlock: 'Largest probability',
+  ofCell: 'Probability',
+  isProbability: true,
+};
+
 /** One shading from afar, and one where single cells can be made out. */
 export interface Shadings {
   far: Shading;
   near: Shading;
 }
 
+/** What Auto shows of attention. */
+export const PROBABILITIES: Shadings = { far: PROBABILITY, near: PROBABILITY };
+
 /** On a log scale, twice as hot is the same step anywhere. A change is measured from none, which is dark. */
-export function usualScale({ kind, tone }: Shading): Scale {
-  return kind === 'magnitude' && !tone ? 'log' : 'linear';
+export function usualScale({ kind, tone, isProbability }: Shading): Scale {
+  return kind === 'magnitude' && !tone && !isProbability ? 'log' : 'linear';
 }
 
 /** The area in square pixels from which a cell can be made out. */

@@ -21,6 +21,8 @@ export interface Patch extends PatchKey {
   cols: number;
   scale: number;
   data: Float32Array;
+  /** The count of each block's masked cells, for attention that has a mask. */
+  masked?: Float32Array;
   cells: Box;
 }
 
@@ -36,6 +38,7 @@ export interface Block {
   mean: number;
   extreme: number;
   nonFinite: number;
+  masked?: number;
 }
 
 export interface Size {
@@ -82,7 +85,18 @@ export function decodePatch(key: PatchKey, matrix: Size, bytes: ArrayBuffer): Pa
   const rows = header.getUint32(0, true);
   const cols = header.getUint32(4, true);
   const data = new Float32Array(bytes, HEADER_BYTES, rows * cols * CHANNELS);
-  return { ...key, rows, cols, scale: header.getFloat64(8, true), data, cells: patchCells(key, matrix) };
+  const patch = { ...key, rows, cols, scale: header.getFloat64(8, true), data, cells: patchCells(key, matrix) };
+  const end = HEADER_BYTES + data.byteLength;
+  return bytes.byteLength > end ? { ...patch, masked: new Float32Array(bytes, end, rows * cols) } : patch;
+}
+
+/** How much of a block's colour gives way to hatching. One that is masked in part keeps most of its own. */
+export function veilOf(patch: Patch, block: number, cells: number): number {
+  const share = (patch.masked?.[block] ?? 0) / cells;
+  if (figureOf(patch, block, Channel.nonFinite) > 0) {
+    return 0;
+  }
+  return share < 1 ? share / 2 : 1;
 }
 
 /** One figure of a block. Blocks are numbered row after row. */
@@ -111,6 +125,7 @@ export function blockOf(patch: Patch, block: number): Block {
     mean: figureOf(patch, block, Channel.mean),
     extreme: figureOf(patch, block, Channel.extreme),
     nonFinite: figureOf(patch, block, Channel.nonFinite),
+    ...(patch.masked && { masked: patch.masked[block] }),
   };
 }
 

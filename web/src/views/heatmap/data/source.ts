@@ -1,6 +1,6 @@
 import { computed } from '@preact/signals';
 import type { ModelApi } from '../../../api/client';
-import type { Scalar, Tensor } from '../../../api/types';
+import type { RunTokens, Scalar, Tensor } from '../../../api/types';
 import type { Brush } from '../../../context/brush';
 import type { Derived } from '../color/modes';
 import type { Page } from '../drawing/printing';
@@ -17,6 +17,7 @@ export interface Subject {
   shape: number[];
   dtype: string;
   tensor: Tensor;
+  runTokens?: RunTokens;
 }
 
 /** A stored value, and the one that is shown in its place, if any is. */

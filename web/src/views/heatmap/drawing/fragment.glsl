@@ -31,6 +31,12 @@ uniform vec3 hues[9];
 uniform vec3 zeroColor;
 uniform vec3 nonFiniteColor;
 
+// The count of each block's masked cells, and the hatching that shows them. veilOf in patch.ts explains its strength.
+uniform bool hasMask;
+uniform sampler2D masked;
+uniform vec3 maskedColors[2];
+uniform vec2 hatch;
+
 // A brush fades the picture, and a second pass lays light over it by the shares that its blocks hold.
 uniform float fade;
 uniform bool isLight;
@@ -103,6 +109,11 @@ vec4 colorOf(vec2 position) {
     return vec4(nonFiniteColor, 1.0);
   }
   vec3 shade = mix(shadeOf(figures[channel], figures.y), zeroColor, fade);
+  if (hasMask && figures.w == 0.0) {
+    float share = texelFetch(masked, block, 0).r / max(cells.x * cells.y, 1.0);
+    bool isStripe = mod(floor(gl_FragCoord.x) - floor(gl_FragCoord.y), hatch.x) < hatch.y;
+    shade = mix(shade, isStripe ? maskedColors[1] : maskedColors[0], share < 0.9999 ? share / 2.0 : 1.0);
+  }
   return vec4(mix(shade, nonFiniteColor, nonFiniteShare), 1.0);
 }
 

@@ -1,5 +1,5 @@
 import { inkOn } from '../color/colors';
-import { CELL_LEVELS, sameLevels } from '../data/patch';
+import { blockNumber, CELL_LEVELS, sameLevels, veilOf } from '../data/patch';
 import { type Box, cellBox, contains, intersect, middle, tilesOver } from '../geometry/box';
 import { pointAt, type Viewport, visibleBox } from '../geometry/camera';
 import { fitText } from './numbers';
@@ -47,6 +47,9 @@ export function drawPage(pen: Pen, scene: Scene, { cells: page, texts }: Page): 
     const cells = intersect(layer.cells, page);
     for (let row = Math.floor(cells.top); row < cells.bottom; row++) {
       for (let col = Math.floor(cells.left); col < cells.right; col++) {
+        if (veilOf(layer.patch, blockNumber(layer.patch, { row, col }), 1) === 1) {
+          continue;
+        }
         const exact = texts[(row - page.top) * (page.right - page.left) + (col - page.left)] ?? '';
         const text = fitText(exact, characters) ?? '…';
         const { x, y } = pointAt(view, middle(cellBox({ row, col })));

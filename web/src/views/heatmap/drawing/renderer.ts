@@ -1,4 +1,4 @@
-import { type Palette, rgbOf } from '../color/colors';
+import { HATCH, type Palette, rgbOf } from '../color/colors';
 import { rampOf, SCALES, unitOf, warp, zeroOf } from '../color/scale';
 import { blockSize, type Patch } from '../data/patch';
 import { pixelBox, positionAt, type Viewport } from '../geometry/camera';
@@ -10,6 +10,7 @@ import vertexShader from './vertex.glsl';
 
 /** A full patch takes 1 MiB. More are kept only while one frame needs them all. */
 const MOST_TEXTURES = 64;
+const MASK_UNIT = 1;
 
 function link(gl: WebGL2RenderingContext): WebGLProgram {
   const program = gl.createProgram();
@@ -40,12 +41,13 @@ function unitRgb(color: number): number[] {
 export class Renderer {
   private readonly program: WebGLProgram;
   /** In the order in which they were last drawn. */
-  private readonly textures = new Map<Patch, WebGLTexture>();
+  private readonly textures = new Map<Float32Array, WebGLTexture>();
   private readonly uniforms = new Map<string, WebGLUniformLocation | null>();
 
   constructor(private readonly gl: WebGL2RenderingContext) {
     this.program = link(gl);
     gl.useProgram(this.program);
+    gl.uniform1i(this.uniform('masked'), MASK_UNIT);
     gl.enable(gl.BLEND);
     gl.blendFunc(gl.ONE, gl.ONE_MINUS_SRC_ALPHA);
   }
@@ -59,6 +61,8 @@ export class Renderer {
     gl.uniform3fv(this.uniform('hues'), palette.change.flatMap(unitRgb));
     gl.uniform1i(this.uniform('isLeaning'), Number(shading.tone === 'leaning'));
     gl.uniform3fv(this.uniform('nonFiniteColor'), unitRgb(palette.nonFinite));
+    gl.uniform3fv(this.uniform('maskedColors'), palette.masked.flatMap(unitRgb));
+    gl.uniform2f(this.uniform('hatch'), Math.round(HATCH.period * pixelRatio), HATCH.stripe * pixelRatio);
     gl.uniform1f(this.uniform('fade'), light ? FADE : 0);
     gl.uniform1i(this.uniform('isLight'), 0);
     for (const layer of painted) {
@@ -74,7 +78,8 @@ export class Renderer {
         this.drawLayer(layer, view, pixelRatio);
       }
     }
-    this.forgetBeyond(Math.max(MOST_TEXTURES, painted.length + (light?.layers.length ?? 0)));
+    const masks = painted.filter(({ patch }) => patch.masked).length;
+    this.forgetBeyond(Math.max(MOST_TEXTURES, painted.length + masks + (light?.layers.length ?? 0)));
   }
 
   private useColoring({ patch, coloring }: ShadedLayer, palette: Palette): void {
@@ -88,9 +93,9 @@ export class Renderer {
   }
 
   private forgetBeyond(most: number): void {
-    for (const [patch, texture] of this.textures) {
+    for (const [data, texture] of this.textures) {
       if (this.textures.size > most) {
-        this.textures.delete(patch);
+        this.textures.delete(data);
         this.gl.deleteTexture(texture);
       }
     }
@@ -120,20 +125,30 @@ export class Renderer {
       patch.cells.bottom - patch.cells.top,
     );
 
-    const texture = this.textures.get(patch) ?? this.upload(patch);
-    this.textures.delete(patch);
-    this.textures.set(patch, texture);
-    gl.bindTexture(gl.TEXTURE_2D, texture);
+    gl.uniform1i(this.uniform('hasMask'), Number(patch.masked !== undefined));
+    // A sampler wants a texture even where it is not read.
+    this.bind(MASK_UNIT, patch, patch.masked ?? patch.data);
+    this.bind(0, patch, patch.data);
     gl.drawArrays(gl.TRIANGLES, 0, 3);
   }
 
-  private upload(patch: Patch): WebGLTexture {
+  private bind(unit: number, patch: Patch, data: Float32Array): void {
+    const { gl } = this;
+    gl.activeTexture(gl.TEXTURE0 + unit);
+    const texture = this.textures.get(data) ?? this.upload(patch, data);
+    this.textures.delete(data);
+    this.textures.set(data, texture);
+    gl.bindTexture(gl.TEXTURE_2D, texture);
+  }
+
+  private upload(patch: Patch, data: Float32Array): WebGLTexture {
     const { gl } = this;
     const texture = gl.createTexture();
     gl.bindTexture(gl.TEXTURE_2D, texture);
     gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MIN_FILTER, gl.NEAREST);
     gl.texParameteri(gl.TEXTURE_2D, gl.TEXTURE_MAG_FILTER, gl.NEAREST);
-    gl.texImage2D(gl.TEXTURE_2D, 0, gl.RGBA32F, patch.cols, patch.rows, 0, gl.RGBA, gl.FLOAT, patch.data);
+    const [stored, given] = data === patch.masked ? [gl.R32F, gl.RED] : [gl.RGBA32F, gl.RGBA];
+    gl.texImage2D(gl.TEXTURE_2D, 0, stored, patch.cols, patch.rows, 0, given, gl.FLOAT, data);
     return texture;
   }
 

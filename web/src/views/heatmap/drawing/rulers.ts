@@ -1,6 +1,7 @@
 import type { Tensor, Token } from '../../../api/types';
 import { formatCount } from '../../../ui/format';
 import {
+  AXES,
   type Axis,
   type Edges,
   edgesOf,
@@ -20,6 +21,7 @@ import { LEAST_UNIT, partsOf, type Segment, type Side, type Sides, ticksOf, unit
 import { isShown } from '../overlays/settings';
 import { CHART_GUTTER, hasChart } from './chart';
 import { fillCrisp, type Pen, shorten } from './pen';
+import { drawSequence, type SequenceRuler } from './sequence';
 
 const ROW_TICK_SPACING = 40;
 /** Rows of this height have room for a token each. */
@@ -58,6 +60,7 @@ export interface Rulers {
   sides: Sides;
   /** By row or column, as far as they have arrived. */
   tokens: ReadonlyMap<number, Token>;
+  sequences: Partial<Record<Axis, SequenceRuler>>;
 }
 
 /** Draws numbers, tokens, bands and titles along the picture's top and left edges. */
@@ -73,6 +76,12 @@ export function drawRulers(pen: Pen, view: Viewport, rulers: Rulers): void {
   }
   if (sides.cols.title && laneOf(edges, 'cols', 'numbers')) {
     drawColumnTicks(pen, view, rulers, picture.top);
+  }
+  for (const axis of AXES) {
+    const [lane, sequence] = [laneOf(edges, axis, 'sequence'), rulers.sequences[axis]];
+    if (lane && sequence) {
+      drawSequence(pen, sequence, { axis, track: view[axis], lane, picture, numbered: rulerTicks(edges, view, axis) });
+    }
   }
 
   context.textAlign = 'center';

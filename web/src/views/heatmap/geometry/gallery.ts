@@ -2,7 +2,8 @@
 import { type Layout, PatchSide } from '../../../api/types';
 import { clamp } from '../../../ui/clamp';
 import { blockSize, CELL_LEVELS, type Levels, type PatchKey } from '../data/patch';
-import type { Place, Point } from './box';
+import type { Box, Place, Point } from './box';
+import { keysOver } from './levels';
 import { slicesOf } from './slices';
 
 /** The panels that are shown at a time. */
@@ -22,7 +23,9 @@ export interface PanelKey {
 export interface Panel {
   label: string;
   matrix: number;
-  /** The patches that hold it, from left to right. */
+  /** The part of the matrix that it shows, if that has been chosen. */
+  cells?: Box;
+  /** The patches that hold it. */
   keys: PanelKey[];
   /** The first cell of the block at a dot of the panel. There is none in the gaps between kernels. */
   placeAt(dot: Point): Place | undefined;
@@ -40,8 +43,33 @@ export interface Gallery {
   panel(number: number): Panel;
 }
 
+function levelOf(length: number): number {
+  return Math.max(Math.ceil(Math.log2(length / PANEL_SIDE)), 0);
+}
+
+/** The same cells of several neighbouring heads. The first is so numbered among the heads, and among the matrices. */
+export function headGallery(first: { head: number; matrix: number }, count: number, cells: Box): Gallery {
+  const [rows, cols] = [cells.bottom - cells.top, cells.right - cells.left];
+  const levels = { rowLevel: levelOf(rows), colLevel: levelOf(cols) };
+  const block = blockSize(levels);
+  return {
+    noun: 'heads',
+    count,
+    levels,
+    width: Math.ceil(cols / block.cols),
+    height: Math.ceil(rows / block.rows),
+    aspect: cols / rows,
+    panel: (number) => ({
+      label: `head ${first.head + number}`,
+      matrix: first.matrix + number,
+      cells,
+      keys: keysOver(cells, levels).map((key) => ({ matrix: first.matrix + number, key })),
+      placeAt: ({ x, y }) => ({ row: cells.top + y * block.rows, col: cells.left + x * block.cols }),
+    }),
+  };
+}
+
 function stackOf(shape: readonly number[], layout: Layout): Gallery {
-  const levelOf = (length: number) => Math.max(Math.ceil(Math.log2(length / PANEL_SIDE)), 0);
   const levels = { rowLevel: levelOf(layout.rows), colLevel: levelOf(layout.cols) };
   const block = blockSize(levels);
   return {

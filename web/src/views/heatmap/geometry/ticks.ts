@@ -2,7 +2,7 @@ import type { Axis, Band, Layout } from '../../../api/types';
 import { type Track, visibleSpan } from './camera';
 
 /** The smallest of …, 0.5, 1, 2, 5, 10, … that is at least so large. */
-function roundStep(least: number): number {
+export function roundStep(least: number): number {
   const power = 10 ** Math.floor(Math.log10(least));
   return power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
 }

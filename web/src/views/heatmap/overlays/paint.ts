@@ -75,6 +75,10 @@ export function paintSheet(canvas: HTMLCanvasElement, sheet: Sheet): void {
     }
   });
   withinPicture(pen, view, MARGIN, () => {
+    const lit = sheet.rulers.sequences.rows?.lit;
+    if (lit !== undefined && view.rows.cells > 1) {
+      drawRegion(pen, view, { top: lit, bottom: lit + 1, left: 0, right: view.cols.cells }, 1);
+    }
     if (preview) {
       drawRegion(pen, view, preview, 1);
     }

@@ -41,6 +41,7 @@ export function EdgeReadout({ kit, pointer }: { kit: Toolkit; pointer: Pointer }
   if (!target || !point) {
     return null;
   }
+  const said = end - start === 1 ? kit.heatmap.sequences.value[target.axis]?.labels.texts[start] : undefined;
   const names = bandsAt(sides[target.axis].bands, start);
   const bands = target.kind === 'parts' ? names.slice(0, 1) : names;
   return (
@@ -48,6 +49,7 @@ export function EdgeReadout({ kit, pointer }: { kit: Toolkit; pointer: Pointer }
       <p>
         {[describeSpan(nounOf(target.axis, subject.tensor.layout), target.lines), ...bands].join(' · ')}
         {hasToken && token?.id === start && <span class="mono heatmap-token"> {quoteToken(token)}</span>}
+        {said && <bdi class="mono heatmap-token"> {said}</bdi>}
       </p>
       <NormFigures kit={kit} target={target} />
     </ReadoutBox>

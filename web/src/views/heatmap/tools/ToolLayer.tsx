@@ -30,7 +30,12 @@ function sheetOf(kit: Toolkit, pointer: Pointer): Sheet | undefined {
       isDark: heatmap.showsChange.value,
       tensor: heatmap.subject.tensor,
       grouping: heatmap.grouping.value,
-      rulers: { edges: margins.edges.value, sides: heatmap.sides, tokens: margins.tokens.value },
+      rulers: {
+        edges: margins.edges.value,
+        sides: heatmap.sides,
+        tokens: margins.tokens.value,
+        sequences: heatmap.sequences.value,
+      },
       strips: margins.strips.value,
       overlays: OVERLAYS.map(({ id }) => id).filter(isShown),
       cell: heatmap.selected.value,

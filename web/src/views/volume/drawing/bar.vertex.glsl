@@ -7,11 +7,12 @@ uniform vec4 eye;
 in vec3 position;
 in vec3 least;
 in vec3 size;
-// Its w says whether the sides are shaded.
+// Its w is 1 if the sides are shaded, and about a half if they are hatched.
 in vec4 tint;
 
 out vec2 place;
 flat out vec3 fill;
+flat out float hatched;
 
 const vec3 LIGHT = vec3(0.6, 1.0, 0.78);
 
@@ -25,6 +26,7 @@ void main() {
   corner[(across + 2) % 3] = position.y;
 
   place = position.xy;
+  hatched = float(tint.w > 0.25 && tint.w < 0.75);
   fill = tint.rgb * mix(1.0, LIGHT[across], tint.w);
   gl_Position = projectionMatrix * modelViewMatrix * vec4(least + corner * size, 1.0);
 }

@@ -5,7 +5,7 @@ import { type Axis, centerOf, sizeOf } from '../../../space/geometry';
 import type { Box } from '../../../space/scene';
 import { mixed, type Rgb, rgbOf } from '../../heatmap/color/colors';
 import { shadeOf, twoDigits, unitOf } from '../../heatmap/color/scale';
-import { Channel, figureOf } from '../../heatmap/data/patch';
+import { Channel, figureOf, veilOf } from '../../heatmap/data/patch';
 import { boxIn, type Form } from '../forms/form';
 import type { Plot } from '../plan';
 import type { Survey } from '../survey';
@@ -15,6 +15,8 @@ export interface Bar extends Box {
   color: Rgb;
   /** Its sides are shaded, so that its form shows. The colour of its top is always true. */
   isLit: boolean;
+  /** All its values are masked, so it is flat and hatched. */
+  isMasked?: boolean;
   window: Window;
   survey: Survey;
   /** Its block in the survey's patch. It is absent for a mix of colours. */
@@ -48,9 +50,11 @@ function barOf(survey: Survey, { panel, lattice }: Plot, within: number, number:
   const window = blockOf(lattice, within);
   const share = figureOf(patch, number, Channel.nonFinite) / valuesIn(window);
   const plain = shadeOf(paint.coloring, paint.palette, patch, number, paint.channel);
-  const color = share > 0 ? mixed(plain, rgbOf(paint.palette.nonFinite), share) : plain;
+  const veil = patch.masked ? veilOf(patch, number, valuesIn(window)) : 0;
+  const veiled = veil > 0 ? mixed(plain, rgbOf(paint.palette.masked[0]), veil) : plain;
+  const color = share > 0 ? mixed(plain, rgbOf(paint.palette.nonFinite), share) : veiled;
   const { min, max } = boxIn(form, panel, window);
-  return { min, max, color, isLit: true, window, survey, number };
+  return { min, max, color, isLit: true, isMasked: veil === 1, window, survey, number };
 }
 
 /** The height of a bar at the end of the range. It goes with the blocks' width, so a relief reads alike at any zoom. */
@@ -115,7 +119,7 @@ export function reliefBars(survey: Survey, paint: Paint, heights: Heights): Bar[
     const bar = barOf(survey, plot, within, number, paint);
     const isLost = figureOf(patch, number, Channel.nonFinite) === valuesIn(bar.window);
     const height = isLost ? 1 : Math.min(Math.abs(figureOf(patch, number, heights.channel)) / heights.unit, HEIGHT_CAP);
-    bar.max.y = rise * Math.max(height, SKIN);
+    bar.max.y = rise * Math.max(bar.isMasked ? 0 : height, SKIN);
     bars.push(bar);
   });
   const axis = form.colorAxis;
@@ -152,6 +156,14 @@ const USUAL = { share: 0.03, least: 48, most: 4000 };
 export function voxelsOf(survey: Survey, paint: Paint, wanted: number | undefined): Voxels {
   const { patch } = survey;
   const magnitudes = Float64Array.from({ length: patch.cols }, (_, k) => Math.abs(figureOf(patch, k, paint.channel)));
+  if (patch.masked) {
+    // A query that is padding may spread its attention over keys that are all masked.
+    eachBlock(survey, ({ lattice }, within, number) => {
+      if (magnitudes[number] && veilOf(patch, number, valuesIn(blockOf(lattice, within))) === 1) {
+        magnitudes[number] = 0;
+      }
+    });
+  }
   const sorted = magnitudes.toSorted();
   const ranked = (count: number) => sorted[Math.max(sorted.length - Math.round(count), 0)] ?? 0;
   const asked = wanted ?? ranked(Math.min(Math.max(USUAL.share * sorted.length, USUAL.least), USUAL.most));

@@ -24,15 +24,17 @@ const SIDES = [0, 1, 2];
 const BYTES_PER_BAR = 28;
 /** Neighbouring bars share a box, which a ray must meet before they are tried. */
 const BUNDLE = 128;
+/** The fourth byte of a masked bar's tint. */
+const HATCHED = 128;
 
 function geometryOf(bars: readonly Bar[], origin: Vector3): InstancedBufferGeometry {
   const least = new Float32Array(3 * bars.length);
   const size = new Float32Array(3 * bars.length);
   const tint = new Uint8ClampedArray(4 * bars.length);
-  for (const [k, { min, max, color, isLit }] of bars.entries()) {
+  for (const [k, { min, max, color, isLit, isMasked }] of bars.entries()) {
     least.set([min.x - origin.x, min.y - origin.y, min.z - origin.z], 3 * k);
     size.set([max.x - min.x, max.y - min.y, max.z - min.z], 3 * k);
-    tint.set([color[0], color[1], color[2], isLit ? 255 : 0], 4 * k);
+    tint.set([color[0], color[1], color[2], isMasked ? HATCHED : isLit ? 255 : 0], 4 * k);
   }
   const corners = SIDES.flatMap((side) => [0, 0, side, 1, 0, side, 0, 1, side, 1, 1, side]);
   const geometry = new InstancedBufferGeometry();

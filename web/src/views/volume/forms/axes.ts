@@ -1,13 +1,18 @@
 // The three or four axes that a volume or a gallery shows of a tensor of any rank.
+import { attentionAxes } from '../../attention/axes';
 import { type Slice, slicesOf } from '../../heatmap/geometry/slices';
 import { narrowed, product, type Shaping, type Window, wholeOf } from '../window';
-import { nameOf, type Specimen } from './form';
+import { type Course, nameOf, type Specimen } from './form';
 
 export interface Axes {
   shaping: Shaping;
   names: string[];
   /** What is shown, once the selectors have chosen. */
   window: Window;
+  /** The names of places, for the axes that have them. */
+  labels?: Course['labelOf'][];
+  /** What the places of the first axis have in common with their neighbours. */
+  groupOf?: (place: number) => string;
 }
 
 /** The axes before a stack's matrices that have more than one place. */
@@ -17,6 +22,9 @@ export function leadingAxes({ shape, tensor, matrix }: Specimen): Slice[] {
 
 /** The innermost leading axis of a stack, with its rows and columns. */
 export function stackAxes(specimen: Specimen): Axes | undefined {
+  if (specimen.slice) {
+    return attentionAxes(specimen, specimen.slice);
+  }
   const { matrices, rows, cols, rowAxis, colAxis } = specimen.tensor.layout;
   const depth = leadingAxes(specimen).at(-1);
   return (

@@ -1,15 +1,17 @@
 // A form says where in space each value of a tensor lies. Fetching, drawing and picking know nothing else of it.
-import type { Link, Point, Sign, Tensor } from '../../../api/types';
+import type { Link, Point, Sign } from '../../../api/types';
 import { AXES, type Axis, boxAround, cornersOf } from '../../../space/geometry';
 import type { Box } from '../../../space/scene';
+import type { Slice } from '../../attention/slice';
+import type { Captured } from '../../attention/tokens';
 import { commonOf, narrowed, type Shaping, type Window } from '../window';
 
 export type FormKind = 'heads' | 'relief' | 'volume' | 'multiples';
 
 /** What forms are made from. */
-export interface Specimen {
-  shape: number[];
-  tensor: Tensor;
+export interface Specimen extends Captured {
+  /** The part of attention that is shown. */
+  slice?: Slice;
   /** The matrix of a stack that the selectors have chosen. */
   matrix: number;
 }
@@ -19,6 +21,8 @@ export interface Course {
   name: string;
   along: Axis;
   stride: number;
+  /** Names a place of the axis, where that is more than its number within the form. */
+  labelOf?: (place: number) => string;
 }
 
 /** A part of the tensor that lies in one piece: a head, a strip of a folded matrix, a filter. */
@@ -105,6 +109,11 @@ export function finished(arrangement: Arrangement, signs: Sign[], links: Link[] 
 
 export function nameOf({ tensor }: Specimen, axis: number): string {
   return tensor.axes[axis]?.meaning || `axis ${axis}`;
+}
+
+/** Such as "expert 3", or "axis 0 = 3". */
+export function unitName(axis: string | undefined, place: number | string): string {
+  return `${axis}${axis?.startsWith('axis') ? ' =' : ''} ${place}`;
 }
 
 /** In the order of their first members. */

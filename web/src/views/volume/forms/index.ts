@@ -6,7 +6,7 @@ import { volumeOf } from './volume';
 
 /** The forms that a tensor can take, the one that suits it best first. It must have values. */
 export function formsOf(specimen: Specimen): [Form, ...Form[]] {
-  const split = splitOf(specimen);
+  const split = specimen.slice ? undefined : splitOf(specimen);
   const relief = reliefOf(specimen);
   const [volume, multiples] = [volumeOf(specimen, split), multiplesOf(specimen)];
   const isConvolution = multiples?.shape.length === 4;

@@ -15,6 +15,7 @@ import {
   MOST_UNITS,
   type Panel,
   type Specimen,
+  unitName,
 } from './form';
 import { edgesOf, rulerOn, signOn } from './signs';
 
@@ -29,8 +30,13 @@ interface Exhibit {
   depth: number;
 }
 
-function exhibitOf({ names, window }: Axes, isStack: boolean, spareSlots: number): Exhibit {
-  const course = (axis: number, along: 'x' | 'z', stride = 1) => ({ name: names[axis] ?? '', along, stride });
+function exhibitOf({ names, window, labels }: Axes, isStack: boolean, spareSlots: number): Exhibit {
+  const course = (axis: number, along: 'x' | 'z', stride = 1) => ({
+    name: names[axis] ?? '',
+    along,
+    stride,
+    labelOf: labels?.[axis],
+  });
   const [, first = 1, second = 1, third] = window.map(({ length }) => length);
   if (third !== undefined) {
     const courses = [course(1, 'x', third + 1), course(2, 'z'), course(3, 'x')];
@@ -48,7 +54,7 @@ export function multiplesOf(specimen: Specimen): Form | undefined {
   if (!axes) {
     return undefined;
   }
-  const { shaping, names, window } = axes;
+  const { shaping, names, window, labels, groupOf } = axes;
   const { start = 0, length: count = 0 } = window[0] ?? {};
   const takesImages = specimen.shape.length === 4 && window.length === 4 && window[1]?.length === COLORS;
   const hasColors = takesImages && count <= MOST_UNITS;
@@ -70,13 +76,13 @@ export function multiplesOf(specimen: Specimen): Form | undefined {
   const arrangement: Arrangement = {
     kind: 'multiples',
     shaping,
-    courses: [{ name, along, stride: pitch[along] }, ...courses],
+    courses: [{ name, along, stride: pitch[along], labelOf: labels?.[0] }, ...courses],
     cell: FLAT_CELL,
     panels,
     units: Array.from({ length: count <= MOST_UNITS ? count : 0 }, (_, number) => ({
       window: narrowed(window, 0, start + number),
-      label: `${name}${name.startsWith('axis') ? ' =' : ''} ${number}`,
-      group: '',
+      label: unitName(name, labels?.[0]?.(start + number) ?? number),
+      group: groupOf?.(start + number) ?? '',
     })),
     colorAxis: hasColors ? 1 : undefined,
   };
@@ -87,6 +93,14 @@ export function multiplesOf(specimen: Specimen): Form | undefined {
     return finished(arrangement, [...rulerOn(left, arrangement, 0), ...rulerOn(front, arrangement, across)]);
   }
   const boxAt = (number: number) => around(boxesOf(arrangement, narrowed(window, 0, start + number)));
+  if (labels) {
+    const names = arrangement.units.map(({ label }, number) =>
+      signOn(edgesOf(boxAt(number)).back, boxAt(number), label, 1),
+    );
+    const corner = edgesOf(boxAt(0));
+    const keys = rulerOn({ ...corner.front, through: front.through }, arrangement, 2);
+    return finished(arrangement, [...names, ...rulerOn(corner.left, arrangement, 1), ...keys]);
+  }
   const lines = Array.from({ length: Math.ceil(count / columns) }, (_, line) => line * columns);
   const offsets = Array.from({ length: Math.min(columns, MOST_LINES) }, (_, column) => column);
   const inside = hasColors ? 'R, G, B and their mix' : names.slice(1).join(' × ');

@@ -1,5 +1,7 @@
 // One matrix on the floor: whole, folded into strips, or split by head.
 import { formatCount } from '../../../ui/format';
+import { attentionAxes } from '../../attention/axes';
+import type { Slice } from '../../attention/slice';
 import { sidesOf } from '../../heatmap/geometry/ticks';
 import { narrowed, powerAbove, type Window } from '../window';
 import {
@@ -68,12 +70,25 @@ function folded(specimen: Specimen, side: 'rows' | 'cols'): Form {
   return finished(arrangement, [...starts, ...offsets, signOn(front, bounds, title, 1, 3.6)]);
 }
 
+/** One head of attention, cut down to the chosen queries and keys. */
+function slicedOf(specimen: Specimen, slice: Slice): Arrangement {
+  const flat = flatOf(specimen);
+  const { window, names, labels } = attentionAxes(specimen, slice);
+  return {
+    ...flat,
+    courses: flat.courses.map((course, axis) =>
+      axis > 0 ? { ...course, name: names[axis] ?? '', labelOf: labels?.[axis] } : course,
+    ),
+    panels: flat.panels.map((panel) => ({ ...panel, window: narrowed(window, 0, specimen.matrix) })),
+  };
+}
+
 export function reliefOf(specimen: Specimen): Form {
   const { rows, cols } = specimen.tensor.layout;
-  if (Math.max(rows, cols) > Math.max(FOLDS.from * Math.min(rows, cols), FOLDS.lines)) {
+  if (!specimen.slice && Math.max(rows, cols) > Math.max(FOLDS.from * Math.min(rows, cols), FOLDS.lines)) {
     return folded(specimen, rows > cols ? 'rows' : 'cols');
   }
-  const flat = flatOf(specimen);
+  const flat = specimen.slice ? slicedOf(specimen, specimen.slice) : flatOf(specimen);
   const { left, front } = edgesOf(boundsOf(flat));
   return finished(flat, [...rulerOn(left, flat, AXIS.rows), ...rulerOn(front, flat, AXIS.cols)]);
 }

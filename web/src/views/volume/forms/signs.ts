@@ -18,6 +18,8 @@ export interface Edge {
 /** Texts keep this share of a form's longest side away from it. */
 const MARGIN = 0.022;
 const MOST_TICKS = 6;
+/** An axis of no more places has each of them named, if they have names. */
+export const MOST_LABELLED = 32;
 
 export function edgesOf({ min, max }: Box): Record<'left' | 'right' | 'front' | 'back' | 'near' | 'far', Edge> {
   const gap = MARGIN * Math.max(max.x - min.x, max.z - min.z);
@@ -48,12 +50,16 @@ export function rulerOn(edge: Edge, arrangement: Arrangement, axis: number): Sig
   if (!panel || !run || run.length === 1) {
     return [];
   }
-  const places = roundValues(0, run.length - 1, Math.min(MOST_TICKS, run.length - 1)).filter(Number.isInteger);
+  const labelOf = arrangement.courses[axis]?.labelOf;
+  const ticks = labelOf && run.length <= MOST_LABELLED ? run.length : MOST_TICKS;
+  const places = roundValues(0, run.length - 1, Math.min(ticks, run.length - 1)).filter(Number.isInteger);
   const boxAt = (start: number, length: number) =>
     around(boxesOf(arrangement, panel.window.with(axis, { start, length })));
   return [
-    ...places.map((place) => signOn(edge, boxAt(run.start + place, 1), formatCount(place), 3)),
-    signOn(edge, boxAt(run.start, run.length), arrangement.courses[axis]?.name ?? '', 1, 3.6),
+    ...places.map((place) =>
+      signOn(edge, boxAt(run.start + place, 1), labelOf?.(run.start + place) ?? formatCount(place), 3),
+    ),
+    signOn(edge, boxAt(run.start, run.length), arrangement.courses[axis]?.name ?? '', 1, labelOf ? 8 : 3.6),
   ];
 }
 

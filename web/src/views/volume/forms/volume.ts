@@ -14,6 +14,7 @@ import {
   MOST_UNITS,
   nameOf,
   type Specimen,
+  unitName,
 } from './form';
 import type { Split } from './heads';
 import { edgesOf, groupMarks, rulerOn, unitSigns } from './signs';
@@ -65,22 +66,22 @@ export function volumeOf(specimen: Specimen, split: Split | undefined): Form | u
   if (!found) {
     return undefined;
   }
-  const { shaping, names, window } = found.axes;
+  const { shaping, names, window, labels, groupOf } = found.axes;
   const [down, deep, across] = found.order;
   const longest = Math.max(...window.map(({ length }) => length));
   const cell = { x: 1, y: 1, z: 1 };
   const courses = window.map(({ length }, axis): Course => {
     const along = (['y', 'z', 'x'] as const)[found.order.indexOf(axis)] ?? 'x';
     cell[along] = Math.max(1, (LEAST_SIDE[along] * longest) / length);
-    return { name: names[axis] ?? '', along, stride: along === 'y' ? -cell.y : cell[along] };
+    return { name: names[axis] ?? '', along, stride: along === 'y' ? -cell.y : cell[along], labelOf: labels?.[axis] };
   });
   const { start = 0, length: slices = 0 } = window[down] ?? {};
   const heads = specimen.shape.length === 2 ? split?.divisions : undefined;
   const units = Array.from({ length: slices <= MOST_UNITS ? slices : 0 }, (_, slice) => ({
     window: narrowed(window, down, start + slice),
-    label: heads?.[slice]?.label ?? `${names[down]}${names[down]?.startsWith('axis') ? ' =' : ''} ${slice}`,
-    group: heads?.[slice]?.group ?? '',
-    tag: heads?.[slice]?.tag,
+    label: heads?.[slice]?.label ?? unitName(names[down], labels?.[down]?.(start + slice) ?? slice),
+    group: heads?.[slice]?.group ?? groupOf?.(start + slice) ?? '',
+    tag: heads?.[slice]?.tag ?? groupOf?.(start + slice),
   }));
   const panels = [{ window, origin: { x: 0, y: 0, z: 0 } }];
   const arrangement: Arrangement = { kind: 'volume', shaping, courses, cell, panels, units };

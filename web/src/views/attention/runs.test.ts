@@ -1,0 +1,12 @@
+import { expect, test } from 'vitest';
+import { formatRun, parseRun } from './runs';
+
+test('a range is read as Python slices, and nonsense is the whole axis', () => {
+  const read = { '3': '3', '2:6': '2:6', ':4': '0:4', '-3:': '7:10', '-1': '9', '4:99': '4:10', ' 1 : -1 ': '1:9' };
+  for (const [text, run] of Object.entries(read)) {
+    expect(formatRun(parseRun(text, 10))).toBe(run);
+  }
+  for (const text of [undefined, '', '6:2', '10', 'cat', '1.5']) {
+    expect(parseRun(text, 10)).toEqual({ start: 0, length: 10 });
+  }
+});
