@@ -152,6 +152,10 @@ func hasLostShape(match *Match) bool {
 }
 
 func whyUnreadable(match *Match) string {
+	isLight := func(node *model.Node) bool { return tensor.RecordOf(node.Tensor) != nil }
+	if isLight(match.A) || slices.ContainsFunc(match.B, isLight) {
+		return "only statistics were captured"
+	}
 	if why := tensor.WhyUnreadable(match.A.Tensor); why != nil {
 		return "A's values cannot be read: " + why.Error()
 	}

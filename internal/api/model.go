@@ -55,6 +55,8 @@ type Model struct {
 	Root        Node     `json:"root"`
 	// Sides is A and B if the model is their comparison, whose values are B − A. Otherwise it is absent.
 	Sides []Choice `json:"sides,omitempty"`
+	// OfRuns says that both the Sides are runs.
+	OfRuns bool `json:"ofRuns,omitempty"`
 	// Quantised says that it is a comparison in which some tensor has a quantised side.
 	Quantised bool `json:"quantised,omitempty"`
 	// Morph says that it is a recipe, whose values are computed when they are read.

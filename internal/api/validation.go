@@ -9,6 +9,8 @@ type Validation struct {
 	// Checked counts the tensors whose values are checked, of all the Tensors.
 	Checked int `json:"checked"`
 	Tensors int `json:"tensors"`
+	// Steps counts those of a run that are checked.
+	Steps int `json:"steps,omitempty"`
 	// RulesFile is the file of the user's rules, or empty. It has so many Rules, or else a RulesProblem.
 	RulesFile    string   `json:"rulesFile"`
 	Rules        int      `json:"rules"`
@@ -23,4 +25,6 @@ type Finding struct {
 	// Address is the node at fault, and Reference the same with coordinates. Both may be empty.
 	Address   string `json:"address"`
 	Reference string `json:"reference"`
+	// Step is the one of a run in which they lie.
+	Step *int64 `json:"step,omitempty"`
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
+	"tensormorph/internal/model"
 	"tensormorph/internal/validate"
 	"tensormorph/internal/workspace"
 )
@@ -113,7 +114,7 @@ func prepareChecks(ctx context.Context, s *session, m *workspace.Model, options 
 		err := s.measure(ctx, m, m.Graph.Tensors())
 		// Of a comparison, only a rule can want the index.
 		if err == nil && (m.Pair() == nil || slices.ContainsFunc(options.Rules, func(r validate.Rule) bool { return r.NeedsValues() })) {
-			err = s.index(ctx, m, m.Graph.Tensors())
+			err = s.index(ctx, m, toIndex(m, options))
 		}
 		return err
 	}
@@ -123,6 +124,13 @@ func prepareChecks(ctx context.Context, s *session, m *workspace.Model, options 
 		}
 	}
 	return nil
+}
+
+// toIndex leaves out a run's captures, which are checked by their recorded statistics, unless a rule may want them.
+func toIndex(m *workspace.Model, options validate.Options) []*model.Node {
+	return slices.DeleteFunc(slices.Clone(m.Graph.Tensors()), func(node *model.Node) bool {
+		return node.Capture != nil && len(options.Rules) == 0
+	})
 }
 
 func printFindings(out *page, report validate.Report) {
@@ -149,6 +157,9 @@ func printFindings(out *page, report validate.Report) {
 func coverage(report validate.Report) string {
 	tensors := humanize.Comma(int64(report.Tensors)) + " " + english.PluralWord(report.Tensors, "tensor", "")
 	switch {
+	case report.Steps > 0:
+		return fmt.Sprintf("Checked %s %s in %s.", humanize.Comma(int64(report.Captures)),
+			english.PluralWord(report.Captures, "capture", ""), english.Plural(report.Steps, "step", ""))
 	case report.Tensors == 0:
 		return "No tensor could be listed."
 	case report.Checked == 0:

@@ -151,11 +151,16 @@ func (g grapher) whyIncomparable(node *model.Node, match *align.Match) error {
 			WithCure("select %s.%s for its values", node.Path, PlaneB)
 	default:
 		for _, side := range append([]*model.Node{match.A}, match.B...) {
-			if damage := tensor.WhyUnreadable(side.Tensor); damage != nil {
+			if damage := tensor.WhyUnmeasurable(side.Tensor); damage != nil {
 				return damage
 			}
 		}
 		cure := "select its planes " + PlaneA + " and " + PlaneB + " for the values of each"
+		if match.Status != align.ShapeChanged && (tensor.RecordOf(match.A.Tensor) != nil || tensor.RecordOf(match.B[0].Tensor) != nil) {
+			problem = fault.New(node.Path, "a run has only its statistics, so there is no change to show").
+				WithCure(`trace both at the level "full", or select its planes %s and %s for the figures of each`, PlaneA, PlaneB)
+			break
+		}
 		if match.Status != align.ShapeChanged {
 			problem = fault.New(node.Path, "its sides cannot be compared: %s", match.Remark).WithCure("%s", cure)
 			break

@@ -22,6 +22,9 @@ func Account(diffs []*Diff, detail Detail) Document {
 		return accountOfSeveral(diffs, detail)
 	}
 	d := diffs[0]
+	if d.A.Run != "" {
+		return d.accountOfRuns(detail)
+	}
 	names := namesOf(&d.A, &d.B)
 	account := Document{Title: names[0] + " → " + names[1]}
 	account.add(d.sides(names), Section{Sentences: d.Story}, Section{Facts: d.totals()})

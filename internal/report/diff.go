@@ -11,6 +11,7 @@ import (
 	"tensormorph/internal/align"
 	"tensormorph/internal/compare/verdict"
 	"tensormorph/internal/metric"
+	"tensormorph/internal/trace/diverge"
 )
 
 // The JSON of this file is offered to programs, by the command line and under /api/v1: a key, once out, stays.
@@ -29,6 +30,8 @@ type Diff struct {
 	Config    []Difference         `json:"config"`
 	Metadata  []Difference         `json:"metadata"`
 	Proposals []Proposal           `json:"proposals"`
+	// Divergence is present where the values of two runs were compared.
+	Divergence *diverge.Divergence `json:"divergence,omitempty"`
 	// Failures is nil unless the Diff was held to a Tolerance.
 	Failures []Failure `json:"failures,omitzero"`
 	Layers   []Layer   `json:"layers"`
@@ -76,6 +79,8 @@ type Side struct {
 	Label string `json:"-"`
 	// DType is the one that takes the most bytes.
 	DType string `json:"-"`
+	// Run says which steps it has, in a comparison of two runs.
+	Run string `json:"-"`
 }
 
 // Difference is a key on which the sides disagree. One that lacks it has nil.
@@ -136,6 +141,8 @@ type Tensor struct {
 
 	Figures  Figures `json:"-"`
 	IsMatrix bool    `json:"-"`
+	// IsCapture marks a tensor of a run, which has no verdict.
+	IsCapture bool `json:"-"`
 	// Displaced counts A's NaN and Inf in whose place B has anything else. It is taken only for a Tolerance.
 	Displaced int64 `json:"-"`
 	// NonFiniteInNewRows counts those in the rows that B adds to a vocabulary. It too is taken only for a Tolerance.

@@ -23,7 +23,10 @@ func accountOfSeveral(diffs []*Diff, detail Detail) Document {
 	if base.Scope != "" {
 		heading.Notes = []string{base.Scope}
 	}
-	account.add(heading, modelTable(diffs, names[1:]), roleTable(diffs, detail))
+	account.add(heading)
+	if base.A.Run == "" {
+		account.add(modelTable(diffs, names[1:]), roleTable(diffs, detail))
+	}
 	for i, d := range diffs {
 		account.add(Section{Heading: fmt.Sprintf("%d. %s", i+1, names[i+1]), Sentences: d.Story})
 		if !d.Unrelated {

@@ -25,6 +25,10 @@ type Failure struct {
 func (t Tolerance) Check(diff *Diff) []Failure {
 	failures := []Failure{}
 	for _, one := range byGravity(diff) {
+		// The divergence speaks for the captures that both runs have, in all their steps.
+		if diff.Divergence != nil && one.IsCapture && one.NameA != nil && one.NameB != nil {
+			continue
+		}
 		reason := headerFailure(one, diff.HeadersOnly)
 		if reason == "" && !diff.HeadersOnly {
 			reason = t.valueFailure(one)
@@ -33,7 +37,7 @@ func (t Tolerance) Check(diff *Diff) []Failure {
 			failures = append(failures, Failure{Path: one.Path, Reason: reason})
 		}
 	}
-	return failures
+	return withDivergence(failures, diff.Divergence)
 }
 
 // byGravity puts what changed first, and last the buffers, of which an ONNX graph has hundreds.

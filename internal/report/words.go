@@ -133,6 +133,9 @@ func settingText(value any, width int) string {
 }
 
 func (s *Side) summary() string {
+	if s.Run != "" {
+		return s.Format + ", " + s.Run
+	}
 	facts := []string{strings.TrimSpace(s.Format + " " + s.DType), counted(s.Parameters, "parameter"), humanize.IBytes(uint64(s.Bytes))}
 	if s.Commit != nil {
 		const shortCommit = 7

@@ -10,6 +10,9 @@ var compareRoutes = map[string]modelEndpoint{
 	"GET /internal/models/{id}/comparison": func(_ *request, m *workspace.Model, _ *model.Node) (any, error) {
 		return m.DescribeComparison()
 	},
+	"GET /internal/models/{id}/run/divergence": func(r *request, m *workspace.Model, _ *model.Node) (any, error) {
+		return m.Divergence(r.Context())
+	},
 	"POST /internal/models/{id}/explain": func(r *request, m *workspace.Model, node *model.Node) (any, error) {
 		return m.ExplainUnder(r.Context(), node, r.text("confirmed") == "true")
 	},

@@ -2,7 +2,6 @@ package validate
 
 import (
 	"context"
-	"slices"
 
 	"github.com/dustin/go-humanize"
 
@@ -34,14 +33,13 @@ func (v *Validator) checkChange(ctx context.Context) (findings []Finding, checke
 		}
 		findings = append(findings, finding)
 	}
-	check := checks[slices.IndexFunc(checks, func(check Check) bool { return check.Code == codeNonFinite })]
-	return check.stamp(findings), checked, nil
+	return stamped(codeNonFinite, findings...), checked, nil
 }
 
 // checkable counts the tensors, but for those of a comparison that have no change.
 func checkable(graph *model.Graph) (count int) {
 	for _, node := range graph.Tensors() {
-		if tensor.WhyUnreadable(node.Tensor) == nil || tensor.IsDamaged(node.Tensor) {
+		if tensor.WhyUnmeasurable(node.Tensor) == nil || tensor.IsDamaged(node.Tensor) {
 			count++
 		}
 	}

@@ -6,7 +6,8 @@ import (
 	"tensormorph/internal/format"
 )
 
-// Check is one kind of finding. With none of its functions, it names what the readers report while a model opens.
+// Check is one kind of finding. With none of its functions, it names what the readers report while a model opens,
+// or what checkRun finds.
 type Check struct {
 	Code string
 	// Severity is that of its findings, unless one is of a sort that is often intended, and so an Info.
@@ -64,6 +65,9 @@ var checks = []Check{
 		Code: "out-of-line", Severity: Warning, ofPeers: findOutOfLine,
 		Summary: "A tensor's RMS is far from that of its peers in the nearest layers.",
 	},
+	{Code: codeFirstNonFinite, Severity: Error, Summary: "The module of a run that made its first NaN or Inf."},
+	{Code: codeInherited, Severity: Info, Summary: "The later captures and steps that hold NaN or Inf too."},
+	{Code: codeNearOverflow, Severity: Warning, Summary: "A capture in F16 is past half of that type's limit."},
 }
 
 // Checks lists the built-in checks. The caller must not change the list.

@@ -34,6 +34,9 @@ type Finding struct {
 	Node *model.Node
 	// Coordinates index Node. Fewer than it has axes name a row, and none the whole.
 	Coordinates []int64
+	// Step is the one of a run whose graph holds Node, and Module the one at fault there. Other findings have neither.
+	Step   *int64
+	Module *string
 	// Omitted is set in a summary: the number of findings that it stands for.
 	Omitted int
 }
@@ -82,6 +85,8 @@ type Report struct {
 	Errors, Warnings, Infos int
 	// Checked counts the tensors whose values were checked, and Tensors all that there are.
 	Checked, Tensors int
+	// Steps counts those of a run that were checked, and Captures all that they hold.
+	Steps, Captures int
 }
 
 // MostOfOneKind is how many findings of one severity and code a report lists, unless it is asked for all.

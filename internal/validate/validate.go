@@ -12,6 +12,8 @@ import (
 	"tensormorph/internal/schedule"
 	"tensormorph/internal/stats"
 	"tensormorph/internal/tql"
+	"tensormorph/internal/trace"
+	"tensormorph/internal/trace/origin"
 )
 
 // Model is what the checks look at.
@@ -25,6 +27,9 @@ type Model struct {
 	Profile func(*model.Node) *stats.Profile
 	// Comparison is nil unless the model is the change between two.
 	Comparison tql.Comparison
+	// Run is nil unless the model is a step of a trace. Survey then keeps what is known of all its steps.
+	Run    *trace.Run
+	Survey *origin.Survey
 }
 
 // Options say what a run looks for.
@@ -35,6 +40,8 @@ type Options struct {
 	HeadersOnly bool
 	// All lists every finding, however many there are of a kind.
 	All bool
+	// OnlyOpenStep keeps the checks of a run from its other steps.
+	OnlyOpenStep bool
 }
 
 // Validator checks one model. It keeps what it has found, so that a run after more has been indexed costs only
@@ -68,6 +75,14 @@ func (v *Validator) Run(ctx context.Context, options Options) (Report, error) {
 		}
 		findings, checked = append(findings, ofValues...), count
 	}
+	var steps []origin.Verdict
+	if v.model.Run != nil && !options.HeadersOnly {
+		ofRun, verdicts, err := v.model.checkRun(ctx, options.OnlyOpenStep)
+		if err != nil {
+			return Report{}, err
+		}
+		findings, steps = append(findings, ofRun...), verdicts
+	}
 	source := tql.Source{Graph: v.model.Graph, Profile: v.model.Profile, Comparison: v.model.Comparison}
 	for _, rule := range options.Rules {
 		if options.HeadersOnly && rule.NeedsValues() {
@@ -81,6 +96,9 @@ func (v *Validator) Run(ctx context.Context, options Options) (Report, error) {
 	}
 	report := newReport(findings, options)
 	report.Checked, report.Tensors = checked, checkable(v.model.Graph)
+	for _, step := range steps {
+		report.Steps, report.Captures = report.Steps+1, report.Captures+step.Captures
+	}
 	return report, nil
 }
 
@@ -101,6 +119,10 @@ func (v *Validator) checkValues(ctx context.Context) (findings []Finding, checke
 		}
 	}
 	for _, node := range v.model.Graph.Tensors() {
+		if isCapture(node) {
+			checked++ // with its whole step
+			continue
+		}
 		subjects := v.subjects(node)
 		found, err := v.checkTensor(ctx, subjects)
 		if err != nil {

@@ -37,6 +37,7 @@ func (m *Model) Describe() api.Model {
 	}
 	if m.pair != nil {
 		described.Sides = []api.Choice{m.pair.a.asChoice(), m.pair.b.asChoice()}
+		described.OfRuns = m.comparesRuns()
 		described.Quantised = slices.ContainsFunc(m.Graph.Tensors(), m.isQuantised)
 		described.Config, described.Metadata = factsOfChanges(m.pair.Alignment.Config), factsOfChanges(m.pair.Alignment.Metadata)
 	}

@@ -17,7 +17,9 @@ import (
 	"tensormorph/internal/compare"
 	"tensormorph/internal/fault"
 	"tensormorph/internal/model"
+	"tensormorph/internal/schedule"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/trace/diverge"
 )
 
 // comparison is what a Model has when it is a pair. The sides are its own, and not among the open models, so that
@@ -27,6 +29,8 @@ type comparison struct {
 	a, b *Model
 	// chosen says that the user gave the options, which then take the place of those that the project holds.
 	chosen atomic.Bool
+	// divergence is where two runs part.
+	divergence *schedule.Memo[struct{}, *diverge.Divergence]
 }
 
 // PairRef is the reference of the comparison of two models.
@@ -69,7 +73,7 @@ func (w *Workspace) openPair(ctx context.Context, refA, refB string, optionsFor 
 		return nil, err
 	}
 	fresh := newModel(w, checkpointOfPair(a, b, pair))
-	fresh.pair, fresh.tokenizer = &comparison{Pair: pair, a: a, b: b}, a.tokenizer
+	fresh.pair, fresh.tokenizer = &comparison{Pair: pair, a: a, b: b, divergence: newDivergenceMemo()}, a.tokenizer
 	m, unwanted := w.adopt(fresh)
 	if unwanted != nil {
 		_ = unwanted.release()
@@ -85,7 +89,7 @@ func (w *Workspace) openSides(ctx context.Context, refA, refB string) (a, b *Mod
 	a, err = w.openSide(ctx, refA)
 	opening.Wait()
 	if err = cmp.Or(err, errB); err == nil {
-		return a, b, nil
+		return inStep(ctx, a, b)
 	}
 	if opened := cmp.Or(a, b); opened != nil {
 		_ = opened.release()

@@ -29,7 +29,10 @@ func (m *Model) Comparison() api.Comparison {
 		Config:    differencesOf(alignment.Config), Metadata: differencesOf(alignment.Metadata),
 		Mapping: m.mapping(), GrownVocabulary: alignment.GrownVocabulary,
 	}
-	if described.Unrelated == "" {
+	if m.comparesRuns() {
+		// Their story is the Divergence.
+		described.Story, described.Unrelated, described.Measured = []string{}, "", m.known.healthOf(m.Graph.Root).Measured
+	} else if described.Unrelated == "" {
 		// The workbench folds a long story, and these must stay in sight.
 		const opening = 2
 		described.Story = slices.Insert(described.Story, min(opening, len(described.Story)), m.quantisationStory()...)

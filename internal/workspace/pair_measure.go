@@ -30,7 +30,7 @@ func (m *Model) recallPair(node *model.Node) *stats.Pair {
 
 func (m *Model) learnPair(node *model.Node, sums *stats.Pair) {
 	var judged *verdict.Verdict
-	if node.Kind == model.KindTensor {
+	if node.Kind == model.KindTensor && !isCaptured(node) {
 		evidence := verdict.Evidence{Match: m.pair.MatchOf(node), Node: node, Pair: *sums}
 		found, explained := verdict.Recall(m.workspace.analyses, evidence)
 		if !explained {

@@ -75,6 +75,11 @@ func (m *Model) Diff(ctx context.Context, request DiffRequest, allow func(tql.Co
 		return nil, err
 	}
 	diff := d.describe()
+	if d.comparesRuns() {
+		if err := d.tellOfRuns(ctx, diff); err != nil {
+			return nil, err
+		}
+	}
 	if request.Tolerance != nil {
 		if err := d.countHidden(ctx, diff, allow); err != nil {
 			return nil, err
@@ -113,6 +118,7 @@ func (d *differ) choose() error {
 			d.nodes, d.stored = append(d.nodes, taken...), append(d.stored, whole)
 		}
 	}
+	d.leaveOutLoneWeights()
 	if len(d.nodes) == 0 && d.scope() != "" {
 		return fault.New(d.Label, "the patterns leave no tensor to compare").WithCure("ignore fewer, or choose more")
 	}
@@ -244,6 +250,9 @@ func (d *differ) evidenceFor(node *model.Node) verdict.Evidence {
 }
 
 func (d *differ) verdictFor(node *model.Node) verdict.Verdict {
+	if isCaptured(node) {
+		return verdict.Verdict{}
+	}
 	if found, known := d.Verdict(node); known && d.Depth != HeadersOnly {
 		return found
 	}

@@ -45,7 +45,7 @@ func (d *differ) tell(diff *report.Diff) {
 	var evidence []verdict.Evidence
 	var verdicts []verdict.Verdict
 	for _, node := range d.stored {
-		if d.sumsOf(node) != nil {
+		if d.sumsOf(node) != nil && !isCaptured(node) {
 			evidence, verdicts = append(evidence, d.evidenceFor(node)), append(verdicts, d.verdictFor(node))
 		}
 	}
@@ -68,7 +68,7 @@ func (d *differ) schemes() (schemes []report.Scheme) {
 func (d *differ) verdictsAmong(nodes []*model.Node) map[verdict.Kind]int {
 	counts := map[verdict.Kind]int{}
 	for _, node := range nodes {
-		if d.sumsOf(node) != nil {
+		if d.sumsOf(node) != nil && !isCaptured(node) {
 			counts[d.verdictFor(node).Kind]++
 		}
 	}
@@ -104,7 +104,7 @@ func (d *differ) reportedTensor(node *model.Node) report.Tensor {
 		Path: node.Path, Address: node.Address, Buffer: node.Buffer,
 		Status: match.Status, Comparable: d.isComparable(node), How: match.How(),
 		Verdict: judged.Kind, Evidence: judged.Evidence, Provisional: judged.Provisional, Rank: judged.Rank,
-		Figures: d.figuresOf(node), IsMatrix: hasMatrices(node),
+		Figures: d.figuresOf(node), IsMatrix: hasMatrices(node), IsCapture: isCaptured(node),
 	}
 	if match.A != nil {
 		side := sideOfMatch(node, compare.PlaneA, []*model.Node{match.A})

@@ -28,7 +28,7 @@ func (m *Model) ReportFile(ctx context.Context, name string) ([]byte, error) {
 }
 
 func (d *differ) illustrate(ctx context.Context, diff *report.Diff) error {
-	if d.Pictures == NoPictures || diff.Total.Pair == nil || diff.Unrelated {
+	if d.Pictures == NoPictures || diff.Total.Pair == nil || diff.Unrelated || d.comparesRuns() {
 		return nil
 	}
 	picture := render.Picture{Title: "Where it changed", Subtitle: d.Label}

@@ -16,7 +16,7 @@ import (
 // changed shares the verdict of its whole.
 func (m *Model) Verdict(node *model.Node) (verdict.Verdict, bool) {
 	sums := m.known.pairOf(node)
-	if node.Kind != model.KindPart || sums == nil || m.pair.MatchOf(node) == nil {
+	if node.Kind != model.KindPart || sums == nil || isCaptured(node) || m.pair.MatchOf(node) == nil {
 		return m.known.verdictOf(node)
 	}
 	if sums.Changed == 0 && sums.NewNonFinite == 0 {
@@ -72,7 +72,7 @@ func (m *Model) unexplained(nodes []*model.Node) []*model.Node {
 	var found []*model.Node
 	seen := map[*model.Node]bool{}
 	for _, node := range nodes {
-		if node = storedTensorOf(node); seen[node] || node.Kind != model.KindTensor || !m.isComparable(node) {
+		if node = storedTensorOf(node); seen[node] || node.Kind != model.KindTensor || !m.isComparable(node) || isCaptured(node) {
 			continue
 		}
 		seen[node] = true
@@ -108,7 +108,7 @@ func (m *Model) inquiry(nodes []*model.Node) (all []verdict.Evidence, wanted []i
 	for _, node := range m.Graph.Tensors() {
 		if isWanted[node] {
 			wanted = append(wanted, len(all))
-		} else if m.known.pairOf(node) == nil || isRemote(node) {
+		} else if m.known.pairOf(node) == nil || isRemote(node) || isCaptured(node) {
 			continue
 		}
 		all = append(all, m.evidenceOf(node))

@@ -117,23 +117,11 @@ func (m *Model) Select(glob string) ([]*model.Node, error) {
 	if glob == "" {
 		return valuesUnder(m.Graph.Root), nil
 	}
-	if node, ok := m.Graph.Find(glob); ok {
-		return valuesUnder(node), nil
+	if found, err := selectIn(m.Graph, glob); err != nil || len(found) > 0 {
+		return found, err
 	}
-	pattern, err := text.Glob(glob)
-	if err != nil {
-		return nil, fault.New(glob, "not a valid pattern").WithCure("write ranges from low to high, as in [0-3]")
-	}
-	var found []*model.Node
-	m.Graph.Root.Walk(func(node *model.Node) bool {
-		matches := pattern.MatchString(node.Name) || pattern.MatchString(node.Path) || pattern.MatchString(node.Address)
-		if matches {
-			found = append(found, valuesUnder(node)...)
-		}
-		return !matches
-	})
-	if len(found) > 0 {
-		return found, nil
+	if _, isEmptyGroup := m.Graph.Find(glob); isEmptyGroup {
+		return nil, nil
 	}
 	if !strings.ContainsAny(glob, "*?[") {
 		if _, err := m.Node(glob); err != nil {
@@ -142,4 +130,23 @@ func (m *Model) Select(glob string) ([]*model.Node, error) {
 	}
 	return nil, fault.New(glob, "no tensor matches").
 		WithCure("a pattern must match a whole name, so it may need a * at either end, and `tmorph info` lists the names")
+}
+
+// selectIn is Select, but a glob that matches nothing is no error.
+func selectIn(graph *model.Graph, glob string) (found []*model.Node, err error) {
+	if node, ok := graph.Find(glob); ok {
+		return valuesUnder(node), nil
+	}
+	pattern, err := text.Glob(glob)
+	if err != nil {
+		return nil, fault.New(glob, "not a valid pattern").WithCure("write ranges from low to high, as in [0-3]")
+	}
+	graph.Root.Walk(func(node *model.Node) bool {
+		matches := pattern.MatchString(node.Name) || pattern.MatchString(node.Path) || pattern.MatchString(node.Address)
+		if matches {
+			found = append(found, valuesUnder(node)...)
+		}
+		return !matches
+	})
+	return found, nil
 }

@@ -20,13 +20,23 @@ type checking struct {
 	validator *validate.Validator
 }
 
-// Validate checks the headers, and the values of what is indexed. It downloads nothing.
+// Validate checks the headers, and the values of what is indexed. Of a run it checks every step, or the one that its
+// reference names. It downloads nothing.
 func (m *Model) Validate(ctx context.Context, options validate.Options) (validate.Report, error) {
+	options.OnlyOpenStep = m.namesStep()
+	return m.check(ctx, options)
+}
+
+func (m *Model) check(ctx context.Context, options validate.Options) (validate.Report, error) {
 	m.checking.once.Do(func() {
-		m.checking.validator = validate.New(validate.Model{
+		checked := validate.Model{
 			Graph: m.Graph, Findings: m.Findings, Profile: m.known.profileOf, Comparison: m.Source().Comparison,
 			Index: m.workspace.index, Scheduler: m.workspace.scheduler,
-		})
+		}
+		if m.tracing != nil {
+			checked.Run, checked.Survey = m.Run(), &m.tracing.shared.survey
+		}
+		m.checking.validator = validate.New(checked)
 	})
 	ctx = schedule.WithPriority(ctx, schedule.Analysis)
 	if m.pair != nil && !options.HeadersOnly {
@@ -44,23 +54,25 @@ func RulesFile(chosen string) string {
 }
 
 // Problems is Validate for the workbench. The rules are read anew each time, and bad ones stop no other check.
+// A run is checked in all its steps, so that going to another loses no finding.
 func (m *Model) Problems(ctx context.Context, rulesFile string) (api.Validation, error) {
 	answer := api.Validation{Findings: []api.Finding{}, RulesFile: RulesFile(rulesFile)}
 	rules, err := m.rereadRules(answer.RulesFile)
 	if err != nil {
 		answer.RulesProblem = new(ProblemOf(err))
 	}
-	report, err := m.Validate(ctx, validate.Options{Rules: rules})
+	report, err := m.check(ctx, validate.Options{Rules: rules})
 	if err != nil {
 		return api.Validation{}, err
 	}
 	answer.Rules, answer.Checked, answer.Tensors = len(rules), report.Checked, report.Tensors
+	answer.Steps = report.Steps
 	answer.Errors, answer.Warnings, answer.Infos = report.Errors, report.Warnings, report.Infos
 	for _, found := range report.Findings {
 		finding := api.Finding{
 			Severity: string(found.Severity), Code: found.Code, Problem: ProblemOf(&found.Problem), Reference: found.Reference(),
 		}
-		finding.Problem.Subject = found.Subject()
+		finding.Problem.Subject, finding.Step = found.Subject(), found.Step
 		if found.Node != nil {
 			finding.Address = found.Node.Address
 		}
@@ -106,6 +118,9 @@ type OfferedFinding struct {
 	Address     string  `json:"address"`
 	Coordinates []int64 `json:"coordinates"`
 	Omitted     int     `json:"omitted,omitempty"`
+	// Step and Module are present in a finding on a run.
+	Step   *int64  `json:"step,omitempty"`
+	Module *string `json:"module,omitempty"`
 }
 
 // OfferValidation puts a report into the form for programs.
@@ -117,7 +132,7 @@ func OfferValidation(origin Origin, report validate.Report) Validation {
 	for i, found := range report.Findings {
 		offered.Findings[i] = OfferedFinding{
 			Severity: string(found.Severity), Code: found.Code, Name: found.Name(), Message: found.Problem.Error(),
-			Coordinates: found.Coordinates, Omitted: found.Omitted,
+			Coordinates: found.Coordinates, Omitted: found.Omitted, Step: found.Step, Module: found.Module,
 		}
 		if found.Node != nil {
 			offered.Findings[i].Address = found.Node.Address

@@ -3,6 +3,7 @@ import './project';
 import './compare';
 import './export';
 import './history';
+import './runtime/faults';
 import './runtime/live';
 import { recipePanel } from './morph';
 import { consolePanel } from './panels/console/Console';

@@ -2086,7 +2086,7 @@ export interface CourseLine {
   address: string;
   label: string;
   /** Values has the greatest figure in each span, or −1 if there is none, and Steps the step that has it. */
-  values: float32[];
+  values: number[];
   steps: number[];
   /** NonFinite has the first step of each span with a NaN or an Inf, or −1. */
   nonFinite: number[];

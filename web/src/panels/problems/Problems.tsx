@@ -2,7 +2,7 @@ import './problems.css';
 import { signal } from '@preact/signals';
 import type { JSX } from 'preact';
 import type { Finding, Validation } from '../../api/types';
-import { inspection } from '../../context';
+import { goToFinding } from '../../runtime/faults';
 import { formatCount, formatPlural, formatSentence } from '../../ui/format';
 import { Icon } from '../../ui/Icon';
 import { Switch } from '../../ui/Switch';
@@ -26,7 +26,7 @@ function FindingRow({ finding, isSelected }: { finding: Finding; isSelected: boo
       aria-current={isSelected}
       aria-disabled={!reference}
       data-item
-      onClick={() => reference && inspection.select(reference)}
+      onClick={() => void goToFinding(finding)}
     >
       <span class={`finding-severity ${severity}`}>
         {severity !== 'info' && <Icon name={severity} />}
@@ -42,7 +42,10 @@ function FindingRow({ finding, isSelected }: { finding: Finding; isSelected: boo
 }
 
 /** Says how much has been checked, so that a short list promises no more than is known. */
-function describeChecks({ checked, tensors }: Validation): string {
+function describeChecks({ checked, tensors, steps }: Validation): string {
+  if (steps && checked === tensors) {
+    return `Every capture of ${formatPlural(steps, 'step')} is checked.`;
+  }
   if (checked === tensors) {
     return 'The headers and every tensor are checked.';
   }
@@ -99,7 +102,9 @@ function Problems({ model, detail }: Subject): JSX.Element {
           <FindingRow
             key={JSON.stringify([finding.code, finding.reference, finding.problem])}
             finding={finding}
-            isSelected={finding.address === detail.node.address}
+            isSelected={
+              finding.address === detail.node.address && (finding.step ?? model.run?.step) === model.run?.step
+            }
           />
         ))}
         {findings.length === 0 && <p class="finding muted">{isPartial ? `${none} so far.` : `${none}.`}</p>}

@@ -5,6 +5,7 @@ import type { Model } from '../../api/types';
 import { useComparison } from '../../compare/pair';
 import { Counts, SideNames, Story } from '../../compare/Summary';
 import type { Subject } from '../../panels/registry';
+import { DivergenceStory } from '../../runtime/DivergenceStory';
 import { useGauged } from '../../space/gauge/useGauged';
 import { Loading, ProblemNote, ProblemState } from '../../ui/states';
 import { cssOf, DARK } from '../heatmap/color/colors';
@@ -57,7 +58,7 @@ export function ChangeMapView({ model, detail }: Subject): JSX.Element {
   return (
     <div class="pair-view">
       <SideNames comparison={comparison} />
-      <Story model={model} comparison={comparison} />
+      {model.ofRuns ? <DivergenceStory model={model} /> : <Story model={model} comparison={comparison} />}
       <Counts comparison={comparison} />
       <Changes model={model} />
       <Ranking model={model} group={detail.tensor ? model.root : detail.node} />
