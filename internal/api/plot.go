@@ -101,7 +101,7 @@ type Profile struct {
 	// Unit is that of the figure, as in the table of metrics. It may be empty for an expression.
 	Unit    string `json:"unit"`
 	Over    string `json:"over" tstype:"'layers' | 'experts'"`
-	Tensors string `json:"tensors" tstype:"'matrices' | 'vectors' | 'all'"`
+	Tensors string `json:"tensors" tstype:"'matrices' | 'vectors' | 'all' | 'captures'"`
 	// Within is the path of the stack or layer that the profile keeps to, or empty.
 	Within     string `json:"within"`
 	HasExperts bool   `json:"hasExperts"`

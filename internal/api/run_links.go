@@ -102,7 +102,7 @@ type CourseLine struct {
 	Address string `json:"address"`
 	Label   string `json:"label"`
 	// Values has the greatest figure in each span, or −1 if there is none, and Steps the step that has it.
-	Values []float32 `json:"values"`
+	Values []float32 `json:"values" tstype:"number[]"`
 	Steps  []int64   `json:"steps"`
 	// NonFinite has the first step of each span with a NaN or an Inf, or −1.
 	NonFinite []int64 `json:"nonFinite"`

@@ -21,15 +21,15 @@ func analyzeCommand(s *session) *cobra.Command {
 	command := &cobra.Command{
 		Use:     "analyze",
 		Aliases: []string{"analyse"},
-		Short:   "Find singular values, principal components or similar units",
+		Short:   "Find singular values, principal components, similar units or experts' loads",
 		Long: "Run explicit analysis. A high cost is stated first, results are kept for next time, and an estimate is\n" +
 			"marked with ≈.",
 		Args: cobra.ArbitraryArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			return wrongCall(command, "it takes spectrum, components, similarity or experts first")
+			return wrongCall(command, "it takes spectrum, components, similarity, experts or routing first")
 		},
 	}
-	for _, one := range []*cobra.Command{spectrumCommand(s), componentsCommand(s), similarityCommand(s), expertsCommand(s)} {
+	for _, one := range []*cobra.Command{spectrumCommand(s), componentsCommand(s), similarityCommand(s), expertsCommand(s), routingCommand(s)} {
 		s.addJSONFlag(one)
 		s.addYesFlag(one)
 		command.AddCommand(one)

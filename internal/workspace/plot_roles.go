@@ -15,6 +15,7 @@ import (
 const (
 	overLayers, overExperts                = "layers", "experts"
 	onlyMatrices, onlyVectors, everyTensor = "matrices", "vectors", "all"
+	onlyCaptures                           = "captures"
 )
 
 // Addresses are read, not the tree, since the parts of a stack have no expert above them.
@@ -91,6 +92,11 @@ type lineup struct {
 }
 
 func (m *Model) lineupOf(node *model.Node, request api.ProfileRequest, filter *Filter) lineup {
+	if members, capture := m.capturesBeside(node); len(members) > 0 {
+		members = slices.DeleteFunc(members, func(s seated) bool { return !filter.holds(s.Node) })
+		own := map[*model.Node]bool{capture: true}
+		return lineup{members: members, over: overLayers, tensors: onlyCaptures, within: m.Graph.Root, own: own}
+	}
 	own := seatedUnder(node)
 	l := lineup{over: request.Over, tensors: request.Tensors, within: m.Graph.Root, own: map[*model.Node]bool{}}
 	for _, member := range own {

@@ -32,6 +32,9 @@ import { NotesSection } from './NotesSection';
 import { PinsSection } from './PinsSection';
 import { RegionSection } from './RegionSection';
 import { RemoteFigures, RemoteTokens } from './RemoteSections';
+import { ChannelsSection } from './run/ChannelsSection';
+import { ExpertSection } from './run/ExpertSection';
+import { ModuleSection } from './run/ModuleSection';
 import { ScalarSection } from './ScalarSection';
 import { SelectionSection } from './SelectionSection';
 import { traitsOf } from './storage';
@@ -192,6 +195,9 @@ function Inspector({ model, detail }: Subject): JSX.Element {
         <RegionSection model={model} detail={detail} region={selection.region} whole={figures.value} />
       )}
       {node.match && <MatchSections node={node} match={node.match} figures={hasFigures ? figures.value : undefined} />}
+      <ExpertSection model={model} detail={detail} />
+      <ChannelsSection model={model} detail={detail} />
+      <ModuleSection model={model} detail={detail} />
       <StepsSection model={model} detail={detail} />
       <QuantisationSection model={model} detail={detail} />
       <ParentsSection model={model} detail={detail} />

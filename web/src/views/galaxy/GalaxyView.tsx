@@ -4,12 +4,15 @@ import { useLayoutEffect, useMemo, useState } from 'preact/hooks';
 import { useAnswer } from '../../api/answer';
 import { ExpertsApi } from '../../api/galaxy';
 import type { ExpertLayer, Galaxy, Roster } from '../../api/types';
+import { inspection } from '../../context';
 import type { Subject } from '../../panels/registry';
 import { Space } from '../../space/Space';
 import { Empty, Loading, ProblemState } from '../../ui/states';
 import { useRequest, Waiting } from '../analysis/OnRequest';
 import { FigureSelect } from '../plots/FigureSelect';
 import { ChoiceSwitch } from '../plots/parts';
+import { RoutingView } from '../routing/RoutingView';
+import { arrangement } from '../routing/settings';
 import { Distortion, Key } from './Key';
 import { useShownLayer } from './layer';
 import { LinksLayer } from './links';
@@ -29,6 +32,7 @@ function Controls({ layers, shown }: { layers: Layers; shown: ExpertLayer }): JS
   };
   return (
     <>
+      {inspection.model.value?.run && <ChoiceSwitch choice={arrangement} value="similarity" />}
       <span class="gauge-choice galaxy-layer">
         <select
           class="field"
@@ -133,7 +137,7 @@ function Finding(): JSX.Element {
 }
 
 /** A layer's experts, placed by how alike they are. */
-export function GalaxyView({ model, detail }: Subject): JSX.Element {
+function Similarity({ model, detail }: Subject): JSX.Element {
   const ask = async (signal: AbortSignal) => ({ of: model.id, layers: await new ExpertsApi(model.id).layers(signal) });
   const { value, problem, retry } = useAnswer([model.id], ask);
   if (problem) {
@@ -154,4 +158,12 @@ export function GalaxyView({ model, detail }: Subject): JSX.Element {
     );
   }
   return <Experts key={model.id} model={model} detail={detail} layers={[first, ...others]} />;
+}
+
+/** The experts by their weights, or for a run by its routing. */
+export function GalaxyView(subject: Subject): JSX.Element {
+  const { run } = subject.model;
+  const similarity = <Similarity {...subject} />;
+  const showsRouting = run && (arrangement.value === 'routing' || !run.weights);
+  return showsRouting ? <RoutingView model={subject.model} otherwise={similarity} /> : similarity;
 }

@@ -1,4 +1,5 @@
 import './settings';
+import '../routing/settings';
 import { isPair } from '../../compare/pair';
 import { expressionOf } from '../../context/spot';
 import { deferred } from '../../space/deferred';

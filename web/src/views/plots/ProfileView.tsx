@@ -10,6 +10,7 @@ import { Legend, type LegendEntry } from '../../ui/chart/Legend';
 import { formatCount, formatPlural } from '../../ui/format';
 import { Empty, ProblemNote } from '../../ui/states';
 import { useRequest } from '../analysis/OnRequest';
+import { along } from '../course/settings';
 import { offers } from './commands';
 import { FigureSelect } from './FigureSelect';
 import { figureOf } from './figures';
@@ -136,9 +137,10 @@ export function ProfileView({ model, detail: { node } }: Subject): JSX.Element {
 
   const tools = (
     <>
+      {model.run && <ChoiceSwitch choice={along} />}
       <FigureSelect label="Figure" value={metric.id} onChange={(id) => metricParam.set(id)} />
       {shown?.hasExperts && <ChoiceSwitch choice={over} value={shown.over} />}
-      <ChoiceSwitch choice={kinds} value={shown?.tensors} />
+      {shown?.tensors !== 'captures' && <ChoiceSwitch choice={kinds} value={shown?.tensors} />}
       <ChoiceSwitch choice={profileAxis} value={profileAxis.chosen ?? (shown && usualAxis(shown))} />
     </>
   );

@@ -1,9 +1,9 @@
 import './commands';
 import type { Detail } from '../../api/types';
 import { expressionOf } from '../../context/spot';
+import { ProfileOrCourse } from '../course/CourseView';
 import type { View } from '../registry';
 import { DistributionView } from './DistributionView';
-import { ProfileView } from './ProfileView';
 import { SignalView } from './SignalView';
 import { SpectrumView } from './SpectrumView';
 
@@ -21,6 +21,13 @@ export const plotViews: View[] = [
     Component: DistributionView,
   },
   { id: 'signal', title: 'Signal', dimension: '1D', applies: isTensor, needsValues: true, Component: SignalView },
-  { id: 'profile', title: 'Profile', dimension: '1D', applies: isInModel, needsValues: false, Component: ProfileView },
+  {
+    id: 'profile',
+    title: 'Profile',
+    dimension: '1D',
+    applies: isInModel,
+    needsValues: false,
+    Component: ProfileOrCourse,
+  },
   { id: 'spectrum', title: 'Spectrum', dimension: '1D', applies: isMatrix, needsValues: true, Component: SpectrumView },
 ];
