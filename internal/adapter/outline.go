@@ -32,7 +32,7 @@ type weightSite struct {
 // site is where a module's captures go.
 type site struct {
 	levels []model.Level
-	// host holds the submodules that have no parameters. It is levels, but for a module that only wraps others.
+	// host holds the submodules that have no parameters. It is levels, but for one that wraps a weight or a whole model.
 	host []model.Level
 	// weight is that of a module which is one projection or norm of a table.
 	weight *pattern
@@ -147,17 +147,38 @@ func (o *Outline) settle(module string, held *site, owners map[string]string) *s
 		if owner == module {
 			return held
 		}
-		if strings.HasPrefix(owner, module+".") && held.weight != nil {
-			held.host = held.levels[:len(held.levels)-1]
-		}
-		return &site{levels: o.ownGroup(module, held.host), host: held.host, stack: held.stack}
+		return o.beside(module, held, strings.HasPrefix(owner, module+"."))
 	}
 	parent := o.nearestAbove(module)
 	levels := o.byItsName(module)
 	if levels == nil || o.taken[model.AddressOf(levels)] {
 		levels = o.ownGroup(module, parent.host)
 	}
+	if own := &levels[len(levels)-1]; beforeLayers[own.Label] && !liesInLayer(levels) {
+		own.Rank = rankInput
+	}
 	return &site{levels: levels, host: levels, stack: parent.stack}
+}
+
+// beside places a module whose group another one owns.
+func (o *Outline) beside(module string, held *site, wrapsOwner bool) *site {
+	host := held.levels
+	wrapsWeight := wrapsOwner && held.weight != nil
+	if wrapsWeight {
+		host = host[:len(host)-1]
+	}
+	levels := o.ownGroup(module, host)
+	switch own := &levels[len(host)]; {
+	case !liesInLayer(host):
+		own.Rank, own.Turn = rankOutput, -1 // it is the body of a model, which ends before the head
+	case !wrapsWeight:
+		host = levels
+	}
+	return &site{levels: levels, host: host, stack: held.stack}
+}
+
+func liesInLayer(levels []model.Level) bool {
+	return slices.ContainsFunc(levels, func(level model.Level) bool { return level.Kind == model.KindLayer })
 }
 
 func (o *Outline) nearestAbove(module string) *site {
@@ -201,8 +222,7 @@ func (o *Outline) ownGroup(module string, host []model.Level) []model.Level {
 			text += strconv.Itoa(count)
 		}
 	}
-	inLayer := slices.ContainsFunc(host, func(level model.Level) bool { return level.Kind == model.KindLayer })
-	level := wordLevel(text, hintFor(text, inLayer))
+	level := wordLevel(text, hintFor(text, liesInLayer(host)))
 	level.Name = module
 	if len(host) > 0 {
 		level.Block = blockWithin(host[len(host)-1].Block, level.Block)
@@ -213,6 +233,10 @@ func (o *Outline) ownGroup(module string, host []model.Level) []model.Level {
 	return append(slices.Clip(host), level)
 }
 
-var activations = setOf("act act_fn activation activation_fn intermediate_act_fn gelu relu")
+// Words for modules that have no parameters to place them by.
+var (
+	activations  = setOf("act act_fn activation activation_fn intermediate_act_fn gelu relu")
+	beforeLayers = setOf("rotary_emb drop emb_dropout")
+)
 
 func parentModule(name string) string { return name[:max(0, strings.LastIndexByte(name, '.'))] }

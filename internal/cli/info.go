@@ -109,6 +109,8 @@ func remark(node *model.Node) string {
 		return "no values: " + fault.From(why).Cause
 	case node.IsState():
 		return "buffer"
+	case node.Capture != nil && node.Bytes == 0 && len(node.Notes) > 0:
+		return "same as " + node.Notes[0].Text
 	case node.TiedTo != nil:
 		return "tied to " + node.TiedTo.Name
 	case node.Inferred:

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"tensormorph/internal/adapter"
+	"tensormorph/internal/format"
 	"tensormorph/internal/format/tmrun"
 	"tensormorph/internal/model"
 	"tensormorph/internal/tensor"
@@ -60,16 +61,17 @@ func (t *Trace) Of(step *tmrun.Recorded, label string) *Run {
 
 // countSharedBytesOnce is for a module's output and the next one's input, which the file holds once.
 func (r *Run) countSharedBytesOnce() {
-	seen := map[int64]bool{}
+	first := map[int64]*model.Node{}
 	for i, node := range r.inOrder {
 		offset := max(r.Step.Captures[i].Values, r.Step.Captures[i].Tiles)
-		if seen[offset] {
-			for above := node.Parent; above != nil; above = above.Parent {
-				above.Bytes -= node.Bytes
-			}
-			node.Bytes = 0
+		if first[offset] == nil || offset == 0 {
+			first[offset] = node
+			continue
 		}
-		seen[offset] = true
+		for above := node.Parent; above != nil; above = above.Parent {
+			above.Bytes -= node.Bytes
+		}
+		node.Bytes, node.Notes = 0, []format.Note{{Label: "Same tensor as", Text: first[offset].Name}}
 	}
 }
 
