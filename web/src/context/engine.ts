@@ -28,7 +28,8 @@ export class Engine {
     for (;;) {
       asked = false;
       await this.poll();
-      const working = !this.lost.value && Boolean(this.status.value?.tasks.length);
+      const status = this.lost.value ? undefined : this.status.value;
+      const working = status?.tasks.length || status?.live.probes.some(({ state }) => /running|pausing/.test(state));
       if (!working && !asked && requestsOut.value === 0) {
         await new Promise<void>((resolve) => {
           wake = resolve;
@@ -48,7 +49,8 @@ export class Engine {
     }
   }
 
-  private async poll(): Promise<void> {
+  /** Asks for the status at once. */
+  async poll(): Promise<void> {
     try {
       const [status, start] = await Promise.all([api.status(), this.start.value ? undefined : api.start()]);
       batch(() => {

@@ -1,0 +1,23 @@
+import { effect, untracked } from '@preact/signals';
+import { stageId } from '../../frame/areas';
+import { activeLayout } from '../../frame/Dock';
+import { runtimePanelId } from '../state';
+
+/** Brings the live controls on screen as soon as there is a dock, and leaves the keyboard with the view. */
+export function showRuntimePanel(): void {
+  let isDone = false;
+  const stop = effect(() => {
+    const layout = activeLayout.value;
+    if (!layout || isDone) {
+      return;
+    }
+    isDone = true;
+    untracked(() => {
+      if (!layout.visible.peek().has(runtimePanelId)) {
+        layout.focus(runtimePanelId);
+        layout.focus(stageId);
+      }
+    });
+    queueMicrotask(() => stop());
+  });
+}
