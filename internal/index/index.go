@@ -49,6 +49,9 @@ func New(root string, scheduler *schedule.Scheduler, backend compute.Backend) *I
 	}
 }
 
+// Close ends the writing of files.
+func (x *Index) Close() { x.ledgers.Close() }
+
 // WriteError is the first failure to write the index's files, if any. It costs only speed.
 func (x *Index) WriteError() error { return x.ledgers.WriteError() }
 

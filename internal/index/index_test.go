@@ -191,6 +191,16 @@ func TestUnwritableCacheChangesOnlySpeed(t *testing.T) {
 	}
 }
 
+func TestAClosedIndexWritesNothing(t *testing.T) {
+	root := t.TempDir()
+	x := newIndex(root, 2)
+	x.Close()
+	readAll(t, x, newSample(5, 200, 200))
+	if written, _ := filepath.Glob(filepath.Join(root, "*")); len(written) > 0 || x.WriteError() != nil {
+		t.Errorf("it wrote %v, and says %v", written, x.WriteError())
+	}
+}
+
 func TestSeveralProcessesShareTheFiles(t *testing.T) {
 	root := t.TempDir()
 	var samples []sample

@@ -143,7 +143,7 @@ func (l *Ledger[R]) Save(k Key, record R, frames ...func(out []byte) []byte) {
 		*buffer = appendFrame(*buffer, frameSeed(k, number), fill)
 	}
 	r := &entry[R]{record: record}
-	if err := l.write(k, r, *buffer); err != nil {
+	if err := l.write(k, r, *buffer); err != nil && !errors.Is(err, os.ErrClosed) {
 		l.shelf.writeError.CompareAndSwap(nil, &err)
 	}
 	l.remember(k, r)
@@ -152,6 +152,11 @@ func (l *Ledger[R]) Save(k Key, record R, frames ...func(out []byte) []byte) {
 func frameSeed(k Key, frame int) uint64 { return k.Lo + uint64(frame) }
 
 func (l *Ledger[R]) write(k Key, r *entry[R], tiles []byte) (err error) {
+	l.shelf.closing.RLock()
+	defer l.shelf.closing.RUnlock()
+	if l.shelf.closed {
+		return os.ErrClosed
+	}
 	l.writing.Lock()
 	defer l.writing.Unlock()
 	if err := os.MkdirAll(l.folder, 0o755); err != nil {

@@ -32,6 +32,10 @@ type Shelf[R any] struct {
 
 	ledgers    sync.Map // source → func() *Ledger[R]
 	writeError atomic.Pointer[error]
+
+	// closing is shared by the writes under way.
+	closing sync.RWMutex
+	closed  bool
 }
 
 // NewShelf keeps ledgers under root.
@@ -52,6 +56,13 @@ func (s *Shelf[R]) Of(source string) *Ledger[R] {
 func (s *Shelf[R]) Discard(source string) {
 	_ = os.RemoveAll(s.Of(source).Folder()) // what stays is pruned in time
 	s.ledgers.Delete(source)
+}
+
+// Close waits for the writes under way, and keeps later records in memory. Work that was cancelled may still save one.
+func (s *Shelf[R]) Close() {
+	s.closing.Lock()
+	defer s.closing.Unlock()
+	s.closed = true
 }
 
 // WriteError is the first failure to write any of the ledgers. It costs only speed.

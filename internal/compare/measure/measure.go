@@ -46,6 +46,9 @@ func (s *Store) UseIndex(x *index.Index) { s.index = x }
 
 func (s *Store) leavesToIndex(o Operands) bool { return s.index != nil && o.AreSame() }
 
+// Close ends the writing of files.
+func (s *Store) Close() { s.ledgers.Close() }
+
 // WriteError is the first failure to write the store's files, if any. It costs only speed.
 func (s *Store) WriteError() error { return s.ledgers.WriteError() }
 
