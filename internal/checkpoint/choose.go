@@ -170,6 +170,11 @@ func (c *catalogue) noWeights() error {
 		reason := fault.From(c.stale)
 		return fault.New(subject, "no weights are cached (%s)", reason.Cause).WithCure("%s", reason.Cure)
 	}
+	for _, entry := range c.entries {
+		if c.holds(entry.Path) && IsRunFile(entry.Path) {
+			return fault.New(subject, "holds no weights, but the runtime trace %s", entry.Path).WithCure("name that file")
+		}
+	}
 	return fault.New(subject, "holds no weights in a format that tmorph reads (%s)", formatNames()).
 		WithCure("name the folder that holds the weights, or the file itself")
 }

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"math"
 	"slices"
 	"strconv"
 	"sync"
@@ -21,21 +22,33 @@ func (m *Model) runTokens() *api.RunTokens {
 	if tokens == nil || len(tokens.IDs) == 0 {
 		return nil
 	}
-	past := m.tracing.shared.spoken.before(m.lifetime, run.Probe, run.Step.Step)
 	described := &api.RunTokens{Past: tokens.Past}
-	for row, own := range textsOf(tokens) {
-		texts := slices.Concat(past[row], own)
-		padding := make([]bool, len(texts))
-		if row < len(tokens.Mask) {
-			// A mask may cover the cache or not. Either way it ends with the step's last token.
-			mask := tokens.Mask[row]
-			for back := 1; back <= min(len(mask), len(padding)); back++ {
-				padding[len(padding)-back] = mask[len(mask)-back] == 0
+	for _, ids := range tokens.IDs {
+		length := int(tokens.Past) + len(ids)
+		described.Texts = append(described.Texts, slices.Repeat([]string{unknownToken}, length))
+		described.Padding = append(described.Padding, make([]bool, length))
+	}
+	m.tracing.shared.spoken.fillCache(m.lifetime, described, run.Probe, run.Step.Number)
+	fillTokens(described, tokens, math.MaxInt)
+	return described
+}
+
+// fillTokens writes one step's tokens in their places, as far as those lie before end.
+func fillTokens(all *api.RunTokens, tokens *tmrun.Tokens, end int) {
+	for row, texts := range textsOf(tokens) {
+		rowEnd := min(end, len(all.Texts[row]))
+		copy(all.Texts[row][tokens.Past:rowEnd], texts)
+		if row >= len(tokens.Mask) {
+			continue
+		}
+		// A mask may cover the cache or not. Either way it ends with the step's last token.
+		first := int(tokens.Past) + len(texts) - len(tokens.Mask[row])
+		for i, attended := range tokens.Mask[row] {
+			if place := first + i; place >= 0 && place < rowEnd {
+				all.Padding[row][place] = attended == 0
 			}
 		}
-		described.Texts, described.Padding = append(described.Texts, texts), append(described.Padding, padding)
 	}
-	return described
 }
 
 // textsOf writes a token that has no text as its id.
@@ -61,29 +74,22 @@ type spokenTokens struct {
 	byStep map[int64]*tmrun.Tokens
 }
 
-// before is the texts of the tokens in a step's KV cache, which the steps before it were given.
-func (s *spokenTokens) before(ctx context.Context, probe trace.RuntimeProbe, step *tmrun.Step) [][]string {
-	texts := make([][]string, len(step.Tokens.IDs))
-	for row := range texts {
-		texts[row] = slices.Repeat([]string{unknownToken}, int(step.Tokens.Past))
-	}
+// fillCache writes the tokens of a step's KV cache, which the steps before it were given.
+func (s *spokenTokens) fillCache(ctx context.Context, all *api.RunTokens, probe trace.RuntimeProbe, step int64) {
 	steps := probe.Steps()
-	place, _ := slices.BinarySearch(steps, step.Number)
-	end := step.Tokens.Past
+	place, _ := slices.BinarySearch(steps, step)
+	end := all.Past
 	for _, number := range slices.Backward(steps[max(0, place-mostRecalled):place]) {
 		if end == 0 {
-			break
+			return
 		}
 		earlier := s.of(ctx, probe, number)
-		if earlier == nil || len(earlier.IDs) != len(texts) || earlier.Past >= end {
-			break
+		if earlier == nil || len(earlier.IDs) != len(all.Texts) || earlier.Past >= end {
+			return
 		}
-		for row, own := range textsOf(earlier) {
-			copy(texts[row][earlier.Past:end], own)
-		}
+		fillTokens(all, earlier, int(end))
 		end = earlier.Past
 	}
-	return texts
 }
 
 // of is nil for a step that has no tokens, or cannot be read.

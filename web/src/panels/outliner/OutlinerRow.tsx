@@ -22,6 +22,9 @@ function describeParameters(node: Node): string {
   if (node.kind === 'plane') {
     return 'A plane, from which the tensor above is computed';
   }
+  if (node.captured) {
+    return 'Captured while the model ran';
+  }
   return node.buffer ? 'A buffer, which is not learned' : formatPlural(node.parameters, 'parameter');
 }
 
@@ -29,7 +32,14 @@ function briefSize(node: Node): string {
   if (node.kind === 'plane') {
     return node.dtype;
   }
-  return node.buffer ? 'buffer' : formatCompact(node.parameters);
+  if (node.captured) {
+    return formatCompact(node.shape.reduce((count, length) => count * length, 1));
+  }
+  if (node.buffer) {
+    return 'buffer';
+  }
+  // A run without its weights has no parameters at all.
+  return node.parameters === 0 && node.bytes > 0 ? formatBytes(node.bytes) : formatCompact(node.parameters);
 }
 
 function describeSize(node: Node): string {
