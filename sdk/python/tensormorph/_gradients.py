@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Iterable
 from functools import partial
 
@@ -14,6 +15,8 @@ from ._tensors import obstacle
 
 # A gradient's module, call, kind and part.
 _Name = tuple[str, int, str, str]
+_Hook = Callable[[torch.Tensor | None], None]
+_MOST_SENTRIES = 64
 
 
 class Gradients:
@@ -25,14 +28,14 @@ class Gradients:
         self._handles: list[RemovableHandle] = []
         self._parameters: set[_Name] = set()
         self._arrived: set[_Name] = set()
-
-    @property
-    def arrived(self) -> bool:
-        """Whether a backward pass has reached the open step."""
-        return bool(self._arrived)
+        self._step = 0
+        # On the outputs of the last few steps, to notice a backward pass that comes after their end.
+        self._sentries: deque[RemovableHandle] = deque()
 
     def watch(self, sightings: Iterable[Sighting]) -> None:
         """A hook gets the gradient by the values as they are now, whatever is done to them in place later."""
+        if not torch.is_grad_enabled():
+            return
         for sighting in sightings:
             tensor = sighting.tensor
             if not tensor.requires_grad or obstacle(tensor):
@@ -56,16 +59,35 @@ class Gradients:
                     self._parameters.add(name)
                     self._hook(parameter, partial(self._see, name))
 
-    def release(self) -> None:
+    def watch_for_lateness(self, outputs: Iterable[torch.Tensor]) -> None:
+        for output in outputs:
+            if output.grad_fn is not None and not obstacle(output):
+                self._sentries.append(_register(output, partial(self._note_if_late, self._step)))
+        while len(self._sentries) > _MOST_SENTRIES:
+            self._sentries.popleft().remove()
+
+    def end_step(self) -> None:
+        self._step += 1
         for handle in self._handles:
             handle.remove()
         self._handles.clear()
         self._parameters.clear()
         self._arrived.clear()
 
-    def _hook(self, tensor: torch.Tensor, hook: Callable[[torch.Tensor | None], None]) -> None:
-        # Otherwise torch.save warns that it leaves the hook out.
-        self._handles.append(tensor.register_hook(torch.utils.hooks.unserializable_hook(hook)))
+    def release(self) -> None:
+        self.end_step()
+        while self._sentries:
+            self._sentries.pop().remove()
+
+    def _hook(self, tensor: torch.Tensor, hook: _Hook) -> None:
+        self._handles.append(_register(tensor, hook))
+
+    def _note_if_late(self, step: int, _gradient: torch.Tensor | None) -> None:
+        if step != self._step:
+            self._recorder.note(
+                "The backward pass also went through an earlier step. That step has no gradients of its own, "
+                "and its share of the parameters' gradients is in this one."
+            )
 
     def _see(self, name: _Name, gradient: torch.Tensor | None) -> None:
         if gradient is None:
@@ -82,6 +104,12 @@ class Gradients:
         """A view that is changed in place loses its hooks, as nn.Linear's output does to ReLU(inplace=True)."""
         if gradient is not None and name not in self._arrived and has_changed():
             self._see(name, gradient.detach().reshape(shape))
+
+
+def _register(tensor: torch.Tensor, hook: _Hook) -> RemovableHandle:
+    # Unless a hook is marked so, torch.save warns that it leaves it out.
+    handle: RemovableHandle = tensor.register_hook(torch.utils.hooks.unserializable_hook(hook))
+    return handle
 
 
 def _is_reshaped(view: torch.Tensor, base: torch.Tensor) -> bool:

@@ -90,6 +90,7 @@ class Passes:
         outputs = self._sightings(call, "output", members_of(output))
         self._gradients.watch(outputs)
         if call.parent is None and torch.is_grad_enabled():
+            self._gradients.watch_for_lateness(tensor for _, tensor in tensors_in(members_of(output)))
             # Lazy modules have their parameters only now.
             self._gradients.watch_parameters()
         self._recorder.leave(call, output, outputs)
@@ -110,7 +111,7 @@ class Passes:
         return True
 
     def _next_step(self, call: Call) -> None:
-        self._gradients.release()
+        self._gradients.end_step()
         self._recorder.end_step()
         self._calls.clear()
         self._calls_without_graph.clear()

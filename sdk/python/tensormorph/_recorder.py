@@ -13,7 +13,7 @@ from ._levels import DONE_BYTES, Budget, lower
 from ._records import Level, Record, Sighting
 from ._store import Store
 from ._tensors import obstacle, unobserved, version_of
-from ._warning import warn
+from ._warning import TraceWarning, warn
 from ._writer import Writer, frame_size, packed
 
 _ALWAYS_IN_FULL = ("choices", "gates")
@@ -125,6 +125,8 @@ class Recorder:
         with self._lock:
             try:
                 yield
+            except TraceWarning:
+                raise  # the user's filter has asked for that
             except Exception as error:
                 if not self._stopped:
                     message = f"The trace stopped, as the probe failed: {type(error).__name__}: {error}"

@@ -62,6 +62,8 @@ def trace(
         raise TypeError(f"a {type(model).__name__} cannot be traced; pass a torch.nn.Module")
     if not isinstance(every, int) or every < 1:
         raise ValueError(f"every is {every!r}; pass a whole number of steps, 1 or more")
+    if not isinstance(budget, int | float):
+        raise ValueError(f"budget is {budget!r}; pass a number of bytes, such as 4 << 30")
     refuse_if_traced(model)
     modules = dict(model.named_modules())
     module_levels = levels_by_module(modules, level, levels or {})
