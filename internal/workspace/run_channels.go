@@ -29,7 +29,7 @@ func (m *Model) needActivation(node *model.Node) error {
 	if err := m.needRun(); err != nil {
 		return err
 	}
-	if node.Capture == nil || forwardKinds[tmrun.Kind(node.Capture.Kind)] == "" {
+	if !isCaptured(node) || forwardKinds[tmrun.Kind(node.Capture.Kind)] == "" {
 		return fault.New(node.Path, "only an activation has channels").WithCure("name a module's input or output")
 	}
 	return nil

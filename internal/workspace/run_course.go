@@ -20,7 +20,7 @@ const coursePoints = 400
 // captureFor is the capture that stands for a node in a profile: itself, a weight's gradient, or a module's output.
 // For the model, or what was not traced, it is the first layer's output. It is nil if the step has no capture.
 func (m *Model) captureFor(node *model.Node) *model.Node {
-	if node = wholeOf(node); node.Capture != nil {
+	if node = wholeOf(node); isCaptured(node) {
 		return node
 	}
 	isOutput := func(each *model.Node) bool { return each.Capture.Kind == string(tmrun.Output) }
@@ -111,7 +111,7 @@ func (s seated) lineLabel() string {
 // capturesBeside lists what a profile of one step has in place of weights: in all layers, the captures of the same kind
 // and part as the node's. It lists none for a node that stands for weights.
 func (m *Model) capturesBeside(node *model.Node) (members []seated, own *model.Node) {
-	if m.Run() == nil || (node.Capture == nil && m.Run().Weights != nil) {
+	if m.Run() == nil || (!isCaptured(node) && m.Run().Weights != nil) {
 		return nil, nil
 	}
 	if own = m.captureFor(node); own == nil {
@@ -122,7 +122,9 @@ func (m *Model) capturesBeside(node *model.Node) (members []seated, own *model.N
 		if c == nil || c.Kind != own.Capture.Kind || c.Part != own.Capture.Part {
 			continue
 		}
-		if at := seatOf(each); at.layer != model.Unnumbered {
+		// A dropout's line would only cover that of the module before it.
+		isEcho := c.Class == "Dropout" && own.Capture.Class != c.Class
+		if at := seatOf(each); at.layer != model.Unnumbered && !isEcho {
 			members = append(members, seated{each, at})
 		}
 	}

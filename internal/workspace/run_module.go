@@ -35,7 +35,7 @@ func (m *Model) moduleOf(node *model.Node) (address string, captures []*model.No
 		byModule[module] = append(byModule[module], capture)
 	}
 	switch {
-	case node.Capture != nil:
+	case isCaptured(node):
 		address = m.moduleAddress(node)
 	case node.Values == nil:
 		address = strings.TrimSuffix(node.Address, "/")
@@ -69,7 +69,7 @@ func (m *Model) ModuleRun(ctx context.Context, node *model.Node) (api.ModuleRun,
 		return report, nil
 	}
 	named := captures[0].Capture
-	if node.Capture != nil {
+	if isCaptured(node) {
 		named = node.Capture
 	}
 	report.Name, report.Class = named.Module, named.Class

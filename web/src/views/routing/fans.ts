@@ -19,11 +19,11 @@ export interface Fan {
 
 /** Experts stand a unit apart. That of one with the even share is the radius of the dashed ring. */
 export const EVEN_RADIUS = 0.25;
-export const GATE_HALF = { x: 0.14, y: 0.5, z: 0.14 };
+export const GATE_HALF = { x: 0.14, y: 0.8, z: 0.14 };
 const [LEAST_RADIUS, MOST_RADIUS] = [0.1, 0.47];
 const MOST_ROWS = 16;
 /** From a gate to its first experts, and from its last experts to the next gate. */
-const [REACH, RETURN] = [2.1, 1.6];
+const [REACH, RETURN] = [1.9, 1.7];
 /** The width over the height that the whole should have. */
 const ASPECT = 1.7;
 

@@ -64,7 +64,7 @@ export class FlowLayer implements Layer {
       }
     });
     for (const each of isShown('labels') ? inView : []) {
-      label(pen, frame, each);
+      label(pen, frame, each, hops.length === 0);
     }
   }
 
@@ -137,13 +137,17 @@ function drawHop(pen: CanvasRenderingContext2D, frame: Frame, of: Projected, hop
       drawBand(pen, { ...band, opacity: 0.55, from: { x: at.x + spoke.radius * unit, y: at.y }, to });
     }
     if (unit >= LEAST_PITCH) {
-      const above = { x: at.x - Math.max(spoke.radius, EVEN_RADIUS) * unit - 3, y: at.y - band.width / 2 - 9 };
-      write(pen, frame, formatGate(weight), above, { color: accent, align: 'right', isBold: true });
+      const beside = {
+        x: at.x - Math.max(spoke.radius, EVEN_RADIUS) * unit - 3,
+        y: at.y + (at.y > gate.y ? 1 : -1) * (band.width / 2 + 9),
+      };
+      write(pen, frame, formatGate(weight), beside, { color: accent, align: 'right', isBold: true });
     }
   }
 }
 
-function label(pen: CanvasRenderingContext2D, frame: Frame, { fan, unit, placed }: Projected): void {
+/** Loads are left out where a token’s path would run through them. */
+function label(pen: CanvasRenderingContext2D, frame: Frame, { fan, unit, placed }: Projected, hasLoads: boolean): void {
   const { text, muted, error } = look.value;
   const title = frame.project(fan.title);
   if (title) {
@@ -157,7 +161,7 @@ function label(pen: CanvasRenderingContext2D, frame: Frame, { fan, unit, placed 
       align: 'center',
       isBold: true,
     });
-    if (isColumn && unit >= ROOMY_PITCH) {
+    if (isColumn && unit >= ROOMY_PITCH && (hasLoads || expert.tokens === 0)) {
       const beside = { x: at.x + Math.max(radius, EVEN_RADIUS) * unit + 4, y: at.y };
       const load = expert.tokens > 0 ? formatLoad(loadOf(expert, fan.layer.even)) : 'never used';
       write(pen, frame, load, beside, { color: expert.tokens > 0 ? muted : error, align: 'left' });

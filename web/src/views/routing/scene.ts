@@ -72,7 +72,7 @@ export function routingScene(fans: readonly Fan[], hops: () => readonly RouteHop
     }
   }
   const gates = fans.map(gateSolid);
-  const fixed = fixedScene('routing', { solids: [...gates, ...solids.values()] });
+  const fixed = fixedScene(`routing ${fans.length}`, { solids: [...gates, ...solids.values()] });
   const reach = fans.flatMap(({ gate, title, spokes }) => [
     { ...gate, x: gate.x - 0.4 },
     title,

@@ -7,7 +7,7 @@ export const arrangement = new Choice('arrange', 'Arrangement', [
   { value: 'similarity', label: 'Similarity', tip: 'One layer’s experts, placed by how alike their weights are.' },
 ]);
 
-export const span = new Choice('span', 'Steps', [
+export const span = new Choice('routed', 'Steps', [
   { value: 'run', label: 'So far', tip: 'Counts the tokens of every step up to the one that is open.' },
   { value: 'step', label: 'This step', tip: 'Counts the tokens of the open step alone.' },
 ]);

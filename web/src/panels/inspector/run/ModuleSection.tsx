@@ -101,7 +101,7 @@ export function ModuleSection({ model, detail: { node } }: Subject): JSX.Element
   }
   const aside = model.run.steps.length > 1 && (
     <button type="button" class="link" data-tip="Profile it over the steps of the run" onClick={showCourse}>
-      step {formatCount(model.run.step)}, over steps
+      Over steps
     </button>
   );
   return (
