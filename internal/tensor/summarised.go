@@ -41,11 +41,12 @@ type Summarised struct {
 
 // NewSummarised returns a tensor whose every read fails with an error about name, which says how to capture the values.
 func NewSummarised(name string, dtype DType, shape Shape, identity Identity, recorded Recorded) *Summarised {
-	kept, cure := "its statistics", `trace its module at the level "full", or at "tiles" for a coarse picture`
+	kept := "its statistics"
 	if recorded.Tiles != nil {
-		kept, cure = "the statistics of its 128 × 128 tiles", `trace its module at the level "full"`
+		kept = "the statistics of its 128 × 128 tiles"
 	}
-	why := fault.New(name, "its values were not captured, only %s", kept).WithCure("%s", cure).Wrapping(ErrNotCaptured)
+	why := fault.New(name, "its values were not captured, only %s", kept).
+		WithCure(`trace its module at the level "full"`).Wrapping(ErrNotCaptured)
 	return &Summarised{Unreadable: *NewUnreadable(dtype, shape, recorded.Bytes, why), Recorded: recorded, identity: identity}
 }
 
@@ -72,8 +73,12 @@ func WhyUnmeasurable(t Tensor) error {
 
 // WhyUntiled is WhyUnreadable for those who want only the statistics of tiles.
 func WhyUntiled(t Tensor) error {
-	if recorded := RecordOf(t); recorded != nil && recorded.Tiles != nil {
+	switch recorded := RecordOf(t); {
+	case recorded == nil:
+		return WhyUnreadable(t)
+	case recorded.Tiles != nil:
 		return nil
 	}
-	return WhyUnreadable(t)
+	why := *fault.From(WhyUnreadable(t))
+	return why.WithCure(`%s, or at "tiles" for a coarse picture`, why.Cure)
 }

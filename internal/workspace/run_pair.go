@@ -125,6 +125,10 @@ func (d *differ) leaveOutLoneWeights() {
 // tellOfRuns takes the place of the story of two checkpoints.
 func (d *differ) tellOfRuns(ctx context.Context, diff *report.Diff) (err error) {
 	diff.A.Run, diff.B.Run, diff.Story, diff.Unrelated = d.pair.a.runSynopsis(), d.pair.b.runSynopsis(), []string{}, false
+	if (d.pair.a.Run().Weights == nil) != (d.pair.b.Run().Weights == nil) {
+		// A config in memory has many defaults that its file leaves out.
+		diff.Config = slices.DeleteFunc(diff.Config, func(one report.Difference) bool { return one.A == nil || one.B == nil })
+	}
 	if d.Depth == HeadersOnly {
 		return nil
 	}

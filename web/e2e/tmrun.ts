@@ -9,6 +9,8 @@ export interface TestCapture {
   values: number[];
   device?: string;
   strides?: number[];
+  /** Absent means that the values are kept. `tiles` takes a single tile. */
+  level?: 'stats' | 'tiles';
 }
 
 const ALIGNMENT = 16;
@@ -21,25 +23,35 @@ function frameOf(kind: string, payload: Uint8Array): Buffer {
   return Buffer.concat([header, payload, Buffer.alloc(-payload.length & (ALIGNMENT - 1))]);
 }
 
-/** The values must be finite. */
-function statsOf(values: number[]): number[] {
-  const sum = (term: (value: number) => number) => values.reduce((all, value) => all + term(value), 0);
-  const counts = [values.length, 0, 0, sum((value) => Number(value === 0))];
+/** Some of the values must be finite. */
+function statsOf(all: number[]): number[] {
+  const values = all.filter(Number.isFinite);
+  const nans = all.filter(Number.isNaN).length;
+  const sum = (term: (value: number) => number) => values.reduce((total, value) => total + term(value), 0);
+  const counts = [values.length, nans, all.length - values.length - nans, sum((value) => Number(value === 0))];
   const sums = [sum(Number), sum(Math.abs), sum((value) => value ** 2), sum((value) => value ** 4)];
   return [...counts, values.reduce((a, b) => Math.min(a, b)), values.reduce((a, b) => Math.max(a, b)), ...sums];
 }
 
-/** Writes a run of one step, and returns its path. */
-export function writeRun(path: string, head: object, tokens: object, captures: TestCapture[]): string {
+/** Writes a run, with the same tokens in every step, and returns its path. */
+export function writeRun(path: string, head: object, tokens: object, ...steps: TestCapture[][]): string {
   const record = (kind: string, content: object) => frameOf(kind, deflateSync(JSON.stringify(content)));
   const frames = [Buffer.from('TMRUN\r\n\x1a\0\0\0\0\x01\0\0\0'), record('HEAD', head)];
-  const described = captures.map(({ values, ...capture }) => {
+  const store = ({ buffer }: { buffer: ArrayBuffer }) => {
     const offset = frames.reduce((bytes, { length }) => bytes + length, ALIGNMENT);
+    frames.push(frameOf('DATA', new Uint8Array(buffer)));
+    return offset;
+  };
+  const describe = ({ values, level, ...capture }: TestCapture) => {
     const stored = capture.dtype === 'BOOL' ? Uint8Array.from(values) : Float32Array.from(values);
-    frames.push(frameOf('DATA', new Uint8Array(stored.buffer)));
-    return { ...capture, stats: statsOf([...stored]), values: offset };
-  });
-  frames.push(record('STEP', { step: 0, tokens, captures: described }), record('DONE', {}));
+    const stats = statsOf([...stored]);
+    const tiles = level === 'tiles' ? store(Float64Array.from(stats)) : undefined;
+    return { ...capture, stats, tiles, values: level ? undefined : store(stored) };
+  };
+  for (const [step, captures] of steps.entries()) {
+    frames.push(record('STEP', { step, tokens, captures: captures.map(describe) }));
+  }
+  frames.push(record('DONE', {}));
   writeFileSync(path, Buffer.concat(frames));
   return path;
 }

@@ -46,14 +46,15 @@ type Point struct {
 	// Exact is false where only statistics were compared. The figures are then lower bounds, and values that do not
 	// seem to differ still may.
 	Exact bool `json:"exact"`
-	// RelF is nil where A is all zeros and B is not, and both are where the shapes differ.
+	// RelF is nil where A is all zeros and B is not, and for integers that differ, which name things and do not
+	// measure them. Both are nil where the shapes differ, or NonFinite is not 0.
 	RelF      *float64 `json:"relf"`
 	MaxChange *float64 `json:"max_change"`
 	// NonFinite counts the places where the sides disagree on a NaN or Inf.
 	NonFinite int64 `json:"nonfinite"`
 
-	// Reshaping says how the shapes differ, if they do.
-	Reshaping string `json:"-"`
+	// Mismatch says how they differ where no relf can: in their shapes, or in integers.
+	Mismatch string `json:"-"`
 	// Order is its place among A's captures.
 	Order int `json:"-"`
 	// IsMilestone marks what a layer, or the whole model, hands on.

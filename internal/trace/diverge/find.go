@@ -127,7 +127,7 @@ func (f *finder) passOf(ctx context.Context, a, b *trace.Run) (pass []Point, err
 		found, key := gap{differs: true}, [2]tensor.Identity{node.Tensor.Identity(), twin.Tensor.Identity()}
 		switch known, isKnown := measured[key]; {
 		case !slices.Equal(node.Tensor.Shape(), twin.Tensor.Shape()):
-			point.Reshaping = fmt.Sprintf("its shape is %v in A and %v in B", node.Tensor.Shape(), twin.Tensor.Shape())
+			point.Mismatch = fmt.Sprintf("its shape is %v in A and %v in B", node.Tensor.Shape(), twin.Tensor.Shape())
 		case tensor.WhyUnreadable(node.Tensor) != nil || tensor.WhyUnreadable(twin.Tensor) != nil:
 			point.Exact, found = false, gapOfStatistics(new(a.CaptureOf(node).Summary()), new(b.CaptureOf(twin).Summary()))
 		case isKnown:
@@ -138,7 +138,7 @@ func (f *finder) passOf(ctx context.Context, a, b *trace.Run) (pass []Point, err
 			}
 			measured[key] = found
 		}
-		point.take(found)
+		point.take(found, node.Tensor.DType())
 		pass = append(pass, point)
 	}
 	f.onlyInB += len(inB)
@@ -173,12 +173,17 @@ func markMilestones(pass []Point) {
 	}
 }
 
-func (p *Point) take(found gap) {
+func (p *Point) take(found gap, dtype tensor.DType) {
 	p.Differs, p.NonFinite = found.differs, found.nonFinite
-	if p.Reshaping == "" && stats.IsFinite(found.change) {
+	if p.Mismatch != "" || p.NonFinite > 0 {
+		return
+	}
+	if stats.IsFinite(found.change) {
 		p.MaxChange = &found.change
 	}
-	if p.Reshaping == "" && stats.IsFinite(found.relF) {
+	if dtype.IsInteger() && found.differs {
+		p.Mismatch = "its integers differ"
+	} else if stats.IsFinite(found.relF) {
 		p.RelF = &found.relF
 	}
 }

@@ -88,8 +88,8 @@ func (p *Point) Evidence() string {
 		atLeast = "at least "
 	}
 	switch {
-	case p.Reshaping != "":
-		return p.Reshaping
+	case p.Mismatch != "":
+		return p.Mismatch
 	case p.NonFinite > 0:
 		return "they disagree on " + atLeast + humanize.Comma(p.NonFinite) + " NaN or Inf"
 	case p.RelF == nil:
@@ -119,8 +119,11 @@ func (p *Point) ChangeText() string {
 }
 
 func (p *Point) bounded(figure string) string {
-	if p.Exact {
+	switch {
+	case p.Exact:
 		return figure
+	case !p.Differs:
+		return "none seen"
 	}
 	return "≥" + figure
 }

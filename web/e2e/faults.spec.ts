@@ -1,0 +1,46 @@
+import { join } from 'node:path';
+import { expect, test } from './frame';
+import { type TestCapture, writeRun } from './tmrun';
+
+const head = { modules: ['', 'coarse', 'light', 'first', 'second'].map((name) => ({ name, class: 'Linear' })) };
+const tokens = { ids: [[5, 6]], texts: [['big', ' cat']] };
+
+function stepWith(odd: number): TestCapture[] {
+  const common = { kind: 'output', shape: [1, 2, 3], dtype: 'F32' as const, values: [1, 2, 3, 4, 5, 6] };
+  return [
+    { ...common, module: 'coarse', level: 'tiles' },
+    { ...common, module: 'light', level: 'stats' },
+    { ...common, module: 'first', values: [1, 2, 3, 4, 5, odd] },
+    { ...common, module: 'second', values: [odd, 2, 3, 4, 5, 6] },
+  ];
+}
+
+test('one key goes to the first NaN, and one to the first divergence', async ({ workbench, frame, page }) => {
+  const write = (name: string, ...odd: number[]) =>
+    writeRun(join(workbench.folder, name), head, tokens, ...odd.map(stepWith));
+  const [sound, faulty] = [write('a.tmrun', 6, 6, 6), write('b.tmrun', 6, Number.NaN, 6)];
+
+  await workbench.open(faulty, { node: 'light.output', view: 'heatmap' });
+  await expect(frame.view).toContainText('The values were not captured');
+  await expect(frame.inspector).toContainText('3.8944'); // the RMS of 1 to 6
+  await expect(frame.status).toContainText('Statistics only');
+  await frame.search('coarse.output');
+  await frame.press('Enter');
+  await expect(frame.view).toContainText('zooming shows no more');
+  await expect(frame.heatmap).toHaveAttribute('aria-busy', 'false');
+  await expect(frame.view.getByRole('alert')).toHaveCount(0);
+
+  await frame.showProblems();
+  await expect(frame.problems).toContainText(/step 1, first \(Linear\) made the first NaN.*token 1, " cat"/);
+  await frame.press('!');
+  await expect(page.getByRole('region', { name: 'Scalar' })).toContainText('NaN');
+  await frame.expectAt('first', 'output', '[0, 1, 2]');
+
+  await page.evaluate((model) => {
+    location.hash = new URLSearchParams({ model }).toString();
+  }, `${sound}..${faulty}`);
+  await expect(page.getByRole('region', { name: 'What happened' })).toContainText('diverge in step 1 at first.output');
+  await frame.press('~');
+  await frame.expectAt('first', 'output');
+  await expect(page).toHaveURL(/a\.tmrun(@|%40)1/);
+});
