@@ -6,10 +6,9 @@ pip install ./sdk/python && python scripts/demo/trace.py
 import argparse
 from pathlib import Path
 
+import tensormorph
 import torch
 from transformers import AutoModelForCausalLM, AutoTokenizer
-
-import tensormorph
 
 DEMO = Path(__file__).resolve().parents[2] / "internal" / "demo"
 PROMPT = "reverse 5 2 9 1:"

@@ -74,7 +74,8 @@ def _probabilities(query: Tensor, key: Tensor, bias: Tensor | None, causal: bool
     exact = torch.promote_types(query.dtype, torch.float32)
     batch, heads = max(query.shape[0], key.shape[0]), max(query.shape[1], key.shape[1])
     queries, keys = query.shape[2], key.shape[2]
-    key = key.to(exact)
+    # matmul would copy a strided key for each chunk.
+    key = key.to(exact).contiguous()
     if 1 < key.shape[1] < heads:
         key = key.repeat_interleave(heads // key.shape[1], dim=1)
 

@@ -13,6 +13,7 @@ from ._attended import HIDDEN, Attended, allowed_by, with_four_axes, without_rep
 
 _PRODUCTS = {"matmul", "__matmul__", "bmm", "baddbmm", "einsum"}
 _SUMS = {"add", "add_", "__add__", "__iadd__", "__radd__"}
+_DIFFERENCES = {"sub", "sub_", "__sub__", "__isub__"}
 _FILLS = {"masked_fill", "masked_fill_"}
 
 
@@ -99,7 +100,8 @@ class Follower:
         """Undoes the folding of heads into the batch, which `bmm` needs."""
         if tensor.ndim != 3:
             return with_four_axes(tensor)
-        return tensor.unflatten(0, (-1, self._heads if len(tensor) % self._heads == 0 else 1))
+        heads = self._heads if len(tensor) % self._heads == 0 else 1
+        return tensor.reshape(len(tensor) // heads, heads, *tensor.shape[1:])
 
 
 def _flat(operands: tuple[Any, ...]) -> list[Any]:
@@ -109,8 +111,13 @@ def _flat(operands: tuple[Any, ...]) -> list[Any]:
 def _mask_in(name: str, operands: list[Any], scores: Tensor) -> Tensor | None:
     """Returns the keys that an operation on the scores leaves, if it is one that can hide any."""
     others = [each for each in operands if each is not scores]
-    if name in _SUMS and others and isinstance(others[0], Tensor) and others[0].is_floating_point():
-        return allowed_by(others[0])
+    term = others[0] if others else None
+    if isinstance(term, Tensor) and term.is_floating_point():
+        if name in _SUMS:
+            return allowed_by(term)
+        # Scores less their maximum are not masked, however large that is.
+        if name in _DIFFERENCES and term.shape[-1:] == scores.shape[-1:] != (1,):
+            return allowed_by(-term)
     if len(others) != 2 or not _hides(others[1]):
         return None
     if name in _FILLS:

@@ -42,7 +42,8 @@ class Routing(Extension):
 
     def module_ended(self, call: Call, output: object) -> None:
         block = call.parent
-        if block and call.name.rpartition(".")[2] in _ROUTERS and (experts := _experts_of(block.module)) is not None:
+        experts = _experts_of(block.module) if block else None
+        if block and experts is not None and call.module in map(block.module._modules.get, _ROUTERS):
             returned = [value for _, value in members_of(output)]
             with unobserved():
                 if routes := _routes_among(returned, experts) or _llama4_routes(call.module, returned):
@@ -76,11 +77,15 @@ def _experts_of(module: nn.Module) -> nn.Module | None:
 
 def _routes_among(values: Iterable[object], experts: nn.Module) -> Routes | None:
     """Finds integers and weights of one shape, or a one-hot choice and its weight."""
-    tensors = [each for each in values if isinstance(each, Tensor) and not obstacle(each) and each.ndim and each.numel()]
+    tensors = [
+        each for each in values if isinstance(each, Tensor) and not obstacle(each) and each.ndim and each.numel()
+    ]
     count = getattr(experts, "num_experts", None)
-    for choices in (each for each in tensors if not each.is_floating_point()):
+    integers = [each for each in tensors if not each.is_floating_point()]
+    # Several flat lists of integers are a dispatch that is sorted by expert, not a choice for each token.
+    for choices in (each for each in integers if each.ndim > 1 or len(integers) == 1):
         for gates in (each for each in tensors if each.is_floating_point()):
-            is_one_hot = choices.shape[-1] == count and bool((choices != 0).sum(-1).max() <= 1 >= choices.max())
+            is_one_hot = choices.ndim > 1 and choices.shape[-1] == count and bool(choices.sum(-1).max() <= 1)
             if is_one_hot and gates.numel() * choices.shape[-1] == choices.numel():
                 kept, chosen = choices.flatten(0, -2).long().max(-1, keepdim=True)
                 return chosen.masked_fill(kept == 0, DROPPED), gates.reshape(-1, 1) * kept

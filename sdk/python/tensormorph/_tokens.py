@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import os
 import sys
-from functools import cached_property
-from typing import Any
+from functools import cached_property, lru_cache
+from typing import Any, TypeGuard
 
 import torch
 from torch import Tensor, nn
@@ -68,7 +68,7 @@ class Tokens(Extension):
         return self._texts[token]
 
 
-def _is_matrix(value: Any) -> bool:
+def _is_matrix(value: object) -> TypeGuard[Tensor]:
     return isinstance(value, Tensor) and not obstacle(value) and value.ndim == 2 and value.numel() > 0
 
 
@@ -105,14 +105,20 @@ def _tokenizer_beside(config: Any) -> Any:
     if not name or "transformers" not in sys.modules:
         return None
     if path := _file_of(name, "tokenizer.json", config):
-        from tokenizers import Tokenizer
-
-        return Tokenizer.from_file(path)
+        return _load(os.path.abspath(path), os.stat(path).st_mtime_ns)
     for vocabulary in ("vocab.txt", "vocab.json", "spiece.model", "tokenizer.model"):
         if path := _file_of(name, vocabulary, config):
             loader = sys.modules["transformers"].AutoTokenizer
             return loader.from_pretrained(os.path.dirname(path), local_files_only=True, trust_remote_code=False)
     return None
+
+
+@lru_cache(maxsize=1)
+def _load(path: str, modified: int) -> Any:
+    """Loading can take longer than a pass, and a model is often traced again."""
+    from tokenizers import Tokenizer
+
+    return Tokenizer.from_file(path)
 
 
 def _file_of(model: str, file: str, config: Any) -> str | None:

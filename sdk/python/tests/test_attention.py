@@ -5,15 +5,14 @@ from pathlib import Path
 from typing import Any
 
 import pytest
+import tensormorph
 import torch
 from reading import Run, read
+from tensormorph import _attended, _attention
 from torch import Tensor, nn
 from torch.nn.functional import scaled_dot_product_attention
 from torch.overrides import _get_current_function_mode_stack
 from torch.testing import assert_close
-
-import tensormorph
-from tensormorph import _attended, _attention
 
 
 class Attention(nn.Module):

@@ -7,7 +7,6 @@ import pytest
 import torch
 import transformers
 from reading import read
-
 from tensormorph.__main__ import main
 
 TUNED = Path(__file__).resolve().parents[3] / "internal" / "demo" / "tuned"

@@ -4,13 +4,12 @@ from pathlib import Path
 from typing import Any
 
 import pytest
+import tensormorph
 import torch
 import transformers
 from reading import Run, read
 from tiny import IDS, tiny
 from torch import Tensor, nn
-
-import tensormorph
 
 DEMO = Path(__file__).resolve().parents[3] / "internal" / "demo"
 

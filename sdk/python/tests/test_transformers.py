@@ -7,14 +7,13 @@ from typing import Any
 
 import numpy as np
 import pytest
+import tensormorph
 import torch
 import transformers
 from reading import Run, read
 from tiny import IDS, MASK, tiny
 from torch import Tensor
 from torch.testing import assert_close
-
-import tensormorph
 
 DEMO = Path(__file__).resolve().parents[3] / "internal" / "demo"
 
