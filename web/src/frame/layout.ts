@@ -150,9 +150,10 @@ export class Layout {
     }
   }
 
-  private makeRoom(id: string): void {
+  /** Lets a low panel grow to so many pixels, within a share of the window. */
+  makeRoom(id: string, wanted = roomFor[id] ?? 0): void {
     const group = this.dock.getPanel(id)?.group;
-    const height = Math.min(roomFor[id] ?? 0, Math.round(mostRoom * this.dock.height));
+    const height = Math.min(wanted, Math.round(mostRoom * this.dock.height));
     if (group && group.height < height) {
       group.api.setSize({ height });
     }

@@ -104,13 +104,13 @@ export function StartPage({ start }: { start: Start }): JSX.Element {
               <span class="clipped faint">Blend, SLERP, TIES, stacking, or mergekit YAML</span>
             </button>
           </section>
-          <LiveCard />
           <section aria-label="Runtime">
             <h2 class="heading">Runtime</h2>
             <button type="button" class="start-choice" onClick={() => runCommand('run.demo')}>
               <span class="clipped">Follow a traced pass</span>
               <span class="clipped faint">Activations, attention and routing. Open a .tmrun for your own.</span>
             </button>
+            <LiveCard />
           </section>
           <Choices
             title="Recent"

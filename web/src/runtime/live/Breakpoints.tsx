@@ -63,7 +63,7 @@ function NewBreakpoint(): JSX.Element {
         <Editor
           field={field}
           label="New breakpoint"
-          placeholder="run.absmax > 1e4 and layer.index >= 10"
+          placeholder="A condition, such as run.absmax > 1e4 and layer.index >= 10"
           text={text}
           fault={mistake?.span}
           floating
@@ -94,7 +94,7 @@ export function Breakpoints(): JSX.Element {
         <p class="live-line">
           <span class="faint">Pause at</span>
           {suggestions.map((condition) => (
-            <button type="button" key={condition} class="link" onClick={() => attempt(liveApi.add(condition))}>
+            <button type="button" key={condition} class="button" onClick={() => attempt(liveApi.add(condition))}>
               <Code text={condition} />
             </button>
           ))}

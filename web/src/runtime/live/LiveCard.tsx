@@ -22,8 +22,7 @@ export function LiveCard(): JSX.Element {
     isOpen.value = open;
   };
   return (
-    <section aria-label="Live">
-      <h2 class="heading">Live</h2>
+    <>
       <button type="button" class="start-choice" onClick={setOpen(true)}>
         <span class="clipped">Watch a model run…</span>
         <span class="clipped faint">{summary()}</span>
@@ -39,6 +38,6 @@ export function LiveCard(): JSX.Element {
           </div>
         </Dialog>
       )}
-    </section>
+    </>
   );
 }

@@ -41,6 +41,32 @@ function Why({ probe, pause }: { probe: LiveProbe; pause: LivePause }): JSX.Elem
   );
 }
 
+function Controls({ probe }: { probe: LiveProbe }): JSX.Element {
+  return (
+    <div class="live-line">
+      {probe.state === 'pausing' && (
+        <button type="button" class="button" onClick={() => tell(probe, 'continue')}>
+          Do not pause
+        </button>
+      )}
+      {controls
+        .filter(({ applies }) => applies(probe))
+        .map((control) => (
+          <button
+            type="button"
+            key={control.command}
+            class={control.command === 'continue' ? 'button primary' : 'button'}
+            data-tip={describeCommand(commandIdOf(control))}
+            onClick={() => tell(probe, control.command)}
+          >
+            {control.label}
+            {control.key && <span class="live-key">{control.key}</span>}
+          </button>
+        ))}
+    </div>
+  );
+}
+
 /** A process that streams its run: how it stands, and what it can be told. */
 export function ProbeRow({ probe }: { probe: LiveProbe }): JSX.Element {
   const name = probe.name || 'probe';
@@ -52,7 +78,7 @@ export function ProbeRow({ probe }: { probe: LiveProbe }): JSX.Element {
         <button type="button" class="link" data-tip={probe.file} disabled={!hasStep} onClick={() => showProbe(probe)}>
           {name}
         </button>
-        <span class="muted spacer">
+        <span class="muted spacer clipped">
           {hasStep ? `step ${probe.step}` : 'no step yet'} · {formatBytes(probe.bytes)}
         </span>
         {isConnected(probe) && (
@@ -65,24 +91,6 @@ export function ProbeRow({ probe }: { probe: LiveProbe }): JSX.Element {
             Follow
           </label>
         )}
-        {probe.state === 'pausing' && (
-          <button type="button" class="button" onClick={() => tell(probe, 'continue')}>
-            Do not pause
-          </button>
-        )}
-        {controls
-          .filter(({ applies }) => applies(probe))
-          .map((control) => (
-            <button
-              type="button"
-              key={control.command}
-              class={control.command === 'continue' ? 'button primary' : 'button'}
-              data-tip={describeCommand(commandIdOf(control))}
-              onClick={() => tell(probe, control.command)}
-            >
-              {control.label}
-            </button>
-          ))}
         {!isConnected(probe) && (
           <IconButton
             icon="close"
@@ -94,6 +102,7 @@ export function ProbeRow({ probe }: { probe: LiveProbe }): JSX.Element {
       </div>
       {probe.pause && <Why probe={probe} pause={probe.pause} />}
       {probe.reason && <p class="muted">{formatSentence(probe.reason)}</p>}
+      {isConnected(probe) && <Controls probe={probe} />}
     </li>
   );
 }

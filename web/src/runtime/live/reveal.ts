@@ -3,6 +3,9 @@ import { stageId } from '../../frame/areas';
 import { activeLayout } from '../../frame/Dock';
 import { runtimePanelId } from '../state';
 
+/** In pixels: the live controls, over the step scrubber and the tokens. */
+const panelHeight = 250;
+
 /** Brings the live controls on screen as soon as there is a dock, and leaves the keyboard with the view. */
 export function showRuntimePanel(): void {
   let isDone = false;
@@ -17,6 +20,7 @@ export function showRuntimePanel(): void {
         layout.focus(runtimePanelId);
         layout.focus(stageId);
       }
+      layout.makeRoom(runtimePanelId, panelHeight);
     });
     queueMicrotask(() => stop());
   });
