@@ -24,7 +24,7 @@ func (b *builder) stages() []stage {
 	var stages []stage
 	for i := range b.Captures {
 		output := &b.Captures[i]
-		if output.Kind != "output" || output.Part != "" {
+		if output.Kind != "output" || output.Part != "" || b.isIdle(output) {
 			continue
 		}
 		layer := output.Node.Enclosing(model.KindLayer)
@@ -41,6 +41,15 @@ func (b *builder) stages() []stage {
 		}
 	}
 	return stages
+}
+
+// isIdle reports a dropout that is switched off, which would only repeat the station before it.
+func (b *builder) isIdle(output *Capture) bool {
+	input := b.beside(output, "input")
+	if output.Class != "Dropout" || input == nil || input.RMS == nil || output.RMS == nil {
+		return false
+	}
+	return *input.RMS == *output.RMS && input.NonFinite == output.NonFinite
 }
 
 // holders has the modules that another with an output lies in.
@@ -106,6 +115,8 @@ func roleOf(capture *Capture) string {
 	switch {
 	case capture.Node.Parent.Kind == model.KindLayer && capture.Class != "" && strings.Count(capture.Module, ".") > 0:
 		return "output"
+	case path.Base(path.Dir(path.Dir(capture.Node.Address))) == "embed":
+		return "embed " + role
 	case strings.Trim(role, "/0123456789") == "":
 		return cmp.Or(capture.Class, role)
 	}

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import type { Run } from '../api/types';
 import { describeCommand, runCommand } from '../commands';
 import { CommandButton } from '../commands/CommandButton';
-import { formatCount, formatPlural } from '../ui/format';
+import { formatCount } from '../ui/format';
 import { IconButton } from '../ui/Icon';
 import { goToPlace, isPlaying, pause, stepPlace } from './player';
 
@@ -36,7 +36,8 @@ export function StepScrubber({ run: { steps, step } }: { run: Run }): JSX.Elemen
         }}
       />
       <output class="number" aria-busy={shown !== step}>
-        <strong>Step {formatCount(shown)}</strong> <span class="muted">of {formatPlural(steps.length, 'step')}</span>
+        <strong>Step {formatCount(shown)}</strong>{' '}
+        <span class="muted">{isAlone ? '' : `of ${steps[0]}–${steps.at(-1)}`}</span>
       </output>
     </fieldset>
   );

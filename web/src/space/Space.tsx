@@ -54,6 +54,7 @@ function ModelSpace({
   const picture = useRef<HTMLCanvasElement>(null);
   const overlay = useRef<HTMLCanvasElement>(null);
   const faces = useMemo(() => new FacesLayer(), []);
+  faces.outlinesMembers = !scene.framesSelection;
   const [stage, setStage] = useState<Stage>();
   const showing = { scene, layers: [faces, ...layers], onPick };
   const hovered = useRef(onHover);

@@ -39,6 +39,8 @@ export interface Scene {
   packed?: boolean;
   /** A layer writes the names of all solids, the selected ones too. */
   namedByLayer?: boolean;
+  /** A frame marks a selected group, so the faces in it go without outlines. */
+  framesSelection?: boolean;
   /** What is open is loaded again as the model's index grows. */
   followsIndex?: boolean;
   /** Writes a solid's label, for a scene that keeps room for them, and says if it fitted. Outer solids come first. */

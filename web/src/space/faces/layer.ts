@@ -60,6 +60,8 @@ function blankCounts(faces: readonly Shown[]): Summary['blank'] {
 
 /** Heatmaps on the sides of solids, from a thumbnail down to printed values. */
 export class FacesLayer implements Layer {
+  /** Whether a face is outlined for lying in a selected group. */
+  outlinesMembers = true;
   private readonly drawing = new Drawing();
   readonly object = this.drawing.object;
   private host: Host | undefined;
@@ -181,7 +183,10 @@ export class FacesLayer implements Layer {
       for (const sign of this.signs) {
         drawSign(penOf(sign.shown), sign, look.value);
       }
-      for (const shown of this.faces.filter((each) => each.emphasis === 'selected' || selectedOn(each, selection))) {
+      const isOutlined = ({ emphasis, face }: Shown) =>
+        emphasis === 'selected' &&
+        (this.outlinesMembers || (selection.kind !== 'nothing' && face.address === selection.address));
+      for (const shown of this.faces.filter((each) => isOutlined(each) || selectedOn(each, selection))) {
         drawSelection(penOf(shown), shown, selection, look.value);
       }
     });

@@ -5,8 +5,17 @@ import type { Cube } from './cube';
 /** The camera's direction at first. It shows a cube's depth to the left of its front, and above it. */
 export const SEEN_FROM: Point = { x: -0.6, y: 0.55, z: 1 };
 
-/** As shares of the middling cube's longest edge. */
-const GAPS = { head: 0.55, unit: 0.9, step: 0.9, band: 1 };
+export interface Spacing {
+  /** As shares of the middling cube's longest edge. */
+  head: number;
+  unit: number;
+  step: number;
+  band: number;
+  /** How much wider than high a grid of heads is, within a chain. */
+  shape: number;
+}
+
+const ROOMY: Spacing = { head: 0.55, unit: 0.9, step: 0.9, band: 1, shape: 2 };
 /** To scale, no edge is shorter than this share of the longest. */
 const THINNEST = 1 / 400;
 
@@ -80,35 +89,36 @@ function stack(units: readonly Unit[], gap: number): number {
 }
 
 /** Puts the steps of one chain side by side, each in the middle of its height. */
-function placeBand(cubes: Cube[], top: number, length: number, shape: number): Unit[] {
+function placeBand(cubes: Cube[], top: number, length: number, gaps: Spacing): Unit[] {
   const steps = grouped(
     cubes.toSorted((a, b) => a.product.step - b.product.step),
     ({ product }) => product.step,
   ).map((step) => {
     const groups = grouped(step, ({ product, number }) => product.group || number);
-    const units = groups.map((group) => gridOf(group, GAPS.head * length, shape));
-    return { units, height: stack(units, GAPS.unit * length) };
+    const units = groups.map((group) => gridOf(group, gaps.head * length, gaps.shape));
+    return { units, height: stack(units, gaps.unit * length) };
   });
   const tallest = Math.max(...steps.map(({ height }) => height));
   let left = 0;
   for (const { units, height } of steps) {
     shift(units, left, top + (tallest - height) / 2);
-    left += Math.max(...units.map(({ width }) => width)) + GAPS.step * length;
+    left += Math.max(...units.map(({ width }) => width)) + gaps.step * length;
   }
   return steps.flatMap(({ units }) => units);
 }
 
-/** An arrow leads from each result to what takes it, and only one to all the heads of a group. */
+/** An arrow leads from each result to what takes it, and only one from or to all the heads of a group. */
 function linksOf(units: readonly Unit[], clearance: number): Link[] {
-  const holderOf = new Map(units.flatMap((unit) => unit.cubes.map((cube) => [cube.number, { unit, cube }])));
+  const holderOf = new Map(units.flatMap((unit) => unit.cubes.map((cube) => [cube.number, unit])));
   return units.flatMap((unit) => {
-    const sources = new Set(unit.cubes.flatMap(({ product }) => product.from));
+    const sources = new Set(unit.cubes.flatMap(({ product }) => product.from).map((place) => holderOf.get(place)));
     return [...sources].flatMap((source): Link[] => {
-      const { corner, size } = holderOf.get(source)?.cube ?? {};
-      if (!corner || !size) {
+      const [cube, another] = source?.cubes ?? [];
+      if (!source || !cube) {
         return [];
       }
-      const start = { x: corner.x + size.x + clearance, y: corner.y - size.y / 2, z: 0 };
+      const y = another ? -source.y - source.height / 2 : cube.corner.y - cube.size.y / 2;
+      const start = { x: source.x + source.width + clearance, y, z: 0 };
       const end = { x: unit.x - clearance, y: -unit.y - unit.height / 2, z: 0 };
       const turn = Math.max(start.x, end.x - 3 * clearance);
       return [{ form: 'flow', points: [start, { ...start, x: turn }, { ...end, x: turn }, end] }];
@@ -116,7 +126,7 @@ function linksOf(units: readonly Unit[], clearance: number): Link[] {
   });
 }
 
-export function arrange(products: readonly Product[], toScale: boolean): Arrangement {
+export function arrange(products: readonly Product[], toScale: boolean, gaps = ROOMY): Arrangement {
   const cubes = cubesOf(products, toScale);
   const lengths = cubes.map(({ size }) => Math.max(size.x, size.y, size.z)).sort((a, b) => a - b);
   const length = lengths[Math.floor(lengths.length / 2)] ?? 1;
@@ -125,21 +135,21 @@ export function arrange(products: readonly Product[], toScale: boolean): Arrange
   const signs: Sign[] = [];
   let top = 0;
   for (const band of grouped(cubes, ({ product }) => product.band)) {
-    const placed = placeBand(band, top, length, isChain ? 2 : 1.4);
+    const placed = placeBand(band, top, length, isChain ? gaps : { ...gaps, shape: 1.4 });
     const text = band[0]?.product.band;
     if (text) {
       signs.push({ at: { x: -0.15 * length, y: -top, z: 0 }, text, rank: 0, align: 'right' });
     }
-    top = Math.max(...placed.map(({ y, height }) => y + height)) + GAPS.band * length;
+    top = Math.max(...placed.map(({ y, height }) => y + height)) + gaps.band * length;
     units.push(...placed);
   }
   for (const { cubes: members, x, y, width } of isChain ? units : []) {
     const group = members[0]?.product.group;
-    if (group) {
+    if (group && members[0]?.product.label.startsWith('head')) {
       // The wall rises to the right as it is first seen, so a text that ends there clears the cubes.
-      const at = { x: x + width, y: -y - GAPS.head * length, z: 0 };
+      const at = { x: x + width, y: -y - gaps.head * length, z: 0 };
       signs.push({ at, text: `${group}, by head`, rank: 0, align: 'right' });
     }
   }
-  return { cubes, signs, links: linksOf(units, (GAPS.step * length) / 6) };
+  return { cubes, signs, links: linksOf(units, (gaps.step * length) / 6) };
 }

@@ -66,14 +66,18 @@ export class Drawing {
     this.cell(cellsOn(result, { row, col, rows: 1, cols: 1 }), 4.5);
   }
 
-  /** One row of a solid's face. Where it is too thin to outline, a hairline leaves its neighbours in sight. */
+  /** One row of a solid's face. Where it is too thin to outline, one stroke leaves its neighbours in sight. */
   row(id: string, face: Face, row: number): void {
     if (!this.drawn.has(id)) {
       return;
     }
     const isWide = (lengthOf(face.down) / face.rows) * this.frame.scaleAt(face.origin) >= WIDE_LINE;
-    const cells = { row: isWide ? row : row + 0.5, col: 0, rows: isWide ? 1 : 0, cols: face.cols };
-    this.stroke(sidesOf(cellsOn(face, cells)), look.value.accent, 1.25);
+    const [start, end] = cellsOn(face, { row: row + 0.5, col: 0, rows: 0, cols: face.cols });
+    if (isWide) {
+      this.stroke(sidesOf(cellsOn(face, { row, col: 0, rows: 1, cols: face.cols })), look.value.accent, 1.5);
+    } else if (start && end) {
+      this.stroke([[start, end]], look.value.accent, 2);
+    }
   }
 
   /** Marks the two factors of one term of the sum. */
@@ -100,8 +104,10 @@ export class Drawing {
   /** The product's name under it. */
   title(cube: Cube, isPicked: boolean): void {
     const { product, corner, size } = cube;
-    // "head 7, kv 1" would crowd out its neighbours' names under a small cube.
-    const label = this.spanOf(cube) < 1.5 * LEAST_NAMED ? product.label.replace(/,.*/, '') : product.label;
+    // "head 7, kv 1" would crowd out its neighbours' names under a small cube, and "head 7" under a tiny one.
+    const span = this.spanOf(cube);
+    const brief = span < 1.5 * LEAST_NAMED ? product.label.replace(/,.*/, '') : product.label;
+    const label = span < LEAST_NAMED ? brief.replace(/^head |(?<=^e)xpert /, '') : brief;
     const foot = { x: corner.x + size.x / 2, y: corner.y - size.y, z: corner.z };
     const ink = isPicked ? this.lit : { ...this.quiet, color: look.value.text };
     // The place under the first is for when the axis's title has taken that.

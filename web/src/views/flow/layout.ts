@@ -1,7 +1,7 @@
 // The wall: the whole pass along the top, and under it the open stage with its modules and its products.
 import type { Contents, Flow, Link, Point, Solid } from '../../api/types';
 import { boxAround, cornersOf, sizeOf } from '../../space/geometry';
-import { type Arrangement, arrange } from '../../space/matmul/arrangement';
+import { type Arrangement, arrange, type Spacing } from '../../space/matmul/arrangement';
 import type { Cube } from '../../space/matmul/cube';
 import { planesOf } from '../../space/matmul/scene';
 import type { Box } from '../../space/scene';
@@ -10,17 +10,19 @@ import type { Scale } from './scale';
 
 export const OPEN_STAGE = 'open';
 
-const WIDTH = 100;
+const WIDTH = 124;
 const MARGIN = 3;
 /** No cube's edge is longer, however few there are. */
 const LONGEST_EDGE = 15;
 /** What lies within the open stage reaches no further back. */
 const DEPTH = LONGEST_EDGE + 1;
 
+const TIGHT: Spacing = { head: 0.4, unit: 0.55, step: 0.8, band: 0.5, shape: 1.5 };
+
 /** Heights, for a trace with values and for one with only statistics. They are the same for every stage and step. */
 const HEIGHTS = {
-  full: { pass: { rise: 7, drop: 4.5 }, gap: 6, modules: { rise: 4.5, drop: 3.5 }, products: 46 },
-  light: { pass: { rise: 20, drop: 0 }, gap: 7, modules: { rise: 20, drop: 0 }, products: 0 },
+  full: { pass: { rise: 7, drop: 4.5 }, gap: 7, modules: { rise: 4.5, drop: 3.5 }, products: 58 },
+  light: { pass: { rise: 26, drop: 0 }, gap: 7, modules: { rise: 26, drop: 0 }, products: 0 },
 };
 /** The room above a ribbon's bars for their figures, and under it for its names. */
 const CLEARANCE = { above: 4, below: 5 };
@@ -102,11 +104,11 @@ export function wallOf(flow: Flow, scale: Scale): Wall {
   const { cubes, links, signs } =
     flow.products.length > 0
       ? fitted(
-          arrange(flow.products, false),
-          2.5 * MARGIN,
+          arrange(flow.products, false, TIGHT),
+          3.5 * MARGIN,
           productsTop,
-          WIDTH - 4 * MARGIN,
-          productsTop - bottom - MARGIN,
+          WIDTH - 5.5 * MARGIN,
+          productsTop - bottom - CLEARANCE.below,
         )
       : { cubes: [], links: [], signs: [] };
   const solids = [...modules.solids, ...planesOf(cubes, '')];
@@ -138,7 +140,7 @@ export function wallOf(flow: Flow, scale: Scale): Wall {
     inside: { solids, links: [...modules.links, ...links], signs: [...modules.signs, ...signs] },
     bounds: {
       min: { x: -MARGIN, y: bottom, z: 0 },
-      max: { x: WIDTH + MARGIN, y: heights.pass.rise + CLEARANCE.above, z: 0 },
+      max: { x: WIDTH + 3 * MARGIN, y: heights.pass.rise + CLEARANCE.above, z: 0 },
     },
   };
 }

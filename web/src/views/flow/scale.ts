@@ -2,7 +2,7 @@ import type { Gauge, Station } from '../../api/types';
 import { formatValue } from '../../ui/format';
 import type { Measure } from './settings';
 
-const MEANINGS: Record<Measure, string> = { absMax: 'largest magnitude', rms: 'RMS', gradient: 'RMS of the gradient' };
+const MEANINGS: Record<Measure, string> = { absMax: 'largest', rms: 'RMS', gradient: 'gradient’s RMS' };
 
 /** The heights and colours of the bars. Its ends are powers of ten, so that they seldom move from step to step. */
 export class Scale {

@@ -9,7 +9,7 @@ import type { Post } from './ribbon';
 import type { Scale } from './scale';
 
 /** Nearer to the front than the MatMul view is, since this wall is wide. */
-const SEEN_FROM = { x: -0.3, y: 0.27, z: 1 };
+const SEEN_FROM = { x: -0.27, y: 0.22, z: 1 };
 const NOTHING: Contents = { solids: [], links: [], signs: [] };
 
 export function postOf({ pass, modules }: Wall, solid: Solid | undefined): Post | undefined {
@@ -69,5 +69,6 @@ export function sceneOf(wall: Wall, scale: Scale, names: readonly string[]): Sce
     floor: 'z',
     grain: 0.01,
     namedByLayer: true,
+    framesSelection: true,
   };
 }
