@@ -43,7 +43,7 @@ class Gradients:
             name = (sighting.module, sighting.call, f"{sighting.kind}_grad", sighting.part)
             self._hook(tensor, partial(self._see, name))
             base = tensor._base
-            if base is not None and base.grad_fn is not None and _is_reshaped(tensor, base):
+            if base is not None and base.grad_fn is not None and not obstacle(base) and _is_reshaped(tensor, base):
                 self._hook(base, partial(self._see_through_base, name, tensor.shape, _watch_changes(base)))
 
     def watch_parameters(self) -> None:

@@ -42,9 +42,9 @@ def intercepted(modules: list[torch.nn.Module], interceptor: Interceptor) -> Ite
     """Traces of different models may overlap in any order. The last to end puts torch's method back."""
     global _torch_call
     with _lock:
-        if torch.nn.Module.__call__ is not _call and not _interceptors:
+        if not _interceptors and torch.nn.Module.__call__ is not _call:
             _torch_call = torch.nn.Module.__call__
-            torch.nn.Module.__call__ = _call
+            torch.nn.Module.__call__ = _call  # type: ignore[method-assign]
         _interceptors.update({id(module): interceptor for module in modules})
     try:
         yield
@@ -53,4 +53,4 @@ def intercepted(modules: list[torch.nn.Module], interceptor: Interceptor) -> Ite
             for module in modules:
                 del _interceptors[id(module)]
             if not _interceptors:
-                torch.nn.Module.__call__ = _torch_call
+                torch.nn.Module.__call__ = _torch_call  # type: ignore[method-assign]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import threading
 from collections.abc import Iterator
 
 import torch
@@ -20,6 +21,17 @@ _SAFE_MAGNITUDES = (2.0**-22, 2.0**26)
 _FITS_FLOAT32 = (torch.float32, torch.bfloat16, torch.float16, torch.bool, torch.int8, torch.uint8, torch.int16)
 
 Numbers = list[float]
+
+
+class _Scratch(threading.local):
+    """Memory for a chunk's powers. Fresh memory would miss the cache."""
+
+    def __init__(self) -> None:
+        with torch.inference_mode(False):
+            self.values = torch.empty(_CPU_CHUNK, dtype=torch.float32, device="cpu")
+
+
+_scratch = _Scratch()
 
 
 def measure(tensor: torch.Tensor) -> Numbers | torch.Tensor:
@@ -74,20 +86,24 @@ def _chunks(tensor: torch.Tensor, limit: int) -> Iterator[torch.Tensor]:
 
 def _quickly(chunk: torch.Tensor) -> Numbers | None:
     """The numbers in float32, whose sums torch takes pairwise. None if the values need float64, or are not finite."""
-    values = chunk.float().contiguous()
+    values = chunk.float().reshape(-1).contiguous()
     low, high = (float(extreme) for extreme in torch.aminmax(values))
     count = values.numel()
     if low == high == 0:
         return [count, 0, 0, count, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]
     if not _SAFE_MAGNITUDES[0] <= max(-low, high) <= _SAFE_MAGNITUDES[1]:
         return None
+    scratch = _scratch.values[:count]
     total = float(values.sum())
-    powers = values.abs()
-    magnitudes = float(powers.sum())
-    # Counting is slower than finding that there is nothing to count.
-    zeros = 0 if float(powers.amin()) > 0 else count - int(powers.sign().sum())
-    squares = float(powers.mul_(powers).sum())
-    fourth_powers = float(powers.mul_(powers).sum())
+    if low >= 0:
+        magnitudes = total
+        zeros = 0 if low > 0 else count - int(torch.sign(values, out=scratch).sum())
+    else:
+        magnitudes = float(torch.abs(values, out=scratch).sum())
+        # Counting is slower than finding that there is nothing to count.
+        zeros = 0 if float(scratch.amin()) > 0 else count - int(scratch.sign_().sum())
+    squares = float(torch.mul(values, values, out=scratch).sum())
+    fourth_powers = float(scratch.mul_(scratch).sum())
     return [count, 0, 0, zeros, low, high, total, magnitudes, squares, fourth_powers]
 
 

@@ -5,31 +5,33 @@ from __future__ import annotations
 import weakref
 from collections import defaultdict
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass, field
 
 import torch
 
 from . import _statistics
 from ._levels import Budget
 from ._records import Level, Record
-from ._tensors import DTYPES, row_major_bytes, version_of
+from ._tensors import DTYPES, obstacle, row_major_bytes, version_of
 from ._writer import Writer, frame_size
 
 
-@dataclass
 class _Known:
-    """What has been made of a tensor. It holds while that tensor lives and is not changed in place."""
+    """What has been made of a tensor. It holds while that tensor's memory lives and is not changed in place."""
 
-    tensor: weakref.ref[torch.Tensor]
-    version: int | None
-    stats: list[float | None]
-    offsets: dict[str, int] = field(default_factory=dict)
+    def __init__(self, tensor: torch.Tensor) -> None:
+        self.stats: list[float | None] = []
+        self.offsets: dict[str, int] = {}
+        # A view shares its version counter with its base, which lives at least as long.
+        owner = tensor if tensor._base is None or obstacle(tensor._base) else tensor._base
+        self._owner = weakref.ref(owner)
+        self._address = owner.data_ptr()
+        self._version = version_of(tensor)
 
     def holds_for(self, tensor: torch.Tensor) -> bool:
-        first = self.tensor()
-        if first is None or self.version is None or first.data_ptr() != tensor.data_ptr():
+        owner = self._owner()
+        if owner is None or self._version is None or owner.data_ptr() != self._address:
             return False
-        return self.version == version_of(first) == version_of(tensor)
+        return self._version == version_of(owner) == version_of(tensor)
 
 
 class Store:
@@ -77,11 +79,12 @@ class Store:
         self._unsettled.clear()
 
     def _recall(self, tensor: torch.Tensor) -> _Known:
-        place = (tensor.device, tensor.data_ptr(), tensor.dtype, tensor.shape, tensor.stride(), tensor.is_neg())
+        layout = None if tensor.is_contiguous() else tensor.stride()
+        place = (tensor.device, tensor.data_ptr(), tensor.dtype, tensor.shape, layout, tensor.is_neg())
         known = self._known.get(place)
         if known is not None and known.holds_for(tensor):
             return known
-        known = self._known[place] = _Known(weakref.ref(tensor), version_of(tensor), [])
+        known = self._known[place] = _Known(tensor)
         numbers = _statistics.measure(tensor.detach())
         if isinstance(numbers, torch.Tensor):
             self._unsettled[numbers.device].append((known.stats, numbers))

@@ -53,6 +53,7 @@ CASES = {
     "with gaps": lambda: torch.randn(2, 1200, 900)[:, ::2, 100:700],
     "expanded": lambda: torch.randn(1, 7).expand(5, 7),
     "negated lazily": lambda: torch.randn(5, dtype=torch.complex64).conj().imag,
+    "a view of a sparse tensor": lambda: torch.randn(3, 3).to_sparse().values(),
     "scalar": lambda: torch.tensor(-2.5),
     "empty": lambda: torch.empty(3, 0, 2),
 }
