@@ -80,7 +80,7 @@ type colouring struct {
 
 func (s Style) colouring(theme *Theme, shading Shading, grids []*grid) colouring {
 	usual := Linear
-	if shading.Ramp == Magnitude && !shading.IsShare {
+	if shading.Ramp == Magnitude && !shading.IsShare && !shading.IsProbability {
 		usual = Log
 	}
 	c := colouring{shading: shading, zero: theme.zero(), ramp: theme.ramps[Magnitude]}

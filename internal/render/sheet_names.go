@@ -4,8 +4,8 @@ import "slices"
 
 const (
 	longestSheetName = 90
-	// sheetNamePitch is the room that each name needs along its edge.
-	sheetNamePitch = 11
+	// Names shrink to this size before any are left out.
+	leastSheetName = 7.5
 )
 
 // withoutNames is the room that the names of rows and columns leave.
@@ -17,23 +17,22 @@ func (s Sheet) withoutNames(p *pen, room rect) rect {
 
 // drawNames writes as many names as fit along the sheet's left and lower edges.
 func (s Sheet) drawNames(p *pen, panels []panel) {
-	style := p.label().anchored(end)
-	each := func(names []string, t track, write func(along float64, name string)) {
-		stride := int(roundStep(max(sheetNamePitch/t.step(), 1)))
+	each := func(names []string, t track, upwards bool, place func(along float64) point) {
+		stride := int(roundStep(max(leastSheetName/t.step(), 1)))
+		style := p.label().anchored(end)
+		style.size, style.upwards = min(style.size, float64(stride)*t.step()), upwards
 		for i := 0; i < len(names); i += stride {
-			write(t.at(t.first+int64(i))+t.step()/2, style.fit(names[i], longestSheetName))
+			p.text(place(t.at(t.first+int64(i))+t.step()/2), style.fit(names[i], longestSheetName), style)
 		}
 	}
 	for i, one := range panels {
 		rows, cols := tracksOf(one.Cells, one.frame)
 		if one.frame.left == panels[0].frame.left {
-			each(s.Down.Names, rows, func(y float64, name string) { p.text(point{one.frame.left - tickLength, y}, name, style) })
+			each(s.Down.Names, rows, false, func(y float64) point { return point{one.frame.left - tickLength, y} })
 		}
 		isBelow := func(other panel) bool { return other.frame.left == one.frame.left }
 		if !slices.ContainsFunc(panels[i+1:], isBelow) {
-			turned := style
-			turned.upwards = true
-			each(s.Across.Names, cols, func(x float64, name string) { p.text(point{x, one.frame.bottom + tickLength}, name, turned) })
+			each(s.Across.Names, cols, true, func(x float64) point { return point{x, one.frame.bottom + tickLength} })
 		}
 	}
 }

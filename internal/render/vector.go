@@ -16,6 +16,11 @@ func (h Heatmap) lyingDown() Heatmap {
 	h.Blocks = func(cells tensor.Box, zoom index.Zoom) (*index.Blocks, error) {
 		return upright(cells.Transposed(), index.Zoom{RowLevel: zoom.ColLevel, ColLevel: zoom.RowLevel})
 	}
+	if masked := h.Masked; masked != nil {
+		h.Masked = func(cells tensor.Box, zoom index.Zoom) ([]float32, error) {
+			return masked(cells.Transposed(), index.Zoom{RowLevel: zoom.ColLevel, ColLevel: zoom.RowLevel})
+		}
+	}
 	h.Cells, h.Rows, h.Cols = h.Cells.Transposed(), h.Cols, h.Rows
 	return h
 }

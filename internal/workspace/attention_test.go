@@ -175,10 +175,10 @@ func TestACaptureSaysWhereItLay(t *testing.T) {
 
 func TestAPictureOfAttentionHatchesItsMask(t *testing.T) {
 	m := newMachine(t).open(attendingRun(t) + "@0")
-	wantInPicture(t, m, plantedProbs, api.PictureRequest{Matrix: "4:8"}, "Masked", "batch 1 · head 3 · KV 1", "&lt;pad&gt;", "·dog")
+	wantInPicture(t, m, plantedProbs, api.PictureRequest{Matrix: "4:8"}, "Masked", "batch 1", "head 3", "KV 1", "&lt;pad&gt;", "·dog")
 	// The cell is masked in the second sequence, and a zero of the model's own in the first.
 	isHatched := func(matrix string) bool {
-		pixels := pixelsOf(t, picture(t, m, plantedProbs, api.PictureRequest{Matrix: matrix, Rows: "2", Cols: "0"}))
+		pixels := pixelsOf(t, picture(t, m, plantedProbs, api.PictureRequest{Matrix: matrix, Rows: "2", Cols: "0", Size: "640x480"}))
 		const swatchPixels = 1000
 		var ground int
 		for pixel := range slices.Chunk(pixels.Pix, 4) {

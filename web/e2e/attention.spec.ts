@@ -83,7 +83,7 @@ test('attention opens with all its heads, and a masked cell is told from a zero'
   await heatmap.settle();
   await expect(heatmap.legend).toContainText('Masked');
   for (const scale of ['Log', 'Linear']) {
-    await page.getByRole('button', { name: scale, exact: true }).click();
+    await heatmap.root.getByRole('button', { name: scale, exact: true }).click();
     await heatmap.settle();
     const picture = await heatmap.picture();
     expect(stripesIn(picture, 8, 3), 'a zero').toBe(0);

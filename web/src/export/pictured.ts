@@ -8,7 +8,6 @@ import { selectedMatrix } from '../views/analysis/parts';
 import { shownAddress } from '../views/analysis/shown';
 import { active } from '../views/heatmap/commands';
 import { visibleBox } from '../views/heatmap/geometry/camera';
-import { PAGE } from '../views/heatmap/geometry/gallery';
 import type { Heatmap } from '../views/heatmap/heatmap';
 import { chosenLimits, chosenScale, marksOutliers } from '../views/heatmap/settings';
 import { lineOf } from '../views/plots/line';
@@ -27,8 +26,12 @@ function partOf(region: Region | undefined): Partial<PictureRequest> {
 function partInView(heatmap: Heatmap): Partial<PictureRequest> {
   const multiples = heatmap.multiples.value;
   if (multiples) {
-    const first = multiples.page.value * PAGE;
-    return heatmap.subject.tensor.layout.matrices > 1 ? { matrix: `${first}:${first + PAGE}` } : {};
+    const panels = multiples.panels.value;
+    const { matrix = 0, cells } = panels[0] ?? {};
+    const within = cells && { rows: `${cells.top}:${cells.bottom}`, cols: `${cells.left}:${cells.right}` };
+    return heatmap.subject.tensor.layout.matrices > 1
+      ? { matrix: `${matrix}:${matrix + panels.length}`, ...within }
+      : {};
   }
   const view = heatmap.scene.value?.view;
   const matrix = String(heatmap.matrix.value);

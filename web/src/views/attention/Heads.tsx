@@ -19,8 +19,9 @@ import { CAPTION, GAP, type Size, wallOf } from './wall';
 
 /** The pixels that the rulers and a scroll bar take. */
 const RULERS = { width: 116, height: 86 };
-/** A narrower caption has room for one figure. */
-const ALL_FIGURES = 190;
+/** A narrower caption has room for one figure, and one narrower still none for its KV group. */
+const ALL_FIGURES = 225;
+const WITH_GROUP = 140;
 
 export function OrderField(): JSX.Element {
   return (
@@ -72,13 +73,19 @@ function HeadReadout({
   multiples,
   pointed,
   room,
-}: HeadsProps & { pointed: Pointed; room: Size }): JSX.Element | null {
+  focus,
+}: HeadsProps & { pointed: Pointed; room: Size; focus: HeadFocus[] | undefined }): JSX.Element | null {
   const scalar = useCursor(heatmap, pointed.cell);
   const block = scalar && multiples.blockAt(scalar.cell);
+  const head = headOf(heatmap.subject, (scalar ?? pointed).cell.matrix);
   return scalar ? (
     <div class="readout-card heatmap-readout" style={besides(pointed.point, room, 14)}>
       <ValueLine value={{ scalar, token: undefined }} />
       {block && <BlockFigures block={block} isVector={false} />}
+      <section class="attention-caption">
+        head {head}
+        <FocusFigures focus={focus?.[head]} width={ALL_FIGURES} />
+      </section>
     </div>
   ) : null;
 }
@@ -157,7 +164,7 @@ export function Heads(props: HeadsProps): JSX.Element {
               >
                 <span class="attention-caption">
                   <strong>{panel.label}</strong>
-                  {groupNameOf(subject, headOf(subject, panel.matrix))}
+                  {width >= WITH_GROUP && groupNameOf(subject, headOf(subject, panel.matrix))}
                   <FocusFigures focus={focus.value?.[headOf(subject, panel.matrix)]} width={width} />
                 </span>
                 {litShare >= 0 && litShare < 1 && slice.queries.length > 1 && (
@@ -171,7 +178,7 @@ export function Heads(props: HeadsProps): JSX.Element {
           ))}
         </div>
       )}
-      {pointed && <HeadReadout {...props} pointed={pointed} room={room} />}
+      {pointed && <HeadReadout {...props} pointed={pointed} room={room} focus={focus.value} />}
     </div>
   );
 }

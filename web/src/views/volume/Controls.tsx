@@ -82,7 +82,9 @@ function PlaneSlider({ form, axis }: { form: Form; axis: number }): JSX.Element 
 const MOST_SIGMAS = 16;
 
 /** A volume's threshold and slicing planes. Largest is the tensor's greatest magnitude, in units of its RMS. */
-export function Slicing({ form, sigmas = 0, largest }: OnScreen & { largest: number }): JSX.Element {
+export function Slicing({ specimen, form, sigmas = 0, largest }: OnScreen & { largest: number }): JSX.Element {
+  // Nearly all probabilities of a long sequence are tiny, so those that matter lie far beyond their RMS.
+  const most = specimen.slice ? Infinity : MOST_SIGMAS;
   return (
     <section class="volume-slicing">
       <div class="volume-slider">
@@ -98,7 +100,7 @@ export function Slicing({ form, sigmas = 0, largest }: OnScreen & { largest: num
         <input
           type="range"
           aria-label="Threshold"
-          max={Math.max(Math.min(Math.ceil(largest), MOST_SIGMAS), sigmas)}
+          max={Math.max(Math.min(Math.ceil(largest), most), sigmas)}
           step={0.05}
           value={sigmas}
           onInput={(event) => setThreshold(event.currentTarget.valueAsNumber)}

@@ -18,13 +18,16 @@ function colorWords({ key: { shading, coloring }, block }: Report): string {
   return figure + SCALE_WORDS[coloring.scale];
 }
 
-function formWords({ heights, voxels, isCropped }: Report): string {
+function formWords({ key: { shading }, heights, voxels, isCropped }: Report): string {
+  if (!voxels && shading.isProbability) {
+    return 'Height: the same, on a linear scale';
+  }
   if (!voxels) {
     const figure = heights.channel === Channel.extreme ? 'largest magnitude' : 'its magnitude';
     return `Height: ${figure}, up to ${formatValue(HEIGHT_CAP * heights.unit)}`;
   }
   const counted = `${formatCount(voxels.count)} of ${formatCount(voxels.of)}${isCropped ? ' nearby' : ''}`;
-  return `${voxels.isLimited ? 'Only the loudest ' : ''}${counted} reach ±${formatValue(voxels.threshold)}`;
+  return `${voxels.isLimited ? 'Only the loudest ' : ''}${counted} reach ${shading.isProbability ? '' : '±'}${formatValue(voxels.threshold)}`;
 }
 
 export function Legend({ report, hasZeros }: { report: Report; hasZeros: boolean }): JSX.Element {

@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { useAnswer } from '../../api/answer';
+import type { Region } from '../../api/types';
 import { inspection } from '../../context';
 import { formatRegion } from '../../context/region';
 import { formatCount, formatValue } from '../../ui/format';
@@ -9,7 +10,7 @@ import { type Form, groupsOf, type Unit } from './forms/form';
 import { selectedRegion } from './hits';
 import { planesOf, setPlanes } from './settings';
 import { loadBlocks, type Source } from './survey';
-import { powerAbove, regionOf, valuesIn } from './window';
+import { powerAbove, regionOf, valuesIn, type Window } from './window';
 
 interface Measured extends Unit {
   place: number;
@@ -45,7 +46,24 @@ function sectionsOf(units: readonly Measured[]): [string, Measured[]][] {
   ];
 }
 
-/** The heads, filters or slices side by side. A click selects one, and in a volume brings the level plane to it. */
+/** It is absent for a kernel's tap, which is every few columns and so no rectangle. */
+function rectangleOf(form: Form, window: Window): Region | undefined {
+  const region = regionOf(form.shaping, window);
+  return region.rows * region.cols === valuesIn(window) ? region : undefined;
+}
+
+/** Selects a unit, and in a volume brings the level plane to it. */
+export function chooseUnit(form: Form, place: number): void {
+  const region = rectangleOf(form, form.units[place]?.window ?? []);
+  if (form.kind === 'volume') {
+    setPlanes(planesOf(form).map((plane, axis) => (form.courses[axis]?.along === 'y' ? place : plane)));
+  }
+  if (region) {
+    inspection.selectRegion(region);
+  }
+}
+
+/** The heads, filters or slices side by side. A click chooses one. */
 export function Units({ source, form }: { source: Source; form: Form }): JSX.Element {
   const key = [source, form.key, JSON.stringify(form.units[0]?.window)];
   const { value: units, problem } = useAnswer(key, (signal) => measure(source, form, signal));
@@ -53,24 +71,14 @@ export function Units({ source, form }: { source: Source; form: Form }): JSX.Ele
   const loudest = Math.max(...(units ?? []).map(({ rms }) => rms)) || 1;
 
   const row = ({ label, window, place, rms, extreme, nonFinite }: Measured): JSX.Element => {
-    const region = regionOf(form.shaping, window);
-    // A kernel's tap is every few columns, which is no rectangle.
-    const isRectangle = region.rows * region.cols === valuesIn(window);
-    const choose = (): void => {
-      if (form.kind === 'volume') {
-        setPlanes(planesOf(form).map((plane, axis) => (form.courses[axis]?.along === 'y' ? place : plane)));
-      }
-      if (isRectangle) {
-        inspection.selectRegion(region);
-      }
-    };
+    const region = rectangleOf(form, window);
     return (
       <button
         type="button"
         key={place}
         class="volume-unit"
-        aria-pressed={isRectangle && selected !== undefined && formatRegion(selected) === formatRegion(region)}
-        onClick={choose}
+        aria-pressed={region !== undefined && selected !== undefined && formatRegion(selected) === formatRegion(region)}
+        onClick={() => chooseUnit(form, place)}
       >
         <span class="clipped">{label}</span>
         <span class="volume-bar" style={{ width: `${(100 * rms) / loudest}%` }} />

@@ -15,6 +15,7 @@ import { Space } from '../../space/Space';
 import type { Scene } from '../../space/scene';
 import { formatShape } from '../../ui/format';
 import { Empty, Loading, ProblemState } from '../../ui/states';
+import { HeadList } from '../attention/HeadList';
 import { sliceOf, usualMatrix } from '../attention/slice';
 import { labelsOfSide, placeOf } from '../attention/tokens';
 import { countOf, nonFiniteCounts, remarkOn } from '../heatmap/data/summary';
@@ -85,7 +86,8 @@ function TensorSpace({ source, node: { shape }, tensor, figures, parts, runToken
   const aside = (isVolume || form.units.length > 1) && (
     <>
       {isVolume && <Slicing {...shown} largest={countOf(figures, 'absmax') / (sigma || 1)} />}
-      {form.units.length > 1 && <Units source={source} form={form} />}
+      {form.units.length > 1 &&
+        (slice ? <HeadList source={source} form={form} slice={slice} /> : <Units source={source} form={form} />)}
     </>
   );
   return (

@@ -47,6 +47,8 @@ const TILES = { pixels: 3, blocks: 40_960 };
 const TAIL = 1.2;
 /** A selected value is framed with so many more on each side. */
 const CELL_CONTEXT = 7;
+/** The loudest probabilities are mostly those of the first token, which would be all that showed. */
+const NOTABLE_PROBABILITY = 0.15;
 const MOST_LOCATED = 64;
 
 function planePanels(form: Form): Panel[] {
@@ -221,7 +223,8 @@ export class VolumeLayer implements Layer {
       return;
     }
     this.drawn = { survey, paint, least };
-    const voxels = form.kind === 'volume' ? voxelsOf(survey, paint, least) : undefined;
+    const notable = key.shading.isProbability ? NOTABLE_PROBABILITY : undefined;
+    const voxels = form.kind === 'volume' ? voxelsOf(survey, paint, least, notable) : undefined;
     const heights = heightsOf(survey, paint);
     const bars = outsideParts(voxels?.bars ?? reliefBars(survey, paint, heights), form.shape, this.hidden);
     this.body.fill(bars);

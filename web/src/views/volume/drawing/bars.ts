@@ -152,8 +152,8 @@ export interface Voxels {
 /** Without a threshold, the loudest blocks are shown: this share of all, within these counts. */
 const USUAL = { share: 0.03, least: 48, most: 4000 };
 
-/** The blocks that reach a threshold, and those with NaN or Inf. */
-export function voxelsOf(survey: Survey, paint: Paint, wanted: number | undefined): Voxels {
+/** The blocks that reach a threshold, and those with NaN or Inf. The automatic one goes down to what is notable. */
+export function voxelsOf(survey: Survey, paint: Paint, wanted: number | undefined, notable = Infinity): Voxels {
   const { patch } = survey;
   const magnitudes = Float64Array.from({ length: patch.cols }, (_, k) => Math.abs(figureOf(patch, k, paint.channel)));
   if (patch.masked) {
@@ -166,7 +166,8 @@ export function voxelsOf(survey: Survey, paint: Paint, wanted: number | undefine
   }
   const sorted = magnitudes.toSorted();
   const ranked = (count: number) => sorted[Math.max(sorted.length - Math.round(count), 0)] ?? 0;
-  const asked = wanted ?? ranked(Math.min(Math.max(USUAL.share * sorted.length, USUAL.least), USUAL.most));
+  const usual = ranked(Math.max(USUAL.share * sorted.length, USUAL.least));
+  const asked = wanted ?? Math.max(Math.min(usual, notable), ranked(USUAL.most));
   const threshold = Math.max(asked, ranked(MOST_VOXELS));
   const [lost, loud]: [Bar[], Bar[]] = [[], []];
   let passing = 0;

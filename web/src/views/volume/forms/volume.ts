@@ -72,7 +72,8 @@ export function volumeOf(specimen: Specimen, split: Split | undefined): Form | u
   const cell = { x: 1, y: 1, z: 1 };
   const courses = window.map(({ length }, axis): Course => {
     const along = (['y', 'z', 'x'] as const)[found.order.indexOf(axis)] ?? 'x';
-    cell[along] = Math.max(1, (LEAST_SIDE[along] * longest) / length);
+    // The one query of a step of generation has nothing to look in between.
+    cell[along] = labels && length === 1 ? 1 : Math.max(1, (LEAST_SIDE[along] * longest) / length);
     return { name: names[axis] ?? '', along, stride: along === 'y' ? -cell.y : cell[along], labelOf: labels?.[axis] };
   });
   const { start = 0, length: slices = 0 } = window[down] ?? {};
@@ -89,7 +90,9 @@ export function volumeOf(specimen: Specimen, split: Split | undefined): Form | u
   const bounds = boundsOf(arrangement);
   // The floor is the middle of the lowest slice.
   const room = { ...bounds, min: { ...bounds.min, y: bounds.min.y + cell.y / 2 } };
-  const { near, far, front, right } = edgesOf(room);
+  const { near, far } = edgesOf(room);
+  // Tokens are longer than numbers, and would lie on the lowest slice.
+  const { front, right } = edgesOf(labels ? bounds : room);
   const groups = groupMarks(far, arrangement);
   const signs = [
     ...groups.signs,
