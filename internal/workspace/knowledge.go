@@ -7,11 +7,13 @@ import (
 	"tensormorph/internal/api"
 	"tensormorph/internal/compare/quantloss"
 	"tensormorph/internal/compare/verdict"
+	"tensormorph/internal/format/tmrun"
 	"tensormorph/internal/model"
 	"tensormorph/internal/space/gauge"
 	"tensormorph/internal/stats"
 	"tensormorph/internal/tensor"
 	"tensormorph/internal/tql"
+	"tensormorph/internal/trace/origin"
 )
 
 // knowledge is the profiles of a model's indexed tensors, and the health of every node that follows from them.
@@ -75,8 +77,16 @@ func (k *knowledge) learn(node *model.Node, profile *stats.Profile) {
 		if node.IsChange() {
 			health.NonFinite = 0 // a mask that both sides have is NaN here, and only the pair's sums know a new one
 		}
+		if isCaptured(node) && hasOnlyMaskInfinities(node, profile) {
+			health.NonFinite = 0
+		}
 		k.count(node, health)
 	}
+}
+
+func hasOnlyMaskInfinities(node *model.Node, profile *stats.Profile) bool {
+	record := tmrun.Capture{Kind: tmrun.Kind(node.Capture.Kind), Part: node.Capture.Part, Shape: node.Tensor.Shape()}
+	return origin.IsMasking(&record, profile.Summary)
 }
 
 func isExpression(node *model.Node) bool { return strings.HasPrefix(node.Address, tql.ReferencePrefix) }

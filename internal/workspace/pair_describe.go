@@ -138,6 +138,10 @@ func (m *Model) matchOf(node *model.Node) *api.Match {
 	described := &api.Match{
 		Status: string(match.Status), StatusLabel: match.Status.Label(), How: match.How(), Comparable: m.isComparable(node),
 	}
+	isLight := func(side *model.Node) bool { return recordOf(side) != nil }
+	if match.A != nil && len(match.B) > 0 && match.Status != align.ShapeChanged && (isLight(match.A) || isLight(match.B[0])) {
+		described.StatusLabel = "statistics only"
+	}
 	if match.A != nil {
 		described.A = sideOfMatch(node, compare.PlaneA, []*model.Node{match.A})
 	}

@@ -94,6 +94,21 @@ func TestValidateNamesTheFirstNonFiniteValueOfAllSteps(t *testing.T) {
 	}
 }
 
+func TestAKilledRunIsCheckedUpToItsLastStep(t *testing.T) {
+	w := tmruntest.New(tmruntest.Llama(1))
+	mask := tmruntest.Stats("model.layers.0", tmrun.Input, tensor.Shape{1, 2}, []float32{0, float32(math.Inf(-1))})
+	mask.Part = "attention_mask"
+	m := newMachine(t).open(w.Step(0, mask).Save(t))
+	found, err := m.Problems(t.Context(), "")
+	testkit.Check(t, err)
+	if len(found.Findings) != 1 || found.Findings[0].Code != "run-unfinished" || found.Steps != 1 {
+		t.Errorf("the findings are %+v", found)
+	}
+	if root, _ := m.Detail(""); root.Node.Health.NonFinite > 0 {
+		t.Error("the mask is marked as a fault")
+	}
+}
+
 func diffOfRuns(t *testing.T, a, b string, request workspace.DiffRequest) *report.Diff {
 	t.Helper()
 	diff, err := newMachine(t).open(workspace.PairRef(a, b)).Diff(t.Context(), request, func(tql.Cost) error { return nil })

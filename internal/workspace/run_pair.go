@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -86,6 +87,9 @@ func (m *Model) Divergence(ctx context.Context) (api.Divergence, error) {
 	}
 	described := api.Divergence{
 		Story: found.Story(), First: m.describePoint(found.First), Beyond: m.describePoint(found.Beyond), Pass: []api.DivergencePoint{},
+	}
+	if a, b := m.Sides(); !a.namesStep() && !b.namesStep() && len(a.Run().Probe.Steps()) > 1 {
+		described.Story = append(described.Story, fmt.Sprintf("The figures and views below are of step %d.", a.Run().Step.Number))
 	}
 	for _, point := range found.Milestones() {
 		described.Pass = append(described.Pass, *m.describePoint(&point))

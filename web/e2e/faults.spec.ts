@@ -27,20 +27,21 @@ test('one key goes to the first NaN, and one to the first divergence', async ({ 
   await frame.search('coarse.output');
   await frame.press('Enter');
   await expect(frame.view).toContainText('zooming shows no more');
-  await expect(frame.heatmap).toHaveAttribute('aria-busy', 'false');
-  await expect(frame.view.getByRole('alert')).toHaveCount(0);
+  await expect(page.locator('.heatmap')).toHaveAttribute('aria-busy', 'false');
+  await frame.heatmap.hover();
+  await expect(page.locator('.heatmap-readout')).toContainText('Mean3.5');
 
   await frame.showProblems();
   await expect(frame.problems).toContainText(/step 1, first \(Linear\) made the first NaN.*token 1, " cat"/);
   await frame.press('!');
   await expect(page.getByRole('region', { name: 'Scalar' })).toContainText('NaN');
-  await frame.expectAt('first', 'output', '[0, 1, 2]');
+  await frame.expectAt('first.output', '[0, 1, 2]');
 
   await page.evaluate((model) => {
     location.hash = new URLSearchParams({ model }).toString();
   }, `${sound}..${faulty}`);
   await expect(page.getByRole('region', { name: 'What happened' })).toContainText('diverge in step 1 at first.output');
   await frame.press('~');
-  await frame.expectAt('first', 'output');
+  await frame.expectAt('first.output');
   await expect(page).toHaveURL(/a\.tmrun(@|%40)1/);
 });

@@ -29,7 +29,7 @@ export function ChangeMark({ node: { match, change, health, kind } }: { node: No
     return <span class={health.incomparable ? 'mark warning' : 'mark faint'}>{change.outcome}</span>;
   }
   if (!match) {
-    const tip = 'Tensors that only one side has, or whose shapes differ.';
+    const tip = 'Tensors that only one side has, whose shapes differ, or whose values were not captured.';
     return health.incomparable && kind !== 'plane' ? (
       <span class="mark warning" data-tip={tip}>
         {health.incomparable} not compared

@@ -60,7 +60,7 @@ export function ChangeMapView({ model, detail }: Subject): JSX.Element {
       <SideNames comparison={comparison} />
       {model.ofRuns ? <DivergenceStory model={model} /> : <Story model={model} comparison={comparison} />}
       <Counts comparison={comparison} />
-      <Changes model={model} />
+      {(!model.ofRuns || model.root.parameters > 0) && <Changes model={model} />}
       <Ranking model={model} group={detail.tensor ? model.root : detail.node} />
     </div>
   );

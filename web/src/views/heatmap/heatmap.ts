@@ -219,6 +219,9 @@ export class Heatmap {
   });
 
   protected trim(): Partial<Trim> {
+    if (this.subject.tensor.recorded) {
+      return { norms: false };
+    }
     return this.isBesideOthers.value ? { norms: false, bare: this.sharedAxis } : {};
   }
 
