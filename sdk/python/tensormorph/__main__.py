@@ -17,6 +17,7 @@ from . import trace
 from ._levels import DEFAULT_BUDGET
 from ._pretrained import Refusal, encode, load, run
 from ._records import Level
+from ._wire import LiveError
 
 
 def _count(text: str) -> int:
@@ -60,6 +61,9 @@ def _trace(options: argparse.Namespace) -> None:
     if options.generate and not model.can_generate():
         raise Refusal(f"{options.model} is a {type(model).__name__}, which does not generate; leave out --generate")
     inputs = encode(model, tokenizer, options.prompts, chat=options.chat, more=options.generate)
+    predicts_the_next = model.can_generate() and not model.config.is_encoder_decoder
+    if options.backward and predicts_the_next and inputs["input_ids"].shape[1] + options.generate < 2:
+        raise Refusal("one token leaves nothing to predict, so --backward has no loss; give a longer prompt")
 
     with trace(model, path, level=options.level, tokenizer=tokenizer, budget=options.budget, live=options.live):
         answers = run(model, tokenizer, inputs, generate=options.generate, backward=options.backward)
@@ -75,7 +79,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
     options = _parser().parse_intermixed_args(arguments)
     try:
         _trace(options)
-    except (Refusal, OSError, ValueError, torch.cuda.OutOfMemoryError) as error:
+    except (Refusal, LiveError, OSError, ValueError, torch.cuda.OutOfMemoryError) as error:
         print(f"tmorph-trace: {error}", file=sys.stderr)
         return 1
     except KeyboardInterrupt:

@@ -25,7 +25,7 @@ def test_a_prompt_is_one_step() -> None:
 
 
 def test_a_batch_generates_and_ends_with_gradients(capsys: pytest.CaptureFixture[str]) -> None:
-    options = ["--generate", "5", "--backward", "--level", "tiles", "--budget", "20MiB", "-o", "my run.tmrun"]
+    options = ["--generate", "5", "--backward", "--level", "stats", "--budget", "20MiB", "-o", "my run.tmrun"]
     assert main([str(TUNED), "reverse 5 2 9 1:", "47+38=", *options]) == 0
     printed = capsys.readouterr()
     assert printed.out == " 1 9 2 5\n85\n"
@@ -33,7 +33,7 @@ def test_a_batch_generates_and_ends_with_gradients(capsys: pytest.CaptureFixture
     run = read("my run.tmrun")
     assert len(run.steps) == 6
     assert run.steps[-1]["tokens"]["mask"][1][-3:] == [1, 0, 0]
-    assert "tiles" in run.capture("model.layers.0.self_attn.q_proj", "param_grad", "weight")
+    assert "values" not in run.capture("model.layers.0.self_attn.q_proj", "param_grad", "weight")
 
 
 def test_a_classifier_keeps_its_head(capsys: pytest.CaptureFixture[str]) -> None:
@@ -53,6 +53,8 @@ def test_a_classifier_keeps_its_head(capsys: pytest.CaptureFixture[str]) -> None
         ([str(TUNED.parent), "x"], "has no config.json"),
         ([str(TUNED / "model.safetensors"), "x"], "is a file"),
         ([str(TUNED), "x", "--device", "abacus"], "cannot use the device abacus"),
+        ([str(TUNED), "", "--backward"], "nothing to predict"),
+        ([str(TUNED), "x", "--live", "nonsense"], "is not a URL"),
         ([str(TUNED), "x", "--chat"], "no chat template"),
         ([str(TUNED), "x", "--generate", "70"], "has room for 64"),
         ([str(TUNED), "x", "-o", "absent/run.tmrun"], "its folder does not exist"),
