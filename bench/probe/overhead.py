@@ -14,10 +14,9 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+import tensormorph
 import torch
 from transformers import AutoModelForCausalLM
-
-import tensormorph
 
 STEPS_PER_TURN = 2
 TARGET_PERCENT = 30

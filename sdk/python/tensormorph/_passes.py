@@ -81,6 +81,10 @@ class Passes:
             self._calls_without_graph[name].append(index)
         elif is_outermost:
             self._gradients.watch_parameters()
+        if _is_compiled(module):
+            self._recorder.note(
+                f"The modules inside {name or 'the model'} are left out, as it is compiled.", topic="compiled"
+            )
         inputs = self._inputs(call)
         self._gradients.watch(inputs)
         self._recorder.enter(call, inputs)
@@ -154,3 +158,7 @@ class Passes:
 
 def _inside_backward() -> bool:
     return torch._C._current_graph_task_id() != -1
+
+
+def _is_compiled(module: torch.nn.Module) -> bool:
+    return module._compiled_call_impl is not None or "_orig_mod" in module._modules

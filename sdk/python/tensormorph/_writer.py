@@ -39,16 +39,20 @@ class FileSink:
                 raise FileExistsError(f"{self._name} exists and is not a .tmrun file; choose another path")
             # A workbench that has the earlier run open keeps its bytes.
             target.unlink()
-        self._file = target.open("xb")
+        # A forked worker inherits the file, and would write a buffer's bytes a second time.
+        self._file = target.open("xb", buffering=0)
+        self._process = os.getpid()
 
     def __str__(self) -> str:
         return self._name
 
     def write(self, data: bytes | memoryview) -> None:
-        self._file.write(data)
+        rest = memoryview(data)
+        while rest and os.getpid() == self._process:
+            rest = rest[self._file.write(rest) :]
 
     def flush(self) -> None:
-        self._file.flush()
+        """Nothing is held back."""
 
     def close(self) -> None:
         self._file.close()

@@ -6,13 +6,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+import tensormorph
 import torch
 from reading import Run, read
 from small_models import Apply, batch, mlp
 from torch import nn
 from torch.utils.checkpoint import checkpoint
-
-import tensormorph
 
 pytestmark = pytest.mark.filterwarnings("error::tensormorph.TraceWarning")
 

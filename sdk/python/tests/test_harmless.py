@@ -10,12 +10,11 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 from pathlib import Path
 
 import pytest
+import tensormorph
 import torch
 from reading import read
 from small_models import Apply, batch, mlp
 from torch import nn
-
-import tensormorph
 
 pytestmark = pytest.mark.filterwarnings("error::tensormorph.TraceWarning")
 
@@ -98,6 +97,16 @@ def test_function_transforms_still_work(path: Path) -> None:
         traced = gradients(batch())
     assert torch.equal(traced, gradients(batch()))
     assert "torch.func" in read(path).steps[0]["notes"][0]
+
+
+def test_compiled_code_stays_whole_and_is_noted(path: Path) -> None:
+    inner = mlp().eval()
+    model = nn.Sequential(torch.compile(inner, backend="eager", fullgraph=True))
+    with tensormorph.trace(model, path, level="full"):
+        model(batch())
+    run = read(path)
+    assert torch.equal(run.values("0", "output"), inner(batch()))
+    assert run.steps[0]["notes"] == ["The modules inside 0 are left out, as it is compiled."]
 
 
 @pytest.mark.parametrize("grad", [False, True])

@@ -4,10 +4,9 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+import tensormorph
 import torch
 from reading import DTYPES, Record, Run, read
-
-import tensormorph
 from tensormorph import _statistics
 
 pytestmark = pytest.mark.filterwarnings("error::tensormorph.TraceWarning")

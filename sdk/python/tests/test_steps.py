@@ -1,18 +1,18 @@
 """How calls become steps, and what is left when the budget, the disk or the pass gives out."""
 
 import errno
+import os
 import re
 from pathlib import Path
 from typing import Any
 
 import pytest
+import tensormorph
 import torch
 from reading import read
 from small_models import Apply, batch, mlp
-from torch import nn
-
-import tensormorph
 from tensormorph import _statistics, _writer
+from torch import nn
 
 
 def test_each_step_is_in_the_file_once_the_next_begins(path: Path) -> None:
@@ -27,6 +27,22 @@ def test_each_step_is_in_the_file_once_the_next_begins(path: Path) -> None:
     assert torch.equal(run.values("", "input", step=1), batch() + 1)
     assert torch.equal(run.values("0", "param_grad", "weight"), model[0].weight.grad)
     assert run.done == {"notes": []}
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_a_forked_worker_keeps_off_the_file(path: Path) -> None:
+    model, x = nn.Tanh(), batch()
+    with tensormorph.trace(model, path, level="full"):
+        model(x)
+        if (worker := os.fork()) == 0:
+            try:
+                model(model(x + 1))
+            finally:
+                os._exit(0)
+        os.waitpid(worker, 0)
+        model(x + 2)
+    assert torch.equal(read(path).values("", "input", step=1), x + 2)
 
 
 def test_every(path: Path) -> None:
