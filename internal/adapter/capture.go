@@ -87,17 +87,16 @@ func leafOfCapture(c *model.Capture, leaf string) string {
 	return leaf
 }
 
-// Build returns the graph of a pass, with weights or without them. The captures' Order is their place in the pass.
+// Build returns the graph of a pass, with weights or without them.
 func (o *Outline) Build(label string, weights *model.Inventory, pass Pass) *model.Graph {
-	names := map[string]bool{}
+	claims := map[string]int{} // on each name
 	addCaptures := func(builder *model.Builder) {
 		for i := range pass.Captures {
 			c := &pass.Captures[i]
 			name := CaptureName(&c.Capture)
-			for stem, rival := name, 2; names[name]; rival++ {
-				name = stem + "~" + strconv.Itoa(rival)
+			for claims[name]++; claims[name] > 1; claims[name]++ {
+				name += "~" + strconv.Itoa(claims[name])
 			}
-			names[name] = true
 			builder.Add(name, o.placeCapture(c, pass.Tokens))
 		}
 	}
@@ -109,7 +108,7 @@ func (o *Outline) Build(label string, weights *model.Inventory, pass Pass) *mode
 	inventory := *weights
 	inventory.Name = label
 	for _, entry := range inventory.Entries {
-		names[entry.Name] = true
+		claims[entry.Name] = 1
 	}
 	return build(inventory, isAdapter(inventory), addCaptures)
 }

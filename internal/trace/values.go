@@ -56,6 +56,3 @@ func readTiles(ctx context.Context, all *tensor.Stored, matrix int64) ([]stats.S
 	}
 	return tiles, nil
 }
-
-// SummaryOf is the statistics that every capture has.
-func SummaryOf(c *tmrun.Capture) stats.Summary { return c.Summary() }

@@ -199,6 +199,19 @@ func TestAProjectKeepsAStepOfARunThatGrows(t *testing.T) {
 	}
 }
 
+func TestARunSuggestsItsWeights(t *testing.T) {
+	machine, head := newMachine(t), tmruntest.Llama(1)
+	head.Model, head.Commit = "org/model", strings.Repeat("a", 40)
+	path := addNormStep(tmruntest.New(head), 0).Save(t)
+	if run := machine.open(path).Describe().Run; run.AtHand || run.Suggested != "org/model@"+head.Commit {
+		t.Errorf("with nothing cached, the run is %+v", run)
+	}
+	snapshot := writeWeights(t, filepath.Join(machine.settings.Hub.CacheDir, "models--org--model", "snapshots", head.Commit), 1)
+	if run := machine.open(path).Describe().Run; !run.AtHand || run.Suggested != snapshot {
+		t.Errorf("with a snapshot, the run is %+v", run)
+	}
+}
+
 func BenchmarkOpenStep(b *testing.B) {
 	w := workspace.New(workspace.Settings{CacheDir: b.TempDir(), ConfigDir: b.TempDir()}, new(progress.Board))
 	defer w.Close()

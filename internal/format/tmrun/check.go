@@ -16,15 +16,22 @@ const (
 	countsInStats = 4
 	tileSide      = 128
 	mostSamples   = 8
+	// longestName bounds the work of finding the modules above one.
+	longestName = 4096
 	// mostPast bounds the tokens of a KV cache, for which views make room.
 	mostPast = 1 << 24
 )
 
 // Check says what is wrong with a HEAD, if anything is.
 func (h *Head) Check() error {
+	for _, module := range h.Modules {
+		if len(module.Name) > longestName {
+			return flaw(fmt.Sprintf("the module %.200q has a name of over %d bytes", module.Name, longestName))
+		}
+	}
 	for _, parameter := range h.Parameters {
-		if !parameter.Shape.Countable() || len(parameter.Sample) > mostSamples {
-			return flaw(fmt.Sprintf("the parameter %.200q has an impossible shape or sample", parameter.Name))
+		if !parameter.Shape.Countable() || len(parameter.Sample) > mostSamples || len(parameter.Name) > longestName {
+			return flaw(fmt.Sprintf("the parameter %.200q has an impossible shape, sample or name", parameter.Name))
 		}
 	}
 	return nil
@@ -56,6 +63,8 @@ func (c *Capture) problem(data storage.Span) string {
 	switch {
 	case c.Kind == "" || c.Call < 0:
 		return "has no kind, or a negative call"
+	case len(c.Module) > longestName:
+		return fmt.Sprintf("has a name of over %d bytes", longestName)
 	case !c.Shape.Countable():
 		return "has an impossible shape"
 	case len(c.Stats) != StatsCount || !countsFit(c.Stats, c.Shape.Count()):

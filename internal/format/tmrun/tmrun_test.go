@@ -173,6 +173,7 @@ func TestAStepIsCheckedAgainstTheFile(t *testing.T) {
 		"has values at byte":                func(s *tmrun.Step) { s.Captures[0].DType = tensor.F64 },
 		"has tiles at byte":                 func(s *tmrun.Step) { s.Captures[0].Tiles = s.Captures[0].Values },
 		"has channels at byte -16":          func(s *tmrun.Step) { s.Captures[0].Channels = -16 },
+		"has a name of over 4096 bytes":     func(s *tmrun.Step) { s.Captures[0].Module = strings.Repeat("a.", 3000) },
 		"has an impossible shape":           func(s *tmrun.Step) { s.Captures[0].Shape = tensor.Shape{1 << 40, 1 << 40} },
 		"are not those of 7 values":         func(s *tmrun.Step) { s.Captures[0].Shape = tensor.Shape{7} },
 		"are not those of 1 × 2 × 3 values": func(s *tmrun.Step) { s.Captures[0].Stats = nil },
