@@ -4,7 +4,7 @@ import { expect, test } from './space-page';
 test('a run is followed through its pass, its tokens and its steps', async ({ space, page, workbench }) => {
   await page.emulateMedia({ reducedMotion: 'reduce' });
   await workbench.open('demo:run', { only: '3' });
-  const panel = page.getByRole('region', { name: 'Runtime', exact: true }).filter({ has: page.locator('.run-panel') });
+  const panel = page.locator('.run-panel');
   await expect(panel).toContainText('over demo:tuned');
   await space.idle();
 
@@ -37,7 +37,9 @@ test('a run is followed through its pass, its tokens and its steps', async ({ sp
   const before = eye();
   await page.keyboard.press('{');
   await expect(page).toHaveURL(/demo:run@3&node=\/layer\/2\/attn\/q\/output/);
-  await expect.poll(async () => (await space.solid('0/result'))?.face?.rows).toBe(1);
+  const rowsOfQueries = () =>
+    space.ask((stage) => stage.contentsOf('open')?.solids.find(({ id }) => id === '0/result')?.face?.rows, undefined);
+  await expect.poll(rowsOfQueries).toBe(1);
   await expect(tokens.and(page.locator(':not(.cached)'))).toHaveCount(1);
   expect(eye()).toBe(before);
 

@@ -75,6 +75,9 @@ func (b *builder) heads(s stage, probs, next *Capture) {
 		if perKey > 1 {
 			product.Label += fmt.Sprintf(", kv %d", head/perKey)
 		}
+		if end-first == 1 {
+			product.Label, product.Group = group+", "+product.Label, ""
+		}
 		p := b.headOf(probs, head, "P")
 		p.cols = b.positions(p.cols.Length)
 		return product, p

@@ -2,6 +2,7 @@ package flow
 
 import (
 	"cmp"
+	"fmt"
 	"path"
 	"slices"
 	"strings"
@@ -87,12 +88,23 @@ func (b *builder) stationOfStage(s stage) api.Station {
 	station := b.stationOf(s.last())
 	station.Group = s.group.Address
 	if s.group.Kind == model.KindLayer {
-		station.Label = s.group.Label
+		station.Label = b.nameOfLayer(s)
 	}
 	for _, output := range s.outputs {
 		station.NonFinite = cmp.Or(station.NonFinite, output.NonFinite)
 	}
 	return station
+}
+
+func (b *builder) nameOfLayer(s stage) string {
+	// The items of a plain sequence count as layers, and only their classes tell them apart.
+	if own := s.last(); len(s.outputs) == 1 && own.Node.Parent == s.group && b.Graph.Architecture.Heads == 0 {
+		return strings.TrimSpace(fmt.Sprintf("%d %s", s.group.Number, own.Class))
+	}
+	if tower := s.group.Enclosing(model.KindArchitecture); tower != nil {
+		return tower.Label + " " + s.group.Label
+	}
+	return s.group.Label
 }
 
 func (b *builder) stationOf(output *Capture) api.Station {

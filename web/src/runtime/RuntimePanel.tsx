@@ -58,10 +58,10 @@ export function RuntimePanel(): JSX.Element {
   const open = run.value;
   return (
     <div class="run-panel">
+      {!open && <NoRun />}
       {runtimeSections.all.value.map(({ id, Component }) => (
         <Component key={id} />
       ))}
-      {!open && <NoRun />}
       {open && (
         <>
           <div class="run-row">

@@ -9,8 +9,8 @@ import { isShown } from '../../space/tools';
 import type { Wall } from './layout';
 import type { Post, Ribbon } from './ribbon';
 
-/** In pixels: the room along a ribbon under which "layer 12" is written as "12", and under which a bar has no figure. */
-const SHORT_NAME = 56;
+/** In pixels: the room for each letter without which "layer 12" is written as "12", and the room that a figure needs. */
+const LETTER = 7;
 const LEAST_FIGURED = 34;
 
 export interface Lighting {
@@ -124,7 +124,7 @@ function name(drawing: Drawing, frame: Frame, { wall, open, names, token }: Ligh
     }
     for (const post of new Set([...posts.slice(-1), ...posts].filter((each) => each !== opened))) {
       const { label } = post.station;
-      const short = roomOf(post) < SHORT_NAME ? label.replace(/^layer /, '') : label;
+      const short = roomOf(post) < LETTER * label.length ? label.replace(/^(.* )?layer /, '') : label;
       // Where names crowd each other, every second one goes a line lower. Numbers are left out instead.
       (short === label ? [1.2, 3] : [1.2]).some((y) => drawing.write(short, post.foot, { x: 0, y }, strong));
     }

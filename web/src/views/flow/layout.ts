@@ -1,10 +1,9 @@
 // The wall: the whole pass along the top, and under it the open stage with its modules and its products.
-import type { Contents, Flow, Link, Point, Solid } from '../../api/types';
-import { boxAround, cornersOf, sizeOf } from '../../space/geometry';
-import { type Arrangement, arrange, type Spacing } from '../../space/matmul/arrangement';
+import type { Contents, Flow, Link, Solid } from '../../api/types';
 import type { Cube } from '../../space/matmul/cube';
 import { planesOf } from '../../space/matmul/scene';
 import type { Box } from '../../space/scene';
+import { fitProducts } from './fitting';
 import { type Extent, type Ribbon, ribbonOf } from './ribbon';
 import type { Scale } from './scale';
 
@@ -12,12 +11,6 @@ export const OPEN_STAGE = 'open';
 
 const WIDTH = 124;
 const MARGIN = 3;
-/** No cube's edge is longer, however few there are. */
-const LONGEST_EDGE = 15;
-/** What lies within the open stage reaches no further back. */
-const DEPTH = LONGEST_EDGE + 1;
-
-const TIGHT: Spacing = { head: 0.4, unit: 0.55, step: 0.8, band: 0.5, shape: 1.5 };
 
 /** Heights, for a trace with values and for one with only statistics. They are the same for every stage and step. */
 const HEIGHTS = {
@@ -36,31 +29,6 @@ export interface Wall {
   top: Contents;
   inside: Contents;
   bounds: Box;
-}
-
-/** Scales an arrangement to fit a rectangle of the wall, and puts it in the middle of that. */
-function fitted(
-  { cubes, links, signs }: Arrangement,
-  left: number,
-  top: number,
-  width: number,
-  height: number,
-): Arrangement {
-  const taken = boxAround(planesOf(cubes, '').flatMap(cornersOf));
-  const size = sizeOf(taken);
-  const longest = Math.max(...cubes.flatMap(({ size: { x, y, z } }) => [x, y, z]));
-  const factor = Math.min(width / size.x, height / size.y, LONGEST_EDGE / longest);
-  const scaled = ({ x, y, z }: Point): Point => ({ x: x * factor, y: y * factor, z: z * factor });
-  const placed = ({ x, y, z }: Point): Point => ({
-    x: left + width / 2 + (x - taken.min.x - size.x / 2) * factor,
-    y: top - height / 2 + (y - taken.min.y - size.y / 2) * factor,
-    z: z * factor,
-  });
-  return {
-    cubes: cubes.map((cube) => ({ ...cube, corner: placed(cube.corner), size: scaled(cube.size) })),
-    links: links.map((link) => ({ ...link, points: link.points.map(placed) })),
-    signs: signs.map((sign) => ({ ...sign, at: placed(sign.at) })),
-  };
 }
 
 /** Two lines from a stage in the pass to the corners of its enlargement. */
@@ -101,18 +69,14 @@ export function wallOf(flow: Flow, scale: Scale): Wall {
   const below = row.base - row.drop - CLEARANCE.below;
   const bottom = below - heights.products;
   const productsTop = (flow.modules.length > 0 ? below : top - CLEARANCE.above) - MARGIN;
-  const { cubes, links, signs } =
-    flow.products.length > 0
-      ? fitted(
-          arrange(flow.products, false, TIGHT),
-          3.5 * MARGIN,
-          productsTop,
-          WIDTH - 5.5 * MARGIN,
-          productsTop - bottom - CLEARANCE.below,
-        )
-      : { cubes: [], links: [], signs: [] };
+  const { cubes, links, signs } = fitProducts(flow.products, {
+    left: 3.5 * MARGIN,
+    top: productsTop,
+    width: WIDTH - 5.5 * MARGIN,
+    height: productsTop - bottom - CLEARANCE.below,
+  });
   const solids = [...modules.solids, ...planesOf(cubes, '')];
-  const back = Math.max(-DEPTH, Math.min(-1, ...solids.map(({ min }) => min.z)) - 0.2);
+  const back = Math.min(-1, ...solids.map(({ min }) => min.z)) - 0.2;
 
   const frame: Solid = {
     id: OPEN_STAGE,
