@@ -17,13 +17,18 @@ const stateWords: Record<LiveProbe['state'], string> = {
   detached: 'Detached',
 };
 
+/** A module has one pause for what it returns, and others for its gradients, which their names tell apart. */
+function placeOf({ module, capture }: LivePause): string {
+  return /(^|\.)output$/.test(capture) ? module || 'the model' : capture;
+}
+
 function Why({ probe, pause }: { probe: LiveProbe; pause: LivePause }): JSX.Element {
   return (
     <p class="live-why" role="status">
       <span>
         Paused at{' '}
         <button type="button" class="link mono" data-tip={`Show ${pause.capture}`} onClick={() => showProbe(probe)}>
-          {pause.module || 'the model'}
+          {placeOf(pause)}
         </button>
         {pause.condition && (
           <>
