@@ -13,6 +13,7 @@ import (
 	"tensormorph/internal/compare/verdict"
 	"tensormorph/internal/metric"
 	"tensormorph/internal/model"
+	"tensormorph/internal/trace/diverge"
 )
 
 // Comparison is what the headers say of a pair, and what is known so far of its values. It reads nothing.
@@ -138,9 +139,9 @@ func (m *Model) matchOf(node *model.Node) *api.Match {
 	described := &api.Match{
 		Status: string(match.Status), StatusLabel: match.Status.Label(), How: match.How(), Comparable: m.isComparable(node),
 	}
-	isLight := func(side *model.Node) bool { return recordOf(side) != nil }
-	if match.A != nil && len(match.B) > 0 && match.Status != align.ShapeChanged && (isLight(match.A) || isLight(match.B[0])) {
-		described.StatusLabel = "statistics only"
+	if m.isLightPair(node) {
+		described.StatusLabel = statisticsOnly
+		described.How += "; " + diverge.ByStatistics(m.pair.a.Run().CaptureOf(match.A), m.pair.b.Run().CaptureOf(match.B[0]))
 	}
 	if match.A != nil {
 		described.A = sideOfMatch(node, compare.PlaneA, []*model.Node{match.A})

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"fmt"
+	"slices"
 
 	"tensormorph/internal/align"
 	"tensormorph/internal/api"
@@ -13,6 +14,9 @@ import (
 // changeUnder sums up a group of a comparison for its row of the tree. It is nil while there is nothing to say.
 func (m *Model) changeUnder(group *model.Node, health api.Health) *api.GroupChange {
 	if health.Incomparable == group.Tensors {
+		if m.comparesRuns() && !slices.ContainsFunc(valuesUnder(group), func(node *model.Node) bool { return !m.isLightPair(node) }) {
+			return &api.GroupChange{Outcome: statisticsOnly}
+		}
 		return &api.GroupChange{Outcome: m.commonStatus(group).Label()}
 	}
 	if health.Measured == 0 {

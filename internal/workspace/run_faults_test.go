@@ -159,6 +159,22 @@ func TestTwoRunsShowWhereTheyFirstDiverge(t *testing.T) {
 	}
 }
 
+func TestAComparisonOfRunsHasOneFindingOnNewNaN(t *testing.T) {
+	for _, isFull := range []bool{true, false} {
+		a, b := plantedRun(t, isFull, soundStep), plantedRun(t, isFull, plantedStep{1, float32(math.NaN()), 6})
+		m := newMachine(t).open(workspace.PairRef(a, b))
+		testkit.Check(t, m.Measure(t.Context(), m.Graph.Tensors()))
+		found, err := m.Problems(t.Context(), "")
+		testkit.Check(t, err)
+		if len(found.Findings) != 1 || found.Findings[0].Address != "/layer/1/mlp/up/output" {
+			t.Fatalf("the findings are %+v", found.Findings)
+		}
+		if detail, _ := m.Detail(found.Findings[0].Address); !isFull {
+			wantPhrases(t, detail.Node.Match.How, "at least 1 NaN or Inf")
+		}
+	}
+}
+
 func TestTheDemosRunIsSoundAndAgreesWithItself(t *testing.T) {
 	found, err := newMachine(t).open("demo:run").Validate(t.Context(), validate.Options{})
 	testkit.Check(t, err)

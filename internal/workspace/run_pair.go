@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 
+	"tensormorph/internal/align"
 	"tensormorph/internal/api"
 	"tensormorph/internal/fault"
 	"tensormorph/internal/model"
@@ -26,6 +27,18 @@ func (m *Model) namesStep() bool { return m.tracing != nil && m.Ref != m.tracing
 // isCaptured is true of a run's tensor, in a comparison too.
 func isCaptured(node *model.Node) bool { return node.Values != nil && node.Capture != nil }
 
+// statisticsOnly stands in the place of a light pair's status.
+const statisticsOnly = "statistics only"
+
+// isLightPair reports two captures of one shape, of which at least one has no values.
+func (m *Model) isLightPair(node *model.Node) bool {
+	match := m.pair.MatchOf(node)
+	if match == nil || match.A == nil || len(match.B) != 1 || match.Status == align.ShapeChanged {
+		return false
+	}
+	return isCaptured(match.A) && isCaptured(match.B[0]) && (recordOf(match.A) != nil || recordOf(match.B[0]) != nil)
+}
+
 // inStep moves two runs of different lengths to the last step that both have, unless a step was named. It closes the
 // sides that it replaces, and on an error both.
 func inStep(ctx context.Context, a, b *Model) (_, _ *Model, err error) {
@@ -44,7 +57,7 @@ func inStep(ctx context.Context, a, b *Model) (_, _ *Model, err error) {
 			return nil, nil, err
 		}
 		// It still stands for the whole run.
-		moved.Ref, moved.Fingerprint = side.Ref, moved.Fingerprint+side.Fingerprint
+		moved.Ref, moved.Label, moved.Fingerprint = side.Ref, side.Label, moved.Fingerprint+side.Fingerprint
 		_, sides[i] = side.release(), moved
 	}
 	return sides[0], sides[1], nil
@@ -134,6 +147,7 @@ func (d *differ) tellOfRuns(ctx context.Context, diff *report.Diff) (err error) 
 		diff.Config = slices.DeleteFunc(diff.Config, func(one report.Difference) bool { return one.A == nil || one.B == nil })
 	}
 	if d.Depth == HeadersOnly {
+		diff.Story = append(diff.Story, "Only the shapes and types of one step's captures were compared.")
 		return nil
 	}
 	tolerance := diverge.UsualTolerance

@@ -6,6 +6,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 	"github.com/dustin/go-humanize/english"
+
+	"tensormorph/internal/format/tmrun"
 )
 
 // Story tells the divergence in a few sentences, the one that matters most first.
@@ -17,9 +19,12 @@ func (d *Divergence) Story() []string {
 			t.StepA, t.Position, t.Batch, quoted(t.A), quoted(t.B)))
 	}
 	if d.Light > 0 {
-		story = append(story, fmt.Sprintf("Only statistics could be compared of %s of the %s. They give lower bounds, "+
-			`and an earlier difference may hide behind them. The level "full" settles it.`,
-			humanize.Comma(int64(d.Light)), counted(d.Captures, "capture")))
+		which := "The captures"
+		if d.Light < d.Captures {
+			which = fmt.Sprintf("%s of the %s", humanize.Comma(int64(d.Light)), counted(d.Captures, "capture"))
+		}
+		story = append(story, which+" were compared by their statistics, which give lower bounds and can miss a difference. "+
+			`The level "full" settles it.`)
 	}
 	return append(story, d.Notes...)
 }
@@ -35,7 +40,7 @@ func (d *Divergence) findings() []string {
 	}
 	story := []string{fmt.Sprintf("The runs first diverge in %s at %s: %s.", d.First.StepText(), d.First.Name, d.First.Evidence())}
 	switch {
-	case d.Tolerance == Tolerance{}:
+	case d.Tolerance == Tolerance{}, d.First.RelF == nil && d.First.isAt(d.Beyond):
 	case d.Beyond == nil:
 		story = append(story, fmt.Sprintf("No capture is known to be beyond %s.", d.Tolerance))
 	case d.Beyond.isAt(d.First):
@@ -100,6 +105,15 @@ func (p *Point) Evidence() string {
 		return "relf " + p.RelFText()
 	}
 	return fmt.Sprintf("relf %s, and values change by up to %s", p.RelFText(), p.ChangeText())
+}
+
+// ByStatistics says what the records of two captures of one shape tell of their difference.
+func ByStatistics(a, b *tmrun.Capture) string {
+	var point Point
+	if point.take(gapOfStatistics(new(a.Summary()), new(b.Summary())), a.DType); !point.Differs {
+		return "no difference shows"
+	}
+	return point.Evidence()
 }
 
 // RelFText is a dash where there is no figure, and marks a lower bound.

@@ -73,11 +73,15 @@ function Hottest({ hot: { channels, median }, chosen }: { hot: HotChannels; chos
 /** An activation's hottest channels, and the weights on either side of one. */
 export function ChannelsSection({ model, detail }: Subject): JSX.Element | null {
   const { node, capture } = detail;
-  const applies = capture && ACTIVATIONS.includes(capture.kind) && node.shape.length > 1 && /^B?F/.test(node.dtype);
-  const { value: hot, problem } = useAnswer(
-    [model.id, node.address],
-    applies ? (signal) => new LinksApi(model.id).channels(node.address, signal) : undefined,
-  );
+  const applies =
+    model.run && capture && ACTIVATIONS.includes(capture.kind) && node.shape.length > 1 && /^B?F/.test(node.dtype);
+  const ask = async (signal: AbortSignal) => ({
+    of: node.address,
+    hot: await new LinksApi(model.id).channels(node.address, signal),
+  });
+  const { value, problem } = useAnswer([model.id, node.address], applies ? ask : undefined);
+  // An answer outlives its question for a moment, and the next capture may lack its channels.
+  const hot = value?.of === node.address ? value.hot : undefined;
   if (!applies) {
     return null;
   }
