@@ -47,6 +47,7 @@ func attendingRun(t *testing.T) string {
 			w.FullAs(tensor.Bool, attendingModule, tmrun.Mask, tensor.Shape{2, 1, 3, 3}, mask),
 			w.Full(attendingModule, tmrun.Probs, tensor.Shape{2, 4, 3, 3}, probs),
 			full("lm_head", tmrun.Output, 2, 1, 32),
+			full("model", tmrun.Probs, 2, 1, 2, 2),
 		},
 	})
 	w.Record(tmrun.StepFrame, tmrun.Step{
@@ -102,6 +103,9 @@ func TestMaskedCellsAreToldFromZeros(t *testing.T) {
 func TestCapturedValuesLieAtTheirTokens(t *testing.T) {
 	machine, file := newMachine(t), attendingRun(t)
 	prompt, next := machine.open(file+"@0"), machine.open(file+"@1")
+	if positions := scalarOfRun(t, prompt, "model.probs", api.Cell{}).Positions; positions != nil {
+		t.Errorf("an attention over two other things lies at %v", positions)
+	}
 	for want, scalar := range map[string]api.Scalar{
 		"[{query 2  dog false} {key 0 <pad> true}]": scalarOfRun(t, prompt, plantedProbs, api.Cell{Matrix: 5, Row: 2}),
 		"[{token 2  sat false}]":                    scalarOfRun(t, prompt, "lm_head.output", api.Cell{Col: 9}),

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"tensormorph/internal/analysis/attention"
 	"tensormorph/internal/api"
 	"tensormorph/internal/format/tmrun"
 	"tensormorph/internal/model"
@@ -44,10 +45,12 @@ func (m *Model) isOfOtherSequence(node *model.Node, meaning string) bool {
 		})
 	}
 	if !isCrossAttention(node) {
-		return strings.Contains(node.Capture.Part, "encoder")
+		// A decoder's layers are given the encoder's states among their further arguments.
+		isFurther := node.Capture.Part != "" && strings.HasPrefix(node.Address, "/decoder/")
+		return isFurther || strings.Contains(node.Capture.Part, "encoder")
 	}
 	kind := tmrun.Kind(node.Capture.Kind)
-	isProjection := slices.Contains([]string{"k", "v"}, node.Parent.Address[strings.LastIndex(node.Parent.Address, "/")+1:])
+	isProjection := strings.HasSuffix(node.Parent.Address, "/k") || strings.HasSuffix(node.Parent.Address, "/v")
 	return meaning == "key" || kind == tmrun.Key || kind == tmrun.Value || isProjection || node.Capture.Part != ""
 }
 
@@ -61,8 +64,11 @@ func (m *Model) tokensAlong(node *model.Node, axis int, sequence int64) (line to
 		return line, false
 	}
 	tokens := m.runTokens()
-	if tokens == nil || len(tokens.Texts) > 1 && !(hasBatch(node) && shape[0] == int64(len(tokens.Texts))) ||
-		hasBatch(node) && shape[0] > int64(len(tokens.Texts)) {
+	sequences := int64(1)
+	if hasBatch(node) {
+		sequences = shape[0]
+	}
+	if tokens == nil || int64(len(tokens.Texts)) != sequences {
 		return line, false
 	}
 	line = tokenLine{texts: tokens.Texts[sequence], padding: tokens.Padding[sequence]}
@@ -79,13 +85,24 @@ func firstToken(node *model.Node, meaning string, length, past, all int64) (firs
 		return 0, false // it stands for every place
 	case isOfKeys:
 		// A sliding window keeps the last keys, and a static cache has room after them.
-		return max(all-length, 0), true
+		return max(all-length, 0), !hasOtherQueries(node, all-past)
 	case length == all-past:
 		return past, true
 	}
 	// Generation computes logits for the last positions alone.
 	isOfHead := node.Block == model.BlockHead || vocabularyAxis(node) >= 0
 	return all - length, isOfHead && length < all-past
+}
+
+// hasOtherQueries is true in an attention that runs over something else than the step's tokens, such as an image.
+func hasOtherQueries(node *model.Node, tokens int64) bool {
+	return slices.ContainsFunc(node.Parent.Children, func(sibling *model.Node) bool {
+		if sibling.Values == nil || sibling.Capture == nil || len(sibling.Tensor.Shape()) != attention.Rank {
+			return false
+		}
+		kind := tmrun.Kind(sibling.Capture.Kind)
+		return (kind == tmrun.Query || kind == tmrun.Probs) && sibling.Tensor.Shape()[attention.QueryAxis] != tokens
+	})
 }
 
 // positionsAt lists the tokens at which a value lies.

@@ -8,7 +8,7 @@ import { selectedRegion } from '../volume/hits';
 import type { Source } from '../volume/survey';
 import { chooseUnit } from '../volume/Units';
 import { fetchFocus, HEAD_FIGURES } from './focus';
-import type { Slice } from './slice';
+import type { Slice } from './layout';
 
 /** The heads of the Tensor Volume, with what each attends to. A click selects one. */
 export function HeadList({ source, form, slice }: { source: Source; form: Form; slice: Slice }): JSX.Element {

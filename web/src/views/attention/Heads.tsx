@@ -12,7 +12,7 @@ import type { Multiples } from '../heatmap/multiples';
 import { PanelButton, useCursor } from '../heatmap/Panels';
 import { BlockFigures, besides, ValueLine } from '../heatmap/Readout';
 import { fetchFocus, HEAD_FIGURES, inChosenOrder, orderParam } from './focus';
-import { groupNameOf, headOf, type Slice } from './slice';
+import { groupNameOf, headOf, type Slice } from './layout';
 import { TokenRuler } from './TokenRuler';
 import { labelsOfSide, placeOf } from './tokens';
 import { CAPTION, GAP, type Size, wallOf } from './wall';

@@ -7,8 +7,9 @@ import type { Scale } from '../heatmap/color/scale';
 import { setScale } from '../heatmap/settings';
 import { PlaceField } from '../plots/parts';
 import type { Run } from '../volume/window';
+import { headsPerGroup, type Slice } from './layout';
 import { formatRun } from './runs';
-import { chosenGroup, groupParam, headsPerGroup, rangeParams, type Slice } from './slice';
+import { chosenGroup, groupParam, rangeParams } from './slice';
 import type { Captured } from './tokens';
 
 const SCALES = [

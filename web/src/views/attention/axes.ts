@@ -1,6 +1,6 @@
 import type { Axes } from '../volume/forms/axes';
 import { MOST_LABELLED } from '../volume/forms/signs';
-import { firstMatrixOf, groupNameOf, headOf, type Slice } from './slice';
+import { firstMatrixOf, groupNameOf, headOf, type Slice } from './layout';
 import { type Captured, labelsOfSide } from './tokens';
 
 const LONGEST_LABEL = 14;

@@ -4,7 +4,8 @@ import type { Cell, Distribution, Figures, Problem } from '../../api/types';
 import { inspection } from '../../context';
 import { token } from '../../runtime/state';
 import { clamp } from '../../ui/clamp';
-import { firstMatrixOf, type Slice, sliceOf, usualMatrix } from '../attention/slice';
+import { galleryOfHeads } from '../attention/layout';
+import { sliceOf, usualMatrix } from '../attention/slice';
 import { labelsOfSide, placeOf } from '../attention/tokens';
 import { Choice } from './color/choice';
 import { patchId, sumOfSquares } from './data/patch';
@@ -34,7 +35,7 @@ import {
   visibleBox,
   zoom,
 } from './geometry/camera';
-import { type Gallery, galleryOf, headGallery, type Panel } from './geometry/gallery';
+import { type Gallery, galleryOf, type Panel } from './geometry/gallery';
 import { chartLevelsOf, keysIn, keysOver, mosaicOf, wantedKeys } from './geometry/levels';
 import { type Sides, sidesOf } from './geometry/ticks';
 import { Multiples } from './multiples';
@@ -194,7 +195,10 @@ export class Heatmap {
   readonly multiples = computed(() => {
     const gallery = this.wantsMultiples.value ? this.gallery : undefined;
     const slice = gallery && this.slice.value;
-    return gallery && new Multiples(slice ? this.headsIn(slice) : gallery, this.subject, this.choice, this.fail);
+    return (
+      gallery &&
+      new Multiples(slice ? galleryOfHeads(this.subject, slice) : gallery, this.subject, this.choice, this.fail)
+    );
   });
 
   readonly isSharpening = computed(() => {
@@ -336,17 +340,6 @@ export class Heatmap {
 
   protected sourceOf(instead: Instead): MatrixSource {
     return new MatrixSource(this.subject, this.matrix.value, this.fail, instead);
-  }
-
-  private headsIn(slice: Slice): Gallery {
-    const { heads, queries, keys } = slice;
-    const cells = {
-      top: queries.start,
-      bottom: queries.start + queries.length,
-      left: keys.start,
-      right: keys.start + keys.length,
-    };
-    return headGallery({ head: heads.start, matrix: firstMatrixOf(this.subject, slice) }, heads.length, cells);
   }
 
   private load(): void {

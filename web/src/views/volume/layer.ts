@@ -48,7 +48,7 @@ const TAIL = 1.2;
 /** A selected value is framed with so many more on each side. */
 const CELL_CONTEXT = 7;
 /** The loudest probabilities are mostly those of the first token, which would be all that showed. */
-const NOTABLE_PROBABILITY = 0.15;
+const NOTABLE_PROBABILITY = 0.25;
 const MOST_LOCATED = 64;
 
 function planePanels(form: Form): Panel[] {

@@ -2,7 +2,7 @@
 import type { Link, Point, Sign } from '../../../api/types';
 import { AXES, type Axis, boxAround, cornersOf } from '../../../space/geometry';
 import type { Box } from '../../../space/scene';
-import type { Slice } from '../../attention/slice';
+import type { Slice } from '../../attention/layout';
 import type { Captured } from '../../attention/tokens';
 import { commonOf, narrowed, type Shaping, type Window } from '../window';
 

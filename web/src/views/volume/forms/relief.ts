@@ -1,7 +1,7 @@
 // One matrix on the floor: whole, folded into strips, or split by head.
 import { formatCount } from '../../../ui/format';
 import { attentionAxes } from '../../attention/axes';
-import type { Slice } from '../../attention/slice';
+import type { Slice } from '../../attention/layout';
 import { sidesOf } from '../../heatmap/geometry/ticks';
 import { narrowed, powerAbove, type Window } from '../window';
 import {
