@@ -129,8 +129,12 @@ func TestLinksOfTheDemoRun(t *testing.T) {
 		if math.Abs(*figures["output"].RMS/want.Layers[1].QOutput.RMS-1) > 1e-5 || math.Abs(*figures["weight_grad"].Ratio/ratio-1) > 1e-5 {
 			t.Errorf("output's RMS %v, ratio %v, want %v", *figures["output"].RMS, *figures["weight_grad"].Ratio, ratio)
 		}
-		if layer := answered(m.ModuleRun(ctx, node(t, m, "/layer/1")))(t); layer.Name != "model.layers.1" {
-			t.Errorf("a layer's module is %q", layer.Name)
+		for address, name := range map[string]string{
+			"/": "", "/layer/1": "model.layers.1", "/layer/1/moe/expert/2/up/weight": "model.layers.1.mlp.experts",
+		} {
+			if got := answered(m.ModuleRun(ctx, node(t, m, address)))(t); got.Name != name || len(got.Captures) == 0 {
+				t.Errorf("the module of %s is %q, with %d captures", address, got.Name, len(got.Captures))
+			}
 		}
 	})
 
@@ -167,6 +171,19 @@ func TestLinksOfTheDemoRun(t *testing.T) {
 		value := valueInCell(t, m, stream, wiring.At)
 		if len(wiring.Makers) != 10 || !slices.IsSorted(terms) || math.Abs(sum/value-1) > 0.02 {
 			t.Errorf("%+v add up to %v, want %v", wiring.Makers, sum, value)
+		}
+	})
+
+	t.Run("a capture's profile runs over the layers", func(t *testing.T) {
+		profile := answered(m.Profile(ctx, node(t, m, "/layer/1/output"), api.ProfileRequest{Compute: true}))(t)
+		lit := slices.DeleteFunc(profile.Lines, func(line api.ProfileLine) bool { return !line.Lit })
+		if len(lit) != 1 {
+			t.Fatalf("%d lines are lit", len(lit))
+		}
+		for i, layer := range want.Layers {
+			if got := lit[0].Points[i].Value; math.Abs(got/layer.Output.RMS-1) > 1e-5 {
+				t.Errorf("layer %d: RMS %v, want %v", i, got, layer.Output.RMS)
+			}
 		}
 	})
 

@@ -46,6 +46,10 @@ func (m *Model) moduleOf(node *model.Node) (address string, captures []*model.No
 			address = strings.TrimSuffix(outer, "/")
 		}
 	}
+	// A runtime may run all the experts as one module, though the checkpoint stores them apart.
+	if block, _, isInExpert := strings.Cut(address, "/expert/"); isInExpert && len(byModule[address]) == 0 {
+		address = block + "/experts"
+	}
 	return address, byModule[address]
 }
 

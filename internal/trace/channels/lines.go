@@ -112,11 +112,21 @@ func (p *Pass) valueHeads(attention string) (size, group int64) {
 	return 0, 0
 }
 
-// expertsOf lists the modules of the experts that a block chose, and the shared one.
-func (p *Pass) expertsOf(block string) []string {
-	var modules []string
+func (p *Pass) mlpReading(mlp string, channel, width int64) []Line {
+	return append(p.reading(mlp+"/gate", channel, width), p.reading(mlp+"/up", channel, width)...)
+}
+
+// expertsReading and expertsWriting keep to the experts that a block chose.
+func (p *Pass) expertsReading(block string, channel, width int64) (lines []Line) {
 	for _, number := range p.Chosen(block) {
-		modules = append(modules, fmt.Sprint(block, "/expert/", number))
+		lines = append(lines, p.mlpReading(fmt.Sprint(block, "/expert/", number), channel, width)...)
 	}
-	return append(modules, block+"/shared")
+	return lines
+}
+
+func (p *Pass) expertsWriting(block string, channel, width int64) (lines []Line) {
+	for _, number := range p.Chosen(block) {
+		lines = append(lines, p.writing(fmt.Sprint(block, "/expert/", number, "/down"), channel, width)...)
+	}
+	return lines
 }

@@ -13,7 +13,6 @@ var (
 	blockRoles  = []string{"attn", "cross_attn", "mlp", "moe"}
 	preNorms    = []string{"attn_norm", "cross_attn_norm", "mlp_norm"}
 	outNorms    = []string{"attn_out_norm", "cross_attn_out_norm", "mlp_out_norm"}
-	hiddenRoles = []string{"gate_up", "gate", "up"}
 
 	inTower = regexp.MustCompile(`^(.*?)/(layer/\d+|embed|final_norm)(/|$)`)
 )
@@ -31,6 +30,15 @@ func isEmbedding(module string) bool {
 }
 
 func isInMixture(module string) bool { return strings.Contains(module, "/moe/") }
+
+// isExperts reports whether a module is one expert, the shared one, or all of a block's.
+func isExperts(module string) bool {
+	return hasRole(module, "experts", "shared") || hasRole(path.Dir(module), "expert")
+}
+
+func readsEncoder(module string) bool {
+	return hasRole(path.Dir(module), "cross_attn") && hasRole(module, "k", "v")
+}
 
 // isWriter reports whether a module's output is added to the stream. Experts write through their block.
 func isWriter(module string) bool {

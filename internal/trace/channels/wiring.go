@@ -2,7 +2,6 @@ package channels
 
 import (
 	"path"
-	"slices"
 
 	"tensormorph/internal/model"
 )
@@ -47,42 +46,55 @@ type Maker struct {
 // stream that it is, or that it is a norm of. The terms are the latest first.
 func (p *Pass) Makers(at int, channel int64) (direct, terms []Maker) {
 	own := p.activations[at]
-	if !own.IsOutput && hasRole(own.Module, "o") {
-		return p.valueMaker(path.Dir(own.Module), channel), nil
+	module, width := own.Module, own.width()
+	switch {
+	case own.IsOutput && hasRole(module, "experts"):
+		return []Maker{{p.expertsWriting(path.Dir(module), channel, width), own.Node}}, nil
+	case own.IsOutput:
+	case hasRole(module, "o"):
+		return p.valueMaker(path.Dir(module), channel), nil
+	case hasRole(module, "down"):
+		return p.hiddenMakers(module, channel, width, "gate", "up"), nil
+	case readsEncoder(module):
+		isEncoders := func(each string) bool { return isStreamNorm(each) && towerOf(each) != towerOf(module) }
+		return p.normMakers(p.lastOutput(at, isEncoders), channel, width)
+	case hasRole(module, readerRoles...), hasRole(module, blockRoles...), isExperts(module):
+		return p.normMakers(p.lastOutput(at, isStreamNorm), channel, width)
 	}
-	isRead := !own.IsOutput && (hasRole(own.Module, readerRoles...) || hasRole(own.Module, blockRoles...) ||
-		(isInMixture(own.Module) && own.width() == p.graph.Architecture.Hidden && !hasRole(own.Module, "down")))
-	last := p.lastOutput(at, func(module string) bool {
-		if isRead {
-			return isStreamNorm(module)
-		}
-		return p.weightOf(module) != nil || hasRole(module, "moe")
-	})
-	if !own.IsOutput && hasRole(own.Module, "down") {
-		return p.hiddenMakers(own.Module, channel, own.width()), nil
-	}
+	return p.makersByOrder(at, channel)
+}
+
+// makersByOrder goes by the last module with weights that ran.
+func (p *Pass) makersByOrder(at int, channel int64) (direct, terms []Maker) {
+	last := p.lastOutput(at, func(module string) bool { return p.weightOf(module) != nil || hasRole(module, "moe") })
 	if last < 0 {
 		return nil, nil
 	}
-	module := p.activations[last].Module
-	made := p.makerAt(last, channel, own.width())
+	own, module := p.activations[at], p.activations[last].Module
+	width := own.width()
+	isInBranch := (hasRole(module, "o", "down") && isWithin(own.Module, path.Dir(module))) || p.isBranchNorm(own.Module)
 	switch {
-	case isStreamNorm(module) && (last == at || isRead || p.replacesStream(module)):
-		if p.isBranchNorm(module) {
-			return slices.Concat(made, p.makerAt(p.lastOutput(last, isWriter), channel, own.width())), nil
-		}
-		return made, p.termsBefore(last, channel, own.width())
-	case last == at:
-		return made, nil
-	case hasRole(module, hiddenRoles...):
-		return p.hiddenMakers(module, channel, own.width()), nil
-	case isWriter(module) && !isEmbedding(module) && (isWithin(own.Module, path.Dir(module)) && !hasRole(module, "moe") ||
-		!own.IsOutput && p.isBranchNorm(own.Module)):
-		return made, nil
+	case isStreamNorm(module) && (last == at || p.replacesStream(module)):
+		return p.normMakers(last, channel, width)
+	case last == at, isInBranch:
+	case hasRole(module, "gate_up"):
+		return p.hiddenMakers(module, channel, width, "gate"), nil
 	case isWriter(module), isStreamNorm(module):
-		return nil, p.termsBefore(at, channel, own.width())
+		return nil, p.termsBefore(at, channel, width)
 	}
-	return made, nil
+	return p.makerAt(last, channel, width), nil
+}
+
+// normMakers are those of the output of a norm: its gain, and what it was given.
+func (p *Pass) normMakers(at int, channel, width int64) (direct, terms []Maker) {
+	if at < 0 {
+		return nil, nil
+	}
+	gain := p.makerAt(at, channel, width)
+	if p.isBranchNorm(p.activations[at].Module) {
+		return gain, p.makerAt(p.lastOutput(at, isWriter), channel, width)
+	}
+	return gain, p.termsBefore(at, channel, width)
 }
 
 // lastOutput is the place of the latest output of a wanted module, up to a place, or −1.
@@ -102,9 +114,8 @@ func (p *Pass) makerAt(at int, channel, width int64) []Maker {
 	output := p.activations[at]
 	lines := p.writing(output.Module, channel, width)
 	if hasRole(output.Module, "moe") {
-		for _, expert := range p.expertsOf(output.Module) {
-			lines = append(lines, p.writing(expert+"/down", channel, width)...)
-		}
+		shared := p.writing(output.Module+"/shared/down", channel, width)
+		lines = append(p.expertsWriting(output.Module, channel, width), shared...)
 	}
 	if len(lines) == 0 {
 		return nil
@@ -138,8 +149,8 @@ func (p *Pass) termsBefore(at int, channel, width int64) (terms []Maker) {
 }
 
 // hiddenMakers are those of a hidden unit of the MLP that has a module.
-func (p *Pass) hiddenMakers(module string, channel, width int64) (makers []Maker) {
-	for _, role := range []string{"gate", "up"} {
+func (p *Pass) hiddenMakers(module string, channel, width int64, roles ...string) (makers []Maker) {
+	for _, role := range roles {
 		if lines := p.writing(sibling(module, role), channel, width); lines != nil {
 			makers = append(makers, Maker{lines, p.outputOf(sibling(module, role))})
 		}
@@ -162,62 +173,4 @@ func (p *Pass) valueMaker(attention string, channel int64) []Maker {
 		return nil
 	}
 	return []Maker{{Lines: p.writing(attention+"/v", channel/size/group*size+channel%size, p.outWidth(attention+"/v"))}}
-}
-
-// Readers gives the weights that next multiply a channel of the activation at a place, through any norms between.
-func (p *Pass) Readers(at int, channel int64) []Line {
-	own := p.activations[at]
-	if lines := p.reading(own.Module, channel, own.width()); !own.IsOutput && lines != nil && !isStreamNorm(own.Module) {
-		return lines
-	}
-	if own.IsOutput && hasRole(own.Module, readerRoles...) {
-		switch role, within := p.partOf(own.Module, channel, "q", "k", "v", "gate", "up"); role {
-		case "gate", "up":
-			return p.reading(sibling(own.Module, "down"), within, p.inWidth(sibling(own.Module, "down")))
-		case "v":
-			return p.valueReaders(path.Dir(own.Module), within)
-		case "qkv", "q", "k", "router":
-			// What multiplies these is another activation.
-			return nil
-		}
-	}
-	return p.readersFrom(at, channel, own.width())
-}
-
-func (p *Pass) valueReaders(attention string, channel int64) (lines []Line) {
-	size, group := p.valueHeads(attention)
-	for head := range group {
-		mixed := (channel/size*group+head)*size + channel%size
-		lines = append(lines, p.reading(attention+"/o", mixed, p.inWidth(attention+"/o"))...)
-	}
-	return lines
-}
-
-// readersFrom walks on to the end of the first block that reads the channel.
-func (p *Pass) readersFrom(at int, channel, width int64) (lines []Line) {
-	isInBlock := false
-	for _, each := range p.activations[at:] {
-		module := each.Module
-		switch {
-		case each.IsOutput:
-			if isInBlock && isWriter(module) {
-				return lines
-			}
-		case hasRole(module, "moe"):
-			isInBlock = true
-			lines = append(lines, p.reading(module+"/router", channel, width)...)
-			for _, expert := range p.expertsOf(module) {
-				lines = slices.Concat(lines, p.reading(expert+"/gate", channel, width), p.reading(expert+"/up", channel, width))
-			}
-		case isInBlock && (isInMixture(module) || !hasRole(module, readerRoles...)), p.weightOf(module) == nil:
-		case isStreamNorm(module):
-			lines = append(lines, p.reading(module, channel, width)...)
-		case hasRole(module, readerRoles...):
-			isInBlock = true
-			lines = append(lines, p.reading(module, channel, width)...)
-		case !isEmbedding(module):
-			return append(lines, p.reading(module, channel, width)...)
-		}
-	}
-	return lines
 }

@@ -121,12 +121,14 @@ func TestWiringOfSharedValueHeadsAndBranchNorms(t *testing.T) {
 		{layer + "self_attn.q_proj", "Linear", 8, 8}, {layer + "self_attn.k_proj", "Linear", 8, 4},
 		{layer + "self_attn.v_proj", "Linear", 8, 4}, {layer + "self_attn.o_proj", "Linear", 8, 8},
 		norm(layer + "post_attention_layernorm"), norm(layer + "pre_feedforward_layernorm"),
-		{layer + "mlp.gate_proj", "Linear", 8, 16}, {layer + "mlp.up_proj", "Linear", 8, 16}, {layer + "mlp.down_proj", "Linear", 16, 8},
+		{layer + "mlp.gate_proj", "Linear", 8, 16}, {layer + "mlp.act_fn", "", 16, 16},
+		{layer + "mlp.up_proj", "Linear", 8, 16}, {layer + "mlp.down_proj", "Linear", 16, 8},
 		norm(layer + "post_feedforward_layernorm"), norm("model.norm"),
 	}, []wiringCase{
 		{layer + "input_layernorm output", 1, "attn_norm[1] embed/token[:,1]", "attn/q[:,1] attn/k[:,1] attn/v[:,1]"},
 		{layer + "self_attn.v_proj output", 3, "attn/v[3]", "attn/o[:,5] attn/o[:,7]"},
 		{layer + "self_attn.o_proj input", 7, "attn/v[3]", "attn/o[:,7]"},
+		{layer + "mlp.act_fn output", 12, "mlp/gate[12]", "mlp/down[:,12]"},
 		{layer + "mlp.down_proj input", 12, "mlp/gate[12] mlp/up[12]", "mlp/down[:,12]"},
 		{layer + "post_feedforward_layernorm output", 2, "mlp_out_norm[2] mlp/down[2]", "final_norm[2]"},
 		{"model.norm input", 2, "mlp_out_norm[2] attn_out_norm[2] embed/token[:,2]", "final_norm[2]"},
@@ -144,6 +146,22 @@ func TestWiringStopsAtANormThatReplacesTheStream(t *testing.T) {
 	}, []wiringCase{
 		{layer + "attention.output.LayerNorm input", 4, "attn/o[4] embed/norm[4]", "attn_out_norm[4] mlp/up[:,4]"},
 		{layer + "output.LayerNorm output", 4, "mlp_out_norm[4] mlp/down[4] attn_out_norm[4]", ""},
+	})
+}
+
+func TestWiringAcrossEncoderAndDecoder(t *testing.T) {
+	const encoder, decoder = "encoder.block.0.layer.0.", "decoder.block.0.layer.1."
+	checkWiring(t, map[string]any{"model_type": "t5", "d_model": 8.0, "num_heads": 2.0, "d_kv": 4.0}, []call{
+		{"shared", "Embedding", 32, 8}, norm(encoder + "layer_norm"), {encoder + "SelfAttention.v", "Linear", 8, 8},
+		{encoder + "SelfAttention.o", "Linear", 8, 8}, norm("encoder.final_layer_norm"), norm(decoder + "layer_norm"),
+		{decoder + "EncDecAttention.q", "Linear", 8, 8}, {decoder + "EncDecAttention.k", "Linear", 8, 8},
+	}, []wiringCase{
+		{decoder + "layer_norm output", 1, "decoder/layer/0/cross_attn_norm[1]", "decoder/layer/0/cross_attn/q[:,1]"},
+		{
+			decoder + "EncDecAttention.k input", 1, "encoder/final_norm[1] encoder/layer/0/attn/o[1] embed/token[:,1]",
+			"decoder/layer/0/cross_attn/k[:,1]",
+		},
+		{"encoder.final_layer_norm output", 1, "encoder/final_norm[1] encoder/layer/0/attn/o[1] embed/token[:,1]", "decoder/layer/0/cross_attn/k[:,1]"},
 	})
 }
 

@@ -148,7 +148,13 @@ function drawMap(drawing: Drawing, frame: Frame): JSX.Element {
   return (
     <>
       {[...paths].map(([color, path]) => (
-        <path key={color} fill={color} d={path} shape-rendering="crispEdges" />
+        <path
+          key={color}
+          fill={color}
+          opacity={color === look.value.nonFinite ? 0.6 : 1}
+          d={path}
+          shape-rendering="crispEdges"
+        />
       ))}
       <OpenStep step={drawing.step} frame={frame} />
     </>

@@ -59,7 +59,8 @@ function Hops({ routing, route }: { routing: Routing; route: TokenRoute }): JSX.
                   class="link"
                   onClick={() => selectExpert(layer?.experts[number], gate)}
                 >
-                  expert {number} <span class="muted">{formatGate(weight)}</span>
+                  {experts.length <= 2 && 'expert '}
+                  {number} <span class="muted">{formatGate(weight)}</span>
                 </button>
               ))}
             </span>

@@ -12,6 +12,7 @@ export interface Spoke {
 export interface Fan {
   layer: RoutedLayer;
   gate: Point;
+  gateHeight: number;
   /** Where its name stands. */
   title: Point;
   spokes: Spoke[];
@@ -19,13 +20,13 @@ export interface Fan {
 
 /** Experts stand a unit apart. That of one with the even share is the radius of the dashed ring. */
 export const EVEN_RADIUS = 0.25;
-export const GATE_HALF = { x: 0.14, y: 0.8, z: 0.14 };
+export const GATE_HALF_WIDTH = 0.14;
 const [LEAST_RADIUS, MOST_RADIUS] = [0.1, 0.47];
 const MOST_ROWS = 16;
 /** From a gate to its first experts, and from its last experts to the next gate. */
 const [REACH, RETURN] = [1.9, 1.7];
 /** The width over the height that the whole should have. */
-const ASPECT = 1.7;
+const ASPECT = 1.2;
 
 /** A ball's area follows its load. */
 function radiusOf(load: number): number {
@@ -35,9 +36,9 @@ function radiusOf(load: number): number {
 export function fansOf(layers: readonly RoutedLayer[]): Fan[] {
   const most = Math.max(1, ...layers.map(({ experts }) => experts.length));
   const rows = Math.min(most, Math.max(MOST_ROWS, Math.ceil(Math.sqrt(most))));
-  const stretch = Math.max(1, rows / 8);
+  const stretch = Math.min(Math.max(1, rows / 8), 2);
   const width = (REACH + RETURN) * stretch + Math.ceil(most / rows) - 1;
-  const height = rows + 2;
+  const height = rows + 2 * stretch;
   const lines = Math.max(1, Math.round(Math.sqrt((layers.length * width) / (height * ASPECT))));
   const inLine = Math.ceil(layers.length / lines);
 
@@ -49,6 +50,12 @@ export function fansOf(layers: readonly RoutedLayer[]): Fan[] {
       at: { x: left + Math.floor(index / rows), y: top - (index % rows), z: 0 },
       radius: radiusOf(loadOf(expert, layer.even)),
     }));
-    return { layer, gate, title: { x: (gate.x + left) / 2, y: top + 0.9, z: 0 }, spokes };
+    return {
+      layer,
+      gate,
+      gateHeight: 1.6 * stretch ** 2,
+      title: { x: (gate.x + left) / 2, y: top + 0.9 * stretch, z: 0 },
+      spokes,
+    };
   });
 }

@@ -7,13 +7,13 @@ import type { Pixel } from '../../space/geometry';
 import { look } from '../../space/look';
 import type { Frame, Layer } from '../../space/scene';
 import { emphasisOf, isShown } from '../../space/tools';
-import { EVEN_RADIUS, type Fan, GATE_HALF, type Spoke } from './fans';
+import { EVEN_RADIUS, type Fan, GATE_HALF_WIDTH, type Spoke } from './fans';
 import { formatGate, formatLoad, LOAD_GAUGE, loadOf, shadeOf } from './load';
 import { drawBand, drawCross, drawRing, write } from './pen';
 import { flowBy } from './settings';
 
-/** Below so many pixels between experts, a layer is drawn without bands and texts. */
-const LEAST_PITCH = 14;
+/** Below so many pixels between experts, a layer is drawn without bands, and below so many without numbers. */
+const [BANDED_PITCH, LEAST_PITCH] = [6, 14];
 /** From so many on, a load fits beside a ball. */
 const ROOMY_PITCH = 30;
 /** The width of a band with a gate weight of 1, in the scene's units. */
@@ -51,7 +51,7 @@ export class FlowLayer implements Layer {
     const fans = this.drawn.value.fans.flatMap((fan) => this.project(fan, frame) ?? []);
     const inView = fans.filter((each) => isInView(each, frame));
     for (const each of inView) {
-      if (isShown('links') && each.unit >= LEAST_PITCH) {
+      if (isShown('links') && each.unit >= BANDED_PITCH) {
         drawLoads(pen, each, hops.length > 0 ? 0.22 : 0.75);
       }
       markExperts(pen, each);
@@ -88,17 +88,18 @@ function isInView({ gate, placed }: Projected, { width, height }: Frame): boolea
 function drawLoads(pen: CanvasRenderingContext2D, { fan, gate, unit, placed }: Projected, opacity: number): void {
   const amountOf = ({ expert }: Spoke) => (flowBy.value === 'tokens' ? expert.tokens : Math.abs(expert.weight));
   const total = fan.spokes.reduce((sum, spoke) => sum + amountOf(spoke), 0);
-  const height = 2 * GATE_HALF.y * unit;
+  const height = fan.gateHeight * unit;
   let top = gate.y - height / 2;
   for (const { spoke, at, isDimmed } of placed.toSorted((a, b) => a.at.y - b.at.y)) {
     const width = (height * amountOf(spoke)) / total;
     if (width > 0) {
       drawBand(pen, {
-        from: { x: gate.x + GATE_HALF.x * unit, y: top + width / 2 },
+        from: { x: gate.x + GATE_HALF_WIDTH * unit, y: top + width / 2 },
         to: { x: at.x - spoke.radius * unit, y: at.y },
         width,
         color: bandColor(loadOf(spoke.expert, fan.layer.even)),
-        opacity: isDimmed ? opacity / 5 : opacity,
+        // A band under a pixel wide is drawn wider, and so fainter.
+        opacity: opacity * Math.min(width, 1) * (isDimmed ? 0.2 : 1),
       });
       top += width;
     }
@@ -130,10 +131,10 @@ function drawHop(pen: CanvasRenderingContext2D, frame: Frame, of: Projected, hop
       continue;
     }
     const band = { width: Math.max(Math.min(Math.abs(weight ?? 0), 1) * PATH_WIDTH * unit, 1.25), color: accent };
-    const from = { x: gate.x + GATE_HALF.x * unit, y: gate.y };
+    const from = { x: gate.x + GATE_HALF_WIDTH * unit, y: gate.y };
     drawBand(pen, { ...band, opacity: 0.95, from, to: { x: at.x - spoke.radius * unit, y: at.y } });
     if (next) {
-      const to = { x: next.gate.x - GATE_HALF.x * unit, y: next.gate.y };
+      const to = { x: next.gate.x - GATE_HALF_WIDTH * unit, y: next.gate.y };
       drawBand(pen, { ...band, opacity: 0.55, from: { x: at.x + spoke.radius * unit, y: at.y }, to });
     }
     if (unit >= LEAST_PITCH) {

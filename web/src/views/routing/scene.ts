@@ -4,7 +4,7 @@ import { colorOn } from '../../space/gauge/colors';
 import { boxAround, moved } from '../../space/geometry';
 import type { Scene } from '../../space/scene';
 import { formatPlural } from '../../ui/format';
-import { type Fan, GATE_HALF, type Spoke } from './fans';
+import { type Fan, GATE_HALF_WIDTH, type Spoke } from './fans';
 import { describeLoad, formatGate, formatLoad, LOAD_GAUGE, listExperts, loadOf, shadeOf, unusedOf } from './load';
 
 const FRONT = { x: 0, y: 0, z: 1 };
@@ -21,9 +21,10 @@ function around(at: Point, half: Point, scale = 1): Pick<Solid, 'min' | 'max'> {
   return { min: moved(at, half, -scale), max: moved(at, half, scale) };
 }
 
-function gateSolid({ layer, gate }: Fan): Solid {
+function gateSolid({ layer, gate, gateHeight }: Fan): Solid {
+  const half = { x: GATE_HALF_WIDTH, y: gateHeight / 2, z: GATE_HALF_WIDTH };
   const label = `Gate of ${layer.label}`;
-  return { ...PLAIN, ...around(gate, GATE_HALF), id: layer.gate, address: layer.gate, form: 'block', label };
+  return { ...PLAIN, ...around(gate, half), id: layer.gate, address: layer.gate, form: 'block', label };
 }
 
 function expertSolid({ layer }: Fan, { expert, at, radius }: Spoke): Solid {

@@ -13,7 +13,7 @@ import { along } from '../../../views/course/settings';
 import type { Subject } from '../../registry';
 
 const RATIO_TIP =
-  'The gradient’s RMS over the weight’s. Times the learning rate, it is how far plain SGD would move it.';
+  'The gradient’s RMS over that of the checkpoint’s weight. Times the learning rate, it is how far plain SGD moves it.';
 
 function figureText(value: number | undefined): string {
   return value === undefined ? '–' : formatValue(value);
