@@ -21,8 +21,8 @@ type Weights struct {
 	Tensor tensor.Tensor
 	Layout tensor.Layout
 	// InOut says that the matrices are stored transposed, so that the quantiser's rows are their columns.
-	InOut  bool
-	Buffer bool
+	InOut            bool
+	Buffer, Captured bool
 }
 
 // WeightsOf follows what the adapter knows of the axes.
@@ -31,12 +31,15 @@ func WeightsOf(values *model.Values) Weights {
 	endsInMatrix := values.Layout.RowAxis == rank-2 && values.Layout.ColAxis == rank-1
 	return Weights{
 		Tensor: values.Tensor, Layout: values.Layout, InOut: endsInMatrix && values.StoredInOut(), Buffer: values.Buffer,
+		Captured: values.Capture != nil,
 	}
 }
 
 // WhySkipped says why quantisers leave the tensor alone, whatever the scheme. It is empty if they do not.
 func (w Weights) WhySkipped() string {
 	switch {
+	case w.Captured:
+		return "what a run has captured is no weight"
 	case tensor.WhyUnreadable(w.Tensor) != nil:
 		return "the values cannot be read"
 	case w.Tensor.Shape().Count() == 0:

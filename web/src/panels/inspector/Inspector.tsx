@@ -112,7 +112,7 @@ function FiguresSection({ asked, model, detail }: Subject & { asked: Asked<Figur
       {figures && <TraitList traits={traitsOf(model, detail)} />}
       {figures && <FigureList figures={figures} />}
       {value && value.covered > 0 && value.tensors < detail.node.tensors && (
-        <p class="faint">Buffers and tied copies count only toward the sizes.</p>
+        <p class="faint">{model.run ? 'Captures, buffers' : 'Buffers'} and tied copies count only toward the sizes.</p>
       )}
       {problem && <ProblemState problem={problem} onRetry={retry} />}
       {!value && !problem && <Loading label="Indexing" />}

@@ -38,8 +38,8 @@ function briefSize(node: Node): string {
   if (node.buffer) {
     return 'buffer';
   }
-  // A run without its weights has no parameters at all.
-  return node.parameters === 0 && node.bytes > 0 ? formatBytes(node.bytes) : formatCompact(node.parameters);
+  // A group may hold nothing but captures.
+  return node.parameters === 0 && !holdsValues(node) ? formatBytes(node.bytes) : formatCompact(node.parameters);
 }
 
 function describeSize(node: Node): string {
