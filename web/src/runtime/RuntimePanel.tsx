@@ -6,6 +6,7 @@ import { formatSentence } from '../ui/format';
 import { ProblemNote } from '../ui/states';
 import { Action } from '../views/plots/parts';
 import { DEMO_RUN } from './commands';
+import { isConnected, isShown, probes } from './live/state';
 import { StepScrubber } from './StepScrubber';
 import { run, runProblem, runtimeSections } from './state';
 import { TokenStrip } from './TokenStrip';
@@ -33,6 +34,8 @@ with tensormorph.trace(model, "run.tmrun", level="full"):
 }
 
 function Standing({ run: { partial, ended, weights } }: { run: Run }): JSX.Element {
+  // The section on live probes says how such a run stands.
+  const isLive = probes.value.some((probe) => isConnected(probe) && isShown(probe));
   return (
     <>
       {partial && (
@@ -40,7 +43,7 @@ function Standing({ run: { partial, ended, weights } }: { run: Run }): JSX.Eleme
           partial step
         </span>
       )}
-      {!ended && (
+      {!ended && !isLive && (
         <>
           <span class="mark warning" data-tip="The trace has no end mark. It is shown up to its last whole step.">
             killed or still running

@@ -92,8 +92,9 @@ export async function exchangeRun(reference: string): Promise<boolean> {
   const isDone = await succeedWith((signal) => api.open(reference, signal));
   if (isDone && before?.run && before.id !== inspection.model.peek()?.id) {
     // The pictures of the old one may still be asking for its values. If it is gone by then, so much the better.
+    const mayBeBack = () => before.id === inspection.model.peek()?.id || inspection.opening.peek() !== undefined;
     void untilQuiet(LONGEST_LINGERING)
-      .then(() => (before.id === inspection.model.peek()?.id ? undefined : api.model(before.id).close()))
+      .then(() => (mayBeBack() ? undefined : api.model(before.id).close()))
       .catch(() => {});
   }
   return isDone;

@@ -1,5 +1,6 @@
 // Lays a run and its weights over each other.
 import { effect, untracked } from '@preact/signals';
+import { successions } from '../api/answer';
 import { ApiError, api } from '../api/client';
 import { inspection } from '../context';
 import { prompt } from '../project/Prompt';
@@ -43,17 +44,19 @@ export function askForTrace(): void {
 
 /** Tries once for each opening of a run, so that weights that were refused or taken away stay so. */
 export function layWeightsAtHand(): void {
-  let triedFor: string | undefined;
+  let known = successions.peek();
   effect(() => {
-    const [open, line] = [run.value, inspection.line.value];
-    if (line === triedFor) {
+    const model = inspection.model.value;
+    const open = model?.run;
+    const isSuccessor = known !== successions.peek();
+    known = successions.peek();
+    if (isSuccessor) {
       return;
     }
-    triedFor = line;
     runProblem.value = undefined;
     if (open && !open.weights && open.atHand && open.suggested) {
       // Without a step of its own, the reference goes on meaning the last.
-      untracked(() => void exchangeRun(`${open.suggested}+${inspection.model.peek()?.ref}`));
+      untracked(() => void exchangeRun(`${open.suggested}+${model.ref}`));
     }
   });
 }
