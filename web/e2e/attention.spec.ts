@@ -98,6 +98,9 @@ test('attention opens with all its heads, and a masked cell is told from a zero'
   await expect(heatmap.readout).toContainText(/masked.*query 2\s*<b>x/);
   await expect(page.locator('.inspector')).toContainText(/masked.*cuda:1.*\(576, 144, 1, 12\), not contiguous/);
   await expect.poll(() => heatmap.param('token')).toBe('2');
+
+  await page.getByLabel('Sequence').first().fill('0');
+  await expect.poll(() => heatmap.param('matrix')).toBe('3');
 });
 
 test('the Tensor Volume shows the slice that a link names, with its tokens and its mask', async ({

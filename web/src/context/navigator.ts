@@ -262,8 +262,11 @@ export abstract class Navigator {
         const shown = this.shown.peek();
         if (value !== current.peek()) {
           const place = { ...shown.place, params: { ...shown.place.params, [key]: value ?? '' } };
-          this.shown.value = { ...shown, place };
-          this.trail.amend(place);
+          // An effect of this change may set another parameter, which must reach the URL last.
+          batch(() => {
+            this.shown.value = { ...shown, place };
+            this.trail.amend(place);
+          });
         }
       },
     };
