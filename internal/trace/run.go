@@ -85,20 +85,3 @@ func (r *Run) CaptureOf(node *model.Node) *tmrun.Capture {
 	}
 	return &r.Step.Captures[node.Capture.Order]
 }
-
-// NodeOf is the group of a module, or the one tensor that it has in this step. It is false if there is none.
-func (r *Run) NodeOf(module string) (*model.Node, bool) { return r.Graph.Find(r.AddressOf(module)) }
-
-// EachStep reads the steps in turn, and stops at the first error.
-func (t *Trace) EachStep(ctx context.Context, visit func(*tmrun.Recorded) error) error {
-	for _, number := range t.Probe.Steps() {
-		step, err := t.Probe.Step(ctx, number)
-		if err == nil {
-			err = visit(step)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
