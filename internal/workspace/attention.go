@@ -36,7 +36,7 @@ func newAttentionMemos() attentionMemos {
 }
 
 func (m *Model) isAttention(node *model.Node) bool {
-	return m.isCaptured(node) && tmrun.Kind(node.Capture.Kind) == tmrun.Probs && len(node.Tensor.Shape()) == attention.Rank
+	return m.isOwnCapture(node) && tmrun.Kind(node.Capture.Kind) == tmrun.Probs && len(node.Tensor.Shape()) == attention.Rank
 }
 
 // attentionOf is nil for anything but a run's probabilities.

@@ -17,8 +17,8 @@ type tokenLine struct {
 	padding []bool
 }
 
-// isCaptured is true of a capture of the model's own step and of its parts, and not of what is computed from them.
-func (m *Model) isCaptured(node *model.Node) bool {
+// isOwnCapture is true of a capture of the model's own step and of its parts, and not of what is computed from them.
+func (m *Model) isOwnCapture(node *model.Node) bool {
 	run := m.Run()
 	return run != nil && run.CaptureOf(node) != nil && run.InOrder()[node.Capture.Order] == storedTensorOf(node)
 }
@@ -56,7 +56,7 @@ func (m *Model) isOfOtherSequence(node *model.Node, meaning string) bool {
 
 // tokensAlong is false unless it is certain which of the step's tokens an axis of a capture runs along.
 func (m *Model) tokensAlong(node *model.Node, axis int, sequence int64) (line tokenLine, found bool) {
-	if !m.isCaptured(node) || axis >= len(node.Axes) {
+	if !m.isOwnCapture(node) || axis >= len(node.Axes) {
 		return line, false
 	}
 	meaning, shape := node.Axes[axis].Meaning, node.Tensor.Shape()
@@ -120,7 +120,7 @@ func (m *Model) positionsAt(node *model.Node, index []int64) (positions []api.Po
 
 // describeCapture adds what only a run knows of a tensor.
 func (m *Model) describeCapture(node *model.Node, detail *api.Tensor) {
-	if !m.isCaptured(node) {
+	if !m.isOwnCapture(node) {
 		return
 	}
 	detail.Attention = m.attentionOf(node)

@@ -118,7 +118,7 @@ func (m *Model) scalarFacts(node *model.Node, cell api.Cell, index []int64, valu
 			list.add("Axis "+strconv.Itoa(number), "%s", place)
 		}
 	}
-	if m.isCaptured(node) {
+	if m.isOwnCapture(node) {
 		list.addPlacement(node.Capture, storedTensorOf(node).Tensor.Shape())
 	}
 	list.add("Tile", "%d, %d", cell.Row/stats.TileSide, cell.Col/stats.TileSide)
