@@ -63,7 +63,9 @@ func printRouting(out *page, report workspace.RoutingReport) {
 			layer.Label, humanize.Comma(layer.Tokens), strconv.Itoa(len(layer.Experts)), most, least, cmp.Or(strings.Join(unused, ", "), "none"),
 		})
 	}
-	out.table([]column{{"Layer", false}, {"Tokens", true}, {"Experts", true}, {"Most used", false}, {"Least used", false}, {"Never used", false}}, rows)
+	out.table([]column{
+		{"Layer", false}, {"Tokens", true}, {"Experts", true}, {"Most used", false}, {"Least used", false}, {"Never used", false},
+	}, rows)
 	out.line("Steps counted: %s. A load of 1× is the even share.", humanize.Comma(int64(report.Steps)))
 }
 

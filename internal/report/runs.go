@@ -83,5 +83,6 @@ func withDivergence(failures []Failure, found *diverge.Divergence) []Failure {
 	case found.Beyond == nil:
 		return failures
 	}
-	return slices.Insert(failures, 0, Failure{Path: found.Beyond.Path, Reason: "in " + found.Beyond.StepText() + ", " + found.Beyond.Evidence()})
+	reason := "in " + found.Beyond.StepText() + ", " + found.Beyond.Evidence()
+	return slices.Insert(failures, 0, Failure{Path: found.Beyond.Path, Reason: reason})
 }

@@ -44,7 +44,8 @@ func (m *Model) RoutingReport(ctx context.Context, span string) (RoutingReport, 
 		load := LayerLoad{Address: layer.Address, Label: layer.Label, Tokens: layer.Tokens, Experts: []LoadedShare{}}
 		for _, expert := range layer.Experts {
 			tokens := float64(expert.Tokens)
-			load.Experts = append(load.Experts, LoadedShare{expert.Number, expert.Tokens, ifFinite(tokens / layer.Even), ifFinite(expert.Weight / tokens)})
+			share := LoadedShare{expert.Number, expert.Tokens, ifFinite(tokens / layer.Even), ifFinite(expert.Weight / tokens)}
+			load.Experts = append(load.Experts, share)
 		}
 		report.Layers = append(report.Layers, load)
 	}

@@ -9,10 +9,13 @@ import (
 
 // The roles of docs/addresses.md, by what they do to the residual stream.
 var (
-	readerRoles = []string{"qkv", "q", "k", "v", "q_a", "kv_a", "gate_up", "gate", "up", "router", "shared_gate", "transform", "head", "pooler", "classifier"}
-	blockRoles  = []string{"attn", "cross_attn", "mlp", "moe"}
-	preNorms    = []string{"attn_norm", "cross_attn_norm", "mlp_norm"}
-	outNorms    = []string{"attn_out_norm", "cross_attn_out_norm", "mlp_out_norm"}
+	readerRoles = []string{
+		"qkv", "q", "k", "v", "q_a", "kv_a", "gate_up", "gate", "up", "router", "shared_gate",
+		"transform", "head", "pooler", "classifier",
+	}
+	blockRoles = []string{"attn", "cross_attn", "mlp", "moe"}
+	preNorms   = []string{"attn_norm", "cross_attn_norm", "mlp_norm"}
+	outNorms   = []string{"attn_out_norm", "cross_attn_out_norm", "mlp_out_norm"}
 
 	inTower = regexp.MustCompile(`^(.*?)/(layer/\d+|embed|final_norm)(/|$)`)
 )
