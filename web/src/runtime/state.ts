@@ -129,13 +129,3 @@ export function goToStep(step: number): Promise<void> {
   });
   return stepping;
 }
-
-/** Shows a step of any run. In the one that is open, the selection, the camera and the weights stay. */
-export async function openRun(file: string, step?: number): Promise<void> {
-  const open = run.peek();
-  if (open?.file === file) {
-    await (step === undefined ? exchangeRun(referenceOf(open)) : goToStep(step));
-  } else {
-    await inspection.open(referenceOf({ file, weights: '' }, step));
-  }
-}
