@@ -10,7 +10,7 @@ import { Space } from '../../space/Space';
 import { Empty, Loading, ProblemNote, ProblemState } from '../../ui/states';
 import { ChoiceSwitch, useFollowing } from '../plots/parts';
 import { fansOf } from './fans';
-import { FlowLayer } from './flow';
+import { RoutingLayer } from './flow';
 import { Loads, Path } from './Lists';
 import { LOAD_GAUGE } from './load';
 import { routingScene } from './scene';
@@ -22,7 +22,7 @@ function Flow({ model, routing }: { model: Model; routing: Routing }): JSX.Eleme
     [model.id, place?.batch, place?.token],
     place && ((signal) => new LinksApi(model.id).route(place, signal)),
   );
-  const flow = useMemo(() => new FlowLayer(), []);
+  const flow = useMemo(() => new RoutingLayer(), []);
   const { fans, scene, solids } = useMemo(() => {
     const fans = fansOf(routing.layers);
     return { fans, ...routingScene(fans, () => flow.hops.peek()) };

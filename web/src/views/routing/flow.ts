@@ -33,7 +33,7 @@ interface Projected {
   placed: Placed[];
 }
 
-export class FlowLayer implements Layer {
+export class RoutingLayer implements Layer {
   readonly object = new Group();
   readonly drawn = signal<{ fans: readonly Fan[]; solids: ReadonlyMap<Spoke, Solid> }>({ fans: [], solids: new Map() });
   readonly hops = signal<readonly RouteHop[]>([]);
