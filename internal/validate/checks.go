@@ -40,7 +40,7 @@ var checks = []Check{
 	fromReaders(format.PickledCode, Warning, "A pickle names code, which torch.load would run."),
 	fromReaders(format.InputChanged, Error, "An input of a morph no longer has the weights that its recipe pins."),
 	fromReaders(format.MorphNotice, Warning, "A morph's inputs or nodes call for a remark, such as on a tensor that is carried over."),
-	fromReaders(format.RunUnfinished, Warning, "A run was cut off, ended by an exception, or still goes on."),
+	fromReaders(format.RunUnfinished, Warning, "A run was cut off, ended by an exception, stopped before the model did, or still goes on."),
 	fromReaders(format.RunMismatch, Warning, "The weights under a run are not quite those that it ran."),
 	fromReaders(format.HubUnreachable, Info, "The Hub did not answer, so a cached revision was checked."),
 	{

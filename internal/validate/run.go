@@ -34,7 +34,7 @@ func (m *Model) checkRun(ctx context.Context, onlyOpenStep bool) (findings []Fin
 	}
 	faulty := slices.DeleteFunc(slices.Clone(verdicts), func(v origin.Verdict) bool { return v.First == nil })
 	if len(faulty) > 0 {
-		first, err := m.firstNonFinite(ctx, faulty[0])
+		first, err := m.firstNonFinite(ctx, faulty[0], explosionBefore(faulty[0].Step, verdicts))
 		if err != nil {
 			return nil, nil, err
 		}
@@ -82,7 +82,7 @@ func inherited(faulty []origin.Verdict) []Finding {
 	}
 	problem := fault.New("", "NaN or Inf is also in %s", english.WordSeries(places, "and in"))
 	if len(steps) > 0 {
-		problem = problem.WithCure("validate the run with @%d after its name to see where that step's begin", steps[0])
+		problem = problem.WithCure("to see where they begin in step %d, add @%[1]d to the run's name", steps[0])
 	}
 	return []Finding{{Problem: *problem}}
 }

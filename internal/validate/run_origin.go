@@ -20,8 +20,25 @@ func profileOfRecord(run *trace.Run, node *model.Node) *stats.Profile {
 
 func (s *subject) hasValues() bool { return tensor.WhyUnreadable(s.Tensor) == nil }
 
-// firstNonFinite words the origin of a step that has one.
-func (m *Model) firstNonFinite(ctx context.Context, verdict origin.Verdict) (Finding, error) {
+// explodedGrowth is far more than warm-up or a hard batch makes of a gradient.
+const explodedGrowth = 1e4
+
+// explosionBefore tells how the parameters' gradients grew up to a step. It is empty unless they exploded.
+func explosionBefore(step int64, verdicts []origin.Verdict) string {
+	earlier := slices.DeleteFunc(slices.Clone(verdicts), func(v origin.Verdict) bool { return v.Step >= step || v.Gradient == 0 })
+	if len(earlier) == 0 {
+		return ""
+	}
+	first, last := earlier[0], earlier[len(earlier)-1]
+	if last.Gradient < explodedGrowth*first.Gradient {
+		return ""
+	}
+	return fmt.Sprintf("the parameters' gradients had grown from magnitudes of up to %s in step %d to %s in step %d",
+		figure(first.Gradient), first.Step, figure(last.Gradient), last.Step)
+}
+
+// firstNonFinite words the origin of a step that has one, and any explosion of the gradients that led to it.
+func (m *Model) firstNonFinite(ctx context.Context, verdict origin.Verdict, explosion string) (Finding, error) {
 	found := verdict.First
 	run, s, err := m.captureAt(ctx, verdict.Step, found.Order)
 	if err != nil {
@@ -40,9 +57,13 @@ func (m *Model) firstNonFinite(ctx context.Context, verdict origin.Verdict) (Fin
 	if where != "" && s.profile.NaN+s.profile.Inf > 1 {
 		where = ", the first" + where
 	}
-	problem := fault.New("", "in the %s pass of step %d, %s: %s holds %s%s%s",
+	cause := fmt.Sprintf("in the %s pass of step %d, %s: %s holds %s%s%s",
 		direction, verdict.Step, blame(run, found), nounOf(run, s.Capture, found), countsOf(s.profile), where, operandOf(run, found))
-	finding := s.finding(at, problem.WithCure("%s", cureOf(s, found)))
+	cure := cureOf(s, found)
+	if isInData := found.FromOutside && !found.Backward; explosion != "" && !isInData {
+		cause, cure = cause+"; "+explosion, "lower the learning rate or the loss scale, or clip the gradients"
+	}
+	finding := s.finding(at, fault.New("", "%s", cause).WithCure("%s", cure))
 	finding.Step, finding.Module = &verdict.Step, &found.Module
 	return finding, nil
 }
@@ -134,7 +155,7 @@ func cureOf(s *subject, found *origin.Origin) string {
 		cure = "check its weights and its arithmetic"
 	}
 	if !s.hasValues() {
-		cure += `, and trace it at the level "full" to see where they lie`
+		cure += `, and trace it at the level "full" to see which values they are`
 	}
 	return cure
 }

@@ -94,6 +94,37 @@ func TestValidateNamesTheFirstNonFiniteValueOfAllSteps(t *testing.T) {
 	}
 }
 
+func TestExplodingGradientsAreNamedAsTheCause(t *testing.T) {
+	one := func(kind tmrun.Kind, part string, value float32) tmrun.Capture {
+		capture := tmruntest.Stats(upOfLayer1, kind, tensor.Shape{1}, []float32{value})
+		capture.Part = part
+		return capture
+	}
+	for last, exploded := range map[float32]bool{-3e9: true, 500: false} {
+		w := tmruntest.New(tmruntest.Llama(2))
+		w.Step(0, one(tmrun.ParamGrad, "weight", 2)).Step(1, one(tmrun.ParamGrad, "weight", last))
+		w.Step(2, one(tmrun.Output, "", float32(math.Inf(1))))
+		m := newMachine(t).open(w.Done().Save(t))
+		found, err := m.Validate(t.Context(), validate.Options{})
+		testkit.Check(t, err)
+		message := workspace.OfferValidation(m.Origin(), found).Findings[0].Message
+		if strings.Contains(message, "up to 2 in step 0 to 3e+09 in step 1") != exploded || strings.Contains(message, "clip") != exploded {
+			t.Errorf("after a gradient of %g, the message is %q", last, message)
+		}
+	}
+}
+
+func TestARunThatStoppedEarlyIsNotCalledSound(t *testing.T) {
+	w := tmruntest.New(tmruntest.Llama(1)).Step(0, tmruntest.Stats(outputOfLayer0, tmrun.Output, tensor.Shape{1}, []float32{1}))
+	m := newMachine(t).open(w.Record(tmrun.DoneFrame, tmrun.Done{Stopped: "the budget ran out"}).Save(t))
+	found, err := m.Problems(t.Context(), "")
+	testkit.Check(t, err)
+	if len(found.Findings) != 1 || found.Findings[0].Code != "run-unfinished" {
+		t.Fatalf("the findings are %+v", found)
+	}
+	wantPhrases(t, m.Findings[0].Fault.Error(), "the budget ran out")
+}
+
 func TestAKilledRunIsCheckedUpToItsLastStep(t *testing.T) {
 	w := tmruntest.New(tmruntest.Llama(1))
 	mask := tmruntest.Stats("model.layers.0", tmrun.Input, tensor.Shape{1, 2}, []float32{0, float32(math.Inf(-1))})

@@ -136,7 +136,7 @@ func (f *File) Done() *Done {
 	return f.done
 }
 
-// Findings tell of damaged frames, and of an end that is missing or came by an exception.
+// Findings tell of damaged frames, and of an end that is missing, came early or came by an exception.
 func (f *File) Findings() []format.Finding {
 	const mostTold = 3
 	f.mu.Lock()
@@ -144,6 +144,11 @@ func (f *File) Findings() []format.Finding {
 	var findings []format.Finding
 	for _, damage := range f.damage[:min(len(f.damage), mostTold)] {
 		findings = append(findings, format.Finding{Severity: format.Warning, Code: format.FileDamaged, Fault: damage})
+	}
+	if f.done != nil && f.done.Stopped != "" {
+		stop := fault.New(f.Name(), "the trace stopped while the model ran on: %.300q", f.done.Stopped).
+			WithCure("for the later steps, trace it again with a larger budget or with less captured")
+		findings = append(findings, format.Finding{Severity: format.Warning, Code: format.RunUnfinished, Fault: stop})
 	}
 	if end := f.irregularEnd(); end != nil {
 		findings = append(findings, format.Finding{Severity: format.Warning, Code: format.RunUnfinished, Fault: end})

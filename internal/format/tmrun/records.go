@@ -90,6 +90,8 @@ type Capture struct {
 // Done ends a run that was not killed.
 type Done struct {
 	// Error is the exception that ended it, if one did.
-	Error string   `json:"error"`
-	Notes []string `json:"notes"`
+	Error string `json:"error"`
+	// Stopped is why the probe recorded no more, if the model ran on without it.
+	Stopped string   `json:"stopped,omitempty"`
+	Notes   []string `json:"notes"`
 }

@@ -18,6 +18,8 @@ type Verdict struct {
 	// Peak is the capture in F16 that is finite and nearest to overflow, or nil if none is near. Near counts those that are.
 	Peak *Peak
 	Near int
+	// Gradient is the largest finite magnitude in the gradients of the parameters, and 0 if there are none.
+	Gradient float64
 }
 
 // Origin is the first faulty capture, and the module that made its values.
@@ -60,6 +62,9 @@ func Judge(head *tmrun.Head, step *tmrun.Step) Verdict {
 	p.meant = p.meantInfinities()
 	verdict := Verdict{Step: step.Number, Captures: len(p.captures)}
 	for _, c := range p.captures {
+		if c.Kind == tmrun.ParamGrad && c.AbsMax() > verdict.Gradient {
+			verdict.Gradient = c.AbsMax()
+		}
 		if p.isFaulty(c) {
 			if verdict.Faulty++; verdict.First == nil {
 				verdict.First = p.originOf(c)

@@ -21,6 +21,8 @@ def lower(a: Level, b: Level) -> Level:
 
 def levels_by_module(names: Iterable[str], default: Level, globs: Mapping[str, Level]) -> dict[str, Level]:
     """A glob sets the level of the modules that it matches and of all inside them. A later one overrides."""
+    if not isinstance(globs, Mapping) or not all(isinstance(glob, str) for glob in globs):
+        raise ValueError('levels must map names of modules to levels, as {"*.mlp": "full"} does; level= sets them all')
     for level in (default, *globs.values()):
         if level not in LEVELS:
             raise ValueError(f"{level!r} is not a level; use one of {', '.join(LEVELS)}")

@@ -56,9 +56,9 @@ class Passes:
         self._thread.depth += 1
         try:
             output = forward(*args, **kwargs)
-        except BaseException:
+        except BaseException as error:
             if call:
-                self._abandon(call)
+                self._abandon(call, error)
             raise
         finally:
             self._thread.depth -= 1
@@ -99,8 +99,11 @@ class Passes:
             self._gradients.watch_parameters()
         self._recorder.leave(call, output, outputs)
 
-    def _abandon(self, call: Call) -> None:
+    def _abandon(self, call: Call, error: BaseException) -> None:
         with self._recorder.guarded():
+            # The innermost module is the first to be left.
+            subject = f"{call.name or 'the model itself'} ({type(call.module).__name__})"
+            self._recorder.note(f"{type(error).__name__} was raised in {subject}.", topic="raised")
             self._recorder.abandon(call)
             if call.parent is None:
                 self._recorder.mark_partial()

@@ -18,6 +18,7 @@ from ._writer import Writer, frame_size, packed
 
 _ALWAYS_IN_FULL = ("choices", "gates")
 _MOST_NOTES = 20
+_TO_KEEP_MORE = "To keep more, raise budget=, or capture less with levels= or every=."
 
 
 @dataclass
@@ -48,6 +49,7 @@ class Recorder:
         self._started = time.monotonic()
         self._step: _Step | None = None
         self._stopped = False
+        self._why_stopped = ""
         self._last_notes: list[str] = []
         self._thread = _Thread()
         # Autograd calls hooks from a thread for each accelerator.
@@ -111,13 +113,12 @@ class Recorder:
         """Waits for the statistics of tensors on accelerators. Until then their records' `stats` are empty."""
         self._store.settle()
 
-    def stop(self, note: str | None = None) -> None:
-        """Records nothing more, and drops the open step."""
+    def stop(self, reason: str = "") -> None:
+        """Records nothing more, and drops the open step. A reason tells the reader that the model ran on."""
         self._stopped = True
         self._step = None
         self._store.forget()
-        if note:
-            self._last_notes.append(note)
+        self._why_stopped = self._why_stopped or reason
 
     @contextmanager
     def guarded(self) -> Iterator[None]:
@@ -129,9 +130,9 @@ class Recorder:
                 raise  # the user's filter has asked for that
             except Exception as error:
                 if not self._stopped:
-                    message = f"The trace stopped, as the probe failed: {type(error).__name__}: {error}"
-                    self.stop(message)
-                    warn(message)
+                    reason = f"the probe failed: {type(error).__name__}: {error}"
+                    self.stop(reason)
+                    warn(f"The trace stopped, as {reason}")
             if not self._writer.usable:
                 self.stop()
 
@@ -232,23 +233,26 @@ class Recorder:
         is_first = self._budget.ceiling == "full"
         self._budget.ceiling = level
         if level == "off":
-            message = f"The budget of {self._budget} is spent, so the trace stops before step {self.step_number}."
-            self.stop(message)
-        else:
-            message = f"The budget of {self._budget} lowered the level to {level} in step {self.step_number}."
-            self._last_notes.append(message)
-            if self._step:
-                self._step.notes[message] = message
+            reason = f"the budget of {self._budget} ran out in step {self.step_number}"
+            self.stop(reason)
+            breakpoints = ", and no breakpoint pauses it" if self.on_captures else ""
+            warn(f"The trace stopped, as {reason}. The model runs on{breakpoints}. {_TO_KEEP_MORE}")
+            return
+        message = f"The budget of {self._budget} lowered the level to {level} in step {self.step_number}."
+        self._last_notes.append(message)
+        if self._step:
+            self._step.notes[message] = message
         if is_first:
-            warn(f"{message} To keep more, raise budget=, or capture less with levels= or every=.")
+            warn(f"{message} {_TO_KEEP_MORE}")
 
     def _write_done(self, error: BaseException | None) -> None:
-        texts = [f"{type(error).__name__}: {error}" if error else "", *self._last_notes]
+        reasons = {"error": f"{type(error).__name__}: {error}" if error else "", "stopped": self._why_stopped}
         room = max(DONE_BYTES, self._budget.limit - self._writer.size)
         length = 4096
         while True:
-            reason, *notes = (text[:length] for text in texts)
-            payload = packed({"error": reason, "notes": notes} if error else {"notes": notes})
+            record: Record = {key: reason[:length] for key, reason in reasons.items() if reason}
+            record["notes"] = [note[:length] for note in self._last_notes]
+            payload = packed(record)
             if frame_size(len(payload)) <= room:
                 break
             length //= 2

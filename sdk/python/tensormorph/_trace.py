@@ -60,10 +60,7 @@ def trace(
     """
     if not isinstance(model, torch.nn.Module):
         raise TypeError(f"a {type(model).__name__} cannot be traced; pass a torch.nn.Module")
-    if not isinstance(every, int) or every < 1:
-        raise ValueError(f"every is {every!r}; pass a whole number of steps, 1 or more")
-    if not isinstance(budget, int | float):
-        raise ValueError(f"budget is {budget!r}; pass a number of bytes, such as 4 << 30")
+    _check_arguments(budget=budget, every=every, tokenizer=tokenizer, weights=weights, live=live)
     refuse_if_traced(model)
     modules = dict(model.named_modules())
     module_levels = levels_by_module(modules, level, levels or {})
@@ -95,6 +92,19 @@ def trace(
         yield
     if not passes.began:
         warn("the run has no step, as the model was not called inside the block, or only as compiled code")
+
+
+def _check_arguments(*, budget: object, every: object, tokenizer: object, weights: object, live: object) -> None:
+    if not isinstance(every, int) or every < 1:
+        raise ValueError(f"every is {every!r}; pass a whole number of steps, 1 or more")
+    if not isinstance(budget, int | float):
+        raise ValueError(f"budget is {budget!r}; pass a number of bytes, such as 4 << 30")
+    if isinstance(tokenizer, str | os.PathLike):
+        raise ValueError(f"tokenizer is {tokenizer!r}; pass the tokenizer itself, as AutoTokenizer loads it")
+    if not isinstance(weights, str | os.PathLike | None):
+        raise ValueError(f"weights is of type {type(weights).__name__}; pass a checkpoint's path, or a name on the Hub")
+    if not isinstance(live, str | None):
+        raise ValueError(f"live is of type {type(live).__name__}; pass the URL that tmorph printed when it started")
 
 
 def _check_breakpoints(

@@ -33,7 +33,9 @@ class FileSink:
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
         self._name = os.fspath(path)
-        target = Path(os.path.realpath(path))
+        target = Path(os.path.realpath(os.path.expanduser(path)))
+        if not target.parent.is_dir():
+            raise FileNotFoundError(f"cannot write {self._name}: its folder does not exist; make that first")
         if target.exists():
             if not _is_run(target):
                 raise FileExistsError(f"{self._name} exists and is not a .tmrun file; choose another path")

@@ -100,6 +100,7 @@ def test_the_trace_goes_on_after_a_caught_exception(path: Path) -> None:
             model(torch.ones(3))
         model(batch())
     assert [step["partial"] for step in read(path).steps] == [True, False]
+    assert [step["notes"] for step in read(path).steps] == [["RuntimeError was raised in 0 (Linear)."], []]
 
 
 def test_the_budget_lowers_the_level_and_then_stops(path: Path) -> None:
@@ -109,7 +110,9 @@ def test_the_budget_lowers_the_level_and_then_stops(path: Path) -> None:
             for _ in range(100):
                 model(torch.randn(50, 64))
     run = read(path)
-    assert len(warnings) == 1
+    assert ["lowered" in str(warning.message) for warning in warnings] == [True, False]
+    assert "The trace stopped" in str(warnings[1].message)
+    assert {warning.filename for warning in warnings} == {__file__}
     assert 197 << 10 < path.stat().st_size <= 200 << 10
     levels = "".join(
         "f" if "values" in capture else "t" if "tiles" in capture else "s"
@@ -117,8 +120,8 @@ def test_the_budget_lowers_the_level_and_then_stops(path: Path) -> None:
         for capture in step["captures"]
     )
     assert re.fullmatch("f+t+s+", levels)
-    assert [note for step in run.steps for note in step["notes"]] == run.done["notes"][:2]
-    assert f"stops before step {len(run.steps)}" in run.done["notes"][2]
+    assert [note for step in run.steps for note in step["notes"]] == run.done["notes"]
+    assert run.done["stopped"] == f"the budget of 200 KiB ran out in step {len(run.steps)}"
 
 
 @pytest.mark.filterwarnings("ignore::tensormorph.TraceWarning")
@@ -161,7 +164,7 @@ def test_a_failure_of_the_probe_does_not_reach_the_pass(path: Path, monkeypatch:
             model(batch()).sum().backward()
     run = read(path)
     assert (len(warnings), len(run.steps)) == (1, 1)
-    assert "out of memory" in run.done["notes"][0]
+    assert "out of memory" in run.done["stopped"]
 
 
 def test_only_a_run_is_overwritten(path: Path) -> None:
@@ -184,6 +187,11 @@ def test_only_a_run_is_overwritten(path: Path) -> None:
         ({"level": "all"}, "'all' is not a level"),
         ({"levels": {"0": "all"}}, "'all' is not a level"),
         ({"levels": {"encoder.*": "full"}}, "no module matches 'encoder"),
+        ({"levels": "full"}, "level= sets them all"),
+        ({"levels": {nn.ReLU(): "full"}}, "names of modules"),
+        ({"tokenizer": "gpt2"}, "the tokenizer itself"),
+        ({"weights": nn.ReLU()}, "a checkpoint's path"),
+        ({"live": True}, "pass the URL"),
         ({"every": 0}, "every is 0"),
         ({"budget": 100}, "100 bytes cannot hold"),
         ({"budget": "1GB"}, "budget is '1GB'"),
@@ -194,6 +202,16 @@ def test_a_wrong_call_makes_no_file(path: Path, arguments: dict[str, Any], messa
     with pytest.raises(ValueError, match=message), tensormorph.trace(mlp(), **{"path": path} | arguments):
         pass
     assert not path.exists()
+
+
+def test_a_path_may_begin_at_home_and_needs_its_folder(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setenv("HOME", str(tmp_path))
+    model = mlp()
+    with tensormorph.trace(model, "~/run.tmrun"):
+        model(batch())
+    assert len(read(tmp_path / "run.tmrun").steps) == 1
+    with pytest.raises(FileNotFoundError, match="folder does not exist"), tensormorph.trace(model, "~/new/run.tmrun"):
+        pass
 
 
 def test_a_block_that_calls_nothing_warns(path: Path) -> None:
