@@ -147,8 +147,10 @@ func printTypes(out *page, types []api.TypeShare) {
 
 func totals(m *workspace.Model) (facts []api.Fact) {
 	whole := m.Subject(m.Graph.Root)
+	hasOnlyCaptures := m.Run() != nil && m.Graph.Root.Parameters == 0
 	for _, declared := range metric.All() {
-		if declared.Cost == metric.Header {
+		isOfWeights := declared.ID == "parameters" || declared.ID == "bits_per_weight"
+		if declared.Cost == metric.Header && (!isOfWeights || !hasOnlyCaptures) {
 			facts = append(facts, api.Fact{Label: declared.Label, Value: declared.Of(whole).Text(declared.Unit)})
 		}
 	}

@@ -91,9 +91,9 @@ func (s *session) noteFindings(m *workspace.Model) {
 	}
 }
 
-// noteStep says which step of a run is shown, if it has others, and how to see those.
+// noteStep says which step of a run is shown, if it has others and none was named, and how to see those.
 func (s *session) noteStep(m *workspace.Model, otherWay string) {
-	if run := m.Run(); run != nil && len(run.Probe.Steps()) > 1 {
+	if run := m.Run(); run != nil && len(run.Probe.Steps()) > 1 && !m.NamesStep() {
 		s.console.note("tmorph: showing %s; add @STEP for another%s", m.WhichStep(), otherWay)
 	}
 }

@@ -14,11 +14,23 @@ const (
 )
 
 func (g *Graph) notFound(reference string) error {
+	if g.isWeightOfRun(reference) {
+		return fault.New(reference, "a trace does not hold the weights").WithCure("open MODEL+FILE.tmrun")
+	}
 	err := fault.New(reference, "the model has no tensor or module of this name")
 	if nearest := g.nearest(reference); len(nearest) > 0 {
 		return err.WithCure("try %s", strings.Join(nearest, " or "))
 	}
 	return err.WithCure("list its tensors with tmorph info")
+}
+
+// isWeightOfRun is true if the graph has nothing but captures, and the reference is evidently to a parameter.
+func (g *Graph) isWeightOfRun(reference string) bool {
+	if len(g.tensors) == 0 || slices.ContainsFunc(g.tensors, func(node *Node) bool { return node.Capture == nil }) {
+		return false
+	}
+	leaf := reference[strings.LastIndexAny(reference, "./")+1:]
+	return leaf == "weight" || leaf == "bias" || g.index[reference+"_grad"] != nil
 }
 
 type suggestion struct {

@@ -79,6 +79,8 @@ func (m *Model) Diff(ctx context.Context, request DiffRequest, allow func(tql.Co
 		if err := d.tellOfRuns(ctx, diff); err != nil {
 			return nil, err
 		}
+	} else {
+		d.tellOfLoneRun(diff)
 	}
 	if request.Tolerance != nil {
 		if err := d.countHidden(ctx, diff, allow); err != nil {

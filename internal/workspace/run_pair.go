@@ -15,14 +15,26 @@ import (
 	"tensormorph/internal/trace/diverge"
 )
 
-// This file holds what a comparison has when both its sides are runs.
+// This file holds what a comparison has when its sides are runs.
 
 func (m *Model) comparesRuns() bool {
 	return m.pair != nil && m.pair.a.tracing != nil && m.pair.b.tracing != nil
 }
 
-// namesStep reports whether a run's reference ends in @N.
-func (m *Model) namesStep() bool { return m.tracing != nil && m.Ref != m.tracing.shared.ref.String() }
+// NamesStep reports whether a run's reference ends in @N.
+func (m *Model) NamesStep() bool { return m.tracing != nil && m.Ref != m.tracing.shared.ref.String() }
+
+// tellOfLoneRun explains a run against weights. Against captures that were exported, there is something to compare.
+func (m *Model) tellOfLoneRun(diff *report.Diff) {
+	if slices.ContainsFunc(diff.Tensors, func(one report.Tensor) bool { return one.Comparable }) {
+		return
+	}
+	for name, side := range map[string]*Model{"A": m.pair.a, "B": m.pair.b} {
+		if side.tracing != nil && side.tracing.shared.weights == nil {
+			diff.Story = []string{name + " is a runtime trace, which holds captures and no weights. Compare it with another run."}
+		}
+	}
+}
 
 // isCaptured is true of a run's tensor, in a comparison too.
 func isCaptured(node *model.Node) bool { return node.Values != nil && node.Capture != nil }
@@ -42,7 +54,7 @@ func (m *Model) isLightPair(node *model.Node) bool {
 // inStep moves two runs of different lengths to the last step that both have, unless a step was named. It closes the
 // sides that it replaces, and on an error both.
 func inStep(ctx context.Context, a, b *Model) (_, _ *Model, err error) {
-	if a.tracing == nil || b.tracing == nil || a.namesStep() || b.namesStep() {
+	if a.tracing == nil || b.tracing == nil || a.NamesStep() || b.NamesStep() {
 		return a, b, nil
 	}
 	common := diverge.CommonSteps(a.Run().Probe, b.Run().Probe)
@@ -66,7 +78,7 @@ func inStep(ctx context.Context, a, b *Model) (_, _ *Model, err error) {
 func (m *Model) findDivergence(ctx context.Context, tolerance diverge.Tolerance, only, ignore []string) (*diverge.Divergence, error) {
 	a, b := m.Sides()
 	return diverge.Search{
-		A: a.Run(), B: b.Run(), AllSteps: !a.namesStep() && !b.namesStep(),
+		A: a.Run(), B: b.Run(), AllSteps: !a.NamesStep() && !b.NamesStep(),
 		Tolerance: tolerance, Scheduler: m.workspace.scheduler,
 		Takes: func(graph *model.Graph) func(*model.Node) bool {
 			chosen, ignored := selectedIn(graph, only), selectedIn(graph, ignore)
@@ -101,7 +113,7 @@ func (m *Model) Divergence(ctx context.Context) (api.Divergence, error) {
 	described := api.Divergence{
 		Story: found.Story(), First: m.describePoint(found.First), Beyond: m.describePoint(found.Beyond), Pass: []api.DivergencePoint{},
 	}
-	if a, b := m.Sides(); !a.namesStep() && !b.namesStep() && len(a.Run().Probe.Steps()) > 1 {
+	if a, b := m.Sides(); !a.NamesStep() && !b.NamesStep() && len(a.Run().Probe.Steps()) > 1 {
 		described.Story = append(described.Story, fmt.Sprintf("The figures and views below are of step %d.", a.Run().Step.Number))
 	}
 	for _, point := range found.Milestones() {
@@ -167,7 +179,7 @@ func (d *differ) tellOfRuns(ctx context.Context, diff *report.Diff) (err error) 
 }
 
 func (m *Model) runSynopsis() string {
-	if m.namesStep() {
+	if m.NamesStep() {
 		return m.WhichStep()
 	}
 	if count := len(m.Run().Probe.Steps()); count > 1 {

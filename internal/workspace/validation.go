@@ -23,7 +23,7 @@ type checking struct {
 // Validate checks the headers, and the values of what is indexed. Of a run it checks every step, or the one that its
 // reference names. It downloads nothing.
 func (m *Model) Validate(ctx context.Context, options validate.Options) (validate.Report, error) {
-	options.OnlyOpenStep = m.namesStep()
+	options.OnlyOpenStep = m.NamesStep()
 	return m.check(ctx, options)
 }
 
