@@ -198,6 +198,9 @@ func (m *Model) notesOfRun() []string {
 	notes := append([]string{}, m.Run().Step.Notes...)
 	if done := m.Run().Probe.Done(); done != nil {
 		notes = append(notes, slices.DeleteFunc(slices.Clone(done.Notes), func(note string) bool { return slices.Contains(notes, note) })...)
+		if done.Stopped != "" {
+			notes = append(notes, "The trace stopped, as "+done.Stopped+".")
+		}
 	}
 	return notes
 }

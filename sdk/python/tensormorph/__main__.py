@@ -7,6 +7,7 @@ import os
 import re
 import shlex
 import sys
+import warnings
 from collections.abc import Sequence
 from pathlib import Path
 from typing import get_args
@@ -14,7 +15,7 @@ from typing import get_args
 import torch
 
 from . import trace
-from ._levels import DEFAULT_BUDGET
+from ._levels import DEFAULT_BUDGET, TO_KEEP_MORE
 from ._pretrained import Refusal, encode, load, run
 from ._records import Level
 from ._wire import LiveError
@@ -74,11 +75,20 @@ def _trace(options: argparse.Namespace) -> None:
         print(f"Wrote {path} ({size:,.1f} MiB). Open it with: tmorph {shlex.quote(path)}", file=sys.stderr)
 
 
+def _show_warning(message: Warning | str, *_place: object, **_stream: object) -> None:
+    """A line of source, and the names of Python's arguments, are of no use at a shell."""
+    text = str(message).removeprefix("tensormorph: ")
+    text = text.replace(TO_KEEP_MORE, "To keep more, raise --budget.")
+    print(f"tmorph-trace: warning: {text}", file=sys.stderr)
+
+
 def main(arguments: Sequence[str] | None = None) -> int:
     """Runs the command, and returns its exit status."""
     options = _parser().parse_intermixed_args(arguments)
     try:
-        _trace(options)
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            _trace(options)
     except (Refusal, LiveError, OSError, ValueError, torch.cuda.OutOfMemoryError) as error:
         print(f"tmorph-trace: {error}", file=sys.stderr)
         return 1

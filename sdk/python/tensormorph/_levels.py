@@ -11,6 +11,7 @@ LEVELS: tuple[Level, ...] = ("off", "stats", "tiles", "full")
 DEFAULT_BUDGET = 1 << 30
 # Room for the frame that ends a run.
 DONE_BYTES = 1024
+TO_KEEP_MORE = "To keep more, raise budget=, or capture less with levels= or every=."
 # The share of the budget that a level may fill, so that the lower ones have room for many more steps.
 _SHARES = {"full": 0.8, "tiles": 0.9}
 

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from ._extension import Call, Capture, Extension
-from ._levels import DONE_BYTES, Budget, lower
+from ._levels import DONE_BYTES, TO_KEEP_MORE, Budget, lower
 from ._records import Level, Record, Sighting
 from ._store import Store
 from ._tensors import obstacle, unobserved, version_of
@@ -18,7 +18,6 @@ from ._writer import Writer, frame_size, packed
 
 _ALWAYS_IN_FULL = ("choices", "gates")
 _MOST_NOTES = 20
-_TO_KEEP_MORE = "To keep more, raise budget=, or capture less with levels= or every=."
 
 
 @dataclass
@@ -236,14 +235,14 @@ class Recorder:
             reason = f"the budget of {self._budget} ran out in step {self.step_number}"
             self.stop(reason)
             breakpoints = ", and no breakpoint pauses it" if self.on_captures else ""
-            warn(f"The trace stopped, as {reason}. The model runs on{breakpoints}. {_TO_KEEP_MORE}")
+            warn(f"The trace stopped, as {reason}. The model runs on{breakpoints}. {TO_KEEP_MORE}")
             return
         message = f"The budget of {self._budget} lowered the level to {level} in step {self.step_number}."
         self._last_notes.append(message)
         if self._step:
             self._step.notes[message] = message
         if is_first:
-            warn(f"{message} {_TO_KEEP_MORE}")
+            warn(f"{message} {TO_KEEP_MORE}")
 
     def _write_done(self, error: BaseException | None) -> None:
         reasons = {"error": f"{type(error).__name__}: {error}" if error else "", "stopped": self._why_stopped}

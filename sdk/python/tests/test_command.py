@@ -36,6 +36,12 @@ def test_a_batch_generates_and_ends_with_gradients(capsys: pytest.CaptureFixture
     assert "values" not in run.capture("model.layers.0.self_attn.q_proj", "param_grad", "weight")
 
 
+def test_a_small_budget_is_told_in_the_commands_own_words(capsys: pytest.CaptureFixture[str]) -> None:
+    assert main([str(TUNED), "47+38=", "--backward", "--budget", "200KiB"]) == 0
+    warning = "tmorph-trace: warning: The budget of 200 KiB lowered the level to tiles in step 0."
+    assert f"{warning} To keep more, raise --budget.\n" in capsys.readouterr().err
+
+
 def test_a_classifier_keeps_its_head(capsys: pytest.CaptureFixture[str]) -> None:
     config = transformers.BertConfig(vocab_size=464, hidden_size=12, intermediate_size=8, num_hidden_layers=1)
     transformers.BertForSequenceClassification(config).save_pretrained("classifier")
