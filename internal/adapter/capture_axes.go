@@ -34,7 +34,7 @@ func (s *site) axesOfKind(meanings []string, shape tensor.Shape) []model.Axis {
 		axes[axis].Meaning = meaning
 		isGrouped := h.known() && h.perGroup() > 0
 		switch {
-		case meaning == unitKVHead && !(isGrouped && shape[axis] == h.kv):
+		case meaning == unitKVHead && (!isGrouped || shape[axis] != h.kv):
 			axes[axis].Meaning = axisHead
 		case meaning == axisHead && isGrouped && shape[axis] == h.count:
 			axes[axis].HeadsPerGroup = h.perGroup()

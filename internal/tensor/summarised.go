@@ -24,7 +24,9 @@ type Recorded struct {
 }
 
 // Profile has none of the figures that need more than the sums.
-func (r *Recorded) Profile() stats.Profile { return stats.Profile{Summary: r.Whole, LacksOctaves: true} }
+func (r *Recorded) Profile() stats.Profile {
+	return stats.Profile{Summary: r.Whole, LacksOctaves: true}
+}
 
 // Channels has a figure for each index of a tensor's last axis, over its finite values.
 type Channels struct {

@@ -61,8 +61,9 @@ func TestVersion1OpensWhole(t *testing.T) {
 		channels, err := wide.Channels(t.Context())
 		testkit.Check(t, err)
 		got := []float64{tiles[0].Max, tiles[1].Max, channels.AbsMax[129], tensor.RecordOf(valuesAt(t, run, "/narrow/weight_grad")).Whole.Max}
-		if want := append(want.WideTileMaxima, want.WideLastChannelAbsMax, want.NarrowWeightGradMax); !slices.Equal(got, want) {
-			t.Errorf("the maxima are %v, want %v", got, want)
+		maxima := slices.Concat(want.WideTileMaxima, []float64{want.WideLastChannelAbsMax, want.NarrowWeightGradMax})
+		if !slices.Equal(got, maxima) {
+			t.Errorf("the maxima are %v, want %v", got, maxima)
 		}
 		for order, node := range run.InOrder() {
 			if tensor.IsDamaged(node.Tensor) || run.CaptureOf(node) != &run.Step.Captures[order] {

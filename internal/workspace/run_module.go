@@ -139,7 +139,8 @@ func (m *Model) captureFigure(ctx context.Context, node *model.Node) (api.Captur
 		return figure, nil
 	}
 	weight := m.parameterNamed(parameterName(capture.Module, capture.Part))
-	if weight == nil || requireValues(weight) != nil || isLongToRead(weight) {
+	isAtHand := weight != nil && requireValues(weight) == nil && !isLongToRead(weight)
+	if !isAtHand {
 		return figure, nil
 	}
 	if _, err := m.profile(ctx, weight, nil); err != nil {
