@@ -108,6 +108,8 @@ type Profile struct {
 	// Places are the positions along the axis. Lines break where the stack changes.
 	Places []ProfilePlace `json:"places"`
 	Lines  []ProfileLine  `json:"lines"`
+	// Faults are in the order of their places.
+	Faults []ProfileFault `json:"faults"`
 	// Selected is the index of the place that the node lies in, or -1.
 	Selected int `json:"selected"`
 	// Pending counts the tensors whose figure Compute would work out, and Remote those that are not on this machine.
@@ -122,6 +124,14 @@ type ProfilePlace struct {
 	// Stack is such as "encoder", or empty for the layers at the root.
 	Stack  string `json:"stack"`
 	Number int64  `json:"number"`
+}
+
+// ProfileFault is the first tensor of a place that is known to hold NaN or Inf. Its figure leaves those out, or is missing.
+type ProfileFault struct {
+	// Place is an index into Places.
+	Place   int    `json:"place"`
+	Address string `json:"address"`
+	Path    string `json:"path"`
 }
 
 // ProfileLine is one role.

@@ -72,17 +72,39 @@ func (m *Model) Profile(ctx context.Context, node *model.Node, request api.Profi
 		return text
 	}
 	roles := l.roles()
+	placeOf := func(at seat) int { return indices[l.placeOf(at)] }
+	profile.Faults = m.faultsAmong(slices.Concat(roles...), placeOf)
 	isOwn := func(member seated) bool { return l.own[member.Node] }
 	ownsAll := !slices.ContainsFunc(roles, func(role []seated) bool { return !slices.ContainsFunc(role, isOwn) })
 	for _, role := range roles {
 		line := api.ProfileLine{Label: role[0].role, Lit: !ownsAll && slices.ContainsFunc(role, isOwn)}
-		points := pointsOf(role, known.Values, textOf, func(at seat) int { return indices[l.placeOf(at)] })
+		points := pointsOf(role, known.Values, textOf, placeOf)
 		markOutliers(points, places)
 		if line.Points, line.Others = condense(points, node.Address); len(points) > 0 {
 			profile.Lines = append(profile.Lines, line)
 		}
 	}
 	return profile, nil
+}
+
+// faultsAmong takes captures in the order of their execution, since the later ones only inherit a NaN.
+func (m *Model) faultsAmong(members []seated, placeOf func(seat) int) []api.ProfileFault {
+	firsts := map[int]*model.Node{}
+	for _, member := range members {
+		if m.known.healthOf(member.Node).NonFinite == 0 {
+			continue
+		}
+		place := placeOf(member.seat)
+		first := firsts[place]
+		if first == nil || (isCaptured(first) && isCaptured(member.Node) && member.Capture.Order < first.Capture.Order) {
+			firsts[place] = member.Node
+		}
+	}
+	faults := []api.ProfileFault{}
+	for _, place := range slices.Sorted(maps.Keys(firsts)) {
+		faults = append(faults, api.ProfileFault{Place: place, Address: firsts[place].Address, Path: firsts[place].Path})
+	}
+	return faults
 }
 
 func pointsOf(

@@ -39,6 +39,9 @@ func (p *Picture) planProfile(ctx context.Context) error {
 		chart.Y = p.uprightAxis(declared.Label, spacingFor(&profile))
 		chart.Y.Percent = declared.Unit == metric.Share || declared.Unit == metric.Relative
 		into.Drawing, into.Notes = render.Charts{chart}, profileNotes(declared.Metric, chart.Series)
+		if faults := profile.Faults; len(faults) > 0 {
+			into.Notes = append(into.Notes, "Figures leave out NaN and Inf. The leftmost is in "+faults[0].Path+".")
+		}
 		return nil
 	}
 	return p.checkUprightRange(render.Linear)

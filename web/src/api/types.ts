@@ -1419,6 +1419,8 @@ export interface Profile {
   /** Places are the positions along the axis. Lines break where the stack changes. */
   places: ProfilePlace[];
   lines: ProfileLine[];
+  /** Faults are in the order of their places. */
+  faults: ProfileFault[];
   /** Selected is the index of the place that the node lies in, or -1. */
   selected: number;
   /** Pending counts the tensors whose figure Compute would work out, and Remote those that are not on this machine. */
@@ -1433,6 +1435,14 @@ export interface ProfilePlace {
   /** Stack is such as "encoder", or empty for the layers at the root. */
   stack: string;
   number: number;
+}
+
+/** ProfileFault is the first tensor of a place that is known to hold NaN or Inf. Its figure leaves those out, or is missing. */
+export interface ProfileFault {
+  /** Place is an index into Places. */
+  place: number;
+  address: string;
+  path: string;
 }
 
 /** ProfileLine is one role. */

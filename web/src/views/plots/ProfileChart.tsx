@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import type { Metric, Profile, ProfilePoint } from '../../api/types';
 import { inspection } from '../../context';
+import { look } from '../../space/look';
 import { Chart, type Frame, type Hit } from '../../ui/chart/Chart';
 import { dotsPath, formatPoint, linePath, nearest, type Point } from '../../ui/chart/paths';
 import { type Axis, parseRange, type Range, rangeAround, Scale, type Tick } from '../../ui/chart/scale';
@@ -12,6 +13,7 @@ import { over, profileAxis, profileZoom, setZoom } from './settings';
 const REACH = 40;
 const UNLIT = 0.35;
 const DOTS_APART = 7;
+const FAULT_STRIP = 5;
 
 function formatPercent(value: number): string {
   return `${formatValue(100 * value, 6)}%`;
@@ -25,7 +27,7 @@ const TICK_FORMATS: Partial<Record<Metric['unit'], (value: number) => string>> =
 };
 
 /** Stays in the profile as it stands, though the tensor has views and defaults of its own. */
-export function selectPoint(profile: Profile, { address }: ProfilePoint, passing = false): void {
+export function selectPoint(profile: Profile, { address }: { address: string }, passing = false): void {
   showView('profile');
   if (profile.hasExperts) {
     over.keep(profile.over);
@@ -95,6 +97,18 @@ function drawRole(profile: Profile, role: Role, opacity: number, frame: Frame): 
   );
 }
 
+function drawFaults({ faults }: Profile, { x, y }: Frame): JSX.Element {
+  const width = x.pixel(1) - x.pixel(0);
+  const boxes = (height: number) =>
+    faults.map(({ place }) => `M${x.pixel(place - 0.5)} ${y.to}h${width}v${height}h${-width}Z`).join('');
+  return (
+    <g fill={look.value.nonFinite} data-non-finite={faults.length}>
+      <path d={boxes(y.from - y.to)} opacity={0.1} />
+      <path d={boxes(FAULT_STRIP)} />
+    </g>
+  );
+}
+
 function draw(profile: Profile, roles: Role[], selected: Marked | undefined, frame: Frame): JSX.Element {
   const { x, y } = frame;
   const visible = roles.filter(({ hidden }) => !hidden).sort((a, b) => Number(a.lit) - Number(b.lit));
@@ -113,6 +127,7 @@ function draw(profile: Profile, roles: Role[], selected: Marked | undefined, fra
           height={y.from - y.to}
         />
       )}
+      {drawFaults(profile, frame)}
       <path class="chart-rule" d={bounds.join('')} />
       {visible.map((role) => drawRole(profile, role, anyLit && !role.lit ? UNLIT : 1, frame))}
       {at && <circle class="chart-selected" cx={at.x} cy={at.y} r={9} />}

@@ -6,6 +6,7 @@ import { useOffer } from '../../commands/offer';
 import { engine, inspection } from '../../context';
 import type { Subject } from '../../panels/registry';
 import { appliedFilter } from '../../query/filter';
+import { look } from '../../space/look';
 import { Legend, type LegendEntry } from '../../ui/chart/Legend';
 import { formatCount, formatPlural } from '../../ui/format';
 import { Empty, ProblemNote } from '../../ui/states';
@@ -31,12 +32,22 @@ function legendOf(roles: Role[]): LegendEntry[] {
   }));
 }
 
-function Outliers({ profile, roles, selected }: { profile: Profile; roles: Role[]; selected: string }): JSX.Element {
+function Outliers({
+  profile,
+  roles,
+  selected,
+}: {
+  profile: Profile;
+  roles: Role[];
+  selected: string;
+}): JSX.Element | null {
   const outliers = outliersOf(roles);
   const next = outliers[(outliers.findIndex(({ point }) => point.address === selected) + 1) % outliers.length];
   useOffer(offers.nextOutlier, next && (() => selectPoint(profile, next.point)));
   if (outliers.length === 0) {
-    return <span class="faint">No tensor stands far from the others of its role</span>;
+    return profile.faults.length > 0 ? null : (
+      <span class="faint">No tensor stands far from the others of its role</span>
+    );
   }
   return (
     <>
@@ -60,6 +71,21 @@ function Outliers({ profile, roles, selected }: { profile: Profile; roles: Role[
       {outliers.length > LISTED_OUTLIERS && <Action command="profile.nextOutlier" label="Next" />}
     </>
   );
+}
+
+function Faults({ profile }: { profile: Profile }): JSX.Element | null {
+  const [first] = profile.faults;
+  return first ? (
+    <button
+      type="button"
+      class="link"
+      data-tip="Figures leave out NaN and Inf."
+      onClick={() => selectPoint(profile, first)}
+    >
+      <span style={{ color: look.value.nonFinite }}>■</span> NaN or Inf in{' '}
+      {formatPlural(profile.faults.length, profile.over === 'layers' ? 'layer' : 'expert')}, as in {first.path}
+    </button>
+  ) : null;
 }
 
 interface PendingProps {
@@ -159,6 +185,7 @@ export function ProfileView({ model, detail: { node } }: Subject): JSX.Element {
             )}
             <Legend entries={legendOf(roles)} />
             <div class="plot-footer">
+              <Faults profile={profile} />
               {roles.length > 0 && <Outliers profile={profile} roles={roles} selected={node.address} />}
               <span class="spacer" />
               {among && (
