@@ -21,6 +21,7 @@ func (m *Model) Flow(ctx context.Context, node *model.Node, request api.FlowRequ
 	for _, capture := range m.Run().InOrder() {
 		step.Captures = append(step.Captures, flowCapture(m.Run(), capture))
 	}
+	step.IsOfOtherSequence = m.isOfOtherSequence
 	step.ReadRow = func(node *model.Node, row int64) ([]float64, error) {
 		layout := node.Layout
 		values := make([]float64, layout.Cols)

@@ -27,6 +27,8 @@ type Step struct {
 	Captures []Capture
 	// Sequences and Tokens are the shape of the step's input, or 0 if it has no tokens. Past counts the cached ones.
 	Sequences, Tokens, Past int64
+	// IsOfOtherSequence is true of a capture's axis that runs along an encoder's input, and not along the step's tokens.
+	IsOfOtherSequence func(node *model.Node, meaning string) bool
 	// ReadRow reads a row of a capture's layout, counted through all its matrices.
 	ReadRow func(node *model.Node, row int64) ([]float64, error)
 }

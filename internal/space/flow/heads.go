@@ -38,7 +38,7 @@ func (b *builder) mixedBy(s stage, next *Capture) *Capture {
 func (b *builder) headOf(capture *Capture, head int64, label string) matrix {
 	shape := capture.Node.Tensor.Shape()
 	m := matrixOf(capture.Node, min(b.request.Batch, shape[0]-1)*shape[1]+head, label)
-	m.rows, m.cols.Meaning = b.positions(m.rows.Length), "place in head"
+	m.rows, m.cols.Meaning = b.positions(capture.Node, "token", m.rows.Length), "place in head"
 	return m
 }
 
@@ -79,7 +79,7 @@ func (b *builder) heads(s stage, probs, next *Capture) {
 			product.Label, product.Group = group+", "+product.Label, ""
 		}
 		p := b.headOf(probs, head, "P")
-		p.cols = b.positions(p.cols.Length)
+		p.cols = b.positions(probs.Node, "key", p.cols.Length)
 		return product, p
 	}
 

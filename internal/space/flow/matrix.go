@@ -44,7 +44,7 @@ func (b *builder) activation(capture *Capture, label string) matrix {
 	if len(shape) > 2 && shape[0] > 0 {
 		m := matrixOf(node, min(sequence, shape[0]-1)*(node.Layout.Matrices/shape[0]), label)
 		if len(shape) == 3 {
-			m.rows = b.positions(m.rows.Length)
+			m.rows = b.positions(node, "token", m.rows.Length)
 		} else if shape[1] == b.Tokens {
 			// As [batch, token, head, channel] has it, a matrix is one token's.
 			m.rows.Meaning = "head"
@@ -55,14 +55,15 @@ func (b *builder) activation(capture *Capture, label string) matrix {
 	// A router sees all the sequences as one.
 	if len(shape) == 2 && b.Tokens > 0 && shape[0] == b.Sequences*b.Tokens {
 		m = m.cut(sequence*b.Tokens, b.Tokens, 0, m.cols.Length)
-		m.rows = b.positions(b.Tokens)
+		m.rows = b.positions(node, "token", b.Tokens)
 	}
 	return m
 }
 
 // positions is an axis along a sequence. It has names if it is as long as the step's tokens, or as all so far.
-func (b *builder) positions(length int64) api.Extent {
-	if b.Tokens > 0 && (length == b.Tokens || length == b.Past+b.Tokens) {
+func (b *builder) positions(node *model.Node, meaning string, length int64) api.Extent {
+	fits := b.Tokens > 0 && (length == b.Tokens || length == b.Past+b.Tokens)
+	if fits && !b.IsOfOtherSequence(node, meaning) {
 		return api.Extent{Length: length, Meaning: "token", Named: true, First: b.Past + b.Tokens - length}
 	}
 	return api.Extent{Length: length}

@@ -65,7 +65,7 @@ func lineupOf(root *model.Node, wanted func(*model.Node) bool) lineup {
 	var l lineup
 	rows, layers := map[string]*row{}, map[string]map[int64]bool{}
 	var last *member
-	for _, node := range learnedUnder(root) {
+	for _, node := range drawnUnder(root) {
 		m := &member{node: node, place: grid.Of(node)}
 		if !wanted(node) {
 			continue
@@ -142,15 +142,29 @@ func comesBefore(a, b grid.Coordinate) bool {
 	return a.Number < b.Number && b.Number < grid.FirstHashed
 }
 
-// learnedUnder lists the tensors that are no buffers. One that has parts is replaced by them.
-func learnedUnder(root *model.Node) []*model.Node {
+// drawnUnder lists the tensors that are no buffers, or for a run without its weights what its modules returned.
+func drawnUnder(root *model.Node) []*model.Node {
+	if learned := tensorsUnder(root, func(node *model.Node) bool { return !node.Buffer }); len(learned) > 0 {
+		return learned
+	}
+	return tensorsUnder(root, isOutput)
+}
+
+// isOutput leaves out dropouts, which mostly repeat the module before them.
+func isOutput(node *model.Node) bool {
+	c := node.Capture
+	return c != nil && c.Kind == "output" && c.Part == "" && c.Class != "Dropout"
+}
+
+// tensorsUnder replaces a tensor that has parts by them.
+func tensorsUnder(root *model.Node, wanted func(*model.Node) bool) []*model.Node {
 	var found []*model.Node
 	isPart := func(child *model.Node) bool { return child.Kind == model.KindPart }
 	root.Walk(func(node *model.Node) bool {
 		switch {
 		case node.Values == nil:
 			return true
-		case node.Kind == model.KindPlane || node.Buffer:
+		case node.Kind == model.KindPlane || !wanted(node):
 			return false
 		case slices.ContainsFunc(node.Children, isPart):
 			return true

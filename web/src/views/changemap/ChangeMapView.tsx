@@ -17,10 +17,15 @@ import { Key } from './Key';
 import { Ranking } from './Ranking';
 import { chosenFigure, colouring } from './settings';
 
-function Changes({ model }: { model: Model }): JSX.Element {
+function Changes({ model }: { model: Model }): JSX.Element | null {
   const tensors = kinds.chosen ?? 'all';
   const { summary, note } = useGauged(model, 'diff', { metric: chosenFigure(), tensors }, changeMap);
   const { value: map, problem } = summary;
+  const cells = map ? [...map.cells, ...map.outside] : [];
+  if (model.ofRuns && tensors === 'all' && map && cells.every(({ state }) => state === 'incomparable')) {
+    // The runs have statistics alone, and the story has told what those show.
+    return null;
+  }
   return (
     <section
       class="change-map"
@@ -37,7 +42,7 @@ function Changes({ model }: { model: Model }): JSX.Element {
       {problem && <ProblemNote problem={problem} />}
       {!map && !problem && <Loading label="Lining up the layers" />}
       {map && map.cells.length > 0 && <Grid map={map} />}
-      {map && map.cells.length + map.outside.length === 0 && <p class="muted">Neither model has such weights.</p>}
+      {map && cells.length === 0 && <p class="muted">Neither model has such weights.</p>}
       {map && (
         <footer>
           <Key map={map} />
@@ -60,7 +65,7 @@ export function ChangeMapView({ model, detail }: Subject): JSX.Element {
       <SideNames comparison={comparison} />
       {model.ofRuns ? <DivergenceStory model={model} /> : <Story model={model} comparison={comparison} />}
       <Counts comparison={comparison} />
-      {(!model.ofRuns || model.root.parameters > 0) && <Changes model={model} />}
+      <Changes model={model} />
       <Ranking model={model} group={detail.tensor ? model.root : detail.node} />
     </div>
   );

@@ -68,11 +68,15 @@ export function FlowView({ model, detail }: Subject): JSX.Element {
   const subject = JSON.stringify([model.id, address, request]);
   const answer = useAnswer([subject], async (signal) => {
     const flow = await describeFlow(model.id, address, request, signal);
-    return { subject, flow, text: JSON.stringify(flow) };
+    return { subject, flow, weights: model.run?.weights, text: JSON.stringify(flow) };
   });
   // The last picture stays until the next has come, and through an answer that is the same.
   const last = useRef(answer.value);
   last.current = answer.value ?? last.current;
+  if (last.current?.weights && !model.run?.weights) {
+    // It would ask for weights that have been taken away.
+    last.current = undefined;
+  }
   const flow = useMemo(() => last.current?.flow, [last.current?.text]);
 
   if (answer.problem) {
