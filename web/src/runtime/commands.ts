@@ -37,7 +37,7 @@ const all: Omit<Command, 'group'>[] = [
   {
     id: 'run.play',
     title: 'Play the steps, or pause',
-    key: 'Shift+K',
+    key: 'Shift+J',
     enabled: () => (run.value?.steps.length ?? 0) > 1,
     run: () => (isPlaying.peek() ? pause() : play()),
   },

@@ -50,7 +50,14 @@ function follow(tree: Tree, moveCursor: (address: string) => void): () => void {
 function Outliner({ model, detail }: Subject): JSX.Element {
   const childrenOf: Loader = (address, filter) => api.model(model.id, filter).children(address);
   const tree = useMemo(() => new Tree(model.root, childrenOf, appliedFilter.peek()), []);
-  useLayoutEffect(() => tree.setModel(model.root, childrenOf), [model]);
+  useLayoutEffect(() => {
+    tree.setModel(model.root, childrenOf);
+    // The new model's status may have come before this, and is newer than its root.
+    const health = inspection.status.peek()?.health;
+    if (health) {
+      tree.setHealth(health);
+    }
+  }, [model]);
   const rows = tree.rows.value;
   const scroller = useRef<HTMLDivElement>(null);
   const virtual = useVirtualRows(scroller, rows.length, rowHeight);

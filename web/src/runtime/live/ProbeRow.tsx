@@ -19,7 +19,11 @@ const stateWords: Record<LiveProbe['state'], string> = {
 
 /** A module has one pause for what it returns, and others for its gradients, which their names tell apart. */
 function placeOf({ module, capture }: LivePause): string {
-  return /(^|\.)output$/.test(capture) ? module || 'the model' : capture;
+  if (!/(^|\.)output$/.test(capture)) {
+    return capture;
+  }
+  // A Sequential's modules have only numbers for names.
+  return /^\d+$/.test(module) ? `module ${module}` : module || 'the model';
 }
 
 function Why({ probe, pause }: { probe: LiveProbe; pause: LivePause }): JSX.Element {

@@ -35,6 +35,11 @@ function choose({ channel, peak }: HotChannel): void {
   }
 }
 
+/** Figures are of the finite values, so a channel with nothing but NaN or Inf comes with 0. */
+function figureOf({ nonFinite, absmax }: HotChannel, figure: number): string {
+  return nonFinite > 0 && absmax === 0 ? '–' : formatValue(figure);
+}
+
 function Hottest({ hot: { channels, median }, chosen }: { hot: HotChannels; chosen: number | undefined }): JSX.Element {
   return (
     <table class="run-table" aria-label="Hottest channels">
@@ -56,8 +61,8 @@ function Hottest({ hot: { channels, median }, chosen }: { hot: HotChannels; chos
                 {each.channel}
               </button>
             </th>
-            <td>{formatValue(each.rms)}</td>
-            <td>{formatValue(each.absmax)}</td>
+            <td>{figureOf(each, each.rms)}</td>
+            <td>{figureOf(each, each.absmax)}</td>
             {each.nonFinite > 0 ? (
               <td class="error">{formatCount(each.nonFinite)} NaN/Inf</td>
             ) : (

@@ -53,7 +53,7 @@ function Captures({ module, selected }: { module: ModuleRun; selected: string })
   return (
     <>
       <p class="muted run-module">
-        <span class="mono">{module.name || 'the model'}</span> {module.class}
+        {module.name && <span class="mono">{module.name}</span>} {module.class}
       </p>
       <table class="run-table">
         <thead>

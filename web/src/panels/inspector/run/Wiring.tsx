@@ -3,9 +3,9 @@ import { useState } from 'preact/hooks';
 import { useAnswer } from '../../../api/answer';
 import { LinksApi } from '../../../api/links';
 import type { Cell, Run, WeightLine, Wiring, WiringRequest } from '../../../api/types';
+import { runCommand } from '../../../commands';
 import { registerOffer, useOffer } from '../../../commands/offer';
 import { inspection } from '../../../context';
-import { referenceOf } from '../../../runtime/state';
 import { visibleToken } from '../../../runtime/tokens';
 import { ProblemNote } from '../../../ui/states';
 import { showView } from '../../../views/active';
@@ -85,10 +85,12 @@ export function ChannelWiring({ model, detail, request }: Subject & { request: W
   useOffer(offers.maker, maker && (() => showLine(maker)));
   useOffer(offers.reader, reader && (() => showLine(reader)));
   if (run && !run.weights) {
-    const reference = referenceOf({ file: run.file, weights: run.suggested || 'MODEL' });
     return (
       <p class="muted run-module">
-        To follow a channel to its weights, lay them under the run: open <span class="mono">{reference}</span>
+        To follow a channel to its weights,{' '}
+        <button type="button" class="link" onClick={() => runCommand('run.weights')}>
+          lay them under the run…
+        </button>
       </p>
     );
   }
