@@ -47,6 +47,8 @@ type Model struct {
 	// The files are looked at now and then, since the status is polled and may be of hundreds on a network disk.
 	lookedAt atomic.Int64 // in Unix seconds
 	stale    atomic.Bool
+
+	askedAt atomic.Int64 // when a request last named it, in Unix nanoseconds
 }
 
 func newModel(w *Workspace, opened *checkpoint.Checkpoint) *Model {

@@ -34,8 +34,6 @@ type morphing struct {
 	// line is nil unless the workbench has edited it, or made it by an edit.
 	line atomic.Pointer[editLine]
 	edit edit
-	// asked is when a request last named it, in Unix nanoseconds.
-	asked atomic.Int64
 	// hashing is the first-time hashing that its pins have taken so far.
 	hashing hashingTally
 	closing sync.Once

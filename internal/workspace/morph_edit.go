@@ -168,28 +168,28 @@ func (w *Workspace) retireDrafts(isReplaced func(draft *Model) bool) {
 		if !m.isDraft() || !isReplaced(m) {
 			return false
 		}
-		m.endBackground()
-		w.morphs.unlisted = append(w.morphs.unlisted, m)
-		w.morphs.after(draftGrace, m, func() { _ = m.Close() })
+		w.retire(m)
 		return true
 	})
-	// The one that the page still draws is one that it has asked of lately.
-	replaced := slices.DeleteFunc(slices.Clone(w.morphs.unlisted), func(m *Model) bool { return !m.isDraft() })
-	slices.SortStableFunc(replaced, func(a, b *Model) int { return cmp.Compare(a.morphing.asked.Load(), b.morphing.asked.Load()) })
-	for _, m := range replaced[:max(0, len(replaced)-mostReplaced)] {
-		m.end()
+}
+
+// retire keeps a draft or a step that was replaced open for a while. It needs the workspace's mutex.
+func (w *Workspace) retire(m *Model) {
+	// The one that the page still draws is this one, or one that it has asked of lately.
+	earlier := slices.DeleteFunc(slices.Clone(w.morphs.unlisted), func(other *Model) bool {
+		return !other.isDraft() && other.tracing == nil
+	})
+	slices.SortStableFunc(earlier, func(a, b *Model) int { return cmp.Compare(a.askedAt.Load(), b.askedAt.Load()) })
+	for _, oldest := range earlier[:max(0, len(earlier)+1-mostReplaced)] {
+		oldest.end()
 	}
+	m.endBackground()
+	w.morphs.unlisted = append(w.morphs.unlisted, m)
+	w.morphs.after(draftGrace, m, func() { _ = m.Close() })
 }
 
 // noteAsked records that a request has named the model.
-func (m *Model) noteAsked() {
-	if m.morphing != nil {
-		m.morphing.asked.Store(time.Now().UnixNano())
-	}
-	if m.tracing != nil {
-		m.tracing.asked.Store(time.Now().UnixNano())
-	}
-}
+func (m *Model) noteAsked() { m.askedAt.Store(time.Now().UnixNano()) }
 
 // rest waits until a draft has stood for a while. It is false if the draft was replaced or closed meanwhile.
 func (m *Model) rest(ctx context.Context) bool {

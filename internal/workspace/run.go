@@ -63,7 +63,7 @@ func (m *Model) GoToStep(ctx context.Context, step int64) (*Model, error) {
 	w.models = slices.DeleteFunc(w.models, func(other *Model) bool {
 		isLeft := other.tracing != nil && other.tracing.shared.ref == fresh.tracing.shared.ref && other.ID() != fresh.ID()
 		if isLeft {
-			w.retireStep(other)
+			w.retire(other)
 		}
 		return isLeft
 	})
@@ -74,18 +74,6 @@ func (m *Model) GoToStep(ctx context.Context, step int64) (*Model, error) {
 	}
 	kept.indexInBackground()
 	return kept, nil
-}
-
-// retireStep needs the workspace's mutex.
-func (w *Workspace) retireStep(m *Model) {
-	m.endBackground()
-	w.morphs.unlisted = append(w.morphs.unlisted, m)
-	w.morphs.after(draftGrace, m, func() { _ = m.Close() })
-	left := slices.DeleteFunc(slices.Clone(w.morphs.unlisted), func(other *Model) bool { return other.tracing == nil })
-	slices.SortStableFunc(left, func(a, b *Model) int { return cmp.Compare(a.tracing.asked.Load(), b.tracing.asked.Load()) })
-	for _, oldest := range left[:max(0, len(left)-mostReplaced)] {
-		oldest.end()
-	}
 }
 
 // runAsChoice stands for the whole run in a list.

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"sync"
-	"sync/atomic"
 
 	"github.com/zeebo/xxh3"
 
@@ -27,9 +26,7 @@ type tracing struct {
 	run    *trace.Run
 	shared *sharedTrace
 	// ref has no step for a model that was opened as the last one.
-	ref checkpoint.RunRef
-	// asked is when a request last named it, in Unix nanoseconds.
-	asked   atomic.Int64
+	ref     checkpoint.RunRef
 	closing sync.Once
 }
 
