@@ -4,6 +4,7 @@ package harness
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -24,6 +25,8 @@ type entry struct {
 // Llama is the sizes of a model.
 type Llama struct {
 	Layers, Hidden, Inner int64
+	// DType is BF16, F16 or F32. The default is BF16.
+	DType string
 }
 
 // TinyLlama has 1.1 billion parameters, which take 2.05 GiB.
@@ -35,12 +38,13 @@ const vocabulary, headSize, headsPerGroup = 32000, 64, 8
 func (l Llama) header() (header map[string]entry, bytes int64) {
 	layers, hidden, kv, inner := l.Layers, l.Hidden, l.Hidden/headsPerGroup, l.Inner
 	header = map[string]entry{}
+	dtype := cmp.Or(l.DType, "BF16")
 	add := func(name string, shape ...int64) {
-		size := int64(2)
+		size := int64(len(appendValue(nil, dtype, 0)))
 		for _, length := range shape {
 			size *= length
 		}
-		header[name+".weight"] = entry{"BF16", shape, [2]int64{bytes, bytes + size}}
+		header[name+".weight"] = entry{dtype, shape, [2]int64{bytes, bytes + size}}
 		bytes += size
 	}
 	add("model.embed_tokens", vocabulary, hidden)
@@ -63,7 +67,7 @@ func (l Llama) header() (header map[string]entry, bytes int64) {
 
 // WriteCheckpoint writes a TinyLlama of normal values with σ = 0.02, always the same, each moved by normal noise with
 // σ = step.
-func WriteCheckpoint(path string, step float64) error { return TinyLlama.writeWeights(path, step, 3) }
+func WriteCheckpoint(path string, step float64) error { return TinyLlama.WriteWeights(path, step, 3) }
 
 // WriteFolder writes weights as WriteCheckpoint does, with the noise of a seed, and then their config.
 func (l Llama) WriteFolder(folder string, step float64, seed uint64) error {
@@ -76,13 +80,15 @@ func (l Llama) WriteFolder(folder string, step float64, seed uint64) error {
 	if err := errors.Join(err, os.MkdirAll(folder, 0o755)); err != nil {
 		return err
 	}
-	if err := l.writeWeights(filepath.Join(folder, "model.safetensors"), step, seed); err != nil {
+	if err := l.WriteWeights(filepath.Join(folder, "model.safetensors"), step, seed); err != nil {
 		return err
 	}
 	return os.WriteFile(filepath.Join(folder, "config.json"), config, 0o644)
 }
 
-func (l Llama) writeWeights(path string, step float64, seed uint64) (err error) {
+// WriteWeights writes one file of normal values with σ = 0.02, always the same, each moved by the normal noise of a seed
+// with σ = step.
+func (l Llama) WriteWeights(path string, step float64, seed uint64) (err error) {
 	header, bytes := l.header()
 	encoded, err := json.Marshal(header)
 	if err != nil {
@@ -100,19 +106,31 @@ func (l Llama) writeWeights(path string, step float64, seed uint64) (err error) 
 	_, _ = out.Write(binary.LittleEndian.AppendUint64(nil, uint64(len(encoded))))
 	_, _ = out.Write(encoded)
 	// A prime number of values repeats without ever lining up with a row or a tile.
-	values := normalBF16(2_000_003, step, seed)
+	values := normalValues(l.DType, 2_000_003, step, seed)
 	for ; bytes > 0; bytes -= int64(len(values)) {
 		_, _ = out.Write(values[:min(bytes, int64(len(values)))])
 	}
 	return out.Flush()
 }
 
-func normalBF16(count int, step float64, seed uint64) []byte {
+func normalValues(dtype string, count int, step float64, seed uint64) (data []byte) {
 	random, noise := rand.New(rand.NewPCG(1, 2)), rand.New(rand.NewPCG(seed, 4))
-	data := make([]byte, 0, 2*count)
 	for range count {
-		bits := math.Float32bits(float32(0.02*random.NormFloat64() + step*noise.NormFloat64()))
-		data = binary.LittleEndian.AppendUint16(data, uint16(bits>>16))
+		data = appendValue(data, dtype, float32(0.02*random.NormFloat64()+step*noise.NormFloat64()))
 	}
 	return data
+}
+
+// appendValue rounds towards zero. The value lies within the type's range.
+func appendValue(data []byte, dtype string, value float32) []byte {
+	bits := math.Float32bits(value)
+	switch dtype {
+	case "F32":
+		return binary.LittleEndian.AppendUint32(data, bits)
+	case "F16":
+		// The product has the exponent field that F16 wants, and is subnormal exactly where F16 is.
+		magnitude := math.Float32bits(value*0x1p-112) >> 13 & 0x7fff
+		return binary.LittleEndian.AppendUint16(data, uint16(bits>>16&0x8000|magnitude))
+	}
+	return binary.LittleEndian.AppendUint16(data, uint16(bits>>16))
 }
