@@ -1,0 +1,25 @@
+package main
+
+// sweep is the loop of a twin: a function that does the beginning of what a loop in plain Go does, to the same bits.
+// It takes slices, and returns how many of their values it has done.
+type sweep struct {
+	*generator
+	count register
+	step  int
+}
+
+// twin emits a function that does step values at a time, a power of two, as many as the slice called length has whole
+// steps.
+func (g *generator) twin(name, params, length string, step int, body func(sweep)) {
+	g.function(name+"Vectors", "func("+params+") int", func() {
+		s, end := sweep{generator: g, count: g.param(length + "_len"), step: step}, g.label("end")
+		g.op("ANDS", -step, s.count)
+		g.op("BEQ", end)
+		body(s)
+		g.place(end)
+		g.op("MOVD", s.count, g.argument("ret"))
+	})
+}
+
+// each emits the loop. The body moves its pointers on, as next and put do.
+func (s sweep) each(body func()) { s.loop("values", s.copyOf(s.count), s.step, body) }
