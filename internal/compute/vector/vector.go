@@ -8,6 +8,7 @@
 package vector
 
 //go:generate go run -C ../cpu/asmgen . -for vector -out ../../vector/avx2_amd64.s
+//go:generate go run -C ../cpu/asmgen ./neon -for vector -out ../../vector/neon_arm64.s
 
 // Add sets dst to a + b.
 func Add(dst, a, b []float32) {
