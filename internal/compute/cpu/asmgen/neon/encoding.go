@@ -55,6 +55,7 @@ var missing = map[string]encoding{
 	"VSMAX":   {integers, 0x0E206400},
 	"VUQSUB":  {integers, 0x2E202C00},
 	"VUMAXV":  {integers, 0x2E30A800},
+	"VUMINV":  {integers, 0x2E31A800},
 	"VUADALP": {integers, 0x2E206800},
 	"VADDHN":  {integers, 0x0E204000},
 	"VXTN":    {integers, 0x0E212800},

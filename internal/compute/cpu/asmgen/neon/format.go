@@ -37,6 +37,23 @@ func (g *generator) read(f format, source register) []vector {
 	return []vector{lower, upper}
 }
 
+// asFloats gives stored values as float32, in their order. Those of a 16-bit type go to new vectors.
+func (g *generator) asFloats(f format, stored []vector) (values []vector) {
+	if f.widen == nil {
+		for _, v := range stored {
+			values = append(values, v.S4())
+		}
+		return values
+	}
+	for _, v := range stored {
+		lower, upper := g.vector(), g.vector()
+		f.widen(g, v, 0, lower)
+		f.widen(g, v, 1, upper)
+		values = append(values, lower, upper)
+	}
+	return values
+}
+
 // doubles widens a vector of float32 to two of float64, and spoils it.
 func (g *generator) doubles(values vector) []vector {
 	lower := g.vector().D2()
