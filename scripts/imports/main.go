@@ -18,7 +18,7 @@ var rules = []rule{
 	{"server", "workspace trace/live tql api model"},
 	{"workspace", "trace/channels trace/course trace/routing trace/live analysis/attention analysis/mds analysis/products space/diff space/flow space/operators space/architecture space/stack space/treemap space/gauge space validate render export project ask tql whatif api analysis/units analysis/spectral analysis lazy " +
 		"morph/lineage morph morph/materialise morph/mergekit morph/ops morph/form morph/recipe report compare compare/quantloss compare/verdict compare/measure align " +
-		"trace/diverge trace/origin trace format/tmrun history checkpoint index tokens nodeset grid model format compute/cpu compute metric stats schedule tensor storage/hub storage/vcs storage"},
+		"trace/diverge trace/origin trace format/tmrun history checkpoint index tokens nodeset grid model format compute/cpu compute metric stats schedule tensor storage/hub storage/object storage/remote storage/vcs storage"},
 	{"web", ""},
 	{"trace/live", "trace/origin trace tql api model format/tmrun stats tensor storage"},
 	{"validate", "trace/origin trace format/tmrun tql analysis index model format metric stats schedule tensor storage"},
@@ -31,7 +31,7 @@ var rules = []rule{
 	{"trace/channels", "model stats schedule tensor"},
 	{"trace/origin", "trace format/tmrun stats tensor"},
 	{"export", "format/safetensors schedule tensor"},
-	{"project", "api storage/vcs storage"},
+	{"project", "api storage/object storage/vcs storage"},
 	{"ask", "tql model metric"},
 	{"morph", "morph/scope morph/ops morph/vocabulary morph/form morph/recipe align api analysis model compute/vector tensor"},
 	{"morph/mergekit", "morph/ops morph/recipe"},
@@ -69,7 +69,7 @@ var rules = []rule{
 	{"morph/recipe", "checkpoint storage/vcs"},
 	{"history", "checkpoint storage/git storage/lob storage/hub storage/vcs storage"},
 	{"checkpoint", "demo tokens lora adapter model format/gguf format/numpy format/onnx format/pytorch format/safetensors format/tmrun " +
-		"quant format schedule tensor storage/git storage/lob storage/hub storage/vcs storage"},
+		"quant format schedule tensor storage/git storage/lob storage/hub storage/object storage/vcs storage"},
 	{"index", "ledger compute stats schedule tensor"},
 	{"ledger", ""},
 	{"demo", ""},
@@ -101,7 +101,9 @@ var rules = []rule{
 	{"stats", ""},
 	{"storage/git", "storage/vcs storage"},
 	{"storage/lob", "storage/vcs storage"},
-	{"storage/hub", "storage/vcs storage"},
+	{"storage/hub", "storage/remote storage/vcs storage"},
+	{"storage/object", "storage/remote storage"},
+	{"storage/remote", "storage"},
 	{"storage/vcs", ""},
 	{"storage", ""},
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"tensormorph/internal/fault"
+	"tensormorph/internal/storage/remote"
 )
 
 const (
@@ -88,7 +89,7 @@ func (a asker) list(ctx context.Context, commit string) (*listing, error) {
 func (a asker) collect(page []treeEntry, files map[string]contentKey) error {
 	for _, entry := range page {
 		// One odd name, such as the "Icon\r" that macOS leaves behind, must not cost the whole repository.
-		if entry.Type != "file" || !validPath(entry.Path) {
+		if entry.Type != "file" || !remote.IsPlainPath(entry.Path) {
 			continue
 		}
 		key := contentKey{ID: entry.OID, Size: entry.Size}
@@ -111,16 +112,14 @@ func (a asker) collect(page []treeEntry, files map[string]contentKey) error {
 // ask decodes the JSON at address, and returns the address of its next page, if it has one.
 func (a asker) ask(ctx context.Context, address string, answer any) (next string, err error) {
 	call := request{about: a.ref, address: address, timeout: a.client.settings.APITimeout}
-	attempts := retrier{client: a.client}
-	for {
-		next, err = a.askOnce(ctx, call, answer)
-		if err == nil || !a.patient {
-			return next, err
-		}
-		if err := attempts.waitAfter(ctx, err); err != nil {
-			return "", err
-		}
+	if !a.patient {
+		return a.askOnce(ctx, call, answer)
 	}
+	err = a.client.remote.Retry(ctx, func() error {
+		next, err = a.askOnce(ctx, call, answer)
+		return err
+	})
+	return next, err
 }
 
 func (a asker) askOnce(ctx context.Context, call request, answer any) (next string, err error) {
@@ -128,8 +127,8 @@ func (a asker) askOnce(ctx context.Context, call request, answer any) (next stri
 	if err != nil {
 		return "", err
 	}
-	defer reply.close()
-	if reply.status != http.StatusOK {
+	defer reply.Close()
+	if reply.Status != http.StatusOK {
 		return "", a.client.refusal(a.ref, reply)
 	}
 	body, err := io.ReadAll(io.LimitReader(reply, largestAnswer))
@@ -142,18 +141,18 @@ func (a asker) askOnce(ctx context.Context, call request, answer any) (next stri
 	return a.nextPage(reply)
 }
 
-func (a asker) nextPage(reply *reply) (string, error) {
-	match := nextLink.FindStringSubmatch(strings.Join(reply.header.Values("Link"), ","))
+func (a asker) nextPage(reply *remote.Reply) (string, error) {
+	match := nextLink.FindStringSubmatch(strings.Join(reply.Header.Values("Link"), ","))
 	if match == nil {
 		return "", nil
 	}
-	next, err := reply.from.Parse(match[1])
+	next, err := reply.From.Parse(match[1])
 	if err != nil {
 		return "", notTheHub(a.ref.String(), "has a broken link to its next page")
 	}
-	if origin(next) != origin(reply.from) {
+	if origin(next) != origin(reply.From) {
 		// A mirror may pass on the links of its upstream. The query holds the position; ask the mirror for that.
-		here := *reply.from
+		here := *reply.From
 		here.RawQuery = next.RawQuery
 		next = &here
 	}

@@ -10,23 +10,18 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"sync"
-	"sync/atomic"
 
 	"tensormorph/internal/fault"
 	"tensormorph/internal/progress"
+	"tensormorph/internal/storage/remote"
 )
 
 // Client opens repositories. Its methods may be called from many goroutines.
 type Client struct {
 	settings  Settings
 	rangeDir  string
-	board     *progress.Board
 	transport *http.Transport
-	fetched   atomic.Int64
-
-	mu       sync.Mutex
-	contents map[contentKey]*content
+	remote    *remote.Client
 }
 
 // NewClient returns a client that keeps parts of files, and what it knows of repositories, under rangeCacheDir.
@@ -35,22 +30,20 @@ func NewClient(settings Settings, rangeCacheDir string, board *progress.Board) *
 	settings.Endpoint = strings.TrimRight(settings.Endpoint, "/")
 	settings.APITimeout = cmp.Or(settings.APITimeout, defaultTimeout)
 	settings.DownloadTimeout = cmp.Or(settings.DownloadTimeout, defaultTimeout)
-	if settings.Sleep == nil {
-		settings.Sleep = sleep
-	}
 	// A cache without a folder must act as an unwritable one, not fill the working directory.
 	settings.CacheDir = cmp.Or(settings.CacheDir, os.DevNull)
 	return &Client{
 		settings:  settings,
 		rangeDir:  cmp.Or(rangeCacheDir, os.DevNull),
-		board:     board,
-		transport: newTransport(),
-		contents:  map[contentKey]*content{},
+		transport: remote.NewTransport(),
+		remote: remote.NewClient(remote.Options{
+			RangeDir: rangeCacheDir, Board: board, Server: "the Hub", AllowDownload: settings.AllowDownload, Sleep: settings.Sleep,
+		}),
 	}
 }
 
 // BytesFetched counts the bytes of all response bodies so far, the API's answers included.
-func (c *Client) BytesFetched() int64 { return c.fetched.Load() }
+func (c *Client) BytesFetched() int64 { return c.remote.BytesFetched() }
 
 // Resolve finds the commit that ref names, and lists its files. When the Hub gives no answer it falls back on what
 // is cached, which the snapshot's Stale tells.
@@ -95,25 +88,4 @@ func (c *Client) repository(name string) repository {
 		own:    filepath.Join(c.rangeDir, folder),
 		shared: sharedCache{root: c.settings.CacheDir, folder: folder, noSymlinks: c.settings.NoSymlinks},
 	}
-}
-
-// acquire returns the one content of this id, so that revisions and repositories share what they fetch.
-func (c *Client) acquire(key contentKey) *content {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.contents[key] == nil {
-		c.contents[key] = newContent(key, c.rangeDir)
-	}
-	c.contents[key].users++
-	return c.contents[key]
-}
-
-func (c *Client) release(used *content) error {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if used.users--; used.users > 0 {
-		return nil
-	}
-	delete(c.contents, used.contentKey)
-	return used.close()
 }

@@ -11,6 +11,7 @@ import (
 
 	"tensormorph/internal/progress"
 	"tensormorph/internal/storage"
+	"tensormorph/internal/storage/remote"
 )
 
 var (
@@ -18,38 +19,14 @@ var (
 	errUnwritable = errors.New("the shared cache cannot take this file")
 )
 
-// download brings the whole file onto this machine: into the shared cache, or failing that into the range cache.
-// If less than the whole is wanted, the server has refused to send just that.
-func (f *file) download(ctx context.Context, wanted storage.Span) error {
-	select {
-	case f.content.downloading <- struct{}{}:
-		defer func() { <-f.content.downloading }()
-	case <-ctx.Done():
-		return ctx.Err()
-	}
-	f.content.forgetDeleted(f.content.all())
-	f.lookOnDisk()
-	if wanted != f.content.all() {
-		if f.Missing(wanted) == 0 {
-			return nil
-		}
-		if allow := f.client.settings.AllowDownload; allow != nil {
-			if err := allow(f.Name(), f.Size()); err != nil {
-				return err
-			}
-		}
-		f.rangesIgnored.Store(true)
-	}
-	defer f.rangesIgnored.Store(false)
-	if f.client.settings.Offline && f.Missing(wanted) > 0 {
+// Download brings the whole file onto this machine: into the shared cache, or failing that into the range cache.
+func (f *file) Download(ctx context.Context, task *progress.Task) error {
+	if f.client.settings.Offline && f.opened.Missing(storage.Span{Length: f.key.Size}) > 0 {
 		return offline(f.ref())
 	}
-
-	task := f.client.board.Begin("Downloading "+f.path, f.Size())
-	defer task.End()
 	err := f.downloadShared(ctx, task)
 	if errors.Is(err, errUnwritable) {
-		if f.content.wholeFile() != nil {
+		if f.opened.Whole() != nil {
 			return nil
 		}
 		return f.assemble(ctx, nil, task)
@@ -60,8 +37,8 @@ func (f *file) download(ctx context.Context, wanted storage.Span) error {
 func (f *file) downloadShared(ctx context.Context, task *progress.Task) error {
 	shared, commit := f.snapshot.repo.shared, f.snapshot.commit
 	pointer := shared.snapshotPath(commit, f.path)
-	if !hasSize(pointer, f.Size()) {
-		unlock, err := shared.lockBlob(ctx, f.content.ID)
+	if !hasSize(pointer, f.key.Size) {
+		unlock, err := shared.lockBlob(ctx, f.key.ID)
 		if err != nil {
 			return errUnwritable
 		}
@@ -69,31 +46,31 @@ func (f *file) downloadShared(ctx context.Context, task *progress.Task) error {
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
-		f.lookOnDisk() // whoever held the lock may have done the work
-		if err := f.makeBlob(ctx, shared.blobPath(f.content.ID), task); err != nil {
+		f.opened.LookOnDisk() // whoever held the lock may have done the work
+		if err := f.makeBlob(ctx, shared.blobPath(f.key.ID), task); err != nil {
 			return err
 		}
-		pointer = shared.addToSnapshot(commit, f.path, f.content.ID)
+		pointer = shared.addToSnapshot(commit, f.path, f.key.ID)
 	}
-	if f.content.adopt(pointer) != nil {
+	if f.opened.Adopt(pointer) != nil {
 		return errUnwritable
 	}
 	if exists(shared.snapshotPath(commit, f.path)) {
 		f.snapshot.advanceRef()
 	}
-	f.content.discardAll()
+	f.opened.DiscardRanges()
 	return nil
 }
 
 func (f *file) makeBlob(ctx context.Context, blob string, task *progress.Task) error {
-	if hasSize(blob, f.Size()) {
+	if hasSize(blob, f.key.Size) {
 		return nil
 	}
 	if exists(blob) {
 		// People edit files such as config.json through the snapshot's link. That work is not ours to overwrite.
 		return errUnwritable
 	}
-	if whole := f.content.wholeFile(); whole != nil {
+	if whole := f.opened.Whole(); whole != nil {
 		if original, err := filepath.EvalSymlinks(whole.Name()); err == nil && os.Link(original, blob) == nil {
 			return nil
 		}
@@ -112,8 +89,8 @@ func (f *file) makeBlob(ctx context.Context, blob string, task *progress.Task) e
 	if err = errors.Join(partial.Sync(), partial.Close()); err == nil {
 		err = os.Rename(partial.Name(), blob)
 	}
-	if err != nil && !hasSize(blob, f.Size()) {
-		return cannotWrite(filepath.Dir(blob), "HF_HUB_CACHE", err)
+	if err != nil && !hasSize(blob, f.key.Size) {
+		return remote.CannotWrite(filepath.Dir(blob), "HF_HUB_CACHE", err)
 	}
 	return nil
 }
@@ -121,21 +98,21 @@ func (f *file) makeBlob(ctx context.Context, blob string, task *progress.Task) e
 // assemble completes partial, or the range cache if partial is nil, and checks the hash.
 func (f *file) assemble(ctx context.Context, partial *os.File, task *progress.Task) error {
 	for mayRepeat := true; ; mayRepeat = false {
-		whole := &assembly{file: f, partial: partial, hash: f.content.newHash(), task: task}
+		whole := &assembly{file: f, partial: partial, hash: f.key.newHash(), task: task}
 		err := whole.run(ctx)
 		if !errors.Is(err, errWrongHash) {
 			return err
 		}
-		f.content.discardAll()
+		f.opened.DiscardRanges()
 		task.Add(-whole.done)
 		if partial != nil {
 			if err := partial.Truncate(0); err != nil {
-				return cannotWrite(filepath.Dir(partial.Name()), "HF_HUB_CACHE", err)
+				return remote.CannotWrite(filepath.Dir(partial.Name()), "HF_HUB_CACHE", err)
 			}
 		}
 		// If old bytes went in, they may be the ones at fault.
 		if !whole.reused || !mayRepeat {
-			return wrongHash(f.Name())
+			return wrongHash(f.opened.Name())
 		}
 	}
 }
@@ -157,20 +134,15 @@ func (a *assembly) run(ctx context.Context) error {
 			return err
 		}
 	}
-	into := receiver{
-		held: func(span storage.Span, from source) error {
+	into := remote.Receiver{
+		Held: func(span storage.Span, from remote.Source) error {
 			return a.reuse(ctx, from, span.End(), a.write)
 		},
-		arrived: a.arrived,
-		task:    a.task,
+		Arrived: a.arrived,
+		Task:    a.task,
 	}
-	err := f.walk(ctx, between(a.done, f.Size()), into)
-	if errors.Is(err, errRangesIgnored) {
-		plain := transfer{file: f, left: between(a.done, f.Size()), to: into, plain: true}
-		plain.attempts = &retrier{client: f.client}
-		err = plain.run(ctx)
-	}
-	if err == nil && hex.EncodeToString(a.hash.Sum(nil)) != f.content.ID {
+	err := f.opened.ReadOn(ctx, func() int64 { return a.done }, into)
+	if err == nil && hex.EncodeToString(a.hash.Sum(nil)) != f.key.ID {
 		return errWrongHash
 	}
 	return err
@@ -179,9 +151,9 @@ func (a *assembly) run(ctx context.Context) error {
 // resume takes in what an earlier download left.
 func (a *assembly) resume(ctx context.Context) error {
 	length, err := a.partial.Seek(0, io.SeekEnd)
-	if err == nil && length <= a.file.Size() {
-		err = a.reuse(ctx, piece{path: a.partial.Name(), inDownload: true}, length, a.count)
-		if !errors.Is(err, errUnusable) {
+	if err == nil && length <= a.file.key.Size {
+		err = a.reuse(ctx, remote.Unfinished(a.partial.Name()), length, a.count)
+		if !errors.Is(err, remote.ErrUnusable) {
 			return err
 		}
 	}
@@ -190,10 +162,10 @@ func (a *assembly) resume(ctx context.Context) error {
 }
 
 // reuse passes the bytes up to end from a source on this machine to take.
-func (a *assembly) reuse(ctx context.Context, from source, end int64, take func([]byte) error) error {
-	buffer := make([]byte, min(end-a.done, largestPiece))
+func (a *assembly) reuse(ctx context.Context, from remote.Source, end int64, take func([]byte) error) error {
+	buffer := make([]byte, min(end-a.done, remote.LargestPiece))
 	for a.done < end && ctx.Err() == nil {
-		data := buffer[:min(end-a.done, largestPiece)]
+		data := buffer[:min(end-a.done, remote.LargestPiece)]
 		if err := from.ReadAt(ctx, data, a.done); err != nil {
 			return err
 		}
@@ -211,9 +183,9 @@ func (a *assembly) arrived(offset int64, data []byte) error {
 		return err
 	}
 	if a.partial == nil {
-		return a.file.keep(offset, data)
+		return a.file.opened.Keep(offset, data)
 	}
-	a.file.content.add(piece{Span: between(offset, a.done), path: a.partial.Name(), inDownload: true})
+	a.file.opened.AdoptPart(a.partial.Name(), storage.Span{Offset: offset, Length: int64(len(data))})
 	return nil
 }
 
@@ -221,7 +193,7 @@ func (a *assembly) arrived(offset int64, data []byte) error {
 func (a *assembly) write(data []byte) error {
 	if a.partial != nil {
 		if _, err := a.partial.WriteAt(data, a.done); err != nil {
-			return cannotWrite(filepath.Dir(a.partial.Name()), "HF_HUB_CACHE", err)
+			return remote.CannotWrite(filepath.Dir(a.partial.Name()), "HF_HUB_CACHE", err)
 		}
 	}
 	return a.count(data)

@@ -2,16 +2,14 @@ package hub
 
 import (
 	"cmp"
-	"crypto/tls"
 	"errors"
 	"io/fs"
-	"net"
 	"net/http"
-	"os"
 	"strings"
 	"time"
 
 	"tensormorph/internal/fault"
+	"tensormorph/internal/storage/remote"
 )
 
 // No message quotes the server or net/http: either may repeat a token or a signed URL.
@@ -24,9 +22,9 @@ const (
 var errNoRevision = errors.New("no such revision")
 
 // refusal explains a reply that does not hold what was asked for.
-func (c *Client) refusal(about Ref, answer *reply) error {
+func (c *Client) refusal(about Ref, answer *remote.Reply) error {
 	subject := about.String()
-	code, message := answer.header.Get("X-Error-Code"), answer.header.Get("X-Error-Message")
+	code, message := answer.Header.Get("X-Error-Code"), answer.Header.Get("X-Error-Message")
 	switch {
 	case code == "RevisionNotFound":
 		return fault.New(subject, "the repository has no revision %s", cmp.Or(about.Revision, defaultBranch)).
@@ -37,34 +35,24 @@ func (c *Client) refusal(about Ref, answer *reply) error {
 		return c.gated(about)
 	case message == "Access to this resource is disabled.":
 		return fault.New(subject, "the Hub has disabled this repository").WithCure("use another copy of the model")
-	case answer.status == http.StatusTooManyRequests:
-		return c.rateLimited(subject, requestedWait(answer.header))
-	case mayPass(answer.status):
-		return fault.New(subject, "%s is failing (HTTP %d)", answer.from.Host, answer.status).
-			WithCure("try again later").Wrapping(&passingError{wait: requestedWait(answer.header)})
-	case !answer.fromHub:
-		return fault.New(subject, "the download server %s refused (HTTP %d)", answer.from.Host, answer.status).
+	case answer.Status == http.StatusTooManyRequests:
+		return c.rateLimited(subject, remote.RequestedWait(answer.Header))
+	case answer.Failing() != nil:
+		return answer.Failing()
+	case !c.isHub(answer.From):
+		return fault.New(subject, "the download server %s refused (HTTP %d)", answer.From.Host, answer.Status).
 			WithCure("check that your proxy or firewall allows that host, then try again")
-	case answer.status == http.StatusUnauthorized && strings.HasPrefix(message, "Invalid credentials"):
+	case answer.Status == http.StatusUnauthorized && strings.HasPrefix(message, "Invalid credentials"):
 		return fault.New(subject, "the Hub rejected your token, which is wrong or has expired").
 			WithCure("make a new one, then %s", giveToken)
-	case code == "RepoNotFound" || answer.status == http.StatusUnauthorized:
+	case code == "RepoNotFound" || answer.Status == http.StatusUnauthorized:
 		return fault.New(subject, "no such repository, or it is private").WithCure("%s", c.checkNameAndAccess())
-	case answer.status == http.StatusForbidden || answer.status == http.StatusNotFound:
+	case answer.Status == http.StatusForbidden || answer.Status == http.StatusNotFound:
 		return fault.New(subject, "%s does not have it, or does not let you read it (HTTP %d)",
-			answer.from.Host, answer.status).WithCure("%s", c.checkNameAndAccess())
+			answer.From.Host, answer.Status).WithCure("%s", c.checkNameAndAccess())
 	}
-	return fault.New(subject, "unexpected answer from %s (HTTP %d)", answer.from.Host, answer.status).
+	return fault.New(subject, "unexpected answer from %s (HTTP %d)", answer.From.Host, answer.Status).
 		WithCure(checkEndpoint)
-}
-
-func mayPass(status int) bool {
-	switch status {
-	case http.StatusRequestTimeout, http.StatusInternalServerError, http.StatusBadGateway,
-		http.StatusServiceUnavailable, http.StatusGatewayTimeout:
-		return true
-	}
-	return false
 }
 
 func (c *Client) checkNameAndAccess() string {
@@ -91,11 +79,11 @@ func (c *Client) rateLimited(subject string, wait time.Duration) error {
 	if c.settings.Token == "" {
 		cure += ", or " + giveToken + " for a higher limit"
 	}
-	return fault.New(subject, "the Hub's rate limit is used up").WithCure("%s", cure).Wrapping(&passingError{wait: wait})
+	return fault.New(subject, "the Hub's rate limit is used up").WithCure("%s", cure).Wrapping(remote.Passing(wait))
 }
 
 func noSuchFile(about Ref) error {
-	return fault.New(printable(about.String()), "no such file in this revision").
+	return fault.New(remote.Printable(about.String()), "no such file in this revision").
 		WithCure("check the path against the repository's list of files").Wrapping(fs.ErrNotExist)
 }
 
@@ -113,42 +101,18 @@ func wrongHash(name string) error {
 }
 
 func notTheHub(subject, flaw string) *fault.Error {
-	return fault.New(subject, "the server's answer %s", flaw).WithCure(checkEndpoint)
+	return remote.Flawed(subject, flaw, checkEndpoint)
 }
 
-func networkFailure(call request, host string, connected bool, err error) error {
-	subject := call.about.String()
-	var untrusted *tls.CertificateVerificationError
-	switch {
-	case errors.As(err, &untrusted):
-		return fault.New(subject, "the certificate of %s is not trusted", host).
-			WithCure("if a proxy signs your traffic, add its certificate to the system's or name it in SSL_CERT_FILE")
-	case !connected:
-		return fault.New(subject, "cannot reach %s%s", host, whyUnreachable(err)).
-			WithCure("check your network, HTTPS_PROXY and HF_ENDPOINT").Wrapping(&passingError{unreachable: true})
-	case errors.Is(err, errStalled):
-		variable := "HF_HUB_ETAG_TIMEOUT"
-		if call.about.Path != "" {
-			variable = "HF_HUB_DOWNLOAD_TIMEOUT"
-		}
-		return fault.New(subject, "%s sent nothing for %s", host, call.timeout).
-			WithCure("check your network, or raise %s", variable).Wrapping(&passingError{})
+func curesFor(about Ref) remote.Cures {
+	timeout := "HF_HUB_ETAG_TIMEOUT"
+	if about.Path != "" {
+		timeout = "HF_HUB_DOWNLOAD_TIMEOUT"
 	}
-	return fault.New(subject, "the connection to %s broke", host).
-		WithCure("check your network and try again").Wrapping(&passingError{})
-}
-
-func whyUnreachable(err error) string {
-	var lookup *net.DNSError
-	var system *os.SyscallError
-	var network net.Error
-	switch {
-	case errors.As(err, &lookup):
-		return " (the name " + lookup.Name + " does not resolve)"
-	case errors.As(err, &system):
-		return " (" + system.Err.Error() + ")"
-	case errors.Is(err, errStalled) || errors.As(err, &network) && network.Timeout():
-		return " (timed out)"
+	return remote.Cures{
+		Untrusted:   "if a proxy signs your traffic, add its certificate to the system's or name it in SSL_CERT_FILE",
+		Unreachable: "check your network, HTTPS_PROXY and HF_ENDPOINT",
+		Silent:      "check your network, or raise " + timeout,
+		Flawed:      checkEndpoint,
 	}
-	return ""
 }

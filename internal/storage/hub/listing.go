@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"hash"
 	"regexp"
+
+	"tensormorph/internal/storage/remote"
 )
 
 var (
@@ -56,7 +58,7 @@ func (k contentKey) matches(data []byte) bool {
 // checkedListing returns nil unless every path and id is safe as a name in a cache folder.
 func checkedListing(commit string, files map[string]contentKey) *listing {
 	for path, key := range files {
-		if !validPath(path) || !key.valid() {
+		if !remote.IsPlainPath(path) || !key.valid() {
 			return nil
 		}
 	}

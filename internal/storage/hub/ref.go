@@ -1,14 +1,13 @@
 package hub
 
 import (
-	"io/fs"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
 
 	"tensormorph/internal/fault"
+	"tensormorph/internal/storage/remote"
 )
 
 const defaultBranch = "main"
@@ -74,7 +73,7 @@ func parseName(text string) (Ref, error) {
 	name, path, _ := strings.Cut(text, ":")
 	repo, revision, hasRevision := strings.Cut(strings.TrimRight(name, "/"), "@")
 	if hasRevision && revision == "" {
-		return Ref{}, fault.New(printable(text), "nothing follows the @").WithCure("add a branch, a tag or a commit")
+		return Ref{}, fault.New(remote.Printable(text), "nothing follows the @").WithCure("add a branch, a tag or a commit")
 	}
 	if unescaped, err := url.PathUnescape(revision); err == nil {
 		revision = unescaped
@@ -92,7 +91,7 @@ func parseURL(text string) (Ref, error) {
 			segments[i] = unescaped
 		}
 	}
-	notModel := fault.New(printable(text), "not the address of a model or of its files").
+	notModel := fault.New(remote.Printable(text), "not the address of a model or of its files").
 		WithCure("copy the address of the model's page, or write org/model")
 	if len(segments) == 0 || slices.Contains(otherSections, segments[0]) {
 		return Ref{}, notModel
@@ -123,14 +122,14 @@ func parseURL(text string) (Ref, error) {
 
 // check also makes sure that the repository and the revision are safe as names in a cache folder.
 func (r Ref) check() error {
-	subject := printable(r.String())
+	subject := remote.Printable(r.String())
 	switch {
 	case !validRepo(r.Repo):
 		return fault.New(subject, "not the name of a Hub repository").
 			WithCure("write org/model, org/model@revision or org/model:file")
-	case r.Revision != "" && (!validPath(r.Revision) || strings.ContainsAny(r.Revision, ` \:?*[~^`)):
+	case r.Revision != "" && (!remote.IsPlainPath(r.Revision) || strings.ContainsAny(r.Revision, ` \:?*[~^`)):
 		return fault.New(subject, "not the name of a revision").WithCure("write a branch, a tag or a commit after the @")
-	case r.Path != "" && !validPath(r.Path):
+	case r.Path != "" && !remote.IsPlainPath(r.Path):
 		return fault.New(subject, "not a path inside the repository").WithCure("write it from the top, without . or ..")
 	}
 	return nil
@@ -139,18 +138,4 @@ func (r Ref) check() error {
 func validRepo(repo string) bool {
 	return repoPattern.MatchString(repo) &&
 		!strings.Contains(repo, "--") && !strings.Contains(repo, "..") && !strings.HasSuffix(repo, ".git")
-}
-
-func validPath(path string) bool {
-	return fs.ValidPath(path) && path != "." && !strings.ContainsFunc(path, unicode.IsControl)
-}
-
-// printable keeps foreign text from breaking a message's line or steering a terminal.
-func printable(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, text)
 }

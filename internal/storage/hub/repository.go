@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"tensormorph/internal/storage"
+	"tensormorph/internal/storage/remote"
 )
 
 const (
@@ -39,7 +40,7 @@ func (r repository) rememberRevision(revision, commit string) {
 	if revision != commit {
 		_ = storage.WriteAtomic(r.refPath(revision), []byte(commit))
 	}
-	markUsed(r.own)
+	remote.MarkUsed(r.own)
 }
 
 func (r repository) rememberListing(files *listing) {
@@ -140,10 +141,4 @@ func namesIn(folder string) []string {
 		names[i] = entry.Name()
 	}
 	return names
-}
-
-// markUsed keeps a folder from being pruned as old.
-func markUsed(folder string) {
-	now := time.Now()
-	_ = os.Chtimes(folder, now, now)
 }

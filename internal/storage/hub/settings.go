@@ -7,16 +7,14 @@ import (
 	"path/filepath"
 	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 	"unicode"
+
+	"tensormorph/internal/storage/remote"
 )
 
-const (
-	defaultTimeout = 10 * time.Second
-	longestTimeout = 24 * time.Hour
-)
+const defaultTimeout = 10 * time.Second
 
 // Settings say which Hub to use, and how.
 type Settings struct {
@@ -50,8 +48,8 @@ func SettingsFromEnv(getenv func(string) string) Settings {
 		CacheDir:        cmp.Or(env.path("HF_HUB_CACHE"), env.path("HUGGINGFACE_HUB_CACHE"), under(home, "hub")),
 		Offline:         isTrue(cmp.Or(env.text("HF_HUB_OFFLINE"), env.text("TRANSFORMERS_OFFLINE"))),
 		NoSymlinks:      isTrue(env.text("HF_HUB_DISABLE_SYMLINKS")),
-		APITimeout:      parseSeconds(env.text("HF_HUB_ETAG_TIMEOUT")),
-		DownloadTimeout: parseSeconds(env.text("HF_HUB_DOWNLOAD_TIMEOUT")),
+		APITimeout:      remote.ParseSeconds(env.text("HF_HUB_ETAG_TIMEOUT")),
+		DownloadTimeout: remote.ParseSeconds(env.text("HF_HUB_DOWNLOAD_TIMEOUT")),
 	}
 }
 
@@ -102,12 +100,4 @@ func under(folder, name string) string {
 
 func isTrue(value string) bool {
 	return slices.Contains([]string{"1", "ON", "YES", "TRUE"}, strings.ToUpper(value))
-}
-
-// parseSeconds returns zero for anything but a positive number.
-func parseSeconds(text string) time.Duration {
-	if seconds, err := strconv.ParseFloat(text, 64); err == nil && seconds > 0 {
-		return time.Duration(min(seconds, longestTimeout.Seconds()) * float64(time.Second))
-	}
-	return 0
 }

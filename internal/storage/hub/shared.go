@@ -14,6 +14,7 @@ import (
 	"github.com/gofrs/flock"
 
 	"tensormorph/internal/storage"
+	"tensormorph/internal/storage/remote"
 )
 
 const (
@@ -82,7 +83,7 @@ func (s sharedCache) snapshotListing(commit string) *listing {
 	files := map[string]contentKey{}
 	_ = fs.WalkDir(os.DirFS(s.path("snapshots", commit)), ".", func(path string, _ fs.DirEntry, _ error) error {
 		pointer := s.snapshotPath(commit, path)
-		if info, err := os.Stat(pointer); err == nil && info.Mode().IsRegular() && validPath(path) {
+		if info, err := os.Stat(pointer); err == nil && info.Mode().IsRegular() && remote.IsPlainPath(path) {
 			key := contentKey{Size: info.Size()}
 			if target, _ := os.Readlink(pointer); isContentID(filepath.Base(target)) {
 				key.ID = filepath.Base(target)

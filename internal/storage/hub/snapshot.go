@@ -12,6 +12,7 @@ import (
 
 	"tensormorph/internal/fault"
 	"tensormorph/internal/storage"
+	"tensormorph/internal/storage/remote"
 )
 
 // Snapshot is a whole repository at one commit.
@@ -78,7 +79,7 @@ func (s *Snapshot) Open(_ context.Context, path string) (storage.File, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.opened == nil {
-		return nil, closedError(s.Name())
+		return nil, remote.Closed(s.Name())
 	}
 	if s.opened[path] == nil {
 		opened, err := s.open(path)
@@ -94,7 +95,7 @@ func (s *Snapshot) open(path string) (openFile, error) {
 	key, listed := s.files[path]
 	switch {
 	case !listed && s.stale != nil:
-		return nil, fault.New(printable(s.ref(path).String()), "no such file in the cached copy of this revision").
+		return nil, fault.New(remote.Printable(s.ref(path).String()), "no such file in the cached copy of this revision").
 			WithCure("check the path, or try again with access to the Hub").Wrapping(fs.ErrNotExist)
 	case !listed:
 		return nil, noSuchFile(s.ref(path))
@@ -102,10 +103,9 @@ func (s *Snapshot) open(path string) (openFile, error) {
 		// Learning the id would mean hashing the whole file.
 		return storage.OpenLocal(s.repo.shared.snapshotPath(s.commit, path))
 	}
-	opened := &file{snapshot: s, client: s.client, path: path, content: s.client.acquire(key)}
-	opened.lookOnDisk()
-	markUsed(opened.content.folder)
-	return opened, nil
+	f := &file{snapshot: s, client: s.client, path: path, key: key}
+	f.opened = s.client.remote.Open(f.ref().String(), remote.Key(key), f)
+	return f.opened, nil
 }
 
 func (s *Snapshot) Close() error {
@@ -148,8 +148,4 @@ func (s *Snapshot) advanceRef() {
 	if s.stale == nil && !strings.HasPrefix(s.commit, s.revision) {
 		s.repo.shared.advanceRef(s.revision, s.sharedRef, s.commit)
 	}
-}
-
-func closedError(name string) error {
-	return fault.New(name, "the model was closed").WithCure("open it again").Wrapping(fs.ErrClosed)
 }

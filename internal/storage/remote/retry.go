@@ -1,4 +1,4 @@
-package hub
+package remote
 
 import (
 	"context"
@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"strconv"
 	"time"
 )
 
@@ -14,7 +15,8 @@ const (
 	firstBackoff   = time.Second
 	longestBackoff = 8 * time.Second
 	// The Hub's quotas start afresh every five minutes.
-	longestWait = 6 * time.Minute
+	longestWait   = 6 * time.Minute
+	longestParsed = 24 * time.Hour
 )
 
 var spentQuota = regexp.MustCompile(`;\s*r=0\s*;\s*t=(\d+)`)
@@ -26,6 +28,23 @@ type passingError struct {
 }
 
 func (*passingError) Error() string { return "a passing failure" }
+
+// Passing is what a fault wraps to be tried again, after at least that wait.
+func Passing(wait time.Duration) error { return &passingError{wait: wait} }
+
+// Retry calls attempt until it succeeds, fails for good, or has failed too often.
+func (c *Client) Retry(ctx context.Context, attempt func() error) error {
+	attempts := retrier{client: c}
+	for {
+		err := attempt()
+		if err == nil {
+			return nil
+		}
+		if err := attempts.waitAfter(ctx, err); err != nil {
+			return err
+		}
+	}
+}
 
 // retrier paces the attempts at one request or transfer.
 type retrier struct {
@@ -49,22 +68,24 @@ func (r *retrier) waitAfter(ctx context.Context, failure error) error {
 	}
 	wait := max(passing.wait, min(firstBackoff<<r.failures, longestBackoff))
 	r.failures++
+	options := r.client.options
 	if wait > longestBackoff {
-		task := r.client.board.Begin(fmt.Sprintf("Waiting %s, as the Hub asks", wait.Round(time.Second)), 0)
+		task := options.Board.Begin(fmt.Sprintf("Waiting %s, as %s asks", wait.Round(time.Second), options.Server), 0)
 		defer task.End()
 	}
-	return r.client.settings.Sleep(ctx, wait)
+	return options.Sleep(ctx, wait)
 }
 
-func requestedWait(header http.Header) time.Duration {
+// RequestedWait is how long a server asks to be left alone, or 0.
+func RequestedWait(header http.Header) time.Duration {
 	if match := spentQuota.FindStringSubmatch(header.Get("RateLimit")); match != nil {
-		return parseSeconds(match[1]) + time.Second
+		return ParseSeconds(match[1]) + time.Second
 	}
 	after := header.Get("Retry-After")
 	if date, err := http.ParseTime(after); err == nil {
 		return max(0, time.Until(date))
 	}
-	return parseSeconds(after)
+	return ParseSeconds(after)
 }
 
 func sleep(ctx context.Context, wait time.Duration) error {
@@ -74,4 +95,12 @@ func sleep(ctx context.Context, wait time.Duration) error {
 	case <-ctx.Done():
 		return ctx.Err()
 	}
+}
+
+// ParseSeconds returns zero for anything but a positive number.
+func ParseSeconds(text string) time.Duration {
+	if seconds, err := strconv.ParseFloat(text, 64); err == nil && seconds > 0 {
+		return time.Duration(min(seconds, longestParsed.Seconds()) * float64(time.Second))
+	}
+	return 0
 }

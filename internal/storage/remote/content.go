@@ -1,8 +1,9 @@
-package hub
+package remote
 
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
 	"errors"
 	"io/fs"
 	"os"
@@ -19,24 +20,26 @@ import (
 // One request covers no more than this, so that a small read never waits long behind a large one.
 const largestRequest = 64 << 20
 
-// source is somewhere on this machine to read a content's bytes from, at their offsets in the file.
-type source interface {
+// Source is somewhere on this machine to read a content's bytes from, at their offsets in the file.
+type Source interface {
 	ReadAt(ctx context.Context, p []byte, offset int64) error
 }
 
 // content knows which bytes of one content id are on this machine, and which are on their way.
 type content struct {
-	contentKey
-	folder      string // in the range cache
-	seed        uint64
-	users       int           // guarded by the client's mutex
-	downloading chan struct{} // holds a value while the whole is being downloaded
+	Key
+	folder       string // in the range cache
+	leasedFolder string // beside it, and this process's alone
+	seed         uint64
+	users        int           // guarded by the client's mutex
+	downloading  chan struct{} // holds a value while the whole is being downloaded
 
 	mu      sync.Mutex
 	whole   *storage.LocalFile
 	pieces  []piece         // sorted; they may overlap, but none lies inside another
 	stuck   map[string]bool // damaged pieces that could not be deleted
 	claims  []storage.Span  // being fetched
+	holds   []*storage.Span // being fetched, or leased
 	changed chan struct{}   // closed and replaced when a waiting reader should look again
 	spare   string          // a temporary folder, made when the range cache cannot be written
 	closed  bool
@@ -45,17 +48,18 @@ type content struct {
 // step says how to get a run of bytes: from a source, or, if that is nil, by fetching them under a claim.
 type step struct {
 	storage.Span
-	from source
+	from Source
 }
 
-func newContent(key contentKey, rangeDir string) *content {
+func newContent(key Key, rangeDir string) *content {
 	return &content{
-		contentKey:  key,
-		folder:      filepath.Join(rangeDir, key.ID),
-		seed:        xxh3.HashString(key.ID),
-		downloading: make(chan struct{}, 1),
-		stuck:       map[string]bool{},
-		changed:     make(chan struct{}),
+		Key:          key,
+		folder:       filepath.Join(rangeDir, key.ID),
+		leasedFolder: filepath.Join(rangeDir, "leased-"+rand.Text()),
+		seed:         xxh3.HashString(key.ID),
+		downloading:  make(chan struct{}, 1),
+		stuck:        map[string]bool{},
+		changed:      make(chan struct{}),
 	}
 }
 
@@ -168,7 +172,9 @@ func (c *content) add(found ...piece) {
 // scan finds the pieces that earlier runs and other processes have saved.
 func (c *content) scan() {
 	var found []piece
-	for _, name := range namesIn(c.folder) {
+	entries, _ := os.ReadDir(c.folder) // one that cannot be read counts as empty
+	for _, entry := range entries {
+		name := entry.Name()
 		if span, ok := parsePieceName(name); ok {
 			found = append(found, piece{Span: span, path: filepath.Join(c.folder, name), seed: c.seed})
 		}
@@ -204,7 +210,7 @@ func (c *content) spareFolder() string {
 func (c *content) discard(bad piece) {
 	c.update(func() {
 		c.remove(bad)
-		c.pieces = slices.DeleteFunc(c.pieces, func(p piece) bool { return p == bad || !exists(p.path) })
+		c.pieces = slices.DeleteFunc(c.pieces, func(p piece) bool { return p == bad || !storage.Exists(p.path) })
 	})
 }
 
@@ -249,6 +255,7 @@ func (c *content) close() error {
 	defer c.mu.Unlock()
 	c.closed = true
 	_ = os.RemoveAll(c.spare)
+	_ = os.RemoveAll(c.leasedFolder)
 	c.spare = ""
 	if c.whole == nil {
 		return nil
@@ -260,7 +267,7 @@ func (c *content) close() error {
 func (c *content) forgetDeleted(span storage.Span) {
 	c.update(func() {
 		c.pieces = slices.DeleteFunc(c.pieces, func(p piece) bool {
-			return p.Offset < span.End() && p.End() > span.Offset && !exists(p.path)
+			return overlap(p.Span, span) && !storage.Exists(p.path)
 		})
 	})
 }

@@ -1,4 +1,4 @@
-package hub
+package remote
 
 import (
 	"context"
@@ -17,14 +17,15 @@ import (
 )
 
 const (
-	largestPiece = 8 << 20
+	// LargestPiece is the most bytes that a Receiver is handed at once from the network.
+	LargestPiece = 8 << 20
 	// Small enough that reading one value checks little else.
 	blockSize = 4 << 10
 	sumSize   = 8
 )
 
-// errUnusable says that bytes which were on disk are gone or damaged, and must be fetched again.
-var errUnusable = errors.New("the cached bytes are unusable")
+// ErrUnusable says that bytes which were on disk are gone or damaged, and must be fetched again.
+var ErrUnusable = errors.New("the cached bytes are unusable")
 
 // piece is a run of a file's bytes on this machine.
 //
@@ -37,7 +38,11 @@ type piece struct {
 	seed uint64
 	// A piece of a download in progress lies at its own offset in that file, without checksums.
 	inDownload bool
+	leased     bool // deleted once nobody holds it
 }
+
+// Unfinished reads a download in progress at path.
+func Unfinished(path string) Source { return piece{path: path, inDownload: true} }
 
 func pieceName(span storage.Span) string { return fmt.Sprintf("%d-%d", span.Offset, span.Length) }
 
@@ -46,7 +51,7 @@ func parsePieceName(name string) (storage.Span, bool) {
 	offset, _ := strconv.ParseInt(first, 10, 64)
 	length, _ := strconv.ParseInt(second, 10, 64)
 	span := storage.Span{Offset: offset, Length: length}
-	return span, length > 0 && length <= largestPiece && span.End() > offset && name == pieceName(span)
+	return span, length > 0 && length <= LargestPiece && span.End() > offset && name == pieceName(span)
 }
 
 func writePiece(folder string, seed uint64, offset int64, data []byte) (piece, error) {
@@ -80,11 +85,11 @@ func (p piece) sums(blocks []byte, start int64) []byte {
 	return sums
 }
 
-// ReadAt takes an offset in the whole file, and fails only with errUnusable.
+// ReadAt takes an offset in the whole file, and fails only with ErrUnusable.
 func (p piece) ReadAt(_ context.Context, into []byte, offset int64) error {
 	stored, err := os.Open(p.path)
 	if err != nil {
-		return errUnusable
+		return ErrUnusable
 	}
 	defer stored.Close()
 	if p.inDownload {
@@ -93,7 +98,7 @@ func (p piece) ReadAt(_ context.Context, into []byte, offset int64) error {
 		err = p.readChecked(stored, into, offset-p.Offset)
 	}
 	if err != nil {
-		return errUnusable
+		return ErrUnusable
 	}
 	return nil
 }
@@ -129,7 +134,7 @@ func (p piece) readBlocks(stored *os.File, blocks []byte, start int64) error {
 		return err
 	}
 	if !slices.Equal(found, recorded) {
-		return errUnusable
+		return ErrUnusable
 	}
 	return nil
 }
