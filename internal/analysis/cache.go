@@ -24,10 +24,10 @@ const (
 	// A result's file is this line, the result as a gob, and a checksum that is seeded with what it is the result of.
 	cacheHeader  = "tensormorph analysis 1\n"
 	checksumSize = 8
-	cacheMemory  = 96 << 20
-	// entryOverhead keeps a flood of tiny results within the memory too.
-	entryOverhead = 512
 )
+
+// CacheName is what users see the results of analyses under, in the memory budget.
+const CacheName = "Analyses"
 
 // Cache keeps results in memory, and in a folder for later runs. A damaged file is computed again, and a folder that
 // cannot be written costs only time.
@@ -49,10 +49,13 @@ type kept struct {
 }
 
 // NewCache touches no file.
-func NewCache(folder string) *Cache {
-	size := func(result kept) int64 { return int64(result.bytes) + entryOverhead }
-	return &Cache{folder: folder, memo: schedule.NewMemo[resultKey](cacheMemory, size)}
+func NewCache(folder string, scheduler *schedule.Scheduler) *Cache {
+	size := func(result kept) int64 { return int64(result.bytes) }
+	return &Cache{folder: folder, memo: schedule.NewMemo[resultKey](scheduler, CacheName, size)}
 }
+
+// Close gives back the memory of a cache that ends before its scheduler does.
+func (c *Cache) Close() { c.memo.Close() }
 
 // Computed counts the results that this run has added, so it tells one state of the cache from another.
 func (c *Cache) Computed() int { return int(c.computed.Load()) }

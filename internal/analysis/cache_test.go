@@ -10,13 +10,16 @@ import (
 
 	"tensormorph/internal/analysis"
 	"tensormorph/internal/progress"
+	"tensormorph/internal/schedule"
 	"tensormorph/internal/tensor"
 	"tensormorph/internal/testkit"
 )
 
 var someValues = tensor.Identity{Source: "file", Key: "w"}
 
-func launch(folder string) *analysis.Env { return &analysis.Env{Cache: analysis.NewCache(folder)} }
+func launch(folder string) *analysis.Env {
+	return &analysis.Env{Cache: analysis.NewCache(folder, schedule.New(1, 1<<30))}
+}
 
 // computes reports whether asking for a result did the work.
 func computes(t *testing.T, env *analysis.Env, of tensor.Identity, key string) (worked bool) {

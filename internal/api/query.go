@@ -46,6 +46,8 @@ type QueryRequest struct {
 	Limit      int    `json:"limit"`
 	// Plain asks for every digit of each number, without separators or units.
 	Plain bool `json:"plain,omitempty"`
+	// Saved says that the project keeps this query, which then gives way to explicit analysis.
+	Saved bool `json:"saved,omitempty"`
 }
 
 // QueryResult has a Problem, or a Cost that must be confirmed first, or else a table.

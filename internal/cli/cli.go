@@ -25,8 +25,9 @@ const (
 var errFinding = errors.New("found what was to be failed on")
 
 const modelHelp = `MODEL is a file (safetensors, GGUF, PyTorch, ONNX or NumPy), a shard index, a folder,
-org/model[@revision][:file or folder], a huggingface.co address, git:PATH@REV, lob:PATH@REV, BASE+ADAPTER,
-a morph (a recipe.json or a mergekit YAML file), demo:base, demo:tuned or demo:q4.
+org/model[@revision][:file or folder], a huggingface.co address, s3://BUCKET/KEY, the https:// address of a file,
+git:PATH@REV, lob:PATH@REV, BASE+ADAPTER, a morph (a recipe.json or a mergekit YAML file),
+demo:base, demo:tuned or demo:q4.
 FILE.tmrun[@STEP] and demo:run are runtime traces, and MODEL+FILE.tmrun has the weights too.
 A..B is the change from one model to another.`
 
@@ -61,6 +62,10 @@ func rootCommand(s *session) *cobra.Command {
 	root.SuggestionsMinimumDistance = 2
 	root.Args = cobra.MatchAll(noMistypedCommand, root.Args)
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error { return wrongCall(command, "%v", err) })
+	root.PersistentPreRunE = func(*cobra.Command, []string) (err error) {
+		s.settings.Memory, err = workspace.ParseMemory(os.Getenv("TMORPH_MEMORY"))
+		return err
+	}
 	root.AddCommand(openCommand(s), infoCommand(s), indexCommand(s), statsCommand(s), queryCommand(s),
 		validateCommand(s), diffCommand(s), morphCommand(s), analyzeCommand(s), whatIfCommand(s),
 		renderCommand(s), exportCommand(s), cacheCommand(s))

@@ -55,6 +55,7 @@ func openCommand(s *session) *cobra.Command {
 }
 
 func runOpen(ctx context.Context, s *session, refs []string, options openOptions) (err error) {
+	s.settings.PrepareToServe()
 	if options.Token, err = accessToken(options.tokenFile); err != nil {
 		return err
 	}

@@ -17,9 +17,6 @@ import (
 	"tensormorph/internal/tensor"
 )
 
-// gridMemory is what decoded levels may hold between them.
-const gridMemory = 48 << 20
-
 // Index serves any tensor. It reads values that are remote, so callers fetch or refuse those first.
 type Index struct {
 	scheduler *schedule.Scheduler
@@ -45,7 +42,7 @@ func New(root string, scheduler *schedule.Scheduler, backend compute.Backend) *I
 		ledgers:   ledger.NewShelf(root, format),
 		scheduler: scheduler,
 		backend:   backend,
-		grids:     schedule.NewMemo[gridKey](gridMemory, sizeOf),
+		grids:     schedule.NewMemo[gridKey](scheduler, "Index levels", sizeOf),
 	}
 }
 

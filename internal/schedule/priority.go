@@ -1,6 +1,9 @@
 package schedule
 
-import "context"
+import (
+	"cmp"
+	"context"
+)
 
 // Priority orders work: lower goes first.
 type Priority int
@@ -14,27 +17,68 @@ const (
 	Analysis
 	SavedQuery
 	Background
+
+	// Priorities is how many there are.
+	Priorities = int(Background) + 1
 )
 
-// urgency is asked anew at each turn, because shared work rises when someone more urgent joins it.
-type urgency interface{ priority() Priority }
+// origin says for whom work is done. It is asked anew at each turn, because shared work rises when someone more
+// urgent joins it.
+type origin interface {
+	// claim gives a nil job for work that has none.
+	claim() (Priority, *Job)
+}
 
-func (p Priority) priority() Priority { return p }
+// scope is the origin that WithPriority and Begin give a context.
+type scope struct {
+	outer    origin   // nil if nothing further out has set a priority
+	priority Priority // the most urgent that work within may be
+	isSet    bool     // false for a job that leaves the priority to the work within it
+	job      *Job
+}
 
-type urgencyKey struct{}
+func (s *scope) claim() (Priority, *Job) {
+	if s.outer == nil {
+		return s.priority, s.job
+	}
+	priority, job := s.outer.claim()
+	return max(priority, s.priority), cmp.Or(s.job, job)
+}
 
-// WithPriority gives all work done under the returned context a priority. The default is Selection.
+var unscoped = &scope{priority: Selection}
+
+type originKey struct{}
+
+// WithPriority gives the work under the returned context a priority, unless the context has a less urgent one: a tile
+// that is drawn for a report is as urgent as the report. Work that was given none runs at Selection.
 func WithPriority(ctx context.Context, priority Priority) context.Context {
-	return withUrgency(ctx, priority)
+	outer := originOf(ctx)
+	if open, is := outer.(*scope); is && !open.isSet {
+		return withOrigin(ctx, &scope{priority: priority, isSet: true, job: open.job})
+	}
+	return withOrigin(ctx, &scope{outer: outer, priority: priority, isSet: true})
 }
 
-func withUrgency(ctx context.Context, of urgency) context.Context {
-	return context.WithValue(ctx, urgencyKey{}, of)
+func withJob(ctx context.Context, job *Job) context.Context {
+	outer := originOf(ctx)
+	if open, is := outer.(*scope); is && !open.isSet {
+		return withOrigin(ctx, &scope{priority: Selection, job: job})
+	}
+	return withOrigin(ctx, &scope{outer: outer, priority: Cursor, isSet: true, job: job})
 }
 
-func urgencyOf(ctx context.Context) urgency {
-	if of, ok := ctx.Value(urgencyKey{}).(urgency); ok {
+func withOrigin(ctx context.Context, of origin) context.Context {
+	return context.WithValue(ctx, originKey{}, of)
+}
+
+func originOf(ctx context.Context) origin {
+	if of, ok := ctx.Value(originKey{}).(origin); ok {
 		return of
 	}
-	return Selection
+	return unscoped
+}
+
+func jobOf(ctx context.Context) *Job {
+	_, job := originOf(ctx).claim()
+	return job
 }

@@ -34,11 +34,15 @@ type log struct {
 	ran []string
 }
 
+func (l *log) add(name string) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.ran = append(l.ran, name)
+}
+
 func (l *log) step(ctx context.Context, s *schedule.Scheduler, memory int64, name string) error {
 	return s.Step(ctx, memory, func() error {
-		l.mu.Lock()
-		defer l.mu.Unlock()
-		l.ran = append(l.ran, name)
+		l.add(name)
 		return nil
 	})
 }
@@ -159,21 +163,4 @@ func TestSharedWorkEndsWithItsLastCaller(t *testing.T) {
 			t.Error("still running for nobody")
 		}
 	})
-}
-
-func TestMemoDropsTheLeastRecentlyUsed(t *testing.T) {
-	memo := schedule.NewMemo[rune](2, func(rune) int64 { return 1 })
-	computed := ""
-	for _, key := range "abacab" {
-		got, _ := memo.Do(t.Context(), key, func(context.Context) (rune, error) {
-			computed += string(key)
-			return key, nil
-		})
-		if got != key {
-			t.Errorf("%c gave %c", key, got)
-		}
-	}
-	if computed != "abcb" {
-		t.Errorf("computed %s", computed)
-	}
 }

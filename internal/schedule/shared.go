@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"sync"
+
+	"tensormorph/internal/progress"
 )
 
 // Shared does equal requests once. The work runs at the priority of the most urgent caller that waits for it,
@@ -15,7 +17,7 @@ type Shared[K comparable, V any] struct {
 
 type call[V any] struct {
 	mu      sync.Mutex
-	callers []urgency
+	callers []origin
 
 	cancel context.CancelFunc
 	done   chan struct{}
@@ -23,19 +25,29 @@ type call[V any] struct {
 	err    error
 }
 
-func (c *call[V]) priority() Priority {
+// claim is that of the most urgent caller, whose job the work is booked to.
+func (c *call[V]) claim() (priority Priority, job *Job) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	priority := Background
-	for _, caller := range c.callers {
-		priority = min(priority, caller.priority())
+	priority = Background
+	for i, caller := range c.callers {
+		if claimed, claimant := caller.claim(); i == 0 || claimed < priority {
+			priority, job = claimed, claimant
+		}
 	}
-	return priority
+	return priority, job
+}
+
+// CountRead passes the bytes on to that job.
+func (c *call[V]) CountRead(bytes int64) {
+	if _, job := c.claim(); job != nil {
+		job.CountRead(bytes)
+	}
 }
 
 // Do returns the result of work, or of the work already under way for key.
 func (s *Shared[K, V]) Do(ctx context.Context, key K, work func(context.Context) (V, error)) (V, error) {
-	caller := urgencyOf(ctx)
+	caller := originOf(ctx)
 	shared := s.join(key, caller, work)
 	defer s.leave(key, shared, caller)
 	select {
@@ -47,7 +59,7 @@ func (s *Shared[K, V]) Do(ctx context.Context, key K, work func(context.Context)
 	}
 }
 
-func (s *Shared[K, V]) join(key K, caller urgency, work func(context.Context) (V, error)) *call[V] {
+func (s *Shared[K, V]) join(key K, caller origin, work func(context.Context) (V, error)) *call[V] {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if shared, ok := s.calls[key]; ok {
@@ -57,19 +69,19 @@ func (s *Shared[K, V]) join(key K, caller urgency, work func(context.Context) (V
 		return shared
 	}
 	ctx, cancel := context.WithCancel(context.Background())
-	shared := &call[V]{callers: []urgency{caller}, cancel: cancel, done: make(chan struct{})}
+	shared := &call[V]{callers: []origin{caller}, cancel: cancel, done: make(chan struct{})}
 	if s.calls == nil {
 		s.calls = map[K]*call[V]{}
 	}
 	s.calls[key] = shared
 	go func() {
 		defer close(shared.done)
-		shared.value, shared.err = work(withUrgency(ctx, shared))
+		shared.value, shared.err = work(progress.WithReadCounter(withOrigin(ctx, shared), shared))
 	}()
 	return shared
 }
 
-func (s *Shared[K, V]) leave(key K, shared *call[V], caller urgency) {
+func (s *Shared[K, V]) leave(key K, shared *call[V], caller origin) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	shared.mu.Lock()

@@ -50,6 +50,7 @@ func (e endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		err = parsed.err
 	}
 	if err != nil {
+		err = explainCancelled(r.Context(), err)
 		writeProblem(w, statusOf(err), err)
 		return
 	}

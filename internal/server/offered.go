@@ -11,16 +11,16 @@ import (
 
 // addOfferedRoutes adds the routes that programs may rely on. Each answers as its command does with --json.
 func addOfferedRoutes(mux *http.ServeMux, service *workspace.Workspace) {
-	mux.Handle("GET /api/v1/info", endpoint(func(r *request) (any, error) {
+	mux.Handle("GET /api/v1/info", asJob(service, func(r *request) (any, error) {
 		m, err := openWhole(service, r)
 		if err != nil {
 			return nil, err
 		}
 		return m.Info(), nil
 	}))
-	mux.Handle("GET /api/v1/stats", endpoint(func(r *request) (any, error) { return stats(service, r) }))
-	mux.Handle("GET /api/v1/diff", endpoint(func(r *request) (any, error) { return diff(service, r) }))
-	mux.Handle("GET /api/v1/query", endpoint(func(r *request) (any, error) { return query(service, r) }))
+	mux.Handle("GET /api/v1/stats", asJob(service, func(r *request) (any, error) { return stats(service, r) }))
+	mux.Handle("GET /api/v1/diff", asJob(service, func(r *request) (any, error) { return diff(service, r) }))
+	mux.Handle("GET /api/v1/query", asJob(service, func(r *request) (any, error) { return query(service, r) }))
 }
 
 func openWhole(service *workspace.Workspace, r *request) (*workspace.Model, error) {

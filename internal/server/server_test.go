@@ -22,11 +22,15 @@ type client struct {
 	handler http.Handler
 }
 
-func newClient(t *testing.T, options server.Options) client {
+func newService(t *testing.T) *workspace.Workspace {
 	service := workspace.New(workspace.Settings{CacheDir: t.TempDir(), ConfigDir: t.TempDir(), Hub: hub.Settings{Offline: true}}, nil)
 	t.Cleanup(func() { _ = service.Close() })
+	return service
+}
+
+func newClient(t *testing.T, options server.Options) client {
 	options.Token, options.Bundle = token, web.Bundle()
-	return client{t, server.New(service, options)}
+	return client{t, server.New(newService(t), options)}
 }
 
 // send takes "METHOD path [body]", and headers as name, value, name, value. It sends the token unless they say otherwise.

@@ -21,6 +21,7 @@ func addWorkbenchRoutes(mux *http.ServeMux, service *workspace.Workspace) {
 	maps.Copy(routes, projectRoutes(service))
 	maps.Copy(routes, historyRoutes(service))
 	maps.Copy(routes, morphRoutes(service))
+	maps.Copy(routes, performanceRoutes(service))
 	maps.Copy(routes, liveRoutes(service.Debugger()))
 	features := []map[string]modelEndpoint{
 		modelRoutes, queryRoutes, questionRoutes, validationRoutes, recordedRoutes,
@@ -34,7 +35,7 @@ func addWorkbenchRoutes(mux *http.ServeMux, service *workspace.Workspace) {
 		}
 	}
 	for pattern, answer := range routes {
-		mux.Handle(pattern, answer)
+		mux.Handle(pattern, asJob(service, answer))
 	}
 }
 

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"sync"
+
+	"tensormorph/internal/progress"
 )
 
 var buffers = sync.Pool{New: func() any { return new([]byte) }}
@@ -11,6 +13,7 @@ var buffers = sync.Pool{New: func() any { return new([]byte) }}
 // Borrow calls use with the bytes of span, uncopied where the file allows. They are read-only, and valid until
 // use returns.
 func Borrow(ctx context.Context, file File, span Span, use func(data []byte) error) error {
+	progress.CountRead(ctx, span.Length)
 	if lender, ok := file.(Lender); ok {
 		return lender.Lend(ctx, span, use)
 	}

@@ -228,7 +228,7 @@ func TestSchemesShareTheirReadsAndTheCache(t *testing.T) {
 	read := &w.Tensor.(*inMemory).read
 	launch := func() *analysis.Env {
 		env := newEnv(2)
-		env.Cache = analysis.NewCache(folder)
+		env.Cache = analysis.NewCache(folder, env.Scheduler)
 		return env
 	}
 	cancelled, cancel := context.WithCancel(t.Context())

@@ -27,11 +27,11 @@ type attentionMemos struct {
 	focus  *schedule.Memo[matrixKey, attention.Focus]
 }
 
-func newAttentionMemos() attentionMemos {
-	const maskMemory, focusMemory, focusBytes = 32 << 20, 1 << 20, 256
+func newAttentionMemos(s *schedule.Scheduler) attentionMemos {
+	const name, focusBytes = "Attention", 256
 	return attentionMemos{
-		hidden: schedule.NewMemo[matrixKey](maskMemory, (*attention.Hidden).Bytes),
-		focus:  schedule.NewMemo[matrixKey](focusMemory, func(attention.Focus) int64 { return focusBytes }),
+		hidden: schedule.NewMemo[matrixKey](s, name, (*attention.Hidden).Bytes),
+		focus:  schedule.NewMemo[matrixKey](s, name, func(attention.Focus) int64 { return focusBytes }),
 	}
 }
 

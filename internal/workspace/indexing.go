@@ -58,18 +58,16 @@ func readable(nodes []*model.Node) []*model.Node {
 
 // Index builds the profiles of the nodes that lack one, downloading whatever that takes.
 func (m *Model) Index(ctx context.Context, nodes []*model.Node) error {
-	nodes = m.Unindexed(nodes)
-	if err := m.download(ctx, nodes); err != nil {
-		return err
-	}
-	return m.indexLocal(ctx, nodes)
+	return m.scanAnywhere(ctx, "Indexing "+m.Label, m.Unindexed(nodes), m.indexOne)
 }
 
 func (m *Model) indexLocal(ctx context.Context, nodes []*model.Node) error {
-	return m.scanEach(ctx, "Indexing "+m.Label, nodes, func(ctx context.Context, node *model.Node, advance func(int64)) error {
-		_, err := m.profile(ctx, node, advance)
-		return err
-	})
+	return m.scanEach(ctx, "Indexing "+m.Label, nodes, m.indexOne)
+}
+
+func (m *Model) indexOne(ctx context.Context, node *model.Node, advance func(values int64)) error {
+	_, err := m.profile(ctx, node, advance)
+	return err
 }
 
 // scan is one pass over a node's values, which tells advance how many more it has read.
@@ -99,7 +97,8 @@ func (m *Model) scanEach(ctx context.Context, label string, nodes []*model.Node,
 func (m *Model) indexInBackground() {
 	m.background.Do(func() {
 		m.working.Go(func() {
-			ctx := schedule.WithPriority(m.listed, schedule.Background)
+			ctx, job := m.workspace.BeginJob(schedule.WithPriority(m.listed, schedule.Background), "Indexing "+m.Label, m.ID())
+			defer job.End()
 			if !m.rest(ctx) {
 				return
 			}
@@ -114,7 +113,7 @@ func (m *Model) indexInBackground() {
 			if err == nil {
 				err = m.workspace.CacheProblem()
 			}
-			m.known.setBackgroundProblem(err)
+			m.known.setBackgroundProblem(m.explainCancelledIndex(ctx, err))
 		})
 	})
 }

@@ -52,10 +52,10 @@ type Model struct {
 }
 
 func newModel(w *Workspace, opened *checkpoint.Checkpoint) *Model {
-	m := &Model{Checkpoint: opened, workspace: w, known: newKnowledge(opened.Graph), memos: newQueryMemos()}
+	m := &Model{Checkpoint: opened, workspace: w, known: newKnowledge(opened.Graph), memos: newQueryMemos(w.scheduler)}
 	m.trackers = m.track()
-	m.layouts = newLayoutMemo()
-	m.sets = newNodeSets(opened.Graph)
+	m.layouts = newLayoutMemo(w.scheduler, opened.Graph.Root.Tensors)
+	m.sets = newNodeSets(w.scheduler, opened.Graph)
 	m.mixtures = sync.OnceValue(func() []*units.Mixture { return units.Mixtures(opened.Graph) })
 	m.lifetime, m.end = context.WithCancel(context.Background())
 	m.listed, m.endBackground = context.WithCancel(m.lifetime)
@@ -73,6 +73,7 @@ func (m *Model) release() error {
 	// The work in the background must not write to the cache once this returns, nor start later.
 	m.background.Do(func() {})
 	m.working.Wait()
+	m.releaseMemory()
 	if m.pair != nil {
 		return errors.Join(m.pair.a.release(), m.pair.b.release())
 	}

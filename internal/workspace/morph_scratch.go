@@ -41,7 +41,7 @@ func (p *scratchPool) acquire(w *Workspace) *scratch {
 	if p.current == nil {
 		source, env := "drafts "+rand.Text(), *w.analyses
 		p.current = &scratch{source: source, env: &env, results: env.Cache.FolderOf(source), measured: time.Now()}
-		env.Cache = analysis.NewCache(p.current.results)
+		env.Cache = analysis.NewCache(p.current.results, w.scheduler)
 	}
 	p.current.users++
 	return p.current
@@ -67,6 +67,7 @@ func (p *scratchPool) release(w *Workspace, s *scratch) {
 	switch {
 	case isUnused:
 		w.index.Discard(s.source)
+		s.env.Cache.Close()
 		_ = os.RemoveAll(s.results) // what stays is pruned in time
 	case isDue && s.bytes(w) > scratchBytes:
 		p.retire(s)

@@ -73,7 +73,7 @@ func (w *Workspace) openPair(ctx context.Context, refA, refB string, optionsFor 
 		return nil, err
 	}
 	fresh := newModel(w, checkpointOfPair(a, b, pair))
-	fresh.pair, fresh.tokenizer = &comparison{Pair: pair, a: a, b: b, divergence: newDivergenceMemo()}, a.tokenizer
+	fresh.pair, fresh.tokenizer = &comparison{Pair: pair, a: a, b: b, divergence: newDivergenceMemo(w.scheduler)}, a.tokenizer
 	m, unwanted := w.adopt(fresh)
 	if unwanted != nil {
 		_ = unwanted.release()

@@ -12,20 +12,13 @@ import (
 	"tensormorph/internal/tql"
 )
 
-const (
-	resultMemory     = 64 << 20
-	orderMemory      = 4 << 20
-	filterMemory     = 16 << 20
-	expressionMemory = 256 // counted in expressions
-)
-
 // queryMemos keeps a model's latest answers, so that paging, sorting and redrawing repeat no work.
 type queryMemos struct {
 	results     *schedule.Memo[string, *tql.Result]
 	orders      *schedule.Memo[orderKey, []int]
 	filters     *schedule.Memo[filterKey, *Filter]
 	expressions *schedule.Memo[string, placedNode]
-	readings    *schedule.Memo[*model.Node, stats.Profile]
+	readings    *schedule.Shared[*model.Node, stats.Profile]
 }
 
 type orderKey struct {
@@ -39,19 +32,29 @@ type placedNode struct {
 	index []int64
 }
 
-func newQueryMemos() queryMemos {
+func newQueryMemos(s *schedule.Scheduler) queryMemos {
+	const name = "Query results"
+	// An expression may come to hold the result of a pass, such as the factors of a reconstruction.
+	const expressionBytes = 256 << 10
 	const rowBytes, cellBytes, entryBytes, leastBytes = 128, 64, 40, 64 << 10
 	return queryMemos{
-		results: schedule.NewMemo[string](resultMemory, func(result *tql.Result) int64 {
+		results: schedule.NewMemo[string](s, name, func(result *tql.Result) int64 {
 			return leastBytes + int64(len(result.Rows)*(rowBytes+cellBytes*len(result.Columns)))
 		}),
-		orders: schedule.NewMemo[orderKey](orderMemory, func(order []int) int64 { return leastBytes + 8*int64(len(order)) }),
-		filters: schedule.NewMemo[filterKey](filterMemory, func(filter *Filter) int64 {
+		orders: schedule.NewMemo[orderKey](s, name, func(order []int) int64 { return leastBytes + 8*int64(len(order)) }),
+		filters: schedule.NewMemo[filterKey](s, "Filters and sets", func(filter *Filter) int64 {
 			return leastBytes + entryBytes*int64(len(filter.counts))
 		}),
-		expressions: schedule.NewMemo[string](expressionMemory, func(placedNode) int64 { return 1 }),
-		readings:    schedule.NewMemo[*model.Node](1, func(stats.Profile) int64 { return 1 }),
+		expressions: schedule.NewMemo[string](s, "Derived tensors", func(placedNode) int64 { return expressionBytes }),
+		readings:    new(schedule.Shared[*model.Node, stats.Profile]),
 	}
+}
+
+func (q queryMemos) close() {
+	q.results.Close()
+	q.orders.Close()
+	q.filters.Close()
+	q.expressions.Close()
 }
 
 // Source is the model as TQL sees it.
@@ -113,6 +116,9 @@ func needsConsent(cost tql.Cost, confirmed bool) bool { return !confirmed && cos
 // QueryPage runs TQL for the workbench, and returns one page of the result.
 func (m *Model) QueryPage(ctx context.Context, request api.QueryRequest) (api.QueryResult, error) {
 	page := api.QueryResult{Columns: []api.QueryColumn{}, Rows: []api.QueryRow{}, Notes: []string{}}
+	if request.Saved {
+		ctx = schedule.WithPriority(ctx, schedule.SavedQuery)
+	}
 	result, err := m.Query(ctx, request.Text, allowIf(request.Confirmed))
 	if unconfirmed, is := errors.AsType[unconfirmedError](err); is {
 		page.Cost = unconfirmed.Error()

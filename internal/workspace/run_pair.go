@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"tensormorph/internal/align"
+	"tensormorph/internal/analysis"
 	"tensormorph/internal/api"
 	"tensormorph/internal/fault"
 	"tensormorph/internal/model"
@@ -122,8 +123,9 @@ func (m *Model) Divergence(ctx context.Context) (api.Divergence, error) {
 	return described, nil
 }
 
-func newDivergenceMemo() *schedule.Memo[struct{}, *diverge.Divergence] {
-	return schedule.NewMemo[struct{}](1, func(*diverge.Divergence) int64 { return 1 })
+func newDivergenceMemo(s *schedule.Scheduler) *schedule.Memo[struct{}, *diverge.Divergence] {
+	const aboutBytes = 256 << 10
+	return schedule.NewMemo[struct{}](s, analysis.CacheName, func(*diverge.Divergence) int64 { return aboutBytes })
 }
 
 func (m *Model) describePoint(point *diverge.Point) *api.DivergencePoint {

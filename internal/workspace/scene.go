@@ -11,10 +11,7 @@ import (
 	"tensormorph/internal/space"
 )
 
-const (
-	keptLayouts = 6
-	mostOpened  = 1024
-)
+const mostOpened = 1024
 
 type layoutKey struct {
 	name, options string
@@ -24,8 +21,11 @@ type layoutKey struct {
 
 type layoutMemo = schedule.Memo[layoutKey, space.Layout]
 
-func newLayoutMemo() *layoutMemo {
-	return schedule.NewMemo[layoutKey](keptLayouts, func(space.Layout) int64 { return 1 })
+// newLayoutMemo estimates a layout's size from the number of tensors that it places.
+func newLayoutMemo(s *schedule.Scheduler, tensors int) *layoutMemo {
+	const leastBytes, tensorBytes = 256 << 10, 160
+	size := leastBytes + tensorBytes*int64(tensors)
+	return schedule.NewMemo[layoutKey](s, "3D layouts", func(space.Layout) int64 { return size })
 }
 
 func (m *Model) layout(ctx context.Context, name string, options space.Options) (space.Layout, error) {

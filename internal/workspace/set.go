@@ -13,11 +13,8 @@ import (
 	"tensormorph/internal/tql"
 )
 
-const (
-	setMemory = 32 << 20
-	// longestSet keeps a link well within what browsers take.
-	longestSet = 256 << 10
-)
+// longestSet keeps a link well within what browsers take.
+const longestSet = 256 << 10
 
 // nodeSets reads a model's sets of nodes, and keeps the latest.
 type nodeSets struct {
@@ -25,10 +22,10 @@ type nodeSets struct {
 	memo   *schedule.Memo[filterKey, *nodeset.Set]
 }
 
-func newNodeSets(graph *model.Graph) nodeSets {
+func newNodeSets(s *schedule.Scheduler, graph *model.Graph) nodeSets {
 	const entryBytes, leastBytes = 48, 1 << 10
 	sizeOf := func(set *nodeset.Set) int64 { return leastBytes + entryBytes*int64(set.Size()) }
-	return nodeSets{nodeset.NewReader(graph), schedule.NewMemo[filterKey](setMemory, sizeOf)}
+	return nodeSets{nodeset.NewReader(graph), schedule.NewMemo[filterKey](s, "Filters and sets", sizeOf)}
 }
 
 // set reads the text of a set, or applies a filter.

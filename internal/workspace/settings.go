@@ -1,9 +1,11 @@
 package workspace
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 
 	"tensormorph/internal/checkpoint"
@@ -15,7 +17,12 @@ type Settings struct {
 	CacheDir  string // derived files, which may be deleted at any time
 	ConfigDir string // the list of recent models, and drafts of unsaved work
 	Hub       hub.Settings
-	Workers   int // 0 is one for each core
+	Workers   int   // 0 is one for each core
+	Memory    int64 // the budget of caches and steps in bytes; 0 is one that suits a single command
+	// KeptDownload is the most that an index or a diff is sure to keep of what it downloads. 0 is UnaskedDownload.
+	KeptDownload int64
+	// AllowHashing is asked before remote weights are downloaded for their hash. Nil allows all.
+	AllowHashing func(name string, bytes int64) error
 }
 
 // SettingsFromEnv reads TMORPH_CACHE, TMORPH_CONFIG and the Hub's variables.
@@ -44,4 +51,16 @@ func Version() string {
 		return info.Main.Version
 	}
 	return "development"
+}
+
+// PrepareToServe suits the settings, and the process, to answering requests while long work runs.
+//
+// Go looks at the network only when it has a processor with nothing to run, or else every 10 ms, and a goroutine then
+// waits as long again for a busy one. So the process gets a few more processors than steps can occupy, and the
+// operating system, which favours a thread that has just woken, shares the cores among them.
+func (s *Settings) PrepareToServe() {
+	const spareProcessors = 3 // for an urgent step, for a request's own goroutine, and for the network
+	s.Memory = cmp.Or(s.Memory, workbenchMemory)
+	s.Workers = cmp.Or(s.Workers, runtime.GOMAXPROCS(0))
+	runtime.GOMAXPROCS(s.Workers + spareProcessors)
 }

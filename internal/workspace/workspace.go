@@ -23,15 +23,10 @@ import (
 	"tensormorph/internal/progress"
 	"tensormorph/internal/schedule"
 	"tensormorph/internal/storage/hub"
+	"tensormorph/internal/storage/object"
+	"tensormorph/internal/storage/remote"
 	"tensormorph/internal/tensor"
 	"tensormorph/internal/trace/live"
-)
-
-const (
-	// stepBudget is the memory that running steps may hold between them.
-	stepBudget         = 160 << 20
-	patchMemory        = 32 << 20
-	distributionMemory = 4 << 20
 )
 
 // ErrNotOpen is wrapped by the error for a model that was closed, or never opened.
@@ -44,6 +39,7 @@ type Workspace struct {
 	scheduler *schedule.Scheduler
 	backend   compute.Backend
 	hub       *hub.Client
+	objects   *object.Client
 	history   *history.Service
 	index     *index.Index
 	pairs     *measure.Store
@@ -68,27 +64,33 @@ func New(settings Settings, board *progress.Board) *Workspace {
 	if workers == 0 {
 		workers = runtime.GOMAXPROCS(0)
 	}
+	scheduler := schedule.New(workers, cmp.Or(settings.Memory, commandMemory))
 	w := &Workspace{
 		settings:  settings,
 		board:     board,
-		scheduler: schedule.New(workers, stepBudget),
+		scheduler: scheduler,
 		backend:   cpu.New(),
 		morphs:    newMorphRoom(),
 		cache:     openCacheFolder(settings.CacheDir),
-		attention: newAttentionMemos(),
-		patches:   schedule.NewMemo[patchKey](patchMemory, func(patch []byte) int64 { return int64(len(patch)) }),
-		distributions: schedule.NewMemo[tensor.Identity](distributionMemory, func(d *analysis.Distribution) int64 {
+		attention: newAttentionMemos(scheduler),
+		patches:   schedule.NewMemo[patchKey](scheduler, "Heatmap tiles", func(patch []byte) int64 { return int64(len(patch)) }),
+		distributions: schedule.NewMemo[tensor.Identity](scheduler, analysis.CacheName, func(d *analysis.Distribution) int64 {
 			return 8 * int64(len(d.Core.Counts)+len(d.Full.Counts)+d.Outliers+1)
 		}),
 	}
 	w.hub = hub.NewClient(settings.Hub, filepath.Join(w.cache.writable, rangesFolder), board)
+	w.objects = object.NewClient(remote.Options{
+		RangeDir: filepath.Join(w.cache.writable, rangesFolder), Board: board,
+		AllowDownload: settings.Hub.AllowDownload, Sleep: settings.Hub.Sleep,
+	})
 	w.history = history.New(w.hub, filepath.Join(w.cache.writable, pinsFolder), board)
+	w.history.AllowDownload = settings.AllowHashing
 	w.index = index.New(filepath.Join(settings.CacheDir, indexFolder), w.scheduler, w.backend)
 	w.pairs = measure.New(filepath.Join(settings.CacheDir, pairFolder), w.scheduler, w.backend)
 	w.pairs.UseIndex(w.index)
 	w.analyses = &analysis.Env{
 		Scheduler: w.scheduler, Backend: w.backend, Index: w.index, Board: board,
-		Cache: analysis.NewCache(filepath.Join(settings.CacheDir, analysisFolder)),
+		Cache: analysis.NewCache(filepath.Join(settings.CacheDir, analysisFolder), scheduler),
 	}
 	w.desk = newDesk(w)
 	w.debugger = live.New(filepath.Join(settings.CacheDir, runsFolder), live.UsualLimits)
@@ -97,7 +99,7 @@ func New(settings Settings, board *progress.Board) *Workspace {
 
 func (w *Workspace) opener() checkpoint.Opener {
 	return checkpoint.Opener{
-		Hub: w.hub, Scheduler: w.scheduler, Board: w.board, OnBranch: w.history.RememberBranch,
+		Hub: w.hub, Objects: w.objects, Scheduler: w.scheduler, Board: w.board, OnBranch: w.history.RememberBranch,
 		SpoolFolder: w.cache.writable, ExportFolder: filepath.Join(w.cache.writable, lobFolder),
 	}
 }
@@ -119,12 +121,15 @@ func (w *Workspace) Open(ctx context.Context, ref string) (*Model, error) {
 	return m, nil
 }
 
+// Conceal takes any signature off the addresses in a model's reference, which then opens only in this workspace.
+func (w *Workspace) Conceal(ref string) string { return w.opener().Conceal(ref) }
+
 // load opens one model apart from those of the workspace.
 func (w *Workspace) load(ctx context.Context, ref string) (*Model, error) {
 	if info, err := os.Stat(ref); err == nil && !info.IsDir() && IsProject(ref) {
 		return nil, fault.New(ref, "this is a project, not a model").WithCure("name one of its models, or use `tmorph open`")
 	}
-	ref = checkpoint.Unwrap(ref)
+	ref = w.Conceal(checkpoint.Unwrap(ref))
 	if run, isRun := checkpoint.CutRun(ref); isRun {
 		return w.loadRun(ctx, run)
 	}
@@ -214,6 +219,10 @@ func (m *Model) Close() error {
 	isThis := func(other *Model) bool { return other == m }
 	w.models, w.morphs.unlisted = slices.DeleteFunc(w.models, isThis), slices.DeleteFunc(w.morphs.unlisted, isThis)
 	w.mu.Unlock()
+	// The next draft, or the next step of a run, shares most of this one's tensors.
+	if !m.hasDraft() && m.tracing == nil {
+		defer w.scheduler.Release(m.ID())
+	}
 	return m.release()
 }
 
@@ -234,7 +243,7 @@ func (w *Workspace) Status() api.Status {
 	status := api.Status{
 		Tasks:        []api.Task{},
 		Models:       []api.ModelStatus{},
-		BytesFetched: w.hub.BytesFetched(),
+		BytesFetched: w.hub.BytesFetched() + w.objects.BytesFetched(),
 		Backend:      w.backend.Name(),
 		Live:         w.debugger.Attend(),
 	}

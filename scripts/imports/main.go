@@ -15,7 +15,7 @@ type rule struct{ name, mayImport string }
 var rules = []rule{
 	{"cmd/tmorph", "cli"},
 	{"cli", "server web workspace morph/form morph/recipe report align validate export tql whatif api analysis/units model metric tensor storage"},
-	{"server", "workspace trace/live tql api model"},
+	{"server", "workspace trace/live tql api model schedule"},
 	{"workspace", "trace/channels trace/course trace/routing trace/live analysis/attention analysis/mds analysis/products space/diff space/flow space/operators space/architecture space/stack space/treemap space/gauge space validate render export project ask tql whatif api analysis/units analysis/spectral analysis lazy " +
 		"morph/lineage morph morph/materialise morph/mergekit morph/ops morph/form morph/recipe report compare compare/quantloss compare/verdict compare/measure align " +
 		"trace/diverge trace/origin trace format/tmrun history checkpoint index tokens nodeset grid model format compute/cpu compute metric stats schedule tensor storage/hub storage/object storage/remote storage/vcs storage"},
@@ -89,15 +89,16 @@ var rules = []rule{
 	{"format/numpy/ndarray", "format tensor storage"},
 	{"format/pickle", "storage"},
 	{"format/archive", "format storage"},
-	{"quant", "format schedule tensor storage"},
-	{"quant/ggml", "tensor storage"},
+	{"quant", "format schedule tensor tensor/unpack storage"},
+	{"quant/ggml", "tensor tensor/unpack storage"},
 	{"format", "tensor storage"},
 	{"compute/vector", "tensor"},
 	{"compute/cpu", "compute stats tensor"},
 	{"compute", "stats tensor"},
 	{"metric", "stats"},
 	{"schedule", ""},
-	{"tensor", "stats storage"},
+	{"tensor", "tensor/unpack stats storage"},
+	{"tensor/unpack", ""},
 	{"stats", ""},
 	{"storage/git", "storage/vcs storage"},
 	{"storage/lob", "storage/vcs storage"},

@@ -88,8 +88,9 @@ func noiseMatrix(rows, cols int64) tensor.Matrix {
 }
 
 func newEnv(t *testing.T) *analysis.Env {
+	scheduler := schedule.New(2, 1<<30)
 	return &analysis.Env{
-		Scheduler: schedule.New(2, 1<<30), Backend: cpu.New(), Board: new(progress.Board), Cache: analysis.NewCache(t.TempDir()),
+		Scheduler: scheduler, Backend: cpu.New(), Board: new(progress.Board), Cache: analysis.NewCache(t.TempDir(), scheduler),
 	}
 }
 

@@ -108,12 +108,12 @@ func TestAScalarAndAColumnHaveOneValue(t *testing.T) {
 
 func TestASpectrumIsKnownOnceAnyOfItWasAskedFor(t *testing.T) {
 	env, m, folder := newEnv(t), noiseMatrix(90, 80), t.TempDir()
-	env.Cache = analysis.NewCache(folder)
+	env.Cache = analysis.NewCache(folder, env.Scheduler)
 	if _, known := KnownSpectrum(env, m, 1); known {
 		t.Error("known before it was computed")
 	}
 	top := must(SingularValues(t.Context(), env, m, 3))
-	env.Cache = analysis.NewCache(folder)
+	env.Cache = analysis.NewCache(folder, env.Scheduler)
 	if all, known := KnownSpectrum(env, m, 0); !known || len(all.Values) != 80 || !slices.Equal(all.Values[:3], top.Values) {
 		t.Errorf("a later run knows %d values", len(all.Values))
 	}

@@ -15,9 +15,6 @@ import (
 	"tensormorph/internal/tensor"
 )
 
-// gridMemory is what decoded grids may hold between them.
-const gridMemory = 24 << 20
-
 // Store serves any two tensors. It reads values that are remote, so callers fetch or refuse those first.
 type Store struct {
 	scheduler *schedule.Scheduler
@@ -36,7 +33,7 @@ func New(root string, scheduler *schedule.Scheduler, backend compute.Backend) *S
 		scheduler: scheduler,
 		backend:   backend,
 		ledgers:   ledger.NewShelf(root, format),
-		grids:     schedule.NewMemo[ledger.Key](gridMemory, sizeOf),
+		grids:     schedule.NewMemo[ledger.Key](scheduler, "Pair tiles", sizeOf),
 	}
 }
 

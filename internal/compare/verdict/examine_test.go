@@ -201,7 +201,7 @@ func TestGlanceCorrectsASlightUpdateThatHasTheSizeOfRounding(t *testing.T) {
 	c := measured(t, weights{"w": gains}, weights{"w": gains.plusNoise(2, 1e-3).inBF16()})
 	wantVerdict(t, c.verdicts[0], Rounding)
 	env := newEnv(1)
-	env.Cache = analysis.NewCache(t.TempDir())
+	env.Cache = analysis.NewCache(t.TempDir(), env.Scheduler)
 	testkit.Check(t, Glance(t.Context(), env, c.evidence))
 	got, _ := Recall(env, c.evidence[0])
 	wantVerdict(t, got, DenseUpdate)
@@ -211,7 +211,7 @@ func TestVerdictsAreRecalledInALaterRunAndDoNotDependOnTheCores(t *testing.T) {
 	base, folder := normal(1, 600, 300), t.TempDir()
 	c := measured(t, weights{"w": base}, weights{"w": base.plusRank(2, 2, 0.01).inBF16()})
 	first, later := newEnv(1), newEnv(1)
-	first.Cache, later.Cache = analysis.NewCache(folder), analysis.NewCache(folder)
+	first.Cache, later.Cache = analysis.NewCache(folder, first.Scheduler), analysis.NewCache(folder, later.Scheduler)
 	if _, known := Recall(first, c.evidence[0]); known || Work(first, c.evidence, nil) == 0 {
 		t.Fatal("a verdict is known before any test")
 	}

@@ -58,7 +58,7 @@ func TestAGlanceSettlesQuantisationAndSeesAWrongBase(t *testing.T) {
 	} {
 		pair, env := measured(t, weights{"w": base}, weights{"w": c.b}), newEnv(1)
 		wantVerdict(t, pair.verdicts[0], Quantization)
-		env.Cache = analysis.NewCache(t.TempDir())
+		env.Cache = analysis.NewCache(t.TempDir(), env.Scheduler)
 		testkit.Check(t, Glance(t.Context(), env, pair.evidence))
 		if got, _ := Recall(env, pair.evidence[0]); got.Kind != c.kind || got.Provisional != c.provisional {
 			t.Errorf("%s gives %+v", name, got)

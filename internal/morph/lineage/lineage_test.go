@@ -97,7 +97,7 @@ func TestTheParentsSumsOutlastADraftUnlessItsResultHasGaps(t *testing.T) {
 	gapped.Result = stored("gapped", shape, values)
 	for _, drafts := range [][]Family{{whole, other, gapped}, {gapped, whole, other}} {
 		env := newEnv(2)
-		env.Cache = analysis.NewCache(t.TempDir())
+		env.Cache = analysis.NewCache(t.TempDir(), env.Scheduler)
 		for i, draft := range drafts {
 			if got, want := measured(t, env, draft), measured(t, newEnv(2), draft); !reflect.DeepEqual(got, want) {
 				t.Errorf("draft %d has %+v, and without a cache %+v", i, got, want)

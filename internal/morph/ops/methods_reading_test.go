@@ -97,10 +97,10 @@ func TestPassesAreKeptForLaterRuns(t *testing.T) {
 	parents, folder := coarseParents(1, tensor.Shape{256, 256}), t.TempDir()
 	for _, method := range passCases {
 		call := method.call(parents)
-		call.Env.Cache = analysis.NewCache(folder)
+		call.Env.Cache = analysis.NewCache(folder, call.Env.Scheduler)
 		want := mergedValues(t, call)
 
-		call.Env.Cache = analysis.NewCache(folder)
+		call.Env.Cache = analysis.NewCache(folder, call.Env.Scheduler)
 		again, err := ops.Find(method.Op).Tensor(call)
 		testkit.Check(t, err)
 		if work := tensor.PendingWork(again); work != 0 {
@@ -111,7 +111,7 @@ func TestPassesAreKeptForLaterRuns(t *testing.T) {
 }
 
 func TestASliderReadsOnlyWhatItChanges(t *testing.T) {
-	parents, cache := coarseParents(1, tensor.Shape{256, 256}), analysis.NewCache(t.TempDir())
+	parents, cache := coarseParents(1, tensor.Shape{256, 256}), analysis.NewCache(t.TempDir(), schedule.New(1, 1<<30))
 	ties := func(weight, density float64) methodCase {
 		return methodCase{Op: "ties", Base: true, Of: []ops.Params{{"weight": weight, "density": 0.5}, {"density": density}}}
 	}
@@ -139,7 +139,7 @@ func TestASliderReadsOnlyWhatItChanges(t *testing.T) {
 
 func TestAKeptPassServesOnlyItsOwnSettings(t *testing.T) {
 	testkit.HeavyArithmetic(t)
-	parents, cache := coarseParents(1, tensor.Shape{256, 256}), analysis.NewCache(t.TempDir())
+	parents, cache := coarseParents(1, tensor.Shape{256, 256}), analysis.NewCache(t.TempDir(), schedule.New(1, 1<<30))
 	for seed, method := range recordedMethods(t).Cases {
 		call := method.call(parents)
 		call.Seed = uint64(seed)

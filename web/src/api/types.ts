@@ -1272,6 +1272,99 @@ export interface Part {
   period: number;
 }
 
+/** Performance is the scheduler at one moment. Times are in seconds. */
+export interface Performance {
+  workers: number;
+  /** Queues are in their fixed order, most urgent first. */
+  queues: Queue[];
+  downloads: Steps;
+  /** Throughput has each of the last 60 whole seconds, oldest first. */
+  throughput: Throughput[];
+  /** Jobs has those that run, oldest first, and then the finished ones, latest first. */
+  jobs: ScheduledJob[];
+  memory: MemoryUse;
+}
+
+/** Steps counts those that are under way. */
+export interface Steps {
+  waiting: number;
+  running: number;
+}
+
+/** Work sums up finished steps. */
+export interface Work {
+  steps: number;
+  /** Bytes were read from the models' files. */
+  bytes: number;
+  /** Busy adds up the time of steps that ran side by side. */
+  busy: number;
+  meanWait: number;
+  longestWait: number;
+}
+
+/** Queue is one priority, with its work of the last minute. */
+export interface Queue {
+  title: string;
+  purpose: string;
+  now: Steps;
+  work: Work;
+}
+
+/** Throughput is the work that ended within one second. */
+export interface Throughput {
+  bytes: number;
+  busy: number;
+}
+
+/** ScheduledJob is a job, or a burst of short ones with one name. */
+export interface ScheduledJob {
+  id: number;
+  name: string;
+  /** Priority is a place in Queues. */
+  priority: number;
+  requests: number;
+  /** Age is the time since it began, and Duration how much of that it lasted. */
+  age: number;
+  duration: number;
+  isRunning: boolean;
+  cancelled: boolean;
+  /** CanCancel is false for what a view has asked for, and will give up by itself. */
+  canCancel: boolean;
+  now: Steps;
+  work: Work;
+  /** Backends did its steps. */
+  backends: string[];
+  /** Note is such as why a step fell back to the CPU, or empty. */
+  note: string;
+}
+
+/** MemoryUse is how the one budget is shared, in bytes. */
+export interface MemoryUse {
+  budget: number;
+  steps: number;
+  /** CacheRoom is the most that the caches may hold beside those steps. */
+  cacheRoom: number;
+  caches: MemoryCache[];
+}
+
+/** MemoryCache is one kind of result that is kept in memory. Its counts run from the start of the program. */
+export interface MemoryCache {
+  name: string;
+  entries: number;
+  bytes: number;
+  hits: number;
+  misses: number;
+  evictions: number;
+}
+
+/** DiskCache is one kind of data in the cache's folder. */
+export interface DiskCache {
+  name: string;
+  folder: string;
+  entries: number;
+  bytes: number;
+}
+
 /** PictureRequest asks for a picture of a node. Its fields are the flags of `tmorph render`, and each may be left empty. */
 export interface PictureRequest {
   /** View is empty for a heatmap of a tensor, or an overview of a group. */
@@ -1521,7 +1614,7 @@ export interface SavedTensor {
   name?: string;
 }
 
-/** ModelSource is one checkpoint. It has Path, Hub, Git, Lob or Demo. */
+/** ModelSource is one checkpoint. It has Path, Hub, URL, Git, Lob or Demo. */
 export interface ModelSource {
   /** Path is relative to the project's folder, with forward slashes. Identity and Bytes are those of its weights. */
   path?: string;
@@ -1529,6 +1622,8 @@ export interface ModelSource {
   bytes?: number;
   /** Hub is org/model@commit[:path]. */
   hub?: string;
+  /** URL is an s3:// or https:// address, without any query. */
+  url?: string;
   demo?: string;
   /** Draft is the whole reference of a morph that is not saved. */
   draft?: string;
@@ -1789,6 +1884,8 @@ export interface QueryRequest {
   limit: number;
   /** Plain asks for every digit of each number, without separators or units. */
   plain?: boolean;
+  /** Saved says that the project keeps this query, which then gives way to explicit analysis. */
+  saved?: boolean;
 }
 
 /** QueryResult has a Problem, or a Cost that must be confirmed first, or else a table. */
