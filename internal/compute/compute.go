@@ -40,6 +40,11 @@ type Backend interface {
 	// and MaxAbsD equal those of stats.Pair.Add, sums agree with it to 1e-5 (signed ones relative to their terms'
 	// magnitudes), and the same blocks always give the same bits.
 	Compare(a, b Block, tiles []stats.Pair)
+	// Coarsen overwrites out, from a block of BF16, F16 or F32, with the figures of its rectangles of 2^rowLevel ×
+	// 2^colLevel values. They are counted from its first value and cut short by its edges, and no level exceeds
+	// CoarsestLevel. Counts and extremes are exact. At any scale the rest agree with float64 to 1e-5 (Mean relative to
+	// the mean magnitude) before they are rounded to float32, and the same block always gives the same bits.
+	Coarsen(block Block, rowLevel, colLevel int, out Level)
 	// MultiplyAdd32 adds left × right to sum, which overlaps neither. A cell's bits depend only on its former value,
 	// its row of left and its column of right, so a product may be cut into tiles in any way.
 	MultiplyAdd32(sum, left, right Matrix[float32])

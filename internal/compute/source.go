@@ -28,10 +28,8 @@ type Source struct {
 // SourceOf prepares to read a box. Only whole rows are lent raw, since a loan includes whatever lies between its rows.
 func SourceOf(matrix tensor.Matrix, box tensor.Box) Source {
 	source := Source{matrix: matrix, dtype: matrix.Tensor.DType()}
-	raw, lends := matrix.Tensor.(tensor.RawLender)
-	known := slices.Contains([]tensor.DType{tensor.BF16, tensor.F16, tensor.F32, tensor.F64}, source.dtype)
-	switch {
-	case lends && known && box.Cols == matrix.Layout.Cols && box.Cols*source.ValueSize() <= longestRawRow:
+	switch raw := lenderOf(matrix.Tensor); {
+	case raw != nil && box.Cols == matrix.Layout.Cols && box.Cols*source.ValueSize() <= longestRawRow:
 		source.raw = raw
 	case source.dtype.FitsFloat32():
 		source.dtype = tensor.F32
@@ -39,6 +37,15 @@ func SourceOf(matrix tensor.Matrix, box tensor.Box) Source {
 		source.dtype = tensor.F64
 	}
 	return source
+}
+
+// lenderOf is nil unless the kernels can take a tensor's stored bytes.
+func lenderOf(t tensor.Tensor) tensor.RawLender {
+	if !slices.Contains([]tensor.DType{tensor.BF16, tensor.F16, tensor.F32, tensor.F64}, t.DType()) {
+		return nil
+	}
+	raw, _ := t.(tensor.RawLender)
+	return raw
 }
 
 // IsRaw reports whether blocks are the stored bytes themselves.

@@ -71,15 +71,21 @@ func (b *Blocks) at(row, col int64) *Block {
 	return &b.Blocks[(row-b.Window.Row)*b.Window.Cols+col-b.Window.Col]
 }
 
+// Window is the blocks that a box of cells touches.
+func (z Zoom) Window(cells tensor.Box) tensor.Box {
+	window := tensor.Box{Row: cells.Row >> z.RowLevel, Col: cells.Col >> z.ColLevel}
+	window.Rows = blocksAlong(cells.Row+cells.Rows, z.RowLevel) - window.Row
+	window.Cols = blocksAlong(cells.Col+cells.Cols, z.ColLevel) - window.Col
+	return window
+}
+
 func newBlocks(cells tensor.Box, zoom Zoom, scale float64) *Blocks {
-	window := tensor.Box{Row: cells.Row >> zoom.RowLevel, Col: cells.Col >> zoom.ColLevel}
-	window.Rows = blocksAlong(cells.Row+cells.Rows, zoom.RowLevel) - window.Row
-	window.Cols = blocksAlong(cells.Col+cells.Cols, zoom.ColLevel) - window.Col
+	window := zoom.Window(cells)
 	return &Blocks{Window: window, Blocks: make([]Block, window.Count()), Scale: scale}
 }
 
-// Blocks summarises a box of cells, which must lie on the edges of blocks or of the matrix. Coarse zooms are
-// merged from the pyramid, and finer ones computed from the values.
+// Blocks summarises a box of cells. Coarse zooms are merged from the pyramid, for which the box must lie on the edges
+// of blocks or of the matrix. Finer ones are computed from the values.
 func (x *Index) Blocks(ctx context.Context, matrix tensor.Matrix, cells tensor.Box, zoom Zoom) (*Blocks, error) {
 	scale, err := x.scaleOf(ctx, matrix)
 	if err != nil {
@@ -89,6 +95,9 @@ func (x *Index) Blocks(ctx context.Context, matrix tensor.Matrix, cells tensor.B
 	if zoom.inPyramid(matrix.Layout) {
 		scaled := func(s *stats.Summary) Block { return blockOf(s, scale) }
 		return blocks, x.mergeBlocks(ctx, matrix, cells, zoom, blocks, scaled)
+	}
+	if matrix.Tensor.DType().FitsFloat32() && zoom.finer().beginsBlock(cells) {
+		return blocks, x.coarsenBlocks(ctx, matrix, cells, zoom, blocks)
 	}
 	return blocks, x.computeBlocks(ctx, matrix, cells, zoom, blocks, func([]float64) {})
 }
@@ -136,7 +145,7 @@ func blockOf(s *stats.Summary, scale float64) Block {
 	}
 }
 
-// computeBlocks lets rewrite change each step's values before they are added.
+// computeBlocks works in float64. It lets rewrite change each step's values before they are added.
 func (x *Index) computeBlocks(
 	ctx context.Context, matrix tensor.Matrix, cells tensor.Box, zoom Zoom, into *Blocks, rewrite func([]float64),
 ) error {
@@ -158,13 +167,15 @@ func (x *Index) computeBlocks(
 		}
 		return part, nil
 	}
-	return schedule.Fold(ctx, x.scheduler, cut.Len(), stepValues*8, reduce, func(part *Blocks) {
-		for row := range part.Window.Rows {
-			for col := range part.Window.Cols {
-				into.at(part.Window.Row+row, part.Window.Col+col).merge(part.Blocks[row*part.Window.Cols+col])
-			}
+	return schedule.Fold(ctx, x.scheduler, cut.Len(), stepValues*8, reduce, into.mergePart)
+}
+
+func (b *Blocks) mergePart(part *Blocks) {
+	for row := range part.Window.Rows {
+		for col := range part.Window.Cols {
+			b.at(part.Window.Row+row, part.Window.Col+col).merge(part.Blocks[row*part.Window.Cols+col])
 		}
-	})
+	}
 }
 
 // addRow adds consecutive values of one row, the first from column firstCol.

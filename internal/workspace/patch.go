@@ -6,6 +6,7 @@ import (
 	"math"
 
 	"tensormorph/internal/api"
+	"tensormorph/internal/compute"
 	"tensormorph/internal/fault"
 	"tensormorph/internal/index"
 	"tensormorph/internal/model"
@@ -67,23 +68,32 @@ func (m *Model) patch(ctx context.Context, node *model.Node, key patchKey) ([]by
 		key.mask = mask.Identity()
 	}
 	return w.patches.Do(schedule.WithPriority(ctx, schedule.Visible), key, func(ctx context.Context) ([]byte, error) {
-		blocks, err := key.blocks(ctx, w.index, node.Tensor, cells)
+		patch, err := key.encode(ctx, w.index, node.Tensor, cells)
 		if err != nil {
 			return nil, err
 		}
 		zoom := index.Zoom{RowLevel: key.place.RowLevel, ColLevel: key.place.ColLevel}
 		masked, err := m.countMasked(ctx, node, latticeOver(key.place.Matrix, cells, zoom))
-		return appendCounts(encodePatch(blocks), masked), err
+		return appendCounts(patch, masked), err
 	})
 }
 
-func (k patchKey) blocks(ctx context.Context, from *index.Index, t tensor.Tensor, cells tensor.Box) (*index.Blocks, error) {
+func (k patchKey) encode(ctx context.Context, from *index.Index, t tensor.Tensor, cells tensor.Box) (_ []byte, err error) {
 	matrix := tensor.Matrix{Tensor: t, Layout: k.layout, Number: k.place.Matrix}
 	zoom := index.Zoom{RowLevel: k.place.RowLevel, ColLevel: k.place.ColLevel}
-	if k.ofShares {
-		return from.Shares(ctx, matrix, cells, zoom, k.within)
+	var blocks *index.Blocks
+	switch {
+	case k.ofShares:
+		blocks, err = from.Shares(ctx, matrix, cells, zoom, k.within)
+	case zoom.IsFine(t.DType()):
+		return finePatch(ctx, from, matrix, cells, zoom)
+	default:
+		blocks, err = from.Blocks(ctx, matrix, cells, zoom)
 	}
-	return from.Blocks(ctx, matrix, cells, zoom)
+	if err != nil {
+		return nil, err
+	}
+	return encodePatch(blocks), nil
 }
 
 func outside(node *model.Node) error {
@@ -117,11 +127,40 @@ func appendCounts(patch []byte, counts []int64) []byte {
 	return patch
 }
 
+// patchHeader has room for the blocks after it.
+func patchHeader(window tensor.Box, scale float64) []byte {
+	out := make([]byte, 0, patchHeaderBytes+blockBytes*window.Count())
+	out = binary.LittleEndian.AppendUint32(out, uint32(window.Rows))
+	out = binary.LittleEndian.AppendUint32(out, uint32(window.Cols))
+	return binary.LittleEndian.AppendUint64(out, math.Float64bits(scale))
+}
+
+// finePatch encodes the kernel's figures as they come. Making Blocks of them would cost more than the kernel does.
+func finePatch(ctx context.Context, from *index.Index, matrix tensor.Matrix, cells tensor.Box, zoom index.Zoom) ([]byte, error) {
+	window := zoom.Window(cells)
+	patch := patchHeader(window, 1)[:patchHeaderBytes+blockBytes*window.Count()]
+	return patch, from.Coarsen(ctx, matrix, cells, zoom, func(first int64, level compute.Level) {
+		encodeLevel(patch[patchHeaderBytes+blockBytes*first:], level)
+	})
+}
+
+func encodeLevel(out []byte, level compute.Level) {
+	for i, mean := range level.Mean {
+		// Patterns without their signs are ordered as magnitudes, and compare without a branch, which noise would mispredict.
+		extreme, lowest := math.Float32bits(level.Max[i]), math.Float32bits(level.Min[i])
+		if lowest<<1 > extreme<<1 {
+			extreme = lowest
+		}
+		block := (*[blockBytes]byte)(out[blockBytes*i:])
+		binary.LittleEndian.PutUint32(block[0:], math.Float32bits(level.RMS[i]))
+		binary.LittleEndian.PutUint32(block[4:], math.Float32bits(mean))
+		binary.LittleEndian.PutUint32(block[8:], extreme)
+		binary.LittleEndian.PutUint32(block[12:], math.Float32bits(float32(level.NonFinite[i])))
+	}
+}
+
 func encodePatch(blocks *index.Blocks) []byte {
-	out := make([]byte, 0, patchHeaderBytes+blockBytes*len(blocks.Blocks))
-	out = binary.LittleEndian.AppendUint32(out, uint32(blocks.Window.Rows))
-	out = binary.LittleEndian.AppendUint32(out, uint32(blocks.Window.Cols))
-	out = binary.LittleEndian.AppendUint64(out, math.Float64bits(blocks.Scale))
+	out := patchHeader(blocks.Window, blocks.Scale)
 	for i := range blocks.Blocks {
 		block := &blocks.Blocks[i]
 		extreme := block.Extreme()
