@@ -70,7 +70,11 @@ func BenchmarkDecode(b *testing.B) {
 			noisy("weight.quant_map", tensor.F32, 16), noisy("weight.nested_quant_map", tensor.F32, 256),
 			noisy("weight.nested_absmax", tensor.F32, side*side/64/256),
 			plane("weight.quant_state.bitsandbytes__nf4", "U8", state, int64(len(state))))},
-		{"FP8", onDisk(b, "", noisy("weight", tensor.F8E4M3, side, side), noisy("weight_scale_inv", tensor.F32, side/128, side/128))},
+		{"E4M3", onDisk(b, "", noisy("weight", tensor.F8E4M3, side, side))},
+		{"E5M2", onDisk(b, "", noisy("weight", tensor.F8E5M2, side, side))},
+		{"FP8-tensor", onDisk(b, "", noisy("weight", tensor.F8E4M3, side, side), noisy("weight_scale", tensor.F32))},
+		{"FP8-rows", onDisk(b, "", noisy("weight", tensor.F8E4M3, side, side), noisy("weight_scale", tensor.F32, side, 1))},
+		{"FP8-blocks", onDisk(b, "", noisy("weight", tensor.F8E4M3, side, side), noisy("weight_scale_inv", tensor.F32, side/128, side/128))},
 		{"MXFP4-gpt-oss", onDisk(b, "", noisy("weight_blocks", tensor.U8, 1, side, side/32, 16), noisy("weight_scales", tensor.U8, 1, side, side/32))},
 		{"NVFP4", onDisk(b, "", noisy("weight", tensor.U8, side, side/2), noisy("weight_scale", tensor.F8E4M3, side, side/16),
 			noisy("weight_scale_2", tensor.F32))},
@@ -79,12 +83,11 @@ func BenchmarkDecode(b *testing.B) {
 			folded, _ := c.fold(b)
 			weight, pieces := folded["a.weight"].Tensor, tensor.Box{Rows: side, Cols: side}.CutInto(1<<18, 128)
 			values := make([]float32, pieces.Piece(0).Count())
-			for b.Loop() {
+			testkit.TimeDecoding(b, side*side, func() {
 				for i := range pieces.Len() {
 					testkit.Check(b, weight.Read32(b.Context(), pieces.Piece(i).Within(side), values))
 				}
-			}
-			b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N)/(side*side), "ns/value")
+			})
 		})
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"strconv"
 
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/tensor/unpack"
 )
 
 // Layout says how codes are laid into streams. In a stream, code n takes bits n·b to n·b + b − 1, counted from
@@ -43,7 +44,7 @@ type codes struct {
 	words words
 	width int64 // codes in a row
 	rows  int64
-	table *levels
+	table *unpack.Levels
 	key   string
 }
 
@@ -123,7 +124,7 @@ func (c *codes) wordsFor(n int64) int64 {
 func (c *codes) recipe(packed tensor.Plane) tensor.Recipe {
 	return tensor.Recipe{
 		Shape: c.Shape, DType: c.dtype(), Key: c.key, Inputs: []tensor.Plane{packed},
-		Fill: func(ctx context.Context, box tensor.Box, dst []float32) error { return c.fill(ctx, box, dst, c.table) },
+		Fill: c.fill,
 		Explain: func(ctx context.Context, position int64) (tensor.Scalar, error) {
 			scalar, _, err := c.explain(ctx, position)
 			return scalar, err
@@ -144,16 +145,27 @@ func (c *codes) dtype() tensor.DType {
 func dtypeOf(family string, bits int) tensor.DType { return tensor.DType(family + strconv.Itoa(bits)) }
 
 // fill writes the levels of a box of codes.
-func (c *codes) fill(ctx context.Context, box tensor.Box, dst []float32, table *levels) error {
+func (c *codes) fill(ctx context.Context, box tensor.Box, dst []float32) error {
+	unpacked, release := tensor.Scratch[byte](box.Count())
+	defer release()
+	if err := c.read(ctx, box, unpacked); err != nil {
+		return err
+	}
+	c.table.LookUp(dst[:box.Count()], unpacked)
+	return nil
+}
+
+// read writes a box of codes, one to a byte.
+func (c *codes) read(ctx context.Context, box tensor.Box, dst []byte) error {
 	if c.Layout == acrossRows {
-		return c.fillAcrossRows(ctx, box, dst, table)
+		return c.readAcrossRows(ctx, box, dst)
 	}
 	wordBits := 8 * c.words.size
 	first, stride := box.Col, c.words.count()/c.rows
 	if c.Layout == Flat {
 		first, stride = box.Row*c.width+box.Col, c.bitOf(c.width)/wordBits
 		if c.bitOf(c.width)%wordBits != 0 && box.Rows > 1 {
-			return c.fillRagged(ctx, box, dst, table)
+			return c.readRagged(ctx, box, dst)
 		}
 	}
 	firstWord := c.bitOf(first) / wordBits
@@ -166,42 +178,40 @@ func (c *codes) fill(ctx context.Context, box tensor.Box, dst []float32, table *
 	if err := c.readStreams(ctx, box.Row, region, data); err != nil {
 		return err
 	}
+	if box.Cols*int64(c.Bits) == region.Cols*wordBits {
+		// The pieces end with their words, so together they are one stream.
+		c.decode(dst[:box.Count()], data, 0)
+		return nil
+	}
 	for row := range box.Rows {
-		c.decode(dst[row*box.Cols:][:box.Cols], data[row*region.Cols*c.words.size:], c.bitOf(first)%wordBits, table)
+		c.decode(dst[row*box.Cols:][:box.Cols], data[row*region.Cols*c.words.size:], c.bitOf(first)%wordBits)
 	}
 	return nil
 }
 
-// fillRagged serves a flat stream whose rows begin at different bits of a word.
-func (c *codes) fillRagged(ctx context.Context, box tensor.Box, dst []float32, table *levels) error {
+// readRagged serves a flat stream whose rows begin at different bits of a word.
+func (c *codes) readRagged(ctx context.Context, box tensor.Box, dst []byte) error {
 	if box.Cols == c.width {
-		return c.fill(ctx, tensor.Box{Row: box.Row, Rows: 1, Cols: box.Count()}, dst, table)
+		return c.read(ctx, tensor.Box{Row: box.Row, Rows: 1, Cols: box.Count()}, dst)
 	}
 	for row := range box.Rows {
 		run := tensor.Box{Row: box.Row + row, Col: box.Col, Rows: 1, Cols: box.Cols}
-		if err := c.fill(ctx, run, dst[row*box.Cols:], table); err != nil {
+		if err := c.read(ctx, run, dst[row*box.Cols:]); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// readStreams writes a piece of each row's stream to data, in the plain order.
+// readStreams writes a piece of each row's stream to data.
 func (c *codes) readStreams(ctx context.Context, firstRow int64, region tensor.Region, data []byte) (err error) {
 	if c.Layout == DownColumns {
 		err = c.readColumns(ctx, tensor.Box{Row: firstRow, Col: region.Start, Rows: region.Rows, Cols: region.Cols}, data)
 	} else {
 		err = c.words.read(ctx, region, data)
 	}
-	switch c.dialect {
-	case highNibbleFirst:
-		swapNibbles(data)
-	case evensThenOdds:
-		interleaveNibbles(data)
-	case lessOne:
-		if 8%c.Bits == 0 {
-			addOnes(data, c.words.size, c.Bits)
-		}
+	if c.dialect == lessOne && 8%c.Bits == 0 {
+		addOnes(data, c.words.size, c.Bits)
 	}
 	return err
 }
@@ -222,32 +232,26 @@ func (c *codes) readColumns(ctx context.Context, box tensor.Box, data []byte) er
 	return nil
 }
 
-func (c *codes) decode(dst []float32, stream []byte, bit int64, table *levels) {
+func (c *codes) decode(dst, stream []byte, bit int64) {
 	if c.dialect != wholeCodes {
-		decodeStream(dst, stream, bit, c.Bits, table)
+		c.dialect.decode(dst, stream, int(bit), c.Bits)
 		return
 	}
 	for ; len(dst) > 0; stream, bit = stream[4:], 0 {
 		count := min(len(dst), (32-int(bit))/c.Bits)
-		decodeBits(dst[:count], stream, bit, c.Bits, table)
+		plain.decodeSingly(dst[:count], stream, int(bit), c.Bits)
 		dst = dst[count:]
 	}
 }
 
-func (c *codes) fillAcrossRows(ctx context.Context, box tensor.Box, dst []float32, table *levels) error {
+func (c *codes) readAcrossRows(ctx context.Context, box tensor.Box, dst []byte) error {
 	height := c.words.count() / c.width
 	for row, end := box.Row, box.Row+box.Rows; row < end; {
 		band := tensor.Box{Row: row % height, Col: box.Col, Rows: min(end-row, height-row%height), Cols: box.Cols}
-		var field levels
-		for code := range field {
-			field[code] = table[code>>(c.Bits*int(row/height))&(1<<c.Bits-1)]
-		}
-		data, release := tensor.Scratch[byte](band.Count())
-		err := c.words.read(ctx, band.Within(c.width), data)
-		decodeBytes(dst[:band.Count()], data, &field)
-		if release(); err != nil {
+		if err := c.words.read(ctx, band.Within(c.width), dst); err != nil {
 			return err
 		}
+		keepField(dst[:band.Count()], c.Bits*int(row/height), c.Bits)
 		dst, row = dst[band.Count():], row+band.Rows
 	}
 	return nil
@@ -255,15 +259,15 @@ func (c *codes) fillAcrossRows(ctx context.Context, box tensor.Box, dst []float3
 
 // explain returns the code at a position, and a scalar with its term and the place of its word.
 func (c *codes) explain(ctx context.Context, position int64) (scalar tensor.Scalar, code uint8, err error) {
-	var value [1]float32
+	var unpacked [1]byte
 	cell := tensor.Box{Row: position / c.width, Col: position % c.width, Rows: 1, Cols: 1}
-	if err := c.fill(ctx, cell, value[:], unsignedLevels); err != nil {
+	if err := c.read(ctx, cell, unpacked[:]); err != nil {
 		return scalar, 0, err
 	}
-	code = uint8(value[0])
+	code = unpacked[0]
 	term := tensor.Term{Label: "code", Value: float64(code), Bits: fmt.Sprintf("%0*b", c.Bits, code)}
 	if c.Signed {
-		term.Value = float64(c.table[code])
+		term.Value = float64(c.table.Of(code))
 	}
 	word, err := c.words.Scalar(ctx, c.wordOf(cell.Row, cell.Col)*c.words.perWord)
 	return tensor.Scalar{File: word.File, Offset: word.Offset, Terms: []tensor.Term{term}}, code, err

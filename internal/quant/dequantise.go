@@ -4,135 +4,91 @@ import (
 	"context"
 	"math"
 
-	"tensormorph/internal/fault"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/tensor/unpack"
 )
 
-const (
-	// shortestRun is the least number of columns with one scale for which a loop of their own pays.
-	shortestRun = 8
-	// largestHull bounds the scales that are read, gaps included, to get those of one box.
-	largestHull = 256 << 10
-)
+// largestHull bounds the scales that are read, gaps included, to get those of one box.
+const largestHull = 256 << 10
 
 // minusZero is the bias that changes nothing, not even the sign of a zero.
 var minusZero = float32(math.Copysign(0, -1))
 
 func (d *dequantiser) fill(ctx context.Context, box tensor.Box, dst []float32) error {
-	if err := d.fillLevels(ctx, box, dst); err != nil {
-		return err
-	}
-	return d.apply(ctx, box, dst, func(affine) {})
-}
-
-// apply turns the levels of a box into values, with the factors that adjust leaves.
-func (d *dequantiser) apply(ctx context.Context, box tensor.Box, dst []float32, adjust func(affine)) error {
-	columns, err := d.columnsOf(ctx, box)
-	if err != nil {
-		return err
-	}
-	blocks := d.blocksOf(box, columns)
-	room, release := tensor.Scratch[float32](3 * blocks.Count())
-	defer release()
-	all := affine{zeros: room[:blocks.Count()], scales: room[blocks.Count():][:blocks.Count()], biases: room[2*blocks.Count():]}
-	if err := d.readAffine(ctx, blocks, all); err != nil {
-		return err
-	}
-	adjust(all)
-	for row := range box.Rows {
-		values := dst[row*box.Cols:][:box.Cols]
-		factors := all.from((d.blockRow(box.Row+row) - blocks.Row) * blocks.Cols)
-		if columns.each != nil {
-			factors.applyEach(values, columns.each)
-		} else {
-			factors.applyRuns(values, columns.runs)
+	if d.codes == nil && !d.lendsFloats8() {
+		if err := d.Packed.values().Read32(ctx, box.Within(d.width), dst); err != nil {
+			return err
 		}
-	}
-	return nil
-}
-
-func (d *dequantiser) fillLevels(ctx context.Context, box tensor.Box, dst []float32) error {
-	if d.codes == nil {
-		return d.Packed.values().Read32(ctx, box.Within(d.width), dst)
+		return d.apply(ctx, box, dst, func(unpack.Factors) {})
 	}
 	table, err := d.readLevels(ctx)
 	if err != nil {
 		return err
 	}
-	return d.codes.fill(ctx, box, dst, table)
+	unpacked, release := tensor.Scratch[byte](box.Count())
+	defer release()
+	if err := d.readCodes(ctx, box, unpacked); err != nil {
+		return err
+	}
+	return d.forEachRow(ctx, box, func(unpack.Factors) {}, func(first int64, c *columns, factors unpack.Factors) {
+		c.expand(dst[first:][:box.Cols], unpacked[first:], table, factors)
+	})
 }
 
-func (d *dequantiser) readLevels(ctx context.Context) (*levels, error) {
+// apply turns the levels of a box into values, with the factors that adjust leaves.
+func (d *dequantiser) apply(ctx context.Context, box tensor.Box, dst []float32, adjust func(unpack.Factors)) error {
+	return d.forEachRow(ctx, box, adjust, func(first int64, c *columns, factors unpack.Factors) {
+		c.apply(dst[first:][:box.Cols], factors)
+	})
+}
+
+// rowUser is given where a row begins in its box, and the factors of the blocks that it crosses.
+type rowUser func(first int64, c *columns, factors unpack.Factors)
+
+func (d *dequantiser) forEachRow(ctx context.Context, box tensor.Box, adjust func(unpack.Factors), use rowUser) error {
+	columns, err := d.columnsOf(ctx, box)
+	if err != nil {
+		return err
+	}
+	blocks := d.blocksOf(box, columns)
+	count := blocks.Count()
+	room, release := tensor.Scratch[float32](3 * count)
+	defer release()
+	all := unpack.Factors{Zeros: room[:count], Scales: room[count:][:count], Biases: room[2*count:]}
+	if err := d.readAffine(ctx, blocks, all); err != nil {
+		return err
+	}
+	adjust(all)
+	for row := range box.Rows {
+		use(row*box.Cols, &columns, all.From(int((d.blockRow(box.Row+row)-blocks.Row)*blocks.Cols)))
+	}
+	return nil
+}
+
+// lendsFloats8 reports whether the stored bytes are the codes as they stand.
+func (d *dequantiser) lendsFloats8() bool {
+	_, lends := d.Packed.values().(tensor.RawLender)
+	return lends && d.hasSmallFloats() && d.Packed.values().DType().Bits() == 8
+}
+
+func (d *dequantiser) readCodes(ctx context.Context, box tensor.Box, dst []byte) error {
+	if d.codes == nil {
+		return wordsOf(d.Packed.values()).read(ctx, box.Within(d.width), dst)
+	}
+	return d.codes.read(ctx, box, dst)
+}
+
+func (d *dequantiser) readLevels(ctx context.Context) (*unpack.Levels, error) {
 	stored := d.Levels.values()
-	if stored == nil {
+	switch {
+	case d.codes == nil:
+		return d.levelsOfFloats(), nil
+	case stored == nil:
 		return d.codes.table, nil
 	}
-	table, count := new(levels), stored.Shape().Count()
-	return table, stored.Read32(ctx, tensor.Run(0, count), table[:count])
-}
-
-// columns says which block each column of a box lies in, counted from first: by runs, or else one by one.
-type columns struct {
-	first, count int64
-	runs         []run
-	each         []int32
-}
-
-// run is the columns before end, back to the run before.
-type run struct{ end, block int }
-
-func (d *dequantiser) columnsOf(ctx context.Context, box tensor.Box) (columns, error) {
-	if d.Groups.values() != nil {
-		return d.groupedColumns(ctx, box)
-	}
-	size := d.block[len(d.block)-1]
-	c := columns{first: box.Col / size}
-	c.count = tensor.CeilDiv(box.Col+box.Cols, size) - c.first
-	if size < shortestRun {
-		c.each = make([]int32, box.Cols)
-		for col := range c.each {
-			c.each[col] = int32((box.Col+int64(col))/size - c.first)
-		}
-		return c, nil
-	}
-	c.runs = make([]run, c.count)
-	for block := range c.runs {
-		c.runs[block] = run{end: int(min((c.first+int64(block)+1)*size-box.Col, box.Cols)), block: block}
-	}
-	return c, nil
-}
-
-func (d *dequantiser) groupedColumns(ctx context.Context, box tensor.Box) (columns, error) {
-	groups, release := tensor.Scratch[float64](box.Cols)
-	defer release()
-	if err := d.Groups.values().Read64(ctx, tensor.Run(box.Col, box.Cols), groups); err != nil {
-		return columns{}, err
-	}
-	count := d.grid[len(d.grid)-1]
-	least, most, changes := count, int64(0), 0
-	for col, group := range groups {
-		if !(group >= 0 && group < float64(min(count, math.MaxInt32))) {
-			return columns{}, fault.New(d.Groups.Name, "column %d is put in group %v, and there are %d groups",
-				box.Col+int64(col), group, count).WithCure("download or quantise the model again")
-		}
-		least, most = min(least, int64(group)), max(most, int64(group))
-		if col > 0 && group != groups[col-1] {
-			changes++
-		}
-	}
-	c := columns{first: least, count: most - least + 1}
-	if changes*shortestRun > len(groups) {
-		c.each = make([]int32, len(groups))
-	}
-	for col, group := range groups {
-		switch block := int64(group) - least; {
-		case c.each != nil:
-			c.each[col] = int32(block)
-		case col+1 == len(groups) || group != groups[col+1]:
-			c.runs = append(c.runs, run{end: col + 1, block: int(block)})
-		}
-	}
-	return c, nil
+	table := make([]float32, stored.Shape().Count())
+	err := stored.Read32(ctx, tensor.Run(0, int64(len(table))), table)
+	return unpack.NewLevels(table), err
 }
 
 // blockRow is the row of the grid of blocks that a row of values lies in.
@@ -157,15 +113,15 @@ func (d *dequantiser) blocksOf(box tensor.Box, columns columns) tensor.Box {
 	return tensor.Box{Row: least, Col: columns.first, Rows: most - least + 1, Cols: columns.count}
 }
 
-func (d *dequantiser) readAffine(ctx context.Context, blocks tensor.Box, into affine) error {
+func (d *dequantiser) readAffine(ctx context.Context, blocks tensor.Box, into unpack.Factors) error {
 	region := blocks.Within(d.grid[len(d.grid)-1])
-	if err := d.Zeros.read(ctx, region, into.zeros, 0); err != nil {
+	if err := d.Zeros.read(ctx, region, into.Zeros, 0); err != nil {
 		return err
 	}
-	if err := d.Biases.read(ctx, region, into.biases, minusZero); err != nil {
+	if err := d.Biases.read(ctx, region, into.Biases, minusZero); err != nil {
 		return err
 	}
-	if err := d.Scales.read(ctx, region, into.scales, 1); err != nil {
+	if err := d.Scales.read(ctx, region, into.Scales, 1); err != nil {
 		return err
 	}
 	if !d.GlobalScale.present() && !d.DivideByScale {
@@ -178,7 +134,7 @@ func (d *dequantiser) readAffine(ctx context.Context, blocks tensor.Box, into af
 				return err
 			}
 		}
-		scales := into.scales[row*blocks.Cols:][:blocks.Cols]
+		scales := into.Scales[row*blocks.Cols:][:blocks.Cols]
 		for i, scale := range scales {
 			if d.DivideByScale {
 				scale = 1 / scale
@@ -230,36 +186,4 @@ func readHull(ctx context.Context, values tensor.Tensor, region tensor.Region, d
 		copy(dst[row*region.Cols:], hull[row*region.Stride:][:region.Cols])
 	}
 	return err
-}
-
-// affine holds the factors of some blocks. Its kernels round each product, so that no processor fuses it with
-// the sum and all give the same values.
-type affine struct{ zeros, scales, biases []float32 }
-
-func (a affine) from(block int64) affine {
-	return affine{zeros: a.zeros[block:], scales: a.scales[block:], biases: a.biases[block:]}
-}
-
-func (a affine) applyEach(values []float32, blocks []int32) {
-	scales, zeros, biases := a.scales, a.zeros[:len(a.scales)], a.biases[:len(a.scales)]
-	for i, block := range blocks[:len(values)] {
-		values[i] = float32((values[i]-zeros[block])*scales[block]) + biases[block]
-	}
-}
-
-func (a affine) applyRuns(values []float32, runs []run) {
-	i := 0
-	for _, run := range runs {
-		zero, scale, bias := a.zeros[run.block], a.scales[run.block], a.biases[run.block]
-		for ; i+4 <= run.end; i += 4 {
-			four := (*[4]float32)(values[i : i+4])
-			four[0] = float32((four[0]-zero)*scale) + bias
-			four[1] = float32((four[1]-zero)*scale) + bias
-			four[2] = float32((four[2]-zero)*scale) + bias
-			four[3] = float32((four[3]-zero)*scale) + bias
-		}
-		for ; i < run.end; i++ {
-			values[i] = float32((values[i]-zero)*scale) + bias
-		}
-	}
 }

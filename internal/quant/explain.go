@@ -68,7 +68,7 @@ func (d *dequantiser) explainCode(ctx context.Context, position int64) (tensor.S
 	}
 	table, err := d.readLevels(ctx)
 	scalar.Formula = "level"
-	scalar.Terms = append(scalar.Terms, tensor.Term{Label: "level", Value: float64(table[code])})
+	scalar.Terms = append(scalar.Terms, tensor.Term{Label: "level", Value: float64(table.Of(code))})
 	return scalar, err
 }
 

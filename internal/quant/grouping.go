@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/tensor/unpack"
 )
 
 // grouping is nil for a scheme without scales.
@@ -61,8 +62,8 @@ func (d *dequantiser) fillScales(ctx context.Context, box tensor.Box, dst []floa
 	for i := range box.Count() {
 		dst[i] = 1
 	}
-	return d.apply(ctx, box, dst, func(factors affine) {
-		clear(factors.zeros)
-		clear(factors.biases)
+	return d.apply(ctx, box, dst, func(factors unpack.Factors) {
+		clear(factors.Zeros)
+		clear(factors.Biases)
 	})
 }

@@ -4,16 +4,11 @@ import (
 	"sync"
 
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/tensor/unpack"
 )
 
-// levels gives the number that each code stands for.
-type levels [256]float32
-
-// unsignedLevels makes each code itself.
-var unsignedLevels = integerLevels(8, false)
-
 // lessOneOfThreeBits restores GPTQ v1's zero points field by field, since at 3 bits they straddle words.
-var lessOneOfThreeBits = &levels{1, 2, 3, 4, 5, 6, 7, 0}
+var lessOneOfThreeBits = unpack.NewLevels([]float32{1, 2, 3, 4, 5, 6, 7, 0})
 
 var sharedLevels sync.Map // by levelsKey, since a checkpoint has many thousands of tensors and few tables
 
@@ -23,22 +18,23 @@ type levelsKey struct {
 	float  tensor.DType
 }
 
-func levelsOf(packing Packing) *levels {
+func levelsOf(packing Packing) *unpack.Levels {
 	key := levelsKey{packing.Bits, packing.Signed, packing.Float}
 	table, known := sharedLevels.Load(key)
 	if !known {
-		table = integerLevels(key.bits, key.signed)
-		if key.float != "" {
-			table = floatLevels(key.float)
+		if key.float == "" {
+			table = unpack.NewLevels(integerLevels(key.bits, key.signed))
+		} else {
+			table = unpack.NewLevels(floatLevels(key.float))
 		}
 		sharedLevels.Store(key, table)
 	}
-	return table.(*levels)
+	return table.(*unpack.Levels)
 }
 
-func integerLevels(bits int, signed bool) *levels {
-	table := new(levels)
-	for code := range 1 << bits {
+func integerLevels(bits int, signed bool) []float32 {
+	table := make([]float32, 1<<bits)
+	for code := range table {
 		table[code] = float32(code)
 		if signed && code >= 1<<(bits-1) {
 			table[code] -= float32(int(1) << bits)
@@ -47,20 +43,20 @@ func integerLevels(bits int, signed bool) *levels {
 	return table
 }
 
-func floatLevels(dtype tensor.DType) *levels {
+func floatLevels(dtype tensor.DType) []float32 {
 	if dtype == tensor.F6E2M3 {
 		return levelsOfE2M3()
 	}
-	table := new(levels)
-	for code := range 1 << dtype.Bits() {
+	table := make([]float32, 1<<dtype.Bits())
+	for code := range table {
 		tensor.Decode(dtype, []byte{byte(code)}, table[code:code+1])
 	}
 	return table
 }
 
 // levelsOfE2M3 is here because the tensor package cannot decode 6-bit floats, for want of an order of their bits.
-func levelsOfE2M3() *levels {
-	table := new(levels)
+func levelsOfE2M3() []float32 {
+	table := make([]float32, 64)
 	for code := range 32 {
 		eighths, exponent := code&7, code>>3
 		if exponent > 0 {

@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/tensor/unpack"
 )
 
 // limits is tensor.Grouping's. It is nil for codes of more than 8 bits, which may be any numbers.
@@ -28,6 +29,11 @@ func (d *dequantiser) hasSmallFloats() bool {
 	return dtype.Bits() > 0 && dtype.Bits() <= 8 && !dtype.IsInteger() && dtype.Decodable()
 }
 
+func (d *dequantiser) levelsOfFloats() *unpack.Levels {
+	dtype := d.Packed.values().DType()
+	return levelsOf(Packing{Bits: dtype.Bits(), Float: dtype})
+}
+
 func (d *dequantiser) fillLimit(ctx context.Context, box tensor.Box, dst []float32, end int) error {
 	limits, err := d.limitsOfLevels(ctx)
 	if err != nil {
@@ -36,19 +42,15 @@ func (d *dequantiser) fillLimit(ctx context.Context, box tensor.Box, dst []float
 	for i := range dst[:box.Count()] {
 		dst[i] = limits[end]
 	}
-	return d.apply(ctx, box, dst, func(affine) {})
+	return d.apply(ctx, box, dst, func(unpack.Factors) {})
 }
 
 func (d *dequantiser) limitsOfLevels(ctx context.Context) ([2]float32, error) {
 	if d.usedCodes != nil {
 		return [2]float32{d.usedCodes[0] - 0.5, d.usedCodes[1] + 0.5}, nil
 	}
-	if d.codes == nil {
-		dtype := d.Packed.values().DType()
-		return tensor.LimitsOfLevels(levelsOf(Packing{Bits: dtype.Bits(), Float: dtype})[:1<<dtype.Bits()]), nil
-	}
 	table, err := d.readLevels(ctx)
-	return tensor.LimitsOfLevels(table[:1<<d.codes.Bits]), err
+	return tensor.LimitsOfLevels(table.All()), err
 }
 
 // narrowCodes is the range of signed codes that have a byte each, if the config gives all weights the same fewer bits.

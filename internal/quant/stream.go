@@ -1,61 +1,20 @@
 package quant
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"sync"
 
-// streamSlack is how many bytes past its end a stream's buffer must have, so that it can be read eight at a time.
-const streamSlack = 8
+	"tensormorph/internal/tensor/unpack"
+)
 
-// decodeStream fills dst with the levels of consecutive codes, the first of which begins at the given bit.
-func decodeStream(dst []float32, stream []byte, bit int64, width int, table *levels) {
-	switch {
-	case width == 8:
-		decodeBytes(dst, stream[bit/8:], table)
-	case width == 4 && bit%8 == 0:
-		even := len(dst) &^ 7
-		decodeNibbles(dst[:even], stream[bit/8:], table)
-		decodeBits(dst[even:], stream, bit+4*int64(even), width, table)
-	default:
-		decodeBits(dst, stream, bit, width, table)
-	}
-}
+const (
+	// streamSlack is how many bytes past its end a stream's buffer must have, so that it can be read eight at a time.
+	streamSlack = 8
+	// periodCodes fill whole 32-bit words at any width, so their places repeat in every dialect but wholeCodes.
+	periodCodes = 32
+)
 
-func decodeBytes(dst []float32, stream []byte, table *levels) {
-	for i, code := range stream[:len(dst)] {
-		dst[i] = table[code]
-	}
-}
-
-// decodeNibbles wants a multiple of eight values.
-func decodeNibbles(dst []float32, stream []byte, table *levels) {
-	for i := 0; i+8 <= len(dst); i += 8 {
-		word := binary.LittleEndian.Uint32(stream[i/2 : i/2+4])
-		out := (*[8]float32)(dst[i : i+8])
-		out[0] = table[word&15]
-		out[1] = table[word>>4&15]
-		out[2] = table[word>>8&15]
-		out[3] = table[word>>12&15]
-		out[4] = table[word>>16&15]
-		out[5] = table[word>>20&15]
-		out[6] = table[word>>24&15]
-		out[7] = table[word>>28]
-	}
-}
-
-// decodeBits takes eight codes from each load: below 8 bits they fit in 64, wherever in a byte they begin.
-func decodeBits(dst []float32, stream []byte, bit int64, width int, table *levels) {
-	mask, shift := uint8(1<<width-1), uint(width)&7
-	for i := 0; i < len(dst); i += 8 {
-		word := binary.LittleEndian.Uint64(stream[bit>>3:]) >> (bit & 7)
-		out := dst[i:min(i+8, len(dst))]
-		for j := range out {
-			out[j] = table[uint8(word)&mask]
-			word >>= shift
-		}
-		bit += 8 * int64(width)
-	}
-}
-
-// dialect is a departure from the plain stream, which is undone word by word before decoding.
+// dialect is a departure from the plain stream.
 type dialect uint8
 
 const (
@@ -69,20 +28,60 @@ const (
 	lessOne
 )
 
-func swapNibbles(data []byte) {
-	const low = 0x0F0F0F0F0F0F0F0F
-	for i := 0; i < len(data)-streamSlack; i += 8 {
-		word := binary.LittleEndian.Uint64(data[i:])
-		binary.LittleEndian.PutUint64(data[i:], word&low<<4|word>>4&low)
+// stored is where the dialect has the code that a plain stream has at a bit.
+func (d dialect) stored(bit int) int {
+	switch d {
+	case highNibbleFirst:
+		return bit ^ 4
+	case evensThenOdds:
+		code := bit % 32 / 4
+		return bit&^31 + 4*(code/2+code%2*4)
+	}
+	return bit
+}
+
+// periods describes periodCodes of a stream, by dialect and width.
+var periods = lazyPeriods()
+
+func lazyPeriods() (periods [lessOne + 1][9]func() *unpack.Codes) {
+	for d := range periods {
+		for width := range periods[d] {
+			field := unpack.Field{Width: width, FirstBit: func(i int) int { return dialect(d).stored(i * width) }}
+			periods[d][width] = sync.OnceValue(func() *unpack.Codes { return unpack.NewCodes(periodCodes*width/8, periodCodes, field) })
+		}
+	}
+	return periods
+}
+
+// decode fills dst with consecutive codes, the first of which begins at the given bit.
+func (d dialect) decode(dst, stream []byte, bit, width int) {
+	head := 0
+	for head < len(dst) && (bit+head*width)%32 != 0 {
+		head++
+	}
+	whole := (len(dst) - head) / periodCodes
+	tail := head + whole*periodCodes
+	d.decodeSingly(dst[:head], stream, bit, width)
+	periods[d][width]().Unpack(dst[head:tail], stream[(bit+head*width)/8:], whole)
+	d.decodeSingly(dst[tail:], stream, bit+tail*width, width)
+}
+
+func (d dialect) decodeSingly(dst, stream []byte, bit, width int) {
+	for i := range dst {
+		at := d.stored(bit + i*width)
+		dst[i] = byte(binary.LittleEndian.Uint16(stream[at>>3:])>>(at&7)) & byte(1<<width-1)
 	}
 }
 
-func interleaveNibbles(data []byte) {
-	for i := 0; i < len(data)-streamSlack; i += 4 {
-		word := binary.LittleEndian.Uint32(data[i:])
-		word = word&0xFF0000FF | word&0x0000FF00<<8 | word>>8&0x0000FF00
-		word = word&0xF00FF00F | word&0x00F000F0<<4 | word>>4&0x00F000F0
-		binary.LittleEndian.PutUint32(data[i:], word)
+// keepField replaces each byte with some of its bits.
+func keepField(data []byte, bit, width int) {
+	const everyByte = 0x0101010101010101
+	mask := byte(1<<width - 1)
+	for ; len(data) >= 8; data = data[8:] {
+		binary.LittleEndian.PutUint64(data, binary.LittleEndian.Uint64(data)>>bit&(uint64(mask)*everyByte))
+	}
+	for i := range data {
+		data[i] = data[i] >> bit & mask
 	}
 }
 

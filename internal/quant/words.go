@@ -3,9 +3,11 @@ package quant
 import (
 	"context"
 	"encoding/binary"
+	"unsafe"
 
 	"tensormorph/internal/storage"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/tensor/unpack"
 )
 
 const (
@@ -104,20 +106,19 @@ func (w words) encode(ctx context.Context, region tensor.Region, dst []byte) err
 	return nil
 }
 
-// transposeWords writes rows × cols words as cols × rows.
+// transposeWords writes rows × cols words as cols × rows. Both buffers begin at a multiple of size.
 func transposeWords(dst, src []byte, rows, cols, size int64) {
-	const band = 16 // rows that stay in the cache while their columns are walked
-	for first := int64(0); first < rows; first += band {
-		last := min(first+band, rows)
+	if size == 4 {
+		unpack.Transpose(asWords(dst), asWords(src), int(rows), int(cols))
+		return
+	}
+	for row := range rows {
 		for col := range cols {
-			for row := first; row < last; row++ {
-				to, from := (col*rows+row)*size, (row*cols+col)*size
-				if size == 4 {
-					*(*[4]byte)(dst[to : to+4]) = [4]byte(src[from : from+4])
-				} else {
-					copy(dst[to:to+size], src[from:])
-				}
-			}
+			copy(dst[(col*rows+row)*size:][:size], src[(row*cols+col)*size:])
 		}
 	}
+}
+
+func asWords(data []byte) []uint32 {
+	return unsafe.Slice((*uint32)(unsafe.Pointer(unsafe.SliceData(data))), len(data)/4)
 }

@@ -1,6 +1,10 @@
 package tensor
 
-import "iter"
+import (
+	"iter"
+
+	"tensormorph/internal/tensor/unpack"
+)
 
 // Box is a rectangle of cells in a matrix.
 type Box struct {
@@ -98,15 +102,5 @@ func (b Box) Transposed() Box { return Box{Row: b.Col, Col: b.Row, Rows: b.Cols,
 
 // Transpose writes the rows × cols values of src to dst as cols × rows.
 func Transpose[T Float](dst, src []T, rows, cols int64) {
-	// A band of rows stays in the cache while its columns are walked.
-	const band = 16
-	for first := int64(0); first < rows; first += band {
-		last := min(first+band, rows)
-		for col := range cols {
-			out := dst[col*rows:]
-			for row := first; row < last; row++ {
-				out[row] = src[row*cols+col]
-			}
-		}
-	}
+	unpack.Transpose(dst, src, int(rows), int(cols))
 }

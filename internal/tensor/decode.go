@@ -4,9 +4,12 @@ import (
 	"encoding/binary"
 	"math"
 	"unsafe"
+
+	"tensormorph/internal/tensor/unpack"
 )
 
 //go:generate go run -C ../compute/cpu/asmgen . -for tensor -out ../../../tensor/avx2_amd64.s
+//go:generate go run -C ../compute/cpu/asmgen ./neon -for tensor -out ../../../tensor/neon_arm64.s
 
 // decoder fills dst with consecutive values of data, from the one at position first.
 type decoder[T Float] func(data []byte, first int64, dst []T)
@@ -31,7 +34,7 @@ func decoderOf[T Float](dtype DType) decoder[T] {
 	case F4:
 		return decodeF4[T]
 	case F8E4M3, F8E5M2, F8E8M0, F8E4M3FNUZ, F8E5M2FNUZ:
-		return byteTableDecoder[T](smallFloatTables[dtype]())
+		return byteDecoder[T](byteLevels[dtype]())
 	}
 	if convert := rareConversions[dtype]; convert != nil {
 		return wordDecoder[T](dtype.Bits()/8, convert)
@@ -70,11 +73,15 @@ func wordDecoder[T Float](size int, convert func([]byte) float64) decoder[T] {
 	}
 }
 
-func byteTableDecoder[T Float](values []float32) decoder[T] {
-	table := (*[256]float32)(values)
+func byteDecoder[T Float](levels *unpack.Levels) decoder[T] {
 	return func(data []byte, first int64, dst []T) {
-		for i, code := range data[first:][:len(dst)] {
-			dst[i] = T(table[code])
+		codes := data[first:][:len(dst)]
+		if narrow, isNarrow := any(dst).([]float32); isNarrow {
+			levels.LookUp(narrow, codes)
+			return
+		}
+		for i, code := range codes {
+			dst[i] = T(levels.Of(code))
 		}
 	}
 }

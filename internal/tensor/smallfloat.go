@@ -3,6 +3,8 @@ package tensor
 import (
 	"math"
 	"sync"
+
+	"tensormorph/internal/tensor/unpack"
 )
 
 // smallFloat describes a float format narrow enough to decode through a table.
@@ -21,6 +23,17 @@ var smallFloatTables = map[DType]func() []float32{
 	F8E5M2:     smallFloat{F8E5M2, 15, func(code int) (float64, bool) { return halfSpecial(code << 8) }}.table(),
 	F16:        smallFloat{F16, 15, halfSpecial}.table(),
 	F8E8M0:     sync.OnceValue(powersOfTwo),
+}
+
+// byteLevels holds the tables of the types of one byte, with their kernels.
+var byteLevels = lazyByteLevels()
+
+func lazyByteLevels() map[DType]func() *unpack.Levels {
+	lazy := map[DType]func() *unpack.Levels{}
+	for _, dtype := range []DType{F8E4M3, F8E5M2, F8E8M0, F8E4M3FNUZ, F8E5M2FNUZ} {
+		lazy[dtype] = sync.OnceValue(func() *unpack.Levels { return unpack.NewLevels(smallFloatTables[dtype]()) })
+	}
+	return lazy
 }
 
 func (f smallFloat) table() func() []float32 {

@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"encoding/binary"
 	"math/bits"
+	"slices"
 
 	"tensormorph/internal/tensor"
 )
@@ -33,15 +34,38 @@ func (c codebook) end() int { return c.start + c.entries*c.width }
 
 func (c codebook) levels() []byte { return codebooks[c.start:c.end()] }
 
+// distinct lists the levels that the entries use, in rising order. No book has more than eight.
+func (c codebook) distinct() (levels []byte) {
+	var used [256]bool
+	for _, level := range c.levels() {
+		used[level] = true
+	}
+	for level, isUsed := range used {
+		if isUsed {
+			levels = append(levels, byte(level))
+		}
+	}
+	return levels
+}
+
+// ranks replaces each level with its place among the distinct ones.
+func (c codebook) ranks() []byte {
+	distinct, ranks := c.distinct(), slices.Clone(c.levels())
+	for i, level := range ranks {
+		ranks[i] = byte(slices.Index(distinct, level))
+	}
+	return ranks
+}
+
 // vector codes choose entries of a codebook, and each eight values have a number for their signs. A value unpacks to
-// its byte of the entry, with its sign in the top bit.
+// the rank of its level, with its sign above that. So there are sixteen at most, which a kernel can look up.
 type vector struct {
 	book         codebook
 	entry, signs number
 }
 
 const (
-	signBit = 7
+	signBit = 3
 	shift   = 0.125
 )
 
@@ -59,22 +83,23 @@ func (v vector) eightSigns(stored uint32) byte {
 
 func (v vector) unpacker(t *Type) unpacker {
 	entries, signs := v.entry.compile(t, t.BlockValues/v.book.width), v.signs.compile(t, t.BlockValues/8)
-	levels, perWord := v.book.levels(), 8/v.book.width
-	spread := spreading(1, signBit)
+	ranks, perWord := v.book.ranks(), 8/v.book.width
 	var signWords [256]uint64
 	for stored := range uint32(1) << v.signs.width() {
-		signWords[stored] = spread[v.eightSigns(stored)]
+		for i := range 8 {
+			signWords[stored] |= uint64(v.eightSigns(stored)>>i&1) << signBit << (8 * i)
+		}
 	}
 	return func(b *batch, dst []uint64, blocks []byte) {
 		chosen := b.numbers[:len(dst)*perWord]
 		entries.gather(chosen, blocks)
 		for i := range dst {
 			if perWord == 1 {
-				dst[i] = binary.LittleEndian.Uint64(levels[8*chosen[i]:])
+				dst[i] = binary.LittleEndian.Uint64(ranks[8*chosen[i]:])
 				continue
 			}
-			first := binary.LittleEndian.Uint32(levels[4*chosen[2*i]:])
-			second := binary.LittleEndian.Uint32(levels[4*chosen[2*i+1]:])
+			first := binary.LittleEndian.Uint32(ranks[4*chosen[2*i]:])
+			second := binary.LittleEndian.Uint32(ranks[4*chosen[2*i+1]:])
 			dst[i] = uint64(first) | uint64(second)<<32
 		}
 		signs.gather(b.numbers[:len(dst)], blocks)
@@ -84,9 +109,9 @@ func (v vector) unpacker(t *Type) unpacker {
 	}
 }
 
-// parts splits an unpacked byte into the codebook's level and ±1.
-func (v vector) parts(unpacked byte) (level, sign float32) {
-	level, sign = float32(unpacked&^(1<<signBit)), 1-2*float32(unpacked>>signBit)
+// parts gives a stored level of the codebook, and ±1 for a sign bit.
+func (v vector) parts(stored, negative byte) (level, sign float32) {
+	level, sign = float32(stored), 1-2*float32(negative)
 	if v.book.shifted {
 		level--
 	}
@@ -94,7 +119,8 @@ func (v vector) parts(unpacked byte) (level, sign float32) {
 }
 
 func (v vector) level(unpacked byte) float32 {
-	level, sign := v.parts(unpacked)
+	distinct := v.book.distinct()
+	level, sign := v.parts(distinct[int(unpacked&^(1<<signBit))%len(distinct)], unpacked>>signBit)
 	if v.book.shifted {
 		return level + sign*shift
 	}
@@ -108,7 +134,7 @@ func (v vector) explain(block []byte, i int) explanation {
 	width := v.book.width
 	stored := v.book.levels()[int(v.entry.read(block, i/width))*width+i%width]
 	negative := v.eightSigns(v.signs.read(block, i/8)) >> (i % 8) & 1
-	level, sign := v.parts(stored | negative<<signBit)
+	level, sign := v.parts(stored, negative)
 	if v.book.shifted {
 		return v.entry.explainCode("(level + shift)", block, i/width).with("level", level).with("shift", sign*shift)
 	}

@@ -1,90 +1,30 @@
 package ggml
 
 import (
-	"encoding/binary"
-	"math/bits"
+	"unsafe"
+
+	"tensormorph/internal/tensor/unpack"
 )
 
-// everyByte repeats a byte through a word when multiplied by it.
-const everyByte = 0x0101010101010101
-
-// unpacker writes the codes of some whole blocks to dst, one to a byte and eight to a word.
+// unpacker writes the codes of some whole blocks to the start of the batch's, one to a byte and eight to a word of dst.
 type unpacker func(b *batch, dst []uint64, blocks []byte)
 
-// unpacker compiles a number that each value has, of at most eight bits. It takes a word of codes at a time: those
-// lie either at the same bits of consecutive bytes, or one after the other in a byte or two.
+// codeBytes relies on every platform that tmorph builds for being little-endian.
+func (b *batch) codeBytes() *[batchValues]byte { return (*[batchValues]byte)(unsafe.Pointer(&b.codes)) }
+
+// unpacker compiles a number that each value has, of at most eight bits.
 func (n number) unpacker(t *Type) unpacker {
-	steps := make([]func(dst []uint64, blocks []byte), len(n))
-	for i, whole := range n.compile(t, t.BlockValues) {
-		switch part := n[i]; {
-		case part.inLanes(32):
-			steps[i] = whole.every(32).fromWideLanes
-		case part.inLanes(8):
-			steps[i] = whole.every(8).fromLanes
-		default:
-			steps[i] = whole.every(8).fromStream(part.width)
-		}
-	}
-	return func(_ *batch, dst []uint64, blocks []byte) {
-		clear(dst)
-		for _, step := range steps {
-			step(dst, blocks)
-		}
+	codes := n.asCodes(t, t.BlockValues)
+	return func(b *batch, dst []uint64, blocks []byte) {
+		codes.Unpack(b.codeBytes()[:], blocks, 8*len(dst)/t.BlockValues)
 	}
 }
 
-// inLanes reports whether runs of so many numbers lie at the same bits of consecutive bytes.
-func (f field) inLanes(run int) bool { return f.firstBit(run-1)-f.firstBit(0) == 8*(run-1) }
-
-// every keeps the first load of each run of numbers.
-func (p pass) every(run int) pass {
-	loads := make([]load, len(p.loads)/run)
-	for i := range loads {
-		loads[i] = p.loads[run*i]
+// asCodes compiles a number of at most eight bits that each block has count of.
+func (n number) asCodes(t *Type, count int) *unpack.Codes {
+	fields := make([]unpack.Field, len(n))
+	for i, part := range n {
+		fields[i] = unpack.Field{Width: part.width, FirstBit: part.firstBit}
 	}
-	return pass{loads: loads, mask: p.mask}
-}
-
-func (p pass) fromLanes(dst []uint64, blocks []byte) {
-	mask := uint64(p.mask) * everyByte
-	for i, l := range p.loads[:len(dst)] {
-		at := int(l.at)
-		dst[i] |= bits.RotateLeft64(binary.LittleEndian.Uint64(blocks[at:at+8:at+8]), int(l.turn)) & mask
-	}
-}
-
-func (p pass) fromWideLanes(dst []uint64, blocks []byte) {
-	mask := uint64(p.mask) * everyByte
-	for i, l := range p.loads[:len(dst)/4] {
-		at, turn := int(l.at), int(l.turn)
-		out, in := dst[4*i:4*i+4:4*i+4], blocks[at:at+32:at+32]
-		out[0] |= bits.RotateLeft64(binary.LittleEndian.Uint64(in), turn) & mask
-		out[1] |= bits.RotateLeft64(binary.LittleEndian.Uint64(in[8:]), turn) & mask
-		out[2] |= bits.RotateLeft64(binary.LittleEndian.Uint64(in[16:]), turn) & mask
-		out[3] |= bits.RotateLeft64(binary.LittleEndian.Uint64(in[24:]), turn) & mask
-	}
-}
-
-// fromStream serves fields of one or two bits.
-func (p pass) fromStream(width int) func(dst []uint64, blocks []byte) {
-	up := bits.TrailingZeros32(p.mask)
-	spread, second := spreading(width, up), uint(64/width)
-	return func(dst []uint64, blocks []byte) {
-		for i, l := range p.loads[:len(dst)] {
-			packed := bits.RotateLeft32(binary.LittleEndian.Uint32(blocks[l.at:]), int(l.turn)-up)
-			// One-bit fields fill the word from one byte, which leaves nothing of the second.
-			dst[i] |= spread[byte(packed)] | spread[byte(packed>>8)]<<second
-		}
-	}
-}
-
-// spreading tabulates, for any byte, its fields moved to the bit up of consecutive bytes.
-func spreading(width, up int) *[256]uint64 {
-	table := new([256]uint64)
-	for packed := range table {
-		for i := range 8 / width {
-			table[packed] |= uint64(packed>>(i*width)&(1<<width-1)) << up << (8 * i)
-		}
-	}
-	return table
+	return unpack.NewCodes(t.BlockBytes, count, fields...)
 }

@@ -61,20 +61,6 @@ type signedBytes struct{ number }
 
 func (signedBytes) level(code byte) float32 { return float32(int8(code)) }
 
-// unpacker only has to close the gaps between the blocks' codes.
-func (s signedBytes) unpacker(t *Type) unpacker {
-	const run = 32
-	loads := s.compile(t, t.BlockValues)[0].every(run).loads
-	return func(b *batch, dst []uint64, blocks []byte) {
-		codes := b.codeBytes()
-		for i, l := range loads[:len(dst)*8/run] {
-			// By way of a variable, the copy is two moves and no call.
-			moved := [run]byte(blocks[l.at:])
-			*(*[run]byte)(codes[run*i:]) = moved
-		}
-	}
-}
-
 func (s signedBytes) codes() (tensor.DType, func(byte) float32) { return tensor.I8, s.level }
 
 func (s signedBytes) explain(block []byte, i int) explanation {

@@ -4,11 +4,12 @@ import (
 	"sync"
 
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/tensor/unpack"
 )
 
 const (
 	// batchValues are decoded together, stage by stage. Their codes and tables stay in the first-level cache.
-	batchValues = 2048
+	batchValues = 4096
 	// smallestGroup is the fewest values that share a scale.
 	smallestGroup = 16
 	largestBlock  = 256
@@ -18,7 +19,9 @@ const (
 type batch struct {
 	codes                        [batchValues / 8]uint64
 	numbers                      [batchValues / 4]uint32
-	scales, biases, blockFactors [batchValues / smallestGroup]float32
+	scales, biases, blockFactors [mostGroups]float32
+	// subCodes has room to spare, which lets a kernel unpack the last block too.
+	subCodes [2 * mostGroups]byte
 	// spare takes a block of which only a part is wanted.
 	spare [largestBlock]float32
 }
@@ -29,9 +32,9 @@ func (t *Type) batchBlocks() int { return batchValues / t.BlockValues }
 
 // decoder is a block type, compiled.
 type decoder struct {
-	unpack         unpacker
-	expand         expander
-	codes          [256]float32 // as their plane shows them
+	unpack unpacker
+	expander
+	codes          *unpack.Levels // as their plane shows them
 	scales, biases reader
 	groupValues    int // those that share a scale
 }
@@ -52,11 +55,8 @@ func (t *Type) compile() *decoder {
 		d.biases = t.bias.reader(t)
 	}
 	_, shown := t.coding.codes()
-	var levels [256]float32
-	for unpacked := range 256 {
-		levels[unpacked], d.codes[unpacked] = t.coding.level(byte(unpacked)), shown(byte(unpacked))
-	}
-	d.expand = fastestExpander(t.coding, &levels, d.groupValues)
+	levels := levelsOf(t.coding)
+	d.expander, d.codes = newExpander(levels), unpack.NewLevels(tabulate(len(levels), shown))
 	return d
 }
 
@@ -77,14 +77,12 @@ func (d *decoder) readValues(b *batch, dst []float32, blocks []byte) {
 		biases = b.biases[:groups]
 		d.biases(b, biases, blocks)
 	}
-	d.expand(dst, b.codeBytes()[:], scales, biases)
+	d.expand(dst, b.codeBytes()[:], scales, biases, d.groupValues)
 }
 
 func (d *decoder) readCodes(b *batch, dst []float32, blocks []byte) {
 	d.unpack(b, b.codes[:len(dst)/8], blocks)
-	for i, unpacked := range b.codeBytes()[:len(dst)] {
-		dst[i] = d.codes[unpacked]
-	}
+	d.codes.LookUp(dst, b.codeBytes()[:])
 }
 
 func (d *decoder) readScales(b *batch, dst []float32, blocks []byte) { d.scales(b, dst, blocks) }

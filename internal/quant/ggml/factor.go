@@ -64,9 +64,9 @@ func (q *quantity) reader(t *Type, count int) reader {
 			}
 		}
 	}
-	values := make([]float32, 1<<q.width())
-	for stored := range values {
-		values[stored] = q.value(uint32(stored))
+	values := tabulate(1<<q.width(), q.value)
+	if len(numbers) == 1 {
+		return func(_ *batch, dst []float32, blocks []byte) { numbers[0].lookUp(dst, blocks, values) }
 	}
 	return func(b *batch, dst []float32, blocks []byte) {
 		stored := b.numbers[:len(dst)]
@@ -95,20 +95,18 @@ func (f *factor) reader(t *Type) reader {
 	case f.block == nil:
 		return f.sub.reader(t, f.subBlocks)
 	}
-	readBlocks, readSubBlocks := f.block.reader(t, 1), f.sub.reader(t, f.subBlocks)
+	readBlocks, subCodes := f.block.reader(t, 1), f.sub.asCodes(t, f.subBlocks)
+	multiples := newExpander(tabulate(1<<f.sub.width(), f.sub.value))
 	return func(b *batch, dst []float32, blocks []byte) {
 		outer := b.blockFactors[:len(dst)/f.subBlocks]
 		readBlocks(b, outer, blocks)
-		readSubBlocks(b, dst, blocks)
-		for block, by := range outer {
-			if f.subtracted {
-				by = -by
-			}
-			inner := dst[block*f.subBlocks:][:f.subBlocks]
-			for i := range inner {
-				inner[i] *= by
+		if f.subtracted {
+			for i := range outer {
+				outer[i] = -outer[i]
 			}
 		}
+		subCodes.Unpack(b.subCodes[:], blocks, len(outer))
+		multiples.expand(dst, b.subCodes[:], outer, noBiases, f.subBlocks)
 	}
 }
 

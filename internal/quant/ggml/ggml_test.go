@@ -234,10 +234,7 @@ func BenchmarkDecode(b *testing.B) {
 			// Subnormal and infinite scales, which the first blocks have, are rare in a model.
 			s.blocks, s.checksums = s.blocks[5*s.BlockBytes:], s.checksums[5:]
 			of, values := s.matrix(rows, int64(cols/s.BlockValues)), make([]float32, rows*cols)
-			for b.Loop() {
-				testkit.Check(b, of.Read32(b.Context(), tensor.Run(0, rows*cols), values))
-			}
-			b.ReportMetric(float64(b.Elapsed())/float64(b.N*rows*cols), "ns/value")
+			testkit.TimeDecoding(b, rows*cols, func() { testkit.Check(b, of.Read32(b.Context(), tensor.Run(0, rows*cols), values)) })
 		})
 	}
 }

@@ -18,12 +18,10 @@ func levelsOf(c coding) []float32 {
 		count = len(c.levels)
 	case ternary:
 		count = 3
+	case vector:
+		count = 2 << signBit
 	}
-	levels := make([]float32, count)
-	for code := range levels {
-		levels[code] = c.level(byte(code))
-	}
-	return levels
+	return tabulate(count, c.level)
 }
 
 // limits is tensor.Grouping's. Codes that choose several levels at once have no outermost one.

@@ -74,6 +74,11 @@ type load struct {
 	turn int16
 }
 
+func (l load) from(blocks []byte) uint32 {
+	at := int(l.at)
+	return bits.RotateLeft32(binary.LittleEndian.Uint32(blocks[at:at+4:at+4]), int(l.turn))
+}
+
 // pass fetches one field of every number of a batch.
 type pass struct {
 	loads []load
@@ -106,8 +111,14 @@ func (g gatherer) gather(dst []uint32, blocks []byte) {
 	clear(dst)
 	for _, p := range g {
 		for i, l := range p.loads[:len(dst)] {
-			at := int(l.at)
-			dst[i] |= bits.RotateLeft32(binary.LittleEndian.Uint32(blocks[at:at+4:at+4]), int(l.turn)) & p.mask
+			dst[i] |= l.from(blocks) & p.mask
 		}
+	}
+}
+
+// lookUp fills dst with the values of the first numbers of a batch, where they have no other field.
+func (p pass) lookUp(dst []float32, blocks []byte, values []float32) {
+	for i, l := range p.loads[:len(dst)] {
+		dst[i] = values[l.from(blocks)&p.mask]
 	}
 }

@@ -1,0 +1,3 @@
+package unpack
+
+func (l *Levels) HasKernel() bool { return l.kind != irregular }
