@@ -8,134 +8,395 @@
 // func accumulateBF16AVX2(tiles *struct{}, data *byte, rows int, cols int, pitch int, lead int)
 // Requires: AVX, AVX2, CMOV, FMA3, MMX+
 TEXT ·accumulateBF16AVX2(SB), NOSPLIT, $0-48
-	VMOVUPS spreadBF16<>+0(SB), Y0
-	VMOVUPS absMask<>+0(SB), Y1
-	VMOVUPS allOnes<>+0(SB), Y2
-	MOVQ    data+8(FP), AX
-	MOVQ    rows+16(FP), CX
-	MOVQ    pitch+32(FP), DX
-	XORL    BX, BX
-	MOVQ    lead+40(FP), SI
+	VXORPS Y0, Y0, Y0
+	MOVQ   tiles+0(FP), AX
+	MOVQ   cols+24(FP), CX
 
-row:
-	MOVQ AX, DI
-	MOVQ tiles+0(FP), R8
-	MOVQ cols+24(FP), R9
+start:
+	MOVQ    $0x00000080, DX
+	CMPQ    CX, DX
+	CMOVQLT CX, DX
+	VXORPS  Y1, Y1, Y1
+	VMOVUPS Y1, lanes_smallest+0(AX)
+	LEAQ    lanes__size+0(AX), AX
+	SUBQ    DX, CX
+	JNE     start
+	XORL    AX, AX
+	MOVQ    lead+40(FP), CX
+
+strip:
+	MOVQ    pitch+32(FP), DX
+	MOVQ    rows+16(FP), BX
+	SUBQ    AX, BX
+	LEAQ    ·zeroRow+0(SB), SI
+	MOVQ    AX, DI
+	IMULQ   DX, DI
+	MOVQ    data+8(FP), R8
+	ADDQ    R8, DI
+	LEAQ    (DI)(DX*1), R8
+	CMPQ    BX, $0x01
+	CMOVQLE SI, R8
+	LEAQ    (R8)(DX*1), R9
+	CMPQ    BX, $0x02
+	CMOVQLE SI, R9
+	LEAQ    (R9)(DX*1), DX
+	CMPQ    BX, $0x03
+	CMOVQLE SI, DX
+	MOVQ    tiles+0(FP), BX
+	MOVQ    cols+24(FP), SI
 
 tile:
 	MOVQ    $0x00000080, R10
-	CMPQ    R9, R10
-	CMOVQLT R9, R10
-	MOVQ    BX, R11
+	CMPQ    SI, R10
+	CMOVQLT SI, R10
+	MOVQ    AX, R11
 	IMULQ   R10, R11
-	LEAQ    lanes_exponents+0(R8)(R11*1), R11
+	LEAQ    lanes_exponents+0(BX)(R11*1), R11
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	VMOVUPS lanes_highest+0(R8), Y7
-	VMOVUPS lanes_lowest+0(R8), Y8
-	VMOVUPS lanes_smallest+0(R8), Y9
+	VMOVUPS lanes_highest+0(BX), Y5
+	VMOVUPS lanes_lowest+0(BX), Y6
+	VMOVUPS lanes_smallest+0(BX), Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
+	VXORPS  Y11, Y11, Y11
 	XORL    R12, R12
 
 group:
-	PREFETCHT0     (DI)(SI*1)
-	VBROADCASTI128 (DI), Y10
-	VPSHUFB        Y0, Y10, Y10
-	VADDPS         Y10, Y3, Y3
-	VMAXPS         Y10, Y7, Y7
-	VMINPS         Y10, Y8, Y8
-	VANDPS         Y1, Y10, Y11
-	VADDPS         Y11, Y4, Y4
-	VMULPS         Y10, Y10, Y10
-	VADDPS         Y10, Y5, Y5
-	VFMADD231PS    Y10, Y10, Y6
-	VADDPS         lanes_colSquares+0(R8)(R12*4), Y10, Y10
-	VMOVUPS        Y10, lanes_colSquares+0(R8)(R12*4)
-	VPADDD         Y2, Y11, Y10
-	VPMINUD        Y10, Y9, Y9
-	VPSRLD         $0x17, Y11, Y10
-	VBROADCASTI128 16(DI), Y11
-	VPSHUFB        Y0, Y11, Y11
-	VADDPS         Y11, Y3, Y3
-	VMAXPS         Y11, Y7, Y7
-	VMINPS         Y11, Y8, Y8
-	VANDPS         Y1, Y11, Y12
-	VADDPS         Y12, Y4, Y4
-	VMULPS         Y11, Y11, Y11
-	VADDPS         Y11, Y5, Y5
-	VFMADD231PS    Y11, Y11, Y6
-	VADDPS         lanes_colSquares+32(R8)(R12*4), Y11, Y11
-	VMOVUPS        Y11, lanes_colSquares+32(R8)(R12*4)
-	VPADDD         Y2, Y12, Y11
-	VPMINUD        Y11, Y9, Y9
-	VPSRLD         $0x17, Y12, Y11
-	VPACKUSDW      Y11, Y10, Y10
-	VBROADCASTI128 32(DI), Y11
-	VPSHUFB        Y0, Y11, Y11
-	VADDPS         Y11, Y3, Y3
-	VMAXPS         Y11, Y7, Y7
-	VMINPS         Y11, Y8, Y8
-	VANDPS         Y1, Y11, Y12
-	VADDPS         Y12, Y4, Y4
-	VMULPS         Y11, Y11, Y11
-	VADDPS         Y11, Y5, Y5
-	VFMADD231PS    Y11, Y11, Y6
-	VADDPS         lanes_colSquares+64(R8)(R12*4), Y11, Y11
-	VMOVUPS        Y11, lanes_colSquares+64(R8)(R12*4)
-	VPADDD         Y2, Y12, Y11
-	VPMINUD        Y11, Y9, Y9
-	VPSRLD         $0x17, Y12, Y11
-	VBROADCASTI128 48(DI), Y12
-	VPSHUFB        Y0, Y12, Y12
-	VADDPS         Y12, Y3, Y3
-	VMAXPS         Y12, Y7, Y7
-	VMINPS         Y12, Y8, Y8
-	VANDPS         Y1, Y12, Y13
-	VADDPS         Y13, Y4, Y4
-	VMULPS         Y12, Y12, Y12
-	VADDPS         Y12, Y5, Y5
-	VFMADD231PS    Y12, Y12, Y6
-	VADDPS         lanes_colSquares+96(R8)(R12*4), Y12, Y12
-	VMOVUPS        Y12, lanes_colSquares+96(R8)(R12*4)
-	VPADDD         Y2, Y13, Y12
-	VPMINUD        Y12, Y9, Y9
-	VPSRLD         $0x17, Y13, Y12
-	VPACKUSDW      Y12, Y11, Y11
-	VPACKUSWB      Y11, Y10, Y10
-	VMOVDQU        Y10, (R11)(R12*1)
-	ADDQ           $0x00000040, DI
-	ADDQ           $0x20, R12
-	CMPQ           R12, R10
-	JCS            group
-	VADDPS         lanes_sum+0(R8), Y3, Y3
-	VMOVUPS        Y3, lanes_sum+0(R8)
-	VADDPS         lanes_sumAbs+0(R8), Y4, Y4
-	VMOVUPS        Y4, lanes_sumAbs+0(R8)
-	VADDPS         lanes_fourths+0(R8), Y6, Y6
-	VMOVUPS        Y6, lanes_fourths+0(R8)
-	VMOVUPS        Y7, lanes_highest+0(R8)
-	VMOVUPS        Y8, lanes_lowest+0(R8)
-	VMOVUPS        Y9, lanes_smallest+0(R8)
-	VEXTRACTF128   $0x01, Y5, X3
-	VADDPS         X3, X5, X4
-	VMOVHLPS       X4, X4, X3
-	VADDPS         X3, X4, X4
-	VMOVSHDUP      X4, X3
-	VADDSS         X3, X4, X4
-	VMOVSS         X4, lanes_rowSquares+0(R8)(BX*4)
-	LEAQ           lanes__size+0(R8), R8
-	SUBQ           R10, R9
-	JNE            tile
-	ADDQ           DX, AX
-	INCQ           BX
-	CMPQ           BX, CX
-	JCS            row
+	PREFETCHT0   (DI)(CX*1)
+	PREFETCHT0   (R8)(CX*1)
+	PREFETCHT0   (R9)(CX*1)
+	PREFETCHT0   (DX)(CX*1)
+	VMOVUPS      (DI), Y12
+	VMOVUPS      (R8), Y13
+	VPMAXSW      Y12, Y5, Y5
+	VPMAXUW      Y12, Y6, Y6
+	VPMULLW      minusTwo16<>+0(SB), Y12, Y14
+	VPMAXUW      Y14, Y7, Y7
+	VPMAXSW      Y13, Y5, Y5
+	VPMAXUW      Y13, Y6, Y6
+	VPMULLW      minusTwo16<>+0(SB), Y13, Y14
+	VPMAXUW      Y14, Y7, Y7
+	VPSRLW       $0x07, Y12, Y12
+	VPADDW       Y13, Y13, Y13
+	VMOVUPS      upperBytes<>+0(SB), Y14
+	VPBLENDVB    Y14, Y13, Y12, Y12
+	VMOVUPS      Y12, (R11)(R12*4)
+	VMOVUPS      (R9), Y12
+	VMOVUPS      (DX), Y13
+	VPMAXSW      Y12, Y5, Y5
+	VPMAXUW      Y12, Y6, Y6
+	VPMULLW      minusTwo16<>+0(SB), Y12, Y14
+	VPMAXUW      Y14, Y7, Y7
+	VPMAXSW      Y13, Y5, Y5
+	VPMAXUW      Y13, Y6, Y6
+	VPMULLW      minusTwo16<>+0(SB), Y13, Y14
+	VPMAXUW      Y14, Y7, Y7
+	VPSRLW       $0x07, Y12, Y12
+	VPADDW       Y13, Y13, Y13
+	VMOVUPS      upperBytes<>+0(SB), Y14
+	VPBLENDVB    Y14, Y13, Y12, Y12
+	VMOVUPS      Y12, 32(R11)(R12*4)
+	VPUNPCKLWD   (DI), Y0, Y12
+	VPUNPCKLWD   (R8), Y0, Y13
+	VADDPS       Y12, Y13, Y14
+	VADDPS       Y14, Y1, Y1
+	VANDPS       absMask<>+0(SB), Y12, Y12
+	VANDPS       absMask<>+0(SB), Y13, Y13
+	VADDPS       Y12, Y13, Y14
+	VADDPS       Y14, Y2, Y2
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VFMADD231PS  Y12, Y12, Y3
+	VMULPS       Y13, Y13, Y13
+	VADDPS       Y13, Y9, Y9
+	VFMADD231PS  Y13, Y13, Y4
+	VADDPS       Y13, Y12, Y12
+	VADDPS       lanes_colSquares+0(BX)(R12*4), Y12, Y12
+	VPUNPCKLWD   (R9), Y0, Y13
+	VPUNPCKLWD   (DX), Y0, Y14
+	VADDPS       Y13, Y14, Y15
+	VADDPS       Y15, Y1, Y1
+	VANDPS       absMask<>+0(SB), Y13, Y13
+	VANDPS       absMask<>+0(SB), Y14, Y14
+	VADDPS       Y13, Y14, Y15
+	VADDPS       Y15, Y2, Y2
+	VMULPS       Y13, Y13, Y13
+	VADDPS       Y13, Y10, Y10
+	VFMADD231PS  Y13, Y13, Y3
+	VMULPS       Y14, Y14, Y14
+	VADDPS       Y14, Y11, Y11
+	VFMADD231PS  Y14, Y14, Y4
+	VADDPS       Y14, Y13, Y13
+	VADDPS       Y12, Y13, Y13
+	VMOVUPS      Y13, lanes_colSquares+0(BX)(R12*4)
+	VPUNPCKHWD   (DI), Y0, Y12
+	VPUNPCKHWD   (R8), Y0, Y13
+	VADDPS       Y12, Y13, Y14
+	VADDPS       Y14, Y1, Y1
+	VANDPS       absMask<>+0(SB), Y12, Y12
+	VANDPS       absMask<>+0(SB), Y13, Y13
+	VADDPS       Y12, Y13, Y14
+	VADDPS       Y14, Y2, Y2
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VFMADD231PS  Y12, Y12, Y3
+	VMULPS       Y13, Y13, Y13
+	VADDPS       Y13, Y9, Y9
+	VFMADD231PS  Y13, Y13, Y4
+	VADDPS       Y13, Y12, Y12
+	VADDPS       lanes_colSquares+32(BX)(R12*4), Y12, Y12
+	VPUNPCKHWD   (R9), Y0, Y13
+	VPUNPCKHWD   (DX), Y0, Y14
+	VADDPS       Y13, Y14, Y15
+	VADDPS       Y15, Y1, Y1
+	VANDPS       absMask<>+0(SB), Y13, Y13
+	VANDPS       absMask<>+0(SB), Y14, Y14
+	VADDPS       Y13, Y14, Y15
+	VADDPS       Y15, Y2, Y2
+	VMULPS       Y13, Y13, Y13
+	VADDPS       Y13, Y10, Y10
+	VFMADD231PS  Y13, Y13, Y3
+	VMULPS       Y14, Y14, Y14
+	VADDPS       Y14, Y11, Y11
+	VFMADD231PS  Y14, Y14, Y4
+	VADDPS       Y14, Y13, Y13
+	VADDPS       Y12, Y13, Y13
+	VMOVUPS      Y13, lanes_colSquares+32(BX)(R12*4)
+	VMOVUPS      32(DI), Y12
+	VMOVUPS      32(R8), Y13
+	VPMAXSW      Y12, Y5, Y5
+	VPMAXUW      Y12, Y6, Y6
+	VPMULLW      minusTwo16<>+0(SB), Y12, Y14
+	VPMAXUW      Y14, Y7, Y7
+	VPMAXSW      Y13, Y5, Y5
+	VPMAXUW      Y13, Y6, Y6
+	VPMULLW      minusTwo16<>+0(SB), Y13, Y14
+	VPMAXUW      Y14, Y7, Y7
+	VPSRLW       $0x07, Y12, Y12
+	VPADDW       Y13, Y13, Y13
+	VMOVUPS      upperBytes<>+0(SB), Y14
+	VPBLENDVB    Y14, Y13, Y12, Y12
+	VMOVUPS      Y12, 64(R11)(R12*4)
+	VMOVUPS      32(R9), Y12
+	VMOVUPS      32(DX), Y13
+	VPMAXSW      Y12, Y5, Y5
+	VPMAXUW      Y12, Y6, Y6
+	VPMULLW      minusTwo16<>+0(SB), Y12, Y14
+	VPMAXUW      Y14, Y7, Y7
+	VPMAXSW      Y13, Y5, Y5
+	VPMAXUW      Y13, Y6, Y6
+	VPMULLW      minusTwo16<>+0(SB), Y13, Y14
+	VPMAXUW      Y14, Y7, Y7
+	VPSRLW       $0x07, Y12, Y12
+	VPADDW       Y13, Y13, Y13
+	VMOVUPS      upperBytes<>+0(SB), Y14
+	VPBLENDVB    Y14, Y13, Y12, Y12
+	VMOVUPS      Y12, 96(R11)(R12*4)
+	VPUNPCKLWD   32(DI), Y0, Y12
+	VPUNPCKLWD   32(R8), Y0, Y13
+	VADDPS       Y12, Y13, Y14
+	VADDPS       Y14, Y1, Y1
+	VANDPS       absMask<>+0(SB), Y12, Y12
+	VANDPS       absMask<>+0(SB), Y13, Y13
+	VADDPS       Y12, Y13, Y14
+	VADDPS       Y14, Y2, Y2
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VFMADD231PS  Y12, Y12, Y3
+	VMULPS       Y13, Y13, Y13
+	VADDPS       Y13, Y9, Y9
+	VFMADD231PS  Y13, Y13, Y4
+	VADDPS       Y13, Y12, Y12
+	VADDPS       lanes_colSquares+64(BX)(R12*4), Y12, Y12
+	VPUNPCKLWD   32(R9), Y0, Y13
+	VPUNPCKLWD   32(DX), Y0, Y14
+	VADDPS       Y13, Y14, Y15
+	VADDPS       Y15, Y1, Y1
+	VANDPS       absMask<>+0(SB), Y13, Y13
+	VANDPS       absMask<>+0(SB), Y14, Y14
+	VADDPS       Y13, Y14, Y15
+	VADDPS       Y15, Y2, Y2
+	VMULPS       Y13, Y13, Y13
+	VADDPS       Y13, Y10, Y10
+	VFMADD231PS  Y13, Y13, Y3
+	VMULPS       Y14, Y14, Y14
+	VADDPS       Y14, Y11, Y11
+	VFMADD231PS  Y14, Y14, Y4
+	VADDPS       Y14, Y13, Y13
+	VADDPS       Y12, Y13, Y13
+	VMOVUPS      Y13, lanes_colSquares+64(BX)(R12*4)
+	VPUNPCKHWD   32(DI), Y0, Y12
+	VPUNPCKHWD   32(R8), Y0, Y13
+	VADDPS       Y12, Y13, Y14
+	VADDPS       Y14, Y1, Y1
+	VANDPS       absMask<>+0(SB), Y12, Y12
+	VANDPS       absMask<>+0(SB), Y13, Y13
+	VADDPS       Y12, Y13, Y14
+	VADDPS       Y14, Y2, Y2
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VFMADD231PS  Y12, Y12, Y3
+	VMULPS       Y13, Y13, Y13
+	VADDPS       Y13, Y9, Y9
+	VFMADD231PS  Y13, Y13, Y4
+	VADDPS       Y13, Y12, Y12
+	VADDPS       lanes_colSquares+96(BX)(R12*4), Y12, Y12
+	VPUNPCKHWD   32(R9), Y0, Y13
+	VPUNPCKHWD   32(DX), Y0, Y14
+	VADDPS       Y13, Y14, Y15
+	VADDPS       Y15, Y1, Y1
+	VANDPS       absMask<>+0(SB), Y13, Y13
+	VANDPS       absMask<>+0(SB), Y14, Y14
+	VADDPS       Y13, Y14, Y15
+	VADDPS       Y15, Y2, Y2
+	VMULPS       Y13, Y13, Y13
+	VADDPS       Y13, Y10, Y10
+	VFMADD231PS  Y13, Y13, Y3
+	VMULPS       Y14, Y14, Y14
+	VADDPS       Y14, Y11, Y11
+	VFMADD231PS  Y14, Y14, Y4
+	VADDPS       Y14, Y13, Y13
+	VADDPS       Y12, Y13, Y13
+	VMOVUPS      Y13, lanes_colSquares+96(BX)(R12*4)
+	ADDQ         $0x00000040, DI
+	ADDQ         $0x00000040, R8
+	ADDQ         $0x00000040, R9
+	ADDQ         $0x00000040, DX
+	ADDQ         $0x20, R12
+	CMPQ         R12, R10
+	JCS          group
+	VMOVUPS      Y5, lanes_highest+0(BX)
+	VMOVUPS      Y6, lanes_lowest+0(BX)
+	VMOVUPS      Y7, lanes_smallest+0(BX)
+	VADDPS       lanes_sum+0(BX), Y1, Y1
+	VMOVUPS      Y1, lanes_sum+0(BX)
+	VADDPS       lanes_sumAbs+0(BX), Y2, Y2
+	VMOVUPS      Y2, lanes_sumAbs+0(BX)
+	VADDPS       Y4, Y3, Y3
+	VADDPS       lanes_fourths+0(BX), Y3, Y3
+	VMOVUPS      Y3, lanes_fourths+0(BX)
+	VUNPCKLPS    Y9, Y8, Y1
+	VUNPCKHPS    Y9, Y8, Y8
+	VADDPS       Y8, Y1, Y1
+	VUNPCKLPS    Y11, Y10, Y2
+	VUNPCKHPS    Y11, Y10, Y10
+	VADDPS       Y10, Y2, Y2
+	VUNPCKLPD    Y2, Y1, Y3
+	VUNPCKHPD    Y2, Y1, Y1
+	VADDPS       Y1, Y3, Y3
+	VEXTRACTF128 $0x01, Y3, X1
+	VADDPS       X1, X3, X3
+	VMOVUPS      X3, lanes_rowSquares+0(BX)(AX*4)
+	LEAQ         lanes__size+0(BX), BX
+	SUBQ         R10, SI
+	JNE          tile
+	ADDQ         $0x04, AX
+	MOVQ         rows+16(FP), DX
+	CMPQ         AX, DX
+	JCS          strip
+	MOVQ         tiles+0(FP), AX
+	MOVQ         cols+24(FP), CX
+
+end:
+	MOVQ       $0x00000080, DX
+	CMPQ       CX, DX
+	CMOVQLT    CX, DX
+	VXORPS     Y1, Y1, Y1
+	VPUNPCKLWD lanes_highest+0(AX), Y0, Y2
+	VMAXPS     Y1, Y2, Y2
+	VPUNPCKHWD lanes_highest+0(AX), Y0, Y1
+	VMAXPS     Y2, Y1, Y1
+	VMOVUPS    Y1, lanes_highest+0(AX)
+	VXORPS     Y1, Y1, Y1
+	VPUNPCKLWD lanes_lowest+0(AX), Y0, Y2
+	VMINPS     Y1, Y2, Y2
+	VPUNPCKHWD lanes_lowest+0(AX), Y0, Y1
+	VMINPS     Y2, Y1, Y1
+	VMOVUPS    Y1, lanes_lowest+0(AX)
+	VXORPS     Y1, Y1, Y1
+	VPSUBW     lanes_smallest+0(AX), Y1, Y1
+	VPSRLW     $0x01, Y1, Y1
+	VMOVUPS    Y1, lanes_smallest+0(AX)
+	VPUNPCKLWD lanes_smallest+0(AX), Y0, Y1
+	VPADDD     allOnes<>+0(SB), Y1, Y1
+	VPMINUD    allOnes<>+0(SB), Y1, Y1
+	VPUNPCKHWD lanes_smallest+0(AX), Y0, Y2
+	VPADDD     allOnes<>+0(SB), Y2, Y2
+	VPMINUD    Y1, Y2, Y2
+	VMOVUPS    Y2, lanes_smallest+0(AX)
+	VMOVUPS    lanes_colSquares+0(AX), X1
+	VMOVUPS    lanes_colSquares+32(AX), X2
+	VMOVUPS    lanes_colSquares+16(AX), X3
+	VMOVUPS    lanes_colSquares+48(AX), X4
+	VMOVUPS    X1, lanes_colSquares+0(AX)
+	VMOVUPS    X2, lanes_colSquares+16(AX)
+	VMOVUPS    X3, lanes_colSquares+32(AX)
+	VMOVUPS    X4, lanes_colSquares+48(AX)
+	VMOVUPS    lanes_colSquares+64(AX), X1
+	VMOVUPS    lanes_colSquares+96(AX), X2
+	VMOVUPS    lanes_colSquares+80(AX), X3
+	VMOVUPS    lanes_colSquares+112(AX), X4
+	VMOVUPS    X1, lanes_colSquares+64(AX)
+	VMOVUPS    X2, lanes_colSquares+80(AX)
+	VMOVUPS    X3, lanes_colSquares+96(AX)
+	VMOVUPS    X4, lanes_colSquares+112(AX)
+	VMOVUPS    lanes_colSquares+128(AX), X1
+	VMOVUPS    lanes_colSquares+160(AX), X2
+	VMOVUPS    lanes_colSquares+144(AX), X3
+	VMOVUPS    lanes_colSquares+176(AX), X4
+	VMOVUPS    X1, lanes_colSquares+128(AX)
+	VMOVUPS    X2, lanes_colSquares+144(AX)
+	VMOVUPS    X3, lanes_colSquares+160(AX)
+	VMOVUPS    X4, lanes_colSquares+176(AX)
+	VMOVUPS    lanes_colSquares+192(AX), X1
+	VMOVUPS    lanes_colSquares+224(AX), X2
+	VMOVUPS    lanes_colSquares+208(AX), X3
+	VMOVUPS    lanes_colSquares+240(AX), X4
+	VMOVUPS    X1, lanes_colSquares+192(AX)
+	VMOVUPS    X2, lanes_colSquares+208(AX)
+	VMOVUPS    X3, lanes_colSquares+224(AX)
+	VMOVUPS    X4, lanes_colSquares+240(AX)
+	VMOVUPS    lanes_colSquares+256(AX), X1
+	VMOVUPS    lanes_colSquares+288(AX), X2
+	VMOVUPS    lanes_colSquares+272(AX), X3
+	VMOVUPS    lanes_colSquares+304(AX), X4
+	VMOVUPS    X1, lanes_colSquares+256(AX)
+	VMOVUPS    X2, lanes_colSquares+272(AX)
+	VMOVUPS    X3, lanes_colSquares+288(AX)
+	VMOVUPS    X4, lanes_colSquares+304(AX)
+	VMOVUPS    lanes_colSquares+320(AX), X1
+	VMOVUPS    lanes_colSquares+352(AX), X2
+	VMOVUPS    lanes_colSquares+336(AX), X3
+	VMOVUPS    lanes_colSquares+368(AX), X4
+	VMOVUPS    X1, lanes_colSquares+320(AX)
+	VMOVUPS    X2, lanes_colSquares+336(AX)
+	VMOVUPS    X3, lanes_colSquares+352(AX)
+	VMOVUPS    X4, lanes_colSquares+368(AX)
+	VMOVUPS    lanes_colSquares+384(AX), X1
+	VMOVUPS    lanes_colSquares+416(AX), X2
+	VMOVUPS    lanes_colSquares+400(AX), X3
+	VMOVUPS    lanes_colSquares+432(AX), X4
+	VMOVUPS    X1, lanes_colSquares+384(AX)
+	VMOVUPS    X2, lanes_colSquares+400(AX)
+	VMOVUPS    X3, lanes_colSquares+416(AX)
+	VMOVUPS    X4, lanes_colSquares+432(AX)
+	VMOVUPS    lanes_colSquares+448(AX), X1
+	VMOVUPS    lanes_colSquares+480(AX), X2
+	VMOVUPS    lanes_colSquares+464(AX), X3
+	VMOVUPS    lanes_colSquares+496(AX), X4
+	VMOVUPS    X1, lanes_colSquares+448(AX)
+	VMOVUPS    X2, lanes_colSquares+464(AX)
+	VMOVUPS    X3, lanes_colSquares+480(AX)
+	VMOVUPS    X4, lanes_colSquares+496(AX)
+	LEAQ       lanes__size+0(AX), AX
+	SUBQ       DX, CX
+	JNE        end
 	VZEROUPPER
 	RET
-
-DATA spreadBF16<>+0(SB)/32, $"\x80\x80\x00\x01\x80\x80\x02\x03\x80\x80\x04\x05\x80\x80\x06\a\x80\x80\b\t\x80\x80\n\v\x80\x80\f\r\x80\x80\x0e\x0f"
-GLOBL spreadBF16<>(SB), RODATA|NOPTR, $32
 
 DATA absMask<>+0(SB)/32, $"\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f"
 GLOBL absMask<>(SB), RODATA|NOPTR, $32
@@ -143,267 +404,710 @@ GLOBL absMask<>(SB), RODATA|NOPTR, $32
 DATA allOnes<>+0(SB)/32, $"\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff"
 GLOBL allOnes<>(SB), RODATA|NOPTR, $32
 
+DATA minusTwo16<>+0(SB)/32, $"\xfe\xff\xfe\xff\xfe\xff\xfe\xff\xfe\xff\xfe\xff\xfe\xff\xfe\xff\xfe\xff\xfe\xff\xfe\xff\xfe\xff\xfe\xff\xfe\xff\xfe\xff\xfe\xff"
+GLOBL minusTwo16<>(SB), RODATA|NOPTR, $32
+
+DATA upperBytes<>+0(SB)/32, $"\x00\xff\x00\xff\x00\xff\x00\xff\x00\xff\x00\xff\x00\xff\x00\xff\x00\xff\x00\xff\x00\xff\x00\xff\x00\xff\x00\xff\x00\xff\x00\xff"
+GLOBL upperBytes<>(SB), RODATA|NOPTR, $32
+
+DATA upperHalves<>+0(SB)/32, $"\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff"
+GLOBL upperHalves<>(SB), RODATA|NOPTR, $32
+
 // func accumulateF16AVX2(tiles *struct{}, data *byte, rows int, cols int, pitch int, lead int)
 // Requires: AVX, AVX2, CMOV, F16C, FMA3, MMX+
 TEXT ·accumulateF16AVX2(SB), NOSPLIT, $0-48
-	VMOVUPS absMask<>+0(SB), Y0
-	VMOVUPS allOnes<>+0(SB), Y1
-	MOVQ    data+8(FP), AX
-	MOVQ    rows+16(FP), CX
-	MOVQ    pitch+32(FP), DX
-	XORL    BX, BX
-	MOVQ    lead+40(FP), SI
+	MOVQ tiles+0(FP), AX
+	MOVQ cols+24(FP), CX
 
-row:
-	MOVQ AX, DI
-	MOVQ tiles+0(FP), R8
-	MOVQ cols+24(FP), R9
+start:
+	MOVQ    $0x00000080, DX
+	CMPQ    CX, DX
+	CMOVQLT CX, DX
+	VXORPS  Y0, Y0, Y0
+	VMOVUPS Y0, lanes_smallest+0(AX)
+	LEAQ    lanes__size+0(AX), AX
+	SUBQ    DX, CX
+	JNE     start
+	XORL    AX, AX
+	MOVQ    lead+40(FP), CX
+
+strip:
+	MOVQ    pitch+32(FP), DX
+	MOVQ    rows+16(FP), BX
+	SUBQ    AX, BX
+	LEAQ    ·zeroRow+0(SB), SI
+	MOVQ    AX, DI
+	IMULQ   DX, DI
+	MOVQ    data+8(FP), R8
+	ADDQ    R8, DI
+	LEAQ    (DI)(DX*1), R8
+	CMPQ    BX, $0x01
+	CMOVQLE SI, R8
+	LEAQ    (R8)(DX*1), R9
+	CMPQ    BX, $0x02
+	CMOVQLE SI, R9
+	LEAQ    (R9)(DX*1), DX
+	CMPQ    BX, $0x03
+	CMOVQLE SI, DX
+	MOVQ    tiles+0(FP), BX
+	MOVQ    cols+24(FP), SI
 
 tile:
 	MOVQ    $0x00000080, R10
-	CMPQ    R9, R10
-	CMOVQLT R9, R10
-	MOVQ    BX, R11
+	CMPQ    SI, R10
+	CMOVQLT SI, R10
+	MOVQ    AX, R11
 	IMULQ   R10, R11
-	LEAQ    lanes_exponents+0(R8)(R11*1), R11
+	LEAQ    lanes_exponents+0(BX)(R11*1), R11
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VMOVUPS lanes_highest+0(R8), Y6
-	VMOVUPS lanes_lowest+0(R8), Y7
-	VMOVUPS lanes_smallest+0(R8), Y8
+	VMOVUPS lanes_highest+0(BX), Y4
+	VMOVUPS lanes_lowest+0(BX), Y5
+	VMOVUPS lanes_smallest+0(BX), Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
 	XORL    R12, R12
 
 group:
-	PREFETCHT0   (DI)(SI*1)
-	VCVTPH2PS    (DI), Y9
-	VADDPS       Y9, Y2, Y2
-	VMAXPS       Y9, Y6, Y6
-	VMINPS       Y9, Y7, Y7
-	VANDPS       Y0, Y9, Y10
-	VADDPS       Y10, Y3, Y3
-	VMULPS       Y9, Y9, Y9
-	VADDPS       Y9, Y4, Y4
-	VFMADD231PS  Y9, Y9, Y5
-	VADDPS       lanes_colSquares+0(R8)(R12*4), Y9, Y9
-	VMOVUPS      Y9, lanes_colSquares+0(R8)(R12*4)
-	VPADDD       Y1, Y10, Y9
-	VPMINUD      Y9, Y8, Y8
-	VPSRLD       $0x17, Y10, Y9
-	VCVTPH2PS    16(DI), Y10
-	VADDPS       Y10, Y2, Y2
-	VMAXPS       Y10, Y6, Y6
-	VMINPS       Y10, Y7, Y7
-	VANDPS       Y0, Y10, Y11
-	VADDPS       Y11, Y3, Y3
-	VMULPS       Y10, Y10, Y10
-	VADDPS       Y10, Y4, Y4
-	VFMADD231PS  Y10, Y10, Y5
-	VADDPS       lanes_colSquares+32(R8)(R12*4), Y10, Y10
-	VMOVUPS      Y10, lanes_colSquares+32(R8)(R12*4)
-	VPADDD       Y1, Y11, Y10
-	VPMINUD      Y10, Y8, Y8
-	VPSRLD       $0x17, Y11, Y10
-	VPACKUSDW    Y10, Y9, Y9
-	VCVTPH2PS    32(DI), Y10
-	VADDPS       Y10, Y2, Y2
-	VMAXPS       Y10, Y6, Y6
-	VMINPS       Y10, Y7, Y7
-	VANDPS       Y0, Y10, Y11
-	VADDPS       Y11, Y3, Y3
-	VMULPS       Y10, Y10, Y10
-	VADDPS       Y10, Y4, Y4
-	VFMADD231PS  Y10, Y10, Y5
-	VADDPS       lanes_colSquares+64(R8)(R12*4), Y10, Y10
-	VMOVUPS      Y10, lanes_colSquares+64(R8)(R12*4)
-	VPADDD       Y1, Y11, Y10
-	VPMINUD      Y10, Y8, Y8
-	VPSRLD       $0x17, Y11, Y10
-	VCVTPH2PS    48(DI), Y11
-	VADDPS       Y11, Y2, Y2
-	VMAXPS       Y11, Y6, Y6
-	VMINPS       Y11, Y7, Y7
-	VANDPS       Y0, Y11, Y12
-	VADDPS       Y12, Y3, Y3
+	PREFETCHT0   (DI)(CX*1)
+	PREFETCHT0   (R8)(CX*1)
+	PREFETCHT0   (R9)(CX*1)
+	PREFETCHT0   (DX)(CX*1)
+	VMOVUPS      (DI), Y11
+	VMOVUPS      (R8), Y12
+	VPMAXSW      Y11, Y4, Y4
+	VPMAXUW      Y11, Y5, Y5
+	VPMULLW      minusTwo16<>+0(SB), Y11, Y11
+	VPMAXUW      Y11, Y6, Y6
+	VPMAXSW      Y12, Y4, Y4
+	VPMAXUW      Y12, Y5, Y5
+	VPMULLW      minusTwo16<>+0(SB), Y12, Y11
+	VPMAXUW      Y11, Y6, Y6
+	VMOVUPS      (R9), Y11
+	VMOVUPS      (DX), Y12
+	VPMAXSW      Y11, Y4, Y4
+	VPMAXUW      Y11, Y5, Y5
+	VPMULLW      minusTwo16<>+0(SB), Y11, Y11
+	VPMAXUW      Y11, Y6, Y6
+	VPMAXSW      Y12, Y4, Y4
+	VPMAXUW      Y12, Y5, Y5
+	VPMULLW      minusTwo16<>+0(SB), Y12, Y11
+	VPMAXUW      Y11, Y6, Y6
+	VCVTPH2PS    (DI), Y11
+	VCVTPH2PS    (R8), Y12
+	VADDPS       Y11, Y12, Y13
+	VADDPS       Y13, Y0, Y0
+	VANDPS       absMask<>+0(SB), Y11, Y11
+	VANDPS       absMask<>+0(SB), Y12, Y12
+	VADDPS       Y11, Y12, Y13
+	VADDPS       Y13, Y1, Y1
+	VPSRLD       $0x10, Y11, Y13
+	VPBLENDW     $0xaa, Y12, Y13, Y13
+	VPSRLW       $0x07, Y13, Y13
 	VMULPS       Y11, Y11, Y11
-	VADDPS       Y11, Y4, Y4
-	VFMADD231PS  Y11, Y11, Y5
-	VADDPS       lanes_colSquares+96(R8)(R12*4), Y11, Y11
-	VMOVUPS      Y11, lanes_colSquares+96(R8)(R12*4)
-	VPADDD       Y1, Y12, Y11
-	VPMINUD      Y11, Y8, Y8
-	VPSRLD       $0x17, Y12, Y11
-	VPACKUSDW    Y11, Y10, Y10
-	VPACKUSWB    Y10, Y9, Y9
-	VMOVDQU      Y9, (R11)(R12*1)
+	VADDPS       Y11, Y7, Y7
+	VFMADD231PS  Y11, Y11, Y2
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VFMADD231PS  Y12, Y12, Y3
+	VADDPS       Y12, Y11, Y11
+	VADDPS       lanes_colSquares+0(BX)(R12*4), Y11, Y11
+	VCVTPH2PS    (R9), Y12
+	VCVTPH2PS    (DX), Y14
+	VADDPS       Y12, Y14, Y15
+	VADDPS       Y15, Y0, Y0
+	VANDPS       absMask<>+0(SB), Y12, Y12
+	VANDPS       absMask<>+0(SB), Y14, Y14
+	VADDPS       Y12, Y14, Y15
+	VADDPS       Y15, Y1, Y1
+	VPSRLD       $0x10, Y12, Y15
+	VPBLENDW     $0xaa, Y14, Y15, Y15
+	VPSRLW       $0x07, Y15, Y15
+	VPACKUSWB    Y15, Y13, Y13
+	VMOVUPS      Y13, (R11)(R12*4)
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y12, Y9, Y9
+	VFMADD231PS  Y12, Y12, Y2
+	VMULPS       Y14, Y14, Y14
+	VADDPS       Y14, Y10, Y10
+	VFMADD231PS  Y14, Y14, Y3
+	VADDPS       Y14, Y12, Y12
+	VADDPS       Y11, Y12, Y12
+	VMOVUPS      Y12, lanes_colSquares+0(BX)(R12*4)
+	VCVTPH2PS    16(DI), Y11
+	VCVTPH2PS    16(R8), Y12
+	VADDPS       Y11, Y12, Y13
+	VADDPS       Y13, Y0, Y0
+	VANDPS       absMask<>+0(SB), Y11, Y11
+	VANDPS       absMask<>+0(SB), Y12, Y12
+	VADDPS       Y11, Y12, Y13
+	VADDPS       Y13, Y1, Y1
+	VPSRLD       $0x10, Y11, Y13
+	VPBLENDW     $0xaa, Y12, Y13, Y13
+	VPSRLW       $0x07, Y13, Y13
+	VMULPS       Y11, Y11, Y11
+	VADDPS       Y11, Y7, Y7
+	VFMADD231PS  Y11, Y11, Y2
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VFMADD231PS  Y12, Y12, Y3
+	VADDPS       Y12, Y11, Y11
+	VADDPS       lanes_colSquares+32(BX)(R12*4), Y11, Y11
+	VCVTPH2PS    16(R9), Y12
+	VCVTPH2PS    16(DX), Y14
+	VADDPS       Y12, Y14, Y15
+	VADDPS       Y15, Y0, Y0
+	VANDPS       absMask<>+0(SB), Y12, Y12
+	VANDPS       absMask<>+0(SB), Y14, Y14
+	VADDPS       Y12, Y14, Y15
+	VADDPS       Y15, Y1, Y1
+	VPSRLD       $0x10, Y12, Y15
+	VPBLENDW     $0xaa, Y14, Y15, Y15
+	VPSRLW       $0x07, Y15, Y15
+	VPACKUSWB    Y15, Y13, Y13
+	VMOVUPS      Y13, 32(R11)(R12*4)
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y12, Y9, Y9
+	VFMADD231PS  Y12, Y12, Y2
+	VMULPS       Y14, Y14, Y14
+	VADDPS       Y14, Y10, Y10
+	VFMADD231PS  Y14, Y14, Y3
+	VADDPS       Y14, Y12, Y12
+	VADDPS       Y11, Y12, Y12
+	VMOVUPS      Y12, lanes_colSquares+32(BX)(R12*4)
+	VMOVUPS      32(DI), Y11
+	VMOVUPS      32(R8), Y12
+	VPMAXSW      Y11, Y4, Y4
+	VPMAXUW      Y11, Y5, Y5
+	VPMULLW      minusTwo16<>+0(SB), Y11, Y11
+	VPMAXUW      Y11, Y6, Y6
+	VPMAXSW      Y12, Y4, Y4
+	VPMAXUW      Y12, Y5, Y5
+	VPMULLW      minusTwo16<>+0(SB), Y12, Y11
+	VPMAXUW      Y11, Y6, Y6
+	VMOVUPS      32(R9), Y11
+	VMOVUPS      32(DX), Y12
+	VPMAXSW      Y11, Y4, Y4
+	VPMAXUW      Y11, Y5, Y5
+	VPMULLW      minusTwo16<>+0(SB), Y11, Y11
+	VPMAXUW      Y11, Y6, Y6
+	VPMAXSW      Y12, Y4, Y4
+	VPMAXUW      Y12, Y5, Y5
+	VPMULLW      minusTwo16<>+0(SB), Y12, Y11
+	VPMAXUW      Y11, Y6, Y6
+	VCVTPH2PS    32(DI), Y11
+	VCVTPH2PS    32(R8), Y12
+	VADDPS       Y11, Y12, Y13
+	VADDPS       Y13, Y0, Y0
+	VANDPS       absMask<>+0(SB), Y11, Y11
+	VANDPS       absMask<>+0(SB), Y12, Y12
+	VADDPS       Y11, Y12, Y13
+	VADDPS       Y13, Y1, Y1
+	VPSRLD       $0x10, Y11, Y13
+	VPBLENDW     $0xaa, Y12, Y13, Y13
+	VPSRLW       $0x07, Y13, Y13
+	VMULPS       Y11, Y11, Y11
+	VADDPS       Y11, Y7, Y7
+	VFMADD231PS  Y11, Y11, Y2
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VFMADD231PS  Y12, Y12, Y3
+	VADDPS       Y12, Y11, Y11
+	VADDPS       lanes_colSquares+64(BX)(R12*4), Y11, Y11
+	VCVTPH2PS    32(R9), Y12
+	VCVTPH2PS    32(DX), Y14
+	VADDPS       Y12, Y14, Y15
+	VADDPS       Y15, Y0, Y0
+	VANDPS       absMask<>+0(SB), Y12, Y12
+	VANDPS       absMask<>+0(SB), Y14, Y14
+	VADDPS       Y12, Y14, Y15
+	VADDPS       Y15, Y1, Y1
+	VPSRLD       $0x10, Y12, Y15
+	VPBLENDW     $0xaa, Y14, Y15, Y15
+	VPSRLW       $0x07, Y15, Y15
+	VPACKUSWB    Y15, Y13, Y13
+	VMOVUPS      Y13, 64(R11)(R12*4)
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y12, Y9, Y9
+	VFMADD231PS  Y12, Y12, Y2
+	VMULPS       Y14, Y14, Y14
+	VADDPS       Y14, Y10, Y10
+	VFMADD231PS  Y14, Y14, Y3
+	VADDPS       Y14, Y12, Y12
+	VADDPS       Y11, Y12, Y12
+	VMOVUPS      Y12, lanes_colSquares+64(BX)(R12*4)
+	VCVTPH2PS    48(DI), Y11
+	VCVTPH2PS    48(R8), Y12
+	VADDPS       Y11, Y12, Y13
+	VADDPS       Y13, Y0, Y0
+	VANDPS       absMask<>+0(SB), Y11, Y11
+	VANDPS       absMask<>+0(SB), Y12, Y12
+	VADDPS       Y11, Y12, Y13
+	VADDPS       Y13, Y1, Y1
+	VPSRLD       $0x10, Y11, Y13
+	VPBLENDW     $0xaa, Y12, Y13, Y13
+	VPSRLW       $0x07, Y13, Y13
+	VMULPS       Y11, Y11, Y11
+	VADDPS       Y11, Y7, Y7
+	VFMADD231PS  Y11, Y11, Y2
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VFMADD231PS  Y12, Y12, Y3
+	VADDPS       Y12, Y11, Y11
+	VADDPS       lanes_colSquares+96(BX)(R12*4), Y11, Y11
+	VCVTPH2PS    48(R9), Y12
+	VCVTPH2PS    48(DX), Y14
+	VADDPS       Y12, Y14, Y15
+	VADDPS       Y15, Y0, Y0
+	VANDPS       absMask<>+0(SB), Y12, Y12
+	VANDPS       absMask<>+0(SB), Y14, Y14
+	VADDPS       Y12, Y14, Y15
+	VADDPS       Y15, Y1, Y1
+	VPSRLD       $0x10, Y12, Y15
+	VPBLENDW     $0xaa, Y14, Y15, Y15
+	VPSRLW       $0x07, Y15, Y15
+	VPACKUSWB    Y15, Y13, Y13
+	VMOVUPS      Y13, 96(R11)(R12*4)
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y12, Y9, Y9
+	VFMADD231PS  Y12, Y12, Y2
+	VMULPS       Y14, Y14, Y14
+	VADDPS       Y14, Y10, Y10
+	VFMADD231PS  Y14, Y14, Y3
+	VADDPS       Y14, Y12, Y12
+	VADDPS       Y11, Y12, Y12
+	VMOVUPS      Y12, lanes_colSquares+96(BX)(R12*4)
 	ADDQ         $0x00000040, DI
+	ADDQ         $0x00000040, R8
+	ADDQ         $0x00000040, R9
+	ADDQ         $0x00000040, DX
 	ADDQ         $0x20, R12
 	CMPQ         R12, R10
 	JCS          group
-	VADDPS       lanes_sum+0(R8), Y2, Y2
-	VMOVUPS      Y2, lanes_sum+0(R8)
-	VADDPS       lanes_sumAbs+0(R8), Y3, Y3
-	VMOVUPS      Y3, lanes_sumAbs+0(R8)
-	VADDPS       lanes_fourths+0(R8), Y5, Y5
-	VMOVUPS      Y5, lanes_fourths+0(R8)
-	VMOVUPS      Y6, lanes_highest+0(R8)
-	VMOVUPS      Y7, lanes_lowest+0(R8)
-	VMOVUPS      Y8, lanes_smallest+0(R8)
-	VEXTRACTF128 $0x01, Y4, X2
-	VADDPS       X2, X4, X3
-	VMOVHLPS     X3, X3, X2
-	VADDPS       X2, X3, X3
-	VMOVSHDUP    X3, X2
-	VADDSS       X2, X3, X3
-	VMOVSS       X3, lanes_rowSquares+0(R8)(BX*4)
-	LEAQ         lanes__size+0(R8), R8
-	SUBQ         R10, R9
+	VMOVUPS      Y4, lanes_highest+0(BX)
+	VMOVUPS      Y5, lanes_lowest+0(BX)
+	VMOVUPS      Y6, lanes_smallest+0(BX)
+	VADDPS       lanes_sum+0(BX), Y0, Y0
+	VMOVUPS      Y0, lanes_sum+0(BX)
+	VADDPS       lanes_sumAbs+0(BX), Y1, Y1
+	VMOVUPS      Y1, lanes_sumAbs+0(BX)
+	VADDPS       Y3, Y2, Y2
+	VADDPS       lanes_fourths+0(BX), Y2, Y2
+	VMOVUPS      Y2, lanes_fourths+0(BX)
+	VUNPCKLPS    Y8, Y7, Y0
+	VUNPCKHPS    Y8, Y7, Y7
+	VADDPS       Y7, Y0, Y0
+	VUNPCKLPS    Y10, Y9, Y1
+	VUNPCKHPS    Y10, Y9, Y9
+	VADDPS       Y9, Y1, Y1
+	VUNPCKLPD    Y1, Y0, Y2
+	VUNPCKHPD    Y1, Y0, Y0
+	VADDPS       Y0, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X0
+	VADDPS       X0, X2, X2
+	VMOVUPS      X2, lanes_rowSquares+0(BX)(AX*4)
+	LEAQ         lanes__size+0(BX), BX
+	SUBQ         R10, SI
 	JNE          tile
-	ADDQ         DX, AX
-	INCQ         BX
-	CMPQ         BX, CX
-	JCS          row
+	ADDQ         $0x04, AX
+	MOVQ         rows+16(FP), DX
+	CMPQ         AX, DX
+	JCS          strip
+	MOVQ         tiles+0(FP), AX
+	MOVQ         cols+24(FP), CX
+
+end:
+	MOVQ      $0x00000080, DX
+	CMPQ      CX, DX
+	CMOVQLT   CX, DX
+	VXORPS    Y0, Y0, Y0
+	VCVTPH2PS lanes_highest+0(AX), Y1
+	VMAXPS    Y0, Y1, Y1
+	VCVTPH2PS lanes_highest+16(AX), Y0
+	VMAXPS    Y1, Y0, Y0
+	VMOVUPS   Y0, lanes_highest+0(AX)
+	VXORPS    Y0, Y0, Y0
+	VCVTPH2PS lanes_lowest+0(AX), Y1
+	VMINPS    Y0, Y1, Y1
+	VCVTPH2PS lanes_lowest+16(AX), Y0
+	VMINPS    Y1, Y0, Y0
+	VMOVUPS   Y0, lanes_lowest+0(AX)
+	VXORPS    Y0, Y0, Y0
+	VPSUBW    lanes_smallest+0(AX), Y0, Y0
+	VPSRLW    $0x01, Y0, Y0
+	VMOVUPS   Y0, lanes_smallest+0(AX)
+	VCVTPH2PS lanes_smallest+0(AX), Y0
+	VPADDD    allOnes<>+0(SB), Y0, Y0
+	VPMINUD   allOnes<>+0(SB), Y0, Y0
+	VCVTPH2PS lanes_smallest+16(AX), Y1
+	VPADDD    allOnes<>+0(SB), Y1, Y1
+	VPMINUD   Y0, Y1, Y1
+	VMOVUPS   Y1, lanes_smallest+0(AX)
+	LEAQ      lanes__size+0(AX), AX
+	SUBQ      DX, CX
+	JNE       end
 	VZEROUPPER
 	RET
 
 // func accumulateF32AVX2(tiles *struct{}, data *byte, rows int, cols int, pitch int, lead int)
 // Requires: AVX, AVX2, CMOV, FMA3, MMX+
 TEXT ·accumulateF32AVX2(SB), NOSPLIT, $0-48
-	VMOVUPS absMask<>+0(SB), Y0
-	VMOVUPS allOnes<>+0(SB), Y1
-	MOVQ    data+8(FP), AX
-	MOVQ    rows+16(FP), CX
-	MOVQ    pitch+32(FP), DX
-	XORL    BX, BX
-	MOVQ    lead+40(FP), SI
+	XORL AX, AX
+	MOVQ lead+40(FP), CX
 
-row:
-	MOVQ AX, DI
-	MOVQ tiles+0(FP), R8
-	MOVQ cols+24(FP), R9
+strip:
+	MOVQ    pitch+32(FP), DX
+	MOVQ    rows+16(FP), BX
+	SUBQ    AX, BX
+	LEAQ    ·zeroRow+0(SB), SI
+	MOVQ    AX, DI
+	IMULQ   DX, DI
+	MOVQ    data+8(FP), R8
+	ADDQ    R8, DI
+	LEAQ    (DI)(DX*1), R8
+	CMPQ    BX, $0x01
+	CMOVQLE SI, R8
+	LEAQ    (R8)(DX*1), R9
+	CMPQ    BX, $0x02
+	CMOVQLE SI, R9
+	LEAQ    (R9)(DX*1), DX
+	CMPQ    BX, $0x03
+	CMOVQLE SI, DX
+	MOVQ    tiles+0(FP), BX
+	MOVQ    cols+24(FP), SI
 
 tile:
 	MOVQ    $0x00000080, R10
-	CMPQ    R9, R10
-	CMOVQLT R9, R10
-	MOVQ    BX, R11
+	CMPQ    SI, R10
+	CMOVQLT SI, R10
+	MOVQ    AX, R11
 	IMULQ   R10, R11
-	LEAQ    lanes_exponents+0(R8)(R11*1), R11
+	LEAQ    lanes_exponents+0(BX)(R11*1), R11
+	VXORPS  Y0, Y0, Y0
+	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VMOVUPS lanes_highest+0(R8), Y6
-	VMOVUPS lanes_lowest+0(R8), Y7
-	VMOVUPS lanes_smallest+0(R8), Y8
+	VMOVUPS lanes_highest+0(BX), Y4
+	VMOVUPS lanes_lowest+0(BX), Y5
+	VMOVUPS lanes_smallest+0(BX), Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	VXORPS  Y9, Y9, Y9
+	VXORPS  Y10, Y10, Y10
 	XORL    R12, R12
 
 group:
-	PREFETCHT0   (DI)(SI*1)
-	PREFETCHT0   64(DI)(SI*1)
-	VMOVUPS      (DI), Y9
-	VADDPS       Y9, Y2, Y2
-	VMAXPS       Y9, Y6, Y6
-	VMINPS       Y9, Y7, Y7
-	VANDPS       Y0, Y9, Y10
-	VADDPS       Y10, Y3, Y3
-	VMULPS       Y9, Y9, Y9
-	VADDPS       Y9, Y4, Y4
-	VFMADD231PS  Y9, Y9, Y5
-	VADDPS       lanes_colSquares+0(R8)(R12*4), Y9, Y9
-	VMOVUPS      Y9, lanes_colSquares+0(R8)(R12*4)
-	VPADDD       Y1, Y10, Y9
-	VPMINUD      Y9, Y8, Y8
-	VPSRLD       $0x17, Y10, Y9
-	VMOVUPS      32(DI), Y10
-	VADDPS       Y10, Y2, Y2
-	VMAXPS       Y10, Y6, Y6
-	VMINPS       Y10, Y7, Y7
-	VANDPS       Y0, Y10, Y11
-	VADDPS       Y11, Y3, Y3
-	VMULPS       Y10, Y10, Y10
-	VADDPS       Y10, Y4, Y4
-	VFMADD231PS  Y10, Y10, Y5
-	VADDPS       lanes_colSquares+32(R8)(R12*4), Y10, Y10
-	VMOVUPS      Y10, lanes_colSquares+32(R8)(R12*4)
-	VPADDD       Y1, Y11, Y10
-	VPMINUD      Y10, Y8, Y8
-	VPSRLD       $0x17, Y11, Y10
-	VPACKUSDW    Y10, Y9, Y9
-	VMOVUPS      64(DI), Y10
-	VADDPS       Y10, Y2, Y2
-	VMAXPS       Y10, Y6, Y6
-	VMINPS       Y10, Y7, Y7
-	VANDPS       Y0, Y10, Y11
-	VADDPS       Y11, Y3, Y3
-	VMULPS       Y10, Y10, Y10
-	VADDPS       Y10, Y4, Y4
-	VFMADD231PS  Y10, Y10, Y5
-	VADDPS       lanes_colSquares+64(R8)(R12*4), Y10, Y10
-	VMOVUPS      Y10, lanes_colSquares+64(R8)(R12*4)
-	VPADDD       Y1, Y11, Y10
-	VPMINUD      Y10, Y8, Y8
-	VPSRLD       $0x17, Y11, Y10
-	VMOVUPS      96(DI), Y11
-	VADDPS       Y11, Y2, Y2
-	VMAXPS       Y11, Y6, Y6
-	VMINPS       Y11, Y7, Y7
-	VANDPS       Y0, Y11, Y12
-	VADDPS       Y12, Y3, Y3
+	PREFETCHT0   (DI)(CX*1)
+	PREFETCHT0   64(DI)(CX*1)
+	PREFETCHT0   (R8)(CX*1)
+	PREFETCHT0   64(R8)(CX*1)
+	PREFETCHT0   (R9)(CX*1)
+	PREFETCHT0   64(R9)(CX*1)
+	PREFETCHT0   (DX)(CX*1)
+	PREFETCHT0   64(DX)(CX*1)
+	VMOVUPS      (DI), Y11
+	VMOVUPS      (R8), Y12
+	VADDPS       Y11, Y12, Y13
+	VADDPS       Y13, Y0, Y0
+	VPMAXSD      Y11, Y4, Y4
+	VPMAXUD      Y11, Y5, Y5
+	VANDPS       absMask<>+0(SB), Y11, Y11
+	VPADDD       allOnes<>+0(SB), Y11, Y13
+	VPMINUD      Y13, Y6, Y6
+	VPMAXSD      Y12, Y4, Y4
+	VPMAXUD      Y12, Y5, Y5
+	VANDPS       absMask<>+0(SB), Y12, Y12
+	VPADDD       allOnes<>+0(SB), Y12, Y13
+	VPMINUD      Y13, Y6, Y6
+	VADDPS       Y11, Y12, Y13
+	VADDPS       Y13, Y1, Y1
+	VPSRLD       $0x10, Y11, Y13
+	VPBLENDW     $0xaa, Y12, Y13, Y13
+	VPSRLW       $0x07, Y13, Y13
 	VMULPS       Y11, Y11, Y11
-	VADDPS       Y11, Y4, Y4
-	VFMADD231PS  Y11, Y11, Y5
-	VADDPS       lanes_colSquares+96(R8)(R12*4), Y11, Y11
-	VMOVUPS      Y11, lanes_colSquares+96(R8)(R12*4)
-	VPADDD       Y1, Y12, Y11
-	VPMINUD      Y11, Y8, Y8
-	VPSRLD       $0x17, Y12, Y11
-	VPACKUSDW    Y11, Y10, Y10
-	VPACKUSWB    Y10, Y9, Y9
-	VMOVDQU      Y9, (R11)(R12*1)
+	VADDPS       Y11, Y7, Y7
+	VFMADD231PS  Y11, Y11, Y2
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VFMADD231PS  Y12, Y12, Y3
+	VADDPS       Y12, Y11, Y11
+	VADDPS       lanes_colSquares+0(BX)(R12*4), Y11, Y11
+	VMOVUPS      (R9), Y12
+	VMOVUPS      (DX), Y14
+	VADDPS       Y12, Y14, Y15
+	VADDPS       Y15, Y0, Y0
+	VPMAXSD      Y12, Y4, Y4
+	VPMAXUD      Y12, Y5, Y5
+	VANDPS       absMask<>+0(SB), Y12, Y12
+	VPADDD       allOnes<>+0(SB), Y12, Y15
+	VPMINUD      Y15, Y6, Y6
+	VPMAXSD      Y14, Y4, Y4
+	VPMAXUD      Y14, Y5, Y5
+	VANDPS       absMask<>+0(SB), Y14, Y14
+	VPADDD       allOnes<>+0(SB), Y14, Y15
+	VPMINUD      Y15, Y6, Y6
+	VADDPS       Y12, Y14, Y15
+	VADDPS       Y15, Y1, Y1
+	VPSRLD       $0x10, Y12, Y15
+	VPBLENDW     $0xaa, Y14, Y15, Y15
+	VPSRLW       $0x07, Y15, Y15
+	VPACKUSWB    Y15, Y13, Y13
+	VMOVUPS      Y13, (R11)(R12*4)
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y12, Y9, Y9
+	VFMADD231PS  Y12, Y12, Y2
+	VMULPS       Y14, Y14, Y14
+	VADDPS       Y14, Y10, Y10
+	VFMADD231PS  Y14, Y14, Y3
+	VADDPS       Y14, Y12, Y12
+	VADDPS       Y11, Y12, Y12
+	VMOVUPS      Y12, lanes_colSquares+0(BX)(R12*4)
+	VMOVUPS      32(DI), Y11
+	VMOVUPS      32(R8), Y12
+	VADDPS       Y11, Y12, Y13
+	VADDPS       Y13, Y0, Y0
+	VPMAXSD      Y11, Y4, Y4
+	VPMAXUD      Y11, Y5, Y5
+	VANDPS       absMask<>+0(SB), Y11, Y11
+	VPADDD       allOnes<>+0(SB), Y11, Y13
+	VPMINUD      Y13, Y6, Y6
+	VPMAXSD      Y12, Y4, Y4
+	VPMAXUD      Y12, Y5, Y5
+	VANDPS       absMask<>+0(SB), Y12, Y12
+	VPADDD       allOnes<>+0(SB), Y12, Y13
+	VPMINUD      Y13, Y6, Y6
+	VADDPS       Y11, Y12, Y13
+	VADDPS       Y13, Y1, Y1
+	VPSRLD       $0x10, Y11, Y13
+	VPBLENDW     $0xaa, Y12, Y13, Y13
+	VPSRLW       $0x07, Y13, Y13
+	VMULPS       Y11, Y11, Y11
+	VADDPS       Y11, Y7, Y7
+	VFMADD231PS  Y11, Y11, Y2
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VFMADD231PS  Y12, Y12, Y3
+	VADDPS       Y12, Y11, Y11
+	VADDPS       lanes_colSquares+32(BX)(R12*4), Y11, Y11
+	VMOVUPS      32(R9), Y12
+	VMOVUPS      32(DX), Y14
+	VADDPS       Y12, Y14, Y15
+	VADDPS       Y15, Y0, Y0
+	VPMAXSD      Y12, Y4, Y4
+	VPMAXUD      Y12, Y5, Y5
+	VANDPS       absMask<>+0(SB), Y12, Y12
+	VPADDD       allOnes<>+0(SB), Y12, Y15
+	VPMINUD      Y15, Y6, Y6
+	VPMAXSD      Y14, Y4, Y4
+	VPMAXUD      Y14, Y5, Y5
+	VANDPS       absMask<>+0(SB), Y14, Y14
+	VPADDD       allOnes<>+0(SB), Y14, Y15
+	VPMINUD      Y15, Y6, Y6
+	VADDPS       Y12, Y14, Y15
+	VADDPS       Y15, Y1, Y1
+	VPSRLD       $0x10, Y12, Y15
+	VPBLENDW     $0xaa, Y14, Y15, Y15
+	VPSRLW       $0x07, Y15, Y15
+	VPACKUSWB    Y15, Y13, Y13
+	VMOVUPS      Y13, 32(R11)(R12*4)
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y12, Y9, Y9
+	VFMADD231PS  Y12, Y12, Y2
+	VMULPS       Y14, Y14, Y14
+	VADDPS       Y14, Y10, Y10
+	VFMADD231PS  Y14, Y14, Y3
+	VADDPS       Y14, Y12, Y12
+	VADDPS       Y11, Y12, Y12
+	VMOVUPS      Y12, lanes_colSquares+32(BX)(R12*4)
+	VMOVUPS      64(DI), Y11
+	VMOVUPS      64(R8), Y12
+	VADDPS       Y11, Y12, Y13
+	VADDPS       Y13, Y0, Y0
+	VPMAXSD      Y11, Y4, Y4
+	VPMAXUD      Y11, Y5, Y5
+	VANDPS       absMask<>+0(SB), Y11, Y11
+	VPADDD       allOnes<>+0(SB), Y11, Y13
+	VPMINUD      Y13, Y6, Y6
+	VPMAXSD      Y12, Y4, Y4
+	VPMAXUD      Y12, Y5, Y5
+	VANDPS       absMask<>+0(SB), Y12, Y12
+	VPADDD       allOnes<>+0(SB), Y12, Y13
+	VPMINUD      Y13, Y6, Y6
+	VADDPS       Y11, Y12, Y13
+	VADDPS       Y13, Y1, Y1
+	VPSRLD       $0x10, Y11, Y13
+	VPBLENDW     $0xaa, Y12, Y13, Y13
+	VPSRLW       $0x07, Y13, Y13
+	VMULPS       Y11, Y11, Y11
+	VADDPS       Y11, Y7, Y7
+	VFMADD231PS  Y11, Y11, Y2
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VFMADD231PS  Y12, Y12, Y3
+	VADDPS       Y12, Y11, Y11
+	VADDPS       lanes_colSquares+64(BX)(R12*4), Y11, Y11
+	VMOVUPS      64(R9), Y12
+	VMOVUPS      64(DX), Y14
+	VADDPS       Y12, Y14, Y15
+	VADDPS       Y15, Y0, Y0
+	VPMAXSD      Y12, Y4, Y4
+	VPMAXUD      Y12, Y5, Y5
+	VANDPS       absMask<>+0(SB), Y12, Y12
+	VPADDD       allOnes<>+0(SB), Y12, Y15
+	VPMINUD      Y15, Y6, Y6
+	VPMAXSD      Y14, Y4, Y4
+	VPMAXUD      Y14, Y5, Y5
+	VANDPS       absMask<>+0(SB), Y14, Y14
+	VPADDD       allOnes<>+0(SB), Y14, Y15
+	VPMINUD      Y15, Y6, Y6
+	VADDPS       Y12, Y14, Y15
+	VADDPS       Y15, Y1, Y1
+	VPSRLD       $0x10, Y12, Y15
+	VPBLENDW     $0xaa, Y14, Y15, Y15
+	VPSRLW       $0x07, Y15, Y15
+	VPACKUSWB    Y15, Y13, Y13
+	VMOVUPS      Y13, 64(R11)(R12*4)
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y12, Y9, Y9
+	VFMADD231PS  Y12, Y12, Y2
+	VMULPS       Y14, Y14, Y14
+	VADDPS       Y14, Y10, Y10
+	VFMADD231PS  Y14, Y14, Y3
+	VADDPS       Y14, Y12, Y12
+	VADDPS       Y11, Y12, Y12
+	VMOVUPS      Y12, lanes_colSquares+64(BX)(R12*4)
+	VMOVUPS      96(DI), Y11
+	VMOVUPS      96(R8), Y12
+	VADDPS       Y11, Y12, Y13
+	VADDPS       Y13, Y0, Y0
+	VPMAXSD      Y11, Y4, Y4
+	VPMAXUD      Y11, Y5, Y5
+	VANDPS       absMask<>+0(SB), Y11, Y11
+	VPADDD       allOnes<>+0(SB), Y11, Y13
+	VPMINUD      Y13, Y6, Y6
+	VPMAXSD      Y12, Y4, Y4
+	VPMAXUD      Y12, Y5, Y5
+	VANDPS       absMask<>+0(SB), Y12, Y12
+	VPADDD       allOnes<>+0(SB), Y12, Y13
+	VPMINUD      Y13, Y6, Y6
+	VADDPS       Y11, Y12, Y13
+	VADDPS       Y13, Y1, Y1
+	VPSRLD       $0x10, Y11, Y13
+	VPBLENDW     $0xaa, Y12, Y13, Y13
+	VPSRLW       $0x07, Y13, Y13
+	VMULPS       Y11, Y11, Y11
+	VADDPS       Y11, Y7, Y7
+	VFMADD231PS  Y11, Y11, Y2
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VFMADD231PS  Y12, Y12, Y3
+	VADDPS       Y12, Y11, Y11
+	VADDPS       lanes_colSquares+96(BX)(R12*4), Y11, Y11
+	VMOVUPS      96(R9), Y12
+	VMOVUPS      96(DX), Y14
+	VADDPS       Y12, Y14, Y15
+	VADDPS       Y15, Y0, Y0
+	VPMAXSD      Y12, Y4, Y4
+	VPMAXUD      Y12, Y5, Y5
+	VANDPS       absMask<>+0(SB), Y12, Y12
+	VPADDD       allOnes<>+0(SB), Y12, Y15
+	VPMINUD      Y15, Y6, Y6
+	VPMAXSD      Y14, Y4, Y4
+	VPMAXUD      Y14, Y5, Y5
+	VANDPS       absMask<>+0(SB), Y14, Y14
+	VPADDD       allOnes<>+0(SB), Y14, Y15
+	VPMINUD      Y15, Y6, Y6
+	VADDPS       Y12, Y14, Y15
+	VADDPS       Y15, Y1, Y1
+	VPSRLD       $0x10, Y12, Y15
+	VPBLENDW     $0xaa, Y14, Y15, Y15
+	VPSRLW       $0x07, Y15, Y15
+	VPACKUSWB    Y15, Y13, Y13
+	VMOVUPS      Y13, 96(R11)(R12*4)
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y12, Y9, Y9
+	VFMADD231PS  Y12, Y12, Y2
+	VMULPS       Y14, Y14, Y14
+	VADDPS       Y14, Y10, Y10
+	VFMADD231PS  Y14, Y14, Y3
+	VADDPS       Y14, Y12, Y12
+	VADDPS       Y11, Y12, Y12
+	VMOVUPS      Y12, lanes_colSquares+96(BX)(R12*4)
 	ADDQ         $0x00000080, DI
+	ADDQ         $0x00000080, R8
+	ADDQ         $0x00000080, R9
+	ADDQ         $0x00000080, DX
 	ADDQ         $0x20, R12
 	CMPQ         R12, R10
 	JCS          group
-	VADDPS       lanes_sum+0(R8), Y2, Y2
-	VMOVUPS      Y2, lanes_sum+0(R8)
-	VADDPS       lanes_sumAbs+0(R8), Y3, Y3
-	VMOVUPS      Y3, lanes_sumAbs+0(R8)
-	VADDPS       lanes_fourths+0(R8), Y5, Y5
-	VMOVUPS      Y5, lanes_fourths+0(R8)
-	VMOVUPS      Y6, lanes_highest+0(R8)
-	VMOVUPS      Y7, lanes_lowest+0(R8)
-	VMOVUPS      Y8, lanes_smallest+0(R8)
-	VEXTRACTF128 $0x01, Y4, X2
-	VADDPS       X2, X4, X3
-	VMOVHLPS     X3, X3, X2
-	VADDPS       X2, X3, X3
-	VMOVSHDUP    X3, X2
-	VADDSS       X2, X3, X3
-	VMOVSS       X3, lanes_rowSquares+0(R8)(BX*4)
-	LEAQ         lanes__size+0(R8), R8
-	SUBQ         R10, R9
+	VMOVUPS      Y4, lanes_highest+0(BX)
+	VMOVUPS      Y5, lanes_lowest+0(BX)
+	VMOVUPS      Y6, lanes_smallest+0(BX)
+	VADDPS       lanes_sum+0(BX), Y0, Y0
+	VMOVUPS      Y0, lanes_sum+0(BX)
+	VADDPS       lanes_sumAbs+0(BX), Y1, Y1
+	VMOVUPS      Y1, lanes_sumAbs+0(BX)
+	VADDPS       Y3, Y2, Y2
+	VADDPS       lanes_fourths+0(BX), Y2, Y2
+	VMOVUPS      Y2, lanes_fourths+0(BX)
+	VUNPCKLPS    Y8, Y7, Y0
+	VUNPCKHPS    Y8, Y7, Y7
+	VADDPS       Y7, Y0, Y0
+	VUNPCKLPS    Y10, Y9, Y1
+	VUNPCKHPS    Y10, Y9, Y9
+	VADDPS       Y9, Y1, Y1
+	VUNPCKLPD    Y1, Y0, Y2
+	VUNPCKHPD    Y1, Y0, Y0
+	VADDPS       Y0, Y2, Y2
+	VEXTRACTF128 $0x01, Y2, X0
+	VADDPS       X0, X2, X2
+	VMOVUPS      X2, lanes_rowSquares+0(BX)(AX*4)
+	LEAQ         lanes__size+0(BX), BX
+	SUBQ         R10, SI
 	JNE          tile
-	ADDQ         DX, AX
-	INCQ         BX
-	CMPQ         BX, CX
-	JCS          row
+	ADDQ         $0x04, AX
+	MOVQ         rows+16(FP), DX
+	CMPQ         AX, DX
+	JCS          strip
+	MOVQ         tiles+0(FP), AX
+	MOVQ         cols+24(FP), CX
+
+end:
+	MOVQ    $0x00000080, DX
+	CMPQ    CX, DX
+	CMOVQLT CX, DX
+	VXORPS  Y0, Y0, Y0
+	VMOVUPS lanes_highest+0(AX), Y1
+	VMAXPS  Y0, Y1, Y1
+	VMOVUPS Y1, lanes_highest+0(AX)
+	VXORPS  Y0, Y0, Y0
+	VMOVUPS lanes_lowest+0(AX), Y1
+	VMINPS  Y0, Y1, Y1
+	VMOVUPS Y1, lanes_lowest+0(AX)
+	LEAQ    lanes__size+0(AX), AX
+	SUBQ    DX, CX
+	JNE     end
 	VZEROUPPER
 	RET
 
-// func countOctavesAVX2(exponents []byte, top int, counts *[8]int64)
+// func countOctavesAVX2(exponents []byte, top int, counts *[16]int64) (least byte)
 // Requires: AVX, AVX2, POPCNT
-TEXT ·countOctavesAVX2(SB), NOSPLIT, $0-40
+TEXT ·countOctavesAVX2(SB), NOSPLIT, $0-41
+	VMOVUPS      allOnes<>+0(SB), Y0
 	MOVQ         top+24(FP), AX
 	SUBQ         $0x08, AX
-	VMOVQ        AX, X0
-	VPBROADCASTB X0, Y0
-	VMOVUPS      bitOfOctave<>+0(SB), Y1
-	VXORPS       Y2, Y2, Y2
+	VMOVQ        AX, X1
+	VPBROADCASTB X1, Y1
+	VMOVUPS      bitOfOctave<>+0(SB), Y2
 	VXORPS       Y3, Y3, Y3
 	VXORPS       Y4, Y4, Y4
 	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
 	XORL         AX, AX
 	XORL         CX, CX
 	XORL         DX, DX
@@ -416,375 +1120,1517 @@ TEXT ·countOctavesAVX2(SB), NOSPLIT, $0-40
 	MOVQ         exponents_len+8(FP), R11
 	ADDQ         R10, R11
 
-batch:
-	VMOVUPS   (R10), Y6
-	VPSUBUSB  Y0, Y6, Y6
-	VPSHUFB   Y6, Y1, Y6
-	VMOVUPS   32(R10), Y7
-	VPSUBUSB  Y0, Y7, Y7
-	VPSHUFB   Y7, Y1, Y7
-	VPXOR     Y6, Y7, Y8
-	VPAND     Y6, Y7, Y7
-	VPAND     Y2, Y8, Y6
-	VPXOR     Y2, Y8, Y2
-	VPOR      Y6, Y7, Y7
-	VMOVUPS   64(R10), Y6
-	VPSUBUSB  Y0, Y6, Y6
-	VPSHUFB   Y6, Y1, Y6
-	VMOVUPS   96(R10), Y8
-	VPSUBUSB  Y0, Y8, Y8
-	VPSHUFB   Y8, Y1, Y8
-	VPXOR     Y6, Y8, Y9
-	VPAND     Y6, Y8, Y8
-	VPAND     Y2, Y9, Y6
-	VPXOR     Y2, Y9, Y2
-	VPOR      Y6, Y8, Y8
-	VPXOR     Y7, Y8, Y6
-	VPAND     Y7, Y8, Y8
-	VPAND     Y3, Y6, Y7
-	VPXOR     Y3, Y6, Y3
-	VPOR      Y7, Y8, Y8
-	VMOVUPS   128(R10), Y6
-	VPSUBUSB  Y0, Y6, Y6
-	VPSHUFB   Y6, Y1, Y6
-	VMOVUPS   160(R10), Y7
-	VPSUBUSB  Y0, Y7, Y7
-	VPSHUFB   Y7, Y1, Y7
-	VPXOR     Y6, Y7, Y9
-	VPAND     Y6, Y7, Y7
-	VPAND     Y2, Y9, Y6
-	VPXOR     Y2, Y9, Y2
-	VPOR      Y6, Y7, Y7
-	VMOVUPS   192(R10), Y6
-	VPSUBUSB  Y0, Y6, Y6
-	VPSHUFB   Y6, Y1, Y6
-	VMOVUPS   224(R10), Y9
-	VPSUBUSB  Y0, Y9, Y9
-	VPSHUFB   Y9, Y1, Y9
-	VPXOR     Y6, Y9, Y10
-	VPAND     Y6, Y9, Y9
-	VPAND     Y2, Y10, Y6
-	VPXOR     Y2, Y10, Y2
-	VPOR      Y6, Y9, Y9
-	VPXOR     Y7, Y9, Y6
-	VPAND     Y7, Y9, Y9
-	VPAND     Y3, Y6, Y7
-	VPXOR     Y3, Y6, Y3
-	VPOR      Y7, Y9, Y9
-	VPXOR     Y8, Y9, Y6
-	VPAND     Y8, Y9, Y7
-	VPAND     Y4, Y6, Y8
-	VPXOR     Y4, Y6, Y4
-	VPOR      Y8, Y7, Y7
-	VMOVUPS   256(R10), Y6
-	VPSUBUSB  Y0, Y6, Y6
-	VPSHUFB   Y6, Y1, Y6
-	VMOVUPS   288(R10), Y8
-	VPSUBUSB  Y0, Y8, Y8
-	VPSHUFB   Y8, Y1, Y8
-	VPXOR     Y6, Y8, Y9
-	VPAND     Y6, Y8, Y8
-	VPAND     Y2, Y9, Y6
-	VPXOR     Y2, Y9, Y2
-	VPOR      Y6, Y8, Y8
-	VMOVUPS   320(R10), Y6
-	VPSUBUSB  Y0, Y6, Y6
-	VPSHUFB   Y6, Y1, Y6
-	VMOVUPS   352(R10), Y9
-	VPSUBUSB  Y0, Y9, Y9
-	VPSHUFB   Y9, Y1, Y9
-	VPXOR     Y6, Y9, Y10
-	VPAND     Y6, Y9, Y9
-	VPAND     Y2, Y10, Y6
-	VPXOR     Y2, Y10, Y2
-	VPOR      Y6, Y9, Y9
-	VPXOR     Y8, Y9, Y6
-	VPAND     Y8, Y9, Y9
-	VPAND     Y3, Y6, Y8
-	VPXOR     Y3, Y6, Y3
-	VPOR      Y8, Y9, Y9
-	VMOVUPS   384(R10), Y6
-	VPSUBUSB  Y0, Y6, Y6
-	VPSHUFB   Y6, Y1, Y6
-	VMOVUPS   416(R10), Y8
-	VPSUBUSB  Y0, Y8, Y8
-	VPSHUFB   Y8, Y1, Y8
-	VPXOR     Y6, Y8, Y10
-	VPAND     Y6, Y8, Y8
-	VPAND     Y2, Y10, Y6
-	VPXOR     Y2, Y10, Y2
-	VPOR      Y6, Y8, Y8
-	VMOVUPS   448(R10), Y6
-	VPSUBUSB  Y0, Y6, Y6
-	VPSHUFB   Y6, Y1, Y6
-	VMOVUPS   480(R10), Y10
-	VPSUBUSB  Y0, Y10, Y10
-	VPSHUFB   Y10, Y1, Y10
-	VPXOR     Y6, Y10, Y11
-	VPAND     Y6, Y10, Y10
-	VPAND     Y2, Y11, Y6
-	VPXOR     Y2, Y11, Y2
-	VPOR      Y6, Y10, Y10
-	VPXOR     Y8, Y10, Y6
-	VPAND     Y8, Y10, Y10
-	VPAND     Y3, Y6, Y8
-	VPXOR     Y3, Y6, Y3
-	VPOR      Y8, Y10, Y10
-	VPXOR     Y9, Y10, Y6
-	VPAND     Y9, Y10, Y8
-	VPAND     Y4, Y6, Y9
-	VPXOR     Y4, Y6, Y4
-	VPOR      Y9, Y8, Y8
-	VPXOR     Y7, Y8, Y6
-	VPAND     Y7, Y8, Y8
-	VPAND     Y5, Y6, Y7
-	VPXOR     Y5, Y6, Y5
-	VPOR      Y7, Y8, Y8
-	VPMOVMSKB Y8, R12
-	POPCNTQ   R12, R12
-	ADDQ      R12, AX
-	VPADDB    Y8, Y8, Y8
-	VPMOVMSKB Y8, R12
-	POPCNTQ   R12, R12
-	ADDQ      R12, CX
-	VPADDB    Y8, Y8, Y8
-	VPMOVMSKB Y8, R12
-	POPCNTQ   R12, R12
-	ADDQ      R12, DX
-	VPADDB    Y8, Y8, Y8
-	VPMOVMSKB Y8, R12
-	POPCNTQ   R12, R12
-	ADDQ      R12, BX
-	VPADDB    Y8, Y8, Y8
-	VPMOVMSKB Y8, R12
-	POPCNTQ   R12, R12
-	ADDQ      R12, SI
-	VPADDB    Y8, Y8, Y8
-	VPMOVMSKB Y8, R12
-	POPCNTQ   R12, R12
-	ADDQ      R12, DI
-	VPADDB    Y8, Y8, Y8
-	VPMOVMSKB Y8, R12
-	POPCNTQ   R12, R12
-	ADDQ      R12, R8
-	VPADDB    Y8, Y8, Y8
-	VPMOVMSKB Y8, R12
-	POPCNTQ   R12, R12
-	ADDQ      R12, R9
-	ADDQ      $0x00000200, R10
-	CMPQ      R10, R11
-	JCS       batch
-	ADDQ      AX, AX
-	ADDQ      CX, CX
-	ADDQ      DX, DX
-	ADDQ      BX, BX
-	ADDQ      SI, SI
-	ADDQ      DI, DI
-	ADDQ      R8, R8
-	ADDQ      R9, R9
-	VPMOVMSKB Y5, R10
-	POPCNTQ   R10, R10
-	ADDQ      R10, AX
-	VPADDB    Y5, Y5, Y5
-	VPMOVMSKB Y5, R10
-	POPCNTQ   R10, R10
-	ADDQ      R10, CX
-	VPADDB    Y5, Y5, Y5
-	VPMOVMSKB Y5, R10
-	POPCNTQ   R10, R10
-	ADDQ      R10, DX
-	VPADDB    Y5, Y5, Y5
-	VPMOVMSKB Y5, R10
-	POPCNTQ   R10, R10
-	ADDQ      R10, BX
-	VPADDB    Y5, Y5, Y5
-	VPMOVMSKB Y5, R10
-	POPCNTQ   R10, R10
-	ADDQ      R10, SI
-	VPADDB    Y5, Y5, Y5
-	VPMOVMSKB Y5, R10
-	POPCNTQ   R10, R10
-	ADDQ      R10, DI
-	VPADDB    Y5, Y5, Y5
-	VPMOVMSKB Y5, R10
-	POPCNTQ   R10, R10
-	ADDQ      R10, R8
-	VPADDB    Y5, Y5, Y5
-	VPMOVMSKB Y5, R10
-	POPCNTQ   R10, R10
-	ADDQ      R10, R9
-	ADDQ      AX, AX
-	ADDQ      CX, CX
-	ADDQ      DX, DX
-	ADDQ      BX, BX
-	ADDQ      SI, SI
-	ADDQ      DI, DI
-	ADDQ      R8, R8
-	ADDQ      R9, R9
-	VPMOVMSKB Y4, R10
-	POPCNTQ   R10, R10
-	ADDQ      R10, AX
-	VPADDB    Y4, Y4, Y4
-	VPMOVMSKB Y4, R10
-	POPCNTQ   R10, R10
-	ADDQ      R10, CX
-	VPADDB    Y4, Y4, Y4
-	VPMOVMSKB Y4, R10
-	POPCNTQ   R10, R10
-	ADDQ      R10, DX
-	VPADDB    Y4, Y4, Y4
-	VPMOVMSKB Y4, R10
-	POPCNTQ   R10, R10
-	ADDQ      R10, BX
-	VPADDB    Y4, Y4, Y4
-	VPMOVMSKB Y4, R10
-	POPCNTQ   R10, R10
-	ADDQ      R10, SI
-	VPADDB    Y4, Y4, Y4
-	VPMOVMSKB Y4, R10
-	POPCNTQ   R10, R10
-	ADDQ      R10, DI
-	VPADDB    Y4, Y4, Y4
-	VPMOVMSKB Y4, R10
-	POPCNTQ   R10, R10
-	ADDQ      R10, R8
-	VPADDB    Y4, Y4, Y4
-	VPMOVMSKB Y4, R10
-	POPCNTQ   R10, R10
-	ADDQ      R10, R9
-	ADDQ      AX, AX
-	ADDQ      CX, CX
-	ADDQ      DX, DX
-	ADDQ      BX, BX
-	ADDQ      SI, SI
-	ADDQ      DI, DI
-	ADDQ      R8, R8
-	ADDQ      R9, R9
-	VPMOVMSKB Y3, R10
-	POPCNTQ   R10, R10
-	ADDQ      R10, AX
-	VPADDB    Y3, Y3, Y3
-	VPMOVMSKB Y3, R10
-	POPCNTQ   R10, R10
-	ADDQ      R10, CX
-	VPADDB    Y3, Y3, Y3
-	VPMOVMSKB Y3, R10
-	POPCNTQ   R10, R10
-	ADDQ      R10, DX
-	VPADDB    Y3, Y3, Y3
-	VPMOVMSKB Y3, R10
-	POPCNTQ   R10, R10
-	ADDQ      R10, BX
-	VPADDB    Y3, Y3, Y3
-	VPMOVMSKB Y3, R10
-	POPCNTQ   R10, R10
-	ADDQ      R10, SI
-	VPADDB    Y3, Y3, Y3
-	VPMOVMSKB Y3, R10
-	POPCNTQ   R10, R10
-	ADDQ      R10, DI
-	VPADDB    Y3, Y3, Y3
-	VPMOVMSKB Y3, R10
-	POPCNTQ   R10, R10
-	ADDQ      R10, R8
-	VPADDB    Y3, Y3, Y3
-	VPMOVMSKB Y3, R10
-	POPCNTQ   R10, R10
-	ADDQ      R10, R9
-	ADDQ      AX, AX
-	ADDQ      CX, CX
-	ADDQ      DX, DX
-	ADDQ      BX, BX
-	ADDQ      SI, SI
-	ADDQ      DI, DI
-	ADDQ      R8, R8
-	ADDQ      R9, R9
-	VPMOVMSKB Y2, R10
-	POPCNTQ   R10, R10
-	ADDQ      R10, AX
-	VPADDB    Y2, Y2, Y2
-	VPMOVMSKB Y2, R10
-	POPCNTQ   R10, R10
-	ADDQ      R10, CX
-	VPADDB    Y2, Y2, Y2
-	VPMOVMSKB Y2, R10
-	POPCNTQ   R10, R10
-	ADDQ      R10, DX
-	VPADDB    Y2, Y2, Y2
-	VPMOVMSKB Y2, R10
-	POPCNTQ   R10, R10
-	ADDQ      R10, BX
-	VPADDB    Y2, Y2, Y2
-	VPMOVMSKB Y2, R10
-	POPCNTQ   R10, R10
-	ADDQ      R10, SI
-	VPADDB    Y2, Y2, Y2
-	VPMOVMSKB Y2, R10
-	POPCNTQ   R10, R10
-	ADDQ      R10, DI
-	VPADDB    Y2, Y2, Y2
-	VPMOVMSKB Y2, R10
-	POPCNTQ   R10, R10
-	ADDQ      R10, R8
-	VPADDB    Y2, Y2, Y2
-	VPMOVMSKB Y2, R10
-	POPCNTQ   R10, R10
-	ADDQ      R10, R9
-	MOVQ      counts+32(FP), R10
-	MOVQ      AX, (R10)
-	MOVQ      CX, 8(R10)
-	MOVQ      DX, 16(R10)
-	MOVQ      BX, 24(R10)
-	MOVQ      SI, 32(R10)
-	MOVQ      DI, 40(R10)
-	MOVQ      R8, 48(R10)
-	MOVQ      R9, 56(R10)
+upper:
+	VMOVUPS      (R10), Y8
+	VPMINUB      Y8, Y0, Y0
+	VPSUBUSB     Y1, Y8, Y8
+	VPSHUFB      Y8, Y2, Y8
+	VMOVUPS      32(R10), Y9
+	VPMINUB      Y9, Y0, Y0
+	VPSUBUSB     Y1, Y9, Y9
+	VPSHUFB      Y9, Y2, Y9
+	VPXOR        Y8, Y9, Y10
+	VPAND        Y8, Y9, Y8
+	VPAND        Y3, Y10, Y9
+	VPXOR        Y3, Y10, Y3
+	VPOR         Y9, Y8, Y8
+	VMOVUPS      64(R10), Y9
+	VPMINUB      Y9, Y0, Y0
+	VPSUBUSB     Y1, Y9, Y9
+	VPSHUFB      Y9, Y2, Y9
+	VMOVUPS      96(R10), Y10
+	VPMINUB      Y10, Y0, Y0
+	VPSUBUSB     Y1, Y10, Y10
+	VPSHUFB      Y10, Y2, Y10
+	VPXOR        Y9, Y10, Y11
+	VPAND        Y9, Y10, Y9
+	VPAND        Y3, Y11, Y10
+	VPXOR        Y3, Y11, Y3
+	VPOR         Y10, Y9, Y9
+	VPXOR        Y8, Y9, Y10
+	VPAND        Y8, Y9, Y8
+	VPAND        Y4, Y10, Y9
+	VPXOR        Y4, Y10, Y4
+	VPOR         Y9, Y8, Y8
+	VMOVUPS      128(R10), Y9
+	VPMINUB      Y9, Y0, Y0
+	VPSUBUSB     Y1, Y9, Y9
+	VPSHUFB      Y9, Y2, Y9
+	VMOVUPS      160(R10), Y10
+	VPMINUB      Y10, Y0, Y0
+	VPSUBUSB     Y1, Y10, Y10
+	VPSHUFB      Y10, Y2, Y10
+	VPXOR        Y9, Y10, Y11
+	VPAND        Y9, Y10, Y9
+	VPAND        Y3, Y11, Y10
+	VPXOR        Y3, Y11, Y3
+	VPOR         Y10, Y9, Y9
+	VMOVUPS      192(R10), Y10
+	VPMINUB      Y10, Y0, Y0
+	VPSUBUSB     Y1, Y10, Y10
+	VPSHUFB      Y10, Y2, Y10
+	VMOVUPS      224(R10), Y11
+	VPMINUB      Y11, Y0, Y0
+	VPSUBUSB     Y1, Y11, Y11
+	VPSHUFB      Y11, Y2, Y11
+	VPXOR        Y10, Y11, Y12
+	VPAND        Y10, Y11, Y10
+	VPAND        Y3, Y12, Y11
+	VPXOR        Y3, Y12, Y3
+	VPOR         Y11, Y10, Y10
+	VPXOR        Y9, Y10, Y11
+	VPAND        Y9, Y10, Y9
+	VPAND        Y4, Y11, Y10
+	VPXOR        Y4, Y11, Y4
+	VPOR         Y10, Y9, Y9
+	VPXOR        Y8, Y9, Y10
+	VPAND        Y8, Y9, Y8
+	VPAND        Y5, Y10, Y9
+	VPXOR        Y5, Y10, Y5
+	VPOR         Y9, Y8, Y8
+	VMOVUPS      256(R10), Y9
+	VPMINUB      Y9, Y0, Y0
+	VPSUBUSB     Y1, Y9, Y9
+	VPSHUFB      Y9, Y2, Y9
+	VMOVUPS      288(R10), Y10
+	VPMINUB      Y10, Y0, Y0
+	VPSUBUSB     Y1, Y10, Y10
+	VPSHUFB      Y10, Y2, Y10
+	VPXOR        Y9, Y10, Y11
+	VPAND        Y9, Y10, Y9
+	VPAND        Y3, Y11, Y10
+	VPXOR        Y3, Y11, Y3
+	VPOR         Y10, Y9, Y9
+	VMOVUPS      320(R10), Y10
+	VPMINUB      Y10, Y0, Y0
+	VPSUBUSB     Y1, Y10, Y10
+	VPSHUFB      Y10, Y2, Y10
+	VMOVUPS      352(R10), Y11
+	VPMINUB      Y11, Y0, Y0
+	VPSUBUSB     Y1, Y11, Y11
+	VPSHUFB      Y11, Y2, Y11
+	VPXOR        Y10, Y11, Y12
+	VPAND        Y10, Y11, Y10
+	VPAND        Y3, Y12, Y11
+	VPXOR        Y3, Y12, Y3
+	VPOR         Y11, Y10, Y10
+	VPXOR        Y9, Y10, Y11
+	VPAND        Y9, Y10, Y9
+	VPAND        Y4, Y11, Y10
+	VPXOR        Y4, Y11, Y4
+	VPOR         Y10, Y9, Y9
+	VMOVUPS      384(R10), Y10
+	VPMINUB      Y10, Y0, Y0
+	VPSUBUSB     Y1, Y10, Y10
+	VPSHUFB      Y10, Y2, Y10
+	VMOVUPS      416(R10), Y11
+	VPMINUB      Y11, Y0, Y0
+	VPSUBUSB     Y1, Y11, Y11
+	VPSHUFB      Y11, Y2, Y11
+	VPXOR        Y10, Y11, Y12
+	VPAND        Y10, Y11, Y10
+	VPAND        Y3, Y12, Y11
+	VPXOR        Y3, Y12, Y3
+	VPOR         Y11, Y10, Y10
+	VMOVUPS      448(R10), Y11
+	VPMINUB      Y11, Y0, Y0
+	VPSUBUSB     Y1, Y11, Y11
+	VPSHUFB      Y11, Y2, Y11
+	VMOVUPS      480(R10), Y12
+	VPMINUB      Y12, Y0, Y0
+	VPSUBUSB     Y1, Y12, Y12
+	VPSHUFB      Y12, Y2, Y12
+	VPXOR        Y11, Y12, Y13
+	VPAND        Y11, Y12, Y11
+	VPAND        Y3, Y13, Y12
+	VPXOR        Y3, Y13, Y3
+	VPOR         Y12, Y11, Y11
+	VPXOR        Y10, Y11, Y12
+	VPAND        Y10, Y11, Y10
+	VPAND        Y4, Y12, Y11
+	VPXOR        Y4, Y12, Y4
+	VPOR         Y11, Y10, Y10
+	VPXOR        Y9, Y10, Y11
+	VPAND        Y9, Y10, Y9
+	VPAND        Y5, Y11, Y10
+	VPXOR        Y5, Y11, Y5
+	VPOR         Y10, Y9, Y9
+	VPXOR        Y8, Y9, Y10
+	VPAND        Y8, Y9, Y8
+	VPAND        Y6, Y10, Y9
+	VPXOR        Y6, Y10, Y6
+	VPOR         Y9, Y8, Y8
+	VMOVUPS      512(R10), Y9
+	VPMINUB      Y9, Y0, Y0
+	VPSUBUSB     Y1, Y9, Y9
+	VPSHUFB      Y9, Y2, Y9
+	VMOVUPS      544(R10), Y10
+	VPMINUB      Y10, Y0, Y0
+	VPSUBUSB     Y1, Y10, Y10
+	VPSHUFB      Y10, Y2, Y10
+	VPXOR        Y9, Y10, Y11
+	VPAND        Y9, Y10, Y9
+	VPAND        Y3, Y11, Y10
+	VPXOR        Y3, Y11, Y3
+	VPOR         Y10, Y9, Y9
+	VMOVUPS      576(R10), Y10
+	VPMINUB      Y10, Y0, Y0
+	VPSUBUSB     Y1, Y10, Y10
+	VPSHUFB      Y10, Y2, Y10
+	VMOVUPS      608(R10), Y11
+	VPMINUB      Y11, Y0, Y0
+	VPSUBUSB     Y1, Y11, Y11
+	VPSHUFB      Y11, Y2, Y11
+	VPXOR        Y10, Y11, Y12
+	VPAND        Y10, Y11, Y10
+	VPAND        Y3, Y12, Y11
+	VPXOR        Y3, Y12, Y3
+	VPOR         Y11, Y10, Y10
+	VPXOR        Y9, Y10, Y11
+	VPAND        Y9, Y10, Y9
+	VPAND        Y4, Y11, Y10
+	VPXOR        Y4, Y11, Y4
+	VPOR         Y10, Y9, Y9
+	VMOVUPS      640(R10), Y10
+	VPMINUB      Y10, Y0, Y0
+	VPSUBUSB     Y1, Y10, Y10
+	VPSHUFB      Y10, Y2, Y10
+	VMOVUPS      672(R10), Y11
+	VPMINUB      Y11, Y0, Y0
+	VPSUBUSB     Y1, Y11, Y11
+	VPSHUFB      Y11, Y2, Y11
+	VPXOR        Y10, Y11, Y12
+	VPAND        Y10, Y11, Y10
+	VPAND        Y3, Y12, Y11
+	VPXOR        Y3, Y12, Y3
+	VPOR         Y11, Y10, Y10
+	VMOVUPS      704(R10), Y11
+	VPMINUB      Y11, Y0, Y0
+	VPSUBUSB     Y1, Y11, Y11
+	VPSHUFB      Y11, Y2, Y11
+	VMOVUPS      736(R10), Y12
+	VPMINUB      Y12, Y0, Y0
+	VPSUBUSB     Y1, Y12, Y12
+	VPSHUFB      Y12, Y2, Y12
+	VPXOR        Y11, Y12, Y13
+	VPAND        Y11, Y12, Y11
+	VPAND        Y3, Y13, Y12
+	VPXOR        Y3, Y13, Y3
+	VPOR         Y12, Y11, Y11
+	VPXOR        Y10, Y11, Y12
+	VPAND        Y10, Y11, Y10
+	VPAND        Y4, Y12, Y11
+	VPXOR        Y4, Y12, Y4
+	VPOR         Y11, Y10, Y10
+	VPXOR        Y9, Y10, Y11
+	VPAND        Y9, Y10, Y9
+	VPAND        Y5, Y11, Y10
+	VPXOR        Y5, Y11, Y5
+	VPOR         Y10, Y9, Y9
+	VMOVUPS      768(R10), Y10
+	VPMINUB      Y10, Y0, Y0
+	VPSUBUSB     Y1, Y10, Y10
+	VPSHUFB      Y10, Y2, Y10
+	VMOVUPS      800(R10), Y11
+	VPMINUB      Y11, Y0, Y0
+	VPSUBUSB     Y1, Y11, Y11
+	VPSHUFB      Y11, Y2, Y11
+	VPXOR        Y10, Y11, Y12
+	VPAND        Y10, Y11, Y10
+	VPAND        Y3, Y12, Y11
+	VPXOR        Y3, Y12, Y3
+	VPOR         Y11, Y10, Y10
+	VMOVUPS      832(R10), Y11
+	VPMINUB      Y11, Y0, Y0
+	VPSUBUSB     Y1, Y11, Y11
+	VPSHUFB      Y11, Y2, Y11
+	VMOVUPS      864(R10), Y12
+	VPMINUB      Y12, Y0, Y0
+	VPSUBUSB     Y1, Y12, Y12
+	VPSHUFB      Y12, Y2, Y12
+	VPXOR        Y11, Y12, Y13
+	VPAND        Y11, Y12, Y11
+	VPAND        Y3, Y13, Y12
+	VPXOR        Y3, Y13, Y3
+	VPOR         Y12, Y11, Y11
+	VPXOR        Y10, Y11, Y12
+	VPAND        Y10, Y11, Y10
+	VPAND        Y4, Y12, Y11
+	VPXOR        Y4, Y12, Y4
+	VPOR         Y11, Y10, Y10
+	VMOVUPS      896(R10), Y11
+	VPMINUB      Y11, Y0, Y0
+	VPSUBUSB     Y1, Y11, Y11
+	VPSHUFB      Y11, Y2, Y11
+	VMOVUPS      928(R10), Y12
+	VPMINUB      Y12, Y0, Y0
+	VPSUBUSB     Y1, Y12, Y12
+	VPSHUFB      Y12, Y2, Y12
+	VPXOR        Y11, Y12, Y13
+	VPAND        Y11, Y12, Y11
+	VPAND        Y3, Y13, Y12
+	VPXOR        Y3, Y13, Y3
+	VPOR         Y12, Y11, Y11
+	VMOVUPS      960(R10), Y12
+	VPMINUB      Y12, Y0, Y0
+	VPSUBUSB     Y1, Y12, Y12
+	VPSHUFB      Y12, Y2, Y12
+	VMOVUPS      992(R10), Y13
+	VPMINUB      Y13, Y0, Y0
+	VPSUBUSB     Y1, Y13, Y13
+	VPSHUFB      Y13, Y2, Y13
+	VPXOR        Y12, Y13, Y14
+	VPAND        Y12, Y13, Y12
+	VPAND        Y3, Y14, Y13
+	VPXOR        Y3, Y14, Y3
+	VPOR         Y13, Y12, Y12
+	VPXOR        Y11, Y12, Y13
+	VPAND        Y11, Y12, Y11
+	VPAND        Y4, Y13, Y12
+	VPXOR        Y4, Y13, Y4
+	VPOR         Y12, Y11, Y11
+	VPXOR        Y10, Y11, Y12
+	VPAND        Y10, Y11, Y10
+	VPAND        Y5, Y12, Y11
+	VPXOR        Y5, Y12, Y5
+	VPOR         Y11, Y10, Y10
+	VPXOR        Y9, Y10, Y11
+	VPAND        Y9, Y10, Y9
+	VPAND        Y6, Y11, Y10
+	VPXOR        Y6, Y11, Y6
+	VPOR         Y10, Y9, Y9
+	VPXOR        Y8, Y9, Y10
+	VPAND        Y8, Y9, Y8
+	VPAND        Y7, Y10, Y9
+	VPXOR        Y7, Y10, Y7
+	VPOR         Y9, Y8, Y8
+	VPMOVMSKB    Y8, R12
+	POPCNTQ      R12, R12
+	ADDQ         R12, AX
+	VPADDB       Y8, Y8, Y8
+	VPMOVMSKB    Y8, R12
+	POPCNTQ      R12, R12
+	ADDQ         R12, CX
+	VPADDB       Y8, Y8, Y8
+	VPMOVMSKB    Y8, R12
+	POPCNTQ      R12, R12
+	ADDQ         R12, DX
+	VPADDB       Y8, Y8, Y8
+	VPMOVMSKB    Y8, R12
+	POPCNTQ      R12, R12
+	ADDQ         R12, BX
+	VPADDB       Y8, Y8, Y8
+	VPMOVMSKB    Y8, R12
+	POPCNTQ      R12, R12
+	ADDQ         R12, SI
+	VPADDB       Y8, Y8, Y8
+	VPMOVMSKB    Y8, R12
+	POPCNTQ      R12, R12
+	ADDQ         R12, DI
+	VPADDB       Y8, Y8, Y8
+	VPMOVMSKB    Y8, R12
+	POPCNTQ      R12, R12
+	ADDQ         R12, R8
+	VPADDB       Y8, Y8, Y8
+	VPMOVMSKB    Y8, R12
+	POPCNTQ      R12, R12
+	ADDQ         R12, R9
+	ADDQ         $0x00000400, R10
+	CMPQ         R10, R11
+	JCS          upper
+	ADDQ         AX, AX
+	ADDQ         CX, CX
+	ADDQ         DX, DX
+	ADDQ         BX, BX
+	ADDQ         SI, SI
+	ADDQ         DI, DI
+	ADDQ         R8, R8
+	ADDQ         R9, R9
+	VPMOVMSKB    Y7, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, AX
+	VPADDB       Y7, Y7, Y7
+	VPMOVMSKB    Y7, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, CX
+	VPADDB       Y7, Y7, Y7
+	VPMOVMSKB    Y7, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, DX
+	VPADDB       Y7, Y7, Y7
+	VPMOVMSKB    Y7, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, BX
+	VPADDB       Y7, Y7, Y7
+	VPMOVMSKB    Y7, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, SI
+	VPADDB       Y7, Y7, Y7
+	VPMOVMSKB    Y7, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, DI
+	VPADDB       Y7, Y7, Y7
+	VPMOVMSKB    Y7, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, R8
+	VPADDB       Y7, Y7, Y7
+	VPMOVMSKB    Y7, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, R9
+	ADDQ         AX, AX
+	ADDQ         CX, CX
+	ADDQ         DX, DX
+	ADDQ         BX, BX
+	ADDQ         SI, SI
+	ADDQ         DI, DI
+	ADDQ         R8, R8
+	ADDQ         R9, R9
+	VPMOVMSKB    Y6, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, AX
+	VPADDB       Y6, Y6, Y6
+	VPMOVMSKB    Y6, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, CX
+	VPADDB       Y6, Y6, Y6
+	VPMOVMSKB    Y6, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, DX
+	VPADDB       Y6, Y6, Y6
+	VPMOVMSKB    Y6, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, BX
+	VPADDB       Y6, Y6, Y6
+	VPMOVMSKB    Y6, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, SI
+	VPADDB       Y6, Y6, Y6
+	VPMOVMSKB    Y6, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, DI
+	VPADDB       Y6, Y6, Y6
+	VPMOVMSKB    Y6, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, R8
+	VPADDB       Y6, Y6, Y6
+	VPMOVMSKB    Y6, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, R9
+	ADDQ         AX, AX
+	ADDQ         CX, CX
+	ADDQ         DX, DX
+	ADDQ         BX, BX
+	ADDQ         SI, SI
+	ADDQ         DI, DI
+	ADDQ         R8, R8
+	ADDQ         R9, R9
+	VPMOVMSKB    Y5, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, AX
+	VPADDB       Y5, Y5, Y5
+	VPMOVMSKB    Y5, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, CX
+	VPADDB       Y5, Y5, Y5
+	VPMOVMSKB    Y5, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, DX
+	VPADDB       Y5, Y5, Y5
+	VPMOVMSKB    Y5, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, BX
+	VPADDB       Y5, Y5, Y5
+	VPMOVMSKB    Y5, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, SI
+	VPADDB       Y5, Y5, Y5
+	VPMOVMSKB    Y5, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, DI
+	VPADDB       Y5, Y5, Y5
+	VPMOVMSKB    Y5, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, R8
+	VPADDB       Y5, Y5, Y5
+	VPMOVMSKB    Y5, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, R9
+	ADDQ         AX, AX
+	ADDQ         CX, CX
+	ADDQ         DX, DX
+	ADDQ         BX, BX
+	ADDQ         SI, SI
+	ADDQ         DI, DI
+	ADDQ         R8, R8
+	ADDQ         R9, R9
+	VPMOVMSKB    Y4, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, AX
+	VPADDB       Y4, Y4, Y4
+	VPMOVMSKB    Y4, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, CX
+	VPADDB       Y4, Y4, Y4
+	VPMOVMSKB    Y4, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, DX
+	VPADDB       Y4, Y4, Y4
+	VPMOVMSKB    Y4, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, BX
+	VPADDB       Y4, Y4, Y4
+	VPMOVMSKB    Y4, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, SI
+	VPADDB       Y4, Y4, Y4
+	VPMOVMSKB    Y4, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, DI
+	VPADDB       Y4, Y4, Y4
+	VPMOVMSKB    Y4, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, R8
+	VPADDB       Y4, Y4, Y4
+	VPMOVMSKB    Y4, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, R9
+	ADDQ         AX, AX
+	ADDQ         CX, CX
+	ADDQ         DX, DX
+	ADDQ         BX, BX
+	ADDQ         SI, SI
+	ADDQ         DI, DI
+	ADDQ         R8, R8
+	ADDQ         R9, R9
+	VPMOVMSKB    Y3, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, AX
+	VPADDB       Y3, Y3, Y3
+	VPMOVMSKB    Y3, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, CX
+	VPADDB       Y3, Y3, Y3
+	VPMOVMSKB    Y3, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, DX
+	VPADDB       Y3, Y3, Y3
+	VPMOVMSKB    Y3, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, BX
+	VPADDB       Y3, Y3, Y3
+	VPMOVMSKB    Y3, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, SI
+	VPADDB       Y3, Y3, Y3
+	VPMOVMSKB    Y3, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, DI
+	VPADDB       Y3, Y3, Y3
+	VPMOVMSKB    Y3, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, R8
+	VPADDB       Y3, Y3, Y3
+	VPMOVMSKB    Y3, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, R9
+	MOVQ         counts+32(FP), R10
+	MOVQ         AX, (R10)
+	MOVQ         CX, 8(R10)
+	MOVQ         DX, 16(R10)
+	MOVQ         BX, 24(R10)
+	MOVQ         SI, 32(R10)
+	MOVQ         DI, 40(R10)
+	MOVQ         R8, 48(R10)
+	MOVQ         R9, 56(R10)
+	MOVQ         top+24(FP), AX
+	SUBQ         $0x10, AX
+	VMOVQ        AX, X1
+	VPBROADCASTB X1, Y1
+	VMOVUPS      bitOfOctave<>+0(SB), Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	VXORPS       Y5, Y5, Y5
+	VXORPS       Y6, Y6, Y6
+	VXORPS       Y7, Y7, Y7
+	XORL         AX, AX
+	XORL         CX, CX
+	XORL         DX, DX
+	XORL         BX, BX
+	XORL         SI, SI
+	XORL         DI, DI
+	XORL         R8, R8
+	XORL         R9, R9
+	MOVQ         exponents_base+0(FP), R10
+	MOVQ         exponents_len+8(FP), R11
+	ADDQ         R10, R11
+
+lower:
+	VMOVUPS      (R10), Y8
+	VPSUBUSB     Y1, Y8, Y8
+	VPSHUFB      Y8, Y2, Y8
+	VMOVUPS      32(R10), Y9
+	VPSUBUSB     Y1, Y9, Y9
+	VPSHUFB      Y9, Y2, Y9
+	VPXOR        Y8, Y9, Y10
+	VPAND        Y8, Y9, Y8
+	VPAND        Y3, Y10, Y9
+	VPXOR        Y3, Y10, Y3
+	VPOR         Y9, Y8, Y8
+	VMOVUPS      64(R10), Y9
+	VPSUBUSB     Y1, Y9, Y9
+	VPSHUFB      Y9, Y2, Y9
+	VMOVUPS      96(R10), Y10
+	VPSUBUSB     Y1, Y10, Y10
+	VPSHUFB      Y10, Y2, Y10
+	VPXOR        Y9, Y10, Y11
+	VPAND        Y9, Y10, Y9
+	VPAND        Y3, Y11, Y10
+	VPXOR        Y3, Y11, Y3
+	VPOR         Y10, Y9, Y9
+	VPXOR        Y8, Y9, Y10
+	VPAND        Y8, Y9, Y8
+	VPAND        Y4, Y10, Y9
+	VPXOR        Y4, Y10, Y4
+	VPOR         Y9, Y8, Y8
+	VMOVUPS      128(R10), Y9
+	VPSUBUSB     Y1, Y9, Y9
+	VPSHUFB      Y9, Y2, Y9
+	VMOVUPS      160(R10), Y10
+	VPSUBUSB     Y1, Y10, Y10
+	VPSHUFB      Y10, Y2, Y10
+	VPXOR        Y9, Y10, Y11
+	VPAND        Y9, Y10, Y9
+	VPAND        Y3, Y11, Y10
+	VPXOR        Y3, Y11, Y3
+	VPOR         Y10, Y9, Y9
+	VMOVUPS      192(R10), Y10
+	VPSUBUSB     Y1, Y10, Y10
+	VPSHUFB      Y10, Y2, Y10
+	VMOVUPS      224(R10), Y11
+	VPSUBUSB     Y1, Y11, Y11
+	VPSHUFB      Y11, Y2, Y11
+	VPXOR        Y10, Y11, Y12
+	VPAND        Y10, Y11, Y10
+	VPAND        Y3, Y12, Y11
+	VPXOR        Y3, Y12, Y3
+	VPOR         Y11, Y10, Y10
+	VPXOR        Y9, Y10, Y11
+	VPAND        Y9, Y10, Y9
+	VPAND        Y4, Y11, Y10
+	VPXOR        Y4, Y11, Y4
+	VPOR         Y10, Y9, Y9
+	VPXOR        Y8, Y9, Y10
+	VPAND        Y8, Y9, Y8
+	VPAND        Y5, Y10, Y9
+	VPXOR        Y5, Y10, Y5
+	VPOR         Y9, Y8, Y8
+	VMOVUPS      256(R10), Y9
+	VPSUBUSB     Y1, Y9, Y9
+	VPSHUFB      Y9, Y2, Y9
+	VMOVUPS      288(R10), Y10
+	VPSUBUSB     Y1, Y10, Y10
+	VPSHUFB      Y10, Y2, Y10
+	VPXOR        Y9, Y10, Y11
+	VPAND        Y9, Y10, Y9
+	VPAND        Y3, Y11, Y10
+	VPXOR        Y3, Y11, Y3
+	VPOR         Y10, Y9, Y9
+	VMOVUPS      320(R10), Y10
+	VPSUBUSB     Y1, Y10, Y10
+	VPSHUFB      Y10, Y2, Y10
+	VMOVUPS      352(R10), Y11
+	VPSUBUSB     Y1, Y11, Y11
+	VPSHUFB      Y11, Y2, Y11
+	VPXOR        Y10, Y11, Y12
+	VPAND        Y10, Y11, Y10
+	VPAND        Y3, Y12, Y11
+	VPXOR        Y3, Y12, Y3
+	VPOR         Y11, Y10, Y10
+	VPXOR        Y9, Y10, Y11
+	VPAND        Y9, Y10, Y9
+	VPAND        Y4, Y11, Y10
+	VPXOR        Y4, Y11, Y4
+	VPOR         Y10, Y9, Y9
+	VMOVUPS      384(R10), Y10
+	VPSUBUSB     Y1, Y10, Y10
+	VPSHUFB      Y10, Y2, Y10
+	VMOVUPS      416(R10), Y11
+	VPSUBUSB     Y1, Y11, Y11
+	VPSHUFB      Y11, Y2, Y11
+	VPXOR        Y10, Y11, Y12
+	VPAND        Y10, Y11, Y10
+	VPAND        Y3, Y12, Y11
+	VPXOR        Y3, Y12, Y3
+	VPOR         Y11, Y10, Y10
+	VMOVUPS      448(R10), Y11
+	VPSUBUSB     Y1, Y11, Y11
+	VPSHUFB      Y11, Y2, Y11
+	VMOVUPS      480(R10), Y12
+	VPSUBUSB     Y1, Y12, Y12
+	VPSHUFB      Y12, Y2, Y12
+	VPXOR        Y11, Y12, Y13
+	VPAND        Y11, Y12, Y11
+	VPAND        Y3, Y13, Y12
+	VPXOR        Y3, Y13, Y3
+	VPOR         Y12, Y11, Y11
+	VPXOR        Y10, Y11, Y12
+	VPAND        Y10, Y11, Y10
+	VPAND        Y4, Y12, Y11
+	VPXOR        Y4, Y12, Y4
+	VPOR         Y11, Y10, Y10
+	VPXOR        Y9, Y10, Y11
+	VPAND        Y9, Y10, Y9
+	VPAND        Y5, Y11, Y10
+	VPXOR        Y5, Y11, Y5
+	VPOR         Y10, Y9, Y9
+	VPXOR        Y8, Y9, Y10
+	VPAND        Y8, Y9, Y8
+	VPAND        Y6, Y10, Y9
+	VPXOR        Y6, Y10, Y6
+	VPOR         Y9, Y8, Y8
+	VMOVUPS      512(R10), Y9
+	VPSUBUSB     Y1, Y9, Y9
+	VPSHUFB      Y9, Y2, Y9
+	VMOVUPS      544(R10), Y10
+	VPSUBUSB     Y1, Y10, Y10
+	VPSHUFB      Y10, Y2, Y10
+	VPXOR        Y9, Y10, Y11
+	VPAND        Y9, Y10, Y9
+	VPAND        Y3, Y11, Y10
+	VPXOR        Y3, Y11, Y3
+	VPOR         Y10, Y9, Y9
+	VMOVUPS      576(R10), Y10
+	VPSUBUSB     Y1, Y10, Y10
+	VPSHUFB      Y10, Y2, Y10
+	VMOVUPS      608(R10), Y11
+	VPSUBUSB     Y1, Y11, Y11
+	VPSHUFB      Y11, Y2, Y11
+	VPXOR        Y10, Y11, Y12
+	VPAND        Y10, Y11, Y10
+	VPAND        Y3, Y12, Y11
+	VPXOR        Y3, Y12, Y3
+	VPOR         Y11, Y10, Y10
+	VPXOR        Y9, Y10, Y11
+	VPAND        Y9, Y10, Y9
+	VPAND        Y4, Y11, Y10
+	VPXOR        Y4, Y11, Y4
+	VPOR         Y10, Y9, Y9
+	VMOVUPS      640(R10), Y10
+	VPSUBUSB     Y1, Y10, Y10
+	VPSHUFB      Y10, Y2, Y10
+	VMOVUPS      672(R10), Y11
+	VPSUBUSB     Y1, Y11, Y11
+	VPSHUFB      Y11, Y2, Y11
+	VPXOR        Y10, Y11, Y12
+	VPAND        Y10, Y11, Y10
+	VPAND        Y3, Y12, Y11
+	VPXOR        Y3, Y12, Y3
+	VPOR         Y11, Y10, Y10
+	VMOVUPS      704(R10), Y11
+	VPSUBUSB     Y1, Y11, Y11
+	VPSHUFB      Y11, Y2, Y11
+	VMOVUPS      736(R10), Y12
+	VPSUBUSB     Y1, Y12, Y12
+	VPSHUFB      Y12, Y2, Y12
+	VPXOR        Y11, Y12, Y13
+	VPAND        Y11, Y12, Y11
+	VPAND        Y3, Y13, Y12
+	VPXOR        Y3, Y13, Y3
+	VPOR         Y12, Y11, Y11
+	VPXOR        Y10, Y11, Y12
+	VPAND        Y10, Y11, Y10
+	VPAND        Y4, Y12, Y11
+	VPXOR        Y4, Y12, Y4
+	VPOR         Y11, Y10, Y10
+	VPXOR        Y9, Y10, Y11
+	VPAND        Y9, Y10, Y9
+	VPAND        Y5, Y11, Y10
+	VPXOR        Y5, Y11, Y5
+	VPOR         Y10, Y9, Y9
+	VMOVUPS      768(R10), Y10
+	VPSUBUSB     Y1, Y10, Y10
+	VPSHUFB      Y10, Y2, Y10
+	VMOVUPS      800(R10), Y11
+	VPSUBUSB     Y1, Y11, Y11
+	VPSHUFB      Y11, Y2, Y11
+	VPXOR        Y10, Y11, Y12
+	VPAND        Y10, Y11, Y10
+	VPAND        Y3, Y12, Y11
+	VPXOR        Y3, Y12, Y3
+	VPOR         Y11, Y10, Y10
+	VMOVUPS      832(R10), Y11
+	VPSUBUSB     Y1, Y11, Y11
+	VPSHUFB      Y11, Y2, Y11
+	VMOVUPS      864(R10), Y12
+	VPSUBUSB     Y1, Y12, Y12
+	VPSHUFB      Y12, Y2, Y12
+	VPXOR        Y11, Y12, Y13
+	VPAND        Y11, Y12, Y11
+	VPAND        Y3, Y13, Y12
+	VPXOR        Y3, Y13, Y3
+	VPOR         Y12, Y11, Y11
+	VPXOR        Y10, Y11, Y12
+	VPAND        Y10, Y11, Y10
+	VPAND        Y4, Y12, Y11
+	VPXOR        Y4, Y12, Y4
+	VPOR         Y11, Y10, Y10
+	VMOVUPS      896(R10), Y11
+	VPSUBUSB     Y1, Y11, Y11
+	VPSHUFB      Y11, Y2, Y11
+	VMOVUPS      928(R10), Y12
+	VPSUBUSB     Y1, Y12, Y12
+	VPSHUFB      Y12, Y2, Y12
+	VPXOR        Y11, Y12, Y13
+	VPAND        Y11, Y12, Y11
+	VPAND        Y3, Y13, Y12
+	VPXOR        Y3, Y13, Y3
+	VPOR         Y12, Y11, Y11
+	VMOVUPS      960(R10), Y12
+	VPSUBUSB     Y1, Y12, Y12
+	VPSHUFB      Y12, Y2, Y12
+	VMOVUPS      992(R10), Y13
+	VPSUBUSB     Y1, Y13, Y13
+	VPSHUFB      Y13, Y2, Y13
+	VPXOR        Y12, Y13, Y14
+	VPAND        Y12, Y13, Y12
+	VPAND        Y3, Y14, Y13
+	VPXOR        Y3, Y14, Y3
+	VPOR         Y13, Y12, Y12
+	VPXOR        Y11, Y12, Y13
+	VPAND        Y11, Y12, Y11
+	VPAND        Y4, Y13, Y12
+	VPXOR        Y4, Y13, Y4
+	VPOR         Y12, Y11, Y11
+	VPXOR        Y10, Y11, Y12
+	VPAND        Y10, Y11, Y10
+	VPAND        Y5, Y12, Y11
+	VPXOR        Y5, Y12, Y5
+	VPOR         Y11, Y10, Y10
+	VPXOR        Y9, Y10, Y11
+	VPAND        Y9, Y10, Y9
+	VPAND        Y6, Y11, Y10
+	VPXOR        Y6, Y11, Y6
+	VPOR         Y10, Y9, Y9
+	VPXOR        Y8, Y9, Y10
+	VPAND        Y8, Y9, Y8
+	VPAND        Y7, Y10, Y9
+	VPXOR        Y7, Y10, Y7
+	VPOR         Y9, Y8, Y8
+	VPMOVMSKB    Y8, R12
+	POPCNTQ      R12, R12
+	ADDQ         R12, AX
+	VPADDB       Y8, Y8, Y8
+	VPMOVMSKB    Y8, R12
+	POPCNTQ      R12, R12
+	ADDQ         R12, CX
+	VPADDB       Y8, Y8, Y8
+	VPMOVMSKB    Y8, R12
+	POPCNTQ      R12, R12
+	ADDQ         R12, DX
+	VPADDB       Y8, Y8, Y8
+	VPMOVMSKB    Y8, R12
+	POPCNTQ      R12, R12
+	ADDQ         R12, BX
+	VPADDB       Y8, Y8, Y8
+	VPMOVMSKB    Y8, R12
+	POPCNTQ      R12, R12
+	ADDQ         R12, SI
+	VPADDB       Y8, Y8, Y8
+	VPMOVMSKB    Y8, R12
+	POPCNTQ      R12, R12
+	ADDQ         R12, DI
+	VPADDB       Y8, Y8, Y8
+	VPMOVMSKB    Y8, R12
+	POPCNTQ      R12, R12
+	ADDQ         R12, R8
+	VPADDB       Y8, Y8, Y8
+	VPMOVMSKB    Y8, R12
+	POPCNTQ      R12, R12
+	ADDQ         R12, R9
+	ADDQ         $0x00000400, R10
+	CMPQ         R10, R11
+	JCS          lower
+	ADDQ         AX, AX
+	ADDQ         CX, CX
+	ADDQ         DX, DX
+	ADDQ         BX, BX
+	ADDQ         SI, SI
+	ADDQ         DI, DI
+	ADDQ         R8, R8
+	ADDQ         R9, R9
+	VPMOVMSKB    Y7, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, AX
+	VPADDB       Y7, Y7, Y7
+	VPMOVMSKB    Y7, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, CX
+	VPADDB       Y7, Y7, Y7
+	VPMOVMSKB    Y7, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, DX
+	VPADDB       Y7, Y7, Y7
+	VPMOVMSKB    Y7, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, BX
+	VPADDB       Y7, Y7, Y7
+	VPMOVMSKB    Y7, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, SI
+	VPADDB       Y7, Y7, Y7
+	VPMOVMSKB    Y7, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, DI
+	VPADDB       Y7, Y7, Y7
+	VPMOVMSKB    Y7, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, R8
+	VPADDB       Y7, Y7, Y7
+	VPMOVMSKB    Y7, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, R9
+	ADDQ         AX, AX
+	ADDQ         CX, CX
+	ADDQ         DX, DX
+	ADDQ         BX, BX
+	ADDQ         SI, SI
+	ADDQ         DI, DI
+	ADDQ         R8, R8
+	ADDQ         R9, R9
+	VPMOVMSKB    Y6, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, AX
+	VPADDB       Y6, Y6, Y6
+	VPMOVMSKB    Y6, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, CX
+	VPADDB       Y6, Y6, Y6
+	VPMOVMSKB    Y6, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, DX
+	VPADDB       Y6, Y6, Y6
+	VPMOVMSKB    Y6, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, BX
+	VPADDB       Y6, Y6, Y6
+	VPMOVMSKB    Y6, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, SI
+	VPADDB       Y6, Y6, Y6
+	VPMOVMSKB    Y6, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, DI
+	VPADDB       Y6, Y6, Y6
+	VPMOVMSKB    Y6, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, R8
+	VPADDB       Y6, Y6, Y6
+	VPMOVMSKB    Y6, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, R9
+	ADDQ         AX, AX
+	ADDQ         CX, CX
+	ADDQ         DX, DX
+	ADDQ         BX, BX
+	ADDQ         SI, SI
+	ADDQ         DI, DI
+	ADDQ         R8, R8
+	ADDQ         R9, R9
+	VPMOVMSKB    Y5, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, AX
+	VPADDB       Y5, Y5, Y5
+	VPMOVMSKB    Y5, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, CX
+	VPADDB       Y5, Y5, Y5
+	VPMOVMSKB    Y5, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, DX
+	VPADDB       Y5, Y5, Y5
+	VPMOVMSKB    Y5, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, BX
+	VPADDB       Y5, Y5, Y5
+	VPMOVMSKB    Y5, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, SI
+	VPADDB       Y5, Y5, Y5
+	VPMOVMSKB    Y5, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, DI
+	VPADDB       Y5, Y5, Y5
+	VPMOVMSKB    Y5, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, R8
+	VPADDB       Y5, Y5, Y5
+	VPMOVMSKB    Y5, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, R9
+	ADDQ         AX, AX
+	ADDQ         CX, CX
+	ADDQ         DX, DX
+	ADDQ         BX, BX
+	ADDQ         SI, SI
+	ADDQ         DI, DI
+	ADDQ         R8, R8
+	ADDQ         R9, R9
+	VPMOVMSKB    Y4, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, AX
+	VPADDB       Y4, Y4, Y4
+	VPMOVMSKB    Y4, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, CX
+	VPADDB       Y4, Y4, Y4
+	VPMOVMSKB    Y4, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, DX
+	VPADDB       Y4, Y4, Y4
+	VPMOVMSKB    Y4, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, BX
+	VPADDB       Y4, Y4, Y4
+	VPMOVMSKB    Y4, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, SI
+	VPADDB       Y4, Y4, Y4
+	VPMOVMSKB    Y4, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, DI
+	VPADDB       Y4, Y4, Y4
+	VPMOVMSKB    Y4, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, R8
+	VPADDB       Y4, Y4, Y4
+	VPMOVMSKB    Y4, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, R9
+	ADDQ         AX, AX
+	ADDQ         CX, CX
+	ADDQ         DX, DX
+	ADDQ         BX, BX
+	ADDQ         SI, SI
+	ADDQ         DI, DI
+	ADDQ         R8, R8
+	ADDQ         R9, R9
+	VPMOVMSKB    Y3, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, AX
+	VPADDB       Y3, Y3, Y3
+	VPMOVMSKB    Y3, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, CX
+	VPADDB       Y3, Y3, Y3
+	VPMOVMSKB    Y3, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, DX
+	VPADDB       Y3, Y3, Y3
+	VPMOVMSKB    Y3, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, BX
+	VPADDB       Y3, Y3, Y3
+	VPMOVMSKB    Y3, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, SI
+	VPADDB       Y3, Y3, Y3
+	VPMOVMSKB    Y3, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, DI
+	VPADDB       Y3, Y3, Y3
+	VPMOVMSKB    Y3, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, R8
+	VPADDB       Y3, Y3, Y3
+	VPMOVMSKB    Y3, R10
+	POPCNTQ      R10, R10
+	ADDQ         R10, R9
+	MOVQ         counts+32(FP), R10
+	MOVQ         AX, 64(R10)
+	MOVQ         CX, 72(R10)
+	MOVQ         DX, 80(R10)
+	MOVQ         BX, 88(R10)
+	MOVQ         SI, 96(R10)
+	MOVQ         DI, 104(R10)
+	MOVQ         R8, 112(R10)
+	MOVQ         R9, 120(R10)
+	VEXTRACTF128 $0x01, Y0, X1
+	VPMINUB      X1, X0, X0
+	VPSRLDQ      $0x08, X0, X1
+	VPMINUB      X1, X0, X0
+	VPSRLDQ      $0x04, X0, X1
+	VPMINUB      X1, X0, X0
+	VPSRLDQ      $0x02, X0, X1
+	VPMINUB      X1, X0, X0
+	VPSRLDQ      $0x01, X0, X1
+	VPMINUB      X1, X0, X0
+	VMOVD        X0, AX
+	MOVB         AL, least+40(FP)
 	VZEROUPPER
 	RET
 
 DATA bitOfOctave<>+0(SB)/32, $"\x00\x01\x02\x04\b\x10 @\x80\x00\x00\x00\x00\x00\x00\x00\x00\x01\x02\x04\b\x10 @\x80\x00\x00\x00\x00\x00\x00\x00"
 GLOBL bitOfOctave<>(SB), RODATA|NOPTR, $32
 
-// func reflectRowAVX2(row *float64, v *float64, w *float64, next *float64, product *float64, count int, weights *[3]float64, dots *[8]float64)
-// Requires: AVX, FMA3
-TEXT ·reflectRowAVX2(SB), NOSPLIT, $0-64
-	MOVQ         row+0(FP), AX
-	MOVQ         v+8(FP), CX
-	MOVQ         w+16(FP), DX
-	MOVQ         next+24(FP), BX
-	MOVQ         product+32(FP), SI
-	MOVQ         count+40(FP), DI
-	MOVQ         weights+48(FP), R8
-	MOVQ         dots+56(FP), R9
-	VBROADCASTSD (R8), Y0
-	VBROADCASTSD 8(R8), Y1
-	VBROADCASTSD 16(R8), Y2
-	VXORPS       Y3, Y3, Y3
-	VXORPS       Y4, Y4, Y4
-	XORL         R8, R8
+// func addSquaresAVX2(sums *[128]float64, parts *[128]float32) (total float64)
+// Requires: AVX, SSE2
+TEXT ·addSquaresAVX2(SB), NOSPLIT, $0-24
+	MOVQ         sums+0(FP), AX
+	MOVQ         parts+8(FP), CX
+	VXORPS       Y0, Y0, Y0
+	VXORPS       Y1, Y1, Y1
+	VCVTPS2PD    (CX), Y2
+	VADDPD       Y2, Y0, Y0
+	VADDPD       (AX), Y2, Y2
+	VMOVUPS      Y2, (AX)
+	VCVTPS2PD    16(CX), Y2
+	VADDPD       Y2, Y1, Y1
+	VADDPD       32(AX), Y2, Y2
+	VMOVUPS      Y2, 32(AX)
+	VCVTPS2PD    32(CX), Y2
+	VADDPD       Y2, Y0, Y0
+	VADDPD       64(AX), Y2, Y2
+	VMOVUPS      Y2, 64(AX)
+	VCVTPS2PD    48(CX), Y2
+	VADDPD       Y2, Y1, Y1
+	VADDPD       96(AX), Y2, Y2
+	VMOVUPS      Y2, 96(AX)
+	VCVTPS2PD    64(CX), Y2
+	VADDPD       Y2, Y0, Y0
+	VADDPD       128(AX), Y2, Y2
+	VMOVUPS      Y2, 128(AX)
+	VCVTPS2PD    80(CX), Y2
+	VADDPD       Y2, Y1, Y1
+	VADDPD       160(AX), Y2, Y2
+	VMOVUPS      Y2, 160(AX)
+	VCVTPS2PD    96(CX), Y2
+	VADDPD       Y2, Y0, Y0
+	VADDPD       192(AX), Y2, Y2
+	VMOVUPS      Y2, 192(AX)
+	VCVTPS2PD    112(CX), Y2
+	VADDPD       Y2, Y1, Y1
+	VADDPD       224(AX), Y2, Y2
+	VMOVUPS      Y2, 224(AX)
+	VCVTPS2PD    128(CX), Y2
+	VADDPD       Y2, Y0, Y0
+	VADDPD       256(AX), Y2, Y2
+	VMOVUPS      Y2, 256(AX)
+	VCVTPS2PD    144(CX), Y2
+	VADDPD       Y2, Y1, Y1
+	VADDPD       288(AX), Y2, Y2
+	VMOVUPS      Y2, 288(AX)
+	VCVTPS2PD    160(CX), Y2
+	VADDPD       Y2, Y0, Y0
+	VADDPD       320(AX), Y2, Y2
+	VMOVUPS      Y2, 320(AX)
+	VCVTPS2PD    176(CX), Y2
+	VADDPD       Y2, Y1, Y1
+	VADDPD       352(AX), Y2, Y2
+	VMOVUPS      Y2, 352(AX)
+	VCVTPS2PD    192(CX), Y2
+	VADDPD       Y2, Y0, Y0
+	VADDPD       384(AX), Y2, Y2
+	VMOVUPS      Y2, 384(AX)
+	VCVTPS2PD    208(CX), Y2
+	VADDPD       Y2, Y1, Y1
+	VADDPD       416(AX), Y2, Y2
+	VMOVUPS      Y2, 416(AX)
+	VCVTPS2PD    224(CX), Y2
+	VADDPD       Y2, Y0, Y0
+	VADDPD       448(AX), Y2, Y2
+	VMOVUPS      Y2, 448(AX)
+	VCVTPS2PD    240(CX), Y2
+	VADDPD       Y2, Y1, Y1
+	VADDPD       480(AX), Y2, Y2
+	VMOVUPS      Y2, 480(AX)
+	VCVTPS2PD    256(CX), Y2
+	VADDPD       Y2, Y0, Y0
+	VADDPD       512(AX), Y2, Y2
+	VMOVUPS      Y2, 512(AX)
+	VCVTPS2PD    272(CX), Y2
+	VADDPD       Y2, Y1, Y1
+	VADDPD       544(AX), Y2, Y2
+	VMOVUPS      Y2, 544(AX)
+	VCVTPS2PD    288(CX), Y2
+	VADDPD       Y2, Y0, Y0
+	VADDPD       576(AX), Y2, Y2
+	VMOVUPS      Y2, 576(AX)
+	VCVTPS2PD    304(CX), Y2
+	VADDPD       Y2, Y1, Y1
+	VADDPD       608(AX), Y2, Y2
+	VMOVUPS      Y2, 608(AX)
+	VCVTPS2PD    320(CX), Y2
+	VADDPD       Y2, Y0, Y0
+	VADDPD       640(AX), Y2, Y2
+	VMOVUPS      Y2, 640(AX)
+	VCVTPS2PD    336(CX), Y2
+	VADDPD       Y2, Y1, Y1
+	VADDPD       672(AX), Y2, Y2
+	VMOVUPS      Y2, 672(AX)
+	VCVTPS2PD    352(CX), Y2
+	VADDPD       Y2, Y0, Y0
+	VADDPD       704(AX), Y2, Y2
+	VMOVUPS      Y2, 704(AX)
+	VCVTPS2PD    368(CX), Y2
+	VADDPD       Y2, Y1, Y1
+	VADDPD       736(AX), Y2, Y2
+	VMOVUPS      Y2, 736(AX)
+	VCVTPS2PD    384(CX), Y2
+	VADDPD       Y2, Y0, Y0
+	VADDPD       768(AX), Y2, Y2
+	VMOVUPS      Y2, 768(AX)
+	VCVTPS2PD    400(CX), Y2
+	VADDPD       Y2, Y1, Y1
+	VADDPD       800(AX), Y2, Y2
+	VMOVUPS      Y2, 800(AX)
+	VCVTPS2PD    416(CX), Y2
+	VADDPD       Y2, Y0, Y0
+	VADDPD       832(AX), Y2, Y2
+	VMOVUPS      Y2, 832(AX)
+	VCVTPS2PD    432(CX), Y2
+	VADDPD       Y2, Y1, Y1
+	VADDPD       864(AX), Y2, Y2
+	VMOVUPS      Y2, 864(AX)
+	VCVTPS2PD    448(CX), Y2
+	VADDPD       Y2, Y0, Y0
+	VADDPD       896(AX), Y2, Y2
+	VMOVUPS      Y2, 896(AX)
+	VCVTPS2PD    464(CX), Y2
+	VADDPD       Y2, Y1, Y1
+	VADDPD       928(AX), Y2, Y2
+	VMOVUPS      Y2, 928(AX)
+	VCVTPS2PD    480(CX), Y2
+	VADDPD       Y2, Y0, Y0
+	VADDPD       960(AX), Y2, Y2
+	VMOVUPS      Y2, 960(AX)
+	VCVTPS2PD    496(CX), Y2
+	VADDPD       Y2, Y1, Y1
+	VADDPD       992(AX), Y2, Y2
+	VMOVUPS      Y2, 992(AX)
+	VADDPD       Y1, Y0, Y0
+	VEXTRACTF128 $0x01, Y0, X1
+	VADDPD       X1, X0, X0
+	VUNPCKHPD    X0, X0, X1
+	VADDSD       X1, X0, X0
+	VZEROUPPER
+	MOVSD        X0, total+16(FP)
+	VZEROUPPER
+	RET
 
-columns:
-	VMOVUPS      (AX)(R8*8), Y5
-	VMOVUPS      (SI)(R8*8), Y6
-	VFNMADD231PD (DX)(R8*8), Y0, Y5
-	VFNMADD231PD (CX)(R8*8), Y1, Y5
-	VFMADD231PD  (BX)(R8*8), Y5, Y3
-	VFMADD231PD  Y2, Y5, Y6
-	VMOVUPS      Y5, (AX)(R8*8)
-	VMOVUPS      Y6, (SI)(R8*8)
-	VMOVUPS      32(AX)(R8*8), Y5
-	VMOVUPS      32(SI)(R8*8), Y6
-	VFNMADD231PD 32(DX)(R8*8), Y0, Y5
-	VFNMADD231PD 32(CX)(R8*8), Y1, Y5
-	VFMADD231PD  32(BX)(R8*8), Y5, Y4
-	VFMADD231PD  Y2, Y5, Y6
-	VMOVUPS      Y5, 32(AX)(R8*8)
-	VMOVUPS      Y6, 32(SI)(R8*8)
-	ADDQ         $0x00000008, R8
-	CMPQ         R8, DI
-	JCS          columns
-	VMOVUPS      Y3, (R9)
-	VMOVUPS      Y4, 32(R9)
+// func compareQuicklyBF16AVX2(tiles *struct{}, a *byte, b *byte, rows int, cols int, pitchA int, pitchB int, leadA int, leadB int)
+// Requires: AVX, AVX2, CMOV, FMA3, MMX+
+TEXT ·compareQuicklyBF16AVX2(SB), NOSPLIT, $0-72
+	XORL AX, AX
+	MOVQ leadA+56(FP), CX
+	MOVQ leadB+64(FP), DX
+
+strip:
+	MOVQ  pitchA+40(FP), BX
+	IMULQ AX, BX
+	MOVQ  a+8(FP), SI
+	ADDQ  SI, BX
+	MOVQ  pitchB+48(FP), SI
+	IMULQ AX, SI
+	MOVQ  b+16(FP), DI
+	ADDQ  DI, SI
+	MOVQ  tiles+0(FP), DI
+	MOVQ  cols+32(FP), R8
+
+tile:
+	MOVQ    $0x00000080, R9
+	CMPQ    R8, R9
+	CMOVQLT R8, R9
+	VMOVUPS pairLanes_identicalHalves+0(DI), Y0
+	VMOVUPS pairLanes_nearestZero+0(DI), Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	MOVQ    rows+24(FP), R10
+	SUBQ    AX, R10
+	MOVQ    $0x00000004, R11
+	CMPQ    R10, R11
+	CMOVQLT R10, R11
+	MOVQ    BX, R10
+	MOVQ    SI, R12
+
+row:
+	XORL R13, R13
+
+group:
+	PREFETCHT0   (R10)(CX*1)
+	PREFETCHT0   (R12)(DX*1)
+	VMOVUPS      (R10), Y9
+	VMOVUPS      (R12), Y10
+	VPCMPEQW     Y9, Y10, Y11
+	VPSUBW       Y11, Y0, Y0
+	VANDNPS      absMask16<>+0(SB), Y9, Y11
+	VPMAXUW      Y11, Y1, Y1
+	VANDNPS      absMask16<>+0(SB), Y10, Y11
+	VPMAXUW      Y11, Y1, Y1
+	VPSLLD       $0x10, Y9, Y11
+	VPSLLD       $0x10, Y10, Y12
+	VSUBPS       Y11, Y12, Y12
+	VFMADD231PS  Y11, Y11, Y2
+	VFMADD231PS  Y11, Y12, Y3
+	VADDPS       Y12, Y4, Y4
+	VANDPS       absMask<>+0(SB), Y12, Y12
+	VADDPS       Y12, Y5, Y5
+	VMAXPS       Y12, Y8, Y8
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y12, Y6, Y6
+	VFMADD231PS  Y12, Y12, Y7
+	VANDPS       upperHalves<>+0(SB), Y9, Y9
+	VANDPS       upperHalves<>+0(SB), Y10, Y10
+	VSUBPS       Y9, Y10, Y10
+	VFMADD231PS  Y9, Y9, Y2
+	VFMADD231PS  Y9, Y10, Y3
+	VADDPS       Y10, Y4, Y4
+	VANDPS       absMask<>+0(SB), Y10, Y10
+	VADDPS       Y10, Y5, Y5
+	VMAXPS       Y10, Y8, Y8
+	VMULPS       Y10, Y10, Y10
+	VADDPS       Y10, Y6, Y6
+	VFMADD231PS  Y10, Y10, Y7
+	VMOVUPS      32(R10), Y9
+	VMOVUPS      32(R12), Y10
+	VPCMPEQW     Y9, Y10, Y11
+	VPSUBW       Y11, Y0, Y0
+	VANDNPS      absMask16<>+0(SB), Y9, Y11
+	VPMAXUW      Y11, Y1, Y1
+	VANDNPS      absMask16<>+0(SB), Y10, Y11
+	VPMAXUW      Y11, Y1, Y1
+	VPSLLD       $0x10, Y9, Y11
+	VPSLLD       $0x10, Y10, Y12
+	VSUBPS       Y11, Y12, Y12
+	VFMADD231PS  Y11, Y11, Y2
+	VFMADD231PS  Y11, Y12, Y3
+	VADDPS       Y12, Y4, Y4
+	VANDPS       absMask<>+0(SB), Y12, Y12
+	VADDPS       Y12, Y5, Y5
+	VMAXPS       Y12, Y8, Y8
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y12, Y6, Y6
+	VFMADD231PS  Y12, Y12, Y7
+	VANDPS       upperHalves<>+0(SB), Y9, Y9
+	VANDPS       upperHalves<>+0(SB), Y10, Y10
+	VSUBPS       Y9, Y10, Y10
+	VFMADD231PS  Y9, Y9, Y2
+	VFMADD231PS  Y9, Y10, Y3
+	VADDPS       Y10, Y4, Y4
+	VANDPS       absMask<>+0(SB), Y10, Y10
+	VADDPS       Y10, Y5, Y5
+	VMAXPS       Y10, Y8, Y8
+	VMULPS       Y10, Y10, Y10
+	VADDPS       Y10, Y6, Y6
+	VFMADD231PS  Y10, Y10, Y7
+	ADDQ         $0x00000040, R10
+	ADDQ         $0x00000040, R12
+	ADDQ         $0x20, R13
+	CMPQ         R13, R9
+	JCS          group
+	NEGQ         R13
+	LEAQ         (R10)(R13*2), R10
+	MOVQ         pitchA+40(FP), R14
+	ADDQ         R14, R10
+	LEAQ         (R12)(R13*2), R12
+	MOVQ         pitchB+48(FP), R13
+	ADDQ         R13, R12
+	DECQ         R11
+	JNE          row
+	VADDPS       pairLanes_aa+0(DI), Y2, Y2
+	VMOVUPS      Y2, pairLanes_aa+0(DI)
+	VADDPS       pairLanes_ad+0(DI), Y3, Y3
+	VMOVUPS      Y3, pairLanes_ad+0(DI)
+	VADDPS       pairLanes_d+0(DI), Y4, Y4
+	VMOVUPS      Y4, pairLanes_d+0(DI)
+	VADDPS       pairLanes_absD+0(DI), Y5, Y5
+	VMOVUPS      Y5, pairLanes_absD+0(DI)
+	VADDPS       pairLanes_dd+0(DI), Y6, Y6
+	VMOVUPS      Y6, pairLanes_dd+0(DI)
+	VADDPS       pairLanes_dddd+0(DI), Y7, Y7
+	VMOVUPS      Y7, pairLanes_dddd+0(DI)
+	VEXTRACTF128 $0x01, Y8, X2
+	VMAXPS       X2, X8, X8
+	VPERMILPS    $0x4e, X8, X2
+	VMAXPS       X2, X8, X8
+	VPERMILPS    $0xb1, X8, X2
+	VMAXPS       X2, X8, X8
+	VMOVUPS      X8, pairLanes_rowLargest+0(DI)(AX*4)
+	VMOVUPS      Y0, pairLanes_identicalHalves+0(DI)
+	VMOVUPS      Y1, pairLanes_nearestZero+0(DI)
+	LEAQ         pairLanes__size+0(DI), DI
+	ADDQ         $0x00000100, BX
+	ADDQ         $0x00000100, SI
+	SUBQ         R9, R8
+	JNE          tile
+	ADDQ         $0x04, AX
+	MOVQ         rows+24(FP), BX
+	CMPQ         AX, BX
+	JCS          strip
+	VZEROUPPER
+	RET
+
+DATA absMask16<>+0(SB)/32, $"\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f"
+GLOBL absMask16<>(SB), RODATA|NOPTR, $32
+
+// func compareQuicklyF16AVX2(tiles *struct{}, a *byte, b *byte, rows int, cols int, pitchA int, pitchB int, leadA int, leadB int)
+// Requires: AVX, AVX2, CMOV, F16C, FMA3, MMX+
+TEXT ·compareQuicklyF16AVX2(SB), NOSPLIT, $0-72
+	XORL AX, AX
+	MOVQ leadA+56(FP), CX
+	MOVQ leadB+64(FP), DX
+
+strip:
+	MOVQ  pitchA+40(FP), BX
+	IMULQ AX, BX
+	MOVQ  a+8(FP), SI
+	ADDQ  SI, BX
+	MOVQ  pitchB+48(FP), SI
+	IMULQ AX, SI
+	MOVQ  b+16(FP), DI
+	ADDQ  DI, SI
+	MOVQ  tiles+0(FP), DI
+	MOVQ  cols+32(FP), R8
+
+tile:
+	MOVQ    $0x00000080, R9
+	CMPQ    R8, R9
+	CMOVQLT R8, R9
+	VMOVUPS pairLanes_identicalHalves+0(DI), Y0
+	VMOVUPS pairLanes_nearestZero+0(DI), Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	VXORPS  Y4, Y4, Y4
+	VXORPS  Y5, Y5, Y5
+	VXORPS  Y6, Y6, Y6
+	VXORPS  Y7, Y7, Y7
+	VXORPS  Y8, Y8, Y8
+	MOVQ    rows+24(FP), R10
+	SUBQ    AX, R10
+	MOVQ    $0x00000004, R11
+	CMPQ    R10, R11
+	CMOVQLT R10, R11
+	MOVQ    BX, R10
+	MOVQ    SI, R12
+
+row:
+	XORL R13, R13
+
+group:
+	PREFETCHT0   (R10)(CX*1)
+	PREFETCHT0   (R12)(DX*1)
+	VMOVUPS      (R10), Y9
+	VMOVUPS      (R12), Y10
+	VPCMPEQW     Y9, Y10, Y11
+	VPSUBW       Y11, Y0, Y0
+	VANDNPS      absMask16<>+0(SB), Y9, Y9
+	VPMAXUW      Y9, Y1, Y1
+	VANDNPS      absMask16<>+0(SB), Y10, Y9
+	VPMAXUW      Y9, Y1, Y1
+	VCVTPH2PS    (R10), Y9
+	VCVTPH2PS    (R12), Y10
+	VSUBPS       Y9, Y10, Y10
+	VFMADD231PS  Y9, Y9, Y2
+	VFMADD231PS  Y9, Y10, Y3
+	VADDPS       Y10, Y4, Y4
+	VANDPS       absMask<>+0(SB), Y10, Y10
+	VADDPS       Y10, Y5, Y5
+	VMAXPS       Y10, Y8, Y8
+	VMULPS       Y10, Y10, Y10
+	VADDPS       Y10, Y6, Y6
+	VFMADD231PS  Y10, Y10, Y7
+	VCVTPH2PS    16(R10), Y9
+	VCVTPH2PS    16(R12), Y10
+	VSUBPS       Y9, Y10, Y10
+	VFMADD231PS  Y9, Y9, Y2
+	VFMADD231PS  Y9, Y10, Y3
+	VADDPS       Y10, Y4, Y4
+	VANDPS       absMask<>+0(SB), Y10, Y10
+	VADDPS       Y10, Y5, Y5
+	VMAXPS       Y10, Y8, Y8
+	VMULPS       Y10, Y10, Y10
+	VADDPS       Y10, Y6, Y6
+	VFMADD231PS  Y10, Y10, Y7
+	VMOVUPS      32(R10), Y9
+	VMOVUPS      32(R12), Y10
+	VPCMPEQW     Y9, Y10, Y11
+	VPSUBW       Y11, Y0, Y0
+	VANDNPS      absMask16<>+0(SB), Y9, Y9
+	VPMAXUW      Y9, Y1, Y1
+	VANDNPS      absMask16<>+0(SB), Y10, Y9
+	VPMAXUW      Y9, Y1, Y1
+	VCVTPH2PS    32(R10), Y9
+	VCVTPH2PS    32(R12), Y10
+	VSUBPS       Y9, Y10, Y10
+	VFMADD231PS  Y9, Y9, Y2
+	VFMADD231PS  Y9, Y10, Y3
+	VADDPS       Y10, Y4, Y4
+	VANDPS       absMask<>+0(SB), Y10, Y10
+	VADDPS       Y10, Y5, Y5
+	VMAXPS       Y10, Y8, Y8
+	VMULPS       Y10, Y10, Y10
+	VADDPS       Y10, Y6, Y6
+	VFMADD231PS  Y10, Y10, Y7
+	VCVTPH2PS    48(R10), Y9
+	VCVTPH2PS    48(R12), Y10
+	VSUBPS       Y9, Y10, Y10
+	VFMADD231PS  Y9, Y9, Y2
+	VFMADD231PS  Y9, Y10, Y3
+	VADDPS       Y10, Y4, Y4
+	VANDPS       absMask<>+0(SB), Y10, Y10
+	VADDPS       Y10, Y5, Y5
+	VMAXPS       Y10, Y8, Y8
+	VMULPS       Y10, Y10, Y10
+	VADDPS       Y10, Y6, Y6
+	VFMADD231PS  Y10, Y10, Y7
+	ADDQ         $0x00000040, R10
+	ADDQ         $0x00000040, R12
+	ADDQ         $0x20, R13
+	CMPQ         R13, R9
+	JCS          group
+	NEGQ         R13
+	LEAQ         (R10)(R13*2), R10
+	MOVQ         pitchA+40(FP), R14
+	ADDQ         R14, R10
+	LEAQ         (R12)(R13*2), R12
+	MOVQ         pitchB+48(FP), R13
+	ADDQ         R13, R12
+	DECQ         R11
+	JNE          row
+	VADDPS       pairLanes_aa+0(DI), Y2, Y2
+	VMOVUPS      Y2, pairLanes_aa+0(DI)
+	VADDPS       pairLanes_ad+0(DI), Y3, Y3
+	VMOVUPS      Y3, pairLanes_ad+0(DI)
+	VADDPS       pairLanes_d+0(DI), Y4, Y4
+	VMOVUPS      Y4, pairLanes_d+0(DI)
+	VADDPS       pairLanes_absD+0(DI), Y5, Y5
+	VMOVUPS      Y5, pairLanes_absD+0(DI)
+	VADDPS       pairLanes_dd+0(DI), Y6, Y6
+	VMOVUPS      Y6, pairLanes_dd+0(DI)
+	VADDPS       pairLanes_dddd+0(DI), Y7, Y7
+	VMOVUPS      Y7, pairLanes_dddd+0(DI)
+	VEXTRACTF128 $0x01, Y8, X2
+	VMAXPS       X2, X8, X8
+	VPERMILPS    $0x4e, X8, X2
+	VMAXPS       X2, X8, X8
+	VPERMILPS    $0xb1, X8, X2
+	VMAXPS       X2, X8, X8
+	VMOVUPS      X8, pairLanes_rowLargest+0(DI)(AX*4)
+	VMOVUPS      Y0, pairLanes_identicalHalves+0(DI)
+	VMOVUPS      Y1, pairLanes_nearestZero+0(DI)
+	LEAQ         pairLanes__size+0(DI), DI
+	ADDQ         $0x00000100, BX
+	ADDQ         $0x00000100, SI
+	SUBQ         R9, R8
+	JNE          tile
+	ADDQ         $0x04, AX
+	MOVQ         rows+24(FP), BX
+	CMPQ         AX, BX
+	JCS          strip
 	VZEROUPPER
 	RET
 
@@ -792,28 +2638,31 @@ columns:
 // Requires: AVX, AVX2, CMOV, FMA3, MMX+
 TEXT ·compareBF16ToBF16AVX2(SB), NOSPLIT, $0-72
 	VMOVUPS spreadBF16<>+0(SB), Y0
-	MOVQ    a+8(FP), AX
-	MOVQ    b+16(FP), CX
-	XORL    DX, DX
-	MOVQ    leadA+56(FP), BX
-	MOVQ    leadB+64(FP), SI
-	MOVQ    rows+24(FP), DI
+	XORL    AX, AX
+	MOVQ    leadA+56(FP), CX
+	MOVQ    leadB+64(FP), DX
 
-row:
-	MOVQ AX, R8
-	MOVQ CX, R9
-	MOVQ tiles+0(FP), R10
-	MOVQ cols+32(FP), R11
+strip:
+	MOVQ  pitchA+40(FP), BX
+	IMULQ AX, BX
+	MOVQ  a+8(FP), SI
+	ADDQ  SI, BX
+	MOVQ  pitchB+48(FP), SI
+	IMULQ AX, SI
+	MOVQ  b+16(FP), DI
+	ADDQ  DI, SI
+	MOVQ  tiles+0(FP), DI
+	MOVQ  cols+32(FP), R8
 
 tile:
-	MOVQ    $0x00000080, R12
-	CMPQ    R11, R12
-	CMOVQLT R11, R12
+	MOVQ    $0x00000080, R9
+	CMPQ    R8, R9
+	CMOVQLT R8, R9
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
-	VMOVUPS pairLanes_identical+0(R10), Y3
-	VMOVUPS pairLanes_equal+0(R10), Y4
-	VMOVUPS pairLanes_collapsed+0(R10), Y5
+	VMOVUPS pairLanes_identical+0(DI), Y3
+	VMOVUPS pairLanes_equal+0(DI), Y4
+	VMOVUPS pairLanes_collapsed+0(DI), Y5
 	VXORPS  Y6, Y6, Y6
 	VXORPS  Y7, Y7, Y7
 	VXORPS  Y8, Y8, Y8
@@ -821,14 +2670,23 @@ tile:
 	VXORPS  Y10, Y10, Y10
 	VXORPS  Y11, Y11, Y11
 	VXORPS  Y12, Y12, Y12
-	XORL    R13, R13
+	MOVQ    rows+24(FP), R10
+	SUBQ    AX, R10
+	MOVQ    $0x00000004, R11
+	CMPQ    R10, R11
+	CMOVQLT R10, R11
+	MOVQ    BX, R10
+	MOVQ    SI, R12
+
+row:
+	XORL R13, R13
 
 group:
-	PREFETCHT0     (R8)(BX*1)
-	PREFETCHT0     (R9)(SI*1)
-	VBROADCASTI128 (R8), Y13
+	PREFETCHT0     (R10)(CX*1)
+	PREFETCHT0     (R12)(DX*1)
+	VBROADCASTI128 (R10), Y13
 	VPSHUFB        Y0, Y13, Y13
-	VBROADCASTI128 (R9), Y14
+	VBROADCASTI128 (R12), Y14
 	VPSHUFB        Y0, Y14, Y14
 	VFMADD231PS    Y14, Y14, Y1
 	VFMADD231PS    Y13, Y14, Y2
@@ -849,9 +2707,9 @@ group:
 	VMULPS         Y14, Y14, Y14
 	VADDPS         Y14, Y10, Y10
 	VFMADD231PS    Y14, Y14, Y11
-	VBROADCASTI128 16(R8), Y13
+	VBROADCASTI128 16(R10), Y13
 	VPSHUFB        Y0, Y13, Y13
-	VBROADCASTI128 16(R9), Y14
+	VBROADCASTI128 16(R12), Y14
 	VPSHUFB        Y0, Y14, Y14
 	VFMADD231PS    Y14, Y14, Y1
 	VFMADD231PS    Y13, Y14, Y2
@@ -872,9 +2730,9 @@ group:
 	VMULPS         Y14, Y14, Y14
 	VADDPS         Y14, Y10, Y10
 	VFMADD231PS    Y14, Y14, Y11
-	VBROADCASTI128 32(R8), Y13
+	VBROADCASTI128 32(R10), Y13
 	VPSHUFB        Y0, Y13, Y13
-	VBROADCASTI128 32(R9), Y14
+	VBROADCASTI128 32(R12), Y14
 	VPSHUFB        Y0, Y14, Y14
 	VFMADD231PS    Y14, Y14, Y1
 	VFMADD231PS    Y13, Y14, Y2
@@ -895,9 +2753,9 @@ group:
 	VMULPS         Y14, Y14, Y14
 	VADDPS         Y14, Y10, Y10
 	VFMADD231PS    Y14, Y14, Y11
-	VBROADCASTI128 48(R8), Y13
+	VBROADCASTI128 48(R10), Y13
 	VPSHUFB        Y0, Y13, Y13
-	VBROADCASTI128 48(R9), Y14
+	VBROADCASTI128 48(R12), Y14
 	VPSHUFB        Y0, Y14, Y14
 	VFMADD231PS    Y14, Y14, Y1
 	VFMADD231PS    Y13, Y14, Y2
@@ -918,132 +2776,93 @@ group:
 	VMULPS         Y14, Y14, Y14
 	VADDPS         Y14, Y10, Y10
 	VFMADD231PS    Y14, Y14, Y11
-	ADDQ           $0x00000040, R8
-	ADDQ           $0x00000040, R9
+	ADDQ           $0x00000040, R10
+	ADDQ           $0x00000040, R12
 	ADDQ           $0x20, R13
-	CMPQ           R13, R12
+	CMPQ           R13, R9
 	JCS            group
-	VADDPS         pairLanes_aa+0(R10), Y6, Y6
-	VMOVUPS        Y6, pairLanes_aa+0(R10)
-	VADDPS         pairLanes_ad+0(R10), Y7, Y7
-	VMOVUPS        Y7, pairLanes_ad+0(R10)
-	VADDPS         pairLanes_d+0(R10), Y8, Y8
-	VMOVUPS        Y8, pairLanes_d+0(R10)
-	VADDPS         pairLanes_absD+0(R10), Y9, Y9
-	VMOVUPS        Y9, pairLanes_absD+0(R10)
-	VADDPS         pairLanes_dd+0(R10), Y10, Y10
-	VMOVUPS        Y10, pairLanes_dd+0(R10)
-	VADDPS         pairLanes_dddd+0(R10), Y11, Y11
-	VMOVUPS        Y11, pairLanes_dddd+0(R10)
+	NEGQ           R13
+	LEAQ           (R10)(R13*2), R10
+	MOVQ           pitchA+40(FP), R14
+	ADDQ           R14, R10
+	LEAQ           (R12)(R13*2), R12
+	MOVQ           pitchB+48(FP), R13
+	ADDQ           R13, R12
+	DECQ           R11
+	JNE            row
+	VADDPS         pairLanes_aa+0(DI), Y6, Y6
+	VMOVUPS        Y6, pairLanes_aa+0(DI)
+	VADDPS         pairLanes_ad+0(DI), Y7, Y7
+	VMOVUPS        Y7, pairLanes_ad+0(DI)
+	VADDPS         pairLanes_d+0(DI), Y8, Y8
+	VMOVUPS        Y8, pairLanes_d+0(DI)
+	VADDPS         pairLanes_absD+0(DI), Y9, Y9
+	VMOVUPS        Y9, pairLanes_absD+0(DI)
+	VADDPS         pairLanes_dd+0(DI), Y10, Y10
+	VMOVUPS        Y10, pairLanes_dd+0(DI)
+	VADDPS         pairLanes_dddd+0(DI), Y11, Y11
+	VMOVUPS        Y11, pairLanes_dddd+0(DI)
 	VEXTRACTF128   $0x01, Y12, X6
 	VMAXPS         X6, X12, X12
-	VMOVHLPS       X12, X12, X6
+	VPERMILPS      $0x4e, X12, X6
 	VMAXPS         X6, X12, X12
-	VMOVSHDUP      X12, X6
-	VMAXSS         X6, X12, X12
-	VMOVSS         X12, pairLanes_rowLargest+0(R10)(DX*4)
-	VADDPS         pairLanes_bb+0(R10), Y1, Y1
-	VMOVUPS        Y1, pairLanes_bb+0(R10)
-	VADDPS         pairLanes_ab+0(R10), Y2, Y2
-	VMOVUPS        Y2, pairLanes_ab+0(R10)
-	VMOVUPS        Y3, pairLanes_identical+0(R10)
-	VMOVUPS        Y4, pairLanes_equal+0(R10)
-	VMOVUPS        Y5, pairLanes_collapsed+0(R10)
-	LEAQ           pairLanes__size+0(R10), R10
-	SUBQ           R12, R11
+	VPERMILPS      $0xb1, X12, X6
+	VMAXPS         X6, X12, X12
+	VMOVUPS        X12, pairLanes_rowLargest+0(DI)(AX*4)
+	VADDPS         pairLanes_bb+0(DI), Y1, Y1
+	VMOVUPS        Y1, pairLanes_bb+0(DI)
+	VADDPS         pairLanes_ab+0(DI), Y2, Y2
+	VMOVUPS        Y2, pairLanes_ab+0(DI)
+	VMOVUPS        Y3, pairLanes_identical+0(DI)
+	VMOVUPS        Y4, pairLanes_equal+0(DI)
+	VMOVUPS        Y5, pairLanes_collapsed+0(DI)
+	LEAQ           pairLanes__size+0(DI), DI
+	ADDQ           $0x00000100, BX
+	ADDQ           $0x00000100, SI
+	SUBQ           R9, R8
 	JNE            tile
-	MOVQ           pitchA+40(FP), R8
-	ADDQ           R8, AX
-	MOVQ           pitchB+48(FP), R8
-	ADDQ           R8, CX
-	INCQ           DX
-	CMPQ           DX, DI
-	JCS            row
+	ADDQ           $0x04, AX
+	MOVQ           rows+24(FP), BX
+	CMPQ           AX, BX
+	JCS            strip
 	VZEROUPPER
 	RET
 
-DATA absMask16<>+0(SB)/32, $"\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f"
-GLOBL absMask16<>(SB), RODATA|NOPTR, $32
-
-DATA upperHalves<>+0(SB)/32, $"\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff"
-GLOBL upperHalves<>(SB), RODATA|NOPTR, $32
+DATA spreadBF16<>+0(SB)/32, $"\x80\x80\x00\x01\x80\x80\x02\x03\x80\x80\x04\x05\x80\x80\x06\a\x80\x80\b\t\x80\x80\n\v\x80\x80\f\r\x80\x80\x0e\x0f"
+GLOBL spreadBF16<>(SB), RODATA|NOPTR, $32
 
 DATA zeros<>+0(SB)/32, $"\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00\x00"
 GLOBL zeros<>(SB), RODATA|NOPTR, $32
-
-// func largestChangeBF16ToBF16AVX2(a *byte, b *byte, count int) float64
-// Requires: AVX, AVX2, SSE2
-TEXT ·largestChangeBF16ToBF16AVX2(SB), NOSPLIT, $0-32
-	VMOVUPS spreadBF16<>+0(SB), Y0
-	MOVQ    a+0(FP), AX
-	MOVQ    b+8(FP), CX
-	VMOVUPS absMask64<>+0(SB), Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	XORL    DX, DX
-	MOVQ    count+16(FP), BX
-
-vector:
-	VBROADCASTI128 (AX), Y4
-	VPSHUFB        Y0, Y4, Y4
-	VCVTPS2PD      X4, Y5
-	VEXTRACTF128   $0x01, Y4, X4
-	VCVTPS2PD      X4, Y4
-	VBROADCASTI128 (CX), Y6
-	VPSHUFB        Y0, Y6, Y6
-	VCVTPS2PD      X6, Y7
-	VEXTRACTF128   $0x01, Y6, X6
-	VCVTPS2PD      X6, Y6
-	VSUBPD         Y5, Y7, Y7
-	VANDPD         Y1, Y7, Y7
-	VMAXPD         Y7, Y2, Y2
-	VSUBPD         Y4, Y6, Y6
-	VANDPD         Y1, Y6, Y6
-	VMAXPD         Y6, Y3, Y3
-	ADDQ           $0x10, AX
-	ADDQ           $0x10, CX
-	ADDQ           $0x08, DX
-	CMPQ           DX, BX
-	JCS            vector
-	VMAXPD         Y3, Y2, Y2
-	VEXTRACTF128   $0x01, Y2, X0
-	VMAXPD         X0, X2, X1
-	VMOVHLPS       X1, X1, X0
-	VMAXSD         X0, X1, X1
-	VZEROUPPER
-	MOVSD          X1, ret+24(FP)
-	VZEROUPPER
-	RET
-
-DATA absMask64<>+0(SB)/32, $"\xff\xff\xff\xff\xff\xff\xff\x7f\xff\xff\xff\xff\xff\xff\xff\x7f\xff\xff\xff\xff\xff\xff\xff\x7f\xff\xff\xff\xff\xff\xff\xff\x7f"
-GLOBL absMask64<>(SB), RODATA|NOPTR, $32
 
 // func compareBF16ToF16AVX2(tiles *struct{}, a *byte, b *byte, rows int, cols int, pitchA int, pitchB int, leadA int, leadB int)
 // Requires: AVX, AVX2, CMOV, F16C, FMA3, MMX+
 TEXT ·compareBF16ToF16AVX2(SB), NOSPLIT, $0-72
 	VMOVUPS spreadBF16<>+0(SB), Y0
-	MOVQ    a+8(FP), AX
-	MOVQ    b+16(FP), CX
-	XORL    DX, DX
-	MOVQ    leadA+56(FP), BX
-	MOVQ    leadB+64(FP), SI
-	MOVQ    rows+24(FP), DI
+	XORL    AX, AX
+	MOVQ    leadA+56(FP), CX
+	MOVQ    leadB+64(FP), DX
 
-row:
-	MOVQ AX, R8
-	MOVQ CX, R9
-	MOVQ tiles+0(FP), R10
-	MOVQ cols+32(FP), R11
+strip:
+	MOVQ  pitchA+40(FP), BX
+	IMULQ AX, BX
+	MOVQ  a+8(FP), SI
+	ADDQ  SI, BX
+	MOVQ  pitchB+48(FP), SI
+	IMULQ AX, SI
+	MOVQ  b+16(FP), DI
+	ADDQ  DI, SI
+	MOVQ  tiles+0(FP), DI
+	MOVQ  cols+32(FP), R8
 
 tile:
-	MOVQ    $0x00000080, R12
-	CMPQ    R11, R12
-	CMOVQLT R11, R12
+	MOVQ    $0x00000080, R9
+	CMPQ    R8, R9
+	CMOVQLT R8, R9
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
-	VMOVUPS pairLanes_identical+0(R10), Y3
-	VMOVUPS pairLanes_equal+0(R10), Y4
-	VMOVUPS pairLanes_collapsed+0(R10), Y5
+	VMOVUPS pairLanes_identical+0(DI), Y3
+	VMOVUPS pairLanes_equal+0(DI), Y4
+	VMOVUPS pairLanes_collapsed+0(DI), Y5
 	VXORPS  Y6, Y6, Y6
 	VXORPS  Y7, Y7, Y7
 	VXORPS  Y8, Y8, Y8
@@ -1051,14 +2870,23 @@ tile:
 	VXORPS  Y10, Y10, Y10
 	VXORPS  Y11, Y11, Y11
 	VXORPS  Y12, Y12, Y12
-	XORL    R13, R13
+	MOVQ    rows+24(FP), R10
+	SUBQ    AX, R10
+	MOVQ    $0x00000004, R11
+	CMPQ    R10, R11
+	CMOVQLT R10, R11
+	MOVQ    BX, R10
+	MOVQ    SI, R12
+
+row:
+	XORL R13, R13
 
 group:
-	PREFETCHT0     (R8)(BX*1)
-	PREFETCHT0     (R9)(SI*1)
-	VBROADCASTI128 (R8), Y13
+	PREFETCHT0     (R10)(CX*1)
+	PREFETCHT0     (R12)(DX*1)
+	VBROADCASTI128 (R10), Y13
 	VPSHUFB        Y0, Y13, Y13
-	VCVTPH2PS      (R9), Y14
+	VCVTPH2PS      (R12), Y14
 	VFMADD231PS    Y14, Y14, Y1
 	VFMADD231PS    Y13, Y14, Y2
 	VPCMPEQD       Y13, Y14, Y15
@@ -1078,9 +2906,9 @@ group:
 	VMULPS         Y14, Y14, Y14
 	VADDPS         Y14, Y10, Y10
 	VFMADD231PS    Y14, Y14, Y11
-	VBROADCASTI128 16(R8), Y13
+	VBROADCASTI128 16(R10), Y13
 	VPSHUFB        Y0, Y13, Y13
-	VCVTPH2PS      16(R9), Y14
+	VCVTPH2PS      16(R12), Y14
 	VFMADD231PS    Y14, Y14, Y1
 	VFMADD231PS    Y13, Y14, Y2
 	VPCMPEQD       Y13, Y14, Y15
@@ -1100,9 +2928,9 @@ group:
 	VMULPS         Y14, Y14, Y14
 	VADDPS         Y14, Y10, Y10
 	VFMADD231PS    Y14, Y14, Y11
-	VBROADCASTI128 32(R8), Y13
+	VBROADCASTI128 32(R10), Y13
 	VPSHUFB        Y0, Y13, Y13
-	VCVTPH2PS      32(R9), Y14
+	VCVTPH2PS      32(R12), Y14
 	VFMADD231PS    Y14, Y14, Y1
 	VFMADD231PS    Y13, Y14, Y2
 	VPCMPEQD       Y13, Y14, Y15
@@ -1122,9 +2950,9 @@ group:
 	VMULPS         Y14, Y14, Y14
 	VADDPS         Y14, Y10, Y10
 	VFMADD231PS    Y14, Y14, Y11
-	VBROADCASTI128 48(R8), Y13
+	VBROADCASTI128 48(R10), Y13
 	VPSHUFB        Y0, Y13, Y13
-	VCVTPH2PS      48(R9), Y14
+	VCVTPH2PS      48(R12), Y14
 	VFMADD231PS    Y14, Y14, Y1
 	VFMADD231PS    Y13, Y14, Y2
 	VPCMPEQD       Y13, Y14, Y15
@@ -1144,90 +2972,55 @@ group:
 	VMULPS         Y14, Y14, Y14
 	VADDPS         Y14, Y10, Y10
 	VFMADD231PS    Y14, Y14, Y11
-	ADDQ           $0x00000040, R8
-	ADDQ           $0x00000040, R9
+	ADDQ           $0x00000040, R10
+	ADDQ           $0x00000040, R12
 	ADDQ           $0x20, R13
-	CMPQ           R13, R12
+	CMPQ           R13, R9
 	JCS            group
-	VADDPS         pairLanes_aa+0(R10), Y6, Y6
-	VMOVUPS        Y6, pairLanes_aa+0(R10)
-	VADDPS         pairLanes_ad+0(R10), Y7, Y7
-	VMOVUPS        Y7, pairLanes_ad+0(R10)
-	VADDPS         pairLanes_d+0(R10), Y8, Y8
-	VMOVUPS        Y8, pairLanes_d+0(R10)
-	VADDPS         pairLanes_absD+0(R10), Y9, Y9
-	VMOVUPS        Y9, pairLanes_absD+0(R10)
-	VADDPS         pairLanes_dd+0(R10), Y10, Y10
-	VMOVUPS        Y10, pairLanes_dd+0(R10)
-	VADDPS         pairLanes_dddd+0(R10), Y11, Y11
-	VMOVUPS        Y11, pairLanes_dddd+0(R10)
+	NEGQ           R13
+	LEAQ           (R10)(R13*2), R10
+	MOVQ           pitchA+40(FP), R14
+	ADDQ           R14, R10
+	LEAQ           (R12)(R13*2), R12
+	MOVQ           pitchB+48(FP), R13
+	ADDQ           R13, R12
+	DECQ           R11
+	JNE            row
+	VADDPS         pairLanes_aa+0(DI), Y6, Y6
+	VMOVUPS        Y6, pairLanes_aa+0(DI)
+	VADDPS         pairLanes_ad+0(DI), Y7, Y7
+	VMOVUPS        Y7, pairLanes_ad+0(DI)
+	VADDPS         pairLanes_d+0(DI), Y8, Y8
+	VMOVUPS        Y8, pairLanes_d+0(DI)
+	VADDPS         pairLanes_absD+0(DI), Y9, Y9
+	VMOVUPS        Y9, pairLanes_absD+0(DI)
+	VADDPS         pairLanes_dd+0(DI), Y10, Y10
+	VMOVUPS        Y10, pairLanes_dd+0(DI)
+	VADDPS         pairLanes_dddd+0(DI), Y11, Y11
+	VMOVUPS        Y11, pairLanes_dddd+0(DI)
 	VEXTRACTF128   $0x01, Y12, X6
 	VMAXPS         X6, X12, X12
-	VMOVHLPS       X12, X12, X6
+	VPERMILPS      $0x4e, X12, X6
 	VMAXPS         X6, X12, X12
-	VMOVSHDUP      X12, X6
-	VMAXSS         X6, X12, X12
-	VMOVSS         X12, pairLanes_rowLargest+0(R10)(DX*4)
-	VADDPS         pairLanes_bb+0(R10), Y1, Y1
-	VMOVUPS        Y1, pairLanes_bb+0(R10)
-	VADDPS         pairLanes_ab+0(R10), Y2, Y2
-	VMOVUPS        Y2, pairLanes_ab+0(R10)
-	VMOVUPS        Y3, pairLanes_identical+0(R10)
-	VMOVUPS        Y4, pairLanes_equal+0(R10)
-	VMOVUPS        Y5, pairLanes_collapsed+0(R10)
-	LEAQ           pairLanes__size+0(R10), R10
-	SUBQ           R12, R11
+	VPERMILPS      $0xb1, X12, X6
+	VMAXPS         X6, X12, X12
+	VMOVUPS        X12, pairLanes_rowLargest+0(DI)(AX*4)
+	VADDPS         pairLanes_bb+0(DI), Y1, Y1
+	VMOVUPS        Y1, pairLanes_bb+0(DI)
+	VADDPS         pairLanes_ab+0(DI), Y2, Y2
+	VMOVUPS        Y2, pairLanes_ab+0(DI)
+	VMOVUPS        Y3, pairLanes_identical+0(DI)
+	VMOVUPS        Y4, pairLanes_equal+0(DI)
+	VMOVUPS        Y5, pairLanes_collapsed+0(DI)
+	LEAQ           pairLanes__size+0(DI), DI
+	ADDQ           $0x00000100, BX
+	ADDQ           $0x00000100, SI
+	SUBQ           R9, R8
 	JNE            tile
-	MOVQ           pitchA+40(FP), R8
-	ADDQ           R8, AX
-	MOVQ           pitchB+48(FP), R8
-	ADDQ           R8, CX
-	INCQ           DX
-	CMPQ           DX, DI
-	JCS            row
-	VZEROUPPER
-	RET
-
-// func largestChangeBF16ToF16AVX2(a *byte, b *byte, count int) float64
-// Requires: AVX, AVX2, F16C, SSE2
-TEXT ·largestChangeBF16ToF16AVX2(SB), NOSPLIT, $0-32
-	VMOVUPS spreadBF16<>+0(SB), Y0
-	MOVQ    a+0(FP), AX
-	MOVQ    b+8(FP), CX
-	VMOVUPS absMask64<>+0(SB), Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	XORL    DX, DX
-	MOVQ    count+16(FP), BX
-
-vector:
-	VBROADCASTI128 (AX), Y4
-	VPSHUFB        Y0, Y4, Y4
-	VCVTPS2PD      X4, Y5
-	VEXTRACTF128   $0x01, Y4, X4
-	VCVTPS2PD      X4, Y4
-	VCVTPH2PS      (CX), Y6
-	VCVTPS2PD      X6, Y7
-	VEXTRACTF128   $0x01, Y6, X6
-	VCVTPS2PD      X6, Y6
-	VSUBPD         Y5, Y7, Y7
-	VANDPD         Y1, Y7, Y7
-	VMAXPD         Y7, Y2, Y2
-	VSUBPD         Y4, Y6, Y6
-	VANDPD         Y1, Y6, Y6
-	VMAXPD         Y6, Y3, Y3
-	ADDQ           $0x10, AX
-	ADDQ           $0x10, CX
-	ADDQ           $0x08, DX
-	CMPQ           DX, BX
-	JCS            vector
-	VMAXPD         Y3, Y2, Y2
-	VEXTRACTF128   $0x01, Y2, X0
-	VMAXPD         X0, X2, X1
-	VMOVHLPS       X1, X1, X0
-	VMAXSD         X0, X1, X1
-	VZEROUPPER
-	MOVSD          X1, ret+24(FP)
+	ADDQ           $0x04, AX
+	MOVQ           rows+24(FP), BX
+	CMPQ           AX, BX
+	JCS            strip
 	VZEROUPPER
 	RET
 
@@ -1235,28 +3028,31 @@ vector:
 // Requires: AVX, AVX2, CMOV, FMA3, MMX+
 TEXT ·compareBF16ToF32AVX2(SB), NOSPLIT, $0-72
 	VMOVUPS spreadBF16<>+0(SB), Y0
-	MOVQ    a+8(FP), AX
-	MOVQ    b+16(FP), CX
-	XORL    DX, DX
-	MOVQ    leadA+56(FP), BX
-	MOVQ    leadB+64(FP), SI
-	MOVQ    rows+24(FP), DI
+	XORL    AX, AX
+	MOVQ    leadA+56(FP), CX
+	MOVQ    leadB+64(FP), DX
 
-row:
-	MOVQ AX, R8
-	MOVQ CX, R9
-	MOVQ tiles+0(FP), R10
-	MOVQ cols+32(FP), R11
+strip:
+	MOVQ  pitchA+40(FP), BX
+	IMULQ AX, BX
+	MOVQ  a+8(FP), SI
+	ADDQ  SI, BX
+	MOVQ  pitchB+48(FP), SI
+	IMULQ AX, SI
+	MOVQ  b+16(FP), DI
+	ADDQ  DI, SI
+	MOVQ  tiles+0(FP), DI
+	MOVQ  cols+32(FP), R8
 
 tile:
-	MOVQ    $0x00000080, R12
-	CMPQ    R11, R12
-	CMOVQLT R11, R12
+	MOVQ    $0x00000080, R9
+	CMPQ    R8, R9
+	CMOVQLT R8, R9
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
-	VMOVUPS pairLanes_identical+0(R10), Y3
-	VMOVUPS pairLanes_equal+0(R10), Y4
-	VMOVUPS pairLanes_collapsed+0(R10), Y5
+	VMOVUPS pairLanes_identical+0(DI), Y3
+	VMOVUPS pairLanes_equal+0(DI), Y4
+	VMOVUPS pairLanes_collapsed+0(DI), Y5
 	VXORPS  Y6, Y6, Y6
 	VXORPS  Y7, Y7, Y7
 	VXORPS  Y8, Y8, Y8
@@ -1264,15 +3060,24 @@ tile:
 	VXORPS  Y10, Y10, Y10
 	VXORPS  Y11, Y11, Y11
 	VXORPS  Y12, Y12, Y12
-	XORL    R13, R13
+	MOVQ    rows+24(FP), R10
+	SUBQ    AX, R10
+	MOVQ    $0x00000004, R11
+	CMPQ    R10, R11
+	CMOVQLT R10, R11
+	MOVQ    BX, R10
+	MOVQ    SI, R12
+
+row:
+	XORL R13, R13
 
 group:
-	PREFETCHT0     (R8)(BX*1)
-	PREFETCHT0     (R9)(SI*1)
-	PREFETCHT0     64(R9)(SI*1)
-	VBROADCASTI128 (R8), Y13
+	PREFETCHT0     (R10)(CX*1)
+	PREFETCHT0     (R12)(DX*1)
+	PREFETCHT0     64(R12)(DX*1)
+	VBROADCASTI128 (R10), Y13
 	VPSHUFB        Y0, Y13, Y13
-	VMOVUPS        (R9), Y14
+	VMOVUPS        (R12), Y14
 	VFMADD231PS    Y14, Y14, Y1
 	VFMADD231PS    Y13, Y14, Y2
 	VPCMPEQD       Y13, Y14, Y15
@@ -1292,9 +3097,9 @@ group:
 	VMULPS         Y14, Y14, Y14
 	VADDPS         Y14, Y10, Y10
 	VFMADD231PS    Y14, Y14, Y11
-	VBROADCASTI128 16(R8), Y13
+	VBROADCASTI128 16(R10), Y13
 	VPSHUFB        Y0, Y13, Y13
-	VMOVUPS        32(R9), Y14
+	VMOVUPS        32(R12), Y14
 	VFMADD231PS    Y14, Y14, Y1
 	VFMADD231PS    Y13, Y14, Y2
 	VPCMPEQD       Y13, Y14, Y15
@@ -1314,9 +3119,9 @@ group:
 	VMULPS         Y14, Y14, Y14
 	VADDPS         Y14, Y10, Y10
 	VFMADD231PS    Y14, Y14, Y11
-	VBROADCASTI128 32(R8), Y13
+	VBROADCASTI128 32(R10), Y13
 	VPSHUFB        Y0, Y13, Y13
-	VMOVUPS        64(R9), Y14
+	VMOVUPS        64(R12), Y14
 	VFMADD231PS    Y14, Y14, Y1
 	VFMADD231PS    Y13, Y14, Y2
 	VPCMPEQD       Y13, Y14, Y15
@@ -1336,9 +3141,9 @@ group:
 	VMULPS         Y14, Y14, Y14
 	VADDPS         Y14, Y10, Y10
 	VFMADD231PS    Y14, Y14, Y11
-	VBROADCASTI128 48(R8), Y13
+	VBROADCASTI128 48(R10), Y13
 	VPSHUFB        Y0, Y13, Y13
-	VMOVUPS        96(R9), Y14
+	VMOVUPS        96(R12), Y14
 	VFMADD231PS    Y14, Y14, Y1
 	VFMADD231PS    Y13, Y14, Y2
 	VPCMPEQD       Y13, Y14, Y15
@@ -1358,90 +3163,55 @@ group:
 	VMULPS         Y14, Y14, Y14
 	VADDPS         Y14, Y10, Y10
 	VFMADD231PS    Y14, Y14, Y11
-	ADDQ           $0x00000040, R8
-	ADDQ           $0x00000080, R9
+	ADDQ           $0x00000040, R10
+	ADDQ           $0x00000080, R12
 	ADDQ           $0x20, R13
-	CMPQ           R13, R12
+	CMPQ           R13, R9
 	JCS            group
-	VADDPS         pairLanes_aa+0(R10), Y6, Y6
-	VMOVUPS        Y6, pairLanes_aa+0(R10)
-	VADDPS         pairLanes_ad+0(R10), Y7, Y7
-	VMOVUPS        Y7, pairLanes_ad+0(R10)
-	VADDPS         pairLanes_d+0(R10), Y8, Y8
-	VMOVUPS        Y8, pairLanes_d+0(R10)
-	VADDPS         pairLanes_absD+0(R10), Y9, Y9
-	VMOVUPS        Y9, pairLanes_absD+0(R10)
-	VADDPS         pairLanes_dd+0(R10), Y10, Y10
-	VMOVUPS        Y10, pairLanes_dd+0(R10)
-	VADDPS         pairLanes_dddd+0(R10), Y11, Y11
-	VMOVUPS        Y11, pairLanes_dddd+0(R10)
+	NEGQ           R13
+	LEAQ           (R10)(R13*2), R10
+	MOVQ           pitchA+40(FP), R14
+	ADDQ           R14, R10
+	LEAQ           (R12)(R13*4), R12
+	MOVQ           pitchB+48(FP), R13
+	ADDQ           R13, R12
+	DECQ           R11
+	JNE            row
+	VADDPS         pairLanes_aa+0(DI), Y6, Y6
+	VMOVUPS        Y6, pairLanes_aa+0(DI)
+	VADDPS         pairLanes_ad+0(DI), Y7, Y7
+	VMOVUPS        Y7, pairLanes_ad+0(DI)
+	VADDPS         pairLanes_d+0(DI), Y8, Y8
+	VMOVUPS        Y8, pairLanes_d+0(DI)
+	VADDPS         pairLanes_absD+0(DI), Y9, Y9
+	VMOVUPS        Y9, pairLanes_absD+0(DI)
+	VADDPS         pairLanes_dd+0(DI), Y10, Y10
+	VMOVUPS        Y10, pairLanes_dd+0(DI)
+	VADDPS         pairLanes_dddd+0(DI), Y11, Y11
+	VMOVUPS        Y11, pairLanes_dddd+0(DI)
 	VEXTRACTF128   $0x01, Y12, X6
 	VMAXPS         X6, X12, X12
-	VMOVHLPS       X12, X12, X6
+	VPERMILPS      $0x4e, X12, X6
 	VMAXPS         X6, X12, X12
-	VMOVSHDUP      X12, X6
-	VMAXSS         X6, X12, X12
-	VMOVSS         X12, pairLanes_rowLargest+0(R10)(DX*4)
-	VADDPS         pairLanes_bb+0(R10), Y1, Y1
-	VMOVUPS        Y1, pairLanes_bb+0(R10)
-	VADDPS         pairLanes_ab+0(R10), Y2, Y2
-	VMOVUPS        Y2, pairLanes_ab+0(R10)
-	VMOVUPS        Y3, pairLanes_identical+0(R10)
-	VMOVUPS        Y4, pairLanes_equal+0(R10)
-	VMOVUPS        Y5, pairLanes_collapsed+0(R10)
-	LEAQ           pairLanes__size+0(R10), R10
-	SUBQ           R12, R11
+	VPERMILPS      $0xb1, X12, X6
+	VMAXPS         X6, X12, X12
+	VMOVUPS        X12, pairLanes_rowLargest+0(DI)(AX*4)
+	VADDPS         pairLanes_bb+0(DI), Y1, Y1
+	VMOVUPS        Y1, pairLanes_bb+0(DI)
+	VADDPS         pairLanes_ab+0(DI), Y2, Y2
+	VMOVUPS        Y2, pairLanes_ab+0(DI)
+	VMOVUPS        Y3, pairLanes_identical+0(DI)
+	VMOVUPS        Y4, pairLanes_equal+0(DI)
+	VMOVUPS        Y5, pairLanes_collapsed+0(DI)
+	LEAQ           pairLanes__size+0(DI), DI
+	ADDQ           $0x00000100, BX
+	ADDQ           $0x00000200, SI
+	SUBQ           R9, R8
 	JNE            tile
-	MOVQ           pitchA+40(FP), R8
-	ADDQ           R8, AX
-	MOVQ           pitchB+48(FP), R8
-	ADDQ           R8, CX
-	INCQ           DX
-	CMPQ           DX, DI
-	JCS            row
-	VZEROUPPER
-	RET
-
-// func largestChangeBF16ToF32AVX2(a *byte, b *byte, count int) float64
-// Requires: AVX, AVX2, SSE2
-TEXT ·largestChangeBF16ToF32AVX2(SB), NOSPLIT, $0-32
-	VMOVUPS spreadBF16<>+0(SB), Y0
-	MOVQ    a+0(FP), AX
-	MOVQ    b+8(FP), CX
-	VMOVUPS absMask64<>+0(SB), Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	XORL    DX, DX
-	MOVQ    count+16(FP), BX
-
-vector:
-	VBROADCASTI128 (AX), Y4
-	VPSHUFB        Y0, Y4, Y4
-	VCVTPS2PD      X4, Y5
-	VEXTRACTF128   $0x01, Y4, X4
-	VCVTPS2PD      X4, Y4
-	VMOVUPS        (CX), Y6
-	VCVTPS2PD      X6, Y7
-	VEXTRACTF128   $0x01, Y6, X6
-	VCVTPS2PD      X6, Y6
-	VSUBPD         Y5, Y7, Y7
-	VANDPD         Y1, Y7, Y7
-	VMAXPD         Y7, Y2, Y2
-	VSUBPD         Y4, Y6, Y6
-	VANDPD         Y1, Y6, Y6
-	VMAXPD         Y6, Y3, Y3
-	ADDQ           $0x10, AX
-	ADDQ           $0x20, CX
-	ADDQ           $0x08, DX
-	CMPQ           DX, BX
-	JCS            vector
-	VMAXPD         Y3, Y2, Y2
-	VEXTRACTF128   $0x01, Y2, X0
-	VMAXPD         X0, X2, X1
-	VMOVHLPS       X1, X1, X0
-	VMAXSD         X0, X1, X1
-	VZEROUPPER
-	MOVSD          X1, ret+24(FP)
+	ADDQ           $0x04, AX
+	MOVQ           rows+24(FP), BX
+	CMPQ           AX, BX
+	JCS            strip
 	VZEROUPPER
 	RET
 
@@ -1449,28 +3219,31 @@ vector:
 // Requires: AVX, AVX2, CMOV, F16C, FMA3, MMX+
 TEXT ·compareF16ToBF16AVX2(SB), NOSPLIT, $0-72
 	VMOVUPS spreadBF16<>+0(SB), Y0
-	MOVQ    a+8(FP), AX
-	MOVQ    b+16(FP), CX
-	XORL    DX, DX
-	MOVQ    leadA+56(FP), BX
-	MOVQ    leadB+64(FP), SI
-	MOVQ    rows+24(FP), DI
+	XORL    AX, AX
+	MOVQ    leadA+56(FP), CX
+	MOVQ    leadB+64(FP), DX
 
-row:
-	MOVQ AX, R8
-	MOVQ CX, R9
-	MOVQ tiles+0(FP), R10
-	MOVQ cols+32(FP), R11
+strip:
+	MOVQ  pitchA+40(FP), BX
+	IMULQ AX, BX
+	MOVQ  a+8(FP), SI
+	ADDQ  SI, BX
+	MOVQ  pitchB+48(FP), SI
+	IMULQ AX, SI
+	MOVQ  b+16(FP), DI
+	ADDQ  DI, SI
+	MOVQ  tiles+0(FP), DI
+	MOVQ  cols+32(FP), R8
 
 tile:
-	MOVQ    $0x00000080, R12
-	CMPQ    R11, R12
-	CMOVQLT R11, R12
+	MOVQ    $0x00000080, R9
+	CMPQ    R8, R9
+	CMOVQLT R8, R9
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
-	VMOVUPS pairLanes_identical+0(R10), Y3
-	VMOVUPS pairLanes_equal+0(R10), Y4
-	VMOVUPS pairLanes_collapsed+0(R10), Y5
+	VMOVUPS pairLanes_identical+0(DI), Y3
+	VMOVUPS pairLanes_equal+0(DI), Y4
+	VMOVUPS pairLanes_collapsed+0(DI), Y5
 	VXORPS  Y6, Y6, Y6
 	VXORPS  Y7, Y7, Y7
 	VXORPS  Y8, Y8, Y8
@@ -1478,13 +3251,22 @@ tile:
 	VXORPS  Y10, Y10, Y10
 	VXORPS  Y11, Y11, Y11
 	VXORPS  Y12, Y12, Y12
-	XORL    R13, R13
+	MOVQ    rows+24(FP), R10
+	SUBQ    AX, R10
+	MOVQ    $0x00000004, R11
+	CMPQ    R10, R11
+	CMOVQLT R10, R11
+	MOVQ    BX, R10
+	MOVQ    SI, R12
+
+row:
+	XORL R13, R13
 
 group:
-	PREFETCHT0     (R8)(BX*1)
-	PREFETCHT0     (R9)(SI*1)
-	VCVTPH2PS      (R8), Y13
-	VBROADCASTI128 (R9), Y14
+	PREFETCHT0     (R10)(CX*1)
+	PREFETCHT0     (R12)(DX*1)
+	VCVTPH2PS      (R10), Y13
+	VBROADCASTI128 (R12), Y14
 	VPSHUFB        Y0, Y14, Y14
 	VFMADD231PS    Y14, Y14, Y1
 	VFMADD231PS    Y13, Y14, Y2
@@ -1505,8 +3287,8 @@ group:
 	VMULPS         Y14, Y14, Y14
 	VADDPS         Y14, Y10, Y10
 	VFMADD231PS    Y14, Y14, Y11
-	VCVTPH2PS      16(R8), Y13
-	VBROADCASTI128 16(R9), Y14
+	VCVTPH2PS      16(R10), Y13
+	VBROADCASTI128 16(R12), Y14
 	VPSHUFB        Y0, Y14, Y14
 	VFMADD231PS    Y14, Y14, Y1
 	VFMADD231PS    Y13, Y14, Y2
@@ -1527,8 +3309,8 @@ group:
 	VMULPS         Y14, Y14, Y14
 	VADDPS         Y14, Y10, Y10
 	VFMADD231PS    Y14, Y14, Y11
-	VCVTPH2PS      32(R8), Y13
-	VBROADCASTI128 32(R9), Y14
+	VCVTPH2PS      32(R10), Y13
+	VBROADCASTI128 32(R12), Y14
 	VPSHUFB        Y0, Y14, Y14
 	VFMADD231PS    Y14, Y14, Y1
 	VFMADD231PS    Y13, Y14, Y2
@@ -1549,8 +3331,8 @@ group:
 	VMULPS         Y14, Y14, Y14
 	VADDPS         Y14, Y10, Y10
 	VFMADD231PS    Y14, Y14, Y11
-	VCVTPH2PS      48(R8), Y13
-	VBROADCASTI128 48(R9), Y14
+	VCVTPH2PS      48(R10), Y13
+	VBROADCASTI128 48(R12), Y14
 	VPSHUFB        Y0, Y14, Y14
 	VFMADD231PS    Y14, Y14, Y1
 	VFMADD231PS    Y13, Y14, Y2
@@ -1571,118 +3353,86 @@ group:
 	VMULPS         Y14, Y14, Y14
 	VADDPS         Y14, Y10, Y10
 	VFMADD231PS    Y14, Y14, Y11
-	ADDQ           $0x00000040, R8
-	ADDQ           $0x00000040, R9
+	ADDQ           $0x00000040, R10
+	ADDQ           $0x00000040, R12
 	ADDQ           $0x20, R13
-	CMPQ           R13, R12
+	CMPQ           R13, R9
 	JCS            group
-	VADDPS         pairLanes_aa+0(R10), Y6, Y6
-	VMOVUPS        Y6, pairLanes_aa+0(R10)
-	VADDPS         pairLanes_ad+0(R10), Y7, Y7
-	VMOVUPS        Y7, pairLanes_ad+0(R10)
-	VADDPS         pairLanes_d+0(R10), Y8, Y8
-	VMOVUPS        Y8, pairLanes_d+0(R10)
-	VADDPS         pairLanes_absD+0(R10), Y9, Y9
-	VMOVUPS        Y9, pairLanes_absD+0(R10)
-	VADDPS         pairLanes_dd+0(R10), Y10, Y10
-	VMOVUPS        Y10, pairLanes_dd+0(R10)
-	VADDPS         pairLanes_dddd+0(R10), Y11, Y11
-	VMOVUPS        Y11, pairLanes_dddd+0(R10)
+	NEGQ           R13
+	LEAQ           (R10)(R13*2), R10
+	MOVQ           pitchA+40(FP), R14
+	ADDQ           R14, R10
+	LEAQ           (R12)(R13*2), R12
+	MOVQ           pitchB+48(FP), R13
+	ADDQ           R13, R12
+	DECQ           R11
+	JNE            row
+	VADDPS         pairLanes_aa+0(DI), Y6, Y6
+	VMOVUPS        Y6, pairLanes_aa+0(DI)
+	VADDPS         pairLanes_ad+0(DI), Y7, Y7
+	VMOVUPS        Y7, pairLanes_ad+0(DI)
+	VADDPS         pairLanes_d+0(DI), Y8, Y8
+	VMOVUPS        Y8, pairLanes_d+0(DI)
+	VADDPS         pairLanes_absD+0(DI), Y9, Y9
+	VMOVUPS        Y9, pairLanes_absD+0(DI)
+	VADDPS         pairLanes_dd+0(DI), Y10, Y10
+	VMOVUPS        Y10, pairLanes_dd+0(DI)
+	VADDPS         pairLanes_dddd+0(DI), Y11, Y11
+	VMOVUPS        Y11, pairLanes_dddd+0(DI)
 	VEXTRACTF128   $0x01, Y12, X6
 	VMAXPS         X6, X12, X12
-	VMOVHLPS       X12, X12, X6
+	VPERMILPS      $0x4e, X12, X6
 	VMAXPS         X6, X12, X12
-	VMOVSHDUP      X12, X6
-	VMAXSS         X6, X12, X12
-	VMOVSS         X12, pairLanes_rowLargest+0(R10)(DX*4)
-	VADDPS         pairLanes_bb+0(R10), Y1, Y1
-	VMOVUPS        Y1, pairLanes_bb+0(R10)
-	VADDPS         pairLanes_ab+0(R10), Y2, Y2
-	VMOVUPS        Y2, pairLanes_ab+0(R10)
-	VMOVUPS        Y3, pairLanes_identical+0(R10)
-	VMOVUPS        Y4, pairLanes_equal+0(R10)
-	VMOVUPS        Y5, pairLanes_collapsed+0(R10)
-	LEAQ           pairLanes__size+0(R10), R10
-	SUBQ           R12, R11
+	VPERMILPS      $0xb1, X12, X6
+	VMAXPS         X6, X12, X12
+	VMOVUPS        X12, pairLanes_rowLargest+0(DI)(AX*4)
+	VADDPS         pairLanes_bb+0(DI), Y1, Y1
+	VMOVUPS        Y1, pairLanes_bb+0(DI)
+	VADDPS         pairLanes_ab+0(DI), Y2, Y2
+	VMOVUPS        Y2, pairLanes_ab+0(DI)
+	VMOVUPS        Y3, pairLanes_identical+0(DI)
+	VMOVUPS        Y4, pairLanes_equal+0(DI)
+	VMOVUPS        Y5, pairLanes_collapsed+0(DI)
+	LEAQ           pairLanes__size+0(DI), DI
+	ADDQ           $0x00000100, BX
+	ADDQ           $0x00000100, SI
+	SUBQ           R9, R8
 	JNE            tile
-	MOVQ           pitchA+40(FP), R8
-	ADDQ           R8, AX
-	MOVQ           pitchB+48(FP), R8
-	ADDQ           R8, CX
-	INCQ           DX
-	CMPQ           DX, DI
-	JCS            row
-	VZEROUPPER
-	RET
-
-// func largestChangeF16ToBF16AVX2(a *byte, b *byte, count int) float64
-// Requires: AVX, AVX2, F16C, SSE2
-TEXT ·largestChangeF16ToBF16AVX2(SB), NOSPLIT, $0-32
-	VMOVUPS spreadBF16<>+0(SB), Y0
-	MOVQ    a+0(FP), AX
-	MOVQ    b+8(FP), CX
-	VMOVUPS absMask64<>+0(SB), Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	XORL    DX, DX
-	MOVQ    count+16(FP), BX
-
-vector:
-	VCVTPH2PS      (AX), Y4
-	VCVTPS2PD      X4, Y5
-	VEXTRACTF128   $0x01, Y4, X4
-	VCVTPS2PD      X4, Y4
-	VBROADCASTI128 (CX), Y6
-	VPSHUFB        Y0, Y6, Y6
-	VCVTPS2PD      X6, Y7
-	VEXTRACTF128   $0x01, Y6, X6
-	VCVTPS2PD      X6, Y6
-	VSUBPD         Y5, Y7, Y7
-	VANDPD         Y1, Y7, Y7
-	VMAXPD         Y7, Y2, Y2
-	VSUBPD         Y4, Y6, Y6
-	VANDPD         Y1, Y6, Y6
-	VMAXPD         Y6, Y3, Y3
-	ADDQ           $0x10, AX
-	ADDQ           $0x10, CX
-	ADDQ           $0x08, DX
-	CMPQ           DX, BX
-	JCS            vector
-	VMAXPD         Y3, Y2, Y2
-	VEXTRACTF128   $0x01, Y2, X0
-	VMAXPD         X0, X2, X1
-	VMOVHLPS       X1, X1, X0
-	VMAXSD         X0, X1, X1
-	VZEROUPPER
-	MOVSD          X1, ret+24(FP)
+	ADDQ           $0x04, AX
+	MOVQ           rows+24(FP), BX
+	CMPQ           AX, BX
+	JCS            strip
 	VZEROUPPER
 	RET
 
 // func compareF16ToF16AVX2(tiles *struct{}, a *byte, b *byte, rows int, cols int, pitchA int, pitchB int, leadA int, leadB int)
 // Requires: AVX, AVX2, CMOV, F16C, FMA3, MMX+
 TEXT ·compareF16ToF16AVX2(SB), NOSPLIT, $0-72
-	MOVQ a+8(FP), AX
-	MOVQ b+16(FP), CX
-	XORL DX, DX
-	MOVQ leadA+56(FP), BX
-	MOVQ leadB+64(FP), SI
-	MOVQ rows+24(FP), DI
+	XORL AX, AX
+	MOVQ leadA+56(FP), CX
+	MOVQ leadB+64(FP), DX
 
-row:
-	MOVQ AX, R8
-	MOVQ CX, R9
-	MOVQ tiles+0(FP), R10
-	MOVQ cols+32(FP), R11
+strip:
+	MOVQ  pitchA+40(FP), BX
+	IMULQ AX, BX
+	MOVQ  a+8(FP), SI
+	ADDQ  SI, BX
+	MOVQ  pitchB+48(FP), SI
+	IMULQ AX, SI
+	MOVQ  b+16(FP), DI
+	ADDQ  DI, SI
+	MOVQ  tiles+0(FP), DI
+	MOVQ  cols+32(FP), R8
 
 tile:
-	MOVQ    $0x00000080, R12
-	CMPQ    R11, R12
-	CMOVQLT R11, R12
+	MOVQ    $0x00000080, R9
+	CMPQ    R8, R9
+	CMOVQLT R8, R9
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
-	VMOVUPS pairLanes_identical+0(R10), Y2
-	VMOVUPS pairLanes_equal+0(R10), Y3
-	VMOVUPS pairLanes_collapsed+0(R10), Y4
+	VMOVUPS pairLanes_identical+0(DI), Y2
+	VMOVUPS pairLanes_equal+0(DI), Y3
+	VMOVUPS pairLanes_collapsed+0(DI), Y4
 	VXORPS  Y5, Y5, Y5
 	VXORPS  Y6, Y6, Y6
 	VXORPS  Y7, Y7, Y7
@@ -1690,13 +3440,22 @@ tile:
 	VXORPS  Y9, Y9, Y9
 	VXORPS  Y10, Y10, Y10
 	VXORPS  Y11, Y11, Y11
-	XORL    R13, R13
+	MOVQ    rows+24(FP), R10
+	SUBQ    AX, R10
+	MOVQ    $0x00000004, R11
+	CMPQ    R10, R11
+	CMOVQLT R10, R11
+	MOVQ    BX, R10
+	MOVQ    SI, R12
+
+row:
+	XORL R13, R13
 
 group:
-	PREFETCHT0   (R8)(BX*1)
-	PREFETCHT0   (R9)(SI*1)
-	VCVTPH2PS    (R8), Y12
-	VCVTPH2PS    (R9), Y13
+	PREFETCHT0   (R10)(CX*1)
+	PREFETCHT0   (R12)(DX*1)
+	VCVTPH2PS    (R10), Y12
+	VCVTPH2PS    (R12), Y13
 	VFMADD231PS  Y13, Y13, Y0
 	VFMADD231PS  Y12, Y13, Y1
 	VPCMPEQD     Y12, Y13, Y14
@@ -1716,8 +3475,8 @@ group:
 	VMULPS       Y13, Y13, Y13
 	VADDPS       Y13, Y9, Y9
 	VFMADD231PS  Y13, Y13, Y10
-	VCVTPH2PS    16(R8), Y12
-	VCVTPH2PS    16(R9), Y13
+	VCVTPH2PS    16(R10), Y12
+	VCVTPH2PS    16(R12), Y13
 	VFMADD231PS  Y13, Y13, Y0
 	VFMADD231PS  Y12, Y13, Y1
 	VPCMPEQD     Y12, Y13, Y14
@@ -1737,8 +3496,8 @@ group:
 	VMULPS       Y13, Y13, Y13
 	VADDPS       Y13, Y9, Y9
 	VFMADD231PS  Y13, Y13, Y10
-	VCVTPH2PS    32(R8), Y12
-	VCVTPH2PS    32(R9), Y13
+	VCVTPH2PS    32(R10), Y12
+	VCVTPH2PS    32(R12), Y13
 	VFMADD231PS  Y13, Y13, Y0
 	VFMADD231PS  Y12, Y13, Y1
 	VPCMPEQD     Y12, Y13, Y14
@@ -1758,8 +3517,8 @@ group:
 	VMULPS       Y13, Y13, Y13
 	VADDPS       Y13, Y9, Y9
 	VFMADD231PS  Y13, Y13, Y10
-	VCVTPH2PS    48(R8), Y12
-	VCVTPH2PS    48(R9), Y13
+	VCVTPH2PS    48(R10), Y12
+	VCVTPH2PS    48(R12), Y13
 	VFMADD231PS  Y13, Y13, Y0
 	VFMADD231PS  Y12, Y13, Y1
 	VPCMPEQD     Y12, Y13, Y14
@@ -1779,116 +3538,86 @@ group:
 	VMULPS       Y13, Y13, Y13
 	VADDPS       Y13, Y9, Y9
 	VFMADD231PS  Y13, Y13, Y10
-	ADDQ         $0x00000040, R8
-	ADDQ         $0x00000040, R9
+	ADDQ         $0x00000040, R10
+	ADDQ         $0x00000040, R12
 	ADDQ         $0x20, R13
-	CMPQ         R13, R12
+	CMPQ         R13, R9
 	JCS          group
-	VADDPS       pairLanes_aa+0(R10), Y5, Y5
-	VMOVUPS      Y5, pairLanes_aa+0(R10)
-	VADDPS       pairLanes_ad+0(R10), Y6, Y6
-	VMOVUPS      Y6, pairLanes_ad+0(R10)
-	VADDPS       pairLanes_d+0(R10), Y7, Y7
-	VMOVUPS      Y7, pairLanes_d+0(R10)
-	VADDPS       pairLanes_absD+0(R10), Y8, Y8
-	VMOVUPS      Y8, pairLanes_absD+0(R10)
-	VADDPS       pairLanes_dd+0(R10), Y9, Y9
-	VMOVUPS      Y9, pairLanes_dd+0(R10)
-	VADDPS       pairLanes_dddd+0(R10), Y10, Y10
-	VMOVUPS      Y10, pairLanes_dddd+0(R10)
+	NEGQ         R13
+	LEAQ         (R10)(R13*2), R10
+	MOVQ         pitchA+40(FP), R14
+	ADDQ         R14, R10
+	LEAQ         (R12)(R13*2), R12
+	MOVQ         pitchB+48(FP), R13
+	ADDQ         R13, R12
+	DECQ         R11
+	JNE          row
+	VADDPS       pairLanes_aa+0(DI), Y5, Y5
+	VMOVUPS      Y5, pairLanes_aa+0(DI)
+	VADDPS       pairLanes_ad+0(DI), Y6, Y6
+	VMOVUPS      Y6, pairLanes_ad+0(DI)
+	VADDPS       pairLanes_d+0(DI), Y7, Y7
+	VMOVUPS      Y7, pairLanes_d+0(DI)
+	VADDPS       pairLanes_absD+0(DI), Y8, Y8
+	VMOVUPS      Y8, pairLanes_absD+0(DI)
+	VADDPS       pairLanes_dd+0(DI), Y9, Y9
+	VMOVUPS      Y9, pairLanes_dd+0(DI)
+	VADDPS       pairLanes_dddd+0(DI), Y10, Y10
+	VMOVUPS      Y10, pairLanes_dddd+0(DI)
 	VEXTRACTF128 $0x01, Y11, X5
 	VMAXPS       X5, X11, X11
-	VMOVHLPS     X11, X11, X5
+	VPERMILPS    $0x4e, X11, X5
 	VMAXPS       X5, X11, X11
-	VMOVSHDUP    X11, X5
-	VMAXSS       X5, X11, X11
-	VMOVSS       X11, pairLanes_rowLargest+0(R10)(DX*4)
-	VADDPS       pairLanes_bb+0(R10), Y0, Y0
-	VMOVUPS      Y0, pairLanes_bb+0(R10)
-	VADDPS       pairLanes_ab+0(R10), Y1, Y1
-	VMOVUPS      Y1, pairLanes_ab+0(R10)
-	VMOVUPS      Y2, pairLanes_identical+0(R10)
-	VMOVUPS      Y3, pairLanes_equal+0(R10)
-	VMOVUPS      Y4, pairLanes_collapsed+0(R10)
-	LEAQ         pairLanes__size+0(R10), R10
-	SUBQ         R12, R11
+	VPERMILPS    $0xb1, X11, X5
+	VMAXPS       X5, X11, X11
+	VMOVUPS      X11, pairLanes_rowLargest+0(DI)(AX*4)
+	VADDPS       pairLanes_bb+0(DI), Y0, Y0
+	VMOVUPS      Y0, pairLanes_bb+0(DI)
+	VADDPS       pairLanes_ab+0(DI), Y1, Y1
+	VMOVUPS      Y1, pairLanes_ab+0(DI)
+	VMOVUPS      Y2, pairLanes_identical+0(DI)
+	VMOVUPS      Y3, pairLanes_equal+0(DI)
+	VMOVUPS      Y4, pairLanes_collapsed+0(DI)
+	LEAQ         pairLanes__size+0(DI), DI
+	ADDQ         $0x00000100, BX
+	ADDQ         $0x00000100, SI
+	SUBQ         R9, R8
 	JNE          tile
-	MOVQ         pitchA+40(FP), R8
-	ADDQ         R8, AX
-	MOVQ         pitchB+48(FP), R8
-	ADDQ         R8, CX
-	INCQ         DX
-	CMPQ         DX, DI
-	JCS          row
-	VZEROUPPER
-	RET
-
-// func largestChangeF16ToF16AVX2(a *byte, b *byte, count int) float64
-// Requires: AVX, F16C, SSE2
-TEXT ·largestChangeF16ToF16AVX2(SB), NOSPLIT, $0-32
-	MOVQ    a+0(FP), AX
-	MOVQ    b+8(FP), CX
-	VMOVUPS absMask64<>+0(SB), Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	XORL    DX, DX
-	MOVQ    count+16(FP), BX
-
-vector:
-	VCVTPH2PS    (AX), Y3
-	VCVTPS2PD    X3, Y4
-	VEXTRACTF128 $0x01, Y3, X3
-	VCVTPS2PD    X3, Y3
-	VCVTPH2PS    (CX), Y5
-	VCVTPS2PD    X5, Y6
-	VEXTRACTF128 $0x01, Y5, X5
-	VCVTPS2PD    X5, Y5
-	VSUBPD       Y4, Y6, Y6
-	VANDPD       Y0, Y6, Y6
-	VMAXPD       Y6, Y1, Y1
-	VSUBPD       Y3, Y5, Y5
-	VANDPD       Y0, Y5, Y5
-	VMAXPD       Y5, Y2, Y2
-	ADDQ         $0x10, AX
-	ADDQ         $0x10, CX
-	ADDQ         $0x08, DX
-	CMPQ         DX, BX
-	JCS          vector
-	VMAXPD       Y2, Y1, Y1
-	VEXTRACTF128 $0x01, Y1, X0
-	VMAXPD       X0, X1, X1
-	VMOVHLPS     X1, X1, X0
-	VMAXSD       X0, X1, X1
-	VZEROUPPER
-	MOVSD        X1, ret+24(FP)
+	ADDQ         $0x04, AX
+	MOVQ         rows+24(FP), BX
+	CMPQ         AX, BX
+	JCS          strip
 	VZEROUPPER
 	RET
 
 // func compareF16ToF32AVX2(tiles *struct{}, a *byte, b *byte, rows int, cols int, pitchA int, pitchB int, leadA int, leadB int)
 // Requires: AVX, AVX2, CMOV, F16C, FMA3, MMX+
 TEXT ·compareF16ToF32AVX2(SB), NOSPLIT, $0-72
-	MOVQ a+8(FP), AX
-	MOVQ b+16(FP), CX
-	XORL DX, DX
-	MOVQ leadA+56(FP), BX
-	MOVQ leadB+64(FP), SI
-	MOVQ rows+24(FP), DI
+	XORL AX, AX
+	MOVQ leadA+56(FP), CX
+	MOVQ leadB+64(FP), DX
 
-row:
-	MOVQ AX, R8
-	MOVQ CX, R9
-	MOVQ tiles+0(FP), R10
-	MOVQ cols+32(FP), R11
+strip:
+	MOVQ  pitchA+40(FP), BX
+	IMULQ AX, BX
+	MOVQ  a+8(FP), SI
+	ADDQ  SI, BX
+	MOVQ  pitchB+48(FP), SI
+	IMULQ AX, SI
+	MOVQ  b+16(FP), DI
+	ADDQ  DI, SI
+	MOVQ  tiles+0(FP), DI
+	MOVQ  cols+32(FP), R8
 
 tile:
-	MOVQ    $0x00000080, R12
-	CMPQ    R11, R12
-	CMOVQLT R11, R12
+	MOVQ    $0x00000080, R9
+	CMPQ    R8, R9
+	CMOVQLT R8, R9
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
-	VMOVUPS pairLanes_identical+0(R10), Y2
-	VMOVUPS pairLanes_equal+0(R10), Y3
-	VMOVUPS pairLanes_collapsed+0(R10), Y4
+	VMOVUPS pairLanes_identical+0(DI), Y2
+	VMOVUPS pairLanes_equal+0(DI), Y3
+	VMOVUPS pairLanes_collapsed+0(DI), Y4
 	VXORPS  Y5, Y5, Y5
 	VXORPS  Y6, Y6, Y6
 	VXORPS  Y7, Y7, Y7
@@ -1896,14 +3625,23 @@ tile:
 	VXORPS  Y9, Y9, Y9
 	VXORPS  Y10, Y10, Y10
 	VXORPS  Y11, Y11, Y11
-	XORL    R13, R13
+	MOVQ    rows+24(FP), R10
+	SUBQ    AX, R10
+	MOVQ    $0x00000004, R11
+	CMPQ    R10, R11
+	CMOVQLT R10, R11
+	MOVQ    BX, R10
+	MOVQ    SI, R12
+
+row:
+	XORL R13, R13
 
 group:
-	PREFETCHT0   (R8)(BX*1)
-	PREFETCHT0   (R9)(SI*1)
-	PREFETCHT0   64(R9)(SI*1)
-	VCVTPH2PS    (R8), Y12
-	VMOVUPS      (R9), Y13
+	PREFETCHT0   (R10)(CX*1)
+	PREFETCHT0   (R12)(DX*1)
+	PREFETCHT0   64(R12)(DX*1)
+	VCVTPH2PS    (R10), Y12
+	VMOVUPS      (R12), Y13
 	VFMADD231PS  Y13, Y13, Y0
 	VFMADD231PS  Y12, Y13, Y1
 	VPCMPEQD     Y12, Y13, Y14
@@ -1923,8 +3661,8 @@ group:
 	VMULPS       Y13, Y13, Y13
 	VADDPS       Y13, Y9, Y9
 	VFMADD231PS  Y13, Y13, Y10
-	VCVTPH2PS    16(R8), Y12
-	VMOVUPS      32(R9), Y13
+	VCVTPH2PS    16(R10), Y12
+	VMOVUPS      32(R12), Y13
 	VFMADD231PS  Y13, Y13, Y0
 	VFMADD231PS  Y12, Y13, Y1
 	VPCMPEQD     Y12, Y13, Y14
@@ -1944,8 +3682,8 @@ group:
 	VMULPS       Y13, Y13, Y13
 	VADDPS       Y13, Y9, Y9
 	VFMADD231PS  Y13, Y13, Y10
-	VCVTPH2PS    32(R8), Y12
-	VMOVUPS      64(R9), Y13
+	VCVTPH2PS    32(R10), Y12
+	VMOVUPS      64(R12), Y13
 	VFMADD231PS  Y13, Y13, Y0
 	VFMADD231PS  Y12, Y13, Y1
 	VPCMPEQD     Y12, Y13, Y14
@@ -1965,8 +3703,8 @@ group:
 	VMULPS       Y13, Y13, Y13
 	VADDPS       Y13, Y9, Y9
 	VFMADD231PS  Y13, Y13, Y10
-	VCVTPH2PS    48(R8), Y12
-	VMOVUPS      96(R9), Y13
+	VCVTPH2PS    48(R10), Y12
+	VMOVUPS      96(R12), Y13
 	VFMADD231PS  Y13, Y13, Y0
 	VFMADD231PS  Y12, Y13, Y1
 	VPCMPEQD     Y12, Y13, Y14
@@ -1986,88 +3724,55 @@ group:
 	VMULPS       Y13, Y13, Y13
 	VADDPS       Y13, Y9, Y9
 	VFMADD231PS  Y13, Y13, Y10
-	ADDQ         $0x00000040, R8
-	ADDQ         $0x00000080, R9
+	ADDQ         $0x00000040, R10
+	ADDQ         $0x00000080, R12
 	ADDQ         $0x20, R13
-	CMPQ         R13, R12
+	CMPQ         R13, R9
 	JCS          group
-	VADDPS       pairLanes_aa+0(R10), Y5, Y5
-	VMOVUPS      Y5, pairLanes_aa+0(R10)
-	VADDPS       pairLanes_ad+0(R10), Y6, Y6
-	VMOVUPS      Y6, pairLanes_ad+0(R10)
-	VADDPS       pairLanes_d+0(R10), Y7, Y7
-	VMOVUPS      Y7, pairLanes_d+0(R10)
-	VADDPS       pairLanes_absD+0(R10), Y8, Y8
-	VMOVUPS      Y8, pairLanes_absD+0(R10)
-	VADDPS       pairLanes_dd+0(R10), Y9, Y9
-	VMOVUPS      Y9, pairLanes_dd+0(R10)
-	VADDPS       pairLanes_dddd+0(R10), Y10, Y10
-	VMOVUPS      Y10, pairLanes_dddd+0(R10)
+	NEGQ         R13
+	LEAQ         (R10)(R13*2), R10
+	MOVQ         pitchA+40(FP), R14
+	ADDQ         R14, R10
+	LEAQ         (R12)(R13*4), R12
+	MOVQ         pitchB+48(FP), R13
+	ADDQ         R13, R12
+	DECQ         R11
+	JNE          row
+	VADDPS       pairLanes_aa+0(DI), Y5, Y5
+	VMOVUPS      Y5, pairLanes_aa+0(DI)
+	VADDPS       pairLanes_ad+0(DI), Y6, Y6
+	VMOVUPS      Y6, pairLanes_ad+0(DI)
+	VADDPS       pairLanes_d+0(DI), Y7, Y7
+	VMOVUPS      Y7, pairLanes_d+0(DI)
+	VADDPS       pairLanes_absD+0(DI), Y8, Y8
+	VMOVUPS      Y8, pairLanes_absD+0(DI)
+	VADDPS       pairLanes_dd+0(DI), Y9, Y9
+	VMOVUPS      Y9, pairLanes_dd+0(DI)
+	VADDPS       pairLanes_dddd+0(DI), Y10, Y10
+	VMOVUPS      Y10, pairLanes_dddd+0(DI)
 	VEXTRACTF128 $0x01, Y11, X5
 	VMAXPS       X5, X11, X11
-	VMOVHLPS     X11, X11, X5
+	VPERMILPS    $0x4e, X11, X5
 	VMAXPS       X5, X11, X11
-	VMOVSHDUP    X11, X5
-	VMAXSS       X5, X11, X11
-	VMOVSS       X11, pairLanes_rowLargest+0(R10)(DX*4)
-	VADDPS       pairLanes_bb+0(R10), Y0, Y0
-	VMOVUPS      Y0, pairLanes_bb+0(R10)
-	VADDPS       pairLanes_ab+0(R10), Y1, Y1
-	VMOVUPS      Y1, pairLanes_ab+0(R10)
-	VMOVUPS      Y2, pairLanes_identical+0(R10)
-	VMOVUPS      Y3, pairLanes_equal+0(R10)
-	VMOVUPS      Y4, pairLanes_collapsed+0(R10)
-	LEAQ         pairLanes__size+0(R10), R10
-	SUBQ         R12, R11
+	VPERMILPS    $0xb1, X11, X5
+	VMAXPS       X5, X11, X11
+	VMOVUPS      X11, pairLanes_rowLargest+0(DI)(AX*4)
+	VADDPS       pairLanes_bb+0(DI), Y0, Y0
+	VMOVUPS      Y0, pairLanes_bb+0(DI)
+	VADDPS       pairLanes_ab+0(DI), Y1, Y1
+	VMOVUPS      Y1, pairLanes_ab+0(DI)
+	VMOVUPS      Y2, pairLanes_identical+0(DI)
+	VMOVUPS      Y3, pairLanes_equal+0(DI)
+	VMOVUPS      Y4, pairLanes_collapsed+0(DI)
+	LEAQ         pairLanes__size+0(DI), DI
+	ADDQ         $0x00000100, BX
+	ADDQ         $0x00000200, SI
+	SUBQ         R9, R8
 	JNE          tile
-	MOVQ         pitchA+40(FP), R8
-	ADDQ         R8, AX
-	MOVQ         pitchB+48(FP), R8
-	ADDQ         R8, CX
-	INCQ         DX
-	CMPQ         DX, DI
-	JCS          row
-	VZEROUPPER
-	RET
-
-// func largestChangeF16ToF32AVX2(a *byte, b *byte, count int) float64
-// Requires: AVX, F16C, SSE2
-TEXT ·largestChangeF16ToF32AVX2(SB), NOSPLIT, $0-32
-	MOVQ    a+0(FP), AX
-	MOVQ    b+8(FP), CX
-	VMOVUPS absMask64<>+0(SB), Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	XORL    DX, DX
-	MOVQ    count+16(FP), BX
-
-vector:
-	VCVTPH2PS    (AX), Y3
-	VCVTPS2PD    X3, Y4
-	VEXTRACTF128 $0x01, Y3, X3
-	VCVTPS2PD    X3, Y3
-	VMOVUPS      (CX), Y5
-	VCVTPS2PD    X5, Y6
-	VEXTRACTF128 $0x01, Y5, X5
-	VCVTPS2PD    X5, Y5
-	VSUBPD       Y4, Y6, Y6
-	VANDPD       Y0, Y6, Y6
-	VMAXPD       Y6, Y1, Y1
-	VSUBPD       Y3, Y5, Y5
-	VANDPD       Y0, Y5, Y5
-	VMAXPD       Y5, Y2, Y2
-	ADDQ         $0x10, AX
-	ADDQ         $0x20, CX
-	ADDQ         $0x08, DX
-	CMPQ         DX, BX
-	JCS          vector
-	VMAXPD       Y2, Y1, Y1
-	VEXTRACTF128 $0x01, Y1, X0
-	VMAXPD       X0, X1, X1
-	VMOVHLPS     X1, X1, X0
-	VMAXSD       X0, X1, X1
-	VZEROUPPER
-	MOVSD        X1, ret+24(FP)
+	ADDQ         $0x04, AX
+	MOVQ         rows+24(FP), BX
+	CMPQ         AX, BX
+	JCS          strip
 	VZEROUPPER
 	RET
 
@@ -2075,28 +3780,31 @@ vector:
 // Requires: AVX, AVX2, CMOV, FMA3, MMX+
 TEXT ·compareF32ToBF16AVX2(SB), NOSPLIT, $0-72
 	VMOVUPS spreadBF16<>+0(SB), Y0
-	MOVQ    a+8(FP), AX
-	MOVQ    b+16(FP), CX
-	XORL    DX, DX
-	MOVQ    leadA+56(FP), BX
-	MOVQ    leadB+64(FP), SI
-	MOVQ    rows+24(FP), DI
+	XORL    AX, AX
+	MOVQ    leadA+56(FP), CX
+	MOVQ    leadB+64(FP), DX
 
-row:
-	MOVQ AX, R8
-	MOVQ CX, R9
-	MOVQ tiles+0(FP), R10
-	MOVQ cols+32(FP), R11
+strip:
+	MOVQ  pitchA+40(FP), BX
+	IMULQ AX, BX
+	MOVQ  a+8(FP), SI
+	ADDQ  SI, BX
+	MOVQ  pitchB+48(FP), SI
+	IMULQ AX, SI
+	MOVQ  b+16(FP), DI
+	ADDQ  DI, SI
+	MOVQ  tiles+0(FP), DI
+	MOVQ  cols+32(FP), R8
 
 tile:
-	MOVQ    $0x00000080, R12
-	CMPQ    R11, R12
-	CMOVQLT R11, R12
+	MOVQ    $0x00000080, R9
+	CMPQ    R8, R9
+	CMOVQLT R8, R9
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
-	VMOVUPS pairLanes_identical+0(R10), Y3
-	VMOVUPS pairLanes_equal+0(R10), Y4
-	VMOVUPS pairLanes_collapsed+0(R10), Y5
+	VMOVUPS pairLanes_identical+0(DI), Y3
+	VMOVUPS pairLanes_equal+0(DI), Y4
+	VMOVUPS pairLanes_collapsed+0(DI), Y5
 	VXORPS  Y6, Y6, Y6
 	VXORPS  Y7, Y7, Y7
 	VXORPS  Y8, Y8, Y8
@@ -2104,14 +3812,23 @@ tile:
 	VXORPS  Y10, Y10, Y10
 	VXORPS  Y11, Y11, Y11
 	VXORPS  Y12, Y12, Y12
-	XORL    R13, R13
+	MOVQ    rows+24(FP), R10
+	SUBQ    AX, R10
+	MOVQ    $0x00000004, R11
+	CMPQ    R10, R11
+	CMOVQLT R10, R11
+	MOVQ    BX, R10
+	MOVQ    SI, R12
+
+row:
+	XORL R13, R13
 
 group:
-	PREFETCHT0     (R8)(BX*1)
-	PREFETCHT0     64(R8)(BX*1)
-	PREFETCHT0     (R9)(SI*1)
-	VMOVUPS        (R8), Y13
-	VBROADCASTI128 (R9), Y14
+	PREFETCHT0     (R10)(CX*1)
+	PREFETCHT0     64(R10)(CX*1)
+	PREFETCHT0     (R12)(DX*1)
+	VMOVUPS        (R10), Y13
+	VBROADCASTI128 (R12), Y14
 	VPSHUFB        Y0, Y14, Y14
 	VFMADD231PS    Y14, Y14, Y1
 	VFMADD231PS    Y13, Y14, Y2
@@ -2132,8 +3849,8 @@ group:
 	VMULPS         Y14, Y14, Y14
 	VADDPS         Y14, Y10, Y10
 	VFMADD231PS    Y14, Y14, Y11
-	VMOVUPS        32(R8), Y13
-	VBROADCASTI128 16(R9), Y14
+	VMOVUPS        32(R10), Y13
+	VBROADCASTI128 16(R12), Y14
 	VPSHUFB        Y0, Y14, Y14
 	VFMADD231PS    Y14, Y14, Y1
 	VFMADD231PS    Y13, Y14, Y2
@@ -2154,8 +3871,8 @@ group:
 	VMULPS         Y14, Y14, Y14
 	VADDPS         Y14, Y10, Y10
 	VFMADD231PS    Y14, Y14, Y11
-	VMOVUPS        64(R8), Y13
-	VBROADCASTI128 32(R9), Y14
+	VMOVUPS        64(R10), Y13
+	VBROADCASTI128 32(R12), Y14
 	VPSHUFB        Y0, Y14, Y14
 	VFMADD231PS    Y14, Y14, Y1
 	VFMADD231PS    Y13, Y14, Y2
@@ -2176,8 +3893,8 @@ group:
 	VMULPS         Y14, Y14, Y14
 	VADDPS         Y14, Y10, Y10
 	VFMADD231PS    Y14, Y14, Y11
-	VMOVUPS        96(R8), Y13
-	VBROADCASTI128 48(R9), Y14
+	VMOVUPS        96(R10), Y13
+	VBROADCASTI128 48(R12), Y14
 	VPSHUFB        Y0, Y14, Y14
 	VFMADD231PS    Y14, Y14, Y1
 	VFMADD231PS    Y13, Y14, Y2
@@ -2198,118 +3915,86 @@ group:
 	VMULPS         Y14, Y14, Y14
 	VADDPS         Y14, Y10, Y10
 	VFMADD231PS    Y14, Y14, Y11
-	ADDQ           $0x00000080, R8
-	ADDQ           $0x00000040, R9
+	ADDQ           $0x00000080, R10
+	ADDQ           $0x00000040, R12
 	ADDQ           $0x20, R13
-	CMPQ           R13, R12
+	CMPQ           R13, R9
 	JCS            group
-	VADDPS         pairLanes_aa+0(R10), Y6, Y6
-	VMOVUPS        Y6, pairLanes_aa+0(R10)
-	VADDPS         pairLanes_ad+0(R10), Y7, Y7
-	VMOVUPS        Y7, pairLanes_ad+0(R10)
-	VADDPS         pairLanes_d+0(R10), Y8, Y8
-	VMOVUPS        Y8, pairLanes_d+0(R10)
-	VADDPS         pairLanes_absD+0(R10), Y9, Y9
-	VMOVUPS        Y9, pairLanes_absD+0(R10)
-	VADDPS         pairLanes_dd+0(R10), Y10, Y10
-	VMOVUPS        Y10, pairLanes_dd+0(R10)
-	VADDPS         pairLanes_dddd+0(R10), Y11, Y11
-	VMOVUPS        Y11, pairLanes_dddd+0(R10)
+	NEGQ           R13
+	LEAQ           (R10)(R13*4), R10
+	MOVQ           pitchA+40(FP), R14
+	ADDQ           R14, R10
+	LEAQ           (R12)(R13*2), R12
+	MOVQ           pitchB+48(FP), R13
+	ADDQ           R13, R12
+	DECQ           R11
+	JNE            row
+	VADDPS         pairLanes_aa+0(DI), Y6, Y6
+	VMOVUPS        Y6, pairLanes_aa+0(DI)
+	VADDPS         pairLanes_ad+0(DI), Y7, Y7
+	VMOVUPS        Y7, pairLanes_ad+0(DI)
+	VADDPS         pairLanes_d+0(DI), Y8, Y8
+	VMOVUPS        Y8, pairLanes_d+0(DI)
+	VADDPS         pairLanes_absD+0(DI), Y9, Y9
+	VMOVUPS        Y9, pairLanes_absD+0(DI)
+	VADDPS         pairLanes_dd+0(DI), Y10, Y10
+	VMOVUPS        Y10, pairLanes_dd+0(DI)
+	VADDPS         pairLanes_dddd+0(DI), Y11, Y11
+	VMOVUPS        Y11, pairLanes_dddd+0(DI)
 	VEXTRACTF128   $0x01, Y12, X6
 	VMAXPS         X6, X12, X12
-	VMOVHLPS       X12, X12, X6
+	VPERMILPS      $0x4e, X12, X6
 	VMAXPS         X6, X12, X12
-	VMOVSHDUP      X12, X6
-	VMAXSS         X6, X12, X12
-	VMOVSS         X12, pairLanes_rowLargest+0(R10)(DX*4)
-	VADDPS         pairLanes_bb+0(R10), Y1, Y1
-	VMOVUPS        Y1, pairLanes_bb+0(R10)
-	VADDPS         pairLanes_ab+0(R10), Y2, Y2
-	VMOVUPS        Y2, pairLanes_ab+0(R10)
-	VMOVUPS        Y3, pairLanes_identical+0(R10)
-	VMOVUPS        Y4, pairLanes_equal+0(R10)
-	VMOVUPS        Y5, pairLanes_collapsed+0(R10)
-	LEAQ           pairLanes__size+0(R10), R10
-	SUBQ           R12, R11
+	VPERMILPS      $0xb1, X12, X6
+	VMAXPS         X6, X12, X12
+	VMOVUPS        X12, pairLanes_rowLargest+0(DI)(AX*4)
+	VADDPS         pairLanes_bb+0(DI), Y1, Y1
+	VMOVUPS        Y1, pairLanes_bb+0(DI)
+	VADDPS         pairLanes_ab+0(DI), Y2, Y2
+	VMOVUPS        Y2, pairLanes_ab+0(DI)
+	VMOVUPS        Y3, pairLanes_identical+0(DI)
+	VMOVUPS        Y4, pairLanes_equal+0(DI)
+	VMOVUPS        Y5, pairLanes_collapsed+0(DI)
+	LEAQ           pairLanes__size+0(DI), DI
+	ADDQ           $0x00000200, BX
+	ADDQ           $0x00000100, SI
+	SUBQ           R9, R8
 	JNE            tile
-	MOVQ           pitchA+40(FP), R8
-	ADDQ           R8, AX
-	MOVQ           pitchB+48(FP), R8
-	ADDQ           R8, CX
-	INCQ           DX
-	CMPQ           DX, DI
-	JCS            row
-	VZEROUPPER
-	RET
-
-// func largestChangeF32ToBF16AVX2(a *byte, b *byte, count int) float64
-// Requires: AVX, AVX2, SSE2
-TEXT ·largestChangeF32ToBF16AVX2(SB), NOSPLIT, $0-32
-	VMOVUPS spreadBF16<>+0(SB), Y0
-	MOVQ    a+0(FP), AX
-	MOVQ    b+8(FP), CX
-	VMOVUPS absMask64<>+0(SB), Y1
-	VXORPS  Y2, Y2, Y2
-	VXORPS  Y3, Y3, Y3
-	XORL    DX, DX
-	MOVQ    count+16(FP), BX
-
-vector:
-	VMOVUPS        (AX), Y4
-	VCVTPS2PD      X4, Y5
-	VEXTRACTF128   $0x01, Y4, X4
-	VCVTPS2PD      X4, Y4
-	VBROADCASTI128 (CX), Y6
-	VPSHUFB        Y0, Y6, Y6
-	VCVTPS2PD      X6, Y7
-	VEXTRACTF128   $0x01, Y6, X6
-	VCVTPS2PD      X6, Y6
-	VSUBPD         Y5, Y7, Y7
-	VANDPD         Y1, Y7, Y7
-	VMAXPD         Y7, Y2, Y2
-	VSUBPD         Y4, Y6, Y6
-	VANDPD         Y1, Y6, Y6
-	VMAXPD         Y6, Y3, Y3
-	ADDQ           $0x20, AX
-	ADDQ           $0x10, CX
-	ADDQ           $0x08, DX
-	CMPQ           DX, BX
-	JCS            vector
-	VMAXPD         Y3, Y2, Y2
-	VEXTRACTF128   $0x01, Y2, X0
-	VMAXPD         X0, X2, X1
-	VMOVHLPS       X1, X1, X0
-	VMAXSD         X0, X1, X1
-	VZEROUPPER
-	MOVSD          X1, ret+24(FP)
+	ADDQ           $0x04, AX
+	MOVQ           rows+24(FP), BX
+	CMPQ           AX, BX
+	JCS            strip
 	VZEROUPPER
 	RET
 
 // func compareF32ToF16AVX2(tiles *struct{}, a *byte, b *byte, rows int, cols int, pitchA int, pitchB int, leadA int, leadB int)
 // Requires: AVX, AVX2, CMOV, F16C, FMA3, MMX+
 TEXT ·compareF32ToF16AVX2(SB), NOSPLIT, $0-72
-	MOVQ a+8(FP), AX
-	MOVQ b+16(FP), CX
-	XORL DX, DX
-	MOVQ leadA+56(FP), BX
-	MOVQ leadB+64(FP), SI
-	MOVQ rows+24(FP), DI
+	XORL AX, AX
+	MOVQ leadA+56(FP), CX
+	MOVQ leadB+64(FP), DX
 
-row:
-	MOVQ AX, R8
-	MOVQ CX, R9
-	MOVQ tiles+0(FP), R10
-	MOVQ cols+32(FP), R11
+strip:
+	MOVQ  pitchA+40(FP), BX
+	IMULQ AX, BX
+	MOVQ  a+8(FP), SI
+	ADDQ  SI, BX
+	MOVQ  pitchB+48(FP), SI
+	IMULQ AX, SI
+	MOVQ  b+16(FP), DI
+	ADDQ  DI, SI
+	MOVQ  tiles+0(FP), DI
+	MOVQ  cols+32(FP), R8
 
 tile:
-	MOVQ    $0x00000080, R12
-	CMPQ    R11, R12
-	CMOVQLT R11, R12
+	MOVQ    $0x00000080, R9
+	CMPQ    R8, R9
+	CMOVQLT R8, R9
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
-	VMOVUPS pairLanes_identical+0(R10), Y2
-	VMOVUPS pairLanes_equal+0(R10), Y3
-	VMOVUPS pairLanes_collapsed+0(R10), Y4
+	VMOVUPS pairLanes_identical+0(DI), Y2
+	VMOVUPS pairLanes_equal+0(DI), Y3
+	VMOVUPS pairLanes_collapsed+0(DI), Y4
 	VXORPS  Y5, Y5, Y5
 	VXORPS  Y6, Y6, Y6
 	VXORPS  Y7, Y7, Y7
@@ -2317,14 +4002,23 @@ tile:
 	VXORPS  Y9, Y9, Y9
 	VXORPS  Y10, Y10, Y10
 	VXORPS  Y11, Y11, Y11
-	XORL    R13, R13
+	MOVQ    rows+24(FP), R10
+	SUBQ    AX, R10
+	MOVQ    $0x00000004, R11
+	CMPQ    R10, R11
+	CMOVQLT R10, R11
+	MOVQ    BX, R10
+	MOVQ    SI, R12
+
+row:
+	XORL R13, R13
 
 group:
-	PREFETCHT0   (R8)(BX*1)
-	PREFETCHT0   64(R8)(BX*1)
-	PREFETCHT0   (R9)(SI*1)
-	VMOVUPS      (R8), Y12
-	VCVTPH2PS    (R9), Y13
+	PREFETCHT0   (R10)(CX*1)
+	PREFETCHT0   64(R10)(CX*1)
+	PREFETCHT0   (R12)(DX*1)
+	VMOVUPS      (R10), Y12
+	VCVTPH2PS    (R12), Y13
 	VFMADD231PS  Y13, Y13, Y0
 	VFMADD231PS  Y12, Y13, Y1
 	VPCMPEQD     Y12, Y13, Y14
@@ -2344,8 +4038,8 @@ group:
 	VMULPS       Y13, Y13, Y13
 	VADDPS       Y13, Y9, Y9
 	VFMADD231PS  Y13, Y13, Y10
-	VMOVUPS      32(R8), Y12
-	VCVTPH2PS    16(R9), Y13
+	VMOVUPS      32(R10), Y12
+	VCVTPH2PS    16(R12), Y13
 	VFMADD231PS  Y13, Y13, Y0
 	VFMADD231PS  Y12, Y13, Y1
 	VPCMPEQD     Y12, Y13, Y14
@@ -2365,8 +4059,8 @@ group:
 	VMULPS       Y13, Y13, Y13
 	VADDPS       Y13, Y9, Y9
 	VFMADD231PS  Y13, Y13, Y10
-	VMOVUPS      64(R8), Y12
-	VCVTPH2PS    32(R9), Y13
+	VMOVUPS      64(R10), Y12
+	VCVTPH2PS    32(R12), Y13
 	VFMADD231PS  Y13, Y13, Y0
 	VFMADD231PS  Y12, Y13, Y1
 	VPCMPEQD     Y12, Y13, Y14
@@ -2386,8 +4080,8 @@ group:
 	VMULPS       Y13, Y13, Y13
 	VADDPS       Y13, Y9, Y9
 	VFMADD231PS  Y13, Y13, Y10
-	VMOVUPS      96(R8), Y12
-	VCVTPH2PS    48(R9), Y13
+	VMOVUPS      96(R10), Y12
+	VCVTPH2PS    48(R12), Y13
 	VFMADD231PS  Y13, Y13, Y0
 	VFMADD231PS  Y12, Y13, Y1
 	VPCMPEQD     Y12, Y13, Y14
@@ -2407,116 +4101,86 @@ group:
 	VMULPS       Y13, Y13, Y13
 	VADDPS       Y13, Y9, Y9
 	VFMADD231PS  Y13, Y13, Y10
-	ADDQ         $0x00000080, R8
-	ADDQ         $0x00000040, R9
+	ADDQ         $0x00000080, R10
+	ADDQ         $0x00000040, R12
 	ADDQ         $0x20, R13
-	CMPQ         R13, R12
+	CMPQ         R13, R9
 	JCS          group
-	VADDPS       pairLanes_aa+0(R10), Y5, Y5
-	VMOVUPS      Y5, pairLanes_aa+0(R10)
-	VADDPS       pairLanes_ad+0(R10), Y6, Y6
-	VMOVUPS      Y6, pairLanes_ad+0(R10)
-	VADDPS       pairLanes_d+0(R10), Y7, Y7
-	VMOVUPS      Y7, pairLanes_d+0(R10)
-	VADDPS       pairLanes_absD+0(R10), Y8, Y8
-	VMOVUPS      Y8, pairLanes_absD+0(R10)
-	VADDPS       pairLanes_dd+0(R10), Y9, Y9
-	VMOVUPS      Y9, pairLanes_dd+0(R10)
-	VADDPS       pairLanes_dddd+0(R10), Y10, Y10
-	VMOVUPS      Y10, pairLanes_dddd+0(R10)
+	NEGQ         R13
+	LEAQ         (R10)(R13*4), R10
+	MOVQ         pitchA+40(FP), R14
+	ADDQ         R14, R10
+	LEAQ         (R12)(R13*2), R12
+	MOVQ         pitchB+48(FP), R13
+	ADDQ         R13, R12
+	DECQ         R11
+	JNE          row
+	VADDPS       pairLanes_aa+0(DI), Y5, Y5
+	VMOVUPS      Y5, pairLanes_aa+0(DI)
+	VADDPS       pairLanes_ad+0(DI), Y6, Y6
+	VMOVUPS      Y6, pairLanes_ad+0(DI)
+	VADDPS       pairLanes_d+0(DI), Y7, Y7
+	VMOVUPS      Y7, pairLanes_d+0(DI)
+	VADDPS       pairLanes_absD+0(DI), Y8, Y8
+	VMOVUPS      Y8, pairLanes_absD+0(DI)
+	VADDPS       pairLanes_dd+0(DI), Y9, Y9
+	VMOVUPS      Y9, pairLanes_dd+0(DI)
+	VADDPS       pairLanes_dddd+0(DI), Y10, Y10
+	VMOVUPS      Y10, pairLanes_dddd+0(DI)
 	VEXTRACTF128 $0x01, Y11, X5
 	VMAXPS       X5, X11, X11
-	VMOVHLPS     X11, X11, X5
+	VPERMILPS    $0x4e, X11, X5
 	VMAXPS       X5, X11, X11
-	VMOVSHDUP    X11, X5
-	VMAXSS       X5, X11, X11
-	VMOVSS       X11, pairLanes_rowLargest+0(R10)(DX*4)
-	VADDPS       pairLanes_bb+0(R10), Y0, Y0
-	VMOVUPS      Y0, pairLanes_bb+0(R10)
-	VADDPS       pairLanes_ab+0(R10), Y1, Y1
-	VMOVUPS      Y1, pairLanes_ab+0(R10)
-	VMOVUPS      Y2, pairLanes_identical+0(R10)
-	VMOVUPS      Y3, pairLanes_equal+0(R10)
-	VMOVUPS      Y4, pairLanes_collapsed+0(R10)
-	LEAQ         pairLanes__size+0(R10), R10
-	SUBQ         R12, R11
+	VPERMILPS    $0xb1, X11, X5
+	VMAXPS       X5, X11, X11
+	VMOVUPS      X11, pairLanes_rowLargest+0(DI)(AX*4)
+	VADDPS       pairLanes_bb+0(DI), Y0, Y0
+	VMOVUPS      Y0, pairLanes_bb+0(DI)
+	VADDPS       pairLanes_ab+0(DI), Y1, Y1
+	VMOVUPS      Y1, pairLanes_ab+0(DI)
+	VMOVUPS      Y2, pairLanes_identical+0(DI)
+	VMOVUPS      Y3, pairLanes_equal+0(DI)
+	VMOVUPS      Y4, pairLanes_collapsed+0(DI)
+	LEAQ         pairLanes__size+0(DI), DI
+	ADDQ         $0x00000200, BX
+	ADDQ         $0x00000100, SI
+	SUBQ         R9, R8
 	JNE          tile
-	MOVQ         pitchA+40(FP), R8
-	ADDQ         R8, AX
-	MOVQ         pitchB+48(FP), R8
-	ADDQ         R8, CX
-	INCQ         DX
-	CMPQ         DX, DI
-	JCS          row
-	VZEROUPPER
-	RET
-
-// func largestChangeF32ToF16AVX2(a *byte, b *byte, count int) float64
-// Requires: AVX, F16C, SSE2
-TEXT ·largestChangeF32ToF16AVX2(SB), NOSPLIT, $0-32
-	MOVQ    a+0(FP), AX
-	MOVQ    b+8(FP), CX
-	VMOVUPS absMask64<>+0(SB), Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	XORL    DX, DX
-	MOVQ    count+16(FP), BX
-
-vector:
-	VMOVUPS      (AX), Y3
-	VCVTPS2PD    X3, Y4
-	VEXTRACTF128 $0x01, Y3, X3
-	VCVTPS2PD    X3, Y3
-	VCVTPH2PS    (CX), Y5
-	VCVTPS2PD    X5, Y6
-	VEXTRACTF128 $0x01, Y5, X5
-	VCVTPS2PD    X5, Y5
-	VSUBPD       Y4, Y6, Y6
-	VANDPD       Y0, Y6, Y6
-	VMAXPD       Y6, Y1, Y1
-	VSUBPD       Y3, Y5, Y5
-	VANDPD       Y0, Y5, Y5
-	VMAXPD       Y5, Y2, Y2
-	ADDQ         $0x20, AX
-	ADDQ         $0x10, CX
-	ADDQ         $0x08, DX
-	CMPQ         DX, BX
-	JCS          vector
-	VMAXPD       Y2, Y1, Y1
-	VEXTRACTF128 $0x01, Y1, X0
-	VMAXPD       X0, X1, X1
-	VMOVHLPS     X1, X1, X0
-	VMAXSD       X0, X1, X1
-	VZEROUPPER
-	MOVSD        X1, ret+24(FP)
+	ADDQ         $0x04, AX
+	MOVQ         rows+24(FP), BX
+	CMPQ         AX, BX
+	JCS          strip
 	VZEROUPPER
 	RET
 
 // func compareF32ToF32AVX2(tiles *struct{}, a *byte, b *byte, rows int, cols int, pitchA int, pitchB int, leadA int, leadB int)
 // Requires: AVX, AVX2, CMOV, FMA3, MMX+
 TEXT ·compareF32ToF32AVX2(SB), NOSPLIT, $0-72
-	MOVQ a+8(FP), AX
-	MOVQ b+16(FP), CX
-	XORL DX, DX
-	MOVQ leadA+56(FP), BX
-	MOVQ leadB+64(FP), SI
-	MOVQ rows+24(FP), DI
+	XORL AX, AX
+	MOVQ leadA+56(FP), CX
+	MOVQ leadB+64(FP), DX
 
-row:
-	MOVQ AX, R8
-	MOVQ CX, R9
-	MOVQ tiles+0(FP), R10
-	MOVQ cols+32(FP), R11
+strip:
+	MOVQ  pitchA+40(FP), BX
+	IMULQ AX, BX
+	MOVQ  a+8(FP), SI
+	ADDQ  SI, BX
+	MOVQ  pitchB+48(FP), SI
+	IMULQ AX, SI
+	MOVQ  b+16(FP), DI
+	ADDQ  DI, SI
+	MOVQ  tiles+0(FP), DI
+	MOVQ  cols+32(FP), R8
 
 tile:
-	MOVQ    $0x00000080, R12
-	CMPQ    R11, R12
-	CMOVQLT R11, R12
+	MOVQ    $0x00000080, R9
+	CMPQ    R8, R9
+	CMOVQLT R8, R9
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
-	VMOVUPS pairLanes_identical+0(R10), Y2
-	VMOVUPS pairLanes_equal+0(R10), Y3
-	VMOVUPS pairLanes_collapsed+0(R10), Y4
+	VMOVUPS pairLanes_identical+0(DI), Y2
+	VMOVUPS pairLanes_equal+0(DI), Y3
+	VMOVUPS pairLanes_collapsed+0(DI), Y4
 	VXORPS  Y5, Y5, Y5
 	VXORPS  Y6, Y6, Y6
 	VXORPS  Y7, Y7, Y7
@@ -2524,15 +4188,24 @@ tile:
 	VXORPS  Y9, Y9, Y9
 	VXORPS  Y10, Y10, Y10
 	VXORPS  Y11, Y11, Y11
-	XORL    R13, R13
+	MOVQ    rows+24(FP), R10
+	SUBQ    AX, R10
+	MOVQ    $0x00000004, R11
+	CMPQ    R10, R11
+	CMOVQLT R10, R11
+	MOVQ    BX, R10
+	MOVQ    SI, R12
+
+row:
+	XORL R13, R13
 
 group:
-	PREFETCHT0   (R8)(BX*1)
-	PREFETCHT0   64(R8)(BX*1)
-	PREFETCHT0   (R9)(SI*1)
-	PREFETCHT0   64(R9)(SI*1)
-	VMOVUPS      (R8), Y12
-	VMOVUPS      (R9), Y13
+	PREFETCHT0   (R10)(CX*1)
+	PREFETCHT0   64(R10)(CX*1)
+	PREFETCHT0   (R12)(DX*1)
+	PREFETCHT0   64(R12)(DX*1)
+	VMOVUPS      (R10), Y12
+	VMOVUPS      (R12), Y13
 	VFMADD231PS  Y13, Y13, Y0
 	VFMADD231PS  Y12, Y13, Y1
 	VPCMPEQD     Y12, Y13, Y14
@@ -2552,8 +4225,8 @@ group:
 	VMULPS       Y13, Y13, Y13
 	VADDPS       Y13, Y9, Y9
 	VFMADD231PS  Y13, Y13, Y10
-	VMOVUPS      32(R8), Y12
-	VMOVUPS      32(R9), Y13
+	VMOVUPS      32(R10), Y12
+	VMOVUPS      32(R12), Y13
 	VFMADD231PS  Y13, Y13, Y0
 	VFMADD231PS  Y12, Y13, Y1
 	VPCMPEQD     Y12, Y13, Y14
@@ -2573,8 +4246,8 @@ group:
 	VMULPS       Y13, Y13, Y13
 	VADDPS       Y13, Y9, Y9
 	VFMADD231PS  Y13, Y13, Y10
-	VMOVUPS      64(R8), Y12
-	VMOVUPS      64(R9), Y13
+	VMOVUPS      64(R10), Y12
+	VMOVUPS      64(R12), Y13
 	VFMADD231PS  Y13, Y13, Y0
 	VFMADD231PS  Y12, Y13, Y1
 	VPCMPEQD     Y12, Y13, Y14
@@ -2594,8 +4267,8 @@ group:
 	VMULPS       Y13, Y13, Y13
 	VADDPS       Y13, Y9, Y9
 	VFMADD231PS  Y13, Y13, Y10
-	VMOVUPS      96(R8), Y12
-	VMOVUPS      96(R9), Y13
+	VMOVUPS      96(R10), Y12
+	VMOVUPS      96(R12), Y13
 	VFMADD231PS  Y13, Y13, Y0
 	VFMADD231PS  Y12, Y13, Y1
 	VPCMPEQD     Y12, Y13, Y14
@@ -2615,88 +4288,55 @@ group:
 	VMULPS       Y13, Y13, Y13
 	VADDPS       Y13, Y9, Y9
 	VFMADD231PS  Y13, Y13, Y10
-	ADDQ         $0x00000080, R8
-	ADDQ         $0x00000080, R9
+	ADDQ         $0x00000080, R10
+	ADDQ         $0x00000080, R12
 	ADDQ         $0x20, R13
-	CMPQ         R13, R12
+	CMPQ         R13, R9
 	JCS          group
-	VADDPS       pairLanes_aa+0(R10), Y5, Y5
-	VMOVUPS      Y5, pairLanes_aa+0(R10)
-	VADDPS       pairLanes_ad+0(R10), Y6, Y6
-	VMOVUPS      Y6, pairLanes_ad+0(R10)
-	VADDPS       pairLanes_d+0(R10), Y7, Y7
-	VMOVUPS      Y7, pairLanes_d+0(R10)
-	VADDPS       pairLanes_absD+0(R10), Y8, Y8
-	VMOVUPS      Y8, pairLanes_absD+0(R10)
-	VADDPS       pairLanes_dd+0(R10), Y9, Y9
-	VMOVUPS      Y9, pairLanes_dd+0(R10)
-	VADDPS       pairLanes_dddd+0(R10), Y10, Y10
-	VMOVUPS      Y10, pairLanes_dddd+0(R10)
+	NEGQ         R13
+	LEAQ         (R10)(R13*4), R10
+	MOVQ         pitchA+40(FP), R14
+	ADDQ         R14, R10
+	LEAQ         (R12)(R13*4), R12
+	MOVQ         pitchB+48(FP), R13
+	ADDQ         R13, R12
+	DECQ         R11
+	JNE          row
+	VADDPS       pairLanes_aa+0(DI), Y5, Y5
+	VMOVUPS      Y5, pairLanes_aa+0(DI)
+	VADDPS       pairLanes_ad+0(DI), Y6, Y6
+	VMOVUPS      Y6, pairLanes_ad+0(DI)
+	VADDPS       pairLanes_d+0(DI), Y7, Y7
+	VMOVUPS      Y7, pairLanes_d+0(DI)
+	VADDPS       pairLanes_absD+0(DI), Y8, Y8
+	VMOVUPS      Y8, pairLanes_absD+0(DI)
+	VADDPS       pairLanes_dd+0(DI), Y9, Y9
+	VMOVUPS      Y9, pairLanes_dd+0(DI)
+	VADDPS       pairLanes_dddd+0(DI), Y10, Y10
+	VMOVUPS      Y10, pairLanes_dddd+0(DI)
 	VEXTRACTF128 $0x01, Y11, X5
 	VMAXPS       X5, X11, X11
-	VMOVHLPS     X11, X11, X5
+	VPERMILPS    $0x4e, X11, X5
 	VMAXPS       X5, X11, X11
-	VMOVSHDUP    X11, X5
-	VMAXSS       X5, X11, X11
-	VMOVSS       X11, pairLanes_rowLargest+0(R10)(DX*4)
-	VADDPS       pairLanes_bb+0(R10), Y0, Y0
-	VMOVUPS      Y0, pairLanes_bb+0(R10)
-	VADDPS       pairLanes_ab+0(R10), Y1, Y1
-	VMOVUPS      Y1, pairLanes_ab+0(R10)
-	VMOVUPS      Y2, pairLanes_identical+0(R10)
-	VMOVUPS      Y3, pairLanes_equal+0(R10)
-	VMOVUPS      Y4, pairLanes_collapsed+0(R10)
-	LEAQ         pairLanes__size+0(R10), R10
-	SUBQ         R12, R11
+	VPERMILPS    $0xb1, X11, X5
+	VMAXPS       X5, X11, X11
+	VMOVUPS      X11, pairLanes_rowLargest+0(DI)(AX*4)
+	VADDPS       pairLanes_bb+0(DI), Y0, Y0
+	VMOVUPS      Y0, pairLanes_bb+0(DI)
+	VADDPS       pairLanes_ab+0(DI), Y1, Y1
+	VMOVUPS      Y1, pairLanes_ab+0(DI)
+	VMOVUPS      Y2, pairLanes_identical+0(DI)
+	VMOVUPS      Y3, pairLanes_equal+0(DI)
+	VMOVUPS      Y4, pairLanes_collapsed+0(DI)
+	LEAQ         pairLanes__size+0(DI), DI
+	ADDQ         $0x00000200, BX
+	ADDQ         $0x00000200, SI
+	SUBQ         R9, R8
 	JNE          tile
-	MOVQ         pitchA+40(FP), R8
-	ADDQ         R8, AX
-	MOVQ         pitchB+48(FP), R8
-	ADDQ         R8, CX
-	INCQ         DX
-	CMPQ         DX, DI
-	JCS          row
-	VZEROUPPER
-	RET
-
-// func largestChangeF32ToF32AVX2(a *byte, b *byte, count int) float64
-// Requires: AVX, SSE2
-TEXT ·largestChangeF32ToF32AVX2(SB), NOSPLIT, $0-32
-	MOVQ    a+0(FP), AX
-	MOVQ    b+8(FP), CX
-	VMOVUPS absMask64<>+0(SB), Y0
-	VXORPS  Y1, Y1, Y1
-	VXORPS  Y2, Y2, Y2
-	XORL    DX, DX
-	MOVQ    count+16(FP), BX
-
-vector:
-	VMOVUPS      (AX), Y3
-	VCVTPS2PD    X3, Y4
-	VEXTRACTF128 $0x01, Y3, X3
-	VCVTPS2PD    X3, Y3
-	VMOVUPS      (CX), Y5
-	VCVTPS2PD    X5, Y6
-	VEXTRACTF128 $0x01, Y5, X5
-	VCVTPS2PD    X5, Y5
-	VSUBPD       Y4, Y6, Y6
-	VANDPD       Y0, Y6, Y6
-	VMAXPD       Y6, Y1, Y1
-	VSUBPD       Y3, Y5, Y5
-	VANDPD       Y0, Y5, Y5
-	VMAXPD       Y5, Y2, Y2
-	ADDQ         $0x20, AX
-	ADDQ         $0x20, CX
-	ADDQ         $0x08, DX
-	CMPQ         DX, BX
-	JCS          vector
-	VMAXPD       Y2, Y1, Y1
-	VEXTRACTF128 $0x01, Y1, X0
-	VMAXPD       X0, X1, X1
-	VMOVHLPS     X1, X1, X0
-	VMAXSD       X0, X1, X1
-	VZEROUPPER
-	MOVSD        X1, ret+24(FP)
+	ADDQ         $0x04, AX
+	MOVQ         rows+24(FP), BX
+	CMPQ         AX, BX
+	JCS          strip
 	VZEROUPPER
 	RET
 
@@ -2862,792 +4502,428 @@ depth:
 	VZEROUPPER
 	RET
 
-// func compareQuicklyBF16AVX2(tiles *struct{}, a *byte, b *byte, rows int, cols int, pitchA int, pitchB int, leadA int, leadB int)
-// Requires: AVX, AVX2, CMOV, FMA3, MMX+
-TEXT ·compareQuicklyBF16AVX2(SB), NOSPLIT, $0-72
-	MOVQ a+8(FP), AX
-	MOVQ b+16(FP), CX
-	XORL DX, DX
-	MOVQ leadA+56(FP), BX
-	MOVQ leadB+64(FP), SI
-	MOVQ rows+24(FP), DI
+// func reflectRowAVX2(row *float64, v *float64, w *float64, next *float64, product *float64, count int, weights *[3]float64, dots *[8]float64)
+// Requires: AVX, FMA3
+TEXT ·reflectRowAVX2(SB), NOSPLIT, $0-64
+	MOVQ         row+0(FP), AX
+	MOVQ         v+8(FP), CX
+	MOVQ         w+16(FP), DX
+	MOVQ         next+24(FP), BX
+	MOVQ         product+32(FP), SI
+	MOVQ         count+40(FP), DI
+	MOVQ         weights+48(FP), R8
+	MOVQ         dots+56(FP), R9
+	VBROADCASTSD (R8), Y0
+	VBROADCASTSD 8(R8), Y1
+	VBROADCASTSD 16(R8), Y2
+	VXORPS       Y3, Y3, Y3
+	VXORPS       Y4, Y4, Y4
+	XORL         R8, R8
 
-row:
-	MOVQ AX, R8
-	MOVQ CX, R9
-	MOVQ tiles+0(FP), R10
-	MOVQ cols+32(FP), R11
+columns:
+	VMOVUPS      (AX)(R8*8), Y5
+	VMOVUPS      (SI)(R8*8), Y6
+	VFNMADD231PD (DX)(R8*8), Y0, Y5
+	VFNMADD231PD (CX)(R8*8), Y1, Y5
+	VFMADD231PD  (BX)(R8*8), Y5, Y3
+	VFMADD231PD  Y2, Y5, Y6
+	VMOVUPS      Y5, (AX)(R8*8)
+	VMOVUPS      Y6, (SI)(R8*8)
+	VMOVUPS      32(AX)(R8*8), Y5
+	VMOVUPS      32(SI)(R8*8), Y6
+	VFNMADD231PD 32(DX)(R8*8), Y0, Y5
+	VFNMADD231PD 32(CX)(R8*8), Y1, Y5
+	VFMADD231PD  32(BX)(R8*8), Y5, Y4
+	VFMADD231PD  Y2, Y5, Y6
+	VMOVUPS      Y5, 32(AX)(R8*8)
+	VMOVUPS      Y6, 32(SI)(R8*8)
+	ADDQ         $0x00000008, R8
+	CMPQ         R8, DI
+	JCS          columns
+	VMOVUPS      Y3, (R9)
+	VMOVUPS      Y4, 32(R9)
+	VZEROUPPER
+	RET
 
-tile:
-	MOVQ    $0x00000080, R12
-	CMPQ    R11, R12
-	CMOVQLT R11, R12
-	VMOVUPS pairLanes_identicalHalves+0(R10), Y0
-	VMOVUPS pairLanes_nearestZero+0(R10), Y1
+// func largestChangeBF16ToBF16AVX2(a *byte, b *byte, count int) float64
+// Requires: AVX, AVX2, SSE2
+TEXT ·largestChangeBF16ToBF16AVX2(SB), NOSPLIT, $0-32
+	VMOVUPS spreadBF16<>+0(SB), Y0
+	MOVQ    a+0(FP), AX
+	MOVQ    b+8(FP), CX
+	VMOVUPS absMask64<>+0(SB), Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	VXORPS  Y7, Y7, Y7
-	VXORPS  Y8, Y8, Y8
-	XORL    R13, R13
+	XORL    DX, DX
+	MOVQ    count+16(FP), BX
 
-group:
-	PREFETCHT0   (R8)(BX*1)
-	PREFETCHT0   (R9)(SI*1)
-	VMOVUPS      (R8), Y9
-	VMOVUPS      (R9), Y10
-	VPCMPEQW     Y9, Y10, Y11
-	VPSUBW       Y11, Y0, Y0
-	VANDNPS      absMask16<>+0(SB), Y9, Y11
-	VPMAXUW      Y11, Y1, Y1
-	VANDNPS      absMask16<>+0(SB), Y10, Y11
-	VPMAXUW      Y11, Y1, Y1
-	VPSLLD       $0x10, Y9, Y11
-	VPSLLD       $0x10, Y10, Y12
-	VSUBPS       Y11, Y12, Y12
-	VFMADD231PS  Y11, Y11, Y2
-	VFMADD231PS  Y11, Y12, Y3
-	VADDPS       Y12, Y4, Y4
-	VANDPS       absMask<>+0(SB), Y12, Y12
-	VADDPS       Y12, Y5, Y5
-	VMAXPS       Y12, Y8, Y8
-	VMULPS       Y12, Y12, Y12
-	VADDPS       Y12, Y6, Y6
-	VFMADD231PS  Y12, Y12, Y7
-	VANDPS       upperHalves<>+0(SB), Y9, Y9
-	VANDPS       upperHalves<>+0(SB), Y10, Y10
-	VSUBPS       Y9, Y10, Y10
-	VFMADD231PS  Y9, Y9, Y2
-	VFMADD231PS  Y9, Y10, Y3
-	VADDPS       Y10, Y4, Y4
-	VANDPS       absMask<>+0(SB), Y10, Y10
-	VADDPS       Y10, Y5, Y5
-	VMAXPS       Y10, Y8, Y8
-	VMULPS       Y10, Y10, Y10
-	VADDPS       Y10, Y6, Y6
-	VFMADD231PS  Y10, Y10, Y7
-	VMOVUPS      32(R8), Y9
-	VMOVUPS      32(R9), Y10
-	VPCMPEQW     Y9, Y10, Y11
-	VPSUBW       Y11, Y0, Y0
-	VANDNPS      absMask16<>+0(SB), Y9, Y11
-	VPMAXUW      Y11, Y1, Y1
-	VANDNPS      absMask16<>+0(SB), Y10, Y11
-	VPMAXUW      Y11, Y1, Y1
-	VPSLLD       $0x10, Y9, Y11
-	VPSLLD       $0x10, Y10, Y12
-	VSUBPS       Y11, Y12, Y12
-	VFMADD231PS  Y11, Y11, Y2
-	VFMADD231PS  Y11, Y12, Y3
-	VADDPS       Y12, Y4, Y4
-	VANDPS       absMask<>+0(SB), Y12, Y12
-	VADDPS       Y12, Y5, Y5
-	VMAXPS       Y12, Y8, Y8
-	VMULPS       Y12, Y12, Y12
-	VADDPS       Y12, Y6, Y6
-	VFMADD231PS  Y12, Y12, Y7
-	VANDPS       upperHalves<>+0(SB), Y9, Y9
-	VANDPS       upperHalves<>+0(SB), Y10, Y10
-	VSUBPS       Y9, Y10, Y10
-	VFMADD231PS  Y9, Y9, Y2
-	VFMADD231PS  Y9, Y10, Y3
-	VADDPS       Y10, Y4, Y4
-	VANDPS       absMask<>+0(SB), Y10, Y10
-	VADDPS       Y10, Y5, Y5
-	VMAXPS       Y10, Y8, Y8
-	VMULPS       Y10, Y10, Y10
-	VADDPS       Y10, Y6, Y6
-	VFMADD231PS  Y10, Y10, Y7
-	ADDQ         $0x00000040, R8
-	ADDQ         $0x00000040, R9
-	ADDQ         $0x20, R13
-	CMPQ         R13, R12
-	JCS          group
-	VADDPS       pairLanes_aa+0(R10), Y2, Y2
-	VMOVUPS      Y2, pairLanes_aa+0(R10)
-	VADDPS       pairLanes_ad+0(R10), Y3, Y3
-	VMOVUPS      Y3, pairLanes_ad+0(R10)
-	VADDPS       pairLanes_d+0(R10), Y4, Y4
-	VMOVUPS      Y4, pairLanes_d+0(R10)
-	VADDPS       pairLanes_absD+0(R10), Y5, Y5
-	VMOVUPS      Y5, pairLanes_absD+0(R10)
-	VADDPS       pairLanes_dd+0(R10), Y6, Y6
-	VMOVUPS      Y6, pairLanes_dd+0(R10)
-	VADDPS       pairLanes_dddd+0(R10), Y7, Y7
-	VMOVUPS      Y7, pairLanes_dddd+0(R10)
-	VEXTRACTF128 $0x01, Y8, X2
-	VMAXPS       X2, X8, X8
-	VMOVHLPS     X8, X8, X2
-	VMAXPS       X2, X8, X8
-	VMOVSHDUP    X8, X2
-	VMAXSS       X2, X8, X8
-	VMOVSS       X8, pairLanes_rowLargest+0(R10)(DX*4)
-	VMOVUPS      Y0, pairLanes_identicalHalves+0(R10)
-	VMOVUPS      Y1, pairLanes_nearestZero+0(R10)
-	LEAQ         pairLanes__size+0(R10), R10
-	SUBQ         R12, R11
-	JNE          tile
-	MOVQ         pitchA+40(FP), R8
-	ADDQ         R8, AX
-	MOVQ         pitchB+48(FP), R8
-	ADDQ         R8, CX
-	INCQ         DX
-	CMPQ         DX, DI
-	JCS          row
+vector:
+	VBROADCASTI128 (AX), Y4
+	VPSHUFB        Y0, Y4, Y4
+	VCVTPS2PD      X4, Y5
+	VEXTRACTF128   $0x01, Y4, X4
+	VCVTPS2PD      X4, Y4
+	VBROADCASTI128 (CX), Y6
+	VPSHUFB        Y0, Y6, Y6
+	VCVTPS2PD      X6, Y7
+	VEXTRACTF128   $0x01, Y6, X6
+	VCVTPS2PD      X6, Y6
+	VSUBPD         Y5, Y7, Y7
+	VANDPD         Y1, Y7, Y7
+	VMAXPD         Y7, Y2, Y2
+	VSUBPD         Y4, Y6, Y6
+	VANDPD         Y1, Y6, Y6
+	VMAXPD         Y6, Y3, Y3
+	ADDQ           $0x10, AX
+	ADDQ           $0x10, CX
+	ADDQ           $0x08, DX
+	CMPQ           DX, BX
+	JCS            vector
+	VMAXPD         Y3, Y2, Y2
+	VEXTRACTF128   $0x01, Y2, X0
+	VMAXPD         X0, X2, X1
+	VMOVHLPS       X1, X1, X0
+	VMAXSD         X0, X1, X1
+	VZEROUPPER
+	MOVSD          X1, ret+24(FP)
 	VZEROUPPER
 	RET
 
-// func compareQuicklyF16AVX2(tiles *struct{}, a *byte, b *byte, rows int, cols int, pitchA int, pitchB int, leadA int, leadB int)
-// Requires: AVX, AVX2, CMOV, F16C, FMA3, MMX+
-TEXT ·compareQuicklyF16AVX2(SB), NOSPLIT, $0-72
-	MOVQ a+8(FP), AX
-	MOVQ b+16(FP), CX
-	XORL DX, DX
-	MOVQ leadA+56(FP), BX
-	MOVQ leadB+64(FP), SI
-	MOVQ rows+24(FP), DI
+DATA absMask64<>+0(SB)/32, $"\xff\xff\xff\xff\xff\xff\xff\x7f\xff\xff\xff\xff\xff\xff\xff\x7f\xff\xff\xff\xff\xff\xff\xff\x7f\xff\xff\xff\xff\xff\xff\xff\x7f"
+GLOBL absMask64<>(SB), RODATA|NOPTR, $32
 
-row:
-	MOVQ AX, R8
-	MOVQ CX, R9
-	MOVQ tiles+0(FP), R10
-	MOVQ cols+32(FP), R11
-
-tile:
-	MOVQ    $0x00000080, R12
-	CMPQ    R11, R12
-	CMOVQLT R11, R12
-	VMOVUPS pairLanes_identicalHalves+0(R10), Y0
-	VMOVUPS pairLanes_nearestZero+0(R10), Y1
+// func largestChangeBF16ToF16AVX2(a *byte, b *byte, count int) float64
+// Requires: AVX, AVX2, F16C, SSE2
+TEXT ·largestChangeBF16ToF16AVX2(SB), NOSPLIT, $0-32
+	VMOVUPS spreadBF16<>+0(SB), Y0
+	MOVQ    a+0(FP), AX
+	MOVQ    b+8(FP), CX
+	VMOVUPS absMask64<>+0(SB), Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
-	VXORPS  Y4, Y4, Y4
-	VXORPS  Y5, Y5, Y5
-	VXORPS  Y6, Y6, Y6
-	VXORPS  Y7, Y7, Y7
-	VXORPS  Y8, Y8, Y8
-	XORL    R13, R13
-
-group:
-	PREFETCHT0   (R8)(BX*1)
-	PREFETCHT0   (R9)(SI*1)
-	VMOVUPS      (R8), Y9
-	VMOVUPS      (R9), Y10
-	VPCMPEQW     Y9, Y10, Y11
-	VPSUBW       Y11, Y0, Y0
-	VANDNPS      absMask16<>+0(SB), Y9, Y9
-	VPMAXUW      Y9, Y1, Y1
-	VANDNPS      absMask16<>+0(SB), Y10, Y9
-	VPMAXUW      Y9, Y1, Y1
-	VCVTPH2PS    (R8), Y9
-	VCVTPH2PS    (R9), Y10
-	VSUBPS       Y9, Y10, Y10
-	VFMADD231PS  Y9, Y9, Y2
-	VFMADD231PS  Y9, Y10, Y3
-	VADDPS       Y10, Y4, Y4
-	VANDPS       absMask<>+0(SB), Y10, Y10
-	VADDPS       Y10, Y5, Y5
-	VMAXPS       Y10, Y8, Y8
-	VMULPS       Y10, Y10, Y10
-	VADDPS       Y10, Y6, Y6
-	VFMADD231PS  Y10, Y10, Y7
-	VCVTPH2PS    16(R8), Y9
-	VCVTPH2PS    16(R9), Y10
-	VSUBPS       Y9, Y10, Y10
-	VFMADD231PS  Y9, Y9, Y2
-	VFMADD231PS  Y9, Y10, Y3
-	VADDPS       Y10, Y4, Y4
-	VANDPS       absMask<>+0(SB), Y10, Y10
-	VADDPS       Y10, Y5, Y5
-	VMAXPS       Y10, Y8, Y8
-	VMULPS       Y10, Y10, Y10
-	VADDPS       Y10, Y6, Y6
-	VFMADD231PS  Y10, Y10, Y7
-	VMOVUPS      32(R8), Y9
-	VMOVUPS      32(R9), Y10
-	VPCMPEQW     Y9, Y10, Y11
-	VPSUBW       Y11, Y0, Y0
-	VANDNPS      absMask16<>+0(SB), Y9, Y9
-	VPMAXUW      Y9, Y1, Y1
-	VANDNPS      absMask16<>+0(SB), Y10, Y9
-	VPMAXUW      Y9, Y1, Y1
-	VCVTPH2PS    32(R8), Y9
-	VCVTPH2PS    32(R9), Y10
-	VSUBPS       Y9, Y10, Y10
-	VFMADD231PS  Y9, Y9, Y2
-	VFMADD231PS  Y9, Y10, Y3
-	VADDPS       Y10, Y4, Y4
-	VANDPS       absMask<>+0(SB), Y10, Y10
-	VADDPS       Y10, Y5, Y5
-	VMAXPS       Y10, Y8, Y8
-	VMULPS       Y10, Y10, Y10
-	VADDPS       Y10, Y6, Y6
-	VFMADD231PS  Y10, Y10, Y7
-	VCVTPH2PS    48(R8), Y9
-	VCVTPH2PS    48(R9), Y10
-	VSUBPS       Y9, Y10, Y10
-	VFMADD231PS  Y9, Y9, Y2
-	VFMADD231PS  Y9, Y10, Y3
-	VADDPS       Y10, Y4, Y4
-	VANDPS       absMask<>+0(SB), Y10, Y10
-	VADDPS       Y10, Y5, Y5
-	VMAXPS       Y10, Y8, Y8
-	VMULPS       Y10, Y10, Y10
-	VADDPS       Y10, Y6, Y6
-	VFMADD231PS  Y10, Y10, Y7
-	ADDQ         $0x00000040, R8
-	ADDQ         $0x00000040, R9
-	ADDQ         $0x20, R13
-	CMPQ         R13, R12
-	JCS          group
-	VADDPS       pairLanes_aa+0(R10), Y2, Y2
-	VMOVUPS      Y2, pairLanes_aa+0(R10)
-	VADDPS       pairLanes_ad+0(R10), Y3, Y3
-	VMOVUPS      Y3, pairLanes_ad+0(R10)
-	VADDPS       pairLanes_d+0(R10), Y4, Y4
-	VMOVUPS      Y4, pairLanes_d+0(R10)
-	VADDPS       pairLanes_absD+0(R10), Y5, Y5
-	VMOVUPS      Y5, pairLanes_absD+0(R10)
-	VADDPS       pairLanes_dd+0(R10), Y6, Y6
-	VMOVUPS      Y6, pairLanes_dd+0(R10)
-	VADDPS       pairLanes_dddd+0(R10), Y7, Y7
-	VMOVUPS      Y7, pairLanes_dddd+0(R10)
-	VEXTRACTF128 $0x01, Y8, X2
-	VMAXPS       X2, X8, X8
-	VMOVHLPS     X8, X8, X2
-	VMAXPS       X2, X8, X8
-	VMOVSHDUP    X8, X2
-	VMAXSS       X2, X8, X8
-	VMOVSS       X8, pairLanes_rowLargest+0(R10)(DX*4)
-	VMOVUPS      Y0, pairLanes_identicalHalves+0(R10)
-	VMOVUPS      Y1, pairLanes_nearestZero+0(R10)
-	LEAQ         pairLanes__size+0(R10), R10
-	SUBQ         R12, R11
-	JNE          tile
-	MOVQ         pitchA+40(FP), R8
-	ADDQ         R8, AX
-	MOVQ         pitchB+48(FP), R8
-	ADDQ         R8, CX
-	INCQ         DX
-	CMPQ         DX, DI
-	JCS          row
-	VZEROUPPER
-	RET
-
-// func multiplyTile32AVX512(sum *float32, pitch int, left *float32, right *float32, depth int)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·multiplyTile32AVX512(SB), NOSPLIT, $0-40
-	MOVQ   sum+0(FP), AX
-	MOVQ   pitch+8(FP), CX
-	MOVQ   left+16(FP), DX
-	MOVQ   right+24(FP), BX
-	MOVQ   depth+32(FP), SI
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	VXORPS Z4, Z4, Z4
-	VXORPS Z5, Z5, Z5
-	VXORPS Z6, Z6, Z6
-	VXORPS Z7, Z7, Z7
-	VXORPS Z8, Z8, Z8
-	VXORPS Z9, Z9, Z9
-	VXORPS Z10, Z10, Z10
-	VXORPS Z11, Z11, Z11
-	VXORPS Z12, Z12, Z12
-	VXORPS Z13, Z13, Z13
-	VXORPS Z14, Z14, Z14
-	VXORPS Z15, Z15, Z15
-	VXORPS Z16, Z16, Z16
-	VXORPS Z17, Z17, Z17
-	VXORPS Z18, Z18, Z18
-	VXORPS Z19, Z19, Z19
-	VXORPS Z20, Z20, Z20
-	VXORPS Z21, Z21, Z21
-	VXORPS Z22, Z22, Z22
-	VXORPS Z23, Z23, Z23
-	XORL   DI, DI
-
-depth:
-	VMOVUPS      (BX), Z24
-	VMOVUPS      64(BX), Z25
-	VBROADCASTSS (DX), Z26
-	VFMADD231PS  Z24, Z26, Z0
-	VFMADD231PS  Z25, Z26, Z1
-	VBROADCASTSS 1088(DX), Z26
-	VFMADD231PS  Z24, Z26, Z2
-	VFMADD231PS  Z25, Z26, Z3
-	VBROADCASTSS 2176(DX), Z26
-	VFMADD231PS  Z24, Z26, Z4
-	VFMADD231PS  Z25, Z26, Z5
-	VBROADCASTSS 3264(DX), Z26
-	VFMADD231PS  Z24, Z26, Z6
-	VFMADD231PS  Z25, Z26, Z7
-	VBROADCASTSS 4352(DX), Z26
-	VFMADD231PS  Z24, Z26, Z8
-	VFMADD231PS  Z25, Z26, Z9
-	VBROADCASTSS 5440(DX), Z26
-	VFMADD231PS  Z24, Z26, Z10
-	VFMADD231PS  Z25, Z26, Z11
-	VBROADCASTSS 6528(DX), Z26
-	VFMADD231PS  Z24, Z26, Z12
-	VFMADD231PS  Z25, Z26, Z13
-	VBROADCASTSS 7616(DX), Z26
-	VFMADD231PS  Z24, Z26, Z14
-	VFMADD231PS  Z25, Z26, Z15
-	VBROADCASTSS 8704(DX), Z26
-	VFMADD231PS  Z24, Z26, Z16
-	VFMADD231PS  Z25, Z26, Z17
-	VBROADCASTSS 9792(DX), Z26
-	VFMADD231PS  Z24, Z26, Z18
-	VFMADD231PS  Z25, Z26, Z19
-	VBROADCASTSS 10880(DX), Z26
-	VFMADD231PS  Z24, Z26, Z20
-	VFMADD231PS  Z25, Z26, Z21
-	VBROADCASTSS 11968(DX), Z26
-	VFMADD231PS  Z24, Z26, Z22
-	VFMADD231PS  Z25, Z26, Z23
-	ADDQ         $0x00000004, DX
-	ADDQ         $0x00000080, BX
-	INCQ         DI
-	CMPQ         DI, SI
-	JCS          depth
-	VADDPS       (AX), Z0, Z0
-	VMOVUPS      Z0, (AX)
-	VADDPS       64(AX), Z1, Z1
-	VMOVUPS      Z1, 64(AX)
-	LEAQ         (AX)(CX*4), AX
-	VADDPS       (AX), Z2, Z2
-	VMOVUPS      Z2, (AX)
-	VADDPS       64(AX), Z3, Z3
-	VMOVUPS      Z3, 64(AX)
-	LEAQ         (AX)(CX*4), AX
-	VADDPS       (AX), Z4, Z4
-	VMOVUPS      Z4, (AX)
-	VADDPS       64(AX), Z5, Z5
-	VMOVUPS      Z5, 64(AX)
-	LEAQ         (AX)(CX*4), AX
-	VADDPS       (AX), Z6, Z6
-	VMOVUPS      Z6, (AX)
-	VADDPS       64(AX), Z7, Z7
-	VMOVUPS      Z7, 64(AX)
-	LEAQ         (AX)(CX*4), AX
-	VADDPS       (AX), Z8, Z8
-	VMOVUPS      Z8, (AX)
-	VADDPS       64(AX), Z9, Z9
-	VMOVUPS      Z9, 64(AX)
-	LEAQ         (AX)(CX*4), AX
-	VADDPS       (AX), Z10, Z10
-	VMOVUPS      Z10, (AX)
-	VADDPS       64(AX), Z11, Z11
-	VMOVUPS      Z11, 64(AX)
-	LEAQ         (AX)(CX*4), AX
-	VADDPS       (AX), Z12, Z12
-	VMOVUPS      Z12, (AX)
-	VADDPS       64(AX), Z13, Z13
-	VMOVUPS      Z13, 64(AX)
-	LEAQ         (AX)(CX*4), AX
-	VADDPS       (AX), Z14, Z14
-	VMOVUPS      Z14, (AX)
-	VADDPS       64(AX), Z15, Z15
-	VMOVUPS      Z15, 64(AX)
-	LEAQ         (AX)(CX*4), AX
-	VADDPS       (AX), Z16, Z16
-	VMOVUPS      Z16, (AX)
-	VADDPS       64(AX), Z17, Z17
-	VMOVUPS      Z17, 64(AX)
-	LEAQ         (AX)(CX*4), AX
-	VADDPS       (AX), Z18, Z18
-	VMOVUPS      Z18, (AX)
-	VADDPS       64(AX), Z19, Z19
-	VMOVUPS      Z19, 64(AX)
-	LEAQ         (AX)(CX*4), AX
-	VADDPS       (AX), Z20, Z20
-	VMOVUPS      Z20, (AX)
-	VADDPS       64(AX), Z21, Z21
-	VMOVUPS      Z21, 64(AX)
-	LEAQ         (AX)(CX*4), AX
-	VADDPS       (AX), Z22, Z22
-	VMOVUPS      Z22, (AX)
-	VADDPS       64(AX), Z23, Z23
-	VMOVUPS      Z23, 64(AX)
-	LEAQ         (AX)(CX*4), AX
-	VZEROUPPER
-	RET
-
-// func multiplyTile64AVX512(sum *float64, pitch int, left *float64, right *float64, depth int)
-// Requires: AVX, AVX512DQ, AVX512F
-TEXT ·multiplyTile64AVX512(SB), NOSPLIT, $0-40
-	MOVQ   sum+0(FP), AX
-	MOVQ   pitch+8(FP), CX
-	MOVQ   left+16(FP), DX
-	MOVQ   right+24(FP), BX
-	MOVQ   depth+32(FP), SI
-	VXORPS Z0, Z0, Z0
-	VXORPS Z1, Z1, Z1
-	VXORPS Z2, Z2, Z2
-	VXORPS Z3, Z3, Z3
-	VXORPS Z4, Z4, Z4
-	VXORPS Z5, Z5, Z5
-	VXORPS Z6, Z6, Z6
-	VXORPS Z7, Z7, Z7
-	VXORPS Z8, Z8, Z8
-	VXORPS Z9, Z9, Z9
-	VXORPS Z10, Z10, Z10
-	VXORPS Z11, Z11, Z11
-	VXORPS Z12, Z12, Z12
-	VXORPS Z13, Z13, Z13
-	VXORPS Z14, Z14, Z14
-	VXORPS Z15, Z15, Z15
-	VXORPS Z16, Z16, Z16
-	VXORPS Z17, Z17, Z17
-	VXORPS Z18, Z18, Z18
-	VXORPS Z19, Z19, Z19
-	VXORPS Z20, Z20, Z20
-	VXORPS Z21, Z21, Z21
-	VXORPS Z22, Z22, Z22
-	VXORPS Z23, Z23, Z23
-	XORL   DI, DI
-
-depth:
-	VMOVUPS      (BX), Z24
-	VMOVUPS      64(BX), Z25
-	VBROADCASTSD (DX), Z26
-	VFMADD231PD  Z24, Z26, Z0
-	VFMADD231PD  Z25, Z26, Z1
-	VBROADCASTSD 1088(DX), Z26
-	VFMADD231PD  Z24, Z26, Z2
-	VFMADD231PD  Z25, Z26, Z3
-	VBROADCASTSD 2176(DX), Z26
-	VFMADD231PD  Z24, Z26, Z4
-	VFMADD231PD  Z25, Z26, Z5
-	VBROADCASTSD 3264(DX), Z26
-	VFMADD231PD  Z24, Z26, Z6
-	VFMADD231PD  Z25, Z26, Z7
-	VBROADCASTSD 4352(DX), Z26
-	VFMADD231PD  Z24, Z26, Z8
-	VFMADD231PD  Z25, Z26, Z9
-	VBROADCASTSD 5440(DX), Z26
-	VFMADD231PD  Z24, Z26, Z10
-	VFMADD231PD  Z25, Z26, Z11
-	VBROADCASTSD 6528(DX), Z26
-	VFMADD231PD  Z24, Z26, Z12
-	VFMADD231PD  Z25, Z26, Z13
-	VBROADCASTSD 7616(DX), Z26
-	VFMADD231PD  Z24, Z26, Z14
-	VFMADD231PD  Z25, Z26, Z15
-	VBROADCASTSD 8704(DX), Z26
-	VFMADD231PD  Z24, Z26, Z16
-	VFMADD231PD  Z25, Z26, Z17
-	VBROADCASTSD 9792(DX), Z26
-	VFMADD231PD  Z24, Z26, Z18
-	VFMADD231PD  Z25, Z26, Z19
-	VBROADCASTSD 10880(DX), Z26
-	VFMADD231PD  Z24, Z26, Z20
-	VFMADD231PD  Z25, Z26, Z21
-	VBROADCASTSD 11968(DX), Z26
-	VFMADD231PD  Z24, Z26, Z22
-	VFMADD231PD  Z25, Z26, Z23
-	ADDQ         $0x00000008, DX
-	ADDQ         $0x00000080, BX
-	INCQ         DI
-	CMPQ         DI, SI
-	JCS          depth
-	VADDPD       (AX), Z0, Z0
-	VMOVUPS      Z0, (AX)
-	VADDPD       64(AX), Z1, Z1
-	VMOVUPS      Z1, 64(AX)
-	LEAQ         (AX)(CX*8), AX
-	VADDPD       (AX), Z2, Z2
-	VMOVUPS      Z2, (AX)
-	VADDPD       64(AX), Z3, Z3
-	VMOVUPS      Z3, 64(AX)
-	LEAQ         (AX)(CX*8), AX
-	VADDPD       (AX), Z4, Z4
-	VMOVUPS      Z4, (AX)
-	VADDPD       64(AX), Z5, Z5
-	VMOVUPS      Z5, 64(AX)
-	LEAQ         (AX)(CX*8), AX
-	VADDPD       (AX), Z6, Z6
-	VMOVUPS      Z6, (AX)
-	VADDPD       64(AX), Z7, Z7
-	VMOVUPS      Z7, 64(AX)
-	LEAQ         (AX)(CX*8), AX
-	VADDPD       (AX), Z8, Z8
-	VMOVUPS      Z8, (AX)
-	VADDPD       64(AX), Z9, Z9
-	VMOVUPS      Z9, 64(AX)
-	LEAQ         (AX)(CX*8), AX
-	VADDPD       (AX), Z10, Z10
-	VMOVUPS      Z10, (AX)
-	VADDPD       64(AX), Z11, Z11
-	VMOVUPS      Z11, 64(AX)
-	LEAQ         (AX)(CX*8), AX
-	VADDPD       (AX), Z12, Z12
-	VMOVUPS      Z12, (AX)
-	VADDPD       64(AX), Z13, Z13
-	VMOVUPS      Z13, 64(AX)
-	LEAQ         (AX)(CX*8), AX
-	VADDPD       (AX), Z14, Z14
-	VMOVUPS      Z14, (AX)
-	VADDPD       64(AX), Z15, Z15
-	VMOVUPS      Z15, 64(AX)
-	LEAQ         (AX)(CX*8), AX
-	VADDPD       (AX), Z16, Z16
-	VMOVUPS      Z16, (AX)
-	VADDPD       64(AX), Z17, Z17
-	VMOVUPS      Z17, 64(AX)
-	LEAQ         (AX)(CX*8), AX
-	VADDPD       (AX), Z18, Z18
-	VMOVUPS      Z18, (AX)
-	VADDPD       64(AX), Z19, Z19
-	VMOVUPS      Z19, 64(AX)
-	LEAQ         (AX)(CX*8), AX
-	VADDPD       (AX), Z20, Z20
-	VMOVUPS      Z20, (AX)
-	VADDPD       64(AX), Z21, Z21
-	VMOVUPS      Z21, 64(AX)
-	LEAQ         (AX)(CX*8), AX
-	VADDPD       (AX), Z22, Z22
-	VMOVUPS      Z22, (AX)
-	VADDPD       64(AX), Z23, Z23
-	VMOVUPS      Z23, 64(AX)
-	LEAQ         (AX)(CX*8), AX
-	VZEROUPPER
-	RET
-
-// func compareQuicklyBF16AVX512(tiles *struct{}, a *byte, b *byte, rows int, cols int, pitchA int, pitchB int, leadA int, leadB int)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·compareQuicklyBF16AVX512(SB), NOSPLIT, $0-72
-	VMOVUPS absMaskAVX512<>+0(SB), Z0
-	VMOVUPS absMask16AVX512<>+0(SB), Z1
-	VMOVUPS allOnesAVX512<>+0(SB), Z2
-	VMOVUPS upperHalvesAVX512<>+0(SB), Z3
-	MOVQ    a+8(FP), AX
-	MOVQ    b+16(FP), CX
 	XORL    DX, DX
-	MOVQ    leadA+56(FP), BX
-	MOVQ    leadB+64(FP), SI
-	MOVQ    rows+24(FP), DI
+	MOVQ    count+16(FP), BX
 
-row:
-	MOVQ AX, R8
-	MOVQ CX, R9
-	MOVQ tiles+0(FP), R10
-	MOVQ cols+32(FP), R11
-
-tile:
-	MOVQ    $0x00000080, R12
-	CMPQ    R11, R12
-	CMOVQLT R11, R12
-	VMOVUPS pairLanes_identicalHalves+0(R10), Z4
-	VMOVUPS pairLanes_nearestZero+0(R10), Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	VXORPS  Z8, Z8, Z8
-	VXORPS  Z9, Z9, Z9
-	VXORPS  Z10, Z10, Z10
-	VXORPS  Z11, Z11, Z11
-	VXORPS  Z12, Z12, Z12
-	XORL    R13, R13
-
-group:
-	PREFETCHT0    (R8)(BX*1)
-	PREFETCHT0    (R9)(SI*1)
-	VMOVUPS       (R8), Z13
-	VMOVUPS       (R9), Z14
-	VPCMPEQW      Z13, Z14, K1
-	VPSUBW        Z2, Z4, K1, Z4
-	VANDNPS       Z1, Z13, Z15
-	VPMAXUW       Z15, Z5, Z5
-	VANDNPS       Z1, Z14, Z15
-	VPMAXUW       Z15, Z5, Z5
-	VPSLLD        $0x10, Z13, Z15
-	VPSLLD        $0x10, Z14, Z16
-	VSUBPS        Z15, Z16, Z16
-	VFMADD231PS   Z15, Z15, Z6
-	VFMADD231PS   Z15, Z16, Z7
-	VADDPS        Z16, Z8, Z8
-	VANDPS        Z0, Z16, Z16
-	VADDPS        Z16, Z9, Z9
-	VMAXPS        Z16, Z12, Z12
-	VMULPS        Z16, Z16, Z16
-	VADDPS        Z16, Z10, Z10
-	VFMADD231PS   Z16, Z16, Z11
-	VANDPS        Z3, Z13, Z13
-	VANDPS        Z3, Z14, Z14
-	VSUBPS        Z13, Z14, Z14
-	VFMADD231PS   Z13, Z13, Z6
-	VFMADD231PS   Z13, Z14, Z7
-	VADDPS        Z14, Z8, Z8
-	VANDPS        Z0, Z14, Z14
-	VADDPS        Z14, Z9, Z9
-	VMAXPS        Z14, Z12, Z12
-	VMULPS        Z14, Z14, Z14
-	VADDPS        Z14, Z10, Z10
-	VFMADD231PS   Z14, Z14, Z11
-	ADDQ          $0x00000040, R8
-	ADDQ          $0x00000040, R9
-	ADDQ          $0x20, R13
-	CMPQ          R13, R12
-	JCS           group
-	VADDPS        pairLanes_aa+0(R10), Z6, Z6
-	VMOVUPS       Z6, pairLanes_aa+0(R10)
-	VADDPS        pairLanes_ad+0(R10), Z7, Z7
-	VMOVUPS       Z7, pairLanes_ad+0(R10)
-	VADDPS        pairLanes_d+0(R10), Z8, Z8
-	VMOVUPS       Z8, pairLanes_d+0(R10)
-	VADDPS        pairLanes_absD+0(R10), Z9, Z9
-	VMOVUPS       Z9, pairLanes_absD+0(R10)
-	VADDPS        pairLanes_dd+0(R10), Z10, Z10
-	VMOVUPS       Z10, pairLanes_dd+0(R10)
-	VADDPS        pairLanes_dddd+0(R10), Z11, Z11
-	VMOVUPS       Z11, pairLanes_dddd+0(R10)
-	VEXTRACTF64X4 $0x01, Z12, Y6
-	VMAXPS        Y6, Y12, Y12
-	VEXTRACTF128  $0x01, Y12, X6
-	VMAXPS        X6, X12, X12
-	VMOVHLPS      X12, X12, X6
-	VMAXPS        X6, X12, X12
-	VMOVSHDUP     X12, X6
-	VMAXSS        X6, X12, X12
-	VMOVSS        X12, pairLanes_rowLargest+0(R10)(DX*4)
-	VMOVUPS       Z4, pairLanes_identicalHalves+0(R10)
-	VMOVUPS       Z5, pairLanes_nearestZero+0(R10)
-	LEAQ          pairLanes__size+0(R10), R10
-	SUBQ          R12, R11
-	JNE           tile
-	MOVQ          pitchA+40(FP), R8
-	ADDQ          R8, AX
-	MOVQ          pitchB+48(FP), R8
-	ADDQ          R8, CX
-	INCQ          DX
-	CMPQ          DX, DI
-	JCS           row
+vector:
+	VBROADCASTI128 (AX), Y4
+	VPSHUFB        Y0, Y4, Y4
+	VCVTPS2PD      X4, Y5
+	VEXTRACTF128   $0x01, Y4, X4
+	VCVTPS2PD      X4, Y4
+	VCVTPH2PS      (CX), Y6
+	VCVTPS2PD      X6, Y7
+	VEXTRACTF128   $0x01, Y6, X6
+	VCVTPS2PD      X6, Y6
+	VSUBPD         Y5, Y7, Y7
+	VANDPD         Y1, Y7, Y7
+	VMAXPD         Y7, Y2, Y2
+	VSUBPD         Y4, Y6, Y6
+	VANDPD         Y1, Y6, Y6
+	VMAXPD         Y6, Y3, Y3
+	ADDQ           $0x10, AX
+	ADDQ           $0x10, CX
+	ADDQ           $0x08, DX
+	CMPQ           DX, BX
+	JCS            vector
+	VMAXPD         Y3, Y2, Y2
+	VEXTRACTF128   $0x01, Y2, X0
+	VMAXPD         X0, X2, X1
+	VMOVHLPS       X1, X1, X0
+	VMAXSD         X0, X1, X1
+	VZEROUPPER
+	MOVSD          X1, ret+24(FP)
 	VZEROUPPER
 	RET
 
-DATA absMaskAVX512<>+0(SB)/64, $"\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f\xff\xff\xff\x7f"
-GLOBL absMaskAVX512<>(SB), RODATA|NOPTR, $64
-
-DATA absMask16AVX512<>+0(SB)/64, $"\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f\xff\x7f"
-GLOBL absMask16AVX512<>(SB), RODATA|NOPTR, $64
-
-DATA allOnesAVX512<>+0(SB)/64, $"\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff\xff"
-GLOBL allOnesAVX512<>(SB), RODATA|NOPTR, $64
-
-DATA upperHalvesAVX512<>+0(SB)/64, $"\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff\x00\x00\xff\xff"
-GLOBL upperHalvesAVX512<>(SB), RODATA|NOPTR, $64
-
-// func compareQuicklyF16AVX512(tiles *struct{}, a *byte, b *byte, rows int, cols int, pitchA int, pitchB int, leadA int, leadB int)
-// Requires: AVX, AVX512BW, AVX512DQ, AVX512F, CMOV, MMX+
-TEXT ·compareQuicklyF16AVX512(SB), NOSPLIT, $0-72
-	VMOVUPS absMaskAVX512<>+0(SB), Z0
-	VMOVUPS absMask16AVX512<>+0(SB), Z1
-	VMOVUPS allOnesAVX512<>+0(SB), Z2
-	VMOVUPS upperHalvesAVX512<>+0(SB), Z3
-	MOVQ    a+8(FP), AX
-	MOVQ    b+16(FP), CX
+// func largestChangeBF16ToF32AVX2(a *byte, b *byte, count int) float64
+// Requires: AVX, AVX2, SSE2
+TEXT ·largestChangeBF16ToF32AVX2(SB), NOSPLIT, $0-32
+	VMOVUPS spreadBF16<>+0(SB), Y0
+	MOVQ    a+0(FP), AX
+	MOVQ    b+8(FP), CX
+	VMOVUPS absMask64<>+0(SB), Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
 	XORL    DX, DX
-	MOVQ    leadA+56(FP), BX
-	MOVQ    leadB+64(FP), SI
-	MOVQ    rows+24(FP), DI
+	MOVQ    count+16(FP), BX
 
-row:
-	MOVQ AX, R8
-	MOVQ CX, R9
-	MOVQ tiles+0(FP), R10
-	MOVQ cols+32(FP), R11
+vector:
+	VBROADCASTI128 (AX), Y4
+	VPSHUFB        Y0, Y4, Y4
+	VCVTPS2PD      X4, Y5
+	VEXTRACTF128   $0x01, Y4, X4
+	VCVTPS2PD      X4, Y4
+	VMOVUPS        (CX), Y6
+	VCVTPS2PD      X6, Y7
+	VEXTRACTF128   $0x01, Y6, X6
+	VCVTPS2PD      X6, Y6
+	VSUBPD         Y5, Y7, Y7
+	VANDPD         Y1, Y7, Y7
+	VMAXPD         Y7, Y2, Y2
+	VSUBPD         Y4, Y6, Y6
+	VANDPD         Y1, Y6, Y6
+	VMAXPD         Y6, Y3, Y3
+	ADDQ           $0x10, AX
+	ADDQ           $0x20, CX
+	ADDQ           $0x08, DX
+	CMPQ           DX, BX
+	JCS            vector
+	VMAXPD         Y3, Y2, Y2
+	VEXTRACTF128   $0x01, Y2, X0
+	VMAXPD         X0, X2, X1
+	VMOVHLPS       X1, X1, X0
+	VMAXSD         X0, X1, X1
+	VZEROUPPER
+	MOVSD          X1, ret+24(FP)
+	VZEROUPPER
+	RET
 
-tile:
-	MOVQ    $0x00000080, R12
-	CMPQ    R11, R12
-	CMOVQLT R11, R12
-	VMOVUPS pairLanes_identicalHalves+0(R10), Z3
-	VMOVUPS pairLanes_nearestZero+0(R10), Z4
-	VXORPS  Z5, Z5, Z5
-	VXORPS  Z6, Z6, Z6
-	VXORPS  Z7, Z7, Z7
-	VXORPS  Z8, Z8, Z8
-	VXORPS  Z9, Z9, Z9
-	VXORPS  Z10, Z10, Z10
-	VXORPS  Z11, Z11, Z11
-	XORL    R13, R13
+// func largestChangeF16ToBF16AVX2(a *byte, b *byte, count int) float64
+// Requires: AVX, AVX2, F16C, SSE2
+TEXT ·largestChangeF16ToBF16AVX2(SB), NOSPLIT, $0-32
+	VMOVUPS spreadBF16<>+0(SB), Y0
+	MOVQ    a+0(FP), AX
+	MOVQ    b+8(FP), CX
+	VMOVUPS absMask64<>+0(SB), Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	XORL    DX, DX
+	MOVQ    count+16(FP), BX
 
-group:
-	PREFETCHT0    (R8)(BX*1)
-	PREFETCHT0    (R9)(SI*1)
-	VMOVUPS       (R8), Z12
-	VMOVUPS       (R9), Z13
-	VPCMPEQW      Z12, Z13, K1
-	VPSUBW        Z2, Z3, K1, Z3
-	VANDNPS       Z1, Z12, Z12
-	VPMAXUW       Z12, Z4, Z4
-	VANDNPS       Z1, Z13, Z12
-	VPMAXUW       Z12, Z4, Z4
-	VCVTPH2PS     (R8), Z12
-	VCVTPH2PS     (R9), Z13
-	VSUBPS        Z12, Z13, Z13
-	VFMADD231PS   Z12, Z12, Z5
-	VFMADD231PS   Z12, Z13, Z6
-	VADDPS        Z13, Z7, Z7
-	VANDPS        Z0, Z13, Z13
-	VADDPS        Z13, Z8, Z8
-	VMAXPS        Z13, Z11, Z11
-	VMULPS        Z13, Z13, Z13
-	VADDPS        Z13, Z9, Z9
-	VFMADD231PS   Z13, Z13, Z10
-	VCVTPH2PS     32(R8), Z12
-	VCVTPH2PS     32(R9), Z13
-	VSUBPS        Z12, Z13, Z13
-	VFMADD231PS   Z12, Z12, Z5
-	VFMADD231PS   Z12, Z13, Z6
-	VADDPS        Z13, Z7, Z7
-	VANDPS        Z0, Z13, Z13
-	VADDPS        Z13, Z8, Z8
-	VMAXPS        Z13, Z11, Z11
-	VMULPS        Z13, Z13, Z13
-	VADDPS        Z13, Z9, Z9
-	VFMADD231PS   Z13, Z13, Z10
-	ADDQ          $0x00000040, R8
-	ADDQ          $0x00000040, R9
-	ADDQ          $0x20, R13
-	CMPQ          R13, R12
-	JCS           group
-	VADDPS        pairLanes_aa+0(R10), Z5, Z5
-	VMOVUPS       Z5, pairLanes_aa+0(R10)
-	VADDPS        pairLanes_ad+0(R10), Z6, Z6
-	VMOVUPS       Z6, pairLanes_ad+0(R10)
-	VADDPS        pairLanes_d+0(R10), Z7, Z7
-	VMOVUPS       Z7, pairLanes_d+0(R10)
-	VADDPS        pairLanes_absD+0(R10), Z8, Z8
-	VMOVUPS       Z8, pairLanes_absD+0(R10)
-	VADDPS        pairLanes_dd+0(R10), Z9, Z9
-	VMOVUPS       Z9, pairLanes_dd+0(R10)
-	VADDPS        pairLanes_dddd+0(R10), Z10, Z10
-	VMOVUPS       Z10, pairLanes_dddd+0(R10)
-	VEXTRACTF64X4 $0x01, Z11, Y5
-	VMAXPS        Y5, Y11, Y11
-	VEXTRACTF128  $0x01, Y11, X5
-	VMAXPS        X5, X11, X11
-	VMOVHLPS      X11, X11, X5
-	VMAXPS        X5, X11, X11
-	VMOVSHDUP     X11, X5
-	VMAXSS        X5, X11, X11
-	VMOVSS        X11, pairLanes_rowLargest+0(R10)(DX*4)
-	VMOVUPS       Z3, pairLanes_identicalHalves+0(R10)
-	VMOVUPS       Z4, pairLanes_nearestZero+0(R10)
-	LEAQ          pairLanes__size+0(R10), R10
-	SUBQ          R12, R11
-	JNE           tile
-	MOVQ          pitchA+40(FP), R8
-	ADDQ          R8, AX
-	MOVQ          pitchB+48(FP), R8
-	ADDQ          R8, CX
-	INCQ          DX
-	CMPQ          DX, DI
-	JCS           row
+vector:
+	VCVTPH2PS      (AX), Y4
+	VCVTPS2PD      X4, Y5
+	VEXTRACTF128   $0x01, Y4, X4
+	VCVTPS2PD      X4, Y4
+	VBROADCASTI128 (CX), Y6
+	VPSHUFB        Y0, Y6, Y6
+	VCVTPS2PD      X6, Y7
+	VEXTRACTF128   $0x01, Y6, X6
+	VCVTPS2PD      X6, Y6
+	VSUBPD         Y5, Y7, Y7
+	VANDPD         Y1, Y7, Y7
+	VMAXPD         Y7, Y2, Y2
+	VSUBPD         Y4, Y6, Y6
+	VANDPD         Y1, Y6, Y6
+	VMAXPD         Y6, Y3, Y3
+	ADDQ           $0x10, AX
+	ADDQ           $0x10, CX
+	ADDQ           $0x08, DX
+	CMPQ           DX, BX
+	JCS            vector
+	VMAXPD         Y3, Y2, Y2
+	VEXTRACTF128   $0x01, Y2, X0
+	VMAXPD         X0, X2, X1
+	VMOVHLPS       X1, X1, X0
+	VMAXSD         X0, X1, X1
+	VZEROUPPER
+	MOVSD          X1, ret+24(FP)
+	VZEROUPPER
+	RET
+
+// func largestChangeF16ToF16AVX2(a *byte, b *byte, count int) float64
+// Requires: AVX, F16C, SSE2
+TEXT ·largestChangeF16ToF16AVX2(SB), NOSPLIT, $0-32
+	MOVQ    a+0(FP), AX
+	MOVQ    b+8(FP), CX
+	VMOVUPS absMask64<>+0(SB), Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	XORL    DX, DX
+	MOVQ    count+16(FP), BX
+
+vector:
+	VCVTPH2PS    (AX), Y3
+	VCVTPS2PD    X3, Y4
+	VEXTRACTF128 $0x01, Y3, X3
+	VCVTPS2PD    X3, Y3
+	VCVTPH2PS    (CX), Y5
+	VCVTPS2PD    X5, Y6
+	VEXTRACTF128 $0x01, Y5, X5
+	VCVTPS2PD    X5, Y5
+	VSUBPD       Y4, Y6, Y6
+	VANDPD       Y0, Y6, Y6
+	VMAXPD       Y6, Y1, Y1
+	VSUBPD       Y3, Y5, Y5
+	VANDPD       Y0, Y5, Y5
+	VMAXPD       Y5, Y2, Y2
+	ADDQ         $0x10, AX
+	ADDQ         $0x10, CX
+	ADDQ         $0x08, DX
+	CMPQ         DX, BX
+	JCS          vector
+	VMAXPD       Y2, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X0
+	VMAXPD       X0, X1, X1
+	VMOVHLPS     X1, X1, X0
+	VMAXSD       X0, X1, X1
+	VZEROUPPER
+	MOVSD        X1, ret+24(FP)
+	VZEROUPPER
+	RET
+
+// func largestChangeF16ToF32AVX2(a *byte, b *byte, count int) float64
+// Requires: AVX, F16C, SSE2
+TEXT ·largestChangeF16ToF32AVX2(SB), NOSPLIT, $0-32
+	MOVQ    a+0(FP), AX
+	MOVQ    b+8(FP), CX
+	VMOVUPS absMask64<>+0(SB), Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	XORL    DX, DX
+	MOVQ    count+16(FP), BX
+
+vector:
+	VCVTPH2PS    (AX), Y3
+	VCVTPS2PD    X3, Y4
+	VEXTRACTF128 $0x01, Y3, X3
+	VCVTPS2PD    X3, Y3
+	VMOVUPS      (CX), Y5
+	VCVTPS2PD    X5, Y6
+	VEXTRACTF128 $0x01, Y5, X5
+	VCVTPS2PD    X5, Y5
+	VSUBPD       Y4, Y6, Y6
+	VANDPD       Y0, Y6, Y6
+	VMAXPD       Y6, Y1, Y1
+	VSUBPD       Y3, Y5, Y5
+	VANDPD       Y0, Y5, Y5
+	VMAXPD       Y5, Y2, Y2
+	ADDQ         $0x10, AX
+	ADDQ         $0x20, CX
+	ADDQ         $0x08, DX
+	CMPQ         DX, BX
+	JCS          vector
+	VMAXPD       Y2, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X0
+	VMAXPD       X0, X1, X1
+	VMOVHLPS     X1, X1, X0
+	VMAXSD       X0, X1, X1
+	VZEROUPPER
+	MOVSD        X1, ret+24(FP)
+	VZEROUPPER
+	RET
+
+// func largestChangeF32ToBF16AVX2(a *byte, b *byte, count int) float64
+// Requires: AVX, AVX2, SSE2
+TEXT ·largestChangeF32ToBF16AVX2(SB), NOSPLIT, $0-32
+	VMOVUPS spreadBF16<>+0(SB), Y0
+	MOVQ    a+0(FP), AX
+	MOVQ    b+8(FP), CX
+	VMOVUPS absMask64<>+0(SB), Y1
+	VXORPS  Y2, Y2, Y2
+	VXORPS  Y3, Y3, Y3
+	XORL    DX, DX
+	MOVQ    count+16(FP), BX
+
+vector:
+	VMOVUPS        (AX), Y4
+	VCVTPS2PD      X4, Y5
+	VEXTRACTF128   $0x01, Y4, X4
+	VCVTPS2PD      X4, Y4
+	VBROADCASTI128 (CX), Y6
+	VPSHUFB        Y0, Y6, Y6
+	VCVTPS2PD      X6, Y7
+	VEXTRACTF128   $0x01, Y6, X6
+	VCVTPS2PD      X6, Y6
+	VSUBPD         Y5, Y7, Y7
+	VANDPD         Y1, Y7, Y7
+	VMAXPD         Y7, Y2, Y2
+	VSUBPD         Y4, Y6, Y6
+	VANDPD         Y1, Y6, Y6
+	VMAXPD         Y6, Y3, Y3
+	ADDQ           $0x20, AX
+	ADDQ           $0x10, CX
+	ADDQ           $0x08, DX
+	CMPQ           DX, BX
+	JCS            vector
+	VMAXPD         Y3, Y2, Y2
+	VEXTRACTF128   $0x01, Y2, X0
+	VMAXPD         X0, X2, X1
+	VMOVHLPS       X1, X1, X0
+	VMAXSD         X0, X1, X1
+	VZEROUPPER
+	MOVSD          X1, ret+24(FP)
+	VZEROUPPER
+	RET
+
+// func largestChangeF32ToF16AVX2(a *byte, b *byte, count int) float64
+// Requires: AVX, F16C, SSE2
+TEXT ·largestChangeF32ToF16AVX2(SB), NOSPLIT, $0-32
+	MOVQ    a+0(FP), AX
+	MOVQ    b+8(FP), CX
+	VMOVUPS absMask64<>+0(SB), Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	XORL    DX, DX
+	MOVQ    count+16(FP), BX
+
+vector:
+	VMOVUPS      (AX), Y3
+	VCVTPS2PD    X3, Y4
+	VEXTRACTF128 $0x01, Y3, X3
+	VCVTPS2PD    X3, Y3
+	VCVTPH2PS    (CX), Y5
+	VCVTPS2PD    X5, Y6
+	VEXTRACTF128 $0x01, Y5, X5
+	VCVTPS2PD    X5, Y5
+	VSUBPD       Y4, Y6, Y6
+	VANDPD       Y0, Y6, Y6
+	VMAXPD       Y6, Y1, Y1
+	VSUBPD       Y3, Y5, Y5
+	VANDPD       Y0, Y5, Y5
+	VMAXPD       Y5, Y2, Y2
+	ADDQ         $0x20, AX
+	ADDQ         $0x10, CX
+	ADDQ         $0x08, DX
+	CMPQ         DX, BX
+	JCS          vector
+	VMAXPD       Y2, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X0
+	VMAXPD       X0, X1, X1
+	VMOVHLPS     X1, X1, X0
+	VMAXSD       X0, X1, X1
+	VZEROUPPER
+	MOVSD        X1, ret+24(FP)
+	VZEROUPPER
+	RET
+
+// func largestChangeF32ToF32AVX2(a *byte, b *byte, count int) float64
+// Requires: AVX, SSE2
+TEXT ·largestChangeF32ToF32AVX2(SB), NOSPLIT, $0-32
+	MOVQ    a+0(FP), AX
+	MOVQ    b+8(FP), CX
+	VMOVUPS absMask64<>+0(SB), Y0
+	VXORPS  Y1, Y1, Y1
+	VXORPS  Y2, Y2, Y2
+	XORL    DX, DX
+	MOVQ    count+16(FP), BX
+
+vector:
+	VMOVUPS      (AX), Y3
+	VCVTPS2PD    X3, Y4
+	VEXTRACTF128 $0x01, Y3, X3
+	VCVTPS2PD    X3, Y3
+	VMOVUPS      (CX), Y5
+	VCVTPS2PD    X5, Y6
+	VEXTRACTF128 $0x01, Y5, X5
+	VCVTPS2PD    X5, Y5
+	VSUBPD       Y4, Y6, Y6
+	VANDPD       Y0, Y6, Y6
+	VMAXPD       Y6, Y1, Y1
+	VSUBPD       Y3, Y5, Y5
+	VANDPD       Y0, Y5, Y5
+	VMAXPD       Y5, Y2, Y2
+	ADDQ         $0x20, AX
+	ADDQ         $0x20, CX
+	ADDQ         $0x08, DX
+	CMPQ         DX, BX
+	JCS          vector
+	VMAXPD       Y2, Y1, Y1
+	VEXTRACTF128 $0x01, Y1, X0
+	VMAXPD       X0, X1, X1
+	VMOVHLPS     X1, X1, X0
+	VMAXSD       X0, X1, X1
+	VZEROUPPER
+	MOVSD        X1, ret+24(FP)
 	VZEROUPPER
 	RET

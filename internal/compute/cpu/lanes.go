@@ -1,4 +1,4 @@
-//go:build amd64 && !purego
+//go:build (amd64 || arm64) && !purego
 
 package cpu
 
@@ -10,11 +10,9 @@ import (
 )
 
 const (
-	laneCount      = 8
-	octavesPerPass = 8
-	// exponentBatch is the number of exponents that an octaveCounter takes in one step.
-	exponentBatch = 512
-	exponentBias  = 127
+	// laneCount is those of AVX-512. Narrower kernels leave the rest as reset does.
+	laneCount    = 16
+	exponentBias = 127
 
 	// While the largest magnitude lies between these, no sum of fourth powers overflows float32, and those that
 	// underflow are too small to matter.
@@ -24,12 +22,16 @@ const (
 	leastSafeValue = 0x1p-63
 )
 
-// octaveCounter sets counts[k] to the number of exponents that equal top − k. None may exceed top + octavesPerPass.
-type octaveCounter func(exponents []byte, top int, counts *[octavesPerPass]int64)
+// octaveCounter sets counts[k] to the number of exponents that equal top − k. None may exceed top. It returns 0 if any
+// exponent is 0.
+type octaveCounter func(exponents []byte, top int, counts *[stats.OctaveCount]int64) (least byte)
+
+// squareAdder adds a tile's parts to the sums of its rows or columns, and returns what it added in all.
+type squareAdder func(sums *[tileSide]float64, parts *[tileSide]float32) (total float64)
 
 // lanes is the running state of one tile; the assembly takes the offsets of its fields from go_asm.h.
 //
-// No value passes through more than 16 additions within its row and 128 down the tile, each of which rounds by at
+// No value passes through more than 160 additions, along its strip of rows and then down the tile, each of which rounds by at
 // most 2^−24, so the sums are within 1e-5 whatever the values.
 type lanes struct {
 	sum, sumAbs, fourths [laneCount]float32
@@ -41,9 +43,9 @@ type lanes struct {
 }
 
 func (l *lanes) reset() {
+	var zeros [laneCount]float32
+	l.sum, l.sumAbs, l.fourths, l.highest, l.lowest = zeros, zeros, zeros, zeros, zeros
 	for lane := range laneCount {
-		l.sum[lane], l.sumAbs[lane], l.fourths[lane] = 0, 0, 0
-		l.highest[lane], l.lowest[lane] = 0, 0
 		l.smallest[lane] = math.MaxUint32
 	}
 	clear(l.colSquares[:])
@@ -58,7 +60,7 @@ func (l *lanes) add(r region, accumulate accumulator) {
 }
 
 // finish writes the results of a tile, or nothing if they cannot be trusted, and reports which.
-func (l *lanes) finish(tile region, countOctaves octaveCounter) bool {
+func (l *lanes) finish(tile region, v *vectorised) bool {
 	s := &tile.Tiles[0]
 	*s = stats.Summary{Finite: int64(tile.Rows * tile.Cols)}
 	smallest := l.reduce(s)
@@ -70,7 +72,7 @@ func (l *lanes) finish(tile region, countOctaves octaveCounter) bool {
 	if math.IsNaN(s.SumAbs) || largest < leastSafeMax || largest > greatestSafeMax || smallest < leastSafeValue {
 		return false
 	}
-	l.count(s, tile.Rows*roundUp(tile.Cols, groupSize), countOctaves)
+	l.count(s, roundUp(tile.Rows, stripRows)*roundUp(tile.Cols, groupSize), v)
 	s.Min, s.Max = positiveZero(s.Min), positiveZero(s.Max)
 	// An extreme of zero in a tile without zeros means that all values have one sign.
 	if s.Zero == 0 && s.Min == 0 {
@@ -79,40 +81,43 @@ func (l *lanes) finish(tile region, countOctaves octaveCounter) bool {
 	if s.Zero == 0 && s.Max == 0 {
 		s.Max = -smallest
 	}
-	s.SumSquares = addSquares(tile.RowSquares, &l.rowSquares)
-	addSquares(tile.ColSquares, &l.colSquares)
+	s.SumSquares = v.addSquares.add(tile.RowSquares, &l.rowSquares)
+	v.addSquares.add(tile.ColSquares, &l.colSquares)
 	return true
 }
 
 // reduce merges the lanes into s, and returns the smallest magnitude other than zero.
 func (l *lanes) reduce(s *stats.Summary) float64 {
-	smallest := uint32(math.MaxUint32)
+	s.Sum, s.SumAbs, s.SumFourths = sumOf(&l.sum), sumOf(&l.sumAbs), sumOf(&l.fourths)
+	// Patterns of one sign are ordered as their magnitudes are, and much quicker to compare.
+	const magnitudeBits = math.MaxInt32
+	highest, lowest, smallest := uint32(0), uint32(0), uint32(math.MaxUint32)
 	for lane := range laneCount {
-		s.Sum += float64(l.sum[lane])
-		s.SumAbs += float64(l.sumAbs[lane])
-		s.SumFourths += float64(l.fourths[lane])
-		s.Min = min(s.Min, float64(l.lowest[lane]))
-		s.Max = max(s.Max, float64(l.highest[lane]))
+		highest = max(highest, math.Float32bits(l.highest[lane])&magnitudeBits)
+		lowest = max(lowest, math.Float32bits(l.lowest[lane])&magnitudeBits)
 		smallest = min(smallest, l.smallest[lane])
 	}
+	s.Min, s.Max = -float64(math.Float32frombits(lowest)), float64(math.Float32frombits(highest))
 	return float64(math.Float32frombits(smallest + 1))
 }
 
 // count sets the octaves and the zeros of s from the first length exponents, which include those of any padding.
 // The tile holds no subnormals, so an exponent of 0 is a zero.
-func (l *lanes) count(s *stats.Summary, length int, countOctaves octaveCounter) {
-	exponents := l.exponents[:roundUp(length, exponentBatch)]
+func (l *lanes) count(s *stats.Summary, length int, v *vectorised) {
+	exponents := l.exponents[:roundUp(length, v.exponentBatch)]
 	clear(exponents[length:])
-	nonZero := len(exponents) - bytes.Count(exponents, []byte{0})
-	s.Zero = s.Finite - int64(nonZero)
 	s.Octaves.Top = math.Ilogb(s.AbsMax())
-	for first := 0; first < stats.OctaveCount; first += octavesPerPass {
-		countOctaves(exponents, s.Octaves.Top+exponentBias-first, (*[octavesPerPass]int64)(s.Octaves.Counts[first:]))
+	if least := v.countOctaves(exponents, s.Octaves.Top+exponentBias, &s.Octaves.Counts); least == 0 {
+		nonZero := length - bytes.Count(exponents[:length], []byte{0})
+		s.Zero = s.Finite - int64(nonZero)
 	}
 }
 
-// addSquares adds a tile's part to the sums of its rows or columns, and returns what it added in all.
-func addSquares(sums []float64, parts *[tileSide]float32) (total float64) {
+// add takes any number of sums up to a tile's side. The adder may be nil.
+func (whole squareAdder) add(sums []float64, parts *[tileSide]float32) (total float64) {
+	if whole != nil && len(sums) == tileSide {
+		return whole((*[tileSide]float64)(sums), parts)
+	}
 	for index, part := range parts[:len(sums)] {
 		sums[index] += float64(part)
 		total += float64(part)

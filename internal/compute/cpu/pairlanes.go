@@ -1,4 +1,4 @@
-//go:build amd64 && !purego
+//go:build (amd64 || arm64) && !purego
 
 package cpu
 
@@ -13,8 +13,6 @@ import (
 )
 
 const (
-	// mostLanes is those of AVX-512. AVX2 leaves the upper half at zero.
-	mostLanes = 16
 	// Squares that underflow float32 are too small to matter to a sum of at least this.
 	leastSafeSquares = 0x1p-80
 	// float32Steps is how many multiples of a power of two float32 holds without a gap.
@@ -23,15 +21,15 @@ const (
 
 // pairLanes is the running state of one tile of a pair. Its sums round as those of lanes do.
 type pairLanes struct {
-	aa, ad, d, absD, dd, dddd [mostLanes]float32
+	aa, ad, d, absD, dd, dddd [laneCount]float32
 
 	// A quick accumulator fills these two. The second is the least magnitude on either side, with its 15 bits inverted.
-	identicalHalves, nearestZero [2 * mostLanes]uint16
+	identicalHalves, nearestZero [2 * laneCount]uint16
 	// A thorough one fills these five.
-	bb, ab                      [mostLanes]float32
-	identical, equal, collapsed [mostLanes]int32
+	bb, ab                      [laneCount]float32
+	identical, equal, collapsed [laneCount]int32
 
-	rowLargest [tileSide]uint32 // the pattern of each row's largest |d|
+	rowLargest [tileSide]uint32 // the pattern of the largest |d| in each row's strip
 }
 
 // add accumulates the first tile in l, and any others in the lanes that follow l in its panel. The assembly checks no
@@ -138,8 +136,8 @@ func isAllZeros(tile compute.Block) bool {
 }
 
 // sumOf adds the lanes in fours, which the processor can do side by side.
-func sumOf(lanes *[mostLanes]float32) (sum float64) {
-	for lane := 0; lane < mostLanes; lane += 4 {
+func sumOf(lanes *[laneCount]float32) (sum float64) {
+	for lane := 0; lane < laneCount; lane += 4 {
 		front := float64(lanes[lane]) + float64(lanes[lane+1])
 		back := float64(lanes[lane+2]) + float64(lanes[lane+3])
 		sum += front + back

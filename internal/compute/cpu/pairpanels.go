@@ -1,4 +1,4 @@
-//go:build amd64 && !purego
+//go:build (amd64 || arm64) && !purego
 
 package cpu
 
@@ -38,7 +38,7 @@ var pairWorkspaces = sync.Pool{New: func() any { return new(pairWorkspace) }}
 
 func (v *vectorised) Compare(a, b compute.Block, tiles []stats.Pair) {
 	types := typePair{a.DType, b.DType}
-	kernels, found := comparers[types]
+	kernels, found := v.comparers[types]
 	if !found {
 		portable{}.Compare(a, b, tiles)
 		return

@@ -1,4 +1,4 @@
-//go:build amd64 && !purego
+//go:build (amd64 || arm64) && !purego
 
 package cpu
 
@@ -29,8 +29,13 @@ type vectorised struct {
 	name         string
 	accumulators map[tensor.DType]accumulator
 	countOctaves octaveCounter
-	quick        map[typePair]pairAccumulator
+	// exponentBatch is the number of exponents that countOctaves takes in one step.
+	exponentBatch int
+	addSquares    squareAdder
+	comparers     map[typePair]comparer
+	quick         map[typePair]pairAccumulator
 	products
+	*coarsener
 }
 
 // workspace is the working memory for one call.
@@ -58,7 +63,7 @@ func (v *vectorised) Summarise(block compute.Block, out compute.BlockStats) {
 			work.accumulate(panel, accumulate)
 			for index := range panel.Tiles {
 				tile := panel.tiles(index, 1)
-				if !work.panel[index].finish(tile, v.countOctaves) {
+				if !work.panel[index].finish(tile, v) {
 					work.tally.summarise(tile)
 				}
 			}
@@ -98,8 +103,8 @@ func pad(tile compute.Block, room []byte) compute.Block {
 	return padded
 }
 
-// leadOf is how far ahead of its reading a kernel prefetches: whole rows, so that it stays within the block's columns.
+// leadOf is how far ahead of its reading a kernel prefetches: whole strips, so that it stays within the block's columns.
 func leadOf(block compute.Block) int {
 	rowBytes := block.Cols * block.DType.Bits() / 8
-	return (prefetchBytes + rowBytes - 1) / rowBytes * block.Pitch
+	return roundUp((prefetchBytes+rowBytes-1)/rowBytes, stripRows) * block.Pitch
 }

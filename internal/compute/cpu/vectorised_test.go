@@ -1,4 +1,4 @@
-//go:build amd64 && !purego
+//go:build (amd64 || arm64) && !purego
 
 package cpu
 
@@ -40,7 +40,7 @@ func TestWhichTilesStayInAssembly(t *testing.T) {
 				block := newBlock(dtype, shape{rows: tileSide, cols: cols}, c.value)
 				forEachBand(block, newStats(block), func(tile region) {
 					work.accumulate(tile, backend.accumulators[dtype])
-					if stays := work.panel[0].finish(tile, backend.countOctaves); stays != c.stays {
+					if stays := work.panel[0].finish(tile, backend); stays != c.stays {
 						t.Errorf("%s, %s, %d wide: stays in assembly = %v", dtype, c.name, cols, stays)
 					}
 				})
@@ -70,7 +70,7 @@ func TestWhichPairsStayInAssembly(t *testing.T) {
 		{"zeroed", func(w float64) (a, b float64) { return w, 0 }, false, true},
 		{"diverged", func(w float64) (a, b float64) { return w, when(w > 0.04, math.Inf(1), w) }, false, false},
 	} {
-		for types, kernels := range comparers {
+		for types, kernels := range backend.comparers {
 			random = rand.New(rand.NewPCG(1, 2))
 			a, b := newPair(types.a, types.b, shape{rows: 8, cols: 224}, func(row, col int) (a, b float64) {
 				return c.change(weights(random)(row, col))

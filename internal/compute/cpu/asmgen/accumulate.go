@@ -6,167 +6,235 @@ import (
 )
 
 const (
-	tileSide     = 128
-	lineBytes    = 64
-	mantissaBits = 23
+	tileSide  = 128
+	lineBytes = 64
+	// groupSize is the number of columns that a kernel takes in one step.
+	groupSize = 32
+	// stripRows is how many rows cross a tile together. Taller strips would spend less on swapping one tile's state
+	// for the next, but their rows would compete for the ways of the first-level cache.
+	stripRows = 4
 )
 
-// accumulation emits an accumulator of package cpu. It reads each row from end to end, the order in which memory
-// is fastest, and so swaps the running state of a tile for that of the next every 128 values.
+// accumulation emits an accumulator of package cpu. It reads each strip from end to end, the order in which memory
+// is fastest, and so swaps the running state of a tile for that of the next every 128 columns.
 type accumulation struct {
 	*generator
 	format format
-	read   reader
 
 	row, lead reg.Register
-	source    reg.Register // the next value
-	tile      reg.Register // its lanes
+	sources   [stripRows]reg.Register // the next value of each row
+	tile      reg.Register            // their lanes
 
-	absMask, allOnes reg.VecVirtual
-}
+	absMask, allOnes, minusTwo, upperBytes, upperHalves operand.Op
 
-// totals is the state of one row of one tile.
-type totals struct {
-	sum, sumAbs, squares, fourths reg.VecVirtual
-	highest, lowest, smallest     reg.VecVirtual
+	zero reg.VecVirtual // only for BF16
 }
 
 func (g *generator) accumulate(format format) {
 	const signature = "func(tiles *struct{}, data *byte, rows, cols, pitch, lead int)"
 	g.function("accumulate"+format.name, signature, func() {
-		a := accumulation{generator: g, format: format, read: format.reader(g)}
-		a.absMask = g.loaded(g.constant("absMask", 0xFF, 0xFF, 0xFF, 0x7F))
-		a.allOnes = g.loaded(g.constant("allOnes", 0xFF))
-		a.addRows()
+		a := accumulation{
+			generator: g, format: format,
+			absMask:     g.invariant("absMask", 0xFF, 0xFF, 0xFF, 0x7F),
+			allOnes:     g.invariant("allOnes", 0xFF),
+			minusTwo:    g.invariant("minusTwo16", 0xFE, 0xFF),
+			upperBytes:  g.invariant("upperBytes", 0, 0xFF),
+			upperHalves: g.invariant("upperHalves", 0, 0, 0xFF, 0xFF),
+		}
+		if format.name == bf16.name {
+			a.zero = g.zeros()
+		}
+		if a.isNarrow() {
+			a.eachLanes("start", a.startPatterns)
+		}
+		a.addStrips()
+		a.eachLanes("end", func(reg.Register) {
+			a.endExtremes()
+			if format.name == bf16.name {
+				a.orderColumns()
+			}
+		})
 	})
 }
 
-func (a *accumulation) addRows() {
-	rowStart, rows, pitch := a.param("data"), a.param("rows"), a.param("pitch")
-	a.row, a.lead = a.counter(), a.param("lead")
-	a.loop("row", a.row, rows, func() {
-		a.source = a.copyOf(rowStart)
-		a.addRow()
-		a.ADDQ(pitch, rowStart)
-		a.INCQ(a.row)
-	})
-}
+func (a *accumulation) isNarrow() bool { return a.format.valueSize == halfBytes }
 
-func (a *accumulation) addRow() {
+func (a *accumulation) field(name string) operand.Mem { return fieldOf("lanes", a.tile, name) }
+
+// eachLanes points a.tile at each tile's lanes in turn.
+func (a *accumulation) eachLanes(label string, body func(width reg.Register)) {
 	a.tile = a.param("tiles")
-	a.eachTile(func(width reg.Register) {
-		a.addTileRow(width)
-		a.LEAQ(field(a.tile, "_size"), a.tile)
+	a.eachTile(label, func(width reg.Register) {
+		body(width)
+		a.LEAQ(a.field("_size"), a.tile)
 	})
 }
 
 // eachTile cuts the parameter cols into tiles, and repeats body with the width of each.
-func (g *generator) eachTile(body func(width reg.Register)) {
+func (g *generator) eachTile(label string, body func(width reg.Register)) {
 	remaining := g.param("cols")
-	g.Label("tile")
+	g.Label(label)
 	width := g.GP64()
 	g.MOVQ(operand.U32(tileSide), width)
 	g.CMPQ(remaining, width)
 	g.CMOVQLT(remaining, width)
 	body(width)
 	g.SUBQ(width, remaining)
-	g.JNE(operand.LabelRef("tile"))
+	g.JNE(operand.LabelRef(label))
 }
 
-func (a *accumulation) addTileRow(width reg.Register) {
-	// Rows of exponents lie end to end, so that a narrow tile has fewer to count.
+func (a *accumulation) addStrips() {
+	a.row, a.lead = a.counter(), a.param("lead")
+	a.Label("strip")
+	a.findRows()
+	a.eachLanes("tile", a.addTileStrip)
+	a.ADDQ(operand.U8(stripRows), a.row)
+	a.CMPQ(a.row, a.param("rows"))
+	a.JCS(operand.LabelRef("strip"))
+}
+
+// findRows sets the sources. Those that lie past the last row read zeros, which add nothing to any sum.
+func (a *accumulation) findRows() {
+	pitch, left, zeros := a.param("pitch"), a.param("rows"), a.GP64()
+	a.SUBQ(a.row, left)
+	a.LEAQ(operand.NewDataAddr(operand.Symbol{Name: "·zeroRow"}, 0), zeros)
+	a.sources[0] = a.copyOf(a.row)
+	a.IMULQ(pitch, a.sources[0])
+	a.ADDQ(a.param("data"), a.sources[0])
+	for row := 1; row < stripRows; row++ {
+		a.sources[row] = a.GP64()
+		a.LEAQ(operand.Mem{Base: a.sources[row-1]}.Idx(pitch, 1), a.sources[row])
+		a.CMPQ(left, operand.U8(row))
+		a.CMOVQLE(zeros, a.sources[row])
+	}
+}
+
+// totals is the state of one strip of one tile.
+type totals struct {
+	sum, sumAbs reg.VecVirtual
+	fourths     [2]reg.VecVirtual // one would wait for itself at each step
+	rowSquares  [stripRows]reg.VecVirtual
+	extremes
+}
+
+// addTileStrip starts the sums afresh rather than from those of the tile, which keeps chains of rounding short.
+func (a *accumulation) addTileStrip(width reg.Register) {
+	// Strips of exponents lie end to end, so that a narrow tile has fewer to count.
 	exponents := a.copyOf(a.row)
 	a.IMULQ(width, exponents)
-	a.LEAQ(field(a.tile, "exponents").Idx(exponents, 1), exponents)
+	a.LEAQ(a.field("exponents").Idx(exponents, 1), exponents)
 
-	totals := a.startTotals()
+	t := totals{sum: a.zeros(), sumAbs: a.zeros(), fourths: [2]reg.VecVirtual{a.zeros(), a.zeros()}, extremes: a.loadExtremes()}
+	for row := range t.rowSquares {
+		t.rowSquares[row] = a.zeros()
+	}
 	col := a.counter()
 	a.loop("group", col, width, func() {
-		a.addGroup(totals, field(a.tile, "colSquares").Idx(col, floatBytes), operand.Mem{Base: exponents}.Idx(col, 1))
-		a.ADDQ(operand.U8(a.set.vectorBytes), col)
+		a.addGroup(t, a.field("colSquares").Idx(col, floatBytes), operand.Mem{Base: exponents}.Idx(col, stripRows))
+		a.ADDQ(operand.U8(groupSize), col)
 	})
-	a.storeTotals(totals)
+
+	a.storeExtremes(t.extremes)
+	a.addTo(a.field("sum"), t.sum)
+	a.addTo(a.field("sumAbs"), t.sumAbs)
+	a.VADDPS(t.fourths[1], t.fourths[0], t.fourths[0])
+	a.addTo(a.field("fourths"), t.fourths[0])
+	a.VMOVUPS(a.sumsOfFour(t.rowSquares), a.field("rowSquares").Idx(a.row, floatBytes))
 }
 
-// addGroup takes as many values as fill one vector with their exponents.
+// addGroup takes groupSize columns of the strip.
 func (a *accumulation) addGroup(t totals, colSquares, exponents operand.Mem) {
-	source := operand.Mem{Base: a.source}
-	groupBytes := a.set.vectorBytes * a.format.valueSize
-	for line := 0; line < groupBytes; line += lineBytes {
-		a.PREFETCHT0(source.Idx(a.lead, 1).Offset(line))
+	groupBytes := groupSize * a.format.valueSize
+	for _, source := range a.sources {
+		for line := 0; line < groupBytes; line += lineBytes {
+			a.PREFETCHT0(operand.Mem{Base: source, Disp: line}.Idx(a.lead, 1))
+		}
 	}
-	addQuarter := func(quarter int) reg.VecVirtual {
-		values := a.read(source.Offset(quarter * groupBytes / 4))
-		return a.addVector(t, values, colSquares.Offset(quarter*a.set.vectorBytes))
+	spill := func(vector reg.VecVirtual) {
+		a.VMOVUPS(vector, exponents)
+		exponents = exponents.Offset(a.set.vectorBytes)
 	}
-	first, second := addQuarter(0), addQuarter(1)
-	a.VPACKUSDW(second, first, first)
-	third, fourth := addQuarter(2), addQuarter(3)
-	a.VPACKUSDW(fourth, third, third)
-	a.VPACKUSWB(third, first, first)
-	a.VMOVDQU(first, exponents)
-	a.ADDQ(operand.U32(groupBytes), a.source)
-}
-
-// addVector returns the exponent fields of the values.
-func (a *accumulation) addVector(t totals, values reg.VecVirtual, colSquares operand.Mem) reg.VecVirtual {
-	a.VADDPS(values, t.sum, t.sum)
-	a.VMAXPS(values, t.highest, t.highest)
-	a.VMINPS(values, t.lowest, t.lowest)
-
-	magnitudes := a.vector()
-	a.VANDPS(a.absMask, values, magnitudes)
-	a.VADDPS(magnitudes, t.sumAbs, t.sumAbs)
-
-	squares := a.vector()
-	a.VMULPS(values, values, squares)
-	a.VADDPS(squares, t.squares, t.squares)
-	a.VFMADD231PS(squares, squares, t.fourths)
-	a.addTo(colSquares, squares)
-
-	lessOne := a.vector()
-	a.VPADDD(a.allOnes, magnitudes, lessOne)
-	a.VPMINUD(lessOne, t.smallest, t.smallest)
-
-	exponents := a.vector()
-	a.VPSRLD(operand.U8(mantissaBits), magnitudes, exponents)
-	return exponents
-}
-
-// startTotals starts the sums afresh rather than from those of the tile, which keeps chains of rounding short.
-func (a *accumulation) startTotals() totals {
-	return totals{
-		sum: a.zeros(), sumAbs: a.zeros(), squares: a.zeros(), fourths: a.zeros(),
-		highest:  a.loaded(field(a.tile, "highest")),
-		lowest:   a.loaded(field(a.tile, "lowest")),
-		smallest: a.loaded(field(a.tile, "smallest")),
+	for col := 0; col < groupSize; col += a.floatsPerVector() {
+		if a.isNarrow() && col%(2*a.floatsPerVector()) == 0 {
+			a.addPatterns(t.extremes, col, spill)
+		}
+		a.addColumns(t, col, colSquares.Offset(col*floatBytes), spill)
+	}
+	for _, source := range a.sources {
+		a.ADDQ(operand.U32(groupBytes), source)
 	}
 }
 
-func (a *accumulation) storeTotals(t totals) {
-	a.addTo(field(a.tile, "sum"), t.sum)
-	a.addTo(field(a.tile, "sumAbs"), t.sumAbs)
-	a.addTo(field(a.tile, "fourths"), t.fourths)
-	a.VMOVUPS(t.highest, field(a.tile, "highest"))
-	a.VMOVUPS(t.lowest, field(a.tile, "lowest"))
-	a.VMOVUPS(t.smallest, field(a.tile, "smallest"))
-	a.VMOVSS(a.sumOfLanes(t.squares), field(a.tile, "rowSquares").Idx(a.row, floatBytes))
+// address is that of a column of the group.
+func (a *accumulation) address(row, col int) operand.Mem {
+	return operand.Mem{Base: a.sources[row], Disp: col * a.format.valueSize}
 }
 
-// addTo adds to a vector in memory, and spoils terms.
-func (g *generator) addTo(sums operand.Mem, terms reg.VecVirtual) {
-	g.VADDPS(sums, terms, terms)
-	g.VMOVUPS(terms, sums)
+// widen returns one of the vectors of float32 that a run of values makes, the one for col and the columns after it.
+// Of BF16 it has other columns, as the cheapest shuffle leaves them: see orderColumns.
+func (a *accumulation) widen(run operand.Mem, col int) reg.VecVirtual {
+	if a.format.name != bf16.name {
+		return a.format.reader(a.generator)(run.Offset(col * a.format.valueSize))
+	}
+	values, within := a.vector(), col%(2*a.floatsPerVector())
+	patterns := run.Offset((col - within) * halfBytes)
+	if within == 0 {
+		a.VPUNPCKLWD(patterns, a.zero, values)
+	} else {
+		a.VPUNPCKHWD(patterns, a.zero, values)
+	}
+	return values
 }
 
-// sumOfLanes folds a vector in half until its first lane holds the sum.
-func (g *generator) sumOfLanes(terms reg.VecVirtual) reg.VecVirtual {
-	sum, upper := g.XMM(), g.XMM()
-	g.VEXTRACTF128(operand.U8(1), terms, upper)
-	g.VADDPS(upper, terms.AsX(), sum)
-	g.VMOVHLPS(sum, sum, upper)
-	g.VADDPS(upper, sum, sum)
-	g.VMOVSHDUP(sum, upper)
-	g.VADDSS(upper, sum, sum)
-	return sum
+// orderColumns undoes the order that widen gives to BF16: of two vectors, the first has the first four of every eight.
+func (a *accumulation) orderColumns() {
+	const pieceBytes = 16
+	pieces := make([]reg.VecVirtual, 2*a.set.vectorBytes/pieceBytes)
+	for start := 0; start < tileSide*floatBytes; start += 2 * a.set.vectorBytes {
+		squares := a.field("colSquares").Offset(start)
+		for i := range pieces {
+			pieces[i] = a.XMM()
+			a.VMOVUPS(squares.Offset(i%2*a.set.vectorBytes+i/2*pieceBytes), pieces[i])
+		}
+		for i, piece := range pieces {
+			a.VMOVUPS(piece, squares.Offset(i*pieceBytes))
+		}
+	}
+}
+
+// addColumns takes one vector of float32 from each row. It goes by pairs, which halves the additions that wait for
+// each other, and in an order that needs no more registers than AVX2 has.
+func (a *accumulation) addColumns(t totals, col int, colSquares operand.Mem, spill func(reg.VecVirtual)) {
+	var columns operand.Op = colSquares
+	var exponents []reg.VecVirtual
+	for row := 0; row < stripRows; row += 2 {
+		pair := [2]reg.VecVirtual{a.widen(a.address(row, 0), col), a.widen(a.address(row+1, 0), col)}
+		a.addBoth(pair, t.sum)
+		for _, values := range pair {
+			a.takeMagnitudes(t.extremes, values)
+		}
+		a.addBoth(pair, t.sumAbs)
+		if a.format.name != bf16.name {
+			exponents = append(exponents, a.exponentWords(pair))
+		}
+		if len(exponents) == 2 {
+			a.VPACKUSWB(exponents[1], exponents[0], exponents[0])
+			spill(exponents[0])
+		}
+		for i, values := range pair {
+			a.VMULPS(values, values, values)
+			a.VADDPS(values, t.rowSquares[row+i], t.rowSquares[row+i])
+			a.VFMADD231PS(values, values, t.fourths[i])
+		}
+		a.VADDPS(pair[1], pair[0], pair[0])
+		a.VADDPS(columns, pair[0], pair[0])
+		columns = pair[0]
+	}
+	a.VMOVUPS(columns, colSquares)
+}
+
+func (g *generator) addBoth(pair [2]reg.VecVirtual, sum reg.VecVirtual) {
+	both := g.vector()
+	g.VADDPS(pair[0], pair[1], both)
+	g.VADDPS(both, sum, sum)
 }

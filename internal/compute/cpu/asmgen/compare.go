@@ -1,12 +1,11 @@
 package main
 
 import (
+	"strings"
+
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
-
-// pairGroup is the number of values that a comparison takes in one step.
-const pairGroup = 32
 
 // side is one operand of a comparison.
 type side struct {
@@ -43,9 +42,9 @@ type comparison struct {
 	tile reg.Register // the pairLanes of the next value
 }
 
-// extras is what one kind of comparison keeps of a row of a tile, beside the changeTotals that all do.
+// extras is what one kind of comparison keeps of a strip of a tile, beside the changeTotals that all do.
 type extras interface {
-	// addGroup takes the pairGroup values at the sides' sources, and passes each vector of them to addChange.
+	// addGroup takes the groupSize values at the sides' sources, and passes each vector of them to addChange.
 	addGroup(t changeTotals)
 	store()
 }
@@ -59,54 +58,80 @@ func (g *generator) comparison(name string, sides func() [2]side, start func(*co
 			allOnes:     g.invariant("allOnes", 0xFF),
 			upperHalves: g.invariant("upperHalves", 0, 0, 0xFF, 0xFF),
 		}
-		c.addRows(start)
+		c.addStrips(start)
 	})
 }
 
-func (c *comparison) addRows(start func(*comparison) extras) {
-	startA, startB := c.param("a"), c.param("b")
+func (c *comparison) addStrips(start func(*comparison) extras) {
 	c.row, c.leads = c.counter(), [2]reg.Register{c.param("leadA"), c.param("leadB")}
-	c.loop("row", c.row, c.param("rows"), func() {
-		c.sides[0].source, c.sides[1].source = c.copyOf(startA), c.copyOf(startB)
-		c.tile = c.param("tiles")
-		c.eachTile(func(width reg.Register) {
-			c.addTileRow(width, start(c))
-			c.LEAQ(c.field("_size"), c.tile)
-		})
-		c.ADDQ(c.param("pitchA"), startA)
-		c.ADDQ(c.param("pitchB"), startB)
-		c.INCQ(c.row)
+	c.Label("strip")
+	var corners [2]reg.Register // the first value of the strip in this tile
+	for i, name := range []string{"A", "B"} {
+		corners[i] = c.param("pitch" + name)
+		c.IMULQ(c.row, corners[i])
+		c.ADDQ(c.param(strings.ToLower(name)), corners[i])
+	}
+	c.tile = c.param("tiles")
+	c.eachTile("tile", func(width reg.Register) {
+		c.addTileStrip(corners, width, start(c))
+		c.LEAQ(c.field("_size"), c.tile)
+		for i, side := range c.sides {
+			c.ADDQ(operand.U32(tileSide*side.format.valueSize), corners[i])
+		}
 	})
+	c.ADDQ(operand.U8(stripRows), c.row)
+	c.CMPQ(c.row, c.param("rows"))
+	c.JCS(operand.LabelRef("strip"))
 }
 
 func (c *comparison) field(name string) operand.Mem { return fieldOf("pairLanes", c.tile, name) }
 
-// changeTotals is the state of one row of one tile.
+// changeTotals is the state of one strip of one tile.
 type changeTotals struct {
 	aa, ad, d, absD, dd, dddd, largest reg.VecVirtual
 }
 
-// addTileRow starts the sums afresh rather than from those of the tile, which keeps chains of rounding short.
-func (c *comparison) addTileRow(width reg.Register, more extras) {
+// addTileStrip starts the sums afresh rather than from those of the tile, which keeps chains of rounding short.
+func (c *comparison) addTileStrip(corners [2]reg.Register, width reg.Register, more extras) {
 	t := changeTotals{
 		aa: c.zeros(), ad: c.zeros(), d: c.zeros(), absD: c.zeros(), dd: c.zeros(), dddd: c.zeros(), largest: c.zeros(),
 	}
+	left, height := c.param("rows"), c.GP64()
+	c.SUBQ(c.row, left)
+	c.MOVQ(operand.U32(stripRows), height)
+	c.CMPQ(left, height)
+	c.CMOVQLT(left, height)
+	c.sides[0].source, c.sides[1].source = c.copyOf(corners[0]), c.copyOf(corners[1])
+	c.Label("row")
+	c.addTileRow(t, width, more)
+	c.DECQ(height)
+	c.JNE(operand.LabelRef("row"))
+	c.storeTotals(t)
+	more.store()
+}
+
+// addTileRow leaves the sources at the start of the next row.
+func (c *comparison) addTileRow(t changeTotals, width reg.Register, more extras) {
 	col := c.counter()
 	c.loop("group", col, width, func() {
 		c.prefetch()
 		more.addGroup(t)
 		for _, side := range c.sides {
-			c.ADDQ(operand.U32(pairGroup*side.format.valueSize), side.source)
+			c.ADDQ(operand.U32(groupSize*side.format.valueSize), side.source)
 		}
-		c.ADDQ(operand.U8(pairGroup), col)
+		c.ADDQ(operand.U8(groupSize), col)
 	})
-	c.storeTotals(t)
-	more.store()
+	c.NEGQ(col)
+	for i, name := range []string{"pitchA", "pitchB"} {
+		side := c.sides[i]
+		c.LEAQ(operand.Mem{Base: side.source}.Idx(col, uint8(side.format.valueSize)), side.source)
+		c.ADDQ(c.param(name), side.source)
+	}
 }
 
 func (c *comparison) prefetch() {
 	for i, side := range c.sides {
-		for line := 0; line < pairGroup*side.format.valueSize; line += lineBytes {
+		for line := 0; line < groupSize*side.format.valueSize; line += lineBytes {
 			c.PREFETCHT0(operand.Mem{Base: side.source, Disp: line}.Idx(c.leads[i], 1))
 		}
 	}
@@ -134,21 +159,5 @@ func (c *comparison) storeTotals(t changeTotals) {
 	c.addTo(c.field("absD"), t.absD)
 	c.addTo(c.field("dd"), t.dd)
 	c.addTo(c.field("dddd"), t.dddd)
-	c.VMOVSS(c.maxOfLanes(t.largest), c.field("rowLargest").Idx(c.row, floatBytes))
-}
-
-// maxOfLanes folds a vector in half until its first lane holds the maximum. It spoils terms.
-func (g *generator) maxOfLanes(terms reg.VecVirtual) reg.Register {
-	most, upper := terms.AsX(), g.YMM()
-	if g.hasMasks() {
-		g.VEXTRACTF64X4(operand.U8(1), terms, upper)
-		g.VMAXPS(upper, terms.AsY(), terms.AsY())
-	}
-	g.VEXTRACTF128(operand.U8(1), terms.AsY(), upper.AsX())
-	g.VMAXPS(upper.AsX(), most, most)
-	g.VMOVHLPS(most, most, upper.AsX())
-	g.VMAXPS(upper.AsX(), most, most)
-	g.VMOVSHDUP(most, upper.AsX())
-	g.VMAXSS(upper.AsX(), most, most)
-	return most
+	c.VMOVUPS(c.fourMaxima(t.largest), c.field("rowLargest").Idx(c.row, floatBytes))
 }

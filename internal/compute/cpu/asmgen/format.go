@@ -25,9 +25,17 @@ var (
 	formats = []format{bf16, f16, f32}
 )
 
-// readBF16 puts each value in the upper half of a float32. A shuffle cannot cross the halves of a vector, so both
-// are loaded with all the values.
+// readBF16 puts each value in the upper half of a float32. A shuffle of AVX2 cannot cross the halves of a vector, so
+// both are loaded with all the values.
 func (g *generator) readBF16() reader {
+	if g.hasMasks() {
+		return func(source operand.Mem) reg.VecVirtual {
+			values := g.vector()
+			g.VPMOVZXWD(source, values)
+			g.VPSLLD(operand.U8(16), values, values)
+			return values
+		}
+	}
 	const zero = 0x80
 	var pattern []byte
 	for value := range byte(g.set.vectorBytes / floatBytes) {

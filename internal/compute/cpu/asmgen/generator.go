@@ -2,9 +2,12 @@ package main
 
 import (
 	"bytes"
+	"fmt"
+	"strings"
 
 	"github.com/mmcloughlin/avo/attr"
 	"github.com/mmcloughlin/avo/build"
+	"github.com/mmcloughlin/avo/ir"
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
@@ -42,6 +45,22 @@ func (g *generator) function(name, signature string, body func()) {
 	body()
 	g.VZEROUPPER()
 	g.RET()
+}
+
+// checkRegisters refuses what avo does silently when it runs out: to use the frame pointer, or registers of AVX-512.
+func checkRegisters(function *ir.Function) error {
+	const avx2Registers = 16
+	for _, instruction := range function.Instructions() {
+		for _, register := range instruction.OutputRegisters() {
+			index := register.ID().Index()
+			isFramePointer := register.Kind() == reg.KindGP && index == reg.RBP.PhysicalIndex()
+			isTooHigh := register.Kind() == reg.KindVector && index >= avx2Registers
+			if isFramePointer || (isTooHigh && !strings.HasSuffix(function.Name, avx512.name)) {
+				return fmt.Errorf("%s has run out of registers, and takes %s", function.Name, register.Asm())
+			}
+		}
+	}
+	return nil
 }
 
 // hasMasks reports whether comparisons write to mask registers, and not to vectors.
@@ -103,9 +122,7 @@ func (g *generator) invariant(name string, pattern ...byte) operand.Op {
 	return g.constant(name, pattern...)
 }
 
-// field addresses a field of the lanes struct that tile points to.
-func field(tile reg.Register, name string) operand.Mem { return fieldOf("lanes", tile, name) }
-
+// fieldOf addresses a field of the Go struct that pointer points to.
 func fieldOf(structure string, pointer reg.Register, name string) operand.Mem {
 	return operand.Mem{Symbol: operand.Symbol{Name: structure + "_" + name}, Base: pointer}
 }

@@ -9,6 +9,7 @@ import (
 	"flag"
 	"log"
 	"os"
+	"slices"
 
 	"github.com/mmcloughlin/avo/build"
 	"github.com/mmcloughlin/avo/ir"
@@ -20,14 +21,22 @@ func main() {
 	commandLine := flag.NewFlagSet("asmgen", flag.ExitOnError)
 	flags := build.NewFlags(commandLine)
 	target := commandLine.String("for", "cpu", "the package whose assembly to write")
+	isWide := commandLine.Bool("avx512", false, "write AVX-512 instead of AVX2")
 	_ = commandLine.Parse(os.Args[1:]) // exits on error
 
 	g := newGenerator(avx2)
+	if *isWide {
+		g.set = avx512
+	}
 	g.ConstraintExpr("!purego")
 	config := flags.Config()
+	config.Passes = slices.Insert(config.Passes, 1, pass.Interface(pass.FunctionPass(checkRegisters)))
 	switch *target {
 	case "cpu":
 		g.backend()
+		config.Passes = append([]pass.Interface{pass.Func(includeGoLayout)}, config.Passes...)
+	case "coarsen":
+		g.coarsen()
 		config.Passes = append([]pass.Interface{pass.Func(includeGoLayout)}, config.Passes...)
 	case "vector":
 		g.arithmetic()
@@ -36,6 +45,9 @@ func main() {
 		g.keepByChance()
 		g.countNonzero()
 		g.encoders()
+	case "unpack":
+		g.unpackers()
+		config.Passes = append([]pass.Interface{pass.Func(includeGoLayout)}, config.Passes...)
 	case "tensor":
 		g.decoders()
 	default:
@@ -50,19 +62,25 @@ func (g *generator) backend() {
 		g.accumulate(format)
 	}
 	g.countOctaves()
-	g.reflectRow()
+	g.addSquares()
+	g.compareQuickly(bf16)
+	g.compareQuickly(f16)
 	for _, a := range formats {
 		for _, b := range formats {
 			g.compareThoroughly(a, b)
-			g.largestChange(a, b)
 		}
 	}
-	for _, g.set = range []instructionSet{avx2, avx512} {
-		for _, precision := range g.precisions() {
-			g.multiplyTile(precision)
+	for _, precision := range g.precisions() {
+		g.multiplyTile(precision)
+	}
+	if g.hasMasks() {
+		return // the rest takes too little time to be worth widening
+	}
+	g.reflectRow()
+	for _, a := range formats {
+		for _, b := range formats {
+			g.largestChange(a, b)
 		}
-		g.compareQuickly(bf16)
-		g.compareQuickly(f16)
 	}
 }
 

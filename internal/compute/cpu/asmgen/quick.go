@@ -5,8 +5,6 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-const halfBytes = 2
-
 // quick is the rest of a comparison of one 16-bit format with itself, in fewer instructions. It looks at
 // the stored patterns, twice as many at a time, and only to count equal ones and to find the least magnitude.
 type quick struct {
@@ -22,7 +20,7 @@ func (g *generator) compareQuickly(f format) {
 }
 
 func (c quick) addGroup(t changeTotals) {
-	for value := 0; value < pairGroup; value += c.set.vectorBytes / halfBytes {
+	for value := 0; value < groupSize; value += c.set.vectorBytes / halfBytes {
 		patternsA, patternsB := c.loaded(c.sides[0].address(value)), c.loaded(c.sides[1].address(value))
 		c.countIdentical(patternsA, patternsB)
 

@@ -25,17 +25,39 @@ func (g *generator) compareThoroughly(a, b format) {
 }
 
 func (c thorough) addGroup(t changeTotals) {
-	for value := 0; value < pairGroup; value += c.set.vectorBytes / floatBytes {
+	for value := 0; value < groupSize; value += c.set.vectorBytes / floatBytes {
 		c.addVector(t, c.sides[0].at(value), c.sides[1].at(value))
 	}
 }
 
-// addVector is ordered so that no more than three vectors are live beside the totals. A test gives −1 for true.
+// addVector is ordered so that no more than three vectors are live beside the totals.
 func (c thorough) addVector(t changeTotals, a, b reg.VecVirtual) {
-	const isEqual = operand.U8(0)
 	c.VFMADD231PS(b, b, c.bb)
 	c.VFMADD231PS(a, b, c.ab)
+	if c.hasMasks() {
+		c.countWithMasks(a, b)
+	} else {
+		c.countWithVectors(a, b)
+	}
+	c.VSUBPS(a, b, b)
+	c.addChange(t, a, b)
+}
 
+const isEqual = operand.U8(0)
+
+func (c thorough) countWithMasks(a, b reg.VecVirtual) {
+	identical, equal, collapsed := c.K(), c.K(), c.K()
+	c.VPCMPEQD(a, b, identical)
+	c.VPSUBD(c.allOnes, c.identical, identical, c.identical)
+	c.VCMPPS(isEqual, a, b, equal)
+	c.VPSUBD(c.allOnes, c.equal, equal, c.equal)
+	c.VPTESTMD(c.absMask, a, collapsed)
+	c.VPTESTNMD(c.absMask, b, collapsed, collapsed)
+	c.VPSUBD(c.allOnes, c.collapsed, collapsed, c.collapsed)
+}
+
+// countWithVectors subtracts the results of its tests, which are −1 for true.
+func (c thorough) countWithVectors(a, b reg.VecVirtual) {
 	truths := c.vector()
 	c.VPCMPEQD(a, b, truths)
 	c.VPSUBD(truths, c.identical, c.identical)
@@ -46,9 +68,6 @@ func (c thorough) addVector(t changeTotals, a, b reg.VecVirtual) {
 	c.VORPS(b, truths, truths)
 	c.VCMPPS(isEqual, c.constant("zeros", 0), truths, truths)
 	c.VPSUBD(truths, c.collapsed, c.collapsed)
-
-	c.VSUBPS(a, b, b)
-	c.addChange(t, a, b)
 }
 
 func (c thorough) store() {
