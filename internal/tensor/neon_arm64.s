@@ -7,6 +7,8 @@
 
 // func decodeBF16To32Vectors(data []byte, dst []float32) int
 TEXT ·decodeBF16To32Vectors(SB), NOSPLIT|NOFRAME, $0-56
+	MOVBU ·hasNEON(SB), R0
+	CBZ R0, end
 	MOVD dst_len+32(FP), R0
 	ANDS $-8, R0
 	BEQ end
@@ -28,6 +30,8 @@ end:
 
 // func decodeBF16To64Vectors(data []byte, dst []float64) int
 TEXT ·decodeBF16To64Vectors(SB), NOSPLIT|NOFRAME, $0-56
+	MOVBU ·hasNEON(SB), R0
+	CBZ R0, end
 	MOVD dst_len+32(FP), R0
 	ANDS $-8, R0
 	BEQ end
@@ -54,6 +58,8 @@ end:
 
 // func decodeF16To32Vectors(data []byte, dst []float32) int
 TEXT ·decodeF16To32Vectors(SB), NOSPLIT|NOFRAME, $0-56
+	MOVBU ·hasNEON(SB), R0
+	CBZ R0, end
 	MOVD dst_len+32(FP), R0
 	ANDS $-8, R0
 	BEQ end
@@ -81,6 +87,8 @@ end:
 
 // func decodeF16To64Vectors(data []byte, dst []float64) int
 TEXT ·decodeF16To64Vectors(SB), NOSPLIT|NOFRAME, $0-56
+	MOVBU ·hasNEON(SB), R0
+	CBZ R0, end
 	MOVD dst_len+32(FP), R0
 	ANDS $-8, R0
 	BEQ end
@@ -113,6 +121,8 @@ end:
 
 // func decodeF32To32Vectors(data []byte, dst []float32) int
 TEXT ·decodeF32To32Vectors(SB), NOSPLIT|NOFRAME, $0-56
+	MOVBU ·hasNEON(SB), R0
+	CBZ R0, end
 	MOVD dst_len+32(FP), R0
 	ANDS $-8, R0
 	BEQ end
@@ -132,6 +142,8 @@ end:
 
 // func decodeF32To64Vectors(data []byte, dst []float64) int
 TEXT ·decodeF32To64Vectors(SB), NOSPLIT|NOFRAME, $0-56
+	MOVBU ·hasNEON(SB), R0
+	CBZ R0, end
 	MOVD dst_len+32(FP), R0
 	ANDS $-8, R0
 	BEQ end

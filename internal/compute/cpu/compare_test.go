@@ -15,7 +15,7 @@ import (
 
 func forEachTypePair(t *testing.T, test func(t *testing.T, a, b tensor.DType, random *rand.Rand)) {
 	forEachDType(t, func(t *testing.T, a tensor.DType, random *rand.Rand) {
-		for _, b := range dtypes {
+		for _, b := range testedTypes() {
 			t.Run(string(b), func(t *testing.T) { test(t, a, b, random) })
 		}
 	})

@@ -17,8 +17,24 @@ import (
 
 var dtypes = []tensor.DType{tensor.BF16, tensor.F16, tensor.F32, tensor.F64}
 
+// testedTypes leaves out F64, which has no assembly, from the short run that an emulator gets.
+func testedTypes() []tensor.DType {
+	if testing.Short() {
+		return dtypes[:3]
+	}
+	return dtypes
+}
+
+// stride thins the cases of an exhaustive test in a short run. An odd one leaves cases in every lane.
+func stride(short int) int {
+	if testing.Short() {
+		return short
+	}
+	return 1
+}
+
 func forEachDType(t *testing.T, test func(t *testing.T, dtype tensor.DType, random *rand.Rand)) {
-	for index, dtype := range dtypes {
+	for index, dtype := range testedTypes() {
 		t.Run(string(dtype), func(t *testing.T) { test(t, dtype, rand.New(rand.NewPCG(1, uint64(index)))) })
 	}
 }
@@ -185,7 +201,7 @@ func TestShapes(t *testing.T) {
 		for _, s := range shapes {
 			check(t, "weights", newBlock(dtype, s, weights(random)))
 		}
-		for cols := 1; cols <= 2*tileSide+1; cols++ {
+		for cols := 1; cols <= 2*tileSide+1; cols += stride(3) {
 			s := shape{rows: 1 + random.IntN(5), cols: cols, gap: random.IntN(3) * 7, lead: random.IntN(64)}
 			check(t, "weights", newBlock(dtype, s, weights(random)))
 		}

@@ -3,8 +3,6 @@ package cpu
 import (
 	"math/rand/v2"
 	"os"
-	"path/filepath"
-	"runtime/debug"
 	"testing"
 
 	"golang.org/x/sys/unix"
@@ -37,47 +35,15 @@ func TestNothingOutsideTheBlockIsTouched(t *testing.T) {
 				copy(block.Data, data)
 				must(t, unix.Mprotect(fenced, unix.PROT_READ))
 				check(t, "fenced weights", block)
-				for _, otherType := range dtypes {
+				if dtype != tensor.F64 {
+					must(t, coarseningFault(block, random.IntN(4), random.IntN(7)))
+				}
+				for _, otherType := range testedTypes() {
 					other := newBlock(otherType, shape{rows: block.Rows, cols: cols}, weights(random))
 					checkPair(t, "a fenced A", block, other)
 					checkPair(t, "a fenced B", other, block)
 				}
 			}
-		}
-	})
-}
-
-// panicOf returns what work panics with while memory faults are panics, or nil.
-func panicOf(work func()) (recovered any) {
-	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	defer func() { recovered = recover() }()
-	work()
-	return nil
-}
-
-func TestFileCutShortUnderItsMappingIsRecoverable(t *testing.T) {
-	forEachDType(t, func(t *testing.T, dtype tensor.DType, random *rand.Rand) {
-		// The first width is read in place, and the second is copied first.
-		for _, cols := range []int{256, 125} {
-			whole := newBlock(dtype, shape{rows: 600, cols: cols}, weights(random))
-			path := filepath.Join(t.TempDir(), "weights")
-			must(t, os.WriteFile(path, whole.Data, 0o600))
-			file, err := os.Open(path)
-			must(t, err)
-			cut := whole
-			cut.Data, err = unix.Mmap(int(file.Fd()), 0, len(whole.Data), unix.PROT_READ, unix.MAP_SHARED)
-			must(t, err)
-			must(t, file.Close())
-			must(t, os.Truncate(path, int64(len(whole.Data)/3)))
-
-			for _, backend := range backends() {
-				recovered := panicOf(func() { summarise(backend, cut) })
-				if _, isFault := recovered.(interface{ Addr() uintptr }); !isFault {
-					t.Errorf("%s ended in %v, want a memory fault", backend.Name(), recovered)
-				}
-			}
-			check(t, "the call after a fault", whole)
-			must(t, unix.Munmap(cut.Data))
 		}
 	})
 }

@@ -66,8 +66,8 @@ func TestACellDependsOnlyOnItsRowAndColumn(t *testing.T) {
 	for _, backend := range backends() {
 		whole := compute.NewMatrix[float32](rows, cols)
 		backend.MultiplyAdd32(whole, left, right)
-		for cell, want := range whole.Data {
-			alone := compute.NewMatrix[float32](1, 1)
+		for cell := 0; cell < len(whole.Data); cell += stride(11) {
+			want, alone := whole.Data[cell], compute.NewMatrix[float32](1, 1)
 			backend.MultiplyAdd32(alone, left.Band(cell/cols, 1), right.Cut(0, cell%cols, depth, 1))
 			if alone.Data[0] != want || math.IsInf(float64(want), 0) != (cell/cols == 7) {
 				t.Fatalf("%s: cell %d is %v alone, and %v among the others", backend.Name(), cell, alone.Data[0], want)

@@ -98,7 +98,7 @@ func TestOneValueInEveryPlace(t *testing.T) {
 	s := shape{rows: 2, cols: tileSide + 35}
 	forEachDType(t, func(t *testing.T, dtype tensor.DType, _ *rand.Rand) {
 		for _, odd := range []float64{-3, 3, 0.25, 0, math.NaN()} {
-			for place := range s.rows * s.cols {
+			for place := 0; place < s.rows*s.cols; place += stride(5) {
 				check(t, fmt.Sprint(odd, " at ", place), newBlock(dtype, s, func(row, col int) float64 {
 					return when(row*s.cols+col == place, odd, 1)
 				}))
@@ -115,7 +115,7 @@ func TestEvery16BitPattern(t *testing.T) {
 	}
 	for _, dtype := range []tensor.DType{tensor.BF16, tensor.F16} {
 		// Alone in its tile, a pattern cannot hide behind the others, nor be sent down the slow path by them.
-		for pattern := range 1 << 16 {
+		for pattern := 0; pattern < 1<<16; pattern += stride(61) {
 			alone := compute.Block{DType: dtype, Data: patterns[2*pattern:][:2], Rows: 1, Cols: 1, Pitch: 2}
 			check(t, fmt.Sprintf("%s %#04x", dtype, pattern), alone)
 		}
@@ -131,7 +131,7 @@ func TestRandomPatchworks(t *testing.T) {
 	testkit.HeavyArithmetic(t)
 	forEachDType(t, func(t *testing.T, dtype tensor.DType, random *rand.Rand) {
 		weight := weights(random)
-		for trial := range 30 {
+		for trial := 0; trial < 30; trial += stride(7) {
 			cols := 1 + random.IntN(1<<random.IntN(14))
 			rows := 1 + random.IntN(min(300, 1<<16/cols))
 			kinds, scales := random.Perm(len(awkwardValues)), random.Perm(40)

@@ -53,6 +53,8 @@ GLOBL laneNumbers<>(SB), RODATA|NOPTR, $16
 
 // func addVectors(dst, a, b []float32) int
 TEXT ·addVectors(SB), NOSPLIT|NOFRAME, $0-80
+	MOVBU ·hasNEON(SB), R0
+	CBZ R0, end
 	MOVD dst_len+8(FP), R0
 	ANDS $-8, R0
 	BEQ end
@@ -76,6 +78,8 @@ end:
 
 // func subtractVectors(dst, a, b []float32) int
 TEXT ·subtractVectors(SB), NOSPLIT|NOFRAME, $0-80
+	MOVBU ·hasNEON(SB), R0
+	CBZ R0, end
 	MOVD dst_len+8(FP), R0
 	ANDS $-8, R0
 	BEQ end
@@ -99,6 +103,8 @@ end:
 
 // func multiplyVectors(dst, a, b []float32) int
 TEXT ·multiplyVectors(SB), NOSPLIT|NOFRAME, $0-80
+	MOVBU ·hasNEON(SB), R0
+	CBZ R0, end
 	MOVD dst_len+8(FP), R0
 	ANDS $-8, R0
 	BEQ end
@@ -122,6 +128,8 @@ end:
 
 // func divideVectors(dst, a, b []float32) int
 TEXT ·divideVectors(SB), NOSPLIT|NOFRAME, $0-80
+	MOVBU ·hasNEON(SB), R0
+	CBZ R0, end
 	MOVD dst_len+8(FP), R0
 	ANDS $-8, R0
 	BEQ end
@@ -145,6 +153,8 @@ end:
 
 // func scaleVectors(dst, a []float32, number float32) int
 TEXT ·scaleVectors(SB), NOSPLIT|NOFRAME, $0-64
+	MOVBU ·hasNEON(SB), R0
+	CBZ R0, end
 	MOVD dst_len+8(FP), R0
 	ANDS $-8, R0
 	BEQ end
@@ -168,6 +178,8 @@ end:
 
 // func addScaledVectors(dst, a, b []float32, factor float32) int
 TEXT ·addScaledVectors(SB), NOSPLIT|NOFRAME, $0-88
+	MOVBU ·hasNEON(SB), R0
+	CBZ R0, end
 	MOVD dst_len+8(FP), R0
 	ANDS $-8, R0
 	BEQ end
@@ -195,6 +207,8 @@ end:
 
 // func weightedSumVectors(dst, a, b []float32, weightA, weightB float32) int
 TEXT ·weightedSumVectors(SB), NOSPLIT|NOFRAME, $0-88
+	MOVBU ·hasNEON(SB), R0
+	CBZ R0, end
 	MOVD dst_len+8(FP), R0
 	ANDS $-8, R0
 	BEQ end
@@ -226,6 +240,8 @@ end:
 
 // func dotVectors(sums *[8]float64, a, b []float32) int
 TEXT ·dotVectors(SB), NOSPLIT|NOFRAME, $0-64
+	MOVBU ·hasNEON(SB), R0
+	CBZ R0, end
 	MOVD a_len+16(FP), R0
 	ANDS $-8, R0
 	BEQ end
@@ -264,6 +280,8 @@ end:
 
 // func dotsVectors(sums *[3][8]float64, a, b []float32) int
 TEXT ·dotsVectors(SB), NOSPLIT|NOFRAME, $0-64
+	MOVBU ·hasNEON(SB), R0
+	CBZ R0, end
 	MOVD a_len+16(FP), R0
 	ANDS $-8, R0
 	BEQ end
@@ -322,6 +340,8 @@ end:
 
 // func sumAbsVectors(sums *[8]float64, a []float32) int
 TEXT ·sumAbsVectors(SB), NOSPLIT|NOFRAME, $0-40
+	MOVBU ·hasNEON(SB), R0
+	CBZ R0, end
 	MOVD a_len+16(FP), R0
 	ANDS $-8, R0
 	BEQ end
@@ -358,6 +378,8 @@ end:
 
 // func encodeBF16Vectors(dst []byte, values []float32) int
 TEXT ·encodeBF16Vectors(SB), NOSPLIT|NOFRAME, $0-56
+	MOVBU ·hasNEON(SB), R0
+	CBZ R0, end
 	MOVD values_len+32(FP), R0
 	ANDS $-8, R0
 	BEQ end
@@ -397,6 +419,8 @@ end:
 
 // func encodeF16Vectors(dst []byte, values []float32) int
 TEXT ·encodeF16Vectors(SB), NOSPLIT|NOFRAME, $0-56
+	MOVBU ·hasNEON(SB), R0
+	CBZ R0, end
 	MOVD values_len+32(FP), R0
 	ANDS $-8, R0
 	BEQ end
@@ -428,6 +452,8 @@ end:
 
 // func encodeF32Vectors(dst []byte, values []float32) int
 TEXT ·encodeF32Vectors(SB), NOSPLIT|NOFRAME, $0-56
+	MOVBU ·hasNEON(SB), R0
+	CBZ R0, end
 	MOVD values_len+32(FP), R0
 	ANDS $-8, R0
 	BEQ end
@@ -457,6 +483,8 @@ end:
 
 // func keepMagnitudesVectors(values []float32, least, end uint32) int
 TEXT ·keepMagnitudesVectors(SB), NOSPLIT|NOFRAME, $0-40
+	MOVBU ·hasNEON(SB), R0
+	CBZ R0, end
 	MOVD values_len+8(FP), R0
 	ANDS $-8, R0
 	BEQ end
@@ -496,6 +524,8 @@ end:
 
 // func selectMagnitudesVectors(values []float32, least, end uint32, selected *int) int
 TEXT ·selectMagnitudesVectors(SB), NOSPLIT|NOFRAME, $0-48
+	MOVBU ·hasNEON(SB), R0
+	CBZ R0, end
 	MOVD values_len+8(FP), R0
 	ANDS $-8, R0
 	BEQ end
@@ -553,6 +583,8 @@ end:
 
 // func addAgreeingVectors(total, weights, vote, a []float32, weight float32) int
 TEXT ·addAgreeingVectors(SB), NOSPLIT|NOFRAME, $0-112
+	MOVBU ·hasNEON(SB), R0
+	CBZ R0, end
 	MOVD a_len+80(FP), R0
 	ANDS $-8, R0
 	BEQ end
@@ -601,6 +633,8 @@ end:
 
 // func divideOrKeepVectors(dst, a, b []float32) int
 TEXT ·divideOrKeepVectors(SB), NOSPLIT|NOFRAME, $0-80
+	MOVBU ·hasNEON(SB), R0
+	CBZ R0, end
 	MOVD dst_len+8(FP), R0
 	ANDS $-8, R0
 	BEQ end
@@ -631,6 +665,8 @@ end:
 
 // func keepByChanceVectors(values, chances []float32, first, key uint32) int
 TEXT ·keepByChanceVectors(SB), NOSPLIT|NOFRAME, $0-64
+	MOVBU ·hasNEON(SB), R0
+	CBZ R0, end
 	MOVD values_len+8(FP), R0
 	ANDS $-8, R0
 	BEQ end
@@ -721,6 +757,8 @@ end:
 
 // func countNonzeroVectors(counts, a []float32) int
 TEXT ·countNonzeroVectors(SB), NOSPLIT|NOFRAME, $0-56
+	MOVBU ·hasNEON(SB), R0
+	CBZ R0, end
 	MOVD counts_len+8(FP), R0
 	ANDS $-8, R0
 	BEQ end

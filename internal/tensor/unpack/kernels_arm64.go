@@ -2,5 +2,6 @@
 
 package unpack
 
-// Every arm64 processor that Go runs on has NEON.
-const hasKernels = true
+import "golang.org/x/sys/cpu"
+
+var hasKernels = cpu.ARM64.HasASIMD

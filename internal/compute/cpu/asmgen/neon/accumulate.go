@@ -87,3 +87,21 @@ func (a accumulation) finish(at tileRow) {
 	a.storeForRow(at, squares, "lanes_rowSquares")
 	a.storeExtremes(a.extremes, a.format, at.lanes)
 }
+
+// addSquares emits a squareAdder of package cpu.
+func (g *generator) addSquares() {
+	g.function("addSquaresNEON", "func(sums *[128]float64, parts *[128]float32) float64", func() {
+		sums, out, parts, all := g.param("sums"), g.param("sums"), g.param("parts"), total{g.zeros().D2(), g.zeros().D2()}
+		g.loop("parts", g.copyOf(tileSide), laneCount, func() {
+			kept := g.next(sums, len(all))
+			for turn, part := range g.doubles(g.next(parts, 1)[0]) {
+				g.op("VFADD", part, kept[turn].D2(), kept[turn].D2())
+				g.op("VFADD", part, all[turn], all[turn])
+			}
+			g.put(out, kept...)
+		})
+		sum := g.merged(all)
+		g.op("VFADDP", sum, sum, sum)
+		g.op("FMOVD", sum.scalar(), g.argument("ret"))
+	})
+}

@@ -15,6 +15,7 @@ func (g *generator) backend() {
 		g.accumulate(format)
 	}
 	g.countOctaves()
+	g.addSquares()
 	for _, a := range formats {
 		for _, b := range formats {
 			g.compareThoroughly(a, b)
@@ -26,6 +27,7 @@ func (g *generator) backend() {
 	g.multiplyTile(floatBytes)
 	g.multiplyTile(doubleBytes)
 	g.reflectRow()
+	g.coarsen()
 }
 
 // stream is a matrix that a kernel reads. It goes along each row from end to end, the order in which memory is

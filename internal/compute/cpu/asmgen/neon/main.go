@@ -1,5 +1,5 @@
 // Neon writes the arm64 assembly of the packages that have kernels; run it with go generate. It uses only what every
-// ARMv8.0 processor has, so no kernel needs to ask whether it may run.
+// ARMv8.0 processor has.
 //
 // Each kernel has a file. What they share is the making of functions and loops (generator.go), their operands
 // (operands.go), and the instructions that Go's assembler lacks (encoding.go).
@@ -13,6 +13,9 @@ import (
 
 // packages emit the kernels of each package.
 var packages = map[string]func(*generator){
+	"tensor": (*generator).decoders,
+	"unpack": (*generator).unpackers,
+	"cpu":    (*generator).backend,
 	"vector": (*generator).vectorTwins,
 }
 

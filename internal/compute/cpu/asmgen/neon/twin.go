@@ -9,10 +9,13 @@ type sweep struct {
 }
 
 // twin emits a function that does step values at a time, a power of two, as many as the slice called length has whole
-// steps.
+// steps. It does none unless the package's hasNEON is set, so it needs no wrapper.
 func (g *generator) twin(name, params, length string, step int, body func(sweep)) {
 	g.function(name+"Vectors", "func("+params+") int", func() {
-		s, end := sweep{generator: g, count: g.param(length + "_len"), step: step}, g.label("end")
+		s, end := sweep{generator: g, count: g.register(), step: step}, g.label("end")
+		g.op("MOVBU", "·hasNEON(SB)", s.count)
+		g.op("CBZ", s.count, end)
+		g.op("MOVD", g.argument(length+"_len"), s.count)
 		g.op("ANDS", -step, s.count)
 		g.op("BEQ", end)
 		body(s)
