@@ -17,6 +17,8 @@ type columns struct {
 	first, count int64
 	runs         []run
 	each         []int32
+	// factors are those of all the blocks under the box, row after row.
+	factors unpack.Factors
 }
 
 // run is the columns from start to end. They lie in so many consecutive blocks of one size, from the given block on.
@@ -88,36 +90,45 @@ func (c *columns) endBlock(block, end int) {
 	c.runs = append(c.runs, run{start: start, end: end, block: block, blocks: 1, size: end - start})
 }
 
-// expand turns the codes of a row into values.
-func (c *columns) expand(values []float32, codes []byte, table *unpack.Levels, factors unpack.Factors) {
+// expand turns the codes of a row into values. Its factors begin at first.
+func (c *columns) expand(values []float32, codes []byte, table *unpack.Levels, first int) {
 	if c.each != nil {
 		table.LookUp(values, codes)
-		c.apply(values, factors)
+		c.applyByColumn(values, first)
 	}
-	for _, run := range c.runs {
-		values, codes, factors := values[run.start:run.end], codes[run.start:], factors.From(run.block)
+	for i := range c.runs {
+		run := &c.runs[i]
+		values, codes := values[run.start:run.end], codes[run.start:]
 		if run.size == 1 {
 			table.LookUp(values, codes)
-			factors.ApplyToEach(values)
+			c.factors.ApplyToEach(values, first+run.block)
 		} else {
-			table.Expand(values, codes, factors, run.size)
+			table.Expand(values, codes, &c.factors, first+run.block, run.size)
 		}
 	}
 }
 
-// apply turns the levels of a row into values, and rounds as unpack.Factors do.
-func (c *columns) apply(values []float32, factors unpack.Factors) {
-	scales, zeros, biases := factors.Scales, factors.Zeros[:len(factors.Scales)], factors.Biases[:len(factors.Scales)]
-	for i, block := range c.each {
-		values[i] = float32((values[i]-zeros[block])*scales[block]) + biases[block]
+// apply is expand for a row that has its levels already, and rounds as that does.
+func (c *columns) apply(values []float32, first int) {
+	if c.each != nil {
+		c.applyByColumn(values, first)
 	}
 	for _, run := range c.runs {
 		for n := range run.blocks {
-			zero, scale, bias := zeros[run.block+n], scales[run.block+n], biases[run.block+n]
-			own := values[run.start+n*run.size:][:run.size]
+			block, own := first+run.block+n, values[run.start+n*run.size:][:run.size]
+			zero, scale, bias := c.factors.Zeros[block], c.factors.Scales[block], c.factors.Biases[block]
 			for i, level := range own {
 				own[i] = float32((level-zero)*scale) + bias
 			}
 		}
+	}
+}
+
+// applyByColumn has no kernel: NEON cannot gather, and AVX2 does it slowly on many processors.
+func (c *columns) applyByColumn(values []float32, first int) {
+	scales := c.factors.Scales[first:]
+	zeros, biases := c.factors.Zeros[first:][:len(scales)], c.factors.Biases[first:][:len(scales)]
+	for i, block := range c.each[:len(values)] {
+		values[i] = float32((values[i]-zeros[block])*scales[block]) + biases[block]
 	}
 }

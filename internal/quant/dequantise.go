@@ -19,7 +19,7 @@ func (d *dequantiser) fill(ctx context.Context, box tensor.Box, dst []float32) e
 		if err := d.Packed.values().Read32(ctx, box.Within(d.width), dst); err != nil {
 			return err
 		}
-		return d.apply(ctx, box, dst, func(unpack.Factors) {})
+		return d.apply(ctx, box, dst, nil)
 	}
 	table, err := d.readLevels(ctx)
 	if err != nil {
@@ -30,22 +30,22 @@ func (d *dequantiser) fill(ctx context.Context, box tensor.Box, dst []float32) e
 	if err := d.readCodes(ctx, box, unpacked); err != nil {
 		return err
 	}
-	return d.forEachRow(ctx, box, func(unpack.Factors) {}, func(first int64, c *columns, factors unpack.Factors) {
-		c.expand(dst[first:][:box.Cols], unpacked[first:], table, factors)
+	return d.forEachRow(ctx, box, nil, func(first int64, c *columns, block int) {
+		c.expand(dst[first:][:box.Cols], unpacked[first:], table, block)
 	})
 }
 
-// apply turns the levels of a box into values, with the factors that adjust leaves.
-func (d *dequantiser) apply(ctx context.Context, box tensor.Box, dst []float32, adjust func(unpack.Factors)) error {
-	return d.forEachRow(ctx, box, adjust, func(first int64, c *columns, factors unpack.Factors) {
-		c.apply(dst[first:][:box.Cols], factors)
+// apply turns the levels of a box into values, with the factors that adjust, if given, leaves.
+func (d *dequantiser) apply(ctx context.Context, box tensor.Box, dst []float32, adjust func(*unpack.Factors)) error {
+	return d.forEachRow(ctx, box, adjust, func(first int64, c *columns, block int) {
+		c.apply(dst[first:][:box.Cols], block)
 	})
 }
 
-// rowUser is given where a row begins in its box, and the factors of the blocks that it crosses.
-type rowUser func(first int64, c *columns, factors unpack.Factors)
+// rowUser is given where a row begins in its box, and where its first block stands among the factors.
+type rowUser func(first int64, c *columns, block int)
 
-func (d *dequantiser) forEachRow(ctx context.Context, box tensor.Box, adjust func(unpack.Factors), use rowUser) error {
+func (d *dequantiser) forEachRow(ctx context.Context, box tensor.Box, adjust func(*unpack.Factors), use rowUser) error {
 	columns, err := d.columnsOf(ctx, box)
 	if err != nil {
 		return err
@@ -54,13 +54,15 @@ func (d *dequantiser) forEachRow(ctx context.Context, box tensor.Box, adjust fun
 	count := blocks.Count()
 	room, release := tensor.Scratch[float32](3 * count)
 	defer release()
-	all := unpack.Factors{Zeros: room[:count], Scales: room[count:][:count], Biases: room[2*count:]}
-	if err := d.readAffine(ctx, blocks, all); err != nil {
+	columns.factors = unpack.Factors{Zeros: room[:count], Scales: room[count:][:count], Biases: room[2*count:]}
+	if err := d.readAffine(ctx, blocks, columns.factors); err != nil {
 		return err
 	}
-	adjust(all)
+	if adjust != nil {
+		adjust(&columns.factors)
+	}
 	for row := range box.Rows {
-		use(row*box.Cols, &columns, all.From(int((d.blockRow(box.Row+row)-blocks.Row)*blocks.Cols)))
+		use(row*box.Cols, &columns, int((d.blockRow(box.Row+row)-blocks.Row)*blocks.Cols))
 	}
 	return nil
 }
@@ -93,6 +95,9 @@ func (d *dequantiser) readLevels(ctx context.Context) (*unpack.Levels, error) {
 
 // blockRow is the row of the grid of blocks that a row of values lies in.
 func (d *dequantiser) blockRow(row int64) int64 {
+	if d.blocksAreOneRowHigh {
+		return row
+	}
 	found, stride := int64(0), int64(1)
 	for axis := len(d.shape) - 2; axis >= 0; axis-- {
 		found += row % d.shape[axis] / d.block[axis] * stride
@@ -106,7 +111,7 @@ func (d *dequantiser) blockRow(row int64) int64 {
 func (d *dequantiser) blocksOf(box tensor.Box, columns columns) tensor.Box {
 	least, most := d.blockRow(box.Row), d.blockRow(box.Row+box.Rows-1)
 	// In a stack, the next matrix may begin again with the first blocks.
-	for row := box.Row; len(d.shape) > 2 && row < box.Row+box.Rows; row++ {
+	for row := box.Row; len(d.shape) > 2 && !d.blocksAreOneRowHigh && row < box.Row+box.Rows; row++ {
 		found := d.blockRow(row)
 		least, most = min(least, found), max(most, found)
 	}

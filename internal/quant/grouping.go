@@ -62,7 +62,7 @@ func (d *dequantiser) fillScales(ctx context.Context, box tensor.Box, dst []floa
 	for i := range box.Count() {
 		dst[i] = 1
 	}
-	return d.apply(ctx, box, dst, func(factors unpack.Factors) {
+	return d.apply(ctx, box, dst, func(factors *unpack.Factors) {
 		clear(factors.Zeros)
 		clear(factors.Biases)
 	})

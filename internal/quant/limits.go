@@ -42,7 +42,7 @@ func (d *dequantiser) fillLimit(ctx context.Context, box tensor.Box, dst []float
 	for i := range dst[:box.Count()] {
 		dst[i] = limits[end]
 	}
-	return d.apply(ctx, box, dst, func(unpack.Factors) {})
+	return d.apply(ctx, box, dst, nil)
 }
 
 func (d *dequantiser) limitsOfLevels(ctx context.Context) ([2]float32, error) {

@@ -125,7 +125,8 @@ type dequantiser struct {
 	width int64
 	codes *codes // nil if the codes are read as the values of Packed
 	// block and grid hold, for each axis, the size of a block and the number of them.
-	block, grid tensor.Shape
+	block, grid         tensor.Shape
+	blocksAreOneRowHigh bool
 }
 
 func (d *dequantiser) findCodes() (err error) {
@@ -165,6 +166,7 @@ func (d *dequantiser) findGrid() error {
 		}
 		d.grid[axis] = tensor.CeilDiv(size, d.block[axis])
 	}
+	d.blocksAreOneRowHigh = d.block[:rank-1].Count() == 1
 	if groups := d.Groups.values(); groups != nil {
 		if groups.Shape().Count() != d.width || d.Scales.values() == nil {
 			return fmt.Errorf("a group index of %s does not fit a tensor of %s", groups.Shape(), d.shape)

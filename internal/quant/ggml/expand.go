@@ -29,7 +29,7 @@ func newExpander(levels []float32) expander {
 
 // expand takes a scale and a bias for each group of size values.
 func (e expander) expand(dst []float32, unpacked []byte, scales, biases []float32, size int) {
-	e.levels.Expand(dst, unpacked, unpack.Factors{Zeros: e.zeros, Scales: scales, Biases: biases}, size)
+	e.levels.Expand(dst, unpacked, &unpack.Factors{Zeros: e.zeros, Scales: scales, Biases: biases}, 0, size)
 }
 
 // tabulate lists what the first count numbers stand for.

@@ -94,11 +94,6 @@ func (l *Levels) All() []float32 { return l.table[:l.count] }
 // processor fuses it with the sum and all give the same values.
 type Factors struct{ Zeros, Scales, Biases []float32 }
 
-// From leaves out the groups before one.
-func (f Factors) From(group int) Factors {
-	return Factors{Zeros: f.Zeros[group:], Scales: f.Scales[group:], Biases: f.Biases[group:]}
-}
-
 // NoBiases returns negative zeros, which change no value, not even the sign of a zero.
 func NoBiases(groups int) []float32 {
 	return slices.Repeat([]float32{float32(math.Copysign(0, -1))}, groups)
@@ -109,7 +104,7 @@ var unscaled = Factors{Zeros: []float32{0}, Scales: []float32{1}, Biases: NoBias
 // LookUp fills dst with the levels of the first codes.
 func (l *Levels) LookUp(dst []float32, codes []byte) {
 	done := len(dst) &^ (expandStep - 1)
-	if !l.expandVectors(dst[:done], codes, unscaled, done) {
+	if !l.expandVectors(dst, codes, &unscaled, 0, 1, done) {
 		done = 0
 	}
 	dst = dst[done:]
@@ -118,17 +113,18 @@ func (l *Levels) LookUp(dst []float32, codes []byte) {
 	}
 }
 
-// Expand fills dst, which holds whole groups of size values, with the values of the first codes.
-func (l *Levels) Expand(dst []float32, codes []byte, factors Factors, size int) {
-	if l.expandVectors(dst, codes, factors, size) {
+// Expand fills dst with the values of the first codes. It holds whole groups of size values, from group first on.
+func (l *Levels) Expand(dst []float32, codes []byte, f *Factors, first, size int) {
+	groups := len(dst) / size
+	if l.expandVectors(dst, codes, f, first, groups, size) {
 		return
 	}
-	for group := range len(dst) / size {
+	for group := range groups {
 		values, own := dst[group*size:][:size], codes[group*size:][:size]
-		if whole := size &^ (expandStep - 1); whole < size && l.expandVectors(values[:whole], own, factors.From(group), whole) {
+		if whole := size &^ (expandStep - 1); whole < size && l.expandVectors(values, own, f, first+group, 1, whole) {
 			values, own = values[whole:], own[whole:]
 		}
-		l.expandGroup(values, own, factors.Zeros[group], factors.Scales[group], factors.Biases[group])
+		l.expandGroup(values, own, f.Zeros[first+group], f.Scales[first+group], f.Biases[first+group])
 	}
 }
 
@@ -146,17 +142,18 @@ func (l *Levels) expandGroup(values []float32, codes []byte, zero, scale, bias f
 	}
 }
 
-// expandVectors does all that Expand does, if a kernel can.
-func (l *Levels) expandVectors(dst []float32, codes []byte, f Factors, size int) bool {
+// expandVectors expands so many groups, if a kernel can.
+func (l *Levels) expandVectors(dst []float32, codes []byte, f *Factors, first, groups, size int) bool {
 	halfSteps := l.kind == signed && size%expandStep == expandStep/2
-	if !tuned || l.kind == irregular || len(dst) == 0 || size%expandStep != 0 && !halfSteps {
+	if !tuned || l.kind == irregular || groups*size == 0 || size%expandStep != 0 && !halfSteps {
 		return false
 	}
-	groups := len(dst) / size
-	// The slicing checks the bounds, which the kernels do not.
+	// The kernels check no bounds.
+	count, last := groups*size, first+groups-1
+	_, _, _, _, _ = dst[count-1], codes[count-1], f.Zeros[last], f.Scales[last], f.Biases[last]
 	job := expansion{
-		dst: &dst[0], codes: &codes[:len(dst):len(codes)][0], planes: &l.planes, groups: groups, size: size,
-		zeros: &f.Zeros[:groups][0], scales: &f.Scales[:groups][0], biases: &f.Biases[:groups][0],
+		dst: &dst[0], codes: &codes[0], planes: &l.planes, groups: groups, size: size,
+		zeros: &f.Zeros[first], scales: &f.Scales[first], biases: &f.Biases[first],
 	}
 	switch {
 	case halfSteps:
@@ -184,9 +181,9 @@ type expansion struct {
 	groups, size          int
 }
 
-// ApplyToEach turns levels into values where each is a group of its own.
-func (f Factors) ApplyToEach(values []float32) {
-	zeros, scales, biases := f.Zeros[:len(values)], f.Scales[:len(values)], f.Biases[:len(values)]
+// ApplyToEach turns levels into values where each is a group of its own, from group first on.
+func (f *Factors) ApplyToEach(values []float32, first int) {
+	zeros, scales, biases := f.Zeros[first:][:len(values)], f.Scales[first:][:len(values)], f.Biases[first:][:len(values)]
 	done := 0
 	if tuned && len(values) >= expandStep {
 		done = len(values) &^ (expandStep - 1)

@@ -46,6 +46,17 @@ func randomFloats(random *rand.Rand, count int) []float32 {
 	return values
 }
 
+// skipped is the groups that come before those in use.
+const skipped = 3
+
+func randomFactors(random *rand.Rand, groups int) *Factors {
+	return &Factors{Zeros: randomFloats(random, groups), Scales: randomFloats(random, groups), Biases: randomFloats(random, groups)}
+}
+
+func valueOf(level float32, f *Factors, group int) float32 {
+	return float32((level-f.Zeros[group])*f.Scales[group]) + f.Biases[group]
+}
+
 func sameOrBothNaN(a, b float32) bool {
 	return math.Float32bits(a) == math.Float32bits(b) || math.IsNaN(float64(a)) && math.IsNaN(float64(b))
 }
@@ -150,14 +161,14 @@ func TestExpandRoundsEachOperation(t *testing.T) {
 			random, groups := seeded(t), rapid.IntRange(0, 4).Draw(t, "groups")
 			size := rapid.SampledFrom([]int{16, 32, 8, 24, 1, 37}).Draw(t, "size")
 			codes := randomCodes(random, groups*size, levels.count)
-			f := Factors{randomFloats(random, groups), randomFloats(random, groups), randomFloats(random, groups)}
+			f := randomFactors(random, skipped+groups)
 			want := make([]float32, len(codes)+expandStep)
 			for i, code := range codes {
-				want[i] = float32((levels.Of(code)-f.Zeros[i/size])*f.Scales[i/size]) + f.Biases[i/size]
+				want[i] = valueOf(levels.Of(code), f, skipped+i/size)
 			}
 			eachWay(func(way string) {
 				got := make([]float32, len(want))
-				if levels.Expand(got[:len(codes)], codes, f, size); !slices.EqualFunc(got, want, sameOrBothNaN) {
+				if levels.Expand(got[:len(codes)], codes, f, skipped, size); !slices.EqualFunc(got, want, sameOrBothNaN) {
 					t.Fatalf("%s, kind %d: got %v, want %v", way, levels.kind, got, want)
 				}
 			})
@@ -169,13 +180,13 @@ func TestApplyToEachRoundsEachOperation(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
 	for count := range 4 * expandStep {
 		levels := randomFloats(random, count+expandStep)
-		f, want := Factors{randomFloats(random, count), randomFloats(random, count), randomFloats(random, count)}, slices.Clone(levels)
+		f, want := randomFactors(random, skipped+count), slices.Clone(levels)
 		for i := range count {
-			want[i] = float32((levels[i]-f.Zeros[i])*f.Scales[i]) + f.Biases[i]
+			want[i] = valueOf(levels[i], f, skipped+i)
 		}
 		eachWay(func(way string) {
 			got := slices.Clone(levels)
-			if f.ApplyToEach(got[:count]); !slices.EqualFunc(got, want, sameOrBothNaN) {
+			if f.ApplyToEach(got[:count], skipped); !slices.EqualFunc(got, want, sameOrBothNaN) {
 				t.Fatalf("%s: got %v, want %v", way, got, want)
 			}
 		})
@@ -183,9 +194,9 @@ func TestApplyToEachRoundsEachOperation(t *testing.T) {
 }
 
 func TestTransposeMovesEveryValue(t *testing.T) {
-	sides := []int{0, 1, 3, 4, 15, 16, 17, 38}
+	sides := []int{0, 1, 3, 4, 15, 16, 17, 38, tileRows + band + 1}
 	for _, rows := range sides {
-		for _, cols := range sides {
+		for _, cols := range sides[:len(sides)-1] {
 			src, want := make([]uint32, rows*cols), make([]uint32, rows*cols+band)
 			for i := range src {
 				src[i], want[i%cols*rows+i/cols] = uint32(i+1), uint32(i+1)
