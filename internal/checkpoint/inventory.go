@@ -12,6 +12,7 @@ import (
 	"tensormorph/internal/fault"
 	"tensormorph/internal/format"
 	"tensormorph/internal/model"
+	"tensormorph/internal/storage"
 	"tensormorph/internal/tensor"
 )
 
@@ -19,7 +20,8 @@ const saveAgain = "if the folder mixes two versions of the model, download or sa
 
 // inventory unites the tensors of a checkpoint's shards. Headers are the truth, and an index only points at them.
 type inventory struct {
-	entries  []model.Entry
+	entries []model.Entry
+	// The two maps are made only if a name may stand twice, or the index be wrong.
 	placeOf  map[string]int    // name → place in entries
 	shardOf  map[string]string // name → the shard that holds it
 	metadata map[string]string
@@ -31,16 +33,34 @@ type inventory struct {
 
 // unite takes a nil index for shards that have none.
 func unite(shards []shard, index *shardIndex) *inventory {
-	all := &inventory{placeOf: map[string]int{}, shardOf: map[string]string{}, metadata: map[string]string{}}
+	all := &inventory{metadata: map[string]string{}}
+	count := 0
+	for _, one := range shards {
+		if one.err == nil {
+			count += len(one.contents.Tensors)
+		}
+	}
+	all.entries = make([]model.Entry, 0, count)
+	if index != nil && index.agreesWith(shards) || index == nil && len(shards) == 1 && shards[0].err == nil {
+		for _, one := range shards {
+			all.addFacts(one.contents)
+			all.entries = append(all.entries, one.contents.Tensors...)
+		}
+		return all
+	}
+	all.placeOf, all.shardOf = make(map[string]int, count), make(map[string]string, count)
 	for _, one := range shards {
 		if one.err == nil {
 			all.addShard(one)
 		}
 	}
-	all.addLost(shards, index)
-	if index != nil {
-		all.checkAgainst(index)
+	if index == nil {
+		all.addLost(shards, nil)
+		return all
 	}
+	listed := index.shardOf()
+	all.addLost(shards, listed)
+	all.checkAgainst(index.file, listed)
 	return all
 }
 
@@ -54,13 +74,17 @@ func (v *inventory) add(entry model.Entry, shard string) {
 	v.entries = append(v.entries, entry)
 }
 
-func (v *inventory) addShard(one shard) {
-	maps.Copy(v.metadata, one.contents.Metadata)
-	v.findings = append(v.findings, one.contents.Findings...)
-	v.operators = cmp.Or(v.operators, one.contents.Operators)
+func (v *inventory) addFacts(contents *format.Contents) {
+	maps.Copy(v.metadata, contents.Metadata)
+	v.findings = append(v.findings, contents.Findings...)
+	v.operators = cmp.Or(v.operators, contents.Operators)
 	if v.config == nil {
-		v.config = one.contents.Config
+		v.config = contents.Config
 	}
+}
+
+func (v *inventory) addShard(one shard) {
+	v.addFacts(one.contents)
 	var repeated []string
 	for _, named := range one.contents.Tensors {
 		place, seen := v.placeOf[named.Name]
@@ -84,13 +108,11 @@ func (v *inventory) duplicate(in shard, names []string) error {
 }
 
 // addLost lists what the index expects of the shards that cannot be read, so that it is marked and not just absent.
-func (v *inventory) addLost(shards []shard, index *shardIndex) {
+func (v *inventory) addLost(shards []shard, listed map[string]string) {
 	expected := map[string][]string{}
-	if index != nil {
-		for name, shard := range index.shardOf {
-			if _, found := v.placeOf[name]; !found {
-				expected[shard] = append(expected[shard], name)
-			}
+	for name, shard := range listed {
+		if _, found := v.placeOf[name]; !found {
+			expected[shard] = append(expected[shard], name)
 		}
 	}
 	var absent []shard
@@ -117,9 +139,9 @@ func (v *inventory) addLost(shards []shard, index *shardIndex) {
 	}
 }
 
-func (v *inventory) checkAgainst(index *shardIndex) {
+func (v *inventory) checkAgainst(index storage.File, listed map[string]string) {
 	var absent, misplaced, unlisted []string
-	for name, shard := range index.shardOf {
+	for name, shard := range listed {
 		if holder, found := v.shardOf[name]; !found {
 			absent = append(absent, name)
 		} else if holder != shard {
@@ -127,14 +149,14 @@ func (v *inventory) checkAgainst(index *shardIndex) {
 		}
 	}
 	for name := range v.shardOf {
-		if _, listed := index.shardOf[name]; !listed {
+		if _, found := listed[name]; !found {
 			unlisted = append(unlisted, name)
 		}
 	}
 	warn := func(code format.Code, names []string, cause string) {
 		if len(names) > 0 {
 			slices.Sort(names)
-			v.report(format.Warning, code, names[0], fault.New(index.file.Name(), cause, firstOf(names)).WithCure(saveAgain))
+			v.report(format.Warning, code, names[0], fault.New(index.Name(), cause, firstOf(names)).WithCure(saveAgain))
 		}
 	}
 	warn(format.TensorMissing, absent, "lists %s, which no shard holds")

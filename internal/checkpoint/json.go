@@ -25,14 +25,23 @@ var stringOrNonFinite = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|-?Infinity|NaN`)
 // readJSON decodes a file as people save it: with a byte order mark, in UTF-16, or with Python's NaN and Infinity.
 // It returns the same as strict JSON.
 func readJSON(ctx context.Context, file storage.File, into any) ([]byte, error) {
+	data, err := readJSONBytes(ctx, file)
+	if err != nil {
+		return nil, err
+	}
+	return decodeJSON(file, data, into)
+}
+
+func readJSONBytes(ctx context.Context, file storage.File) ([]byte, error) {
 	if file.Size() > largestJSON {
 		return nil, fault.New(file.Name(), "too large for a JSON file (the limit is %s)", humanize.IBytes(largestJSON)).
 			WithCure("check that it is the file that you meant")
 	}
 	data := make([]byte, file.Size())
-	if err := file.ReadAt(ctx, data, 0); err != nil {
-		return nil, err
-	}
+	return data, file.ReadAt(ctx, data, 0)
+}
+
+func decodeJSON(file storage.File, data []byte, into any) ([]byte, error) {
 	if impostor := format.Impostor(file.Name(), data); impostor != nil {
 		return nil, impostor
 	}

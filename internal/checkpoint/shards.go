@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -17,12 +16,6 @@ import (
 	"tensormorph/internal/storage"
 )
 
-// shardIndex is a model.safetensors.index.json.
-type shardIndex struct {
-	file    storage.File
-	shardOf map[string]string // tensor → path in the tree
-}
-
 // shard is one weight file. It has either contents or the reason why not.
 type shard struct {
 	path     string
@@ -33,29 +26,6 @@ type shard struct {
 	err      error
 }
 
-func (c *catalogue) readIndex(ctx context.Context, indexPath string) (*shardIndex, error) {
-	file, err := c.tree.Open(ctx, indexPath)
-	if err != nil {
-		return nil, err
-	}
-	var parsed struct {
-		WeightMap map[string]string `json:"weight_map"`
-	}
-	if _, err := readJSON(ctx, file, &parsed); err != nil {
-		return nil, err
-	}
-	if len(parsed.WeightMap) == 0 {
-		return nil, fault.New(file.Name(), "not a shard index, since it has no weight_map with tensors in it").
-			WithCure("name the model's folder or its file of weights")
-	}
-	for name, written := range parsed.WeightMap {
-		if parsed.WeightMap[name], err = pathBeside(indexPath, file, written); err != nil {
-			return nil, err
-		}
-	}
-	return &shardIndex{file: file, shardOf: parsed.WeightMap}, nil
-}
-
 // pathBeside returns the path in the tree of a file that another one names.
 func pathBeside(namerPath string, namer storage.File, written string) (string, error) {
 	relative := strings.ReplaceAll(written, `\`, "/")
@@ -64,10 +34,6 @@ func pathBeside(namerPath string, namer storage.File, written string) (string, e
 			WithCure("keep a model's files together, and name them by file name alone")
 	}
 	return path.Join(path.Dir(namerPath), relative), nil
-}
-
-func (x *shardIndex) shards() []string {
-	return slices.Compact(slices.Sorted(maps.Values(x.shardOf)))
 }
 
 // readShards reads the headers of a checkpoint's files. One that is absent or damaged leaves the others usable.

@@ -71,6 +71,9 @@ func MatchesAny(patterns []string, name string) bool {
 
 // Printable writes as escapes the characters that would break a line or steer a terminal.
 func Printable(text string) string {
+	if IsPlain(text) {
+		return text
+	}
 	var out strings.Builder
 	for _, r := range text {
 		if unicode.IsControl(r) || unicode.In(r, unicode.Bidi_Control, unicode.Zl, unicode.Zp) {

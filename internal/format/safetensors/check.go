@@ -12,7 +12,7 @@ import (
 // checkEntries marks the entries that cannot be trusted. It returns the bytes of data that the header describes,
 // and how many of those belong to no tensor.
 func checkEntries(entries []*entry, dataSize int64) (described, unclaimed int64) {
-	var placed []*entry
+	placed := make([]*entry, 0, len(entries))
 	for _, e := range entries {
 		if e.defect == nil {
 			e.defect = e.checkAlone()
@@ -52,8 +52,9 @@ func (e *entry) checkAlone() *format.Defect {
 	case e.end() > tensor.LargestCount*8:
 		return format.Malformed.Because(fmt.Sprintf("has data offsets that overflow ([%d, %d])", e.begin(), e.end()))
 	}
-	bits := e.Shape.Count() * int64(e.DType.Bits())
-	if stored := e.end() - e.begin(); e.DType.Bits() > 0 && bits != stored*8 {
+	width := int64(e.DType.Bits())
+	bits := e.Shape.Count() * width
+	if stored := e.end() - e.begin(); width > 0 && bits != stored*8 {
 		cause := fmt.Sprintf("has data offsets that span %d bytes, where %s of shape %s takes %g",
 			stored, e.DType, e.Shape, float64(bits)/8)
 		return format.Malformed.Because(cause)

@@ -28,11 +28,18 @@ func (e *entry) begin() int64 { return e.Offsets[0] }
 
 func (e *entry) end() int64 { return e.Offsets[1] }
 
-// parseHeader walks the keys one by one, because decoding into a map would hide a name that stands twice.
 func parseHeader(header []byte) ([]*entry, map[string]string, error) {
 	if !utf8.Valid(header) {
 		return nil, nil, errors.New("it is not UTF-8")
 	}
+	if entries, metadata, ok := parsePlainHeader(header); ok {
+		return entries, metadata, nil
+	}
+	return parseAnyHeader(header)
+}
+
+// parseAnyHeader walks the keys one by one, because decoding into a map would hide a name that stands twice.
+func parseAnyHeader(header []byte) ([]*entry, map[string]string, error) {
 	decoder := json.NewDecoder(bytes.NewReader(header))
 	if first, err := decoder.Token(); err != nil || first != json.Delim('{') {
 		return nil, nil, errors.New("it is not a JSON object")

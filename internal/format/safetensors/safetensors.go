@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/binary"
 	"fmt"
+	"sync"
 
 	"github.com/dustin/go-humanize"
 	"github.com/zeebo/xxh3"
@@ -25,6 +26,8 @@ const (
 
 	writeAgain = "download the file again, or write it again with the safetensors library"
 )
+
+var firstReads = sync.Pool{New: func() any { return new([firstRead]byte) }}
 
 // Container describes the format.
 var Container = format.Container{
@@ -67,7 +70,9 @@ func Read(ctx context.Context, file storage.File) (*format.Contents, error) {
 }
 
 func readHeader(ctx context.Context, file storage.File) ([]byte, error) {
-	head := make([]byte, min(file.Size(), firstRead))
+	first := firstReads.Get().(*[firstRead]byte)
+	defer firstReads.Put(first)
+	head := first[:min(file.Size(), firstRead)]
 	if err := file.ReadAt(ctx, head, 0); err != nil {
 		return nil, err
 	}
@@ -79,13 +84,13 @@ func readHeader(ctx context.Context, file storage.File) ([]byte, error) {
 		return nil, fault.New(file.Name(), "the file is cut off inside its header, after %s of %s bytes",
 			humanize.Comma(file.Size()), humanize.Comma(end)).WithCure(format.DownloadAgain)
 	}
-	if have := int64(len(head)); end > have {
-		head = append(head, make([]byte, end-have)...)
-		if err := file.ReadAt(ctx, head[have:], have); err != nil {
+	header := make([]byte, end-lengthSize)
+	if have := copy(header, head[lengthSize:]); have < len(header) {
+		if err := file.ReadAt(ctx, header[have:], int64(len(head))); err != nil {
 			return nil, err
 		}
 	}
-	return head[lengthSize:end], nil
+	return header, nil
 }
 
 func looksLikeSafetensors(head []byte) bool {
