@@ -5,11 +5,16 @@
 package adapter
 
 import (
+	"runtime"
 	"slices"
+	"sync"
 
 	"tensormorph/internal/model"
 	"tensormorph/internal/tensor"
 )
+
+// leastShare is how many tensors are worth another core.
+const leastShare = 2000
 
 // Build returns the graph of any inventory. It reads no values.
 func Build(inventory model.Inventory) *model.Graph {
@@ -27,21 +32,21 @@ func BuildPartial(inventory model.Inventory) *model.Graph { return build(invento
 // build lets addMore, unless it is nil, place other tensors after the inventory's.
 func build(inventory model.Inventory, partial bool, addMore func(*model.Builder)) *model.Graph {
 	entries, storedName := renamed(inventory.Entries)
-	patterns := patternsOf(entries)
+	patterns, templateOf := classify(entries)
 	s := surveyOf(patterns, inventory.Config, partial)
-	builder := model.NewBuilder(inventory.Name, len(inventory.Entries))
-	var words []word
-	var levels []model.Level
-	for _, p := range patterns {
-		for _, entry := range p.entries {
-			words = splitName(words, entry.Name)
-			levels = p.appendLevels(levels[:0], entry.Name, words)
-			name, placement := storedName(entry.Name), p.place(*entry, words[len(words)-1], levels)
-			if name != entry.Name {
-				placement.Values.ReadAs = entry.Name
-			}
-			builder.Add(name, placement)
-		}
+	shares := make([]*model.Builder, min(runtime.GOMAXPROCS(0), 1+len(entries)/leastShare))
+	var placing sync.WaitGroup
+	for share := range shares {
+		placing.Go(func() {
+			first, end := share*len(entries)/len(shares), (share+1)*len(entries)/len(shares)
+			shares[share] = model.NewBuilder(inventory.Name, end-first)
+			placeAll(shares[share], entries[first:end], templateOf[first:end], storedName)
+		})
+	}
+	placing.Wait()
+	builder := shares[0]
+	for _, share := range shares[1:] {
+		builder.Absorb(share)
 	}
 	if addMore != nil {
 		addMore(builder)
@@ -57,8 +62,23 @@ func build(inventory model.Inventory, partial bool, addMore func(*model.Builder)
 	return graph
 }
 
+func placeAll(builder *model.Builder, entries []model.Entry, templateOf []*template, storedName func(string) string) {
+	places := newPlacer()
+	for i := range entries {
+		entry := &entries[i]
+		name, placement := storedName(entry.Name), places.place(templateOf[i], entry)
+		if name != entry.Name {
+			placement.Values.ReadAs = entry.Name
+		}
+		builder.Add(name, placement)
+	}
+}
+
 // renamed gives entries the names that they are to be read as, unless those are taken, and returns the way back.
 func renamed(stored []model.Entry) (entries []model.Entry, storedName func(string) string) {
+	if !slices.ContainsFunc(stored, func(entry model.Entry) bool { return entry.ReadAs != "" || entry.Inferred }) {
+		return stored, func(name string) string { return name }
+	}
 	claims := map[string]int{}
 	for _, entry := range stored {
 		if entry.ReadAs != "" {
@@ -98,9 +118,8 @@ func sharedValues(entries []model.Entry) (ties []model.Tie) {
 
 func (p *pattern) place(entry model.Entry, last word, levels []model.Level) model.Placement {
 	shape := entry.Tensor.Shape()
-	values := &model.Values{Tensor: entry.Tensor, Layout: tensor.LayoutOf(shape)}
-	values.Inferred, values.Notes, values.Weightless = entry.Inferred, entry.Notes, entry.SameAs != ""
-	values.PairedHeads, values.PlusOne = entry.PairedHeads, entry.PlusOne
+	values := &model.Values{Layout: tensor.LayoutOf(shape)}
+	takeFacts(values, &entry)
 	placement := model.Placement{Levels: levels, Values: values, Derived: entry.Derived}
 	own := &levels[len(levels)-1]
 	if p.leaf == "" {
@@ -120,6 +139,13 @@ func (p *pattern) place(entry model.Entry, last word, levels []model.Level) mode
 		f.describe(&placement, p.stack.heads)
 	}
 	return placement
+}
+
+// takeFacts copies what an entry says of itself.
+func takeFacts(values *model.Values, entry *model.Entry) {
+	values.Tensor, values.Notes = entry.Tensor, entry.Notes
+	values.Inferred, values.Weightless = entry.Inferred, entry.SameAs != ""
+	values.PairedHeads, values.PlusOne = entry.PairedHeads, entry.PlusOne
 }
 
 func countLayers(root *model.Node) int64 {

@@ -1,7 +1,6 @@
 package adapter
 
 import (
-	"strconv"
 	"strings"
 
 	"tensormorph/internal/model"
@@ -152,11 +151,17 @@ func dropWrappers(words []word) []word {
 // number reads a word such as "12". "012" is not a number, so that it keeps a place of its own.
 func number(text string) (int64, bool) {
 	const mostDigits = 9
-	if text == "" || len(text) > mostDigits || text[0] < '0' || text[0] > '9' || (text[0] == '0' && text != "0") {
+	if text == "" || len(text) > mostDigits || (text[0] == '0' && text != "0") {
 		return 0, false
 	}
-	value, err := strconv.ParseInt(text, 10, 64)
-	return value, err == nil
+	var value int64
+	for i := range len(text) {
+		if !isDigit(text[i]) {
+			return 0, false
+		}
+		value = 10*value + int64(text[i]-'0')
+	}
+	return value, true
 }
 
 // cutNumber splits a word such as "expert_7" or "conv2" into its stem and its number. "12" has the empty stem.

@@ -16,6 +16,8 @@ type pattern struct {
 	entries []*model.Entry
 	first   model.Entry    // the one of least name
 	layers  map[int64]bool // the numbers that occur; nil outside layers
+	// lastLayer is that of the last entry.
+	lastLayer int64
 
 	// What recognition finds:
 	outerWords int    // how many words are a prefix that addresses leave out
@@ -28,28 +30,52 @@ type pattern struct {
 
 // patternsOf groups the entries. The patterns are sorted by their text.
 func patternsOf(entries []model.Entry) []*pattern {
-	byText := map[string]*pattern{}
+	patterns, _ := classify(entries)
+	return patterns
+}
+
+// classify is patternsOf, and also gives the template of each entry.
+func classify(entries []model.Entry) (patterns []*pattern, templateOf []*template) {
+	byText, known := map[string]*pattern{}, templates{alike: map[string][]*template{}}
+	templateOf = make([]*template, len(entries))
 	var words []word
-	var text []byte
 	for i := range entries {
 		entry := &entries[i]
-		words, text = splitName(words, entry.Name), text[:0]
-		stemEnd, layer := 0, int64(model.Unnumbered)
-		for _, w := range words {
-			if w.kind == model.KindLayer {
-				stemEnd, layer = len(text), w.number
-			}
-			text = append(append(text, w.key()...), '.')
+		t, counters := known.find(entry.Name)
+		if t == nil {
+			words = splitName(words, entry.Name)
+			t = newTemplate(patternFor(byText, words, entry), entry.Name, words)
+			known.add(t)
+			counters, _ = t.read(nil, entry.Name)
 		}
-		text = text[:len(text)-1]
-		p := byText[string(text)]
-		if p == nil {
-			p = &pattern{text: string(text), first: *entry}
-			p.stem, byText[p.text] = p.text[:stemEnd], p
+		layer := int64(model.Unnumbered)
+		if at := slices.Index(t.kinds, model.KindLayer); at >= 0 {
+			layer = counters[at].value
 		}
-		p.add(entry, layer)
+		t.pattern.add(entry, layer)
+		templateOf[i] = t
 	}
-	return slices.SortedFunc(maps.Values(byText), func(a, b *pattern) int { return strings.Compare(a.text, b.text) })
+	byTheirText := func(a, b *pattern) int { return strings.Compare(a.text, b.text) }
+	return slices.SortedFunc(maps.Values(byText), byTheirText), templateOf
+}
+
+// patternFor finds the pattern of an entry's words, or begins it.
+func patternFor(byText map[string]*pattern, words []word, entry *model.Entry) *pattern {
+	var text []byte
+	stemEnd := 0
+	for _, w := range words {
+		if w.kind == model.KindLayer {
+			stemEnd = len(text)
+		}
+		text = append(append(text, w.key()...), '.')
+	}
+	text = text[:len(text)-1]
+	p := byText[string(text)]
+	if p == nil {
+		p = &pattern{text: string(text), first: *entry, lastLayer: model.Unnumbered}
+		p.stem, byText[p.text] = p.text[:stemEnd], p
+	}
+	return p
 }
 
 func (p *pattern) add(entry *model.Entry, layer int64) {
@@ -57,11 +83,11 @@ func (p *pattern) add(entry *model.Entry, layer int64) {
 	if entry.Name < p.first.Name {
 		p.first = *entry
 	}
-	if layer != model.Unnumbered {
+	if layer != p.lastLayer {
 		if p.layers == nil {
 			p.layers = map[int64]bool{}
 		}
-		p.layers[layer] = true
+		p.layers[layer], p.lastLayer = true, layer
 	}
 }
 

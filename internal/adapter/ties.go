@@ -38,6 +38,9 @@ func recordedTies(metadata map[string]string, entries []model.Entry) []model.Tie
 			dropped[key] = value
 		}
 	}
+	if len(dropped) == 0 {
+		return nil
+	}
 	for _, entry := range entries {
 		delete(dropped, entry.Name)
 	}

@@ -16,14 +16,15 @@ type Derivation struct {
 // Derive copies a graph, but for its planes. Each tensor and part gets a copy of its Values, which may be changed
 // until Finish.
 func Derive(from *Graph, label string) *Derivation {
-	d := &Derivation{builder: NewBuilder(label, len(from.tensors)), copies: make(map[*Node]*Node, 2*len(from.tensors))}
+	d := &Derivation{builder: NewBuilder(label, 0), copies: make(map[*Node]*Node, 2*len(from.tensors))}
 	graph := d.builder.graph
+	graph.makeRoom(len(from.tensors))
 	graph.Architecture = from.Architecture
 	d.copies[from.Root] = graph.Root
 	d.copyChildren(from.Root)
-	for reference, node := range from.index {
+	for reference, node := range from.index.All() {
 		if copied := d.copies[node]; copied != nil {
-			graph.index[reference] = copied
+			graph.index.set(reference, copied)
 		}
 	}
 	return d
@@ -98,11 +99,11 @@ func (d *Derivation) Graft(other *Graph, tensors []*Node) {
 func (d *Derivation) withdrawAliases(references ...string) {
 	index := d.builder.graph.index
 	for _, reference := range references {
-		holder := index[reference]
+		holder := index.get(reference)
 		if holder == nil || holder.Values == nil || slices.Contains([]string{holder.Name, holder.Path, holder.Address}, reference) {
 			continue
 		}
-		delete(index, reference)
+		index.set(reference, nil)
 		holder.Aliases = slices.DeleteFunc(slices.Clone(holder.Aliases), func(alias string) bool { return alias == reference })
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"tensormorph/internal/fault"
+	"tensormorph/internal/text"
 )
 
 // Graph is a model's tree, with an index of everything that its nodes can be called. It does not change.
@@ -16,7 +17,20 @@ type Graph struct {
 
 	tensors []*Node
 	// Names, paths and addresses share one index, so that no reference can mean two nodes.
-	index map[string]*Node
+	index references
+}
+
+// references holds nil for one that was withdrawn.
+type references struct{ *text.Table[*Node] }
+
+func (r references) get(reference string) *Node {
+	node, _ := r.Get(reference)
+	return node
+}
+
+func (r references) set(reference string, node *Node) {
+	holder, _ := r.At(reference)
+	*holder = node
 }
 
 // Tensors lists the stored tensors in tree order, one per Entry. The caller must not change the list.
@@ -26,15 +40,15 @@ func (g *Graph) Tensors() []*Node { return g.tensors }
 // unless a tensor is stored under that name.
 // A module that has no node of its own, such as the q of a fused qkv, is found as its weight.
 func (g *Graph) Find(reference string) (*Node, bool) {
-	if node, ok := g.index[reference]; ok {
+	if node := g.index.get(reference); node != nil {
 		return node, true
 	}
 	separator := "."
 	if strings.HasPrefix(reference, "/") {
 		separator = "/"
 	}
-	node, ok := g.index[reference+separator+"weight"]
-	return node, ok
+	node := g.index.get(reference + separator + "weight")
+	return node, node != nil
 }
 
 // Resolve is Find for a reference that may end in coordinates, as in "wte.weight[3, 7]". The index is nil if it

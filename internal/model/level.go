@@ -41,20 +41,29 @@ const usualLength = 128
 
 // AddressOf joins levels into an address.
 func AddressOf(levels []Level) string {
-	address := make([]byte, 0, usualLength)
+	return string(appendAddress(make([]byte, 0, usualLength), levels))
+}
+
+func appendAddress(address []byte, levels []Level) []byte {
 	for i := range levels {
 		address = append(append(address, '/'), levels[i].Address...)
 	}
-	return string(address)
+	return address
 }
 
 // PathOf joins levels into a path.
 func PathOf(levels []Level) string {
-	path := make([]byte, 0, usualLength)
+	return string(appendPath(make([]byte, 0, usualLength), levels))
+}
+
+func appendPath(path []byte, levels []Level) []byte {
 	for i := range levels {
-		path = append(append(path, '.'), levels[i].Path...)
+		if i > 0 {
+			path = append(path, '.')
+		}
+		path = append(path, levels[i].Path...)
 	}
-	return string(path[min(1, len(path)):])
+	return path
 }
 
 // Escape turns any text into one word of a path or an address. Different texts give different words.

@@ -62,7 +62,7 @@ type Node struct {
 
 	*Values // nil for a group
 
-	rank, turn int // order siblings while the graph is built
+	rank, turn int32 // order siblings while the graph is built
 }
 
 // Walk visits the node and all under it, parents first. It skips the children of a node for which visit is false.
@@ -99,21 +99,22 @@ type Values struct {
 	Layout tensor.Layout
 	Axes   []Axis // one per dimension, or none if their meaning is unknown
 
-	Buffer  bool     // state that is not learned, such as a causal mask
 	TiedTo  *Node    // the tensor of which this is a stored copy
 	Aliases []string // stored names that share this tensor and are absent from the files
 
-	Share       Share // of a part; zero for one that is not simply some of its whole's outputs
-	GainFromOne bool  // a norm that multiplies by 1 + what is stored
+	Share Share // of a part; zero for one that is not simply some of its whole's outputs
 	// What llama.cpp's converter did to the original's values, as in Entry.
 	PairedHeads int64
 	PlusOne     bool
 
-	ReadAs string // the name in the original model that gave it its place, if that is not the stored one
+	Buffer      bool // state that is not learned, such as a causal mask
+	GainFromOne bool // a norm that multiplies by 1 + what is stored
 	// Weightless says that the bytes are counted elsewhere: it shares another's storage, or is an aspect.
 	Weightless bool
 	Inferred   bool // ReadAs is a guess
-	Notes      []format.Note
+
+	ReadAs string // the name in the original model that gave it its place, if that is not the stored one
+	Notes  []format.Note
 	// StoredAs names the types of the two sides of a comparison, whose change is always F32.
 	StoredAs string
 	// Capture is nil unless the values are those of a run. They are then a Buffer too, so that whatever looks for

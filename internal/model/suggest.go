@@ -30,7 +30,7 @@ func (g *Graph) isWeightOfRun(reference string) bool {
 		return false
 	}
 	leaf := reference[strings.LastIndexAny(reference, "./")+1:]
-	return leaf == "weight" || leaf == "bias" || g.index[reference+"_grad"] != nil
+	return leaf == "weight" || leaf == "bias" || g.index.get(reference+"_grad") != nil
 }
 
 type suggestion struct {
