@@ -2,6 +2,10 @@ package cli
 
 import (
 	"cmp"
+	"os"
+	"runtime/debug"
+	"slices"
+	"sync"
 
 	"github.com/dustin/go-humanize"
 	"github.com/mattn/go-runewidth"
@@ -18,6 +22,9 @@ import (
 // mostListedBuffers keeps the thousands of constants in an operator graph from burying its weights.
 const mostListedBuffers = 200
 
+// listingGCPercent lets the heap grow far between collections, since a listing keeps nearly all that it allocates.
+const listingGCPercent = 800
+
 func infoCommand(s *session) *cobra.Command {
 	var withPlanes, withPin bool
 	command := &cobra.Command{
@@ -27,21 +34,27 @@ func infoCommand(s *session) *cobra.Command {
 		Example: "  tmorph info openai-community/gpt2",
 		Args:    arguments(1, 1),
 		RunE: func(command *cobra.Command, args []string) error {
+			debug.SetGCPercent(listingGCPercent)
 			m, err := s.openWhole(command.Context(), args[0])
 			if err != nil {
 				return err
 			}
 			s.noteStale(command.Context(), m)
-			info := m.Info()
+			var pins []workspace.SourcePin
 			if withPin {
-				if info.Pins, err = m.Pin(command.Context()); err != nil {
+				if pins, err = m.Pin(command.Context()); err != nil {
 					return err
 				}
 			}
-			return s.print(info, func(out *page) {
+			s.console.hideBars()
+			out := newPage(os.Stdout)
+			if s.asJSON {
+				err = m.WriteInfo(out.Writer, pins)
+			} else {
 				printInfo(out, m, withPlanes)
-				printPins(out, info.Pins)
-			})
+				printPins(out, pins)
+			}
+			return cmp.Or(err, out.Flush())
 		},
 	}
 	command.Flags().BoolVar(&withPlanes, "planes", false, "also list the codes and scales under each packed tensor, as --json does")
@@ -53,31 +66,36 @@ func infoCommand(s *session) *cobra.Command {
 
 // printInfo ends with the totals, so that they are still on the screen after a long list.
 func printInfo(out *page, m *workspace.Model, withPlanes bool) {
-	var rows [][]string
+	// The totals are added up on another core meanwhile.
+	var described api.Model
+	var describing sync.WaitGroup
+	describing.Go(func() {
+		// The facts of a comparison have the sizes of each side.
+		if described = m.Describe(); m.Pair() == nil {
+			described.Facts = append(totals(m), described.Facts...)
+		}
+	})
+	list := tensorList{rows: make([][]string, 0, len(m.Graph.Tensors())), withPlanes: withPlanes, sizes: map[int64][]sizeWords{}}
 	buffers := 0
 	for _, node := range m.Graph.Tensors() {
 		if node.IsState() {
 			buffers++
 		}
 		if !node.IsState() || buffers <= mostListedBuffers {
-			rows = appendTensorRows(rows, node, "", withPlanes)
+			list.add(node, "")
 		}
 	}
-	out.table([]column{{"Name", false}, {"Type", false}, {"Shape", true}, {"Bytes", true}, {"Address", false}, {}}, rows)
+	out.table([]column{{"Name", false}, {"Type", false}, {"Shape", true}, {"Bytes", true}, {"Address", false}, {}}, list.rows)
 	if buffers > mostListedBuffers {
 		out.line("… and %s more buffers, which --json lists", humanize.Comma(int64(buffers-mostListedBuffers)))
 	}
 
-	described := m.Describe()
+	describing.Wait()
 	printFacts(out, "Config", described.Config)
 	printFacts(out, "Metadata", described.Metadata)
 	printFacts(out, "Operators", described.Operators)
 	printFacts(out, "Model card", described.Card)
 	printTypes(out, described.Types)
-	// The facts of a comparison have the sizes of each side.
-	if m.Pair() == nil {
-		described.Facts = append(totals(m), described.Facts...)
-	}
 	printFacts(out, m.Label, described.Facts)
 	if len(m.Choices) > 1 {
 		out.line("")
@@ -85,17 +103,43 @@ func printInfo(out *page, m *workspace.Model, withPlanes bool) {
 	}
 }
 
-func appendTensorRows(rows [][]string, node *model.Node, indent string, withPlanes bool) [][]string {
-	rows = append(rows, []string{
-		indent + cmp.Or(node.Name, node.Label), node.TypeName(), node.Tensor.Shape().String(),
-		humanize.IBytes(uint64(node.Bytes)), node.Address, remark(node),
-	})
-	for _, child := range node.Children {
-		if withPlanes && child.Kind == model.KindPlane {
-			rows = appendTensorRows(rows, child, indent+"  ", true)
+// tensorList is the rows of the table of tensors.
+type tensorList struct {
+	rows       [][]string
+	withPlanes bool
+	cells      model.Slab[string]
+	sizes      map[int64][]sizeWords // by bytes: thousands of tensors have the same few
+}
+
+type sizeWords struct {
+	of           tensor.Shape
+	shape, bytes string
+}
+
+// mostShapes bounds the search among the shapes of one size.
+const mostShapes = 8
+
+func (l *tensorList) sizeOf(node *model.Node) sizeWords {
+	shape, known := node.Tensor.Shape(), l.sizes[node.Bytes]
+	for _, size := range known {
+		if slices.Equal(size.of, shape) {
+			return size
 		}
 	}
-	return rows
+	size := sizeWords{shape, shape.String(), humanize.IBytes(uint64(node.Bytes))}
+	l.sizes[node.Bytes] = append(known[:min(len(known), mostShapes)], size)
+	return size
+}
+
+func (l *tensorList) add(node *model.Node, indent string) {
+	size := l.sizeOf(node)
+	row := [...]string{indent + cmp.Or(node.Name, node.Label), node.TypeName(), size.shape, size.bytes, node.Address, remark(node)}
+	l.rows = append(l.rows, append(l.cells.Make(len(row))[:0], row[:]...))
+	for _, child := range node.Children {
+		if l.withPlanes && child.Kind == model.KindPlane {
+			l.add(child, indent+"  ")
+		}
+	}
 }
 
 func remark(node *model.Node) string {

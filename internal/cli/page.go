@@ -14,6 +14,8 @@ import (
 // widestColumn keeps one enormous name from padding every other row.
 const widestColumn = 90
 
+const pageBuffer = 64 << 10
+
 // page is stdout. An error in writing it shows when it is flushed.
 type page struct {
 	*bufio.Writer
@@ -26,7 +28,7 @@ type column struct {
 }
 
 func newPage(out *os.File) *page {
-	return &page{Writer: bufio.NewWriter(out), styled: isTerminal(out) && os.Getenv("NO_COLOR") == ""}
+	return &page{Writer: bufio.NewWriterSize(out, pageBuffer), styled: isTerminal(out) && os.Getenv("NO_COLOR") == ""}
 }
 
 func (p *page) line(format string, args ...any) {
@@ -43,32 +45,69 @@ func (p *page) heading(title string) {
 // table aligns rows under their headings, if the columns have any.
 func (p *page) table(columns []column, rows [][]string) {
 	headings := make([]string, len(columns))
-	widths := make([]int, len(columns))
+	widths, headingLengths := make([]int, len(columns)), make([]int32, len(columns))
 	for i, one := range columns {
 		headings[i], widths[i] = one.heading, runewidth.StringWidth(one.heading)
+		headingLengths[i] = int32(widths[i])
 	}
+	measures := cellMeasures{}
+	lengths := make([]int32, 0, len(rows)*len(columns))
 	for _, row := range rows {
 		for i := range row {
-			row[i] = text.Printable(row[i])
-			widths[i] = max(widths[i], min(runewidth.StringWidth(row[i]), widestColumn))
+			shown := measures.of(row[i])
+			row[i], lengths = shown.text, append(lengths, shown.width)
+			widths[i] = max(widths[i], min(int(shown.width), widestColumn))
 		}
 	}
 	if headings[0] != "" {
-		p.heading(alignRow(columns, widths, headings))
+		p.heading(string(appendRow(nil, columns, widths, headings, headingLengths)))
 	}
+	var line []byte
 	for _, row := range rows {
-		fmt.Fprintln(p, alignRow(columns, widths, row))
+		line = append(appendRow(line[:0], columns, widths, row, lengths), '\n')
+		lengths = lengths[len(row):]
+		_, _ = p.Write(line)
 	}
 }
 
-func alignRow(columns []column, widths []int, row []string) string {
-	cells := make([]string, len(row))
-	for i, cell := range row {
-		if columns[i].numeric {
-			cells[i] = runewidth.FillLeft(cell, widths[i])
-		} else {
-			cells[i] = runewidth.FillRight(cell, widths[i])
-		}
+// shownCell is a cell as it is safe to print, and the columns of a terminal that it then takes.
+type shownCell struct {
+	text  string
+	width int32
+}
+
+// cellMeasures remembers the cells that are slow to measure, since a long table repeats its shapes.
+type cellMeasures map[string]shownCell
+
+func (m cellMeasures) of(cell string) shownCell {
+	if text.IsPlain(cell) {
+		return shownCell{cell, int32(len(cell))}
 	}
-	return strings.TrimRight(strings.Join(cells, "  "), " ")
+	shown, known := m[cell]
+	if !known {
+		shown.text = text.Printable(cell)
+		shown.width = int32(runewidth.StringWidth(shown.text))
+		m[cell] = shown
+	}
+	return shown
+}
+
+var padding = strings.Repeat(" ", widestColumn)
+
+// appendRow fills cells of the given lengths to the widths of their columns.
+func appendRow(line []byte, columns []column, widths []int, row []string, lengths []int32) []byte {
+	for i, cell := range row {
+		fill := padding[:min(max(0, widths[i]-int(lengths[i])), len(padding))]
+		if columns[i].numeric {
+			line = append(append(line, fill...), cell...)
+		} else {
+			line = append(append(line, cell...), fill...)
+		}
+		line = append(line, "  "...)
+	}
+	end := len(line)
+	for end > 0 && line[end-1] == ' ' {
+		end--
+	}
+	return line[:end]
 }

@@ -37,7 +37,11 @@ func (m *Model) gather(node *model.Node) (subject *metric.Subject, covered, want
 		IsMatrix:   tql.IsMatrix(node),
 		Spectral:   sync.OnceValue(func() *metric.Spectral { return m.knownSpectral(node) }),
 	}
-	covered, wanted = m.mergeInto(subject, valuesUnder(node))
+	members := m.Graph.Tensors()
+	if node != m.Graph.Root {
+		members = valuesUnder(node)
+	}
+	covered, wanted = m.mergeInto(subject, members)
 	return subject, covered, wanted
 }
 
@@ -58,23 +62,23 @@ func (m *Model) mergeInto(subject *metric.Subject, members []*model.Node) (cover
 func isWeight(node *model.Node) bool { return !node.Buffer && node.TiedTo == nil }
 
 func (m *Model) mergeProfiles(subject *metric.Subject, members []*model.Node) (covered, wanted int) {
-	weights := slices.DeleteFunc(slices.Clone(members), func(member *model.Node) bool { return !isWeight(member) })
-	for _, weight := range weights {
-		subject.ParameterBytes += weight.Bytes
-	}
-	if len(weights) > 0 {
-		members = weights
-	}
-	var merged stats.Profile
+	hasWeights := slices.ContainsFunc(members, isWeight)
 	for _, member := range members {
+		if isWeight(member) {
+			subject.ParameterBytes += member.Bytes
+		} else if hasWeights {
+			continue
+		}
+		wanted++
 		if profile := m.known.profileOf(member); profile != nil {
-			merged.Merge(profile)
-			subject.Profile = &merged
-			covered++
+			if covered++; subject.Profile == nil {
+				subject.Profile = new(stats.Profile)
+			}
+			subject.Profile.Merge(profile)
 		}
 	}
-	subject.Partial = covered < len(members)
-	return covered, len(members)
+	subject.Partial = covered < wanted
+	return covered, wanted
 }
 
 // Figures indexes a local tensor if need be, unless that waits for costly analysis. For a group it merges what is indexed so far.

@@ -35,6 +35,7 @@ func (m *Model) Describe() api.Model {
 		Morph:       m.morphing != nil,
 		Run:         m.describeRun(),
 	}
+	described.Checkpoints = slices.DeleteFunc(described.Checkpoints, func(other api.Choice) bool { return !m.workspace.mayOpen(other.Ref) })
 	if m.pair != nil {
 		described.Sides = []api.Choice{m.pair.a.asChoice(), m.pair.b.asChoice()}
 		described.OfRuns = m.comparesRuns()
@@ -121,20 +122,24 @@ func (m *Model) facts() facts {
 
 // TypeShares divides the model's bytes among its dtypes, the largest share first.
 func (m *Model) TypeShares() []api.TypeShare {
-	byType := map[string]api.TypeShare{}
+	shares := []api.TypeShare{}
+	places, place := map[string]int{}, -1
 	for _, node := range m.Graph.Tensors() {
-		dtype := node.TypeName()
-		share := byType[dtype]
-		share.DType = dtype
+		if dtype := node.TypeName(); place < 0 || shares[place].DType != dtype {
+			var known bool
+			if place, known = places[dtype]; !known {
+				place, places[dtype] = len(shares), len(shares)
+				shares = append(shares, api.TypeShare{DType: dtype})
+			}
+		}
+		share := &shares[place]
 		share.Tensors++
 		if !node.Weightless {
 			share.Values += node.Tensor.Shape().Count()
 		}
 		share.Bytes += node.Bytes
 		share.Share = float64(share.Bytes) / float64(max(m.Graph.Root.Bytes, 1))
-		byType[dtype] = share
 	}
-	shares := slices.AppendSeq([]api.TypeShare{}, maps.Values(byType))
 	slices.SortFunc(shares, func(a, b api.TypeShare) int {
 		return cmp.Or(cmp.Compare(b.Bytes, a.Bytes), cmp.Compare(a.DType, b.DType))
 	})

@@ -98,6 +98,15 @@ func (m *Model) Origin() Origin {
 
 // Info reads nothing.
 func (m *Model) Info() Info {
+	info := m.infoWithoutTensors()
+	info.Tensors = make([]ListedTensor, len(m.Graph.Tensors()))
+	for i, node := range m.Graph.Tensors() {
+		info.Tensors[i] = listed(node)
+	}
+	return info
+}
+
+func (m *Model) infoWithoutTensors() Info {
 	root := m.Graph.Root
 	info := Info{
 		Origin:        m.Origin(),
@@ -105,7 +114,7 @@ func (m *Model) Info() Info {
 		Parameters:    root.Parameters,
 		Bytes:         root.Bytes,
 		BitsPerWeight: m.bitsPerWeight(),
-		Tensors:       make([]ListedTensor, len(m.Graph.Tensors())),
+		Tensors:       []ListedTensor{},
 		Format:        m.Format,
 		DTypes:        m.TypeShares(),
 		Config:        m.Config,
@@ -115,9 +124,6 @@ func (m *Model) Info() Info {
 	}
 	for _, choice := range m.Choices {
 		info.Checkpoints = append(info.Checkpoints, choice.Ref)
-	}
-	for i, node := range m.Graph.Tensors() {
-		info.Tensors[i] = listed(node)
 	}
 	return info
 }

@@ -7,8 +7,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -23,15 +25,9 @@ var Trillion = MoE{Layers: 61, Experts: 384, Hidden: 7168, Inner: 2048}
 // shards gives the header of each file.
 func (m MoE) shards() []map[string]entry {
 	var shards []map[string]entry
-	var offset int64
-	begin := func() { shards, offset = append(shards, map[string]entry{}), 0 }
+	begin := func() { shards = append(shards, map[string]entry{}) }
 	add := func(name string, shape ...int64) {
-		size := int64(2)
-		for _, length := range shape {
-			size *= length
-		}
-		shards[len(shards)-1][name+".weight"] = entry{"BF16", shape, [2]int64{offset, offset + size}}
-		offset += size
+		shards[len(shards)-1][name+".weight"] = entry{DType: "BF16", Shape: shape}
 	}
 	for layer := range m.Layers {
 		begin()
@@ -88,16 +84,22 @@ func (m MoE) WriteSparse(folder string) error {
 }
 
 func writeSparseShard(path string, header map[string]entry) error {
+	// The safetensors library lays tensors out in the order of their names.
+	var dataBytes int64
+	for _, name := range slices.Sorted(maps.Keys(header)) {
+		one, size := header[name], int64(2)
+		for _, length := range one.Shape {
+			size *= length
+		}
+		one.Offsets = [2]int64{dataBytes, dataBytes + size}
+		header[name], dataBytes = one, dataBytes+size
+	}
 	encoded, err := json.Marshal(header)
 	if err != nil {
 		return err
 	}
 	encoded = append(encoded, strings.Repeat(" ", -len(encoded)&7)...)
 	head := append(binary.LittleEndian.AppendUint64(nil, uint64(len(encoded))), encoded...)
-	var dataBytes int64
-	for _, one := range header {
-		dataBytes = max(dataBytes, one.Offsets[1])
-	}
 	if err := os.WriteFile(path, head, 0o644); err != nil {
 		return err
 	}
