@@ -21,14 +21,14 @@ func randomShape(random *rand.Rand, leastRank int) (shape tensor.Shape) {
 		shape = append(shape, 1+random.Int64N(5))
 	}
 	if len(shape) > 0 {
-		shape[len(shape)-1] = 1 + random.Int64N(40)
+		shape[len(shape)-1] = 1 + random.Int64N(80)
 	}
 	return shape
 }
 
 func TestUnpackReadsWhatWasWrittenBitByBit(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
-	for range 300 {
+	for range 200 {
 		packing := Packing{Bits: 1 + random.IntN(8), Signed: random.IntN(2) == 0, Layout: Layout(random.IntN(3))}
 		if packing.Shape = randomShape(random, 0); packing.Layout == DownColumns {
 			packing.Shape = randomShape(random, 2)
@@ -67,12 +67,20 @@ func TestUnpackReadsWhatWasWrittenBitByBit(t *testing.T) {
 
 func TestEachValueTakesTheFactorsOfItsBlock(t *testing.T) {
 	random := rand.New(rand.NewPCG(5, 6))
-	for trial := range uint64(300) {
+	for trial := range uint64(200) {
 		shape := randomShape(random, 0)
 		scheme := Scheme{Packed: Factor{Stored: storedAs(tensor.F32, shape, testkit.Normal(trial, shape.Count()))}}
+		if trial%2 == 0 { // bytes go from codes to values in one step
+			codes := make([]byte, shape.Count())
+			for i := range codes {
+				codes[i] = byte(random.UintN(256)) &^ 0x20 // no NaN
+			}
+			dtype := []tensor.DType{tensor.I8, tensor.U8, tensor.F8E4M3, tensor.F8E5M2}[random.IntN(4)]
+			scheme.Packed.Stored = storedAs(dtype, shape, codes)
+		}
 		var grid tensor.Shape
 		for _, size := range shape {
-			block := random.Int64N(size + 1)
+			block := []int64{random.Int64N(size + 1), 1, 16}[random.IntN(3)]
 			scheme.Blocks, grid = append(scheme.Blocks, block), append(grid, 1)
 			if block > 0 {
 				grid[len(grid)-1] = tensor.CeilDiv(size, block)

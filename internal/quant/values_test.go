@@ -11,6 +11,7 @@ import (
 	"tensormorph/internal/format"
 	"tensormorph/internal/storage"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/tensor/unpack"
 	"tensormorph/internal/testkit"
 )
 
@@ -22,6 +23,18 @@ func TestEverySchemeDecodesAsItsLibraryDoes(t *testing.T) {
 		}
 		if len(got.Notes) != 1 || !strings.Contains(got.Notes[0].Text, ": ") {
 			t.Errorf("its notes are %v", got.Notes)
+		}
+	})
+}
+
+func TestKernelsGiveTheBitsOfPlainGo(t *testing.T) {
+	eachWeight(t, func(t *testing.T, got format.Named, _ tensor.Tensor) {
+		tuned := valuesOf(t, got.Tensor)
+		defer unpack.UsePlainGo()()
+		for i, want := range valuesOf(t, got.Tensor) {
+			if math.Float32bits(tuned[i]) != math.Float32bits(want) {
+				t.Fatalf("value %d is %v, and %v in plain Go", i, tuned[i], want)
+			}
 		}
 	})
 }

@@ -17,6 +17,7 @@ import (
 	"tensormorph/internal/quant/ggml"
 	"tensormorph/internal/storage"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/tensor/unpack"
 	"tensormorph/internal/testkit"
 )
 
@@ -95,6 +96,12 @@ func bitsOf(value float32) uint32 {
 }
 
 func TestEveryTypeGivesGgmlsBits(t *testing.T) {
+	t.Run("tuned", checkEveryType)
+	defer unpack.UsePlainGo()()
+	t.Run("plain", checkEveryType)
+}
+
+func checkEveryType(t *testing.T) {
 	checked := map[*ggml.Type]bool{}
 	for _, s := range samples(t) {
 		checked[s.Type] = true
