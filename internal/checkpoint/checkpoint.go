@@ -25,11 +25,13 @@ import (
 	"tensormorph/internal/schedule"
 	"tensormorph/internal/storage"
 	"tensormorph/internal/storage/hub"
+	"tensormorph/internal/storage/object"
 )
 
 // Opener opens checkpoints from wherever a reference points.
 type Opener struct {
 	Hub       *hub.Client
+	Objects   *object.Client
 	Scheduler *schedule.Scheduler
 	// SpoolFolder takes temporary files, or for "" the system's folder does.
 	SpoolFolder string
@@ -83,7 +85,8 @@ type Part struct {
 	Ref, Label, Commit string
 	Weights            []storage.File
 	// Beside is every file in the weights' folder and under it, by its path from there.
-	Beside map[string]SmallFile
+	Beside  map[string]SmallFile
+	Sidecar Sidecar
 }
 
 // Open reads headers, and no values but the few that describe packed weights. It fails if no tensor can be listed,
@@ -179,6 +182,7 @@ func (c *Checkpoint) read(ctx context.Context, scheduler *schedule.Scheduler, fr
 	c.identify(place, chosen)
 	folder := companions{c, place, chosen.folder()}
 	c.Parts = []Part{{Ref: c.Ref, Label: c.Label, Commit: c.Commit, Weights: slices.Clone(c.Weights), Beside: folder.beside()}}
+	c.Parts[0].Sidecar = place.sidecarOf(ctx, chosen, shards)
 	return c.takeTensors(ctx, folder, unite(shards, index))
 }
 

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -21,7 +22,9 @@ relf is ‖B − A‖ ÷ ‖A‖, and participation about the share of values th
 in ? is provisional until --explain has run the costly tests.
 
 --exit-code fails on a tensor that one side lacks, on a changed shape, on a new NaN or Inf, and on any change of
-a value beyond --max-relf and --max-change. With neither of those, no value may change.`
+a value beyond --max-relf and --max-change. With neither of those, no value may change.
+
+Several machines can share the reading: each runs one --part, and --join prints the report from their parts.`
 
 type differ struct {
 	*session
@@ -33,6 +36,8 @@ type differ struct {
 	top                                int
 	output                             string
 	format                             report.Format
+	part                               workspace.Part
+	partText, parts, join              string
 	// downloaded adds up over the models, so that several small downloads are asked about as one large one is.
 	downloaded int64
 }
@@ -49,7 +54,7 @@ func diffCommand(s *session) *cobra.Command {
 			"  tmorph diff ./model model.onnx --exit-code --max-relf 1e-6 --ignore 'pooler.*'",
 		Args: arguments(1, math.MaxInt),
 		RunE: func(command *cobra.Command, refs []string) error {
-			if err := d.readFlags(); err != nil {
+			if err := cmp.Or(d.readFlags(), d.readPartFlags(refs)); err != nil {
 				return err
 			}
 			return d.run(command.Context(), refs)
@@ -73,6 +78,9 @@ func (d *differ) addFlags() {
 	flags.BoolVar(&d.exitCode, "exit-code", false, "exit 1 if the models differ beyond the tolerance")
 	flags.Var((*ratioFlag)(&d.maxRelF), "max-relf", "tolerate this `relf` in each tensor, such as 0.01 or 1%; implies --exit-code")
 	flags.Float64Var(&d.maxChange, "max-change", 0, "tolerate this `change` in each value; implies --exit-code")
+	flags.StringVar(&d.partText, "part", "", "measure only share `I/N`, with I from 1 to N, and print no report")
+	flags.StringVar(&d.parts, "parts", "", "write the part into `DIR`")
+	flags.StringVar(&d.join, "join", "", "take the figures from the parts in `DIR`")
 	d.addJSONFlag(d.command)
 	d.addYesFlag(d.command)
 }
@@ -84,6 +92,33 @@ var exclusiveFlags = []struct {
 }{
 	{"headers", "reads no values", []string{"explain", "sample", "max-relf", "max-change"}},
 	{"sample", "reads only some values", []string{"explain", "exit-code", "max-relf", "max-change"}},
+	{"part", "prints no report", []string{
+		"join", "explain", "headers", "sample", "only", "ignore", "top", "output", "exit-code", "max-relf", "max-change",
+	}},
+	{"join", "has all the figures", []string{"headers", "sample"}},
+}
+
+func (d *differ) readPartFlags(refs []string) (err error) {
+	switch {
+	case (d.partText == "") != (d.parts == ""):
+		return wrongCall(d.command, "--part I/N and --parts DIR go together")
+	case len(refs) > 2 && (d.partText != "" || d.join != ""):
+		return wrongCall(d.command, "--part and --join take one pair of models")
+	}
+	d.part, err = parsePart(d.partText)
+	return cmp.Or(err, refuseEmpty(d.command, "part", "parts", "join"))
+}
+
+// partCommand is the words that make a part of this very comparison.
+func (d *differ) partCommand(refs []string) []string {
+	words := append([]string{"diff"}, refs...)
+	if d.mapping.file != "" {
+		words = append(words, "--mapping", d.mapping.file)
+	}
+	if d.mapping.sharedRows {
+		words = append(words, "--shared-rows")
+	}
+	return words
 }
 
 func (d *differ) readFlags() (err error) {
@@ -127,6 +162,14 @@ func (d *differ) run(ctx context.Context, refs []string) error {
 	pairs, err := d.openPairs(ctx, refs)
 	if err != nil {
 		return err
+	}
+	if d.parts != "" {
+		return d.writePart(ctx, pairs[0], d.part, d.parts)
+	}
+	if d.join != "" {
+		if err := d.joinParts(ctx, pairs[0], d.join, d.partCommand(refs), "--parts"); err != nil {
+			return err
+		}
 	}
 	switch {
 	case d.output == "":

@@ -8,7 +8,9 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
+	"tensormorph/internal/fault"
 	"tensormorph/internal/model"
+	"tensormorph/internal/storage"
 	"tensormorph/internal/tensor"
 	"tensormorph/internal/workspace"
 )
@@ -20,46 +22,122 @@ type indexReport struct {
 	Reused    int      `json:"reused"`
 	BytesRead int64    `json:"bytes_read"`
 	Folders   []string `json:"folders"`
+	// File is the index that was written to go with the model.
+	File string `json:"file,omitempty"`
+}
+
+const indexHelp = `Read every value once, and keep the statistics of each tile under TMORPH_CACHE.
+A remote model is downloaded, or streamed if it is large.
+
+Several machines can share the work: each runs one --part, and --join makes the parts this machine's index.
+An index that lies beside a model is used by whoever opens it, without reading the weights. --beside writes it
+there, and -o writes it, with the weights' SHA-256, to be uploaded with them.`
+
+type indexer struct {
+	*session
+	part, join, output string
+	beside             bool
 }
 
 func indexCommand(s *session) *cobra.Command {
+	x := &indexer{session: s}
 	command := &cobra.Command{
 		Use:   "index MODEL",
 		Short: "Build a model's tile index ahead of time",
-		Long: "Read every value once, and keep the statistics of each tile under TMORPH_CACHE.\n" +
-			"A model on the Hub is downloaded into the Hub's cache.\n\n" + modelHelp,
+		Long:  indexHelp + "\n\n" + modelHelp,
+		Example: "  tmorph index ./model --beside\n" +
+			"  tmorph index ./model --part 3/8 -o parts\n" +
+			"  tmorph index ./model --join parts",
 		Args: arguments(1, 1),
-		RunE: func(command *cobra.Command, args []string) error { return runIndex(command.Context(), s, args[0]) },
+		RunE: func(command *cobra.Command, args []string) error {
+			if err := x.checkFlags(command); err != nil {
+				return err
+			}
+			return x.run(command.Context(), args[0])
+		},
 	}
+	flags := command.Flags()
+	flags.SortFlags = false
+	flags.BoolVar(&x.beside, "beside", false, "also write the index beside the model")
+	flags.StringVarP(&x.output, "output", "o", "", "also write the index into `DIR`, for upload; or write the part there")
+	flags.StringVar(&x.part, "part", "", "index only share `I/N`, with I from 1 to N")
+	flags.StringVar(&x.join, "join", "", "take the index from the parts, or the published index, in `DIR`")
 	s.addJSONFlag(command)
 	s.addYesFlag(command)
 	return command
 }
 
-func runIndex(ctx context.Context, s *session, ref string) error {
-	m, err := s.openWhole(ctx, ref)
+func (x *indexer) checkFlags(command *cobra.Command) error {
+	switch {
+	case x.part != "" && (x.join != "" || x.beside):
+		return wrongCall(command, "--part writes one share, so it does not go with --join or --beside")
+	case x.part != "" && x.output == "":
+		return wrongCall(command, "--part needs -o DIR, the folder for the parts")
+	case x.beside && x.output != "":
+		return wrongCall(command, "--beside and -o each say where the index goes, so give one")
+	}
+	x.makesFigures = x.join != "" || x.publishes()
+	return refuseEmpty(command, "part", "join", "output")
+}
+
+func (x *indexer) publishes() bool { return x.beside || x.output != "" }
+
+func (x *indexer) run(ctx context.Context, ref string) error {
+	part, err := parsePart(x.part)
 	if err != nil {
 		return err
 	}
+	m, err := x.openWhole(ctx, ref)
+	if err != nil {
+		return err
+	}
+	if m.Pair() != nil && (x.part != "" || x.join != "") {
+		return fault.New(m.Label, "this is a comparison").WithCure("give --part and --join to `tmorph diff`")
+	}
+	if x.part != "" {
+		return x.writePart(ctx, m, part, x.output)
+	}
+	if x.publishes() {
+		if _, err := m.PublishedPath(x.output); err != nil {
+			return err
+		}
+	}
+	if x.join != "" {
+		folder := x.join
+		if folder == ref && !storage.IsFolder(folder) {
+			folder = m.Ref
+		}
+		if err := x.joinParts(ctx, m, folder, []string{"index", ref}, "-o"); err != nil {
+			return err
+		}
+	}
+	return x.complete(ctx, m)
+}
+
+// complete indexes what is left, and publishes if that was asked for.
+func (x *indexer) complete(ctx context.Context, m *workspace.Model) error {
 	all := m.Graph.Tensors()
 	due, start := m.Unindexed(all), time.Now()
-	if err := s.measure(ctx, m, all); err != nil {
-		return err
-	}
-	if err := s.index(ctx, m, due); err != nil {
-		return err
-	}
-	took := time.Since(start).Round(time.Millisecond)
-	report := indexReport{
-		Origin:  m.Origin(),
-		Indexed: len(due),
-		Reused:  len(all) - len(due) - s.noteUndecodable(all),
-		Folders: m.IndexFolders(),
-	}
+	report := indexReport{Origin: m.Origin(), Indexed: len(due)}
 	for _, node := range due {
 		report.BytesRead += node.Bytes
 	}
-	return s.print(report, func(out *page) {
+	if x.publishes() {
+		done, err := m.Publish(ctx, x.output, x.allowingDownload(m))
+		if err != nil {
+			return err
+		}
+		report.File, report.Indexed, report.BytesRead = done.File, done.Tensors, done.BytesRead
+	}
+	if err := x.measure(ctx, m, all); err != nil {
+		return err
+	}
+	if err := x.index(ctx, m, due); err != nil {
+		return err
+	}
+	took := time.Since(start).Round(time.Millisecond)
+	report.Reused, report.Folders = len(all)-report.Indexed-x.noteUndecodable(all), m.IndexFolders()
+	return x.print(report, func(out *page) {
 		if report.Indexed > 0 {
 			out.line("Indexed %s (%s) of %s in %v.", english.Plural(report.Indexed, "tensor", ""),
 				humanize.IBytes(uint64(report.BytesRead)), m.Label, took)
@@ -69,6 +147,9 @@ func runIndex(ctx context.Context, s *session, ref string) error {
 		}
 		for _, folder := range report.Folders {
 			out.line("%s", folder)
+		}
+		if report.File != "" {
+			out.line("Wrote %s.", report.File)
 		}
 	})
 }

@@ -25,6 +25,8 @@ type session struct {
 	asJSON  bool
 	yes     bool
 	mapping mappingFlags
+	// makesFigures says that the command writes or joins figures that travel, and so has no use for a published index.
+	makesFigures bool
 	// unattended is set once the user is in the browser, and would not see a question.
 	unattended atomic.Bool
 
@@ -43,6 +45,9 @@ func newSession(interrupted <-chan struct{}) *session {
 func (s *session) workspace() *workspace.Workspace {
 	if s.service == nil {
 		s.settings.Hub.AllowDownload = s.allowWholeFile
+		s.settings.AllowHashing = func(name string, bytes int64) error {
+			return s.consent(name, "its hash needs a download of "+humanize.IBytes(uint64(bytes)), bytes)
+		}
 		s.service = workspace.New(s.settings, s.console.board)
 		s.console.showBars()
 	}
@@ -88,6 +93,9 @@ func (s *session) noteFindings(m *workspace.Model) {
 	}
 	for _, finding := range m.Findings {
 		s.console.note("tmorph: warning: %v", finding.Fault)
+	}
+	if !s.makesFigures {
+		s.notePublished(m)
 	}
 }
 

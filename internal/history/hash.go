@@ -25,6 +25,14 @@ func (s *Service) knownHash(file storage.File) string {
 	return s.memory.get(hashOfFile, hashKey(file))
 }
 
+// SHA256 is a file's hash if that costs nothing or if mayRead, and otherwise "".
+func (s *Service) SHA256(ctx context.Context, file storage.File, mayRead bool) (string, error) {
+	if mayRead {
+		return s.hash(ctx, file)
+	}
+	return s.knownHash(file), nil
+}
+
 // contentID is what a repository calls a file, if one does.
 func contentID(file storage.File) string {
 	if _, isLocal := file.(*storage.LocalFile); isLocal {

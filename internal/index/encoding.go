@@ -7,10 +7,11 @@ import (
 
 	"tensormorph/internal/ledger"
 	"tensormorph/internal/stats"
+	"tensormorph/internal/tensor"
 )
 
 var format = ledger.Format[stats.Profile]{
-	Version: 1,
+	Version: 2,
 	Table:   ledger.File{Name: "index.tmidx", Magic: "TMIDX"},
 	Tiles:   ledger.File{Name: "index.tmtiles", Magic: "TMTILES"},
 	Append:  appendProfile,
@@ -20,6 +21,17 @@ var format = ledger.Format[stats.Profile]{
 // A matrix's frames in the .tmtiles are its norms, then its levels from the finest.
 const normsFrame, firstLevelFrame = 0, 1
 
+// fewBlocks are read and merged in less time than a request takes, so the levels above them are not kept.
+const fewBlocks = 256
+
+func lastKeptLevel(layout tensor.Layout) int {
+	level := FinestLevel(layout)
+	for blocksAlong(layout.Rows, level)*blocksAlong(layout.Cols, level) > fewBlocks {
+		level++
+	}
+	return level
+}
+
 func (s *scanned) frames() []func([]byte) []byte {
 	unit := s.profile.AbsMax()
 	if unit == 0 {
@@ -27,7 +39,9 @@ func (s *scanned) frames() []func([]byte) []byte {
 	}
 	frames := []func([]byte) []byte{func(out []byte) []byte { return appendNorms(out, s.norms, unit) }}
 	for _, grid := range s.levels {
-		frames = append(frames, grid.appendTo)
+		if frames = append(frames, grid.appendTo); len(grid.Blocks) <= fewBlocks {
+			break
+		}
 	}
 	return frames
 }
@@ -46,6 +60,25 @@ func decodeSummary(d *ledger.Decoder, s *stats.Summary) {
 	for bin := range s.Octaves.Counts {
 		d.Counts(&s.Octaves.Counts[bin])
 	}
+	if !isPossible(s) {
+		d.Reject()
+	}
+}
+
+// isPossible guards what later arithmetic relies on, since a published index may hold anything.
+func isPossible(s *stats.Summary) bool {
+	const mostValues, widestExponent = 1 << 56, 1100
+	isCount := func(count, most int64) bool { return count >= 0 && count <= most }
+	unbinned := s.Finite - s.Zero
+	for _, count := range s.Octaves.Counts {
+		if !isCount(count, unbinned) {
+			return false
+		}
+		unbinned -= count
+	}
+	return isCount(s.Finite, mostValues) && isCount(s.NaN, mostValues) && isCount(s.Inf, mostValues) &&
+		isCount(s.Zero, s.Finite) && stats.IsFinite(s.Min) && stats.IsFinite(s.Max) && s.Min <= s.Max &&
+		s.Octaves.Top >= -widestExponent && s.Octaves.Top <= widestExponent
 }
 
 func appendProfile(out []byte, p *stats.Profile) []byte {
@@ -67,6 +100,9 @@ func decodeProfile(d *ledger.Decoder, p *stats.Profile) {
 		if length := d.Bytes(1)[0]; length > 0 {
 			*exact, _ = new(big.Int).SetString(string(d.Bytes(int(length))), 10)
 		}
+	}
+	if (p.ExactMin == nil) != (p.ExactMax == nil) {
+		d.Reject()
 	}
 }
 

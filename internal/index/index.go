@@ -4,7 +4,8 @@ package index
 
 import (
 	"context"
-	"fmt"
+	"encoding/binary"
+	"sync"
 	"sync/atomic"
 	"unsafe"
 
@@ -25,6 +26,9 @@ type Index struct {
 	ledgers *ledger.Shelf[stats.Profile]
 	scans   schedule.Shared[key, *scanned]
 	grids   *schedule.Memo[gridKey, *Grid]
+
+	consulting sync.RWMutex
+	published  []Published
 }
 
 // key names one matrix of one tensor of one source.
@@ -49,6 +53,9 @@ func New(root string, scheduler *schedule.Scheduler, backend compute.Backend) *I
 // Close ends the writing of files.
 func (x *Index) Close() { x.ledgers.Close() }
 
+// Hold lets what is saved gather into batches, until release is called.
+func (x *Index) Hold() (release func()) { return x.ledgers.Hold() }
+
 // WriteError is the first failure to write the index's files, if any. It costs only speed.
 func (x *Index) WriteError() error { return x.ledgers.WriteError() }
 
@@ -71,7 +78,7 @@ func (x *Index) Lookup(t tensor.Tensor, layout tensor.Layout) (stats.Profile, bo
 		return whole, false
 	}
 	for number := range FilledMatrices(layout) {
-		found := x.ledgerOf(t).Lookup(keyOf(tensor.Matrix{Tensor: t, Layout: layout, Number: number}))
+		found := x.profileOf(tensor.Matrix{Tensor: t, Layout: layout, Number: number})
 		if found == nil {
 			return whole, false
 		}
@@ -95,26 +102,32 @@ func (x *Index) Build(
 		advance(t.Shape().Count())
 		return recorded.Profile(), nil
 	}
-	count := int(FilledMatrices(layout))
-	err := schedule.ForEach(ctx, x.scheduler.Workers(), count, func(ctx context.Context, number int) error {
+	profiles := make([]*stats.Profile, FilledMatrices(layout))
+	err := schedule.ForEach(ctx, x.scheduler.Workers(), len(profiles), func(ctx context.Context, number int) error {
 		matrix := tensor.Matrix{Tensor: t, Layout: layout, Number: int64(number)}
 		// Someone else may do the work, and then reports none of it here.
 		var reported atomic.Int64
 		defer func() { advance(matrix.Whole().Count() - reported.Load()) }()
-		if x.ledgerOf(t).Lookup(keyOf(matrix)) != nil {
+		if profiles[number] = x.profileOf(matrix); profiles[number] != nil {
 			return nil
 		}
-		_, err := x.rebuild(ctx, matrix, func(values int64) {
+		fresh, err := x.rebuild(ctx, matrix, func(values int64) {
 			reported.Add(values)
 			advance(values)
 		})
+		if err == nil {
+			profiles[number] = new(fresh.profile) // a copy, which lets go of the tiles
+		}
 		return err
 	})
 	if err != nil {
 		return stats.Profile{}, err
 	}
-	profile, _ := x.Lookup(t, layout)
-	return profile, nil
+	var whole stats.Profile
+	for _, profile := range profiles {
+		whole.Merge(profile)
+	}
+	return whole, nil
 }
 
 // Level returns one level of a matrix's pyramid. Levels past either end give the nearest.
@@ -126,16 +139,27 @@ func (x *Index) Level(ctx context.Context, matrix tensor.Matrix, level int) (*Gr
 		if tensor.RecordOf(matrix.Tensor) != nil {
 			return recordedLevel(ctx, matrix, level)
 		}
-		grid := newGrid(matrix.Layout, level)
-		if len(grid.Blocks) == 0 || x.ledgerOf(matrix.Tensor).Read(k, firstLevelFrame+level-finest, grid.decode) == nil {
-			return grid, nil
-		}
-		fresh, err := x.rebuild(ctx, matrix, func(int64) {})
+		return x.readLevel(ctx, matrix, level)
+	})
+}
+
+func (x *Index) readLevel(ctx context.Context, matrix tensor.Matrix, level int) (*Grid, error) {
+	if matrix.Whole().Count() == 0 {
+		return newGrid(matrix.Layout, level), nil
+	}
+	if level > lastKeptLevel(matrix.Layout) {
+		finer, err := x.Level(ctx, matrix, level-1)
 		if err != nil {
 			return nil, err
 		}
-		return fresh.levels[level-finest], nil
-	})
+		return finer.coarser(), nil
+	}
+	grid, fromFinest := newGrid(matrix.Layout, level), level-FinestLevel(matrix.Layout)
+	fresh, err := x.readFrame(ctx, matrix, firstLevelFrame+fromFinest, grid.decode)
+	if fresh != nil {
+		return fresh.levels[fromFinest], err
+	}
+	return grid, err
 }
 
 // Norms returns the norms of a matrix's rows and columns, to float32's precision.
@@ -144,14 +168,14 @@ func (x *Index) Norms(ctx context.Context, matrix tensor.Matrix) (Norms, error) 
 		return recordedNorms(ctx, matrix)
 	}
 	norms := newNorms(matrix.Layout)
-	if matrix.Whole().Count() == 0 || x.ledgerOf(matrix.Tensor).Read(keyOf(matrix), normsFrame, norms.decode) == nil {
+	if matrix.Whole().Count() == 0 {
 		return norms, nil
 	}
-	fresh, err := x.rebuild(ctx, matrix, func(int64) {})
-	if err != nil {
-		return Norms{}, err
+	fresh, err := x.readFrame(ctx, matrix, normsFrame, norms.decode)
+	if fresh != nil {
+		return fresh.norms, err
 	}
-	return fresh.norms, nil
+	return norms, err
 }
 
 // rebuild scans a matrix that holds at least one value, and saves the result.
@@ -171,10 +195,18 @@ func (x *Index) ledgerOf(t tensor.Tensor) *ledger.Ledger[stats.Profile] {
 	return x.ledgers.Of(t.Identity().Source)
 }
 
-func keyOf(matrix tensor.Matrix) key {
-	identity, layout := matrix.Tensor.Identity(), matrix.Layout
-	return xxh3.HashString128(fmt.Sprintf("%s|%s|%d×%d|%t|%d",
-		identity.Source, identity.Key, layout.Rows, layout.Cols, layout.ColAxis == 0, matrix.Number))
+func keyOf(matrix tensor.Matrix) key { return KeyUnder(matrix.Tensor.Identity(), matrix) }
+
+// KeyUnder names a matrix of the tensor that has that identity.
+func KeyUnder(identity tensor.Identity, matrix tensor.Matrix) ledger.Key {
+	var room [256]byte
+	layout := matrix.Layout
+	text := append(append(room[:0], identity.Source...), identity.Key...)
+	hasNorms := int64(min(layout.ColAxis, 1))
+	for _, number := range [...]int64{int64(len(identity.Source)), layout.Rows, layout.Cols, hasNorms, matrix.Number} {
+		text = binary.LittleEndian.AppendUint64(text, uint64(number))
+	}
+	return xxh3.Hash128(text)
 }
 
 // FilledMatrices counts the matrices that hold any value.

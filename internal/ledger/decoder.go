@@ -3,6 +3,7 @@ package ledger
 import (
 	"encoding/binary"
 	"errors"
+	"iter"
 	"math"
 )
 
@@ -25,11 +26,27 @@ func AppendCounts(out []byte, counts ...int64) []byte {
 	return out
 }
 
+// AppendRun writes what Decoder.Run reads.
+func AppendRun(out, data []byte) []byte { return append(AppendCounts(out, int64(len(data))), data...) }
+
 // Decoder reads the payload of a frame. Past its end it yields zeros, and the frame then counts as damaged.
 type Decoder struct {
 	rest    []byte
 	overrun bool
 }
+
+// Decode runs decode over a payload, and fails unless that takes exactly all of it.
+func Decode(payload []byte, decode func(*Decoder)) error {
+	d := Decoder{rest: payload}
+	decode(&d)
+	return d.finish()
+}
+
+// More reports whether any of the payload is left, and nothing was wrong so far.
+func (d *Decoder) More() bool { return len(d.rest) > 0 && !d.overrun }
+
+// Reject makes the frame count as damaged, for what it says and not for its length.
+func (d *Decoder) Reject() { d.overrun = true }
 
 func (d *Decoder) finish() error {
 	if d.overrun || len(d.rest) > 0 {
@@ -47,6 +64,31 @@ func (d *Decoder) Bytes(count int) []byte {
 	taken := d.rest[:count]
 	d.rest = d.rest[count:]
 	return taken
+}
+
+// Run takes a length and that many bytes. It allocates nothing, whatever the length.
+func (d *Decoder) Run() []byte {
+	var length int64
+	if d.Counts(&length); length < 0 || length > int64(len(d.rest)) {
+		d.Reject()
+		return nil
+	}
+	return d.Bytes(int(length))
+}
+
+// Repeat takes a count of at most so many, and yields that often. It stops early at damage.
+func (d *Decoder) Repeat(most int64) iter.Seq[int64] {
+	return func(yield func(int64) bool) {
+		var count int64
+		if d.Counts(&count); count < 0 || count > most {
+			d.Reject()
+		}
+		for i := range count {
+			if d.overrun || !yield(i) {
+				return
+			}
+		}
+	}
 }
 
 // Floats fills each in turn.

@@ -4,7 +4,11 @@ import (
 	"os"
 	"sync"
 	"sync/atomic"
+	"time"
 )
+
+// longestWait is how long a save may be put off, and so how much work a killed process loses.
+const longestWait = 250 * time.Millisecond
 
 // Format describes one kind of ledger, whose records are of type R.
 type Format[R any] struct {
@@ -33,6 +37,12 @@ type Shelf[R any] struct {
 	ledgers    sync.Map // source → func() *Ledger[R]
 	writeError atomic.Pointer[error]
 
+	holding sync.Mutex
+	holds   int
+	putOffs map[*Ledger[R]]bool // the ledgers with saves that wait
+	// flushing makes a flush wait for one that has taken the ledgers and not yet written them.
+	flushing sync.Mutex
+
 	// closing is shared by the writes under way.
 	closing sync.RWMutex
 	closed  bool
@@ -43,7 +53,7 @@ func NewShelf[R any](root string, format Format[R]) *Shelf[R] {
 	return &Shelf[R]{root: root, format: format}
 }
 
-// Of returns the ledger of what has that identity, and reads its records the first time.
+// Of returns the ledger of what has that identity, and reads its keys the first time.
 func (s *Shelf[R]) Of(source string) *Ledger[R] {
 	open, ok := s.ledgers.Load(source)
 	if !ok {
@@ -52,14 +62,59 @@ func (s *Shelf[R]) Of(source string) *Ledger[R] {
 	return open.(func() *Ledger[R])()
 }
 
+// Hold lets saves gather into batches until release is called, which writes the rest. A pass over many small tensors
+// would otherwise spend its time on locks.
+func (s *Shelf[R]) Hold() (release func()) {
+	s.addHolds(1)
+	return func() {
+		s.addHolds(-1)
+		s.flush()
+	}
+}
+
+func (s *Shelf[R]) addHolds(change int) {
+	s.holding.Lock()
+	defer s.holding.Unlock()
+	s.holds += change
+}
+
+// putOff reports whether the shelf will flush a ledger later.
+func (s *Shelf[R]) putOff(l *Ledger[R]) bool {
+	s.holding.Lock()
+	defer s.holding.Unlock()
+	if s.holds == 0 {
+		return false
+	}
+	if s.putOffs == nil {
+		s.putOffs = map[*Ledger[R]]bool{}
+		time.AfterFunc(longestWait, s.flush)
+	}
+	s.putOffs[l] = true
+	return true
+}
+
+func (s *Shelf[R]) flush() {
+	s.flushing.Lock()
+	defer s.flushing.Unlock()
+	s.holding.Lock()
+	due := s.putOffs
+	s.putOffs = nil
+	s.holding.Unlock()
+	for l := range due {
+		l.flush()
+	}
+}
+
 // Discard deletes the ledger of a source that nobody will ask for again.
 func (s *Shelf[R]) Discard(source string) {
+	s.flush()
 	_ = os.RemoveAll(s.Of(source).Folder()) // what stays is pruned in time
 	s.ledgers.Delete(source)
 }
 
 // Close waits for the writes under way, and keeps later records in memory. Work that was cancelled may still save one.
 func (s *Shelf[R]) Close() {
+	s.flush()
 	s.closing.Lock()
 	defer s.closing.Unlock()
 	s.closed = true

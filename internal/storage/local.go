@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"time"
 
 	"tensormorph/internal/fault"
 )
@@ -67,6 +68,9 @@ func (f *LocalFile) Size() int64 { return f.opened.Size() }
 func (f *LocalFile) Identity() string {
 	return fmt.Sprintf("local:%d:%d:%s", f.opened.Size(), f.opened.ModTime().UnixNano(), f.inode)
 }
+
+// Modified is as it was when the file was opened.
+func (f *LocalFile) Modified() time.Time { return f.opened.ModTime() }
 
 func (f *LocalFile) Missing(Span) int64 { return 0 }
 

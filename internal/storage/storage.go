@@ -4,6 +4,7 @@ package storage
 import (
 	"context"
 	"strings"
+	"time"
 )
 
 // Span is a run of bytes in a file.
@@ -39,6 +40,11 @@ func IsSHA256(identity string) bool {
 type Lender interface {
 	// Lend calls use with the bytes of span, which are read-only and valid until use returns.
 	Lend(ctx context.Context, span Span, use func(data []byte) error) error
+}
+
+// Dated is a File that knows when it was last written.
+type Dated interface {
+	Modified() time.Time
 }
 
 // Entry is one file of a Tree.

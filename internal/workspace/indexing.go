@@ -84,6 +84,7 @@ func (m *Model) scanEach(ctx context.Context, label string, nodes []*model.Node,
 	}
 	task := m.workspace.board.Begin(label, bytes)
 	defer task.End()
+	defer m.workspace.holdSaves()()
 	// One more than there are cores keeps them busy while a finished tensor is saved.
 	width := m.workspace.scheduler.Workers() + 1
 	return schedule.ForEach(ctx, width, len(nodes), func(ctx context.Context, i int) error {

@@ -117,7 +117,7 @@ func (m *Model) facts() facts {
 	if m.Commit != "" {
 		list.add("Commit", "%s", m.Commit)
 	}
-	return list
+	return append(list, m.factsOfIndex()...)
 }
 
 // TypeShares divides the model's bytes among its dtypes, the largest share first.

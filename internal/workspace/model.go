@@ -34,6 +34,11 @@ type Model struct {
 	checking  checking
 	trackers  []trackedPart
 	mixtures  func() []*units.Mixture
+	// searchable is made by the first search.
+	searchable func() []*searchShare
+
+	// publications are the indexes that lie beside its files.
+	publications []*publication
 
 	// lifetime ends when the model is closed, and its work with it.
 	lifetime   context.Context
@@ -57,6 +62,7 @@ func newModel(w *Workspace, opened *checkpoint.Checkpoint) *Model {
 	m.layouts = newLayoutMemo(w.scheduler, opened.Graph.Root.Tensors)
 	m.sets = newNodeSets(w.scheduler, opened.Graph)
 	m.mixtures = sync.OnceValue(func() []*units.Mixture { return units.Mixtures(opened.Graph) })
+	m.searchable = sync.OnceValue(func() []*searchShare { return searchSharesOf(opened.Graph.Root) })
 	m.lifetime, m.end = context.WithCancel(context.Background())
 	m.listed, m.endBackground = context.WithCancel(m.lifetime)
 	if opened.Tokenizer != nil {

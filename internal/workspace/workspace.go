@@ -49,6 +49,7 @@ type Workspace struct {
 	debugger  *live.Debugger
 	morphs    *morphRoom
 	traces    tracePool
+	served    served
 
 	attention     attentionMemos
 	patches       *schedule.Memo[patchKey, []byte]
@@ -107,7 +108,10 @@ func (w *Workspace) opener() checkpoint.Opener {
 // Open reads a model's headers. If the same model is open and its files have not changed, it returns that one.
 // A..B is the comparison of two.
 func (w *Workspace) Open(ctx context.Context, ref string) (*Model, error) {
-	if refA, refB, isPair := CutPair(ref); isPair {
+	if m := w.alreadyOpen(ref); m != nil {
+		return m, nil
+	}
+	if refA, refB, isPair := w.cutPair(ref); isPair {
 		return w.reopenPair(ctx, refA, refB)
 	}
 	fresh, err := w.load(ctx, ref)
@@ -124,8 +128,8 @@ func (w *Workspace) Open(ctx context.Context, ref string) (*Model, error) {
 // Conceal takes any signature off the addresses in a model's reference, which then opens only in this workspace.
 func (w *Workspace) Conceal(ref string) string { return w.opener().Conceal(ref) }
 
-// load opens one model apart from those of the workspace.
-func (w *Workspace) load(ctx context.Context, ref string) (*Model, error) {
+// loadAny is load for a reference that may be opened.
+func (w *Workspace) loadAny(ctx context.Context, ref string) (*Model, error) {
 	if info, err := os.Stat(ref); err == nil && !info.IsDir() && IsProject(ref) {
 		return nil, fault.New(ref, "this is a project, not a model").WithCure("name one of its models, or use `tmorph open`")
 	}
@@ -147,11 +151,14 @@ func (w *Workspace) load(ctx context.Context, ref string) (*Model, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newModel(w, opened), nil
+	m := newModel(w, opened)
+	m.consultPublished(ctx)
+	return m, nil
 }
 
 // adopt returns the model that now stands for fresh's reference, and the one that no longer does, if any.
 func (w *Workspace) adopt(fresh *Model) (kept, unwanted *Model) {
+	defer func() { w.closeForgotten(kept) }()
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, other := range w.models {

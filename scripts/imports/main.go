@@ -18,7 +18,7 @@ var rules = []rule{
 	{"server", "workspace trace/live tql api model schedule"},
 	{"workspace", "trace/channels trace/course trace/routing trace/live analysis/attention analysis/mds analysis/products space/diff space/flow space/operators space/architecture space/stack space/treemap space/gauge space validate render export project ask tql whatif api analysis/units analysis/spectral analysis lazy " +
 		"morph/lineage morph morph/materialise morph/mergekit morph/ops morph/form morph/recipe report compare compare/quantloss compare/verdict compare/measure align " +
-		"trace/diverge trace/origin trace format/tmrun history checkpoint index tokens nodeset grid model format compute/cpu compute metric stats schedule tensor storage/hub storage/object storage/remote storage/vcs storage"},
+		"trace/diverge trace/origin trace format/tmrun history checkpoint portable ledger index tokens nodeset grid model format compute/cpu compute metric stats schedule tensor storage/hub storage/object storage/remote storage/vcs storage"},
 	{"web", ""},
 	{"trace/live", "trace/origin trace tql api model format/tmrun stats tensor storage"},
 	{"validate", "trace/origin trace format/tmrun tql analysis index model format metric stats schedule tensor storage"},
@@ -70,6 +70,7 @@ var rules = []rule{
 	{"history", "checkpoint storage/git storage/lob storage/hub storage/vcs storage"},
 	{"checkpoint", "demo tokens lora adapter model format/gguf format/numpy format/onnx format/pytorch format/safetensors format/tmrun " +
 		"quant format schedule tensor storage/git storage/lob storage/hub storage/object storage/vcs storage"},
+	{"portable", "index ledger tensor storage"},
 	{"index", "ledger compute stats schedule tensor"},
 	{"ledger", ""},
 	{"demo", ""},

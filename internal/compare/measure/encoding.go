@@ -10,7 +10,7 @@ import (
 )
 
 var format = ledger.Format[stats.Pair]{
-	Version: 1,
+	Version: 2,
 	Table:   ledger.File{Name: "totals.tmpair", Magic: "TMPAIR TOTALS"},
 	Tiles:   ledger.File{Name: "tiles.tmpair", Magic: "TMPAIR TILES"},
 	Append:  appendPair,

@@ -41,7 +41,17 @@ func New(root string, scheduler *schedule.Scheduler, backend compute.Backend) *S
 // that is indexed already. Call it before any other method.
 func (s *Store) UseIndex(x *index.Index) { s.index = x }
 
-func (s *Store) leavesToIndex(o Operands) bool { return s.index != nil && o.AreSame() }
+// leavesToIndex is false for sums that were joined from parts, which bring no index.
+func (s *Store) leavesToIndex(o Operands) bool {
+	if s.index == nil || !o.AreSame() {
+		return false
+	}
+	place := s.placeOf(o)
+	return place.Lookup(place.key(0)) == nil
+}
+
+// Hold lets what is saved gather into batches, until release is called.
+func (s *Store) Hold() (release func()) { return s.ledgers.Hold() }
 
 // Close ends the writing of files.
 func (s *Store) Close() { s.ledgers.Close() }
@@ -87,25 +97,28 @@ func (s *Store) Build(ctx context.Context, o Operands, advance func(values int64
 		advance = ignoreProgress
 	}
 	place := s.placeOf(o)
-	count := int(index.FilledMatrices(o.Layout))
-	err := schedule.ForEach(ctx, s.scheduler.Workers(), count, func(ctx context.Context, matrix int) error {
+	sums := make([]stats.Pair, index.FilledMatrices(o.Layout))
+	err := schedule.ForEach(ctx, s.scheduler.Workers(), len(sums), func(ctx context.Context, matrix int) error {
 		// Someone else may do the work, and then reports none of it here.
 		var reported atomic.Int64
 		defer func() { advance(o.whole().Count() - reported.Load()) }()
-		if place.Lookup(place.key(int64(matrix))) != nil {
+		if found := place.Lookup(place.key(int64(matrix))); found != nil {
+			sums[matrix] = *found
 			return nil
 		}
-		_, err := s.rebuild(ctx, o, int64(matrix), func(values int64) {
+		grid, err := s.rebuild(ctx, o, int64(matrix), func(values int64) {
 			reported.Add(values)
 			advance(values)
 		})
+		if err == nil {
+			sums[matrix] = total(grid.Blocks)
+		}
 		return err
 	})
 	if err != nil {
 		return stats.Pair{}, err
 	}
-	whole, _ := s.Lookup(o)
-	return whole, nil
+	return total(sums), nil
 }
 
 // Once measures a pair that is not worth keeping, such as a sample.

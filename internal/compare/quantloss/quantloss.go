@@ -75,6 +75,14 @@ func Recall(env *analysis.Env, w Weights) (*Loss, bool) {
 	return analysis.Recall[*Loss](env, w.Quantised.Identity(), w.key("loss"))
 }
 
+// Keep takes over what Measure found on another machine.
+func Keep(ctx context.Context, env *analysis.Env, w Weights, loss *Loss) error {
+	_, err := analysis.Cached(ctx, env, w.Quantised.Identity(), w.key("loss"), func(context.Context) (*Loss, error) {
+		return loss, nil
+	})
+	return err
+}
+
 // Measure reads both sides once, and a few times more where channels were scaled. advance, which may be nil, is told of
 // values done. The caller must not change the result.
 func Measure(ctx context.Context, env *analysis.Env, w Weights, advance func(values int64)) (*Loss, error) {

@@ -31,6 +31,22 @@ func Glance(ctx context.Context, env *analysis.Env, all []Evidence) error {
 	})
 }
 
+// Glanced is what Glance said of a tensor, or nil.
+func Glanced(env *analysis.Env, e Evidence) *Verdict {
+	if found, known := analysis.Recall[Verdict](env, e.Match.ValuesB.Identity(), glanceKey(&e)); known {
+		return &found
+	}
+	return nil
+}
+
+// KeepGlance takes over what Glance said on another machine.
+func KeepGlance(ctx context.Context, env *analysis.Env, e Evidence, said Verdict) error {
+	_, err := analysis.Cached(ctx, env, e.Match.ValuesB.Identity(), glanceKey(&e), func(context.Context) (Verdict, error) {
+		return said, nil
+	})
+	return err
+}
+
 func wantsGlance(e *Evidence) bool {
 	return needsTests(e) && e.Match.ValuesA.DType() != e.Match.ValuesB.DType() && Quick(*e).Kind.MeritsGlance()
 }
