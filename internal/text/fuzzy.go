@@ -22,6 +22,8 @@ const (
 	shortestInside, shortestTypo = 2, 4
 	// longestQuery counts letters and digits.
 	longestQuery = 512
+	// mostRemembered keeps names that have little in common from filling the memory for nothing.
+	mostRemembered = 1 << 14
 )
 
 // Fuzzy matches a query against names as an editor's palette does. Each word must be found, as whole tokens, their
@@ -205,8 +207,6 @@ func (f *Fuzzy) movesOf(token string) []move {
 			}
 		}
 	}
-	// Names that hardly share a token would fill the memory for nothing.
-	const mostRemembered = 1 << 14
 	if len(f.moves) < mostRemembered {
 		f.moves[token] = moves
 	}

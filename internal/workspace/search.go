@@ -16,29 +16,22 @@ import (
 const mostMatches = 500
 
 // SearchAmong finds admitted nodes by their paths, names and roles, the best match first. One that the query names
-// leads. It returns the first of them, and counts all.
+// leads. It returns the first of them, and counts all. admits is called from several goroutines.
 func (m *Model) SearchAmong(query string, admits func(*model.Node) bool) (first []*model.Node, total int) {
-	named, candidates := m.named(query), matchNodes(m.Graph.Root, query)
-	type tier struct {
-		first []*model.Node
-		count int
+	named, shares := m.named(query), m.searchable()
+	found := make([]tiers, len(shares))
+	var workers sync.WaitGroup
+	for i, share := range shares {
+		workers.Go(func() { found[i] = share.match(query, named, admits) })
 	}
-	tiers := map[matchRank]*tier{}
-	for _, one := range candidates {
-		if one.node == named {
-			one.rank.cost, one.matches = -1, true
-		}
-		// The two sides under each tensor of a comparison would say the same again.
-		if !one.matches || !admits(one.node) || (isSide(one.node) && one.node != named) {
-			continue
-		}
-		equals := tiers[one.rank]
-		if equals == nil {
-			equals = &tier{}
-			tiers[one.rank] = equals
-		}
-		if equals.count++; equals.count <= mostMatches {
-			equals.first = append(equals.first, one.node)
+	workers.Wait()
+	tiers := tiers{}
+	if named != nil && admits(named) {
+		tiers.of(matchRank{cost: -1}).add(1, named)
+	}
+	for _, ofShare := range found {
+		for rank, equals := range ofShare {
+			tiers.of(rank).add(equals.count, equals.first...)
 		}
 	}
 	ranks := slices.SortedFunc(maps.Keys(tiers), matchRank.compare)
@@ -51,38 +44,83 @@ func (m *Model) SearchAmong(query string, admits func(*model.Node) bool) (first 
 	return first[:min(len(first), mostMatches)], total
 }
 
-type searchCandidate struct {
-	node    *model.Node
-	rank    matchRank
-	matches bool
+// tier is the matches of one rank.
+type tier struct {
+	first []*model.Node
+	count int
 }
 
-// matchNodes holds every node to the query, on all cores, and returns them in the tree's order.
-func matchNodes(root *model.Node, query string) []searchCandidate {
+func (t *tier) add(count int, first ...*model.Node) {
+	t.count, t.first = t.count+count, append(t.first, first[:min(len(first), mostMatches-len(t.first))]...)
+}
+
+type tiers map[matchRank]*tier
+
+func (t tiers) of(rank matchRank) *tier {
+	if t[rank] == nil {
+		t[rank] = &tier{}
+	}
+	return t[rank]
+}
+
+// searchShare is the nodes that one core searches, in the tree's order.
+type searchShare struct {
+	candidates []searchCandidate
+	corpus     *text.Corpus
+}
+
+type searchCandidate struct {
+	node            *model.Node
+	depth, children int32
+}
+
+func searchSharesOf(root *model.Node) []*searchShare {
 	candidates := make([]searchCandidate, 0, root.Tensors+root.Tensors/2)
 	var list func(node *model.Node, depth int32)
 	list = func(node *model.Node, depth int32) {
-		rank := matchRank{depth: depth, children: int32(min(len(node.Children), 1))}
-		if len(node.Children) > 0 && isSide(node.Children[0]) {
-			rank.children = 0
+		// The two sides under each tensor of a comparison would say the same again.
+		if !isSide(node) {
+			one := searchCandidate{node: node, depth: depth}
+			if len(node.Children) > 0 && !isSide(node.Children[0]) {
+				one.children = 1
+			}
+			candidates = append(candidates, one)
 		}
-		candidates = append(candidates, searchCandidate{node: node, rank: rank})
 		for _, child := range node.Children {
 			list(child, depth+1)
 		}
 	}
 	list(root, 0)
+	var shares []*searchShare
 	var workers sync.WaitGroup
-	for share := range slices.Chunk(candidates, len(candidates)/runtime.GOMAXPROCS(0)+1) {
+	for chunk := range slices.Chunk(candidates, len(candidates)/runtime.GOMAXPROCS(0)+1) {
+		share := &searchShare{candidates: chunk}
+		shares = append(shares, share)
 		workers.Go(func() {
-			fuzzy := text.NewFuzzy(query)
-			for i, one := range share {
-				share[i].rank.cost, share[i].matches = fuzzy.Match(one.node.Path, one.node.Name, one.node.Role)
-			}
+			share.corpus = text.NewCorpus(len(chunk), func(i int) [3]string {
+				return [3]string{chunk[i].node.Path, chunk[i].node.Name, chunk[i].node.Role}
+			})
 		})
 	}
 	workers.Wait()
-	return candidates
+	return shares
+}
+
+func (s *searchShare) match(query string, leftOut *model.Node, admits func(*model.Node) bool) tiers {
+	found := tiers{}
+	var rank matchRank
+	var equals *tier
+	for i, cost := range s.corpus.Matches(query) {
+		one := s.candidates[i]
+		if one.node == leftOut || !admits(one.node) {
+			continue
+		}
+		if own := (matchRank{cost, one.depth, one.children}); equals == nil || own != rank {
+			rank, equals = own, found.of(own)
+		}
+		equals.add(1, one.node)
+	}
+	return found
 }
 
 // matchRank orders equally good matches so that a module leads the tensors that match only through it.
