@@ -34,7 +34,7 @@ export function problemOf(error: unknown): Problem {
   return { subject: '', cause: String(error), cure: 'Reload the page.' };
 }
 
-/** How many requests are out, the status poll aside. */
+/** How many requests are out, polls aside. */
 export const requestsOut = signal(0);
 
 /** Waits until no request has been out for a moment, but for no more than so many milliseconds. */
@@ -68,6 +68,8 @@ export interface PatchQuery {
   colLevel: number;
   y: number;
   x: number;
+  /** The patch is not on screen yet, so it waits for all that is. */
+  ahead?: true;
 }
 
 export interface ShareQuery extends PatchQuery {
@@ -135,6 +137,11 @@ async function counted<T>(route: string, call: Call, read: (response: Response) 
 
 export function get<T>(route: string, query: object, signal?: AbortSignal): Promise<T> {
   return counted(route, { query, signal }, (response) => response.json());
+}
+
+/** A get that is repeated by the clock, and so is not counted among the requests that are out. */
+export function poll<T>(route: string, signal?: AbortSignal): Promise<T> {
+  return send(route, { signal }, (response) => response.json());
 }
 
 export function post(route: string, query: object, signal?: AbortSignal): Promise<void> {
@@ -222,7 +229,7 @@ export class ModelApi {
 export const api = {
   start: (signal?: AbortSignal): Promise<Start> => get('start', {}, signal),
   folder: (path: string, signal?: AbortSignal): Promise<Folder> => get('folder', { path }, signal),
-  status: (signal?: AbortSignal): Promise<Status> => send('status', { signal }, (response) => response.json()),
+  status: (signal?: AbortSignal): Promise<Status> => poll('status', signal),
   open: (ref: string, signal?: AbortSignal): Promise<Model> => exchange('open', { ref }, signal),
   model: (id: string, filter?: string): ModelApi => new ModelApi(id, filter),
 };

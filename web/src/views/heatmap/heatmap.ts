@@ -1,3 +1,4 @@
+import { hasOnlyTiles } from './tiles-only';
 import { batch, computed, effect, signal, untracked } from '@preact/signals';
 import { problemOf } from '../../api/client';
 import type { Cell, Distribution, Figures, Problem } from '../../api/types';
@@ -36,7 +37,7 @@ import {
   zoom,
 } from './geometry/camera';
 import { type Gallery, galleryOf, type Panel } from './geometry/gallery';
-import { chartLevelsOf, keysIn, keysOver, mosaicOf, wantedKeys } from './geometry/levels';
+import { chartLevelsOf, keysAround, keysIn, keysOver, mosaicOf, wantedKeys } from './geometry/levels';
 import { type Sides, sidesOf } from './geometry/ticks';
 import { Multiples } from './multiples';
 import { isShown } from './overlays/settings';
@@ -70,7 +71,7 @@ export class Heatmap {
       this.sides.cols.title = 'key, of the encoder’s sequence';
     }
     this.choice = new Choice(subject, this.figures, this.fail);
-    this.gallery = subject.tensor.recorded ? undefined : galleryOf(subject.shape, layout);
+    this.gallery = hasOnlyTiles(subject.tensor) ? undefined : galleryOf(subject.shape, layout);
   }
 
   /** Whether it is one of A, B and Δ side by side. */
@@ -123,7 +124,7 @@ export class Heatmap {
     load: async (address, signal) => {
       const { api, tensor } = this.subject;
       const [distribution, figures] = await Promise.all([
-        tensor.recorded ? undefined : api.distribution(address, signal),
+        hasOnlyTiles(tensor) ? undefined : api.distribution(address, signal),
         api.figures(address, signal),
       ]);
       return { distribution, figures };
@@ -177,7 +178,7 @@ export class Heatmap {
   });
 
   private readonly brushed = computed(() => {
-    const within = this.subject.tensor.recorded ? undefined : inspection.brush.value;
+    const within = hasOnlyTiles(this.subject.tensor) ? undefined : inspection.brush.value;
     return within && this.sourceOf({ within });
   });
 
@@ -214,7 +215,7 @@ export class Heatmap {
     const { rows, cols } = this.subject.tensor.layout;
     const width = this.room.value.width - this.gutters.left - this.gutters.right;
     const height = hasChart({ rows, cols }) ? Math.min(this.plotHeight.value, BAND_HEIGHT) : this.plotHeight.value;
-    const finestLevel = this.subject.tensor.recorded && this.subject.tensor.indexLevel;
+    const finestLevel = hasOnlyTiles(this.subject.tensor) ? this.subject.tensor.indexLevel : undefined;
     return width > 0 && height > 0 ? { rows, cols, width, height, finestLevel } : undefined;
   });
 
@@ -352,7 +353,8 @@ export class Heatmap {
     const source = this.source.value;
     const counted = this.counted.value;
     const charted = hasChart(layout) ? keysOver(visibleBox(view), chartLevelsOf(view, indexLevel)) : [];
-    source.patches.want([...wantedKeys(view, stage, indexLevel, source.isIndexed), ...charted]);
+    const likely = source.isIndexed ? keysAround(view, indexLevel) : [];
+    source.patches.want([...wantedKeys(view, stage, indexLevel, source.isIndexed), ...charted], likely);
     source.pages.want(pagesOf(view));
     counted?.patches.want(wantedKeys(view, stage, indexLevel, counted.isIndexed));
     this.brushed.value?.patches.want(keysIn(view, indexLevel));

@@ -67,14 +67,15 @@ export class MatrixSource {
     this.composer = new Composer(subject.tensor.indexLevel);
     // A browser makes six requests at a time, and the pointer and the other panels need some of them.
     const lanes = within || side || instead.relativeTo ? 2 : 3;
-    this.patches = new Store({ id: patchId, load: this.loadPatch, failed, capacity: MOST_PATCHES, lanes });
+    const loadAhead = (key: PatchKey, signal: AbortSignal) => this.loadPatch(key, signal, true);
+    this.patches = new Store({ id: patchId, load: this.loadPatch, loadAhead, failed, capacity: MOST_PATCHES, lanes });
     this.pages = new Store({ id: pageId, load: this.loadPage, failed, capacity: MOST_PAGES, lanes: 2 });
   }
 
-  readonly loadPatch = async (key: PatchKey, signal: AbortSignal): Promise<Patch> => {
+  readonly loadPatch = async (key: PatchKey, signal: AbortSignal, ahead = false): Promise<Patch> => {
     const { api, tensor } = this.subject;
     const { within, relativeTo } = this.instead;
-    const query = { matrix: this.matrix, ...key };
+    const query = { matrix: this.matrix, ...key, ...(ahead && { ahead }) };
     const bytes = within
       ? api.shares(this.address, { ...query, ...within }, signal)
       : api.patch(this.address, query, signal);

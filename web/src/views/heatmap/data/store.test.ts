@@ -16,6 +16,8 @@ class Bench {
   readonly store = new Store<string, string>({
     id: (key) => key,
     load: (key, signal) => new Promise((resolve, reject) => this.loads.push({ key, signal, resolve, reject })),
+    loadAhead: (key, signal) =>
+      new Promise((resolve, reject) => this.loads.push({ key: `${key} ahead`, signal, resolve, reject })),
     failed: (error) => this.failures.push(error),
     capacity: 3,
     lanes: 2,
@@ -95,4 +97,29 @@ test('however wishes and answers interleave, only what is wanted runs, and all o
       expect(bench.atHand).toEqual(expect.arrayContaining(wanted));
     }
   }
+});
+
+test('what is likely is loaded last and one at a time, and is out of sight until it is wanted', async () => {
+  const bench = new Bench();
+  bench.store.want(['a'], ['b', 'c']);
+  expect(bench.running).toEqual(['a']);
+  await bench.end('a');
+  expect([bench.running, bench.store.busy.value]).toEqual([['b ahead'], false]);
+  await bench.end('b ahead');
+  expect([bench.running, bench.atHand]).toEqual([['c ahead'], ['a']]);
+  bench.store.want(['b', 'c'], ['a', 'd']);
+  expect([bench.running, bench.atHand]).toEqual([['c'], ['a', 'b ahead']]);
+  await bench.end('c');
+  expect(bench.running).toEqual(['d ahead']);
+  bench.store.want([]);
+  expect(bench.running).toEqual([]);
+});
+
+test('a failure ahead is not shown, and ends the loading ahead', async () => {
+  const bench = new Bench();
+  bench.store.want([], ['a', 'b']);
+  await bench.end('a ahead', new Error('refused'));
+  bench.store.want(['a'], ['b']);
+  await bench.end('a');
+  expect([bench.failures, bench.running, bench.atHand]).toEqual([[], [], ['a']]);
 });

@@ -3,7 +3,7 @@ import { blockSize, patchCells, sameLevels } from '../data/patch';
 import { blankPatch, forSeeds } from '../testing';
 import { area, cellBox, contains, intersect } from './box';
 import { FITTED, viewportOf, visibleBox } from './camera';
-import { chartLevelsOf, keysOver, levelsOf, mosaicOf, wantedKeys } from './levels';
+import { chartLevelsOf, keysAround, keysIn, keysOver, levelsOf, mosaicOf, wantedKeys } from './levels';
 
 const INDEX_LEVEL = 7;
 const plot = { width: 900, height: 700 };
@@ -73,4 +73,20 @@ test('whatever has arrived, each cell is drawn from its own patch if that is the
       holders.some((each) => sameLevels(each, levels)),
     );
   });
+});
+
+test('the patches around a view touch its own, and lie within the matrix', () => {
+  expect(keysAround(viewportOf(FITTED, { rows: 4096, cols: 4096, ...plot }), INDEX_LEVEL)).toEqual([]);
+  let found = 0;
+  forSeeds(200, (chance) => {
+    const stage = chance.stage();
+    const view = viewportOf(chance.camera(stage), stage);
+    const own = keysIn(view, INDEX_LEVEL);
+    for (const key of keysAround(view, INDEX_LEVEL)) {
+      found++;
+      expect(Math.min(...own.map(({ x, y }) => Math.max(Math.abs(x - key.x), Math.abs(y - key.y))))).toBe(1);
+      expect(area(patchCells(key, stage))).toBeGreaterThan(0);
+    }
+  });
+  expect(found).toBeGreaterThan(100);
 });

@@ -40,6 +40,29 @@ export function keysIn(view: Viewport, indexLevel: number): PatchKey[] {
   return keysOver(visibleBox(view), levelsOf(view, indexLevel));
 }
 
+/** A patch that takes a read of more values than this is too dear to load on a guess. */
+const READ_AHEAD = 2 ** 24;
+const MOST_AHEAD = 32;
+
+/** The patches that border on those of a view, which a pan brings in first. The nearest lead. */
+export function keysAround(view: Viewport, indexLevel: number): PatchKey[] {
+  const levels = levelsOf(view, indexLevel);
+  const matrix = { rows: view.rows.cells, cols: view.cols.cells };
+  const { rows, cols } = patchSize(levels);
+  const visible = visibleBox(view);
+  const widened = {
+    top: Math.max(visible.top - rows, 0),
+    left: Math.max(visible.left - cols, 0),
+    bottom: Math.min(visible.bottom + rows, matrix.rows),
+    right: Math.min(visible.right + cols, matrix.cols),
+  };
+  const isFromIndex = Math.min(levels.rowLevel, levels.colLevel) >= indexLevel;
+  const isWorthIt = (cells: Box) => area(intersect(cells, visible)) === 0 && (isFromIndex || area(cells) <= READ_AHEAD);
+  return keysOver(widened, levels)
+    .filter((key) => isWorthIt(patchCells(key, matrix)))
+    .slice(0, MOST_AHEAD);
+}
+
 function fromIndex({ rowLevel, colLevel }: Levels, indexLevel: number): Levels {
   return { rowLevel: Math.max(rowLevel, indexLevel), colLevel: Math.max(colLevel, indexLevel) };
 }
