@@ -5,9 +5,10 @@ type Performance struct {
 	Workers int `json:"workers"`
 	// Queues are in their fixed order, most urgent first.
 	Queues    []Queue `json:"queues"`
-	Downloads Steps   `json:"downloads"`
-	// Throughput has each of the last 60 whole seconds, oldest first.
+	Transfers Steps   `json:"transfers"`
+	// Throughput has each of the last 60 whole seconds, oldest first. The last one ended Lag ago.
 	Throughput []Throughput `json:"throughput"`
+	Lag        float64      `json:"lag"`
 	// Jobs has those that run, oldest first, and then the finished ones, latest first.
 	Jobs   []ScheduledJob `json:"jobs"`
 	Memory MemoryUse      `json:"memory"`

@@ -54,10 +54,11 @@ func (j *JobState) absorb(later *JobState) {
 type Snapshot struct {
 	At        time.Time
 	Queues    [Priorities]Queue
-	Downloads Queue
-	// History has the last whole seconds, oldest first, and Present the one that has begun.
+	Transfers Queue
+	// History has the last whole seconds, oldest first, and Present the one that began Lag ago.
 	History [Seconds]Second
 	Present Second
+	Lag     time.Duration
 	// Jobs has those that run, oldest first, and then the finished ones, latest first.
 	Jobs   []JobState
 	Memory Memory
@@ -70,14 +71,14 @@ func (s *Scheduler) Snapshot() *Snapshot {
 	a := &s.activity
 	shot := &Snapshot{At: time.Now(), Memory: s.memory.snapshot()}
 	present := a.second(shot.At)
-	shot.Present = a.history[present]
+	shot.Present, shot.Lag = a.history[present], shot.At.Sub(a.since)%time.Second
 	for i := range shot.History {
 		shot.History[i] = a.history[(present+1+i)%len(a.history)]
 	}
 
 	byJob := map[*Job]Queue{}
 	s.compute.count(byJob, func(priority Priority) *Queue { return &shot.Queues[priority] })
-	s.network.count(byJob, func(Priority) *Queue { return &shot.Downloads })
+	s.network.count(byJob, func(Priority) *Queue { return &shot.Transfers })
 	for _, job := range a.current {
 		shot.addJob(job.record, byJob[job])
 	}

@@ -44,8 +44,8 @@ func (w *Workspace) CancelScheduled(id int) { w.scheduler.Cancel(id) }
 func (w *Workspace) Performance() api.Performance {
 	shot := w.scheduler.Snapshot()
 	performance := api.Performance{
-		Workers: w.scheduler.Workers(), Downloads: api.Steps(shot.Downloads), Memory: describeMemory(shot.Memory),
-		Jobs: []api.ScheduledJob{},
+		Workers: w.scheduler.Workers(), Transfers: api.Steps(shot.Transfers), Memory: describeMemory(shot.Memory),
+		Lag: shot.Lag.Seconds(), Jobs: []api.ScheduledJob{},
 	}
 	for priority, queue := range queues {
 		minute := shot.Present[priority]
@@ -84,7 +84,7 @@ func (w *Workspace) describeJob(job *schedule.JobState, now time.Time) api.Sched
 		ID: job.ID, Name: job.Name, Priority: int(job.Priority), Requests: job.Requests,
 		Age: now.Sub(job.Began).Seconds(), Duration: ended.Sub(job.Began).Seconds(),
 		IsRunning: isRunning, Cancelled: job.Cancelled,
-		CanCancel: isRunning && !job.Cancelled && job.Priority >= schedule.Analysis,
+		CanCancel: !w.IsReadOnly() && isRunning && !job.Cancelled && job.Priority >= schedule.Analysis,
 		Now:       api.Steps(job.Queue), Work: describeWork(job.Tally), Backends: w.backendsOf(job), Note: job.Note,
 	}
 }
@@ -99,7 +99,7 @@ func (w *Workspace) backendsOf(job *schedule.JobState) []string {
 		backends = append(backends, w.backend.Name())
 	}
 	if job.Transfers > 0 {
-		backends = append(backends, "network")
+		backends = append(backends, "I/O")
 	}
 	return backends
 }

@@ -12,6 +12,7 @@ import { outlinerPanel } from './panels/outliner/Outliner';
 import { problemsPanel } from './panels/problems/Problems';
 import { queriesPanel } from './panels/queries/Queries';
 import { panels } from './panels/registry';
+import { performancePanel } from './performance';
 import { runtimePanel } from './runtime';
 import { alignmentView } from './views/alignment';
 import { analysisViews } from './views/analysis';
@@ -47,4 +48,5 @@ views.register(overview, {
 views.register(channelsView, ...plotViews, ...analysisViews, quantisationView, whatIfView);
 views.register(diffView, architectureView, layerStackView, parameterMapView, volumeView, matMulView, galaxyView);
 
-panels.register(outlinerPanel, inspectorPanel, consolePanel, queriesPanel, problemsPanel, recipePanel, runtimePanel);
+panels.register(outlinerPanel, inspectorPanel);
+panels.register(consolePanel, queriesPanel, problemsPanel, recipePanel, runtimePanel, performancePanel);

@@ -1019,6 +1019,8 @@ export interface Tensor {
   change?: Change;
   /** Recorded is present if the tensor has statistics and no values. Its Problem then says how to capture them. */
   recorded?: Recorded;
+  /** IndexOnly says that the values are remote, and that an index has their figures and tiles. */
+  indexOnly?: boolean;
   /** Attention is present for the probabilities of a run. */
   attention?: Attention;
   /** Problem says why the values cannot be read. */
@@ -1277,9 +1279,10 @@ export interface Performance {
   workers: number;
   /** Queues are in their fixed order, most urgent first. */
   queues: Queue[];
-  downloads: Steps;
-  /** Throughput has each of the last 60 whole seconds, oldest first. */
+  transfers: Steps;
+  /** Throughput has each of the last 60 whole seconds, oldest first. The last one ended Lag ago. */
   throughput: Throughput[];
+  lag: number;
   /** Jobs has those that run, oldest first, and then the finished ones, latest first. */
   jobs: ScheduledJob[];
   memory: MemoryUse;
@@ -2382,6 +2385,9 @@ export interface Start {
   metrics: Metric[];
   /** FetchLimit is the most bytes that selecting a remote tensor downloads without asking. */
   fetchLimit: number;
+  /** A ReadOnly server opens only the Served models and their comparisons, and downloads no more than FetchLimit at a time. */
+  readOnly?: boolean;
+  served?: Choice[];
 }
 
 /** Folder is one folder of the machine that holds the weights: its folders, then its model files. */

@@ -7,7 +7,7 @@ import { columnsOf, fitted, gridOf, stageId } from './areas';
 import { layouts, setLayout, workspace } from './workspaces';
 
 /** A low dock grows to this many pixels when one of these panels comes to its front, within a share of the window. */
-const roomFor: Record<string, number> = { console: 320, queries: 200, recipe: 380, runtime: 136 };
+const roomFor: Record<string, number> = { console: 320, queries: 200, recipe: 380, runtime: 136, performance: 340 };
 const mostRoom = 0.45;
 
 const leastSize = { minimumWidth: 200, minimumHeight: 60 };

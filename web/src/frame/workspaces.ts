@@ -108,8 +108,25 @@ const runtime: Workspace = {
   },
 };
 
+const performance: Workspace = {
+  id: 'performance',
+  title: 'Performance',
+  purpose: 'See what the engine works on, how fast, and in how much memory',
+  focus: 'performance',
+  columns: ({ width }) => {
+    const [left, right] = [Math.min(290 / width, 0.23), Math.min(330 / width, 0.27)];
+    const parts = [
+      { size: left, panels: ['outliner', 'project'] },
+      { size: 1 - left - right, panels: [stageId] },
+      { size: right, panels: ['inspector'] },
+    ];
+    const below = { size: 0.52, panels: ['performance', 'console', 'queries', 'problems'], front: 'performance' };
+    return [{ size: 1, parts: [{ size: 1 - below.size, parts }, below] }];
+  },
+};
+
 export const workspaces = new Registry<Workspace>();
-workspaces.register(architecture, query, moe, compare, morph, runtime);
+workspaces.register(architecture, query, moe, compare, morph, runtime, performance);
 
 /** It may be one of a later release, which the first stands in for. */
 export const chosenWorkspace = signal(recall('workspace') ?? architecture.id);

@@ -2,6 +2,7 @@ import { batch, signal } from '@preact/signals';
 import { problemOf } from '../../api/client';
 import { QueryApi } from '../../api/query';
 import type { Problem, QueryColumn, QueryRequest, QueryResult, QueryRow } from '../../api/types';
+import { project } from '../../context';
 import { copyText } from '../../ui/clipboard';
 import { formatPlural } from '../../ui/format';
 import { toCsv } from './csv';
@@ -33,7 +34,8 @@ export class Entry {
     private readonly onTensor: (reference: string) => void,
   ) {
     this.routes = new QueryApi(modelId);
-    this.request = { text, confirmed: false, sort: '', descending: false, offset: 0, limit: pageLength };
+    const saved = project.content.peek().queries?.some((query) => query.text === text) ?? false;
+    this.request = { text, saved, confirmed: false, sort: '', descending: false, offset: 0, limit: pageLength };
   }
 
   /** The result, if it is a table and neither a mistake nor a cost. */

@@ -1,0 +1,11 @@
+import './performance.css';
+import type { Panel } from '../panels/registry';
+import { PerformancePanel, performancePanelId } from './PerformancePanel';
+
+export const performancePanel: Panel = {
+  id: performancePanelId,
+  title: 'Performance',
+  side: 'below',
+  key: 'F4',
+  Component: PerformancePanel,
+};
