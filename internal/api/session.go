@@ -12,6 +12,9 @@ type Start struct {
 	Metrics []Metric `json:"metrics"`
 	// FetchLimit is the most bytes that selecting a remote tensor downloads without asking.
 	FetchLimit int64 `json:"fetchLimit"`
+	// A ReadOnly server opens only the Served models and their comparisons, and downloads no more than FetchLimit at a time.
+	ReadOnly bool     `json:"readOnly,omitempty"`
+	Served   []Choice `json:"served,omitempty"`
 }
 
 // Folder is one folder of the machine that holds the weights: its folders, then its model files.

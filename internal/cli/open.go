@@ -31,11 +31,17 @@ type openOptions struct {
 func openCommand(s *session) *cobra.Command {
 	var options openOptions
 	command := &cobra.Command{
-		Use:     "open [MODEL [MODEL] | PROJECT.tmproj]",
-		Short:   "Open the workbench in the browser",
-		Long:    "Serve the workbench, print its address and open it in the browser. Two models are compared.\n\n" + modelHelp,
-		Example: "  tmorph openai-community/gpt2\n  tmorph demo:base demo:tuned\n  tmorph study.tmproj\n  tmorph ./my-model --no-browser",
-		Args:    arguments(0, 2),
+		Use:   "open [MODEL [MODEL] | PROJECT.tmproj]",
+		Short: "Open the workbench in the browser",
+		Long:  "Serve the workbench, print its address and open it in the browser. Two models are compared.\n\n" + modelHelp,
+		Example: "  tmorph openai-community/gpt2\n  tmorph demo:base demo:tuned\n  tmorph study.tmproj\n  tmorph ./my-model --no-browser\n" +
+			"  tmorph open --read-only ./base ./tuned ./merged --listen 0.0.0.0:7468",
+		Args: func(command *cobra.Command, args []string) error {
+			if s.settings.ReadOnly {
+				return checkServed(command, s, args)
+			}
+			return arguments(0, 2)(command, args)
+		},
 		RunE: func(command *cobra.Command, args []string) error {
 			if len(args) == 0 && s.mapping.areGiven() {
 				return wrongCall(command, "--mapping and --shared-rows want two models")
@@ -49,6 +55,7 @@ func openCommand(s *session) *cobra.Command {
 	flags.StringSliceVar(&options.AllowedHosts, "allow-host", nil, "also answer to this host `name`, as behind a proxy")
 	flags.StringVar(&options.BasePath, "base-path", "", "serve under this `path`, as behind a proxy")
 	flags.StringVar(&options.tokenFile, "token-file", "", "keep the access token in this `file`, which is made if need be")
+	flags.BoolVar(&s.settings.ReadOnly, "read-only", false, "serve a team: any number of named models and no others, with no file browser and no writing")
 	s.addMappingFlags(command)
 	s.addYesFlag(command)
 	return command
@@ -71,11 +78,17 @@ func runOpen(ctx context.Context, s *session, refs []string, options openOptions
 	}
 
 	address := pageAddress(bound, options.Options)
-	if len(refs) > 0 {
-		opened, err := s.openForWorkbench(ctx, refs)
-		if err != nil {
-			return err
-		}
+	var opened string
+	switch {
+	case s.settings.ReadOnly:
+		opened, err = s.openForTeam(ctx, refs)
+	case len(refs) > 0:
+		opened, err = s.openForWorkbench(ctx, refs)
+	}
+	if err != nil {
+		return err
+	}
+	if opened != "" {
 		address += "#" + url.Values{"model": {opened}}.Encode()
 	}
 	handler := server.New(s.workspace(), options.Options)
@@ -113,6 +126,9 @@ func (s *session) openForWorkbench(ctx context.Context, refs []string) (string, 
 		if link.Problem != nil {
 			problem := *link.Problem
 			problem.Cure = "relink the model in the workbench"
+			if s.settings.ReadOnly {
+				problem.Cure += ", without --read-only"
+			}
 			problems = append(problems, problem)
 		}
 	}

@@ -23,6 +23,9 @@ const (
 // Drafts is the folder that keeps unsaved work. Processes share it.
 type Drafts string
 
+// NoDrafts is for a project that is only read. It touches no folder.
+const NoDrafts Drafts = ""
+
 // draft is unsaved work, and the content of the file that it began from.
 type draft struct {
 	base, work *value
@@ -46,6 +49,9 @@ func (d Drafts) pathFor(project string) string {
 
 // lock orders the changes of all processes. Where the folder cannot be locked, they go ahead unordered.
 func (d Drafts) lock() (unlock func()) {
+	if d == NoDrafts {
+		return func() {}
+	}
 	_ = os.MkdirAll(string(d), 0o700)
 	ctx, cancel := context.WithTimeout(context.Background(), lockPatience)
 	defer cancel()
@@ -57,7 +63,7 @@ func (d Drafts) lock() (unlock func()) {
 // read returns nil if there is no draft. One that makes no sense is set aside, so that the next does not replace it.
 func (d Drafts) read(project string) (*draft, error) {
 	path := d.pathFor(project)
-	if _, err := os.Stat(path); err != nil {
+	if _, err := os.Stat(path); err != nil || d == NoDrafts {
 		return nil, nil //nolint:nilerr // a folder that cannot be reached is reported when it is written
 	}
 	found, err := readDraft(path)
@@ -93,6 +99,9 @@ func readDraft(path string) (*draft, error) {
 
 // write removes the draft for nil.
 func (d Drafts) write(project string, unsaved *draft) error {
+	if d == NoDrafts {
+		return fs.ErrPermission
+	}
 	path := d.pathFor(project)
 	if unsaved == nil {
 		if _, err := os.Stat(path); err == nil {

@@ -71,6 +71,8 @@ func (e endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 func statusOf(err error) int {
 	var known *fault.Error
 	switch {
+	case errors.Is(err, workspace.ErrReadOnly):
+		return http.StatusForbidden
 	case errors.Is(err, workspace.ErrRemote), errors.Is(err, workspace.ErrExists):
 		return http.StatusConflict
 	case errors.Is(err, workspace.ErrNotOpen), errors.Is(err, live.ErrUnknownProbe):

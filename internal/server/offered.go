@@ -1,8 +1,6 @@
 package server
 
 import (
-	"net/http"
-
 	"github.com/dustin/go-humanize"
 
 	"tensormorph/internal/fault"
@@ -10,7 +8,7 @@ import (
 )
 
 // addOfferedRoutes adds the routes that programs may rely on. Each answers as its command does with --json.
-func addOfferedRoutes(mux *http.ServeMux, service *workspace.Workspace) {
+func addOfferedRoutes(mux router, service *workspace.Workspace) {
 	mux.Handle("GET /api/v1/info", asJob(service, func(r *request) (any, error) {
 		m, err := openWhole(service, r)
 		if err != nil {

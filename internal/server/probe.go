@@ -1,15 +1,13 @@
 package server
 
 import (
-	"net/http"
-
 	"tensormorph/internal/api"
 	"tensormorph/internal/trace/live"
 	"tensormorph/internal/workspace"
 )
 
 // addProbeRoutes adds the wire protocol of docs/trace-live.md.
-func addProbeRoutes(mux *http.ServeMux, debugger *live.Debugger) {
+func addProbeRoutes(mux router, debugger *live.Debugger) {
 	routes := map[string]endpoint{
 		"POST /api/v1/probes": func(r *request) (any, error) {
 			var hello api.ProbeHello

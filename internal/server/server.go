@@ -35,17 +35,26 @@ func (o Options) Root() string {
 // New returns the handler of all routes.
 func New(service *workspace.Workspace, options Options) http.Handler {
 	private := http.NewServeMux()
-	private.HandleFunc("GET /{$}", func(w http.ResponseWriter, r *http.Request) {
-		http.ServeFileFS(w, r, options.Bundle, "index.html")
-	})
-	addWorkbenchRoutes(private, service)
-	addOfferedRoutes(private, service)
-	addProbeRoutes(private, service.Debugger())
+	if service.IsReadOnly() {
+		addRoutes(readOnlyRouter{private}, service, options)
+	} else {
+		addRoutes(private, service, options)
+	}
 
 	routes := http.NewServeMux()
 	routes.Handle("GET /assets/", http.FileServerFS(options.Bundle))
 	routes.Handle("/", requireToken(options.Token, private))
 	return withHeaders(checkHosts(options, under(options.Root(), routes)))
+}
+
+// addRoutes adds all that want the token.
+func addRoutes(mux router, service *workspace.Workspace, options Options) {
+	mux.Handle("GET /{$}", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		http.ServeFileFS(w, r, options.Bundle, "index.html")
+	}))
+	addWorkbenchRoutes(mux, service)
+	addOfferedRoutes(mux, service)
+	addProbeRoutes(mux, service.Debugger())
 }
 
 func withHeaders(next http.Handler) http.Handler {

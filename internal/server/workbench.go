@@ -2,7 +2,6 @@ package server
 
 import (
 	"maps"
-	"net/http"
 
 	"tensormorph/internal/api"
 	"tensormorph/internal/model"
@@ -10,7 +9,7 @@ import (
 )
 
 // addWorkbenchRoutes adds the workbench's own transport, which is not offered to other programs.
-func addWorkbenchRoutes(mux *http.ServeMux, service *workspace.Workspace) {
+func addWorkbenchRoutes(mux router, service *workspace.Workspace) {
 	routes := map[string]endpoint{
 		"GET /internal/start":        func(*request) (any, error) { return service.Start(), nil },
 		"GET /internal/status":       func(*request) (any, error) { return service.Status(), nil },

@@ -63,8 +63,12 @@ func (m *Model) Fetch(ctx context.Context, node *model.Node) error {
 
 // download takes files whole when the whole model is wanted, so that they are checked and shared with other tools.
 func (m *Model) download(ctx context.Context, nodes []*model.Node) error {
-	if RemoteBytes(nodes) == 0 {
+	bytes := RemoteBytes(nodes)
+	if bytes == 0 {
 		return nil
+	}
+	if err := m.spendOnDownload(ctx, bytes); err != nil {
+		return err
 	}
 	files := m.wholeFiles(nodes)
 	err := m.transfer(ctx, len(files), func(ctx context.Context, i int) error {

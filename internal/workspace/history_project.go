@@ -81,14 +81,14 @@ func (d *Desk) Staleness(ctx context.Context) (api.Staleness, error) {
 		if m, err := d.workspace.Model(link.Open); err == nil {
 			open[link.Model] = m
 			if note := d.sourceNote(ctx, m, link); note != nil {
-				found.Sources[link.Model] = *note
+				found.Sources[link.Model] = d.workspace.withOpenableRefs(*note)
 			}
 		}
 	}
 	for _, written := range state.Content.Notes {
 		if m := open[written.On.Model]; m != nil {
 			if note := m.noteOn(ctx, written, found.Models[m.ID()]); note != nil {
-				found.Notes[written.ID] = *note
+				found.Notes[written.ID] = d.workspace.withOpenableRefs(*note)
 			}
 		}
 	}

@@ -22,10 +22,21 @@ func (m *Model) staleNotes(ctx context.Context, branches map[string]string) (not
 		// A deleted branch or a missing program is for the History dialog to report.
 		note, _ := part.staleNote(ctx, branches[part.Ref], false)
 		if note != nil && (note.Kind != "moved" || !m.isOldOnPurpose(ctx, part)) {
-			notes = append(notes, *note)
+			notes = append(notes, m.workspace.withOpenableRefs(*note))
 		}
 	}
 	return notes
+}
+
+// withOpenableRefs leaves out the offers that a read-only workspace would refuse.
+func (w *Workspace) withOpenableRefs(note api.StaleNote) api.StaleNote {
+	if !w.mayOpen(note.New) {
+		note.New = ""
+	}
+	if !w.mayOpen(note.Diff) {
+		note.Diff = ""
+	}
+	return note
 }
 
 // isOldOnPurpose is true of A in a comparison of two revisions of one repository.

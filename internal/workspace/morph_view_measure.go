@@ -159,7 +159,10 @@ func (m *Model) measureLineage(ctx context.Context, members []*model.Node, confi
 
 func (m *Model) measureDescent(ctx context.Context, member *model.Node, advance func(values int64)) error {
 	family := m.familyOf(member)
-	if family.Cost().Remote > 0 {
+	if remote := family.Cost().Remote; remote > 0 {
+		if err := m.spendOnDownload(ctx, remote); err != nil {
+			return err
+		}
 		if err := m.workspace.scheduler.Transfer(ctx, func() error { return family.Fetch(ctx) }); err != nil {
 			return err
 		}

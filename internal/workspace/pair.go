@@ -98,7 +98,7 @@ func (w *Workspace) openSides(ctx context.Context, refA, refB string) (a, b *Mod
 }
 
 func (w *Workspace) openSide(ctx context.Context, ref string) (*Model, error) {
-	if _, _, isPair := CutPair(ref); isPair {
+	if _, _, isPair := w.cutPair(ref); isPair {
 		return nil, fault.New(ref, "a comparison cannot be a side of another").
 			WithCure("name two models, or run `tmorph diff BASE B C` for several")
 	}

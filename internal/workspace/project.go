@@ -34,6 +34,9 @@ func IsProject(ref string) bool { return project.IsFile(ref) }
 
 func newDesk(w *Workspace) *Desk {
 	drafts := project.Drafts(filepath.Join(w.settings.ConfigDir, "drafts"))
+	if w.IsReadOnly() {
+		drafts = project.NoDrafts
+	}
 	return &Desk{workspace: w, drafts: drafts, links: map[string]link{}}
 }
 
@@ -91,6 +94,12 @@ func (m *Model) addressOf(spot api.Spot) string {
 // missing is no error. The unsaved work of the project that it replaces stays in its draft.
 func (d *Desk) Open(ctx context.Context, path string) (api.Project, error) {
 	defer d.lock()()
+	if d.workspace.served.sealed.Load() {
+		if path != d.project.Path() {
+			return api.Project{}, Unavailable(path, "it opens no project but the one that it was started with")
+		}
+		return d.state(), nil
+	}
 	if path = checkpoint.ExpandHome(path); path != d.project.Path() {
 		next, err := d.read(path)
 		if err != nil {

@@ -61,7 +61,9 @@ func (d *Desk) connect(ctx context.Context, entry api.ProjectModel) *Model {
 		result.State, result.Problem, result.culprit = state, &problem, culprit
 		if culprit < len(sources) {
 			result.Source = d.project.RefOf(sources[culprit])
-			result.Match = d.findNearby(ctx, sources[culprit])
+			if !d.workspace.IsReadOnly() {
+				result.Match = d.findNearby(ctx, sources[culprit])
+			}
 		}
 	}
 	defer func() { d.links[entry.ID] = result }()
@@ -198,7 +200,7 @@ func (d *Desk) hasMovedTo(lost, opened api.ProjectModel) bool {
 func sameContent(a, b api.ModelSource) bool {
 	same := func(a, b string) bool { return a != "" && a == b }
 	return a == b || same(a.Identity, b.Identity) || same(a.Content, b.Content) || same(a.Hub, b.Hub) ||
-		(a.Path == "" && b.Path == "" && same(a.Commit, b.Commit))
+		same(a.URL, b.URL) || (a.Path == "" && b.Path == "" && same(a.Commit, b.Commit))
 }
 
 // Relink points the source at fault at another place. It asks before it accepts other content.

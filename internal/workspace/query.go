@@ -81,6 +81,7 @@ func (m *Model) plan(text string) (*tql.Plan, error) {
 // A mistake in the query is a *tql.Error.
 func (m *Model) Query(ctx context.Context, text string, allow func(tql.Cost) error) (*tql.Result, error) {
 	ctx = schedule.WithPriority(ctx, schedule.Analysis)
+	allow = m.refusingLargeDownloads(allow)
 	return m.memos.results.Do(ctx, text, func(ctx context.Context) (*tql.Result, error) {
 		plan, err := m.plan(text)
 		if err != nil {

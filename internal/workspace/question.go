@@ -11,7 +11,15 @@ import (
 // Translate turns a question in English into TQL, and does not run it. Nothing leaves this machine unless
 // useEndpoint is set.
 func (m *Model) Translate(ctx context.Context, question string, useEndpoint bool) (api.Translation, error) {
-	endpoint := ask.EndpointFromEnv(os.Getenv)
+	getenv := os.Getenv
+	// The endpoint and its key are those of whoever started the server.
+	if m.workspace.IsReadOnly() {
+		if useEndpoint {
+			return api.Translation{}, Unavailable("", "it sends no questions elsewhere")
+		}
+		getenv = func(string) string { return "" }
+	}
+	endpoint := ask.EndpointFromEnv(getenv)
 	if !useEndpoint {
 		answer := ask.OutlineOf(m.Graph).Translate(question)
 		return api.Translation{Query: answer.Query, Remark: answer.Remark, Offered: endpoint.Host()}, nil

@@ -61,7 +61,8 @@ func (m *Model) GoToStep(ctx context.Context, step int64) (*Model, error) {
 	w := m.workspace
 	w.mu.Lock()
 	w.models = slices.DeleteFunc(w.models, func(other *Model) bool {
-		isLeft := other.tracing != nil && other.tracing.shared.ref == fresh.tracing.shared.ref && other.ID() != fresh.ID()
+		// On a read-only server, others may be looking at them.
+		isLeft := !w.IsReadOnly() && other.tracing != nil && other.tracing.shared.ref == fresh.tracing.shared.ref && other.ID() != fresh.ID()
 		if isLeft {
 			w.retire(other)
 		}
@@ -92,7 +93,9 @@ func (m *Model) describeRun() *api.Run {
 		File: ref.File, Weights: ref.Weights, Step: run.Step.Number, Steps: run.Probe.Steps(),
 		Partial: run.Step.Partial, Ended: done != nil, Notes: m.notesOfRun(), Tokens: m.runTokens(),
 	}
-	described.Suggested, described.AtHand = m.suggestedWeights()
+	if !m.workspace.IsReadOnly() {
+		described.Suggested, described.AtHand = m.suggestedWeights()
+	}
 	return described
 }
 

@@ -21,6 +21,10 @@ type Settings struct {
 	Memory    int64 // the budget of caches and steps in bytes; 0 is one that suits a single command
 	// KeptDownload is the most that an index or a diff is sure to keep of what it downloads. 0 is UnaskedDownload.
 	KeptDownload int64
+	// FetchLimit is the most that a click in the workbench downloads unasked. 0 is the usual limit.
+	FetchLimit int64
+	// ReadOnly is for a server that a team shares. It writes only to the cache, and after Seal opens no other models.
+	ReadOnly bool
 	// AllowHashing is asked before remote weights are downloaded for their hash. Nil allows all.
 	AllowHashing func(name string, bytes int64) error
 }

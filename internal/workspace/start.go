@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"encoding/json"
 	"os"
 	"path/filepath"
@@ -14,20 +15,21 @@ import (
 
 const (
 	mostRecents = 12
-	// fetchLimit takes in the embedding of a small model and any projection of a large one.
-	fetchLimit = 256 << 20
+	// usualFetchLimit takes in the embedding of a small model and any projection of a large one.
+	usualFetchLimit = 256 << 20
 )
+
+func (w *Workspace) fetchLimit() int64 { return cmp.Or(w.settings.FetchLimit, usualFetchLimit) }
 
 // Start is what the workbench shows before a model is open.
 func (w *Workspace) Start() api.Start {
-	folder, _ := os.Getwd()
-	start := api.Start{
-		Version:    Version(),
-		Folder:     folder,
-		Places:     w.places(folder),
-		Recents:    w.recents(),
-		Demos:      choicesOf(checkpoint.Demos),
-		FetchLimit: fetchLimit,
+	none := []api.Choice{}
+	start := api.Start{Version: Version(), Places: none, Recents: none, Demos: none, FetchLimit: w.fetchLimit()}
+	if w.IsReadOnly() {
+		start.ReadOnly, start.Served = true, w.served.choices
+	} else {
+		start.Folder, _ = os.Getwd()
+		start.Places, start.Recents, start.Demos = w.places(start.Folder), w.recents(), choicesOf(checkpoint.Demos)
 	}
 	for _, m := range metric.All() {
 		start.Metrics = append(start.Metrics, api.Metric{
@@ -74,7 +76,8 @@ func (w *Workspace) recents() []api.Choice {
 }
 
 func (w *Workspace) addRecent(opened api.Choice) {
-	if slices.ContainsFunc(checkpoint.Demos, func(demo checkpoint.Choice) bool { return demo.Ref == opened.Ref }) {
+	isDemo := slices.ContainsFunc(checkpoint.Demos, func(demo checkpoint.Choice) bool { return demo.Ref == opened.Ref })
+	if isDemo || w.IsReadOnly() {
 		return
 	}
 	w.mu.Lock()

@@ -56,6 +56,9 @@ func RulesFile(chosen string) string {
 // Problems is Validate for the workbench. The rules are read anew each time, and bad ones stop no other check.
 // A run is checked in all its steps, so that going to another loses no finding.
 func (m *Model) Problems(ctx context.Context, rulesFile string) (api.Validation, error) {
+	if rulesFile != "" && m.workspace.IsReadOnly() {
+		return api.Validation{}, Unavailable(rulesFile, "it reads no rules but those that it was started with")
+	}
 	answer := api.Validation{Findings: []api.Finding{}, RulesFile: RulesFile(rulesFile)}
 	rules, err := m.rereadRules(answer.RulesFile)
 	if err != nil {

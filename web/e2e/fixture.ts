@@ -12,6 +12,8 @@ export class Workbench {
   readonly folder = realpathSync(mkdtempSync(join(tmpdir(), 'tmorph-test-')));
   /** Added to tmorph's environment. */
   readonly env: NodeJS.ProcessEnv = {};
+  /** Added to tmorph's arguments. */
+  readonly args: string[] = [];
   origin = '';
   /** Those of every launch. */
   readonly origins = new Set<string>();
@@ -46,7 +48,7 @@ export class Workbench {
       HF_HUB_OFFLINE: '1',
       ...this.env,
     };
-    const args = ['--listen', '127.0.0.1:0', '--no-browser', ...(model ? [model] : [])];
+    const args = ['--listen', '127.0.0.1:0', '--no-browser', ...this.args, ...(model ? [model] : [])];
     const server = spawn(process.env.TMORPH_BINARY ?? 'tmorph', args, { env, cwd: this.folder });
     this.servers.push(server);
     let messages = '';

@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { isWithheld } from '../context/readOnly';
 import { IconButton, type IconName } from '../ui/Icon';
 import { commands, describeCommand, isEnabled, runCommand } from '.';
 
@@ -12,7 +13,7 @@ interface CommandButtonProps {
 /** A button that takes its name, its key and whether it is enabled from a command. */
 export function CommandButton({ id, icon, detail }: CommandButtonProps): JSX.Element | null {
   const command = commands.get(id);
-  if (!command) {
+  if (!command || isWithheld(id)) {
     return null;
   }
   return (

@@ -1,3 +1,4 @@
+import { isWithheld } from '../context/readOnly';
 import { Registry } from '../ui/registry';
 import { isTyping, keyLabel, keyName } from './keys';
 
@@ -20,7 +21,7 @@ export interface Command {
 export const commands = new Registry<Command>();
 
 export function isEnabled(command: Command): boolean {
-  return command.enabled?.() ?? true;
+  return !isWithheld(command.id) && (command.enabled?.() ?? true);
 }
 
 /** A command's title with its key, for a tooltip. */

@@ -4,6 +4,7 @@ import { useLayoutEffect, useRef } from 'preact/hooks';
 import { api, problemOf } from '../api/client';
 import type { Problem } from '../api/types';
 import { inspection } from '../context';
+import { isReadOnly } from '../context/readOnly';
 import { RevisionChoices } from '../history/RevisionChoices';
 import { Dialog } from '../ui/Dialog';
 import { IconButton } from '../ui/Icon';
@@ -87,7 +88,7 @@ function Form(): JSX.Element {
       <span class="muted">{FIELDS[side].label}</span>
       <ModelField
         name={side}
-        hint={FIELDS[side].hint}
+        hint={isReadOnly.value ? 'One of the served models' : FIELDS[side].hint}
         value={refs.value[side]}
         onInput={(ref) => {
           refs.value = { ...refs.peek(), [side]: ref };
@@ -110,7 +111,9 @@ function Form(): JSX.Element {
         </div>
         {problem && <ProblemNote problem={problem} />}
         <div class="compare-choices" data-tips-beside>
-          {model && !model.sides && typed === '' && <RevisionChoices model={model} onChoose={compare} />}
+          {model && !model.sides && typed === '' && !isReadOnly.value && (
+            <RevisionChoices model={model} onChoose={compare} />
+          )}
           <Shelves shelves={shelves} typed={typed} onChoose={choose} />
         </div>
         <footer>

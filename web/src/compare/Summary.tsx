@@ -5,6 +5,7 @@ import type { Comparison, Model } from '../api/types';
 import { describeCommand, runCommand } from '../commands';
 import { CommandButton } from '../commands/CommandButton';
 import { inspection } from '../context';
+import { isReadOnly } from '../context/readOnly';
 import { formatCount, formatPlural } from '../ui/format';
 import { Meter } from '../ui/Meter';
 import { ExplainButton } from './Explain';
@@ -121,7 +122,7 @@ export function Story({ model, comparison }: { model: Model; comparison: Compari
             Review {formatPlural(proposals.length, 'proposal')}
           </button>
         )}
-        {offersRows && (
+        {offersRows && !isReadOnly.value && (
           <button type="button" class="button" onClick={() => runCommand('mapping.rows')}>
             Compare the shared rows
           </button>

@@ -4,6 +4,7 @@ import { useAnswer } from '../api/answer';
 import { api } from '../api/client';
 import type { Choice, Model } from '../api/types';
 import { engine } from '../context';
+import { isReadOnly } from '../context/readOnly';
 import { isProjectFile } from '../context/spot';
 import { formatBytes, formatPlural } from '../ui/format';
 
@@ -27,7 +28,7 @@ function basesOf(model: Model | undefined): Choice[] {
 /** Each model is on the first shelf that has it. */
 export function useShelves(model: Model | undefined, own: string): Shelf[] {
   useEffect(() => void engine.refreshStart(), []);
-  const parent = parentOf(own);
+  const parent = isReadOnly.value ? undefined : parentOf(own);
   const folder = useAnswer([parent], parent ? (signal) => api.folder(parent, signal) : undefined).value;
   const neighbours = (folder?.entries ?? [])
     .filter(({ isFolder, isModel }) => isModel || !isFolder)
@@ -49,5 +50,6 @@ export function useShelves(model: Model | undefined, own: string): Shelf[] {
   ];
   const seen = new Set([own]);
   const isNew = ({ ref }: Choice) => !seen.has(ref) && seen.add(ref) && !isProjectFile(ref) && !ref.includes(' .. ');
-  return shelves.map((shelf) => ({ ...shelf, choices: shelf.choices.filter(isNew) }));
+  const offered = isReadOnly.value ? [{ title: 'Served here', choices: engine.start.value?.served ?? [] }] : shelves;
+  return offered.map((shelf) => ({ ...shelf, choices: shelf.choices.filter(isNew) }));
 }

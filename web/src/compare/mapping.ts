@@ -3,6 +3,7 @@ import { problemOf } from '../api/client';
 import { CompareApi } from '../api/compare';
 import type { Mapping, Override } from '../api/types';
 import { inspection } from '../context';
+import { isReadOnly } from '../context/readOnly';
 import { saveBlob } from '../ui/save';
 import { pairRef, referenceIn, sides } from './pair';
 
@@ -110,6 +111,9 @@ export async function swapSides(): Promise<void> {
   }
   const { mapping } = await routes().comparison();
   await inspection.openAt(pairRef(pair.b.ref, pair.a.ref), referenceIn('b'));
+  if (isReadOnly.peek()) {
+    return;
+  }
   const isBlank = ({ overrides, sharedRows }: Mapping) => overrides.length === 0 && !sharedRows;
   if (sides.peek()?.a.ref === pair.b.ref && !isBlank(mapping) && isBlank((await routes().comparison()).mapping)) {
     await edit(() => ({ ...mapping, overrides: mapping.overrides.map((each) => ({ ...each, a: each.b, b: each.a })) }));

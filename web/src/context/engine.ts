@@ -1,6 +1,7 @@
 import { batch, computed, effect, signal } from '@preact/signals';
 import { api, problemOf, requestsOut } from '../api/client';
 import type { Metric, Problem, Start, Status } from '../api/types';
+import { isReadOnly } from './readOnly';
 
 const briskPoll = 250;
 const idlePoll = 2000;
@@ -56,6 +57,7 @@ export class Engine {
       batch(() => {
         this.status.value = status;
         this.start.value ??= start;
+        isReadOnly.value = this.start.value?.readOnly ?? false;
         this.lost.value = undefined;
       });
     } catch (error) {

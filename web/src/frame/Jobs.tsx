@@ -5,6 +5,7 @@ import type { Task } from '../api/types';
 import { commands, describeCommand } from '../commands';
 import { engine, inspection } from '../context';
 import type { Download } from '../context/downloads';
+import { isReadOnly } from '../context/readOnly';
 import { formatBytes, formatPlural } from '../ui/format';
 import { Menu, toggleMenu } from '../ui/Menu';
 import { Meter } from '../ui/Meter';
@@ -39,7 +40,7 @@ export function TaskList({ cancellable = true }: { cancellable?: boolean }): JSX
         <div class="item task" key={task.id}>
           <span class="clipped spacer">{task.label}</span>
           <span class="number muted">{describeProgress(task)}</span>
-          {cancellable && task.isJob && (
+          {cancellable && task.isJob && !isReadOnly.value && (
             <button type="button" class="link muted" data-item onClick={() => cancel(task)}>
               Cancel
             </button>

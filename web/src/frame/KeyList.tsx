@@ -2,6 +2,7 @@ import { signal } from '@preact/signals';
 import type { JSX } from 'preact';
 import { commands, isEnabled } from '../commands';
 import { keyLabel } from '../commands/keys';
+import { isWithheld } from '../context/readOnly';
 import { Dialog } from '../ui/Dialog';
 
 const isOpen = signal(false);
@@ -24,7 +25,7 @@ export function KeyList(): JSX.Element | null {
   if (!isOpen.value) {
     return null;
   }
-  const keyed = commands.all.value.filter(({ key }) => key);
+  const keyed = commands.all.value.filter(({ id }) => !isWithheld(id)).filter(({ key }) => key);
   const groups = [...new Set(keyed.map(({ group }) => group))];
   return (
     <Dialog label="Keys" class="key-list" onClose={() => setOpen(false)}>

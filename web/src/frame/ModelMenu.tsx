@@ -3,6 +3,7 @@ import type { Choice, Model } from '../api/types';
 import { commands } from '../commands';
 import { CommandItem } from '../commands/CommandItem';
 import { engine, inspection } from '../context';
+import { isReadOnly } from '../context/readOnly';
 import { formatPlural } from '../ui/format';
 import { Icon, IconButton } from '../ui/Icon';
 import { Menu, toggleMenu } from '../ui/Menu';
@@ -55,7 +56,11 @@ function Face({ model }: { model: Model }): JSX.Element {
 /** Names the model that is shown, and leads to the other open ones and to the checkpoints beside it. */
 export function ModelMenu(): JSX.Element {
   const model = inspection.model.value;
-  const open = engine.status.value?.models ?? [];
+  const served = engine.start.value?.served ?? [];
+  // What other visitors of a read-only server have opened is not the user's concern.
+  const open = (engine.status.value?.models ?? []).filter(
+    ({ id, ref }) => !isReadOnly.value || id === model?.id || served.some((choice) => choice.ref === ref),
+  );
   const checkpoints = model && model.checkpoints.length > 1 ? model.checkpoints : [];
   const face = (
     <>
@@ -69,7 +74,9 @@ export function ModelMenu(): JSX.Element {
       {open.map(({ id, ref, label, tensors }) => (
         <div class="bar-group" key={id} data-tip={ref}>
           <ChoiceItem choice={{ ref, label, detail: formatPlural(tensors, 'tensor') }} isCurrent={id === model?.id} />
-          <IconButton icon="close" label={`Close ${label}`} onClick={() => inspection.close(id)} />
+          {!isReadOnly.value && (
+            <IconButton icon="close" label={`Close ${label}`} onClick={() => inspection.close(id)} />
+          )}
         </div>
       ))}
       {checkpoints.length > 0 && <h2 class="heading">Checkpoints here</h2>}

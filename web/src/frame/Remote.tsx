@@ -1,8 +1,9 @@
-// What stands in for values that are still on the Hub. A download is never offered without its size.
+// What stands in for values that are not on this machine yet. A download is never offered without its size.
 import type { JSX } from 'preact';
 import type { Detail } from '../api/types';
 import { describeCommand, runCommand } from '../commands';
-import { inspection } from '../context';
+import { engine, inspection } from '../context';
+import { isReadOnly } from '../context/readOnly';
 import { formatBytes } from '../ui/format';
 import { Icon } from '../ui/Icon';
 import { Empty, Loading, ProblemNote } from '../ui/states';
@@ -15,6 +16,10 @@ export function FetchButton({ detail, primary = false }: { detail: Detail; prima
         Cancel
       </button>
     );
+  }
+  const limit = engine.start.value?.fetchLimit ?? 0;
+  if (isReadOnly.value && detail.remoteBytes > limit) {
+    return <span class="faint">A read-only server fetches at most {formatBytes(limit)} at a time.</span>;
   }
   return (
     <button
@@ -44,7 +49,7 @@ export function RemoteState({ detail }: { detail: Detail }): JSX.Element {
     );
   }
   return (
-    <Empty title="These values are still on the Hub">
+    <Empty title="These values are not on this machine yet">
       {problem ? (
         <ProblemNote problem={problem} />
       ) : (
@@ -56,6 +61,16 @@ export function RemoteState({ detail }: { detail: Detail }): JSX.Element {
   );
 }
 
+function whereValuesAre({ node, tensor }: Detail, what: string): string {
+  if (tensor?.indexOnly) {
+    return 'Drawn from the index, in tiles. Fetch the values to zoom further.';
+  }
+  const isIndexed = !tensor && node.health.indexed === node.tensors;
+  return isIndexed
+    ? `Figures come from the index. Values are not on this machine yet: fetch one tensor, or ${what}.`
+    : `Values are not on this machine yet. Select a tensor to fetch it alone, or fetch ${what}.`;
+}
+
 /** Stands above a view that can do without the values. */
 export function RemoteStrip({ detail }: { detail: Detail }): JSX.Element {
   const problem = inspection.remote.download.value?.problem;
@@ -63,7 +78,7 @@ export function RemoteStrip({ detail }: { detail: Detail }): JSX.Element {
   const text =
     inspection.values.value === 'fetching'
       ? `Fetching ${what}. Figures fill in as tensors arrive.`
-      : `Values are still on the Hub. Select a tensor to fetch it alone, or fetch ${what}.`;
+      : whereValuesAre(detail, what);
   return (
     <div class="remote-strip">
       {problem ? <ProblemNote problem={problem} /> : <span class="muted">{text}</span>}

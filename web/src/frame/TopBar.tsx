@@ -2,6 +2,7 @@ import type { JSX } from 'preact';
 import { commands, describeCommand, runCommand } from '../commands';
 import { CommandButton } from '../commands/CommandButton';
 import { inspection } from '../context';
+import { isReadOnly } from '../context/readOnly';
 import { StaleMark } from '../history/StaleNotes';
 import { ProjectMenu } from '../project/ProjectMenu';
 import { Icon, IconButton } from '../ui/Icon';
@@ -18,6 +19,10 @@ commands.register({
   key: 'Shift+T',
   run: toggleTheme,
 });
+
+const readOnlyTip =
+  'A team shares this server. It opens only its own models, and keeps no notes, mappings or morphs.\n' +
+  'The page’s address holds your view.';
 
 const sides = ['left', 'below', 'right'] as const;
 
@@ -72,6 +77,11 @@ export function TopBar(): JSX.Element {
       </div>
       <div class="bar-side end">
         <Jobs />
+        {isReadOnly.value && (
+          <span class="mark muted" data-tip={readOnlyTip}>
+            read-only
+          </span>
+        )}
         <ProjectMenu />
         <PanelSwitches />
         <div class="bar-group">

@@ -5,6 +5,7 @@ import type { LayoutPreset } from '../api/types';
 import { commands, isEnabled } from '../commands';
 import { CommandItem } from '../commands/CommandItem';
 import { inspection, project } from '../context';
+import { isReadOnly } from '../context/readOnly';
 import { remove } from '../project/items';
 import { prompt } from '../project/Prompt';
 import { Icon, IconButton } from '../ui/Icon';
@@ -14,6 +15,11 @@ import { activeLayout } from './Dock';
 import { chosenWorkspace, setLayout, type Workspace, workspace, workspaces } from './workspaces';
 
 const menuId = 'layout-menu';
+
+/** A read-only server makes no morphs, though it may serve one. */
+function isOffered({ id }: Workspace): boolean {
+  return id !== 'morph' || !isReadOnly.value || Boolean(inspection.model.value?.morph);
+}
 
 function enter({ id, focus, view, greetings = [] }: Workspace): void {
   chosenWorkspace.value = id;
@@ -30,7 +36,7 @@ function enter({ id, focus, view, greetings = [] }: Workspace): void {
 }
 
 function enterNext(): void {
-  const all = workspaces.all.value;
+  const all = workspaces.all.value.filter(isOffered);
   const next = all[(all.indexOf(workspace.value) + 1) % all.length] ?? workspace.value;
   // A dialog would stop the user who is only passing through.
   enter({ ...next, greetings: [] });
@@ -67,6 +73,7 @@ effect(() => {
     title: `Go to the ${each.title} workspace`,
     run: () => enter(each),
     ...inWindow,
+    enabled: () => inWindow.enabled() && isOffered(each),
   }));
   return untracked(() => commands.register(...toWorkspaces));
 });
@@ -82,11 +89,13 @@ function PresetItem({ preset }: { preset: LayoutPreset }): JSX.Element {
         <Icon name="layout" />
         <span class="clipped spacer">{preset.title}</span>
       </button>
-      <IconButton
-        icon="delete"
-        label={`Delete ${preset.title}`}
-        onClick={() => remove({ presets: [preset] }, 'the preset')}
-      />
+      {!isReadOnly.value && (
+        <IconButton
+          icon="delete"
+          label={`Delete ${preset.title}`}
+          onClick={() => remove({ presets: [preset] }, 'the preset')}
+        />
+      )}
     </div>
   );
 }
@@ -98,7 +107,7 @@ export function WorkspaceBar(): JSX.Element | null {
   }
   return (
     <nav class="workspaces" aria-label="Workspaces">
-      {workspaces.all.value.map((each) => (
+      {workspaces.all.value.filter(isOffered).map((each) => (
         <button
           type="button"
           key={each.id}

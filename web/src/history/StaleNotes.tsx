@@ -40,7 +40,7 @@ export function StaleCard({ note, onDismiss }: { note: StaleNote; onDismiss?: ()
       <ProblemNote problem={note.problem} />
       <footer>
         <DiffButton note={note} primary={!note.sameWeights} />
-        {note.kind === 'moved' && (
+        {note.kind === 'moved' && note.new && (
           <button type="button" class="button" onClick={() => open(note.new)}>
             Open the new state
           </button>

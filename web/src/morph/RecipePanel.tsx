@@ -3,11 +3,12 @@ import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
 import { commands, describeCommand, isEnabled, runCommand } from '../commands';
 import { CommandButton } from '../commands/CommandButton';
 import { CommandItem } from '../commands/CommandItem';
+import { isReadOnly, isWithheld } from '../context/readOnly';
 import type { Subject } from '../panels/registry';
 import { formatPlural } from '../ui/format';
 import { Icon } from '../ui/Icon';
 import { Menu } from '../ui/Menu';
-import { Loading, ProblemState } from '../ui/states';
+import { Empty, Loading, ProblemState } from '../ui/states';
 import { comparedWith } from './comparing';
 import { Gallery } from './Gallery';
 import { RESULT } from './graph/boxes';
@@ -17,8 +18,8 @@ import { Sidebar } from './params/Sidebar';
 import type { Recipe } from './recipe';
 import { draft } from './state';
 
-function CommandMenu({ id, title, items }: { id: string; title: string; items: string[] }): JSX.Element {
-  return (
+function CommandMenu({ id, title, items }: { id: string; title: string; items: string[] }): JSX.Element | null {
+  return items.every(isWithheld) ? null : (
     <Menu id={id} label={title} face={title}>
       {items.map((item) => (
         <CommandItem key={item} id={item} menu={id} />
@@ -27,9 +28,9 @@ function CommandMenu({ id, title, items }: { id: string; title: string; items: s
   );
 }
 
-function Button({ id, look, words }: { id: string; look: string; words: string }): JSX.Element {
+function Button({ id, look, words }: { id: string; look: string; words: string }): JSX.Element | null {
   const command = commands.get(id);
-  return (
+  return isWithheld(id) ? null : (
     <button
       type="button"
       class={look}
@@ -127,7 +128,9 @@ function Editor({ recipe }: { recipe: Recipe }): JSX.Element {
         <Bar recipe={recipe} />
         <Canvas recipe={recipe} />
       </div>
-      <Sidebar recipe={recipe} />
+      <fieldset class="recipe-fields" disabled={isReadOnly.value}>
+        <Sidebar recipe={recipe} />
+      </fieldset>
     </div>
   );
 }
@@ -141,5 +144,8 @@ export function RecipePanel({ model }: Subject): JSX.Element {
   if (draft.loadProblem.value) {
     return <ProblemState problem={draft.loadProblem.value} onRetry={() => draft.load(model)} />;
   }
-  return draft.isLoading.value ? <Loading label="Reading the recipe" /> : <Gallery />;
+  if (draft.isLoading.value) {
+    return <Loading label="Reading the recipe" />;
+  }
+  return isReadOnly.value ? <Empty title="A read-only server makes no morphs" /> : <Gallery />;
 }

@@ -1,5 +1,6 @@
 // The recipe that is being edited. Other features change it through these functions alone.
 import { inspection } from '../context';
+import { isReadOnly, unavailable } from '../context/readOnly';
 import { Draft } from './draft';
 import { emptyRecipe, freeName, nameFor, type Recipe, type RecipeNode, withInput, withNode } from './recipe';
 
@@ -26,6 +27,10 @@ function recipeOfShown(): Recipe | undefined {
 
 /** Changes the recipe as one step to undo. With no morph open, it starts one from the open model or pair. */
 export function edit(label: string, change: (recipe: Recipe) => Recipe, { coalesce }: EditOptions = {}): void {
+  if (isReadOnly.peek()) {
+    inspection.problem.value = unavailable('its recipes cannot be changed');
+    return;
+  }
   const before = recipe.peek() ?? recipeOfShown();
   if (before) {
     draft.edit(label, before, change(before), coalesce);

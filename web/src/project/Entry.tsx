@@ -3,6 +3,7 @@ import type { ComponentChildren, JSX } from 'preact';
 import type { Note } from '../api/types';
 import { keyName } from '../commands/keys';
 import { inspection } from '../context';
+import { isReadOnly } from '../context/readOnly';
 import { NoteStaleness } from '../history/StaleNotes';
 import { IconButton } from '../ui/Icon';
 import { editNote, remove } from './items';
@@ -24,7 +25,7 @@ export function Entry({ children, onChoose, change, onDelete, actions, below }: 
   const onKeyDown = (event: KeyboardEvent): void => {
     const byKey: Record<string, (() => void) | undefined> = { F2: change?.run, Delete: onDelete };
     const run = byKey[keyName(event)];
-    if (run) {
+    if (run && !isReadOnly.value) {
       event.preventDefault();
       run();
     }
@@ -36,8 +37,10 @@ export function Entry({ children, onChoose, change, onDelete, actions, below }: 
       </button>
       <div class="kept-actions">
         {actions}
-        {change && <IconButton icon="edit" label={change.label} tip={`${change.label} (F2)`} onClick={change.run} />}
-        <IconButton icon="delete" label="Delete" onClick={onDelete} />
+        {change && !isReadOnly.value && (
+          <IconButton icon="edit" label={change.label} tip={`${change.label} (F2)`} onClick={change.run} />
+        )}
+        {!isReadOnly.value && <IconButton icon="delete" label="Delete" onClick={onDelete} />}
       </div>
       {below}
     </li>

@@ -2,6 +2,7 @@ import { computed, effect, signal } from '@preact/signals';
 import type { ComponentChildren, JSX } from 'preact';
 import type { ModelLink, Problem } from '../api/types';
 import { project } from '../context';
+import { isReadOnly } from '../context/readOnly';
 import { DiffButton } from '../history/StaleNotes';
 import { staleness } from '../history/staleness';
 import { IconButton } from '../ui/Icon';
@@ -44,10 +45,12 @@ export function LinkActions({ link }: { link: ModelLink }): JSX.Element {
   return (
     <>
       <DiffButton note={staleness.value?.sources[link.model]} />
-      <button type="button" class="button" onClick={() => relink(link)}>
-        Relink…
-      </button>
-      {link.state === 'changed' && (
+      {!isReadOnly.value && (
+        <button type="button" class="button" onClick={() => relink(link)}>
+          Relink…
+        </button>
+      )}
+      {link.state === 'changed' && !isReadOnly.value && (
         <button type="button" class="button" onClick={() => acceptChange(link)}>
           Accept the change
         </button>
@@ -72,9 +75,11 @@ export function ProjectNotices(): JSX.Element {
     <>
       {state?.problems.map((problem) => (
         <Notice key={problem.subject} problem={problem}>
-          <button type="button" class="button" onClick={saveAs}>
-            Save as…
-          </button>
+          {!isReadOnly.value && (
+            <button type="button" class="button" onClick={saveAs}>
+              Save as…
+            </button>
+          )}
         </Notice>
       ))}
       {state?.merged && <Notice problem={merged} />}

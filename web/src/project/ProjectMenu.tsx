@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { CommandItem } from '../commands/CommandItem';
 import { project } from '../context';
+import { isReadOnly } from '../context/readOnly';
 import { Breakable } from '../ui/Facts';
 import { Icon } from '../ui/Icon';
 import { Menu } from '../ui/Menu';
@@ -11,7 +12,7 @@ const menuId = 'project-menu';
 /** Names the project, says whether it has unsaved work, and offers to save it. */
 export function ProjectMenu(): JSX.Element | null {
   const state = project.state.value;
-  if (!state) {
+  if (!state || (isReadOnly.value && !state.path)) {
     return null;
   }
   const face = (
@@ -30,7 +31,7 @@ export function ProjectMenu(): JSX.Element | null {
         </p>
       )}
       {state.unsaved && <p class="menu-remark faint">Unsaved work is kept in a draft, which outlasts a crash.</p>}
-      {(state.path || state.unsaved) && <hr />}
+      {(state.path || state.unsaved) && !isReadOnly.value && <hr />}
       {['project.save', 'project.saveAs', 'project.discard', 'project.close'].map((id) => (
         <CommandItem key={id} id={id} menu={menuId} />
       ))}

@@ -2,6 +2,7 @@ import type { ComponentChildren, JSX } from 'preact';
 import type { ModelLink, ModelSource, ProjectModel, Spot } from '../api/types';
 import { CommandButton } from '../commands/CommandButton';
 import { inspection, project } from '../context';
+import { isReadOnly } from '../context/readOnly';
 import { readableRef } from '../context/reference';
 import { describeSpot } from '../context/spot';
 import { shortCommit } from '../history/revisions';
@@ -29,7 +30,10 @@ function Where({ item, spot }: { item: string; spot: Spot }): JSX.Element {
 }
 
 function List({ none, children }: { none: ComponentChildren; children: JSX.Element[] }): JSX.Element {
-  return children.length > 0 ? <ul class="kept-list">{children}</ul> : <p class="faint">{none}</p>;
+  if (children.length > 0) {
+    return <ul class="kept-list">{children}</ul>;
+  }
+  return <p class="faint">{isReadOnly.value ? 'None. A read-only server keeps no new ones.' : none}</p>;
 }
 
 /** The bookmarks and the notes. */
@@ -102,7 +106,7 @@ function ModelLine({ model, link }: { model: ProjectModel; link: ModelLink }): J
           {model.pair ? `${spell(model.pair.a)} .. ${spell(model.pair.b)}` : spell(model.sources)}
         </span>
       </button>
-      {!link.open && !isUsed(model) && (
+      {!link.open && !isUsed(model) && !isReadOnly.value && (
         <div class="kept-actions">
           <IconButton
             icon="delete"
@@ -171,9 +175,9 @@ function spell(sources: ProjectModel['sources'] = []): string {
   return sources.map(spellSource).join(' + ');
 }
 
-function spellSource({ path, hub, git, lob, commit = '', demo, draft }: ModelSource): string {
+function spellSource({ path, hub, url, git, lob, commit = '', demo, draft }: ModelSource): string {
   if (git ?? lob) {
     return `${git ? 'git' : 'lob'}:${git ?? lob}@${shortCommit(commit)}`;
   }
-  return path ?? hub ?? (demo ? `demo:${demo}` : readableRef(draft ?? '?'));
+  return path ?? hub ?? url ?? (demo ? `demo:${demo}` : readableRef(draft ?? '?'));
 }

@@ -3,13 +3,14 @@ import { batch, computed, effect, untracked } from '@preact/signals';
 import type { Area, ProjectContent } from '../api/types';
 import { engine, inspection, project } from '../context';
 import { formatPlace } from '../context/place';
+import { isReadOnly } from '../context/readOnly';
 import { chosenWorkspace, layouts } from '../frame/workspaces';
 import { presentView } from './items';
 
 const restTime = 400;
 
 /** Looking at a model starts no project. */
-const isBegun = computed(() => Boolean(project.state.value?.path || project.state.value?.unsaved));
+const isBegun = computed(() => !isReadOnly.value && Boolean(project.state.value?.path || project.state.value?.unsaved));
 
 /** Whether the screen only stands in for a view that cannot be shown, which the project should go on holding. */
 function isStandIn(): boolean {

@@ -4,6 +4,7 @@ import type { ComponentType } from 'preact';
 import { api, exchange, modelRoute, problemOf, untilQuiet } from '../api/client';
 import type { Model, Problem, Run } from '../api/types';
 import { inspection } from '../context';
+import { isReadOnly } from '../context/readOnly';
 import { Registry } from '../ui/registry';
 
 export const runtimePanelId = 'runtime';
@@ -90,7 +91,7 @@ async function succeedWith(open: (signal: AbortSignal) => Promise<Model>): Promi
 export async function exchangeRun(reference: string): Promise<boolean> {
   const before = inspection.model.peek();
   const isDone = await succeedWith((signal) => api.open(reference, signal));
-  if (isDone && before?.run && before.id !== inspection.model.peek()?.id) {
+  if (isDone && !isReadOnly.peek() && before?.run && before.id !== inspection.model.peek()?.id) {
     // The pictures of the old one may still be asking for its values. If it is gone by then, so much the better.
     const mayBeBack = () => before.id === inspection.model.peek()?.id || inspection.opening.peek() !== undefined;
     void untilQuiet(LONGEST_LINGERING)

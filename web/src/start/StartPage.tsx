@@ -2,7 +2,7 @@ import './start.css';
 import { useSignal, useSignalEffect } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
-import type { Choice, Start } from '../api/types';
+import type { Start } from '../api/types';
 import { runCommand } from '../commands';
 import { engine, inspection } from '../context';
 import { readableRef } from '../context/reference';
@@ -10,8 +10,9 @@ import { Opening } from '../frame/Opening';
 import { ProjectCard } from '../project/ProjectCard';
 import { LiveCard } from '../runtime/live/LiveCard';
 import { ProblemNote } from '../ui/states';
-import { stepFocus } from '../ui/stepping';
+import { Choices } from './Choices';
 import { FileBrowser } from './FileBrowser';
+import { ServedPage } from './ServedPage';
 
 /** The reference of an unsaved morph is nothing to type in. */
 function mendable(ref: string | undefined): string | undefined {
@@ -43,7 +44,7 @@ function ReferenceField(): JSX.Element {
         class="field mono"
         aria-label="Model"
         aria-invalid={problem !== undefined}
-        placeholder="A path, org/model[@revision], a huggingface.co URL, a recipe or a .tmproj file"
+        placeholder="A path, org/model[@revision], an https:// or s3:// address, a recipe or a .tmproj file"
         spellcheck={false}
         autocomplete="off"
         value={text.value}
@@ -58,37 +59,18 @@ function ReferenceField(): JSX.Element {
         <Opening />
         {problem && <ProblemNote problem={problem} />}
         {!problem && inspection.opening.value === undefined && (
-          <p class="faint">A model on the Hub opens from its headers. Weights are fetched only for what you look at.</p>
+          <p class="faint">A remote model opens from its headers. Weights are fetched only for what you look at.</p>
         )}
       </div>
     </form>
   );
 }
 
-function Choices({ title, choices, none }: { title: string; choices: readonly Choice[]; none?: string }): JSX.Element {
-  return (
-    <section aria-label={title} onKeyDown={stepFocus}>
-      <h2 class="heading">{title}</h2>
-      {choices.map(({ ref, label, detail }) => (
-        <button
-          type="button"
-          key={ref}
-          class="start-choice"
-          data-item
-          data-tip={ref}
-          onClick={() => inspection.open(ref)}
-        >
-          <span class="clipped">{label}</span>
-          <span class="clipped faint">{detail}</span>
-        </button>
-      ))}
-      {choices.length === 0 && <p class="faint">{none}</p>}
-    </section>
-  );
-}
-
 export function StartPage({ start }: { start: Start }): JSX.Element {
   useEffect(() => void engine.refreshStart(), []);
+  if (start.readOnly) {
+    return <ServedPage served={start.served ?? []} />;
+  }
   return (
     <div class="start">
       <div class="start-sheet">

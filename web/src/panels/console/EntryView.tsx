@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';
 import { inspection } from '../../context';
+import { isReadOnly } from '../../context/readOnly';
 import { saveQuery } from '../../project';
 import { Code, Mistake } from '../../query/Code';
 import { useCheck } from '../../query/check';
@@ -69,7 +70,7 @@ function Actions({ entry, isFilter }: { entry: Entry; isFilter: boolean }): JSX.
         />
       )}
       {table && table.total > 0 && <Action label="CSV" tip="Copy all the rows as CSV" onClick={() => entry.copy()} />}
-      <Action label="Save" tip="Keep the query in the project" onClick={() => saveQuery(text)} />
+      {!isReadOnly.value && <Action label="Save" tip="Keep the query in the project" onClick={() => saveQuery(text)} />}
     </span>
   );
 }

@@ -11,6 +11,7 @@ import { CommandButton } from '../../commands/CommandButton';
 import { MatchSections } from '../../compare/MatchSection';
 import { isPair } from '../../compare/pair';
 import { engine, inspection } from '../../context';
+import { isReadOnly } from '../../context/readOnly';
 import { useScalar } from '../../context/scalar';
 import { expressionOf } from '../../context/spot';
 import { StepsSection } from '../../morph/StepsSection';
@@ -62,13 +63,15 @@ function Title({ node }: { node: Node }): JSX.Element {
         {formatBytes(node.bytes)}
       </p>
       <div class="inspector-actions">
-        <IconButton
-          icon="pin"
-          label="Pin"
-          tip={describeCommand('pin')}
-          pressed={inspection.selectedPin.value ? true : undefined}
-          onClick={() => runCommand('pin')}
-        />
+        {!isReadOnly.value && (
+          <IconButton
+            icon="pin"
+            label="Pin"
+            tip={describeCommand('pin')}
+            pressed={inspection.selectedPin.value ? true : undefined}
+            onClick={() => runCommand('pin')}
+          />
+        )}
         <CommandButton id="note.add" icon="note" />
         <CommandButton id="bookmark.add" icon="bookmark" />
       </div>
@@ -166,7 +169,7 @@ function Names({ model, detail: { node } }: Subject): JSX.Element {
 function Inspector({ model, detail }: Subject): JSX.Element {
   const { node, tensor } = detail;
   const values = inspection.values.value;
-  const hasFigures = !tensor || values === 'ready' || values === 'recorded';
+  const hasFigures = !tensor || values === 'ready' || values === 'recorded' || tensor.indexOnly === true;
   // A tensor's figures are complete at once, while a group's grow with the index.
   const figures = useAnswer(
     [node.address],

@@ -5,6 +5,7 @@ import { useAnswer } from '../../api/answer';
 import { api, problemOf } from '../../api/client';
 import type { Figure, Figures, Node, Problem } from '../../api/types';
 import { engine, inspection, type Pinned, project } from '../../context';
+import { isReadOnly } from '../../context/readOnly';
 import { describeSpot, expressionOf } from '../../context/spot';
 import { attempt } from '../../project/items';
 import { formatCompact, formatValue } from '../../ui/format';
@@ -62,7 +63,9 @@ function PinLine({ pinned, number, reading }: { pinned: Pinned; number: number; 
           unreadable
         </span>
       )}
-      <IconButton icon="close" label={`Unpin ${name}`} onClick={() => attempt(project.edit({ pins: [pin] }, {}))} />
+      {!isReadOnly.value && (
+        <IconButton icon="close" label={`Unpin ${name}`} onClick={() => attempt(project.edit({ pins: [pin] }, {}))} />
+      )}
     </div>
   );
 }

@@ -2,6 +2,7 @@ import './problems.css';
 import { signal } from '@preact/signals';
 import type { JSX } from 'preact';
 import type { Finding, Validation } from '../../api/types';
+import { isReadOnly } from '../../context/readOnly';
 import { goToFinding } from '../../runtime/faults';
 import { formatCount, formatPlural, formatSentence } from '../../ui/format';
 import { Icon } from '../../ui/Icon';
@@ -87,7 +88,7 @@ function Problems({ model, detail }: Subject): JSX.Element {
         >
           {describeChecks(known)}
         </span>
-        <RulesField validation={known} />
+        {!isReadOnly.value && <RulesField validation={known} />}
       </div>
       <div
         class="problems"

@@ -3,6 +3,7 @@ import { Answer } from '../../api/answer';
 import type { Finding, Problem, Validation } from '../../api/types';
 import { fetchProblems } from '../../api/validation';
 import { inspection } from '../../context';
+import { isReadOnly } from '../../context/readOnly';
 import { recall, remember } from '../../ui/storage';
 
 const answer = new Answer<Validation & { line: string | undefined }>();
@@ -53,7 +54,9 @@ effect(() => {
   // Findings on another line of models are not shown, so they may as well stay.
   untracked(() =>
     answer.carryOver(
-      id ? async (abort) => ({ line, ...(await fetchProblems(id, rulesFile.peek(), abort)) }) : undefined,
+      id
+        ? async (abort) => ({ line, ...(await fetchProblems(id, isReadOnly.peek() ? '' : rulesFile.peek(), abort)) })
+        : undefined,
     ),
   );
 });

@@ -2,6 +2,7 @@ import './queries.css';
 import type { JSX } from 'preact';
 import type { SavedQuery } from '../../api/types';
 import { inspection, project } from '../../context';
+import { isReadOnly } from '../../context/readOnly';
 import { Entry } from '../../project/Entry';
 import { editQuery, remove, renameQuery, saveQuery } from '../../project/items';
 import { Typeset } from '../../query';
@@ -26,7 +27,7 @@ function QueryEntry({ query }: { query: SavedQuery }): JSX.Element {
           onClick={() => inspection.filter.set(isFiltering ? undefined : query.text)}
         />
       )}
-      <IconButton icon="command" label="Edit the TQL" onClick={() => editQuery(query)} />
+      {!isReadOnly.value && <IconButton icon="command" label="Edit the TQL" onClick={() => editQuery(query)} />}
     </>
   );
   return (
@@ -55,7 +56,7 @@ function QueryEntry({ query }: { query: SavedQuery }): JSX.Element {
 function Queries(): JSX.Element {
   const { queries = [] } = project.content.value;
   const filter = inspection.filter.value;
-  const offer = filter !== undefined && !queries.some(({ text }) => text === filter) && (
+  const offer = !isReadOnly.value && filter !== undefined && !queries.some(({ text }) => text === filter) && (
     <button type="button" class="button" onClick={() => saveQuery(filter)}>
       Save the present filter…
     </button>
@@ -63,7 +64,11 @@ function Queries(): JSX.Element {
   if (queries.length === 0) {
     return (
       <Empty title="No saved queries">
-        <p>Save one from the Console, and it stays with the project.</p>
+        <p>
+          {isReadOnly.value
+            ? 'A read-only server has only those of the project that it was started with.'
+            : 'Save one from the Console, and it stays with the project.'}
+        </p>
         {offer}
       </Empty>
     );

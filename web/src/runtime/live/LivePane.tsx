@@ -1,5 +1,6 @@
 import './live.css';
 import type { JSX } from 'preact';
+import { isReadOnly } from '../../context/readOnly';
 import { copyText } from '../../ui/clipboard';
 import { IconButton } from '../../ui/Icon';
 import { Section } from '../../ui/Section';
@@ -56,7 +57,10 @@ export function LivePane(): JSX.Element {
 }
 
 /** In the Runtime panel it leaves the room to a recorded run, but is never folded over a process that may be waiting. */
-export function LiveSection(): JSX.Element {
+export function LiveSection(): JSX.Element | null {
+  if (isReadOnly.value) {
+    return null;
+  }
   if (probes.value.some((probe) => isConnected(probe) || probe.file === run.value?.file)) {
     return (
       <div class="live-open">

@@ -4,6 +4,7 @@ import type { Comparison } from '../../api/types';
 import { runCommand } from '../../commands';
 import { useComparison } from '../../compare/pair';
 import { Counts, SideNames } from '../../compare/Summary';
+import { isReadOnly } from '../../context/readOnly';
 import type { Subject } from '../../panels/registry';
 import { formatCount, formatPlural } from '../../ui/format';
 import { Loading, ProblemState } from '../../ui/states';
@@ -21,7 +22,12 @@ function Tools({ comparison }: { comparison: Comparison }): JSX.Element {
       </h2>
       {(grownVocabulary || mapping.sharedRows) && (
         <label class="shared-rows" data-tip="Where the vocabulary has grown, compares the rows that both sides have.">
-          <input type="checkbox" checked={mapping.sharedRows} onChange={() => runCommand('mapping.rows')} />
+          <input
+            type="checkbox"
+            checked={mapping.sharedRows}
+            disabled={isReadOnly.value}
+            onChange={() => runCommand('mapping.rows')}
+          />
           Compare the shared rows
         </label>
       )}

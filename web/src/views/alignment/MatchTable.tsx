@@ -7,6 +7,7 @@ import { askForMatch } from '../../compare/MatchDialog';
 import { describeNames } from '../../compare/MatchSection';
 import { StatusMark, VerdictMark } from '../../compare/marks';
 import { inspection } from '../../context';
+import { isReadOnly } from '../../context/readOnly';
 import { useFiltered } from '../../query/filter';
 import { Breakable } from '../../ui/Facts';
 import { formatCount, formatShape } from '../../ui/format';
@@ -70,7 +71,9 @@ function Row({ row, match }: { row: TableRow; match: Match }): JSX.Element {
       <td class="name">{match.verdict && <VerdictMark verdict={match.verdict} />}</td>
       <FigureCells row={row} ids={FIGURES} />
       <td>
-        <IconButton icon="edit" label="Change this match" onClick={() => askForMatch(row.node)} />
+        {!isReadOnly.value && (
+          <IconButton icon="edit" label="Change this match" onClick={() => askForMatch(row.node)} />
+        )}
       </td>
     </tr>
   );

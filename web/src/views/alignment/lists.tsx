@@ -2,6 +2,7 @@
 import type { JSX } from 'preact';
 import type { Difference, Override, ProposedMatch } from '../../api/types';
 import { addOverrides, removeOverride, report } from '../../compare/mapping';
+import { isReadOnly } from '../../context/readOnly';
 import { formatCount, formatSentence } from '../../ui/format';
 import { IconButton } from '../../ui/Icon';
 import { Section } from '../../ui/Section';
@@ -35,7 +36,10 @@ export function Proposals({ proposals }: { proposals: readonly ProposedMatch[] }
   );
   return (
     <Section title="Proposed matches" aside={aside}>
-      <p class="muted">These are doubtful, so none is used until you accept it.</p>
+      <p class="muted">
+        These are doubtful, so none is used
+        {isReadOnly.value ? ', and a read-only server accepts none.' : ' until you accept it.'}
+      </p>
       <ul class="alignment-list">
         {proposals.slice(0, MOST_LISTED).map(({ override, reason }) => (
           <li key={`${override.a} ${override.b}`}>
@@ -43,9 +47,11 @@ export function Proposals({ proposals }: { proposals: readonly ProposedMatch[] }
               <Names override={override} />
               <p class="faint">{formatSentence(reason)}</p>
             </div>
-            <button type="button" class="button" onClick={() => report(addOverrides([override]))}>
-              Accept
-            </button>
+            {!isReadOnly.value && (
+              <button type="button" class="button" onClick={() => report(addOverrides([override]))}>
+                Accept
+              </button>
+            )}
           </li>
         ))}
       </ul>
@@ -65,7 +71,9 @@ export function Overrides({ overrides }: { overrides: readonly Override[] }): JS
             <div class="spacer">
               <Names override={override} />
             </div>
-            <IconButton icon="delete" label="Remove this override" onClick={() => report(removeOverride(override))} />
+            {!isReadOnly.value && (
+              <IconButton icon="delete" label="Remove this override" onClick={() => report(removeOverride(override))} />
+            )}
           </li>
         ))}
       </ul>

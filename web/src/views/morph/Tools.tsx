@@ -8,6 +8,7 @@ import { describeCommand, runCommand } from '../../commands';
 import { CommandItem } from '../../commands/CommandItem';
 import { useOffer } from '../../commands/offer';
 import { inspection } from '../../context';
+import { isReadOnly } from '../../context/readOnly';
 import { activeStage } from '../../space/active';
 import { tool } from '../../space/tools/tool';
 import { ToolMenu } from '../menus';
@@ -49,7 +50,7 @@ function useDrags(wires: WiresLayer, isHeld: boolean): void {
   }, [stage, isHeld]);
 }
 
-export function ToolButtons({ map, wires }: { map: LineageMap; wires: WiresLayer }): JSX.Element {
+export function ToolButtons({ map, wires }: { map: LineageMap; wires: WiresLayer }): JSX.Element | null {
   const isAligned = !isRestacked(map);
   const isHeld = isAligned && isInterpolating.value && tool.value === 'pick';
   useDrags(wires, isHeld);
@@ -63,7 +64,7 @@ export function ToolButtons({ map, wires }: { map: LineageMap; wires: WiresLayer
   }, []);
 
   const usable = EDIT_TOOLS.filter(({ choosesParent }) => isAligned || !choosesParent);
-  return (
+  return isReadOnly.value ? null : (
     <div class="tool-menus lineage-tools">
       <button
         type="button"

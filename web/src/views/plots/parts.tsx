@@ -4,6 +4,7 @@ import type { ComponentChildren, JSX } from 'preact';
 import { useRef } from 'preact/hooks';
 import { type Asked, useAnswer } from '../../api/answer';
 import { commands, describeCommand, isEnabled, runCommand } from '../../commands';
+import { isWithheld } from '../../context/readOnly';
 import { formatCount } from '../../ui/format';
 import { Switch } from '../../ui/Switch';
 import { Loading, ProblemState } from '../../ui/states';
@@ -26,8 +27,8 @@ export function useFollowing<Request, T>(
   return { value: value?.answer, problem, retry, busy: !problem && value?.version !== version };
 }
 
-export function Action(props: { command: string; label: string; primary?: boolean }): JSX.Element {
-  return (
+export function Action(props: { command: string; label: string; primary?: boolean }): JSX.Element | null {
+  return isWithheld(props.command) ? null : (
     <button
       type="button"
       class={props.primary ? 'button primary' : 'button'}
