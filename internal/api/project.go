@@ -46,14 +46,16 @@ type SavedTensor struct {
 	Name    string `json:"name,omitempty"`
 }
 
-// ModelSource is one checkpoint. It has Path, Hub, Git, Lob or Demo.
+// ModelSource is one checkpoint. It has Path, Hub, URL, Git, Lob or Demo.
 type ModelSource struct {
 	// Path is relative to the project's folder, with forward slashes. Identity and Bytes are those of its weights.
 	Path     string `json:"path,omitempty"`
 	Identity string `json:"identity,omitempty"`
 	Bytes    int64  `json:"bytes,omitempty"`
 	// Hub is org/model@commit[:path].
-	Hub  string `json:"hub,omitempty"`
+	Hub string `json:"hub,omitempty"`
+	// URL is an s3:// or https:// address, without any query.
+	URL  string `json:"url,omitempty"`
 	Demo string `json:"demo,omitempty"`
 	// Draft is the whole reference of a morph that is not saved.
 	Draft string `json:"draft,omitempty"`

@@ -123,7 +123,7 @@ func TestLocalPathWinsAndMistypedPathsStayOffTheHub(t *testing.T) {
 		f.refuse(ref, ref, "no such file")
 	}
 	f.refuse("demo:bass", "demo:base")
-	f.refuse("s3://bucket/model", "not on huggingface.co")
+	f.refuse("ftp://127.0.0.1/model", "not on huggingface.co")
 	if asked := f.hub.Requests(); len(asked) > 0 {
 		t.Errorf("asked the Hub: %v", asked)
 	}

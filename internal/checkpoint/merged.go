@@ -27,7 +27,7 @@ func cutAdapter(ref string) (base, adapter string, found bool) {
 	}
 	for _, isAdapter := range []func(string) bool{storage.Exists, couldBeModel} {
 		for at := strings.LastIndexByte(ref, '+'); at > 0; at = strings.LastIndexByte(ref[:at], '+') {
-			if base, adapter = unwrapPasted(ref[:at]), unwrapPasted(ref[at+1:]); !isAdapter(adapter) {
+			if base, adapter = unwrapPasted(ref[:at]), unwrapPasted(ref[at+1:]); !isAdapter(adapter) || continuesAddress(base, adapter) {
 				continue
 			}
 			if _, _, nested := cutAdapter(base); nested || couldBeModel(base) {
@@ -55,7 +55,7 @@ func SplitAdapters(ref string) []string {
 }
 
 func couldBeModel(ref string) bool {
-	if storage.Exists(ref) || strings.HasPrefix(ref, demoScheme) || vcs.IsRef(ref) || isShardGroup(ref) {
+	if storage.Exists(ref) || strings.HasPrefix(ref, demoScheme) || vcs.IsRef(ref) || isShardGroup(ref) || IsAddress(ref) {
 		return true
 	}
 	_, err := hub.ParseRef(ref)

@@ -45,6 +45,8 @@ func surenessOfCut(left, right string) int {
 		return 0
 	case spaced:
 		return 2*plainlyModel + 1 + a + b
+	case continuesAddress(left, right):
+		return 0
 	case isStep && min(a, b) < plainlyModel:
 		return 0
 	case a+b < plainlyModel:

@@ -58,6 +58,8 @@ func (o Opener) locate(ctx context.Context, ref string) (*source, error) {
 		return demoSource(ref)
 	case vcs.IsRef(ref):
 		return o.versionedSource(ctx, ref)
+	case IsAddress(ref):
+		return o.addressSource(ctx, ref)
 	case hub.IsURL(ref) || strings.Contains(ref, "://"):
 		return o.hubSource(ctx, ref)
 	case isShardGroup(ref):

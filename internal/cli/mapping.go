@@ -39,7 +39,7 @@ func (s *session) open(ctx context.Context, ref string) (*workspace.Model, error
 	}
 	a, b, isPair := workspace.CutPair(ref)
 	if !isPair {
-		return nil, fault.New(ref, "--mapping and --shared-rows are for a comparison").WithCure("name two models, as in A..B")
+		return nil, fault.New(s.workspace().Conceal(ref), "--mapping and --shared-rows are for a comparison").WithCure("name two models, as in A..B")
 	}
 	return s.compare(ctx, a, b)
 }

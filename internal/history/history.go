@@ -42,6 +42,9 @@ type Provider interface {
 
 // Service finds providers, and remembers hashes and branches. Its methods may be called from many goroutines.
 type Service struct {
+	// AllowDownload, unless it is nil, is asked before weights at an address are downloaded to be hashed.
+	AllowDownload func(name string, bytes int64) error
+
 	hub    *hub.Client
 	board  *progress.Board
 	memory *memory

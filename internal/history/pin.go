@@ -91,7 +91,7 @@ func (t *Tracker) RefAt(ctx context.Context, commit string) string {
 func (t *Tracker) Changed() bool { return anyChanged(t.Weights) }
 
 // Pin hashes the weights if that takes reading no more than budget bytes. Hashes from the Hub, from LFS pointers and
-// from earlier runs are free.
+// from earlier runs are free. Only the budget Whatever downloads.
 func (t *Tracker) Pin(ctx context.Context, budget int64) (Pin, error) {
 	_, tree, err := t.locate(ctx)
 	if err != nil {
@@ -106,6 +106,9 @@ func (t *Tracker) Pin(ctx context.Context, budget int64) (Pin, error) {
 		if hashes[i] = t.service.knownHash(file); hashes[i] == "" {
 			pin.Unhashed += file.Size()
 		}
+	}
+	if budget != Whatever && t.remoteBytes() > 0 {
+		budget = 0
 	}
 	if pin.Unhashed > 0 && pin.Unhashed <= budget {
 		if hashes, err = t.hashAll(ctx, t.Weights); err != nil {
@@ -122,9 +125,47 @@ func (t *Tracker) Pin(ctx context.Context, budget int64) (Pin, error) {
 	return pin, nil
 }
 
+// remoteBytes is what hashing weights at an address would download. A repository tells its hashes.
+func (t *Tracker) remoteBytes() (bytes int64) {
+	if !checkpoint.IsAddress(t.Ref) {
+		return 0
+	}
+	for _, file := range t.Weights {
+		if t.service.knownHash(file) == "" {
+			bytes += file.Missing(storage.Span{Length: file.Size()})
+		}
+	}
+	return bytes
+}
+
+// download is quicker than the hash's own small reads.
+func (t *Tracker) download(ctx context.Context) error {
+	bytes := t.remoteBytes()
+	if bytes == 0 {
+		return nil
+	}
+	if allow := t.service.AllowDownload; allow != nil {
+		if err := allow(t.Label, bytes); err != nil {
+			return err
+		}
+	}
+	for _, file := range t.Weights {
+		if t.service.knownHash(file) != "" {
+			continue
+		}
+		if err := file.Fetch(ctx, storage.Span{Length: file.Size()}); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (t *Tracker) hashAll(ctx context.Context, files []storage.File) (hashes []string, err error) {
 	t.hashing.Lock()
 	defer t.hashing.Unlock()
+	if err := t.download(ctx); err != nil {
+		return nil, err
+	}
 	hashes = make([]string, len(files))
 	for i, file := range files {
 		if hashes[i], err = t.service.hash(ctx, file); err != nil {

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"tensormorph/internal/api"
+	objects "tensormorph/internal/storage/object"
 	"tensormorph/internal/storage/vcs"
 )
 
@@ -63,6 +64,9 @@ func (p *Project) SourceOf(ref string) api.ModelSource {
 		}
 		return api.ModelSource{Git: path, Commit: versioned.Revision}
 	}
+	if objects.IsAddress(ref) {
+		return api.ModelSource{URL: ref}
+	}
 	return api.ModelSource{Hub: ref}
 }
 
@@ -79,6 +83,8 @@ func (p *Project) RefOf(sources ...api.ModelSource) string {
 			refs[i] = source.Draft
 		case source.Hub != "":
 			refs[i] = source.Hub
+		case source.URL != "":
+			refs[i] = source.URL
 		case source.Git != "":
 			refs[i] = vcs.Ref{System: vcs.Git, Path: absolutePath(p.Folder(), source.Git), Revision: source.Commit}.String()
 		case source.Lob != "":
@@ -108,7 +114,7 @@ func SplitRef(ref string) []string {
 		}
 		first, rest := ref[:at], ref[at+1:]
 		beginsSource := filepath.IsAbs(rest) || strings.HasPrefix(rest, demoScheme) || vcs.IsRef(rest) ||
-			pinnedRepository.MatchString(rest)
+			objects.IsAddress(rest) || pinnedRepository.MatchString(rest)
 		if beginsSource && (!filepath.IsAbs(first) || isOnDisk(first)) {
 			return append([]string{first}, SplitRef(rest)...)
 		}

@@ -49,6 +49,7 @@ func (m *Model) Morph() *morph.Morph {
 
 // loadMorph opens a recipe apart from the workspace's models. It reads the inputs' headers, unless they are open.
 func (w *Workspace) loadMorph(ctx context.Context, source *recipeSource) (*Model, error) {
+	source.concealInputs(w)
 	ctx, err := source.enter(ctx)
 	if err != nil {
 		return nil, err

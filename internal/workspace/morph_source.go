@@ -173,6 +173,18 @@ func (s *recipeSource) pinBudget() int64 {
 	return cheapHash
 }
 
+// concealInputs keeps signed addresses out of all that is made from the recipe.
+func (s *recipeSource) concealInputs(w *Workspace) {
+	for name, input := range s.recipe.Inputs {
+		if concealed := w.Conceal(input.Model); concealed != input.Model {
+			input.Model = concealed
+			if s.recipe.Inputs[name] = input; s.isDraft {
+				s.ref = s.asDraft().ref
+			}
+		}
+	}
+}
+
 // asDraft is the same recipe, as something that no file holds.
 func (s *recipeSource) asDraft() *recipeSource {
 	return &recipeSource{recipe: s.recipe, ref: recipe.DraftRef(s.recipe, s.path), path: s.path, notices: s.notices, isDraft: true}

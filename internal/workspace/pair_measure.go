@@ -78,11 +78,11 @@ func (m *Model) MeasureCost(nodes []*model.Node) (cost tql.Cost) {
 // Measure takes the pair figures of the nodes that lack them, downloading whatever that takes. It passes over those
 // that are not comparable.
 func (m *Model) Measure(ctx context.Context, nodes []*model.Node) error {
-	due := m.Unmeasured(nodes)
-	if err := m.download(ctx, due); err != nil {
-		return err
+	due, pass := m.Unmeasured(nodes), m.measureOne
+	if m.shouldStream(due) {
+		pass = m.measureWithLoss
 	}
-	if err := m.measureLocal(ctx, due); err != nil {
+	if err := m.scanAnywhere(ctx, "Comparing "+m.Label, due, pass); err != nil {
 		return err
 	}
 	// Sums may have been kept longer than what was found with them.

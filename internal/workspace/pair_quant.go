@@ -88,11 +88,7 @@ func (m *Model) measureLocalLosses(ctx context.Context, nodes []*model.Node) err
 // MeasureQuantisation takes the quantisation figures of the nodes that lack them, downloading whatever that takes. It
 // passes over those without a quantised side.
 func (m *Model) MeasureQuantisation(ctx context.Context, nodes []*model.Node) error {
-	nodes = m.lackingLoss(nodes)
-	if err := m.download(ctx, nodes); err != nil {
-		return err
-	}
-	return m.measureLocalLosses(ctx, nodes)
+	return m.scanAnywhere(ctx, "Measuring the quantisation error of "+m.Label, m.lackingLoss(nodes), m.measureLoss)
 }
 
 func (m *Model) lossCost(nodes []*model.Node) tql.Cost {

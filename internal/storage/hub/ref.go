@@ -68,7 +68,7 @@ func parseName(text string) (Ref, error) {
 	}
 	if strings.Contains(text, "://") {
 		return Ref{}, fault.New("", "the address is not on huggingface.co").
-			WithCure("write org/model, and set HF_ENDPOINT to use a mirror")
+			WithCure("write org/model or an s3:// or https:// address, and set HF_ENDPOINT to use a mirror")
 	}
 	name, path, _ := strings.Cut(text, ":")
 	repo, revision, hasRevision := strings.Cut(strings.TrimRight(name, "/"), "@")

@@ -1,4 +1,4 @@
-// What the Inspector has to say of values and tokens that are still on the Hub.
+// What the Inspector has to say of values and tokens that are not on this machine yet.
 import type { JSX } from 'preact';
 import { type Detail, type Excerpt, SampleBytes } from '../../api/types';
 import { describeCommand, runCommand } from '../../commands';
@@ -76,7 +76,7 @@ export function RemoteTokens({ model, detail }: Subject): JSX.Element | null {
   }
   return (
     <Section title="Tokens">
-      {download?.problem ? <ProblemNote problem={download.problem} /> : <p class="muted">They are still on the Hub.</p>}
+      {download?.problem ? <ProblemNote problem={download.problem} /> : <p class="muted">They are not fetched yet.</p>}
       <div class="offers">
         <Offer command="model.fetchTokens">{`Fetch ${formatBytes(bytes)} of tokens`}</Offer>
       </div>
