@@ -21,44 +21,67 @@ start:
 	LEAQ    lanes__size+0(AX), AX
 	SUBQ    DX, CX
 	JNE     start
-	XORL    AX, AX
-	MOVQ    lead+40(FP), CX
+	MOVQ    lead+40(FP), AX
+	XORL    CX, CX
 
 strip:
-	MOVQ    pitch+32(FP), DX
+	MOVQ    CX, DX
 	MOVQ    rows+16(FP), BX
-	SUBQ    AX, BX
-	LEAQ    ·zeroRow+0(SB), SI
-	MOVQ    AX, DI
+	ADDQ    $0x03, BX
+	SHRQ    $0x02, BX
+	MOVQ    pitch+32(FP), SI
+	IMULQ   DX, SI
+	MOVQ    data+8(FP), DI
+	ADDQ    DI, SI
+	LEAQ    ·zeroRow+0(SB), DI
+	MOVQ    rows+16(FP), R8
+	CMPQ    DX, R8
+	CMOVQCC DI, SI
+	ADDQ    BX, DX
+	MOVQ    pitch+32(FP), DI
 	IMULQ   DX, DI
 	MOVQ    data+8(FP), R8
 	ADDQ    R8, DI
-	LEAQ    (DI)(DX*1), R8
-	CMPQ    BX, $0x01
-	CMOVQLE SI, R8
-	LEAQ    (R8)(DX*1), R9
-	CMPQ    BX, $0x02
-	CMOVQLE SI, R9
-	LEAQ    (R9)(DX*1), DX
-	CMPQ    BX, $0x03
-	CMOVQLE SI, DX
-	MOVQ    tiles+0(FP), BX
-	MOVQ    cols+24(FP), SI
+	LEAQ    ·zeroRow+0(SB), R8
+	MOVQ    rows+16(FP), R9
+	CMPQ    DX, R9
+	CMOVQCC R8, DI
+	ADDQ    BX, DX
+	MOVQ    pitch+32(FP), R8
+	IMULQ   DX, R8
+	MOVQ    data+8(FP), R9
+	ADDQ    R9, R8
+	LEAQ    ·zeroRow+0(SB), R9
+	MOVQ    rows+16(FP), R10
+	CMPQ    DX, R10
+	CMOVQCC R9, R8
+	ADDQ    BX, DX
+	MOVQ    pitch+32(FP), R9
+	IMULQ   DX, R9
+	MOVQ    data+8(FP), R10
+	ADDQ    R10, R9
+	LEAQ    ·zeroRow+0(SB), R10
+	MOVQ    rows+16(FP), R11
+	CMPQ    DX, R11
+	CMOVQCC R10, R9
+	ADDQ    BX, DX
+	MOVQ    tiles+0(FP), DX
+	MOVQ    cols+24(FP), BX
 
 tile:
 	MOVQ    $0x00000080, R10
-	CMPQ    SI, R10
-	CMOVQLT SI, R10
-	MOVQ    AX, R11
+	CMPQ    BX, R10
+	CMOVQLT BX, R10
+	MOVQ    CX, R11
 	IMULQ   R10, R11
-	LEAQ    lanes_exponents+0(BX)(R11*1), R11
+	LEAQ    lanes_exponents+0(DX)(R11*4), R11
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
 	VXORPS  Y4, Y4, Y4
-	VMOVUPS lanes_highest+0(BX), Y5
-	VMOVUPS lanes_lowest+0(BX), Y6
-	VMOVUPS lanes_smallest+0(BX), Y7
+	VMOVUPS lanes_highest+0(DX), Y5
+	VMOVUPS lanes_lowest+0(DX), Y6
+	VMOVUPS lanes_smallest+0(DX), Y7
 	VXORPS  Y8, Y8, Y8
 	VXORPS  Y9, Y9, Y9
 	VXORPS  Y10, Y10, Y10
@@ -66,12 +89,12 @@ tile:
 	XORL    R12, R12
 
 group:
-	PREFETCHT0   (DI)(CX*1)
-	PREFETCHT0   (R8)(CX*1)
-	PREFETCHT0   (R9)(CX*1)
-	PREFETCHT0   (DX)(CX*1)
-	VMOVUPS      (DI), Y12
-	VMOVUPS      (R8), Y13
+	PREFETCHT0   (SI)(AX*1)
+	PREFETCHT0   (DI)(AX*1)
+	PREFETCHT0   (R8)(AX*1)
+	PREFETCHT0   (R9)(AX*1)
+	VMOVUPS      (SI), Y12
+	VMOVUPS      (DI), Y13
 	VPMAXSW      Y12, Y5, Y5
 	VPMAXUW      Y12, Y6, Y6
 	VPMULLW      minusTwo16<>+0(SB), Y12, Y14
@@ -85,8 +108,8 @@ group:
 	VMOVUPS      upperBytes<>+0(SB), Y14
 	VPBLENDVB    Y14, Y13, Y12, Y12
 	VMOVUPS      Y12, (R11)(R12*4)
-	VMOVUPS      (R9), Y12
-	VMOVUPS      (DX), Y13
+	VMOVUPS      (R8), Y12
+	VMOVUPS      (R9), Y13
 	VPMAXSW      Y12, Y5, Y5
 	VPMAXUW      Y12, Y6, Y6
 	VPMULLW      minusTwo16<>+0(SB), Y12, Y14
@@ -100,24 +123,24 @@ group:
 	VMOVUPS      upperBytes<>+0(SB), Y14
 	VPBLENDVB    Y14, Y13, Y12, Y12
 	VMOVUPS      Y12, 32(R11)(R12*4)
-	VPUNPCKLWD   (DI), Y0, Y12
+	VPUNPCKLWD   (SI), Y0, Y12
+	VPUNPCKLWD   (DI), Y0, Y13
+	VADDPS       Y12, Y13, Y14
+	VADDPS       Y14, Y1, Y1
+	VANDPS       absMask<>+0(SB), Y12, Y12
+	VANDPS       absMask<>+0(SB), Y13, Y13
+	VADDPS       Y12, Y13, Y14
+	VADDPS       Y14, Y2, Y2
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VFMADD231PS  Y12, Y12, Y3
+	VMULPS       Y13, Y13, Y13
+	VADDPS       Y13, Y9, Y9
+	VFMADD231PS  Y13, Y13, Y4
+	VADDPS       Y13, Y12, Y12
+	VADDPS       lanes_colSquares+0(DX)(R12*4), Y12, Y12
 	VPUNPCKLWD   (R8), Y0, Y13
-	VADDPS       Y12, Y13, Y14
-	VADDPS       Y14, Y1, Y1
-	VANDPS       absMask<>+0(SB), Y12, Y12
-	VANDPS       absMask<>+0(SB), Y13, Y13
-	VADDPS       Y12, Y13, Y14
-	VADDPS       Y14, Y2, Y2
-	VMULPS       Y12, Y12, Y12
-	VADDPS       Y12, Y8, Y8
-	VFMADD231PS  Y12, Y12, Y3
-	VMULPS       Y13, Y13, Y13
-	VADDPS       Y13, Y9, Y9
-	VFMADD231PS  Y13, Y13, Y4
-	VADDPS       Y13, Y12, Y12
-	VADDPS       lanes_colSquares+0(BX)(R12*4), Y12, Y12
-	VPUNPCKLWD   (R9), Y0, Y13
-	VPUNPCKLWD   (DX), Y0, Y14
+	VPUNPCKLWD   (R9), Y0, Y14
 	VADDPS       Y13, Y14, Y15
 	VADDPS       Y15, Y1, Y1
 	VANDPS       absMask<>+0(SB), Y13, Y13
@@ -132,25 +155,25 @@ group:
 	VFMADD231PS  Y14, Y14, Y4
 	VADDPS       Y14, Y13, Y13
 	VADDPS       Y12, Y13, Y13
-	VMOVUPS      Y13, lanes_colSquares+0(BX)(R12*4)
-	VPUNPCKHWD   (DI), Y0, Y12
+	VMOVUPS      Y13, lanes_colSquares+0(DX)(R12*4)
+	VPUNPCKHWD   (SI), Y0, Y12
+	VPUNPCKHWD   (DI), Y0, Y13
+	VADDPS       Y12, Y13, Y14
+	VADDPS       Y14, Y1, Y1
+	VANDPS       absMask<>+0(SB), Y12, Y12
+	VANDPS       absMask<>+0(SB), Y13, Y13
+	VADDPS       Y12, Y13, Y14
+	VADDPS       Y14, Y2, Y2
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VFMADD231PS  Y12, Y12, Y3
+	VMULPS       Y13, Y13, Y13
+	VADDPS       Y13, Y9, Y9
+	VFMADD231PS  Y13, Y13, Y4
+	VADDPS       Y13, Y12, Y12
+	VADDPS       lanes_colSquares+32(DX)(R12*4), Y12, Y12
 	VPUNPCKHWD   (R8), Y0, Y13
-	VADDPS       Y12, Y13, Y14
-	VADDPS       Y14, Y1, Y1
-	VANDPS       absMask<>+0(SB), Y12, Y12
-	VANDPS       absMask<>+0(SB), Y13, Y13
-	VADDPS       Y12, Y13, Y14
-	VADDPS       Y14, Y2, Y2
-	VMULPS       Y12, Y12, Y12
-	VADDPS       Y12, Y8, Y8
-	VFMADD231PS  Y12, Y12, Y3
-	VMULPS       Y13, Y13, Y13
-	VADDPS       Y13, Y9, Y9
-	VFMADD231PS  Y13, Y13, Y4
-	VADDPS       Y13, Y12, Y12
-	VADDPS       lanes_colSquares+32(BX)(R12*4), Y12, Y12
-	VPUNPCKHWD   (R9), Y0, Y13
-	VPUNPCKHWD   (DX), Y0, Y14
+	VPUNPCKHWD   (R9), Y0, Y14
 	VADDPS       Y13, Y14, Y15
 	VADDPS       Y15, Y1, Y1
 	VANDPS       absMask<>+0(SB), Y13, Y13
@@ -165,9 +188,9 @@ group:
 	VFMADD231PS  Y14, Y14, Y4
 	VADDPS       Y14, Y13, Y13
 	VADDPS       Y12, Y13, Y13
-	VMOVUPS      Y13, lanes_colSquares+32(BX)(R12*4)
-	VMOVUPS      32(DI), Y12
-	VMOVUPS      32(R8), Y13
+	VMOVUPS      Y13, lanes_colSquares+32(DX)(R12*4)
+	VMOVUPS      32(SI), Y12
+	VMOVUPS      32(DI), Y13
 	VPMAXSW      Y12, Y5, Y5
 	VPMAXUW      Y12, Y6, Y6
 	VPMULLW      minusTwo16<>+0(SB), Y12, Y14
@@ -181,8 +204,8 @@ group:
 	VMOVUPS      upperBytes<>+0(SB), Y14
 	VPBLENDVB    Y14, Y13, Y12, Y12
 	VMOVUPS      Y12, 64(R11)(R12*4)
-	VMOVUPS      32(R9), Y12
-	VMOVUPS      32(DX), Y13
+	VMOVUPS      32(R8), Y12
+	VMOVUPS      32(R9), Y13
 	VPMAXSW      Y12, Y5, Y5
 	VPMAXUW      Y12, Y6, Y6
 	VPMULLW      minusTwo16<>+0(SB), Y12, Y14
@@ -196,24 +219,24 @@ group:
 	VMOVUPS      upperBytes<>+0(SB), Y14
 	VPBLENDVB    Y14, Y13, Y12, Y12
 	VMOVUPS      Y12, 96(R11)(R12*4)
-	VPUNPCKLWD   32(DI), Y0, Y12
+	VPUNPCKLWD   32(SI), Y0, Y12
+	VPUNPCKLWD   32(DI), Y0, Y13
+	VADDPS       Y12, Y13, Y14
+	VADDPS       Y14, Y1, Y1
+	VANDPS       absMask<>+0(SB), Y12, Y12
+	VANDPS       absMask<>+0(SB), Y13, Y13
+	VADDPS       Y12, Y13, Y14
+	VADDPS       Y14, Y2, Y2
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VFMADD231PS  Y12, Y12, Y3
+	VMULPS       Y13, Y13, Y13
+	VADDPS       Y13, Y9, Y9
+	VFMADD231PS  Y13, Y13, Y4
+	VADDPS       Y13, Y12, Y12
+	VADDPS       lanes_colSquares+64(DX)(R12*4), Y12, Y12
 	VPUNPCKLWD   32(R8), Y0, Y13
-	VADDPS       Y12, Y13, Y14
-	VADDPS       Y14, Y1, Y1
-	VANDPS       absMask<>+0(SB), Y12, Y12
-	VANDPS       absMask<>+0(SB), Y13, Y13
-	VADDPS       Y12, Y13, Y14
-	VADDPS       Y14, Y2, Y2
-	VMULPS       Y12, Y12, Y12
-	VADDPS       Y12, Y8, Y8
-	VFMADD231PS  Y12, Y12, Y3
-	VMULPS       Y13, Y13, Y13
-	VADDPS       Y13, Y9, Y9
-	VFMADD231PS  Y13, Y13, Y4
-	VADDPS       Y13, Y12, Y12
-	VADDPS       lanes_colSquares+64(BX)(R12*4), Y12, Y12
-	VPUNPCKLWD   32(R9), Y0, Y13
-	VPUNPCKLWD   32(DX), Y0, Y14
+	VPUNPCKLWD   32(R9), Y0, Y14
 	VADDPS       Y13, Y14, Y15
 	VADDPS       Y15, Y1, Y1
 	VANDPS       absMask<>+0(SB), Y13, Y13
@@ -228,25 +251,25 @@ group:
 	VFMADD231PS  Y14, Y14, Y4
 	VADDPS       Y14, Y13, Y13
 	VADDPS       Y12, Y13, Y13
-	VMOVUPS      Y13, lanes_colSquares+64(BX)(R12*4)
-	VPUNPCKHWD   32(DI), Y0, Y12
+	VMOVUPS      Y13, lanes_colSquares+64(DX)(R12*4)
+	VPUNPCKHWD   32(SI), Y0, Y12
+	VPUNPCKHWD   32(DI), Y0, Y13
+	VADDPS       Y12, Y13, Y14
+	VADDPS       Y14, Y1, Y1
+	VANDPS       absMask<>+0(SB), Y12, Y12
+	VANDPS       absMask<>+0(SB), Y13, Y13
+	VADDPS       Y12, Y13, Y14
+	VADDPS       Y14, Y2, Y2
+	VMULPS       Y12, Y12, Y12
+	VADDPS       Y12, Y8, Y8
+	VFMADD231PS  Y12, Y12, Y3
+	VMULPS       Y13, Y13, Y13
+	VADDPS       Y13, Y9, Y9
+	VFMADD231PS  Y13, Y13, Y4
+	VADDPS       Y13, Y12, Y12
+	VADDPS       lanes_colSquares+96(DX)(R12*4), Y12, Y12
 	VPUNPCKHWD   32(R8), Y0, Y13
-	VADDPS       Y12, Y13, Y14
-	VADDPS       Y14, Y1, Y1
-	VANDPS       absMask<>+0(SB), Y12, Y12
-	VANDPS       absMask<>+0(SB), Y13, Y13
-	VADDPS       Y12, Y13, Y14
-	VADDPS       Y14, Y2, Y2
-	VMULPS       Y12, Y12, Y12
-	VADDPS       Y12, Y8, Y8
-	VFMADD231PS  Y12, Y12, Y3
-	VMULPS       Y13, Y13, Y13
-	VADDPS       Y13, Y9, Y9
-	VFMADD231PS  Y13, Y13, Y4
-	VADDPS       Y13, Y12, Y12
-	VADDPS       lanes_colSquares+96(BX)(R12*4), Y12, Y12
-	VPUNPCKHWD   32(R9), Y0, Y13
-	VPUNPCKHWD   32(DX), Y0, Y14
+	VPUNPCKHWD   32(R9), Y0, Y14
 	VADDPS       Y13, Y14, Y15
 	VADDPS       Y15, Y1, Y1
 	VANDPS       absMask<>+0(SB), Y13, Y13
@@ -261,24 +284,24 @@ group:
 	VFMADD231PS  Y14, Y14, Y4
 	VADDPS       Y14, Y13, Y13
 	VADDPS       Y12, Y13, Y13
-	VMOVUPS      Y13, lanes_colSquares+96(BX)(R12*4)
+	VMOVUPS      Y13, lanes_colSquares+96(DX)(R12*4)
+	ADDQ         $0x00000040, SI
 	ADDQ         $0x00000040, DI
 	ADDQ         $0x00000040, R8
 	ADDQ         $0x00000040, R9
-	ADDQ         $0x00000040, DX
 	ADDQ         $0x20, R12
 	CMPQ         R12, R10
 	JCS          group
-	VMOVUPS      Y5, lanes_highest+0(BX)
-	VMOVUPS      Y6, lanes_lowest+0(BX)
-	VMOVUPS      Y7, lanes_smallest+0(BX)
-	VADDPS       lanes_sum+0(BX), Y1, Y1
-	VMOVUPS      Y1, lanes_sum+0(BX)
-	VADDPS       lanes_sumAbs+0(BX), Y2, Y2
-	VMOVUPS      Y2, lanes_sumAbs+0(BX)
+	VMOVUPS      Y5, lanes_highest+0(DX)
+	VMOVUPS      Y6, lanes_lowest+0(DX)
+	VMOVUPS      Y7, lanes_smallest+0(DX)
+	VADDPS       lanes_sum+0(DX), Y1, Y1
+	VMOVUPS      Y1, lanes_sum+0(DX)
+	VADDPS       lanes_sumAbs+0(DX), Y2, Y2
+	VMOVUPS      Y2, lanes_sumAbs+0(DX)
 	VADDPS       Y4, Y3, Y3
-	VADDPS       lanes_fourths+0(BX), Y3, Y3
-	VMOVUPS      Y3, lanes_fourths+0(BX)
+	VADDPS       lanes_fourths+0(DX), Y3, Y3
+	VMOVUPS      Y3, lanes_fourths+0(DX)
 	VUNPCKLPS    Y9, Y8, Y1
 	VUNPCKHPS    Y9, Y8, Y8
 	VADDPS       Y8, Y1, Y1
@@ -290,13 +313,25 @@ group:
 	VADDPS       Y1, Y3, Y3
 	VEXTRACTF128 $0x01, Y3, X1
 	VADDPS       X1, X3, X3
-	VMOVUPS      X3, lanes_rowSquares+0(BX)(AX*4)
-	LEAQ         lanes__size+0(BX), BX
-	SUBQ         R10, SI
+	MOVQ         CX, R11
+	MOVQ         rows+16(FP), R12
+	ADDQ         $0x03, R12
+	SHRQ         $0x02, R12
+	VEXTRACTPS   $0x00, X3, lanes_rowSquares+0(DX)(R11*4)
+	ADDQ         R12, R11
+	VEXTRACTPS   $0x01, X3, lanes_rowSquares+0(DX)(R11*4)
+	ADDQ         R12, R11
+	VEXTRACTPS   $0x02, X3, lanes_rowSquares+0(DX)(R11*4)
+	ADDQ         R12, R11
+	VEXTRACTPS   $0x03, X3, lanes_rowSquares+0(DX)(R11*4)
+	LEAQ         lanes__size+0(DX), DX
+	SUBQ         R10, BX
 	JNE          tile
-	ADDQ         $0x04, AX
+	INCQ         CX
 	MOVQ         rows+16(FP), DX
-	CMPQ         AX, DX
+	ADDQ         $0x03, DX
+	SHRQ         $0x02, DX
+	CMPQ         CX, DX
 	JCS          strip
 	MOVQ         tiles+0(FP), AX
 	MOVQ         cols+24(FP), CX
@@ -428,44 +463,67 @@ start:
 	LEAQ    lanes__size+0(AX), AX
 	SUBQ    DX, CX
 	JNE     start
-	XORL    AX, AX
-	MOVQ    lead+40(FP), CX
+	MOVQ    lead+40(FP), AX
+	XORL    CX, CX
 
 strip:
-	MOVQ    pitch+32(FP), DX
+	MOVQ    CX, DX
 	MOVQ    rows+16(FP), BX
-	SUBQ    AX, BX
-	LEAQ    ·zeroRow+0(SB), SI
-	MOVQ    AX, DI
+	ADDQ    $0x03, BX
+	SHRQ    $0x02, BX
+	MOVQ    pitch+32(FP), SI
+	IMULQ   DX, SI
+	MOVQ    data+8(FP), DI
+	ADDQ    DI, SI
+	LEAQ    ·zeroRow+0(SB), DI
+	MOVQ    rows+16(FP), R8
+	CMPQ    DX, R8
+	CMOVQCC DI, SI
+	ADDQ    BX, DX
+	MOVQ    pitch+32(FP), DI
 	IMULQ   DX, DI
 	MOVQ    data+8(FP), R8
 	ADDQ    R8, DI
-	LEAQ    (DI)(DX*1), R8
-	CMPQ    BX, $0x01
-	CMOVQLE SI, R8
-	LEAQ    (R8)(DX*1), R9
-	CMPQ    BX, $0x02
-	CMOVQLE SI, R9
-	LEAQ    (R9)(DX*1), DX
-	CMPQ    BX, $0x03
-	CMOVQLE SI, DX
-	MOVQ    tiles+0(FP), BX
-	MOVQ    cols+24(FP), SI
+	LEAQ    ·zeroRow+0(SB), R8
+	MOVQ    rows+16(FP), R9
+	CMPQ    DX, R9
+	CMOVQCC R8, DI
+	ADDQ    BX, DX
+	MOVQ    pitch+32(FP), R8
+	IMULQ   DX, R8
+	MOVQ    data+8(FP), R9
+	ADDQ    R9, R8
+	LEAQ    ·zeroRow+0(SB), R9
+	MOVQ    rows+16(FP), R10
+	CMPQ    DX, R10
+	CMOVQCC R9, R8
+	ADDQ    BX, DX
+	MOVQ    pitch+32(FP), R9
+	IMULQ   DX, R9
+	MOVQ    data+8(FP), R10
+	ADDQ    R10, R9
+	LEAQ    ·zeroRow+0(SB), R10
+	MOVQ    rows+16(FP), R11
+	CMPQ    DX, R11
+	CMOVQCC R10, R9
+	ADDQ    BX, DX
+	MOVQ    tiles+0(FP), DX
+	MOVQ    cols+24(FP), BX
 
 tile:
 	MOVQ    $0x00000080, R10
-	CMPQ    SI, R10
-	CMOVQLT SI, R10
-	MOVQ    AX, R11
+	CMPQ    BX, R10
+	CMOVQLT BX, R10
+	MOVQ    CX, R11
 	IMULQ   R10, R11
-	LEAQ    lanes_exponents+0(BX)(R11*1), R11
+	LEAQ    lanes_exponents+0(DX)(R11*4), R11
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
-	VMOVUPS lanes_highest+0(BX), Y4
-	VMOVUPS lanes_lowest+0(BX), Y5
-	VMOVUPS lanes_smallest+0(BX), Y6
+	VMOVUPS lanes_highest+0(DX), Y4
+	VMOVUPS lanes_lowest+0(DX), Y5
+	VMOVUPS lanes_smallest+0(DX), Y6
 	VXORPS  Y7, Y7, Y7
 	VXORPS  Y8, Y8, Y8
 	VXORPS  Y9, Y9, Y9
@@ -473,12 +531,12 @@ tile:
 	XORL    R12, R12
 
 group:
-	PREFETCHT0   (DI)(CX*1)
-	PREFETCHT0   (R8)(CX*1)
-	PREFETCHT0   (R9)(CX*1)
-	PREFETCHT0   (DX)(CX*1)
-	VMOVUPS      (DI), Y11
-	VMOVUPS      (R8), Y12
+	PREFETCHT0   (SI)(AX*1)
+	PREFETCHT0   (DI)(AX*1)
+	PREFETCHT0   (R8)(AX*1)
+	PREFETCHT0   (R9)(AX*1)
+	VMOVUPS      (SI), Y11
+	VMOVUPS      (DI), Y12
 	VPMAXSW      Y11, Y4, Y4
 	VPMAXUW      Y11, Y5, Y5
 	VPMULLW      minusTwo16<>+0(SB), Y11, Y11
@@ -487,8 +545,8 @@ group:
 	VPMAXUW      Y12, Y5, Y5
 	VPMULLW      minusTwo16<>+0(SB), Y12, Y11
 	VPMAXUW      Y11, Y6, Y6
-	VMOVUPS      (R9), Y11
-	VMOVUPS      (DX), Y12
+	VMOVUPS      (R8), Y11
+	VMOVUPS      (R9), Y12
 	VPMAXSW      Y11, Y4, Y4
 	VPMAXUW      Y11, Y5, Y5
 	VPMULLW      minusTwo16<>+0(SB), Y11, Y11
@@ -497,8 +555,8 @@ group:
 	VPMAXUW      Y12, Y5, Y5
 	VPMULLW      minusTwo16<>+0(SB), Y12, Y11
 	VPMAXUW      Y11, Y6, Y6
-	VCVTPH2PS    (DI), Y11
-	VCVTPH2PS    (R8), Y12
+	VCVTPH2PS    (SI), Y11
+	VCVTPH2PS    (DI), Y12
 	VADDPS       Y11, Y12, Y13
 	VADDPS       Y13, Y0, Y0
 	VANDPS       absMask<>+0(SB), Y11, Y11
@@ -515,9 +573,9 @@ group:
 	VADDPS       Y12, Y8, Y8
 	VFMADD231PS  Y12, Y12, Y3
 	VADDPS       Y12, Y11, Y11
-	VADDPS       lanes_colSquares+0(BX)(R12*4), Y11, Y11
-	VCVTPH2PS    (R9), Y12
-	VCVTPH2PS    (DX), Y14
+	VADDPS       lanes_colSquares+0(DX)(R12*4), Y11, Y11
+	VCVTPH2PS    (R8), Y12
+	VCVTPH2PS    (R9), Y14
 	VADDPS       Y12, Y14, Y15
 	VADDPS       Y15, Y0, Y0
 	VANDPS       absMask<>+0(SB), Y12, Y12
@@ -537,9 +595,9 @@ group:
 	VFMADD231PS  Y14, Y14, Y3
 	VADDPS       Y14, Y12, Y12
 	VADDPS       Y11, Y12, Y12
-	VMOVUPS      Y12, lanes_colSquares+0(BX)(R12*4)
-	VCVTPH2PS    16(DI), Y11
-	VCVTPH2PS    16(R8), Y12
+	VMOVUPS      Y12, lanes_colSquares+0(DX)(R12*4)
+	VCVTPH2PS    16(SI), Y11
+	VCVTPH2PS    16(DI), Y12
 	VADDPS       Y11, Y12, Y13
 	VADDPS       Y13, Y0, Y0
 	VANDPS       absMask<>+0(SB), Y11, Y11
@@ -556,9 +614,9 @@ group:
 	VADDPS       Y12, Y8, Y8
 	VFMADD231PS  Y12, Y12, Y3
 	VADDPS       Y12, Y11, Y11
-	VADDPS       lanes_colSquares+32(BX)(R12*4), Y11, Y11
-	VCVTPH2PS    16(R9), Y12
-	VCVTPH2PS    16(DX), Y14
+	VADDPS       lanes_colSquares+32(DX)(R12*4), Y11, Y11
+	VCVTPH2PS    16(R8), Y12
+	VCVTPH2PS    16(R9), Y14
 	VADDPS       Y12, Y14, Y15
 	VADDPS       Y15, Y0, Y0
 	VANDPS       absMask<>+0(SB), Y12, Y12
@@ -578,9 +636,9 @@ group:
 	VFMADD231PS  Y14, Y14, Y3
 	VADDPS       Y14, Y12, Y12
 	VADDPS       Y11, Y12, Y12
-	VMOVUPS      Y12, lanes_colSquares+32(BX)(R12*4)
-	VMOVUPS      32(DI), Y11
-	VMOVUPS      32(R8), Y12
+	VMOVUPS      Y12, lanes_colSquares+32(DX)(R12*4)
+	VMOVUPS      32(SI), Y11
+	VMOVUPS      32(DI), Y12
 	VPMAXSW      Y11, Y4, Y4
 	VPMAXUW      Y11, Y5, Y5
 	VPMULLW      minusTwo16<>+0(SB), Y11, Y11
@@ -589,8 +647,8 @@ group:
 	VPMAXUW      Y12, Y5, Y5
 	VPMULLW      minusTwo16<>+0(SB), Y12, Y11
 	VPMAXUW      Y11, Y6, Y6
-	VMOVUPS      32(R9), Y11
-	VMOVUPS      32(DX), Y12
+	VMOVUPS      32(R8), Y11
+	VMOVUPS      32(R9), Y12
 	VPMAXSW      Y11, Y4, Y4
 	VPMAXUW      Y11, Y5, Y5
 	VPMULLW      minusTwo16<>+0(SB), Y11, Y11
@@ -599,8 +657,8 @@ group:
 	VPMAXUW      Y12, Y5, Y5
 	VPMULLW      minusTwo16<>+0(SB), Y12, Y11
 	VPMAXUW      Y11, Y6, Y6
-	VCVTPH2PS    32(DI), Y11
-	VCVTPH2PS    32(R8), Y12
+	VCVTPH2PS    32(SI), Y11
+	VCVTPH2PS    32(DI), Y12
 	VADDPS       Y11, Y12, Y13
 	VADDPS       Y13, Y0, Y0
 	VANDPS       absMask<>+0(SB), Y11, Y11
@@ -617,9 +675,9 @@ group:
 	VADDPS       Y12, Y8, Y8
 	VFMADD231PS  Y12, Y12, Y3
 	VADDPS       Y12, Y11, Y11
-	VADDPS       lanes_colSquares+64(BX)(R12*4), Y11, Y11
-	VCVTPH2PS    32(R9), Y12
-	VCVTPH2PS    32(DX), Y14
+	VADDPS       lanes_colSquares+64(DX)(R12*4), Y11, Y11
+	VCVTPH2PS    32(R8), Y12
+	VCVTPH2PS    32(R9), Y14
 	VADDPS       Y12, Y14, Y15
 	VADDPS       Y15, Y0, Y0
 	VANDPS       absMask<>+0(SB), Y12, Y12
@@ -639,9 +697,9 @@ group:
 	VFMADD231PS  Y14, Y14, Y3
 	VADDPS       Y14, Y12, Y12
 	VADDPS       Y11, Y12, Y12
-	VMOVUPS      Y12, lanes_colSquares+64(BX)(R12*4)
-	VCVTPH2PS    48(DI), Y11
-	VCVTPH2PS    48(R8), Y12
+	VMOVUPS      Y12, lanes_colSquares+64(DX)(R12*4)
+	VCVTPH2PS    48(SI), Y11
+	VCVTPH2PS    48(DI), Y12
 	VADDPS       Y11, Y12, Y13
 	VADDPS       Y13, Y0, Y0
 	VANDPS       absMask<>+0(SB), Y11, Y11
@@ -658,9 +716,9 @@ group:
 	VADDPS       Y12, Y8, Y8
 	VFMADD231PS  Y12, Y12, Y3
 	VADDPS       Y12, Y11, Y11
-	VADDPS       lanes_colSquares+96(BX)(R12*4), Y11, Y11
-	VCVTPH2PS    48(R9), Y12
-	VCVTPH2PS    48(DX), Y14
+	VADDPS       lanes_colSquares+96(DX)(R12*4), Y11, Y11
+	VCVTPH2PS    48(R8), Y12
+	VCVTPH2PS    48(R9), Y14
 	VADDPS       Y12, Y14, Y15
 	VADDPS       Y15, Y0, Y0
 	VANDPS       absMask<>+0(SB), Y12, Y12
@@ -680,24 +738,24 @@ group:
 	VFMADD231PS  Y14, Y14, Y3
 	VADDPS       Y14, Y12, Y12
 	VADDPS       Y11, Y12, Y12
-	VMOVUPS      Y12, lanes_colSquares+96(BX)(R12*4)
+	VMOVUPS      Y12, lanes_colSquares+96(DX)(R12*4)
+	ADDQ         $0x00000040, SI
 	ADDQ         $0x00000040, DI
 	ADDQ         $0x00000040, R8
 	ADDQ         $0x00000040, R9
-	ADDQ         $0x00000040, DX
 	ADDQ         $0x20, R12
 	CMPQ         R12, R10
 	JCS          group
-	VMOVUPS      Y4, lanes_highest+0(BX)
-	VMOVUPS      Y5, lanes_lowest+0(BX)
-	VMOVUPS      Y6, lanes_smallest+0(BX)
-	VADDPS       lanes_sum+0(BX), Y0, Y0
-	VMOVUPS      Y0, lanes_sum+0(BX)
-	VADDPS       lanes_sumAbs+0(BX), Y1, Y1
-	VMOVUPS      Y1, lanes_sumAbs+0(BX)
+	VMOVUPS      Y4, lanes_highest+0(DX)
+	VMOVUPS      Y5, lanes_lowest+0(DX)
+	VMOVUPS      Y6, lanes_smallest+0(DX)
+	VADDPS       lanes_sum+0(DX), Y0, Y0
+	VMOVUPS      Y0, lanes_sum+0(DX)
+	VADDPS       lanes_sumAbs+0(DX), Y1, Y1
+	VMOVUPS      Y1, lanes_sumAbs+0(DX)
 	VADDPS       Y3, Y2, Y2
-	VADDPS       lanes_fourths+0(BX), Y2, Y2
-	VMOVUPS      Y2, lanes_fourths+0(BX)
+	VADDPS       lanes_fourths+0(DX), Y2, Y2
+	VMOVUPS      Y2, lanes_fourths+0(DX)
 	VUNPCKLPS    Y8, Y7, Y0
 	VUNPCKHPS    Y8, Y7, Y7
 	VADDPS       Y7, Y0, Y0
@@ -709,13 +767,25 @@ group:
 	VADDPS       Y0, Y2, Y2
 	VEXTRACTF128 $0x01, Y2, X0
 	VADDPS       X0, X2, X2
-	VMOVUPS      X2, lanes_rowSquares+0(BX)(AX*4)
-	LEAQ         lanes__size+0(BX), BX
-	SUBQ         R10, SI
+	MOVQ         CX, R11
+	MOVQ         rows+16(FP), R12
+	ADDQ         $0x03, R12
+	SHRQ         $0x02, R12
+	VEXTRACTPS   $0x00, X2, lanes_rowSquares+0(DX)(R11*4)
+	ADDQ         R12, R11
+	VEXTRACTPS   $0x01, X2, lanes_rowSquares+0(DX)(R11*4)
+	ADDQ         R12, R11
+	VEXTRACTPS   $0x02, X2, lanes_rowSquares+0(DX)(R11*4)
+	ADDQ         R12, R11
+	VEXTRACTPS   $0x03, X2, lanes_rowSquares+0(DX)(R11*4)
+	LEAQ         lanes__size+0(DX), DX
+	SUBQ         R10, BX
 	JNE          tile
-	ADDQ         $0x04, AX
+	INCQ         CX
 	MOVQ         rows+16(FP), DX
-	CMPQ         AX, DX
+	ADDQ         $0x03, DX
+	SHRQ         $0x02, DX
+	CMPQ         CX, DX
 	JCS          strip
 	MOVQ         tiles+0(FP), AX
 	MOVQ         cols+24(FP), CX
@@ -756,44 +826,67 @@ end:
 // func accumulateF32AVX2(tiles *struct{}, data *byte, rows int, cols int, pitch int, lead int)
 // Requires: AVX, AVX2, CMOV, FMA3, MMX+
 TEXT ·accumulateF32AVX2(SB), NOSPLIT, $0-48
-	XORL AX, AX
-	MOVQ lead+40(FP), CX
+	MOVQ lead+40(FP), AX
+	XORL CX, CX
 
 strip:
-	MOVQ    pitch+32(FP), DX
+	MOVQ    CX, DX
 	MOVQ    rows+16(FP), BX
-	SUBQ    AX, BX
-	LEAQ    ·zeroRow+0(SB), SI
-	MOVQ    AX, DI
+	ADDQ    $0x03, BX
+	SHRQ    $0x02, BX
+	MOVQ    pitch+32(FP), SI
+	IMULQ   DX, SI
+	MOVQ    data+8(FP), DI
+	ADDQ    DI, SI
+	LEAQ    ·zeroRow+0(SB), DI
+	MOVQ    rows+16(FP), R8
+	CMPQ    DX, R8
+	CMOVQCC DI, SI
+	ADDQ    BX, DX
+	MOVQ    pitch+32(FP), DI
 	IMULQ   DX, DI
 	MOVQ    data+8(FP), R8
 	ADDQ    R8, DI
-	LEAQ    (DI)(DX*1), R8
-	CMPQ    BX, $0x01
-	CMOVQLE SI, R8
-	LEAQ    (R8)(DX*1), R9
-	CMPQ    BX, $0x02
-	CMOVQLE SI, R9
-	LEAQ    (R9)(DX*1), DX
-	CMPQ    BX, $0x03
-	CMOVQLE SI, DX
-	MOVQ    tiles+0(FP), BX
-	MOVQ    cols+24(FP), SI
+	LEAQ    ·zeroRow+0(SB), R8
+	MOVQ    rows+16(FP), R9
+	CMPQ    DX, R9
+	CMOVQCC R8, DI
+	ADDQ    BX, DX
+	MOVQ    pitch+32(FP), R8
+	IMULQ   DX, R8
+	MOVQ    data+8(FP), R9
+	ADDQ    R9, R8
+	LEAQ    ·zeroRow+0(SB), R9
+	MOVQ    rows+16(FP), R10
+	CMPQ    DX, R10
+	CMOVQCC R9, R8
+	ADDQ    BX, DX
+	MOVQ    pitch+32(FP), R9
+	IMULQ   DX, R9
+	MOVQ    data+8(FP), R10
+	ADDQ    R10, R9
+	LEAQ    ·zeroRow+0(SB), R10
+	MOVQ    rows+16(FP), R11
+	CMPQ    DX, R11
+	CMOVQCC R10, R9
+	ADDQ    BX, DX
+	MOVQ    tiles+0(FP), DX
+	MOVQ    cols+24(FP), BX
 
 tile:
 	MOVQ    $0x00000080, R10
-	CMPQ    SI, R10
-	CMOVQLT SI, R10
-	MOVQ    AX, R11
+	CMPQ    BX, R10
+	CMOVQLT BX, R10
+	MOVQ    CX, R11
 	IMULQ   R10, R11
-	LEAQ    lanes_exponents+0(BX)(R11*1), R11
+	LEAQ    lanes_exponents+0(DX)(R11*4), R11
 	VXORPS  Y0, Y0, Y0
 	VXORPS  Y1, Y1, Y1
 	VXORPS  Y2, Y2, Y2
 	VXORPS  Y3, Y3, Y3
-	VMOVUPS lanes_highest+0(BX), Y4
-	VMOVUPS lanes_lowest+0(BX), Y5
-	VMOVUPS lanes_smallest+0(BX), Y6
+	VMOVUPS lanes_highest+0(DX), Y4
+	VMOVUPS lanes_lowest+0(DX), Y5
+	VMOVUPS lanes_smallest+0(DX), Y6
 	VXORPS  Y7, Y7, Y7
 	VXORPS  Y8, Y8, Y8
 	VXORPS  Y9, Y9, Y9
@@ -801,16 +894,16 @@ tile:
 	XORL    R12, R12
 
 group:
-	PREFETCHT0   (DI)(CX*1)
-	PREFETCHT0   64(DI)(CX*1)
-	PREFETCHT0   (R8)(CX*1)
-	PREFETCHT0   64(R8)(CX*1)
-	PREFETCHT0   (R9)(CX*1)
-	PREFETCHT0   64(R9)(CX*1)
-	PREFETCHT0   (DX)(CX*1)
-	PREFETCHT0   64(DX)(CX*1)
-	VMOVUPS      (DI), Y11
-	VMOVUPS      (R8), Y12
+	PREFETCHT0   (SI)(AX*1)
+	PREFETCHT0   64(SI)(AX*1)
+	PREFETCHT0   (DI)(AX*1)
+	PREFETCHT0   64(DI)(AX*1)
+	PREFETCHT0   (R8)(AX*1)
+	PREFETCHT0   64(R8)(AX*1)
+	PREFETCHT0   (R9)(AX*1)
+	PREFETCHT0   64(R9)(AX*1)
+	VMOVUPS      (SI), Y11
+	VMOVUPS      (DI), Y12
 	VADDPS       Y11, Y12, Y13
 	VADDPS       Y13, Y0, Y0
 	VPMAXSD      Y11, Y4, Y4
@@ -835,9 +928,9 @@ group:
 	VADDPS       Y12, Y8, Y8
 	VFMADD231PS  Y12, Y12, Y3
 	VADDPS       Y12, Y11, Y11
-	VADDPS       lanes_colSquares+0(BX)(R12*4), Y11, Y11
-	VMOVUPS      (R9), Y12
-	VMOVUPS      (DX), Y14
+	VADDPS       lanes_colSquares+0(DX)(R12*4), Y11, Y11
+	VMOVUPS      (R8), Y12
+	VMOVUPS      (R9), Y14
 	VADDPS       Y12, Y14, Y15
 	VADDPS       Y15, Y0, Y0
 	VPMAXSD      Y12, Y4, Y4
@@ -865,9 +958,9 @@ group:
 	VFMADD231PS  Y14, Y14, Y3
 	VADDPS       Y14, Y12, Y12
 	VADDPS       Y11, Y12, Y12
-	VMOVUPS      Y12, lanes_colSquares+0(BX)(R12*4)
-	VMOVUPS      32(DI), Y11
-	VMOVUPS      32(R8), Y12
+	VMOVUPS      Y12, lanes_colSquares+0(DX)(R12*4)
+	VMOVUPS      32(SI), Y11
+	VMOVUPS      32(DI), Y12
 	VADDPS       Y11, Y12, Y13
 	VADDPS       Y13, Y0, Y0
 	VPMAXSD      Y11, Y4, Y4
@@ -892,9 +985,9 @@ group:
 	VADDPS       Y12, Y8, Y8
 	VFMADD231PS  Y12, Y12, Y3
 	VADDPS       Y12, Y11, Y11
-	VADDPS       lanes_colSquares+32(BX)(R12*4), Y11, Y11
-	VMOVUPS      32(R9), Y12
-	VMOVUPS      32(DX), Y14
+	VADDPS       lanes_colSquares+32(DX)(R12*4), Y11, Y11
+	VMOVUPS      32(R8), Y12
+	VMOVUPS      32(R9), Y14
 	VADDPS       Y12, Y14, Y15
 	VADDPS       Y15, Y0, Y0
 	VPMAXSD      Y12, Y4, Y4
@@ -922,9 +1015,9 @@ group:
 	VFMADD231PS  Y14, Y14, Y3
 	VADDPS       Y14, Y12, Y12
 	VADDPS       Y11, Y12, Y12
-	VMOVUPS      Y12, lanes_colSquares+32(BX)(R12*4)
-	VMOVUPS      64(DI), Y11
-	VMOVUPS      64(R8), Y12
+	VMOVUPS      Y12, lanes_colSquares+32(DX)(R12*4)
+	VMOVUPS      64(SI), Y11
+	VMOVUPS      64(DI), Y12
 	VADDPS       Y11, Y12, Y13
 	VADDPS       Y13, Y0, Y0
 	VPMAXSD      Y11, Y4, Y4
@@ -949,9 +1042,9 @@ group:
 	VADDPS       Y12, Y8, Y8
 	VFMADD231PS  Y12, Y12, Y3
 	VADDPS       Y12, Y11, Y11
-	VADDPS       lanes_colSquares+64(BX)(R12*4), Y11, Y11
-	VMOVUPS      64(R9), Y12
-	VMOVUPS      64(DX), Y14
+	VADDPS       lanes_colSquares+64(DX)(R12*4), Y11, Y11
+	VMOVUPS      64(R8), Y12
+	VMOVUPS      64(R9), Y14
 	VADDPS       Y12, Y14, Y15
 	VADDPS       Y15, Y0, Y0
 	VPMAXSD      Y12, Y4, Y4
@@ -979,9 +1072,9 @@ group:
 	VFMADD231PS  Y14, Y14, Y3
 	VADDPS       Y14, Y12, Y12
 	VADDPS       Y11, Y12, Y12
-	VMOVUPS      Y12, lanes_colSquares+64(BX)(R12*4)
-	VMOVUPS      96(DI), Y11
-	VMOVUPS      96(R8), Y12
+	VMOVUPS      Y12, lanes_colSquares+64(DX)(R12*4)
+	VMOVUPS      96(SI), Y11
+	VMOVUPS      96(DI), Y12
 	VADDPS       Y11, Y12, Y13
 	VADDPS       Y13, Y0, Y0
 	VPMAXSD      Y11, Y4, Y4
@@ -1006,9 +1099,9 @@ group:
 	VADDPS       Y12, Y8, Y8
 	VFMADD231PS  Y12, Y12, Y3
 	VADDPS       Y12, Y11, Y11
-	VADDPS       lanes_colSquares+96(BX)(R12*4), Y11, Y11
-	VMOVUPS      96(R9), Y12
-	VMOVUPS      96(DX), Y14
+	VADDPS       lanes_colSquares+96(DX)(R12*4), Y11, Y11
+	VMOVUPS      96(R8), Y12
+	VMOVUPS      96(R9), Y14
 	VADDPS       Y12, Y14, Y15
 	VADDPS       Y15, Y0, Y0
 	VPMAXSD      Y12, Y4, Y4
@@ -1036,24 +1129,24 @@ group:
 	VFMADD231PS  Y14, Y14, Y3
 	VADDPS       Y14, Y12, Y12
 	VADDPS       Y11, Y12, Y12
-	VMOVUPS      Y12, lanes_colSquares+96(BX)(R12*4)
+	VMOVUPS      Y12, lanes_colSquares+96(DX)(R12*4)
+	ADDQ         $0x00000080, SI
 	ADDQ         $0x00000080, DI
 	ADDQ         $0x00000080, R8
 	ADDQ         $0x00000080, R9
-	ADDQ         $0x00000080, DX
 	ADDQ         $0x20, R12
 	CMPQ         R12, R10
 	JCS          group
-	VMOVUPS      Y4, lanes_highest+0(BX)
-	VMOVUPS      Y5, lanes_lowest+0(BX)
-	VMOVUPS      Y6, lanes_smallest+0(BX)
-	VADDPS       lanes_sum+0(BX), Y0, Y0
-	VMOVUPS      Y0, lanes_sum+0(BX)
-	VADDPS       lanes_sumAbs+0(BX), Y1, Y1
-	VMOVUPS      Y1, lanes_sumAbs+0(BX)
+	VMOVUPS      Y4, lanes_highest+0(DX)
+	VMOVUPS      Y5, lanes_lowest+0(DX)
+	VMOVUPS      Y6, lanes_smallest+0(DX)
+	VADDPS       lanes_sum+0(DX), Y0, Y0
+	VMOVUPS      Y0, lanes_sum+0(DX)
+	VADDPS       lanes_sumAbs+0(DX), Y1, Y1
+	VMOVUPS      Y1, lanes_sumAbs+0(DX)
 	VADDPS       Y3, Y2, Y2
-	VADDPS       lanes_fourths+0(BX), Y2, Y2
-	VMOVUPS      Y2, lanes_fourths+0(BX)
+	VADDPS       lanes_fourths+0(DX), Y2, Y2
+	VMOVUPS      Y2, lanes_fourths+0(DX)
 	VUNPCKLPS    Y8, Y7, Y0
 	VUNPCKHPS    Y8, Y7, Y7
 	VADDPS       Y7, Y0, Y0
@@ -1065,13 +1158,25 @@ group:
 	VADDPS       Y0, Y2, Y2
 	VEXTRACTF128 $0x01, Y2, X0
 	VADDPS       X0, X2, X2
-	VMOVUPS      X2, lanes_rowSquares+0(BX)(AX*4)
-	LEAQ         lanes__size+0(BX), BX
-	SUBQ         R10, SI
+	MOVQ         CX, R11
+	MOVQ         rows+16(FP), R12
+	ADDQ         $0x03, R12
+	SHRQ         $0x02, R12
+	VEXTRACTPS   $0x00, X2, lanes_rowSquares+0(DX)(R11*4)
+	ADDQ         R12, R11
+	VEXTRACTPS   $0x01, X2, lanes_rowSquares+0(DX)(R11*4)
+	ADDQ         R12, R11
+	VEXTRACTPS   $0x02, X2, lanes_rowSquares+0(DX)(R11*4)
+	ADDQ         R12, R11
+	VEXTRACTPS   $0x03, X2, lanes_rowSquares+0(DX)(R11*4)
+	LEAQ         lanes__size+0(DX), DX
+	SUBQ         R10, BX
 	JNE          tile
-	ADDQ         $0x04, AX
+	INCQ         CX
 	MOVQ         rows+16(FP), DX
-	CMPQ         AX, DX
+	ADDQ         $0x03, DX
+	SHRQ         $0x02, DX
+	CMPQ         CX, DX
 	JCS          strip
 	MOVQ         tiles+0(FP), AX
 	MOVQ         cols+24(FP), CX
@@ -2320,17 +2425,17 @@ TEXT ·addSquaresAVX2(SB), NOSPLIT, $0-24
 // func compareQuicklyBF16AVX2(tiles *struct{}, a *byte, b *byte, rows int, cols int, pitchA int, pitchB int, leadA int, leadB int)
 // Requires: AVX, AVX2, CMOV, FMA3, MMX+
 TEXT ·compareQuicklyBF16AVX2(SB), NOSPLIT, $0-72
-	XORL AX, AX
-	MOVQ leadA+56(FP), CX
-	MOVQ leadB+64(FP), DX
+	MOVQ leadA+56(FP), AX
+	MOVQ leadB+64(FP), CX
+	XORL DX, DX
 
 strip:
 	MOVQ  pitchA+40(FP), BX
-	IMULQ AX, BX
-	MOVQ  a+8(FP), SI
-	ADDQ  SI, BX
 	MOVQ  pitchB+48(FP), SI
-	IMULQ AX, SI
+	IMULQ DX, BX
+	MOVQ  a+8(FP), DI
+	ADDQ  DI, BX
+	IMULQ DX, SI
 	MOVQ  b+16(FP), DI
 	ADDQ  DI, SI
 	MOVQ  tiles+0(FP), DI
@@ -2349,22 +2454,18 @@ tile:
 	VXORPS  Y6, Y6, Y6
 	VXORPS  Y7, Y7, Y7
 	VXORPS  Y8, Y8, Y8
-	MOVQ    rows+24(FP), R10
-	SUBQ    AX, R10
-	MOVQ    $0x00000004, R11
-	CMPQ    R10, R11
-	CMOVQLT R10, R11
 	MOVQ    BX, R10
-	MOVQ    SI, R12
+	MOVQ    SI, R11
+	MOVQ    DX, R12
 
 row:
 	XORL R13, R13
 
 group:
-	PREFETCHT0   (R10)(CX*1)
-	PREFETCHT0   (R12)(DX*1)
+	PREFETCHT0   (R10)(AX*1)
+	PREFETCHT0   (R11)(CX*1)
 	VMOVUPS      (R10), Y9
-	VMOVUPS      (R12), Y10
+	VMOVUPS      (R11), Y10
 	VPCMPEQW     Y9, Y10, Y11
 	VPSUBW       Y11, Y0, Y0
 	VANDNPS      absMask16<>+0(SB), Y9, Y11
@@ -2396,7 +2497,7 @@ group:
 	VADDPS       Y10, Y6, Y6
 	VFMADD231PS  Y10, Y10, Y7
 	VMOVUPS      32(R10), Y9
-	VMOVUPS      32(R12), Y10
+	VMOVUPS      32(R11), Y10
 	VPCMPEQW     Y9, Y10, Y11
 	VPSUBW       Y11, Y0, Y0
 	VANDNPS      absMask16<>+0(SB), Y9, Y11
@@ -2428,19 +2529,27 @@ group:
 	VADDPS       Y10, Y6, Y6
 	VFMADD231PS  Y10, Y10, Y7
 	ADDQ         $0x00000040, R10
-	ADDQ         $0x00000040, R12
+	ADDQ         $0x00000040, R11
 	ADDQ         $0x20, R13
 	CMPQ         R13, R9
 	JCS          group
-	NEGQ         R13
-	LEAQ         (R10)(R13*2), R10
-	MOVQ         pitchA+40(FP), R14
-	ADDQ         R14, R10
-	LEAQ         (R12)(R13*2), R12
-	MOVQ         pitchB+48(FP), R13
+	MOVQ         rows+24(FP), R13
+	ADDQ         $0x03, R13
+	SHRQ         $0x02, R13
 	ADDQ         R13, R12
-	DECQ         R11
-	JNE          row
+	MOVQ         pitchA+40(FP), R14
+	IMULQ        R13, R14
+	ADDQ         R14, R10
+	IMUL3Q       $0x02, R9, R14
+	SUBQ         R14, R10
+	MOVQ         pitchB+48(FP), R14
+	IMULQ        R13, R14
+	ADDQ         R14, R11
+	IMUL3Q       $0x02, R9, R13
+	SUBQ         R13, R11
+	MOVQ         rows+24(FP), R13
+	CMPQ         R12, R13
+	JCS          row
 	VADDPS       pairLanes_aa+0(DI), Y2, Y2
 	VMOVUPS      Y2, pairLanes_aa+0(DI)
 	VADDPS       pairLanes_ad+0(DI), Y3, Y3
@@ -2459,7 +2568,17 @@ group:
 	VMAXPS       X2, X8, X8
 	VPERMILPS    $0xb1, X8, X2
 	VMAXPS       X2, X8, X8
-	VMOVUPS      X8, pairLanes_rowLargest+0(DI)(AX*4)
+	MOVQ         DX, R10
+	MOVQ         rows+24(FP), R11
+	ADDQ         $0x03, R11
+	SHRQ         $0x02, R11
+	VMOVSS       X8, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ         R11, R10
+	VMOVSS       X8, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ         R11, R10
+	VMOVSS       X8, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ         R11, R10
+	VMOVSS       X8, pairLanes_rowLargest+0(DI)(R10*4)
 	VMOVUPS      Y0, pairLanes_identicalHalves+0(DI)
 	VMOVUPS      Y1, pairLanes_nearestZero+0(DI)
 	LEAQ         pairLanes__size+0(DI), DI
@@ -2467,9 +2586,11 @@ group:
 	ADDQ         $0x00000100, SI
 	SUBQ         R9, R8
 	JNE          tile
-	ADDQ         $0x04, AX
+	INCQ         DX
 	MOVQ         rows+24(FP), BX
-	CMPQ         AX, BX
+	ADDQ         $0x03, BX
+	SHRQ         $0x02, BX
+	CMPQ         DX, BX
 	JCS          strip
 	VZEROUPPER
 	RET
@@ -2480,17 +2601,17 @@ GLOBL absMask16<>(SB), RODATA|NOPTR, $32
 // func compareQuicklyF16AVX2(tiles *struct{}, a *byte, b *byte, rows int, cols int, pitchA int, pitchB int, leadA int, leadB int)
 // Requires: AVX, AVX2, CMOV, F16C, FMA3, MMX+
 TEXT ·compareQuicklyF16AVX2(SB), NOSPLIT, $0-72
-	XORL AX, AX
-	MOVQ leadA+56(FP), CX
-	MOVQ leadB+64(FP), DX
+	MOVQ leadA+56(FP), AX
+	MOVQ leadB+64(FP), CX
+	XORL DX, DX
 
 strip:
 	MOVQ  pitchA+40(FP), BX
-	IMULQ AX, BX
-	MOVQ  a+8(FP), SI
-	ADDQ  SI, BX
 	MOVQ  pitchB+48(FP), SI
-	IMULQ AX, SI
+	IMULQ DX, BX
+	MOVQ  a+8(FP), DI
+	ADDQ  DI, BX
+	IMULQ DX, SI
 	MOVQ  b+16(FP), DI
 	ADDQ  DI, SI
 	MOVQ  tiles+0(FP), DI
@@ -2509,22 +2630,18 @@ tile:
 	VXORPS  Y6, Y6, Y6
 	VXORPS  Y7, Y7, Y7
 	VXORPS  Y8, Y8, Y8
-	MOVQ    rows+24(FP), R10
-	SUBQ    AX, R10
-	MOVQ    $0x00000004, R11
-	CMPQ    R10, R11
-	CMOVQLT R10, R11
 	MOVQ    BX, R10
-	MOVQ    SI, R12
+	MOVQ    SI, R11
+	MOVQ    DX, R12
 
 row:
 	XORL R13, R13
 
 group:
-	PREFETCHT0   (R10)(CX*1)
-	PREFETCHT0   (R12)(DX*1)
+	PREFETCHT0   (R10)(AX*1)
+	PREFETCHT0   (R11)(CX*1)
 	VMOVUPS      (R10), Y9
-	VMOVUPS      (R12), Y10
+	VMOVUPS      (R11), Y10
 	VPCMPEQW     Y9, Y10, Y11
 	VPSUBW       Y11, Y0, Y0
 	VANDNPS      absMask16<>+0(SB), Y9, Y9
@@ -2532,7 +2649,7 @@ group:
 	VANDNPS      absMask16<>+0(SB), Y10, Y9
 	VPMAXUW      Y9, Y1, Y1
 	VCVTPH2PS    (R10), Y9
-	VCVTPH2PS    (R12), Y10
+	VCVTPH2PS    (R11), Y10
 	VSUBPS       Y9, Y10, Y10
 	VFMADD231PS  Y9, Y9, Y2
 	VFMADD231PS  Y9, Y10, Y3
@@ -2544,7 +2661,7 @@ group:
 	VADDPS       Y10, Y6, Y6
 	VFMADD231PS  Y10, Y10, Y7
 	VCVTPH2PS    16(R10), Y9
-	VCVTPH2PS    16(R12), Y10
+	VCVTPH2PS    16(R11), Y10
 	VSUBPS       Y9, Y10, Y10
 	VFMADD231PS  Y9, Y9, Y2
 	VFMADD231PS  Y9, Y10, Y3
@@ -2556,7 +2673,7 @@ group:
 	VADDPS       Y10, Y6, Y6
 	VFMADD231PS  Y10, Y10, Y7
 	VMOVUPS      32(R10), Y9
-	VMOVUPS      32(R12), Y10
+	VMOVUPS      32(R11), Y10
 	VPCMPEQW     Y9, Y10, Y11
 	VPSUBW       Y11, Y0, Y0
 	VANDNPS      absMask16<>+0(SB), Y9, Y9
@@ -2564,7 +2681,7 @@ group:
 	VANDNPS      absMask16<>+0(SB), Y10, Y9
 	VPMAXUW      Y9, Y1, Y1
 	VCVTPH2PS    32(R10), Y9
-	VCVTPH2PS    32(R12), Y10
+	VCVTPH2PS    32(R11), Y10
 	VSUBPS       Y9, Y10, Y10
 	VFMADD231PS  Y9, Y9, Y2
 	VFMADD231PS  Y9, Y10, Y3
@@ -2576,7 +2693,7 @@ group:
 	VADDPS       Y10, Y6, Y6
 	VFMADD231PS  Y10, Y10, Y7
 	VCVTPH2PS    48(R10), Y9
-	VCVTPH2PS    48(R12), Y10
+	VCVTPH2PS    48(R11), Y10
 	VSUBPS       Y9, Y10, Y10
 	VFMADD231PS  Y9, Y9, Y2
 	VFMADD231PS  Y9, Y10, Y3
@@ -2588,19 +2705,27 @@ group:
 	VADDPS       Y10, Y6, Y6
 	VFMADD231PS  Y10, Y10, Y7
 	ADDQ         $0x00000040, R10
-	ADDQ         $0x00000040, R12
+	ADDQ         $0x00000040, R11
 	ADDQ         $0x20, R13
 	CMPQ         R13, R9
 	JCS          group
-	NEGQ         R13
-	LEAQ         (R10)(R13*2), R10
-	MOVQ         pitchA+40(FP), R14
-	ADDQ         R14, R10
-	LEAQ         (R12)(R13*2), R12
-	MOVQ         pitchB+48(FP), R13
+	MOVQ         rows+24(FP), R13
+	ADDQ         $0x03, R13
+	SHRQ         $0x02, R13
 	ADDQ         R13, R12
-	DECQ         R11
-	JNE          row
+	MOVQ         pitchA+40(FP), R14
+	IMULQ        R13, R14
+	ADDQ         R14, R10
+	IMUL3Q       $0x02, R9, R14
+	SUBQ         R14, R10
+	MOVQ         pitchB+48(FP), R14
+	IMULQ        R13, R14
+	ADDQ         R14, R11
+	IMUL3Q       $0x02, R9, R13
+	SUBQ         R13, R11
+	MOVQ         rows+24(FP), R13
+	CMPQ         R12, R13
+	JCS          row
 	VADDPS       pairLanes_aa+0(DI), Y2, Y2
 	VMOVUPS      Y2, pairLanes_aa+0(DI)
 	VADDPS       pairLanes_ad+0(DI), Y3, Y3
@@ -2619,7 +2744,17 @@ group:
 	VMAXPS       X2, X8, X8
 	VPERMILPS    $0xb1, X8, X2
 	VMAXPS       X2, X8, X8
-	VMOVUPS      X8, pairLanes_rowLargest+0(DI)(AX*4)
+	MOVQ         DX, R10
+	MOVQ         rows+24(FP), R11
+	ADDQ         $0x03, R11
+	SHRQ         $0x02, R11
+	VMOVSS       X8, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ         R11, R10
+	VMOVSS       X8, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ         R11, R10
+	VMOVSS       X8, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ         R11, R10
+	VMOVSS       X8, pairLanes_rowLargest+0(DI)(R10*4)
 	VMOVUPS      Y0, pairLanes_identicalHalves+0(DI)
 	VMOVUPS      Y1, pairLanes_nearestZero+0(DI)
 	LEAQ         pairLanes__size+0(DI), DI
@@ -2627,9 +2762,11 @@ group:
 	ADDQ         $0x00000100, SI
 	SUBQ         R9, R8
 	JNE          tile
-	ADDQ         $0x04, AX
+	INCQ         DX
 	MOVQ         rows+24(FP), BX
-	CMPQ         AX, BX
+	ADDQ         $0x03, BX
+	SHRQ         $0x02, BX
+	CMPQ         DX, BX
 	JCS          strip
 	VZEROUPPER
 	RET
@@ -2638,17 +2775,17 @@ group:
 // Requires: AVX, AVX2, CMOV, FMA3, MMX+
 TEXT ·compareBF16ToBF16AVX2(SB), NOSPLIT, $0-72
 	VMOVUPS spreadBF16<>+0(SB), Y0
-	XORL    AX, AX
-	MOVQ    leadA+56(FP), CX
-	MOVQ    leadB+64(FP), DX
+	MOVQ    leadA+56(FP), AX
+	MOVQ    leadB+64(FP), CX
+	XORL    DX, DX
 
 strip:
 	MOVQ  pitchA+40(FP), BX
-	IMULQ AX, BX
-	MOVQ  a+8(FP), SI
-	ADDQ  SI, BX
 	MOVQ  pitchB+48(FP), SI
-	IMULQ AX, SI
+	IMULQ DX, BX
+	MOVQ  a+8(FP), DI
+	ADDQ  DI, BX
+	IMULQ DX, SI
 	MOVQ  b+16(FP), DI
 	ADDQ  DI, SI
 	MOVQ  tiles+0(FP), DI
@@ -2670,23 +2807,19 @@ tile:
 	VXORPS  Y10, Y10, Y10
 	VXORPS  Y11, Y11, Y11
 	VXORPS  Y12, Y12, Y12
-	MOVQ    rows+24(FP), R10
-	SUBQ    AX, R10
-	MOVQ    $0x00000004, R11
-	CMPQ    R10, R11
-	CMOVQLT R10, R11
 	MOVQ    BX, R10
-	MOVQ    SI, R12
+	MOVQ    SI, R11
+	MOVQ    DX, R12
 
 row:
 	XORL R13, R13
 
 group:
-	PREFETCHT0     (R10)(CX*1)
-	PREFETCHT0     (R12)(DX*1)
+	PREFETCHT0     (R10)(AX*1)
+	PREFETCHT0     (R11)(CX*1)
 	VBROADCASTI128 (R10), Y13
 	VPSHUFB        Y0, Y13, Y13
-	VBROADCASTI128 (R12), Y14
+	VBROADCASTI128 (R11), Y14
 	VPSHUFB        Y0, Y14, Y14
 	VFMADD231PS    Y14, Y14, Y1
 	VFMADD231PS    Y13, Y14, Y2
@@ -2709,7 +2842,7 @@ group:
 	VFMADD231PS    Y14, Y14, Y11
 	VBROADCASTI128 16(R10), Y13
 	VPSHUFB        Y0, Y13, Y13
-	VBROADCASTI128 16(R12), Y14
+	VBROADCASTI128 16(R11), Y14
 	VPSHUFB        Y0, Y14, Y14
 	VFMADD231PS    Y14, Y14, Y1
 	VFMADD231PS    Y13, Y14, Y2
@@ -2732,7 +2865,7 @@ group:
 	VFMADD231PS    Y14, Y14, Y11
 	VBROADCASTI128 32(R10), Y13
 	VPSHUFB        Y0, Y13, Y13
-	VBROADCASTI128 32(R12), Y14
+	VBROADCASTI128 32(R11), Y14
 	VPSHUFB        Y0, Y14, Y14
 	VFMADD231PS    Y14, Y14, Y1
 	VFMADD231PS    Y13, Y14, Y2
@@ -2755,7 +2888,7 @@ group:
 	VFMADD231PS    Y14, Y14, Y11
 	VBROADCASTI128 48(R10), Y13
 	VPSHUFB        Y0, Y13, Y13
-	VBROADCASTI128 48(R12), Y14
+	VBROADCASTI128 48(R11), Y14
 	VPSHUFB        Y0, Y14, Y14
 	VFMADD231PS    Y14, Y14, Y1
 	VFMADD231PS    Y13, Y14, Y2
@@ -2777,19 +2910,27 @@ group:
 	VADDPS         Y14, Y10, Y10
 	VFMADD231PS    Y14, Y14, Y11
 	ADDQ           $0x00000040, R10
-	ADDQ           $0x00000040, R12
+	ADDQ           $0x00000040, R11
 	ADDQ           $0x20, R13
 	CMPQ           R13, R9
 	JCS            group
-	NEGQ           R13
-	LEAQ           (R10)(R13*2), R10
-	MOVQ           pitchA+40(FP), R14
-	ADDQ           R14, R10
-	LEAQ           (R12)(R13*2), R12
-	MOVQ           pitchB+48(FP), R13
+	MOVQ           rows+24(FP), R13
+	ADDQ           $0x03, R13
+	SHRQ           $0x02, R13
 	ADDQ           R13, R12
-	DECQ           R11
-	JNE            row
+	MOVQ           pitchA+40(FP), R14
+	IMULQ          R13, R14
+	ADDQ           R14, R10
+	IMUL3Q         $0x02, R9, R14
+	SUBQ           R14, R10
+	MOVQ           pitchB+48(FP), R14
+	IMULQ          R13, R14
+	ADDQ           R14, R11
+	IMUL3Q         $0x02, R9, R13
+	SUBQ           R13, R11
+	MOVQ           rows+24(FP), R13
+	CMPQ           R12, R13
+	JCS            row
 	VADDPS         pairLanes_aa+0(DI), Y6, Y6
 	VMOVUPS        Y6, pairLanes_aa+0(DI)
 	VADDPS         pairLanes_ad+0(DI), Y7, Y7
@@ -2808,7 +2949,17 @@ group:
 	VMAXPS         X6, X12, X12
 	VPERMILPS      $0xb1, X12, X6
 	VMAXPS         X6, X12, X12
-	VMOVUPS        X12, pairLanes_rowLargest+0(DI)(AX*4)
+	MOVQ           DX, R10
+	MOVQ           rows+24(FP), R11
+	ADDQ           $0x03, R11
+	SHRQ           $0x02, R11
+	VMOVSS         X12, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ           R11, R10
+	VMOVSS         X12, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ           R11, R10
+	VMOVSS         X12, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ           R11, R10
+	VMOVSS         X12, pairLanes_rowLargest+0(DI)(R10*4)
 	VADDPS         pairLanes_bb+0(DI), Y1, Y1
 	VMOVUPS        Y1, pairLanes_bb+0(DI)
 	VADDPS         pairLanes_ab+0(DI), Y2, Y2
@@ -2821,9 +2972,11 @@ group:
 	ADDQ           $0x00000100, SI
 	SUBQ           R9, R8
 	JNE            tile
-	ADDQ           $0x04, AX
+	INCQ           DX
 	MOVQ           rows+24(FP), BX
-	CMPQ           AX, BX
+	ADDQ           $0x03, BX
+	SHRQ           $0x02, BX
+	CMPQ           DX, BX
 	JCS            strip
 	VZEROUPPER
 	RET
@@ -2838,17 +2991,17 @@ GLOBL zeros<>(SB), RODATA|NOPTR, $32
 // Requires: AVX, AVX2, CMOV, F16C, FMA3, MMX+
 TEXT ·compareBF16ToF16AVX2(SB), NOSPLIT, $0-72
 	VMOVUPS spreadBF16<>+0(SB), Y0
-	XORL    AX, AX
-	MOVQ    leadA+56(FP), CX
-	MOVQ    leadB+64(FP), DX
+	MOVQ    leadA+56(FP), AX
+	MOVQ    leadB+64(FP), CX
+	XORL    DX, DX
 
 strip:
 	MOVQ  pitchA+40(FP), BX
-	IMULQ AX, BX
-	MOVQ  a+8(FP), SI
-	ADDQ  SI, BX
 	MOVQ  pitchB+48(FP), SI
-	IMULQ AX, SI
+	IMULQ DX, BX
+	MOVQ  a+8(FP), DI
+	ADDQ  DI, BX
+	IMULQ DX, SI
 	MOVQ  b+16(FP), DI
 	ADDQ  DI, SI
 	MOVQ  tiles+0(FP), DI
@@ -2870,23 +3023,19 @@ tile:
 	VXORPS  Y10, Y10, Y10
 	VXORPS  Y11, Y11, Y11
 	VXORPS  Y12, Y12, Y12
-	MOVQ    rows+24(FP), R10
-	SUBQ    AX, R10
-	MOVQ    $0x00000004, R11
-	CMPQ    R10, R11
-	CMOVQLT R10, R11
 	MOVQ    BX, R10
-	MOVQ    SI, R12
+	MOVQ    SI, R11
+	MOVQ    DX, R12
 
 row:
 	XORL R13, R13
 
 group:
-	PREFETCHT0     (R10)(CX*1)
-	PREFETCHT0     (R12)(DX*1)
+	PREFETCHT0     (R10)(AX*1)
+	PREFETCHT0     (R11)(CX*1)
 	VBROADCASTI128 (R10), Y13
 	VPSHUFB        Y0, Y13, Y13
-	VCVTPH2PS      (R12), Y14
+	VCVTPH2PS      (R11), Y14
 	VFMADD231PS    Y14, Y14, Y1
 	VFMADD231PS    Y13, Y14, Y2
 	VPCMPEQD       Y13, Y14, Y15
@@ -2908,7 +3057,7 @@ group:
 	VFMADD231PS    Y14, Y14, Y11
 	VBROADCASTI128 16(R10), Y13
 	VPSHUFB        Y0, Y13, Y13
-	VCVTPH2PS      16(R12), Y14
+	VCVTPH2PS      16(R11), Y14
 	VFMADD231PS    Y14, Y14, Y1
 	VFMADD231PS    Y13, Y14, Y2
 	VPCMPEQD       Y13, Y14, Y15
@@ -2930,7 +3079,7 @@ group:
 	VFMADD231PS    Y14, Y14, Y11
 	VBROADCASTI128 32(R10), Y13
 	VPSHUFB        Y0, Y13, Y13
-	VCVTPH2PS      32(R12), Y14
+	VCVTPH2PS      32(R11), Y14
 	VFMADD231PS    Y14, Y14, Y1
 	VFMADD231PS    Y13, Y14, Y2
 	VPCMPEQD       Y13, Y14, Y15
@@ -2952,7 +3101,7 @@ group:
 	VFMADD231PS    Y14, Y14, Y11
 	VBROADCASTI128 48(R10), Y13
 	VPSHUFB        Y0, Y13, Y13
-	VCVTPH2PS      48(R12), Y14
+	VCVTPH2PS      48(R11), Y14
 	VFMADD231PS    Y14, Y14, Y1
 	VFMADD231PS    Y13, Y14, Y2
 	VPCMPEQD       Y13, Y14, Y15
@@ -2973,19 +3122,27 @@ group:
 	VADDPS         Y14, Y10, Y10
 	VFMADD231PS    Y14, Y14, Y11
 	ADDQ           $0x00000040, R10
-	ADDQ           $0x00000040, R12
+	ADDQ           $0x00000040, R11
 	ADDQ           $0x20, R13
 	CMPQ           R13, R9
 	JCS            group
-	NEGQ           R13
-	LEAQ           (R10)(R13*2), R10
-	MOVQ           pitchA+40(FP), R14
-	ADDQ           R14, R10
-	LEAQ           (R12)(R13*2), R12
-	MOVQ           pitchB+48(FP), R13
+	MOVQ           rows+24(FP), R13
+	ADDQ           $0x03, R13
+	SHRQ           $0x02, R13
 	ADDQ           R13, R12
-	DECQ           R11
-	JNE            row
+	MOVQ           pitchA+40(FP), R14
+	IMULQ          R13, R14
+	ADDQ           R14, R10
+	IMUL3Q         $0x02, R9, R14
+	SUBQ           R14, R10
+	MOVQ           pitchB+48(FP), R14
+	IMULQ          R13, R14
+	ADDQ           R14, R11
+	IMUL3Q         $0x02, R9, R13
+	SUBQ           R13, R11
+	MOVQ           rows+24(FP), R13
+	CMPQ           R12, R13
+	JCS            row
 	VADDPS         pairLanes_aa+0(DI), Y6, Y6
 	VMOVUPS        Y6, pairLanes_aa+0(DI)
 	VADDPS         pairLanes_ad+0(DI), Y7, Y7
@@ -3004,7 +3161,17 @@ group:
 	VMAXPS         X6, X12, X12
 	VPERMILPS      $0xb1, X12, X6
 	VMAXPS         X6, X12, X12
-	VMOVUPS        X12, pairLanes_rowLargest+0(DI)(AX*4)
+	MOVQ           DX, R10
+	MOVQ           rows+24(FP), R11
+	ADDQ           $0x03, R11
+	SHRQ           $0x02, R11
+	VMOVSS         X12, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ           R11, R10
+	VMOVSS         X12, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ           R11, R10
+	VMOVSS         X12, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ           R11, R10
+	VMOVSS         X12, pairLanes_rowLargest+0(DI)(R10*4)
 	VADDPS         pairLanes_bb+0(DI), Y1, Y1
 	VMOVUPS        Y1, pairLanes_bb+0(DI)
 	VADDPS         pairLanes_ab+0(DI), Y2, Y2
@@ -3017,9 +3184,11 @@ group:
 	ADDQ           $0x00000100, SI
 	SUBQ           R9, R8
 	JNE            tile
-	ADDQ           $0x04, AX
+	INCQ           DX
 	MOVQ           rows+24(FP), BX
-	CMPQ           AX, BX
+	ADDQ           $0x03, BX
+	SHRQ           $0x02, BX
+	CMPQ           DX, BX
 	JCS            strip
 	VZEROUPPER
 	RET
@@ -3028,17 +3197,17 @@ group:
 // Requires: AVX, AVX2, CMOV, FMA3, MMX+
 TEXT ·compareBF16ToF32AVX2(SB), NOSPLIT, $0-72
 	VMOVUPS spreadBF16<>+0(SB), Y0
-	XORL    AX, AX
-	MOVQ    leadA+56(FP), CX
-	MOVQ    leadB+64(FP), DX
+	MOVQ    leadA+56(FP), AX
+	MOVQ    leadB+64(FP), CX
+	XORL    DX, DX
 
 strip:
 	MOVQ  pitchA+40(FP), BX
-	IMULQ AX, BX
-	MOVQ  a+8(FP), SI
-	ADDQ  SI, BX
 	MOVQ  pitchB+48(FP), SI
-	IMULQ AX, SI
+	IMULQ DX, BX
+	MOVQ  a+8(FP), DI
+	ADDQ  DI, BX
+	IMULQ DX, SI
 	MOVQ  b+16(FP), DI
 	ADDQ  DI, SI
 	MOVQ  tiles+0(FP), DI
@@ -3060,24 +3229,20 @@ tile:
 	VXORPS  Y10, Y10, Y10
 	VXORPS  Y11, Y11, Y11
 	VXORPS  Y12, Y12, Y12
-	MOVQ    rows+24(FP), R10
-	SUBQ    AX, R10
-	MOVQ    $0x00000004, R11
-	CMPQ    R10, R11
-	CMOVQLT R10, R11
 	MOVQ    BX, R10
-	MOVQ    SI, R12
+	MOVQ    SI, R11
+	MOVQ    DX, R12
 
 row:
 	XORL R13, R13
 
 group:
-	PREFETCHT0     (R10)(CX*1)
-	PREFETCHT0     (R12)(DX*1)
-	PREFETCHT0     64(R12)(DX*1)
+	PREFETCHT0     (R10)(AX*1)
+	PREFETCHT0     (R11)(CX*1)
+	PREFETCHT0     64(R11)(CX*1)
 	VBROADCASTI128 (R10), Y13
 	VPSHUFB        Y0, Y13, Y13
-	VMOVUPS        (R12), Y14
+	VMOVUPS        (R11), Y14
 	VFMADD231PS    Y14, Y14, Y1
 	VFMADD231PS    Y13, Y14, Y2
 	VPCMPEQD       Y13, Y14, Y15
@@ -3099,7 +3264,7 @@ group:
 	VFMADD231PS    Y14, Y14, Y11
 	VBROADCASTI128 16(R10), Y13
 	VPSHUFB        Y0, Y13, Y13
-	VMOVUPS        32(R12), Y14
+	VMOVUPS        32(R11), Y14
 	VFMADD231PS    Y14, Y14, Y1
 	VFMADD231PS    Y13, Y14, Y2
 	VPCMPEQD       Y13, Y14, Y15
@@ -3121,7 +3286,7 @@ group:
 	VFMADD231PS    Y14, Y14, Y11
 	VBROADCASTI128 32(R10), Y13
 	VPSHUFB        Y0, Y13, Y13
-	VMOVUPS        64(R12), Y14
+	VMOVUPS        64(R11), Y14
 	VFMADD231PS    Y14, Y14, Y1
 	VFMADD231PS    Y13, Y14, Y2
 	VPCMPEQD       Y13, Y14, Y15
@@ -3143,7 +3308,7 @@ group:
 	VFMADD231PS    Y14, Y14, Y11
 	VBROADCASTI128 48(R10), Y13
 	VPSHUFB        Y0, Y13, Y13
-	VMOVUPS        96(R12), Y14
+	VMOVUPS        96(R11), Y14
 	VFMADD231PS    Y14, Y14, Y1
 	VFMADD231PS    Y13, Y14, Y2
 	VPCMPEQD       Y13, Y14, Y15
@@ -3164,19 +3329,27 @@ group:
 	VADDPS         Y14, Y10, Y10
 	VFMADD231PS    Y14, Y14, Y11
 	ADDQ           $0x00000040, R10
-	ADDQ           $0x00000080, R12
+	ADDQ           $0x00000080, R11
 	ADDQ           $0x20, R13
 	CMPQ           R13, R9
 	JCS            group
-	NEGQ           R13
-	LEAQ           (R10)(R13*2), R10
-	MOVQ           pitchA+40(FP), R14
-	ADDQ           R14, R10
-	LEAQ           (R12)(R13*4), R12
-	MOVQ           pitchB+48(FP), R13
+	MOVQ           rows+24(FP), R13
+	ADDQ           $0x03, R13
+	SHRQ           $0x02, R13
 	ADDQ           R13, R12
-	DECQ           R11
-	JNE            row
+	MOVQ           pitchA+40(FP), R14
+	IMULQ          R13, R14
+	ADDQ           R14, R10
+	IMUL3Q         $0x02, R9, R14
+	SUBQ           R14, R10
+	MOVQ           pitchB+48(FP), R14
+	IMULQ          R13, R14
+	ADDQ           R14, R11
+	IMUL3Q         $0x04, R9, R13
+	SUBQ           R13, R11
+	MOVQ           rows+24(FP), R13
+	CMPQ           R12, R13
+	JCS            row
 	VADDPS         pairLanes_aa+0(DI), Y6, Y6
 	VMOVUPS        Y6, pairLanes_aa+0(DI)
 	VADDPS         pairLanes_ad+0(DI), Y7, Y7
@@ -3195,7 +3368,17 @@ group:
 	VMAXPS         X6, X12, X12
 	VPERMILPS      $0xb1, X12, X6
 	VMAXPS         X6, X12, X12
-	VMOVUPS        X12, pairLanes_rowLargest+0(DI)(AX*4)
+	MOVQ           DX, R10
+	MOVQ           rows+24(FP), R11
+	ADDQ           $0x03, R11
+	SHRQ           $0x02, R11
+	VMOVSS         X12, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ           R11, R10
+	VMOVSS         X12, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ           R11, R10
+	VMOVSS         X12, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ           R11, R10
+	VMOVSS         X12, pairLanes_rowLargest+0(DI)(R10*4)
 	VADDPS         pairLanes_bb+0(DI), Y1, Y1
 	VMOVUPS        Y1, pairLanes_bb+0(DI)
 	VADDPS         pairLanes_ab+0(DI), Y2, Y2
@@ -3208,9 +3391,11 @@ group:
 	ADDQ           $0x00000200, SI
 	SUBQ           R9, R8
 	JNE            tile
-	ADDQ           $0x04, AX
+	INCQ           DX
 	MOVQ           rows+24(FP), BX
-	CMPQ           AX, BX
+	ADDQ           $0x03, BX
+	SHRQ           $0x02, BX
+	CMPQ           DX, BX
 	JCS            strip
 	VZEROUPPER
 	RET
@@ -3219,17 +3404,17 @@ group:
 // Requires: AVX, AVX2, CMOV, F16C, FMA3, MMX+
 TEXT ·compareF16ToBF16AVX2(SB), NOSPLIT, $0-72
 	VMOVUPS spreadBF16<>+0(SB), Y0
-	XORL    AX, AX
-	MOVQ    leadA+56(FP), CX
-	MOVQ    leadB+64(FP), DX
+	MOVQ    leadA+56(FP), AX
+	MOVQ    leadB+64(FP), CX
+	XORL    DX, DX
 
 strip:
 	MOVQ  pitchA+40(FP), BX
-	IMULQ AX, BX
-	MOVQ  a+8(FP), SI
-	ADDQ  SI, BX
 	MOVQ  pitchB+48(FP), SI
-	IMULQ AX, SI
+	IMULQ DX, BX
+	MOVQ  a+8(FP), DI
+	ADDQ  DI, BX
+	IMULQ DX, SI
 	MOVQ  b+16(FP), DI
 	ADDQ  DI, SI
 	MOVQ  tiles+0(FP), DI
@@ -3251,22 +3436,18 @@ tile:
 	VXORPS  Y10, Y10, Y10
 	VXORPS  Y11, Y11, Y11
 	VXORPS  Y12, Y12, Y12
-	MOVQ    rows+24(FP), R10
-	SUBQ    AX, R10
-	MOVQ    $0x00000004, R11
-	CMPQ    R10, R11
-	CMOVQLT R10, R11
 	MOVQ    BX, R10
-	MOVQ    SI, R12
+	MOVQ    SI, R11
+	MOVQ    DX, R12
 
 row:
 	XORL R13, R13
 
 group:
-	PREFETCHT0     (R10)(CX*1)
-	PREFETCHT0     (R12)(DX*1)
+	PREFETCHT0     (R10)(AX*1)
+	PREFETCHT0     (R11)(CX*1)
 	VCVTPH2PS      (R10), Y13
-	VBROADCASTI128 (R12), Y14
+	VBROADCASTI128 (R11), Y14
 	VPSHUFB        Y0, Y14, Y14
 	VFMADD231PS    Y14, Y14, Y1
 	VFMADD231PS    Y13, Y14, Y2
@@ -3288,7 +3469,7 @@ group:
 	VADDPS         Y14, Y10, Y10
 	VFMADD231PS    Y14, Y14, Y11
 	VCVTPH2PS      16(R10), Y13
-	VBROADCASTI128 16(R12), Y14
+	VBROADCASTI128 16(R11), Y14
 	VPSHUFB        Y0, Y14, Y14
 	VFMADD231PS    Y14, Y14, Y1
 	VFMADD231PS    Y13, Y14, Y2
@@ -3310,7 +3491,7 @@ group:
 	VADDPS         Y14, Y10, Y10
 	VFMADD231PS    Y14, Y14, Y11
 	VCVTPH2PS      32(R10), Y13
-	VBROADCASTI128 32(R12), Y14
+	VBROADCASTI128 32(R11), Y14
 	VPSHUFB        Y0, Y14, Y14
 	VFMADD231PS    Y14, Y14, Y1
 	VFMADD231PS    Y13, Y14, Y2
@@ -3332,7 +3513,7 @@ group:
 	VADDPS         Y14, Y10, Y10
 	VFMADD231PS    Y14, Y14, Y11
 	VCVTPH2PS      48(R10), Y13
-	VBROADCASTI128 48(R12), Y14
+	VBROADCASTI128 48(R11), Y14
 	VPSHUFB        Y0, Y14, Y14
 	VFMADD231PS    Y14, Y14, Y1
 	VFMADD231PS    Y13, Y14, Y2
@@ -3354,19 +3535,27 @@ group:
 	VADDPS         Y14, Y10, Y10
 	VFMADD231PS    Y14, Y14, Y11
 	ADDQ           $0x00000040, R10
-	ADDQ           $0x00000040, R12
+	ADDQ           $0x00000040, R11
 	ADDQ           $0x20, R13
 	CMPQ           R13, R9
 	JCS            group
-	NEGQ           R13
-	LEAQ           (R10)(R13*2), R10
-	MOVQ           pitchA+40(FP), R14
-	ADDQ           R14, R10
-	LEAQ           (R12)(R13*2), R12
-	MOVQ           pitchB+48(FP), R13
+	MOVQ           rows+24(FP), R13
+	ADDQ           $0x03, R13
+	SHRQ           $0x02, R13
 	ADDQ           R13, R12
-	DECQ           R11
-	JNE            row
+	MOVQ           pitchA+40(FP), R14
+	IMULQ          R13, R14
+	ADDQ           R14, R10
+	IMUL3Q         $0x02, R9, R14
+	SUBQ           R14, R10
+	MOVQ           pitchB+48(FP), R14
+	IMULQ          R13, R14
+	ADDQ           R14, R11
+	IMUL3Q         $0x02, R9, R13
+	SUBQ           R13, R11
+	MOVQ           rows+24(FP), R13
+	CMPQ           R12, R13
+	JCS            row
 	VADDPS         pairLanes_aa+0(DI), Y6, Y6
 	VMOVUPS        Y6, pairLanes_aa+0(DI)
 	VADDPS         pairLanes_ad+0(DI), Y7, Y7
@@ -3385,7 +3574,17 @@ group:
 	VMAXPS         X6, X12, X12
 	VPERMILPS      $0xb1, X12, X6
 	VMAXPS         X6, X12, X12
-	VMOVUPS        X12, pairLanes_rowLargest+0(DI)(AX*4)
+	MOVQ           DX, R10
+	MOVQ           rows+24(FP), R11
+	ADDQ           $0x03, R11
+	SHRQ           $0x02, R11
+	VMOVSS         X12, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ           R11, R10
+	VMOVSS         X12, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ           R11, R10
+	VMOVSS         X12, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ           R11, R10
+	VMOVSS         X12, pairLanes_rowLargest+0(DI)(R10*4)
 	VADDPS         pairLanes_bb+0(DI), Y1, Y1
 	VMOVUPS        Y1, pairLanes_bb+0(DI)
 	VADDPS         pairLanes_ab+0(DI), Y2, Y2
@@ -3398,9 +3597,11 @@ group:
 	ADDQ           $0x00000100, SI
 	SUBQ           R9, R8
 	JNE            tile
-	ADDQ           $0x04, AX
+	INCQ           DX
 	MOVQ           rows+24(FP), BX
-	CMPQ           AX, BX
+	ADDQ           $0x03, BX
+	SHRQ           $0x02, BX
+	CMPQ           DX, BX
 	JCS            strip
 	VZEROUPPER
 	RET
@@ -3408,17 +3609,17 @@ group:
 // func compareF16ToF16AVX2(tiles *struct{}, a *byte, b *byte, rows int, cols int, pitchA int, pitchB int, leadA int, leadB int)
 // Requires: AVX, AVX2, CMOV, F16C, FMA3, MMX+
 TEXT ·compareF16ToF16AVX2(SB), NOSPLIT, $0-72
-	XORL AX, AX
-	MOVQ leadA+56(FP), CX
-	MOVQ leadB+64(FP), DX
+	MOVQ leadA+56(FP), AX
+	MOVQ leadB+64(FP), CX
+	XORL DX, DX
 
 strip:
 	MOVQ  pitchA+40(FP), BX
-	IMULQ AX, BX
-	MOVQ  a+8(FP), SI
-	ADDQ  SI, BX
 	MOVQ  pitchB+48(FP), SI
-	IMULQ AX, SI
+	IMULQ DX, BX
+	MOVQ  a+8(FP), DI
+	ADDQ  DI, BX
+	IMULQ DX, SI
 	MOVQ  b+16(FP), DI
 	ADDQ  DI, SI
 	MOVQ  tiles+0(FP), DI
@@ -3440,22 +3641,18 @@ tile:
 	VXORPS  Y9, Y9, Y9
 	VXORPS  Y10, Y10, Y10
 	VXORPS  Y11, Y11, Y11
-	MOVQ    rows+24(FP), R10
-	SUBQ    AX, R10
-	MOVQ    $0x00000004, R11
-	CMPQ    R10, R11
-	CMOVQLT R10, R11
 	MOVQ    BX, R10
-	MOVQ    SI, R12
+	MOVQ    SI, R11
+	MOVQ    DX, R12
 
 row:
 	XORL R13, R13
 
 group:
-	PREFETCHT0   (R10)(CX*1)
-	PREFETCHT0   (R12)(DX*1)
+	PREFETCHT0   (R10)(AX*1)
+	PREFETCHT0   (R11)(CX*1)
 	VCVTPH2PS    (R10), Y12
-	VCVTPH2PS    (R12), Y13
+	VCVTPH2PS    (R11), Y13
 	VFMADD231PS  Y13, Y13, Y0
 	VFMADD231PS  Y12, Y13, Y1
 	VPCMPEQD     Y12, Y13, Y14
@@ -3476,7 +3673,7 @@ group:
 	VADDPS       Y13, Y9, Y9
 	VFMADD231PS  Y13, Y13, Y10
 	VCVTPH2PS    16(R10), Y12
-	VCVTPH2PS    16(R12), Y13
+	VCVTPH2PS    16(R11), Y13
 	VFMADD231PS  Y13, Y13, Y0
 	VFMADD231PS  Y12, Y13, Y1
 	VPCMPEQD     Y12, Y13, Y14
@@ -3497,7 +3694,7 @@ group:
 	VADDPS       Y13, Y9, Y9
 	VFMADD231PS  Y13, Y13, Y10
 	VCVTPH2PS    32(R10), Y12
-	VCVTPH2PS    32(R12), Y13
+	VCVTPH2PS    32(R11), Y13
 	VFMADD231PS  Y13, Y13, Y0
 	VFMADD231PS  Y12, Y13, Y1
 	VPCMPEQD     Y12, Y13, Y14
@@ -3518,7 +3715,7 @@ group:
 	VADDPS       Y13, Y9, Y9
 	VFMADD231PS  Y13, Y13, Y10
 	VCVTPH2PS    48(R10), Y12
-	VCVTPH2PS    48(R12), Y13
+	VCVTPH2PS    48(R11), Y13
 	VFMADD231PS  Y13, Y13, Y0
 	VFMADD231PS  Y12, Y13, Y1
 	VPCMPEQD     Y12, Y13, Y14
@@ -3539,19 +3736,27 @@ group:
 	VADDPS       Y13, Y9, Y9
 	VFMADD231PS  Y13, Y13, Y10
 	ADDQ         $0x00000040, R10
-	ADDQ         $0x00000040, R12
+	ADDQ         $0x00000040, R11
 	ADDQ         $0x20, R13
 	CMPQ         R13, R9
 	JCS          group
-	NEGQ         R13
-	LEAQ         (R10)(R13*2), R10
-	MOVQ         pitchA+40(FP), R14
-	ADDQ         R14, R10
-	LEAQ         (R12)(R13*2), R12
-	MOVQ         pitchB+48(FP), R13
+	MOVQ         rows+24(FP), R13
+	ADDQ         $0x03, R13
+	SHRQ         $0x02, R13
 	ADDQ         R13, R12
-	DECQ         R11
-	JNE          row
+	MOVQ         pitchA+40(FP), R14
+	IMULQ        R13, R14
+	ADDQ         R14, R10
+	IMUL3Q       $0x02, R9, R14
+	SUBQ         R14, R10
+	MOVQ         pitchB+48(FP), R14
+	IMULQ        R13, R14
+	ADDQ         R14, R11
+	IMUL3Q       $0x02, R9, R13
+	SUBQ         R13, R11
+	MOVQ         rows+24(FP), R13
+	CMPQ         R12, R13
+	JCS          row
 	VADDPS       pairLanes_aa+0(DI), Y5, Y5
 	VMOVUPS      Y5, pairLanes_aa+0(DI)
 	VADDPS       pairLanes_ad+0(DI), Y6, Y6
@@ -3570,7 +3775,17 @@ group:
 	VMAXPS       X5, X11, X11
 	VPERMILPS    $0xb1, X11, X5
 	VMAXPS       X5, X11, X11
-	VMOVUPS      X11, pairLanes_rowLargest+0(DI)(AX*4)
+	MOVQ         DX, R10
+	MOVQ         rows+24(FP), R11
+	ADDQ         $0x03, R11
+	SHRQ         $0x02, R11
+	VMOVSS       X11, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ         R11, R10
+	VMOVSS       X11, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ         R11, R10
+	VMOVSS       X11, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ         R11, R10
+	VMOVSS       X11, pairLanes_rowLargest+0(DI)(R10*4)
 	VADDPS       pairLanes_bb+0(DI), Y0, Y0
 	VMOVUPS      Y0, pairLanes_bb+0(DI)
 	VADDPS       pairLanes_ab+0(DI), Y1, Y1
@@ -3583,9 +3798,11 @@ group:
 	ADDQ         $0x00000100, SI
 	SUBQ         R9, R8
 	JNE          tile
-	ADDQ         $0x04, AX
+	INCQ         DX
 	MOVQ         rows+24(FP), BX
-	CMPQ         AX, BX
+	ADDQ         $0x03, BX
+	SHRQ         $0x02, BX
+	CMPQ         DX, BX
 	JCS          strip
 	VZEROUPPER
 	RET
@@ -3593,17 +3810,17 @@ group:
 // func compareF16ToF32AVX2(tiles *struct{}, a *byte, b *byte, rows int, cols int, pitchA int, pitchB int, leadA int, leadB int)
 // Requires: AVX, AVX2, CMOV, F16C, FMA3, MMX+
 TEXT ·compareF16ToF32AVX2(SB), NOSPLIT, $0-72
-	XORL AX, AX
-	MOVQ leadA+56(FP), CX
-	MOVQ leadB+64(FP), DX
+	MOVQ leadA+56(FP), AX
+	MOVQ leadB+64(FP), CX
+	XORL DX, DX
 
 strip:
 	MOVQ  pitchA+40(FP), BX
-	IMULQ AX, BX
-	MOVQ  a+8(FP), SI
-	ADDQ  SI, BX
 	MOVQ  pitchB+48(FP), SI
-	IMULQ AX, SI
+	IMULQ DX, BX
+	MOVQ  a+8(FP), DI
+	ADDQ  DI, BX
+	IMULQ DX, SI
 	MOVQ  b+16(FP), DI
 	ADDQ  DI, SI
 	MOVQ  tiles+0(FP), DI
@@ -3625,23 +3842,19 @@ tile:
 	VXORPS  Y9, Y9, Y9
 	VXORPS  Y10, Y10, Y10
 	VXORPS  Y11, Y11, Y11
-	MOVQ    rows+24(FP), R10
-	SUBQ    AX, R10
-	MOVQ    $0x00000004, R11
-	CMPQ    R10, R11
-	CMOVQLT R10, R11
 	MOVQ    BX, R10
-	MOVQ    SI, R12
+	MOVQ    SI, R11
+	MOVQ    DX, R12
 
 row:
 	XORL R13, R13
 
 group:
-	PREFETCHT0   (R10)(CX*1)
-	PREFETCHT0   (R12)(DX*1)
-	PREFETCHT0   64(R12)(DX*1)
+	PREFETCHT0   (R10)(AX*1)
+	PREFETCHT0   (R11)(CX*1)
+	PREFETCHT0   64(R11)(CX*1)
 	VCVTPH2PS    (R10), Y12
-	VMOVUPS      (R12), Y13
+	VMOVUPS      (R11), Y13
 	VFMADD231PS  Y13, Y13, Y0
 	VFMADD231PS  Y12, Y13, Y1
 	VPCMPEQD     Y12, Y13, Y14
@@ -3662,7 +3875,7 @@ group:
 	VADDPS       Y13, Y9, Y9
 	VFMADD231PS  Y13, Y13, Y10
 	VCVTPH2PS    16(R10), Y12
-	VMOVUPS      32(R12), Y13
+	VMOVUPS      32(R11), Y13
 	VFMADD231PS  Y13, Y13, Y0
 	VFMADD231PS  Y12, Y13, Y1
 	VPCMPEQD     Y12, Y13, Y14
@@ -3683,7 +3896,7 @@ group:
 	VADDPS       Y13, Y9, Y9
 	VFMADD231PS  Y13, Y13, Y10
 	VCVTPH2PS    32(R10), Y12
-	VMOVUPS      64(R12), Y13
+	VMOVUPS      64(R11), Y13
 	VFMADD231PS  Y13, Y13, Y0
 	VFMADD231PS  Y12, Y13, Y1
 	VPCMPEQD     Y12, Y13, Y14
@@ -3704,7 +3917,7 @@ group:
 	VADDPS       Y13, Y9, Y9
 	VFMADD231PS  Y13, Y13, Y10
 	VCVTPH2PS    48(R10), Y12
-	VMOVUPS      96(R12), Y13
+	VMOVUPS      96(R11), Y13
 	VFMADD231PS  Y13, Y13, Y0
 	VFMADD231PS  Y12, Y13, Y1
 	VPCMPEQD     Y12, Y13, Y14
@@ -3725,19 +3938,27 @@ group:
 	VADDPS       Y13, Y9, Y9
 	VFMADD231PS  Y13, Y13, Y10
 	ADDQ         $0x00000040, R10
-	ADDQ         $0x00000080, R12
+	ADDQ         $0x00000080, R11
 	ADDQ         $0x20, R13
 	CMPQ         R13, R9
 	JCS          group
-	NEGQ         R13
-	LEAQ         (R10)(R13*2), R10
-	MOVQ         pitchA+40(FP), R14
-	ADDQ         R14, R10
-	LEAQ         (R12)(R13*4), R12
-	MOVQ         pitchB+48(FP), R13
+	MOVQ         rows+24(FP), R13
+	ADDQ         $0x03, R13
+	SHRQ         $0x02, R13
 	ADDQ         R13, R12
-	DECQ         R11
-	JNE          row
+	MOVQ         pitchA+40(FP), R14
+	IMULQ        R13, R14
+	ADDQ         R14, R10
+	IMUL3Q       $0x02, R9, R14
+	SUBQ         R14, R10
+	MOVQ         pitchB+48(FP), R14
+	IMULQ        R13, R14
+	ADDQ         R14, R11
+	IMUL3Q       $0x04, R9, R13
+	SUBQ         R13, R11
+	MOVQ         rows+24(FP), R13
+	CMPQ         R12, R13
+	JCS          row
 	VADDPS       pairLanes_aa+0(DI), Y5, Y5
 	VMOVUPS      Y5, pairLanes_aa+0(DI)
 	VADDPS       pairLanes_ad+0(DI), Y6, Y6
@@ -3756,7 +3977,17 @@ group:
 	VMAXPS       X5, X11, X11
 	VPERMILPS    $0xb1, X11, X5
 	VMAXPS       X5, X11, X11
-	VMOVUPS      X11, pairLanes_rowLargest+0(DI)(AX*4)
+	MOVQ         DX, R10
+	MOVQ         rows+24(FP), R11
+	ADDQ         $0x03, R11
+	SHRQ         $0x02, R11
+	VMOVSS       X11, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ         R11, R10
+	VMOVSS       X11, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ         R11, R10
+	VMOVSS       X11, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ         R11, R10
+	VMOVSS       X11, pairLanes_rowLargest+0(DI)(R10*4)
 	VADDPS       pairLanes_bb+0(DI), Y0, Y0
 	VMOVUPS      Y0, pairLanes_bb+0(DI)
 	VADDPS       pairLanes_ab+0(DI), Y1, Y1
@@ -3769,9 +4000,11 @@ group:
 	ADDQ         $0x00000200, SI
 	SUBQ         R9, R8
 	JNE          tile
-	ADDQ         $0x04, AX
+	INCQ         DX
 	MOVQ         rows+24(FP), BX
-	CMPQ         AX, BX
+	ADDQ         $0x03, BX
+	SHRQ         $0x02, BX
+	CMPQ         DX, BX
 	JCS          strip
 	VZEROUPPER
 	RET
@@ -3780,17 +4013,17 @@ group:
 // Requires: AVX, AVX2, CMOV, FMA3, MMX+
 TEXT ·compareF32ToBF16AVX2(SB), NOSPLIT, $0-72
 	VMOVUPS spreadBF16<>+0(SB), Y0
-	XORL    AX, AX
-	MOVQ    leadA+56(FP), CX
-	MOVQ    leadB+64(FP), DX
+	MOVQ    leadA+56(FP), AX
+	MOVQ    leadB+64(FP), CX
+	XORL    DX, DX
 
 strip:
 	MOVQ  pitchA+40(FP), BX
-	IMULQ AX, BX
-	MOVQ  a+8(FP), SI
-	ADDQ  SI, BX
 	MOVQ  pitchB+48(FP), SI
-	IMULQ AX, SI
+	IMULQ DX, BX
+	MOVQ  a+8(FP), DI
+	ADDQ  DI, BX
+	IMULQ DX, SI
 	MOVQ  b+16(FP), DI
 	ADDQ  DI, SI
 	MOVQ  tiles+0(FP), DI
@@ -3812,23 +4045,19 @@ tile:
 	VXORPS  Y10, Y10, Y10
 	VXORPS  Y11, Y11, Y11
 	VXORPS  Y12, Y12, Y12
-	MOVQ    rows+24(FP), R10
-	SUBQ    AX, R10
-	MOVQ    $0x00000004, R11
-	CMPQ    R10, R11
-	CMOVQLT R10, R11
 	MOVQ    BX, R10
-	MOVQ    SI, R12
+	MOVQ    SI, R11
+	MOVQ    DX, R12
 
 row:
 	XORL R13, R13
 
 group:
-	PREFETCHT0     (R10)(CX*1)
-	PREFETCHT0     64(R10)(CX*1)
-	PREFETCHT0     (R12)(DX*1)
+	PREFETCHT0     (R10)(AX*1)
+	PREFETCHT0     64(R10)(AX*1)
+	PREFETCHT0     (R11)(CX*1)
 	VMOVUPS        (R10), Y13
-	VBROADCASTI128 (R12), Y14
+	VBROADCASTI128 (R11), Y14
 	VPSHUFB        Y0, Y14, Y14
 	VFMADD231PS    Y14, Y14, Y1
 	VFMADD231PS    Y13, Y14, Y2
@@ -3850,7 +4079,7 @@ group:
 	VADDPS         Y14, Y10, Y10
 	VFMADD231PS    Y14, Y14, Y11
 	VMOVUPS        32(R10), Y13
-	VBROADCASTI128 16(R12), Y14
+	VBROADCASTI128 16(R11), Y14
 	VPSHUFB        Y0, Y14, Y14
 	VFMADD231PS    Y14, Y14, Y1
 	VFMADD231PS    Y13, Y14, Y2
@@ -3872,7 +4101,7 @@ group:
 	VADDPS         Y14, Y10, Y10
 	VFMADD231PS    Y14, Y14, Y11
 	VMOVUPS        64(R10), Y13
-	VBROADCASTI128 32(R12), Y14
+	VBROADCASTI128 32(R11), Y14
 	VPSHUFB        Y0, Y14, Y14
 	VFMADD231PS    Y14, Y14, Y1
 	VFMADD231PS    Y13, Y14, Y2
@@ -3894,7 +4123,7 @@ group:
 	VADDPS         Y14, Y10, Y10
 	VFMADD231PS    Y14, Y14, Y11
 	VMOVUPS        96(R10), Y13
-	VBROADCASTI128 48(R12), Y14
+	VBROADCASTI128 48(R11), Y14
 	VPSHUFB        Y0, Y14, Y14
 	VFMADD231PS    Y14, Y14, Y1
 	VFMADD231PS    Y13, Y14, Y2
@@ -3916,19 +4145,27 @@ group:
 	VADDPS         Y14, Y10, Y10
 	VFMADD231PS    Y14, Y14, Y11
 	ADDQ           $0x00000080, R10
-	ADDQ           $0x00000040, R12
+	ADDQ           $0x00000040, R11
 	ADDQ           $0x20, R13
 	CMPQ           R13, R9
 	JCS            group
-	NEGQ           R13
-	LEAQ           (R10)(R13*4), R10
-	MOVQ           pitchA+40(FP), R14
-	ADDQ           R14, R10
-	LEAQ           (R12)(R13*2), R12
-	MOVQ           pitchB+48(FP), R13
+	MOVQ           rows+24(FP), R13
+	ADDQ           $0x03, R13
+	SHRQ           $0x02, R13
 	ADDQ           R13, R12
-	DECQ           R11
-	JNE            row
+	MOVQ           pitchA+40(FP), R14
+	IMULQ          R13, R14
+	ADDQ           R14, R10
+	IMUL3Q         $0x04, R9, R14
+	SUBQ           R14, R10
+	MOVQ           pitchB+48(FP), R14
+	IMULQ          R13, R14
+	ADDQ           R14, R11
+	IMUL3Q         $0x02, R9, R13
+	SUBQ           R13, R11
+	MOVQ           rows+24(FP), R13
+	CMPQ           R12, R13
+	JCS            row
 	VADDPS         pairLanes_aa+0(DI), Y6, Y6
 	VMOVUPS        Y6, pairLanes_aa+0(DI)
 	VADDPS         pairLanes_ad+0(DI), Y7, Y7
@@ -3947,7 +4184,17 @@ group:
 	VMAXPS         X6, X12, X12
 	VPERMILPS      $0xb1, X12, X6
 	VMAXPS         X6, X12, X12
-	VMOVUPS        X12, pairLanes_rowLargest+0(DI)(AX*4)
+	MOVQ           DX, R10
+	MOVQ           rows+24(FP), R11
+	ADDQ           $0x03, R11
+	SHRQ           $0x02, R11
+	VMOVSS         X12, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ           R11, R10
+	VMOVSS         X12, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ           R11, R10
+	VMOVSS         X12, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ           R11, R10
+	VMOVSS         X12, pairLanes_rowLargest+0(DI)(R10*4)
 	VADDPS         pairLanes_bb+0(DI), Y1, Y1
 	VMOVUPS        Y1, pairLanes_bb+0(DI)
 	VADDPS         pairLanes_ab+0(DI), Y2, Y2
@@ -3960,9 +4207,11 @@ group:
 	ADDQ           $0x00000100, SI
 	SUBQ           R9, R8
 	JNE            tile
-	ADDQ           $0x04, AX
+	INCQ           DX
 	MOVQ           rows+24(FP), BX
-	CMPQ           AX, BX
+	ADDQ           $0x03, BX
+	SHRQ           $0x02, BX
+	CMPQ           DX, BX
 	JCS            strip
 	VZEROUPPER
 	RET
@@ -3970,17 +4219,17 @@ group:
 // func compareF32ToF16AVX2(tiles *struct{}, a *byte, b *byte, rows int, cols int, pitchA int, pitchB int, leadA int, leadB int)
 // Requires: AVX, AVX2, CMOV, F16C, FMA3, MMX+
 TEXT ·compareF32ToF16AVX2(SB), NOSPLIT, $0-72
-	XORL AX, AX
-	MOVQ leadA+56(FP), CX
-	MOVQ leadB+64(FP), DX
+	MOVQ leadA+56(FP), AX
+	MOVQ leadB+64(FP), CX
+	XORL DX, DX
 
 strip:
 	MOVQ  pitchA+40(FP), BX
-	IMULQ AX, BX
-	MOVQ  a+8(FP), SI
-	ADDQ  SI, BX
 	MOVQ  pitchB+48(FP), SI
-	IMULQ AX, SI
+	IMULQ DX, BX
+	MOVQ  a+8(FP), DI
+	ADDQ  DI, BX
+	IMULQ DX, SI
 	MOVQ  b+16(FP), DI
 	ADDQ  DI, SI
 	MOVQ  tiles+0(FP), DI
@@ -4002,23 +4251,19 @@ tile:
 	VXORPS  Y9, Y9, Y9
 	VXORPS  Y10, Y10, Y10
 	VXORPS  Y11, Y11, Y11
-	MOVQ    rows+24(FP), R10
-	SUBQ    AX, R10
-	MOVQ    $0x00000004, R11
-	CMPQ    R10, R11
-	CMOVQLT R10, R11
 	MOVQ    BX, R10
-	MOVQ    SI, R12
+	MOVQ    SI, R11
+	MOVQ    DX, R12
 
 row:
 	XORL R13, R13
 
 group:
-	PREFETCHT0   (R10)(CX*1)
-	PREFETCHT0   64(R10)(CX*1)
-	PREFETCHT0   (R12)(DX*1)
+	PREFETCHT0   (R10)(AX*1)
+	PREFETCHT0   64(R10)(AX*1)
+	PREFETCHT0   (R11)(CX*1)
 	VMOVUPS      (R10), Y12
-	VCVTPH2PS    (R12), Y13
+	VCVTPH2PS    (R11), Y13
 	VFMADD231PS  Y13, Y13, Y0
 	VFMADD231PS  Y12, Y13, Y1
 	VPCMPEQD     Y12, Y13, Y14
@@ -4039,7 +4284,7 @@ group:
 	VADDPS       Y13, Y9, Y9
 	VFMADD231PS  Y13, Y13, Y10
 	VMOVUPS      32(R10), Y12
-	VCVTPH2PS    16(R12), Y13
+	VCVTPH2PS    16(R11), Y13
 	VFMADD231PS  Y13, Y13, Y0
 	VFMADD231PS  Y12, Y13, Y1
 	VPCMPEQD     Y12, Y13, Y14
@@ -4060,7 +4305,7 @@ group:
 	VADDPS       Y13, Y9, Y9
 	VFMADD231PS  Y13, Y13, Y10
 	VMOVUPS      64(R10), Y12
-	VCVTPH2PS    32(R12), Y13
+	VCVTPH2PS    32(R11), Y13
 	VFMADD231PS  Y13, Y13, Y0
 	VFMADD231PS  Y12, Y13, Y1
 	VPCMPEQD     Y12, Y13, Y14
@@ -4081,7 +4326,7 @@ group:
 	VADDPS       Y13, Y9, Y9
 	VFMADD231PS  Y13, Y13, Y10
 	VMOVUPS      96(R10), Y12
-	VCVTPH2PS    48(R12), Y13
+	VCVTPH2PS    48(R11), Y13
 	VFMADD231PS  Y13, Y13, Y0
 	VFMADD231PS  Y12, Y13, Y1
 	VPCMPEQD     Y12, Y13, Y14
@@ -4102,19 +4347,27 @@ group:
 	VADDPS       Y13, Y9, Y9
 	VFMADD231PS  Y13, Y13, Y10
 	ADDQ         $0x00000080, R10
-	ADDQ         $0x00000040, R12
+	ADDQ         $0x00000040, R11
 	ADDQ         $0x20, R13
 	CMPQ         R13, R9
 	JCS          group
-	NEGQ         R13
-	LEAQ         (R10)(R13*4), R10
-	MOVQ         pitchA+40(FP), R14
-	ADDQ         R14, R10
-	LEAQ         (R12)(R13*2), R12
-	MOVQ         pitchB+48(FP), R13
+	MOVQ         rows+24(FP), R13
+	ADDQ         $0x03, R13
+	SHRQ         $0x02, R13
 	ADDQ         R13, R12
-	DECQ         R11
-	JNE          row
+	MOVQ         pitchA+40(FP), R14
+	IMULQ        R13, R14
+	ADDQ         R14, R10
+	IMUL3Q       $0x04, R9, R14
+	SUBQ         R14, R10
+	MOVQ         pitchB+48(FP), R14
+	IMULQ        R13, R14
+	ADDQ         R14, R11
+	IMUL3Q       $0x02, R9, R13
+	SUBQ         R13, R11
+	MOVQ         rows+24(FP), R13
+	CMPQ         R12, R13
+	JCS          row
 	VADDPS       pairLanes_aa+0(DI), Y5, Y5
 	VMOVUPS      Y5, pairLanes_aa+0(DI)
 	VADDPS       pairLanes_ad+0(DI), Y6, Y6
@@ -4133,7 +4386,17 @@ group:
 	VMAXPS       X5, X11, X11
 	VPERMILPS    $0xb1, X11, X5
 	VMAXPS       X5, X11, X11
-	VMOVUPS      X11, pairLanes_rowLargest+0(DI)(AX*4)
+	MOVQ         DX, R10
+	MOVQ         rows+24(FP), R11
+	ADDQ         $0x03, R11
+	SHRQ         $0x02, R11
+	VMOVSS       X11, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ         R11, R10
+	VMOVSS       X11, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ         R11, R10
+	VMOVSS       X11, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ         R11, R10
+	VMOVSS       X11, pairLanes_rowLargest+0(DI)(R10*4)
 	VADDPS       pairLanes_bb+0(DI), Y0, Y0
 	VMOVUPS      Y0, pairLanes_bb+0(DI)
 	VADDPS       pairLanes_ab+0(DI), Y1, Y1
@@ -4146,9 +4409,11 @@ group:
 	ADDQ         $0x00000100, SI
 	SUBQ         R9, R8
 	JNE          tile
-	ADDQ         $0x04, AX
+	INCQ         DX
 	MOVQ         rows+24(FP), BX
-	CMPQ         AX, BX
+	ADDQ         $0x03, BX
+	SHRQ         $0x02, BX
+	CMPQ         DX, BX
 	JCS          strip
 	VZEROUPPER
 	RET
@@ -4156,17 +4421,17 @@ group:
 // func compareF32ToF32AVX2(tiles *struct{}, a *byte, b *byte, rows int, cols int, pitchA int, pitchB int, leadA int, leadB int)
 // Requires: AVX, AVX2, CMOV, FMA3, MMX+
 TEXT ·compareF32ToF32AVX2(SB), NOSPLIT, $0-72
-	XORL AX, AX
-	MOVQ leadA+56(FP), CX
-	MOVQ leadB+64(FP), DX
+	MOVQ leadA+56(FP), AX
+	MOVQ leadB+64(FP), CX
+	XORL DX, DX
 
 strip:
 	MOVQ  pitchA+40(FP), BX
-	IMULQ AX, BX
-	MOVQ  a+8(FP), SI
-	ADDQ  SI, BX
 	MOVQ  pitchB+48(FP), SI
-	IMULQ AX, SI
+	IMULQ DX, BX
+	MOVQ  a+8(FP), DI
+	ADDQ  DI, BX
+	IMULQ DX, SI
 	MOVQ  b+16(FP), DI
 	ADDQ  DI, SI
 	MOVQ  tiles+0(FP), DI
@@ -4188,24 +4453,20 @@ tile:
 	VXORPS  Y9, Y9, Y9
 	VXORPS  Y10, Y10, Y10
 	VXORPS  Y11, Y11, Y11
-	MOVQ    rows+24(FP), R10
-	SUBQ    AX, R10
-	MOVQ    $0x00000004, R11
-	CMPQ    R10, R11
-	CMOVQLT R10, R11
 	MOVQ    BX, R10
-	MOVQ    SI, R12
+	MOVQ    SI, R11
+	MOVQ    DX, R12
 
 row:
 	XORL R13, R13
 
 group:
-	PREFETCHT0   (R10)(CX*1)
-	PREFETCHT0   64(R10)(CX*1)
-	PREFETCHT0   (R12)(DX*1)
-	PREFETCHT0   64(R12)(DX*1)
+	PREFETCHT0   (R10)(AX*1)
+	PREFETCHT0   64(R10)(AX*1)
+	PREFETCHT0   (R11)(CX*1)
+	PREFETCHT0   64(R11)(CX*1)
 	VMOVUPS      (R10), Y12
-	VMOVUPS      (R12), Y13
+	VMOVUPS      (R11), Y13
 	VFMADD231PS  Y13, Y13, Y0
 	VFMADD231PS  Y12, Y13, Y1
 	VPCMPEQD     Y12, Y13, Y14
@@ -4226,7 +4487,7 @@ group:
 	VADDPS       Y13, Y9, Y9
 	VFMADD231PS  Y13, Y13, Y10
 	VMOVUPS      32(R10), Y12
-	VMOVUPS      32(R12), Y13
+	VMOVUPS      32(R11), Y13
 	VFMADD231PS  Y13, Y13, Y0
 	VFMADD231PS  Y12, Y13, Y1
 	VPCMPEQD     Y12, Y13, Y14
@@ -4247,7 +4508,7 @@ group:
 	VADDPS       Y13, Y9, Y9
 	VFMADD231PS  Y13, Y13, Y10
 	VMOVUPS      64(R10), Y12
-	VMOVUPS      64(R12), Y13
+	VMOVUPS      64(R11), Y13
 	VFMADD231PS  Y13, Y13, Y0
 	VFMADD231PS  Y12, Y13, Y1
 	VPCMPEQD     Y12, Y13, Y14
@@ -4268,7 +4529,7 @@ group:
 	VADDPS       Y13, Y9, Y9
 	VFMADD231PS  Y13, Y13, Y10
 	VMOVUPS      96(R10), Y12
-	VMOVUPS      96(R12), Y13
+	VMOVUPS      96(R11), Y13
 	VFMADD231PS  Y13, Y13, Y0
 	VFMADD231PS  Y12, Y13, Y1
 	VPCMPEQD     Y12, Y13, Y14
@@ -4289,19 +4550,27 @@ group:
 	VADDPS       Y13, Y9, Y9
 	VFMADD231PS  Y13, Y13, Y10
 	ADDQ         $0x00000080, R10
-	ADDQ         $0x00000080, R12
+	ADDQ         $0x00000080, R11
 	ADDQ         $0x20, R13
 	CMPQ         R13, R9
 	JCS          group
-	NEGQ         R13
-	LEAQ         (R10)(R13*4), R10
-	MOVQ         pitchA+40(FP), R14
-	ADDQ         R14, R10
-	LEAQ         (R12)(R13*4), R12
-	MOVQ         pitchB+48(FP), R13
+	MOVQ         rows+24(FP), R13
+	ADDQ         $0x03, R13
+	SHRQ         $0x02, R13
 	ADDQ         R13, R12
-	DECQ         R11
-	JNE          row
+	MOVQ         pitchA+40(FP), R14
+	IMULQ        R13, R14
+	ADDQ         R14, R10
+	IMUL3Q       $0x04, R9, R14
+	SUBQ         R14, R10
+	MOVQ         pitchB+48(FP), R14
+	IMULQ        R13, R14
+	ADDQ         R14, R11
+	IMUL3Q       $0x04, R9, R13
+	SUBQ         R13, R11
+	MOVQ         rows+24(FP), R13
+	CMPQ         R12, R13
+	JCS          row
 	VADDPS       pairLanes_aa+0(DI), Y5, Y5
 	VMOVUPS      Y5, pairLanes_aa+0(DI)
 	VADDPS       pairLanes_ad+0(DI), Y6, Y6
@@ -4320,7 +4589,17 @@ group:
 	VMAXPS       X5, X11, X11
 	VPERMILPS    $0xb1, X11, X5
 	VMAXPS       X5, X11, X11
-	VMOVUPS      X11, pairLanes_rowLargest+0(DI)(AX*4)
+	MOVQ         DX, R10
+	MOVQ         rows+24(FP), R11
+	ADDQ         $0x03, R11
+	SHRQ         $0x02, R11
+	VMOVSS       X11, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ         R11, R10
+	VMOVSS       X11, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ         R11, R10
+	VMOVSS       X11, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ         R11, R10
+	VMOVSS       X11, pairLanes_rowLargest+0(DI)(R10*4)
 	VADDPS       pairLanes_bb+0(DI), Y0, Y0
 	VMOVUPS      Y0, pairLanes_bb+0(DI)
 	VADDPS       pairLanes_ab+0(DI), Y1, Y1
@@ -4333,9 +4612,11 @@ group:
 	ADDQ         $0x00000200, SI
 	SUBQ         R9, R8
 	JNE          tile
-	ADDQ         $0x04, AX
+	INCQ         DX
 	MOVQ         rows+24(FP), BX
-	CMPQ         AX, BX
+	ADDQ         $0x03, BX
+	SHRQ         $0x02, BX
+	CMPQ         DX, BX
 	JCS          strip
 	VZEROUPPER
 	RET

@@ -26,44 +26,67 @@ start:
 	LEAQ    lanes__size+0(AX), AX
 	SUBQ    DX, CX
 	JNE     start
-	XORL    AX, AX
-	MOVQ    lead+40(FP), CX
+	MOVQ    lead+40(FP), AX
+	XORL    CX, CX
 
 strip:
-	MOVQ    pitch+32(FP), DX
+	MOVQ    CX, DX
 	MOVQ    rows+16(FP), BX
-	SUBQ    AX, BX
-	LEAQ    ·zeroRow+0(SB), SI
-	MOVQ    AX, DI
+	ADDQ    $0x03, BX
+	SHRQ    $0x02, BX
+	MOVQ    pitch+32(FP), SI
+	IMULQ   DX, SI
+	MOVQ    data+8(FP), DI
+	ADDQ    DI, SI
+	LEAQ    ·zeroRow+0(SB), DI
+	MOVQ    rows+16(FP), R8
+	CMPQ    DX, R8
+	CMOVQCC DI, SI
+	ADDQ    BX, DX
+	MOVQ    pitch+32(FP), DI
 	IMULQ   DX, DI
 	MOVQ    data+8(FP), R8
 	ADDQ    R8, DI
-	LEAQ    (DI)(DX*1), R8
-	CMPQ    BX, $0x01
-	CMOVQLE SI, R8
-	LEAQ    (R8)(DX*1), R9
-	CMPQ    BX, $0x02
-	CMOVQLE SI, R9
-	LEAQ    (R9)(DX*1), DX
-	CMPQ    BX, $0x03
-	CMOVQLE SI, DX
-	MOVQ    tiles+0(FP), BX
-	MOVQ    cols+24(FP), SI
+	LEAQ    ·zeroRow+0(SB), R8
+	MOVQ    rows+16(FP), R9
+	CMPQ    DX, R9
+	CMOVQCC R8, DI
+	ADDQ    BX, DX
+	MOVQ    pitch+32(FP), R8
+	IMULQ   DX, R8
+	MOVQ    data+8(FP), R9
+	ADDQ    R9, R8
+	LEAQ    ·zeroRow+0(SB), R9
+	MOVQ    rows+16(FP), R10
+	CMPQ    DX, R10
+	CMOVQCC R9, R8
+	ADDQ    BX, DX
+	MOVQ    pitch+32(FP), R9
+	IMULQ   DX, R9
+	MOVQ    data+8(FP), R10
+	ADDQ    R10, R9
+	LEAQ    ·zeroRow+0(SB), R10
+	MOVQ    rows+16(FP), R11
+	CMPQ    DX, R11
+	CMOVQCC R10, R9
+	ADDQ    BX, DX
+	MOVQ    tiles+0(FP), DX
+	MOVQ    cols+24(FP), BX
 
 tile:
 	MOVQ    $0x00000080, R10
-	CMPQ    SI, R10
-	CMOVQLT SI, R10
-	MOVQ    AX, R11
+	CMPQ    BX, R10
+	CMOVQLT BX, R10
+	MOVQ    CX, R11
 	IMULQ   R10, R11
-	LEAQ    lanes_exponents+0(BX)(R11*1), R11
+	LEAQ    lanes_exponents+0(DX)(R11*4), R11
 	VXORPS  Z5, Z5, Z5
 	VXORPS  Z6, Z6, Z6
 	VXORPS  Z7, Z7, Z7
 	VXORPS  Z8, Z8, Z8
-	VMOVUPS lanes_highest+0(BX), Z9
-	VMOVUPS lanes_lowest+0(BX), Z10
-	VMOVUPS lanes_smallest+0(BX), Z11
+	VMOVUPS lanes_highest+0(DX), Z9
+	VMOVUPS lanes_lowest+0(DX), Z10
+	VMOVUPS lanes_smallest+0(DX), Z11
 	VXORPS  Z12, Z12, Z12
 	VXORPS  Z13, Z13, Z13
 	VXORPS  Z14, Z14, Z14
@@ -71,12 +94,12 @@ tile:
 	XORL    R12, R12
 
 group:
-	PREFETCHT0    (DI)(CX*1)
-	PREFETCHT0    (R8)(CX*1)
-	PREFETCHT0    (R9)(CX*1)
-	PREFETCHT0    (DX)(CX*1)
-	VMOVUPS       (DI), Z16
-	VMOVUPS       (R8), Z17
+	PREFETCHT0    (SI)(AX*1)
+	PREFETCHT0    (DI)(AX*1)
+	PREFETCHT0    (R8)(AX*1)
+	PREFETCHT0    (R9)(AX*1)
+	VMOVUPS       (SI), Z16
+	VMOVUPS       (DI), Z17
 	VPMAXSW       Z16, Z9, Z9
 	VPMAXUW       Z16, Z10, Z10
 	VPMULLW       Z2, Z16, Z18
@@ -89,8 +112,8 @@ group:
 	VPADDW        Z17, Z17, Z17
 	VPTERNLOGD    $0xd8, Z3, Z17, Z16
 	VMOVUPS       Z16, (R11)(R12*4)
-	VMOVUPS       (R9), Z16
-	VMOVUPS       (DX), Z17
+	VMOVUPS       (R8), Z16
+	VMOVUPS       (R9), Z17
 	VPMAXSW       Z16, Z9, Z9
 	VPMAXUW       Z16, Z10, Z10
 	VPMULLW       Z2, Z16, Z18
@@ -103,24 +126,24 @@ group:
 	VPADDW        Z17, Z17, Z17
 	VPTERNLOGD    $0xd8, Z3, Z17, Z16
 	VMOVUPS       Z16, 64(R11)(R12*4)
-	VPUNPCKLWD    (DI), Z4, Z16
+	VPUNPCKLWD    (SI), Z4, Z16
+	VPUNPCKLWD    (DI), Z4, Z17
+	VADDPS        Z16, Z17, Z18
+	VADDPS        Z18, Z5, Z5
+	VANDPS        Z0, Z16, Z16
+	VANDPS        Z0, Z17, Z17
+	VADDPS        Z16, Z17, Z18
+	VADDPS        Z18, Z6, Z6
+	VMULPS        Z16, Z16, Z16
+	VADDPS        Z16, Z12, Z12
+	VFMADD231PS   Z16, Z16, Z7
+	VMULPS        Z17, Z17, Z17
+	VADDPS        Z17, Z13, Z13
+	VFMADD231PS   Z17, Z17, Z8
+	VADDPS        Z17, Z16, Z16
+	VADDPS        lanes_colSquares+0(DX)(R12*4), Z16, Z16
 	VPUNPCKLWD    (R8), Z4, Z17
-	VADDPS        Z16, Z17, Z18
-	VADDPS        Z18, Z5, Z5
-	VANDPS        Z0, Z16, Z16
-	VANDPS        Z0, Z17, Z17
-	VADDPS        Z16, Z17, Z18
-	VADDPS        Z18, Z6, Z6
-	VMULPS        Z16, Z16, Z16
-	VADDPS        Z16, Z12, Z12
-	VFMADD231PS   Z16, Z16, Z7
-	VMULPS        Z17, Z17, Z17
-	VADDPS        Z17, Z13, Z13
-	VFMADD231PS   Z17, Z17, Z8
-	VADDPS        Z17, Z16, Z16
-	VADDPS        lanes_colSquares+0(BX)(R12*4), Z16, Z16
-	VPUNPCKLWD    (R9), Z4, Z17
-	VPUNPCKLWD    (DX), Z4, Z18
+	VPUNPCKLWD    (R9), Z4, Z18
 	VADDPS        Z17, Z18, Z19
 	VADDPS        Z19, Z5, Z5
 	VANDPS        Z0, Z17, Z17
@@ -135,25 +158,25 @@ group:
 	VFMADD231PS   Z18, Z18, Z8
 	VADDPS        Z18, Z17, Z17
 	VADDPS        Z16, Z17, Z17
-	VMOVUPS       Z17, lanes_colSquares+0(BX)(R12*4)
-	VPUNPCKHWD    (DI), Z4, Z16
+	VMOVUPS       Z17, lanes_colSquares+0(DX)(R12*4)
+	VPUNPCKHWD    (SI), Z4, Z16
+	VPUNPCKHWD    (DI), Z4, Z17
+	VADDPS        Z16, Z17, Z18
+	VADDPS        Z18, Z5, Z5
+	VANDPS        Z0, Z16, Z16
+	VANDPS        Z0, Z17, Z17
+	VADDPS        Z16, Z17, Z18
+	VADDPS        Z18, Z6, Z6
+	VMULPS        Z16, Z16, Z16
+	VADDPS        Z16, Z12, Z12
+	VFMADD231PS   Z16, Z16, Z7
+	VMULPS        Z17, Z17, Z17
+	VADDPS        Z17, Z13, Z13
+	VFMADD231PS   Z17, Z17, Z8
+	VADDPS        Z17, Z16, Z16
+	VADDPS        lanes_colSquares+64(DX)(R12*4), Z16, Z16
 	VPUNPCKHWD    (R8), Z4, Z17
-	VADDPS        Z16, Z17, Z18
-	VADDPS        Z18, Z5, Z5
-	VANDPS        Z0, Z16, Z16
-	VANDPS        Z0, Z17, Z17
-	VADDPS        Z16, Z17, Z18
-	VADDPS        Z18, Z6, Z6
-	VMULPS        Z16, Z16, Z16
-	VADDPS        Z16, Z12, Z12
-	VFMADD231PS   Z16, Z16, Z7
-	VMULPS        Z17, Z17, Z17
-	VADDPS        Z17, Z13, Z13
-	VFMADD231PS   Z17, Z17, Z8
-	VADDPS        Z17, Z16, Z16
-	VADDPS        lanes_colSquares+64(BX)(R12*4), Z16, Z16
-	VPUNPCKHWD    (R9), Z4, Z17
-	VPUNPCKHWD    (DX), Z4, Z18
+	VPUNPCKHWD    (R9), Z4, Z18
 	VADDPS        Z17, Z18, Z19
 	VADDPS        Z19, Z5, Z5
 	VANDPS        Z0, Z17, Z17
@@ -168,24 +191,24 @@ group:
 	VFMADD231PS   Z18, Z18, Z8
 	VADDPS        Z18, Z17, Z17
 	VADDPS        Z16, Z17, Z17
-	VMOVUPS       Z17, lanes_colSquares+64(BX)(R12*4)
+	VMOVUPS       Z17, lanes_colSquares+64(DX)(R12*4)
+	ADDQ          $0x00000040, SI
 	ADDQ          $0x00000040, DI
 	ADDQ          $0x00000040, R8
 	ADDQ          $0x00000040, R9
-	ADDQ          $0x00000040, DX
 	ADDQ          $0x20, R12
 	CMPQ          R12, R10
 	JCS           group
-	VMOVUPS       Z9, lanes_highest+0(BX)
-	VMOVUPS       Z10, lanes_lowest+0(BX)
-	VMOVUPS       Z11, lanes_smallest+0(BX)
-	VADDPS        lanes_sum+0(BX), Z5, Z5
-	VMOVUPS       Z5, lanes_sum+0(BX)
-	VADDPS        lanes_sumAbs+0(BX), Z6, Z6
-	VMOVUPS       Z6, lanes_sumAbs+0(BX)
+	VMOVUPS       Z9, lanes_highest+0(DX)
+	VMOVUPS       Z10, lanes_lowest+0(DX)
+	VMOVUPS       Z11, lanes_smallest+0(DX)
+	VADDPS        lanes_sum+0(DX), Z5, Z5
+	VMOVUPS       Z5, lanes_sum+0(DX)
+	VADDPS        lanes_sumAbs+0(DX), Z6, Z6
+	VMOVUPS       Z6, lanes_sumAbs+0(DX)
 	VADDPS        Z8, Z7, Z7
-	VADDPS        lanes_fourths+0(BX), Z7, Z7
-	VMOVUPS       Z7, lanes_fourths+0(BX)
+	VADDPS        lanes_fourths+0(DX), Z7, Z7
+	VMOVUPS       Z7, lanes_fourths+0(DX)
 	VUNPCKLPS     Z13, Z12, Z5
 	VUNPCKHPS     Z13, Z12, Z12
 	VADDPS        Z12, Z5, Z5
@@ -199,13 +222,25 @@ group:
 	VADDPS        Y5, Y7, Y7
 	VEXTRACTF32X4 $0x01, Y7, X5
 	VADDPS        X5, X7, X7
-	VMOVUPS       X7, lanes_rowSquares+0(BX)(AX*4)
-	LEAQ          lanes__size+0(BX), BX
-	SUBQ          R10, SI
+	MOVQ          CX, R11
+	MOVQ          rows+16(FP), R12
+	ADDQ          $0x03, R12
+	SHRQ          $0x02, R12
+	VEXTRACTPS    $0x00, X7, lanes_rowSquares+0(DX)(R11*4)
+	ADDQ          R12, R11
+	VEXTRACTPS    $0x01, X7, lanes_rowSquares+0(DX)(R11*4)
+	ADDQ          R12, R11
+	VEXTRACTPS    $0x02, X7, lanes_rowSquares+0(DX)(R11*4)
+	ADDQ          R12, R11
+	VEXTRACTPS    $0x03, X7, lanes_rowSquares+0(DX)(R11*4)
+	LEAQ          lanes__size+0(DX), DX
+	SUBQ          R10, BX
 	JNE           tile
-	ADDQ          $0x04, AX
+	INCQ          CX
 	MOVQ          rows+16(FP), DX
-	CMPQ          AX, DX
+	ADDQ          $0x03, DX
+	SHRQ          $0x02, DX
+	CMPQ          CX, DX
 	JCS           strip
 	MOVQ          tiles+0(FP), AX
 	MOVQ          cols+24(FP), CX
@@ -342,44 +377,67 @@ start:
 	LEAQ    lanes__size+0(AX), AX
 	SUBQ    DX, CX
 	JNE     start
-	XORL    AX, AX
-	MOVQ    lead+40(FP), CX
+	MOVQ    lead+40(FP), AX
+	XORL    CX, CX
 
 strip:
-	MOVQ    pitch+32(FP), DX
+	MOVQ    CX, DX
 	MOVQ    rows+16(FP), BX
-	SUBQ    AX, BX
-	LEAQ    ·zeroRow+0(SB), SI
-	MOVQ    AX, DI
+	ADDQ    $0x03, BX
+	SHRQ    $0x02, BX
+	MOVQ    pitch+32(FP), SI
+	IMULQ   DX, SI
+	MOVQ    data+8(FP), DI
+	ADDQ    DI, SI
+	LEAQ    ·zeroRow+0(SB), DI
+	MOVQ    rows+16(FP), R8
+	CMPQ    DX, R8
+	CMOVQCC DI, SI
+	ADDQ    BX, DX
+	MOVQ    pitch+32(FP), DI
 	IMULQ   DX, DI
 	MOVQ    data+8(FP), R8
 	ADDQ    R8, DI
-	LEAQ    (DI)(DX*1), R8
-	CMPQ    BX, $0x01
-	CMOVQLE SI, R8
-	LEAQ    (R8)(DX*1), R9
-	CMPQ    BX, $0x02
-	CMOVQLE SI, R9
-	LEAQ    (R9)(DX*1), DX
-	CMPQ    BX, $0x03
-	CMOVQLE SI, DX
-	MOVQ    tiles+0(FP), BX
-	MOVQ    cols+24(FP), SI
+	LEAQ    ·zeroRow+0(SB), R8
+	MOVQ    rows+16(FP), R9
+	CMPQ    DX, R9
+	CMOVQCC R8, DI
+	ADDQ    BX, DX
+	MOVQ    pitch+32(FP), R8
+	IMULQ   DX, R8
+	MOVQ    data+8(FP), R9
+	ADDQ    R9, R8
+	LEAQ    ·zeroRow+0(SB), R9
+	MOVQ    rows+16(FP), R10
+	CMPQ    DX, R10
+	CMOVQCC R9, R8
+	ADDQ    BX, DX
+	MOVQ    pitch+32(FP), R9
+	IMULQ   DX, R9
+	MOVQ    data+8(FP), R10
+	ADDQ    R10, R9
+	LEAQ    ·zeroRow+0(SB), R10
+	MOVQ    rows+16(FP), R11
+	CMPQ    DX, R11
+	CMOVQCC R10, R9
+	ADDQ    BX, DX
+	MOVQ    tiles+0(FP), DX
+	MOVQ    cols+24(FP), BX
 
 tile:
 	MOVQ    $0x00000080, R10
-	CMPQ    SI, R10
-	CMOVQLT SI, R10
-	MOVQ    AX, R11
+	CMPQ    BX, R10
+	CMOVQLT BX, R10
+	MOVQ    CX, R11
 	IMULQ   R10, R11
-	LEAQ    lanes_exponents+0(BX)(R11*1), R11
+	LEAQ    lanes_exponents+0(DX)(R11*4), R11
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
 	VXORPS  Z6, Z6, Z6
 	VXORPS  Z7, Z7, Z7
-	VMOVUPS lanes_highest+0(BX), Z8
-	VMOVUPS lanes_lowest+0(BX), Z9
-	VMOVUPS lanes_smallest+0(BX), Z10
+	VMOVUPS lanes_highest+0(DX), Z8
+	VMOVUPS lanes_lowest+0(DX), Z9
+	VMOVUPS lanes_smallest+0(DX), Z10
 	VXORPS  Z11, Z11, Z11
 	VXORPS  Z12, Z12, Z12
 	VXORPS  Z13, Z13, Z13
@@ -387,12 +445,12 @@ tile:
 	XORL    R12, R12
 
 group:
-	PREFETCHT0    (DI)(CX*1)
-	PREFETCHT0    (R8)(CX*1)
-	PREFETCHT0    (R9)(CX*1)
-	PREFETCHT0    (DX)(CX*1)
-	VMOVUPS       (DI), Z15
-	VMOVUPS       (R8), Z16
+	PREFETCHT0    (SI)(AX*1)
+	PREFETCHT0    (DI)(AX*1)
+	PREFETCHT0    (R8)(AX*1)
+	PREFETCHT0    (R9)(AX*1)
+	VMOVUPS       (SI), Z15
+	VMOVUPS       (DI), Z16
 	VPMAXSW       Z15, Z8, Z8
 	VPMAXUW       Z15, Z9, Z9
 	VPMULLW       Z2, Z15, Z15
@@ -401,8 +459,8 @@ group:
 	VPMAXUW       Z16, Z9, Z9
 	VPMULLW       Z2, Z16, Z15
 	VPMAXUW       Z15, Z10, Z10
-	VMOVUPS       (R9), Z15
-	VMOVUPS       (DX), Z16
+	VMOVUPS       (R8), Z15
+	VMOVUPS       (R9), Z16
 	VPMAXSW       Z15, Z8, Z8
 	VPMAXUW       Z15, Z9, Z9
 	VPMULLW       Z2, Z15, Z15
@@ -411,8 +469,8 @@ group:
 	VPMAXUW       Z16, Z9, Z9
 	VPMULLW       Z2, Z16, Z15
 	VPMAXUW       Z15, Z10, Z10
-	VCVTPH2PS     (DI), Z15
-	VCVTPH2PS     (R8), Z16
+	VCVTPH2PS     (SI), Z15
+	VCVTPH2PS     (DI), Z16
 	VADDPS        Z15, Z16, Z17
 	VADDPS        Z17, Z4, Z4
 	VANDPS        Z0, Z15, Z15
@@ -429,9 +487,9 @@ group:
 	VADDPS        Z16, Z12, Z12
 	VFMADD231PS   Z16, Z16, Z7
 	VADDPS        Z16, Z15, Z15
-	VADDPS        lanes_colSquares+0(BX)(R12*4), Z15, Z15
-	VCVTPH2PS     (R9), Z16
-	VCVTPH2PS     (DX), Z18
+	VADDPS        lanes_colSquares+0(DX)(R12*4), Z15, Z15
+	VCVTPH2PS     (R8), Z16
+	VCVTPH2PS     (R9), Z18
 	VADDPS        Z16, Z18, Z19
 	VADDPS        Z19, Z4, Z4
 	VANDPS        Z0, Z16, Z16
@@ -451,9 +509,9 @@ group:
 	VFMADD231PS   Z18, Z18, Z7
 	VADDPS        Z18, Z16, Z16
 	VADDPS        Z15, Z16, Z16
-	VMOVUPS       Z16, lanes_colSquares+0(BX)(R12*4)
-	VCVTPH2PS     32(DI), Z15
-	VCVTPH2PS     32(R8), Z16
+	VMOVUPS       Z16, lanes_colSquares+0(DX)(R12*4)
+	VCVTPH2PS     32(SI), Z15
+	VCVTPH2PS     32(DI), Z16
 	VADDPS        Z15, Z16, Z17
 	VADDPS        Z17, Z4, Z4
 	VANDPS        Z0, Z15, Z15
@@ -470,9 +528,9 @@ group:
 	VADDPS        Z16, Z12, Z12
 	VFMADD231PS   Z16, Z16, Z7
 	VADDPS        Z16, Z15, Z15
-	VADDPS        lanes_colSquares+64(BX)(R12*4), Z15, Z15
-	VCVTPH2PS     32(R9), Z16
-	VCVTPH2PS     32(DX), Z18
+	VADDPS        lanes_colSquares+64(DX)(R12*4), Z15, Z15
+	VCVTPH2PS     32(R8), Z16
+	VCVTPH2PS     32(R9), Z18
 	VADDPS        Z16, Z18, Z19
 	VADDPS        Z19, Z4, Z4
 	VANDPS        Z0, Z16, Z16
@@ -492,24 +550,24 @@ group:
 	VFMADD231PS   Z18, Z18, Z7
 	VADDPS        Z18, Z16, Z16
 	VADDPS        Z15, Z16, Z16
-	VMOVUPS       Z16, lanes_colSquares+64(BX)(R12*4)
+	VMOVUPS       Z16, lanes_colSquares+64(DX)(R12*4)
+	ADDQ          $0x00000040, SI
 	ADDQ          $0x00000040, DI
 	ADDQ          $0x00000040, R8
 	ADDQ          $0x00000040, R9
-	ADDQ          $0x00000040, DX
 	ADDQ          $0x20, R12
 	CMPQ          R12, R10
 	JCS           group
-	VMOVUPS       Z8, lanes_highest+0(BX)
-	VMOVUPS       Z9, lanes_lowest+0(BX)
-	VMOVUPS       Z10, lanes_smallest+0(BX)
-	VADDPS        lanes_sum+0(BX), Z4, Z4
-	VMOVUPS       Z4, lanes_sum+0(BX)
-	VADDPS        lanes_sumAbs+0(BX), Z5, Z5
-	VMOVUPS       Z5, lanes_sumAbs+0(BX)
+	VMOVUPS       Z8, lanes_highest+0(DX)
+	VMOVUPS       Z9, lanes_lowest+0(DX)
+	VMOVUPS       Z10, lanes_smallest+0(DX)
+	VADDPS        lanes_sum+0(DX), Z4, Z4
+	VMOVUPS       Z4, lanes_sum+0(DX)
+	VADDPS        lanes_sumAbs+0(DX), Z5, Z5
+	VMOVUPS       Z5, lanes_sumAbs+0(DX)
 	VADDPS        Z7, Z6, Z6
-	VADDPS        lanes_fourths+0(BX), Z6, Z6
-	VMOVUPS       Z6, lanes_fourths+0(BX)
+	VADDPS        lanes_fourths+0(DX), Z6, Z6
+	VMOVUPS       Z6, lanes_fourths+0(DX)
 	VUNPCKLPS     Z12, Z11, Z4
 	VUNPCKHPS     Z12, Z11, Z11
 	VADDPS        Z11, Z4, Z4
@@ -523,13 +581,25 @@ group:
 	VADDPS        Y4, Y6, Y6
 	VEXTRACTF32X4 $0x01, Y6, X4
 	VADDPS        X4, X6, X6
-	VMOVUPS       X6, lanes_rowSquares+0(BX)(AX*4)
-	LEAQ          lanes__size+0(BX), BX
-	SUBQ          R10, SI
+	MOVQ          CX, R11
+	MOVQ          rows+16(FP), R12
+	ADDQ          $0x03, R12
+	SHRQ          $0x02, R12
+	VEXTRACTPS    $0x00, X6, lanes_rowSquares+0(DX)(R11*4)
+	ADDQ          R12, R11
+	VEXTRACTPS    $0x01, X6, lanes_rowSquares+0(DX)(R11*4)
+	ADDQ          R12, R11
+	VEXTRACTPS    $0x02, X6, lanes_rowSquares+0(DX)(R11*4)
+	ADDQ          R12, R11
+	VEXTRACTPS    $0x03, X6, lanes_rowSquares+0(DX)(R11*4)
+	LEAQ          lanes__size+0(DX), DX
+	SUBQ          R10, BX
 	JNE           tile
-	ADDQ          $0x04, AX
+	INCQ          CX
 	MOVQ          rows+16(FP), DX
-	CMPQ          AX, DX
+	ADDQ          $0x03, DX
+	SHRQ          $0x02, DX
+	CMPQ          CX, DX
 	JCS           strip
 	MOVQ          tiles+0(FP), AX
 	MOVQ          cols+24(FP), CX
@@ -575,44 +645,67 @@ TEXT ·accumulateF32AVX512(SB), NOSPLIT, $0-48
 	VMOVUPS minusTwo16AVX512<>+0(SB), Z2
 	VMOVUPS upperBytesAVX512<>+0(SB), Z2
 	VMOVUPS upperHalvesAVX512<>+0(SB), Z2
-	XORL    AX, AX
-	MOVQ    lead+40(FP), CX
+	MOVQ    lead+40(FP), AX
+	XORL    CX, CX
 
 strip:
-	MOVQ    pitch+32(FP), DX
+	MOVQ    CX, DX
 	MOVQ    rows+16(FP), BX
-	SUBQ    AX, BX
-	LEAQ    ·zeroRow+0(SB), SI
-	MOVQ    AX, DI
+	ADDQ    $0x03, BX
+	SHRQ    $0x02, BX
+	MOVQ    pitch+32(FP), SI
+	IMULQ   DX, SI
+	MOVQ    data+8(FP), DI
+	ADDQ    DI, SI
+	LEAQ    ·zeroRow+0(SB), DI
+	MOVQ    rows+16(FP), R8
+	CMPQ    DX, R8
+	CMOVQCC DI, SI
+	ADDQ    BX, DX
+	MOVQ    pitch+32(FP), DI
 	IMULQ   DX, DI
 	MOVQ    data+8(FP), R8
 	ADDQ    R8, DI
-	LEAQ    (DI)(DX*1), R8
-	CMPQ    BX, $0x01
-	CMOVQLE SI, R8
-	LEAQ    (R8)(DX*1), R9
-	CMPQ    BX, $0x02
-	CMOVQLE SI, R9
-	LEAQ    (R9)(DX*1), DX
-	CMPQ    BX, $0x03
-	CMOVQLE SI, DX
-	MOVQ    tiles+0(FP), BX
-	MOVQ    cols+24(FP), SI
+	LEAQ    ·zeroRow+0(SB), R8
+	MOVQ    rows+16(FP), R9
+	CMPQ    DX, R9
+	CMOVQCC R8, DI
+	ADDQ    BX, DX
+	MOVQ    pitch+32(FP), R8
+	IMULQ   DX, R8
+	MOVQ    data+8(FP), R9
+	ADDQ    R9, R8
+	LEAQ    ·zeroRow+0(SB), R9
+	MOVQ    rows+16(FP), R10
+	CMPQ    DX, R10
+	CMOVQCC R9, R8
+	ADDQ    BX, DX
+	MOVQ    pitch+32(FP), R9
+	IMULQ   DX, R9
+	MOVQ    data+8(FP), R10
+	ADDQ    R10, R9
+	LEAQ    ·zeroRow+0(SB), R10
+	MOVQ    rows+16(FP), R11
+	CMPQ    DX, R11
+	CMOVQCC R10, R9
+	ADDQ    BX, DX
+	MOVQ    tiles+0(FP), DX
+	MOVQ    cols+24(FP), BX
 
 tile:
 	MOVQ    $0x00000080, R10
-	CMPQ    SI, R10
-	CMOVQLT SI, R10
-	MOVQ    AX, R11
+	CMPQ    BX, R10
+	CMOVQLT BX, R10
+	MOVQ    CX, R11
 	IMULQ   R10, R11
-	LEAQ    lanes_exponents+0(BX)(R11*1), R11
+	LEAQ    lanes_exponents+0(DX)(R11*4), R11
 	VXORPS  Z3, Z3, Z3
 	VXORPS  Z4, Z4, Z4
 	VXORPS  Z5, Z5, Z5
 	VXORPS  Z6, Z6, Z6
-	VMOVUPS lanes_highest+0(BX), Z7
-	VMOVUPS lanes_lowest+0(BX), Z8
-	VMOVUPS lanes_smallest+0(BX), Z9
+	VMOVUPS lanes_highest+0(DX), Z7
+	VMOVUPS lanes_lowest+0(DX), Z8
+	VMOVUPS lanes_smallest+0(DX), Z9
 	VXORPS  Z10, Z10, Z10
 	VXORPS  Z11, Z11, Z11
 	VXORPS  Z12, Z12, Z12
@@ -620,16 +713,16 @@ tile:
 	XORL    R12, R12
 
 group:
-	PREFETCHT0    (DI)(CX*1)
-	PREFETCHT0    64(DI)(CX*1)
-	PREFETCHT0    (R8)(CX*1)
-	PREFETCHT0    64(R8)(CX*1)
-	PREFETCHT0    (R9)(CX*1)
-	PREFETCHT0    64(R9)(CX*1)
-	PREFETCHT0    (DX)(CX*1)
-	PREFETCHT0    64(DX)(CX*1)
-	VMOVUPS       (DI), Z14
-	VMOVUPS       (R8), Z15
+	PREFETCHT0    (SI)(AX*1)
+	PREFETCHT0    64(SI)(AX*1)
+	PREFETCHT0    (DI)(AX*1)
+	PREFETCHT0    64(DI)(AX*1)
+	PREFETCHT0    (R8)(AX*1)
+	PREFETCHT0    64(R8)(AX*1)
+	PREFETCHT0    (R9)(AX*1)
+	PREFETCHT0    64(R9)(AX*1)
+	VMOVUPS       (SI), Z14
+	VMOVUPS       (DI), Z15
 	VADDPS        Z14, Z15, Z16
 	VADDPS        Z16, Z3, Z3
 	VPMAXSD       Z14, Z7, Z7
@@ -654,9 +747,9 @@ group:
 	VADDPS        Z15, Z11, Z11
 	VFMADD231PS   Z15, Z15, Z6
 	VADDPS        Z15, Z14, Z14
-	VADDPS        lanes_colSquares+0(BX)(R12*4), Z14, Z14
-	VMOVUPS       (R9), Z15
-	VMOVUPS       (DX), Z17
+	VADDPS        lanes_colSquares+0(DX)(R12*4), Z14, Z14
+	VMOVUPS       (R8), Z15
+	VMOVUPS       (R9), Z17
 	VADDPS        Z15, Z17, Z18
 	VADDPS        Z18, Z3, Z3
 	VPMAXSD       Z15, Z7, Z7
@@ -684,9 +777,9 @@ group:
 	VFMADD231PS   Z17, Z17, Z6
 	VADDPS        Z17, Z15, Z15
 	VADDPS        Z14, Z15, Z15
-	VMOVUPS       Z15, lanes_colSquares+0(BX)(R12*4)
-	VMOVUPS       64(DI), Z14
-	VMOVUPS       64(R8), Z15
+	VMOVUPS       Z15, lanes_colSquares+0(DX)(R12*4)
+	VMOVUPS       64(SI), Z14
+	VMOVUPS       64(DI), Z15
 	VADDPS        Z14, Z15, Z16
 	VADDPS        Z16, Z3, Z3
 	VPMAXSD       Z14, Z7, Z7
@@ -711,9 +804,9 @@ group:
 	VADDPS        Z15, Z11, Z11
 	VFMADD231PS   Z15, Z15, Z6
 	VADDPS        Z15, Z14, Z14
-	VADDPS        lanes_colSquares+64(BX)(R12*4), Z14, Z14
-	VMOVUPS       64(R9), Z15
-	VMOVUPS       64(DX), Z17
+	VADDPS        lanes_colSquares+64(DX)(R12*4), Z14, Z14
+	VMOVUPS       64(R8), Z15
+	VMOVUPS       64(R9), Z17
 	VADDPS        Z15, Z17, Z18
 	VADDPS        Z18, Z3, Z3
 	VPMAXSD       Z15, Z7, Z7
@@ -741,24 +834,24 @@ group:
 	VFMADD231PS   Z17, Z17, Z6
 	VADDPS        Z17, Z15, Z15
 	VADDPS        Z14, Z15, Z15
-	VMOVUPS       Z15, lanes_colSquares+64(BX)(R12*4)
+	VMOVUPS       Z15, lanes_colSquares+64(DX)(R12*4)
+	ADDQ          $0x00000080, SI
 	ADDQ          $0x00000080, DI
 	ADDQ          $0x00000080, R8
 	ADDQ          $0x00000080, R9
-	ADDQ          $0x00000080, DX
 	ADDQ          $0x20, R12
 	CMPQ          R12, R10
 	JCS           group
-	VMOVUPS       Z7, lanes_highest+0(BX)
-	VMOVUPS       Z8, lanes_lowest+0(BX)
-	VMOVUPS       Z9, lanes_smallest+0(BX)
-	VADDPS        lanes_sum+0(BX), Z3, Z3
-	VMOVUPS       Z3, lanes_sum+0(BX)
-	VADDPS        lanes_sumAbs+0(BX), Z4, Z4
-	VMOVUPS       Z4, lanes_sumAbs+0(BX)
+	VMOVUPS       Z7, lanes_highest+0(DX)
+	VMOVUPS       Z8, lanes_lowest+0(DX)
+	VMOVUPS       Z9, lanes_smallest+0(DX)
+	VADDPS        lanes_sum+0(DX), Z3, Z3
+	VMOVUPS       Z3, lanes_sum+0(DX)
+	VADDPS        lanes_sumAbs+0(DX), Z4, Z4
+	VMOVUPS       Z4, lanes_sumAbs+0(DX)
 	VADDPS        Z6, Z5, Z5
-	VADDPS        lanes_fourths+0(BX), Z5, Z5
-	VMOVUPS       Z5, lanes_fourths+0(BX)
+	VADDPS        lanes_fourths+0(DX), Z5, Z5
+	VMOVUPS       Z5, lanes_fourths+0(DX)
 	VUNPCKLPS     Z11, Z10, Z3
 	VUNPCKHPS     Z11, Z10, Z10
 	VADDPS        Z10, Z3, Z3
@@ -772,13 +865,25 @@ group:
 	VADDPS        Y3, Y5, Y5
 	VEXTRACTF32X4 $0x01, Y5, X3
 	VADDPS        X3, X5, X5
-	VMOVUPS       X5, lanes_rowSquares+0(BX)(AX*4)
-	LEAQ          lanes__size+0(BX), BX
-	SUBQ          R10, SI
+	MOVQ          CX, R11
+	MOVQ          rows+16(FP), R12
+	ADDQ          $0x03, R12
+	SHRQ          $0x02, R12
+	VEXTRACTPS    $0x00, X5, lanes_rowSquares+0(DX)(R11*4)
+	ADDQ          R12, R11
+	VEXTRACTPS    $0x01, X5, lanes_rowSquares+0(DX)(R11*4)
+	ADDQ          R12, R11
+	VEXTRACTPS    $0x02, X5, lanes_rowSquares+0(DX)(R11*4)
+	ADDQ          R12, R11
+	VEXTRACTPS    $0x03, X5, lanes_rowSquares+0(DX)(R11*4)
+	LEAQ          lanes__size+0(DX), DX
+	SUBQ          R10, BX
 	JNE           tile
-	ADDQ          $0x04, AX
+	INCQ          CX
 	MOVQ          rows+16(FP), DX
-	CMPQ          AX, DX
+	ADDQ          $0x03, DX
+	SHRQ          $0x02, DX
+	CMPQ          CX, DX
 	JCS           strip
 	MOVQ          tiles+0(FP), AX
 	MOVQ          cols+24(FP), CX
@@ -1881,17 +1986,17 @@ TEXT ·compareQuicklyBF16AVX512(SB), NOSPLIT, $0-72
 	VMOVUPS absMask16AVX512<>+0(SB), Z1
 	VMOVUPS allOnesAVX512<>+0(SB), Z2
 	VMOVUPS upperHalvesAVX512<>+0(SB), Z3
-	XORL    AX, AX
-	MOVQ    leadA+56(FP), CX
-	MOVQ    leadB+64(FP), DX
+	MOVQ    leadA+56(FP), AX
+	MOVQ    leadB+64(FP), CX
+	XORL    DX, DX
 
 strip:
 	MOVQ  pitchA+40(FP), BX
-	IMULQ AX, BX
-	MOVQ  a+8(FP), SI
-	ADDQ  SI, BX
 	MOVQ  pitchB+48(FP), SI
-	IMULQ AX, SI
+	IMULQ DX, BX
+	MOVQ  a+8(FP), DI
+	ADDQ  DI, BX
+	IMULQ DX, SI
 	MOVQ  b+16(FP), DI
 	ADDQ  DI, SI
 	MOVQ  tiles+0(FP), DI
@@ -1910,22 +2015,18 @@ tile:
 	VXORPS  Z10, Z10, Z10
 	VXORPS  Z11, Z11, Z11
 	VXORPS  Z12, Z12, Z12
-	MOVQ    rows+24(FP), R10
-	SUBQ    AX, R10
-	MOVQ    $0x00000004, R11
-	CMPQ    R10, R11
-	CMOVQLT R10, R11
 	MOVQ    BX, R10
-	MOVQ    SI, R12
+	MOVQ    SI, R11
+	MOVQ    DX, R12
 
 row:
 	XORL R13, R13
 
 group:
-	PREFETCHT0    (R10)(CX*1)
-	PREFETCHT0    (R12)(DX*1)
+	PREFETCHT0    (R10)(AX*1)
+	PREFETCHT0    (R11)(CX*1)
 	VMOVUPS       (R10), Z13
-	VMOVUPS       (R12), Z14
+	VMOVUPS       (R11), Z14
 	VPCMPEQW      Z13, Z14, K1
 	VPSUBW        Z2, Z4, K1, Z4
 	VANDNPS       Z1, Z13, Z15
@@ -1957,19 +2058,27 @@ group:
 	VADDPS        Z14, Z10, Z10
 	VFMADD231PS   Z14, Z14, Z11
 	ADDQ          $0x00000040, R10
-	ADDQ          $0x00000040, R12
+	ADDQ          $0x00000040, R11
 	ADDQ          $0x20, R13
 	CMPQ          R13, R9
 	JCS           group
-	NEGQ          R13
-	LEAQ          (R10)(R13*2), R10
-	MOVQ          pitchA+40(FP), R14
-	ADDQ          R14, R10
-	LEAQ          (R12)(R13*2), R12
-	MOVQ          pitchB+48(FP), R13
+	MOVQ          rows+24(FP), R13
+	ADDQ          $0x03, R13
+	SHRQ          $0x02, R13
 	ADDQ          R13, R12
-	DECQ          R11
-	JNE           row
+	MOVQ          pitchA+40(FP), R14
+	IMULQ         R13, R14
+	ADDQ          R14, R10
+	IMUL3Q        $0x02, R9, R14
+	SUBQ          R14, R10
+	MOVQ          pitchB+48(FP), R14
+	IMULQ         R13, R14
+	ADDQ          R14, R11
+	IMUL3Q        $0x02, R9, R13
+	SUBQ          R13, R11
+	MOVQ          rows+24(FP), R13
+	CMPQ          R12, R13
+	JCS           row
 	VADDPS        pairLanes_aa+0(DI), Z6, Z6
 	VMOVUPS       Z6, pairLanes_aa+0(DI)
 	VADDPS        pairLanes_ad+0(DI), Z7, Z7
@@ -1990,7 +2099,17 @@ group:
 	VMAXPS        X6, X12, X12
 	VPERMILPS     $0xb1, X12, X6
 	VMAXPS        X6, X12, X12
-	VMOVUPS       X12, pairLanes_rowLargest+0(DI)(AX*4)
+	MOVQ          DX, R10
+	MOVQ          rows+24(FP), R11
+	ADDQ          $0x03, R11
+	SHRQ          $0x02, R11
+	VMOVSS        X12, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ          R11, R10
+	VMOVSS        X12, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ          R11, R10
+	VMOVSS        X12, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ          R11, R10
+	VMOVSS        X12, pairLanes_rowLargest+0(DI)(R10*4)
 	VMOVUPS       Z4, pairLanes_identicalHalves+0(DI)
 	VMOVUPS       Z5, pairLanes_nearestZero+0(DI)
 	LEAQ          pairLanes__size+0(DI), DI
@@ -1998,9 +2117,11 @@ group:
 	ADDQ          $0x00000100, SI
 	SUBQ          R9, R8
 	JNE           tile
-	ADDQ          $0x04, AX
+	INCQ          DX
 	MOVQ          rows+24(FP), BX
-	CMPQ          AX, BX
+	ADDQ          $0x03, BX
+	SHRQ          $0x02, BX
+	CMPQ          DX, BX
 	JCS           strip
 	VZEROUPPER
 	RET
@@ -2015,17 +2136,17 @@ TEXT ·compareQuicklyF16AVX512(SB), NOSPLIT, $0-72
 	VMOVUPS absMask16AVX512<>+0(SB), Z1
 	VMOVUPS allOnesAVX512<>+0(SB), Z2
 	VMOVUPS upperHalvesAVX512<>+0(SB), Z3
-	XORL    AX, AX
-	MOVQ    leadA+56(FP), CX
-	MOVQ    leadB+64(FP), DX
+	MOVQ    leadA+56(FP), AX
+	MOVQ    leadB+64(FP), CX
+	XORL    DX, DX
 
 strip:
 	MOVQ  pitchA+40(FP), BX
-	IMULQ AX, BX
-	MOVQ  a+8(FP), SI
-	ADDQ  SI, BX
 	MOVQ  pitchB+48(FP), SI
-	IMULQ AX, SI
+	IMULQ DX, BX
+	MOVQ  a+8(FP), DI
+	ADDQ  DI, BX
+	IMULQ DX, SI
 	MOVQ  b+16(FP), DI
 	ADDQ  DI, SI
 	MOVQ  tiles+0(FP), DI
@@ -2044,22 +2165,18 @@ tile:
 	VXORPS  Z9, Z9, Z9
 	VXORPS  Z10, Z10, Z10
 	VXORPS  Z11, Z11, Z11
-	MOVQ    rows+24(FP), R10
-	SUBQ    AX, R10
-	MOVQ    $0x00000004, R11
-	CMPQ    R10, R11
-	CMOVQLT R10, R11
 	MOVQ    BX, R10
-	MOVQ    SI, R12
+	MOVQ    SI, R11
+	MOVQ    DX, R12
 
 row:
 	XORL R13, R13
 
 group:
-	PREFETCHT0    (R10)(CX*1)
-	PREFETCHT0    (R12)(DX*1)
+	PREFETCHT0    (R10)(AX*1)
+	PREFETCHT0    (R11)(CX*1)
 	VMOVUPS       (R10), Z12
-	VMOVUPS       (R12), Z13
+	VMOVUPS       (R11), Z13
 	VPCMPEQW      Z12, Z13, K1
 	VPSUBW        Z2, Z3, K1, Z3
 	VANDNPS       Z1, Z12, Z12
@@ -2067,7 +2184,7 @@ group:
 	VANDNPS       Z1, Z13, Z12
 	VPMAXUW       Z12, Z4, Z4
 	VCVTPH2PS     (R10), Z12
-	VCVTPH2PS     (R12), Z13
+	VCVTPH2PS     (R11), Z13
 	VSUBPS        Z12, Z13, Z13
 	VFMADD231PS   Z12, Z12, Z5
 	VFMADD231PS   Z12, Z13, Z6
@@ -2079,7 +2196,7 @@ group:
 	VADDPS        Z13, Z9, Z9
 	VFMADD231PS   Z13, Z13, Z10
 	VCVTPH2PS     32(R10), Z12
-	VCVTPH2PS     32(R12), Z13
+	VCVTPH2PS     32(R11), Z13
 	VSUBPS        Z12, Z13, Z13
 	VFMADD231PS   Z12, Z12, Z5
 	VFMADD231PS   Z12, Z13, Z6
@@ -2091,19 +2208,27 @@ group:
 	VADDPS        Z13, Z9, Z9
 	VFMADD231PS   Z13, Z13, Z10
 	ADDQ          $0x00000040, R10
-	ADDQ          $0x00000040, R12
+	ADDQ          $0x00000040, R11
 	ADDQ          $0x20, R13
 	CMPQ          R13, R9
 	JCS           group
-	NEGQ          R13
-	LEAQ          (R10)(R13*2), R10
-	MOVQ          pitchA+40(FP), R14
-	ADDQ          R14, R10
-	LEAQ          (R12)(R13*2), R12
-	MOVQ          pitchB+48(FP), R13
+	MOVQ          rows+24(FP), R13
+	ADDQ          $0x03, R13
+	SHRQ          $0x02, R13
 	ADDQ          R13, R12
-	DECQ          R11
-	JNE           row
+	MOVQ          pitchA+40(FP), R14
+	IMULQ         R13, R14
+	ADDQ          R14, R10
+	IMUL3Q        $0x02, R9, R14
+	SUBQ          R14, R10
+	MOVQ          pitchB+48(FP), R14
+	IMULQ         R13, R14
+	ADDQ          R14, R11
+	IMUL3Q        $0x02, R9, R13
+	SUBQ          R13, R11
+	MOVQ          rows+24(FP), R13
+	CMPQ          R12, R13
+	JCS           row
 	VADDPS        pairLanes_aa+0(DI), Z5, Z5
 	VMOVUPS       Z5, pairLanes_aa+0(DI)
 	VADDPS        pairLanes_ad+0(DI), Z6, Z6
@@ -2124,7 +2249,17 @@ group:
 	VMAXPS        X5, X11, X11
 	VPERMILPS     $0xb1, X11, X5
 	VMAXPS        X5, X11, X11
-	VMOVUPS       X11, pairLanes_rowLargest+0(DI)(AX*4)
+	MOVQ          DX, R10
+	MOVQ          rows+24(FP), R11
+	ADDQ          $0x03, R11
+	SHRQ          $0x02, R11
+	VMOVSS        X11, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ          R11, R10
+	VMOVSS        X11, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ          R11, R10
+	VMOVSS        X11, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ          R11, R10
+	VMOVSS        X11, pairLanes_rowLargest+0(DI)(R10*4)
 	VMOVUPS       Z3, pairLanes_identicalHalves+0(DI)
 	VMOVUPS       Z4, pairLanes_nearestZero+0(DI)
 	LEAQ          pairLanes__size+0(DI), DI
@@ -2132,9 +2267,11 @@ group:
 	ADDQ          $0x00000100, SI
 	SUBQ          R9, R8
 	JNE           tile
-	ADDQ          $0x04, AX
+	INCQ          DX
 	MOVQ          rows+24(FP), BX
-	CMPQ          AX, BX
+	ADDQ          $0x03, BX
+	SHRQ          $0x02, BX
+	CMPQ          DX, BX
 	JCS           strip
 	VZEROUPPER
 	RET
@@ -2146,17 +2283,17 @@ TEXT ·compareBF16ToBF16AVX512(SB), NOSPLIT, $0-72
 	VMOVUPS absMask16AVX512<>+0(SB), Z1
 	VMOVUPS allOnesAVX512<>+0(SB), Z1
 	VMOVUPS upperHalvesAVX512<>+0(SB), Z2
-	XORL    AX, AX
-	MOVQ    leadA+56(FP), CX
-	MOVQ    leadB+64(FP), DX
+	MOVQ    leadA+56(FP), AX
+	MOVQ    leadB+64(FP), CX
+	XORL    DX, DX
 
 strip:
 	MOVQ  pitchA+40(FP), BX
-	IMULQ AX, BX
-	MOVQ  a+8(FP), SI
-	ADDQ  SI, BX
 	MOVQ  pitchB+48(FP), SI
-	IMULQ AX, SI
+	IMULQ DX, BX
+	MOVQ  a+8(FP), DI
+	ADDQ  DI, BX
+	IMULQ DX, SI
 	MOVQ  b+16(FP), DI
 	ADDQ  DI, SI
 	MOVQ  tiles+0(FP), DI
@@ -2178,23 +2315,19 @@ tile:
 	VXORPS  Z11, Z11, Z11
 	VXORPS  Z12, Z12, Z12
 	VXORPS  Z13, Z13, Z13
-	MOVQ    rows+24(FP), R10
-	SUBQ    AX, R10
-	MOVQ    $0x00000004, R11
-	CMPQ    R10, R11
-	CMOVQLT R10, R11
 	MOVQ    BX, R10
-	MOVQ    SI, R12
+	MOVQ    SI, R11
+	MOVQ    DX, R12
 
 row:
 	XORL R13, R13
 
 group:
-	PREFETCHT0    (R10)(CX*1)
-	PREFETCHT0    (R12)(DX*1)
+	PREFETCHT0    (R10)(AX*1)
+	PREFETCHT0    (R11)(CX*1)
 	VPMOVZXWD     (R10), Z14
 	VPSLLD        $0x10, Z14, Z14
-	VPMOVZXWD     (R12), Z15
+	VPMOVZXWD     (R11), Z15
 	VPSLLD        $0x10, Z15, Z15
 	VFMADD231PS   Z15, Z15, Z2
 	VFMADD231PS   Z14, Z15, Z3
@@ -2217,7 +2350,7 @@ group:
 	VFMADD231PS   Z15, Z15, Z12
 	VPMOVZXWD     32(R10), Z14
 	VPSLLD        $0x10, Z14, Z14
-	VPMOVZXWD     32(R12), Z15
+	VPMOVZXWD     32(R11), Z15
 	VPSLLD        $0x10, Z15, Z15
 	VFMADD231PS   Z15, Z15, Z2
 	VFMADD231PS   Z14, Z15, Z3
@@ -2239,19 +2372,27 @@ group:
 	VADDPS        Z15, Z11, Z11
 	VFMADD231PS   Z15, Z15, Z12
 	ADDQ          $0x00000040, R10
-	ADDQ          $0x00000040, R12
+	ADDQ          $0x00000040, R11
 	ADDQ          $0x20, R13
 	CMPQ          R13, R9
 	JCS           group
-	NEGQ          R13
-	LEAQ          (R10)(R13*2), R10
-	MOVQ          pitchA+40(FP), R14
-	ADDQ          R14, R10
-	LEAQ          (R12)(R13*2), R12
-	MOVQ          pitchB+48(FP), R13
+	MOVQ          rows+24(FP), R13
+	ADDQ          $0x03, R13
+	SHRQ          $0x02, R13
 	ADDQ          R13, R12
-	DECQ          R11
-	JNE           row
+	MOVQ          pitchA+40(FP), R14
+	IMULQ         R13, R14
+	ADDQ          R14, R10
+	IMUL3Q        $0x02, R9, R14
+	SUBQ          R14, R10
+	MOVQ          pitchB+48(FP), R14
+	IMULQ         R13, R14
+	ADDQ          R14, R11
+	IMUL3Q        $0x02, R9, R13
+	SUBQ          R13, R11
+	MOVQ          rows+24(FP), R13
+	CMPQ          R12, R13
+	JCS           row
 	VADDPS        pairLanes_aa+0(DI), Z7, Z7
 	VMOVUPS       Z7, pairLanes_aa+0(DI)
 	VADDPS        pairLanes_ad+0(DI), Z8, Z8
@@ -2272,7 +2413,17 @@ group:
 	VMAXPS        X7, X13, X13
 	VPERMILPS     $0xb1, X13, X7
 	VMAXPS        X7, X13, X13
-	VMOVUPS       X13, pairLanes_rowLargest+0(DI)(AX*4)
+	MOVQ          DX, R10
+	MOVQ          rows+24(FP), R11
+	ADDQ          $0x03, R11
+	SHRQ          $0x02, R11
+	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ          R11, R10
+	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ          R11, R10
+	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ          R11, R10
+	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
 	VADDPS        pairLanes_bb+0(DI), Z2, Z2
 	VMOVUPS       Z2, pairLanes_bb+0(DI)
 	VADDPS        pairLanes_ab+0(DI), Z3, Z3
@@ -2285,9 +2436,11 @@ group:
 	ADDQ          $0x00000100, SI
 	SUBQ          R9, R8
 	JNE           tile
-	ADDQ          $0x04, AX
+	INCQ          DX
 	MOVQ          rows+24(FP), BX
-	CMPQ          AX, BX
+	ADDQ          $0x03, BX
+	SHRQ          $0x02, BX
+	CMPQ          DX, BX
 	JCS           strip
 	VZEROUPPER
 	RET
@@ -2299,17 +2452,17 @@ TEXT ·compareBF16ToF16AVX512(SB), NOSPLIT, $0-72
 	VMOVUPS absMask16AVX512<>+0(SB), Z1
 	VMOVUPS allOnesAVX512<>+0(SB), Z1
 	VMOVUPS upperHalvesAVX512<>+0(SB), Z2
-	XORL    AX, AX
-	MOVQ    leadA+56(FP), CX
-	MOVQ    leadB+64(FP), DX
+	MOVQ    leadA+56(FP), AX
+	MOVQ    leadB+64(FP), CX
+	XORL    DX, DX
 
 strip:
 	MOVQ  pitchA+40(FP), BX
-	IMULQ AX, BX
-	MOVQ  a+8(FP), SI
-	ADDQ  SI, BX
 	MOVQ  pitchB+48(FP), SI
-	IMULQ AX, SI
+	IMULQ DX, BX
+	MOVQ  a+8(FP), DI
+	ADDQ  DI, BX
+	IMULQ DX, SI
 	MOVQ  b+16(FP), DI
 	ADDQ  DI, SI
 	MOVQ  tiles+0(FP), DI
@@ -2331,23 +2484,19 @@ tile:
 	VXORPS  Z11, Z11, Z11
 	VXORPS  Z12, Z12, Z12
 	VXORPS  Z13, Z13, Z13
-	MOVQ    rows+24(FP), R10
-	SUBQ    AX, R10
-	MOVQ    $0x00000004, R11
-	CMPQ    R10, R11
-	CMOVQLT R10, R11
 	MOVQ    BX, R10
-	MOVQ    SI, R12
+	MOVQ    SI, R11
+	MOVQ    DX, R12
 
 row:
 	XORL R13, R13
 
 group:
-	PREFETCHT0    (R10)(CX*1)
-	PREFETCHT0    (R12)(DX*1)
+	PREFETCHT0    (R10)(AX*1)
+	PREFETCHT0    (R11)(CX*1)
 	VPMOVZXWD     (R10), Z14
 	VPSLLD        $0x10, Z14, Z14
-	VCVTPH2PS     (R12), Z15
+	VCVTPH2PS     (R11), Z15
 	VFMADD231PS   Z15, Z15, Z2
 	VFMADD231PS   Z14, Z15, Z3
 	VPCMPEQD      Z14, Z15, K1
@@ -2369,7 +2518,7 @@ group:
 	VFMADD231PS   Z15, Z15, Z12
 	VPMOVZXWD     32(R10), Z14
 	VPSLLD        $0x10, Z14, Z14
-	VCVTPH2PS     32(R12), Z15
+	VCVTPH2PS     32(R11), Z15
 	VFMADD231PS   Z15, Z15, Z2
 	VFMADD231PS   Z14, Z15, Z3
 	VPCMPEQD      Z14, Z15, K1
@@ -2390,19 +2539,27 @@ group:
 	VADDPS        Z15, Z11, Z11
 	VFMADD231PS   Z15, Z15, Z12
 	ADDQ          $0x00000040, R10
-	ADDQ          $0x00000040, R12
+	ADDQ          $0x00000040, R11
 	ADDQ          $0x20, R13
 	CMPQ          R13, R9
 	JCS           group
-	NEGQ          R13
-	LEAQ          (R10)(R13*2), R10
-	MOVQ          pitchA+40(FP), R14
-	ADDQ          R14, R10
-	LEAQ          (R12)(R13*2), R12
-	MOVQ          pitchB+48(FP), R13
+	MOVQ          rows+24(FP), R13
+	ADDQ          $0x03, R13
+	SHRQ          $0x02, R13
 	ADDQ          R13, R12
-	DECQ          R11
-	JNE           row
+	MOVQ          pitchA+40(FP), R14
+	IMULQ         R13, R14
+	ADDQ          R14, R10
+	IMUL3Q        $0x02, R9, R14
+	SUBQ          R14, R10
+	MOVQ          pitchB+48(FP), R14
+	IMULQ         R13, R14
+	ADDQ          R14, R11
+	IMUL3Q        $0x02, R9, R13
+	SUBQ          R13, R11
+	MOVQ          rows+24(FP), R13
+	CMPQ          R12, R13
+	JCS           row
 	VADDPS        pairLanes_aa+0(DI), Z7, Z7
 	VMOVUPS       Z7, pairLanes_aa+0(DI)
 	VADDPS        pairLanes_ad+0(DI), Z8, Z8
@@ -2423,7 +2580,17 @@ group:
 	VMAXPS        X7, X13, X13
 	VPERMILPS     $0xb1, X13, X7
 	VMAXPS        X7, X13, X13
-	VMOVUPS       X13, pairLanes_rowLargest+0(DI)(AX*4)
+	MOVQ          DX, R10
+	MOVQ          rows+24(FP), R11
+	ADDQ          $0x03, R11
+	SHRQ          $0x02, R11
+	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ          R11, R10
+	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ          R11, R10
+	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ          R11, R10
+	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
 	VADDPS        pairLanes_bb+0(DI), Z2, Z2
 	VMOVUPS       Z2, pairLanes_bb+0(DI)
 	VADDPS        pairLanes_ab+0(DI), Z3, Z3
@@ -2436,9 +2603,11 @@ group:
 	ADDQ          $0x00000100, SI
 	SUBQ          R9, R8
 	JNE           tile
-	ADDQ          $0x04, AX
+	INCQ          DX
 	MOVQ          rows+24(FP), BX
-	CMPQ          AX, BX
+	ADDQ          $0x03, BX
+	SHRQ          $0x02, BX
+	CMPQ          DX, BX
 	JCS           strip
 	VZEROUPPER
 	RET
@@ -2450,17 +2619,17 @@ TEXT ·compareBF16ToF32AVX512(SB), NOSPLIT, $0-72
 	VMOVUPS absMask16AVX512<>+0(SB), Z1
 	VMOVUPS allOnesAVX512<>+0(SB), Z1
 	VMOVUPS upperHalvesAVX512<>+0(SB), Z2
-	XORL    AX, AX
-	MOVQ    leadA+56(FP), CX
-	MOVQ    leadB+64(FP), DX
+	MOVQ    leadA+56(FP), AX
+	MOVQ    leadB+64(FP), CX
+	XORL    DX, DX
 
 strip:
 	MOVQ  pitchA+40(FP), BX
-	IMULQ AX, BX
-	MOVQ  a+8(FP), SI
-	ADDQ  SI, BX
 	MOVQ  pitchB+48(FP), SI
-	IMULQ AX, SI
+	IMULQ DX, BX
+	MOVQ  a+8(FP), DI
+	ADDQ  DI, BX
+	IMULQ DX, SI
 	MOVQ  b+16(FP), DI
 	ADDQ  DI, SI
 	MOVQ  tiles+0(FP), DI
@@ -2482,24 +2651,20 @@ tile:
 	VXORPS  Z11, Z11, Z11
 	VXORPS  Z12, Z12, Z12
 	VXORPS  Z13, Z13, Z13
-	MOVQ    rows+24(FP), R10
-	SUBQ    AX, R10
-	MOVQ    $0x00000004, R11
-	CMPQ    R10, R11
-	CMOVQLT R10, R11
 	MOVQ    BX, R10
-	MOVQ    SI, R12
+	MOVQ    SI, R11
+	MOVQ    DX, R12
 
 row:
 	XORL R13, R13
 
 group:
-	PREFETCHT0    (R10)(CX*1)
-	PREFETCHT0    (R12)(DX*1)
-	PREFETCHT0    64(R12)(DX*1)
+	PREFETCHT0    (R10)(AX*1)
+	PREFETCHT0    (R11)(CX*1)
+	PREFETCHT0    64(R11)(CX*1)
 	VPMOVZXWD     (R10), Z14
 	VPSLLD        $0x10, Z14, Z14
-	VMOVUPS       (R12), Z15
+	VMOVUPS       (R11), Z15
 	VFMADD231PS   Z15, Z15, Z2
 	VFMADD231PS   Z14, Z15, Z3
 	VPCMPEQD      Z14, Z15, K1
@@ -2521,7 +2686,7 @@ group:
 	VFMADD231PS   Z15, Z15, Z12
 	VPMOVZXWD     32(R10), Z14
 	VPSLLD        $0x10, Z14, Z14
-	VMOVUPS       64(R12), Z15
+	VMOVUPS       64(R11), Z15
 	VFMADD231PS   Z15, Z15, Z2
 	VFMADD231PS   Z14, Z15, Z3
 	VPCMPEQD      Z14, Z15, K1
@@ -2542,19 +2707,27 @@ group:
 	VADDPS        Z15, Z11, Z11
 	VFMADD231PS   Z15, Z15, Z12
 	ADDQ          $0x00000040, R10
-	ADDQ          $0x00000080, R12
+	ADDQ          $0x00000080, R11
 	ADDQ          $0x20, R13
 	CMPQ          R13, R9
 	JCS           group
-	NEGQ          R13
-	LEAQ          (R10)(R13*2), R10
-	MOVQ          pitchA+40(FP), R14
-	ADDQ          R14, R10
-	LEAQ          (R12)(R13*4), R12
-	MOVQ          pitchB+48(FP), R13
+	MOVQ          rows+24(FP), R13
+	ADDQ          $0x03, R13
+	SHRQ          $0x02, R13
 	ADDQ          R13, R12
-	DECQ          R11
-	JNE           row
+	MOVQ          pitchA+40(FP), R14
+	IMULQ         R13, R14
+	ADDQ          R14, R10
+	IMUL3Q        $0x02, R9, R14
+	SUBQ          R14, R10
+	MOVQ          pitchB+48(FP), R14
+	IMULQ         R13, R14
+	ADDQ          R14, R11
+	IMUL3Q        $0x04, R9, R13
+	SUBQ          R13, R11
+	MOVQ          rows+24(FP), R13
+	CMPQ          R12, R13
+	JCS           row
 	VADDPS        pairLanes_aa+0(DI), Z7, Z7
 	VMOVUPS       Z7, pairLanes_aa+0(DI)
 	VADDPS        pairLanes_ad+0(DI), Z8, Z8
@@ -2575,7 +2748,17 @@ group:
 	VMAXPS        X7, X13, X13
 	VPERMILPS     $0xb1, X13, X7
 	VMAXPS        X7, X13, X13
-	VMOVUPS       X13, pairLanes_rowLargest+0(DI)(AX*4)
+	MOVQ          DX, R10
+	MOVQ          rows+24(FP), R11
+	ADDQ          $0x03, R11
+	SHRQ          $0x02, R11
+	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ          R11, R10
+	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ          R11, R10
+	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ          R11, R10
+	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
 	VADDPS        pairLanes_bb+0(DI), Z2, Z2
 	VMOVUPS       Z2, pairLanes_bb+0(DI)
 	VADDPS        pairLanes_ab+0(DI), Z3, Z3
@@ -2588,9 +2771,11 @@ group:
 	ADDQ          $0x00000200, SI
 	SUBQ          R9, R8
 	JNE           tile
-	ADDQ          $0x04, AX
+	INCQ          DX
 	MOVQ          rows+24(FP), BX
-	CMPQ          AX, BX
+	ADDQ          $0x03, BX
+	SHRQ          $0x02, BX
+	CMPQ          DX, BX
 	JCS           strip
 	VZEROUPPER
 	RET
@@ -2602,17 +2787,17 @@ TEXT ·compareF16ToBF16AVX512(SB), NOSPLIT, $0-72
 	VMOVUPS absMask16AVX512<>+0(SB), Z1
 	VMOVUPS allOnesAVX512<>+0(SB), Z1
 	VMOVUPS upperHalvesAVX512<>+0(SB), Z2
-	XORL    AX, AX
-	MOVQ    leadA+56(FP), CX
-	MOVQ    leadB+64(FP), DX
+	MOVQ    leadA+56(FP), AX
+	MOVQ    leadB+64(FP), CX
+	XORL    DX, DX
 
 strip:
 	MOVQ  pitchA+40(FP), BX
-	IMULQ AX, BX
-	MOVQ  a+8(FP), SI
-	ADDQ  SI, BX
 	MOVQ  pitchB+48(FP), SI
-	IMULQ AX, SI
+	IMULQ DX, BX
+	MOVQ  a+8(FP), DI
+	ADDQ  DI, BX
+	IMULQ DX, SI
 	MOVQ  b+16(FP), DI
 	ADDQ  DI, SI
 	MOVQ  tiles+0(FP), DI
@@ -2634,22 +2819,18 @@ tile:
 	VXORPS  Z11, Z11, Z11
 	VXORPS  Z12, Z12, Z12
 	VXORPS  Z13, Z13, Z13
-	MOVQ    rows+24(FP), R10
-	SUBQ    AX, R10
-	MOVQ    $0x00000004, R11
-	CMPQ    R10, R11
-	CMOVQLT R10, R11
 	MOVQ    BX, R10
-	MOVQ    SI, R12
+	MOVQ    SI, R11
+	MOVQ    DX, R12
 
 row:
 	XORL R13, R13
 
 group:
-	PREFETCHT0    (R10)(CX*1)
-	PREFETCHT0    (R12)(DX*1)
+	PREFETCHT0    (R10)(AX*1)
+	PREFETCHT0    (R11)(CX*1)
 	VCVTPH2PS     (R10), Z14
-	VPMOVZXWD     (R12), Z15
+	VPMOVZXWD     (R11), Z15
 	VPSLLD        $0x10, Z15, Z15
 	VFMADD231PS   Z15, Z15, Z2
 	VFMADD231PS   Z14, Z15, Z3
@@ -2671,7 +2852,7 @@ group:
 	VADDPS        Z15, Z11, Z11
 	VFMADD231PS   Z15, Z15, Z12
 	VCVTPH2PS     32(R10), Z14
-	VPMOVZXWD     32(R12), Z15
+	VPMOVZXWD     32(R11), Z15
 	VPSLLD        $0x10, Z15, Z15
 	VFMADD231PS   Z15, Z15, Z2
 	VFMADD231PS   Z14, Z15, Z3
@@ -2693,19 +2874,27 @@ group:
 	VADDPS        Z15, Z11, Z11
 	VFMADD231PS   Z15, Z15, Z12
 	ADDQ          $0x00000040, R10
-	ADDQ          $0x00000040, R12
+	ADDQ          $0x00000040, R11
 	ADDQ          $0x20, R13
 	CMPQ          R13, R9
 	JCS           group
-	NEGQ          R13
-	LEAQ          (R10)(R13*2), R10
-	MOVQ          pitchA+40(FP), R14
-	ADDQ          R14, R10
-	LEAQ          (R12)(R13*2), R12
-	MOVQ          pitchB+48(FP), R13
+	MOVQ          rows+24(FP), R13
+	ADDQ          $0x03, R13
+	SHRQ          $0x02, R13
 	ADDQ          R13, R12
-	DECQ          R11
-	JNE           row
+	MOVQ          pitchA+40(FP), R14
+	IMULQ         R13, R14
+	ADDQ          R14, R10
+	IMUL3Q        $0x02, R9, R14
+	SUBQ          R14, R10
+	MOVQ          pitchB+48(FP), R14
+	IMULQ         R13, R14
+	ADDQ          R14, R11
+	IMUL3Q        $0x02, R9, R13
+	SUBQ          R13, R11
+	MOVQ          rows+24(FP), R13
+	CMPQ          R12, R13
+	JCS           row
 	VADDPS        pairLanes_aa+0(DI), Z7, Z7
 	VMOVUPS       Z7, pairLanes_aa+0(DI)
 	VADDPS        pairLanes_ad+0(DI), Z8, Z8
@@ -2726,7 +2915,17 @@ group:
 	VMAXPS        X7, X13, X13
 	VPERMILPS     $0xb1, X13, X7
 	VMAXPS        X7, X13, X13
-	VMOVUPS       X13, pairLanes_rowLargest+0(DI)(AX*4)
+	MOVQ          DX, R10
+	MOVQ          rows+24(FP), R11
+	ADDQ          $0x03, R11
+	SHRQ          $0x02, R11
+	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ          R11, R10
+	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ          R11, R10
+	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ          R11, R10
+	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
 	VADDPS        pairLanes_bb+0(DI), Z2, Z2
 	VMOVUPS       Z2, pairLanes_bb+0(DI)
 	VADDPS        pairLanes_ab+0(DI), Z3, Z3
@@ -2739,9 +2938,11 @@ group:
 	ADDQ          $0x00000100, SI
 	SUBQ          R9, R8
 	JNE           tile
-	ADDQ          $0x04, AX
+	INCQ          DX
 	MOVQ          rows+24(FP), BX
-	CMPQ          AX, BX
+	ADDQ          $0x03, BX
+	SHRQ          $0x02, BX
+	CMPQ          DX, BX
 	JCS           strip
 	VZEROUPPER
 	RET
@@ -2753,17 +2954,17 @@ TEXT ·compareF16ToF16AVX512(SB), NOSPLIT, $0-72
 	VMOVUPS absMask16AVX512<>+0(SB), Z1
 	VMOVUPS allOnesAVX512<>+0(SB), Z1
 	VMOVUPS upperHalvesAVX512<>+0(SB), Z2
-	XORL    AX, AX
-	MOVQ    leadA+56(FP), CX
-	MOVQ    leadB+64(FP), DX
+	MOVQ    leadA+56(FP), AX
+	MOVQ    leadB+64(FP), CX
+	XORL    DX, DX
 
 strip:
 	MOVQ  pitchA+40(FP), BX
-	IMULQ AX, BX
-	MOVQ  a+8(FP), SI
-	ADDQ  SI, BX
 	MOVQ  pitchB+48(FP), SI
-	IMULQ AX, SI
+	IMULQ DX, BX
+	MOVQ  a+8(FP), DI
+	ADDQ  DI, BX
+	IMULQ DX, SI
 	MOVQ  b+16(FP), DI
 	ADDQ  DI, SI
 	MOVQ  tiles+0(FP), DI
@@ -2785,22 +2986,18 @@ tile:
 	VXORPS  Z11, Z11, Z11
 	VXORPS  Z12, Z12, Z12
 	VXORPS  Z13, Z13, Z13
-	MOVQ    rows+24(FP), R10
-	SUBQ    AX, R10
-	MOVQ    $0x00000004, R11
-	CMPQ    R10, R11
-	CMOVQLT R10, R11
 	MOVQ    BX, R10
-	MOVQ    SI, R12
+	MOVQ    SI, R11
+	MOVQ    DX, R12
 
 row:
 	XORL R13, R13
 
 group:
-	PREFETCHT0    (R10)(CX*1)
-	PREFETCHT0    (R12)(DX*1)
+	PREFETCHT0    (R10)(AX*1)
+	PREFETCHT0    (R11)(CX*1)
 	VCVTPH2PS     (R10), Z14
-	VCVTPH2PS     (R12), Z15
+	VCVTPH2PS     (R11), Z15
 	VFMADD231PS   Z15, Z15, Z2
 	VFMADD231PS   Z14, Z15, Z3
 	VPCMPEQD      Z14, Z15, K1
@@ -2821,7 +3018,7 @@ group:
 	VADDPS        Z15, Z11, Z11
 	VFMADD231PS   Z15, Z15, Z12
 	VCVTPH2PS     32(R10), Z14
-	VCVTPH2PS     32(R12), Z15
+	VCVTPH2PS     32(R11), Z15
 	VFMADD231PS   Z15, Z15, Z2
 	VFMADD231PS   Z14, Z15, Z3
 	VPCMPEQD      Z14, Z15, K1
@@ -2842,19 +3039,27 @@ group:
 	VADDPS        Z15, Z11, Z11
 	VFMADD231PS   Z15, Z15, Z12
 	ADDQ          $0x00000040, R10
-	ADDQ          $0x00000040, R12
+	ADDQ          $0x00000040, R11
 	ADDQ          $0x20, R13
 	CMPQ          R13, R9
 	JCS           group
-	NEGQ          R13
-	LEAQ          (R10)(R13*2), R10
-	MOVQ          pitchA+40(FP), R14
-	ADDQ          R14, R10
-	LEAQ          (R12)(R13*2), R12
-	MOVQ          pitchB+48(FP), R13
+	MOVQ          rows+24(FP), R13
+	ADDQ          $0x03, R13
+	SHRQ          $0x02, R13
 	ADDQ          R13, R12
-	DECQ          R11
-	JNE           row
+	MOVQ          pitchA+40(FP), R14
+	IMULQ         R13, R14
+	ADDQ          R14, R10
+	IMUL3Q        $0x02, R9, R14
+	SUBQ          R14, R10
+	MOVQ          pitchB+48(FP), R14
+	IMULQ         R13, R14
+	ADDQ          R14, R11
+	IMUL3Q        $0x02, R9, R13
+	SUBQ          R13, R11
+	MOVQ          rows+24(FP), R13
+	CMPQ          R12, R13
+	JCS           row
 	VADDPS        pairLanes_aa+0(DI), Z7, Z7
 	VMOVUPS       Z7, pairLanes_aa+0(DI)
 	VADDPS        pairLanes_ad+0(DI), Z8, Z8
@@ -2875,7 +3080,17 @@ group:
 	VMAXPS        X7, X13, X13
 	VPERMILPS     $0xb1, X13, X7
 	VMAXPS        X7, X13, X13
-	VMOVUPS       X13, pairLanes_rowLargest+0(DI)(AX*4)
+	MOVQ          DX, R10
+	MOVQ          rows+24(FP), R11
+	ADDQ          $0x03, R11
+	SHRQ          $0x02, R11
+	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ          R11, R10
+	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ          R11, R10
+	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ          R11, R10
+	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
 	VADDPS        pairLanes_bb+0(DI), Z2, Z2
 	VMOVUPS       Z2, pairLanes_bb+0(DI)
 	VADDPS        pairLanes_ab+0(DI), Z3, Z3
@@ -2888,9 +3103,11 @@ group:
 	ADDQ          $0x00000100, SI
 	SUBQ          R9, R8
 	JNE           tile
-	ADDQ          $0x04, AX
+	INCQ          DX
 	MOVQ          rows+24(FP), BX
-	CMPQ          AX, BX
+	ADDQ          $0x03, BX
+	SHRQ          $0x02, BX
+	CMPQ          DX, BX
 	JCS           strip
 	VZEROUPPER
 	RET
@@ -2902,17 +3119,17 @@ TEXT ·compareF16ToF32AVX512(SB), NOSPLIT, $0-72
 	VMOVUPS absMask16AVX512<>+0(SB), Z1
 	VMOVUPS allOnesAVX512<>+0(SB), Z1
 	VMOVUPS upperHalvesAVX512<>+0(SB), Z2
-	XORL    AX, AX
-	MOVQ    leadA+56(FP), CX
-	MOVQ    leadB+64(FP), DX
+	MOVQ    leadA+56(FP), AX
+	MOVQ    leadB+64(FP), CX
+	XORL    DX, DX
 
 strip:
 	MOVQ  pitchA+40(FP), BX
-	IMULQ AX, BX
-	MOVQ  a+8(FP), SI
-	ADDQ  SI, BX
 	MOVQ  pitchB+48(FP), SI
-	IMULQ AX, SI
+	IMULQ DX, BX
+	MOVQ  a+8(FP), DI
+	ADDQ  DI, BX
+	IMULQ DX, SI
 	MOVQ  b+16(FP), DI
 	ADDQ  DI, SI
 	MOVQ  tiles+0(FP), DI
@@ -2934,23 +3151,19 @@ tile:
 	VXORPS  Z11, Z11, Z11
 	VXORPS  Z12, Z12, Z12
 	VXORPS  Z13, Z13, Z13
-	MOVQ    rows+24(FP), R10
-	SUBQ    AX, R10
-	MOVQ    $0x00000004, R11
-	CMPQ    R10, R11
-	CMOVQLT R10, R11
 	MOVQ    BX, R10
-	MOVQ    SI, R12
+	MOVQ    SI, R11
+	MOVQ    DX, R12
 
 row:
 	XORL R13, R13
 
 group:
-	PREFETCHT0    (R10)(CX*1)
-	PREFETCHT0    (R12)(DX*1)
-	PREFETCHT0    64(R12)(DX*1)
+	PREFETCHT0    (R10)(AX*1)
+	PREFETCHT0    (R11)(CX*1)
+	PREFETCHT0    64(R11)(CX*1)
 	VCVTPH2PS     (R10), Z14
-	VMOVUPS       (R12), Z15
+	VMOVUPS       (R11), Z15
 	VFMADD231PS   Z15, Z15, Z2
 	VFMADD231PS   Z14, Z15, Z3
 	VPCMPEQD      Z14, Z15, K1
@@ -2971,7 +3184,7 @@ group:
 	VADDPS        Z15, Z11, Z11
 	VFMADD231PS   Z15, Z15, Z12
 	VCVTPH2PS     32(R10), Z14
-	VMOVUPS       64(R12), Z15
+	VMOVUPS       64(R11), Z15
 	VFMADD231PS   Z15, Z15, Z2
 	VFMADD231PS   Z14, Z15, Z3
 	VPCMPEQD      Z14, Z15, K1
@@ -2992,19 +3205,27 @@ group:
 	VADDPS        Z15, Z11, Z11
 	VFMADD231PS   Z15, Z15, Z12
 	ADDQ          $0x00000040, R10
-	ADDQ          $0x00000080, R12
+	ADDQ          $0x00000080, R11
 	ADDQ          $0x20, R13
 	CMPQ          R13, R9
 	JCS           group
-	NEGQ          R13
-	LEAQ          (R10)(R13*2), R10
-	MOVQ          pitchA+40(FP), R14
-	ADDQ          R14, R10
-	LEAQ          (R12)(R13*4), R12
-	MOVQ          pitchB+48(FP), R13
+	MOVQ          rows+24(FP), R13
+	ADDQ          $0x03, R13
+	SHRQ          $0x02, R13
 	ADDQ          R13, R12
-	DECQ          R11
-	JNE           row
+	MOVQ          pitchA+40(FP), R14
+	IMULQ         R13, R14
+	ADDQ          R14, R10
+	IMUL3Q        $0x02, R9, R14
+	SUBQ          R14, R10
+	MOVQ          pitchB+48(FP), R14
+	IMULQ         R13, R14
+	ADDQ          R14, R11
+	IMUL3Q        $0x04, R9, R13
+	SUBQ          R13, R11
+	MOVQ          rows+24(FP), R13
+	CMPQ          R12, R13
+	JCS           row
 	VADDPS        pairLanes_aa+0(DI), Z7, Z7
 	VMOVUPS       Z7, pairLanes_aa+0(DI)
 	VADDPS        pairLanes_ad+0(DI), Z8, Z8
@@ -3025,7 +3246,17 @@ group:
 	VMAXPS        X7, X13, X13
 	VPERMILPS     $0xb1, X13, X7
 	VMAXPS        X7, X13, X13
-	VMOVUPS       X13, pairLanes_rowLargest+0(DI)(AX*4)
+	MOVQ          DX, R10
+	MOVQ          rows+24(FP), R11
+	ADDQ          $0x03, R11
+	SHRQ          $0x02, R11
+	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ          R11, R10
+	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ          R11, R10
+	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ          R11, R10
+	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
 	VADDPS        pairLanes_bb+0(DI), Z2, Z2
 	VMOVUPS       Z2, pairLanes_bb+0(DI)
 	VADDPS        pairLanes_ab+0(DI), Z3, Z3
@@ -3038,9 +3269,11 @@ group:
 	ADDQ          $0x00000200, SI
 	SUBQ          R9, R8
 	JNE           tile
-	ADDQ          $0x04, AX
+	INCQ          DX
 	MOVQ          rows+24(FP), BX
-	CMPQ          AX, BX
+	ADDQ          $0x03, BX
+	SHRQ          $0x02, BX
+	CMPQ          DX, BX
 	JCS           strip
 	VZEROUPPER
 	RET
@@ -3052,17 +3285,17 @@ TEXT ·compareF32ToBF16AVX512(SB), NOSPLIT, $0-72
 	VMOVUPS absMask16AVX512<>+0(SB), Z1
 	VMOVUPS allOnesAVX512<>+0(SB), Z1
 	VMOVUPS upperHalvesAVX512<>+0(SB), Z2
-	XORL    AX, AX
-	MOVQ    leadA+56(FP), CX
-	MOVQ    leadB+64(FP), DX
+	MOVQ    leadA+56(FP), AX
+	MOVQ    leadB+64(FP), CX
+	XORL    DX, DX
 
 strip:
 	MOVQ  pitchA+40(FP), BX
-	IMULQ AX, BX
-	MOVQ  a+8(FP), SI
-	ADDQ  SI, BX
 	MOVQ  pitchB+48(FP), SI
-	IMULQ AX, SI
+	IMULQ DX, BX
+	MOVQ  a+8(FP), DI
+	ADDQ  DI, BX
+	IMULQ DX, SI
 	MOVQ  b+16(FP), DI
 	ADDQ  DI, SI
 	MOVQ  tiles+0(FP), DI
@@ -3084,23 +3317,19 @@ tile:
 	VXORPS  Z11, Z11, Z11
 	VXORPS  Z12, Z12, Z12
 	VXORPS  Z13, Z13, Z13
-	MOVQ    rows+24(FP), R10
-	SUBQ    AX, R10
-	MOVQ    $0x00000004, R11
-	CMPQ    R10, R11
-	CMOVQLT R10, R11
 	MOVQ    BX, R10
-	MOVQ    SI, R12
+	MOVQ    SI, R11
+	MOVQ    DX, R12
 
 row:
 	XORL R13, R13
 
 group:
-	PREFETCHT0    (R10)(CX*1)
-	PREFETCHT0    64(R10)(CX*1)
-	PREFETCHT0    (R12)(DX*1)
+	PREFETCHT0    (R10)(AX*1)
+	PREFETCHT0    64(R10)(AX*1)
+	PREFETCHT0    (R11)(CX*1)
 	VMOVUPS       (R10), Z14
-	VPMOVZXWD     (R12), Z15
+	VPMOVZXWD     (R11), Z15
 	VPSLLD        $0x10, Z15, Z15
 	VFMADD231PS   Z15, Z15, Z2
 	VFMADD231PS   Z14, Z15, Z3
@@ -3122,7 +3351,7 @@ group:
 	VADDPS        Z15, Z11, Z11
 	VFMADD231PS   Z15, Z15, Z12
 	VMOVUPS       64(R10), Z14
-	VPMOVZXWD     32(R12), Z15
+	VPMOVZXWD     32(R11), Z15
 	VPSLLD        $0x10, Z15, Z15
 	VFMADD231PS   Z15, Z15, Z2
 	VFMADD231PS   Z14, Z15, Z3
@@ -3144,19 +3373,27 @@ group:
 	VADDPS        Z15, Z11, Z11
 	VFMADD231PS   Z15, Z15, Z12
 	ADDQ          $0x00000080, R10
-	ADDQ          $0x00000040, R12
+	ADDQ          $0x00000040, R11
 	ADDQ          $0x20, R13
 	CMPQ          R13, R9
 	JCS           group
-	NEGQ          R13
-	LEAQ          (R10)(R13*4), R10
-	MOVQ          pitchA+40(FP), R14
-	ADDQ          R14, R10
-	LEAQ          (R12)(R13*2), R12
-	MOVQ          pitchB+48(FP), R13
+	MOVQ          rows+24(FP), R13
+	ADDQ          $0x03, R13
+	SHRQ          $0x02, R13
 	ADDQ          R13, R12
-	DECQ          R11
-	JNE           row
+	MOVQ          pitchA+40(FP), R14
+	IMULQ         R13, R14
+	ADDQ          R14, R10
+	IMUL3Q        $0x04, R9, R14
+	SUBQ          R14, R10
+	MOVQ          pitchB+48(FP), R14
+	IMULQ         R13, R14
+	ADDQ          R14, R11
+	IMUL3Q        $0x02, R9, R13
+	SUBQ          R13, R11
+	MOVQ          rows+24(FP), R13
+	CMPQ          R12, R13
+	JCS           row
 	VADDPS        pairLanes_aa+0(DI), Z7, Z7
 	VMOVUPS       Z7, pairLanes_aa+0(DI)
 	VADDPS        pairLanes_ad+0(DI), Z8, Z8
@@ -3177,7 +3414,17 @@ group:
 	VMAXPS        X7, X13, X13
 	VPERMILPS     $0xb1, X13, X7
 	VMAXPS        X7, X13, X13
-	VMOVUPS       X13, pairLanes_rowLargest+0(DI)(AX*4)
+	MOVQ          DX, R10
+	MOVQ          rows+24(FP), R11
+	ADDQ          $0x03, R11
+	SHRQ          $0x02, R11
+	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ          R11, R10
+	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ          R11, R10
+	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ          R11, R10
+	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
 	VADDPS        pairLanes_bb+0(DI), Z2, Z2
 	VMOVUPS       Z2, pairLanes_bb+0(DI)
 	VADDPS        pairLanes_ab+0(DI), Z3, Z3
@@ -3190,9 +3437,11 @@ group:
 	ADDQ          $0x00000100, SI
 	SUBQ          R9, R8
 	JNE           tile
-	ADDQ          $0x04, AX
+	INCQ          DX
 	MOVQ          rows+24(FP), BX
-	CMPQ          AX, BX
+	ADDQ          $0x03, BX
+	SHRQ          $0x02, BX
+	CMPQ          DX, BX
 	JCS           strip
 	VZEROUPPER
 	RET
@@ -3204,17 +3453,17 @@ TEXT ·compareF32ToF16AVX512(SB), NOSPLIT, $0-72
 	VMOVUPS absMask16AVX512<>+0(SB), Z1
 	VMOVUPS allOnesAVX512<>+0(SB), Z1
 	VMOVUPS upperHalvesAVX512<>+0(SB), Z2
-	XORL    AX, AX
-	MOVQ    leadA+56(FP), CX
-	MOVQ    leadB+64(FP), DX
+	MOVQ    leadA+56(FP), AX
+	MOVQ    leadB+64(FP), CX
+	XORL    DX, DX
 
 strip:
 	MOVQ  pitchA+40(FP), BX
-	IMULQ AX, BX
-	MOVQ  a+8(FP), SI
-	ADDQ  SI, BX
 	MOVQ  pitchB+48(FP), SI
-	IMULQ AX, SI
+	IMULQ DX, BX
+	MOVQ  a+8(FP), DI
+	ADDQ  DI, BX
+	IMULQ DX, SI
 	MOVQ  b+16(FP), DI
 	ADDQ  DI, SI
 	MOVQ  tiles+0(FP), DI
@@ -3236,23 +3485,19 @@ tile:
 	VXORPS  Z11, Z11, Z11
 	VXORPS  Z12, Z12, Z12
 	VXORPS  Z13, Z13, Z13
-	MOVQ    rows+24(FP), R10
-	SUBQ    AX, R10
-	MOVQ    $0x00000004, R11
-	CMPQ    R10, R11
-	CMOVQLT R10, R11
 	MOVQ    BX, R10
-	MOVQ    SI, R12
+	MOVQ    SI, R11
+	MOVQ    DX, R12
 
 row:
 	XORL R13, R13
 
 group:
-	PREFETCHT0    (R10)(CX*1)
-	PREFETCHT0    64(R10)(CX*1)
-	PREFETCHT0    (R12)(DX*1)
+	PREFETCHT0    (R10)(AX*1)
+	PREFETCHT0    64(R10)(AX*1)
+	PREFETCHT0    (R11)(CX*1)
 	VMOVUPS       (R10), Z14
-	VCVTPH2PS     (R12), Z15
+	VCVTPH2PS     (R11), Z15
 	VFMADD231PS   Z15, Z15, Z2
 	VFMADD231PS   Z14, Z15, Z3
 	VPCMPEQD      Z14, Z15, K1
@@ -3273,7 +3518,7 @@ group:
 	VADDPS        Z15, Z11, Z11
 	VFMADD231PS   Z15, Z15, Z12
 	VMOVUPS       64(R10), Z14
-	VCVTPH2PS     32(R12), Z15
+	VCVTPH2PS     32(R11), Z15
 	VFMADD231PS   Z15, Z15, Z2
 	VFMADD231PS   Z14, Z15, Z3
 	VPCMPEQD      Z14, Z15, K1
@@ -3294,19 +3539,27 @@ group:
 	VADDPS        Z15, Z11, Z11
 	VFMADD231PS   Z15, Z15, Z12
 	ADDQ          $0x00000080, R10
-	ADDQ          $0x00000040, R12
+	ADDQ          $0x00000040, R11
 	ADDQ          $0x20, R13
 	CMPQ          R13, R9
 	JCS           group
-	NEGQ          R13
-	LEAQ          (R10)(R13*4), R10
-	MOVQ          pitchA+40(FP), R14
-	ADDQ          R14, R10
-	LEAQ          (R12)(R13*2), R12
-	MOVQ          pitchB+48(FP), R13
+	MOVQ          rows+24(FP), R13
+	ADDQ          $0x03, R13
+	SHRQ          $0x02, R13
 	ADDQ          R13, R12
-	DECQ          R11
-	JNE           row
+	MOVQ          pitchA+40(FP), R14
+	IMULQ         R13, R14
+	ADDQ          R14, R10
+	IMUL3Q        $0x04, R9, R14
+	SUBQ          R14, R10
+	MOVQ          pitchB+48(FP), R14
+	IMULQ         R13, R14
+	ADDQ          R14, R11
+	IMUL3Q        $0x02, R9, R13
+	SUBQ          R13, R11
+	MOVQ          rows+24(FP), R13
+	CMPQ          R12, R13
+	JCS           row
 	VADDPS        pairLanes_aa+0(DI), Z7, Z7
 	VMOVUPS       Z7, pairLanes_aa+0(DI)
 	VADDPS        pairLanes_ad+0(DI), Z8, Z8
@@ -3327,7 +3580,17 @@ group:
 	VMAXPS        X7, X13, X13
 	VPERMILPS     $0xb1, X13, X7
 	VMAXPS        X7, X13, X13
-	VMOVUPS       X13, pairLanes_rowLargest+0(DI)(AX*4)
+	MOVQ          DX, R10
+	MOVQ          rows+24(FP), R11
+	ADDQ          $0x03, R11
+	SHRQ          $0x02, R11
+	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ          R11, R10
+	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ          R11, R10
+	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ          R11, R10
+	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
 	VADDPS        pairLanes_bb+0(DI), Z2, Z2
 	VMOVUPS       Z2, pairLanes_bb+0(DI)
 	VADDPS        pairLanes_ab+0(DI), Z3, Z3
@@ -3340,9 +3603,11 @@ group:
 	ADDQ          $0x00000100, SI
 	SUBQ          R9, R8
 	JNE           tile
-	ADDQ          $0x04, AX
+	INCQ          DX
 	MOVQ          rows+24(FP), BX
-	CMPQ          AX, BX
+	ADDQ          $0x03, BX
+	SHRQ          $0x02, BX
+	CMPQ          DX, BX
 	JCS           strip
 	VZEROUPPER
 	RET
@@ -3354,17 +3619,17 @@ TEXT ·compareF32ToF32AVX512(SB), NOSPLIT, $0-72
 	VMOVUPS absMask16AVX512<>+0(SB), Z1
 	VMOVUPS allOnesAVX512<>+0(SB), Z1
 	VMOVUPS upperHalvesAVX512<>+0(SB), Z2
-	XORL    AX, AX
-	MOVQ    leadA+56(FP), CX
-	MOVQ    leadB+64(FP), DX
+	MOVQ    leadA+56(FP), AX
+	MOVQ    leadB+64(FP), CX
+	XORL    DX, DX
 
 strip:
 	MOVQ  pitchA+40(FP), BX
-	IMULQ AX, BX
-	MOVQ  a+8(FP), SI
-	ADDQ  SI, BX
 	MOVQ  pitchB+48(FP), SI
-	IMULQ AX, SI
+	IMULQ DX, BX
+	MOVQ  a+8(FP), DI
+	ADDQ  DI, BX
+	IMULQ DX, SI
 	MOVQ  b+16(FP), DI
 	ADDQ  DI, SI
 	MOVQ  tiles+0(FP), DI
@@ -3386,24 +3651,20 @@ tile:
 	VXORPS  Z11, Z11, Z11
 	VXORPS  Z12, Z12, Z12
 	VXORPS  Z13, Z13, Z13
-	MOVQ    rows+24(FP), R10
-	SUBQ    AX, R10
-	MOVQ    $0x00000004, R11
-	CMPQ    R10, R11
-	CMOVQLT R10, R11
 	MOVQ    BX, R10
-	MOVQ    SI, R12
+	MOVQ    SI, R11
+	MOVQ    DX, R12
 
 row:
 	XORL R13, R13
 
 group:
-	PREFETCHT0    (R10)(CX*1)
-	PREFETCHT0    64(R10)(CX*1)
-	PREFETCHT0    (R12)(DX*1)
-	PREFETCHT0    64(R12)(DX*1)
+	PREFETCHT0    (R10)(AX*1)
+	PREFETCHT0    64(R10)(AX*1)
+	PREFETCHT0    (R11)(CX*1)
+	PREFETCHT0    64(R11)(CX*1)
 	VMOVUPS       (R10), Z14
-	VMOVUPS       (R12), Z15
+	VMOVUPS       (R11), Z15
 	VFMADD231PS   Z15, Z15, Z2
 	VFMADD231PS   Z14, Z15, Z3
 	VPCMPEQD      Z14, Z15, K1
@@ -3424,7 +3685,7 @@ group:
 	VADDPS        Z15, Z11, Z11
 	VFMADD231PS   Z15, Z15, Z12
 	VMOVUPS       64(R10), Z14
-	VMOVUPS       64(R12), Z15
+	VMOVUPS       64(R11), Z15
 	VFMADD231PS   Z15, Z15, Z2
 	VFMADD231PS   Z14, Z15, Z3
 	VPCMPEQD      Z14, Z15, K1
@@ -3445,19 +3706,27 @@ group:
 	VADDPS        Z15, Z11, Z11
 	VFMADD231PS   Z15, Z15, Z12
 	ADDQ          $0x00000080, R10
-	ADDQ          $0x00000080, R12
+	ADDQ          $0x00000080, R11
 	ADDQ          $0x20, R13
 	CMPQ          R13, R9
 	JCS           group
-	NEGQ          R13
-	LEAQ          (R10)(R13*4), R10
-	MOVQ          pitchA+40(FP), R14
-	ADDQ          R14, R10
-	LEAQ          (R12)(R13*4), R12
-	MOVQ          pitchB+48(FP), R13
+	MOVQ          rows+24(FP), R13
+	ADDQ          $0x03, R13
+	SHRQ          $0x02, R13
 	ADDQ          R13, R12
-	DECQ          R11
-	JNE           row
+	MOVQ          pitchA+40(FP), R14
+	IMULQ         R13, R14
+	ADDQ          R14, R10
+	IMUL3Q        $0x04, R9, R14
+	SUBQ          R14, R10
+	MOVQ          pitchB+48(FP), R14
+	IMULQ         R13, R14
+	ADDQ          R14, R11
+	IMUL3Q        $0x04, R9, R13
+	SUBQ          R13, R11
+	MOVQ          rows+24(FP), R13
+	CMPQ          R12, R13
+	JCS           row
 	VADDPS        pairLanes_aa+0(DI), Z7, Z7
 	VMOVUPS       Z7, pairLanes_aa+0(DI)
 	VADDPS        pairLanes_ad+0(DI), Z8, Z8
@@ -3478,7 +3747,17 @@ group:
 	VMAXPS        X7, X13, X13
 	VPERMILPS     $0xb1, X13, X7
 	VMAXPS        X7, X13, X13
-	VMOVUPS       X13, pairLanes_rowLargest+0(DI)(AX*4)
+	MOVQ          DX, R10
+	MOVQ          rows+24(FP), R11
+	ADDQ          $0x03, R11
+	SHRQ          $0x02, R11
+	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ          R11, R10
+	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ          R11, R10
+	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
+	ADDQ          R11, R10
+	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
 	VADDPS        pairLanes_bb+0(DI), Z2, Z2
 	VMOVUPS       Z2, pairLanes_bb+0(DI)
 	VADDPS        pairLanes_ab+0(DI), Z3, Z3
@@ -3491,9 +3770,11 @@ group:
 	ADDQ          $0x00000200, SI
 	SUBQ          R9, R8
 	JNE           tile
-	ADDQ          $0x04, AX
+	INCQ          DX
 	MOVQ          rows+24(FP), BX
-	CMPQ          AX, BX
+	ADDQ          $0x03, BX
+	SHRQ          $0x02, BX
+	CMPQ          DX, BX
 	JCS           strip
 	VZEROUPPER
 	RET

@@ -102,7 +102,7 @@ func (l *pairLanes) findLargest(kernels comparer, a, b compute.Block, exactBelow
 	return exact
 }
 
-// largestOfRows keeps four maxima, since one would wait for itself at each step. Rows past the tile's last are zero.
+// largestOfRows keeps four maxima, since one would wait for itself at each step. Rows past the tile's last add nothing.
 func (l *pairLanes) largestOfRows() uint32 {
 	var first, second, third, fourth uint32
 	for row := 0; row < tileSide; row += 4 {

@@ -5,25 +5,14 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-const (
-	tileSide  = 128
-	lineBytes = 64
-	// groupSize is the number of columns that a kernel takes in one step.
-	groupSize = 32
-	// stripRows is how many rows cross a tile together. Taller strips would spend less on swapping one tile's state
-	// for the next, but their rows would compete for the ways of the first-level cache.
-	stripRows = 4
-)
-
-// accumulation emits an accumulator of package cpu. It reads each strip from end to end, the order in which memory
-// is fastest, and so swaps the running state of a tile for that of the next every 128 columns.
+// accumulation emits an accumulator of package cpu.
 type accumulation struct {
 	*generator
 	format format
 
-	row, lead reg.Register
-	sources   [stripRows]reg.Register // the next value of each row
-	tile      reg.Register            // their lanes
+	strip, lead reg.Register
+	sources     [stripRows]reg.Register // the next value of each row
+	tile        reg.Register            // their lanes
 
 	absMask, allOnes, minusTwo, upperBytes, upperHalves operand.Op
 
@@ -47,7 +36,12 @@ func (g *generator) accumulate(format format) {
 		if a.isNarrow() {
 			a.eachLanes("start", a.startPatterns)
 		}
-		a.addStrips()
+		a.lead = a.param("lead")
+		a.eachStrip(func(strip reg.Register) {
+			a.strip = strip
+			a.findRows()
+			a.eachLanes("tile", a.addTileStrip)
+		})
 		a.eachLanes("end", func(reg.Register) {
 			a.endExtremes()
 			if format.name == bf16.name {
@@ -70,42 +64,19 @@ func (a *accumulation) eachLanes(label string, body func(width reg.Register)) {
 	})
 }
 
-// eachTile cuts the parameter cols into tiles, and repeats body with the width of each.
-func (g *generator) eachTile(label string, body func(width reg.Register)) {
-	remaining := g.param("cols")
-	g.Label(label)
-	width := g.GP64()
-	g.MOVQ(operand.U32(tileSide), width)
-	g.CMPQ(remaining, width)
-	g.CMOVQLT(remaining, width)
-	body(width)
-	g.SUBQ(width, remaining)
-	g.JNE(operand.LabelRef(label))
-}
-
-func (a *accumulation) addStrips() {
-	a.row, a.lead = a.counter(), a.param("lead")
-	a.Label("strip")
-	a.findRows()
-	a.eachLanes("tile", a.addTileStrip)
-	a.ADDQ(operand.U8(stripRows), a.row)
-	a.CMPQ(a.row, a.param("rows"))
-	a.JCS(operand.LabelRef("strip"))
-}
-
 // findRows sets the sources. Those that lie past the last row read zeros, which add nothing to any sum.
 func (a *accumulation) findRows() {
-	pitch, left, zeros := a.param("pitch"), a.param("rows"), a.GP64()
-	a.SUBQ(a.row, left)
-	a.LEAQ(operand.NewDataAddr(operand.Symbol{Name: "·zeroRow"}, 0), zeros)
-	a.sources[0] = a.copyOf(a.row)
-	a.IMULQ(pitch, a.sources[0])
-	a.ADDQ(a.param("data"), a.sources[0])
-	for row := 1; row < stripRows; row++ {
-		a.sources[row] = a.GP64()
-		a.LEAQ(operand.Mem{Base: a.sources[row-1]}.Idx(pitch, 1), a.sources[row])
-		a.CMPQ(left, operand.U8(row))
-		a.CMOVQLE(zeros, a.sources[row])
+	row, apart := a.copyOf(a.strip), a.stripCount()
+	for i := range a.sources {
+		source := a.param("pitch")
+		a.IMULQ(row, source)
+		a.ADDQ(a.param("data"), source)
+		zeros := a.GP64()
+		a.LEAQ(operand.NewDataAddr(operand.Symbol{Name: "·zeroRow"}, 0), zeros)
+		a.CMPQ(row, a.param("rows"))
+		a.CMOVQCC(zeros, source)
+		a.ADDQ(apart, row)
+		a.sources[i] = source
 	}
 }
 
@@ -120,9 +91,9 @@ type totals struct {
 // addTileStrip starts the sums afresh rather than from those of the tile, which keeps chains of rounding short.
 func (a *accumulation) addTileStrip(width reg.Register) {
 	// Strips of exponents lie end to end, so that a narrow tile has fewer to count.
-	exponents := a.copyOf(a.row)
+	exponents := a.copyOf(a.strip)
 	a.IMULQ(width, exponents)
-	a.LEAQ(a.field("exponents").Idx(exponents, 1), exponents)
+	a.LEAQ(a.field("exponents").Idx(exponents, stripRows), exponents)
 
 	t := totals{sum: a.zeros(), sumAbs: a.zeros(), fourths: [2]reg.VecVirtual{a.zeros(), a.zeros()}, extremes: a.loadExtremes()}
 	for row := range t.rowSquares {
@@ -139,16 +110,16 @@ func (a *accumulation) addTileStrip(width reg.Register) {
 	a.addTo(a.field("sumAbs"), t.sumAbs)
 	a.VADDPS(t.fourths[1], t.fourths[0], t.fourths[0])
 	a.addTo(a.field("fourths"), t.fourths[0])
-	a.VMOVUPS(a.sumsOfFour(t.rowSquares), a.field("rowSquares").Idx(a.row, floatBytes))
+	rowSquares := a.sumsOfFour(t.rowSquares)
+	a.eachRowOf(a.strip, a.field("rowSquares"), func(i int, place operand.Mem) {
+		a.VEXTRACTPS(operand.U8(i), rowSquares, place)
+	})
 }
 
 // addGroup takes groupSize columns of the strip.
 func (a *accumulation) addGroup(t totals, colSquares, exponents operand.Mem) {
-	groupBytes := groupSize * a.format.valueSize
 	for _, source := range a.sources {
-		for line := 0; line < groupBytes; line += lineBytes {
-			a.PREFETCHT0(operand.Mem{Base: source, Disp: line}.Idx(a.lead, 1))
-		}
+		a.prefetchGroup(a.format, source, a.lead)
 	}
 	spill := func(vector reg.VecVirtual) {
 		a.VMOVUPS(vector, exponents)
@@ -161,7 +132,7 @@ func (a *accumulation) addGroup(t totals, colSquares, exponents operand.Mem) {
 		a.addColumns(t, col, colSquares.Offset(col*floatBytes), spill)
 	}
 	for _, source := range a.sources {
-		a.ADDQ(operand.U32(groupBytes), source)
+		a.ADDQ(operand.U32(groupSize*a.format.valueSize), source)
 	}
 }
 

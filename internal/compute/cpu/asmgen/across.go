@@ -35,8 +35,8 @@ func (g *generator) sumsOfFour(terms [4]reg.VecVirtual) reg.Register {
 	return g.folded(interleaved(g.VUNPCKLPD, g.VUNPCKHPD, front, back), g.VADDPS)
 }
 
-// fourMaxima returns the greatest float32 of a vector, four times.
-func (g *generator) fourMaxima(terms reg.VecVirtual) reg.Register {
+// greatest returns the greatest float32 of a vector, in the first lane.
+func (g *generator) greatest(terms reg.VecVirtual) reg.Register {
 	const swapHalves, swapNeighbours = 0b01_00_11_10, 0b10_11_00_01
 	most, other := g.folded(terms, g.VMAXPS), g.XMM()
 	for _, order := range []operand.U8{swapHalves, swapNeighbours} {

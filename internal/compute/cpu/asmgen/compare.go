@@ -1,8 +1,6 @@
 package main
 
 import (
-	"strings"
-
 	"github.com/mmcloughlin/avo/operand"
 	"github.com/mmcloughlin/avo/reg"
 )
@@ -30,7 +28,7 @@ func (s side) address(value int) operand.Mem {
 
 func (s side) at(value int) reg.VecVirtual { return s.read(s.address(value)) }
 
-// comparison emits a pairAccumulator of package cpu. It walks memory as an accumulation does.
+// comparison emits a pairAccumulator of package cpu.
 type comparison struct {
 	*generator
 	sides [2]side
@@ -38,8 +36,8 @@ type comparison struct {
 
 	absMask, absMask16, allOnes, upperHalves operand.Op
 
-	row  reg.Register
-	tile reg.Register // the pairLanes of the next value
+	strip reg.Register
+	tile  reg.Register // the pairLanes of the next value
 }
 
 // extras is what one kind of comparison keeps of a strip of a tile, beside the changeTotals that all do.
@@ -58,18 +56,19 @@ func (g *generator) comparison(name string, sides func() [2]side, start func(*co
 			allOnes:     g.invariant("allOnes", 0xFF),
 			upperHalves: g.invariant("upperHalves", 0, 0, 0xFF, 0xFF),
 		}
-		c.addStrips(start)
+		c.leads = [2]reg.Register{c.param("leadA"), c.param("leadB")}
+		c.eachStrip(func(strip reg.Register) {
+			c.strip = strip
+			c.addStrip(start)
+		})
 	})
 }
 
-func (c *comparison) addStrips(start func(*comparison) extras) {
-	c.row, c.leads = c.counter(), [2]reg.Register{c.param("leadA"), c.param("leadB")}
-	c.Label("strip")
-	var corners [2]reg.Register // the first value of the strip in this tile
-	for i, name := range []string{"A", "B"} {
-		corners[i] = c.param("pitch" + name)
-		c.IMULQ(c.row, corners[i])
-		c.ADDQ(c.param(strings.ToLower(name)), corners[i])
+func (c *comparison) addStrip(start func(*comparison) extras) {
+	corners := [2]reg.Register{c.param("pitchA"), c.param("pitchB")} // the strip's first value in this tile
+	for i, name := range []string{"a", "b"} {
+		c.IMULQ(c.strip, corners[i])
+		c.ADDQ(c.param(name), corners[i])
 	}
 	c.tile = c.param("tiles")
 	c.eachTile("tile", func(width reg.Register) {
@@ -79,9 +78,6 @@ func (c *comparison) addStrips(start func(*comparison) extras) {
 			c.ADDQ(operand.U32(tileSide*side.format.valueSize), corners[i])
 		}
 	})
-	c.ADDQ(operand.U8(stripRows), c.row)
-	c.CMPQ(c.row, c.param("rows"))
-	c.JCS(operand.LabelRef("strip"))
 }
 
 func (c *comparison) field(name string) operand.Mem { return fieldOf("pairLanes", c.tile, name) }
@@ -96,44 +92,42 @@ func (c *comparison) addTileStrip(corners [2]reg.Register, width reg.Register, m
 	t := changeTotals{
 		aa: c.zeros(), ad: c.zeros(), d: c.zeros(), absD: c.zeros(), dd: c.zeros(), dddd: c.zeros(), largest: c.zeros(),
 	}
-	left, height := c.param("rows"), c.GP64()
-	c.SUBQ(c.row, left)
-	c.MOVQ(operand.U32(stripRows), height)
-	c.CMPQ(left, height)
-	c.CMOVQLT(left, height)
 	c.sides[0].source, c.sides[1].source = c.copyOf(corners[0]), c.copyOf(corners[1])
+	row := c.copyOf(c.strip)
 	c.Label("row")
 	c.addTileRow(t, width, more)
-	c.DECQ(height)
-	c.JNE(operand.LabelRef("row"))
+	c.nextRow(row, width)
+	c.CMPQ(row, c.param("rows"))
+	c.JCS(operand.LabelRef("row"))
 	c.storeTotals(t)
 	more.store()
 }
 
-// addTileRow leaves the sources at the start of the next row.
 func (c *comparison) addTileRow(t changeTotals, width reg.Register, more extras) {
 	col := c.counter()
 	c.loop("group", col, width, func() {
-		c.prefetch()
+		for i, side := range c.sides {
+			c.prefetchGroup(side.format, side.source, c.leads[i])
+		}
 		more.addGroup(t)
 		for _, side := range c.sides {
 			c.ADDQ(operand.U32(groupSize*side.format.valueSize), side.source)
 		}
 		c.ADDQ(operand.U8(groupSize), col)
 	})
-	c.NEGQ(col)
-	for i, name := range []string{"pitchA", "pitchB"} {
-		side := c.sides[i]
-		c.LEAQ(operand.Mem{Base: side.source}.Idx(col, uint8(side.format.valueSize)), side.source)
-		c.ADDQ(c.param(name), side.source)
-	}
 }
 
-func (c *comparison) prefetch() {
-	for i, side := range c.sides {
-		for line := 0; line < groupSize*side.format.valueSize; line += lineBytes {
-			c.PREFETCHT0(operand.Mem{Base: side.source, Disp: line}.Idx(c.leads[i], 1))
-		}
+// nextRow moves from the end of one row of a strip to the start of the next.
+func (c *comparison) nextRow(row, width reg.Register) {
+	apart := c.stripCount()
+	c.ADDQ(apart, row)
+	for i, name := range []string{"pitchA", "pitchB"} {
+		side, down := c.sides[i], c.param(name)
+		c.IMULQ(apart, down)
+		c.ADDQ(down, side.source)
+		back := c.GP64()
+		c.IMUL3Q(operand.U8(side.format.valueSize), width, back)
+		c.SUBQ(back, side.source)
 	}
 }
 
@@ -159,5 +153,6 @@ func (c *comparison) storeTotals(t changeTotals) {
 	c.addTo(c.field("absD"), t.absD)
 	c.addTo(c.field("dd"), t.dd)
 	c.addTo(c.field("dddd"), t.dddd)
-	c.VMOVUPS(c.fourMaxima(t.largest), c.field("rowLargest").Idx(c.row, floatBytes))
+	largest := c.greatest(t.largest)
+	c.eachRowOf(c.strip, c.field("rowLargest"), func(_ int, place operand.Mem) { c.VMOVSS(largest, place) })
 }
