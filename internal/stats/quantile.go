@@ -25,7 +25,15 @@ func Quantile(values []float64, q float64) float64 {
 func selectRank(values []float64, rank int) {
 	// An order that keeps defeating the pivot is left to the sort.
 	for rounds := 0; len(values) > 16 && rounds < 64; rounds++ {
-		split := partition(values)
+		first, middle, last := values[0], values[len(values)/2], values[len(values)-1]
+		pivot := max(min(first, middle), min(max(first, middle), last))
+		split := partition(values, pivot)
+		if split == 0 {
+			// The pivot is the least, so this sets all that equal it aside, however many they are.
+			if split = partition(values, math.Nextafter(pivot, math.Inf(1))); rank < split {
+				return
+			}
+		}
 		if rank < split {
 			values = values[:split]
 		} else {
@@ -35,22 +43,12 @@ func selectRank(values []float64, rank int) {
 	slices.Sort(values)
 }
 
-// partition returns a split, with values on both sides, such that none before it exceeds any after it.
-func partition(values []float64) int {
-	pivot := values[(len(values)-1)/2]
-	low, high := 0, len(values)-1
-	for {
-		for values[low] < pivot {
-			low++
-		}
-		for values[high] > pivot {
-			high--
-		}
-		if low >= high {
-			return high + 1
-		}
-		values[low], values[high] = values[high], values[low]
-		low++
-		high--
+// partition moves the values below a limit to the front, and counts them. It moves the others too, since a branch
+// would be mispredicted half the time.
+func partition(values []float64, limit float64) (count int) {
+	for i, value := range values {
+		values[i], values[count] = values[count], value
+		count += int(oneIf(value < limit))
 	}
+	return count
 }
