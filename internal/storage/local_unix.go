@@ -56,7 +56,7 @@ func (f *LocalFile) Lend(ctx context.Context, span Span, use func([]byte) error)
 		return BorrowCopy(ctx, f, span, use)
 	}
 	first, end := span.Offset/hugePage*hugePage, (span.End()+hugePage-1)/hugePage*hugePage
-	defer func() { _ = unix.Madvise(whole[first:min(end, f.Size())], unix.MADV_DONTNEED) }()
+	defer releasePages(whole[first:min(end, f.Size())])
 	err := f.surviveShrinking(whole[span.Offset:span.End():span.End()], func(data []byte) error {
 		touch(data)
 		return use(data)
