@@ -107,6 +107,20 @@ func TestOneValueInEveryPlace(t *testing.T) {
 	})
 }
 
+// Zeros are counted only once the assembly has seen one, and this tile has no padding that it could see instead.
+func TestALoneZeroIsSeenInEveryVector(t *testing.T) {
+	block := newBlock(tensor.BF16, shape{rows: 16, cols: tileSide}, func(int, int) float64 { return 1 })
+	for place := 0; place < block.Rows*block.Cols; place += 15 {
+		store(block.DType, block.Data[2*place:], 0)
+		for _, backend := range backends() {
+			if zeros := summarise(backend, block).Tiles[0].Zero; zeros != 1 {
+				t.Fatalf("%s counts %d zeros for one at %d", backend.Name(), zeros, place)
+			}
+		}
+		store(block.DType, block.Data[2*place:], 1)
+	}
+}
+
 func TestEvery16BitPattern(t *testing.T) {
 	testkit.HeavyArithmetic(t)
 	var patterns []byte

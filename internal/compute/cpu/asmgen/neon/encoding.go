@@ -17,7 +17,6 @@ const (
 	floats                 // as one bit for float64
 	conversion             // as one bit for float32, between two sizes of float
 	shiftLeft              // together with the distance
-	shiftRight
 )
 
 // encoding is an instruction with zeros for its registers, sizes and immediates.
@@ -30,43 +29,37 @@ type encoding struct {
 // a V. One that widens or narrows takes the upper half of a vector when its narrow operand is a full one, and Arm then
 // adds a 2 to its name; leave that out.
 var missing = map[string]encoding{
-	"VFADD":   {floats, 0x0E20D400},
-	"VFSUB":   {floats, 0x0EA0D400},
-	"VFMUL":   {floats, 0x2E20DC00},
-	"VFDIV":   {floats, 0x2E20FC00},
-	"VFABD":   {floats, 0x2EA0D400},
-	"VFABS":   {floats, 0x0EA0F800},
-	"VFMAX":   {floats, 0x0E20F400},
-	"VFMIN":   {floats, 0x0EA0F400},
-	"VFSQRT":  {floats, 0x2EA1F800},
-	"VFMINP":  {floats, 0x2EA0F400},
-	"VORN":    {integers, 0x0EE01C00},
-	"VFADDP":  {floats, 0x2E20D400},
-	"VFMAXP":  {floats, 0x2E20F400},
-	"VFMAXV":  {floats, 0x2E30F800},
-	"VFCMEQ":  {floats, 0x0E20E400},
-	"VFCMGE":  {floats, 0x2E20E400},
-	"VFCMGT":  {floats, 0x2EA0E400},
-	"VSCVTF":  {floats, 0x0E21D800},
-	"VUCVTF":  {floats, 0x2E21D800},
-	"VFCVTL":  {conversion, 0x0E217800},
-	"VFCVTN":  {conversion, 0x0E216800},
-	"VBIC":    {integers, 0x0E601C00},
-	"VMUL":    {integers, 0x0E209C00},
-	"VCMHI":   {integers, 0x2E203400},
-	"VCMHS":   {integers, 0x2E203C00},
-	"VSMAX":   {integers, 0x0E206400},
-	"VUQSUB":  {integers, 0x2E202C00},
-	"VUMAXV":  {integers, 0x2E30A800},
-	"VUMINV":  {integers, 0x2E31A800},
-	"VUADALP": {integers, 0x2E206800},
-	"VADDHN":  {integers, 0x0E204000},
-	"VXTN":    {integers, 0x0E212800},
-	"VSHLL":   {integers, 0x2E213800}, // by the width of a lane, and no other distance
-	"VSXTL":   {shiftLeft, 0x0F00A400},
-	"VSSHLL":  {shiftLeft, 0x0F00A400},
-	"VSSHR":   {shiftRight, 0x0F000400},
-	"VSHRN":   {shiftRight, 0x0F008400},
+	"VFADD":  {floats, 0x0E20D400},
+	"VFSUB":  {floats, 0x0EA0D400},
+	"VFMUL":  {floats, 0x2E20DC00},
+	"VFDIV":  {floats, 0x2E20FC00},
+	"VFABD":  {floats, 0x2EA0D400},
+	"VFABS":  {floats, 0x0EA0F800},
+	"VFMAX":  {floats, 0x0E20F400},
+	"VFMIN":  {floats, 0x0EA0F400},
+	"VFSQRT": {floats, 0x2EA1F800},
+	"VFMINP": {floats, 0x2EA0F400},
+	"VORN":   {integers, 0x0EE01C00},
+	"VFADDP": {floats, 0x2E20D400},
+	"VFMAXP": {floats, 0x2E20F400},
+	"VFCMEQ": {floats, 0x0E20E400},
+	"VFCMGE": {floats, 0x2E20E400},
+	"VFCMGT": {floats, 0x2EA0E400},
+	"VSCVTF": {floats, 0x0E21D800},
+	"VUCVTF": {floats, 0x2E21D800},
+	"VFCVTL": {conversion, 0x0E217800},
+	"VFCVTN": {conversion, 0x0E216800},
+	"VBIC":   {integers, 0x0E601C00},
+	"VMUL":   {integers, 0x0E209C00},
+	"VCMHI":  {integers, 0x2E203400},
+	"VCMHS":  {integers, 0x2E203C00},
+	"VSMAX":  {integers, 0x0E206400},
+	"VUMAXV": {integers, 0x2E30A800},
+	"VUMINV": {integers, 0x2E31A800},
+	"VADDHN": {integers, 0x0E204000},
+	"VSHLL":  {integers, 0x2E213800}, // by the width of a lane, and no other distance
+	"VSXTL":  {shiftLeft, 0x0F00A400},
+	"VSSHLL": {shiftLeft, 0x0F00A400},
 }
 
 // missingByElement holds those whose first operand is one lane, of float32 or float64.
@@ -91,7 +84,7 @@ func (e encoding) assemble(mnemonic string, operands []any) (word uint32, text s
 	slices.Reverse(operands)
 	narrow, wide := extremesOf(operands)
 	name := strings.ToLower(mnemonic[1:])
-	if narrow.isFull() && narrow.laneBytes != wide.laneBytes && !strings.HasSuffix(name, "lp") {
+	if narrow.isFull() && narrow.laneBytes != wide.laneBytes {
 		name += "2"
 	}
 
@@ -125,16 +118,13 @@ func extremesOf(operands []any) (narrow, wide vector) {
 
 func (e encoding) sizeBits(narrow vector, operands []any) uint32 {
 	distance, _ := operands[len(operands)-1].(int)
-	laneBits := 8 * narrow.laneBytes
 	switch e.form {
 	case floats:
 		return uint32(narrow.laneBytes/doubleBytes) << 22
 	case conversion:
 		return uint32(narrow.laneBytes/floatBytes) << 22
 	case shiftLeft:
-		return uint32(laneBits+distance) << 16
-	case shiftRight:
-		return uint32(2*laneBits-distance) << 16
+		return uint32(8*narrow.laneBytes+distance) << 16
 	}
 	return uint32(log2(narrow.laneBytes)) << 22
 }

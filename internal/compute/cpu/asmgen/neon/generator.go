@@ -29,8 +29,8 @@ type frame struct {
 }
 
 type inUse struct {
-	registers [usableRegisters]bool
-	vectorsIn [vectorCount]bool
+	registers       [usableRegisters]bool
+	vectorRegisters [vectorCount]bool
 }
 
 func newGenerator() *generator { return &generator{tables: map[string]bool{}} }
@@ -152,7 +152,7 @@ func (g *generator) vector() vector { return g.vectors(1)[0] }
 
 // vectors takes neighbours, as a list needs.
 func (g *generator) vectors(count int) []vector {
-	first, vectors := take(g.vectorsIn[:], count), make([]vector, count)
+	first, vectors := take(g.vectorRegisters[:], count), make([]vector, count)
 	for i := range vectors {
 		vectors[i] = vector{number: first + i}.S4()
 	}
