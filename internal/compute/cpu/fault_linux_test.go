@@ -57,11 +57,15 @@ func TestFileCutShortUnderItsMappingIsRecoverable(t *testing.T) {
 				t.Fatal("the whole file could still be read")
 			}
 			for _, backend := range backends() {
-				for name, work := range map[string]func(){
+				works := map[string]func(){
 					"a summary":         func() { summarise(backend, cut) },
 					"a comparison of A": func() { backend.Compare(cut, whole, tiles) },
 					"a comparison of B": func() { backend.Compare(whole, cut, tiles) },
-				} {
+				}
+				if dtype != tensor.F64 {
+					works["a fine level"] = func() { backend.Coarsen(cut, 1, 1, newLevel(cut, 1, 1)) }
+				}
+				for name, work := range works {
 					got, _ := panicOf(t, work).(runtime.Error)
 					if reflect.TypeOf(got) != reflect.TypeOf(want) || got.Error() != want.Error() {
 						t.Errorf("%s: %s ended in %v, want a memory fault", backend.Name(), name, got)

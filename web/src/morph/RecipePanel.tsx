@@ -98,7 +98,7 @@ function Bar({ recipe }: { recipe: Recipe }): JSX.Element {
           {formatPlural(notices, 'notice')}
         </button>
       )}
-      <SaveState />
+      {isReadOnly.value ? <span class="faint">This recipe cannot be changed here.</span> : <SaveState />}
       <Button id="morph.save" look="button" words="Save" />
       <Button id="morph.write" look="button primary" words="Materialise…" />
     </header>
