@@ -24,9 +24,13 @@ func TestNothingOutsideTheBlockIsTouched(t *testing.T) {
 	must(t, err)
 	defer func() { must(t, unix.Munmap(memory)) }()
 	fenced := memory[page:][:room]
+	widths := []int{1, 3, 31, 32, 33, 64, 127, 128, 129, 160, 576}
+	if !testing.Short() {
+		widths = append(widths, 2048, 2049, 4544)
+	}
 
 	forEachDType(t, func(t *testing.T, dtype tensor.DType, random *rand.Rand) {
-		for _, cols := range []int{1, 3, 31, 32, 33, 64, 127, 128, 129, 160, 576, 2048, 2049, 4544} {
+		for _, cols := range widths {
 			block := newBlock(dtype, shape{rows: 1 + random.IntN(9), cols: cols, gap: random.IntN(5)}, weights(random))
 			data := block.Data
 			for _, start := range []int{0, room - len(data)} {
