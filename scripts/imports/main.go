@@ -94,6 +94,8 @@ var rules = []rule{
 	{"quant/ggml", "tensor tensor/unpack storage"},
 	{"format", "tensor storage"},
 	{"compute/vector", "tensor"},
+	{"compute/device", "compute/accelerator compute/cpu compute stats tensor"},
+	{"compute/accelerator", "compute stats tensor"},
 	{"compute/cpu", "compute stats tensor"},
 	{"compute", "stats tensor"},
 	{"metric", "stats"},
