@@ -34,7 +34,7 @@ var avx512 = &vectorised{
 		{tensor.F16, tensor.F16}:   compareQuicklyF16AVX512,
 	},
 	products:  productsAVX512,
-	coarsener: coarsenerAVX2,
+	coarsener: coarsenerAVX512,
 }
 
 //go:noescape
