@@ -2534,8 +2534,8 @@ group:
 	CMPQ         R13, R9
 	JCS          group
 	MOVQ         rows+24(FP), R13
-	ADDQ         $0x03, R13
-	SHRQ         $0x02, R13
+	ADDQ         $0x01, R13
+	SHRQ         $0x01, R13
 	ADDQ         R13, R12
 	MOVQ         pitchA+40(FP), R14
 	IMULQ        R13, R14
@@ -2570,12 +2570,8 @@ group:
 	VMAXPS       X2, X8, X8
 	MOVQ         DX, R10
 	MOVQ         rows+24(FP), R11
-	ADDQ         $0x03, R11
-	SHRQ         $0x02, R11
-	VMOVSS       X8, pairLanes_rowLargest+0(DI)(R10*4)
-	ADDQ         R11, R10
-	VMOVSS       X8, pairLanes_rowLargest+0(DI)(R10*4)
-	ADDQ         R11, R10
+	ADDQ         $0x01, R11
+	SHRQ         $0x01, R11
 	VMOVSS       X8, pairLanes_rowLargest+0(DI)(R10*4)
 	ADDQ         R11, R10
 	VMOVSS       X8, pairLanes_rowLargest+0(DI)(R10*4)
@@ -2588,8 +2584,8 @@ group:
 	JNE          tile
 	INCQ         DX
 	MOVQ         rows+24(FP), BX
-	ADDQ         $0x03, BX
-	SHRQ         $0x02, BX
+	ADDQ         $0x01, BX
+	SHRQ         $0x01, BX
 	CMPQ         DX, BX
 	JCS          strip
 	VZEROUPPER
@@ -2710,8 +2706,8 @@ group:
 	CMPQ         R13, R9
 	JCS          group
 	MOVQ         rows+24(FP), R13
-	ADDQ         $0x03, R13
-	SHRQ         $0x02, R13
+	ADDQ         $0x01, R13
+	SHRQ         $0x01, R13
 	ADDQ         R13, R12
 	MOVQ         pitchA+40(FP), R14
 	IMULQ        R13, R14
@@ -2746,12 +2742,8 @@ group:
 	VMAXPS       X2, X8, X8
 	MOVQ         DX, R10
 	MOVQ         rows+24(FP), R11
-	ADDQ         $0x03, R11
-	SHRQ         $0x02, R11
-	VMOVSS       X8, pairLanes_rowLargest+0(DI)(R10*4)
-	ADDQ         R11, R10
-	VMOVSS       X8, pairLanes_rowLargest+0(DI)(R10*4)
-	ADDQ         R11, R10
+	ADDQ         $0x01, R11
+	SHRQ         $0x01, R11
 	VMOVSS       X8, pairLanes_rowLargest+0(DI)(R10*4)
 	ADDQ         R11, R10
 	VMOVSS       X8, pairLanes_rowLargest+0(DI)(R10*4)
@@ -2764,8 +2756,8 @@ group:
 	JNE          tile
 	INCQ         DX
 	MOVQ         rows+24(FP), BX
-	ADDQ         $0x03, BX
-	SHRQ         $0x02, BX
+	ADDQ         $0x01, BX
+	SHRQ         $0x01, BX
 	CMPQ         DX, BX
 	JCS          strip
 	VZEROUPPER
@@ -2915,8 +2907,8 @@ group:
 	CMPQ           R13, R9
 	JCS            group
 	MOVQ           rows+24(FP), R13
-	ADDQ           $0x03, R13
-	SHRQ           $0x02, R13
+	ADDQ           $0x01, R13
+	SHRQ           $0x01, R13
 	ADDQ           R13, R12
 	MOVQ           pitchA+40(FP), R14
 	IMULQ          R13, R14
@@ -2951,12 +2943,8 @@ group:
 	VMAXPS         X6, X12, X12
 	MOVQ           DX, R10
 	MOVQ           rows+24(FP), R11
-	ADDQ           $0x03, R11
-	SHRQ           $0x02, R11
-	VMOVSS         X12, pairLanes_rowLargest+0(DI)(R10*4)
-	ADDQ           R11, R10
-	VMOVSS         X12, pairLanes_rowLargest+0(DI)(R10*4)
-	ADDQ           R11, R10
+	ADDQ           $0x01, R11
+	SHRQ           $0x01, R11
 	VMOVSS         X12, pairLanes_rowLargest+0(DI)(R10*4)
 	ADDQ           R11, R10
 	VMOVSS         X12, pairLanes_rowLargest+0(DI)(R10*4)
@@ -2974,8 +2962,8 @@ group:
 	JNE            tile
 	INCQ           DX
 	MOVQ           rows+24(FP), BX
-	ADDQ           $0x03, BX
-	SHRQ           $0x02, BX
+	ADDQ           $0x01, BX
+	SHRQ           $0x01, BX
 	CMPQ           DX, BX
 	JCS            strip
 	VZEROUPPER
@@ -3127,8 +3115,8 @@ group:
 	CMPQ           R13, R9
 	JCS            group
 	MOVQ           rows+24(FP), R13
-	ADDQ           $0x03, R13
-	SHRQ           $0x02, R13
+	ADDQ           $0x01, R13
+	SHRQ           $0x01, R13
 	ADDQ           R13, R12
 	MOVQ           pitchA+40(FP), R14
 	IMULQ          R13, R14
@@ -3163,12 +3151,8 @@ group:
 	VMAXPS         X6, X12, X12
 	MOVQ           DX, R10
 	MOVQ           rows+24(FP), R11
-	ADDQ           $0x03, R11
-	SHRQ           $0x02, R11
-	VMOVSS         X12, pairLanes_rowLargest+0(DI)(R10*4)
-	ADDQ           R11, R10
-	VMOVSS         X12, pairLanes_rowLargest+0(DI)(R10*4)
-	ADDQ           R11, R10
+	ADDQ           $0x01, R11
+	SHRQ           $0x01, R11
 	VMOVSS         X12, pairLanes_rowLargest+0(DI)(R10*4)
 	ADDQ           R11, R10
 	VMOVSS         X12, pairLanes_rowLargest+0(DI)(R10*4)
@@ -3186,8 +3170,8 @@ group:
 	JNE            tile
 	INCQ           DX
 	MOVQ           rows+24(FP), BX
-	ADDQ           $0x03, BX
-	SHRQ           $0x02, BX
+	ADDQ           $0x01, BX
+	SHRQ           $0x01, BX
 	CMPQ           DX, BX
 	JCS            strip
 	VZEROUPPER
@@ -3334,8 +3318,8 @@ group:
 	CMPQ           R13, R9
 	JCS            group
 	MOVQ           rows+24(FP), R13
-	ADDQ           $0x03, R13
-	SHRQ           $0x02, R13
+	ADDQ           $0x01, R13
+	SHRQ           $0x01, R13
 	ADDQ           R13, R12
 	MOVQ           pitchA+40(FP), R14
 	IMULQ          R13, R14
@@ -3370,12 +3354,8 @@ group:
 	VMAXPS         X6, X12, X12
 	MOVQ           DX, R10
 	MOVQ           rows+24(FP), R11
-	ADDQ           $0x03, R11
-	SHRQ           $0x02, R11
-	VMOVSS         X12, pairLanes_rowLargest+0(DI)(R10*4)
-	ADDQ           R11, R10
-	VMOVSS         X12, pairLanes_rowLargest+0(DI)(R10*4)
-	ADDQ           R11, R10
+	ADDQ           $0x01, R11
+	SHRQ           $0x01, R11
 	VMOVSS         X12, pairLanes_rowLargest+0(DI)(R10*4)
 	ADDQ           R11, R10
 	VMOVSS         X12, pairLanes_rowLargest+0(DI)(R10*4)
@@ -3393,8 +3373,8 @@ group:
 	JNE            tile
 	INCQ           DX
 	MOVQ           rows+24(FP), BX
-	ADDQ           $0x03, BX
-	SHRQ           $0x02, BX
+	ADDQ           $0x01, BX
+	SHRQ           $0x01, BX
 	CMPQ           DX, BX
 	JCS            strip
 	VZEROUPPER
@@ -3540,8 +3520,8 @@ group:
 	CMPQ           R13, R9
 	JCS            group
 	MOVQ           rows+24(FP), R13
-	ADDQ           $0x03, R13
-	SHRQ           $0x02, R13
+	ADDQ           $0x01, R13
+	SHRQ           $0x01, R13
 	ADDQ           R13, R12
 	MOVQ           pitchA+40(FP), R14
 	IMULQ          R13, R14
@@ -3576,12 +3556,8 @@ group:
 	VMAXPS         X6, X12, X12
 	MOVQ           DX, R10
 	MOVQ           rows+24(FP), R11
-	ADDQ           $0x03, R11
-	SHRQ           $0x02, R11
-	VMOVSS         X12, pairLanes_rowLargest+0(DI)(R10*4)
-	ADDQ           R11, R10
-	VMOVSS         X12, pairLanes_rowLargest+0(DI)(R10*4)
-	ADDQ           R11, R10
+	ADDQ           $0x01, R11
+	SHRQ           $0x01, R11
 	VMOVSS         X12, pairLanes_rowLargest+0(DI)(R10*4)
 	ADDQ           R11, R10
 	VMOVSS         X12, pairLanes_rowLargest+0(DI)(R10*4)
@@ -3599,8 +3575,8 @@ group:
 	JNE            tile
 	INCQ           DX
 	MOVQ           rows+24(FP), BX
-	ADDQ           $0x03, BX
-	SHRQ           $0x02, BX
+	ADDQ           $0x01, BX
+	SHRQ           $0x01, BX
 	CMPQ           DX, BX
 	JCS            strip
 	VZEROUPPER
@@ -3741,8 +3717,8 @@ group:
 	CMPQ         R13, R9
 	JCS          group
 	MOVQ         rows+24(FP), R13
-	ADDQ         $0x03, R13
-	SHRQ         $0x02, R13
+	ADDQ         $0x01, R13
+	SHRQ         $0x01, R13
 	ADDQ         R13, R12
 	MOVQ         pitchA+40(FP), R14
 	IMULQ        R13, R14
@@ -3777,12 +3753,8 @@ group:
 	VMAXPS       X5, X11, X11
 	MOVQ         DX, R10
 	MOVQ         rows+24(FP), R11
-	ADDQ         $0x03, R11
-	SHRQ         $0x02, R11
-	VMOVSS       X11, pairLanes_rowLargest+0(DI)(R10*4)
-	ADDQ         R11, R10
-	VMOVSS       X11, pairLanes_rowLargest+0(DI)(R10*4)
-	ADDQ         R11, R10
+	ADDQ         $0x01, R11
+	SHRQ         $0x01, R11
 	VMOVSS       X11, pairLanes_rowLargest+0(DI)(R10*4)
 	ADDQ         R11, R10
 	VMOVSS       X11, pairLanes_rowLargest+0(DI)(R10*4)
@@ -3800,8 +3772,8 @@ group:
 	JNE          tile
 	INCQ         DX
 	MOVQ         rows+24(FP), BX
-	ADDQ         $0x03, BX
-	SHRQ         $0x02, BX
+	ADDQ         $0x01, BX
+	SHRQ         $0x01, BX
 	CMPQ         DX, BX
 	JCS          strip
 	VZEROUPPER
@@ -3943,8 +3915,8 @@ group:
 	CMPQ         R13, R9
 	JCS          group
 	MOVQ         rows+24(FP), R13
-	ADDQ         $0x03, R13
-	SHRQ         $0x02, R13
+	ADDQ         $0x01, R13
+	SHRQ         $0x01, R13
 	ADDQ         R13, R12
 	MOVQ         pitchA+40(FP), R14
 	IMULQ        R13, R14
@@ -3979,12 +3951,8 @@ group:
 	VMAXPS       X5, X11, X11
 	MOVQ         DX, R10
 	MOVQ         rows+24(FP), R11
-	ADDQ         $0x03, R11
-	SHRQ         $0x02, R11
-	VMOVSS       X11, pairLanes_rowLargest+0(DI)(R10*4)
-	ADDQ         R11, R10
-	VMOVSS       X11, pairLanes_rowLargest+0(DI)(R10*4)
-	ADDQ         R11, R10
+	ADDQ         $0x01, R11
+	SHRQ         $0x01, R11
 	VMOVSS       X11, pairLanes_rowLargest+0(DI)(R10*4)
 	ADDQ         R11, R10
 	VMOVSS       X11, pairLanes_rowLargest+0(DI)(R10*4)
@@ -4002,8 +3970,8 @@ group:
 	JNE          tile
 	INCQ         DX
 	MOVQ         rows+24(FP), BX
-	ADDQ         $0x03, BX
-	SHRQ         $0x02, BX
+	ADDQ         $0x01, BX
+	SHRQ         $0x01, BX
 	CMPQ         DX, BX
 	JCS          strip
 	VZEROUPPER
@@ -4150,8 +4118,8 @@ group:
 	CMPQ           R13, R9
 	JCS            group
 	MOVQ           rows+24(FP), R13
-	ADDQ           $0x03, R13
-	SHRQ           $0x02, R13
+	ADDQ           $0x01, R13
+	SHRQ           $0x01, R13
 	ADDQ           R13, R12
 	MOVQ           pitchA+40(FP), R14
 	IMULQ          R13, R14
@@ -4186,12 +4154,8 @@ group:
 	VMAXPS         X6, X12, X12
 	MOVQ           DX, R10
 	MOVQ           rows+24(FP), R11
-	ADDQ           $0x03, R11
-	SHRQ           $0x02, R11
-	VMOVSS         X12, pairLanes_rowLargest+0(DI)(R10*4)
-	ADDQ           R11, R10
-	VMOVSS         X12, pairLanes_rowLargest+0(DI)(R10*4)
-	ADDQ           R11, R10
+	ADDQ           $0x01, R11
+	SHRQ           $0x01, R11
 	VMOVSS         X12, pairLanes_rowLargest+0(DI)(R10*4)
 	ADDQ           R11, R10
 	VMOVSS         X12, pairLanes_rowLargest+0(DI)(R10*4)
@@ -4209,8 +4173,8 @@ group:
 	JNE            tile
 	INCQ           DX
 	MOVQ           rows+24(FP), BX
-	ADDQ           $0x03, BX
-	SHRQ           $0x02, BX
+	ADDQ           $0x01, BX
+	SHRQ           $0x01, BX
 	CMPQ           DX, BX
 	JCS            strip
 	VZEROUPPER
@@ -4352,8 +4316,8 @@ group:
 	CMPQ         R13, R9
 	JCS          group
 	MOVQ         rows+24(FP), R13
-	ADDQ         $0x03, R13
-	SHRQ         $0x02, R13
+	ADDQ         $0x01, R13
+	SHRQ         $0x01, R13
 	ADDQ         R13, R12
 	MOVQ         pitchA+40(FP), R14
 	IMULQ        R13, R14
@@ -4388,12 +4352,8 @@ group:
 	VMAXPS       X5, X11, X11
 	MOVQ         DX, R10
 	MOVQ         rows+24(FP), R11
-	ADDQ         $0x03, R11
-	SHRQ         $0x02, R11
-	VMOVSS       X11, pairLanes_rowLargest+0(DI)(R10*4)
-	ADDQ         R11, R10
-	VMOVSS       X11, pairLanes_rowLargest+0(DI)(R10*4)
-	ADDQ         R11, R10
+	ADDQ         $0x01, R11
+	SHRQ         $0x01, R11
 	VMOVSS       X11, pairLanes_rowLargest+0(DI)(R10*4)
 	ADDQ         R11, R10
 	VMOVSS       X11, pairLanes_rowLargest+0(DI)(R10*4)
@@ -4411,8 +4371,8 @@ group:
 	JNE          tile
 	INCQ         DX
 	MOVQ         rows+24(FP), BX
-	ADDQ         $0x03, BX
-	SHRQ         $0x02, BX
+	ADDQ         $0x01, BX
+	SHRQ         $0x01, BX
 	CMPQ         DX, BX
 	JCS          strip
 	VZEROUPPER
@@ -4555,8 +4515,8 @@ group:
 	CMPQ         R13, R9
 	JCS          group
 	MOVQ         rows+24(FP), R13
-	ADDQ         $0x03, R13
-	SHRQ         $0x02, R13
+	ADDQ         $0x01, R13
+	SHRQ         $0x01, R13
 	ADDQ         R13, R12
 	MOVQ         pitchA+40(FP), R14
 	IMULQ        R13, R14
@@ -4591,12 +4551,8 @@ group:
 	VMAXPS       X5, X11, X11
 	MOVQ         DX, R10
 	MOVQ         rows+24(FP), R11
-	ADDQ         $0x03, R11
-	SHRQ         $0x02, R11
-	VMOVSS       X11, pairLanes_rowLargest+0(DI)(R10*4)
-	ADDQ         R11, R10
-	VMOVSS       X11, pairLanes_rowLargest+0(DI)(R10*4)
-	ADDQ         R11, R10
+	ADDQ         $0x01, R11
+	SHRQ         $0x01, R11
 	VMOVSS       X11, pairLanes_rowLargest+0(DI)(R10*4)
 	ADDQ         R11, R10
 	VMOVSS       X11, pairLanes_rowLargest+0(DI)(R10*4)
@@ -4614,8 +4570,8 @@ group:
 	JNE          tile
 	INCQ         DX
 	MOVQ         rows+24(FP), BX
-	ADDQ         $0x03, BX
-	SHRQ         $0x02, BX
+	ADDQ         $0x01, BX
+	SHRQ         $0x01, BX
 	CMPQ         DX, BX
 	JCS          strip
 	VZEROUPPER

@@ -2063,8 +2063,8 @@ group:
 	CMPQ          R13, R9
 	JCS           group
 	MOVQ          rows+24(FP), R13
-	ADDQ          $0x03, R13
-	SHRQ          $0x02, R13
+	ADDQ          $0x01, R13
+	SHRQ          $0x01, R13
 	ADDQ          R13, R12
 	MOVQ          pitchA+40(FP), R14
 	IMULQ         R13, R14
@@ -2101,12 +2101,8 @@ group:
 	VMAXPS        X6, X12, X12
 	MOVQ          DX, R10
 	MOVQ          rows+24(FP), R11
-	ADDQ          $0x03, R11
-	SHRQ          $0x02, R11
-	VMOVSS        X12, pairLanes_rowLargest+0(DI)(R10*4)
-	ADDQ          R11, R10
-	VMOVSS        X12, pairLanes_rowLargest+0(DI)(R10*4)
-	ADDQ          R11, R10
+	ADDQ          $0x01, R11
+	SHRQ          $0x01, R11
 	VMOVSS        X12, pairLanes_rowLargest+0(DI)(R10*4)
 	ADDQ          R11, R10
 	VMOVSS        X12, pairLanes_rowLargest+0(DI)(R10*4)
@@ -2119,8 +2115,8 @@ group:
 	JNE           tile
 	INCQ          DX
 	MOVQ          rows+24(FP), BX
-	ADDQ          $0x03, BX
-	SHRQ          $0x02, BX
+	ADDQ          $0x01, BX
+	SHRQ          $0x01, BX
 	CMPQ          DX, BX
 	JCS           strip
 	VZEROUPPER
@@ -2213,8 +2209,8 @@ group:
 	CMPQ          R13, R9
 	JCS           group
 	MOVQ          rows+24(FP), R13
-	ADDQ          $0x03, R13
-	SHRQ          $0x02, R13
+	ADDQ          $0x01, R13
+	SHRQ          $0x01, R13
 	ADDQ          R13, R12
 	MOVQ          pitchA+40(FP), R14
 	IMULQ         R13, R14
@@ -2251,12 +2247,8 @@ group:
 	VMAXPS        X5, X11, X11
 	MOVQ          DX, R10
 	MOVQ          rows+24(FP), R11
-	ADDQ          $0x03, R11
-	SHRQ          $0x02, R11
-	VMOVSS        X11, pairLanes_rowLargest+0(DI)(R10*4)
-	ADDQ          R11, R10
-	VMOVSS        X11, pairLanes_rowLargest+0(DI)(R10*4)
-	ADDQ          R11, R10
+	ADDQ          $0x01, R11
+	SHRQ          $0x01, R11
 	VMOVSS        X11, pairLanes_rowLargest+0(DI)(R10*4)
 	ADDQ          R11, R10
 	VMOVSS        X11, pairLanes_rowLargest+0(DI)(R10*4)
@@ -2269,8 +2261,8 @@ group:
 	JNE           tile
 	INCQ          DX
 	MOVQ          rows+24(FP), BX
-	ADDQ          $0x03, BX
-	SHRQ          $0x02, BX
+	ADDQ          $0x01, BX
+	SHRQ          $0x01, BX
 	CMPQ          DX, BX
 	JCS           strip
 	VZEROUPPER
@@ -2377,8 +2369,8 @@ group:
 	CMPQ          R13, R9
 	JCS           group
 	MOVQ          rows+24(FP), R13
-	ADDQ          $0x03, R13
-	SHRQ          $0x02, R13
+	ADDQ          $0x01, R13
+	SHRQ          $0x01, R13
 	ADDQ          R13, R12
 	MOVQ          pitchA+40(FP), R14
 	IMULQ         R13, R14
@@ -2415,12 +2407,8 @@ group:
 	VMAXPS        X7, X13, X13
 	MOVQ          DX, R10
 	MOVQ          rows+24(FP), R11
-	ADDQ          $0x03, R11
-	SHRQ          $0x02, R11
-	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
-	ADDQ          R11, R10
-	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
-	ADDQ          R11, R10
+	ADDQ          $0x01, R11
+	SHRQ          $0x01, R11
 	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
 	ADDQ          R11, R10
 	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
@@ -2438,8 +2426,8 @@ group:
 	JNE           tile
 	INCQ          DX
 	MOVQ          rows+24(FP), BX
-	ADDQ          $0x03, BX
-	SHRQ          $0x02, BX
+	ADDQ          $0x01, BX
+	SHRQ          $0x01, BX
 	CMPQ          DX, BX
 	JCS           strip
 	VZEROUPPER
@@ -2544,8 +2532,8 @@ group:
 	CMPQ          R13, R9
 	JCS           group
 	MOVQ          rows+24(FP), R13
-	ADDQ          $0x03, R13
-	SHRQ          $0x02, R13
+	ADDQ          $0x01, R13
+	SHRQ          $0x01, R13
 	ADDQ          R13, R12
 	MOVQ          pitchA+40(FP), R14
 	IMULQ         R13, R14
@@ -2582,12 +2570,8 @@ group:
 	VMAXPS        X7, X13, X13
 	MOVQ          DX, R10
 	MOVQ          rows+24(FP), R11
-	ADDQ          $0x03, R11
-	SHRQ          $0x02, R11
-	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
-	ADDQ          R11, R10
-	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
-	ADDQ          R11, R10
+	ADDQ          $0x01, R11
+	SHRQ          $0x01, R11
 	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
 	ADDQ          R11, R10
 	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
@@ -2605,8 +2589,8 @@ group:
 	JNE           tile
 	INCQ          DX
 	MOVQ          rows+24(FP), BX
-	ADDQ          $0x03, BX
-	SHRQ          $0x02, BX
+	ADDQ          $0x01, BX
+	SHRQ          $0x01, BX
 	CMPQ          DX, BX
 	JCS           strip
 	VZEROUPPER
@@ -2712,8 +2696,8 @@ group:
 	CMPQ          R13, R9
 	JCS           group
 	MOVQ          rows+24(FP), R13
-	ADDQ          $0x03, R13
-	SHRQ          $0x02, R13
+	ADDQ          $0x01, R13
+	SHRQ          $0x01, R13
 	ADDQ          R13, R12
 	MOVQ          pitchA+40(FP), R14
 	IMULQ         R13, R14
@@ -2750,12 +2734,8 @@ group:
 	VMAXPS        X7, X13, X13
 	MOVQ          DX, R10
 	MOVQ          rows+24(FP), R11
-	ADDQ          $0x03, R11
-	SHRQ          $0x02, R11
-	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
-	ADDQ          R11, R10
-	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
-	ADDQ          R11, R10
+	ADDQ          $0x01, R11
+	SHRQ          $0x01, R11
 	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
 	ADDQ          R11, R10
 	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
@@ -2773,8 +2753,8 @@ group:
 	JNE           tile
 	INCQ          DX
 	MOVQ          rows+24(FP), BX
-	ADDQ          $0x03, BX
-	SHRQ          $0x02, BX
+	ADDQ          $0x01, BX
+	SHRQ          $0x01, BX
 	CMPQ          DX, BX
 	JCS           strip
 	VZEROUPPER
@@ -2879,8 +2859,8 @@ group:
 	CMPQ          R13, R9
 	JCS           group
 	MOVQ          rows+24(FP), R13
-	ADDQ          $0x03, R13
-	SHRQ          $0x02, R13
+	ADDQ          $0x01, R13
+	SHRQ          $0x01, R13
 	ADDQ          R13, R12
 	MOVQ          pitchA+40(FP), R14
 	IMULQ         R13, R14
@@ -2917,12 +2897,8 @@ group:
 	VMAXPS        X7, X13, X13
 	MOVQ          DX, R10
 	MOVQ          rows+24(FP), R11
-	ADDQ          $0x03, R11
-	SHRQ          $0x02, R11
-	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
-	ADDQ          R11, R10
-	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
-	ADDQ          R11, R10
+	ADDQ          $0x01, R11
+	SHRQ          $0x01, R11
 	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
 	ADDQ          R11, R10
 	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
@@ -2940,8 +2916,8 @@ group:
 	JNE           tile
 	INCQ          DX
 	MOVQ          rows+24(FP), BX
-	ADDQ          $0x03, BX
-	SHRQ          $0x02, BX
+	ADDQ          $0x01, BX
+	SHRQ          $0x01, BX
 	CMPQ          DX, BX
 	JCS           strip
 	VZEROUPPER
@@ -3044,8 +3020,8 @@ group:
 	CMPQ          R13, R9
 	JCS           group
 	MOVQ          rows+24(FP), R13
-	ADDQ          $0x03, R13
-	SHRQ          $0x02, R13
+	ADDQ          $0x01, R13
+	SHRQ          $0x01, R13
 	ADDQ          R13, R12
 	MOVQ          pitchA+40(FP), R14
 	IMULQ         R13, R14
@@ -3082,12 +3058,8 @@ group:
 	VMAXPS        X7, X13, X13
 	MOVQ          DX, R10
 	MOVQ          rows+24(FP), R11
-	ADDQ          $0x03, R11
-	SHRQ          $0x02, R11
-	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
-	ADDQ          R11, R10
-	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
-	ADDQ          R11, R10
+	ADDQ          $0x01, R11
+	SHRQ          $0x01, R11
 	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
 	ADDQ          R11, R10
 	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
@@ -3105,8 +3077,8 @@ group:
 	JNE           tile
 	INCQ          DX
 	MOVQ          rows+24(FP), BX
-	ADDQ          $0x03, BX
-	SHRQ          $0x02, BX
+	ADDQ          $0x01, BX
+	SHRQ          $0x01, BX
 	CMPQ          DX, BX
 	JCS           strip
 	VZEROUPPER
@@ -3210,8 +3182,8 @@ group:
 	CMPQ          R13, R9
 	JCS           group
 	MOVQ          rows+24(FP), R13
-	ADDQ          $0x03, R13
-	SHRQ          $0x02, R13
+	ADDQ          $0x01, R13
+	SHRQ          $0x01, R13
 	ADDQ          R13, R12
 	MOVQ          pitchA+40(FP), R14
 	IMULQ         R13, R14
@@ -3248,12 +3220,8 @@ group:
 	VMAXPS        X7, X13, X13
 	MOVQ          DX, R10
 	MOVQ          rows+24(FP), R11
-	ADDQ          $0x03, R11
-	SHRQ          $0x02, R11
-	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
-	ADDQ          R11, R10
-	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
-	ADDQ          R11, R10
+	ADDQ          $0x01, R11
+	SHRQ          $0x01, R11
 	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
 	ADDQ          R11, R10
 	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
@@ -3271,8 +3239,8 @@ group:
 	JNE           tile
 	INCQ          DX
 	MOVQ          rows+24(FP), BX
-	ADDQ          $0x03, BX
-	SHRQ          $0x02, BX
+	ADDQ          $0x01, BX
+	SHRQ          $0x01, BX
 	CMPQ          DX, BX
 	JCS           strip
 	VZEROUPPER
@@ -3378,8 +3346,8 @@ group:
 	CMPQ          R13, R9
 	JCS           group
 	MOVQ          rows+24(FP), R13
-	ADDQ          $0x03, R13
-	SHRQ          $0x02, R13
+	ADDQ          $0x01, R13
+	SHRQ          $0x01, R13
 	ADDQ          R13, R12
 	MOVQ          pitchA+40(FP), R14
 	IMULQ         R13, R14
@@ -3416,12 +3384,8 @@ group:
 	VMAXPS        X7, X13, X13
 	MOVQ          DX, R10
 	MOVQ          rows+24(FP), R11
-	ADDQ          $0x03, R11
-	SHRQ          $0x02, R11
-	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
-	ADDQ          R11, R10
-	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
-	ADDQ          R11, R10
+	ADDQ          $0x01, R11
+	SHRQ          $0x01, R11
 	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
 	ADDQ          R11, R10
 	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
@@ -3439,8 +3403,8 @@ group:
 	JNE           tile
 	INCQ          DX
 	MOVQ          rows+24(FP), BX
-	ADDQ          $0x03, BX
-	SHRQ          $0x02, BX
+	ADDQ          $0x01, BX
+	SHRQ          $0x01, BX
 	CMPQ          DX, BX
 	JCS           strip
 	VZEROUPPER
@@ -3544,8 +3508,8 @@ group:
 	CMPQ          R13, R9
 	JCS           group
 	MOVQ          rows+24(FP), R13
-	ADDQ          $0x03, R13
-	SHRQ          $0x02, R13
+	ADDQ          $0x01, R13
+	SHRQ          $0x01, R13
 	ADDQ          R13, R12
 	MOVQ          pitchA+40(FP), R14
 	IMULQ         R13, R14
@@ -3582,12 +3546,8 @@ group:
 	VMAXPS        X7, X13, X13
 	MOVQ          DX, R10
 	MOVQ          rows+24(FP), R11
-	ADDQ          $0x03, R11
-	SHRQ          $0x02, R11
-	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
-	ADDQ          R11, R10
-	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
-	ADDQ          R11, R10
+	ADDQ          $0x01, R11
+	SHRQ          $0x01, R11
 	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
 	ADDQ          R11, R10
 	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
@@ -3605,8 +3565,8 @@ group:
 	JNE           tile
 	INCQ          DX
 	MOVQ          rows+24(FP), BX
-	ADDQ          $0x03, BX
-	SHRQ          $0x02, BX
+	ADDQ          $0x01, BX
+	SHRQ          $0x01, BX
 	CMPQ          DX, BX
 	JCS           strip
 	VZEROUPPER
@@ -3711,8 +3671,8 @@ group:
 	CMPQ          R13, R9
 	JCS           group
 	MOVQ          rows+24(FP), R13
-	ADDQ          $0x03, R13
-	SHRQ          $0x02, R13
+	ADDQ          $0x01, R13
+	SHRQ          $0x01, R13
 	ADDQ          R13, R12
 	MOVQ          pitchA+40(FP), R14
 	IMULQ         R13, R14
@@ -3749,12 +3709,8 @@ group:
 	VMAXPS        X7, X13, X13
 	MOVQ          DX, R10
 	MOVQ          rows+24(FP), R11
-	ADDQ          $0x03, R11
-	SHRQ          $0x02, R11
-	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
-	ADDQ          R11, R10
-	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
-	ADDQ          R11, R10
+	ADDQ          $0x01, R11
+	SHRQ          $0x01, R11
 	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
 	ADDQ          R11, R10
 	VMOVSS        X13, pairLanes_rowLargest+0(DI)(R10*4)
@@ -3772,8 +3728,8 @@ group:
 	JNE           tile
 	INCQ          DX
 	MOVQ          rows+24(FP), BX
-	ADDQ          $0x03, BX
-	SHRQ          $0x02, BX
+	ADDQ          $0x01, BX
+	SHRQ          $0x01, BX
 	CMPQ          DX, BX
 	JCS           strip
 	VZEROUPPER

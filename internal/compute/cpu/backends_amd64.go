@@ -8,7 +8,7 @@ import (
 	"tensormorph/internal/compute"
 )
 
-// stripRows is how many rows the assembly takes at a time.
+// stripRows is how many rows an accumulator takes at a time.
 const stripRows = 4
 
 // zeroRow is what the assembly reads for the rows that a panel's last strip lacks.

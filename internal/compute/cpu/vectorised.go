@@ -103,8 +103,8 @@ func pad(tile compute.Block, room []byte) compute.Block {
 	return padded
 }
 
-// leadOf is how far ahead of its reading a kernel prefetches in each row of a strip. If there are gaps between the rows,
-// that is whole rows, so that it stays within the block's columns.
+// leadOf is how far ahead of its reading a kernel prefetches in each row that it is at. If there are gaps between the
+// rows, that is whole rows, so that it stays within the block's columns.
 func leadOf(block compute.Block) int {
 	const lead = prefetchBytes / stripRows
 	rowBytes := block.Cols * block.DType.Bits() / 8

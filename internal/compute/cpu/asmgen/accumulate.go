@@ -37,7 +37,7 @@ func (g *generator) accumulate(format format) {
 			a.eachLanes("start", a.startPatterns)
 		}
 		a.lead = a.param("lead")
-		a.eachStrip(func(strip reg.Register) {
+		a.eachStrip(stripRows, func(strip reg.Register) {
 			a.strip = strip
 			a.findRows()
 			a.eachLanes("tile", a.addTileStrip)
@@ -66,7 +66,7 @@ func (a *accumulation) eachLanes(label string, body func(width reg.Register)) {
 
 // findRows sets the sources. Those that lie past the last row read zeros, which add nothing to any sum.
 func (a *accumulation) findRows() {
-	row, apart := a.copyOf(a.strip), a.stripCount()
+	row, apart := a.copyOf(a.strip), a.stripCount(stripRows)
 	for i := range a.sources {
 		source := a.param("pitch")
 		a.IMULQ(row, source)
@@ -111,7 +111,7 @@ func (a *accumulation) addTileStrip(width reg.Register) {
 	a.VADDPS(t.fourths[1], t.fourths[0], t.fourths[0])
 	a.addTo(a.field("fourths"), t.fourths[0])
 	rowSquares := a.sumsOfFour(t.rowSquares)
-	a.eachRowOf(a.strip, a.field("rowSquares"), func(i int, place operand.Mem) {
+	a.eachRowOf(a.strip, stripRows, a.field("rowSquares"), func(i int, place operand.Mem) {
 		a.VEXTRACTPS(operand.U8(i), rowSquares, place)
 	})
 }

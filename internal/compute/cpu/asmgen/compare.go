@@ -57,7 +57,7 @@ func (g *generator) comparison(name string, sides func() [2]side, start func(*co
 			upperHalves: g.invariant("upperHalves", 0, 0, 0xFF, 0xFF),
 		}
 		c.leads = [2]reg.Register{c.param("leadA"), c.param("leadB")}
-		c.eachStrip(func(strip reg.Register) {
+		c.eachStrip(pairStripRows, func(strip reg.Register) {
 			c.strip = strip
 			c.addStrip(start)
 		})
@@ -119,7 +119,7 @@ func (c *comparison) addTileRow(t changeTotals, width reg.Register, more extras)
 
 // nextRow moves from the end of one row of a strip to the start of the next.
 func (c *comparison) nextRow(row, width reg.Register) {
-	apart := c.stripCount()
+	apart := c.stripCount(pairStripRows)
 	c.ADDQ(apart, row)
 	for i, name := range []string{"pitchA", "pitchB"} {
 		side, down := c.sides[i], c.param(name)
@@ -154,5 +154,5 @@ func (c *comparison) storeTotals(t changeTotals) {
 	c.addTo(c.field("dd"), t.dd)
 	c.addTo(c.field("dddd"), t.dddd)
 	largest := c.greatest(t.largest)
-	c.eachRowOf(c.strip, c.field("rowLargest"), func(_ int, place operand.Mem) { c.VMOVSS(largest, place) })
+	c.eachRowOf(c.strip, pairStripRows, c.field("rowLargest"), func(_ int, place operand.Mem) { c.VMOVSS(largest, place) })
 }
