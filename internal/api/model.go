@@ -171,6 +171,8 @@ type Tensor struct {
 	Change *Change `json:"change,omitempty"`
 	// Recorded is present if the tensor has statistics and no values. Its Problem then says how to capture them.
 	Recorded *Recorded `json:"recorded,omitempty"`
+	// IndexOnly says that the values are remote, and that an index has their figures and tiles.
+	IndexOnly bool `json:"indexOnly,omitempty"`
 	// Attention is present for the probabilities of a run.
 	Attention *Attention `json:"attention,omitempty"`
 	// Problem says why the values cannot be read.

@@ -105,6 +105,7 @@ func (d *differ) readPartFlags(refs []string) (err error) {
 	case len(refs) > 2 && (d.partText != "" || d.join != ""):
 		return wrongCall(d.command, "--part and --join take one pair of models")
 	}
+	d.makesFigures = d.partText != "" || d.join != ""
 	d.part, err = parsePart(d.partText)
 	return cmp.Or(err, refuseEmpty(d.command, "part", "parts", "join"))
 }
@@ -179,7 +180,8 @@ func (d *differ) run(ctx context.Context, refs []string) error {
 	}
 	diffs := make([]*report.Diff, len(pairs))
 	for i, pair := range pairs {
-		if diffs[i], err = pair.Diff(ctx, d.request, d.allowing(pair)); err != nil {
+		diffs[i], err = pair.Diff(ctx, d.request, d.allowing(pair))
+		if err := cmp.Or(err, pair.CheckFiles()); err != nil {
 			return err
 		}
 	}

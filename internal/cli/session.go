@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"os"
@@ -113,7 +114,7 @@ func (s *session) index(ctx context.Context, m *workspace.Model, nodes []*model.
 			return err
 		}
 	}
-	if err := m.Index(ctx, nodes); err != nil {
+	if err := cmp.Or(m.Index(ctx, nodes), m.CheckFiles()); err != nil {
 		return err
 	}
 	if err := s.workspace().CacheProblem(); err != nil {

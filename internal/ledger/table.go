@@ -80,18 +80,22 @@ func (l *Ledger[R]) readBatches(table *os.File, size int64) {
 	}
 }
 
-// takeKeys learns where the records of a listing lie, and returns their end. It leaves out those past size.
+// takeKeys learns where the records of a listing lie, and returns their end. If that is past size it learns none,
+// since the next writer drops a torn batch whole.
 func (l *Ledger[R]) takeKeys(listing []byte, offset, size int64) (end int64) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
+	var keys []Key
+	var places []extent
 	for d := (Decoder{rest: listing}); d.More(); {
 		k, place := d.Key(), extent{offset: offset}
-		d.Counts(&place.length)
-		if place.length < 0 || place.length > size-offset {
+		if d.Counts(&place.length); place.length < 0 || place.length > size-offset {
 			return size + 1
 		}
-		l.records[k] = place
-		offset += place.length
+		keys, places, offset = append(keys, k), append(places, place), offset+place.length
+	}
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for i, k := range keys {
+		l.records[k] = places[i]
 	}
 	return offset
 }

@@ -71,6 +71,15 @@ func (p *partPlan) startOf(node *model.Node) location {
 	return location{}
 }
 
+// bytesOf counts both sides of a comparison even where they are one file, since elsewhere they may be two.
+func (p *partPlan) bytesOf(node *model.Node) int64 {
+	if !p.isComparable(node) {
+		return node.Bytes
+	}
+	operands, _ := p.pair.OperandsOf(node)
+	return operands.A.Cost().Bytes + operands.B.Cost().Bytes
+}
+
 // work names what the parts are of, in their files' names.
 func (p *partPlan) work() string {
 	if p.pair != nil {
@@ -100,7 +109,7 @@ func (p *partPlan) manifest(ctx context.Context) (portable.Manifest, error) {
 	for _, one := range p.all {
 		fmt.Fprintln(digest, p.startOf(one.node))
 		for _, node := range withParts([]*model.Node{one.node}) {
-			fmt.Fprintln(digest, node.Address, node.TypeName(), node.Layout, node.Bytes)
+			fmt.Fprintln(digest, node.Address, node.TypeName(), node.Layout, p.bytesOf(node))
 		}
 	}
 	manifest.Plan = fmt.Sprintf("%x", digest.Sum128().Bytes())
@@ -117,7 +126,7 @@ func (p *partPlan) deal(parts int64) [][]portion {
 		if count = node.Layout.Matrices; p.hasFindings(node) {
 			count = 1
 		}
-		return count, node.Layout.Matrices / count, max(node.Bytes/count, 1)
+		return count, node.Layout.Matrices / count, max(p.bytesOf(node)/count, 1)
 	}
 	dealer := portable.Dealer{Parts: parts}
 	for _, one := range p.all {

@@ -1,12 +1,14 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
 	"strings"
 
 	"tensormorph/internal/checkpoint"
+	"tensormorph/internal/fault"
 	"tensormorph/internal/portable"
 	"tensormorph/internal/schedule"
 	"tensormorph/internal/storage"
@@ -23,6 +25,23 @@ func (w *Workspace) weightsOf(ctx context.Context, parts ...checkpoint.Part) (fi
 		}
 	}
 	return files
+}
+
+// CheckFiles fails if weights were deleted or replaced since they were opened. Reads do not notice that, and what they
+// found is true of a file that is no longer there.
+func (m *Model) CheckFiles() error {
+	if m.pair != nil {
+		return cmp.Or(m.pair.a.CheckFiles(), m.pair.b.CheckFiles())
+	}
+	for _, part := range m.Parts {
+		for _, file := range part.Weights {
+			if local, isLocal := file.(*storage.LocalFile); isLocal && local.Stale() {
+				return fault.New(file.Name(), "the file was changed, replaced or deleted while it was read").
+					WithCure("let whatever writes it finish, then try again")
+			}
+		}
+	}
+	return nil
 }
 
 // atlas finds the bytes of tensors among some files.

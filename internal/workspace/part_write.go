@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"math"
@@ -10,6 +11,7 @@ import (
 
 	"tensormorph/internal/fault"
 	"tensormorph/internal/index"
+	"tensormorph/internal/ledger"
 	"tensormorph/internal/portable"
 	"tensormorph/internal/schedule"
 	"tensormorph/internal/tql"
@@ -61,12 +63,22 @@ func (m *Model) WritePart(ctx context.Context, part Part, folder string, allow f
 		stamp.Name = strconv.Itoa(number) // another copy may have other names, and two sides the same
 		manifest.Files = append(manifest.Files, stamp)
 	}
-	return done, portable.Write(done.File, manifest, func(w *portable.Writer) error {
-		return p.eachItem(share, func(one item) error {
+	return done, p.write(ctx, done.File, manifest, share, func(one item) (ledger.Key, bool) { return one.keyInPart(), true })
+}
+
+// write leaves out the items that have no key.
+func (p *partPlan) write(
+	ctx context.Context, path string, manifest portable.Manifest, share []portion, keyOf func(item) (ledger.Key, bool),
+) error {
+	return portable.Write(path, manifest, func(w *portable.Writer) error {
+		err := p.eachItem(share, func(one item) error {
 			parcel, err := one.Export(ctx)
-			w.Add(one.keyInPart(), parcel)
-			return err
+			if k, hasKey := keyOf(one); hasKey && err == nil {
+				w.Add(k, parcel)
+			}
+			return cmp.Or(err, ctx.Err())
 		})
+		return cmp.Or(err, p.CheckFiles())
 	})
 }
 
@@ -109,15 +121,7 @@ func (m *Model) Publish(ctx context.Context, folder string, allow func(tql.Cost)
 	for _, number := range slices.Sorted(maps.Keys(stamps)) {
 		manifest.Files = append(manifest.Files, stamps[number])
 	}
-	return done, portable.Write(done.File, manifest, func(w *portable.Writer) error {
-		return p.eachItem(p.all, func(one item) error {
-			parcel, err := one.Export(ctx)
-			if k, isNamed := names.Key(one.asMatrix()); isNamed {
-				w.Add(k, parcel)
-			}
-			return err
-		})
-	})
+	return done, p.write(ctx, done.File, manifest, p.all, func(one item) (ledger.Key, bool) { return names.Key(one.asMatrix()) })
 }
 
 // PublishedPath is where Publish would write. It fails now for what would fail after the work.

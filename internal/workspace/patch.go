@@ -55,8 +55,10 @@ func (m *Model) SharePatch(
 }
 
 func (m *Model) patch(ctx context.Context, node *model.Node, key patchKey) ([]byte, error) {
-	if err := m.prepareTiles(ctx, node); err != nil {
-		return nil, err
+	if !m.isIndexedFromAfar(node) || !key.isInPyramid(node.Layout) {
+		if err := m.prepareTiles(ctx, node); err != nil {
+			return nil, err
+		}
 	}
 	cells, inside := key.place.cells(node.Layout)
 	if !inside {
@@ -76,6 +78,11 @@ func (m *Model) patch(ctx context.Context, node *model.Node, key patchKey) ([]by
 		masked, err := m.countMasked(ctx, node, latticeOver(key.place.Matrix, cells, zoom))
 		return appendCounts(patch, masked), err
 	})
+}
+
+// isInPyramid reports whether the index answers without a value being read.
+func (k patchKey) isInPyramid(layout tensor.Layout) bool {
+	return min(k.place.RowLevel, k.place.ColLevel) >= index.FinestLevel(layout) && k.within.Low == 0 && k.within.High == 0
 }
 
 func (k patchKey) encode(ctx context.Context, from *index.Index, t tensor.Tensor, cells tensor.Box) (_ []byte, err error) {

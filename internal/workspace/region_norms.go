@@ -25,7 +25,7 @@ type NormsRequest struct {
 
 // Norms takes the norms of a matrix's rows or columns from the index.
 func (m *Model) Norms(ctx context.Context, node *model.Node, request NormsRequest) (api.Norms, error) {
-	if err := m.ready(ctx, node); err != nil && recordOf(node) == nil {
+	if err := m.ready(ctx, node); err != nil && recordOf(node) == nil && !m.isIndexedFromAfar(node) {
 		return api.Norms{}, err
 	}
 	if request.Axis != alongRows && request.Axis != alongCols {

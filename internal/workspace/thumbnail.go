@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"encoding/base64"
+	"errors"
 	"math/bits"
 
 	"tensormorph/internal/api"
@@ -53,6 +54,10 @@ func (m *Model) thumbnail(ctx context.Context, query api.ThumbnailQuery) (api.Th
 		return api.Thumbnail{}, outside(node)
 	}
 	patch, err := m.Patch(ctx, node, place)
+	if errors.Is(err, ErrRemote) {
+		thumbnail.State = "remote" // finer than its index
+		return thumbnail, nil
+	}
 	if err != nil {
 		// The tensor's own views say what went wrong with the read.
 		thumbnail.State = "unreadable"
@@ -69,7 +74,7 @@ func (m *Model) thumbnailState(node *model.Node, mayRead bool) string {
 	switch pending := m.pendingPasses(node); {
 	case node.Tensor.Shape().Count() == 0:
 		return "empty"
-	case isRemote(node):
+	case isRemote(node) && m.recall(node) == nil:
 		return "remote"
 	case pending != nil && pending.Costly:
 		return "pending"

@@ -89,14 +89,14 @@ func (m *Model) Detail(reference string) (api.Detail, error) {
 		Node:        m.row(node),
 		Ancestors:   m.rows(node.Ancestors()),
 		Grid:        gridOf(node),
-		RemoteBytes: RemoteBytes(valuesUnder(node)),
-		Units:       unitsIn(node),
+		RemoteBytes: RemoteBytes(m.Graph.TensorsUnder(node)),
+		Units:       unitsIn(m.Graph.TensorsUnder(node)),
 	}
 	if node.Values == nil {
 		return detail, nil
 	}
 	detail.Tensor, detail.Pending = tensorDetail(node), m.pendingPasses(node)
-	detail.Capture = captureOf(node)
+	detail.Capture, detail.Tensor.IndexOnly = captureOf(node), m.isIndexedFromAfar(node)
 	m.describeCells(node, detail.Tensor)
 	if coordinates != nil {
 		shape := node.Tensor.Shape()

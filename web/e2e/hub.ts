@@ -18,7 +18,7 @@ export class StandInHub {
 
   constructor(
     private readonly file: Buffer,
-    private readonly smallFiles: Record<string, string> = {},
+    private readonly smallFiles: Record<string, string | Buffer> = {},
     /** The file goes on with zeros to this length, so that a header can stand for a model of any size. */
     private readonly length = file.length,
   ) {}
@@ -56,7 +56,7 @@ export class StandInHub {
     const lfs = { oid: createHash('sha256').update(this.file).digest('hex') };
     const small = Object.entries(this.smallFiles).map(([path, text]) => {
       const size = Buffer.byteLength(text);
-      return { type: 'file', path, size, oid: createHash('sha1').update(`blob ${size}\0${text}`).digest('hex') };
+      return { type: 'file', path, size, oid: createHash('sha1').update(`blob ${size}\0`).update(text).digest('hex') };
     });
     return [{ type: 'file', path: 'model.safetensors', size: this.length, lfs }, ...small];
   }

@@ -46,7 +46,7 @@ export class RemoteValues {
   readonly canSample = computed(() => {
     const detail = this.navigator.detail.value;
     const isStored = detail?.tensor !== undefined && expressionOf(detail.node.address) === undefined;
-    return isStored && this.values.value === 'remote' && detail.remoteBytes > SampleBytes;
+    return isStored && !detail.tensor?.indexOnly && this.values.value === 'remote' && detail.remoteBytes > SampleBytes;
   });
 
   /** The sample that stands in for the selected tensor's values while they are remote, if one was asked for. */
@@ -103,7 +103,7 @@ export class RemoteValues {
     if (!sameNode) {
       this.sampling.drop();
     }
-    if (isChoice && detail?.tensor) {
+    if (isChoice && detail?.tensor && !detail.tensor.indexOnly) {
       this.fetchForClick(detail.remoteBytes);
     }
   }

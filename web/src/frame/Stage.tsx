@@ -49,7 +49,7 @@ function Content({
     );
   }
   const isRemote = values === 'remote' || values === 'fetching';
-  if (needsValues && isRemote) {
+  if (needsValues && isRemote && !(drawsTiles && detail.tensor?.indexOnly)) {
     return <RemoteState detail={detail} />;
   }
   if (needsValues && detail.pending?.costly) {

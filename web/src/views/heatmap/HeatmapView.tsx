@@ -22,10 +22,10 @@ import { Toolbar } from './Toolbar';
 function TensorHeatmap({ model, node, tensor }: { model: Model; node: Node; tensor: Tensor }): JSX.Element {
   const { address, shape, dtype } = node;
   // A node's detail may be loaded anew, but its model and address say whether it is another tensor.
-  // Tokens that are downloaded later change its rulers.
+  // Tokens that are downloaded later change its rulers, and values its finest level.
   const wanted = useMemo(
     () => new Heatmap({ api: api.model(model.id), address, shape, dtype, tensor, runTokens: model.run?.tokens }),
-    [model.id, address, tensor.tokens],
+    [model.id, address, tensor.tokens, tensor.indexOnly],
   );
   const heatmap = useSuccession(wanted);
 

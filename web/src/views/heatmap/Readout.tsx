@@ -9,6 +9,7 @@ import { bandsAt } from './geometry/ticks';
 import type { Heatmap } from './heatmap';
 import type { Hover } from './hover';
 import { quoteToken, type Value } from './reading';
+import { hasOnlyTiles } from './tiles-only';
 import { describeSpan, spanOf } from './tools/regions';
 
 const OFFSET = 14;
@@ -137,7 +138,7 @@ export function Readout({ heatmap, hover }: { heatmap: Heatmap; hover: Hover }):
   const point = hover.point.value;
   const reading = hover.reading.value;
   const scene = heatmap.scene.value;
-  const tile = heatmap.subject.tensor.recorded && hover.target.value?.block;
+  const tile = hasOnlyTiles(heatmap.subject.tensor) && hover.target.value?.block;
   if (point && scene && tile) {
     return (
       <ReadoutBox heatmap={heatmap} point={point}>

@@ -1,4 +1,3 @@
-import { hasOnlyTiles } from './tiles-only';
 import { batch, computed, effect, signal, untracked } from '@preact/signals';
 import { problemOf } from '../../api/client';
 import type { Cell, Distribution, Figures, Problem } from '../../api/types';
@@ -42,6 +41,7 @@ import { type Sides, sidesOf } from './geometry/ticks';
 import { Multiples } from './multiples';
 import { isShown } from './overlays/settings';
 import { cameraParam, marksOutliers, matrixParam, multiplesParam } from './settings';
+import { hasOnlyTiles } from './tiles-only';
 
 /** What is known of the tensor as a whole. */
 interface Summary {

@@ -11,6 +11,7 @@ import { area, cellBox, intersect, middle, type Place, type Point } from './geom
 import { cellAt } from './geometry/camera';
 import type { Heatmap } from './heatmap';
 import type { Reader, Value } from './reading';
+import { hasOnlyTiles } from './tiles-only';
 
 /** What a point is aimed at: a cell, or whichever cell is behind a mark. */
 interface Target {
@@ -61,7 +62,7 @@ export class Hover {
   /** Follows the pointer until the function that it returns is called. */
   start(): () => void {
     const stop = effect(() => {
-      if (this.target.value && !this.heatmap.subject.tensor.recorded) {
+      if (this.target.value && !hasOnlyTiles(this.heatmap.subject.tensor)) {
         void this.readWhileMoving();
       } else {
         this.publish(undefined);
@@ -78,7 +79,7 @@ export class Hover {
   /** The cell that a click means. It gives nothing once a later click has come. */
   async cellAt(point: Point): Promise<Cell | undefined> {
     const target = this.aim(point);
-    if (!target || this.heatmap.subject.tensor.recorded) {
+    if (!target || hasOnlyTiles(this.heatmap.subject.tensor)) {
       return undefined;
     }
     this.clicking.abort();

@@ -4,6 +4,7 @@ import { operandOf } from '../../../context/spot';
 import type { Subject } from '../data/source';
 import { Store } from '../data/store';
 import { chosenLimits, chosenMode, chosenScale, setDial, setMode, settingOf } from '../settings';
+import { hasOnlyTiles } from '../tiles-only';
 import { shadingsOf } from './change';
 import { selectedLines, selectWithLines } from './lines';
 import { AUTO, type Derived, type Mode, modes, originOf } from './modes';
@@ -114,8 +115,8 @@ export class Choice {
   }
 
   whyNot(mode: Mode): string | undefined {
-    if (this.subject.tensor.recorded && (mode.derive || mode.opens || mode.counts)) {
-      return 'needs the values, which were not captured';
+    if (hasOnlyTiles(this.subject.tensor) && (mode.derive || mode.opens || mode.counts)) {
+      return `needs the values, which ${this.subject.tensor.indexOnly ? 'are not fetched' : 'were not captured'}`;
     }
     return this.origin && !mode.isFor ? undefined : mode.whyNot?.(this.subject.tensor);
   }
