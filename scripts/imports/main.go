@@ -94,6 +94,7 @@ var rules = []rule{
 	{"quant/ggml", "tensor tensor/unpack storage"},
 	{"format", "tensor storage"},
 	{"compute/vector", "tensor"},
+	{"compute/wgpu", "compute/device compute/accelerator tensor"},
 	{"compute/device", "compute/accelerator compute/cpu compute stats tensor"},
 	{"compute/accelerator", "compute stats tensor"},
 	{"compute/cpu", "compute stats tensor"},

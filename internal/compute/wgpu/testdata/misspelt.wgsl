@@ -1,0 +1,2 @@
+@compute @workgroup_size(THREDS)
+fn main() {}
