@@ -8,8 +8,9 @@ import (
 
 // The memory budgets that apply unless TMORPH_MEMORY is set.
 const (
-	// commandMemory suits one pass over a model, which has little use for caches.
-	commandMemory = 160 << 20
+	// commandMemory suits one pass over a model, which has little use for caches. It keeps index and diff
+	// under 256 MiB on any number of cores.
+	commandMemory = 128 << 20
 	// workbenchMemory keeps the tiles and answers that a user comes back to.
 	workbenchMemory = 1 << 30
 

@@ -4,6 +4,7 @@ import { problemOf } from '../api/client';
 import { cancelScheduledJob } from '../api/performance';
 import type { Performance, ScheduledJob } from '../api/types';
 import { inspection } from '../context';
+import { isReadOnly } from '../context/readOnly';
 import { readableRef } from '../context/reference';
 import { formatBytes, formatCount } from '../ui/format';
 import { Empty } from '../ui/states';
@@ -34,6 +35,7 @@ interface RowProps {
 
 function JobRow({ job, queue, marked }: RowProps): JSX.Element {
   const name = readableRef(job.name);
+  const canCancel = job.canCancel && !isReadOnly.value;
   const mark = (): void => {
     marked.value = job.id;
   };
@@ -45,7 +47,7 @@ function JobRow({ job, queue, marked }: RowProps): JSX.Element {
       class={job.isRunning ? undefined : 'muted'}
       onFocus={mark}
       onPointerEnter={mark}
-      onKeyDown={({ key }) => key === 'Delete' && job.canCancel && cancel(job)}
+      onKeyDown={({ key }) => key === 'Delete' && canCancel && cancel(job)}
     >
       <th scope="row" class="clipped" data-tip={name}>
         {name}
@@ -63,7 +65,7 @@ function JobRow({ job, queue, marked }: RowProps): JSX.Element {
       <Figure amount={job.work.steps} format={() => formatSeconds(job.work.longestWait)} />
       <td class="job-state">
         {stateOf(job)}
-        {job.canCancel && (
+        {canCancel && (
           <button
             type="button"
             class="link muted"
