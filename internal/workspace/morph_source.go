@@ -102,6 +102,10 @@ func readRecipe(ctx context.Context, ref string) (*recipeSource, error) {
 		r, path, err := recipe.ParseDraft(ref)
 		return &recipeSource{recipe: r, ref: ref, path: path, isDraft: true}, err
 	}
+	if checkpoint.IsAddress(ref) {
+		// This names no subject, since an address may hold a signature.
+		return nil, fault.New("", "a recipe is not read from an address").WithCure("download it first; its inputs may stay remote")
+	}
 	path, err := filepath.Abs(ref)
 	if err != nil {
 		return nil, storage.Explain(ref, err)

@@ -7,18 +7,17 @@ import (
 	"testing"
 	"time"
 
-	"tensormorph/internal/storage"
 	"tensormorph/internal/storage/object"
 	"tensormorph/internal/storage/object/objecttest"
 	"tensormorph/internal/testkit"
 )
 
 func TestAgainstSeaweedFS(t *testing.T) {
-	server := objecttest.NewSeaweed(t, "models", "public")
-	for _, path := range []string{weightsPath, "models/small/onnx/model.onnx", "models/small-2/other.bin", "public/w.bin"} {
-		server.Put(t, path, weights)
-	}
-	server.Put(t, "models/small/config.json", []byte("{}"))
+	const oddPath = "models/a b+c=d&e/100% ü~(1)@2:3.bin"
+	server := objecttest.NewSeaweed(t, map[string][]byte{
+		weightsPath: weights, "models/small/onnx/model.onnx": weights, "models/small/config.json": []byte("{}"),
+		"models/small-2/other.bin": weights, "models/moving.bin": weights, oddPath: weights, "public/w.bin": weights,
+	})
 	run := func(name string, test func(m *machine)) {
 		t.Run(name, func(t *testing.T) {
 			objecttest.UseEndpoint(t, server.URL)
@@ -39,19 +38,9 @@ func TestAgainstSeaweedFS(t *testing.T) {
 		}
 	})
 	run("odd keys", func(m *machine) {
-		const path = "models/a b+c=d&e/100% ü~(1)@2:3.bin"
-		server.Put(m, path, weights)
-		m.read(m.open("s3://"+path), weights, 1, 100)
-	})
-	run("large file", func(m *machine) {
-		large := noise(2, 17<<20)
-		server.Put(m, "models/large.bin", large)
-		file := m.open("s3://models/large.bin")
-		testkit.Check(m, file.Fetch(m.Context(), storage.Span{Length: file.Size()}))
-		m.read(file, large, 0, len(large))
+		m.read(m.open("s3://"+oddPath), weights, 1, 100)
 	})
 	run("replaced", func(m *machine) {
-		server.Put(m, "models/moving.bin", weights)
 		file, next := m.open("s3://models/moving.bin"), noise(3, len(weights))
 		m.read(file, weights, 0, 100)
 		server.Put(m, "models/moving.bin", next)

@@ -3,7 +3,6 @@ package objecttest
 import (
 	"bytes"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"os"
@@ -22,28 +21,22 @@ import (
 // ReaderKey is the access key of a user who may get objects and not list them. Its secret is SecretKey too.
 const ReaderKey = "TESTREADERKEY"
 
-const (
-	region   = "us-east-1"
-	unhashed = "UNSIGNED-PAYLOAD"
-	// Anyone may read the bucket "public".
-	identities = `{"identities": [
-		{"name": "owner", "actions": ["Admin", "Read", "List", "Write"],
-		 "credentials": [{"accessKey": "` + AccessKey + `", "secretKey": "` + SecretKey + `"}]},
-		{"name": "reader", "actions": ["Read"],
-		 "credentials": [{"accessKey": "` + ReaderKey + `", "secretKey": "` + SecretKey + `"}]},
-		{"name": "anonymous", "actions": ["Read:public", "List:public"]}]}`
-)
-
-var (
-	owner  = aws.Credentials{AccessKeyID: AccessKey, SecretAccessKey: SecretKey}
-	signer = v4.NewSigner(func(options *v4.SignerOptions) { options.DisableURIPathEscaping = true })
-)
+// identities let anyone read the bucket "public".
+const identities = `{"identities": [
+	{"name": "owner", "actions": ["Admin", "Read", "List", "Write"],
+	 "credentials": [{"accessKey": "` + AccessKey + `", "secretKey": "` + SecretKey + `"}]},
+	{"name": "reader", "actions": ["Read"],
+	 "credentials": [{"accessKey": "` + ReaderKey + `", "secretKey": "` + SecretKey + `"}]},
+	{"name": "anonymous", "actions": ["Read:public", "List:public"]}]}`
 
 // Seaweed is a SeaweedFS server on loopback, with authentication on.
-type Seaweed struct{ URL string }
+type Seaweed struct {
+	URL   string
+	filer string
+}
 
-// NewSeaweed starts the program that TMORPH_TEST_WEED names, with empty buckets, and skips the test without one.
-func NewSeaweed(t testing.TB, buckets ...string) Seaweed {
+// NewSeaweed starts the program that TMORPH_TEST_WEED names, with objects by BUCKET/KEY. It skips the test without one.
+func NewSeaweed(t testing.TB, objects map[string][]byte) Seaweed {
 	program := os.Getenv("TMORPH_TEST_WEED")
 	if program == "" {
 		t.Skip("set TMORPH_TEST_WEED to SeaweedFS's program weed, as scripts/test does where scripts/setup installed it")
@@ -54,27 +47,29 @@ func NewSeaweed(t testing.TB, buckets ...string) Seaweed {
 	arguments := []string{
 		"server", "-s3", "-s3.config=" + config, "-dir=" + folder, "-ip=127.0.0.1", "-ip.bind=127.0.0.1",
 		"-s3.ip.bind=127.0.0.1", "-s3.port.iceberg=0", "-master.telemetry=false", "-master.peers=none",
-		"-master.volumeSizeLimitMB=64", "-volume.max=32", "-volume.minFreeSpace=0",
+		"-filer.saveToFilerLimit=1000000", "-volume.minFreeSpace=0",
 		"-filer.localSocket=" + filepath.Join(folder, "f"), "-s3.localSocket=" + filepath.Join(folder, "s"),
 	}
 	ports := freePorts(t, 8)
 	for i, service := range []string{"s3", "master", "volume", "filer"} {
 		arguments = append(arguments,
 			fmt.Sprintf("-%s.port=%d", service, ports[2*i]), fmt.Sprintf("-%s.port.grpc=%d", service, ports[2*i+1]))
+		// The server makes this wherever its folder is, and is killed before it can remove it.
+		t.Cleanup(func() { _ = os.Remove(fmt.Sprintf("/tmp/seaweedfs-%s-grpc-%d.sock", service, ports[2*i+1])) })
 	}
 	var log bytes.Buffer
 	server := exec.CommandContext(t.Context(), program, arguments...)
 	server.Dir, server.Stdout, server.Stderr = folder, &log, &log
-	server.Env = append(os.Environ(), "WEED_MASTER_VOLUME_GROWTH_COPY_1=1") // it would make seven volumes for each bucket
 	testkit.Check(t, server.Start())
 	t.Cleanup(func() {
 		if _ = server.Wait(); t.Failed() {
 			t.Logf("the end of SeaweedFS's log:\n%s", log.Bytes()[max(0, log.Len()-2000):])
 		}
 	})
-	s := Seaweed{URL: fmt.Sprint("http://127.0.0.1:", ports[0])}
-	for _, bucket := range buckets {
-		s.Put(t, bucket, nil)
+	s := Seaweed{URL: fmt.Sprint("http://127.0.0.1:", ports[0]), filer: fmt.Sprint("http://127.0.0.1:", ports[6])}
+	s.await(t)
+	for path, content := range objects {
+		s.Put(t, path, content)
 	}
 	return s
 }
@@ -89,39 +84,45 @@ func freePorts(t testing.TB, count int) (ports []int) {
 	return ports
 }
 
-// Put makes or replaces the object at BUCKET/KEY, or makes a bucket. It waits for a server that is still starting.
-func (s Seaweed) Put(t testing.TB, path string, content []byte) {
-	t.Helper()
+func (s Seaweed) await(t testing.TB) {
 	for deadline := time.Now().Add(time.Minute); ; time.Sleep(50 * time.Millisecond) {
-		request := s.request(t, http.MethodPut, path, content)
-		request.Header.Set("X-Amz-Content-Sha256", unhashed)
-		testkit.Check(t, signer.SignHTTP(t.Context(), owner, request, unhashed, "s3", region, time.Now()))
-		response, err := http.DefaultClient.Do(request)
+		_, err := send(t, http.MethodGet, s.URL+"/status", nil)
 		if err == nil {
-			body, _ := io.ReadAll(response.Body)
-			if _ = response.Body.Close(); response.StatusCode == http.StatusOK {
-				return
-			}
-			err = fmt.Errorf("%s: %s", response.Status, body)
+			return
 		}
 		if time.Now().After(deadline) {
-			t.Fatalf("putting %s: %v", path, err)
+			t.Fatalf("SeaweedFS has not started: %v", err)
 		}
+	}
+}
+
+// Put makes or replaces the object at BUCKET/KEY, which is under 1 MB. It goes in through the filer, which keeps so
+// small a file itself. Through S3 it would wait for the volumes, which take none until the server is 15 s old.
+func (s Seaweed) Put(t testing.TB, path string, content []byte) {
+	t.Helper()
+	status, err := send(t, http.MethodPut, s.filer+"/buckets/"+httpbinding.EscapePath(path, false), content)
+	if err != nil || status != http.StatusCreated {
+		t.Fatalf("putting %s: HTTP %d, %v", path, status, err)
 	}
 }
 
 // Presign returns an address of BUCKET/KEY that holds for ten minutes from that time.
 func (s Seaweed) Presign(t testing.TB, path string, at time.Time) string {
-	request := s.request(t, http.MethodGet, path, nil)
-	request.URL.RawQuery = "X-Amz-Expires=600"
-	address, _, err := signer.PresignHTTP(t.Context(), owner, request, unhashed, "s3", region, at)
+	unsigned := s.URL + "/" + httpbinding.EscapePath(path, false) + "?X-Amz-Expires=600"
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, unsigned, http.NoBody)
+	testkit.Check(t, err)
+	owner := aws.Credentials{AccessKeyID: AccessKey, SecretAccessKey: SecretKey}
+	address, _, err := v4.NewSigner().PresignHTTP(t.Context(), owner, request, "UNSIGNED-PAYLOAD", "s3", "us-east-1", at)
 	testkit.Check(t, err)
 	return address
 }
 
-func (s Seaweed) request(t testing.TB, method, path string, content []byte) *http.Request {
-	address := s.URL + "/" + httpbinding.EscapePath(path, false)
+func send(t testing.TB, method, address string, content []byte) (status int, err error) {
 	request, err := http.NewRequestWithContext(t.Context(), method, address, bytes.NewReader(content))
 	testkit.Check(t, err)
-	return request
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return 0, err
+	}
+	return response.StatusCode, response.Body.Close()
 }
