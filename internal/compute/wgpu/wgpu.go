@@ -4,7 +4,7 @@
 //
 // # Writing a kernel
 //
-// A launch of NAME compiles the constants TYPE_A and TYPE_B, kernels/prelude.wgsl and kernels/NAME.wgsl as one module.
+// A launch of NAME compiles kernels/NAME.wgsl, the constants TYPE_A and TYPE_B, and kernels/prelude.wgsl as one module.
 // TYPE_B is TYPE_A if the launch has one type, and both are F32 if it has none. Binding 0 is the parameters, and the
 // inputs and then the outputs follow it. Those that the kernel does not use may be left out.
 //
