@@ -16,18 +16,23 @@ func (o *Octaves) Empty() bool { return o.Counts[0] == 0 }
 
 // Merge adds the counts of other, raising the window if other's is higher.
 func (o *Octaves) Merge(other *Octaves) {
-	if other.Empty() {
-		return
+	switch {
+	case other.Empty():
+	case o.Empty():
+		*o = *other
+	case other.Top > o.Top:
+		lower := *o
+		*o = *other
+		o.addBelow(&lower)
+	default:
+		o.addBelow(other)
 	}
-	lower := *other
-	if o.Empty() || other.Top > o.Top {
-		*o, lower = *other, *o
-	}
-	if lower.Empty() {
-		return
-	}
-	shift := o.Top - lower.Top
-	for bin := shift; bin < OctaveCount; bin++ {
-		o.Counts[bin] += lower.Counts[bin-shift]
+}
+
+// addBelow takes a window that lies no higher.
+func (o *Octaves) addBelow(lower *Octaves) {
+	shared := o.Counts[min(o.Top-lower.Top, OctaveCount):]
+	for bin, count := range lower.Counts[:len(shared)] {
+		shared[bin] += count
 	}
 }
