@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // family describes how one kind of model names and lays out its tensors. It is plain data.
@@ -37,13 +38,18 @@ type tie struct {
 }
 
 // families are tried in order, so of two that fit a checkpoint equally well, the plainer comes first.
-var families = compileFamilies(
-	llama, qwen, gemma, gemma2, phi3,
-	qwenMoE, qwenNext, mixtral, deepSeek, gptOSS, llama4, graniteMoE,
-	gpt2, gptNeoX, opt, optPostNorm,
-	bert, distilBERT, vit, clip,
-	t5, switchTransformer, bart, whisper,
-)
+var families = sync.OnceValue(func() []*reader {
+	return compileFamilies(
+		llama, qwen, gemma, gemma2, phi3,
+		qwenMoE, qwenNext, mixtral, deepSeek, gptOSS, llama4, graniteMoE,
+		gpt2, gptNeoX, opt, optPostNorm,
+		bert, distilBERT, vit, clip,
+		t5, switchTransformer, bart, whisper,
+	)
+})
+
+// Prepare compiles the tables on another core, while the caller reads headers. Build does not depend on it.
+func Prepare() { go families() }
 
 // merged lays tables over each other. The last has the last word.
 func merged(tables ...table) table {

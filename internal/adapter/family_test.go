@@ -62,7 +62,7 @@ func TestTablesKnowTheirFamilies(t *testing.T) {
 			}
 		}
 	})
-	for _, family := range families {
+	for _, family := range families() {
 		if !seen[family.name] {
 			t.Errorf("no fixture is read as %s", family.name)
 		}
@@ -274,7 +274,7 @@ func TestDocsListEveryRoleAndFamily(t *testing.T) {
 	for word := range roles {
 		expect(t, "the role "+word+" is listed", strings.Contains(string(page), "`"+word+"`"), true)
 	}
-	for _, family := range families {
+	for _, family := range families() {
 		expect(t, family.name+" is listed", strings.Contains(string(page), "| "+family.name+" |"), true)
 	}
 }

@@ -64,7 +64,7 @@ func recognise(patterns []*pattern, c config) map[string]*reader {
 
 // bestFor tries each family with and without the stem's last word, which may be the family's own, like "encoder".
 func (r recogniser) bestFor(stem string, layered []*pattern) (best candidate, bestFit fit) {
-	for _, reader := range families {
+	for _, reader := range families() {
 		for _, prefix := range slices.Compact([]string{parentOf(stem), stem}) {
 			c := candidate{reader, prefix}
 			known := c.countKnown(layered)

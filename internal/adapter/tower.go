@@ -61,9 +61,9 @@ func surveyOf(patterns []*pattern, c config, partial bool) *survey {
 
 // allowForAbsentees is for an adapter, which may touch no layer at all, or only those of a vision tower.
 func (s *survey) allowForAbsentees(readers map[string]*reader) {
-	claimed := slices.IndexFunc(families, func(r *reader) bool { return r.claims(s.config.text()) })
+	claimed := slices.IndexFunc(families(), func(r *reader) bool { return r.claims(s.config.text()) })
 	if len(readers) == 0 && claimed >= 0 {
-		readers[""] = families[claimed]
+		readers[""] = families()[claimed]
 	}
 	if at := visionAt(s.outer); at >= 0 {
 		s.outer = s.outer[:at]

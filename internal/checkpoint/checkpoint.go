@@ -92,17 +92,33 @@ type Part struct {
 // Open reads headers, and no values but the few that describe packed weights. It fails if no tensor can be listed,
 // with a Ruin if damage is the reason; lesser damage is in the Findings.
 func (o Opener) Open(ctx context.Context, ref string) (*Checkpoint, error) {
+	adapter.Prepare()
 	c, err := o.load(ctx, ref)
 	if err != nil {
 		return nil, err
 	}
 	c.buildGraph()
+	c.Fingerprint = c.fingerprint()
+	return c, nil
+}
+
+func (c *Checkpoint) fingerprint() string {
 	identities := []string{c.Ref}
 	for _, file := range slices.Concat(c.Weights, c.Companions) {
 		identities = append(identities, file.Identity())
 	}
-	c.Fingerprint = fmt.Sprintf("%016x", xxh3.HashString(fmt.Sprintf("%q", identities)))
-	return c, nil
+	return fmt.Sprintf("%016x", xxh3.HashString(fmt.Sprintf("%q", identities)))
+}
+
+// WouldRepeat reports whether opening a checkpoint's Ref would give the same again. It builds no graph, which is most of
+// the time and memory that opening takes.
+func (o Opener) WouldRepeat(ctx context.Context, open *Checkpoint) bool {
+	c, err := o.load(ctx, open.Ref)
+	if err != nil {
+		return false
+	}
+	defer c.Close()
+	return c.fingerprint() == open.Fingerprint && len(c.Choices) <= len(open.Choices)
 }
 
 // Close releases the files. Reads that come later fail.

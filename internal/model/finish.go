@@ -55,7 +55,7 @@ func (b *Builder) Finish(architecture Architecture, ties []Tie, warnings []strin
 func (g *Graph) makeRoom(tensors int) {
 	// A tensor has three references, and so has the expert that holds three of them.
 	g.index = references{text.NewTable[*Node](4*tensors + tensors/16)}
-	g.tensors = make([]*Node, 0, tensors)
+	g.nodes, g.tensors = make([]*Node, 0, tensors+tensors/2), make([]*Node, 0, tensors)
 }
 
 func sortChildren(node *Node) bool {
@@ -211,6 +211,7 @@ func (b *Builder) bequeath(reference string, heir *Node, own, weightSuffix strin
 
 // total links the nodes to their parents, lists the tensors and adds up what they hold.
 func (b *Builder) total(node *Node) {
+	node.place, b.graph.nodes = int32(len(b.graph.nodes)), append(b.graph.nodes, node)
 	if node.Kind == KindTensor {
 		node.Tensors = 1
 		b.graph.tensors = append(b.graph.tensors, node)

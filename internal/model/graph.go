@@ -15,7 +15,7 @@ type Graph struct {
 	Architecture Architecture
 	Warnings     []string // such as a config that disagrees with the shapes
 
-	tensors []*Node
+	nodes, tensors []*Node // in the tree's order
 	// Names, paths and addresses share one index, so that no reference can mean two nodes.
 	index references
 }

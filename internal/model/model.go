@@ -63,6 +63,7 @@ type Node struct {
 	*Values // nil for a group
 
 	rank, turn int32 // order siblings while the graph is built
+	place      int32 // among the graph's nodes
 }
 
 // Walk visits the node and all under it, parents first. It skips the children of a node for which visit is false.

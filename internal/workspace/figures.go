@@ -35,14 +35,23 @@ func (m *Model) gather(node *model.Node) (subject *metric.Subject, covered, want
 		Parameters: node.Parameters,
 		Bytes:      node.Bytes,
 		IsMatrix:   tql.IsMatrix(node),
-		Spectral:   sync.OnceValue(func() *metric.Spectral { return m.knownSpectral(node) }),
 	}
-	members := m.Graph.Tensors()
-	if node != m.Graph.Root {
-		members = valuesUnder(node)
-	}
-	covered, wanted = m.mergeInto(subject, members)
+	subject.Spectral = (&lazySpectral{model: m, node: node}).get
+	covered, wanted = m.mergeInto(subject, m.Graph.TensorsUnder(node))
 	return subject, covered, wanted
+}
+
+// lazySpectral is sync.OnceValue in fewer allocations, since a view may gather a subject for every tensor.
+type lazySpectral struct {
+	model *Model
+	node  *model.Node
+	once  sync.Once
+	value *metric.Spectral
+}
+
+func (l *lazySpectral) get() *metric.Spectral {
+	l.once.Do(func() { l.value = l.model.knownSpectral(l.node) })
+	return l.value
 }
 
 // mergeInto gives a subject the profile of those of its members that are indexed, and in a comparison the sums
@@ -71,14 +80,24 @@ func (m *Model) mergeProfiles(subject *metric.Subject, members []*model.Node) (c
 		}
 		wanted++
 		if profile := m.known.profileOf(member); profile != nil {
-			if covered++; subject.Profile == nil {
-				subject.Profile = new(stats.Profile)
-			}
-			subject.Profile.Merge(profile)
+			covered++
+			subject.Profile = mergedWith(subject.Profile, profile, covered)
 		}
 	}
 	subject.Partial = covered < wanted
 	return covered, wanted
+}
+
+// mergedWith adds the nth profile to those before it. The first is not copied until a second comes.
+func mergedWith(sum, profile *stats.Profile, nth int) *stats.Profile {
+	if nth == 1 {
+		return profile
+	}
+	if nth == 2 {
+		sum = new(*sum)
+	}
+	sum.Merge(profile)
+	return sum
 }
 
 // Figures indexes a local tensor if need be, unless that waits for costly analysis. For a group it merges what is indexed so far.
@@ -149,7 +168,7 @@ type Order struct {
 
 // Table returns one page of the tensors under a node that the filter holds, with the figures that are known.
 func (m *Model) Table(node *model.Node, filter *Filter, order Order, offset, limit int) (api.Table, error) {
-	return m.tableOf(valuesUnder(node), filter, order, offset, limit)
+	return m.tableOf(slices.Clone(m.Graph.TensorsUnder(node)), filter, order, offset, limit)
 }
 
 // tableOf may reorder the members.
@@ -162,6 +181,10 @@ func (m *Model) tableOf(members []*model.Node, filter *Filter, order Order, offs
 	page = page[:min(len(page), max(limit, 0), mostTableRows)]
 	table := api.Table{Rows: make([]api.TableRow, len(page)), Total: len(nodes)}
 	for i, member := range page {
+		// The page need not wait for the background to reach its tensors in a finished index.
+		if m.pair == nil && m.morphing == nil && tensor.WhyUnreadable(member.Tensor) == nil {
+			m.recall(member)
+		}
 		table.Rows[i] = api.TableRow{Node: m.row(member), Figures: figuresOf(m.Subject(member))}
 		table.Rows[i].Node.Matches = filter.countUnder(member)
 	}
@@ -190,11 +213,7 @@ func (m *Model) Sort(nodes []*model.Node, order Order) error {
 	case by.OfPair && m.pair == nil:
 		return m.requirePair()
 	case isMetric:
-		values := make(map[*model.Node]metric.Value, len(nodes))
-		for _, node := range nodes {
-			values[node] = by.Of(m.Subject(node))
-		}
-		slices.SortStableFunc(nodes, func(a, b *model.Node) int { return compareValues(values[a], values[b], direction) })
+		m.sortByFigure(nodes, by, direction)
 	case order.By == byStatus, order.By == byVerdict:
 		return m.sortByOutcome(nodes, order)
 	case order.By == "name":
@@ -203,6 +222,22 @@ func (m *Model) Sort(nodes []*model.Node, order Order) error {
 		slices.Reverse(nodes)
 	}
 	return nil
+}
+
+func (m *Model) sortByFigure(nodes []*model.Node, by metric.Metric, direction int) {
+	type keyed struct {
+		node  *model.Node
+		value metric.Value
+		place int
+	}
+	rows := make([]keyed, len(nodes))
+	for i, node := range nodes {
+		rows[i] = keyed{node, by.Of(m.Subject(node)), i}
+	}
+	slices.SortFunc(rows, func(a, b keyed) int { return cmp.Or(compareValues(a.value, b.value, direction), a.place-b.place) })
+	for i, row := range rows {
+		nodes[i] = row.node
+	}
 }
 
 func compareValues(a, b metric.Value, direction int) int {

@@ -13,8 +13,9 @@ import (
 // Filter is the tensors that pass a query, by what was indexed when it was made. A nil Filter passes everything.
 type Filter struct {
 	matches, undecided int
-	// counts has the number of matches at or under each node that has any.
-	counts map[*model.Node]tally
+	bytes              int64
+	// counts has the number of matches at or under each node.
+	counts *model.ByNode[tally]
 }
 
 type tally struct {
@@ -39,7 +40,7 @@ func (m *Model) Filter(ctx context.Context, text string) (*Filter, error) {
 	}
 	return m.memos.filters.Do(ctx, key, func(ctx context.Context) (*Filter, error) {
 		matches, err := m.matches(ctx, query)
-		return newFilter(matches), err
+		return newFilter(m.Graph, matches), err
 	})
 }
 
@@ -60,13 +61,13 @@ func (m *Model) matches(ctx context.Context, query *tql.Query) (tql.Matches, err
 	return plan.Filter(ctx)
 }
 
-func newFilter(matches tql.Matches) *Filter {
-	f := &Filter{matches: len(matches.Nodes), undecided: matches.Undecided}
-	f.counts = make(map[*model.Node]tally, len(matches.Nodes))
+func newFilter(graph *model.Graph, matches tql.Matches) *Filter {
+	f := &Filter{matches: len(matches.Nodes), undecided: matches.Undecided, bytes: 8 * int64(graph.Size())}
+	f.counts = model.NewByNode[tally](graph)
 	for _, node := range matches.Nodes {
 		for above := node; above != nil; above = above.Parent {
-			found := f.counts[above]
-			f.counts[above] = tally{count: found.count + 1, isMatch: found.isMatch || above == node}
+			found := f.counts.At(above)
+			*found = tally{count: found.count + 1, isMatch: found.isMatch || above == node}
 		}
 	}
 	return f
@@ -76,16 +77,16 @@ func (f *Filter) countUnder(node *model.Node) int {
 	if f == nil {
 		return 0
 	}
-	return int(f.counts[node].count)
+	return int(f.counts.Get(node).count)
 }
 
 // holds reports whether a node is a match, has one under it, or is a part or a plane of one.
 func (f *Filter) holds(node *model.Node) bool {
-	if f == nil || f.counts[node].count > 0 {
+	if f == nil || f.counts.Get(node).count > 0 {
 		return true
 	}
 	for above := node.Parent; above != nil && above.Values != nil; above = above.Parent {
-		if f.counts[above].isMatch {
+		if f.counts.Get(above).isMatch {
 			return true
 		}
 	}

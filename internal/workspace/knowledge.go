@@ -19,8 +19,9 @@ import (
 // knowledge is the profiles of a model's indexed tensors, and the health of every node that follows from them.
 type knowledge struct {
 	mu       sync.RWMutex
-	profiles map[*model.Node]*stats.Profile
-	health   map[*model.Node]api.Health
+	profiles *model.ByNode[*stats.Profile]
+	health   *model.ByNode[api.Health]
+	profiled int
 	// computed holds the profiles of expressions by their text, so as not to keep their nodes and factors alive.
 	computed map[string]*stats.Profile
 	// pairs, verdicts and losses are those of a comparison, and revisions counts what was learnt of them.
@@ -35,8 +36,9 @@ type knowledge struct {
 
 func newKnowledge(graph *model.Graph) *knowledge {
 	k := &knowledge{
-		profiles: map[*model.Node]*stats.Profile{}, health: map[*model.Node]api.Health{}, computed: map[string]*stats.Profile{},
-		pairs: map[*model.Node]*stats.Pair{}, verdicts: map[*model.Node]*verdict.Verdict{},
+		profiles: model.NewByNode[*stats.Profile](graph), health: model.NewByNode[api.Health](graph),
+		computed: map[string]*stats.Profile{},
+		pairs:    map[*model.Node]*stats.Pair{}, verdicts: map[*model.Node]*verdict.Verdict{},
 		losses: map[*model.Node]*quantloss.Loss{}, totals: map[*model.Node]groupTotal{},
 	}
 	graph.Root.Walk(func(node *model.Node) bool {
@@ -57,9 +59,7 @@ func newKnowledge(graph *model.Graph) *knowledge {
 // count adds a stored tensor to all its ancestors. A part or a plane speaks only for itself.
 func (k *knowledge) count(node *model.Node, change api.Health) {
 	for above := node; above != nil; above = above.Parent {
-		health := k.health[above]
-		gauge.AddHealth(&health, change)
-		k.health[above] = health
+		gauge.AddHealth(k.health.At(above), change)
 		if node.Kind != model.KindTensor {
 			return
 		}
@@ -71,8 +71,9 @@ func (k *knowledge) learn(node *model.Node, profile *stats.Profile) {
 	defer k.mu.Unlock()
 	if isExpression(node) {
 		k.computed[node.Address] = profile
-	} else if k.profiles[node] == nil {
-		k.profiles[node] = profile
+	} else if k.profiles.Get(node) == nil {
+		*k.profiles.At(node) = profile
+		k.profiled++
 		health := healthOfIndexed(profile)
 		if node.IsChange() {
 			health.NonFinite = 0 // a mask that both sides have is NaN here, and only the pair's sums know a new one
@@ -105,14 +106,14 @@ func (k *knowledge) profileOf(node *model.Node) *stats.Profile {
 	if isExpression(node) {
 		return k.computed[node.Address]
 	}
-	return k.profiles[node]
+	return k.profiles.Get(node)
 }
 
 // profileCount only grows, so it tells one state of the index from another.
 func (k *knowledge) profileCount() int {
 	k.mu.RLock()
 	defer k.mu.RUnlock()
-	return len(k.profiles) + k.revisions
+	return k.profiled + k.revisions
 }
 
 func (k *knowledge) healthOf(node *model.Node) api.Health {
@@ -121,7 +122,7 @@ func (k *knowledge) healthOf(node *model.Node) api.Health {
 	if profile := k.computed[node.Address]; profile != nil {
 		return healthOfIndexed(profile)
 	}
-	return k.health[node]
+	return k.health.Get(node)
 }
 
 func (k *knowledge) setBackgroundProblem(err error) {

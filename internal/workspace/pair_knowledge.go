@@ -54,7 +54,7 @@ func (k *knowledge) learnVerdict(node *model.Node, judged verdict.Verdict) {
 	defer k.mu.Unlock()
 	k.verdicts[node] = &judged
 	k.revisions++
-	if k.health[node].Explained == 0 && !judged.Provisional {
+	if k.health.Get(node).Explained == 0 && !judged.Provisional {
 		k.count(node, api.Health{Explained: 1})
 	}
 }
@@ -79,5 +79,5 @@ func (k *knowledge) verdictOf(node *model.Node) (verdict.Verdict, bool) {
 func (k *knowledge) awaitsExplanation(node *model.Node) bool {
 	k.mu.RLock()
 	defer k.mu.RUnlock()
-	return k.verdicts[node] != nil && k.verdicts[node].Provisional && k.health[node].Explained == 0
+	return k.verdicts[node] != nil && k.verdicts[node].Provisional && k.health.Get(node).Explained == 0
 }

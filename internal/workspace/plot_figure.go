@@ -42,7 +42,7 @@ func (m *Model) standingOf(ctx context.Context, figure profileFigure, nodes []*m
 	if figure.formula != nil {
 		return figure.formula.Known(ctx, nodes)
 	}
-	standing := tql.Standing{Values: map[*model.Node]metric.Value{}}
+	standing := tql.Standing{Values: make(map[*model.Node]metric.Value, len(nodes))}
 	switch {
 	case figure.OfQuantised:
 		standing.Lacking = m.lackingLoss(nodes)

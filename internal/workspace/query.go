@@ -36,14 +36,14 @@ func newQueryMemos(s *schedule.Scheduler) queryMemos {
 	const name = "Query results"
 	// An expression may come to hold the result of a pass, such as the factors of a reconstruction.
 	const expressionBytes = 256 << 10
-	const rowBytes, cellBytes, entryBytes, leastBytes = 128, 64, 40, 64 << 10
+	const rowBytes, cellBytes, leastBytes = 128, 64, 64 << 10
 	return queryMemos{
 		results: schedule.NewMemo[string](s, name, func(result *tql.Result) int64 {
 			return leastBytes + int64(len(result.Rows)*(rowBytes+cellBytes*len(result.Columns)))
 		}),
 		orders: schedule.NewMemo[orderKey](s, name, func(order []int) int64 { return leastBytes + 8*int64(len(order)) }),
 		filters: schedule.NewMemo[filterKey](s, "Filters and sets", func(filter *Filter) int64 {
-			return leastBytes + entryBytes*int64(len(filter.counts))
+			return leastBytes + filter.bytes
 		}),
 		expressions: schedule.NewMemo[string](s, "Derived tensors", func(placedNode) int64 { return expressionBytes }),
 		readings:    new(schedule.Shared[*model.Node, stats.Profile]),

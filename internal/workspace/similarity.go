@@ -122,9 +122,9 @@ func placeOfUnit(unit units.Unit, selected *model.Node) api.Unit {
 	return api.Unit{Label: unit.Label, Address: piece.Node.Address, Region: &region}
 }
 
-func unitsIn(node *model.Node) []string {
+func unitsIn(tensors []*model.Node) []string {
 	var kinds []string
-	for _, kind := range units.KindsIn(valuesUnder(node)) {
+	for _, kind := range units.KindsIn(tensors) {
 		kinds = append(kinds, string(kind))
 	}
 	return kinds

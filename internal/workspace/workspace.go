@@ -114,6 +114,9 @@ func (w *Workspace) Open(ctx context.Context, ref string) (*Model, error) {
 	if refA, refB, isPair := w.cutPair(ref); isPair {
 		return w.reopenPair(ctx, refA, refB)
 	}
+	if m := w.unchanged(ctx, ref); m != nil {
+		return m, nil
+	}
 	fresh, err := w.load(ctx, ref)
 	if err != nil {
 		return nil, err

@@ -4,6 +4,7 @@ package units
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
@@ -91,7 +92,7 @@ func gather(tensors []*model.Node, kind Kind, enough int) []Unit {
 	}
 	var units []Unit
 	places := map[key]int{}
-	for _, node := range weightsOf(tensors, kind) {
+	for node := range weightsOf(tensors, kind) {
 		for _, share := range sharesOf(node, kind) {
 			place, known := places[key{share.layer, share.Label}]
 			if known {
@@ -110,28 +111,35 @@ func gather(tensors []*model.Node, kind Kind, enough int) []Unit {
 
 // weightsOf takes a fused tensor's parts in its place, unless whole layers are compared. It leaves out vectors if there
 // are matrices, since the gains of norms, all near 1, would make any two units alike.
-func weightsOf(tensors []*model.Node, kind Kind) []*model.Node {
-	var matrices, vectors []*model.Node
-	for _, node := range tensors {
-		if node.Buffer || tensor.WhyUnreadable(node.Tensor) != nil || node.Tensor.Shape().Count() == 0 {
-			continue
+func weightsOf(tensors []*model.Node, kind Kind) iter.Seq[*model.Node] {
+	return func(yield func(*model.Node) bool) {
+		var vectors []*model.Node
+		hasMatrices := false
+		for _, node := range tensors {
+			if node.Buffer || tensor.WhyUnreadable(node.Tensor) != nil || node.Tensor.Shape().Count() == 0 {
+				continue
+			}
+			parts := slices.DeleteFunc(slices.Clone(node.Children), func(child *model.Node) bool {
+				return child.Kind != model.KindPart
+			})
+			if len(parts) == 0 || kind == Layer {
+				parts = []*model.Node{node}
+			}
+			if len(parts[0].Tensor.Shape()) < 2 {
+				vectors = append(vectors, parts...)
+				continue
+			}
+			hasMatrices = true
+			for _, part := range parts {
+				if !yield(part) {
+					return
+				}
+			}
 		}
-		parts := slices.DeleteFunc(slices.Clone(node.Children), func(child *model.Node) bool {
-			return child.Kind != model.KindPart
-		})
-		if len(parts) == 0 || kind == Layer {
-			parts = []*model.Node{node}
-		}
-		if len(parts[0].Tensor.Shape()) < 2 {
-			vectors = append(vectors, parts...)
-		} else {
-			matrices = append(matrices, parts...)
+		if !hasMatrices {
+			slices.Values(vectors)(yield)
 		}
 	}
-	if len(matrices) == 0 {
-		return vectors
-	}
-	return matrices
 }
 
 // sharesOf gives a unit with one piece for each unit that has a share in the weight.
