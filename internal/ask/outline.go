@@ -70,10 +70,10 @@ func (o Outline) widen(c condition) condition {
 
 // isOnlyInPaths says that a glob finds nothing by stored names, and something by paths, which the tree shows.
 func (o Outline) isOnlyInPaths(glob string) bool {
-	pattern, err := text.Glob(glob)
+	matches, err := text.Matcher(glob)
 	return err == nil &&
-		!slices.ContainsFunc(o.graph.Tensors(), func(node *model.Node) bool { return pattern.MatchString(node.Name) }) &&
-		slices.ContainsFunc(o.graph.Tensors(), func(node *model.Node) bool { return pattern.MatchString(node.Path) })
+		!slices.ContainsFunc(o.graph.Tensors(), func(node *model.Node) bool { return matches(node.Name) }) &&
+		slices.ContainsFunc(o.graph.Tensors(), func(node *model.Node) bool { return matches(node.Path) })
 }
 
 // hasNameWith says that a word stands between the dots of some stored name, as wte or fc1 do.

@@ -1,6 +1,7 @@
 package tql
 
 import (
+	"iter"
 	"maps"
 	"regexp"
 	"slices"
@@ -64,7 +65,7 @@ func Complete(graph *model.Graph, text string, cursor int) []Completion {
 	earlier := slices.DeleteFunc(tokens, func(t token) bool { return t.span.From >= span.From })
 	if owner := before(word, '.'); strings.HasPrefix(word, ".") || owner == modelName {
 		span.From += len(owner) + 1
-		return best(memberOffers(), lastWord(word), span)
+		return best(slices.Values(memberOffers()), lastWord(word), span)
 	}
 	offers := wordOffers(earlier)
 	isPair, isRun := isComparison(graph), hasCaptures(graph)
@@ -72,7 +73,7 @@ func Complete(graph *model.Graph, text string, cursor int) []Completion {
 		field := findField(offer.Text)
 		return field != nil && (field.OfPair && !isPair || field.OfRun && !isRun)
 	})
-	return best(offers, word, span)
+	return best(slices.Values(offers), word, span)
 }
 
 func wordOffers(earlier []token) []Completion {
@@ -139,18 +140,26 @@ func memberOffers() []Completion {
 }
 
 // best keeps the offers that begin with what is typed, or whose last word does. Failing those, any that hold it.
-func best(offers []Completion, typed string, span Span) []Completion {
+func best(offers iter.Seq[Completion], typed string, span Span) []Completion {
 	typed = strings.ToLower(typed)
 	var beginning, ending, holding []Completion
-	for _, offer := range offers {
-		offer.Span = span
+	keep := func(list *[]Completion, offer Completion) {
+		if offer.Span = span; len(*list) < mostCompletions && !slices.Contains(*list, offer) {
+			*list = append(*list, offer)
+		}
+	}
+	for offer := range offers {
 		switch lower := strings.ToLower(offer.Text); {
+		case !strings.Contains(lower, typed):
 		case strings.HasPrefix(lower, typed):
-			beginning = append(beginning, offer)
+			keep(&beginning, offer)
 		case strings.HasPrefix(lastWord(lower), typed):
-			ending = append(ending, offer)
-		case len(holding) < mostCompletions && strings.Contains(lower, typed):
-			holding = append(holding, offer)
+			keep(&ending, offer)
+		default:
+			keep(&holding, offer)
+		}
+		if len(beginning) == mostCompletions {
+			break
 		}
 	}
 	found := slices.Concat(beginning, ending)
@@ -175,7 +184,7 @@ func completeText(graph *model.Graph, text string, tokens []token) []Completion 
 		offers = fieldValues(graph, lastField(earlier))
 	}
 	if known := argumentOffers(earlier); known != nil {
-		offers = known
+		offers = slices.Values(known)
 	}
 	found := best(offers, typed, span)
 	for i := range found {
@@ -207,22 +216,24 @@ func argumentOffers(earlier []token) (offers []Completion) {
 }
 
 // referenceOffers lists paths, or stored names where only those fit. Upper levels come first.
-func referenceOffers(graph *model.Graph, typed string) []Completion {
-	var offers []Completion
-	for level := graph.Root.Children; len(level) > 0; {
-		var below []*model.Node
-		for _, node := range level {
-			offer := Completion{Text: node.Path, Detail: node.Role}
-			if !strings.HasPrefix(node.Path, typed) && strings.Contains(node.Name, typed) {
-				offer.Text = node.Name
-			} else if strings.HasPrefix(typed, "/") {
-				offer.Text = node.Address
+func referenceOffers(graph *model.Graph, typed string) iter.Seq[Completion] {
+	return func(yield func(Completion) bool) {
+		for level := graph.Root.Children; len(level) > 0; {
+			var below []*model.Node
+			for _, node := range level {
+				offer := Completion{Text: node.Path, Detail: node.Role}
+				if !strings.HasPrefix(node.Path, typed) && strings.Contains(node.Name, typed) {
+					offer.Text = node.Name
+				} else if strings.HasPrefix(typed, "/") {
+					offer.Text = node.Address
+				}
+				if below = append(below, node.Children...); !yield(offer) {
+					return
+				}
 			}
-			offers, below = append(offers, offer), append(below, node.Children...)
+			level = below
 		}
-		level = below
 	}
-	return offers
 }
 
 // lastField is the field that was named last, or nil.
@@ -239,24 +250,24 @@ func lastField(tokens []token) *Field {
 	return nil
 }
 
-// fieldValues lists the texts that a field has in this model.
-func fieldValues(graph *model.Graph, field *Field) []Completion {
-	var offers []Completion
-	if field != nil && field.OfPair {
-		for _, choice := range field.Choices {
-			offers = append(offers, Completion{Text: choice})
+// fieldValues lists the texts that a field has in this model, some many times.
+func fieldValues(graph *model.Graph, field *Field) iter.Seq[Completion] {
+	return func(yield func(Completion) bool) {
+		switch {
+		case field == nil:
+		case field.OfPair:
+			for _, choice := range field.Choices {
+				if !yield(Completion{Text: choice}) {
+					return
+				}
+			}
+		case field.Type == Text && field.Cost == metric.Header:
+			var f frame
+			for _, node := range graph.Tensors() {
+				if text := f.field(field, node).text; text != "" && !yield(Completion{Text: text}) {
+					return
+				}
+			}
 		}
-		return offers
 	}
-	if field == nil || field.Type != Text || field.Cost != metric.Header {
-		return nil
-	}
-	var f frame
-	seen := map[string]bool{"": true}
-	for _, node := range graph.Tensors() {
-		if text := f.field(field, node).text; !seen[text] {
-			seen[text], offers = true, append(offers, Completion{Text: text})
-		}
-	}
-	return offers
 }

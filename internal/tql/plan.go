@@ -2,7 +2,6 @@ package tql
 
 import (
 	"context"
-	"slices"
 
 	"tensormorph/internal/model"
 )
@@ -112,7 +111,11 @@ func (r *run) through(rows []row, stages []stage) (_ []row, err error) {
 		case whereStage:
 			rows, err = r.where(rows, connect(false, next.terms))
 		case sortStage:
-			rows, _, err = r.sort(rows, next.terms, next.descending)
+			wanted := len(rows)
+			if len(r.remaining) > 0 && r.remaining[0].kind == topStage {
+				wanted = r.remaining[0].count
+			}
+			rows, err = r.sort(rows, next.terms, next.descending, wanted)
 		case topStage:
 			rows = rows[:min(len(rows), next.count)]
 		case groupStage:
@@ -168,10 +171,11 @@ func (r *run) where(rows []row, condition *expression) ([]row, error) {
 	}
 }
 
-// tabulate takes each term of each row. A filter drops the rows for which one is pending.
+// tabulate takes each term of each row. A filter drops the rows for which one is pending. It may reuse their slice.
 func (r *run) tabulate(rows []row, terms []*expression) (kept []row, table [][]Value, err error) {
 	for {
-		kept, table = make([]row, 0, len(rows)), make([][]Value, 0, len(rows))
+		// Only a filter drops rows, and it makes one pass, so they can stay where they are.
+		kept, table = rows[:0], make([][]Value, 0, len(rows))
 		cells := make([]Value, 0, len(rows)*len(terms))
 		for i, one := range rows {
 			if r.interrupted(i) {
@@ -193,59 +197,4 @@ func (r *run) tabulate(rows []row, terms []*expression) (kept []row, table [][]V
 			return nil, nil, err
 		}
 	}
-}
-
-// sort is stable, and also returns the keys in their new order.
-func (r *run) sort(rows []row, terms []*expression, descending []bool) ([]row, [][]Value, error) {
-	rows, keys, err := r.tabulate(rows, terms)
-	if err != nil {
-		return nil, nil, err
-	}
-	order := orderOf(len(rows), func(a, b int) int { return compareKeys(keys[a], keys[b], descending) })
-	sortedRows, sortedKeys := make([]row, len(rows)), make([][]Value, len(rows))
-	for place, i := range order {
-		sortedRows[place], sortedKeys[place] = rows[i], keys[i]
-	}
-	return sortedRows, sortedKeys, nil
-}
-
-// orderOf sorts the numbers below count. Ties keep their order.
-func orderOf(count int, compare func(a, b int) int) []int {
-	order := make([]int, count)
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortFunc(order, func(a, b int) int {
-		if found := compare(a, b); found != 0 {
-			return found
-		}
-		return a - b
-	})
-	return order
-}
-
-func compareKeys(a, b []Value, descending []bool) int {
-	for i := range a {
-		if found := sortOrder(a[i], b[i], descending[i]); found != 0 {
-			return found
-		}
-	}
-	return 0
-}
-
-// group gives the groups in the order of their keys.
-func (r *run) group(rows []row, terms []*expression) ([]row, error) {
-	if len(terms) == 0 {
-		return []row{{members: rows}}, nil
-	}
-	ascending := make([]bool, len(terms))
-	rows, keys, err := r.sort(rows, terms, ascending)
-	var groups []row
-	for first, end := 0, 1; first < len(rows); end++ {
-		if end == len(rows) || compareKeys(keys[first], keys[end], ascending) != 0 {
-			groups = append(groups, row{node: rows[first].node, hit: rows[first].hit, members: rows[first:end]})
-			first = end
-		}
-	}
-	return groups, err
 }

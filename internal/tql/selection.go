@@ -199,7 +199,7 @@ func matching(tensors []*model.Node, matches func(string) bool) []*model.Node {
 
 // ValuesUnder lists the stored tensors under a group. A node with values stands for itself.
 func ValuesUnder(node *model.Node) []*model.Node {
-	var found []*model.Node
+	found := slices.Grow([]*model.Node(nil), node.Tensors)
 	node.Walk(func(under *model.Node) bool {
 		if under.Kind == model.KindTensor || (under == node && under.Values != nil) {
 			found = append(found, under)

@@ -175,12 +175,12 @@ func selectIn(graph *model.Graph, glob string) (found []*model.Node, err error) 
 	if node, ok := graph.Find(glob); ok {
 		return valuesUnder(node), nil
 	}
-	pattern, err := text.Glob(glob)
+	fits, err := text.Matcher(glob)
 	if err != nil {
 		return nil, fault.New(glob, "not a valid pattern").WithCure("write ranges from low to high, as in [0-3]")
 	}
 	graph.Root.Walk(func(node *model.Node) bool {
-		matches := pattern.MatchString(node.Name) || pattern.MatchString(node.Path) || pattern.MatchString(node.Address)
+		matches := fits(node.Name) || fits(node.Path) || fits(node.Address)
 		if matches {
 			found = append(found, valuesUnder(node)...)
 		}
