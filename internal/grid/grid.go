@@ -45,7 +45,7 @@ func (p Place) Levels() []Level {
 // Of is At, except that it knows a stack of layers with a name of its own from a block.
 func Of(node *model.Node) Place {
 	if node.Kind == model.KindArchitecture {
-		return Place{stacks.coordinate(wordsOf(node.Address)), none, none, none, none, none}
+		return Place{stacks.coordinate(wordsOf(nil, node.Address)), none, none, none, none, none}
 	}
 	return At(node.Address)
 }
@@ -53,7 +53,8 @@ func Of(node *model.Node) Place {
 // At is the place of an address. The root and expressions have no coordinates.
 func At(address string) Place {
 	place := Place{none, none, none, none, none, none}
-	words := wordsOf(address)
+	var room [usualWords]string
+	words := wordsOf(room[:0], address)
 	if len(words) == 0 {
 		return place
 	}
@@ -72,11 +73,17 @@ func At(address string) Place {
 	}
 }
 
-func wordsOf(address string) []string {
+// usualWords is room for nearly any address, on the stack.
+const usualWords = 16
+
+func wordsOf(words []string, address string) []string {
 	if len(address) < 2 || address[0] != '/' {
 		return nil
 	}
-	return strings.Split(address[1:], "/")
+	for word := range strings.SplitSeq(address[1:], "/") {
+		words = append(words, word)
+	}
+	return words
 }
 
 // cutNumbered cuts around the first layer or expert. Without one, all words come after.
@@ -94,8 +101,11 @@ func cutNumbered(words []string, kind model.Kind) (before []string, at Coordinat
 
 // numberIn takes only the plain spelling, so that 7 and 007 stay apart.
 func numberIn(word string) (int64, bool) {
+	if word == "" || word[0] < '0' || word[0] > '9' || (word[0] == '0' && word != "0") {
+		return 0, false
+	}
 	number, err := strconv.ParseInt(word, 10, 64)
-	return number, err == nil && number >= 0 && strconv.FormatInt(number, 10) == word
+	return number, err == nil
 }
 
 // stackLength counts the words that name the stack, for a node that lies in no layer.

@@ -64,23 +64,27 @@ func (m *Model) Profile(ctx context.Context, node *model.Node, request api.Profi
 	if declared.Cost == metric.Analysis && len(pending) > 0 {
 		profile.Cost = pendingOf(m.standingOf(ctx, declared, pending).Cost).Cost
 	}
-	textOf := func(node *model.Node) string {
-		text := known.Values[node].Text(declared.Unit)
-		if declared.OfPair {
-			text += m.gaugeSource().Beside(declared.Metric, node)
+	// Only the few points that are sent are worded.
+	word := func(points []api.ProfilePoint) {
+		for i := range points {
+			node, _ := m.Graph.Find(points[i].Address)
+			if points[i].Text = known.Values[node].Text(declared.Unit); declared.OfPair {
+				points[i].Text += m.gaugeSource().Beside(declared.Metric, node)
+			}
 		}
-		return text
 	}
 	roles := l.roles()
 	placeOf := func(at seat) int { return indices[l.placeOf(at)] }
 	profile.Faults = m.faultsAmong(slices.Concat(roles...), placeOf)
-	isOwn := func(member seated) bool { return l.own[member.Node] }
+	isOwn := func(member seated) bool { return l.own.Get(member.Node) }
 	ownsAll := !slices.ContainsFunc(roles, func(role []seated) bool { return !slices.ContainsFunc(role, isOwn) })
 	for _, role := range roles {
 		line := api.ProfileLine{Label: role[0].role, Lit: !ownsAll && slices.ContainsFunc(role, isOwn)}
-		points := pointsOf(role, known.Values, textOf, placeOf)
+		points := pointsOf(role, known.Values, placeOf)
 		markOutliers(points, places)
 		if line.Points, line.Others = condense(points, node.Address); len(points) > 0 {
+			word(line.Points)
+			word(line.Others)
 			profile.Lines = append(profile.Lines, line)
 		}
 	}
@@ -107,15 +111,12 @@ func (m *Model) faultsAmong(members []seated, placeOf func(seat) int) []api.Prof
 	return faults
 }
 
-func pointsOf(
-	role []seated, values map[*model.Node]metric.Value, textOf func(*model.Node) string, placeOf func(seat) int,
-) []api.ProfilePoint {
-	var points []api.ProfilePoint
+func pointsOf(role []seated, values map[*model.Node]metric.Value, placeOf func(seat) int) []api.ProfilePoint {
+	points := make([]api.ProfilePoint, 0, len(role))
 	for _, member := range role {
 		if value := values[member.Node]; value.Defined {
 			points = append(points, api.ProfilePoint{
-				Place: placeOf(member.seat), Value: value.Number, Text: textOf(member.Node),
-				Address: member.Address, Path: member.Path,
+				Place: placeOf(member.seat), Value: value.Number, Address: member.Address, Path: member.Path,
 			})
 		}
 	}

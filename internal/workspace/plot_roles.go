@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -18,12 +17,6 @@ const (
 	onlyCaptures                           = "captures"
 )
 
-// Addresses are read, not the tree, since the parts of a stack have no expert above them.
-var (
-	layerInAddress  = regexp.MustCompile(`^(.*?)/layer/(\d+)(/.*)?$`)
-	expertInAddress = regexp.MustCompile(`/expert/(\d+)`)
-)
-
 // seat is where in a model's repeating structure a node lies.
 type seat struct {
 	stack         string
@@ -31,19 +24,48 @@ type seat struct {
 	role          string
 }
 
-func seatOf(node *model.Node) seat {
+// seatOf reads the address, not the tree, since the parts of a stack have no expert above them.
+func seatOf(node *model.Node) seat { return seatAt(node.Address, map[[2]string]string{}) }
+
+// seatAt keeps the roles that it has worded, by what comes before and after their expert.
+func seatAt(address string, roles map[[2]string]string) seat {
 	found := seat{layer: model.Unnumbered, expert: model.Unnumbered}
-	within := node.Address
-	if match := layerInAddress.FindStringSubmatch(within); match != nil {
-		found.stack, within = match[1], match[3]
-		found.layer, _ = strconv.ParseInt(match[2], 10, 64)
+	within := address
+	if before, number, after := cutAtStep(address, "/layer/"); number != model.Unnumbered && (after == "" || after[0] == '/') {
+		found.stack, found.layer, within = before, number, after
 	}
-	if match := expertInAddress.FindStringSubmatch(within); match != nil {
-		found.expert, _ = strconv.ParseInt(match[1], 10, 64)
-		within = strings.Replace(within, match[0], "/expert", 1)
+	var around [2]string
+	around[0], found.expert, around[1] = cutAtStep(within, "/expert/")
+	if found.expert == model.Unnumbered {
+		found.role = roleOf(within)
+	} else if found.role = roles[around]; found.role == "" {
+		found.role = roleOf(around[0] + "/expert" + around[1])
+		roles[around] = found.role
 	}
-	found.role = dotted(cmp.Or(strings.TrimSuffix(within, "/weight"), "weight"))
 	return found
+}
+
+func roleOf(within string) string {
+	return dotted(cmp.Or(strings.TrimSuffix(within, "/weight"), "weight"))
+}
+
+// cutAtStep cuts an address around the first step of a kind that has a number.
+func cutAtStep(address, step string) (before string, number int64, after string) {
+	for start := 0; ; start++ {
+		skipped, rest, found := strings.Cut(address[start:], step)
+		if !found {
+			return address, model.Unnumbered, ""
+		}
+		start += len(skipped)
+		digits := 0
+		for digits < len(rest) && '0' <= rest[digits] && rest[digits] <= '9' {
+			digits++
+		}
+		if digits > 0 {
+			number, _ = strconv.ParseInt(rest[:digits], 10, 64)
+			return address[:start], number, rest[digits:]
+		}
+	}
 }
 
 func dotted(address string) string {
@@ -57,7 +79,7 @@ type seated struct {
 
 // seatedUnder lists the learned tensors in layers or experts. One that has parts is replaced by them.
 func seatedUnder(node *model.Node) []seated {
-	var found []seated
+	found, roles := make([]seated, 0, node.Tensors), map[[2]string]string{}
 	isPart := func(child *model.Node) bool { return child.Kind == model.KindPart }
 	node.Walk(func(under *model.Node) bool {
 		if under.Values == nil {
@@ -69,7 +91,7 @@ func seatedUnder(node *model.Node) []seated {
 		if slices.ContainsFunc(under.Children, isPart) {
 			return true
 		}
-		if at := seatOf(under); at.layer != model.Unnumbered || at.expert != model.Unnumbered {
+		if at := seatAt(under.Address, roles); at.layer != model.Unnumbered || at.expert != model.Unnumbered {
 			found = append(found, seated{under, at})
 		}
 		return false
@@ -88,24 +110,27 @@ type lineup struct {
 	within        *model.Node
 	hasExperts    bool
 	// own is the tensors at or under the profile's node.
-	own map[*model.Node]bool
+	own *model.ByNode[bool]
 }
 
 func (m *Model) lineupOf(node *model.Node, request api.ProfileRequest, filter *Filter) lineup {
 	if members, capture := m.capturesBeside(node); len(members) > 0 {
 		members = slices.DeleteFunc(members, func(s seated) bool { return !filter.holds(s.Node) })
-		own := map[*model.Node]bool{capture: true}
+		own := model.NewByNode[bool](m.Graph)
+		*own.At(capture) = true
 		return lineup{members: members, over: overLayers, tensors: onlyCaptures, within: m.Graph.Root, own: own}
 	}
 	own := seatedUnder(node)
-	l := lineup{over: request.Over, tensors: request.Tensors, within: m.Graph.Root, own: map[*model.Node]bool{}}
+	l := lineup{over: request.Over, tensors: request.Tensors, within: m.Graph.Root, own: model.NewByNode[bool](m.Graph)}
 	for _, member := range own {
-		l.own[member.Node] = true
+		*l.own.At(member.Node) = true
 	}
 	if len(own) > 0 && node.Kind == model.KindArchitecture {
 		l.within = node
 	}
-	l.members = seatedUnder(l.within)
+	if l.members = own; l.within != node {
+		l.members = seatedUnder(l.within)
+	}
 	l.hasExperts = slices.ContainsFunc(l.members, seated.isExpert)
 	if l.over == "" {
 		l.over = overLayers

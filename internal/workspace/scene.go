@@ -23,7 +23,7 @@ type layoutMemo = schedule.Memo[layoutKey, space.Layout]
 
 // newLayoutMemo estimates a layout's size from the number of tensors that it places.
 func newLayoutMemo(s *schedule.Scheduler, tensors int) *layoutMemo {
-	const leastBytes, tensorBytes = 256 << 10, 160
+	const leastBytes, tensorBytes = 256 << 10, 512
 	size := leastBytes + tensorBytes*int64(tensors)
 	return schedule.NewMemo[layoutKey](s, "3D layouts", func(space.Layout) int64 { return size })
 }

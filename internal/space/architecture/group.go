@@ -100,11 +100,32 @@ func (s scope) gather(nodes []*model.Node) piece {
 		return s.shelf(s.each(nodes), shelfAspect)
 	}
 	var ranges []piece
+	var before []*model.Node
 	for members := range slices.Chunk(nodes, size) {
-		b := box{members: members, label: rangeName(members)}
-		ranges = append(ranges, s.enclose(b, func() piece { return s.gather(members) }))
+		b, build := box{members: members, label: rangeName(members)}, func() piece { return s.gather(members) }
+		if slices.EqualFunc(members, before, areTwinExperts) {
+			ranges = append(ranges, s.encloseLike(ranges[len(ranges)-1], b, build))
+		} else {
+			ranges = append(ranges, s.enclose(b, build))
+		}
+		before = members
 	}
 	return s.shelf(ranges, shelfAspect)
+}
+
+// areTwinExperts is true of two that are drawn alike, but for their names.
+func areTwinExperts(a, b *model.Node) bool {
+	return a.Kind == model.KindExpert && b.Kind == model.KindExpert && slices.EqualFunc(a.Children, b.Children, areTwins)
+}
+
+func areTwins(a, b *model.Node) bool {
+	switch {
+	case a.Kind != b.Kind || a.Label != b.Label || a.Role != b.Role || (a.Values == nil) != (b.Values == nil):
+		return false
+	case a.Values != nil && (a.Layout != b.Layout || a.Buffer != b.Buffer || a.StoredInOut() != b.StoredInOut()):
+		return false
+	}
+	return slices.EqualFunc(a.Children, b.Children, areTwins)
 }
 
 func rangeSize(count int) int {

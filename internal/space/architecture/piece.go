@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"sync"
 
 	"tensormorph/internal/api"
 	"tensormorph/internal/model"
@@ -153,6 +154,18 @@ func (s scope) enclose(b box, build func() piece) piece {
 	b.above += s.unit * step
 	b.below += s.unit * step
 	return piece{extent: b.extent, boxes: []box{b}, in: inner.in, out: inner.out, unfed: inner.unfed, memory: inner.memory}
+}
+
+// encloseLike is enclose for what is known to take the same room as a twin does. It builds nothing until it is opened.
+func (s scope) encloseLike(twin piece, b box, build func() piece) piece {
+	like := twin.boxes[0]
+	b.form, b.count, b.extent, b.headroom = like.form, like.count, like.extent, like.headroom
+	b.inside = sync.OnceValue(func() piece {
+		inner, _ := s.pad(build(), b.node)
+		return inner
+	})
+	twin.boxes = []box{b}
+	return twin
 }
 
 // pad leaves a margin round a piece, and a wider one behind it for the label of its node.

@@ -61,20 +61,35 @@ type lineup struct {
 	leftOut int
 }
 
+// roleWords is what the name of a role is made of.
+type roleWords struct {
+	block, role, tensor string
+	isExpert            bool
+}
+
 func lineupOf(root *model.Node, wanted func(*model.Node) bool) lineup {
 	var l lineup
 	rows, layers := map[string]*row{}, map[string]map[int64]bool{}
 	var last *member
+	var room model.Slab[member]
+	names := map[roleWords]string{}
 	for _, node := range drawnUnder(root) {
-		m := &member{node: node, place: grid.Of(node)}
 		if !wanted(node) {
 			continue
 		}
+		m := room.New()
+		m.node, m.place = node, grid.Of(node)
 		if m.place.Layer.Number == grid.None {
 			l.outside = append(l.outside, node)
 			continue
 		}
-		name, stack := m.place.RoleName(), m.place.Stack.Word
+		words := roleWords{m.place.Block.Word, m.place.Role.Word, m.place.Tensor.Word, m.place.Expert.Number != grid.None}
+		name, isNamed := names[words]
+		if !isNamed {
+			name = m.place.RoleName()
+			names[words] = name
+		}
+		stack := m.place.Stack.Word
 		if rows[name] == nil && len(rows) == mostRoles {
 			l.leftOut++
 			continue

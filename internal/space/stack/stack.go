@@ -28,7 +28,7 @@ type Layout struct {
 	comparison comparison
 	legend     api.Gauge
 	ranking    []*member
-	byNode     map[*model.Node]*member
+	byNode     *model.ByNode[*member]
 
 	fullHeight float64
 	bars, top  []*bar
@@ -47,10 +47,10 @@ func New(ctx context.Context, graph *model.Graph, source gauge.Source, options s
 		return nil, err
 	}
 	s := &Layout{lineup: lineupOf(graph.Root, wanted), source: source, isRelative: against == "median"}
-	s.byNode = make(map[*model.Node]*member, len(s.members))
+	s.byNode = model.NewByNode[*member](graph)
 	nodes := make([]*model.Node, len(s.members))
 	for i, m := range s.members {
-		nodes[i], s.byNode[m.node] = m.node, m
+		nodes[i], *s.byNode.At(m.node) = m.node, m
 	}
 	figures, err := source.Figures(ctx, cmp.Or(options["metric"], "rms"), nodes)
 	if err != nil {
@@ -114,7 +114,7 @@ func (s *Layout) Locate(node *model.Node) []api.Solid {
 	var first *member
 	node.Walk(func(under *model.Node) bool {
 		if first == nil {
-			first = s.byNode[under]
+			first = s.byNode.Get(under)
 		}
 		return first == nil
 	})

@@ -34,12 +34,12 @@ type item struct {
 // builder makes the items of one measure of size. Whatever has none of it gets no item.
 type builder struct {
 	amountOf func(*model.Node) int64
-	byNode   map[*model.Node]*item
+	byNode   *model.ByNode[*item]
 }
 
 func (b *builder) byTree(node *model.Node) *item {
 	made := group(node.Label, "", b.itemsUnder(node, ""))
-	made.node, b.byNode[node] = node, made
+	made.node, *b.byNode.At(node) = node, made
 	return made
 }
 
@@ -69,7 +69,7 @@ func isOneWeight(node *model.Node) bool {
 // tensor opens into its parts, if they divide it.
 func (b *builder) tensor(node *model.Node, label string) *item {
 	made := &item{label: shortened(label), node: node, amount: float64(b.amountOf(node))}
-	b.byNode[node] = made
+	*b.byNode.At(node) = made
 	var parts []*item
 	left, whole := node.Tensor.Shape().Count(), float64(node.Tensor.Shape().Count())
 	for _, child := range node.Children {
@@ -81,7 +81,7 @@ func (b *builder) tensor(node *model.Node, label string) *item {
 	}
 	if len(parts) > 1 && left == 0 {
 		for _, part := range parts {
-			b.byNode[part.node] = part
+			*b.byNode.At(part.node) = part
 		}
 		made.adopt(parts)
 	}
@@ -90,6 +90,9 @@ func (b *builder) tensor(node *model.Node, label string) *item {
 
 // shortened makes "up" of "up_proj.weight", since room on a rectangle is scarce.
 func shortened(label string) string {
+	if word, isProjection := strings.CutSuffix(label, "_proj.weight"); isProjection {
+		label = word
+	}
 	return strings.TrimSuffix(strings.ReplaceAll(label, "_proj.", "."), ".weight")
 }
 

@@ -37,14 +37,14 @@ type Layout struct {
 	color, height *channel // nil for colours by block, and for a flat map
 
 	root   *item
-	byNode map[*model.Node]*item
+	byNode *model.ByNode[*item]
 	blocks map[string]float64
 }
 
 // New takes the options "area", which is parameters or bytes; "group": tree, role or dtype; "color", a metric's id or
 // block; and "height", an id or flat.
 func New(ctx context.Context, graph *model.Graph, source gauge.Source, options space.Options) (*Layout, error) {
-	t := &Layout{source: source, byNode: make(map[*model.Node]*item, len(graph.Tensors()))}
+	t := &Layout{source: source, byNode: model.NewByNode[*item](graph)}
 	b := builder{byNode: t.byNode}
 	switch area := cmp.Or(options["area"], "parameters"); area {
 	case "parameters":
@@ -144,16 +144,16 @@ func (t *Layout) Locate(node *model.Node) []api.Solid {
 // map has taken apart by its largest tensor.
 func (t *Layout) itemOf(node *model.Node) *item {
 	switch {
-	case t.byNode[node] != nil || node.Parent == nil:
-		return t.byNode[node]
+	case t.byNode.Get(node) != nil || node.Parent == nil:
+		return t.byNode.Get(node)
 	case node.Values != nil && node.TiedTo != nil:
-		return t.byNode[node.TiedTo]
+		return t.byNode.Get(node.TiedTo)
 	case node.Parent.Values != nil:
 		return t.itemOf(node.Parent)
 	}
 	var largest *item
 	node.Walk(func(under *model.Node) bool {
-		if it := t.byNode[under]; it != nil && (largest == nil || it.amount > largest.amount) {
+		if it := t.byNode.Get(under); it != nil && (largest == nil || it.amount > largest.amount) {
 			largest = it
 		}
 		return under.Values == nil
