@@ -5,8 +5,9 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
+	"strconv"
+	"strings"
 
 	"tensormorph/internal/fault"
 	"tensormorph/internal/metric"
@@ -27,20 +28,36 @@ const (
 	edgeOctaves = 1
 )
 
-var numberedStep = regexp.MustCompile(`/(layer|expert)/\d+`)
+// peerKey appends what peers share: an address without the numbers of its layer and expert, and a shape.
+func peerKey(key []byte, node *model.Node) []byte {
+	isNumbered := false
+	for word := range strings.SplitSeq(node.Address, "/") {
+		if rest := strings.TrimLeft(word, "0123456789"); isNumbered && rest != word {
+			key = append(key, rest...)
+		} else {
+			key = append(append(key, '/'), word...)
+		}
+		isNumbered = word == string(model.KindLayer) || word == string(model.KindExpert)
+	}
+	for _, length := range node.Tensor.Shape() {
+		key = strconv.AppendInt(append(key, ' '), length, 10)
+	}
+	return key
+}
 
 // peersOf groups the learned tensors of the layers by role and shape. All experts of a role are one group.
 func peersOf(graph *model.Graph) (groups [][]*model.Node) {
 	placeOf := map[string]int{}
+	var key []byte
 	for _, node := range graph.Tensors() {
 		if node.Enclosing(model.KindLayer) == nil || !isLearned(node) || tensor.WhyUnreadable(node.Tensor) != nil {
 			continue
 		}
-		key := numberedStep.ReplaceAllString(node.Address, "/$1") + " " + node.Tensor.Shape().String()
-		place, seen := placeOf[key]
+		key = peerKey(key[:0], node)
+		place, seen := placeOf[string(key)]
 		if !seen {
 			place, groups = len(groups), append(groups, nil)
-			placeOf[key] = place
+			placeOf[string(key)] = place
 		}
 		groups[place] = append(groups[place], node)
 	}

@@ -51,8 +51,14 @@ type Validator struct {
 	peers func() [][]*model.Node
 
 	mu       sync.Mutex
-	ofTensor map[*model.Node][]Finding
-	ofPeers  map[*model.Node][]Finding // by the first of them
+	ofTensor *model.ByNode[outcome]
+	ofPeers  *model.ByNode[outcome] // by the first of them
+}
+
+// outcome is what all the checks found.
+type outcome struct {
+	findings []Finding
+	isKnown  bool
 }
 
 // New reads nothing.
@@ -60,8 +66,8 @@ func New(m Model) *Validator {
 	return &Validator{
 		model:    m,
 		peers:    sync.OnceValue(func() [][]*model.Node { return peersOf(m.Graph) }),
-		ofTensor: map[*model.Node][]Finding{},
-		ofPeers:  map[*model.Node][]Finding{},
+		ofTensor: model.NewByNode[outcome](m.Graph),
+		ofPeers:  model.NewByNode[outcome](m.Graph),
 	}
 }
 
@@ -123,6 +129,11 @@ func (v *Validator) checkValues(ctx context.Context) (findings []Finding, checke
 			checked++ // with its whole step
 			continue
 		}
+		if earlier := v.ofTensor.Get(node); earlier.isKnown {
+			findings = append(append(findings, earlier.findings...), amongPeers[node]...)
+			checked++
+			continue
+		}
 		subjects := v.subjects(node)
 		found, err := v.checkTensor(ctx, subjects)
 		if err != nil {
@@ -154,26 +165,26 @@ func (v *Validator) checkTensor(ctx context.Context, alone []*subject) ([]Findin
 
 // subjects is nil until all the nodes are indexed, so that no finding rests on half its evidence and is taken back.
 func (v *Validator) subjects(nodes ...*model.Node) []*subject {
-	subjects := make([]*subject, len(nodes))
+	if slices.ContainsFunc(nodes, func(node *model.Node) bool { return v.model.Profile(node) == nil }) {
+		return nil
+	}
+	subjects, room := make([]*subject, len(nodes)), make([]subject, len(nodes))
 	for i, node := range nodes {
-		profile := v.model.Profile(node)
-		if profile == nil {
-			return nil
-		}
-		subjects[i] = &subject{Node: node, profile: profile, model: &v.model}
+		room[i] = subject{Node: node, profile: v.model.Profile(node), model: &v.model}
+		subjects[i] = &room[i]
 	}
 	return subjects
 }
 
 // kept runs all the checks on some subjects, unless it has before.
-func kept(known map[*model.Node][]Finding, subjects []*subject, run func(*Check) ([]Finding, error)) ([]Finding, error) {
+func kept(known *model.ByNode[outcome], subjects []*subject, run func(*Check) ([]Finding, error)) ([]Finding, error) {
 	if len(subjects) == 0 {
 		return nil, nil
 	}
-	findings, done := known[subjects[0].Node]
-	if done {
-		return findings, nil
+	if earlier := known.Get(subjects[0].Node); earlier.isKnown {
+		return earlier.findings, nil
 	}
+	var findings []Finding
 	wasRemote := slices.ContainsFunc(subjects, (*subject).isRemote)
 	for i := range checks {
 		found, err := run(&checks[i])
@@ -184,7 +195,7 @@ func kept(known map[*model.Node][]Finding, subjects []*subject, run func(*Check)
 	}
 	// Once the values are fetched, the findings can have coordinates.
 	if !wasRemote || len(findings) == 0 {
-		known[subjects[0].Node] = findings
+		*known.At(subjects[0].Node) = outcome{findings, true}
 	}
 	return findings, nil
 }

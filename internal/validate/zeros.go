@@ -2,6 +2,7 @@ package validate
 
 import (
 	"context"
+	"math"
 	"slices"
 	"strings"
 
@@ -66,6 +67,9 @@ func findDeadRows(ctx context.Context, s *subject) ([]Finding, error) {
 	if s.profile.NaN+s.profile.Inf >= min(s.Layout.Rows, s.Layout.Cols) {
 		return nil, nil
 	}
+	if isAllZero(&s.profile.Summary) || !mayHaveDeadLines(s) {
+		return nil, nil
+	}
 	rows, cols := deadLines{noun: "row", length: s.Layout.Rows}, deadLines{noun: "column", length: s.Layout.Cols}
 	for number := range s.Layout.Matrices {
 		norms, err := s.model.Index.Norms(ctx, s.matrix(number))
@@ -89,6 +93,22 @@ func findDeadRows(ctx context.Context, s *subject) ([]Finding, error) {
 	return findings, nil
 }
 
+// mayHaveDeadLines spares reading the norms of a tensor that has too few tiny values to fill a row or a column.
+func mayHaveDeadLines(s *subject) bool {
+	fills := func(lines, length int64) bool {
+		// No median of norms exceeds √2 times their root mean square.
+		limit := max(2*deadShare*math.Sqrt(s.profile.SumSquares/float64(lines)), math.SmallestNonzeroFloat32)
+		tiny := s.profile.Count()
+		for k, count := range s.profile.Octaves.Counts {
+			if math.Ldexp(1, s.profile.Octaves.Top-k) >= limit {
+				tiny -= count
+			}
+		}
+		return tiny >= length
+	}
+	return fills(s.Layout.Rows, s.Layout.Cols) || (s.StoredInOut() && fills(s.Layout.Cols, s.Layout.Rows))
+}
+
 // deadLines gathers the dead rows, or the dead columns, of a tensor's matrices.
 type deadLines struct {
 	noun   string
@@ -104,6 +124,9 @@ type deadLines struct {
 func (d *deadLines) add(matrix int64, norms []float64) {
 	if len(norms) == 0 || slices.Max(norms) == 0 {
 		return // a matrix of zeros is another finding
+	}
+	if least := slices.Min(norms); least > 0 && least >= deadShare*slices.Max(norms) {
+		return
 	}
 	var dead []int64
 	limit := deadShare * median(norms)
