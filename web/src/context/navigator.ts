@@ -3,10 +3,15 @@ import { successions } from '../api/answer';
 import { api, problemOf } from '../api/client';
 import type { Cell, Detail, Model, Problem, Spot } from '../api/types';
 import type { Engine } from './engine';
+import { paced } from './paced';
 import { formatPlace, type Place, startPage } from './place';
 import type { OpenProject } from './project';
 import { isProjectFile } from './spot';
 import type { Trail } from './trail';
+
+// Each revision has the engine add up, check and lay out the whole model again, which would leave it no time to index.
+// So one is followed by a rest of so many milliseconds for each tensor.
+const restPerTensor = 0.01;
 
 export interface SelectOptions {
   /** The user is only moving past, as with the arrow keys: nothing is fetched, and Back skips the steps between. */
@@ -89,11 +94,14 @@ export abstract class Navigator {
 
   /** How far the model is indexed. */
   readonly status = computed(() => this.engine.status.value?.models.find(({ id }) => id === this.model.value?.id));
-  /** Changes whenever the health or the figures of any node may have. */
-  readonly revision = computed(() => {
-    const health = this.status.value?.health;
-    return health && JSON.stringify([health, this.engine.status.value?.tasks.length]);
-  });
+  /** Changes whenever the health or the figures of any node may have, but for a large model only now and then. */
+  readonly revision = paced(
+    computed(() => {
+      const status = this.status.value;
+      const value = status && JSON.stringify([status.health, this.engine.status.value?.tasks.length]);
+      return { value, series: status?.id, rest: restPerTensor * (status?.tensors ?? 0) };
+    }),
+  );
 
   constructor(
     protected readonly engine: Engine,
