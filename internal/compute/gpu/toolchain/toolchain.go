@@ -96,7 +96,10 @@ func compile(input string, command ...string) (output, printed []byte, err error
 }
 
 func clang(source, flags string) ([]byte, error) {
-	common := []string{Clang, "-O3", "-Wall", "-Werror", "-Wno-pass-failed", "--cuda-device-only", "-nogpuinc", "-nogpulib", "-fuse-cuid=none"}
+	common := []string{
+		Clang, "-O3", "--cuda-device-only", "-nogpuinc", "-nogpulib", "-fuse-cuid=none",
+		"-Wall", "-Werror", "-Wno-pass-failed", "-Wno-unused-const-variable",
+	}
 	output, _, err := compile(source, slices.Concat(common, gpu.Flags, strings.Fields(flags))...)
 	return output, err
 }
