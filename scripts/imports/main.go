@@ -93,6 +93,7 @@ var rules = []rule{
 	{"quant", "format schedule tensor tensor/unpack storage"},
 	{"quant/ggml", "tensor tensor/unpack storage"},
 	{"format", "tensor storage"},
+	{"compute/conformance", "compute/accelerator compute/cpu compute/vector compute stats tensor"},
 	{"compute/vector", "tensor"},
 	{"compute/wgpu", "compute/device compute/accelerator tensor"},
 	{"compute/cuda", "compute/gpu/native compute/gpu compute/device"},

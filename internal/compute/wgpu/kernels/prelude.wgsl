@@ -74,3 +74,55 @@ fn widen_at(dtype: u32, loaded: vec4u, index: u32) -> u32 {
     }
     return widen_f16(vec4u(bits)).x;
 }
+
+// Reductions give every thread the combination over the group, of four words at once and in a fixed order. All threads
+// must call them together, with their local_invocation_index. They take 4 KiB of the group's memory.
+
+const ADD_FLOATS = 0u;
+const ADD_INTEGERS = 1u;
+const GREATEST = 2u;
+
+// A run of 16 threads' words is combined by one thread, and then every thread combines the 16 runs.
+const RUN = 16u;
+
+var<workgroup> reducing: array<vec4u, THREADS>;
+
+fn combine_words(how: u32, a: vec4u, b: vec4u) -> vec4u {
+    if how == ADD_FLOATS {
+        return bitcast<vec4u>(bitcast<vec4f>(a) + bitcast<vec4f>(b));
+    }
+    return select(max(a, b), a + b, how == ADD_INTEGERS);
+}
+
+fn combine_run(how: u32, first: u32, step: u32) -> vec4u {
+    var combined = reducing[first];
+    for (var i = 1u; i < RUN; i++) {
+        combined = combine_words(how, combined, reducing[first + i * step]);
+    }
+    return combined;
+}
+
+fn reduce_group(how: u32, thread: u32, words: vec4u) -> vec4u {
+    reducing[thread] = words;
+    workgroupBarrier();
+    if thread < RUN {
+        reducing[thread] = combine_run(how, thread, RUN);
+    }
+    workgroupBarrier();
+    let combined = combine_run(how, 0u, 1u);
+    workgroupBarrier(); // The next call writes reducing again.
+    return combined;
+}
+
+fn group_sum(thread: u32, values: vec4f) -> vec4f {
+    return bitcast<vec4f>(reduce_group(ADD_FLOATS, thread, bitcast<vec4u>(values)));
+}
+
+fn group_count(thread: u32, counts: vec4u) -> vec4u {
+    return reduce_group(ADD_INTEGERS, thread, counts);
+}
+
+// For a least word, pass its complement. Magnitudes' bits order as the magnitudes do.
+fn group_max(thread: u32, words: vec4u) -> vec4u {
+    return reduce_group(GREATEST, thread, words);
+}

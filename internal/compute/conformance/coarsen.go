@@ -1,0 +1,5 @@
+package conformance
+
+import "tensormorph/internal/tensor"
+
+func coarsenCases([]tensor.DType) []testCase { return nil }
