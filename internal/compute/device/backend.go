@@ -25,6 +25,7 @@ type Backend struct {
 	uploaded accelerator.Handle
 	// scratch is kept between calls, since allocating costs more than a launch.
 	scratch [MostBuffers]room
+	fetched int
 }
 
 // resident is a block on the device. Its rows are padded with zeros.
@@ -118,6 +119,9 @@ func (b *Backend) Copy(to, from accelerator.Handle) error {
 	}
 	return b.driver.Read(target.buffer, 0, make([]byte, wordBytes))
 }
+
+// Fetched is how many boxes have been read back for the CPU to redo.
+func (b *Backend) Fetched() int { return b.fetched }
 
 // Close releases the device, and with it every block.
 func (b *Backend) Close() error { return b.driver.Close() }

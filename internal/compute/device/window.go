@@ -42,6 +42,7 @@ func (w window) params() []uint32 {
 
 // fetch reads a box of a window back, for the CPU to redo what a kernel says that float32 could not do exactly.
 func (b *Backend) fetch(w window, row, col, rows, cols int) (compute.Block, error) {
+	b.fetched++
 	rows, cols = min(rows, w.rows-row), min(cols, w.cols-col)
 	size := w.dtype.Bits() / 8
 	first := w.start + row*w.pitch + col*size
