@@ -1,4 +1,4 @@
-// The part of the prelude that differs between platforms: thread_index, group_index, barrier and shuffle_word.
+// The part of the prelude that differs between platforms: thread_index, group_index, barrier and shuffle_words.
 // Every thread of a group must reach each barrier, so none may return before the last.
 
 #if defined(__NVPTX__)
@@ -10,7 +10,11 @@
 DEVICE u32 thread_index() { return __nvvm_read_ptx_sreg_tid_x(); }
 DEVICE u32 group_index() { return __nvvm_read_ptx_sreg_ctaid_x(); }
 DEVICE void barrier() { __syncthreads(); }
-DEVICE u32 shuffle_word(u32 word, u32 mask) { return __nvvm_shfl_sync_bfly_i32(~0u, word, mask, LANES - 1); }
+
+template <u32 N> DEVICE void shuffle_words(u32 (&words)[N], u32 mask) {
+#pragma unroll
+  for (u32 i = 0; i < N; i++) words[i] = __nvvm_shfl_sync_bfly_i32(~0u, words[i], mask, LANES - 1);
+}
 
 #elif defined(__HIP__)
 
@@ -27,9 +31,10 @@ DEVICE void barrier() {
   __builtin_amdgcn_fence(__ATOMIC_ACQUIRE, "workgroup");
 }
 
-DEVICE u32 shuffle_word(u32 word, u32 mask) {
+template <u32 N> DEVICE void shuffle_words(u32 (&words)[N], u32 mask) {
   u32 lane = __builtin_amdgcn_mbcnt_hi(~0u, __builtin_amdgcn_mbcnt_lo(~0u, 0));
-  return __builtin_amdgcn_ds_bpermute((lane ^ mask) * 4, word);  // It addresses lanes in bytes.
+#pragma unroll
+  for (u32 i = 0; i < N; i++) words[i] = __builtin_amdgcn_ds_bpermute((lane ^ mask) * 4, words[i]);  // It addresses lanes in bytes.
 }
 
 #elif defined(SHIM)
@@ -40,13 +45,13 @@ DEVICE u32 shuffle_word(u32 word, u32 mask) {
 
 extern "C" u32 shim_thread, shim_group;
 extern "C" void shim_barrier();
-extern "C" u32 shim_shuffle(u32 word, u32 mask);
+extern "C" void shim_shuffle(u32* words, u32 count, u32 mask);
 extern "C" void shim_expect_buffers(u32 count);
 
 DEVICE u32 thread_index() { return shim_thread; }
 DEVICE u32 group_index() { return shim_group; }
 DEVICE void barrier() { shim_barrier(); }
-DEVICE u32 shuffle_word(u32 word, u32 mask) { return shim_shuffle(word, mask); }
+template <u32 N> DEVICE void shuffle_words(u32 (&words)[N], u32 mask) { shim_shuffle(words, N, mask); }
 
 #else
 #error "kernels are compiled as CUDA, as HIP, or for the shim"

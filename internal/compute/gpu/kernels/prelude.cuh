@@ -120,8 +120,7 @@ template <class T> struct Words {
 // must call it together.
 template <class T> DEVICE T shuffle_xor(T value, u32 mask) {
   auto words = __builtin_bit_cast(Words<T>, value);
-#pragma unroll
-  for (u32 i = 0; i < sizeof(T) / 4; i++) words.word[i] = shuffle_word(words.word[i], mask);
+  shuffle_words(words.word, mask);
   return __builtin_bit_cast(T, words);
 }
 

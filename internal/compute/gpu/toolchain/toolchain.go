@@ -106,7 +106,7 @@ func clang(source, flags string) ([]byte, error) {
 
 // PTX compiles a kernel's source for NVIDIA. A CUDA toolkit is kept out of it, since one would change the PTX's version.
 func PTX(source string) ([]byte, error) {
-	ptx, err := clang(source, "-x cuda --cuda-path=absent --cuda-gpu-arch=sm_70 --cuda-feature=+ptx70 -S")
+	ptx, err := clang(source, "-x cuda --cuda-path=absent --cuda-gpu-arch=sm_70 --cuda-feature=+ptx70 -S -fno-verbose-asm")
 	if err != nil {
 		return nil, err
 	}

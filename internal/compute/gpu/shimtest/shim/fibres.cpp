@@ -50,7 +50,7 @@ __attribute__((visibility("default"))) unsigned shim_thread, shim_group;
 
 namespace {
 
-constexpr unsigned TEAM = 32;
+constexpr unsigned TEAM = 32, MOST_WORDS = 64;
 // The odd size spreads the tops of the stacks over the cache's sets.
 constexpr size_t STACK_BYTES = (64 << 10) + 320;
 
@@ -60,8 +60,8 @@ char* stacks;
 void* host;  // the stack that called run
 void* suspended[THREADS];
 State states[THREADS];
-// Shuffles use the two rows in turn, so a thread can offer its next word before its neighbours have taken the last.
-unsigned offered[2][THREADS];
+// Shuffles use the two rows in turn, so a thread can offer its next words before its neighbours have taken the last.
+unsigned offered[2][MOST_WORDS][THREADS];
 unsigned char row_of[THREADS];
 
 const Launch* volatile running;
@@ -138,6 +138,7 @@ struct sigaction go_handler;
 // on_fault turns a kernel's stray access into a failed launch, and leaves every other fault to Go.
 void on_fault(int signal, siginfo_t* info, void* context) {
   if (running && pthread_equal(pthread_self(), runner)) fail("touched memory outside its buffers");
+  pthread_sigmask(SIG_BLOCK, &go_handler.sa_mask, nullptr);
   go_handler.sa_sigaction(signal, info, context);
 }
 
@@ -176,13 +177,14 @@ const char* run(const Launch& launch) {
 
 FOR_KERNELS void shim_barrier() { wait(AT_BARRIER); }
 
-FOR_KERNELS unsigned shim_shuffle(unsigned word, unsigned mask) {
+FOR_KERNELS void shim_shuffle(unsigned* words, unsigned count, unsigned mask) {
+  if (count > MOST_WORDS) fail("shuffled more words than the shim holds");
   if (mask >= TEAM) fail("shuffled beyond its team");
   unsigned thread = shim_thread;
-  unsigned* row = offered[row_of[thread] ^= 1];
-  row[thread] = word;
+  auto& row = offered[row_of[thread] ^= 1];
+  for (unsigned i = 0; i < count; i++) row[i][thread] = words[i];
   wait(AT_SHUFFLE);
-  return row[thread ^ mask];
+  for (unsigned i = 0; i < count; i++) words[i] = row[i][thread ^ mask];
 }
 
 FOR_KERNELS void shim_expect_buffers(unsigned count) {

@@ -40,7 +40,8 @@ inline bool compile(const char* source, char (&library)[PATH_BYTES], char (&log)
   flock(file, LOCK_EX);  // The tests of another package may be compiling the same.
   if (access(library, R_OK) != 0) {
     dprintf(file, "%s%s", source, EPILOGUE);
-    snprintf(command, sizeof command, "cd '%s' && n=%llx && %s $n.cpp \"$PWD/shim.so\" -o $n.new 2>&1 && mv $n.new $n.so", FOLDER, hash, COMPILE);
+    snprintf(command, sizeof command, "cd '%s' && n=%llx && %s $n.cpp \"$PWD/shim.so\" -o $n.new 2>&1 && mv $n.new $n.so",
+             FOLDER, hash, COMPILE);
     if (FILE* compiler = popen(command, "re")) {
       log[fread(log, 1, LOG_BYTES - 1, compiler)] = 0;
       pclose(compiler);
