@@ -95,6 +95,7 @@ func validateModel(
 		}
 		return workspace.Origin{}, validate.Report{}, err
 	}
+	s.notePublished(m)
 	if m.Guessed {
 		s.console.note("tmorph: checking %s, one of %d checkpoints there; `tmorph info` lists them", m.Chosen, len(m.Choices))
 	}

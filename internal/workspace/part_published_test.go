@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"tensormorph/internal/api"
+	"tensormorph/internal/storage/object/objecttest"
 	"tensormorph/internal/testkit"
 	"tensormorph/internal/workspace"
 )
@@ -155,6 +156,20 @@ func TestAPublishedIndexServesAModelWhoseWeightsStayRemote(t *testing.T) {
 	files[secondShard][len(files[secondShard])-4000] ^= 1
 	machine.hub.Repo("org/edited").Commit(files)
 	wantIndex(t, machine.open("org/edited"), 1, secondShard+", which changed")
+}
+
+func TestAnIndexOfObjectsHoldsUntilOneIsReplaced(t *testing.T) {
+	server, machine := objecttest.New(t), newMachine(t)
+	upload(t, server, "one", 1)
+	done, err := machine.elsewhere().open("s3://models/one").Publish(t.Context(), t.TempDir(), allowAll)
+	testkit.Check(t, err)
+	server.Put("models/one/model.safetensors.tmindex", contentOf(t, done.File))
+	wantIndex(t, machine.open("s3://models/one"), 0, "these very files")
+
+	path := filepath.Join(upload(t, server, "one", 1), secondShard)
+	editOneValue(t, path)
+	server.Put("models/one/"+secondShard, contentOf(t, path))
+	wantIndex(t, machine.open("s3://models/one"), 1, secondShard+", which changed")
 }
 
 func TestDamageToAPublishedIndexCostsOnlyTime(t *testing.T) {

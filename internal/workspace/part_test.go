@@ -137,12 +137,21 @@ func TestJoinedDiffNeedsNoWeights(t *testing.T) {
 	}
 	narrowed := maps.Clone(base)
 	narrowed[firstShard] = testkit.Safetensors(testkit.Tensor{Name: "model.embed_tokens.weight", DType: "BF16", Shape: []int64{200, 64}, Data: rounded})
+	quantised := maps.Clone(base)
+	quantised["config.json"] = []byte(`{"quantization": {"group_size": 64, "bits": 8}}`)
+	codes := normalMatrix("model.embed_tokens.weight", 3, 200, 16)
+	codes.DType = "U32"
+	quantised[firstShard] = testkit.Safetensors(codes,
+		normalMatrix("model.embed_tokens.scales", 4, 200, 1), normalMatrix("model.embed_tokens.biases", 5, 200, 1))
 	machine.hub.Repo("org/base").Commit(base)
-	for name, other := range map[string]map[string][]byte{"tuned": tuned, "narrowed": narrowed} {
+	for name, other := range map[string]map[string][]byte{"tuned": tuned, "narrowed": narrowed, "quantised": quantised} {
 		machine.hub.Repo("org/" + name).Commit(other)
 		copies := func() string { return workspace.PairRef(testkit.Folder(t, base), testkit.Folder(t, other)) }
 		want := diffJSON(t, machine.elsewhere().open(copies()), allowAll)
-		folder, _ := machine.writeParts(3, copies)
+		if strings.Contains(want, "bits_per_weight") != (name == "quantised") {
+			t.Errorf("%s: the errors of quantisation are missing, or out of place: %s", name, want)
+		}
+		folder, _ := machine.writeParts(2, copies)
 
 		m := machine.elsewhere().open("org/base..org/" + name)
 		_, err := joinFrom(t, m, folder)

@@ -9,8 +9,11 @@ const INDEX = 'model.safetensors.tmindex';
 
 test('a published index gives figures and a heatmap without a download', async ({ workbench, frame, page }) => {
   const upload = join(workbench.folder, 'upload');
-  const weights = writeSafetensors(upload, { a: tensorOf([512, 512], () => 1), b: tensorOf([512, 512], () => 3) });
-  execFileSync(process.env.TMORPH_BINARY ?? 'tmorph', ['index', upload, '-o', upload], {
+  const weights = writeSafetensors(join(workbench.folder, 'model.safetensors'), {
+    a: tensorOf([512, 512], () => 1),
+    b: tensorOf([512, 512], () => 3),
+  });
+  execFileSync(process.env.TMORPH_BINARY ?? 'tmorph', ['index', weights, '-o', upload], {
     env: { PATH: process.env.PATH, TMORPH_CACHE: join(upload, '.cache'), TMORPH_CONFIG: join(upload, '.config') },
   });
   const hub = new StandInHub(readFileSync(weights), { [INDEX]: readFileSync(join(upload, INDEX)) });

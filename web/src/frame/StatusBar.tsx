@@ -44,7 +44,7 @@ function coverageOf({ node, tensor }: Detail, values: Values): { text: string; t
   if (!tensor && inspection.model.value?.incomplete) {
     return { text: 'Partial: a shard is lost', tip: 'Sizes and figures leave out what the lost shards hold.' };
   }
-  if (tensor ? values === 'ready' : Math.max(indexed, measured) + incomparable === node.tensors) {
+  if (tensor ? values === 'ready' || tensor.indexOnly : Math.max(indexed, measured) + incomparable === node.tensors) {
     return { text: 'Exact', tip: 'The figures cover every value of the selection. Nothing is sampled.' };
   }
   const sample = inspection.remote.sample.value?.value;
