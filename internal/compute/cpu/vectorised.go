@@ -14,7 +14,7 @@ const (
 	groupSize = 32
 	// panelTiles is how many tiles are worked on side by side. Their rows make runs long enough to stream from
 	// memory, and their lanes still fit in the second-level cache.
-	panelTiles = 16
+	panelTiles = 32
 	// prefetchBytes is about how much is on its way from memory at any time.
 	prefetchBytes = 4096
 )
