@@ -190,7 +190,7 @@ func printTypes(out *page, types []api.TypeShare) {
 }
 
 func totals(m *workspace.Model) (facts []api.Fact) {
-	whole := m.Subject(m.Graph.Root)
+	whole := m.Whole()
 	hasOnlyCaptures := m.Run() != nil && m.Graph.Root.Parameters == 0
 	for _, declared := range metric.All() {
 		isOfWeights := declared.ID == "parameters" || declared.ID == "bits_per_weight"

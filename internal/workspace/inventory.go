@@ -50,7 +50,7 @@ func (m *Model) Describe() api.Model {
 
 func (m *Model) bitsPerWeight() metric.Value {
 	declared, _ := metric.Find("bits_per_weight")
-	return declared.Of(m.Subject(m.Graph.Root))
+	return declared.Of(m.Whole())
 }
 
 type facts []api.Fact

@@ -15,6 +15,7 @@ import (
 	"tensormorph/internal/analysis/units"
 	"tensormorph/internal/api"
 	"tensormorph/internal/checkpoint"
+	"tensormorph/internal/metric"
 	"tensormorph/internal/morph/form"
 )
 
@@ -34,6 +35,8 @@ type Model struct {
 	checking  checking
 	trackers  []trackedPart
 	mixtures  func() []*units.Mixture
+	// Whole is the subject of the root, good for the figures that follow from headers.
+	Whole func() *metric.Subject
 	// searchable is made by the first search.
 	searchable func() []*searchShare
 
@@ -62,6 +65,7 @@ func newModel(w *Workspace, opened *checkpoint.Checkpoint) *Model {
 	m.layouts = newLayoutMemo(w.scheduler, opened.Graph.Root.Tensors)
 	m.sets = newNodeSets(w.scheduler, opened.Graph)
 	m.mixtures = sync.OnceValue(func() []*units.Mixture { return units.Mixtures(opened.Graph) })
+	m.Whole = sync.OnceValue(func() *metric.Subject { return m.Subject(m.Graph.Root) })
 	m.searchable = sync.OnceValue(func() []*searchShare { return searchSharesOf(opened.Graph.Root) })
 	m.lifetime, m.end = context.WithCancel(context.Background())
 	m.listed, m.endBackground = context.WithCancel(m.lifetime)
