@@ -68,7 +68,7 @@ func (s *liveServer) call(route string, body, into any) error {
 	}
 	defer response.Body.Close()
 	switch {
-	case response.StatusCode != http.StatusOK:
+	case response.StatusCode >= http.StatusMultipleChoices:
 		problem, _ := io.ReadAll(response.Body)
 		return fmt.Errorf("%s: %s: %s", route, response.Status, problem)
 	case into == nil:
