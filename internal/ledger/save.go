@@ -45,6 +45,9 @@ func (l *Ledger[R]) add(k Key, record *R, frames []byte) (isFull bool) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	b := &l.waiting
+	if len(b.saves) == 0 {
+		b.tiles = (*buffers.Get().(*[]byte))[:0]
+	}
 	b.saves = append(b.saves, save[R]{k, record, extent{int64(len(b.tiles)), int64(len(frames))}})
 	b.tiles = append(b.tiles, frames...)
 	l.unwritten[k] = record
@@ -62,6 +65,7 @@ func (l *Ledger[R]) flush() {
 	if len(due.saves) == 0 {
 		return
 	}
+	defer buffers.Put(&due.tiles)
 	if err := l.write(due); err != nil {
 		if !errors.Is(err, os.ErrClosed) {
 			l.shelf.writeError.CompareAndSwap(nil, &err)
