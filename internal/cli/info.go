@@ -23,7 +23,7 @@ import (
 const mostListedBuffers = 200
 
 // listingGCPercent lets the heap grow far between collections, since a listing keeps nearly all that it allocates.
-const listingGCPercent = 800
+const listingGCPercent = 1200
 
 func infoCommand(s *session) *cobra.Command {
 	var withPlanes, withPin bool
