@@ -65,11 +65,7 @@ func (l Llama) header() (header map[string]entry, bytes int64) {
 	return header, bytes
 }
 
-// WriteCheckpoint writes a TinyLlama of normal values with σ = 0.02, always the same, each moved by normal noise with
-// σ = step.
-func WriteCheckpoint(path string, step float64) error { return TinyLlama.WriteWeights(path, step, 3) }
-
-// WriteFolder writes weights as WriteCheckpoint does, with the noise of a seed, and then their config.
+// WriteFolder writes weights as WriteWeights does, and then their config.
 func (l Llama) WriteFolder(folder string, step float64, seed uint64) error {
 	config, err := json.Marshal(map[string]any{
 		"architectures": []string{"LlamaForCausalLM"}, "model_type": "llama", "torch_dtype": "bfloat16",
