@@ -95,3 +95,24 @@ func valuesOf(t testing.TB, of tensor.Tensor) []float32 {
 }
 
 func near(got, want, tolerance float64) bool { return math.Abs(got-want) <= tolerance*math.Abs(want) }
+
+func abs(value float32) float32 { return max(value, -value) }
+
+// residue is what a round trip did to some weights.
+type residue struct {
+	squares float64
+	largest float32
+	zeros   int64
+}
+
+func residueOf(rounded, original []float32) (r residue) {
+	for i, value := range rounded {
+		change := abs(value - original[i])
+		r.squares += float64(change) * float64(change)
+		r.largest = max(r.largest, change)
+		if value == 0 {
+			r.zeros++
+		}
+	}
+	return r
+}

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"tensormorph/internal/analysis"
-	"tensormorph/internal/tensor"
+	"tensormorph/internal/compute/quantise"
 )
 
 // methodVersion is part of every cached result's key. Raise it when any scheme's values change.
@@ -64,72 +64,43 @@ func (w Weights) key(what string, schemes ...Scheme) string {
 func measure(
 	ctx context.Context, env *analysis.Env, w Weights, schemes []Scheme, advance func(values int64),
 ) ([]Tally, error) {
+	applied := slices.DeleteFunc(slices.Clone(schemes), func(s Scheme) bool { return s.whyImpossible(w) != "" })
+	roundings, err := roundingsOf(ctx, env, w, applied)
+	if err != nil {
+		return nil, err
+	}
+	pass := newPass(w, roundings, advance)
+	if err := pass.onCPU(ctx, env); err != nil {
+		return nil, err
+	}
+	tallies := make([]Tally, len(schemes))
+	for i, scheme := range schemes {
+		if place := slices.Index(applied, scheme); place >= 0 {
+			tallies[i] = tallyOf(pass.losses[place], w.Tensor.Shape().Count(), scheme.bits(w))
+		}
+	}
+	return tallies, nil
+}
+
+// roundingsOf returns a list for each matrix, with a rounding for each scheme.
+func roundingsOf(ctx context.Context, env *analysis.Env, w Weights, schemes []Scheme) ([][]quantise.Rounding, error) {
 	var surveyed, thresholded bool
 	for _, scheme := range schemes {
 		surveyed = surveyed || scheme.group == perTensor
-		thresholded = thresholded || scheme.group == perTensor && scheme.code.thresholded
+		thresholded = thresholded || scheme.group == perTensor && scheme.code.Rule == quantise.ByThreshold
 	}
-	extents := make([]extent, w.Layout.Matrices)
+	extents := make([]quantise.Extent, w.Layout.Matrices)
 	if surveyed {
 		var err error
 		if extents, err = surveyMatrices(ctx, env, w, thresholded); err != nil {
 			return nil, err
 		}
 	}
-	look := func(b band) []Tally {
-		if advance != nil {
-			defer advance(int64(len(b.values)))
-		}
-		return tallyBand(w, b, schemes, extents[b.matrix])
-	}
-	totals := make([]Tally, len(schemes))
-	err := eachBand(ctx, env, w, look, func(_ int64, tallies []Tally) {
-		for i := range totals {
-			totals[i].Merge(tallies[i])
-		}
-	})
-	for i, scheme := range schemes {
-		if totals[i].Values > 0 {
-			totals[i].Bits = scheme.bits(w)
+	roundings := make([][]quantise.Rounding, len(extents))
+	for matrix, extent := range extents {
+		for _, scheme := range schemes {
+			roundings[matrix] = append(roundings[matrix], scheme.rounding(w, extent))
 		}
 	}
-	return totals, err
-}
-
-// tallyBand takes a row through all schemes while it is in the processor's cache.
-func tallyBand(w Weights, b band, schemes []Scheme, matrix extent) []Tally {
-	tallies := make([]Tally, len(schemes))
-	var applied []int
-	for i, scheme := range schemes {
-		if scheme.whyImpossible(w) == "" {
-			applied = append(applied, i)
-		}
-	}
-	rounded, release := tensor.Scratch[float32](w.inputs())
-	defer release()
-	nonFinite := b.nonFinite
-	for start := 0; start < len(b.values); start += len(rounded) {
-		row := b.values[start:][:len(rounded)]
-		inRow, _ := slices.BinarySearch(nonFinite, int32(start+len(row)))
-		clear(rounded)
-		squares := compare(rounded, row).squares
-		for _, i := range applied {
-			var clipped int
-			if code := schemes[i].code; schemes[i].group == perTensor {
-				clipped = code.roundTo(rounded, row, code.fit(matrix))
-			} else {
-				clipped = schemes[i].roundRow(rounded, nil, row)
-			}
-			for _, place := range nonFinite[:inRow] {
-				rounded[int(place)-start] = 0
-			}
-			left := compare(rounded, row)
-			tallies[i].Merge(Tally{
-				Values: int64(len(row)), Finite: int64(len(row) - inRow), Zeros: left.zeros - int64(inRow),
-				Clipped: int64(clipped), Squares: squares, ErrorSquares: left.squares, LargestError: float64(left.largest),
-			})
-		}
-		nonFinite = nonFinite[inRow:]
-	}
-	return tallies
+	return roundings, nil
 }

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"tensormorph/internal/analysis"
+	"tensormorph/internal/compute/quantise"
 	"tensormorph/internal/fault"
 	"tensormorph/internal/progress"
 	"tensormorph/internal/tensor"
@@ -42,7 +43,7 @@ type roundTrip struct {
 	weights Weights
 	scheme  Scheme
 	// grids has one for each matrix, or for each output of them all, once the pass has run.
-	grids atomic.Pointer[[]grid]
+	grids atomic.Pointer[[]quantise.Grid]
 }
 
 func (r *roundTrip) recipe(want wanted) tensor.Recipe {
@@ -103,7 +104,7 @@ func (r *roundTrip) Run(ctx context.Context) error {
 		return nil
 	}
 	grids, err := analysis.Cached(ctx, r.env, r.weights.Tensor.Identity(), r.weights.key("grids", r.scheme),
-		func(ctx context.Context) (grids []grid, err error) {
+		func(ctx context.Context) (grids []quantise.Grid, err error) {
 			err = r.env.Job(ctx, "Scales", 1, func(ctx context.Context, _ *progress.Task) error {
 				grids, err = r.fit(ctx)
 				return err
@@ -117,32 +118,32 @@ func (r *roundTrip) Run(ctx context.Context) error {
 }
 
 // fitted is nil until the pass has run, here or for an equal tensor.
-func (r *roundTrip) fitted() *[]grid {
+func (r *roundTrip) fitted() *[]quantise.Grid {
 	if r.grids.Load() == nil {
 		key := r.weights.key("grids", r.scheme)
-		if grids, found := analysis.Recall[[]grid](r.env, r.weights.Tensor.Identity(), key); found {
+		if grids, found := analysis.Recall[[]quantise.Grid](r.env, r.weights.Tensor.Identity(), key); found {
 			r.grids.Store(&grids)
 		}
 	}
 	return r.grids.Load()
 }
 
-func (r *roundTrip) fit(ctx context.Context) (grids []grid, err error) {
+func (r *roundTrip) fit(ctx context.Context) (grids []quantise.Grid, err error) {
 	code := r.scheme.code
 	if r.scheme.group == perTensor {
-		extents, err := surveyMatrices(ctx, r.env, r.weights, code.thresholded)
+		extents, err := surveyMatrices(ctx, r.env, r.weights, code.Rule == quantise.ByThreshold)
 		for _, matrix := range extents {
-			grids = append(grids, code.fit(matrix))
+			grids = append(grids, code.Fit(matrix))
 		}
 		return grids, err
 	}
-	fitRows := func(b band) (ofBand []grid) {
-		for row := range slices.Chunk(b.values, int(r.weights.inputs())) {
-			ofBand = append(ofBand, code.fitTo(row))
+	fitRows := func(b band) (ofBand []quantise.Grid) {
+		for row := range slices.Chunk(b.Values, b.Length) {
+			ofBand = append(ofBand, code.FitTo(row))
 		}
 		return ofBand
 	}
-	err = eachBand(ctx, r.env, r.weights, fitRows, func(_ int64, ofBand []grid) { grids = append(grids, ofBand...) })
+	err = eachBand(ctx, r.env, r.weights, fitRows, func(_ int64, ofBand []quantise.Grid) { grids = append(grids, ofBand...) })
 	return grids, err
 }
 
@@ -214,16 +215,15 @@ func (r *roundTrip) fillRows(ctx context.Context, matrix int64, box tensor.Box, 
 	if want == wantValues {
 		result, steps = rounded, nil
 	}
+	grouped := r.scheme.rounding(r.weights, quantise.Extent{})
 	for row := range box.Rows {
 		original := values[row*wide.Cols:][:wide.Cols]
 		copy(finite, original)
-		nonFinite := zeroNonFinite(finite)
+		nonFinite := quantise.ZeroNonFinite(finite)
 		if r.needsPass() {
-			to := r.gridOf(matrix, box.Row+row)
-			fill(steps, to.Step)
-			r.scheme.code.roundTo(rounded, finite, to)
+			r.scheme.code.RoundTo(rounded, steps, finite, r.gridOf(matrix, box.Row+row))
 		} else {
-			r.scheme.roundRow(rounded, steps, finite)
+			grouped.RoundLine(rounded, steps, finite)
 		}
 		for _, place := range nonFinite {
 			rounded[place] = original[place]
@@ -233,7 +233,7 @@ func (r *roundTrip) fillRows(ctx context.Context, matrix int64, box tensor.Box, 
 	return nil
 }
 
-func (r *roundTrip) gridOf(matrix, output int64) grid {
+func (r *roundTrip) gridOf(matrix, output int64) quantise.Grid {
 	grids := *r.grids.Load()
 	if r.scheme.group == perTensor {
 		return grids[matrix]

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"tensormorph/internal/compute/quantise"
 	"tensormorph/internal/fault"
 )
 
@@ -142,20 +143,16 @@ func (s Scheme) bits(w Weights) float64 {
 	return float64(w.Tensor.Shape().Count())*s.code.bits + float64(groups)*s.code.scaleBits
 }
 
-// roundRow quantises and restores a run of one output's weights that begins where a group does, and returns how many
-// it clipped. steps may be nil; otherwise it receives each weight's scale. The scheme is not perTensor.
-func (s Scheme) roundRow(dst, steps, src []float32) (clipped int) {
-	size := int(s.group)
-	if s.group == perRow {
-		size = len(src)
+// rounding is the scheme for some lines of a matrix. Only a scheme that is perTensor looks at the matrix's extent.
+func (s Scheme) rounding(w Weights, matrix quantise.Extent) quantise.Rounding {
+	rounding := quantise.Rounding{Code: s.code.Code, Down: w.InOut}
+	switch s.group {
+	case perTensor:
+		rounding.Grid = s.code.Fit(matrix)
+	case perRow:
+		rounding.Group = int(w.inputs())
+	default:
+		rounding.Group = int(s.group)
 	}
-	for start := 0; start < len(src); start += size {
-		end := min(start+size, len(src))
-		var groupSteps []float32
-		if steps != nil {
-			groupSteps = steps[start:end]
-		}
-		clipped += s.code.roundGroup(dst[start:end], groupSteps, src[start:end])
-	}
-	return clipped
+	return rounding
 }

@@ -1,6 +1,10 @@
 package whatif
 
-import "math"
+import (
+	"math"
+
+	"tensormorph/internal/compute/quantise"
+)
 
 // Tally is what a scheme did to some weights. Tallies merge exactly. NaN and infinities are in none of the sums.
 type Tally struct {
@@ -11,6 +15,13 @@ type Tally struct {
 	// Squares is of the weights, and ErrorSquares of their errors. That is not finite if a scale overflowed.
 	Squares, ErrorSquares float64
 	LargestError          float64
+}
+
+func tallyOf(loss quantise.Loss, values int64, bits float64) Tally {
+	return Tally{
+		Values: values, Finite: loss.Finite, Zeros: loss.Zeros, Clipped: loss.Clipped, Bits: bits,
+		Squares: loss.Squares, ErrorSquares: loss.ErrorSquares, LargestError: loss.LargestError,
+	}
 }
 
 // Merge adds other weights.

@@ -60,7 +60,7 @@ func TestEveryWayGivesTheSameRoundTrip(t *testing.T) {
 		checkWindow(r, quantised(t, plain, scheme), want)
 		checkWindow(r, quantised(t, inOut, scheme), turned(want, outputs, inputs))
 
-		left := plainCompare(want, values)
+		left := residueOf(want, values)
 		for _, w := range []Weights{plain, inOut} {
 			tally := measured(t, w, scheme)[0]
 			if !near(tally.ErrorSquares, left.squares, 1e-12) || tally.Zeros != left.zeros ||
@@ -102,7 +102,7 @@ func TestTensorsOfManyStepsDoNotDependOnTheCores(t *testing.T) {
 	for i, scheme := range schemes {
 		rounded := valuesOf(t, quantised(t, plain, scheme))
 		if !slices.Equal(valuesOf(t, quantised(t, inOut, scheme)), turned(rounded, outputs, inputs)) ||
-			!near(plainCompare(rounded, values).squares, alone[i].ErrorSquares, 1e-12) {
+			!near(residueOf(rounded, values).squares, alone[i].ErrorSquares, 1e-12) {
 			t.Errorf("the round trips of %s differ", scheme.Name)
 		}
 	}
@@ -174,7 +174,7 @@ func TestNonFiniteWeightsStayAndAreInNoFigure(t *testing.T) {
 			t.Errorf("%s gives %g and %g", scheme.Name, got[3], got[600])
 		}
 		got[3], got[600], want[3], want[600] = 0, 0, 0, 0
-		left := plainCompare(want, zeroed)
+		left := residueOf(want, zeroed)
 		if tally := tallies[i]; !slices.Equal(got, want) || tally.Finite != 1022 || tally.Zeros != left.zeros-2 ||
 			!near(tally.ErrorSquares, left.squares, 1e-12) {
 			t.Errorf("%s has the tally %+v, and the finite values give %+v", scheme.Name, tally, left)
@@ -210,7 +210,7 @@ func TestWhatIsSkipped(t *testing.T) {
 			t.Errorf("%v is measured", w.Tensor.Shape())
 		}
 		for _, scheme := range named(t, "int8_row int8_tensor nf4") {
-			if got := valuesOf(t, quantised(t, w, scheme)); plainCompare(got, values).largest > 0.6 {
+			if got := valuesOf(t, quantised(t, w, scheme)); residueOf(got, values).largest > 0.6 {
 				t.Errorf("%s of %v gives %v", scheme.Name, w.Tensor.Shape(), got)
 			}
 		}

@@ -1,14 +1,11 @@
 package accelerator
 
-// Rounding is a scheme of quantisation, as a kernel needs it.
-type Rounding struct {
-	// Group is how many neighbouring values share a scale. They lie along a row, or down a column if Down is set.
-	Group int
-	Down  bool
-}
+import "tensormorph/internal/compute/quantise"
 
-// Loss is what a Rounding did to the finite values of a view.
-type Loss struct {
-	Finite, Zeros, Clipped              int64
-	Squares, ErrorSquares, LargestError float64
-}
+// Rounding is a scheme of quantisation, as plain data. Its groups are counted from a view's first row and column.
+// The searches of the K-quants have no kernel.
+type Rounding = quantise.Rounding
+
+// Loss is what a Rounding did to the finite values of a view. Its counts and LargestError equal those of
+// quantise.Lines.Losses, and its sums agree with them to 1e-5.
+type Loss = quantise.Loss

@@ -1,6 +1,6 @@
 //go:build !amd64 || purego
 
-package whatif
+package quantise
 
 var (
 	spanOf        = plainSpan
@@ -19,6 +19,6 @@ func fitAffine(b *affineBlock, low, inverse *lanes, sums *affineSums) {
 
 func affineLoss(b *affineBlock, low, step, loss *lanes) { plainAffineLoss(b, low, step, loss) }
 
-func fitSigned(values *[q6SubBlock]lanes, inverse, product, square *lanes) {
+func fitSigned(values *[Q6SubBlock]lanes, inverse, product, square *lanes) {
 	plainFitSigned(values, inverse, product, square)
 }

@@ -327,7 +327,7 @@ TEXT ·fitAffineAVX2(SB), NOSPLIT, $0-32
 	MOVQ    low+8(FP), R8
 	MOVQ    inverse+16(FP), R9
 	MOVQ    sums+24(FP), DI
-	MOVQ    $const_superBlock, CX
+	MOVQ    $const_SuperBlock, CX
 	VMOVUPS (R8), Y4
 	VMOVUPS (R9), Y5
 	VXORPS  Y6, Y6, Y6
@@ -365,7 +365,7 @@ TEXT ·affineLossAVX2(SB), NOSPLIT, $0-32
 	MOVQ    low+8(FP), R8
 	MOVQ    step+16(FP), R9
 	MOVQ    loss+24(FP), DI
-	MOVQ    $const_superBlock, CX
+	MOVQ    $const_SuperBlock, CX
 	VMOVUPS (R8), Y4
 	VMOVUPS (R9), Y5
 	VXORPS  Y8, Y8, Y8
@@ -390,7 +390,7 @@ TEXT ·fitSignedAVX2(SB), NOSPLIT, $0-32
 	MOVQ    inverse+8(FP), R8
 	MOVQ    product+16(FP), R9
 	MOVQ    square+24(FP), R10
-	MOVQ    $(const_q6SubBlock*const_laneCount), CX
+	MOVQ    $(const_Q6SubBlock*const_laneCount), CX
 	VMOVUPS (R8), Y5
 	SPLAT(MINUS_32, Y6)
 	SPLAT(THIRTY_ONE, Y7)

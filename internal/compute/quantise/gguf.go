@@ -1,4 +1,4 @@
-package whatif
+package quantise
 
 import (
 	"math"
@@ -8,12 +8,12 @@ import (
 // The searches of the K-quants run on eight sub-blocks side by side. Each keeps its sums in float32 and in the order
 // of its weights: near ties are common, and only so do they fall as they do in a file from llama.cpp.
 
-const (
-	laneCount  = 8
-	superBlock = 256
+// A K-quant's group is a SuperBlock of weights, and each of its sub-blocks has a step of its own.
+const SuperBlock, Q4SubBlock, Q6SubBlock = 256, 32, 16
 
-	q4SubBlock, q4Top  = 32, 15
-	q6SubBlock, q6Half = 16, 32
+const (
+	laneCount     = 8
+	q4Top, q6Half = 15, 32
 	// negligible is the magnitude under which Q6_K stores zeros.
 	negligible = 1e-15
 )
@@ -21,13 +21,13 @@ const (
 // lanes holds one number for each of eight sub-blocks.
 type lanes [laneCount]float32
 
-type affineBlock struct{ values, weights, levels [q4SubBlock]lanes }
+type affineBlock struct{ values, weights, levels [Q4SubBlock]lanes }
 
 // affineSums are weighted sums of the level, of its square, and of its product with the value.
 type affineSums struct{ level, square, product lanes }
 
 func roundQ8(dst, steps, src []float32) (clipped int) {
-	exact := extentOf(src).absMax() / 127
+	exact := ExtentOf(src).AbsMax() / 127
 	step := toHalf(exact)
 	fill(steps, step)
 	if step == 0 {
@@ -39,7 +39,7 @@ func roundQ8(dst, steps, src []float32) (clipped int) {
 }
 
 // roundSubBlock snaps sub-block number j to its grid.
-func roundSubBlock(dst, steps, src []float32, j, size int, to grid, lowest, highest float32) (clipped int) {
+func roundSubBlock(dst, steps, src []float32, j, size int, to Grid, lowest, highest float32) (clipped int) {
 	start, end := j*size, (j+1)*size
 	if steps != nil {
 		fill(steps[start:end], abs(to.Step))
@@ -58,7 +58,7 @@ func roundQ4K(dst, steps, src []float32) (clipped int) {
 	}
 	scales, depths = inSixBits(scales), inSixBits(depths)
 	for j := range laneCount {
-		clipped += roundSubBlock(dst, steps, src, j, q4SubBlock, grid{Step: scales[j], Offset: -depths[j]}, 0, q4Top)
+		clipped += roundSubBlock(dst, steps, src, j, Q4SubBlock, Grid{Step: scales[j], Offset: -depths[j]}, 0, q4Top)
 	}
 	return clipped
 }
@@ -114,20 +114,20 @@ func searchAffine(src []float32) (step, low lanes) {
 // no range: its losses are NaN, so that no trial wins and its step stays 0.
 func (b *affineBlock) load(src []float32, low *lanes) (high, sumWeights, sumValues lanes) {
 	for lane := range laneCount {
-		values := src[lane*q4SubBlock:][:q4SubBlock]
+		values := src[lane*Q4SubBlock:][:Q4SubBlock]
 		var squares, weights, weighted float32
 		for _, value := range values {
 			squares += float32(value * value)
 		}
-		rms := float32(math.Sqrt(float64(squares / q4SubBlock)))
+		rms := float32(math.Sqrt(float64(squares / Q4SubBlock)))
 		for i, value := range values {
 			weight := rms + abs(value)
 			b.values[i][lane], b.weights[i][lane] = value, weight
 			weights += weight
 			weighted += float32(weight * value)
 		}
-		spread := extentOf(values)
-		low[lane], high[lane] = min(spread.low, 0), spread.high
+		spread := ExtentOf(values)
+		low[lane], high[lane] = min(spread.Low, 0), spread.High
 		sumWeights[lane], sumValues[lane] = weights, weighted
 	}
 	return high, sumWeights, sumValues
@@ -148,7 +148,7 @@ func (s *affineSums) line(lane int, sumWeights, sumValues float32) (step, low fl
 }
 
 func roundQ6K(dst, steps, src []float32) (clipped int) {
-	first, second := searchSigned(src[:superBlock/2]), searchSigned(src[superBlock/2:])
+	first, second := searchSigned(src[:SuperBlock/2]), searchSigned(src[SuperBlock/2:])
 	var scales [2 * laneCount]float32
 	copy(scales[:], first[:])
 	copy(scales[laneCount:], second[:])
@@ -156,21 +156,21 @@ func roundQ6K(dst, steps, src []float32) (clipped int) {
 	inverse := -128 / largest
 	unit := toHalf(1 / inverse)
 	for j, scale := range scales {
-		var to grid
+		var to Grid
 		if abs(largest) >= negligible {
 			to.Step = unit * min(nearest(float32(inverse*scale)), 127)
 		}
-		clipped += roundSubBlock(dst, steps, src, j, q6SubBlock, to, -q6Half, q6Half-1)
+		clipped += roundSubBlock(dst, steps, src, j, Q6SubBlock, to, -q6Half, q6Half-1)
 	}
 	return clipped
 }
 
 // searchSigned puts each sub-block's extreme near the code −32, in 19 ways, and keeps the scale that fits best.
 func searchSigned(src []float32) (step lanes) {
-	var values [q6SubBlock]lanes
+	var values [Q6SubBlock]lanes
 	var extreme, inverse, product, square, best lanes
 	for lane := range laneCount {
-		subBlock := src[lane*q6SubBlock:][:q6SubBlock]
+		subBlock := src[lane*Q6SubBlock:][:Q6SubBlock]
 		for i, value := range subBlock {
 			values[i][lane] = value
 		}
@@ -199,15 +199,15 @@ func searchSigned(src []float32) (step lanes) {
 
 // furthestFromZero is the first value of the largest magnitude.
 func furthestFromZero(values []float32) float32 {
-	spread := extentOf(values)
-	if spread.high > -spread.low {
-		return spread.high
+	spread := ExtentOf(values)
+	if spread.High > -spread.Low {
+		return spread.High
 	}
-	if spread.high < -spread.low {
-		return spread.low
+	if spread.High < -spread.Low {
+		return spread.Low
 	}
 	for _, value := range values {
-		if abs(value) == spread.high {
+		if abs(value) == spread.High {
 			return value
 		}
 	}

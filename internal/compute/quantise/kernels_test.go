@@ -1,12 +1,11 @@
-package whatif
+package quantise
 
 import (
+	"math"
 	"slices"
 	"testing"
 
 	"pgregory.net/rapid"
-
-	"tensormorph/internal/testkit"
 )
 
 // Values on a coarse lattice make ties, and a fence shows a write past the end.
@@ -25,10 +24,10 @@ func TestKernelsEqualTheirPlainTwins(t *testing.T) {
 			func(dst []float32) int { return plainRoundEvenly(dst, src, step, -0.5, -7, 8) })
 		same("signs", func(dst []float32) int { return roundToSigns(dst, src, step, 0.5) },
 			func(dst []float32) int { return plainRoundToSigns(dst, src, step, 0.5) })
-		same("floats", func(dst []float32) int { return roundToFloats(dst, src, step, e2m1) },
-			func(dst []float32) int { return plainRoundToFloats(dst, src, step, e2m1) })
-		same("table", func(dst []float32) int { roundToTable(dst, src, step, &nf4Levels, &nf4Borders); return 0 },
-			func(dst []float32) int { plainRoundToTable(dst, src, step, &nf4Levels, &nf4Borders); return 0 })
+		same("floats", func(dst []float32) int { return roundToFloats(dst, src, step, E2M1) },
+			func(dst []float32) int { return plainRoundToFloats(dst, src, step, E2M1) })
+		same("table", func(dst []float32) int { roundToTable(dst, src, step, &NF4Levels, &NF4Borders); return 0 },
+			func(dst []float32) int { plainRoundToTable(dst, src, step, &NF4Levels, &NF4Borders); return 0 })
 		same("away", func(dst []float32) int { roundTiesAway(dst, src, 1/step, step); return 0 },
 			func(dst []float32) int { plainRoundTiesAway(dst, src, 1/step, step); return 0 })
 
@@ -36,26 +35,10 @@ func TestKernelsEqualTheirPlainTwins(t *testing.T) {
 		wantLow, wantHigh, wantSum := plainSpan(src)
 		above, wantAbove := sumAbove(src, step), plainSumAbove(src, step)
 		if low != wantLow || high != wantHigh || !near(sum, wantSum, 1e-14) ||
-			above.count != wantAbove.count || !near(above.sum, wantAbove.sum, 1e-14) {
+			above.Count != wantAbove.Count || !near(above.Sum, wantAbove.Sum, 1e-14) {
 			r.Fatalf("the span is %g to %g, of %g, with %+v above", low, high, sum, above)
 		}
 	})
 }
 
-func BenchmarkMeasure(b *testing.B) {
-	const outputs, inputs = 256, 4096
-	w := weightsOf(testkit.Normal(1, outputs*inputs), outputs, inputs)
-	run := func(name string, schemes ...Scheme) {
-		b.Run(name, func(b *testing.B) {
-			for b.Loop() {
-				_, err := Measure(b.Context(), newEnv(1), w, schemes, nil)
-				testkit.Check(b, err)
-			}
-			b.ReportMetric(float64(b.Elapsed())/float64(b.N)/outputs/inputs, "ns/weight")
-		})
-	}
-	run("table", Schemes()...)
-	for _, scheme := range named(b, "q4_k q6_k q8_0 nf4 int4_g32 int8_row") {
-		run(scheme.Name, scheme)
-	}
-}
+func near(got, want, tolerance float64) bool { return math.Abs(got-want) <= tolerance*math.Abs(want) }

@@ -1,18 +1,19 @@
-package whatif
+package quantise
 
 import "math"
 
-// smallFloat is a float format with subnormals.
-type smallFloat struct {
-	// spacing is the gap between neighbours in the octave from 1 to 2.
-	spacing, smallestNormal, largest float32
+// SmallFloat is a float format with subnormals.
+type SmallFloat struct {
+	// Spacing is the gap between neighbours in the octave from 1 to 2.
+	Spacing, SmallestNormal, Largest float32
 }
 
+// The formats are named by their bits of exponent and of mantissa.
 var (
-	e2m1 = smallFloat{spacing: 0x1p-1, smallestNormal: 1, largest: 6}
-	e4m3 = smallFloat{spacing: 0x1p-3, smallestNormal: 0x1p-6, largest: 448}
-	e5m2 = smallFloat{spacing: 0x1p-2, smallestNormal: 0x1p-14, largest: 57344}
-	half = smallFloat{spacing: 0x1p-10, smallestNormal: 0x1p-14, largest: 65504}
+	E2M1 = SmallFloat{Spacing: 0x1p-1, SmallestNormal: 1, Largest: 6}
+	E4M3 = SmallFloat{Spacing: 0x1p-3, SmallestNormal: 0x1p-6, Largest: 448}
+	E5M2 = SmallFloat{Spacing: 0x1p-2, SmallestNormal: 0x1p-14, Largest: 57344}
+	Half = SmallFloat{Spacing: 0x1p-10, SmallestNormal: 0x1p-14, Largest: 65504}
 )
 
 const (
@@ -39,44 +40,32 @@ func nearest(value float32) float32 {
 }
 
 // nearest rounds a magnitude to the format's precision, ties to even, as if its range had no end.
-func (f smallFloat) nearest(magnitude float32) float32 {
-	shift := float32(max(octaveOf(magnitude), f.smallestNormal) * (f.spacing * lastPlace))
+func (f SmallFloat) nearest(magnitude float32) float32 {
+	shift := float32(max(octaveOf(magnitude), f.SmallestNormal) * (f.Spacing * lastPlace))
 	return float32(magnitude+shift) - shift
-}
-
-func (f smallFloat) round(dst, src []float32, to grid) (clipped int) {
-	return roundToFloats(dst, src, to.Step, f)
 }
 
 // toHalf is the value after a round trip through float16.
 func toHalf(value float32) float32 {
-	magnitude := half.nearest(min(abs(value), 2*half.largest))
-	if magnitude > half.largest {
+	magnitude := Half.nearest(min(abs(value), 2*Half.Largest))
+	if magnitude > Half.Largest {
 		magnitude = float32(math.Inf(1))
 	}
 	return withSignOf(value, magnitude)
 }
 
-var nf4Levels = [16]float32{
+// NF4Levels are quantiles of a normal distribution.
+var NF4Levels = [16]float32{
 	-1, -0.6961928009986877, -0.5250730514526367, -0.39491748809814453,
 	-0.28444138169288635, -0.18477343022823334, -0.09105003625154495, 0,
 	0.07958029955625534, 0.16093020141124725, 0.24611230194568634, 0.33791524171829224,
 	0.44070982933044434, 0.5626170039176941, 0.7229568362236023, 1,
 }
 
-// nf4Borders lie midway between the levels.
-var nf4Borders = func() (borders [len(nf4Levels) - 1]float32) {
+// NF4Borders lie midway between the levels.
+var NF4Borders = func() (borders [len(NF4Levels) - 1]float32) {
 	for i := range borders {
-		borders[i] = (nf4Levels[i] + nf4Levels[i+1]) / 2
+		borders[i] = (NF4Levels[i] + NF4Levels[i+1]) / 2
 	}
 	return borders
 }()
-
-func roundToNF4(dst, src []float32, to grid) (clipped int) {
-	roundToTable(dst, src, to.Step, &nf4Levels, &nf4Borders)
-	return 0
-}
-
-func roundByThreshold(dst, src []float32, to grid) (clipped int) {
-	return roundToSigns(dst, src, to.Step, to.Threshold)
-}

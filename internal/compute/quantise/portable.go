@@ -1,4 +1,4 @@
-package whatif
+package quantise
 
 import "math"
 
@@ -28,10 +28,10 @@ func plainSpan(values []float32) (low, high float32, sumAbs float64) {
 	return low, high, sumAbs
 }
 
-func plainSumAbove(values []float32, threshold float32) (above magnitudes) {
+func plainSumAbove(values []float32, threshold float32) (above Magnitudes) {
 	for _, value := range values {
 		if abs(value) > threshold {
-			above.merge(magnitudes{float64(abs(value)), 1})
+			above.Merge(Magnitudes{float64(abs(value)), 1})
 		}
 	}
 	return above
@@ -65,13 +65,13 @@ func plainRoundToSigns(dst, src []float32, step, threshold float32) (clipped int
 }
 
 // plainRoundToFloats snaps to step × a value of the format.
-func plainRoundToFloats(dst, src []float32, step float32, format smallFloat) (clipped int) {
+func plainRoundToFloats(dst, src []float32, step float32, format SmallFloat) (clipped int) {
 	for i, value := range src {
 		wanted := format.nearest(abs(value) / step)
-		if wanted > format.largest {
+		if wanted > format.Largest {
 			clipped++
 		}
-		dst[i] = withSignOf(value, min(wanted, format.largest)*step)
+		dst[i] = withSignOf(value, min(wanted, format.Largest)*step)
 	}
 	return clipped
 }
@@ -136,7 +136,7 @@ func plainAffineLoss(b *affineBlock, low, step, loss *lanes) {
 
 // plainFitSigned codes each lane's values from −32 to 31, and takes the sums that the best scale needs, weighted by
 // the values' squares.
-func plainFitSigned(values *[q6SubBlock]lanes, inverse, product, square *lanes) {
+func plainFitSigned(values *[Q6SubBlock]lanes, inverse, product, square *lanes) {
 	*product, *square = lanes{}, lanes{}
 	for i := range values {
 		for lane, value := range values[i] {

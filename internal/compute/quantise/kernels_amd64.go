@@ -1,6 +1,6 @@
 //go:build !purego
 
-package whatif
+package quantise
 
 import "golang.org/x/sys/cpu"
 
@@ -29,12 +29,12 @@ func spanOf(values []float32) (low, high float32, sumAbs float64) {
 	return low, high, sumAbs
 }
 
-func sumAbove(values []float32, threshold float32) (above magnitudes) {
+func sumAbove(values []float32, threshold float32) (above Magnitudes) {
 	n := inVectors(values)
 	if n > 0 {
-		above.sum, above.count = sumAboveAVX2(&values[0], n, threshold)
+		above.Sum, above.Count = sumAboveAVX2(&values[0], n, threshold)
 	}
-	above.merge(plainSumAbove(values[n:], threshold))
+	above.Merge(plainSumAbove(values[n:], threshold))
 	return above
 }
 
@@ -54,11 +54,11 @@ func roundToSigns(dst, src []float32, step, threshold float32) (clipped int) {
 	return clipped + plainRoundToSigns(dst[n:], src[n:], step, threshold)
 }
 
-func roundToFloats(dst, src []float32, step float32, format smallFloat) (clipped int) {
+func roundToFloats(dst, src []float32, step float32, format SmallFloat) (clipped int) {
 	n := inVectors(dst[:len(src)])
 	if n > 0 {
-		shift := format.spacing * lastPlace
-		clipped = roundToFloatsAVX2(&dst[0], &src[0], n, step, shift, format.smallestNormal, format.largest)
+		shift := format.Spacing * lastPlace
+		clipped = roundToFloatsAVX2(&dst[0], &src[0], n, step, shift, format.SmallestNormal, format.Largest)
 	}
 	return clipped + plainRoundToFloats(dst[n:], src[n:], step, format)
 }
@@ -104,7 +104,7 @@ func affineLoss(b *affineBlock, low, step, loss *lanes) {
 	}
 }
 
-func fitSigned(values *[q6SubBlock]lanes, inverse, product, square *lanes) {
+func fitSigned(values *[Q6SubBlock]lanes, inverse, product, square *lanes) {
 	if hasAVX2 {
 		fitSignedAVX2(values, inverse, product, square)
 	} else {
@@ -143,4 +143,4 @@ func fitAffineAVX2(b *affineBlock, low, inverse *lanes, sums *affineSums)
 func affineLossAVX2(b *affineBlock, low, step, loss *lanes)
 
 //go:noescape
-func fitSignedAVX2(values *[q6SubBlock]lanes, inverse, product, square *lanes)
+func fitSignedAVX2(values *[Q6SubBlock]lanes, inverse, product, square *lanes)
