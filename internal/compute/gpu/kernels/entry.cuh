@@ -27,12 +27,15 @@ DEVICE void enter(void (*function)(Params, Buffer*...), const ParamWords& words,
   call(function, params, buffers, __make_integer_seq<Indexes, u32, sizeof...(Buffer)>{});
 }
 
-// Every entry has the same arguments. The buffers that it does not use are null.
-#define KERNEL(name, ...)                                                                      \
-  EXPORTED void name(ParamWords words, void* a, void* b, void* c, void* d, void* e, void* f) { \
-    void* const buffers[] = {a, b, c, d, e, f};                                                \
-    enter(__VA_ARGS__, words, buffers);                                                        \
+// Every entry has the same arguments. The buffers that it does not use are null. On NVIDIA, an entry gets so few registers
+// that this many groups fit on a multiprocessor, where 0 leaves that to the compiler.
+#define CROWDED_KERNEL(groups, name, ...)                                                              \
+  EXPORTED(groups) void name(ParamWords words, void* a, void* b, void* c, void* d, void* e, void* f) { \
+    void* const buffers[] = {a, b, c, d, e, f};                                                        \
+    enter(__VA_ARGS__, words, buffers);                                                                \
   }
+
+#define KERNEL(name, ...) CROWDED_KERNEL(0, name, __VA_ARGS__)
 
 #define KERNEL_OF_TYPE(name, function) \
   KERNEL(name##_bf16, function<BF16>)  \

@@ -5,7 +5,7 @@
 
 #define DEVICE __attribute__((device, always_inline)) inline
 #define SHARED __attribute__((shared))
-#define EXPORTED extern "C" __attribute__((global, launch_bounds(THREADS)))
+#define EXPORTED(groups) extern "C" __attribute__((global, launch_bounds(THREADS, groups)))
 
 DEVICE u32 thread_index() { return __nvvm_read_ptx_sreg_tid_x(); }
 DEVICE u32 group_index() { return __nvvm_read_ptx_sreg_ctaid_x(); }
@@ -20,7 +20,7 @@ template <u32 N> DEVICE void shuffle_words(u32 (&words)[N], u32 mask) {
 
 #define DEVICE __attribute__((device, always_inline)) inline
 #define SHARED __attribute__((shared))
-#define EXPORTED extern "C" __attribute__((global, amdgpu_flat_work_group_size(1, THREADS)))
+#define EXPORTED(groups) extern "C" __attribute__((global, amdgpu_flat_work_group_size(1, THREADS)))
 
 DEVICE u32 thread_index() { return __builtin_amdgcn_workitem_id_x(); }
 DEVICE u32 group_index() { return __builtin_amdgcn_workgroup_id_x(); }
@@ -41,7 +41,7 @@ template <u32 N> DEVICE void shuffle_words(u32 (&words)[N], u32 mask) {
 
 #define DEVICE inline
 #define SHARED static __attribute__((used, section("group_memory")))
-#define EXPORTED extern "C" __attribute__((visibility("default")))
+#define EXPORTED(groups) extern "C" __attribute__((visibility("default")))
 
 extern "C" u32 shim_thread, shim_group;
 extern "C" void shim_barrier();
