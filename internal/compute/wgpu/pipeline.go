@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"runtime"
+	"strings"
 
 	"tensormorph/internal/compute/accelerator"
 	"tensormorph/internal/compute/device"
@@ -73,15 +74,25 @@ func (d *driver) pipelineFor(launch device.Launch) (pipeline, error) {
 
 // source puts the kernel first, so that the compiler's line numbers are those of its file. WGSL minds no order.
 func (d *driver) source(wanted variant) (string, error) {
-	folder, path := d.kernels, wanted.kernel+".wgsl"
+	folder, prefix := d.kernels, ""
 	if folder == nil {
-		folder, path = embedded, "kernels/"+path
+		folder, prefix = embedded, "kernels/"
 	}
-	kernel, err := fs.ReadFile(folder, path)
+	kernel, err := fs.ReadFile(folder, prefix+wanted.kernel+".wgsl")
 	if err != nil {
 		return "", accelerator.ErrNoKernel
 	}
-	return fmt.Sprintf("%s\nconst TYPE_A = %s;\nconst TYPE_B = %s;\n%s", kernel, wanted.typeA, wanted.typeB, prelude), nil
+	source := string(kernel)
+	for line := range strings.Lines(string(kernel)) {
+		if file, found := strings.CutPrefix(line, "// include "); found {
+			included, err := fs.ReadFile(folder, prefix+strings.TrimSpace(file))
+			if err != nil {
+				return "", err
+			}
+			source += "\n" + string(included)
+		}
+	}
+	return fmt.Sprintf("%s\nconst TYPE_A = %s;\nconst TYPE_B = %s;\n%s", source, wanted.typeA, wanted.typeB, prelude), nil
 }
 
 // bindingLayout is spelt out, since one derived from the kernel would refuse the bindings that it does not use.

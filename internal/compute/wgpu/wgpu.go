@@ -24,6 +24,7 @@
 //	}
 //
 // Mind that:
+//   - Kernels may share code. A kernel's line "// include FILE.wgsl" adds that file to its module.
 //   - Exactly Launch.Groups groups run, but in several dispatches if they are many. Use group_index, and never
 //     num_workgroups or global_invocation_id.
 //   - In the parameters, a Window starts at a multiple of 4 words, and an array's elements are vec4.
