@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"tensormorph/internal/compute"
+	"tensormorph/internal/compute/placement"
 	"tensormorph/internal/fault"
 	"tensormorph/internal/index"
 	"tensormorph/internal/progress"
@@ -14,12 +14,22 @@ import (
 // Env is what an analysis works with.
 type Env struct {
 	Scheduler *schedule.Scheduler
-	Backend   compute.Backend
+	Backend   *placement.Engine
 	Index     *index.Index
 	// Board may be nil.
 	Board *progress.Board
 	// Cache may be nil, and then nothing is kept.
 	Cache *Cache
+}
+
+// OnCPU is the Env for work whose bits must not depend on a device.
+func (e *Env) OnCPU() *Env {
+	if e == nil || e.Backend == nil || !e.Backend.HasCandidates() {
+		return e
+	}
+	onCPU := *e
+	onCPU.Backend = placement.On(e.Backend.CPU())
+	return &onCPU
 }
 
 // ErrCancelled is wrapped by the error of a job that the user stopped in the list of jobs.

@@ -12,6 +12,27 @@ type Performance struct {
 	// Jobs has those that run, oldest first, and then the finished ones, latest first.
 	Jobs   []ScheduledJob `json:"jobs"`
 	Memory MemoryUse      `json:"memory"`
+	// Backends has the CPU first.
+	Backends []Backend `json:"backends"`
+}
+
+// Backend is a place where steps may run.
+type Backend struct {
+	Name string `json:"name"`
+	// Device is empty unless it was found.
+	Device string `json:"device"`
+	// State is a word, and Meaning explains it.
+	State   string `json:"state"`
+	Meaning string `json:"meaning"`
+	// Resident and Budget are in bytes. Budget is 0 unless it is a device that takes work.
+	Resident int64 `json:"resident"`
+	Budget   int64 `json:"budget"`
+	// Steps counts those of a device from the start of the program.
+	Steps int64 `json:"steps"`
+	// Notes say why the CPU did its work.
+	Notes []string `json:"notes"`
+	// Absence says why it was not found, and what to install.
+	Absence string `json:"absence"`
 }
 
 // Steps counts those that are under way.

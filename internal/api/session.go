@@ -44,7 +44,9 @@ type Status struct {
 	Models       []ModelStatus `json:"models"`
 	BytesFetched int64         `json:"bytesFetched"`
 	Backend      string        `json:"backend"`
-	Live         Live          `json:"live"`
+	// BackendNote is the latest reason why the CPU did a device's work, or empty.
+	BackendNote string `json:"backendNote"`
+	Live        Live   `json:"live"`
 }
 
 // Task is long work under way, measured in bytes unless it is a job.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"tensormorph/internal/compute/backends"
 	"tensormorph/internal/fault"
 	"tensormorph/internal/workspace"
 )
@@ -33,6 +34,9 @@ A..B is the change from one model to another.`
 
 // Main runs the command in os.Args and returns its exit code.
 func Main() int {
+	if len(os.Args) == 3 && os.Args[1] == backends.ChildCommand {
+		return serveBackend(os.Args[2])
+	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	// A second Ctrl+C ends the process at once.
@@ -62,13 +66,19 @@ func rootCommand(s *session) *cobra.Command {
 	root.SuggestionsMinimumDistance = 2
 	root.Args = cobra.MatchAll(noMistypedCommand, root.Args)
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error { return wrongCall(command, "%v", err) })
-	root.PersistentPreRunE = func(*cobra.Command, []string) (err error) {
-		s.settings.Memory, err = workspace.ParseMemory(os.Getenv("TMORPH_MEMORY"))
-		return err
+	root.PersistentPreRunE = func(command *cobra.Command, _ []string) (err error) {
+		if s.settings.Placement.Budget, err = workspace.ParseDeviceMemory(os.Getenv("TMORPH_DEVICE_MEMORY")); err != nil {
+			return err
+		}
+		if s.settings.Memory, err = workspace.ParseMemory(os.Getenv("TMORPH_MEMORY")); err != nil {
+			return err
+		}
+		return s.chooseDevices(command)
 	}
+	s.addBackendFlag(root)
 	root.AddCommand(openCommand(s), infoCommand(s), indexCommand(s), statsCommand(s), queryCommand(s),
 		validateCommand(s), diffCommand(s), morphCommand(s), analyzeCommand(s), whatIfCommand(s),
-		renderCommand(s), exportCommand(s), cacheCommand(s))
+		renderCommand(s), exportCommand(s), backendsCommand(s), cacheCommand(s))
 	return root
 }
 

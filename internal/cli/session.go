@@ -26,6 +26,7 @@ type session struct {
 	asJSON  bool
 	yes     bool
 	mapping mappingFlags
+	devices devices
 	// makesFigures says that the command writes or joins figures that travel, and so has no use for a published index.
 	makesFigures bool
 	// unattended is set once the user is in the browser, and would not see a question.
@@ -49,6 +50,7 @@ func (s *session) workspace() *workspace.Workspace {
 		s.settings.AllowHashing = func(name string, bytes int64) error {
 			return s.consent(name, "its hash needs a download of "+humanize.IBytes(uint64(bytes)), bytes)
 		}
+		s.settings.Placement.Notify = func(note string) { s.console.note("tmorph: warning: %s", note) }
 		s.service = workspace.New(s.settings, s.console.board)
 		s.console.showBars()
 	}
@@ -60,6 +62,7 @@ func (s *session) close() {
 	if s.service != nil {
 		_ = s.service.Close() // its files were only read
 	}
+	s.devices.close()
 }
 
 func (s *session) addJSONFlag(command *cobra.Command) {

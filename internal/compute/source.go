@@ -48,6 +48,37 @@ func lenderOf(t tensor.Tensor) tensor.RawLender {
 	return raw
 }
 
+// Name stands for the values of a matrix: equal names mean equal values. The zero Name promises nothing.
+type Name struct {
+	Identity           tensor.Identity
+	Number, Rows, Cols int64
+	// Variant tells apart matrices that are derived from the same one.
+	Variant string
+}
+
+// NameOf names a matrix as it is.
+func NameOf(matrix tensor.Matrix) Name {
+	identity := matrix.Tensor.Identity()
+	if identity == (tensor.Identity{}) {
+		return Name{}
+	}
+	return Name{Identity: identity, Number: matrix.Number, Rows: matrix.Layout.Rows, Cols: matrix.Layout.Cols}
+}
+
+// Derived names what some method makes of the values.
+func (n Name) Derived(method string) Name {
+	if n != (Name{}) {
+		n.Variant += method
+	}
+	return n
+}
+
+// Name is that of the whole matrix.
+func (s Source) Name() Name { return NameOf(s.matrix) }
+
+// DType is that of the blocks.
+func (s Source) DType() tensor.DType { return s.dtype }
+
 // IsRaw reports whether blocks are the stored bytes themselves.
 func (s Source) IsRaw() bool { return s.raw != nil }
 

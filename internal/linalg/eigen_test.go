@@ -11,13 +11,14 @@ import (
 
 	"tensormorph/internal/compute"
 	"tensormorph/internal/compute/cpu"
+	"tensormorph/internal/compute/placement"
 	"tensormorph/internal/progress"
 	"tensormorph/internal/schedule"
 	"tensormorph/internal/testkit"
 )
 
 func newEngine(workers int) Engine {
-	return Engine{Scheduler: schedule.New(workers, 1<<30), Backend: cpu.New(), Task: new(progress.Board).Begin("", 1)}
+	return Engine{Scheduler: schedule.New(workers, 1<<30), Backend: placement.On(cpu.New()), Task: new(progress.Board).Begin("", 1)}
 }
 
 // planted is a symmetric matrix with the given eigenvalues: a diagonal one, reflected on both sides.

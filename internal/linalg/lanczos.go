@@ -56,6 +56,9 @@ func EstimateWork(count int64, width, top int) float64 {
 // EstimateSVD returns the top values and their vectors. No value is above the true one, but for rounding. A's values
 // should be of moderate size, since their squares are summed in float32.
 func (e Engine) EstimateSVD(ctx context.Context, l Lines, top int) (SVD, error) {
+	var release func()
+	l.name, release = e.Backend.NewName()
+	defer release()
 	size := blockFor(top)
 	room := min(mostBlocks, basisRoom(l.Width)/size) * size
 	krylov := lanczos{Engine: e, lines: l, random: newRandom(), basis: compute.NewMatrix[float32](room, l.Width).Band(0, 0)}
@@ -72,7 +75,9 @@ func (e Engine) EstimateSVD(ctx context.Context, l Lines, top int) (SVD, error) 
 		return SVD{}, err
 	}
 	// One more reading, without squaring in float32, sharpens the small values.
-	svd, err := e.ExactSVD(ctx, l.Along(e.Backend, directions), top)
+	shared, releaseDirections := e.Backend.Keep(directions)
+	defer releaseDirections()
+	svd, err := e.ExactSVD(ctx, l.Along(e.Backend, shared), top)
 	if err != nil {
 		return SVD{}, err
 	}

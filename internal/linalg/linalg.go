@@ -1,12 +1,15 @@
 // Package linalg is dense linear algebra made of scheduler steps. Work is cut by its size alone and joined in a fixed
-// order, so results do not depend on the number of cores.
+// order, so results do not depend on the number of cores. Products in float32 may go to a device, which changes their
+// last bits.
 package linalg
 
 import (
 	"context"
+	"errors"
 	"math/rand/v2"
 
 	"tensormorph/internal/compute"
+	"tensormorph/internal/compute/placement"
 	"tensormorph/internal/progress"
 	"tensormorph/internal/schedule"
 	"tensormorph/internal/tensor"
@@ -15,7 +18,7 @@ import (
 // Engine is where work runs.
 type Engine struct {
 	Scheduler *schedule.Scheduler
-	Backend   compute.Backend
+	Backend   *placement.Engine
 	// Task is told of the multiply-adds that are done.
 	Task *progress.Task
 }
@@ -23,6 +26,8 @@ type Engine struct {
 const (
 	// tileSide is that of the part of a product that one step computes.
 	tileSide = 192
+	// deviceStep is how many times larger each side of a tile is, and its square each read, when a device may get it.
+	deviceStep = 2
 	// stepMemory is about what a step borrows when its operands are already in memory.
 	stepMemory = 1 << 20
 )
@@ -41,10 +46,22 @@ func (e Engine) steps(ctx context.Context, count int, memory int64, work func(i 
 	})
 }
 
-// multiplyAdd adds left × right to sum within the caller's step.
+// multiplyAdd adds left × right to sum on the CPU, within the caller's step.
 func multiplyAdd[T tensor.Float](e Engine, sum, left, right compute.Matrix[T]) {
-	compute.MultiplyAdd(e.Backend, sum, left, right)
+	compute.MultiplyAdd(e.Backend.CPU(), sum, left, right)
 	e.Task.Add(int64(sum.Rows) * int64(sum.Cols) * int64(left.Cols))
+}
+
+// placeProduct is multiplyAdd wherever that costs least. No device has float64.
+func placeProduct[T tensor.Float](ctx context.Context, e Engine, sum, left, right compute.Matrix[T]) error {
+	single, isSingle := any(sum).(compute.Matrix[float32])
+	if !isSingle {
+		multiplyAdd(e, sum, left, right)
+		return nil
+	}
+	defer e.Task.Add(int64(sum.Rows) * int64(sum.Cols) * int64(left.Cols))
+	factor := func(m any) placement.Factor { return placement.FactorOf(m.(compute.Matrix[float32])) }
+	return e.Backend.MultiplyAdd(ctx, single, factor(left), factor(right))
 }
 
 // Multiply returns left × right.
@@ -55,26 +72,28 @@ func Multiply[T tensor.Float](ctx context.Context, e Engine, left, right compute
 
 // addTiles adds left × right to sum. With lowerOnly it skips most of what lies above the diagonal.
 func addTiles[T tensor.Float](ctx context.Context, e Engine, sum, left, right compute.Matrix[T], lowerOnly bool) error {
+	side := tileSide
+	if _, isSingle := any(sum).(compute.Matrix[float32]); isSingle && e.Backend.MultipliesOnDevice() {
+		side *= deviceStep
+	}
 	var corners [][2]int
-	for row := 0; row < sum.Rows; row += tileSide {
-		for col := 0; col < sum.Cols && (col <= row || !lowerOnly); col += tileSide {
+	for row := 0; row < sum.Rows; row += side {
+		for col := 0; col < sum.Cols && (col <= row || !lowerOnly); col += side {
 			corners = append(corners, [2]int{row, col})
 		}
 	}
 	return e.steps(ctx, len(corners), stepMemory, func(i int) error {
 		row, col := corners[i][0], corners[i][1]
-		add := func(row, rows, cols int) {
-			if row < sum.Rows {
-				multiplyAdd(e, sum.Cut(row, col, rows, cols), left.Band(row, rows), right.T().Band(col, cols).T())
+		add := func(row, rows, cols int) error {
+			if row >= sum.Rows {
+				return nil
 			}
+			return placeProduct(ctx, e, sum.Cut(row, col, rows, cols), left.Band(row, rows), right.T().Band(col, cols).T())
 		}
-		if half := tileSide / 2; lowerOnly && row == col {
-			add(row, half, half)
-			add(row+half, half, tileSide)
-		} else {
-			add(row, tileSide, tileSide)
+		if half := side / 2; lowerOnly && row == col {
+			return errors.Join(add(row, half, half), add(row+half, half, side))
 		}
-		return nil
+		return add(row, side, side)
 	})
 }
 

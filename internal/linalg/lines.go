@@ -2,8 +2,10 @@ package linalg
 
 import (
 	"context"
+	"sync"
 
 	"tensormorph/internal/compute"
+	"tensormorph/internal/compute/placement"
 	"tensormorph/internal/schedule"
 	"tensormorph/internal/tensor"
 )
@@ -26,6 +28,8 @@ type Lines struct {
 	Read func(ctx context.Context, first int64, count int, room []float32) (compute.Matrix[float32], error)
 	// sourceWidth is that of the lines that these are projected from, if they are.
 	sourceWidth int
+	// name lets the lines stay on a device from one pass to the next.
+	name compute.Name
 }
 
 // perRead is how many lines one step takes.
@@ -52,31 +56,52 @@ func (l Lines) Lend(ctx context.Context, first int64, count int, use func(comput
 	return err
 }
 
+// asFactor lends up to count lines from first as a factor, which reads them once if it must.
+func (l Lines) asFactor(ctx context.Context, first int64, count int, use func(band placement.Factor, count int) error) error {
+	count = int(min(int64(count), l.Count-first))
+	room, release := tensor.Scratch[float32](int64(count) * int64(l.Width))
+	defer release()
+	return use(placement.Factor{
+		Name: l.name, Box: tensor.Box{Row: first, Rows: int64(count), Cols: int64(l.Width)},
+		Read: sync.OnceValues(func() (compute.Matrix[float32], error) { return l.Read(ctx, first, count, room) }),
+	}, count)
+}
+
 // Along is the coordinates of the lines along the rows of directions: A × directionsᵀ.
-func (l Lines) Along(backend compute.Backend, directions compute.Matrix[float32]) Lines {
-	read := func(ctx context.Context, first int64, count int, room []float32) (compute.Matrix[float32], error) {
+func (l Lines) Along(backend *placement.Engine, directions placement.Factor) Lines {
+	width := directions.Rows()
+	read := func(ctx context.Context, first int64, count int, room []float32) (coordinates compute.Matrix[float32], err error) {
 		clear(room)
-		coordinates := compute.MatrixOf(room, count, directions.Rows)
-		for done := 0; done < count; done += l.perRead() {
-			err := l.Lend(ctx, first+int64(done), min(l.perRead(), count-done), func(band compute.Matrix[float32]) {
-				backend.MultiplyAdd32(coordinates.Band(done, band.Rows), band, directions.T())
+		coordinates = compute.MatrixOf(room, count, width)
+		for done := 0; done < count && err == nil; done += l.perRead() {
+			err = l.asFactor(ctx, first+int64(done), min(l.perRead(), count-done), func(band placement.Factor, rows int) error {
+				return backend.MultiplyAdd(ctx, coordinates.Band(done, rows), band, directions.T())
 			})
-			if err != nil {
-				return coordinates, err
-			}
 		}
-		return coordinates, nil
+		return coordinates, err
 	}
-	return Lines{Count: l.Count, Width: directions.Rows, Read: read, sourceWidth: l.Width}
+	return Lines{Count: l.Count, Width: width, Read: read, sourceWidth: l.Width}
+}
+
+// productSteps cuts the lines for a pass of float32 products.
+func (e Engine) productSteps(l Lines) (steps, perStep int, memory int64) {
+	if !e.Backend.MultipliesOnDevice() {
+		return l.reads(), l.perRead(), l.readMemory()
+	}
+	const reads = deviceStep * deviceStep
+	return int(tensor.CeilDiv(int64(l.reads()), reads)), reads * l.perRead(), reads * l.readMemory()
 }
 
 // Project returns all of Along.
 func (e Engine) Project(ctx context.Context, l Lines, directions compute.Matrix[float32]) (compute.Matrix[float32], error) {
 	coordinates := compute.NewMatrix[float32](int(l.Count), directions.Rows)
-	return coordinates, e.steps(ctx, l.reads(), l.readMemory(), func(i int) error {
-		first := i * l.perRead()
-		return l.Lend(ctx, int64(first), l.perRead(), func(band compute.Matrix[float32]) {
-			multiplyAdd(e, coordinates.Band(first, band.Rows), band, directions.T())
+	shared, release := e.Backend.Keep(directions)
+	defer release()
+	steps, perStep, memory := e.productSteps(l)
+	return coordinates, e.steps(ctx, steps, memory, func(i int) error {
+		return l.asFactor(ctx, int64(i*perStep), perStep, func(band placement.Factor, rows int) error {
+			defer e.Task.Add(band.Box.Count() * int64(directions.Rows))
+			return e.Backend.MultiplyAdd(ctx, coordinates.Band(i*perStep, rows), band, shared.T())
 		})
 	})
 }
@@ -126,14 +151,20 @@ func (e Engine) applyGram(ctx context.Context, l Lines, block compute.Matrix[flo
 		release func()
 	}
 	total := compute.NewMatrix[float32](block.Rows, l.Width)
-	memory := l.readMemory() + 4*int64(len(total.Data))
-	return total, schedule.Fold(ctx, e.Scheduler, l.reads(), memory, func(i int) (part share, err error) {
+	shared, release := e.Backend.Keep(block)
+	defer release()
+	steps, perStep, memory := e.productSteps(l)
+	return total, schedule.Fold(ctx, e.Scheduler, steps, memory+4*int64(len(total.Data)), func(i int) (part share, err error) {
 		part.values, part.release = tensor.Scratch[float32](int64(len(total.Data)))
 		clear(part.values)
-		err = l.Lend(ctx, int64(i)*int64(l.perRead()), l.perRead(), func(band compute.Matrix[float32]) {
-			coordinates := compute.NewMatrix[float32](band.Rows, block.Rows)
-			multiplyAdd(e, coordinates, band, block.T())
-			multiplyAdd(e, compute.MatrixOf(part.values, block.Rows, l.Width), coordinates.T(), band)
+		err = l.asFactor(ctx, int64(i)*int64(perStep), perStep, func(band placement.Factor, rows int) error {
+			defer e.Task.Add(2 * band.Box.Count() * int64(block.Rows))
+			coordinates := compute.NewMatrix[float32](rows, block.Rows)
+			if err := e.Backend.MultiplyAdd(ctx, coordinates, band, shared.T()); err != nil {
+				return err
+			}
+			sum := compute.MatrixOf(part.values, block.Rows, l.Width)
+			return e.Backend.MultiplyAdd(ctx, sum, placement.FactorOf(coordinates).T(), band)
 		})
 		return part, err
 	}, func(part share) {

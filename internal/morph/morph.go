@@ -46,7 +46,7 @@ func Evaluate(ctx context.Context, env *analysis.Env, r *recipe.Recipe, inputs m
 	if err := Check(r); err != nil {
 		return nil, err
 	}
-	e := &evaluation{env: env, recipe: r, models: map[string]*form.Model{}, notices: unused(r)}
+	e := &evaluation{env: env.OnCPU(), recipe: r, models: map[string]*form.Model{}, notices: unused(r)}
 	if err := e.takeInputs(ctx, inputs); err != nil {
 		return nil, err
 	}

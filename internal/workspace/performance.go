@@ -45,7 +45,7 @@ func (w *Workspace) Performance() api.Performance {
 	shot := w.scheduler.Snapshot()
 	performance := api.Performance{
 		Workers: w.scheduler.Workers(), Transfers: api.Steps(shot.Transfers), Memory: describeMemory(shot.Memory),
-		Lag: shot.Lag.Seconds(), Jobs: []api.ScheduledJob{},
+		Lag: shot.Lag.Seconds(), Jobs: []api.ScheduledJob{}, Backends: w.describeBackends(),
 	}
 	for priority, queue := range queues {
 		minute := shot.Present[priority]
@@ -96,7 +96,7 @@ func (w *Workspace) backendsOf(job *schedule.JobState) []string {
 		onCPU -= steps
 	}
 	if onCPU > 0 {
-		backends = append(backends, w.backend.Name())
+		backends = append(backends, w.backend.CPU().Name())
 	}
 	if job.Transfers > 0 {
 		backends = append(backends, "I/O")

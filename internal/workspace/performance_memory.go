@@ -19,16 +19,21 @@ const (
 )
 
 // ParseMemory reads the value of TMORPH_MEMORY, such as 2GiB. An empty one gives 0.
-func ParseMemory(text string) (int64, error) {
+func ParseMemory(text string) (int64, error) { return parseBudget("TMORPH_MEMORY", text) }
+
+// ParseDeviceMemory is ParseMemory for TMORPH_DEVICE_MEMORY.
+func ParseDeviceMemory(text string) (int64, error) { return parseBudget("TMORPH_DEVICE_MEMORY", text) }
+
+func parseBudget(variable, text string) (int64, error) {
 	if text == "" {
 		return 0, nil
 	}
 	bytes, err := humanize.ParseBytes(text)
 	if err != nil || bytes > mostMemory {
-		return 0, fault.New("TMORPH_MEMORY", "%q is not a size of memory", text).WithCure("write it as 512MiB or 2GiB")
+		return 0, fault.New(variable, "%q is not a size of memory", text).WithCure("write it as 512MiB or 2GiB")
 	}
 	if bytes < leastMemory {
-		return 0, fault.New("TMORPH_MEMORY", "%s is too little to work in", humanize.IBytes(bytes)).
+		return 0, fault.New(variable, "%s is too little to work in", humanize.IBytes(bytes)).
 			WithCure("give at least %s", humanize.IBytes(leastMemory))
 	}
 	return int64(bytes), nil

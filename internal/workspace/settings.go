@@ -9,6 +9,7 @@ import (
 	"runtime/debug"
 
 	"tensormorph/internal/checkpoint"
+	"tensormorph/internal/compute/placement"
 	"tensormorph/internal/storage/hub"
 )
 
@@ -19,6 +20,8 @@ type Settings struct {
 	Hub       hub.Settings
 	Workers   int   // 0 is one for each core
 	Memory    int64 // the budget of caches and steps in bytes; 0 is one that suits a single command
+	// Placement lists the devices that may get work. The zero value is the CPU alone.
+	Placement placement.Options
 	// KeptDownload is the most that an index or a diff is sure to keep of what it downloads. 0 is UnaskedDownload.
 	KeptDownload int64
 	// FetchLimit is the most that a click in the workbench downloads unasked. 0 is the usual limit.

@@ -15,8 +15,8 @@ import (
 	"tensormorph/internal/api"
 	"tensormorph/internal/checkpoint"
 	"tensormorph/internal/compare/measure"
-	"tensormorph/internal/compute"
 	"tensormorph/internal/compute/cpu"
+	"tensormorph/internal/compute/placement"
 	"tensormorph/internal/fault"
 	"tensormorph/internal/history"
 	"tensormorph/internal/index"
@@ -37,7 +37,7 @@ type Workspace struct {
 	settings  Settings
 	board     *progress.Board
 	scheduler *schedule.Scheduler
-	backend   compute.Backend
+	backend   *placement.Engine
 	hub       *hub.Client
 	objects   *object.Client
 	history   *history.Service
@@ -70,7 +70,7 @@ func New(settings Settings, board *progress.Board) *Workspace {
 		settings:  settings,
 		board:     board,
 		scheduler: scheduler,
-		backend:   cpu.New(),
+		backend:   placement.New(cpu.New(), settings.Placement),
 		morphs:    newMorphRoom(),
 		cache:     openCacheFolder(settings.CacheDir),
 		attention: newAttentionMemos(scheduler),
@@ -86,8 +86,8 @@ func New(settings Settings, board *progress.Board) *Workspace {
 	})
 	w.history = history.New(w.hub, filepath.Join(w.cache.writable, pinsFolder), board)
 	w.history.AllowDownload = settings.AllowHashing
-	w.index = index.New(filepath.Join(settings.CacheDir, indexFolder), w.scheduler, w.backend)
-	w.pairs = measure.New(filepath.Join(settings.CacheDir, pairFolder), w.scheduler, w.backend)
+	w.index = index.New(filepath.Join(settings.CacheDir, indexFolder), w.scheduler, w.backend.CPU())
+	w.pairs = measure.New(filepath.Join(settings.CacheDir, pairFolder), w.scheduler, w.backend.CPU())
 	w.pairs.UseIndex(w.index)
 	w.analyses = &analysis.Env{
 		Scheduler: w.scheduler, Backend: w.backend, Index: w.index, Board: board,
@@ -232,6 +232,7 @@ func (m *Model) Close() error {
 	// The next draft, or the next step of a run, shares most of this one's tensors.
 	if !m.hasDraft() && m.tracing == nil {
 		defer w.scheduler.Release(m.ID())
+		w.forgetResidents(m)
 	}
 	return m.release()
 }
@@ -245,7 +246,7 @@ func (w *Workspace) Close() error {
 	}
 	w.index.Close()
 	w.pairs.Close()
-	return errors.Join(err, w.cache.close())
+	return errors.Join(err, w.backend.Close(), w.cache.close())
 }
 
 // Status is the work under way, and how far each model is indexed.
@@ -255,6 +256,7 @@ func (w *Workspace) Status() api.Status {
 		Models:       []api.ModelStatus{},
 		BytesFetched: w.hub.BytesFetched() + w.objects.BytesFetched(),
 		Backend:      w.backend.Name(),
+		BackendNote:  w.backend.LatestNote(),
 		Live:         w.debugger.Attend(),
 	}
 	for _, task := range w.board.Snapshot() {

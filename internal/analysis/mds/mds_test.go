@@ -13,6 +13,7 @@ import (
 	"tensormorph/internal/analysis"
 	"tensormorph/internal/compute"
 	"tensormorph/internal/compute/cpu"
+	"tensormorph/internal/compute/placement"
 	"tensormorph/internal/linalg"
 	"tensormorph/internal/progress"
 	"tensormorph/internal/schedule"
@@ -21,7 +22,7 @@ import (
 )
 
 func newEnv(workers int) *analysis.Env {
-	return &analysis.Env{Scheduler: schedule.New(workers, 1<<30), Backend: cpu.New(), Board: new(progress.Board)}
+	return &analysis.Env{Scheduler: schedule.New(workers, 1<<30), Backend: placement.On(cpu.New()), Board: new(progress.Board)}
 }
 
 func distancesOf(points []Point) compute.Matrix[float64] {

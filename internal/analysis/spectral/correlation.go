@@ -3,9 +3,11 @@ package spectral
 import (
 	"context"
 	"math"
+	"sync"
 
 	"tensormorph/internal/analysis"
 	"tensormorph/internal/compute"
+	"tensormorph/internal/compute/placement"
 	"tensormorph/internal/linalg"
 	"tensormorph/internal/tensor"
 )
@@ -104,7 +106,7 @@ func mirror[T tensor.Float](m compute.Matrix[T]) {
 }
 
 func (c correlations) fill(
-	ctx context.Context, backend compute.Backend, m tensor.Matrix, box tensor.Box, out compute.Matrix[float32],
+	ctx context.Context, backend *placement.Engine, m tensor.Matrix, box tensor.Box, out compute.Matrix[float32],
 ) error {
 	if c.Whole.Rows > 0 {
 		for row := range out.Rows {
@@ -130,30 +132,29 @@ func (c correlations) fill(
 }
 
 func (c correlations) multiply(
-	ctx context.Context, backend compute.Backend, source reader, box tensor.Box, out compute.Matrix[float32],
+	ctx context.Context, backend *placement.Engine, source reader, box tensor.Box, out compute.Matrix[float32],
 ) error {
 	const blockValues = correlatedLines * correlatedDepth
 	room, release := tensor.Scratch[float32](2 * blockValues)
 	defer release()
 	side := c.Map.Side
 	length := side.other().countIn(source.Layout)
+	name := compute.NameOf(source.Matrix).Derived("standardised " + side.String())
 	clear(out.Data)
 	for start := int64(0); start < length; start += correlatedDepth {
-		read := func(first, count int64, room []float32) (compute.Matrix[float32], error) {
+		factor := func(first, count int64, room []float32) placement.Factor {
 			block := tensor.Box{Row: first, Col: start, Rows: min(count, correlatedLines), Cols: min(correlatedDepth, length-start)}
-			return source.readLines(ctx, side, block, room)
+			read := func() (compute.Matrix[float32], error) { return source.readLines(ctx, side, block, room) }
+			return placement.Factor{Name: name, Box: block, Read: sync.OnceValues(read)}
 		}
 		for row := int64(0); row < box.Rows; row += correlatedLines {
-			left, err := read(box.Row+row, box.Rows-row, room)
-			if err != nil {
-				return err
-			}
+			left := factor(box.Row+row, box.Rows-row, room)
 			for col := int64(0); col < box.Cols; col += correlatedLines {
-				right, err := read(box.Col+col, box.Cols-col, room[blockValues:])
-				if err != nil {
+				right := factor(box.Col+col, box.Cols-col, room[blockValues:])
+				sum := out.Cut(int(row), int(col), left.Rows(), right.Rows())
+				if err := backend.MultiplyAdd(ctx, sum, left, right.T()); err != nil {
 					return err
 				}
-				backend.MultiplyAdd32(out.Cut(int(row), int(col), left.Rows, right.Rows), left, right.T())
 			}
 		}
 		if err := ctx.Err(); err != nil {

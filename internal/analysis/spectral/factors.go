@@ -6,6 +6,7 @@ import (
 
 	"tensormorph/internal/analysis"
 	"tensormorph/internal/compute"
+	"tensormorph/internal/compute/placement"
 	"tensormorph/internal/linalg"
 	"tensormorph/internal/tensor"
 )
@@ -84,7 +85,8 @@ func (f factors) coordinates(
 	if f.Coordinates.Rows > 0 {
 		return f.Coordinates.Cut(int(first), firstDirection, int(count), k), nil
 	}
-	along := reader{m, f.Map}.lines(longSide(m.Layout)).Along(env.Backend, f.Directions.Band(firstDirection, k))
+	directions := placement.FactorOf(f.Directions.Band(firstDirection, k))
+	along := reader{m, f.Map}.lines(longSide(m.Layout)).Along(env.Backend, directions)
 	return along.Read(ctx, first, int(count), make([]float32, count*int64(k)))
 }
 

@@ -10,6 +10,7 @@ import (
 
 	"tensormorph/internal/analysis"
 	"tensormorph/internal/compute/cpu"
+	"tensormorph/internal/compute/placement"
 	"tensormorph/internal/linalg"
 	"tensormorph/internal/progress"
 	"tensormorph/internal/schedule"
@@ -90,12 +91,12 @@ func noiseMatrix(rows, cols int64) tensor.Matrix {
 func newEnv(t *testing.T) *analysis.Env {
 	scheduler := schedule.New(2, 1<<30)
 	return &analysis.Env{
-		Scheduler: scheduler, Backend: cpu.New(), Board: new(progress.Board), Cache: analysis.NewCache(t.TempDir(), scheduler),
+		Scheduler: scheduler, Backend: placement.On(cpu.New()), Board: new(progress.Board), Cache: analysis.NewCache(t.TempDir(), scheduler),
 	}
 }
 
 func newEngine(workers int) linalg.Engine {
-	return linalg.Engine{Scheduler: schedule.New(workers, 1<<30), Backend: cpu.New(), Task: new(progress.Board).Begin("", 1)}
+	return linalg.Engine{Scheduler: schedule.New(workers, 1<<30), Backend: placement.On(cpu.New()), Task: new(progress.Board).Begin("", 1)}
 }
 
 func must[T any](value T, err error) T {

@@ -5,6 +5,7 @@ import (
 
 	"tensormorph/internal/analysis"
 	"tensormorph/internal/compute"
+	"tensormorph/internal/compute/placement"
 	"tensormorph/internal/linalg"
 	"tensormorph/internal/tensor"
 )
@@ -99,7 +100,7 @@ func (f factored) reconstruct(ctx context.Context, matrix int64, found factors, 
 	if side == Cols {
 		box, lines = box.Transposed(), lines.T()
 	}
-	directions := found.Directions.Cut(0, int(box.Col), f.k, int(box.Cols))
+	directions := placement.FactorOf(found.Directions.Cut(0, int(box.Col), f.k, int(box.Cols)))
 	clear(dst)
 	for done := int64(0); done < box.Rows; done += linesAtOnce {
 		count := min(linesAtOnce, box.Rows-done)
@@ -107,7 +108,10 @@ func (f factored) reconstruct(ctx context.Context, matrix int64, found factors, 
 		if err != nil {
 			return err
 		}
-		f.env.Backend.MultiplyAdd32(lines.Band(int(done), int(count)), coordinates, directions)
+		err = f.env.Backend.MultiplyAdd(ctx, lines.Band(int(done), int(count)), placement.FactorOf(coordinates), directions)
+		if err != nil {
+			return err
+		}
 	}
 	linalg.Scale(dst, 1/found.Map.Factor)
 	return ctx.Err()

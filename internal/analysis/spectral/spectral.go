@@ -72,7 +72,7 @@ func keyOf(m tensor.Matrix, what string, details ...any) string {
 }
 
 func (j job[T]) do(ctx context.Context, env *analysis.Env) (T, error) {
-	return analysis.Cached(ctx, env, j.of, j.key, func(ctx context.Context) (result T, err error) {
+	return analysis.Cached(ctx, env, j.of, j.keyIn(env), func(ctx context.Context) (result T, err error) {
 		total := int64(math.Min(j.work, 1<<62))
 		err = env.Job(ctx, j.label, max(total, 1), func(ctx context.Context, task *progress.Task) error {
 			result, err = j.run(ctx, linalg.Engine{Scheduler: env.Scheduler, Backend: env.Backend, Task: task})
@@ -82,7 +82,17 @@ func (j job[T]) do(ctx context.Context, env *analysis.Env) (T, error) {
 	})
 }
 
-func (j job[T]) recall(env *analysis.Env) (T, bool) { return analysis.Recall[T](env, j.of, j.key) }
+func (j job[T]) recall(env *analysis.Env) (T, bool) {
+	return analysis.Recall[T](env, j.of, j.keyIn(env))
+}
+
+// keyIn keeps what a device may have computed from those who need the CPU's bits, as morphs do.
+func (j job[T]) keyIn(env *analysis.Env) string {
+	if env.Backend != nil && env.Backend.HasCandidates() {
+		return j.key + ", on any backend"
+	}
+	return j.key
+}
 
 // checkValues refuses a tensor that has nothing to analyse.
 func checkValues(t tensor.Tensor) error {

@@ -16,6 +16,7 @@ import (
 	"tensormorph/internal/align"
 	"tensormorph/internal/analysis"
 	"tensormorph/internal/compute/cpu"
+	"tensormorph/internal/compute/placement"
 	"tensormorph/internal/format/safetensors"
 	"tensormorph/internal/model"
 	"tensormorph/internal/schedule"
@@ -174,7 +175,7 @@ type compared struct {
 }
 
 func newEnv(workers int) *analysis.Env {
-	return &analysis.Env{Scheduler: schedule.New(workers, 1<<30), Backend: cpu.New()}
+	return &analysis.Env{Scheduler: schedule.New(workers, 1<<30), Backend: placement.On(cpu.New())}
 }
 
 // measured has the verdicts of Quick.

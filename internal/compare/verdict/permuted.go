@@ -64,7 +64,8 @@ func sketchLines(ctx context.Context, engine linalg.Engine, s *sheet, of side) (
 				lines = lines.T()
 			}
 			sums := compute.NewMatrix[float32](lines.Rows, sketchWidth)
-			engine.Backend.MultiplyAdd32(sums, lines, across)
+			// Equal lines must get equal bits, whichever steps they are in.
+			engine.Backend.CPU().MultiplyAdd32(sums, lines, across)
 			return sums
 		}
 		return share{sketches{sketch(p.a), sketch(p.b)}, box.Row}

@@ -11,6 +11,7 @@ import (
 
 	"tensormorph/internal/analysis"
 	"tensormorph/internal/compute/cpu"
+	"tensormorph/internal/compute/placement"
 	"tensormorph/internal/index"
 	"tensormorph/internal/morph"
 	"tensormorph/internal/morph/form"
@@ -37,7 +38,7 @@ func evaluate(t *testing.T, source []byte, folder string) *form.Model {
 		inputs[name] = open(t, name, r.Inputs[name].Model)
 	}
 	scheduler, backend := schedule.New(2, 64<<20), cpu.New()
-	env := &analysis.Env{Scheduler: scheduler, Backend: backend, Index: index.New(t.TempDir(), scheduler, backend)}
+	env := &analysis.Env{Scheduler: scheduler, Backend: placement.On(backend), Index: index.New(t.TempDir(), scheduler, backend)}
 	m, err := morph.Evaluate(t.Context(), env, r, inputs)
 	testkit.Check(t, err)
 	return m.Shown

@@ -9,6 +9,7 @@ import (
 	"tensormorph/internal/analysis"
 	"tensormorph/internal/checkpoint"
 	"tensormorph/internal/compute/cpu"
+	"tensormorph/internal/compute/placement"
 	"tensormorph/internal/index"
 	"tensormorph/internal/model"
 	"tensormorph/internal/morph"
@@ -61,7 +62,7 @@ func (f editFixture) models(t *testing.T, family string) map[string]*form.Model 
 
 func editEnv(t *testing.T, workers int) *analysis.Env {
 	scheduler, backend := schedule.New(workers, 1<<30), cpu.New()
-	return &analysis.Env{Scheduler: scheduler, Backend: backend, Index: index.New(t.TempDir(), scheduler, backend)}
+	return &analysis.Env{Scheduler: scheduler, Backend: placement.On(backend), Index: index.New(t.TempDir(), scheduler, backend)}
 }
 
 // evaluateEdit runs a recipe of one node, which is given as JSON.

@@ -9,6 +9,7 @@ import (
 	"tensormorph/internal/adapter"
 	"tensormorph/internal/analysis"
 	"tensormorph/internal/compute/cpu"
+	"tensormorph/internal/compute/placement"
 	"tensormorph/internal/index"
 	"tensormorph/internal/model"
 	"tensormorph/internal/morph/ops"
@@ -27,7 +28,7 @@ const (
 
 func newEnv(t *testing.T) *analysis.Env {
 	scheduler, backend := schedule.New(2, 1<<30), cpu.New()
-	return &analysis.Env{Scheduler: scheduler, Backend: backend, Index: index.New(t.TempDir(), scheduler, backend)}
+	return &analysis.Env{Scheduler: scheduler, Backend: placement.On(backend), Index: index.New(t.TempDir(), scheduler, backend)}
 }
 
 // counting has the values 1, 2, 3…, so that each tells its position.

@@ -1286,6 +1286,27 @@ export interface Performance {
   /** Jobs has those that run, oldest first, and then the finished ones, latest first. */
   jobs: ScheduledJob[];
   memory: MemoryUse;
+  /** Backends has the CPU first. */
+  backends: Backend[];
+}
+
+/** Backend is a place where steps may run. */
+export interface Backend {
+  name: string;
+  /** Device is empty unless it was found. */
+  device: string;
+  /** State is a word, and Meaning explains it. */
+  state: string;
+  meaning: string;
+  /** Resident and Budget are in bytes. Budget is 0 unless it is a device that takes work. */
+  resident: number;
+  budget: number;
+  /** Steps counts those of a device from the start of the program. */
+  steps: number;
+  /** Notes say why the CPU did its work. */
+  notes: string[];
+  /** Absence says why it was not found, and what to install. */
+  absence: string;
 }
 
 /** Steps counts those that are under way. */
@@ -2417,6 +2438,8 @@ export interface Status {
   models: ModelStatus[];
   bytesFetched: number;
   backend: string;
+  /** BackendNote is the latest reason why the CPU did a device's work, or empty. */
+  backendNote: string;
   live: Live;
 }
 

@@ -1,9 +1,10 @@
 import type { JSX } from 'preact';
-import type { Detail } from '../api/types';
+import type { Detail, Status } from '../api/types';
 import { engine, inspection, type Values } from '../context';
 import { cursorOf } from '../context/change';
 import { useScalar } from '../context/scalar';
 import { problemCount, problemsPanel } from '../panels/problems/Problems';
+import { performancePanelId } from '../performance/PerformancePanel';
 import { ChangeLine } from '../ui/ChangeLine';
 import { copyNotice } from '../ui/clipboard';
 import { formatBytes, formatCount, formatPlural } from '../ui/format';
@@ -89,6 +90,20 @@ function ModelStatus({ detail }: { detail: Detail }): JSX.Element {
   );
 }
 
+function BackendStatus({ status: { backend, backendNote } }: { status: Status }): JSX.Element {
+  return (
+    <button
+      type="button"
+      class={backendNote ? 'status-item warning' : 'status-item'}
+      data-tip={backendNote || 'The backend that computes the figures. The Performance panel lists them all.'}
+      onClick={() => activeLayout.value?.focus(performancePanelId)}
+    >
+      {backendNote && <Icon name="warning" />}
+      {backend}
+    </button>
+  );
+}
+
 export function StatusBar(): JSX.Element {
   const detail = inspection.detail.value;
   const status = engine.status.value;
@@ -105,9 +120,7 @@ export function StatusBar(): JSX.Element {
           <span class="status-item" data-tip="What the engine has downloaded since it started, headers included.">
             {formatBytes(status.bytesFetched)} fetched
           </span>
-          <span class="status-item" data-tip="The backend that computes the figures.">
-            {status.backend}
-          </span>
+          <BackendStatus status={status} />
         </>
       )}
     </footer>

@@ -4,6 +4,7 @@ import { readDiskCaches, readPerformance } from '../api/performance';
 import { activeLayout } from '../frame/Dock';
 import { Loading, ProblemState } from '../ui/states';
 import { stepFocus } from '../ui/stepping';
+import { BackendTable } from './Backends';
 import { DiskTable, MemoryTable } from './Caches';
 import { JobTable } from './JobTable';
 import { isPageVisible, usePolled } from './polling';
@@ -38,6 +39,7 @@ export function PerformancePanel(): JSX.Element {
             <JobTable shown={shown} marked={marked} />
           </div>
           <div class="performance-caches">
+            <BackendTable backends={shown.backends} />
             <MemoryTable memory={shown.memory} />
             <DiskTable answer={disk} />
           </div>
