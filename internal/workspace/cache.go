@@ -20,10 +20,14 @@ const (
 	pinsFolder     = "commit-pins"
 	lobFolder      = "lob-exports"
 	pairFolder     = "pair-figures"
+	costsFolder    = "backend-costs"
 	runsFolder     = "live-runs"
 )
 
-var cacheParts = []string{indexFolder, rangesFolder, analysisFolder, pairFolder, pinsFolder, lobFolder, runsFolder}
+var cacheParts = []string{indexFolder, rangesFolder, analysisFolder, pairFolder, pinsFolder, lobFolder, costsFolder, runsFolder}
+
+// CostsFolder is where the measurements of devices are remembered.
+func (s *Settings) CostsFolder() string { return filepath.Join(s.CacheDir, costsFolder) }
 
 // cacheFolder gives fetched ranges somewhere to lie, even if the cache cannot be written.
 type cacheFolder struct {

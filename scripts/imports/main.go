@@ -14,7 +14,7 @@ type rule struct{ name, mayImport string }
 // rules run from the top of the program down. An edge may only point at a later row.
 var rules = []rule{
 	{"cmd/tmorph", "cli"},
-	{"cli", "server web workspace morph/form morph/recipe report align validate export tql whatif api analysis/units model metric tensor storage"},
+	{"cli", "server web workspace compute/backends compute/placement compute/accelerator morph/form morph/recipe report align validate export tql whatif api analysis/units model metric tensor storage"},
 	{"server", "workspace trace/live tql api model schedule"},
 	{"workspace", "trace/channels trace/course trace/routing trace/live analysis/attention analysis/mds analysis/products space/diff space/flow space/operators space/architecture space/stack space/treemap space/gauge space validate render export project ask tql whatif api analysis/units analysis/spectral analysis lazy " +
 		"morph/lineage morph morph/materialise morph/mergekit morph/ops morph/form morph/recipe report compare compare/quantloss compare/verdict compare/measure align " +
@@ -93,6 +93,9 @@ var rules = []rule{
 	{"quant", "format schedule tensor tensor/unpack storage"},
 	{"quant/ggml", "tensor tensor/unpack storage"},
 	{"format", "tensor storage"},
+	{"compute/backends", "compute/child compute/placement compute/conformance compute/wgpu compute/cuda compute/hip compute/device " +
+		"compute/accelerator compute/quantise compute/cpu compute/vector compute stats tensor storage"},
+	{"compute/child", "compute/accelerator compute/quantise compute stats tensor"},
 	{"compute/placement", "compute/accelerator compute schedule stats tensor"},
 	{"compute/conformance", "compute/quantise compute/accelerator compute/cpu compute/vector compute stats tensor"},
 	{"compute/vector", "tensor"},

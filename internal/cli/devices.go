@@ -1,0 +1,76 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"tensormorph/internal/compute/accelerator"
+	"tensormorph/internal/compute/backends"
+	"tensormorph/internal/compute/placement"
+)
+
+const backendVariable = "TMORPH_BACKEND"
+
+// computeNothing are the commands that must work while backendVariable names an absent backend.
+var computeNothing = []string{"backends", "cache", "help", "completion", cobra.ShellCompRequestCmd, cobra.ShellCompNoDescRequestCmd}
+
+// devices is the user's choice of backend.
+type devices struct {
+	chosen string              // by the flag
+	forced accelerator.Backend // nil unless a device is forced
+}
+
+func (d *devices) close() {
+	if d.forced != nil {
+		_ = d.forced.Close()
+	}
+}
+
+func (s *session) addBackendFlag(root *cobra.Command) {
+	root.PersistentFlags().StringVar(&s.devices.chosen, "backend", "",
+		"compute on the backend of this `name`: "+strings.Join(backends.Names(), ", "))
+}
+
+// chooseDevices tells placement which backends it may use. It starts only one that is forced, so as to fail early.
+func (s *session) chooseDevices(command *cobra.Command) error {
+	name := cmp.Or(s.devices.chosen, os.Getenv(backendVariable))
+	if name == backends.CPU || slices.Contains(computeNothing, command.Name()) ||
+		(command.HasParent() && slices.Contains(computeNothing, command.Parent().Name())) {
+		return nil
+	}
+	finder, err := backends.NewFinder(s.settings.CostsFolder(), os.Getenv)
+	if err != nil {
+		return err
+	}
+	ctx, options := command.Context(), &s.settings.Placement
+	switch {
+	case name != "":
+		started, err := finder.Start(ctx, name)
+		if err != nil {
+			return err
+		}
+		s.devices.forced = started
+		options.Forced, options.Candidates = name, []placement.Candidate{backends.Started(name, started)}
+	case command.Flags().Changed("part"):
+		// The parts of a cluster's work must have the same bits whichever machine makes them.
+	case !command.HasParent() || command.Name() == "open":
+		options.Candidates = finder.All(ctx)
+	default:
+		options.Candidates = finder.Promising(ctx)
+	}
+	return nil
+}
+
+// serveBackend is Main for a child. It catches no signals, so that it can be ended like any process.
+func serveBackend(name string) int {
+	if err := backends.Serve(name); err != nil {
+		fmt.Fprintln(os.Stderr, "tmorph:", err)
+		return exitBadInput
+	}
+	return 0
+}
