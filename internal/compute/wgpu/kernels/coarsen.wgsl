@@ -3,6 +3,8 @@
 // A thread walks down eight neighbouring columns of one row of rectangles, so a group's loads lie side by side at every
 // level. Then columns are merged into rectangles: first a thread's own, and then those of neighbouring threads.
 
+// include shift.wgsl
+
 struct Params {
     window: Window,
     row_level: u32,

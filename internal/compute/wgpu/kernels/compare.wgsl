@@ -4,6 +4,8 @@
 // second adds them up again, with A, B and d each shifted to fit. Last, the few threads that saw the greatest rounded
 // |d| look at those rows again, for the pair whose exact |d| is greatest.
 
+// include shift.wgsl
+
 struct Params {
     a: Window,
     b: Window,
