@@ -21,9 +21,14 @@ func TestBackendsConform(t *testing.T) {
 		backend := device.New(driver)
 		for _, operation := range accelerator.Operations {
 			t.Run(string(operation), func(t *testing.T) {
+				fetched := backend.Fetched()
 				result := CheckOperation(t.Context(), backend, operation)
 				if result.Passed == 0 || result.Passed != result.Cases {
 					t.Errorf("%d of %d cases passed\n%v", result.Passed, result.Cases, result.Err())
+				}
+				summarises := operation == accelerator.Statistics || operation == accelerator.Pyramid
+				if redone := backend.Fetched() - fetched; summarises && redone > 0 {
+					t.Errorf("the CPU redid %d tiles", redone)
 				}
 			})
 		}

@@ -47,8 +47,31 @@ var merged = []pattern{
 	{"nothing but zeros", 3, 300, false, func(d draw, _, _ int) float64 { return d.zero() }},
 }
 
+// brinks are whole tiles on either side of the limits at which kernels change their method.
+var brinks = []pattern{
+	{"powers of two and their neighbours", 128, 128, false, func(d draw, _, _ int) float64 {
+		return math.Ldexp(d.oneOf(1, -1, 1-0x1p-8, 1-0x1p-11, 1-0x1p-24), 5-d.IntN(19))
+	}},
+	{"all negative", 128, 128, false, func(d draw, _, _ int) float64 { return -math.Abs(d.between(-9, 3)) }},
+	{"tiles at and below 2^-104", 128, 256, false, func(d draw, _, col int) float64 {
+		octave := -104 - col/stats.TileSide
+		return d.between(octave, octave)
+	}},
+	{"rows 86 and 98 octaves down", 128, 256, false, func(d draw, row, col int) float64 {
+		// The left tile's faint row is zero in the right one, and the other way round.
+		switch tile := col / stats.TileSide; {
+		case row > 1:
+			return d.between(0, 0)
+		case row == tile:
+			return d.between(-86-12*tile, -86-12*tile)
+		default:
+			return 0
+		}
+	}},
+}
+
 func statisticsCases(types []tensor.DType) []testCase {
-	return casesOf(slices.Concat(awkward, merged[:1]), types, func(backend accelerator.Backend, in input) error {
+	return casesOf(slices.Concat(awkward, brinks, merged[:1]), types, func(backend accelerator.Backend, in input) error {
 		return checkSummaries(backend, in, request{level: 0, rows: true, cols: true})
 	})
 }
