@@ -38,29 +38,38 @@ type band struct {
 	quantise.Lines
 }
 
-// eachBand reads all the weights as steps, and folds what look makes of each band in their order.
-func eachBand[T any](ctx context.Context, env *analysis.Env, w Weights, look func(band) T, fold func(int64, T)) error {
-	return eachBandOf(ctx, env, w, w.strips(w.bandHeight()), look, func(s strip, result T) { fold(s.matrix, result) })
+// lookAt reads a strip, and returns what look makes of it.
+func lookAt[T any](ctx context.Context, w Weights, s strip, look func(band) T) (result T, err error) {
+	values, release := tensor.Scratch[float32](s.box.Count())
+	defer release()
+	if err := w.read(ctx, s.matrix, s.box, values); err != nil {
+		return result, err
+	}
+	return look(band{s, quantise.LinesOf(values, int(w.inputs()))}), nil
 }
 
-// eachBandOf is eachBand for some of the strips.
-func eachBandOf[T any](
-	ctx context.Context, env *analysis.Env, w Weights, strips []strip, look func(band) T, fold func(strip, T),
+// eachStrip makes a step of each strip, and folds their results in order.
+func eachStrip[T any](
+	ctx context.Context, env *analysis.Env, strips []strip, work func(strip) (T, error), fold func(strip, T),
 ) error {
-	work := func(i int) (result T, err error) {
-		values, release := tensor.Scratch[float32](strips[i].box.Count())
-		defer release()
-		if err := w.read(ctx, strips[i].matrix, strips[i].box, values); err != nil {
-			return result, err
-		}
-		return look(band{strips[i], quantise.LinesOf(values, int(w.inputs()))}), nil
+	const bytesPerValue = 3 * 4 // as stored, turned, and rounded
+	var memory int64
+	for _, s := range strips {
+		memory = max(memory, bytesPerValue*s.box.Count())
 	}
 	var folded int
-	const bytesPerValue = 3 * 4 // as stored, turned, and rounded
-	return schedule.Fold(ctx, env.Scheduler, len(strips), bytesPerValue*w.bandHeight()*w.inputs(), work, func(result T) {
+	step := func(i int) (T, error) { return work(strips[i]) }
+	return schedule.Fold(ctx, env.Scheduler, len(strips), memory, step, func(result T) {
 		fold(strips[folded], result)
 		folded++
 	})
+}
+
+// eachBand reads all the weights as steps, and folds what look makes of each band in their order.
+func eachBand[T any](ctx context.Context, env *analysis.Env, w Weights, look func(band) T, fold func(int64, T)) error {
+	return eachStrip(ctx, env, w.strips(w.bandHeight()),
+		func(s strip) (T, error) { return lookAt(ctx, w, s, look) },
+		func(s strip, result T) { fold(s.matrix, result) })
 }
 
 // surveyMatrices returns the extent of each matrix. The weights above its threshold take a second read.

@@ -2,6 +2,7 @@ package whatif
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"strings"
 	"sync/atomic"
@@ -19,13 +20,18 @@ type inMemory struct {
 	shape  tensor.Shape
 	values []float32
 	read   atomic.Int64
+	number int64
 }
+
+var tensorsMade atomic.Int64
 
 func (m *inMemory) Shape() tensor.Shape { return m.shape }
 
 func (m *inMemory) DType() tensor.DType { return tensor.F32 }
 
-func (m *inMemory) Identity() tensor.Identity { return tensor.Identity{Source: "memory"} }
+func (m *inMemory) Identity() tensor.Identity {
+	return tensor.Identity{Source: "memory", Key: fmt.Sprint(m.number)}
+}
 
 func (m *inMemory) Read32(_ context.Context, region tensor.Region, dst []float32) error {
 	for row := range region.Rows {
@@ -40,7 +46,7 @@ func weightsOf(values []float32, shape ...int64) Weights {
 	if len(shape) == 3 {
 		layout = tensor.StackLayout(shape)
 	}
-	return Weights{Tensor: &inMemory{shape: shape, values: values}, Layout: layout}
+	return Weights{Tensor: &inMemory{shape: shape, values: values, number: tensorsMade.Add(1)}, Layout: layout}
 }
 
 // storedInOut is the same matrices, stored as GPT-2 stores them.

@@ -70,6 +70,9 @@ func measure(
 		return nil, err
 	}
 	pass := newPass(w, roundings, advance)
+	if err := pass.onDevices(ctx, env); err != nil {
+		return nil, err
+	}
 	if err := pass.onCPU(ctx, env); err != nil {
 		return nil, err
 	}
@@ -82,6 +85,15 @@ func measure(
 	return tallies, nil
 }
 
+// extentsOf keeps a survey where a device may hold the weights, since the next scheme then needs no read at all.
+func extentsOf(ctx context.Context, env *analysis.Env, w Weights, thresholded bool) ([]quantise.Extent, error) {
+	survey := func(ctx context.Context) ([]quantise.Extent, error) { return surveyMatrices(ctx, env, w, thresholded) }
+	if !env.Backend.MayRound() {
+		return survey(ctx)
+	}
+	return analysis.Cached(ctx, env, w.Tensor.Identity(), w.key(fmt.Sprint("extents ", thresholded)), survey)
+}
+
 // roundingsOf returns a list for each matrix, with a rounding for each scheme.
 func roundingsOf(ctx context.Context, env *analysis.Env, w Weights, schemes []Scheme) ([][]quantise.Rounding, error) {
 	var surveyed, thresholded bool
@@ -92,7 +104,7 @@ func roundingsOf(ctx context.Context, env *analysis.Env, w Weights, schemes []Sc
 	extents := make([]quantise.Extent, w.Layout.Matrices)
 	if surveyed {
 		var err error
-		if extents, err = surveyMatrices(ctx, env, w, thresholded); err != nil {
+		if extents, err = extentsOf(ctx, env, w, thresholded); err != nil {
 			return nil, err
 		}
 	}

@@ -5,7 +5,10 @@ import (
 	"slices"
 
 	"tensormorph/internal/analysis"
+	"tensormorph/internal/compute"
+	"tensormorph/internal/compute/placement"
 	"tensormorph/internal/compute/quantise"
+	"tensormorph/internal/tensor"
 )
 
 // pieceValues is about how many weights an accelerator gets at a time.
@@ -42,27 +45,56 @@ func (w Weights) pieceHeight() int64 {
 	return w.bandHeight() * max(1, pieceValues/(w.bandHeight()*w.inputs()))
 }
 
-// leftIn lists the schemes that a band still needs.
-func (p *pass) leftIn(band strip) []int {
+// pieceOf is the number of the piece that a strip begins in.
+func (p *pass) pieceOf(s strip) int64 {
 	height := p.weights.pieceHeight()
-	perMatrix := (p.weights.outputs() + height - 1) / height
-	return p.left[band.matrix*perMatrix+band.box.Row/height]
+	return s.matrix*tensor.CeilDiv(p.weights.outputs(), height) + s.box.Row/height
 }
 
-// onCPU reads each band once, for all the schemes that it needs.
-func (p *pass) onCPU(ctx context.Context, env *analysis.Env) error {
-	bands := slices.DeleteFunc(p.weights.strips(p.weights.bandHeight()), func(s strip) bool { return len(p.leftIn(s)) == 0 })
-	look := func(b band) []quantise.Loss {
-		defer p.advance(b.box.Count())
-		var roundings []quantise.Rounding
-		for _, scheme := range p.leftIn(b.strip) {
-			roundings = append(roundings, p.roundings[b.matrix][scheme])
-		}
-		return b.Losses(roundings...)
+// onDevices offers each piece, as it is stored, with all the schemes.
+func (p *pass) onDevices(ctx context.Context, env *analysis.Env) error {
+	w := p.weights
+	if !env.Backend.MayRound() || !w.Tensor.DType().FitsFloat32() {
+		return nil
 	}
-	return eachBandOf(ctx, env, p.weights, bands, look, func(s strip, losses []quantise.Loss) {
-		for i, scheme := range p.leftIn(s) {
+	offer := func(s strip) ([]*quantise.Loss, error) {
+		matrix, box := tensor.Matrix{Tensor: w.Tensor, Layout: w.Layout, Number: s.matrix}, w.oriented(s.box)
+		return env.Backend.Round(ctx, placement.Piece{Source: compute.WindowOf(matrix, box), Box: box}, p.roundings[s.matrix])
+	}
+	return eachStrip(ctx, env, w.strips(w.pieceHeight()), offer, func(s strip, losses []*quantise.Loss) {
+		var left []int
+		for scheme, loss := range losses {
+			if loss == nil {
+				left = append(left, scheme)
+			} else {
+				p.losses[scheme].Merge(*loss)
+			}
+		}
+		if p.left[p.pieceOf(s)] = left; len(left) == 0 {
+			p.advance(s.box.Count())
+		}
+	})
+}
+
+// onCPU reads each band once, for all the schemes that it still needs.
+func (p *pass) onCPU(ctx context.Context, env *analysis.Env) error {
+	w := p.weights
+	bands := slices.DeleteFunc(w.strips(w.bandHeight()), func(s strip) bool { return len(p.left[p.pieceOf(s)]) == 0 })
+	round := func(s strip) (losses []quantise.Loss, err error) {
+		var roundings []quantise.Rounding
+		for _, scheme := range p.left[p.pieceOf(s)] {
+			roundings = append(roundings, p.roundings[s.matrix][scheme])
+		}
+		err = env.Backend.OnRounding(s.box.Count()*int64(len(roundings)), func() (err error) {
+			losses, err = lookAt(ctx, w, s, func(b band) []quantise.Loss { return b.Losses(roundings...) })
+			return err
+		})
+		return losses, err
+	}
+	return eachStrip(ctx, env, bands, round, func(s strip, losses []quantise.Loss) {
+		for i, scheme := range p.left[p.pieceOf(s)] {
 			p.losses[scheme].Merge(losses[i])
 		}
+		p.advance(s.box.Count())
 	})
 }

@@ -42,11 +42,25 @@ func checksum(values []float32) string {
 	return fmt.Sprintf("%x", hash.Sum(nil)[:8])
 }
 
-func TestSchemesAgreeWithTheirOwnLibraries(t *testing.T) {
-	var reference map[string]map[string]map[string]any
+// recorded has the figures of each matrix under each scheme.
+func recorded(t *testing.T) (reference map[string]map[string]map[string]any) {
 	file, err := os.ReadFile("../../testdata/reference/whatif.json")
 	testkit.Check(t, err)
 	testkit.Check(t, json.Unmarshal(file, &reference))
+	return reference
+}
+
+func checkFigures(t *testing.T, subject string, tally Tally, want map[string]any) {
+	t.Helper()
+	for _, figure := range Figures {
+		if value, known := want[figure.ID].(float64); known && !near(figure.Of(tally), value, 1e-6) {
+			t.Errorf("%s: %s is %.9g, want %.9g", subject, figure.ID, figure.Of(tally), value)
+		}
+	}
+}
+
+func TestSchemesAgreeWithTheirOwnLibraries(t *testing.T) {
+	reference := recorded(t)
 	for name, w := range fixtureMatrices(t) {
 		for _, scheme := range Schemes() {
 			if _, recorded := reference[name][scheme.Name]; recorded != (scheme.WhySkipped(w) == "") {
@@ -55,12 +69,7 @@ func TestSchemesAgreeWithTheirOwnLibraries(t *testing.T) {
 		}
 		for schemeName, want := range reference[name] {
 			scheme := named(t, schemeName)[0]
-			tally := measured(t, w, scheme)[0]
-			for _, figure := range Figures {
-				if value, known := want[figure.ID].(float64); known && !near(figure.Of(tally), value, 1e-6) {
-					t.Errorf("%s of %s: %s is %.9g, want %.9g", schemeName, name, figure.ID, figure.Of(tally), value)
-				}
-			}
+			checkFigures(t, schemeName+" of "+name, measured(t, w, scheme)[0], want)
 			if sum, known := want["sha256"]; known && checksum(valuesOf(t, quantised(t, w, scheme))) != sum {
 				t.Errorf("%s of %s: the values differ from the library's", schemeName, name)
 			}

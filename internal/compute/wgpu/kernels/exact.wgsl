@@ -70,7 +70,7 @@ fn as_stored(result: Rounded) -> f32 {
 fn times(factor: f32, magnitude: f32) -> f32 {
     let a = bitcast<u32>(factor) & MAGNITUDE;
     let b = bitcast<u32>(magnitude);
-    let product = within_range(abs(factor) * magnitude);
+    let product = settled(abs(factor) * magnitude);
     let bits = bitcast<u32>(product);
     // What was left out is small, so the low words of the two products tell it.
     let dropped = u32(exponent_of(bits) - exponent_of(a) - exponent_of(b) + 150) % 32u;

@@ -166,7 +166,7 @@ fn loss_of(run: Run) -> Loss {
         }
         loss.clipped += u32(level.clipped);
         if (bits & MAGNITUDE) < INFINITY {
-            let restored = within_range(times(level.steps, grid.step) + grid.offset);
+            let restored = within_range(within_range(times(level.steps, grid.step)) + grid.offset);
             loss.finite++;
             loss.zeros += u32(restored == 0.0);
             loss.weights = add_square(loss.weights, bits & MAGNITUDE);
