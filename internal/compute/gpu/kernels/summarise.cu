@@ -135,7 +135,8 @@ template <Type A> DEVICE void summarise_tile(Params p, const Load* block, u32* r
   bool is_row = thread < SIDE;
   u32 line = thread % SIDE;
   if (is_row ? !p.wants_rows || line >= tile.rows : !p.wants_cols || line >= tile.cols) return;
-  u32 top = meeting.extremes[TOP], squares = unscaled_squares(sum_down(meeting.lines, thread), top);
+  u32 top = meeting.extremes[TOP];
+  u32 squares = unscaled_squares(is_row ? sum_down(meeting.row_squares, line) : sum_down(meeting.col_squares, line), top);
   if (top - bottom_of(meeting.extremes[NEARNESS]) > DEEPEST) squares = squares_alone<A>(block, tile, is_row, line);
   if (is_row) {
     row_squares[tile_col * p.window.rows + row + line] = squares;

@@ -28,10 +28,10 @@ struct Extremes {
 // The figures of a thread, in the order of a record. Its counts are small enough to be exact as floats.
 enum : u32 { SUM, SUM_ABS, SUM_SQUARES, SUM_FOURTHS, NONZERO_COUNT, NAN_COUNT, INF_COUNT, FIGURES = 8 };
 
-// Meeting is where the threads' results come together. lines has the tile's rows and then its columns, in 8 parts each,
-// and its padding keeps the parts of a row in different banks.
+// Meeting is where the threads' results come together.
 struct Meeting {
-  float lines[8][2 * SIDE + 4];
+  float row_squares[STRIPS][SIDE + 2];  // The padding keeps the parts of a row in different banks.
+  float col_squares[TEAMS][SIDE];
   float figures[TEAMS][FIGURES];
   u64 octaves[TEAMS][4];
   u32 extremes[SUMS];  // a record's first words
@@ -73,7 +73,7 @@ struct Tally {
   // The histogram has a byte for each octave. Counted from the lowest, octave k is byte k / 2 of octaves[k % 2].
   u64 octaves[2] = {};
 
-  // add_row takes the values of one step, which factor scales. The whole team must call it together.
+  // add_row takes the values of one step, which factor scales.
   DEVICE void add_row(u32 step, const float (&values)[8], float factor, Meeting& meeting) {
     float sum = -0.f, sum_abs = -0.f, squares = -0.f, fourths = -0.f;  // Adding to -0 costs nothing, unlike adding to 0.
     u64 nibbles = 0;
@@ -100,9 +100,7 @@ struct Tally {
     settle_first<NONZERO_COUNT + 1>(figures);
     settle_first<8>(col_squares);
     settle_first<2>(octaves);
-
-    squares += shuffle_xor(squares, 8);
-    if (thread_index() % STRIPS < 8) meeting.lines[thread_index() % 8][own_row(step)] = squares;
+    meeting.row_squares[thread_index() % STRIPS][own_row(step)] = squares;
   }
 
   // hand_in is called by the whole team, after the last row.
@@ -111,7 +109,7 @@ struct Tally {
 #pragma unroll
     for (u32 i = 0; i < 8; i++) {
       float squares = col_squares[i] + shuffle_xor(col_squares[i], STRIPS);
-      if (lane < STRIPS) meeting.lines[team][SIDE + own_col() + i] = squares;
+      if (lane < STRIPS) meeting.col_squares[team][own_col() + i] = squares;
     }
     float figure = sum_each(figures);
     if (lane < FIGURES) meeting.figures[team][lane] = figure;
@@ -125,10 +123,10 @@ struct Tally {
   }
 };
 
-template <class T, u32 WIDTH> DEVICE T sum_down(const T (&parts)[8][WIDTH], u32 index) {
+template <class T, u32 PARTS, u32 WIDTH> DEVICE T sum_down(const T (&parts)[PARTS][WIDTH], u32 index) {
   T sum = parts[0][index];
 #pragma unroll
-  for (u32 part = 1; part < 8; part++) sum += parts[part][index];
+  for (u32 part = 1; part < PARTS; part++) sum += parts[part][index];
   return sum;
 }
 
