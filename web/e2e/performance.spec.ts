@@ -20,6 +20,7 @@ test('the Performance panel lists the jobs in their queues, and polls only while
   const jobs = page.getByRole('table', { name: 'Jobs' }).getByRole('row');
   await expect(jobs.filter({ hasText: /^Tiles.*Visiblecpu/ }).first()).toBeVisible();
   await expect(jobs.filter({ hasText: /^Tiles.*Prefetchcpu/ }).first()).toBeVisible();
+  await expect(page.getByRole('table', { name: 'Backends' })).toContainText(/cpu.*Ready/);
   await expect(page.getByRole('table', { name: 'Memory' })).toContainText('of 1.0 GiB');
   await expect(page.getByRole('table', { name: 'Disk cache' })).toContainText('tile-index');
   await page.keyboard.press('ArrowDown');
