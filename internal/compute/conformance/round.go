@@ -41,8 +41,16 @@ const mostRoundedRows = 12
 
 var rounded = []pattern{
 	{"long columns", 261, 9, true, weights},
-	// Small whole numbers make scales that put many of them on ties, or a last bit away.
-	{"ties", 40, 141, false, func(d draw, row, _ int) float64 { return float64(d.IntN(8*row+9)-4*row-4) / 64 }},
+	// Each value is the largest of its row, or half a step of a ternary code or of int4 under that.
+	{"ties", 64, 33, false, func(d draw, row, _ int) float64 {
+		return float64(2*row+1) * d.oneOf(14, -14, 7, -7, 1, -1) / 1024
+	}},
+}
+
+// alone are rounded a row at a time, since the largest error of so few values shows a last bit that is wrong.
+var alone = []pattern{
+	{"small groups", 48, 3, false, func(d draw, _, _ int) float64 { return d.between(-5, -3) }},
+	{"small subnormal groups", 48, 3, false, func(d draw, _, _ int) float64 { return d.between(d.normal-2, d.normal) }},
 }
 
 func roundedPatterns(shared []pattern) []pattern {
@@ -56,24 +64,41 @@ func roundedPatterns(shared []pattern) []pattern {
 }
 
 func roundCases(types []tensor.DType) []testCase {
-	return casesOf(roundedPatterns(awkward), types, func(backend accelerator.Backend, in input) error {
-		return in.resident(backend, func(view accelerator.View) error {
-			var failures []error
-			for i, r := range roundings {
-				// Lines run the longer way, except for a third of the roundings, which differs from type to type.
-				down := in.rows > in.cols != ((i+slices.Index(types, in.block.DType))%3 == 0)
-				rounding := accelerator.Rounding{Code: r.code, Group: r.group, Down: down}
-				if err := checkRounding(backend, view, in, rounding); err != nil {
-					failures = append(failures, fmt.Errorf("%s in groups of %d, down %t: %w", r.name, r.group, down, err))
-				}
+	return slices.Concat(casesOf(roundedPatterns(awkward), types, checkRoundings), casesOf(alone, types, checkRowsAlone))
+}
+
+var turnedThird = map[tensor.DType]int{tensor.BF16: 0, tensor.F16: 1, tensor.F32: 2}
+
+func checkRoundings(backend accelerator.Backend, in input) error {
+	return in.resident(backend, func(view accelerator.View) error {
+		var failures []error
+		for i, r := range roundings {
+			// Lines run the longer way, except for a third of the roundings, which differs from type to type.
+			isTurned := i%3 == turnedThird[in.block.DType]
+			rounding := accelerator.Rounding{Code: r.code, Group: r.group, Down: (in.rows > in.cols) != isTurned}
+			if err := checkRounding(backend, view, in, rounding); err != nil {
+				failures = append(failures, fmt.Errorf("%s in groups of %d, down %t: %w", r.name, r.group, rounding.Down, err))
 			}
-			return errors.Join(failures...)
+		}
+		return errors.Join(failures...)
+	})
+}
+
+func checkRowsAlone(backend accelerator.Backend, in input) error {
+	return in.resident(backend, func(view accelerator.View) error {
+		view.Rows = 1
+		return each("row", in.rows, func(row int) error {
+			view.Row = in.top + row
+			return first(
+				checkRounding(backend, view, in, accelerator.Rounding{Code: quantise.Affine(2), Group: in.cols}),
+				checkRounding(backend, view, in, accelerator.Rounding{Code: quantise.NormalFloat4, Group: in.cols}),
+			)
 		})
 	})
 }
 
 func checkRounding(backend accelerator.Backend, view accelerator.View, in input, rounding accelerator.Rounding) error {
-	lines := quantise.LinesIn(in.block.Cut(in.top, in.left, in.rows, in.cols), rounding.Down)
+	lines := quantise.LinesIn(in.block.Cut(view.Row, view.Col, view.Rows, view.Cols), rounding.Down)
 	if rounding.Group == wholeView {
 		rounding.Grid = rounding.Code.FitTo(lines.Values)
 	}
