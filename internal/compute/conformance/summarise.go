@@ -30,8 +30,6 @@ func patchwork(d draw, row, col int) float64 {
 
 var merged = []pattern{
 	{"patchwork", 259, 261, true, patchwork},
-	{"a strip of patchwork", 2, 18*stats.TileSide + 5, false, patchwork},
-	{"a pillar of patchwork", 17*stats.TileSide + 5, 3, false, patchwork},
 	{"huge beside tiny", 3, 300, false, func(d draw, _, col int) float64 {
 		if col < stats.TileSide {
 			return d.between(d.subnormal, d.normal)
@@ -45,6 +43,12 @@ var merged = []pattern{
 		return 1 + d.Float64()
 	}},
 	{"nothing but zeros", 3, 300, false, func(d draw, _, _ int) float64 { return d.zero() }},
+}
+
+// long patterns take several launches to merge. Merging knows no types, so one is enough.
+var long = []pattern{
+	{"a strip of patchwork", 2, 18*stats.TileSide + 5, false, patchwork},
+	{"a pillar of patchwork", 17*stats.TileSide + 5, 3, false, patchwork},
 }
 
 // brinks are whole tiles on either side of the limits at which kernels change their method.
@@ -77,9 +81,10 @@ func statisticsCases(types []tensor.DType) []testCase {
 }
 
 func pyramidCases(types []tensor.DType) []testCase {
-	return casesOf(merged, types, func(backend accelerator.Backend, in input) error {
+	check := func(backend accelerator.Backend, in input) error {
 		return checkSummaries(backend, in, request{level: 1, rows: true}, request{level: 4, cols: true}, request{level: 20})
-	})
+	}
+	return append(casesOf(merged, types, check), casesOf(long, types[:min(len(types), 1)], check)...)
 }
 
 // request is a level, and which squares are wanted.

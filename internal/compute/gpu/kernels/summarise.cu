@@ -10,7 +10,7 @@ struct Params {
 };
 
 // extremes_of does not widen the values, for the compiler would keep them all for the second pass, in twice the registers.
-// Bits of 16 order as those of 32 do, when they lead a word.
+// Bits of 16 order as those of 32 do, when they lead a word, and what trails them only breaks ties.
 template <Type A, u32 LOADS> DEVICE Extremes extremes_of(const Load (&held)[STEPS][LOADS]) {
   Extremes own;
 #pragma unroll
