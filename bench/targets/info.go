@@ -14,7 +14,7 @@ func init() {
 	register(row{5, "info", "1.04 trillion parameters in 70,824 tensors and 62 sparse files, which hold zeros", (*bench).info})
 }
 
-// info times the whole process against only the work of the script. Both print to the null device.
+// info times the whole process against that of the script, and then against only its work. Both list to the null device.
 func (b *bench) info() error {
 	model := filepath.Join(b.folder, "model")
 	if err := harness.Trillion.WriteSparse(model); err != nil {
@@ -26,19 +26,23 @@ func (b *bench) info() error {
 	}
 	defer nowhere.Close()
 	for _, arguments := range [][]string{{"info"}, {"info", "--json"}} {
-		measured, err := inTurn(b.runs,
-			func() (harness.Cost, error) { return b.script("list_names.py", model) },
-			func() (harness.Cost, error) {
-				command := b.command(append(arguments, model)...)
-				command.Stdout = nowhere
-				return harness.Measure(command)
-			})
+		list := func() (harness.Cost, error) {
+			command := b.command(append(arguments, model)...)
+			command.Stdout = nowhere
+			return harness.Measure(command)
+		}
+		whole, err := inTurn(b.runs, func() (harness.Cost, error) { return harness.Measure(b.scriptCommand("list_names.py", model)) }, list)
+		if err != nil {
+			return err
+		}
+		measured, err := inTurn(b.runs, func() (harness.Cost, error) { return b.script("list_names.py", model) }, list)
 		if err != nil {
 			return err
 		}
 		label := strings.Join(arguments, " ")
 		show(label+": ms", measured.each(pair.milliseconds)...)
-		atMost(1, label+": time ÷ safetensors', imports excluded", measured.each(pair.ratio)...)
+		atMost(1, label+": time ÷ safetensors'", whole.each(pair.ratio)...)
+		atMost(1, label+": the same, Python's start excluded", measured.each(pair.ratio)...)
 		atMost(peakLimit, label+": peak memory, MiB", measured.each(pair.peakMebibytes)...)
 	}
 	return nil

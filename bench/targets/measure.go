@@ -35,10 +35,15 @@ func (b *bench) afresh(arguments ...string) (harness.Cost, error) {
 	return harness.Measure(b.command(arguments...))
 }
 
-// script runs a Python file of this folder, which prints the seconds that its work took once its imports were done.
+// scriptCommand runs a Python file of this folder.
+func (b *bench) scriptCommand(name string, arguments ...string) *exec.Cmd {
+	return exec.Command(b.python, append([]string{filepath.Join("bench", "targets", name)}, arguments...)...)
+}
+
+// script runs a Python file that prints the seconds that its work took once its imports were done.
 func (b *bench) script(name string, arguments ...string) (harness.Cost, error) {
 	var output bytes.Buffer
-	command := exec.Command(b.python, append([]string{filepath.Join("bench", "targets", name)}, arguments...)...)
+	command := b.scriptCommand(name, arguments...)
 	command.Stdout = &output
 	cost, err := harness.Measure(command)
 	if err == nil {
