@@ -19,26 +19,32 @@ const bandValues = 256 << 10
 
 // host has the shape of a device, and does the work with the CPU's kernels on one core.
 type host struct {
-	kernels  compute.Backend
-	blocks   map[accelerator.Handle]compute.Block
-	uploaded accelerator.Handle
+	description accelerator.Description
+	kernels     compute.Backend
+	blocks      map[accelerator.Handle]compute.Block
+	uploaded    accelerator.Handle
 }
 
 // OnCPU lets the CPU be checked and timed as devices are. It trusts the views that it is given.
 func OnCPU() accelerator.Backend {
-	return &host{kernels: cpu.New(), blocks: map[accelerator.Handle]compute.Block{}}
-}
-
-func (h *host) Describe() accelerator.Description {
 	kernels := map[accelerator.Operation][]tensor.DType{}
 	for _, operation := range accelerator.Operations {
 		kernels[operation] = []tensor.DType{tensor.BF16, tensor.F16, tensor.F32}
 	}
-	return accelerator.Description{
-		Name: CPU, Device: h.kernels.Name(), Driver: fmt.Sprintf("%s, %d threads", runtime.GOARCH, runtime.GOMAXPROCS(0)),
-		LargestBlock: math.MaxInt64, Kernels: kernels,
-	}
+	return onCPULike(accelerator.Description{LargestBlock: math.MaxInt64, Kernels: kernels})
 }
+
+// onCPULike declares no more than a device does, so that both are timed on the same work.
+func onCPULike(device accelerator.Description) accelerator.Backend {
+	h := &host{kernels: cpu.New(), blocks: map[accelerator.Handle]compute.Block{}}
+	h.description = accelerator.Description{
+		Name: CPU, Device: h.kernels.Name(), Driver: fmt.Sprintf("%s, %d threads", runtime.GOARCH, runtime.GOMAXPROCS(0)),
+		LargestBlock: device.LargestBlock, Kernels: device.Kernels,
+	}
+	return h
+}
+
+func (h *host) Describe() accelerator.Description { return h.description }
 
 func (h *host) Upload(block compute.Block) (accelerator.Handle, error) {
 	block.Data = bytes.Clone(block.Data)

@@ -54,6 +54,9 @@ func measure(ctx context.Context, backend accelerator.Backend, bytes int64) (tak
 			first = t.values()
 		}
 		timed, err := t.span(operation, first)
+		if operation == Copy && errors.Is(err, accelerator.ErrNoKernel) {
+			continue // It is only a yardstick, which a backend need not offer.
+		}
 		if err = cmp.Or(ctx.Err(), err); err != nil {
 			return nil, fmt.Errorf("timing %s: %w", operation, err)
 		}

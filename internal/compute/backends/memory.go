@@ -83,9 +83,9 @@ func (f *Finder) learn(ctx context.Context, found accelerator.Description, fared
 	r := record{Name: found.Name, Device: found.Device, Driver: found.Driver, Kernels: kernelsIdentity()}
 	failures := fared.failures()
 	if len(failures) > 0 {
-		r.Failure = failures[0].Error()
+		r.Failure = oneLine(failures[0])
 	} else {
-		onCPU, _ := measure(ctx, OnCPU(), 0) // Only an interruption makes it fail.
+		onCPU, _ := measure(ctx, onCPULike(found), 0) // Only an interruption makes it fail.
 		r.Costs, r.OnCPU = fared.timings.costs(), onCPU.costs()
 	}
 	if ctx.Err() == nil && !errors.Is(errors.Join(failures...), accelerator.ErrFull) {

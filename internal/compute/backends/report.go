@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"runtime"
+	"strings"
 
 	"tensormorph/internal/compute/accelerator"
 	"tensormorph/internal/compute/conformance"
@@ -101,7 +102,7 @@ func (f *Finder) report(ctx context.Context, name string, backend accelerator.Ba
 		report.Cases += result.Cases
 	}
 	for _, failure := range fared.failures() {
-		report.Failures = append(report.Failures, failure.Error())
+		report.Failures = append(report.Failures, oneLine(failure))
 	}
 	report.Passed, report.Timings = new(len(report.Failures) == 0), fared.timings.largest()
 	// Costs are for steps of a few MiB, so those of another size are not kept.
@@ -137,3 +138,5 @@ func (e examination) failures() (failures []error) {
 	}
 	return failures
 }
+
+func oneLine(joined error) string { return strings.ReplaceAll(joined.Error(), "\n", "; ") }

@@ -77,6 +77,10 @@ func (t *trial) can(operation accelerator.Operation) bool {
 // prepare returns a call of an operation on about that many values, with room for its results.
 func (t *trial) prepare(operation accelerator.Operation, values int) (a accelerator.View, call func() error) {
 	a = accelerator.View{Block: t.a, Rows: t.block.Rows, Cols: t.block.Cols}
+	if operation == Upload {
+		// Steps send pieces of a few MiB, which cross by shared memory.
+		values = min(values, usualBytes/valueBytes)
+	}
 	if operation != Copy {
 		rows, cols := shapeOf(values)
 		a.Rows, a.Cols = min(rows, a.Rows), min(cols, a.Cols)

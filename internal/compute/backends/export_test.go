@@ -1,0 +1,4 @@
+package backends
+
+// Fit is the line through two timings.
+var Fit = fit
