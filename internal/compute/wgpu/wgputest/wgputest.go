@@ -5,13 +5,12 @@ import (
 	"bytes"
 	"fmt"
 	"os"
-	"path/filepath"
-	"runtime"
 	"testing"
 
 	"tensormorph/internal/compute/accelerator"
 	"tensormorph/internal/compute/device"
 	"tensormorph/internal/compute/wgpu"
+	"tensormorph/internal/testkit"
 )
 
 // idle holds a driver between tests, so that a process compiles each kernel once.
@@ -23,8 +22,7 @@ func Library() string {
 	if chosen := os.Getenv(wgpu.LibraryVariable); chosen != "" {
 		return chosen
 	}
-	_, source, _, _ := runtime.Caller(0)
-	installed := filepath.Join(filepath.Dir(source), "../../../../.tools/wgpu/lib")
+	installed := testkit.InCheckout(".tools/wgpu/lib")
 	if _, err := os.Stat(installed); err != nil {
 		return ""
 	}
