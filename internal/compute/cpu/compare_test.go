@@ -122,6 +122,26 @@ func TestComparisonOfFullTilesThatAbsorbTerms(t *testing.T) {
 	}
 }
 
+func TestSumsOfProductsThatAllUnderflow(t *testing.T) {
+	const tiny, small = 0x1p-120, 0x1p-40
+	for name, pairs := range map[string][3][2]float64{
+		"A × B": {{1, 0}, {0, 1}, {tiny, small}},
+		"A × d": {{1, 1}, {0, 1}, {tiny, small}},
+	} {
+		var want stats.Pair
+		a, b := newPair(tensor.F32, tensor.F32, shape{rows: 1, cols: 3}, func(_, col int) (a, b float64) {
+			want.Add(pairs[col][0], pairs[col][1])
+			return pairs[col][0], pairs[col][1]
+		})
+		for _, backend := range backends() {
+			got := make([]stats.Pair, 1)
+			if backend.Compare(a, b, got); got[0].SumAB != want.SumAB || got[0].SumAD != want.SumAD {
+				t.Errorf("%s on a tiny %s gives\n%+v, want\n%+v", backend.Name(), name, got[0], want)
+			}
+		}
+	}
+}
+
 func TestLargestChangeIsExactWhereFloat32Ties(t *testing.T) {
 	forEachTypePair(t, func(t *testing.T, typeA, typeB tensor.DType, _ *rand.Rand) {
 		const rows, cols = 3, 64

@@ -15,6 +15,8 @@ import (
 const (
 	// Squares that underflow float32 are too small to matter to a sum of at least this.
 	leastSafeSquares = 0x1p-80
+	// Products that underflow are too small to matter to a sum of at least this magnitude.
+	leastSafeProducts = 0x1p-110
 	// float32Steps is how many multiples of a power of two float32 holds without a gap.
 	float32Steps = 1 << 24
 )
@@ -54,7 +56,8 @@ func (l *pairLanes) finishThorough(kernels comparer, a, b compute.Block, width i
 	pair.Collapsed = countOf(l.collapsed[:])
 	pair.SumBB, pair.SumAB = sumOf(&l.bb), sumOf(&l.ab)
 	pair.MaxAbsD = l.findLargest(kernels, a, b, 0)
-	return pair, areSquaresSafe(pair.SumAA, a) && areSquaresSafe(pair.SumBB, b) && isChangeSafe(&pair)
+	squaresSafe := areSquaresSafe(pair.SumAA, a) && areSquaresSafe(pair.SumBB, b)
+	return pair, squaresSafe && isChangeSafe(&pair) && areProductsSafe(&pair)
 }
 
 // finishQuick infers what a quick accumulator leaves out. Without zeros, nothing has collapsed, and values are
@@ -74,7 +77,7 @@ func (l *pairLanes) finishQuick(kernels comparer, a, b compute.Block) (pair stat
 		return pair, false
 	}
 	pair.MaxAbsD = l.findLargest(kernels, a, b, float32Steps*lastPlaceOf(a.DType, least))
-	return pair, isChangeSafe(&pair)
+	return pair, isChangeSafe(&pair) && areProductsSafe(&pair)
 }
 
 // lastPlaceOf is the spacing of a 16-bit type at a magnitude. Every larger value is a multiple of it.
@@ -115,6 +118,13 @@ func (l *pairLanes) largestOfRows() uint32 {
 // isChangeSafe reports whether float32 could hold the powers of d.
 func isChangeSafe(pair *stats.Pair) bool {
 	return pair.Changed == 0 || (pair.MaxAbsD >= leastSafeMax && pair.MaxAbsD <= greatestSafeMax)
+}
+
+// areProductsSafe finds the tiles whose large values meet only zeros, so that a sum may be all of terms that underflow.
+func areProductsSafe(pair *stats.Pair) bool {
+	safeAB := pair.SumBB == 0 || math.Abs(pair.SumAB) >= leastSafeProducts
+	safeAD := pair.Changed == 0 || math.Abs(pair.SumAD) >= leastSafeProducts
+	return pair.SumAA == 0 || safeAB && safeAD
 }
 
 // areSquaresSafe also finds NaN and Inf, which spoil the sum.
