@@ -11,7 +11,7 @@ import (
 )
 
 func compareCases(types []tensor.DType) []testCase {
-	return pairCases(slices.Concat(usualPairs(), widePairs()), types)
+	return pairCases(slices.Concat(usualPairs(), retunedPairs(wide), faintPairs()), types)
 }
 
 // pairCases makes a case of each pair in each type, and in each mixture of types if the pair asks for that.

@@ -85,19 +85,22 @@ func usualPairs() []pairPattern {
 	)
 }
 
-// widePairs have products too far apart for any one scale of float32.
-func widePairs() []pairPattern {
+// faintPairs have a sum of products whose terms all lie far below the product of the greatest values.
+func faintPairs() []pairPattern {
 	hugeOrTiny := func(d draw) float64 { return d.oneOf(d.huge(), d.tiny()) }
-	ifTiny := func(tiny, huge func(draw, float64) float64) func(draw, float64) float64 {
+	moderate := func(d draw) float64 { return d.between(-11, -10) }
+	moderateOrTiny := func(d draw) float64 { return d.oneOf(moderate(d), d.between(d.subnormal, d.subnormal+5)) }
+	ifTiny := func(tiny, other func(draw, float64) float64) func(draw, float64) float64 {
 		return func(d draw, a float64) float64 {
-			if math.Abs(a) < 1 {
+			if math.Abs(a) < math.Ldexp(1, d.normal+3) {
 				return tiny(d, a)
 			}
-			return huge(d, a)
+			return other(d, a)
 		}
 	}
-	return append(retunedPairs(wide),
+	return []pairPattern{
 		smallPair("only the tiny values change", hugeOrTiny, ifTiny(regardless(draw.tiny), unchanged)),
 		smallPair("only tiny values meet huge ones", hugeOrTiny, ifTiny(regardless(draw.huge), regardless(draw.zero))),
-	)
+		smallPair("only tiny values meet moderate ones", moderateOrTiny, ifTiny(regardless(moderate), regardless(draw.zero))),
+	}
 }

@@ -14,9 +14,11 @@ import (
 type pairRecord struct {
 	// The sums are of A × 2^shiftA, B × 2^shiftB and d × 2^shiftD.
 	aa, bb, ab, ad, d, absD, dd, dddd float32
+	// Kernels keep these two in one word.
+	nonFinite, newNonFinite uint16
 	// differing counts the finite pairs that are not identical.
-	nonFinite, newNonFinite, differing, changed, collapsed uint32
-	shiftA, shiftB, shiftD                                 int32
+	differing, changed, collapsed uint32
+	shiftA, shiftB, shiftD        int32
 	// doubtful is not 0 if ab or ad may consist of products that underflowed in spite of the shifts.
 	doubtful uint32
 	// widestA and widestB are the values that lie furthest apart, since float32 may not hold their difference.

@@ -52,7 +52,7 @@ func (b *Backend) fetch(w window, row, col, rows, cols int) (compute.Block, erro
 	return compute.Block{DType: w.dtype, Data: data[skipped:][:length], Rows: rows, Cols: cols, Pitch: w.pitch}, err
 }
 
-// bytesOf sees records as the bytes that a kernel writes. Their fields are all 32 bits wide.
+// bytesOf sees records as the bytes that a kernel writes. Their fields fill whole words.
 func bytesOf[T any](records []T) []byte {
 	var one T
 	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(records))), len(records)*int(unsafe.Sizeof(one)))

@@ -36,12 +36,12 @@ struct Sums {
 };
 
 struct Counts {
+  u32 non_finite;  // Its high half counts those that are finite in A.
   // differing counts finite pairs of unequal bits, and changed those of unequal values.
-  u32 non_finite, new_non_finite, differing, changed, collapsed;
+  u32 differing, changed, collapsed;
 
   DEVICE Counts operator+(Counts o) const {
-    return {non_finite + o.non_finite, new_non_finite + o.new_non_finite, differing + o.differing, changed + o.changed,
-            collapsed + o.collapsed};
+    return {non_finite + o.non_finite, differing + o.differing, changed + o.changed, collapsed + o.collapsed};
   }
 };
 
@@ -115,9 +115,27 @@ DEVICE void set_aside(float (&a)[8], float (&b)[8], u32 count, Counts& counts) {
 #pragma unroll
   for (u32 i = 0; i < 8; i++) {
     bool inside = i < count, finite = Pair{bits_of(a[i]), bits_of(b[i])}.is_finite();
-    counts.non_finite += inside & !finite;
-    counts.new_non_finite += inside & !finite & ((bits_of(a[i]) & MAGNITUDE) < INFINITY);
+    u32 finite_a = (bits_of(a[i]) & MAGNITUDE) < INFINITY;
+    if (inside && !finite) counts.non_finite += 1 + (finite_a << 16);
     if (!inside || !finite) a[i] = b[i] = 0;
+  }
+}
+
+DEVICE void count_finite(const float (&a)[8], const float (&b)[8], Counts& counts) {
+  u32 differing = 0, least_b = MAGNITUDE;
+#pragma unroll
+  for (u32 i = 0; i < 8; i++) {
+    differing += bits_of(a[i]) != bits_of(b[i]);
+    least_b = min(least_b, bits_of(b[i]) & MAGNITUDE);
+  }
+  counts.differing += differing;
+  counts.changed += differing;
+  if (least_b > 0) return;  // The rest concerns zeros in B, which dense weights seldom have.
+#pragma unroll
+  for (u32 i = 0; i < 8; i++) {
+    bool zero_a = (bits_of(a[i]) & MAGNITUDE) == 0, zero_b = (bits_of(b[i]) & MAGNITUDE) == 0;
+    counts.collapsed += zero_b & !zero_a;
+    counts.changed -= zero_b & zero_a & (bits_of(a[i]) != bits_of(b[i]));
   }
 }
 
@@ -134,13 +152,10 @@ DEVICE u32 survey_eight(float (&a)[8], float (&b)[8], u32 count, Survey& survey)
   float d[8];
 #pragma unroll
   for (u32 i = 0; i < 8; i++) {
-    Pair pair = {bits_of(a[i]), bits_of(b[i])};
-    survey.counts.differing += pair.a != pair.b;
-    survey.counts.changed += pair.is_changed();
-    survey.counts.collapsed += ((pair.b & MAGNITUDE) == 0) & pair.is_changed();
     d[i] = b[i] - a[i];
     survey.sums.add(a[i], b[i], d[i]);
   }
+  count_finite(a, b, survey.counts);
   return top_of(d);
 }
 
@@ -242,7 +257,11 @@ template <Type A, Type B> DEVICE void compare_tile(Params p, const Load* block_a
   Rows contested = own.top_d == tile.top_d ? peak : Rows{};
   if (!stands(tile)) {
     ShiftedSums total = reduce_group(add_shifted(share, shifts), Sum{});
-    if (thread_index() == 0) record = {total.sums, tile.counts, shifts, total.is_doubtful()};
+    if (thread_index() == 0) {
+      record.sums = total.sums;
+      record.shifts = shifts;
+      record.doubtful = total.is_doubtful();
+    }
     contested = rows;
   }
   if (tile.counts.changed > 0) {

@@ -58,7 +58,7 @@ fn swap_halves(f: Figures) -> Figures {
 
 // Columns.
 
-// The bits of four values from a column that is a multiple of 4. Those of one load are fetched once, if asked for together.
+// The bits of four values from a column that is a multiple of 4.
 fn four_at(row: u32, col: u32) -> vec4u {
     let loaded = block[params.window.start + row * params.window.pitch + col / values_per_load(TYPE_A)];
     return widen_four(TYPE_A, loaded, col / 4u % 2u);

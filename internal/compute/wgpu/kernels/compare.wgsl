@@ -16,8 +16,9 @@ struct Params {
 struct Record {
     aa: f32, bb: f32, ab: f32, ad: f32,
     d: f32, abs_d: f32, dd: f32, dddd: f32,
+    non_finite: u32, // Its high half counts those that are finite in A.
     // differing counts finite pairs of unequal bits, and changed those of unequal values.
-    non_finite: u32, new_non_finite: u32, differing: u32, changed: u32, collapsed: u32,
+    differing: u32, changed: u32, collapsed: u32,
     shift_a: i32, shift_b: i32, shift_d: i32,
     doubtful: u32,
     widest_a: u32, widest_b: u32,
@@ -92,16 +93,50 @@ fn add_four(sums: Sums, a: vec4f, b: vec4f, d: vec4f) -> Sums {
     );
 }
 
-fn sums_of_group(thread: u32, sums: Sums) -> Sums {
-    return Sums(group_sum(thread, sums.products), group_sum(thread, sums.changes));
+struct Totals { sums: Sums, counts: vec4u, tops: vec3u }
+
+// The words of Totals, each in a line with a place for every thread. This takes a quarter of the barriers that the
+// prelude's reductions would, and far fewer loads.
+const WORDS = 15u;
+var<workgroup> lines: array<array<u32, THREADS>, WORDS>;
+
+fn combine_line(word: u32, first: u32, step: u32) {
+    var combined = lines[word][first];
+    for (var i = 1u; i < RUN; i++) {
+        let next = lines[word][first + i * step];
+        let as_integers = select(max(combined, next), combined + next, word < 12u);
+        combined = select(as_integers, bitcast<u32>(bitcast<f32>(combined) + bitcast<f32>(next)), word < 8u);
+    }
+    lines[word][first] = combined;
+}
+
+// All threads call it together, and a barrier must come between two calls.
+fn totals_of_group(thread: u32, own: Totals) -> Totals {
+    var words = array(bitcast<vec4u>(own.sums.products), bitcast<vec4u>(own.sums.changes), own.counts, own.tops.xyzz);
+    for (var word = 0u; word < WORDS; word++) {
+        lines[word][thread] = words[word / 4u][word % 4u];
+    }
+    workgroupBarrier();
+    if thread < WORDS * RUN {
+        combine_line(thread / RUN, thread % RUN, RUN);
+    }
+    workgroupBarrier();
+    if thread < WORDS {
+        combine_line(thread, 0u, 1u);
+    }
+    workgroupBarrier();
+    for (var word = 0u; word < WORDS; word++) {
+        words[word / 4u][word % 4u] = lines[word][0];
+    }
+    return Totals(Sums(bitcast<vec4f>(words[0]), bitcast<vec4f>(words[1])), words[2], words[3].xyz);
 }
 
 // The first pass.
 
 struct Survey {
     sums: Sums,
-    counts: vec4u, // non-finite with new non-finite in its high half, differing, changed, collapsed
-    tops: vec4u,   // the bits of the greatest |a|, |b| and rounded |d|
+    counts: vec4u, // as in Record
+    tops: vec3u,   // the bits of the greatest |a|, |b| and rounded |d|
     peak: Rows,    // from the first row to the last that holds that |d|
 }
 
@@ -109,7 +144,7 @@ fn survey_rows(rows: Rows, col: u32) -> Survey {
     var survey = Survey();
     for (var row = rows.first; row < rows.end; row += ROW_STEP) {
         let loads = load_pairs(row, col);
-        var tops = ZEROS;
+        var tops = vec3u(0u);
         for (var part = 0u; part < 2u; part++) {
             let pairs = pairs_of(loads, col, part);
             let a = bitcast<vec4f>(pairs.a);
@@ -148,13 +183,9 @@ fn stands(sums: Sums, tops: vec3u, changed: u32) -> bool {
 const FAINT = vec4f(0x1p-50f);
 const CLEAR = vec2f(0x1p-40f);
 
-struct ShiftedSums {
-    sums: Sums,
-    faint: vec2u, // counts for ab and ad
-}
-
-fn add_shifted(rows: Rows, col: u32, shifts: vec4i) -> ShiftedSums {
-    var total = ShiftedSums();
+// Its counts are of the faint products in ab and in ad.
+fn add_shifted(rows: Rows, col: u32, shifts: vec4i) -> Totals {
+    var total = Totals();
     for (var row = rows.first; row < rows.end; row += ROW_STEP) {
         let loads = load_pairs(row, col);
         for (var part = 0u; part < 2u; part++) {
@@ -166,8 +197,8 @@ fn add_shifted(rows: Rows, col: u32, shifts: vec4i) -> ShiftedSums {
             let d = settled(shift_four(select(ZEROS, pairs.b, pairs.changed), shifts.zzzz) - before);
             total.sums = add_four(total.sums, a, b, d);
             let has_a = magnitudes_of(pairs.a) != ZEROS;
-            total.faint.x += count_of(has_a & (magnitudes_of(pairs.b) != ZEROS) & (abs(a * b) < FAINT));
-            total.faint.y += count_of(has_a & pairs.changed & (abs(a * d) < FAINT));
+            total.counts.x += count_of(has_a & (magnitudes_of(pairs.b) != ZEROS) & (abs(a * b) < FAINT));
+            total.counts.y += count_of(has_a & pairs.changed & (abs(a * d) < FAINT));
         }
     }
     return total;
@@ -245,24 +276,23 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
     }
 
     let own = survey_rows(rows, col);
-    var sums = sums_of_group(thread, own.sums);
-    let counts = group_count(thread, own.counts);
-    let tops = group_max(thread, own.tops);
-    let fitting = fitting_shifts(tops);
+    let totals = totals_of_group(thread, Totals(own.sums, own.counts, own.tops));
+    let counts = totals.counts;
+    let fitting = fitting_shifts(totals.tops.xyzz);
     if thread == 0u {
-        first_pass_stands = u32(stands(sums, tops.xyz, counts.z));
+        first_pass_stands = u32(stands(totals.sums, totals.tops, counts.z));
     }
 
+    var sums = totals.sums;
     var shifts = vec4i(0);
     var doubtful = false;
     // Rounding keeps the order of differences, though it may make them equal.
-    var contested = Rows(own.peak.first, select(0u, own.peak.end, own.tops.z == tops.z));
+    var contested = Rows(own.peak.first, select(0u, own.peak.end, own.tops.z == totals.tops.z));
     if workgroupUniformLoad(&first_pass_stands) == 0u {
         shifts = fitting;
-        let total = add_shifted(rows, col, shifts);
-        sums = sums_of_group(thread, total.sums);
-        let faint = group_count(thread, total.faint.xyxy).xy > vec2u(0u);
-        doubtful = any(faint & (abs(sums.products.zw) < CLEAR));
+        let shifted = totals_of_group(thread, add_shifted(rows, col, shifts));
+        sums = shifted.sums;
+        doubtful = any((shifted.counts.xy > vec2u(0u)) & (abs(sums.products.zw) < CLEAR));
         contested = rows;
     }
 
@@ -272,7 +302,7 @@ fn main(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) threa
         records[tile] = Record(
             sums.products.x, sums.products.y, sums.products.z, sums.products.w,
             sums.changes.x, sums.changes.y, sums.changes.z, sums.changes.w,
-            counts.x & 0xffffu, counts.x >> 16u, counts.y, counts.z, counts.w,
+            counts.x, counts.y, counts.z, counts.w,
             shifts.x, shifts.y, shifts.z, u32(doubtful), widest.a, widest.b,
         );
     }
