@@ -59,6 +59,14 @@ type Task struct {
 	IsJob bool `json:"isJob"`
 }
 
+// The reasons why figures that came from another machine are in question.
+const (
+	// IndexUnproven figures are of weights that only samples match.
+	IndexUnproven = "unproven"
+	// IndexRefuted figures have been found to be of other values. Opening the model again gives the true ones.
+	IndexRefuted = "refuted"
+)
+
 // ModelStatus is how far an open model is indexed. When Health changes, so may any node's health and figures.
 type ModelStatus struct {
 	ID      string `json:"id"`
@@ -68,6 +76,8 @@ type ModelStatus struct {
 	Health  Health `json:"health"`
 	// Stale says that its files have changed on the disk. Opening Ref again gives the new content.
 	Stale bool `json:"stale"`
+	// Index is IndexUnproven, IndexRefuted or absent.
+	Index string `json:"index,omitempty"`
 	// Problem is what stopped the indexing in the background.
 	Problem *Problem `json:"problem,omitempty"`
 }

@@ -67,6 +67,9 @@ func rootCommand(s *session) *cobra.Command {
 	root.Args = cobra.MatchAll(noMistypedCommand, root.Args)
 	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error { return wrongCall(command, "%v", err) })
 	root.PersistentPreRunE = func(command *cobra.Command, _ []string) (err error) {
+		if err := refuseRemoteOutput(command); err != nil {
+			return err
+		}
 		if s.settings.Placement.Budget, err = workspace.ParseDeviceMemory(os.Getenv("TMORPH_DEVICE_MEMORY")); err != nil {
 			return err
 		}

@@ -160,6 +160,9 @@ func (d *differ) readFlags() (err error) {
 }
 
 func (d *differ) run(ctx context.Context, refs []string) error {
+	if !d.headers {
+		d.settings.Belief = workspace.NeedProof
+	}
 	pairs, err := d.openPairs(ctx, refs)
 	if err != nil {
 		return err

@@ -77,6 +77,9 @@ func (x *indexer) checkFlags(command *cobra.Command) error {
 		return wrongCall(command, "--beside and -o each say where the index goes, so give one")
 	}
 	x.makesFigures = x.join != "" || x.publishes()
+	if x.makesFigures {
+		x.settings.Belief = workspace.NeedProof
+	}
 	return refuseEmpty(command, "part", "join", "output")
 }
 
@@ -142,11 +145,16 @@ func (x *indexer) complete(ctx context.Context, m *workspace.Model) error {
 			out.line("Indexed %s (%s) of %s in %v.", english.Plural(report.Indexed, "tensor", ""),
 				humanize.IBytes(uint64(report.BytesRead)), m.Label, took)
 		}
-		if report.Reused > 0 || report.Indexed == 0 {
-			out.line("The index already held %s of %s.", english.Plural(report.Reused, "tensor", ""), m.Label)
+		switch reused := english.Plural(report.Reused, "tensor", ""); {
+		case x.join != "":
+			out.line("The joined index holds %s of %s.", reused, m.Label)
+		case report.Reused > 0 || report.Indexed == 0:
+			out.line("The index already held %s of %s.", reused, m.Label)
 		}
 		for _, folder := range report.Folders {
-			out.line("%s", folder)
+			if storage.IsFolder(folder) { // there is none for what a published index holds
+				out.line("%s", folder)
+			}
 		}
 		if report.File != "" {
 			out.line("Wrote %s.", report.File)

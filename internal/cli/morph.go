@@ -135,6 +135,7 @@ func withFlagsInCure(err error) error {
 func (m *morpher) savesRecipe() bool { return strings.EqualFold(filepath.Ext(m.output), ".json") }
 
 func (m *morpher) run(ctx context.Context, ref string) error {
+	m.settings.Belief = workspace.NeedProof
 	opened, err := m.workspace().OpenRecipe(ctx, ref, m.RecipeChanges)
 	if err != nil {
 		return err

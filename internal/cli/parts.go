@@ -8,6 +8,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"tensormorph/internal/fault"
 	"tensormorph/internal/text"
 	"tensormorph/internal/tql"
 	"tensormorph/internal/workspace"
@@ -25,6 +26,17 @@ func refuseEmpty(command *cobra.Command, names ...string) error {
 	for _, name := range names {
 		if flag := command.Flags().Lookup(name); flag.Changed && flag.Value.String() == "" {
 			return wrongCall(command, "--%s was given nothing", name)
+		}
+	}
+	return nil
+}
+
+// refuseRemoteOutput keeps s3://bucket/key from becoming a local folder called "s3:".
+func refuseRemoteOutput(command *cobra.Command) error {
+	for _, name := range []string{"output", "parts"} {
+		if flag := command.Flags().Lookup(name); flag != nil && strings.Contains(flag.Value.String(), "://") {
+			return fault.New("--"+name, "tmorph writes only on this machine, and not to an address").
+				WithCure("write to a local path, and upload that")
 		}
 	}
 	return nil
@@ -76,6 +88,9 @@ func (s *session) joinParts(ctx context.Context, m *workspace.Model, folder stri
 		return strings.Join(append(line, "--part", part, folderFlag, text.ShellWord(folder)), " ")
 	}
 	joined, err := m.Join(ctx, workspace.JoinRequest{Folder: folder, Command: command})
+	if err == nil && m.Pair() == nil { // a diff is reported at once
+		err = s.workspace().CheckJoinKept()
+	}
 	if err != nil {
 		return err
 	}

@@ -98,6 +98,9 @@ func (q *querier) main(ctx context.Context, ref string, queries []string) (err e
 			return err
 		}
 	}
+	if q.failIfAny {
+		q.settings.Belief = workspace.NeedProof
+	}
 	if q.model, err = q.openWhole(ctx, ref); err != nil {
 		return err
 	}

@@ -74,6 +74,7 @@ func (o *validateOptions) complete(command *cobra.Command) (err error) {
 }
 
 func runValidate(ctx context.Context, s *session, ref string, options validateOptions) error {
+	s.settings.Belief = workspace.NeedProof
 	origin, report, err := validateModel(ctx, s, ref, options.Options)
 	if err != nil {
 		return err
@@ -95,7 +96,9 @@ func validateModel(
 		}
 		return workspace.Origin{}, validate.Report{}, err
 	}
-	s.notePublished(m)
+	if !options.HeadersOnly {
+		s.notePublished(m)
+	}
 	if m.Guessed {
 		s.console.note("tmorph: checking %s, one of %d checkpoints there; `tmorph info` lists them", m.Chosen, len(m.Choices))
 	}

@@ -116,6 +116,7 @@ const (
 	AdapterMismatch  Code = "adapter-mismatch"
 	PickledCode      Code = "pickled-code"
 	HubUnreachable   Code = "hub-unreachable"
+	FiguresUnproven  Code = "figures-unproven"
 	InputChanged     Code = "input-changed"
 	MorphNotice      Code = "morph-notice"
 	RunUnfinished    Code = "run-unfinished"

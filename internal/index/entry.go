@@ -4,8 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 
 	"tensormorph/internal/ledger"
+	"tensormorph/internal/stats"
 	"tensormorph/internal/tensor"
 )
 
@@ -33,6 +35,30 @@ func (e Entry) IsBuilt() bool {
 func (e Entry) Build(ctx context.Context, advance func(values int64)) error {
 	_, err := e.index.rebuild(ctx, e.matrix, advance)
 	return err
+}
+
+// Confirms reports whether a published index has the matrix's true figures, or none. It scans the matrix if need be.
+func (e Entry) Confirms(ctx context.Context, published Published, advance func(values int64)) (bool, error) {
+	claimed := unpackProfile(e.matrix, published.Record(e.matrix))
+	if claimed == nil {
+		return true, nil
+	}
+	if own := e.index.ledgerOf(e.matrix.Tensor).Lookup(keyOf(e.matrix)); own != nil {
+		return agree(&own.Summary, &claimed.Summary), nil
+	}
+	fresh, err := e.index.rebuild(ctx, e.matrix, advance)
+	return err == nil && agree(&fresh.profile.Summary, &claimed.Summary), err
+}
+
+// agree allows for two kernels, each of which may be 1e-5 from the true sums.
+func agree(a, b *stats.Summary) bool {
+	const tolerance = 2e-5
+	areApart := func(x, y, scale float64) bool { return math.Abs(x-y) > tolerance*scale }
+	if areApart(a.Sum, b.Sum, a.SumAbs) || areApart(a.SumAbs, b.SumAbs, a.SumAbs) ||
+		areApart(a.SumSquares, b.SumSquares, a.SumSquares) || areApart(a.SumFourths, b.SumFourths, a.SumFourths) {
+		return false
+	}
+	return a.NaN == b.NaN && a.Inf == b.Inf && a.Zero == b.Zero && a.Min == b.Min && a.Max == b.Max && a.Octaves == b.Octaves
 }
 
 // Export scans the matrix if its files have lost it.

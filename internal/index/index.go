@@ -11,7 +11,7 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"tensormorph/internal/compute"
+	"tensormorph/internal/compute/placement"
 	"tensormorph/internal/ledger"
 	"tensormorph/internal/schedule"
 	"tensormorph/internal/stats"
@@ -21,7 +21,7 @@ import (
 // Index serves any tensor. It reads values that are remote, so callers fetch or refuse those first.
 type Index struct {
 	scheduler *schedule.Scheduler
-	backend   compute.Backend
+	backend   *placement.Engine
 
 	ledgers *ledger.Shelf[stats.Profile]
 	scans   schedule.Shared[key, *scanned]
@@ -40,7 +40,7 @@ type gridKey struct {
 }
 
 // New returns an index that keeps its files under root, one folder for each source.
-func New(root string, scheduler *schedule.Scheduler, backend compute.Backend) *Index {
+func New(root string, scheduler *schedule.Scheduler, backend *placement.Engine) *Index {
 	sizeOf := func(grid *Grid) int64 { return int64(len(grid.Blocks)) * int64(unsafe.Sizeof(stats.Summary{})) }
 	return &Index{
 		ledgers:   ledger.NewShelf(root, format),
@@ -63,7 +63,7 @@ func (x *Index) WriteError() error { return x.ledgers.WriteError() }
 func (x *Index) Folder(t tensor.Tensor) string { return x.ledgerOf(t).Folder() }
 
 // FolderOf is where the files of a source lie.
-func (x *Index) FolderOf(source string) string { return x.ledgers.Of(source).Folder() }
+func (x *Index) FolderOf(source string) string { return x.ledgers.FolderOf(source) }
 
 // Discard deletes the files of a source that nobody will ask for again.
 func (x *Index) Discard(source string) { x.ledgers.Discard(source) }
@@ -182,7 +182,7 @@ func (x *Index) Norms(ctx context.Context, matrix tensor.Matrix) (Norms, error) 
 func (x *Index) rebuild(ctx context.Context, matrix tensor.Matrix, advance func(int64)) (*scanned, error) {
 	k := keyOf(matrix)
 	return x.scans.Do(ctx, k, func(ctx context.Context) (*scanned, error) {
-		fresh, err := x.scan(ctx, matrix, advance)
+		fresh, err := x.scan(ctx, matrix, x.summariseTiles, advance)
 		if err != nil {
 			return nil, err
 		}

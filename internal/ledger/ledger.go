@@ -40,12 +40,20 @@ type Ledger[R any] struct {
 	waiting   batch[R]
 }
 
+func (s *Shelf[R]) hashOf(source string) xxh3.Uint128 {
+	return xxh3.HashString128(fmt.Sprint(s.format.Version, " ", source))
+}
+
+// FolderOf is where the files of a source lie, or would. It reads nothing.
+func (s *Shelf[R]) FolderOf(source string) string {
+	return filepath.Join(s.root, fmt.Sprintf("%x", s.hashOf(source).Bytes()))
+}
+
 func (s *Shelf[R]) open(source string) *Ledger[R] {
-	hash := xxh3.HashString128(fmt.Sprint(s.format.Version, " ", source))
 	l := &Ledger[R]{
 		shelf:     s,
-		folder:    filepath.Join(s.root, fmt.Sprintf("%x", hash.Bytes())),
-		seed:      hash.Lo,
+		folder:    s.FolderOf(source),
+		seed:      s.hashOf(source).Lo,
 		records:   map[Key]extent{},
 		unwritten: map[Key]*R{},
 	}

@@ -61,7 +61,7 @@ func CheckFolder(folder string) error {
 
 func unwritable(folder string, err error) error {
 	cure := "name a folder that you can write"
-	if errors.Is(err, syscall.ENOSPC) {
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG) {
 		cure = "free some space there, or name another folder"
 	}
 	cause := err

@@ -95,12 +95,18 @@ func (m *memory) evict() {
 
 // Release drops the results, in every memo, that a job of that owner was the last to use.
 func (s *Scheduler) Release(owner string) {
-	m := &s.memory
+	s.memory.dropWhere(func(held *entry) bool { return held.owner == owner })
+}
+
+// ReleaseAll empties every memo.
+func (s *Scheduler) ReleaseAll() { s.memory.dropWhere(func(*entry) bool { return true }) }
+
+func (m *memory) dropWhere(isUnwanted func(*entry) bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for element := m.byUsage.Front(); element != nil; {
 		next := element.Next()
-		if element.Value.(*entry).owner == owner {
+		if isUnwanted(element.Value.(*entry)) {
 			m.drop(element)
 		}
 		element = next

@@ -42,6 +42,7 @@ var checks = []Check{
 	fromReaders(format.MorphNotice, Warning, "A morph's inputs or nodes call for a remark, such as on a tensor that is carried over."),
 	fromReaders(format.RunUnfinished, Warning, "A run was cut off, ended by an exception, stopped before the model did, or still goes on."),
 	fromReaders(format.RunMismatch, Warning, "The weights under a run are not quite those that it ran."),
+	fromReaders(format.FiguresUnproven, Warning, "The figures were joined from a copy that only samples match."),
 	fromReaders(format.HubUnreachable, Info, "The Hub did not answer, so a cached revision was checked."),
 	{
 		Code: "undecodable", Severity: Warning, ofHeaders: findUndecodable,

@@ -42,6 +42,8 @@ type Model struct {
 
 	// publications are the indexes that lie beside its files.
 	publications []*publication
+	// refutedBefore is how often an index of its files had been found wrong when it was opened.
+	refutedBefore int
 
 	// lifetime ends when the model is closed, and its work with it.
 	lifetime   context.Context
@@ -61,7 +63,7 @@ type Model struct {
 
 func newModel(w *Workspace, opened *checkpoint.Checkpoint) *Model {
 	m := &Model{Checkpoint: opened, workspace: w, known: newKnowledge(opened.Graph), memos: newQueryMemos(w.scheduler)}
-	m.trackers = m.track()
+	m.trackers, m.refutedBefore = m.track(), w.evidence.refuted.sum(opened.Weights...)
 	m.layouts = newLayoutMemo(w.scheduler, opened.Graph.Root.Tensors)
 	m.sets = newNodeSets(w.scheduler, opened.Graph)
 	m.mixtures = sync.OnceValue(func() []*units.Mixture { return units.Mixtures(opened.Graph) })
@@ -75,15 +77,15 @@ func newModel(w *Workspace, opened *checkpoint.Checkpoint) *Model {
 	return m
 }
 
-// ID is the same for as long as the model's files are.
-func (m *Model) ID() string { return m.Fingerprint }
-
 func (m *Model) release() error {
 	m.end()
 	// The work in the background must not write to the cache once this returns, nor start later.
 	m.background.Do(func() {})
 	m.working.Wait()
 	m.releaseMemory()
+	if m.wasMisled() {
+		m.workspace.scheduler.ReleaseAll() // any result may have been derived from the wrong figures
+	}
 	if m.pair != nil {
 		return errors.Join(m.pair.a.release(), m.pair.b.release())
 	}
@@ -123,7 +125,8 @@ func (m *Model) status() api.ModelStatus {
 	if now := time.Now().Unix(); m.lookedAt.Swap(now) != now {
 		m.stale.Store(m.Stale())
 	}
-	status.Stale = m.stale.Load()
+	status.Index = m.indexStanding()
+	status.Stale = m.stale.Load() || status.Index == api.IndexRefuted
 	if err := m.known.backgroundProblem(); err != nil {
 		problem := ProblemOf(err)
 		status.Problem = &problem

@@ -58,7 +58,13 @@ func (p *partPlan) adopt(ctx context.Context, open opening) (joined Joined, err 
 	if err := file.Fetch(ctx, storage.Span{Length: file.Size()}); err != nil {
 		return joined, err
 	}
-	joined.From = file.Name()
+	onSamples, err := p.workspace.markTakenOnSamples(weightsWhere(matches, func(one match) bool {
+		return one.isAdoptable() && one.likeness <= portable.Alike
+	}))
+	if err != nil {
+		return joined, err
+	}
+	joined.From, joined.Warnings = file.Name(), append(joined.Warnings, onSamples...)
 	return joined, refuse(p.takePublished(ctx, reader, portable.NamesOf(adoptable)))
 }
 

@@ -46,6 +46,9 @@ func (m *Model) Join(ctx context.Context, request JoinRequest) (joined Joined, e
 		if file, isThere := m.publishedIn(request.Folder); isThere {
 			return p.adopt(ctx, file)
 		}
+		if strings.Contains(request.Folder, "://") {
+			return joined, fault.New("--join", "parts are read only from a folder of this machine").WithCure("download them first")
+		}
 		return joined, cmp.Or[error](err, fault.New(request.Folder, "there are no parts of this %s here", p.work()).
 			WithCure("write them with `%s`", request.Command("I/N")))
 	}
@@ -72,7 +75,12 @@ func (m *Model) Join(ctx context.Context, request JoinRequest) (joined Joined, e
 		}
 		parts = append(parts, one)
 	}
-	return Joined{From: english.Plural(len(parts), "part", ""), Warnings: warningsOf(parts)}, p.takeParts(ctx, parts)
+	onSamples, err := p.workspace.markTakenOnSamples(p.sampledIn(parts))
+	if err != nil {
+		return joined, err
+	}
+	joined = Joined{From: english.Plural(len(parts), "part", ""), Warnings: append(warningsOf(parts), onSamples...)}
+	return joined, p.takeParts(ctx, parts)
 }
 
 // countParts is the N that most of the files have. It fails if any has another, or if a part is missing.
@@ -109,6 +117,19 @@ func (p *partPlan) countParts(present []Part, request JoinRequest) (count int64,
 		WithCure("run `%s`, and likewise the others", request.Command(first.String()))
 }
 
+// CheckJoinKept fails if joined figures could not be saved, and so will end with this process.
+func (w *Workspace) CheckJoinKept() error {
+	if err := w.index.WriteError(); err != nil {
+		return unkeptJoin(w.settings.CacheDir, err)
+	}
+	return nil
+}
+
+func unkeptJoin(cache string, err error) error {
+	return fault.New(cache, "the joined figures cannot be saved (%s)", fault.From(storage.Explain(cache, err)).Cause).
+		WithCure("set TMORPH_CACHE to a folder that you can write and that has room, and join again")
+}
+
 // foreignError says why a whole part does not belong here.
 type foreignError string
 
@@ -131,8 +152,8 @@ type openedPart struct {
 	share []portion
 	// isCertain says that more than samples speak for its weights.
 	isCertain bool
-	// newer are the weights that were written after the part was, and that only samples speak for.
-	newer []string
+	// sampled numbers the weights for which no hash or identity speaks.
+	sampled []int
 }
 
 func (o *openedPart) close() { _ = o.file.Close() } // it was only read
@@ -189,26 +210,33 @@ func (p *partPlan) checkWeights(ctx context.Context, part *openedPart, stamp *po
 		return foreignError("it was made from other weights than those of " + weights.File.Name())
 	case likeness == portable.Touched:
 		return foreignError(weights.File.Name() + " has changed since this part was made")
-	case likeness == portable.Alike && !stamp.KeptItsTime(weights):
-		if part.isCertain = false; portable.Modified(weights.File) > part.Written {
-			part.newer = append(part.newer, weights.File.Name())
-		}
+	case likeness == portable.Alike:
+		part.sampled, part.isCertain = append(part.sampled, number), part.isCertain && stamp.KeptItsTime(weights)
 	}
 	return nil
 }
 
+// sampledIn lists the weights that any of the parts matches by samples alone.
+func (p *partPlan) sampledIn(parts []*openedPart) (files []portable.Weights) {
+	var numbers []int
+	for _, one := range parts {
+		numbers = append(numbers, one.sampled...)
+	}
+	slices.Sort(numbers)
+	for _, number := range slices.Compact(numbers) {
+		files = append(files, p.atlas.files[number])
+	}
+	return files
+}
+
 func warningsOf(parts []*openedPart) (warnings []string) {
 	kernels := map[string]bool{}
-	var newer []string
 	for _, one := range parts {
-		kernels[text.Printable(one.Kernel)], newer = true, append(newer, one.newer...)
+		kernels[text.Printable(one.Kernel)] = true
 	}
 	if len(kernels) > 1 {
 		warnings = append(warnings, fmt.Sprintf("the parts come from different kernels (%s), so the last bits of sums may differ "+
 			"from one machine's", strings.Join(slices.Sorted(maps.Keys(kernels)), ", ")))
-	}
-	if len(newer) > 0 {
-		warnings = append(warnings, newer[0]+" is newer than the parts, and only samples show that it holds the same weights")
 	}
 	return warnings
 }

@@ -41,11 +41,16 @@ type match struct {
 	likeness portable.Likeness
 	// keptItsTime and cameWithIndex are the two ways in which times can bear out the samples.
 	keptItsTime, cameWithIndex bool
+	// isSetAside says that samples and times would do, were proof not needed.
+	isSetAside bool
 }
 
-func (m match) isTrusted() bool {
-	return m.likeness > portable.Alike || m.likeness == portable.Alike && (m.keptItsTime || m.cameWithIndex)
+// isUnproven is true of a file that is trusted for its samples and times alone.
+func (m match) isUnproven() bool {
+	return m.likeness == portable.Alike && (m.keptItsTime || m.cameWithIndex) && !m.isSetAside
 }
+
+func (m match) isTrusted() bool { return m.likeness > portable.Alike || m.isUnproven() }
 
 // isAdoptable is true where nothing speaks against the index. Only the user can know that nothing was edited.
 func (m match) isAdoptable() bool {
@@ -75,9 +80,34 @@ func (m *Model) consultPublished(ctx context.Context) {
 		}
 		var reader *portable.Reader
 		reader, found.matches, found.problem = m.workspace.matchPublished(ctx, sidecar.File, part)
+		m.weighSamples(found.matches)
 		if trusted := weightsWhere(found.matches, match.isTrusted); len(trusted) > 0 {
 			found.used = reader.For(m.lifetime, trusted)
-			context.AfterFunc(m.lifetime, m.workspace.index.Consult(found.used))
+			stop := m.workspace.index.Consult(found.used)
+			context.AfterFunc(m.lifetime, stop)
+			if m.workspace.settings.Belief == CheckSamples {
+				m.checkInBackground(found, stop)
+			}
+		}
+	}
+}
+
+// weighSamples sets aside the unproven matches, unless they are both allowed and needed.
+func (m *Model) weighSamples(matches []match) {
+	if !slices.ContainsFunc(matches, match.isUnproven) {
+		return
+	}
+	w := m.workspace
+	setsAside := w.settings.Belief == NeedProof || m.hasOwnFigures()
+	for i, one := range matches {
+		switch {
+		case !one.isUnproven():
+		case w.evidence.refuted.sum(one.File) > 0:
+			matches[i].likeness = portable.Different
+		case setsAside:
+			matches[i].isSetAside = true
+		default:
+			w.evidence.unproven.add(one.File)
 		}
 	}
 }
@@ -120,7 +150,7 @@ func (p *publication) inUse() string {
 	basis := map[portable.Likeness]string{
 		portable.SameHash: "matched by SHA-256",
 		portable.SameFile: "made from these very files",
-		portable.Alike:    "matched by samples and file times",
+		portable.Alike:    "matched only by samples and file times, which can miss an edit of a few values",
 	}[weakest.likeness]
 	if len(trusted) < len(p.matches) {
 		return fmt.Sprintf("%s for %d of %d files, %s", p.name, len(trusted), len(p.matches), basis)
@@ -143,6 +173,10 @@ func (p *publication) doubt() error {
 	}
 	if stale := weightsWhere(p.matches, func(one match) bool { return !one.isAdoptable() }); len(stale) > 0 {
 		return fault.New(p.name, "this index is not used for %s, which changed after it was made", namesOf(stale)).WithCure(rewrite)
+	}
+	if aside := weightsWhere(p.matches, func(one match) bool { return one.isSetAside }); len(aside) > 0 {
+		return fault.New(p.name, "this index is not used for %s: only samples and file times match, and this command needs proof",
+			namesOf(aside))
 	}
 	if unsure := weightsWhere(p.matches, func(one match) bool { return !one.isTrusted() }); len(unsure) > 0 {
 		return fault.New(p.name, "this index is not used for %s: samples match, but no hash or time shows that the rest does", namesOf(unsure)).

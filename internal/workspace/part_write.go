@@ -136,6 +136,11 @@ func (m *Model) PublishedPath(folder string) (string, error) {
 			return "", fault.New(m.Label, "the model is in no folder of this machine, so nothing can be written beside it").
 				WithCure("write the index with -o DIR, and upload it")
 		}
+		if err := portable.CheckFolder(folder); err != nil {
+			return "", fault.New(folder, "%s", fault.From(err).Cause).
+				WithCure("write the index with -o DIR, for the folder's owner to copy there").Wrapping(err)
+		}
+		return filepath.Join(folder, sidecar.Name), nil
 	}
 	return filepath.Join(folder, sidecar.Name), portable.CheckFolder(folder)
 }

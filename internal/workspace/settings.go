@@ -28,6 +28,8 @@ type Settings struct {
 	FetchLimit int64
 	// ReadOnly is for a server that a team shares. It writes only to the cache, and after Seal opens no other models.
 	ReadOnly bool
+	// Belief says what to do with a published index that only samples match.
+	Belief Belief
 	// AllowHashing is asked before remote weights are downloaded for their hash. Nil allows all.
 	AllowHashing func(name string, bytes int64) error
 }
@@ -67,7 +69,7 @@ func Version() string {
 // operating system, which favours a thread that has just woken, shares the cores among them.
 func (s *Settings) PrepareToServe() {
 	const spareProcessors = 3 // for an urgent step, for a request's own goroutine, and for the network
-	s.Memory = cmp.Or(s.Memory, workbenchMemory)
+	s.Memory, s.Belief = cmp.Or(s.Memory, workbenchMemory), CheckSamples
 	s.Workers = cmp.Or(s.Workers, runtime.GOMAXPROCS(0))
 	runtime.GOMAXPROCS(s.Workers + spareProcessors)
 }

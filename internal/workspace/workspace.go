@@ -50,6 +50,7 @@ type Workspace struct {
 	morphs    *morphRoom
 	traces    tracePool
 	served    served
+	evidence  evidence
 
 	attention     attentionMemos
 	patches       *schedule.Memo[patchKey, []byte]
@@ -86,8 +87,8 @@ func New(settings Settings, board *progress.Board) *Workspace {
 	})
 	w.history = history.New(w.hub, filepath.Join(w.cache.writable, pinsFolder), board)
 	w.history.AllowDownload = settings.AllowHashing
-	w.index = index.New(filepath.Join(settings.CacheDir, indexFolder), w.scheduler, w.backend.CPU())
-	w.pairs = measure.New(filepath.Join(settings.CacheDir, pairFolder), w.scheduler, w.backend.CPU())
+	w.index = index.New(filepath.Join(settings.CacheDir, indexFolder), w.scheduler, w.backend)
+	w.pairs = measure.New(filepath.Join(settings.CacheDir, pairFolder), w.scheduler, w.backend)
 	w.pairs.UseIndex(w.index)
 	w.analyses = &analysis.Env{
 		Scheduler: w.scheduler, Backend: w.backend, Index: w.index, Board: board,
@@ -156,6 +157,7 @@ func (w *Workspace) loadAny(ctx context.Context, ref string) (*Model, error) {
 	}
 	m := newModel(w, opened)
 	m.consultPublished(ctx)
+	m.reportTakenOnSamples()
 	return m, nil
 }
 

@@ -1,5 +1,5 @@
 import { execFileSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, readFileSync, utimesSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from './frame';
 import { StandInHub } from './hub';
@@ -38,4 +38,30 @@ test('a published index gives figures and a heatmap without a download', async (
   } finally {
     hub.close();
   }
+});
+
+test('an index that only samples match is checked against the weights', async ({ workbench, frame, page }) => {
+  const weights = writeSafetensors(join(workbench.folder, 'model.safetensors'), { a: tensorOf([512, 512], () => 1) });
+  const copy = join(workbench.folder, 'copy');
+  const indexTime = new Date('2020-01-02');
+  utimesSync(weights, indexTime, indexTime);
+  execFileSync(process.env.TMORPH_BINARY ?? 'tmorph', ['index', weights, '--beside'], {
+    env: { PATH: process.env.PATH, TMORPH_CACHE: join(workbench.folder, '.cache'), TMORPH_CONFIG: workbench.folder },
+  });
+  const edited = readFileSync(weights);
+  edited.writeFloatLE(7, edited.length - 4000);
+  mkdirSync(copy);
+  writeFileSync(join(copy, 'model.safetensors'), edited);
+  utimesSync(join(copy, 'model.safetensors'), indexTime, indexTime);
+  copyFileSync(join(workbench.folder, INDEX), join(copy, INDEX));
+
+  await workbench.open(weights);
+  await expect(frame.figure('max')).toHaveText('1');
+  await page.evaluate((model) => {
+    location.hash = `#model=${encodeURIComponent(model)}`;
+  }, copy);
+  await expect(page.getByText('Wrong index')).toBeVisible();
+  await page.getByRole('button', { name: 'Reload' }).click();
+  await expect(frame.figure('max')).toHaveText('7');
+  await expect(page.getByText('Wrong index')).toBeHidden();
 });

@@ -2453,6 +2453,12 @@ export interface Task {
   isJob: boolean;
 }
 
+/** The reasons why figures that came from another machine are in question. */
+export const IndexUnproven = "unproven";
+
+/** The reasons why figures that came from another machine are in question. */
+export const IndexRefuted = "refuted";
+
 /** ModelStatus is how far an open model is indexed. When Health changes, so may any node's health and figures. */
 export interface ModelStatus {
   id: string;
@@ -2462,6 +2468,8 @@ export interface ModelStatus {
   health: Health;
   /** Stale says that its files have changed on the disk. Opening Ref again gives the new content. */
   stale: boolean;
+  /** Index is IndexUnproven, IndexRefuted or absent. */
+  index?: string;
   /** Problem is what stopped the indexing in the background. */
   problem?: Problem;
 }

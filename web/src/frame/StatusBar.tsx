@@ -39,6 +39,12 @@ function coverageOf({ node, tensor }: Detail, values: Values): { text: string; t
   if (values === 'unreadable') {
     return { text: 'Unreadable', tip: 'The values of this tensor cannot be read.' };
   }
+  if (inspection.status.value?.index === 'refuted') {
+    return {
+      text: 'Wrong index',
+      tip: 'The index that came with the model is of other values. Reload for the true figures.',
+    };
+  }
   if (inspection.status.value?.stale) {
     return { text: 'Out of date', tip: 'The files have changed since the figures were taken.' };
   }
@@ -46,7 +52,12 @@ function coverageOf({ node, tensor }: Detail, values: Values): { text: string; t
     return { text: 'Partial: a shard is lost', tip: 'Sizes and figures leave out what the lost shards hold.' };
   }
   if (tensor ? values === 'ready' || tensor.indexOnly : Math.max(indexed, measured) + incomparable === node.tensors) {
-    return { text: 'Exact', tip: 'The figures cover every value of the selection. Nothing is sampled.' };
+    return inspection.status.value?.index === 'unproven'
+      ? {
+          text: 'Unproven',
+          tip: 'The figures are of weights that only samples match, which can miss an edit of a few values.',
+        }
+      : { text: 'Exact', tip: 'The figures cover every value of the selection. Nothing is sampled.' };
   }
   const sample = inspection.remote.sample.value?.value;
   if (sample) {

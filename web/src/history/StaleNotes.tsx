@@ -19,6 +19,12 @@ const changedFiles = {
   cure: 'What you see is their old content.',
 };
 
+const wrongIndex = {
+  subject: '',
+  cause: 'The index that came with the model is of other values than its weights hold.',
+  cure: 'Reload for the true figures, and delete that .tmindex file or write it again.',
+};
+
 function open(ref: string): void {
   historyDialog.value = undefined;
   void inspection.open(ref);
@@ -62,7 +68,7 @@ export function StaleNotices(): JSX.Element {
     <>
       {inspection.status.value?.stale && (
         <div class="notice-with-action">
-          <ProblemNote problem={changedFiles} />
+          <ProblemNote problem={inspection.status.value.index === 'refuted' ? wrongIndex : changedFiles} />
           <DiffButton note={notes.find(({ kind }) => kind === 'changed')} />
           <button type="button" class="button primary" onClick={() => inspection.reopen()}>
             Reload
