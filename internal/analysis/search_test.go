@@ -14,6 +14,7 @@ import (
 
 	"tensormorph/internal/analysis"
 	"tensormorph/internal/compute/cpu"
+	"tensormorph/internal/compute/placement"
 	"tensormorph/internal/index"
 	"tensormorph/internal/schedule"
 	"tensormorph/internal/stats"
@@ -31,7 +32,7 @@ type bench struct {
 
 func newBench(t *testing.T) *bench {
 	scheduler := schedule.New(2, 1<<30)
-	return &bench{Searcher: analysis.Searcher{Index: index.New(t.TempDir(), scheduler, cpu.New()), Scheduler: scheduler}}
+	return &bench{Searcher: analysis.Searcher{Index: index.New(t.TempDir(), scheduler, placement.On(cpu.New())), Scheduler: scheduler}}
 }
 
 type countingFile struct {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"tensormorph/internal/compute"
+	"tensormorph/internal/compute/placement"
 	"tensormorph/internal/schedule"
 	"tensormorph/internal/tensor"
 )
@@ -43,8 +44,8 @@ func (x *Index) Coarsen(
 
 // fineSteps is a box of cells that is cut up for the kernel.
 type fineSteps struct {
-	backend compute.Backend
-	source  compute.Window
+	backend *placement.Engine
+	source  placement.Source
 	cells   tensor.Box
 	zoom    Zoom
 	// cut counts in blocks. Each piece is whole rows of them, or a part of one row.
@@ -76,10 +77,8 @@ func (s fineSteps) run(ctx context.Context, step int, use func(window tensor.Box
 	memory, release := tensor.Scratch[float32](compute.LevelWords * window.Count())
 	defer release()
 	run := compute.LevelIn(memory)
-	err := s.source.Lend(ctx, s.cellsOf(window), func(block compute.Block) error {
-		s.backend.Coarsen(block, s.zoom.RowLevel, s.zoom.ColLevel, run)
-		return nil
-	})
+	cells := placement.Piece{Source: s.source, Box: s.cellsOf(window)}
+	err := s.backend.Coarsen(ctx, cells, s.zoom.RowLevel, s.zoom.ColLevel, run)
 	if err == nil {
 		use(window, run)
 	}

@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"tensormorph/internal/compute/cpu"
+	"tensormorph/internal/compute/placement"
 	"tensormorph/internal/index"
 	"tensormorph/internal/schedule"
 	"tensormorph/internal/stats"
@@ -61,7 +62,7 @@ func (s sample) summary(box tensor.Box) (total stats.Summary) {
 }
 
 func newIndex(root string, workers int) *index.Index {
-	return index.New(root, schedule.New(workers, 64<<20), cpu.New())
+	return index.New(root, schedule.New(workers, 64<<20), placement.On(cpu.New()))
 }
 
 func near(got, want, scale float64) bool { return math.Abs(got-want) <= testkit.Tolerance*scale }

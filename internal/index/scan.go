@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"tensormorph/internal/compute"
+	"tensormorph/internal/compute/placement"
 	"tensormorph/internal/schedule"
 	"tensormorph/internal/stats"
 	"tensormorph/internal/tensor"
@@ -29,18 +30,22 @@ var pieces = sync.Pool{New: func() any { return new(piece) }}
 
 var valueBuffers = sync.Pool{New: func() any { return new([]float64) }}
 
+// summariser fills in a piece.
+type summariser func(ctx context.Context, source placement.Source, result *piece) error
+
+func (x *Index) summariseTiles(ctx context.Context, source placement.Source, result *piece) error {
+	return x.backend.Summarise(ctx, placement.Piece{Source: source, Box: result.box}, result.BlockStats)
+}
+
 // scan reads a matrix once, on all cores. It tells advance of each step's values.
-func (x *Index) scan(ctx context.Context, matrix tensor.Matrix, advance func(values int64)) (*scanned, error) {
+func (x *Index) scan(ctx context.Context, matrix tensor.Matrix, summarise summariser, advance func(values int64)) (*scanned, error) {
 	source := compute.SourceOf(matrix, matrix.Whole())
 	cut := source.Cut(matrix.Whole())
 	level := FinestLevel(matrix.Layout)
 	finest, squares := newGrid(matrix.Layout, level), newNorms(matrix.Layout)
-	summarise := func(i int) (*piece, error) {
+	step := func(i int) (*piece, error) {
 		result := newPiece(cut.Piece(i))
-		return result, source.Lend(ctx, result.box, func(block compute.Block) error {
-			x.backend.Summarise(block, result.BlockStats)
-			return nil
-		})
+		return result, summarise(ctx, &source, result)
 	}
 	fold := func(result *piece) {
 		result.addTo(finest, level, squares)
@@ -48,7 +53,7 @@ func (x *Index) scan(ctx context.Context, matrix tensor.Matrix, advance func(val
 		pieces.Put(result)
 	}
 	memory := cut.Piece(0).Count() * source.ValueSize()
-	if err := schedule.Fold(ctx, x.scheduler, cut.Len(), memory, summarise, fold); err != nil {
+	if err := schedule.Fold(ctx, x.scheduler, cut.Len(), memory, step, fold); err != nil {
 		return nil, err
 	}
 	result := finish(finest, squares)

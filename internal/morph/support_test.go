@@ -10,6 +10,7 @@ import (
 	"tensormorph/internal/analysis"
 	"tensormorph/internal/checkpoint"
 	"tensormorph/internal/compute/cpu"
+	"tensormorph/internal/compute/placement"
 	"tensormorph/internal/index"
 	"tensormorph/internal/morph"
 	"tensormorph/internal/morph/form"
@@ -68,7 +69,7 @@ func (s shapes) filled(t *testing.T, value float32) string {
 // evaluate takes a recipe's JSON without its inputs, which are called a, b, c and so on.
 func evaluate(t *testing.T, body string, refs ...string) (*morph.Morph, error) {
 	t.Helper()
-	scheduler, backend := schedule.New(2, 64<<20), cpu.New()
+	scheduler, backend := schedule.New(2, 64<<20), placement.On(cpu.New())
 	env := &analysis.Env{Scheduler: scheduler, Backend: forbiddenDevice(t), Index: index.New(t.TempDir(), scheduler, backend)}
 	inputs := map[string]*form.Model{}
 	var declared []string

@@ -8,6 +8,7 @@ import (
 
 	"tensormorph/internal/checkpoint"
 	"tensormorph/internal/compute/cpu"
+	"tensormorph/internal/compute/placement"
 	"tensormorph/internal/index"
 	"tensormorph/internal/model"
 	"tensormorph/internal/schedule"
@@ -94,7 +95,7 @@ func open(t *testing.T, ref string) *opened {
 	testkit.Check(t, err)
 	t.Cleanup(func() { _ = c.Close() })
 	o := &opened{
-		T: t, graph: c.Graph, tiles: index.New(t.TempDir(), scheduler, cpu.New()), profiles: map[*model.Node]*stats.Profile{},
+		T: t, graph: c.Graph, tiles: index.New(t.TempDir(), scheduler, placement.On(cpu.New())), profiles: map[*model.Node]*stats.Profile{},
 	}
 	o.Validator = validate.New(validate.Model{
 		Graph: c.Graph, Findings: c.Findings, Index: o.tiles, Scheduler: scheduler,

@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"unsafe"
 
-	"tensormorph/internal/compute"
+	"tensormorph/internal/compute/placement"
 	"tensormorph/internal/index"
 	"tensormorph/internal/ledger"
 	"tensormorph/internal/schedule"
@@ -18,7 +18,7 @@ import (
 // Store serves any two tensors. It reads values that are remote, so callers fetch or refuse those first.
 type Store struct {
 	scheduler *schedule.Scheduler
-	backend   compute.Backend
+	backend   *placement.Engine
 	index     *index.Index // may be nil
 
 	ledgers *ledger.Shelf[stats.Pair]
@@ -27,7 +27,7 @@ type Store struct {
 }
 
 // New returns a store that keeps its files under root, one folder for each two sources.
-func New(root string, scheduler *schedule.Scheduler, backend compute.Backend) *Store {
+func New(root string, scheduler *schedule.Scheduler, backend *placement.Engine) *Store {
 	sizeOf := func(grid *Grid) int64 { return int64(len(grid.Blocks)) * int64(unsafe.Sizeof(stats.Pair{})) }
 	return &Store{
 		scheduler: scheduler,

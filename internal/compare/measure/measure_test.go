@@ -10,6 +10,7 @@ import (
 
 	"tensormorph/internal/compare/measure"
 	"tensormorph/internal/compute/cpu"
+	"tensormorph/internal/compute/placement"
 	"tensormorph/internal/index"
 	"tensormorph/internal/schedule"
 	"tensormorph/internal/tensor"
@@ -96,13 +97,13 @@ func TestATensorOnBothSidesIsReadOnceAtMost(t *testing.T) {
 	s.valuesB, s.b = s.valuesA, sideOf("a", tensor.F32, s.A.Shape(), s.valuesA)
 	s.B = s.b
 	scheduler := schedule.New(2, 64<<20)
-	indexed := index.New(t.TempDir(), scheduler, cpu.New())
+	indexed := index.New(t.TempDir(), scheduler, placement.On(cpu.New()))
 	for _, c := range []struct {
 		name  string
 		index *index.Index
 		reads int64
 	}{{"no index", nil, 1}, {"an empty index", indexed, 1}, {"a full index", indexed, 0}} {
-		store := measure.New(t.TempDir(), scheduler, cpu.New())
+		store := measure.New(t.TempDir(), scheduler, placement.On(cpu.New()))
 		store.UseIndex(c.index)
 		if _, found := store.Lookup(s.Operands); found != (c.reads == 0) {
 			t.Errorf("with %s, known beforehand = %v", c.name, found)

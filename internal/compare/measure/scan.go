@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"tensormorph/internal/compute"
+	"tensormorph/internal/compute/placement"
 	"tensormorph/internal/schedule"
 	"tensormorph/internal/stats"
 	"tensormorph/internal/tensor"
@@ -46,26 +47,46 @@ func (s *Store) scan(ctx context.Context, o Operands, matrix int64, box tensor.B
 	})
 }
 
-func passOverOne(backend compute.Backend, source compute.Source, whole tensor.Box) pass {
-	step := func(ctx context.Context, box tensor.Box) ([]piece, error) {
+// comparison measures a box on the CPU.
+type comparison func(ctx context.Context, kernels compute.Backend, box tensor.Box) ([]piece, error)
+
+// placed is a step that a device does if that costs less.
+func placed(
+	backend *placement.Engine, a, b placement.Source, onCPU comparison,
+) func(context.Context, tensor.Box) ([]piece, error) {
+	return func(ctx context.Context, box tensor.Box) (pieces []piece, err error) {
+		ofA, ofB := placement.Piece{Source: a, Box: box}, placement.Piece{Source: b, Box: box}
+		tiles, err := backend.Compare(ctx, ofA, ofB, func(kernels compute.Backend) (err error) {
+			pieces, err = onCPU(ctx, kernels, box)
+			return err
+		})
+		if tiles != nil {
+			pieces = []piece{{box: box, tiles: tiles}}
+		}
+		return pieces, err
+	}
+}
+
+func passOverOne(backend *placement.Engine, source compute.Source, whole tensor.Box) pass {
+	onCPU := func(ctx context.Context, kernels compute.Backend, box tensor.Box) ([]piece, error) {
 		measured := newPiece(box)
 		return []piece{measured}, source.Lend(ctx, box, func(block compute.Block) error {
-			backend.Compare(block, block, measured.tiles)
+			kernels.Compare(block, block, measured.tiles)
 			return nil
 		})
 	}
-	return pass{cut: source.Cut(whole), pairBytes: source.ValueSize(), step: step}
+	return pass{cut: source.Cut(whole), pairBytes: source.ValueSize(), step: placed(backend, source, source, onCPU)}
 }
 
 // passOverBoth holds a step's worth of one side, and meets it with the other in pieces that suit that. So a side that
 // is decoded stays in the processor's cache, and one that is lent raw is still lent only once.
-func passOverBoth(backend compute.Backend, a, b compute.Source, whole tensor.Box) pass {
-	held, met, compare := a, b, backend.Compare
+func passOverBoth(backend *placement.Engine, a, b compute.Source, whole tensor.Box) pass {
+	held, met, compare := a, b, compute.Backend.Compare
 	if b.IsRaw() && (!a.IsRaw() || b.ValueSize() > a.ValueSize()) {
 		held, met = b, a
-		compare = func(b, a compute.Block, tiles []stats.Pair) { backend.Compare(a, b, tiles) }
+		compare = func(kernels compute.Backend, b, a compute.Block, tiles []stats.Pair) { kernels.Compare(a, b, tiles) }
 	}
-	step := func(ctx context.Context, box tensor.Box) (pieces []piece, err error) {
+	onCPU := func(ctx context.Context, kernels compute.Backend, box tensor.Box) (pieces []piece, err error) {
 		cut := met.Cut(box)
 		err = held.Lend(ctx, box, func(heldBlock compute.Block) error {
 			for i := range cut.Len() {
@@ -73,7 +94,7 @@ func passOverBoth(backend compute.Backend, a, b compute.Source, whole tensor.Box
 				pieces = append(pieces, newPiece(part))
 				heldPart := heldBlock.Cut(int(part.Row-box.Row), int(part.Col-box.Col), int(part.Rows), int(part.Cols))
 				err := met.Lend(ctx, part, func(metBlock compute.Block) error {
-					compare(heldPart, metBlock, pieces[i].tiles)
+					compare(kernels, heldPart, metBlock, pieces[i].tiles)
 					return nil
 				})
 				if err != nil {
@@ -84,5 +105,5 @@ func passOverBoth(backend compute.Backend, a, b compute.Source, whole tensor.Box
 		})
 		return pieces, err
 	}
-	return pass{cut: held.Cut(whole), pairBytes: a.ValueSize() + b.ValueSize(), step: step}
+	return pass{cut: held.Cut(whole), pairBytes: a.ValueSize() + b.ValueSize(), step: placed(backend, a, b, onCPU)}
 }

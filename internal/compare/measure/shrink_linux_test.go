@@ -8,6 +8,7 @@ import (
 	"tensormorph/internal/compare/measure"
 	"tensormorph/internal/compute"
 	"tensormorph/internal/compute/cpu"
+	"tensormorph/internal/compute/placement"
 	"tensormorph/internal/schedule"
 	"tensormorph/internal/stats"
 	"tensormorph/internal/storage"
@@ -40,7 +41,7 @@ func TestAFileThatShrinksUnderThePassIsNamed(t *testing.T) {
 			return tensor.NewStored(file, name, 0, tensor.F32, shape)
 		}
 		o := measure.Operands{A: open("before.bin"), B: open("after.bin"), Layout: tensor.LayoutOf(shape)}
-		store := measure.New(t.TempDir(), schedule.New(1, 64<<20), shrinking{cpu.New(), filepath.Join(folder, name)})
+		store := measure.New(t.TempDir(), schedule.New(1, 64<<20), placement.On(shrinking{cpu.New(), filepath.Join(folder, name)}))
 		_, err := store.Build(t.Context(), o, nil)
 		testkit.WantError(t, err, name)
 	}

@@ -9,6 +9,7 @@ import (
 
 	"tensormorph/internal/compare/measure"
 	"tensormorph/internal/compute/cpu"
+	"tensormorph/internal/compute/placement"
 	"tensormorph/internal/schedule"
 	"tensormorph/internal/stats"
 	"tensormorph/internal/storage"
@@ -103,7 +104,7 @@ func (s sample) total() (pair stats.Pair) {
 func (s sample) bytesRead() int64 { return s.a.file.read.Swap(0) + s.b.file.read.Swap(0) }
 
 func newStore(root string, workers int) *measure.Store {
-	return measure.New(root, schedule.New(workers, 64<<20), cpu.New())
+	return measure.New(root, schedule.New(workers, 64<<20), placement.On(cpu.New()))
 }
 
 func build(t *testing.T, store *measure.Store, o measure.Operands) stats.Pair {

@@ -37,8 +37,8 @@ func evaluate(t *testing.T, source []byte, folder string) *form.Model {
 	for _, name := range morph.Used(r) {
 		inputs[name] = open(t, name, r.Inputs[name].Model)
 	}
-	scheduler, backend := schedule.New(2, 64<<20), cpu.New()
-	env := &analysis.Env{Scheduler: scheduler, Backend: placement.On(backend), Index: index.New(t.TempDir(), scheduler, backend)}
+	scheduler, backend := schedule.New(2, 64<<20), placement.On(cpu.New())
+	env := &analysis.Env{Scheduler: scheduler, Backend: backend, Index: index.New(t.TempDir(), scheduler, backend)}
 	m, err := morph.Evaluate(t.Context(), env, r, inputs)
 	testkit.Check(t, err)
 	return m.Shown

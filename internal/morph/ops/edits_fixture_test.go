@@ -61,8 +61,8 @@ func (f editFixture) models(t *testing.T, family string) map[string]*form.Model 
 }
 
 func editEnv(t *testing.T, workers int) *analysis.Env {
-	scheduler, backend := schedule.New(workers, 1<<30), cpu.New()
-	return &analysis.Env{Scheduler: scheduler, Backend: placement.On(backend), Index: index.New(t.TempDir(), scheduler, backend)}
+	scheduler, backend := schedule.New(workers, 1<<30), placement.On(cpu.New())
+	return &analysis.Env{Scheduler: scheduler, Backend: backend, Index: index.New(t.TempDir(), scheduler, backend)}
 }
 
 // evaluateEdit runs a recipe of one node, which is given as JSON.

@@ -27,8 +27,8 @@ const (
 )
 
 func newEnv(t *testing.T) *analysis.Env {
-	scheduler, backend := schedule.New(2, 1<<30), cpu.New()
-	return &analysis.Env{Scheduler: scheduler, Backend: placement.On(backend), Index: index.New(t.TempDir(), scheduler, backend)}
+	scheduler, backend := schedule.New(2, 1<<30), placement.On(cpu.New())
+	return &analysis.Env{Scheduler: scheduler, Backend: backend, Index: index.New(t.TempDir(), scheduler, backend)}
 }
 
 // counting has the values 1, 2, 3…, so that each tells its position.
