@@ -22,9 +22,12 @@ const (
 	pairFolder     = "pair-figures"
 	costsFolder    = "backend-costs"
 	runsFolder     = "live-runs"
+	compiledFolder = "compiled-plugins"
 )
 
-var cacheParts = []string{indexFolder, rangesFolder, analysisFolder, pairFolder, pinsFolder, lobFolder, costsFolder, runsFolder}
+var cacheParts = []string{
+	indexFolder, rangesFolder, analysisFolder, pairFolder, pinsFolder, lobFolder, costsFolder, runsFolder, compiledFolder,
+}
 
 // CostsFolder is where the measurements of devices are remembered.
 func (s *Settings) CostsFolder() string { return filepath.Join(s.CacheDir, costsFolder) }

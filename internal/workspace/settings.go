@@ -10,6 +10,7 @@ import (
 
 	"tensormorph/internal/checkpoint"
 	"tensormorph/internal/compute/placement"
+	"tensormorph/internal/plugin"
 	"tensormorph/internal/storage/hub"
 )
 
@@ -32,6 +33,10 @@ type Settings struct {
 	Belief Belief
 	// AllowHashing is asked before remote weights are downloaded for their hash. Nil allows all.
 	AllowHashing func(name string, bytes int64) error
+	// Plugins stands in for those that are installed under ConfigDir.
+	Plugins *plugin.Set
+	// PluginStopped is told once of each installed plugin that is stopped.
+	PluginStopped func(problem error)
 }
 
 // SettingsFromEnv reads TMORPH_CACHE, TMORPH_CONFIG and the Hub's variables.

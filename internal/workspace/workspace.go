@@ -62,6 +62,7 @@ type Workspace struct {
 
 // New returns an empty workspace, which reports its long work on board.
 func New(settings Settings, board *progress.Board) *Workspace {
+	settings.InstalledPlugins()
 	workers := settings.Workers
 	if workers == 0 {
 		workers = runtime.GOMAXPROCS(0)
@@ -248,6 +249,7 @@ func (w *Workspace) Close() error {
 	}
 	w.index.Close()
 	w.pairs.Close()
+	w.Plugins().Close()
 	return errors.Join(err, w.backend.Close(), w.cache.close())
 }
 
