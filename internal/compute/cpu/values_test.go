@@ -56,6 +56,7 @@ func when(condition bool, then, otherwise float64) float64 {
 }
 
 func TestAwkwardValues(t *testing.T) {
+	testkit.HeavyArithmetic(t)
 	forEachDType(t, func(t *testing.T, dtype tensor.DType, random *rand.Rand) {
 		weight := weights(random)
 		for _, awkward := range awkwardValues {
@@ -68,6 +69,7 @@ func TestAwkwardValues(t *testing.T) {
 }
 
 func TestSparseValues(t *testing.T) {
+	testkit.HeavyArithmetic(t)
 	forEachDType(t, func(t *testing.T, dtype tensor.DType, random *rand.Rand) {
 		for _, zeros := range []float64{0.5, 0.999, 0.9999, 1} {
 			check(t, fmt.Sprint(zeros, " zeros"), newBlock(dtype, shape{rows: 130, cols: 270}, sparse(random, zeros)))
