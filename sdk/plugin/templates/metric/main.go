@@ -9,7 +9,7 @@ import (
 
 func init() {
 	kit.Register(
-		kit.Plugin{Name: "my-plugin", Version: "0.1.0", About: "Measures how many of a tensor's values are positive."},
+		kit.Plugin{Name: "my_plugin", Version: "0.1.0", About: "Measures how many of a tensor's values are positive."},
 		kit.Metric{
 			ID:          "my_plugin", // its name in queries and JSON
 			Label:       "Share positive",
