@@ -20,15 +20,17 @@ type Env struct {
 	Board *progress.Board
 	// Cache may be nil, and then nothing is kept.
 	Cache *Cache
+	// NeedsCPU is set by OnCPU.
+	NeedsCPU bool
 }
 
 // OnCPU is the Env for work whose bits must not depend on a device.
 func (e *Env) OnCPU() *Env {
-	if e == nil || e.Backend == nil || !e.Backend.HasCandidates() {
+	if e == nil || e.Backend == nil {
 		return e
 	}
 	onCPU := *e
-	onCPU.Backend = placement.On(e.Backend.CPU())
+	onCPU.Backend, onCPU.NeedsCPU = placement.On(e.Backend.CPU()), true
 	return &onCPU
 }
 

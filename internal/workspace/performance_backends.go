@@ -1,6 +1,8 @@
 package workspace
 
 import (
+	"strings"
+
 	"tensormorph/internal/api"
 	"tensormorph/internal/compute"
 	"tensormorph/internal/compute/placement"
@@ -37,7 +39,7 @@ func describeBackend(report placement.Report) api.Backend {
 		backend.Device = report.Device + " · " + report.Driver
 	}
 	if report.Absence != nil {
-		backend.Absence = report.Absence.Error()
+		backend.Absence = strings.TrimPrefix(report.Absence.Error(), report.Name+": ")
 	}
 	if report.State == placement.Ready {
 		backend.Resident, backend.Budget = report.Resident, report.Budget

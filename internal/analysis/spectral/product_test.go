@@ -4,8 +4,6 @@ import (
 	"math"
 	"testing"
 
-	"tensormorph/internal/compute/cpu"
-	"tensormorph/internal/compute/placement"
 	"tensormorph/internal/testkit"
 )
 
@@ -28,15 +26,5 @@ func TestAProductOfALongMatrixIsBalancedAndExactAtItsRank(t *testing.T) {
 	}
 	if math.Abs(left/right-1) > testkit.Tolerance {
 		t.Errorf("the factors' squares add up to %v and %v", left, right)
-	}
-}
-
-func TestWhatADeviceMayHaveFoundIsKeptFromThoseWhoNeedTheCPU(t *testing.T) {
-	env, m := newEnv(t), noiseMatrix(12, 9)
-	env.Backend = placement.New(cpu.New(), placement.Options{Candidates: []placement.Candidate{{Name: "gpu"}}})
-	must(SingularValues(t.Context(), env, m, 0))
-	_, isKnown := KnownSpectrum(env, m, 0)
-	if _, isKnownOnCPU := KnownSpectrum(env.OnCPU(), m, 0); !isKnown || isKnownOnCPU {
-		t.Errorf("known with a device: %t, and on the CPU: %t", isKnown, isKnownOnCPU)
 	}
 }

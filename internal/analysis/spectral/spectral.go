@@ -71,27 +71,38 @@ func keyOf(m tensor.Matrix, what string, details ...any) string {
 	return fmt.Sprintf("spectral %d %s %v of matrix %d, %d by %d", version, what, details, m.Number, m.Layout.Rows, m.Layout.Cols)
 }
 
+// outcome is a job's result as it is kept.
+type outcome[T any] struct {
+	Result T
+	// MayBeOfDevice keeps it from those who need the CPU's bits, as morphs do. They keep their own under onCPU.
+	MayBeOfDevice bool
+}
+
+const onCPU = ", on the CPU"
+
 func (j job[T]) do(ctx context.Context, env *analysis.Env) (T, error) {
-	return analysis.Cached(ctx, env, j.of, j.keyIn(env), func(ctx context.Context) (result T, err error) {
+	work := func(ctx context.Context) (found outcome[T], err error) {
 		total := int64(math.Min(j.work, 1<<62))
 		err = env.Job(ctx, j.label, max(total, 1), func(ctx context.Context, task *progress.Task) error {
-			result, err = j.run(ctx, linalg.Engine{Scheduler: env.Scheduler, Backend: env.Backend, Task: task})
+			found.Result, err = j.run(ctx, linalg.Engine{Scheduler: env.Scheduler, Backend: env.Backend, Task: task})
 			return err
 		})
-		return result, err
-	})
+		found.MayBeOfDevice = env.Backend.HasUsedDevice()
+		return found, err
+	}
+	found, err := analysis.Cached(ctx, env, j.of, j.key, work)
+	if err == nil && found.MayBeOfDevice && env.NeedsCPU {
+		found, err = analysis.Cached(ctx, env, j.of, j.key+onCPU, work)
+	}
+	return found.Result, err
 }
 
 func (j job[T]) recall(env *analysis.Env) (T, bool) {
-	return analysis.Recall[T](env, j.of, j.keyIn(env))
-}
-
-// keyIn keeps what a device may have computed from those who need the CPU's bits, as morphs do.
-func (j job[T]) keyIn(env *analysis.Env) string {
-	if env.Backend != nil && env.Backend.HasCandidates() {
-		return j.key + ", on any backend"
+	found, isKnown := analysis.Recall[outcome[T]](env, j.of, j.key)
+	if found.MayBeOfDevice && env.NeedsCPU {
+		found, isKnown = analysis.Recall[outcome[T]](env, j.of, j.key+onCPU)
 	}
-	return j.key
+	return found.Result, isKnown
 }
 
 // checkValues refuses a tensor that has nothing to analyse.

@@ -77,9 +77,6 @@ func On(cpu compute.Backend) *Engine { return New(cpu, Options{}) }
 // CPU is the kernels for work that no device does, or whose bits must not depend on one.
 func (e *Engine) CPU() compute.Backend { return e.cpu }
 
-// HasCandidates reports whether any result may come from a device.
-func (e *Engine) HasCandidates() bool { return len(e.devices) > 0 }
-
 // Wake starts the candidates in the background, if that has not happened.
 func (e *Engine) Wake() {
 	e.waking.Do(func() {

@@ -86,3 +86,8 @@ func (e *Engine) note(ctx context.Context, d *device, note string) {
 func (e *Engine) HoldsAnything() bool {
 	return slices.ContainsFunc(e.Reports(), func(report Report) bool { return report.Resident > 0 })
 }
+
+// HasUsedDevice reports whether any result so far has come from a device.
+func (e *Engine) HasUsedDevice() bool {
+	return slices.ContainsFunc(e.Reports(), func(report Report) bool { return report.Steps > 0 })
+}

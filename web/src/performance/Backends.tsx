@@ -38,7 +38,16 @@ function BackendRows({ backend }: { backend: Backend }): JSX.Element {
           </td>
         </tr>
       )}
-      {absence && <Remark text={absence} kind="whole muted" />}
+      {absence && (
+        <tr>
+          <td colSpan={3} class="remark whole muted">
+            <details>
+              <summary>Why, and what to install</summary>
+              {absence}
+            </details>
+          </td>
+        </tr>
+      )}
       {notes.map((note) => (
         <Remark key={note} text={note} kind="whole warning" />
       ))}
