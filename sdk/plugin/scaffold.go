@@ -79,17 +79,16 @@ func unwritable(folder string, err error) error {
 
 var notOfAName = regexp.MustCompile(`[^a-z0-9]+`)
 
-// nameFor makes a plugin's name of a folder's: lower-case letters, digits and underscores, beginning with a
-// letter, so that a query can spell it.
+// nameFor makes a plugin's name of a folder's: lower-case letters, digits and hyphens, beginning with a letter.
 func nameFor(trait, folder string) string {
-	name := strings.Trim(notOfAName.ReplaceAllString(strings.ToLower(folder), "_"), "_")
+	name := strings.Trim(notOfAName.ReplaceAllString(strings.ToLower(folder), "-"), "-")
 	switch {
 	case name == "":
-		name = "my_" + trait
+		name = "my-" + trait
 	case name[0] <= '9':
-		name = trait + "_" + name
+		name = trait + "-" + name
 	}
-	return strings.TrimRight(name[:min(len(name), longestName)], "_")
+	return strings.TrimRight(name[:min(len(name), longestName)], "-")
 }
 
 // moduleFiles gives the content of each file of the new module, by its path.
@@ -97,7 +96,7 @@ func moduleFiles(trait, name string) (map[string]string, error) {
 	// Go keeps the prefix "example" free, so no name can collide with a package of its library.
 	module := "example/" + name + "-plugin"
 	files := map[string]string{"go.mod": fmt.Sprintf("module %s\n\ngo %s\n", module, oldestGo)}
-	rename := strings.NewReplacer(kitImport, module+"/kit", "my-plugin", name, "my_plugin", name)
+	rename := strings.NewReplacer(kitImport, module+"/kit", "my-plugin", name, "my_plugin", strings.ReplaceAll(name, "-", "_"))
 	for from, to := range map[string]string{"kit": "kit", path.Join("templates", trait): "."} {
 		entries, err := sources.ReadDir(from)
 		if err != nil {

@@ -16,14 +16,14 @@ import (
 
 func TestNameComesFromTheFolder(t *testing.T) {
 	for folder, want := range map[string]string{
-		"entropy": "entropy", "My Cool_Stat!": "my_cool_stat", "3sigma": "metric_3sigma", "熵": "my_metric", ".hidden": "hidden",
+		"entropy": "entropy", "My Cool_Stat!": "my-cool-stat", "3sigma": "metric-3sigma", "熵": "my-metric", ".hidden": "hidden",
 		strings.Repeat("a", longestName-1) + "-bc": strings.Repeat("a", longestName-1),
 	} {
 		if got := nameFor("metric", folder); got != want {
 			t.Errorf("%q is named %q, want %q", folder, got, want)
 		}
 	}
-	valid := regexp.MustCompile(`^[a-z][a-z0-9]*(_[a-z0-9]+)*$`)
+	valid := regexp.MustCompile(`^[a-z][a-z0-9]*(-[a-z0-9]+)*$`)
 	rapid.Check(t, func(t *rapid.T) {
 		if name := nameFor("probe", rapid.String().Draw(t, "folder")); !valid.MatchString(name) || len(name) > longestName {
 			t.Fatalf("%q", name)
@@ -33,9 +33,9 @@ func TestNameComesFromTheFolder(t *testing.T) {
 
 func TestANewModuleImportsOnlyItselfAndTheStandardLibrary(t *testing.T) {
 	for _, trait := range Traits {
-		files, err := moduleFiles(trait, "row_spread")
+		files, err := moduleFiles(trait, "row-spread")
 		testkit.Check(t, err)
-		if main := files["main.go"]; !strings.Contains(main, `"row_spread"`) || !strings.Contains(main, `"example/row_spread-plugin/kit"`) {
+		if main := files["main.go"]; !strings.Contains(main, `"row-spread"`) || !strings.Contains(main, `"example/row-spread-plugin/kit"`) {
 			t.Errorf("the %s's main.go lacks its name or its kit:\n%s", trait, main)
 		}
 		for name, content := range files {

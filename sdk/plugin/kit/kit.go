@@ -43,7 +43,7 @@ const headerSize = 8
 
 // Plugin says who a plugin is.
 type Plugin struct {
-	// Name is lower-case letters, digits and underscores, and begins with a letter.
+	// Name is lower-case letters, digits and hyphens, and begins with a letter.
 	Name    string
 	Version string
 	// About is one sentence for the list of plugins.

@@ -9,9 +9,9 @@ import (
 
 func init() {
 	kit.Register(
-		kit.Plugin{Name: "my_plugin", Version: "0.1.0", About: "Measures how many of a tensor's values are positive."},
+		kit.Plugin{Name: "my-plugin", Version: "0.1.0", About: "Measures how many of a tensor's values are positive."},
 		kit.Metric{
-			ID:          "my_plugin", // its name in queries and JSON
+			ID:          "my_plugin", // queries and JSON call it plugin.my_plugin
 			Label:       "Share positive",
 			Explanation: "The share of the finite values that lie above zero.",
 			Companion:   "mean", // the figure to read beside it
