@@ -2,6 +2,7 @@
 //
 // Names are grouped into patterns. Each list of layers is matched against the tables of the families, whose rows
 // lead to addresses made of roles. Whatever no table knows, the fallback places by its words.
+// A ModelAdapter brings the table of one more family, which goes before the built-in ones.
 package adapter
 
 import (
@@ -32,8 +33,9 @@ func BuildPartial(inventory model.Inventory) *model.Graph { return build(invento
 // build lets addMore, unless it is nil, place other tensors after the inventory's.
 func build(inventory model.Inventory, partial bool, addMore func(*model.Builder)) *model.Graph {
 	entries, storedName := renamed(inventory.Entries)
-	patterns, templateOf := classify(entries)
-	s := surveyOf(patterns, inventory.Config, partial)
+	guest := guestOf(inventory.Family)
+	patterns, templateOf := classify(entries, guest.ownLists())
+	s := surveyOf(patterns, inventory.Config, partial, guest)
 	shares := make([]*model.Builder, min(runtime.GOMAXPROCS(0), 1+len(entries)/leastShare))
 	var placing sync.WaitGroup
 	for share := range shares {
@@ -131,7 +133,8 @@ func (p *pattern) place(entry model.Entry, last word, levels []model.Level) mode
 	}
 	values.Buffer = entry.Buffer || p.rule.role.buffer
 	isGain := p.rule.role.block == model.BlockNorm && p.leaf == weightLeaf
-	if isGain && p.tower.gainFromOne && !p.rule.wholeGain && p.tower.claims(p.tower.config) {
+	isFamilyHabit := p.tower.gainFromOne && !p.rule.wholeGain && p.tower.claims(p.tower.config)
+	if isGain && (isFamilyHabit || p.rule.gainFromOne) {
 		values.GainFromOne = true
 		own.Role += " (the gain is 1 + the stored value)"
 	}

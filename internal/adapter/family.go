@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"tensormorph/internal/model"
 )
 
 // family describes how one kind of model names and lays out its tensors. It is plain data.
@@ -28,6 +30,8 @@ type family struct {
 //	undivided    the heads do not divide the rows as the role has it
 //	alternating  gate and up take turns along the axis
 //	bias         the name is that of a bias, with no ".bias" to follow
+//	folded       a stack has no axis for its experts, which follow each other along its first
+//	plus-one     the norm multiplies by 1 + what is stored
 type table map[string]string
 
 // tie lists stored names that mean the same weights. The first that is present is the original.
@@ -79,6 +83,10 @@ type reader struct {
 	family
 	typeList []string
 	rules    map[string]*rule // by pattern; a start that only leads to other rules has nil
+
+	// given is what a plugin said, and nil for a built-in family.
+	given *model.Family
+	lists *lists
 }
 
 func compileFamilies(list ...family) []*reader {
@@ -97,7 +105,15 @@ func compileFamilies(list ...family) []*reader {
 
 func (r *reader) add(name, target string) *rule {
 	start := strings.ReplaceAll(name, "."+numberMark, numberMark)
-	r.rules[start] = compileRule(start, target)
+	compiled, err := compileRule(start, target)
+	if err != nil {
+		panic(start + ": " + err.Error()) // the built-in tables are part of the program
+	}
+	return r.insert(start, compiled)
+}
+
+func (r *reader) insert(start string, compiled *rule) *rule {
+	r.rules[start] = compiled
 	for at := range start {
 		if _, known := r.rules[start[:at]]; start[at] == '.' && !known {
 			r.rules[start[:at]] = nil

@@ -20,12 +20,19 @@ const noAxis = -1
 
 // formOf reads the weight or bias of a rule. It is nil for any other tensor, for a shape of the wrong rank, and for
 // integers, whose shape may be that of packed codes. flipped swaps the orientation that the rule expects.
-func formOf(r *rule, leaf string, entry model.Entry, flipped bool) *form {
+// A folded stack is read as if its experts had an axis, and so needs their number.
+func formOf(r *rule, leaf string, entry model.Entry, flipped bool, experts int64) *form {
 	t := entry.Tensor
 	if leaf == "" || r.role.axes == nil || t.DType().IsInteger() {
 		return nil
 	}
 	f := &form{shape: t.Shape(), rule: r}
+	if r.folded {
+		if experts == 0 || len(f.shape) == 0 || f.shape[0]%experts != 0 {
+			return nil
+		}
+		f.shape = slices.Concat(tensor.Shape{experts, f.shape[0] / experts}, f.shape[1:])
+	}
 	own := r.role.axes
 	if leaf == biasLeaf {
 		own = own[:1]
@@ -96,6 +103,7 @@ func (f *form) describe(placement *model.Placement, h heads) {
 		values.Axes[axis] = d.axis(f.meanings[axis])
 	}
 	switch {
+	case f.rule.folded: // it keeps the layout of its stored shape
 	case f.rule.stacked && f.colAxis != noAxis, f.rule.role.joined != "":
 		values.Layout = tensor.StackLayout(f.shape)
 	case slices.Contains(f.meanings, axisKernel):
@@ -103,4 +111,8 @@ func (f *form) describe(placement *model.Placement, h heads) {
 		values.Layout = tensor.Layout{Matrices: 1, Rows: f.rows(), Cols: cols, ColAxis: f.colAxis}
 	}
 	placement.Parts = f.parts(*placement, divisions[f.rowAxis])
+	if f.rule.folded {
+		experts := piece{length: f.shape[0] * f.shape[1], unit: axisExpert, unitLength: f.shape[1]}
+		values.Axes = slices.Concat([]model.Axis{once(experts).axis(f.meanings[1])}, values.Axes[2:])
+	}
 }

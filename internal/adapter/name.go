@@ -42,6 +42,9 @@ var (
 	visionTowers = setOf("vision vision_tower vision_model vision_encoder visual")
 )
 
+// lists are a plugin's own words for its lists of layers and experts, beside the usual ones. Nil has none.
+type lists struct{ layers, experts map[string]bool }
+
 const visionWord = "vision"
 
 func setOf(words string) map[string]bool {
@@ -53,8 +56,8 @@ func setOf(words string) map[string]bool {
 }
 
 // splitName returns the words of a name that say where its tensor belongs, at least one. It reuses the buffer.
-func splitName(buffer []word, name string) []word {
-	return dropWrappers(joinNumbers(cutWords(buffer[:0], name)))
+func (own *lists) splitName(buffer []word, name string) []word {
+	return dropWrappers(own.joinNumbers(cutWords(buffer[:0], name)))
 }
 
 // cutWords cuts at dots and slashes. Flat names are also cut around their numbers and before "weight" or "bias".
@@ -99,12 +102,14 @@ func isCounter(text string) bool {
 }
 
 // joinNumbers marks the first layer of a name, and its experts. The last word is always the tensor's own.
-func joinNumbers(words []word) []word {
+func (own *lists) joinNumbers(words []word) []word {
 	joined, inLayer := words[:0], false
 	for len(words) > 1 {
 		counted, used := readCounted(words)
 		switch {
-		case used > 0 && expertLists[counted.text]:
+		case used > 0 && own != nil && own.layers[counted.text] && !inLayer:
+			counted.kind, inLayer = model.KindLayer, true
+		case used > 0 && (expertLists[counted.text] || (own != nil && own.experts[counted.text])):
 			counted.kind = model.KindExpert
 		case used > 0 && layerLists[counted.text] && !inLayer:
 			counted.kind, inLayer = model.KindLayer, true

@@ -42,9 +42,10 @@ type site struct {
 
 // NewOutline places the modules of a model that has the given parameters, whose values it does not read.
 func NewOutline(parameters model.Inventory, modules []string) *Outline {
-	patterns := patternsOf(parameters.Entries)
+	guest := guestOf(parameters.Family)
+	patterns := patternsOf(parameters.Entries, guest.ownLists())
 	o := &Outline{
-		parameters: parameters, graph: Build(parameters), survey: surveyOf(patterns, parameters.Config, false),
+		parameters: parameters, graph: Build(parameters), survey: surveyOf(patterns, parameters.Config, false, guest),
 		weights: map[string]weightSite{}, sites: map[string]*site{"": {}}, taken: map[string]bool{},
 	}
 	holders := o.placeParameters(patterns)
@@ -81,7 +82,7 @@ func (o *Outline) placeParameters(patterns []*pattern) map[string]*site {
 	names := map[string]string{} // of the groups, by address
 	for _, p := range patterns {
 		for _, entry := range p.entries {
-			levels := p.appendLevels(nil, entry.Name, splitName(nil, entry.Name))
+			levels := p.appendLevels(nil, entry.Name, p.wordsOf(entry.Name))
 			o.weights[entry.Name] = weightSite{p, levels}
 			for depth, level := range levels {
 				address := model.AddressOf(levels[:depth+1])
@@ -193,9 +194,8 @@ func (o *Outline) nearestAbove(module string) *site {
 // a module above it, which may lie elsewhere than the table has it.
 func (o *Outline) byItsName(module string) []model.Level {
 	name := module + "." + weightLeaf
-	p := patternsOf([]model.Entry{{Name: name}})[0]
-	o.survey.match(p)
-	words := splitName(nil, name)
+	p := o.survey.patternOf(name)
+	words := p.wordsOf(name)
 	if len(words) <= p.outerWords+p.towerWords+1 || p.rule != nil && p.leaf == "" {
 		return nil
 	}

@@ -18,6 +18,7 @@ type pattern struct {
 	layers  map[int64]bool // the numbers that occur; nil outside layers
 	// lastLayer is that of the last entry.
 	lastLayer int64
+	lists     *lists // with which its names are split
 
 	// What recognition finds:
 	outerWords int    // how many words are a prefix that addresses leave out
@@ -29,13 +30,13 @@ type pattern struct {
 }
 
 // patternsOf groups the entries. The patterns are sorted by their text.
-func patternsOf(entries []model.Entry) []*pattern {
-	patterns, _ := classify(entries)
+func patternsOf(entries []model.Entry, own *lists) []*pattern {
+	patterns, _ := classify(entries, own)
 	return patterns
 }
 
 // classify is patternsOf, and also gives the template of each entry.
-func classify(entries []model.Entry) (patterns []*pattern, templateOf []*template) {
+func classify(entries []model.Entry, own *lists) (patterns []*pattern, templateOf []*template) {
 	byText, known := map[string]*pattern{}, templates{alike: map[string][]*template{}}
 	templateOf = make([]*template, len(entries))
 	var words []word
@@ -43,8 +44,8 @@ func classify(entries []model.Entry) (patterns []*pattern, templateOf []*templat
 		entry := &entries[i]
 		t, counters := known.find(entry.Name)
 		if t == nil {
-			words = splitName(words, entry.Name)
-			t = newTemplate(patternFor(byText, words, entry), entry.Name, words)
+			words = own.splitName(words, entry.Name)
+			t = newTemplate(patternFor(byText, words, entry, own), entry.Name, words)
 			known.add(t)
 			counters, _ = t.read(nil, entry.Name)
 		}
@@ -60,7 +61,7 @@ func classify(entries []model.Entry) (patterns []*pattern, templateOf []*templat
 }
 
 // patternFor finds the pattern of an entry's words, or begins it.
-func patternFor(byText map[string]*pattern, words []word, entry *model.Entry) *pattern {
+func patternFor(byText map[string]*pattern, words []word, entry *model.Entry, own *lists) *pattern {
 	var text []byte
 	stemEnd := 0
 	for _, w := range words {
@@ -72,7 +73,7 @@ func patternFor(byText map[string]*pattern, words []word, entry *model.Entry) *p
 	text = text[:len(text)-1]
 	p := byText[string(text)]
 	if p == nil {
-		p = &pattern{text: string(text), first: *entry, lastLayer: model.Unnumbered}
+		p = &pattern{text: string(text), first: *entry, lastLayer: model.Unnumbered, lists: own}
 		p.stem, byText[p.text] = p.text[:stemEnd], p
 	}
 	return p
@@ -90,6 +91,9 @@ func (p *pattern) add(entry *model.Entry, layer int64) {
 		p.layers[layer], p.lastLayer = true, layer
 	}
 }
+
+// wordsOf splits a name that fits the pattern.
+func (p *pattern) wordsOf(name string) []word { return p.lists.splitName(nil, name) }
 
 // looksLayered is true if the pattern lies in a layer, or in an item of some other list of modules.
 func (p *pattern) looksLayered() bool {

@@ -80,7 +80,7 @@ func (p *placer) renumber(level *model.Level, value int64) {
 }
 
 func (p *placer) placeInFull(t *template, entry *model.Entry, last *precedent) model.Placement {
-	p.words = splitName(p.words, entry.Name)
+	p.words = t.pattern.lists.splitName(p.words, entry.Name)
 	last.levels = t.pattern.appendLevels(last.levels[:0], entry.Name, p.words)
 	placement := t.pattern.place(*entry, p.words[len(p.words)-1], last.levels)
 	if last.placed = nil; len(placement.Parts) > 0 {

@@ -44,8 +44,8 @@ type recogniser struct {
 }
 
 // recognise finds a family for each list of layers, by its names. The config only settles ties, so a checkpoint
-// has the same addresses without it. The result is keyed by prefix.
-func recognise(patterns []*pattern, c config) map[string]*reader {
+// has the same addresses without it. The result is keyed by prefix. guest, unless it is nil, has the first pick.
+func recognise(patterns []*pattern, c config, guest *reader) map[string]*reader {
 	byStem := map[string][]*pattern{}
 	for _, p := range patterns {
 		if p.layers != nil && !strings.Contains(p.stem, numberMark) {
@@ -53,13 +53,45 @@ func recognise(patterns []*pattern, c config) map[string]*reader {
 		}
 	}
 	r := recogniser{patterns: patterns, config: c, totals: map[candidate]int{}}
+	claimed := r.prefixesOf(guest, byStem)
 	readers, fits := map[string]*reader{}, map[string]fit{}
 	for _, stem := range slices.Sorted(maps.Keys(byStem)) {
 		if best, bestFit := r.bestFor(stem, byStem[stem]); bestFit.exceeds(fits[best.prefix]) {
 			readers[best.prefix], fits[best.prefix] = best.reader, bestFit
 		}
 	}
+	for _, prefix := range claimed {
+		readers[prefix] = guest
+	}
 	return readers
+}
+
+// prefixesOf finds the prefixes under which a plugin's family knows the most names, and takes the lists of layers that
+// it knows there out of byStem. It has claimed the model, so one name is enough.
+func (r recogniser) prefixesOf(guest *reader, byStem map[string][]*pattern) (best []string) {
+	if guest == nil {
+		return nil
+	}
+	most := r.total(candidate{guest, ""})
+	if most > 0 {
+		best = []string{""}
+	}
+	for _, stem := range slices.Sorted(maps.Keys(byStem)) {
+		for prefix := stem; prefix != ""; prefix = parentOf(prefix) {
+			switch known := r.total(candidate{guest, prefix}); {
+			case known > most:
+				best, most = []string{prefix}, known
+			case known == most && known > 0 && !slices.Contains(best, prefix):
+				best = append(best, prefix)
+			}
+		}
+	}
+	maps.DeleteFunc(byStem, func(stem string, layered []*pattern) bool {
+		return slices.ContainsFunc(best, func(prefix string) bool {
+			return strings.HasPrefix(stem, prefix) && candidate{guest, prefix}.countKnown(layered) > 0
+		})
+	})
+	return best
 }
 
 // bestFor tries each family with and without the stem's last word, which may be the family's own, like "encoder".

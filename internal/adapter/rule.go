@@ -1,6 +1,8 @@
 package adapter
 
 import (
+	"cmp"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -15,22 +17,28 @@ type rule struct {
 	role  *role   // the last step
 	side  string  // "encoder", "decoder" or empty
 
-	rows       divider
-	leaf       string // what a name that ends with the rule is taken for
-	stacked    bool   // the first axis counts experts
-	transposed bool
-	wholeGain  bool // a norm holds its gain, even if its family stores 1 less
+	rows        divider
+	leaf        string // what a name that ends with the rule is taken for
+	stacked     bool   // the first axis counts experts
+	folded      bool   // or it would, were it not merged with the second
+	transposed  bool
+	gainFromOne bool // a norm stores 1 less than its gain
+	wholeGain   bool // a norm holds its gain, even if its family stores 1 less
 }
 
-// compileRule panics on a word that it does not know, since tables are part of the program.
-func compileRule(start, target string) *rule {
+// compileRule refuses any address or option that the vocabulary does not allow.
+func compileRule(start, target string) (*rule, error) {
 	fields := strings.Fields(target)
+	if len(fields) == 0 {
+		return nil, errors.New("the address is empty")
+	}
+	steps := stepsOf(fields[0])
+	if err := checkSteps(steps); err != nil {
+		return nil, err
+	}
 	r := &rule{words: strings.Count(start, ".") + 1, leaf: weightLeaf}
-	for step := range strings.SplitSeq(strings.ReplaceAll(fields[0], "/"+numberMark, numberMark), "/") {
+	for _, step := range steps {
 		r.role = roles[step]
-		if r.role == nil && !strings.HasSuffix(step, numberMark) {
-			panic(fmt.Sprintf("%s: %q is not a role", start, step))
-		}
 		r.steps = append(r.steps, r.role)
 	}
 	if first := r.steps[0]; first == roles["encoder"] || first == roles["decoder"] {
@@ -40,24 +48,42 @@ func compileRule(start, target string) *rule {
 		r.rows, r.stacked = r.role.rows, slices.Contains(r.steps, roles[stackWord])
 	}
 	for _, option := range fields[1:] {
-		switch option {
-		case "transposed":
-			r.transposed = true
-		case "by-head":
-			r.rows = fusedByHead
-		case "gated":
-			r.rows = gatedQueries
-		case "undivided":
-			r.rows = nil
-		case "alternating":
-			r.rows = gateAndUpAlternating
-		case biasLeaf:
-			r.leaf = biasLeaf
-		default:
-			panic(fmt.Sprintf("%s: %q is not an option", start, option))
+		if err := r.take(option); err != nil {
+			return nil, err
 		}
 	}
-	return r
+	return r, nil
+}
+
+// take applies an option, if it suits the rule's role.
+func (r *rule) take(option string) error {
+	own := cmp.Or(r.role, &role{})
+	var suits bool
+	var needs string
+	switch option {
+	case "transposed":
+		r.transposed, suits, needs = true, len(own.axes) == 2, "a matrix"
+	case "by-head":
+		r.rows, suits, needs = fusedByHead, own.word == "qkv", "qkv"
+	case "gated":
+		r.rows, suits, needs = gatedQueries, own.word == "q", "q"
+	case "undivided":
+		r.rows, suits, needs = nil, own.rows != nil, "a role whose outputs divide"
+	case "alternating":
+		r.rows, suits, needs = gateAndUpAlternating, own.word == "gate_up", "gate_up"
+	case biasLeaf:
+		r.leaf, suits, needs = biasLeaf, own.axes != nil && !own.single, "a role that has a weight"
+	case "folded":
+		r.folded, suits, needs = true, r.stacked && own.axes != nil, "a role under "+stackWord
+	case "plus-one":
+		r.gainFromOne, suits, needs = true, own.block == model.BlockNorm, "a norm"
+	default:
+		return fmt.Errorf("%q is not an option", option)
+	}
+	if !suits {
+		return fmt.Errorf("the option %s is only for %s", option, needs)
+	}
+	return nil
 }
 
 // namesTensors tells a rule for tensors from one for a group that holds others.

@@ -22,12 +22,14 @@ type stack struct {
 	patterns []*pattern
 	sizes
 	flipped bool // the matrices that may be stored either way round are not as the table has them
+	// refuted says which of a plugin's counts cannot be right, if any.
+	refuted string
 }
 
 // measure settles the sizes, and returns a warning for each claim of the config that the tensors refute.
-// partial says that they are known to be only some of the model's.
-func (s *stack) measure(c config, partial bool) (warnings []string) {
-	claimed := c.sizes(s.side)
+// partial says that they are known to be only some of the model's. given is a plugin's family, or nil.
+func (s *stack) measure(c config, given *model.Family, partial bool) (warnings []string) {
+	claimed := c.sizes(s.side).overruledBy(given)
 	s.sizes = claimed
 	believe := func(size *int64, measured int64, what string) {
 		if measured > 0 && *size > 0 && measured != *size {
@@ -37,7 +39,7 @@ func (s *stack) measure(c config, partial bool) (warnings []string) {
 		*size = cmp.Or(measured, *size)
 	}
 	believe(&s.hidden, s.rowsOf("attn_norm", "attn_out_norm"), "hidden size")
-	s.flipped = s.looksFlipped()
+	s.flipped = given == nil && s.looksFlipped() // a plugin has seen the shapes
 	tokens := s.rowsOf("token")
 	if tokens > s.vocabulary {
 		s.vocabulary = tokens // spare rows are usual
@@ -53,7 +55,10 @@ func (s *stack) measure(c config, partial bool) (warnings []string) {
 	s.heads = s.complete(claimed.heads)
 	problem := s.checkHeads()
 	if problem != "" && claimed.heads.count > 0 {
-		warnings = append(warnings, problem+", so heads are not marked")
+		warnings = append(warnings, "config.json implies "+problem+", so heads are not marked")
+	}
+	if given != nil {
+		s.refuted = s.refute(given, problem)
 	}
 	if otherModel := claimed.hidden > 0 && claimed.hidden != s.hidden; otherModel || problem != "" {
 		s.heads = heads{}
@@ -80,7 +85,7 @@ func (s *stack) sample(words ...string) *form {
 }
 
 func (s *stack) formOf(p *pattern, entry model.Entry) *form {
-	return formOf(p.rule, p.leaf, entry, s.flipped)
+	return formOf(p.rule, p.leaf, entry, s.flipped, s.experts)
 }
 
 func (s *stack) rowsOf(words ...string) int64 {
@@ -160,7 +165,7 @@ func (s *stack) checkHeads() string {
 	if !h.known() {
 		return ""
 	}
-	claim := fmt.Sprintf("config.json implies %d heads and %d KV heads of size %d", h.count, h.kv, h.size)
+	claim := fmt.Sprintf("%d heads and %d KV heads of size %d", h.count, h.kv, h.size)
 	for _, p := range s.patterns {
 		if misfit := s.firstMisfit(p); misfit != nil {
 			return fmt.Sprintf("%s, but %q has the shape %v", claim, misfit.Name, misfit.Tensor.Shape())

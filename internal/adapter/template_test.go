@@ -20,13 +20,13 @@ func TestATemplatePlacesANameAsCuttingItUpWould(t *testing.T) {
 			f = f.with(floats(digits.ReplaceAllStringFunc(form, renumber), 4, pick(rng, []int64{4, 4, 6})))
 		}
 		entries := f.withoutDuplicates().inventory().Entries
-		patterns, templateOf := classify(entries)
-		surveyOf(patterns, nil, false)
+		patterns, templateOf := classify(entries, nil)
+		surveyOf(patterns, nil, false, nil)
 		places := newPlacer()
 		for i := range entries {
 			entry, p := &entries[i], templateOf[i].pattern
-			words := splitName(nil, entry.Name)
-			expect(t, entry.Name, p.text, patternFor(map[string]*pattern{}, words, entry).text)
+			words := (*lists)(nil).splitName(nil, entry.Name)
+			expect(t, entry.Name, p.text, patternFor(map[string]*pattern{}, words, entry, nil).text)
 			want := p.place(*entry, words[len(words)-1], p.appendLevels(nil, entry.Name, words))
 			if got := places.place(templateOf[i], entry); !reflect.DeepEqual(got, want) {
 				t.Fatalf("%s is placed at %+v, want %+v", entry.Name, got.Levels, want.Levels)
@@ -41,8 +41,8 @@ func TestBuildersThatShareTheWorkMakeTheSameGraph(t *testing.T) {
 		f = f.with(floats(fmt.Sprintf("layers.%d.experts.%d.w%d.weight", i%2, i%24/2, i/24), 2, 2))
 	}
 	entries := f.inventory().Entries
-	patterns, templateOf := classify(entries)
-	surveyOf(patterns, nil, false)
+	patterns, templateOf := classify(entries, nil)
+	surveyOf(patterns, nil, false, nil)
 	buildIn := func(share int) []string {
 		whole := model.NewBuilder("", 0)
 		for first := 0; first < len(entries); first += share {

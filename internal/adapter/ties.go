@@ -23,9 +23,8 @@ func (s *survey) ties(metadata map[string]string, entries []model.Entry) []model
 		}
 	}
 	for i, pair := range pairs {
-		p := patternsOf([]model.Entry{{Name: pair.Copy}})[0]
-		s.match(p)
-		pairs[i].Levels = p.appendLevels(nil, pair.Copy, splitName(nil, pair.Copy))
+		p := s.patternOf(pair.Copy)
+		pairs[i].Levels = p.appendLevels(nil, pair.Copy, p.wordsOf(pair.Copy))
 	}
 	return pairs
 }
@@ -76,7 +75,8 @@ func (t *tower) impliedTies(group tie, setting any) []model.Tie {
 }
 
 func (t *tower) isHead(name string) bool {
-	return t.ruleFor(name).role == roles["head"] && strings.HasSuffix(name, weightLeaf)
+	r := t.ruleFor(name)
+	return r != nil && r.role == roles["head"] && strings.HasSuffix(name, weightLeaf)
 }
 
 // headIsTied follows the config's setting. Without one, an absent head is taken for tied, and a stored one only if

@@ -23,15 +23,16 @@ type tower struct {
 // survey is what the names, shapes and config of a checkpoint say of it as a whole.
 type survey struct {
 	config   config
+	guest    *reader // a plugin's family, or nil
 	outer    string
 	towers   map[string]*tower // by prefix; the main one has the outer prefix
 	warnings []string
 }
 
 // surveyOf assigns the patterns to towers and rules, and measures the towers.
-func surveyOf(patterns []*pattern, c config, partial bool) *survey {
-	readers := recognise(patterns, c)
-	s := &survey{config: c, outer: outerPrefix(patterns, readers), towers: map[string]*tower{}}
+func surveyOf(patterns []*pattern, c config, partial bool, guest *reader) *survey {
+	readers := recognise(patterns, c, guest)
+	s := &survey{config: c, guest: guest, outer: outerPrefix(patterns, readers), towers: map[string]*tower{}}
 	if partial {
 		s.allowForAbsentees(readers)
 	}
@@ -52,7 +53,7 @@ func surveyOf(patterns []*pattern, c config, partial bool) *survey {
 	}
 	for _, t := range s.sortedTowers() {
 		for _, side := range slices.Sorted(maps.Keys(t.stacks)) {
-			s.warnings = append(s.warnings, t.stacks[side].measure(t.config, partial)...)
+			s.warnings = append(s.warnings, t.stacks[side].measure(t.config, t.given, partial)...)
 		}
 	}
 	s.warnings = slices.Compact(s.warnings)
@@ -75,6 +76,13 @@ func (s *survey) sortedTowers() []*tower {
 	return slices.SortedFunc(maps.Values(s.towers), byPrefix)
 }
 
+// patternOf matches a name that no tensor need have.
+func (s *survey) patternOf(name string) *pattern {
+	p := patternsOf([]model.Entry{{Name: name}}, s.guest.ownLists())[0]
+	s.match(p)
+	return p
+}
+
 // match finds a pattern's tower and rule, and returns its text after the tower's prefix. A name outside the outer
 // prefix, such as a head beside a wrapped model, goes to the main tower.
 func (s *survey) match(p *pattern) (inner string) {
@@ -94,7 +102,7 @@ func (s *survey) match(p *pattern) (inner string) {
 		p.rule = p.tower.ruleFor(inner)
 	}
 	if p.rule != nil {
-		p.leaf = p.rule.leafOf(splitName(nil, p.first.Name)[p.outerWords+p.towerWords:], p.first.Derived)
+		p.leaf = p.rule.leafOf(p.wordsOf(p.first.Name)[p.outerWords+p.towerWords:], p.first.Derived)
 	}
 	return inner
 }
@@ -119,11 +127,13 @@ func (t *tower) adopt(p *pattern, inner string) {
 func (s *survey) architecture() model.Architecture {
 	main := s.towers[s.outer]
 	if main == nil {
-		generic := model.Architecture{Type: cmp.Or(s.config.modelType(), "unknown"), Family: "generic"}
+		generic := model.Architecture{Type: cmp.Or(s.config.modelType(), "unknown"), Family: "generic", Plugin: s.plugin()}
 		return withSizes(generic, s.config.text().sizes(""))
 	}
-	architecture := model.Architecture{Type: cmp.Or(s.config.modelType(), main.typeList[0]), Family: main.name}
-	if main.config.modelType() != "" && !main.claims(main.config) {
+	architecture := model.Architecture{
+		Type: cmp.Or(s.config.modelType(), main.typeList[0]), Family: main.name, Plugin: s.plugin(),
+	}
+	if main.given == nil && main.config.modelType() != "" && !main.claims(main.config) {
 		architecture.Family += "-like"
 	}
 	for _, side := range []string{"decoder", "encoder", ""} {
@@ -133,6 +143,16 @@ func (s *survey) architecture() model.Architecture {
 		}
 	}
 	return architecture
+}
+
+// plugin names the one whose family reads any of the towers.
+func (s *survey) plugin() string {
+	for _, t := range s.towers {
+		if t.given != nil {
+			return t.given.Plugin
+		}
+	}
+	return ""
 }
 
 // withSizes fills the counts that are still unknown, but for the layers.

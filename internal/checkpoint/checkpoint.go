@@ -41,6 +41,8 @@ type Opener struct {
 	Board *progress.Board
 	// OnBranch, unless it is nil, learns of each checkpoint that was named by a branch, which its Ref does not tell.
 	OnBranch func(ref, branch string)
+	// Adapters are asked about each model before the built-in families are.
+	Adapters []adapter.ModelAdapter
 }
 
 // Checkpoint is an open model. It holds its files open until Close.
@@ -49,7 +51,7 @@ type Checkpoint struct {
 	Ref    string
 	Label  string
 	Commit string // empty unless it was read from a commit: on the Hub, in git or in Lob
-	// Fingerprint changes with Ref and with the content of any of the files.
+	// Fingerprint changes with Ref, with the content of any of the files, and with a plugin's account of them.
 	Fingerprint string
 
 	// Choices is all the checkpoints of the folder or repository, and Chosen the label of this one among them.
@@ -107,6 +109,9 @@ func (c *Checkpoint) fingerprint() string {
 	for _, file := range slices.Concat(c.Weights, c.Companions) {
 		identities = append(identities, file.Identity())
 	}
+	if family := c.inventory.Family; family != nil {
+		identities = append(identities, fmt.Sprintf("%#v", *family))
+	}
 	return fmt.Sprintf("%016x", xxh3.HashString(fmt.Sprintf("%q", identities)))
 }
 
@@ -160,6 +165,12 @@ func (o Opener) load(ctx context.Context, ref string) (*Checkpoint, error) {
 	spool := storage.NewSpool(o.SpoolFolder)
 	c := &Checkpoint{Commit: from.commit, closers: []io.Closer{from.tree, spool}}
 	if err := c.read(ctx, o.Scheduler, from, spool); err != nil {
+		_ = c.Close()
+		return nil, err
+	}
+	c.inventory.Family = adapter.Claim(ctx, c.inventory, o.Adapters)
+	// An adapter that was interrupted has claimed nothing, and the model must not be kept so.
+	if err := ctx.Err(); err != nil {
 		_ = c.Close()
 		return nil, err
 	}

@@ -26,8 +26,8 @@ type match struct {
 	alias string // set if what was sought is an absent copy of the node
 }
 
-func newMatcher(base *model.Graph, c *contents, config map[string]any) *matcher {
-	m := &matcher{trained: adapter.BuildPartial(model.Inventory{Entries: c.touched(), Config: config})}
+func newMatcher(base *model.Graph, c *contents, of model.Inventory) *matcher {
+	m := &matcher{trained: adapter.BuildPartial(model.Inventory{Entries: c.touched(), Config: of.Config, Family: of.Family})}
 	m.use(base)
 	return m
 }

@@ -33,7 +33,7 @@ func Merge(base model.Inventory, lora Adapter) (model.Inventory, []format.Findin
 		return base, nil, c.refuse("it holds no tensors").WithCure(saveAgain)
 	}
 	m := &merger{
-		contents: c, matcher: newMatcher(graph, c, base.Config), inventory: base, positions: positionsOf(base.Entries),
+		contents: c, matcher: newMatcher(graph, c, base), inventory: base, positions: positionsOf(base.Entries),
 		sums: map[*model.Node][]*sum{}, claims: map[match]string{},
 	}
 	m.inventory.Entries, m.inventory.Config = slices.Clone(base.Entries), maps.Clone(base.Config)

@@ -184,6 +184,7 @@ type Band struct {
 type Architecture struct {
 	Type   string // the config's model_type, or the family's usual one; "unknown" from the fallback without a config
 	Family string // the adapter that read it: "Llama", "GPT-2", "generic"
+	Plugin string // the plugin that the family comes from, if any
 
 	Layers, Hidden, Vocabulary int64
 	Heads, KVHeads, HeadSize   int64
@@ -199,4 +200,5 @@ type Inventory struct {
 	Entries  []Entry           // names are unique; the order means nothing
 	Config   map[string]any    // config.json, with numbers as float64; nil if there is none
 	Metadata map[string]string // the container's own
+	Family   *Family           // nil unless a plugin has claimed the model
 }

@@ -19,7 +19,9 @@ type Trace struct {
 }
 
 // New returns the trace of a probe, without weights.
-func New(probe RuntimeProbe) *Trace { return &Trace{Placer: NewPlacer(probe.Head()), Probe: probe} }
+func New(probe RuntimeProbe, adapters ...adapter.ModelAdapter) *Trace {
+	return &Trace{Placer: NewPlacer(probe.Head(), adapters...), Probe: probe}
+}
 
 // Run is a trace at one step.
 type Run struct {

@@ -39,8 +39,8 @@ type Placer struct {
 	classes map[string]string
 }
 
-// NewPlacer reads a model's outline from the HEAD of its run.
-func NewPlacer(head *tmrun.Head) *Placer {
+// NewPlacer reads a model's outline from the HEAD of its run. The adapters are asked about it as about a checkpoint.
+func NewPlacer(head *tmrun.Head, adapters ...adapter.ModelAdapter) *Placer {
 	p := &Placer{Head: head, classes: map[string]string{}}
 	modules := make([]string, len(head.Modules))
 	for i, module := range head.Modules {
@@ -54,6 +54,8 @@ func NewPlacer(head *tmrun.Head) *Placer {
 		}
 		seen[parameter.Name] = true
 	}
+	// A placer outlives the request that it is made for, and an adapter has a deadline of its own.
+	parameters.Family = adapter.Claim(context.Background(), parameters, adapters)
 	p.outline = adapter.NewOutline(parameters, modules)
 	return p
 }

@@ -97,6 +97,7 @@ func (m *Model) facts() facts {
 	architecture := m.Graph.Architecture
 	list.add("Architecture", "%s", architecture.Type)
 	list.add("Family", "%s", architecture.Family)
+	list = append(list, m.factsOfAdapter()...)
 	list.addCount("Layers", architecture.Layers)
 	list.addCount("Hidden size", architecture.Hidden)
 	list.addCount("Heads", architecture.Heads)

@@ -13,10 +13,7 @@ func PartsOf(node *model.Node) []api.Part {
 		if part.Kind != model.KindPart || part.Share.Period == 0 {
 			continue
 		}
-		matrix := node.Tensor.Shape()
-		if part.Number != model.Unnumbered {
-			matrix = matrix[1:]
-		}
+		matrix := matrixOf(node, part)
 		stride := outputStride(matrix, part.Tensor.Shape())
 		parts = append(parts, api.Part{
 			Address: part.Address,
@@ -28,6 +25,19 @@ func PartsOf(node *model.Node) []api.Part {
 		})
 	}
 	return parts
+}
+
+// matrixOf is the shape of one expert's share of a stack, and that of the whole of any other tensor.
+func matrixOf(node, part *model.Node) tensor.Shape {
+	shape := node.Tensor.Shape()
+	switch {
+	case part.Number == model.Unnumbered:
+		return shape
+	case len(shape) > len(part.Tensor.Shape()):
+		return shape[1:]
+	}
+	// The experts are folded into the first axis, as its bands.
+	return append(tensor.Shape{node.Axes[0].Bands[0].UnitLength}, shape[1:]...)
 }
 
 // outputStride is the stride of the axis along which a part is shorter than its matrix.

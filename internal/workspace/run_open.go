@@ -123,7 +123,7 @@ func (w *Workspace) openTrace(ctx context.Context, ref checkpoint.RunRef) (*shar
 	}
 	shared := &sharedTrace{ref: checkpoint.RunRef{File: file.Name()}, closeFile: closeFile}
 	if shared.file, err = tmrun.Open(ctx, file); err == nil {
-		shared.Trace = trace.New(shared.file)
+		shared.Trace = trace.New(shared.file, w.adapters()...)
 		err = shared.layOver(ctx, w, ref.Weights)
 	}
 	if err != nil {

@@ -27,6 +27,8 @@ type Contents struct {
 	Tensors []Tensor
 	// Config is config.json, and nil if there is none.
 	Config map[string]any
+	// Family is nil unless a plugin reads its names.
+	Family *model.Family
 	// Metadata holds the ties that the file records.
 	Metadata map[string]string
 	// Files are those that go beside the weights, by their paths: the tokenizer's, the generation config, the chat
@@ -82,7 +84,7 @@ func (c Contents) buildGraph() *model.Graph {
 	for i, t := range c.Tensors {
 		entries[i] = t.Entry
 	}
-	return adapter.Build(model.Inventory{Name: c.Label, Entries: entries, Config: c.Config, Metadata: c.Metadata})
+	return adapter.Build(model.Inventory{Name: c.Label, Entries: entries, Config: c.Config, Metadata: c.Metadata, Family: c.Family})
 }
 
 // Graph is built when it is first wanted.

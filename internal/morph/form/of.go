@@ -14,7 +14,7 @@ import (
 // Of gives an open checkpoint as transformers would store it, with notices for the user. It reads nothing.
 func Of(name string, c *checkpoint.Checkpoint) (*Model, []error, error) {
 	stored := c.Inventory()
-	contents := Contents{Label: name, Files: filesOf(c)}
+	contents := Contents{Label: name, Files: filesOf(c), Family: stored.Family}
 	if c.Tokenizer != nil {
 		contents.Tokenizer = c.Tokenizer
 	}
@@ -81,7 +81,7 @@ func (m *Contents) takeModel(c *checkpoint.Checkpoint) []model.Entry {
 		m.doubt("its tensors have the names of Meta's or Mistral's own code, which transformers does not know",
 			leadWithAnother)
 	}
-	entries = withoutTiedCopies(entries, m.Config)
+	entries = withoutTiedCopies(entries, m.Config, m.Family)
 	m.Metadata = recordedTies(stored.Metadata, entries)
 	return entries
 }

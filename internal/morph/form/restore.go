@@ -113,7 +113,7 @@ func view(base tensor.Tensor, shape tensor.Shape, offset int64, steps ...tensor.
 
 // withoutTiedCopies drops a tensor that shares another's storage, where transformers will tie the two again. Any
 // other such tensor is written in full.
-func withoutTiedCopies(entries []model.Entry, config map[string]any) []model.Entry {
+func withoutTiedCopies(entries []model.Entry, config map[string]any, family *model.Family) []model.Entry {
 	shared := map[string]bool{}
 	for i, entry := range entries {
 		if entry.SameAs != "" {
@@ -123,7 +123,7 @@ func withoutTiedCopies(entries []model.Entry, config map[string]any) []model.Ent
 	if len(shared) == 0 {
 		return entries
 	}
-	graph := adapter.Build(model.Inventory{Entries: entries, Config: config})
+	graph := adapter.Build(model.Inventory{Entries: entries, Config: config, Family: family})
 	return slices.DeleteFunc(entries, func(entry model.Entry) bool {
 		node, _ := graph.Find(entry.Name)
 		return shared[entry.Name] && node.TiedTo != nil && node.TiedTo.Tensor.Identity() == entry.Tensor.Identity()

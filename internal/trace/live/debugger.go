@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"tensormorph/internal/adapter"
 	"tensormorph/internal/api"
 	"tensormorph/internal/fault"
 )
@@ -35,8 +36,9 @@ var UsualLimits = Limits{RunBytes: 32 << 30, Unattended: 5 * time.Minute, Hold: 
 
 // Debugger holds the probes and the breakpoints. Its methods may be called from many goroutines.
 type Debugger struct {
-	folder string
-	limits Limits
+	folder   string
+	limits   Limits
+	adapters []adapter.ModelAdapter
 
 	mu          sync.Mutex
 	probes      []*probe
@@ -49,8 +51,8 @@ type Debugger struct {
 }
 
 // New returns a debugger that keeps its runs in folder.
-func New(folder string, limits Limits) *Debugger {
-	return &Debugger{folder: folder, limits: limits, changed: make(chan struct{})}
+func New(folder string, limits Limits, adapters ...adapter.ModelAdapter) *Debugger {
+	return &Debugger{folder: folder, limits: limits, adapters: adapters, changed: make(chan struct{})}
 }
 
 // Attend describes the probes and the breakpoints to a browser, and notes that one is there.

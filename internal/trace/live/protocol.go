@@ -72,7 +72,7 @@ func (d *Debugger) Append(id string, offset int64, frames io.Reader) (api.ProbeO
 	got, refusal := into.append(offset, frames)
 	var placer *trace.Placer
 	if got.head != nil {
-		placer = trace.NewPlacer(got.head)
+		placer = trace.NewPlacer(got.head, d.adapters...)
 	}
 	orders, err = d.with(id, func(p *probe) {
 		if placer != nil {
