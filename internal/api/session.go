@@ -10,6 +10,8 @@ type Start struct {
 	Recents []Choice `json:"recents"`
 	Demos   []Choice `json:"demos"`
 	Metrics []Metric `json:"metrics"`
+	// Shadings are those that plugins add to the heatmap.
+	Shadings []Shading `json:"shadings,omitempty"`
 	// FetchLimit is the most bytes that selecting a remote tensor downloads without asking.
 	FetchLimit int64 `json:"fetchLimit"`
 	// A ReadOnly server opens only the Served models and their comparisons, and downloads no more than FetchLimit at a time.
@@ -47,6 +49,8 @@ type Status struct {
 	// BackendNote is the latest reason why the CPU did a device's work, or empty.
 	BackendNote string `json:"backendNote"`
 	Live        Live   `json:"live"`
+	// StoppedPlugins says why each was stopped.
+	StoppedPlugins []Problem `json:"stoppedPlugins,omitempty"`
 }
 
 // Task is long work under way, measured in bytes unless it is a job.
@@ -74,6 +78,8 @@ type ModelStatus struct {
 	Label   string `json:"label"`
 	Tensors int    `json:"tensors"`
 	Health  Health `json:"health"`
+	// PluginPasses grows as plugins' figures become known.
+	PluginPasses int64 `json:"pluginPasses,omitempty"`
 	// Stale says that its files have changed on the disk. Opening Ref again gives the new content.
 	Stale bool `json:"stale"`
 	// Index is IndexUnproven, IndexRefuted or absent.

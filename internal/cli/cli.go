@@ -13,6 +13,7 @@ import (
 
 	"tensormorph/internal/compute/backends"
 	"tensormorph/internal/fault"
+	"tensormorph/internal/plugin"
 	"tensormorph/internal/workspace"
 )
 
@@ -36,6 +37,9 @@ A..B is the change from one model to another.`
 func Main() int {
 	if len(os.Args) == 3 && os.Args[1] == backends.ChildCommand {
 		return serveBackend(os.Args[2])
+	}
+	if len(os.Args) == 2 && os.Args[1] == plugin.SandboxCommand {
+		return plugin.ServeSandbox()
 	}
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
@@ -81,7 +85,7 @@ func rootCommand(s *session) *cobra.Command {
 	s.addBackendFlag(root)
 	root.AddCommand(openCommand(s), infoCommand(s), indexCommand(s), statsCommand(s), queryCommand(s),
 		validateCommand(s), diffCommand(s), morphCommand(s), analyzeCommand(s), whatIfCommand(s),
-		renderCommand(s), exportCommand(s), backendsCommand(s), cacheCommand(s))
+		renderCommand(s), exportCommand(s), backendsCommand(s), pluginCommand(s), cacheCommand(s))
 	return root
 }
 

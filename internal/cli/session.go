@@ -38,10 +38,12 @@ type session struct {
 }
 
 func newSession(interrupted <-chan struct{}) *session {
-	return &session{
+	s := &session{
 		console:  &console{board: new(progress.Board), interrupted: interrupted},
 		settings: workspace.SettingsFromEnv(os.Getenv),
 	}
+	s.settings.PluginStopped = func(problem error) { s.console.note("tmorph: warning: stopped %v", problem) }
+	return s
 }
 
 func (s *session) workspace() *workspace.Workspace {
@@ -112,12 +114,18 @@ func (s *session) noteStep(m *workspace.Model, otherWay string) {
 
 // index builds the nodes' profiles, having shown the size of any download.
 func (s *session) index(ctx context.Context, m *workspace.Model, nodes []*model.Node) error {
+	return s.indexBy(ctx, m, nodes, m.Index)
+}
+
+func (s *session) indexBy(
+	ctx context.Context, m *workspace.Model, nodes []*model.Node, index func(context.Context, []*model.Node) error,
+) error {
 	if bytes := workspace.RemoteBytes(m.Unindexed(nodes)); bytes > 0 {
 		if err := s.consent(m.Label, "this needs a download of "+humanize.IBytes(uint64(bytes)), bytes); err != nil {
 			return err
 		}
 	}
-	if err := cmp.Or(m.Index(ctx, nodes), m.CheckFiles()); err != nil {
+	if err := cmp.Or(index(ctx, nodes), m.CheckFiles()); err != nil {
 		return err
 	}
 	if err := s.workspace().CacheProblem(); err != nil {

@@ -1,6 +1,7 @@
 package plugin
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"os"
@@ -12,6 +13,28 @@ import (
 	"tensormorph/internal/storage"
 	"tensormorph/internal/text"
 )
+
+// Add installs a copy of a file for the sets that are opened later, in place of any plugin of the same name, which it
+// also returns.
+func (s *Set) Add(ctx context.Context, path string) (added, replaced *Plugin, err error) {
+	content, err := readFile(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	quiet := s.options
+	quiet.Notify = nil // what goes wrong is returned
+	if added, err = quiet.load(ctx, path, content); err != nil {
+		return nil, nil, err
+	}
+	defer added.Close()
+	if err := s.refuseClash(path, added); err != nil {
+		return nil, nil, err
+	}
+	if err := s.write(added, content); err != nil {
+		return nil, nil, storage.Explain(s.folder, err)
+	}
+	return added, s.Named(added.Manifest.Name), nil
+}
 
 func (s *Set) refuseClash(path string, added *Plugin) error {
 	for _, other := range s.plugins {

@@ -2,6 +2,7 @@ package plugin
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
@@ -21,6 +22,8 @@ type Options struct {
 	// Notify is told once of each plugin that is stopped.
 	Notify func(problem error)
 }
+
+func (o Options) deadline() time.Duration { return cmp.Or(o.Deadline, Deadline) }
 
 // Load reads a plugin's file and asks it for its manifest. The plugin must be closed.
 func Load(ctx context.Context, path string, options Options) (*Plugin, error) {

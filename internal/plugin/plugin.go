@@ -72,7 +72,7 @@ func New(ctx context.Context, subject string, source Source, options Options) (*
 func newPlugin(subject string, source Source, options Options) *Plugin {
 	return &Plugin{
 		Source: source, subject: subject, notify: options.Notify,
-		deadline: cmp.Or(options.Deadline, Deadline), pool: newPool(runtime.GOMAXPROCS(0)),
+		deadline: options.deadline(), pool: newPool(runtime.GOMAXPROCS(0)),
 	}
 }
 

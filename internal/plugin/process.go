@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"bytes"
 	"cmp"
-	"encoding/binary"
 	"errors"
 	"fmt"
 	"io"
@@ -42,6 +41,7 @@ func startProcess(command *exec.Cmd) (*process, error) {
 		return nil, fmt.Errorf("it cannot be started: %w", err)
 	}
 	defer input.Close()
+	widen(requests)
 	output, replies, err := os.Pipe()
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("it cannot be started: %w", err), requests.Close())
@@ -66,34 +66,14 @@ func startProcess(command *exec.Cmd) (*process, error) {
 
 func (p *process) Exchange(method Method, request Request) (Status, []byte, error) {
 	p.printed.forget()
-	if err := p.send(append(Request{header(uint32(method), request.Len())}, request...)); err != nil {
-		return 0, nil, err
+	if err := p.send(method, request); err != nil {
+		return 0, nil, p.explain()
 	}
 	return p.receive()
 }
 
-// header begins a request, with its method, or a reply, with its status.
-func header(word uint32, length int) []byte {
-	return binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint32(nil, word), uint32(length))
-}
-
-func readHeader(from io.Reader) (word, length uint32, err error) {
-	var words [8]byte
-	_, err = io.ReadFull(from, words[:])
-	return binary.LittleEndian.Uint32(words[:]), binary.LittleEndian.Uint32(words[4:]), err
-}
-
-func (p *process) send(pieces Request) error {
-	const small = 4 << 10 // goes in one write, which wakes the reader once
-	if pieces.Len() <= small {
-		pieces = Request{slices.Concat(pieces...)}
-	}
-	for _, piece := range pieces {
-		if _, err := p.requests.Write(piece); err != nil {
-			return p.explain()
-		}
-	}
-	return nil
+func (p *process) send(method Method, request Request) error {
+	return writeMessage(p.requests, uint32(method), request)
 }
 
 func (p *process) receive() (Status, []byte, error) {
@@ -109,10 +89,6 @@ func (p *process) receive() (Status, []byte, error) {
 		return 0, nil, p.explain()
 	}
 	return Status(status), p.reply, nil
-}
-
-func errTooLong(length uint32) error {
-	return fmt.Errorf("announced a reply of %d bytes, and the most is %d MiB", length, MostMessage>>20)
 }
 
 // explain says why the pipes broke.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"tensormorph/internal/fault"
 )
@@ -32,7 +31,7 @@ func (s *Session) end(why error) {
 	s.instance, s.ended = nil, cmp.Or(s.ended, why)
 }
 
-// Call is like the plugin's. A call that is cancelled while under way ends the session.
+// Call is like the plugin's. A call that is cancelled while under way may end the session.
 func (s *Session) Call(ctx context.Context, method Method, request Request, use func(reply []byte) error) error {
 	p := s.plugin
 	if err := cmp.Or(p.Problem(), s.ended, ctx.Err()); err != nil {
@@ -63,7 +62,7 @@ func (s *Session) Call(ctx context.Context, method Method, request Request, use 
 	case NoMethod:
 		return fault.New(p.subject, "it does not implement %s", method).WithCure("tell its author").Wrapping(ErrNoMethod)
 	}
-	return p.Stop("it answered %s with the status %d, which %s does not have", method, status, ABI)
+	return p.Stop("in %s, it %v", method, errUnknownStatus(status))
 }
 
 func (s *Session) exchange(ctx context.Context, method Method, request Request) (Status, []byte, error) {
@@ -77,24 +76,11 @@ func (s *Session) exchange(ctx context.Context, method Method, request Request) 
 	}
 	limit := startLimit(ctx, p.deadline, s.instance.Close)
 	status, reply, err := s.instance.Exchange(method, request)
-	if limit.isOver() {
+	if limit.disarm() {
 		return 0, nil, fmt.Errorf("it did not answer %s within %v", method, p.deadline)
 	}
 	if err != nil {
 		return 0, nil, fmt.Errorf("in %s, it %w", method, err)
 	}
 	return status, reply, nil
-}
-
-// limit calls a function when time is up or a context ends.
-type limit struct {
-	isOver func() bool // disarms the limit, and says whether that came too late
-}
-
-func startLimit(ctx context.Context, allowed time.Duration, end func()) limit {
-	timer, forget := time.AfterFunc(allowed, end), context.AfterFunc(ctx, end)
-	return limit{func() bool {
-		inTime, uncancelled := timer.Stop(), forget()
-		return !inTime || !uncancelled
-	}}
 }

@@ -12,7 +12,6 @@ import (
 	"sync"
 
 	"tensormorph/internal/fault"
-	"tensormorph/internal/storage"
 )
 
 // Set is the plugins that were installed when it was opened. A nil Set has none.
@@ -98,9 +97,9 @@ func (s *Set) readInstalled(name string, kept record) (Source, error) {
 	content, err := readFile(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return Source{}, fault.New("", "its file %s is gone", path).WithCure(reinstall, name)
+		return Source{}, fault.New("", "its file is gone").WithCure("restart tmorph if you have replaced or removed it, or else add it again")
 	case err != nil:
-		return Source{}, fault.New("", "its file %s cannot be read: %s", path, fault.From(err).Cause).WithCure(reinstall, name)
+		return Source{}, fault.New("", "its file cannot be read: %s", fault.From(err).Cause).WithCure(reinstall, name)
 	case hashOf(content) != kept.Hash:
 		return Source{}, fault.New("", "its file was altered after it was added").WithCure(reinstall, name)
 	}
@@ -148,29 +147,4 @@ func (s *Set) Close() {
 	for _, p := range s.Plugins() {
 		p.Close()
 	}
-}
-
-// Add installs a copy of a file for the sets that are opened later, in place of any plugin of the same name, which it
-// also returns. vet may refuse the plugin, which can be called only until Add returns.
-func (s *Set) Add(ctx context.Context, path string, vet func(*Plugin) error) (added, replaced *Plugin, err error) {
-	content, err := readFile(path)
-	if err != nil {
-		return nil, nil, err
-	}
-	quiet := s.options
-	quiet.Notify = nil // what goes wrong is returned
-	if added, err = quiet.load(ctx, path, content); err != nil {
-		return nil, nil, err
-	}
-	defer added.Close()
-	if err := s.refuseClash(path, added); err != nil {
-		return nil, nil, err
-	}
-	if err := vet(added); err != nil {
-		return nil, nil, err
-	}
-	if err := s.write(added, content); err != nil {
-		return nil, nil, storage.Explain(s.folder, err)
-	}
-	return added, s.Named(added.Manifest.Name), nil
 }

@@ -57,6 +57,7 @@ var readOnlyRulings = map[string]ruling{
 	"GET /internal/morph/operations": allowed,
 	"GET /internal/performance":      allowed,
 	"GET /internal/performance/disk": allowed,
+	"GET /internal/plugins":          allowed,
 	"GET /internal/project":          allowed,
 	"GET /internal/staleness":        allowed,
 	"GET /internal/start":            allowed,

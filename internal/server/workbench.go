@@ -13,6 +13,7 @@ func addWorkbenchRoutes(mux router, service *workspace.Workspace) {
 	routes := map[string]endpoint{
 		"GET /internal/start":        func(*request) (any, error) { return service.Start(), nil },
 		"GET /internal/status":       func(*request) (any, error) { return service.Status(), nil },
+		"GET /internal/plugins":      func(*request) (any, error) { return workspace.ListPlugins(service.Plugins()), nil },
 		"GET /internal/folder":       func(r *request) (any, error) { return workspace.ListFolder(r.text("path")) },
 		"POST /internal/open":        func(r *request) (any, error) { return open(service, r) },
 		"POST /internal/jobs/cancel": func(r *request) (any, error) { return cancelJob(service, r) },
@@ -91,6 +92,9 @@ var modelRoutes = map[string]modelEndpoint{
 	},
 	"GET /internal/models/{id}/figures": func(r *request, m *workspace.Model, node *model.Node) (any, error) {
 		return m.Figures(r.Context(), node)
+	},
+	"GET /internal/models/{id}/plugin-figures": func(r *request, m *workspace.Model, node *model.Node) (any, error) {
+		return m.PluginFigures(r.Context(), node)
 	},
 	"GET /internal/models/{id}/distribution": func(r *request, m *workspace.Model, node *model.Node) (any, error) {
 		return m.Distribution(r.Context(), node)

@@ -20,6 +20,7 @@ import (
 	"tensormorph/internal/fault"
 	"tensormorph/internal/history"
 	"tensormorph/internal/index"
+	"tensormorph/internal/plugin/metrics"
 	"tensormorph/internal/progress"
 	"tensormorph/internal/schedule"
 	"tensormorph/internal/storage/hub"
@@ -44,6 +45,7 @@ type Workspace struct {
 	index     *index.Index
 	pairs     *measure.Store
 	analyses  *analysis.Env
+	plugged   *metrics.Set
 	cache     *cacheFolder
 	desk      *Desk
 	debugger  *live.Debugger
@@ -95,15 +97,16 @@ func New(settings Settings, board *progress.Board) *Workspace {
 		Scheduler: w.scheduler, Backend: w.backend, Index: w.index, Board: board,
 		Cache: analysis.NewCache(filepath.Join(settings.CacheDir, analysisFolder), scheduler),
 	}
+	w.plugged = metrics.New(w.Plugins().Plugins(), w.analyses)
 	w.desk = newDesk(w)
-	w.debugger = live.New(filepath.Join(settings.CacheDir, runsFolder), live.UsualLimits)
+	w.debugger = live.New(filepath.Join(settings.CacheDir, runsFolder), live.UsualLimits, w.adapters()...)
 	return w
 }
 
 func (w *Workspace) opener() checkpoint.Opener {
 	return checkpoint.Opener{
 		Hub: w.hub, Objects: w.objects, Scheduler: w.scheduler, Board: w.board, OnBranch: w.history.RememberBranch,
-		SpoolFolder: w.cache.writable, ExportFolder: filepath.Join(w.cache.writable, lobFolder),
+		SpoolFolder: w.cache.writable, ExportFolder: filepath.Join(w.cache.writable, lobFolder), Adapters: w.adapters(),
 	}
 }
 
@@ -263,6 +266,7 @@ func (w *Workspace) Status() api.Status {
 		BackendNote:  w.backend.LatestNote(),
 		Live:         w.debugger.Attend(),
 	}
+	status.StoppedPlugins = w.stoppedPlugins()
 	for _, task := range w.board.Snapshot() {
 		status.Tasks = append(status.Tasks, api.Task(task))
 	}
