@@ -24,7 +24,7 @@ func DescribePlugin(p *plugin.Plugin) api.Plugin {
 		Figures: []string{}, Sandboxed: !p.Native, Signer: p.Signer, Hash: p.Hash,
 	}
 	for _, id := range manifest.IDs() {
-		row.Figures = append(row.Figures, metric.PluginID(id))
+		row.Figures = append(row.Figures, metric.PluginPrefix+id)
 	}
 	if err := p.Problem(); err != nil {
 		row.Problem = new(ProblemOf(err))
