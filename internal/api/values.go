@@ -8,7 +8,7 @@ type Metric struct {
 	Explanation string `json:"explanation"`
 	// Companion is the id of the figure that this one should be read beside, or empty.
 	Companion string `json:"companion"`
-	Cost      string `json:"cost" tstype:"'header' | 'index' | 'analysis'"`
+	Cost      string `json:"cost" tstype:"'header' | 'index' | 'analysis' | 'plugin'"`
 	// Group is the heading that the figure stands under.
 	Group string `json:"group"`
 	// OfPair marks a figure that only a comparison has.
@@ -17,6 +17,17 @@ type Metric struct {
 	OfQuantised bool `json:"ofQuantised,omitempty"`
 	// OfMorph marks one that only a morph has.
 	OfMorph bool `json:"ofMorph,omitempty"`
+}
+
+// Shading is a plugin's way to colour a heatmap. TQL's shade takes its id.
+type Shading struct {
+	ID          string `json:"id"`
+	Label       string `json:"label"`
+	Explanation string `json:"explanation"`
+	// Signed says that the values lie about zero.
+	Signed bool `json:"signed"`
+	// ByTile says that it is a figure of the table, taken of each tile.
+	ByTile bool `json:"byTile"`
 }
 
 // Figure is a metric's value for one node.

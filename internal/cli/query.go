@@ -66,6 +66,7 @@ func queryCommand(s *session) *cobra.Command {
 	flags.BoolVar(&q.allSteps, "steps", false, "run the query on each step of a runtime trace, and join the rows")
 	flags.BoolVarP(&q.yes, "yes", "y", false, "download more than 2 GiB, compute much or ask the endpoint, without asking")
 	s.addMappingFlags(command)
+	s.listPluginFigures(command)
 	s.addJSONFlag(command)
 	return command
 }

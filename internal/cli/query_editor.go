@@ -8,7 +8,6 @@ import (
 
 	"golang.org/x/term"
 
-	"tensormorph/internal/model"
 	"tensormorph/internal/text"
 	"tensormorph/internal/tql"
 )
@@ -16,8 +15,8 @@ import (
 // editor reads queries, with history and completion.
 type editor struct {
 	*term.Terminal
-	graph *model.Graph
-	keys  *keyboard
+	source tql.Source
+	keys   *keyboard
 }
 
 // keyboard is the user's keys, after any that are typed for them.
@@ -27,9 +26,9 @@ type keyboard struct {
 	pending bytes.Buffer
 }
 
-func newEditor(graph *model.Graph, input io.Reader, output io.Writer) *editor {
+func newEditor(source tql.Source, input io.Reader, output io.Writer) *editor {
 	keys := &keyboard{Writer: output, input: input}
-	e := &editor{Terminal: term.NewTerminal(keys, "tql> "), graph: graph, keys: keys}
+	e := &editor{Terminal: term.NewTerminal(keys, "tql> "), source: source, keys: keys}
 	e.AutoCompleteCallback = e.complete
 	return e
 }
@@ -57,7 +56,7 @@ func (e *editor) complete(line string, cursor int, key rune) (newLine string, ne
 	if key != '\t' {
 		return "", 0, false
 	}
-	choices := tql.Complete(e.graph, line, cursor)
+	choices := tql.Complete(e.source, line, cursor)
 	if len(choices) == 0 {
 		return line, cursor, true
 	}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"tensormorph/internal/model"
+	"tensormorph/internal/tql"
 	"tensormorph/internal/testkit"
 	"tensormorph/internal/tql"
 )
@@ -15,7 +16,7 @@ func TestEditorCompletesRecallsAndTakesAnOffer(t *testing.T) {
 	const up, interrupt = "\x1b[A", "\x03"
 	var screen strings.Builder
 	keys := "kurt\t > 3\r" + up + "0\r" + "rubbish" + interrupt + "layer.\ti\t\r"
-	editor := newEditor(&model.Graph{}, strings.NewReader(keys), &screen)
+	editor := newEditor(tql.Source{Graph: &model.Graph{}}, strings.NewReader(keys), &screen)
 	for _, want := range []string{"tensor.kurtosis > 3", "tensor.kurtosis > 30", "layer.index"} {
 		if line, err := editor.ReadLine(); line != want || err != nil {
 			t.Errorf("read %q (%v), want %q", line, err, want)
@@ -25,7 +26,7 @@ func TestEditorCompletesRecallsAndTakesAnOffer(t *testing.T) {
 		t.Errorf("no choices are listed in %q", screen.String())
 	}
 
-	editor = newEditor(&model.Graph{}, strings.NewReader("0\r"), io.Discard)
+	editor = newEditor(tql.Source{Graph: &model.Graph{}}, strings.NewReader("0\r"), io.Discard)
 	editor.offer("top\n1")
 	line, err := editor.ReadLine()
 	if testkit.Check(t, err); line != "top 10" {

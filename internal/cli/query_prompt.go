@@ -66,7 +66,7 @@ func (q *querier) prompt(ctx context.Context) error {
 	q.console.hideBars()
 	q.console.note("%s, %d tensors. Tab completes, ? asks in English, help lists examples, and Ctrl+D leaves.",
 		q.model.Label, q.model.Graph.Root.Tensors)
-	editor := newEditor(q.model.Graph, os.Stdin, os.Stderr)
+	editor := newEditor(q.model.Source(), os.Stdin, os.Stderr)
 	for {
 		line, err := readRaw(editor)
 		switch line = strings.TrimSpace(line); {
@@ -75,7 +75,7 @@ func (q *querier) prompt(ctx context.Context) error {
 		case err != nil:
 			return err
 		case line == "help":
-			fmt.Fprintf(os.Stderr, "%s\n\n%s\n", queryHelp, fieldHelp())
+			fmt.Fprintf(os.Stderr, "%s\n\n%s\n", queryHelp, fieldHelp()+q.pluginFigureHelp())
 		case !isBlank(line):
 			q.answerTyped(ctx, line, editor)
 		}

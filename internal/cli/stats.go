@@ -5,11 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"tensormorph/internal/metric"
 	"tensormorph/internal/model"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/tql"
 	"tensormorph/internal/workspace"
 )
 
@@ -43,6 +45,7 @@ func statsCommand(s *session) *cobra.Command {
 	command.Flags().BoolVar(&options.allFigures, "all", false, "print every figure, as --json does")
 	command.Flags().BoolVar(&options.spectral, "spectral", false, "also compute each matrix's spectral norm and ranks")
 	command.Flags().BoolVar(&options.sample, "sample", false, "download at most 8 MiB of each remote tensor, for partial figures")
+	s.listPluginFigures(command)
 	s.addJSONFlag(command)
 	s.addYesFlag(command)
 	return command
@@ -72,10 +75,17 @@ func runStats(ctx context.Context, s *session, ref, glob string, options statsOp
 	if err != nil {
 		return err
 	}
+	// Sorting nothing finds a plugin that is not installed, before any values are read.
+	if err := m.Sort(nil, order); err != nil && metric.IsOfPlugin(order.By) {
+		return err
+	}
 	if options.sample {
 		return runSampledStats(ctx, s, m, nodes, order, options)
 	}
-	if err := s.index(ctx, m, nodes); err != nil {
+	if err := s.indexBy(ctx, m, nodes, m.IndexAndPlug); err != nil {
+		return err
+	}
+	if err := s.plugRemote(ctx, m, nodes, metric.IsOfPlugin(order.By)); err != nil {
 		return err
 	}
 	s.noteUndecodable(nodes)
@@ -98,6 +108,24 @@ func runStats(ctx context.Context, s *session, ref, glob string, options statsOp
 	return s.print(report, func(out *page) { printStats(out, report, options) })
 }
 
+// plugRemote deals with tensors whose index is known and whose values are elsewhere. It downloads them only if wanted.
+func (s *session) plugRemote(ctx context.Context, m *workspace.Model, nodes []*model.Node, wanted bool) error {
+	lacking := m.Unplugged(nodes)
+	cost := tql.Cost{Download: workspace.RemoteBytes(lacking)}
+	if cost.Download == 0 {
+		return nil
+	}
+	if !wanted {
+		s.console.note("tmorph: warning: no figures of plugins for %s, since they need %s; --sort by one to get them",
+			english.Plural(len(lacking), "tensor", ""), cost)
+		return nil
+	}
+	if err := s.allowCost(m, cost); err != nil {
+		return err
+	}
+	return m.Plug(ctx, lacking)
+}
+
 func runSampledStats(
 	ctx context.Context, s *session, m *workspace.Model, nodes []*model.Node, order workspace.Order, options statsOptions,
 ) error {
@@ -118,6 +146,9 @@ func printStats(out *page, report workspace.Stats, options statsOptions) {
 			(options.spectral && declared.Cost == metric.Analysis)
 		return !wanted && declared.ID != options.sortBy
 	})
+	if len(report.Tensors) > 0 {
+		shown = append(shown, report.Tensors[0].Subject.Added()...)
+	}
 	columns := []column{{"Name", false}, {"Type", false}, {"Shape", true}}
 	for _, declared := range shown {
 		columns = append(columns, column{declared.Label, true})

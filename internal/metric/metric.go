@@ -33,7 +33,12 @@ const (
 	Index  Cost = "index"
 	// Analysis is paid only on request.
 	Analysis Cost = "analysis"
+	// Plugin is a pass of a plugin over the values. The workbench makes it after the index, of what is on this machine.
+	Plugin Cost = "plugin"
 )
+
+// IsBeyondIndex reports whether an indexed tensor may still lack a figure of this cost.
+func (c Cost) IsBeyondIndex() bool { return c == Analysis || c == Plugin }
 
 // Metric declares one figure.
 type Metric struct {
@@ -84,6 +89,8 @@ type Subject struct {
 	IsMatrix bool
 	// Spectral gives what explicit analysis has found of that matrix, or nil. It computes nothing, and may be nil itself.
 	Spectral func() *Spectral
+	// Plugged is nil where no plugin adds a figure.
+	Plugged Plugged
 }
 
 // Spectral is what follows from a matrix's singular values. A figure that they do not give is NaN.
@@ -99,9 +106,9 @@ func SubjectOfSpectrum(of *Spectral) *Subject {
 }
 
 // table puts the change first, since that is what a comparison is opened for.
-var table = slices.Concat(pairTable, quantTable, morphTable, valueTable)
+var table Table = slices.Concat(pairTable, quantTable, morphTable, valueTable)
 
-// All lists the figures in the order that they are shown. The caller must not change this list, nor those below.
+// All lists the built-in figures in the order that they are shown. The caller must not change this list, nor those below.
 func All() []Metric { return table }
 
 // OfValues lists the figures that any model has.
@@ -116,14 +123,8 @@ func OfQuantisation() []Metric { return quantTable }
 // OfMorphs lists the figures that only a morph has.
 func OfMorphs() []Metric { return morphTable }
 
-// Find returns the metric with the given id.
-func Find(id string) (Metric, bool) {
-	place := slices.IndexFunc(table, func(m Metric) bool { return m.ID == id })
-	if place < 0 {
-		return Metric{}, false
-	}
-	return table[place], true
-}
+// Find returns the built-in metric with the given id.
+func Find(id string) (Metric, bool) { return table.Find(id) }
 
 // Applies reports whether the figure means something for the subject, and enough is known to take it.
 func (m Metric) Applies(s *Subject) bool {
@@ -136,6 +137,9 @@ func (m Metric) Applies(s *Subject) bool {
 	if m.OfMorph {
 		return s.Lineage != nil && (m.applies == nil || m.applies(s))
 	}
+	if m.Cost == Plugin {
+		return s.Plugged != nil
+	}
 	if m.Cost == Analysis {
 		return s.IsMatrix && s.Spectral != nil && s.Spectral() != nil
 	}
@@ -146,6 +150,9 @@ func (m Metric) Applies(s *Subject) bool {
 func (m Metric) Of(s *Subject) Value {
 	if !m.Applies(s) {
 		return Value{}
+	}
+	if m.Cost == Plugin {
+		return s.Plugged.Figure(m.ID)
 	}
 	value := m.of(s)
 	if s.Incomplete || m.IsPartial(s) {

@@ -42,7 +42,7 @@ func stats(service *workspace.Workspace, r *request) (any, error) {
 		return nil, fault.New(m.Label, "these figures need a download of %s", humanize.IBytes(uint64(bytes))).
 			WithCure("add yes=true, or a glob for fewer tensors").Wrapping(workspace.ErrRemote)
 	}
-	if err := m.Index(r.Context(), nodes); err != nil {
+	if err := m.IndexAndPlug(r.Context(), nodes); err != nil {
 		return nil, err
 	}
 	return m.Stats(nodes), nil

@@ -39,6 +39,10 @@ type pin struct {
 }
 
 type compiler struct {
+	// plugins is nil until the query is bound.
+	plugins     Plugins
+	namesPlugin bool
+
 	scope *scope
 	// mentioned lists the fields in the order that they were written.
 	mentioned []*Field
@@ -49,8 +53,8 @@ type compiler struct {
 	analysed     *Span
 	// compared is where the first field of a comparison was.
 	compared *Span
-	// morphChecks refuse a model that is no morph, or lacks a parent that was named.
-	morphChecks []func(Source)
+	// sourceChecks refuse a source that lacks what was named: a morph, one of its parents, or plugins.
+	sourceChecks []func(Source)
 	// namesExpert says that a field of the rows was expert.index.
 	namesExpert bool
 	// operations counts those on tensors.

@@ -37,7 +37,7 @@ var (
 )
 
 // Complete lists what could stand at the cursor, which is a byte offset. The best come first.
-func Complete(graph *model.Graph, text string, cursor int) []Completion {
+func Complete(from Source, text string, cursor int) []Completion {
 	if len(text) > LongestQuery {
 		return nil
 	}
@@ -47,7 +47,7 @@ func Complete(graph *model.Graph, text string, cursor int) []Completion {
 	if len(tokens) > 0 {
 		last := tokens[len(tokens)-1]
 		if last.kind == brokenToken && last.span.To == cursor && (last.text[0] == '"' || last.text[0] == '\'') {
-			return completeText(graph, text, tokens)
+			return completeText(from, text, tokens)
 		}
 		typed = typed[last.span.To:]
 		if last.kind == brokenToken || (last.kind == literalToken && typed == "") {
@@ -67,8 +67,8 @@ func Complete(graph *model.Graph, text string, cursor int) []Completion {
 		span.From += len(owner) + 1
 		return best(slices.Values(memberOffers()), lastWord(word), span)
 	}
-	offers := wordOffers(earlier)
-	isPair, isRun := isComparison(graph), hasCaptures(graph)
+	offers := wordOffers(from.Plugins, earlier)
+	isPair, isRun := isComparison(from.Graph), hasCaptures(from.Graph)
 	offers = slices.DeleteFunc(slices.Clone(offers), func(offer Completion) bool {
 		field := findField(offer.Text)
 		return field != nil && (field.OfPair && !isPair || field.OfRun && !isRun)
@@ -76,9 +76,9 @@ func Complete(graph *model.Graph, text string, cursor int) []Completion {
 	return best(slices.Values(offers), word, span)
 }
 
-func wordOffers(earlier []token) []Completion {
+func wordOffers(plugins Plugins, earlier []token) []Completion {
 	if len(earlier) == 0 {
-		return slices.Concat(operandOffers(earlier), stageOffers)
+		return slices.Concat(operandOffers(plugins, earlier), stageOffers)
 	}
 	last := earlier[len(earlier)-1]
 	switch {
@@ -97,10 +97,10 @@ func wordOffers(earlier []token) []Completion {
 		}
 		return offers
 	}
-	return operandOffers(earlier)
+	return operandOffers(plugins, earlier)
 }
 
-func operandOffers(earlier []token) []Completion {
+func operandOffers(plugins Plugins, earlier []token) []Completion {
 	var offers []Completion
 	for i, one := range earlier {
 		if one.text == "as" && i+1 < len(earlier) {
@@ -117,6 +117,7 @@ func operandOffers(earlier []token) []Completion {
 		}
 		offers = append(offers, offer)
 	}
+	offers = append(offers, pluginOffers(plugins)...)
 	offers = append(offers, Completion{Text: modelName, Detail: `All the tensors. model["layer.3"] is some of them.`})
 	for _, name := range slices.Sorted(maps.Keys(aggregates)) {
 		offers = append(offers, Completion{Text: name + "(", Detail: aggregates[name].explanation})
@@ -170,7 +171,7 @@ func best(offers iter.Seq[Completion], typed string, span Span) []Completion {
 }
 
 // completeText offers the model's own names inside quotes. The last token is the text that is still open.
-func completeText(graph *model.Graph, text string, tokens []token) []Completion {
+func completeText(from Source, text string, tokens []token) []Completion {
 	open, earlier := tokens[len(tokens)-1], tokens[:len(tokens)-1]
 	quote := open.text[:1]
 	span := Span{open.span.From + 1, open.span.To}
@@ -179,11 +180,11 @@ func completeText(graph *model.Graph, text string, tokens []token) []Completion 
 		span.To, closing = span.To+end, ""
 	}
 	typed := open.text[1:]
-	offers := referenceOffers(graph, typed)
+	offers := referenceOffers(from.Graph, typed)
 	if count := len(earlier); count < 2 || (earlier[count-2].text != modelName && earlier[count-1].text != "(") {
-		offers = fieldValues(graph, lastField(earlier))
+		offers = fieldValues(from.Graph, lastField(earlier))
 	}
-	if known := argumentOffers(earlier); known != nil {
+	if known := argumentOffers(from.Plugins, earlier); known != nil {
 		offers = slices.Values(known)
 	}
 	found := best(offers, typed, span)
@@ -195,7 +196,7 @@ func completeText(graph *model.Graph, text string, tokens []token) []Completion 
 }
 
 // argumentOffers lists the texts that the call under way takes, or is nil if it takes names or there is none.
-func argumentOffers(earlier []token) (offers []Completion) {
+func argumentOffers(plugins Plugins, earlier []token) (offers []Completion) {
 	endsIn := func(texts ...string) bool {
 		last := earlier[max(0, len(earlier)-len(texts)):]
 		return slices.EqualFunc(last, texts, func(one token, text string) bool { return text == "" || one.text == text })
@@ -204,6 +205,11 @@ func argumentOffers(earlier []token) (offers []Completion) {
 	case endsIn("quantize", "("), endsIn(whatIfNamespace, ".", "", "("):
 		for _, scheme := range whatif.Schemes() {
 			offers = append(offers, Completion{Text: scheme.Name, Detail: scheme.Label + ", " + scheme.Grain})
+		}
+	case endsIn("shade", "(") && plugins != nil:
+		offers = []Completion{}
+		for _, shading := range plugins.Shadings() {
+			offers = append(offers, Completion{Text: shading.ID, Detail: shading.Explanation})
 		}
 	case endsIn("similarity", "("):
 		for _, kind := range units.Kinds {

@@ -60,11 +60,12 @@ func (c Cost) words(withWork bool) string {
 	if c.Download > 0 {
 		parts = append(parts, "a download of "+humanize.IBytes(uint64(c.Download)))
 	}
-	if c.ScansMuch() {
+	isOnlyScan := c.Scan > 0 && c.Work == 0
+	if c.ScansMuch() || (withWork && isOnlyScan) {
 		parts = append(parts, "a scan of "+humanize.IBytes(uint64(c.Scan)))
 	}
 	switch {
-	case !withWork:
+	case !withWork, isOnlyScan:
 	case c.Work >= 1e9:
 		parts = append(parts, humanize.Commaf(math.Round(c.Work/1e9))+" billion multiply-adds")
 	default:
@@ -123,6 +124,9 @@ func (r *run) withNeeds(c Cost, needs []need, counted map[*model.Node]bool) Cost
 			counted[one.node] = true
 			c.Download += one.node.Tensor.Cost().Remote
 			c.Work += tensor.PendingWork(one.node.Tensor)
+			if price := one.node.Tensor.Cost(); one.scans {
+				c.Scan, c.Work = c.Scan+price.Bytes-price.Remote, c.Work+float64(lazy.Work(one.node.Tensor))
+			}
 		}
 	}
 	return c

@@ -16,7 +16,7 @@ import (
 
 var derivations = []string{
 	"lowrank", "singular_values", "components", "scores", "row_corr", "col_corr", "similarity", "quantize", "scales",
-	"quant_error", "group_error", "conflicts",
+	"quant_error", "group_error", "conflicts", "shade",
 }
 
 var (
@@ -54,6 +54,8 @@ func (c *compiler) derived(s *syntax) *selection {
 		return c.quantisationError(s)
 	case "conflicts":
 		return c.conflicts(s)
+	case "shade":
+		return c.shade(s)
 	case "similarity":
 		return c.similarity(s)
 	case "quantize":

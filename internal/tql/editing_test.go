@@ -33,7 +33,7 @@ func TestTheFirstCompletion(t *testing.T) {
 	} {
 		before, after, _ := strings.Cut(typed, "‸")
 		text, got := before+after, ""
-		if offers := tql.Complete(m.Graph, text, len(before)); len(offers) > 0 {
+		if offers := tql.Complete(tql.Source{Graph: m.Graph}, text, len(before)); len(offers) > 0 {
 			got = text[:offers[0].Span.From] + offers[0].Text + text[offers[0].Span.To:]
 		}
 		if got != want {

@@ -19,7 +19,7 @@ type Formula struct {
 
 // BindFormula compiles a formula for one model. It reads only headers. The error is an *Error.
 func BindFormula(source Source, text string) (*Formula, error) {
-	query, err := Compile(text)
+	query, err := compileFor(source.Plugins, text)
 	if err != nil {
 		return nil, err
 	}

@@ -19,6 +19,8 @@ type Source struct {
 	Comparison Comparison
 	// Morph is nil unless the model is one.
 	Morph Morph
+	// Plugins is nil where the answer must not depend on what is installed.
+	Plugins Plugins
 }
 
 // row is a tensor, one of its values, or a group of either. A group also has its first member's node and hit.

@@ -28,7 +28,7 @@ func FuzzQuery(f *testing.F) {
 	m := oddModel(f)
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, cursor := range []int{len(text) / 2, len(text)} {
-			for _, offer := range tql.Complete(m.Graph, text, cursor) {
+			for _, offer := range tql.Complete(tql.Source{Graph: m.Graph}, text, cursor) {
 				if offer.Span.From < 0 || offer.Span.From > cursor || offer.Span.To < cursor || offer.Span.To > len(text) {
 					t.Fatalf("%+v does not stand at %d", offer, cursor)
 				}

@@ -31,6 +31,8 @@ type measurement struct {
 	name    string
 	applies func(*model.Node) bool
 	work    func(*model.Node) float64
+	// scans says that its arithmetic is not known, so that its cost is stated in the bytes that it reads.
+	scans bool
 	// recall is nil if it has not been taken.
 	recall func(*analysis.Env, *model.Node) figures
 	take   func(context.Context, *analysis.Env, *model.Node) (figures, error)
@@ -75,6 +77,14 @@ func (n need) furtherDownload() (bytes int64) {
 		bytes += other.Tensor.Cost().Remote
 	}
 	return max(0, bytes-n.node.Tensor.Cost().Remote)
+}
+
+// effort is its share of a job's progress.
+func (n need) effort() float64 {
+	if n.scans {
+		return float64(n.node.Bytes)
+	}
+	return n.work(n.node)
 }
 
 func (n need) key() needKey { return needKey{n.node, n.name} }
@@ -268,7 +278,7 @@ func (r *run) measureLacking(rows []row) error {
 	}
 	var total float64
 	for _, one := range needs {
-		total += one.work(one.node)
+		total += one.effort()
 	}
 	env := r.source.Analyses
 	return env.Job(r.ctx, "Analysis for a query", int64(total), func(ctx context.Context, task *progress.Task) error {
@@ -281,7 +291,7 @@ func (r *run) measureLacking(rows []row) error {
 				return err
 			}
 			r.learn(one, outcome)
-			task.Add(int64(one.work(one.node)))
+			task.Add(int64(one.effort()))
 		}
 		return nil
 	})

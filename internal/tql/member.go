@@ -14,6 +14,8 @@ func (c *compiler) member(s *syntax) *expression {
 	switch {
 	case isSelection(base):
 		return c.pinnedField(s)
+	case base.isName(pluginNamespace):
+		return c.pluginField(s)
 	case isFromLibrary(s):
 		panic(noLibrary(s))
 	case base.form == nameForm && (isNamespace(base.word) || findField(ownNamespace+"."+base.word) == nil):
@@ -60,7 +62,7 @@ func (c *compiler) mention(s *syntax, field *Field) *expression {
 		c.compared = cmp.Or(c.compared, &s.span)
 	}
 	if field.isOfMorph() {
-		c.morphChecks = append(c.morphChecks, func(from Source) { requireMorph(from, s.span) })
+		c.sourceChecks = append(c.sourceChecks, func(from Source) { requireMorph(from, s.span) })
 	}
 	return fieldExpression(field)
 }
@@ -84,6 +86,8 @@ func (c *compiler) noSuchField(s *syntax) *Error {
 	switch {
 	case written == valueName:
 		return err.cure("search for values, as in model.where(abs(value) > 5)")
+	case written == pluginNamespace:
+		return err.cure("add the id of a figure that `tmorph plugin list` shows, as in plugin.exponent_entropy")
 	case isNamespace(written):
 		return err.cure("%s", fieldsOf(written))
 	case habitCure(s.word) != "":

@@ -126,7 +126,7 @@ func (c *compiler) parentField(s *syntax) *expression {
 	parent, field := c.known(arguments[0], Text).text, *general
 	field.Name = fmt.Sprintf("%s(%q)", general.Name, parent)
 	field.measurement, field.figure = lineageMeasurement, name+":"+parent
-	c.morphChecks = append(c.morphChecks, func(from Source) {
+	c.sourceChecks = append(c.sourceChecks, func(from Source) {
 		requireMorph(from, s.span)
 		if parents := from.Morph.Parents(); !slices.Contains(parents, parent) {
 			panic(mistake(arguments[0].span, "this morph has no parent %s", brief(parent)).cure("try %s", strings.Join(parents, ", ")))

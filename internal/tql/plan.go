@@ -18,11 +18,16 @@ type Plan struct {
 
 // Bind checks the query's names and shapes against a model. It reads only headers. The error is an *Error.
 func (q *Query) Bind(source Source) (plan *Plan, err error) {
+	if q.awaitsPlugins && source.Plugins != nil {
+		if q, err = compileFor(source.Plugins, q.text); err != nil {
+			return nil, err
+		}
+	}
 	defer catch(q.text, &err)
 	if q.compared != nil {
 		requireComparison(source, *q.compared)
 	}
-	for _, check := range q.morphChecks {
+	for _, check := range q.sourceChecks {
 		check(source)
 	}
 	if q.analysed != nil {

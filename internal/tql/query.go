@@ -21,9 +21,11 @@ type Query struct {
 	// These are as the compiler left them.
 	measurements       []*measurement
 	analysed, compared *Span
-	morphChecks        []func(Source)
+	sourceChecks       []func(Source)
 	// namesExpert says that it uses the field expert.index.
 	namesExpert bool
+	// awaitsPlugins says that it names a plugin's figure, and must be compiled again once that is known.
+	awaitsPlugins bool
 
 	stages  []stage
 	columns []column
@@ -54,9 +56,12 @@ type column struct {
 }
 
 // Compile parses a query and checks its types. The error is an *Error.
-func Compile(text string) (query *Query, err error) {
+func Compile(text string) (*Query, error) { return compileFor(nil, text) }
+
+func compileFor(plugins Plugins, text string) (query *Query, err error) {
 	defer catch(text, &err)
 	b := &builder{Query: &Query{text: text, written: parse(text), source: everything()}, compiler: compiler{scope: &scope{}}}
+	b.plugins = plugins
 	b.head(b.written.head)
 	for _, next := range b.written.stages {
 		b.stage(next)
@@ -65,7 +70,7 @@ func Compile(text string) (query *Query, err error) {
 	b.Query.pinned, b.Query.lookups = b.compiler.pinned, b.compiler.lookups
 	b.Query.measurements, b.Query.analysed = b.compiler.measurements, b.compiler.analysed
 	b.Query.compared, b.Query.namesExpert = b.compiler.compared, b.compiler.namesExpert
-	b.Query.morphChecks = b.compiler.morphChecks
+	b.Query.sourceChecks, b.awaitsPlugins = b.compiler.sourceChecks, b.namesPlugin && plugins == nil
 	return b.Query, nil
 }
 
@@ -133,7 +138,7 @@ func (b *builder) head(s *syntax) {
 // bare takes a condition on the rows as a where, and any other expression as a select.
 func (b *builder) bare(s *syntax) {
 	if !s.contains(isAggregate) {
-		probe := compiler{scope: b.scope}
+		probe := compiler{scope: b.scope, plugins: b.plugins}
 		e := probe.compile(s)
 		if e.typ == Boolean && e.perRow {
 			b.where(b.compile(s))

@@ -51,7 +51,7 @@ func resolveTensor(from Source, reference string) (node *model.Node, err error) 
 	if len(query.stages) > 0 || !isSelection(query.head) {
 		panic(mistake(Span{0, len(text)}, "this is not a tensor").cure(`write one as in =model["a"] - model["b"]`))
 	}
-	c := &compiler{scope: &scope{}}
+	c := &compiler{scope: &scope{}, plugins: from.Plugins}
 	tensor := c.operand(query.head)
 	node = tensor.resolve(from).nodes[0]
 	if tensor.computed {

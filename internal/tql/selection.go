@@ -39,6 +39,7 @@ var methods = map[string]method{
 	"quant_error":     {`model["wte.weight"].quant_error()`, "In a quantised pair, the error with channel scales undone."},
 	"group_error":     {`model["wte.weight"].group_error()`, "In a quantised pair, the relative error of each value's group."},
 	"conflicts":       {`model["wte.weight"].conflicts()`, "In a morph, what the weaker sign holds where the parents' signs conflict."},
+	"shade":           {`model["wte.weight"].shade("plugin.fp8_error")`, "A plugin's shading of each value, or its figure of each tile."},
 }
 
 // selection is a set of tensors. A set of one is also that tensor.

@@ -71,6 +71,7 @@ func (m *Model) mergeInto(subject *metric.Subject, members []*model.Node) (cover
 func isWeight(node *model.Node) bool { return !node.Buffer && node.TiedTo == nil }
 
 func (m *Model) mergeProfiles(subject *metric.Subject, members []*model.Node) (covered, wanted int) {
+	subject.Plugged = m.pluggedOf(members)
 	hasWeights := slices.ContainsFunc(members, isWeight)
 	for _, member := range members {
 		if isWeight(member) {
@@ -129,7 +130,7 @@ func reportFigures(subject *metric.Subject, covered, wanted int) api.Figures {
 // figuresOf takes those that apply: of some costs, or without any of all.
 func figuresOf(subject *metric.Subject, costs ...metric.Cost) []api.Figure {
 	var figures []api.Figure
-	for _, declared := range metric.All() {
+	for _, declared := range metric.With(subject.Added()) {
 		if (len(costs) > 0 && !slices.Contains(costs, declared.Cost)) || !declared.Applies(subject) {
 			continue
 		}
@@ -191,9 +192,9 @@ func (m *Model) tableOf(members []*model.Node, filter *Filter, order Order, offs
 	return table, nil
 }
 
-// Check fails for an order that Sort would refuse.
+// Check fails for an order that Sort would refuse whichever plugins were installed.
 func (o Order) Check() error {
-	if _, ok := metric.Find(o.By); ok || slices.Contains([]string{"", "name", byStatus, byVerdict}, o.By) {
+	if _, ok := metric.Find(o.By); ok || metric.IsOfPlugin(o.By) || slices.Contains([]string{"", "name", byStatus, byVerdict}, o.By) {
 		return nil
 	}
 	return fault.New(o.By, "no such figure to sort by").WithCure("use name, or a figure such as absmax or kurtosis")
@@ -208,8 +209,10 @@ func (m *Model) Sort(nodes []*model.Node, order Order) error {
 	if order.Descending {
 		direction = -1
 	}
-	by, isMetric := metric.Find(order.By)
+	by, isMetric := m.workspace.Metrics().Find(order.By)
 	switch {
+	case !isMetric && metric.IsOfPlugin(order.By):
+		return m.workspace.plugged.Absent(order.By)
 	case by.OfPair && m.pair == nil:
 		return m.requirePair()
 	case isMetric:

@@ -112,6 +112,9 @@ func (m *Model) indexInBackground() {
 				err = m.indexLocal(ctx, localOnes(m.Unindexed(all)))
 			}
 			if err == nil {
+				err = m.plugLocal(ctx, all)
+			}
+			if err == nil {
 				err = m.workspace.CacheProblem()
 			}
 			m.known.setBackgroundProblem(m.explainCancelledIndex(ctx, err))

@@ -110,7 +110,7 @@ func (m *Model) countLacking(ctx context.Context, byFigure map[string][]*model.N
 			return lacking, err
 		}
 		local := localOnes(nodes)
-		if figure.Cost == metric.Analysis && len(local) > 0 {
+		if figure.Cost.IsBeyondIndex() && len(local) > 0 {
 			if own := m.standingOf(ctx, figure, local).Cost; own.Work >= cost.Work {
 				cost, lacking.Cost = own, pendingOf(own).Cost
 			}

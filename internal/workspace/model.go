@@ -58,6 +58,8 @@ type Model struct {
 	lookedAt atomic.Int64 // in Unix seconds
 	stale    atomic.Bool
 
+	pluginPasses atomic.Int64 // how many tensors plugins have been given
+
 	askedAt atomic.Int64 // when a request last named it, in Unix nanoseconds
 }
 
@@ -125,7 +127,7 @@ func (m *Model) status() api.ModelStatus {
 	if now := time.Now().Unix(); m.lookedAt.Swap(now) != now {
 		m.stale.Store(m.Stale())
 	}
-	status.Index = m.indexStanding()
+	status.Index, status.PluginPasses = m.indexStanding(), m.pluginPasses.Load()
 	status.Stale = m.stale.Load() || status.Index == api.IndexRefuted
 	if err := m.known.backgroundProblem(); err != nil {
 		problem := ProblemOf(err)

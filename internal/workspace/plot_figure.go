@@ -21,7 +21,7 @@ type profileFigure struct {
 
 func (m *Model) profileFigure(text string) (profileFigure, error) {
 	// A morph's figures are measured by TQL.
-	if declared, found := metric.Find(text); found && !declared.OfMorph {
+	if declared, found := m.workspace.Metrics().Find(text); found && !declared.OfMorph {
 		if declared.OfPair {
 			return profileFigure{Metric: declared}, m.requirePair()
 		}
@@ -50,6 +50,8 @@ func (m *Model) standingOf(ctx context.Context, figure profileFigure, nodes []*m
 		standing.Lacking = m.Unmeasured(nodes)
 	case figure.Cost == metric.Index:
 		standing.Lacking = m.Unindexed(nodes)
+	case figure.Cost == metric.Plugin:
+		standing.Lacking, standing.Cost = m.pluginStanding(figure.ID, nodes)
 	case figure.Cost == metric.Analysis:
 		standing.Lacking, standing.Cost = m.lackingSpectra(nodes), m.SpectraCost(nodes)
 	}
@@ -75,6 +77,8 @@ func (m *Model) computeFigure(ctx context.Context, figure profileFigure, nodes [
 		return m.measureLocalLosses(ctx, nodes)
 	case figure.OfPair:
 		return m.measureLocal(ctx, nodes)
+	case figure.Cost == metric.Plugin:
+		return m.plugLocal(ctx, nodes)
 	case figure.Cost == metric.Analysis:
 		return m.ComputeSpectra(ctx, nodes)
 	}

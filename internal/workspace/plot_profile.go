@@ -61,7 +61,7 @@ func (m *Model) Profile(ctx context.Context, node *model.Node, request api.Profi
 	if index, found := indices[l.placeOf(seatOf(node))]; found {
 		profile.Selected = index
 	}
-	if declared.Cost == metric.Analysis && len(pending) > 0 {
+	if declared.Cost.IsBeyondIndex() && len(pending) > 0 {
 		profile.Cost = pendingOf(m.standingOf(ctx, declared, pending).Cost).Cost
 	}
 	// Only the few points that are sent are worded.

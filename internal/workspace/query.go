@@ -59,7 +59,7 @@ func (q queryMemos) close() {
 
 // Source is the model as TQL sees it.
 func (m *Model) Source() tql.Source {
-	source := tql.Source{Graph: m.Graph, Profile: m.recall, Analyses: m.workspace.analyses}
+	source := tql.Source{Graph: m.Graph, Profile: m.recall, Analyses: m.workspace.analyses, Plugins: m.workspace.plugged}
 	if m.pair != nil {
 		source.Comparison = queriedPair{m.pair.Pair, m}
 	}

@@ -24,7 +24,7 @@ func (m *Model) CheckQuery(text string) (api.QueryCheck, error) {
 // CompleteQuery lists what could stand at the cursor, which counts UTF-16 code units.
 func (m *Model) CompleteQuery(text string, cursor int) []api.Completion {
 	completions := []api.Completion{}
-	for _, found := range tql.Complete(m.Graph, text, byteOffset(text, cursor)) {
+	for _, found := range tql.Complete(m.Source(), text, byteOffset(text, cursor)) {
 		if m.Morph() == nil && strings.HasPrefix(found.Text, metric.MorphPrefix) {
 			continue
 		}

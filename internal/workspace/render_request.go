@@ -10,6 +10,7 @@ import (
 
 	"tensormorph/internal/api"
 	"tensormorph/internal/fault"
+	"tensormorph/internal/metric"
 	"tensormorph/internal/render"
 	"tensormorph/internal/tensor"
 )
@@ -37,6 +38,9 @@ func pictureChoicesOf(request api.PictureRequest) (choices pictureChoices, err e
 	}
 	for _, shading := range pictureShadings {
 		shadings = append(shadings, shading.name)
+	}
+	if metric.IsOfPlugin(request.Shading) {
+		shadings = append(shadings, request.Shading) // the workspace knows which are installed
 	}
 	choices.Format, choices.spacing = render.Format(request.Format), render.Spacing(request.Scale)
 	choices.Theme = render.Dark

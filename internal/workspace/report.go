@@ -3,6 +3,7 @@ package workspace
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
 	"strconv"
 
 	"tensormorph/internal/api"
@@ -22,7 +23,9 @@ type Origin struct {
 // Info is a model's inventory, from its headers.
 type Info struct {
 	Origin
-	Architecture  string              `json:"architecture"`
+	Architecture string `json:"architecture"`
+	// Plugin is there only if one has placed the tensors.
+	Plugin        string              `json:"plugin,omitempty"`
 	Parameters    int64               `json:"parameters"`
 	Bytes         int64               `json:"bytes"`
 	BitsPerWeight metric.Value        `json:"bits_per_weight"`
@@ -111,6 +114,7 @@ func (m *Model) infoWithoutTensors() Info {
 	info := Info{
 		Origin:        m.Origin(),
 		Architecture:  m.Graph.Architecture.Type,
+		Plugin:        m.Graph.Architecture.Plugin,
 		Parameters:    root.Parameters,
 		Bytes:         root.Bytes,
 		BitsPerWeight: m.bitsPerWeight(),
@@ -168,7 +172,7 @@ func (t TensorStats) MarshalJSON() ([]byte, error) {
 	}
 	out = bytes.TrimSuffix(out, []byte("}"))
 	isEstimate := false
-	for _, declared := range metric.OfValues() {
+	for _, declared := range slices.Concat(metric.OfValues(), t.Subject.Added()) {
 		if declared.Cost == metric.Header || (declared.Cost == metric.Analysis && !t.Analysed) {
 			continue
 		}

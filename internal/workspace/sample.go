@@ -75,7 +75,7 @@ func (m *Model) SampledStatsCost(nodes []*model.Node) (cost tql.Cost) {
 // SampledStats takes a sample of each large remote tensor, and indexes the others.
 func (m *Model) SampledStats(ctx context.Context, nodes []*model.Node, order Order) (Stats, error) {
 	nodes = slices.Clone(nodes)
-	if err := m.Index(ctx, slices.DeleteFunc(slices.Clone(nodes), m.isWorthSampling)); err != nil {
+	if err := m.IndexAndPlug(ctx, slices.DeleteFunc(slices.Clone(nodes), m.isWorthSampling)); err != nil {
 		return Stats{}, err
 	}
 	if err := m.Sort(nodes, order); err != nil {
@@ -93,7 +93,7 @@ func (m *Model) SampledStats(ctx context.Context, nodes []*model.Node, order Ord
 		}
 	}
 	// Sort knows only the index, which never sees a sample.
-	if declared, found := metric.Find(order.By); found {
+	if declared, found := m.workspace.Metrics().Find(order.By); found {
 		slices.SortStableFunc(report.Tensors, func(a, b TensorStats) int {
 			return order.compare(declared.Of(a.Subject), declared.Of(b.Subject))
 		})

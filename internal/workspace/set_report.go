@@ -40,6 +40,7 @@ func (m *Model) SetSummary(ctx context.Context, text string) (api.SetSummary, er
 	subject := m.groupHeader(members)
 	covered, wanted := m.mergeInto(subject, members)
 	summary.Figures = reportFigures(subject, covered, wanted)
+	summary.Figures.Figures = append(summary.Figures.Figures, figuresOf(subject, metric.Plugin)...)
 	return summary, nil
 }
 

@@ -9,7 +9,6 @@ import (
 
 	"tensormorph/internal/api"
 	"tensormorph/internal/checkpoint"
-	"tensormorph/internal/metric"
 	"tensormorph/internal/storage"
 )
 
@@ -31,13 +30,14 @@ func (w *Workspace) Start() api.Start {
 		start.Folder, _ = os.Getwd()
 		start.Places, start.Recents, start.Demos = w.places(start.Folder), w.recents(), choicesOf(checkpoint.Demos)
 	}
-	for _, m := range metric.All() {
+	for _, m := range w.Metrics() {
 		start.Metrics = append(start.Metrics, api.Metric{
 			ID: m.ID, Label: m.Label, Unit: string(m.Unit), Explanation: m.Explanation,
 			Companion: m.Companion, Cost: string(m.Cost), Group: m.Group, OfPair: m.OfPair, OfQuantised: m.OfQuantised,
 			OfMorph: m.OfMorph,
 		})
 	}
+	start.Shadings = w.pluginShadings()
 	return start
 }
 

@@ -14,13 +14,14 @@ type rule struct{ name, mayImport string }
 // rules run from the top of the program down. An edge may only point at a later row.
 var rules = []rule{
 	{"cmd/tmorph", "cli"},
-	{"cli", "plugin server web workspace compute/backends compute/placement compute/accelerator morph/form morph/recipe report align validate export tql whatif api analysis/units model metric tensor storage"},
+	{"cli", "plugin/native plugin/trust sdk/plugin plugin/check plugin server web workspace compute/backends compute/placement compute/accelerator morph/form morph/recipe report align validate export tql whatif api analysis/units model metric tensor storage"},
 	{"server", "workspace trace/live tql api model schedule"},
-	{"workspace", "plugin trace/channels trace/course trace/routing trace/live analysis/attention analysis/mds analysis/products space/diff space/flow space/operators space/architecture space/stack space/treemap space/gauge space validate render export project ask tql whatif api analysis/units analysis/spectral analysis lazy " +
+	{"workspace", "plugin/native plugin/trust plugin/check plugin/metrics plugin/adapters adapter plugin trace/channels trace/course trace/routing trace/live analysis/attention analysis/mds analysis/products space/diff space/flow space/operators space/architecture space/stack space/treemap space/gauge space validate render export project ask tql whatif api analysis/units analysis/spectral analysis lazy " +
 		"morph/lineage morph morph/materialise morph/mergekit morph/ops morph/form morph/recipe report compare compare/quantloss compare/verdict compare/measure align " +
 		"trace/diverge trace/origin trace format/tmrun history checkpoint portable ledger index tokens nodeset grid model format compute/placement compute/cpu compute metric stats schedule tensor storage/hub storage/object storage/remote storage/vcs storage"},
 	{"web", ""},
-	{"trace/live", "trace/origin trace tql api model format/tmrun stats tensor storage"},
+	{"plugin/adapters", "plugin/check plugin adapter model tensor"},
+	{"trace/live", "adapter trace/origin trace tql api model format/tmrun stats tensor storage"},
 	{"validate", "trace/origin trace format/tmrun tql analysis index model format metric stats schedule tensor storage"},
 	{"render", "index model tensor"},
 	{"report", "trace/diverge compare/verdict align metric tensor"},
@@ -43,6 +44,7 @@ var rules = []rule{
 	{"morph/form", "align api checkpoint tokens adapter model format/gguf format tensor storage"},
 	{"compare", "compare/measure align model format schedule tensor"},
 	{"compare/measure", "compute/placement index ledger compute stats schedule tensor"},
+	{"plugin/metrics", "plugin/check plugin analysis metric schedule tensor"},
 	{"tql", "morph/lineage compare/quantloss compare/verdict align whatif api analysis/units analysis/spectral analysis lazy model format metric stats tensor"},
 	{"morph/lineage", "analysis model compute/vector schedule stats tensor"},
 	{"compare/verdict", "align analysis linalg model compute schedule stats tensor"},
@@ -93,7 +95,7 @@ var rules = []rule{
 	{"quant", "format schedule tensor tensor/unpack storage"},
 	{"quant/ggml", "tensor tensor/unpack storage"},
 	{"format", "tensor storage"},
-	{"compute/backends", "compute/child compute/placement compute/conformance compute/wgpu compute/cuda compute/hip compute/device " +
+	{"compute/backends", "plugin/check plugin compute/child compute/placement compute/conformance compute/wgpu compute/cuda compute/hip compute/device " +
 		"compute/accelerator compute/quantise compute/cpu compute/vector compute stats tensor storage"},
 	{"compute/child", "compute/accelerator compute/quantise compute stats tensor"},
 	{"compute/placement", "compute/accelerator compute schedule stats tensor"},
@@ -109,7 +111,11 @@ var rules = []rule{
 	{"compute/quantise", "compute tensor"},
 	{"compute/cpu", "compute stats tensor"},
 	{"compute", "stats tensor"},
+	{"plugin/check", "plugin"},
+	{"plugin/native", "plugin/trust plugin storage"},
+	{"plugin/trust", "storage"},
 	{"plugin", "storage"},
+	{"sdk/plugin", ""},
 	{"metric", "stats"},
 	{"schedule", ""},
 	{"tensor", "tensor/unpack stats storage"},

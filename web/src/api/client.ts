@@ -3,6 +3,7 @@ import type {
   Cell,
   Detail,
   Distribution,
+  Figure,
   Figures,
   Folder,
   Matches,
@@ -194,6 +195,11 @@ export class ModelApi {
 
   figures(node: string, signal?: AbortSignal): Promise<Figures> {
     return get(`${this.base}/figures`, { node }, signal);
+  }
+
+  /** Measures a tensor that is on the engine's machine, if need be. */
+  pluginFigures(node: string, signal?: AbortSignal): Promise<Figure[]> {
+    return get(`${this.base}/plugin-figures`, { node }, signal);
   }
 
   distribution(node: string, signal?: AbortSignal): Promise<Distribution> {

@@ -1590,6 +1590,22 @@ export interface ProfilePoint {
   distance: number;
 }
 
+/** Plugin is an installed one. `tmorph plugin list --json` offers these keys to programs, so they stay. */
+export interface Plugin {
+  name: string;
+  version: string;
+  about: string;
+  traits: string[];
+  /** Figures are the ids of its metrics and shadings, as queries and JSON spell them. */
+  figures: string[];
+  /** One that is not Sandboxed is a native program, and has a Signer. */
+  sandboxed: boolean;
+  signer: string;
+  sha256: string;
+  /** Problem says why it is stopped. */
+  problem?: Problem;
+}
+
 /**
  * ProjectContent is the fields of a .tmproj file that this release knows. Its JSON, and that of the types in it, is
  * the file format: fields may be added, and never renamed or given another meaning.
@@ -2404,6 +2420,8 @@ export interface Start {
   recents: Choice[];
   demos: Choice[];
   metrics: Metric[];
+  /** Shadings are those that plugins add to the heatmap. */
+  shadings?: Shading[];
   /** FetchLimit is the most bytes that selecting a remote tensor downloads without asking. */
   fetchLimit: number;
   /** A ReadOnly server opens only the Served models and their comparisons, and downloads no more than FetchLimit at a time. */
@@ -2441,6 +2459,8 @@ export interface Status {
   /** BackendNote is the latest reason why the CPU did a device's work, or empty. */
   backendNote: string;
   live: Live;
+  /** StoppedPlugins says why each was stopped. */
+  stoppedPlugins?: Problem[];
 }
 
 /** Task is long work under way, measured in bytes unless it is a job. */
@@ -2454,10 +2474,10 @@ export interface Task {
 }
 
 /** The reasons why figures that came from another machine are in question. */
-export const IndexUnproven = "unproven";
+export const IndexUnproven = 'unproven';
 
 /** The reasons why figures that came from another machine are in question. */
-export const IndexRefuted = "refuted";
+export const IndexRefuted = 'refuted';
 
 /** ModelStatus is how far an open model is indexed. When Health changes, so may any node's health and figures. */
 export interface ModelStatus {
@@ -2466,6 +2486,8 @@ export interface ModelStatus {
   label: string;
   tensors: number;
   health: Health;
+  /** PluginPasses grows as plugins' figures become known. */
+  pluginPasses?: number;
   /** Stale says that its files have changed on the disk. Opening Ref again gives the new content. */
   stale: boolean;
   /** Index is IndexUnproven, IndexRefuted or absent. */
@@ -2608,7 +2630,7 @@ export interface Metric {
   explanation: string;
   /** Companion is the id of the figure that this one should be read beside, or empty. */
   companion: string;
-  cost: 'header' | 'index' | 'analysis';
+  cost: 'header' | 'index' | 'analysis' | 'plugin';
   /** Group is the heading that the figure stands under. */
   group: string;
   /** OfPair marks a figure that only a comparison has. */
@@ -2617,6 +2639,17 @@ export interface Metric {
   ofQuantised?: boolean;
   /** OfMorph marks one that only a morph has. */
   ofMorph?: boolean;
+}
+
+/** Shading is a plugin's way to colour a heatmap. TQL's shade takes its id. */
+export interface Shading {
+  id: string;
+  label: string;
+  explanation: string;
+  /** Signed says that the values lie about zero. */
+  signed: boolean;
+  /** ByTile says that it is a figure of the table, taken of each tile. */
+  byTile: boolean;
 }
 
 /** Figure is a metric's value for one node. */

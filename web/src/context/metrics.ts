@@ -9,3 +9,9 @@ export const offeredMetrics = computed(() => {
       (sides !== undefined || !ofPair) && (quantised || !ofQuantised) && (morph || !ofMorph),
   );
 });
+
+/** Whether an id, as from a link or a project, is of a plugin's figure or shading that this engine lacks. */
+export function isOfAbsentPlugin(id: string): boolean {
+  const start = engine.start.value;
+  return id.startsWith('plugin.') && start !== undefined && !start.shadings?.some((shading) => shading.id === id);
+}

@@ -98,7 +98,8 @@ export abstract class Navigator {
   readonly revision = paced(
     computed(() => {
       const status = this.status.value;
-      const value = status && JSON.stringify([status.health, this.engine.status.value?.tasks.length]);
+      const value =
+        status && JSON.stringify([status.health, status.pluginPasses, this.engine.status.value?.tasks.length]);
       return { value, series: status?.id, rest: restPerTensor * (status?.tensors ?? 0) };
     }),
   );

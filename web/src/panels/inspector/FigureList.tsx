@@ -43,8 +43,14 @@ export function TraitList({ traits }: { traits: readonly Trait[] }): JSX.Element
   );
 }
 
+interface FigureListProps {
+  figures: readonly Figure[];
+  /** More figures for the tips to quote. */
+  beside?: readonly Figure[];
+}
+
 /** Figures under the headings that the table of metrics gives them. The one under the pointer lights its companion. */
-export function FigureList({ figures }: { figures: readonly Figure[] }): JSX.Element {
+export function FigureList({ figures, beside = [] }: FigureListProps): JSX.Element {
   const [companion, setCompanion] = useState('');
   const metrics = engine.metrics.value;
   const isChange = figures.some(({ id }) => metrics.get(id)?.ofPair);
@@ -71,7 +77,7 @@ export function FigureList({ figures }: { figures: readonly Figure[] }): JSX.Ele
                   class={figure.id === companion ? 'companion' : undefined}
                   data-figure={figure.id}
                   onPointerEnter={() => setCompanion(metric.companion)}
-                  {...metricTip(metric, metrics, figures)}
+                  {...metricTip(metric, metrics, [...figures, ...beside])}
                 >
                   <dt>{metric.label}</dt>
                   <dd class={isAlarming(figure) ? 'number warning' : 'number'}>{figure.text}</dd>

@@ -31,6 +31,7 @@ import { FigureList, TraitList } from './FigureList';
 import { MagnitudesSection, partialMark, ValuesSection } from './Histograms';
 import { NotesSection } from './NotesSection';
 import { PinsSection } from './PinsSection';
+import { PluginFigures } from './PluginFigures';
 import { RegionSection } from './RegionSection';
 import { RemoteFigures, RemoteTokens } from './RemoteSections';
 import { ChannelsSection } from './run/ChannelsSection';
@@ -114,6 +115,7 @@ function FiguresSection({ asked, model, detail }: Subject & { asked: Asked<Figur
       {value && <Coverage figures={value} />}
       {figures && <TraitList traits={traitsOf(model, detail)} />}
       {figures && <FigureList figures={figures} />}
+      {figures && <PluginFigures model={model} detail={detail} beside={figures} />}
       {value && value.covered > 0 && value.tensors < detail.node.tensors && (
         <p class="faint">{model.run ? 'Captures, buffers' : 'Buffers'} and tied copies count only toward the sizes.</p>
       )}

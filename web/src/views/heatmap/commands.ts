@@ -2,6 +2,7 @@ import { effect, signal, untracked } from '@preact/signals';
 import { commands } from '../../commands';
 import { inspection } from '../../context';
 import { AUTO, DIFF, type Mode, modes } from './color/modes';
+import './color/plugins';
 import { SCALES } from './color/scale';
 import type { Heatmap } from './heatmap';
 import { chosenLimits, chosenScale, isLocked, setLimits, setScale, toggleOutliers } from './settings';

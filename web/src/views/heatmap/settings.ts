@@ -4,6 +4,7 @@ import type { Layout } from '../../api/types';
 import type { ViewParam } from '../../context';
 import { inspection } from '../../context';
 import { formatBrush, parseBrush } from '../../context/brush';
+import { isOfAbsentPlugin } from '../../context/metrics';
 import { clamp } from '../../ui/clamp';
 import { AUTO, type Dial, type Mode, modes } from './color/modes';
 import { type Limits, SCALES, type Scale } from './color/scale';
@@ -22,6 +23,10 @@ export const chosenMode = computed(() => {
   const mode = modes.get(shadingParam.value ?? '');
   return mode && !mode.opens ? mode : AUTO;
 });
+/** The id of the chosen shading, if it is of a plugin that is not installed. */
+export const absentShading = computed(() =>
+  isOfAbsentPlugin(shadingParam.value ?? '') ? shadingParam.value : undefined,
+);
 export const chosenScale = computed(() => SCALES.find((scale) => scale === scaleParam.value));
 export const marksOutliers = computed(() => outliersParam.value !== 'off');
 

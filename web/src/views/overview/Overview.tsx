@@ -18,7 +18,7 @@ import { metricTip } from '../../ui/Tooltip';
 import type { View } from '../registry';
 import { cardHeadlines, Inventory } from './Inventory';
 import { lastPageOf, usePaging } from './paging';
-import { columns, offeredColumns, order, page, pageLength, toggleColumn } from './settings';
+import { absentColumns, columns, offeredColumns, order, page, pageLength, toggleColumn } from './settings';
 import { TensorTable } from './TensorTable';
 
 function Summary({ model, node }: { model: Model; node: Node }): JSX.Element {
@@ -119,6 +119,9 @@ function Overview({ model, detail: { node, tensor } }: Subject): JSX.Element {
       </div>
       <footer class="overview-foot number">
         <ColumnMenu />
+        {absentColumns.value.length > 0 && (
+          <span class="clipped warning">No installed plugin has {absentColumns.value.join(', ')}</span>
+        )}
         <span class="clipped spacer faint">
           {unindexed > 0
             ? `${formatCount(unindexed)} not indexed, and so without figures`

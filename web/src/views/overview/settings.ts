@@ -2,7 +2,7 @@
 import { computed } from '@preact/signals';
 import type { Metric } from '../../api/types';
 import { inspection } from '../../context';
-import { offeredMetrics } from '../../context/metrics';
+import { isOfAbsentPlugin, offeredMetrics } from '../../context/metrics';
 
 const sortParam = inspection.viewParam('sort', 'model');
 const columnsParam = inspection.viewParam('columns', 'model');
@@ -32,6 +32,8 @@ const chosen = computed(
   () => columnsParam.value?.split(',') ?? (inspection.model.value?.sides ? pairColumns : usualColumns),
 );
 export const columns = computed(() => offeredColumns.value.filter(({ id }) => chosen.value.includes(id)));
+/** Those of plugins that are not installed. They stay in the URL, for a colleague who has them. */
+export const absentColumns = computed(() => chosen.value.filter(isOfAbsentPlugin));
 
 export function setPage(next: number): void {
   pageParam.set(next > 0 ? String(next + 1) : undefined);
@@ -45,7 +47,7 @@ export function cycleOrder(column: string): void {
 }
 
 export function toggleColumn(metric: Metric): void {
-  const others = columns.value.filter((column) => column !== metric);
-  const next = others.length < columns.value.length ? others : [...others, metric];
-  columnsParam.set(next.map(({ id }) => id).join(',') || 'none');
+  const shown = columns.value.map(({ id }) => id);
+  const next = shown.includes(metric.id) ? shown.filter((id) => id !== metric.id) : [...shown, metric.id];
+  columnsParam.set([...next, ...absentColumns.value].join(',') || 'none');
 }

@@ -104,7 +104,8 @@ function Pending({ profile: { pending, cost }, metric, asked, compute }: Pending
   if (!isAnalysis) {
     return <span class="muted">{formatPlural(pending, 'tensor')} not indexed yet</span>;
   }
-  const what = engine.metrics.value.has(metric.id) ? 'singular values' : 'analysis';
+  const builtIn = engine.metrics.value.has(metric.id) ? 'singular values' : 'analysis';
+  const what = metric.cost === 'plugin' ? 'plugin’s figure' : builtIn;
   const work = `${what} of ${formatCount(pending)} ${pending === 1 ? 'matrix' : 'matrices'}`;
   return request.isRunning ? (
     <>

@@ -3,7 +3,7 @@ import type { Figures, Pending } from '../../../api/types';
 import { operandOf } from '../../../context/spot';
 import type { Subject } from '../data/source';
 import { Store } from '../data/store';
-import { chosenLimits, chosenMode, chosenScale, setDial, setMode, settingOf } from '../settings';
+import { absentShading, chosenLimits, chosenMode, chosenScale, setDial, setMode, settingOf } from '../settings';
 import { hasOnlyTiles } from '../tiles-only';
 import { shadingsOf } from './change';
 import { selectedLines, selectWithLines } from './lines';
@@ -35,6 +35,9 @@ export class Choice {
 
   /** Why Auto stands in for the mode that was chosen. */
   readonly refusal = computed(() => {
+    if (absentShading.value) {
+      return `No installed plugin has ${absentShading.value}.`;
+    }
     const reason = this.whyNot(chosenMode.value);
     return reason && `${chosenMode.value.label} ${reason}.`;
   });
