@@ -25,6 +25,7 @@ func pluginCommand(s *session) *cobra.Command {
 		RunE:  func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
 	command.AddCommand(newPluginCommand(s), checkPluginCommand(s), addPluginCommand(s), listPluginsCommand(s), removePluginCommand(s))
+	command.AddCommand(keygenPluginCommand(s), signPluginCommand(s), trustPluginCommand(s), revokePluginCommand(s))
 	return command
 }
 

@@ -16,7 +16,7 @@ var rules = []rule{
 	{"cmd/tmorph", "cli"},
 	{"cli", "plugin/native plugin/trust sdk/plugin plugin/check plugin server web workspace compute/backends compute/placement compute/accelerator morph/form morph/recipe report align validate export tql whatif api analysis/units model metric tensor storage"},
 	{"server", "workspace trace/live tql api model schedule"},
-	{"workspace", "plugin/native plugin/trust plugin/check plugin/metrics plugin/adapters adapter plugin trace/channels trace/course trace/routing trace/live analysis/attention analysis/mds analysis/products space/diff space/flow space/operators space/architecture space/stack space/treemap space/gauge space validate render export project ask tql whatif api analysis/units analysis/spectral analysis lazy " +
+	{"workspace", "compute/backends plugin/native plugin/trust plugin/check plugin/metrics plugin/adapters adapter plugin trace/channels trace/course trace/routing trace/live analysis/attention analysis/mds analysis/products space/diff space/flow space/operators space/architecture space/stack space/treemap space/gauge space validate render export project ask tql whatif api analysis/units analysis/spectral analysis lazy " +
 		"morph/lineage morph morph/materialise morph/mergekit morph/ops morph/form morph/recipe report compare compare/quantloss compare/verdict compare/measure align " +
 		"trace/diverge trace/origin trace format/tmrun history checkpoint portable ledger index tokens nodeset grid model format compute/placement compute/cpu compute metric stats schedule tensor storage/hub storage/object storage/remote storage/vcs storage"},
 	{"web", ""},
