@@ -54,7 +54,7 @@ func backendsCommand(s *session) *cobra.Command {
 }
 
 func runBackends(ctx context.Context, s *session, survey backends.Survey) error {
-	finder, err := backends.NewFinder(s.settings.CostsFolder(), os.Getenv)
+	finder, err := s.findBackends()
 	if err != nil {
 		return err
 	}

@@ -17,7 +17,7 @@ import (
 const backendVariable = "TMORPH_BACKEND"
 
 // computeNothing are the commands that must work while backendVariable names an absent backend.
-var computeNothing = []string{"backends", "cache", "help", "completion", cobra.ShellCompRequestCmd, cobra.ShellCompNoDescRequestCmd}
+var computeNothing = []string{"backends", "cache", "plugin", "help", "completion", cobra.ShellCompRequestCmd, cobra.ShellCompNoDescRequestCmd}
 
 // devices is the user's choice of backend.
 type devices struct {
@@ -33,7 +33,7 @@ func (d *devices) close() {
 
 func (s *session) addBackendFlag(root *cobra.Command) {
 	root.PersistentFlags().StringVar(&s.devices.chosen, "backend", "",
-		"compute on the backend of this `name`: "+strings.Join(backends.Names(), ", "))
+		"compute on the backend of this `name`: "+strings.Join(backends.Names(), ", ")+", or a plugin's")
 }
 
 // chooseDevices tells placement which backends it may use. It starts only one that is forced, so as to fail early.
@@ -43,7 +43,7 @@ func (s *session) chooseDevices(command *cobra.Command) error {
 		(command.HasParent() && slices.Contains(computeNothing, command.Parent().Name())) {
 		return nil
 	}
-	finder, err := backends.NewFinder(s.settings.CostsFolder(), os.Getenv)
+	finder, err := s.findBackends()
 	if err != nil {
 		return err
 	}
@@ -64,6 +64,15 @@ func (s *session) chooseDevices(command *cobra.Command) error {
 		options.Candidates = finder.Promising(ctx)
 	}
 	return nil
+}
+
+// findBackends knows those of plugins too.
+func (s *session) findBackends() (*backends.Finder, error) {
+	finder, err := backends.NewFinder(s.settings.CostsFolder(), os.Getenv)
+	if err == nil {
+		finder.Adopt(s.settings.InstalledPlugins().Plugins())
+	}
+	return finder, err
 }
 
 // serveBackend is Main for a child. It catches no signals, so that it can be ended like any process.

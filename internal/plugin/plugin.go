@@ -33,6 +33,8 @@ type Source struct {
 	Signer string // who signed a native one
 	// Start makes an instance. Its error stops the plugin, unless ctx has ended.
 	Start func(ctx context.Context) (Instance, error)
+	// Program is nil unless it is native.
+	Program func() (Program, error)
 }
 
 // Plugin may be called from many goroutines. It starts instances as calls need them, up to one for each core.

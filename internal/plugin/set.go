@@ -71,6 +71,16 @@ func (s *Set) open(name string) *Plugin {
 		}
 		return source.Start(ctx)
 	}
+	p.Program = func() (Program, error) {
+		source, err := check()
+		switch {
+		case err != nil:
+			return nil, err
+		case source.Program == nil:
+			return nil, p.Stop("its record has a trait that only a signed native plugin can have")
+		}
+		return source.Program()
+	}
 	s.checks = append(s.checks, check)
 	return p
 }

@@ -3,14 +3,16 @@ package workspace
 import (
 	"path/filepath"
 
+	"tensormorph/internal/compute/backends"
 	"tensormorph/internal/plugin"
+	"tensormorph/internal/plugin/native"
 )
 
 const pluginsFolder = "plugins"
 
 // PluginOptions say how this user's plugins are run, whether installed or not.
 func (s *Settings) PluginOptions() plugin.Options {
-	options := plugin.Options{Notify: s.PluginStopped}
+	options := plugin.Options{Native: native.Opener(s.TrustedKeys(), backends.Names()...), Notify: s.PluginStopped}
 	if s.CacheDir != "" {
 		options.CacheDir = filepath.Join(s.CacheDir, compiledFolder)
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"tensormorph/internal/compute/backends"
 	"tensormorph/internal/plugin"
 	"tensormorph/internal/plugin/adapters"
 	"tensormorph/internal/plugin/check"
@@ -11,7 +12,7 @@ import (
 )
 
 // traitChecks has a suite for each trait.
-var traitChecks = []check.Suite{metrics.Checks, adapters.Checks}
+var traitChecks = []check.Suite{metrics.Checks, adapters.Checks, backends.Checks}
 
 // CheckPlugin runs a plugin's file through the checks of the ABI, without installing it.
 func (s *Settings) CheckPlugin(ctx context.Context, path string, more ...check.Suite) (check.Report, error) {

@@ -18,6 +18,7 @@ import (
 	"tensormorph/internal/compute/hip"
 	"tensormorph/internal/compute/wgpu"
 	"tensormorph/internal/fault"
+	"tensormorph/internal/plugin"
 )
 
 const (
@@ -37,6 +38,8 @@ type entry struct {
 	open func() (device.Driver, error)
 	// sameAs names the entry of which this is only another name, where it is available.
 	sameAs string
+	// plugin is nil for a built-in one.
+	plugin *plugin.Plugin
 }
 
 // table has first the backend that is preferred where several drive one GPU.
@@ -54,8 +57,10 @@ func openMetal() (device.Driver, error) {
 	return wgpu.Open()
 }
 
-// Names lists the backends, whether or not this machine has them.
-func Names() []string {
+// Names lists the built-in backends, whether or not this machine has them.
+func Names() []string { return namesIn(table) }
+
+func namesIn(table []entry) []string {
 	names := []string{CPU}
 	for _, one := range table {
 		names = append(names, one.name)
@@ -63,10 +68,10 @@ func Names() []string {
 	return names
 }
 
-func find(name string) (entry, error) {
+func find(table []entry, name string) (entry, error) {
 	at := slices.IndexFunc(table, func(one entry) bool { return one.name == name })
 	if at < 0 {
-		return entry{}, fault.New(name, "there is no such backend").WithCure("choose one of %s", strings.Join(Names(), ", "))
+		return entry{}, fault.New(name, "there is no such backend").WithCure("choose one of %s", strings.Join(namesIn(table), ", "))
 	}
 	return table[at], nil
 }
@@ -74,7 +79,7 @@ func find(name string) (entry, error) {
 // Serve is the whole work of a child.
 func Serve(name string) error {
 	return child.Serve(func() (accelerator.Backend, error) {
-		chosen, err := find(name)
+		chosen, err := find(table, name)
 		if err != nil {
 			return nil, err
 		}
@@ -86,15 +91,16 @@ func Serve(name string) error {
 	})
 }
 
-// Finder starts backends as children of this same program.
+// Finder starts backends as children: of this same program, or of a plugin's.
 type Finder struct {
+	table    []entry
 	memory   memory
 	deadline time.Duration
 }
 
 // NewFinder remembers costs in a folder, which it makes when it first has some.
 func NewFinder(folder string, getenv func(string) string) (*Finder, error) {
-	f := &Finder{memory: memory{folder}, deadline: usualDeadline}
+	f := &Finder{table: table, memory: memory{folder}, deadline: usualDeadline}
 	if chosen := getenv(deadlineVariable); chosen != "" {
 		var err error
 		if f.deadline, err = time.ParseDuration(chosen); err != nil || f.deadline <= 0 {
@@ -107,8 +113,12 @@ func NewFinder(folder string, getenv func(string) string) (*Finder, error) {
 // Start returns a backend other than the CPU, which lives until it is closed or ctx ends. Its error says why the
 // backend is absent, and what to do.
 func (f *Finder) Start(ctx context.Context, name string) (*child.Client, error) {
-	if _, err := find(name); err != nil {
+	chosen, err := find(f.table, name)
+	if err != nil {
 		return nil, err
+	}
+	if chosen.plugin != nil {
+		return f.startPlugin(ctx, chosen.plugin)
 	}
 	program, err := os.Executable()
 	if err != nil {

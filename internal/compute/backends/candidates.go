@@ -34,7 +34,7 @@ func Started(name string, backend accelerator.Backend) placement.Candidate {
 // candidates start one after another, so that they do not disturb each other's measurement, and so that a GPU goes to
 // the first that can drive it.
 func (f *Finder) candidates(ctx context.Context, isWanted func(name string) bool) (offered []placement.Candidate) {
-	for _, one := range table {
+	for _, one := range f.table {
 		if one.sameAs != "" || !isWanted(one.name) {
 			continue
 		}
@@ -43,7 +43,7 @@ func (f *Finder) candidates(ctx context.Context, isWanted func(name string) bool
 		var backend accelerator.Backend
 		var err error
 		start := func(engine context.Context) (accelerator.Backend, error) {
-			once.Do(func() { backend, err = f.startUnasked(either(ctx, engine), one.name, driversOf(engine, preferred)) })
+			once.Do(func() { backend, err = f.startUnasked(either(ctx, engine), one, driversOf(engine, preferred)) })
 			return backend, err
 		}
 		offered = append(offered, placement.Candidate{Name: one.name, Start: start})
@@ -68,8 +68,11 @@ func driversOf(ctx context.Context, candidates []placement.Candidate) (started [
 	return started
 }
 
-func (f *Finder) startUnasked(ctx context.Context, name string, others []accelerator.Description) (accelerator.Backend, error) {
-	client, err := f.Start(ctx, name)
+func (f *Finder) startUnasked(ctx context.Context, one entry, others []accelerator.Description) (accelerator.Backend, error) {
+	if one.plugin != nil {
+		others = nil // It may have been added for a better kernel on a GPU that another drives, so costs decide.
+	}
+	client, err := f.Start(ctx, one.name)
 	if err != nil {
 		return nil, err
 	}

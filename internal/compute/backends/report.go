@@ -58,7 +58,7 @@ type Survey struct {
 func (f *Finder) Survey(ctx context.Context, wanted Survey) ([]Report, error) {
 	var reports []Report
 	byName := map[string]Report{}
-	for _, one := range wanted.entries() {
+	for _, one := range wanted.entries(f.table) {
 		report := byName[one.sameAs]
 		if report.Name = one.name; !report.Available || runtime.GOOS != "darwin" {
 			backend, err := f.Start(ctx, one.name)
@@ -76,7 +76,7 @@ func (f *Finder) Survey(ctx context.Context, wanted Survey) ([]Report, error) {
 	return append([]Report{f.report(ctx, CPU, OnCPU(), wanted)}, reports...), ctx.Err()
 }
 
-func (s Survey) entries() []entry {
+func (s Survey) entries(table []entry) []entry {
 	switch s.Only {
 	case "":
 		return table

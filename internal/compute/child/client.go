@@ -27,6 +27,8 @@ type Client struct {
 	deadline    time.Duration
 	process     *process
 	closed      atomic.Bool
+	permit      func() error // nil unless it is governed
+	ended       func()       // likewise
 
 	// calling is held for a whole call, so that Close does not unmap the memory under it.
 	calling sync.Mutex
@@ -90,6 +92,11 @@ func (c *Client) call(head request, results ...[]byte) (reply, error) {
 func (c *Client) callWith(head request, carried body, results ...[]byte) (reply, error) {
 	c.calling.Lock()
 	defer c.calling.Unlock()
+	if c.gone == nil && c.permit != nil {
+		if c.gone = c.permit(); c.gone != nil {
+			c.process.kill(c.gone)
+		}
+	}
 	if c.gone != nil {
 		return reply{}, c.gone
 	}
@@ -140,6 +147,13 @@ func (c *Client) Describe() accelerator.Description { return c.description }
 
 // SetCosts completes the description. It must come before the client is shared.
 func (c *Client) SetCosts(costs accelerator.Costs) { c.description.Costs = costs }
+
+// Govern is for a child of somebody else's making, and must come before the client is shared. It replaces the
+// description, ends the child at the first call that permit refuses, and calls ended once the child is gone or closed.
+func (c *Client) Govern(description accelerator.Description, permit func() error, ended func()) {
+	c.description, c.permit, c.ended = description, permit, sync.OnceFunc(ended)
+	context.AfterFunc(c.process.life, c.ended)
+}
 
 // Upload sends a block without the gaps between its rows.
 func (c *Client) Upload(block compute.Block) (accelerator.Handle, error) {
@@ -244,5 +258,8 @@ func (c *Client) Close() error {
 	defer c.calling.Unlock()
 	c.gone, c.link = errClosed, link{}
 	c.process.release()
+	if c.ended != nil {
+		c.ended() // This process may be about to exit.
+	}
 	return nil
 }

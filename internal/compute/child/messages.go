@@ -7,6 +7,7 @@ import (
 	"tensormorph/internal/compute/quantise"
 	"tensormorph/internal/fault"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/text"
 )
 
 // The calls are named after the methods of accelerator.Backend. Hello comes first.
@@ -129,5 +130,5 @@ func failureOf(err error) *failure {
 }
 
 func (f *failure) plain() error {
-	return &fault.Error{Cause: f.Cause, Cure: f.Cure, Err: kinds[f.Kind]}
+	return &fault.Error{Cause: text.Printable(f.Cause), Cure: text.Printable(f.Cure), Err: kinds[f.Kind]}
 }

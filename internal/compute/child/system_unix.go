@@ -15,7 +15,9 @@ import (
 // its own, which Ctrl+C does not reach: the parent decides when it ends.
 func passOn(command *exec.Cmd, files []*os.File) (numbers []string, err error) {
 	const firstExtra = 3
-	command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	if command.SysProcAttr == nil { // A plugin has its group already.
+		command.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	}
 	command.ExtraFiles = files
 	for i := range files {
 		numbers = append(numbers, strconv.Itoa(firstExtra+i))

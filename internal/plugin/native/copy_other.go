@@ -1,0 +1,5 @@
+//go:build !linux
+
+package native
+
+func newCopy(name string, code []byte) (privateCopy, error) { return copyToFolder(name, code) }

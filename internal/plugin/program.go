@@ -1,0 +1,15 @@
+package plugin
+
+import "os/exec"
+
+// Program is a native plugin's executable, for a trait that has a protocol of its own.
+type Program interface {
+	// Run verifies the program, and has start run it with some arguments. end must be called once, and kills what is
+	// left of it. If this process ends first, so does the program.
+	Run(start func(*exec.Cmd) error, args ...string) (end func(), err error)
+	// Permit is nil while its signer is trusted. It is asked before each call.
+	Permit() error
+}
+
+// StopFor is Stop for a reason that may have a cure of its own.
+func (p *Plugin) StopFor(reason error) error { return p.stop(reason) }
