@@ -63,6 +63,7 @@ type handler func(request []byte) ([]byte, error)
 type server struct {
 	manifest map[string]any
 	handlers map[method]handler
+	backend  Backend
 	request  []uint64
 	reply    []byte
 }

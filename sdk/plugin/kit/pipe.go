@@ -6,21 +6,36 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strings"
 )
 
 // Main serves a native build's requests until its input ends. What the plugin prints meanwhile goes to stderr,
-// because stdout carries the replies.
+// because stdout carries the replies. With the argument "manifest" it prints that, for `tmorph plugin sign`.
 func Main() {
-	if input, err := os.Stdin.Stat(); err == nil && input.Mode()&os.ModeCharDevice != 0 {
-		fmt.Fprintln(os.Stderr, "This is a Tensormorph plugin, which tmorph starts. See: tmorph plugin --help")
-		os.Exit(2)
-	}
-	replies := os.Stdout
-	os.Stdout = os.Stderr
-	if err := registered.serve(os.Stdin, replies); err != nil {
+	if err := registered.run(strings.Join(os.Args[1:], " ")); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
+}
+
+func (s *server) run(argument string) error {
+	input, err := os.Stdin.Stat()
+	isTyped := err == nil && input.Mode()&os.ModeCharDevice != 0
+	switch {
+	case argument == "manifest":
+		manifest, err := s.describe(nil)
+		if err == nil {
+			_, err = os.Stdout.Write(append(manifest, '\n'))
+		}
+		return err
+	case argument == "backend" && s.backend != nil:
+		return s.backend()
+	case argument != "" || isTyped:
+		return errors.New("this is a Tensormorph plugin, which tmorph starts; see `tmorph plugin sign --help`")
+	}
+	replies := os.Stdout
+	os.Stdout = os.Stderr
+	return s.serve(os.Stdin, replies)
 }
 
 func (s *server) serve(requests io.Reader, replies io.Writer) error {
