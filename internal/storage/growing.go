@@ -59,5 +59,8 @@ func (f *GrowingFile) Stale() bool {
 	return err != nil || !os.SameFile(now, f.local.opened)
 }
 
+// Replaced is Stale, for a reader to which a file that has only grown is the same.
+func (f *GrowingFile) Replaced() bool { return f.Stale() }
+
 // Close releases the file. Reads that come later fail.
 func (f *GrowingFile) Close() error { return f.local.Close() }

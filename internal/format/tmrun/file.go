@@ -14,6 +14,7 @@ import (
 	"tensormorph/internal/fault"
 	"tensormorph/internal/format"
 	"tensormorph/internal/storage"
+	"tensormorph/internal/text"
 )
 
 const traceAgain = "copy the file again, or trace the model again"
@@ -159,6 +160,8 @@ func (f *File) Findings() []format.Finding {
 func (f *File) irregularEnd() *fault.Error {
 	const ifLive = "if it still goes on, open it again for its later steps"
 	switch {
+	case f.done != nil && f.done.Broken != "":
+		return fault.New(f.Name(), "the run ends early: %.700s", text.Printable(f.done.Broken)).WithCure("the steps up to there are kept")
 	case f.done != nil && f.done.Error != "":
 		return fault.New(f.Name(), "an exception ended the run: %.300q", f.done.Error)
 	case f.done != nil || len(f.steps) == 0:
@@ -196,7 +199,7 @@ func (f *File) holds(ctx context.Context, which frame) error {
 
 // Stale reports whether another run has taken this one's place. One that has only grown is not stale.
 func (f *File) Stale() bool {
-	if local, ok := f.file.(*storage.GrowingFile); ok && local.Stale() {
+	if local, ok := f.file.(interface{ Replaced() bool }); ok && local.Replaced() {
 		return true
 	}
 	f.mu.Lock()

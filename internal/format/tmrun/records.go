@@ -92,6 +92,8 @@ type Done struct {
 	// Error is the exception that ended it, if one did.
 	Error string `json:"error"`
 	// Stopped is why the probe recorded no more, if the model ran on without it.
-	Stopped string   `json:"stopped,omitempty"`
-	Notes   []string `json:"notes"`
+	Stopped string `json:"stopped,omitempty"`
+	// Broken is why the rest of a source could not be read, if the run was converted from one.
+	Broken string   `json:"broken,omitempty"`
+	Notes  []string `json:"notes"`
 }
