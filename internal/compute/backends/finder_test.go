@@ -79,7 +79,6 @@ func (s standIn) Summarise(view accelerator.View, level int, out compute.BlockSt
 
 // machine gives a finder some stand-ins.
 func machine(t *testing.T, folder, standIns string) *backends.Finder {
-	testkit.HeavyArithmetic(t)
 	t.Setenv(machineVariable, standIns)
 	finder, err := backends.NewFinder(folder, os.Getenv)
 	testkit.Check(t, err)
@@ -114,6 +113,7 @@ func editRecord(t *testing.T, folder string, edit func(record map[string]any)) {
 }
 
 func TestCostsAreMeasuredOnceForADriverAndKernels(t *testing.T) {
+	testkit.HeavyArithmetic(t)
 	const invented = 1e-15
 	folder := t.TempDir()
 	perUnit := func(standIns string) float64 {
@@ -146,6 +146,7 @@ func TestCostsAreMeasuredOnceForADriverAndKernels(t *testing.T) {
 }
 
 func TestWrongDeviceGetsNoWorkUnasked(t *testing.T) {
+	testkit.HeavyArithmetic(t)
 	finder := machine(t, t.TempDir(), "rocm=wrong wgpu=software")
 	found, absent := startAll(t, finder.All(t.Context()))
 	testkit.WantError(t, absent["rocm"], "failed a check", "the count of zeros")
@@ -156,6 +157,7 @@ func TestWrongDeviceGetsNoWorkUnasked(t *testing.T) {
 }
 
 func TestOneGPUGoesToOneBackend(t *testing.T) {
+	testkit.HeavyArithmetic(t)
 	_, absent := startAll(t, machine(t, t.TempDir(), "rocm=Radeon wgpu=Radeon(RADV)").All(t.Context()))
 	testkit.Check(t, absent["rocm"])
 	testkit.WantError(t, absent["wgpu"], "rocm drives the same GPU")

@@ -28,7 +28,6 @@ type outcome struct {
 }
 
 func tmorph(t *testing.T, variables []string, args ...string) outcome {
-	testkit.HeavyArithmetic(t)
 	folder := t.TempDir()
 	log := filepath.Join(folder, "children")
 	command := exec.CommandContext(t.Context(), os.Args[0], args...)
@@ -78,6 +77,7 @@ func wantStats(t *testing.T, got, want outcome) {
 }
 
 func TestForcedBackendsGiveTheCPUsAnswer(t *testing.T) {
+	testkit.HeavyArithmetic(t)
 	model := weights(t)
 	want := tmorph(t, nil, "stats", model, "--json", "--backend", "cpu")
 	for name, variables := range map[string]func(t testing.TB) []string{
@@ -100,6 +100,7 @@ func TestForcedBackendsGiveTheCPUsAnswer(t *testing.T) {
 }
 
 func TestTheCPUFinishesWhatADeviceCannot(t *testing.T) {
+	testkit.HeavyArithmetic(t)
 	model := weights(t)
 	want := tmorph(t, nil, "stats", model, "--json")
 	for _, one := range []struct{ backend, fault, deadline, note string }{
@@ -120,6 +121,7 @@ func TestTheCPUFinishesWhatADeviceCannot(t *testing.T) {
 }
 
 func TestPlainCommandsStartNoChild(t *testing.T) {
+	testkit.HeavyArithmetic(t)
 	model := weights(t)
 	for _, command := range []string{"info", "index"} {
 		if got := tmorph(t, nil, command, model); got.code != 0 || len(got.children) > 0 {
@@ -129,6 +131,7 @@ func TestPlainCommandsStartNoChild(t *testing.T) {
 }
 
 func TestAbsentOrUnknownBackendIsRefused(t *testing.T) {
+	testkit.HeavyArithmetic(t)
 	nowhere := []string{wgpu.LibraryVariable + "=" + filepath.Join(t.TempDir(), "nowhere")}
 	refusals := map[string]string{"tpu": "there is no such backend; choose one of cpu, cuda, rocm, wgpu, metal", "wgpu": "; ", "metal": "; "}
 	if runtime.GOOS != "darwin" {
@@ -152,6 +155,7 @@ func TestAbsentOrUnknownBackendIsRefused(t *testing.T) {
 }
 
 func TestCheckExitsWithOneIfABackendFails(t *testing.T) {
+	testkit.HeavyArithmetic(t)
 	var checked struct{ Backends []backends.Report }
 	variables := append(shimtest.Environment(t), shimtest.FaultVariable+"=crash@1")
 	tmorph(t, variables, "backends", "--check", "--size", "1MiB", "--backend", "cuda", "--json").decode(t, 1, &checked)

@@ -33,6 +33,7 @@ const (
 	full accelerator.Handle = iota + 1000
 	noKernel
 	crash
+	panics
 	hang
 )
 
@@ -49,6 +50,8 @@ func (m moody) Free(block accelerator.Handle) error {
 	case crash:
 		fmt.Fprintln(os.Stderr, strings.Repeat("long ago\n", 500)+"the device is \x1b[2Jlost")
 		os.Exit(7)
+	case panics:
+		panic("out of range")
 	case hang:
 		time.Sleep(time.Hour)
 	}
@@ -174,6 +177,7 @@ func TestCrashQuotesTheLastWords(t *testing.T) {
 			t.Errorf("it quotes too much: %v", err)
 		}
 	}
+	wantPhrases(t, started(t.Context(), t, 4096).Free(panics), "chatter | panic: out of range")
 }
 
 func TestCloseAndCancellingEndAHungCall(t *testing.T) {

@@ -84,3 +84,9 @@ func TestSilentChildIsKilledAtTheDeadline(t *testing.T) {
 		t.Errorf("it lives on: %v", err)
 	}
 }
+
+func TestAbortIsNotBuriedUnderRegisters(t *testing.T) {
+	client := started(t.Context(), t, 4096)
+	testkit.Check(t, syscall.Kill(client.ProcessID(), syscall.SIGABRT))
+	wantPhrases(t, client.Free(hang), "SIGABRT: abort")
+}

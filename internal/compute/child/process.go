@@ -8,20 +8,14 @@ import (
 	"os"
 	"os/exec"
 	"strings"
-	"sync"
 	"time"
 
 	"tensormorph/internal/fault"
-	"tensormorph/internal/text"
 )
 
-const (
-	// lastWordsTime is the wait for a child to end, and for the rest of its output. One that is stuck inside the
-	// operating system's driver may never do either.
-	lastWordsTime = time.Second
-	keptOutput    = 1 << 10
-	quotedLines   = 4
-)
+// lastWordsTime is the wait for a child to end, and for the rest of its output. One that is stuck inside the
+// operating system's driver may never do either.
+const lastWordsTime = time.Second
 
 // process is a running child, with the parent's ends of its channels.
 type process struct {
@@ -81,8 +75,7 @@ func (p *process) start() (err error) {
 	if _, err := p.command.StdinPipe(); err != nil {
 		return err
 	}
-	// A Go program's dump of its goroutines would bury what the driver last said.
-	p.command.Env = append(p.command.Environ(), "GOTRACEBACK=none", ChannelsVariable+"="+strings.Join(numbers, ","))
+	p.command.Env = append(p.command.Environ(), ChannelsVariable+"="+strings.Join(numbers, ","))
 	p.command.Stdout, p.command.Stderr, p.command.WaitDelay = &p.output, &p.output, lastWordsTime/2
 	return p.command.Start()
 }
@@ -144,37 +137,4 @@ func (p *process) release() {
 	if p.shared != nil {
 		p.shared.close()
 	}
-}
-
-// tail keeps the end of what a child prints.
-type tail struct {
-	mutex sync.Mutex
-	kept  []byte
-}
-
-func (t *tail) Write(data []byte) (int, error) {
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	t.kept = append(t.kept, data...)
-	t.kept = t.kept[max(0, len(t.kept)-keptOutput):]
-	return len(data), nil
-}
-
-func (t *tail) forget() {
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	t.kept = nil
-}
-
-// String is the last few lines, as one that is safe to print.
-func (t *tail) String() string {
-	t.mutex.Lock()
-	defer t.mutex.Unlock()
-	var lines []string
-	for line := range strings.Lines(string(t.kept)) {
-		if line = strings.TrimSpace(line); line != "" {
-			lines = append(lines, line)
-		}
-	}
-	return text.Printable(strings.Join(lines[max(0, len(lines)-quotedLines):], " | "))
 }
