@@ -42,3 +42,19 @@ func separators(i int) []byte {
 	}
 	return digits
 }
+
+// BenchmarkClaim is what a plugin adds to opening, apart from its own call.
+func BenchmarkClaim(b *testing.B) {
+	names := make([]string, 500_000)
+	for i := range names {
+		names[i] = fmt.Sprintf("model.layers.%d.mlp.experts.%d.up_proj.weight", i/4096, i%4096)
+	}
+	inventory := named(names...).inventory()
+	for title, answer := range map[string]*fixed{"declined": {}, "claimed": {family: asPlugin(qwenMoE)}} {
+		b.Run(title, func(b *testing.B) {
+			for b.Loop() {
+				Claim(b.Context(), inventory, []ModelAdapter{answer})
+			}
+		})
+	}
+}

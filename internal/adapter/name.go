@@ -45,6 +45,16 @@ var (
 // lists are a plugin's own words for its lists of layers and experts, beside the usual ones. Nil has none.
 type lists struct{ layers, experts map[string]bool }
 
+// hasItem recognises "unit_7" for a list "unit".
+func (own *lists) hasItem(text string) bool {
+	if own == nil {
+		return false
+	}
+	stem, _, isNumbered := cutNumber(text)
+	stem = strings.TrimSuffix(stem, "_")
+	return isNumbered && (own.layers[stem] || own.experts[stem])
+}
+
 const visionWord = "vision"
 
 func setOf(words string) map[string]bool {
@@ -105,7 +115,7 @@ func isCounter(text string) bool {
 func (own *lists) joinNumbers(words []word) []word {
 	joined, inLayer := words[:0], false
 	for len(words) > 1 {
-		counted, used := readCounted(words)
+		counted, used := own.readCounted(words)
 		switch {
 		case used > 0 && own != nil && own.layers[counted.text] && !inLayer:
 			counted.kind, inLayer = model.KindLayer, true
@@ -123,8 +133,8 @@ func (own *lists) joinNumbers(words []word) []word {
 
 // readCounted reads "layers.12", "layer_12" or "layer12" from the start of the words, and says how many it took.
 // ResNet's "layer1.0" reads as item 0 of the list "layer1".
-func readCounted(words []word) (counted word, used int) {
-	if value, ok := number(words[1].text); ok && len(words) > 2 {
+func (own *lists) readCounted(words []word) (counted word, used int) {
+	if value, ok := number(words[1].text); ok && len(words) > 2 && !own.hasItem(words[0].text) {
 		return word{text: words[0].text, end: words[1].end, number: value}, 2
 	}
 	if stem, value, ok := cutNumber(words[0].text); ok {
