@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"tensormorph/internal/model"
-	"tensormorph/internal/tql"
 	"tensormorph/internal/testkit"
 	"tensormorph/internal/tql"
 )
