@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -12,6 +13,8 @@ import (
 	"tensormorph/internal/compute/accelerator"
 	"tensormorph/internal/compute/backends"
 	"tensormorph/internal/compute/placement"
+	"tensormorph/internal/fault"
+	"tensormorph/internal/plugin"
 )
 
 const backendVariable = "TMORPH_BACKEND"
@@ -51,6 +54,9 @@ func (s *session) chooseDevices(command *cobra.Command) error {
 	switch {
 	case name != "":
 		started, err := finder.Start(ctx, name)
+		if errors.Is(err, plugin.ErrStopped) { // The user has just been told why.
+			return fault.New(name, "this backend's plugin is stopped").WithCure("mend that, or use another backend")
+		}
 		if err != nil {
 			return err
 		}

@@ -13,3 +13,16 @@ type Program interface {
 
 // StopFor is Stop for a reason that may have a cure of its own.
 func (p *Plugin) StopFor(reason error) error { return p.stop(reason) }
+
+func (p *Plugin) stopIfRevoked() {
+	if p.Program == nil || !p.Native || p.Problem() != nil {
+		return
+	}
+	program, err := p.Program()
+	if err == nil {
+		err = program.Permit()
+	}
+	if err != nil {
+		_ = p.stop(err) // it is the plugin's Problem
+	}
+}

@@ -150,6 +150,9 @@ func (s *Set) Verify() {
 	for _, check := range s.checks {
 		_, _ = check() // it is the plugin's Problem
 	}
+	for _, p := range s.plugins {
+		p.stopIfRevoked()
+	}
 }
 
 // Close ends all instances.

@@ -77,7 +77,8 @@ func (f *Finder) startPlugin(ctx context.Context, p *plugin.Plugin) (*child.Clie
 		why := fault.From(err)
 		return nil, fault.New(p.Manifest.Name, "%s", why.Cause).WithCure("%s", cmp.Or(why.Cure, "tell the plugin's author"))
 	}
-	client.Govern(declaredBy(p, client.Describe()), permit, end)
+	failed := func(why error) { _ = p.StopFor(why) } // The caller is told why in any case.
+	client.Govern(declaredBy(p, client.Describe()), child.Governor{Permit: permit, Failed: failed, Ended: end})
 	return client, nil
 }
 

@@ -27,8 +27,7 @@ type Client struct {
 	deadline    time.Duration
 	process     *process
 	closed      atomic.Bool
-	permit      func() error // nil unless it is governed
-	ended       func()       // likewise
+	governor    Governor
 
 	// calling is held for a whole call, so that Close does not unmap the memory under it.
 	calling sync.Mutex
@@ -92,8 +91,8 @@ func (c *Client) call(head request, results ...[]byte) (reply, error) {
 func (c *Client) callWith(head request, carried body, results ...[]byte) (reply, error) {
 	c.calling.Lock()
 	defer c.calling.Unlock()
-	if c.gone == nil && c.permit != nil {
-		if c.gone = c.permit(); c.gone != nil {
+	if c.gone == nil && c.governor.Permit != nil {
+		if c.gone = c.governor.Permit(); c.gone != nil {
 			c.process.kill(c.gone)
 		}
 	}
@@ -110,6 +109,9 @@ func (c *Client) callWith(head request, carried body, results ...[]byte) (reply,
 	answer, arrays, err := c.exchange(head, room, c.deadline)
 	if err != nil {
 		c.gone = c.process.explain(err)
+		if c.governor.Failed != nil && !c.closed.Load() && c.process.caller.Err() == nil {
+			c.governor.Failed(c.gone)
+		}
 		return reply{}, c.gone
 	}
 	if answer.Error != nil {
@@ -147,13 +149,6 @@ func (c *Client) Describe() accelerator.Description { return c.description }
 
 // SetCosts completes the description. It must come before the client is shared.
 func (c *Client) SetCosts(costs accelerator.Costs) { c.description.Costs = costs }
-
-// Govern is for a child of somebody else's making, and must come before the client is shared. It replaces the
-// description, ends the child at the first call that permit refuses, and calls ended once the child is gone or closed.
-func (c *Client) Govern(description accelerator.Description, permit func() error, ended func()) {
-	c.description, c.permit, c.ended = description, permit, sync.OnceFunc(ended)
-	context.AfterFunc(c.process.life, c.ended)
-}
 
 // Upload sends a block without the gaps between its rows.
 func (c *Client) Upload(block compute.Block) (accelerator.Handle, error) {
@@ -258,8 +253,8 @@ func (c *Client) Close() error {
 	defer c.calling.Unlock()
 	c.gone, c.link = errClosed, link{}
 	c.process.release()
-	if c.ended != nil {
-		c.ended() // This process may be about to exit.
+	if c.governor.Ended != nil {
+		c.governor.Ended() // This process may be about to exit.
 	}
 	return nil
 }

@@ -35,23 +35,41 @@ func (s Store) path(fingerprint, suffix string) string {
 	return filepath.Join(s.Folder, fingerprint+suffix)
 }
 
-func (s Store) has(fingerprint, suffix string) bool {
-	if s.Folder == "" {
-		return false
+// open refuses a folder where others could plant a key, as they can if settings fall back to the temporary folder.
+func (s Store) open() (*os.Root, error) {
+	folder, err := os.OpenRoot(s.Folder)
+	if err != nil {
+		return nil, err
 	}
-	info, err := os.Stat(s.path(fingerprint, suffix))
-	return err == nil && info.Mode().IsRegular()
+	if info, err := folder.Stat("."); err != nil || !isOwn(info) {
+		_ = folder.Close()
+		return nil, fault.New("", "other users can change the keys in %s, so none is trusted", s.Folder).
+			WithCure("delete that folder, or set TMORPH_CONFIG to one of your own, and trust the key again")
+	}
+	return folder, nil
 }
 
 // Permit is nil if the key is trusted at this moment. It is cheap enough to ask before every call of a plugin.
 func (s Store) Permit(fingerprint string) error {
-	switch {
-	case s.has(fingerprint, trustedSuffix):
-		return nil
-	case s.has(fingerprint, revokedSuffix):
-		return fault.New("", "it is signed by the key %s, which you have revoked", fingerprint).
-			WithCure("get a copy that is signed by a key that you trust, or remove it")
+	folder, err := s.open()
+	if s.Folder == "" || errors.Is(err, fs.ErrNotExist) {
+		return untrusted(fingerprint)
 	}
+	if err != nil {
+		return err
+	}
+	defer folder.Close()
+	if _, err := folder.Stat(fingerprint + trustedSuffix); err == nil {
+		return nil
+	}
+	if _, err := folder.Stat(fingerprint + revokedSuffix); err != nil {
+		return untrusted(fingerprint)
+	}
+	return fault.New("", "it is signed by the key %s, which you have revoked", fingerprint).
+		WithCure("get a copy that is signed by a key that you trust, or remove it")
+}
+
+func untrusted(fingerprint string) error {
 	return fault.New("", "it is a native program signed by the key %s, which you do not trust", fingerprint).
 		WithCure("if you trust its author with all of your files, get their public key from them and run `tmorph plugin trust KEY.pub`")
 }
@@ -72,7 +90,7 @@ func (s Store) Trust(name string, key ed25519.PublicKey) error {
 	if err := os.Remove(s.path(fingerprint, revokedSuffix)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return storage.Explain(s.Folder, err)
 	}
-	return nil
+	return s.Permit(fingerprint) // which tells if the folder is not the user's own
 }
 
 // Keys lists the trusted keys and the revoked ones, by name.
@@ -85,7 +103,7 @@ func (s Store) Keys() ([]Key, error) {
 	for _, entry := range entries {
 		suffix := filepath.Ext(entry.Name())
 		key := Key{Fingerprint: strings.TrimSuffix(entry.Name(), suffix), Revoked: suffix == revokedSuffix}
-		if suffix != trustedSuffix && (!key.Revoked || s.has(key.Fingerprint, trustedSuffix)) {
+		if suffix != trustedSuffix && (!key.Revoked || s.Permit(key.Fingerprint) == nil) {
 			continue
 		}
 		content, _ := os.ReadFile(s.path(key.Fingerprint, suffix)) // Without its name, it can still be revoked.
