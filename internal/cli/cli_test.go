@@ -77,7 +77,8 @@ func TestScripts(t *testing.T) {
 				testkit.Write(t, filepath.Join(env.WorkDir, name), content)
 			}
 			env.Vars = append(append(env.Vars, ownFolders(env.WorkDir)...),
-				"HF_ENDPOINT="+hub.URL, "COMMIT="+commit, "RANGELESS="+rangeless.URL, "UNREACHABLE="+unreachable.URL)
+				"HF_ENDPOINT="+hub.URL, "COMMIT="+commit, "RANGELESS="+rangeless.URL, "UNREACHABLE="+unreachable.URL,
+				"PLATFORM="+runtime.GOOS+"/"+runtime.GOARCH, "FAULTY="+testkit.InCheckout("testdata/plugins/faulty"))
 			return nil
 		},
 	})

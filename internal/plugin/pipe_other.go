@@ -2,6 +2,9 @@
 
 package plugin
 
-import "os"
+import (
+	"io"
+	"os"
+)
 
-func widen(*os.File) {}
+func requestWriter(pipe *os.File) io.Writer { return pipe }

@@ -18,7 +18,8 @@ import (
 // process is an instance that reads requests from its standard input, and writes replies to its standard output.
 type process struct {
 	command  *exec.Cmd
-	requests *os.File
+	input    *os.File
+	requests io.Writer
 	output   *os.File
 	replies  *bufio.Reader
 	printed  *lastWords
@@ -41,7 +42,6 @@ func startProcess(command *exec.Cmd) (*process, error) {
 		return nil, fmt.Errorf("it cannot be started: %w", err)
 	}
 	defer input.Close()
-	widen(requests)
 	output, replies, err := os.Pipe()
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("it cannot be started: %w", err), requests.Close())
@@ -49,7 +49,7 @@ func startProcess(command *exec.Cmd) (*process, error) {
 	defer replies.Close()
 
 	p := &process{
-		command: command, requests: requests, output: output, replies: bufio.NewReader(output),
+		command: command, input: requests, requests: requestWriter(requests), output: output, replies: bufio.NewReader(output),
 		printed: new(lastWords), exited: make(chan struct{}),
 	}
 	command.Stdin, command.Stdout, command.Stderr = input, replies, p.printed
@@ -102,7 +102,7 @@ func (p *process) explain() error {
 }
 
 func (p *process) Close() {
-	_, _, _ = p.command.Process.Kill(), p.requests.Close(), p.output.Close() // each may have happened already
+	_, _, _ = p.command.Process.Kill(), p.input.Close(), p.output.Close() // each may have happened already
 }
 
 // lastWords keeps the end of what a plugin printed during a call.

@@ -38,7 +38,7 @@ func Load(t testing.TB, module string) *plugin.Plugin {
 	return p
 }
 
-// Faulty is the path of a tiny module called fault, whose metric sum has that fault, or none if it is "sound".
+// Faulty is the path of a tiny module called fault, whose metric FAULT_sum has that fault, or none if it is "sound".
 // scripts/fixtures/faulty_plugin.c lists them.
 func Faulty(fault string) string {
 	return testkit.InCheckout(filepath.Join("testdata", "plugins", "faulty", fault+".wasm"))
