@@ -219,3 +219,13 @@ func TestASketchDoesNotGrowWithTheModel(t *testing.T) {
 	expect(t, "the items of a sketch of loose names", len(tensors), mostSketched)
 	expect(t, "the last of them", tensors[mostSketched-1].Count, 100)
 }
+
+func TestTheOutermostModuleOfAStackOwnsItsGroup(t *testing.T) {
+	inventory := named("h.0.experts.glu.w1", "h.0.experts.glu.w2", "h.0.pick.weight").inventory()
+	inventory.Family = &model.Family{Name: "Nested", Names: map[string]string{
+		"h.#.experts.glu.w1": "/layer/#/moe/experts/up", "h.#.experts.glu.w2": "/layer/#/moe/experts/down", "h.#.pick": "/layer/#/moe/router",
+	}}
+	outline := NewOutline(inventory, []string{"h.0", "h.0.experts", "h.0.experts.glu"})
+	expect(t, "the outer module", outline.AddressOf("h.0.experts"), "/layer/0/moe/experts")
+	expect(t, "the inner one", outline.AddressOf("h.0.experts.glu"), "/layer/0/moe/experts/glu")
+}

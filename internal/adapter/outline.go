@@ -132,7 +132,9 @@ func ownersOf(modules []string, holders map[string]*site) map[string]string {
 	for _, module := range modules {
 		if held := holders[module]; held != nil && len(held.levels) > 0 {
 			address := model.AddressOf(held.levels)
-			if _, owned := owners[address]; !owned || held.levels[len(held.levels)-1].Name == module {
+			// A module inside a stack's may be called for each expert, and only the outer one sees all the tokens.
+			group := held.levels[len(held.levels)-1]
+			if _, owned := owners[address]; !owned || (group.Name == module && group.Address != stackWord) {
 				owners[address] = module
 			}
 		}

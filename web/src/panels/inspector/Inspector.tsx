@@ -161,8 +161,12 @@ function Names({ model, detail: { node } }: Subject): JSX.Element {
   if (expression !== undefined) {
     return <Facts facts={[{ label: 'Expression', value: expression }]} copyable />;
   }
+  const placedBy = model.facts.filter(({ label }) => label === 'Placed by' || label === 'Also claimed by');
   return node.kind === 'model' ? (
-    <Facts facts={[{ label: 'Reference', value: model.ref }]} copyable />
+    <>
+      <Facts facts={[{ label: 'Reference', value: model.ref }]} copyable />
+      {placedBy.length > 0 && <Facts facts={placedBy} />}
+    </>
   ) : (
     <References of={node} />
   );

@@ -154,6 +154,9 @@ function Similarity({ model, detail }: Subject): JSX.Element {
           The Expert Galaxy shows which experts of a mixture-of-experts layer are alike. The Similarity view, in 2D,
           compares heads and layers.
         </p>
+        {model.facts.some(({ label, value }) => label === 'Family' && value === 'generic') && (
+          <p>If this model has experts, an adapter plugin can say where: see tmorph plugin new adapter.</p>
+        )}
       </Empty>
     );
   }
