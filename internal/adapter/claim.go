@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"tensormorph/internal/model"
 )
@@ -107,7 +108,7 @@ func (s *survey) refutation() error {
 	return nil
 }
 
-var numberedStep = regexp.MustCompile(`/(layer|expert)/\d+`)
+var numberedStep = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`/(layer|expert)/\d+`) })
 
 // placing also lists the addresses that the pattern's tensors and their parts take.
 func (p *pattern) placing(guest *reader) (placing Placing, addresses []string) {
@@ -121,7 +122,7 @@ func (p *pattern) placing(guest *reader) (placing Placing, addresses []string) {
 		}
 	}
 	for i, address := range addresses {
-		addresses[i] = numberedStep.ReplaceAllString(address, "/$1/"+numberMark)
+		addresses[i] = numberedStep().ReplaceAllString(address, "/$1/"+numberMark)
 	}
 	placing = Placing{
 		Name: strings.Join(newTemplate(p, name, words).pieces, numberMark), Address: addresses[0],

@@ -78,6 +78,16 @@ func TestABuiltInTableGivesTheSameGraphFromAPlugin(t *testing.T) {
 	}
 }
 
+func TestBuiltInTablesKeepToTheGrammarOfPlugins(t *testing.T) {
+	for _, r := range families() {
+		for _, rows := range []table{r.table, r.gguf} {
+			for name, target := range rows {
+				expect(t, r.name+": "+name, checkTarget(target), nil)
+			}
+		}
+	}
+}
+
 // outlandish has lists that go by no usual word, and two kinds of layer.
 func outlandish() (*fixture, *model.Family) {
 	f := &fixture{Tensors: []storedTensor{

@@ -1,6 +1,7 @@
 package adapter
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -44,7 +45,13 @@ func stepsOf(address string) []string {
 	return strings.Split(strings.ReplaceAll(address, "/"+numberMark, numberMark), "/")
 }
 
-func checkSteps(steps []string) error {
+// checkTarget checks the address with which the right side of a row begins.
+func checkTarget(target string) error {
+	fields := strings.Fields(target)
+	if len(fields) == 0 {
+		return errors.New("the address is empty")
+	}
+	steps := stepsOf(fields[0])
 	for i, step := range steps {
 		outer, way := "", "/"+strings.Join(steps[:i], "/")
 		if i > 0 {

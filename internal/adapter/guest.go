@@ -134,6 +134,9 @@ func (r *reader) addGiven(name, target string) (start string, err error) {
 	if !isAbsolute {
 		return "", fmt.Errorf("the address %q does not begin with /", target)
 	}
+	if err := checkTarget(address); err != nil {
+		return "", err
+	}
 	words := r.lists.splitName(nil, strings.ReplaceAll(name, numberMark, "0")+"."+weightLeaf)
 	var keys, numbered []string
 	for _, w := range words[:len(words)-1] {

@@ -2,7 +2,6 @@ package adapter
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,18 +25,12 @@ type rule struct {
 	wholeGain   bool // a norm holds its gain, even if its family stores 1 less
 }
 
-// compileRule refuses any address or option that the vocabulary does not allow.
+// compileRule refuses an option that does not suit. It takes the address on trust, to spare each start the time that
+// checkTarget would take over the built-in tables.
 func compileRule(start, target string) (*rule, error) {
 	fields := strings.Fields(target)
-	if len(fields) == 0 {
-		return nil, errors.New("the address is empty")
-	}
-	steps := stepsOf(fields[0])
-	if err := checkSteps(steps); err != nil {
-		return nil, err
-	}
 	r := &rule{words: strings.Count(start, ".") + 1, leaf: weightLeaf}
-	for _, step := range steps {
+	for _, step := range stepsOf(fields[0]) {
 		r.role = roles[step]
 		r.steps = append(r.steps, r.role)
 	}
