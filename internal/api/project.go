@@ -52,6 +52,8 @@ type ModelSource struct {
 	Path     string `json:"path,omitempty"`
 	Identity string `json:"identity,omitempty"`
 	Bytes    int64  `json:"bytes,omitempty"`
+	// Probe names the plugin that makes a run of the file at Path.
+	Probe string `json:"probe,omitempty"`
 	// Hub is org/model@commit[:path].
 	Hub string `json:"hub,omitempty"`
 	// URL is an s3:// or https:// address, without any query.

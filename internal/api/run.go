@@ -13,9 +13,11 @@ type Run struct {
 	Steps   []int64 `json:"steps"`
 	Partial bool    `json:"partial"`
 	// Ended is false for a run that was killed, or still goes on.
-	Ended  bool       `json:"ended"`
-	Notes  []string   `json:"notes"`
-	Tokens *RunTokens `json:"tokens,omitempty"`
+	Ended bool `json:"ended"`
+	// Streaming says that a plugin is still adding steps from a stream.
+	Streaming bool       `json:"streaming,omitempty"`
+	Notes     []string   `json:"notes"`
+	Tokens    *RunTokens `json:"tokens,omitempty"`
 }
 
 // RunTokens are a step's tokens, as [batch][position]. They begin with those of the KV cache, which Past counts.

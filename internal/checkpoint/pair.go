@@ -66,7 +66,7 @@ func surenessOfModel(ref string) int {
 	if storage.Exists(ref) || strings.HasPrefix(ref, demoScheme) || strings.HasPrefix(ref, draftScheme) {
 		return plainlyModel
 	}
-	if run, isRun := CutRun(ref); isRun && storage.Exists(run.File) {
+	if run, isRun := CutRun(ref); isRun && (storage.Exists(run.File) || hasSource(run.File)) {
 		return plainlyModel
 	}
 	if base, _, merged := cutAdapter(ref); merged {

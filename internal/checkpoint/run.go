@@ -49,6 +49,9 @@ func CutRun(ref string) (run RunRef, found bool) {
 	if storage.Exists(ref) {
 		return RunRef{File: ref}, isRun(ref)
 	}
+	if run, found = cutProbeRun(ref); found {
+		return run, true
+	}
 	if at := strings.LastIndexByte(ref, '@'); at > 0 && !strings.ContainsAny(ref[at:], `/\+:`) {
 		ref, run.Step = ref[:at], ref[at+1:]
 	}

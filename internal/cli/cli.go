@@ -31,6 +31,7 @@ org/model[@revision][:file or folder], a huggingface.co address, s3://BUCKET/KEY
 git:PATH@REV, lob:PATH@REV, BASE+ADAPTER, a morph (a recipe.json or a mergekit YAML file),
 demo:base, demo:tuned or demo:q4.
 FILE.tmrun[@STEP] and demo:run are runtime traces, and MODEL+FILE.tmrun has the weights too.
+probe:PLUGIN:PATH is the trace that a plugin makes of a file, a pipe, or - for stdin.
 A..B is the change from one model to another.`
 
 // Main runs the command in os.Args and returns its exit code.

@@ -35,7 +35,7 @@ func exportCommand(s *session) *cobra.Command {
 		Use:   "export MODEL TENSOR",
 		Short: "Write a tensor's values to .npy, CSV or safetensors",
 		Long: "Write a tensor, a slice or an expression to the file that -o names, in the format of its extension.\n" +
-			"A safetensors file also takes a whole module or layer, or / for the model.\n\n" + modelHelp,
+			"A safetensors file also takes a whole module or layer, or / for the model. A .tmrun file takes / of a run.\n\n" + modelHelp,
 		Example: "  tmorph export demo:base layer.0.attn.q_proj -o q.npy\n" +
 			"  tmorph export demo:base 'embed.token[3, :8]' -o - --format csv\n" +
 			"  tmorph export demo:q4 layer.0 --stored -o packed.safetensors",
@@ -49,9 +49,9 @@ func exportCommand(s *session) *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.StringVarP(&e.output, "output", "o", "", "the `FILE` to write, or - for stdout")
-	flags.StringVar(&e.format, "format", "", "npy, csv or safetensors, if the extension does not say")
+	flags.StringVar(&e.format, "format", "", "npy, csv, safetensors or tmrun, if the extension does not say")
 	flags.BoolVar(&e.stored, "stored", false, "write packed codes and scales as they are, and BF16 or FP8 to .npy as bits")
-	flags.BoolVar(&e.force, "force", false, "replace a safetensors file that exists")
+	flags.BoolVar(&e.force, "force", false, "replace a safetensors or .tmrun file that exists")
 	s.addYesFlag(command)
 	return command
 }
@@ -65,6 +65,9 @@ func (e *exporter) run(ctx context.Context, ref, reference string) error {
 		return err
 	}
 	e.noteFindings(m)
+	if e.format == runFormat {
+		return e.exportRun(ctx, m, reference)
+	}
 	planned, err := m.Export(reference, e.format, e.stored)
 	if err != nil {
 		return err
@@ -90,7 +93,7 @@ func (e *exporter) run(ctx context.Context, ref, reference string) error {
 		e.console.hideBars()
 		return planned.Write(ctx, os.Stdout)
 	}
-	return e.save(ctx, planned)
+	return e.save(planned.Describe().Contents, func(out io.Writer) error { return planned.Write(ctx, out) })
 }
 
 func (e *exporter) chooseFormat() error {
@@ -100,7 +103,7 @@ func (e *exporter) chooseFormat() error {
 	if e.format == "" && e.output == standardOutput {
 		e.format = string(export.CSV)
 	}
-	if !slices.Contains(export.Formats, export.Format(e.format)) {
+	if e.format != runFormat && !slices.Contains(export.Formats, export.Format(e.format)) {
 		return fault.New(e.output, "%q is no format of values", e.format).
 			WithCure("end the name in .npy, .csv or .safetensors, or give one of those to --format")
 	}
@@ -117,14 +120,14 @@ func (e *exporter) checkOutput(m *workspace.Model) error {
 	if err := m.CheckOutput(e.output); err != nil {
 		return err
 	}
-	if _, err := os.Lstat(e.output); err == nil && e.format == string(export.Safetensors) && !e.force {
+	if _, err := os.Lstat(e.output); err == nil && (e.format == string(export.Safetensors) || e.format == runFormat) && !e.force {
 		return fault.New(e.output, "this file exists, and may be a model").WithCure("name another, or give --force")
 	}
 	return nil
 }
 
-func (e *exporter) save(ctx context.Context, planned *workspace.Export) error {
-	err := storage.StreamAtomic(e.output, func(out io.Writer) error { return planned.Write(ctx, out) })
+func (e *exporter) save(contents string, write func(io.Writer) error) error {
+	err := storage.StreamAtomic(e.output, write)
 	if failed, is := errors.AsType[*fs.PathError](err); is && !errors.As(err, new(*fault.Error)) {
 		return fault.New(e.output, "cannot be written: %v", failed.Err).
 			WithCure("choose a folder that you may write to, and that has room")
@@ -136,6 +139,6 @@ func (e *exporter) save(ctx context.Context, planned *workspace.Export) error {
 	if err != nil {
 		return err
 	}
-	e.console.note("tmorph: wrote %s: %s, %s", e.output, planned.Describe().Contents, humanize.IBytes(uint64(written.Size())))
+	e.console.note("tmorph: wrote %s: %s, %s", e.output, contents, humanize.IBytes(uint64(written.Size())))
 	return nil
 }

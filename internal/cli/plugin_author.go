@@ -45,10 +45,10 @@ func newPluginCommand(s *session) *cobra.Command {
 
 func checkPluginCommand(s *session) *cobra.Command {
 	command := &cobra.Command{
-		Use:   "check FILE [MODEL]",
+		Use:   "check FILE [MODEL|SAMPLE]",
 		Short: "Test a plugin against the ABI",
 		Long: "Run a plugin on awkward inputs, without installing it, and exit with 1 if a check fails.\n" +
-			"An adapter is also tried on MODEL, and what it placed there is listed.\n" +
+			"An adapter is also tried on MODEL, and what it placed there is listed. A probe is tried on SAMPLE.\n" +
 			"A native plugin runs only if a trusted key has signed it.",
 		Example: "  tmorph plugin check outliers.wasm",
 		Args:    arguments(1, 2),

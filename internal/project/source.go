@@ -15,6 +15,7 @@ import (
 const (
 	demoScheme  = "demo:"
 	draftScheme = "morph:"
+	probeScheme = "probe:"
 )
 
 var pinnedRepository = regexp.MustCompile(`^[\w.-]+(/[\w.-]+)?@[0-9a-f]{40}`)
@@ -51,6 +52,10 @@ func (p *Project) SourceOf(ref string) api.ModelSource {
 	if filepath.IsAbs(ref) {
 		return api.ModelSource{Path: relativePath(p.Folder(), ref)}
 	}
+	if rest, isProbe := strings.CutPrefix(ref, probeScheme); isProbe {
+		plugin, path, _ := strings.Cut(rest, ":")
+		return api.ModelSource{Path: relativePath(p.Folder(), path), Probe: plugin}
+	}
 	if name, isDemo := strings.CutPrefix(ref, demoScheme); isDemo {
 		return api.ModelSource{Demo: name}
 	}
@@ -75,6 +80,8 @@ func (p *Project) RefOf(sources ...api.ModelSource) string {
 	refs := make([]string, len(sources))
 	for i, source := range sources {
 		switch {
+		case source.Path != "" && source.Probe != "":
+			refs[i] = probeScheme + source.Probe + ":" + absolutePath(p.Folder(), source.Path)
 		case source.Path != "":
 			refs[i] = absolutePath(p.Folder(), source.Path)
 		case source.Demo != "":
@@ -114,7 +121,7 @@ func SplitRef(ref string) []string {
 		}
 		first, rest := ref[:at], ref[at+1:]
 		beginsSource := filepath.IsAbs(rest) || strings.HasPrefix(rest, demoScheme) || vcs.IsRef(rest) ||
-			objects.IsAddress(rest) || pinnedRepository.MatchString(rest)
+			strings.HasPrefix(rest, probeScheme) || objects.IsAddress(rest) || pinnedRepository.MatchString(rest)
 		if beginsSource && (!filepath.IsAbs(first) || isOnDisk(first)) {
 			return append([]string{first}, SplitRef(rest)...)
 		}

@@ -23,7 +23,9 @@ const (
 // Over returns the trace with weights under it, and warnings. It refuses those of another model.
 func (t *Trace) Over(ctx context.Context, weights *model.Graph, inventory model.Inventory) (*Trace, []format.Finding, error) {
 	label := weights.Root.Label
-	fit := fitOf(t.Parameters(), weights)
+	// A source that broke off may not have come to all the layers.
+	done := t.Probe.Done()
+	fit := fitOf(t.Parameters(), weights, done == nil || done.Broken == "")
 	if why := fit.refusal(); why != "" {
 		refusal := fault.New(t.Probe.Name(), "this is a trace of another model than %s: %s", label, why)
 		if t.Head.Model != "" {
@@ -54,7 +56,7 @@ type fit struct {
 	decisive string
 }
 
-func fitOf(ran, stored *model.Graph) (f fit) {
+func fitOf(ran, stored *model.Graph, hasAllLayers bool) (f fit) {
 	for _, parameter := range ran.Tensors() {
 		count := parameter.Tensor.Shape().Count()
 		f.values += count
@@ -75,7 +77,7 @@ func fitOf(ran, stored *model.Graph) (f fit) {
 	if layer := layerOnlyIn(ran, stored); layer != nil && f.decisive == "" {
 		f.decisive = "the weights lack its " + layer.Path
 	}
-	if layer := layerOnlyIn(stored, ran); layer != nil && f.decisive == "" {
+	if layer := layerOnlyIn(stored, ran); hasAllLayers && layer != nil && f.decisive == "" {
 		f.decisive = "the model that ran has no " + layer.Path
 	}
 	return f

@@ -14,19 +14,21 @@ import (
 
 // Pruning touches only these folders, and no other program uses their names, so TMORPH_CACHE may be a shared place.
 const (
-	indexFolder    = "tile-index"
-	rangesFolder   = "hub-ranges"
-	analysisFolder = "analysis-results"
-	pinsFolder     = "commit-pins"
-	lobFolder      = "lob-exports"
-	pairFolder     = "pair-figures"
-	costsFolder    = "backend-costs"
-	runsFolder     = "live-runs"
-	compiledFolder = "compiled-plugins"
+	indexFolder     = "tile-index"
+	rangesFolder    = "hub-ranges"
+	analysisFolder  = "analysis-results"
+	pinsFolder      = "commit-pins"
+	lobFolder       = "lob-exports"
+	pairFolder      = "pair-figures"
+	costsFolder     = "backend-costs"
+	runsFolder      = "live-runs"
+	compiledFolder  = "compiled-plugins"
+	convertedFolder = "converted-runs"
 )
 
 var cacheParts = []string{
 	indexFolder, rangesFolder, analysisFolder, pairFolder, pinsFolder, lobFolder, costsFolder, runsFolder, compiledFolder,
+	convertedFolder,
 }
 
 // CostsFolder is where the measurements of devices are remembered.

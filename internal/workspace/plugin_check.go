@@ -9,10 +9,11 @@ import (
 	"tensormorph/internal/plugin/adapters"
 	"tensormorph/internal/plugin/check"
 	"tensormorph/internal/plugin/metrics"
+	"tensormorph/internal/plugin/probes"
 )
 
 // traitChecks has a suite for each trait.
-var traitChecks = []check.Suite{metrics.Checks, adapters.Checks, backends.Checks}
+var traitChecks = []check.Suite{metrics.Checks, adapters.Checks, probes.Checks, backends.Checks}
 
 // CheckPlugin runs a plugin's file through the checks of the ABI, without installing it.
 func (s *Settings) CheckPlugin(ctx context.Context, path string, more ...check.Suite) (check.Report, error) {

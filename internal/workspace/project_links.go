@@ -210,16 +210,20 @@ func (d *Desk) Relink(ctx context.Context, request api.RelinkRequest) (api.Outco
 	if err != nil {
 		return api.Outcome{}, err
 	}
-	found, err := d.describeSource(ctx, request.Ref)
-	if err != nil {
-		return api.Outcome{}, err
-	}
 	replaced, culprit := d.openModelOf(entry), d.linkOf(entry).culprit
 	sources := project.SourcesOf(entry)
 	if len(sources) == 0 {
 		sources = []api.ModelSource{{}}
 	}
 	old := sources[culprit]
+	ref := request.Ref
+	if _, isRun := checkpoint.CutRun(ref); old.Probe != "" && !isRun {
+		ref = checkpoint.ProbeRef{Plugin: old.Probe, Path: ref}.String()
+	}
+	found, err := d.describeSource(ctx, ref)
+	if err != nil {
+		return api.Outcome{}, err
+	}
 	if !sameContent(found, old) && !request.Force {
 		doubt := "does not have the weights that the project recorded"
 		if found.Identity == "" || !project.Checkable(old.Identity) {

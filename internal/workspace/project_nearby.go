@@ -22,7 +22,7 @@ const (
 // findNearby returns a place that has a source's recorded content, or "". It looks around the project, and around
 // where the source was.
 func (d *Desk) findNearby(ctx context.Context, source api.ModelSource) string {
-	if !project.Checkable(source.Identity) {
+	if !project.Checkable(source.Identity) || source.Probe != "" {
 		return ""
 	}
 	old := d.project.RefOf(source)

@@ -92,6 +92,7 @@ func (m *Model) describeRun() *api.Run {
 	described := &api.Run{
 		File: ref.File, Weights: ref.Weights, Step: run.Step.Number, Steps: run.Probe.Steps(),
 		Partial: run.Step.Partial, Ended: done != nil, Notes: m.notesOfRun(), Tokens: m.runTokens(),
+		Streaming: done == nil && m.workspace.probes.IsWriting(ref.File),
 	}
 	if !m.workspace.IsReadOnly() {
 		described.Suggested, described.AtHand = m.suggestedWeights()

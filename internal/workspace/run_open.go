@@ -14,6 +14,7 @@ import (
 	"tensormorph/internal/fault"
 	"tensormorph/internal/format"
 	"tensormorph/internal/format/tmrun"
+	"tensormorph/internal/storage"
 	"tensormorph/internal/trace"
 	"tensormorph/internal/trace/origin"
 )
@@ -35,6 +36,7 @@ type sharedTrace struct {
 	*trace.Trace
 	ref       checkpoint.RunRef // with no step
 	file      *tmrun.File
+	stored    storage.File
 	closeFile func() error
 	// weights is nil for a run alone. It is not among the open models, so that closing one of those leaves it be.
 	weights  *Model
@@ -117,11 +119,11 @@ func (w *Workspace) openTrace(ctx context.Context, ref checkpoint.RunRef) (*shar
 	if shared := w.traces.take(ref); shared != nil {
 		return shared, nil
 	}
-	file, closeFile, err := checkpoint.OpenRunFile(ctx, ref.File)
+	file, closeFile, err := w.openRunFile(ctx, ref.File)
 	if err != nil {
 		return nil, err
 	}
-	shared := &sharedTrace{ref: checkpoint.RunRef{File: file.Name()}, closeFile: closeFile}
+	shared := &sharedTrace{ref: checkpoint.RunRef{File: file.Name()}, stored: file, closeFile: closeFile}
 	if shared.file, err = tmrun.Open(ctx, file); err == nil {
 		shared.Trace = trace.New(shared.file, w.adapters()...)
 		err = shared.layOver(ctx, w, ref.Weights)

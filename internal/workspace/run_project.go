@@ -16,6 +16,9 @@ func (d *Desk) describeRunSource(ctx context.Context, ref checkpoint.RunRef) (ap
 	if ref.Weights != "" {
 		return api.ModelSource{}, fault.New(ref.String(), "this is a model with a run").WithCure("name only the part that moved")
 	}
+	if source, isProbe := checkpoint.CutProbe(ref.File); isProbe {
+		return d.describeProbeSource(ctx, source, ref.Step)
+	}
 	file, closeFile, err := checkpoint.OpenRunFile(ctx, ref.File)
 	if err != nil {
 		return api.ModelSource{}, err

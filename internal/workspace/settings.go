@@ -29,6 +29,8 @@ type Settings struct {
 	FetchLimit int64
 	// ReadOnly is for a server that a team shares. It writes only to the cache, and after Seal opens no other models.
 	ReadOnly bool
+	// FollowStreams opens a probe's stream at its first step, where a command waits for its end.
+	FollowStreams bool
 	// Belief says what to do with a published index that only samples match.
 	Belief Belief
 	// AllowHashing is asked before remote weights are downloaded for their hash. Nil allows all.
@@ -75,6 +77,7 @@ func Version() string {
 func (s *Settings) PrepareToServe() {
 	const spareProcessors = 3 // for an urgent step, for a request's own goroutine, and for the network
 	s.Memory, s.Belief = cmp.Or(s.Memory, workbenchMemory), CheckSamples
+	s.FollowStreams = true
 	s.Workers = cmp.Or(s.Workers, runtime.GOMAXPROCS(0))
 	runtime.GOMAXPROCS(s.Workers + spareProcessors)
 }

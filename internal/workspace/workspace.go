@@ -21,6 +21,7 @@ import (
 	"tensormorph/internal/history"
 	"tensormorph/internal/index"
 	"tensormorph/internal/plugin/metrics"
+	"tensormorph/internal/plugin/probes"
 	"tensormorph/internal/progress"
 	"tensormorph/internal/schedule"
 	"tensormorph/internal/storage/hub"
@@ -49,6 +50,7 @@ type Workspace struct {
 	cache     *cacheFolder
 	desk      *Desk
 	debugger  *live.Debugger
+	probes    *probes.Library
 	morphs    *morphRoom
 	traces    tracePool
 	served    served
@@ -99,6 +101,7 @@ func New(settings Settings, board *progress.Board) *Workspace {
 	}
 	w.plugged = metrics.New(w.Plugins().Plugins(), w.analyses)
 	w.desk = newDesk(w)
+	w.probes = w.newProbeLibrary()
 	w.debugger = live.New(filepath.Join(settings.CacheDir, runsFolder), live.UsualLimits, w.adapters()...)
 	return w
 }
@@ -252,6 +255,7 @@ func (w *Workspace) Close() error {
 	}
 	w.index.Close()
 	w.pairs.Close()
+	w.probes.Close()
 	w.Plugins().Close()
 	return errors.Join(err, w.backend.Close(), w.cache.close())
 }

@@ -16,10 +16,11 @@ var rules = []rule{
 	{"cmd/tmorph", "cli"},
 	{"cli", "plugin/native plugin/trust sdk/plugin plugin/check plugin server web workspace compute/backends compute/placement compute/accelerator morph/form morph/recipe report align validate export tql whatif api analysis/units model metric tensor storage"},
 	{"server", "workspace trace/live tql api model schedule"},
-	{"workspace", "compute/backends plugin/native plugin/trust plugin/check plugin/metrics plugin/adapters adapter plugin trace/channels trace/course trace/routing trace/live analysis/attention analysis/mds analysis/products space/diff space/flow space/operators space/architecture space/stack space/treemap space/gauge space validate render export project ask tql whatif api analysis/units analysis/spectral analysis lazy " +
+	{"workspace", "plugin/probes compute/backends plugin/native plugin/trust plugin/check plugin/metrics plugin/adapters adapter plugin trace/channels trace/course trace/routing trace/live analysis/attention analysis/mds analysis/products space/diff space/flow space/operators space/architecture space/stack space/treemap space/gauge space validate render export project ask tql whatif api analysis/units analysis/spectral analysis lazy " +
 		"morph/lineage morph morph/materialise morph/mergekit morph/ops morph/form morph/recipe report compare compare/quantloss compare/verdict compare/measure align " +
 		"trace/diverge trace/origin trace format/tmrun history checkpoint portable ledger index tokens nodeset grid model format compute/placement compute/cpu compute metric stats schedule tensor storage/hub storage/object storage/remote storage/vcs storage"},
 	{"web", ""},
+	{"plugin/probes", "plugin/check plugin format/tmrun stats tensor storage"},
 	{"plugin/adapters", "plugin/check plugin adapter model tensor"},
 	{"trace/live", "adapter trace/origin trace tql api model format/tmrun stats tensor storage"},
 	{"validate", "trace/origin trace format/tmrun tql analysis index model format metric stats schedule tensor storage"},

@@ -58,6 +58,22 @@ func (l *Library) OpenStream(ctx context.Context, name string, probe *plugin.Plu
 	}
 }
 
+// IsWriting reports whether a run is that of a stream which has not ended.
+func (l *Library) IsWriting(run string) bool {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	for _, s := range l.streams {
+		select {
+		case <-s.ended:
+		default:
+			if storage.IsSameFile(s.run, run) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 func (l *Library) startStream(name string, probe *plugin.Plugin, path string) (*stream, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()

@@ -1660,6 +1660,8 @@ export interface ModelSource {
   path?: string;
   identity?: string;
   bytes?: number;
+  /** Probe names the plugin that makes a run of the file at Path. */
+  probe?: string;
   /** Hub is org/model@commit[:path]. */
   hub?: string;
   /** URL is an s3:// or https:// address, without any query. */
@@ -2102,6 +2104,8 @@ export interface Run {
   partial: boolean;
   /** Ended is false for a run that was killed, or still goes on. */
   ended: boolean;
+  /** Streaming says that a plugin is still adding steps from a stream. */
+  streaming?: boolean;
   notes: string[];
   tokens?: RunTokens;
 }
@@ -2474,10 +2478,10 @@ export interface Task {
 }
 
 /** The reasons why figures that came from another machine are in question. */
-export const IndexUnproven = 'unproven';
+export const IndexUnproven = "unproven";
 
 /** The reasons why figures that came from another machine are in question. */
-export const IndexRefuted = 'refuted';
+export const IndexRefuted = "refuted";
 
 /** ModelStatus is how far an open model is indexed. When Health changes, so may any node's health and figures. */
 export interface ModelStatus {

@@ -8,6 +8,7 @@ import { chosenWorkspace } from '../frame/workspaces';
 import type { Panel } from '../panels/registry';
 import { RuntimePanel } from './RuntimePanel';
 import { run, runtimePanelId } from './state';
+import { followStreams } from './stream';
 import { layWeightsAtHand } from './weights';
 
 export const runtimePanel: Panel = {
@@ -19,6 +20,7 @@ export const runtimePanel: Panel = {
 };
 
 layWeightsAtHand();
+followStreams();
 
 // A run brings the workspace, and takes it away again. Going to another of its steps does neither.
 let showedRun = false;

@@ -9,8 +9,15 @@ import { Registry } from '../ui/registry';
 
 export const runtimePanelId = 'runtime';
 
+/** The run of the model with this id, with the steps that a stream has added since it was opened. */
+export const grownRun = signal<{ id: string; run: Run } | undefined>(undefined);
+
 /** It is absent while the model on the stage is no step of a trace. */
-export const run = computed<Run | undefined>(() => inspection.model.value?.run);
+export const run = computed<Run | undefined>(() => {
+  const [model, grown] = [inspection.model.value, grownRun.value];
+  const isNewer = grown && grown.id === model?.id && grown.run.steps.length > (model.run?.steps.length ?? 0);
+  return isNewer ? grown.run : model?.run;
+});
 
 /** What other features add to the top of the Runtime panel. It is shown whether or not a run is open. */
 export const runtimeSections = new Registry<{ id: string; Component: ComponentType }>();
