@@ -9,6 +9,7 @@ import { ExportDialog } from '../export/values';
 import { HistoryDialog } from '../history/HistoryDialog';
 import { StaleNotices } from '../history/StaleNotes';
 import { MorphDialogs } from '../morph/Dialogs';
+import { PluginList } from '../plugins/PluginList';
 import { ProjectNotices } from '../project/Notices';
 import { Prompt } from '../project/Prompt';
 import { StartPage } from '../start/StartPage';
@@ -75,6 +76,7 @@ export function Workbench(): JSX.Element {
       <StatusBar />
       <Palette />
       <KeyList />
+      <PluginList />
       <Prompt />
       <ExportDialog />
       <PictureDialog />

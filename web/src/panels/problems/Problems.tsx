@@ -3,6 +3,7 @@ import { signal } from '@preact/signals';
 import type { JSX } from 'preact';
 import type { Finding, Validation } from '../../api/types';
 import { isReadOnly } from '../../context/readOnly';
+import { showPlugins } from '../../plugins/PluginList';
 import { goToFinding } from '../../runtime/faults';
 import { formatCount, formatPlural, formatSentence } from '../../ui/format';
 import { Icon } from '../../ui/Icon';
@@ -12,7 +13,7 @@ import { stepFocus } from '../../ui/stepping';
 import type { Panel, Subject } from '../registry';
 import { LostTensors } from './LostTensors';
 import { RulesField } from './RulesField';
-import { hindrances, problemCount, retryValidation, validation, validationProblem } from './validation';
+import { hindrances, problemCount, retryValidation, stoppedPlugin, validation, validationProblem } from './validation';
 
 export { problemCount };
 
@@ -20,14 +21,15 @@ const shown = signal<Finding['severity'] | 'all'>('all');
 
 function FindingRow({ finding, isSelected }: { finding: Finding; isSelected: boolean }): JSX.Element {
   const { severity, code, problem, reference } = finding;
+  const isOfPlugin = code === stoppedPlugin;
   return (
     <button
       type="button"
       class="finding"
       aria-current={isSelected}
-      aria-disabled={!reference}
+      aria-disabled={!reference && !isOfPlugin}
       data-item
-      onClick={() => void goToFinding(finding)}
+      onClick={() => (isOfPlugin ? showPlugins() : void goToFinding(finding))}
     >
       <span class={`finding-severity ${severity}`}>
         {severity !== 'info' && <Icon name={severity} />}

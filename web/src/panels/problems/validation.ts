@@ -2,7 +2,7 @@ import { computed, effect, signal, untracked } from '@preact/signals';
 import { Answer } from '../../api/answer';
 import type { Finding, Problem, Validation } from '../../api/types';
 import { fetchProblems } from '../../api/validation';
-import { inspection } from '../../context';
+import { engine, inspection } from '../../context';
 import { isReadOnly } from '../../context/readOnly';
 import { recall, remember } from '../../ui/storage';
 
@@ -35,10 +35,14 @@ function hindrance(problem: Problem | undefined, code: string): Finding[] {
   return problem ? [{ severity: 'warning', code, problem, address: '', reference: '' }] : [];
 }
 
-/** What keeps the checks from being whole. These are no faults of the model, and `tmorph validate` stops at them. */
+/** The code of the finding on a plugin that was stopped. */
+export const stoppedPlugin = 'plugin-stopped';
+
+/** What keeps the checks or the figures from being whole. These are no faults of the model. */
 export const hindrances = computed(() => [
   ...hindrance(validation.value?.rulesProblem, 'rules'),
   ...hindrance(inspection.status.value?.problem, 'indexing'),
+  ...(engine.status.value?.stoppedPlugins ?? []).flatMap((problem) => hindrance(problem, stoppedPlugin)),
 ]);
 
 /** Errors and warnings. Infos are often intended, and ask for no attention. */

@@ -1,0 +1,6 @@
+import { poll } from './client';
+import type { Plugin } from './types';
+
+export function readPlugins(signal: AbortSignal): Promise<Plugin[]> {
+  return poll('plugins', signal);
+}
