@@ -82,8 +82,8 @@ func TestAFaultInACallStopsOnlyThatPlugin(t *testing.T) {
 	} {
 		t.Run(fault, func(t *testing.T) {
 			t.Parallel()
-			if fault == "eats_tables" {
-				testkit.HeavyArithmetic(t) // the detector would shadow the table
+			if fault == "eats_tables" || deadlineOf(words) == brief {
+				testkit.HeavyArithmetic(t) // the detector would shadow the table, and slow the start
 			}
 			var told []error
 			p := load(t, fault, plugin.Options{Deadline: deadlineOf(words), Notify: func(err error) { told = append(told, err) }})
