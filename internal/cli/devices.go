@@ -37,6 +37,20 @@ func (d *devices) close() {
 func (s *session) addBackendFlag(root *cobra.Command) {
 	root.PersistentFlags().StringVar(&s.devices.chosen, "backend", "",
 		"compute on the backend of this `name`: "+strings.Join(backends.Names(), ", ")+", or a plugin's")
+	root.PersistentPostRun = func(command *cobra.Command, _ []string) { s.noteIdleBackend(command) }
+}
+
+// noteIdleBackend keeps figures from the cache or the CPU from being taken for those of a forced backend.
+func (s *session) noteIdleBackend(command *cobra.Command) {
+	if s.service == nil || command.Name() == "info" || isWorkbench(command) || !s.service.IsBackendForcedInVain() {
+		return
+	}
+	s.console.note("tmorph: warning: %s had no work, since the results were known or need none of its kernels; "+
+		"to compute them anew, set TMORPH_CACHE to an empty folder", s.settings.Placement.Forced)
+}
+
+func isWorkbench(command *cobra.Command) bool {
+	return !command.HasParent() || command.Name() == "open"
 }
 
 // chooseDevices tells placement which backends it may use. It starts only one that is forced, so as to fail early.
@@ -64,7 +78,7 @@ func (s *session) chooseDevices(command *cobra.Command) error {
 		options.Forced, options.Candidates = name, []placement.Candidate{backends.Started(name, started)}
 	case command.Flags().Changed("part"):
 		// The parts of a cluster's work must have the same bits whichever machine makes them.
-	case !command.HasParent() || command.Name() == "open":
+	case isWorkbench(command):
 		options.Candidates = finder.All(ctx)
 	default:
 		options.Candidates = finder.Promising(ctx)

@@ -21,6 +21,9 @@ type Engine struct {
 	Backend   *placement.Engine
 	// Task is told of the multiply-adds that are done.
 	Task *progress.Task
+
+	// isOffered says that the float64 products are work that devices were offered, and did not take.
+	isOffered bool
 }
 
 const (
@@ -55,11 +58,16 @@ func multiplyAdd[T tensor.Float](e Engine, sum, left, right compute.Matrix[T]) {
 // placeProduct is multiplyAdd wherever that costs least. No device has float64.
 func placeProduct[T tensor.Float](ctx context.Context, e Engine, sum, left, right compute.Matrix[T]) error {
 	single, isSingle := any(sum).(compute.Matrix[float32])
-	if !isSingle {
+	multiplyAdds := int64(sum.Rows) * int64(sum.Cols) * int64(left.Cols)
+	switch {
+	case !isSingle && e.isOffered:
+		e.Backend.OnGram(multiplyAdds, func() { multiplyAdd(e, sum, left, right) })
+		return nil
+	case !isSingle:
 		multiplyAdd(e, sum, left, right)
 		return nil
 	}
-	defer e.Task.Add(int64(sum.Rows) * int64(sum.Cols) * int64(left.Cols))
+	defer e.Task.Add(multiplyAdds)
 	factor := func(m any) placement.Factor { return placement.FactorOf(m.(compute.Matrix[float32])) }
 	return e.Backend.MultiplyAdd(ctx, single, factor(left), factor(right))
 }

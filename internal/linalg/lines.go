@@ -106,44 +106,6 @@ func (e Engine) Project(ctx context.Context, l Lines, directions compute.Matrix[
 	})
 }
 
-// Gram returns the lower triangle of AᵀA, summed in float64.
-func (e Engine) Gram(ctx context.Context, l Lines) (compute.Matrix[float64], error) {
-	gram := compute.NewMatrix[float64](l.Width, l.Width)
-	held := make([]compute.Matrix[float64], min(l.reads(), max(1, gramValues/(l.perRead()*max(1, l.Width)))))
-	for done := 0; done < l.reads(); done += len(held) {
-		held = held[:min(len(held), l.reads()-done)]
-		err := e.steps(ctx, len(held), l.readMemory(), func(i int) error {
-			return l.Lend(ctx, int64(done+i)*int64(l.perRead()), l.perRead(), func(band compute.Matrix[float32]) {
-				held[i] = widen(band, held[i].Data)
-			})
-		})
-		if err != nil {
-			return gram, err
-		}
-		for _, band := range held {
-			if err := addTiles(ctx, e, gram, band.T(), band, true); err != nil {
-				return gram, err
-			}
-		}
-	}
-	return gram, nil
-}
-
-// widen copies a matrix without gaps, into room if that is large enough.
-func widen(m compute.Matrix[float32], room []float64) compute.Matrix[float64] {
-	if cap(room) < len(m.Data) {
-		room = make([]float64, len(m.Data))
-	}
-	room = room[:len(m.Data)]
-	convert(room, m.Data)
-	return compute.Matrix[float64]{Data: room, Rows: m.Rows, Cols: m.Cols, RowStride: m.RowStride, ColStride: m.ColStride}
-}
-
-// GramWork is about how many multiply-adds Gram takes.
-func GramWork(count int64, width int) float64 {
-	return float64(count) * float64(width) * float64(width+min(width, tileSide/2)) / 2
-}
-
 // applyGram returns block × AᵀA from one reading of A.
 func (e Engine) applyGram(ctx context.Context, l Lines, block compute.Matrix[float32]) (compute.Matrix[float32], error) {
 	type share struct {

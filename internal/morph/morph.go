@@ -46,6 +46,9 @@ func Evaluate(ctx context.Context, env *analysis.Env, r *recipe.Recipe, inputs m
 	if err := Check(r); err != nil {
 		return nil, err
 	}
+	if env != nil {
+		env.Backend.NoteCPUOnly(ctx, "the values of morphs, whose bits must not depend on a device")
+	}
 	e := &evaluation{env: env.OnCPU(), recipe: r, models: map[string]*form.Model{}, notices: unused(r)}
 	if err := e.takeInputs(ctx, inputs); err != nil {
 		return nil, err

@@ -20,6 +20,9 @@ var backendStates = map[placement.State]api.Backend{
 // StartBackends waits for the devices to be found. It fails if one is forced and absent.
 func (w *Workspace) StartBackends() error { return w.backend.Start() }
 
+// IsBackendForcedInVain reports whether a forced backend has had no work, and no note has said why.
+func (w *Workspace) IsBackendForcedInVain() bool { return w.backend.IsForcedInVain() }
+
 // describeBackends has the devices looked for, since whoever asks wants to know of them.
 func (w *Workspace) describeBackends() []api.Backend {
 	w.backend.Wake()

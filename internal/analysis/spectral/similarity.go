@@ -181,7 +181,7 @@ func compareWeights(ctx context.Context, engine linalg.Engine, units []Unit) (Si
 			engine.Task.Add(surveyWeight * int64(len(values.Data)))
 			return values.T(), nil
 		}
-		gram, err := engine.Gram(ctx, linalg.Lines{Count: part.Matrix.Whole().Count(), Width: len(units), Read: read})
+		gram, err := engine.InnerProducts(ctx, linalg.Lines{Count: part.Matrix.Whole().Count(), Width: len(units), Read: read})
 		if err != nil {
 			return Similarity{}, err
 		}

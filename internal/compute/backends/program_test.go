@@ -120,6 +120,15 @@ func TestTheCPUFinishesWhatADeviceCannot(t *testing.T) {
 	}
 }
 
+func TestAForcedBackendThatHadNoWorkSaysSo(t *testing.T) {
+	testkit.HeavyArithmetic(t)
+	model, variables := weights(t), append(shimtest.Environment(t), "TMORPH_CACHE="+t.TempDir())
+	tmorph(t, variables, "stats", model)
+	if got := tmorph(t, variables, "stats", model, "--backend", "cuda"); got.code != 0 || !strings.Contains(got.stderr, "cuda had no work") {
+		t.Errorf("%+v", got)
+	}
+}
+
 func TestPlainCommandsStartNoChild(t *testing.T) {
 	testkit.HeavyArithmetic(t)
 	model := weights(t)

@@ -2,6 +2,7 @@ package placement
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"tensormorph/internal/schedule"
@@ -80,6 +81,18 @@ func (e *Engine) note(ctx context.Context, d *device, note string) {
 	if isNews && e.options.Notify != nil {
 		e.options.Notify(note)
 	}
+}
+
+// NoteCPUOnly says, if a backend is forced, that it does not get some work, such as "the values of morphs".
+func (e *Engine) NoteCPUOnly(ctx context.Context, work string) {
+	if e != nil && e.isForced() && len(e.devices) > 0 {
+		e.note(ctx, e.devices[0], fmt.Sprintf("the CPU, not %s, computes %s", e.options.Forced, work))
+	}
+}
+
+// IsForcedInVain reports whether the forced backend has done nothing, and no note says why.
+func (e *Engine) IsForcedInVain() bool {
+	return e.isForced() && !e.HasUsedDevice() && e.LatestNote() == ""
 }
 
 // HoldsAnything reports whether any piece is resident.

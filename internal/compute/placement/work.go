@@ -62,8 +62,8 @@ func (w *work) boxwise(g grain, run func(accelerator.Backend, []accelerator.View
 }
 
 func (w *work) kernel() kernel {
-	if w.operation == accelerator.QuantisationError {
-		return kernel{w.operation, tensor.F32} // the CPU widens all types first
+	if w.operation == accelerator.QuantisationError || w.operation == accelerator.Product {
+		return kernel{w.operation, tensor.F32} // all types are widened first
 	}
 	return kernel{w.operation, w.pieces[0].DType()}
 }
