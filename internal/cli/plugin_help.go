@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"fmt"
 
 	"github.com/spf13/cobra"
@@ -10,7 +9,7 @@ import (
 // pluginFigureHelp is empty, or a paragraph that begins with a blank line.
 func (s *session) pluginFigureHelp() (help string) {
 	for _, declared := range s.settings.PluginRows() {
-		help += fmt.Sprintf("\n  %s  %s", declared.ID, cmp.Or(declared.Explanation, declared.Label))
+		help += fmt.Sprintf("\n  %s  %s", declared.ID, declared.Explanation)
 	}
 	if help == "" {
 		return ""

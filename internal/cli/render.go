@@ -60,7 +60,7 @@ func (r *renderer) addFlags() {
 	flags.StringVar(&request.Scale, "scale", "", "linear, log or symlog, for the colours or the upright axis")
 	flags.StringVar(&request.Range, "range", "", "their `LOW,HIGH`; for a histogram that of the values, or all")
 	flags.StringVar(&request.Shading, "shading", "",
-		"auto, diff, relative, mean, rms, extreme, sparsity, outliers, scales, quant_error, group_error, lowrank, residual, row_corr or col_corr")
+		"auto, diff, relative, mean, rms, extreme, sparsity, outliers, scales, quant_error, group_error, lowrank, residual, row_corr, col_corr or plugin.ID")
 	flags.Int64Var(&request.Rank, "rank", 0, "the rank `K` of lowrank and residual (default 16)")
 	flags.Float64Var(&request.Threshold, "threshold", 0, "in `SIGMAS`, for sparsity (default 0) and outliers (default 4)")
 	flags.BoolVar(&request.NoRings, "no-rings", false, "leave a heatmap's outliers unmarked")

@@ -15,7 +15,9 @@ func (c *compiler) member(s *syntax) *expression {
 	case isSelection(base):
 		return c.pinnedField(s)
 	case base.isName(pluginNamespace):
-		return c.pluginField(s)
+		return c.mention(s, c.pluginField(s))
+	case base.form == memberForm && base.word == pluginNamespace && isSelection(base.parts[0]):
+		return c.fieldOf(base.parts[0], s, c.pluginField(s))
 	case isFromLibrary(s):
 		panic(noLibrary(s))
 	case base.form == nameForm && (isNamespace(base.word) || findField(ownNamespace+"."+base.word) == nil):
@@ -137,7 +139,11 @@ func (c *compiler) pinnedField(s *syntax) *expression {
 	if field == nil {
 		panic(noSuchMember(s))
 	}
-	owner := c.operand(s.parts[0])
+	return c.fieldOf(s.parts[0], s, field)
+}
+
+func (c *compiler) fieldOf(tensor, s *syntax, field *Field) *expression {
+	owner := c.operand(tensor)
 	slot := len(c.pinned)
 	e := fieldExpression(field)
 	e.evaluate = func(f *frame) Value { return f.field(field, f.pinned[slot]) }

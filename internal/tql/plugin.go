@@ -28,7 +28,7 @@ type Plugins interface {
 }
 
 // pluginField takes any name on trust until the query is bound, since plugins come with the Source.
-func (c *compiler) pluginField(s *syntax) *expression {
+func (c *compiler) pluginField(s *syntax) *Field {
 	id := metric.PluginPrefix + s.word
 	c.namesPlugin = true
 	field := &Field{Name: id, Type: Number, Cost: metric.Analysis, Metric: id, figure: id}
@@ -41,7 +41,7 @@ func (c *compiler) pluginField(s *syntax) *expression {
 	}
 	field.measurement = pluginMeasurement(c.plugins, id)
 	c.sourceChecks = append(c.sourceChecks, func(from Source) { requirePlugins(from, s.span) })
-	return c.mention(s, field)
+	return field
 }
 
 func requirePlugins(from Source, at Span) {

@@ -76,31 +76,6 @@ func (p *Picture) shading() pictureShading {
 	return shading
 }
 
-// pluginShading fails when it derives its tensor, if no plugin has it.
-func (p *Picture) pluginShading() pictureShading {
-	id, all := p.request.Shading, p.model.workspace.plugged.Shadings()
-	var declared metric.Shading
-	if place := slices.IndexFunc(all, func(one metric.Shading) bool { return one.ID == id }); place >= 0 {
-		declared = all[place]
-	}
-	far := render.Shading{Figure: (*index.Block).RMS, OfBlock: "RMS of " + declared.Label, OfCell: declared.Label}
-	near := far
-	switch {
-	case declared.ByTile:
-		far = render.Shading{Figure: (*index.Block).Mean, Ramp: render.Signed, OfBlock: declared.Label, OfCell: declared.Label}
-		near = far
-	case declared.Signed:
-		near = render.Shading{Figure: (*index.Block).Mean, Ramp: render.Signed, OfBlock: "Mean of " + declared.Label, OfCell: declared.Label}
-	}
-	return pictureShading{name: id, far: far, near: near, derive: func(p *Picture) (*model.Node, string, error) {
-		if declared.ID == "" {
-			return nil, "", p.model.workspace.plugged.Absent(id)
-		}
-		shown, err := p.model.Node(fmt.Sprintf("=%s.shade(%q)", asOperand(p.node), id))
-		return shown, declared.Label, err
-	}}
-}
-
 func (p *Picture) style() render.Style {
 	shading := p.shading()
 	if p.showsChange() {

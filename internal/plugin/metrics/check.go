@@ -3,6 +3,7 @@ package metrics
 import (
 	"context"
 	"fmt"
+	"iter"
 	"math"
 	"slices"
 	"strings"
@@ -57,17 +58,19 @@ func (s statistic) checkRow(context.Context) error {
 // repeats takes every specimen twice, the second time in reverse order, so that whatever a call leaves behind shows.
 func repeats(result func(specimen) (string, error)) error {
 	all := slices.Concat(specimens(), extremes())
-	firsts := make([]string, len(all))
-	for turn := range 2 * len(all) {
-		i := min(turn, 2*len(all)-1-turn)
-		got, err := result(all[i])
-		switch {
-		case err != nil:
-			known := fault.From(err)
-			return fault.New("", "given %s: %s", all[i].words, known.Cause).WithCure("take any tile, with NaN and Inf, down to one value")
-		case turn == i:
-			firsts[i] = got
-		case got != firsts[i]:
+	results := make([][]string, len(all))
+	for _, order := range []iter.Seq2[int, specimen]{slices.All(all), slices.Backward(all)} {
+		for i, one := range order {
+			got, err := result(one)
+			if err != nil {
+				return fault.New("", "given %s: %s", one.words, fault.From(err).Cause).
+					WithCure("take any tile, with NaN and Inf, down to one value")
+			}
+			results[i] = append(results[i], got)
+		}
+	}
+	for i, both := range results {
+		if both[0] != both[1] {
 			return fault.New("", "given %s twice, it gave two different results", all[i].words).WithCure(pureCure)
 		}
 	}

@@ -3,6 +3,7 @@ package metrics
 
 import (
 	"slices"
+	"strings"
 
 	"tensormorph/internal/analysis"
 	"tensormorph/internal/fault"
@@ -57,7 +58,7 @@ func (s *Set) addShadings(p *plugin.Plugin) {
 		}
 		s.shaders[id] = shaderOf(p, number)
 		s.shadings = append(s.shadings, metric.Shading{
-			ID: id, Label: declared.Label, Explanation: declared.Explanation, Signed: declared.Signed,
+			ID: id, Label: declared.Label, Explanation: credited(declared.Explanation, p), Signed: declared.Signed,
 		})
 	}
 }
@@ -71,16 +72,20 @@ func (s *Set) addMetrics(p *plugin.Plugin) {
 		one := statistic{p, number}
 		s.statistics[id], s.shaders[id] = one, one.byTile()
 		s.rows = append(s.rows, metric.Metric{
-			ID: id, Label: declared.Label, Unit: one.unit(), Explanation: declared.Explanation,
-			Companion: one.companion(), Cost: metric.Plugin, Group: "Plugin " + p.Manifest.Name,
+			ID: id, Label: declared.Label, Unit: one.unit(), Explanation: credited(declared.Explanation, p),
+			Companion: one.companion(), Cost: metric.Plugin, Group: "Plugins",
 		})
 		s.shadings = append(s.shadings, metric.Shading{
-			ID: id, Label: declared.Label + " by tile", Explanation: declared.Explanation, ByTile: true,
+			ID: id, Label: declared.Label + " by tile", Explanation: credited(declared.Explanation, p), ByTile: true,
 		})
 		if !slices.Contains(s.measuring, p) {
 			s.measuring = append(s.measuring, p)
 		}
 	}
+}
+
+func credited(explanation string, p *plugin.Plugin) string {
+	return strings.TrimSpace(explanation + " From the plugin " + p.Manifest.Name + ".")
 }
 
 // Rows are those that the plugins add to the table. A stopped plugin keeps its rows, whose figures are undefined.

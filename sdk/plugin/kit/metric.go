@@ -15,6 +15,9 @@ type Tile struct {
 	MatrixRows, MatrixCols int64
 }
 
+// Bits is Values as their IEEE 754 encodings. In WebAssembly it is much faster than math.Float32bits.
+func (t Tile) Bits() []uint32 { return view[uint32](t.Values) }
+
 // Metric is a figure of a tensor, computed a tile at a time. Tiles go to several instances of the plugin, so all
 // that a figure depends on must be in its state, and nothing in a global variable.
 type Metric struct {

@@ -3,7 +3,7 @@ package kit
 import "unsafe"
 
 type number interface {
-	byte | uint64 | float32 | float64
+	byte | uint64 | uint32 | float32 | float64
 }
 
 // view sees the same memory as numbers of another type. The ABI is little-endian, as WebAssembly is and as every

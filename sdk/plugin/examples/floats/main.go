@@ -14,8 +14,8 @@ func init() {
 			ID:    "exponent_entropy",
 			Label: "Exponent entropy",
 			Unit:  "bits",
-			Explanation: "The entropy of the finite values' 8-bit exponents. A lossless coder of single exponents saves " +
-				"up to 8 bits less this on each F32 or BF16 value. Normal values give about 2.55.",
+			Explanation: "The entropy of the finite values' exponents: the bits that a lossless coder needs for the 8 that " +
+				"F32 and BF16 spend on each. Normal values give about 2.55.",
 			Companion: "bits_per_weight",
 			State:     exponents, // a count of each, so the kit's usual merge, which adds, is right
 			Map:       countExponents,
@@ -36,24 +36,14 @@ const (
 	nonFinite = exponents - 1 // the exponent of NaN and Inf
 )
 
-func exponentOf(value float32) uint8 { return uint8(math.Float32bits(value) >> 23) }
+func exponentOf(bits uint32) uint32 { return bits >> 23 & 0xff }
 
 func countExponents(tile kit.Tile, state []float64) {
-	// Neighbours often share an exponent. With a table each, their additions need not wait for one another.
-	var counts [4][exponents]uint32
-	values := tile.Values
-	for ; len(values) >= 4; values = values[4:] {
-		counts[0][exponentOf(values[0])]++
-		counts[1][exponentOf(values[1])]++
-		counts[2][exponentOf(values[2])]++
-		counts[3][exponentOf(values[3])]++
+	counts := (*[exponents]float64)(state) // an array needs no bounds checks
+	for _, bits := range tile.Bits() {
+		counts[exponentOf(bits)]++
 	}
-	for _, value := range values {
-		counts[0][exponentOf(value)]++
-	}
-	for exponent := range nonFinite {
-		state[exponent] = float64(counts[0][exponent] + counts[1][exponent] + counts[2][exponent] + counts[3][exponent])
-	}
+	counts[nonFinite] = 0
 }
 
 func entropy(counts []float64) float64 {
@@ -81,9 +71,9 @@ const (
 )
 
 func roundingError(tile kit.Tile) {
-	peak := 0.0
-	for _, value := range tile.Values {
-		if magnitude := math.Abs(float64(value)); magnitude > peak && exponentOf(value) != nonFinite {
+	peak, bits := 0.0, tile.Bits()
+	for i, value := range tile.Values {
+		if magnitude := math.Abs(float64(value)); magnitude > peak && exponentOf(bits[i]) != nonFinite {
 			peak = magnitude
 		}
 	}
@@ -92,7 +82,7 @@ func roundingError(tile kit.Tile) {
 	}
 	scale := peak / largest
 	for i, value := range tile.Values {
-		if exponentOf(value) != nonFinite {
+		if exponentOf(bits[i]) != nonFinite {
 			tile.Values[i] = float32(toE4M3(float64(value)/scale)*scale - float64(value))
 		}
 	}

@@ -6,13 +6,10 @@ import { operandOf } from '../../../context/spot';
 import { type Mode, modes } from './modes';
 import { MEAN, RMS, type Shadings } from './shading';
 
-function shadingsOf({ label, signed, byTile }: Declared): Shadings {
-  if (byTile) {
-    const figure = { ...MEAN, ofBlock: label, ofCell: label, mayLeaveZero: true };
-    return { far: figure, near: figure };
-  }
-  const far = { ...RMS, ofBlock: `RMS of ${label}`, ofCell: label };
-  return { far, near: signed ? { ...MEAN, ofBlock: `Mean of ${label}`, ofCell: label } : far };
+const OF_TILE = { ...MEAN, ofCell: 'Figure of the tile', mayLeaveZero: true };
+
+function shadingsOf({ signed, byTile }: Declared): Shadings {
+  return byTile ? { far: OF_TILE, near: OF_TILE } : { far: RMS, near: signed ? MEAN : RMS };
 }
 
 function modeOf(declared: Declared): Mode {
