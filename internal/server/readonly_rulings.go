@@ -46,6 +46,7 @@ var readOnlyRulings = map[string]ruling{
 	"POST /internal/project/open":   allowed,
 	"POST /internal/project/locate": allowed,
 	"GET problems":                  allowed,
+	"GET plugin-figures":            allowed,
 	"POST question":                 allowed,
 	"POST run/step":                 allowed,
 	"GET /api/v1/diff":              allowed,
