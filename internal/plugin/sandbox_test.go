@@ -191,3 +191,18 @@ func TestADamagedCacheIsCompiledAgain(t *testing.T) {
 
 	wantSum(t, load(t, "sound", plugin.Options{CacheDir: path})) // no folder can be made there
 }
+
+func TestATileLargerThanThePipeArrivesWhole(t *testing.T) {
+	const count = 200_001
+	large := plugin.Tile{Rows: 1, Cols: count, Values: make([]float32, count)}
+	for i := range large.Values {
+		large.Values[i] = float32(i)
+	}
+	want := binary.LittleEndian.AppendUint64(nil, math.Float64bits(count*(count-1)/2))
+	testkit.Check(t, load(t, "sound", plugin.Options{}).Call(t.Context(), plugin.Map, large.Request(0), func(reply []byte) error {
+		if !slices.Equal(reply, want) {
+			t.Errorf("the sum is %x, want %x", reply, want)
+		}
+		return nil
+	}))
+}
