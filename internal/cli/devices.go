@@ -71,6 +71,9 @@ func (s *session) chooseDevices(command *cobra.Command) error {
 		if errors.Is(err, plugin.ErrStopped) { // The user has just been told why.
 			return fault.New(name, "this backend's plugin is stopped").WithCure("mend that, or use another backend")
 		}
+		if err != nil && s.devices.chosen == "" {
+			s.console.note("tmorph: %s is set to %s", backendVariable, name)
+		}
 		if err != nil {
 			return err
 		}

@@ -54,7 +54,11 @@ func (p *pass) pieceOf(s strip) int64 {
 // onDevices offers each piece, as it is stored, with all the schemes.
 func (p *pass) onDevices(ctx context.Context, env *analysis.Env) error {
 	w := p.weights
-	if !env.Backend.MayRound() || !w.Tensor.DType().FitsFloat32() {
+	if !env.Backend.MayRound() {
+		return nil
+	}
+	if !w.Tensor.DType().FitsFloat32() {
+		env.Backend.NoteCPUOnly(ctx, "what-ifs of values that float32 cannot hold")
 		return nil
 	}
 	offer := func(s strip) ([]*quantise.Loss, error) {

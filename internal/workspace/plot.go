@@ -38,6 +38,7 @@ func (m *Model) plotted(ctx context.Context, node *model.Node, region *api.Regio
 
 func (m *Model) surveyOf(ctx context.Context, values analysis.Values, magnitudes bool) (analysis.Survey, error) {
 	work := func(ctx context.Context) (analysis.Survey, error) {
+		m.workspace.backend.NoteCPUOnly(ctx, "exact quantiles and the Histogram view")
 		return values.Survey(ctx, m.workspace.scheduler, magnitudes)
 	}
 	// Every row that was ever looked at would otherwise leave a file behind.

@@ -35,6 +35,7 @@ func (s *Store) scan(ctx context.Context, o Operands, matrix int64, box tensor.B
 	case o.AreSame():
 		p = passOverOne(s.backend, compute.SourceOf(a, box), box)
 	case needsWords(o):
+		s.backend.NoteCPUOnly(ctx, "differences of values that float32 cannot hold")
 		p = passOverWords(a, b, box)
 	default:
 		p = passOverBoth(s.backend, compute.SourceOf(a, box), compute.SourceOf(b, box), box)

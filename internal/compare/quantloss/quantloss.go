@@ -87,6 +87,7 @@ func Keep(ctx context.Context, env *analysis.Env, w Weights, loss *Loss) error {
 // values done. The caller must not change the result.
 func Measure(ctx context.Context, env *analysis.Env, w Weights, advance func(values int64)) (*Loss, error) {
 	return analysis.Cached(ctx, env, w.Quantised.Identity(), w.key("loss"), func(ctx context.Context) (*Loss, error) {
+		env.Backend.NoteCPUOnly(ctx, "the error in each group of a stored quantisation")
 		total, scales := &Loss{}, make([]Scales, w.Layout.Matrices)
 		for number := range w.Layout.Matrices {
 			loss, found, err := measureMatrix(ctx, matrix{w, env, number}, advance)

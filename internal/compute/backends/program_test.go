@@ -152,6 +152,9 @@ func TestAbsentOrUnknownBackendIsRefused(t *testing.T) {
 			t.Errorf("%s: %+v", name, got)
 		}
 	}
+	if got := tmorph(t, []string{"TMORPH_BACKEND=tpu"}, "info", "demo:base"); got.code != 2 || !strings.Contains(got.stderr, "TMORPH_BACKEND") {
+		t.Errorf("the variable is not blamed: %+v", got)
+	}
 	// The list must work even while the variable names an absent backend.
 	var listed struct{ Backends []backends.Report }
 	tmorph(t, append(nowhere, "TMORPH_BACKEND=wgpu"), "backends", "--json").decode(t, 0, &listed)
