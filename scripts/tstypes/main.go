@@ -49,7 +49,9 @@ func writeDeclaration(out *strings.Builder, declaration *ast.GenDecl) {
 		switch spec := spec.(type) {
 		case *ast.ValueSpec:
 			out.WriteString("\n" + comment(declaration.Doc, ""))
-			fmt.Fprintf(out, "export const %s = %s;\n", spec.Names[0], types.ExprString(spec.Values[0]))
+			// The constants are numbers and plain words, which the formatter wants in single quotes.
+			value := strings.ReplaceAll(types.ExprString(spec.Values[0]), `"`, "'")
+			fmt.Fprintf(out, "export const %s = %s;\n", spec.Names[0], value)
 		case *ast.TypeSpec:
 			structure, ok := spec.Type.(*ast.StructType)
 			if !ok {

@@ -2478,10 +2478,10 @@ export interface Task {
 }
 
 /** The reasons why figures that came from another machine are in question. */
-export const IndexUnproven = "unproven";
+export const IndexUnproven = 'unproven';
 
 /** The reasons why figures that came from another machine are in question. */
-export const IndexRefuted = "refuted";
+export const IndexRefuted = 'refuted';
 
 /** ModelStatus is how far an open model is indexed. When Health changes, so may any node's health and figures. */
 export interface ModelStatus {
