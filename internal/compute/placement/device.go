@@ -1,6 +1,7 @@
 package placement
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -90,8 +91,17 @@ func (e *Engine) carryOut(ctx context.Context, o *offer, w *work) (isDone bool, 
 	return false, nil
 }
 
+// refusable words the part of an operation that a device may refuse, where the operation's name does not say it.
+var refusable = map[accelerator.Operation]string{
+	accelerator.Diff:              "some differences",
+	accelerator.Levels:            "some levels of heatmaps",
+	accelerator.QuantisationError: "some quantisation, such as q4_k and q6_k",
+	accelerator.Product:           "products of very small or large values",
+}
+
 func inexact(backend string, operation accelerator.Operation) string {
-	return fmt.Sprintf("%s has no exact kernel for some %s, so the CPU does that", backend, operation)
+	work := cmp.Or(refusable[operation], "some statistics")
+	return fmt.Sprintf("%s has no exact kernel for %s, so the CPU does that", backend, work)
 }
 
 // settle ends a promise. What the pieces' accounts had is spent, so one that is evicted must earn its place again.
