@@ -22,7 +22,7 @@ func general(p *plugin.Plugin) []Check {
 	return []Check{
 		{"gives the same manifest every time", func(ctx context.Context) error { return repeatsManifest(ctx, p) }},
 		{"declines a method that it does not know", func(ctx context.Context) error { return declines(ctx, p, 3) }},
-		{"has room for a request of 4 MiB", func(ctx context.Context) error { return declines(ctx, p, largeRequest) }},
+		{"has room for a request of 4 MiB", func(ctx context.Context) error { return hasRoom(ctx, p) }},
 	}
 }
 
@@ -50,6 +50,14 @@ func describesAlike(ctx context.Context, p *plugin.Plugin, session *plugin.Sessi
 		}
 		return nil
 	})
+}
+
+func hasRoom(ctx context.Context, p *plugin.Plugin) error {
+	err := declines(ctx, p, largeRequest)
+	if errors.Is(err, plugin.ErrStopped) {
+		return fault.New("", "%s", fault.From(err).Cause).WithCure("make room for each request as it comes, not in a buffer of fixed size")
+	}
+	return err
 }
 
 // declines sends a request of a later ABI, which must leave the instance as it was.
