@@ -86,7 +86,8 @@ func moduleText(run *trace.Run, module string) string {
 	if module == "" {
 		name = "the model itself"
 	}
-	if place := slices.IndexFunc(run.Head.Modules, func(m tmrun.Module) bool { return m.Name == module }); place >= 0 {
+	hasClass := func(m tmrun.Module) bool { return m.Name == module && m.Class != "" }
+	if place := slices.IndexFunc(run.Head.Modules, hasClass); place >= 0 {
 		return fmt.Sprintf("%s (%s)", name, run.Head.Modules[place].Class)
 	}
 	return name

@@ -109,6 +109,9 @@ func (w *Workspace) loadRun(ctx context.Context, ref checkpoint.RunRef) (*Model,
 	}
 	m := newModel(w, opened)
 	m.tracing = traced
+	if shared.file.Done() == nil && w.probes.IsWriting(shared.ref.File) {
+		m.Findings = slices.DeleteFunc(m.Findings, func(f format.Finding) bool { return f.Code == format.RunUnfinished })
+	}
 	if shared.weights != nil {
 		m.tokenizer = shared.weights.tokenizer
 	}

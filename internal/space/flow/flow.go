@@ -52,7 +52,9 @@ func Of(step Step, node *model.Node, request api.FlowRequest) (api.Flow, error) 
 	b.Flow = api.Flow{Stages: []api.Station{}, Modules: []api.Station{}, Products: []api.Product{}, Notes: []string{}}
 	b.request.Batch = max(0, request.Batch)
 	for i := range step.Captures {
-		if capture := &step.Captures[i]; capture.Part == "" {
+		capture := &step.Captures[i]
+		// A probe that has only parts of an output is shown by the first of those.
+		if capture.Part == "" || capture.Kind == "output" && b.beside(capture, "output") == nil {
 			b.firsts[captureKey{capture.Module, capture.Kind, capture.Call}] = capture
 			b.HasValues = b.HasValues || (capture.Kind == "output" && hasValues(capture.Node))
 		}

@@ -25,7 +25,7 @@ func (b *builder) stages() []stage {
 	var stages []stage
 	for i := range b.Captures {
 		output := &b.Captures[i]
-		if output.Kind != "output" || output.Part != "" || b.isIdle(output) {
+		if b.beside(output, "output") != output || b.isIdle(output) {
 			continue
 		}
 		layer := output.Node.Enclosing(model.KindLayer)
