@@ -120,7 +120,7 @@ function Overview({ model, detail: { node, tensor } }: Subject): JSX.Element {
       <footer class="overview-foot number">
         <ColumnMenu />
         {absentColumns.value.length > 0 && (
-          <span class="clipped warning">No installed plugin has {absentColumns.value.join(', ')}</span>
+          <span class="clipped warning">No installed plugin has {absentColumns.value.join(', ')}.</span>
         )}
         <span class="clipped spacer faint">
           {unindexed > 0

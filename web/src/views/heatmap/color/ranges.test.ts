@@ -36,6 +36,7 @@ test('correlations of one sign are spread over the ramp, and mixed ones keep zer
   const shading = { ...auto.near, mayLeaveZero: true };
   const rising = (from: number): Matrix => ({ ...noise(new Chance(1), size), at: (row) => from + (0.1 * row) / 127 });
   expect(automatic(patchOf(rising(0.2), cells), shading)).toMatchObject({ ramp: 'magnitude', low: 0.2, high: 0.3 });
+  expect(automatic(patchOf(rising(25), cells), shading)).toMatchObject({ low: 25, high: 25.1 });
   expect(shareOf(automatic(patchOf(rising(-0.02), cells), shading), 0)).toBe(0.5);
 });
 

@@ -49,10 +49,15 @@ function changesOf(patches: readonly Patch[], { channel, isRelative }: Shading):
 /** The 1st to the 99th percentile, if these lie apart and on one side of zero. */
 function oneSidedLimits(figures: Float64Array): Limits | undefined {
   const sorted = figures.slice().sort();
-  const [low = 0, high = 0] = [0.01, 0.99].map((share) => {
-    return Number(sorted[Math.round(share * (sorted.length - 1))]?.toPrecision(2));
-  });
-  return low < high && low * high > 0 ? { low, high, magnitudes: false } : undefined;
+  const ends = [0.01, 0.99].map((share) => sorted[Math.round(share * (sorted.length - 1))] ?? 0);
+  // Ends that lie close together need more digits to stay apart.
+  for (const digits of [2, 3, 4]) {
+    const [low = 0, high = 0] = ends.map((end) => Number(end.toPrecision(digits)));
+    if (low < high) {
+      return low * high > 0 ? { low, high, magnitudes: false } : undefined;
+    }
+  }
+  return undefined;
 }
 
 /** A range that a few wild blocks cannot stretch, and that does not blow faint noise up into a pattern. */
