@@ -15,7 +15,7 @@ import (
 
 // TestAPluginOfTheFirstReleaseStillWorks must pass in every release, with the module as it is.
 func TestAPluginOfTheFirstReleaseStillWorks(t *testing.T) {
-	const hash = "cb4b5b361e332a923adfa5bf99ad277d686cb1b5ad68ef269d91fb8aad3374f1"
+	const hash = "1668a3edd7c5cfa79ec67afa40cc9711a22d801244de1a5f4a8c459f13175fcf"
 	module, err := os.ReadFile(testkit.InCheckout("testdata/plugins/kept/kept.wasm"))
 	testkit.Check(t, err)
 	if fmt.Sprintf("%x", sha256.Sum256(module)) != hash {

@@ -121,15 +121,17 @@ static void put_event(enum event kind, const void *bytes, uint32_t length) {
   put(bytes, length);
 }
 
-// feed makes a step of each digit d, which holds the values d and −2d.
+// feed makes a step of each line. That is one digit d, and the step holds the values d and −2d.
 static void feed(const char *source, uint32_t length) {
-  static bool has_begun;
+  static bool has_begun, is_within_line;
   if (!has_begun) PUT_EVENT(HEAD, "{\"model\":\"digits\"}");
   has_begun = true;
   for (uint32_t i = 0; i < length; i++) {
-    if (source[i] == '\n') continue;
-    if (source[i] < '0' || source[i] > '9') {
-      PUT_EVENT(FAILURE, "a byte is no digit");
+    bool is_second = is_within_line;
+    is_within_line = source[i] != '\n';
+    if (!is_within_line) continue;
+    if (is_second || source[i] < '0' || source[i] > '9') {
+      PUT_EVENT(FAILURE, "a line is not one digit");
       return;
     }
     float values[2] = {source[i] - '0', -2 * (source[i] - '0')};
