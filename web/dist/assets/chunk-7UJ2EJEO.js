@@ -1,1 +1,0 @@
-import{k as o,m as s}from"./chunk-XDX6SE5F.js";function l(i,t,p={}){let r=`${s(i.id)}/scene/${t}`,c=e=>({ids:[...e],options:p});return{key:t,followsIndex:!0,open:(e,n)=>o(`${r}/open`,c(e),n),locate:(e,n)=>o(`${r}/locate?${new URLSearchParams({node:e})}`,c([]),n)}}export{l as a};
