@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -190,8 +191,26 @@ func (q *querier) run(ctx context.Context, query string) error {
 	if err := q.workspace().CacheProblem(); err != nil {
 		q.console.note("tmorph: warning: %v", err)
 	}
-	if q.failIfAny && len(result.Rows) > 0 && !isLoneFalse(result) {
+	switch {
+	case !q.failIfAny:
+		return nil
+	case len(result.Rows) > 0 && !isLoneFalse(result):
 		return errFinding
+	}
+	return q.refuseStoppedFigures(query)
+}
+
+// refuseStoppedFigures keeps a gate from passing on the nulls of a stopped plugin.
+func (q *querier) refuseStoppedFigures(query string) error {
+	compiled, err := tql.Compile(query)
+	if err != nil {
+		return err
+	}
+	for _, p := range q.workspace().Plugins().Plugins() {
+		if row := workspace.DescribePlugin(p); row.Problem != nil && slices.ContainsFunc(row.Figures, compiled.Measures) {
+			return fault.New("plugin "+row.Name, "it was stopped, so --fail-if-any cannot tell that no row matches").
+				WithCure("mend or replace the plugin, and run the query again")
+		}
 	}
 	return nil
 }

@@ -101,6 +101,11 @@ func needIndex(stages []stage) bool {
 	})
 }
 
+// Measures reports whether the query reads a plugin's figure, named by its id in the table.
+func (q *Query) Measures(id string) bool {
+	return slices.ContainsFunc(q.measurements, func(m *measurement) bool { return m.name == id })
+}
+
 func (q *Query) listsValues() bool { return q.search != nil || q.source.sliced }
 
 // builder turns a pipeline into a Query.
