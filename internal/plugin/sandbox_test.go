@@ -18,9 +18,6 @@ import (
 	"tensormorph/internal/testkit"
 )
 
-// brief is the deadline of plugins that loop. Their starts must fit in it too, on a busy machine.
-const brief = 400 * time.Millisecond
-
 var tile = plugin.Tile{Rows: 2, Cols: 2, MatrixRows: 2, MatrixCols: 2, Values: []float32{1, 2, 3, 4.5}}
 
 func mapTile(ctx context.Context, p *plugin.Plugin) (state []float64, err error) {
@@ -47,29 +44,19 @@ func wantError(t *testing.T, err error, words string) {
 	}
 }
 
-func load(t *testing.T, fault string, options plugin.Options) *plugin.Plugin {
-	t.Helper()
-	p, err := plugin.Load(t.Context(), plugintest.Faulty(fault), options)
-	if err != nil {
-		t.Fatal(err)
-	}
-	t.Cleanup(p.Close)
-	return p
-}
-
 func deadlineOf(words string) time.Duration {
-	if strings.Contains(words, brief.String()) {
-		return brief
+	if strings.Contains(words, plugintest.Brief.String()) {
+		return plugintest.Brief
 	}
-	return 0
+	return plugintest.Ample
 }
 
 func TestAFaultInACallStopsOnlyThatPlugin(t *testing.T) {
 	t.Parallel()
-	other := load(t, "sound", plugin.Options{})
+	other := plugintest.LoadFaulty(t, "sound", plugin.Options{})
 	for fault, words := range map[string]string{
-		"loops":       "it did not answer map within 400ms",
-		"recurses":    "it did not answer map within 400ms",
+		"loops":       "it did not answer map within 200ms",
+		"recurses":    "it did not answer map within 200ms",
 		"traps":       `in map, it trapped (unreachable) after printing "out of \x1b[2J cheese"`,
 		"exits":       "in map, it exited with the code 7",
 		"eats_memory": "in map, it needed more than its 256 MiB of memory",
@@ -82,11 +69,14 @@ func TestAFaultInACallStopsOnlyThatPlugin(t *testing.T) {
 	} {
 		t.Run(fault, func(t *testing.T) {
 			t.Parallel()
-			if fault == "eats_tables" || deadlineOf(words) == brief {
-				testkit.HeavyArithmetic(t) // the detector would shadow the table, and slow the start
+			if fault == "eats_tables" {
+				testkit.HeavyArithmetic(t) // the detector would shadow the table
 			}
 			var told []error
-			p := load(t, fault, plugin.Options{Deadline: deadlineOf(words), Notify: func(err error) { told = append(told, err) }})
+			p := plugintest.LoadFaulty(t, fault, plugin.Options{
+				Deadline: deadlineOf(words),
+				Notify:   func(err error) { told = append(told, err) },
+			})
 			for range 2 {
 				_, err := mapTile(t.Context(), p)
 				wantError(t, err, "plugin "+fault+": "+words)
@@ -111,7 +101,7 @@ func TestAFileThatCannotStartIsRefused(t *testing.T) {
 		return path
 	}
 	for path, words := range map[string]string{
-		plugintest.Faulty("loops_at_start"):   "it did not start within 400ms",
+		plugintest.Faulty("loops_at_start"):   "it did not start within 200ms",
 		plugintest.Faulty("traps_at_start"):   "it did not start: it trapped (unreachable)",
 		plugintest.Faulty("abi_2"):            "it was made for tm-plugin/2, and this tmorph speaks tm-plugin/1",
 		plugintest.Faulty("manifest_2"):       "it was made for tm-plugin/2, and this tmorph speaks tm-plugin/1",
@@ -127,12 +117,12 @@ func TestAFileThatCannotStartIsRefused(t *testing.T) {
 }
 
 func TestAFloodOfOutputIsNeitherKeptNorMixedIntoReplies(t *testing.T) {
-	wantSum(t, load(t, "floods", plugin.Options{})) // it prints 1 GiB, more than its sandbox could hold
+	wantSum(t, plugintest.LoadFaulty(t, "floods", plugin.Options{})) // it prints 1 GiB, more than its sandbox could hold
 }
 
 func TestAModuleSeesNothingOfTheMachine(t *testing.T) {
 	t.Setenv("HF_TOKEN", "not for plugins")
-	seen, err := mapTile(t.Context(), load(t, "looks_around", plugin.Options{CacheDir: t.TempDir()}))
+	seen, err := mapTile(t.Context(), plugintest.LoadFaulty(t, "looks_around", plugin.Options{CacheDir: t.TempDir()}))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -145,7 +135,7 @@ func TestAModuleSeesNothingOfTheMachine(t *testing.T) {
 }
 
 func TestALoopHoldsUpNothingAndItsCancellationIsNoFault(t *testing.T) {
-	looping, other := load(t, "loops", plugin.Options{}), load(t, "sound", plugin.Options{})
+	looping, other := plugintest.LoadFaulty(t, "loops", plugin.Options{}), plugintest.LoadFaulty(t, "sound", plugin.Options{})
 	ctx, cancel := context.WithCancel(t.Context())
 	outcome := make(chan error)
 	go func() {
@@ -167,14 +157,14 @@ func TestALoopHoldsUpNothingAndItsCancellationIsNoFault(t *testing.T) {
 func TestADamagedCacheIsCompiledAgain(t *testing.T) {
 	t.Parallel()
 	options := plugin.Options{CacheDir: t.TempDir()}
-	load(t, "sound", options)
+	plugintest.LoadFaulty(t, "sound", options)
 	sums, _ := filepath.Glob(filepath.Join(options.CacheDir, "*", "*", "*.sum"))
 	if len(sums) != 1 {
 		t.Fatalf("the cache has the checksums %v", sums)
 	}
 	path := strings.TrimSuffix(sums[0], ".sum")
 	first, _ := os.Stat(path)
-	load(t, "sound", options)
+	plugintest.LoadFaulty(t, "sound", options)
 	if second, _ := os.Stat(path); !os.SameFile(first, second) || !first.ModTime().Equal(second.ModTime()) {
 		t.Fatal("a sound cache was not used")
 	}
@@ -184,12 +174,12 @@ func TestADamagedCacheIsCompiledAgain(t *testing.T) {
 	damaged := slices.Clone(sound)
 	damaged[7+int(damaged[6])+4] ^= 0x40
 	testkit.Write(t, path, damaged)
-	wantSum(t, load(t, "sound", options))
+	wantSum(t, plugintest.LoadFaulty(t, "sound", options))
 	if now, _ := os.ReadFile(path); !slices.Equal(now, sound) {
 		t.Error("the damaged file was not replaced")
 	}
 
-	wantSum(t, load(t, "sound", plugin.Options{CacheDir: path})) // no folder can be made there
+	wantSum(t, plugintest.LoadFaulty(t, "sound", plugin.Options{CacheDir: path})) // no folder can be made there
 }
 
 func TestATileLargerThanThePipeArrivesWhole(t *testing.T) {
@@ -199,7 +189,7 @@ func TestATileLargerThanThePipeArrivesWhole(t *testing.T) {
 		large.Values[i] = float32(i)
 	}
 	want := binary.LittleEndian.AppendUint64(nil, math.Float64bits(count*(count-1)/2))
-	testkit.Check(t, load(t, "sound", plugin.Options{}).Call(t.Context(), plugin.Map, large.Request(0), func(reply []byte) error {
+	testkit.Check(t, plugintest.LoadFaulty(t, "sound", plugin.Options{}).Call(t.Context(), plugin.Map, large.Request(0), func(reply []byte) error {
 		if !slices.Equal(reply, want) {
 			t.Errorf("the sum is %x, want %x", reply, want)
 		}

@@ -22,6 +22,8 @@ const (
 	mostHeap    = 4 * MostMemory
 	mostGarbage = 32 << 20
 	watchPeriod = 50 * time.Millisecond
+	// parentsGrace lets a starved parent be the first to end a loop, since only it can tell the user why.
+	parentsGrace = 20 * time.Second
 )
 
 // server is a sandbox's own end of its pipes.
@@ -73,7 +75,7 @@ func (s *server) answer(ctx context.Context, method Method, length uint32) (Stat
 		}
 		return Done, nil, s.guest.compile(ctx, module, os.Getenv(cacheVariable))
 	}
-	s.patience.Store(int64(2*s.deadline + time.Second))
+	s.patience.Store(int64(s.deadline + parentsGrace))
 	if method != launch {
 		return s.guest.call(ctx, method, length, s.requests)
 	}

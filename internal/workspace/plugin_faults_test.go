@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"strings"
 	"testing"
-	"time"
 
 	"tensormorph/internal/plugin"
 	"tensormorph/internal/plugin/plugintest"
@@ -12,17 +11,14 @@ import (
 )
 
 func TestFaultyModulesAreNamedAndAllOtherFiguresAreGiven(t *testing.T) {
-	testkit.HeavyArithmetic(t) // the detector would slow the looping module's start beyond its deadline
 	faulty := []string{"loops", "traps", "eats_memory", "bad_pointer", "bad_status"}
 	var plugins []*plugin.Plugin
 	for _, name := range append(faulty, "floods", "sound") {
 		var options plugin.Options
 		if name == "loops" {
-			options.Deadline = 400 * time.Millisecond
+			options.Deadline = plugintest.Brief
 		}
-		p, err := plugin.Load(t.Context(), plugintest.Faulty(name), options)
-		testkit.Check(t, err)
-		plugins = append(plugins, p)
+		plugins = append(plugins, plugintest.LoadFaulty(t, name, options))
 	}
 	machine := offlineMachine(t)
 	machine.settings.Plugins = plugin.SetOf(plugins...)

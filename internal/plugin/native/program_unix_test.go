@@ -15,6 +15,8 @@ import (
 	"tensormorph/internal/testkit"
 )
 
+const witnessFile = "testdata/plugins/native/witness.tmplugin"
+
 // hang starts a child, notes it, and then neither reads nor answers.
 const hang = `sleep 60 & echo $! >> "$` + witnessVariable + `"; wait`
 
@@ -68,26 +70,35 @@ func TestEnvironmentHoldsNoSecrets(t *testing.T) {
 	}
 }
 
-func TestMisbehavingProgramIsEndedWithItsChildren(t *testing.T) {
-	for _, one := range []struct {
-		phrase, act string
-		deadline    time.Duration
-		processes   int
-	}{
-		{"did not answer describe within 1s", hang, time.Second, 2},
-		{"announced a reply of 4294967295 bytes", `printf '\0\0\0\0\377\377\377\377'; sleep 60`, 0, 1},
-		{`exit status 3 after printing "no device"`, "echo no device >&2; exit 3", 0, 1},
-		{"another manifest than the one that was signed", `printf '\0\0\0\0\2\0\0\0{}'; sleep 60`, 0, 1},
+func TestMisbehavingProgramIsEnded(t *testing.T) {
+	for _, one := range []struct{ phrase, act string }{
+		{"announced a reply of 4294967295 bytes", `printf '\0\0\0\0\377\377\377\377'; sleep 60`},
+		{`exit status 3 after printing "no device"`, "echo no device >&2; exit 3"},
+		{"another manifest than the one that was signed", `printf '\0\0\0\0\2\0\0\0{}'; sleep 60`},
 	} {
 		t.Run(one.phrase, func(t *testing.T) {
 			u := newUser(t)
 			t.Setenv(actVariable, one.act)
-			options := u.options()
-			options.Deadline = one.deadline
-			_, err := plugin.Load(t.Context(), testkit.InCheckout("testdata/plugins/native/witness.tmplugin"), options)
+			_, err := plugin.Load(t.Context(), testkit.InCheckout(witnessFile), u.options())
 			testkit.WantError(t, err, one.phrase)
-			u.wantAllEnded(one.processes)
+			u.wantAllEnded(1)
 		})
+	}
+}
+
+func TestHungProgramIsEndedWithItsChildren(t *testing.T) {
+	t.Setenv(actVariable, hang)
+	for deadline := 200 * time.Millisecond; ; deadline *= 2 {
+		u := newUser(t)
+		options := u.options()
+		options.Deadline = deadline
+		_, err := plugin.Load(t.Context(), testkit.InCheckout(witnessFile), options)
+		testkit.WantError(t, err, "did not answer describe within "+deadline.String())
+		// On a busy machine the deadline may come before there is a child to end.
+		if len(u.ran()) == 2 || deadline > time.Minute {
+			u.wantAllEnded(2)
+			return
+		}
 	}
 }
 

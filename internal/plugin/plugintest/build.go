@@ -26,7 +26,7 @@ func BuildGo(t testing.TB, folder string) string {
 // Load runs a module in the sandbox until the test ends. What it compiles is kept for later runs of the tests.
 func Load(t testing.TB, module string) *plugin.Plugin {
 	t.Helper()
-	var options plugin.Options
+	options := plugin.Options{Deadline: Ample}
 	if caches, err := os.UserCacheDir(); err == nil {
 		options.CacheDir = filepath.Join(caches, "tensormorph-test-plugins")
 	}
@@ -36,10 +36,4 @@ func Load(t testing.TB, module string) *plugin.Plugin {
 	}
 	t.Cleanup(p.Close)
 	return p
-}
-
-// Faulty is the path of a tiny module called fault, whose metric FAULT_sum has that fault, or none if it is "sound".
-// scripts/fixtures/faulty_plugin.c lists them.
-func Faulty(fault string) string {
-	return testkit.InCheckout(filepath.Join("testdata", "plugins", "faulty", fault+".wasm"))
 }
