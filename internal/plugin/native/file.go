@@ -73,7 +73,8 @@ func verify(file []byte) (signer string, body []byte, err error) {
 	switch {
 	case !IsSigned(file) && (platformOf(file) != "" || bytes.HasPrefix(file, []byte("#!"))):
 		return "", nil, fault.New("", "this is a program with no signature, so it was not run").
-			WithCure("get a signed copy from its author, or if it is yours, see `tmorph plugin sign --help`")
+			WithCure("get a signed copy from its author, or if it is yours, build it for the sandbox with GOOS=wasip1 GOARCH=wasm, " +
+				"or see `tmorph plugin sign --help`")
 	case !IsSigned(file):
 		return "", nil, fault.New("", "this is neither WebAssembly nor a signed plugin").
 			WithCure("name a plugin's .wasm or %s file, or if this was one, %s", Suffix, getAnother)

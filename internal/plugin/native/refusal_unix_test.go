@@ -42,6 +42,7 @@ func TestRefusedFilesNeverRun(t *testing.T) {
 		u.wantNothingRan()
 	}
 	refuse("a program with no signature", script)
+	refuse("GOOS=wasip1", script) // which its author most likely forgot
 	refuse("neither WebAssembly nor a signed plugin", nil)
 	refuse("which you do not trust", sign(stranger, manifest, Platform))
 	refuse("built for windows/arm64, and this machine is "+Platform, sign(fixtureKey(), manifest, "windows/arm64"))
