@@ -28,14 +28,14 @@ func message(head string, shared uint32, bodyBytes uint64, body ...byte) []byte 
 }
 
 // scripted starts a shell that sends some replies, and then hangs.
-func scripted(t *testing.T, deadline time.Duration, replies ...[]byte) (*child.Client, error) {
+func scripted(t *testing.T, replies ...[]byte) (*child.Client, error) {
 	path := filepath.Join(t.TempDir(), "replies")
 	var all []byte
 	for _, reply := range replies {
 		all = append(all, reply...)
 	}
 	testkit.Write(t, path, all)
-	client, err := child.StartSharing(t.Context(), exec.Command("sh", "-c", `cat "$0" >&4; exec sleep 60`, path), deadline, 64)
+	client, err := child.StartSharing(t.Context(), exec.Command("sh", "-c", `cat "$0" >&4; exec sleep 60`, path), time.Minute, 64)
 	if err == nil {
 		t.Cleanup(func() { _ = client.Close() })
 	}
@@ -45,7 +45,7 @@ func scripted(t *testing.T, deadline time.Duration, replies ...[]byte) (*child.C
 func TestChildMayBeWrittenInAnyLanguage(t *testing.T) {
 	record := make([]byte, 120)
 	record[3*8] = 5
-	client, err := scripted(t, time.Minute, message(greeting, 0, 0), message(`{"new key": 1}`, 0, 120, record...), message("{}", 0, 0))
+	client, err := scripted(t, message(greeting, 0, 0), message(`{"new key": 1}`, 0, 120, record...), message("{}", 0, 0))
 	testkit.Check(t, err)
 	var got [1]stats.Pair
 	testkit.Check(t, client.Compare(accelerator.View{}, accelerator.View{}, got[:]))
@@ -62,7 +62,7 @@ func TestWrongRepliesAreRefusedAndWriteNothing(t *testing.T) {
 		"a malformed head":                       message("{", 0, 0),
 		"a head of":                              []byte("hello from a printf\n"),
 	} {
-		client, err := scripted(t, time.Minute, message(greeting, 0, 0), reply)
+		client, err := scripted(t, message(greeting, 0, 0), reply)
 		testkit.Check(t, err)
 		var got [1]stats.Pair
 		wantPhrases(t, client.Compare(accelerator.View{}, accelerator.View{}, got[:]), "broke the protocol", phrase)
@@ -70,9 +70,9 @@ func TestWrongRepliesAreRefusedAndWriteNothing(t *testing.T) {
 			t.Errorf("%s: it wrote %+v", phrase, got)
 		}
 	}
-	_, err := scripted(t, time.Minute, message(`{"version": 2}`, 0, 0))
+	_, err := scripted(t, message(`{"version": 2}`, 0, 0))
 	testkit.WantError(t, err, "version 2 of the protocol")
-	_, err = scripted(t, time.Minute, message(`{"version": 1}`, 0, 0))
+	_, err = scripted(t, message(`{"version": 1}`, 0, 0))
 	wantPhrases(t, err, "no valid description")
 }
 

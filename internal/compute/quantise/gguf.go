@@ -9,7 +9,11 @@ import (
 // of its weights: near ties are common, and only so do they fall as they do in a file from llama.cpp.
 
 // A K-quant's group is a SuperBlock of weights, and each of its sub-blocks has a step of its own.
-const SuperBlock, Q4SubBlock, Q6SubBlock = 256, 32, 16
+const (
+	SuperBlock = 256
+	Q4SubBlock = 32
+	Q6SubBlock = 16
+)
 
 const (
 	laneCount     = 8

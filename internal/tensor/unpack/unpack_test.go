@@ -112,8 +112,8 @@ func TestUnpackFindsEachBit(t *testing.T) {
 	}
 }
 
-func tabulate(count int, level func(code byte) float32) *Levels {
-	levels := make([]float32, count)
+func tabulate(level func(code byte) float32) *Levels {
+	levels := make([]float32, 256)
 	for code := range levels {
 		levels[code] = level(byte(code))
 	}
@@ -125,11 +125,11 @@ func everyKind() []*Levels {
 	random := rand.New(rand.NewPCG(1, 2))
 	return []*Levels{
 		irregular: NewLevels(randomFloats(random, 17)),
-		unsigned:  tabulate(256, func(code byte) float32 { return float32(code) }),
-		signed:    tabulate(256, func(code byte) float32 { return float32(int8(code)) }),
+		unsigned:  tabulate(func(code byte) float32 { return float32(code) }),
+		signed:    tabulate(func(code byte) float32 { return float32(int8(code)) }),
 		sixteen:   NewLevels(randomFloats(random, 16)),
-		e4m3:      tabulate(256, fromE4M3),
-		e5m2:      tabulate(256, fromE5M2),
+		e4m3:      tabulate(fromE4M3),
+		e5m2:      tabulate(fromE5M2),
 	}
 }
 
