@@ -47,6 +47,7 @@ type Plugin struct {
 	notify   func(problem error)
 	pool     *pool
 
+	vetting sync.Once
 	mu      sync.Mutex
 	problem error
 }

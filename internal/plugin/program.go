@@ -14,6 +14,13 @@ type Program interface {
 // StopFor is Stop for a reason that may have a cure of its own.
 func (p *Plugin) StopFor(reason error) error { return p.stop(reason) }
 
+// Vet is Problem for a caller that may answer from a cache, and so never start the plugin. The first time, it stops
+// a native plugin that could no longer start, so that a revoked signer's results are not shown.
+func (p *Plugin) Vet() error {
+	p.vetting.Do(p.stopIfRevoked)
+	return p.Problem()
+}
+
 func (p *Plugin) stopIfRevoked() {
 	if p.Program == nil || !p.Native || p.Problem() != nil {
 		return

@@ -26,7 +26,7 @@ func (s *Set) OfGroup(ctx context.Context, id string, members []tensor.Matrix) m
 	var states []state
 	digest := sha256.New()
 	for _, member := range members {
-		if one.plugin.Problem() != nil || ctx.Err() != nil {
+		if one.plugin.Vet() != nil || ctx.Err() != nil {
 			return metric.Value{}
 		}
 		if outcomes, found := s.recall(one.plugin, member); found {

@@ -40,7 +40,7 @@ func (s *Set) recall(p *plugin.Plugin, of tensor.Matrix) ([]outcome, bool) {
 // measured. A stopped plugin's figures are known, and undefined.
 func (s *Set) Recall(id string, of tensor.Matrix) (metric.Value, bool) {
 	one := s.statistics[id]
-	if one.plugin.Problem() != nil {
+	if one.plugin.Vet() != nil {
 		return metric.Value{}, true
 	}
 	outcomes, found := s.recall(one.plugin, of)
@@ -82,7 +82,7 @@ func (s *Set) MeasureAll(ctx context.Context, of tensor.Matrix, advance func(val
 // measure gives nothing, and no error, for a plugin that is or gets stopped: that is told as the plugin's Problem.
 func (s *Set) measure(ctx context.Context, p *plugin.Plugin, of tensor.Matrix, advance func(int64)) ([]outcome, error) {
 	var outcomes []outcome
-	err := p.Problem()
+	err := p.Vet()
 	if err == nil {
 		outcomes, err = analysis.Cached(ctx, s.env, of.Tensor.Identity(), keyOf(p, of), func(ctx context.Context) ([]outcome, error) {
 			return scan(ctx, s.env.Scheduler, statisticsOf(p), of, advance)

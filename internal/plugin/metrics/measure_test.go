@@ -91,6 +91,15 @@ func TestCancellingBlamesNoPlugin(t *testing.T) {
 	}
 }
 
+func TestARevokedPluginsFigureIsNotLookedUp(t *testing.T) {
+	p := plugintest.Mean().Plugin(t)
+	p.Native, p.Program = true, func() (plugin.Program, error) { return nil, errors.New("its key is revoked") }
+	set := metrics.New([]*plugin.Plugin{p}, &analysis.Env{Scheduler: schedule.New(1, 64<<20)})
+	if got, isKnown := set.Recall("plugin.average", counting(1, 2, 2)); !isKnown || got.Defined || p.Problem() == nil {
+		t.Errorf("got %v (known: %v), with the problem %v", got, isKnown, p.Problem())
+	}
+}
+
 func TestAShadingDoesNotDependOnWhatIsRead(t *testing.T) {
 	const matrices, rows, cols, side = 2, 131, 135, 128
 	shaded, err := setOf(t, 1, plugintest.Mean()).Shade("plugin.average_shade", counting(matrices, rows, cols))

@@ -47,7 +47,7 @@ func (s *Set) Shade(id string, of tensor.Matrix) (tensor.Tensor, error) {
 	if by.plugin == nil {
 		return nil, s.Absent(id)
 	}
-	if err := by.plugin.Problem(); err != nil {
+	if err := by.plugin.Vet(); err != nil {
 		problem := fault.From(err)
 		return nil, fault.New("", "%s is stopped: %s", problem.Subject, problem.Cause).WithCure("%s", problem.Cure)
 	}
