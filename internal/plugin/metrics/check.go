@@ -64,7 +64,7 @@ func repeats(result func(specimen) (string, error)) error {
 			got, err := result(one)
 			if err != nil {
 				return fault.New("", "given %s: %s", one.words, fault.From(err).Cause).
-					WithCure("take any tile, with NaN and Inf, down to one value")
+					WithCure("answer any tile with no panic or endless loop, even one value, NaN or Inf")
 			}
 			results[i] = append(results[i], got)
 		}

@@ -99,6 +99,14 @@ func (s *Set) Absent(id string) error {
 	if s.shaders[id].plugin != nil {
 		return fault.New("", "%s is a shading, not a figure", id).WithCure(`write it as in model["wte.weight"].shade(%q)`, id)
 	}
-	return fault.New("", "no installed plugin has %s", id).
-		WithCure("install its plugin with `tmorph plugin add FILE`, or see `tmorph plugin list`")
+	const mostNamed = 5
+	var installed []string
+	for _, row := range s.rows {
+		installed = append(installed, row.ID)
+	}
+	absent := fault.New("", "no installed plugin has %s", id)
+	if len(installed) == 0 || len(installed) > mostNamed {
+		return absent.WithCure("install its plugin with `tmorph plugin add FILE`, or see `tmorph plugin list`")
+	}
+	return absent.WithCure("use %s, or install its plugin with `tmorph plugin add FILE`", strings.Join(installed, " or "))
 }

@@ -89,7 +89,7 @@ func (i *instance) Exchange(method plugin.Method, request plugin.Request) (plugi
 	case errors.Is(failure, plugin.ErrNoMethod):
 		return plugin.NoMethod, nil, nil
 	case failure != nil:
-		return plugin.Failed, []byte(failure.Error()), nil
+		return plugin.Failed, []byte(failure.Error()), nil //nolint:nilerr // the ABI carries it as a status
 	}
 	return plugin.Done, reply, nil
 }
