@@ -103,6 +103,10 @@ func (c *Converted) Close() error { return errors.Join(c.GrowingFile.Close(), c.
 
 // OpenFile returns the run of a regular file, under a name that errors also use.
 func (l *Library) OpenFile(ctx context.Context, name string, probe *plugin.Plugin, path string) (*Converted, error) {
+	// A cached run outlasts a plugin's crash, but not the trust in its signer.
+	if err := probe.Vet(); err != nil && probe.Native {
+		return nil, err
+	}
 	source, err := storage.OpenLocal(path)
 	if err != nil {
 		return nil, err

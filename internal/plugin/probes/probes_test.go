@@ -239,3 +239,16 @@ func TestChecksCatchAProbeThatMindsTheCuts(t *testing.T) {
 		t.Errorf("one that finds nothing fails %q", failed)
 	}
 }
+
+func TestARevokedProbesRunIsNotTakenFromTheCache(t *testing.T) {
+	folder, path := t.TempDir(), sourceFile(t, oneStep)
+	echo := func(_ plugin.Method, chunk []byte) ([]byte, error) { return chunk, nil }
+	_, err := openIn(t, folder, probeOf(t, echo), path)
+	testkit.Check(t, err)
+
+	revoked := probeOf(t, echo)
+	revoked.Native, revoked.Program = true, func() (plugin.Program, error) { return nil, errors.New("its key is revoked") }
+	if _, err := openIn(t, folder, revoked, path); err == nil || !strings.Contains(err.Error(), "revoked") {
+		t.Errorf("opening it gave %v", err)
+	}
+}
