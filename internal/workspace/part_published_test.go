@@ -140,7 +140,7 @@ func TestAPublishedIndexServesAModelWhoseWeightsStayRemote(t *testing.T) {
 		norms, errNorms := m.Norms(t.Context(), stack, workspace.NormsRequest{Matrix: 4, Axis: "rows", Count: 128, Bins: 4})
 		thumbnails, errThumbnails := m.Thumbnails(t.Context(), []api.ThumbnailQuery{{Address: stack.Address, MayRead: true}})
 		testkit.Check(t, errors.Join(errFigures, errPatch, errNorms, errThumbnails))
-		return fmt.Sprint(figureTexts(figures.Figures), patch, norms, thumbnails[0].State, string(thumbnails[0].Patch))
+		return fmt.Sprintf("%v %x %v %v %x", figureTexts(figures.Figures), patch, norms, thumbnails[0].State, thumbnails[0].Patch)
 	}
 	if got, want := see(m), see(local); got != want {
 		t.Errorf("it shows\n%s, want\n%s", got, want)
