@@ -57,18 +57,18 @@ func (g *generator) arithmetic() {
 	g.ofTwoSlices("subtract", "VFSUB")
 	g.ofTwoSlices("multiply", "VFMUL")
 	g.ofTwoSlices("divide", "VFDIV")
-	g.twin("scale", "dst, a []float32, number float32", "dst", twinStep, func(s sweep) {
+	g.twin("scale", "dst, a []float32, number float32", "dst", func(s sweep) {
 		number := g.spread("number")
 		s.update([]string{"a"}, []string{"dst"}, func(v []vector) { g.op("VFMUL", number, v[0], v[0]) })
 	})
-	g.twin("addScaled", "dst, a, b []float32, factor float32", "dst", twinStep, func(s sweep) {
+	g.twin("addScaled", "dst, a, b []float32, factor float32", "dst", func(s sweep) {
 		factor := g.spread("factor")
 		s.combine(func(a, b vector) {
 			g.op("VFMUL", factor, b, b)
 			g.op("VFADD", b, a, a)
 		})
 	})
-	g.twin("weightedSum", "dst, a, b []float32, weightA, weightB float32", "dst", twinStep, func(s sweep) {
+	g.twin("weightedSum", "dst, a, b []float32, weightA, weightB float32", "dst", func(s sweep) {
 		weightA, weightB := g.spread("weightA"), g.spread("weightB")
 		s.combine(func(a, b vector) {
 			g.op("VFMUL", weightA, a, a)
@@ -79,7 +79,7 @@ func (g *generator) arithmetic() {
 }
 
 func (g *generator) ofTwoSlices(name, mnemonic string) {
-	g.twin(name, "dst, a, b []float32", "dst", twinStep, func(s sweep) {
+	g.twin(name, "dst, a, b []float32", "dst", func(s sweep) {
 		s.combine(func(a, b vector) { g.op(mnemonic, b, a, a) })
 	})
 }

@@ -1,7 +1,7 @@
 package main
 
 func (g *generator) keepByChance() {
-	g.twin("keepByChance", "values, chances []float32, first, key uint32", "values", twinStep, func(s sweep) {
+	g.twin("keepByChance", "values, chances []float32, first, key uint32", "values", func(s sweep) {
 		counters, key := g.spread("first"), g.spread("key")
 		g.op("VADD", g.constant("laneNumbers", 0, 0, 0, 0, 1, 0, 0, 0, 2, 0, 0, 0, 3, 0, 0, 0), counters, counters)
 		stride, unitOf24Bits, largest := g.words(laneCount), g.words(0x33800000), g.words(largestF32)

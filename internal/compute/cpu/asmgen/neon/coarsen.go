@@ -99,7 +99,7 @@ func (g *generator) average() {
 		})
 		doubtful := g.register()
 		g.op("VUMINV", allSure, allSure.scalar())
-		g.op("VMOV", allSure.lane(0), doubtful)
+		g.op("VMOV", allSure.firstLane(), doubtful)
 		g.op("CMPW", 0, doubtful)
 		g.op("CSET", "EQ", doubtful)
 		g.op("MOVB", doubtful, g.argument("ret"))

@@ -9,8 +9,8 @@ func (g *generator) decoders() {
 }
 
 func (g *generator) decode(from format, bits string, convert func(values vector) []vector) {
-	const step, quietNaN = 8, 0x7FC00000
-	g.twin("decode"+from.name+"To"+bits, "data []byte, dst []float"+bits, "dst", step, func(s sweep) {
+	const quietNaN = 0x7FC00000
+	g.twin("decode"+from.name+"To"+bits, "data []byte, dst []float"+bits, "dst", func(s sweep) {
 		data, dst := g.param("data"), g.param("dst")
 		mend := func(vector) {}
 		if from.name == f16.name {

@@ -21,7 +21,7 @@ func (g *generator) encoders() {
 // encode emits a twin that claims no values if the magnitude of any has bits above largest, which is the last to round
 // to a finite value. So NaN and overflow are left to plain Go.
 func (g *generator) encode(to format, largest int, newRounder func() rounder) {
-	g.twin("encode"+to.name, "dst []byte, values []float32", "values", twinStep, func(s sweep) {
+	g.twin("encode"+to.name, "dst []byte, values []float32", "values", func(s sweep) {
 		dst, source, round, seen := g.param("dst"), g.param("values"), newRounder(), g.zeros()
 		s.each(func() {
 			values := g.next(source, twinVectors)
@@ -32,7 +32,7 @@ func (g *generator) encode(to format, largest int, newRounder func() rounder) {
 		})
 		most := g.register()
 		g.op("VUMAXV", seen, seen.scalar())
-		g.op("VMOV", seen.lane(0), most)
+		g.op("VMOV", seen.firstLane(), most)
 		g.op("CMP", g.copyOf(largest), most)
 		g.op("CSEL", "HI", "ZR", s.count, s.count)
 	})

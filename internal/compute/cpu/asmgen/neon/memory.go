@@ -27,7 +27,7 @@ func (g *generator) words(word uint32) vector {
 func (g *generator) spread(name string) vector {
 	filled := g.vector()
 	g.op("FMOVS", g.argument(name), filled.scalar())
-	g.op("VDUP", filled.lane(0), filled)
+	g.op("VDUP", filled.firstLane(), filled)
 	return filled
 }
 

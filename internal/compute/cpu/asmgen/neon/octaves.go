@@ -30,7 +30,7 @@ func (g *generator) countOctaves() {
 		g.scope(func() { g.countOctavesFrom(octavesPerPass, func(vector) {}) })
 		result := g.register()
 		g.op("VUMINV", least, least.scalar())
-		g.op("VMOV", least.lane(0), result)
+		g.op("VMOV", least.firstLane(), result)
 		g.op("MOVB", result, g.argument("ret"))
 	})
 }
@@ -120,6 +120,6 @@ func (c octaveCount) totalOf(octave int) register {
 func (g *generator) sumOfBytes(bytes vector) register {
 	sum := g.register()
 	g.op("VUADDLV", bytes, bytes.whole())
-	g.op("VMOV", bytes.H8().lane(0), sum)
+	g.op("VMOV", bytes.H8().firstLane(), sum)
 	return sum
 }

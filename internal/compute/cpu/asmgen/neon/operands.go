@@ -48,7 +48,7 @@ func (v vector) scalar() vector { return v.as(v.laneBytes, 1) }
 // whole names no lanes, which is how Go's assembler takes the result of VADDV and VUADDLV.
 func (v vector) whole() string { return fmt.Sprintf("V%d", v.number) }
 
-func (v vector) lane(index int) element { return element{v, index} }
+func (v vector) firstLane() element { return element{v, 0} }
 
 func (v vector) isFull() bool { return v.laneBytes*v.lanes == vectorBytes }
 

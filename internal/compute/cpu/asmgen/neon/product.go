@@ -28,7 +28,7 @@ func (g *generator) multiplyTile(valueSize int) {
 				weight := floats(weights[row%len(weights)])
 				g.op(loadOne, left.at(row*leftPitchBytes), weight.scalar())
 				for col, sum := range sums[row] {
-					g.op("VFMLA", weight.lane(0), floats(across[col]), sum)
+					g.op("VFMLA", weight.firstLane(), floats(across[col]), sum)
 				}
 			}
 			g.op("ADD", valueSize, left)

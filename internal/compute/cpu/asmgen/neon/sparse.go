@@ -44,7 +44,7 @@ func (g *generator) addUnless(mask, values, sums vector) {
 }
 
 func (g *generator) keepMagnitudes() {
-	g.twin("keepMagnitudes", "values []float32, least, end uint32", "values", twinStep, func(s sweep) {
+	g.twin("keepMagnitudes", "values []float32, least, end uint32", "values", func(s sweep) {
 		least, end, largest := g.spread("least"), g.spread("end"), g.words(largestF32)
 		s.update([]string{"values"}, []string{"values"}, func(v []vector) {
 			size := g.magnitudes(v[0])
@@ -55,7 +55,7 @@ func (g *generator) keepMagnitudes() {
 
 // selectMagnitudes stores whole vectors, of which only the chosen values count. It never stores ahead of its loads.
 func (g *generator) selectMagnitudes() {
-	g.twin("selectMagnitudes", "values []float32, least, end uint32, selected *int", "values", twinStep, func(s sweep) {
+	g.twin("selectMagnitudes", "values []float32, least, end uint32, selected *int", "values", func(s sweep) {
 		source, dst, least, end := g.param("values"), g.param("values"), g.spread("least"), g.spread("end")
 		orders, lengths := g.chosenFirst()
 		bitOfLane := g.constant("bitOfLane", 1, 0, 0, 0, 2, 0, 0, 0, 4, 0, 0, 0, 8, 0, 0, 0)
@@ -65,7 +65,7 @@ func (g *generator) selectMagnitudes() {
 				chosen, order := g.between(g.magnitudes(values), least, end), g.vector()
 				g.bitwise("VAND", bitOfLane, chosen, chosen)
 				g.op("VADDV", chosen, chosen.whole())
-				g.op("VMOV", chosen.lane(0), number)
+				g.op("VMOV", chosen.firstLane(), number)
 				g.op("ADD", number.shifted(vectorBytes), orders, place)
 				g.load(place.at(0), order)
 				g.op("VTBL", order.B16(), list(values.B16()), values.B16())
@@ -97,7 +97,7 @@ func (g *generator) chosenFirst() (orders, lengths register) {
 }
 
 func (g *generator) addAgreeing() {
-	g.twin("addAgreeing", "total, weights, vote, a []float32, weight float32", "a", twinStep, func(s sweep) {
+	g.twin("addAgreeing", "total, weights, vote, a []float32, weight float32", "a", func(s sweep) {
 		weight, sign, zeros := g.spread("weight"), g.words(signBit), g.zeros()
 		s.update([]string{"total", "weights", "vote", "a"}, []string{"total", "weights"}, func(v []vector) {
 			total, weights, vote, values := v[0], v[1], v[2], v[3]
@@ -112,7 +112,7 @@ func (g *generator) addAgreeing() {
 }
 
 func (g *generator) divideOrKeep() {
-	g.twin("divideOrKeep", "dst, a, b []float32", "dst", twinStep, func(s sweep) {
+	g.twin("divideOrKeep", "dst, a, b []float32", "dst", func(s sweep) {
 		ones, zeros := g.words(floatOne), g.zeros()
 		s.combine(func(a, b vector) {
 			g.bitwise("VBIT", g.where(b, "VFCMEQ", zeros), ones, b)
@@ -122,7 +122,7 @@ func (g *generator) divideOrKeep() {
 }
 
 func (g *generator) countNonzero() {
-	g.twin("countNonzero", "counts, a []float32", "counts", twinStep, func(s sweep) {
+	g.twin("countNonzero", "counts, a []float32", "counts", func(s sweep) {
 		ones, zeros := g.words(floatOne), g.zeros()
 		s.update([]string{"counts", "a"}, []string{"counts"}, func(v []vector) {
 			g.addUnless(g.where(v[1], "VFCMEQ", zeros), ones, v[0])

@@ -6,17 +6,17 @@ const sumVectors = 4
 // sums emits the twins of package vector that add up in float64. The product of two float32 values is exact there, so
 // these alone keep their bits when it is fused with the sum.
 func (g *generator) sums() {
-	g.twin("dot", "sums *[8]float64, a, b []float32", "a", twinStep, func(s sweep) {
+	g.twin("dot", "sums *[8]float64, a, b []float32", "a", func(s sweep) {
 		s.addUp(1, []string{"a", "b"}, func(v, sums []vector) { g.op("VFMLA", v[0], v[1], sums[0]) })
 	})
-	g.twin("dots", "sums *[3][8]float64, a, b []float32", "a", twinStep, func(s sweep) {
+	g.twin("dots", "sums *[3][8]float64, a, b []float32", "a", func(s sweep) {
 		s.addUp(3, []string{"a", "b"}, func(v, sums []vector) {
 			g.op("VFMLA", v[0], v[0], sums[0])
 			g.op("VFMLA", v[0], v[1], sums[1])
 			g.op("VFMLA", v[1], v[1], sums[2])
 		})
 	})
-	g.twin("sumAbs", "sums *[8]float64, a []float32", "a", twinStep, func(s sweep) {
+	g.twin("sumAbs", "sums *[8]float64, a []float32", "a", func(s sweep) {
 		s.addUp(1, []string{"a"}, func(v, sums []vector) {
 			g.op("VFABS", v[0], v[0])
 			g.op("VFADD", v[0], sums[0], sums[0])

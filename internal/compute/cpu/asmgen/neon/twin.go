@@ -5,18 +5,17 @@ package main
 type sweep struct {
 	*generator
 	count register
-	step  int
 }
 
-// twin emits a function that does step values at a time, a power of two, as many as the slice called length has whole
+// twin emits a function that does twinStep values at a time, as many as the slice called length has whole
 // steps. It does none unless the package's hasNEON is set, so it needs no wrapper.
-func (g *generator) twin(name, params, length string, step int, body func(sweep)) {
+func (g *generator) twin(name, params, length string, body func(sweep)) {
 	g.function(name+"Vectors", "func("+params+") int", func() {
-		s, end := sweep{generator: g, count: g.register(), step: step}, g.label("end")
+		s, end := sweep{generator: g, count: g.register()}, g.label("end")
 		g.op("MOVBU", "·hasNEON(SB)", s.count)
 		g.op("CBZ", s.count, end)
 		g.op("MOVD", g.argument(length+"_len"), s.count)
-		g.op("ANDS", -step, s.count)
+		g.op("ANDS", -twinStep, s.count)
 		g.op("BEQ", end)
 		body(s)
 		g.place(end)
@@ -25,4 +24,4 @@ func (g *generator) twin(name, params, length string, step int, body func(sweep)
 }
 
 // each emits the loop. The body moves its pointers on, as next and put do.
-func (s sweep) each(body func()) { s.loop("values", s.copyOf(s.count), s.step, body) }
+func (s sweep) each(body func()) { s.loop("values", s.copyOf(s.count), twinStep, body) }
