@@ -3,9 +3,6 @@
 #include "go_asm.h"
 #include "textflag.h"
 
-// How many bytes ahead to prefetch.
-#define LEAD 2048
-
 // func xorBlocksAVX2(data []byte) uint64
 TEXT ·xorBlocksAVX2(SB), NOSPLIT, $0-32
 	MOVQ  data_base+0(FP), SI
@@ -16,8 +13,6 @@ TEXT ·xorBlocksAVX2(SB), NOSPLIT, $0-32
 	JMP   check
 
 block:
-	PREFETCHT0 LEAD(SI)
-	PREFETCHT0 LEAD+64(SI)
 	VPXOR      (SI), Y0, Y0
 	VPXOR      32(SI), Y1, Y1
 	VPXOR      64(SI), Y0, Y0
