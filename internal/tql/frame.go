@@ -8,7 +8,7 @@ import (
 	"tensormorph/internal/tensor"
 )
 
-// Source is a model, and what is known of its values so far.
+// Source is a model, and what is known of its values so far. It is asked from many goroutines.
 type Source struct {
 	Graph *model.Graph
 	// Profile is nil for a node that is not indexed. It reads no values.

@@ -47,21 +47,6 @@ func (q *Query) Bind(source Source) (plan *Plan, err error) {
 	return bound, nil
 }
 
-// Matches is the outcome of a filter.
-type Matches struct {
-	Nodes []*model.Node
-	// Undecided counts the tensors that are left out because their figures are not known yet.
-	Undecided int
-}
-
-// Filter judges the tensors by what is known now, and reads nothing. The query must be a filter.
-func (p *Plan) Filter(ctx context.Context) (Matches, error) {
-	r := p.newRun(ctx, nil)
-	r.isFilter = true
-	rows, err := r.through(rowsOf(p.found.nodes), p.stages)
-	return Matches{Nodes: nodesOf(rows), Undecided: r.undecided}, err
-}
-
 // Run answers the query in full, and has the reader bring what that takes.
 func (p *Plan) Run(ctx context.Context, reader *Reader) (*Result, error) {
 	r := p.newRun(ctx, reader)

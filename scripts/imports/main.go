@@ -46,7 +46,7 @@ var rules = []rule{
 	{"compare", "compare/measure align model format schedule tensor"},
 	{"compare/measure", "compute/placement index ledger compute stats schedule tensor"},
 	{"plugin/metrics", "plugin/check plugin analysis metric schedule tensor"},
-	{"tql", "morph/lineage compare/quantloss compare/verdict align whatif api analysis/units analysis/spectral analysis lazy model format metric stats tensor"},
+	{"tql", "morph/lineage compare/quantloss compare/verdict align whatif api analysis/units analysis/spectral analysis lazy model format metric stats schedule tensor"},
 	{"morph/lineage", "analysis model compute/vector schedule stats tensor"},
 	{"compare/verdict", "align analysis linalg model compute schedule stats tensor"},
 	{"compare/quantloss", "analysis schedule stats tensor"},
