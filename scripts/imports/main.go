@@ -14,11 +14,20 @@ type rule struct{ name, mayImport string }
 // rules run from the top of the program down. An edge may only point at a later row.
 var rules = []rule{
 	{"cmd/tmorph", "cli"},
-	{"cli", "plugin/native plugin/trust sdk/plugin plugin/check plugin server web workspace compute/backends compute/placement compute/accelerator morph/form morph/recipe report align validate export tql whatif api analysis/units model metric tensor storage"},
+	{"cli", `
+		plugin/native plugin/trust sdk/plugin plugin/check plugin server web workspace compute/backends compute/placement
+		compute/accelerator morph/form morph/recipe report align validate export tql whatif api analysis/units model metric
+		tensor storage`},
 	{"server", "workspace trace/live tql api model schedule"},
-	{"workspace", "plugin/probes compute/backends plugin/native plugin/trust plugin/check plugin/metrics plugin/adapters adapter plugin trace/channels trace/course trace/routing trace/live analysis/attention analysis/mds analysis/products space/diff space/flow space/operators space/architecture space/stack space/treemap space/gauge space validate render export project ask tql whatif api analysis/units analysis/spectral analysis lazy " +
-		"morph/lineage morph morph/materialise morph/mergekit morph/ops morph/form morph/recipe report compare compare/quantloss compare/verdict compare/measure align " +
-		"trace/diverge trace/origin trace format/tmrun history checkpoint portable ledger index tokens nodeset grid model format compute/placement compute/cpu compute metric stats schedule tensor storage/hub storage/object storage/remote storage/vcs storage"},
+	{"workspace", `
+		plugin/probes compute/backends plugin/native plugin/trust plugin/check plugin/metrics plugin/adapters adapter
+		plugin trace/channels trace/course trace/routing trace/live analysis/attention analysis/mds analysis/products
+		space/diff space/flow space/operators space/architecture space/stack space/treemap space/gauge space validate
+		render export project ask tql whatif api analysis/units analysis/spectral analysis lazy morph/lineage morph
+		morph/materialise morph/mergekit morph/ops morph/form morph/recipe report compare compare/quantloss compare/verdict
+		compare/measure align trace/diverge trace/origin trace format/tmrun history checkpoint portable ledger index tokens
+		nodeset grid model format compute/placement compute/cpu compute metric stats schedule tensor storage/hub
+		storage/object storage/remote storage/vcs storage`},
 	{"web", ""},
 	{"plugin/probes", "plugin/check plugin format/tmrun stats tensor storage"},
 	{"plugin/adapters", "plugin/check plugin adapter model tensor"},
@@ -38,7 +47,8 @@ var rules = []rule{
 	{"morph", "morph/scope morph/ops morph/vocabulary morph/form morph/recipe align api analysis model compute/vector tensor"},
 	{"morph/mergekit", "morph/ops morph/recipe"},
 	{"morph/scope", "morph/ops tql analysis model stats schedule tensor"},
-	{"morph/ops", "morph/stacking morph/form morph/recipe analysis/spectral analysis model compute/vector compute schedule tensor"},
+	{"morph/ops", `
+		morph/stacking morph/form morph/recipe analysis/spectral analysis model compute/vector compute schedule tensor`},
 	{"morph/materialise", "morph/form analysis format/safetensors compute/vector stats schedule tensor storage"},
 	{"morph/stacking", "morph/form morph/recipe align model tensor"},
 	{"morph/vocabulary", "morph/form morph/recipe tokens model schedule tensor"},
@@ -46,7 +56,9 @@ var rules = []rule{
 	{"compare", "compare/measure align model format schedule tensor"},
 	{"compare/measure", "compute/placement index ledger compute stats schedule tensor"},
 	{"plugin/metrics", "plugin/check plugin analysis metric schedule tensor"},
-	{"tql", "morph/lineage compare/quantloss compare/verdict align whatif api analysis/units analysis/spectral analysis lazy model format metric stats schedule tensor"},
+	{"tql", `
+		morph/lineage compare/quantloss compare/verdict align whatif api analysis/units analysis/spectral analysis lazy
+		model format metric stats schedule tensor`},
 	{"morph/lineage", "analysis model compute/vector schedule stats tensor"},
 	{"compare/verdict", "align analysis linalg model compute schedule stats tensor"},
 	{"compare/quantloss", "analysis schedule stats tensor"},
@@ -71,8 +83,9 @@ var rules = []rule{
 	{"lazy", "compute/cpu compute stats tensor storage"},
 	{"morph/recipe", "checkpoint storage/vcs"},
 	{"history", "checkpoint storage/git storage/lob storage/hub storage/vcs storage"},
-	{"checkpoint", "demo tokens lora adapter model format/gguf format/numpy format/onnx format/pytorch format/safetensors format/tmrun " +
-		"quant format schedule tensor storage/git storage/lob storage/hub storage/object storage/vcs storage"},
+	{"checkpoint", `
+		demo tokens lora adapter model format/gguf format/numpy format/onnx format/pytorch format/safetensors format/tmrun
+		quant format schedule tensor storage/git storage/lob storage/hub storage/object storage/vcs storage`},
 	{"portable", "index ledger tensor storage"},
 	{"index", "compute/placement ledger compute stats schedule tensor"},
 	{"ledger", ""},
@@ -96,8 +109,9 @@ var rules = []rule{
 	{"quant", "format schedule tensor tensor/unpack storage"},
 	{"quant/ggml", "tensor tensor/unpack storage"},
 	{"format", "tensor storage"},
-	{"compute/backends", "plugin/check plugin compute/child compute/placement compute/conformance compute/wgpu compute/cuda compute/hip compute/device " +
-		"compute/accelerator compute/quantise compute/cpu compute/vector compute stats tensor storage"},
+	{"compute/backends", `
+		plugin/check plugin compute/child compute/placement compute/conformance compute/wgpu compute/cuda compute/hip
+		compute/device compute/accelerator compute/quantise compute/cpu compute/vector compute stats tensor storage`},
 	{"compute/child", "compute/accelerator compute/quantise compute stats tensor"},
 	{"compute/placement", "compute/accelerator compute schedule stats tensor"},
 	{"compute/conformance", "compute/quantise compute/accelerator compute/cpu compute/vector compute stats tensor"},
