@@ -5,11 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"net"
-	"net/http"
 	"net/url"
 	"os"
 	"strconv"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -96,7 +94,7 @@ func runOpen(ctx context.Context, s *session, refs []string, options openOptions
 	s.console.hideBars() // from here on, the workbench shows them
 	fmt.Println(address)
 	s.announce(bound, address, !options.noBrowser)
-	return serve(ctx, listener, handler)
+	return server.Serve(ctx, listener, handler, server.UsualPatience)
 }
 
 // openForWorkbench opens a model, a pair or a project, and returns the reference that leads the page to it.
@@ -189,13 +187,4 @@ func (s *session) announce(bound *net.TCPAddr, address string, wantBrowser bool)
 	if isTerminal(os.Stderr) {
 		s.console.note("The workbench is running. Press Ctrl+C to stop it.")
 	}
-}
-
-func serve(ctx context.Context, listener net.Listener, handler http.Handler) error {
-	httpServer := &http.Server{Handler: handler, ReadHeaderTimeout: 30 * time.Second}
-	defer context.AfterFunc(ctx, func() { _ = httpServer.Close() })()
-	if err := httpServer.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
-		return err
-	}
-	return nil
 }

@@ -10,11 +10,6 @@ import (
 	"tensormorph/internal/workspace"
 )
 
-// patternList is a router that only takes note.
-type patternList []string
-
-func (l *patternList) Handle(pattern string, _ http.Handler) { *l = append(*l, pattern) }
-
 // reached calls a route of a read-only router, and reports whether its handler ran.
 func reached(t *testing.T, pattern string) (ran bool) {
 	mux := http.NewServeMux()
@@ -31,10 +26,8 @@ func reached(t *testing.T, pattern string) (ran bool) {
 func TestEveryRouteHasARuling(t *testing.T) {
 	service := workspace.New(workspace.Settings{CacheDir: t.TempDir(), ConfigDir: t.TempDir()}, nil)
 	defer service.Close()
-	var patterns patternList
-	addRoutes(&patterns, service, Options{})
 	ruled := 0
-	for _, pattern := range patterns {
+	for _, pattern := range Routes(service) {
 		if rulingOn(pattern) == "" {
 			t.Errorf("say in readOnlyRulings whether a read-only server answers %s", pattern)
 			continue

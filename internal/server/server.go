@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"net/http"
 	"path"
+	"slices"
 	"strings"
 
 	"tensormorph/internal/workspace"
@@ -40,11 +41,35 @@ func New(service *workspace.Workspace, options Options) http.Handler {
 	} else {
 		addRoutes(private, service, options)
 	}
+	return withHeaders(checkHosts(options, under(options.Root(), withAssets(options.Bundle, requireToken(options.Token, private)))))
+}
 
-	routes := http.NewServeMux()
-	routes.Handle("GET /assets/", http.FileServerFS(options.Bundle))
-	routes.Handle("/", requireToken(options.Token, private))
-	return withHeaders(checkHosts(options, under(options.Root(), routes)))
+// Routes lists the pattern of every route, such as "GET /api/v1/info", in order.
+func Routes(service *workspace.Workspace) []string {
+	var patterns patternList
+	addRoutes(&patterns, service, Options{})
+	slices.Sort(patterns)
+	return patterns
+}
+
+// patternList is a router that only takes note.
+type patternList []string
+
+func (l *patternList) Handle(pattern string, _ http.Handler) { *l = append(*l, pattern) }
+
+// withAssets serves the files under assets/, which are all that is served without the token.
+func withAssets(bundle fs.FS, others http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		name := strings.TrimPrefix(r.URL.Path, "/")
+		if strings.HasPrefix(name, "assets/") && (r.Method == http.MethodGet || r.Method == http.MethodHead) {
+			// A file system has no name with .. in it.
+			if info, err := fs.Stat(bundle, name); err == nil && !info.IsDir() {
+				http.ServeFileFS(w, r, bundle, name)
+				return
+			}
+		}
+		others.ServeHTTP(w, r)
+	})
 }
 
 // addRoutes adds all that want the token.
