@@ -14,6 +14,7 @@ import (
 	"tensormorph/internal/compute/backends"
 	"tensormorph/internal/fault"
 	"tensormorph/internal/plugin"
+	"tensormorph/internal/version"
 	"tensormorph/internal/workspace"
 )
 
@@ -66,7 +67,7 @@ func rootCommand(s *session) *cobra.Command {
 	root := openCommand(s)
 	root.Use = "tmorph [MODEL [MODEL]]"
 	root.Long = "Tensormorph: an IDE for the weights of open models. With no command, it opens the workbench.\n\n" + modelHelp
-	root.Version = workspace.Version()
+	root.Version = version.Long()
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.SuggestionsMinimumDistance = 2
 	root.Args = cobra.MatchAll(noMistypedCommand, root.Args)

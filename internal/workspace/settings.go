@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
-	"runtime/debug"
 
 	"tensormorph/internal/checkpoint"
 	"tensormorph/internal/compute/placement"
@@ -59,14 +58,6 @@ func ownFolder(chosen string, userFolder func() (string, error)) string {
 	}
 	// Containers often run as a user who has no home.
 	return filepath.Join(os.TempDir(), fmt.Sprintf("tensormorph-%d", os.Getuid()))
-}
-
-// Version is that of the module that the program was built from.
-func Version() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Version != "" && info.Main.Version != "(devel)" {
-		return info.Main.Version
-	}
-	return "development"
 }
 
 // PrepareToServe suits the settings, and the process, to answering requests while long work runs.

@@ -10,6 +10,7 @@ import (
 	"tensormorph/internal/api"
 	"tensormorph/internal/checkpoint"
 	"tensormorph/internal/storage"
+	"tensormorph/internal/version"
 )
 
 const (
@@ -23,7 +24,7 @@ func (w *Workspace) fetchLimit() int64 { return cmp.Or(w.settings.FetchLimit, us
 // Start is what the workbench shows before a model is open.
 func (w *Workspace) Start() api.Start {
 	none := []api.Choice{}
-	start := api.Start{Version: Version(), Places: none, Recents: none, Demos: none, FetchLimit: w.fetchLimit()}
+	start := api.Start{Version: version.Number, Places: none, Recents: none, Demos: none, FetchLimit: w.fetchLimit()}
 	if w.IsReadOnly() {
 		start.ReadOnly, start.Served = true, w.served.choices
 	} else {

@@ -146,7 +146,7 @@ var rules = []rule{
 }
 
 // leaves import nothing of ours, and anyone may import them.
-var leaves = []string{"fault", "progress", "text"}
+var leaves = []string{"fault", "progress", "text", "version"}
 
 func main() {
 	const format = `{{if .Module}}{{if .Module.Main}}{{.ImportPath}} {{join .Imports " "}}{{end}}{{end}}`
