@@ -71,7 +71,7 @@ func CutRun(ref string) (run RunRef, found bool) {
 
 // isRun goes by the name, or else by a local file's first bytes.
 func isRun(ref string) bool {
-	info, err := os.Stat(ref)
+	info, err := storage.Stat(ref)
 	switch {
 	case err != nil:
 		isElsewhere := vcs.IsRef(ref) || hub.IsURL(ref) || strings.Contains(ref, ":") && !filepath.IsAbs(ref)

@@ -141,7 +141,7 @@ var rules = []rule{
 	{"storage/hub", "storage/remote storage/vcs storage"},
 	{"storage/object", "storage/remote storage"},
 	{"storage/remote", "storage"},
-	{"storage/vcs", ""},
+	{"storage/vcs", "storage"},
 	{"storage", ""},
 }
 

@@ -57,13 +57,18 @@ func (r *Repository) followPointers(ctx context.Context, entries map[string]entr
 		if _, err := io.ReadFull(blobs, content); err != nil || headerErr != nil {
 			return fault.New(r.Root, "git cannot read %q", path).WithCure("run `git fsck` there")
 		}
-		if match := pointer.FindSubmatch(content); match != nil {
-			listed.lfsID = string(match[1])
-			listed.size, _ = strconv.ParseInt(string(match[2]), 10, 64)
-			entries[path] = listed
-		}
+		entries[path] = listed.following(content)
 	}
 	return nil
+}
+
+// following leaves an entry as it is unless its content is a pointer.
+func (e entry) following(content []byte) entry {
+	if match := pointer.FindSubmatch(content); match != nil {
+		e.lfsID = string(match[1])
+		e.size, _ = strconv.ParseInt(string(match[2]), 10, 64)
+	}
+	return e
 }
 
 func (r *Repository) objectPath(ctx context.Context, id string) string {

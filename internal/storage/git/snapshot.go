@@ -75,8 +75,17 @@ func (r *Repository) list(ctx context.Context, commit string, paths ...string) (
 	if err != nil {
 		return nil, err
 	}
+	entries, err := parseTree(string(out))
+	if err != nil {
+		return nil, r.incomplete(commit, err)
+	}
+	return entries, r.followPointers(ctx, entries)
+}
+
+// parseTree reads what `git ls-tree -l -z` prints.
+func parseTree(listing string) (map[string]entry, error) {
 	entries := map[string]entry{}
-	for record := range strings.SplitSeq(string(out), "\x00") {
+	for record := range strings.SplitSeq(listing, "\x00") {
 		about, path, _ := strings.Cut(record, "\t")
 		fields := strings.Fields(about) // mode, type, id, size
 		if len(fields) != 4 || fields[1] != "blob" {
@@ -84,11 +93,11 @@ func (r *Repository) list(ctx context.Context, commit string, paths ...string) (
 		}
 		size, err := strconv.ParseInt(fields[3], 10, 64)
 		if err != nil {
-			return nil, r.incomplete(commit, err)
+			return nil, err
 		}
 		entries[path] = entry{blob: fields[2], size: size, isLink: fields[0] == linkMode}
 	}
-	return entries, r.followPointers(ctx, entries)
+	return entries, nil
 }
 
 func (r *Repository) incomplete(commit string, err error) error {

@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"tensormorph/internal/fault"
+	"tensormorph/internal/storage"
 	"tensormorph/internal/text"
 )
 
@@ -84,7 +85,7 @@ func ParseRef(ref string) (Ref, error) {
 
 // revisionMark finds the @ before the revision, or is -1. A path may hold an @, and so may git's main@{1}.
 func revisionMark(rest string) int {
-	if _, err := os.Lstat(rest); err == nil {
+	if storage.Exists(rest) {
 		return -1
 	}
 	at := strings.LastIndexByte(rest, '@')
