@@ -10,6 +10,7 @@ import (
 	"tensormorph/internal/model"
 	"tensormorph/internal/tensor"
 	"tensormorph/internal/testkit"
+	"tensormorph/internal/testkit/fuzzkit"
 )
 
 func (f *fixture) alone(t testing.TB) *model.Graph {
@@ -217,6 +218,7 @@ func FuzzAdapter(f *testing.F) {
 		f.Add(uint(i), fixtures[i].adapter.Config, uint(0), first.Name, shape)
 	}
 	f.Fuzz(func(t *testing.T, which uint, config []byte, at uint, name string, sizes []byte) {
+		fuzzkit.LimitMemory(t, len(config)+len(name))
 		chosen := fixtures[which%uint(len(fixtures))]
 		var shape tensor.Shape
 		for _, size := range sizes[:min(len(sizes), 4)] {
@@ -229,9 +231,7 @@ func FuzzAdapter(f *testing.F) {
 		lora := Adapter{Tensors: tensors, Config: config}
 		entries, _ := Alone(lora)
 		merged, _, err := Merge(chosen.base, lora)
-		if err != nil {
-			testkit.WantError(t, err)
-		}
+		fuzzkit.Refused(t, err)
 		for _, inventory := range []model.Inventory{{Entries: entries}, merged} {
 			adapter.Build(inventory).Root.Walk(func(node *model.Node) bool {
 				if node.Values != nil {

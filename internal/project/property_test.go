@@ -8,6 +8,7 @@ import (
 	"pgregory.net/rapid"
 
 	"tensormorph/internal/api"
+	"tensormorph/internal/testkit/fuzzkit"
 )
 
 func documentWith(t *rapid.T, notes []api.Note) *value {
@@ -75,8 +76,9 @@ func FuzzDocument(f *testing.F) {
 	f.Add([]byte(sample(f)))
 	f.Add([]byte(header + `,"x":[{},[1e9]],"view":{"settings":{"a":1},"name":null},"pins":[{"id":"\u0061"}]}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
+		fuzzkit.LimitMemory(t, len(data))
 		document, err := parseDocument("fuzz", data)
-		if err != nil {
+		if fuzzkit.Refused(t, err) {
 			return
 		}
 		again, err := parseDocument("fuzz", document.format())

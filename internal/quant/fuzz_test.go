@@ -8,6 +8,7 @@ import (
 	"tensormorph/internal/format"
 	"tensormorph/internal/storage"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/testkit/fuzzkit"
 )
 
 var fuzzedTypes = []tensor.DType{
@@ -62,6 +63,7 @@ func FuzzFold(f *testing.F) {
 		f.Add(uint8(i), []byte{}, []byte{1, 5, 1, 2, 7, 0}, []byte(`{"shape": [6, 64], "blocksize": 32}`))
 	}
 	f.Fuzz(func(t *testing.T, number uint8, config, edits, noise []byte) {
+		fuzzkit.LimitMemory(t, len(config)+len(edits)+len(noise))
 		changed := &fixture{stored: slices.Clone(fixtures[int(number)%len(fixtures)].stored)}
 		if json.Unmarshal(config, &changed.settings.Config) != nil {
 			changed.settings.Config = nil

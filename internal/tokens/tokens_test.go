@@ -1,6 +1,7 @@
 package tokens
 
 import (
+	"math"
 	"os"
 	"path"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"testing"
 
 	"tensormorph/internal/testkit"
+	"tensormorph/internal/testkit/fuzzkit"
 )
 
 func parserOf(name string) func([]byte) (*Vocabulary, error) {
@@ -136,11 +138,25 @@ func FuzzParse(f *testing.F) {
 	for _, name := range []string{"tokenizer.model", "unigram/tokenizer.json", "bytes/vocab.json"} {
 		f.Add(fixture(f, name))
 	}
+	f.Add([]byte("[PAD]\nplay\n##ing\n"))
+	f.Add([]byte("IQ== 0\nIGE= 1\n"))
 	f.Fuzz(func(t *testing.T, data []byte) {
+		fuzzkit.LimitMemory(t, len(data))
 		for _, kind := range Files {
-			if vocabulary, err := kind.Parse(data); err == nil && strings.ContainsAny(strings.Join(textsOf(vocabulary.tokens), ""), "\n\x1b") {
+			// An error here is only a cause, since the checkpoint knows the file's name and the cure.
+			vocabulary, err := kind.Parse(data)
+			if err != nil {
+				continue
+			}
+			if strings.ContainsAny(strings.Join(textsOf(vocabulary.tokens), ""), "\n\x1b") {
 				t.Errorf("%s lets a control character through", kind.Name)
 			}
+			for token := range vocabulary.All() {
+				if _, found := vocabulary.Token(token.ID); !found {
+					t.Errorf("%s lists the token %d, and does not find it", kind.Name, token.ID)
+				}
+			}
+			vocabulary.Search("a", math.MaxInt64, 3)
 		}
 	})
 }

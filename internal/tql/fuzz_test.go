@@ -5,6 +5,7 @@ import (
 	"errors"
 	"testing"
 
+	"tensormorph/internal/testkit/fuzzkit"
 	"tensormorph/internal/tql"
 )
 
@@ -27,6 +28,7 @@ func FuzzQuery(f *testing.F) {
 	}
 	m := oddModel(f)
 	f.Fuzz(func(t *testing.T, text string) {
+		fuzzkit.LimitMemory(t, len(text))
 		for _, cursor := range []int{len(text) / 2, len(text)} {
 			for _, offer := range tql.Complete(tql.Source{Graph: m.Graph}, text, cursor) {
 				if offer.Span.From < 0 || offer.Span.From > cursor || offer.Span.To < cursor || offer.Span.To > len(text) {

@@ -8,7 +8,10 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"tensormorph/internal/checkpoint"
+	"tensormorph/internal/schedule"
 	"tensormorph/internal/testkit"
+	"tensormorph/internal/testkit/fuzzkit"
 	"tensormorph/internal/validate"
 )
 
@@ -92,9 +95,14 @@ func TestTheManualsRulesRun(t *testing.T) {
 func FuzzParseRules(f *testing.F) {
 	f.Add([]byte(twoRules))
 	f.Add([]byte("error :\n\x00"))
+	demo, err := checkpoint.Opener{Scheduler: schedule.New(1, 64<<20)}.Open(f.Context(), "demo:base")
+	testkit.Check(f, err)
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if rules, err := validate.ParseRules("rules.tql", data); (err == nil) == (len(rules) == 0) {
-			t.Errorf("%d rules, and the error %v", len(rules), err)
+		fuzzkit.LimitMemory(t, len(data))
+		rules, err := validate.ParseRules("rules.tql", data)
+		if fuzzkit.Refused(t, err) != (len(rules) == 0) {
+			t.Fatalf("%d rules, and the error %v", len(rules), err)
 		}
+		fuzzkit.Refused(t, validate.FitRules(rules, demo.Graph))
 	})
 }

@@ -1,19 +1,18 @@
 package gguf_test
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
 	"strings"
 	"testing"
 
-	"tensormorph/internal/fault"
 	"tensormorph/internal/format"
 	"tensormorph/internal/format/gguf"
 	"tensormorph/internal/storage"
 	"tensormorph/internal/tensor"
 	"tensormorph/internal/testkit"
+	"tensormorph/internal/testkit/fuzzkit"
 )
 
 func unlistable(t testing.TB) map[string][]byte {
@@ -137,12 +136,11 @@ func FuzzRead(f *testing.F) {
 		f.Add(file(pairs, entries, make([]byte, 640)))
 	}
 	f.Fuzz(func(t *testing.T, content []byte) {
+		fuzzkit.LimitMemory(t, len(content))
 		contents, err := tryRead(content)
-		var refusal *fault.Error
-		if errors.As(err, &refusal) && refusal.Cure != "" {
+		if fuzzkit.Refused(t, err) {
 			return
 		}
-		testkit.Check(t, err)
 		for _, named := range contents.Tensors {
 			if tensor.WhyUnreadable(named.Tensor) != nil {
 				continue

@@ -149,8 +149,13 @@ func TestAnOutageIsNoDamage(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	for _, method := range []uint16{zip.Store, zip.Deflate} {
-		f.Add(arraytest.Zip(f, method, map[string][]byte{"a.npy": arraytest.Fixture(f, "version2.npy")}))
+	var seeds [][]byte
+	for _, name := range []string{"version1.npy", "version2.npy", "unicode_fields.npy"} {
+		seeds = append(seeds, arraytest.Fixture(f, name))
 	}
-	arraytest.Fuzz(f, Container, "version1.npy", "version2.npy", "unicode_fields.npy")
+	for _, method := range []uint16{zip.Store, zip.Deflate} {
+		archive := arraytest.Zip(f, method, map[string][]byte{"a.npy": seeds[0], "b.npy": seeds[1]})
+		seeds = append(seeds, archive, archive[:len(archive)-1])
+	}
+	arraytest.Fuzz(f, Container, seeds...)
 }

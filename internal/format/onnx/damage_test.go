@@ -9,6 +9,7 @@ import (
 	"tensormorph/internal/format"
 	"tensormorph/internal/tensor"
 	"tensormorph/internal/testkit"
+	"tensormorph/internal/testkit/fuzzkit"
 )
 
 func wantOneFinding(t *testing.T, contents *format.Contents, severity format.Severity, phrases ...string) {
@@ -147,10 +148,10 @@ func FuzzRead(f *testing.F) {
 	f.Add(modelOf(zeros("w_Bnb4", 16), zeros("s", 2), operator("MatMulBnb4", "/fc/MatMul", "x,w_Bnb4,s", "y",
 		integer("K", 16), integer("N", 2), integer("block_size", 16), integer("quant_type", 1))))
 	f.Fuzz(func(t *testing.T, data []byte) {
+		fuzzkit.LimitMemory(t, len(data))
 		recognise(data)
 		contents, err := tryOpen(t, data)
-		if err != nil {
-			testkit.WantError(t, err)
+		if fuzzkit.Refused(t, err) {
 			return
 		}
 		names := map[string]bool{}
@@ -159,12 +160,7 @@ func FuzzRead(f *testing.F) {
 				t.Fatalf("%q is listed twice, or has the shape %v", named.Name, named.Tensor.Shape())
 			}
 			names[named.Name] = true
-			count := named.Tensor.Shape().Count()
-			last := make([]float32, min(count, 256))
-			if named.Tensor.Read32(t.Context(), tensor.Run(count-int64(len(last)), int64(len(last))), last) == nil && count > 0 {
-				_, err := named.Tensor.Scalar(t.Context(), count-1)
-				testkit.Check(t, err)
-			}
+			fuzzkit.ReadEnds(t, named.Tensor)
 		}
 	})
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"tensormorph/internal/storage"
+	"tensormorph/internal/testkit/fuzzkit"
 )
 
 func load(t *testing.T, data string) (*Pickle, error) {
@@ -117,6 +118,7 @@ func FuzzLoad(f *testing.F) {
 		f.Add(data)
 	}
 	f.Fuzz(func(t *testing.T, data string) {
+		fuzzkit.LimitMemory(t, len(data))
 		var problem *Error
 		if loaded, err := load(t, data); err == nil && loaded.Values > len(data) {
 			t.Fatalf("%d values from %d bytes", loaded.Values, len(data))

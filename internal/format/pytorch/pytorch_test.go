@@ -171,7 +171,12 @@ func TestWhatIsNotDecodedSaysWhy(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	f.Add([]byte(legacyFile(dictOf("a", vector(2)), 2)))
-	arraytest.Fuzz(f, Container, "bare.pt", "views.deflated.pt", "views.legacy.pt", "protocol.1.legacy.pt",
-		"protocol.5.legacy.pt", "module.legacy.pt", "undecoded.pt")
+	seeds := [][]byte{[]byte(legacyFile(dictOf("a", vector(2)), 2))}
+	for _, name := range []string{
+		"bare.pt", "views.deflated.pt", "views.legacy.pt", "protocol.1.legacy.pt", "protocol.5.legacy.pt",
+		"module.legacy.pt", "undecoded.pt",
+	} {
+		seeds = append(seeds, arraytest.Fixture(f, name))
+	}
+	arraytest.Fuzz(f, Container, seeds...)
 }

@@ -2,6 +2,7 @@ package safetensors_test
 
 import (
 	"context"
+	"encoding/binary"
 	"fmt"
 	"maps"
 	"os"
@@ -16,6 +17,7 @@ import (
 	"tensormorph/internal/storage"
 	"tensormorph/internal/tensor"
 	"tensormorph/internal/testkit"
+	"tensormorph/internal/testkit/fuzzkit"
 )
 
 func read(content []byte) (*format.Contents, error) {
@@ -166,7 +168,21 @@ func checkListing(t interface{ Fatalf(string, ...any) }, content []byte) {
 }
 
 func FuzzRead(f *testing.F) {
-	f.Add(testkit.Safetensors(testkit.F32("a", []int64{2, 3}, 1, 2, 3, 4, 5, 6), testkit.F32("b", nil, 7)))
-	f.Add(fileOf(3, entry("nibbles", "F4", "2, 3", "0, 3"), entry("none", "I64", "0, 9", "3, 3"), `"__metadata__": {"k": 1}`))
-	f.Fuzz(func(t *testing.T, content []byte) { checkListing(t, content) })
+	for _, file := range [][]byte{
+		testkit.Safetensors(testkit.F32("a", []int64{2, 3}, 1, 2, 3, 4, 5, 6), testkit.F32("b", nil, 7)),
+		fileOf(3, entry("nibbles", "F4", "2, 3", "0, 3"), entry("none", "I64", "0, 9", "3, 3"), `"__metadata__": {"k": 1}`),
+	} {
+		end := 8 + binary.LittleEndian.Uint64(file)
+		f.Add(string(file[8:end]), file[end:])
+		f.Add("", file)
+	}
+	f.Fuzz(func(t *testing.T, header string, content []byte) {
+		fuzzkit.LimitMemory(t, len(header)+len(content))
+		if header != "" {
+			content = testkit.WithHeader(header, content)
+		}
+		if _, err := read(content); !fuzzkit.Refused(t, err) {
+			checkListing(t, content)
+		}
+	})
 }

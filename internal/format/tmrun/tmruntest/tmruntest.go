@@ -24,9 +24,11 @@ type Writer struct {
 }
 
 // New begins a run.
-func New(head tmrun.Head) *Writer {
-	w := &Writer{data: binary.LittleEndian.AppendUint32([]byte(tmrun.Magic), tmrun.Version), compressor: zlib.NewWriter(nil)}
-	return w.Record(tmrun.HeadFrame, head)
+func New(head tmrun.Head) *Writer { return Begin().Record(tmrun.HeadFrame, head) }
+
+// Begin is New without a HEAD.
+func Begin() *Writer {
+	return &Writer{data: binary.LittleEndian.AppendUint32([]byte(tmrun.Magic), tmrun.Version), compressor: zlib.NewWriter(nil)}
 }
 
 // Frame adds a frame of any kind, and returns the offset of its payload.

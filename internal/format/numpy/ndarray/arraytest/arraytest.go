@@ -2,7 +2,6 @@
 package arraytest
 
 import (
-	"context"
 	"encoding/json"
 	"errors"
 	"math"
@@ -13,7 +12,6 @@ import (
 
 	"pgregory.net/rapid"
 
-	"tensormorph/internal/fault"
 	"tensormorph/internal/format"
 	"tensormorph/internal/storage"
 	"tensormorph/internal/tensor"
@@ -131,44 +129,4 @@ func CheckRegions(t *testing.T, contents *format.Contents) {
 			}
 		}
 	})
-}
-
-// Fuzz checks, from the given fixtures on, that any bytes give an explained error or tensors that keep their promises.
-func Fuzz(f *testing.F, container format.Container, seeds ...string) {
-	for _, name := range seeds {
-		f.Add(Fixture(f, name))
-	}
-	f.Fuzz(func(t *testing.T, data []byte) {
-		container.Recognise(data[:min(len(data), format.HeadSize)])
-		contents, err := Read(t, container, storage.NewMemoryFile("fuzzed", data))
-		if err != nil {
-			wantExplained(t, err)
-			return
-		}
-		seen := map[string]bool{}
-		for _, named := range contents.Tensors {
-			if seen[named.Name] || named.Name == "" || !named.Tensor.Shape().Countable() {
-				t.Fatalf("%q of shape %v is listed twice, unnamed or uncountable", named.Name, named.Tensor.Shape())
-			}
-			seen[named.Name] = true
-			wantExplained(t, readEnds(t.Context(), named.Tensor))
-		}
-	})
-}
-
-func readEnds(ctx context.Context, values tensor.Tensor) error {
-	count := values.Shape().Count()
-	ends := make([]float32, min(count, 64))
-	if err := values.Read32(ctx, tensor.Run(0, int64(len(ends))), ends); err != nil {
-		return err
-	}
-	return values.Read32(ctx, tensor.Run(count-int64(len(ends)), int64(len(ends))), ends)
-}
-
-func wantExplained(t *testing.T, err error) {
-	t.Helper()
-	// A tensor that reached beyond its file would get the file's error, with that cure.
-	if err != nil && (fault.From(err).Cure == "" || fault.From(err).Cure == "check the path and its disk") {
-		t.Fatalf("unexplained: %v", err)
-	}
 }
