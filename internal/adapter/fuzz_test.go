@@ -27,14 +27,15 @@ func FuzzBuild(f *testing.F) {
 		if err := errors.Join(badConfig, badClaim); err != nil {
 			f.Fatal(err)
 		}
-		f.Add(config, listing.String(), claim)
+		f.Add(config, listing.String(), claim, []byte{})
 	}
 	for _, name := range []string{"phi3", "gpt2", "gpt_neox", "gpt_oss", "deepseek_v2", "qwen3_next", "qwen3_vl_moe", "t5", "bert", "vit"} {
 		add(load(f, name).v5(), nil)
 	}
 	add(asGGUF(f, "llama"), nil)
 	add(outlandish())
-	f.Fuzz(func(t *testing.T, config []byte, listing string, claim []byte) {
+	f.Fuzz(func(t *testing.T, config []byte, listing string, claim, swaps []byte) {
+		config, listing = fuzzkit.Swapped(config, swaps[:len(swaps)/2]), fuzzkit.Swapped(listing, swaps[len(swaps)/2:])
 		fuzzkit.LimitMemory(t, len(config)+len(listing)+len(claim))
 		stored, plugin := fixtureOf(listing), &fixed{}
 		_ = json.Unmarshal(config, &stored.Config) // what it makes of a damaged one is as good

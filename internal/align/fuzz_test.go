@@ -8,11 +8,12 @@ import (
 )
 
 func FuzzMapping(f *testing.F) {
-	f.Add([]byte(`{"version": 1, "shared_rows": true, "overrides": [{"a": "model.layers.*.mlp.*", "b": "net.model.layers.*.mlp.*"}]}`))
+	f.Add([]byte(`{"version": 1, "shared_rows": true, "overrides": [{"a": "model.layers.*.mlp.*", "b": "net.model.layers.*.mlp.*"}]}`), []byte{})
 	f.Add([]byte(`{"version": 1, "overrides": [{"a": "/layer/0/mlp/up", "b": "layer.1.mlp.down_proj.weight", "transpose": true},
-		{"a": "/layer/1", "b": "/layer/0"}, {"a": "model.norm.weight"}, {"b": "*embed*"}]}`))
+		{"a": "/layer/1", "b": "/layer/0"}, {"a": "model.norm.weight"}, {"b": "*embed*"}]}`), []byte{})
 	a, b := llama(2, 4, 8).side(), llama(2, 4, 9).under("net.").side()
-	f.Fuzz(func(t *testing.T, data []byte) {
+	f.Fuzz(func(t *testing.T, data, swaps []byte) {
+		data = fuzzkit.Swapped(data, swaps)
 		fuzzkit.LimitMemory(t, len(data))
 		options, err := ParseMapping("mapping.json", data)
 		if fuzzkit.Refused(t, err) {

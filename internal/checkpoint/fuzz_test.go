@@ -21,15 +21,16 @@ func FuzzFolder(f *testing.F) {
 	const index = `{"metadata": {"total_size": 12}, "weight_map": {"model.embed_tokens.weight": "a.safetensors",
 		"model.layers.0.self_attn.qkv_proj.weight": "./b.safetensors"}}`
 	config := fuzzkit.Seeds(f, "../demo/q4/config.json")[0]
-	f.Add([]byte(index), config, fuzzkit.Seeds(f, "../demo/q4/README.md")[0])
+	f.Add([]byte(index), config, fuzzkit.Seeds(f, "../demo/q4/README.md")[0], []byte{})
 	f.Add([]byte(index), []byte("\ufeff"+`{"model_type": "phi3", "num_attention_heads": 2, "num_key_value_heads": 1, "x": [NaN, -Infinity]}`),
-		[]byte("---\r\nbase_model:\r\n- &a org/a # why\r\n- *a\r\nlicense: !!str |\r\n  mit\r\ntags: [a, {b: 1.10}, 'c']\r\n---\r\n"))
+		[]byte("---\r\nbase_model:\r\n- &a org/a # why\r\n- *a\r\nlicense: !!str |\r\n  mit\r\ntags: [a, {b: 1.10}, 'c']\r\n---\r\n"), []byte{})
 	zeros := func(name string, rows, cols int64) *fstest.MapFile {
 		return &fstest.MapFile{Data: testkit.Safetensors(testkit.F32(name, []int64{rows, cols}, make([]float32, rows*cols)...))}
 	}
 	a, b := zeros("model.embed_tokens.weight", 6, 4), zeros("model.layers.0.self_attn.qkv_proj.weight", 8, 4)
 	scheduler := schedule.New(1, 64<<20)
-	f.Fuzz(func(t *testing.T, index, config, card []byte) {
+	f.Fuzz(func(t *testing.T, index, config, card, swaps []byte) {
+		config = fuzzkit.Swapped(config, swaps)
 		fuzzkit.LimitMemory(t, len(index)+len(config)+len(card))
 		checkPlainIndexReader(t, index)
 		from := &source{ref: func(path string) string { return "model/" + path }, tree: storage.Builtin{Label: "model", Files: fstest.MapFS{

@@ -215,9 +215,10 @@ func FuzzAdapter(f *testing.F) {
 		for _, size := range first.Tensor.Shape() {
 			shape = append(shape, byte(size))
 		}
-		f.Add(uint(i), fixtures[i].adapter.Config, uint(0), first.Name, shape)
+		f.Add(uint(i), fixtures[i].adapter.Config, uint(0), first.Name, shape, []byte{})
 	}
-	f.Fuzz(func(t *testing.T, which uint, config []byte, at uint, name string, sizes []byte) {
+	f.Fuzz(func(t *testing.T, which uint, config []byte, at uint, name string, sizes, swaps []byte) {
+		config = fuzzkit.Swapped(config, swaps)
 		fuzzkit.LimitMemory(t, len(config)+len(name))
 		chosen := fixtures[which%uint(len(fixtures))]
 		var shape tensor.Shape

@@ -23,11 +23,11 @@ import (
 )
 
 func FuzzRecipe(f *testing.F) {
-	f.Add(fuzzkit.Seeds(f, "recipe/testdata/version1.json")[0])
+	f.Add(fuzzkit.Seeds(f, "recipe/testdata/version1.json")[0], []byte{})
 	for _, config := range fuzzkit.Seeds(f, "mergekit/testdata/configs/*.yml") {
 		r, _, err := mergekit.Parse("merge.yml", config)
 		testkit.Check(f, err)
-		f.Add(recipe.Marshal(r))
+		f.Add(recipe.Marshal(r), []byte{})
 	}
 	for _, node := range []string{
 		`"op": "scale", "params": {"factor": [1, 2]}, "where": "layer.index > 0"`, `"op": "low_rank", "params": {"rank": 2}`,
@@ -35,10 +35,11 @@ func FuzzRecipe(f *testing.F) {
 		`"op": "set", "params": {"value": 0}, "where": "model[\"layer.0\"].where(value > 0.1)"`,
 	} {
 		f.Add([]byte(`{"format": "tmorph-recipe", "version": 1, "inputs": {"base": {"model": "base"}, "a": {"model": "maths"}},
-			"nodes": {"out": {"of": [{"from": "a"}], ` + node + `}}}`))
+			"nodes": {"out": {"of": [{"from": "a"}], `+node+`}}}`), []byte{})
 	}
 	bench := newMergeBench(f)
-	f.Fuzz(func(t *testing.T, data []byte) {
+	f.Fuzz(func(t *testing.T, data, swaps []byte) {
+		data = fuzzkit.Swapped(data, swaps)
 		fuzzkit.LimitMemory(t, len(data))
 		recipe.IsRecipe(data)
 		_, _, err := recipe.ParseDraft("morph:" + base64.RawURLEncoding.EncodeToString(data))
@@ -51,10 +52,11 @@ func FuzzRecipe(f *testing.F) {
 
 func FuzzMergekit(f *testing.F) {
 	for _, config := range fuzzkit.Seeds(f, "mergekit/testdata/configs/*.yml") {
-		f.Add(config)
+		f.Add(config, []byte{})
 	}
 	bench := newMergeBench(f)
-	f.Fuzz(func(t *testing.T, data []byte) {
+	f.Fuzz(func(t *testing.T, data, swaps []byte) {
+		data = fuzzkit.Swapped(data, swaps)
 		fuzzkit.LimitMemory(t, len(data))
 		if r, _, err := mergekit.Parse("merge.yml", data); !fuzzkit.Refused(t, err) {
 			bench.use(t, r)

@@ -73,9 +73,10 @@ func TestAMergeHoldsExactlyWhatEitherWroteAndBothKept(t *testing.T) {
 
 // FuzzDocument holds that what opens is written back the same, and that stating its content again changes none of it.
 func FuzzDocument(f *testing.F) {
-	f.Add([]byte(sample(f)))
-	f.Add([]byte(header + `,"x":[{},[1e9]],"view":{"settings":{"a":1},"name":null},"pins":[{"id":"\u0061"}]}`))
-	f.Fuzz(func(t *testing.T, data []byte) {
+	f.Add([]byte(sample(f)), []byte{})
+	f.Add([]byte(header+`,"x":[{},[1e9]],"view":{"settings":{"a":1},"name":null},"pins":[{"id":"\u0061"}]}`), []byte{})
+	f.Fuzz(func(t *testing.T, data, swaps []byte) {
+		data = fuzzkit.Swapped(data, swaps)
 		fuzzkit.LimitMemory(t, len(data))
 		document, err := parseDocument("fuzz", data)
 		if fuzzkit.Refused(t, err) {

@@ -59,10 +59,11 @@ func FuzzFold(f *testing.F) {
 	for i, name := range fixtureNames() {
 		fixtures = append(fixtures, load(f, name))
 		config := must(json.Marshal(fixtures[i].settings.Config))
-		f.Add(uint8(i), config, []byte{}, []byte{})
-		f.Add(uint8(i), []byte{}, []byte{1, 5, 1, 2, 7, 0}, []byte(`{"shape": [6, 64], "blocksize": 32}`))
+		f.Add(uint8(i), config, []byte{}, []byte{}, []byte{})
+		f.Add(uint8(i), []byte{}, []byte{1, 5, 1, 2, 7, 0}, []byte(`{"shape": [6, 64], "blocksize": 32}`), []byte{})
 	}
-	f.Fuzz(func(t *testing.T, number uint8, config, edits, noise []byte) {
+	f.Fuzz(func(t *testing.T, number uint8, config, edits, noise, swaps []byte) {
+		config = fuzzkit.Swapped(config, swaps)
 		fuzzkit.LimitMemory(t, len(config)+len(edits)+len(noise))
 		changed := &fixture{stored: slices.Clone(fixtures[int(number)%len(fixtures)].stored)}
 		if json.Unmarshal(config, &changed.settings.Config) != nil {

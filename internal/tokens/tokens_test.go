@@ -136,11 +136,12 @@ func TestDamagedFilesAreRefused(t *testing.T) {
 
 func FuzzParse(f *testing.F) {
 	for _, name := range []string{"tokenizer.model", "unigram/tokenizer.json", "bytes/vocab.json"} {
-		f.Add(fixture(f, name))
+		f.Add(fixture(f, name), []byte{})
 	}
-	f.Add([]byte("[PAD]\nplay\n##ing\n"))
-	f.Add([]byte("IQ== 0\nIGE= 1\n"))
-	f.Fuzz(func(t *testing.T, data []byte) {
+	f.Add([]byte("[PAD]\nplay\n##ing\n"), []byte{})
+	f.Add([]byte("IQ== 0\nIGE= 1\n"), []byte{})
+	f.Fuzz(func(t *testing.T, data, swaps []byte) {
+		data = fuzzkit.Swapped(data, swaps)
 		fuzzkit.LimitMemory(t, len(data))
 		for _, kind := range Files {
 			// An error here is only a cause, since the checkpoint knows the file's name and the cure.

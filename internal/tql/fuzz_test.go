@@ -12,7 +12,7 @@ import (
 // FuzzQuery takes any text through completion, the parser, the checker and a run.
 func FuzzQuery(f *testing.F) {
 	for marked := range mistakes {
-		f.Add(unmarked(marked))
+		f.Add(unmarked(marked), []byte{})
 	}
 	for _, seed := range []string{
 		`layer.type == "attention" and tensor.absmax > 10 # why`,
@@ -24,10 +24,11 @@ func FuzzQuery(f *testing.F) {
 		`model.where(rms > model["step"].max()).nonfinite() | select value.abs(), index`,
 		`model["ids"][1] / model["empty"][:, 0]`,
 	} {
-		f.Add(seed)
+		f.Add(seed, []byte{})
 	}
 	m := oddModel(f)
-	f.Fuzz(func(t *testing.T, text string) {
+	f.Fuzz(func(t *testing.T, text string, swaps []byte) {
+		text = fuzzkit.Swapped(text, swaps)
 		fuzzkit.LimitMemory(t, len(text))
 		for _, cursor := range []int{len(text) / 2, len(text)} {
 			for _, offer := range tql.Complete(tql.Source{Graph: m.Graph}, text, cursor) {

@@ -173,10 +173,11 @@ func FuzzRead(f *testing.F) {
 		fileOf(3, entry("nibbles", "F4", "2, 3", "0, 3"), entry("none", "I64", "0, 9", "3, 3"), `"__metadata__": {"k": 1}`),
 	} {
 		end := 8 + binary.LittleEndian.Uint64(file)
-		f.Add(string(file[8:end]), file[end:])
-		f.Add("", file)
+		f.Add(string(file[8:end]), file[end:], []byte{})
+		f.Add("", file, []byte{})
 	}
-	f.Fuzz(func(t *testing.T, header string, content []byte) {
+	f.Fuzz(func(t *testing.T, header string, content, swaps []byte) {
+		header = fuzzkit.Swapped(header, swaps)
 		fuzzkit.LimitMemory(t, len(header)+len(content))
 		if header != "" {
 			content = testkit.WithHeader(header, content)

@@ -18,11 +18,12 @@ func FuzzFile(f *testing.F) {
 	const listing = `{"programs": [{"platform": "linux/amd64", "bytes": 64}], "manifest": {"abi": "` + plugin.ABI + `", "name": "a",
 		"version": "1", "metrics": [{"id": "m", "label": "M", "state": 2}], "shadings": [{"id": "s"}], "backend": {}, "probe": null}}`
 	for _, header := range []string{"\x7fELF", "\xcf\xfa\xed\xfe", "MZ"} {
-		f.Add([]byte(listing), append([]byte(header), make([]byte, 64-len(header))...), uint8(0))
+		f.Add([]byte(listing), append([]byte(header), make([]byte, 64-len(header))...), uint8(0), []byte{})
 	}
-	f.Add([]byte{}, fuzzkit.Seeds(f, testkit.InCheckout("testdata/plugins/native/*.tmplugin"))[0], uint8(1))
+	f.Add([]byte{}, fuzzkit.Seeds(f, testkit.InCheckout("testdata/plugins/native/*.tmplugin"))[0], uint8(1), []byte{})
 	key := fixtureKey()
-	f.Fuzz(func(t *testing.T, listing, code []byte, overstated uint8) {
+	f.Fuzz(func(t *testing.T, listing, code []byte, overstated uint8, swaps []byte) {
+		listing = fuzzkit.Swapped(listing, swaps)
 		fuzzkit.LimitMemory(t, len(listing)+len(code))
 		body := slices.Concat(binary.LittleEndian.AppendUint32(nil, uint32(len(listing)+int(overstated))), listing, code)
 		if _, signed, err := verify(code); !fuzzkit.Refused(t, err) {

@@ -31,9 +31,10 @@ func FuzzEvents(f *testing.F) {
 5{"step":10,"seconds":0.5}
 2{"dtype":"I64","kind":"choices","shape":[3]}
 3abcdefgh
-7it broke`, []byte{})
+7it broke`, []byte{}, []byte{})
 	path := filepath.Join(f.TempDir(), "run.tmrun")
-	f.Fuzz(func(t *testing.T, lines string, raw []byte) {
+	f.Fuzz(func(t *testing.T, lines string, raw, swaps []byte) {
+		lines = fuzzkit.Swapped(lines, swaps)
 		fuzzkit.LimitMemory(t, len(lines)+len(raw))
 		var reply []byte
 		for line := range strings.SplitSeq(lines, "\n") {

@@ -24,10 +24,11 @@ import (
 // some bytes over the framed result. It streams that as a probe would, and opens it as a file.
 func FuzzRun(f *testing.F) {
 	head, data, step := plainRun(f)
-	f.Add(head, data, step, uint16(0), []byte{})
-	f.Add(head, data, step, uint16(len(head)), []byte("STEP"))
-	f.Add([]byte(`{}`), []byte{}, []byte(`{"step":3,"captures":[{"module":"a","kind":"output","dtype":"F32","shape":[0]}]}`), uint16(0), []byte{})
-	f.Fuzz(func(t *testing.T, head, data, step []byte, at uint16, damage []byte) {
+	f.Add(head, data, step, uint16(0), []byte{}, []byte{})
+	f.Add(head, data, step, uint16(len(head)), []byte("STEP"), []byte{})
+	f.Add([]byte(`{}`), []byte{}, []byte(`{"step":3,"captures":[{"module":"a","kind":"output","dtype":"F32","shape":[0]}]}`), uint16(0), []byte{}, []byte{})
+	f.Fuzz(func(t *testing.T, head, data, step []byte, at uint16, damage, swaps []byte) {
+		head, step = fuzzkit.Swapped(head, swaps[len(swaps)*2/3:]), fuzzkit.Swapped(step, swaps)
 		run := framedRun(head, data, step)
 		copy(run[int(at)%len(run):], damage)
 		fuzzkit.LimitMemory(t, len(run))
