@@ -2,6 +2,8 @@ package schedule
 
 import (
 	"context"
+	"errors"
+	"io/fs"
 	"slices"
 	"sync"
 
@@ -48,10 +50,15 @@ func (c *call[V]) CountRead(bytes int64) {
 // Do returns the result of work, or of the work already under way for key.
 func (s *Shared[K, V]) Do(ctx context.Context, key K, work func(context.Context) (V, error)) (V, error) {
 	caller := originOf(ctx)
-	shared := s.join(key, caller, work)
+	shared, isOwn := s.join(key, caller, work)
 	defer s.leave(key, shared, caller)
 	select {
 	case <-shared.done:
+		// Another's work reads through that caller's files, which it may have closed since it left.
+		if !isOwn && (errors.Is(shared.err, fs.ErrClosed) || errors.Is(shared.err, context.Canceled)) {
+			s.forget(key, shared)
+			return s.Do(ctx, key, work)
+		}
 		return shared.value, shared.err
 	case <-ctx.Done():
 		var none V
@@ -59,14 +66,22 @@ func (s *Shared[K, V]) Do(ctx context.Context, key K, work func(context.Context)
 	}
 }
 
-func (s *Shared[K, V]) join(key K, caller origin, work func(context.Context) (V, error)) *call[V] {
+func (s *Shared[K, V]) forget(key K, failed *call[V]) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.calls[key] == failed {
+		delete(s.calls, key)
+	}
+}
+
+func (s *Shared[K, V]) join(key K, caller origin, work func(context.Context) (V, error)) (_ *call[V], isOwn bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if shared, ok := s.calls[key]; ok {
 		shared.mu.Lock()
 		defer shared.mu.Unlock()
 		shared.callers = append(shared.callers, caller)
-		return shared
+		return shared, false
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	shared := &call[V]{callers: []origin{caller}, cancel: cancel, done: make(chan struct{})}
@@ -78,7 +93,7 @@ func (s *Shared[K, V]) join(key K, caller origin, work func(context.Context) (V,
 		defer close(shared.done)
 		shared.value, shared.err = work(progress.WithReadCounter(withOrigin(ctx, shared), shared))
 	}()
-	return shared
+	return shared, true
 }
 
 func (s *Shared[K, V]) leave(key K, shared *call[V], caller origin) {
@@ -90,6 +105,8 @@ func (s *Shared[K, V]) leave(key K, shared *call[V], caller origin) {
 	shared.callers = slices.Delete(shared.callers, place, place+1)
 	if len(shared.callers) == 0 {
 		shared.cancel()
-		delete(s.calls, key)
+		if s.calls[key] == shared {
+			delete(s.calls, key)
+		}
 	}
 }
