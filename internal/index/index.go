@@ -173,7 +173,8 @@ func (x *Index) Norms(ctx context.Context, matrix tensor.Matrix) (Norms, error) 
 	}
 	fresh, err := x.readFrame(ctx, matrix, normsFrame, norms.decode)
 	if fresh != nil {
-		return fresh.norms, err
+		// Rounded as the file has them, they are the same whether or not the matrix was indexed before.
+		err = ledger.Decode(fresh.frames()[normsFrame](nil), norms.decode)
 	}
 	return norms, err
 }
