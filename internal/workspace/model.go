@@ -50,6 +50,7 @@ type Model struct {
 	end        context.CancelFunc
 	background sync.Once
 	working    sync.WaitGroup
+	loans      loans
 	// listed ends sooner for a draft that an edit has replaced, and its work in the background with it.
 	listed        context.Context
 	endBackground context.CancelFunc
@@ -79,11 +80,23 @@ func newModel(w *Workspace, opened *checkpoint.Checkpoint) *Model {
 	return m
 }
 
+// release ends the model's work, and frees it as soon as no request uses it.
 func (m *Model) release() error {
-	m.end()
+	isFirst, hasPrograms := m.loans.recall()
+	if !isFirst {
+		return nil
+	}
+	if m.endBackground(); !hasPrograms {
+		m.end()
+	}
 	// The work in the background must not write to the cache once this returns, nor start later.
 	m.background.Do(func() {})
 	m.working.Wait()
+	return m.endLoan(false)
+}
+
+func (m *Model) free() error {
+	m.end()
 	m.releaseMemory()
 	if m.wasMisled() {
 		m.workspace.scheduler.ReleaseAll() // any result may have been derived from the wrong figures

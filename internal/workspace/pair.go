@@ -49,19 +49,34 @@ func (w *Workspace) Compare(ctx context.Context, refA, refB string, options alig
 	return m, err
 }
 
-// reopenPair keeps the mapping of the same pair if that is open, and otherwise takes the project's.
 func (w *Workspace) reopenPair(ctx context.Context, refA, refB string) (*Model, error) {
-	return w.openPair(ctx, refA, refB, func(a, b *Model) align.Options {
-		for _, m := range w.openModels() {
-			if m.pair != nil && m.Ref == PairRef(a.Ref, b.Ref) {
-				return m.pair.Options
-			}
+	return w.openPair(ctx, refA, refB, w.currentMapping)
+}
+
+// currentMapping is that of the same pair if that is open, and otherwise the project's.
+func (w *Workspace) currentMapping(a, b *Model) align.Options {
+	for _, m := range w.openModels() {
+		if m.pair != nil && m.Ref == PairRef(a.Ref, b.Ref) {
+			return m.pair.Options
 		}
-		return w.desk.mappingOf(a, b)
-	})
+	}
+	return w.desk.mappingOf(a, b)
 }
 
 func (w *Workspace) openPair(ctx context.Context, refA, refB string, optionsFor func(a, b *Model) align.Options) (*Model, error) {
+	fresh, err := w.loadPair(ctx, refA, refB, optionsFor)
+	if err != nil {
+		return nil, err
+	}
+	m, unwanted := w.adopt(fresh)
+	if unwanted != nil {
+		_ = unwanted.release()
+	}
+	return m, nil
+}
+
+// loadPair opens a comparison apart from the workspace's models.
+func (w *Workspace) loadPair(ctx context.Context, refA, refB string, optionsFor func(a, b *Model) align.Options) (*Model, error) {
 	a, b, err := w.openSides(ctx, refA, refB)
 	if err != nil {
 		return nil, err
@@ -74,11 +89,7 @@ func (w *Workspace) openPair(ctx context.Context, refA, refB string, optionsFor 
 	}
 	fresh := newModel(w, checkpointOfPair(a, b, pair))
 	fresh.pair, fresh.tokenizer = &comparison{Pair: pair, a: a, b: b, divergence: newDivergenceMemo(w.scheduler)}, a.tokenizer
-	m, unwanted := w.adopt(fresh)
-	if unwanted != nil {
-		_ = unwanted.release()
-	}
-	return m, nil
+	return fresh, nil
 }
 
 // openSides reads both sides' headers at once. If both fail, it is A's error that is told.

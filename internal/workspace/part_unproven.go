@@ -123,7 +123,7 @@ func (m *Model) checkInBackground(p *publication, stopConsulting func()) {
 	}
 	w, nodes, label, id := m.workspace, localOnes(holdsValues(m.Graph.Tensors())), "Checking the index of "+m.Label, m.ID()
 	m.working.Go(func() {
-		ctx, job := w.BeginJob(schedule.WithPriority(m.lifetime, schedule.Background), label, id)
+		ctx, job := w.BeginJob(schedule.WithPriority(m.listed, schedule.Background), label, id)
 		defer job.End()
 		err := m.scanEach(ctx, label, nodes, func(ctx context.Context, node *model.Node, advance func(int64)) error {
 			return w.confirm(ctx, p.used, node, advance)
