@@ -23,7 +23,8 @@ type knowledge struct {
 	health   *model.ByNode[api.Health]
 	profiled int
 	// computed holds the profiles of expressions by their text, so as not to keep their nodes and factors alive.
-	computed map[string]*stats.Profile
+	computed      map[string]*stats.Profile
+	computedOrder []string // the oldest first
 	// pairs, verdicts and losses are those of a comparison, and revisions counts what was learnt of them.
 	pairs     map[*model.Node]*stats.Pair
 	verdicts  map[*model.Node]*verdict.Verdict
@@ -70,7 +71,7 @@ func (k *knowledge) learn(node *model.Node, profile *stats.Profile) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if isExpression(node) {
-		k.computed[node.Address] = profile
+		k.learnExpression(node.Address, profile)
 	} else if k.profiles.Get(node) == nil {
 		*k.profiles.At(node) = profile
 		k.profiled++
@@ -82,6 +83,20 @@ func (k *knowledge) learn(node *model.Node, profile *stats.Profile) {
 			health.NonFinite = 0
 		}
 		k.count(node, health)
+	}
+}
+
+// mostExpressions are remembered. The profile of an older one is read from the index again.
+const mostExpressions = 256
+
+func (k *knowledge) learnExpression(text string, profile *stats.Profile) {
+	if k.computed[text] == nil {
+		k.computedOrder = append(k.computedOrder, text)
+	}
+	k.computed[text] = profile
+	if len(k.computedOrder) > mostExpressions {
+		delete(k.computed, k.computedOrder[0])
+		k.computedOrder = k.computedOrder[1:]
 	}
 }
 
