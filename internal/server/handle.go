@@ -18,6 +18,8 @@ type request struct {
 	*http.Request
 	query url.Values
 	err   error
+	// done gives back the model that the request uses, once its answer is sent.
+	done func()
 }
 
 func (r *request) text(name string) string { return r.query.Get(name) }
@@ -44,7 +46,8 @@ func (r *request) decode(into any) error {
 type endpoint func(*request) (any, error)
 
 func (e endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	parsed := &request{Request: r, query: r.URL.Query()}
+	parsed := &request{Request: r, query: r.URL.Query(), done: func() {}}
+	defer func() { parsed.done() }()
 	result, err := e(parsed)
 	if parsed.err != nil {
 		err = parsed.err
@@ -58,13 +61,12 @@ func (e endpoint) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case nil:
 		w.WriteHeader(http.StatusNoContent)
 	case []byte:
-		w.Header().Set("Content-Type", "application/octet-stream")
-		w.Header().Set("Content-Length", strconv.Itoa(len(result)))
-		_, _ = w.Write(result) // a client that has left needs no answer
+		// Floats shrink by only a quarter, which is not worth the time.
+		sendBody(w, "application/octet-stream", result)
 	case download:
 		result.send(w)
 	default:
-		writeJSON(w, http.StatusOK, result)
+		writeJSON(w, r, result)
 	}
 }
 
@@ -84,16 +86,26 @@ func statusOf(err error) int {
 }
 
 func writeProblem(w http.ResponseWriter, status int, err error) {
-	writeJSON(w, status, workspace.ProblemOf(err))
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	_ = json.NewEncoder(w).Encode(workspace.ProblemOf(err))
 }
 
-func writeJSON(w http.ResponseWriter, status int, value any) {
+func writeJSON(w http.ResponseWriter, r *http.Request, value any) {
 	body, err := json.Marshal(value)
 	if err != nil {
 		writeProblem(w, http.StatusInternalServerError, err)
 		return
 	}
-	w.Header().Set("Content-Type", "application/json")
-	w.WriteHeader(status)
-	_, _ = w.Write(append(body, '\n'))
+	if body = append(body, '\n'); isWorthCompressing(r, body) {
+		w.Header().Set("Content-Encoding", "gzip")
+		body = compress(body)
+	}
+	sendBody(w, "application/json", body)
+}
+
+func sendBody(w http.ResponseWriter, contentType string, body []byte) {
+	w.Header().Set("Content-Type", contentType)
+	w.Header().Set("Content-Length", strconv.Itoa(len(body)))
+	_, _ = w.Write(body) // a client that has left needs no answer
 }

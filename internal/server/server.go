@@ -57,21 +57,6 @@ type patternList []string
 
 func (l *patternList) Handle(pattern string, _ http.Handler) { *l = append(*l, pattern) }
 
-// withAssets serves the files under assets/, which are all that is served without the token.
-func withAssets(bundle fs.FS, others http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		name := strings.TrimPrefix(r.URL.Path, "/")
-		if strings.HasPrefix(name, "assets/") && (r.Method == http.MethodGet || r.Method == http.MethodHead) {
-			// A file system has no name with .. in it.
-			if info, err := fs.Stat(bundle, name); err == nil && !info.IsDir() {
-				http.ServeFileFS(w, r, bundle, name)
-				return
-			}
-		}
-		others.ServeHTTP(w, r)
-	})
-}
-
 // addRoutes adds all that want the token.
 func addRoutes(mux router, service *workspace.Workspace, options Options) {
 	mux.Handle("GET /{$}", http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
