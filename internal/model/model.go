@@ -154,6 +154,12 @@ func (v *Values) StoredInOut() bool {
 	return len(v.Axes) >= 2 && v.Axes[len(v.Axes)-2].Meaning == "in" && v.Axes[len(v.Axes)-1].Meaning != "kernel"
 }
 
+// IsTransposed reports whether the matrices of the layout have an output in each column, and not in each row.
+func (v *Values) IsTransposed() bool {
+	rank := len(v.Tensor.Shape())
+	return v.Layout.RowAxis == rank-2 && v.Layout.ColAxis == rank-1 && v.StoredInOut()
+}
+
 // UsualShape is the shape with a matrix that is StoredInOut turned back.
 func (v *Values) UsualShape() tensor.Shape {
 	shape := v.Tensor.Shape()

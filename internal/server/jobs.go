@@ -61,6 +61,7 @@ var jobKinds = map[string]jobKind{
 	"rounding-floor":  {"Rounding floor", schedule.Analysis},
 	"quantisation":    {"Quantisation error", schedule.Analysis},
 	"whatif":          {"What-if quantisation", schedule.Analysis},
+	"outliers":        {"Outlier channels", schedule.Analysis},
 	"whatif/ranking":  {"What-if ranking", schedule.Analysis},
 	"lineage":         {"Lineage", schedule.Analysis},
 	"lineage/map":     {"Map of lineage", schedule.Analysis},

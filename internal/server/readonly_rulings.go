@@ -51,6 +51,7 @@ var readOnlyRulings = map[string]ruling{
 	"POST run/step":                 allowed,
 	"GET /api/v1/diff":              allowed,
 	"GET /api/v1/info":              allowed,
+	"GET /api/v1/openapi.json":      allowed,
 	"GET /api/v1/query":             allowed,
 	"GET /api/v1/stats":             allowed,
 
@@ -142,6 +143,7 @@ var readOnlyRulings = map[string]ruling{
 	"GET tokens":                 allowed,
 	"POST tokens/fetch":          allowed,
 	"GET tokens/search":          allowed,
+	"GET outliers":               allowed,
 	"GET whatif":                 allowed,
 	"POST whatif":                allowed,
 	"GET whatif/ranking":         allowed,

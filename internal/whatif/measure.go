@@ -55,6 +55,9 @@ func RecallAll(env *analysis.Env, w Weights, schemes []Scheme) ([]Tally, bool) {
 
 func (w Weights) key(what string, schemes ...Scheme) string {
 	key := fmt.Appendf(nil, "whatif %d %s %v %t", methodVersion, what, w.Layout, w.InOut)
+	if !w.Kept.isEmpty() {
+		key = fmt.Append(key, " kept ", w.Kept)
+	}
 	for _, scheme := range schemes {
 		key = append(append(key, ' '), scheme.Name...)
 	}

@@ -54,7 +54,7 @@ func (p *pass) pieceOf(s strip) int64 {
 // onDevices offers each piece, as it is stored, with all the schemes.
 func (p *pass) onDevices(ctx context.Context, env *analysis.Env) error {
 	w := p.weights
-	if !env.Backend.MayRound() {
+	if !env.Backend.MayRound() || !w.Kept.isEmpty() {
 		return nil
 	}
 	if !w.Tensor.DType().FitsFloat32() {

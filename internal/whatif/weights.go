@@ -20,14 +20,14 @@ type Weights struct {
 	// InOut says that the matrices are stored transposed, so that the quantiser's rows are their columns.
 	InOut            bool
 	Buffer, Captured bool
+	// Kept is left out of what Measure finds.
+	Kept Kept
 }
 
 // WeightsOf follows what the adapter knows of the axes.
 func WeightsOf(values *model.Values) Weights {
-	rank := len(values.Tensor.Shape())
-	endsInMatrix := values.Layout.RowAxis == rank-2 && values.Layout.ColAxis == rank-1
 	return Weights{
-		Tensor: values.Tensor, Layout: values.Layout, InOut: endsInMatrix && values.StoredInOut(), Buffer: values.Buffer,
+		Tensor: values.Tensor, Layout: values.Layout, InOut: values.IsTransposed(), Buffer: values.Buffer,
 		Captured: values.Capture != nil,
 	}
 }
@@ -82,6 +82,7 @@ func (w Weights) oriented(box tensor.Box) tensor.Box {
 
 // read writes a box of outputs × inputs to dst, output after output.
 func (w Weights) read(ctx context.Context, matrix int64, box tensor.Box, dst []float32) error {
+	defer w.Kept.hide(box, dst)
 	stored := w.oriented(box)
 	region := w.Layout.Box(matrix, stored.Row, stored.Col, stored.Rows, stored.Cols)
 	if !w.InOut {

@@ -76,13 +76,16 @@ func (s *Study) Skips() []api.WhatIfSkip {
 	return skips
 }
 
-// standardStudy lets a filter narrow a group, but not take away the one tensor that is selected.
-func (m *Model) standardStudy(node *model.Node, filter *Filter) *Study {
-	nodes := valuesUnder(node)
+// studied lets a filter narrow a group, but not take away the one tensor that is selected.
+func studied(node *model.Node, filter *Filter) []*model.Node {
 	if node.Values == nil {
-		nodes = filter.narrow(nodes)
+		return filter.narrow(valuesUnder(node))
 	}
-	return m.Study(nodes, whatif.Schemes())
+	return valuesUnder(node)
+}
+
+func (m *Model) standardStudy(node *model.Node, filter *Filter) *Study {
+	return m.Study(studied(node, filter), whatif.Schemes())
 }
 
 // WhatIfState is the standard table if it is known, and otherwise what it costs. It reads no values.

@@ -18,7 +18,8 @@ var rules = []rule{
 		plugin/native plugin/trust sdk/plugin plugin/check plugin server web workspace compute/backends compute/placement
 		compute/accelerator morph/form morph/recipe report align validate export tql whatif api analysis/units model metric
 		tensor storage`},
-	{"server", "workspace trace/live tql api model schedule"},
+	{"server", "openapi workspace trace/live tql api model schedule"},
+	{"openapi", "workspace trace/live report trace/diverge compare/verdict align api format/tmrun metric"},
 	{"workspace", `
 		plugin/probes compute/backends plugin/native plugin/trust plugin/check plugin/metrics plugin/adapters adapter
 		plugin trace/channels trace/course trace/routing trace/live analysis/attention analysis/mds analysis/products
@@ -27,14 +28,14 @@ var rules = []rule{
 		morph/materialise morph/mergekit morph/ops morph/form morph/recipe report compare compare/quantloss compare/verdict
 		compare/measure align trace/diverge trace/origin trace format/tmrun history checkpoint portable ledger index tokens
 		nodeset grid model format compute/placement compute/cpu compute metric stats schedule tensor storage/hub
-		storage/object storage/remote storage/vcs storage`},
+		storage/object storage/remote storage/vcs storage analysis/outliers`},
 	{"web", ""},
 	{"plugin/probes", "plugin/check plugin format/tmrun stats tensor storage"},
 	{"plugin/adapters", "plugin/check plugin adapter model tensor"},
 	{"trace/live", "adapter trace/origin trace tql api model format/tmrun stats tensor storage"},
 	{"validate", "trace/origin trace format/tmrun tql analysis index model format metric stats schedule tensor storage"},
 	{"render", "index model tensor"},
-	{"report", "trace/diverge compare/verdict align metric tensor"},
+	{"report", "trace/diverge compare/verdict align metric stats tensor"},
 	{"trace/diverge", "compare compare/measure trace format/tmrun model schedule stats tensor"},
 	{"trace/routing", "trace/digest trace analysis format/tmrun stats tensor"},
 	{"trace/course", "trace/digest analysis format/tmrun"},
@@ -74,6 +75,7 @@ var rules = []rule{
 	{"align", "model tensor storage"},
 	{"analysis/products", "api model tensor"},
 	{"api", ""},
+	{"analysis/outliers", "index model stats tensor"},
 	{"analysis/units", "analysis/spectral lazy model tensor"},
 	{"analysis/spectral", "compute/placement analysis linalg compute schedule tensor"},
 	{"analysis/attention", "index schedule tensor"},
@@ -81,7 +83,7 @@ var rules = []rule{
 	{"linalg", "compute/placement compute/cpu compute schedule tensor"},
 	{"analysis", "compute/placement index stats schedule tensor compute storage"},
 	{"lazy", "compute/cpu compute stats tensor storage"},
-	{"morph/recipe", "checkpoint storage/vcs"},
+	{"morph/recipe", "checkpoint storage/vcs storage"},
 	{"history", "checkpoint storage/git storage/lob storage/hub storage/vcs storage"},
 	{"checkpoint", `
 		demo tokens lora adapter model format/gguf format/numpy format/onnx format/pytorch format/safetensors format/tmrun

@@ -25,6 +25,7 @@ import { HeatmapView } from './views/heatmap/HeatmapView';
 import { layerStackView } from './views/layerstack';
 import { matMulView } from './views/matmul';
 import { morphView } from './views/morph';
+import { outliersView } from './views/outliers';
 import { overview } from './views/overview/Overview';
 import { parameterMapView } from './views/parametermap';
 import { plotViews } from './views/plots';
@@ -45,7 +46,7 @@ views.register(overview, {
   Component: HeatmapView,
 });
 
-views.register(channelsView, ...plotViews, ...analysisViews, quantisationView, whatIfView);
+views.register(channelsView, ...plotViews, ...analysisViews, quantisationView, outliersView, whatIfView);
 views.register(diffView, architectureView, layerStackView, parameterMapView, volumeView, matMulView, galaxyView);
 
 panels.register(outlinerPanel, inspectorPanel);

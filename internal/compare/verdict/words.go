@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"tensormorph/internal/stats"
+	"tensormorph/internal/text"
 )
 
 // figure has two significant digits, or all that stand before the point.
@@ -73,26 +74,10 @@ func firstOf(words []string, most int) string {
 	return fmt.Sprintf("%s and %s more", strings.Join(words[:most], ", "), grouped(len(words)-most))
 }
 
-// spans writes ascending numbers as "0–3", "5".
-func spans(numbers []int) (words []string) {
-	for first := 0; first < len(numbers); {
-		last := first
-		for last+1 < len(numbers) && numbers[last+1] == numbers[last]+1 {
-			last++
-		}
-		word := strconv.Itoa(numbers[first])
-		if last > first {
-			word += "–" + strconv.Itoa(numbers[last])
-		}
-		words, first = append(words, word), last+1
-	}
-	return words
-}
-
 // numbered is such as "row 3" or "layers 0–3 and 7".
 func numbered(noun string, numbers []int) string {
 	const mostSpans = 6
-	if words := spans(numbers); len(words) <= mostSpans {
+	if words := text.Spans(numbers); len(words) <= mostSpans {
 		return agreeing(len(numbers), noun, plural(noun)) + " " + listed(words)
 	}
 	return counted(len(numbers), noun)

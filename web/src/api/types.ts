@@ -1262,6 +1262,72 @@ export interface BeadParent {
 }
 
 /**
+ * Outliers is the channels that stand out in some weights, and what they cost under a quantisation scheme. Programs
+ * get it too: a key, once out, stays.
+ */
+export interface Outliers {
+  scheme: string;
+  ratio: number;
+  /** Tensors and Parameters count what the scheme can take. */
+  tensors: number;
+  parameters: number;
+  /** Found counts the channels that stand out, listed or not. */
+  found: number;
+  channels: OutlierChannel[];
+  /** Quantised keeps nothing in 16 bits, and Kept keeps all the listed channels. */
+  quantised: OutlierCost;
+  kept: OutlierCost;
+}
+
+/** OutlierCost is the error of some weights when a few of them are kept in 16 bits. What is undefined is null. */
+export interface OutlierCost {
+  kept_weights: number;
+  bits_per_weight: number;
+  relf: number;
+  max_error: number;
+  /** Saved is the share of the squared error that keeping them removes. */
+  saved: number;
+}
+
+/** OutlierChannel is one number of the model's state, and the rows and columns of it that stand out. */
+export interface OutlierChannel {
+  name: string;
+  /** Kind is "residual", "neuron", "output" or "input". Within is the address of what numbers it. */
+  kind: string;
+  within: string;
+  index: number;
+  /** Kept is of all the tensors, with this channel alone kept. */
+  kept: OutlierCost;
+  lines: OutlierLine[];
+}
+
+/** OutlierLine is a channel's row or column in one tensor. */
+export interface OutlierLine {
+  name: string;
+  path: string;
+  address: string;
+  /** Layer is null outside the layers. */
+  layer: number;
+  /** Side is "row" or "column" of the stored matrix, and Length the number of its weights in one matrix. */
+  side: string;
+  length: number;
+  /** Ratio is its norm ÷ the median norm. */
+  ratio: number;
+  /** Quantised and Kept are of this tensor alone. */
+  quantised: OutlierCost;
+  kept: OutlierCost;
+}
+
+/** OutlierAnswer has the outliers, or else what they would cost to find. */
+export interface OutlierAnswer {
+  pending?: Pending;
+  outliers?: Outliers;
+  skipped: WhatIfSkip[];
+  /** Layers counts those of the model's longest stack. */
+  layers: number;
+}
+
+/**
  * Part is where a part of a fused or stacked tensor lies among its values, which are numbered in row-major order.
  * Of the Count values from First, it holds Length from Start in every Period. Count is the same for all the parts.
  */

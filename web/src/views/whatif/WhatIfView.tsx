@@ -1,7 +1,7 @@
 import './whatif.css';
 import type { JSX } from 'preact';
 import { useLayoutEffect } from 'preact/hooks';
-import type { WhatIf, WhatIfRow } from '../../api/types';
+import type { WhatIf, WhatIfRow, WhatIfSkip } from '../../api/types';
 import { WhatIfApi } from '../../api/whatif';
 import { commands, describeCommand, runCommand } from '../../commands';
 import type { Subject } from '../../panels/registry';
@@ -92,10 +92,10 @@ function Chosen({ row, isOneTensor }: { row: WhatIfRow; isOneTensor: boolean }):
   );
 }
 
-function NothingToQuantise({ table }: { table: WhatIf }): JSX.Element {
+export function NothingToQuantise({ skipped }: { skipped: WhatIfSkip[] }): JSX.Element {
   return (
     <Empty title="There is nothing to quantise here">
-      {table.skipped.map(({ reason }) => (
+      {skipped.map(({ reason }) => (
         <p key={reason}>{formatSentence(reason)}</p>
       ))}
       <p>Select a matrix, a layer or the whole model.</p>
@@ -116,7 +116,7 @@ function ScopedWhatIf({ model, scope: { address, note } }: Subject & { scope: Sc
     return <Waiting title="What-if quantisation" request={request} />;
   }
   if (table.tensors === 0) {
-    return <NothingToQuantise table={table} />;
+    return <NothingToQuantise skipped={table.skipped} />;
   }
   return (
     <div class="whatif">

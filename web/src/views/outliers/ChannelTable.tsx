@@ -1,0 +1,82 @@
+import type { JSX } from 'preact';
+import type { OutlierChannel, OutlierLine } from '../../api/types';
+import { stepFocus } from '../../ui/stepping';
+import { formatTimes, SavedCell } from './cells';
+
+/** From this ratio on, a layer's mark has its full colour. */
+const fullRatio = 16;
+
+function peakOf(lines: readonly OutlierLine[]): number {
+  return Math.max(...lines.map(({ ratio }) => ratio));
+}
+
+/** A mark for each layer, which is coloured where the channel stands out. */
+function LayerStrip({ lines, layers }: { lines: readonly OutlierLine[]; layers: number }): JSX.Element {
+  const byLayer = Array.from({ length: layers }, (_, layer) => lines.filter((line) => line.layer === layer));
+  const marked = byLayer.flatMap((inLayer, layer) => (inLayer.length > 0 ? [layer] : []));
+  return (
+    <div class="outliers-strip" role="img" aria-label={`Layers: ${marked.join(', ') || 'none'}`}>
+      {byLayer.map((inLayer, layer) =>
+        inLayer.length === 0 ? (
+          <span key={layer} />
+        ) : (
+          <span
+            key={layer}
+            style={{ '--heat': Math.min(Math.log(peakOf(inLayer)) / Math.log(fullRatio), 1) }}
+            data-tip={inLayer.map(({ path, ratio }) => `${path}: ${formatTimes(ratio)}`).join('\n')}
+          />
+        ),
+      )}
+    </div>
+  );
+}
+
+interface Props {
+  channels: OutlierChannel[];
+  chosen: OutlierChannel;
+  /** How many the model says that it has. */
+  layers: number;
+  onChoose: (name: string) => void;
+}
+
+export function ChannelTable({ channels, chosen, layers, onChoose }: Props): JSX.Element {
+  const lastLayer = channels
+    .flatMap(({ lines }) => lines)
+    .reduce((last, { layer }) => Math.max(last, layer ?? -1), layers - 1);
+  return (
+    <table class="whatif-table number" aria-label="Outlier channels" onKeyDown={stepFocus}>
+      <thead>
+        <tr>
+          <th class="name">Channel</th>
+          <th class="outliers-layers">{lastLayer > 0 && `Layers 0–${lastLayer}`}</th>
+          <th class="figure" data-tip="The tensors in which it stands out.">
+            Tensors
+          </th>
+          <th class="figure" data-tip="Its largest norm, as a multiple of the median in that tensor.">
+            Peak
+          </th>
+          <th class="figure" data-tip="The share of all the squared error that goes if it alone stays in 16 bits.">
+            Error saved
+          </th>
+        </tr>
+      </thead>
+      <tbody>
+        {channels.map(({ name, lines, kept }) => (
+          <tr key={name} aria-selected={name === chosen.name} onClick={() => onChoose(name)}>
+            <th class="name" scope="row">
+              <button type="button" data-item>
+                {name}
+              </button>
+            </th>
+            <td>
+              <LayerStrip lines={lines} layers={lastLayer + 1} />
+            </td>
+            <td class="figure">{lines.length}</td>
+            <td class="figure">{formatTimes(peakOf(lines))}</td>
+            <SavedCell cost={kept} among={channels} />
+          </tr>
+        ))}
+      </tbody>
+    </table>
+  );
+}
