@@ -1,4 +1,5 @@
 import { signal } from '@preact/signals';
+import { Outage } from './outage';
 import type {
   Cell,
   Detail,
@@ -126,11 +127,35 @@ async function send<T>(route: string, call: Call, read: (response: Response) => 
   }
 }
 
+function isUnanswered(error: unknown): boolean {
+  return error instanceof ApiError && error.status === 0;
+}
+
+const outage = new Outage(() =>
+  poll('status').then(
+    () => true,
+    (error) => !isUnanswered(error),
+  ),
+);
+
+/** A question that finds the engine gone is asked again when it is back. An order is not: it may have arrived. */
+async function sendPatiently<T>(route: string, call: Call, read: (response: Response) => Promise<T>): Promise<T> {
+  for (;;) {
+    try {
+      return await send(route, call, read);
+    } catch (error) {
+      if (call.method === 'POST' || !isUnanswered(error) || !(await outage.outlast(call.signal))) {
+        throw error;
+      }
+    }
+  }
+}
+
 async function counted<T>(route: string, call: Call, read: (response: Response) => Promise<T>): Promise<T> {
   // peek keeps an effect that makes a request from subscribing to the count.
   requestsOut.value = requestsOut.peek() + 1;
   try {
-    return await send(route, call, read);
+    return await sendPatiently(route, call, read);
   } finally {
     requestsOut.value = requestsOut.peek() - 1;
   }
