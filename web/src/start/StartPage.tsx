@@ -2,10 +2,11 @@ import './start.css';
 import { useSignal, useSignalEffect } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useEffect, useLayoutEffect, useRef } from 'preact/hooks';
-import type { Start } from '../api/types';
+import type { Choice, Start } from '../api/types';
 import { runCommand } from '../commands';
 import { engine, inspection } from '../context';
 import { readableRef } from '../context/reference';
+import { isProjectFile } from '../context/spot';
 import { Opening } from '../frame/Opening';
 import { ProjectCard } from '../project/ProjectCard';
 import { LiveCard } from '../runtime/live/LiveCard';
@@ -66,6 +67,11 @@ function ReferenceField(): JSX.Element {
   );
 }
 
+/** A project leads back to where the work was left, and its model alone does not. */
+function projectsFirst(recents: readonly Choice[]): Choice[] {
+  return [...recents].sort((a, b) => Number(isProjectFile(b.ref)) - Number(isProjectFile(a.ref)));
+}
+
 export function StartPage({ start }: { start: Start }): JSX.Element {
   useEffect(() => void engine.refreshStart(), []);
   if (start.readOnly) {
@@ -78,6 +84,7 @@ export function StartPage({ start }: { start: Start }): JSX.Element {
         <ReferenceField />
         <div class="start-choices">
           <ProjectCard />
+          {start.recents.length > 0 && <Choices title="Recent" choices={projectsFirst(start.recents)} />}
           <Choices title="Demos" choices={start.demos} />
           <section aria-label="Morph">
             <h2 class="heading">Morph</h2>
@@ -94,11 +101,6 @@ export function StartPage({ start }: { start: Start }): JSX.Element {
             </button>
             <LiveCard />
           </section>
-          <Choices
-            title="Recent"
-            choices={start.recents}
-            none="The models and projects that you open are listed here."
-          />
         </div>
         <div class="start-files">
           <h2 class="heading">Files</h2>
