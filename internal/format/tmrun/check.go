@@ -70,13 +70,14 @@ func (c *Capture) problem(data storage.Span) string {
 	case len(c.Stats) != StatsCount || !countsFit(c.Stats, c.Shape.Count()):
 		return fmt.Sprintf("has statistics that are not those of %v values", c.Shape)
 	}
-	layout := c.Layout()
+	// A type that this release does not know still takes a bit for each value.
+	layout, bits := c.Layout(), max(int64(c.DType.Bits()), 1)
 	tiles := layout.Matrices * ((layout.Rows + tileSide - 1) / tileSide) * ((layout.Cols + tileSide - 1) / tileSide)
 	for _, array := range []struct {
 		what           string
 		offset, length int64
 	}{
-		{"values", c.Values, (c.Shape.Count()*int64(c.DType.Bits()) + 7) / 8},
+		{"values", c.Values, (c.Shape.Count()*bits + 7) / 8},
 		{"tiles", c.Tiles, tiles * StatsCount * 8},
 		{"channels", c.Channels, 2 * layout.Cols * 4},
 	} {

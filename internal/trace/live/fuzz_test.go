@@ -3,10 +3,12 @@ package live_test
 import (
 	"encoding/binary"
 	"encoding/json"
+	"fmt"
 	"hash/adler32"
 	"math"
 	"testing"
 
+	"tensormorph/internal/api"
 	"tensormorph/internal/format/tmrun"
 	"tensormorph/internal/format/tmrun/tmruntest"
 	"tensormorph/internal/model"
@@ -97,7 +99,10 @@ func stored(text []byte) []byte {
 
 // stream sends a run in two requests, and its step as a check too. It reports whether a step was taken.
 func stream(t *testing.T, run []byte, cut int, step []byte) bool {
-	p := greet(t, newDebugger(t), "nan_count > 0 and absmax > 100")
+	p := &process{TB: t, debugger: newDebugger(t)}
+	welcome, err := p.debugger.Hello(api.ProbeHello{Protocol: live.Protocol, Breakpoints: []string{"nan_count > 0 and absmax > 100"}})
+	testkit.Check(t, err)
+	p.id = welcome.ID
 	if fuzzkit.Refused(t, p.send(run[:cut])) || fuzzkit.Refused(t, p.send(run[cut:])) {
 		return false
 	}
@@ -128,4 +133,13 @@ func useStep(t *testing.T, file *tmrun.File, number int64) {
 	for _, router := range routers {
 		router.Used()
 	}
+}
+
+func TestAnUnknownTypeCannotClaimMoreValuesThanTheFileHasBits(t *testing.T) {
+	step := fmt.Sprintf(`{"captures": [{"kind": "choices", "dtype": "I3", "shape": [%d], "stats": [%[1]d, 0, 0, 0, 0, 0, 0, 0, 0, 0], "values": %d}]}`,
+		1<<47, dataStart+tmrun.HeaderSize)
+	file, err := tmrun.Open(t.Context(), storage.NewMemoryFile("run.tmrun", framedRun([]byte("{}"), make([]byte, 16), []byte(step))))
+	testkit.Check(t, err)
+	_, err = file.Step(t.Context(), 0)
+	testkit.WantError(t, err, "do not fit")
 }
