@@ -4,6 +4,7 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"strconv"
 	"strings"
@@ -147,6 +148,10 @@ type Tensor struct {
 	Displaced int64 `json:"-"`
 	// NonFiniteInNewRows counts those in the rows that B adds to a vocabulary. It too is taken only for a Tolerance.
 	NonFiniteInNewRows int64 `json:"-"`
+	// Excess is taken only for a Tolerance of groups, and is nil for a tensor that has none.
+	Excess *Excess `json:"-"`
+	// TwinInA is the path of another tensor of A, whose values B holds here.
+	TwinInA string `json:"-"`
 }
 
 // Permutation says how units were reordered, as verdict.Permutation does.
@@ -189,6 +194,7 @@ func (f Figures) appendKeys(out []byte, figures []metric.Metric) ([]byte, error)
 // MarshalJSON puts the figures among the tensor's own keys.
 func (t Tensor) MarshalJSON() ([]byte, error) {
 	type ownKeys Tensor
+	t.Verdict = cmp.Or(t.Verdict, verdict.Unknown) // a capture has none
 	return withFigures(ownKeys(t), t.Figures)
 }
 

@@ -30,15 +30,12 @@ func diff(service *workspace.Workspace, r *request) (any, error) {
 	case explain:
 		wanted.Depth = workspace.ExplainedValues
 	}
-	m, err := service.Open(r.Context(), workspace.PairRef(r.text("a"), r.text("b")))
-	if err == nil {
-		err = m.Damage()
-	}
+	m, err := r.openWhole(service, workspace.PairRef(r.text("a"), r.text("b")))
 	if err != nil {
 		return nil, err
 	}
 	return m.Diff(r.Context(), wanted, func(cost tql.Cost) error {
-		if r.text("yes") == "true" || cost.Download <= workspace.UnaskedDownload {
+		if r.flag("yes") || cost.Download <= workspace.UnaskedDownload {
 			return nil
 		}
 		return fault.New(m.Label, "this comparison needs %v", cost).

@@ -57,12 +57,12 @@ func query(service *workspace.Workspace, r *request) (any, error) {
 	if _, err := tql.Compile(r.text("tql")); err != nil {
 		return nil, err
 	}
-	m, err := openWhole(service, r)
+	m, err := r.openWhole(service, r.text("model"))
 	if err != nil {
 		return nil, err
 	}
 	result, err := m.Query(r.Context(), r.text("tql"), func(cost tql.Cost) error {
-		if r.text("yes") == "true" || (cost.Download <= workspace.UnaskedDownload && !cost.ComputesMuch()) {
+		if r.flag("yes") || (cost.Download <= workspace.UnaskedDownload && !cost.ComputesMuch()) {
 			return nil
 		}
 		return fault.New(m.Label, "this query needs %v", cost).WithCure("add yes=true").Wrapping(workspace.ErrRemote)

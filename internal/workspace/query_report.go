@@ -25,7 +25,9 @@ type ReportRow struct {
 
 // QueryReport gives a result the form that programs read.
 func (m *Model) QueryReport(result *tql.Result) QueryReport {
-	report := QueryReport{Origin: m.Origin(), Rows: make([]ReportRow, len(result.Rows)), Notes: result.Notes}
+	report := QueryReport{
+		Origin: m.Origin(), Columns: []string{}, Rows: make([]ReportRow, len(result.Rows)), Notes: append([]string{}, result.Notes...),
+	}
 	for i, column := range result.Columns {
 		report.Columns = append(report.Columns, column.ID)
 		if slices.ContainsFunc(result.Rows, func(row tql.Row) bool { return row.Cells[i].IsEstimate() }) {

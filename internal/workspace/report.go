@@ -119,6 +119,7 @@ func (m *Model) infoWithoutTensors() Info {
 		Bytes:         root.Bytes,
 		BitsPerWeight: m.bitsPerWeight(),
 		Tensors:       []ListedTensor{},
+		Checkpoints:   []string{},
 		Format:        m.Format,
 		DTypes:        m.TypeShares(),
 		Config:        m.Config,

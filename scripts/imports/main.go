@@ -16,8 +16,8 @@ var rules = []rule{
 	{"cmd/tmorph", "cli"},
 	{"cli", `
 		plugin/native plugin/trust sdk/plugin plugin/check plugin server web workspace compute/backends compute/placement
-		compute/accelerator morph/form morph/recipe report align validate export tql whatif api analysis/units model metric
-		tensor storage`},
+		compute/accelerator morph/form morph/recipe report compare/verdict align validate export tql whatif api
+		analysis/units model metric tensor storage`},
 	{"server", "openapi workspace trace/live tql api model schedule"},
 	{"openapi", "workspace trace/live report trace/diverge compare/verdict align api format/tmrun metric"},
 	{"workspace", `
@@ -33,9 +33,9 @@ var rules = []rule{
 	{"plugin/probes", "plugin/check plugin format/tmrun stats tensor storage"},
 	{"plugin/adapters", "plugin/check plugin adapter model tensor"},
 	{"trace/live", "adapter trace/origin trace tql api model format/tmrun stats tensor storage"},
-	{"validate", "trace/origin trace format/tmrun tql analysis index model format metric stats schedule tensor storage"},
+	{"validate", "trace/channels trace/origin trace format/tmrun tql analysis index model format metric stats schedule tensor storage"},
 	{"render", "index model tensor"},
-	{"report", "trace/diverge compare/verdict align metric stats tensor"},
+	{"report", "trace/diverge compare/verdict align metric stats tensor version"},
 	{"trace/diverge", "compare compare/measure trace format/tmrun model schedule stats tensor"},
 	{"trace/routing", "trace/digest trace analysis format/tmrun stats tensor"},
 	{"trace/course", "trace/digest analysis format/tmrun"},
