@@ -15,21 +15,33 @@ import (
 
 const matrixHelp = "TENSOR is a name, path or address, a slice such as 'wte.weight[:1000]', or a TQL expression."
 
-const measureHelp = "the `measure`: weights for their cosine, or subspaces for their overlap"
+const measureHelp = "the `MEASURE`: weights for their cosine, or subspaces for their overlap"
 
 func analyzeCommand(s *session) *cobra.Command {
 	command := &cobra.Command{
 		Use:     "analyze",
 		Aliases: []string{"analyse"},
-		Short:   "Find singular values, principal components, similar units or experts' loads",
-		Long: "Run explicit analysis. A high cost is stated first, results are kept for next time, and an estimate is\n" +
-			"marked with ≈.",
-		Args: cobra.ArbitraryArgs,
+		Short:   "Find singular values, components, similar heads and experts",
+		Long: "Look into the structure of matrices, which costs more than their figures do. A high cost is stated first,\n" +
+			"results are kept for next time, and an estimate is marked with ≈.",
+		Example: `  tmorph analyze spectrum demo:base layer.0.attn.q_proj
+  tmorph analyze experts demo:base`,
+		Annotations: map[string]string{onlyGroups: "yes"},
+		Args: func(command *cobra.Command, args []string) error {
+			// Anything but a slip is likely a model, which the message below suits better.
+			if len(args) > 0 && similarCommand(command, args[0]) != "" {
+				return noSuchCommand(command, args[0])
+			}
+			return nil
+		},
 		RunE: func(command *cobra.Command, _ []string) error {
-			return wrongCall(command, "it takes spectrum, components, similarity, experts or routing first")
+			return wrongCall(command, "it takes spectrum, components, similarity, outliers, experts or routing first")
 		},
 	}
-	for _, one := range []*cobra.Command{spectrumCommand(s), componentsCommand(s), similarityCommand(s), expertsCommand(s), routingCommand(s)} {
+	analyses := []*cobra.Command{
+		spectrumCommand(s), componentsCommand(s), similarityCommand(s), outliersCommand(s), expertsCommand(s), routingCommand(s),
+	}
+	for _, one := range analyses {
 		s.addJSONFlag(one)
 		s.addYesFlag(one)
 		command.AddCommand(one)
@@ -67,8 +79,10 @@ func spectrumCommand(s *session) *cobra.Command {
 		Short: "Print a matrix's singular values, spectral norm and ranks",
 		Long: "Print a matrix's singular values, its spectral norm, and its stable and effective rank.\n\n" +
 			matrixHelp + "\n\n" + modelHelp,
-		Example: "  tmorph analyze spectrum demo:base layer.0.attn.q_proj\n  tmorph analyze spectrum ./gpt2 wte.weight --top 64 --json",
-		Args:    arguments(2, 2),
+		Example: `  tmorph analyze spectrum demo:base layer.0.attn.q_proj
+  # Is a change of low rank? The 16 largest values tell
+  tmorph analyze spectrum demo:base..demo:tuned layer.0.attn.q_proj --top 16`,
+		Args: arguments(2, 2),
 		RunE: func(command *cobra.Command, args []string) error {
 			m, node, err := s.openMatrix(command.Context(), args[0], args[1])
 			if err != nil {
@@ -120,14 +134,16 @@ func similarityCommand(s *session) *cobra.Command {
 		Short: "Compare heads, experts or layers, each with each",
 		Long: "Compare the heads, experts or layers of a model, of one layer, block or tensor, or of the tensors that\n" +
 			"match a glob.\n\n" + modelHelp,
-		Example: "  tmorph analyze similarity demo:base layer.2 --of expert --by subspaces\n" +
-			"  tmorph analyze similarity demo:base '*.q_proj.*' --of layer",
+		Example: `  # The experts of one layer
+  tmorph analyze similarity demo:base layer.2 --of expert --by subspaces
+  # The layers, by their query projections
+  tmorph analyze similarity demo:base '*.q_proj.*' --of layer`,
 		Args: arguments(1, 2),
 		RunE: func(command *cobra.Command, args []string) error {
 			return runSimilarity(command.Context(), s, args[0], strings.Join(args[1:], ""), of, by)
 		},
 	}
-	command.Flags().StringVar(&of, "of", "", "the `unit`: head, expert or layer (default: the largest of which there are two)")
+	command.Flags().StringVar(&of, "of", "", "the `UNIT` to compare: head, expert or layer (default: the largest of which there are two)")
 	command.Flags().StringVar(&by, "by", units.ByWeights, measureHelp)
 	return command
 }

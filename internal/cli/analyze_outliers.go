@@ -34,9 +34,9 @@ func outliersCommand(s *session) *cobra.Command {
 			return runOutliers(command.Context(), s, args[0], strings.Join(args[1:], ""), search)
 		},
 	}
-	command.Flags().StringVar(&search.Scheme, "scheme", "int4_g128", "measure the cost under this `scheme`")
-	command.Flags().Float64Var(&search.Ratio, "ratio", 3, "a norm stands out from this many `times` the median")
-	command.Flags().IntVar(&search.Top, "top", 10, "list and keep this `many` channels, or 0 for all")
+	command.Flags().StringVar(&search.Scheme, "scheme", "int4_g128", "measure the cost under `SCHEME`")
+	command.Flags().Float64Var(&search.Ratio, "ratio", 3, "a norm stands out from `RATIO` times the median")
+	command.Flags().IntVar(&search.Top, "top", 10, "list and keep `N` channels, or 0 for all")
 	return command
 }
 

@@ -19,9 +19,11 @@ func routingCommand(s *session) *cobra.Command {
 		Use:   "routing RUN",
 		Short: "Count the tokens that each expert of a run was sent",
 		Long: "Count the tokens that each expert was sent, from the run's first step to the one that RUN names, and set\n" +
-			"them beside the even share. Padding is left out.",
-		Example: "  tmorph analyze routing demo:run\n  tmorph analyze routing run.tmrun@40 --one-step --json",
-		Args:    arguments(1, 1),
+			"them beside the even share. Padding is left out.\n\nRUN is a runtime trace: FILE.tmrun[@STEP] or demo:run.",
+		Example: `  tmorph analyze routing demo:run
+  # Step 0 alone, for a script
+  tmorph analyze routing demo:run@0 --one-step --json`,
+		Args: arguments(1, 1),
 		RunE: func(command *cobra.Command, args []string) error {
 			m, err := s.openWhole(command.Context(), args[0])
 			if err != nil {

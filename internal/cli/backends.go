@@ -28,12 +28,14 @@ func backendsCommand(s *session) *cobra.Command {
 	var size string
 	command := &cobra.Command{
 		Use:   "backends",
-		Short: "List the compute backends, and check them",
+		Short: "List the CPU and GPU backends, and check them",
 		Long: "List the backends that this machine has, and for the rest why not and what to install.\n" +
 			"--check holds every kernel to float64 on awkward inputs, times it, and exits with 1 if one fails.\n" +
 			"With --backend, only that one and the CPU are tried.",
-		Example: "  tmorph backends --check\n  tmorph backends --check --backend cuda --size 1GiB",
-		Args:    arguments(0, 0),
+		Example: `  tmorph backends
+  # Test and time one, on a large matrix
+  tmorph backends --check --backend cuda --size 1GiB`,
+		Args: arguments(0, 0),
 		RunE: func(command *cobra.Command, _ []string) error {
 			if size != "" {
 				bytes, err := humanize.ParseBytes(size)
@@ -48,7 +50,7 @@ func backendsCommand(s *session) *cobra.Command {
 		},
 	}
 	command.Flags().BoolVar(&survey.Check, "check", false, "run every kernel on awkward inputs, and time it")
-	command.Flags().StringVar(&size, "size", "", "time a matrix of this `size`: 1GiB (default up to 32MiB)")
+	command.Flags().StringVar(&size, "size", "", "time a matrix of this `SIZE`, such as 1GiB (default up to 32MiB)")
 	s.addJSONFlag(command)
 	return command
 }

@@ -27,7 +27,9 @@ func cacheCommand(s *session) *cobra.Command {
 		Short: "Show or prune the cache",
 		Long: "Show what lies under TMORPH_CACHE: tile indexes, and headers and tensors fetched from the Hub.\n" +
 			"All of it is built or fetched again when it is next needed, but for the runs that probes have streamed.",
-		Args: arguments(0, 0),
+		Example: `  tmorph cache
+  tmorph cache prune --max-size 5GiB`,
+		Args: noArguments,
 		RunE: func(*cobra.Command, []string) error { return showCache(s, nil) },
 	}
 	s.addJSONFlag(command)
@@ -69,10 +71,12 @@ type pruneOptions struct {
 func pruneCommand(s *session) *cobra.Command {
 	var options pruneOptions
 	command := &cobra.Command{
-		Use:     "prune",
-		Short:   "Delete cached files: by default, those unused for 30 days",
-		Example: "  tmorph cache prune --max-size 5GiB",
-		Args:    arguments(0, 0),
+		Use:   "prune",
+		Short: "Delete cached files: by default, those unused for 30 days",
+		Example: `  tmorph cache prune --older-than 7d
+  # Keep what was used last, up to a size
+  tmorph cache prune --max-size 5GiB`,
+		Args: arguments(0, 0),
 		RunE: func(*cobra.Command, []string) error {
 			policy, err := options.policy()
 			if err != nil {
@@ -86,8 +90,8 @@ func pruneCommand(s *session) *cobra.Command {
 			return showCache(s, new(totalBytes(deleted)))
 		},
 	}
-	command.Flags().StringVar(&options.olderThan, "older-than", "", "delete what was last used more than this `age` ago: 12h, 7d")
-	command.Flags().StringVar(&options.maxSize, "max-size", "", "delete the least recently used until the rest fit this `size`: 5GiB")
+	command.Flags().StringVar(&options.olderThan, "older-than", "", "delete what was last used more than `AGE` ago, such as 12h or 7d")
+	command.Flags().StringVar(&options.maxSize, "max-size", "", "delete the least recently used until the rest fit in `SIZE`, such as 5GiB")
 	command.Flags().BoolVar(&options.all, "all", false, "delete whatever its age or size")
 	command.Flags().BoolVar(&options.runs, "runs", false, "delete live runs too, which otherwise stay")
 	s.addJSONFlag(command)

@@ -4,6 +4,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"io/fs"
 	"os"
 	"os/signal"
 	"strings"
@@ -14,6 +15,7 @@ import (
 	"tensormorph/internal/compute/backends"
 	"tensormorph/internal/fault"
 	"tensormorph/internal/plugin"
+	"tensormorph/internal/storage"
 	"tensormorph/internal/version"
 	"tensormorph/internal/workspace"
 )
@@ -26,14 +28,6 @@ const (
 
 // errFinding ends a command that has printed something which the user asked it to fail on.
 var errFinding = errors.New("found what was to be failed on")
-
-const modelHelp = `MODEL is a file (safetensors, GGUF, PyTorch, ONNX or NumPy), a shard index, a folder,
-org/model[@revision][:file or folder], a huggingface.co address, s3://BUCKET/KEY, the https:// address of a file,
-git:PATH@REV, lob:PATH@REV, BASE+ADAPTER, a morph (a recipe.json or a mergekit YAML file),
-demo:base, demo:tuned or demo:q4.
-FILE.tmrun[@STEP] and demo:run are runtime traces, and MODEL+FILE.tmrun has the weights too.
-probe:PLUGIN:PATH is the trace that a plugin makes of a file, a pipe, or - for stdin.
-A..B is the change from one model to another.`
 
 // Main runs the command in os.Args and returns its exit code.
 func Main() int {
@@ -59,19 +53,28 @@ func Main() int {
 	case ctx.Err() != nil:
 		return exitInterrupted
 	}
-	s.console.note("tmorph: %v", err)
+	s.console.note("tmorph: %v", explainOutput(err))
 	return exitBadInput
+}
+
+// explainOutput gives words to a failure to write the results, which any command can meet.
+func explainOutput(err error) error {
+	if failed, is := errors.AsType[*fs.PathError](err); is && failed.Op == "write" && failed.Path == os.Stdout.Name() {
+		return storage.CannotWrite("standard output", err)
+	}
+	return err
 }
 
 func rootCommand(s *session) *cobra.Command {
 	root := openCommand(s)
 	root.Use = "tmorph [MODEL [MODEL]]"
-	root.Long = "Tensormorph: an IDE for the weights of open models. With no command, it opens the workbench.\n\n" + modelHelp
+	root.Long, root.Example = rootHelp, rootExamples
 	root.Version = version.Long()
+	root.SetVersionTemplate("tmorph {{.Version}}\n")
 	root.SilenceErrors, root.SilenceUsage = true, true
-	root.SuggestionsMinimumDistance = 2
 	root.Args = cobra.MatchAll(noMistypedCommand, root.Args)
-	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error { return wrongCall(command, "%v", err) })
+	root.SetFlagErrorFunc(explainFlag)
+	root.SetHelpFunc(showHelp)
 	root.PersistentPreRunE = func(command *cobra.Command, _ []string) (err error) {
 		if err := refuseRemoteOutput(command); err != nil {
 			return err
@@ -85,31 +88,23 @@ func rootCommand(s *session) *cobra.Command {
 		return s.chooseDevices(command)
 	}
 	s.addBackendFlag(root)
-	root.AddCommand(openCommand(s), infoCommand(s), indexCommand(s), statsCommand(s), queryCommand(s),
-		validateCommand(s), diffCommand(s), morphCommand(s), analyzeCommand(s), whatIfCommand(s),
-		renderCommand(s), exportCommand(s), backendsCommand(s), pluginCommand(s), cacheCommand(s))
+	addCommands(root, s)
+	s.addCompletion(root)
 	return root
+}
+
+func addCommands(root *cobra.Command, s *session) {
+	cobra.EnableCommandSorting = false
+	help := helpCommand()
+	addGroup(root, "Look at a model", openCommand(s), infoCommand(s), statsCommand(s), queryCommand(s), analyzeCommand(s))
+	addGroup(root, "Check and compare", validateCommand(s), diffCommand(s), whatIfCommand(s))
+	addGroup(root, "Write files", morphCommand(s), renderCommand(s), exportCommand(s))
+	addGroup(root, "Set up", indexCommand(s), cacheCommand(s), backendsCommand(s), pluginCommand(s), completionCommand(), help)
+	root.SetHelpCommand(help)
 }
 
 func wrongCall(command *cobra.Command, format string, args ...any) error {
 	return fault.New("", format, args...).WithCure("see `%s --help`", command.CommandPath())
-}
-
-// noMistypedCommand keeps `tmorph stat x` from being taken for a model called stat.
-func noMistypedCommand(root *cobra.Command, args []string) error {
-	if len(args) == 0 || strings.ContainsAny(args[0], `/\.:`) || args[0] == "" {
-		return nil
-	}
-	if _, err := os.Lstat(args[0]); !errors.Is(err, os.ErrNotExist) {
-		return nil
-	}
-	if similar := root.SuggestionsFor(args[0]); len(similar) > 0 {
-		return fault.New(args[0], "no such command or file").WithCure("try `tmorph %s`", similar[0])
-	}
-	if len(args) > 1 {
-		return wrongCall(root, "%q is no command", args[0])
-	}
-	return nil
 }
 
 // arguments checks their number, and names what is lacking as the command's usage does.

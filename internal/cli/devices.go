@@ -36,7 +36,7 @@ func (d *devices) close() {
 
 func (s *session) addBackendFlag(root *cobra.Command) {
 	root.PersistentFlags().StringVar(&s.devices.chosen, "backend", "",
-		"compute on the backend of this `name`: "+strings.Join(backends.Names(), ", ")+", or a plugin's")
+		"compute on the backend `NAME`: "+strings.Join(backends.Names(), ", ")+", or a plugin's")
 	root.PersistentPostRun = func(command *cobra.Command, _ []string) { s.noteIdleBackend(command) }
 }
 

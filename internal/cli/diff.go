@@ -22,7 +22,7 @@ relf is ‖B − A‖ ÷ ‖A‖, and participation about the share of values th
 in ? is provisional until --explain has run the costly tests.
 
 --exit-code fails on a tensor that one side lacks, on a changed shape, on a new NaN or Inf, and on any change of
-a value beyond --max-relf and --max-change. With neither of those, no value may change.
+a value. --max-relf, --max-change, --max-group-relf and --expect each imply it, and say which changes may pass.
 
 Several machines can share the reading: each runs one --part, and --join prints the report from their parts.`
 
@@ -32,7 +32,8 @@ type differ struct {
 
 	request                            workspace.DiffRequest
 	headers, sample, explain, exitCode bool
-	maxRelF, maxChange                 float64
+	maxRelF, maxChange, maxGroupRelF   float64
+	expected                           verdictsFlag
 	top                                int
 	output                             string
 	format                             report.Format
@@ -48,10 +49,16 @@ func diffCommand(s *session) *cobra.Command {
 		Use:   "diff A [B [C…]]",
 		Short: "Compare models, and say what happened between them",
 		Long:  diffHelp + "\n\n" + modelHelp,
-		Example: "  tmorph diff demo:base demo:tuned --explain\n" +
-			"  tmorph diff ./base ./tuned -o report.html\n" +
-			"  tmorph diff ./base q8_0.gguf q4_k.gguf\n" +
-			"  tmorph diff ./model model.onnx --exit-code --max-relf 1e-6 --ignore 'pooler.*'",
+		Example: `  # What did the fine-tune change?
+  tmorph diff demo:base demo:tuned --explain
+  # A report to send, with pictures
+  tmorph diff demo:base demo:tuned -o report.html
+  # Two models against the first, in one table
+  tmorph diff demo:base demo:tuned demo:q4
+  # Fail a CI job unless B is A, quantised, with no block damaged
+  tmorph diff demo:base demo:q4 --expect quantization --max-group-relf 50%
+  # Fail a CI job if an export differs from its source
+  tmorph diff ./model model.onnx --max-relf 1e-6 --ignore 'pooler.*'`,
 		Args: arguments(1, math.MaxInt),
 		RunE: func(command *cobra.Command, refs []string) error {
 			if err := cmp.Or(d.readFlags(), d.readPartFlags(refs)); err != nil {
@@ -73,11 +80,13 @@ func (d *differ) addFlags() {
 	flags.StringArrayVar(&d.request.Only, "only", nil, "keep to the tensors that match `GLOB`; may be repeated")
 	flags.StringArrayVar(&d.request.Ignore, "ignore", nil, "leave out those that match `GLOB`; may be repeated")
 	d.addMappingFlags(d.command)
-	flags.IntVar(&d.top, "top", 10, "list this `many` tensors in each table, or 0 for all")
+	flags.IntVar(&d.top, "top", 10, "list `N` tensors in each table, or 0 for all")
 	flags.StringVarP(&d.output, "output", "o", "", "also write a report with pictures to `FILE`, .html or .md")
 	flags.BoolVar(&d.exitCode, "exit-code", false, "exit 1 if the models differ beyond the tolerance")
-	flags.Var((*ratioFlag)(&d.maxRelF), "max-relf", "tolerate this `relf` in each tensor, such as 0.01 or 1%; implies --exit-code")
-	flags.Float64Var(&d.maxChange, "max-change", 0, "tolerate this `change` in each value; implies --exit-code")
+	flags.Var((*ratioFlag)(&d.maxRelF), "max-relf", "tolerate a relf of `RATIO` in each tensor, such as 0.01 or 1%; implies --exit-code")
+	flags.Float64Var(&d.maxChange, "max-change", 0, "tolerate a change of `AMOUNT` in each value; implies --exit-code")
+	flags.Var((*ratioFlag)(&d.maxGroupRelF), "max-group-relf", "tolerate a relf of `RATIO` in each group of weights that share a scale; implies --exit-code")
+	flags.Var(&d.expected, "expect", "tolerate these `VERDICTS` and rounding, such as quantization; implies --exit-code and --explain")
 	flags.StringVar(&d.partText, "part", "", "measure only share `I/N`, with I from 1 to N, and print no report")
 	flags.StringVar(&d.parts, "parts", "", "write the part into `DIR`")
 	flags.StringVar(&d.join, "join", "", "take the figures from the parts in `DIR`")
@@ -90,10 +99,11 @@ var exclusiveFlags = []struct {
 	flag, why string
 	others    []string
 }{
-	{"headers", "reads no values", []string{"explain", "sample", "max-relf", "max-change"}},
-	{"sample", "reads only some values", []string{"explain", "exit-code", "max-relf", "max-change"}},
+	{"headers", "reads no values", []string{"explain", "sample", "max-relf", "max-change", "max-group-relf", "expect"}},
+	{"sample", "reads only some values", []string{"explain", "exit-code", "max-relf", "max-change", "max-group-relf", "expect"}},
 	{"part", "prints no report", []string{
 		"join", "explain", "headers", "sample", "only", "ignore", "top", "output", "exit-code", "max-relf", "max-change",
+		"max-group-relf", "expect",
 	}},
 	{"join", "has all the figures", []string{"headers", "sample"}},
 }
@@ -132,17 +142,20 @@ func (d *differ) readFlags() (err error) {
 			return wrongCall(d.command, "--%s %s, so it does not go with --%s", rule.flag, rule.why, rule.others[place])
 		}
 	}
-	if d.top < 0 || !(d.maxRelF >= 0) || !(d.maxChange >= 0) {
-		return wrongCall(d.command, "--top, --max-relf and --max-change take a number that is not negative")
+	if d.top < 0 || !(d.maxRelF >= 0) || !(d.maxChange >= 0) || !(d.maxGroupRelF >= 0) {
+		return wrongCall(d.command, "--top, --max-relf, --max-change and --max-group-relf take a number that is not negative")
 	}
-	var tolerance report.Tolerance
+	tolerance := report.Tolerance{Expected: d.expected}
 	if isGiven("max-relf") {
 		tolerance.RelF = &d.maxRelF
 	}
 	if isGiven("max-change") {
 		tolerance.Change = &d.maxChange
 	}
-	if d.exitCode || tolerance != (report.Tolerance{}) {
+	if isGiven("max-group-relf") {
+		tolerance.GroupRelF = &d.maxGroupRelF
+	}
+	if d.exitCode || !tolerance.IsExact() {
 		d.request.Tolerance = &tolerance
 	}
 	switch {
@@ -150,7 +163,7 @@ func (d *differ) readFlags() (err error) {
 		d.request.Depth = workspace.HeadersOnly
 	case d.sample:
 		d.request.Depth = workspace.SampledValues
-	case d.explain:
+	case d.explain, len(d.expected) > 0:
 		d.request.Depth = workspace.ExplainedValues
 	}
 	if d.output != "" {
@@ -171,7 +184,7 @@ func (d *differ) run(ctx context.Context, refs []string) error {
 		return d.writePart(ctx, pairs[0], d.part, d.parts)
 	}
 	if d.join != "" {
-		if err := d.joinParts(ctx, pairs[0], d.join, d.partCommand(refs), "--parts"); err != nil {
+		if err := d.joinParts(ctx, pairs[0], d.join, d.partCommand(refs)); err != nil {
 			return err
 		}
 	}
@@ -192,10 +205,21 @@ func (d *differ) run(ctx context.Context, refs []string) error {
 		return err
 	}
 	d.advise(pairs, diffs)
-	if slices.ContainsFunc(diffs, func(diff *report.Diff) bool { return len(diff.Failures) > 0 }) {
-		return errFinding
+	return d.outcome(diffs)
+}
+
+// outcome also gives a job's log the reason, where stdout has gone to a program.
+func (d *differ) outcome(diffs []*report.Diff) (err error) {
+	for _, diff := range diffs {
+		if len(diff.Failures) == 0 {
+			continue
+		}
+		if first := diff.Failures[0]; d.asJSON {
+			d.console.note("tmorph: %s is beyond the tolerance, first in %s: %s", diff.B.Label, first.Path, first.Reason)
+		}
+		err = errFinding
 	}
-	return nil
+	return err
 }
 
 // openPairs opens them all before any is read, so that a mistake in the last name costs no wait.

@@ -2,9 +2,7 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -36,9 +34,11 @@ func exportCommand(s *session) *cobra.Command {
 		Short: "Write a tensor's values to .npy, CSV or safetensors",
 		Long: "Write a tensor, a slice or an expression to the file that -o names, in the format of its extension.\n" +
 			"A safetensors file also takes a whole module or layer, or / for the model. A .tmrun file takes / of a run.\n\n" + modelHelp,
-		Example: "  tmorph export demo:base layer.0.attn.q_proj -o q.npy\n" +
-			"  tmorph export demo:base 'embed.token[3, :8]' -o - --format csv\n" +
-			"  tmorph export demo:q4 layer.0 --stored -o packed.safetensors",
+		Example: `  tmorph export demo:base layer.0.attn.q_proj -o q.npy
+  # Eight values of one row, on stdout
+  tmorph export demo:base 'embed.token[3, :8]' -o - --format csv
+  # A quantised layer, as its codes and scales
+  tmorph export demo:q4 layer.0 --stored -o packed.safetensors`,
 		Args: arguments(2, 2),
 		RunE: func(command *cobra.Command, args []string) error {
 			if e.output == "" {
@@ -49,7 +49,7 @@ func exportCommand(s *session) *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.StringVarP(&e.output, "output", "o", "", "the `FILE` to write, or - for stdout")
-	flags.StringVar(&e.format, "format", "", "npy, csv, safetensors or tmrun, if the extension does not say")
+	flags.StringVar(&e.format, "format", "", "the `FORMAT`: npy, csv, safetensors or tmrun, if the extension does not say")
 	flags.BoolVar(&e.stored, "stored", false, "write packed codes and scales as they are, and BF16 or FP8 to .npy as bits")
 	flags.BoolVar(&e.force, "force", false, "replace a safetensors or .tmrun file that exists")
 	s.addYesFlag(command)
@@ -127,13 +127,8 @@ func (e *exporter) checkOutput(m *workspace.Model) error {
 }
 
 func (e *exporter) save(contents string, write func(io.Writer) error) error {
-	err := storage.StreamAtomic(e.output, write)
-	if failed, is := errors.AsType[*fs.PathError](err); is && !errors.As(err, new(*fault.Error)) {
-		return fault.New(e.output, "cannot be written: %v", failed.Err).
-			WithCure("choose a folder that you may write to, and that has room")
-	}
-	if err != nil {
-		return err
+	if err := storage.StreamAtomic(storage.FollowLink(e.output), write); err != nil {
+		return storage.CannotWrite(e.output, err)
 	}
 	written, err := os.Stat(e.output)
 	if err != nil {

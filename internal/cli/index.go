@@ -35,19 +35,24 @@ there, and -o writes it, with the weights' SHA-256, to be uploaded with them.`
 
 type indexer struct {
 	*session
-	part, join, output string
-	beside             bool
+	part, parts, join, output string
+	beside                    bool
 }
 
 func indexCommand(s *session) *cobra.Command {
 	x := &indexer{session: s}
 	command := &cobra.Command{
 		Use:   "index MODEL",
-		Short: "Build a model's tile index ahead of time",
+		Short: "Read a model once, so that views and commands are instant",
 		Long:  indexHelp + "\n\n" + modelHelp,
-		Example: "  tmorph index ./model --beside\n" +
-			"  tmorph index ./model --part 3/8 -o parts\n" +
-			"  tmorph index ./model --join parts",
+		Example: `  # Now, so that the workbench need not wait later
+  tmorph index demo:base
+  # For everyone who opens this folder
+  tmorph index ./model --beside
+  # On two machines, and then on the one that wants the index
+  tmorph index demo:tuned --part 1/2 --parts parts
+  tmorph index demo:tuned --part 2/2 --parts parts
+  tmorph index demo:tuned --join parts`,
 		Args: arguments(1, 1),
 		RunE: func(command *cobra.Command, args []string) error {
 			if err := x.checkFlags(command); err != nil {
@@ -59,8 +64,9 @@ func indexCommand(s *session) *cobra.Command {
 	flags := command.Flags()
 	flags.SortFlags = false
 	flags.BoolVar(&x.beside, "beside", false, "also write the index beside the model")
-	flags.StringVarP(&x.output, "output", "o", "", "also write the index into `DIR`, for upload; or write the part there")
+	flags.StringVarP(&x.output, "output", "o", "", "also write the index into `DIR`, for upload")
 	flags.StringVar(&x.part, "part", "", "index only share `I/N`, with I from 1 to N")
+	flags.StringVar(&x.parts, "parts", "", "write the part into `DIR`")
 	flags.StringVar(&x.join, "join", "", "take the index from the parts, or the published index, in `DIR`")
 	s.addJSONFlag(command)
 	s.addYesFlag(command)
@@ -68,19 +74,22 @@ func indexCommand(s *session) *cobra.Command {
 }
 
 func (x *indexer) checkFlags(command *cobra.Command) error {
+	if err := refuseEmpty(command, "part", "parts", "join", "output"); err != nil {
+		return err
+	}
 	switch {
-	case x.part != "" && (x.join != "" || x.beside):
-		return wrongCall(command, "--part writes one share, so it does not go with --join or --beside")
-	case x.part != "" && x.output == "":
-		return wrongCall(command, "--part needs -o DIR, the folder for the parts")
+	case (x.part != "") != (x.parts != ""):
+		return wrongCall(command, "--part I/N and --parts DIR go together")
+	case x.part != "" && (x.join != "" || x.publishes()):
+		return wrongCall(command, "--part writes one share, so it does not go with --join, --beside or -o")
 	case x.beside && x.output != "":
 		return wrongCall(command, "--beside and -o each say where the index goes, so give one")
 	}
-	x.makesFigures = x.join != "" || x.publishes()
+	x.makesFigures = x.part != "" || x.join != "" || x.publishes()
 	if x.makesFigures {
 		x.settings.Belief = workspace.NeedProof
 	}
-	return refuseEmpty(command, "part", "join", "output")
+	return nil
 }
 
 func (x *indexer) publishes() bool { return x.beside || x.output != "" }
@@ -98,7 +107,7 @@ func (x *indexer) run(ctx context.Context, ref string) error {
 		return fault.New(m.Label, "this is a comparison").WithCure("give --part and --join to `tmorph diff`")
 	}
 	if x.part != "" {
-		return x.writePart(ctx, m, part, x.output)
+		return x.writePart(ctx, m, part, x.parts)
 	}
 	if x.publishes() {
 		if _, err := m.PublishedPath(x.output); err != nil {
@@ -110,7 +119,7 @@ func (x *indexer) run(ctx context.Context, ref string) error {
 		if folder == ref && !storage.IsFolder(folder) {
 			folder = m.Ref
 		}
-		if err := x.joinParts(ctx, m, folder, []string{"index", ref}, "-o"); err != nil {
+		if err := x.joinParts(ctx, m, folder, []string{"index", ref}); err != nil {
 			return err
 		}
 	}

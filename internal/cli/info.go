@@ -28,11 +28,15 @@ const listingGCPercent = 1200
 func infoCommand(s *session) *cobra.Command {
 	var withPlanes, withPin bool
 	command := &cobra.Command{
-		Use:     "info MODEL",
-		Short:   "List a model's tensors, from its headers",
-		Long:    "List a model's architecture and tensors. Only headers are read.\n\n" + modelHelp,
-		Example: "  tmorph info openai-community/gpt2",
-		Args:    arguments(1, 1),
+		Use:   "info MODEL",
+		Short: "List a model's tensors, from its headers",
+		Long:  "List a model's architecture and tensors. Only headers are read.\n\n" + modelHelp,
+		Example: `  tmorph info demo:base
+  # On the Hub, with no download of weights
+  tmorph info openai-community/gpt2
+  # The codes and scales of a quantised model
+  tmorph info demo:q4 --planes`,
+		Args: arguments(1, 1),
 		RunE: func(command *cobra.Command, args []string) error {
 			debug.SetGCPercent(listingGCPercent)
 			m, err := s.openWhole(command.Context(), args[0])

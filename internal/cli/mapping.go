@@ -18,7 +18,7 @@ type mappingFlags struct {
 
 func (s *session) addMappingFlags(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringVar(&s.mapping.file, "mapping", "", "in a comparison, match tensors as this JSON `file` says")
+	flags.StringVar(&s.mapping.file, "mapping", "", "in a comparison, match tensors as the JSON in `FILE` says")
 	flags.BoolVar(&s.mapping.sharedRows, "shared-rows", false, "in a comparison, compare the rows that two vocabularies share")
 }
 

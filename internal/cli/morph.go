@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"math"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -17,6 +16,7 @@ import (
 	"tensormorph/internal/api"
 	"tensormorph/internal/fault"
 	"tensormorph/internal/morph/recipe"
+	"tensormorph/internal/storage"
 	"tensormorph/internal/workspace"
 )
 
@@ -46,14 +46,16 @@ func morphCommand(s *session) *cobra.Command {
 	m := &morpher{session: s}
 	command := &cobra.Command{
 		Use:   "morph RECIPE",
-		Short: "Write the model that a recipe or a mergekit YAML file describes",
+		Short: "Merge or edit models, as a recipe or a mergekit file says",
 		Long: "Write a morph to the folder that -o names: safetensors, config and tokenizer, and a recipe.json that pins\n" +
 			"every input and seed. If -o ends in .json, only that recipe is written.\n\n" +
 			"RECIPE is a recipe.json, a mergekit YAML file or a morph: draft from the workbench. Every other command\n" +
 			"takes one as its MODEL, so a morph can be looked at before it is written.",
-		Example: "  tmorph morph ties.yml --dry-run\n" +
-			"  tmorph morph ties.yml -o merged\n" +
-			"  tmorph morph merged/recipe.json --input base=org/model@v2 -o merged-v2",
+		Example: `  # See the plan, and then write the model
+  tmorph morph ties.yml --dry-run
+  tmorph morph ties.yml -o merged
+  # The same merge on another base
+  tmorph morph merged/recipe.json --input base=org/model@v2 -o merged-v2`,
 		Args: morphArguments,
 		RunE: func(command *cobra.Command, args []string) error {
 			if err := m.readFlags(command); err != nil {
@@ -68,9 +70,9 @@ func morphCommand(s *session) *cobra.Command {
 	flags.StringArrayVar(&m.inputs, "input", nil, "take `NAME=MODEL` in the place of the recipe's input, and pin it afresh")
 	flags.BoolVar(&m.Repin, "repin", false, "take every input as it is now, whatever the recipe pins")
 	flags.BoolVar(&m.force, "force", false, "replace an output that exists")
-	flags.StringVar(&m.DType, "dtype", "", "write this `type`: "+strings.Join(recipe.DTypes, ", "))
-	flags.StringVar(&m.shardSize, "shard-size", "", "the most in one file, as a `size` such as 2GB or 500MiB (default 5GB)")
-	flags.Int64Var(&m.seed, "seed", 0, "seed a mergekit file, or random nodes that have no seed, with this `number`")
+	flags.StringVar(&m.DType, "dtype", "", "write this `TYPE`: "+strings.Join(recipe.DTypes, ", "))
+	flags.StringVar(&m.shardSize, "shard-size", "", "write at most `SIZE` to a file, such as 2GB or 500MiB (default 5GB)")
+	flags.Int64Var(&m.seed, "seed", 0, "seed a mergekit file, or random nodes that have no seed, with `N`")
 	s.addJSONFlag(command)
 	s.addYesFlag(command)
 	return command
@@ -88,7 +90,7 @@ func (m *morpher) readFlags(command *cobra.Command) error {
 	if m.output == standardOutput || m.output == "" && !m.IsDryRun {
 		return wrongCall(command, "-o DIR is missing")
 	}
-	if info, err := os.Stat(m.output); slices.Contains(fileEndings, filepath.Ext(m.output)) && (err != nil || !info.IsDir()) {
+	if slices.Contains(fileEndings, strings.ToLower(filepath.Ext(m.output))) && !storage.IsFolder(m.output) {
 		return wrongCall(command, "-o takes a folder, or a .json file for the recipe alone, and %q is named like another file", m.output)
 	}
 	if command.Flags().Changed("seed") {

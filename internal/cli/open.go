@@ -32,8 +32,17 @@ func openCommand(s *session) *cobra.Command {
 		Use:   "open [MODEL [MODEL] | PROJECT.tmproj]",
 		Short: "Open the workbench in the browser",
 		Long:  "Serve the workbench, print its address and open it in the browser. Two models are compared.\n\n" + modelHelp,
-		Example: "  tmorph openai-community/gpt2\n  tmorph demo:base demo:tuned\n  tmorph study.tmproj\n  tmorph ./my-model --no-browser\n" +
-			"  tmorph open --read-only ./base ./tuned ./merged --listen 0.0.0.0:7468",
+		Example: `  # One model, from a folder or from the Hub
+  tmorph open ./model
+  tmorph open openai-community/gpt2
+  # Two, compared
+  tmorph open demo:base demo:tuned
+  # Go on with a saved project
+  tmorph open study.tmproj
+  # On a remote machine, behind ssh -L 7468:127.0.0.1:7468
+  tmorph open ./model --no-browser
+  # Let a team look at these models and no others
+  tmorph open --read-only ./base ./tuned --listen 0.0.0.0:7468`,
 		Args: func(command *cobra.Command, args []string) error {
 			if s.settings.ReadOnly {
 				return checkServed(command, s, args)
@@ -48,11 +57,11 @@ func openCommand(s *session) *cobra.Command {
 		},
 	}
 	flags := command.Flags()
-	flags.StringVar(&options.listen, "listen", "", "serve on this `host:port`; port 0 is any free one (default "+usualAddress+", if free)")
+	flags.StringVar(&options.listen, "listen", "", "serve on `HOST:PORT`; port 0 is any free one (default "+usualAddress+", if free)")
 	flags.BoolVar(&options.noBrowser, "no-browser", false, "only print the address")
-	flags.StringSliceVar(&options.AllowedHosts, "allow-host", nil, "also answer to this host `name`, as behind a proxy")
-	flags.StringVar(&options.BasePath, "base-path", "", "serve under this `path`, as behind a proxy")
-	flags.StringVar(&options.tokenFile, "token-file", "", "keep the access token in this `file`, which is made if need be")
+	flags.StringSliceVar(&options.AllowedHosts, "allow-host", nil, "also answer to the host `NAME`, as behind a proxy")
+	flags.StringVar(&options.BasePath, "base-path", "", "serve under `PATH`, as behind a proxy")
+	flags.StringVar(&options.tokenFile, "token-file", "", "keep the access token in `FILE`, which is made if need be")
 	flags.BoolVar(&s.settings.ReadOnly, "read-only", false, "serve a team: any number of named models and no others, with no file browser and no writing")
 	s.addMappingFlags(command)
 	s.addYesFlag(command)
@@ -92,8 +101,10 @@ func runOpen(ctx context.Context, s *session, refs []string, options openOptions
 	handler := server.New(s.workspace(), options.Options)
 	s.unattended.Store(true)
 	s.console.hideBars() // from here on, the workbench shows them
+	ctx, stop := untilHangUp(ctx)
+	defer stop()
 	fmt.Println(address)
-	s.announce(bound, address, !options.noBrowser)
+	s.announce(bound, address, options)
 	return server.Serve(ctx, listener, handler, server.UsualPatience)
 }
 
@@ -174,14 +185,17 @@ func pageAddress(bound *net.TCPAddr, options server.Options) string {
 	return address.String()
 }
 
-func (s *session) announce(bound *net.TCPAddr, address string, wantBrowser bool) {
+func (s *session) announce(bound *net.TCPAddr, address string, options openOptions) {
+	if options.listen == "" && bound.String() != usualAddress {
+		s.console.note("tmorph: warning: %s is taken, perhaps by another tmorph, so this one is on port %d", usualAddress, bound.Port)
+	}
 	if !bound.IP.IsLoopback() {
 		s.console.note("tmorph: warning: other machines can reach this server, unencrypted; `ssh -L` is safer")
 	}
-	if os.Getenv("SSH_CONNECTION") != "" && bound.IP.IsLoopback() {
-		s.console.note("From your own machine, forward the port first: ssh -L %d:%s HOST", bound.Port, bound)
+	if isOverSSH() && bound.IP.IsLoopback() {
+		s.console.note("Unless port %d is forwarded already, run on your own machine: ssh -N -L %[1]d:%s HOST", bound.Port, bound)
 	}
-	if wantBrowser && !openBrowser(address) {
+	if !options.noBrowser && !openBrowser(address) {
 		s.console.note("No browser could be started: open the address above in one.")
 	}
 	if isTerminal(os.Stderr) {

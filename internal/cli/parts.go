@@ -78,14 +78,14 @@ func (s *session) allowingDownload(m *workspace.Model) func(tql.Cost) error {
 	}
 }
 
-// joinParts takes the parts in a folder. words are the command that writes one, up to --part, and folderFlag names the folder.
-func (s *session) joinParts(ctx context.Context, m *workspace.Model, folder string, words []string, folderFlag string) error {
+// joinParts takes the parts in a folder. words are the command that writes one, up to --part.
+func (s *session) joinParts(ctx context.Context, m *workspace.Model, folder string, words []string) error {
 	command := func(part string) string {
 		line := []string{"tmorph"}
 		for _, word := range words {
 			line = append(line, text.ShellWord(s.workspace().Conceal(word)))
 		}
-		return strings.Join(append(line, "--part", part, folderFlag, text.ShellWord(folder)), " ")
+		return strings.Join(append(line, "--part", part, "--parts", text.ShellWord(folder)), " ")
 	}
 	joined, err := m.Join(ctx, workspace.JoinRequest{Folder: folder, Command: command})
 	if err == nil && m.Pair() == nil { // a diff is reported at once

@@ -19,10 +19,16 @@ const shortHash = 12
 func pluginCommand(s *session) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "plugin",
-		Short: "Add, list, remove and write plugins",
+		Short: "Install, list and write plugins",
 		Long:  pluginHelp,
-		Args:  arguments(0, 0),
-		RunE:  func(command *cobra.Command, _ []string) error { return command.Help() },
+		Example: `  # Write a statistic of your own; this prints how to build it
+  tmorph plugin new metric outliers
+  # Test it, and install it
+  tmorph plugin check outliers/outliers.wasm
+  tmorph plugin add outliers/outliers.wasm`,
+		Annotations: map[string]string{onlyGroups: "yes"},
+		Args:        noArguments,
+		RunE:        func(command *cobra.Command, _ []string) error { return command.Help() },
 	}
 	command.AddCommand(newPluginCommand(s), checkPluginCommand(s), addPluginCommand(s), listPluginsCommand(s), removePluginCommand(s))
 	command.AddCommand(keygenPluginCommand(s), signPluginCommand(s), trustPluginCommand(s), revokePluginCommand(s))
@@ -61,10 +67,11 @@ func addPluginCommand(s *session) *cobra.Command {
 
 func listPluginsCommand(s *session) *cobra.Command {
 	command := &cobra.Command{
-		Use:   "list",
-		Short: "List the installed plugins",
-		Long:  "List the installed plugins, and check that their files are as they were added. None is run.",
-		Args:  arguments(0, 0),
+		Use:     "list",
+		Short:   "List the installed plugins",
+		Long:    "List the installed plugins, and check that their files are as they were added. None is run.",
+		Example: `  tmorph plugin list`,
+		Args:    arguments(0, 0),
 		RunE: func(*cobra.Command, []string) error {
 			listed := workspace.ListPlugins(s.settings.InstalledPlugins())
 			return s.print(map[string]any{"plugins": listed}, func(out *page) { printPlugins(out, listed) })
@@ -100,9 +107,10 @@ func howItRuns(row api.Plugin) string {
 
 func removePluginCommand(s *session) *cobra.Command {
 	command := &cobra.Command{
-		Use:   "remove NAME",
-		Short: "Uninstall a plugin",
-		Args:  arguments(1, 1),
+		Use:     "remove PLUGIN",
+		Short:   "Uninstall a plugin",
+		Example: `  tmorph plugin remove outliers`,
+		Args:    arguments(1, 1),
 		RunE: func(_ *cobra.Command, args []string) error {
 			s.settings.PluginStopped = nil // a damaged copy may be just what this removes
 			removed, err := s.settings.InstalledPlugins().Remove(args[0])

@@ -60,8 +60,8 @@ func signPluginCommand(s *session) *cobra.Command {
 			return runSign(s, keyFile, args[0], args[1:], output)
 		},
 	}
-	command.Flags().StringVar(&keyFile, "key", "", "sign with the private key in this `file`")
-	command.Flags().StringVarP(&output, "output", "o", "", "write this `file` (default NAME"+native.Suffix+")")
+	command.Flags().StringVar(&keyFile, "key", "", "sign with the private key in `FILE`")
+	command.Flags().StringVarP(&output, "output", "o", "", "write the plugin to `FILE` (default NAME"+native.Suffix+")")
 	return command
 }
 
@@ -105,10 +105,7 @@ func writeSigned(path string, signed []byte) error {
 	if start, err := readStart(path, 64); err == nil && len(start) > 0 && !native.IsSigned(start) {
 		return fault.New(path, "this file exists, and is not a signed plugin").WithCure("name another with --output")
 	}
-	if err := storage.WriteAtomic(path, signed); err != nil {
-		return storage.Explain(path, err)
-	}
-	return nil
+	return storage.CannotWrite(path, storage.WriteAtomic(storage.FollowLink(path), signed))
 }
 
 func readStart(path string, most int64) ([]byte, error) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"tensormorph/internal/fault"
+	"tensormorph/internal/storage"
 	"tensormorph/internal/text"
 	"tensormorph/internal/tql"
 	"tensormorph/internal/workspace"
@@ -43,12 +43,17 @@ func queryCommand(s *session) *cobra.Command {
 	q := &querier{session: s}
 	command := &cobra.Command{
 		Use:   "query MODEL [TQL]",
-		Short: "Run a TQL query, or many at a prompt",
+		Short: "Select tensors and values with a query in TQL",
 		Long: "Run a query, and read only what it needs. With no query, take one from each line of the input.\n" +
 			"One that begins with ? is a question in English, whose TQL is shown and not run.\n\n" +
 			queryHelp + "\n\n" + fieldHelp() + "\n\n" + modelHelp,
-		Example: "  tmorph query demo:base 'top 5 by tensor.kurtosis'\n" +
-			"  tmorph query ./model 'model.nonfinite()' --fail-if-any",
+		Example: `  tmorph query demo:base 'top 5 by tensor.kurtosis'
+  # The tensors that a fine-tune moved most
+  tmorph query demo:base..demo:tuned 'top 3 by diff.relf'
+  # Fail a CI job on any NaN or Inf
+  tmorph query demo:base 'model.nonfinite()' --fail-if-any
+  # Have a question turned into TQL
+  tmorph query demo:base '? ten largest tensors'`,
 		Args: arguments(1, 2),
 		RunE: func(command *cobra.Command, args []string) error {
 			switch {
@@ -61,7 +66,7 @@ func queryCommand(s *session) *cobra.Command {
 		},
 	}
 	flags := command.Flags()
-	flags.StringVarP(&q.file, "file", "f", "", "read the query from a `file`")
+	flags.StringVarP(&q.file, "file", "f", "", "read the query from `FILE`")
 	flags.BoolVar(&q.asCSV, "csv", false, "print CSV, for spreadsheets")
 	flags.BoolVar(&q.failIfAny, "fail-if-any", false, "exit 1 if the result has a row")
 	flags.BoolVar(&q.allSteps, "steps", false, "run the query on each step of a runtime trace, and join the rows")
@@ -73,12 +78,11 @@ func queryCommand(s *session) *cobra.Command {
 }
 
 func fieldHelp() string {
-	const width = 110
 	lines := []string{"Fields (one without a prefix is the tensor's):"}
 	namespace := ""
 	for _, field := range tql.Fields() {
 		prefix, _, _ := strings.Cut(field.Name, ".")
-		if prefix != namespace || len(lines[len(lines)-1])+len(field.Name) > width {
+		if prefix != namespace {
 			lines, namespace = append(lines, " "), prefix
 		}
 		lines[len(lines)-1] += " " + field.Name
@@ -119,18 +123,9 @@ func (q *querier) main(ctx context.Context, ref string, queries []string) (err e
 }
 
 func readQuery(path string) (string, error) {
-	// Enough to tell that a query is too long, in UTF-16 too.
-	const mostBytes = 4 * tql.LongestQuery
-	file, err := os.Open(path)
-	var data []byte
-	if err == nil {
-		defer file.Close()
-		data, err = io.ReadAll(io.LimitReader(file, mostBytes))
-	}
-	if err != nil {
-		return "", fault.New(path, "%v", errors.Unwrap(err)).WithCure("name a text file that holds a query")
-	}
-	return string(text.ToUTF8(data)), nil
+	// UTF-16 may take twice the bytes of the longest query, and a mark.
+	data, err := storage.Limit{Of: "a query's file", Bytes: 4 * tql.LongestQuery}.ReadPath(path)
+	return text.Decode(data), err
 }
 
 func isQuestion(line string) bool { return strings.HasPrefix(strings.TrimSpace(line), "?") }

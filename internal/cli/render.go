@@ -2,13 +2,12 @@ package cli
 
 import (
 	"context"
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"tensormorph/internal/api"
@@ -32,11 +31,15 @@ func renderCommand(s *session) *cobra.Command {
 		Short: "Draw a heatmap, a plot or an overview to PNG or SVG",
 		Long: "Draw a picture to the file that -o names, in the format of its extension. TENSOR is a name, a slice or an\n" +
 			"expression, which gets a heatmap. A layer, a module or the whole model gets an overview.\n\n" + modelHelp,
-		Example: "  tmorph render demo:base layer.0.attn.q_proj -o q.png\n" +
-			"  tmorph render demo:base layer.0.attn.q_proj --view spectrum --theme light -o q.svg\n" +
-			"  tmorph render demo:base --view profile --metric kurtosis -o kurtosis.svg\n" +
-			"  tmorph render demo:base..demo:tuned layer.0.attn.q_proj --shading diff -o change.png\n" +
-			"  tmorph render demo:base -o model.png",
+		Example: `  # A heatmap of one tensor, and every layer in one picture
+  tmorph render demo:base layer.0.attn.q_proj -o q.png
+  tmorph render demo:base -o model.png
+  # Singular values, for a paper
+  tmorph render demo:base layer.0.attn.q_proj --view spectrum --theme light -o q.svg
+  # One figure over the layers
+  tmorph render demo:base --view profile --metric kurtosis -o kurtosis.svg
+  # What a fine-tune changed in one tensor
+  tmorph render demo:base..demo:tuned layer.0.attn.q_proj --shading diff -o change.png`,
 		Args: arguments(1, 2),
 		RunE: func(command *cobra.Command, args []string) error {
 			return r.run(command.Context(), args[0], strings.Join(args[1:], ""))
@@ -49,18 +52,17 @@ func renderCommand(s *session) *cobra.Command {
 }
 
 func (r *renderer) addFlags() {
-	flags, request := r.command.Flags(), &r.request
+	flags, request, words := r.command.Flags(), &r.request, workspace.KnownPictureWords()
 	flags.SortFlags = false
 	flags.StringVarP(&r.output, "output", "o", "", "the `FILE` to write, or - for stdout")
-	flags.StringVar(&request.Format, "format", "", "png or svg, if the extension does not say")
-	flags.StringVar(&request.View, "view", "", "heatmap, histogram, profile, spectrum, components, similarity, whatif or overview")
-	flags.StringVar(&request.Theme, "theme", "dark", "dark or light")
+	flags.StringVar(&request.Format, "format", "", "the `FORMAT`, png or svg, if the extension does not say")
+	flags.StringVar(&request.View, "view", "", "the `VIEW`: "+english.WordSeries(words.Views, "or"))
+	flags.StringVar(&request.Theme, "theme", "dark", "the `THEME`: dark or light")
 	flags.StringVar(&request.Size, "size", "", "`WIDTHxHEIGHT` in pixels; text grows with it")
 	flags.StringVar(&request.Title, "title", "", "the `TEXT` above the picture")
-	flags.StringVar(&request.Scale, "scale", "", "linear, log or symlog, for the colours or the upright axis")
-	flags.StringVar(&request.Range, "range", "", "their `LOW,HIGH`; for a histogram that of the values, or all")
-	flags.StringVar(&request.Shading, "shading", "",
-		"auto, diff, relative, mean, rms, extreme, sparsity, outliers, scales, quant_error, group_error, lowrank, residual, row_corr, col_corr or plugin.ID")
+	flags.StringVar(&request.Scale, "scale", "", "the `SCALE` of the colours or the upright axis: linear, log or symlog")
+	flags.StringVar(&request.Range, "range", "", "the `LOW,HIGH` of that scale; for a histogram that of the values, or all")
+	flags.StringVar(&request.Shading, "shading", "", "a heatmap's `SHADING`: "+strings.Join(words.Shadings, ", ")+" or plugin.ID")
 	flags.Int64Var(&request.Rank, "rank", 0, "the rank `K` of lowrank and residual (default 16)")
 	flags.Float64Var(&request.Threshold, "threshold", 0, "in `SIGMAS`, for sparsity (default 0) and outliers (default 4)")
 	flags.BoolVar(&request.NoRings, "no-rings", false, "leave a heatmap's outliers unmarked")
@@ -71,11 +73,11 @@ func (r *renderer) addFlags() {
 	flags.IntVar(&request.Top, "top", 0, "keep a spectrum to its `K` largest values")
 	flags.BoolVar(&request.LogRank, "log-rank", false, "give a spectrum's ranks a log axis")
 	flags.StringVar(&request.Components, "components", "", "the two `X,Y` to draw, counted from 1 (default 1,2)")
-	flags.StringVar(&request.Of, "of", "", "what a similarity compares: head, expert or layer")
-	flags.StringVar(&request.By, "by", "", "its measure: weights (the default) or subspaces")
+	flags.StringVar(&request.Of, "of", "", "the `UNIT` that a similarity compares: head, expert or layer")
+	flags.StringVar(&request.By, "by", "", "its `MEASURE`: weights (the default) or subspaces")
 	flags.StringVar(&request.Metric, "metric", "", "the `FIGURE` of a profile, or a numeric TQL expression (default rms)")
-	flags.StringVar(&request.Over, "over", "", "what a profile runs over: layers or experts")
-	flags.StringVar(&request.Kinds, "kinds", "", "the tensors of a profile: matrices, vectors or all")
+	flags.StringVar(&request.Over, "over", "", "the `UNITS` that a profile runs over: layers or experts")
+	flags.StringVar(&request.Kinds, "kinds", "", "the `KINDS` of tensor in a profile: matrices, vectors or all")
 	flags.StringVar(&request.Filter, "filter", "", "keep a picture of a group to the tensors that match `TQL`")
 }
 
@@ -207,11 +209,7 @@ func (r *renderer) write(file []byte) error {
 }
 
 func (s *session) writeFile(path string, file []byte) error {
-	err := storage.WriteAtomic(path, file)
-	if failed, is := errors.AsType[*fs.PathError](err); is {
-		return fault.New(path, "cannot be written: %v", failed.Err).
-			WithCure("choose a folder that you may write to, and that has room")
-	}
+	err := storage.CannotWrite(path, storage.WriteAtomic(storage.FollowLink(path), file))
 	if err == nil {
 		s.console.note("tmorph: wrote %s", path)
 	}

@@ -29,11 +29,16 @@ func statsCommand(s *session) *cobra.Command {
 	var options statsOptions
 	command := &cobra.Command{
 		Use:   "stats MODEL [GLOB]",
-		Short: "Print each tensor's figures",
+		Short: "Print each tensor's statistics: RMS, extremes, kurtosis and more",
 		Long: "Print the figures of every tensor, or of those whose name, path or address matches GLOB.\n" +
 			"Only those tensors are read or downloaded.\n\n" + modelHelp + "\n\n" + figureHelp(),
-		Example: "  tmorph stats demo:base '*.q_proj.*'\n  tmorph stats ./model --sort kurtosis",
-		Args:    arguments(1, 2),
+		Example: `  # The tensors with the heaviest tails first
+  tmorph stats demo:base --sort kurtosis
+  # Only the query projections; the quotes keep * from the shell
+  tmorph stats demo:base '*.q_proj.*'
+  # One layer, for a script
+  tmorph stats demo:base layer.2 --json`,
+		Args: arguments(1, 2),
 		RunE: func(command *cobra.Command, args []string) error {
 			if by, _ := metric.Find(options.sortBy); options.sample && (options.spectral || by.Cost == metric.Analysis) {
 				return wrongCall(command, "a spectrum needs all the values, so it does not go with --sample")
@@ -41,7 +46,7 @@ func statsCommand(s *session) *cobra.Command {
 			return runStats(command.Context(), s, args[0], strings.Join(args[1:], ""), options)
 		},
 	}
-	command.Flags().StringVar(&options.sortBy, "sort", "", "order by a `figure`, largest first, or by name")
+	command.Flags().StringVar(&options.sortBy, "sort", "", "order by `FIGURE`, largest first, or by name")
 	command.Flags().BoolVar(&options.allFigures, "all", false, "print every figure, as --json does")
 	command.Flags().BoolVar(&options.spectral, "spectral", false, "also compute each matrix's spectral norm and ranks")
 	command.Flags().BoolVar(&options.sample, "sample", false, "download at most 8 MiB of each remote tensor, for partial figures")
@@ -55,7 +60,7 @@ func figureHelp() string {
 	help := "Figures:"
 	for _, declared := range metric.OfValues() {
 		if declared.Cost != metric.Header {
-			help += "\n  " + declared.ID + strings.Repeat(" ", max(1, 16-len(declared.ID))) + declared.Explanation
+			help += "\n  " + declared.ID + strings.Repeat(" ", max(2, 16-len(declared.ID))) + declared.Explanation
 		}
 	}
 	return help

@@ -28,8 +28,12 @@ func validateCommand(s *session) *cobra.Command {
 		Short: "Find faults in a model's files and values",
 		Long: "Check a model's files and every value, and exit with 1 if there is an error.\n\n" +
 			modelHelp + "\n\n" + checkHelp(),
-		Example: "  tmorph validate ./model\n  tmorph validate ./model --rules checks.tql --strict --ignore dead-rows",
-		Args:    arguments(1, 1),
+		Example: `  tmorph validate demo:base
+  # Which module of a run made the first NaN, if any did?
+  tmorph validate demo:run
+  # In CI, with your own rules, and failing on warnings too
+  tmorph validate ./model --rules checks.tql --strict --ignore dead-rows`,
+		Args: arguments(1, 1),
 		RunE: func(command *cobra.Command, args []string) error {
 			if err := options.complete(command); err != nil {
 				return err
@@ -38,9 +42,9 @@ func validateCommand(s *session) *cobra.Command {
 		},
 	}
 	flags := command.Flags()
-	flags.StringVar(&options.rulesFile, "rules", "", "check the TQL rules in this `file` too (default $TMORPH_RULES)")
+	flags.StringVar(&options.rulesFile, "rules", "", "check the TQL rules in `FILE` too (default $TMORPH_RULES)")
 	flags.BoolVar(&options.strict, "strict", false, "exit with 1 on warnings too")
-	flags.StringSliceVar(&options.Ignore, "ignore", nil, "leave out the findings with this `code`; may be repeated")
+	flags.StringSliceVar(&options.Ignore, "ignore", nil, "leave out the findings with this `CODE`; may be repeated")
 	flags.BoolVar(&options.HeadersOnly, "headers-only", false, "read and download no weights")
 	flags.BoolVar(&options.All, "all", false, fmt.Sprintf("list more than %d findings of one kind", validate.MostOfOneKind))
 	s.addJSONFlag(command)
@@ -51,7 +55,7 @@ func validateCommand(s *session) *cobra.Command {
 func checkHelp() string {
 	help := "Codes:"
 	for _, check := range validate.Checks() {
-		help += fmt.Sprintf("\n  %-18s %-8s %s", check.Code, check.Severity, check.Summary)
+		help += fmt.Sprintf("\n  %-17s  %-7s  %s", check.Code, check.Severity, check.Summary)
 	}
 	return help
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
+	"tensormorph/internal/api"
 	"tensormorph/internal/model"
 	"tensormorph/internal/whatif"
 	"tensormorph/internal/workspace"
@@ -29,8 +30,11 @@ func whatIfCommand(s *session) *cobra.Command {
 			"each scheme. The schemes are uncalibrated: they see the weights and no activations. Nothing is written.\n" +
 			"A slice or a tensor expression may stand in place of GLOB.\n\n" +
 			modelHelp + "\n\n" + whatIfHelp(),
-		Example: "  tmorph whatif demo:base\n  tmorph whatif ./model '*.mlp.*' --scheme q4_k,int3_affine_g64",
-		Args:    arguments(1, 2),
+		Example: `  # Every scheme, on one layer
+  tmorph whatif demo:base layer.0
+  # The tensors that two schemes would hurt most
+  tmorph whatif demo:base --scheme q8_0,int3_affine_g64`,
+		Args: arguments(1, 2),
 		RunE: func(command *cobra.Command, args []string) error {
 			if options.top < 0 {
 				return wrongCall(command, "--top cannot be negative")
@@ -38,8 +42,8 @@ func whatIfCommand(s *session) *cobra.Command {
 			return runWhatIf(command.Context(), s, args[0], strings.Join(args[1:], ""), options)
 		},
 	}
-	command.Flags().StringSliceVar(&options.schemes, "scheme", nil, "measure only these `schemes`, and rank the tensors")
-	command.Flags().IntVar(&options.top, "top", 10, "with --scheme, rank this `many` tensors, or 0 for all")
+	command.Flags().StringSliceVar(&options.schemes, "scheme", nil, "measure only these `SCHEMES`, and rank the tensors")
+	command.Flags().IntVar(&options.top, "top", 10, "with --scheme, rank `N` tensors, or 0 for all")
 	s.addJSONFlag(command)
 	s.addYesFlag(command)
 	return command
@@ -47,11 +51,11 @@ func whatIfCommand(s *session) *cobra.Command {
 
 func whatIfHelp() string {
 	help := "Schemes:\n" +
-		"  q8_0, q6_k, q4_k, nf4, mxfp4, or CODE_tensor, CODE_row or CODE_gN for groups of N inputs, where CODE is\n" +
-		"  int2 to int8, int2_affine to int8_affine, fp8_e4m3, fp8_e5m2, ternary_absmean, ternary_absmax or\n" +
-		"  ternary_threshold.\n\nFigures:"
+		"  q8_0, q6_k, q4_k, nf4, mxfp4, or CODE_tensor, CODE_row or CODE_gN for groups of N inputs, where CODE is " +
+		"int2 to int8, int2_affine to int8_affine, fp8_e4m3, fp8_e5m2, ternary_absmean, ternary_absmax or " +
+		"ternary_threshold.\n\nFigures:"
 	for _, figure := range whatif.Figures {
-		help += fmt.Sprintf("\n  %-16s%s", figure.ID, figure.Explanation)
+		help += fmt.Sprintf("\n  %-15s  %s", figure.ID, figure.Explanation)
 	}
 	return help
 }
@@ -105,9 +109,7 @@ func printStudy(out *page, study *workspace.Study, options whatIfOptions) {
 		out.line("Uncalibrated error of %s weights in %s",
 			humanize.Comma(study.Weights()), english.Plural(len(study.Trials), "tensor", ""))
 	}
-	for _, skip := range study.Skips() {
-		out.line("Left out, %s: %s.", english.Plural(skip.Tensors, "tensor", ""), skip.Reason)
-	}
+	printSkips(out, study.Skips())
 	if count := study.NonFinite(); count > 0 {
 		out.line("Left out, %s: NaN and infinities are in no figure.", english.Plural(int(count), "weight", ""))
 	}
@@ -123,6 +125,12 @@ func printStudy(out *page, study *workspace.Study, options whatIfOptions) {
 		for i := range study.Schemes {
 			printRanking(out, study, i, options.top)
 		}
+	}
+}
+
+func printSkips(out *page, skips []api.WhatIfSkip) {
+	for _, skip := range skips {
+		out.line("Left out, %s: %s.", english.Plural(skip.Tensors, "tensor", ""), skip.Reason)
 	}
 }
 

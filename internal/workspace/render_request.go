@@ -31,16 +31,31 @@ func CheckPicture(request api.PictureRequest) error {
 	return err
 }
 
-func pictureChoicesOf(request api.PictureRequest) (choices pictureChoices, err error) {
-	var views, shadings []string
+// PictureWords are what each field of a request may be, beside the shadings of plugins.
+type PictureWords struct{ Views, Formats, Themes, Scales, Shadings, Over, Kinds []string }
+
+// KnownPictureWords lists them in the order that they are shown.
+func KnownPictureWords() PictureWords {
+	words := PictureWords{
+		Formats: []string{string(render.PNG), string(render.SVG)},
+		Themes:  []string{"dark", "light"},
+		Scales:  []string{string(render.Linear), string(render.Log), string(render.Symlog)},
+		Over:    []string{overLayers, overExperts},
+		Kinds:   []string{onlyMatrices, onlyVectors, everyTensor},
+	}
 	for _, view := range pictureViews {
-		views = append(views, view.name)
+		words.Views = append(words.Views, view.name)
 	}
 	for _, shading := range pictureShadings {
-		shadings = append(shadings, shading.name)
+		words.Shadings = append(words.Shadings, shading.name)
 	}
+	return words
+}
+
+func pictureChoicesOf(request api.PictureRequest) (choices pictureChoices, err error) {
+	known := KnownPictureWords()
 	if metric.IsOfPlugin(request.Shading) {
-		shadings = append(shadings, request.Shading) // the workspace knows which are installed
+		known.Shadings = append(known.Shadings, request.Shading) // the workspace knows which are installed
 	}
 	choices.Format, choices.spacing = render.Format(request.Format), render.Spacing(request.Scale)
 	choices.Theme = render.Dark
@@ -56,11 +71,11 @@ func pictureChoicesOf(request api.PictureRequest) (choices pictureChoices, err e
 		err = fault.New("", "a rank, a count or a threshold is negative or not finite").WithCure("give one above zero")
 	}
 	return choices, cmp.Or(
-		checkChoice("view", request.View, views...),
-		checkChoice("format of pictures", request.Format, string(render.PNG), string(render.SVG)),
-		checkChoice("theme", request.Theme, "dark", "light"),
-		checkChoice("scale", request.Scale, string(render.Linear), string(render.Log), string(render.Symlog)),
-		checkChoice("shading", request.Shading, shadings...),
+		checkChoice("view", request.View, known.Views...),
+		checkChoice("format of pictures", request.Format, known.Formats...),
+		checkChoice("theme", request.Theme, known.Themes...),
+		checkChoice("scale", request.Scale, known.Scales...),
+		checkChoice("shading", request.Shading, known.Shadings...),
 		badSize, badRange, err,
 	)
 }

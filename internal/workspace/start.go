@@ -29,7 +29,7 @@ func (w *Workspace) Start() api.Start {
 		start.ReadOnly, start.Served = true, w.served.choices
 	} else {
 		start.Folder, _ = os.Getwd()
-		start.Places, start.Recents, start.Demos = w.places(start.Folder), w.recents(), choicesOf(checkpoint.Demos)
+		start.Places, start.Recents, start.Demos = w.places(start.Folder), w.settings.recents(), choicesOf(checkpoint.Demos)
 	}
 	for _, m := range w.Metrics() {
 		start.Metrics = append(start.Metrics, api.Metric{
@@ -65,12 +65,12 @@ func exists(path string) bool {
 	return err == nil
 }
 
-func (w *Workspace) recentsPath() string { return filepath.Join(w.settings.ConfigDir, "recent.json") }
+func (s *Settings) recentsPath() string { return filepath.Join(s.ConfigDir, "recent.json") }
 
 // recents is a convenience, so a list that cannot be read or written is an empty one.
-func (w *Workspace) recents() []api.Choice {
+func (s *Settings) recents() []api.Choice {
 	var recents []api.Choice
-	if data, err := os.ReadFile(w.recentsPath()); err != nil || json.Unmarshal(data, &recents) != nil || recents == nil {
+	if data, err := os.ReadFile(s.recentsPath()); err != nil || json.Unmarshal(data, &recents) != nil || recents == nil {
 		return []api.Choice{}
 	}
 	return recents
@@ -83,9 +83,9 @@ func (w *Workspace) addRecent(opened api.Choice) {
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	others := slices.DeleteFunc(w.recents(), func(recent api.Choice) bool { return recent.Ref == opened.Ref })
+	others := slices.DeleteFunc(w.settings.recents(), func(recent api.Choice) bool { return recent.Ref == opened.Ref })
 	recents := append([]api.Choice{opened}, others...)
 	if data, err := json.MarshalIndent(recents[:min(len(recents), mostRecents)], "", "  "); err == nil {
-		_ = storage.WriteAtomic(w.recentsPath(), append(data, '\n'))
+		_ = storage.WriteAtomic(w.settings.recentsPath(), append(data, '\n'))
 	}
 }

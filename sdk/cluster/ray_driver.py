@@ -20,8 +20,6 @@ from pathlib import Path
 
 import ray
 
-# The flag that names the folder of a part.
-FOLDER_FLAGS = {"index": "-o", "diff": "--parts"}
 FAILURE = 2
 
 
@@ -43,7 +41,7 @@ def run_part(job: Job, number: int) -> tuple[str, bytes]:
     """Returns the name and the content of a part's file. It runs on a worker."""
     with tempfile.TemporaryDirectory(prefix="tmorph-part-") as folder:
         words = [job.program, job.command, *job.models, *job.flags, "--json"]
-        words += ["--part", f"{number}/{job.count}", FOLDER_FLAGS[job.command], folder]
+        words += ["--part", f"{number}/{job.count}", "--parts", folder]
         if job.mapping:
             name, content = job.mapping
             Path(folder, name).write_bytes(content)

@@ -31,7 +31,7 @@ submit() {
 [ -z "${SLURM_CPUS_PER_TASK:-}" ] || export GOMAXPROCS=$SLURM_CPUS_PER_TASK
 
 case ${1:-} in
---as-part) exec tmorph index "$2" --yes --part "$SLURM_ARRAY_TASK_ID/$3" -o "$4/parts" ;;
+--as-part) exec tmorph index "$2" --yes --part "$SLURM_ARRAY_TASK_ID/$3" --parts "$4/parts" ;;
 --as-join) exec tmorph index "$2" --yes --join "$3/parts" -o "$3/index" ;;
 *) submit "$@" ;;
 esac
