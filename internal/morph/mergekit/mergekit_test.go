@@ -117,11 +117,13 @@ func TestRefusalsNameTheLine(t *testing.T) {
 	}
 	const a, b = "{model: a, layer_range: [0, 2]}", "{model: b, layer_range: [0, 2]}"
 	for source, phrases := range map[string][]string{
-		"# only this":                     {"nothing but comments"},
-		"hello":                           {"neither a recipe.json nor a mergekit config"},
-		aliases:                           {"with its aliases written out"},
-		strings.Repeat("[", 1000):         {"nested more than 64"},
-		strings.Repeat("#", 1<<20+1):      {"1 MiB"},
+		"# only this":                   {"nothing but comments"},
+		"hello":                         {"neither a recipe.json nor a mergekit config"},
+		aliases:                         {"with its aliases written out"},
+		strings.Repeat("[", 1000):       {"nested more than 64"},
+		strings.Repeat("#", 1<<20+1):    {"1 MiB"},
+		strings.Repeat("? a\n", 20_001): {"more than 20000 keys"},
+		strings.Repeat("k", 600) + ":\n  a: 1\n  b: {" + strings.Repeat("k", 600) + ": [1]}": {"line 3", "longer than 1024 bytes"},
 		strings.Repeat("a: 1\n", 20_001):  {"more than 20000 keys"},
 		"base_model: a\nexperts: [a]":     {"line 2", "mergekit-moe"},
 		"merge_method: linear":            {"nothing to merge"},

@@ -13,14 +13,8 @@ import (
 	"github.com/goccy/go-yaml/token"
 )
 
-const (
-	// mostValues bounds a document with its aliases written out.
-	mostValues = 1 << 20
-	// mostKeys bounds the parser's time, which grows with the square of a mapping's length.
-	mostKeys = 20_000
-	// deepest bounds the nesting of brackets. The format itself needs 11 levels.
-	deepest = 64
-)
+// mostValues bounds a document with its aliases written out.
+const mostValues = 1 << 20
 
 // kind is a type of YAML, as a message calls it.
 type kind string
@@ -87,7 +81,7 @@ var lineStart = regexp.MustCompile(`(?m)^[- \x{a0}]*(?:\w+:[ \x{a0}]*)?`)
 
 // documents leaves out the empty ones.
 func (f *file) documents(source string) (documents []*value, err error) {
-	source = unfenced(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(source))
+	source = unfenced(source)
 	source = lineStart.ReplaceAllStringFunc(source, func(start string) string { return strings.ReplaceAll(start, "\u00a0", " ") })
 	tokens := lexer.Tokenize(source)
 	if err := f.checkLimits(tokens); err != nil {
@@ -123,30 +117,6 @@ func byDocument(tokens token.Tokens) []token.Tokens {
 	return slices.DeleteFunc(parts, func(part token.Tokens) bool {
 		return len(part) == 0 || part[0].Type == token.DirectiveType
 	})
-}
-
-func (f *file) checkLimits(tokens token.Tokens) error {
-	brackets, dashes, keys := 0, 0, 0
-	for _, t := range tokens {
-		if dashes++; t.Type != token.SequenceEntryType {
-			dashes = 0
-		}
-		switch t.Type {
-		case token.SequenceStartType, token.MappingStartType:
-			brackets++
-		case token.SequenceEndType, token.MappingEndType:
-			brackets--
-		case token.MappingValueType:
-			keys++
-		}
-		if keys > mostKeys {
-			return f.at(t.Position.Line, "the file has more than %d keys", mostKeys).WithCure("use gradients and filters in place of slices")
-		}
-		if brackets > deepest || dashes > deepest {
-			return f.at(t.Position.Line, "this is nested more than %d deep", deepest).WithCure("check that it is a mergekit config")
-		}
-	}
-	return nil
 }
 
 func (f *file) explainSyntax(err error) error {
