@@ -1,6 +1,7 @@
 package checkpoint
 
 import (
+	"bytes"
 	"context"
 	"regexp"
 
@@ -15,10 +16,13 @@ const (
 	// largestFrontMatter leaves room for the thousands of benchmark results that some cards list.
 	largestFrontMatter = 256 << 10
 	largestCardEntry   = 8 << 10
+	// mostBrackets bounds the parser's memory, which grows with the square of the depth.
+	mostBrackets = 64
 )
 
 var (
 	frontMatter = regexp.MustCompile(`(?s)\A\s*---[ \t]*\r?\n(.*?\n)---`)
+	deepDashes  = regexp.MustCompile(`(- +){16}`)
 	// cardKeys are those that say where a model comes from and how it may be used.
 	cardKeys = []string{
 		"base_model", "base_model_relation", "license", "license_name", "license_link", "quantized_by",
@@ -39,7 +43,7 @@ func (c companions) card(ctx context.Context) map[string][]string {
 	if file.ReadAt(ctx, head, 0) != nil {
 		return nil
 	}
-	return parseCard(text.ToUTF8(head))
+	return parseCard([]byte(text.Decode(head)))
 }
 
 // parseCard parses only the wanted keys, each alone, so that a flaw elsewhere in the block costs nothing.
@@ -51,7 +55,7 @@ func parseCard(readme []byte) map[string][]string {
 	card := map[string][]string{}
 	for _, key := range cardKeys {
 		entry := regexp.MustCompile(`(?m)^` + key + `:.*\n(?:[ \t\-#].*\n|\r?\n)*`).Find(match[1])
-		if entry == nil || len(entry) > largestCardEntry {
+		if entry == nil || len(entry) > largestCardEntry || mayNestDeeply(entry) {
 			continue
 		}
 		parsed, err := parser.ParseBytes(entry, 0)
@@ -65,6 +69,10 @@ func parseCard(readme []byte) map[string][]string {
 		}
 	}
 	return card
+}
+
+func mayNestDeeply(entry []byte) bool {
+	return bytes.Count(entry, []byte("["))+bytes.Count(entry, []byte("{")) > mostBrackets || deepDashes.Match(entry)
 }
 
 // textsOf keeps scalars as they are written, where decoding would turn 1.10 into 1.1.

@@ -2,6 +2,7 @@ package checkpoint
 
 import (
 	"maps"
+	"strings"
 	"testing"
 	"testing/fstest"
 
@@ -52,6 +53,17 @@ func FuzzFolder(f *testing.F) {
 			return true
 		})
 	})
+}
+
+func TestADeeplyNestedCardCostsLittle(t *testing.T) {
+	for _, opening := range []string{"[ ", "- "} {
+		readme := "---\n"
+		for _, key := range cardKeys {
+			readme += key + ":\n " + strings.Repeat(opening, 4000) + "\n"
+		}
+		fuzzkit.LimitMemory(t, 0)
+		parseCard([]byte(readme + "---\n"))
+	}
 }
 
 func checkPlainIndexReader(t *testing.T, index []byte) {
