@@ -100,7 +100,7 @@ func showHelp(command *cobra.Command, _ []string) {
 	out.prose(cmp.Or(command.Long, command.Short+"."))
 	out.section("Usage", usageOf(command))
 	out.commands(command)
-	out.section("Flags", command.LocalFlags().FlagUsages()+command.InheritedFlags().FlagUsages())
+	out.section("Flags", command.Flags().FlagUsages())
 	// Examples come last, so that they are what stays on the screen. They are not wrapped, since they get pasted.
 	out.section("Examples", "")
 	for line := range strings.SplitSeq(command.Example, "\n") {

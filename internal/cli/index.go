@@ -43,10 +43,9 @@ func indexCommand(s *session) *cobra.Command {
 	x := &indexer{session: s}
 	command := &cobra.Command{
 		Use:   "index MODEL",
-		Short: "Read a model once, so that views and commands are instant",
+		Short: "Read a model once, so that views and commands need not wait",
 		Long:  indexHelp + "\n\n" + modelHelp,
-		Example: `  # Now, so that the workbench need not wait later
-  tmorph index demo:base
+		Example: `  tmorph index demo:base
   # For everyone who opens this folder
   tmorph index ./model --beside
   # On two machines, and then on the one that wants the index

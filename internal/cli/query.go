@@ -25,7 +25,9 @@ const queryHelp = `A condition chooses tensors, and stages after a | sort, cut, 
   group by layer.index select count(), sum(tensor.bytes)
   model["layer.12"].tensor("*.q_proj.weight")
   model["wte.weight"][3, 0:8]
-  model.largest(10)      model.nonfinite()      model.where(abs(value) > 5)
+  model.largest(10)
+  model.nonfinite()
+  model.where(abs(value) > 5)
   model["a"] - model["b"].T
   ? ten largest tensors`
 
