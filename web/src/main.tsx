@@ -10,8 +10,10 @@ import { render } from 'preact';
 import { dispatchKey } from './commands';
 import { engine, inspection } from './context';
 import { Workbench } from './frame/Workbench';
+import { keepFocus } from './ui/focus';
 
 addEventListener('keydown', dispatchKey);
+keepFocus();
 void engine.watch();
 
 // The first move waits for Start, whose fetch limit decides whether a linked tensor is downloaded.

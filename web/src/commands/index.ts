@@ -1,6 +1,7 @@
 import { isWithheld } from '../context/readOnly';
+import { leaveForPane, textFields } from '../ui/focus';
 import { Registry } from '../ui/registry';
-import { isTyping, keyLabel, keyName } from './keys';
+import { isAdjusting, isTyping, keyLabel, keyName } from './keys';
 
 /** An action that buttons, menus and keys all run by its id. */
 export interface Command {
@@ -13,6 +14,8 @@ export interface Command {
   otherKey?: string;
   /** A selector. The keys then work only while the focus is in such an element, where they outrank all others. */
   within?: string;
+  /** Its keys work while a dialog or a menu is open, as no others do. */
+  inDialogs?: boolean;
   /** Absent means always. */
   enabled?: () => boolean;
   run: () => void;
@@ -37,19 +40,30 @@ export function runCommand(id: string): void {
   }
 }
 
-const textFields = 'textarea, input:not([type=range], [type=checkbox])';
+function isKeptBy(target: Element, name: string): boolean {
+  if (target.matches(textFields)) {
+    return isTyping(name) || /^Ctrl\+(Shift\+)?Z$/.test(name);
+  }
+  return target.matches('select') ? isTyping(name) : target.matches('input') && isAdjusting(name);
+}
 
 /** Runs the enabled command of a key, the latest registered first. A widget keeps a key by preventing its default. */
 export function dispatchKey(event: KeyboardEvent): void {
   const name = keyName(event);
   const target = event.target instanceof Element ? event.target : undefined;
-  const inField = target?.matches('input, textarea, select');
-  const undoesTyping = /^Ctrl\+(Shift\+)?Z$/.test(name) && target?.matches(textFields);
   const covered = document.querySelector(':modal, [popover="auto"]:popover-open');
-  if (event.defaultPrevented || (inField && isTyping(name)) || undoesTyping || covered) {
+  if (event.defaultPrevented) {
     return;
   }
-  const bound = commands.all.value.filter((each) => [each.key, each.otherKey].includes(name));
+  if (target && isKeptBy(target, name)) {
+    if (name === 'Escape' && !covered) {
+      leaveForPane(target);
+    }
+    return;
+  }
+  const bound = commands.all.value.filter(
+    ({ key, otherKey, inDialogs }) => [key, otherKey].includes(name) && (inDialogs || !covered),
+  );
   const command =
     bound.findLast(({ within }) => within && target?.closest(within)) ??
     bound.findLast((each) => !each.within && isEnabled(each));

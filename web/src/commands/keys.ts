@@ -18,7 +18,12 @@ export function keyName(press: KeyPress): string {
 
 /** Whether a key is left to a text field that has the focus. */
 export function isTyping(name: string): boolean {
-  return !/^(Ctrl\+(Shift\+)?[A-Z]|F\d+)$/.test(name);
+  return !/^(Ctrl\+(Shift\+)?[A-Z]|(Shift\+)?F\d+)$/.test(name);
+}
+
+/** Whether a key is left to a slider or a checkbox that has the focus. Characters mean nothing to those. */
+export function isAdjusting(name: string): boolean {
+  return /^(Shift\+)?(Arrow\w+|Page\w+|Home|End|Enter| )$/.test(name);
 }
 
 const arrows: Record<string, string> = { ArrowLeft: '←', ArrowRight: '→', ArrowUp: '↑', ArrowDown: '↓' };

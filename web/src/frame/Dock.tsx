@@ -9,10 +9,14 @@ import { outlinerPanel } from '../panels/outliner/Outliner';
 import { panels } from '../panels/registry';
 import { formatCount } from '../ui/format';
 import { ProblemState } from '../ui/states';
+import { ARROWS } from '../ui/stepping';
 import { stageId } from './areas';
 import { Layout } from './layout';
 import { Stage } from './Stage';
 import { setLayout, workspace } from './workspaces';
+
+/** In pixels. */
+const edgeStep = 32;
 
 /** The layout on screen. There is none on the start page. */
 export const activeLayout = signal<Layout | undefined>(undefined);
@@ -49,8 +53,16 @@ function commandsOf(layout: Layout): Command[] {
     key,
     run: () => (layout.hasFocus(id) ? layout.toggle(id) : layout.focus(id)),
   }));
+  const ofEdges = Object.entries(ARROWS).map(([arrow, { x, y }]) => ({
+    id: `layout.edge.${arrow}`,
+    title: `Move the panel’s edge ${arrow.replace('Arrow', '').toLowerCase()}`,
+    key: `Alt+Shift+${arrow}`,
+    run: () => layout.moveEdge(x === 0 ? 'height' : 'width', edgeStep * (x + y)),
+  }));
   return [
     ...toPanels,
+    ...ofEdges,
+    { id: 'layout.move', title: 'Move the panel to the next group of tabs', run: () => layout.moveToNextGroup() },
     { id: 'panel.view', title: 'Go to the view', key: 'V', run: () => layout.focus(stageId) },
     {
       id: 'layout.maximise',

@@ -41,7 +41,9 @@ function nodeOption(node: Node, coordinates: string): Option {
 
 function commandOption({ id, title, group, key }: Command): Option {
   const end = key && <kbd>{keyLabel(key)}</kbd>;
-  return { key: id, icon: 'command', label: title, remark: group, end, run: () => runCommand(id) };
+  // Until the palette has gone, the page is inert and no command can move the focus in it.
+  const run = () => queueMicrotask(() => runCommand(id));
+  return { key: id, icon: 'command', label: title, remark: group, end, run };
 }
 
 function optionsFor({ words, coordinates }: Search, nodes: readonly Node[]): Option[] {
@@ -86,7 +88,7 @@ export function Finder({ id: modelId, text, onInput, close }: ModeProps): JSX.El
         aria-label="Search"
         aria-expanded
         aria-controls="options"
-        aria-activedescendant={`option-${position}`}
+        aria-activedescendant={options.length > 0 ? `option-${position}` : undefined}
         placeholder={modelId ? 'A name, a path, an address or a command' : 'A command'}
         spellcheck={false}
         autocomplete="off"

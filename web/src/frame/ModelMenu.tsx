@@ -40,11 +40,15 @@ function ChoiceItem({ choice, isCurrent }: { choice: Choice; isCurrent: boolean 
 }
 
 function Face({ model }: { model: Model }): JSX.Element {
+  const owner = /^[\w.-]+\/(?=.)/.exec(model.label)?.[0] ?? '';
   return (
     <>
-      <span class="clipped">
-        <strong>{model.label}</strong>
-        {model.commit && <span class="mono muted">@{model.commit.slice(0, 7)}</span>}
+      <span class="model-name">
+        {owner && <strong class="clipped owner">{owner}</strong>}
+        <span class="clipped">
+          <strong>{model.label.slice(owner.length)}</strong>
+          {model.commit && <span class="mono muted">@{model.commit.slice(0, 7)}</span>}
+        </span>
       </span>
       {model.checkpoints.length > 1 && !model.label.endsWith(model.checkpoint) && (
         <span class="clipped muted">{model.checkpoint}</span>

@@ -76,12 +76,8 @@ function Siblings({ view, room }: { view: View; room: number }): JSX.Element {
   if (room === 0 || needed <= room || siblings.length === 1) {
     return <Switch label="View" options={siblings} value={view.id} onChange={showView} />;
   }
-  const choose = (select: HTMLSelectElement) => {
-    showView(select.value);
-    select.blur();
-  };
   return (
-    <select class="field" aria-label="View" value={view.id} onChange={(event) => choose(event.currentTarget)}>
+    <select class="field" aria-label="View" value={view.id} onChange={(event) => showView(event.currentTarget.value)}>
       {siblings.map(({ value, label }) => (
         <option key={value} value={value}>
           {label}

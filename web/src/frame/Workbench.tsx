@@ -1,4 +1,5 @@
 import './frame.css';
+import './parts';
 import { useSignalEffect } from '@preact/signals';
 import type { JSX } from 'preact';
 import { CompareDialog } from '../compare/CompareDialog';
@@ -16,6 +17,7 @@ import { StartPage } from '../start/StartPage';
 import { IconButton } from '../ui/Icon';
 import { Loading, ProblemNote, ProblemState } from '../ui/states';
 import { Tooltip } from '../ui/Tooltip';
+import { Crosshair } from './Crosshair';
 import { Dock } from './Dock';
 import { KeyList } from './KeyList';
 import { Opening } from './Opening';
@@ -84,6 +86,7 @@ export function Workbench(): JSX.Element {
       <CompareDialog />
       <MatchDialog />
       <MorphDialogs />
+      <Crosshair />
       <Tooltip />
     </div>
   );

@@ -110,6 +110,41 @@ export class Layout {
     this.save();
   }
 
+  /** Moves the right or lower edge of the panel that has the keyboard, or the other where that is the window's. */
+  moveEdge(side: 'width' | 'height', pixels: number): void {
+    const group = this.dock.activeGroup;
+    if (!group || this.dock.hasMaximizedGroup()) {
+      return;
+    }
+    const edgesOf = ({ element }: { element: Element }): [number, number] => {
+      const { left, top, right, bottom } = element.getBoundingClientRect();
+      return side === 'width' ? [left, right] : [top, bottom];
+    };
+    const shown = this.dock.groups.filter(({ api }) => api.isVisible);
+    const [near, far] = edgesOf(group);
+    const isLast = shown.every((other) => edgesOf(other)[1] < far + 1);
+    const edge = isLast ? near : far;
+    // Left alone, the dock would take the room from the panel at the far side.
+    const apart = shown.filter((other) => edgesOf(other).every((each) => Math.abs(each - edge) > 1));
+    const sizes = apart.map((other) => [other, other[side]] as const);
+    group.api.setSize({ [side]: group[side] + (isLast ? -pixels : pixels) });
+    for (const [other, size] of sizes) {
+      other.api.setSize({ [side]: size });
+    }
+    this.save();
+  }
+
+  /** Makes the panel that has the keyboard a tab of the next group. */
+  moveToNextGroup(): void {
+    const panel = this.dock.activePanel;
+    const groups = this.dock.groups.filter(({ api, activePanel }) => api.isVisible && activePanel?.id !== stageId);
+    const next = panel && groups[(groups.indexOf(panel.group) + 1) % groups.length];
+    if (panel && panel.id !== stageId && next && next !== panel.group) {
+      panel.api.moveTo({ group: next });
+      this.focus(panel.id);
+    }
+  }
+
   /** The view takes or gives the room. Left alone, the dock would change the panel at the far side. */
   private setVisible(id: string, visible: boolean): void {
     const group = this.dock.getPanel(id)?.group;

@@ -20,9 +20,18 @@ export interface Workspace {
   columns: (window: Extent) => Area[];
 }
 
-/** A middle column between the usual sides, whose widths are in pixels where the window has room for them. */
+/** In pixels. */
+const roomyWidth = 1400;
+
+/** The shares of the Outliner and the Inspector. On a laptop's screen they give way to the view. */
+function sidesOf(width: number): [number, number] {
+  const [left, right] = width < roomyWidth ? [244, 296] : [290, 330];
+  return [Math.min(left / width, 0.23), Math.min(right / width, 0.27)];
+}
+
+/** A middle column between the usual sides. */
 function between(left: Omit<Area, 'size'>, middle: Area[], { width }: Extent): Area[] {
-  const [leftSize, rightSize] = [Math.min(290 / width, 0.23), Math.min(330 / width, 0.27)];
+  const [leftSize, rightSize] = sidesOf(width);
   return [
     { ...left, size: leftSize },
     { size: 1 - leftSize - rightSize, parts: middle },
@@ -62,7 +71,7 @@ const morph: Workspace = {
   focus: 'recipe',
   greetings: ['morph.show'],
   columns: ({ width }) => {
-    const [left, right] = [Math.min(270 / width, 0.2), Math.min(330 / width, 0.25)];
+    const [left, right] = [Math.min(270 / width, 0.2), Math.min(sidesOf(width)[1], 0.25)];
     const outliner = { size: left / (1 - right), panels: ['outliner', 'project'] };
     const above = { size: 0.59, parts: [outliner, { size: 1 - outliner.size, panels: [stageId] }] };
     const below = { size: 0.41, panels: ['recipe', 'console', 'queries', 'problems'] };
@@ -83,7 +92,8 @@ const query: Workspace = {
       { size: 0.5, panels: ['outliner', 'project'] },
       { size: 0.5, panels: ['queries'] },
     ];
-    return between({ parts }, overDock({ size: 0.5, panels: ['console', 'problems'] }), window);
+    const panels = ['console', 'problems', 'recipe', 'runtime', 'performance'];
+    return between({ parts }, overDock({ size: 0.5, panels }), window);
   },
 };
 
@@ -114,7 +124,7 @@ const performance: Workspace = {
   purpose: 'See what the engine works on, how fast, and in how much memory',
   focus: 'performance',
   columns: ({ width }) => {
-    const [left, right] = [Math.min(290 / width, 0.23), Math.min(330 / width, 0.27)];
+    const [left, right] = sidesOf(width);
     const parts = [
       { size: left, panels: ['outliner', 'project'] },
       { size: 1 - left - right, panels: [stageId] },

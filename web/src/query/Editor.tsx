@@ -129,7 +129,7 @@ export function Editor({ field, label, placeholder, text, fault, floating, onInp
             ref={field}
             aria-label={label}
             aria-autocomplete="list"
-            aria-controls={listId}
+            aria-controls={words.length > 0 ? listId : undefined}
             aria-activedescendant={words.length > 0 ? `${listId}-${chosen ?? 0}` : undefined}
             aria-invalid={fault !== undefined}
             placeholder={placeholder}

@@ -4,7 +4,7 @@ import { Sight } from './detail/sight';
 import { Claims } from './drawing/claims';
 import { markFaults } from './drawing/faults';
 import { Labels } from './drawing/labels';
-import type { Pixel } from './geometry';
+import { centerOf, type Pixel } from './geometry';
 import type { Frame, Hit, Layer, Rect, Scene } from './scene';
 import { annotateGrid, annotateTools, isShown } from './tools';
 
@@ -45,6 +45,20 @@ export class Picture {
 
   get seen(): Seen[] {
     return [...this.cut.opened, ...this.cut.closed];
+  }
+
+  /** A pixel on each closed solid that can be picked, for the keys to go from one to the next. */
+  stops(): Pixel[] {
+    const { width, height } = this.frame;
+    return this.frame.closed.flatMap((solid) => {
+      const middle = centerOf(solid);
+      const places = [middle, { ...middle, y: solid.max.y }, { ...middle, z: solid.max.z }];
+      const seen = places
+        .flatMap((place) => this.lens.project(place) ?? [])
+        .map(({ x, y }) => ({ x: Math.round(x), y: Math.round(y) }))
+        .filter(({ x, y }) => x >= 0 && y >= 0 && x < width && y < height);
+      return seen.find((pixel) => this.hitAt(pixel)?.solid?.id === solid.id) ?? [];
+    });
   }
 
   /** Writes all texts. The earlier have the first choice of places. */

@@ -3,6 +3,7 @@ import { Scene as World } from 'three';
 import { problemOf } from '../api/client';
 import type { Contents, Point, Problem } from '../api/types';
 import { inspection } from '../context';
+import { pixelRatio } from '../ui/density';
 import { listenForGestures } from './camera/gestures';
 import { Pilot } from './camera/pilot';
 import type { Screen } from './camera/pose';
@@ -342,9 +343,9 @@ export class Stage implements Host {
       layer.update(picture.frame);
     }
     const held = layers.reduce((sum, layer) => sum + layer.bytes(), solids.bytes);
-    const pixelRatio = affordableRatio(lens.screen, devicePixelRatio, held);
-    solids.update(cut, lens, scene, { pixelRatio, links: isShown('links') });
-    const drawCalls = this.surface.render(this.world, lens.camera, lens.screen, pixelRatio);
+    const ratio = affordableRatio(lens.screen, pixelRatio.value, held);
+    solids.update(cut, lens, scene, { pixelRatio: ratio, links: isShown('links') });
+    const drawCalls = this.surface.render(this.world, lens.camera, lens.screen, ratio);
     const pen = this.surface.freshPen(lens.screen);
     if (pen) {
       picture.annotate(pen);

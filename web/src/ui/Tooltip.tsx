@@ -82,11 +82,13 @@ export function Tooltip(): JSX.Element | undefined {
       const place = anchor.closest('[data-tips-beside]') ? placeBeside : placeUnder;
       place(element.current, anchor);
     }
+    anchor?.setAttribute('aria-describedby', 'tooltip');
+    return () => anchor?.removeAttribute('aria-describedby');
   }, [anchor]);
 
   return (
     anchor && (
-      <div ref={element} class="tooltip" role="tooltip" popover="manual">
+      <div ref={element} id="tooltip" class="tooltip" role="tooltip" popover="manual">
         {anchor.dataset.tipTitle && <strong>{anchor.dataset.tipTitle}</strong>}
         {readableRef(anchor.dataset.tip ?? '')}
       </div>

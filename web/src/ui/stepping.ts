@@ -1,5 +1,13 @@
 const pageLength = 20;
 
+/** The way that each arrow key points on the screen. */
+export const ARROWS: Readonly<Record<string, { x: number; y: number }>> = {
+  ArrowLeft: { x: -1, y: 0 },
+  ArrowRight: { x: 1, y: 0 },
+  ArrowUp: { x: 0, y: -1 },
+  ArrowDown: { x: 0, y: 1 },
+};
+
 /** The index that a key moves to in a list, or undefined for a key that does not move. An index of −1 is no item. */
 export function stepIndex(key: string, index: number, length: number): number | undefined {
   const targets: Record<string, number> = {

@@ -65,7 +65,7 @@ export function BoxView({ box, place, isIdle, isBarred }: BoxProps): JSX.Element
       <header>
         <Icon name={ICONS[kind]} />
         <strong class="clipped">{title}</strong>
-        <span class="box-aside clipped faint">{aside}</span>
+        <span class="box-aside clipped muted">{aside}</span>
         {notices.length > 0 && (
           <span
             class="warning"

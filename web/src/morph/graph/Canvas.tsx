@@ -110,6 +110,7 @@ export function Canvas({ recipe }: { recipe: Recipe }): JSX.Element {
         aria-activedescendant={boxId(selected)}
         tabIndex={0}
         data-focus
+        data-picture
         onFocusIn={(event) => event.currentTarget.focus()}
         onPointerDown={(event) => press(event.currentTarget, event)}
         onWheel={(event) => turnWheel(event.currentTarget, event)}

@@ -51,7 +51,7 @@ export function BarChart({ label, chart, scale, total, marked, children }: BarCh
 
   return (
     <figure class={showsChange.value ? 'chart number of-change' : 'chart number'} aria-label={label}>
-      <div class="chart-plot">
+      <div class="chart-plot" data-picture>
         {countTicks(tallest, scale).map(({ at, label }) => (
           <span key={label} class="chart-count" style={{ bottom: percent(at) }} data-label={label} />
         ))}

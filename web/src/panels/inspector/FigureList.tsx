@@ -68,7 +68,7 @@ export function FigureList({ figures, beside = [] }: FigureListProps): JSX.Eleme
       {groups.map((group) => (
         <div class="figures" key={group} data-tips-beside>
           <h3 class="heading">{group}</h3>
-          <dl onPointerLeave={() => setCompanion('')}>
+          <dl onPointerLeave={() => setCompanion('')} onFocusOut={() => setCompanion('')}>
             {known
               .filter((each) => each.group === group)
               .map(({ figure, metric }) => (
@@ -77,6 +77,7 @@ export function FigureList({ figures, beside = [] }: FigureListProps): JSX.Eleme
                   class={figure.id === companion ? 'companion' : undefined}
                   data-figure={figure.id}
                   onPointerEnter={() => setCompanion(metric.companion)}
+                  onFocusIn={() => setCompanion(metric.companion)}
                   {...metricTip(metric, metrics, [...figures, ...beside])}
                 >
                   <dt>{metric.label}</dt>

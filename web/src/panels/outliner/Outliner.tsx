@@ -131,6 +131,10 @@ function Outliner({ model, detail }: Subject): JSX.Element {
       toggle(row);
     } else if (key === 'Enter') {
       void inspection.select(cursor.value);
+    } else if (key === 'Ctrl+ArrowUp' || key === 'Ctrl+ArrowDown') {
+      moveCursor(now[stepIndex(event.key, index, now.length) ?? index]?.node.address ?? cursor.value);
+    } else if (row && event.key === 'Enter' && isToggling(event) && expressionOf(row.node.address) === undefined) {
+      void inspection.sets.select('toggle', row.node.address, row.node.address);
     } else {
       return;
     }

@@ -1,4 +1,5 @@
 import { clamp } from '../../ui/clamp';
+import { capturePointer } from '../../ui/pointer';
 import type { Pixel } from '../geometry';
 import type { Pilot } from './pilot';
 
@@ -32,7 +33,7 @@ export function listenForGestures(element: HTMLElement, pilot: Pilot, pointing: 
   };
 
   const down = (event: PointerEvent): void => {
-    element.setPointerCapture(event.pointerId);
+    capturePointer(element, event);
     pointers.set(event.pointerId, pixelOf(event));
     press = { at: pixelOf(event), pans: event.button !== 0 || event.shiftKey, drags: pointers.size > 1 };
   };

@@ -1,5 +1,6 @@
 import type { DOMAttributes } from 'preact';
 import { useRef, useState } from 'preact/hooks';
+import { capturePointer } from '../pointer';
 import type { Point } from './paths';
 import type { Range, Scale } from './scale';
 
@@ -53,7 +54,7 @@ export function useGestures(scale: Scale, { move, click, brush }: Reactions): Ge
   const handlers: Gestures['handlers'] = {
     onPointerDown: (event) => {
       if (event.button === 0) {
-        event.currentTarget.setPointerCapture(event.pointerId);
+        capturePointer(event.currentTarget, event);
         press.current = { from: pointOf(event), scale, brushes: brush !== undefined && !event.shiftKey, moved: false };
       }
     },

@@ -8,6 +8,7 @@ import type { Components } from '../../api/types';
 import { commands } from '../../commands';
 import { inspection } from '../../context';
 import type { Subject } from '../../panels/registry';
+import { pixelRatio } from '../../ui/density';
 import { formatCount, formatShare, formatValue } from '../../ui/format';
 import { Meter } from '../../ui/Meter';
 import { Empty } from '../../ui/states';
@@ -91,7 +92,7 @@ function Points({ components, titles, ...subject }: PointsProps): JSX.Element {
     if (context) {
       scatter.paint(context, ramp, titles);
     }
-  }, [scatter, ramp, ...titles]);
+  }, [scatter, ramp, pixelRatio.value, ...titles]);
 
   const [pointed, setPointed] = useState<number>();
   const travelled = useRef(0);

@@ -7,6 +7,7 @@ import type { Similarity, SimilarityRequest, Unit } from '../../api/types';
 import { inspection } from '../../context';
 import { formatRegion } from '../../context/region';
 import type { Subject } from '../../panels/registry';
+import { pixelRatio } from '../../ui/density';
 import { formatValue } from '../../ui/format';
 import { Switch } from '../../ui/Switch';
 import { Loading, ProblemState } from '../../ui/states';
@@ -70,7 +71,7 @@ function Matrix({ units, values, colouring, pointed, onPoint, onPick }: MatrixPr
     if (context) {
       paintGrid(context, grid, { labels, values }, colouring);
     }
-  }, [grid, values, colouring]);
+  }, [grid, values, colouring, pixelRatio.value]);
 
   const point = ({ offsetX: x, offsetY: y }: MouseEvent): void => {
     const cell = cellAt(grid, x, y);
@@ -157,10 +158,14 @@ function Result({ similarity, address }: { similarity: Similarity; address: stri
         </p>
         <p class="faint">From {similarity.roles.join(', ')}.</p>
         <h3 class="heading">Nearest pairs</h3>
-        <table aria-label="Nearest pairs" onPointerLeave={() => setPointed(undefined)}>
+        <table
+          aria-label="Nearest pairs"
+          onFocusOut={() => setPointed(undefined)}
+          onPointerLeave={() => setPointed(undefined)}
+        >
           <tbody>
             {nearest.map(({ a, b, value }) => (
-              <tr key={`${a} ${b}`} onPointerEnter={() => setPointed({ a, b })}>
+              <tr key={`${a} ${b}`} onPointerEnter={() => setPointed({ a, b })} onFocusIn={() => setPointed({ a, b })}>
                 <td>{link(a)}</td>
                 <td>{link(b)}</td>
                 <td class="number">{formatScore(value)}</td>

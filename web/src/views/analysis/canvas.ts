@@ -1,5 +1,6 @@
 import type { RefObject } from 'preact';
 import { useLayoutEffect, useState } from 'preact/hooks';
+import { fitCanvas } from '../heatmap/drawing/pen';
 
 export interface Size {
   width: number;
@@ -27,8 +28,8 @@ export function freshContext(canvas: HTMLCanvasElement | null, size: Size): Canv
   if (!canvas || !context || size.width <= 0 || size.height <= 0) {
     return undefined;
   }
-  canvas.width = Math.round(size.width * devicePixelRatio);
-  canvas.height = Math.round(size.height * devicePixelRatio);
+  fitCanvas(canvas, size.width, size.height, devicePixelRatio);
+  context.reset();
   context.scale(devicePixelRatio, devicePixelRatio);
   context.font = `11px ${themed('--font')}`;
   return context;

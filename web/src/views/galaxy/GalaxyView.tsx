@@ -26,10 +26,6 @@ import { skyOf } from './sky';
 type Layers = readonly [ExpertLayer, ...ExpertLayer[]];
 
 function Controls({ layers, shown }: { layers: Layers; shown: ExpertLayer }): JSX.Element {
-  const choose = (select: HTMLSelectElement): void => {
-    layerParam.set(select.value);
-    select.blur();
-  };
   return (
     <>
       {inspection.model.value?.run && <ChoiceSwitch choice={arrangement} value="similarity" />}
@@ -38,7 +34,7 @@ function Controls({ layers, shown }: { layers: Layers; shown: ExpertLayer }): JS
           class="field"
           aria-label="Layer"
           value={shown.address}
-          onChange={(event) => choose(event.currentTarget)}
+          onChange={(event) => layerParam.set(event.currentTarget.value)}
         >
           {layers.map(({ address, label, experts }) => (
             <option key={address} value={address}>

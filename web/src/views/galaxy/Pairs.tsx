@@ -58,7 +58,7 @@ export function Pairs({ galaxy, sky, pointed }: PairsProps): JSX.Element {
   useEffect(() => leave, [galaxy]);
 
   return (
-    <section class="gauge-list galaxy-list" aria-label="Nearest pairs" onPointerLeave={leave}>
+    <section class="gauge-list galaxy-list" aria-label="Nearest pairs" onPointerLeave={leave} onFocusOut={leave}>
       <h3 data-tip={`From ${galaxy.roles.join(', ')}.`}>
         Nearest pairs <span class="muted">{scoreName(galaxy)}</span>
       </h3>
@@ -71,6 +71,7 @@ export function Pairs({ galaxy, sky, pointed }: PairsProps): JSX.Element {
             class={isDimmed ? 'faint' : undefined}
             aria-pressed={isSelected}
             onPointerEnter={() => (pointed.value = pair)}
+            onFocus={() => (pointed.value = pair)}
             onClick={() => showPair(ends, galaxy.gap)}
           >
             <span>

@@ -1,4 +1,5 @@
 import { clamp } from '../../ui/clamp';
+import { capturePointer } from '../../ui/pointer';
 import { distance, type Point } from './geometry/box';
 
 /** A drag that does something other than pan. */
@@ -43,7 +44,7 @@ export function listenForGestures(
 
   function press(event: PointerEvent): void {
     if (event.button <= 1) {
-      element.setPointerCapture(event.pointerId);
+      capturePointer(element, event);
       pressedAt = pointOf(event);
       pressed.set(event.pointerId, pressedAt);
       endDrag(false);

@@ -20,16 +20,12 @@ export function FigureSelect({ label, value, onChange, none, offers = () => true
   const chosen = metrics.get(value ?? '');
   // A count of tensors is a figure of groups alone.
   const offered = [...metrics.values()].filter((each) => each === chosen || (each.id !== 'tensors' && offers(each)));
-  const choose = (select: HTMLSelectElement) => {
-    onChange(select.value || undefined);
-    select.blur();
-  };
   return (
     <select
       class="field"
       aria-label={label}
       value={value ?? ''}
-      onChange={(event) => choose(event.currentTarget)}
+      onChange={(event) => onChange(event.currentTarget.value || undefined)}
       {...(chosen && metricTip(chosen, metrics))}
     >
       {none && <option value="">{none}</option>}

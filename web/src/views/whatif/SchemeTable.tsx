@@ -58,7 +58,7 @@ function Row({ table, row, isChosen }: RowProps): JSX.Element {
             type="button"
             aria-label={`Open the error of ${scheme}`}
             data-tip={opens}
-            tabIndex={-1}
+            tabIndex={isChosen ? 0 : -1}
             onClick={open}
           >
             <Icon name="forward" />

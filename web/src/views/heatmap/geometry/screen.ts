@@ -1,5 +1,5 @@
-// What a canvas must know of the screen and the theme, which CSS would otherwise take care of.
-import { computed, signal } from '@preact/signals';
+// What a canvas must know of the theme, which CSS would otherwise take care of.
+import { computed } from '@preact/signals';
 import { theme } from '../../../ui/theme';
 import { DARK, LIGHT } from '../color/colors';
 import type { Look } from '../drawing/pen';
@@ -20,13 +20,3 @@ export const look = computed<Look>(() => {
     mono: style.getPropertyValue('--font-mono'),
   };
 });
-
-/** It changes when the page is zoomed, or the window moves to another screen. */
-export const pixelRatio = signal(1);
-
-function followPixelRatio(): void {
-  pixelRatio.value = devicePixelRatio;
-  matchMedia(`(resolution: ${devicePixelRatio}dppx)`).addEventListener('change', followPixelRatio, { once: true });
-}
-
-followPixelRatio();

@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { capturePointer } from '../../../ui/pointer';
 import { patchId } from '../data/patch';
 import { centreOn, FITTED, type Stage, type Viewport, viewportOf, visibleBox } from '../geometry/camera';
 import { levelsOf, mosaicOf } from '../geometry/levels';
@@ -36,7 +37,7 @@ export function Minimap({ heatmap, stage, view }: MinimapProps): JSX.Element {
 
   const steer = (event: PointerEvent & { currentTarget: HTMLElement }) => {
     if (event.buttons === 1) {
-      event.currentTarget.setPointerCapture(event.pointerId);
+      capturePointer(event.currentTarget, event);
       setHeldAside(isAside);
       const { x, y, width, height } = event.currentTarget.getBoundingClientRect();
       const row = ((event.clientY - y) / height) * stage.rows;

@@ -82,7 +82,7 @@ export function GoTo({ kit }: { kit: Toolkit }): JSX.Element {
           aria-label="Place"
           aria-expanded
           aria-controls="places"
-          aria-activedescendant={`place-${position}`}
+          aria-activedescendant={text && options.length > 0 ? `place-${position}` : undefined}
           placeholder={`Coordinates in [${shape.join(', ')}]${tensor.tokens ? ', or a token' : ''}`}
           spellcheck={false}
           autocomplete="off"

@@ -1,9 +1,10 @@
 import { effect } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
+import { pixelRatio } from '../../../ui/density';
 import { area } from '../geometry/box';
 import { visibleBox } from '../geometry/camera';
-import { look, pixelRatio } from '../geometry/screen';
+import { look } from '../geometry/screen';
 import { listenForGestures } from '../gestures';
 import { Captions } from '../overlays/Captions';
 import { Minimap } from '../overlays/Minimap';
