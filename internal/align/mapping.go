@@ -5,8 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
-	"os"
 	"strings"
 
 	"tensormorph/internal/fault"
@@ -17,9 +15,10 @@ import (
 const (
 	mappingVersion = 1
 	// largestMapping has room for a row for each of 500,000 tensors.
-	largestMapping = 128 << 20
 	mappingExample = `write {"version": 1, "overrides": [{"a": "encoder.*", "b": "enc.*"}]}`
 )
+
+var mappingLimit = storage.Limit{Of: "a mapping", Bytes: 128 << 20, Values: 5_000_000}
 
 type mappingFile struct {
 	Version    float64    `json:"version"`
@@ -29,17 +28,9 @@ type mappingFile struct {
 
 // ReadMapping reads a mapping file.
 func ReadMapping(path string) (Options, error) {
-	file, err := os.Open(path)
+	data, err := mappingLimit.ReadPath(path)
 	if err != nil {
-		return Options{}, storage.Explain(path, err)
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, largestMapping+1))
-	if err != nil {
-		return Options{}, storage.Explain(path, err)
-	}
-	if len(data) > largestMapping {
-		return Options{}, fault.New(path, "is over %d MiB, too large for a mapping", largestMapping>>20).WithCure(mappingExample)
+		return Options{}, err
 	}
 	return ParseMapping(path, data)
 }
@@ -47,6 +38,9 @@ func ReadMapping(path string) (Options, error) {
 // ParseMapping reads the content of a mapping file. Errors call it name.
 func ParseMapping(name string, data []byte) (Options, error) {
 	data = text.ToUTF8(data)
+	if err := mappingLimit.CheckJSON(name, data); err != nil {
+		return Options{}, err
+	}
 	// The version comes first, since a later one may have keys that this one refuses.
 	var header struct{ Version float64 }
 	if err := json.Unmarshal(data, &header); err != nil {

@@ -5,17 +5,19 @@ import (
 	"path"
 	"strings"
 
-	"github.com/dustin/go-humanize"
-
-	"tensormorph/internal/fault"
 	"tensormorph/internal/format"
 	"tensormorph/internal/model"
+	"tensormorph/internal/storage"
+	"tensormorph/internal/text"
 )
 
-// largestSmallFile is several times the largest tokenizer in use.
-const largestSmallFile = largestTokenizer
+var (
+	smallFileLimit = storage.Limit{Of: "a file that goes with the weights", Bytes: largestTokenizer}
+	// loadedAsText are the kinds of file that transformers reads, and only in UTF-8 without a mark.
+	loadedAsText = []string{"*.json", "*.jinja", "vocab.txt", "merges.txt"}
+)
 
-// SmallFile reads a whole file, and downloads it first if it must.
+// SmallFile reads a whole file, and downloads it first if it must. Text comes as UTF-8.
 type SmallFile func(ctx context.Context) ([]byte, error)
 
 // Inventory is what the Graph was built from. The caller must not change its lists and maps.
@@ -31,6 +33,10 @@ func (c companions) beside() map[string]SmallFile {
 	files := map[string]SmallFile{}
 	for _, entry := range c.place.entries {
 		if name, isUnder := strings.CutPrefix(entry.Path, prefix); isUnder {
+			// Loaders look for tokenizer.json, so that is what a tokenizer.JSON is passed on as.
+			if lower := lowerExtension(entry.Path); lower != entry.Path && !c.place.has(lower) {
+				name = lowerExtension(name)
+			}
 			files[name] = func(ctx context.Context) ([]byte, error) { return c.place.readSmall(ctx, entry.Path) }
 		}
 	}
@@ -42,16 +48,15 @@ func (c *catalogue) readSmall(ctx context.Context, inTree string) ([]byte, error
 	if err != nil {
 		return nil, err
 	}
-	if file.Size() > largestSmallFile {
-		return nil, fault.New(file.Name(), "too large for a file that goes with the weights (the limit is %s)",
-			humanize.IBytes(largestSmallFile)).WithCure("check that it is what its name says")
-	}
-	data := make([]byte, file.Size())
-	if err := file.ReadAt(ctx, data, 0); err != nil {
+	data, err := smallFileLimit.Read(ctx, file)
+	if err != nil {
 		return nil, err
 	}
 	if impostor := format.Impostor(file.Name(), data); impostor != nil && len(data) > 0 {
 		return nil, impostor
+	}
+	if text.MatchesAny(loadedAsText, path.Base(lowerExtension(inTree))) {
+		return text.ToUTF8(data), nil
 	}
 	return data, nil
 }

@@ -48,6 +48,11 @@ func (c *candidate) isSplitGGUF() bool {
 	return c.shards > 0 && c.preference >= 0 && byPreference[c.preference] == &gguf.Container
 }
 
+// hasShards reports whether a name with * for the number is that of the shards which an index speaks for.
+func (c *candidate) hasShards(group string) bool {
+	return c.isIndex && len(c.files) > 0 && candidateOf(c.files[0]).path == group
+}
+
 // firstMissingShard relies on the files being in order.
 func (c *candidate) firstMissingShard() int {
 	missing := 1

@@ -79,7 +79,9 @@ type Checkpoint struct {
 
 	inventory     model.Inventory
 	adapterConfig []byte
-	closers       []io.Closer
+	// adapterConfigProblem is only a warning until the adapter is applied.
+	adapterConfigProblem error
+	closers              []io.Closer
 }
 
 // Part is a checkpoint as it is stored in one place.
@@ -157,6 +159,9 @@ func (o Opener) load(ctx context.Context, ref string) (*Checkpoint, error) {
 	ref = Unwrap(ref)
 	if base, adapter, found := cutAdapter(ref); found {
 		return o.loadMerged(ctx, base, adapter)
+	}
+	if hasTooManyAdapters(ref) {
+		return nil, fault.New("", "a base takes at most %d adapters", mostAdapters).WithCure("write some of them into it first, with `tmorph morph`")
 	}
 	from, err := o.locate(ctx, ref)
 	if err != nil {

@@ -74,7 +74,7 @@ func (c *catalogue) demerits(of *candidate) []int {
 	}
 	return []int{
 		oneIf(accessory.MatchString(of.stem) && !strings.Contains(of.stem, "optimized")),
-		oneIf(path.Ext(of.path) == ".bin" && !strings.Contains(of.stem, "model")), // may be any bytes at all
+		oneIf(strings.EqualFold(path.Ext(of.path), ".bin") && !strings.Contains(of.stem, "model")), // may be any bytes at all
 		oneIf(!c.isMainComponent(of)),
 		strings.Count(of.path, "/"),
 		of.preference,
@@ -100,7 +100,7 @@ func oneIf(condition bool) int {
 func (c *catalogue) choose(ctx context.Context) (*candidate, error) {
 	var inFolder []*candidate
 	for _, one := range c.candidates {
-		if one.path == c.within || (one.isSplitGGUF() && slices.Contains(one.files, c.within)) {
+		if one.path == c.within || one.hasShards(c.within) || (one.isSplitGGUF() && slices.Contains(one.files, c.within)) {
 			return one, nil
 		}
 		if c.holds(one.path) {

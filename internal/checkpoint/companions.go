@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io/fs"
 	"path"
+	"strings"
 
 	"tensormorph/internal/fault"
 	"tensormorph/internal/format"
@@ -21,9 +22,16 @@ const (
 
 // openCompanion returns nil if the file is absent.
 func (c *catalogue) openCompanion(ctx context.Context, folder, name string) (storage.File, error) {
-	file, err := c.tree.Open(ctx, path.Join(folder, name))
+	wanted := path.Join(folder, name)
+	file, err := c.tree.Open(ctx, wanted)
 	if !errors.Is(err, fs.ErrNotExist) {
 		return file, err
+	}
+	// A file system that ignores case finds config.JSON, so one that minds it must as well.
+	for _, entry := range c.entries {
+		if other := entry.Path; other != wanted && strings.EqualFold(other, wanted) && path.Dir(other) == path.Dir(wanted) {
+			return c.tree.Open(ctx, other)
+		}
 	}
 	if path.Base(folder) == onnxFolder {
 		return c.openCompanion(ctx, path.Dir(folder), name)
@@ -38,7 +46,7 @@ type companions struct {
 	folder string
 }
 
-func (c companions) decode(ctx context.Context, name string, into any) (data []byte) {
+func (c companions) decode(ctx context.Context, name string, into any) (data []byte, err error) {
 	file, err := c.place.openCompanion(ctx, c.folder, name)
 	if file != nil {
 		c.Companions = append(c.Companions, file)
@@ -49,11 +57,11 @@ func (c companions) decode(ctx context.Context, name string, into any) (data []b
 		problem.Cause += ", so the model is read without it"
 		c.report(format.Warning, format.ConfigUnreadable, &problem)
 	}
-	return data
+	return data, err
 }
 
 func (c companions) object(ctx context.Context, name string) (values map[string]any) {
-	if c.decode(ctx, name, &values) == nil {
+	if _, err := c.decode(ctx, name, &values); err != nil {
 		return nil
 	}
 	return values
@@ -69,6 +77,7 @@ func (c companions) quantisation(ctx context.Context) quant.Settings {
 	return settings
 }
 
-func (c companions) adapterConfig(ctx context.Context) []byte {
-	return c.decode(ctx, lora.ConfigFile, new(map[string]any))
+func (c companions) adapterConfig(ctx context.Context) (config []byte) {
+	config, c.adapterConfigProblem = c.decode(ctx, lora.ConfigFile, new(map[string]any))
+	return config
 }

@@ -34,6 +34,11 @@ func preferenceOf(name string) int {
 	return slices.IndexFunc(byPreference, func(c *format.Container) bool { return slices.Contains(c.Extensions, extension) })
 }
 
+func lowerExtension(name string) string {
+	extension := path.Ext(name)
+	return strings.TrimSuffix(name, extension) + strings.ToLower(extension)
+}
+
 func isWeightFile(name string) bool { return preferenceOf(name) >= 0 }
 
 // containerOf goes by content. A file that is nothing known goes to the reader that its name suggests, which can

@@ -6,9 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
-
-	"github.com/dustin/go-humanize"
 
 	"tensormorph/internal/fault"
 	"tensormorph/internal/format"
@@ -16,53 +13,35 @@ import (
 	"tensormorph/internal/text"
 )
 
-// largestJSON is several times the index of a model with a million tensors.
-const largestJSON = 512 << 20
+var (
+	// indexLimit is several times the index of a model with a million tensors.
+	indexLimit = storage.Limit{Of: "a shard index", Bytes: 512 << 20, Values: 10_000_000}
+	// configLimit leaves room for a quantiser's settings for each of some hundred thousand modules.
+	configLimit = storage.Limit{Of: "a config", Bytes: 64 << 20, Values: 2_000_000}
+)
 
-// stringOrNonFinite matches strings too, so that a "NaN" inside one is left alone.
-var stringOrNonFinite = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|-?Infinity|NaN`)
-
-// readJSON decodes a file as people save it: with a byte order mark, in UTF-16, or with Python's NaN and Infinity.
+// readJSON decodes a config as people save it: with a byte order mark, in UTF-16, or with Python's NaN and Infinity.
 // It returns the same as strict JSON.
 func readJSON(ctx context.Context, file storage.File, into any) ([]byte, error) {
-	data, err := readJSONBytes(ctx, file)
+	data, err := configLimit.Read(ctx, file)
 	if err != nil {
 		return nil, err
 	}
-	return decodeJSON(file, data, into)
+	return decodeJSON(file, data, configLimit, into)
 }
 
-func readJSONBytes(ctx context.Context, file storage.File) ([]byte, error) {
-	if file.Size() > largestJSON {
-		return nil, fault.New(file.Name(), "too large for a JSON file (the limit is %s)", humanize.IBytes(largestJSON)).
-			WithCure("check that it is the file that you meant")
-	}
-	data := make([]byte, file.Size())
-	return data, file.ReadAt(ctx, data, 0)
-}
-
-func decodeJSON(file storage.File, data []byte, into any) ([]byte, error) {
+func decodeJSON(file storage.File, data []byte, limit storage.Limit, into any) ([]byte, error) {
 	if impostor := format.Impostor(file.Name(), data); impostor != nil {
 		return nil, impostor
 	}
-	data = text.ToUTF8(data)
-	err := json.Unmarshal(data, into)
-	var syntax *json.SyntaxError
-	if errors.As(err, &syntax) {
-		data = stringOrNonFinite.ReplaceAllFunc(data, nullUnlessString)
-		err = json.Unmarshal(data, into)
+	data = text.ReplaceNonFinite(text.ToUTF8(data), func(string) string { return "null" })
+	if err := limit.CheckJSON(file.Name(), data); err != nil {
+		return nil, err
 	}
-	if err != nil {
+	if err := json.Unmarshal(data, into); err != nil {
 		return nil, fault.New(file.Name(), "%s", explainJSON(data, err)).WithCure("mend it, or %s", format.DownloadAgain)
 	}
 	return data, nil
-}
-
-func nullUnlessString(token []byte) []byte {
-	if token[0] == '"' {
-		return token
-	}
-	return []byte("null")
 }
 
 func explainJSON(data []byte, err error) string {

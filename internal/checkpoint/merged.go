@@ -40,6 +40,12 @@ func cutAdapter(ref string) (base, adapter string, found bool) {
 	return base, adapter, found && (storage.Exists(base) || storage.Exists(adapter) || strings.HasPrefix(base, demoScheme))
 }
 
+// hasTooManyAdapters goes by the base, since a path or an address may have any number of pluses.
+func hasTooManyAdapters(ref string) bool {
+	base, _, _ := strings.Cut(ref, "+")
+	return strings.Count(ref, "+") > mostAdapters && !storage.Exists(ref) && couldBeModel(base) && !IsAddress(base) && !vcs.IsRef(base)
+}
+
 // HasAdapter reports whether a reference is BASE+ADAPTER.
 func HasAdapter(ref string) bool {
 	_, _, found := cutAdapter(ref)
@@ -84,6 +90,9 @@ func (c *Checkpoint) apply(adapter *Checkpoint) error {
 	if c.adapterConfig != nil && adapter.adapterConfig == nil {
 		return fault.New(c.Label, "this is the adapter, and it stands where the base should").
 			WithCure("write %s+%s", adapter.Ref, c.Ref)
+	}
+	if adapter.adapterConfigProblem != nil {
+		return adapter.adapterConfigProblem
 	}
 	merged, findings, err := lora.Merge(c.inventory, adapter.asAdapter())
 	if err != nil {

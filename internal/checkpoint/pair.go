@@ -1,6 +1,8 @@
 package checkpoint
 
 import (
+	"cmp"
+	"slices"
 	"strings"
 
 	"tensormorph/internal/storage"
@@ -18,7 +20,7 @@ func JoinPair(a, b string) string { return a + " " + pairMark + " " + b }
 // CutPair divides A..B. Two dots may also be a step of a path or part of a name, so a path that exists is never
 // divided, and otherwise the surest division wins.
 func CutPair(ref string) (a, b string, found bool) {
-	if !strings.Contains(ref, pairMark) || strings.Count(ref, pairMark) > mostPairMarks || storage.Exists(ref) || storage.Exists(unwrapPasted(ref)) {
+	if !strings.Contains(ref, pairMark) || strings.Count(ref, pairMark) > mostPairMarks || isOneOnDisk(Unwrap(ref)) {
 		return "", "", false
 	}
 	best := 0
@@ -32,6 +34,21 @@ func CutPair(ref string) (a, b string, found bool) {
 		}
 	}
 	return a, b, best > 0
+}
+
+// isOneOnDisk reports whether a reference is one model with all its parts on this machine: a path, with any adapters,
+// run and step.
+func isOneOnDisk(ref string) bool {
+	isThere := func(part string) bool {
+		return storage.Exists(part) || IsDemo(part) && !strings.Contains(part, pairMark)
+	}
+	if run, isRun := CutRun(ref); isRun {
+		if !isThere(run.File) || strings.Contains(run.Step, pairMark) {
+			return false
+		}
+		ref = cmp.Or(run.Weights, run.File)
+	}
+	return !slices.ContainsFunc(SplitAdapters(ref), func(part string) bool { return !isThere(part) })
 }
 
 // surenessOfCut is 0 where the two dots between the texts divide nothing.

@@ -96,7 +96,7 @@ func OpenRunFile(ctx context.Context, ref string) (file storage.File, release fu
 		file, err = tree.Open(ctx, "run"+tmrun.Extension)
 		return renamedFile{file, DemoRun}, tree.Close, err
 	}
-	path, err := filepath.Abs(ref)
+	path, err := storage.Absolute(ref)
 	if err != nil {
 		return nil, nil, storage.Explain(ref, err)
 	}

@@ -28,7 +28,7 @@ func (c *catalogue) readIndex(ctx context.Context, indexPath string) (*shardInde
 	if err != nil {
 		return nil, err
 	}
-	data, err := readJSONBytes(ctx, file)
+	data, err := indexLimit.Read(ctx, file)
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +59,7 @@ func (c *catalogue) readIndex(ctx context.Context, indexPath string) (*shardInde
 func plainWeightMap(data []byte) *text.Table[string] {
 	// Each tensor has a comma, and takes some bytes.
 	const leastEntry = 16
-	written := text.NewTable[string](min(bytes.Count(data, []byte(",")), len(data)/leastEntry) + 1)
+	written := text.NewTable[string](min(bytes.Count(data, []byte(",")), len(data)/leastEntry, indexLimit.Values) + 1)
 	reader := format.NewPlainJSON(data)
 	for key := range reader.Keys() {
 		switch key {
@@ -84,7 +84,7 @@ func anyWeightMap(file storage.File, data []byte) (*text.Table[string], error) {
 	var parsed struct {
 		WeightMap map[string]string `json:"weight_map"`
 	}
-	if _, err := decodeJSON(file, data, &parsed); err != nil {
+	if _, err := decodeJSON(file, data, indexLimit, &parsed); err != nil {
 		return nil, err
 	}
 	written := text.NewTable[string](len(parsed.WeightMap))

@@ -7,10 +7,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"tensormorph/internal/demo"
 	"tensormorph/internal/fault"
+	"tensormorph/internal/lora"
 	"tensormorph/internal/storage"
 	"tensormorph/internal/storage/hub"
 	"tensormorph/internal/storage/vcs"
@@ -63,7 +65,7 @@ func (o Opener) locate(ctx context.Context, ref string) (*source, error) {
 	case hub.IsURL(ref) || strings.Contains(ref, "://"):
 		return o.hubSource(ctx, ref)
 	case isShardGroup(ref):
-		return folderSource(filepath.Dir(ref), filepath.Base(ref))
+		return folderSource(filepath.Split(ref))
 	case looksLikePath(ref) || errors.Is(statErr, fs.ErrPermission):
 		return nil, storage.Explain(ref, statErr)
 	}
@@ -78,13 +80,18 @@ func Unwrap(ref string) string {
 	return unwrapPasted(ref)
 }
 
-// unwrapPasted does what a shell would have done, for a path that was pasted into a field.
+// unwrapPasted does what a shell would have done, for a path that was pasted into a field. It also takes a slash off
+// the name of a file.
 func unwrapPasted(ref string) string {
 	ref = strings.TrimSpace(ref)
 	if last := len(ref) - 1; last > 0 && ref[0] == ref[last] && strings.ContainsAny(ref[:1], `"'`) {
 		ref = ref[1:last]
 	}
-	return ExpandHome(ref)
+	ref = ExpandHome(ref)
+	if file := strings.TrimRight(ref, "/"); file != ref && storage.Exists(file) && !storage.IsFolder(file) {
+		return file
+	}
+	return ref
 }
 
 // ExpandHome replaces a leading ~ with the user's home folder.
@@ -112,22 +119,41 @@ func looksLikePath(ref string) bool {
 		name = ref[:end]
 	}
 	name = strings.TrimRight(name, "/")
-	return strings.Count(name, "/") > 1 || isWeightFile(name) || path.Ext(name) == ".json"
+	return strings.Count(name, "/") > 1 || isWeightFile(name) || strings.EqualFold(path.Ext(name), ".json")
 }
 
 func isShardGroup(ref string) bool {
-	return shardGroup.MatchString(ref) && storage.IsFolder(filepath.Dir(ref))
+	folder, _ := filepath.Split(ref)
+	return shardGroup.MatchString(ref) && storage.IsFolder(folder+".")
 }
 
 func localSource(ref string) (*source, error) {
 	if storage.IsFolder(ref) {
 		return folderSource(ref, "")
 	}
-	return folderSource(filepath.Dir(ref), filepath.Base(ref))
+	if target := storage.FollowLink(ref); hasLeftBehind(ref, target) {
+		ref = target
+	}
+	return folderSource(filepath.Split(ref))
+}
+
+// hasLeftBehind reports whether a link, such as latest.safetensors, lies apart from files that its target needs: the
+// config, or the other shards.
+func hasLeftBehind(link, target string) bool {
+	if info, err := os.Lstat(link); err != nil || info.Mode()&fs.ModeSymlink == 0 || !IsModelFile(filepath.Base(target)) {
+		return false
+	}
+	linkFolder, _ := filepath.Split(link)
+	here, _ := os.ReadDir(linkFolder + ".")
+	there, _ := os.ReadDir(filepath.Dir(target))
+	isConfig := func(file fs.DirEntry) bool { return file.Name() == configFile || file.Name() == lora.ConfigFile }
+	isShard := func(file fs.DirEntry) bool { return shardName.MatchString(file.Name()) }
+	isNeeded := func(file fs.DirEntry) bool { return isConfig(file) || isShard(file) }
+	return slices.ContainsFunc(there, isNeeded) && !slices.ContainsFunc(here, isNeeded)
 }
 
 func folderSource(folder, file string) (*source, error) {
-	root, err := filepath.Abs(folder)
+	root, err := storage.Absolute(folder)
 	if err != nil {
 		return nil, storage.Explain(folder, err)
 	}

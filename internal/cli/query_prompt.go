@@ -15,6 +15,8 @@ import (
 	"golang.org/x/term"
 
 	"tensormorph/internal/fault"
+	"tensormorph/internal/storage"
+	"tensormorph/internal/text"
 	"tensormorph/internal/tql"
 )
 
@@ -28,7 +30,8 @@ func (q *querier) answerLines(ctx context.Context, input io.Reader) error {
 	// Waiting for a line cannot be cancelled, so an interrupt must end the process as it does any other.
 	signal.Reset(os.Interrupt, syscall.SIGTERM)
 	var found error
-	lines := bufio.NewScanner(input)
+	lines := bufio.NewScanner(text.UTF8Reader(input))
+	lines.Split(text.ScanLines)
 	lines.Buffer(nil, 2*tql.LongestQuery)
 	for number, asked := 1, false; ; number++ {
 		if !lines.Scan() {
@@ -52,8 +55,11 @@ func (q *querier) answerLines(ctx context.Context, input io.Reader) error {
 
 func inputProblem(err error, asked bool) error {
 	switch {
+	case errors.Is(err, bufio.ErrTooLong):
+		return fault.New("the input", "a line is too long for a query (the limit is %d KiB)", tql.LongestQuery>>10).
+			WithCure("give one query on each line")
 	case err != nil:
-		return fault.New("the input", "%v", err).WithCure("give one query of at most 64 KiB on each line")
+		return storage.Explain("the input", err)
 	case !asked:
 		return fault.New("", "there is no query").WithCure("give one after the model, with --file, or on the input")
 	}

@@ -4,7 +4,6 @@ import (
 	"crypto/rand"
 	"errors"
 	"io/fs"
-	"os"
 	"regexp"
 	"strings"
 
@@ -21,13 +20,13 @@ func accessToken(file string) (string, error) {
 	if file == "" {
 		return rand.Text(), nil
 	}
-	stored, err := os.ReadFile(file)
+	stored, err := storage.Limit{Of: "a token", Bytes: 4 << 10}.ReadPath(file)
 	if errors.Is(err, fs.ErrNotExist) {
 		stored = []byte(rand.Text() + "\n")
-		err = os.WriteFile(file, stored, 0o600)
+		err = storage.CannotWrite(file, storage.WritePrivate(storage.FollowLink(file), stored))
 	}
 	if err != nil {
-		return "", storage.Explain(file, err)
+		return "", err
 	}
 	token := strings.TrimSpace(string(text.ToUTF8(stored)))
 	if !tokenPattern.MatchString(token) {

@@ -17,7 +17,7 @@ import (
 // Add installs a copy of a file for the sets that are opened later, in place of any plugin of the same name, which it
 // also returns.
 func (s *Set) Add(ctx context.Context, path string) (added, replaced *Plugin, err error) {
-	content, err := readFile(path)
+	content, err := readPlugin(path)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -98,10 +98,10 @@ func (s *Set) write(p *Plugin, content []byte) error {
 	if err := os.MkdirAll(s.folder, 0o700); err != nil {
 		return err
 	}
-	if err := writeWhole(s.filePath(name, kept), content); err != nil {
+	if err := storage.WritePrivate(s.filePath(name, kept), content); err != nil {
 		return err
 	}
-	if err := writeWhole(s.recordPath(name), append(data, '\n')); err != nil {
+	if err := storage.WritePrivate(s.recordPath(name), append(data, '\n')); err != nil {
 		return err
 	}
 	return s.removeFiles(name, s.recordPath(name), s.filePath(name, kept))
@@ -130,18 +130,4 @@ func (s *Set) removeFiles(name string, except ...string) error {
 		}
 	}
 	return err
-}
-
-// writeWhole replaces the file at path, or leaves it as it was.
-func writeWhole(path string, content []byte) error {
-	draft, err := os.CreateTemp(filepath.Dir(path), ".draft-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
-	_, err = draft.Write(content)
-	if err := errors.Join(err, draft.Close()); err != nil {
-		return err
-	}
-	return os.Rename(draft.Name(), path)
 }

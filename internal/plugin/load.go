@@ -27,7 +27,7 @@ func (o Options) deadline() time.Duration { return cmp.Or(o.Deadline, Deadline) 
 
 // Load reads a plugin's file and asks it for its manifest. The plugin must be closed.
 func Load(ctx context.Context, path string, options Options) (*Plugin, error) {
-	content, err := readFile(path)
+	content, err := readPlugin(path)
 	if err != nil {
 		return nil, err
 	}
@@ -44,8 +44,6 @@ func (o Options) load(ctx context.Context, path string, content []byte) (*Plugin
 
 func (o Options) sourceOf(path string, content []byte) (Source, error) {
 	switch {
-	case IsModule(content) && len(content) > MostFile:
-		return Source{}, fault.New(path, "the module is larger than %d MiB", MostFile>>20).WithCure("tell its author")
 	case IsModule(content):
 		return sandboxed(content, o), nil
 	case o.Native == nil:
@@ -59,17 +57,33 @@ func (o Options) sourceOf(path string, content []byte) (Source, error) {
 // IsModule says whether a file begins as WebAssembly does.
 func IsModule(content []byte) bool { return bytes.HasPrefix(content, []byte("\x00asm")) }
 
-func readFile(path string) ([]byte, error) {
-	const mostNative = 1 << 30 // so that a model, named by mistake, is not read whole
-	info, err := os.Stat(path)
-	if err == nil && (!info.Mode().IsRegular() || info.Size() > mostNative) {
-		return nil, fault.New(path, "this is not a plugin, which is one file of at most 1 GiB").WithCure("name a plugin's .wasm file")
+// MostNative bounds the file of a native plugin, in bytes.
+const MostNative = 1 << 30
+
+// SignedMagic begins the file of a native plugin.
+const SignedMagic = "tm-plugin signed native file "
+
+// readPlugin reads only the start of what is no plugin, such as a model that was named by mistake. That is enough to
+// refuse it.
+func readPlugin(path string) ([]byte, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return nil, fault.New(path, "this is not a plugin, which is one plain file").WithCure("name a plugin's .wasm file")
 	}
-	content, err := os.ReadFile(path)
+	file, err := storage.OpenLocal(path)
 	if err != nil {
-		return nil, storage.Explain(path, err)
+		return nil, err
 	}
-	return content, nil
+	defer file.Close()
+	start := make([]byte, min(file.Size(), int64(len(SignedMagic))))
+	switch err := file.ReadAt(context.Background(), start, 0); {
+	case err != nil:
+		return nil, err
+	case IsModule(start):
+		return storage.Limit{Of: "a WebAssembly module", Bytes: MostFile}.Read(context.Background(), file)
+	case string(start) == SignedMagic:
+		return storage.Limit{Of: "a plugin", Bytes: MostNative}.Read(context.Background(), file)
+	}
+	return start, nil
 }
 
 func hashOf(content []byte) string {

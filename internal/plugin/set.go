@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"tensormorph/internal/fault"
+	"tensormorph/internal/storage"
 )
 
 // Set is the plugins that were installed when it was opened. A nil Set has none.
@@ -88,7 +89,7 @@ func (s *Set) open(name string) *Plugin {
 const reinstall = "add it again from a copy that you trust, or run `tmorph plugin remove %s`"
 
 func (s *Set) readRecord(name string) (kept record, manifest Manifest, err error) {
-	data, err := readFile(s.recordPath(name))
+	data, err := storage.Limit{Of: "a plugin's record", Bytes: MostFile}.ReadPath(s.recordPath(name))
 	if err != nil {
 		return record{}, manifest, err
 	}
@@ -104,7 +105,7 @@ func (s *Set) readRecord(name string) (kept record, manifest Manifest, err error
 // readInstalled gives the source the very bytes that it has checked.
 func (s *Set) readInstalled(name string, kept record) (Source, error) {
 	path := s.filePath(name, kept)
-	content, err := readFile(path)
+	content, err := readPlugin(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return Source{}, fault.New("", "its file is gone").WithCure("restart tmorph if you have replaced or removed it, or else add it again")

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -29,6 +28,8 @@ const (
 	largestFile = 16 << 20
 )
 
+var fileLimit = storage.Limit{Of: "a project", Bytes: largestFile, Values: 2_000_000}
+
 // IsFile reports whether a name is that of a project file.
 func IsFile(name string) bool { return strings.EqualFold(filepath.Ext(name), Extension) }
 
@@ -44,20 +45,7 @@ func readFile(path string, most int64) ([]byte, error) {
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
 		return nil, fault.New(path, "this is not a file").WithCure("check the path")
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, storage.Explain(path, err)
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, most+1))
-	if err != nil {
-		return nil, storage.Explain(path, err)
-	}
-	if int64(len(data)) > most {
-		return nil, fault.New(path, "the file is larger than a project may be, which is %d MiB", largestFile>>20).
-			WithCure("check that it is a project")
-	}
-	return data, nil
+	return storage.Limit{Of: fileLimit.Of, Bytes: most}.ReadPath(path)
 }
 
 func readDocument(path string) (*value, error) {
@@ -81,6 +69,9 @@ func parseDocument(name string, data []byte) (*value, error) {
 	data = text.ToUTF8(data)
 	if len(bytes.TrimSpace(data)) == 0 {
 		return nil, fault.New(name, "the file is empty").WithCure("restore an earlier copy")
+	}
+	if err := fileLimit.CheckJSON(name, data); err != nil {
+		return nil, err
 	}
 	document, err := parse(data)
 	if err != nil {

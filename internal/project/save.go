@@ -15,13 +15,13 @@ var ErrExists = errors.New("the file exists")
 
 // resolve follows links, so that a project has one draft under all its names, and saving leaves a link a link.
 func resolve(path string) (string, error) {
-	absolute, err := filepath.Abs(path)
+	absolute, err := storage.Absolute(path)
 	if err != nil {
 		return "", storage.Explain(path, err)
 	}
 	resolved, err := filepath.EvalSymlinks(absolute)
 	if err != nil {
-		resolved = inRealFolder(absolute)
+		resolved = inRealFolder(storage.FollowLink(absolute))
 	}
 	return resolved, nil
 }
@@ -124,14 +124,13 @@ func writeDocument(path string, document *value) error {
 		return storage.Explain(filepath.Dir(path), folderErr)
 	case err == nil && (!old.Mode().IsRegular() || old.Mode().Perm()&0o200 == 0):
 		return fault.New(path, "this is read-only, or not a file").WithCure(elsewhere)
+	case fileLimit.CheckJSON(path, data) != nil:
+		return fault.New(path, "the project has more than %d values", fileLimit.Values).WithCure("delete some of its edits or notes")
 	case len(data) > largestFile:
 		return fault.New(path, "the project is larger than %d MiB", largestFile>>20).WithCure("delete some of its notes")
 	}
 	if err := storage.WriteAtomic(path, data); err != nil {
 		return fault.From(storage.Explain(path, err)).WithCure(elsewhere)
-	}
-	if old != nil {
-		_ = os.Chmod(path, old.Mode().Perm()) // some file systems have no modes
 	}
 	return nil
 }

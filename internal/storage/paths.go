@@ -3,6 +3,8 @@ package storage
 import (
 	"io/fs"
 	"os"
+	"path/filepath"
+	"strings"
 )
 
 var lstat, stat = os.Lstat, os.Stat
@@ -28,6 +30,53 @@ func Exists(path string) bool {
 func IsFolder(path string) bool {
 	info, err := stat(path)
 	return err == nil && info.IsDir()
+}
+
+// Absolute is filepath.Abs, except that .. leads where the system takes it: out of the folder that a link points at.
+// The working folder may have been reached through one too.
+func Absolute(path string) (string, error) {
+	const separator, up = string(filepath.Separator), "/../"
+	last := strings.LastIndex("/"+filepath.ToSlash(path)+"/", up)
+	if last < 0 {
+		return filepath.Abs(path)
+	}
+	climb, rest := path[:last+len("..")], path[last+len(".."):]
+	if bySpelling, err := filepath.Abs(climb); err != nil || !Exists(climb) || IsSameFile(climb, bySpelling) {
+		return filepath.Abs(path)
+	}
+	if !filepath.IsAbs(climb) {
+		working, err := os.Getwd()
+		if err != nil {
+			return "", err
+		}
+		climb = working + separator + climb
+	}
+	folder, err := filepath.EvalSymlinks(climb)
+	return filepath.Join(folder, rest), err
+}
+
+// FollowLink is the absolute path of the file that a link stands for, even if that does not exist yet. Saving there
+// leaves the link a link. A link into the Hub's cache stands for itself, since the files there are named by their content.
+func FollowLink(path string) string {
+	const mostLinks = 40
+	named, err := Absolute(path)
+	if err != nil {
+		return path
+	}
+	path = named
+	for range mostLinks {
+		target, err := os.Readlink(path)
+		if err != nil {
+			break
+		}
+		if !filepath.IsAbs(target) {
+			target = filepath.Dir(path) + string(filepath.Separator) + target
+		}
+		if path, err = Absolute(target); err != nil || isHubBlob(path) {
+			return named
+		}
+	}
+	return path
 }
 
 // IsSameFile sees through links, bind mounts and names that differ only in case. Either path may be a folder.

@@ -12,6 +12,8 @@ const (
 	largestRank = 64
 	// LargestCount keeps sums over a whole model inside int64. It is some 280 trillion values in one tensor.
 	LargestCount = 1 << 48
+	// ShapeLimits words both for a message.
+	ShapeLimits = "the limits are 64 axes and 2^48 values"
 )
 
 // Countable reports whether a shape from a file is safe to compute with. It bounds the other axes of an empty

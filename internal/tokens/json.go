@@ -5,10 +5,18 @@ import (
 	"encoding/json"
 	"errors"
 
+	"github.com/dustin/go-humanize"
+
 	"tensormorph/internal/text"
 )
 
-var errNoVocabulary = errors.New("it holds no vocabulary in a form that is known")
+// mostValues is several times what the largest tokenizer in use has, with its merges.
+const mostValues = 10_000_000
+
+var (
+	errNoVocabulary  = errors.New("it holds no vocabulary in a form that is known")
+	errTooManyValues = errors.New("it has more values than the limit of " + humanize.Comma(mostValues))
+)
 
 // step is a decoder or a pre-tokenizer of tokenizer.json, or a sequence of them.
 type step struct {
@@ -42,7 +50,7 @@ type tokenizerFile struct {
 // parseTokenizer reads the tokenizer.json of Hugging Face's tokenizers.
 func parseTokenizer(data []byte) (*Vocabulary, error) {
 	var file tokenizerFile
-	if err := json.Unmarshal(text.ToUTF8(data), &file); err != nil {
+	if err := decodeJSON(data, &file); err != nil {
 		return nil, explainJSON(err)
 	}
 	parse := parseIDs
@@ -70,7 +78,7 @@ func parseTokenizer(data []byte) (*Vocabulary, error) {
 
 // parseVocabJSON reads an object from tokens to their ids.
 func parseVocabJSON(data []byte) (*Vocabulary, error) {
-	entries, err := parseIDs(text.ToUTF8(data))
+	entries, err := parseIDs(data)
 	if err != nil {
 		return nil, explainJSON(err)
 	}
@@ -79,7 +87,7 @@ func parseVocabJSON(data []byte) (*Vocabulary, error) {
 
 func parseIDs(data []byte) ([]entry, error) {
 	var ids map[string]int64
-	if err := json.Unmarshal(data, &ids); err != nil {
+	if err := decodeJSON(data, &ids); err != nil {
 		return nil, err
 	}
 	// Of two spellings with one id, the same must win every time.
@@ -105,7 +113,18 @@ func parseScored(data []byte) ([]entry, error) {
 	return entries, err
 }
 
+func decodeJSON(data []byte, into any) error {
+	data = text.ToUTF8(data)
+	if text.HasMoreValues(data, mostValues) {
+		return errTooManyValues
+	}
+	return json.Unmarshal(data, into)
+}
+
 func explainJSON(err error) error {
+	if errors.Is(err, errTooManyValues) {
+		return err
+	}
 	var syntax *json.SyntaxError
 	if errors.As(err, &syntax) {
 		return errors.New("it is not valid JSON")

@@ -88,7 +88,7 @@ func parseModel(data []byte) (*Vocabulary, error) {
 // parseTiktoken reads lines of a token in base64 and its id.
 func parseTiktoken(data []byte) (*Vocabulary, error) {
 	var entries []entry
-	for line := range strings.Lines(strings.TrimSpace(string(data))) {
+	for line := range strings.Lines(strings.TrimSpace(text.Decode(data))) {
 		encoded, number, _ := strings.Cut(strings.TrimSpace(line), " ")
 		_, badToken := base64.StdEncoding.DecodeString(encoded)
 		id, badID := strconv.ParseInt(number, 10, 64)

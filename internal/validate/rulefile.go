@@ -2,15 +2,11 @@ package validate
 
 import (
 	"fmt"
-	"io"
-	"os"
 	"regexp"
 	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
-
-	"github.com/dustin/go-humanize"
 
 	"tensormorph/internal/fault"
 	"tensormorph/internal/storage"
@@ -28,30 +24,20 @@ var (
 	// A heading that has lost its colon would otherwise be blamed on the query above it.
 	bareHeading = regexp.MustCompile(`(?i)^\s*(error|warning|info)\s+[\pL\pN]`)
 	ruleCode    = regexp.MustCompile(`^[\pL\pN][\pL\pN_./-]*$`)
-	lineBreaks  = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u00a0", " ")
 )
 
 // ReadRules reads a file of rules, and checks their queries. An error begins with the line and column at fault.
 func ReadRules(path string) ([]Rule, error) {
-	file, err := os.Open(path)
+	data, err := storage.Limit{Of: "a file of rules", Bytes: largestRulesFile}.ReadPath(path)
 	if err != nil {
-		return nil, storage.Explain(path, err)
-	}
-	defer file.Close()
-	data, err := io.ReadAll(io.LimitReader(file, largestRulesFile+1))
-	if err != nil {
-		return nil, storage.Explain(path, err)
-	}
-	if len(data) > largestRulesFile {
-		return nil, fault.New(path, "too large for a file of rules (the limit is %s)", humanize.IBytes(largestRulesFile)).
-			WithCure("check that it is the file that you meant")
+		return nil, err
 	}
 	return ParseRules(path, data)
 }
 
 // ParseRules is ReadRules for a file's content.
 func ParseRules(name string, data []byte) (rules []Rule, err error) {
-	lines := strings.Split(lineBreaks.Replace(string(text.ToUTF8(data))), "\n")
+	lines := strings.Split(strings.ReplaceAll(text.Decode(data), "\u00a0", " "), "\n")
 	for i, line := range lines {
 		at := spot{file: name, line: i + 1}
 		switch {

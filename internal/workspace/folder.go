@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"cmp"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,7 +22,7 @@ const (
 
 // ListFolder lists the folders, model files and projects in a folder of this machine.
 func ListFolder(path string) (api.Folder, error) {
-	path, err := filepath.Abs(checkpoint.ExpandHome(path))
+	path, err := storage.Absolute(checkpoint.Unwrap(path))
 	if err != nil {
 		return api.Folder{}, storage.Explain(path, err)
 	}
@@ -67,7 +68,7 @@ func readFolder(path string, most int) ([]os.DirEntry, error) {
 
 func holdsModel(path string, children []os.DirEntry) bool {
 	if strings.HasPrefix(filepath.Base(path), "models--") {
-		found, _ := filepath.Glob(filepath.Join(path, "snapshots", "*", "*.safetensors"))
+		found, _ := fs.Glob(os.DirFS(path), "snapshots/*/*.safetensors")
 		return len(found) > 0
 	}
 	return slices.ContainsFunc(children, func(child os.DirEntry) bool {

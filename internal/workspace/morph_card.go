@@ -12,6 +12,7 @@ import (
 	"tensormorph/internal/morph"
 	"tensormorph/internal/storage/hub"
 	"tensormorph/internal/storage/vcs"
+	"tensormorph/internal/text"
 )
 
 const (
@@ -22,7 +23,7 @@ const (
 // hasOwnCard is true of a folder whose model card the user has written or added to, which is not ours to replace.
 func hasOwnCard(folder string) bool {
 	path := filepath.Join(folder, cardFile)
-	return exists(path) && !bytes.HasSuffix(peek(path, largestLikelyRecipe), []byte(cardEnd))
+	return exists(path) && !strings.HasSuffix(text.Decode(peek(path, largestLikelyRecipe)), cardEnd)
 }
 
 // card is a model card, whose front matter lets the Hub link the result to its parents. It holds no path.

@@ -15,6 +15,7 @@ import (
 	"tensormorph/internal/checkpoint"
 	"tensormorph/internal/morph"
 	"tensormorph/internal/morph/recipe"
+	"tensormorph/internal/storage"
 )
 
 const (
@@ -99,7 +100,7 @@ func (w *Workspace) EditMorph(ctx context.Context, request api.MorphEdit) (api.M
 func editedSource(ctx context.Context, request api.MorphEdit) (*recipeSource, error) {
 	name, path := "recipe", ""
 	if request.File != "" {
-		path, _ = filepath.Abs(checkpoint.ExpandHome(request.File))
+		path, _ = storage.Absolute(checkpoint.Unwrap(request.File))
 		name = filepath.Base(path)
 	}
 	edited, err := parseRecipe(name, []byte(request.Recipe), path)

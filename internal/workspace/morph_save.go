@@ -32,7 +32,7 @@ func (m *Model) SaveMorph(ctx context.Context, request api.SaveRequest) (api.Mor
 	}
 	// The recipe beside an output says how those weights were made, so it is never changed in passing.
 	isRecord := filepath.Base(own) == recipe.FileName && isOutput(filepath.Dir(own))
-	isOwn := !isRecord && storage.IsSameFile(checkpoint.ExpandHome(path), own)
+	isOwn := !isRecord && storage.IsSameFile(checkpoint.Unwrap(path), own)
 	path, err := m.SaveRecipe(ctx, path, request.Replace || isOwn, false)
 	if err != nil {
 		return api.MorphOutcome{}, err
@@ -50,7 +50,7 @@ func (m *Model) SaveMorph(ctx context.Context, request api.SaveRequest) (api.Mor
 // It replaces nothing but a recipe.
 func (m *Model) SaveRecipe(ctx context.Context, path string, replace, repin bool) (string, error) {
 	defer m.morphing.hold(m.workspace)()
-	path, err := filepath.Abs(checkpoint.ExpandHome(path))
+	path, err := storage.Absolute(checkpoint.Unwrap(path))
 	if err != nil {
 		return "", storage.Explain(path, err)
 	}
@@ -61,9 +61,8 @@ func (m *Model) SaveRecipe(ctx context.Context, path string, replace, repin bool
 	if err != nil {
 		return "", err
 	}
-	if err := storage.WriteAtomic(path, recipe.Marshal(pinned.RelativeTo(filepath.Dir(path)))); err != nil {
-		return "", fault.New(path, "cannot be written: %s", fault.From(storage.Explain(path, err)).Cause).
-			WithCure("choose a folder that you may write to, and that has room")
+	if err := storage.WriteAtomic(storage.FollowLink(path), recipe.Marshal(pinned.RelativeTo(homeOfRecipe(path)))); err != nil {
+		return "", storage.CannotWrite(path, err)
 	}
 	return path, nil
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/dustin/go-humanize"
 
@@ -17,6 +18,7 @@ import (
 	"tensormorph/internal/morph/mergekit"
 	"tensormorph/internal/morph/recipe"
 	"tensormorph/internal/storage"
+	"tensormorph/internal/text"
 )
 
 const (
@@ -24,6 +26,8 @@ const (
 	// largestLikelyRecipe keeps the search for recipes from reading weights, indexes, tokenizers and data sets.
 	largestLikelyRecipe = 256 << 10
 	deepestNesting      = 32
+	// mostNested counts a recipe as often as it is an input, which can double with each level.
+	mostNested = 1000
 )
 
 // recipeSource is a recipe as it was read, with absolute paths.
@@ -38,6 +42,8 @@ type recipeSource struct {
 	isDraft, isMergekit bool
 	// isToBeWritten says that pins are worth checking whatever that costs.
 	isToBeWritten bool
+	// nested counts the recipes that were opened for this one, at any depth, if it is the outermost.
+	nested *atomic.Int64
 }
 
 func isYAML(path string) bool {
@@ -59,7 +65,18 @@ func isRecipeRef(ref string) bool {
 	if checkpoint.IsModelFile(filepath.Base(ref)) {
 		return holdsRecipe(ref, largestLikelyRecipe)
 	}
-	return holdsRecipe(ref, largestRecipe)
+	return holdsRecipe(ref, largestRecipe) || beginsAsRecipe(ref)
+}
+
+// beginsAsRecipe lets one that is too large be refused as a recipe, where it would be taken for a shard index.
+func beginsAsRecipe(path string) bool {
+	file, err := storage.OpenLocal(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	start := make([]byte, min(file.Size(), 1<<10))
+	return file.ReadAt(context.Background(), start, 0) == nil && recipe.IsRecipe(start)
 }
 
 // holdsRecipe is true of a file of JSON that says that it is a recipe.
@@ -79,7 +96,7 @@ func peek(path string, largest int64) []byte {
 // isListedRecipe tells the recipes in a folder from its other JSON and YAML files.
 func isListedRecipe(path string) bool {
 	if isYAML(path) {
-		return bytes.Contains(peek(path, largestLikelyRecipe), []byte("merge_method"))
+		return bytes.Contains(text.ToUTF8(peek(path, largestLikelyRecipe)), []byte("merge_method"))
 	}
 	return holdsRecipe(path, largestLikelyRecipe)
 }
@@ -106,7 +123,7 @@ func readRecipe(ctx context.Context, ref string) (*recipeSource, error) {
 		// This names no subject, since an address may hold a signature.
 		return nil, fault.New("", "a recipe is not read from an address").WithCure("download it first; its inputs may stay remote")
 	}
-	path, err := filepath.Abs(ref)
+	path, err := storage.Absolute(ref)
 	if err != nil {
 		return nil, storage.Explain(ref, err)
 	}
@@ -133,8 +150,8 @@ func readRecipe(ctx context.Context, ref string) (*recipeSource, error) {
 
 // parseRecipe reads JSON or mergekit's YAML. Relative paths start beside path, or for "" in the working folder.
 func parseRecipe(name string, data []byte, path string) (*recipeSource, error) {
-	folder := filepath.Dir(path)
-	if recipe.IsRecipe(data) || !isYAML(name) && bytes.HasPrefix(bytes.TrimSpace(data), []byte("{")) {
+	folder := homeOfRecipe(path)
+	if recipe.IsRecipe(data) || !isYAML(name) && bytes.HasPrefix(bytes.TrimSpace(text.ToUTF8(data)), []byte("{")) {
 		r, err := recipe.Parse(name, data)
 		if err != nil {
 			return nil, err
@@ -147,6 +164,15 @@ func parseRecipe(name string, data []byte, path string) (*recipeSource, error) {
 	}
 	r.Name = cmp.Or(r.Name, nameOfRecipe(path))
 	return &recipeSource{recipe: r.Absolute(folder), notices: notices, isMergekit: true}, nil
+}
+
+// homeOfRecipe is the folder at which its paths start. That is where the file really lies, so that it means the same
+// under any link, unless the link leads into a store of content, whose names have no extension.
+func homeOfRecipe(path string) string {
+	if target := storage.FollowLink(path); path != "" && mayBeRecipe(target) {
+		return filepath.Dir(target)
+	}
+	return filepath.Dir(path)
 }
 
 // nameOfRecipe is its file's, or its folder's if the file has the name that every output gives it.
@@ -210,6 +236,12 @@ func (s *recipeSource) enter(ctx context.Context) (context.Context, error) {
 	}
 	if len(nesting) > deepestNesting {
 		return nil, fault.New(s.label(), "recipes are nested more than %d deep", deepestNesting).WithCure("write one of the inner morphs first")
+	}
+	if len(outer) == 0 {
+		s.nested = new(atomic.Int64)
+	} else if outer[0].nested.Add(1) > mostNested {
+		return nil, fault.New(outer[0].label(), "recipes are inputs within it more than %d times", mostNested).
+			WithCure("write one of the inner morphs first")
 	}
 	return context.WithValue(ctx, nestingKey{}, nesting), nil
 }

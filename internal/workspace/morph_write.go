@@ -57,7 +57,7 @@ func (m *Model) WriteMorph(ctx context.Context, request api.MorphWrite) (api.Mor
 	if err := m.requireMorph(); err != nil {
 		return api.MorphWritten{}, err
 	}
-	folder := checkpoint.ExpandHome(request.Folder)
+	folder := checkpoint.Unwrap(request.Folder)
 	if children, _ := readFolder(folder, 1); folder != "" && len(children) > 0 && !isOutput(folder) {
 		return api.MorphWritten{}, fault.New(folder, "this folder is not empty, and no morph has written it").WithCure("choose another")
 	}
@@ -134,7 +134,7 @@ func (m *Model) MorphWarnings(more ...error) []string {
 
 func (m *Model) checkedJob(request api.MorphWrite) (materialise.Job, error) {
 	job := materialise.Job{
-		Model: m.morphing.Exact, Folder: checkpoint.ExpandHome(request.Folder),
+		Model: m.morphing.Exact, Folder: checkpoint.Unwrap(request.Folder),
 		ShardSize: m.morphing.Recipe.Output.ShardSize, Replace: request.Replace,
 	}
 	if strings.TrimSpace(job.Folder) == "" {

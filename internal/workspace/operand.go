@@ -87,6 +87,9 @@ func (m *Model) expression(text string) (*model.Node, error) {
 
 // CheckOutput refuses a path that a result must not be written to.
 func (m *Model) CheckOutput(path string) error {
+	if path != "" && os.IsPathSeparator(path[len(path)-1]) {
+		return fault.New(path, "the slash makes this a folder").WithCure("name a file to write")
+	}
 	target, err := os.Stat(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil

@@ -100,7 +100,7 @@ func (d *Desk) Open(ctx context.Context, path string) (api.Project, error) {
 		}
 		return d.state(), nil
 	}
-	if path = checkpoint.ExpandHome(path); path != d.project.Path() {
+	if path = checkpoint.Unwrap(path); path != d.project.Path() {
 		next, err := d.read(path)
 		if err != nil {
 			return api.Project{}, err
@@ -190,6 +190,9 @@ func (d *Desk) dropClosed() error {
 	if len(closed) == 0 {
 		return nil
 	}
+	for _, entry := range closed {
+		delete(d.links, entry.ID)
+	}
 	return d.project.Edit(api.ProjectContent{Models: closed}, api.ProjectContent{})
 }
 
@@ -219,7 +222,7 @@ func (d *Desk) write(request api.SaveRequest) error {
 	if request.Path == "" {
 		return d.project.Save()
 	}
-	saved, err := d.project.SaveAs(checkpoint.ExpandHome(request.Path), request.Replace)
+	saved, err := d.project.SaveAs(checkpoint.Unwrap(request.Path), request.Replace)
 	if err == nil {
 		d.project = saved
 	}

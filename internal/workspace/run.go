@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io/fs"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -112,7 +114,7 @@ func (m *Model) suggestedWeights() (ref string, atHand bool) {
 	repository := "models--" + strings.ReplaceAll(head.Model, "/", "--")
 	snapshot := filepath.Join(repository, "snapshots", head.Commit)
 	if cache := m.workspace.settings.Hub.CacheDir; cache != "" && filepath.IsLocal(snapshot) {
-		if found, _ := filepath.Glob(filepath.Join(cache, snapshot, "*.safetensors")); len(found) > 0 {
+		if found, _ := fs.Glob(os.DirFS(filepath.Join(cache, snapshot)), "*.safetensors"); len(found) > 0 {
 			return filepath.Join(cache, snapshot), true
 		}
 	}

@@ -53,7 +53,7 @@ func (w *Workspace) resolveProbe(source checkpoint.ProbeRef) (*plugin.Plugin, ch
 			WithCure("write probe:PLUGIN:PATH, or probe:PLUGIN:- for standard input")
 	}
 	if source.Path != probes.StandardInput {
-		path, err := filepath.Abs(source.Path)
+		path, err := storage.Absolute(source.Path)
 		if err != nil {
 			return nil, source, storage.Explain(source.Path, err)
 		}

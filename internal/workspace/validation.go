@@ -50,7 +50,7 @@ func (m *Model) check(ctx context.Context, options validate.Options) (validate.R
 
 // RulesFile is the file that the user chose, or else that of TMORPH_RULES. It is empty if there is neither.
 func RulesFile(chosen string) string {
-	return checkpoint.ExpandHome(cmp.Or(chosen, os.Getenv("TMORPH_RULES")))
+	return checkpoint.Unwrap(cmp.Or(chosen, os.Getenv("TMORPH_RULES")))
 }
 
 // Problems is Validate for the workbench. The rules are read anew each time, and bad ones stop no other check.

@@ -62,7 +62,7 @@ func (e *entry) checkAlone() *format.Defect {
 	known := ggml.TypeOf(e.number)
 	switch {
 	case !e.shape.Countable():
-		cause := fmt.Sprintf("has a shape that is negative or overflows (%.80s)", e.shape)
+		cause := fmt.Sprintf("has a shape that is negative or overflows (%.80s), where %s", e.shape, tensor.ShapeLimits)
 		e.shape = tensor.Shape{0}
 		return format.Malformed.Because(cause)
 	case e.offset < 0 || e.offset > tensor.LargestCount*8:

@@ -69,6 +69,9 @@ func (h *header) parse(head []byte) error {
 	if !isShape || code == "" || (order != "True" && order != "False") {
 		return errors.New("has a header without a proper descr, fortran_order and shape")
 	}
+	if !shape.Countable() {
+		return errors.New("has an impossible shape, where " + tensor.ShapeLimits)
+	}
 	element := ndarray.Structured
 	if code[0] == '\'' || code[0] == '"' {
 		element, h.bigEndian = ndarray.ParseType(strings.Trim(code, `'"`))
@@ -87,7 +90,7 @@ func parseShape(literal string) (tensor.Shape, bool) {
 			return nil, false
 		}
 	}
-	return shape, sizes != nil && shape.Countable()
+	return shape, sizes != nil
 }
 
 // splitOutside cuts a bracketed literal at the commas that lie outside all quotes and inner brackets. It returns nil

@@ -46,7 +46,7 @@ func (e *entry) checkAlone() *format.Defect {
 	case e.DType == "" || e.Shape == nil || len(e.Offsets) != 2:
 		return format.Malformed.Because("lacks its dtype, its shape or its two data offsets")
 	case !e.Shape.Countable():
-		return format.Malformed.Because(fmt.Sprintf("has a shape that is negative or overflows (%.80s)", e.Shape))
+		return format.Malformed.Because(fmt.Sprintf("has a shape that is negative or overflows (%.80s), where %s", e.Shape, tensor.ShapeLimits))
 	case e.begin() < 0 || e.end() < e.begin():
 		return format.Malformed.Because(fmt.Sprintf("has the impossible data offsets [%d, %d]", e.begin(), e.end()))
 	case e.end() > tensor.LargestCount*8:

@@ -11,7 +11,10 @@ import (
 	"hash/crc32"
 	"io"
 
+	"github.com/dustin/go-humanize"
+
 	"tensormorph/internal/storage"
+	"tensormorph/internal/text"
 )
 
 const (
@@ -88,27 +91,56 @@ func (f frame) decode(ctx context.Context, file storage.File, record any) ([]byt
 	return payload, Decode(payload, record)
 }
 
+// These bound what a record takes once it is decoded. An object is a module, a parameter or a capture.
+const (
+	mostValues  = 30_000_000
+	mostObjects = 2_000_000
+)
+
 // Decode fills a record from the payload of a HEAD, a STEP or a DONE.
 func Decode(payload []byte, record any) error {
-	inflater, err := zlib.NewReader(bytes.NewReader(payload))
-	if err != nil {
-		return flaw("it is not compressed with zlib")
-	}
-	text, err := io.ReadAll(io.LimitReader(inflater, LargestRecord+1))
+	encoded, err := inflate(payload)
 	switch {
 	case err != nil:
-		return flaw("it cannot be decompressed")
-	case len(text) > LargestRecord:
-		return tooLarge()
+		return err
+	case text.HasMoreValues(encoded, mostValues) || bytes.Count(encoded, []byte("{")) > mostObjects:
+		return flaw(fmt.Sprintf("it is over the limit of %s values or %s objects", humanize.Comma(mostValues), humanize.Comma(mostObjects)))
 	}
 	var misfit *json.UnmarshalTypeError
-	switch err := json.Unmarshal(text, record); {
+	switch err := json.Unmarshal(encoded, record); {
 	case errors.As(err, &misfit):
 		return flaw(fmt.Sprintf("its key %q cannot hold the %.40s that it has", misfit.Field, misfit.Value))
 	case err != nil:
 		return flaw("it is not JSON")
 	}
 	return nil
+}
+
+// inflate measures a long record before it makes room for it, so that refusing one takes no memory.
+func inflate(payload []byte) ([]byte, error) {
+	const usualRecord = 16 << 20
+	inflater, err := zlib.NewReader(bytes.NewReader(payload))
+	if err != nil {
+		return nil, flaw("it is not compressed with zlib")
+	}
+	start, err := io.ReadAll(io.LimitReader(inflater, usualRecord))
+	var rest int64
+	if err == nil && len(start) == usualRecord {
+		rest, err = io.Copy(io.Discard, io.LimitReader(inflater, LargestRecord-usualRecord+1))
+	}
+	switch {
+	case err != nil:
+		return nil, flaw("it cannot be decompressed")
+	case usualRecord+rest > LargestRecord:
+		return nil, tooLarge()
+	case rest == 0:
+		return start, nil
+	}
+	whole := make([]byte, usualRecord+rest)
+	if inflater, err = zlib.NewReader(bytes.NewReader(payload)); err == nil {
+		_, err = io.ReadFull(inflater, whole)
+	}
+	return whole, err
 }
 
 func tooLarge() error {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"maps"
+
+	"tensormorph/internal/text"
 )
 
 // CommonestTemplate is the setting that asks for the chat template that most inputs have.
@@ -70,7 +72,7 @@ func commonestTemplate(ctx context.Context, inputs []*Model) (best string, err e
 // chatTemplate is the one that transformers would use, or "".
 func (c Contents) chatTemplate(ctx context.Context) (string, error) {
 	if own, err := c.Files[chatTemplateFile].read(ctx); own != nil || err != nil {
-		return string(own), err
+		return text.Decode(own), err
 	}
 	tokenizer, err := c.Object(ctx, TokenizerConfigFile)
 	if err != nil {

@@ -49,21 +49,10 @@ func (c Contents) readObject(ctx context.Context, name string) (values map[strin
 }
 
 // Python writes NaN and Infinity, which JSON lacks. They pass through here as marked texts.
-var (
-	textOrNonFinite = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|-?Infinity|NaN`)
-	markedNonFinite = regexp.MustCompile(`"\\u0000(-?Infinity|NaN)"`)
-)
+var markedNonFinite = regexp.MustCompile(`"\\u0000(-?Infinity|NaN)"`)
 
 func strict(data []byte) []byte {
-	if data = text.ToUTF8(data); json.Valid(data) {
-		return data
-	}
-	return textOrNonFinite.ReplaceAllFunc(data, func(token []byte) []byte {
-		if token[0] == '"' {
-			return token
-		}
-		return []byte(`"\u0000` + string(token) + `"`)
-	})
+	return text.ReplaceNonFinite(text.ToUTF8(data), func(word string) string { return `"\u0000` + word + `"` })
 }
 
 // spellJSON writes values in the manner of the file that they came from, which may be nil. Python tells 1.0 from 1,

@@ -50,7 +50,7 @@ func findDestination(job Job) (destination, error) {
 	if job.Folder == "" {
 		return destination{}, fault.New("", "the output has no folder").WithCure("name one")
 	}
-	named, err := filepath.Abs(job.Folder)
+	named, err := storage.Absolute(job.Folder)
 	if err != nil {
 		return destination{}, storage.Explain(job.Folder, err)
 	}

@@ -66,7 +66,7 @@ func withLinksInside(path string) []string {
 
 // followLinks lists where a path really lies and, if that is a link, each place that it leads through.
 func followLinks(path string) (places []string) {
-	path, err := filepath.Abs(path)
+	path, err := storage.Absolute(path)
 	for err == nil && storage.Exists(path) && len(places) < mostLinks {
 		var folder, target string
 		if folder, err = filepath.EvalSymlinks(filepath.Dir(path)); err != nil {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io/fs"
 	"os"
-	"path/filepath"
 	"syscall"
 
 	"github.com/dustin/go-humanize"
@@ -17,7 +16,7 @@ const cureForSpace = "free some space, or choose a folder on another disk"
 
 // FreeSpace is how many bytes this user may write to a folder, which need not exist yet. Some file systems do not say.
 func FreeSpace(folder string) (bytes int64, known bool) {
-	folder, err := filepath.Abs(folder)
+	folder, err := storage.Absolute(folder)
 	if err != nil {
 		return 0, false
 	}

@@ -11,6 +11,7 @@ import (
 
 	"tensormorph/internal/fault"
 	"tensormorph/internal/morph/recipe"
+	"tensormorph/internal/text"
 )
 
 // largestFile is in bytes. A config with a slice for each of 200 layers has a twentieth of it.
@@ -27,7 +28,7 @@ func Parse(name string, data []byte) (r *recipe.Recipe, notices []error, err err
 		return nil, nil, err
 	}
 	f := &file{name: name}
-	documents, err := f.documents(string(data))
+	documents, err := f.documents(text.Decode(data))
 	if err != nil {
 		return nil, nil, err
 	}

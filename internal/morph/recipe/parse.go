@@ -15,6 +15,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"tensormorph/internal/fault"
+	"tensormorph/internal/storage"
 	"tensormorph/internal/text"
 )
 
@@ -29,6 +30,8 @@ const (
 	// longestName is in characters.
 	longestName = 200
 )
+
+var fileLimit = storage.Limit{Of: "a recipe", Bytes: LargestFile, Values: 2_000_000}
 
 // DTypes are those that a result can be written in.
 var DTypes = []string{"float32", "float16", "bfloat16"}
@@ -50,6 +53,9 @@ func IsRecipe(data []byte) bool { return formatField.Match(text.ToUTF8(data)) }
 func Parse(name string, data []byte) (*Recipe, error) {
 	data, err := TextOf(name, data)
 	if err != nil {
+		return nil, err
+	}
+	if err := fileLimit.CheckJSON(name, data); err != nil {
 		return nil, err
 	}
 	r, err := parse(data)

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"tensormorph/internal/checkpoint"
+	"tensormorph/internal/storage"
 	"tensormorph/internal/storage/vcs"
 )
 
@@ -109,7 +110,7 @@ func (o origin) locate(path string) string {
 		return filepath.Clean(path)
 	}
 	beside := filepath.Join(string(o), path)
-	if here, err := filepath.Abs(path); err == nil && !exists(beside) && exists(here) {
+	if here, err := storage.Absolute(path); err == nil && !exists(beside) && exists(here) {
 		return here
 	}
 	return beside

@@ -20,7 +20,7 @@ const (
 
 	// firstLine begins the signed bytes, so that no signature for another purpose, or another version, passes for one.
 	firstLine = family + "1\n"
-	family    = "tm-plugin signed native file "
+	family    = plugin.SignedMagic
 
 	lengthBytes = 4
 	leastBytes  = len(firstLine) + ed25519.PublicKeySize + lengthBytes + ed25519.SignatureSize

@@ -3,7 +3,6 @@ package native
 import (
 	"bytes"
 	"encoding/binary"
-	"os"
 	"runtime"
 	"slices"
 	"strings"
@@ -25,9 +24,9 @@ func ReadBuild(argument string) (Build, error) {
 	if !slices.Contains(platforms, platform) && platform != Platform {
 		platform, path = "", argument
 	}
-	code, err := os.ReadFile(path)
+	code, err := storage.Limit{Of: "a plugin", Bytes: plugin.MostNative}.ReadPath(path)
 	if err != nil {
-		return Build{}, storage.Explain(path, err)
+		return Build{}, err
 	}
 	told := platformOf(code)
 	switch {

@@ -8,12 +8,12 @@ import (
 	"encoding/hex"
 	"encoding/pem"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 
 	"tensormorph/internal/fault"
 	"tensormorph/internal/storage"
+	"tensormorph/internal/text"
 )
 
 // The endings of the files that NewKey writes.
@@ -117,16 +117,11 @@ func ReadPublic(path string) (ed25519.PublicKey, error) {
 }
 
 func readPEM(path string) (*pem.Block, error) {
-	file, err := os.Open(path)
+	content, err := storage.Limit{Of: "a key", Bytes: longestKeyFile}.ReadPath(path)
 	if err != nil {
-		return nil, storage.Explain(path, err)
+		return nil, err
 	}
-	defer file.Close()
-	content, err := io.ReadAll(io.LimitReader(file, longestKeyFile))
-	if err != nil {
-		return nil, storage.Explain(path, err)
-	}
-	if block, _ := pem.Decode(content); block != nil {
+	if block, _ := pem.Decode([]byte(text.Decode(content))); block != nil {
 		return block, nil
 	}
 	return nil, fault.New(path, "this is not a key in PEM").WithCure("name a file that `tmorph plugin keygen` wrote")

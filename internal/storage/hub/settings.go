@@ -11,6 +11,7 @@ import (
 	"time"
 	"unicode"
 
+	"tensormorph/internal/storage"
 	"tensormorph/internal/storage/remote"
 )
 
@@ -79,7 +80,7 @@ func (env environment) token(file string) string {
 	}
 	token := cmp.Or(env.text("HF_TOKEN"), env.text("HUGGING_FACE_HUB_TOKEN"))
 	if token == "" {
-		stored, _ := os.ReadFile(file)
+		stored, _ := storage.Limit{Of: "a token", Bytes: 64 << 10}.ReadPath(file)
 		token = string(stored)
 	}
 	// Editors add line ends and byte order marks.

@@ -116,7 +116,7 @@ func (r Ref) String() string {
 // NearestFolder divides a path into the deepest folder that exists, with its links followed, and the rest with
 // forward slashes.
 func NearestFolder(path string) (folder, rest string, err error) {
-	if path, err = filepath.Abs(path); err != nil {
+	if path, err = storage.Absolute(path); err != nil {
 		return "", "", err
 	}
 	for folder = path; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {

@@ -56,7 +56,7 @@ def _parser() -> argparse.ArgumentParser:
 
 def _trace(options: argparse.Namespace) -> None:
     path = options.output or (None if options.live else "run.tmrun")
-    if path and not Path(path).parent.is_dir():
+    if path and not Path(path).expanduser().parent.is_dir():
         raise Refusal(f"cannot write {path}: its folder does not exist")
     model, tokenizer = load(options.model, options.dtype, options.device, options.trust_remote_code)
     if options.generate and not model.can_generate():
@@ -71,7 +71,7 @@ def _trace(options: argparse.Namespace) -> None:
     for answer in answers:
         print(answer)
     if path:
-        size = os.path.getsize(path) / 2**20
+        size = Path(path).expanduser().stat().st_size / 2**20
         print(f"Wrote {path} ({size:,.1f} MiB). Open it with: tmorph {shlex.quote(path)}", file=sys.stderr)
 
 

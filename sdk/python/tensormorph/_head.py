@@ -19,7 +19,7 @@ _SAMPLE_SIZE = 8
 def describe(model: torch.nn.Module, weights: str | os.PathLike[str] | None) -> Record:
     """The HEAD record. Without `weights`, a Hugging Face model names the place that it was loaded from."""
     config = getattr(model, "config", None)
-    reference = os.fspath(weights) if weights is not None else str(getattr(config, "_name_or_path", "") or "")
+    reference = os.path.expanduser(weights) if weights is not None else str(getattr(config, "_name_or_path", "") or "")
     is_local = os.path.exists(reference)
     commit = getattr(config, "_commit_hash", None) if weights is None and not is_local else None
     with unobserved():
