@@ -53,6 +53,9 @@ func (c *catalogue) readShards(
 			if one.err == nil {
 				one.file = watch(one.file)
 				one.err = c.readContents(ctx, one, spool)
+				if one.err != nil && ctx.Err() == nil {
+					distrustFetched(one.file)
+				}
 			}
 			// A network that fails is not damage, and would fail for every other shard too.
 			return cmp.Or(networkFailure(one.file), ctx.Err())

@@ -29,6 +29,16 @@ func networkFailure(file storage.File) error {
 	return nil
 }
 
+// distrustFetched drops the parts that were fetched of a file which then made no sense. They may have been spoilt on the
+// way, and would otherwise be believed for good.
+func distrustFetched(file storage.File) {
+	if remote, ok := file.(*watched); ok && remote.failure.Load() == nil {
+		if cached, ok := remote.File.(interface{ DiscardRanges() }); ok {
+			cached.DiscardRanges()
+		}
+	}
+}
+
 func (w *watched) note(span storage.Span, err error) error {
 	if err != nil && span.Offset >= 0 && span.Length <= w.Size()-span.Offset && w.Missing(span) > 0 {
 		w.failure.CompareAndSwap(nil, &err)

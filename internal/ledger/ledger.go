@@ -29,9 +29,10 @@ type Ledger[R any] struct {
 	seed   uint64
 	table  windows
 
-	writing sync.Mutex // guards believed, and the files within this process
+	writing sync.Mutex // guards believed, waitedInVain, and the files within this process
 	// believed is the length of the table that has been read and found whole.
-	believed int64
+	believed     int64
+	waitedInVain bool
 
 	mu      sync.RWMutex
 	records map[Key]extent // in the table

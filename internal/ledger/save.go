@@ -4,10 +4,7 @@ import (
 	"errors"
 	"io"
 	"os"
-	"path/filepath"
 	"sync"
-
-	"github.com/gofrs/flock"
 )
 
 // A batch is written once it has this many records, or bytes of frames.
@@ -81,7 +78,7 @@ func (l *Ledger[R]) flush() {
 	}
 }
 
-func (l *Ledger[R]) write(due batch[R]) (err error) {
+func (l *Ledger[R]) write(due batch[R]) error {
 	l.shelf.closing.RLock()
 	defer l.shelf.closing.RUnlock()
 	if l.shelf.closed {
@@ -90,11 +87,11 @@ func (l *Ledger[R]) write(due batch[R]) (err error) {
 	if err := os.MkdirAll(l.folder, 0o755); err != nil {
 		return err
 	}
-	lock := flock.New(filepath.Join(l.folder, "lock"))
-	if err := lock.Lock(); err != nil {
+	unlock, err := l.lock()
+	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, lock.Close()) }()
+	defer unlock()
 	offset, err := l.appendTiles(due.tiles)
 	if err != nil {
 		return err
@@ -111,11 +108,14 @@ func (l *Ledger[R]) appendTiles(tiles []byte) (offset int64, err error) {
 	if offset, err = file.Seek(0, io.SeekEnd); err != nil {
 		return 0, err
 	}
+	before := offset
 	if offset == 0 {
 		header := l.header(l.shelf.format.Tiles)
 		offset, tiles = int64(len(header)), append(header, tiles...)
 	}
-	_, err = file.Write(tiles)
+	if _, err = file.Write(tiles); err != nil {
+		_ = file.Truncate(before) // half a batch would only take the last of a full disk
+	}
 	return offset, err
 }
 

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"time"
 
+	"tensormorph/internal/storage"
+
 	"github.com/tetratelabs/wazero"
 	"github.com/zeebo/xxh3"
 )
@@ -39,7 +41,7 @@ func withCache(folder string, compile func(wazero.CompilationCache) error) bool 
 			continue
 		}
 		if sum, err := sumOf(path); err == nil {
-			_ = writeWhole(path+sumSuffix, sum) // without it, the module is compiled again
+			_ = storage.WriteDisposable(path+sumSuffix, sum) // without it, the module is compiled again
 		}
 	}
 	_ = os.Chtimes(folder, time.Time{}, time.Now()) // pruning goes by this

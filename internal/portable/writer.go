@@ -5,8 +5,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"syscall"
 	"time"
@@ -49,14 +47,10 @@ func Write(path string, manifest Manifest, fill func(*Writer) error) error {
 
 // CheckFolder creates a folder and tries it, so that a mistake in its name does not show only after the work.
 func CheckFolder(folder string) error {
-	if err := os.MkdirAll(folder, 0o755); err != nil {
+	if err := storage.CheckWritable(folder); err != nil {
 		return unwritable(folder, err)
 	}
-	probe, err := os.CreateTemp(folder, ".probe-")
-	if err != nil {
-		return unwritable(folder, err)
-	}
-	return errors.Join(probe.Close(), os.Remove(probe.Name()))
+	return nil
 }
 
 func unwritable(folder string, err error) error {
@@ -64,11 +58,7 @@ func unwritable(folder string, err error) error {
 	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) || errors.Is(err, syscall.EFBIG) {
 		cure = "free some space there, or name another folder"
 	}
-	cause := err
-	if onPath, is := errors.AsType[*fs.PathError](err); is {
-		cause = onPath.Err
-	}
-	return fault.New(folder, "cannot write there (%v)", cause).WithCure("%s", cure).Wrapping(err)
+	return fault.New(folder, "cannot write there (%s)", fault.From(storage.Explain(folder, err)).Cause).WithCure("%s", cure).Wrapping(err)
 }
 
 func (w *Writer) put(data []byte) storage.Span {

@@ -113,5 +113,5 @@ func (d Drafts) write(project string, unsaved *draft) error {
 	if err != nil {
 		return err
 	}
-	return storage.WriteAtomic(path, data)
+	return storage.WritePrivate(path, data)
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"syscall"
 	"time"
 
 	"tensormorph/internal/fault"
@@ -54,9 +55,11 @@ func Explain(path string, err error) error {
 	case errors.Is(err, fs.ErrPermission):
 		return fault.New(path, "permission denied").WithCure("ask its owner for access").Wrapping(err)
 	}
-	var pathErr *fs.PathError
-	if errors.As(err, &pathErr) {
-		err = pathErr.Err
+	if cause := systemCause(err); cause != nil {
+		err = cause
+	}
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		return fault.New(path, "%v", err).WithCure("free some space on its disk").Wrapping(err)
 	}
 	return fault.New(path, "%v", err).WithCure("check the path and its disk").Wrapping(err)
 }

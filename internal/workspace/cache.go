@@ -37,31 +37,16 @@ func (s *Settings) CostsFolder() string { return filepath.Join(s.CacheDir, costs
 // cacheFolder gives fetched ranges somewhere to lie, even if the cache cannot be written.
 type cacheFolder struct {
 	writable  string
-	temporary bool
+	temporary *storage.Scratch // nil unless it stands in for the cache
 }
 
 func openCacheFolder(wanted string) *cacheFolder {
-	if !isWritable(filepath.Join(wanted, rangesFolder)) {
-		if folder, err := os.MkdirTemp("", "tmorph-"); err == nil {
-			return &cacheFolder{writable: folder, temporary: true}
+	if storage.CheckWritable(filepath.Join(wanted, rangesFolder)) != nil {
+		if scratch, err := storage.NewScratch(""); err == nil {
+			return &cacheFolder{writable: scratch.Path, temporary: scratch}
 		}
 	}
 	return &cacheFolder{writable: wanted}
-}
-
-func isWritable(folder string) bool {
-	if os.MkdirAll(folder, 0o755) != nil {
-		return false
-	}
-	probe, err := os.CreateTemp(folder, ".probe-")
-	return err == nil && errors.Join(probe.Close(), os.Remove(probe.Name())) == nil
-}
-
-func (c *cacheFolder) close() error {
-	if c.temporary {
-		return os.RemoveAll(c.writable)
-	}
-	return nil
 }
 
 func unwritableCache(folder string, err error) error {
@@ -114,12 +99,27 @@ func PruneCache(folder string, keep PrunePolicy) ([]CachePart, error) {
 		if total <= keep.MostBytes && !entry.used.Before(keep.UsedSince) {
 			continue
 		}
-		if err := os.RemoveAll(entry.path); err != nil {
+		if err := entry.remove(); err != nil {
 			return nil, storage.Explain(entry.path, err)
 		}
-		deleted = append(deleted, entry)
+		if !storage.Exists(entry.path) {
+			deleted = append(deleted, entry)
+		}
 	}
 	return sumParts(folder, deleted), nil
+}
+
+// remove leaves what another process is working in.
+func (e cacheEntry) remove() error {
+	if storage.IsScratch(e.path) {
+		storage.RemoveIfAbandoned(e.path)
+		return nil
+	}
+	// This is what a folder gives that gets a new file while it is being emptied.
+	if err := os.RemoveAll(e.path); !errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	return nil
 }
 
 func sumParts(folder string, entries []cacheEntry) []CachePart {

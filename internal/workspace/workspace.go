@@ -20,6 +20,7 @@ import (
 	"tensormorph/internal/fault"
 	"tensormorph/internal/history"
 	"tensormorph/internal/index"
+	"tensormorph/internal/morph/materialise"
 	"tensormorph/internal/plugin/metrics"
 	"tensormorph/internal/plugin/probes"
 	"tensormorph/internal/progress"
@@ -158,6 +159,9 @@ func (w *Workspace) loadAny(ctx context.Context, ref string) (*Model, error) {
 	if err := refuseAdapterOnRecipe(ref); err != nil {
 		return nil, err
 	}
+	if err := materialise.CheckSettled(checkpoint.ExpandHome(ref)); err != nil {
+		return nil, err
+	}
 	opened, err := w.opener().Open(ctx, ref)
 	if err != nil {
 		return nil, err
@@ -257,7 +261,8 @@ func (w *Workspace) Close() error {
 	w.pairs.Close()
 	w.probes.Close()
 	w.Plugins().Close()
-	return errors.Join(err, w.backend.Close(), w.cache.close())
+	defer w.cache.temporary.Close()
+	return errors.Join(err, w.backend.Close())
 }
 
 // Status is the work under way, and how far each model is indexed.

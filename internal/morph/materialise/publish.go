@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"tensormorph/internal/fault"
 	"tensormorph/internal/storage"
 	"tensormorph/internal/text"
 )
@@ -47,7 +48,7 @@ func (s *stage) renameWhole() error {
 		return err
 	}
 	for folder := s.real; folder != s.above; folder = filepath.Dir(folder) {
-		syncFolder(filepath.Dir(folder))
+		storage.SyncFolder(filepath.Dir(folder))
 	}
 	return nil
 }
@@ -102,13 +103,13 @@ func (s *stage) swap(moves []move) error {
 	if err := os.Remove(filepath.Join(s.folder, journalName)); err != nil {
 		return err
 	}
-	syncFolder(s.folder)
+	storage.SyncFolder(s.folder)
 	return nil
 }
 
 func (s *stage) writeJournal(moves []move) error {
 	journal, _ := json.Marshal(moves) // texts always encode
-	defer syncFolder(s.folder)
+	defer storage.SyncFolder(s.folder)
 	return writeSynced(filepath.Join(s.folder, journalName), journal)
 }
 
@@ -136,13 +137,27 @@ func (s *stage) undoSwap() error {
 			_ = os.Remove(filepath.Dir(to)) // only if it is empty
 		}
 	}
-	syncFolder(s.real)
+	storage.SyncFolder(s.real)
 	return os.Remove(path)
 }
 
 func (d destination) isMidSwap() bool {
 	beside, inside := d.stagingFolders()
 	return storage.Exists(filepath.Join(beside, journalName)) || storage.Exists(filepath.Join(inside, journalName))
+}
+
+// CheckSettled refuses a folder, or a file in one, that is between an old checkpoint and a new. It may lack shards or
+// its config, and would be misread.
+func CheckSettled(path string) error {
+	folder := path
+	if !storage.IsFolder(path) {
+		folder = filepath.Dir(path)
+	}
+	if !storage.Exists(filepath.Join(folder, stagingSuffix, journalName)) || !storage.Exists(path) {
+		return nil
+	}
+	return fault.New(folder, "a morph has not finished replacing this checkpoint, whose other files lie in %s", stagingSuffix).
+		WithCure("if it was interrupted, run it again: with --force to finish, or without to get the old checkpoint back")
 }
 
 func rename(from, to string) error {
@@ -156,8 +171,8 @@ func rename(from, to string) error {
 func syncFolders(root string, names []string) {
 	for _, name := range names {
 		if folder := filepath.Dir(name); folder != "." {
-			syncFolder(filepath.Join(root, folder))
+			storage.SyncFolder(filepath.Join(root, folder))
 		}
 	}
-	syncFolder(root)
+	storage.SyncFolder(root)
 }

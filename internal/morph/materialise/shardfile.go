@@ -77,11 +77,3 @@ func writeSynced(path string, content []byte) error {
 	_, err = file.Write(content)
 	return errors.Join(err, file.Sync(), file.Close())
 }
-
-// syncFolder makes renames last. Windows and some file systems cannot, which is no reason to fail.
-func syncFolder(path string) {
-	if folder, err := os.Open(path); err == nil {
-		_ = folder.Sync()
-		_ = folder.Close()
-	}
-}

@@ -12,6 +12,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/zeebo/xxh3"
+
 	"tensormorph/internal/fault"
 	"tensormorph/internal/format/tmrun"
 	"tensormorph/internal/plugin"
@@ -132,9 +134,9 @@ func (l *Library) runOf(ctx context.Context, name string, probe *plugin.Plugin, 
 		return "", ctx.Err()
 	}
 	family, key := digest(probe.Manifest.Name, source.Name()), digest(edition, probe.Hash, source.Name(), source.Identity())
-	lasting := filepath.Join(l.options.FileRuns, family+"-"+key+tmrun.Extension)
-	for _, path := range []string{lasting, l.unsettled[key]} {
-		if path != "" && isWhole(ctx, path) {
+	lasting := family + "-" + key + "-"
+	for _, path := range append(runsBeginning(l.options.FileRuns, lasting), l.unsettled[key]) {
+		if path != "" && isIntact(path) {
 			_ = os.Chtimes(path, time.Time{}, time.Now()) // pruning goes by it
 			return path, nil
 		}
@@ -142,11 +144,15 @@ func (l *Library) runOf(ctx context.Context, name string, probe *plugin.Plugin, 
 	if err := probe.Problem(); err != nil {
 		return "", err
 	}
-	file, err := create(l.options.FileRuns, ".converting-*")
+	scratch, err := storage.NewScratch(l.options.FileRuns)
+	if err != nil {
+		return "", explain(ctx, l.options.FileRuns, err)
+	}
+	defer scratch.Close()
+	file, err := create(scratch.Path, "run-")
 	if err != nil {
 		return "", err
 	}
-	defer os.Remove(file.Name())
 	result, err := l.convertFile(ctx, &conversion{plugin: probe, identity: key}, source, file)
 	if err = errors.Join(err, file.Close()); err != nil {
 		return "", explain(ctx, l.options.FileRuns, err)
@@ -154,12 +160,20 @@ func (l *Library) runOf(ctx context.Context, name string, probe *plugin.Plugin, 
 	if result.steps == 0 {
 		return "", withoutSteps(name, probe, result)
 	}
-	path := lasting
+	ending, err := endingOf(file.Name())
+	if err != nil {
+		return "", explain(ctx, l.options.FileRuns, err)
+	}
+	path := filepath.Join(l.options.FileRuns, lasting+ending)
 	if !result.isLasting {
-		path = filepath.Join(l.options.FileRuns, family+"-"+key+"-unsettled"+tmrun.Extension)
+		path = filepath.Join(l.options.FileRuns, family+"-unsettled-"+ending)
 		l.unsettled[key] = path
 	}
-	removeFamily(l.options.FileRuns, family)
+	for _, earlier := range runsBeginning(l.options.FileRuns, family) {
+		if earlier != path { // another process may have made the same, and be about to open it
+			_ = os.Remove(earlier) // Windows keeps one that is open
+		}
+	}
 	if err := os.Rename(file.Name(), path); err != nil {
 		return "", explain(ctx, l.options.FileRuns, err)
 	}
@@ -189,24 +203,31 @@ func (c counted) Read(p []byte) (int, error) {
 	return length, err
 }
 
-// isWhole is false of a run that a loss of power has cut.
-func isWhole(ctx context.Context, path string) bool {
-	file, err := storage.OpenGrowing(path)
+// endingOf is how the name of a run in the cache ends: in a checksum of all of it, since the format has none for values.
+func endingOf(path string) (string, error) {
+	file, err := os.Open(path)
 	if err != nil {
-		return false
+		return "", err
 	}
 	defer file.Close()
-	run, err := tmrun.Open(ctx, file)
-	return err == nil && run.Done() != nil
+	sum := xxh3.New()
+	_, err = io.Copy(sum, file)
+	return fmt.Sprintf("%016x%s", sum.Sum64(), tmrun.Extension), err
 }
 
-func removeFamily(folder, family string) {
+func isIntact(path string) bool {
+	ending, err := endingOf(path)
+	return err == nil && strings.HasSuffix(path, ending)
+}
+
+func runsBeginning(folder, prefix string) (paths []string) {
 	entries, _ := os.ReadDir(folder)
 	for _, entry := range entries {
-		if strings.HasPrefix(entry.Name(), family) {
-			_ = os.Remove(filepath.Join(folder, entry.Name())) // Windows keeps one that is open
+		if strings.HasPrefix(entry.Name(), prefix) {
+			paths = append(paths, filepath.Join(folder, entry.Name()))
 		}
 	}
+	return paths
 }
 
 func digest(parts ...any) string {

@@ -14,6 +14,9 @@ import (
 	"tensormorph/internal/storage/remote"
 )
 
+// silencesOfPatience is how many download timeouts another process may let pass without a byte before we do without it.
+const silencesOfPatience = 6
+
 var (
 	errWrongHash  = errors.New("wrong hash")
 	errUnwritable = errors.New("the shared cache cannot take this file")
@@ -38,7 +41,7 @@ func (f *file) downloadShared(ctx context.Context, task *progress.Task) error {
 	shared, commit := f.snapshot.repo.shared, f.snapshot.commit
 	pointer := shared.snapshotPath(commit, f.path)
 	if !hasSize(pointer, f.key.Size) {
-		unlock, err := shared.lockBlob(ctx, f.key.ID)
+		unlock, err := shared.lockBlob(ctx, f.key.ID, silencesOfPatience*f.client.settings.DownloadTimeout)
 		if err != nil {
 			return errUnwritable
 		}

@@ -106,7 +106,7 @@ func TestWrongHashIsRefused(t *testing.T) {
 
 func TestWrongHashIsRefusedWhenOneReadTakesTheWholeFile(t *testing.T) {
 	w := newWorld(t)
-	w.server.Inject(hubtest.Content, 1, hubtest.Corrupt)
+	w.server.Inject(hubtest.Content, 3, hubtest.Corrupt) // each read tries twice
 	wantFault(t, w.readError(w.open(configPath), 0, len(config)), "do not match the file's hash", "try again")
 	w.readAll(w.open(configPath), config)
 }

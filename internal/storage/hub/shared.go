@@ -112,8 +112,9 @@ func (s sharedCache) allBlobs() map[string]string {
 	return blobs
 }
 
-// lockBlob makes the repository's folders, and waits until no other process downloads the blob.
-func (s sharedCache) lockBlob(ctx context.Context, id string) (unlock func(), err error) {
+// lockBlob makes the repository's folders, and waits until no other process downloads the blob. It fails if that
+// process adds nothing to it for as long as patience, as a suspended one does not.
+func (s sharedCache) lockBlob(ctx context.Context, id string, patience time.Duration) (unlock func(), err error) {
 	locks := filepath.Join(s.root, ".locks", s.folder)
 	// A repository without a snapshots folder counts as corrupt.
 	for _, folder := range []string{locks, s.path("snapshots"), s.path("blobs")} {
@@ -125,9 +126,32 @@ func (s sharedCache) lockBlob(ctx context.Context, id string) (unlock func(), er
 		_ = storage.WriteAtomic(tag, []byte(cacheTag))
 	}
 	lock := flock.New(filepath.Join(locks, id+".lock"), flock.SetPermissions(sharedFileMode))
-	// Some network file systems have no locks. Without one, the worst case is a download done twice.
-	_, _ = lock.TryLockContext(ctx, lockPollInterval)
-	return func() { _ = lock.Unlock() }, nil
+	for {
+		before := s.progressOf(id)
+		waiting, cancel := context.WithTimeout(ctx, patience)
+		_, err := lock.TryLockContext(waiting, lockPollInterval)
+		cancel()
+		// Some network file systems have no locks. Without one, the worst case is a download done twice.
+		if !errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil {
+			return func() { _ = lock.Unlock() }, nil
+		}
+		if s.progressOf(id) == before {
+			return nil, err
+		}
+	}
+}
+
+// progressOf changes while any program downloads the blob.
+func (s sharedCache) progressOf(id string) (mark int64) {
+	for _, name := range namesIn(s.path("blobs")) {
+		if !strings.HasPrefix(name, id) {
+			continue
+		}
+		if info, err := os.Stat(s.blobPath(name)); err == nil {
+			mark += info.Size() + info.ModTime().UnixMilli()
+		}
+	}
+	return mark
 }
 
 // addToSnapshot gives a blob its name in a commit, and returns a path at which its bytes lie afterwards.

@@ -116,15 +116,12 @@ func (r *Repository) Export(ctx context.Context, commit, exports string) (storag
 }
 
 func (r *Repository) export(ctx context.Context, commit, folder string) error {
-	if err := os.MkdirAll(filepath.Dir(folder), 0o755); err != nil {
-		return cannotWrite(folder, err)
-	}
-	staging, err := os.MkdirTemp(filepath.Dir(folder), ".exporting-")
+	staging, err := storage.NewScratch(filepath.Dir(folder))
 	if err != nil {
 		return cannotWrite(folder, err)
 	}
-	defer os.RemoveAll(staging)
-	written := filepath.Join(staging, "export")
+	defer staging.Close()
+	written := filepath.Join(staging.Path, "export")
 	if _, err := r.run(ctx, exportArgs(commit, written)); err != nil {
 		return err
 	}
@@ -134,11 +131,23 @@ func (r *Repository) export(ctx context.Context, commit, folder string) error {
 	if holdsWeights(ctx, folder) {
 		return nil // another process was quicker
 	}
+	syncFiles(written)
 	_ = os.RemoveAll(folder) // what an interrupted pruning has left
 	if err := os.Rename(written, folder); err != nil && !holdsWeights(ctx, folder) {
 		return cannotWrite(folder, err)
 	}
 	return nil
+}
+
+// syncFiles comes before an export gets its name, since no checksum would show what a power cut had left of it.
+func syncFiles(folder string) {
+	_ = filepath.WalkDir(folder, func(path string, _ fs.DirEntry, _ error) error {
+		if file, err := os.Open(path); err == nil {
+			_ = file.Sync() // some systems cannot
+			_ = file.Close()
+		}
+		return nil
+	})
 }
 
 func holdsWeights(ctx context.Context, folder string) bool {

@@ -109,7 +109,7 @@ func (m *machine) refuse(ref, cause, cure string) {
 
 func (m *machine) cachedFiles() (count int) {
 	testkit.Check(m, filepath.WalkDir(m.cache, func(_ string, entry fs.DirEntry, err error) error {
-		if err == nil && !entry.IsDir() {
+		if err == nil && !entry.IsDir() && entry.Name()[0] != '.' {
 			count++
 		}
 		return err

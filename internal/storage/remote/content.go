@@ -3,7 +3,6 @@ package remote
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"io/fs"
 	"os"
@@ -28,20 +27,20 @@ type Source interface {
 // content knows which bytes of one content id are on this machine, and which are on their way.
 type content struct {
 	Key
-	folder       string // in the range cache
-	leasedFolder string // beside it, and this process's alone
-	seed         uint64
-	users        int           // guarded by the client's mutex
-	downloading  chan struct{} // holds a value while the whole is being downloaded
+	folder      string // in the range cache
+	seed        uint64
+	users       int           // guarded by the client's mutex
+	downloading chan struct{} // holds a value while the whole is being downloaded
 
 	mu      sync.Mutex
 	whole   *storage.LocalFile
-	pieces  []piece         // sorted; they may overlap, but none lies inside another
-	stuck   map[string]bool // damaged pieces that could not be deleted
-	claims  []storage.Span  // being fetched
-	holds   []*storage.Span // being fetched, or leased
-	changed chan struct{}   // closed and replaced when a waiting reader should look again
-	spare   string          // a temporary folder, made when the range cache cannot be written
+	pieces  []piece          // sorted; they may overlap, but none lies inside another
+	stuck   map[string]bool  // damaged pieces that could not be deleted
+	claims  []storage.Span   // being fetched
+	holds   []*storage.Span  // being fetched, or leased
+	changed chan struct{}    // closed and replaced when a waiting reader should look again
+	spare   *storage.Scratch // in the temporary folder, made when the range cache cannot be written
+	leased  *storage.Scratch // in the range cache, made for the first leased piece
 	closed  bool
 }
 
@@ -53,13 +52,12 @@ type step struct {
 
 func newContent(key Key, rangeDir string) *content {
 	return &content{
-		Key:          key,
-		folder:       filepath.Join(rangeDir, key.ID),
-		leasedFolder: filepath.Join(rangeDir, "leased-"+rand.Text()),
-		seed:         xxh3.HashString(key.ID),
-		downloading:  make(chan struct{}, 1),
-		stuck:        map[string]bool{},
-		changed:      make(chan struct{}),
+		Key:         key,
+		folder:      filepath.Join(rangeDir, key.ID),
+		seed:        xxh3.HashString(key.ID),
+		downloading: make(chan struct{}, 1),
+		stuck:       map[string]bool{},
+		changed:     make(chan struct{}),
 	}
 }
 
@@ -177,6 +175,8 @@ func (c *content) scan() {
 		name := entry.Name()
 		if span, ok := parsePieceName(name); ok {
 			found = append(found, piece{Span: span, path: filepath.Join(c.folder, name), seed: c.seed})
+		} else {
+			storage.RemoveIfLitter(filepath.Join(c.folder, name))
 		}
 	}
 	c.add(found...)
@@ -185,11 +185,8 @@ func (c *content) scan() {
 func (c *content) save(offset int64, data []byte) error {
 	saved, err := writePiece(c.folder, c.seed, offset, data)
 	if err != nil {
-		spare := c.spareFolder()
-		if spare == "" {
-			return err
-		}
-		if saved, err = writePiece(spare, c.seed, offset, data); err != nil {
+		var spareErr error
+		if saved, spareErr = c.saveInScratch(&c.spare, "", offset, data); spareErr != nil {
 			return err
 		}
 	}
@@ -197,13 +194,21 @@ func (c *content) save(offset int64, data []byte) error {
 	return nil
 }
 
-func (c *content) spareFolder() string {
+// saveInScratch writes to one of the content's own folders, which it makes in parent the first time.
+func (c *content) saveInScratch(scratch **storage.Scratch, parent string, offset int64, data []byte) (piece, error) {
 	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.spare == "" && !c.closed {
-		c.spare, _ = os.MkdirTemp("", "tmorph-ranges-")
+	var err error
+	if c.closed {
+		err = fs.ErrClosed
+	} else if *scratch == nil {
+		*scratch, err = storage.NewScratch(parent)
 	}
-	return c.spare
+	made := *scratch
+	c.mu.Unlock()
+	if err != nil {
+		return piece{}, err
+	}
+	return writePiece(made.Path, c.seed, offset, data)
 }
 
 // discard forgets an unusable piece, and those that were deleted along with it.
@@ -254,9 +259,8 @@ func (c *content) close() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.closed = true
-	_ = os.RemoveAll(c.spare)
-	_ = os.RemoveAll(c.leasedFolder)
-	c.spare = ""
+	c.spare.Close()
+	c.leased.Close()
 	if c.whole == nil {
 		return nil
 	}

@@ -71,30 +71,41 @@ func (f *File) ReadAt(ctx context.Context, p []byte, offset int64) error {
 	if err := f.check(span); err != nil {
 		return err
 	}
-	fetched := false
+	// All of a file can be checked, and is fetched once more if it came wrong.
+	for mayRepeat := true; ; mayRepeat = false {
+		fetched, err := f.read(ctx, p, span)
+		if err != nil || !fetched || span != f.content.all() || f.keeper == nil {
+			return err
+		}
+		if err = f.keeper.Verify(p); err != nil {
+			f.DiscardRanges()
+		}
+		if err == nil || !mayRepeat {
+			return err
+		}
+	}
+}
+
+// read fills p with span, and tells whether any of it came from the network.
+func (f *File) read(ctx context.Context, p []byte, span storage.Span) (fetched bool, err error) {
 	into := Receiver{
 		Held: func(part storage.Span, from Source) error {
-			return from.ReadAt(ctx, p[part.Offset-offset:][:part.Length], part.Offset)
+			return from.ReadAt(ctx, p[part.Offset-span.Offset:][:part.Length], part.Offset)
 		},
 		Arrived: func(at int64, data []byte) error {
 			fetched = true
-			copy(p[at-offset:], data)
+			copy(p[at-span.Offset:], data)
 			_ = f.content.save(at, data) // the read is good even if it cannot be kept
 			return nil
 		},
 	}
-	err := f.walk(ctx, span, into)
+	err = f.walk(ctx, span, into)
 	if errors.Is(err, errRangesIgnored) {
 		if err = f.download(ctx, span); err == nil {
 			err = f.walk(ctx, span, into)
 		}
 	}
-	if err == nil && fetched && span == f.content.all() && f.keeper != nil {
-		if err = f.keeper.Verify(p); err != nil {
-			f.DiscardRanges()
-		}
-	}
-	return err
+	return fetched, err
 }
 
 func (f *File) Lend(ctx context.Context, span storage.Span, use func([]byte) error) error {

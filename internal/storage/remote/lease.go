@@ -79,7 +79,7 @@ func (c *content) settle(held *storage.Span) {
 
 // saveLeased writes where no other process looks, so that none comes to count on bytes that are about to go.
 func (c *content) saveLeased(offset int64, data []byte) error {
-	saved, err := writePiece(c.leasedFolder, c.seed, offset, data)
+	saved, err := c.saveInScratch(&c.leased, filepath.Dir(c.folder), offset, data)
 	if err != nil {
 		return CannotWrite(filepath.Dir(c.folder), "TMORPH_CACHE", err)
 	}

@@ -57,22 +57,7 @@ func parsePieceName(name string) (storage.Span, bool) {
 func writePiece(folder string, seed uint64, offset int64, data []byte) (piece, error) {
 	span := storage.Span{Offset: offset, Length: int64(len(data))}
 	written := piece{Span: span, path: filepath.Join(folder, pieceName(span)), seed: seed}
-	if err := os.MkdirAll(folder, 0o755); err != nil {
-		return piece{}, err
-	}
-	temporary, err := os.CreateTemp(folder, "*.tmp")
-	if err != nil {
-		return piece{}, err
-	}
-	_, dataErr := temporary.Write(data)
-	_, sumsErr := temporary.Write(written.sums(data, 0))
-	if err = errors.Join(dataErr, sumsErr, temporary.Close()); err == nil {
-		err = os.Rename(temporary.Name(), written.path)
-	}
-	if err != nil {
-		_ = os.Remove(temporary.Name())
-	}
-	return written, err
+	return written, storage.WritePrivateDisposable(written.path, data, written.sums(data, 0))
 }
 
 // sums returns the checksums of blocks, which begin at start within the piece.
