@@ -10,6 +10,10 @@ import (
 // longestWait is how long a save may be put off, and so how much work a killed process loses.
 const longestWait = 250 * time.Millisecond
 
+// sweepInterval is how many new sources pass between sweeps, so that a server's memory does not grow with each file
+// that it has ever opened.
+const sweepInterval = 128
+
 // Format describes one kind of ledger, whose records are of type R.
 type Format[R any] struct {
 	// Version rises with any change to the bytes or to what a figure means. Files of another version lie in other
@@ -34,7 +38,8 @@ type Shelf[R any] struct {
 	root   string
 	format Format[R]
 
-	ledgers    sync.Map // source → func() *Ledger[R]
+	ledgers    sync.Map // source → *shelved[R]
+	added      atomic.Int64
 	writeError atomic.Pointer[error]
 
 	holding sync.Mutex
@@ -48,6 +53,12 @@ type Shelf[R any] struct {
 	closed  bool
 }
 
+// shelved is a ledger, and whether it was asked for since the last sweep.
+type shelved[R any] struct {
+	open   func() *Ledger[R]
+	isUsed atomic.Bool
+}
+
 // NewShelf keeps ledgers under root.
 func NewShelf[R any](root string, format Format[R]) *Shelf[R] {
 	return &Shelf[R]{root: root, format: format}
@@ -55,11 +66,33 @@ func NewShelf[R any](root string, format Format[R]) *Shelf[R] {
 
 // Of returns the ledger of what has that identity, and reads its keys the first time.
 func (s *Shelf[R]) Of(source string) *Ledger[R] {
-	open, ok := s.ledgers.Load(source)
+	found, ok := s.ledgers.Load(source)
 	if !ok {
-		open, _ = s.ledgers.LoadOrStore(source, sync.OnceValue(func() *Ledger[R] { return s.open(source) }))
+		if s.added.Add(1)%sweepInterval == 0 {
+			s.sweep()
+		}
+		found, _ = s.ledgers.LoadOrStore(source, &shelved[R]{open: sync.OnceValue(func() *Ledger[R] { return s.open(source) })})
 	}
-	return open.(func() *Ledger[R])()
+	entry := found.(*shelved[R])
+	if !entry.isUsed.Load() {
+		entry.isUsed.Store(true)
+	}
+	return entry.open()
+}
+
+// sweep lets go of the ledgers that nobody has asked for since the last one, unless they hold what their files do not.
+func (s *Shelf[R]) sweep() {
+	for source, found := range s.ledgers.Range {
+		if entry := found.(*shelved[R]); !entry.isUsed.Swap(false) && entry.open().isAllWritten() {
+			s.ledgers.CompareAndDelete(source, found)
+		}
+	}
+}
+
+func (l *Ledger[R]) isAllWritten() bool {
+	l.mu.RLock()
+	defer l.mu.RUnlock()
+	return len(l.unwritten) == 0
 }
 
 // Hold lets saves gather into batches until release is called, which writes the rest. A pass over many small tensors
