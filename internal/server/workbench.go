@@ -58,15 +58,18 @@ type modelEndpoint func(r *request, m *workspace.Model, node *model.Node) (any, 
 
 func (e modelEndpoint) within(service *workspace.Workspace) endpoint {
 	return func(r *request) (any, error) {
-		m, err := service.Model(r.PathValue("id"))
+		m, done, err := service.Borrow(r.PathValue("id"))
 		if err != nil {
 			return nil, err
 		}
+		r.done = done
 		node, err := m.Node(r.text("node"))
 		if err != nil {
-			return nil, err
+			return nil, m.ExplainClosed(err)
 		}
-		return e(r, m, node)
+		result, err := e(r, m, node)
+		r.err = m.ExplainClosed(r.err)
+		return result, m.ExplainClosed(err)
 	}
 }
 
