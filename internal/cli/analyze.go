@@ -21,7 +21,7 @@ func analyzeCommand(s *session) *cobra.Command {
 	command := &cobra.Command{
 		Use:     "analyze",
 		Aliases: []string{"analyse"},
-		Short:   "Find singular values, components, similar heads and experts",
+		Short:   "Find outlier channels, singular values, similar heads and experts",
 		Long: "Look into the structure of matrices, which costs more than their figures do. A high cost is stated first,\n" +
 			"results are kept for next time, and an estimate is marked with ≈.",
 		Example: `  tmorph analyze spectrum demo:base layer.0.attn.q_proj

@@ -14,10 +14,14 @@ import (
 	templates "tensormorph/sdk/plugin"
 )
 
-// bashCompletion stands in for cobra's, which fails wherever the package bash-completion is absent.
-//
-//go:embed completion.bash
-var bashCompletion string
+// These stand in for cobra's scripts. That for bash fails wherever the package bash-completion is absent, and that for
+// fish evaluates the words without their quotes, so that Tab after 'rms > 10' would write a file called 10.
+var (
+	//go:embed completion.bash
+	bashCompletion string
+	//go:embed completion.fish
+	fishCompletion string
+)
 
 var shells = []string{"bash", "zsh", "fish", "powershell"}
 
@@ -44,7 +48,8 @@ func completionCommand() *cobra.Command {
 			case "zsh":
 				return root.GenZshCompletion(os.Stdout)
 			case "fish":
-				return root.GenFishCompletion(os.Stdout, true)
+				_, err := os.Stdout.WriteString(fishCompletion)
+				return err
 			case "powershell":
 				return root.GenPowerShellCompletionWithDesc(os.Stdout)
 			}
