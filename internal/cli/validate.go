@@ -45,7 +45,7 @@ func validateCommand(s *session) *cobra.Command {
 	flags.StringVar(&options.rulesFile, "rules", "", "check the TQL rules in `FILE` too (default $TMORPH_RULES)")
 	flags.BoolVar(&options.strict, "strict", false, "exit with 1 on warnings too")
 	flags.StringSliceVar(&options.Ignore, "ignore", nil, "leave out the findings with this `CODE`; may be repeated")
-	flags.BoolVar(&options.HeadersOnly, "headers-only", false, "read and download no weights")
+	flags.BoolVar(&options.HeadersOnly, "headers", false, "read and download no weights")
 	flags.BoolVar(&options.All, "all", false, fmt.Sprintf("list more than %d findings of one kind", validate.MostOfOneKind))
 	s.addJSONFlag(command)
 	s.addYesFlag(command)
