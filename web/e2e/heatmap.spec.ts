@@ -124,9 +124,10 @@ test('pointing and moving the camera download nothing', async ({ page, workbench
 });
 
 test('a request that fails is reported, and can be tried again', async ({ page, heatmap }) => {
-  await page.route(/\/patch\?/, (route) => route.abort(), { times: 1 });
+  await page.route(/\/patch\?/, (route) => route.abort());
   await heatmap.open(chessboard(100, 100));
   await expect(heatmap.root.getByRole('alert')).toContainText('The engine does not answer.');
+  await page.unrouteAll();
   await heatmap.root.getByRole('button', { name: 'Try again' }).click();
   await heatmap.settle();
   expect((await heatmap.picture()).where(isAmber).length).toBeGreaterThan(10_000);

@@ -85,6 +85,7 @@ interface Call {
   method?: 'POST';
   body?: object;
   signal: AbortSignal | undefined;
+  isOrder?: true;
 }
 
 const unreachable: Problem = {
@@ -138,13 +139,20 @@ const outage = new Outage(() =>
   ),
 );
 
-/** A question that finds the engine gone is asked again when it is back. An order is not: it may have arrived. */
+/** A question that gets no answer is asked again, once the engine is back. An order is not: it may have arrived. */
 async function sendPatiently<T>(route: string, call: Call, read: (response: Response) => Promise<T>): Promise<T> {
-  for (;;) {
+  // What can be abandoned at any moment is safe to repeat.
+  const isQuestion = call.method !== 'POST' || (call.signal !== undefined && !call.isOrder);
+  for (let attempt = 1; ; attempt++) {
     try {
       return await send(route, call, read);
     } catch (error) {
-      if (call.method === 'POST' || !isUnanswered(error) || !(await outage.outlast(call.signal))) {
+      if (!isQuestion || !isUnanswered(error)) {
+        throw error;
+      }
+      // A tunnel may be back before anyone sees it gone, so the first failure needs no outage to explain it.
+      const wasGone = await outage.outlast(call.signal);
+      if (!wasGone && attempt > 1) {
         throw error;
       }
     }
@@ -177,6 +185,11 @@ export function post(route: string, query: object, signal?: AbortSignal): Promis
 /** Posts JSON, and reads the JSON that comes back. */
 export function exchange<T>(route: string, body: object, signal?: AbortSignal): Promise<T> {
   return counted(route, { method: 'POST', body, signal }, (response) => response.json());
+}
+
+/** An exchange that can be aborted, but must never be sent twice. */
+export function order<T>(route: string, body: object, signal: AbortSignal): Promise<T> {
+  return counted(route, { method: 'POST', body, signal, isOrder: true }, (response) => response.json());
 }
 
 /** Posts JSON, and takes the file that comes back. */

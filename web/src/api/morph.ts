@@ -1,4 +1,4 @@
-import { exchange, get, modelRoute } from './client';
+import { exchange, get, modelRoute, order } from './client';
 import type { MorphEdit, MorphOperation, MorphOutcome, MorphState, MorphStep, MorphWrite, MorphWritten } from './types';
 
 export function listOperations(signal?: AbortSignal): Promise<MorphOperation[]> {
@@ -33,6 +33,6 @@ export class MorphApi {
 
   /** Aborting it cancels the job, which then leaves nothing behind. */
   write(request: MorphWrite, signal: AbortSignal): Promise<MorphWritten> {
-    return exchange(`${this.base}/write`, request, signal);
+    return order(`${this.base}/write`, request, signal);
   }
 }
