@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -81,12 +82,11 @@ func printOutliers(out *page, report api.Outliers, skips []api.WhatIfSkip) {
 	for _, channel := range report.Channels {
 		peak := slices.MaxFunc(channel.Lines, func(a, b api.OutlierLine) int { return cmp.Compare(a.Ratio, b.Ratio) })
 		rows = append(rows, []string{
-			channel.Name, strconv.Itoa(len(channel.Lines)), layersOf(channel), fmt.Sprintf("%.1f×", peak.Ratio),
-			cmp.Or(peak.Name, peak.Path), savedText(channel.Kept),
+			channel.Name, strconv.Itoa(len(channel.Lines)), fmt.Sprintf("%.1f×", peak.Ratio), savedText(channel.Kept), placesOf(channel),
 		})
 	}
 	out.line("")
-	out.table([]column{{"Channel", false}, {"Tensors", true}, {"Layers", false}, {"Peak", true}, {"In", false}, {"Error saved", true}}, rows)
+	out.table([]column{{"Channel", false}, {"Tensors", true}, {"Peak", true}, {"Error saved", true}, {"Stands out in, by layer", false}}, rows)
 	out.line("")
 	out.table(
 		[]column{{report.Scheme + ", uncalibrated", false}, {"bits", true}, {"relF", true}, {"max error", true}, {"Error saved", true}},
@@ -116,14 +116,25 @@ func ifDefined(format string, number *float64) string {
 	return fmt.Sprintf(format, *number)
 }
 
-// layersOf is as in "0–3, 11".
-func layersOf(channel api.OutlierChannel) string {
-	var layers []int
+// numberedSteps are those that tell tensors of one role apart.
+var numberedSteps = regexp.MustCompile(`layer\.\d+\.|expert\.\d+\.|\.weight$`)
+
+// placesOf lists a channel's tensors by role and layer, as in "embed.token; attn.o_proj 0–3, 11".
+func placesOf(channel api.OutlierChannel) string {
+	var roles []string
+	layers := map[string][]int{}
 	for _, line := range channel.Lines {
+		role := numberedSteps.ReplaceAllString(line.Path, "")
+		if !slices.Contains(roles, role) {
+			roles = append(roles, role)
+		}
 		if line.Layer != nil {
-			layers = append(layers, int(*line.Layer))
+			layers[role] = append(layers[role], int(*line.Layer))
 		}
 	}
-	slices.Sort(layers)
-	return strings.Join(text.Spans(slices.Compact(layers)), ", ")
+	for i, role := range roles {
+		slices.Sort(layers[role])
+		roles[i] = strings.TrimSpace(role + " " + strings.Join(text.Spans(slices.Compact(layers[role])), ", "))
+	}
+	return strings.Join(roles, "; ")
 }

@@ -33,6 +33,9 @@ type Name struct {
 
 // String is as in "residual 447" or "layer.2.mlp neuron 3034".
 func (n Name) String() string {
+	if !strings.HasPrefix(n.Within, "/") {
+		return fmt.Sprint(n.Kind, " ", n.Index) // of an expression, which is searched alone
+	}
 	within := strings.ReplaceAll(strings.Trim(strings.TrimSuffix(n.Within, "/weight"), "/"), "/", ".")
 	return strings.TrimSpace(fmt.Sprint(within, " ", n.Kind, " ", n.Index))
 }

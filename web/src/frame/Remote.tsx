@@ -53,7 +53,10 @@ export function RemoteState({ detail }: { detail: Detail }): JSX.Element {
       {problem ? (
         <ProblemNote problem={problem} />
       ) : (
-        <p>Only this tensor is downloaded, and it is kept for next time.</p>
+        <p>
+          {detail.tensor ? 'Only this tensor is downloaded' : 'This view needs them all'}. What is fetched is kept for
+          next time.
+        </p>
       )}
       {sample && <p>Until then, the Inspector has figures from {sample.name}.</p>}
       <FetchButton detail={detail} primary />

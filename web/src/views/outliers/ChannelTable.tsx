@@ -10,6 +10,22 @@ function peakOf(lines: readonly OutlierLine[]): number {
   return Math.max(...lines.map(({ ratio }) => ratio));
 }
 
+const mostNumbers = 16;
+
+function LayerNumbers({ layers }: { layers: number }): JSX.Element {
+  const every = Math.ceil(layers / mostNumbers);
+  return (
+    <div
+      class="outliers-numbers"
+      data-tip="The layers in which a channel stands out. Stronger colours are larger norms."
+    >
+      {Array.from({ length: layers }, (_, layer) => (
+        <span key={layer}>{layer % every === 0 && layer}</span>
+      ))}
+    </div>
+  );
+}
+
 /** A mark for each layer, which is coloured where the channel stands out. */
 function LayerStrip({ lines, layers }: { lines: readonly OutlierLine[]; layers: number }): JSX.Element {
   const byLayer = Array.from({ length: layers }, (_, layer) => lines.filter((line) => line.layer === layer));
@@ -47,8 +63,10 @@ export function ChannelTable({ channels, chosen, layers, onChoose }: Props): JSX
     <table class="whatif-table number" aria-label="Outlier channels" onKeyDown={stepFocus}>
       <thead>
         <tr>
-          <th class="name">Channel</th>
-          <th class="outliers-layers">{lastLayer > 0 && `Layers 0–${lastLayer}`}</th>
+          <th class="name">Channel, by layer</th>
+          <th class="outliers-layers" aria-label="Layers">
+            <LayerNumbers layers={lastLayer + 1} />
+          </th>
           <th class="figure" data-tip="The tensors in which it stands out.">
             Tensors
           </th>

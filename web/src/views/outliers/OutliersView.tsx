@@ -18,7 +18,7 @@ import { LineTable } from './LineTable';
 const chosenParam = inspection.viewParam('outlier');
 
 function Verdict({ outliers }: { outliers: Outliers }): JSX.Element {
-  const { channels, found, scheme, quantised, kept, parameters, tensors } = outliers;
+  const { channels, found, scheme, quantised, kept, parameters } = outliers;
   const listed = formatPlural(channels.length, 'channel');
   return (
     <section class="outliers-verdict number" aria-label="Cost of the outliers">
@@ -30,7 +30,7 @@ function Verdict({ outliers }: { outliers: Outliers }): JSX.Element {
         relF {formatError(quantised)} → {formatError(kept)}, largest error {quantised.max_error?.toPrecision(3)} →{' '}
         {kept.max_error?.toPrecision(3)}, bits per weight {quantised.bits_per_weight?.toFixed(3)} →{' '}
         {kept.bits_per_weight?.toFixed(3)}. That keeps {formatCompact(kept.kept_weights)} of {formatCompact(parameters)}{' '}
-        weights in {formatPlural(tensors, 'tensor')}.
+        weights.
         {found > channels.length && ` ${formatCount(found)} channels stand out, and those that recur most are listed.`}
       </p>
     </section>
@@ -65,7 +65,7 @@ function Findings({ outliers, answer }: { outliers: Outliers; answer: OutlierAns
   );
 }
 
-/** The channels that stand out in the selected weights, and what keeping them in 16 bits would save. */
+/** The channels that stand out in the selected group, and what keeping them in 16 bits would save. */
 export function OutliersView({ model, detail: { node } }: Subject): JSX.Element {
   const filter = appliedFilter.value;
   const search = currentSearch();

@@ -6,7 +6,7 @@ export const outliersView: View = {
   id: 'outliers',
   title: 'Outliers',
   dimension: '2D',
-  applies: (detail) => whatIfView.applies(detail) && detail.node.shape.length !== 1,
+  applies: (detail) => detail.tensor === undefined && whatIfView.applies(detail),
   needsValues: true,
   Component: OutliersView,
 };
