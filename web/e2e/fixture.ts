@@ -38,7 +38,8 @@ export class Workbench {
     }
   }
 
-  private start(model?: string): Promise<string> {
+  /** Starts tmorph, and returns the URL that it prints. */
+  start(model?: string): Promise<string> {
     const env = {
       PATH: process.env.PATH,
       HOME: this.folder,

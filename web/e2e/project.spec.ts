@@ -1,39 +1,10 @@
 import { cpSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Locator, Page } from '@playwright/test';
-import { test as base, expect, FramePage, writeLayered } from './frame';
+import type { Page } from '@playwright/test';
+import { expect, FramePage, writeLayered } from './frame';
 import { StandInHub } from './hub';
+import { ProjectPage, test } from './project-page';
 import { tensorOf, writeSafetensors } from './safetensors';
-
-/** The parts of the page that belong to the project. */
-class ProjectPage {
-  readonly menu: Locator;
-  readonly panel: Locator;
-  readonly dialog: Locator;
-
-  constructor(private readonly page: Page) {
-    this.menu = page.getByRole('button', { name: 'Project', exact: true });
-    this.panel = page.locator('.pane[aria-label="Project"]');
-    this.dialog = page.locator('dialog.ask');
-  }
-
-  /** Fills in the dialog that is open, and submits it. */
-  async submit(text: string): Promise<void> {
-    await this.dialog.getByRole('textbox').fill(text);
-    await this.page.keyboard.press('Control+Enter');
-  }
-
-  /** Opens a dialog by its key, and sees it through. */
-  async answer(key: string, text: string): Promise<void> {
-    await this.page.keyboard.press(key);
-    await this.submit(text);
-    await expect(this.dialog).toBeHidden();
-  }
-}
-
-const test = base.extend<{ project: ProjectPage }>({
-  project: async ({ page }, use) => use(new ProjectPage(page)),
-});
 
 function readProject(path: string) {
   return JSON.parse(readFileSync(path, 'utf8'));

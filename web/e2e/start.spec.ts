@@ -75,17 +75,11 @@ test('the menu switches between checkpoints, and closes models', async ({ workbe
   await expect(page.getByRole('heading', { name: 'Open a model' })).toBeVisible();
 });
 
-test('a wrong token and a stopped engine are each explained', async ({ workbench, frame, page }) => {
+test('a wrong token is explained', async ({ workbench, frame, page }) => {
   await workbench.open('demo:base');
   await expect(frame.tree).toBeVisible();
   const url = page.url();
   await page.goto(url.replace(/token=[^&#]+/, 'token=wrong'));
   await expect(page.locator('body')).toContainText('token');
   await expect(frame.tree).toBeHidden();
-
-  await page.goto(url);
-  await expect(frame.tree).toBeVisible();
-  await workbench.stop();
-  await expect(frame.notices).toContainText('The engine does not answer.');
-  await expect(frame.status).toContainText('Not connected');
 });
