@@ -42,7 +42,7 @@ type served struct {
 	// refs gives the reference that a model has, by that and by any other that it was opened with.
 	refs map[string]string
 	// runs is the same for whole runs, whose steps are all served.
-	runs map[string]string
+	runs map[string]checkpoint.RunRef
 }
 
 // IsReadOnly reports whether the workspace was made with Settings.ReadOnly.
@@ -88,6 +88,10 @@ func (w *Workspace) load(ctx context.Context, ref string) (*Model, error) {
 		}
 		return m, err
 	}
+	// Read as text again, the reference of a step could name another file.
+	if step, isStep := w.served.findStep(ref); isStep {
+		return w.loadRun(ctx, step)
+	}
 	own, found := w.served.find(ref)
 	if !found {
 		// An address's query may be a signature. Conceal would also take it for that of a served model.
@@ -102,12 +106,12 @@ func (s *served) learn(named string, m *Model) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.refs == nil {
-		s.refs, s.runs = map[string]string{}, map[string]string{}
+		s.refs, s.runs = map[string]string{}, map[string]checkpoint.RunRef{}
 	}
 	s.refs[named], s.refs[m.Ref] = m.Ref, m.Ref
 	if m.tracing != nil {
-		whole := m.tracing.shared.ref.String()
-		s.refs[whole], s.runs[whole] = whole, whole
+		whole := m.tracing.shared.ref
+		s.refs[whole.String()], s.runs[whole.String()] = whole.String(), whole
 		if !m.NamesStep() {
 			s.runs[named] = whole
 		}
@@ -116,23 +120,26 @@ func (s *served) learn(named string, m *Model) {
 
 // find gives a served model's own reference, which for one on the Hub names the commit.
 func (s *served) find(ref string) (own string, found bool) {
+	if step, isStep := s.findStep(ref); isStep {
+		return step.String(), true
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if own, found = s.refs[ref]; found {
-		return own, true
-	}
-	run, step := cutStep(ref)
-	own, found = s.runs[run]
-	return own + step, found && step != ""
+	own, found = s.refs[ref]
+	return own, found
 }
 
-// cutStep leaves the @ with the step's digits.
-func cutStep(ref string) (run, step string) {
+// findStep is false unless the reference is that of a served run, with @ and digits after it.
+func (s *served) findStep(ref string) (step checkpoint.RunRef, found bool) {
 	run, isStep := strings.CutSuffix(strings.TrimRight(ref, "0123456789"), "@")
 	if !isStep {
-		return ref, ""
+		return step, false
 	}
-	return run, ref[len(run):]
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	step, found = s.runs[run]
+	step.Step = ref[len(run)+len("@"):]
+	return step, found && step.Step != ""
 }
 
 // cutPair is CutPair, or in a sealed workspace a division into two served models.

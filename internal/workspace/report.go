@@ -128,7 +128,9 @@ func (m *Model) infoWithoutTensors() Info {
 		Run:           m.runInfo(),
 	}
 	for _, choice := range m.Choices {
-		info.Checkpoints = append(info.Checkpoints, choice.Ref)
+		if m.workspace.mayOpen(choice.Ref) {
+			info.Checkpoints = append(info.Checkpoints, choice.Ref)
+		}
 	}
 	return info
 }
