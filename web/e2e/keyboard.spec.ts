@@ -62,6 +62,15 @@ test('the keys reach every part of the frame, and the focus is never lost', asyn
   await frame.search('> go to the view');
   expect(await focusedPart(page)).toBe('View');
 
+  // A menu closes behind Tab, and a panel that is hidden hands the keyboard to the view.
+  await frame.press('j');
+  await expect(page.getByRole('dialog', { name: 'Jobs' })).toBeFocused();
+  await frame.press('Tab');
+  await expect(page.getByRole('dialog', { name: 'Jobs' })).toBeHidden();
+  await frame.press('i', 'Shift+V');
+  await expect.poll(() => focusedPart(page)).toBe('View');
+  await frame.press('Shift+V');
+
   // The row goes with its table, and the view keeps the keyboard.
   await frame.press('ArrowDown', 'Enter');
   await expect(frame.heatmap).toBeVisible();

@@ -25,7 +25,7 @@ const roomyWidth = 1400;
 
 /** The shares of the Outliner and the Inspector. On a laptop's screen they give way to the view. */
 function sidesOf(width: number): [number, number] {
-  const [left, right] = width < roomyWidth ? [244, 296] : [290, 330];
+  const [left, right] = width < roomyWidth ? [256, 296] : [290, 330];
   return [Math.min(left / width, 0.23), Math.min(right / width, 0.27)];
 }
 

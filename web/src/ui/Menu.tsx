@@ -29,6 +29,14 @@ export function Menu({ id, label, tip, face, children }: MenuProps): JSX.Element
     }
   }, [isOpen]);
 
+  // An open menu holds back every key of the page, so it must not stay behind when Tab leaves it.
+  const closeIfLeft = ({ relatedTarget: next }: FocusEvent): void => {
+    if (next instanceof Element && next !== button.current && !list.current?.contains(next)) {
+      // The browser may be closing it already, which it does not allow to be asked again.
+      setTimeout(() => list.current?.matches(':popover-open:not(:focus-within)') && list.current.hidePopover());
+    }
+  };
+
   return (
     <>
       <button type="button" ref={button} class="menu-button" popovertarget={id} aria-label={label} data-tip={tip}>
@@ -44,6 +52,7 @@ export function Menu({ id, label, tip, face, children }: MenuProps): JSX.Element
         tabIndex={-1}
         onToggle={(event) => setOpen(event.newState === 'open')}
         onKeyDown={stepFocus}
+        onFocusOut={closeIfLeft}
       >
         {isOpen && children}
       </div>

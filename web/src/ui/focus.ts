@@ -35,7 +35,7 @@ export function leaveForPane(field: Element): void {
 
 /** Stands in for an ancestor of what was lost. A whole pane or page has a better place than its own edge. */
 function heirOf(ancestor: HTMLElement): HTMLElement {
-  const pane = ancestor.matches('main, .workbench')
+  const pane = ancestor.matches('main, .workbench, .dock, .dock :not(.pane, .pane *, .dv-tab)')
     ? document.querySelector<HTMLElement>('.pane[aria-label=View]')
     : ancestor.matches('.pane, .pane > *') && ancestor.closest<HTMLElement>('.pane');
   return pane ? (pane.querySelector<HTMLElement>(`[data-focus]:not(${textFields})`) ?? pane) : ancestor;
