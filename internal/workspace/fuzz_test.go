@@ -1,6 +1,7 @@
 package workspace_test
 
 import (
+	"cmp"
 	"slices"
 	"testing"
 
@@ -17,6 +18,7 @@ import (
 // FuzzTyped hands one text to all that reads what a user types about a model: an address with coordinates, a set, a
 // search, a part, a scheme, a size, and the options of a picture.
 func FuzzTyped(f *testing.F) {
+	const smallest = "320x320"
 	for i, seed := range []string{
 		"640x480", "-0.1, 1e-3", "-5:12", "3", "2,3",
 		"layer.1.attn.q_proj.weight[3, -1]", " /layer/0/attn/q ", "/layer/0..1/attn/q/weight;/layer/*/moe/expert/2",
@@ -57,8 +59,8 @@ func FuzzTyped(f *testing.F) {
 		fuzzkit.Refused(t, err)
 		requests := []api.PictureRequest{{Size: typed}, {Range: typed}, {Rows: typed}, {Cols: typed}, {View: "components", Components: typed}}
 		request := requests[int(option)%len(requests)]
-		request.Format = "svg"
-		if picture, err := m.Picture(t.Context(), drawn, request); !fuzzkit.Refused(t, err) && request.Size == "" {
+		request.Format, request.Size = "svg", cmp.Or(request.Size, smallest)
+		if picture, err := m.Picture(t.Context(), drawn, request); !fuzzkit.Refused(t, err) && request.Size == smallest {
 			_, err = picture.Draw(t.Context())
 			fuzzkit.Refused(t, err)
 		}

@@ -13,6 +13,7 @@ import (
 	"tensormorph/internal/tensor"
 	"tensormorph/internal/testkit"
 	"tensormorph/internal/testkit/fuzzkit"
+	"tensormorph/internal/tokens"
 )
 
 func unlistable(t testing.TB) map[string][]byte {
@@ -130,6 +131,10 @@ func FuzzRead(f *testing.F) {
 		f.Add(content)
 	}
 	f.Add(fixture(f, "split-00002-of-00003.gguf"))
+	f.Add(file(list{
+		encode("tokenizer.ggml.model", aString, "gpt2"), encode("tokenizer.ggml.tokens", anArray, aString, uint64(2), "a", "Ġb"),
+		encode("tokenizer.ggml.merges", anArray, aString, uint64(1), "a b"), counts("tokenizer.ggml.token_type", 3, 1),
+	}, nil, nil))
 	for dtype := range uint32(45) {
 		pairs := list{architecture("llama"), counts("llama.attention.head_count", 1)}
 		entries := list{entry("blk.0.attn_q.scale", f32, 0, 2), entry("blk.0.attn_q.weight", dtype, 32, 2, 256)}
@@ -137,6 +142,10 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, content []byte) {
 		fuzzkit.LimitMemory(t, len(content))
+		found, err := gguf.ReadTokenizer(t.Context(), storage.NewMemoryFile("model.gguf", content))
+		if !fuzzkit.Refused(t, err) {
+			_, _ = tokens.FromGGUF(found.Model, found.Tokens, found.Types)
+		}
 		contents, err := tryRead(content)
 		if fuzzkit.Refused(t, err) {
 			return
