@@ -129,5 +129,5 @@ func parseAge(age string) (time.Duration, error) {
 		return time.ParseDuration(age)
 	}
 	asHours, err := time.ParseDuration(days + "h")
-	return 24 * min(asHours, math.MaxInt64/24), err
+	return 24 * max(min(asHours, math.MaxInt64/24), math.MinInt64/24), err
 }
