@@ -44,6 +44,11 @@ func withCache(folder string, compile func(wazero.CompilationCache) error) bool 
 			_ = storage.WriteDisposable(path+sumSuffix, sum) // without it, the module is compiled again
 		}
 	}
+	// What a killed process left. One that is still writing compiles again, without the cache.
+	unfinished, _ := fs.Glob(os.DirFS(folder), "*/*.tmp")
+	for _, name := range unfinished {
+		_ = os.Remove(filepath.Join(folder, name))
+	}
 	_ = os.Chtimes(folder, time.Time{}, time.Now()) // pruning goes by this
 	return true
 }

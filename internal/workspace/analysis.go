@@ -32,7 +32,12 @@ func (m *Model) bring(ctx context.Context, nodes []*model.Node) error {
 	if err := m.download(ctx, nodes); err != nil {
 		return err
 	}
-	return m.allReady(ctx, nodes)
+	for _, node := range nodes {
+		if err := m.refetching(ctx, node, func() error { return m.ready(ctx, node) }); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (m *Model) allReady(ctx context.Context, nodes []*model.Node) error {

@@ -80,6 +80,19 @@ func (m *Model) download(ctx context.Context, nodes []*model.Node) error {
 	return m.transfer(ctx, len(nodes), func(ctx context.Context, i int) error { return nodes[i].Tensor.Fetch(ctx) })
 }
 
+// refetching lets work outlive the loss of the values that were downloaded for it: the cache may be pruned meanwhile,
+// or prove damaged.
+func (m *Model) refetching(ctx context.Context, node *model.Node, work func() error) error {
+	const mostRefetches = 5
+	err := work()
+	for tries := 0; errors.Is(err, ErrRemote) && tries < mostRefetches; tries++ {
+		if err = m.download(ctx, []*model.Node{node}); err == nil {
+			err = work()
+		}
+	}
+	return err
+}
+
 // transfer leaves one download free for whatever the user selects meanwhile.
 func (m *Model) transfer(ctx context.Context, count int, fetch func(ctx context.Context, i int) error) error {
 	return schedule.ForEach(ctx, schedule.Transfers-1, count, func(ctx context.Context, i int) error {

@@ -139,7 +139,11 @@ func (m *Model) ComputeSpectra(ctx context.Context, nodes []*model.Node) error {
 	return m.workspace.analyses.Job(ctx, "Spectra", total, func(ctx context.Context, task *progress.Task) error {
 		for _, node := range nodes {
 			work := m.SpectrumCost(node, 0, tql.FiguresTop).Work
-			if _, err := m.Spectrum(ctx, node, 0, tql.FiguresTop); err != nil {
+			err := m.refetching(ctx, node, func() error {
+				_, err := m.Spectrum(ctx, node, 0, tql.FiguresTop)
+				return err
+			})
+			if err != nil {
 				return err
 			}
 			task.Add(int64(work))

@@ -3,7 +3,6 @@ package workspace
 import (
 	"cmp"
 	"context"
-	"errors"
 	"strings"
 
 	"golang.org/x/sync/semaphore"
@@ -29,23 +28,9 @@ func (m *Model) scanAnywhere(ctx context.Context, label string, nodes []*model.N
 	if err := m.download(ctx, nodes); err != nil {
 		return err
 	}
-	return m.scanEach(ctx, label, nodes, refetching(pass, func(ctx context.Context, node *model.Node) error {
-		return m.download(ctx, []*model.Node{node})
-	}))
-}
-
-// refetching lets a pass outlive the loss of what was fetched for it: the cache may be pruned, or prove damaged.
-func refetching(pass scan, fetch func(context.Context, *model.Node) error) scan {
-	const mostRefetches = 5
-	return func(ctx context.Context, node *model.Node, advance func(values int64)) error {
-		err := pass(ctx, node, advance)
-		for tries := 0; errors.Is(err, ErrRemote) && tries < mostRefetches; tries++ {
-			if err = fetch(ctx, node); err == nil {
-				err = pass(ctx, node, advance)
-			}
-		}
-		return err
-	}
+	return m.scanEach(ctx, label, nodes, func(ctx context.Context, node *model.Node, advance func(values int64)) error {
+		return m.refetching(ctx, node, func() error { return pass(ctx, node, advance) })
+	})
 }
 
 // shouldStream keeps a large model from the Hub if it fits with ease, since other programs share that cache.
