@@ -113,8 +113,8 @@ func (p *program) fail(args []string, phrases ...string) {
 	if result.code != 2 {
 		p.t.Fatalf("tmorph %s exited with %d, want 2: %s", strings.Join(args, " "), result.code, result.stderr)
 	}
-	_, message, _ := strings.Cut("\n"+result.stderr, "\ntmorph: ")
-	testkit.WantError(p.t, errors.New(strings.TrimSpace(message)), phrases...)
+	messages := strings.Split("\n"+result.stderr, "\ntmorph: ")
+	testkit.WantError(p.t, errors.New(strings.TrimSpace(messages[len(messages)-1])), phrases...)
 }
 
 // serve starts the workbench on a free port, and returns the address that it prints, token included.
