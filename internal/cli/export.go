@@ -120,7 +120,7 @@ func (e *exporter) checkOutput(m *workspace.Model) error {
 	if err := m.CheckOutput(e.output); err != nil {
 		return err
 	}
-	if _, err := os.Lstat(e.output); err == nil && (e.format == string(export.Safetensors) || e.format == runFormat) && !e.force {
+	if _, err := os.Stat(e.output); err == nil && (e.format == string(export.Safetensors) || e.format == runFormat) && !e.force {
 		return fault.New(e.output, "this file exists, and may be a model").WithCure("name another, or give --force")
 	}
 	return nil

@@ -39,12 +39,15 @@ func leadingDigits(text string) string {
 	return text[:length]
 }
 
-var globToken = regexp.MustCompile(`(?s)\[[!^]?[^\]]+\]|.`)
+var (
+	globToken    = regexp.MustCompile(`(?s)\[[!^]?[^\]]+\]|.`)
+	anyCharacter = regexp.MustCompile(`(?s).`)
+)
 
 // Glob compiles a pattern for whole names, as Python's fnmatch reads it: * is any text, dots and slashes included,
 // ? any one character, and [0-3] or [!0-3] one of a set.
 func Glob(pattern string) (*regexp.Regexp, error) {
-	expression := globToken.ReplaceAllStringFunc(pattern, func(token string) string {
+	translate := func(token string) string {
 		switch {
 		case token == "*":
 			return ".*"
@@ -55,7 +58,10 @@ func Glob(pattern string) (*regexp.Regexp, error) {
 			return "[" + negation.ReplaceAllString(set, "^$2") + "]"
 		}
 		return regexp.QuoteMeta(token)
-	})
+	}
+	// No set begins after the last ], and to seek the end of one from each [ there would take quadratic time.
+	end := strings.LastIndexByte(pattern, ']') + 1
+	expression := globToken.ReplaceAllStringFunc(pattern[:end], translate) + anyCharacter.ReplaceAllStringFunc(pattern[end:], translate)
 	return regexp.Compile(`(?s)^` + expression + `$`)
 }
 

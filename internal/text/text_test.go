@@ -62,3 +62,25 @@ func TestToUTF8(t *testing.T) {
 		}
 	}
 }
+
+func TestGlobTakesManyOpenBracketsAsText(t *testing.T) {
+	brackets := strings.Repeat("[", 50_000)
+	if glob, err := text.Glob("[ab]" + brackets + "?"); err != nil || !glob.MatchString("b"+brackets+"c") {
+		t.Errorf("no match: %v", err)
+	}
+}
+
+func TestReplaceNonFiniteLeavesStringsAlone(t *testing.T) {
+	saved := `[NaN,-Infinity,Infinity,-1,"NaN","\"NaN","\\",NaN]`
+	want := `[<NaN>,<-Infinity>,<Infinity>,-1,"NaN","\"NaN","\\",<NaN>]`
+	if got := text.ReplaceNonFinite([]byte(saved), func(word string) string { return "<" + word + ">" }); string(got) != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestHasMoreValuesCountsNothingInStrings(t *testing.T) {
+	sixValues := []byte(`{"a,[{": [1, "\",,,"], "b": {"c": null}}`)
+	if text.HasMoreValues(sixValues, 6) || !text.HasMoreValues(sixValues, 5) {
+		t.Error("it does not count six")
+	}
+}

@@ -66,11 +66,11 @@ var wordPieceSpecials = []string{"[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"}
 // parseLines reads WordPiece's list, with a token on each line.
 func parseLines(data []byte) (*Vocabulary, error) {
 	var entries []entry
-	for line := range strings.Lines(string(text.ToUTF8(data))) {
+	for line := range strings.Lines(text.Decode(data)) {
 		if len(entries) > mostTokens {
 			break
 		}
-		stored := strings.TrimRight(line, "\r\n")
+		stored := strings.TrimSuffix(line, "\n")
 		special := slices.Contains(wordPieceSpecials, stored)
 		entries = append(entries, entry{id: int64(len(entries)), stored: stored, special: special})
 	}

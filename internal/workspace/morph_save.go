@@ -72,7 +72,7 @@ func (m *Model) CheckRecipePath(path string, replace bool) error {
 	if isYAML(path) || IsProject(path) || checkpoint.IsModelFile(filepath.Base(path)) {
 		return fault.New(path, "a recipe is saved as JSON").WithCure("end the name in .json")
 	}
-	_, err := os.Lstat(path)
+	_, err := os.Stat(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return nil
