@@ -5,19 +5,19 @@ import (
 	"crypto/sha256"
 	"encoding/binary"
 	"encoding/hex"
+	"maps"
 	"math"
 	"slices"
 	"strings"
 	"testing"
 
-	"tensormorph/internal/model"
 	"tensormorph/internal/tensor"
 	"tensormorph/internal/testkit"
 	"tensormorph/internal/workspace"
 )
 
 // The sizes of SmolLM2-135M.
-const queryHeads, keyHeads = 9, 3
+const hiddenWidth, queryHeads, keyHeads = 576, 9, 3
 
 var ggufNames = strings.NewReplacer(
 	"model.layers", "blk", "model.embed_tokens", "token_embd", "model.norm", "output_norm",
@@ -41,19 +41,35 @@ func (b *ggufBytes) put(fields ...any) {
 
 func (b *ggufBytes) pad() { b.Write(make([]byte, -b.Len()&31)) }
 
-// writeQ8 converts SmolLM2-135M as llama.cpp would, with no Python. It returns a hash of the tensors' names and bytes.
+// weight is a tensor under the name that transformers gives it.
+type weight struct {
+	shape  tensor.Shape
+	values []float32
+}
+
+// writeQ8 converts SmolLM2-135M. It returns a hash of the tensors' names and bytes.
 func writeQ8(t *testing.T, m *workspace.Model, path string) string {
+	weights := map[string]weight{}
+	for _, node := range m.Graph.Tensors() {
+		shape := node.Tensor.Shape()
+		weights[node.Name] = weight{shape, make([]float32, shape.Count())}
+		testkit.Check(t, node.Tensor.Read32(t.Context(), tensor.Run(0, shape.Count()), weights[node.Name].values))
+	}
+	file, hash := convertToQ8(weights)
+	testkit.Write(t, path, file)
+	return hash
+}
+
+// convertToQ8 does as llama.cpp would, with no Python, for a model with the width and the heads of SmolLM2-135M.
+func convertToQ8(weights map[string]weight) (file []byte, hashOfTensors string) {
 	const version, typeUint32, typeString, typeF32, typeQ8 = uint32(3), uint32(4), uint32(8), uint32(0), uint32(8)
-	nodes := slices.SortedFunc(slices.Values(m.Graph.Tensors()), func(a, b *model.Node) int { return strings.Compare(a.Name, b.Name) })
 	var header, data ggufBytes
-	header.put([]byte("GGUF"), version, uint64(len(nodes)), uint64(4), "general.architecture", typeString, "llama",
-		"llama.embedding_length", typeUint32, uint32(576),
+	header.put([]byte("GGUF"), version, uint64(len(weights)), uint64(4), "general.architecture", typeString, "llama",
+		"llama.embedding_length", typeUint32, uint32(hiddenWidth),
 		"llama.attention.head_count", typeUint32, uint32(queryHeads), "llama.attention.head_count_kv", typeUint32, uint32(keyHeads))
 	hash := sha256.New()
-	for _, node := range nodes {
-		name, shape, start := ggufNames.Replace(node.Name), node.Tensor.Shape(), data.Len()
-		values := make([]float32, shape.Count())
-		testkit.Check(t, node.Tensor.Read32(t.Context(), tensor.Run(0, shape.Count()), values))
+	for _, stored := range slices.Sorted(maps.Keys(weights)) {
+		name, shape, values, start := ggufNames.Replace(stored), weights[stored].shape, weights[stored].values, data.Len()
 		if len(shape) == 1 {
 			header.put(name, uint32(1), shape[0], typeF32, uint64(start))
 			data.put(values)
@@ -65,8 +81,7 @@ func writeQ8(t *testing.T, m *workspace.Model, path string) string {
 		data.pad()
 	}
 	header.pad()
-	testkit.Write(t, path, slices.Concat(header.Bytes(), data.Bytes()))
-	return hex.EncodeToString(hash.Sum(nil))
+	return slices.Concat(header.Bytes(), data.Bytes()), hex.EncodeToString(hash.Sum(nil))
 }
 
 // inRotaryOrder interleaves the halves of each head of q and k.

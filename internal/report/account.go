@@ -28,6 +28,10 @@ func Account(diffs []*Diff, detail Detail) Document {
 	names := namesOf(&d.A, &d.B)
 	account := Document{Title: names[0] + " → " + names[1]}
 	account.add(d.sides(names), Section{Sentences: d.Story}, Section{Facts: d.totals()})
+	// A file is read from its top, by someone who may never have used the program, and a terminal from its end.
+	if detail.Full {
+		account.add(d.terms(), d.gate(detail))
+	}
 	// Between strangers, a ranking would only order noise.
 	if !d.Unrelated {
 		account.add(pictured(first(d.Pictures, 1))...)
@@ -43,9 +47,10 @@ func Account(diffs []*Diff, detail Detail) Document {
 		metadata.Folded = true
 		account.add(metadata)
 	}
-	account.add(d.gate(detail))
 	if detail.Full {
 		account.add(d.everyTensor(), Section{Facts: d.references()})
+	} else {
+		account.add(d.gate(detail))
 	}
 	return account
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"tensormorph/internal/text"
+	"tensormorph/internal/version"
 )
 
 //go:embed page.html
@@ -14,8 +15,9 @@ var pageSource string
 
 var page = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"plain":  text.Printable,
-		"source": func(picture *Picture) template.URL { return template.URL(picture.dataURL()) },
+		"plain":   text.Printable,
+		"version": func() string { return version.Number },
+		"source":  func(picture *Picture) template.URL { return template.URL(picture.dataURL()) },
 	}).Parse(pageSource))
 })
 

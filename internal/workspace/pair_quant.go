@@ -1,12 +1,17 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
+
+	"github.com/dustin/go-humanize/english"
 
 	"tensormorph/internal/compare/quantloss"
+	"tensormorph/internal/compare/verdict"
 	"tensormorph/internal/metric"
 	"tensormorph/internal/model"
 	"tensormorph/internal/stats"
@@ -133,7 +138,47 @@ func (m *Model) quantisationStory() []string {
 			"their error is %s as stored, and %s with the scales undone.",
 			len(withScales), len(nodes), asPercent(scaled.Quant.StoredRelF()), asPercent(scaled.Quant.RelF())))
 	}
-	return story
+	return slices.Concat(story, m.otherSource(nodes), m.lostGroups(nodes))
+}
+
+// otherSource tells of quantised tensors that were changed first, as when the wrong checkpoint was exported.
+func (m *Model) otherSource(nodes []*model.Node) []string {
+	updated := slices.DeleteFunc(slices.Clone(nodes), func(node *model.Node) bool {
+		found, _ := m.known.verdictOf(node)
+		return found.Kind != verdict.DenseUpdate && found.Kind != verdict.LowRank
+	})
+	// Damage within a tensor or two may look the same.
+	if len(updated) < 3 {
+		return nil
+	}
+	return []string{fmt.Sprintf("%d of the %d quantised tensors differ by more than quantising explains, "+
+		"so they were probably made from another checkpoint.", len(updated), len(nodes))}
+}
+
+// lostGroups tells of groups that keep nothing of their weights, in tensors that are otherwise only quantised.
+func (m *Model) lostGroups(nodes []*model.Node) []string {
+	spoiled := slices.DeleteFunc(slices.Clone(nodes), func(node *model.Node) bool {
+		found, _ := m.known.verdictOf(node)
+		return found.Kind != verdict.Quantization || m.known.lossOf(node).WorstGroup < 1
+	})
+	if len(spoiled) == 0 {
+		return nil
+	}
+	node := slices.MaxFunc(spoiled, func(a, b *model.Node) int {
+		return cmp.Compare(m.known.lossOf(a).WorstGroup, m.known.lossOf(b).WorstGroup)
+	})
+	worst := m.known.lossOf(node).Worst[0]
+	sentence := fmt.Sprintf("The group of weights at %s%s is lost (relf %.0f%%)", node.Path, startOfGroup(node, worst), 100*worst.RelF)
+	if others := len(spoiled) - 1; others > 0 {
+		sentence += ", and so are groups in " + english.Plural(others, "other tensor", "")
+	}
+	return []string{sentence + ". That is damage, unless the group is faint beside its neighbours."}
+}
+
+// startOfGroup is such as "[55, 320]".
+func startOfGroup(node *model.Node, group quantloss.Group) string {
+	at := node.Tensor.Shape().Coordinates(node.Layout.Position(group.Matrix, group.Box.Row, group.Box.Col))
+	return strings.ReplaceAll(fmt.Sprint(at), " ", ", ")
 }
 
 // asPercent writes a relative error as the rest of the story does.

@@ -68,6 +68,9 @@ func (m *Model) Diff(ctx context.Context, request DiffRequest, allow func(tql.Co
 		return nil, err
 	}
 	d := &differ{Model: m, DiffRequest: request, samples: map[*model.Node]*stats.Pair{}}
+	if t := request.Tolerance; t != nil && d.comparesRuns() && (t.GroupRelF != nil || len(t.Expected) > 0) {
+		return nil, fault.New(d.Label, "captures have neither verdicts nor groups").WithCure("hold runs to --max-relf or --max-change")
+	}
 	if err := d.choose(); err != nil {
 		return nil, err
 	}
@@ -81,6 +84,9 @@ func (m *Model) Diff(ctx context.Context, request DiffRequest, allow func(tql.Co
 		}
 	} else {
 		d.tellOfLoneRun(diff)
+	}
+	if err := d.findMisplaced(ctx, diff); err != nil {
+		return nil, err
 	}
 	if request.Tolerance != nil {
 		if err := d.countHidden(ctx, diff, allow); err != nil {

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"tensormorph/internal/compare"
+	"tensormorph/internal/compare/quantloss"
 	"tensormorph/internal/model"
 	"tensormorph/internal/report"
 	"tensormorph/internal/tql"
@@ -21,6 +22,11 @@ func (d *differ) countHidden(ctx context.Context, diff *report.Diff, allow func(
 				return err
 			}
 		}
+		if loss := d.known.lossOf(node); d.Tolerance.GroupRelF != nil && loss != nil && loss.Groups > 0 {
+			if reported.Excess, err = d.findExcess(ctx, node, allow); err != nil {
+				return err
+			}
+		}
 		if match := d.pair.MatchOf(node); match.SharesRows() && match.B[0].Tensor.Shape().Count() > sums.Count() {
 			if reported.NonFiniteInNewRows, err = d.countInNewRows(ctx, node, allow); err != nil {
 				return err
@@ -28,6 +34,24 @@ func (d *differ) countHidden(ctx context.Context, diff *report.Diff, allow func(
 		}
 	}
 	return nil
+}
+
+// findExcess finds the groups of a quantised tensor that are beyond the tolerance, which its own relf would drown.
+func (d *differ) findExcess(ctx context.Context, node *model.Node, allow func(tql.Cost) error) (*report.Excess, error) {
+	limit, nodes := *d.Tolerance.GroupRelF, []*model.Node{node}
+	if d.known.lossOf(node).WorstGroup <= limit {
+		return &report.Excess{}, nil
+	}
+	if err := allow(tql.Cost{Download: RemoteBytes(nodes)}); err != nil {
+		return nil, err
+	}
+	if err := d.bring(ctx, nodes); err != nil {
+		return nil, err
+	}
+	weights, _ := d.quantisedWeights(node)
+	excess, err := quantloss.Beyond(ctx, d.workspace.analyses, weights, limit)
+	worst := excess.Worst
+	return &report.Excess{Groups: excess.Groups, RelF: worst.RelF, Weights: worst.Box.Count(), At: startOfGroup(node, worst)}, err
 }
 
 // countDisplaced tells a NaN or Inf that both sides have, as a mask may, from one that B has replaced.

@@ -166,7 +166,7 @@ func (d *differ) tellOfRuns(ctx context.Context, diff *report.Diff) (err error) 
 	}
 	tolerance := diverge.UsualTolerance
 	if d.Tolerance != nil {
-		tolerance = diverge.Tolerance(*d.Tolerance)
+		tolerance = diverge.Tolerance{RelF: d.Tolerance.RelF, Change: d.Tolerance.Change}
 	}
 	if diff.Divergence, err = d.findDivergence(ctx, tolerance, d.Only, d.Ignore); err != nil {
 		return err
