@@ -69,6 +69,7 @@ var checks = []Check{
 		Summary: "A tensor's RMS is far from that of its peers in the nearest layers.",
 	},
 	{Code: codeFirstNonFinite, Severity: Error, Summary: "The module of a run that made its first NaN or Inf."},
+	{Code: codeWeightAtFault, Severity: Error, Summary: "The weight of that module which explains it."},
 	{Code: codeInherited, Severity: Info, Summary: "The later captures and steps that hold NaN or Inf too."},
 	{Code: codeNearOverflow, Severity: Warning, Summary: "A capture in F16 is past half of that type's limit."},
 }

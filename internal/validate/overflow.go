@@ -29,11 +29,15 @@ func findF16Overflow(ctx context.Context, s *subject) ([]Finding, error) {
 	return []Finding{s.finding(at, problem)}, nil
 }
 
-func extremeAt(summary *stats.Summary, coordinates []int64) string {
-	extreme := summary.Max
+func extremeOf(summary *stats.Summary) float64 {
 	if -summary.Min > summary.Max {
-		extreme = summary.Min
+		return summary.Min
 	}
+	return summary.Max
+}
+
+func extremeAt(summary *stats.Summary, coordinates []int64) string {
+	extreme := extremeOf(summary)
 	if len(coordinates) == 0 {
 		return figure(extreme)
 	}

@@ -16,6 +16,7 @@ import (
 
 const (
 	codeFirstNonFinite = "first-non-finite"
+	codeWeightAtFault  = "weight-at-fault"
 	codeInherited      = "inherited"
 	codeNearOverflow   = "f16-near-overflow"
 )
@@ -38,7 +39,7 @@ func (m *Model) checkRun(ctx context.Context, onlyOpenStep bool) (findings []Fin
 		if err != nil {
 			return nil, nil, err
 		}
-		findings = slices.Concat(stamped(codeFirstNonFinite, first), stamped(codeInherited, inherited(faulty)...))
+		findings = slices.Concat(first, stamped(codeInherited, inherited(faulty)...))
 	}
 	near, err := m.nearOverflow(ctx, verdicts)
 	return append(findings, stamped(codeNearOverflow, near...)...), verdicts, err

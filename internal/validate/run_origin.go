@@ -1,6 +1,7 @@
 package validate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"tensormorph/internal/model"
 	"tensormorph/internal/stats"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/text"
 	"tensormorph/internal/trace"
 	"tensormorph/internal/trace/origin"
 )
@@ -37,17 +39,17 @@ func explosionBefore(step int64, verdicts []origin.Verdict) string {
 		figure(first.Gradient), first.Step, figure(last.Gradient), last.Step)
 }
 
-// firstNonFinite words the origin of a step that has one, and any explosion of the gradients that led to it.
-func (m *Model) firstNonFinite(ctx context.Context, verdict origin.Verdict, explosion string) (Finding, error) {
+// firstNonFinite words the origin of a step that has one, and any weight or explosion of the gradients that led to it.
+func (m *Model) firstNonFinite(ctx context.Context, verdict origin.Verdict, explosion string) ([]Finding, error) {
 	found := verdict.First
 	run, s, err := m.captureAt(ctx, verdict.Step, found.Order)
 	if err != nil {
-		return Finding{}, err
+		return nil, err
 	}
 	var at []int64
 	if s.hasValues() {
 		if at, err = s.first(ctx, nonFinite); err != nil {
-			return Finding{}, err
+			return nil, err
 		}
 	}
 	direction, where := "forward", placeIn(run, s.Node, at)
@@ -59,13 +61,27 @@ func (m *Model) firstNonFinite(ctx context.Context, verdict origin.Verdict, expl
 	}
 	cause := fmt.Sprintf("in the %s pass of step %d, %s: %s holds %s%s%s",
 		direction, verdict.Step, blame(run, found), nounOf(run, s.Capture, found), countsOf(s.profile), where, operandOf(run, found))
+	weights, err := inquest{Model: m, run: run, origin: found, capture: s, at: at}.weightAtFault(ctx)
+	if err != nil {
+		return nil, err
+	}
 	cure := cureOf(s, found)
-	if isInData := found.FromOutside && !found.Backward; explosion != "" && !isInData {
+	switch isInData := found.FromOutside && !found.Backward; {
+	case len(weights) > 0:
+		cure = "look at the weight behind it, " + weights[0].Subject()
+	case explosion != "" && !isInData:
 		cause, cure = cause+"; "+explosion, "lower the learning rate or the loss scale, or clip the gradients"
+	case run.Weights == nil && !found.Backward && !found.FromOutside:
+		cure += "; to find the weight behind it, open " + withWeights(run)
 	}
 	finding := s.finding(at, fault.New("", "%s", cause).WithCure("%s", cure))
 	finding.Step, finding.Module = &verdict.Step, &found.Module
-	return finding, nil
+	return slices.Concat(stamped(codeFirstNonFinite, finding), stamped(codeWeightAtFault, weights...)), nil
+}
+
+// withWeights is the reference of a run over the model that it names.
+func withWeights(run *trace.Run) string {
+	return text.ShellWord(fmt.Sprintf("%.300s+%s", cmp.Or(run.Head.Model, "MODEL"), run.Probe.Name()))
 }
 
 func blame(run *trace.Run, found *origin.Origin) string {

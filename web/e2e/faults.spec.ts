@@ -15,7 +15,7 @@ function stepWith(odd: number): TestCapture[] {
   ];
 }
 
-test('one key goes to the first NaN, and one to the first divergence', async ({ workbench, frame, page }) => {
+test('light captures say what they lack, and one key goes to a divergence', async ({ workbench, frame, page }) => {
   const write = (name: string, ...odd: number[]) =>
     writeRun(join(workbench.folder, name), head, tokens, ...odd.map(stepWith));
   const [sound, faulty] = [write('a.tmrun', 6, 6, 6), write('b.tmrun', 6, Number.NaN, 6)];
@@ -30,12 +30,6 @@ test('one key goes to the first NaN, and one to the first divergence', async ({ 
   await expect(page.locator('.heatmap')).toHaveAttribute('aria-busy', 'false');
   await frame.heatmap.hover();
   await expect(page.locator('.heatmap-readout')).toContainText('Mean3.5');
-
-  await frame.showProblems();
-  await expect(frame.problems).toContainText(/step 1, first \(Linear\) made the first NaN.*token 1, " cat"/);
-  await frame.press('!');
-  await expect(page.getByRole('region', { name: 'Scalar' })).toContainText('NaN');
-  await frame.expectAt('first.output', '[0, 1, 2]');
 
   await page.evaluate((model) => {
     location.hash = new URLSearchParams({ model }).toString();

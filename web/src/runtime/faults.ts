@@ -8,6 +8,7 @@ import { goToStep, run } from './state';
 
 /** A run's own origin comes before a fault of the weights under it. */
 const NON_FINITE_CODES = ['first-non-finite', 'non-finite'];
+const RUN_IS_FINITE = 'no step of this run holds a NaN or Inf, outside its attention masks';
 
 /** Selects a finding's place, in its step if it has one. */
 export async function goToFinding({ step, reference }: Finding): Promise<void> {
@@ -47,11 +48,28 @@ async function goToFirstNonFinite(modelId: string, signal: AbortSignal): Promise
   if (first) {
     await goToFinding(first);
   } else if (run.peek()) {
-    tell('no step of this run holds a NaN or Inf, outside its attention masks');
+    tell(RUN_IS_FINITE);
   } else if (checked < tensors) {
     tell('no NaN or Inf has been found so far', 'try again once every tensor is indexed');
   } else {
     tell('no NaN or Inf was found');
+  }
+}
+
+async function goToWeightAtFault(modelId: string, signal: AbortSignal): Promise<void> {
+  const { findings, checked, tensors } = await fetchProblems(modelId, '', signal);
+  const found = (wanted: string) => findings.find(({ code }) => code === wanted);
+  const weight = found('weight-at-fault');
+  if (weight) {
+    await goToFinding(weight);
+  } else if (!found('first-non-finite')) {
+    tell(RUN_IS_FINITE);
+  } else if (!run.peek()?.weights) {
+    tell('a trace does not hold the weights', 'press “Choose the weights…” in the Runtime panel');
+  } else if (checked < tensors) {
+    tell('no weight has been found at fault so far', 'try again once the module’s weights are indexed');
+  } else {
+    tell('no single weight of the module explains its NaN or Inf', 'follow the channel in the Inspector');
   }
 }
 
@@ -80,6 +98,13 @@ commands.register(
     key: '!',
     enabled: () => inspection.model.value !== undefined,
     run: () => void search(goToFirstNonFinite),
+  },
+  {
+    id: 'run.weightAtFault',
+    title: 'Weight behind the first NaN or Inf',
+    group: 'Go',
+    enabled: () => run.value !== undefined,
+    run: () => void search(goToWeightAtFault),
   },
   {
     id: 'run.firstDivergence',
