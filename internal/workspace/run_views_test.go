@@ -31,6 +31,14 @@ func TestTheArchitectureUnderARunIsThatOfItsWeights(t *testing.T) {
 			t.Errorf("%s is at %+v, want %+v", address, got, want)
 		}
 	}
+
+	alone := pathTo(machine.open("demo:run"), "/layer/2/attn/q/output")
+	if len(alone) != len(want) {
+		t.Fatalf("without the weights, the capture is at %+v", alone)
+	}
+	if slab := alone[len(alone)-1]; slab.Address != "/layer/2/attn/q" || slab.Face != nil || slab.Caption != want[len(want)-1].Caption {
+		t.Errorf("without the weights, the slab is %+v, want a blank one of the weight's shape that selects the module", slab)
+	}
 }
 
 func TestARunAloneHasItsOutputsInTheLayerStack(t *testing.T) {
