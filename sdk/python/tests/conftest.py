@@ -1,4 +1,6 @@
-from collections.abc import Iterator
+import os
+import subprocess
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import pytest
@@ -8,6 +10,20 @@ import torch
 @pytest.fixture
 def path(tmp_path: Path) -> Path:
     return tmp_path / "run.tmrun"
+
+
+@pytest.fixture
+def tmorph(tmp_path: Path) -> Callable[..., str]:
+    """Runs the real program, which TMORPH_BINARY names, and returns what it printed."""
+    binary = os.environ.get("TMORPH_BINARY") or pytest.skip("set TMORPH_BINARY to a tmorph")
+    environment = os.environ | {"TMORPH_CACHE": str(tmp_path / "cache"), "TMORPH_CONFIG": str(tmp_path / "config")}
+
+    def run(*arguments: str | Path, status: int = 0) -> str:
+        result = subprocess.run([binary, *arguments], capture_output=True, text=True, env=environment, check=False)
+        assert result.returncode == status, result.stderr
+        return result.stdout
+
+    return run
 
 
 @pytest.fixture(autouse=True)

@@ -1,8 +1,6 @@
 """What the probe writes, read by the real tmorph. TMORPH_BINARY names it."""
 
 import json
-import os
-import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
@@ -14,19 +12,6 @@ from small_models import batch, mlp
 from torch import nn
 
 Tmorph = Callable[..., str]
-
-
-@pytest.fixture
-def tmorph(tmp_path: Path) -> Tmorph:
-    binary = os.environ.get("TMORPH_BINARY") or pytest.skip("set TMORPH_BINARY to a tmorph")
-    environment = os.environ | {"TMORPH_CACHE": str(tmp_path / "cache"), "TMORPH_CONFIG": str(tmp_path / "config")}
-
-    def run(*arguments: str | Path, status: int = 0) -> str:
-        result = subprocess.run([binary, *arguments], capture_output=True, text=True, env=environment, check=False)
-        assert result.returncode == status, result.stderr
-        return result.stdout
-
-    return run
 
 
 def test_exported_captures_are_pytorchs_own(path: Path, tmorph: Tmorph) -> None:
