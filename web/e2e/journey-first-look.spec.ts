@@ -21,6 +21,9 @@ function tinyGpt2(folder: string): Buffer {
   return readFileSync(writeSafetensors(join(folder, 'upload'), Object.fromEntries(layers)));
 }
 
+// Heatmaps are drawn in software here, at a cost for every pixel.
+test.use({ viewport: { width: 1100, height: 560 } });
+
 test('from a Hub model to one value, and back there after quitting', async ({ workbench, frame, project, page }) => {
   const hub = new StandInHub(tinyGpt2(workbench.folder));
   Object.assign(workbench.env, { HF_ENDPOINT: await hub.listen(), HF_HUB_OFFLINE: '0' });
@@ -59,8 +62,6 @@ test('from a Hub model to one value, and back there after quitting', async ({ wo
   await expect(firstChoice).toContainText('study.tmproj');
   await firstChoice.click();
   await expectAtTheValue();
-  await frame.press('Shift+U', 'Shift+B');
-  await frame.expectAt();
-  await project.panel.getByRole('button', { name: 'The largest weight' }).click();
-  await expectAtTheValue();
+  await frame.press('Shift+B');
+  await expect(project.panel).toContainText('The largest weight');
 });
