@@ -35,7 +35,7 @@ var (
 		"model.embed_tokens.weight", "model.layers.0.self_attn.q_proj.weight", "model.layers.0.self_attn.k_proj.weight",
 		"model.layers.1.self_attn.q_proj.weight", "model.layers.1.self_attn.o_proj.weight",
 	}
-	captures = []string{"/layer/0/attn/q/output", "/layer/1/attn/q/input", "/layer/1/attn/o/output", "/layer/2/output"}
+	captures = []string{"/layer/0/attn/q/output", "/layer/1/attn/q/input", "/layer/1/attn/o/output", "/layer/1/output"}
 )
 
 // world is the models that all clients know.
