@@ -36,6 +36,7 @@ func build(inventory model.Inventory, partial bool, addMore func(*model.Builder)
 	guest := guestOf(inventory.Family)
 	patterns, templateOf := classify(entries, guest.ownLists())
 	s := surveyOf(patterns, inventory.Config, partial, guest)
+	keepHugeStacksWhole(patterns)
 	shares := make([]*model.Builder, min(runtime.GOMAXPROCS(0), 1+len(entries)/leastShare))
 	var placing sync.WaitGroup
 	for share := range shares {
@@ -139,6 +140,7 @@ func (p *pattern) place(entry model.Entry, last word, levels []model.Level) mode
 		own.Role += " (the gain is 1 + the stored value)"
 	}
 	if f := p.stack.formOf(p, entry); f != nil {
+		f.keptWhole = p.keptWhole
 		f.describe(&placement, p.stack.heads)
 	}
 	return placement

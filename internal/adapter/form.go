@@ -14,6 +14,7 @@ type form struct {
 	rule     *rule
 	// The axes that the role calls its rows and columns. A vector has no column axis.
 	rowAxis, colAxis int
+	keptWhole        bool
 }
 
 const noAxis = -1

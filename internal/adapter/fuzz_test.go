@@ -59,3 +59,26 @@ func fixtureOf(listing string) *fixture {
 	}
 	return stored.withoutDuplicates()
 }
+
+func TestManyHugeStacksOfExpertsCostLittle(t *testing.T) {
+	listing := func(layers int) string {
+		var lines strings.Builder
+		for layer := range layers {
+			fmt.Fprintf(&lines, "model.layers.%d.mlp.experts.gate_up_proj %d 8 4\n", layer, mostStackedExperts)
+		}
+		return lines.String()
+	}
+	partsOf := func(layers int) (parts int) {
+		Build(fixtureOf(listing(layers)).inventory()).Root.Walk(func(node *model.Node) bool {
+			if node.Kind == model.KindPart {
+				parts++
+			}
+			return true
+		})
+		return parts
+	}
+	fuzzkit.LimitMemory(t, 0)
+	if few, many := partsOf(1), partsOf(1000); few != 2*mostStackedExperts || many != 0 {
+		t.Errorf("one stack has %d parts, and a thousand have %d", few, many)
+	}
+}

@@ -7,8 +7,30 @@ import (
 	"tensormorph/internal/tensor"
 )
 
-// A stack of more experts than this gets no parts, so that a few bytes of header cannot ask for a huge tree.
-const mostStackedExperts = 4096
+// Stacks of more experts than this get no parts, so that a few bytes of header cannot ask for a huge tree.
+const (
+	mostStackedExperts = 4096
+	// The largest models have about 100,000.
+	mostStackedInModel = 1 << 18
+)
+
+// keepHugeStacksWhole denies parts to all of a model's stacks if they hold too many experts between them.
+func keepHugeStacksWhole(patterns []*pattern) {
+	var experts int64
+	for _, p := range patterns {
+		if p.rule == nil || !p.rule.stacked {
+			continue
+		}
+		for _, entry := range p.entries {
+			if f := p.stack.formOf(p, *entry); f != nil && f.shape[0] <= mostStackedExperts {
+				experts += f.shape[0]
+			}
+		}
+	}
+	for _, p := range patterns {
+		p.keptWhole = experts > mostStackedInModel
+	}
+}
 
 // share is the rows of a tensor that play one role: `length` of them from `start`, in each round of a division.
 type share struct {
@@ -35,7 +57,7 @@ func (f *form) parts(whole model.Placement, rows division) []*model.Node {
 		}
 		return parts
 	}
-	if f.shape[0] > mostStackedExperts {
+	if f.keptWhole || f.shape[0] > mostStackedExperts {
 		return nil
 	}
 	if len(shares) == 0 {

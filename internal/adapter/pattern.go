@@ -27,6 +27,7 @@ type pattern struct {
 	stack      *stack // nil if rule is
 	rule       *rule
 	leaf       string // see rule.leafOf
+	keptWhole  bool   // its stacks of experts get no parts
 }
 
 // patternsOf groups the entries. The patterns are sorted by their text.

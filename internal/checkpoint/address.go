@@ -41,11 +41,15 @@ func (o Opener) Conceal(ref string) string {
 
 // continuesAddress reports whether the + or .. between two texts is part of an address. Nothing short of a request
 // could tell, so it is unless what follows can only be a model, or is org/model and outside a query.
-func continuesAddress(left, right string) bool {
+func (known divisions) continuesAddress(left, right string) bool {
 	if !strings.Contains(left, "://") {
 		return false
 	}
-	if parts := SplitAdapters(left); !IsAddress(parts[len(parts)-1]) {
+	last := left
+	if _, adapter, merged := known.cut(left); merged {
+		last = adapter
+	}
+	if !IsAddress(last) {
 		return false
 	}
 	if right == "/" {
@@ -54,8 +58,8 @@ func continuesAddress(left, right string) bool {
 	if storage.Exists(right) || IsDemo(right) || vcs.IsRef(right) || object.IsAddress(right) || hub.IsURL(right) {
 		return false
 	}
-	if base, _, merged := cutAdapter(right); merged {
-		return continuesAddress(left, base)
+	if base, _, merged := known.cut(right); merged {
+		return known.continuesAddress(left, base)
 	}
 	repo, err := hub.ParseRef(right)
 	isRepo := err == nil && strings.Contains(repo.Repo, "/") && !looksLikePath(right) && !strings.HasSuffix(right, "/")

@@ -84,6 +84,7 @@ func FuzzReference(f *testing.F) {
 		"demo:base..demo:tuned", `"./a b" .. org/base+org/adapter+org/other`, "git:models/a@main@{1}", "lob:.@HEAD~2",
 		"org/base+run.tmrun@3", "demo:base+probe:llama:-@12", "s3://bucket/c++/model-*-of-00002.safetensors",
 		"http://127.0.0.1/a.gguf?id=7&X-Amz-Signature=a+b..org/model",
+		"?" + strings.Repeat("+http://a", mostAdapters) + strings.Repeat("..", 60),
 	} {
 		f.Add(seed)
 	}

@@ -21,16 +21,35 @@ const mostAdapters = 8
 
 // cutAdapter divides BASE+ADAPTER. A + may also be part of a file's name, so it takes the last one that leaves
 // something on either side that could be a model, and prefers an adapter that is on the disk.
-func cutAdapter(ref string) (base, adapter string, found bool) {
+func cutAdapter(ref string) (base, adapter string, found bool) { return divisions{}.cut(ref) }
+
+// divisions remembers how each piece of one reference divides, or the search would be exponential.
+type divisions map[string]division
+
+type division struct {
+	base, adapter string
+	found         bool
+}
+
+func (known divisions) cut(ref string) (base, adapter string, found bool) {
+	d, isKnown := known[ref]
+	if !isKnown {
+		d.base, d.adapter, d.found = known.search(ref)
+		known[ref] = d
+	}
+	return d.base, d.adapter, d.found
+}
+
+func (known divisions) search(ref string) (base, adapter string, found bool) {
 	if storage.Exists(ref) || isWholeVersionedRef(ref) || strings.Count(ref, "+") > mostAdapters {
 		return "", "", false
 	}
 	for _, isAdapter := range []func(string) bool{storage.Exists, couldBeModel} {
 		for at := strings.LastIndexByte(ref, '+'); at > 0; at = strings.LastIndexByte(ref[:at], '+') {
-			if base, adapter = unwrapPasted(ref[:at]), unwrapPasted(ref[at+1:]); !isAdapter(adapter) || continuesAddress(base, adapter) {
+			if base, adapter = unwrapPasted(ref[:at]), unwrapPasted(ref[at+1:]); !isAdapter(adapter) || known.continuesAddress(base, adapter) {
 				continue
 			}
-			if _, _, nested := cutAdapter(base); nested || couldBeModel(base) {
+			if _, _, nested := known.cut(base); nested || couldBeModel(base) {
 				return base, adapter, true
 			}
 		}

@@ -23,13 +23,13 @@ func CutPair(ref string) (a, b string, found bool) {
 	if !strings.Contains(ref, pairMark) || strings.Count(ref, pairMark) > mostPairMarks || isOneOnDisk(Unwrap(ref)) {
 		return "", "", false
 	}
-	best := 0
+	best, known := 0, divisions{}
 	for at := 1; at+len(pairMark) < len(ref); at++ {
 		if !strings.HasPrefix(ref[at:], pairMark) {
 			continue
 		}
 		left, right := ref[:at], ref[at+len(pairMark):]
-		if sureness := surenessOfCut(left, right); sureness > best {
+		if sureness := known.surenessOfCut(left, right); sureness > best {
 			best, a, b = sureness, unwrapPasted(left), unwrapPasted(right)
 		}
 	}
@@ -52,17 +52,17 @@ func isOneOnDisk(ref string) bool {
 }
 
 // surenessOfCut is 0 where the two dots between the texts divide nothing.
-func surenessOfCut(left, right string) int {
+func (known divisions) surenessOfCut(left, right string) int {
 	spaced := strings.HasSuffix(left, " ") && strings.HasPrefix(right, " ")
 	isStep := strings.ContainsAny(left[len(left)-1:], `/\+: `) && strings.ContainsAny(right[:1], `/\@`)
 	left, right = unwrapPasted(left), unwrapPasted(right)
-	a, b := surenessOfModel(left), surenessOfModel(right)
+	a, b := known.surenessOfModel(left), known.surenessOfModel(right)
 	switch {
 	case left == "" || right == "":
 		return 0
 	case spaced:
 		return 2*plainlyModel + 1 + a + b
-	case continuesAddress(left, right):
+	case known.continuesAddress(left, right):
 		return 0
 	case isStep && min(a, b) < plainlyModel:
 		return 0
@@ -79,15 +79,15 @@ const (
 	plainlyModel  = 2
 )
 
-func surenessOfModel(ref string) int {
+func (known divisions) surenessOfModel(ref string) int {
 	if storage.Exists(ref) || strings.HasPrefix(ref, demoScheme) || strings.HasPrefix(ref, draftScheme) {
 		return plainlyModel
 	}
 	if run, isRun := CutRun(ref); isRun && (storage.Exists(run.File) || hasSource(run.File)) {
 		return plainlyModel
 	}
-	if base, _, merged := cutAdapter(ref); merged {
-		return surenessOfModel(base)
+	if base, _, merged := known.cut(ref); merged {
+		return known.surenessOfModel(base)
 	}
 	if couldBeModel(ref) {
 		return possiblyModel
