@@ -181,4 +181,6 @@ func TestAnAdapterWhoseConfigIsDamagedSaysSo(t *testing.T) {
 	p := newProgram(t).withFiles("", asUTF8)
 	testkit.Write(t, p.file("lora/adapter_config.json"), []byte("{\"r\": 2,\n}"))
 	p.fail([]string{"info", "base+lora"}, "adapter_config.json: not valid JSON at line 2")
+	testkit.Write(t, p.file("lora/adapter_config.json"), []byte(`{"peft_type": "LORA", "r": 2, "lora_alpha": NaN}`))
+	p.fail([]string{"info", "base+lora"}, "lora_alpha is not a finite number")
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"maps"
 	"math"
 	"slices"
@@ -85,6 +86,12 @@ func readConfig(adapter Adapter) (*config, error) {
 	if !strings.EqualFold(c.Type, "LORA") {
 		return nil, c.refuse("the peft_type in %s is %q, and only LORA is read", ConfigFile, c.Type).
 			WithCure(mergeElsewhere)
+	}
+	// NaN and Infinity arrive as null, which would leave the default in place.
+	for _, key := range []string{"r", "lora_alpha"} {
+		if value, isGiven := options[key]; isGiven && value == nil {
+			return nil, c.unreadable(fmt.Errorf("%s is not a finite number", key))
+		}
 	}
 	return c, c.checkOptions(options)
 }

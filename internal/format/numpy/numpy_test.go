@@ -83,8 +83,8 @@ func TestBadFilesAreExplained(t *testing.T) {
 		magic + "\x01\x00\xff\x00{'descr'":      "cut off inside its header",
 		magic + "\x04\x00\x00\x00\x00\x00":      "version 4",
 		magic + "\x02\x00\xff\xff\xff\xff":      "limit of 1.0 MiB",
-		withShape("(-1,)"):                      "proper descr",
-		withShape("(99999999999, 99999999999)"): "proper descr",
+		withShape("(-1,)"):                      "impossible shape",
+		withShape("(99999999999, 99999999999)"): "impossible shape",
 		string(arraytest.Zip(t, zip.Store, map[string][]byte{"a.txt": nil})): "without any .npy",
 		string(arraytest.Fixture(t, "stored.npz")[:100]):                     "cut off before its zip directory",
 	} {
