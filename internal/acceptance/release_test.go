@@ -32,7 +32,7 @@ func TestTheArchiveRunsOnItsOwn(t *testing.T) {
 		"--version":                 "tmorph " + version.Number + " (",
 		"info demo:q4":              "q_proj",
 		"stats demo:base layer.0":   "Kurtosis",
-		"diff demo:base demo:tuned": "q_proj",
+		"diff demo:base demo:tuned": "up_proj",
 	} {
 		if printed := p.succeed(strings.Fields(call)...); !strings.Contains(printed, want) {
 			t.Errorf("tmorph %s does not print %q:\n%s", call, want, printed)
