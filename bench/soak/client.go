@@ -12,7 +12,7 @@ import (
 )
 
 // longestAnswer tells a request that hangs from one that waits its turn on a busy machine.
-const longestAnswer = 2 * time.Minute
+const longestAnswer = 5 * time.Minute
 
 // client is one browser or program. Its choices follow from its seed, though not their timing.
 type client struct {
@@ -46,8 +46,7 @@ func (c *client) run(ctx context.Context) {
 func pick[T any](random *rand.Rand, choices []T) T { return choices[random.IntN(len(choices))] }
 
 func (c *client) send(asked call, modelID string) answer {
-	c.world.traffic.RLock()
-	defer c.world.traffic.RUnlock()
+	defer c.world.traffic.begin(asked)()
 	response, err := c.http.Do(asked.request(c.address, modelID))
 	if err != nil {
 		return answer{body: []byte(err.Error())}
@@ -62,8 +61,7 @@ func (c *client) send(asked call, modelID string) answer {
 
 // drop leaves within a few milliseconds, and at the latest when the answer begins.
 func (c *client) drop(asked call, modelID string) {
-	c.world.traffic.RLock()
-	defer c.world.traffic.RUnlock()
+	defer c.world.traffic.begin(asked)()
 	ctx, cancel := context.WithTimeout(context.Background(), time.Duration(c.random.IntN(20_000))*time.Microsecond)
 	defer cancel()
 	if response, err := c.http.Do(asked.request(c.address, modelID).WithContext(ctx)); err == nil {

@@ -72,6 +72,7 @@ func soak(o options, out io.Writer) error {
 	leftovers := child.stop()
 
 	judge.tally.print(out)
+	fmt.Fprintf(out, "\nThe slowest request took %.1f s: %.120s\n", world.traffic.longest.Seconds(), world.traffic.slowest)
 	if len(samples) < fewestSamples {
 		fmt.Fprintf(out, "\nGrowth was not judged, which takes %d measurements.\n", fewestSamples)
 	}
@@ -79,15 +80,15 @@ func soak(o options, out io.Writer) error {
 }
 
 // watch measures the server until the time is up.
-func watch(child *childServer, traffic sync.Locker, o options, tally *tally, out io.Writer) ([]vitals, error) {
+func watch(child *childServer, traffic *traffic, o options, tally *tally, out io.Writer) ([]vitals, error) {
 	fmt.Fprintf(out, "%6s %9s %6s %14s %11s %11s %12s\n", "Time", "Requests", "Wrong", "Live heap MiB", "Goroutines", "Open files", "Open models")
 	var samples []vitals
 	began := time.Now()
 	for due := o.interval; due <= o.length; due += o.interval {
 		time.Sleep(due - time.Since(began))
-		traffic.Lock()
+		resume := traffic.lull()
 		now, err := child.measure()
-		traffic.Unlock()
+		resume()
 		if err != nil {
 			return samples, err
 		}

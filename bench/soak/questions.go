@@ -35,6 +35,7 @@ var ofAnyModel = slices.Concat(ofValues, []template{
 	{onValues, `POST picture?node=$matrix {"format": "png", "size": "480x320"}`},
 	{onValues, `POST thumbnails [{"address": "$matrix", "mayRead": true}]`},
 	{onValues, `POST set/edit {"set": "/layer/0", "change": "toggle", "operands": ["$group"]}`},
+	{onValues, `POST set/arrangements {"subjects": ["$group"]}`},
 	{onValues, `POST set/places {"subjects": ["$group"]}`},
 	{onIndex, "GET children?node=$group&filter=$header"},
 	{onIndex, "GET detail?node=$matrix"},

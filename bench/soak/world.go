@@ -46,8 +46,7 @@ type world struct {
 	files            []string
 	run              string
 	kept             sync.Map // the ids of the lasting ones
-	// traffic is shared by the requests in flight. What they hold would hide slow growth, so a measurement waits for them.
-	traffic sync.RWMutex
+	traffic          traffic
 }
 
 func newWorld(folder string) (*world, error) {
