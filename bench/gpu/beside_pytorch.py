@@ -110,7 +110,7 @@ IN_PYTORCH: dict[str, Callable[[torch.Tensor, torch.Tensor], list[torch.Tensor]]
     "pyramid": lambda a, _: summarise(a, *a.shape),
     "diff": diff,
     "levels": lambda a, _: levels(a),
-    "quantisation_error": lambda a, _: quantisation_error(a),
+    "quantization_error": lambda a, _: quantisation_error(a),
     "product": lambda a, b: [a.float() @ b[:PRODUCT_COLS].float().T],
     "copy": copy,
 }

@@ -12,7 +12,7 @@ type Outliers struct {
 	Found    int              `json:"found"`
 	Channels []OutlierChannel `json:"channels"`
 	// Quantised keeps nothing in 16 bits, and Kept keeps all the listed channels.
-	Quantised OutlierCost `json:"quantised"`
+	Quantised OutlierCost `json:"quantized"`
 	Kept      OutlierCost `json:"kept"`
 }
 
@@ -51,7 +51,7 @@ type OutlierLine struct {
 	// Ratio is its norm ÷ the median norm.
 	Ratio float64 `json:"ratio"`
 	// Quantised and Kept are of this tensor alone.
-	Quantised OutlierCost `json:"quantised"`
+	Quantised OutlierCost `json:"quantized"`
 	Kept      OutlierCost `json:"kept"`
 }
 

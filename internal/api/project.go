@@ -30,7 +30,7 @@ type ProjectPair struct {
 	A          []ModelSource   `json:"a,omitempty"`
 	B          []ModelSource   `json:"b,omitempty"`
 	Overrides  []SavedOverride `json:"overrides,omitempty"`
-	SharedRows bool            `json:"sharedRows,omitempty"`
+	SharedRows bool            `json:"shared_rows,omitempty"`
 }
 
 // SavedOverride matches two tensors, or with one of them empty leaves the other unmatched.

@@ -29,7 +29,7 @@ func TestOutliersAndTheirCostAreNumPys(t *testing.T) {
 	var studies []struct {
 		Scheme          string
 		Found           int
-		Quantised, Kept api.OutlierCost
+		Quantized, Kept api.OutlierCost
 		Channels        []struct {
 			Name   string
 			Kept   api.OutlierCost
@@ -43,7 +43,7 @@ func TestOutliersAndTheirCostAreNumPys(t *testing.T) {
 		if got.Found != want.Found || len(got.Channels) != len(want.Channels) {
 			t.Fatalf("%d of %d channels, want %d of %d", len(got.Channels), got.Found, len(want.Channels), want.Found)
 		}
-		wantOutlierCost(t, want.Scheme, got.Quantised, want.Quantised)
+		wantOutlierCost(t, want.Scheme, got.Quantised, want.Quantized)
 		wantOutlierCost(t, want.Scheme+", all kept", got.Kept, want.Kept)
 		for i, channel := range got.Channels {
 			expected := want.Channels[i]

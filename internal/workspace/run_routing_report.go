@@ -9,6 +9,7 @@ import (
 
 // RoutingReport is what tmorph analyze routing prints.
 type RoutingReport struct {
+	Origin
 	Steps  int         `json:"steps"`
 	Layers []LayerLoad `json:"layers"`
 }
@@ -23,7 +24,7 @@ type LayerLoad struct {
 
 // LoadedShare is an expert's tokens, those over the even share, and their mean gate weight.
 type LoadedShare struct {
-	Number int64    `json:"number"`
+	Number int64    `json:"index"`
 	Tokens int64    `json:"tokens"`
 	Load   *float64 `json:"load"`
 	Gate   *float64 `json:"gate"`
@@ -39,7 +40,7 @@ func (m *Model) RoutingReport(ctx context.Context, span string) (RoutingReport, 
 		return RoutingReport{}, fault.New(m.Label, "this step has no routing").
 			WithCure("trace a mixture of experts, with its blocks at any level but off")
 	}
-	report := RoutingReport{Steps: routed.Steps}
+	report := RoutingReport{Origin: m.Origin(), Steps: routed.Steps}
 	for _, layer := range routed.Layers {
 		load := LayerLoad{Address: layer.Address, Label: layer.Label, Tokens: layer.Tokens, Experts: []LoadedShare{}}
 		for _, expert := range layer.Experts {

@@ -8,7 +8,7 @@ test('an AWQ pair shows its error, its scales and its worst group', async ({ pag
   const expected: Record<string, { stored_relf: number }> = JSON.parse(
     readFileSync(join(data, 'expected.json'), 'utf8'),
   ).awq;
-  await workbench.open(`${data}/plain .. ${data}/awq`, { view: 'quantisation' });
+  await workbench.open(`${data}/plain .. ${data}/awq`, { view: 'quantization' });
   const ranking = page.getByRole('table', { name: 'Quantised tensors' });
   await expect(ranking.locator('[data-item]')).toHaveCount(7);
   await ranking.getByRole('button', { name: 'as stored' }).click();

@@ -15,7 +15,7 @@ const (
 	Pyramid           Operation = "pyramid"
 	Diff              Operation = "diff"
 	Levels            Operation = "levels"
-	QuantisationError Operation = "quantisation_error"
+	QuantisationError Operation = "quantization_error"
 	Product           Operation = "product"
 )
 

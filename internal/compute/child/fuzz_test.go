@@ -19,7 +19,7 @@ import (
 // tmorph's own.
 func FuzzReply(f *testing.F) {
 	const due = 16
-	f.Add([]byte(`{"version":1,"shares":true,"description":{"name":"x","memory":1,"kernels":{"summarise":["F32"]}}}`), uint32(1), uint64(due), []byte{})
+	f.Add([]byte(`{"version":1,"shares":true,"description":{"name":"x","memory":1,"kernels":{"summarize":["F32"]}}}`), uint32(1), uint64(due), []byte{})
 	f.Add([]byte(`{"block":7}`), uint32(0), uint64(due), make([]byte, due))
 	f.Add([]byte(`{"error":{"kind":"full","cause":"8 GiB\u001b[2J","cure":"wait"}}`), uint32(0), uint64(0), []byte{})
 	f.Fuzz(func(t *testing.T, head []byte, shared uint32, bodyBytes uint64, rest []byte) {

@@ -16,7 +16,7 @@ const (
 	callUpload      = "upload"
 	callFree        = "free"
 	callCopy        = "copy"
-	callSummarise   = "summarise"
+	callSummarise   = "summarize"
 	callCompare     = "compare"
 	callCoarsen     = "coarsen"
 	callRound       = "round"

@@ -1275,7 +1275,7 @@ export interface Outliers {
   found: number;
   channels: OutlierChannel[];
   /** Quantised keeps nothing in 16 bits, and Kept keeps all the listed channels. */
-  quantised: OutlierCost;
+  quantized: OutlierCost;
   kept: OutlierCost;
 }
 
@@ -1314,7 +1314,7 @@ export interface OutlierLine {
   /** Ratio is its norm ÷ the median norm. */
   ratio: number;
   /** Quantised and Kept are of this tensor alone. */
-  quantised: OutlierCost;
+  quantized: OutlierCost;
   kept: OutlierCost;
 }
 
@@ -1504,9 +1504,21 @@ export interface HistogramRequest {
   whole: boolean;
   /** Bins is the most that there is room for, or 0 for 400. Few values get fewer. */
   bins: number;
+  /** Filter is TQL that narrows the tensors of a group, and Confirmed accepts the cost of its Pool. */
+  filter?: string;
+  confirmed?: boolean;
 }
 
-/** FineHistogram counts every value of a tensor, or of the request's region. It has no bins if none can lie on its axis. */
+/** Pool says which tensors of a group a histogram counts. */
+export interface Pool {
+  tensors: number;
+  /** Unreadable counts those that are left out for want of values. */
+  unreadable: number;
+  /** Cost is empty unless the counting waits for the user's consent. */
+  cost: string;
+}
+
+/** FineHistogram counts every value of a tensor or a group, or of the request's region. It has no bins if none can lie on its axis. */
 export interface FineHistogram {
   magnitudes: boolean;
   /** Bin k is [Edges[k], Edges[k+1]). */
@@ -1533,6 +1545,8 @@ export interface FineHistogram {
   deviation: number;
   /** Quantiles are exact and rising. Those of magnitudes count the zeros. */
   quantiles: Quantile[];
+  /** Pool is present for a group. */
+  pool?: Pool;
 }
 
 /** Quantile is the value under which a share of the finite values lies, interpolated as NumPy does. */
@@ -1549,6 +1563,8 @@ export interface CountRequest {
   low: number;
   high: number;
   magnitudes: boolean;
+  /** Filter is TQL that narrows the tensors of a group. */
+  filter?: string;
 }
 
 /** SignalRequest asks for Count of a region's or a tensor's values, row after row from Start, in at most Buckets buckets. */
@@ -1704,7 +1720,7 @@ export interface ProjectPair {
   a?: ModelSource[];
   b?: ModelSource[];
   overrides?: SavedOverride[];
-  sharedRows?: boolean;
+  shared_rows?: boolean;
 }
 
 /** SavedOverride matches two tensors, or with one of them empty leaves the other unmatched. */
@@ -2137,6 +2153,14 @@ export interface Strides {
   view: boolean;
   /** Contiguous says that they follow each other in row-major order, with no gaps. */
   contiguous: boolean;
+}
+
+/** Arrangement is what the overlays of a 3D view say of a tensor. */
+export interface Arrangement {
+  shape: number[];
+  dtype: string;
+  /** Strides is absent for values that are computed. */
+  strides?: Strides;
 }
 
 /** SampleBytes is the most that a sample of a remote tensor downloads. */

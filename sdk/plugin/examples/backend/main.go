@@ -47,7 +47,7 @@ func (d *device) answer(asked request, body []byte) (reply, []byte) {
 	case asked.Call == "free":
 		delete(d.blocks, asked.Blocks[0])
 		return reply{}, nil
-	case asked.Call == "summarise":
+	case asked.Call == "summarize":
 		return reply{}, summarise(d.blocks[asked.Views[0].Block], asked.Views[0], asked.Levels[0], asked.Results)
 	case asked.Call == "close":
 		return reply{}, nil

@@ -9,7 +9,7 @@ export function chosenFigure(): string {
   return figureParam.value ?? 'relf';
 }
 
-export const colouring = new Choice('colours', 'Colours', [
+export const colouring = new Choice('colors', 'Colours', [
   { value: 'figure', label: 'Figure', tip: 'How much each weight changed.' },
   { value: 'verdict', label: 'Verdict', tip: 'What happened to each weight.' },
 ]);

@@ -48,7 +48,7 @@ export function LineTable({ channel: { name, index, lines } }: { channel: Outlie
                 {line.side} {index}
               </td>
               <td class="figure">{formatTimes(line.ratio)}</td>
-              <td class="figure">{formatError(line.quantised)}</td>
+              <td class="figure">{formatError(line.quantized)}</td>
               <td class="figure">{formatError(line.kept)}</td>
               <SavedCell cost={line.kept} among={lines} />
             </tr>

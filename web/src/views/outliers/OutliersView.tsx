@@ -18,7 +18,7 @@ import { LineTable } from './LineTable';
 const chosenParam = inspection.viewParam('outlier');
 
 function Verdict({ outliers }: { outliers: Outliers }): JSX.Element {
-  const { channels, found, scheme, quantised, kept, parameters } = outliers;
+  const { channels, found, scheme, quantized, kept, parameters } = outliers;
   const listed = formatPlural(channels.length, 'channel');
   return (
     <section class="outliers-verdict number" aria-label="Cost of the outliers">
@@ -27,8 +27,8 @@ function Verdict({ outliers }: { outliers: Outliers }): JSX.Element {
         <Uncalibrated />
       </p>
       <p class="muted">
-        relF {formatError(quantised)} → {formatError(kept)}, largest error {quantised.max_error?.toPrecision(3)} →{' '}
-        {kept.max_error?.toPrecision(3)}, bits per weight {quantised.bits_per_weight?.toFixed(3)} →{' '}
+        relF {formatError(quantized)} → {formatError(kept)}, largest error {quantized.max_error?.toPrecision(3)} →{' '}
+        {kept.max_error?.toPrecision(3)}, bits per weight {quantized.bits_per_weight?.toFixed(3)} →{' '}
         {kept.bits_per_weight?.toFixed(3)}. That keeps {formatCompact(kept.kept_weights)} of {formatCompact(parameters)}{' '}
         weights.
         {found > channels.length && ` ${formatCount(found)} channels stand out, and those that recur most are listed.`}

@@ -40,7 +40,7 @@ commands.register(
     title: 'Show what quantisation did',
     group: 'Compare',
     enabled: () => inspection.detail.value !== undefined && hasQuantisation(inspection.detail.value),
-    run: () => showView('quantisation'),
+    run: () => showView('quantization'),
   },
   {
     id: 'quantisation.error',

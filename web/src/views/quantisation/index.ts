@@ -3,7 +3,7 @@ import { hasQuantisation } from './actions';
 import { QuantisationView } from './QuantisationView';
 
 export const quantisationView: View = {
-  id: 'quantisation',
+  id: 'quantization',
   title: 'Quantisation',
   dimension: '2D',
   applies: hasQuantisation,
