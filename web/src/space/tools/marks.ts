@@ -5,7 +5,7 @@ import { formatMark, formatMarks, type Mark, parseMarks } from './mark';
 
 const mostProbes = 8;
 
-const measureParam = inspection.viewParam('span', 'model');
+const measureParam = inspection.viewParam('ruler', 'model');
 const probesParam = inspection.viewParam('readings', 'model');
 
 /** None, the first or both. */
