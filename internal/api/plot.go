@@ -11,9 +11,21 @@ type HistogramRequest struct {
 	Whole bool    `json:"whole"`
 	// Bins is the most that there is room for, or 0 for 400. Few values get fewer.
 	Bins int `json:"bins"`
+	// Filter is TQL that narrows the tensors of a group, and Confirmed accepts the cost of its Pool.
+	Filter    string `json:"filter,omitempty"`
+	Confirmed bool   `json:"confirmed,omitempty"`
 }
 
-// FineHistogram counts every value of a tensor, or of the request's region. It has no bins if none can lie on its axis.
+// Pool says which tensors of a group a histogram counts.
+type Pool struct {
+	Tensors int `json:"tensors"`
+	// Unreadable counts those that are left out for want of values.
+	Unreadable int `json:"unreadable"`
+	// Cost is empty unless the counting waits for the user's consent.
+	Cost string `json:"cost"`
+}
+
+// FineHistogram counts every value of a tensor or a group, or of the request's region. It has no bins if none can lie on its axis.
 type FineHistogram struct {
 	Magnitudes bool `json:"magnitudes"`
 	// Bin k is [Edges[k], Edges[k+1]).
@@ -39,6 +51,8 @@ type FineHistogram struct {
 	Deviation float64 `json:"deviation"`
 	// Quantiles are exact and rising. Those of magnitudes count the zeros.
 	Quantiles []Quantile `json:"quantiles"`
+	// Pool is present for a group.
+	Pool *Pool `json:"pool,omitempty"`
 }
 
 // Quantile is the value under which a share of the finite values lies, interpolated as NumPy does.
@@ -55,6 +69,8 @@ type CountRequest struct {
 	Low        float64 `json:"low"`
 	High       float64 `json:"high"`
 	Magnitudes bool    `json:"magnitudes"`
+	// Filter is TQL that narrows the tensors of a group.
+	Filter string `json:"filter,omitempty"`
 }
 
 // SignalRequest asks for Count of a region's or a tensor's values, row after row from Start, in at most Buckets buckets.

@@ -16,6 +16,8 @@ const (
 	usualBins = 400
 	// mostPlotPoints bounds bins and buckets, well above the pixels of any screen.
 	mostPlotPoints = 16384
+	// histogramPasses is about two reads for the survey, and one for the bins.
+	histogramPasses = 3
 )
 
 // plotted returns the values of a region, or without one those of the whole tensor.
@@ -50,18 +52,19 @@ func (m *Model) surveyOf(ctx context.Context, values analysis.Values, magnitudes
 	return analysis.Cached(ctx, m.workspace.analyses, values.Tensor.Identity(), key, work)
 }
 
-// Histogram counts every value of a tensor or a region.
+// Histogram counts every value of a tensor, a region or a group.
 func (m *Model) Histogram(
 	ctx context.Context, node *model.Node, request api.HistogramRequest,
 ) (api.FineHistogram, error) {
+	if node.Values == nil {
+		return m.groupHistogram(ctx, node, request)
+	}
 	values, err := m.plotted(ctx, node, request.Region)
 	if err != nil {
 		return api.FineHistogram{}, err
 	}
-	// A survey reads the values about twice, and the bins once more.
-	const passes = 3
 	var found api.FineHistogram
-	err = m.reading(ctx, node, "Histogram", passes*values.Region.Count(), func(ctx context.Context, read tensor.Tensor) error {
+	err = m.reading(ctx, node, "Histogram", histogramPasses*values.Region.Count(), func(ctx context.Context, read tensor.Tensor) error {
 		found, err = m.histogram(ctx, analysis.Values{Tensor: read, Region: values.Region}, request)
 		return err
 	})
@@ -127,8 +130,11 @@ func histogramRange(survey *analysis.Survey, request api.HistogramRequest) (low,
 	return low, high, err
 }
 
-// CountBetween counts the values of a tensor or a region that a brush lights.
+// CountBetween counts the values of a tensor, a region or a group that a brush lights.
 func (m *Model) CountBetween(ctx context.Context, node *model.Node, request api.CountRequest) (int64, error) {
+	if node.Values == nil {
+		return m.countInGroup(ctx, node, request)
+	}
 	values, err := m.plotted(ctx, node, request.Region)
 	if err != nil {
 		return 0, err

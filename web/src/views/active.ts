@@ -2,7 +2,7 @@
 import { computed } from '@preact/signals';
 import { commands } from '../commands';
 import { inspection } from '../context';
-import { chooseView, DIMENSIONS, type Dimension, views } from './registry';
+import { chooseView, DIMENSIONS, type Dimension, type View, views } from './registry';
 
 const viewParam = inspection.viewParam('view', 'model');
 
@@ -11,7 +11,11 @@ let recent: string[] = [];
 
 export const offeredViews = computed(() => {
   const detail = inspection.detail.value;
-  return detail ? views.all.value.filter(({ applies }) => applies(detail)) : [];
+  if (!detail) {
+    return [];
+  }
+  const isLate = ({ isFirst }: View) => Number(isFirst?.(detail) === false);
+  return views.all.value.filter(({ applies }) => applies(detail)).sort((a, b) => isLate(a) - isLate(b));
 });
 
 /** The view in the URL, or where that does not apply to the selection, another of its dimension. */

@@ -18,6 +18,8 @@ export interface View {
   applies: (detail: Detail) => boolean;
   /** Where it is false, a later view is the default although this one applies. */
   isDefault?: (detail: Detail) => boolean;
+  /** Where it is false, the key of its dimension leads to a later view first. */
+  isFirst?: (detail: Detail) => boolean;
   /** The view is held back until the values can be read. */
   needsValues: boolean;
   /** It makes do with the statistics of tiles, where a tensor has those and no values. */

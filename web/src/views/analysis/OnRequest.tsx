@@ -53,7 +53,8 @@ export function useRequest<T>(
   return { value, problem, isCancelled, isRunning, run: () => enter('confirmed'), cancel: () => enter('cancelled') };
 }
 
-function Offer(props: { title: string; children: ComponentChildren; run: () => void }): JSX.Element {
+/** States a cost, with the button that accepts it. */
+export function Offer(props: { title: string; children: ComponentChildren; run: () => void }): JSX.Element {
   useOffer(offered, props.run);
   return (
     <Empty title={props.title}>

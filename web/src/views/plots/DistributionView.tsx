@@ -1,18 +1,21 @@
 import type { JSX } from 'preact';
+import { useState } from 'preact/hooks';
 import { useAnswer } from '../../api/answer';
 import { PlotApi } from '../../api/plot';
 import type { FineHistogram, Region } from '../../api/types';
 import { type Brush, inspection } from '../../context';
 import type { Subject } from '../../panels/registry';
+import { appliedFilter, filterState } from '../../query/filter';
 import { Legend, type LegendEntry } from '../../ui/chart/Legend';
 import { digitsFor, parseRange } from '../../ui/chart/scale';
 import { formatCount, formatPlural, formatShare, formatValue } from '../../ui/format';
 import { Switch } from '../../ui/Switch';
 import { Empty } from '../../ui/states';
-import { Unchanged } from '../change';
+import { showsChange, Unchanged } from '../change';
 import { isExactAsDouble } from '../heatmap/data/summary';
 import { barColor, DistributionChart, symbolOf } from './DistributionChart';
 import { describeRegion } from './line';
+import { PoolMembers, Uncounted } from './PoolParts';
 import { Action, ChoiceSwitch, Figure, Plot, useFollowing } from './parts';
 import { countAxis, counted, distributionZoom } from './settings';
 
@@ -26,13 +29,16 @@ interface BrushProps {
   /** Tells one tensor from another. */
   source: string;
   region: Region | undefined;
+  filter: string | undefined;
+  /** A group has no heatmap. */
+  isGroup: boolean;
   brush: Brush;
   finite: number;
   isChange: boolean;
 }
 
-function Brushed({ routes, source, region, brush, finite, isChange }: BrushProps): JSX.Element {
-  const request = { ...brush, region };
+function Brushed({ routes, source, region, filter, isGroup, brush, finite, isChange }: BrushProps): JSX.Element {
+  const request = { ...brush, region, filter };
   const { value } = useAnswer([source, JSON.stringify(request)], (signal) => routes.countBetween(request, signal));
   const range = `${formatValue(brush.low, 6)} ≤ ${symbolOf(isChange, brush.magnitudes)} ≤ ${formatValue(brush.high, 6)}`;
   return (
@@ -41,7 +47,7 @@ function Brushed({ routes, source, region, brush, finite, isChange }: BrushProps
         {value === undefined ? 'Counting' : `${formatPlural(value, 'value')} (${formatShare(value / finite)})`} with{' '}
         {range}
       </strong>
-      <Action command="distribution.showBrush" label="Show in 2D" />
+      {!isGroup && <Action command="distribution.showBrush" label="Show in 2D" />}
       <Action command="distribution.clearBrush" label="Clear" />
     </>
   );
@@ -116,7 +122,7 @@ function NoBins({ histogram: { finite, nonFinite } }: { histogram: FineHistogram
   return <Empty title={nonFinite > 0 ? 'Every value is NaN or Inf' : 'This tensor holds no values'} />;
 }
 
-/** A fine histogram of the selected tensor or region. */
+/** A fine histogram of the selected tensor, region or group. */
 export function DistributionView({ model, detail }: Subject): JSX.Element {
   const selection = inspection.selection.value;
   const region = selection.kind === 'region' ? selection.region : undefined;
@@ -124,14 +130,21 @@ export function DistributionView({ model, detail }: Subject): JSX.Element {
   const zoom = parseRange(distributionZoom.value, magnitudes);
   const whole = distributionZoom.value === 'all';
   const routes = new PlotApi(model.id, detail.node.address);
-  const source = model.id + detail.node.address;
+  const isGroup = detail.tensor === undefined;
+  const filter = isGroup ? appliedFilter.value : undefined;
+  const chosen = JSON.stringify([model.id, detail.node.address, filter]);
+  // A group's members grow with the index that a filter waits for.
+  const source = isGroup ? `${chosen} ${filterState.value?.undecided === 0}` : chosen;
+  const [agreed, setAgreed] = useState<string>();
+  const confirmed = agreed === source;
   const answer = useFollowing(
-    [source, JSON.stringify(region), magnitudes],
-    { region, magnitudes, low: zoom?.[0] ?? 0, high: zoom?.[1] ?? 0, whole, bins: 0 },
+    [source, JSON.stringify(region), magnitudes, confirmed],
+    { region, filter, confirmed, magnitudes, low: zoom?.[0] ?? 0, high: zoom?.[1] ?? 0, whole, bins: 0 },
     (request, signal) => routes.histogram(request, signal),
   );
   const brush = inspection.brush.value;
-  const isChange = detail.tensor?.change !== undefined;
+  const isChange = showsChange.value;
+  const pool = answer.value?.pool;
 
   const tools = (
     <>
@@ -144,11 +157,15 @@ export function DistributionView({ model, detail }: Subject): JSX.Element {
         onChange={(reach) => distributionZoom.set(reach === 'all' ? reach : undefined)}
       />
       {region && detail.tensor && <span>Only {describeRegion(region, detail.tensor.layout)}</span>}
+      {pool && <PoolMembers pool={pool} isFiltered={filter !== undefined} />}
     </>
   );
   return (
     <Plot answer={answer} busy={answer.busy} waiting="Counting the values" tools={tools}>
       {(histogram) => {
+        if (pool && (pool.cost !== '' || pool.tensors === 0)) {
+          return <Uncounted pool={pool} run={() => setAgreed(source)} />;
+        }
         if (isChange && histogram.nonFinite === 0 && histogram.zero > 0 && histogram.zero === histogram.finite) {
           return <Unchanged />;
         }
@@ -170,12 +187,16 @@ export function DistributionView({ model, detail }: Subject): JSX.Element {
                   routes={routes}
                   source={source}
                   region={region}
+                  filter={filter}
+                  isGroup={isGroup}
                   brush={brush}
                   finite={histogram.finite}
                   isChange={isChange}
                 />
               ) : (
-                <span class="faint">Drag across a range to light its cells in the heatmap</span>
+                <span class="faint">
+                  Drag across a range to {isGroup ? 'count its values' : 'light its cells in the heatmap'}
+                </span>
               )}
               <span class="spacer" />
               {isChange && /^(B?F16|F8\w+)$/.test(detail.node.dtype) && (

@@ -81,7 +81,7 @@ commands.register(
     id: 'distribution.showBrush',
     title: 'Show the brushed values in the heatmap',
     group,
-    enabled: isBrushing,
+    enabled: () => isBrushing() && inspection.detail.value?.tensor !== undefined,
     run: () => showView('heatmap'),
   },
   {
