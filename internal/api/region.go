@@ -73,6 +73,14 @@ type Strides struct {
 	Contiguous bool `json:"contiguous"`
 }
 
+// Arrangement is what the overlays of a 3D view say of a tensor.
+type Arrangement struct {
+	Shape []int64 `json:"shape"`
+	DType string  `json:"dtype"`
+	// Strides is absent for values that are computed.
+	Strides *Strides `json:"strides,omitempty"`
+}
+
 // SampleBytes is the most that a sample of a remote tensor downloads.
 const SampleBytes = 8388608
 

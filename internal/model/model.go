@@ -133,6 +133,8 @@ type Capture struct {
 	Level         string
 	Device        string
 	Strides       []int64
+	View          *bool // nil if the probe does not say
+	Offset        int64
 }
 
 // IsState is true of a buffer that a checkpoint stores, and false of a capture.

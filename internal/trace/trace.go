@@ -83,6 +83,7 @@ func (p *Placer) describe(c *tmrun.Capture, step int64, order int) model.Capture
 	return model.Capture{
 		Module: c.Module, Class: p.classes[c.Module], Kind: string(c.Kind), Part: c.Part, Call: c.Call,
 		Order: order, Step: step, Level: c.Level(), Device: c.Device, Strides: slices.Clip(c.Strides),
+		View: c.View, Offset: c.Offset,
 	}
 }
 

@@ -37,6 +37,7 @@ func attendingRun(t *testing.T) string {
 	}
 	query := full(attendingModule, tmrun.Query, 2, 4, 3, 2)
 	query.Device, query.Strides = "cuda:1", []int64{24, 2, 8, 1}
+	query.View, query.Offset = new(true), 48
 	w.Record(tmrun.StepFrame, tmrun.Step{
 		Tokens: &tmrun.Tokens{
 			IDs: [][]int64{{1, 2, 3}, {0, 4, 5}}, Mask: [][]int64{{1, 1, 1}, {0, 1, 1}},
@@ -166,7 +167,7 @@ func TestACaptureSaysWhereItLay(t *testing.T) {
 	testkit.Check(t, err)
 	scalar := scalarOfRun(t, m, "/layer/0/attn/query", api.Cell{Matrix: 3, Col: 1})
 	for facts, phrases := range map[string][]string{
-		fmt.Sprint(scalar.Facts):        {"{Device cuda:1}", "{Strides (24, 2, 8, 1), not contiguous}", "head 3 (kv head 1", "channel 1"},
+		fmt.Sprint(scalar.Facts):        {"{Device cuda:1}", "storage, from offset 48}", "{Strides (24, 2, 8, 1), not contiguous}", "head 3 (kv head 1", "channel 1"},
 		fmt.Sprint(detail.Tensor.Facts): {attendingModule, "{Kind probs}", "{Order 2 in", "{Level full}", "(36, 9, 3, 1), contiguous"},
 	} {
 		for _, phrase := range phrases {

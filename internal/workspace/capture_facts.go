@@ -33,6 +33,13 @@ func (f *facts) addPlacement(capture *model.Capture, shape tensor.Shape) {
 	if capture.Device != "" {
 		f.add("Device", "%s", capture.Device)
 	}
+	switch {
+	case capture.View == nil:
+	case *capture.View:
+		f.add(viewLabel, "of a storage, from offset %d", capture.Offset)
+	default:
+		f.add(viewLabel, "no: it had a storage of its own")
+	}
 	if len(capture.Strides) != len(shape) || len(shape) == 0 {
 		return
 	}

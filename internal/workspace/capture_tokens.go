@@ -129,12 +129,7 @@ func (m *Model) describeCapture(node *model.Node, detail *api.Tensor) {
 			detail.Axes[axis].FirstToken = &line.first
 		}
 	}
-	shape, strides := storedTensorOf(node).Tensor.Shape(), node.Capture.Strides
-	if len(strides) == len(shape) && len(shape) > 0 && node.Kind != model.KindPart {
-		contiguous := isContiguous(shape, strides)
-		detail.Strides = &api.Strides{Steps: strides, Contiguous: contiguous, View: !contiguous}
-	}
 	var list facts
-	list.addCapture(node.Capture, shape)
+	list.addCapture(node.Capture, storedTensorOf(node).Tensor.Shape())
 	detail.Facts = append(list, detail.Facts...)
 }

@@ -12,7 +12,7 @@ import (
 
 // describeCells adds what a picture of a tensor can mark: its groups, its strides and its tokens.
 func (m *Model) describeCells(node *model.Node, detail *api.Tensor) {
-	detail.Grouping, detail.Strides = groupingOf(node), stridesOf(node.Tensor)
+	detail.Grouping, detail.Strides = groupingOf(node), m.stridesAt(node)
 	m.describeCapture(node, detail)
 	if side, _ := m.tokenSide(node); side != "" {
 		if detail.RemoteTokenBytes = m.tokenizer.RemoteBytes(); detail.RemoteTokenBytes == 0 {

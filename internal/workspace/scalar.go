@@ -118,16 +118,16 @@ func (m *Model) scalarFacts(node *model.Node, cell api.Cell, index []int64, valu
 			list.add("Axis "+strconv.Itoa(number), "%s", place)
 		}
 	}
-	if m.isOwnCapture(node) {
-		list.addPlacement(node.Capture, storedTensorOf(node).Tensor.Shape())
-	}
+	m.addStorage(&list, node)
 	list.add("Tile", "%d, %d", cell.Row/stats.TileSide, cell.Col/stats.TileSide)
 	if value.File != "" {
 		list.add("File", "%s", value.File)
 		list.add("Byte offset", "%s", humanize.Comma(value.Offset))
 	}
 	for _, note := range storedTensorOf(node).Notes {
-		list.add(note.Label, "%s", note.Text)
+		if note.Label != viewLabel {
+			list.add(note.Label, "%s", note.Text)
+		}
 	}
 	return list
 }

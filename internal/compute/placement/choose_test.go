@@ -2,6 +2,7 @@ package placement_test
 
 import (
 	"context"
+	"strings"
 	"testing"
 	"time"
 
@@ -80,6 +81,8 @@ func TestWhatWasUsedLongestAgoIsEvicted(t *testing.T) {
 
 	r.Forget(func(name compute.Name) bool { return name == a.name })
 	want(t, "what is held after one is forgotten", gpu.held, pieceBytes)
+	want(t, "the holders of the other", strings.Join(r.Holders(b.name.Identity), " "), "gpu")
+	want(t, "the holders of values that no device has seen", len(r.Holders(tensor.Identity{Key: "unseen"})), 0)
 	want(t, "what is reported", r.Reports()[0].Resident, pieceBytes)
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"tensormorph/internal/schedule"
+	"tensormorph/internal/tensor"
 )
 
 // State is how far a backend has come.
@@ -93,6 +94,21 @@ func (e *Engine) NoteCPUOnly(ctx context.Context, work string) {
 // IsForcedInVain reports whether the forced backend has done nothing, and no note says why.
 func (e *Engine) IsForcedInVain() bool {
 	return e.isForced() && !e.HasUsedDevice() && e.LatestNote() == ""
+}
+
+// Holders names the backends whose devices have some of a tensor's values.
+func (e *Engine) Holders(identity tensor.Identity) (names []string) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	for _, d := range e.devices {
+		for name := range d.shelf.byName {
+			if name.Identity == identity {
+				names = append(names, d.Name)
+				break
+			}
+		}
+	}
+	return names
 }
 
 // HoldsAnything reports whether any piece is resident.

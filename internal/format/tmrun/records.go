@@ -79,6 +79,9 @@ type Capture struct {
 	Shape   tensor.Shape `json:"shape"`
 	Device  string       `json:"device"`
 	Strides []int64      `json:"strides"`
+	// View is nil if the probe does not say. Offset is where a view begins in its storage.
+	View   *bool `json:"view,omitempty"`
+	Offset int64 `json:"offset,omitempty"`
 	// Stats are the ten numbers of the format. One that is null is nil.
 	Stats []*float64 `json:"stats"`
 	// Values, Tiles and Channels are offsets in the file, and 0 for what was not captured.

@@ -34,6 +34,14 @@ class _Known:
         return self._version == version_of(owner) == version_of(tensor)
 
 
+def _place_in_storage(tensor: torch.Tensor) -> Record:
+    """Detaching and inference mode forget a view's base, but not that its storage has another size."""
+    fills_storage = tensor.untyped_storage().nbytes() == tensor.numel() * tensor.element_size()
+    if tensor._base is None and fills_storage:
+        return {"view": False}
+    return {"view": True, "offset": tensor.storage_offset()}
+
+
 class Store:
     """Keeps no tensor alive. `on_fall` is told each level that the budget falls to."""
 
@@ -52,6 +60,7 @@ class Store:
             "shape": list(tensor.shape),
             "device": str(tensor.device),
             "strides": list(tensor.stride()),
+            **_place_in_storage(tensor),
             "stats": known.stats,
         }
         if needs_values and self._add_values(known, tensor, None):

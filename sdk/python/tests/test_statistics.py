@@ -1,5 +1,6 @@
 """Statistics, tiles and channels against float64 NumPy."""
 
+from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
@@ -65,6 +66,20 @@ def test_statistics_and_values(path: Path, case: str) -> None:
     assert_describes(capture["stats"], tensor.double().numpy())
     assert (capture["device"], capture["strides"]) == ("cpu", list(tensor.stride()))
     torch.testing.assert_close(run.values("", "output"), tensor, rtol=0, atol=0, equal_nan=True)
+
+
+@pytest.mark.parametrize(
+    ("make", "place"),
+    [
+        (lambda: torch.ones(4, 6), (False, None)),
+        (lambda: torch.ones(4, 6).T.clone(), (False, None)),
+        (lambda: torch.ones(4, 6).view(24), (True, 0)),
+        (lambda: torch.ones(4, 6)[2:].detach(), (True, 12)),
+    ],
+)
+def test_a_view_is_told_from_a_copy(path: Path, make: Callable[[], torch.Tensor], place: tuple[bool, int | None]) -> None:
+    _, capture = traced(path, make(), "stats")
+    assert (capture["view"], capture.get("offset")) == place
 
 
 @pytest.mark.parametrize("case", ["faults in some chunks", "near the largest float32", "transposed", "scalar"])
