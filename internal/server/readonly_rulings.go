@@ -127,6 +127,7 @@ var readOnlyRulings = map[string]ruling{
 	"GET search":                 allowed,
 	"POST set/edit":              allowed,
 	"GET set/kinds":              allowed,
+	"POST set/arrangements":      allowed,
 	"POST set/places":            allowed,
 	"POST set/standings":         allowed,
 	"POST set/summary":           allowed,

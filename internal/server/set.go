@@ -27,6 +27,9 @@ var setRoutes = map[string]modelEndpoint{
 	"POST /internal/models/{id}/set/places": aboutSet(func(_ *request, m *workspace.Model, q api.SetQuestion) (any, error) {
 		return m.Places(q.Subjects), nil
 	}),
+	"POST /internal/models/{id}/set/arrangements": aboutSet(func(_ *request, m *workspace.Model, q api.SetQuestion) (any, error) {
+		return m.Arrangements(q.Subjects), nil
+	}),
 	"GET /internal/models/{id}/set/kinds": func(_ *request, m *workspace.Model, _ *model.Node) (any, error) {
 		return m.TensorKinds(), nil
 	},

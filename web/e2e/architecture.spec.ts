@@ -85,3 +85,24 @@ test('an ONNX model opens to its operators, and their weights are picked', async
   expect(await labels()).not.toContain('MatMul');
   expect(await space.emphasisOf(key)).toBe('selected');
 });
+
+test('stride markers and shape labels lie on the tensors', async ({ space, page }) => {
+  await page.addInitScript(() => {
+    const written = new Set<string>();
+    const { fillText } = CanvasRenderingContext2D.prototype;
+    CanvasRenderingContext2D.prototype.fillText = function (...args) {
+      written.add(args[0]);
+      fillText.apply(this, args);
+    };
+    Object.assign(window, { written });
+  });
+  const place = { node: '/layer/0/attn/k/weight', faces: 'off', overlays: 'shape,strides,-labels' };
+  await space.open('demo:base', 'architecture', place);
+  await page.keyboard.press('f');
+  await expect
+    .poll(() => page.evaluate(() => [...Reflect.get(window, 'written')]))
+    .toEqual(expect.arrayContaining(['32 × 160', 'own (160, 1)']));
+  await expect(page.getByRole('region', { name: 'Shape and strides' })).toContainText(
+    '32 × 160 · BF16 · Stored on its own',
+  );
+});

@@ -1,5 +1,5 @@
 import { exchange, get, modelRoute, type TableQuery } from './client';
-import type { Coordinate, EditedSet, SetEdit, SetSummary, Standings, Table, TensorKind } from './types';
+import type { Arrangement, Coordinate, EditedSet, SetEdit, SetSummary, Standings, Table, TensorKind } from './types';
 
 /** The routes of one open model that take sets of nodes. A set can be too long for a URL, so it is posted. */
 export class SetApi {
@@ -29,6 +29,10 @@ export class SetApi {
   /** The coordinates of each address on the address grid. */
   places(subjects: readonly string[], signal?: AbortSignal): Promise<Coordinate[][]> {
     return exchange(`${this.base}/places`, { subjects }, signal);
+  }
+
+  arrangements(subjects: readonly string[], signal?: AbortSignal): Promise<Arrangement[]> {
+    return exchange(`${this.base}/arrangements`, { subjects }, signal);
   }
 
   kinds(signal?: AbortSignal): Promise<TensorKind[]> {

@@ -6,7 +6,7 @@ import { markFaults } from './drawing/faults';
 import { Labels } from './drawing/labels';
 import { centerOf, type Pixel } from './geometry';
 import type { Frame, Hit, Layer, Rect, Scene } from './scene';
-import { annotateGrid, annotateTools, isShown } from './tools';
+import { annotateOverlays, annotateTools, isShown } from './tools';
 
 /** A layer's hit wins against a solid's that is up to so many pixels nearer. */
 const LAYER_LEAD = 2;
@@ -75,11 +75,11 @@ export class Picture {
     apart(() => annotateTools(pen, frame));
     apart(() => markFaults(pen, cut, lens, claims));
     if (isShown('labels')) {
-      const labels = new Labels(pen, { cut, lens, sight, scene, claims, captions: isShown('shape') });
+      const labels = new Labels(pen, { cut, lens, sight, scene, claims, captions: isShown('captions') });
       apart(() => labels.nameSelection());
       apart(() => labels.nameTheRest());
     }
-    annotateGrid(pen, frame);
+    annotateOverlays(pen, frame);
   }
 
   /** The surface under a pixel, for the camera to move about. */

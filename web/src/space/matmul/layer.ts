@@ -33,7 +33,7 @@ export class MatMulLayer implements Layer {
   }
 
   update(): void {
-    this.shows = { labels: isShown('labels'), shapes: isShown('shape') };
+    this.shows = { labels: isShown('labels'), shapes: isShown('captions') };
   }
 
   annotate(pen: CanvasRenderingContext2D, frame: Frame): void {

@@ -6,6 +6,7 @@ import { describeCommand, runCommand } from '../../commands';
 import { IconButton } from '../../ui/Icon';
 import type { Pixel } from '../geometry';
 import { MeasureCard, ProbeCard, SetChips } from './Cards';
+import { StorageChip } from './storage';
 import { takeSweeps } from './sweep';
 import { TOOLS, tool } from './tool';
 import type { Viewport } from './viewport';
@@ -54,6 +55,7 @@ export function SpaceTools({ viewport }: { viewport: Viewport }): JSX.Element {
       <Rail />
       <div class="space-cards" ref={cards}>
         <SetChips />
+        <StorageChip />
         <MeasureCard />
         <ProbeCard />
       </div>

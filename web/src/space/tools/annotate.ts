@@ -7,6 +7,7 @@ import { measurement } from './measurement';
 import { isShown } from './overlays';
 import { Pen } from './pen';
 import { readingOf } from './readings';
+import { drawStorage } from './storage';
 
 const GAP = 8;
 const RISES = [16, -16, 36, -36];
@@ -70,9 +71,12 @@ export function annotateTools(context: CanvasRenderingContext2D, frame: Frame): 
   }
 }
 
-/** Draws the address grid, in the room that the labels have left. */
-export function annotateGrid(context: CanvasRenderingContext2D, frame: Frame): void {
+/** Draws the address grid, the shapes and the strides, in the room that the labels have left. */
+export function annotateOverlays(context: CanvasRenderingContext2D, frame: Frame): void {
   if (isShown('grid')) {
     withPen(context, (pen) => drawGrid(pen, frame));
+  }
+  if (isShown('shape') || isShown('strides')) {
+    withPen(context, (pen) => drawStorage(pen, frame));
   }
 }

@@ -1,25 +1,10 @@
 // The address grid over a scene: the coordinates of each solid that has room for them.
-import { effect, untracked } from '@preact/signals';
-import { Lookup } from '../../api/lookup';
-import { SetApi } from '../../api/set';
 import type { Coordinate } from '../../api/types';
-import { inspection } from '../../context';
-import { middleOf } from '../geometry';
-import type { Frame, Rect } from '../scene';
+import type { Frame } from '../scene';
 import type { Pen } from './pen';
+import { lookUpInModel, tagSolids } from './tags';
 
-/** In pixels. */
-const leastWidth = 24;
-const overhang = 10;
-const mostTags = 200;
-
-const places = new Lookup<Coordinate[]>();
-
-effect(() => {
-  const id = inspection.model.value?.id;
-  const routes = id === undefined ? undefined : new SetApi(id);
-  untracked(() => places.reset(routes && ((addresses, signal) => routes.places(addresses, signal)), false));
-});
+const places = lookUpInModel((routes, addresses, signal) => routes.places(addresses, signal));
 
 /** L3 B5 R14. The first stack goes without saying, and a word outside the vocabulary has no useful number. */
 function abbreviate(place: readonly Coordinate[]): string {
@@ -29,40 +14,6 @@ function abbreviate(place: readonly Coordinate[]): string {
     .join(' ');
 }
 
-/** Writes a tag on its solid. One that is wider would lie on others too, and waits until the camera is closer. */
-function tagOn(pen: Pen, frame: Frame, text: string, rect: Rect): boolean {
-  const x = middleOf(rect).x - pen.rectOf(text, { x: 0, y: 0 }).right / 2;
-  const heights = x >= rect.left - overhang ? [rect.bottom - 10, rect.bottom + 10, rect.top + 10] : [];
-  const free = heights.map((y) => pen.rectOf(text, { x, y })).find((each) => frame.claim(each));
-  if (free) {
-    pen.tag(text, free, '--text-muted');
-  }
-  return free !== undefined;
-}
-
-function tagBeside(pen: Pen, frame: Frame, text: string, rect: Rect): void {
-  const x = middleOf(rect).x - pen.rectOf(text, { x: 0, y: 0 }).right / 2;
-  const heights = [rect.bottom + 12, rect.top - 12, rect.bottom + 30];
-  const free = heights.map((y) => pen.rectOf(text, { x, y })).find((each) => frame.claim(each));
-  if (free) {
-    pen.line(middleOf(rect), middleOf(free));
-    pen.tag(text, free);
-  }
-}
-
 export function drawGrid(pen: Pen, frame: Frame): void {
-  const selection = inspection.selection.value;
-  const roomy = frame.closed.flatMap((solid) => {
-    const rect = solid.address.startsWith('/') ? frame.rectOf(solid) : undefined;
-    const isActive = selection.kind !== 'nothing' && selection.address === solid.address;
-    const width = rect ? rect.right - rect.left : 0;
-    return rect && (isActive || width >= leastWidth) ? [{ address: solid.address, rect, width, isActive }] : [];
-  });
-  roomy.sort((a, b) => Number(b.isActive) - Number(a.isActive) || b.width - a.width);
-  for (const { address, rect, isActive } of roomy.slice(0, mostTags)) {
-    const text = abbreviate(places.of(address) ?? []);
-    if (text && !tagOn(pen, frame, text, rect) && isActive) {
-      tagBeside(pen, frame, text, rect);
-    }
-  }
+  tagSolids(pen, frame, ({ address }) => abbreviate(places.of(address) ?? []));
 }

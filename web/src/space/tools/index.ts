@@ -2,7 +2,7 @@
 import './commands';
 
 export { emphasisRevision, isSettling } from '../../context/emphasis';
-export { annotateGrid, annotateTools } from './annotate';
+export { annotateOverlays, annotateTools } from './annotate';
 export { choose } from './choose';
 export { emphasisOf } from './emphasis';
 export { isShown } from './overlays';

@@ -4,27 +4,29 @@ import { overlaySwitches } from '../../views/overlays';
 
 export const OVERLAYS = [
   { id: 'labels', label: 'Labels', explanation: 'The names of layers, modules and tensors' },
-  { id: 'shape', label: 'Captions', explanation: 'The second line of a label: a shape, a size or a share' },
+  { id: 'captions', label: 'Captions', explanation: 'The second line of a label: a shape, a size or a share' },
   { id: 'links', label: 'Links', explanation: 'The residual stream, the flow of data and ties' },
   { id: 'grid', label: 'Address grid', explanation: 'The coordinates of each box, and the edges of tiles and cells' },
+  { id: 'shape', label: 'Shape labels', explanation: 'The shape of each tensor' },
+  { id: 'strides', label: 'Stride markers', explanation: 'The strides of each tensor, and whether it is a view' },
   ...heatmap.BOUNDARIES,
 ] as const;
 
 export type Overlay = (typeof OVERLAYS)[number]['id'];
 
-const own = overlaySwitches(['labels', 'captions', 'links']);
+const OWN = ['labels', 'captions', 'links'] as const;
+const own = overlaySwitches(OWN);
+
+function isOwn(id: Overlay): id is (typeof OWN)[number] {
+  return OWN.some((each) => each === id);
+}
 
 export function isShown(id: Overlay): boolean {
-  if (id === 'shape') {
-    return own.isShown('captions');
-  }
-  return id === 'labels' || id === 'links' ? own.isShown(id) : heatmap.isShown(id);
+  return isOwn(id) ? own.isShown(id) : heatmap.isShown(id);
 }
 
 export function toggleOverlay(id: Overlay): void {
-  if (id === 'shape') {
-    own.toggleOverlay('captions');
-  } else if (id === 'labels' || id === 'links') {
+  if (isOwn(id)) {
     own.toggleOverlay(id);
   } else {
     heatmap.toggleOverlay(id);
