@@ -8,8 +8,12 @@ import (
 // Debugger holds the probes that stream to this workspace, and its breakpoints.
 func (w *Workspace) Debugger() *live.Debugger { return w.debugger }
 
-// CheckBreakpoint says what is wrong with a condition, if anything is.
+// CheckBreakpoint says what is wrong with a condition, or else typesets it.
 func CheckBreakpoint(condition string) (api.QueryCheck, error) {
-	problem, err := queryProblemOf(live.Vet(condition))
-	return api.QueryCheck{Problem: problem, IsFilter: problem == nil}, err
+	notation, err := live.Vet(condition)
+	if err != nil {
+		problem, err := queryProblemOf(err)
+		return api.QueryCheck{Problem: problem}, err
+	}
+	return api.QueryCheck{Notation: &notation, IsFilter: true}, nil
 }

@@ -129,3 +129,12 @@ test('a profile leads to its outlier, and a spectrum to a reconstruction', async
   await expect(frame.heatmap).toBeVisible();
   await expect.poll(() => placeOf(page)).toMatchObject({ shading: 'lowrank', rank: '2' });
 });
+
+test('a group is counted as one, within the filter', async ({ workbench, frame, page }) => {
+  await workbench.open(writeModel(workbench.folder), { node: '/layer/3', view: 'distribution' });
+  await expect(frame.view).toContainText(/2 tensors.*64 values.*min 4.*median 22.*max 40/);
+  await frame.press(':');
+  await page.keyboard.insertText('absmax / 2 > 10');
+  await expect(page.locator('.notated mfrac')).toHaveText('absmax2');
+  await expect(frame.view).toContainText(/1 tensor in the filter.*32 values, all 40/);
+});

@@ -15,10 +15,13 @@ type breakpoint struct {
 	query *tql.Query
 }
 
-// Vet says what keeps a text from being a breakpoint. The error is a *tql.Error.
-func Vet(condition string) error {
-	_, err := compile(condition)
-	return err
+// Vet typesets a condition, or says what keeps it from being a breakpoint. The error is a *tql.Error.
+func Vet(condition string) (api.Notation, error) {
+	b, err := compile(condition)
+	if err != nil {
+		return api.Notation{}, err
+	}
+	return b.query.Notation(), nil
 }
 
 func compile(condition string) (*breakpoint, error) {

@@ -132,7 +132,7 @@ func TestWhatCannotBeABreakpointIsRefused(t *testing.T) {
 		"stable_rank < 2":            "more than a tensor's statistics",
 		"diff.relf > 0":              "comparison",
 	} {
-		err := live.Vet(condition)
+		_, err := live.Vet(condition)
 		if _, isMistake := errors.AsType[*tql.Error](err); !isMistake || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", condition, err, want)
 		}

@@ -6,11 +6,13 @@ import { inspection } from '../context';
 import { runInConsole } from '../panels/console/run';
 import { ProblemNote } from '../ui/states';
 import { Code, Mistake } from './Code';
+import { useCheck } from './check';
 import { Editor } from './Editor';
 import { Examples, filterExamples } from './Examples';
 import { Undecided } from './FilterMarks';
 import { describeMatches } from './filter';
 import { Hint, type ModeProps, useSelectedField } from './mode';
+import { Notated } from './Typeset';
 
 /** Edits the filter, which follows every state of the text that has no mistake. */
 export function FilterMode({ id, text, onInput, leave, close }: ModeProps): JSX.Element {
@@ -27,6 +29,7 @@ export function FilterMode({ id, text, onInput, leave, close }: ModeProps): JSX.
   const verdict = value?.text === text ? value : undefined;
   const isGood = isEmpty || (verdict !== undefined && !verdict.problem);
 
+  const check = useCheck(text);
   const good = value?.problem ? undefined : value?.text.trim();
   useLayoutEffect(() => {
     if (isEmpty || good) {
@@ -86,6 +89,7 @@ export function FilterMode({ id, text, onInput, leave, close }: ModeProps): JSX.
           )}
         </div>
       )}
+      {!isEmpty && <Notated check={check} />}
       <footer>
         <Hint keys="Enter">{isEmpty ? 'no filter' : 'keep the filter'}</Hint>
         <Hint keys="Esc">restore</Hint>

@@ -12,6 +12,7 @@ import { useCheck } from './check';
 import { Editor } from './Editor';
 import { Examples, questionExamples } from './Examples';
 import { Hint, type ModeProps, useSelectedField } from './mode';
+import { Notated } from './Typeset';
 
 interface ProposalProps {
   query: string;
@@ -42,6 +43,7 @@ function Proposal({ query, field, close }: ProposalProps): JSX.Element {
     <div class="proposal">
       <Editor field={field} label="Query" text={text} fault={check?.problem?.span} onInput={setText} onKey={onKey} />
       {check?.problem && <Mistake text={text} mistake={check.problem} />}
+      <Notated check={check} />
       <p class="palette-actions">
         <button type="button" class="button primary" onClick={run}>
           Run in the Console

@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
-import type { Notation } from '../api/types';
+import { useRef } from 'preact/hooks';
+import type { Notation, QueryCheck } from '../api/types';
 import { Code } from './Code';
 import { useCheck } from './check';
 
@@ -16,6 +17,17 @@ export function Formula({ notation }: { notation: Notation }): JSX.Element {
       <Term notation={notation} />
     </math>
   );
+}
+
+/** The mathematics under a text. The last stays while the next is checked, so that typing moves nothing. */
+export function Notated({ check }: { check: QueryCheck | undefined }): JSX.Element | null {
+  const latest = useRef(check);
+  latest.current = check ?? latest.current;
+  return latest.current?.notation ? (
+    <p class="notated">
+      <Formula notation={latest.current.notation} />
+    </p>
+  ) : null;
 }
 
 /** A query as mathematics. Until the engine has answered, and if the query has a mistake, it stands as code. */

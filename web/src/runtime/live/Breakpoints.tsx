@@ -5,6 +5,7 @@ import { liveApi } from '../../api/live';
 import type { Breakpoint } from '../../api/types';
 import { Code, Mistake } from '../../query/Code';
 import { Editor } from '../../query/Editor';
+import { Notated } from '../../query/Typeset';
 import { IconButton } from '../../ui/Icon';
 import { attempt, breakpoints } from './state';
 
@@ -75,6 +76,7 @@ function NewBreakpoint(): JSX.Element {
         </button>
       </div>
       {mistake && <Mistake text={text} mistake={mistake} />}
+      {!isBlank && <Notated check={check} />}
     </>
   );
 }
