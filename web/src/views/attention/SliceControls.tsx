@@ -9,7 +9,7 @@ import { PlaceField } from '../plots/parts';
 import type { Run } from '../volume/window';
 import { headsPerGroup, type Slice } from './layout';
 import { formatRun } from './runs';
-import { chosenGroup, groupParam, rangeParams } from './slice';
+import { chosenGroup, groupParam, paddingParam, rangeParams } from './slice';
 import type { Captured } from './tokens';
 
 const SCALES = [
@@ -81,6 +81,19 @@ function GroupField({ captured, heads }: { captured: Captured; heads: number }):
   );
 }
 
+function PaddingField({ captured }: { captured: Captured }): JSX.Element | null {
+  return captured.runTokens?.padding.some((sequence) => sequence.includes(true)) ? (
+    <label data-tip="Cuts the queries and the keys to the tokens of this sequence.">
+      <input
+        type="checkbox"
+        checked={paddingParam.value === 'off'}
+        onChange={(event) => paddingParam.set(event.currentTarget.checked ? 'off' : undefined)}
+      />
+      no padding
+    </label>
+  ) : null;
+}
+
 interface SliceProps {
   captured: Captured;
   slice: Slice;
@@ -98,6 +111,7 @@ export function SliceControls({ captured, slice, hidesHeads }: SliceProps): JSX.
       {!hidesHeads && <RangeField name="heads" run={slice.heads} length={heads} />}
       <RangeField name="queries" run={slice.queries} length={queries} />
       <RangeField name="keys" run={slice.keys} length={keys} />
+      <PaddingField captured={captured} />
     </div>
   );
 }

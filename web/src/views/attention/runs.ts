@@ -15,3 +15,10 @@ export function parseRun(text: string | undefined, length: number): Run {
 export function formatRun({ start, length }: Run): string {
   return length === 1 ? String(start) : `${start}:${start + length}`;
 }
+
+/** Cuts the padding off both ends of a run. One that is all padding stays as it is. */
+export function withoutPadding(run: Run, padding: readonly boolean[] = []): Run {
+  const within = Array.from({ length: run.length }, (_, place) => padding[run.start + place] === true);
+  const first = within.indexOf(false);
+  return first < 0 ? run : { start: run.start + first, length: within.lastIndexOf(false) + 1 - first };
+}

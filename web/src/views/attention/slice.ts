@@ -1,11 +1,13 @@
 // The part of the attention probabilities that the multiples and the Tensor Volume show. It stays from layer to layer.
 import { inspection } from '../../context';
 import { batch } from '../../runtime/state';
+import type { Run } from '../volume/window';
 import { firstMatrixOf, headsPerGroup, type Slice } from './layout';
-import { parseRun } from './runs';
-import { type Captured, matricesPerSequence } from './tokens';
+import { parseRun, withoutPadding } from './runs';
+import { type Captured, labelsOn, matricesPerSequence } from './tokens';
 
 export const groupParam = inspection.viewParam('kv', 'model');
+export const paddingParam = inspection.viewParam('padding', 'model');
 export const rangeParams = {
   heads: inspection.viewParam('heads', 'model'),
   queries: inspection.viewParam('queries', 'model'),
@@ -25,11 +27,14 @@ export function sliceOf(captured: Captured): Slice | undefined {
   }
   const [sequences = 1, heads = 1, queries = 1, keys = 1] = captured.shape;
   const [group, each] = [chosenGroup(captured), headsPerGroup(captured)];
+  const sequence = Math.min(batch.value, sequences - 1);
+  const trimmed = (run: Run, axis: number) =>
+    paddingParam.value === 'off' ? withoutPadding(run, labelsOn(captured, axis, sequence * heads)?.padding) : run;
   return {
-    sequence: Math.min(batch.value, sequences - 1),
+    sequence,
     heads: group === undefined ? parseRun(rangeParams.heads.value, heads) : { start: group * each, length: each },
-    queries: parseRun(rangeParams.queries.value, queries),
-    keys: parseRun(rangeParams.keys.value, keys),
+    queries: trimmed(parseRun(rangeParams.queries.value, queries), 2),
+    keys: trimmed(parseRun(rangeParams.keys.value, keys), 3),
   };
 }
 
