@@ -101,7 +101,7 @@ test('the crosshair picks and drags in every kind of picture', async ({ frame, p
   await page.waitForFunction(() => !document.querySelector('[aria-busy=true]'));
 
   // The matrix is 160 × 160, and the crosshair starts in its middle.
-  await frame.press('y');
+  await frame.press('0');
   await expect(frame.status).toContainText(/q_proj\.weight\[(79|80), (79|80)\] = /);
   await frame.press('Shift+X', 'Space', 'Shift+ArrowRight', 'Shift+ArrowDown', 'Space', 'Escape');
   const { width = 0, height = 0 } = (await frame.heatmap.boundingBox()) ?? {};
@@ -114,14 +114,14 @@ test('the crosshair picks and drags in every kind of picture', async ({ frame, p
 
   await frame.press('Escape', '3');
   await expect(frame.view.locator('.chart-area').first()).toBeVisible();
-  await frame.press('y');
+  await frame.press('0');
   await expect(page.locator('.chart-readout')).toBeVisible();
   await frame.press('Space', 'Shift+ArrowRight', 'Space', 'Escape');
   expect(Number(await page.locator('.chart-brush').getAttribute('width'))).toBeCloseTo(64, -1);
 
   await frame.press('Shift+U');
   await frame.expectAt();
-  await space.press('1', 'y', 'Tab');
+  await space.press('1', '0', 'Tab');
   const first = await space.ask((stage) => stage.hover.value?.address, undefined);
   await frame.press('Tab');
   const second = await space.ask((stage) => stage.hover.value?.address, undefined);

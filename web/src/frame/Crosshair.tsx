@@ -146,7 +146,7 @@ commands.register({
   id: 'crosshair',
   title: 'Point, click and drag with the keys',
   group: 'Window',
-  key: 'Y',
+  key: '0',
   enabled: () => inspection.model.value !== undefined,
   run: start,
 });
