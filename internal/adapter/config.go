@@ -70,7 +70,10 @@ func (c config) sizes(side string) sizes {
 		size:   c.count("head_dim", "d_kv"),
 		latent: c.count("kv_lora_rank"),
 	}
-	if c["multi_query"] == true {
+	switch {
+	case c["new_decoder_architecture"] == true: // Falcon then ignores multi_query
+		s.heads.kv = c.count("num_kv_heads")
+	case c["multi_query"] == true:
 		s.heads.kv = 1
 	}
 	if s.heads.latent > 0 {

@@ -86,8 +86,11 @@ var (
 	mixedHeads = ifKnown(func(h heads) division { return once(h.queryPiece("", h.valueSize)) })
 
 	fusedByHead = ifKnown(func(h heads) division {
-		return repeated(h.count, unitHead,
-			piece{label: "q", length: h.size}, piece{label: "k", length: h.size}, piece{label: "v", length: h.size})
+		round := []piece{h.queryPiece("q", h.size), h.kvPiece("k", h.size), h.kvPiece("v", h.size)}
+		for i := range round {
+			round[i].length /= h.kv
+		}
+		return repeated(h.kv, round[1].unit, round...)
 	})
 	gatedQueries = ifKnown(func(h heads) division {
 		return repeated(h.count, unitHead,
@@ -169,7 +172,7 @@ func (d division) axis(meaning string) model.Axis {
 
 // gathered is the division of an axis that holds one piece's share of every round.
 func (d division) gathered(p piece) division {
-	if d.unit != "" {
+	if d.unit != "" && p.unit == "" {
 		p.unit, p.unitLength = d.unit, p.length
 	}
 	if p.unit == "" {

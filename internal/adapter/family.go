@@ -25,7 +25,7 @@ type family struct {
 // the fallback places what follows it. A # is the number of a layer or an expert. After the address may come:
 //
 //	transposed   the matrix is stored as [in, out]
-//	by-head      q, k and v are fused head by head
+//	by-head      q, k and v are fused head by head; heads that share a KV head come together before it
 //	gated        each head's query is followed by a gate for its output
 //	undivided    the heads do not divide the rows as the role has it
 //	alternating  gate and up take turns along the axis
@@ -46,7 +46,7 @@ var families = sync.OnceValue(func() []*reader {
 	return compileFamilies(
 		llama, qwen, gemma, gemma2, phi3,
 		qwenMoE, qwenNext, mixtral, deepSeek, gptOSS, llama4, graniteMoE,
-		gpt2, gptNeoX, opt, optPostNorm,
+		gpt2, gptNeoX, falcon, opt, optPostNorm,
 		bert, distilBERT, vit, clip,
 		t5, switchTransformer, bart, whisper,
 	)

@@ -37,6 +37,26 @@ var gptNeoX = family{
 	ties: []tie{{names: "embed_in.weight embed_out.weight lm_head.weight"}, ggufTie},
 }
 
+// Falcon's larger models name their two norms after the blocks, which run side by side.
+var falcon = family{
+	name: "Falcon", types: "falcon bloom",
+	table: merged(
+		table{
+			"word_embeddings":           "embed/token",
+			"word_embeddings_layernorm": "embed/norm",
+			"ln_f":                      "final_norm",
+			"lm_head":                   "head",
+		},
+		inLayers("h",
+			table{"input_layernorm": "attn_norm", "post_attention_layernorm": "mlp_norm"},
+			table{"ln_attn": "attn_norm", "ln_mlp": "mlp_norm"},
+			under("self_attention", "attn", table{"query_key_value": "qkv by-head", "dense": "o"}),
+			under("mlp", "mlp", table{"dense_h_to_4h": "up", "dense_4h_to_h": "down"}),
+		),
+	),
+	ties: []tie{{names: "word_embeddings.weight lm_head.weight"}}, tiedHead: true,
+}
+
 // OPT is BART's decoder alone. Its 350M model has no final norm, and norms after its blocks.
 var (
 	opt         = optWith(normsBefore, table{"decoder.final_layer_norm": "final_norm"})

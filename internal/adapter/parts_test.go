@@ -40,6 +40,7 @@ func digestOf(node *model.Node) uint32 {
 func TestPartsOfFusedAttentionAreWhatTransformersAttendsWith(t *testing.T) {
 	for _, f := range []*fixture{
 		load(t, "gpt2"), load(t, "phi3"), load(t, "gpt_neox"), load(t, "deepseek_v3"),
+		load(t, "falcon"), load(t, "falcon_grouped"),
 	} {
 		if len(f.Attention) == 0 {
 			t.Fatal("the fixture records no attention")
