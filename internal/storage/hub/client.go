@@ -59,6 +59,9 @@ func (c *Client) Resolve(ctx context.Context, ref Ref) (*Snapshot, error) {
 	}
 
 	cached := repo.recall(revision)
+	if cached != nil && repo.isShortHashOf(revision, cached.commit) {
+		revision = cached.commit
+	}
 	if cached == nil && c.settings.Offline {
 		missing := offline(ref)
 		missing.Cause += ", and this revision is not cached"

@@ -19,6 +19,8 @@ import (
 const (
 	listingSuffix = ".v1.json.gz"
 	shortestHash  = 4
+	// surestHash is a length at which no branch is named like the start of its commit by chance.
+	surestHash = 7
 )
 
 // repository is what the two caches remember of one repository. Failures to write cost only requests.
@@ -101,6 +103,12 @@ func (r repository) commitsOf(revision string) []string {
 		commits[0], commits[1] = theirs, ours
 	}
 	return slices.DeleteFunc(commits, func(commit string) bool { return commit == "" })
+}
+
+// isShortHashOf reports whether the Hub has taken revision for the start of commit, which it then always is.
+func (r repository) isShortHashOf(revision, commit string) bool {
+	resolved, _ := readRef(r.refPath(revision))
+	return len(revision) >= surestHash && resolved == commit && strings.HasPrefix(commit, revision)
 }
 
 // expand returns the only cached commit that begins with prefix, or "".

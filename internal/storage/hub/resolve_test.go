@@ -149,6 +149,16 @@ func TestPinnedCommitReopensWithNoRequest(t *testing.T) {
 	w.wantRequests(1)
 }
 
+func TestShortHashIsResolvedOnce(t *testing.T) {
+	w := newWorld(t)
+	w.resolve(repoName)
+	w.server.ClearLog()
+	for range 3 {
+		w.wantPaths(w.resolve(repoName+"@"+w.commit[:7]), configPath, weightsPath)
+	}
+	w.wantRequests(1)
+}
+
 func TestDamagedListingIsAskedForAgain(t *testing.T) {
 	w := newWorld(t)
 	w.resolve(repoName)
