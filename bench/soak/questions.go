@@ -57,7 +57,7 @@ var ofAnyModel = slices.Concat(ofValues, []template{
 })
 
 var ofWeights = []template{
-	{onValues, "POST sample?node=$matrix"},
+	{onOthers, "POST sample?node=$matrix"},
 	{onValues, "GET outliers?node=/layer/1&scheme=int4_g128&ratio=3&top=$n"},
 	{onValues, `POST components?node=$matrix {"x": 0, "y": 1, "confirmed": true}`},
 	{onValues, `POST products?node=$matrix {"confirmed": true}`},
