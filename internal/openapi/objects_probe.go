@@ -50,6 +50,8 @@ func probeObjects() map[reflect.Type]object {
 				"dtype":   "The type, as safetensors names it.",
 				"device":  "Where it lay.",
 				"strides": "Its strides there, in values.",
+				"view":    "Whether it was a view of other values, if the probe says.",
+				"offset":  "Where a view began in its storage.",
 				"stats": "Ten numbers: the counts of finite values, NaN, Inf and zeros, and then min, max, Σx, Σ|x|, Σx² and Σx⁴ " +
 					"of the finite ones. One that is undefined or too large is null.",
 				"values":   "The offset of its values in the run's file. A check needs none.",
