@@ -38,12 +38,31 @@ function LayerStrip({ lines, layers }: { lines: readonly OutlierLine[]; layers: 
         ) : (
           <span
             key={layer}
-            style={{ '--heat': Math.min(Math.log(peakOf(inLayer)) / Math.log(fullRatio), 1) }}
+            style={{ '--heat': heatOf(peakOf(inLayer)) }}
             data-tip={inLayer.map(({ path, ratio }) => `${path}: ${formatTimes(ratio)}`).join('\n')}
           />
         ),
       )}
     </div>
+  );
+}
+
+function heatOf(ratio: number): number {
+  return Math.min(Math.log(ratio) / Math.log(fullRatio), 1);
+}
+
+function Key(): JSX.Element {
+  return (
+    <caption class="outliers-key muted">
+      Largest norm in the layer ÷ its tensor’s median:
+      {[2, 4, 8, fullRatio].map((ratio) => (
+        <span key={ratio}>
+          <i style={{ '--heat': heatOf(ratio) }} />
+          {ratio === fullRatio && '≥'}
+          {ratio}×
+        </span>
+      ))}
+    </caption>
   );
 }
 
@@ -61,6 +80,7 @@ export function ChannelTable({ channels, chosen, layers, onChoose }: Props): JSX
     .reduce((last, { layer }) => Math.max(last, layer ?? -1), layers - 1);
   return (
     <table class="whatif-table number" aria-label="Outlier channels" onKeyDown={stepFocus}>
+      <Key />
       <thead>
         <tr>
           <th class="name">Channel, by layer</th>
