@@ -86,8 +86,10 @@ var ofComparisons = []template{
 	{onValues, "POST sides/index"},
 	{onIndex, "GET comparison"},
 	{onIndex, `POST scene/diff/summary {}`},
-	{onOthers, "POST report?name=report.md"},
 }
+
+// ofPassingPairs are not for a pair that stays open: a report runs the costly tests, which then show in its health.
+var ofPassingPairs = []template{{onOthers, "POST report?name=report.md"}}
 
 var ofQuantised = []template{{onIndex, "POST quantisation?node=$group&confirmed=true"}}
 

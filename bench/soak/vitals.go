@@ -26,8 +26,8 @@ func measureSelf() vitals {
 // fewestSamples is what it takes to tell growth from the filling of caches.
 const fewestSamples = 9
 
-// growthIn compares the median of the last third of a run with that of the middle third. The first is for filling the
-// caches. Steady growth from nothing would put the last 67% above the middle.
+// growthIn compares the least of the last third of a run with that of the middle third, since a leak raises the floor
+// and a request in flight does not. The first third is for filling the caches.
 func growthIn(samples []vitals) error {
 	if len(samples) < fewestSamples {
 		return nil
@@ -46,18 +46,17 @@ func growthIn(samples []vitals) error {
 		{"open files", func(v vitals) int { return v.Files }, 20},
 		{"open models", func(v vitals) int { return v.Models }, 8},
 	} {
-		if before, after := median(middle, resource.of), median(last, resource.of); after > before+before/10+resource.noise {
+		if before, after := least(middle, resource.of), least(last, resource.of); after > before+before/10+resource.noise {
 			err = errors.Join(err, fmt.Errorf("the server has grown from %d to %d %s", before, after, resource.name))
 		}
 	}
 	return err
 }
 
-func median(samples []vitals, of func(vitals) int) int {
+func least(samples []vitals, of func(vitals) int) int {
 	var values []int
 	for _, sample := range samples {
 		values = append(values, of(sample))
 	}
-	slices.Sort(values)
-	return values[len(values)/2]
+	return slices.Min(values)
 }

@@ -74,9 +74,10 @@ func newWorld(folder string) (*world, error) {
 		}
 	}
 	for i, file := range w.files {
+		pair := workspace.PairRef(file, w.files[(i+1)%len(w.files)])
 		w.passing = append(w.passing,
 			subject{ref: file, matrices: weights, questions: slices.Concat(ofAnyModel, ofWeights)},
-			subject{ref: workspace.PairRef(file, w.files[(i+1)%len(w.files)]), matrices: weights, questions: ofPairs})
+			subject{ref: pair, matrices: weights, questions: slices.Concat(ofPairs, ofPassingPairs)})
 	}
 	run, err := fs.ReadFile(demo.Files(), "run.tmrun")
 	if err != nil {
