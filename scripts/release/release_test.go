@@ -15,7 +15,7 @@ import (
 
 func TestAnArchiveDependsOnNeitherOrderNorTimeZone(t *testing.T) {
 	made := time.Date(2026, time.March, 4, 5, 6, 8, 0, time.UTC)
-	members := []member{{path: "tmorph", content: []byte("program"), isExecutable: true}, {path: "docs/a.md", content: []byte("text")}}
+	members := []member{{path: "tmorph", content: []byte("program"), isExecutable: true}, {path: "sdk/a.md", content: []byte("text")}}
 	first := archive{"top", made, members}
 	second := archive{"top", made.In(time.FixedZone("", 9*3600)), []member{members[1], members[0]}}
 	for format, pack := range map[string]func(archive) ([]byte, error){"tar.gz": archive.tarGzip, "zip": archive.zip} {
@@ -31,7 +31,7 @@ func TestAnArchiveDependsOnNeitherOrderNorTimeZone(t *testing.T) {
 	testkit.Check(t, err)
 	info, err := fs.Stat(unpacked, "top/tmorph")
 	testkit.Check(t, err)
-	if text, _ := fs.ReadFile(unpacked, "top/docs/a.md"); string(text) != "text" || info.Mode() != 0o755 || !info.ModTime().Equal(made) {
+	if text, _ := fs.ReadFile(unpacked, "top/sdk/a.md"); string(text) != "text" || info.Mode() != 0o755 || !info.ModTime().Equal(made) {
 		t.Errorf("the zip file holds %q, and a program of mode %v and time %v", text, info.Mode(), info.ModTime())
 	}
 }
