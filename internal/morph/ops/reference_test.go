@@ -4,6 +4,7 @@ import (
 	"flag"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
@@ -28,24 +29,61 @@ func TestReferencePageIsCurrent(t *testing.T) {
 
 func referenceOf(operations []*ops.Operation) string {
 	var page strings.Builder
-	for i, operation := range operations {
-		if i == 0 || operation.Group != operations[i-1].Group {
-			fmt.Fprintf(&page, "\n### %s\n", operation.Group)
+	for len(operations) > 0 {
+		group := operations[0].Group
+		count := slices.IndexFunc(operations, func(operation *ops.Operation) bool { return operation.Group != group })
+		if count < 0 {
+			count = len(operations)
 		}
-		fmt.Fprintf(&page, "\n#### `%s`\n\n%s\n\n%s\n", operation.ID, operation.Summary, referenceSources(operation))
-		if len(operation.Params) > 0 {
-			page.WriteString("\n| Parameter | Takes | Default | |\n|---|---|---|---|\n")
-		}
-		for _, param := range operation.Params {
-			name := "`" + param.Name + "`"
-			if param.PerOperand {
-				name += ", per operand"
-			}
-			summary := strings.ReplaceAll(param.Summary, "|", `\|`)
-			fmt.Fprintf(&page, "| %s | %s | %s | %s |\n", name, referenceValues(param), referenceDefault(param), summary)
-		}
+		fmt.Fprintf(&page, "\n### %s\n\n%s\n%s", group, operationTable(operations[:count]), parameterTable(operations[:count]))
+		operations = operations[count:]
 	}
 	return page.String()
+}
+
+func operationTable(operations []*ops.Operation) string {
+	table := "| Operation | Takes | Does | Parameters |\n|---|---|---|---|\n"
+	for _, operation := range operations {
+		var params []string
+		for _, param := range operation.Params {
+			params = append(params, fmt.Sprintf("`%s` (%s)", param.Name, referenceDefault(param)))
+		}
+		table += tableRow("`"+operation.ID+"`", referenceSources(operation), operation.Summary, strings.Join(params, ", "))
+	}
+	return table
+}
+
+// parameterTable explains a parameter once for all the operations in which it means the same.
+func parameterTable(operations []*ops.Operation) string {
+	type meaning struct{ name, values, summary string }
+	var meanings []meaning
+	users := map[meaning][]string{}
+	for _, operation := range operations {
+		for _, param := range operation.Params {
+			m := meaning{"`" + param.Name + "`", referenceValues(param), param.Summary}
+			if param.PerOperand {
+				m.name += ", per operand"
+			}
+			if users[m] == nil {
+				meanings = append(meanings, m)
+			}
+			users[m] = append(users[m], "`"+operation.ID+"`")
+		}
+	}
+	slices.SortStableFunc(meanings, func(a, b meaning) int { return strings.Compare(a.name, b.name) })
+	table := "| Parameter | Of | Takes | Meaning |\n|---|---|---|---|\n"
+	for _, m := range meanings {
+		table += tableRow(m.name, strings.Join(users[m], ", "), m.values, m.summary)
+	}
+	return table
+}
+
+func tableRow(cells ...string) string {
+	row := "|"
+	for _, cell := range cells {
+		row += " " + strings.ReplaceAll(cell, "|", `\|`) + " |"
+	}
+	return row + "\n"
 }
 
 func referenceSources(operation *ops.Operation) string {
@@ -62,9 +100,9 @@ func referenceSources(operation *ops.Operation) string {
 		operands = fmt.Sprintf("%d operands", operation.Most)
 	}
 	if operation.Random {
-		seed = " The node's `seed` decides its masks."
+		seed = ", and a `seed` for its masks"
 	}
-	return "Takes " + base + operands + "." + seed
+	return base + operands + seed
 }
 
 func referenceValues(param ops.Param) string {
