@@ -67,6 +67,15 @@ func TestAWhatIfFieldIsTheErrorOfTheRoundTrip(t *testing.T) {
 	}
 }
 
+func TestAWhatIfErrorBringsItsZeros(t *testing.T) {
+	m := open(t, "demo:base")
+	const first = `model["layer.0.attn"] | top 1 by whatif.relf("ternary_absmax_row")`
+	spelt := first + ` | select dtype, shape, whatif.relf("ternary_absmax_row"), whatif.p0("ternary_absmax_row")`
+	if got, want := cells(run(t, t, m, first)), cells(run(t, t, m, spelt)); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
 func TestMistakesInAnalyses(t *testing.T) {
 	m := open(t, "demo:base")
 	for query, want := range map[string]string{

@@ -141,6 +141,11 @@ func withCompanions(shown []*Field) []*Field {
 			shown = slices.Insert(slices.Clone(shown), place+1, findField(names[1]))
 		}
 	}
+	for place, field := range slices.Backward(shown) {
+		if field.companion != nil {
+			shown = slices.Insert(slices.Clone(shown), place+1, field.companion)
+		}
+	}
 	return shown
 }
 

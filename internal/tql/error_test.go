@@ -50,6 +50,7 @@ var mistakes = map[string]string{
 	"«range»(3)":                            "only follow in",
 	`name.«contains»("a")`:                  `like "*middle*"`,
 	`«rms».startswith("a")`:                 "where a text is needed",
+	"«magnitude» > 1":                       "absmax",
 	"«tensor.std» > 1":                      "sqrt(rms**2 - mean**2)",
 	"«var» > 1":                             "as rms**2 - mean**2",
 	`model["step"].«std»()`:                 "sqrt(rms**2 - mean**2)",

@@ -39,6 +39,8 @@ type Field struct {
 	// A field of explicit analysis has no Of: it is a figure of a measurement.
 	measurement *measurement
 	figure      string
+	// companion is the figure of the same measurement that it is never shown without.
+	companion *Field
 	// Nor has one that a comparison takes from a tensor's match, or from its verdict.
 	ofMatch   func(*align.Match) Value
 	ofVerdict func(verdict.Verdict) Value

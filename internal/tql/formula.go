@@ -40,6 +40,9 @@ func BindFormula(source Source, text string) (*Formula, error) {
 	}
 	if term.field != nil {
 		declared.Explanation = term.field.Explanation
+		if companion := term.field.companion; companion != nil {
+			declared.Companion = companion.Name
+		}
 		if place := slices.IndexFunc(whatif.Figures, func(f whatif.Figure) bool { return f.ID == term.field.figure }); place >= 0 {
 			declared.Explanation = "Uncalibrated. " + whatif.Figures[place].Explanation
 		}

@@ -34,6 +34,8 @@ func habitCure(word string) string {
 		return "work it out from the tensor's fields, as " + formulas[word]
 	case classTests[word] != "":
 		return "write " + classTests[word]
+	case word == "magnitude":
+		return "write absmax for the largest, or mean_abs or rms for a typical one"
 	case slices.Contains(conversions, word):
 		return "leave it out, since values of every dtype are read as numbers"
 	}

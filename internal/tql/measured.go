@@ -187,9 +187,17 @@ func (c *compiler) whatIfField(s *syntax) *expression {
 	if len(arguments) != 1 {
 		panic(noArgument(s, general))
 	}
-	scheme, field := c.scheme(arguments[0]), *general
-	field.Name, field.measurement = fmt.Sprintf("%s(%q)", general.Name, scheme.Name), whatIfMeasurement(scheme)
-	return c.mention(s, &field)
+	scheme := c.scheme(arguments[0])
+	field := underScheme(*general, scheme)
+	if name == "relf" {
+		field.companion = underScheme(*findField(whatIfNamespace + ".p0"), scheme)
+	}
+	return c.mention(s, field)
+}
+
+func underScheme(field Field, scheme whatif.Scheme) *Field {
+	field.Name, field.measurement = fmt.Sprintf("%s(%q)", field.Name, scheme.Name), whatIfMeasurement(scheme)
+	return &field
 }
 
 func noArgument(s *syntax, field *Field) *Error {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"tensormorph/internal/api"
 	"tensormorph/internal/metric"
@@ -27,13 +28,20 @@ func (m *Model) gaugeSource() gauge.Source {
 	return gauge.Source{Figures: figures, Health: m.known.healthOf, Companion: m.companionOf}
 }
 
-// companionOf keeps a relative change from being shown without its participation.
+// companionOf keeps a relative change from being shown without its participation, and a what-if error without its p₀.
 func (m *Model) companionOf(of metric.Metric, node *model.Node) (metric.Metric, metric.Value) {
-	if of.ID != "relf" {
+	if of.ID == "relf" {
+		companion, _ := metric.Find(of.Companion)
+		return companion, companion.Of(m.Subject(node))
+	}
+	if !strings.HasPrefix(of.Companion, "whatif.p0") || node.Values == nil {
 		return metric.Metric{}, metric.Value{}
 	}
-	companion, _ := metric.Find(of.Companion)
-	return companion, companion.Of(m.Subject(node))
+	zeros, err := tql.BindFormula(m.Source(), of.Companion)
+	if err != nil {
+		return metric.Metric{}, metric.Value{}
+	}
+	return metric.Metric{ID: "p₀", Unit: zeros.Unit}, zeros.Known(m.lifetime, []*model.Node{node}).Values[node]
 }
 
 func (m *Model) stackLayout(ctx context.Context, options space.Options) (space.Layout, error) {

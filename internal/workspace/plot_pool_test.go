@@ -3,6 +3,8 @@ package workspace_test
 import (
 	"errors"
 	"math"
+	"os"
+	"path/filepath"
 	"testing"
 
 	"tensormorph/internal/api"
@@ -49,6 +51,18 @@ func TestAGroupOfPackedTensorsHasTheExtremesOfItsIndex(t *testing.T) {
 	want := m.Subject(layer).Profile
 	if got.Finite != want.Finite || got.Zero != want.Zero || got.Min != want.Min || got.Max != want.Max {
 		t.Errorf("%d values from %v to %v, want %+v", got.Finite, got.Min, got.Max, want)
+	}
+}
+
+func TestALargeGroupStatesItsCostFirst(t *testing.T) {
+	const header = `{"layers.0.w": {"dtype": "U8", "shape": [16385, 16384], "data_offsets": [0, 268451840]}}`
+	start := testkit.WithHeader(header, nil)
+	path := filepath.Join(testkit.Folder(t, map[string][]byte{weightsFile: start}), weightsFile)
+	testkit.Check(t, os.Truncate(path, int64(len(start))+16385*16384))
+	m := newMachine(t).open(path)
+	got, err := m.Histogram(t.Context(), m.Graph.Root, api.HistogramRequest{})
+	if err != nil || got.Finite != 0 || got.Pool.Cost != "a few reads of 256 MiB" {
+		t.Errorf("%+v of %+v, error %v", got, got.Pool, err)
 	}
 }
 

@@ -68,9 +68,7 @@ func (m *Model) Profile(ctx context.Context, node *model.Node, request api.Profi
 	word := func(points []api.ProfilePoint) {
 		for i := range points {
 			node, _ := m.Graph.Find(points[i].Address)
-			if points[i].Text = known.Values[node].Text(declared.Unit); declared.OfPair {
-				points[i].Text += m.gaugeSource().Beside(declared.Metric, node)
-			}
+			points[i].Text = known.Values[node].Text(declared.Unit) + m.gaugeSource().Beside(declared.Metric, node)
 		}
 	}
 	roles := l.roles()

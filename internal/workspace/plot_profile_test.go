@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"testing"
 
 	"tensormorph/internal/api"
@@ -148,5 +149,16 @@ func TestAProfileTakesAnyNumberOfATensor(t *testing.T) {
 	for _, text := range []string{"rms > 1", "tensor.name", "mean(rms)", `model["layers.0"]`, "rms | top 1"} {
 		_, err := m.Profile(t.Context(), m.Graph.Root, api.ProfileRequest{Metric: text})
 		testkit.WantError(t, err, "not a number of each tensor")
+	}
+}
+
+func TestAWhatIfErrorComesWithItsZeros(t *testing.T) {
+	// The outlier sets the scale, so the other three values become 0.
+	m := newMachine(t).openTensors(
+		testkit.F32("layers.0.w", []int64{2, 2}, 100, 1, -2, 3), testkit.F32("layers.1.w", []int64{2, 2}, 1, 1, -1, 1),
+	)
+	profile := profileOf(t, m, "/", api.ProfileRequest{Metric: `whatif.relf("ternary_absmax_tensor")`, Compute: true})
+	if text := profile.Lines[0].Points[0].Text; !strings.HasSuffix(text, ", p₀ 75%") {
+		t.Errorf("the point reads %q", text)
 	}
 }
