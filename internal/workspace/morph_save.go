@@ -80,6 +80,8 @@ func (m *Model) CheckRecipePath(path string, replace bool) error {
 		return storage.Explain(path, err)
 	case !holdsRecipe(path, largestRecipe):
 		return fault.New(path, "this exists, and is not a recipe").WithCure("name another file")
+	case recipe.IsNewer(peek(path, largestRecipe)):
+		return fault.New(path, "this recipe is of a newer version, so it is not replaced").WithCure("name another file")
 	case m.morphing.hasInputFile(path):
 		return fault.New(path, "this recipe is an input of the morph").WithCure("name another file")
 	case !replace:

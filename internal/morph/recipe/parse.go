@@ -3,6 +3,7 @@ package recipe
 import (
 	"bytes"
 	"cmp"
+	"encoding/json"
 	"errors"
 	"maps"
 	"reflect"
@@ -47,6 +48,12 @@ var formatField = regexp.MustCompile(`(?s)\A\s*\{.*"format"\s*:\s*"` + formatNam
 
 // IsRecipe says whether a file claims to be a recipe.json, though it may be damaged or cut short.
 func IsRecipe(data []byte) bool { return formatField.Match(text.ToUTF8(data)) }
+
+// IsNewer says whether a recipe is of a version that only a later release reads.
+func IsNewer(data []byte) bool {
+	var heading struct{ Version float64 }
+	return json.Unmarshal(text.ToUTF8(data), &heading) == nil && heading.Version > version
+}
 
 // Parse reads a recipe.json, whose name is for messages. It leaves paths as they are written, and what the nodes
 // mean to morph.Check.

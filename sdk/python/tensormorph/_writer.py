@@ -14,7 +14,8 @@ from ._records import Record, Sink
 from ._warning import warn
 
 MAGIC = b"TMRUN\r\n\x1a\0\0\0\0"
-PREAMBLE = MAGIC + struct.pack("<I", 1)
+_FORMAT_VERSION = 1
+PREAMBLE = MAGIC + struct.pack("<I", _FORMAT_VERSION)
 _FRAME_HEADER = struct.Struct("<4sIQ")
 _ALIGNMENT = 16
 
@@ -39,6 +40,8 @@ class FileSink:
         if target.exists():
             if not _is_run(target):
                 raise FileExistsError(f"{self._name} exists and is not a .tmrun file; choose another path")
+            if _is_newer(target):
+                raise FileExistsError(f"{self._name} is a run of a newer version; choose another path")
             # A workbench that has the earlier run open keeps its bytes.
             target.unlink()
         # A forked worker inherits the file, and would write a buffer's bytes a second time.
@@ -66,6 +69,11 @@ def _is_run(path: Path) -> bool:
         return False
     with path.open("rb") as file:
         return file.read(len(MAGIC)) in (MAGIC, b"")
+
+
+def _is_newer(run: Path) -> bool:
+    with run.open("rb") as file:
+        return int.from_bytes(file.read(len(PREAMBLE))[len(MAGIC) :], "little") > _FORMAT_VERSION
 
 
 class Writer:

@@ -174,6 +174,11 @@ def test_only_a_run_is_overwritten(path: Path) -> None:
             for _ in range(steps):
                 model(batch())
         assert len(read(path).steps) == steps
+    newer = path.read_bytes()[:12] + b"\x02" + path.read_bytes()[13:]
+    path.write_bytes(newer)
+    with pytest.raises(FileExistsError, match="newer version"), tensormorph.trace(model, path):
+        pass
+    assert path.read_bytes() == newer
     path.write_text("a thesis")
     for taken in (path, path.parent):
         with pytest.raises(FileExistsError, match=r"not a \.tmrun"), tensormorph.trace(model, taken):
