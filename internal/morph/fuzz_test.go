@@ -23,7 +23,7 @@ import (
 )
 
 func FuzzRecipe(f *testing.F) {
-	f.Add(fuzzkit.Seeds(f, "recipe/testdata/version1.json")[0], []byte{})
+	f.Add(fuzzkit.Seeds(f, "recipe/testdata/sample.json")[0], []byte{})
 	for _, config := range fuzzkit.Seeds(f, "mergekit/testdata/configs/*.yml") {
 		r, _, err := mergekit.Parse("merge.yml", config)
 		testkit.Check(f, err)

@@ -29,7 +29,7 @@ func read(t testing.TB, path string) string {
 	return string(data)
 }
 
-func sample(t testing.TB) string { return read(t, "testdata/version1.tmproj") }
+func sample(t testing.TB) string { return read(t, "testdata/sample.tmproj") }
 
 func fileOf(t testing.TB, text string) string {
 	path := filepath.Join(t.TempDir(), "study.tmproj")
@@ -68,8 +68,7 @@ func wantNotes(t testing.TB, p *Project, want ...string) {
 
 const sampleNote = "σ < 1 & <b>stable</b>\nSecond line"
 
-// The sample is never edited: every release must read all of it.
-func TestVersion1OpensWhole(t *testing.T) {
+func TestEveryFieldOfTheSampleIsUnderstood(t *testing.T) {
 	got := open(t, fileOf(t, sample(t))).State().Content
 	understood, err := valueOf(got)
 	testkit.Check(t, err)

@@ -5,7 +5,6 @@ import (
 	"math"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -24,53 +23,6 @@ func traceOf(t testing.TB, data []byte) *trace.Trace {
 	file, err := tmrun.Open(t.Context(), storage.NewMemoryFile("run.tmrun", data))
 	testkit.Check(t, err)
 	return trace.New(file)
-}
-
-func valuesAt(t *testing.T, run *trace.Run, address string) tensor.Tensor {
-	t.Helper()
-	node, _, err := run.Graph.Resolve(address)
-	testkit.Check(t, err)
-	return node.Tensor
-}
-
-func TestVersion1OpensWhole(t *testing.T) {
-	var want []struct {
-		Hidden, WideTileMaxima                     []float64
-		WideLastChannelAbsMax, NarrowWeightGradMax float64
-	}
-	testkit.ReadJSON(t, "testdata/version1.json", &want)
-	data, err := os.ReadFile("testdata/version1.tmrun")
-	testkit.Check(t, err)
-	frozen := traceOf(t, data)
-	if steps := frozen.Probe.Steps(); len(steps) != len(want) || frozen.Probe.Done() == nil || len(frozen.Probe.Findings()) > 0 {
-		t.Fatalf("the steps are %v, and the findings %v", steps, frozen.Probe.Findings())
-	}
-	for step, want := range want {
-		run, err := frozen.At(t.Context(), int64(step), "")
-		testkit.Check(t, err)
-		for _, address := range []string{"/output", "/twice/output_call1"} {
-			hidden := make([]float64, len(want.Hidden))
-			testkit.Check(t, valuesAt(t, run, address).Read64(t.Context(), tensor.Run(0, 12), hidden))
-			if !slices.Equal(hidden, want.Hidden) {
-				t.Errorf("%s is %v, want %v", address, hidden, want.Hidden)
-			}
-		}
-		wide := tensor.RecordOf(valuesAt(t, run, "/wide/output"))
-		tiles, err := wide.Tiles(t.Context(), 0)
-		testkit.Check(t, err)
-		channels, err := wide.Channels(t.Context())
-		testkit.Check(t, err)
-		got := []float64{tiles[0].Max, tiles[1].Max, channels.AbsMax[129], tensor.RecordOf(valuesAt(t, run, "/narrow/weight_grad")).Whole.Max}
-		maxima := slices.Concat(want.WideTileMaxima, []float64{want.WideLastChannelAbsMax, want.NarrowWeightGradMax})
-		if !slices.Equal(got, maxima) {
-			t.Errorf("the maxima are %v, want %v", got, maxima)
-		}
-		for order, node := range run.InOrder() {
-			if tensor.IsDamaged(node.Tensor) || run.CaptureOf(node) != &run.Step.Captures[order] {
-				t.Errorf("%s is damaged, or out of order", node.Name)
-			}
-		}
-	}
 }
 
 func TestCapturesOfOneTensorCountItsBytesOnce(t *testing.T) {

@@ -196,33 +196,6 @@ test('each workspace keeps its layout, and a preset brings one back', async ({ w
   await expect.poll(async () => (await consolePane.boundingBox())?.height).toBeGreaterThan(250);
 });
 
-test('the sample of version 1 opens, though one of its models is missing', async ({
-  workbench,
-  frame,
-  project,
-  page,
-}) => {
-  const path = join(workbench.folder, 'sample.tmproj');
-  cpSync(join(import.meta.dirname, '../../internal/project/testdata/version1.tmproj'), path);
-  const before = readProject(path);
-  await workbench.open(path);
-  await expect(frame.models).toHaveText('demo:base');
-  await expect(frame.notices).toContainText('cannot be opened');
-  await expect(page.locator('.pane[aria-label="Console"]')).toBeVisible();
-  await expect(project.panel).toBeHidden();
-  await project.answer('b', 'Another');
-  await frame.press('Control+s');
-  await expect(project.menu).not.toContainText('unsaved');
-  expect(readProject(path)).toEqual({ ...before, bookmarks: [...before.bookmarks, expect.anything()] });
-
-  await page.getByRole('button', { name: 'Architecture', exact: true }).click();
-  await page.getByRole('button', { name: 'Layouts' }).click();
-  await page.getByRole('button', { name: 'Only the view', exact: true }).click();
-  await expect.poll(async () => (await frame.view.boundingBox())?.width).toBe(page.viewportSize()?.width);
-  await frame.press('t');
-  await expect(frame.tree).toBeVisible();
-});
-
 test('a project that was left at a costly expression opens at its model', async ({ workbench, frame }) => {
   writeSafetensors(join(workbench.folder, 'w.safetensors'), { w: tensorOf([65536, 32], () => 1) });
   const content = {

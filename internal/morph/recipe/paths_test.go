@@ -57,7 +57,7 @@ func TestPathsInEveryFormOfModel(t *testing.T) {
 	}
 	for _, ref := range []string{
 		"gpt2", "org/model@refs/pr/1:onnx/model.onnx", "org/model:q4.gguf", "demo:base", "s3://bucket/a/b.safetensors",
-		"https://huggingface.co/org/model/tree/main", "huggingface.co/org/model", DraftRef(version1(), ""),
+		"https://huggingface.co/org/model/tree/main", "huggingface.co/org/model", DraftRef(sample(), ""),
 	} {
 		if got := modelOf(taking(ref).Absolute(folder).RelativeTo(root)); got != ref {
 			t.Errorf("%s became %s", ref, got)

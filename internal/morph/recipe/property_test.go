@@ -46,7 +46,7 @@ func drawNode(t *rapid.T) Node {
 
 func TestWhatIsWrittenIsReadBack(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		r := version1()
+		r := sample()
 		r.Name, r.Result = rapid.String().Draw(t, "name"), rapid.String().Draw(t, "result")
 		r.Nodes = rapid.MapOfN(rapid.StringMatching(`n[01 "é\\]{0,3}`), rapid.Custom(drawNode), 0, 3).Draw(t, "nodes")
 		written := Marshal(r)
@@ -62,7 +62,7 @@ func TestWhatIsWrittenIsReadBack(t *testing.T) {
 }
 
 func TestDamagedDrafts(t *testing.T) {
-	whole := DraftRef(version1(), "")
+	whole := DraftRef(sample(), "")
 	for _, ref := range []string{draftScheme, whole[:len(whole)-9], whole[:20] + "!" + whole[21:]} {
 		_, _, err := ParseDraft(ref)
 		testkit.WantError(t, err, "damaged or cut short")

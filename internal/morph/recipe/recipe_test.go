@@ -12,8 +12,8 @@ import (
 	"tensormorph/internal/testkit"
 )
 
-// version1 is what testdata/version1.json says. That file is frozen: every later release must open it.
-func version1() *Recipe {
+// sample is what testdata/sample.json says.
+func sample() *Recipe {
 	return &Recipe{
 		Name: "maths & <prose>",
 		Inputs: map[string]Input{
@@ -47,51 +47,51 @@ func version1() *Recipe {
 	}
 }
 
-func frozen(t *testing.T) string {
+func sampleText(t *testing.T) string {
 	t.Helper()
-	data, err := os.ReadFile("testdata/version1.json")
+	data, err := os.ReadFile("testdata/sample.json")
 	testkit.Check(t, err)
 	return strings.ReplaceAll(string(data), "\r\n", "\n")
 }
 
-func TestVersion1OpensWholeHoweverItWasSaved(t *testing.T) {
-	windows := strings.ReplaceAll(frozen(t), "\n", "\r\n")
+func TestTheSampleOpensWholeHoweverItWasSaved(t *testing.T) {
+	windows := strings.ReplaceAll(sampleText(t), "\n", "\r\n")
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(windows)
 	testkit.Check(t, err)
-	for _, saved := range []string{frozen(t), "\ufeff" + windows, wide} {
+	for _, saved := range []string{sampleText(t), "\ufeff" + windows, wide} {
 		r, err := Parse("recipe.json", []byte(saved))
 		testkit.Check(t, err)
-		if !reflect.DeepEqual(r, version1()) || !IsRecipe([]byte(saved)) {
+		if !reflect.DeepEqual(r, sample()) || !IsRecipe([]byte(saved)) {
 			t.Errorf("read as %s", Marshal(r))
 		}
 	}
 }
 
-func TestMarshalWritesTheFrozenText(t *testing.T) {
-	if got := string(Marshal(version1())); got != frozen(t) {
+func TestMarshalWritesTheSamplesText(t *testing.T) {
+	if got := string(Marshal(sample())); got != sampleText(t) {
 		t.Errorf("wrote %s", got)
 	}
 }
 
 func TestEncodingJSONSpeaksTheSameFormat(t *testing.T) {
-	data, err := json.Marshal(version1())
+	data, err := json.Marshal(sample())
 	testkit.Check(t, err)
 	var r Recipe
 	testkit.Check(t, json.Unmarshal(data, &r))
-	if !reflect.DeepEqual(&r, version1()) || !strings.Contains(string(data), `"weight":[0.2,0.8]`) {
+	if !reflect.DeepEqual(&r, sample()) || !strings.Contains(string(data), `"weight":[0.2,0.8]`) {
 		t.Errorf("%s came back as %s", data, Marshal(&r))
 	}
 }
 
 func TestACloneSharesNothing(t *testing.T) {
-	original := version1()
+	original := sample()
 	clone := original.Clone()
 	clone.Nodes["merge"].Of[0].Params["weight"][0].Value.Numbers[0]++
 	clone.Nodes["deeper"].Of[0].Layers[1]++
 	*clone.Nodes["merge"].Seed++
 	delete(clone.Policy.Vocabulary.Tokens, "<end>")
 	delete(clone.Inputs, "base")
-	if !reflect.DeepEqual(original, version1()) {
+	if !reflect.DeepEqual(original, sample()) {
 		t.Errorf("the original became %s", Marshal(original))
 	}
 }

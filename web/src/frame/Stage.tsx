@@ -124,7 +124,7 @@ export function Stage({ model, detail }: Subject): JSX.Element {
   const stage = useRef<HTMLDivElement>(null);
   const { width } = useSize(stage);
   return (
-    <div class="stage" ref={stage}>
+    <div class="stage" ref={stage} data-view={view?.id}>
       <header class="stage-bar">
         <Whereabouts model={model} detail={detail} />
         {isRoundTrip(detail) && <Uncalibrated />}
