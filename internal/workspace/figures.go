@@ -119,8 +119,10 @@ func (m *Model) Figures(ctx context.Context, node *model.Node) (api.Figures, err
 }
 
 func reportFigures(subject *metric.Subject, covered, wanted int) api.Figures {
+	figures := figuresOf(subject, metric.Header, metric.Index)
+	markEstimates(figures, subject)
 	return api.Figures{
-		Figures: figuresOf(subject, metric.Header, metric.Index),
+		Figures: figures,
 		Covered: covered,
 		Tensors: wanted,
 		Octaves: octavesOf(subject.Profile),

@@ -39,11 +39,17 @@ func (m *Model) Sample(ctx context.Context, node *model.Node) (api.Excerpt, erro
 		word, part, all = "rows", taken.Rows(), all/taken.Width
 	}
 	excerpt.Name = fmt.Sprintf("%s of %s %s", humanize.Comma(part), humanize.Comma(all), word)
-	for i, figure := range excerpt.Figures {
-		declared, _ := metric.Find(figure.ID)
-		excerpt.Figures[i].Text = TensorFigure(declared, taken.subject).Text(declared.Unit)
-	}
+	markEstimates(excerpt.Figures, taken.subject)
 	return excerpt, err
+}
+
+// markEstimates rewords the figures that are taken of only some of the subject's values.
+func markEstimates(figures []api.Figure, subject *metric.Subject) {
+	for i, figure := range figures {
+		if declared, found := metric.Find(figure.ID); found && declared.IsPartial(subject) {
+			figures[i].Text = TensorFigure(declared, subject).Text(declared.Unit)
+		}
+	}
 }
 
 // TensorFigure is a figure of one tensor. That of a sample is an estimate, unless it is a bound.

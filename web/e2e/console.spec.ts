@@ -36,6 +36,7 @@ test('a tensor, a value and an expression each open in the view', async ({ workb
 
   await queries.run('model["layer.12.attn.q_proj"] - model["layer.2.attn.q_proj"]');
   await expect(frame.figure('max')).toHaveText('10');
+  await expect(frame.inspector.locator('.inspector-title h2 math')).toBeVisible();
   await expect(page).toHaveURL(/node=%3D/);
   await page.reload();
   await expect(frame.heatmap).toBeVisible();

@@ -35,7 +35,22 @@ test('light captures say what they lack, and one key goes to a divergence', asyn
     location.hash = new URLSearchParams({ model }).toString();
   }, `${sound}..${faulty}`);
   await expect(page.getByRole('region', { name: 'What happened' })).toContainText('diverge in step 1 at first.output');
+  await expect(page.getByRole('region', { name: 'Change map' })).toBeVisible();
+  await expect(frame.view).not.toContainText('Verdict');
   await frame.press('~');
   await frame.expectAt('first.output');
   await expect(page).toHaveURL(/a\.tmrun(@|%40)1/);
+});
+
+test('a run without NaN says so calmly, and its whole numbers keep their digits', async ({
+  workbench,
+  frame,
+  page,
+}) => {
+  const run = writeRun(join(workbench.folder, 'run.tmrun'), head, tokens, stepWith(50256));
+  await workbench.open(run, { node: 'first.output' });
+  await expect(frame.inspector.getByRole('region', { name: 'Runtime' })).toContainText('50,256');
+  await frame.press('!');
+  await expect(page.locator('.notices').getByRole('status')).toContainText('No step of this run holds a NaN');
+  await expect(frame.notices).toBeHidden();
 });

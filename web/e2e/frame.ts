@@ -26,7 +26,7 @@ export class FramePage {
     this.status = page.getByRole('contentinfo');
     this.notices = page.locator('.notices').getByRole('alert');
     this.breadcrumb = page.getByRole('navigation', { name: 'Breadcrumb' });
-    this.models = page.getByRole('button', { name: 'Models', exact: true });
+    this.models = page.getByRole('button', { name: /^Models / });
     this.heatmap = page.getByRole('application', { name: 'Heatmap' });
     this.listed = page.getByRole('rowheader').getByRole('button');
   }

@@ -9,7 +9,7 @@ const VIRIDIS = { low: 0x440154, quarter: 0x3b528b, middle: 0x21918c, high: 0xfd
 const SIGNED = { low: 0x8acdfc, quarter: 0x306abe, threeQuarters: 0x9a5a12, high: 0xf6b933 };
 
 async function choose(page: Page, heatmap: HeatmapPage, shading: string): Promise<void> {
-  await heatmap.root.getByRole('button', { name: 'Shading', exact: true }).click();
+  await heatmap.root.getByRole('button', { name: /^Shading / }).click();
   await page.getByRole('dialog', { name: 'Shading' }).getByRole('button', { name: shading, exact: true }).click();
   await heatmap.settle();
 }

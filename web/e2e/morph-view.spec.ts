@@ -65,7 +65,7 @@ test('a morph opens between its rails, explains a bead, and opens what is picked
   await expect(page.locator('.inspector-title')).toContainText('layer.1.attn.q_proj.weight');
   await expect(page.locator('[data-figure="morph.position"] dd')).toHaveText(/^0\.(4|399)/);
   await page.getByRole('button', { name: 'Show the conflicts' }).click();
-  await expect(page.locator('.inspector-title')).toContainText('.conflicts()');
+  await expect(page.locator('.inspector')).toContainText('.conflicts()');
   await expect(space.picture).toBeHidden();
 });
 

@@ -9,7 +9,7 @@ export class ProjectPage {
   readonly dialog: Locator;
 
   constructor(private readonly page: Page) {
-    this.menu = page.getByRole('button', { name: 'Project', exact: true });
+    this.menu = page.getByRole('banner').getByRole('button', { name: /^Project / });
     this.panel = page.locator('.pane[aria-label="Project"]');
     this.dialog = page.locator('dialog.ask');
   }

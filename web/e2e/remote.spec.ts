@@ -50,6 +50,7 @@ test('browsing fetches nothing, and selecting fetches one tensor', async ({ open
   await frame.press('Shift+U');
   await expect(frame.status).toContainText('Partial: 2 of 4 tensors');
   await expect(frame.figure('max')).toHaveText('≥ 3');
+  await expect(frame.figure('mean')).toHaveText('≈ 2.5');
   await frame.view.getByRole('button', { name: /^Fetch (3\.\d|4\.0) MiB$/ }).click();
   await expect(frame.figure('max')).toHaveText('4');
   await expect(frame.status).toContainText('Exact');

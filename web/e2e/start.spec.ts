@@ -8,6 +8,7 @@ test('a demo opens from the start page, and Back returns there', async ({ workbe
   await page.getByRole('region', { name: 'Demos' }).getByText('demo:base').click();
   await expect(frame.row('layer 3')).toBeVisible();
   await expect(frame.figure('parameters')).toHaveText(/^[\d,]{7}$/);
+  await expect(page.getByRole('region', { name: 'Inspector' })).toHaveCount(1);
   await expect(page).toHaveTitle('demo:base · Tensormorph');
   await page.goBack();
   await expect(page.getByRole('heading', { name: 'Open a model' })).toBeVisible();
@@ -20,6 +21,7 @@ test('the file browser opens a folder, which is then a recent model', async ({ w
   await files.getByRole('button', { name: 'runs', exact: true }).click();
   await files.getByRole('button', { name: 'Open first' }).click();
   await expect(frame.models).toHaveText('first');
+  await expect(frame.models).toHaveAccessibleName('Models first');
 
   await frame.press('Control+o');
   await expect(files.getByRole('textbox')).toHaveValue(join(workbench.folder, 'runs'));

@@ -79,6 +79,8 @@ export abstract class Navigator {
   readonly opening = signal<string | undefined>(undefined);
   /** Why the last move failed. */
   readonly problem = signal<Problem | undefined>(undefined);
+  /** What a search that led nowhere has to say. Unlike a problem, it is no failure. */
+  readonly remark = signal<Problem | undefined>(undefined);
 
   /** Gives an entry of the history as it is now. Whoever edits a model sets it, so that Back undoes no edit. */
   updated = (place: Place): Place => place;
@@ -285,6 +287,7 @@ export abstract class Navigator {
     this.moving.abort();
     this.moving = new AbortController();
     this.problem.value = undefined;
+    this.remark.value = undefined;
     this.opening.value = undefined;
     return this.moving.signal;
   }

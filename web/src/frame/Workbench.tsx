@@ -1,7 +1,8 @@
 import './frame.css';
 import './parts';
-import { useSignalEffect } from '@preact/signals';
+import { type Signal, useSignalEffect } from '@preact/signals';
 import type { JSX } from 'preact';
+import type { Problem } from '../api/types';
 import { CompareDialog } from '../compare/CompareDialog';
 import { MatchDialog } from '../compare/MatchDialog';
 import { engine, inspection } from '../context';
@@ -25,23 +26,28 @@ import { Palette } from './Palette';
 import { StatusBar } from './StatusBar';
 import { TopBar } from './TopBar';
 
+function Dismissible(props: { note: Signal<Problem | undefined>; isNeutral?: boolean }): JSX.Element | null {
+  const { note, isNeutral } = props;
+  const dismiss = (): void => {
+    note.value = undefined;
+  };
+  return note.value ? (
+    <div>
+      <ProblemNote problem={note.value} isNeutral={isNeutral} />
+      <IconButton icon="close" label="Dismiss" onClick={dismiss} />
+    </div>
+  ) : null;
+}
+
 /** What floats over an open model: a lost engine, changed files, a move that failed, or one that takes a while. */
 function Notices(): JSX.Element {
   const lost = engine.lost.value;
-  const problem = inspection.problem.value;
-  const dismiss = (): void => {
-    inspection.problem.value = undefined;
-  };
   return (
     <div class="notices">
       {lost && <ProblemNote problem={lost} />}
       {!lost && <StaleNotices />}
-      {problem && !lost && (
-        <div>
-          <ProblemNote problem={problem} />
-          <IconButton icon="close" label="Dismiss" onClick={dismiss} />
-        </div>
-      )}
+      {!lost && <Dismissible note={inspection.problem} />}
+      {!lost && <Dismissible note={inspection.remark} isNeutral />}
       {!lost && <ProjectNotices />}
       <Opening />
     </div>

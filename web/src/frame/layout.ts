@@ -43,6 +43,8 @@ export class Layout {
     });
     this.dock.layout(element.clientWidth, element.clientHeight);
     const changes = this.dock.onDidLayoutChange(() => this.save());
+    // The pane inside is the landmark, and the dock would make its group a second one of the same name.
+    const additions = this.dock.onDidAddGroup(({ element }) => element.setAttribute('role', 'group'));
     const following = effect(() => {
       const { id } = workspace.value;
       const columns = layouts.value[id];
@@ -50,7 +52,7 @@ export class Layout {
         untracked(() => this.show(id, columns));
       }
     });
-    this.stops = [following, () => changes.dispose()];
+    this.stops = [following, () => changes.dispose(), () => additions.dispose()];
   }
 
   dispose(): void {

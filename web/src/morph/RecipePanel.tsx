@@ -20,7 +20,7 @@ import { draft } from './state';
 
 function CommandMenu({ id, title, items }: { id: string; title: string; items: string[] }): JSX.Element | null {
   return items.every(isWithheld) ? null : (
-    <Menu id={id} label={title} face={title}>
+    <Menu id={id} label={title} face={title} faceHasLabel>
       {items.map((item) => (
         <CommandItem key={item} id={item} menu={id} />
       ))}

@@ -24,7 +24,7 @@ export async function goToFinding({ step, reference }: Finding): Promise<void> {
 }
 
 function tell(cause: string, cure = ''): void {
-  inspection.problem.value = { subject: '', cause, cure };
+  inspection.remark.value = { subject: '', cause, cure };
 }
 
 /** Runs a search of the open model, which the user's next move gives up. */

@@ -1,5 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { Icon } from './Icon';
 import { placeUnder } from './placement';
 import { stepFocus } from './stepping';
 
@@ -7,8 +8,10 @@ interface MenuProps {
   id: string;
   label: string;
   tip?: string;
-  /** What the button shows. */
-  face: ComponentChildren;
+  /** What the button shows, if not the label and an arrow. */
+  face?: ComponentChildren;
+  /** The face spells out the label, which then need not be read before it. */
+  faceHasLabel?: boolean;
   children: ComponentChildren;
 }
 
@@ -17,10 +20,11 @@ export function toggleMenu(id: string): void {
 }
 
 /** A button and the list that drops from it. The arrow keys move among the children marked data-item. */
-export function Menu({ id, label, tip, face, children }: MenuProps): JSX.Element {
+export function Menu({ id, label, tip, face, faceHasLabel = !face, children }: MenuProps): JSX.Element {
   const button = useRef<HTMLButtonElement>(null);
   const list = useRef<HTMLDivElement>(null);
   const [isOpen, setOpen] = useState(false);
+  const buttonId = `${id}-button`;
 
   useLayoutEffect(() => {
     if (isOpen && list.current && button.current) {
@@ -39,8 +43,21 @@ export function Menu({ id, label, tip, face, children }: MenuProps): JSX.Element
 
   return (
     <>
-      <button type="button" ref={button} class="menu-button" popovertarget={id} aria-label={label} data-tip={tip}>
-        {face}
+      <button
+        type="button"
+        ref={button}
+        class="menu-button"
+        id={buttonId}
+        popovertarget={id}
+        aria-labelledby={faceHasLabel ? undefined : `${id} ${buttonId}`}
+        data-tip={tip}
+      >
+        {face ?? (
+          <>
+            {label}
+            <Icon name="open" />
+          </>
+        )}
       </button>
       <div
         id={id}

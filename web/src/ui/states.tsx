@@ -42,10 +42,10 @@ export function Cure({ text }: { text: string }): JSX.Element {
   );
 }
 
-/** Shows a problem in the flow of a panel. */
-export function ProblemNote({ problem }: { problem: Problem }): JSX.Element {
+/** Shows a problem in the flow of a panel. A neutral one is only news, and raises no alarm. */
+export function ProblemNote({ problem, isNeutral }: { problem: Problem; isNeutral?: boolean }): JSX.Element {
   return (
-    <div class="problem" role="alert">
+    <div class={isNeutral ? 'problem neutral' : 'problem'} role={isNeutral ? 'status' : 'alert'}>
       {problem.subject && <span class="mono muted">{readableRef(problem.subject)}</span>}
       <strong>{formatSentence(problem.cause)}</strong>
       {problem.cure && <Cure text={problem.cure} />}

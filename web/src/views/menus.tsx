@@ -1,19 +1,6 @@
-// What the toolbar menus of the heatmap and of the 3D views have in common.
-import type { ComponentChildren, JSX } from 'preact';
+import type { JSX } from 'preact';
 import { commands, runCommand } from '../commands';
 import { keyLabel } from '../commands/keys';
-import { Icon } from '../ui/Icon';
-import { Menu } from '../ui/Menu';
-
-export function ToolMenu(props: { id: string; label: string; children: ComponentChildren }): JSX.Element {
-  const face = (
-    <>
-      {props.label}
-      <Icon name="open" />
-    </>
-  );
-  return <Menu {...props} face={face} />;
-}
 
 interface OverlayItemProps {
   command: string;
@@ -22,6 +9,7 @@ interface OverlayItemProps {
   isShown: boolean;
 }
 
+/** The switch of an overlay, in a menu of the heatmap or of a 3D view. */
 export function OverlayItem({ command, label, explanation, isShown }: OverlayItemProps): JSX.Element {
   const key = commands.get(command)?.key;
   return (

@@ -15,9 +15,7 @@ import { isReadOnly } from '../../context/readOnly';
 import { useScalar } from '../../context/scalar';
 import { expressionOf } from '../../context/spot';
 import { StepsSection } from '../../morph/StepsSection';
-import { Code } from '../../query/Code';
-import { useCheck } from '../../query/check';
-import { Notated } from '../../query/Typeset';
+import { Typeset } from '../../query/Typeset';
 import { Breakable, Facts, References } from '../../ui/Facts';
 import { formatBytes, formatCount, formatPlural } from '../../ui/format';
 import { gridFact } from '../../ui/grid';
@@ -45,13 +43,11 @@ import { traitsOf } from './storage';
 
 function Title({ node }: { node: Node }): JSX.Element {
   const expression = expressionOf(node.address);
-  const check = useCheck(expression ?? '');
   const kind = node.kind === 'model' && isPair() ? 'comparison' : node.kind;
   return (
     <header class="inspector-title">
       <Icon name={node.kind} />
-      <h2>{expression === undefined ? <Breakable text={readableName(node)} /> : <Code text={expression} />}</h2>
-      <Notated key={node.address} check={check} />
+      <h2>{expression === undefined ? <Breakable text={readableName(node)} /> : <Typeset text={expression} />}</h2>
       <p class="muted">
         {expression === undefined ? node.role || kind : 'computed as it is read'}{' '}
         {node.inferred && (

@@ -44,7 +44,7 @@ export function FacesMenu(): JSX.Element | null {
   );
   return (
     <div class="faces-menu">
-      <Menu id={MENU} label="Heatmaps" tip={describeCommand('faces.nextShading')} face={face}>
+      <Menu id={MENU} label="Heatmaps" tip={describeCommand('faces.nextShading')} face={face} faceHasLabel>
         {faceModes.map((mode) => (
           <Item
             key={mode.id}

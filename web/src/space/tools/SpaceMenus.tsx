@@ -4,9 +4,9 @@ import { SetApi } from '../../api/set';
 import { CommandItem } from '../../commands/CommandItem';
 import { inspection } from '../../context';
 import { formatCount } from '../../ui/format';
-import { toggleMenu } from '../../ui/Menu';
+import { Menu, toggleMenu } from '../../ui/Menu';
 import { ProblemNote } from '../../ui/states';
-import { OverlayItem, ToolMenu } from '../../views/menus';
+import { OverlayItem } from '../../views/menus';
 import { changeFor } from './choose';
 import { isShown, OVERLAYS } from './overlays';
 
@@ -40,18 +40,18 @@ function Kinds(): JSX.Element {
 export function SpaceMenus(): JSX.Element {
   return (
     <div class="tool-menus">
-      <ToolMenu id={SELECT_MENU} label="Select">
+      <Menu id={SELECT_MENU} label="Select">
         {[...SELECTING.map((id) => `select.${id}`), ...HIDING.map((id) => `space.${id}`)].map((id) => (
           <CommandItem key={id} id={id} menu={SELECT_MENU} />
         ))}
         <Kinds />
-      </ToolMenu>
-      <ToolMenu id={OVERLAY_MENU} label="Overlays">
+      </Menu>
+      <Menu id={OVERLAY_MENU} label="Overlays">
         {OVERLAYS.map(({ id, ...overlay }) => (
           <OverlayItem key={id} command={`space.overlay.${id}`} isShown={isShown(id)} {...overlay} />
         ))}
         <CommandItem id="space.clearProbes" menu={OVERLAY_MENU} />
-      </ToolMenu>
+      </Menu>
     </div>
   );
 }

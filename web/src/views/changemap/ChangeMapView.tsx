@@ -15,7 +15,7 @@ import { FigureChoice } from './FigureChoice';
 import { Grid, Outside } from './Grid';
 import { Key } from './Key';
 import { Ranking } from './Ranking';
-import { chosenFigure, colouring } from './settings';
+import { chosenFigure, colouring, coloursByVerdict, hasVerdicts } from './settings';
 
 function Changes({ model }: { model: Model }): JSX.Element | null {
   const tensors = kinds.chosen ?? 'all';
@@ -35,8 +35,8 @@ function Changes({ model }: { model: Model }): JSX.Element | null {
     >
       <header class="pair-heading">
         <h2 class="spacer">Where it changed</h2>
-        {colouring.value === 'figure' && <FigureChoice />}
-        <ChoiceSwitch choice={colouring} />
+        {!coloursByVerdict() && <FigureChoice />}
+        {hasVerdicts() && <ChoiceSwitch choice={colouring} />}
         <ChoiceSwitch choice={kinds} value={tensors} />
       </header>
       {problem && <ProblemNote problem={problem} />}

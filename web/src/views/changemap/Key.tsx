@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import type { ChangeCell, ChangeMap } from '../../api/types';
 import { GaugeKey } from '../../space/gauge/GaugeKey';
 import { formatPlural } from '../../ui/format';
-import { colouring } from './settings';
+import { coloursByVerdict } from './settings';
 import { shownVerdict, VERDICT_LOOKS, verdictPaint } from './verdicts';
 
 export const MARKS: Record<NonNullable<ChangeCell['mark']>, { sign: string; words: string }> = {
@@ -46,7 +46,7 @@ function VerdictKeys({ cells }: { cells: readonly ChangeCell[] }): JSX.Element {
 export function Key({ map: { gauge, cells, outside, leftOut } }: { map: ChangeMap }): JSX.Element {
   const all = [...cells, ...outside];
   const byFigure = all.filter((cell) => !shownVerdict(cell));
-  const hasChange = colouring.value === 'figure' && all.some(({ state }) => state === 'changed');
+  const hasChange = !coloursByVerdict() && all.some(({ state }) => state === 'changed');
   return (
     <>
       {hasChange && <GaugeKey gauge={gauge} note="Underline: participation, out of the cell’s width" />}

@@ -6,6 +6,7 @@ import { inspection } from '../../context';
 import { useFiltered } from '../../query/filter';
 import { readableName } from '../../ui/health';
 import { stepFocus } from '../../ui/stepping';
+import { hasVerdicts } from './settings';
 
 const QUERY = { sort: 'relf', descending: true, offset: 0, limit: 10 };
 const COLUMNS = ['relf', 'participation', 'cosine', 'rms_ratio'];
@@ -27,7 +28,7 @@ export function Ranking({ model, group }: { model: Model; group: Node }): JSX.El
         <thead>
           <tr>
             <th class="name">Most changed{group.kind !== 'model' && ` in ${readableName(group)}`}</th>
-            <th>Verdict</th>
+            {hasVerdicts() && <th>Verdict</th>}
             {COLUMNS.map((id) => (
               <th key={id} class="figure" {...tipOf(id)}>
                 {labelOf(id)}
@@ -45,7 +46,7 @@ export function Ranking({ model, group }: { model: Model; group: Node }): JSX.El
                   </button>
                 </div>
               </th>
-              <td>{row.node.match?.verdict && <VerdictMark verdict={row.node.match.verdict} />}</td>
+              {hasVerdicts() && <td>{row.node.match?.verdict && <VerdictMark verdict={row.node.match.verdict} />}</td>}
               <FigureCells row={row} ids={COLUMNS} />
             </tr>
           ))}

@@ -14,7 +14,16 @@ export const colouring = new Choice('colors', 'Colours', [
   { value: 'verdict', label: 'Verdict', tip: 'What happened to each weight.' },
 ]);
 
-settingCommands('Compare')('changemap', colouring, {
+/** Captures have no verdicts. */
+export function hasVerdicts(): boolean {
+  return !inspection.model.value?.ofRuns;
+}
+
+export function coloursByVerdict(): boolean {
+  return colouring.value === 'verdict' && hasVerdicts();
+}
+
+settingCommands('Compare', hasVerdicts)('changemap', colouring, {
   figure: 'Colour the change map by the figure',
   verdict: 'Colour the change map by verdict',
 });

@@ -1,6 +1,6 @@
 // How the map draws verdicts. Each has a sign, so that none rests on its colour.
 import type { ChangeCell, Verdict } from '../../api/types';
-import { colouring } from './settings';
+import { coloursByVerdict } from './settings';
 
 /** In the order of the legend. A corrupted or an unchanged weight looks as it does under a figure. */
 export const VERDICT_LOOKS: Record<string, { sign: string; color: string }> = {
@@ -19,7 +19,7 @@ export const VERDICT_LOOKS: Record<string, { sign: string; color: string }> = {
 /** It is absent where the cell is not coloured by its verdict. */
 export function shownVerdict({ state, mark, verdict }: ChangeCell): Verdict | undefined {
   const hasChanged = (state === 'changed' || state === 'undefined') && mark !== 'corrupted';
-  return colouring.value === 'verdict' && hasChanged && verdict && verdict.id in VERDICT_LOOKS ? verdict : undefined;
+  return coloursByVerdict() && hasChanged && verdict && verdict.id in VERDICT_LOOKS ? verdict : undefined;
 }
 
 export function verdictPaint(id: string): Record<string, string> {

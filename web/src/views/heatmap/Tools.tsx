@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { CommandItem } from '../../commands/CommandItem';
-import { OverlayItem, ToolMenu } from '../menus';
+import { Menu } from '../../ui/Menu';
+import { OverlayItem } from '../menus';
 import { isShown, OVERLAYS } from './overlays/settings';
 import { activeToolkit } from './tools/toolkit';
 
@@ -14,17 +15,17 @@ export function Tools(): JSX.Element | null {
   }
   return (
     <div class="tool-menus">
-      <ToolMenu id="heatmap-overlays" label="Overlays">
+      <Menu id="heatmap-overlays" label="Overlays">
         {OVERLAYS.map(({ id, ...overlay }) => (
           <OverlayItem key={id} command={`heatmap.overlay.${id}`} isShown={isShown(id)} {...overlay} />
         ))}
         <CommandItem id="heatmap.clearProbes" menu="heatmap-overlays" />
-      </ToolMenu>
-      <ToolMenu id={GO_MENU} label="Go to">
+      </Menu>
+      <Menu id={GO_MENU} label="Go to">
         {SEARCHES.map((id) => (
           <CommandItem key={id} id={`heatmap.${id}`} menu={GO_MENU} />
         ))}
-      </ToolMenu>
+      </Menu>
     </div>
   );
 }

@@ -11,7 +11,7 @@ import { inspection } from '../../context';
 import { isReadOnly } from '../../context/readOnly';
 import { activeStage } from '../../space/active';
 import { tool } from '../../space/tools/tool';
-import { ToolMenu } from '../menus';
+import { Menu } from '../../ui/Menu';
 import { isRestacked } from './beads';
 import { takeDrags } from './drag';
 import { EditCard } from './EditCard';
@@ -79,11 +79,11 @@ export function ToolButtons({ map, wires }: { map: LineageMap; wires: WiresLayer
       {usable.map((each) => (
         <EditOffer key={each.id} of={each} />
       ))}
-      <ToolMenu id={MENU} label="Edit">
+      <Menu id={MENU} label="Edit">
         {usable.map(({ id }) => (
           <CommandItem key={id} id={`morphView.${id}`} menu={MENU} />
         ))}
-      </ToolMenu>
+      </Menu>
     </div>
   );
 }

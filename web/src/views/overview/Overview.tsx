@@ -11,7 +11,6 @@ import type { Subject } from '../../panels/registry';
 import { appliedFilter, useFiltered } from '../../query/filter';
 import { Facts } from '../../ui/Facts';
 import { formatBytes, formatCompact, formatCount, formatPlural, formatShare } from '../../ui/format';
-import { Icon } from '../../ui/Icon';
 import { Menu } from '../../ui/Menu';
 import { Empty, Loading, ProblemState } from '../../ui/states';
 import { metricTip } from '../../ui/Tooltip';
@@ -55,13 +54,8 @@ function SelectionSummary({ set }: { set: string }): JSX.Element {
 }
 
 function ColumnMenu(): JSX.Element {
-  const face = (
-    <>
-      Columns <Icon name="open" />
-    </>
-  );
   return (
-    <Menu id="column-menu" label="Columns" face={face}>
+    <Menu id="column-menu" label="Columns">
       {offeredColumns.value.map((metric) => (
         <label class="item" key={metric.id} data-tips-beside {...metricTip(metric, engine.metrics.value)}>
           <input

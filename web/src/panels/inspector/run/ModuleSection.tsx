@@ -15,8 +15,15 @@ import type { Subject } from '../../registry';
 const RATIO_TIP =
   'The gradient’s RMS over that of the checkpoint’s weight. Times the learning rate, it is how far plain SGD moves it.';
 
+/** Above this, every float32 is a whole number, and its digits say nothing. */
+const LARGEST_SPELT_OUT = 2 ** 23;
+
+/** A whole number may be a token's id, so it keeps its digits. */
 function figureText(value: number | undefined): string {
-  return value === undefined ? '–' : formatValue(value);
+  if (value === undefined) {
+    return '–';
+  }
+  return Number.isInteger(value) && value <= LARGEST_SPELT_OUT ? formatCount(value) : formatValue(value);
 }
 
 function Row({ capture, isSelected }: { capture: CaptureFigure; isSelected: boolean }): JSX.Element {
