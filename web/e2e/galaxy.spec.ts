@@ -5,6 +5,7 @@ import type { Locator, Page } from '@playwright/test';
 import { StandInHub } from './hub';
 import { type TestTensor, tensorOf, writeSafetensors } from './safetensors';
 import { expect, type SpacePage, test } from './space-page';
+import { expectParam } from './url';
 
 const [EXPERTS, WIDTH, NEURONS] = [12, 32, 12];
 
@@ -73,10 +74,6 @@ async function neighbours(space: SpacePage): Promise<Record<string, string | und
 async function expectMarked(space: SpacePage, emphasis: string, experts: number[]): Promise<void> {
   const marked = async () => (await space.solids()).filter((solid) => solid.emphasis === emphasis);
   await expect.poll(async () => (await marked()).map(({ id }) => Number(id)).sort((a, b) => a - b)).toEqual(experts);
-}
-
-async function expectParam(page: Page, key: string, value: string): Promise<void> {
-  await expect.poll(() => new URLSearchParams(new URL(page.url()).hash.slice(1)).get(key)).toBe(value);
 }
 
 test('planted copies are neighbours, and the selection is shared', async ({ page, workbench, space, frame }) => {

@@ -2,9 +2,9 @@ import { execFileSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { mkdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Page } from '@playwright/test';
 import { expect, test } from './frame';
 import { tensorOf, writeSafetensors } from './safetensors';
+import { expectParam } from './url';
 
 function git(folder: string, ...args: string[]): string {
   const author = ['-c', 'user.name=Ada', '-c', 'user.email=ada@example.invalid'];
@@ -17,10 +17,6 @@ function commit(folder: string, title: string, scale: number): string {
   git(folder, 'add', '--all');
   git(folder, 'commit', '--quiet', '-m', title);
   return git(folder, 'rev-parse', 'HEAD');
-}
-
-function shownModel(page: Page): string | null {
-  return new URLSearchParams(new URL(page.url()).hash.slice(1)).get('model');
 }
 
 test('a branch that moves marks the model and its note, and offers the diff', async ({ workbench, frame, page }) => {
@@ -45,14 +41,14 @@ test('a branch that moves marks the model and its note, and offers the diff', as
   await page.getByRole('button', { name: 'Dismiss' }).click();
   await expect(frame.notices).toBeHidden();
   await frame.inspector.getByRole('button', { name: 'Show what changed' }).click();
-  await expect.poll(() => shownModel(page)).toBe(`${at(second)} .. ${at(third)}`);
+  await expectParam(page, 'model', `${at(second)} .. ${at(third)}`);
 
   await page.goBack();
   await page.getByRole('button', { name: 'stale', exact: true }).click();
   const history = page.getByRole('dialog', { name: 'History' });
   await expect(history.getByRole('button', { name: /<b>Train<\/b>/ })).toContainText('pinned');
   await history.getByRole('button', { name: /Start/ }).click();
-  await expect.poll(() => shownModel(page)).toBe(`${at(first)} .. ${at(second)}`);
+  await expectParam(page, 'model', `${at(first)} .. ${at(second)}`);
 });
 
 test('the weights are hashed when the user says so', async ({ workbench, frame, page }) => {

@@ -1,5 +1,6 @@
 import type { Page } from '@playwright/test';
 import { expect, test } from './space-page';
+import { hashOf } from './url';
 
 test.use({ viewport: { width: 1280, height: 720 }, reducedMotion: 'reduce' });
 
@@ -106,7 +107,7 @@ test('the crosshair picks and drags in every kind of picture', async ({ frame, p
   await frame.press('Shift+X', 'Space', 'Shift+ArrowRight', 'Shift+ArrowDown', 'Space', 'Escape');
   const { width = 0, height = 0 } = (await frame.heatmap.boundingBox()) ?? {};
   await expect(page).toHaveURL(/region=/);
-  const region = new URLSearchParams(new URL(page.url()).hash).get('region') ?? '';
+  const region = hashOf(page).region ?? '';
   const [rows = 0, cols = 0] = region.split(',').slice(-2).map(Number);
   expect(Math.abs(rows - (160 * 64) / height)).toBeLessThan(2);
   expect(Math.abs(cols - (160 * 64) / width)).toBeLessThan(2);

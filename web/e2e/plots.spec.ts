@@ -2,6 +2,7 @@ import { join } from 'node:path';
 import type { Locator, Page } from '@playwright/test';
 import { expect, test } from './frame';
 import { tensorOf, writeSafetensors } from './safetensors';
+import { hashOf } from './url';
 
 const SPIKE = 250_000;
 
@@ -39,10 +40,6 @@ function chartOf(page: Page) {
   };
 }
 
-function placeOf(page: Page): Record<string, string> {
-  return Object.fromEntries(new URLSearchParams(new URL(page.url()).hash.slice(1)));
-}
-
 test('keys change the dimension and keep the selection, and a brush is counted', async ({ workbench, frame, page }) => {
   await workbench.open(writeModel(workbench.folder), { node: 'ramp[2, 5]' });
   const chart = chartOf(page);
@@ -63,7 +60,7 @@ test('keys change the dimension and keep the selection, and a brush is counted',
   await frame.press('ArrowRight', 'ArrowDown', '2');
   await expect(frame.heatmap).toBeVisible();
   await expect
-    .poll(() => placeOf(page))
+    .poll(() => hashOf(page))
     .toMatchObject({ cell: '3,6', view: 'heatmap', brush: expect.stringMatching(/^800,/) });
   await frame.press('3');
   await expect(page.getByRole('img', { name: 'Signal' })).toBeVisible();
@@ -127,7 +124,7 @@ test('a profile leads to its outlier, and a spectrum to a reconstruction', async
   await expect(chart.readout).toContainText('σ2 = 4Rank 2 keeps 94.1% of the energy');
   await page.mouse.click(await chart.x('2'), await chart.middle());
   await expect(frame.heatmap).toBeVisible();
-  await expect.poll(() => placeOf(page)).toMatchObject({ shading: 'lowrank', rank: '2' });
+  await expect.poll(() => hashOf(page)).toMatchObject({ shading: 'lowrank', rank: '2' });
 });
 
 test('a group is counted as one, within the filter', async ({ workbench, frame, page }) => {

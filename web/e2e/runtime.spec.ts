@@ -1,5 +1,6 @@
 import type { Face } from '../src/api/types';
 import { expect, test } from './space-page';
+import { hashOf } from './url';
 
 test('a run is followed through its pass, its tokens and its steps', async ({ space, page, workbench }) => {
   await page.emulateMedia({ reducedMotion: 'reduce' });
@@ -33,7 +34,7 @@ test('a run is followed through its pass, its tokens and its steps', async ({ sp
   // The step before has one token of its own. The selection and the camera stay.
   await page.keyboard.press('+');
   await expect(page).toHaveURL(/eye=/);
-  const eye = () => new URLSearchParams(new URL(page.url()).hash.slice(1)).get('eye');
+  const eye = () => hashOf(page).eye;
   const before = eye();
   await page.keyboard.press('{');
   await expect(page).toHaveURL(/demo:run@3&node=\/layer\/2\/attn\/q\/output/);

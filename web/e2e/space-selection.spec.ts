@@ -1,8 +1,8 @@
 import { join } from 'node:path';
-import type { Page } from '@playwright/test';
 import type { Face } from '../src/api/types';
 import { type TestTensor, tensorOf, writeSafetensors } from './safetensors';
 import { type Drawn, expect, type Pixel, type SpacePage, test } from './space-page';
+import { expectParam, hashOf } from './url';
 
 const SIDE = 16;
 const EXPERTS = 6;
@@ -24,14 +24,6 @@ function writeMixture(folder: string, shift = 0): string {
     tensors[`model.layers.${layer}.self_attn.q_proj.weight`] = tensorOf([SIDE, SIDE], (index) => layer + index / 4);
   }
   return writeSafetensors(join(folder, 'model.safetensors'), tensors);
-}
-
-function param(page: Page, key: string): Promise<string | null> {
-  return page.evaluate((name) => new URLSearchParams(location.hash.slice(1)).get(name), key);
-}
-
-async function expectParam(page: Page, key: string, value: string | null): Promise<void> {
-  await expect.poll(() => param(page, key)).toBe(value);
 }
 
 function expertAt(expert: number): string {
@@ -139,7 +131,7 @@ test('links, boxes and lassos select, and hiding leaves the selection', async ({
   await space.press('/', 'h');
   await expect.poll(() => addressesWith(space, 'selected')).toEqual([]);
   expect(await space.emphasisOf(key)).toBe('plain');
-  expect(await param(page, 'selected')).toBe('/layer/0..1/attn/q/weight');
+  expect(hashOf(page).selected).toBe('/layer/0..1/attn/q/weight');
   await frame.row('q_proj.weight').getByRole('img', { name: 'Hidden' }).click();
   await expect.poll(() => addressesWith(space, 'selected')).toEqual([query]);
   await space.press('Shift+H');
@@ -184,7 +176,7 @@ test('picking, Measure and Probe reach single values', async ({ space, frame, pa
   await space.press('Shift+P');
   await space.click(first);
   await expect(page.getByRole('region', { name: 'Probes' })).toHaveText(/q_proj.weight\[5, 9\]23\.25$/);
-  expect(await param(page, 'cell')).toBeNull();
+  expect(hashOf(page).cell).toBeUndefined();
 
   await space.press('Escape');
   await expect(measurement).toBeHidden();

@@ -1,9 +1,9 @@
 import { join } from 'node:path';
-import type { Page } from '@playwright/test';
 import type { Cell, LatticeRequest } from '../src/api/types';
 import { isAmber, isBlue } from './heatmap-page';
 import { type TestTensor, tensorOf, writeSafetensors } from './safetensors';
 import { expect, type Pixel, type SpacePage, test } from './space-page';
+import { expectParam, hashOf } from './url';
 
 const LONG = 250_000;
 
@@ -18,13 +18,9 @@ function fileOf(tensors: Record<string, TestTensor>): string {
   return writeSafetensors(join(test.info().outputDir, 'model.safetensors'), tensors);
 }
 
-function placeOf(page: Page): URLSearchParams {
-  return new URLSearchParams(new URL(page.url()).hash.slice(1));
-}
-
 /** The pixel above the middle of where the picture has a cell. */
 async function pixelOf(space: SpacePage, cell: Cell): Promise<Pixel> {
-  const address = placeOf(space.root.page()).get('node') ?? '';
+  const address = hashOf(space.root.page()).node ?? '';
   const region = { ...cell, rows: 1, cols: 1 };
   const box = await space.ask((stage, selection) => stage.frame()?.boxOf(selection), {
     kind: 'region' as const,
@@ -65,7 +61,7 @@ test('a kernel’s bar gives its exact value, and the selection is shared with t
   await space.press('Home', '8', 'Shift+X');
   const corners = [pixelOf(space, { matrix: 0, row: 1, col: 0 }), pixelOf(space, { matrix: 0, row: 1, col: 17 })];
   await space.drag(await Promise.all(corners));
-  await expect.poll(() => placeOf(page).get('region')).toBe('0,1,0,1,18');
+  await expectParam(page, 'region', '0,1,0,1,18');
 
   await space.press('Shift+P');
   await space.click(await pixelOf(space, { matrix: 0, row: 5, col: 17 }));
@@ -97,7 +93,7 @@ test('heads are grouped by their KV head, and follow the Outliner', async ({ pag
   const parts = page.getByRole('region', { name: 'Parts' });
   await expect(parts.getByRole('heading')).toHaveText(['sharing KV head 0', 'sharing KV head 1']);
   await parts.getByRole('button', { name: /^head 7/ }).click();
-  await expect.poll(() => placeOf(page).get('region')).toBe('0,112,0,16,160');
+  await expectParam(page, 'region', '0,112,0,16,160');
   await expect(page.getByRole('treeitem', { selected: true })).toContainText('q_proj');
 
   await page.getByRole('treeitem', { name: /k_proj/ }).click();
@@ -152,7 +148,7 @@ test('a value chosen elsewhere is brought into view, measured, and hidden with i
   await space.press('f', '8', 'Control+p');
   await page.keyboard.type('[60, 50]');
   await page.getByRole('option', { name: /\[60, 50\]/ }).click();
-  await expect.poll(() => placeOf(page).get('cell')).toBe('60,50');
+  await expectParam(page, 'cell', '60,50');
   const { width = 0, height = 0 } = (await space.picture.boundingBox()) ?? {};
   const middle = { x: width / 2, y: height / 2 };
   await expect.poll(async () => (await space.hitAt(middle))?.cell).toEqual({ matrix: 0, row: 60, col: 50 });
@@ -166,7 +162,7 @@ test('a value chosen elsewhere is brought into view, measured, and hidden with i
   await expect(page.getByText('This tensor is hidden')).toBeVisible();
   await page.getByRole('button', { name: 'Show all' }).click();
   await expect(space.picture).toBeVisible();
-  expect(placeOf(page).get('cell')).toBe('60,50');
+  expect(hashOf(page).cell).toBe('60,50');
 });
 
 test('a lone large value rises above the blocks round it', async ({ space }) => {

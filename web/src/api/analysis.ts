@@ -10,7 +10,7 @@ import type {
 } from './types';
 
 /** One matrix of a tensor, and how many of its singular values are wanted: 0 for as many as is affordable. */
-export interface SpectrumQuery {
+interface SpectrumQuery {
   matrix: number;
   top: number;
 }

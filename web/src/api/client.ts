@@ -59,12 +59,12 @@ export interface TableQuery {
 }
 
 /** A box of values whose first is at the cell. */
-export interface Box extends Cell {
+interface Box extends Cell {
   rows: number;
   cols: number;
 }
 
-export interface PatchQuery {
+interface PatchQuery {
   matrix: number;
   rowLevel: number;
   colLevel: number;
@@ -74,7 +74,7 @@ export interface PatchQuery {
   ahead?: true;
 }
 
-export interface ShareQuery extends PatchQuery {
+interface ShareQuery extends PatchQuery {
   low: number;
   high: number;
   magnitudes: boolean;

@@ -1,7 +1,7 @@
 import { exchange, modelRoute } from './client';
 import type { Quantisation } from './types';
 
-export interface QuantisationQuery {
+interface QuantisationQuery {
   node: string;
   filter?: string | undefined;
   /** The id of the figure that orders the ranking. */

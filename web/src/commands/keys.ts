@@ -1,4 +1,4 @@
-export type KeyPress = Pick<KeyboardEvent, 'key' | 'ctrlKey' | 'metaKey' | 'altKey' | 'shiftKey'>;
+type KeyPress = Pick<KeyboardEvent, 'key' | 'ctrlKey' | 'metaKey' | 'altKey' | 'shiftKey'>;
 
 /**
  * Names a key press as commands do: Ctrl+P, Shift+F, Alt+ArrowLeft, F1, +. Command counts as Ctrl. Shift and Alt are

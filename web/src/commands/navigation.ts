@@ -1,13 +1,9 @@
 // The commands that move the InspectionContext.
 import { api, problemOf } from '../api/client';
 import type { Detail } from '../api/types';
-import { inspection, trail } from '../context';
+import { hasModel, inspection, trail } from '../context';
 import { copyText } from '../ui/clipboard';
 import { commands } from '.';
-
-function hasModel(): boolean {
-  return inspection.model.value !== undefined;
-}
 
 /** The node that is one step up: a cell's tensor, or a node's parent. */
 function above(): string | undefined {

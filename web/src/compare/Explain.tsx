@@ -4,9 +4,9 @@ import type { JSX } from 'preact';
 import { CompareApi } from '../api/compare';
 import type { Model, Node } from '../api/types';
 import { inspection } from '../context';
+import { attempt } from '../context/attempt';
 import { prompt } from '../project/Prompt';
 import { readableName } from '../ui/health';
-import { report } from './mapping';
 
 const running = signal<{ model: string; stop: AbortController } | undefined>(undefined);
 
@@ -29,7 +29,7 @@ async function run(model: Model, node: Node, confirmed: boolean): Promise<void> 
         title: node.kind === 'model' ? 'Explain the whole change' : `Explain the change of ${readableName(node)}`,
         about: `Looking for low rank, rescaling and permutations takes ${pending.cost}. The verdicts are kept for next time.`,
         action: 'Run',
-        submit: async () => report(run(model, node, true)),
+        submit: async () => attempt(run(model, node, true)),
       });
     }
     await inspection.refresh();
@@ -47,7 +47,7 @@ async function run(model: Model, node: Node, confirmed: boolean): Promise<void> 
 export function explain(node: Node | undefined): void {
   const model = inspection.model.peek();
   if (model && node) {
-    report(run(model, node, false));
+    attempt(run(model, node, false));
   }
 }
 

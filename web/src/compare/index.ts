@@ -3,12 +3,13 @@ import './compare.css';
 import { effect, untracked } from '@preact/signals';
 import { commands } from '../commands';
 import { inspection } from '../context';
+import { attempt } from '../context/attempt';
 import { chosenWorkspace } from '../frame/workspaces';
 import { showView } from '../views/active';
 import { askWhatToCompare } from './CompareDialog';
 import { explain, isExplaining, stopExplaining } from './Explain';
 import { askForMatch } from './MatchDialog';
-import { acceptProposals, chooseMappingFile, report, saveMapping, swapSides, toggleSharedRows } from './mapping';
+import { acceptProposals, chooseMappingFile, saveMapping, swapSides, toggleSharedRows } from './mapping';
 import { isPair, openSide, selectedNode } from './pair';
 
 /** These views have nothing to say of one tensor, so they take the whole model in its place. */
@@ -25,7 +26,7 @@ commands.register(
   { id: 'compare.with', title: 'Compare with…', group: 'Compare', key: 'Shift+Q', run: askWhatToCompare },
   { id: 'compare.map', title: 'Show the change map', key: 'Shift+O', run: () => showWhole('changemap'), ...inPair },
   { id: 'compare.alignment', title: 'Show the alignment', run: () => showWhole('alignment'), ...inPair },
-  { id: 'compare.swap', title: 'Swap A and B', run: () => report(swapSides()), ...inPair },
+  { id: 'compare.swap', title: 'Swap A and B', run: () => attempt(swapSides()), ...inPair },
   { id: 'compare.a', title: 'Go to A alone', run: () => openSide('a'), ...inPair },
   { id: 'compare.b', title: 'Go to B alone', run: () => openSide('b'), ...inPair },
   {
@@ -36,9 +37,9 @@ commands.register(
   },
   { id: 'compare.stop', title: 'Stop explaining', run: stopExplaining, ...inPair, enabled: isExplaining },
   { id: 'mapping.match', title: 'Match tensors yourself…', run: () => askForMatch(selectedNode()), ...inPair },
-  { id: 'mapping.accept', title: 'Accept all proposed matches', run: () => report(acceptProposals()), ...inPair },
-  { id: 'mapping.rows', title: 'Compare the shared rows, or stop', run: () => report(toggleSharedRows()), ...inPair },
-  { id: 'mapping.save', title: 'Save the mapping', run: () => report(saveMapping()), ...inPair },
+  { id: 'mapping.accept', title: 'Accept all proposed matches', run: () => attempt(acceptProposals()), ...inPair },
+  { id: 'mapping.rows', title: 'Compare the shared rows, or stop', run: () => attempt(toggleSharedRows()), ...inPair },
+  { id: 'mapping.save', title: 'Save the mapping', run: () => attempt(saveMapping()), ...inPair },
   { id: 'mapping.load', title: 'Load a mapping…', run: chooseMappingFile, ...inPair },
 );
 

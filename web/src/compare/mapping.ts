@@ -1,21 +1,13 @@
-// The user's say in the alignment. Each change aligns the pair anew, and the project keeps it.
-import { problemOf } from '../api/client';
 import { CompareApi } from '../api/compare';
 import type { Mapping, Override } from '../api/types';
 import { inspection } from '../context';
+import { attempt } from '../context/attempt';
 import { isReadOnly } from '../context/readOnly';
 import { saveBlob } from '../ui/save';
 import { pairRef, referenceIn, sides } from './pair';
 
 function routes(): CompareApi {
   return new CompareApi(inspection.model.peek()?.id ?? '');
-}
-
-/** Shows what goes wrong over the workbench, for work that has no dialog to show it in. */
-export function report(work: Promise<unknown>): void {
-  work.catch((error) => {
-    inspection.problem.value = problemOf(error);
-  });
 }
 
 async function apply(change: (mapping: Mapping) => Mapping): Promise<void> {
@@ -97,7 +89,7 @@ export function chooseMappingFile(): void {
   chooser.onchange = () => {
     const file = chooser?.files?.[0];
     if (file) {
-      report(load(file));
+      attempt(load(file));
     }
   };
   chooser.click();

@@ -7,7 +7,7 @@ import type { Standings } from '../api/types';
 import { inspection } from '.';
 import { expressionOf } from './spot';
 
-export type Standing = Standings['standings'][number];
+type Standing = Standings['standings'][number];
 
 interface Upkeep {
   /** Whether the answers about the last set stand in for those about a new one. */
@@ -42,8 +42,6 @@ const filterText = computed(() => inspection.filter.value && ` ${inspection.filt
 const filtered = follow(filterText, { keepsAnswers: () => true, revision: inspection.revision });
 const caches = [selected, hidden, isolated, filtered];
 
-/** Changes whenever any answer of this module may. */
-export const emphasisRevision = computed(() => caches.reduce((sum, cache) => sum + cache.revision.value, 0));
 /** Whether some answers are still guesses. */
 export const isSettling = computed(() => caches.some((cache) => cache.isWaiting.value));
 

@@ -4,7 +4,7 @@ import { OpenProject } from './project';
 import { Trail } from './trail';
 
 export type { Brush } from './brush';
-export type { Cursor, Pinned, Selection, Within } from './inspection';
+export type { Pinned, Selection } from './inspection';
 export type { SelectOptions, ViewParam } from './navigator';
 export type { Region } from './region';
 export type { Values } from './remote';
@@ -13,3 +13,7 @@ export const engine = new Engine();
 export const trail = new Trail();
 export const project = new OpenProject();
 export const inspection = new InspectionContext(engine, trail, project);
+
+export function hasModel(): boolean {
+  return inspection.model.value !== undefined;
+}

@@ -25,7 +25,7 @@ export interface Cursor {
 }
 
 /** Where in a tensor something lies. With neither, it is the whole. */
-export interface Within {
+interface Within {
   cell?: Cell;
   region?: Region;
 }

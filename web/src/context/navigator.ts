@@ -33,7 +33,7 @@ interface Shown {
   line?: string;
 }
 
-export interface Succession {
+interface Succession {
   signal: AbortSignal;
   /** Back returns to the model before. Otherwise the successor takes its entry in the history. */
   isNewPlace: boolean;

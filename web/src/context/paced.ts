@@ -1,7 +1,7 @@
 import { computed, type ReadonlySignal, signal } from '@preact/signals';
 
 /** A value, what it is the value of, and how many milliseconds must pass before the next one of that is shown. */
-export interface Step<T> {
+interface Step<T> {
   value: T;
   series: unknown;
   rest: number;

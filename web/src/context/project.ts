@@ -9,7 +9,7 @@ import { cellOfIndex, describeSpot, expressionOf } from './spot';
 const pollInterval = 1500;
 
 /** Where opening a project leads, and why, if that is not where it was left. */
-export interface Landing {
+interface Landing {
   place: Place;
   problem?: Problem;
 }

@@ -2,7 +2,7 @@ import './crosshair.css';
 import { signal } from '@preact/signals';
 import type { JSX } from 'preact';
 import { commands } from '../commands';
-import { inspection } from '../context';
+import { hasModel } from '../context';
 import { Hint } from '../query/mode';
 import { activeStage } from '../space/active';
 import { clamp } from '../ui/clamp';
@@ -147,7 +147,7 @@ commands.register({
   title: 'Point, click and drag with the keys',
   group: 'Window',
   key: '0',
-  enabled: () => inspection.model.value !== undefined,
+  enabled: hasModel,
   run: start,
 });
 

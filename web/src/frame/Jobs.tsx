@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
 import { cancelJob } from '../api/analysis';
-import { problemOf } from '../api/client';
 import type { Task } from '../api/types';
 import { commands, describeCommand } from '../commands';
 import { engine, inspection } from '../context';
+import { attempt } from '../context/attempt';
 import type { Download } from '../context/downloads';
 import { isReadOnly } from '../context/readOnly';
 import { formatBytes, formatPlural } from '../ui/format';
@@ -27,9 +27,7 @@ function describeProgress(task: Task): string {
 }
 
 function cancel({ id }: Task): void {
-  cancelJob(id).catch((error) => {
-    inspection.problem.value = problemOf(error);
-  });
+  attempt(cancelJob(id));
 }
 
 /** How far each of the engine's tasks has come. A view that has a Cancel of its own asks for none here. */

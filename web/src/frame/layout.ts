@@ -13,7 +13,7 @@ const mostRoom = 0.45;
 const leastSize = { minimumWidth: 200, minimumHeight: 60 };
 
 /** What the dock shows for a panel's id. */
-export interface Contents {
+interface Contents {
   body: (id: string) => ComponentChild;
   tab: (id: string) => ComponentChild;
 }

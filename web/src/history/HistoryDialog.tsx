@@ -3,7 +3,7 @@ import type { JSX } from 'preact';
 import type { HistoryQuery } from '../api/history';
 import type { Fact, Model, Revision, SourceHistory } from '../api/types';
 import { inspection } from '../context';
-import { attempt } from '../project/items';
+import { attempt } from '../context/attempt';
 import { Dialog } from '../ui/Dialog';
 import { Facts } from '../ui/Facts';
 import { formatBytes } from '../ui/format';

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { Model, Revision } from '../api/types';
-import { attempt } from '../project/items';
+import { attempt } from '../context/attempt';
 import { Icon } from '../ui/Icon';
 import { ProblemNote } from '../ui/states';
 import { describeChoice, RevisionLine } from './RevisionLine';

@@ -1,12 +1,8 @@
 import { commands } from '../commands';
-import { inspection } from '../context';
-import { attempt } from '../project/items';
+import { hasModel, inspection } from '../context';
+import { attempt } from '../context/attempt';
 import { compareRevision, free, historyDialog } from './revisions';
 import { staleNotes, watchStaleness } from './staleness';
-
-function hasModel(): boolean {
-  return inspection.model.value !== undefined;
-}
 
 function offeredDiff(): string | undefined {
   return staleNotes.value.find(({ diff }) => diff !== '')?.diff;

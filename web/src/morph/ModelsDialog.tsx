@@ -20,7 +20,7 @@ export interface Objection {
 }
 
 /** Asks for a model in each of some roles. */
-export interface ModelsRequest {
+interface ModelsRequest {
   title: string;
   about: string;
   action: string;

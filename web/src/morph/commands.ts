@@ -1,6 +1,6 @@
 import { computed, effect, untracked } from '@preact/signals';
 import { type Command, commands } from '../commands';
-import { report } from '../compare/mapping';
+import { attempt } from '../context/attempt';
 import { activeLayout } from '../frame/Dock';
 import { showView } from '../views/active';
 import { addNode, changeOperation, deleteSelected, duplicateSelected, preview, scopeToSelection } from './actions';
@@ -73,7 +73,7 @@ const ofMorph: Omit<Command, 'group'>[] = [
     key: 'Ctrl+S',
     within: '.recipe',
     enabled: isSound,
-    run: () => report(save()),
+    run: () => attempt(save()),
   },
   {
     id: 'morph.saveAs',
@@ -88,7 +88,7 @@ const ofMorph: Omit<Command, 'group'>[] = [
     id: 'morph.alone',
     title: 'Show the morph alone',
     enabled: () => comparedWith.value !== undefined,
-    run: () => report(compareWith(undefined)),
+    run: () => attempt(compareWith(undefined)),
   },
 ];
 
@@ -143,7 +143,7 @@ const ofEditor: Omit<Command, 'group'>[] = [
     id: 'node.scope',
     title: 'Confine the node to the selection',
     enabled: () => hasNode() && selectedNode.value?.op !== STACK,
-    run: () => report(scopeToSelection()),
+    run: () => attempt(scopeToSelection()),
   },
   { id: 'node.duplicate', title: 'Duplicate the node', key: 'Shift+D', enabled: hasNode, run: duplicateSelected },
   { id: 'node.delete', title: 'Delete the node', key: 'X', otherKey: 'Delete', enabled: hasBox, run: deleteSelected },
@@ -173,7 +173,7 @@ effect(() => {
     title: `Compare the morph with ${name}`,
     group: 'Morph',
     enabled: () => draft.evaluated.value !== undefined,
-    run: () => report(compareWith(name)),
+    run: () => attempt(compareWith(name)),
   }));
   return untracked(() => commands.register(...comparisons));
 });

@@ -84,7 +84,7 @@ function mapValues<T>(record: Record<string, T>, change: (value: T) => T): Recor
   return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, change(value)]));
 }
 
-export function without<T>(record: Record<string, T> | undefined, key: string): Record<string, T> {
+function without<T>(record: Record<string, T> | undefined, key: string): Record<string, T> {
   return Object.fromEntries(Object.entries(record ?? {}).filter(([other]) => other !== key));
 }
 

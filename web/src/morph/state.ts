@@ -12,7 +12,7 @@ export const recipe = draft.recipe;
 /** The name of the node or the input that is selected in the node editor. Empty is the result's own box. */
 export const selectedName = draft.selected;
 
-export interface EditOptions {
+interface EditOptions {
   /** Edits of one label are one step to undo, until the pointer is pressed again or the focus moves. */
   coalesce?: boolean;
 }

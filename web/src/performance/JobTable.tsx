@@ -1,9 +1,8 @@
 import type { Signal } from '@preact/signals';
 import type { JSX } from 'preact';
-import { problemOf } from '../api/client';
 import { cancelScheduledJob } from '../api/performance';
 import type { Performance, ScheduledJob } from '../api/types';
-import { inspection } from '../context';
+import { attempt } from '../context/attempt';
 import { isReadOnly } from '../context/readOnly';
 import { readableRef } from '../context/reference';
 import { formatBytes, formatCount } from '../ui/format';
@@ -22,9 +21,7 @@ const columns: Column[] = [
 ];
 
 function cancel(job: ScheduledJob): void {
-  cancelScheduledJob(job.id).catch((error) => {
-    inspection.problem.value = problemOf(error);
-  });
+  attempt(cancelScheduledJob(job.id));
 }
 
 interface RowProps {

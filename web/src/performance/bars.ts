@@ -5,7 +5,7 @@ export const SPAN = 60;
 const MOST_ROWS = 3;
 
 /** A job on the timeline. Left and width are shares of the span. */
-export interface Bar {
+interface Bar {
   job: ScheduledJob;
   left: number;
   width: number;

@@ -10,7 +10,7 @@ import { ProblemNote } from '../ui/states';
 import { recall, remember } from '../ui/storage';
 
 /** Something to ask the user. */
-export interface Request {
+interface Request {
   title: string;
   /** Stands above the field. */
   about?: ComponentChildren;

@@ -3,7 +3,7 @@ import { signal } from '@preact/signals';
 import { projectApi } from '../api/project';
 import type { ModelLink, Outcome, SaveRequest } from '../api/types';
 import { engine, inspection, project } from '../context';
-import { attempt } from './items';
+import { attempt } from '../context/attempt';
 import { prompt } from './Prompt';
 import { recordPlace } from './tracking';
 

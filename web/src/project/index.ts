@@ -1,16 +1,13 @@
 import { commands } from '../commands';
-import { inspection, project } from '../context';
+import { hasModel, inspection, project } from '../context';
+import { attempt } from '../context/attempt';
 import { panels } from '../panels/registry';
 import { discard, save, saveAs } from './file';
-import { addBookmark, addNote, attempt, removed, saveQuery, undoRemoval } from './items';
+import { addBookmark, addNote, removed, saveQuery, undoRemoval } from './items';
 import { projectPanel } from './ProjectPanel';
 import { track } from './tracking';
 
 export { saveQuery };
-
-function hasModel(): boolean {
-  return inspection.model.value !== undefined;
-}
 
 const actions = [
   { id: 'project.save', title: 'Save the project', key: 'Ctrl+S', run: save },

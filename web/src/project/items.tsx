@@ -1,8 +1,8 @@
 // Adding, changing and removing the things that a project holds.
 import { signal } from '@preact/signals';
-import { problemOf } from '../api/client';
 import type { Bookmark, Note, ProjectContent, SavedQuery, Spot } from '../api/types';
 import { inspection, project } from '../context';
+import { attempt } from '../context/attempt';
 import { describeSpot, spotOf } from '../context/spot';
 import { Code } from '../query/Code';
 import { prompt } from './Prompt';
@@ -11,13 +11,6 @@ const undoTime = 8000;
 
 /** What was last deleted, for as long as it can be brought back. */
 export const removed = signal<{ items: ProjectContent; what: string } | undefined>(undefined);
-
-/** Shows the failure of work that has no dialog to show it in. */
-export function attempt(work: Promise<unknown>): void {
-  work.catch((error) => {
-    inspection.problem.value = problemOf(error);
-  });
-}
 
 /** Deletes items. What is their name in the offer to undo that, as in "the note". */
 export function remove(items: ProjectContent, what: string): void {

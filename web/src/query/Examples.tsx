@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { stepFocus } from '../ui/stepping';
 import { Code } from './Code';
 
-export interface Example {
+interface Example {
   text: string;
   /** What a query is for. A question in English has none. */
   purpose?: string;

@@ -21,7 +21,7 @@ const anyToken = new RegExp([...Object.values(patterns).map(({ source }) => `(${
 const mostColoured = 4000;
 
 /** A stretch of a query with one look. */
-export interface Piece {
+interface Piece {
   kind: Kind;
   text: string;
   isFaulty: boolean;

@@ -3,7 +3,7 @@ import { get, problemOf } from '../api/client';
 import type { Divergence, DivergencePoint, Finding } from '../api/types';
 import { fetchProblems } from '../api/validation';
 import { commands } from '../commands';
-import { inspection } from '../context';
+import { hasModel, inspection } from '../context';
 import { goToStep, run } from './state';
 
 /** A run's own origin comes before a fault of the weights under it. */
@@ -96,7 +96,7 @@ commands.register(
     title: 'First non-finite value',
     group: 'Go',
     key: '!',
-    enabled: () => inspection.model.value !== undefined,
+    enabled: hasModel,
     run: () => void search(goToFirstNonFinite),
   },
   {

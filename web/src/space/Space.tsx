@@ -15,7 +15,7 @@ import type { Hit, Layer, Scene } from './scene';
 import { type Showing, Stage } from './stage';
 import { SpaceMenus, SpaceTools } from './tools';
 
-export interface SpaceProps extends Pick<Showing, 'onPick'> {
+interface SpaceProps extends Pick<Showing, 'onPick'> {
   scene: Scene;
   /** The stage disposes of a layer when it leaves this list. */
   layers?: readonly Layer[];

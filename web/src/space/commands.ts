@@ -1,5 +1,6 @@
+import { computed } from '@preact/signals';
 import type { Point } from '../api/types';
-import { commands } from '../commands';
+import { type Action, registerActions } from '../commands/actions';
 import { inspection } from '../context';
 import { saveBlob } from '../ui/save';
 import { activeView } from '../views/active';
@@ -10,14 +11,6 @@ import type { Stage } from './stage';
 const ORBIT_STEP = Math.PI / 12;
 /** In pixels. */
 const PAN_STEP = 80;
-
-interface Action {
-  id: string;
-  title: string;
-  key?: string;
-  otherKey?: string;
-  run: (stage: Stage) => unknown;
-}
 
 export const SIDES: { id: string; axis: string; toward: Point; key?: string }[] = [
   { id: 'front', axis: 'z', toward: { x: 0, y: 0, z: 1 }, key: '4' },
@@ -44,7 +37,7 @@ async function savePicture({ surface, element }: Stage): Promise<void> {
   }
 }
 
-const actions: Action[] = [
+const actions: Action<Stage>[] = [
   { id: 'frame', title: 'Frame the selection', key: 'F', run: ({ finder }) => finder.frameSelection() },
   { id: 'home', title: 'Frame the whole scene', key: 'Home', run: ({ pilot }) => pilot.goHome() },
   {
@@ -56,14 +49,14 @@ const actions: Action[] = [
   { id: 'zoomIn', title: 'Move closer', key: '+', otherKey: '=', run: ({ pilot }) => pilot.zoom(1 / 2) },
   { id: 'zoomOut', title: 'Move away', key: '-', run: ({ pilot }) => pilot.zoom(2) },
   ...SIDES.map(
-    ({ id, toward, key }): Action => ({
+    ({ id, toward, key }): Action<Stage> => ({
       id: `from.${id}`,
       title: `Look from the ${id}`,
       key,
       run: ({ pilot }) => pilot.lookFrom(toward),
     }),
   ),
-  ...ARROWS.flatMap(({ name, x, y }): Action[] => [
+  ...ARROWS.flatMap(({ name, x, y }): Action<Stage>[] => [
     {
       id: `orbit${name}`,
       title: `Orbit ${name.toLowerCase()}`,
@@ -80,12 +73,6 @@ const actions: Action[] = [
   { id: 'save', title: 'Save the 3D picture', key: 'Shift+I', run: savePicture },
 ];
 
-commands.register(
-  ...actions.map(({ id, run, ...named }) => ({
-    ...named,
-    id: `space.${id}`,
-    group: '3D camera',
-    enabled: () => activeStage.value !== undefined && !activeStage.value.surface.problem.value,
-    run: () => void (activeStage.value && run(activeStage.value)),
-  })),
-);
+const workingStage = computed(() => (activeStage.value?.surface.problem.value ? undefined : activeStage.value));
+
+registerActions(workingStage, { prefix: 'space', group: '3D camera' }, actions);

@@ -8,7 +8,7 @@ import { emphasisOf } from './tools';
 import { isInSight, pathTo, reachesIntoSight, regionOf, selectedCells } from './whereabouts';
 
 /** What finding things needs of the stage. */
-export interface Searched extends Host {
+interface Searched extends Host {
   readonly scene: Scene;
   readonly pilot: Pilot;
   readonly layers: readonly Layer[];

@@ -67,11 +67,6 @@ export function rgbOf(color: string): Rgb {
   return rgb;
 }
 
-export function blend(from: Rgb, to: Rgb, share: number): Rgb {
-  const mixed = (channel: 0 | 1 | 2) => from[channel] + (to[channel] - from[channel]) * share;
-  return [mixed(0), mixed(1), mixed(2)];
-}
-
 export function isLight([red, green, blue]: Rgb): boolean {
   return 0.299 * red + 0.587 * green + 0.114 * blue > 0.58;
 }

@@ -42,7 +42,7 @@ export interface Cost {
   time: number;
 }
 
-export interface Parts {
+interface Parts {
   /** Takes the pointer's events. */
   element: HTMLElement;
   picture: HTMLCanvasElement;

@@ -1,7 +1,7 @@
 import { signal } from '@preact/signals';
 import { recall, remember } from './storage';
 
-export type Theme = 'dark' | 'light';
+type Theme = 'dark' | 'light';
 
 /** The theme in force. The page's CSS variables have changed by the time that a subscriber hears of it. */
 export const theme = signal<Theme>(recall('theme') === 'light' ? 'light' : 'dark');

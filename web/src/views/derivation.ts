@@ -2,7 +2,7 @@
 import { expressionOf } from '../context/spot';
 import { originOf, referenceOf } from './heatmap/color/modes';
 
-export interface Derivation {
+interface Derivation {
   title: string;
   /** The reference of the tensor that it comes from. */
   source: string;

@@ -2,7 +2,7 @@
 import type { Recipe } from '../recipe';
 import { type Box, heightOf, type Point, RESULT, SIZES, sourcesOfBox } from './boxes';
 
-export type Places = ReadonlyMap<string, Point>;
+type Places = ReadonlyMap<string, Point>;
 
 const gaps = { x: 56, y: 18 };
 const pitch = SIZES.width + gaps.x;

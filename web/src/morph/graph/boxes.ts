@@ -37,7 +37,7 @@ export interface Box {
 }
 
 /** What the boxes say beyond the recipe. */
-export interface Knowledge {
+interface Knowledge {
   operationOf: (id: string) => MorphOperation | undefined;
   linesOfInput: (name: string) => string[];
   linesOfResult: string[];

@@ -2,7 +2,7 @@
 import { type Point, SIZES, wirePath } from './boxes';
 
 /** A box, by its top left corner. */
-export interface Obstacle extends Point {
+interface Obstacle extends Point {
   height: number;
 }
 

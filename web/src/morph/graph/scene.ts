@@ -36,7 +36,7 @@ export const boxes = computed(() => {
 export const places = computed(() => arrange(boxes.value, recipe.value?.layout));
 
 /** A point of the graph lies at point × zoom + (x, y) in the panel. */
-export interface Camera extends Point {
+interface Camera extends Point {
   zoom: number;
 }
 

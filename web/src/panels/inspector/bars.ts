@@ -1,6 +1,7 @@
 // The geometry of the Inspector's histograms. Places along an axis are shares of its length, from 0 to 1.
 import type { Histogram, Octaves } from '../../api/types';
 import { formatCompact, formatValue } from '../../ui/format';
+import { digitsFor, roundStep } from '../../ui/rounding';
 
 export type CountScale = 'linear' | 'log';
 
@@ -25,18 +26,6 @@ export interface Chart {
 
 // The next round number is beyond float64.
 const largestStep = 1e308;
-
-/** The least of 1, 2 or 5 times a power of ten that is no less than rough. */
-function roundStep(rough: number): number {
-  const power = 10 ** Math.floor(Math.log10(rough));
-  return power * ([1, 2, 5].find((factor) => factor * power >= rough) ?? 10);
-}
-
-/** Enough significant digits to tell values apart that are as large as magnitude and a step from each other. */
-function digitsFor(magnitude: number, step: number): number {
-  const digits = Math.floor(Math.log10(magnitude)) - Math.floor(Math.log10(step)) + 1;
-  return Math.max(1, Math.min(digits || 1, 17));
-}
 
 /** Round values from low to high, with at most intervals steps between those ends. */
 export function roundTicks(low: number, high: number, intervals: number): { value: number; label: string }[] {

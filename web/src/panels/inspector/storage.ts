@@ -26,7 +26,7 @@ function describeGrouping({ rows, cols }: Grouping, layout: Layout): string {
   return `${rows} × ${cols} values`;
 }
 
-export function describeStrides({ steps, view, contiguous }: Strides): string {
+function describeStrides({ steps, view, contiguous }: Strides): string {
   const kind = view ? (contiguous ? ' · view' : ' · strided view') : '';
   return (steps.length > 0 ? `(${steps.join(', ')})` : 'uneven') + kind;
 }

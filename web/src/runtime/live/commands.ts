@@ -3,7 +3,7 @@ import type { LiveProbe } from '../../api/types';
 import { commands } from '../../commands';
 import { activeProbe, isConnected, tell } from './state';
 
-export interface Control {
+interface Control {
   command: ProbeCommand;
   /** The word on its button. */
   label: string;

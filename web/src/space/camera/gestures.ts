@@ -1,5 +1,6 @@
 import { clamp } from '../../ui/clamp';
 import { capturePointer } from '../../ui/pointer';
+import { distance } from '../../views/heatmap/geometry/box';
 import type { Pixel } from '../geometry';
 import type { Pilot } from './pilot';
 
@@ -11,15 +12,11 @@ const PIXELS_PER_LINE = 32;
 const WHEEL_DOUBLING = 300;
 const PINCH_DOUBLING = 60;
 
-export interface Pointing {
+interface Pointing {
   /** The pixel is absent when the pointer has left, or drags. */
   hover(pixel: Pixel | undefined): void;
   click(pixel: Pixel, event: MouseEvent): void;
   doubleClick(pixel: Pixel): void;
-}
-
-function apart(a: Pixel, b: Pixel): number {
-  return Math.hypot(a.x - b.x, a.y - b.y);
 }
 
 /** Turns the mouse, the wheel and fingers into moves of the camera, until the signal ends. */
@@ -46,7 +43,7 @@ export function listenForGestures(element: HTMLElement, pilot: Pilot, pointing: 
       return;
     }
     if (!press.drags) {
-      if (apart(now, press.at) < CLICK_SLACK) {
+      if (distance(now, press.at) < CLICK_SLACK) {
         return;
       }
       press.drags = true;
@@ -60,7 +57,7 @@ export function listenForGestures(element: HTMLElement, pilot: Pilot, pointing: 
     const other = [...pointers].find(([id]) => id !== event.pointerId)?.[1];
     if (other) {
       pilot.pan({ x: by.x / 2, y: by.y / 2 });
-      pilot.zoom((apart(last, other) || 1) / (apart(now, other) || 1), {
+      pilot.zoom((distance(last, other) || 1) / (distance(now, other) || 1), {
         x: (now.x + other.x) / 2,
         y: (now.y + other.y) / 2,
       });

@@ -18,7 +18,7 @@ const NEAREST = 1e-8;
 const FARTHEST = 40;
 
 /** What the camera's moves depend on. */
-export interface Surroundings {
+interface Surroundings {
   rig(): Rig;
   screen(): Screen;
   /** The points that the camera shows at home. */

@@ -21,7 +21,7 @@ const BIN = 32;
 /** A solid thinner than twice this is also picked from so many pixels away. */
 const REACH = 3;
 
-export interface Sighting {
+interface Sighting {
   seen: Seen;
   distance: number;
 }

@@ -19,7 +19,7 @@ interface Kept {
   edition: number;
 }
 
-export interface TreeListener {
+interface TreeListener {
   changed(): void;
   failed(error: unknown): void;
 }

@@ -19,7 +19,7 @@ const SMALLEST_ABRIDGED = 32;
 /** A solid's top is narrower than the rectangle round it. */
 const ABRIDGED_SHARE = 0.8;
 
-export interface Labelling extends Setting {
+interface Labelling extends Setting {
   cut: Cut;
   claims: Claims;
   captions: boolean;

@@ -10,10 +10,11 @@ import {
   Vector3,
 } from 'three';
 import type { Link, Point } from '../../api/types';
+import { mixed } from '../../views/heatmap/color/colors';
 import type { Lens } from '../camera/lens';
 import { type Cut, framesOf, isSelectedItself, MOST_CAGES, type Seen } from '../detail/cut';
 import { type Axis, between, difference, edgesOf, longerSide, rimOf, sidesOf } from '../geometry';
-import { blend, blockTint, look, type Rgb, rgbOf } from '../look';
+import { blockTint, look, type Rgb, rgbOf } from '../look';
 import type { Scene } from '../scene';
 import { Batch } from './batch';
 import flatFragment from './flat.fragment.glsl';
@@ -43,9 +44,9 @@ export function fillOf(seen: Seen, scene: Scene): Rgb {
   const own = scene.colorOf?.(solid);
   const fill = rgbOf(own ?? blockTint(solid.block));
   if (emphasis === 'dimmed') {
-    return blend(fill, rgbOf(look.value.ground), DIMMING);
+    return mixed(fill, rgbOf(look.value.ground), DIMMING);
   }
-  return isSelectedItself(seen) && !own ? blend(fill, rgbOf(look.value.accent), 0.45) : fill;
+  return isSelectedItself(seen) && !own ? mixed(fill, rgbOf(look.value.accent), 0.45) : fill;
 }
 
 /** The solids, floors and links of a picture, in at most five draw calls. */
@@ -122,7 +123,7 @@ export class Solids {
       batch.color(rgbOf(accent), 0.6);
     } else {
       const contrast = seen.emphasis === 'dimmed' ? 0.06 : 0.24;
-      batch.color(blend(fill, isDark ? [1, 1, 1] : [0, 0, 0], contrast), 0.6);
+      batch.color(mixed(fill, isDark ? [1, 1, 1] : [0, 0, 0], contrast), 0.6);
     }
   }
 
@@ -137,7 +138,7 @@ export class Solids {
     const [first, second] = [difference(next, corner), difference(last, corner)];
     this.floors.point(corner).numbers(first.x, first.y, first.z, second.x, second.y, second.z);
     this.floors.color(tint, strength * (isDark || isSelected ? 0.12 : 0.2));
-    const outline = isSelected ? tint : blend(tint, rgbOf(text), isDark ? 0.1 : 0.3);
+    const outline = isSelected ? tint : mixed(tint, rgbOf(text), isDark ? 0.1 : 0.3);
     const width = isSelected ? 2 : 1;
     for (const [from, to] of sidesOf(rim)) {
       this.lines.point(from).point(to).numbers(width, width);
@@ -147,7 +148,7 @@ export class Solids {
 
   private addLink({ points, form }: Link, dimmed: boolean, lens: Lens): void {
     const { width, head, strength } = LINKS[form];
-    const color = blend(rgbOf(look.value.ground), rgbOf(look.value.text), strength * (dimmed ? 1 - DIMMING : 1));
+    const color = mixed(rgbOf(look.value.ground), rgbOf(look.value.text), strength * (dimmed ? 1 - DIMMING : 1));
     const add = (from: Point, to: Point, start: number, end: number) =>
       this.lines.point(from).point(to).numbers(start, end).color(color, 1);
     points.slice(1).forEach((to, place) => {

@@ -15,7 +15,7 @@ import type { Sheet } from './sheet';
 const PATIENCE = 1000;
 const KEPT_PAGES = 64;
 
-export interface PageKey {
+interface PageKey {
   sheet: Sheet;
   cells: Box;
 }

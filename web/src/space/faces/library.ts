@@ -13,7 +13,7 @@ export interface Wish {
   values: number;
 }
 
-export interface LibraryOptions {
+interface LibraryOptions {
   fetch(queries: ThumbnailQuery[], signal: AbortSignal): Promise<Thumbnail[]>;
   /** Told of each batch as it begins. After one has failed, nothing is fetched until retry. */
   began(batch: Promise<void>): void;

@@ -13,7 +13,7 @@ export function inkOf(color: number, opacity = 1): Ink {
 
 /** In the order of the shader's constants. */
 const SHAPES = ['line', 'ring', 'diamond'] as const;
-export type Shape = (typeof SHAPES)[number];
+type Shape = (typeof SHAPES)[number];
 
 export class Pen {
   constructor(

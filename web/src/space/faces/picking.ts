@@ -12,7 +12,7 @@ import type { Shown } from './shown';
 /** A cell of this many pixels can be aimed at. */
 const LEAST_CELL = 4;
 
-export interface Aim {
+interface Aim {
   shown: Shown;
   place: Place;
   distance: number;

@@ -5,7 +5,7 @@ import type { Track, Viewport } from '../../views/heatmap/geometry/camera';
 import { centerOf, difference, dot, moved } from '../geometry';
 
 /** A point or a step in clip space. */
-export type Clip = readonly [x: number, y: number, z: number, w: number];
+type Clip = readonly [x: number, y: number, z: number, w: number];
 
 /** A 4 × 4 matrix from the scene to clip space, column after column. */
 export type Projection = readonly number[];

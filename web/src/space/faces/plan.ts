@@ -1,4 +1,6 @@
 // Which patches the faces in view want, within budgets that do not grow with the model.
+
+import { clamp } from '../../ui/clamp';
 import {
   blockSize,
   type Levels,
@@ -29,7 +31,7 @@ function topLevel(cells: number): number {
 }
 
 function levelOf({ scale, cells }: Track): number {
-  return Math.min(Math.max(Math.ceil(Math.log2(LEAST_BLOCK / scale)), 0), topLevel(cells));
+  return clamp(Math.ceil(Math.log2(LEAST_BLOCK / scale)), 0, topLevel(cells));
 }
 
 /** An axis that one block holds looks the same at any coarser level, and so need not keep the index from answering. */

@@ -10,7 +10,7 @@ import { type Pick, pickedAt, placeAt, SIDES, settled, turned } from './cube';
 import { planeOf, sceneOf } from './scene';
 import { useSum } from './useSum';
 
-export interface MatMulProps {
+interface MatMulProps {
   model: Model;
   /** At least one. The camera starts afresh when their arrangement changes. */
   products: readonly Product[];

@@ -21,7 +21,7 @@ export interface Cube {
 }
 
 /** A cell of a plane as the product takes it. */
-export interface Place {
+interface Place {
   row: number;
   col: number;
 }

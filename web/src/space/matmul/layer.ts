@@ -5,7 +5,7 @@ import { isShown } from '../tools';
 import type { Cube, Pick } from './cube';
 import { Drawing } from './drawing';
 
-export interface Lighting {
+interface Lighting {
   cubes: readonly Cube[];
   pick: Pick | undefined;
   names: readonly string[];

@@ -7,7 +7,7 @@ export interface End {
   value?: number;
 }
 
-export interface Component {
+interface Component {
   label: string;
   text: string;
 }

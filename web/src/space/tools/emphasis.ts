@@ -3,7 +3,7 @@ import { isHidden, isOutsideFilter, selectedShare } from '../../context/emphasis
 import type { Emphasis } from '../scene';
 
 /** A solid, or anything else that stands for a node or for several. */
-export type Drawn = Pick<Solid, 'address' | 'members'>;
+type Drawn = Pick<Solid, 'address' | 'members'>;
 
 /** The text of the set that something stands for. It is empty for mere scenery. */
 export function subjectOf({ address, members }: Drawn): string {

@@ -12,7 +12,7 @@ export const OVERLAYS = [
   ...heatmap.BOUNDARIES,
 ] as const;
 
-export type Overlay = (typeof OVERLAYS)[number]['id'];
+type Overlay = (typeof OVERLAYS)[number]['id'];
 
 const OWN = ['labels', 'captions', 'links'] as const;
 const own = overlaySwitches(OWN);

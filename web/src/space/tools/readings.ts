@@ -11,7 +11,7 @@ import { formatSentence } from '../../ui/format';
 import { describeContents, readableName } from '../../ui/health';
 import { formatMark, isValue, type Mark, parseMarks } from './mark';
 
-export interface Reading {
+interface Reading {
   title: string;
   /** The value, the chief figures, or why there are none. */
   text: string;

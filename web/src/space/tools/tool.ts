@@ -1,7 +1,7 @@
 import { signal } from '@preact/signals';
 import type { IconName } from '../../ui/Icon';
 
-export type ToolId = 'pick' | 'box' | 'lasso' | 'measure' | 'probe';
+type ToolId = 'pick' | 'box' | 'lasso' | 'measure' | 'probe';
 
 interface Tool {
   id: ToolId;

@@ -1,5 +1,6 @@
 import type { DOMAttributes } from 'preact';
 import { useRef, useState } from 'preact/hooks';
+import { clamp } from '../clamp';
 import { capturePointer } from '../pointer';
 import type { Point } from './paths';
 import type { Range, Scale } from './scale';
@@ -9,14 +10,14 @@ const SLOP = 4;
 const WHEEL_PIXELS_PER_DOUBLING = 240;
 const PIXELS_PER_WHEEL_LINE = 30;
 
-export interface Reactions {
+interface Reactions {
   move: (range: Range) => void;
   click: (point: Point) => void;
   /** With this, a drag marks a range, and pans only with Shift. */
   brush: ((range: Range) => void) | undefined;
 }
 
-export interface Gestures {
+interface Gestures {
   pointer: Point | undefined;
   /** The range that a drag has marked so far. */
   marking: Range | undefined;
@@ -37,7 +38,7 @@ function pointOf(event: MouseEvent & { currentTarget: Element }): Point {
 
 function rangeBetween(scale: Scale, a: Point, b: Point): Range {
   const [low, high] = scale.axis.range;
-  const valueAt = (pixel: number) => Math.min(Math.max(scale.value(pixel), low), high);
+  const valueAt = (pixel: number) => clamp(scale.value(pixel), low, high);
   return [valueAt(Math.min(a.x, b.x)), valueAt(Math.max(a.x, b.x))];
 }
 

@@ -1,4 +1,6 @@
+import { clamp } from '../clamp';
 import { formatCount, formatValue } from '../format';
+import { digitsFor } from '../rounding';
 
 export type Range = readonly [low: number, high: number];
 
@@ -37,7 +39,7 @@ export class Scale {
 
   pixel(value: number): number {
     const pixel = this.from + this.shareOf(value) * (this.to - this.from);
-    return Math.min(Math.max(pixel, -FARTHEST_PIXEL), FARTHEST_PIXEL);
+    return clamp(pixel, -FARTHEST_PIXEL, FARTHEST_PIXEL);
   }
 
   value(pixel: number): number {
@@ -91,12 +93,6 @@ export class Scale {
     const straight = this.low + share * (this.high - this.low);
     return this.axis.log ? 10 ** straight : straight * 2;
   }
-}
-
-/** How many significant digits tell apart values that lie a step from each other. */
-export function digitsFor(value: number, step: number): number {
-  const digits = Math.floor(Math.log10(Math.abs(value))) - Math.floor(Math.log10(step)) + 1;
-  return Math.min(Math.max(digits || 1, 1), 17);
 }
 
 /** At most about so many multiples of 1, 2 or 5 times a power of ten. */

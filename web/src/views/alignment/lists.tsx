@@ -1,7 +1,8 @@
 // What stands above the table of matches. Each is left out while it is empty.
 import type { JSX } from 'preact';
 import type { Difference, Override, ProposedMatch } from '../../api/types';
-import { addOverrides, removeOverride, report } from '../../compare/mapping';
+import { addOverrides, removeOverride } from '../../compare/mapping';
+import { attempt } from '../../context/attempt';
 import { isReadOnly } from '../../context/readOnly';
 import { formatCount, formatSentence } from '../../ui/format';
 import { IconButton } from '../../ui/Icon';
@@ -48,7 +49,7 @@ export function Proposals({ proposals }: { proposals: readonly ProposedMatch[] }
               <p class="faint">{formatSentence(reason)}</p>
             </div>
             {!isReadOnly.value && (
-              <button type="button" class="button" onClick={() => report(addOverrides([override]))}>
+              <button type="button" class="button" onClick={() => attempt(addOverrides([override]))}>
                 Accept
               </button>
             )}
@@ -72,7 +73,11 @@ export function Overrides({ overrides }: { overrides: readonly Override[] }): JS
               <Names override={override} />
             </div>
             {!isReadOnly.value && (
-              <IconButton icon="delete" label="Remove this override" onClick={() => report(removeOverride(override))} />
+              <IconButton
+                icon="delete"
+                label="Remove this override"
+                onClick={() => attempt(removeOverride(override))}
+              />
             )}
           </li>
         ))}

@@ -22,7 +22,7 @@ const offered = registerOffer({
 
 type Phase = 'unconfirmed' | 'confirmed' | 'cancelled';
 
-export interface Requested<T> {
+interface Requested<T> {
   value: T | undefined;
   problem: Problem | undefined;
   isCancelled: boolean;

@@ -7,7 +7,7 @@ const lineHeight = 13;
 const largestCell = 64;
 const smallestCellWithText = 42;
 
-export interface Grid {
+interface Grid {
   count: number;
   left: number;
   top: number;

@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import { selectToken } from '../../runtime/state';
 import { formatCount } from '../../ui/format';
+import { roundStep } from '../../ui/rounding';
 import type { Axis } from '../heatmap/edges';
-import { roundStep } from '../heatmap/geometry/ticks';
 import type { Run } from '../volume/window';
 import type { Labels } from './tokens';
 

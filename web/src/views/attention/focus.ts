@@ -5,7 +5,7 @@ import { inspection } from '../../context';
 
 export const orderParam = inspection.viewParam('order', 'model');
 
-export interface HeadFigure {
+interface HeadFigure {
   id: keyof HeadFocus;
   short: string;
   /** Names the order that it puts the heads in. */

@@ -1,3 +1,4 @@
+import { clamp } from '../../ui/clamp';
 import type { Run } from '../volume/window';
 
 /** Reads `3`, `2:6`, `:8` or `-16:` as Python would. What is no slice, or holds nothing, means the whole axis. */
@@ -5,7 +6,7 @@ export function parseRun(text: string | undefined, length: number): Run {
   const [, from, colon, to] = /^\s*(-?\d+)?\s*(:)?\s*(-?\d+)?\s*$/.exec(text ?? '') ?? [];
   const placeOf = (written: string | undefined, usual: number) => {
     const place = written === undefined ? usual : Number(written);
-    return Math.min(Math.max(place < 0 ? place + length : place, 0), length);
+    return clamp(place < 0 ? place + length : place, 0, length);
   };
   const start = placeOf(from, 0);
   const end = from !== undefined && !colon ? Math.min(start + 1, length) : placeOf(to, length);

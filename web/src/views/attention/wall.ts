@@ -7,7 +7,7 @@ export interface Size {
 }
 
 /** The size of a panel, and how many stand in a row. */
-export interface Wall extends Size {
+interface Wall extends Size {
   columns: number;
 }
 

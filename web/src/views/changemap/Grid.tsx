@@ -5,6 +5,7 @@ import { isToggling } from '../../commands/keys';
 import { inspection } from '../../context';
 import { isOutsideFilter, selectedShare } from '../../context/emphasis';
 import { rampOf } from '../../space/gauge/colors';
+import { clamp } from '../../ui/clamp';
 import { formatSentence } from '../../ui/format';
 import { useSize } from '../analysis/canvas';
 import { inkOn, sampleRamp } from '../heatmap/color/colors';
@@ -115,7 +116,7 @@ export function Grid({ map: { rows, columns, cells, gauge } }: { map: ChangeMap 
       aria-label="Roles by layers"
       style={{
         gridTemplateColumns: `${namesWidth}px repeat(${columns.length}, minmax(0, ${WIDEST}px))`,
-        '--row': `${Math.min(Math.max(Math.floor(300 / rows.length), 16), 26)}px`,
+        '--row': `${clamp(Math.floor(300 / rows.length), 16, 26)}px`,
       }}
       onKeyDown={step}
     >

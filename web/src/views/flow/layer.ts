@@ -13,7 +13,7 @@ import type { Post, Ribbon } from './ribbon';
 const LETTER = 7;
 const LEAST_FIGURED = 34;
 
-export interface Lighting {
+interface Lighting {
   wall: Wall;
   /** The place of the open stage in the pass. */
   open: number;

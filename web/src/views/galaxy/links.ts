@@ -9,7 +9,7 @@ import { emphasisOf, isShown } from '../../space/tools';
 import { formatScore } from '../analysis/grid';
 import { type Body, isCrowd } from './sky';
 
-export interface Linked {
+interface Linked {
   bodies: ReadonlyMap<number, Body>;
   /** The most alike first. */
   pairs: readonly Pair[];

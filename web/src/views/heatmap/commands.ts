@@ -1,8 +1,8 @@
 import { effect, signal, untracked } from '@preact/signals';
-import { commands } from '../../commands';
 import { inspection } from '../../context';
 import { AUTO, DIFF, type Mode, modes } from './color/modes';
 import './color/plugins';
+import { type Action, registerActions } from '../../commands/actions';
 import { SCALES } from './color/scale';
 import type { Heatmap } from './heatmap';
 import { chosenLimits, chosenScale, isLocked, setLimits, setScale, toggleOutliers } from './settings';
@@ -10,28 +10,11 @@ import { chosenLimits, chosenScale, isLocked, setLimits, setScale, toggleOutlier
 /** The heatmap on screen, which the commands act on. */
 export const active = signal<Heatmap | undefined>(undefined);
 
-interface Action {
-  id: string;
-  title: string;
-  key?: string;
-  enabled?: (heatmap: Heatmap) => boolean;
-  run: (heatmap: Heatmap) => void;
+function register(actions: Action<Heatmap>[]): () => void {
+  return registerActions(active, { prefix: 'heatmap', group: 'Heatmap' }, actions);
 }
 
-function register(actions: Action[]): () => void {
-  return commands.register(
-    ...actions.map(({ id, title, key, enabled, run }) => ({
-      id: `heatmap.${id}`,
-      title,
-      key,
-      group: 'Heatmap',
-      enabled: () => active.value !== undefined && (enabled?.(active.value) ?? true),
-      run: () => active.value && run(active.value),
-    })),
-  );
-}
-
-function shadeAction(mode: Mode): Action {
+function shadeAction(mode: Mode): Action<Heatmap> {
   return {
     id: `shade.${mode.id}`,
     title: `Shading: ${mode.label}`,
@@ -45,7 +28,7 @@ function toggleLock({ key }: Heatmap): void {
   setLimits(chosenLimits.value ?? key.value?.coloring, !isLocked.value);
 }
 
-function pageAction(id: string, title: string, key: string, by: 1 | -1): Action {
+function pageAction(id: string, title: string, key: string, by: 1 | -1): Action<Heatmap> {
   return {
     id,
     title,

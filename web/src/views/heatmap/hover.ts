@@ -22,7 +22,7 @@ interface Target {
   block?: Block;
 }
 
-export type Reading = Target & Value;
+type Reading = Target & Value;
 
 /** The least time between two readings, in milliseconds. */
 const PAUSE = 40;

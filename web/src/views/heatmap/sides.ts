@@ -10,7 +10,7 @@ import { Heatmap } from './heatmap';
  * One side of a change. Its subject is still the change, so the camera, the selection and the readings are the same in
  * all three pictures. Only its colours and printed values are its own.
  */
-export class SidePicture extends Heatmap {
+class SidePicture extends Heatmap {
   override readonly source = computed(() => this.sourceOf({ side: this.address }));
   override readonly showsChange = computed(() => false);
   /** Layout may give it a pixel more or less, and the cameras must agree exactly. */

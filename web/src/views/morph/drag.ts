@@ -9,6 +9,7 @@ import { between, type Pixel } from '../../space/geometry';
 import type { Frame } from '../../space/scene';
 import type { Stage } from '../../space/stage';
 import { emphasisOf } from '../../space/tools';
+import { clamp } from '../../ui/clamp';
 import type { Layout, Placed } from './layout';
 import type { Pulling } from './names';
 import { withPull } from './pull';
@@ -29,7 +30,7 @@ function aim(frame: Frame, from: Point, rails: readonly Point[], by: Pixel): Pul
       return [];
     }
     const along = (by.x * way.x + by.y * way.y) / (way.x ** 2 + way.y ** 2);
-    const amount = Math.round(STEPS * Math.min(Math.max(along, 0), 1)) / STEPS;
+    const amount = Math.round(STEPS * clamp(along, 0, 1)) / STEPS;
     const miss = Math.hypot(by.x - amount * way.x, by.y - amount * way.y);
     return [{ miss, pulling: { from, to: between(from, goal, amount), parent, amount } }];
   });
@@ -71,7 +72,7 @@ function puller(placed: Placed, parents: readonly string[]): (pulling: Pulling |
   };
 }
 
-export interface Dragged {
+interface Dragged {
   stage: Stage;
   layout(): Layout | undefined;
   pulling: Signal<Pulling | undefined>;

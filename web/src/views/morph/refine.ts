@@ -27,7 +27,7 @@ export interface Refining<T> {
 
 type Ask<T> = (request: LineageRequest, signal: AbortSignal) => Promise<T>;
 
-export interface Refinement<T> {
+interface Refinement<T> {
   /** The id of the model. */
   model: string;
   key: unknown[];

@@ -2,10 +2,11 @@
 import type { Bead, Point, Sign, Solid } from '../../api/types';
 import { fixedScene } from '../../space/fixed';
 import { moved } from '../../space/geometry';
-import { blend, look, rgbOf } from '../../space/look';
+import { look, rgbOf } from '../../space/look';
 import type { Box, Scene } from '../../space/scene';
 import { emphasisOf } from '../../space/tools';
 import { formatRatio } from '../../ui/format';
+import { mixed } from '../heatmap/color/colors';
 import { explainBead, shortName } from './beads';
 import { beadColor } from './colors';
 import { END_VIEW_ROOM } from './endView';
@@ -36,7 +37,7 @@ interface Drawn {
 export const beadId = (address: string) => `bead ${address}`;
 
 function faded(color: string, share: number): string {
-  const channels = blend(rgbOf(color), rgbOf(look.value.ground), share);
+  const channels = mixed(rgbOf(color), rgbOf(look.value.ground), share);
   return `rgb(${channels.map((channel) => Math.round(255 * channel)).join()})`;
 }
 
@@ -123,7 +124,7 @@ function boundsOf(rails: readonly Point[]): Box {
   return { min: { x: left, y: bottom, z: 0 }, max: { x: LENGTH + 4, y: (1 + ABOVE) * HEIGHT + 3, z: 0 } };
 }
 
-export interface MorphScene extends Scene {
+interface MorphScene extends Scene {
   /** The node that a solid selects. */
   addressOf(solid: Solid): string;
 }

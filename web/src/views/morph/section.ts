@@ -1,6 +1,7 @@
 // The cross-section of the picture: where the parents' rails run, and where a mixture of them lies.
 import type { Bead, Point } from '../../api/types';
 import { between, difference, lengthOf, moved } from '../../space/geometry';
+import { clamp } from '../../ui/clamp';
 import { figureIn, sharesOf } from './beads';
 
 /** The rails run along x from 0 to LENGTH, and the highest is at HEIGHT. */
@@ -52,7 +53,7 @@ export interface Spot {
 }
 
 function withinReach(rails: readonly Point[], mixture: Point): Point {
-  const floored = { ...mixture, y: Math.min(Math.max(mixture.y, -BELOW * HEIGHT), (1 + ABOVE) * HEIGHT) };
+  const floored = { ...mixture, y: clamp(mixture.y, -BELOW * HEIGHT, (1 + ABOVE) * HEIGHT) };
   const middle = middleOf(rails);
   const reach = (AROUND * HEIGHT) / lengthOf(difference(floored, middle));
   return rails.length > 2 && reach < 1 ? between(middle, floored, reach) : floored;

@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { figureOf } from '../../api/figures';
 import type { Figure, Node, TableRow } from '../../api/types';
 import { isToggling } from '../../commands/keys';
 import { engine, inspection } from '../../context';
@@ -45,10 +46,6 @@ function shading(values: readonly number[]): (value: number) => number {
   const least = Math.min(...magnitudes);
   const span = Math.max(...magnitudes) - least;
   return (value) => (span > 0 ? (Math.abs(value) - least) / span : 0);
-}
-
-function figureOf({ figures }: TableRow, metric: string): Figure | undefined {
-  return figures.find(({ id }) => id === metric);
 }
 
 /** A tensor's path, without what it shares with the group that is shown. */

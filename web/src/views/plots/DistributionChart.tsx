@@ -3,8 +3,9 @@ import type { FineHistogram } from '../../api/types';
 import { type Brush, inspection } from '../../context';
 import { Chart, type Frame, type Hit } from '../../ui/chart/Chart';
 import { barsPath, linePath, type Point } from '../../ui/chart/paths';
-import { digitsFor, formatRange, parseRange, type Range, rangeAround } from '../../ui/chart/scale';
+import { formatRange, parseRange, type Range, rangeAround } from '../../ui/chart/scale';
 import { formatCount, formatPlural, formatShare, formatValue } from '../../ui/format';
+import { digitsFor } from '../../ui/rounding';
 import { distributionZoom, setZoom } from './settings';
 
 const LABELS_APART = 40;

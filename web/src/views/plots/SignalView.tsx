@@ -7,6 +7,7 @@ import { inspection } from '../../context';
 import type { Subject } from '../../panels/registry';
 import type { Point } from '../../ui/chart/paths';
 import { parseRange, type Range } from '../../ui/chart/scale';
+import { clamp } from '../../ui/clamp';
 import { formatShape } from '../../ui/format';
 import { Switch } from '../../ui/Switch';
 import { Empty } from '../../ui/states';
@@ -24,10 +25,6 @@ const KINDS = [
   { value: 'row', label: 'Row' },
   { value: 'column', label: 'Column' },
 ] as const;
-
-function clamp(value: number, count: number): number {
-  return Math.min(Math.max(value, 0), count - 1);
-}
 
 function selectedCell(): Cell | undefined {
   const selection = inspection.selection.value;
@@ -66,15 +63,15 @@ function selectPlace(line: Line, place: number, passing = false): void {
 function step(line: Line, layout: Layout, [low, high]: Range, by: Point): void {
   const [cell, first] = [selectedCell(), line.cellAt(0)];
   if (by.x !== 0) {
-    const place = clamp(cell ? line.placeOf(cell) + by.x : Math.ceil(low), line.length);
+    const place = clamp(cell ? line.placeOf(cell) + by.x : Math.ceil(low), 0, line.length - 1);
     selectPlace(line, place, true);
     if (place < low || place > high) {
       setZoom(signalZoom, [place - (high - low) / 2, place + (high - low) / 2]);
     }
   } else if (line.kind === 'row') {
-    moveLine(line, layout, { row: clamp(first.row + by.y, layout.rows) });
+    moveLine(line, layout, { row: clamp(first.row + by.y, 0, layout.rows - 1) });
   } else if (line.kind === 'column') {
-    moveLine(line, layout, { col: clamp(first.col + by.y, layout.cols) });
+    moveLine(line, layout, { col: clamp(first.col + by.y, 0, layout.cols - 1) });
   }
 }
 

@@ -5,6 +5,7 @@ import { Chart, type Frame, type Hit } from '../../ui/chart/Chart';
 import type { LegendEntry } from '../../ui/chart/Legend';
 import { dotsPath, linePath, type Point } from '../../ui/chart/paths';
 import { type Axis, parseRange, type Range, rangeAround } from '../../ui/chart/scale';
+import { clamp } from '../../ui/clamp';
 import { formatCount, formatPlural, formatShare, formatValue } from '../../ui/format';
 import { noiseSpectrum } from './noise';
 import { rankOf } from './rank';
@@ -92,7 +93,7 @@ function draw({ spectrum, shares, noise }: Curves, { x, y, right }: Frame): JSX.
 
 /** Shades what rounding could have made, and marks the rank at which the values drop into it. */
 function drawFloor(spectrum: Spectrum, floor: RoundingFloor, { x, y }: Frame): JSX.Element {
-  const top = Math.min(Math.max(y.pixel(floor.edge), y.to), y.from);
+  const top = clamp(y.pixel(floor.edge), y.to, y.from);
   const rank = rankOf(spectrum, floor.edge);
   const at = x.pixel((rank ?? 0) + 0.5);
   return (
@@ -111,7 +112,7 @@ function drawFloor(spectrum: Spectrum, floor: RoundingFloor, { x, y }: Frame): J
 }
 
 function hitRank({ spectrum, shares }: Curves, { x, y }: Frame, pointer: Point): Hit & { rank: number } {
-  const rank = Math.min(Math.max(Math.round(x.value(pointer.x)), 1), shares.length);
+  const rank = clamp(Math.round(x.value(pointer.x)), 1, shares.length);
   const [value = 0, share = 0] = [spectrum.values[rank - 1], shares[rank - 1]];
   return {
     rank,

@@ -5,6 +5,7 @@ import { useRef } from 'preact/hooks';
 import { type Asked, useAnswer } from '../../api/answer';
 import { commands, describeCommand, isEnabled, runCommand } from '../../commands';
 import { isWithheld } from '../../context/readOnly';
+import { clamp } from '../../ui/clamp';
 import { formatCount } from '../../ui/format';
 import { Switch } from '../../ui/Switch';
 import { Loading, ProblemState } from '../../ui/states';
@@ -70,7 +71,7 @@ interface PlaceFieldProps {
 export function PlaceField({ label, value, count, onChange }: PlaceFieldProps): JSX.Element {
   const choose = ({ valueAsNumber }: HTMLInputElement) => {
     if (Number.isInteger(valueAsNumber)) {
-      onChange(Math.min(Math.max(valueAsNumber, 0), count - 1));
+      onChange(clamp(valueAsNumber, 0, count - 1));
     }
   };
   return (

@@ -63,7 +63,7 @@ export function describePlace({ places, over }: Profile, place: number): string 
 }
 
 /** A run of places that belong together, such as an encoder's layers. */
-export interface Stack {
+interface Stack {
   label: string;
   first: number;
   last: number;

@@ -1,5 +1,6 @@
 // Where each layer's gate and experts stand: layers run from left to right, and wrap as text does.
 import type { ExpertLoad, Point, RoutedLayer } from '../../api/types';
+import { clamp } from '../../ui/clamp';
 import { loadOf } from './load';
 
 /** An expert in the picture. */
@@ -30,13 +31,13 @@ const ASPECT = 1.2;
 
 /** A ball's area follows its load. */
 function radiusOf(load: number): number {
-  return Math.min(Math.max(EVEN_RADIUS * Math.sqrt(load), LEAST_RADIUS), MOST_RADIUS);
+  return clamp(EVEN_RADIUS * Math.sqrt(load), LEAST_RADIUS, MOST_RADIUS);
 }
 
 export function fansOf(layers: readonly RoutedLayer[]): Fan[] {
   const most = Math.max(1, ...layers.map(({ experts }) => experts.length));
   const rows = Math.min(most, Math.max(MOST_ROWS, Math.ceil(Math.sqrt(most))));
-  const stretch = Math.min(Math.max(1, rows / 8), 2);
+  const stretch = clamp(rows / 8, 1, 2);
   const width = (REACH + RETURN) * stretch + Math.ceil(most / rows) - 1;
   const height = rows + 2 * stretch;
   const lines = Math.max(1, Math.round(Math.sqrt((layers.length * width) / (height * ASPECT))));

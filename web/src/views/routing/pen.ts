@@ -5,7 +5,7 @@ import type { Frame } from '../../space/scene';
 
 const TEXT_HEIGHT = 13;
 
-export interface Band {
+interface Band {
   from: Pixel;
   to: Pixel;
   width: number;
@@ -43,7 +43,7 @@ export function drawCross(pen: CanvasRenderingContext2D, { x, y }: Pixel, reach:
   pen.stroke();
 }
 
-export interface Lettering {
+interface Lettering {
   color: string;
   align: 'left' | 'center' | 'right';
   isBold?: boolean;

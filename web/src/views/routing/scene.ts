@@ -55,7 +55,7 @@ function describeExpert({ layer }: Fan, { expert }: Spoke, hops: readonly RouteH
   return chosen ? [...lines, `The selected token’s gate weight: ${formatGate(chosen.weight)}`] : lines;
 }
 
-export interface Routed {
+interface Routed {
   scene: Scene;
   solids: ReadonlyMap<Spoke, Solid>;
 }

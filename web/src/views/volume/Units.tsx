@@ -4,13 +4,14 @@ import type { Region } from '../../api/types';
 import { inspection } from '../../context';
 import { formatRegion } from '../../context/region';
 import { formatCount, formatValue } from '../../ui/format';
+import { powerOfTwoFrom } from '../../ui/rounding';
 import { ProblemNote } from '../../ui/states';
 import { Channel, figureOf } from '../heatmap/data/patch';
 import { type Form, groupsOf, type Unit } from './forms/form';
 import { selectedRegion } from './hits';
 import { planesOf, setPlanes } from './settings';
 import { loadBlocks, type Source } from './survey';
-import { powerAbove, regionOf, valuesIn, type Window } from './window';
+import { regionOf, valuesIn, type Window } from './window';
 
 interface Measured extends Unit {
   place: number;
@@ -24,7 +25,7 @@ const MOST_LISTED = 48;
 const ENDS = 10;
 
 async function measure(source: Source, form: Form, signal: AbortSignal): Promise<Measured[]> {
-  const lattices = form.units.map(({ window }) => window.map((run) => ({ ...run, step: powerAbove(run.length) })));
+  const lattices = form.units.map(({ window }) => window.map((run) => ({ ...run, step: powerOfTwoFrom(run.length) })));
   const patch = await loadBlocks(source, form, lattices, signal);
   return form.units.map((unit, place) => ({
     ...unit,

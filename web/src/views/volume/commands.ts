@@ -1,5 +1,5 @@
 import { signal } from '@preact/signals';
-import { commands } from '../../commands';
+import { type Action, registerActions } from '../../commands/actions';
 import { inspection } from '../../context';
 import { faceMode, faceModes } from '../../space/faces/settings';
 import { clamp } from '../../ui/clamp';
@@ -19,14 +19,6 @@ export interface OnScreen {
 }
 
 export const onScreen = signal<OnScreen | undefined>(undefined);
-
-interface Action {
-  id: string;
-  title: string;
-  key?: string;
-  enabled?: (shown: OnScreen) => boolean;
-  run: (shown: OnScreen) => void;
-}
 
 const THRESHOLD_STEP = 1.15;
 
@@ -65,7 +57,7 @@ function following<T>(all: readonly T[], present: T): T {
   return all[(all.indexOf(present) + 1) % all.length] ?? present;
 }
 
-const actions: Action[] = [
+const actions: Action<OnScreen>[] = [
   {
     id: 'nextForm',
     title: 'Next form of the tensor',
@@ -106,16 +98,7 @@ const actions: Action[] = [
   { id: 'resetThreshold', title: 'Use the automatic threshold', enabled: isVolume, run: () => setThreshold(undefined) },
 ];
 
-commands.register(
-  ...actions.map(({ id, title, key, enabled, run }) => ({
-    id: `volume.${id}`,
-    title,
-    key,
-    group: 'Tensor Volume',
-    enabled: () => onScreen.value !== undefined && (enabled?.(onScreen.value) ?? true),
-    run: () => void (onScreen.value && run(onScreen.value)),
-  })),
-);
+registerActions(onScreen, { prefix: 'volume', group: 'Tensor Volume' }, actions);
 
 settingCommands('Tensor Volume')('volume', formChoice, {
   heads: 'Split the tensor by head',

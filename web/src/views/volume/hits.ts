@@ -61,7 +61,7 @@ function tileAround({ shape: [, rows = 0, cols = 0] }: Form, { matrix, row, col 
   return { matrix, row: top, col: left, rows: Math.min(TILE_SIDE, rows - top), cols: Math.min(TILE_SIDE, cols - left) };
 }
 
-export type Meaning = Pick<Hit, 'cell' | 'region' | 'value' | 'box' | 'notes'>;
+type Meaning = Pick<Hit, 'cell' | 'region' | 'value' | 'box' | 'notes'>;
 
 /** A bar is its value or its block. On the address grid, a block that is smaller than a tile stands for its tile. */
 export function meaningOf(bar: Bar, snapsToTiles: boolean): Meaning {

@@ -3,17 +3,19 @@ import { Plane, Vector3 } from 'three';
 import type { Point } from '../../api/types';
 import { AXES, boxAround, moved, nearestIn } from '../../space/geometry';
 import type { Box, Frame } from '../../space/scene';
+import { clamp } from '../../ui/clamp';
+import { powerOfTwoFrom } from '../../ui/rounding';
 import { boxIn, type Form, type Panel } from './forms/form';
-import { blocksIn, type Lattice, powerAbove, type Run, valuesIn, type Window } from './window';
+import { blocksIn, type Lattice, type Run, valuesIn, type Window } from './window';
 
 /** What the camera sees. */
-export interface Sight {
+interface Sight {
   box: Box;
   /** The pixels that a unit of length covers in its middle. */
   scale: number;
 }
 
-export interface Allowance {
+interface Allowance {
   /** The least side of a block, in pixels. */
   pixels: number;
   blocks: number;
@@ -68,8 +70,7 @@ function cropped(form: Form, { origin, window }: Panel, steps: readonly number[]
     if (run && stride) {
       const snap = (steps[axis] ?? 1) * SNAP;
       const ends = [box.min, box.max].map((end) => (end[direction] - origin[direction]) / stride);
-      const first =
-        Math.min(Math.max(Math.floor(Math.min(...ends) / snap), 0), Math.ceil(run.length / snap) - 1) * snap;
+      const first = clamp(Math.floor(Math.min(...ends) / snap), 0, Math.ceil(run.length / snap) - 1) * snap;
       const end = Math.max(Math.ceil((Math.max(...ends) + 1) / snap) * snap, first + snap);
       runs[axis] = { start: run.start + first, length: Math.min(end, run.length) - first };
     }
@@ -90,11 +91,11 @@ export function plan(form: Form, panels: readonly Panel[], sight: Sight, allowan
   const seen = form.kind === 'volume' ? panels : panels.filter((panel) => isInSight(form, panel, sight));
   const plotsAt = (grain: number, least: number): Plot[] => {
     const steps = form.courses.map(({ stride }, axis) =>
-      stride === 0 ? 1 : Math.max(powerAbove(grain / Math.abs(stride)), axis > 0 ? least : 1),
+      stride === 0 ? 1 : Math.max(powerOfTwoFrom(grain / Math.abs(stride)), axis > 0 ? least : 1),
     );
     return seen.map((panel) => plotOf(panel, cropped(form, panel, steps, sight), steps));
   };
-  for (let grain = powerAbove(pixels / sight.scale); ; grain *= 2) {
+  for (let grain = powerOfTwoFrom(pixels / sight.scale); ; grain *= 2) {
     const sharp = plotsAt(grain, 1);
     const isLong = sharp.reduce((sum, { lattice }) => sum + valuesIn(lattice), 0) > MOST_READ;
     const plots = isLong && indexStep ? plotsAt(grain, indexStep) : sharp;

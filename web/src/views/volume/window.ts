@@ -18,10 +18,6 @@ export function product(numbers: readonly number[]): number {
   return numbers.reduce((all, each) => all * each, 1);
 }
 
-export function powerAbove(least: number): number {
-  return 2 ** Math.max(Math.ceil(Math.log2(least)), 0);
-}
-
 export function valuesIn(window: Window): number {
   return product(window.map(({ length }) => length));
 }

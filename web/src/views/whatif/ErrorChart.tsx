@@ -1,4 +1,5 @@
 import type { JSX } from 'preact';
+import { figureOf } from '../../api/figures';
 import type { WhatIfRow } from '../../api/types';
 import { Chart, type Frame, type Hit } from '../../ui/chart/Chart';
 import { Legend, type LegendEntry, strokeOf } from '../../ui/chart/Legend';
@@ -7,7 +8,7 @@ import { formatRange, parseRange, type Range, rangeAround } from '../../ui/chart
 import { formatShare } from '../../ui/format';
 import { Empty } from '../../ui/states';
 import { frontierOf, type Trade } from './frontier';
-import { bitsParam, figureOf, schemeParam } from './schemes';
+import { bitsParam, schemeParam } from './schemes';
 
 const limits: Range = [1, 9];
 const reach = 24;

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
+import { figureOf } from '../../api/figures';
 import type { Figure, WhatIfColumn } from '../../api/types';
-import { figureOf } from './schemes';
 
 /** From this share of zeros on, a small relF no longer means that the tensor survives. */
 const mostlyErased = 0.8;

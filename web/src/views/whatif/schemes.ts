@@ -1,5 +1,5 @@
 // Which scheme is chosen, and what can be opened from it.
-import type { Figure, WhatIfRow } from '../../api/types';
+import type { WhatIfRow } from '../../api/types';
 import { inspection } from '../../context';
 import { operandOf } from '../../context/spot';
 import { showView } from '../active';
@@ -19,10 +19,6 @@ export function chosenRow(rows: readonly WhatIfRow[]): WhatIfRow | undefined {
     usualSchemes.flatMap((name) => rows.filter(({ scheme, coverage }) => scheme === name && coverage === 1))[0] ??
     rows[0]
   );
-}
-
-export function figureOf({ figures }: { figures: Figure[] }, id: string): Figure | undefined {
-  return figures.find((figure) => figure.id === id);
 }
 
 async function openAsHeatmap(expression: string): Promise<void> {

@@ -64,7 +64,7 @@ export function sampleRamp(ramp: Ramp, share: number): Rgb {
 }
 
 /** The colour at a share of the way from one to another. */
-export function mixed(from: Rgb, to: Rgb, share: number): Rgb {
+export function mixed(from: Readonly<Rgb>, to: Readonly<Rgb>, share: number): Rgb {
   const mix = (channel: 0 | 1 | 2) => from[channel] + (to[channel] - from[channel]) * share;
   return [mix(0), mix(1), mix(2)];
 }

@@ -74,7 +74,7 @@ export function zeroOf({ tone }: Pick<Coloring, 'tone'>, palette: Palette): numb
   return (tone && palette.changeSize[0]) ?? palette.zero;
 }
 
-export function colorOf(coloring: Coloring, palette: Palette, figure: number): Rgb {
+function colorOf(coloring: Coloring, palette: Palette, figure: number): Rgb {
   if (figure === 0 && coloring.scale === 'log') {
     return rgbOf(zeroOf(coloring, palette));
   }

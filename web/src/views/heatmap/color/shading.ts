@@ -31,7 +31,7 @@ export const EXTREME: Shading = {
 export const SHARE: Shading = { channel: Channel.mean, kind: 'share', ofBlock: 'Share', ofCell: 'Share' };
 
 /** A block shows its largest, so that a thin diagonal is as bright from afar as up close. */
-export const PROBABILITY: Shading = {
+const PROBABILITY: Shading = {
   channel: Channel.extreme,
   kind: 'magnitude',
   ofBlock: 'Largest probability',

@@ -1,7 +1,7 @@
 import { type ReadonlySignal, signal } from '@preact/signals';
 import { Ahead } from './ahead';
 
-export interface StoreOptions<Key, Value> {
+interface StoreOptions<Key, Value> {
   id(key: Key): string;
   load(key: Key, signal: AbortSignal): Promise<Value>;
   /** Loads what may be wanted next. Without it, nothing is loaded ahead. */

@@ -1,11 +1,6 @@
 import type { Axis, Band, Layout } from '../../../api/types';
+import { roundStep } from '../../../ui/rounding';
 import { type Track, visibleSpan } from './camera';
-
-/** The smallest of …, 0.5, 1, 2, 5, 10, … that is at least so large. */
-export function roundStep(least: number): number {
-  const power = 10 ** Math.floor(Math.log10(least));
-  return power * ([1, 2, 5].find((factor) => factor * power >= least) ?? 10);
-}
 
 /** Round numbers from low to high, with at most so many steps between them. The range must hold zero. */
 export function roundValues(low: number, high: number, mostSteps: number): number[] {

@@ -1,18 +1,10 @@
-import { commands } from '../../../commands';
+import { type Action, registerActions } from '../../../commands/actions';
 import { cellBox, type Point } from '../geometry/box';
 import { FITTED } from '../geometry/camera';
 import { OVERLAYS, toggleOverlay } from '../overlays/settings';
 import { goToLargest, goToNextLargest, goToNonFinite } from './finding';
 import { TOOLS, tool } from './settings';
 import { activeToolkit, type Toolkit } from './toolkit';
-
-interface Action {
-  id: string;
-  title: string;
-  key?: string;
-  enabled?: (kit: Toolkit) => boolean;
-  run: (kit: Toolkit) => void;
-}
 
 const DIRECTIONS: Record<string, Point> = {
   Left: { x: -1, y: 0 },
@@ -21,7 +13,7 @@ const DIRECTIONS: Record<string, Point> = {
   Down: { x: 0, y: 1 },
 };
 
-function arrowActions(name: string, by: Point): Action[] {
+function arrowActions(name: string, by: Point): Action<Toolkit>[] {
   const word = name.toLowerCase();
   return [
     { id: `select${name}`, title: `Move the selection ${word}`, key: `Arrow${name}`, run: (kit) => kit.step(by) },
@@ -42,7 +34,7 @@ function putToolDown(kit: Toolkit): void {
   tool.value = 'value';
 }
 
-const moves: Action[] = [
+const moves: Action<Toolkit>[] = [
   { id: 'fit', title: 'Fit the whole matrix', key: 'F', run: ({ heatmap }) => heatmap.moveCamera(() => FITTED) },
   { id: 'zoomIn', title: 'Zoom in', key: '+', run: ({ heatmap }) => heatmap.zoomBy(2) },
   { id: 'zoomOut', title: 'Zoom out', key: '-', run: ({ heatmap }) => heatmap.zoomBy(1 / 2) },
@@ -56,7 +48,7 @@ const moves: Action[] = [
   ...Object.entries(DIRECTIONS).flatMap(([name, by]) => arrowActions(name, by)),
 ];
 
-const searches: Action[] = [
+const searches: Action<Toolkit>[] = [
   {
     id: 'goTo',
     title: 'Go to a coordinate or a token…',
@@ -71,8 +63,8 @@ const searches: Action[] = [
   { id: 'goToNonFinite', title: 'Go to the next NaN or Inf', key: 'Shift+N', run: goToNonFinite },
 ];
 
-const tools: Action[] = [
-  ...TOOLS.map(({ id, title, key }): Action => {
+const tools: Action<Toolkit>[] = [
+  ...TOOLS.map(({ id, title, key }): Action<Toolkit> => {
     return { id: `tool.${id}`, title, key, enabled: (kit) => kit.offers(id), run: (kit) => kit.choose(id) };
   }),
   {
@@ -96,18 +88,5 @@ const tools: Action[] = [
   })),
 ];
 
-function register(group: string, actions: Action[]): void {
-  commands.register(
-    ...actions.map(({ id, title, key, enabled, run }) => ({
-      id: `heatmap.${id}`,
-      title,
-      key,
-      group,
-      enabled: () => activeToolkit.value !== undefined && (enabled?.(activeToolkit.value) ?? true),
-      run: () => activeToolkit.value && run(activeToolkit.value),
-    })),
-  );
-}
-
-register('Heatmap', moves);
-register('Heatmap tools', [...searches, ...tools]);
+registerActions(activeToolkit, { prefix: 'heatmap', group: 'Heatmap' }, moves);
+registerActions(activeToolkit, { prefix: 'heatmap', group: 'Heatmap tools' }, [...searches, ...tools]);

@@ -1,6 +1,7 @@
 // The address grid: tiles of the index, and the edges that a measurement snaps to.
 
 import { clamp } from '../../../ui/clamp';
+import { powerOfTwoFrom } from '../../../ui/rounding';
 import { positionAt, type Track } from '../geometry/camera';
 import { LEAST_UNIT, partsOf, type Side, unitsOf } from '../geometry/ticks';
 
@@ -9,10 +10,6 @@ const LEAST_MESH = 24;
 /** An edge draws the pointer from this many pixels away. */
 const PULL = 6;
 const LEAST_STEP = 4;
-
-function powerOfTwoFrom(least: number): number {
-  return 2 ** Math.max(Math.ceil(Math.log2(least)), 0);
-}
 
 /** The cells from one line of the grid to the next: a tile, or as many tiles as keep the lines apart. */
 export function gridStep(track: Track): number {

@@ -5,7 +5,7 @@ import type { Unit } from './regions';
 
 export type ToolId = 'value' | Unit | 'box' | 'measure' | 'probe';
 
-export interface Tool {
+interface Tool {
   id: ToolId;
   title: string;
   icon: IconName;

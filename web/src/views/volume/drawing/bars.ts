@@ -142,7 +142,7 @@ export function squat(box: Box): Box {
   return thinned(box, 'y', Math.min(y, Math.max(x, z)));
 }
 
-export interface Voxels {
+interface Voxels {
   bars: Bar[];
   /** The least magnitude that is shown, and whether the budget has raised it above what was asked. */
   threshold: number;

@@ -1,4 +1,6 @@
 // Small multiples on the floor: each matrix of a stack, or each filter of a convolution with its kernels in a row.
+
+import { clamp } from '../../../ui/clamp';
 import { formatCount } from '../../../ui/format';
 import { narrowed } from '../window';
 import { type Axes, kernelAxes, stackAxes } from './axes';
@@ -64,7 +66,7 @@ export function multiplesOf(specimen: Specimen): Form | undefined {
   const fitting = Math.round(Math.sqrt((ASPECT * count * pitch.z) / pitch.x));
   // In one column, the first axis is a direction like any other, and its blocks can merge.
   const isColumn = fitting < 2 && !hasColors;
-  const columns = isColumn ? 1 : Math.min(Math.max(fitting, Math.ceil(count / MOST_LINES)), count);
+  const columns = isColumn ? 1 : clamp(fitting, Math.ceil(count / MOST_LINES), count);
   const perPanel = isColumn ? count : count <= MOST_UNITS ? 1 : columns;
   const panels = Array.from({ length: Math.ceil(count / perPanel) }, (_, number): Panel => {
     const first = number * perPanel;

@@ -1,9 +1,10 @@
 // One matrix on the floor: whole, folded into strips, or split by head.
 import { formatCount } from '../../../ui/format';
+import { powerOfTwoFrom } from '../../../ui/rounding';
 import { attentionAxes } from '../../attention/axes';
 import type { Slice } from '../../attention/layout';
 import { sidesOf } from '../../heatmap/geometry/ticks';
-import { narrowed, powerAbove, type Window } from '../window';
+import { narrowed, type Window } from '../window';
 import {
   type Arrangement,
   boundsOf,
@@ -50,8 +51,8 @@ function folded(specimen: Specimen, side: 'rows' | 'cols'): Form {
   const { layout } = specimen.tensor;
   const [long, short] = side === 'rows' ? [layout.rows, layout.cols] : [layout.cols, layout.rows];
   const pitch = short + Math.ceil(short / 6);
-  const lines = Math.max(powerAbove(Math.sqrt(long * pitch) * (side === 'rows' ? 0.6 : 0.9)), long / 512);
-  const length = powerAbove(lines);
+  const lines = Math.max(powerOfTwoFrom(Math.sqrt(long * pitch) * (side === 'rows' ? 0.6 : 0.9)), long / 512);
+  const length = powerOfTwoFrom(lines);
   const panels = Array.from({ length: Math.ceil(long / length) }, (_, strip) => ({
     window: narrowed(whole, AXIS[side], strip * length, Math.min(length, long - strip * length)),
     origin: { x: 0, y: 0, z: 0, [side === 'rows' ? 'x' : 'z']: strip * pitch },

@@ -7,7 +7,7 @@ import { roundValues } from '../../heatmap/geometry/ticks';
 import { type Arrangement, around, boxesOf, groupsOf, type Unit } from './form';
 
 /** A line beside a form, along which one direction is labelled. */
-export interface Edge {
+interface Edge {
   along: Axis;
   through: Point;
   /** One step away from the form. */
