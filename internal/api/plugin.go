@@ -9,9 +9,9 @@ type Plugin struct {
 	// Figures are the ids of its metrics and shadings, as queries and JSON spell them.
 	Figures []string `json:"figures"`
 	// One that is not Sandboxed is a native program, and has a Signer.
-	Sandboxed bool   `json:"sandboxed"`
-	Signer    string `json:"signer"`
-	Hash      string `json:"sha256"`
+	Sandboxed bool    `json:"sandboxed"`
+	Signer    *string `json:"signer"`
+	Hash      string  `json:"sha256"`
 	// Problem says why it is stopped.
 	Problem *Problem `json:"problem,omitempty"`
 }

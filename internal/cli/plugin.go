@@ -16,6 +16,10 @@ bears the signature of a key you trust. Installed plugins are copies under TMORP
 
 const shortHash = 12
 
+type pluginsReport struct {
+	Plugins []api.Plugin `json:"plugins"`
+}
+
 func pluginCommand(s *session) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "plugin",
@@ -74,7 +78,7 @@ func listPluginsCommand(s *session) *cobra.Command {
 		Args:    arguments(0, 0),
 		RunE: func(*cobra.Command, []string) error {
 			listed := workspace.ListPlugins(s.settings.InstalledPlugins())
-			return s.print(map[string]any{"plugins": listed}, func(out *page) { printPlugins(out, listed) })
+			return s.print(pluginsReport{listed}, func(out *page) { printPlugins(out, listed) })
 		},
 	}
 	s.addJSONFlag(command)
@@ -102,7 +106,7 @@ func howItRuns(row api.Plugin) string {
 	if row.Sandboxed {
 		return "sandboxed"
 	}
-	return "native, signed by " + row.Signer
+	return "native, signed by " + *row.Signer
 }
 
 func removePluginCommand(s *session) *cobra.Command {

@@ -41,6 +41,10 @@ type querier struct {
 	allSteps         bool
 }
 
+type translationReport struct {
+	TQL string `json:"tql"`
+}
+
 func queryCommand(s *session) *cobra.Command {
 	q := &querier{session: s}
 	command := &cobra.Command{
@@ -144,7 +148,7 @@ func (q *querier) answer(ctx context.Context, query string) error {
 	if err != nil {
 		return err
 	}
-	return q.print(map[string]string{"tql": translated}, func(out *page) {
+	return q.print(translationReport{translated}, func(out *page) {
 		for line := range strings.SplitSeq(translated, "\n") {
 			out.line("%s", line)
 		}

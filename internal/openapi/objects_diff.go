@@ -99,7 +99,7 @@ func divergenceObjects() map[reflect.Type]object {
 		}},
 		reflect.TypeFor[diverge.Tolerance](): {
 			name: "Tolerance", about: "How much a capture may differ. With neither limit, no value may.",
-			keys: map[string]string{"relf": "The most ‖B − A‖ ÷ ‖A‖, or null.", "change": "The most that one value may move, or null."},
+			keys: map[string]string{"relf": "The most ‖B − A‖ ÷ ‖A‖, or null.", "max_change": "The most that one value may move, or null."},
 		},
 		reflect.TypeFor[diverge.Point](): {name: "CaptureChange", about: "A capture that both runs have.", keys: map[string]string{
 			"name": nameMeaning, "path": "Its readable path.", "address": "The address that follows from its module's role.",

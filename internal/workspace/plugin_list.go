@@ -21,7 +21,10 @@ func DescribePlugin(p *plugin.Plugin) api.Plugin {
 	manifest := &p.Manifest
 	row := api.Plugin{
 		Name: manifest.Name, Version: manifest.Version, About: manifest.About, Traits: manifest.Traits(),
-		Figures: []string{}, Sandboxed: !p.Native, Signer: p.Signer, Hash: p.Hash,
+		Figures: []string{}, Sandboxed: !p.Native, Hash: p.Hash,
+	}
+	if p.Native {
+		row.Signer = new(p.Signer)
 	}
 	for _, id := range manifest.IDs() {
 		row.Figures = append(row.Figures, metric.PluginPrefix+id)

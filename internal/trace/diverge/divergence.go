@@ -26,7 +26,7 @@ type Divergence struct {
 // Tolerance is how much a capture may differ. With neither limit, no value may.
 type Tolerance struct {
 	RelF   *float64 `json:"relf"`
-	Change *float64 `json:"change"`
+	Change *float64 `json:"max_change"`
 }
 
 // UsualTolerance lets pass what rounding a capture to BF16 would do, several times over.
