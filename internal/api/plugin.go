@@ -10,7 +10,7 @@ type Plugin struct {
 	Figures []string `json:"figures"`
 	// One that is not Sandboxed is a native program, and has a Signer.
 	Sandboxed bool    `json:"sandboxed"`
-	Signer    *string `json:"signer"`
+	Signer    *string `json:"signer" tstype:"string | null"`
 	Hash      string  `json:"sha256"`
 	// Problem says why it is stopped.
 	Problem *Problem `json:"problem,omitempty"`

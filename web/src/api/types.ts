@@ -1682,7 +1682,7 @@ export interface Plugin {
   figures: string[];
   /** One that is not Sandboxed is a native program, and has a Signer. */
   sandboxed: boolean;
-  signer: string;
+  signer: string | null;
   sha256: string;
   /** Problem says why it is stopped. */
   problem?: Problem;
