@@ -15,6 +15,7 @@ import (
 	"slices"
 	"time"
 
+	"tensormorph/bench/internal/harness"
 	"tensormorph/internal/format/safetensors"
 	"tensormorph/internal/storage"
 	"tensormorph/internal/testkit"
@@ -112,8 +113,8 @@ func compare(ctx context.Context, m *workspace.Model, path string, runs int) err
 			parsing, filtering, ratios = append(parsing, parsed), append(filtering, filtered), append(ratios, filtered/parsed)
 		}
 		fmt.Printf("%7.1f %7.1f  %.2f (%.2f to %.2f)  %8d  %s\n",
-			median(parsing), median(filtering), median(ratios), slices.Min(ratios), slices.Max(ratios), matches, filter)
-		if median(ratios) >= 1 {
+			harness.Median(parsing), harness.Median(filtering), harness.Median(ratios), slices.Min(ratios), slices.Max(ratios), matches, filter)
+		if harness.Median(ratios) >= 1 {
 			outcome = errSlower
 		}
 	}
@@ -137,5 +138,3 @@ func timed(work func() error) (milliseconds float64, err error) {
 	err = work()
 	return time.Since(start).Seconds() * 1000, err
 }
-
-func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }

@@ -105,7 +105,7 @@ func (f *form) joinHeads(whole model.Placement) *model.Node {
 	shape := tensor.Shape{head.Count * out.Count, in.Count}
 	rows := once(piece{length: shape[0], unit: unitHead, unitLength: out.Count})
 	axes := []model.Axis{rows.axis(axisOut), {Meaning: axisIn}}
-	view := viewOf(whole.Values.Tensor, shape, 0, head, out, in)
+	view := tensor.ViewOrUnreadable(whole.Values.Tensor, shape, 0, head, out, in)
 	return newPart(whole, roles[f.rule.role.joined], model.Unnumbered, view, axes)
 }
 
@@ -148,13 +148,5 @@ func (f *form) view(base tensor.Tensor, s share, expert int64) tensor.Tensor {
 			shape, steps = append(shape, length), append(steps, tensor.Step{Count: length, Stride: stride})
 		}
 	}
-	return viewOf(base, shape, offset, steps...)
-}
-
-func viewOf(base tensor.Tensor, shape tensor.Shape, offset int64, steps ...tensor.Step) tensor.Tensor {
-	view, err := tensor.NewView(base, shape, offset, steps...)
-	if err != nil {
-		return tensor.NewUnreadable(base.DType(), shape, 0, err)
-	}
-	return view
+	return tensor.ViewOrUnreadable(base, shape, offset, steps...)
 }

@@ -177,7 +177,7 @@ func (m *matcher) record(match *Match) {
 // propose also keeps both from the passes that follow.
 func (m *matcher) propose(proposal Proposal) {
 	m.proposals = append(m.proposals, proposal)
-	m.a.mark(storedNode(proposal.A), doubted)
+	m.a.mark(proposal.A.StoredTensor(), doubted)
 	m.b.mark(proposal.B, doubted)
 }
 

@@ -149,7 +149,7 @@ func TestEveryValueOfBothSidesIsAccountedForOnce(t *testing.T) {
 				seenA = append(seenA, match.A)
 			}
 			for _, node := range match.B {
-				seenB[storedNode(node)] += node.Tensor.Shape().Count()
+				seenB[node.StoredTensor()] += node.Tensor.Shape().Count()
 			}
 		}
 		if !slices.Equal(seenA, a.Graph.Tensors()) {

@@ -143,7 +143,7 @@ func statusOfTypes(match *Match) Status {
 	return Identical
 }
 
-func isQuantised(node *model.Node) bool { return tensor.GroupingOf(storedNode(node).Tensor) != nil }
+func isQuantised(node *model.Node) bool { return tensor.GroupingOf(node.StoredTensor().Tensor) != nil }
 
 // hasLostShape is true where a lost shard has left only a name, which is no change of shape.
 func hasLostShape(match *Match) bool {

@@ -49,7 +49,7 @@ func (m *matcher) doubtOfValues(a, b *model.Node, fit bool) string {
 	if hasNativeRows(a) != hasNativeRows(b) && m.pairedHeads(a)+m.pairedHeads(b) == 0 {
 		return "their rows are in different orders within each head, and no config gives the size of a head"
 	}
-	a, b = storedNode(a), storedNode(b)
+	a, b = a.StoredTensor(), b.StoredTensor()
 	if a.Inferred && b.Inferred && a.ReadAs == b.ReadAs {
 		return ""
 	}

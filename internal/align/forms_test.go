@@ -12,6 +12,7 @@ import (
 
 	"tensormorph/internal/model"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/tensor/tensortest"
 	"tensormorph/internal/testkit"
 )
 
@@ -75,8 +76,8 @@ func wantAllEqual(t *testing.T, alignment *Alignment) {
 			t.Errorf("%s ~ %s is %s: %s", match.NameA(), match.NameB(), match.Status, match.How())
 			continue
 		}
-		want := valuesOf(t, match.ValuesA)
-		if !slices.Equal(match.ValuesA.Shape(), match.ValuesB.Shape()) || !slices.Equal(want, valuesOf(t, match.ValuesB)) {
+		want := tensortest.Float32s(t, match.ValuesA)
+		if !slices.Equal(match.ValuesA.Shape(), match.ValuesB.Shape()) || !slices.Equal(want, tensortest.Float32s(t, match.ValuesB)) {
 			t.Errorf("%s differs from %s, matched %s", match.NameA(), match.NameB(), match.How())
 		}
 		if len(match.Undone) == 0 && match.ValuesB != match.B[0].Tensor {
@@ -161,8 +162,8 @@ func wantClose(t *testing.T, alignment *Alignment, tolerance float64) {
 			continue
 		}
 		var change, size float64
-		b := valuesOf(t, match.ValuesB)
-		for i, a := range valuesOf(t, match.ValuesA) {
+		b := tensortest.Float32s(t, match.ValuesB)
+		for i, a := range tensortest.Float32s(t, match.ValuesA) {
 			change, size = math.Hypot(change, float64(a-b[i])), math.Hypot(size, float64(a))
 		}
 		if change > tolerance*size {
@@ -180,7 +181,7 @@ func TestAConvolutionWithAFoldedNormIsOnlyProposed(t *testing.T) {
 	wantMatch(t, alignment, "stem.weight", "only_in_a : its only counterpart is doubtful")
 	// No table knows this square matrix.
 	twice := matchOf(t, alignment, "twice.weight")
-	wantValues(t, twice.ValuesB, valuesOf(t, twice.ValuesA)...)
+	wantValues(t, twice.ValuesB, tensortest.Float32s(t, twice.ValuesA)...)
 }
 
 func TestAnyTwoModelsGiveValuesOfOneShape(t *testing.T) {
@@ -195,7 +196,7 @@ func TestAnyTwoModelsGiveValuesOfOneShape(t *testing.T) {
 			alignment, err := Align(a, b, Options{SharedRows: true})
 			testkit.Check(t, err)
 			for _, match := range alignment.Matches {
-				if match.Comparable() && len(valuesOf(t, match.ValuesB)) != int(match.A.Tensor.Shape().Count()) {
+				if match.Comparable() && len(tensortest.Float32s(t, match.ValuesB)) != int(match.A.Tensor.Shape().Count()) {
 					t.Errorf("%s of %s has the shape %v in %s", match.NameA(), folders[i], match.ValuesB.Shape(), folders[j])
 				}
 			}

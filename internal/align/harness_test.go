@@ -13,6 +13,7 @@ import (
 	"tensormorph/internal/schedule"
 	"tensormorph/internal/storage"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/tensor/tensortest"
 	"tensormorph/internal/testkit"
 )
 
@@ -116,16 +117,9 @@ func wantCounts(t *testing.T, alignment *Alignment, want map[Status]int) {
 	}
 }
 
-func valuesOf(t *testing.T, of tensor.Tensor) []float32 {
-	t.Helper()
-	values := make([]float32, of.Shape().Count())
-	testkit.Check(t, of.Read32(t.Context(), tensor.Run(0, int64(len(values))), values))
-	return values
-}
-
 func wantValues(t *testing.T, of tensor.Tensor, want ...float32) {
 	t.Helper()
-	if got := valuesOf(t, of); !slices.Equal(got, want) {
+	if got := tensortest.Float32s(t, of); !slices.Equal(got, want) {
 		t.Errorf("values are %v, want %v", got, want)
 	}
 }

@@ -59,7 +59,7 @@ func (m *matcher) hasMappedPart(a *model.Node) bool {
 // isSettled is true if the mapping has spoken of a tensor or a part of A, of its whole, or of one of its parts.
 func (m *matcher) isSettled(a *model.Node) bool {
 	_, own := m.mapped[a]
-	_, whole := m.mapped[storedNode(a)]
+	_, whole := m.mapped[a.StoredTensor()]
 	return own || whole || m.hasMappedPart(a)
 }
 
@@ -157,7 +157,7 @@ func (m *matcher) followRow(row Override) error {
 }
 
 func (l *ledger) isBarred(node *model.Node) bool {
-	return l.states[node] == barred || l.states[storedNode(node)] == barred
+	return l.states[node] == barred || l.states[node.StoredTensor()] == barred
 }
 
 func (m *matcher) mapTo(a *model.Node, to target) {

@@ -35,7 +35,7 @@ func (l *ledger) renamedHead(head *model.Node) *model.Node {
 		return nil
 	}
 	for _, node := range l.freeTensors() {
-		if node.Axes == nil && !node.Buffer && node.TiedTo == nil && slices.Equal(node.Tensor.Shape(), head.Tensor.Shape()) {
+		if node.Axes == nil && node.IsWeight() && slices.Equal(node.Tensor.Shape(), head.Tensor.Shape()) {
 			return node
 		}
 	}

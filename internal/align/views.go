@@ -9,14 +9,6 @@ import (
 // mostTurnedMatrices bounds a stack that is turned matrix by matrix, which reads faster and costs a view for each.
 const mostTurnedMatrices = 4096
 
-func viewOf(base tensor.Tensor, shape tensor.Shape, offset int64, steps ...tensor.Step) tensor.Tensor {
-	view, err := tensor.NewView(base, shape, offset, steps...)
-	if err != nil {
-		return tensor.NewUnreadable(base.DType(), shape, 0, err)
-	}
-	return view
-}
-
 func squeezed(shape tensor.Shape) tensor.Shape {
 	return slices.DeleteFunc(slices.Clone(shape), func(size int64) bool { return size == 1 })
 }
@@ -31,7 +23,7 @@ func swapped(shape tensor.Shape) tensor.Shape {
 }
 
 func reshaped(t tensor.Tensor, shape tensor.Shape) tensor.Tensor {
-	return viewOf(t, shape, 0, tensor.Step{Count: shape.Count(), Stride: 1})
+	return tensor.ViewOrUnreadable(t, shape, 0, tensor.Step{Count: shape.Count(), Stride: 1})
 }
 
 // corner is the values whose coordinates lie within a smaller shape.
@@ -44,7 +36,7 @@ func corner(t tensor.Tensor, shape tensor.Shape) tensor.Tensor {
 	for axis, length := range shape {
 		steps[axis] = tensor.Step{Count: length, Stride: whole[axis+1:].Count()}
 	}
-	return viewOf(t, shape, 0, steps...)
+	return tensor.ViewOrUnreadable(t, shape, 0, steps...)
 }
 
 // transposed turns a matrix, or each of a stack.
@@ -53,11 +45,11 @@ func transposed(t tensor.Tensor) tensor.Tensor {
 	size := stack.Rows * stack.Cols
 	down, across := tensor.Step{Count: stack.Cols, Stride: 1}, tensor.Step{Count: stack.Rows, Stride: stack.Cols}
 	if stack.Matrices <= 1 || stack.Matrices > mostTurnedMatrices || size == 0 {
-		return viewOf(t, shape, 0, tensor.Step{Count: stack.Matrices, Stride: size}, down, across)
+		return tensor.ViewOrUnreadable(t, shape, 0, tensor.Step{Count: stack.Matrices, Stride: size}, down, across)
 	}
 	matrices := make([][]piece, stack.Matrices)
 	for i := range matrices {
-		turned := viewOf(t, tensor.Shape{stack.Cols, stack.Rows}, int64(i)*size, down, across)
+		turned := tensor.ViewOrUnreadable(t, tensor.Shape{stack.Cols, stack.Rows}, int64(i)*size, down, across)
 		matrices[i] = []piece{{values: turned, rows: all(stack.Cols), cols: all(stack.Rows)}}
 	}
 	return join(shape, matrices)
@@ -67,7 +59,7 @@ func transposed(t tensor.Tensor) tensor.Tensor {
 func transposedInHeads(t tensor.Tensor, height, width int64) tensor.Tensor {
 	shape := t.Shape()
 	row, head := shape[1:].Count(), height*width
-	return viewOf(t, shape, 0,
+	return tensor.ViewOrUnreadable(t, shape, 0,
 		tensor.Step{Count: shape[0] / head, Stride: head * row},
 		tensor.Step{Count: width, Stride: row},
 		tensor.Step{Count: height, Stride: width * row},

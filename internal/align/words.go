@@ -64,7 +64,7 @@ func (m *Match) NameA() string {
 	if m.A == nil {
 		return ""
 	}
-	return storedNode(m.A).Name
+	return m.A.StoredTensor().Name
 }
 
 // NameB is B's stored name, or empty. Where the counterpart lies in several tensors, it is the first one's.
@@ -72,7 +72,7 @@ func (m *Match) NameB() string {
 	if len(m.B) == 0 {
 		return ""
 	}
-	return storedNode(m.B[0]).Name
+	return m.B[0].StoredTensor().Name
 }
 
 // NamesB lists the stored names of all the tensors that the counterpart lies in.
@@ -80,19 +80,11 @@ func (m *Match) NamesB() []string {
 	var names []string
 	seen := map[*model.Node]bool{}
 	for _, node := range m.B {
-		if stored := storedNode(node); !seen[stored] {
+		if stored := node.StoredTensor(); !seen[stored] {
 			seen[stored], names = true, append(names, stored.Name)
 		}
 	}
 	return names
-}
-
-// storedNode is the tensor that holds a part, and any other node itself.
-func storedNode(node *model.Node) *model.Node {
-	if node.Kind == model.KindPart && node.Parent.Values != nil {
-		return node.Parent
-	}
-	return node
 }
 
 // referenceTo is a node's stored name, or the address of a part, which has none.

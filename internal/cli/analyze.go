@@ -155,7 +155,7 @@ func runSimilarity(ctx context.Context, s *session, ref, reference, of, by strin
 	}
 	subject, tensors := m.Graph.Root, []*model.Node(nil)
 	if node, found := m.Graph.Find(reference); found {
-		subject, tensors = node, tql.ValuesUnder(node)
+		subject, tensors = node, node.ValuesUnder()
 	} else if tensors, err = m.Select(reference); err != nil {
 		return err
 	}

@@ -2,6 +2,8 @@
 package compute
 
 import (
+	"unsafe"
+
 	"tensormorph/internal/stats"
 	"tensormorph/internal/tensor"
 )
@@ -50,4 +52,11 @@ type Backend interface {
 	MultiplyAdd32(sum, left, right Matrix[float32])
 	// MultiplyAdd64 is MultiplyAdd32 in float64.
 	MultiplyAdd64(sum, left, right Matrix[float64])
+}
+
+// BytesOf sees records as the bytes that a kernel or another process writes. They must have no padding. Every platform
+// that tmorph builds for is little-endian.
+func BytesOf[T any](records []T) []byte {
+	var one T
+	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(records))), len(records)*int(unsafe.Sizeof(one)))
 }

@@ -15,16 +15,10 @@ import (
 	"tensormorph/internal/quant"
 	"tensormorph/internal/storage"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/testkit"
 )
 
 var folders = []string{"base", "tuned"}
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
 
 func decode[T any](data []byte) (decoded T, err error) {
 	err = json.Unmarshal(data, &decoded)
@@ -34,12 +28,12 @@ func decode[T any](data []byte) (decoded T, err error) {
 // weightsOf returns the values of each tensor by its name.
 func weightsOf(t *testing.T, folder string) map[string][]float64 {
 	t.Helper()
-	file := storage.NewMemoryFile(folder, must(fs.ReadFile(demo.Files(), folder+"/model.safetensors")))
-	contents := must(safetensors.Read(t.Context(), file))
+	file := storage.NewMemoryFile(folder, testkit.Must(fs.ReadFile(demo.Files(), folder+"/model.safetensors")))
+	contents := testkit.Must(safetensors.Read(t.Context(), file))
 	if len(contents.Tensors) == 0 || len(contents.Findings) > 0 {
 		t.Fatalf("%s has %d tensors and the findings %v", folder, len(contents.Tensors), contents.Findings)
 	}
-	config := must(decode[map[string]any](must(fs.ReadFile(demo.Files(), folder+"/config.json"))))
+	config := testkit.Must(decode[map[string]any](testkit.Must(fs.ReadFile(demo.Files(), folder+"/config.json"))))
 	logical, findings, err := quant.Fold(t.Context(), contents.Tensors, quant.Settings{Config: config})
 	if err != nil || len(findings) > 0 {
 		t.Fatalf("folding %s gives %v and the findings %v", folder, err, findings)
@@ -59,7 +53,7 @@ func TestAllFoldersAreWholeAndSmall(t *testing.T) {
 	var total int64
 	for _, folder := range append(folders, "q4") {
 		for _, name := range []string{"README.md", "config.json", "model.safetensors", "tokenizer.json"} {
-			total += must(fs.Stat(demo.Files(), folder+"/"+name)).Size()
+			total += testkit.Must(fs.Stat(demo.Files(), folder+"/"+name)).Size()
 		}
 	}
 	// Every build carries these bytes. Far fewer would mean that pointers were checked out in place of weights.
@@ -76,7 +70,7 @@ func TestBothHaveExpertsAndGroupedQueries(t *testing.T) {
 		Chosen  int `json:"num_experts_per_tok"`
 	}
 	for _, folder := range folders {
-		c := must(decode[config](must(fs.ReadFile(demo.Files(), folder+"/config.json"))))
+		c := testkit.Must(decode[config](testkit.Must(fs.ReadFile(demo.Files(), folder+"/config.json"))))
 		if c.KVHeads < 2 || c.KVHeads >= c.Heads || c.Chosen < 2 || c.Chosen >= c.Experts {
 			t.Errorf("%s has %+v", folder, c)
 		}
@@ -126,7 +120,7 @@ func TestReferenceFiguresAreOfTheseWeights(t *testing.T) {
 	type figures map[string]struct{ L1 float64 }
 	for _, folder := range folders {
 		weights := weightsOf(t, folder)
-		reference := must(decode[figures](must(os.ReadFile("../../testdata/reference/demo-" + folder + ".json"))))
+		reference := testkit.Must(decode[figures](testkit.Must(os.ReadFile("../../testdata/reference/demo-" + folder + ".json"))))
 		if len(reference) != len(weights) {
 			t.Errorf("%s has %d tensors, and its reference %d", folder, len(weights), len(reference))
 		}

@@ -14,6 +14,7 @@ import (
 	"tensormorph/internal/lazy"
 	"tensormorph/internal/storage"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/tensor/tensortest"
 	"tensormorph/internal/testkit"
 )
 
@@ -62,13 +63,6 @@ func (e expression) build(inputs map[string]tensor.Tensor) (built tensor.Tensor,
 	return lazy.Slice(operands[0], indices...)
 }
 
-func must(t tensor.Tensor, err error) tensor.Tensor {
-	if err != nil {
-		panic(err)
-	}
-	return t
-}
-
 func store(name string, dtype tensor.DType, shape tensor.Shape, values []float64) tensor.Tensor {
 	var data []byte
 	for _, value := range values {
@@ -87,13 +81,6 @@ func store(name string, dtype tensor.DType, shape tensor.Shape, values []float64
 func normal(seed uint64, shape ...int64) tensor.Tensor {
 	data := testkit.F32("", shape, testkit.Normal(seed, tensor.Shape(shape).Count())...).Data
 	return tensor.NewStored(storage.NewMemoryFile("", data), fmt.Sprint(seed), 0, tensor.F32, shape)
-}
-
-func readAll(t testing.TB, from tensor.Tensor) []float64 {
-	t.Helper()
-	values := make([]float64, from.Shape().Count())
-	testkit.Check(t, from.Read64(t.Context(), tensor.Run(0, int64(len(values))), values))
-	return values
 }
 
 // isRounded allows for one rounding to float32, and for no more.
@@ -129,7 +116,7 @@ func TestAgreesWithNumPy(t *testing.T) {
 				return
 			}
 			testkit.Check(t, err)
-			values := readAll(t, got)
+			values := tensortest.Float64s(t, got)
 			agrees := slices.EqualFunc(values, want, isRounded)
 			if !got.DType().FitsFloat32() {
 				agrees = slices.Equal(values, want)
@@ -147,7 +134,7 @@ func TestAgreesWithNumPy(t *testing.T) {
 				t.Errorf("its identity is that of other values too")
 			}
 			named[identity] = record.Values
-			if again := must(record.Tree.build(inputs)); again.Identity() != got.Identity() {
+			if again := testkit.Must(record.Tree.build(inputs)); again.Identity() != got.Identity() {
 				t.Errorf("its identity changes")
 			}
 		})
@@ -179,17 +166,17 @@ func TestScalarsExplainThemselves(t *testing.T) {
 	a := store("a", tensor.F32, tensor.Shape{2, 3}, []float64{1, 2, 3, 4, -50, 6})
 	row := store("row", tensor.F32, tensor.Shape{3}, []float64{10, 20, 30})
 	for want, value := range map[string]tensor.Tensor{
-		"-70 = left − right [{left -50 } {right 20 }]": must(lazy.Slice(must(lazy.Subtract(a, row)), lazy.At(1), lazy.At(1))),
-		"50 = |value| [{value -50 }]":                  must(lazy.Slice(must(lazy.Abs(a)), lazy.At(1), lazy.At(1))),
-		"-780 = left[1] × right[1] + smaller products [{left[1] -50 } {right[1] 20 } {smaller products 220 }]": must(
-			lazy.Slice(must(lazy.MatMul(a, row)), lazy.At(1))),
+		"-70 = left − right [{left -50 } {right 20 }]": testkit.Must(lazy.Slice(testkit.Must(lazy.Subtract(a, row)), lazy.At(1), lazy.At(1))),
+		"50 = |value| [{value -50 }]":                  testkit.Must(lazy.Slice(testkit.Must(lazy.Abs(a)), lazy.At(1), lazy.At(1))),
+		"-780 = left[1] × right[1] + smaller products [{left[1] -50 } {right[1] 20 } {smaller products 220 }]": testkit.Must(
+			lazy.Slice(testkit.Must(lazy.MatMul(a, row)), lazy.At(1))),
 	} {
 		scalar, err := value.Scalar(t.Context(), 0)
 		if got := fmt.Sprint(scalar.Value, " = ", scalar.Formula, " ", scalar.Terms); err != nil || got != want {
 			t.Errorf("%s, want %s; error %v", got, want, err)
 		}
 	}
-	reversed := must(lazy.Slice(a, lazy.Index{Step: new(int64(-1))}))
+	reversed := testkit.Must(lazy.Slice(a, lazy.Index{Step: new(int64(-1))}))
 	if scalar, _ := reversed.Scalar(t.Context(), 1); scalar.File != "a" || scalar.Offset != 16 || scalar.Computed {
 		t.Errorf("a slice has lost where its value is stored: %+v", scalar)
 	}
@@ -198,7 +185,7 @@ func TestScalarsExplainThemselves(t *testing.T) {
 func TestIdentitiesStayShortAndWithTheLargestOperand(t *testing.T) {
 	sum := normal(1, 2, 2)
 	for range 100 {
-		sum = must(lazy.Add(lazy.Number(1), sum))
+		sum = testkit.Must(lazy.Add(lazy.Number(1), sum))
 	}
 	if identity := sum.Identity(); len(identity.Key) > 100 || identity.Source != "1" {
 		t.Errorf("%.200v", identity)
@@ -230,10 +217,10 @@ func TestARegionReadsOnlyWhatItNeeds(t *testing.T) {
 		value tensor.Tensor
 		want  int64
 	}{
-		"difference": {must(lazy.Subtract(a, must(lazy.Transpose(b)))), 12},
-		"broadcast":  {must(lazy.Multiply(a, row)), 9},
-		"product":    {must(lazy.MatMul(a, b)), 5 * side},
-		"slice":      {must(lazy.Slice(must(lazy.Negate(a)), everyThousandth)), 6},
+		"difference": {testkit.Must(lazy.Subtract(a, testkit.Must(lazy.Transpose(b)))), 12},
+		"broadcast":  {testkit.Must(lazy.Multiply(a, row)), 9},
+		"product":    {testkit.Must(lazy.MatMul(a, b)), 5 * side},
+		"slice":      {testkit.Must(lazy.Slice(testkit.Must(lazy.Negate(a)), everyThousandth)), 6},
 	} {
 		a.read, b.read, row.read = 0, 0, 0
 		testkit.Check(t, test.value.Read32(t.Context(), box.Within(side), make([]float32, box.Count())))
@@ -242,27 +229,27 @@ func TestARegionReadsOnlyWhatItNeeds(t *testing.T) {
 		}
 	}
 	small := blank(2000, 2000)
-	if readAll(t, must(lazy.Abs(small))); max(small.largestRead, a.largestRead, b.largestRead) > 512<<10 {
+	if tensortest.Float64s(t, testkit.Must(lazy.Abs(small))); max(small.largestRead, a.largestRead, b.largestRead) > 512<<10 {
 		t.Errorf("held %d, %d and %d values at once", small.largestRead, a.largestRead, b.largestRead)
 	}
 }
 
 func TestWork(t *testing.T) {
 	a, b := blank(1024, 16), blank(16, 1024)
-	product := must(lazy.MatMul(a, b))
+	product := testkit.Must(lazy.MatMul(a, b))
 	for name, test := range map[string]struct {
 		value tensor.Tensor
 		want  int64
 	}{
-		"stored":             {must(lazy.Transpose(a)), 0},
-		"difference":         {must(lazy.Subtract(a, a)), 1024 * 16},
+		"stored":             {testkit.Must(lazy.Transpose(a)), 0},
+		"difference":         {testkit.Must(lazy.Subtract(a, a)), 1024 * 16},
 		"product":            {product, 1024 * 1024 * 16},
-		"scaled product":     {must(lazy.Multiply(lazy.Number(2), product)), 1024 * 1024 * 17},
-		"transposed product": {must(lazy.Transpose(product)), 1024 * 1024 * 16},
-		"row of a product":   {must(lazy.Slice(product, lazy.At(3))), 1024 * 16},
+		"scaled product":     {testkit.Must(lazy.Multiply(lazy.Number(2), product)), 1024 * 1024 * 17},
+		"transposed product": {testkit.Must(lazy.Transpose(product)), 1024 * 1024 * 16},
+		"row of a product":   {testkit.Must(lazy.Slice(product, lazy.At(3))), 1024 * 16},
 		// Each of the four bands of 256 rows computes the right side anew.
-		"nested product": {must(lazy.MatMul(blank(1024, 1024), product)), 1024*1024*1024 + 4*1024*1024*16},
-		"past int64":     {must(lazy.MatMul(blank(1<<24, 1<<24), blank(1<<24, 1<<24))), 1 << 62},
+		"nested product": {testkit.Must(lazy.MatMul(blank(1024, 1024), product)), 1024*1024*1024 + 4*1024*1024*16},
+		"past int64":     {testkit.Must(lazy.MatMul(blank(1<<24, 1<<24), blank(1<<24, 1<<24))), 1 << 62},
 	} {
 		if got := lazy.Work(test.value); got != test.want {
 			t.Errorf("%s: %d, want %d", name, got, test.want)
@@ -273,16 +260,16 @@ func TestWork(t *testing.T) {
 func TestACancelledProductStops(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	product := must(lazy.MatMul(blank(2, 1<<40), blank(1<<40, 2)))
+	product := testkit.Must(lazy.MatMul(blank(2, 1<<40), blank(1<<40, 2)))
 	if err := product.Read32(ctx, tensor.Run(0, 4), make([]float32, 4)); !errors.Is(err, context.Canceled) {
 		t.Errorf("error %v", err)
 	}
 }
 
 func BenchmarkMatMul(b *testing.B) {
-	product := must(lazy.MatMul(normal(1, 512, 1024), normal(2, 1024, 1024)))
+	product := testkit.Must(lazy.MatMul(normal(1, 512, 1024), normal(2, 1024, 1024)))
 	for b.Loop() {
-		readAll(b, product)
+		tensortest.Float64s(b, product)
 	}
 	b.ReportMetric(float64(lazy.Work(product))*float64(b.N)/float64(b.Elapsed().Nanoseconds()), "multiply-adds/ns")
 }

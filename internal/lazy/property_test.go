@@ -9,6 +9,7 @@ import (
 
 	"tensormorph/internal/lazy"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/tensor/tensortest"
 	"tensormorph/internal/testkit"
 )
 
@@ -20,7 +21,7 @@ type twin struct {
 
 func drawStored(t *testing.T, rt *rapid.T, shape tensor.Shape) twin {
 	stored := normal(rapid.Uint64().Draw(rt, "seed"), shape...)
-	values := readAll(t, stored)
+	values := tensortest.Float64s(t, stored)
 	return twin{stored, func(index []int64) float64 {
 		var position int64
 		for axis, size := range shape {
@@ -41,7 +42,7 @@ func drawSlice(rt *rapid.T, from twin) twin {
 			indices[axis] = lazy.Index{Start: &starts[axis], Step: &steps[axis]}
 		}
 	}
-	return twin{must(lazy.Slice(from.Tensor, indices...)), func(index []int64) float64 {
+	return twin{testkit.Must(lazy.Slice(from.Tensor, indices...)), func(index []int64) float64 {
 		source := slices.Clone(starts)
 		for axis, step := range steps {
 			if step != 0 {
@@ -58,12 +59,12 @@ func drawOperation(t *testing.T, rt *rapid.T, from twin) twin {
 	case choice == 0:
 		return drawSlice(rt, from)
 	case choice == 1 && last > 0:
-		return twin{must(lazy.Transpose(from.Tensor)), func(index []int64) float64 {
+		return twin{testkit.Must(lazy.Transpose(from.Tensor)), func(index []int64) float64 {
 			return from.at(slices.Concat(index[:last-1], []int64{index[last], index[last-1]}))
 		}}
 	case choice == 2 && (last == 0 || last == 1):
 		right := drawStored(t, rt, tensor.Shape{shape[last], 3})
-		return twin{must(lazy.MatMul(from.Tensor, right.Tensor)), func(index []int64) (sum float64) {
+		return twin{testkit.Must(lazy.MatMul(from.Tensor, right.Tensor)), func(index []int64) (sum float64) {
 			for k := range shape[last] {
 				sum += from.at(append(slices.Clone(index[:last]), k)) * right.at([]int64{k, index[last]})
 			}
@@ -77,7 +78,7 @@ func drawOperation(t *testing.T, rt *rapid.T, from twin) twin {
 		}
 	}
 	other := drawStored(t, rt, narrower)
-	return twin{must(lazy.Subtract(other.Tensor, from.Tensor)), func(index []int64) float64 {
+	return twin{testkit.Must(lazy.Subtract(other.Tensor, from.Tensor)), func(index []int64) float64 {
 		return other.at(index) - from.at(index)
 	}}
 }
@@ -88,7 +89,7 @@ func TestAnyRegionOfAnyExpressionFollowsTheDefinitions(t *testing.T) {
 		for range rapid.IntRange(1, 5).Draw(rt, "operations") {
 			value = drawOperation(t, rt, value)
 		}
-		whole := readAll(t, value)
+		whole := tensortest.Float64s(t, value)
 		for position, got := range whole {
 			want := value.at(value.Shape().Coordinates(int64(position)))
 			if !isRounded(got, want) && math.Abs(got-want) > 1e-12 {
@@ -114,8 +115,8 @@ func TestProductsLargerThanABlock(t *testing.T) {
 	for _, sizes := range [][3]int64{{3, 1101, 1030}, {600, 515, 5}, {130, 2, 2100}} {
 		rows, depth, cols := sizes[0], sizes[1], sizes[2]
 		a, b := normal(1, rows, depth), normal(2, depth, cols)
-		left, right, product := readAll(t, a), readAll(t, b), must(lazy.MatMul(a, b))
-		for position, got := range readAll(t, product) {
+		left, right, product := tensortest.Float64s(t, a), tensortest.Float64s(t, b), testkit.Must(lazy.MatMul(a, b))
+		for position, got := range tensortest.Float64s(t, product) {
 			var want float64
 			for k := range depth {
 				want += left[int64(position)/cols*depth+k] * right[k*cols+int64(position)%cols]

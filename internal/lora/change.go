@@ -44,15 +44,7 @@ func (f factor) transposed() factor {
 
 func (f factor) view(matrix, rows, cols int64) tensor.Tensor {
 	steps := []tensor.Step{{Count: rows, Stride: f.row}, {Count: cols, Stride: f.col}}
-	return viewOf(f.stored, tensor.Shape{rows, cols}, matrix*f.matrix, steps...)
-}
-
-func viewOf(base tensor.Tensor, shape tensor.Shape, offset int64, steps ...tensor.Step) tensor.Tensor {
-	view, err := tensor.NewView(base, shape, offset, steps...)
-	if err != nil {
-		return tensor.NewUnreadable(base.DType(), shape, 0, err)
-	}
-	return view
+	return tensor.ViewOrUnreadable(f.stored, tensor.Shape{rows, cols}, matrix*f.matrix, steps...)
 }
 
 func (c *change) isBias() bool { return c.a.stored == nil }

@@ -10,6 +10,7 @@ import (
 	"tensormorph/internal/format"
 	"tensormorph/internal/model"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/tensor/tensortest"
 	"tensormorph/internal/testkit"
 )
 
@@ -76,7 +77,7 @@ func prefixing(prefix string) conversion {
 }
 
 func transposed(t testing.TB, matrix tensor.Tensor) tensor.Tensor {
-	shape, values := matrix.Shape(), valuesOf(t, matrix)
+	shape, values := matrix.Shape(), tensortest.Float32s(t, matrix)
 	turned := make([]float32, len(values))
 	tensor.Transpose(turned, values, shape[0], shape[1])
 	return stored(t, tensor.Shape{shape[1], shape[0]}, turned)
@@ -112,7 +113,7 @@ func joined(t testing.TB, graph *model.Graph, addresses ...string) tensor.Tensor
 		if node.StoredInOut() {
 			matrix = transposed(t, matrix)
 		}
-		shape, values = slices.Clone(matrix.Shape()), append(values, valuesOf(t, matrix)...)
+		shape, values = slices.Clone(matrix.Shape()), append(values, tensortest.Float32s(t, matrix)...)
 	}
 	shape[0] = int64(len(values)) / shape[1:].Count()
 	return stored(t, shape, values)
@@ -162,7 +163,7 @@ func toGGUF(t testing.TB, original *model.Graph) (entries []format.Named) {
 }
 
 func relaid(t testing.TB, entry format.Named, architecture model.Architecture) format.Named {
-	shape, values := entry.Tensor.Shape(), valuesOf(t, entry.Tensor)
+	shape, values := entry.Tensor.Shape(), tensortest.Float32s(t, entry.Tensor)
 	rotary := strings.Contains(entry.Name, "attn_q.") || strings.Contains(entry.Name, "attn_k.")
 	switch {
 	case strings.Contains(entry.Name, "_exps"):
@@ -214,10 +215,10 @@ func TestStacksOfEarlyPEFT(t *testing.T) {
 			continue
 		}
 		experts, ranks := tensor.Step{Count: s.matrices, Stride: s.b.matrix}, tensor.Step{Count: s.rank, Stride: s.b.col}
-		a := viewOf(s.b.stored, tensor.Shape{s.matrices * s.rank, s.outs}, 0,
+		a := tensor.ViewOrUnreadable(s.b.stored, tensor.Shape{s.matrices * s.rank, s.outs}, 0,
 			experts, ranks, tensor.Step{Count: s.outs, Stride: s.b.row})
 		experts.Stride, ranks.Stride = s.a.matrix, s.a.row
-		b := viewOf(s.a.stored, tensor.Shape{s.ins, s.matrices * s.rank}, 0,
+		b := tensor.ViewOrUnreadable(s.a.stored, tensor.Shape{s.ins, s.matrices * s.rank}, 0,
 			tensor.Step{Count: s.ins, Stride: 1}, ranks, experts)
 		f.adapter.Tensors = append(f.adapter.Tensors,
 			format.Named{Name: s.storedA.Name, Tensor: a}, format.Named{Name: s.storedB.Name, Tensor: b})

@@ -16,6 +16,7 @@ import (
 	"tensormorph/internal/model"
 	"tensormorph/internal/storage"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/tensor/tensortest"
 	"tensormorph/internal/testkit"
 )
 
@@ -117,13 +118,6 @@ func find(t testing.TB, graph *model.Graph, reference string) *model.Node {
 	return node
 }
 
-func valuesOf(t testing.TB, of tensor.Tensor) []float32 {
-	t.Helper()
-	values := make([]float32, of.Shape().Count())
-	testkit.Check(t, of.Read32(t.Context(), tensor.Run(0, int64(len(values))), values))
-	return values
-}
-
 func stored(t testing.TB, shape tensor.Shape, values []float32) tensor.Tensor {
 	t.Helper()
 	return parse(t, testkit.Safetensors(testkit.F32("values", shape, values...)))[0].Tensor
@@ -135,9 +129,9 @@ func expectClose(t testing.TB, what string, got, want tensor.Tensor) {
 	if !slices.Equal(got.Shape(), want.Shape()) {
 		t.Fatalf("%s: the shape is %v, want %v", what, got.Shape(), want.Shape())
 	}
-	wanted := valuesOf(t, want)
+	wanted := tensortest.Float32s(t, want)
 	tolerance := 1e-6 * float64(max(slices.Max(wanted), -slices.Min(wanted)))
-	for i, value := range valuesOf(t, got) {
+	for i, value := range tensortest.Float32s(t, got) {
 		if !(math.Abs(float64(value-wanted[i])) <= tolerance) {
 			t.Fatalf("%s%v: got %v, want %v", what, got.Shape().Coordinates(int64(i)), value, wanted[i])
 		}
@@ -148,8 +142,8 @@ func expectClose(t testing.TB, what string, got, want tensor.Tensor) {
 func (f *fixture) change(t testing.TB, reference string) tensor.Tensor {
 	t.Helper()
 	after := find(t, adapter.Build(f.merged), reference).Tensor
-	values := valuesOf(t, after)
-	subtract(values, valuesOf(t, find(t, adapter.Build(f.base), reference).Tensor))
+	values := tensortest.Float32s(t, after)
+	subtract(values, tensortest.Float32s(t, find(t, adapter.Build(f.base), reference).Tensor))
 	return stored(t, after.Shape(), values)
 }
 

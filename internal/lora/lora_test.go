@@ -9,6 +9,7 @@ import (
 	"tensormorph/internal/format"
 	"tensormorph/internal/model"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/tensor/tensortest"
 	"tensormorph/internal/testkit"
 	"tensormorph/internal/testkit/fuzzkit"
 )
@@ -236,7 +237,7 @@ func FuzzAdapter(f *testing.F) {
 		for _, inventory := range []model.Inventory{{Entries: entries}, merged} {
 			adapter.Build(inventory).Root.Walk(func(node *model.Node) bool {
 				if node.Values != nil {
-					valuesOf(t, node.Tensor)
+					tensortest.Float32s(t, node.Tensor)
 				}
 				return true
 			})

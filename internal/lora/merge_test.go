@@ -17,6 +17,7 @@ import (
 	"tensormorph/internal/format"
 	"tensormorph/internal/model"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/tensor/tensortest"
 	"tensormorph/internal/testkit"
 )
 
@@ -146,7 +147,7 @@ func TestAnyRegionEqualsTheSameCellsOfTheWhole(t *testing.T) {
 			region.Cols = rapid.Int64Range(1, count-region.Start).Draw(r, "cols")
 			region.Stride = rapid.Int64Range(region.Cols, region.Cols+8).Draw(r, "stride")
 			region.Rows = rapid.Int64Range(1, 1+(count-region.Start-region.Cols)/region.Stride).Draw(r, "rows")
-			got, whole := make([]float32, region.Count()), valuesOf(t, computed)
+			got, whole := make([]float32, region.Count()), tensortest.Float32s(t, computed)
 			testkit.Check(t, computed.Read32(t.Context(), region, got))
 			for row := range region.Rows {
 				if !slices.Equal(got[row*region.Cols:][:region.Cols], whole[region.Start+row*region.Stride:][:region.Cols]) {
@@ -227,7 +228,7 @@ func TestDoRAMeasuresEachRowOnce(t *testing.T) {
 	readers.Wait()
 	expect(t, "values read", base.values.Load(), outs*ins+4*outs)
 
-	values, magnitudes := valuesOf(t, merged), valuesOf(t, tensor.PlanesOf(merged)[3].Tensor)
+	values, magnitudes := tensortest.Float32s(t, merged), tensortest.Float32s(t, tensor.PlanesOf(merged)[3].Tensor)
 	for row, magnitude := range magnitudes {
 		var norm float64
 		for _, value := range values[row*ins:][:ins] {

@@ -122,7 +122,7 @@ func asStored(t tensor.Tensor, trained, node *model.Node, pairedHeads int64) ten
 		return factor{stored: t, row: 1, col: shape[1]}.view(0, shape[1], shape[0])
 	case pairedHeads > 0 && len(shape) > 0 && shape[0]%pairedHeads == 0:
 		width := shape[1:].Count()
-		return viewOf(t, shape, 0,
+		return tensor.ViewOrUnreadable(t, shape, 0,
 			tensor.Step{Count: shape[0] / pairedHeads, Stride: pairedHeads * width},
 			tensor.Step{Count: pairedHeads / 2, Stride: width},
 			tensor.Step{Count: 2, Stride: pairedHeads / 2 * width},

@@ -220,7 +220,7 @@ func (b *Builder) total(node *Node) {
 		if !node.Weightless {
 			node.Bytes = node.Tensor.Cost().Bytes
 		}
-		counted := !node.Buffer && node.TiedTo == nil && node.Kind != KindPlane
+		counted := node.IsWeight() && node.Kind != KindPlane
 		if counted {
 			node.Parameters = node.Tensor.Shape().Count()
 		}

@@ -19,7 +19,7 @@ func (w *work) onModels(ctx context.Context) (*form.Model, error) {
 		return nil, err
 	}
 	call := ops.ModelCall{
-		Env: w.env, Node: w.node, Params: params, Base: w.models[w.node.Base], Notify: w.notice,
+		Node: w.node, Params: params, Base: w.models[w.node.Base], Notify: w.notice,
 		BaseReference: w.recipe.Inputs[w.node.Base].Model,
 		Calls:         func() ([]ops.Call, error) { return w.calls(ctx) },
 	}

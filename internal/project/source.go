@@ -1,13 +1,13 @@
 package project
 
 import (
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"tensormorph/internal/api"
+	"tensormorph/internal/storage"
 	objects "tensormorph/internal/storage/object"
 	"tensormorph/internal/storage/vcs"
 )
@@ -112,7 +112,7 @@ func SameRef(a, b string) bool {
 
 // SplitRef divides the resolved reference of an open model into its base and its adapters. A path may hold a + too.
 func SplitRef(ref string) []string {
-	if filepath.IsAbs(ref) && isOnDisk(ref) {
+	if filepath.IsAbs(ref) && storage.ExistsOrHasShards(ref) {
 		return []string{ref}
 	}
 	for at := range len(ref) {
@@ -122,20 +122,11 @@ func SplitRef(ref string) []string {
 		first, rest := ref[:at], ref[at+1:]
 		beginsSource := filepath.IsAbs(rest) || strings.HasPrefix(rest, demoScheme) || vcs.IsRef(rest) ||
 			strings.HasPrefix(rest, probeScheme) || objects.IsAddress(rest) || pinnedRepository.MatchString(rest)
-		if beginsSource && (!filepath.IsAbs(first) || isOnDisk(first)) {
+		if beginsSource && (!filepath.IsAbs(first) || storage.ExistsOrHasShards(first)) {
 			return append([]string{first}, SplitRef(rest)...)
 		}
 	}
 	return []string{ref}
-}
-
-// isOnDisk also takes the name of a group of shards, which has a * for their number.
-func isOnDisk(path string) bool {
-	if strings.Contains(filepath.Base(path), "*") {
-		path = filepath.Dir(path)
-	}
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 // ModelID gives a new model an id that none of the others has. Two windows that add the same model agree on it.

@@ -29,7 +29,7 @@ func noisy(name string, dtype tensor.DType, shape ...int64) testkit.Tensor {
 func onDisk(b *testing.B, config string, tensors ...testkit.Tensor) *fixture {
 	path := filepath.Join(b.TempDir(), "model.safetensors")
 	testkit.Write(b, path, testkit.Safetensors(tensors...))
-	file := must(storage.OpenLocal(path))
+	file := testkit.Must(storage.OpenLocal(path))
 	b.Cleanup(func() { file.Close() })
 	return loadFile(b, file).configure(config)
 }
@@ -43,7 +43,7 @@ func benchmarkedGPTQ(b *testing.B, shuffle bool) *fixture {
 	}
 	return onDisk(b, "",
 		noisy("qweight", tensor.I32, side/8, side), noisy("qzeros", tensor.I32, side/128, side/8),
-		noisy("scales", tensor.F16, side/128, side), plane("g_idx", "I32", must(binary.Append(nil, binary.LittleEndian, groups)), side))
+		noisy("scales", tensor.F16, side/128, side), plane("g_idx", "I32", testkit.Must(binary.Append(nil, binary.LittleEndian, groups)), side))
 }
 
 func benchmarkedMLX(b *testing.B, bits int64) *fixture {

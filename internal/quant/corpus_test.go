@@ -11,6 +11,7 @@ import (
 
 	"tensormorph/internal/storage"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/tensor/tensortest"
 	"tensormorph/internal/testkit"
 )
 
@@ -20,11 +21,11 @@ func corpusFile(t *testing.T, folder string) []byte {
 	if corpus == "" {
 		t.Skip("set TMORPH_TEST_CORPUS to the folder of public test files")
 	}
-	paths := must(filepath.Glob(filepath.Join(corpus, folder, "*")))
+	paths := testkit.Must(filepath.Glob(filepath.Join(corpus, folder, "*")))
 	if len(paths) != 1 {
 		t.Fatalf("%s holds %v, want one file", folder, paths)
 	}
-	return must(os.ReadFile(paths[0]))
+	return testkit.Must(os.ReadFile(paths[0]))
 }
 
 func TestPublicLayoutsAreRecognised(t *testing.T) {
@@ -34,7 +35,7 @@ func TestPublicLayoutsAreRecognised(t *testing.T) {
 		if len(folded) != 2 || len(findings) > 0 || fmt.Sprint(weight.DType(), " ", weight.Shape()) != want {
 			t.Errorf("%s gives %v and %v", layout, folded, faultsOf(findings))
 		}
-		valuesOf(t, weight)
+		tensortest.Float32s(t, weight)
 	}
 }
 
@@ -62,7 +63,7 @@ func wantPublicValues(t *testing.T, f *fixture, expected []byte, turned bool) {
 		weight = Transpose(weight)
 	}
 	var got []byte
-	for _, value := range valuesOf(t, weight) {
+	for _, value := range tensortest.Float32s(t, weight) {
 		bits := math.Float32bits(value)
 		got = binary.LittleEndian.AppendUint16(got, uint16((bits+0x7FFF+bits>>16&1)>>16))
 	}

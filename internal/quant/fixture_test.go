@@ -13,6 +13,7 @@ import (
 	"tensormorph/internal/format/safetensors"
 	"tensormorph/internal/storage"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/tensor/tensortest"
 	"tensormorph/internal/testkit"
 )
 
@@ -23,28 +24,21 @@ type fixture struct {
 	expected map[string]tensor.Tensor
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func fixtureNames() (names []string) {
-	for _, path := range must(filepath.Glob("testdata/*.safetensors")) {
+	for _, path := range testkit.Must(filepath.Glob("testdata/*.safetensors")) {
 		names = append(names, strings.TrimSuffix(filepath.Base(path), ".safetensors"))
 	}
 	return names
 }
 
 func fixtureFile(name string) storage.File {
-	return storage.NewMemoryFile(name, must(os.ReadFile("testdata/"+name+".safetensors")))
+	return storage.NewMemoryFile(name, testkit.Must(os.ReadFile("testdata/"+name+".safetensors")))
 }
 
 func load(t testing.TB, name string) *fixture { return loadFile(t, fixtureFile(name)) }
 
 func loadFile(t testing.TB, file storage.File) *fixture {
-	contents := must(safetensors.Read(t.Context(), file))
+	contents := testkit.Must(safetensors.Read(t.Context(), file))
 	f := &fixture{expected: map[string]tensor.Tensor{}, settings: Settings{Metadata: contents.Metadata}}
 	if config, found := contents.Metadata["config"]; found {
 		f.configure(config)
@@ -72,7 +66,7 @@ func zeros(name string, dtype tensor.DType, shape ...int64) testkit.Tensor {
 func (f *fixture) configure(config string) *fixture {
 	f.settings.Config = nil
 	if config != "" {
-		must(0, json.Unmarshal([]byte(config), &f.settings.Config))
+		testkit.Must(0, json.Unmarshal([]byte(config), &f.settings.Config))
 	}
 	return f
 }
@@ -110,13 +104,6 @@ func bytesOf(entries []format.Named) (total int64) {
 	return total
 }
 
-func valuesOf(t testing.TB, of tensor.Tensor) []float32 {
-	t.Helper()
-	values := make([]float32, of.Shape().Count())
-	testkit.Check(t, of.Read32(t.Context(), tensor.Run(0, int64(len(values))), values))
-	return values
-}
-
 // wantValues allows for the library's own rounding: a few float32 steps, or two of BF16 where it computes in that.
 func wantValues(t testing.TB, name string, got, want tensor.Tensor) {
 	t.Helper()
@@ -127,11 +114,11 @@ func wantValues(t testing.TB, name string, got, want tensor.Tensor) {
 	if want.DType() == tensor.BF16 {
 		tolerance = 1.0 / 128
 	}
-	expected := valuesOf(t, want)
+	expected := tensortest.Float32s(t, want)
 	if slices.Min(expected) == slices.Max(expected) {
 		t.Fatalf("all of %s is expected to be %v", name, expected[0])
 	}
-	for i, value := range valuesOf(t, got) {
+	for i, value := range tensortest.Float32s(t, got) {
 		if !(math.Abs(float64(value-expected[i])) <= tolerance*math.Abs(float64(expected[i]))) {
 			t.Fatalf("%s%v is %v, want %v", name, want.Shape().Coordinates(int64(i)), value, expected[i])
 		}

@@ -12,6 +12,7 @@ import (
 	"tensormorph/internal/format"
 	"tensormorph/internal/storage"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/tensor/tensortest"
 	"tensormorph/internal/testkit"
 )
 
@@ -77,7 +78,7 @@ func TestWeightsGetTheOrientationOfTheirOriginal(t *testing.T) {
 		folded, _ := f.fold(t)
 		want := f.expected[c.stem+".weight"]
 		rows, cols := want.Shape()[0], want.Shape()[1]
-		want = must(tensor.NewView(want, tensor.Shape{cols, rows}, 0, tensor.Step{Count: cols, Stride: 1}, tensor.Step{Count: rows, Stride: cols}))
+		want = testkit.Must(tensor.NewView(want, tensor.Shape{cols, rows}, 0, tensor.Step{Count: cols, Stride: 1}, tensor.Step{Count: rows, Stride: cols}))
 		wantValues(t, c.renamed, folded[c.renamed+".weight"].Tensor, want)
 	}
 }
@@ -141,7 +142,7 @@ func TestALayoutThatIsNotDecodedKeepsItsShapeAndItsPlanes(t *testing.T) {
 		}
 		testkit.WantError(t, tensor.WhyUnreadable(weight), "a.weight", c.reason)
 		testkit.WantError(t, weight.Read32(t.Context(), tensor.Run(0, 1), make([]float32, 1)), c.reason)
-		valuesOf(t, planeOf(weight, "packed"))
+		tensortest.Float32s(t, planeOf(weight, "packed"))
 	}
 }
 

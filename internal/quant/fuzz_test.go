@@ -8,6 +8,8 @@ import (
 	"tensormorph/internal/format"
 	"tensormorph/internal/storage"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/tensor/tensortest"
+	"tensormorph/internal/testkit"
 	"tensormorph/internal/testkit/fuzzkit"
 )
 
@@ -58,7 +60,7 @@ func FuzzFold(f *testing.F) {
 	var fixtures []*fixture
 	for i, name := range fixtureNames() {
 		fixtures = append(fixtures, load(f, name))
-		config := must(json.Marshal(fixtures[i].settings.Config))
+		config := testkit.Must(json.Marshal(fixtures[i].settings.Config))
 		f.Add(uint8(i), config, []byte{}, []byte{}, []byte{})
 		f.Add(uint8(i), []byte{}, []byte{1, 5, 1, 2, 7, 0}, []byte(`{"shape": [6, 64], "blocksize": 32}`), []byte{})
 	}
@@ -97,6 +99,6 @@ func readEverything(t *testing.T, named format.Named) {
 		t.Fatalf("%s: %v", named.Name, err)
 	}
 	if codes := planeOf(named.Tensor, "codes"); codes != nil {
-		valuesOf(t, codes)
+		tensortest.Float32s(t, codes)
 	}
 }

@@ -8,6 +8,8 @@ import (
 
 	"tensormorph/internal/format"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/tensor/tensortest"
+	"tensormorph/internal/testkit"
 )
 
 // scaleIn is what a scalar's formula multiplies its level by.
@@ -41,7 +43,7 @@ func TestGroupsShareTheScaleThatTheirScalarsShow(t *testing.T) {
 			t.Errorf("%q has groups of %d × %d", scheme, groups.Rows, groups.Cols)
 		}
 		checkRegions(t, groups.Scales)
-		scales := valuesOf(t, groups.Scales)
+		scales := tensortest.Float32s(t, groups.Scales)
 		for position, scale := range scales {
 			row, col := int64(position)/width, int64(position)%width
 			if first := (row-row%height%groups.Rows)*width + col - col%groups.Cols; scales[first] != scale {
@@ -50,7 +52,7 @@ func TestGroupsShareTheScaleThatTheirScalarsShow(t *testing.T) {
 			if position%7 != 0 {
 				continue
 			}
-			scalar := must(got.Tensor.Scalar(t.Context(), int64(position)))
+			scalar := testkit.Must(got.Tensor.Scalar(t.Context(), int64(position)))
 			if want := scaleIn(t, scalar); math.Abs(float64(scale)-want) > 1e-6*math.Abs(want) {
 				t.Fatalf("the scale of %+v is %v, want %v", scalar, scale, want)
 			}

@@ -7,6 +7,7 @@ import (
 
 	"tensormorph/internal/format"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/tensor/tensortest"
 	"tensormorph/internal/testkit"
 )
 
@@ -26,9 +27,9 @@ func TestLimitsLieHalfAStepBeyondTheLevels(t *testing.T) {
 			t.Fatal("there are no limits")
 		}
 		limits := groups.Limits()
-		one, other, scales := valuesOf(t, limits[0]), valuesOf(t, limits[1]), valuesOf(t, groups.Scales)
+		one, other, scales := tensortest.Float32s(t, limits[0]), tensortest.Float32s(t, limits[1]), tensortest.Float32s(t, groups.Scales)
 		want, isKnown := spans[got.Tensor.DType()]
-		for i, value := range valuesOf(t, expected) {
+		for i, value := range tensortest.Float32s(t, expected) {
 			if value < min(one[i], other[i]) || value > max(one[i], other[i]) {
 				t.Fatalf("value %d is %v, outside %v and %v", i, value, one[i], other[i])
 			}
@@ -44,7 +45,7 @@ func TestNarrowCodesInBytesHaveTheLimitsThatTheConfigStates(t *testing.T) {
 		"config_groups": {"all": {"weights": {"num_bits": 4, "strategy": "channel"}}}}}`
 	folded, _ := made(t, config, zeros("m.weight", tensor.I8, 2, 4), testkit.F32("m.weight_scale", []int64{2, 1}, 1, 2)).fold(t)
 	limits := tensor.GroupingOf(folded["m.weight"].Tensor).Limits()
-	if low, high := valuesOf(t, limits[0])[4], valuesOf(t, limits[1])[4]; low != -17 || high != 15 {
+	if low, high := tensortest.Float32s(t, limits[0])[4], tensortest.Float32s(t, limits[1])[4]; low != -17 || high != 15 {
 		t.Errorf("the limits are %v and %v", low, high)
 	}
 }

@@ -8,11 +8,12 @@ import (
 
 	"tensormorph/internal/storage"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/tensor/tensortest"
 	"tensormorph/internal/testkit"
 )
 
 func storedAs(dtype tensor.DType, shape tensor.Shape, values any) tensor.Tensor {
-	file := storage.NewMemoryFile("plane", must(binary.Append(nil, binary.LittleEndian, values)))
+	file := storage.NewMemoryFile("plane", testkit.Must(binary.Append(nil, binary.LittleEndian, values)))
 	return tensor.NewStored(file, file.Identity(), 0, dtype, shape)
 }
 
@@ -57,8 +58,8 @@ func TestUnpackReadsWhatWasWrittenBitByBit(t *testing.T) {
 			}
 			want[position] = float32(code)
 		}
-		codes := must(Unpack(tensor.Plane{Role: "packed", Tensor: storedAs(dtype, tensor.Shape{rows * rowWords}, data)}, packing))
-		if got := valuesOf(t, codes); !slices.Equal(got, want) {
+		codes := testkit.Must(Unpack(tensor.Plane{Role: "packed", Tensor: storedAs(dtype, tensor.Shape{rows * rowWords}, data)}, packing))
+		if got := tensortest.Float32s(t, codes); !slices.Equal(got, want) {
 			t.Fatalf("%+v in %s gives %v, want %v", packing, dtype, got, want)
 		}
 		checkRegions(t, codes)
@@ -94,10 +95,10 @@ func TestEachValueTakesTheFactorsOfItsBlock(t *testing.T) {
 		for i, factor := range []*Factor{&scheme.Scales, &scheme.Zeros, &scheme.Biases} {
 			factor.Stored = storedAs(tensor.F32, grid, testkit.Normal(trial+uint64(1000*i+1000), grid.Count()))
 		}
-		result := must(Dequantise(scheme))
-		codes, scales := valuesOf(t, scheme.Packed.Stored), valuesOf(t, scheme.Scales.Stored)
-		zeroPoints, biases := valuesOf(t, scheme.Zeros.Stored), valuesOf(t, scheme.Biases.Stored)
-		for position, got := range valuesOf(t, result) {
+		result := testkit.Must(Dequantise(scheme))
+		codes, scales := tensortest.Float32s(t, scheme.Packed.Stored), tensortest.Float32s(t, scheme.Scales.Stored)
+		zeroPoints, biases := tensortest.Float32s(t, scheme.Zeros.Stored), tensortest.Float32s(t, scheme.Biases.Stored)
+		for position, got := range tensortest.Float32s(t, result) {
 			index := shape.Coordinates(int64(position))
 			for axis, block := range scheme.Blocks {
 				switch {
@@ -144,7 +145,7 @@ func TestAGroupIndexOutOfRangeFailsTheRead(t *testing.T) {
 	for _, group := range []int32{-1, 2} {
 		pair := Factor{Stored: storedAs(tensor.F32, tensor.Shape{2}, []float32{1, 2})}
 		index := Factor{Name: "g_idx", Stored: storedAs(tensor.I32, tensor.Shape{2}, []int32{0, group})}
-		result := must(Dequantise(Scheme{Packed: pair, Scales: pair, Groups: index}))
+		result := testkit.Must(Dequantise(Scheme{Packed: pair, Scales: pair, Groups: index}))
 		testkit.WantError(t, result.Read32(t.Context(), tensor.Run(0, 2), make([]float32, 2)), "g_idx", "there are 2 groups")
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"tensormorph/internal/format"
 	"tensormorph/internal/storage"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/tensor/tensortest"
 	"tensormorph/internal/tensor/unpack"
 	"tensormorph/internal/testkit"
 )
@@ -29,9 +30,9 @@ func TestEverySchemeDecodesAsItsLibraryDoes(t *testing.T) {
 
 func TestKernelsGiveTheBitsOfPlainGo(t *testing.T) {
 	eachWeight(t, func(t *testing.T, got format.Named, _ tensor.Tensor) {
-		tuned := valuesOf(t, got.Tensor)
+		tuned := tensortest.Float32s(t, got.Tensor)
 		defer unpack.UsePlainGo()()
-		for i, want := range valuesOf(t, got.Tensor) {
+		for i, want := range tensortest.Float32s(t, got.Tensor) {
 			if math.Float32bits(tuned[i]) != math.Float32bits(want) {
 				t.Fatalf("value %d is %v, and %v in plain Go", i, tuned[i], want)
 			}
@@ -42,7 +43,7 @@ func TestKernelsGiveTheBitsOfPlainGo(t *testing.T) {
 func checkRegions(t *testing.T, of tensor.Tensor) {
 	t.Helper()
 	random := rand.New(rand.NewPCG(1, 2))
-	whole := valuesOf(t, of)
+	whole := tensortest.Float32s(t, of)
 	rows, width := rowsAndWidth(of.Shape())
 	for trial := range 100 {
 		box := tensor.Box{Row: random.Int64N(rows), Col: random.Int64N(width)}
@@ -80,9 +81,9 @@ func evaluate(t *testing.T, scalar tensor.Scalar) float64 {
 		labels = append(labels, term.Label, strconv.FormatFloat(term.Value, 'g', -1, 64))
 	}
 	words := strings.Fields(strings.NewReplacer(append(labels, "(", "", ")", "")...).Replace(scalar.Formula))
-	value := must(strconv.ParseFloat(words[0], 64))
+	value := testkit.Must(strconv.ParseFloat(words[0], 64))
 	for step := range slices.Chunk(words[1:], 2) {
-		operand := must(strconv.ParseFloat(step[1], 64))
+		operand := testkit.Must(strconv.ParseFloat(step[1], 64))
 		result, known := map[string]float64{"−": value - operand, "×": value * operand, "÷": value / operand, "+": value + operand}[step[0]]
 		if value = result; !known {
 			t.Fatalf("%q has the operator %q", scalar.Formula, step[0])
@@ -95,12 +96,12 @@ func TestTermsGiveTheValueByTheFormula(t *testing.T) {
 	eachWeight(t, func(t *testing.T, got format.Named, _ tensor.Tensor) {
 		codes := planeOf(got.Tensor, "codes")
 		for position := int64(0); position < got.Tensor.Shape().Count(); position += 7 {
-			scalar := must(got.Tensor.Scalar(t.Context(), position))
+			scalar := testkit.Must(got.Tensor.Scalar(t.Context(), position))
 			if value := evaluate(t, scalar); math.Abs(value-scalar.Value) > 1e-6*math.Abs(value) {
 				t.Fatalf("%+v gives %v", scalar, value)
 			}
 			code := scalar.Terms[0]
-			if code.Label != "code" || code.Bits == "" || codes != nil && must(codes.Scalar(t.Context(), position)).Value != code.Value {
+			if code.Label != "code" || code.Bits == "" || codes != nil && testkit.Must(codes.Scalar(t.Context(), position)).Value != code.Value {
 				t.Fatalf("the first term at %d is %+v", position, code)
 			}
 		}
@@ -115,16 +116,16 @@ func TestAScalarPointsAtTheWordThatHoldsItsCode(t *testing.T) {
 		folded, _ := loadFile(t, storage.NewMemoryFile(name, data)).fold(t)
 		for _, named := range folded {
 			position := named.Tensor.Shape().Count() * 5 / 7
-			before := must(named.Tensor.Scalar(t.Context(), position))
+			before := testkit.Must(named.Tensor.Scalar(t.Context(), position))
 			for before.Value == 0 { // a sparse weight stores no code for it
 				position++
-				before = must(named.Tensor.Scalar(t.Context(), position))
+				before = testkit.Must(named.Tensor.Scalar(t.Context(), position))
 			}
 			word := data[before.Offset:][:wordsOf(planeOf(named.Tensor, "packed")).size]
 			for i := range word {
 				word[i] = ^word[i]
 			}
-			if after := must(named.Tensor.Scalar(t.Context(), position)); after.Terms[0].Bits == before.Terms[0].Bits || after.File != name {
+			if after := testkit.Must(named.Tensor.Scalar(t.Context(), position)); after.Terms[0].Bits == before.Terms[0].Bits || after.File != name {
 				t.Errorf("%s in %s: changing the word at %d leaves %+v", named.Name, name, before.Offset, after)
 			}
 		}
@@ -137,7 +138,7 @@ func TestPlanesThatLendNoBytes(t *testing.T) {
 		f := load(t, name)
 		for i, named := range f.stored {
 			shape := named.Tensor.Shape()
-			f.stored[i].Tensor = must(tensor.NewView(named.Tensor, shape, 0, tensor.Step{Count: shape.Count(), Stride: 1}))
+			f.stored[i].Tensor = testkit.Must(tensor.NewView(named.Tensor, shape, 0, tensor.Step{Count: shape.Count(), Stride: 1}))
 		}
 		folded, _ := f.fold(t)
 		for name, want := range f.expected {

@@ -26,6 +26,15 @@ func Exists(path string) bool {
 	return err == nil
 }
 
+// ExistsOrHasShards also takes the name of a group of shards, which has a * for their number. Their folder stands for them.
+func ExistsOrHasShards(path string) bool {
+	if strings.Contains(filepath.Base(path), "*") {
+		path = filepath.Dir(path)
+	}
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
 // IsFolder reports whether a local path leads to a folder.
 func IsFolder(path string) bool {
 	info, err := stat(path)

@@ -13,6 +13,7 @@ import (
 
 	"tensormorph/internal/storage"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/testkit"
 )
 
 // sample is one tensor of testdata/dtypes.safetensors, with what NumPy and ml_dtypes make of it.
@@ -25,15 +26,15 @@ type sample struct {
 }
 
 func (s sample) value(position int64) float64 {
-	return must(strconv.ParseFloat(s.Values[position], 64))
+	return testkit.Must(strconv.ParseFloat(s.Values[position], 64))
 }
 
 // forEachSample runs test on every dtype of safetensors.
 func forEachSample(t *testing.T, test func(t *testing.T, dtype tensor.DType, s sample)) {
-	file := must(os.ReadFile("../../testdata/dtypes.safetensors"))
+	file := testkit.Must(os.ReadFile("../../testdata/dtypes.safetensors"))
 	headerEnd := 8 + binary.LittleEndian.Uint64(file)
 	header := parseSamples(t, file[8:headerEnd])
-	for dtype, s := range parseSamples(t, must(os.ReadFile("../../testdata/dtypes.json"))) {
+	for dtype, s := range parseSamples(t, testkit.Must(os.ReadFile("../../testdata/dtypes.json"))) {
 		offsets := header[dtype].Offsets
 		s.data = file[headerEnd:][offsets[0]:offsets[1]]
 		t.Run(string(dtype), func(t *testing.T) { test(t, dtype, s) })
@@ -55,7 +56,7 @@ func onDisk(t *testing.T, dtype tensor.DType, s sample, offset int64) (*tensor.S
 	if err := os.WriteFile(path, content, 0o600); err != nil {
 		t.Fatal(err)
 	}
-	file := must(storage.OpenLocal(path))
+	file := testkit.Must(storage.OpenLocal(path))
 	t.Cleanup(func() { _ = file.Close() })
 	return tensor.NewStored(file, file.Identity(), offset, dtype, s.Shape), path
 }
@@ -102,7 +103,7 @@ func TestScalarGivesValueBitsAndPlace(t *testing.T) {
 		const offset = 5
 		stored, path := onDisk(t, dtype, s, offset)
 		for position := range s.Shape.Count() {
-			got := must(stored.Scalar(t.Context(), position))
+			got := testkit.Must(stored.Scalar(t.Context(), position))
 			if !same(got.Value, s.value(position)) || strconv.FormatUint(got.Bits, 16) != s.Bits[position] {
 				t.Errorf("got %+v, want %s with bits %s", got, s.Values[position], s.Bits[position])
 			}

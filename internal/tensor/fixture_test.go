@@ -127,10 +127,3 @@ func checkReader[T tensor.Float](t *testing.T, read tensor.Reader[T], region ten
 func same(a, b float64) bool {
 	return math.Float64bits(a) == math.Float64bits(b) || (math.IsNaN(a) && math.IsNaN(b))
 }
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/testkit"
 )
 
 func TestTextGivesEveryNumberBack(t *testing.T) {
@@ -18,13 +19,13 @@ func TestTextGivesEveryNumberBack(t *testing.T) {
 			width = 32
 		}
 		for position, want := range s.Values {
-			bits := must(strconv.ParseUint(s.Bits[position], 16, 64))
+			bits := testkit.Must(strconv.ParseUint(s.Bits[position], 16, 64))
 			scalar := tensor.Scalar{Value: s.value(int64(position)), Bits: bits}
 			text, exact := scalar.Text(dtype), scalar.Exact(dtype)
 			right := text == want && exact == want
 			if !dtype.IsInteger() {
-				right = same(must(strconv.ParseFloat(text, width)), scalar.Value) &&
-					same(must(strconv.ParseFloat(exact, 64)), scalar.Value)
+				right = same(testkit.Must(strconv.ParseFloat(text, width)), scalar.Value) &&
+					same(testkit.Must(strconv.ParseFloat(exact, 64)), scalar.Value)
 			}
 			if !right {
 				t.Errorf("%s is written %s, and in full %s", want, text, exact)

@@ -36,6 +36,15 @@ func NewView(base Tensor, shape Shape, offset int64, steps ...Step) (*View, erro
 	return &View{base: base, shape: shape, offset: offset, steps: joinSteps(steps)}, nil
 }
 
+// ViewOrUnreadable is NewView for shapes that come from a file. A view that does not fit says so when it is read.
+func ViewOrUnreadable(base Tensor, shape Shape, offset int64, steps ...Step) Tensor {
+	view, err := NewView(base, shape, offset, steps...)
+	if err != nil {
+		return NewUnreadable(base.DType(), shape, 0, err)
+	}
+	return view
+}
+
 // joinSteps merges steps that continue each other, so that reads are as long as they can be.
 func joinSteps(steps []Step) []Step {
 	var joined []Step

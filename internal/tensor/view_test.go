@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/testkit"
 )
 
 // steps lists a view's {count, stride} pairs, outermost first.
@@ -40,7 +41,7 @@ func (s steps) positions(offset int64) []int64 {
 }
 
 func viewOf(base tensor.Tensor, offset int64, s steps) *tensor.View {
-	return must(tensor.NewView(base, s.shape(), offset, s.walk()...))
+	return testkit.Must(tensor.NewView(base, s.shape(), offset, s.walk()...))
 }
 
 // randomSteps slices each axis of a shape, as NumPy's [start:stop:step] would, and may broadcast and transpose it.
@@ -73,7 +74,7 @@ func checkView(t *testing.T, rng *rand.Rand, view *tensor.View, positions []int6
 	for range 5 {
 		checkRead(t, view, randomRegion(rng, count), want)
 		position := rng.Int64N(count)
-		scalar := must(view.Scalar(t.Context(), position))
+		scalar := testkit.Must(view.Scalar(t.Context(), position))
 		if scalar.Value != want(position) || scalar.Offset != countingOffset+4*positions[position] {
 			t.Fatalf("Scalar(%d) = %+v, want the one stored at position %d", position, scalar, positions[position])
 		}
@@ -100,7 +101,7 @@ func TestViewsOfFusedWeights(t *testing.T) {
 		"one value": {tensor.Shape{}, 23, nil, []int64{23}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			checkView(t, rng, must(tensor.NewView(base, test.shape, test.offset, test.steps.walk()...)), test.want)
+			checkView(t, rng, testkit.Must(tensor.NewView(base, test.shape, test.offset, test.steps.walk()...)), test.want)
 		})
 	}
 }

@@ -8,7 +8,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
 )
 
@@ -33,6 +32,13 @@ func Normal(seed uint64, count int64) []float32 {
 		values[i] = float32(random.NormFloat64())
 	}
 	return values
+}
+
+// Noise returns random bytes, the same for the same seed.
+func Noise(seed byte, size int) []byte {
+	data := make([]byte, size)
+	_, _ = rand.NewChaCha8([32]byte{seed}).Read(data)
+	return data
 }
 
 // Safetensors encodes a valid file, with the data in the order given.
@@ -83,28 +89,4 @@ func Write(t testing.TB, path string, content []byte) {
 	t.Helper()
 	Check(t, os.MkdirAll(filepath.Dir(path), 0o755))
 	Check(t, os.WriteFile(path, content, 0o644))
-}
-
-// Check ends the test if err is not nil.
-func Check(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
-// WantError checks that err is one line with a cause, a cure, and all of the given phrases.
-func WantError(t testing.TB, err error, phrases ...string) {
-	t.Helper()
-	if err == nil {
-		t.Fatalf("no error, want one with %q", phrases)
-	}
-	if line := err.Error(); strings.Contains(line, "\n") || !strings.Contains(line, "; ") {
-		t.Errorf("not one line with a cause and a cure: %q", line)
-	}
-	for _, phrase := range phrases {
-		if !strings.Contains(err.Error(), phrase) {
-			t.Errorf("%q lacks %q", err, phrase)
-		}
-	}
 }

@@ -104,22 +104,18 @@ func SpectralFigures(of spectral.Spectrum) *metric.Spectral {
 	}
 }
 
-func matrixOf(node *model.Node) tensor.Matrix {
-	return tensor.Matrix{Tensor: node.Tensor, Layout: node.Layout}
-}
-
 var spectrumMeasurement = &measurement{
 	name:    "spectrum",
 	applies: HasSpectrum,
-	work:    func(node *model.Node) float64 { return spectral.SpectrumWork(matrixOf(node), FiguresTop) },
+	work:    func(node *model.Node) float64 { return spectral.SpectrumWork(node.Matrix(0), FiguresTop) },
 	recall: func(env *analysis.Env, node *model.Node) figures {
-		if spectrum, found := spectral.KnownSpectrum(env, matrixOf(node), FiguresTop); found {
+		if spectrum, found := spectral.KnownSpectrum(env, node.Matrix(0), FiguresTop); found {
 			return figuresOfSpectrum(spectrum)
 		}
 		return nil
 	},
 	take: func(ctx context.Context, env *analysis.Env, node *model.Node) (figures, error) {
-		spectrum, err := spectral.SingularValues(ctx, env, matrixOf(node), FiguresTop)
+		spectrum, err := spectral.SingularValues(ctx, env, node.Matrix(0), FiguresTop)
 		return figuresOfSpectrum(spectrum), err
 	},
 }

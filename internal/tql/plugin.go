@@ -57,13 +57,13 @@ func pluginMeasurement(plugins Plugins, id string) *measurement {
 		applies: func(*model.Node) bool { return true },
 		work:    func(*model.Node) float64 { return 0 },
 		recall: func(_ *analysis.Env, node *model.Node) figures {
-			if figure, found := plugins.Recall(id, matrixOf(node)); found {
+			if figure, found := plugins.Recall(id, node.Matrix(0)); found {
 				return only(figure)
 			}
 			return nil
 		},
 		take: func(ctx context.Context, _ *analysis.Env, node *model.Node) (figures, error) {
-			figure, err := plugins.Measure(ctx, id, matrixOf(node))
+			figure, err := plugins.Measure(ctx, id, node.Matrix(0))
 			return only(figure), err
 		},
 	}
@@ -75,7 +75,7 @@ func (c *compiler) shade(s *syntax) *selection {
 	id := c.known(argument, Text).text
 	return c.derivedFrom(s, func(from Source, base *model.Node) *model.Node {
 		requirePlugins(from, s.span)
-		values, err := from.Plugins.Shade(id, matrixOf(base))
+		values, err := from.Plugins.Shade(id, base.Matrix(0))
 		return computedNode(from.Graph, s, must(argument.span, values, err), base)
 	})
 }

@@ -135,7 +135,7 @@ func (c *compiler) named(s *syntax) *selection {
 	reference, at := s.parts[1].value.text, s.parts[1].span
 	return &selection{resolve: func(from Source) resolved {
 		if node, found := from.Graph.Find(reference); found {
-			return resolved{nodes: ValuesUnder(node), weight: SoleTensor(node)}
+			return resolved{nodes: node.ValuesUnder(), weight: SoleTensor(node)}
 		}
 		if strings.ContainsAny(reference, "*?") {
 			return resolved{nodes: matching(from.Graph.Tensors(), glob(reference, at))}
@@ -150,7 +150,7 @@ func (c *compiler) named(s *syntax) *selection {
 		if index != nil {
 			panic(mistake(at, "coordinates do not belong in the name").cure(`put them after it, as in model["wte.weight"][3, 7]`))
 		}
-		return resolved{nodes: ValuesUnder(node), weight: SoleTensor(node)}
+		return resolved{nodes: node.ValuesUnder(), weight: SoleTensor(node)}
 	}}
 }
 
@@ -198,21 +198,9 @@ func matching(tensors []*model.Node, matches func(string) bool) []*model.Node {
 	return found
 }
 
-// ValuesUnder lists the stored tensors under a group. A node with values stands for itself.
-func ValuesUnder(node *model.Node) []*model.Node {
-	found := slices.Grow([]*model.Node(nil), node.Tensors)
-	node.Walk(func(under *model.Node) bool {
-		if under.Kind == model.KindTensor || (under == node && under.Values != nil) {
-			found = append(found, under)
-		}
-		return under.Values == nil
-	})
-	return found
-}
-
 // SoleTensor is the one tensor that a node stands for, or nil. A module with a bias stands for its weight.
 func SoleTensor(node *model.Node) *model.Node {
-	nodes := ValuesUnder(node)
+	nodes := node.ValuesUnder()
 	if len(nodes) > 1 && node.Kind == model.KindModule {
 		nodes = slices.DeleteFunc(nodes, func(under *model.Node) bool { return strings.HasSuffix(under.Address, "/bias") })
 	}

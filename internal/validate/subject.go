@@ -14,7 +14,6 @@ import (
 	"tensormorph/internal/metric"
 	"tensormorph/internal/model"
 	"tensormorph/internal/stats"
-	"tensormorph/internal/tensor"
 )
 
 // subject is an indexed tensor or plane under check.
@@ -32,7 +31,7 @@ func (s *subject) isRemote() bool { return s.Tensor.Cost().Remote > 0 }
 
 // isLearned leaves out what has no usual size: buffers, integers, and the stored copy of a tied tensor.
 func isLearned(node *model.Node) bool {
-	return !node.Buffer && node.TiedTo == nil && !node.Tensor.DType().IsInteger() && !isMask(node)
+	return node.IsWeight() && !node.Tensor.DType().IsInteger() && !isMask(node)
 }
 
 // isMask recognises what stands for "never attend here" by −Inf or a huge negative number: a mask, or the one
@@ -48,10 +47,6 @@ func isMask(node *model.Node) bool {
 // isExpertStack reports whether each matrix of the layout is one expert.
 func (s *subject) isExpertStack() bool {
 	return len(s.Axes) > 0 && s.Axes[0].Meaning == "expert" && s.Layout.RowAxis == 1
-}
-
-func (s *subject) matrix(number int64) tensor.Matrix {
-	return tensor.Matrix{Tensor: s.Tensor, Layout: s.Layout, Number: number}
 }
 
 // matrixNoun is what one matrix of the layout is called.
@@ -74,7 +69,7 @@ func (s *subject) summaries(ctx context.Context) ([]*stats.Summary, error) {
 	}
 	summaries := make([]*stats.Summary, s.Layout.Matrices)
 	for number := range summaries {
-		top, err := s.model.Index.Level(ctx, s.matrix(int64(number)), math.MaxInt)
+		top, err := s.model.Index.Level(ctx, s.Matrix(int64(number)), math.MaxInt)
 		if err != nil {
 			return nil, err
 		}

@@ -72,7 +72,7 @@ func findDeadRows(ctx context.Context, s *subject) ([]Finding, error) {
 	}
 	rows, cols := deadLines{noun: "row", length: s.Layout.Rows}, deadLines{noun: "column", length: s.Layout.Cols}
 	for number := range s.Layout.Matrices {
-		norms, err := s.model.Index.Norms(ctx, s.matrix(number))
+		norms, err := s.model.Index.Norms(ctx, s.Matrix(number))
 		if err != nil {
 			return nil, err
 		}

@@ -93,13 +93,6 @@ func quantised(t testing.TB, w Weights, scheme Scheme) tensor.Tensor {
 	return result
 }
 
-func valuesOf(t testing.TB, of tensor.Tensor) []float32 {
-	t.Helper()
-	values := make([]float32, of.Shape().Count())
-	testkit.Check(t, of.Read32(t.Context(), tensor.Run(0, int64(len(values))), values))
-	return values
-}
-
 func near(got, want, tolerance float64) bool { return math.Abs(got-want) <= tolerance*math.Abs(want) }
 
 func abs(value float32) float32 { return max(value, -value) }

@@ -14,6 +14,7 @@ import (
 	"tensormorph/internal/compute/gpu/shimtest"
 	"tensormorph/internal/compute/placement"
 	"tensormorph/internal/compute/wgpu/wgputest"
+	"tensormorph/internal/tensor/tensortest"
 	"tensormorph/internal/testkit"
 )
 
@@ -75,7 +76,7 @@ func TestADeviceAgreesWithTheLibraries(t *testing.T) {
 				kernels++
 			}
 		}
-		for _, stored := range []Weights{w, storedInOut(valuesOf(t, w.Tensor), 1, w.outputs(), w.inputs())} {
+		for _, stored := range []Weights{w, storedInOut(tensortest.Float32s(t, w.Tensor), 1, w.outputs(), w.inputs())} {
 			backend.roundings = 0
 			tallies, err := Measure(t.Context(), env, stored, schemes, nil)
 			testkit.Check(t, err)

@@ -9,6 +9,7 @@ import (
 	"os"
 	"testing"
 
+	"tensormorph/internal/tensor/tensortest"
 	"tensormorph/internal/testkit"
 )
 
@@ -70,7 +71,7 @@ func TestSchemesAgreeWithTheirOwnLibraries(t *testing.T) {
 		for schemeName, want := range reference[name] {
 			scheme := named(t, schemeName)[0]
 			checkFigures(t, schemeName+" of "+name, measured(t, w, scheme)[0], want)
-			if sum, known := want["sha256"]; known && checksum(valuesOf(t, quantised(t, w, scheme))) != sum {
+			if sum, known := want["sha256"]; known && checksum(tensortest.Float32s(t, quantised(t, w, scheme))) != sum {
 				t.Errorf("%s of %s: the values differ from the library's", schemeName, name)
 			}
 		}

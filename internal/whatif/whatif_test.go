@@ -11,6 +11,7 @@ import (
 
 	"tensormorph/internal/analysis"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/tensor/tensortest"
 	"tensormorph/internal/testkit"
 )
 
@@ -55,7 +56,7 @@ func TestEveryWayGivesTheSameRoundTrip(t *testing.T) {
 
 		var want []float32
 		for matrix := range slices.Chunk(values, int(outputs*inputs)) {
-			want = append(want, valuesOf(t, quantised(t, weightsOf(matrix, outputs, inputs), scheme))...)
+			want = append(want, tensortest.Float32s(t, quantised(t, weightsOf(matrix, outputs, inputs), scheme))...)
 		}
 		checkWindow(r, quantised(t, plain, scheme), want)
 		checkWindow(r, quantised(t, inOut, scheme), turned(want, outputs, inputs))
@@ -100,8 +101,8 @@ func TestTensorsOfManyStepsDoNotDependOnTheCores(t *testing.T) {
 		t.Errorf("one core gives %+v, and five %+v", alone, shared)
 	}
 	for i, scheme := range schemes {
-		rounded := valuesOf(t, quantised(t, plain, scheme))
-		if !slices.Equal(valuesOf(t, quantised(t, inOut, scheme)), turned(rounded, outputs, inputs)) ||
+		rounded := tensortest.Float32s(t, quantised(t, plain, scheme))
+		if !slices.Equal(tensortest.Float32s(t, quantised(t, inOut, scheme)), turned(rounded, outputs, inputs)) ||
 			!near(residueOf(rounded, values).squares, alone[i].ErrorSquares, 1e-12) {
 			t.Errorf("the round trips of %s differ", scheme.Name)
 		}
@@ -111,12 +112,12 @@ func TestTensorsOfManyStepsDoNotDependOnTheCores(t *testing.T) {
 // No library reports clipping, so it is held to its definition here, by the scales that the heatmap shows.
 func TestClippedWeightsMoveMoreThanHalfAStep(t *testing.T) {
 	w := fixtureMatrices(t)["heavy"]
-	original := valuesOf(t, w.Tensor)
+	original := tensortest.Float32s(t, w.Tensor)
 	for _, scheme := range named(t, "q4_k q6_k ternary_absmean_g128 int4_affine_row") {
 		result := quantised(t, w, scheme)
-		steps := valuesOf(t, tensor.GroupingOf(result).Scales)
+		steps := tensortest.Float32s(t, tensor.GroupingOf(result).Scales)
 		var far int64
-		for i, value := range valuesOf(t, result) {
+		for i, value := range tensortest.Float32s(t, result) {
 			if steps[i] > 0 && abs(value-original[i]) > 0.50001*steps[i] {
 				far++
 			}
@@ -148,7 +149,7 @@ func TestGroupsAreWhereTheScalesChange(t *testing.T) {
 		if grouping.Rows != c.rows || grouping.Cols != c.cols {
 			t.Fatalf("%s of %v has groups of %d × %d", c.scheme, result.Shape(), grouping.Rows, grouping.Cols)
 		}
-		width, scales := result.Shape()[len(result.Shape())-1], valuesOf(t, grouping.Scales)
+		width, scales := result.Shape()[len(result.Shape())-1], tensortest.Float32s(t, grouping.Scales)
 		for i, scale := range scales {
 			row, col := int64(i)/width, int64(i)%width
 			if first := scales[row/c.rows*c.rows*width+col/c.cols*c.cols]; scale != first || !(scale > 0) {
@@ -168,8 +169,8 @@ func TestNonFiniteWeightsStayAndAreInNoFigure(t *testing.T) {
 	faulty[3], faulty[600] = float32(math.NaN()), float32(math.Inf(-1))
 	tallies := measured(t, weightsOf(faulty, 4, 256), Schemes()...)
 	for i, scheme := range Schemes() {
-		got := valuesOf(t, quantised(t, weightsOf(faulty, 4, 256), scheme))
-		want := valuesOf(t, quantised(t, weightsOf(zeroed, 4, 256), scheme))
+		got := tensortest.Float32s(t, quantised(t, weightsOf(faulty, 4, 256), scheme))
+		want := tensortest.Float32s(t, quantised(t, weightsOf(zeroed, 4, 256), scheme))
 		if !math.IsNaN(float64(got[3])) || got[600] != faulty[600] {
 			t.Errorf("%s gives %g and %g", scheme.Name, got[3], got[600])
 		}
@@ -210,7 +211,7 @@ func TestWhatIsSkipped(t *testing.T) {
 			t.Errorf("%v is measured", w.Tensor.Shape())
 		}
 		for _, scheme := range named(t, "int8_row int8_tensor nf4") {
-			if got := valuesOf(t, quantised(t, w, scheme)); residueOf(got, values).largest > 0.6 {
+			if got := tensortest.Float32s(t, quantised(t, w, scheme)); residueOf(got, values).largest > 0.6 {
 				t.Errorf("%s of %v gives %v", scheme.Name, w.Tensor.Shape(), got)
 			}
 		}

@@ -20,7 +20,7 @@ type tokenLine struct {
 // isOwnCapture is true of a capture of the model's own step and of its parts, and not of what is computed from them.
 func (m *Model) isOwnCapture(node *model.Node) bool {
 	run := m.Run()
-	return run != nil && run.CaptureOf(node) != nil && run.InOrder()[node.Capture.Order] == storedTensorOf(node)
+	return run != nil && run.CaptureOf(node) != nil && run.InOrder()[node.Capture.Order] == node.StoredTensor()
 }
 
 func hasBatch(node *model.Node) bool { return len(node.Axes) > 0 && node.Axes[0].Meaning == "batch" }
@@ -130,6 +130,6 @@ func (m *Model) describeCapture(node *model.Node, detail *api.Tensor) {
 		}
 	}
 	var list facts
-	list.addCapture(node.Capture, storedTensorOf(node).Tensor.Shape())
+	list.addCapture(node.Capture, node.StoredTensor().Tensor.Shape())
 	detail.Facts = append(list, detail.Facts...)
 }

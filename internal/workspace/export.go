@@ -46,7 +46,7 @@ func (m *Model) Export(reference, format string, stored bool) (*Export, error) {
 		return nil, fault.New(reference, "only a whole %s tensor has a stored form", node.Tensor.DType()).
 			WithCure("export its values, or a slice of one of its planes")
 	}
-	planned := &Export{model: m, nodes: valuesUnder(node), name: m.fileNameOf(node) + "." + format}
+	planned := &Export{model: m, nodes: node.ValuesUnder(), name: m.fileNameOf(node) + "." + format}
 	// The change of a whole group leaves out the tensors that have none.
 	if changed := slices.DeleteFunc(slices.Clone(planned.nodes), isIncomparable); len(changed) > 0 {
 		planned.nodes = changed

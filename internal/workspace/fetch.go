@@ -51,7 +51,7 @@ func (m *Model) Fetch(ctx context.Context, node *model.Node) error {
 	if node.Values == nil {
 		ctx = schedule.WithPriority(ctx, schedule.Analysis)
 	}
-	nodes := readable(valuesUnder(node))
+	nodes := readable(node.ValuesUnder())
 	if err := m.download(ctx, nodes); err != nil {
 		return err
 	}

@@ -67,14 +67,11 @@ func (m *Model) mergeInto(subject *metric.Subject, members []*model.Node) (cover
 	return m.mergeProfiles(subject, members)
 }
 
-// isWeight is false for a causal mask or a second copy of the embedding, which would drown the weights beside it.
-func isWeight(node *model.Node) bool { return !node.Buffer && node.TiedTo == nil }
-
 func (m *Model) mergeProfiles(subject *metric.Subject, members []*model.Node) (covered, wanted int) {
 	subject.Plugged = m.pluggedOf(members)
-	hasWeights := slices.ContainsFunc(members, isWeight)
+	hasWeights := slices.ContainsFunc(members, (*model.Node).IsWeight)
 	for _, member := range members {
-		if isWeight(member) {
+		if member.IsWeight() {
 			subject.ParameterBytes += member.Bytes
 		} else if hasWeights {
 			continue

@@ -126,7 +126,7 @@ func (m *Model) strataOf(node *model.Node) [][]*model.Node {
 	var weights, others [][]*model.Node
 	for _, child := range node.Children {
 		for _, stratum := range m.strataOf(child) {
-			if slices.ContainsFunc(stratum, isWeight) {
+			if slices.ContainsFunc(stratum, (*model.Node).IsWeight) {
 				weights = append(weights, stratum)
 			} else {
 				others = append(others, stratum)

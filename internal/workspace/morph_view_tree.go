@@ -76,10 +76,10 @@ func layerAbove(node *model.Node) int64 {
 // where there is nothing else.
 func (m *Model) kinUnder(node *model.Node) []*model.Node {
 	var weights, others []*model.Node
-	for _, member := range valuesUnder(node) {
+	for _, member := range node.ValuesUnder() {
 		switch _, found := m.familyTree().FamilyOf(member); {
 		case !found:
-		case isWeight(member):
+		case member.IsWeight():
 			weights = append(weights, member)
 		default:
 			others = append(others, member)

@@ -51,7 +51,7 @@ func (m *Model) Operands(reference string) ([]*model.Node, error) {
 	if err != nil {
 		return nil, err
 	}
-	return valuesUnder(node), nil
+	return node.ValuesUnder(), nil
 }
 
 func weightOr(node *model.Node) *model.Node {

@@ -159,9 +159,6 @@ func (m *Model) Sides() (a, b *Model) {
 	return m.pair.a, m.pair.b
 }
 
-// isSide reports whether a node is the plane that holds A's or B's values in a comparison.
-func isSide(node *model.Node) bool { return node.Kind == model.KindPlane && node.Parent.IsChange() }
-
 func isIncomparable(node *model.Node) bool {
 	return errors.Is(tensor.WhyUnreadable(node.Tensor), tensor.ErrIncomparable)
 }

@@ -164,7 +164,7 @@ func (m *Model) matchOf(node *model.Node) *api.Match {
 func sideOfMatch(node *model.Node, role string, stored []*model.Node) *api.MatchSide {
 	side := &api.MatchSide{DType: string(stored[0].Tensor.DType()), Shape: shapeOf(stored[0])}
 	for _, one := range stored {
-		side.Names = append(side.Names, cmp.Or(one.Name, storedTensorOf(one).Name, one.Path))
+		side.Names = append(side.Names, cmp.Or(one.Name, one.StoredTensor().Name, one.Path))
 	}
 	side.Names = slices.Compact(side.Names)
 	if plane := compare.PlaneOf(node, role); plane != nil {

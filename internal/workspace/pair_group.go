@@ -14,7 +14,7 @@ import (
 // changeUnder sums up a group of a comparison for its row of the tree. It is nil while there is nothing to say.
 func (m *Model) changeUnder(group *model.Node, health api.Health) *api.GroupChange {
 	if health.Incomparable == group.Tensors {
-		if m.comparesRuns() && !slices.ContainsFunc(valuesUnder(group), func(node *model.Node) bool { return !m.isLightPair(node) }) {
+		if m.comparesRuns() && !slices.ContainsFunc(group.ValuesUnder(), func(node *model.Node) bool { return !m.isLightPair(node) }) {
 			return &api.GroupChange{Outcome: statisticsOnly}
 		}
 		return &api.GroupChange{Outcome: m.commonStatus(group).Label()}
@@ -39,7 +39,7 @@ func (m *Model) changeUnder(group *model.Node, health api.Health) *api.GroupChan
 
 // commonStatus is empty unless every tensor of the group has the same.
 func (m *Model) commonStatus(group *model.Node) (common align.Status) {
-	for _, node := range valuesUnder(group) {
+	for _, node := range group.ValuesUnder() {
 		match := m.pair.MatchOf(node)
 		if match == nil || match.Comparable() || common != "" && match.Status != common {
 			return ""

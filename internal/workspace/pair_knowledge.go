@@ -35,7 +35,7 @@ type groupTotal struct {
 func (k *knowledge) addToTotals(node *model.Node, sums *stats.Pair) {
 	for above := node.Parent; above != nil; above = above.Parent {
 		total := k.totals[above]
-		if isWeight(node) {
+		if node.IsWeight() {
 			total.weights.Merge(sums)
 		}
 		total.differs = total.differs || sums.Changed+sums.NonFinite > 0

@@ -100,10 +100,10 @@ func (m *Model) mergePairs(subject *metric.Subject, members []*model.Node) (cove
 }
 
 func mergeSums(subject *metric.Subject, members []*model.Node, sumsOf func(*model.Node) *stats.Pair) (covered, wanted int) {
-	onlyWeights := slices.ContainsFunc(members, isWeight)
+	onlyWeights := slices.ContainsFunc(members, (*model.Node).IsWeight)
 	var merged stats.Pair
 	for _, member := range members {
-		sums, counts := sumsOf(member), !onlyWeights || isWeight(member)
+		sums, counts := sumsOf(member), !onlyWeights || member.IsWeight()
 		if counts {
 			wanted++
 		}

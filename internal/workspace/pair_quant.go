@@ -38,7 +38,7 @@ func (m *Model) quantisedAmong(nodes []*model.Node) []*model.Node {
 	for _, node := range nodes {
 		switch {
 		case !m.isQuantised(node):
-		case isWeight(node):
+		case node.IsWeight():
 			weights = append(weights, node)
 		default:
 			others = append(others, node)

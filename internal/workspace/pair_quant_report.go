@@ -34,7 +34,7 @@ func (m *Model) Quantisation(ctx context.Context, node *model.Node, request Quan
 	if err := cmp.Or(m.requirePair(), order.Check()); err != nil {
 		return report, err
 	}
-	members := valuesUnder(node)
+	members := node.ValuesUnder()
 	if node.Values == nil {
 		members = request.Filter.narrow(members)
 	}

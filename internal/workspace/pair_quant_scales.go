@@ -61,12 +61,12 @@ func (m *Model) compensating(ctx context.Context, node *model.Node, own channelS
 
 // nearby lists the other comparable, local tensors of a node's layer, or of as much of it as is not too large.
 func (m *Model) nearby(node *model.Node) (found []*model.Node) {
-	whole := storedTensorOf(node)
+	whole := node.StoredTensor()
 	around := whole
 	for around.Kind != model.KindLayer && around.Parent != nil && around.Parent.Tensors <= mostNeighbours {
 		around = around.Parent
 	}
-	for _, other := range valuesUnder(around) {
+	for _, other := range around.ValuesUnder() {
 		if other != whole && m.isComparable(other) && !isRemote(other) {
 			found = append(found, other)
 		}

@@ -19,7 +19,7 @@ func (q queriedPair) Verdict(node *model.Node) (found verdict.Verdict, settled b
 	if q.MatchOf(node) == nil {
 		return found, true
 	}
-	whole := storedTensorOf(node)
+	whole := node.StoredTensor()
 	q.model.recallPair(whole)
 	found, known := q.model.Verdict(node)
 	if !known {

@@ -105,7 +105,7 @@ func (d *differ) choose() error {
 			return err
 		}
 		for _, node := range nodes {
-			if isSide(node) {
+			if node.IsSide() {
 				node = node.Parent
 			}
 			chosen[node] = true
@@ -264,5 +264,5 @@ func (d *differ) verdictFor(node *model.Node) verdict.Verdict {
 	if found, known := d.Verdict(node); known && d.Depth != HeadersOnly {
 		return found
 	}
-	return verdict.Quick(d.evidenceFor(storedTensorOf(node)))
+	return verdict.Quick(d.evidenceFor(node.StoredTensor()))
 }

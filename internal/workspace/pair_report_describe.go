@@ -104,7 +104,7 @@ func (d *differ) reportedTensor(node *model.Node) report.Tensor {
 		Path: node.Path, Address: node.Address, Buffer: node.Buffer,
 		Status: match.Status, Comparable: d.isComparable(node), How: match.How(),
 		Verdict: judged.Kind, Evidence: judged.Evidence, Provisional: judged.Provisional, Rank: judged.Rank,
-		Figures: d.figuresOf(node), IsMatrix: hasMatrices(node), IsCapture: isCaptured(node),
+		Figures: d.figuresOf(node), IsMatrix: node.HasMatrices(), IsCapture: isCaptured(node),
 	}
 	if match.A != nil {
 		side := sideOfMatch(node, compare.PlaneA, []*model.Node{match.A})
@@ -123,10 +123,8 @@ func (d *differ) reportedTensor(node *model.Node) report.Tensor {
 	return reported
 }
 
-func hasMatrices(node *model.Node) bool { return node.Layout.Rows > 1 && node.Layout.Cols > 1 }
-
 func (d *differ) addLayersAndRoles(diff *report.Diff) {
-	weights := slices.DeleteFunc(slices.Clone(d.nodes), func(node *model.Node) bool { return !isWeight(node) })
+	weights := slices.DeleteFunc(slices.Clone(d.nodes), func(node *model.Node) bool { return !node.IsWeight() })
 	grid, _ := gridOver("layer", weights, layerColumn)
 	diff.Layers = make([]report.Layer, len(grid.columns))
 	for i, column := range grid.columns {
@@ -146,7 +144,7 @@ func (d *differ) addLayersAndRoles(diff *report.Diff) {
 			}
 		}
 		role.Figures, role.Verdicts = d.figuresOf(members...), d.verdictsAmong(members)
-		if len(grid.columns) > 1 && role.Figures.Pair != nil && slices.ContainsFunc(members, hasMatrices) {
+		if len(grid.columns) > 1 && role.Figures.Pair != nil && slices.ContainsFunc(members, (*model.Node).HasMatrices) {
 			diff.Roles = append(diff.Roles, role)
 		}
 	}

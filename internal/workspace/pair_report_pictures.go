@@ -40,7 +40,7 @@ func (d *differ) illustrate(ctx context.Context, diff *report.Diff) error {
 	diff.Pictures = []report.Picture{{Description: "The relf of each role in each layer", PNG: file}}
 	for _, node := range d.mostChanged(diff) {
 		request := api.PictureRequest{Format: string(render.PNG), Shading: sidesShading, Matrix: "0"}
-		if hasMatrices(node) {
+		if node.HasMatrices() {
 			request.Size = sizeOfReportedChange
 		}
 		planned, err := d.Picture(ctx, node, request)

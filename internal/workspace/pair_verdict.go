@@ -72,7 +72,7 @@ func (m *Model) unexplained(nodes []*model.Node) []*model.Node {
 	var found []*model.Node
 	seen := map[*model.Node]bool{}
 	for _, node := range nodes {
-		if node = storedTensorOf(node); seen[node] || node.Kind != model.KindTensor || !m.isComparable(node) || isCaptured(node) {
+		if node = node.StoredTensor(); seen[node] || node.Kind != model.KindTensor || !m.isComparable(node) || isCaptured(node) {
 			continue
 		}
 		seen[node] = true
@@ -91,7 +91,7 @@ func (m *Model) neighbourhood(nodes []*model.Node) []*model.Node {
 	for _, node := range nodes {
 		for above := node.Parent; above != nil && !seen[above]; above = above.Parent {
 			if seen[above] = true; above.Kind == model.KindLayer {
-				found = append(found, slices.DeleteFunc(valuesUnder(above), isRemote)...)
+				found = append(found, slices.DeleteFunc(above.ValuesUnder(), isRemote)...)
 			}
 		}
 	}
@@ -178,7 +178,7 @@ func (m *Model) ExplainUnder(ctx context.Context, node *model.Node, confirmed bo
 	if node.Kind == model.KindPlane {
 		node = node.Parent
 	}
-	nodes := valuesUnder(node)
+	nodes := node.ValuesUnder()
 	if cost := m.ExplainCost(nodes); needsConsent(cost, confirmed) {
 		return api.Explained{Pending: pendingOf(cost)}, nil
 	}

@@ -43,7 +43,7 @@ const wholeTensor = -1
 func (i item) keyInPart() ledger.Key { return xxh3.HashString128Seed(i.node.Address, uint64(i.matrix)) }
 
 func (i item) asMatrix() tensor.Matrix {
-	return tensor.Matrix{Tensor: i.node.Tensor, Layout: i.node.Layout, Number: i.matrix}
+	return i.node.Matrix(i.matrix)
 }
 
 // read returns the item's parcel from a file, checked.

@@ -12,7 +12,6 @@ import (
 	"tensormorph/internal/model"
 	"tensormorph/internal/schedule"
 	"tensormorph/internal/storage"
-	"tensormorph/internal/tensor"
 )
 
 // Belief is what is done with a published index that only samples and file times match. An edit of a few values
@@ -96,15 +95,11 @@ func holdsValues(nodes []*model.Node) []*model.Node {
 	return slices.DeleteFunc(readable(nodes), func(node *model.Node) bool { return index.FilledMatrices(node.Layout) == 0 })
 }
 
-func matrixOfNode(node *model.Node, number int64) tensor.Matrix {
-	return tensor.Matrix{Tensor: node.Tensor, Layout: node.Layout, Number: number}
-}
-
 // hasOwnFigures is true if this machine's index needs no other's help.
 func (m *Model) hasOwnFigures() bool {
 	for _, node := range holdsValues(m.Graph.Tensors()) {
 		for number := range index.FilledMatrices(node.Layout) {
-			if !m.workspace.index.EntryOf(matrixOfNode(node, number)).IsBuilt() {
+			if !m.workspace.index.EntryOf(node.Matrix(number)).IsBuilt() {
 				return false
 			}
 		}
@@ -147,7 +142,7 @@ func (m *Model) checkInBackground(p *publication, stopConsulting func()) {
 
 func (w *Workspace) confirm(ctx context.Context, published index.Published, node *model.Node, advance func(int64)) error {
 	return schedule.ForEach(ctx, w.scheduler.Workers(), int(node.Layout.Matrices), func(ctx context.Context, number int) error {
-		agrees, err := w.index.EntryOf(matrixOfNode(node, int64(number))).Confirms(ctx, published, advance)
+		agrees, err := w.index.EntryOf(node.Matrix(int64(number))).Confirms(ctx, published, advance)
 		if err == nil && !agrees {
 			return errContradicted
 		}

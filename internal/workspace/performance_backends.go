@@ -17,9 +17,6 @@ var backendStates = map[placement.State]api.Backend{
 	placement.Failed:   {State: "Failed", Meaning: "The CPU does its work until the program is started again."},
 }
 
-// StartBackends waits for the devices to be found. It fails if one is forced and absent.
-func (w *Workspace) StartBackends() error { return w.backend.Start() }
-
 // IsBackendForcedInVain reports whether a forced backend has had no work, and no note has said why.
 func (w *Workspace) IsBackendForcedInVain() bool { return w.backend.IsForcedInVain() }
 

@@ -34,13 +34,13 @@ func (m *Model) poolOf(ctx context.Context, group *model.Node, filterText string
 		return nil, err
 	}
 	nodes := filter.narrow(m.Graph.TensorsUnder(group))
-	hasWeights := slices.ContainsFunc(nodes, isWeight)
+	hasWeights := slices.ContainsFunc(nodes, (*model.Node).IsWeight)
 	var p pool
 	var tensors []tensor.Tensor
 	var cost tql.Cost
 	for _, node := range nodes {
 		switch {
-		case hasWeights && !isWeight(node):
+		case hasWeights && !node.IsWeight():
 		case tensor.WhyUnreadable(node.Tensor) != nil:
 			p.account.Unreadable++
 		default:

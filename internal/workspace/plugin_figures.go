@@ -26,10 +26,6 @@ func (w *Workspace) pluginShadings() (list []api.Shading) {
 	return list
 }
 
-func valuesOf(node *model.Node) tensor.Matrix {
-	return tensor.Matrix{Tensor: node.Tensor, Layout: node.Layout}
-}
-
 // pluggedSubject looks a figure up only when it is asked for, since a view may gather a subject for every tensor.
 type pluggedSubject struct {
 	model   *Model
@@ -48,11 +44,11 @@ func (s pluggedSubject) Rows() metric.Table { return s.model.workspace.plugged.R
 
 // Figure leaves out buffers and tied copies beside weights, as the built-in figures do.
 func (s pluggedSubject) Figure(id string) metric.Value {
-	hasWeights := slices.ContainsFunc(s.members, isWeight)
+	hasWeights := slices.ContainsFunc(s.members, (*model.Node).IsWeight)
 	var counted []tensor.Matrix
 	for _, member := range s.members {
-		if isWeight(member) || !hasWeights {
-			counted = append(counted, valuesOf(member))
+		if member.IsWeight() || !hasWeights {
+			counted = append(counted, member.Matrix(0))
 		}
 	}
 	return s.model.workspace.plugged.OfGroup(s.model.lifetime, id, counted)
@@ -63,13 +59,13 @@ func (m *Model) Unplugged(nodes []*model.Node) []*model.Node {
 	if len(m.workspace.plugged.Rows()) == 0 {
 		return nil
 	}
-	return slices.DeleteFunc(readable(nodes), func(node *model.Node) bool { return !m.workspace.plugged.Lacks(valuesOf(node)) })
+	return slices.DeleteFunc(readable(nodes), func(node *model.Node) bool { return !m.workspace.plugged.Lacks(node.Matrix(0)) })
 }
 
 // pluginStanding lists the nodes that lack one row's figure, and what reading them takes.
 func (m *Model) pluginStanding(id string, nodes []*model.Node) (lacking []*model.Node, cost tql.Cost) {
 	lacking = slices.DeleteFunc(readable(nodes), func(node *model.Node) bool {
-		_, found := m.workspace.plugged.Recall(id, valuesOf(node))
+		_, found := m.workspace.plugged.Recall(id, node.Matrix(0))
 		return found
 	})
 	cost = costOfReading(lacking...)
@@ -87,7 +83,7 @@ func (m *Model) plugOne(ctx context.Context, node *model.Node, advance func(valu
 		return err
 	}
 	defer m.pluginPasses.Add(1)
-	return m.workspace.plugged.MeasureAll(ctx, valuesOf(node), advance)
+	return m.workspace.plugged.MeasureAll(ctx, node.Matrix(0), advance)
 }
 
 func (m *Model) pluginLabel() string { return "Plugins' figures of " + m.Label }

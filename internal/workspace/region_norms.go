@@ -34,7 +34,7 @@ func (m *Model) Norms(ctx context.Context, node *model.Node, request NormsReques
 	if min(request.Matrix, request.First, request.Count) < 0 || request.Matrix >= node.Layout.Matrices {
 		return api.Norms{}, outside(node)
 	}
-	matrix := tensor.Matrix{Tensor: node.Tensor, Layout: node.Layout, Number: request.Matrix}
+	matrix := node.Matrix(request.Matrix)
 	both, err := m.workspace.index.Norms(schedule.WithPriority(ctx, schedule.Visible), matrix)
 	if err != nil {
 		return api.Norms{}, err

@@ -114,7 +114,7 @@ func (p *Picture) filtered(ctx context.Context) ([]*model.Node, error) {
 	if p.node.Values != nil {
 		filter = nil
 	}
-	return filter.narrow(valuesUnder(p.node)), err
+	return filter.narrow(p.node.ValuesUnder()), err
 }
 
 func (p *Picture) planSimilarity(ctx context.Context) error {

@@ -129,12 +129,12 @@ func (p *Picture) planChangeMap(nodes []*model.Node) {
 
 // drawChangeMap leaves out vectors and buffers where there are matrices, unless they alone tell of a change or a fault.
 func (d *differ) drawChangeMap(under *model.Node, style render.Style, into *render.Picture) {
-	isMain := func(node *model.Node) bool { return hasMatrices(node) && isWeight(node) }
+	isMain := func(node *model.Node) bool { return node.HasMatrices() && node.IsWeight() }
 	movedInMain := slices.ContainsFunc(d.nodes, func(node *model.Node) bool { return isMain(node) && d.figuresOf(node).HasChanged() })
 	showsVectors := !movedInMain && (!slices.ContainsFunc(d.nodes, isMain) || d.figuresOf(d.nodes...).HasChanged())
 	drawn := slices.DeleteFunc(slices.Clone(d.nodes), func(node *model.Node) bool {
 		sums := d.sumsOf(node)
-		isShown := isMain(node) || (showsVectors && isWeight(node))
+		isShown := isMain(node) || (showsVectors && node.IsWeight())
 		return !isShown && (sums == nil || sums.NewNonFinite == 0)
 	})
 	if len(drawn) == 0 {

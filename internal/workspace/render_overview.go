@@ -24,8 +24,8 @@ func (p *Picture) planOverview(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	all := filter.narrow(valuesUnder(p.node))
-	if p.model.pair != nil && p.request.Shading == "" && !isSide(p.node) {
+	all := filter.narrow(p.node.ValuesUnder())
+	if p.model.pair != nil && p.request.Shading == "" && !p.node.IsSide() {
 		p.planChangeMap(all)
 		return nil
 	}
@@ -34,7 +34,7 @@ func (p *Picture) planOverview(ctx context.Context) error {
 	})
 	// Beside the matrices, the gains of norms would all be off the scale.
 	drawn := slices.DeleteFunc(slices.Clone(p.reads), func(node *model.Node) bool {
-		return len(node.Tensor.Shape()) < 2 || node.Buffer || node.TiedTo != nil
+		return len(node.Tensor.Shape()) < 2 || !node.IsWeight()
 	})
 	if len(drawn) == 0 {
 		drawn = p.reads

@@ -146,7 +146,7 @@ func (p *Picture) keepToOutliers(style *render.Style, summary *stats.Summary) st
 // matrixOf lets a drawing read one matrix of an indexed node, in the picture's shading.
 func (p *Picture) matrixOf(ctx context.Context, node *model.Node, number int64, cells tensor.Box) render.Matrix {
 	tiles := p.model.workspace.index
-	matrix := tensor.Matrix{Tensor: node.Tensor, Layout: node.Layout, Number: number}
+	matrix := node.Matrix(number)
 	read := func(cells tensor.Box, zoom index.Zoom) (*index.Blocks, error) {
 		if !p.shading().far.IsShare {
 			return tiles.Blocks(ctx, matrix, cells, zoom)

@@ -94,7 +94,7 @@ func selectedIn(graph *model.Graph, globs []string) map[*model.Node]bool {
 	for _, glob := range globs {
 		nodes, _ := selectIn(graph, glob)
 		for _, node := range nodes {
-			selected[storedTensorOf(node)] = true
+			selected[node.StoredTensor()] = true
 		}
 	}
 	return selected

@@ -87,7 +87,7 @@ func termsOf(value tensor.Scalar) []api.Term {
 
 // storedNameOf is what indexes the value in a state dict. For a part, that is a place in the stored tensor.
 func (m *Model) storedNameOf(node *model.Node, position int64) string {
-	whole := storedTensorOf(node)
+	whole := node.StoredTensor()
 	values := node.Tensor
 	if m.isComparable(node) {
 		values = compare.PlaneOf(node, compare.PlaneA).Tensor
@@ -124,7 +124,7 @@ func (m *Model) scalarFacts(node *model.Node, cell api.Cell, index []int64, valu
 		list.add("File", "%s", value.File)
 		list.add("Byte offset", "%s", humanize.Comma(value.Offset))
 	}
-	for _, note := range storedTensorOf(node).Notes {
+	for _, note := range node.StoredTensor().Notes {
 		if note.Label != viewLabel {
 			list.add(note.Label, "%s", note.Text)
 		}

@@ -15,7 +15,7 @@ const viewLabel = "View"
 func (m *Model) addStorage(list *facts, node *model.Node) {
 	list.add("Shape", "%s", subscript(node.Tensor.Shape()))
 	list.add("Type", "%s", m.row(node).DType)
-	whole := storedTensorOf(node)
+	whole := node.StoredTensor()
 	if m.isOwnCapture(node) {
 		list.addPlacement(node.Capture, whole.Tensor.Shape())
 		return
@@ -68,7 +68,7 @@ func (m *Model) stridesAt(node *model.Node) *api.Strides {
 	if !m.isOwnCapture(node) || node.Kind == model.KindPart {
 		return stridesOf(node.Tensor)
 	}
-	capture, shape := node.Capture, storedTensorOf(node).Tensor.Shape()
+	capture, shape := node.Capture, node.StoredTensor().Tensor.Shape()
 	if len(capture.Strides) != len(shape) || len(shape) == 0 {
 		return stridesOf(node.Tensor)
 	}

@@ -79,9 +79,9 @@ func searchSharesOf(root *model.Node) []*searchShare {
 	var list func(node *model.Node, depth int32)
 	list = func(node *model.Node, depth int32) {
 		// The two sides under each tensor of a comparison would say the same again.
-		if !isSide(node) {
+		if !node.IsSide() {
 			one := searchCandidate{node: node, depth: depth}
-			if len(node.Children) > 0 && !isSide(node.Children[0]) {
+			if len(node.Children) > 0 && !node.Children[0].IsSide() {
 				one.children = 1
 			}
 			candidates = append(candidates, one)
@@ -153,7 +153,7 @@ func (m *Model) named(query string) *model.Node {
 // A part or a plane is listed if it matches and its tensor does not.
 func (m *Model) Select(glob string) ([]*model.Node, error) {
 	if glob == "" {
-		return valuesUnder(m.Graph.Root), nil
+		return m.Graph.Root.ValuesUnder(), nil
 	}
 	if found, err := selectIn(m.Graph, glob); err != nil || len(found) > 0 {
 		return found, err
@@ -173,7 +173,7 @@ func (m *Model) Select(glob string) ([]*model.Node, error) {
 // selectIn is Select, but a glob that matches nothing is no error.
 func selectIn(graph *model.Graph, glob string) (found []*model.Node, err error) {
 	if node, ok := graph.Find(glob); ok {
-		return valuesUnder(node), nil
+		return node.ValuesUnder(), nil
 	}
 	fits, err := text.Matcher(glob)
 	if err != nil {
@@ -182,7 +182,7 @@ func selectIn(graph *model.Graph, glob string) (found []*model.Node, err error) 
 	graph.Root.Walk(func(node *model.Node) bool {
 		matches := fits(node.Name) || fits(node.Path) || fits(node.Address)
 		if matches {
-			found = append(found, valuesUnder(node)...)
+			found = append(found, node.ValuesUnder()...)
 		}
 		return !matches
 	})

@@ -17,7 +17,7 @@ const mostListedNodes = 100
 func membersOf(set *nodeset.Set) []*model.Node {
 	var members []*model.Node
 	for _, node := range set.Outermost() {
-		members = append(members, valuesUnder(node)...)
+		members = append(members, node.ValuesUnder()...)
 	}
 	return members
 }

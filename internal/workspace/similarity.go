@@ -86,7 +86,7 @@ func (s Similarity) Nearest() []api.Pair {
 func (m *Model) SimilarityState(
 	ctx context.Context, node *model.Node, filter *Filter, request api.SimilarityRequest,
 ) (state api.SimilarityState, err error) {
-	tensors := valuesUnder(node)
+	tensors := node.ValuesUnder()
 	if node.Values == nil {
 		tensors = filter.narrow(tensors)
 	}

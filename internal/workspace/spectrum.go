@@ -30,7 +30,7 @@ func matrixToFactorise(node *model.Node, number int64) (tensor.Matrix, error) {
 	case number < 0 || number >= node.Layout.Matrices:
 		return tensor.Matrix{}, outside(node)
 	}
-	return tensor.Matrix{Tensor: node.Tensor, Layout: node.Layout, Number: number}, nil
+	return node.Matrix(number), nil
 }
 
 func checkTop(top int) error {
@@ -54,7 +54,7 @@ func (m *Model) Spectrum(ctx context.Context, node *model.Node, matrix int64, to
 	}
 	ctx, end := m.analysing(ctx, node)
 	defer end()
-	of := tensor.Matrix{Tensor: node.Tensor, Layout: node.Layout, Number: matrix}
+	of := node.Matrix(matrix)
 	found, err := spectral.SingularValues(ctx, m.workspace.analyses, of, top)
 	if err != nil {
 		return api.Spectrum{}, err
@@ -101,7 +101,7 @@ func (m *Model) knownSpectral(node *model.Node) *metric.Spectral {
 	if !tql.HasSpectrum(node) || tensor.WhyUnreadable(node.Tensor) != nil {
 		return nil
 	}
-	of := tensor.Matrix{Tensor: node.Tensor, Layout: node.Layout}
+	of := node.Matrix(0)
 	known, found := spectral.KnownSpectrum(m.workspace.analyses, of, tql.FiguresTop)
 	if !found {
 		return nil

@@ -63,7 +63,7 @@ func (m *Model) stream(ctx context.Context, label string, nodes []*model.Node, p
 	defer task.End()
 	groups, window := byStoredTensor(nodes), semaphore.NewWeighted(streamWindow)
 	return schedule.ForEach(ctx, streamWidth, len(groups), func(ctx context.Context, i int) error {
-		room := min(storedTensorOf(groups[i][0]).Tensor.Cost().Remote, streamWindow)
+		room := min(groups[i][0].StoredTensor().Tensor.Cost().Remote, streamWindow)
 		if err := window.Acquire(ctx, room); err != nil {
 			return err
 		}
@@ -87,7 +87,7 @@ func (m *Model) stream(ctx context.Context, label string, nodes []*model.Node, p
 func byStoredTensor(nodes []*model.Node) (groups [][]*model.Node) {
 	places := map[*model.Node]int{}
 	for _, node := range nodes {
-		stored := storedTensorOf(node)
+		stored := node.StoredTensor()
 		if _, seen := places[stored]; !seen {
 			places[stored], groups = len(groups), append(groups, nil)
 		}

@@ -104,7 +104,7 @@ func anatomyOf(node *model.Node) *api.Anatomy {
 		Grouping:   groupingOf(node),
 		IsChange:   detail.Change != nil,
 	}
-	if isSide(node) {
+	if node.IsSide() {
 		anatomy.SideOf = node.Parent.Address
 	}
 	return anatomy

@@ -32,8 +32,6 @@ func (m *Model) resolve(reference string) (found placedNode, err error) {
 	})
 }
 
-var valuesUnder = tql.ValuesUnder
-
 func (m *Model) row(node *model.Node) api.Node {
 	row := api.Node{
 		Kind:       string(node.Kind),
@@ -149,7 +147,7 @@ func tensorFacts(node *model.Node) []api.Fact {
 		list.add("File", "%s", file.Name())
 		list.add("Byte offset", "%s", humanize.Comma(span.Offset))
 	}
-	if whole := storedTensorOf(node); whole != node {
+	if whole := node.StoredTensor(); whole != node {
 		list.add("Part of", "%s", whole.Name)
 	} else if node.Kind == model.KindPlane {
 		list.add("Plane of", "%s", node.Parent.Path)
@@ -167,12 +165,4 @@ func tensorFacts(node *model.Node) []api.Fact {
 		list.add("Also serves as", "%s", strings.Join(node.Aliases, ", "))
 	}
 	return list
-}
-
-// storedTensorOf is the tensor that a part lies in. Any other node lies in itself.
-func storedTensorOf(node *model.Node) *model.Node {
-	if node.Kind == model.KindPart && node.Parent.Values != nil {
-		return node.Parent
-	}
-	return node
 }

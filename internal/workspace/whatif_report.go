@@ -79,9 +79,9 @@ func (s *Study) Skips() []api.WhatIfSkip {
 // studied lets a filter narrow a group, but not take away the one tensor that is selected.
 func studied(node *model.Node, filter *Filter) []*model.Node {
 	if node.Values == nil {
-		return filter.narrow(valuesUnder(node))
+		return filter.narrow(node.ValuesUnder())
 	}
-	return valuesUnder(node)
+	return node.ValuesUnder()
 }
 
 func (m *Model) standardStudy(node *model.Node, filter *Filter) *Study {

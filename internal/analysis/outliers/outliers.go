@@ -10,7 +10,6 @@ import (
 	"tensormorph/internal/index"
 	"tensormorph/internal/model"
 	"tensormorph/internal/stats"
-	"tensormorph/internal/tensor"
 )
 
 // Line is a row or a column that stands out. In a stack of matrices it runs through them all.
@@ -75,7 +74,7 @@ func normsOf(ctx context.Context, tiles *index.Index, node *model.Node) (rows, c
 		return total
 	}
 	for number := range node.Layout.Matrices {
-		norms, err := tiles.Norms(ctx, tensor.Matrix{Tensor: node.Tensor, Layout: node.Layout, Number: number})
+		norms, err := tiles.Norms(ctx, node.Matrix(number))
 		if err != nil {
 			return nil, nil, err
 		}

@@ -41,7 +41,7 @@ type Listing struct {
 // Groupings lists the ways in which the products at and around a node can be shown.
 func Groupings(graph *model.Graph, node *model.Node) []string {
 	groupings := []string{Own}
-	if layer := enclosing(node, model.KindLayer); layer != nil && layer != node {
+	if layer := node.Enclosing(model.KindLayer); layer != nil && layer != node {
 		groupings = append(groupings, Layer)
 	}
 	heads := attentionAround(graph, node)
@@ -67,7 +67,7 @@ func List(graph *model.Graph, node *model.Node, grouping string, first int64, se
 	case OV:
 		b.valueOutputWeights(heads)
 	case Layer:
-		b.chain(enclosing(node, model.KindLayer), expertOf(node))
+		b.chain(node.Enclosing(model.KindLayer), expertOf(node))
 	default:
 		b.chain(node, expertOf(node))
 	}
@@ -111,11 +111,4 @@ func (b *builder) add(product api.Product, left, right matrix, result string) {
 		product.Step = max(product.Step, b.Products[place].Step+1)
 	}
 	b.Products = append(b.Products, product)
-}
-
-func enclosing(node *model.Node, kind model.Kind) *model.Node {
-	for node != nil && node.Kind != kind {
-		node = node.Parent
-	}
-	return node
 }

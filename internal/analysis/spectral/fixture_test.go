@@ -99,13 +99,6 @@ func newEngine(workers int) linalg.Engine {
 	return linalg.Engine{Scheduler: schedule.New(workers, 1<<30), Backend: placement.On(cpu.New()), Task: new(progress.Board).Begin("", 1)}
 }
 
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
 func readAll(t *testing.T, lazy tensor.Tensor) []float64 {
 	t.Helper()
 	testkit.Check(t, tensor.Prepare(t.Context(), lazy))

@@ -12,7 +12,7 @@ func TestAProductOfALongMatrixIsBalancedAndExactAtItsRank(t *testing.T) {
 	testkit.HeavyArithmetic(t)
 	const long, short = keptCoordinates/firstTier + 1, firstTier
 	cell := func(row, col int64) float64 { return 300 * noise(1, row) * noise(2, col) }
-	product := must(BestProduct(t.Context(), newEnv(t), matrixFrom(short, long, cell), 1))
+	product := testkit.Must(BestProduct(t.Context(), newEnv(t), matrixFrom(short, long, cell), 1))
 	var left, right float64
 	for col := range long {
 		row := col % short

@@ -23,7 +23,7 @@ func TestSimilaritiesAgreeWithNumPy(t *testing.T) {
 	testkit.ReadJSON(t, "testdata/similarities.json", &want)
 	env, units := newEnv(t), []Unit{expert(0, 0), expert(1, 0), expert(2, 0), expert(3, 0)}
 	for name, by := range map[string]Measure{"weights": Weights, "subspaces": Subspaces} {
-		near(t, name, readAll(t, must(Similarities(env, units, by))), want[name], 1e-5, 0)
+		near(t, name, readAll(t, testkit.Must(Similarities(env, units, by))), want[name], 1e-5, 0)
 		known, _ := KnownSimilarity(env, units, by)
 		near(t, name+", known", known.Values, want[name], 1e-5, 0)
 	}
@@ -31,7 +31,7 @@ func TestSimilaritiesAgreeWithNumPy(t *testing.T) {
 
 func TestSubspacesSeeThroughReorderedNeurons(t *testing.T) {
 	env, units := newEnv(t), []Unit{expert(1, 0), expert(1, 7)}
-	weights, subspaces := must(Compare(t.Context(), env, units, Weights)), must(Compare(t.Context(), env, units, Subspaces))
+	weights, subspaces := testkit.Must(Compare(t.Context(), env, units, Weights)), testkit.Must(Compare(t.Context(), env, units, Subspaces))
 	if math.Abs(weights.Values[1]) > 0.05 || subspaces.Values[1] < 0.99999 {
 		t.Errorf("by weights %v, by subspaces %v", weights.Values[1], subspaces.Values[1])
 	}
@@ -48,7 +48,7 @@ func TestUnrelatedExpertsOfALargeStackScoreChance(t *testing.T) {
 		units[i] = Unit{{Matrix: tensor.Matrix{Tensor: stack, Layout: tensor.StackLayout(shape), Number: int64(i)}, Shared: Cols}}
 	}
 	for by, chance := range map[Measure]float64{Weights: 0, Subspaces: 6.0 / 24} {
-		got := must(Compare(t.Context(), newEnv(t), units, by))
+		got := testkit.Must(Compare(t.Context(), newEnv(t), units, by))
 		var mean float64
 		for _, value := range got.Values[len(got.Values)-count+1 : len(got.Values)-1] {
 			mean += value / (count - 2)

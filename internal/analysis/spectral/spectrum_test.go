@@ -23,13 +23,13 @@ func (r recorded) figures() []float64 {
 
 // estimate iterates on a matrix that would not need it, which keeps the tests quick.
 func estimate(t *testing.T, m tensor.Matrix, top, workers int) decomposition {
-	return must(method{layout: m.Layout, rank: top, isEstimate: true}.decompose(t.Context(), newEngine(workers), m, top))
+	return testkit.Must(method{layout: m.Layout, rank: top, isEstimate: true}.decompose(t.Context(), newEngine(workers), m, top))
 }
 
 func TestSingularValuesAgreeWithNumPy(t *testing.T) {
 	testkit.HeavyArithmetic(t)
 	for name, want := range recordings(t) {
-		got := must(SingularValues(t.Context(), newEnv(t), want.matrix(), 0))
+		got := testkit.Must(SingularValues(t.Context(), newEnv(t), want.matrix(), 0))
 		near(t, name, want.Spectrum.All.pick(got.Values), want.Spectrum.All.Values, 1e-9, 1e-7)
 		near(t, name+", figures", figures(got), want.figures(), 1e-5, 0)
 		if holes := map[string]int64{"holed": 11}[name]; got.Estimate || got.NonFinite != holes || got.Count != len(got.Values) {
@@ -92,7 +92,7 @@ func TestSpectraThatAreKnownInClosedForm(t *testing.T) {
 	}
 	for name, c := range cases {
 		m := matrixFrom(side, side, c.value)
-		for _, got := range []Spectrum{must(SingularValues(t.Context(), newEnv(t), m, top)), estimate(t, m, top, 2).spectrum} {
+		for _, got := range []Spectrum{testkit.Must(SingularValues(t.Context(), newEnv(t), m, top)), estimate(t, m, top, 2).spectrum} {
 			near(t, name, got.Values, c.values, 1e-6, noiseRatio)
 			near(t, name+", ranks", figures(got)[1:], c.ranks, 1e-4, 0)
 		}
@@ -101,7 +101,7 @@ func TestSpectraThatAreKnownInClosedForm(t *testing.T) {
 
 func TestAScalarAndAColumnHaveOneValue(t *testing.T) {
 	for _, c := range []tensor.Tensor{tensorOf(nil, []float32{-5}), tensorOf(tensor.Shape{2, 1}, []float32{3, 4})} {
-		got := must(SingularValues(t.Context(), newEnv(t), tensor.Matrix{Tensor: c, Layout: tensor.LayoutOf(c.Shape())}, 9))
+		got := testkit.Must(SingularValues(t.Context(), newEnv(t), tensor.Matrix{Tensor: c, Layout: tensor.LayoutOf(c.Shape())}, 9))
 		near(t, c.Shape().String(), append(got.Values, figures(got)...), []float64{5, 5, 1, 1}, 1e-12, 0)
 	}
 }
@@ -112,7 +112,7 @@ func TestASpectrumIsKnownOnceAnyOfItWasAskedFor(t *testing.T) {
 	if _, known := KnownSpectrum(env, m, 1); known {
 		t.Error("known before it was computed")
 	}
-	top := must(SingularValues(t.Context(), env, m, 3))
+	top := testkit.Must(SingularValues(t.Context(), env, m, 3))
 	env.Cache = analysis.NewCache(folder, env.Scheduler)
 	if all, known := KnownSpectrum(env, m, 0); !known || len(all.Values) != 80 || !slices.Equal(all.Values[:3], top.Values) {
 		t.Errorf("a later run knows %d values", len(all.Values))

@@ -17,11 +17,11 @@ import (
 
 func lazyTensors(env *analysis.Env, t tensor.Tensor, layout tensor.Layout) map[string]*tensor.Computed {
 	return map[string]*tensor.Computed{
-		"low_rank":   must(LowRank(env, t, layout, recordedRank)),
-		"components": must(Components(env, t, layout, recordedRank)),
-		"scores":     must(Scores(env, t, layout, recordedRank)),
-		"row_corr":   must(Correlation(env, t, layout, Rows)),
-		"col_corr":   must(Correlation(env, t, layout, Cols)),
+		"low_rank":   testkit.Must(LowRank(env, t, layout, recordedRank)),
+		"components": testkit.Must(Components(env, t, layout, recordedRank)),
+		"scores":     testkit.Must(Scores(env, t, layout, recordedRank)),
+		"row_corr":   testkit.Must(Correlation(env, t, layout, Rows)),
+		"col_corr":   testkit.Must(Correlation(env, t, layout, Cols)),
 	}
 }
 
@@ -37,11 +37,11 @@ func TestLazyTensorsAgreeWithNumPy(t *testing.T) {
 			testkit.Check(t, tensor.Prepare(t.Context(), lazy))
 			var got []float64
 			for _, position := range cells.Positions {
-				got = append(got, must(lazy.Scalar(t.Context(), int64(position))).Value)
+				got = append(got, testkit.Must(lazy.Scalar(t.Context(), int64(position))).Value)
 			}
 			near(t, kind+" of "+name, got, cells.Values, 0, 1e-5)
 		}
-		pca := must(PrincipalComponents(t.Context(), env, m, recordedRank))
+		pca := testkit.Must(PrincipalComponents(t.Context(), env, m, recordedRank))
 		near(t, name+", variances", pca.Variances, want.Variances, 1e-6, 0)
 		near(t, name+", explained", pca.Explained, want.Explained, 1e-6, 0)
 	}
@@ -56,7 +56,7 @@ func TestACellIsTheSameInWhateverBoxItIsRead(t *testing.T) {
 			values := make([]float32, box.Count())
 			testkit.Check(t, lazy.Read32(t.Context(), box.Within(shape[1]), values))
 			for i := box.Count() - 1; i >= 0; i -= box.Count()/7 + 1 {
-				alone := must(lazy.Scalar(t.Context(), (box.Row+i/box.Cols)*shape[1]+box.Col+i%box.Cols)).Value
+				alone := testkit.Must(lazy.Scalar(t.Context(), (box.Row+i/box.Cols)*shape[1]+box.Col+i%box.Cols)).Value
 				if alone != float64(values[i]) {
 					t.Errorf("%s of %v: %v alone, and %v in a box", kind, m.Tensor.Shape(), alone, values[i])
 				}
@@ -70,8 +70,8 @@ func TestCoordinatesThatAreNotKeptAreComputedAgain(t *testing.T) {
 		for _, centred := range []bool{false, true} {
 			var results [2][]float32
 			for i := range results {
-				f := must(newFactored(newEnv(t), m.Tensor, m.Layout, 7, centred))
-				found := must(f.pass.job(0).do(t.Context(), f.env))
+				f := testkit.Must(newFactored(newEnv(t), m.Tensor, m.Layout, 7, centred))
+				found := testkit.Must(f.pass.job(0).do(t.Context(), f.env))
 				if i == 1 {
 					found = found.truncated(7)
 				}
@@ -88,10 +88,10 @@ func TestCoordinatesThatAreNotKeptAreComputedAgain(t *testing.T) {
 // By Eckart and Young, no other matrix of that rank leaves so little.
 func TestAResidualHoldsTheEnergyOfTheOtherValues(t *testing.T) {
 	env, m := newEnv(t), recordings(t)["graded"].matrix()
-	stored, values := readAll(t, m.Tensor), readAll(t, must(Values(env, m.Tensor, m.Layout, 0)))
+	stored, values := readAll(t, m.Tensor), readAll(t, testkit.Must(Values(env, m.Tensor, m.Layout, 0)))
 	for _, k := range []int{1, 64, 65, 150, 1000} {
 		var got, want float64
-		for i, value := range readAll(t, must(LowRank(env, m.Tensor, m.Layout, k))) {
+		for i, value := range readAll(t, testkit.Must(LowRank(env, m.Tensor, m.Layout, k))) {
 			got = math.Hypot(got, value-stored[i])
 		}
 		for _, value := range values[min(k, len(values)):] {
@@ -107,13 +107,13 @@ func TestRanksOfOneTierShareAFactorisation(t *testing.T) {
 	env, m := newEnv(t), noiseMatrix(100, 90)
 	var reads atomic.Int64
 	counted := interrupted{m.Tensor, func(context.Context) { reads.Add(1) }}
-	first := must(LowRank(env, counted, m.Layout, 3))
+	first := testkit.Must(LowRank(env, counted, m.Layout, 3))
 	if _, err := first.Scalar(t.Context(), 0); !errors.Is(err, errNotRun) || tensor.PendingWork(first) == 0 || reads.Load() > 0 {
 		t.Errorf("before the pass, a read gave %v", err)
 	}
 	readAll(t, first)
 	reads.Store(0)
-	second := must(LowRank(env, counted, m.Layout, 64))
+	second := testkit.Must(LowRank(env, counted, m.Layout, 64))
 	if work := tensor.PendingWork(second); work > 0 || second.Identity() == first.Identity() {
 		t.Errorf("rank 64 has %v to do, and the identity %v", work, second.Identity())
 	}
@@ -139,13 +139,13 @@ func TestEachMatrixOfAStackStandsAlone(t *testing.T) {
 func TestConstantRowsHaveNoCorrelationAndNoVariance(t *testing.T) {
 	env, nan := newEnv(t), math.NaN()
 	mixed := tensorOf(tensor.Shape{3, 3}, []float32{1e7, 1e7 + 1, 1e7 + 2, 0.1, 0.1, 0.1, 3e-30, 2e-30, 1e-30})
-	got := readAll(t, must(Correlation(env, mixed, tensor.LayoutOf(mixed.Shape()), Rows)))
+	got := readAll(t, testkit.Must(Correlation(env, mixed, tensor.LayoutOf(mixed.Shape()), Rows)))
 	near(t, "correlation", got, []float64{1, nan, -1, nan, nan, nan, -1, nan, 1}, 1e-6, 0)
 
 	equal := matrixFrom(2, 3, func(_, col int64) float64 { return float64(col) })
-	near(t, "scores", readAll(t, must(Scores(env, equal.Tensor, equal.Layout, 2))), make([]float64, 4), 0, 0)
-	near(t, "components", readAll(t, must(Components(env, equal.Tensor, equal.Layout, 2))), make([]float64, 6), 0, 0)
-	near(t, "explained", must(PrincipalComponents(t.Context(), env, equal, 1)).Explained, []float64{nan}, 0, 0)
+	near(t, "scores", readAll(t, testkit.Must(Scores(env, equal.Tensor, equal.Layout, 2))), make([]float64, 4), 0, 0)
+	near(t, "components", readAll(t, testkit.Must(Components(env, equal.Tensor, equal.Layout, 2))), make([]float64, 6), 0, 0)
+	near(t, "explained", testkit.Must(PrincipalComponents(t.Context(), env, equal, 1)).Explained, []float64{nan}, 0, 0)
 }
 
 func TestALargeMatrixIsEstimatedAndSaysSo(t *testing.T) {
@@ -159,11 +159,11 @@ func TestALargeMatrixIsEstimatedAndSaysSo(t *testing.T) {
 		}
 		return 1 / float64(1+row)
 	})
-	lazy := must(LowRank(env, m.Tensor, m.Layout, k))
+	lazy := testkit.Must(LowRank(env, m.Tensor, m.Layout, k))
 	testkit.Check(t, tensor.Prepare(t.Context(), lazy))
 	var got []float64
 	for row := range int64(k + 1) {
-		got = append(got, must(lazy.Scalar(t.Context(), row*side+colOf(row))).Value)
+		got = append(got, testkit.Must(lazy.Scalar(t.Context(), row*side+colOf(row))).Value)
 	}
 	near(t, "cells", got, []float64{1, 1.0 / 2, 1.0 / 3, 0}, 0, 1e-5)
 	if found, _ := methodFor(m.Layout, k).factorsJob(m).recall(env); !found.Spectrum.Estimate {
@@ -175,7 +175,7 @@ func TestCorrelationsComputedAsTheyAreReadEqualKeptOnes(t *testing.T) {
 	const lines, length = correlatedLines + 3, correlatedDepth + 5
 	for side, m := range map[Side]tensor.Matrix{Rows: noiseMatrix(lines, length), Cols: noiseMatrix(length, lines)} {
 		env, box := newEnv(t), tensor.Box{Row: 1, Col: 2, Rows: lines - 1, Cols: lines - 2}
-		found := must(correlationJob(m, side).do(t.Context(), env))
+		found := testkit.Must(correlationJob(m, side).do(t.Context(), env))
 		var results [][]float64
 		for _, c := range []correlations{found, {Map: found.Map}} {
 			out := compute.NewMatrix[float32](int(box.Rows), int(box.Cols))

@@ -35,10 +35,10 @@ func Mixtures(graph *model.Graph) []*Mixture {
 	var mixtures []*Mixture
 	byNode := map[*model.Node]*Mixture{}
 	for _, node := range graph.Tensors() {
-		if enclosing(node, model.KindExpert) == nil && !slices.ContainsFunc(node.Children, isStackedExpert) {
+		if node.Enclosing(model.KindExpert) == nil && !slices.ContainsFunc(node.Children, isStackedExpert) {
 			continue
 		}
-		layer := enclosing(node, model.KindLayer)
+		layer := node.Enclosing(model.KindLayer)
 		if byNode[layer] == nil {
 			byNode[layer] = &Mixture{Node: cmp.Or(layer, graph.Root), Label: cmp.Or(layerLabel(layer), "no layer")}
 			mixtures = append(mixtures, byNode[layer])
@@ -66,7 +66,7 @@ func membersOf(tensors []*model.Node) []Member {
 		member.Values = append(member.Values, values)
 	}
 	for _, node := range tensors {
-		if expert := enclosing(node, model.KindExpert); expert != nil {
+		if expert := node.Enclosing(model.KindExpert); expert != nil {
 			add(expert, node)
 			continue
 		}

@@ -144,7 +144,7 @@ func weightsOf(tensors []*model.Node, kind Kind) iter.Seq[*model.Node] {
 
 // sharesOf gives a unit with one piece for each unit that has a share in the weight.
 func sharesOf(node *model.Node, kind Kind) []Unit {
-	layer := enclosing(node, model.KindLayer)
+	layer := node.Enclosing(model.KindLayer)
 	role := node.Address
 	if layer != nil {
 		role = strings.TrimPrefix(role, layer.Address+"/")
@@ -159,7 +159,7 @@ func sharesOf(node *model.Node, kind Kind) []Unit {
 	}
 	owner := node // a stacked expert has no node of its own
 	if node.Kind != model.KindPart || node.Number == model.Unnumbered {
-		if owner = enclosing(node, model.KindExpert); owner == nil {
+		if owner = node.Enclosing(model.KindExpert); owner == nil {
 			return nil
 		}
 	}
@@ -196,13 +196,6 @@ func withoutSharedHeads(units []Unit) []Unit {
 		return units
 	}
 	return own
-}
-
-func enclosing(node *model.Node, kind model.Kind) *model.Node {
-	for node != nil && node.Kind != kind {
-		node = node.Parent
-	}
-	return node
 }
 
 func layerLabel(layer *model.Node) string {

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"tensormorph/internal/compute"
 	"tensormorph/internal/linalg"
 	"tensormorph/internal/model"
@@ -173,12 +175,12 @@ func (b *block) record(unit string, from []int, outcomes []outcome, required ...
 	var effect string
 	switch {
 	case len(permutation.LeftBehind) > 0:
-		effect = fmt.Sprintf("It is not harmless: %s did not move with them.", listed(permutation.LeftBehind))
+		effect = fmt.Sprintf("It is not harmless: %s did not move with them.", english.WordSeries(permutation.LeftBehind, "and"))
 	case len(required) > 0:
-		effect = fmt.Sprintf("Whether it is harmless is not known, since %s could not be compared.", listed(required))
+		effect = fmt.Sprintf("Whether it is harmless is not known, since %s could not be compared.", english.WordSeries(required, "and"))
 	default:
 		permutation.Harmless = true
-		effect = fmt.Sprintf("It is harmless: %s moved together.", listed(movedAlong))
+		effect = fmt.Sprintf("It is harmless: %s moved together.", english.WordSeries(movedAlong, "and"))
 	}
 	for _, o := range outcomes {
 		if o.explains() {

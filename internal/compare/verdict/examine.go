@@ -6,6 +6,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
 	"tensormorph/internal/linalg"
 )
 
@@ -250,7 +252,7 @@ func combine(sheets []sheet, verdicts []Verdict) Verdict {
 		}
 	}
 	if len(rest) > 0 {
-		gravest.Evidence += fmt.Sprintf(" Other parts: %s.", listed(rest))
+		gravest.Evidence += fmt.Sprintf(" Other parts: %s.", english.WordSeries(rest, "and"))
 	}
 	return gravest
 }

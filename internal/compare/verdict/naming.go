@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"tensormorph/internal/model"
 )
 
@@ -174,11 +176,11 @@ func bySorts(some, all []character) (text string, fits bool) {
 	}
 	slices.SortFunc(words, func(a, b string) int { return slices.Index(projections, a) - slices.Index(projections, b) })
 	if len(words) > 0 {
-		others = slices.Insert(others, 0, listed(words)+" projections")
+		others = slices.Insert(others, 0, english.WordSeries(words, "and")+" projections")
 	}
-	text = "the " + listed(others)
+	text = "the " + english.WordSeries(others, "and")
 	if !slices.ContainsFunc(some, func(c character) bool { return c.sort != c.Node.Path }) {
-		text = listed(others)
+		text = english.WordSeries(others, "and")
 	}
 	if len(words) > 1 && len(others) == 2 {
 		text = fmt.Sprintf("the %s and the %s", others[0], others[1])

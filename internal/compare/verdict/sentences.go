@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"tensormorph/internal/align"
 )
 
@@ -155,7 +157,7 @@ func (c *cast) permutations() (sentences []string) {
 		case moved.Harmless:
 			key.effect = " in all the tensors that hold them, so the order changes no output"
 		case len(moved.LeftBehind) > 0:
-			key.effect = fmt.Sprintf(", but %s did not move with them, so B computes something else", listed(moved.LeftBehind))
+			key.effect = fmt.Sprintf(", but %s did not move with them, so B computes something else", english.WordSeries(moved.LeftBehind, "and"))
 		}
 		if actors[key] == nil {
 			plots = append(plots, key)

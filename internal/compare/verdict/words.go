@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
+
 	"tensormorph/internal/stats"
 	"tensormorph/internal/text"
 )
@@ -58,18 +60,10 @@ func agreeing[N int | int64](number N, one, several string) string {
 	return several
 }
 
-// listed is such as "a, b and c".
-func listed(words []string) string {
-	if len(words) < 2 {
-		return strings.Join(words, "")
-	}
-	return strings.Join(words[:len(words)-1], ", ") + " and " + words[len(words)-1]
-}
-
 // firstOf lists at most that many words, and counts the others.
 func firstOf(words []string, most int) string {
 	if len(words) <= most {
-		return listed(words)
+		return english.WordSeries(words, "and")
 	}
 	return fmt.Sprintf("%s and %s more", strings.Join(words[:most], ", "), grouped(len(words)-most))
 }
@@ -78,7 +72,7 @@ func firstOf(words []string, most int) string {
 func numbered(noun string, numbers []int) string {
 	const mostSpans = 6
 	if words := text.Spans(numbers); len(words) <= mostSpans {
-		return agreeing(len(numbers), noun, plural(noun)) + " " + listed(words)
+		return agreeing(len(numbers), noun, plural(noun)) + " " + english.WordSeries(words, "and")
 	}
 	return counted(len(numbers), noun)
 }

@@ -178,20 +178,20 @@ func (c *Client) Copy(to, from accelerator.Handle) error {
 // Summarise is done by the child.
 func (c *Client) Summarise(of accelerator.View, level int, out compute.BlockStats) error {
 	head := request{Call: callSummarise, Views: []view{viewOf(of, false)}, Levels: []int{level}}
-	_, err := c.call(head, bytesOf(out.Tiles), bytesOf(out.RowSquares), bytesOf(out.ColSquares))
+	_, err := c.call(head, compute.BytesOf(out.Tiles), compute.BytesOf(out.RowSquares), compute.BytesOf(out.ColSquares))
 	return err
 }
 
 // Compare is done by the child.
 func (c *Client) Compare(a, b accelerator.View, tiles []stats.Pair) error {
-	_, err := c.call(request{Call: callCompare, Views: []view{viewOf(a, false), viewOf(b, false)}}, bytesOf(tiles))
+	_, err := c.call(request{Call: callCompare, Views: []view{viewOf(a, false), viewOf(b, false)}}, compute.BytesOf(tiles))
 	return err
 }
 
 // Coarsen is done by the child.
 func (c *Client) Coarsen(of accelerator.View, rowLevel, colLevel int, out compute.Level) error {
 	head := request{Call: callCoarsen, Views: []view{viewOf(of, false)}, Levels: []int{rowLevel, colLevel}}
-	_, err := c.call(head, bytesOf(out.Mean), bytesOf(out.RMS), bytesOf(out.Min), bytesOf(out.Max), bytesOf(out.NonFinite))
+	_, err := c.call(head, compute.BytesOf(out.Mean), compute.BytesOf(out.RMS), compute.BytesOf(out.Min), compute.BytesOf(out.Max), compute.BytesOf(out.NonFinite))
 	return err
 }
 
@@ -207,7 +207,7 @@ func (c *Client) Round(of accelerator.View, scheme accelerator.Rounding) (accele
 	}
 	var loss [1]accelerator.Loss
 	head := request{Call: callRound, Views: []view{viewOf(of, false)}}
-	_, err = c.callWith(head, body{len(encoded), func(room []byte) { copy(room, encoded) }}, bytesOf(loss[:]))
+	_, err = c.callWith(head, body{len(encoded), func(room []byte) { copy(room, encoded) }}, compute.BytesOf(loss[:]))
 	return loss[0], err
 }
 
@@ -219,7 +219,7 @@ func (c *Client) MultiplyAdd(sum compute.Matrix[float32], left, right accelerato
 	}
 	result := compute.NewMatrix[float32](sum.Rows, sum.Cols)
 	pack := func(room []byte) { copyMatrix(compute.MatrixOf(recordsIn[float32](room), sum.Rows, sum.Cols), sum) }
-	if _, err := c.callWith(head, body{len(bytesOf(result.Data)), pack}, bytesOf(result.Data)); err != nil {
+	if _, err := c.callWith(head, body{len(compute.BytesOf(result.Data)), pack}, compute.BytesOf(result.Data)); err != nil {
 		return err
 	}
 	copyMatrix(sum, result)

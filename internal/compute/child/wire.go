@@ -104,12 +104,6 @@ func (l *link) receive(head any, longestBody int) (body []byte, err error) {
 	return body, err
 }
 
-// bytesOf sees records as they cross. They have no padding, and every platform that tmorph builds for is little-endian.
-func bytesOf[T any](records []T) []byte {
-	var one T
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(records))), len(records)*int(unsafe.Sizeof(one)))
-}
-
 // recordsIn is the reverse of bytesOf. No bytes give nil.
 func recordsIn[T any](bytes []byte) []T {
 	if len(bytes) == 0 {

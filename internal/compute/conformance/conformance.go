@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"time"
 
 	"tensormorph/internal/compute/accelerator"
 	"tensormorph/internal/tensor"
@@ -35,8 +34,6 @@ type Result struct {
 	Cases, Passed int
 	// Failures each name a case, and say what differed or which error the backend returned.
 	Failures []error
-	// Elapsed includes compiling the kernels, and working out what to expect.
-	Elapsed time.Duration
 }
 
 // Err joins the failures. It is nil only if every case passed.
@@ -53,7 +50,6 @@ func Check(ctx context.Context, backend accelerator.Backend) []Result {
 
 // CheckOperation runs the cases of one operation. If ctx ends first, its error is the last failure.
 func CheckOperation(ctx context.Context, backend accelerator.Backend, operation accelerator.Operation) Result {
-	began := time.Now()
 	cases := suites[operation](backend.Describe().Kernels[operation])
 	result := Result{Operation: operation, Cases: len(cases)}
 	for _, one := range cases {
@@ -67,6 +63,5 @@ func CheckOperation(ctx context.Context, backend accelerator.Backend, operation 
 			result.Passed++
 		}
 	}
-	result.Elapsed = time.Since(began)
 	return result
 }

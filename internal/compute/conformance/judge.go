@@ -4,7 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"unsafe"
+
+	"tensormorph/internal/compute"
 )
 
 // tolerance is how far a sum may lie from float64's, as a share of its terms' magnitudes.
@@ -68,19 +69,14 @@ func twice[T any](call func() (T, error), bits func(T) string) (T, error) {
 }
 
 // bitsOf is the memory of records that hold neither pointers nor padding.
-func bitsOf[T any](records []T) string { return string(memoryOf(records)) }
+func bitsOf[T any](records []T) string { return string(compute.BytesOf(records)) }
 
 // soiled returns records whose every bit is set, so that a backend cannot pass by leaving an output as it was.
 func soiled[T any](count int) []T {
 	records := make([]T, count)
-	memory := memoryOf(records)
+	memory := compute.BytesOf(records)
 	for i := range memory {
 		memory[i] = 0xff
 	}
 	return records
-}
-
-func memoryOf[T any](records []T) []byte {
-	var one T
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(records))), len(records)*int(unsafe.Sizeof(one)))
 }

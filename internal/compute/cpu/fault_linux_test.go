@@ -15,6 +15,7 @@ import (
 	"tensormorph/internal/compute"
 	"tensormorph/internal/stats"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/testkit"
 )
 
 // panicOf returns what work panics with while memory faults are panics, or nil. While the frames that panicked are still
@@ -34,14 +35,14 @@ func panicOf(t *testing.T, work func()) (recovered any) {
 // cutShort maps a file of the block's bytes, and then takes the last two thirds of the file away.
 func cutShort(t *testing.T, block compute.Block) compute.Block {
 	path := filepath.Join(t.TempDir(), "weights")
-	must(t, os.WriteFile(path, block.Data, 0o600))
+	testkit.Check(t, os.WriteFile(path, block.Data, 0o600))
 	file, err := os.Open(path)
-	must(t, err)
+	testkit.Check(t, err)
 	block.Data, err = unix.Mmap(int(file.Fd()), 0, len(block.Data), unix.PROT_READ, unix.MAP_SHARED)
-	must(t, err)
-	t.Cleanup(func() { must(t, unix.Munmap(block.Data)) })
-	must(t, file.Close())
-	must(t, os.Truncate(path, int64(len(block.Data)/3)))
+	testkit.Check(t, err)
+	t.Cleanup(func() { testkit.Check(t, unix.Munmap(block.Data)) })
+	testkit.Check(t, file.Close())
+	testkit.Check(t, os.Truncate(path, int64(len(block.Data)/3)))
 	return block
 }
 

@@ -8,21 +8,15 @@ import (
 	"golang.org/x/sys/unix"
 
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/testkit"
 )
-
-func must(t *testing.T, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
 
 func TestNothingOutsideTheBlockIsTouched(t *testing.T) {
 	const room = 1 << 20
 	page := os.Getpagesize()
 	memory, err := unix.Mmap(-1, 0, page+room+page, unix.PROT_NONE, unix.MAP_ANON|unix.MAP_PRIVATE)
-	must(t, err)
-	defer func() { must(t, unix.Munmap(memory)) }()
+	testkit.Check(t, err)
+	defer func() { testkit.Check(t, unix.Munmap(memory)) }()
 	fenced := memory[page:][:room]
 	widths := []int{1, 3, 31, 32, 33, 64, 127, 128, 129, 160, 576}
 	if !testing.Short() {
@@ -35,12 +29,12 @@ func TestNothingOutsideTheBlockIsTouched(t *testing.T) {
 			data := block.Data
 			for _, start := range []int{0, room - len(data)} {
 				block.Data = fenced[start:][:len(data)]
-				must(t, unix.Mprotect(fenced, unix.PROT_READ|unix.PROT_WRITE))
+				testkit.Check(t, unix.Mprotect(fenced, unix.PROT_READ|unix.PROT_WRITE))
 				copy(block.Data, data)
-				must(t, unix.Mprotect(fenced, unix.PROT_READ))
+				testkit.Check(t, unix.Mprotect(fenced, unix.PROT_READ))
 				check(t, "fenced weights", block)
 				if dtype != tensor.F64 {
-					must(t, coarseningFault(block, random.IntN(4), random.IntN(7)))
+					testkit.Check(t, coarseningFault(block, random.IntN(4), random.IntN(7)))
 				}
 				for _, otherType := range testedTypes() {
 					other := newBlock(otherType, shape{rows: block.Rows, cols: cols}, weights(random))

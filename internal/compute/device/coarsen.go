@@ -69,7 +69,7 @@ func (b *Backend) coarsenPiece(view accelerator.View, rowLevel, colLevel int, ou
 		return err
 	}
 	// Every Read waits for the device, so the five arrays come in one.
-	if err := b.driver.Read(results, 0, bytesOf(words)); err != nil {
+	if err := b.driver.Read(results, 0, compute.BytesOf(words)); err != nil {
 		return err
 	}
 	level := compute.LevelIn(words)

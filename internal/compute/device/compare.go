@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 
+	"tensormorph/internal/compute"
 	"tensormorph/internal/compute/accelerator"
 	"tensormorph/internal/compute/cpu"
 	"tensormorph/internal/stats"
@@ -57,7 +58,7 @@ func (b *Backend) Compare(viewA, viewB accelerator.View, tiles []stats.Pair) err
 
 func (b *Backend) launchCompare(before, after window, tiles int) ([]pairRecord, error) {
 	records := make([]pairRecord, tiles)
-	results, err := b.reserve(0, int64(len(bytesOf(records))))
+	results, err := b.reserve(0, int64(len(compute.BytesOf(records))))
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +71,7 @@ func (b *Backend) launchCompare(before, after window, tiles int) ([]pairRecord, 
 	if err := b.driver.Launch(launch); err != nil {
 		return nil, err
 	}
-	return records, b.driver.Read(results, 0, bytesOf(records))
+	return records, b.driver.Read(results, 0, compute.BytesOf(records))
 }
 
 func (b *Backend) compareOnCPU(before, after window, row, col int, tile []stats.Pair) error {

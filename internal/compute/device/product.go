@@ -100,7 +100,7 @@ func (b *Backend) multiplyPanel(panel compute.Matrix[float32], left, right facto
 	cells, spans := make([]float32, tiles*productTileCells), make([][2]factorSpan, tiles*allSlices)
 	var buffers [3]Buffer
 	for number, bytes := range [...]int{
-		partialsScratch: atOnce * len(bytesOf(cells)), spansScratch: len(bytesOf(spans)), totalsScratch: len(bytesOf(cells)),
+		partialsScratch: atOnce * len(compute.BytesOf(cells)), spansScratch: len(compute.BytesOf(spans)), totalsScratch: len(compute.BytesOf(cells)),
 	} {
 		var err error
 		if buffers[number], err = b.reserve(number, int64(bytes)); err != nil {
@@ -112,10 +112,10 @@ func (b *Backend) multiplyPanel(panel compute.Matrix[float32], left, right facto
 			return err
 		}
 	}
-	if err := b.driver.Read(buffers[totalsScratch], 0, bytesOf(cells)); err != nil {
+	if err := b.driver.Read(buffers[totalsScratch], 0, compute.BytesOf(cells)); err != nil {
 		return err
 	}
-	if err := b.driver.Read(buffers[spansScratch], 0, bytesOf(spans)); err != nil {
+	if err := b.driver.Read(buffers[spansScratch], 0, compute.BytesOf(spans)); err != nil {
 		return err
 	}
 	for tile := range tiles {

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"tensormorph/internal/compute"
 	"tensormorph/internal/compute/accelerator"
 	"tensormorph/internal/compute/quantise"
 	"tensormorph/internal/tensor"
@@ -137,7 +138,7 @@ func (b *Backend) placeGrids(cut runs, rounding accelerator.Rounding) (gridSourc
 }
 
 func (b *Backend) writeGrids(grids []quantise.Grid) error {
-	data := bytesOf(grids)
+	data := compute.BytesOf(grids)
 	buffer, err := b.reserve(gridsScratch, int64(len(data)))
 	if err != nil {
 		return err
@@ -147,11 +148,11 @@ func (b *Backend) writeGrids(grids []quantise.Grid) error {
 
 // gridsBuffer holds what writeGrids has written, if anything. Kernels are given it even where they do not read it.
 func (b *Backend) gridsBuffer() (Buffer, error) {
-	return b.reserve(gridsScratch, int64(len(bytesOf(make([]quantise.Grid, 1)))))
+	return b.reserve(gridsScratch, int64(len(compute.BytesOf(make([]quantise.Grid, 1)))))
 }
 
 func (b *Backend) tableBuffer(levels quantise.Levels) (Buffer, error) {
-	table := bytesOf(slices.Concat(quantise.NF4Levels[:], quantise.NF4Borders[:]))
+	table := compute.BytesOf(slices.Concat(quantise.NF4Levels[:], quantise.NF4Borders[:]))
 	buffer, err := b.reserve(tableScratch, int64(len(table)))
 	if err != nil || levels != quantise.NF4 {
 		return buffer, err
@@ -175,7 +176,7 @@ func (b *Backend) roundRuns(
 		bits(format.Spacing), bits(format.SmallestNormal), bits(format.Largest), uint32(source), uint32(shift))
 	launch.Inputs = []Buffer{cut.buffer, grids, table}
 	records := make([]lossRecord, launch.Groups)
-	if err := b.launchRuns(launch, bytesOf(records)); err != nil {
+	if err := b.launchRuns(launch, compute.BytesOf(records)); err != nil {
 		return loss, false, err
 	}
 	for _, record := range records {

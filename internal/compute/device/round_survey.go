@@ -3,6 +3,7 @@ package device
 import (
 	"math"
 
+	"tensormorph/internal/compute"
 	"tensormorph/internal/compute/quantise"
 )
 
@@ -85,7 +86,7 @@ func (b *Backend) survey(cut runs, wanted surveyed) ([]groupSurvey, error) {
 	launch := cut.launch("round_survey", uint32(wanted))
 	launch.Inputs = []Buffer{cut.buffer, grids}
 	records := make([]surveyRecord, cut.count())
-	if err := b.launchRuns(launch, bytesOf(records)); err != nil {
+	if err := b.launchRuns(launch, compute.BytesOf(records)); err != nil {
 		return nil, err
 	}
 	groups := make([]groupSurvey, cut.groups())

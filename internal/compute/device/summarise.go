@@ -123,7 +123,7 @@ func (b *Backend) mergeLines(squares *relay, parts, lines int) error {
 func (b *Backend) readSummaries(buffer Buffer, w window, level int, into []stats.Summary) error {
 	records, release := borrow[summaryRecord](len(into))
 	defer release()
-	if err := b.driver.Read(buffer, 0, bytesOf(records)); err != nil {
+	if err := b.driver.Read(buffer, 0, compute.BytesOf(records)); err != nil {
 		return err
 	}
 	side, next := stats.TileSide<<level, 0
@@ -142,7 +142,7 @@ func (b *Backend) readSquares(buffer Buffer, into []float64) error {
 	}
 	squares, release := borrow[wideFloat](len(into))
 	defer release()
-	if err := b.driver.Read(buffer, 0, bytesOf(squares)); err != nil {
+	if err := b.driver.Read(buffer, 0, compute.BytesOf(squares)); err != nil {
 		return err
 	}
 	for line, wide := range squares {

@@ -2,7 +2,6 @@ package device
 
 import (
 	"fmt"
-	"unsafe"
 
 	"tensormorph/internal/compute"
 	"tensormorph/internal/compute/accelerator"
@@ -50,10 +49,4 @@ func (b *Backend) fetch(w window, row, col, rows, cols int) (compute.Block, erro
 	data := make([]byte, (skipped+length+wordBytes-1)/wordBytes*wordBytes)
 	err := b.driver.Read(w.buffer, int64(first-skipped), data)
 	return compute.Block{DType: w.dtype, Data: data[skipped:][:length], Rows: rows, Cols: cols, Pitch: w.pitch}, err
-}
-
-// bytesOf sees records as the bytes that a kernel writes. Their fields fill whole words.
-func bytesOf[T any](records []T) []byte {
-	var one T
-	return unsafe.Slice((*byte)(unsafe.Pointer(unsafe.SliceData(records))), len(records)*int(unsafe.Sizeof(one)))
 }

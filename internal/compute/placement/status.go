@@ -28,7 +28,7 @@ func (s State) mayWork() bool { return s == Dormant || s == Starting || s == Rea
 type Report struct {
 	Name, Device, Driver string
 	State                State
-	Forced, Software     bool
+	Forced               bool
 	Resident, Budget     int64
 	Steps                int64
 	// Notes say why the CPU did work in its place, oldest first.
@@ -45,7 +45,7 @@ func (e *Engine) Reports() []Report {
 	for i, d := range e.devices {
 		reports[i] = Report{
 			Name: d.Name, Device: d.description.Device, Driver: d.description.Driver, State: d.state,
-			Forced: e.isForced(), Software: d.description.Software, Resident: d.shelf.bytes, Budget: d.budget,
+			Forced: e.isForced(), Resident: d.shelf.bytes, Budget: d.budget,
 			Steps: d.steps, Notes: slices.Clone(d.notes), Absence: d.absence,
 		}
 	}

@@ -82,32 +82,6 @@ end:
 	MOVQ AX, ret+72(FP)
 	RET
 
-// func divideVectors(dst []float32, a []float32, b []float32) int
-// Requires: AVX
-TEXT ·divideVectors(SB), NOSPLIT, $0-80
-	XORL AX, AX
-	CMPB ·hasAVX2+0(SB), $0x00
-	JEQ  end
-	MOVQ dst_len+8(FP), CX
-	ANDQ $-8, CX
-	JEQ  end
-	MOVQ dst_base+0(FP), DX
-	MOVQ a_base+24(FP), BX
-	MOVQ b_base+48(FP), SI
-
-values:
-	VMOVUPS (BX)(AX*4), Y0
-	VDIVPS  (SI)(AX*4), Y0, Y0
-	VMOVUPS Y0, (DX)(AX*4)
-	ADDQ    $0x08, AX
-	CMPQ    AX, CX
-	JCS     values
-	VZEROUPPER
-
-end:
-	MOVQ AX, ret+72(FP)
-	RET
-
 // func scaleVectors(dst []float32, a []float32, number float32) int
 // Requires: AVX
 TEXT ·scaleVectors(SB), NOSPLIT, $0-64

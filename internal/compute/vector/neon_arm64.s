@@ -126,31 +126,6 @@ end:
 	MOVD R0, ret+72(FP)
 	RET
 
-// func divideVectors(dst, a, b []float32) int
-TEXT ·divideVectors(SB), NOSPLIT|NOFRAME, $0-80
-	MOVBU ·hasNEON(SB), R0
-	CBZ R0, end
-	MOVD dst_len+8(FP), R0
-	ANDS $-8, R0
-	BEQ end
-	MOVD a_base+24(FP), R1
-	MOVD b_base+48(FP), R2
-	MOVD dst_base+0(FP), R3
-	MOVD R0, R4
-
-values:
-	FLDPQ.P 32(R1), (F0, F1)
-	FLDPQ.P 32(R2), (F2, F3)
-	WORD $0x6e22fc00 // fdiv v0.4s, v0.4s, v2.4s
-	WORD $0x6e23fc21 // fdiv v1.4s, v1.4s, v3.4s
-	FSTPQ.P (F0, F1), 32(R3)
-	SUBS $8, R4
-	BGT values
-
-end:
-	MOVD R0, ret+72(FP)
-	RET
-
 // func scaleVectors(dst, a []float32, number float32) int
 TEXT ·scaleVectors(SB), NOSPLIT|NOFRAME, $0-64
 	MOVBU ·hasNEON(SB), R0

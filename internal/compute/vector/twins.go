@@ -12,9 +12,6 @@ func subtractVectors(dst, a, b []float32) int
 func multiplyVectors(dst, a, b []float32) int
 
 //go:noescape
-func divideVectors(dst, a, b []float32) int
-
-//go:noescape
 func scaleVectors(dst, a []float32, number float32) int
 
 //go:noescape

@@ -8,8 +8,6 @@ func subtractVectors(_, _, _ []float32) int { return 0 }
 
 func multiplyVectors(_, _, _ []float32) int { return 0 }
 
-func divideVectors(_, _, _ []float32) int { return 0 }
-
 func scaleVectors(_, _ []float32, _ float32) int { return 0 }
 
 func addScaledVectors(_, _, _ []float32, _ float32) int { return 0 }

@@ -34,14 +34,6 @@ func Multiply(dst, a, b []float32) {
 	}
 }
 
-// Divide sets dst to a ÷ b.
-func Divide(dst, a, b []float32) {
-	a, b = a[:len(dst)], b[:len(dst)]
-	for i := divideVectors(dst, a, b); i < len(dst); i++ {
-		dst[i] = a[i] / b[i]
-	}
-}
-
 // Scale sets dst to a × factor.
 func Scale(dst, a []float32, factor float32) {
 	a = a[:len(dst)]

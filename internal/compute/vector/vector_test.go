@@ -44,7 +44,6 @@ func TestArithmeticRoundsEachOperation(t *testing.T) {
 		check("Add", func(dst, a []float32) { Add(dst, a, b) }, func(a, b float64) float64 { return a + b })
 		check("Subtract", func(dst, a []float32) { Subtract(dst, a, b) }, func(a, b float64) float64 { return a - b })
 		check("Multiply", func(dst, a []float32) { Multiply(dst, a, b) }, func(a, b float64) float64 { return a * b })
-		check("Divide", func(dst, a []float32) { Divide(dst, a, b) }, func(a, b float64) float64 { return a / b })
 		check("Scale", func(dst, a []float32) { Scale(dst, a, k) }, func(a, _ float64) float64 { return a * float64(k) })
 		check("AddScaled", func(dst, a []float32) { AddScaled(dst, a, b, k) },
 			func(a, b float64) float64 { return a + rounded(b*float64(k)) })

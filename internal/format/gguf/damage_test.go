@@ -11,6 +11,7 @@ import (
 	"tensormorph/internal/format/gguf"
 	"tensormorph/internal/storage"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/tensor/tensortest"
 	"tensormorph/internal/testkit"
 	"tensormorph/internal/testkit/fuzzkit"
 	"tensormorph/internal/tokens"
@@ -94,7 +95,7 @@ func TestDamageLeavesTheOtherTensorsReadable(t *testing.T) {
 			t.Fatalf("%q: findings %v, and %q cannot be read", want, contents.Findings, unreadable)
 		}
 		testkit.WantError(t, contents.Findings[0].Fault, want[1])
-		valuesOf(t, contents.Tensors[0].Tensor)
+		tensortest.Float64s(t, contents.Tensors[0].Tensor)
 	}
 }
 
@@ -155,9 +156,9 @@ func FuzzRead(f *testing.F) {
 				continue
 			}
 			for _, plane := range tensor.PlanesOf(named.Tensor) {
-				valuesOf(t, plane.Tensor)
+				tensortest.Float64s(t, plane.Tensor)
 			}
-			if values := valuesOf(t, named.Tensor); len(values) > 0 {
+			if values := tensortest.Float64s(t, named.Tensor); len(values) > 0 {
 				_, err := named.Tensor.Scalar(t.Context(), int64(len(values)-1))
 				testkit.Check(t, err)
 			}

@@ -15,6 +15,7 @@ import (
 	"tensormorph/internal/format/gguf"
 	"tensormorph/internal/storage"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/tensor/tensortest"
 	"tensormorph/internal/testkit"
 )
 
@@ -52,7 +53,7 @@ func TestFilesHoldWhatTheGGUFLibraryFinds(t *testing.T) {
 			named := contents.Tensors[i]
 			got := want
 			got.Name, got.DType, got.Shape = named.Name, string(named.Tensor.DType()), named.Tensor.Shape()
-			got.Bytes, got.Values = named.Tensor.Cost().Bytes, valuesOf(t, named.Tensor)
+			got.Bytes, got.Values = named.Tensor.Cost().Bytes, tensortest.Float64s(t, named.Tensor)
 			if fmt.Sprint(got) != fmt.Sprint(want) {
 				t.Errorf("%s has %v, want %v", name, got, want)
 			}
@@ -202,12 +203,12 @@ func TestGlobalScalesAreFoldedIntoTheirWeights(t *testing.T) {
 		t.Fatalf("%q", got)
 	}
 	experts, dense := contents.Tensors[0].Tensor, contents.Tensors[1].Tensor
-	if got := valuesOf(t, experts); !slices.Equal(slices.Compact(got), []float64{3, 5}) || experts.Cost().Bytes != 152 {
+	if got := tensortest.Float64s(t, experts); !slices.Equal(slices.Compact(got), []float64{3, 5}) || experts.Cost().Bytes != 152 {
 		t.Errorf("%v in %d bytes", got, experts.Cost().Bytes)
 	}
 	for of, want := range map[tensor.Tensor]string{experts: "1 × 16: [1.5 2.5]", dense: "1 × 2: [0.25]"} {
 		groups := tensor.GroupingOf(of)
-		if got := fmt.Sprintf("%d × %d: %v", groups.Rows, groups.Cols, slices.Compact(valuesOf(t, groups.Scales))); got != want {
+		if got := fmt.Sprintf("%d × %d: %v", groups.Rows, groups.Cols, slices.Compact(tensortest.Float64s(t, groups.Scales))); got != want {
 			t.Errorf("the groups are %s, want %s", got, want)
 		}
 	}

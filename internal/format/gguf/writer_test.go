@@ -9,7 +9,6 @@ import (
 	"tensormorph/internal/format"
 	"tensormorph/internal/format/gguf"
 	"tensormorph/internal/storage"
-	"tensormorph/internal/tensor"
 	"tensormorph/internal/testkit"
 )
 
@@ -65,11 +64,4 @@ func read(t *testing.T, content []byte) *format.Contents {
 	contents, err := tryRead(content)
 	testkit.Check(t, err)
 	return contents
-}
-
-func valuesOf(t *testing.T, of tensor.Tensor) []float64 {
-	t.Helper()
-	values := make([]float64, of.Shape().Count())
-	testkit.Check(t, of.Read64(t.Context(), tensor.Run(0, int64(len(values))), values))
-	return values
 }

@@ -8,6 +8,7 @@ import (
 
 	"tensormorph/internal/format"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/tensor/tensortest"
 	"tensormorph/internal/testkit"
 	"tensormorph/internal/testkit/fuzzkit"
 )
@@ -65,7 +66,7 @@ func TestACutOffFileKeepsItsWholeTensors(t *testing.T) {
 	data := fixture(t, "exports/cnn.qdq.onnx.gz")
 	whole := map[string][]float64{}
 	for _, named := range open(t, data).Tensors {
-		whole[named.Name] = valuesOf(t, named.Tensor)
+		whole[named.Name] = tensortest.Float64s(t, named.Tensor)
 	}
 	graphEnd := bytes.LastIndex(data, []byte("\n\x05input")) + 8 // the graph's inputs follow its tensors
 	readable := 0

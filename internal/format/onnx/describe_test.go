@@ -12,6 +12,7 @@ import (
 	"tensormorph/internal/format"
 	graphs "tensormorph/internal/model"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/tensor/tensortest"
 	"tensormorph/internal/testkit"
 )
 
@@ -32,7 +33,7 @@ func parametersByAddress(tensors []format.Named) map[string]format.Named {
 
 // distance is the largest difference between two tensors, of which the first is transposed if turned is set.
 func distance(t *testing.T, got, want tensor.Tensor, turned bool) (largest float64) {
-	values, shape := valuesOf(t, got), slices.Clone(got.Shape())
+	values, shape := tensortest.Float64s(t, got), slices.Clone(got.Shape())
 	if turned {
 		tensor.Transpose(values, slices.Clone(values), shape[0], shape[1])
 		slices.Reverse(shape)
@@ -40,7 +41,7 @@ func distance(t *testing.T, got, want tensor.Tensor, turned bool) (largest float
 	if !slices.Equal(shape, want.Shape()) {
 		return math.Inf(1)
 	}
-	for i, value := range valuesOf(t, want) {
+	for i, value := range tensortest.Float64s(t, want) {
 		largest = max(largest, math.Abs(values[i]-value))
 	}
 	return largest

@@ -19,6 +19,7 @@ import (
 	"tensormorph/internal/format/safetensors"
 	"tensormorph/internal/storage"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/tensor/tensortest"
 	"tensormorph/internal/testkit"
 )
 
@@ -87,16 +88,9 @@ func find(t testing.TB, contents *format.Contents, name string) format.Named {
 	return contents.Tensors[at]
 }
 
-func valuesOf(t testing.TB, of tensor.Tensor) []float64 {
-	t.Helper()
-	values := make([]float64, of.Shape().Count())
-	testkit.Check(t, of.Read64(t.Context(), tensor.Run(0, int64(len(values))), values))
-	return values
-}
-
 func wantValues(t testing.TB, named format.Named, want ...float64) {
 	t.Helper()
-	if got := valuesOf(t, named.Tensor); !slices.Equal(got, want) {
+	if got := tensortest.Float64s(t, named.Tensor); !slices.Equal(got, want) {
 		t.Errorf("%s holds %v, want %v", named.Name, got, want)
 	}
 }

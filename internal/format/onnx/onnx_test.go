@@ -15,6 +15,7 @@ import (
 	"tensormorph/internal/format"
 	"tensormorph/internal/storage"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/tensor/tensortest"
 	"tensormorph/internal/testkit"
 )
 
@@ -27,8 +28,8 @@ func TestValuesAgreeWithONNX(t *testing.T) {
 				if !slices.Equal(got.Shape(), want.Tensor.Shape()) {
 					t.Fatalf("the shape is %v, want %v", got.Shape(), want.Tensor.Shape())
 				}
-				values := valuesOf(t, got)
-				for i, value := range valuesOf(t, want.Tensor) {
+				values := tensortest.Float64s(t, got)
+				for i, value := range tensortest.Float64s(t, want.Tensor) {
 					if !(math.Abs(values[i]-value) <= tolerance*math.Abs(value)) {
 						t.Fatalf("value %d is %v, want %v", i, values[i], value)
 					}
@@ -46,7 +47,7 @@ func TestAnyRegionEqualsTheWhole(t *testing.T) {
 	})
 	wholes := map[string][]float64{}
 	for _, named := range all {
-		wholes[named.Name] = valuesOf(t, named.Tensor)
+		wholes[named.Name] = tensortest.Float64s(t, named.Tensor)
 	}
 	rapid.Check(t, func(r *rapid.T) {
 		for _, named := range all {
@@ -88,7 +89,7 @@ func longSparse() []byte {
 }
 
 func TestSparseTensors(t *testing.T) {
-	for position, value := range valuesOf(t, find(t, openSound(t, longSparse()), "long").Tensor) {
+	for position, value := range tensortest.Float64s(t, find(t, openSound(t, longSparse()), "long").Tensor) {
 		want := 0.0
 		if position%2 == 0 && position/2 < indicesAtOnce+500 {
 			want = float64(position/2 + 1)
@@ -227,7 +228,7 @@ func TestListingPassesOverTheValues(t *testing.T) {
 	if len(contents.Tensors) != 4*count || file.reads > 3*count+1 || file.bytes > int(file.Size())/100 {
 		t.Errorf("%d tensors took %d reads of %d bytes", len(contents.Tensors), file.reads, file.bytes)
 	}
-	if values := valuesOf(t, find(t, contents, "varints1").Tensor); len(values) != each || slices.Max(values) != 0 {
+	if values := tensortest.Float64s(t, find(t, contents, "varints1").Tensor); len(values) != each || slices.Max(values) != 0 {
 		t.Error("the varints are not all zeros")
 	}
 

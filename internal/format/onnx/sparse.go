@@ -16,7 +16,6 @@ const (
 
 // sparse is zero but at the positions that its indices list, in ascending order.
 type sparse struct {
-	shape           tensor.Shape
 	values, indices tensor.Tensor
 	count, width    int64
 	// axes is what an index counts along: the shape, or the flattened tensor.
@@ -43,7 +42,7 @@ func (o *opener) openSparse(ctx context.Context, name string, r *record) (tensor
 		return nil, problem
 	}
 	s := &sparse{
-		shape: r.shape, values: values, indices: indices, count: values.Shape().Count(), width: r.shape[len(r.shape)-1],
+		values: values, indices: indices, count: values.Shape().Count(), width: r.shape[len(r.shape)-1],
 		axes:     tensor.Shape{r.shape.Count()},
 		disorder: o.malformed(name, "has sparse indices that are out of order or outside its shape").fault,
 	}

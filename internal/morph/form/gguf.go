@@ -75,7 +75,7 @@ func (d dialect) originalsOf(entry model.Entry, heads int64) []model.Entry {
 	case strings.HasSuffix(module, "query_key_value"):
 		entry.Tensor = fusedByHead(entry.Tensor, max(heads, 1))
 	case strings.HasSuffix(module, "shared_expert_gate") && len(shape) == 1:
-		entry.Tensor = view(entry.Tensor, tensor.Shape{1, shape[0]}, 0, tensor.Step{Count: shape[0], Stride: 1})
+		entry.Tensor = tensor.ViewOrUnreadable(entry.Tensor, tensor.Shape{1, shape[0]}, 0, tensor.Step{Count: shape[0], Stride: 1})
 	}
 	return []model.Entry{entry}
 }
@@ -83,7 +83,7 @@ func (d dialect) originalsOf(entry model.Entry, heads int64) []model.Entry {
 // fusedByHead regroups all of q, then k, then v as each head's q, k and v.
 func fusedByHead(qkv tensor.Tensor, heads int64) tensor.Tensor {
 	head := qkv.Shape().Count() / 3 / heads
-	return view(qkv, qkv.Shape(), 0,
+	return tensor.ViewOrUnreadable(qkv, qkv.Shape(), 0,
 		tensor.Step{Count: heads, Stride: head},
 		tensor.Step{Count: 3, Stride: heads * head},
 		tensor.Step{Count: head, Stride: 1})

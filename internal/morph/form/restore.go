@@ -95,21 +95,13 @@ func unstacked(stack tensor.Tensor, pattern string) []model.Entry {
 	experts, size := make([]model.Entry, shape[0]), shape[1:].Count()
 	for i := range experts {
 		experts[i].Name = strings.Replace(pattern, "#", strconv.Itoa(i), 1)
-		experts[i].Tensor = view(stack, shape[1:], int64(i)*size, tensor.Step{Count: size, Stride: 1})
+		experts[i].Tensor = tensor.ViewOrUnreadable(stack, shape[1:], int64(i)*size, tensor.Step{Count: size, Stride: 1})
 	}
 	return experts
 }
 
 // mostExperts is many times what any layer has.
 const mostExperts = 1 << 14
-
-func view(base tensor.Tensor, shape tensor.Shape, offset int64, steps ...tensor.Step) tensor.Tensor {
-	selected, err := tensor.NewView(base, shape, offset, steps...)
-	if err != nil {
-		return tensor.NewUnreadable(base.DType(), shape, 0, err)
-	}
-	return selected
-}
 
 // withoutTiedCopies drops a tensor that shares another's storage, where transformers will tie the two again. Any
 // other such tensor is written in full.

@@ -59,7 +59,6 @@ func (c Call) Shape() tensor.Shape { return c.Operands[0].Values.Shape() }
 
 // ModelCall is one operation on whole models.
 type ModelCall struct {
-	Env  *analysis.Env
 	Node recipe.Node
 	// Params are the node's own, as they are at depth 0 for a tensor that no condition selects.
 	Params Params

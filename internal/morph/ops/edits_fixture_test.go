@@ -76,14 +76,6 @@ func evaluateEdit(t *testing.T, models map[string]*form.Model, node string) (*mo
 	return morph.Evaluate(t.Context(), editEnv(t, 2), parsed, models)
 }
 
-func editedValues(t *testing.T, of tensor.Tensor) []float32 {
-	t.Helper()
-	values := make([]float32, of.Shape().Count())
-	testkit.Check(t, tensor.Prepare(t.Context(), of))
-	testkit.Check(t, of.Read32(t.Context(), tensor.Run(0, int64(len(values))), values))
-	return values
-}
-
 func entriesOfEdit(m *form.Model) (entries []model.Entry) {
 	for _, one := range m.Tensors {
 		entries = append(entries, one.Entry)

@@ -9,6 +9,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"tensormorph/internal/morph/form/formtest"
 	"tensormorph/internal/morph/ops"
 	"tensormorph/internal/storage"
 	"tensormorph/internal/tensor"
@@ -32,12 +33,12 @@ func TestEditsAndScopesAgreeWithNumPy(t *testing.T) {
 			}
 			changed := f.under(fmt.Sprintf("case/%d/", number)).ByName()
 			for _, entry := range entries {
-				before := editedValues(t, leading.ByName()[entry.Name].Tensor)
+				before := formtest.Values(t, leading.ByName()[entry.Name].Tensor)
 				want := before
 				if expected, isChanged := changed[entry.Name]; isChanged {
-					want = editedValues(t, expected.Tensor)
+					want = formtest.Values(t, expected.Tensor)
 				}
-				for i, got := range editedValues(t, entry.Tensor) {
+				for i, got := range formtest.Values(t, entry.Tensor) {
 					// What NumPy leaves alone must keep its bits.
 					isNear := want[i] != before[i] && math.Abs(float64(got-want[i])) <= testkit.Tolerance
 					if !isNear && math.Float32bits(got) != math.Float32bits(want[i]) {
@@ -75,14 +76,14 @@ func TestEditsRefuseParametersThatMakeNoSense(t *testing.T) {
 func TestPruningAndTruncationHideNoNaN(t *testing.T) {
 	const broken = "model.layers.0.self_attn.o_proj.weight"
 	models := loadEditFixture(t).models(t, "moe")
-	before := editedValues(t, models["other"].ByName()[broken].Tensor)
+	before := formtest.Values(t, models["other"].ByName()[broken].Tensor)
 	for _, node := range []string{
 		`{"op": "prune", "of": ["other"], "params": {"density": 0}}`,
 		`{"op": "low_rank", "base": "base", "of": ["other"], "params": {"rank": 1}}`,
 	} {
 		result, err := evaluateEdit(t, models, node)
 		testkit.Check(t, err)
-		for i, got := range editedValues(t, result.Shown.ByName()[broken].Tensor) {
+		for i, got := range formtest.Values(t, result.Shown.ByName()[broken].Tensor) {
 			if wasFinite, isFinite := before[i]-before[i] == 0, got-got == 0; wasFinite != isFinite {
 				t.Errorf("%s makes %v of %v", node, got, before[i])
 			}
@@ -103,7 +104,7 @@ func TestLowRankHasTheSameBitsOnAnyThreadsAndInAnyCut(t *testing.T) {
 		testkit.Check(t, err)
 		return result
 	}
-	want, other := editedValues(t, truncated(1)), truncated(5)
+	want, other := formtest.Values(t, truncated(1)), truncated(5)
 	testkit.Check(t, tensor.Prepare(t.Context(), other))
 	rapid.Check(t, func(r *rapid.T) {
 		row, col := rapid.Int64Range(0, 139).Draw(r, "row"), rapid.Int64Range(0, 299).Draw(r, "col")

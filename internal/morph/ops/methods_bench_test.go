@@ -8,6 +8,7 @@ import (
 	"tensormorph/internal/schedule"
 	"tensormorph/internal/storage"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/tensor/tensortest"
 	"tensormorph/internal/testkit"
 )
 
@@ -17,7 +18,7 @@ func BenchmarkMethods(b *testing.B) {
 	parents := coarseParents(1, shape)
 	for i, wide := range parents {
 		data := make([]byte, 2*shape.Count())
-		vector.Encode(tensor.BF16, data, wholeOf(b, wide))
+		vector.Encode(tensor.BF16, data, tensortest.Float32s(b, wide))
 		parents[i] = tensor.NewStored(storage.NewMemoryFile("parent", data), wide.Identity().Source, 0, tensor.BF16, shape)
 	}
 	dst := make([]float32, 1<<18)

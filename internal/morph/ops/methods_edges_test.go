@@ -11,6 +11,7 @@ import (
 
 	"tensormorph/internal/morph/ops"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/tensor/tensortest"
 	"tensormorph/internal/testkit"
 )
 
@@ -50,7 +51,7 @@ func TestAValueThatIsNotFiniteStaysInItsPlace(t *testing.T) {
 	for _, method := range record.Cases {
 		for _, bad := range []float32{notANumber, infinite, -infinite} {
 			parents := record.parents("matrix")
-			values := wholeOf(t, parents[1])
+			values := tensortest.Float32s(t, parents[1])
 			values[place] = bad
 			parents[1] = parentOf(values, parents[1].Shape()...)
 			for i, value := range mergedValues(t, method.call(parents)) {
@@ -67,7 +68,7 @@ func TestAValueThatIsNotFiniteIsLeftOutOfFigures(t *testing.T) {
 	for _, method := range record.Cases {
 		parents, longer := record.parents("vector"), make([]tensor.Tensor, 4)
 		for i, values := range parents {
-			longer[i] = parentOf(append(wholeOf(t, values), notANumber))
+			longer[i] = parentOf(append(tensortest.Float32s(t, values), notANumber))
 		}
 		want := mergedValues(t, method.call(parents))
 		// DELLA's NaN still takes up a rank.

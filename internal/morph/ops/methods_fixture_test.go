@@ -19,6 +19,7 @@ import (
 	"tensormorph/internal/schedule"
 	"tensormorph/internal/storage"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/tensor/tensortest"
 	"tensormorph/internal/testkit"
 )
 
@@ -118,14 +119,7 @@ func merged(t testing.TB, call ops.Call) tensor.Tensor {
 
 func mergedValues(t testing.TB, call ops.Call) []float32 {
 	t.Helper()
-	return wholeOf(t, merged(t, call))
-}
-
-func wholeOf(t testing.TB, of tensor.Tensor) []float32 {
-	t.Helper()
-	values := make([]float32, of.Shape().Count())
-	testkit.Check(t, of.Read32(t.Context(), tensor.Run(0, int64(len(values))), values))
-	return values
+	return tensortest.Float32s(t, merged(t, call))
 }
 
 func wantBits(t rapid.TB, about any, got, want []float32) {

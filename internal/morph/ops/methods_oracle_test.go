@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"tensormorph/internal/morph/ops"
+	"tensormorph/internal/tensor/tensortest"
 )
 
 func TestMethodsDeclareMergekitsParameters(t *testing.T) {
@@ -41,7 +42,7 @@ func TestDeterministicMethodsAgreeWithMergekit(t *testing.T) {
 		if method.Random {
 			continue
 		}
-		recorded := wholeOf(t, record.tensors[fmt.Sprint("case.", number)])
+		recorded := tensortest.Float32s(t, record.tensors[fmt.Sprint("case.", number)])
 		var worst float64
 		for _, name := range method.Tensors {
 			got := mergedValues(t, method.call(record.parents(name)))
@@ -75,7 +76,7 @@ func TestRandomMethodsAgreeWithMergekitStatistically(t *testing.T) {
 			continue
 		}
 		ours := drawMany(t, record, method)
-		theirs := slices.Collect(slices.Chunk(wholeOf(t, record.tensors[fmt.Sprint("case.", number)]), len(ours)))
+		theirs := slices.Collect(slices.Chunk(tensortest.Float32s(t, record.tensors[fmt.Sprint("case.", number)]), len(ours)))
 		var means, shares standardScores
 		var ourVariance, theirVariance float64
 		for i, own := range ours {
@@ -98,7 +99,7 @@ func TestRandomMethodsAgreeWithMergekitStatistically(t *testing.T) {
 func drawMany(t *testing.T, record methodRecord, method methodCase) (all []positionDraws) {
 	for number, name := range method.Tensors {
 		call := method.call(record.parents(name))
-		base := wholeOf(t, call.Base)
+		base := tensortest.Float32s(t, call.Base)
 		own := make([]positionDraws, len(base))
 		for seed := range record.Draws {
 			call.Seed = uint64(number*record.Draws + seed)

@@ -13,6 +13,7 @@ import (
 	"tensormorph/internal/morph/ops"
 	"tensormorph/internal/schedule"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/tensor/tensortest"
 	"tensormorph/internal/testkit"
 )
 
@@ -24,7 +25,7 @@ func TestAnyRegionOfAMergeEqualsTheSameCellsOfTheWhole(t *testing.T) {
 		results, wholes := make([]tensor.Tensor, len(cases)), make([][]float32, len(cases))
 		for i, method := range cases {
 			results[i] = merged(t, method.call(parents))
-			wholes[i] = wholeOf(t, results[i])
+			wholes[i] = tensortest.Float32s(t, results[i])
 			if at := slices.IndexFunc(wholes[i], isNotFinite); at >= 0 {
 				t.Errorf("%v of %v gives %v", method, shape, wholes[i][at])
 			}
@@ -71,7 +72,7 @@ func TestPassesOfManyStepsGiveTheSameBitsOnAnyNumberOfCores(t *testing.T) {
 	const rows, cols, repeats = 8, 17_000, 8
 	small, large := coarseParents(5, tensor.Shape{rows, cols}), make([]tensor.Tensor, 3)
 	for i := range large {
-		large[i] = parentOf(slices.Repeat(wholeOf(t, small[i]), repeats), rows*repeats, cols)
+		large[i] = parentOf(slices.Repeat(tensortest.Float32s(t, small[i]), repeats), rows*repeats, cols)
 	}
 	// The first step and the last both have a part of it.
 	tail := tensor.Run((repeats-1)*rows*cols, rows*cols)
@@ -106,7 +107,7 @@ func TestPassesAreKeptForLaterRuns(t *testing.T) {
 		if work := tensor.PendingWork(again); work != 0 {
 			t.Fatalf("%v has %v work left", method, work)
 		}
-		wantBits(t, method, wholeOf(t, again), want)
+		wantBits(t, method, tensortest.Float32s(t, again), want)
 	}
 }
 
@@ -158,9 +159,9 @@ func TestMergesWithOtherValuesHaveOtherIdentities(t *testing.T) {
 				call.Seed = seed
 				result := merged(t, call)
 				if earlier, found := seen[result.Identity()]; found {
-					wantBits(t, method, wholeOf(t, result), earlier)
+					wantBits(t, method, tensortest.Float32s(t, result), earlier)
 				}
-				seen[result.Identity()] = wholeOf(t, result)
+				seen[result.Identity()] = tensortest.Float32s(t, result)
 			}
 		}
 	}
@@ -180,7 +181,7 @@ func TestACancelledPassCanBeRunAgain(t *testing.T) {
 			t.Errorf("%v was read without its pass", method)
 		}
 		testkit.Check(t, tensor.Prepare(t.Context(), result))
-		wantBits(t, method, wholeOf(t, result), mergedValues(t, method.call(parents)))
+		wantBits(t, method, tensortest.Float32s(t, result), mergedValues(t, method.call(parents)))
 	}
 }
 
@@ -206,7 +207,7 @@ func TestAMergedValueExplainsItself(t *testing.T) {
 		result := merged(t, method.call(record.parents("matrix")))
 		scalar, err := result.Scalar(t.Context(), 33)
 		testkit.Check(t, err)
-		if scalar.Value != float64(wholeOf(t, result)[33]) || scalar.Computed && (scalar.Formula == "" || len(scalar.Terms) < 2) {
+		if scalar.Value != float64(tensortest.Float32s(t, result)[33]) || scalar.Computed && (scalar.Formula == "" || len(scalar.Terms) < 2) {
 			t.Errorf("%v gives %+v", method, scalar)
 		}
 	}

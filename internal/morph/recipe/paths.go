@@ -1,7 +1,6 @@
 package recipe
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -77,21 +76,21 @@ func (o origin) divide(ref string) []string {
 func (o origin) hasEachPlus(path string) bool {
 	steps := strings.Split(filepath.ToSlash(path), "/")
 	for i, step := range steps {
-		if strings.Contains(step, "+") && !exists(o.locate(strings.Join(steps[:i+1], "/"))) {
+		if strings.Contains(step, "+") && !storage.ExistsOrHasShards(o.locate(strings.Join(steps[:i+1], "/"))) {
 			return false
 		}
 	}
-	return exists(o.locate(path))
+	return storage.ExistsOrHasShards(o.locate(path))
 }
 
 // pathIn divides one model's reference around its local path, which is empty if it has none.
 func (o origin) pathIn(ref string) (before, path, after string) {
-	if ref == "" || exists(o.locate(ref)) {
+	if ref == "" || storage.ExistsOrHasShards(o.locate(ref)) {
 		return "", ref, ""
 	}
 	if vcs.IsRef(ref) {
 		scheme, rest, _ := strings.Cut(ref, ":")
-		if exists(o.locate(rest)) {
+		if storage.ExistsOrHasShards(o.locate(rest)) {
 			return scheme + ":", rest, ""
 		}
 		// A malformed one has no path, and is refused when it is opened.
@@ -110,7 +109,7 @@ func (o origin) locate(path string) string {
 		return filepath.Clean(path)
 	}
 	beside := filepath.Join(string(o), path)
-	if here, err := storage.Absolute(path); err == nil && !exists(beside) && exists(here) {
+	if here, err := storage.Absolute(path); err == nil && !storage.ExistsOrHasShards(beside) && storage.ExistsOrHasShards(here) {
 		return here
 	}
 	return beside
@@ -137,13 +136,4 @@ func (o origin) shorten(path string) string {
 		}
 	}
 	return filepath.ToSlash(best)
-}
-
-// exists also takes the name of a group of shards, which has a * for their number.
-func exists(path string) bool {
-	if strings.Contains(filepath.Base(path), "*") {
-		path = filepath.Dir(path)
-	}
-	_, err := os.Lstat(path)
-	return err == nil
 }

@@ -16,7 +16,7 @@ type sublayer struct {
 
 func isBlock(node *model.Node) bool {
 	isMajor := node.Block == model.BlockAttention || node.Block == model.BlockMLP || node.Block == model.BlockMoE
-	return isMajor && (node.Values == nil || isMatrix(node))
+	return isMajor && (node.Values == nil || node.HasMatrices())
 }
 
 // hasBlocks reports whether a layer adds to a residual stream, as far as its names tell.

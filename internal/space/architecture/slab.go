@@ -56,13 +56,13 @@ func (s scope) tensor(node *model.Node, label string) piece {
 	whole := box{node: node, label: label}
 	parts := partsOf(node)
 	switch {
-	case node.TiedTo != nil && isMatrix(node):
+	case node.TiedTo != nil && node.HasMatrices():
 		return s.standIn(box{node: node, label: label, caption: "a tied copy of " + nameOf(node.TiedTo)})
 	case len(parts) > 0 && parts[0].Number == model.Unnumbered:
 		return s.enclose(whole, func() piece { return s.parallel(s.each(parts)...) })
 	case len(parts) > 0:
 		return s.enclose(whole, func() piece { return s.gather(parts) })
-	case node.Layout.Matrices > 1 && isMatrix(node):
+	case node.Layout.Matrices > 1 && node.HasMatrices():
 		if node.Layout.Matrices > mostMatrices {
 			whole.caption = captionOf(node) + ", of which the first " + humanize.Comma(mostMatrices) + " are drawn"
 		}
@@ -74,14 +74,12 @@ func (s scope) tensor(node *model.Node, label string) piece {
 // partsOf leaves a fused bias in one piece.
 func partsOf(node *model.Node) (parts []*model.Node) {
 	for _, child := range node.Children {
-		if child.Kind == model.KindPart && isMatrix(child) {
+		if child.Kind == model.KindPart && child.HasMatrices() {
 			parts = append(parts, child)
 		}
 	}
 	return parts
 }
-
-func isMatrix(node *model.Node) bool { return node.Layout.Rows > 1 && node.Layout.Cols > 1 }
 
 // matrices draws a stretch of a stack that has no parts.
 func (s scope) matrices(node *model.Node, from, to int64) piece {
@@ -110,7 +108,7 @@ func (s scope) slab(b box, matrix int64) piece {
 		across, along = along, across
 	}
 	b.form, b.width, b.depth = formBlock, float64(across), float64(along)
-	if !isMatrix(b.node) {
+	if !b.node.HasMatrices() {
 		least := s.unit * vectorWidth
 		b.width, b.depth = max(b.width, least), max(b.depth, least)
 	}
@@ -133,7 +131,7 @@ func (s scope) slab(b box, matrix int64) piece {
 func (s scope) rowsAlongX(node *model.Node) bool {
 	rows, cols := float64(node.Layout.Rows), float64(node.Layout.Cols)
 	switch {
-	case !isMatrix(node):
+	case !node.HasMatrices():
 		return rows <= cols
 	case rows == cols:
 		return writesToStream(node) != node.StoredInOut()
@@ -181,7 +179,7 @@ func (s scope) module(node, weight *model.Node) piece {
 	for _, child := range node.Children {
 		switch {
 		case child == weight:
-		case child.Values == nil || isMatrix(child):
+		case child.Values == nil || child.HasMatrices():
 			rest = append(rest, s.node(child))
 		case s.outputsAlongX(weight) && len(p.boxes) == 1 && nearly(float64(child.Layout.Cols), p.width):
 			p = ahead(p, turned(s.node(child)), s.gap()/6)
@@ -193,7 +191,7 @@ func (s scope) module(node, weight *model.Node) piece {
 }
 
 func (s scope) outputsAlongX(weight *model.Node) bool {
-	return isMatrix(weight) && s.rowsAlongX(weight) != weight.StoredInOut()
+	return weight.HasMatrices() && s.rowsAlongX(weight) != weight.StoredInOut()
 }
 
 // turned lays a vector along the flow.

@@ -14,6 +14,7 @@ import (
 	"tensormorph/internal/fault"
 	"tensormorph/internal/progress"
 	"tensormorph/internal/storage/remote"
+	"tensormorph/internal/storage/vcs"
 )
 
 // Client opens repositories. Its methods may be called from many goroutines.
@@ -79,7 +80,7 @@ func (c *Client) Resolve(ctx context.Context, ref Ref) (*Snapshot, error) {
 		return nil, err
 	}
 	reason := fault.From(err)
-	stale := fault.New(ref.String(), "using the cached commit %s: %s", short(cached.commit), reason.Cause).
+	stale := fault.New(ref.String(), "using the cached commit %s: %s", vcs.Short(cached.commit), reason.Cause).
 		WithCure("%s", reason.Cure).Wrapping(err)
 	return newSnapshot(c, repo, revision, cached, stale), nil
 }

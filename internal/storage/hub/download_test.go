@@ -12,6 +12,7 @@ import (
 
 	"tensormorph/internal/storage"
 	"tensormorph/internal/storage/hub/hubtest"
+	"tensormorph/internal/testkit"
 )
 
 func TestDownloadFetchesOnlyTheGapsBetweenCachedRanges(t *testing.T) {
@@ -30,7 +31,7 @@ func TestDownloadFetchesOnlyTheGapsBetweenCachedRanges(t *testing.T) {
 
 func TestFileOfManyPieces(t *testing.T) {
 	w := newWorld(t)
-	large := noise(3, 17<<20)
+	large := testkit.Noise(3, 17<<20)
 	w.repo.Commit(hubtest.Files{weightsPath: large})
 	file := w.open(weightsPath)
 	w.must(file.Fetch(t.Context(), storage.Span{Offset: 3, Length: 9 << 20}))
@@ -78,7 +79,7 @@ func TestInterruptedDownloadResumesInTheNextRun(t *testing.T) {
 func TestBadLeftoversOfADownloadAreReplaced(t *testing.T) {
 	for _, size := range []int{1000, len(weights), len(weights) + 1} {
 		w := newWorld(t)
-		w.write(w.blob(weights)+".incomplete", noise(9, size))
+		w.write(w.blob(weights)+".incomplete", testkit.Noise(9, size))
 		w.must(w.download(w.open(weightsPath)))
 		w.wantFile(w.blob(weights), weights)
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"tensormorph/internal/storage/vcs"
 	"tensormorph/internal/testkit/fuzzkit"
 )
 
@@ -38,7 +39,7 @@ func FuzzAnswer(f *testing.F) {
 		}
 		for commit, err := range answered().client.Log(t.Context(), ref) {
 			if !fuzzkit.Refused(t, err) {
-				short(commit.ID)
+				vcs.Short(commit.ID)
 			}
 		}
 		_, err := answered().client.Branches(t.Context(), ref.Repo)

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"slices"
@@ -21,6 +20,7 @@ import (
 	"tensormorph/internal/storage"
 	"tensormorph/internal/storage/hub"
 	"tensormorph/internal/storage/hub/hubtest"
+	"tensormorph/internal/testkit"
 )
 
 const (
@@ -31,16 +31,10 @@ const (
 )
 
 var (
-	weights = noise(1, 100_000)
+	weights = testkit.Noise(1, 100_000)
 	config  = []byte(`{"model_type": "gpt2"}`)
 	longAgo = time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)
 )
-
-func noise(seed byte, size int) []byte {
-	data := make([]byte, size)
-	_, _ = rand.NewChaCha8([32]byte{seed}).Read(data)
-	return data
-}
 
 // world is a Hub with one model, and a machine with empty caches.
 type world struct {

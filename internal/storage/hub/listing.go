@@ -35,8 +35,6 @@ func isContentID(text string) bool {
 	return sha1Pattern.MatchString(text) || sha256Pattern.MatchString(text)
 }
 
-func short(commit string) string { return commit[:7] }
-
 func (k contentKey) valid() bool { return isContentID(k.ID) && k.Size >= 0 }
 
 // newHash returns the hash that turns the content into its id.

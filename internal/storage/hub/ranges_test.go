@@ -15,6 +15,7 @@ import (
 
 	"tensormorph/internal/storage"
 	"tensormorph/internal/storage/hub/hubtest"
+	"tensormorph/internal/testkit"
 )
 
 func (w *world) flipByte(path string, offset int) {
@@ -106,7 +107,7 @@ func TestRangesAreKeyedByContent(t *testing.T) {
 	w.read(w.openIn(w.resolve("fork/model"), weightsPath), weights, 0, 1000)
 	w.wantServed(0)
 
-	tuned := noise(2, len(weights))
+	tuned := testkit.Noise(2, len(weights))
 	w.repo.Commit(hubtest.Files{weightsPath: tuned})
 	w.read(w.open(weightsPath), tuned, 0, 1000)
 	w.wantServed(1000)

@@ -12,6 +12,7 @@ import (
 
 	"tensormorph/internal/storage/hub"
 	"tensormorph/internal/storage/hub/hubtest"
+	"tensormorph/internal/testkit"
 )
 
 func (w *world) wantPaths(snapshot *hub.Snapshot, want ...string) {
@@ -56,7 +57,7 @@ func TestEveryKindOfRevisionResolvesToItsCommit(t *testing.T) {
 func TestSnapshotStaysAtItsCommitWhenTheBranchMoves(t *testing.T) {
 	w := newWorld(t)
 	before := w.resolve(repoName)
-	tuned := noise(2, 5000)
+	tuned := testkit.Noise(2, 5000)
 	w.repo.Commit(hubtest.Files{weightsPath: tuned})
 	w.readAll(w.openIn(before, weightsPath), weights)
 	w.readAll(w.open(weightsPath), tuned)
@@ -121,7 +122,7 @@ func TestHostileNamesAreLeftOutOfTheListing(t *testing.T) {
 func TestAwkwardNamesAreEscaped(t *testing.T) {
 	w := newWorld(t)
 	for i, name := range []string{"a b/#1 100%.bin", "模型+é&.json", "%2e%2e/x.bin"} {
-		data := noise(byte(i), 50)
+		data := testkit.Noise(byte(i), 50)
 		commit := w.repo.Commit(hubtest.Files{name: data})
 		w.must(w.download(w.open(name)))
 		w.wantFile(w.shared("snapshots", commit, name), data)

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"tensormorph/internal/storage/hub/hubtest"
+	"tensormorph/internal/testkit"
 )
 
 // What `git hash-object` prints for config.
@@ -112,7 +113,7 @@ func TestRealFileInAnEarlierSnapshotIsReusedOnlyIfUnchanged(t *testing.T) {
 	w.readAll(w.open(weightsPath), weights)
 	w.wantServed(0)
 
-	tuned := noise(2, len(weights))
+	tuned := testkit.Noise(2, len(weights))
 	w.repo.Commit(hubtest.Files{weightsPath: tuned})
 	w.readAll(w.open(weightsPath), tuned)
 }

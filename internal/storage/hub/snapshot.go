@@ -13,6 +13,7 @@ import (
 	"tensormorph/internal/fault"
 	"tensormorph/internal/storage"
 	"tensormorph/internal/storage/remote"
+	"tensormorph/internal/storage/vcs"
 )
 
 // Snapshot is a whole repository at one commit.
@@ -64,7 +65,7 @@ func (s *Snapshot) Stale() error { return s.stale }
 func (s *Snapshot) Name() string { return s.ref("").String() }
 
 func (s *Snapshot) ref(path string) Ref {
-	return Ref{Repo: s.repo.name, Revision: short(s.commit), Path: path}
+	return Ref{Repo: s.repo.name, Revision: vcs.Short(s.commit), Path: path}
 }
 
 func (s *Snapshot) List(context.Context) ([]storage.Entry, error) {

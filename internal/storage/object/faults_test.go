@@ -11,6 +11,7 @@ import (
 
 	"tensormorph/internal/storage/object"
 	"tensormorph/internal/storage/object/objecttest"
+	"tensormorph/internal/testkit"
 )
 
 func TestRefusalsHaveCausesAndCures(t *testing.T) {
@@ -98,7 +99,7 @@ func TestAReadOutlivesThrottlingAndResumesAfterABreak(t *testing.T) {
 
 func TestAReplacedObjectIsAnErrorWhetherOrNotTheServerHonoursConditions(t *testing.T) {
 	for _, honours := range []bool{true, false} {
-		for _, next := range [][]byte{noise(2, len(weights)), weights[:50]} {
+		for _, next := range [][]byte{testkit.Noise(2, len(weights)), weights[:50]} {
 			server, m := newWorld(t)
 			file := m.open(weightsRef)
 			server.Put(weightsPath, next)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io/fs"
-	"math/rand/v2"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -25,13 +24,7 @@ const (
 	weightsRef  = "s3://" + weightsPath
 )
 
-var weights = noise(1, 100_000)
-
-func noise(seed byte, size int) []byte {
-	data := make([]byte, size)
-	_, _ = rand.NewChaCha8([32]byte{seed}).Read(data)
-	return data
-}
+var weights = testkit.Noise(1, 100_000)
 
 // machine has a cache, and waits for no retry.
 type machine struct {

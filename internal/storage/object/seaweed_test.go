@@ -41,7 +41,7 @@ func TestAgainstSeaweedFS(t *testing.T) {
 		m.read(m.open("s3://"+oddPath), weights, 1, 100)
 	})
 	run("replaced", func(m *machine) {
-		file, next := m.open("s3://models/moving.bin"), noise(3, len(weights))
+		file, next := m.open("s3://models/moving.bin"), testkit.Noise(3, len(weights))
 		m.read(file, weights, 0, 100)
 		server.Put(m, "models/moving.bin", next)
 		if err := m.readError(file, 100); !errors.Is(err, object.ErrChanged) {

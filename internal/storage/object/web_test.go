@@ -63,7 +63,7 @@ func TestServersWithoutETags(t *testing.T) {
 			return true
 		})
 	}
-	address, next := server.URL+"/w.bin", noise(2, len(weights))
+	address, next := server.URL+"/w.bin", testkit.Noise(2, len(weights))
 	serve(weights, time.Now().Add(-time.Hour))
 	file := m.open(address)
 	serve(next, time.Now())

@@ -15,7 +15,6 @@ func (g *generator) arithmetic() {
 	g.ofTwoSlices("add", g.VADDPS)
 	g.ofTwoSlices("subtract", g.VSUBPS)
 	g.ofTwoSlices("multiply", g.VMULPS)
-	g.ofTwoSlices("divide", g.VDIVPS)
 	g.scale()
 	g.addScaled()
 	g.weightedSum()

@@ -9,6 +9,7 @@ import (
 	"tensormorph/internal/morph/form"
 	"tensormorph/internal/schedule"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/tensor/tensortest"
 	"tensormorph/internal/testkit"
 )
 
@@ -33,10 +34,8 @@ func OpenWith(t testing.TB, opener checkpoint.Opener, name, ref string) (*form.M
 // Values reads a whole tensor.
 func Values(t testing.TB, of tensor.Tensor) []float32 {
 	t.Helper()
-	values := make([]float32, of.Shape().Count())
 	testkit.Check(t, tensor.Prepare(t.Context(), of))
-	testkit.Check(t, of.Read32(t.Context(), tensor.Run(0, int64(len(values))), values))
-	return values
+	return tensortest.Float32s(t, of)
 }
 
 // Written is one of the files that would be written beside the model, and "" if it is absent.

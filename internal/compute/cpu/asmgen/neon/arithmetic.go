@@ -56,7 +56,6 @@ func (g *generator) arithmetic() {
 	g.ofTwoSlices("add", "VFADD")
 	g.ofTwoSlices("subtract", "VFSUB")
 	g.ofTwoSlices("multiply", "VFMUL")
-	g.ofTwoSlices("divide", "VFDIV")
 	g.twin("scale", "dst, a []float32, number float32", "dst", func(s sweep) {
 		number := g.spread("number")
 		s.update([]string{"a"}, []string{"dst"}, func(v []vector) { g.op("VFMUL", number, v[0], v[0]) })

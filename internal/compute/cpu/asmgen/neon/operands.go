@@ -34,9 +34,7 @@ func (v vector) as(laneBytes, lanes int) vector { return vector{v.number, laneBy
 // like sees the vector with the lanes of another.
 func (v vector) like(other vector) vector { return v.as(other.laneBytes, other.lanes) }
 
-func (v vector) B8() vector  { return v.as(1, 8) }
 func (v vector) B16() vector { return v.as(1, 16) }
-func (v vector) H4() vector  { return v.as(2, 4) }
 func (v vector) H8() vector  { return v.as(2, 8) }
 func (v vector) S2() vector  { return v.as(4, 2) }
 func (v vector) S4() vector  { return v.as(4, 4) }
