@@ -9,14 +9,14 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"tensormorph/internal/cache"
 	"tensormorph/internal/fault"
-	"tensormorph/internal/workspace"
 )
 
 type cacheReport struct {
-	Folder string                `json:"folder"`
-	Bytes  int64                 `json:"bytes"`
-	Parts  []workspace.CachePart `json:"parts"`
+	Folder string       `json:"folder"`
+	Bytes  int64        `json:"bytes"`
+	Parts  []cache.Part `json:"parts"`
 	// FreedBytes is present after pruning.
 	FreedBytes *int64 `json:"freed_bytes,omitempty"`
 }
@@ -37,7 +37,7 @@ func cacheCommand(s *session) *cobra.Command {
 	return command
 }
 
-func totalBytes(parts []workspace.CachePart) (bytes int64) {
+func totalBytes(parts []cache.Part) (bytes int64) {
 	for _, part := range parts {
 		bytes += part.Bytes
 	}
@@ -45,7 +45,7 @@ func totalBytes(parts []workspace.CachePart) (bytes int64) {
 }
 
 func showCache(s *session, freed *int64) error {
-	parts, err := workspace.CacheUsage(s.settings.CacheDir)
+	parts, err := cache.Usage(s.settings.CacheDir)
 	if err != nil {
 		return err
 	}
@@ -83,7 +83,7 @@ func pruneCommand(s *session) *cobra.Command {
 				return err
 			}
 			policy.RunsToo = options.runs
-			deleted, err := workspace.PruneCache(s.settings.CacheDir, policy)
+			deleted, err := cache.Prune(s.settings.CacheDir, policy)
 			if err != nil {
 				return err
 			}
@@ -98,14 +98,14 @@ func pruneCommand(s *session) *cobra.Command {
 	return command
 }
 
-func (o pruneOptions) policy() (workspace.PrunePolicy, error) {
+func (o pruneOptions) policy() (cache.Policy, error) {
 	if o.all {
-		return workspace.PrunePolicy{MostBytes: -1}, nil
+		return cache.Policy{MostBytes: -1}, nil
 	}
 	if o.olderThan == "" && o.maxSize == "" {
 		o.olderThan = "30d"
 	}
-	policy := workspace.PrunePolicy{MostBytes: math.MaxInt64}
+	policy := cache.Policy{MostBytes: math.MaxInt64}
 	if o.maxSize != "" {
 		bytes, err := humanize.ParseBytes(o.maxSize)
 		if err != nil {

@@ -9,12 +9,12 @@ import (
 	"testing"
 
 	"tensormorph/internal/api"
+	"tensormorph/internal/cache"
 	"tensormorph/internal/format/tmrun"
 	"tensormorph/internal/format/tmrun/tmruntest"
 	"tensormorph/internal/server"
 	"tensormorph/internal/tensor"
 	"tensormorph/internal/testkit"
-	"tensormorph/internal/workspace"
 )
 
 func TestAStreamedRunOpensAsAModelAndOutlivesPruning(t *testing.T) {
@@ -38,7 +38,7 @@ func TestAStreamedRunOpensAsAModelAndOutlivesPruning(t *testing.T) {
 	}
 
 	for _, runsToo := range []bool{false, true} {
-		_, err := workspace.PruneCache(filepath.Dir(filepath.Dir(file)), workspace.PrunePolicy{MostBytes: -1, RunsToo: runsToo})
+		_, err := cache.Prune(filepath.Dir(filepath.Dir(file)), cache.Policy{MostBytes: -1, RunsToo: runsToo})
 		testkit.Check(t, err)
 		if _, err := os.Stat(file); (err != nil) != runsToo {
 			t.Errorf("after pruning with RunsToo %v: %v", runsToo, err)

@@ -4,6 +4,7 @@ import (
 	"maps"
 
 	"tensormorph/internal/api"
+	"tensormorph/internal/browse"
 	"tensormorph/internal/model"
 	"tensormorph/internal/workspace"
 )
@@ -14,7 +15,7 @@ func addWorkbenchRoutes(mux router, service *workspace.Workspace) {
 		"GET /internal/start":        func(*request) (any, error) { return service.Start(), nil },
 		"GET /internal/status":       func(*request) (any, error) { return service.Status(), nil },
 		"GET /internal/plugins":      func(*request) (any, error) { return workspace.ListPlugins(service.Plugins()), nil },
-		"GET /internal/folder":       func(r *request) (any, error) { return workspace.ListFolder(r.text("path")) },
+		"GET /internal/folder":       func(r *request) (any, error) { return browse.Folder(r.text("path")) },
 		"POST /internal/open":        func(r *request) (any, error) { return open(service, r) },
 		"POST /internal/jobs/cancel": func(r *request) (any, error) { return cancelJob(service, r) },
 	}

@@ -94,3 +94,12 @@ func IsSameFile(a, b string) bool {
 	infoB, errB := os.Stat(b)
 	return errA == nil && errB == nil && os.SameFile(infoA, infoB)
 }
+
+// Peek is the content of a small regular file, and nil for anything else.
+func Peek(path string, largest int64) []byte {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() > largest {
+		return nil
+	}
+	data, _ := os.ReadFile(path)
+	return data
+}

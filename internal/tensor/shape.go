@@ -86,3 +86,12 @@ func (s Shape) Position(index []int64) (int64, bool) {
 	}
 	return position, true
 }
+
+// Subscript writes coordinates as they follow a name: [3, 7].
+func Subscript(index []int64) string {
+	coordinates := make([]string, len(index))
+	for axis, coordinate := range index {
+		coordinates[axis] = strconv.FormatInt(coordinate, 10)
+	}
+	return "[" + strings.Join(coordinates, ", ") + "]"
+}

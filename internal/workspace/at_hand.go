@@ -8,8 +8,10 @@ import (
 	"strings"
 
 	"tensormorph/internal/api"
+	"tensormorph/internal/cache"
 	"tensormorph/internal/checkpoint"
 	"tensormorph/internal/model"
+	"tensormorph/internal/morph/recipefile"
 	"tensormorph/internal/storage/hub"
 	"tensormorph/internal/storage/vcs"
 )
@@ -19,7 +21,7 @@ import (
 // ModelsAtHand lists the demos, the models of the Hub that are cached, and the recent ones that are still there.
 func (s *Settings) ModelsAtHand() []api.Choice {
 	models := choicesOf(checkpoint.Demos)
-	cached := hub.CachedModels(s.Hub.CacheDir, filepath.Join(s.CacheDir, rangesFolder))
+	cached := hub.CachedModels(s.Hub.CacheDir, filepath.Join(s.CacheDir, cache.HubRanges))
 	for _, name := range cached {
 		models = append(models, api.Choice{Ref: name, Detail: "Cached from the Hub"})
 	}
@@ -56,7 +58,7 @@ func isAtHand(ref string) bool {
 		return isAtHand(a) && isAtHand(b)
 	}
 	if info, err := os.Stat(ref); err == nil {
-		return info.IsDir() || (info.Mode().IsRegular() && !isRecipeRef(ref))
+		return info.IsDir() || (info.Mode().IsRegular() && !recipefile.IsRef(ref))
 	}
 	if run, isRun := checkpoint.CutRun(ref); isRun {
 		isStored := run.File == checkpoint.DemoRun || (exists(run.File) && isAtHand(run.File))
@@ -65,11 +67,11 @@ func isAtHand(ref string) bool {
 	if parts := checkpoint.SplitAdapters(ref); len(parts) > 1 {
 		return !slices.ContainsFunc(parts, func(part string) bool { return !isAtHand(part) })
 	}
-	return !strings.Contains(ref, "://") && !vcs.IsRef(ref) && !isRecipeRef(ref)
+	return !strings.Contains(ref, "://") && !vcs.IsRef(ref) && !recipefile.IsRef(ref)
 }
 
 // MayOpen reports whether a file looks like weights, a run, a recipe or a project.
 func MayOpen(path string) bool {
 	name := filepath.Base(path)
-	return checkpoint.IsModelFile(name) || checkpoint.IsRunFile(name) || IsProject(name) || (mayBeRecipe(name) && isListedRecipe(path))
+	return checkpoint.IsModelFile(name) || checkpoint.IsRunFile(name) || IsProject(name) || (recipefile.HasExtension(name) && recipefile.IsListed(path))
 }

@@ -47,7 +47,7 @@ func (f *facts) addPlacement(capture *model.Capture, shape tensor.Shape) {
 	if !isContiguous(shape, capture.Strides) {
 		state = "not contiguous"
 	}
-	f.add("Strides", "(%s), %s", strings.Trim(subscript(capture.Strides), "[]"), state)
+	f.add("Strides", "(%s), %s", strings.Trim(tensor.Subscript(capture.Strides), "[]"), state)
 }
 
 // isContiguous passes over axes of length 1, whose strides lead nowhere.

@@ -22,7 +22,9 @@ const mostTableRows = 1000
 // Subject gathers what is known of a node now, for its figures. It reads nothing.
 func (m *Model) Subject(node *model.Node) *metric.Subject {
 	subject, _, _ := m.gather(node)
-	m.mergeLineage(subject, node)
+	if known := m.ancestry(); known != nil {
+		known.MergeInto(subject, node)
+	}
 	return subject
 }
 

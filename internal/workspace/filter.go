@@ -110,7 +110,7 @@ func (m *Model) filteredRows(nodes []*model.Node, filter *Filter) []api.Node {
 
 // SearchWithin is Search among the nodes that the filter holds.
 func (m *Model) SearchWithin(query string, filter *Filter) api.Matches {
-	nodes, total := m.SearchAmong(query, filter.holds)
+	nodes, total := m.searchable().Among(query, filter.holds)
 	return api.Matches{Nodes: m.filteredRows(nodes, filter), Total: total}
 }
 

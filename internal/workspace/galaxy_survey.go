@@ -29,7 +29,7 @@ type comparedLayer struct {
 }
 
 func (s *survey) add(mixture *units.Mixture, found Similarity) {
-	nearest, median := likenessOf(found).ranking()
+	nearest, median := found.likeness().Ranking()
 	if median == nil {
 		s.refusals = append(s.refusals, mixture.Label+": no two experts have a value other than 0")
 		return

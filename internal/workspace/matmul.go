@@ -11,6 +11,7 @@ import (
 	"tensormorph/internal/fault"
 	"tensormorph/internal/lazy"
 	"tensormorph/internal/model"
+	"tensormorph/internal/schedule"
 	"tensormorph/internal/tensor"
 	"tensormorph/internal/tql"
 )
@@ -186,4 +187,50 @@ func (m *Model) readyPlanes(ctx context.Context, listing products.Listing, confi
 		plane.Ready = plane.Ready && !cost.ComputesMuch()
 	}
 	return pendingOf(cost), nil
+}
+
+// Sum takes one value of a product apart.
+func (m *Model) Sum(ctx context.Context, request api.SumRequest) (api.Sum, error) {
+	left, err := m.matrixLine(ctx, request.Left, request.Row, request.Left.Turned)
+	if err != nil {
+		return api.Sum{}, err
+	}
+	right, err := m.matrixLine(ctx, request.Right, request.Col, !request.Right.Turned)
+	if err != nil {
+		return api.Sum{}, err
+	}
+	shown, err := products.TakeApart(schedule.WithPriority(ctx, schedule.Visible), m.workspace.scheduler, left, right)
+	if err == nil && request.Captured != nil {
+		shown.Captured, err = m.textOn(ctx, *request.Captured, request.Row, request.Col)
+	}
+	return shown, err
+}
+
+// textOn is one value of a plane, as it is stored.
+func (m *Model) textOn(ctx context.Context, plane api.Plane, row, col int64) (string, error) {
+	node, err := m.Node(plane.Reference)
+	if err != nil {
+		return "", err
+	}
+	if plane.Turned {
+		row, col = col, row
+	}
+	scalar, err := m.Scalar(ctx, node, api.Cell{Matrix: plane.Matrix, Row: row, Col: col})
+	return scalar.Text, err
+}
+
+func (m *Model) matrixLine(ctx context.Context, plane api.Plane, number int64, isColumn bool) (products.Line, error) {
+	node, err := m.Node(plane.Reference)
+	if err != nil {
+		return products.Line{}, err
+	}
+	if err := m.ready(ctx, node); err != nil {
+		return products.Line{}, err
+	}
+	first := api.Cell{Matrix: plane.Matrix, Row: number}
+	if isColumn {
+		first = api.Cell{Matrix: plane.Matrix, Col: number}
+	}
+	_, err = regionOf(node, first, 1, 1)
+	return products.Line{Node: node, MatrixNumber: plane.Matrix, LineNumber: number, IsColumn: isColumn}, err
 }

@@ -16,18 +16,20 @@ import (
 	"tensormorph/internal/api"
 	"tensormorph/internal/checkpoint"
 	"tensormorph/internal/metric"
+	"tensormorph/internal/morph/ancestry"
 	"tensormorph/internal/morph/form"
+	"tensormorph/internal/search"
 )
 
 // Model is an open checkpoint, with what is known of its values so far.
 type Model struct {
 	*checkpoint.Checkpoint
 	workspace *Workspace
-	pair      *comparison // nil unless the model is the change between two
-	morphing  *morphing   // nil unless it is a recipe
-	tracing   *tracing    // nil unless it is a step of a run
-	ancestry  ancestry
-	tokenizer form.Tokenizer // nil if there is none
+	pair      *comparison               // nil unless the model is the change between two
+	morphing  *morphing                 // nil unless it is a recipe
+	tracing   *tracing                  // nil unless it is a step of a run
+	ancestry  func() *ancestry.Ancestry // gives nil unless it is a recipe
+	tokenizer form.Tokenizer            // nil if there is none
 	known     *knowledge
 	memos     queryMemos
 	layouts   *layoutMemo
@@ -38,7 +40,7 @@ type Model struct {
 	// Whole is the subject of the root, good for the figures that follow from headers.
 	Whole func() *metric.Subject
 	// searchable is made by the first search.
-	searchable func() []*searchShare
+	searchable func() *search.Index
 
 	// publications are the indexes that lie beside its files.
 	publications []*publication
@@ -70,8 +72,9 @@ func newModel(w *Workspace, opened *checkpoint.Checkpoint) *Model {
 	m.layouts = newLayoutMemo(w.scheduler, opened.Graph.Root.Tensors)
 	m.sets = newNodeSets(w.scheduler, opened.Graph)
 	m.mixtures = sync.OnceValue(func() []*units.Mixture { return units.Mixtures(opened.Graph) })
+	m.ancestry = sync.OnceValue(m.newAncestry)
 	m.Whole = sync.OnceValue(func() *metric.Subject { return m.Subject(m.Graph.Root) })
-	m.searchable = sync.OnceValue(func() []*searchShare { return searchSharesOf(opened.Graph.Root) })
+	m.searchable = sync.OnceValue(func() *search.Index { return search.New(opened.Graph) })
 	m.lifetime, m.end = context.WithCancel(context.Background())
 	m.listed, m.endBackground = context.WithCancel(m.lifetime)
 	if opened.Tokenizer != nil {

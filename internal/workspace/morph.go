@@ -16,6 +16,7 @@ import (
 	"tensormorph/internal/model"
 	"tensormorph/internal/morph"
 	"tensormorph/internal/morph/form"
+	"tensormorph/internal/morph/recipefile"
 	"tensormorph/internal/storage"
 	"tensormorph/internal/tensor"
 )
@@ -26,7 +27,7 @@ const morphFormat = "recipe"
 // morphing is what a Model has when it is a recipe.
 type morphing struct {
 	*morph.Morph
-	source *recipeSource
+	source *recipefile.Source
 	// inputs are those that the result needs, the leading one first.
 	inputs []morphInput
 	// scratch is nil unless it is a draft.
@@ -48,25 +49,25 @@ func (m *Model) Morph() *morph.Morph {
 }
 
 // loadMorph opens a recipe apart from the workspace's models. It reads the inputs' headers, unless they are open.
-func (w *Workspace) loadMorph(ctx context.Context, source *recipeSource) (*Model, error) {
-	source.concealInputs(w)
-	ctx, err := source.enter(ctx)
+func (w *Workspace) loadMorph(ctx context.Context, source *recipefile.Source) (*Model, error) {
+	source.ConcealInputs(w.Conceal)
+	ctx, err := source.Enter(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if err := morph.Check(source.recipe); err != nil {
+	if err := morph.Check(source.Recipe); err != nil {
 		return nil, err
 	}
 	made := &morphing{source: source}
-	if made.inputs, err = w.openInputs(ctx, source.recipe); err != nil {
+	if made.inputs, err = w.openInputs(ctx, source.Recipe); err != nil {
 		return nil, err
 	}
-	if source.isDraft {
+	if source.IsDraft {
 		made.scratch = w.morphs.scratches.acquire(w)
 	}
 	if err := made.evaluate(ctx, w); err != nil {
 		// An input that is no longer what the recipe was made for is the likelier cause.
-		if changed := made.checkPins(ctx, source.pinBudget()); changed != nil {
+		if changed := made.checkPins(ctx, pinBudget(source)); changed != nil {
 			err = changed
 		}
 		made.release(w)
@@ -83,11 +84,11 @@ func (made *morphing) evaluate(ctx context.Context, w *Workspace) (err error) {
 	for _, input := range made.inputs {
 		forms[input.name] = input.form
 	}
-	if made.Morph, err = morph.Evaluate(ctx, made.env(w), made.source.recipe, forms); err != nil {
+	if made.Morph, err = morph.Evaluate(ctx, made.env(w), made.source.Recipe, forms); err != nil {
 		return err
 	}
 	shown := made.Shown.Contents
-	shown.Label = made.source.label()
+	shown.Label = made.source.Label()
 	if made.scratch != nil {
 		shown.Tensors = made.scratch.adopt(shown.Tensors)
 	}
@@ -99,13 +100,13 @@ func (made *morphing) evaluate(ctx context.Context, w *Workspace) (err error) {
 func (made *morphing) checkpoint(ctx context.Context) *checkpoint.Checkpoint {
 	source, shown := made.source, made.Shown
 	c := &checkpoint.Checkpoint{
-		Ref: source.ref, Label: shown.Label, Chosen: source.fileName(), Format: morphFormat,
+		Ref: source.Ref, Label: shown.Label, Chosen: source.FileName(), Format: morphFormat,
 		Graph: shown.Graph(), Config: shown.Config, Metadata: shown.Metadata,
 	}
 	c.Choices = []checkpoint.Choice{{Ref: c.Ref, Label: c.Chosen}}
 	identities := []string{c.Ref}
-	if source.file != nil {
-		c.Companions, identities = append(c.Companions, source.file), append(identities, source.file.Identity())
+	if source.File != nil {
+		c.Companions, identities = append(c.Companions, source.File), append(identities, source.File.Identity())
 	}
 	for _, input := range made.inputs {
 		c.Weights, c.Companions = append(c.Weights, input.Weights...), append(c.Companions, input.Companions...)
@@ -129,7 +130,7 @@ func (made *morphing) notices(ctx context.Context) (notices []*morph.Problem) {
 			notices = append(notices, &morph.Problem{Node: input.name, Err: changed})
 		}
 	}
-	for _, notice := range made.source.notices {
+	for _, notice := range made.source.Notices {
 		notices = append(notices, &morph.Problem{Err: notice})
 	}
 	for _, input := range made.inputs {
@@ -202,4 +203,11 @@ func (m *Model) remoteBytes() int64 {
 // awaitsCostlyPass is true of a node whose values need work that the user is asked about, such as a large factorisation.
 func (m *Model) awaitsCostlyPass(node *model.Node) bool {
 	return tensor.PendingWork(node.Tensor) > 0 && m.costOfPreparing(node).ComputesMuch()
+}
+
+func (m *Model) requireMorph() error {
+	if m.morphing == nil {
+		return fault.New(m.Label, "this model is no morph").WithCure("open a recipe.json")
+	}
+	return nil
 }

@@ -10,6 +10,7 @@ import (
 
 	"tensormorph/internal/checkpoint"
 	"tensormorph/internal/morph"
+	"tensormorph/internal/storage"
 	"tensormorph/internal/storage/hub"
 	"tensormorph/internal/storage/vcs"
 	"tensormorph/internal/text"
@@ -20,10 +21,12 @@ const (
 	cardEnd  = ". `recipe.json` pins its inputs,\nand `tmorph morph recipe.json -o DIR` makes it again.\n"
 )
 
+const largestCard = 256 << 10
+
 // hasOwnCard is true of a folder whose model card the user has written or added to, which is not ours to replace.
 func hasOwnCard(folder string) bool {
 	path := filepath.Join(folder, cardFile)
-	return exists(path) && !strings.HasSuffix(text.Decode(peek(path, largestLikelyRecipe)), cardEnd)
+	return exists(path) && !strings.HasSuffix(text.Decode(storage.Peek(path, largestCard)), cardEnd)
 }
 
 // card is a model card, whose front matter lets the Hub link the result to its parents. It holds no path.

@@ -13,6 +13,7 @@ import (
 	"tensormorph/internal/checkpoint"
 	"tensormorph/internal/fault"
 	"tensormorph/internal/morph/recipe"
+	"tensormorph/internal/morph/recipefile"
 )
 
 // RecipeChanges are what a command line says beside a recipe.
@@ -40,14 +41,14 @@ func (w *Workspace) OpenRecipe(ctx context.Context, ref string, changes RecipeCh
 		}
 		return nil, problem
 	}
-	source, err := readRecipe(ctx, ref)
+	source, err := recipefile.Read(ctx, ref)
 	if err != nil {
 		return nil, err
 	}
-	if source.recipe, err = changes.applyTo(changes.seeded(source)); err != nil {
+	if source.Recipe, err = changes.applyTo(changes.seeded(source)); err != nil {
 		return nil, err
 	}
-	source.isToBeWritten = !changes.IsDryRun
+	source.IsToBeWritten = !changes.IsDryRun
 	fresh, err := w.loadMorph(ctx, source)
 	if err != nil {
 		return nil, err
@@ -60,12 +61,12 @@ func (w *Workspace) OpenRecipe(ctx context.Context, ref string, changes RecipeCh
 }
 
 // seeded is a copy of the recipe in which every random node has a seed.
-func (c RecipeChanges) seeded(source *recipeSource) *recipe.Recipe {
+func (c RecipeChanges) seeded(source *recipefile.Source) *recipe.Recipe {
 	if c.Seed == nil {
-		return withSeeds(source.recipe, 0)
+		return withSeeds(source.Recipe, 0)
 	}
-	r := withSeeds(source.recipe, *c.Seed)
-	if !source.isMergekit {
+	r := withSeeds(source.Recipe, *c.Seed)
+	if !source.IsMergekit {
 		return r
 	}
 	// A mergekit file's nodes count up from its one seed.

@@ -15,6 +15,7 @@ import (
 	"tensormorph/internal/checkpoint"
 	"tensormorph/internal/morph"
 	"tensormorph/internal/morph/recipe"
+	"tensormorph/internal/morph/recipefile"
 	"tensormorph/internal/storage"
 )
 
@@ -76,7 +77,7 @@ type edit struct {
 	at       time.Time
 }
 
-func (m *Model) isDraft() bool { return m.morphing != nil && m.morphing.source.isDraft }
+func (m *Model) isDraft() bool { return m.morphing != nil && m.morphing.source.IsDraft }
 
 // EditMorph opens a recipe's text as a model, in the place of the draft that it is an edit of. A recipe that cannot be
 // opened is an outcome too, and replaces nothing.
@@ -97,26 +98,26 @@ func (w *Workspace) EditMorph(ctx context.Context, request api.MorphEdit) (api.M
 }
 
 // editedSource is the file itself if that holds the same recipe, as it does when all edits are undone.
-func editedSource(ctx context.Context, request api.MorphEdit) (*recipeSource, error) {
+func editedSource(ctx context.Context, request api.MorphEdit) (*recipefile.Source, error) {
 	name, path := "recipe", ""
 	if request.File != "" {
 		path, _ = storage.Absolute(checkpoint.Unwrap(request.File))
 		name = filepath.Base(path)
 	}
-	edited, err := parseRecipe(name, []byte(request.Recipe), path)
+	edited, err := recipefile.Parse(name, []byte(request.Recipe), path)
 	if err != nil {
 		return nil, err
 	}
-	if isYAML(edited.path) {
-		edited.path = ""
+	if recipefile.IsYAML(edited.Path) {
+		edited.Path = ""
 	}
-	if edited.path != "" {
-		saved, err := readRecipe(ctx, edited.path)
-		if err == nil && saved.path != "" && bytes.Equal(recipe.Marshal(saved.recipe), recipe.Marshal(edited.recipe)) {
+	if edited.Path != "" {
+		saved, err := recipefile.Read(ctx, edited.Path)
+		if err == nil && saved.Path != "" && bytes.Equal(recipe.Marshal(saved.Recipe), recipe.Marshal(edited.Recipe)) {
 			return saved, nil
 		}
 	}
-	return edited.asDraft(), nil
+	return edited.AsDraft(), nil
 }
 
 func morphProblemOf(err error) api.MorphProblem {

@@ -204,7 +204,7 @@ func (m *Model) trackInputs() (parts []trackedPart) {
 			part.side, part.replace = m, func(ref string) string {
 				changed := m.morphing.Recipe.Clone()
 				changed.Inputs[input.name] = recipe.Input{Model: inner.sideWith(ref)}
-				return recipe.DraftRef(changed, m.morphing.source.path)
+				return recipe.DraftRef(changed, m.morphing.source.Path)
 			}
 			parts = append(parts, part)
 		}

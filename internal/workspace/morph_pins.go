@@ -20,6 +20,7 @@ import (
 	"tensormorph/internal/morph"
 	"tensormorph/internal/morph/ops"
 	"tensormorph/internal/morph/recipe"
+	"tensormorph/internal/morph/recipefile"
 	"tensormorph/internal/schedule"
 	"tensormorph/internal/storage/vcs"
 )
@@ -255,4 +256,11 @@ func (made *morphing) pinned(ctx context.Context, repin bool) (*recipe.Recipe, e
 		r.Inputs[input.name] = pin
 	}
 	return r, nil
+}
+
+func pinBudget(source *recipefile.Source) int64 {
+	if source.IsToBeWritten {
+		return history.Whatever
+	}
+	return cheapHash
 }

@@ -14,6 +14,7 @@ import (
 	"tensormorph/internal/fault"
 	"tensormorph/internal/morph/materialise"
 	"tensormorph/internal/morph/recipe"
+	"tensormorph/internal/morph/recipefile"
 	"tensormorph/internal/storage"
 )
 
@@ -25,7 +26,7 @@ func (m *Model) SaveMorph(ctx context.Context, request api.SaveRequest) (api.Mor
 	if err := m.requireMorph(); err != nil {
 		return api.MorphOutcome{}, err
 	}
-	own := m.morphing.source.path
+	own := m.morphing.source.Path
 	path := cmp.Or(request.Path, own)
 	if path == "" {
 		return api.MorphOutcome{}, fault.New(m.Label, "the recipe has no file yet").WithCure("name one")
@@ -61,7 +62,7 @@ func (m *Model) SaveRecipe(ctx context.Context, path string, replace, repin bool
 	if err != nil {
 		return "", err
 	}
-	if err := storage.WriteAtomic(storage.FollowLink(path), recipe.Marshal(pinned.RelativeTo(homeOfRecipe(path)))); err != nil {
+	if err := storage.WriteAtomic(storage.FollowLink(path), recipe.Marshal(pinned.RelativeTo(recipefile.Home(path)))); err != nil {
 		return "", storage.CannotWrite(path, err)
 	}
 	return path, nil
@@ -69,7 +70,7 @@ func (m *Model) SaveRecipe(ctx context.Context, path string, replace, repin bool
 
 // CheckRecipePath refuses a path as SaveRecipe would.
 func (m *Model) CheckRecipePath(path string, replace bool) error {
-	if isYAML(path) || IsProject(path) || checkpoint.IsModelFile(filepath.Base(path)) {
+	if recipefile.IsYAML(path) || IsProject(path) || checkpoint.IsModelFile(filepath.Base(path)) {
 		return fault.New(path, "a recipe is saved as JSON").WithCure("end the name in .json")
 	}
 	_, err := os.Stat(path)
@@ -78,9 +79,9 @@ func (m *Model) CheckRecipePath(path string, replace bool) error {
 		return nil
 	case err != nil:
 		return storage.Explain(path, err)
-	case !holdsRecipe(path, largestRecipe):
+	case !recipefile.Holds(path):
 		return fault.New(path, "this exists, and is not a recipe").WithCure("name another file")
-	case recipe.IsNewer(peek(path, largestRecipe)):
+	case recipe.IsNewer(storage.Peek(path, recipe.LargestFile)):
 		return fault.New(path, "this recipe is of a newer version, so it is not replaced").WithCure("name another file")
 	case m.morphing.hasInputFile(path):
 		return fault.New(path, "this recipe is an input of the morph").WithCure("name another file")

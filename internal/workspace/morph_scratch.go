@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"tensormorph/internal/analysis"
+	"tensormorph/internal/cache"
 	"tensormorph/internal/morph/form"
 	"tensormorph/internal/tensor"
 )
@@ -83,7 +84,7 @@ func (p *scratchPool) retire(s *scratch) {
 }
 
 func (s *scratch) bytes(w *Workspace) int64 {
-	return measureEntry(indexFolder, w.index.FolderOf(s.source)).bytes + measureEntry(analysisFolder, s.results).bytes
+	return cache.SizeOf(w.index.FolderOf(s.source)) + cache.SizeOf(s.results)
 }
 
 // adopt moves the tensors that a draft computes into the scratch. Those that it leaves alone keep their input's index.

@@ -7,10 +7,12 @@ import (
 	"strings"
 
 	"tensormorph/internal/api"
+	"tensormorph/internal/browse"
 	"tensormorph/internal/model"
 	"tensormorph/internal/morph/materialise"
 	"tensormorph/internal/morph/ops"
 	"tensormorph/internal/morph/recipe"
+	"tensormorph/internal/morph/recipefile"
 )
 
 // MorphOperations is the table of operations, for the node editor.
@@ -42,7 +44,7 @@ func (m *Model) MorphState(ctx context.Context) (api.MorphState, error) {
 	layout := m.shards()
 	state := api.MorphState{
 		Recipe: string(recipe.Marshal(made.Recipe)),
-		File:   source.path, Saved: source.path != "" && source.file != nil && !source.file.Stale(),
+		File:   source.Path, Saved: source.Path != "" && source.File != nil && !source.File.Stale(),
 		Notices: []api.MorphProblem{},
 		Tensors: layout.Tensors, Bytes: layout.Bytes, Shards: len(layout.Shards), Download: m.remoteBytes(),
 		Folder: m.freeFolder(),
@@ -78,10 +80,10 @@ func (m *Model) describeInput() string {
 // freeFolder lies beside the recipe, or else in the working folder.
 func (m *Model) freeFolder() string {
 	parent := "."
-	if source := m.morphing.source; source.path != "" {
-		parent = filepath.Dir(source.path)
-	} else if source.file != nil {
-		parent = filepath.Dir(source.file.Name())
+	if source := m.morphing.source; source.Path != "" {
+		parent = filepath.Dir(source.Path)
+	} else if source.File != nil {
+		parent = filepath.Dir(source.File.Name())
 	}
 	if isOutput(parent) {
 		parent = filepath.Join(parent, "..")
@@ -96,11 +98,7 @@ func (m *Model) freeFolder() string {
 
 // isOutput is true of a folder that has weights with their recipe.
 func isOutput(folder string) bool {
-	if !holdsRecipe(filepath.Join(folder, recipe.FileName), largestRecipe) {
-		return false
-	}
-	children, _ := readFolder(folder, mostPeeked)
-	return holdsModel(folder, children)
+	return recipefile.Holds(filepath.Join(folder, recipe.FileName)) && browse.HoldsModel(folder)
 }
 
 // MorphSteps says what each node of the recipe does to a tensor, or to the one that a part or a plane belongs to.

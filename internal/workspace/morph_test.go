@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"tensormorph/internal/api"
+	"tensormorph/internal/browse"
 	"tensormorph/internal/testkit"
 	"tensormorph/internal/workspace"
 )
@@ -179,7 +180,7 @@ func TestAMorphIsStaleOnceItsRecipeIsEdited(t *testing.T) {
 }
 
 func TestAFolderListsOnlyItsRecipesAmongJSONAndYAML(t *testing.T) {
-	listed, err := workspace.ListFolder(testkit.Folder(t, map[string][]byte{
+	listed, err := browse.Folder(testkit.Folder(t, map[string][]byte{
 		"blend.json": []byte(recipeOf("x", "y", meanNode)), "config.json": []byte("{}"),
 		"ties.yml": []byte("merge_method: ties\n"), "ci.yaml": []byte("jobs: {}\n"),
 	}))

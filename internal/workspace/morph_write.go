@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"tensormorph/internal/api"
+	"tensormorph/internal/browse"
 	"tensormorph/internal/checkpoint"
 	"tensormorph/internal/fault"
 	"tensormorph/internal/format"
@@ -58,7 +59,7 @@ func (m *Model) WriteMorph(ctx context.Context, request api.MorphWrite) (api.Mor
 		return api.MorphWritten{}, err
 	}
 	folder := checkpoint.Unwrap(request.Folder)
-	if children, _ := readFolder(folder, 1); folder != "" && len(children) > 0 && !isOutput(folder) {
+	if folder != "" && browse.HoldsAnything(folder) && !isOutput(folder) {
 		return api.MorphWritten{}, fault.New(folder, "this folder is not empty, and no morph has written it").WithCure("choose another")
 	}
 	start := time.Now()

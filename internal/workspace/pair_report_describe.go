@@ -6,6 +6,7 @@ import (
 	"tensormorph/internal/align"
 	"tensormorph/internal/compare"
 	"tensormorph/internal/compare/verdict"
+	"tensormorph/internal/lineup"
 	"tensormorph/internal/model"
 	"tensormorph/internal/report"
 )
@@ -125,26 +126,26 @@ func (d *differ) reportedTensor(node *model.Node) report.Tensor {
 
 func (d *differ) addLayersAndRoles(diff *report.Diff) {
 	weights := slices.DeleteFunc(slices.Clone(d.nodes), func(node *model.Node) bool { return !node.IsWeight() })
-	grid, _ := gridOver("layer", weights, layerColumn)
-	diff.Layers = make([]report.Layer, len(grid.columns))
-	for i, column := range grid.columns {
+	grid, _ := lineup.GridOverLayers(weights)
+	diff.Layers = make([]report.Layer, len(grid.Columns))
+	for i, column := range grid.Columns {
 		var members []*model.Node
-		for _, role := range grid.roles {
-			members = append(members, grid.tiles[gridTile{column, role}]...)
+		for _, role := range grid.Roles {
+			members = append(members, grid.Tiles[lineup.Tile{Column: column, Role: role}]...)
 		}
-		address := column.layerAddress()
-		diff.Layers[i] = report.Layer{Path: dotted(address), Address: address, Figures: d.figuresOf(members...)}
+		address := column.LayerAddress()
+		diff.Layers[i] = report.Layer{Path: lineup.Dotted(address), Address: address, Figures: d.figuresOf(members...)}
 	}
-	for _, name := range grid.roles {
-		role := report.Role{Name: name, ByLayer: make([]report.Figures, len(grid.columns))}
+	for _, name := range grid.Roles {
+		role := report.Role{Name: name, ByLayer: make([]report.Figures, len(grid.Columns))}
 		var members []*model.Node
-		for i, column := range grid.columns {
-			if tile := grid.tiles[gridTile{column, name}]; len(tile) > 0 {
+		for i, column := range grid.Columns {
+			if tile := grid.Tiles[lineup.Tile{Column: column, Role: name}]; len(tile) > 0 {
 				role.ByLayer[i], members = d.figuresOf(tile...), append(members, tile...)
 			}
 		}
 		role.Figures, role.Verdicts = d.figuresOf(members...), d.verdictsAmong(members)
-		if len(grid.columns) > 1 && role.Figures.Pair != nil && slices.ContainsFunc(members, (*model.Node).HasMatrices) {
+		if len(grid.Columns) > 1 && role.Figures.Pair != nil && slices.ContainsFunc(members, (*model.Node).HasMatrices) {
 			diff.Roles = append(diff.Roles, role)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"tensormorph/internal/api"
+	"tensormorph/internal/lineup"
 	"tensormorph/internal/model"
 	"tensormorph/internal/render"
 	"tensormorph/internal/report"
@@ -63,7 +64,7 @@ func (d *differ) mostChanged(diff *report.Diff) (chosen []*model.Node) {
 	}
 	for _, isAlike := range []func(a, b *model.Node) bool{
 		func(a, b *model.Node) bool { return d.verdictFor(a).Kind == d.verdictFor(b).Kind },
-		func(a, b *model.Node) bool { return seatOf(a).role == seatOf(b).role },
+		func(a, b *model.Node) bool { return lineup.SeatOf(a).Role == lineup.SeatOf(b).Role },
 		func(a, b *model.Node) bool { return a == b },
 	} {
 		for _, one := range ranked {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"tensormorph/internal/api"
+	"tensormorph/internal/cache"
 	"tensormorph/internal/fault"
 	"tensormorph/internal/schedule"
 )
@@ -114,7 +115,7 @@ func describeMemory(memory schedule.Memory) api.MemoryUse {
 
 // DiskCaches measures the cache's folder, which takes a look at each of its files.
 func (w *Workspace) DiskCaches() ([]api.DiskCache, error) {
-	parts, err := CacheUsage(w.settings.CacheDir)
+	parts, err := cache.Usage(w.settings.CacheDir)
 	caches := make([]api.DiskCache, len(parts))
 	for i, part := range parts {
 		caches[i] = api.DiskCache(part)

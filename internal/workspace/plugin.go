@@ -3,6 +3,7 @@ package workspace
 import (
 	"path/filepath"
 
+	"tensormorph/internal/cache"
 	"tensormorph/internal/compute/backends"
 	"tensormorph/internal/plugin"
 	"tensormorph/internal/plugin/native"
@@ -14,7 +15,7 @@ const pluginsFolder = "plugins"
 func (s *Settings) PluginOptions() plugin.Options {
 	options := plugin.Options{Native: native.Opener(s.TrustedKeys(), backends.Names()...), Notify: s.PluginStopped}
 	if s.CacheDir != "" {
-		options.CacheDir = filepath.Join(s.CacheDir, compiledFolder)
+		options.CacheDir = filepath.Join(s.CacheDir, cache.CompiledPlugins)
 	}
 	return options
 }

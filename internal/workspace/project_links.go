@@ -8,6 +8,7 @@ import (
 	"tensormorph/internal/api"
 	"tensormorph/internal/checkpoint"
 	"tensormorph/internal/fault"
+	"tensormorph/internal/morph/recipefile"
 	"tensormorph/internal/project"
 )
 
@@ -107,12 +108,12 @@ func (d *Desk) describeSource(ctx context.Context, ref string) (api.ModelSource,
 		return d.describeRunSource(ctx, run)
 	}
 	// A recipe pins its own weights, and is the same model however it is edited.
-	if isRecipeRef(ref) {
-		source, err := readRecipe(ctx, ref)
+	if recipefile.IsRef(ref) {
+		source, err := recipefile.Read(ctx, ref)
 		if err != nil {
 			return api.ModelSource{}, err
 		}
-		return d.project.SourceOf(source.ref), nil
+		return d.project.SourceOf(source.Ref), nil
 	}
 	opened, err := d.workspace.opener().Open(ctx, ref)
 	if err != nil {

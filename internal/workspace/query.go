@@ -63,8 +63,8 @@ func (m *Model) Source() tql.Source {
 	if m.pair != nil {
 		source.Comparison = queriedPair{m.pair.Pair, m}
 	}
-	if tree := m.familyTree(); tree != nil {
-		source.Morph = tree
+	if known := m.ancestry(); known != nil {
+		source.Morph = known.Tree()
 	}
 	return source
 }

@@ -10,6 +10,7 @@ import (
 	"tensormorph/internal/api"
 	"tensormorph/internal/fault"
 	"tensormorph/internal/format/tmrun"
+	"tensormorph/internal/lineup"
 	"tensormorph/internal/metric"
 	"tensormorph/internal/model"
 	"tensormorph/internal/stats"
@@ -214,7 +215,7 @@ func (m *Model) contributionOf(ctx context.Context, output *model.Node, place ch
 func weightLine(line channels.Line) api.WeightLine {
 	layout := line.Weight.Layout
 	described := api.WeightLine{
-		Address: line.Weight.Address, Label: cmp.Or(dotted(line.Module), "weight"),
+		Address: line.Weight.Address, Label: cmp.Or(lineup.Dotted(line.Module), "weight"),
 		Line: numbered("column", line.Index), Region: api.Region{Col: line.Index, Rows: layout.Rows, Cols: 1},
 	}
 	switch {

@@ -10,6 +10,7 @@ import (
 	"tensormorph/internal/api"
 	"tensormorph/internal/fault"
 	"tensormorph/internal/format/tmrun"
+	"tensormorph/internal/lineup"
 	"tensormorph/internal/model"
 	"tensormorph/internal/trace/course"
 )
@@ -29,7 +30,7 @@ func (m *Model) captureFor(node *model.Node) *model.Node {
 		return c.Kind == string(tmrun.ParamGrad) && m.parameterNamed(parameterName(c.Module, c.Part)) == node
 	}
 	isOfLayer := func(each *model.Node) bool {
-		return seatOf(each).role == "output" && each.Enclosing(model.KindLayer) != nil
+		return lineup.SeatOf(each).Role == "output" && each.Enclosing(model.KindLayer) != nil
 	}
 	var own []*model.Node
 	if node != m.Graph.Root {
@@ -47,16 +48,16 @@ func firstOf(nodes []*model.Node, wanted func(*model.Node) bool) *model.Node {
 }
 
 // peersOf lists the captures that have one's role, layer by layer.
-func (m *Model) peersOf(capture *model.Node) []seated {
-	own := seatOf(capture)
-	var peers []seated
+func (m *Model) peersOf(capture *model.Node) []lineup.Member {
+	own := lineup.SeatOf(capture)
+	var peers []lineup.Member
 	for _, node := range m.Graph.Tensors() {
 		if node.Capture == nil || node.Capture.Kind != capture.Capture.Kind {
 			continue
 		}
-		at := seatOf(node)
-		if at.role == own.role && at.expert == own.expert && (at.layer == model.Unnumbered) == (own.layer == model.Unnumbered) {
-			peers = append(peers, seated{node, at})
+		at := lineup.SeatOf(node)
+		if at.Role == own.Role && at.Expert == own.Expert && (at.Layer == model.Unnumbered) == (own.Layer == model.Unnumbered) {
+			peers = append(peers, lineup.Member{Node: node, Seat: at})
 		}
 	}
 	return peers
@@ -89,28 +90,28 @@ func (m *Model) Course(ctx context.Context, node *model.Node, request api.Course
 	if err != nil {
 		return report, err
 	}
-	report.Role = seatOf(capture).role
+	report.Role = lineup.SeatOf(capture).Role
 	for _, steps := range spans {
 		report.Spans = append(report.Spans, api.StepSpan{First: steps[0], Last: steps[len(steps)-1]})
 	}
 	for i, line := range lines {
 		report.Lines = append(report.Lines, api.CourseLine{
-			Address: peers[i].Address, Label: peers[i].lineLabel(), Values: line.Values, Steps: line.Steps, NonFinite: line.NonFinite,
+			Address: peers[i].Address, Label: lineLabel(peers[i].Seat), Values: line.Values, Steps: line.Steps, NonFinite: line.NonFinite,
 		})
 	}
 	return report, nil
 }
 
-func (s seated) lineLabel() string {
-	if s.layer == model.Unnumbered {
-		return s.role
+func lineLabel(s lineup.Seat) string {
+	if s.Layer == model.Unnumbered {
+		return s.Role
 	}
-	return strings.TrimSpace(dotted(s.stack) + " " + numbered("layer", s.layer))
+	return strings.TrimSpace(lineup.Dotted(s.Stack) + " " + numbered("layer", s.Layer))
 }
 
 // capturesBeside lists what a profile of one step has in place of weights: in all layers, the captures of the same kind
 // and part as the node's. It lists none for a node that stands for weights.
-func (m *Model) capturesBeside(node *model.Node) (members []seated, own *model.Node) {
+func (m *Model) capturesBeside(node *model.Node) (members []lineup.Member, own *model.Node) {
 	if m.Run() == nil || (!isCaptured(node) && m.Run().Weights != nil) {
 		return nil, nil
 	}
@@ -124,8 +125,8 @@ func (m *Model) capturesBeside(node *model.Node) (members []seated, own *model.N
 		}
 		// A dropout's line would only cover that of the module before it.
 		isEcho := c.Class == "Dropout" && own.Capture.Class != c.Class
-		if at := seatOf(each); at.layer != model.Unnumbered && !isEcho {
-			members = append(members, seated{each, at})
+		if at := lineup.SeatOf(each); at.Layer != model.Unnumbered && !isEcho {
+			members = append(members, lineup.Member{Node: each, Seat: at})
 		}
 	}
 	return members, own

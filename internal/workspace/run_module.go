@@ -8,6 +8,7 @@ import (
 
 	"tensormorph/internal/api"
 	"tensormorph/internal/format/tmrun"
+	"tensormorph/internal/lineup"
 	"tensormorph/internal/metric"
 	"tensormorph/internal/model"
 	"tensormorph/internal/trace"
@@ -79,7 +80,7 @@ func (m *Model) ModuleRun(ctx context.Context, node *model.Node) (api.ModuleRun,
 	report.Name, report.Class = named.Module, named.Class
 	weights := m.weightsOf(address, report.Name)
 	for _, weight := range weights {
-		label := dotted(strings.TrimPrefix(weight.Address, address+"/"))
+		label := lineup.Dotted(strings.TrimPrefix(weight.Address, address+"/"))
 		report.Weights = append(report.Weights, api.NodeLink{Address: weight.Address, Label: label})
 	}
 	for _, capture := range captures {

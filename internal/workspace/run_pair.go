@@ -13,6 +13,7 @@ import (
 	"tensormorph/internal/model"
 	"tensormorph/internal/report"
 	"tensormorph/internal/schedule"
+	"tensormorph/internal/search"
 	"tensormorph/internal/trace/diverge"
 )
 
@@ -92,7 +93,7 @@ func (m *Model) findDivergence(ctx context.Context, tolerance diverge.Tolerance,
 func selectedIn(graph *model.Graph, globs []string) map[*model.Node]bool {
 	selected := map[*model.Node]bool{}
 	for _, glob := range globs {
-		nodes, _ := selectIn(graph, glob)
+		nodes, _ := search.Glob(graph, glob)
 		for _, node := range nodes {
 			selected[node.StoredTensor()] = true
 		}

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 
 	"tensormorph/internal/api"
+	"tensormorph/internal/cache"
 	"tensormorph/internal/checkpoint"
 	"tensormorph/internal/fault"
 	"tensormorph/internal/plugin"
@@ -17,7 +18,7 @@ import (
 func (w *Workspace) newProbeLibrary() *probes.Library {
 	return probes.NewLibrary(probes.Options{
 		Plugins: w.Plugins(), Board: w.board, Follow: w.settings.FollowStreams,
-		FileRuns: filepath.Join(w.cache.writable, convertedFolder), StreamRuns: filepath.Join(w.cache.writable, runsFolder),
+		FileRuns: filepath.Join(w.cache.Writable, cache.ConvertedRuns), StreamRuns: filepath.Join(w.cache.Writable, cache.LiveRuns),
 	})
 }
 

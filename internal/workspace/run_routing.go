@@ -11,6 +11,7 @@ import (
 	"tensormorph/internal/api"
 	"tensormorph/internal/fault"
 	"tensormorph/internal/format/tmrun"
+	"tensormorph/internal/lineup"
 	"tensormorph/internal/model"
 	"tensormorph/internal/stats"
 	"tensormorph/internal/trace/routing"
@@ -40,12 +41,12 @@ func (m *Model) routers() []router {
 			continue
 		}
 		block := m.moduleAddress(node)
-		each := router{module: node.Capture.Module, block: block, gate: node.Address, layer: api.NodeLink{Address: block, Label: dotted(block)}}
+		each := router{module: node.Capture.Module, block: block, gate: node.Address, layer: api.NodeLink{Address: block, Label: lineup.Dotted(block)}}
 		if gate, exists := m.Graph.Find(block + "/router"); exists {
 			each.gate = gate.Address
 		}
 		if layer := node.Enclosing(model.KindLayer); layer != nil {
-			each.layer = api.NodeLink{Address: layer.Address, Label: strings.ReplaceAll(dotted(layer.Address), ".", " ")}
+			each.layer = api.NodeLink{Address: layer.Address, Label: strings.ReplaceAll(lineup.Dotted(layer.Address), ".", " ")}
 		}
 		each.layer.Label = cmp.Or(each.layer.Label, "the model")
 		found = append(found, each)
@@ -184,7 +185,7 @@ func (m *Model) ExpertUse(ctx context.Context, node *model.Node, request api.Rou
 	if err != nil {
 		return use, err
 	}
-	routers, number := m.routers(), seatOf(node).expert
+	routers, number := m.routers(), lineup.SeatOf(node).Expert
 	place := slices.IndexFunc(routers, func(r router) bool { return strings.HasPrefix(node.Address, r.block+"/") })
 	if place < 0 || number < 0 || number >= int64(len(loads.Layers[place].Experts)) {
 		return use, nil

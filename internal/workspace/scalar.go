@@ -59,8 +59,8 @@ func (m *Model) Scalar(ctx context.Context, node *model.Node, cell api.Cell) (ap
 		Formula:   value.Formula,
 		Terms:     termsOf(value),
 		Name:      m.storedNameOf(node, region.Start),
-		Path:      node.Path + subscript(index),
-		Address:   node.Address + subscript(index),
+		Path:      node.Path + tensor.Subscript(index),
+		Address:   node.Address + tensor.Subscript(index),
 		Token:     m.tokenAt(ctx, node, cell),
 		Positions: m.positionsAt(node, index),
 		Facts:     m.scalarFacts(node, cell, index, value),
@@ -100,15 +100,7 @@ func (m *Model) storedNameOf(node *model.Node, position int64) string {
 	if named, _ := m.Graph.Find(name); named != whole {
 		name = whole.Path
 	}
-	return name + subscript(whole.Tensor.Shape().Coordinates(position))
-}
-
-func subscript(index []int64) string {
-	coordinates := make([]string, len(index))
-	for axis, coordinate := range index {
-		coordinates[axis] = strconv.FormatInt(coordinate, 10)
-	}
-	return "[" + strings.Join(coordinates, ", ") + "]"
+	return name + tensor.Subscript(whole.Tensor.Shape().Coordinates(position))
 }
 
 func (m *Model) scalarFacts(node *model.Node, cell api.Cell, index []int64, value tensor.Scalar) []api.Fact {

@@ -6,6 +6,7 @@ import (
 
 	"tensormorph/internal/api"
 	"tensormorph/internal/model"
+	"tensormorph/internal/tensor"
 )
 
 // viewLabel is also that of the note in which a PyTorch file's reader describes a tensor's storage.
@@ -13,7 +14,7 @@ const viewLabel = "View"
 
 // addStorage says what kind of tensor holds a value, on which device, and whether it is a view of another.
 func (m *Model) addStorage(list *facts, node *model.Node) {
-	list.add("Shape", "%s", subscript(node.Tensor.Shape()))
+	list.add("Shape", "%s", tensor.Subscript(node.Tensor.Shape()))
 	list.add("Type", "%s", m.row(node).DType)
 	whole := node.StoredTensor()
 	if m.isOwnCapture(node) {
@@ -48,7 +49,7 @@ func withStrides(steps []int64) string {
 	if len(steps) == 0 {
 		return ""
 	}
-	return " with strides " + subscript(steps)
+	return " with strides " + tensor.Subscript(steps)
 }
 
 // Arrangements says how the values at each address lie. A group, and an address that the model lacks, has no DType.

@@ -7,6 +7,7 @@ import (
 
 	"tensormorph/internal/model"
 	"tensormorph/internal/progress"
+	"tensormorph/internal/search"
 	"tensormorph/internal/testkit"
 	"tensormorph/internal/workspace"
 )
@@ -78,7 +79,7 @@ func TestSearchListsLayerOneBeforeLongerNumbers(t *testing.T) {
 	if all := m.SearchWithin("weight", nil); len(all.Nodes) != 500 || all.Total != m.Graph.Root.Tensors-1 {
 		t.Errorf("%d of %d", len(all.Nodes), all.Total)
 	}
-	found, total := m.SearchAmong("layer.1", func(node *model.Node) bool { return node.Role == "router" })
+	found, total := search.New(m.Graph).Among("layer.1", func(node *model.Node) bool { return node.Role == "router" })
 	if len(found) != total || total != 5 || found[0].Address != "/layer/1/moe/router/weight" {
 		t.Errorf("%d admitted nodes of %d", len(found), total)
 	}

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"runtime"
 
+	"tensormorph/internal/cache"
 	"tensormorph/internal/checkpoint"
 	"tensormorph/internal/compute/placement"
 	"tensormorph/internal/plugin"
@@ -72,3 +73,6 @@ func (s *Settings) PrepareToServe() {
 	s.Workers = cmp.Or(s.Workers, runtime.GOMAXPROCS(0))
 	runtime.GOMAXPROCS(s.Workers + spareProcessors)
 }
+
+// CostsFolder is where the measurements of devices are remembered.
+func (s *Settings) CostsFolder() string { return filepath.Join(s.CacheDir, cache.BackendCosts) }

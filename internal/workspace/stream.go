@@ -42,7 +42,7 @@ func (m *Model) shouldStream(nodes []*model.Node) bool {
 	if strings.Contains(m.Ref, "://") {
 		return true
 	}
-	for _, folder := range []string{settings.Hub.CacheDir, m.workspace.cache.writable} {
+	for _, folder := range []string{settings.Hub.CacheDir, m.workspace.cache.Writable} {
 		if free, known := materialise.FreeSpace(folder); known && bytes > free/2 {
 			return true
 		}

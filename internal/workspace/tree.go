@@ -7,9 +7,11 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"tensormorph/internal/api"
+	"tensormorph/internal/fault"
 	"tensormorph/internal/grid"
 	"tensormorph/internal/index"
 	"tensormorph/internal/model"
+	"tensormorph/internal/search"
 	"tensormorph/internal/tensor"
 	"tensormorph/internal/tql"
 )
@@ -165,4 +167,25 @@ func tensorFacts(node *model.Node) []api.Fact {
 		list.add("Also serves as", "%s", strings.Join(node.Aliases, ", "))
 	}
 	return list
+}
+
+// Select lists the tensors at or under every node whose name, path or address matches a glob, or all of them for "".
+// A part or a plane is listed if it matches and its tensor does not.
+func (m *Model) Select(glob string) ([]*model.Node, error) {
+	if glob == "" {
+		return m.Graph.Root.ValuesUnder(), nil
+	}
+	if found, err := search.Glob(m.Graph, glob); err != nil || len(found) > 0 {
+		return found, err
+	}
+	if _, isEmptyGroup := m.Graph.Find(glob); isEmptyGroup {
+		return nil, nil
+	}
+	if !strings.ContainsAny(glob, "*?[") {
+		if _, err := m.Node(glob); err != nil {
+			return nil, err
+		}
+	}
+	return nil, fault.New(glob, "no tensor matches").
+		WithCure("a pattern must match a whole name, so it may need a * at either end, and `tmorph info` lists the names")
 }

@@ -13,6 +13,7 @@ import (
 
 	"tensormorph/internal/analysis"
 	"tensormorph/internal/api"
+	"tensormorph/internal/cache"
 	"tensormorph/internal/checkpoint"
 	"tensormorph/internal/compare/measure"
 	"tensormorph/internal/compute/cpu"
@@ -21,10 +22,12 @@ import (
 	"tensormorph/internal/history"
 	"tensormorph/internal/index"
 	"tensormorph/internal/morph/materialise"
+	"tensormorph/internal/morph/recipefile"
 	"tensormorph/internal/plugin/metrics"
 	"tensormorph/internal/plugin/probes"
 	"tensormorph/internal/progress"
 	"tensormorph/internal/schedule"
+	"tensormorph/internal/storage"
 	"tensormorph/internal/storage/hub"
 	"tensormorph/internal/storage/object"
 	"tensormorph/internal/storage/remote"
@@ -48,7 +51,7 @@ type Workspace struct {
 	pairs     *measure.Store
 	analyses  *analysis.Env
 	plugged   *metrics.Set
-	cache     *cacheFolder
+	cache     *cache.Folder
 	desk      *Desk
 	debugger  *live.Debugger
 	probes    *probes.Library
@@ -79,38 +82,38 @@ func New(settings Settings, board *progress.Board) *Workspace {
 		scheduler: scheduler,
 		backend:   placement.New(cpu.New(), settings.Placement),
 		morphs:    newMorphRoom(),
-		cache:     openCacheFolder(settings.CacheDir),
+		cache:     cache.Open(settings.CacheDir),
 		attention: newAttentionMemos(scheduler),
 		patches:   schedule.NewMemo[patchKey](scheduler, "Heatmap tiles", func(patch []byte) int64 { return int64(len(patch)) }),
 		distributions: schedule.NewMemo[tensor.Identity](scheduler, analysis.CacheName, func(d *analysis.Distribution) int64 {
 			return 8 * int64(len(d.Core.Counts)+len(d.Full.Counts)+d.Outliers+1)
 		}),
 	}
-	w.hub = hub.NewClient(settings.Hub, filepath.Join(w.cache.writable, rangesFolder), board)
+	w.hub = hub.NewClient(settings.Hub, filepath.Join(w.cache.Writable, cache.HubRanges), board)
 	w.objects = object.NewClient(remote.Options{
-		RangeDir: filepath.Join(w.cache.writable, rangesFolder), Board: board,
+		RangeDir: filepath.Join(w.cache.Writable, cache.HubRanges), Board: board,
 		AllowDownload: settings.Hub.AllowDownload, Sleep: settings.Hub.Sleep,
 	})
-	w.history = history.New(w.hub, filepath.Join(w.cache.writable, pinsFolder), board)
+	w.history = history.New(w.hub, filepath.Join(w.cache.Writable, cache.CommitPins), board)
 	w.history.AllowDownload = settings.AllowHashing
-	w.index = index.New(filepath.Join(settings.CacheDir, indexFolder), w.scheduler, w.backend)
-	w.pairs = measure.New(filepath.Join(settings.CacheDir, pairFolder), w.scheduler, w.backend)
+	w.index = index.New(filepath.Join(settings.CacheDir, cache.TileIndex), w.scheduler, w.backend)
+	w.pairs = measure.New(filepath.Join(settings.CacheDir, cache.PairFigures), w.scheduler, w.backend)
 	w.pairs.UseIndex(w.index)
 	w.analyses = &analysis.Env{
 		Scheduler: w.scheduler, Backend: w.backend, Index: w.index, Board: board,
-		Cache: analysis.NewCache(filepath.Join(settings.CacheDir, analysisFolder), scheduler),
+		Cache: analysis.NewCache(filepath.Join(settings.CacheDir, cache.AnalysisResults), scheduler),
 	}
 	w.plugged = metrics.New(w.Plugins().Plugins(), w.analyses)
 	w.desk = newDesk(w)
 	w.probes = w.newProbeLibrary()
-	w.debugger = live.New(filepath.Join(settings.CacheDir, runsFolder), live.UsualLimits, w.adapters()...)
+	w.debugger = live.New(filepath.Join(settings.CacheDir, cache.LiveRuns), live.UsualLimits, w.adapters()...)
 	return w
 }
 
 func (w *Workspace) opener() checkpoint.Opener {
 	return checkpoint.Opener{
 		Hub: w.hub, Objects: w.objects, Scheduler: w.scheduler, Board: w.board, OnBranch: w.history.RememberBranch,
-		SpoolFolder: w.cache.writable, ExportFolder: filepath.Join(w.cache.writable, lobFolder), Adapters: w.adapters(),
+		SpoolFolder: w.cache.Writable, ExportFolder: filepath.Join(w.cache.Writable, cache.LobExports), Adapters: w.adapters(),
 	}
 }
 
@@ -149,14 +152,14 @@ func (w *Workspace) loadAny(ctx context.Context, ref string) (*Model, error) {
 	if run, isRun := checkpoint.CutRun(ref); isRun {
 		return w.loadRun(ctx, run)
 	}
-	if isRecipeRef(ref) {
-		source, err := readRecipe(ctx, ref)
+	if recipefile.IsRef(ref) {
+		source, err := recipefile.Read(ctx, ref)
 		if err != nil {
 			return nil, err
 		}
 		return w.loadMorph(ctx, source)
 	}
-	if err := refuseAdapterOnRecipe(ref); err != nil {
+	if err := recipefile.RefuseAdapter(ref); err != nil {
 		return nil, err
 	}
 	if err := materialise.CheckSettled(checkpoint.ExpandHome(ref)); err != nil {
@@ -261,7 +264,7 @@ func (w *Workspace) Close() error {
 	w.pairs.Close()
 	w.probes.Close()
 	w.Plugins().Close()
-	defer w.cache.temporary.Close()
+	defer w.cache.Close()
 	return errors.Join(err, w.backend.Close())
 }
 
@@ -297,4 +300,9 @@ func (w *Workspace) CacheProblem() error {
 func ProblemOf(err error) api.Problem {
 	known := fault.From(err)
 	return api.Problem{Subject: known.Subject, Cause: known.Cause, Cure: known.Cure}
+}
+
+func unwritableCache(folder string, err error) error {
+	return fault.New(folder, "the index cannot be saved (%s), so it will be built again next time",
+		fault.From(storage.Explain(folder, err)).Cause).WithCure("set TMORPH_CACHE to a folder that you can write")
 }

@@ -15,25 +15,26 @@ type rule struct{ name, mayImport string }
 var rules = []rule{
 	{"cmd/tmorph", "cli"},
 	{"cli", `
-		plugin/native plugin/trust sdk/plugin plugin/check plugin server web workspace compute/backends compute/placement
-		compute/accelerator morph/form morph/recipe report compare/verdict align validate export tql whatif api
-		analysis/units model metric tensor storage`},
-	{"server", "openapi workspace trace/live tql api model schedule"},
+		cache plugin/native plugin/trust sdk/plugin plugin/check plugin server web workspace compute/backends
+		compute/placement compute/accelerator morph/form morph/recipe report compare/verdict align validate export tql
+		whatif api analysis/units model metric tensor storage`},
+	{"server", "browse openapi workspace trace/live tql api model schedule"},
 	{"openapi", "workspace trace/live report trace/diverge compare/verdict align api format/tmrun metric"},
 	{"workspace", `
-		plugin/probes compute/backends plugin/native plugin/trust plugin/check plugin/metrics plugin/adapters adapter
-		plugin trace/channels trace/course trace/routing trace/live analysis/attention analysis/mds analysis/products
-		space/diff space/flow space/operators space/architecture space/stack space/treemap space/gauge space validate
-		render export project ask tql whatif api analysis/units analysis/spectral analysis lazy morph/lineage morph
-		morph/materialise morph/mergekit morph/ops morph/form morph/recipe report compare compare/quantloss compare/verdict
-		compare/measure align trace/diverge trace/origin trace format/tmrun history checkpoint portable ledger index tokens
-		nodeset grid model format compute/placement compute/cpu compute metric stats schedule tensor storage/hub
-		storage/object storage/remote storage/vcs storage analysis/outliers`},
+		render/plots browse morph/ancestry morph/recipefile analysis/galaxy lineup search cache plugin/probes
+		compute/backends plugin/native plugin/trust plugin/check plugin/metrics plugin/adapters adapter plugin
+		trace/channels trace/course trace/routing trace/live analysis/attention analysis/products space/diff space/flow
+		space/operators space/architecture space/stack space/treemap space/gauge space validate render export project ask
+		tql whatif api analysis/units analysis/spectral analysis lazy morph morph/materialise morph/ops morph/form
+		morph/recipe report compare compare/quantloss compare/verdict compare/measure align trace/diverge trace/origin trace
+		format/tmrun history checkpoint portable ledger index tokens nodeset grid model format compute/placement compute/cpu
+		compute metric stats schedule tensor storage/hub storage/object storage/remote storage/vcs storage analysis/outliers`},
 	{"web", ""},
 	{"plugin/probes", "plugin/check plugin format/tmrun stats tensor storage"},
 	{"plugin/adapters", "plugin/check plugin adapter model tensor"},
 	{"trace/live", "adapter trace/origin trace tql api model format/tmrun stats tensor storage"},
 	{"validate", "trace/channels trace/origin trace format/tmrun tql analysis index model format metric stats schedule tensor storage"},
+	{"render/plots", "render lineup api index model metric tensor"},
 	{"render", "index model tensor"},
 	{"report", "trace/diverge compare/verdict align metric stats tensor version"},
 	{"trace/diverge", "compare compare/measure trace format/tmrun model schedule stats tensor"},
@@ -43,9 +44,12 @@ var rules = []rule{
 	{"trace/channels", "model stats schedule tensor"},
 	{"trace/origin", "trace format/tmrun stats tensor"},
 	{"export", "format/safetensors schedule tensor"},
+	{"browse", "project morph/recipefile api checkpoint storage"},
 	{"project", "api storage/object storage/vcs storage"},
 	{"ask", "tql model metric"},
+	{"morph/ancestry", "morph tql morph/lineage morph/recipe api analysis model metric stats schedule"},
 	{"morph", "morph/scope morph/ops morph/vocabulary morph/form morph/recipe align api analysis model compute/vector tensor"},
+	{"morph/recipefile", "morph/mergekit morph/recipe checkpoint storage"},
 	{"morph/mergekit", "morph/ops morph/recipe"},
 	{"morph/scope", "morph/ops tql analysis model stats schedule tensor"},
 	{"morph/ops", `
@@ -73,7 +77,9 @@ var rules = []rule{
 	{"space/gauge", "api model metric"},
 	{"space", "api model"},
 	{"align", "model tensor storage"},
-	{"analysis/products", "api model tensor"},
+	{"analysis/galaxy", "api analysis/units analysis/spectral analysis/mds analysis compute tensor"},
+	{"analysis/products", "schedule api model tensor"},
+	{"lineup", "api model metric stats"},
 	{"api", ""},
 	{"analysis/outliers", "index model stats tensor"},
 	{"analysis/units", "analysis/spectral lazy model tensor"},
@@ -96,6 +102,7 @@ var rules = []rule{
 	{"trace", "adapter model format/tmrun format stats tensor"},
 	{"lora", "adapter model format tensor"},
 	{"adapter", "model tensor"},
+	{"search", "model"},
 	{"nodeset", "model"},
 	{"grid", "model"},
 	{"model", "format tensor"},
@@ -128,6 +135,7 @@ var rules = []rule{
 	{"compute/quantise", "compute tensor"},
 	{"compute/cpu", "compute stats tensor"},
 	{"compute", "stats tensor"},
+	{"cache", "storage"},
 	{"plugin/check", "plugin"},
 	{"plugin/native", "plugin/trust plugin storage"},
 	{"plugin/trust", "storage"},
