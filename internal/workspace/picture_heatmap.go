@@ -56,35 +56,11 @@ func (p *Picture) drawHeatmap(ctx context.Context, shown *model.Node, part plots
 	if err != nil {
 		return err
 	}
-	summary, shading, style := &profile.Summary, p.shading(), p.style()
-	into.Notes = remarksOn(summary)
-	if spread := p.model.hiddenSpread(shown); spread != "" {
-		into.Notes = []string{spread}
-	}
-	if notes := p.changeNotes(); notes != nil {
-		into.Notes = notes
-	}
-	if shading.adjust != nil && summary.Finite > 0 {
-		into.Notes = append(into.Notes, shading.adjust(p, &style, summary))
-	}
-	if recordOf(shown) != nil {
-		into.Notes = append(into.Notes, `Each block is a tile of up to 128 × 128 values. The level "full" captures the values themselves.`)
-	}
-	keys := render.Keys{NonFinite: nonFiniteKey(summary.NaN, summary.Inf)}
-	var outliers float64
-	// Rings point at stored values, so they go with neither shares, ratios nor what is derived.
-	if shading.derive == nil && !shading.far.IsShare && !shading.isRelative {
-		if outliers, keys.Outliers, err = p.ringsOf(ctx, shown); err != nil {
-			return err
-		}
-	}
-	for _, key := range []*string{&keys.NonFinite, &keys.Outliers} {
-		if *key != "" && part.String() != "" {
-			*key += " in the whole tensor"
-		}
-	}
-	if p.model.maskOf(shown) != nil {
-		keys.Masked = "Masked"
+	style := p.style()
+	into.Notes = p.notesOn(shown, &profile.Summary, &style)
+	keys, outliers, err := p.keysOf(ctx, shown, part, &profile.Summary)
+	if err != nil {
+		return err
 	}
 	matrixAt := func(number int64) render.Matrix {
 		matrix := p.matrixOf(ctx, shown, number, part.Cells())
@@ -121,6 +97,46 @@ func (p *Picture) drawHeatmap(ctx context.Context, shown *model.Node, part plots
 	sheet.Rows, sheet.Columns = plots.Wrapped(tiles)
 	into.Drawing = sheet
 	return nil
+}
+
+// notesOn also fits the style to the figures, if the shading does that.
+func (p *Picture) notesOn(shown *model.Node, summary *stats.Summary, style *render.Style) []string {
+	notes := remarksOn(summary)
+	if spread := p.model.hiddenSpread(shown); spread != "" {
+		notes = []string{spread}
+	}
+	if ofChange := p.changeNotes(); ofChange != nil {
+		notes = ofChange
+	}
+	if adjust := p.shading().adjust; adjust != nil && summary.Finite > 0 {
+		notes = append(notes, adjust(p, style, summary))
+	}
+	if recordOf(shown) != nil {
+		notes = append(notes, `Each block is a tile of up to 128 × 128 values. The level "full" captures the values themselves.`)
+	}
+	return notes
+}
+
+// keysOf words the marks of a heatmap, and gives the magnitude beyond which a value is ringed.
+func (p *Picture) keysOf(
+	ctx context.Context, shown *model.Node, part plots.Crop, summary *stats.Summary,
+) (keys render.Keys, outliers float64, err error) {
+	keys = render.Keys{NonFinite: nonFiniteKey(summary.NaN, summary.Inf)}
+	// Rings point at stored values, so they go with neither shares, ratios nor what is derived.
+	if shading := p.shading(); shading.derive == nil && !shading.far.IsShare && !shading.isRelative {
+		if outliers, keys.Outliers, err = p.ringsOf(ctx, shown); err != nil {
+			return keys, 0, err
+		}
+	}
+	for _, key := range []*string{&keys.NonFinite, &keys.Outliers} {
+		if *key != "" && part.String() != "" {
+			*key += " in the whole tensor"
+		}
+	}
+	if p.model.maskOf(shown) != nil {
+		keys.Masked = "Masked"
+	}
+	return keys, outliers, nil
 }
 
 // ringsOf gives the magnitude beyond which a value is ringed, or 0, and the key that says so.

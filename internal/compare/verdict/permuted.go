@@ -1,12 +1,9 @@
 package verdict
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
-	"slices"
-	"sort"
 
 	"tensormorph/internal/compute"
 	"tensormorph/internal/linalg"
@@ -117,120 +114,6 @@ func (r residue) closeness() string {
 		return "In that order the values are equal."
 	}
 	return fmt.Sprintf("In that order they differ by about %s.", percent(math.Sqrt(r.left/r.ofA)))
-}
-
-// search finds the line of A that each line of B came from.
-type search struct {
-	sketches
-	// sorted is A's lines by their first number, so that only those near a line of B need be tried.
-	sorted []int
-	taken  []bool
-}
-
-// nearest gives the free line of A that is nearest to one of B, within a squared distance, or −1.
-func (s *search) nearest(ofB int, within float64) int {
-	best, key := -1, float64(s.b.At(ofB, 0))
-	gapAt := func(position int) float64 {
-		if position < 0 || position >= len(s.sorted) {
-			return math.Inf(1)
-		}
-		return math.Abs(float64(s.a.At(s.sorted[position], 0)) - key)
-	}
-	above := sort.Search(len(s.sorted), func(i int) bool { return float64(s.a.At(s.sorted[i], 0)) >= key })
-	for below := above - 1; ; {
-		position := above
-		if gapAt(below) < gapAt(above) {
-			position = below
-			below--
-		} else {
-			above++
-		}
-		if gap := gapAt(position); !(gap*gap < within) {
-			return best
-		}
-		if candidate := s.sorted[position]; !s.taken[candidate] {
-			if distance := s.distance(candidate, ofB, within); distance < within {
-				best, within = candidate, distance
-			}
-		}
-	}
-}
-
-// findOrder gives, for each line of B, the line of A that it was, or nil if no order explains the change.
-func findOrder(ctx context.Context, engine linalg.Engine, lines sketches) ([]int, error) {
-	count := lines.a.Rows
-	s := &search{sketches: lines, sorted: identity(count), taken: make([]bool, count)}
-	slices.SortStableFunc(s.sorted, func(i, j int) int { return cmp.Compare(lines.a.At(i, 0), lines.a.At(j, 0)) })
-	own, byChange := make([]float64, count), identity(count)
-	for i := range own {
-		own[i] = lines.distance(i, i, math.Inf(1))
-		s.taken[i] = own[i] == 0
-	}
-	slices.SortStableFunc(byChange, func(i, j int) int { return cmp.Compare(own[j], own[i]) })
-
-	from, moved := identity(count), 0
-	place := func(lines []int, within func(line int) float64) error {
-		for some := range slices.Chunk(lines, linesPerStep) {
-			err := engine.Scheduler.Step(ctx, 0, func() error {
-				for _, i := range some {
-					if source := s.nearest(i, within(i)); source >= 0 {
-						from[i], s.taken[source] = source, true
-						moved++
-					}
-				}
-				return nil
-			})
-			if err != nil {
-				return err
-			}
-		}
-		return nil
-	}
-	clearly, first := func(line int) float64 { return nearer * own[line] }, min(firstTried, count)
-	if err := place(byChange[:first], clearly); err != nil {
-		return nil, err
-	}
-	var lead float64
-	for _, i := range byChange[:first] {
-		if from[i] != i {
-			lead += own[i]
-		} else {
-			lead -= own[i]
-		}
-	}
-	if !(lead > 0) {
-		return nil, nil
-	}
-	if err := place(byChange[first:], clearly); err != nil {
-		return nil, err
-	}
-	// A line that was not found elsewhere stays. If its place is taken, it gets the nearest that is left.
-	var homeless []int
-	for i := range from {
-		if from[i] == i && own[i] > 0 && s.taken[i] {
-			homeless = append(homeless, i)
-		} else if from[i] == i {
-			s.taken[i] = true
-		}
-	}
-	if len(homeless) > moved/2 {
-		return nil, nil
-	}
-	if err := place(homeless, func(int) float64 { return math.MaxFloat64 }); err != nil {
-		return nil, err
-	}
-	if slices.Contains(s.taken, false) || !lines.residue(from).explains() {
-		return nil, nil
-	}
-	return from, nil
-}
-
-func identity(count int) []int {
-	numbers := make([]int, count)
-	for i := range numbers {
-		numbers[i] = i
-	}
-	return numbers
 }
 
 func movedIn(from []int) (moved []int) {
