@@ -1,7 +1,8 @@
 import type { Locator, Page } from '@playwright/test';
 import type { Face, Point, Solid } from '../src/api/types';
+import type { Cost } from '../src/space/drawing/budget';
 import type { Emphasis, Hit, Rect } from '../src/space/scene';
-import type { Cost, Stage } from '../src/space/stage';
+import type { Stage } from '../src/space/stage';
 import type { Workbench } from './fixture';
 import { test as base, expect } from './frame';
 

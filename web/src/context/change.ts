@@ -1,6 +1,5 @@
 // One value of a comparison: what it is in A, in B, and the change between them.
 import type { Scalar, Term } from '../api/types';
-import type { Cursor } from './inspection';
 
 export interface ScalarSides {
   a: Term;
@@ -24,8 +23,4 @@ export function directionOf(text: string): 'change-up' | 'change-down' | undefin
     return undefined;
   }
   return change > 0 ? 'change-up' : 'change-down';
-}
-
-export function cursorOf(scalar: Scalar): Cursor {
-  return { address: scalar.path, value: scalar.masked ? 'masked' : scalar.text, sides: sidesOfScalar(scalar) };
 }

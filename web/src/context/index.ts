@@ -5,7 +5,8 @@ import { Trail } from './trail';
 
 export type { Brush } from './brush';
 export type { Pinned, Selection } from './inspection';
-export type { SelectOptions, ViewParam } from './navigator';
+export type { SelectOptions } from './move';
+export type { ViewParam } from './params';
 export type { Region } from './region';
 export type { Values } from './remote';
 

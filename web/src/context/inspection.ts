@@ -2,8 +2,9 @@ import { computed, signal } from '@preact/signals';
 import { api, problemOf } from '../api/client';
 import type { Cell, Pin } from '../api/types';
 import { type Brush, formatBrush, parseBrush } from './brush';
-import type { ScalarSides } from './change';
-import { type Landing, Navigator, type SelectOptions } from './navigator';
+import type { Cursor } from './cursor';
+import type { Landing, SelectOptions } from './move';
+import { Navigator } from './navigator';
 import type { Place } from './place';
 import { formatRegion, parseRegion, type Region } from './region';
 import { RemoteValues } from './remote';
@@ -15,14 +16,6 @@ export type Selection =
   | { kind: 'node'; address: string }
   | { kind: 'region'; address: string; region: Region }
   | { kind: 'cell'; address: string; cell: Cell };
-
-/** What the pointer is over, for the status bar. Value is absent until it is known. */
-export interface Cursor {
-  address: string;
-  value?: string;
-  /** Present if the value is the change between two models. */
-  sides?: ScalarSides;
-}
 
 /** Where in a tensor something lies. With neither, it is the whole. */
 interface Within {

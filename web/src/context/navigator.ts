@@ -1,9 +1,11 @@
 import { batch, computed, effect, signal, untracked } from '@preact/signals';
 import { successions } from '../api/answer';
 import { api, problemOf } from '../api/client';
-import type { Cell, Detail, Model, Problem, Spot } from '../api/types';
+import type { Detail, Model, Problem, Spot } from '../api/types';
 import type { Engine } from './engine';
+import { holds, type Landing, type Move, type Shown, type Succession, settled } from './move';
 import { paced } from './paced';
+import { ParamScopes, type ViewParam } from './params';
 import { formatPlace, type Place, startPage } from './place';
 import type { OpenProject } from './project';
 import { isProjectFile } from './spot';
@@ -13,65 +15,10 @@ import type { Trail } from './trail';
 // So one is followed by a rest of so many milliseconds for each tensor.
 const restPerTensor = 0.01;
 
-export interface SelectOptions {
-  /** The user is only moving past, as with the arrow keys: nothing is fetched, and Back skips the steps between. */
-  passing?: boolean;
-}
-
-/** A view's own piece of the URL. Reading it subscribes to it, and Back and Forward change it. */
-export interface ViewParam {
-  readonly value: string | undefined;
-  set(value: string | undefined): void;
-}
-
-/** A place as the engine resolved it. It changes in one step, so views never see a selection without its detail. */
-interface Shown {
-  place: Place;
-  model?: Model;
-  detail?: Detail;
-  /** The id of the first of a line of models that have succeeded each other. */
-  line?: string;
-}
-
-interface Succession {
-  signal: AbortSignal;
-  /** Back returns to the model before. Otherwise the successor takes its entry in the history. */
-  isNewPlace: boolean;
-  /** Runs in the same step, so that nothing is drawn between the two. */
-  alongside: () => void;
-}
-
-/** A move is made by the user in the page, or is the browser's arrival at an entry of its history. */
-interface Move extends SelectOptions {
-  arrived?: boolean;
-  /** The model is opened again even if it is the one shown. */
-  afresh?: boolean;
-  /** The place brings all of its settings along, as a bookmark does. */
-  whole?: boolean;
-  /** The move selects a set of nodes, which is no reason to download its active one. */
-  gathering?: boolean;
-  /** The node may well not exist, and then the whole model is as good. */
-  orTop?: boolean;
-}
-
-export interface Landing {
-  sameNode: boolean;
-  /** The user chose this very node, which may then be downloaded. */
-  isChoice: boolean;
-}
-
-function holds(detail: Detail, cell: Cell): boolean {
-  const layout = detail.tensor?.layout;
-  return layout !== undefined && cell.matrix < layout.matrices && cell.row < layout.rows && cell.col < layout.cols;
-}
-
-/** The keys of the URL that are part of the selection, so that selecting anything else drops them. */
-const selectionKeys = ['region', 'selected'];
-
 /** Moves from place to place: it opens the model, resolves the node and keeps the URL in step. */
 export abstract class Navigator {
   private readonly shown = signal<Shown>({ place: startPage });
-  private readonly lastingParams = new Set<string>();
+  private readonly scopes = new ParamScopes();
   private moving = new AbortController();
   private readonly refreshes = { asked: 0, shown: 0 };
 
@@ -180,13 +127,9 @@ export abstract class Navigator {
     }
   }
 
-  /** The settings that a move to a place takes along. The selection is never one of them. */
   private paramsKeptAt({ model, node }: Place): Place['params'] {
     const now = this.place.peek();
-    const sameNode = node === this.address.peek();
-    const isKept = (key: string) =>
-      model === now.model && !selectionKeys.includes(key) && (sameNode || this.lastingParams.has(key));
-    return Object.fromEntries(Object.entries(now.params).filter(([key]) => isKept(key)));
+    return model === now.model ? this.scopes.takenAlong(now.params, node === this.address.peek()) : {};
   }
 
   /** Reads the shown model's files again, and stays at the same place in it. */
@@ -262,7 +205,7 @@ export abstract class Navigator {
    */
   viewParam(key: string, scope: 'node' | 'model' = 'node'): ViewParam {
     if (scope === 'model') {
-      this.lastingParams.add(key);
+      this.scopes.scopeToModel(key);
     }
     const current = computed(() => this.shown.value.place.params[key] || undefined);
     return {
@@ -348,26 +291,14 @@ export abstract class Navigator {
     });
   }
 
-  /** A move spells out its selection, so that is kept as well. */
-  private outlivesNode(key: string): boolean {
-    return this.lastingParams.has(key) || selectionKeys.includes(key);
-  }
-
   private show(next: Shown, move: Move): void {
     const before = this.shown.peek();
     const { model } = next;
     const address = next.detail?.node.address;
     const sameNode = model === before.model && address === before.detail?.node.address;
-    const cell = next.detail?.cell ?? next.place.cell;
-    const detail = next.detail?.cell ? { ...next.detail, cell: undefined } : next.detail;
-    const params = Object.entries(next.place.params);
     const keepsParams = move.arrived || move.whole || sameNode;
-    const place: Place = {
-      model: model?.ref ?? '',
-      node: address === model?.root.address ? '' : (address ?? ''),
-      cell: cell && detail && holds(detail, cell) ? cell : undefined,
-      params: Object.fromEntries(params.filter(([key]) => keepsParams || this.outlivesNode(key))),
-    };
+    const params = keepsParams ? { ...next.place.params } : this.scopes.outlivingNode(next.place.params);
+    const { place, detail } = settled(next, params);
 
     const passing = move.passing ?? false;
     if (move.arrived || formatPlace(place) === formatPlace(before.place)) {

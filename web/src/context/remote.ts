@@ -3,7 +3,8 @@ import { SampleBytes } from '../api/types';
 import { Downloads } from './downloads';
 import type { Engine } from './engine';
 import { Sampling, TokenDownloads } from './extras';
-import type { Landing, Navigator } from './navigator';
+import type { Landing } from './move';
+import type { Navigator } from './navigator';
 import { expressionOf } from './spot';
 
 /**

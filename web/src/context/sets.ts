@@ -3,7 +3,7 @@ import { problemOf } from '../api/client';
 import { SetApi } from '../api/set';
 import type { SetEdit } from '../api/types';
 import type { InspectionContext } from './inspection';
-import type { ViewParam } from './navigator';
+import type { ViewParam } from './params';
 import { expressionOf } from './spot';
 
 export type Change = SetEdit['change'];

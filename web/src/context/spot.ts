@@ -74,3 +74,19 @@ export function describeSpot(spot: Spot): string {
   const within = describeWithin(spot);
   return index?.length || !within ? node + within : `${node}, ${within}`;
 }
+
+/** Undoes operandOf. */
+export function referenceOf(operand: string): string | undefined {
+  const [, address] = /^model\["([^"\\]*)"\]$/.exec(operand) ?? [];
+  return address ?? (isBracketed(operand) ? `=${operand.slice(1, -1)}` : undefined);
+}
+
+/** Whether the first bracket closes only at the end, unlike that of "(a) - (b)". */
+function isBracketed(text: string): boolean {
+  let depth = 0;
+  const closing = [...text].findIndex((character) => {
+    depth += Number(character === '(') - Number(character === ')');
+    return depth === 0;
+  });
+  return closing > 0 && closing === [...text].length - 1;
+}

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import type { Detail, Status } from '../api/types';
 import { engine, inspection, type Values } from '../context';
-import { cursorOf } from '../context/change';
+import { cursorOf } from '../context/cursor';
 import { useScalar } from '../context/scalar';
 import { problemCount, problemsPanel } from '../panels/problems/Problems';
 import { performancePanelId } from '../performance/PerformancePanel';

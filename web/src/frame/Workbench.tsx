@@ -1,4 +1,8 @@
 import './frame.css';
+import './stage.css';
+import './notices.css';
+import './palette.css';
+import './keys.css';
 import './parts';
 import { type Signal, useSignalEffect } from '@preact/signals';
 import type { JSX } from 'preact';

@@ -11,8 +11,8 @@ import { FacesLayer } from './faces/layer';
 import { Gizmo } from './Gizmo';
 import { Gauge, Notice } from './Notices';
 import { Readout } from './Readout';
-import type { Hit, Layer, Scene } from './scene';
-import { type Showing, Stage } from './stage';
+import type { Hit, Layer, Scene, Showing } from './scene';
+import { Stage } from './stage';
 import { SpaceMenus, SpaceTools } from './tools';
 
 interface SpaceProps extends Pick<Showing, 'onPick'> {

@@ -136,3 +136,11 @@ export interface Layer {
 
 /** How a solid stands to the selection, the hidden set and the filter. */
 export type Emphasis = 'plain' | 'selected' | 'holds-selected' | 'dimmed' | 'hidden';
+
+/** What a view hands to the stage at each render. */
+export interface Showing {
+  scene: Scene;
+  layers: readonly Layer[];
+  /** Returns true to take a click, which then selects nothing. */
+  onPick?: ((hit: Hit | undefined, event: MouseEvent) => boolean) | undefined;
+}

@@ -1,4 +1,4 @@
-import { batch, computed, effect, signal, untracked } from '@preact/signals';
+import { computed, effect, signal, untracked } from '@preact/signals';
 import { Scene as World } from 'three';
 import { problemOf } from '../api/client';
 import type { Contents, Point, Problem } from '../api/types';
@@ -11,36 +11,19 @@ import { Rig } from './camera/rig';
 import { eyeParam, isOrthographic } from './camera/settings';
 import { cutScene, USUAL_GRAIN } from './detail/cut';
 import { TOP, Tree } from './detail/tree';
-import { affordableRatio } from './drawing/budget';
+import { affordableRatio, type Cost } from './drawing/budget';
+import { coveredRects } from './drawing/covers';
+import { DrawLoop } from './drawing/loop';
 import { Solids } from './drawing/solids';
 import { Surface } from './drawing/surface';
 import { Finder } from './finder';
 import { cellsOn, cornersOf, type Pixel, pointsOf } from './geometry';
 import { Picture } from './picture';
-import type { Box, Frame, Hit, Host, Layer, Rect, Scene } from './scene';
+import type { Box, Frame, Hit, Host, Layer, Scene, Showing } from './scene';
 import { choose, isMarking, isSettling, isShown } from './tools';
 
 /** A double click on a layer's block fills this share of the picture with it, and the rest with its neighbours. */
 const BLOCK_SHARE = 1 / 3;
-
-/** What a view hands to the stage at each render. */
-export interface Showing {
-  scene: Scene;
-  layers: readonly Layer[];
-  /** Returns true to take a click, which then selects nothing. */
-  onPick?: ((hit: Hit | undefined, event: MouseEvent) => boolean) | undefined;
-}
-
-/** What the last picture cost. */
-export interface Cost {
-  frames: number;
-  drawCalls: number;
-  /** Of solids, floors and lines. Layers have budgets of their own. */
-  instances: number;
-  gpuBytes: number;
-  /** The milliseconds that it took to prepare. */
-  time: number;
-}
 
 interface Parts {
   /** Takes the pointer's events. */
@@ -66,10 +49,10 @@ export class Stage implements Host {
   layers: readonly Layer[] = [];
 
   private readonly works = signal(0);
-  private readonly isDue = signal(false);
+  private readonly loop = new DrawLoop(() => this.drawOrReport());
   private readonly isLoading = signal(false);
   readonly isBusy = computed(
-    () => this.works.value > 0 || this.isDue.value || this.isLoading.value || isSettling.value,
+    () => this.works.value > 0 || this.loop.isDue.value || this.isLoading.value || isSettling.value,
   );
 
   private readonly world = new World();
@@ -79,7 +62,6 @@ export class Stage implements Host {
   private tree: Tree;
   private rig: Rig;
   private extent: { source: Contents | Box | undefined; points: Point[] } = { source: undefined, points: [] };
-  private stopWatching: (() => void) | undefined;
 
   constructor(
     { element, picture, overlay }: Parts,
@@ -140,10 +122,7 @@ export class Stage implements Host {
   }
 
   redraw(): void {
-    if (!this.isDue.peek() && !this.ending.signal.aborted) {
-      this.isDue.value = true;
-      requestAnimationFrame(() => this.drawWatching());
-    }
+    this.loop.request();
   }
 
   async track<T>(work: Promise<T>): Promise<T> {
@@ -197,7 +176,7 @@ export class Stage implements Host {
 
   dispose(): void {
     this.ending.abort();
-    this.stopWatching?.();
+    this.loop.stop();
     this.finder.cancel();
     this.tree.cancel();
     this.rig.dispose();
@@ -287,26 +266,6 @@ export class Stage implements Host {
     return this.extent.points;
   }
 
-  /** Whatever signal a drawing reads asks for the next one when it changes. */
-  private drawWatching(): void {
-    if (this.ending.signal.aborted) {
-      return;
-    }
-    let hasDrawn = false;
-    this.stopWatching?.();
-    batch(() => {
-      this.isDue.value = false;
-      this.stopWatching = effect(() => {
-        if (hasDrawn) {
-          this.redraw();
-        } else {
-          hasDrawn = true;
-          this.drawOrReport();
-        }
-      });
-    });
-  }
-
   private drawOrReport(): void {
     if (this.size.value.height === 0 || this.size.value.width === 0 || this.surface.problem.value) {
       this.isLoading.value = false;
@@ -338,7 +297,7 @@ export class Stage implements Host {
     untracked(() => this.tree.want(cut.wanted));
     this.isLoading.value = this.tree.isLoading;
 
-    const picture = new Picture(scene, lens, cut, layers, this.coveredRects());
+    const picture = new Picture(scene, lens, cut, layers, coveredRects(this.element));
     for (const layer of layers) {
       layer.update(picture.frame);
     }
@@ -362,15 +321,5 @@ export class Stage implements Host {
     if (this.rig.isFlying) {
       this.redraw();
     }
-  }
-
-  /** Where controls float over the picture. */
-  private coveredRects(): Rect[] {
-    const { left, top } = this.element.getBoundingClientRect();
-    const controls = this.element.parentElement?.querySelectorAll('[data-covers]') ?? [];
-    return [...controls].map((control) => {
-      const rect = control.getBoundingClientRect();
-      return { left: rect.left - left, top: rect.top - top, right: rect.right - left, bottom: rect.bottom - top };
-    });
   }
 }

@@ -1,6 +1,6 @@
 // The expressions that views open from a tensor, in words.
-import { expressionOf } from '../context/spot';
-import { originOf, referenceOf } from './heatmap/color/modes';
+import { expressionOf, referenceOf } from '../context/spot';
+import { originOf } from './heatmap/color/modes';
 
 interface Derivation {
   title: string;

@@ -1,4 +1,5 @@
 import './inspector.css';
+import './figures.css';
 import './bars.css';
 import './commands';
 import type { JSX } from 'preact';

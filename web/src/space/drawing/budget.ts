@@ -11,3 +11,14 @@ export function affordableRatio({ width, height }: Screen, display: number, held
   const most = Math.sqrt(Math.max(GPU_BUDGET - held, 0) / BYTES_PER_PIXEL / (width * height));
   return most >= display ? display : Math.max(Math.floor(most / RATIO_STEP), 1) * RATIO_STEP;
 }
+
+/** What the last picture cost. */
+export interface Cost {
+  frames: number;
+  drawCalls: number;
+  /** Of solids, floors and lines. Layers have budgets of their own. */
+  instances: number;
+  gpuBytes: number;
+  /** The milliseconds that it took to prepare. */
+  time: number;
+}

@@ -1,7 +1,8 @@
 // The faces' part of the URL. Shading, scale, lock and outliers are the 2D view's own.
 import { computed } from '@preact/signals';
 import { inspection } from '../../context';
-import { AUTO, type Mode, modes } from '../../views/heatmap/color/modes';
+import type { Mode } from '../../views/heatmap/color/mode';
+import { AUTO, modes } from '../../views/heatmap/color/modes';
 import { chosenMode } from '../../views/heatmap/settings';
 
 /** An outlier lies beyond so many times its matrix's RMS, as in the 2D view. */

@@ -160,7 +160,7 @@ export function Heads(props: HeadsProps): JSX.Element {
                 panel={panel}
                 isSelected={selection.kind === 'cell' && selection.cell.matrix === panel.matrix}
                 onPoint={point}
-                onOpen={() => heatmap.openPanel(panel)}
+                onOpen={() => heatmap.steering.openPanel(panel)}
               >
                 <span class="attention-caption">
                   <strong>{panel.label}</strong>

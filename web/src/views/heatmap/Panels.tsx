@@ -3,7 +3,7 @@ import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import { useAnswer } from '../../api/answer';
 import type { Cell, Scalar } from '../../api/types';
 import { inspection } from '../../context';
-import { cursorOf } from '../../context/change';
+import { cursorOf } from '../../context/cursor';
 import { clamp } from '../../ui/clamp';
 import { ProblemState } from '../../ui/states';
 import { hatchingOf } from '../attention/MaskKey';
@@ -121,7 +121,7 @@ export function Panels({ heatmap, multiples }: { heatmap: Heatmap; multiples: Mu
   const rowOf = (panel: Panel) => panel.placeAt({ x: 0, y: 0 })?.row ?? 0;
 
   function open(panel: Panel, cell: Cell | undefined): void {
-    heatmap.openPanel(panel);
+    heatmap.steering.openPanel(panel);
     if (!isStack) {
       inspection.selectCell(cell ?? { matrix: 0, row: rowOf(panel), col: 0 });
     }

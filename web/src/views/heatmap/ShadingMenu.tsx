@@ -3,7 +3,7 @@ import { describeCommand, runCommand } from '../../commands';
 import { Icon } from '../../ui/Icon';
 import { Menu, toggleMenu } from '../../ui/Menu';
 import type { Choice } from './color/choice';
-import type { Mode } from './color/modes';
+import type { Mode } from './color/mode';
 import type { Heatmap } from './heatmap';
 import { setDial } from './settings';
 

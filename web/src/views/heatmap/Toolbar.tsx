@@ -47,7 +47,7 @@ function SliceSelectors({ heatmap }: { heatmap: Heatmap }): JSX.Element {
   const nameOf = ({ axis }: Slice) => tensor.axes[axis]?.meaning || `axis ${axis}`;
   const choose = ({ length, stride, index }: Slice, wanted: number) => {
     if (Number.isInteger(wanted)) {
-      heatmap.showMatrix(matrix + (clamp(wanted, 0, length - 1) - index) * stride);
+      heatmap.steering.showMatrix(matrix + (clamp(wanted, 0, length - 1) - index) * stride);
     }
   };
   return (

@@ -1,6 +1,7 @@
 import { effect, signal, untracked } from '@preact/signals';
 import { inspection } from '../../context';
-import { AUTO, DIFF, type Mode, modes } from './color/modes';
+import type { Mode } from './color/mode';
+import { AUTO, DIFF, modes } from './color/modes';
 import './color/plugins';
 import { type Action, registerActions } from '../../commands/actions';
 import { SCALES } from './color/scale';
@@ -109,21 +110,21 @@ register([
     title: 'Previous matrix of the stack',
     key: ',',
     enabled: (heatmap) => heatmap.matrix.value > 0,
-    run: (heatmap) => heatmap.showMatrix(heatmap.matrix.value - 1),
+    run: (heatmap) => heatmap.steering.showMatrix(heatmap.matrix.value - 1),
   },
   {
     id: 'nextMatrix',
     title: 'Next matrix of the stack',
     key: '.',
     enabled: (heatmap) => heatmap.matrix.value < heatmap.subject.tensor.layout.matrices - 1,
-    run: (heatmap) => heatmap.showMatrix(heatmap.matrix.value + 1),
+    run: (heatmap) => heatmap.steering.showMatrix(heatmap.matrix.value + 1),
   },
   {
     id: 'toggleMultiples',
     title: 'Show or hide small multiples',
     key: 'Shift+A',
     enabled: ({ gallery }) => gallery !== undefined,
-    run: (heatmap) => heatmap.toggleMultiples(),
+    run: (heatmap) => heatmap.steering.toggleMultiples(),
   },
   pageAction('previousMultiples', 'Previous page of small multiples', 'PageUp', -1),
   pageAction('nextMultiples', 'Next page of small multiples', 'PageDown', 1),

@@ -1,6 +1,6 @@
-import { batch, computed, effect, signal, untracked } from '@preact/signals';
+import { computed, effect, signal, untracked } from '@preact/signals';
 import { problemOf } from '../../api/client';
-import type { Cell, Distribution, Figures, Problem } from '../../api/types';
+import type { Cell, Problem } from '../../api/types';
 import { inspection } from '../../context';
 import { token } from '../../runtime/state';
 import { clamp } from '../../ui/clamp';
@@ -9,59 +9,38 @@ import { sliceOf, usualMatrix } from '../attention/slice';
 import { labelsOfSide, placeOf } from '../attention/tokens';
 import { Choice } from './color/choice';
 import { patchId, sumOfSquares } from './data/patch';
-import { type Instead, MatrixSource, type Subject } from './data/source';
-import { Store } from './data/store';
+import { type Instead, MatrixSource } from './data/source';
+import type { Subject } from './data/subject';
 import { countOf } from './data/summary';
+import { summaryStore } from './data/whole';
 import { BAND_HEIGHT, chartOf, hasChart } from './drawing/chart';
 import { Marker } from './drawing/marks';
 import { pagesOf } from './drawing/printing';
 import { edgesFor, guttersOf, type Rulers } from './drawing/rulers';
 import type { Ingredients, Scene } from './drawing/scene';
 import { AXES, type Axis, type Trim } from './edges';
-import { area, type Box, cellBox, middle, type Place, type Point } from './geometry/box';
-import {
-  type Camera,
-  cellAt,
-  FITTED,
-  formatCamera,
-  frameBox,
-  pan,
-  parseCamera,
-  pointAt,
-  reveal,
-  type Stage,
-  type Viewport,
-  viewportOf,
-  visibleBox,
-  zoom,
-} from './geometry/camera';
-import { type Gallery, galleryOf, type Panel } from './geometry/gallery';
+import type { Box, Place } from './geometry/box';
+import { FITTED, parseCamera, type Stage, type Viewport, viewportOf, visibleBox } from './geometry/camera';
+import { type Gallery, galleryOf } from './geometry/gallery';
 import { chartLevelsOf, keysAround, keysIn, keysOver, mosaicOf, wantedKeys } from './geometry/levels';
 import { type Sides, sidesOf } from './geometry/ticks';
 import { Multiples } from './multiples';
 import { isShown } from './overlays/settings';
 import { cameraParam, marksOutliers, matrixParam, multiplesParam } from './settings';
+import { Steering } from './steering';
 import { hasOnlyTiles } from './tiles-only';
-
-/** What is known of the tensor as a whole. */
-interface Summary {
-  /** It is absent where there are no values to count. */
-  distribution: Distribution | undefined;
-  figures: Figures;
-}
 
 /** The state of one tensor's heatmap. It knows nothing of the page that shows it. */
 export class Heatmap {
   readonly sides: Sides;
   readonly choice: Choice;
   readonly gallery: Gallery | undefined;
+  readonly steering: Steering = new Steering(this);
   /** The CSS pixels for the plot and its rulers. */
   readonly room = signal({ width: 0, height: 0 });
   readonly problem = signal<Problem | undefined>(undefined);
   /** The place under the pointer, which pictures side by side point out in each other. */
   readonly pointed = signal<Place | undefined>(undefined);
-  /** The cells that the camera goes to, once there is a stage. */
-  private readonly toFrame = signal<Box | undefined>(undefined);
   private lastScene: Scene | undefined;
 
   constructor(readonly subject: Subject) {
@@ -119,20 +98,7 @@ export class Heatmap {
     this.problem.value = problemOf(error);
   };
 
-  private readonly summaries = new Store<string, Summary>({
-    id: (address) => address,
-    load: async (address, signal) => {
-      const { api, tensor } = this.subject;
-      const [distribution, figures] = await Promise.all([
-        hasOnlyTiles(tensor) ? undefined : api.distribution(address, signal),
-        api.figures(address, signal),
-      ]);
-      return { distribution, figures };
-    },
-    failed: this.fail,
-    capacity: 1,
-    lanes: 1,
-  });
+  private readonly summaries = summaryStore(() => this.subject, this.fail);
 
   readonly summary = computed(() => this.summaries.values.value.get(this.subject.address));
 
@@ -295,7 +261,6 @@ export class Heatmap {
   /** Loads what the view needs and follows the selection, until the function that it returns is called. */
   start(): () => void {
     this.summaries.want([this.subject.address]);
-    let known = this.selection.peek();
     const stops = [
       this.choice.start(),
       effect(() => {
@@ -309,27 +274,14 @@ export class Heatmap {
         }),
       ),
       effect(() => this.load()),
-      effect(() => {
-        const cells = this.stage.value && this.toFrame.value;
-        if (cells) {
-          this.toFrame.value = undefined;
-          untracked(() => this.moveCamera((_, stage) => frameBox(stage, cells)));
-        }
-      }),
+      this.steering.followFraming(),
       // A failure belongs to what was asked for, and another shading deserves a try of its own.
       effect(() => {
         if (this.choice.id.value) {
           untracked(() => this.retry());
         }
       }),
-      // Only a change of cell moves the camera: a link keeps the camera that it was saved with.
-      effect(() => {
-        const cell = this.selection.value;
-        if (cell && cell !== known) {
-          untracked(() => this.show(cell));
-        }
-        known = cell;
-      }),
+      this.steering.followSelection(this.selection),
       () => this.summaries.want([]),
     ];
     return () => {
@@ -365,74 +317,5 @@ export class Heatmap {
     for (const part of [this.summaries, this.choice, ...this.sources.value, this.multiples.value]) {
       part?.retry();
     }
-  }
-
-  moveCamera(move: (camera: Camera, stage: Stage) => Camera): void {
-    if (this.stage.value) {
-      cameraParam.set(formatCamera(move(parseCamera(cameraParam.value), this.stage.value)));
-    }
-  }
-
-  /** Zooms about the selected cell if it is in view, and otherwise about the middle. */
-  zoomBy(factor: number): void {
-    this.moveCamera((camera, stage) => {
-      const view = viewportOf(camera, stage);
-      const selected = this.selected.value && pointAt(view, middle(cellBox(this.selected.value)));
-      const about = selected && cellAt(view, selected) ? selected : { x: stage.width / 2, y: stage.height / 2 };
-      return zoom(camera, stage, factor, about);
-    });
-  }
-
-  /** Moves the view by so many halves of its width and height. */
-  panBy({ x, y }: Point): void {
-    this.moveCamera((camera, stage) => pan(camera, stage, { x: (-x * stage.width) / 2, y: (-y * stage.height) / 2 }));
-  }
-
-  showMatrix(matrix: number): void {
-    const last = this.subject.tensor.layout.matrices - 1;
-    if (last > 0) {
-      matrixParam.set(String(clamp(matrix, 0, last)));
-    }
-  }
-
-  toggleMultiples(): void {
-    const isOpen = this.multiples.value !== undefined;
-    batch(() => {
-      multiplesParam.set(isOpen ? undefined : '1');
-      if (isOpen && this.subject.tensor.attention) {
-        this.showMatrix(this.matrix.value);
-      }
-    });
-  }
-
-  /** Leaves the small multiples for what one of them shows. */
-  openPanel({ matrix, cells }: Panel): void {
-    const { rows, cols } = this.subject.tensor.layout;
-    batch(() => {
-      multiplesParam.set(undefined);
-      cameraParam.set(undefined);
-      this.showMatrix(matrix);
-      this.toFrame.value = cells && area(cells) < rows * cols ? cells : undefined;
-    });
-  }
-
-  /** Moves the selection by so many cells. Without one, it begins in the middle of the view. */
-  step(by: Point): void {
-    const view = this.view.value;
-    if (!view) {
-      return;
-    }
-    const from = this.selected.value;
-    const to = from ? { row: from.row + by.y, col: from.col + by.x } : middle(visibleBox(view));
-    const row = clamp(Math.floor(to.row), 0, view.rows.cells - 1);
-    const col = clamp(Math.floor(to.col), 0, view.cols.cells - 1);
-    inspection.selectCell({ matrix: this.matrix.value, row, col }, { passing: true });
-  }
-
-  private show(cell: Cell): void {
-    batch(() => {
-      this.showMatrix(cell.matrix);
-      this.moveCamera((camera, stage) => reveal(camera, stage, cell));
-    });
   }
 }

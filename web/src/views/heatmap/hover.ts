@@ -1,7 +1,7 @@
 import { computed, effect, type ReadonlySignal, signal } from '@preact/signals';
 import type { Cell } from '../../api/types';
 import { inspection } from '../../context';
-import { cursorOf } from '../../context/change';
+import { cursorOf } from '../../context/cursor';
 import { type Block, blockNumber, blockOf } from './data/patch';
 import type { MatrixSource } from './data/source';
 import { type Chart, sampleAt } from './drawing/chart';

@@ -1,6 +1,7 @@
 import { fetchTokens } from '../../api/region';
 import type { Token } from '../../api/types';
-import type { MatrixSource, Readings, Subject } from './data/source';
+import type { MatrixSource, Readings } from './data/source';
+import type { Subject } from './data/subject';
 import type { Place } from './geometry/box';
 
 /** A cell's exact value, and the token of its row or column. */

@@ -6,7 +6,8 @@ import { inspection } from '../../context';
 import { formatBrush, parseBrush } from '../../context/brush';
 import { isOfAbsentPlugin } from '../../context/metrics';
 import { clamp } from '../../ui/clamp';
-import { AUTO, type Dial, type Mode, modes } from './color/modes';
+import type { Dial, Mode } from './color/mode';
+import { AUTO, modes } from './color/modes';
 import { type Limits, SCALES, type Scale } from './color/scale';
 
 export const cameraParam = inspection.viewParam('camera');

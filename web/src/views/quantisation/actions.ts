@@ -4,7 +4,7 @@ import type { Detail, Region } from '../../api/types';
 import { commands } from '../../commands';
 import { inspection } from '../../context';
 import { showView } from '../active';
-import type { Mode } from '../heatmap/color/modes';
+import type { Mode } from '../heatmap/color/mode';
 import { isShown, toggleOverlay } from '../heatmap/overlays/settings';
 import { setMode } from '../heatmap/settings';
 import { GROUP_ERROR, WEIGHT_ERROR } from './shadings';

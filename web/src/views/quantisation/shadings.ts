@@ -2,7 +2,8 @@
 import type { Tensor } from '../../api/types';
 import { operandOf } from '../../context/spot';
 import { formatCount } from '../../ui/format';
-import { type Mode, modes } from '../heatmap/color/modes';
+import type { Mode } from '../heatmap/color/mode';
+import { modes } from '../heatmap/color/modes';
 import { MEAN, RMS, type Shading } from '../heatmap/color/shading';
 
 function whyNotQuantised({ change }: Tensor): string | undefined {

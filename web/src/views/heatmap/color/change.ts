@@ -1,5 +1,5 @@
 // How the shadings look when the values are the change between two models.
-import type { Mode } from './modes';
+import type { Mode } from './mode';
 import type { Shading, Shadings } from './shading';
 
 function ofChange(shading: Shading): Shading {

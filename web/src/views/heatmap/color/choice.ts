@@ -1,13 +1,14 @@
 import { computed, effect, type ReadonlySignal, signal, untracked } from '@preact/signals';
 import type { Figures, Pending } from '../../../api/types';
 import { operandOf } from '../../../context/spot';
-import type { Subject } from '../data/source';
 import { Store } from '../data/store';
+import type { Subject } from '../data/subject';
 import { absentShading, chosenLimits, chosenMode, chosenScale, setDial, setMode, settingOf } from '../settings';
 import { hasOnlyTiles } from '../tiles-only';
 import { shadingsOf } from './change';
 import { selectedLines, selectWithLines } from './lines';
-import { AUTO, type Derived, type Mode, modes, originOf } from './modes';
+import type { Derived, Mode } from './mode';
+import { AUTO, modes, originOf } from './modes';
 import type { Wishes } from './ranges';
 import { PROBABILITIES } from './shading';
 

@@ -1,65 +1,14 @@
 // The table of shadings. The menu, the commands, the URL and the legend all come from it.
 import { ApiError } from '../../../api/client';
-import type { Detail, Figures, Grouping, Layout, Tensor } from '../../../api/types';
-import type { Brush } from '../../../context/brush';
-import { expressionOf, operandOf } from '../../../context/spot';
+import type { Figures, Layout, Tensor } from '../../../api/types';
+import { expressionOf, operandOf, referenceOf } from '../../../context/spot';
 import { formatCount, formatShare, formatValue } from '../../../ui/format';
 import { Registry } from '../../../ui/registry';
-import type { Subject } from '../data/source';
+import type { Subject } from '../data/subject';
 import { countOf, hasFigure } from '../data/summary';
-import { type Coloring, twoDigits } from './scale';
+import type { Derived, Mode } from './mode';
+import { twoDigits } from './scale';
 import { EXTREME, MEAN, RMS, SHARE, type Shading, type Shadings } from './shading';
-
-/** A number that a mode lets the user turn. Its key is that of the URL. */
-export interface Dial {
-  key: string;
-  label: string;
-  unit: string;
-  initial: number;
-  isWhole?: boolean;
-  /** The slider's stops in rising order. Any number between the first and the last may be typed. */
-  stops(layout: Layout): number[];
-}
-
-/** A tensor of the subject's shape that is shown in its place. */
-export interface Derived {
-  detail: Detail;
-  /** Names one of its values. */
-  label: string;
-  remark?: string;
-  /** The groups that a scheme would make in a tensor that has none. */
-  supposed?: { scheme: string; grouping: Grouping };
-}
-
-/** A way to colour a tensor. Setting is its dial's. */
-export interface Mode extends Shadings {
-  id: string;
-  label: string;
-  group: string;
-  explanation: string;
-  dial?: Dial;
-  /** The rings of the stored values' outliers would mislead, or cover the picture's own. */
-  hidesRings?: boolean;
-  /** It shows no values of the tensor's own kind, so it keeps its colours where those are a change. */
-  otherUnit?: boolean;
-  /** A change is shown beside the two tensors that it lies between. */
-  showsSides?: boolean;
-  /** Says whether the mode is listed for a tensor at all. */
-  isFor?(tensor: Tensor): boolean;
-  /** Says why the mode cannot show a tensor, if it cannot. */
-  whyNot?(tensor: Tensor): string | undefined;
-  derive?(subject: Subject, setting: number, signal: AbortSignal): Promise<Derived>;
-  /** Blocks show the share of their values that lie in this range. */
-  counts?(setting: number, figures: Figures): Brush;
-  /** Takes the place of the user's scale and range. */
-  coloring?(setting: number, figures: Figures): Coloring;
-  /** Energy is the sum of the shown squares as a share of the stored ones, once that is known. */
-  remark?(setting: number, figures: Figures, energy: number | undefined): string | undefined;
-  /** A TQL method whose result has another shape, and so opens as a node of its own. */
-  opens?: string;
-  /** The lines of the tensor that both axes of that node stand for. */
-  pairs?: 'rows' | 'cols';
-}
 
 export const AUTO: Mode = {
   id: 'auto',
@@ -285,20 +234,4 @@ export function originOf(address: string): { mode: Mode; reference: string } | u
   const operand = expression.slice(0, -(mode?.opens?.length ?? 0));
   const reference = referenceOf(operand);
   return mode && reference !== undefined ? { mode, reference } : undefined;
-}
-
-/** Undoes operandOf. */
-export function referenceOf(operand: string): string | undefined {
-  const [, address] = /^model\["([^"\\]*)"\]$/.exec(operand) ?? [];
-  return address ?? (isBracketed(operand) ? `=${operand.slice(1, -1)}` : undefined);
-}
-
-/** Whether the first bracket closes only at the end, unlike that of "(a) - (b)". */
-function isBracketed(text: string): boolean {
-  let depth = 0;
-  const closing = [...text].findIndex((character) => {
-    depth += Number(character === '(') - Number(character === ')');
-    return depth === 0;
-  });
-  return closing > 0 && closing === [...text].length - 1;
 }

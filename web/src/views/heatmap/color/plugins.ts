@@ -3,7 +3,8 @@ import { computed, effect, untracked } from '@preact/signals';
 import type { Shading as Declared } from '../../../api/types';
 import { engine } from '../../../context';
 import { operandOf } from '../../../context/spot';
-import { type Mode, modes } from './modes';
+import type { Mode } from './mode';
+import { modes } from './modes';
 import { MEAN, RMS, type Shadings } from './shading';
 
 const OF_TILE = { ...MEAN, ofCell: 'Figure of the tile', mayLeaveZero: true };

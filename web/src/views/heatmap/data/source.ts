@@ -1,24 +1,14 @@
 import { computed } from '@preact/signals';
-import type { ModelApi } from '../../../api/client';
-import type { RunTokens, Scalar, Tensor } from '../../../api/types';
+import type { Scalar } from '../../../api/types';
 import type { Brush } from '../../../context/brush';
-import type { Derived } from '../color/modes';
+import type { Derived } from '../color/mode';
 import type { Page } from '../drawing/printing';
 import { Composer } from '../drawing/scene';
 import type { Box, Place } from '../geometry/box';
 import { decodePatch, type Patch, type PatchKey, patchId } from './patch';
 import { relativePatch } from './relative';
 import { Store } from './store';
-
-/** A tensor, and the way to ask about it. */
-export interface Subject {
-  api: ModelApi;
-  address: string;
-  shape: number[];
-  dtype: string;
-  tensor: Tensor;
-  runTokens?: RunTokens;
-}
+import type { Subject } from './subject';
 
 /** A stored value, and the one that is shown in its place, if any is. */
 export interface Readings extends Scalar {

@@ -42,7 +42,7 @@ export function Minimap({ heatmap, stage, view }: MinimapProps): JSX.Element {
       const { x, y, width, height } = event.currentTarget.getBoundingClientRect();
       const row = ((event.clientY - y) / height) * stage.rows;
       const col = ((event.clientX - x) / width) * stage.cols;
-      heatmap.moveCamera((camera) => centreOn(camera, stage, { row, col }));
+      heatmap.steering.moveCamera((camera) => centreOn(camera, stage, { row, col }));
     }
   };
 

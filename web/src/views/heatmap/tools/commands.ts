@@ -17,7 +17,7 @@ function arrowActions(name: string, by: Point): Action<Toolkit>[] {
   const word = name.toLowerCase();
   return [
     { id: `select${name}`, title: `Move the selection ${word}`, key: `Arrow${name}`, run: (kit) => kit.step(by) },
-    { id: `pan${name}`, title: `Pan ${word}`, key: `Shift+Arrow${name}`, run: (kit) => kit.heatmap.panBy(by) },
+    { id: `pan${name}`, title: `Pan ${word}`, key: `Shift+Arrow${name}`, run: (kit) => kit.heatmap.steering.panBy(by) },
   ];
 }
 
@@ -35,9 +35,14 @@ function putToolDown(kit: Toolkit): void {
 }
 
 const moves: Action<Toolkit>[] = [
-  { id: 'fit', title: 'Fit the whole matrix', key: 'F', run: ({ heatmap }) => heatmap.moveCamera(() => FITTED) },
-  { id: 'zoomIn', title: 'Zoom in', key: '+', run: ({ heatmap }) => heatmap.zoomBy(2) },
-  { id: 'zoomOut', title: 'Zoom out', key: '-', run: ({ heatmap }) => heatmap.zoomBy(1 / 2) },
+  {
+    id: 'fit',
+    title: 'Fit the whole matrix',
+    key: 'F',
+    run: ({ heatmap }) => heatmap.steering.moveCamera(() => FITTED),
+  },
+  { id: 'zoomIn', title: 'Zoom in', key: '+', run: ({ heatmap }) => heatmap.steering.zoomBy(2) },
+  { id: 'zoomOut', title: 'Zoom out', key: '-', run: ({ heatmap }) => heatmap.steering.zoomBy(1 / 2) },
   {
     id: 'zoomToCell',
     title: 'Zoom to the selection',

@@ -71,11 +71,11 @@ export class Pointer implements Gestures {
   }
 
   pan(by: Point): void {
-    this.kit.heatmap.moveCamera((camera, stage) => pan(camera, stage, by));
+    this.kit.heatmap.steering.moveCamera((camera, stage) => pan(camera, stage, by));
   }
 
   zoom(factor: number, { x, y }: Point): void {
-    this.kit.heatmap.moveCamera((camera, stage) => {
+    this.kit.heatmap.steering.moveCamera((camera, stage) => {
       return zoom(camera, stage, factor, { x: clamp(x, 0, stage.width), y: clamp(y, 0, stage.height) });
     });
   }

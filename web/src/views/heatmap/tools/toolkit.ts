@@ -76,8 +76,8 @@ export class Toolkit {
         const region = this.selectedRegion.value;
         if (region && formatRegion(region) !== (known && formatRegion(known))) {
           untracked(() => {
-            this.heatmap.showMatrix(region.matrix);
-            this.heatmap.moveCamera((camera, stage) => revealBox(camera, stage, boxOf(region)));
+            this.heatmap.steering.showMatrix(region.matrix);
+            this.heatmap.steering.moveCamera((camera, stage) => revealBox(camera, stage, boxOf(region)));
           });
         }
         known = region;
@@ -156,7 +156,7 @@ export class Toolkit {
     if (region) {
       this.select(stepBox(region, by, this.heatmap.subject.tensor.layout), { passing: true });
     } else {
-      this.heatmap.step(by);
+      this.heatmap.steering.step(by);
     }
   }
 
@@ -164,8 +164,8 @@ export class Toolkit {
   goToCell(cell: Cell): void {
     batch(() => {
       inspection.selectCell(cell);
-      this.heatmap.showMatrix(cell.matrix);
-      this.heatmap.moveCamera((_, stage) => closeUp(stage, cell));
+      this.heatmap.steering.showMatrix(cell.matrix);
+      this.heatmap.steering.moveCamera((_, stage) => closeUp(stage, cell));
     });
   }
 
@@ -177,7 +177,7 @@ export class Toolkit {
   }
 
   frame(cells: Box): void {
-    this.heatmap.moveCamera((_, stage) => frameBox(stage, cells));
+    this.heatmap.steering.moveCamera((_, stage) => frameBox(stage, cells));
   }
 }
 
