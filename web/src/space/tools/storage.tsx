@@ -20,11 +20,9 @@ function markStrides({ address }: Solid): string {
   return strides.steps.length > 0 ? `${kind} (${strides.steps.join(', ')})` : kind;
 }
 
-function labelShape({ address, caption }: Solid): string {
+function labelShape({ address }: Solid): string {
   const arrangement = arrangements.of(address);
-  const shape = arrangement?.dtype ? formatShape(arrangement.shape) : '';
-  const isInCaption = isShown('labels') && isShown('captions') && caption?.replaceAll(',', '') === shape;
-  return isInCaption ? '' : shape;
+  return arrangement?.dtype ? formatShape(arrangement.shape) : '';
 }
 
 export function drawStorage(pen: Pen, frame: Frame): void {
