@@ -1,5 +1,5 @@
 // A band twice as hot as its neighbours, one outlier and one NaN can each be seen at every zoom.
-import { Chance } from '../src/views/heatmap/testing';
+import { Chance } from '../src/testing/chance';
 import { expect, type HeatmapPage, isMagenta, lightness, type Picture, type Pixel, test } from './heatmap-page';
 import { type TestTensor, tensorOf } from './safetensors';
 

@@ -26,3 +26,17 @@ export function CommandButton({ id, icon, detail }: CommandButtonProps): JSX.Ele
     />
   );
 }
+
+/** A button that runs a command under a label of its own. */
+export function CommandTextButton(props: { command: string; label: string; primary?: boolean }): JSX.Element | null {
+  return isWithheld(props.command) ? null : (
+    <button
+      type="button"
+      class={props.primary ? 'button primary' : 'button'}
+      data-tip={describeCommand(props.command)}
+      onClick={() => runCommand(props.command)}
+    >
+      {props.label}
+    </button>
+  );
+}

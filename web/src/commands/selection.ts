@@ -1,7 +1,7 @@
 // The commands that select many nodes at once. They work in every view.
 import type { Node } from '../api/types';
 import { inspection } from '../context';
-import { appliedFilter } from '../query/filter';
+import { appliedFilter } from '../context/filter';
 import { holdsValues } from '../ui/health';
 import { type Command, commands } from '.';
 

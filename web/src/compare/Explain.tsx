@@ -5,8 +5,8 @@ import { CompareApi } from '../api/compare';
 import type { Model, Node } from '../api/types';
 import { inspection } from '../context';
 import { attempt } from '../context/attempt';
-import { prompt } from '../project/Prompt';
 import { readableName } from '../ui/health';
+import { prompt } from '../widgets/Prompt';
 
 const running = signal<{ model: string; stop: AbortController } | undefined>(undefined);
 

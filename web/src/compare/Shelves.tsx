@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
+import { isDraftRef, readableRef } from '../api/reference';
 import type { Choice } from '../api/types';
 import { engine } from '../context';
-import { isDraftRef, readableRef } from '../context/reference';
 import { Icon } from '../ui/Icon';
 import type { Shelf } from './candidates';
 

@@ -1,3 +1,4 @@
+// The user's say in the alignment. Each change aligns the pair anew, and the project keeps it.
 import { CompareApi } from '../api/compare';
 import type { Mapping, Override } from '../api/types';
 import { inspection } from '../context';

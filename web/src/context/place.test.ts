@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { type Chance, forSeeds } from '../views/heatmap/testing';
+import { type Chance, forSeeds } from '../testing/chance';
 import { formatPlace, type Place, parsePlace, startPage } from './place';
 
 const awkward = [...'ab/:@,&=#%+? []<>"\'\\\n é模😀', '%2F', '%25'];

@@ -6,7 +6,7 @@ import { exchangeForFile, modelRoute } from '../api/client';
 import type { Node } from '../api/types';
 import { commands } from '../commands';
 import { inspection } from '../context';
-import type { Subject } from '../panels/registry';
+import type { Subject } from '../context/subject';
 import { Dialog } from '../ui/Dialog';
 import { readableName } from '../ui/health';
 import { Switch, type SwitchOption } from '../ui/Switch';

@@ -1,9 +1,9 @@
 // What `tmorph render` must be asked to draw the view that is on the stage.
 import type { Detail, PictureRequest, Region } from '../api/types';
 import { inspection } from '../context';
-import { appliedFilter } from '../query/filter';
+import { appliedFilter } from '../context/filter';
+import { activeView } from '../shell/activeView';
 import { parseRange } from '../ui/chart/scale';
-import { activeView } from '../views/active';
 import { selectedMatrix } from '../views/analysis/parts';
 import { shownAddress } from '../views/analysis/shown';
 import { active } from '../views/heatmap/commands';

@@ -6,7 +6,7 @@ import { get, modelRoute, routeUrl } from '../api/client';
 import type { Detail, Export } from '../api/types';
 import { commands } from '../commands';
 import { inspection } from '../context';
-import type { Subject } from '../panels/registry';
+import type { Subject } from '../context/subject';
 import { Dialog } from '../ui/Dialog';
 import { formatBytes } from '../ui/format';
 import { readableName } from '../ui/health';

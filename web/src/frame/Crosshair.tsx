@@ -3,10 +3,10 @@ import { signal } from '@preact/signals';
 import type { JSX } from 'preact';
 import { commands } from '../commands';
 import { hasModel } from '../context';
-import { Hint } from '../query/mode';
 import { activeStage } from '../space/active';
 import { clamp } from '../ui/clamp';
 import { textFields } from '../ui/focus';
+import { Hint } from '../ui/Hint';
 import { type ClientPoint, type Modifiers, StandInPointer } from '../ui/pointer';
 import { ARROWS } from '../ui/stepping';
 

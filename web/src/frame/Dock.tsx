@@ -1,25 +1,21 @@
 import './dock.css';
-import { signal } from '@preact/signals';
 import type { JSX } from 'preact';
 import { useErrorBoundary, useLayoutEffect, useRef } from 'preact/hooks';
 import { problemOf } from '../api/client';
 import { type Command, commands } from '../commands';
 import { inspection } from '../context';
 import { outlinerPanel } from '../panels/outliner/Outliner';
-import { panels } from '../panels/registry';
+import { stageId } from '../shell/areas';
+import { activeLayout, Layout } from '../shell/layout';
+import { panels } from '../shell/panels';
+import { setLayout, workspace } from '../shell/workspaces';
 import { formatCount } from '../ui/format';
 import { ProblemState } from '../ui/states';
 import { ARROWS } from '../ui/stepping';
-import { stageId } from './areas';
-import { Layout } from './layout';
 import { Stage } from './Stage';
-import { setLayout, workspace } from './workspaces';
 
 /** In pixels. */
 const edgeStep = 32;
-
-/** The layout on screen. There is none on the start page. */
-export const activeLayout = signal<Layout | undefined>(undefined);
 
 /** Holds one panel, and keeps its failure from taking the others down. */
 function Pane({ id }: { id: string }): JSX.Element {

@@ -5,21 +5,21 @@ import { api } from '../api/client';
 import { describeCommand } from '../commands';
 import { inspection } from '../context';
 import { useScalar } from '../context/scalar';
-import type { Subject } from '../panels/registry';
+import type { Subject } from '../context/subject';
 import { FilterChip, OutsideFilter } from '../query/FilterMarks';
+import { activeView, isOffered, offeredViews, showDimension, showView } from '../shell/activeView';
+import { DIMENSIONS, type View } from '../shell/views';
 import { HealthMarks } from '../ui/health';
 import { Switch } from '../ui/Switch';
+import { useSize } from '../ui/size';
 import { Empty, ProblemNote } from '../ui/states';
-import { activeView, isOffered, offeredViews, showDimension, showView } from '../views/active';
-import { useSize } from '../views/analysis/canvas';
-import { PendingState } from '../views/analysis/OnRequest';
+import { PendingState } from '../views/analysis/PendingState';
 import { ChangeMark, Incomparable, showsChange } from '../views/change';
 import { derivationOf } from '../views/derivation';
 import { NotCaptured } from '../views/recorded/NotCaptured';
-import { DIMENSIONS, type View } from '../views/registry';
 import { isRoundTrip } from '../views/whatif';
 import { Uncalibrated } from '../views/whatif/Uncalibrated';
-import { Breadcrumb } from './Breadcrumb';
+import { Breadcrumb } from '../widgets/Breadcrumb';
 import { RemoteState, RemoteStrip } from './Remote';
 
 function Content({

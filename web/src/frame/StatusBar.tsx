@@ -5,11 +5,11 @@ import { cursorOf } from '../context/cursor';
 import { useScalar } from '../context/scalar';
 import { problemCount, problemsPanel } from '../panels/problems/Problems';
 import { performancePanelId } from '../performance/PerformancePanel';
-import { ChangeLine } from '../ui/ChangeLine';
+import { activeLayout } from '../shell/layout';
 import { copyNotice } from '../ui/clipboard';
 import { formatBytes, formatCount, formatPlural } from '../ui/format';
 import { Icon } from '../ui/Icon';
-import { activeLayout } from './Dock';
+import { ChangeLine } from '../widgets/ChangeLine';
 
 /** The value under the pointer, or else the selection. */
 function Cursor(): JSX.Element {

@@ -7,12 +7,12 @@ import { CommandItem } from '../commands/CommandItem';
 import { inspection, project } from '../context';
 import { isReadOnly } from '../context/readOnly';
 import { remove } from '../project/items';
-import { prompt } from '../project/Prompt';
+import { showView } from '../shell/activeView';
+import { activeLayout } from '../shell/layout';
+import { chosenWorkspace, setLayout, type Workspace, workspace, workspaces } from '../shell/workspaces';
 import { Icon, IconButton } from '../ui/Icon';
 import { Menu, toggleMenu } from '../ui/Menu';
-import { showView } from '../views/active';
-import { activeLayout } from './Dock';
-import { chosenWorkspace, setLayout, type Workspace, workspace, workspaces } from './workspaces';
+import { prompt } from '../widgets/Prompt';
 
 const menuId = 'layout-menu';
 

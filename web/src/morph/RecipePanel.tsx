@@ -4,7 +4,7 @@ import { commands, describeCommand, isEnabled, runCommand } from '../commands';
 import { CommandButton } from '../commands/CommandButton';
 import { CommandItem } from '../commands/CommandItem';
 import { isReadOnly, isWithheld } from '../context/readOnly';
-import type { Subject } from '../panels/registry';
+import type { Subject } from '../context/subject';
 import { formatPlural } from '../ui/format';
 import { Icon } from '../ui/Icon';
 import { Menu } from '../ui/Menu';

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { useAnswer } from '../api/answer';
 import { MorphApi } from '../api/morph';
 import type { MorphStep } from '../api/types';
-import type { Subject } from '../panels/registry';
+import type { Subject } from '../context/subject';
 import { formatValue } from '../ui/format';
 import { Section } from '../ui/Section';
 import { ProblemState } from '../ui/states';

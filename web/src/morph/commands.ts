@@ -1,8 +1,8 @@
 import { computed, effect, untracked } from '@preact/signals';
 import { type Command, commands } from '../commands';
 import { attempt } from '../context/attempt';
-import { activeLayout } from '../frame/Dock';
-import { showView } from '../views/active';
+import { showView } from '../shell/activeView';
+import { activeLayout } from '../shell/layout';
 import { addNode, changeOperation, deleteSelected, duplicateSelected, preview, scopeToSelection } from './actions';
 import { comparedWith, compareWith } from './comparing';
 import { askForTemplate } from './Gallery';

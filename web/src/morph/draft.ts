@@ -1,11 +1,11 @@
 import { batch, computed, effect, signal, untracked } from '@preact/signals';
 import { api, problemOf, untilQuiet } from '../api/client';
 import { evaluateRecipe, MorphApi } from '../api/morph';
+import { isDraftRef } from '../api/reference';
 import type { Model, MorphOutcome, MorphProblem, MorphState, Problem } from '../api/types';
 import { pairRef } from '../compare/pair';
 import { inspection } from '../context';
 import type { Place } from '../context/place';
-import { isDraftRef } from '../context/reference';
 import { namesOf, parseRecipe, type Recipe } from './recipe';
 import { UndoStack } from './undo';
 

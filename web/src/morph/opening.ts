@@ -3,7 +3,7 @@ import { ApiError, api } from '../api/client';
 import { evaluateRecipe } from '../api/morph';
 import type { MorphOutcome } from '../api/types';
 import { engine, inspection } from '../context';
-import { prompt } from '../project/Prompt';
+import { prompt } from '../widgets/Prompt';
 import type { Remedy } from './cures';
 import { askForModels, type Objection } from './ModelsDialog';
 import { inputOf, type Recipe, withInput } from './recipe';

@@ -1,6 +1,6 @@
 // recipe.json, and the edits of its graph. Each gives a new recipe, or the same one if there is nothing to do.
 
-import { isDraftRef } from '../context/reference';
+import { isDraftRef } from '../api/reference';
 
 /** A list is a gradient over the layers. */
 export type Value = number | number[] | boolean | string;

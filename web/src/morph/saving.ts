@@ -1,8 +1,8 @@
 // Writing recipe.json.
 import { ApiError } from '../api/client';
 import { MorphApi } from '../api/morph';
-import { prompt } from '../project/Prompt';
 import { formatSentence } from '../ui/format';
+import { prompt } from '../widgets/Prompt';
 import type { Evaluated } from './draft';
 import { draft } from './state';
 

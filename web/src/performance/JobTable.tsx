@@ -1,10 +1,10 @@
 import type { Signal } from '@preact/signals';
 import type { JSX } from 'preact';
 import { cancelScheduledJob } from '../api/performance';
+import { readableRef } from '../api/reference';
 import type { Performance, ScheduledJob } from '../api/types';
 import { attempt } from '../context/attempt';
 import { isReadOnly } from '../context/readOnly';
-import { readableRef } from '../context/reference';
 import { formatBytes, formatCount } from '../ui/format';
 import { Empty } from '../ui/states';
 import { type Column, Figure, Headings } from './cells';

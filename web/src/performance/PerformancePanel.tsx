@@ -1,7 +1,7 @@
 import { useSignal } from '@preact/signals';
 import type { JSX } from 'preact';
 import { readDiskCaches, readPerformance } from '../api/performance';
-import { activeLayout } from '../frame/Dock';
+import { activeLayout } from '../shell/layout';
 import { Loading, ProblemState } from '../ui/states';
 import { stepFocus } from '../ui/stepping';
 import { BackendTable } from './Backends';

@@ -1,5 +1,5 @@
 import './performance.css';
-import type { Panel } from '../panels/registry';
+import type { Panel } from '../shell/panels';
 import { PerformancePanel, performancePanelId } from './PerformancePanel';
 
 export const performancePanel: Panel = {

@@ -1,12 +1,12 @@
 import type { ComponentChildren, JSX } from 'preact';
+import { readableRef } from '../api/reference';
 import type { ModelLink, ModelSource, ProjectModel, Spot } from '../api/types';
 import { CommandButton } from '../commands/CommandButton';
 import { inspection, project } from '../context';
 import { isReadOnly } from '../context/readOnly';
-import { readableRef } from '../context/reference';
 import { describeSpot } from '../context/spot';
 import { shortCommit } from '../history/revisions';
-import type { Panel } from '../panels/registry';
+import type { Panel } from '../shell/panels';
 import { IconButton } from '../ui/Icon';
 import { Section } from '../ui/Section';
 import { stepFocus } from '../ui/stepping';

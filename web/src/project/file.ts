@@ -4,7 +4,7 @@ import { projectApi } from '../api/project';
 import type { ModelLink, Outcome, SaveRequest } from '../api/types';
 import { engine, inspection, project } from '../context';
 import { attempt } from '../context/attempt';
-import { prompt } from './Prompt';
+import { prompt } from '../widgets/Prompt';
 import { recordPlace } from './tracking';
 
 const savedTime = 2000;

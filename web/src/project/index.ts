@@ -1,7 +1,7 @@
 import { commands } from '../commands';
 import { hasModel, inspection, project } from '../context';
 import { attempt } from '../context/attempt';
-import { panels } from '../panels/registry';
+import { panels } from '../shell/panels';
 import { discard, save, saveAs } from './file';
 import { addBookmark, addNote, removed, saveQuery, undoRemoval } from './items';
 import { projectPanel } from './ProjectPanel';

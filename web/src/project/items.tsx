@@ -5,7 +5,7 @@ import { inspection, project } from '../context';
 import { attempt } from '../context/attempt';
 import { describeSpot, spotOf } from '../context/spot';
 import { Code } from '../query/Code';
-import { prompt } from './Prompt';
+import { prompt } from '../widgets/Prompt';
 
 const undoTime = 8000;
 

@@ -4,7 +4,7 @@ import type { Area, ProjectContent } from '../api/types';
 import { engine, inspection, project } from '../context';
 import { formatPlace } from '../context/place';
 import { isReadOnly } from '../context/readOnly';
-import { chosenWorkspace, layouts } from '../frame/workspaces';
+import { chosenWorkspace, layouts } from '../shell/workspaces';
 import { presentView } from './items';
 
 const restTime = 400;

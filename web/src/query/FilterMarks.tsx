@@ -4,10 +4,10 @@ import type { Detail, FilterState } from '../api/types';
 import { describeCommand, runCommand } from '../commands';
 import { CommandButton } from '../commands/CommandButton';
 import { inspection } from '../context';
+import { describeMatches, filterState } from '../context/filter';
 import { expressionOf } from '../context/spot';
 import { formatCount, formatSentence } from '../ui/format';
 import { Code } from './Code';
-import { describeMatches, filterState } from './filter';
 
 export function Undecided({ state: { undecided } }: { state: FilterState }): JSX.Element | null {
   const tip = 'These tensors are left out until they are indexed. A filter downloads nothing.';

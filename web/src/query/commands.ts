@@ -1,7 +1,7 @@
 import { api, problemOf } from '../api/client';
 import { commands } from '../commands';
 import { inspection } from '../context';
-import { appliedFilter } from './filter';
+import { appliedFilter } from '../context/filter';
 import { type Listing, neighbouringMatch } from './matches';
 
 async function goToMatch(step: 1 | -1): Promise<void> {

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
 import type { Node } from '../api/types';
-import { Chance } from '../views/heatmap/testing';
+import { Chance } from '../testing/chance';
 import { type Listing, neighbouringMatch } from './matches';
 
 // Every group has the children a, b and c, down to tensors such as acb. The order of the tree is that of the alphabet.

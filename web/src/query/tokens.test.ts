@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Chance } from '../views/heatmap/testing';
+import { Chance } from '../testing/chance';
 import { describePosition, piecesOf } from './tokens';
 
 function kindsOf(query: string): string[] {

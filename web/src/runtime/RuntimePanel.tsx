@@ -1,10 +1,10 @@
 import type { JSX } from 'preact';
+import { readableRef } from '../api/reference';
 import type { Run } from '../api/types';
 import { commands, isEnabled } from '../commands';
-import { readableRef } from '../context/reference';
+import { CommandTextButton } from '../commands/CommandButton';
 import { formatSentence } from '../ui/format';
 import { ProblemNote } from '../ui/states';
-import { Action } from '../views/plots/parts';
 import { DEMO_RUN } from './commands';
 import { isConnected, isShown, probes } from './live/state';
 import { StepScrubber } from './StepScrubber';
@@ -19,8 +19,10 @@ function NoRun(): JSX.Element {
         <h3>No trace is open</h3>
         <p class="muted">A trace holds what a model computed: activations, attention, routing and gradients.</p>
         <div class="run-row">
-          <Action command="run.demo" label={`Open ${DEMO_RUN}`} primary />
-          {layOver && isEnabled(layOver) && <Action command="run.layOver" label="Lay a trace over this model…" />}
+          <CommandTextButton command="run.demo" label={`Open ${DEMO_RUN}`} primary />
+          {layOver && isEnabled(layOver) && (
+            <CommandTextButton command="run.layOver" label="Lay a trace over this model…" />
+          )}
         </div>
       </div>
       <pre class="mono">
@@ -48,11 +50,11 @@ function Standing({ run: { partial, ended, weights } }: { run: Run }): JSX.Eleme
           <span class="mark warning" data-tip="The trace has no end mark. It is shown up to its last whole step.">
             killed or still running
           </span>
-          <Action command="run.newest" label="Newest step" />
+          <CommandTextButton command="run.newest" label="Newest step" />
         </>
       )}
       {weights && <span class="muted clipped run-weights">over {readableRef(weights)}</span>}
-      <Action command="run.weights" label={weights ? 'Change…' : 'Choose the weights…'} />
+      <CommandTextButton command="run.weights" label={weights ? 'Change…' : 'Choose the weights…'} />
     </>
   );
 }

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
 import type { RunTokens } from '../api/types';
 import { formatCount } from '../ui/format';
-import { PlaceField } from '../views/plots/parts';
+import { PlaceField } from '../ui/PlaceField';
 import { moveToken } from './player';
 import { batch, selectBatch, selectToken, token, tokenTexts } from './state';
 import { visibleToken } from './tokens';

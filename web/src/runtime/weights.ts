@@ -3,7 +3,7 @@ import { effect, untracked } from '@preact/signals';
 import { successions } from '../api/answer';
 import { ApiError, api } from '../api/client';
 import { inspection } from '../context';
-import { prompt } from '../project/Prompt';
+import { prompt } from '../widgets/Prompt';
 import { exchangeRun, referenceOf, run, runProblem } from './state';
 
 /** Keeps the step. With empty weights, the run stands alone. */

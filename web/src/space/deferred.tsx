@@ -2,7 +2,7 @@ import './commands';
 import { signal } from '@preact/signals';
 import type { ComponentType, JSX } from 'preact';
 import { useEffect } from 'preact/hooks';
-import type { Subject } from '../panels/registry';
+import type { Subject } from '../context/subject';
 import { Loading, ProblemState } from '../ui/states';
 
 const unloaded = {

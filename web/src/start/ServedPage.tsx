@@ -2,9 +2,9 @@ import type { JSX } from 'preact';
 import type { Choice } from '../api/types';
 import { runCommand } from '../commands';
 import { inspection } from '../context';
-import { Opening } from '../frame/Opening';
 import { ProjectCard } from '../project/ProjectCard';
 import { ProblemNote } from '../ui/states';
+import { Opening } from '../widgets/Opening';
 import { Choices } from './Choices';
 
 /** The start page of a read-only server. */

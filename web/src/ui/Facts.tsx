@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
+import { readableRef } from '../api/reference';
 import type { Fact } from '../api/types';
-import { readableRef } from '../context/reference';
 import { copyText } from './clipboard';
 import { IconButton } from './Icon';
 

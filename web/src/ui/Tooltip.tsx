@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
+import { readableRef } from '../api/reference';
 import type { Figure, Metric } from '../api/types';
-import { readableRef } from '../context/reference';
 import { placeBeside, placeUnder } from './placement';
 
 const firstDelay = 350;

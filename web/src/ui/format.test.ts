@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { forSeeds } from '../views/heatmap/testing';
+import { forSeeds } from '../testing/chance';
 import { formatBytes, formatCompact, formatSentence, formatShare, formatValue } from './format';
 
 test('bytes are in binary units, and counts in decimal ones', () => {

@@ -1,6 +1,6 @@
 import type { ComponentChildren, JSX } from 'preact';
+import { readableRef } from '../api/reference';
 import type { Problem } from '../api/types';
-import { readableRef } from '../context/reference';
 import { formatSentence } from './format';
 
 /** Fills a panel that has nothing to show, and says why. */

@@ -1,7 +1,7 @@
 // What the node editor shows, and the part of it that is in view.
 import { computed, effect, signal } from '@preact/signals';
+import { readableRef } from '../../api/reference';
 import { inspection } from '../../context';
-import { readableRef } from '../../context/reference';
 import { clamp } from '../../ui/clamp';
 import { formatBytes, formatCompact, formatPlural } from '../../ui/format';
 import { operationOf } from '../operations';

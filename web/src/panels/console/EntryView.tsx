@@ -6,15 +6,15 @@ import { saveQuery } from '../../project';
 import { Code, Mistake } from '../../query/Code';
 import { useCheck } from '../../query/check';
 import { Formula } from '../../query/Typeset';
+import { showView } from '../../shell/activeView';
 import { formatCount, formatPlural } from '../../ui/format';
 import { Icon, IconButton } from '../../ui/Icon';
 import { Cure, ProblemNote } from '../../ui/states';
-import { showView } from '../../views/active';
 import { isProduct, matMulView } from '../../views/matmul';
 import { type Entry, type Page, pageLength } from './entry';
 import { ResultTable } from './ResultTable';
 
-function Action({ label, tip, onClick }: { label: string; tip: string; onClick: () => void }): JSX.Element {
+function CommandTextButton({ label, tip, onClick }: { label: string; tip: string; onClick: () => void }): JSX.Element {
   return (
     <button type="button" data-tip={tip} onClick={onClick}>
       {label}
@@ -58,19 +58,29 @@ function Actions({ entry, isFilter }: { entry: Entry; isFilter: boolean }): JSX.
   const { text, table } = entry;
   return (
     <span class="switch">
-      {table?.tensor && <Action label="View" tip="Open in the view" onClick={() => inspection.select(table.tensor)} />}
+      {table?.tensor && (
+        <CommandTextButton label="View" tip="Open in the view" onClick={() => inspection.select(table.tensor)} />
+      )}
       {table && isProduct(table.tensor) && (
-        <Action label="MatMul" tip="Show the factors and the result in 3D" onClick={() => showProduct(table.tensor)} />
+        <CommandTextButton
+          label="MatMul"
+          tip="Show the factors and the result in 3D"
+          onClick={() => showProduct(table.tensor)}
+        />
       )}
       {isFilter && (
-        <Action
+        <CommandTextButton
           label="Filter"
           tip="Narrow the Outliner and the views to these tensors"
           onClick={() => inspection.filter.set(text)}
         />
       )}
-      {table && table.total > 0 && <Action label="CSV" tip="Copy all the rows as CSV" onClick={() => entry.copy()} />}
-      {!isReadOnly.value && <Action label="Save" tip="Keep the query in the project" onClick={() => saveQuery(text)} />}
+      {table && table.total > 0 && (
+        <CommandTextButton label="CSV" tip="Copy all the rows as CSV" onClick={() => entry.copy()} />
+      )}
+      {!isReadOnly.value && (
+        <CommandTextButton label="Save" tip="Keep the query in the project" onClick={() => saveQuery(text)} />
+      )}
     </span>
   );
 }
@@ -122,7 +132,7 @@ export function EntryView({ entry }: { entry: Entry }): JSX.Element {
           <span class="entry-running">
             <span class="spinner" />
             <span class="switch">
-              <Action label="Cancel" tip="Stop the query (Esc)" onClick={() => entry.cancel()} />
+              <CommandTextButton label="Cancel" tip="Stop the query (Esc)" onClick={() => entry.cancel()} />
             </span>
           </span>
         )}

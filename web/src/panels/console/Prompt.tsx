@@ -1,8 +1,8 @@
 import type { JSX, RefObject } from 'preact';
 import { CommandButton } from '../../commands/CommandButton';
-import { askInEnglish } from '../../frame/Palette';
 import { useCheck } from '../../query/check';
 import { Editor } from '../../query/Editor';
+import { askInEnglish } from '../../shell/palette';
 import { formatSentence } from '../../ui/format';
 import { Icon } from '../../ui/Icon';
 import { draft, entries, history, submit } from './transcript';

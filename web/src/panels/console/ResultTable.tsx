@@ -2,9 +2,9 @@ import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
 import type { QueryRow } from '../../api/types';
 import { engine, inspection } from '../../context';
+import { SortHeading } from '../../ui/SortHeading';
 import { stepIndex } from '../../ui/stepping';
 import { metricTip } from '../../ui/Tooltip';
-import { SortHeading } from '../../views/overview/SortHeading';
 import type { Entry, Page } from './entry';
 
 /** A page of a result. The arrow keys pass from row to row, and a click or Enter selects for good. */

@@ -1,4 +1,4 @@
-import { activeLayout } from '../../frame/Dock';
+import { activeLayout } from '../../shell/layout';
 import { consolePanel } from './Console';
 import { submit } from './transcript';
 

@@ -6,13 +6,13 @@ import { useAnswer } from '../../api/answer';
 import type { Spectrum } from '../../api/types';
 import { commands, describeCommand, runCommand } from '../../commands';
 import { inspection } from '../../context';
+import type { Subject } from '../../context/subject';
 import { formatPlural } from '../../ui/format';
 import { Section } from '../../ui/Section';
 import { ProblemNote } from '../../ui/states';
-import { useRequest } from '../../views/analysis/OnRequest';
 import { isMatrix, selectedMatrix } from '../../views/analysis/parts';
-import type { Subject } from '../registry';
-import { FigureList } from './FigureList';
+import { FigureList } from '../../widgets/FigureList';
+import { useRequest } from '../../widgets/OnRequest';
 
 const start = signal<(() => void) | undefined>(undefined);
 

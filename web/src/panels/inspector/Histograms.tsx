@@ -3,12 +3,12 @@ import { useAnswer } from '../../api/answer';
 import { api } from '../../api/client';
 import type { Distribution, Histogram, Octaves } from '../../api/types';
 import { inspection, type ViewParam } from '../../context';
+import type { Subject } from '../../context/subject';
 import { formatCount, formatPlural } from '../../ui/format';
 import { Section } from '../../ui/Section';
 import { Switch, type SwitchOption } from '../../ui/Switch';
 import { Loading, ProblemState } from '../../ui/states';
 import { showsChange } from '../../views/change';
-import type { Subject } from '../registry';
 import { BarChart } from './BarChart';
 import { octaveChart, signedChart } from './bars';
 

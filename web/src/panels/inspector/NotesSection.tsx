@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
 import { project } from '../../context';
 import { describeWithin } from '../../context/spot';
+import type { Subject } from '../../context/subject';
 import { NoteEntry } from '../../project/Entry';
 import { Section } from '../../ui/Section';
-import type { Subject } from '../registry';
 
 /** The notes on the selected node and on its values, if there are any. */
 export function NotesSection({ model, detail }: Subject): JSX.Element | null {

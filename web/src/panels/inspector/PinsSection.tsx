@@ -12,7 +12,7 @@ import { formatCompact, formatValue } from '../../ui/format';
 import { IconButton } from '../../ui/Icon';
 import { Section } from '../../ui/Section';
 import { metricTip } from '../../ui/Tooltip';
-import { isAlarming } from './FigureList';
+import { isAlarming } from '../../widgets/FigureList';
 
 /** An expression may be costly, so its pin has figures only once the user has gone to it in this window. */
 const visited = signal<readonly string[]>([]);

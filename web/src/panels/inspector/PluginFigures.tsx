@@ -4,7 +4,7 @@ import { api } from '../../api/client';
 import type { Detail, Figure, Model } from '../../api/types';
 import { engine, inspection } from '../../context';
 import { Loading, ProblemState } from '../../ui/states';
-import { FigureList } from './FigureList';
+import { FigureList } from '../../widgets/FigureList';
 
 interface PluginFiguresProps {
   model: Model;

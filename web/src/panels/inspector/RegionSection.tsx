@@ -8,12 +8,12 @@ import { commands } from '../../commands';
 import { CommandButton } from '../../commands/CommandButton';
 import { engine, inspection, type Region } from '../../context';
 import { describeRegion, formatRegion } from '../../context/region';
+import type { Subject } from '../../context/subject';
 import { formatPlural, formatShare } from '../../ui/format';
 import { Section } from '../../ui/Section';
 import { Loading, ProblemState } from '../../ui/states';
 import { metricTip } from '../../ui/Tooltip';
-import type { Subject } from '../registry';
-import { isAlarming } from './FigureList';
+import { isAlarming } from '../../widgets/FigureList';
 import { Values } from './Histograms';
 import { TokenLine } from './TokenLine';
 

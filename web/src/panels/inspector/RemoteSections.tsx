@@ -3,12 +3,12 @@ import type { JSX } from 'preact';
 import { type Detail, type Excerpt, SampleBytes } from '../../api/types';
 import { describeCommand, runCommand } from '../../commands';
 import { inspection } from '../../context';
-import { FetchButton } from '../../frame/Remote';
+import type { Subject } from '../../context/subject';
 import { formatBytes } from '../../ui/format';
 import { Section } from '../../ui/Section';
 import { Loading, ProblemNote } from '../../ui/states';
-import type { Subject } from '../registry';
-import { FigureList } from './FigureList';
+import { FetchButton } from '../../widgets/FetchButton';
+import { FigureList } from '../../widgets/FigureList';
 import { MagnitudesSection, partialMark, Values } from './Histograms';
 
 function Offer({ command, children }: { command: string; children: string }): JSX.Element {

@@ -3,11 +3,11 @@ import type { Asked } from '../../api/answer';
 import type { Detail, Fact, Scalar, Term } from '../../api/types';
 import { CommandButton } from '../../commands/CommandButton';
 import { sidesOfScalar } from '../../context/change';
-import { Breadcrumb } from '../../frame/Breadcrumb';
 import { Facts, References } from '../../ui/Facts';
 import { Section } from '../../ui/Section';
 import { Loading, ProblemState } from '../../ui/states';
 import { Positions } from '../../views/attention/Positions';
+import { Breadcrumb } from '../../widgets/Breadcrumb';
 import { ChangeTerms } from './ChangeTerms';
 import { TokenLine } from './TokenLine';
 

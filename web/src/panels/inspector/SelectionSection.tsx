@@ -8,7 +8,7 @@ import { HealthMarks, readableName } from '../../ui/health';
 import { Icon } from '../../ui/Icon';
 import { Section } from '../../ui/Section';
 import { Loading, ProblemState } from '../../ui/states';
-import { FigureList } from './FigureList';
+import { FigureList } from '../../widgets/FigureList';
 import { partialMark } from './Histograms';
 
 function Member({ node, set }: { node: Node; set: string }): JSX.Element {

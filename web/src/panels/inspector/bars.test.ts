@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { forSeeds } from '../../views/heatmap/testing';
+import { forSeeds } from '../../testing/chance';
 import { countTicks, heightOf, octaveChart, roundTicks, signedChart } from './bars';
 
 const read = (label: string): number => Number(label.replace('−', '-'));

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { forSeeds } from '../../views/heatmap/testing';
+import { forSeeds } from '../../testing/chance';
 import { stepsBetween } from './steps';
 
 function bitsOf(value: number): string {

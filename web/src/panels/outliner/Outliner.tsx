@@ -5,12 +5,13 @@ import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import { api } from '../../api/client';
 import { isToggling, keyName } from '../../commands/keys';
 import { inspection } from '../../context';
+import { appliedFilter, filterState } from '../../context/filter';
 import { expressionOf } from '../../context/spot';
-import { appliedFilter, filterState } from '../../query/filter';
+import type { Subject } from '../../context/subject';
+import type { Panel } from '../../shell/panels';
 import { holdsValues } from '../../ui/health';
 import { stepIndex } from '../../ui/stepping';
 import { useVirtualRows } from '../../ui/virtual';
-import type { Panel, Subject } from '../registry';
 import { OutlinerRow, rowHeight, rowId } from './OutlinerRow';
 import { type Loader, type Row, Tree } from './tree';
 

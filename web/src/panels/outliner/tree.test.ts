@@ -1,6 +1,6 @@
 import { afterEach, beforeEach, expect, test, vi } from 'vitest';
 import type { Node } from '../../api/types';
-import { Chance } from '../../views/heatmap/testing';
+import { Chance } from '../../testing/chance';
 import { Tree } from './tree';
 
 beforeEach(() => vi.useFakeTimers());

@@ -7,11 +7,11 @@ import { Entry } from '../../project/Entry';
 import { editQuery, remove, renameQuery, saveQuery } from '../../project/items';
 import { useCheck } from '../../query/check';
 import { Typeset } from '../../query/Typeset';
+import type { Panel } from '../../shell/panels';
 import { IconButton } from '../../ui/Icon';
 import { Empty } from '../../ui/states';
 import { stepFocus } from '../../ui/stepping';
 import { runInConsole } from '../console/run';
-import type { Panel } from '../registry';
 
 function QueryEntry({ query }: { query: SavedQuery }): JSX.Element {
   const check = useCheck(query.text);

@@ -1,6 +1,6 @@
 import { effect, untracked } from '@preact/signals';
-import { stageId } from '../../frame/areas';
-import { activeLayout } from '../../frame/Dock';
+import { stageId } from '../../shell/areas';
+import { activeLayout } from '../../shell/layout';
 import { runtimePanelId } from '../state';
 
 /** In pixels: the live controls, over the step scrubber and the tokens. */

@@ -1,8 +1,8 @@
 import './gauge.css';
 import type { JSX } from 'preact';
 import type { Gauge } from '../../api/types';
+import { figureOf } from '../../context/figures';
 import { cssOf } from '../../views/heatmap/color/colors';
-import { figureOf } from '../../views/plots/figures';
 import { rampOf } from './colors';
 
 /** The engine calls a formula by its text, and the workbench may have a better name. */

@@ -1,5 +1,5 @@
 import { registerOffer } from '../../commands/offer';
-import { settingCommands } from '../../views/plots/settingCommands';
+import { settingCommands } from '../../shell/choice';
 
 export const group = '3D maps';
 

@@ -3,13 +3,13 @@ import type { JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
 import { type Asked, useAnswer } from '../../api/answer';
 import type { Lacking, MapRequest, Model } from '../../api/types';
+import { CommandTextButton } from '../../commands/CommandButton';
 import { useOffer } from '../../commands/offer';
 import { inspection } from '../../context';
-import { appliedFilter } from '../../query/filter';
+import { appliedFilter } from '../../context/filter';
 import { formatPlural } from '../../ui/format';
 import { ProblemNote } from '../../ui/states';
-import { useRequest } from '../../views/analysis/OnRequest';
-import { Action } from '../../views/plots/parts';
+import { useRequest } from '../../widgets/OnRequest';
 import { engineScene } from '../engine';
 import type { Scene } from '../scene';
 import { unknownColor } from './colors';
@@ -70,7 +70,7 @@ export function LackingNote({ lacking: { pending, remote, cost }, asked, compute
           <span>
             Analysing {waiting} takes {cost}
           </span>
-          <Action command="maps.compute" label="Run" primary />
+          <CommandTextButton command="maps.compute" label="Run" primary />
         </>
       )}
       {request.isRunning && (

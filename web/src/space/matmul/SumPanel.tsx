@@ -3,8 +3,8 @@ import type { Asked } from '../../api/answer';
 import type { Product, Sum, Summand } from '../../api/types';
 import { inspection } from '../../context';
 import { formatCount, formatPlural, formatShare, formatValue } from '../../ui/format';
+import { PlaceField } from '../../ui/PlaceField';
 import { ProblemNote } from '../../ui/states';
-import { PlaceField } from '../../views/plots/parts';
 import type { Pick } from './cube';
 import { lineName } from './scene';
 

@@ -6,7 +6,7 @@ import { inspection } from '../../context';
 import { formatCount } from '../../ui/format';
 import { Menu, toggleMenu } from '../../ui/Menu';
 import { ProblemNote } from '../../ui/states';
-import { OverlayItem } from '../../views/menus';
+import { OverlayItem } from '../../widgets/OverlayItem';
 import { changeFor } from './choose';
 import { isShown, OVERLAYS } from './overlays';
 

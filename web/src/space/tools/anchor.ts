@@ -1,6 +1,6 @@
 // Where a mark lies in the picture.
 import type { Face, Point, Region, Solid } from '../../api/types';
-import { activeView } from '../../views/active';
+import { activeView } from '../../shell/activeView';
 import { boxAround, cellsOn, centerOf, type Pixel } from '../geometry';
 import type { Frame } from '../scene';
 import { formatMark, type Mark } from './mark';

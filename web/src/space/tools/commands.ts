@@ -1,7 +1,7 @@
 import '../../commands/selection';
 import { type Command, commands } from '../../commands';
 import { inspection } from '../../context';
-import { activeView } from '../../views/active';
+import { activeView } from '../../shell/activeView';
 import { clearMeasurement, clearProbes, ends, probes } from './marks';
 import { OVERLAYS, toggleOverlay } from './overlays';
 import { TOOLS, tool } from './tool';

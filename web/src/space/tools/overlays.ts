@@ -1,6 +1,7 @@
 // What is drawn over a scene, whatever shades it. Those that mean the same in the heatmap are one switch with its own.
+
+import { overlaySwitches } from '../../shell/overlays';
 import * as heatmap from '../../views/heatmap/overlays/settings';
-import { overlaySwitches } from '../../views/overlays';
 
 export const OVERLAYS = [
   { id: 'labels', label: 'Labels', explanation: 'The names of layers, modules and tensors' },

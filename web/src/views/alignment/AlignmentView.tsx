@@ -2,13 +2,13 @@ import './alignment.css';
 import type { JSX } from 'preact';
 import type { Comparison } from '../../api/types';
 import { runCommand } from '../../commands';
+import { CommandTextButton } from '../../commands/CommandButton';
 import { useComparison } from '../../compare/pair';
 import { Counts, SideNames } from '../../compare/Summary';
 import { isReadOnly } from '../../context/readOnly';
-import type { Subject } from '../../panels/registry';
+import type { Subject } from '../../context/subject';
 import { formatCount, formatPlural } from '../../ui/format';
 import { Loading, ProblemState } from '../../ui/states';
-import { Action } from '../plots/parts';
 import { Differences, Overrides, Proposals } from './lists';
 import { MatchTable } from './MatchTable';
 
@@ -31,9 +31,9 @@ function Tools({ comparison }: { comparison: Comparison }): JSX.Element {
           Compare the shared rows
         </label>
       )}
-      <Action command="mapping.match" label="Match…" />
-      <Action command="mapping.load" label="Load mapping…" />
-      <Action command="mapping.save" label="Save mapping" />
+      <CommandTextButton command="mapping.match" label="Match…" />
+      <CommandTextButton command="mapping.load" label="Load mapping…" />
+      <CommandTextButton command="mapping.save" label="Save mapping" />
     </header>
   );
 }

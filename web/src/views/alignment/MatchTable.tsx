@@ -7,15 +7,15 @@ import { askForMatch } from '../../compare/MatchDialog';
 import { describeNames } from '../../compare/MatchSection';
 import { StatusMark, VerdictMark } from '../../compare/marks';
 import { inspection } from '../../context';
+import { useFiltered } from '../../context/filter';
 import { isReadOnly } from '../../context/readOnly';
-import { useFiltered } from '../../query/filter';
 import { Breakable } from '../../ui/Facts';
 import { formatCount, formatShape } from '../../ui/format';
 import { IconButton } from '../../ui/Icon';
+import { SortHeading } from '../../ui/SortHeading';
 import { Empty, Loading, ProblemState } from '../../ui/states';
 import { stepFocus } from '../../ui/stepping';
 import { lastPageOf, usePaging } from '../overview/paging';
-import { SortHeading } from '../overview/SortHeading';
 import { page, pageLength, setPage } from '../overview/settings';
 
 const FIGURES = ['relf', 'participation'];

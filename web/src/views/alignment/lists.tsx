@@ -1,13 +1,13 @@
 // What stands above the table of matches. Each is left out while it is empty.
 import type { JSX } from 'preact';
 import type { Difference, Override, ProposedMatch } from '../../api/types';
+import { CommandTextButton } from '../../commands/CommandButton';
 import { addOverrides, removeOverride } from '../../compare/mapping';
 import { attempt } from '../../context/attempt';
 import { isReadOnly } from '../../context/readOnly';
 import { formatCount, formatSentence } from '../../ui/format';
 import { IconButton } from '../../ui/Icon';
 import { Section } from '../../ui/Section';
-import { Action } from '../plots/parts';
 
 const MOST_LISTED = 200;
 
@@ -32,7 +32,7 @@ export function Proposals({ proposals }: { proposals: readonly ProposedMatch[] }
   const aside = (
     <>
       <Count of={proposals} />
-      <Action command="mapping.accept" label="Accept all" />
+      <CommandTextButton command="mapping.accept" label="Accept all" />
     </>
   );
   return (

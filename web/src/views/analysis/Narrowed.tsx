@@ -3,7 +3,7 @@ import { useAnswer } from '../../api/answer';
 import { fetchRegion } from '../../api/region';
 import type { Region } from '../../api/types';
 import { inspection } from '../../context';
-import type { Subject } from '../../panels/registry';
+import type { Subject } from '../../context/subject';
 import { Loading, ProblemState } from '../../ui/states';
 import { useShownAddress } from './shown';
 

@@ -1,6 +1,8 @@
 // The picture of a similarity matrix: where its cells lie, and their colours.
+
+import type { Size } from '../../ui/size';
 import { inkOn, type Ramp, sampleRamp } from '../heatmap/color/colors';
-import { type Size, themed } from './canvas';
+import { themed } from './canvas';
 
 const margin = 12;
 const lineHeight = 13;

@@ -1,4 +1,4 @@
-import type { View } from '../registry';
+import type { View } from '../../shell/views';
 import { ComponentsView } from './ComponentsView';
 import { comparedAddress } from './compared';
 import { isMatrix } from './parts';

@@ -2,9 +2,10 @@ import type { ComponentChildren, JSX } from 'preact';
 import type { Detail } from '../../api/types';
 import { inspection } from '../../context';
 import { formatPlural } from '../../ui/format';
+import type { Size } from '../../ui/size';
 import { theme } from '../../ui/theme';
 import { cssOf, DARK, LIGHT, type Palette, type Ramp } from '../heatmap/color/colors';
-import { pixels, type Size } from './canvas';
+import { pixels } from './canvas';
 
 export function currentPalette(): Palette {
   return theme.value === 'dark' ? DARK : LIGHT;

@@ -1,8 +1,9 @@
 // The picture of points in a plane: where they lie on the screen, and which is under the pointer.
 import { formatValue } from '../../ui/format';
+import type { Size } from '../../ui/size';
 import { type Ramp, sampleRamp } from '../heatmap/color/colors';
 import { roundValues } from '../heatmap/geometry/ticks';
-import { type Size, themed } from './canvas';
+import { themed } from './canvas';
 
 const gutter = { left: 64, top: 12, right: 12, bottom: 44 };
 const reach = 12;

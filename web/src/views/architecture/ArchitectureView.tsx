@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
-import type { Subject } from '../../panels/registry';
+import type { Subject } from '../../context/subject';
 import { engineScene } from '../../space/engine';
 import { Space } from '../../space/Space';
-import { ChoiceSwitch } from '../plots/parts';
+import { ChoiceSwitch } from '../../widgets/ChoiceSwitch';
 import { inscribe } from './inscribe';
 import { Key } from './Key';
 import { OperatorGraph } from './OperatorGraph';

@@ -5,7 +5,7 @@ import type { Model, Solid } from '../../api/types';
 import { engineScene } from '../../space/engine';
 import { Space } from '../../space/Space';
 import type { Sheet } from '../../space/scene';
-import { ChoiceSwitch } from '../plots/parts';
+import { ChoiceSwitch } from '../../widgets/ChoiceSwitch';
 import { inscribe } from './inscribe';
 import { OperatorKey } from './Key';
 import { drawnAs, shapeOperators } from './settings';

@@ -1,7 +1,7 @@
 import './settings';
 import { expressionOf } from '../../context/spot';
+import type { View } from '../../shell/views';
 import { deferred } from '../../space/deferred';
-import type { View } from '../registry';
 
 export const architectureView: View = {
   id: 'architecture',

@@ -1,6 +1,5 @@
 // The Architecture view's part of the URL, and its commands.
-import { settingCommands } from '../plots/settingCommands';
-import { Choice } from '../plots/settings';
+import { Choice, settingCommands } from '../../shell/choice';
 
 export const arrangement = new Choice('layers', 'Layers', [
   { value: 'rows', label: 'Rows', tip: 'Wraps the layers like text, so that they fill the picture.' },

@@ -7,7 +7,7 @@ import { isOutsideFilter, selectedShare } from '../../context/emphasis';
 import { rampOf } from '../../space/gauge/colors';
 import { clamp } from '../../ui/clamp';
 import { formatSentence } from '../../ui/format';
-import { useSize } from '../analysis/canvas';
+import { useSize } from '../../ui/size';
 import { inkOn, sampleRamp } from '../heatmap/color/colors';
 import { MARKS } from './Key';
 import { shownVerdict, verdictPaint, verdictText } from './verdicts';

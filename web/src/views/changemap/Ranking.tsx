@@ -3,7 +3,7 @@ import type { Model, Node, TableRow } from '../../api/types';
 import { FigureCells, labelOf, tipOf } from '../../compare/cells';
 import { VerdictMark } from '../../compare/marks';
 import { inspection } from '../../context';
-import { useFiltered } from '../../query/filter';
+import { useFiltered } from '../../context/filter';
 import { readableName } from '../../ui/health';
 import { stepFocus } from '../../ui/stepping';
 import { hasVerdicts } from './settings';

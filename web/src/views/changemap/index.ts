@@ -1,5 +1,5 @@
 import { showsGroupOfPair } from '../../compare/pair';
-import type { View } from '../registry';
+import type { View } from '../../shell/views';
 import { ChangeMapView } from './ChangeMapView';
 
 export const changeMapView: View = {

@@ -1,7 +1,7 @@
 // The part of the URL that the change map and the Diff view share.
 import { inspection } from '../../context';
-import { settingCommands } from '../plots/settingCommands';
-import { Choice, kinds } from '../plots/settings';
+import { Choice, settingCommands } from '../../shell/choice';
+import { kinds } from '../plots/settings';
 
 export const figureParam = inspection.viewParam('change', 'model');
 

@@ -2,7 +2,7 @@
 import type { Course, CourseLine, StepSpan } from '../../api/types';
 import { inspection } from '../../context';
 import { goToStep } from '../../runtime/state';
-import { showView } from '../active';
+import { showView } from '../../shell/activeView';
 
 /** What one line has in one span of steps. */
 export interface Reading {

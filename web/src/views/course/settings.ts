@@ -1,7 +1,6 @@
 // The part of the URL that says how a run is profiled over its steps, and its commands.
 import { inspection } from '../../context';
-import { settingCommands } from '../plots/settingCommands';
-import { Choice } from '../plots/settings';
+import { Choice, settingCommands } from '../../shell/choice';
 
 export const stepsZoom = inspection.viewParam('steps', 'model');
 

@@ -3,17 +3,18 @@ import type { JSX } from 'preact';
 import { useAnswer } from '../../api/answer';
 import { CompareApi, changeMap } from '../../api/compare';
 import type { ChangeMap, Solid } from '../../api/types';
-import type { Subject } from '../../panels/registry';
+import { CommandTextButton } from '../../commands/CommandButton';
+import type { Subject } from '../../context/subject';
 import { colorOn, unknownColor } from '../../space/gauge/colors';
 import { GaugeKey } from '../../space/gauge/GaugeKey';
 import { useGauged } from '../../space/gauge/useGauged';
 import { Space } from '../../space/Space';
 import { formatPlural } from '../../ui/format';
 import { Empty, ProblemNote } from '../../ui/states';
+import { ChoiceSwitch } from '../../widgets/ChoiceSwitch';
 import { FigureChoice } from '../changemap/FigureChoice';
 import { MARKS } from '../changemap/Key';
 import { chosenFigure } from '../changemap/settings';
-import { Action, ChoiceSwitch } from '../plots/parts';
 import { kinds } from '../plots/settings';
 import { arrangement } from './settings';
 
@@ -52,7 +53,7 @@ export function DiffView({ model }: Subject): JSX.Element {
   if (map && map.cells.length + map.outside.length === 0) {
     return (
       <Empty title="Neither model has such weights">
-        {tensors !== 'all' && <Action command="diff.tensors.all" label="Show all tensors" />}
+        {tensors !== 'all' && <CommandTextButton command="diff.tensors.all" label="Show all tensors" />}
       </Empty>
     );
   }

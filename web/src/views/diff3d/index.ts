@@ -1,8 +1,8 @@
 import './settings';
 import { isPair } from '../../compare/pair';
 import { expressionOf } from '../../context/spot';
+import type { View } from '../../shell/views';
 import { deferred } from '../../space/deferred';
-import type { View } from '../registry';
 
 export const diffView: View = {
   id: 'diff',

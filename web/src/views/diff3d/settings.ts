@@ -1,5 +1,4 @@
-import { settingCommands } from '../plots/settingCommands';
-import { Choice } from '../plots/settings';
+import { Choice, settingCommands } from '../../shell/choice';
 
 export const arrangement = new Choice('sides', 'Sides', [
   { value: 'apart', label: 'Apart', tip: 'A floor for all of A and one for all of B, with the change between them.' },

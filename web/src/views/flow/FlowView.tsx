@@ -4,7 +4,7 @@ import { useLayoutEffect, useMemo, useRef } from 'preact/hooks';
 import { useAnswer } from '../../api/answer';
 import { describeFlow } from '../../api/flow';
 import type { Flow, Model } from '../../api/types';
-import type { Subject } from '../../panels/registry';
+import type { Subject } from '../../context/subject';
 import { batch, token, tokenRow, tokenTexts } from '../../runtime/state';
 import { visibleToken } from '../../runtime/tokens';
 import { GaugeKey } from '../../space/gauge/GaugeKey';

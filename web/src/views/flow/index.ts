@@ -1,8 +1,8 @@
 import './settings';
 import { expressionOf } from '../../context/spot';
 import { run } from '../../runtime/state';
+import type { View } from '../../shell/views';
 import { deferred } from '../../space/deferred';
-import type { View } from '../registry';
 
 export const flowView: View = {
   id: 'flow',

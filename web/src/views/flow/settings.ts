@@ -1,7 +1,6 @@
 // The Runtime Flow view's part of the URL, and its commands.
 import { inspection } from '../../context';
-import { settingCommands } from '../plots/settingCommands';
-import { Choice } from '../plots/settings';
+import { Choice, settingCommands } from '../../shell/choice';
 
 export const headParam = inspection.viewParam('only', 'model');
 /** The value that is taken apart. It outlasts the selection, which the same click moves. */

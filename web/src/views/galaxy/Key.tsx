@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import type { Galaxy, Gauge } from '../../api/types';
+import { figureOf } from '../../context/figures';
 import { GaugeKey } from '../../space/gauge/GaugeKey';
 import { Caveats } from '../analysis/parts';
-import { figureOf } from '../plots/figures';
 
 /** The least stress that each word is for. */
 const VERDICTS = [

@@ -3,13 +3,13 @@ import { useEffect } from 'preact/hooks';
 import { useAnswer } from '../../api/answer';
 import { ExpertsApi } from '../../api/galaxy';
 import type { ExpertLayer, GalaxyRequest } from '../../api/types';
+import { CommandTextButton } from '../../commands/CommandButton';
 import { useOffer } from '../../commands/offer';
 import { inspection } from '../../context';
 import { formatPlural } from '../../ui/format';
 import { ProblemNote } from '../../ui/states';
+import { useRequest } from '../../widgets/OnRequest';
 import { formatScore } from '../analysis/grid';
-import { useRequest } from '../analysis/OnRequest';
-import { Action } from '../plots/parts';
 import { Bar } from './Pairs';
 import { layerParam, offers } from './settings';
 
@@ -86,7 +86,7 @@ export function Survey({ model, by, layers, shown, isPlaced, onKnown }: SurveyPr
               <span class="muted">
                 {rest} to go: {pending.cost}.
               </span>
-              <Action command="galaxy.survey" label="Compare all" />
+              <CommandTextButton command="galaxy.survey" label="Compare all" />
             </>
           )}
         </div>

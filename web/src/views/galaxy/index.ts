@@ -2,8 +2,8 @@ import './settings';
 import '../routing/settings';
 import { isPair } from '../../compare/pair';
 import { expressionOf } from '../../context/spot';
+import type { View } from '../../shell/views';
 import { deferred } from '../../space/deferred';
-import type { View } from '../registry';
 
 export const galaxyView: View = {
   id: 'galaxy',

@@ -1,9 +1,9 @@
 import type { ExpertLayer, Galaxy, Roster, Sign, Solid } from '../../api/types';
+import { figureOf } from '../../context/figures';
 import { fixedScene } from '../../space/fixed';
 import { colorOn } from '../../space/gauge/colors';
 import type { Hit, Scene } from '../../space/scene';
 import { formatScore } from '../analysis/grid';
-import { figureOf } from '../plots/figures';
 import { type Body, isCrowd, type Sky, scoreName } from './sky';
 
 /** The two axes along which the experts differ most lie nearly across the picture. */

@@ -1,8 +1,7 @@
 // The Expert Galaxy's part of the URL, and its commands.
 import { type Offer, registerOffer } from '../../commands/offer';
 import { inspection } from '../../context';
-import { settingCommands } from '../plots/settingCommands';
-import { Choice } from '../plots/settings';
+import { Choice, settingCommands } from '../../shell/choice';
 
 const group = 'Expert Galaxy';
 

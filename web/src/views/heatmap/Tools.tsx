@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import { CommandItem } from '../../commands/CommandItem';
 import { Menu } from '../../ui/Menu';
-import { OverlayItem } from '../menus';
+import { OverlayItem } from '../../widgets/OverlayItem';
 import { isShown, OVERLAYS } from './overlays/settings';
 import { activeToolkit } from './tools/toolkit';
 

@@ -1,70 +1,26 @@
-// What the heatmap's tests share: seeded chance, and patches of a matrix that is given as a function.
+// What the heatmap's tests share: random stages and cameras, and patches of a matrix that is given as a function.
 
+import type { Chance } from '../../testing/chance';
 import { blockSize, decodePatch, type Patch, type PatchKey, patchCells, type Size } from './data/patch';
 import { area, type Box, type Place, type Point } from './geometry/box';
 import { type Camera, FITTED, type Stage, zoom } from './geometry/camera';
 
-/** The same numbers for the same seed. */
-export class Chance {
-  private state: number;
-
-  constructor(seed: number) {
-    this.state = seed;
-  }
-
-  /** From 0 to before 1. It hashes a counter, so neighbouring seeds share no pattern. */
-  unit(): number {
-    this.state = (this.state + 0x9e3779b9) | 0;
-    let bits = Math.imul(this.state ^ (this.state >>> 16), 0x85ebca6b);
-    bits = Math.imul(bits ^ (bits >>> 13), 0xc2b2ae35);
-    return ((bits ^ (bits >>> 16)) >>> 0) / 2 ** 32;
-  }
-
-  between(low: number, high: number): number {
-    return low + this.unit() * (high - low);
-  }
-
-  below(end: number): number {
-    return Math.floor(this.unit() * end);
-  }
-
-  /** As likely in one octave as in any other. */
-  magnitude(low: number, high: number): number {
-    return 2 ** this.between(Math.log2(low), Math.log2(high));
-  }
-
-  normal(): number {
-    return Math.sqrt(-2 * Math.log(1 - this.unit())) * Math.cos(2 * Math.PI * this.unit());
-  }
-
-  /** Anything from a single value to a million rows and columns. */
-  stage(): Stage {
-    const cells = () => Math.floor(this.magnitude(1, 2 ** 20));
-    return { rows: cells(), cols: cells(), width: 100 + this.below(2000), height: 100 + this.below(1200) };
-  }
-
-  point(stage: Stage): Point {
-    return { x: this.between(0, stage.width), y: this.between(0, stage.height) };
-  }
-
-  cell(matrix: Size): Place {
-    return { row: this.below(matrix.rows), col: this.below(matrix.cols) };
-  }
-
-  camera(stage: Stage): Camera {
-    return zoom(FITTED, stage, this.magnitude(1, 2 ** 18), this.point(stage));
-  }
+/** Anything from a single value to a million rows and columns. */
+export function anyStage(chance: Chance): Stage {
+  const cells = () => Math.floor(chance.magnitude(1, 2 ** 20));
+  return { rows: cells(), cols: cells(), width: 100 + chance.below(2000), height: 100 + chance.below(1200) };
 }
 
-/** Checks a property once for each of so many seeds, and names the seed that breaks it. */
-export function forSeeds(count: number, property: (chance: Chance) => void): void {
-  for (let seed = 1; seed <= count; seed++) {
-    try {
-      property(new Chance(seed));
-    } catch (cause) {
-      throw new Error(`The property fails for seed ${seed}.`, { cause });
-    }
-  }
+export function anyPoint(chance: Chance, stage: Stage): Point {
+  return { x: chance.between(0, stage.width), y: chance.between(0, stage.height) };
+}
+
+export function anyCell(chance: Chance, matrix: Size): Place {
+  return { row: chance.below(matrix.rows), col: chance.below(matrix.cols) };
+}
+
+export function anyCamera(chance: Chance, stage: Stage): Camera {
+  return zoom(FITTED, stage, chance.magnitude(1, 2 ** 18), anyPoint(chance, stage));
 }
 
 export interface Matrix extends Size {

@@ -1,7 +1,8 @@
 import type { JSX } from 'preact';
 import { stackSummary } from '../../api/maps';
 import type { Solid } from '../../api/types';
-import type { Subject } from '../../panels/registry';
+import { CommandTextButton } from '../../commands/CommandButton';
+import type { Subject } from '../../context/subject';
 import { colorOn } from '../../space/gauge/colors';
 import { GaugeKey } from '../../space/gauge/GaugeKey';
 import { OtherProblem } from '../../space/gauge/OtherProblem';
@@ -9,8 +10,8 @@ import { useGauged } from '../../space/gauge/useGauged';
 import { Space } from '../../space/Space';
 import { formatPlural } from '../../ui/format';
 import { Empty } from '../../ui/states';
+import { ChoiceSwitch } from '../../widgets/ChoiceSwitch';
 import { FigureSelect } from '../plots/FigureSelect';
-import { Action, ChoiceSwitch } from '../plots/parts';
 import { kinds, metricParam } from '../plots/settings';
 import { Standouts } from './Standouts';
 import { against } from './settings';
@@ -28,7 +29,7 @@ function NoLayers({ tensors }: { tensors: string }): JSX.Element {
   }
   return (
     <Empty title={`No ${tensors} lie in numbered layers`}>
-      <Action command="layerstack.tensors.all" label="Show all tensors" />
+      <CommandTextButton command="layerstack.tensors.all" label="Show all tensors" />
     </Empty>
   );
 }

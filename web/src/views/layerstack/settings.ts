@@ -1,6 +1,7 @@
 import { registerOffer } from '../../commands/offer';
+import { Choice } from '../../shell/choice';
 import { addSetting, group } from '../../space/gauge/commands';
-import { Choice, kinds } from '../plots/settings';
+import { kinds } from '../plots/settings';
 
 export const against = new Choice('against', 'Against', [
   {

@@ -4,14 +4,14 @@ import { useAnswer } from '../../api/answer';
 import { listProducts } from '../../api/matmul';
 import type { Pending, Products } from '../../api/types';
 import { inspection } from '../../context';
-import type { Subject } from '../../panels/registry';
+import type { Subject } from '../../context/subject';
 import { batch } from '../../runtime/state';
+import { showView } from '../../shell/activeView';
 import { settled } from '../../space/matmul/cube';
 import { MatMul } from '../../space/matmul/MatMul';
 import { Switch } from '../../ui/Switch';
 import { Empty, Loading, ProblemNote, ProblemState } from '../../ui/states';
-import { showView } from '../active';
-import { ChoiceSwitch } from '../plots/parts';
+import { ChoiceSwitch } from '../../widgets/ChoiceSwitch';
 import { currentPick, edges, fromParam, grouping, setPick } from './settings';
 
 function Controls({ shown }: { shown: Products }): JSX.Element {

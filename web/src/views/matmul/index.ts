@@ -1,8 +1,8 @@
 import './settings';
 import type { Detail } from '../../api/types';
 import { expressionOf } from '../../context/spot';
+import type { View } from '../../shell/views';
 import { deferred } from '../../space/deferred';
-import type { View } from '../registry';
 
 const QUOTED = /"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'/g;
 

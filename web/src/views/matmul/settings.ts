@@ -1,8 +1,7 @@
 // The MatMul view's part of the URL, and its commands.
 import { inspection } from '../../context';
+import { Choice, settingCommands } from '../../shell/choice';
 import { type Pick, parsePick } from '../../space/matmul/cube';
-import { settingCommands } from '../plots/settingCommands';
-import { Choice } from '../plots/settings';
 
 const pickParam = inspection.viewParam('sum');
 export const fromParam = inspection.viewParam('inputs', 'model');

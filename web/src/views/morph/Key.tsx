@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import type { LineageMap } from '../../api/types';
+import { CommandTextButton } from '../../commands/CommandButton';
 import { GaugeKey } from '../../space/gauge/GaugeKey';
 import { formatPlural } from '../../ui/format';
-import { Action } from '../plots/parts';
 import { describeBead, figureIn, formatPlace } from './beads';
 import { strandColor } from './colors';
 import { type Layout, placesOfSameParents } from './layout';
@@ -60,7 +60,7 @@ export function Standing({ refining, isExact }: { refining: Refining<LineageMap>
         {known}
       </span>
       <span class="muted">{isWorking ? 'measuring…' : outcome}</span>
-      {!isWorking && <Action command="morphView.measure" label="Measure" />}
+      {!isWorking && <CommandTextButton command="morphView.measure" label="Measure" />}
     </span>
   );
 }

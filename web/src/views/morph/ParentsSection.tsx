@@ -3,14 +3,14 @@ import type { JSX } from 'preact';
 import { LineageApi } from '../../api/lineage';
 import type { Bead, Figure, Lineage } from '../../api/types';
 import { commands } from '../../commands';
+import { CommandTextButton } from '../../commands/CommandButton';
 import { inspection } from '../../context';
 import { expressionOf, operandOf } from '../../context/spot';
-import { FigureList } from '../../panels/inspector/FigureList';
-import type { Subject } from '../../panels/registry';
+import type { Subject } from '../../context/subject';
+import { showView } from '../../shell/activeView';
 import { Section } from '../../ui/Section';
 import { Loading, ProblemNote } from '../../ui/states';
-import { showView } from '../active';
-import { Action } from '../plots/parts';
+import { FigureList } from '../../widgets/FigureList';
 import { describeBead } from './beads';
 import { measurements, useRefining } from './refine';
 
@@ -83,7 +83,7 @@ function Parents({ model, detail: { node, tensor } }: Subject): JSX.Element {
       {isKnown && <Shares lineage={lineage} />}
       {isKnown && <FigureList figures={figuresOf(lineage.bead)} />}
       {tensor && isKnown && lineage.bead.signs !== '' && (
-        <Action command="morphView.conflicts" label="Show the conflicts" />
+        <CommandTextButton command="morphView.conflicts" label="Show the conflicts" />
       )}
     </Section>
   );

@@ -1,8 +1,8 @@
 import './settings';
 import { inspection } from '../../context';
 import { expressionOf } from '../../context/spot';
+import type { View } from '../../shell/views';
 import { deferred } from '../../space/deferred';
-import type { View } from '../registry';
 
 export const morphView: View = {
   id: 'morph',

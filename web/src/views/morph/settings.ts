@@ -1,8 +1,7 @@
 // The Morph view's part of the URL, its tools and their commands.
 import { signal } from '@preact/signals';
 import { type Offer, registerOffer } from '../../commands/offer';
-import { settingCommands } from '../plots/settingCommands';
-import { Choice } from '../plots/settings';
+import { Choice, settingCommands } from '../../shell/choice';
 
 const group = 'Morph view';
 

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import type { OutlierSearch } from '../../api/whatif';
 import { inspection } from '../../context';
-import { schemeParam } from '../whatif/schemes';
+import { schemeParam } from '../../context/scheme';
 
 const ratioParam = inspection.viewParam('ratio', 'model');
 const topParam = inspection.viewParam('keep', 'model');

@@ -1,8 +1,8 @@
 import type { JSX } from 'preact';
 import type { OutlierChannel, OutlierLine } from '../../api/types';
 import { inspection } from '../../context';
+import { showView } from '../../shell/activeView';
 import { stepFocus } from '../../ui/stepping';
-import { showView } from '../active';
 import { formatError, formatTimes, SavedCell } from './cells';
 
 async function openLine({ address, side, length }: OutlierLine, index: number): Promise<void> {

@@ -1,4 +1,4 @@
-import type { View } from '../registry';
+import type { View } from '../../shell/views';
 import { whatIfView } from '../whatif';
 import { OutliersView } from './OutliersView';
 

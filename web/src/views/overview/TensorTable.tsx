@@ -4,11 +4,11 @@ import type { Figure, Node, TableRow } from '../../api/types';
 import { isToggling } from '../../commands/keys';
 import { engine, inspection } from '../../context';
 import { selectedShare } from '../../context/emphasis';
-import { isAlarming } from '../../panels/inspector/FigureList';
 import { describeShape, HealthMarks, readableName } from '../../ui/health';
+import { SortHeading } from '../../ui/SortHeading';
 import { stepFocus } from '../../ui/stepping';
 import { metricTip } from '../../ui/Tooltip';
-import { SortHeading } from './SortHeading';
+import { isAlarming } from '../../widgets/FigureList';
 import { byName, columns, cycleOrder, order } from './settings';
 
 function Heading({ id, label, tip }: { id: string; label: string; tip: Record<string, string> }): JSX.Element {

@@ -1,16 +1,17 @@
 import type { JSX } from 'preact';
 import { mapSummary } from '../../api/maps';
 import type { Portion, Solid } from '../../api/types';
+import { CommandTextButton } from '../../commands/CommandButton';
 import { inspection } from '../../context';
-import type { Subject } from '../../panels/registry';
+import type { Subject } from '../../context/subject';
 import { colorOn } from '../../space/gauge/colors';
 import { describeHeight, GaugeKey } from '../../space/gauge/GaugeKey';
 import { OtherProblem } from '../../space/gauge/OtherProblem';
 import { useGauged } from '../../space/gauge/useGauged';
 import { Space } from '../../space/Space';
 import { Empty } from '../../ui/states';
+import { ChoiceSwitch } from '../../widgets/ChoiceSwitch';
 import { FigureSelect } from '../plots/FigureSelect';
-import { Action, ChoiceSwitch } from '../plots/parts';
 import { BlockKey, Portions } from './Portions';
 import { area, BY_BLOCK, colorParam, FLAT, grouping, heightParam } from './settings';
 
@@ -20,7 +21,7 @@ const SEEN_FROM = { x: 0, y: 2, z: 1 };
 function Nothing(): JSX.Element {
   return (
     <Empty title={`This model has no ${area.value}`}>
-      {area.value === 'parameters' && <Action command="parametermap.area.bytes" label="Map its bytes" />}
+      {area.value === 'parameters' && <CommandTextButton command="parametermap.area.bytes" label="Map its bytes" />}
     </Empty>
   );
 }

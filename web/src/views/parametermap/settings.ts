@@ -1,7 +1,7 @@
 // The Parameter Map's part of the URL, and its commands.
 import { inspection } from '../../context';
+import { Choice } from '../../shell/choice';
 import { addSetting } from '../../space/gauge/commands';
-import { Choice } from '../plots/settings';
 
 export const area = new Choice('area', 'Area', [
   { value: 'parameters', label: 'Parameters', tip: 'Leaves out buffers, and counts tied weights once.' },

@@ -3,21 +3,23 @@ import { useState } from 'preact/hooks';
 import { useAnswer } from '../../api/answer';
 import { PlotApi } from '../../api/plot';
 import type { FineHistogram, Region } from '../../api/types';
+import { CommandTextButton } from '../../commands/CommandButton';
 import { type Brush, inspection } from '../../context';
-import type { Subject } from '../../panels/registry';
-import { appliedFilter, filterState } from '../../query/filter';
+import { appliedFilter, filterState } from '../../context/filter';
+import type { Subject } from '../../context/subject';
 import { Legend, type LegendEntry } from '../../ui/chart/Legend';
 import { parseRange } from '../../ui/chart/scale';
 import { formatCount, formatPlural, formatShare, formatValue } from '../../ui/format';
 import { digitsFor } from '../../ui/rounding';
 import { Switch } from '../../ui/Switch';
 import { Empty } from '../../ui/states';
+import { ChoiceSwitch } from '../../widgets/ChoiceSwitch';
 import { showsChange, Unchanged } from '../change';
 import { isExactAsDouble } from '../heatmap/data/summary';
 import { barColor, DistributionChart, symbolOf } from './DistributionChart';
 import { describeRegion } from './line';
 import { PoolMembers, Uncounted } from './PoolParts';
-import { Action, ChoiceSwitch, Figure, Plot, useFollowing } from './parts';
+import { Figure, Plot, useFollowing } from './parts';
 import { countAxis, counted, distributionZoom } from './settings';
 
 const REACHES = [
@@ -48,8 +50,8 @@ function Brushed({ routes, source, region, filter, isGroup, brush, finite, isCha
         {value === undefined ? 'Counting' : `${formatPlural(value, 'value')} (${formatShare(value / finite)})`} with{' '}
         {range}
       </strong>
-      {!isGroup && <Action command="distribution.showBrush" label="Show in 2D" />}
-      <Action command="distribution.clearBrush" label="Clear" />
+      {!isGroup && <CommandTextButton command="distribution.showBrush" label="Show in 2D" />}
+      <CommandTextButton command="distribution.clearBrush" label="Clear" />
     </>
   );
 }

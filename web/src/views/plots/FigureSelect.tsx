@@ -1,7 +1,7 @@
 import type { ComponentChildren, JSX } from 'preact';
 import type { Metric } from '../../api/types';
+import { figuresWith } from '../../context/figures';
 import { metricTip } from '../../ui/Tooltip';
-import { figuresWith } from './figures';
 
 interface FigureSelectProps {
   label: string;

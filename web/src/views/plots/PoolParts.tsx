@@ -3,7 +3,7 @@ import type { JSX } from 'preact';
 import type { Pool } from '../../api/types';
 import { formatCount, formatPlural } from '../../ui/format';
 import { Empty } from '../../ui/states';
-import { Offer } from '../analysis/OnRequest';
+import { Offer } from '../../widgets/OnRequest';
 
 export function PoolMembers({ pool, isFiltered }: { pool: Pool; isFiltered: boolean }): JSX.Element {
   return (

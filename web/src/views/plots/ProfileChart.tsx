@@ -1,12 +1,12 @@
 import type { JSX } from 'preact';
 import type { Metric, Profile, ProfilePoint } from '../../api/types';
 import { inspection } from '../../context';
+import { showView } from '../../shell/activeView';
 import { look } from '../../space/look';
 import { Chart, type Frame, type Hit } from '../../ui/chart/Chart';
 import { dotsPath, formatPoint, linePath, nearest, type Point } from '../../ui/chart/paths';
 import { type Axis, parseRange, type Range, rangeAround, Scale, type Tick } from '../../ui/chart/scale';
 import { formatBytes, formatCompact, formatCount, formatValue } from '../../ui/format';
-import { showView } from '../active';
 import { type Marked, pointsOf, type Role, stacksOf, usualAxis } from './roles';
 import { over, profileAxis, profileZoom, setZoom } from './settings';
 

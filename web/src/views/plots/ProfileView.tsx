@@ -2,21 +2,23 @@ import type { JSX } from 'preact';
 import { useAnswer } from '../../api/answer';
 import { PlotApi } from '../../api/plot';
 import type { Metric, Profile, ProfileRequest } from '../../api/types';
+import { CommandTextButton } from '../../commands/CommandButton';
 import { useOffer } from '../../commands/offer';
 import { engine, inspection } from '../../context';
-import type { Subject } from '../../panels/registry';
-import { appliedFilter } from '../../query/filter';
+import { figureOf } from '../../context/figures';
+import { appliedFilter } from '../../context/filter';
+import type { Subject } from '../../context/subject';
 import { look } from '../../space/look';
 import { Legend, type LegendEntry } from '../../ui/chart/Legend';
 import { formatCount, formatPlural } from '../../ui/format';
 import { Empty, ProblemNote } from '../../ui/states';
-import { useRequest } from '../analysis/OnRequest';
+import { ChoiceSwitch } from '../../widgets/ChoiceSwitch';
+import { useRequest } from '../../widgets/OnRequest';
 import { along } from '../course/settings';
 import { offers } from './commands';
 import { FigureSelect } from './FigureSelect';
-import { figureOf } from './figures';
 import { ProfileChart, selectPoint } from './ProfileChart';
-import { Action, ChoiceSwitch, Plot } from './parts';
+import { Plot } from './parts';
 import { describePlace, outliersOf, type Role, rolesOf, toggled, usualAxis } from './roles';
 import { hiddenRolesParam, kinds, metricParam, over, profileAxis } from './settings';
 
@@ -68,7 +70,7 @@ function Outliers({
           {describePlace(profile, point.place)} {role.label} <span class="muted">{point.text}</span>
         </button>
       ))}
-      {outliers.length > LISTED_OUTLIERS && <Action command="profile.nextOutlier" label="Next" />}
+      {outliers.length > LISTED_OUTLIERS && <CommandTextButton command="profile.nextOutlier" label="Next" />}
     </>
   );
 }
@@ -121,7 +123,7 @@ function Pending({ profile: { pending, cost }, metric, asked, compute }: Pending
       <span>
         This needs the {work}: {cost}
       </span>
-      <Action command="profile.compute" label="Run" primary />
+      <CommandTextButton command="profile.compute" label="Run" primary />
     </>
   );
 }

@@ -1,9 +1,9 @@
 import { commands } from '../../commands';
 import { registerOffer } from '../../commands/offer';
 import { inspection } from '../../context';
+import { activeView, showView } from '../../shell/activeView';
+import { settingCommands } from '../../shell/choice';
 import { activeChart, type ChartControls } from '../../ui/chart/Chart';
-import { activeView, showView } from '../active';
-import { settingCommands } from './settingCommands';
 import {
   countAxis,
   counted,

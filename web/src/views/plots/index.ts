@@ -1,8 +1,8 @@
 import './commands';
 import type { Detail } from '../../api/types';
 import { expressionOf } from '../../context/spot';
+import type { View } from '../../shell/views';
 import { ProfileOrCourse } from '../course/CourseView';
-import type { View } from '../registry';
 import { DistributionView } from './DistributionView';
 import { SignalView } from './SignalView';
 import { SpectrumView } from './SpectrumView';

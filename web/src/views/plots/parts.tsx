@@ -4,12 +4,7 @@ import type { ComponentChildren, JSX } from 'preact';
 import { useRef } from 'preact/hooks';
 import { type Asked, useAnswer } from '../../api/answer';
 import { commands, describeCommand, isEnabled, runCommand } from '../../commands';
-import { isWithheld } from '../../context/readOnly';
-import { clamp } from '../../ui/clamp';
-import { formatCount } from '../../ui/format';
-import { Switch } from '../../ui/Switch';
 import { Loading, ProblemState } from '../../ui/states';
-import type { Choice } from './settings';
 
 /** As useAnswer, for a request that changes with every turn of the wheel: the last answer stays until the next is in. */
 export function useFollowing<Request, T>(
@@ -28,19 +23,6 @@ export function useFollowing<Request, T>(
   return { value: value?.answer, problem, retry, busy: !problem && value?.version !== version };
 }
 
-export function Action(props: { command: string; label: string; primary?: boolean }): JSX.Element | null {
-  return isWithheld(props.command) ? null : (
-    <button
-      type="button"
-      class={props.primary ? 'button primary' : 'button'}
-      data-tip={describeCommand(props.command)}
-      onClick={() => runCommand(props.command)}
-    >
-      {props.label}
-    </button>
-  );
-}
-
 function Tool({ command: id, label }: { command: string; label: string }): JSX.Element {
   const command = commands.get(id);
   return (
@@ -53,41 +35,6 @@ function Tool({ command: id, label }: { command: string; label: string }): JSX.E
     >
       {label}
     </button>
-  );
-}
-
-export function ChoiceSwitch<T extends string>({ choice, value }: { choice: Choice<T>; value?: T }): JSX.Element {
-  return <Switch label={choice.label} options={choice.options} value={value ?? choice.value} onChange={choice.set} />;
-}
-
-interface PlaceFieldProps {
-  label: string;
-  value: number;
-  count: number;
-  onChange: (value: number) => void;
-}
-
-/** Chooses one of so many rows, columns or matrices. */
-export function PlaceField({ label, value, count, onChange }: PlaceFieldProps): JSX.Element {
-  const choose = ({ valueAsNumber }: HTMLInputElement) => {
-    if (Number.isInteger(valueAsNumber)) {
-      onChange(clamp(valueAsNumber, 0, count - 1));
-    }
-  };
-  return (
-    <label>
-      {label}
-      <input
-        class="field number"
-        type="number"
-        aria-label={label}
-        min={0}
-        max={count - 1}
-        value={value}
-        onInput={(event) => choose(event.currentTarget)}
-      />
-      of {formatCount(count)}
-    </label>
   );
 }
 

@@ -1,42 +1,8 @@
 // The 1D views' part of the URL.
 import { inspection, type ViewParam } from '../../context';
+import { Choice } from '../../shell/choice';
 import { formatRange, type Range } from '../../ui/chart/scale';
-import type { SwitchOption } from '../../ui/Switch';
 import { selectedMatrix } from '../analysis/parts';
-
-/** A setting with a few values, which lasts from tensor to tensor. */
-export class Choice<T extends string> {
-  private readonly param: ViewParam;
-
-  /** Zoom is one that a change would make meaningless. */
-  constructor(
-    key: string,
-    readonly label: string,
-    readonly options: readonly [SwitchOption<T>, ...SwitchOption<T>[]],
-    private readonly zoom?: ViewParam,
-  ) {
-    this.param = inspection.viewParam(key, 'model');
-  }
-
-  /** Absent until the user has chosen, where the default depends on the data. */
-  get chosen(): T | undefined {
-    return this.options.find(({ value }) => value === this.param.value)?.value;
-  }
-
-  get value(): T {
-    return this.chosen ?? this.options[0].value;
-  }
-
-  /** Holds on to a value that was only the default. */
-  keep(value: T): void {
-    this.param.set(value);
-  }
-
-  readonly set = (value: T): void => {
-    this.zoom?.set(undefined);
-    this.param.set(value);
-  };
-}
 
 export function setZoom(param: ViewParam, range: Range | undefined, log = false): void {
   param.set(range && formatRange(range, log));

@@ -2,12 +2,12 @@ import './quantisation.css';
 import type { JSX } from 'preact';
 import { useAnswer } from '../../api/answer';
 import { fetchQuantisation } from '../../api/quantisation';
+import { CommandTextButton } from '../../commands/CommandButton';
 import { inspection } from '../../context';
-import type { Subject } from '../../panels/registry';
+import type { Subject } from '../../context/subject';
 import { Section } from '../../ui/Section';
 import { ProblemNote } from '../../ui/states';
 import { selectedMatrix } from '../analysis/parts';
-import { Action } from '../plots/parts';
 import { hasQuantisation } from './actions';
 import { figureOf, HeatmapButtons, ScalesSentence } from './parts';
 
@@ -33,7 +33,7 @@ function Summary({ model, detail: { node } }: Subject): JSX.Element {
         <ScalesSentence key={scales.side} {...scales} isOnlySide={value.scales.length === 1} />
       ))}
       <div class="quantisation-actions">
-        <Action command="quantisation.show" label="Details" />
+        <CommandTextButton command="quantisation.show" label="Details" />
         <HeatmapButtons />
       </div>
     </Section>

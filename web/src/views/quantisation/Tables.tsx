@@ -3,8 +3,8 @@ import type { JSX } from 'preact';
 import type { Figure, GroupError, Quantisation } from '../../api/types';
 import { inspection } from '../../context';
 import { formatCompact, formatCount, formatPlural, formatRatio } from '../../ui/format';
+import { SortHeading } from '../../ui/SortHeading';
 import { stepFocus } from '../../ui/stepping';
-import { SortHeading } from '../overview/SortHeading';
 import { showGroup } from './actions';
 import { figureOf, tipOf } from './parts';
 

@@ -3,7 +3,7 @@ import { batch } from '@preact/signals';
 import type { Detail, Region } from '../../api/types';
 import { commands } from '../../commands';
 import { inspection } from '../../context';
-import { showView } from '../active';
+import { showView } from '../../shell/activeView';
 import type { Mode } from '../heatmap/color/mode';
 import { isShown, toggleOverlay } from '../heatmap/overlays/settings';
 import { setMode } from '../heatmap/settings';

@@ -1,4 +1,4 @@
-import type { View } from '../registry';
+import type { View } from '../../shell/views';
 import { hasQuantisation } from './actions';
 import { QuantisationView } from './QuantisationView';
 

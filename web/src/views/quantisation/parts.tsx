@@ -1,9 +1,9 @@
 import type { JSX } from 'preact';
 import type { ChannelScales, Figure } from '../../api/types';
+import { CommandTextButton } from '../../commands/CommandButton';
 import { engine, inspection } from '../../context';
 import { formatValue } from '../../ui/format';
 import { metricTip } from '../../ui/Tooltip';
-import { Action } from '../plots/parts';
 import { canShade } from './actions';
 import { GROUP_ERROR, WEIGHT_ERROR } from './shadings';
 
@@ -19,8 +19,8 @@ export function tipOf(name: string, figures: readonly Figure[] = []): Record<str
 export function HeatmapButtons(): JSX.Element {
   return (
     <>
-      {canShade(WEIGHT_ERROR) && <Action command="quantisation.error" label="Error heatmap" />}
-      {canShade(GROUP_ERROR) && <Action command="quantisation.groups" label="Error by group" />}
+      {canShade(WEIGHT_ERROR) && <CommandTextButton command="quantisation.error" label="Error heatmap" />}
+      {canShade(GROUP_ERROR) && <CommandTextButton command="quantisation.groups" label="Error by group" />}
     </>
   );
 }

@@ -3,14 +3,14 @@ import { useState } from 'preact/hooks';
 import { useAnswer } from '../../api/answer';
 import { get } from '../../api/client';
 import type { RecordedChannels } from '../../api/types';
-import type { Subject } from '../../panels/registry';
+import type { Subject } from '../../context/subject';
+import type { View } from '../../shell/views';
 import { Chart, type Frame, type Hit } from '../../ui/chart/Chart';
 import { Legend, strokeOf } from '../../ui/chart/Legend';
 import { linePath, nearest, type Point } from '../../ui/chart/paths';
 import type { Range } from '../../ui/chart/scale';
 import { formatCount, formatValue } from '../../ui/format';
 import { Plot } from '../plots/parts';
-import type { View } from '../registry';
 
 const LINES = [
   { key: 'absMax', label: 'Largest magnitude', ...strokeOf(0) },

@@ -1,7 +1,7 @@
 import type { JSX } from 'preact';
 import type { Problem, Recorded } from '../../api/types';
+import { showView } from '../../shell/activeView';
 import { Cure, Empty } from '../../ui/states';
-import { showView } from '../active';
 
 /** Stands in for a view that reads values, where a tensor has only statistics. Nothing is wrong with it. */
 export function NotCaptured({ recorded, problem }: { recorded: Recorded; problem: Problem }): JSX.Element {

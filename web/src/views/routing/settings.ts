@@ -1,6 +1,5 @@
 // The part of the URL that says how routing is shown, and its commands.
-import { settingCommands } from '../plots/settingCommands';
-import { Choice } from '../plots/settings';
+import { Choice, settingCommands } from '../../shell/choice';
 
 export const arrangement = new Choice('arrange', 'Arrangement', [
   { value: 'routing', label: 'Routing', tip: 'Every layer’s gate, and the tokens that flow from it to each expert.' },

@@ -1,10 +1,10 @@
 import type { JSX } from 'preact';
 import { describeCommand, runCommand } from '../../commands';
 import { faceMode, faceModes } from '../../space/faces/settings';
+import { PlaceField } from '../../ui/PlaceField';
 import { Switch } from '../../ui/Switch';
 import { ScaleSwitch, SliceControls } from '../attention/SliceControls';
 import { chosenScale, matrixParam, setMode } from '../heatmap/settings';
-import { PlaceField } from '../plots/parts';
 import type { OnScreen } from './commands';
 import { leadingAxes } from './forms/axes';
 import { type Form, nameOf } from './forms/form';

@@ -5,9 +5,10 @@ import { useAnswer } from '../../api/answer';
 import { api } from '../../api/client';
 import { fetchParts } from '../../api/lattice';
 import type { Figures, Node, Part, RunTokens, Tensor } from '../../api/types';
+import { CommandTextButton } from '../../commands/CommandButton';
 import { inspection } from '../../context';
 import { isHidden } from '../../context/emphasis';
-import type { Subject } from '../../panels/registry';
+import type { Subject } from '../../context/subject';
 import { token } from '../../runtime/state';
 import { fixedScene } from '../../space/fixed';
 import { boxAround } from '../../space/geometry';
@@ -19,7 +20,6 @@ import { HeadList } from '../attention/HeadList';
 import { sliceOf, usualMatrix } from '../attention/slice';
 import { labelsOfSide, placeOf } from '../attention/tokens';
 import { countOf, nonFiniteCounts, remarkOn } from '../heatmap/data/summary';
-import { Action } from '../plots/parts';
 import { chosenMatrix } from '../plots/settings';
 import { Controls, Slicing } from './Controls';
 import { onScreen } from './commands';
@@ -117,8 +117,8 @@ function Hidden(): JSX.Element {
   return (
     <Empty title="This tensor is hidden">
       <p>The 3D views leave out what is hidden, and what lies outside an isolation.</p>
-      {hidden.value !== undefined && <Action command="space.unhide" label="Show all" />}
-      {isolated.value !== undefined && <Action command="space.isolate" label="Stop isolating" />}
+      {hidden.value !== undefined && <CommandTextButton command="space.unhide" label="Show all" />}
+      {isolated.value !== undefined && <CommandTextButton command="space.isolate" label="Stop isolating" />}
     </Empty>
   );
 }

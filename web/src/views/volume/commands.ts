@@ -1,10 +1,10 @@
 import { signal } from '@preact/signals';
 import { type Action, registerActions } from '../../commands/actions';
 import { inspection } from '../../context';
+import { settingCommands } from '../../shell/choice';
 import { faceMode, faceModes } from '../../space/faces/settings';
 import { clamp } from '../../ui/clamp';
 import { chosenLimits, matrixParam, setLimits, setMode, toggleOutliers } from '../heatmap/settings';
-import { settingCommands } from '../plots/settingCommands';
 import type { Form, Specimen } from './forms/form';
 import { formChoice, planesOf, setPlanes, setThreshold } from './settings';
 import { windowOf } from './window';

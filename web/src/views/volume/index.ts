@@ -1,6 +1,6 @@
 import './commands';
+import type { View } from '../../shell/views';
 import { deferred } from '../../space/deferred';
-import type { View } from '../registry';
 
 export const volumeView: View = {
   id: 'volume',

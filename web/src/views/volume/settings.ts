@@ -1,7 +1,7 @@
 // The Tensor Volume's part of the URL. Shading, scale, range, outliers and the stack's matrix are the heatmap's own.
 import { computed } from '@preact/signals';
 import { inspection } from '../../context';
-import { Choice } from '../plots/settings';
+import { Choice } from '../../shell/choice';
 import type { Form, FormKind } from './forms/form';
 
 const thresholdParam = inspection.viewParam('threshold', 'model');

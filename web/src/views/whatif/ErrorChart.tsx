@@ -1,6 +1,7 @@
 import type { JSX } from 'preact';
 import { figureOf } from '../../api/figures';
 import type { WhatIfRow } from '../../api/types';
+import { schemeParam } from '../../context/scheme';
 import { Chart, type Frame, type Hit } from '../../ui/chart/Chart';
 import { Legend, type LegendEntry, strokeOf } from '../../ui/chart/Legend';
 import { linePath, nearest, type Point } from '../../ui/chart/paths';
@@ -8,7 +9,7 @@ import { formatRange, parseRange, type Range, rangeAround } from '../../ui/chart
 import { formatShare } from '../../ui/format';
 import { Empty } from '../../ui/states';
 import { frontierOf, type Trade } from './frontier';
-import { bitsParam, schemeParam } from './schemes';
+import { bitsParam } from './schemes';
 
 const limits: Range = [1, 9];
 const reach = 24;

@@ -3,9 +3,9 @@ import { useAnswer } from '../../api/answer';
 import type { WhatIf } from '../../api/types';
 import type { WhatIfApi } from '../../api/whatif';
 import { formatCount } from '../../ui/format';
+import { SortHeading } from '../../ui/SortHeading';
 import { Loading, ProblemState } from '../../ui/states';
 import { stepFocus } from '../../ui/stepping';
-import { SortHeading } from '../overview/SortHeading';
 import { columnTip, FigureCell, largestErrorOf } from './cells';
 import { openError, rankParam } from './schemes';
 

@@ -1,11 +1,12 @@
 import type { JSX } from 'preact';
 import type { WhatIf, WhatIfRow } from '../../api/types';
+import { schemeParam } from '../../context/scheme';
 import { formatSentence, formatShare } from '../../ui/format';
 import { Icon } from '../../ui/Icon';
 import { stepFocus } from '../../ui/stepping';
 import { columnTip, FigureCell, largestErrorOf } from './cells';
 import { familyColor } from './ErrorChart';
-import { openError, schemeParam } from './schemes';
+import { openError } from './schemes';
 
 const scalesTip =
   'Which weights share a scale. A row is the inputs of one output, and groups run along it, ' +

@@ -1,7 +1,7 @@
 import type { Detail } from '../../api/types';
 import { isPair } from '../../compare/pair';
 import { expressionOf } from '../../context/spot';
-import type { View } from '../registry';
+import type { View } from '../../shell/views';
 import { WhatIfView } from './WhatIfView';
 
 /** An error that was opened from the table is for looking at, and not for quantising again. */

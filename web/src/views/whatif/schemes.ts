@@ -1,12 +1,12 @@
 // Which scheme is chosen, and what can be opened from it.
 import type { WhatIfRow } from '../../api/types';
 import { inspection } from '../../context';
+import { schemeParam } from '../../context/scheme';
 import { operandOf } from '../../context/spot';
-import { showView } from '../active';
+import { showView } from '../../shell/activeView';
 
 const usualSchemes = ['q4_k', 'int4_g128'];
 
-export const schemeParam = inspection.viewParam('scheme', 'model');
 /** The stretch of the chart that is zoomed into. */
 export const bitsParam = inspection.viewParam('bits');
 /** The id of the figure that orders the ranking. */

@@ -3,10 +3,10 @@ import { useAnswer } from '../../../api/answer';
 import { LinksApi } from '../../../api/links';
 import type { HotChannel, HotChannels, WiringRequest } from '../../../api/types';
 import { inspection, type Selection } from '../../../context';
+import type { Subject } from '../../../context/subject';
 import { formatCount, formatValue } from '../../../ui/format';
 import { Section } from '../../../ui/Section';
 import { ProblemNote } from '../../../ui/states';
-import type { Subject } from '../../registry';
 import { ChannelWiring } from './Wiring';
 
 const ACTIVATIONS = ['input', 'output', 'input_grad', 'output_grad'];

@@ -2,15 +2,15 @@ import type { JSX } from 'preact';
 import { useAnswer } from '../../../api/answer';
 import { LinksApi } from '../../../api/links';
 import type { TokenUse } from '../../../api/types';
+import type { Subject } from '../../../context/subject';
 import { selectToken, token, tokenTexts } from '../../../runtime/state';
 import { visibleToken } from '../../../runtime/tokens';
 import { formatCount, formatPlural } from '../../../ui/format';
 import { Section } from '../../../ui/Section';
 import { ProblemNote } from '../../../ui/states';
-import { ChoiceSwitch } from '../../../views/plots/parts';
 import { describeLoad, formatGate } from '../../../views/routing/load';
 import { span } from '../../../views/routing/settings';
-import type { Subject } from '../../registry';
+import { ChoiceSwitch } from '../../../widgets/ChoiceSwitch';
 
 const IN_EXPERT = /^\/(.*\/)?expert\/\d+(?=\/|$)/;
 

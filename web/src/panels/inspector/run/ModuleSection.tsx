@@ -5,12 +5,12 @@ import { LinksApi } from '../../../api/links';
 import type { CaptureFigure, ModuleRun } from '../../../api/types';
 import { inspection } from '../../../context';
 import { expressionOf } from '../../../context/spot';
+import type { Subject } from '../../../context/subject';
+import { showView } from '../../../shell/activeView';
 import { formatCount, formatValue } from '../../../ui/format';
 import { Section } from '../../../ui/Section';
 import { ProblemNote } from '../../../ui/states';
-import { showView } from '../../../views/active';
 import { along } from '../../../views/course/settings';
-import type { Subject } from '../../registry';
 
 const RATIO_TIP =
   'The gradient’s RMS over that of the checkpoint’s weight. Times the learning rate, it is how far plain SGD moves it.';

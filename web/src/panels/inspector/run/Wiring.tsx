@@ -6,10 +6,10 @@ import type { Cell, Run, WeightLine, Wiring, WiringRequest } from '../../../api/
 import { runCommand } from '../../../commands';
 import { registerOffer, useOffer } from '../../../commands/offer';
 import { inspection } from '../../../context';
+import type { Subject } from '../../../context/subject';
 import { visibleToken } from '../../../runtime/tokens';
+import { showView } from '../../../shell/activeView';
 import { ProblemNote } from '../../../ui/states';
-import { showView } from '../../../views/active';
-import type { Subject } from '../../registry';
 
 const LISTED = 5;
 const group = 'Runtime';

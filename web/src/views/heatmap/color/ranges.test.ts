@@ -1,8 +1,9 @@
 import { expect, test } from 'vitest';
+import { Chance, forSeeds } from '../../../testing/chance';
 import { CELL_LEVELS, type Patch } from '../data/patch';
 import { Composer } from '../drawing/scene';
 import { viewportOf } from '../geometry/camera';
-import { Chance, forSeeds, type Matrix, noise, patchOf, withValue } from '../testing';
+import { anyCell, type Matrix, noise, patchOf, withValue } from '../testing';
 import { AUTO as auto } from './modes';
 import { Ranges } from './ranges';
 import { type Coloring, legendTicks, SCALES, type Scale, shareOf } from './scale';
@@ -43,7 +44,7 @@ test('correlations of one sign are spread over the ramp, and mixed ones keep zer
 test('one wild value does not stretch a range', () => {
   forSeeds(20, (chance) => {
     const matrix = noise(chance, size);
-    const wild = withValue(matrix, chance.cell(size), 1e20);
+    const wild = withValue(matrix, anyCell(chance, size), 1e20);
     for (const shading of [auto.far, auto.near]) {
       for (const key of [cells, coarse]) {
         const calm = automatic(patchOf(matrix, key), shading);

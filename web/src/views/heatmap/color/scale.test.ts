@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { forSeeds } from '../testing';
+import { forSeeds } from '../../../testing/chance';
 import { type Coloring, coloringWithin, legendTicks, SCALES, shareOf } from './scale';
 
 function sharesOf(coloring: Coloring, figures: number[]): number[] {

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
+import { forSeeds } from '../../../testing/chance';
 import { cellBox, contains } from '../geometry/box';
-import { forSeeds } from '../testing';
+import { anyCell } from '../testing';
 import { blockNumber, blockOf, decodePatch, keyAt, patchCells } from './patch';
 
 test('a patch is decoded with its scale, and its last block is cut short at the edge', () => {
@@ -24,7 +25,7 @@ test('a patch is decoded with its scale, and its last block is cut short at the 
 test('a cell lies in the block that is found for it, at any level', () => {
   forSeeds(500, (chance) => {
     const matrix = { rows: Math.floor(chance.magnitude(1, 2 ** 44)), cols: Math.floor(chance.magnitude(1, 2 ** 44)) };
-    const cell = chance.cell(matrix);
+    const cell = anyCell(chance, matrix);
     const key = keyAt({ rowLevel: chance.below(41), colLevel: chance.below(41) }, cell);
     const cells = patchCells(key, matrix);
     const rows = Math.ceil((cells.bottom - cells.top) / 2 ** key.rowLevel);

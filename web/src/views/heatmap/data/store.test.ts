@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { Chance } from '../testing';
+import { Chance } from '../../../testing/chance';
 import { Store } from './store';
 
 interface Load {

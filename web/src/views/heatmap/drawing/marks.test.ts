@@ -1,9 +1,10 @@
 import { expect, test } from 'vitest';
+import { Chance, forSeeds } from '../../../testing/chance';
 import { blockNumber, blockOf, keyAt, type PatchKey } from '../data/patch';
 import { type Box, cellBox, contains, middle } from '../geometry/box';
 import { FITTED, pointAt, reveal, type Viewport, viewportOf, visibleBox } from '../geometry/camera';
 import { keysOver, levelsOf, mosaicOf } from '../geometry/levels';
-import { Chance, forSeeds, type Matrix, patchOf, withValue } from '../testing';
+import { anyCell, type Matrix, patchOf, withValue } from '../testing';
 import { locate, type Mark, Marker, markAt } from './marks';
 
 const flat: Matrix = { rows: 600, cols: 300, at: () => 1 };
@@ -22,7 +23,7 @@ test.each([
   ['nonFinite', Number.NaN, 0],
 ] as const)('one %s value has one mark at any zoom, whichever patches have arrived', (kind, value, threshold) => {
   forSeeds(15, (chance) => {
-    const cell = chance.cell(flat);
+    const cell = anyCell(chance, flat);
     const view = viewportOf(reveal({ ...FITTED, scale: chance.magnitude(0.1, 20) }, stage, cell), stage);
     const marks = marksOf(new Marker(kind, threshold), withValue(flat, cell, value), view, () => chance.unit() < 0.7);
     expect(marks.filter((mark) => contains(mark.cells, cellBox(cell)))).toHaveLength(marks.length);
@@ -75,7 +76,7 @@ test('a mark leads to the very value behind it, and not to a larger one in the n
   const chance = new Chance(1);
   const size = { rows: 5000, cols: 40 };
   for (let round = 0; round < 10; round++) {
-    const cell = chance.cell(size);
+    const cell = anyCell(chance, size);
     const key = keyAt({ rowLevel: chance.below(12), colLevel: chance.below(6) }, cell);
     const neighbour = { row: cell.row + 2 ** key.rowLevel, col: cell.col };
     const matrix = withValue(withValue({ ...flat, ...size }, cell, -50), neighbour, 99);

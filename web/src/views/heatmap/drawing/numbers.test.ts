@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { forSeeds } from '../testing';
+import { forSeeds } from '../../../testing/chance';
 import { fitText } from './numbers';
 
 test.each([

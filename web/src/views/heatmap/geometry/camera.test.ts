@@ -1,5 +1,6 @@
 import { expect, test } from 'vitest';
-import { forSeeds } from '../testing';
+import { forSeeds } from '../../../testing/chance';
+import { anyCamera, anyCell, anyPoint, anyStage } from '../testing';
 import { cellBox, middle } from './box';
 import {
   cellAt,
@@ -36,9 +37,9 @@ test('zooming stretches the packed axis alone until cells are square', () => {
 
 test('zooming in keeps the place under the pointer', () => {
   forSeeds(500, (chance) => {
-    const stage = { ...chance.stage(), rows: 100 + chance.below(1e6), cols: 100 + chance.below(1e4) };
-    const camera = chance.camera(stage);
-    const point = chance.point(stage);
+    const stage = { ...anyStage(chance), rows: 100 + chance.below(1e6), cols: 100 + chance.below(1e4) };
+    const camera = anyCamera(chance, stage);
+    const point = anyPoint(chance, stage);
     const before = viewportOf(camera, stage);
     const after = viewportOf(zoom(camera, stage, chance.between(1.1, 4), point), stage);
     const moved = pointAt(after, { row: positionAt(before.rows, point.y), col: positionAt(before.cols, point.x) });
@@ -48,15 +49,15 @@ test('zooming in keeps the place under the pointer', () => {
 
 test('zooming far out gives the fitted view, which the URL leaves out', () => {
   forSeeds(200, (chance) => {
-    const stage = chance.stage();
-    expect(formatCamera(zoom(chance.camera(stage), stage, 1e-9, chance.point(stage)))).toBeUndefined();
+    const stage = anyStage(chance);
+    expect(formatCamera(zoom(anyCamera(chance, stage), stage, 1e-9, anyPoint(chance, stage)))).toBeUndefined();
   });
 });
 
 test('no drag takes the picture out of the plot', () => {
   forSeeds(500, (chance) => {
-    const stage = chance.stage();
-    const camera = chance.camera(stage);
+    const stage = anyStage(chance);
+    const camera = anyCamera(chance, stage);
     const by = { x: chance.normal() * 1e7, y: chance.normal() * 1e7 };
     const before = visibleBox(viewportOf(camera, stage));
     const after = visibleBox(viewportOf(pan(camera, stage, by), stage));
@@ -67,8 +68,8 @@ test('no drag takes the picture out of the plot', () => {
 
 test('a camera comes back from the URL within a tenth of a pixel', () => {
   forSeeds(500, (chance) => {
-    const stage = chance.stage();
-    const camera = chance.camera(stage);
+    const stage = anyStage(chance);
+    const camera = anyCamera(chance, stage);
     const view = viewportOf(camera, stage);
     const { top, left } = visibleBox(view);
     const before = pointAt(view, { row: top, col: left });
@@ -83,8 +84,8 @@ test.each(['', 'left', '1,2', '1,2,0', '1,2,-3', '1,NaN,3', '1,2,Infinity'])('%j
 
 test('a close-up shows its cell large enough to print, even beyond 2^32 rows', () => {
   forSeeds(300, (chance) => {
-    const stage = { ...chance.stage(), rows: Math.floor(chance.magnitude(1, 2 ** 36)) };
-    const cell = chance.cell(stage);
+    const stage = { ...anyStage(chance), rows: Math.floor(chance.magnitude(1, 2 ** 36)) };
+    const cell = anyCell(chance, stage);
     const view = viewportOf(parseCamera(formatCamera(closeUp(stage, cell))), stage);
     expect(scaleOf(view)).toBeGreaterThanOrEqual(64);
     expect(cellAt(view, pointAt(view, middle(cellBox(cell))))).toEqual(cell);
@@ -93,9 +94,9 @@ test('a close-up shows its cell large enough to print, even beyond 2^32 rows', (
 
 test('revealing a cell brings it into view at the same scale', () => {
   forSeeds(500, (chance) => {
-    const stage = chance.stage();
-    const camera = chance.camera(stage);
-    const cell = chance.cell(stage);
+    const stage = anyStage(chance);
+    const camera = anyCamera(chance, stage);
+    const cell = anyCell(chance, stage);
     const view = viewportOf(reveal(camera, stage, cell), stage);
     expect(cellAt(view, pointAt(view, middle(cellBox(cell))))).toEqual(cell);
     expect(scaleOf(view)).toBe(scaleOf(viewportOf(camera, stage)));

@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
+import { forSeeds } from '../../../testing/chance';
 import { blockSize, patchCells, sameLevels } from '../data/patch';
-import { blankPatch, forSeeds } from '../testing';
+import { anyCamera, anyStage, blankPatch } from '../testing';
 import { area, cellBox, contains, intersect } from './box';
 import { FITTED, viewportOf, visibleBox } from './camera';
 import { chartLevelsOf, keysAround, keysIn, keysOver, levelsOf, mosaicOf, wantedKeys } from './levels';
@@ -23,8 +24,8 @@ test('the index answers for a long vector', () => {
 
 test('a block takes at least one pixel, and under two unless it is a single row', () => {
   forSeeds(500, (chance) => {
-    const stage = { ...chance.stage(), rows: 2 + chance.below(1e6) };
-    const view = viewportOf(chance.camera(stage), stage);
+    const stage = { ...anyStage(chance), rows: 2 + chance.below(1e6) };
+    const view = viewportOf(anyCamera(chance, stage), stage);
     const block = blockSize(levelsOf(view, INDEX_LEVEL));
     expect(block.rows * view.rows.scale).toBeGreaterThanOrEqual(1);
     expect(block.cols * view.cols.scale).toBeGreaterThanOrEqual(1);
@@ -34,8 +35,8 @@ test('a block takes at least one pixel, and under two unless it is a single row'
 
 test("a view's patches cover it exactly, and none lies outside it", () => {
   forSeeds(500, (chance) => {
-    const stage = chance.stage();
-    const view = viewportOf(chance.camera(stage), stage);
+    const stage = anyStage(chance);
+    const view = viewportOf(anyCamera(chance, stage), stage);
     const visible = visibleBox(view);
     const keys = keysOver(visible, levelsOf(view, INDEX_LEVEL));
     const areas = keys.map((key) => area(intersect(patchCells(key, stage), visible)));
@@ -53,10 +54,10 @@ test('a large matrix is asked for from the index first', () => {
 
 test('whatever has arrived, each cell is drawn from its own patch if that is there, and else from a stand-in', () => {
   forSeeds(300, (chance) => {
-    const stage = chance.stage();
-    const view = viewportOf(chance.camera(stage), stage);
+    const stage = anyStage(chance);
+    const view = viewportOf(anyCamera(chance, stage), stage);
     const levels = levelsOf(view, INDEX_LEVEL);
-    const earlier = viewportOf(chance.camera(stage), stage);
+    const earlier = viewportOf(anyCamera(chance, stage), stage);
     const patches = [...wantedKeys(view, stage, INDEX_LEVEL), ...wantedKeys(earlier, stage, INDEX_LEVEL)]
       .filter(() => chance.unit() < 0.6)
       .map((key) => blankPatch(stage, key));
@@ -79,8 +80,8 @@ test('the patches around a view touch its own, and lie within the matrix', () =>
   expect(keysAround(viewportOf(FITTED, { rows: 4096, cols: 4096, ...plot }), INDEX_LEVEL)).toEqual([]);
   let found = 0;
   forSeeds(200, (chance) => {
-    const stage = chance.stage();
-    const view = viewportOf(chance.camera(stage), stage);
+    const stage = anyStage(chance);
+    const view = viewportOf(anyCamera(chance, stage), stage);
     const own = keysIn(view, INDEX_LEVEL);
     for (const key of keysAround(view, INDEX_LEVEL)) {
       found++;

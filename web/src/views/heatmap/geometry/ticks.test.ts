@@ -1,6 +1,7 @@
 import { expect, test } from 'vitest';
 import type { Band } from '../../../api/types';
-import { forSeeds } from '../testing';
+import { forSeeds } from '../../../testing/chance';
+import { anyCamera, anyStage } from '../testing';
 import { pixelAt, viewportOf } from './camera';
 import { bandsAt, partsOf, roundValues, sidesOf, ticksOf, unitsOf } from './ticks';
 
@@ -10,8 +11,8 @@ const qkv: Band[] = ['q', 'k', 'v'].map((label, k) => {
 
 test('ticks are whole cells, within the plot, and never crowded', () => {
   forSeeds(500, (chance) => {
-    const stage = chance.stage();
-    const track = viewportOf(chance.camera(stage), stage).rows;
+    const stage = anyStage(chance);
+    const track = viewportOf(anyCamera(chance, stage), stage).rows;
     let last = Number.NEGATIVE_INFINITY;
     for (const tick of ticksOf(track, 40)) {
       const pixel = pixelAt(track, tick + 0.5);

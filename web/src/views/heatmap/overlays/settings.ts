@@ -1,5 +1,5 @@
 // What is drawn over and around the picture.
-import { overlaySwitches } from '../../overlays';
+import { overlaySwitches } from '../../../shell/overlays';
 
 /** The 3D views have these too. */
 export const BOUNDARIES = [

@@ -1,6 +1,6 @@
 import { expect, test } from 'vitest';
+import { forSeeds } from '../../../testing/chance';
 import { area, intersect } from '../geometry/box';
-import { forSeeds } from '../testing';
 import { placeTags } from './placing';
 
 test('twelve crowded probes all stay in view, and none covers another', () => {

@@ -1,9 +1,10 @@
 import { expect, test } from 'vitest';
 import type { Band } from '../../../api/types';
+import { forSeeds } from '../../../testing/chance';
 import { area, cellBox, contains } from '../geometry/box';
 import { FITTED, frameBox, pixelAt, revealBox, viewportOf, visibleBox } from '../geometry/camera';
 import type { Sides } from '../geometry/ticks';
-import { forSeeds } from '../testing';
+import { anyCamera, anyCell, anyStage } from '../testing';
 import { snapToGrid } from './grid';
 import { describeMeasurement } from './measurement';
 import { describeBox, stepBox, union, unitAround, wholeBox } from './regions';
@@ -40,12 +41,12 @@ test('a tile steps to whole tiles, and a row stays a row', () => {
 
 test('any box steps within the matrix, can be revealed, and is framed whole', () => {
   forSeeds(300, (chance) => {
-    const stage = chance.stage();
-    const box = union(cellBox(chance.cell(stage)), cellBox(chance.cell(stage)));
+    const stage = anyStage(chance);
+    const box = union(cellBox(anyCell(chance, stage)), cellBox(anyCell(chance, stage)));
     const next = stepBox(box, { x: chance.below(3) - 1, y: chance.below(3) - 1 }, stage);
     expect(contains(wholeBox(stage), next) && area(next) > 0).toBe(true);
 
-    const revealed = visibleBox(viewportOf(revealBox(chance.camera(stage), stage, box), stage));
+    const revealed = visibleBox(viewportOf(revealBox(anyCamera(chance, stage), stage, box), stage));
     expect(revealed.top < box.bottom && revealed.bottom > box.top).toBe(true);
     expect(revealed.left < box.right && revealed.right > box.left).toBe(true);
 

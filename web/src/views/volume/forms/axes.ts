@@ -1,7 +1,8 @@
 // The three or four axes that a volume or a gallery shows of a tensor of any rank.
-import { attentionAxes } from '../../attention/axes';
+
 import { type Slice, slicesOf } from '../../heatmap/geometry/slices';
 import { narrowed, product, type Shaping, type Window, wholeOf } from '../window';
+import { attentionAxes } from './attention';
 import { type Course, nameOf, type Specimen } from './form';
 
 export interface Axes {

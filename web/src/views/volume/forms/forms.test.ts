@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import type { Axis, Band } from '../../../api/types';
 import { AXES } from '../../../space/geometry';
-import { type Chance, forSeeds } from '../../heatmap/testing';
+import { type Chance, forSeeds } from '../../../testing/chance';
 import { blockOf, blocksIn, product, regionOf, valuesIn, windowOf } from '../window';
 import { formsOf } from '.';
 import { boxIn, type Specimen } from './form';

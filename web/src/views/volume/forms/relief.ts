@@ -1,10 +1,10 @@
 // One matrix on the floor: whole, folded into strips, or split by head.
 import { formatCount } from '../../../ui/format';
 import { powerOfTwoFrom } from '../../../ui/rounding';
-import { attentionAxes } from '../../attention/axes';
 import type { Slice } from '../../attention/layout';
 import { sidesOf } from '../../heatmap/geometry/ticks';
 import { narrowed, type Window } from '../window';
+import { attentionAxes } from './attention';
 import {
   type Arrangement,
   boundsOf,

@@ -2,8 +2,8 @@ import { effect, signal, untracked } from '@preact/signals';
 import { createDockview, type DockviewApi, type IContentRenderer } from 'dockview';
 import { type ComponentChild, render } from 'preact';
 import type { Area } from '../api/types';
-import { type Panel, panels } from '../panels/registry';
 import { columnsOf, fitted, gridOf, stageId } from './areas';
+import { type Panel, panels } from './panels';
 import { layouts, setLayout, workspace } from './workspaces';
 
 /** A low dock grows to this many pixels when one of these panels comes to its front, within a share of the window. */
@@ -213,3 +213,6 @@ export class Layout {
     }
   }
 }
+
+/** The layout on screen. There is none on the start page. */
+export const activeLayout = signal<Layout | undefined>(undefined);

@@ -1,18 +1,20 @@
 import type { JSX } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { useAnswer } from '../api/answer';
-import { QueryApi } from '../api/query';
-import { inspection } from '../context';
-import { runInConsole } from '../panels/console/run';
-import { ProblemNote } from '../ui/states';
-import { Code, Mistake } from './Code';
-import { useCheck } from './check';
-import { Editor } from './Editor';
-import { Examples, filterExamples } from './Examples';
-import { Undecided } from './FilterMarks';
-import { describeMatches } from './filter';
-import { Hint, type ModeProps, useSelectedField } from './mode';
-import { Notated } from './Typeset';
+import { useAnswer } from '../../api/answer';
+import { QueryApi } from '../../api/query';
+import { inspection } from '../../context';
+import { describeMatches } from '../../context/filter';
+import { runInConsole } from '../../panels/console/run';
+import { Code, Mistake } from '../../query/Code';
+import { useCheck } from '../../query/check';
+import { Editor } from '../../query/Editor';
+import { Examples, filterExamples } from '../../query/Examples';
+import { Undecided } from '../../query/FilterMarks';
+import { Notated } from '../../query/Typeset';
+import { Hint } from '../../ui/Hint';
+import { useSelectedField } from '../../ui/selectedField';
+import { ProblemNote } from '../../ui/states';
+import type { ModeProps } from './mode';
 
 /** Edits the filter, which follows every state of the text that has no mistake. */
 export function FilterMode({ id, text, onInput, leave, close }: ModeProps): JSX.Element {

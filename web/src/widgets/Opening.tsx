@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
+import { readableRef } from '../api/reference';
 import { inspection } from '../context';
-import { readableRef } from '../context/reference';
 
 /** Names the model that is being opened, if one is. */
 export function Opening(): JSX.Element | null {

@@ -4,8 +4,8 @@ import { Answer, type Asked, useAnswer } from '../api/answer';
 import { api, type ModelApi } from '../api/client';
 import { QueryApi } from '../api/query';
 import type { FilterState, Model } from '../api/types';
-import { inspection } from '../context';
 import { formatCount, formatPlural } from '../ui/format';
+import { inspection } from '.';
 
 const answer = new Answer<FilterState & { text: string }>();
 const address = computed(() => inspection.detail.value?.node.address ?? '');

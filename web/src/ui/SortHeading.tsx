@@ -1,5 +1,5 @@
 import type { JSX } from 'preact';
-import { Icon } from '../../ui/Icon';
+import { Icon } from './Icon';
 
 interface SortHeadingProps {
   label: string;

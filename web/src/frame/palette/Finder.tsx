@@ -1,17 +1,19 @@
 import type { ComponentChild, JSX } from 'preact';
-import { useAnswer } from '../api/answer';
-import { api } from '../api/client';
-import type { Node } from '../api/types';
-import { type Command, commands, isEnabled, runCommand } from '../commands';
-import { keyLabel } from '../commands/keys';
-import { inspection } from '../context';
-import { Hint, type ModeProps, useSelectedField } from '../query/mode';
-import { OptionRow } from '../query/OptionRow';
-import { useSteering } from '../query/steering';
-import { formatCount } from '../ui/format';
-import { describeContents, HealthMarks, holdsValues } from '../ui/health';
-import { Icon, type IconName } from '../ui/Icon';
-import { ProblemNote } from '../ui/states';
+import { useAnswer } from '../../api/answer';
+import { api } from '../../api/client';
+import type { Node } from '../../api/types';
+import { type Command, commands, isEnabled, runCommand } from '../../commands';
+import { keyLabel } from '../../commands/keys';
+import { inspection } from '../../context';
+import { OptionRow } from '../../query/OptionRow';
+import { useSteering } from '../../query/steering';
+import { formatCount } from '../../ui/format';
+import { Hint } from '../../ui/Hint';
+import { describeContents, HealthMarks, holdsValues } from '../../ui/health';
+import { Icon, type IconName } from '../../ui/Icon';
+import { useSelectedField } from '../../ui/selectedField';
+import { ProblemNote } from '../../ui/states';
+import type { ModeProps } from './mode';
 import { commandLeads, matchCommands, parseSearch, type Search } from './search';
 
 interface Option {

@@ -1,18 +1,20 @@
 import type { JSX, RefObject } from 'preact';
 import { useLayoutEffect, useRef, useState } from 'preact/hooks';
-import { useAnswer } from '../api/answer';
-import { QueryApi } from '../api/query';
-import type { Translation } from '../api/types';
-import { keyName } from '../commands/keys';
-import { inspection } from '../context';
-import { runInConsole } from '../panels/console/run';
-import { Cure, ProblemNote } from '../ui/states';
-import { Mistake } from './Code';
-import { useCheck } from './check';
-import { Editor } from './Editor';
-import { Examples, questionExamples } from './Examples';
-import { Hint, type ModeProps, useSelectedField } from './mode';
-import { Notated } from './Typeset';
+import { useAnswer } from '../../api/answer';
+import { QueryApi } from '../../api/query';
+import type { Translation } from '../../api/types';
+import { keyName } from '../../commands/keys';
+import { inspection } from '../../context';
+import { runInConsole } from '../../panels/console/run';
+import { Mistake } from '../../query/Code';
+import { useCheck } from '../../query/check';
+import { Editor } from '../../query/Editor';
+import { Examples, questionExamples } from '../../query/Examples';
+import { Notated } from '../../query/Typeset';
+import { Hint } from '../../ui/Hint';
+import { useSelectedField } from '../../ui/selectedField';
+import { Cure, ProblemNote } from '../../ui/states';
+import type { ModeProps } from './mode';
 
 interface ProposalProps {
   query: string;

@@ -1,5 +1,5 @@
-import type { Node } from '../api/types';
-import type { Command } from '../commands';
+import type { Node } from '../../api/types';
+import type { Command } from '../../commands';
 
 /** What is typed into the palette's plain search. */
 export interface Search {

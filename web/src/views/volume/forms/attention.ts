@@ -1,7 +1,7 @@
-import type { Axes } from '../volume/forms/axes';
-import { MOST_LABELLED } from '../volume/forms/signs';
-import { firstMatrixOf, groupNameOf, headOf, type Slice } from './layout';
-import { type Captured, labelsOfSide } from './tokens';
+import { firstMatrixOf, groupNameOf, headOf, type Slice } from '../../attention/layout';
+import { type Captured, labelsOfSide } from '../../attention/tokens';
+import type { Axes } from './axes';
+import { MOST_LABELLED } from './signs';
 
 const LONGEST_LABEL = 14;
 

@@ -1,13 +1,13 @@
-import { signal } from '@preact/signals';
 import type { ComponentType, JSX } from 'preact';
-import { commands } from '../commands';
-import { keyName } from '../commands/keys';
-import { inspection } from '../context';
-import { FilterMode } from '../query/FilterMode';
-import type { ModeProps } from '../query/mode';
-import { QuestionMode } from '../query/QuestionMode';
-import { Dialog } from '../ui/Dialog';
+import { commands } from '../../commands';
+import { keyName } from '../../commands/keys';
+import { inspection } from '../../context';
+import { enter, opened, type Prefix, restoreFilter } from '../../shell/palette';
+import { Dialog } from '../../ui/Dialog';
+import { FilterMode } from './FilterMode';
 import { Finder } from './Finder';
+import type { ModeProps } from './mode';
+import { QuestionMode } from './QuestionMode';
 
 interface Mode {
   label: string;
@@ -21,32 +21,10 @@ const modes = {
   '>': { label: 'Command', needsModel: false, Component: (props) => <Finder {...props} id="" /> },
   ':': { label: 'Filter', needsModel: true, Component: FilterMode },
   '?': { label: 'Ask', needsModel: true, Component: QuestionMode },
-} satisfies Record<string, Mode>;
-
-type Prefix = keyof typeof modes;
-
-/** The palette's state, while it is open. */
-const opened = signal<{ prefix: Prefix; text: string; filterBefore: string | undefined } | undefined>(undefined);
+} satisfies Record<Prefix, Mode>;
 
 function isOffered(prefix: string): prefix is Prefix {
   return prefix in modes && (inspection.model.value !== undefined || !modes[prefix as Prefix].needsModel);
-}
-
-function restoreFilter(): void {
-  if (opened.value?.prefix === ':') {
-    inspection.filter.set(opened.value.filterBefore);
-  }
-}
-
-function enter(prefix: Prefix, text = ''): void {
-  restoreFilter();
-  const filterBefore = inspection.filter.value;
-  opened.value = { prefix, text: prefix === ':' && !text ? (filterBefore ?? '') : text, filterBefore };
-}
-
-/** Opens the palette on a question in English. */
-export function askInEnglish(question: string): void {
-  enter('?', question.trim());
 }
 
 function type(text: string): void {

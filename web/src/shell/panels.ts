@@ -1,12 +1,6 @@
 import type { ComponentType } from 'preact';
-import type { Detail, Model } from '../api/types';
+import type { Subject } from '../context/subject';
 import { Registry } from '../ui/registry';
-
-/** What every panel and view is shown for. */
-export interface Subject {
-  model: Model;
-  detail: Detail;
-}
 
 /** A tab of the dock. Its element marked data-focus takes the focus when the user goes to it. */
 export interface Panel {

@@ -1,6 +1,6 @@
 import type { ComponentType } from 'preact';
 import type { Detail } from '../api/types';
-import type { Subject } from '../panels/registry';
+import type { Subject } from '../context/subject';
 import { Registry } from '../ui/registry';
 
 /** In the order of their keys: 1, 2 and 3. */

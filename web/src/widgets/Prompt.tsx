@@ -1,4 +1,4 @@
-import './project.css';
+import './prompt.css';
 import { signal, useSignal } from '@preact/signals';
 import type { ComponentChildren, JSX } from 'preact';
 import { useLayoutEffect, useRef } from 'preact/hooks';

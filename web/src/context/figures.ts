@@ -1,7 +1,7 @@
 // What a profile can plot: the table of metrics, what-if errors, and any TQL that the URL gives.
-import type { Metric } from '../../api/types';
-import { offeredMetrics } from '../../context/metrics';
-import { schemeParam } from '../whatif/schemes';
+import type { Metric } from '../api/types';
+import { offeredMetrics } from './metrics';
+import { schemeParam } from './scheme';
 
 const SCHEMES = ['int8_row', 'fp8_e4m3_tensor', 'int4_g128', 'nf4', 'mxfp4', 'q4_k', 'ternary_absmean_tensor'];
 const WHAT_IF = { group: 'What if, uncalibrated', cost: 'analysis' } as const;

@@ -1,17 +1,12 @@
 // Explicit analysis states a high cost before it runs, shows how far it is, and can be stopped.
-import './analysis.css';
 import type { ComponentChildren, JSX } from 'preact';
 import { useMemo, useState } from 'preact/hooks';
-import { AnalysisApi } from '../../api/analysis';
-import { useAnswer } from '../../api/answer';
-import type { Pending, Problem } from '../../api/types';
-import { describeCommand } from '../../commands';
-import { registerOffer, useOffer } from '../../commands/offer';
-import { inspection } from '../../context';
-import { TaskList } from '../../frame/Jobs';
-import type { Subject } from '../../panels/registry';
-import { Empty, Loading, ProblemState } from '../../ui/states';
-import { derivationOf } from '../derivation';
+import { useAnswer } from '../api/answer';
+import type { Pending, Problem } from '../api/types';
+import { describeCommand } from '../commands';
+import { registerOffer, useOffer } from '../commands/offer';
+import { Empty, Loading, ProblemState } from '../ui/states';
+import { TaskList } from './TaskList';
 
 /** What the Run button on the stage would do. */
 const offered = registerOffer({
@@ -91,16 +86,4 @@ export function Waiting(props: { title: string; request: Requested<{ pending?: P
       </Loading>
     </div>
   );
-}
-
-/** Stands in for every view of an expression whose analysis is costly, until that has run. */
-export function PendingState({ model, detail: { node, pending } }: Subject): JSX.Element {
-  const request = useRequest([model.id, node.address], async (confirmed, signal) => {
-    if (confirmed) {
-      await new AnalysisApi(model.id).prepare(node.address, signal);
-      await inspection.refresh();
-    }
-    return { pending };
-  });
-  return <Waiting title={derivationOf(node.address)?.title ?? 'Analysis for this expression'} request={request} />;
 }

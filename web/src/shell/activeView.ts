@@ -2,7 +2,7 @@
 import { computed } from '@preact/signals';
 import { commands } from '../commands';
 import { inspection } from '../context';
-import { chooseView, DIMENSIONS, type Dimension, type View, views } from './registry';
+import { chooseView, DIMENSIONS, type Dimension, type View, views } from './views';
 
 const viewParam = inspection.viewParam('view', 'model');
 

@@ -1,7 +1,7 @@
 // A layout is kept as areas, which a project file holds for good, and is turned into the dock's own terms to be shown.
 import type { SerializedDockview } from 'dockview';
 import type { Area } from '../api/types';
-import type { Panel } from '../panels/registry';
+import type { Panel } from './panels';
 
 /** The id of the middle of the frame, which holds the active view. */
 export const stageId = 'view';

@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import type { Node } from '../api/types';
+import type { Node } from '../../api/types';
 import { commandLeads, matchCommands, parseSearch } from './search';
 
 test.each([

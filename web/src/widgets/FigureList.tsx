@@ -1,9 +1,8 @@
 import type { JSX } from 'preact';
 import { useState } from 'preact/hooks';
-import type { Figure } from '../../api/types';
-import { engine } from '../../context';
-import { metricTip } from '../../ui/Tooltip';
-import type { Trait } from './storage';
+import type { Figure } from '../api/types';
+import { engine } from '../context';
+import { metricTip } from '../ui/Tooltip';
 
 const alarming = new Set(['nan_count', 'inf_count', 'new_nonfinite']);
 
@@ -22,25 +21,6 @@ const toldByPair = new Set([
 
 export function isAlarming({ id, value }: Figure): boolean {
   return alarming.has(id) && Boolean(value);
-}
-
-export function TraitList({ traits }: { traits: readonly Trait[] }): JSX.Element | null {
-  if (traits.length === 0) {
-    return null;
-  }
-  return (
-    <div class="figures" data-tips-beside>
-      <h3 class="heading">Stored</h3>
-      <dl>
-        {traits.map(({ label, text, explanation }) => (
-          <div key={label} data-tip-title={label} data-tip={explanation}>
-            <dt>{label}</dt>
-            <dd class="number">{text}</dd>
-          </div>
-        ))}
-      </dl>
-    </div>
-  );
 }
 
 interface FigureListProps {

@@ -1,0 +1,3 @@
+import { inspection } from '.';
+
+export const schemeParam = inspection.viewParam('scheme', 'model');
