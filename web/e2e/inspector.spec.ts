@@ -1,6 +1,6 @@
 import { renameSync, statSync, truncateSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, layeredTensors, test, writeLayered } from './frame';
+import { expect, test, writeLayered } from './frame';
 import { tensorOf, writeSafetensors } from './safetensors';
 
 test('figures explain themselves, and histograms count every value', async ({ workbench, frame, page }) => {
@@ -93,19 +93,6 @@ test('a cut-off file opens its whole tensors, and marks and lists the rest', asy
   await frame.press('[');
   await expect(frame.heatmap).toBeVisible();
   await expect(frame.figure('absmax')).toHaveText('4');
-});
-
-test('NaN and Inf are marked in the tree and listed as problems', async ({ workbench, frame }) => {
-  const broken = tensorOf([4, 8], (index) => [Number.NaN, Number.NaN, Number.POSITIVE_INFINITY][index] ?? 1);
-  const tensors = { ...layeredTensors(), 'layers.1.up': broken };
-  await workbench.open(writeSafetensors(join(workbench.folder, 'diverged.safetensors'), tensors));
-  await expect(frame.row('layer 1')).toContainText('1 with NaN/Inf');
-  await expect(frame.row('layer 0')).not.toContainText('NaN');
-  await expect(frame.status).toContainText('1 problem');
-  await frame.showProblems();
-  await frame.problems.getByText('It holds 2 NaN and 1 Inf, the first at [0, 0].').click();
-  await frame.expectAt('layer 1', 'up', '[0, 0]');
-  await expect(frame.figure('nan_count')).toHaveText('2');
 });
 
 test('names and metadata stay text', async ({ workbench, frame, page }) => {

@@ -55,7 +55,7 @@ test('search reaches nodes, values and commands', async ({ workbench, frame, pag
   await expect(frame.notices).toContainText('outside the shape');
   await frame.expectAt('layer 1', 'up', '[0, 1]');
 
-  await frame.search('> light');
+  await frame.search('>swdrklght');
   await expect(page.locator('html')).toHaveAttribute('data-theme', 'light');
   await frame.press('Control+p');
   await page.keyboard.type('no such thing');

@@ -4,16 +4,6 @@ import type { AddressInfo } from 'node:net';
 import { json } from 'node:stream/consumers';
 import { expect, largeInAttention, queryProjection, test, writeLlama } from './query-page';
 
-test('abbreviations reach a node and a command', async ({ workbench, frame, queries, page }) => {
-  await workbench.open(writeLlama(workbench.folder));
-  await queries.type('12 qproj');
-  await expect(queries.palette).toContainText('filter by TQL');
-  await frame.press('Enter');
-  await frame.expectAt('layer 12', 'attn', 'q_proj.weight');
-  await frame.search('>swdrklght');
-  await expect(page.locator('html')).toHaveAttribute('data-theme', 'light');
-});
-
 test('the filter follows the typing, and outlives a reload', async ({ workbench, frame, queries, page }) => {
   await workbench.open(writeLlama(workbench.folder));
   await queries.type(`:${largeInAttention}`);

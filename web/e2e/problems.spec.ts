@@ -28,11 +28,14 @@ test('findings are named in words, and a click or Enter goes to the cell', async
     /^infoall-zerolayers\.0\.bias/,
   ]);
   await expect(frame.status).toContainText('2 problems');
+  await expect(frame.row('layer 2')).toContainText('1 with NaN/Inf');
+  await expect(frame.row('layer 0')).not.toContainText('NaN');
 
   const scalar = page.getByRole('region', { name: 'Scalar' });
   await findings.first().click();
   await expect(scalar).toContainText('NaN');
   await frame.expectAt('layer 2', 'wide', '[150, 260]');
+  await expect(frame.figure('nan_count')).toHaveText('1');
   await frame.press('ArrowDown', 'Enter');
   await expect(scalar).toContainText('0x49742400');
   await frame.expectAt('layer 1', 'wide', '[7, 9]');

@@ -1,17 +1,13 @@
 import { cpSync, mkdirSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import type { Page } from '@playwright/test';
 import { expect, FramePage, writeLayered } from './frame';
 import { StandInHub } from './hub';
 import { ProjectPage, test } from './project-page';
 import { tensorOf, writeSafetensors } from './safetensors';
+import { hashOf } from './url';
 
 function readProject(path: string) {
   return JSON.parse(readFileSync(path, 'utf8'));
-}
-
-function hashOf(page: Page): Record<string, string> {
-  return Object.fromEntries(new URLSearchParams(new URL(page.url()).hash.slice(1)));
 }
 
 test('a project comes back whole after a restart, from another folder', async ({ workbench, frame, project, page }) => {

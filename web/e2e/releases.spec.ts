@@ -5,6 +5,7 @@ import type { ProjectContent } from '../src/api/types';
 import { expect } from './frame';
 import { StandInHub } from './hub';
 import { test } from './project-page';
+import { hashOf } from './url';
 
 const releases = join(import.meta.dirname, '../../testdata/releases');
 
@@ -48,7 +49,7 @@ for (const release of readdirSync(releases).filter((name) => /^\d/.test(name))) 
         }
         await project.panel.getByRole('button', { name: title }).dispatchEvent('click');
         await expect(page.locator('.stage')).toHaveAttribute('data-view', view.settings?.view ?? '');
-        const place = Object.fromEntries(new URLSearchParams(new URL(page.url()).hash.slice(1)));
+        const place = hashOf(page);
         expect(place, title).toMatchObject(view.settings ?? {});
         expect(place.node ?? '/', title).toBe(view.address);
       }

@@ -42,6 +42,6 @@ export function figuresWith(wanted: string): Map<string, Metric> {
   return figures.has(wanted) ? figures : figures.set(wanted, expressionMetric(wanted));
 }
 
-export function figureOf(id: string): Metric {
+export function metricOf(id: string): Metric {
   return figuresWith(id).get(id) ?? expressionMetric(id);
 }

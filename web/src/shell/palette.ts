@@ -1,3 +1,4 @@
+// What the palette is asked to show. It is drawn by the frame.
 import { signal } from '@preact/signals';
 import { inspection } from '../context';
 
@@ -5,21 +6,23 @@ import { inspection } from '../context';
 export type Prefix = '' | '>' | ':' | '?';
 
 /** The palette's state, while it is open. */
-export const opened = signal<{ prefix: Prefix; text: string; filterBefore: string | undefined } | undefined>(undefined);
+export const paletteState = signal<{ prefix: Prefix; text: string; filterBefore: string | undefined } | undefined>(
+  undefined,
+);
 
 export function restoreFilter(): void {
-  if (opened.value?.prefix === ':') {
-    inspection.filter.set(opened.value.filterBefore);
+  if (paletteState.value?.prefix === ':') {
+    inspection.filter.set(paletteState.value.filterBefore);
   }
 }
 
-export function enter(prefix: Prefix, text = ''): void {
+export function enterPalette(prefix: Prefix, text = ''): void {
   restoreFilter();
   const filterBefore = inspection.filter.value;
-  opened.value = { prefix, text: prefix === ':' && !text ? (filterBefore ?? '') : text, filterBefore };
+  paletteState.value = { prefix, text: prefix === ':' && !text ? (filterBefore ?? '') : text, filterBefore };
 }
 
 /** Opens the palette on a question in English. */
 export function askInEnglish(question: string): void {
-  enter('?', question.trim());
+  enterPalette('?', question.trim());
 }

@@ -2,7 +2,7 @@ import type { ComponentType, JSX } from 'preact';
 import { commands } from '../../commands';
 import { keyName } from '../../commands/keys';
 import { inspection } from '../../context';
-import { enter, opened, type Prefix, restoreFilter } from '../../shell/palette';
+import { enterPalette, type Prefix, paletteState, restoreFilter } from '../../shell/palette';
 import { Dialog } from '../../ui/Dialog';
 import { FilterMode } from './FilterMode';
 import { Finder } from './Finder';
@@ -30,16 +30,16 @@ function isOffered(prefix: string): prefix is Prefix {
 function type(text: string): void {
   const prefix = text.charAt(0);
   if (prefix && isOffered(prefix)) {
-    enter(prefix, text.slice(1).trimStart());
-  } else if (opened.value) {
-    opened.value = { ...opened.value, text };
+    enterPalette(prefix, text.slice(1).trimStart());
+  } else if (paletteState.value) {
+    paletteState.value = { ...paletteState.value, text };
   }
 }
 
 /** The dialog closes at once, so that whatever runs next finds the focus where the user left it. */
 function close(): void {
   document.querySelector<HTMLDialogElement>('dialog.palette')?.close();
-  opened.value = undefined;
+  paletteState.value = undefined;
 }
 
 function onKeyDown(event: KeyboardEvent): void {
@@ -48,34 +48,34 @@ function onKeyDown(event: KeyboardEvent): void {
     event.preventDefault();
     restoreFilter();
     close();
-  } else if (key === 'Ctrl+P' || (key === 'Backspace' && !event.repeat && opened.value?.text === '')) {
+  } else if (key === 'Ctrl+P' || (key === 'Backspace' && !event.repeat && paletteState.value?.text === '')) {
     event.preventDefault();
-    enter('');
+    enterPalette('');
   }
 }
 
 const forQueries = { group: 'Query', enabled: () => isOffered(':') };
 
 commands.register(
-  { id: 'search', title: 'Search tensors and commands', group: 'Go', key: 'Ctrl+P', run: () => enter('') },
-  { id: 'search.commands', title: 'Search commands', group: 'Go', key: '>', run: () => enter('>') },
-  { id: 'filter.edit', title: 'Filter by TQL', key: ':', run: () => enter(':'), ...forQueries },
-  { id: 'question', title: 'Ask in English', key: 'A', run: () => enter('?'), ...forQueries },
+  { id: 'search', title: 'Search tensors and commands', group: 'Go', key: 'Ctrl+P', run: () => enterPalette('') },
+  { id: 'search.commands', title: 'Search commands', group: 'Go', key: '>', run: () => enterPalette('>') },
+  { id: 'filter.edit', title: 'Filter by TQL', key: ':', run: () => enterPalette(':'), ...forQueries },
+  { id: 'question', title: 'Ask in English', key: 'A', run: () => enterPalette('?'), ...forQueries },
 );
 
 /** One field for going anywhere, running a command, filtering and asking. */
 export function Palette(): JSX.Element | null {
-  if (!opened.value) {
+  if (!paletteState.value) {
     return null;
   }
-  const { prefix, text } = opened.value;
+  const { prefix, text } = paletteState.value;
   const { label, Component } = modes[prefix];
   const id = inspection.model.value?.id ?? '';
   return (
     <Dialog label="Search" class={prefix === ':' ? 'palette filtering' : 'palette'} onClose={close}>
       <search onKeyDown={onKeyDown}>
         <span class="palette-mode">{label}</span>
-        <Component id={id} text={text} onInput={type} leave={() => enter('')} close={close} />
+        <Component id={id} text={text} onInput={type} leave={() => enterPalette('')} close={close} />
       </search>
     </Dialog>
   );

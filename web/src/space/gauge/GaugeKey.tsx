@@ -1,19 +1,19 @@
 import './gauge.css';
 import type { JSX } from 'preact';
 import type { Gauge } from '../../api/types';
-import { figureOf } from '../../context/figures';
+import { metricOf } from '../../context/figures';
 import { cssOf } from '../../views/heatmap/color/colors';
 import { rampOf } from './colors';
 
 /** The engine calls a formula by its text, and the workbench may have a better name. */
 function meaningOf({ metric, meaning }: Gauge): string {
-  return meaning.startsWith(metric) ? figureOf(metric).label + meaning.slice(metric.length) : meaning;
+  return meaning.startsWith(metric) ? metricOf(metric).label + meaning.slice(metric.length) : meaning;
 }
 
 /** The legend of the colours. */
 export function GaugeKey({ gauge, note }: { gauge: Gauge; note?: string }): JSX.Element {
   if (gauge.ticks.length === 0) {
-    return <span class="muted">No tensor here has a known {figureOf(gauge.metric).label}</span>;
+    return <span class="muted">No tensor here has a known {metricOf(gauge.metric).label}</span>;
   }
   return (
     <>

@@ -1,6 +1,6 @@
 import type { JSX } from 'preact';
 import type { Galaxy, Gauge } from '../../api/types';
-import { figureOf } from '../../context/figures';
+import { metricOf } from '../../context/figures';
 import { GaugeKey } from '../../space/gauge/GaugeKey';
 import { Caveats } from '../analysis/parts';
 
@@ -35,7 +35,7 @@ export function Distortion({ galaxy }: { galaxy: Galaxy }): JSX.Element {
 function describeSize({ metric, ticks }: Gauge): string {
   const [first, last] = [ticks[0], ticks.at(-1)];
   const range = first === last ? (first?.text ?? 'not known') : `from ${first?.text} to ${last?.text}`;
-  return `Size: ${figureOf(metric).label}, ${range}`;
+  return `Size: ${metricOf(metric).label}, ${range}`;
 }
 
 interface KeyProps {

@@ -1,5 +1,5 @@
 import type { ExpertLayer, Galaxy, Roster, Sign, Solid } from '../../api/types';
-import { figureOf } from '../../context/figures';
+import { metricOf } from '../../context/figures';
 import { fixedScene } from '../../space/fixed';
 import { colorOn } from '../../space/gauge/colors';
 import type { Hit, Scene } from '../../space/scene';
@@ -14,7 +14,7 @@ function describe({ expert, nearest }: Body, layer: ExpertLayer, galaxy: Galaxy 
   const lines = [`Expert ${expert.number} of ${layer.label}${expert.stacked ? ', in a stack' : ''}`];
   for (const figure of new Map([expert.color, expert.size].map((each) => [each?.id, each])).values()) {
     if (figure) {
-      lines.push(`${figureOf(figure.id).label} ${figure.text}`);
+      lines.push(`${metricOf(figure.id).label} ${figure.text}`);
     }
   }
   if (!galaxy) {

@@ -5,7 +5,7 @@ import type { Metric, Profile, ProfileRequest } from '../../api/types';
 import { CommandTextButton } from '../../commands/CommandButton';
 import { useOffer } from '../../commands/offer';
 import { engine, inspection } from '../../context';
-import { figureOf } from '../../context/figures';
+import { metricOf } from '../../context/figures';
 import { appliedFilter } from '../../context/filter';
 import type { Subject } from '../../context/subject';
 import { look } from '../../space/look';
@@ -147,7 +147,7 @@ function Nothing({ profile, metric }: { profile: Profile; metric: Metric }): JSX
 
 /** A figure over layers or experts, with a line for each role. */
 export function ProfileView({ model, detail: { node } }: Subject): JSX.Element {
-  const metric = figureOf(metricParam.value ?? (model.sides ? 'relf' : 'rms'));
+  const metric = metricOf(metricParam.value ?? (model.sides ? 'relf' : 'rms'));
   const routes = new PlotApi(model.id, node.address);
   const request: ProfileRequest = {
     metric: metric.id,
@@ -176,7 +176,7 @@ export function ProfileView({ model, detail: { node } }: Subject): JSX.Element {
   return (
     <Plot answer={answer} waiting="Gathering the figures" tools={tools}>
       {(profile) => {
-        const drawn = figureOf(profile.metric);
+        const drawn = metricOf(profile.metric);
         const roles = rolesOf(profile, hiddenRolesParam.value);
         const among = roles.some(({ others }) => others.length > 0);
         return (
