@@ -9,7 +9,7 @@ function hasGradients({ stages }: Flow): boolean {
 
 /** The chosen measure, unless this step lacks it. */
 export function measureOf(flow: Flow): Measure {
-  return measure.value === 'gradient' && !hasGradients(flow) ? 'absMax' : measure.value;
+  return measure.value === 'gradient' && !hasGradients(flow) ? 'absmax' : measure.value;
 }
 
 export function chosenHead(): number {

@@ -63,7 +63,7 @@ function sheetOf(id: string, station: Station, origin: Point, width: number, dro
 function postOf(id: string, station: Station, middle: number, pitch: number, extent: Extent, scale: Scale): Post {
   const { base, rise, drop, widest = WIDEST } = extent;
   const width = Math.min(FILL * pitch, widest);
-  const figure = station[scale.measure];
+  const figure = scale.figureOf(station);
   const place = figure === null ? null : scale.placeOf(figure);
   const height = rise * (station.nonFinite > 0 ? 1 : Math.max(place ?? 0, LEAST_RISE));
   const [left, depth] = [middle - width / 2, Math.min(width, DEEPEST)];

@@ -7,7 +7,7 @@ export const headParam = inspection.viewParam('only', 'model');
 export const pickParam = inspection.viewParam('taken', 'model');
 
 export const measure = new Choice('bars', 'Bars', [
-  { value: 'absMax', label: 'Largest', tip: 'The largest finite magnitude in each output.' },
+  { value: 'absmax', label: 'Largest', tip: 'The largest finite magnitude in each output.' },
   { value: 'rms', label: 'RMS', tip: 'The RMS of each output.' },
   { value: 'gradient', label: 'Gradient', tip: 'The RMS of the loss’s gradient by each output.' },
 ]);
@@ -15,7 +15,7 @@ export const measure = new Choice('bars', 'Bars', [
 export type Measure = typeof measure.value;
 
 settingCommands('Runtime Flow')('flow', measure, {
-  absMax: 'Show each output’s largest magnitude',
+  absmax: 'Show each output’s largest magnitude',
   rms: 'Show each output’s RMS',
   gradient: 'Show each output’s gradient',
 });
