@@ -77,7 +77,9 @@ def test_statistics_and_values(path: Path, case: str) -> None:
         (lambda: torch.ones(4, 6)[2:].detach(), (True, 12)),
     ],
 )
-def test_a_view_is_told_from_a_copy(path: Path, make: Callable[[], torch.Tensor], place: tuple[bool, int | None]) -> None:
+def test_a_view_is_told_from_a_copy(
+    path: Path, make: Callable[[], torch.Tensor], place: tuple[bool, int | None]
+) -> None:
     _, capture = traced(path, make(), "stats")
     assert (capture["view"], capture.get("offset")) == place
 
