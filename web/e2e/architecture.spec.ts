@@ -1,13 +1,9 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { gunzipSync } from 'node:zlib';
-import type { Rect } from '../src/space/scene';
+import { overlap } from '../src/space/geometry';
 import { type TestTensor, tensorOf, writeSafetensors } from './safetensors';
 import { expect, test } from './space-page';
-
-function overlap(a: Rect, b: Rect): boolean {
-  return a.left < b.right && b.left < a.right && a.top < b.bottom && b.top < a.bottom;
-}
 
 test('the first sight names the layers and their blocks, and opens as the camera nears', async ({ page, space }) => {
   await space.open('demo:base', 'architecture');

@@ -242,7 +242,8 @@ export abstract class Navigator {
     const revision = this.revision.peek();
     try {
       if (place.model !== model?.ref || move.afresh) {
-        model = detail = undefined;
+        detail = undefined;
+        model = undefined;
       }
       if (place.model && !model) {
         this.opening.value = place.model;

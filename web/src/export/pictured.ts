@@ -2,9 +2,9 @@
 import type { Detail, PictureRequest, Region } from '../api/types';
 import { inspection } from '../context';
 import { appliedFilter } from '../context/filter';
+import { selectedMatrix } from '../context/matrix';
 import { activeView } from '../shell/activeView';
 import { parseRange } from '../ui/chart/scale';
-import { selectedMatrix } from '../views/analysis/parts';
 import { shownAddress } from '../views/analysis/shown';
 import { active } from '../views/heatmap/commands';
 import { visibleBox } from '../views/heatmap/geometry/camera';

@@ -5,6 +5,9 @@ import { keyLabel } from '../commands/keys';
 import { isWithheld } from '../context/readOnly';
 import { Dialog } from '../ui/Dialog';
 
+/** The groups that hold in every view come first. */
+const LEADING_GROUPS = ['Go', 'Window', 'Views', 'Select', 'Query'];
+
 const isOpen = signal(false);
 
 function setOpen(open: boolean): void {
@@ -26,7 +29,7 @@ export function KeyList(): JSX.Element | null {
     return null;
   }
   const keyed = commands.all.value.filter(({ id }) => !isWithheld(id)).filter(({ key }) => key);
-  const groups = [...new Set(keyed.map(({ group }) => group))];
+  const groups = [...new Set([...LEADING_GROUPS, ...keyed.map(({ group }) => group)])];
   return (
     <Dialog label="Keys" class="key-list" onClose={() => setOpen(false)}>
       <div>

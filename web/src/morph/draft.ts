@@ -143,7 +143,8 @@ export class Draft {
     await this.working;
     if (this.recipe.peek() === saved) {
       const recipe = parseRecipe(next.state.recipe);
-      this.recipe.value = this.sent = recipe;
+      this.sent = recipe;
+      this.recipe.value = recipe;
       await this.show(next, recipe, signal);
     }
   }
@@ -156,10 +157,14 @@ export class Draft {
     const b = shown?.sides?.[1]?.ref ?? '';
     const mayBeMorph = Boolean(shown?.morph) || isDraftRef(b) || b === this.historyOf || /\.(json|ya?ml)$/.test(b);
     this.loadedFor = shown?.id;
-    this.working = this.sent = undefined;
+    this.sent = undefined;
+    this.working = undefined;
     batch(() => {
-      this.recipe.value = this.accepted.value = this.evaluated.value = undefined;
-      this.problem.value = this.loadProblem.value = undefined;
+      this.evaluated.value = undefined;
+      this.accepted.value = undefined;
+      this.recipe.value = undefined;
+      this.loadProblem.value = undefined;
+      this.problem.value = undefined;
       this.isEvaluating.value = false;
       this.isLoading.value = mayBeMorph;
     });
@@ -180,7 +185,8 @@ export class Draft {
     const own = evaluated && parseRecipe(evaluated.state.recipe);
     const recipe = recipeInUrl() ?? own;
     this.evaluated.value = evaluated;
-    this.accepted.value = this.sent = own;
+    this.sent = own;
+    this.accepted.value = own;
     this.isLoading.value = false;
     if (recipe) {
       if (!evaluated || evaluated.model.ref !== this.historyOf) {

@@ -18,7 +18,7 @@ function describeProgress(task: Task): string {
   return task.total > 0 ? `${formatBytes(task.done)} of ${formatBytes(task.total)}` : formatBytes(task.done);
 }
 
-export function cancel({ id }: Task): void {
+function cancel({ id }: Task): void {
   attempt(cancelJob(id));
 }
 

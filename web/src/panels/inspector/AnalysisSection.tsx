@@ -6,11 +6,11 @@ import { useAnswer } from '../../api/answer';
 import type { Spectrum } from '../../api/types';
 import { commands, describeCommand, runCommand } from '../../commands';
 import { inspection } from '../../context';
+import { isMatrix, selectedMatrix } from '../../context/matrix';
 import type { Subject } from '../../context/subject';
 import { formatPlural } from '../../ui/format';
 import { Section } from '../../ui/Section';
 import { ProblemNote } from '../../ui/states';
-import { isMatrix, selectedMatrix } from '../../views/analysis/parts';
 import { FigureList } from '../../widgets/FigureList';
 import { useRequest } from '../../widgets/OnRequest';
 

@@ -3,6 +3,7 @@ import type { Selection } from '../../context';
 import { CELL_LEVELS, sameLevels } from '../../views/heatmap/data/patch';
 import type { Look } from '../../views/heatmap/drawing/pen';
 import { colorOfCss } from '../../views/heatmap/drawing/scene';
+import { AXES, type Axis } from '../../views/heatmap/geometry/axis';
 import { area, type Box, cellBox, intersect, middle } from '../../views/heatmap/geometry/box';
 import { scaleOf, type Viewport, visibleBox } from '../../views/heatmap/geometry/camera';
 import { LEAST_UNIT, partsOf, unitsOf } from '../../views/heatmap/geometry/ticks';
@@ -24,9 +25,6 @@ const LEAST_PART = 8;
 const ROOMY_UNIT = 100;
 const CASED_SPACING = 150;
 const LEAST_OUTLINE = 12;
-
-const AXES = ['rows', 'cols'] as const;
-type Axis = (typeof AXES)[number];
 
 const CASING = inkOf(0x000000, 0.75);
 

@@ -13,10 +13,12 @@ import { Switch } from '../../ui/Switch';
 import { useSize } from '../../ui/size';
 import { Loading, ProblemState } from '../../ui/states';
 import { useRequest, Waiting } from '../../widgets/OnRequest';
-import { freshContext, pixels } from './canvas';
+import { Caveats } from './Caveats';
+import { currentPalette, freshContext, pixels } from './canvas';
 import { comparedAddress, selectUnit } from './compared';
 import { type Colouring, cellAt, formatScore, gridOf, paintGrid, rangeOf } from './grid';
-import { Caveats, currentPalette, RampLegend, Readout } from './parts';
+import { RampLegend } from './RampLegend';
+import { Readout } from './Readout';
 import { useShownAddress } from './shown';
 
 const ofParam = inspection.viewParam('compare', 'model');

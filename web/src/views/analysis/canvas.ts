@@ -1,4 +1,6 @@
 import type { Size } from '../../ui/size';
+import { theme } from '../../ui/theme';
+import { DARK, LIGHT, type Palette } from '../heatmap/color/colors';
 import { fitCanvas } from '../heatmap/drawing/pen';
 
 /** Clears a canvas at a size, and gives a context that draws in CSS pixels. */
@@ -24,4 +26,8 @@ export function pixels(lengths: Record<string, number | undefined>): Record<stri
   return Object.fromEntries(
     Object.entries(lengths).map(([name, length]) => [name, length === undefined ? '' : `${length}px`]),
   );
+}
+
+export function currentPalette(): Palette {
+  return theme.value === 'dark' ? DARK : LIGHT;
 }

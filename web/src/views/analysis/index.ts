@@ -1,7 +1,7 @@
+import { isMatrix } from '../../context/matrix';
 import type { View } from '../../shell/views';
 import { ComponentsView } from './ComponentsView';
 import { comparedAddress } from './compared';
-import { isMatrix } from './parts';
 import { SimilarityView } from './SimilarityView';
 
 export const analysisViews: View[] = [

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import { selectToken } from '../../runtime/state';
 import { formatCount } from '../../ui/format';
 import { roundStep } from '../../ui/rounding';
-import type { Axis } from '../heatmap/edges';
+import type { Axis } from '../heatmap/geometry/axis';
 import type { Run } from '../volume/window';
 import type { Labels } from './tokens';
 

@@ -1,7 +1,7 @@
 // Which of a run's tokens lie along the axes of a capture.
 import type { Cell, RunTokens, Tensor } from '../../api/types';
 import { visibleToken } from '../../runtime/tokens';
-import type { Axis } from '../heatmap/edges';
+import type { Axis } from '../heatmap/geometry/axis';
 
 export interface Captured {
   shape: number[];

@@ -2,7 +2,7 @@ import type { JSX } from 'preact';
 import type { Galaxy, Gauge } from '../../api/types';
 import { metricOf } from '../../context/figures';
 import { GaugeKey } from '../../space/gauge/GaugeKey';
-import { Caveats } from '../analysis/parts';
+import { Caveats } from '../analysis/Caveats';
 
 /** The least stress that each word is for. */
 const VERDICTS = [

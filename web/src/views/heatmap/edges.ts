@@ -1,12 +1,11 @@
 // What lies along the picture's edges: the lanes of the rulers above and to the left, and the norm strips opposite.
 import { formatCount } from '../../ui/format';
 import type { Size } from './data/patch';
+import { AXES, type Axis } from './geometry/axis';
 import type { Box, Point } from './geometry/box';
 import { pixelBox, positionAt, type Viewport, visibleBox } from './geometry/camera';
 import { partsOf, type Side, type Sides } from './geometry/ticks';
 
-export type Axis = 'rows' | 'cols';
-export const AXES: readonly Axis[] = ['rows', 'cols'];
 export const NOUNS = { rows: 'row', cols: 'column' } as const;
 
 export const LANE = 17;

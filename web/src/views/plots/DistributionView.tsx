@@ -17,9 +17,10 @@ import { ChoiceSwitch } from '../../widgets/ChoiceSwitch';
 import { showsChange, Unchanged } from '../change';
 import { isExactAsDouble } from '../heatmap/data/summary';
 import { barColor, DistributionChart, symbolOf } from './DistributionChart';
+import { useFollowing } from './following';
 import { describeRegion } from './line';
+import { Figure, Plot } from './Plot';
 import { PoolMembers, Uncounted } from './PoolParts';
-import { Figure, Plot, useFollowing } from './parts';
 import { countAxis, counted, distributionZoom } from './settings';
 
 const REACHES = [

@@ -17,8 +17,8 @@ import { useRequest } from '../../widgets/OnRequest';
 import { along } from '../course/settings';
 import { offers } from './commands';
 import { FigureSelect } from './FigureSelect';
+import { Plot } from './Plot';
 import { ProfileChart, selectPoint } from './ProfileChart';
-import { Plot } from './parts';
 import { describePlace, outliersOf, type Role, rolesOf, toggled, usualAxis } from './roles';
 import { hiddenRolesParam, kinds, metricParam, over, profileAxis } from './settings';
 

@@ -14,8 +14,9 @@ import { Switch } from '../../ui/Switch';
 import { Empty } from '../../ui/states';
 import { ChoiceSwitch } from '../../widgets/ChoiceSwitch';
 import { offers } from './commands';
+import { useFollowing } from './following';
 import { describeRegion, isOneLine, type Line, type LineKind, lineOf, regionThrough } from './line';
-import { Plot, useFollowing } from './parts';
+import { Plot } from './Plot';
 import { DeltaChart, type LineProps, SignalChart } from './SignalChart';
 import { chosenMatrix, deltaLines, lineParam, setZoom, signalZoom } from './settings';
 

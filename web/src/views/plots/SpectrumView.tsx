@@ -17,7 +17,7 @@ import { Narrowed, type Scope } from '../analysis/Narrowed';
 import { Unchanged } from '../change';
 import { modes } from '../heatmap/color/modes';
 import { setDial, setMode } from '../heatmap/settings';
-import { Figure, Toolbar } from './parts';
+import { Figure, Toolbar } from './Plot';
 import { countAbove, rankOf } from './rank';
 import { energyShares, SpectrumChart, spectrumLegend } from './SpectrumChart';
 import { chosenMatrix, matrixParam, rankAxis, sigmaAxis, topParam } from './settings';

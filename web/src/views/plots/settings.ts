@@ -1,8 +1,8 @@
 // The 1D views' part of the URL.
 import { inspection, type ViewParam } from '../../context';
+import { selectedMatrix } from '../../context/matrix';
 import { Choice } from '../../shell/choice';
 import { formatRange, type Range } from '../../ui/chart/scale';
-import { selectedMatrix } from '../analysis/parts';
 
 export function setZoom(param: ViewParam, range: Range | undefined, log = false): void {
   param.set(range && formatRange(range, log));

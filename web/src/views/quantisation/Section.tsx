@@ -4,10 +4,10 @@ import { useAnswer } from '../../api/answer';
 import { fetchQuantisation } from '../../api/quantisation';
 import { CommandTextButton } from '../../commands/CommandButton';
 import { inspection } from '../../context';
+import { selectedMatrix } from '../../context/matrix';
 import type { Subject } from '../../context/subject';
 import { Section } from '../../ui/Section';
 import { ProblemNote } from '../../ui/states';
-import { selectedMatrix } from '../analysis/parts';
 import { hasQuantisation } from './actions';
 import { figureOf, HeatmapButtons, ScalesSentence } from './parts';
 

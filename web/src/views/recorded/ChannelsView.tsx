@@ -10,7 +10,7 @@ import { Legend, strokeOf } from '../../ui/chart/Legend';
 import { linePath, nearest, type Point } from '../../ui/chart/paths';
 import type { Range } from '../../ui/chart/scale';
 import { formatCount, formatValue } from '../../ui/format';
-import { Plot } from '../plots/parts';
+import { Plot } from '../plots/Plot';
 
 const LINES = [
   { key: 'absMax', label: 'Largest magnitude', ...strokeOf(0) },

@@ -9,7 +9,7 @@ import { GaugeKey } from '../../space/gauge/GaugeKey';
 import { Space } from '../../space/Space';
 import { Empty, Loading, ProblemNote, ProblemState } from '../../ui/states';
 import { ChoiceSwitch } from '../../widgets/ChoiceSwitch';
-import { useFollowing } from '../plots/parts';
+import { useFollowing } from '../plots/following';
 import { fansOf } from './fans';
 import { RoutingLayer } from './flow';
 import { Loads, Path } from './Lists';

@@ -1,5 +1,5 @@
 import type { Palette } from '../color/colors';
-import type { Point } from '../geometry/box';
+import type { Box, Point } from '../geometry/box';
 
 /** The theme's colours and fonts, for what is drawn on a canvas. */
 export interface Look {
@@ -77,4 +77,22 @@ export function drawChip(pen: Pen, text: string, corner: Point): void {
   context.textAlign = 'left';
   context.textBaseline = 'middle';
   context.fillText(text, corner.x + CHIP_PADDING, corner.y + CHIP_HEIGHT / 2 + 0.5);
+}
+
+/** Clears a canvas at a size. The pen draws in CSS pixels, from the corner of the plot within its gutters. */
+export function freshPen(
+  canvas: HTMLCanvasElement,
+  { width, height }: { width: number; height: number },
+  gutters: Box,
+  { pixelRatio, look }: Omit<Pen, 'context'>,
+): Pen | undefined {
+  fitCanvas(canvas, width, height, pixelRatio);
+  const context = canvas.getContext('2d');
+  if (!context) {
+    return undefined;
+  }
+  context.reset();
+  context.translate(Math.round(gutters.left * pixelRatio), Math.round(gutters.top * pixelRatio));
+  context.scale(pixelRatio, pixelRatio);
+  return { context, pixelRatio, look };
 }

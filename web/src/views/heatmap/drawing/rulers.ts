@@ -1,8 +1,6 @@
 import type { Tensor, Token } from '../../../api/types';
 import { formatCount } from '../../../ui/format';
 import {
-  AXES,
-  type Axis,
   type Edges,
   edgesOf,
   LANE,
@@ -15,6 +13,7 @@ import {
   TOKEN_WIDTH,
   type Trim,
 } from '../edges';
+import { AXES, type Axis } from '../geometry/axis';
 import type { Box } from '../geometry/box';
 import { pixelAt, pixelBox, type Track, type Viewport, visibleBox, visibleSpan } from '../geometry/camera';
 import { LEAST_UNIT, partsOf, type Segment, type Side, type Sides, ticksOf, unitsOf } from '../geometry/ticks';

@@ -1,6 +1,7 @@
 // A run's tokens along the rulers of a capture.
 import type { Labels } from '../../attention/tokens';
-import { type Axis, type Lane, MARGIN } from '../edges';
+import { type Lane, MARGIN } from '../edges';
+import type { Axis } from '../geometry/axis';
 import type { Box } from '../geometry/box';
 import { pixelAt, type Track, visibleSpan } from '../geometry/camera';
 import { ticksOf } from '../geometry/ticks';

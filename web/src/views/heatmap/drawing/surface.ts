@@ -3,7 +3,7 @@ import type { Problem } from '../../../api/types';
 import type { Box, Place } from '../geometry/box';
 import { type Chart, drawChart } from './chart';
 import { drawFrames, drawSymbols, withinPicture } from './overlay';
-import { fitCanvas, type Look, type Pen } from './pen';
+import { fitCanvas, freshPen, type Look } from './pen';
 import { drawPage, type Page } from './printing';
 import { Renderer } from './renderer';
 import type { Scene } from './scene';
@@ -107,15 +107,10 @@ export class Surface {
     const { view, marks } = scene;
     const width = gutters.left + view.cols.pixels + gutters.right;
     const height = gutters.top + (chart?.bottom ?? view.rows.pixels) + gutters.bottom;
-    fitCanvas(this.overlay, width, height, pixelRatio);
-    const context = this.overlay.getContext('2d');
-    if (!context) {
+    const pen = freshPen(this.overlay, { width, height }, gutters, { pixelRatio, look });
+    if (!pen) {
       return;
     }
-    context.reset();
-    context.translate(Math.round(gutters.left * pixelRatio), Math.round(gutters.top * pixelRatio));
-    context.scale(pixelRatio, pixelRatio);
-    const pen: Pen = { context, pixelRatio, look };
     if (chart) {
       drawChart(pen, view, chart, selected);
     }

@@ -2,7 +2,7 @@
 import type { Grouping } from '../../../api/types';
 import { cssOf } from '../color/colors';
 import { drawChip, fillCrisp, type Pen } from '../drawing/pen';
-import { AXES, type Axis } from '../edges';
+import { AXES, type Axis } from '../geometry/axis';
 import { tilesOver } from '../geometry/box';
 import { pixelAt, pixelBox, type Track, type Viewport, visibleBox, visibleSpan } from '../geometry/camera';
 import { LEAST_UNIT, partsOf, type Sides, unitsOf } from '../geometry/ticks';

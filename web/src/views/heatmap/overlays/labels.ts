@@ -3,7 +3,7 @@ import type { Strides, Tensor } from '../../../api/types';
 import { formatCount, formatShape } from '../../../ui/format';
 import { strokeCased } from '../drawing/overlay';
 import { CHIP_HEIGHT, chipWidth, drawChip, type Pen } from '../drawing/pen';
-import { AXES } from '../edges';
+import { AXES } from '../geometry/axis';
 import { area, type Box, intersect, middle, type Point } from '../geometry/box';
 import { pixelBox, pointAt, type Viewport, visibleBox } from '../geometry/camera';
 import { partsOf, type Sides, unitsOf } from '../geometry/ticks';

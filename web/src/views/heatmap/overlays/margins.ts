@@ -3,7 +3,8 @@ import { fetchNorms, fetchTokens, type NormsQuery, type TokensQuery } from '../.
 import type { Norms, Token } from '../../../api/types';
 import { Store } from '../data/store';
 import { rulerTicks } from '../drawing/rulers';
-import { AXES, type Axis, laneOf } from '../edges';
+import { laneOf } from '../edges';
+import { AXES, type Axis } from '../geometry/axis';
 import type { Heatmap } from '../heatmap';
 import { binsInView, PAGE_BINS, type Run, runsOver, wholeRun } from './norms';
 import type { Strip } from './strips';

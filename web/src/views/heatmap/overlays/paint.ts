@@ -2,7 +2,7 @@
 import type { Grouping, Tensor } from '../../../api/types';
 import { DARK } from '../color/colors';
 import { drawMeasurement, drawPointer, drawRegion, drawSelection, withinPicture } from '../drawing/overlay';
-import { fitCanvas, type Look, type Pen } from '../drawing/pen';
+import { freshPen, type Look, type Pen } from '../drawing/pen';
 import { drawRulers, type Rulers } from '../drawing/rulers';
 import { MARGIN } from '../edges';
 import { type Box, cellBox, type Place } from '../geometry/box';
@@ -50,15 +50,10 @@ const PAINTERS: [Overlay, (pen: Pen, sheet: Sheet) => void][] = [
 
 export function paintSheet(canvas: HTMLCanvasElement, sheet: Sheet): void {
   const { view, room, gutters, look, pixelRatio, cell, region, preview, measured, pointed } = sheet;
-  fitCanvas(canvas, room.width, room.height, pixelRatio);
-  const context = canvas.getContext('2d');
-  if (!context) {
+  const pen = freshPen(canvas, room, gutters, { pixelRatio, look });
+  if (!pen) {
     return;
   }
-  context.reset();
-  context.translate(Math.round(gutters.left * pixelRatio), Math.round(gutters.top * pixelRatio));
-  context.scale(pixelRatio, pixelRatio);
-  const pen: Pen = { context, pixelRatio, look };
 
   drawRulers(pen, view, sheet.rulers);
   const chosen = [cell && cellBox(cell), region, preview].filter((box) => box !== undefined);

@@ -1,7 +1,8 @@
 import type { Norms } from '../../../api/types';
 import { formatValue } from '../../../ui/format';
 import { type Pen, snap } from '../drawing/pen';
-import { type Axis, LANE, type Lane, MARGIN, TICK } from '../edges';
+import { LANE, type Lane, MARGIN, TICK } from '../edges';
+import type { Axis } from '../geometry/axis';
 import type { Box } from '../geometry/box';
 import { pixelAt, pixelBox, type Viewport, visibleBox } from '../geometry/camera';
 import { ceilingOf, type NormBin } from './norms';

@@ -1,6 +1,6 @@
 import { formatCount, formatPlural, formatValue } from '../../../ui/format';
 import type { Size } from '../data/patch';
-import { AXES, type Axis } from '../edges';
+import { AXES, type Axis } from '../geometry/axis';
 import { area, type Box } from '../geometry/box';
 import type { Sides } from '../geometry/ticks';
 import { TILE_SIDE } from './grid';

@@ -1,0 +1,3 @@
+export type Axis = 'rows' | 'cols';
+
+export const AXES: readonly Axis[] = ['rows', 'cols'];
