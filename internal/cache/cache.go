@@ -1,4 +1,4 @@
-// Package cache lays out the folder of derived files, measures it and prunes it. Each part's content is its writer's affair.
+// Package cache lays out the folder of derived files, measures it and prunes it.
 package cache
 
 import (
@@ -7,7 +7,8 @@ import (
 	"tensormorph/internal/storage"
 )
 
-// The folders of the cache. Pruning touches only these, and no other program uses their names, so TMORPH_CACHE may be a shared place.
+// The folders of the cache. Pruning touches only these, and no other program uses their names, so TMORPH_CACHE may be
+// a shared place.
 const (
 	TileIndex       = "tile-index"
 	HubRanges       = "hub-ranges"

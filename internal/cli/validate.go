@@ -163,7 +163,7 @@ func printFindings(out *page, report validate.Report) {
 }
 
 func coverage(report validate.Report) string {
-	tensors := humanize.Comma(int64(report.Tensors)) + " " + english.PluralWord(report.Tensors, "tensor", "")
+	tensors := english.Plural(report.Tensors, "tensor", "")
 	switch {
 	case report.Steps > 0:
 		return fmt.Sprintf("Checked %s %s in %s.", humanize.Comma(int64(report.Captures)),

@@ -20,6 +20,7 @@ import (
 	"tensormorph/internal/schedule"
 	"tensormorph/internal/storage"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/tensor/tensortest"
 	"tensormorph/internal/testkit"
 )
 
@@ -93,9 +94,7 @@ func reopened(t *testing.T, content []byte) *model.Graph {
 
 func valuesOf(t *testing.T, values tensor.Tensor) string {
 	t.Helper()
-	read := make([]float64, values.Shape().Count())
-	testkit.Check(t, values.Read64(t.Context(), tensor.Run(0, int64(len(read))), read))
-	return fmt.Sprint(values.Shape(), read)
+	return fmt.Sprint(values.Shape(), tensortest.Float64s(t, values))
 }
 
 func TestSafetensorsKeepsTheTypeOfASlice(t *testing.T) {

@@ -92,15 +92,15 @@ func cutNumbered(words []string, kind model.Kind) (before []string, at Coordinat
 		if words[i] != string(kind) {
 			continue
 		}
-		if number, ok := numberIn(words[i+1]); ok {
+		if number, ok := NumberIn(words[i+1]); ok {
 			return words[:i], Coordinate{Number: number}, words[i+2:]
 		}
 	}
 	return nil, none, words
 }
 
-// numberIn takes only the plain spelling, so that 7 and 007 stay apart.
-func numberIn(word string) (int64, bool) {
+// NumberIn reads a step of an address as a number. It takes only the plain spelling, so that 7 and 007 stay apart.
+func NumberIn(word string) (int64, bool) {
 	if word == "" || word[0] < '0' || word[0] > '9' || (word[0] == '0' && word != "0") {
 		return 0, false
 	}
@@ -125,7 +125,7 @@ func cutModule(words []string) (module, rest []string) {
 		return nil, words
 	}
 	if len(words) > 1 {
-		if _, isItem := numberIn(words[1]); isItem || roles.has(words[0]+"/"+words[1]) {
+		if _, isItem := NumberIn(words[1]); isItem || roles.has(words[0]+"/"+words[1]) {
 			return words[:2], words[2:]
 		}
 	}

@@ -7,15 +7,12 @@ import (
 	"testing"
 
 	"tensormorph/internal/analysis"
-	"tensormorph/internal/compute/cpu"
-	"tensormorph/internal/compute/placement"
-	"tensormorph/internal/index"
+	"tensormorph/internal/analysis/analysistest"
 	"tensormorph/internal/morph"
 	"tensormorph/internal/morph/form"
 	"tensormorph/internal/morph/form/formtest"
 	"tensormorph/internal/morph/mergekit"
 	"tensormorph/internal/morph/recipe"
-	"tensormorph/internal/schedule"
 	"tensormorph/internal/storage"
 	"tensormorph/internal/tensor"
 	"tensormorph/internal/testkit"
@@ -71,9 +68,8 @@ type mergeBench struct {
 }
 
 func newMergeBench(f *testing.F) mergeBench {
-	scheduler, backend := schedule.New(1, 64<<20), placement.On(cpu.New())
 	b := mergeBench{
-		env:    &analysis.Env{Scheduler: scheduler, Backend: backend, Index: index.New(f.TempDir(), scheduler, backend)},
+		env:    analysistest.NewEnv(f, 1, 64<<20),
 		models: map[string]*form.Model{},
 	}
 	for _, name := range []string{"base", "chat", "maths", "prose", "tools"} {

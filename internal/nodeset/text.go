@@ -8,6 +8,7 @@ import (
 	"strings"
 	"sync"
 
+	"tensormorph/internal/grid"
 	"tensormorph/internal/model"
 )
 
@@ -28,15 +29,6 @@ type pattern struct {
 	spans    []span
 }
 
-// numberIn takes only the plain spelling, so that 7 and 007 stay apart.
-func numberIn(step string) (int64, bool) {
-	if step == "" || step[0] < '0' || step[0] > '9' || (step[0] == '0' && len(step) > 1) {
-		return 0, false
-	}
-	number, err := strconv.ParseInt(step, 10, 64)
-	return number, err == nil
-}
-
 func spanIn(step string) (span, bool) {
 	if step == anyNumber {
 		return span{0, math.MaxInt64}, true
@@ -45,8 +37,8 @@ func spanIn(step string) (span, bool) {
 	if !isRange {
 		to = from
 	}
-	first, hasFirst := numberIn(from)
-	last, hasLast := numberIn(to)
+	first, hasFirst := grid.NumberIn(from)
+	last, hasLast := grid.NumberIn(to)
 	return span{first, last}, hasFirst && hasLast
 }
 

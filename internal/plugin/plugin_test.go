@@ -13,6 +13,7 @@ import (
 
 	"tensormorph/internal/plugin"
 	"tensormorph/internal/plugin/plugintest"
+	"tensormorph/internal/testkit"
 )
 
 var probe = plugin.Manifest{Probe: []byte("{}")}
@@ -87,7 +88,7 @@ func TestRefusalsDoNotStopAPlugin(t *testing.T) {
 		return nil, plugin.ErrNoMethod
 	})
 	err := p.Call(t.Context(), plugin.Feed, nil, ignore)
-	wantError(t, err, `plugin test: line 3\nis odd!`)
+	testkit.WantPhrases(t, err, `plugin test: line 3\nis odd!`)
 	if !errors.Is(err, plugin.ErrFailed) || len(err.Error()) > 2000 {
 		t.Errorf("got %d bytes of %.100v", len(err.Error()), err)
 	}
@@ -109,7 +110,7 @@ func TestStopEndsTheCallsUnderWay(t *testing.T) {
 		<-entered
 		_ = p.Stop("it returned %d bytes", 3)
 	}()
-	wantError(t, p.Call(t.Context(), plugin.Feed, nil, ignore), "plugin test: it returned 3 bytes")
+	testkit.WantPhrases(t, p.Call(t.Context(), plugin.Feed, nil, ignore), "plugin test: it returned 3 bytes")
 }
 
 func TestManifestsAreChecked(t *testing.T) {
@@ -129,7 +130,7 @@ func TestManifestsAreChecked(t *testing.T) {
 		head + `"probe": {}, "about": "` + strings.Repeat("a", 64<<10) + `"}`:     "longer than 64 KiB",
 	} {
 		_, err := plugin.ParseManifest([]byte(manifest))
-		wantError(t, err, words)
+		testkit.WantPhrases(t, err, words)
 	}
 
 	m, err := plugin.ParseManifest([]byte(head + `"probe": {}, "later": 1, "about": "\u001b` + strings.Repeat("é", 5000) + `"}`))

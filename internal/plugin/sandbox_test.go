@@ -37,13 +37,6 @@ func wantSum(t *testing.T, p *plugin.Plugin) {
 	}
 }
 
-func wantError(t *testing.T, err error, words string) {
-	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), words) {
-		t.Fatalf("got %v, want an error with %q", err, words)
-	}
-}
-
 func deadlineOf(words string) time.Duration {
 	if strings.Contains(words, plugintest.Brief.String()) {
 		return plugintest.Brief
@@ -79,7 +72,7 @@ func TestAFaultInACallStopsOnlyThatPlugin(t *testing.T) {
 			})
 			for range 2 {
 				_, err := mapTile(t.Context(), p)
-				wantError(t, err, "plugin "+fault+": "+words)
+				testkit.WantPhrases(t, err, "plugin "+fault+": "+words)
 				if !errors.Is(err, plugin.ErrStopped) || !errors.Is(err, p.Problem()) || len(told) != 1 {
 					t.Fatalf("got %v, with the problem %v, told as %v", err, p.Problem(), told)
 				}
@@ -112,7 +105,7 @@ func TestAFileThatCannotStartIsRefused(t *testing.T) {
 		t.TempDir():                           "this is not a plugin",
 	} {
 		_, err := plugin.Load(t.Context(), path, plugin.Options{Deadline: deadlineOf(words)})
-		wantError(t, err, path+": "+words)
+		testkit.WantPhrases(t, err, path+": "+words)
 	}
 }
 

@@ -62,7 +62,7 @@ func TestANewerVersionReplacesAnOlderAndClashesAreRefused(t *testing.T) {
 		variant(t, "other", "1.0", "sound_sum"): "the id sound_sum is taken by the plugin sound",
 	} {
 		_, _, err := openSet(t, folder).Add(t.Context(), path)
-		wantError(t, err, words)
+		testkit.WantPhrases(t, err, words)
 	}
 	if files := filesIn(folder, "*"); len(files) != 2 || !slices.Equal(files, before) {
 		t.Fatalf("the folder holds %v, and held %v", files, before)
@@ -71,7 +71,7 @@ func TestANewerVersionReplacesAnOlderAndClashesAreRefused(t *testing.T) {
 	set := openSet(t, folder)
 	wantSum(t, set.Named("sound"))
 	_, err := set.Remove("../sound")
-	wantError(t, err, "no plugin of this name")
+	testkit.WantPhrases(t, err, "no plugin of this name")
 	if _, err := set.Remove("sound"); err != nil || len(filesIn(folder, "*")) > 0 {
 		t.Fatalf("removal left %v: %v", filesIn(folder, "*"), err)
 	}
@@ -97,7 +97,7 @@ func TestAnInstalledPluginThatWasTamperedWithNeverRuns(t *testing.T) {
 		testkit.Write(t, filesIn(folder, test.files)[0], test.content)
 		set := openSet(t, folder)
 		_, err := mapTile(t.Context(), set.Named("sound"))
-		wantError(t, err, "plugin sound: "+test.words)
+		testkit.WantPhrases(t, err, "plugin sound: "+test.words)
 		wantSum(t, set.Named("other"))
 		install(t, folder, sound)
 	}

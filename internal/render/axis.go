@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"tensormorph/internal/stats"
 )
 
 // Axis is one of a chart's two.
@@ -22,7 +24,9 @@ type Axis struct {
 }
 
 // holds reports whether a value has a place on the axis.
-func (a Axis) holds(value float64) bool { return isFinite(value) && (a.Spacing != Log || value > 0) }
+func (a Axis) holds(value float64) bool {
+	return stats.IsFinite(value) && (a.Spacing != Log || value > 0)
+}
 
 func (a Axis) scaleFor(values []float64) scale {
 	s := scale{spacing: cmp.Or(a.Spacing, Linear)}

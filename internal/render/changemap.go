@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"tensormorph/internal/stats"
 	"tensormorph/internal/tensor"
 )
 
@@ -73,7 +74,7 @@ func (m ChangeMap) colouring(theme *Theme) (colouring, *grid) {
 			case cell == nil:
 			case cell.State == Unchanged:
 				figures.hasZeros = true
-			case cell.State == Changed && cell.RelF > 0 && isFinite(cell.RelF):
+			case cell.State == Changed && cell.RelF > 0 && stats.IsFinite(cell.RelF):
 				figures.figures = append(figures.figures, cell.RelF)
 			}
 		}
@@ -101,11 +102,11 @@ func (c *CellChange) draw(p *pen, box rect, colors *colouring) {
 	case Changed:
 		ground = colors.ramp.at(colors.share(c.RelF))
 		lines = []string{"from 0"}
-		if isFinite(c.RelF) {
+		if stats.IsFinite(c.RelF) {
 			lines = []string{spell(100*c.RelF, 2)}
 		}
 		// The sign is in every cell or in none.
-		if isFinite(c.RelF) && box.width() >= printedCell {
+		if stats.IsFinite(c.RelF) && box.width() >= printedCell {
 			lines = []string{lines[0] + "%", lines[0]}
 		}
 	case Unchanged:
@@ -120,7 +121,7 @@ func (c *CellChange) draw(p *pen, box rect, colors *colouring) {
 		p.outline(box.inset(p.hairline()), p.theme.Border)
 		style.color = mix(ground, style.color, 0.6)
 	}
-	if c.State == Changed && isFinite(c.Participation) {
+	if c.State == Changed && stats.IsFinite(c.Participation) {
 		box = c.drawParticipation(p, box, style.color)
 	}
 	const leastSize = 6

@@ -37,14 +37,6 @@ func rounded(value float64, digits int) float64 {
 
 func percent(share float64) string { return spell(100*share, 6) + "%" }
 
-// Plural writes a count with its noun.
-func Plural(count int64, noun string) string {
-	if count != 1 {
-		noun += "s"
-	}
-	return humanize.Comma(count) + " " + noun
-}
-
 // roundStep is the smallest of …, 0.5, 1, 2, 5, 10, … that is at least so large.
 func roundStep(least float64) float64 {
 	power := math.Pow(10, math.Floor(math.Log10(least)))
@@ -57,5 +49,3 @@ func roundStep(least float64) float64 {
 }
 
 func clamp(value, low, high float64) float64 { return min(max(value, low), high) }
-
-func isFinite(value float64) bool { return math.Abs(value) <= math.MaxFloat64 }

@@ -16,6 +16,7 @@ import (
 	"pgregory.net/rapid"
 
 	"tensormorph/internal/index"
+	"tensormorph/internal/stats"
 	"tensormorph/internal/tensor"
 	"tensormorph/internal/testkit"
 )
@@ -29,7 +30,7 @@ func matrixOf(cells tensor.Box, valueAt func(row, col int64) float64) Matrix {
 		for i := range box.Count() {
 			row, col := box.Row+i/box.Cols, box.Col+i%box.Cols
 			block, value := &blocks.Blocks[(row>>zoom.RowLevel-top)*cols+col>>zoom.ColLevel-left], valueAt(row, col)
-			if !isFinite(value) {
+			if !stats.IsFinite(value) {
 				block.NonFinite++
 				continue
 			}

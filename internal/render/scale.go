@@ -3,6 +3,8 @@ package render
 import (
 	"math"
 	"slices"
+
+	"tensormorph/internal/stats"
 )
 
 // Spacing says how numbers are spread along an axis or a ramp.
@@ -128,7 +130,7 @@ func decades(within Range, most float64) []float64 {
 	count := last - first
 	factors := []float64{1}
 	switch {
-	case !isFinite(count):
+	case !stats.IsFinite(count):
 		return nil
 	case count < 0.8:
 		return steps(within, most*0.8, false)

@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"tensormorph/internal/index"
+	"tensormorph/internal/stats"
 )
 
 // Shading is a way to turn a block of values into a colour.
@@ -159,7 +160,7 @@ func magnitudesOf(grids []*grid) []float64 {
 		for k := 0.0; k*stride < float64(len(g.figures)); k++ {
 			// A fixed stride could visit the same few columns in every row. The golden ratio scatters it.
 			block := min(int(k*stride+math.Mod(k*math.Phi, 1)*(stride-1)), len(g.figures)-1)
-			if magnitude := math.Abs(g.figures[block]); magnitude > 0 && isFinite(magnitude) {
+			if magnitude := math.Abs(g.figures[block]); magnitude > 0 && stats.IsFinite(magnitude) {
 				sample = append(sample, magnitude)
 			}
 		}

@@ -1,6 +1,8 @@
 package render
 
 import (
+	"github.com/dustin/go-humanize/english"
+
 	"tensormorph/internal/index"
 	"tensormorph/internal/tensor"
 )
@@ -68,7 +70,7 @@ func (g *grid) drawValues(p *pen, frame rect, blocks *index.Blocks, shading Shad
 		y.Title = shading.OfCell
 	}
 	if g.zoom.ColLevel > 0 {
-		y.Title = "Extremes of every " + Plural(1<<g.zoom.ColLevel, "value")
+		y.Title = "Extremes of every " + english.Plural(1<<g.zoom.ColLevel, "value", "")
 	}
 	var ends []float64
 	for _, block := range blocks.Blocks {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"tensormorph/internal/align"
 )
@@ -90,7 +91,7 @@ func (d *Diff) totals() []Fact {
 		{"Change", d.Total.Sentence()},
 	}
 	if count := len(d.Metadata); count > 0 {
-		facts = append(facts, Fact{"Metadata", "differs in " + counted(count, "key")})
+		facts = append(facts, Fact{"Metadata", "differs in " + english.Plural(count, "key", "")})
 	}
 	return slices.DeleteFunc(facts, func(fact Fact) bool { return fact.Text == "" })
 }
@@ -127,7 +128,7 @@ func (f Figures) Sentence() string {
 	case f.Pair == nil:
 		return ""
 	case !f.HasChanged():
-		return "none in " + counted(f.Pair.Count(), "weight")
+		return "none in " + english.Plural(int(f.Pair.Count()), "weight", "")
 	case f.Pair.Changed == 0:
 		return f.text("new_nonfinite") + " new NaN or Inf, and no other change"
 	}
@@ -169,7 +170,7 @@ func (d *Diff) uncompared(detail Detail) Section {
 	section.noteRest(len(listed))
 	for _, status := range order {
 		if count := loneBuffers[status]; count > 0 {
-			section.Notes = append(section.Notes, fmt.Sprintf("Not learned, and %s: %s.", status.Label(), counted(count, "buffer")))
+			section.Notes = append(section.Notes, fmt.Sprintf("Not learned, and %s: %s.", status.Label(), english.Plural(count, "buffer", "")))
 		}
 	}
 	return section
@@ -220,7 +221,7 @@ func (d *Diff) gate(detail Detail) Section {
 		return Section{Sentences: []string{"Passed: no tensor is beyond the tolerance."}}
 	}
 	section := Section{
-		Heading: "Failed: " + counted(len(d.Failures), "tensor") + " beyond the tolerance",
+		Heading: "Failed: " + english.Plural(len(d.Failures), "tensor", "") + " beyond the tolerance",
 		Columns: []Column{{Heading: "Tensor", Code: true}, {Heading: "Why"}},
 	}
 	for _, failure := range first(d.Failures, detail.Top) {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"tensormorph/internal/metric"
 )
@@ -18,7 +19,7 @@ func accountOfSeveral(diffs []*Diff, detail Detail) Document {
 		sides = append(sides, &d.B)
 	}
 	names := namesOf(sides...)
-	account := Document{Title: fmt.Sprintf("%s against %s", counted(len(diffs), "model"), names[0])}
+	account := Document{Title: fmt.Sprintf("%s against %s", english.Plural(len(diffs), "model", ""), names[0])}
 	heading := Section{Facts: []Fact{{"Base", names[0] + " (" + base.A.summary() + ")"}}}
 	if base.Scope != "" {
 		heading.Notes = []string{base.Scope}

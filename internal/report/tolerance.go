@@ -104,9 +104,9 @@ func (t Tolerance) valueFailure(one *Tensor) string {
 	case sums.Changed == 0:
 		return ""
 	case t.IsExact():
-		return counted(sums.Changed, "value") + " changed"
+		return english.Plural(int(sums.Changed), "value", "") + " changed"
 	case one.isComplex():
-		return counted(sums.Changed, "complex value") + " changed, and a tolerance would see only their magnitudes"
+		return english.Plural(int(sums.Changed), "complex value", "") + " changed, and a tolerance would see only their magnitudes"
 	}
 	reason := cmp.Or(t.verdictFailure(one), t.changeFailure(sums), relFFailure(one, t.RelF), t.groupFailure(one))
 	if reason != "" && one.TwinInA != "" {
@@ -155,7 +155,7 @@ func (t Tolerance) groupFailure(one *Tensor) string {
 			excess.Weights, excess.At, 100*excess.RelF, 100**t.GroupRelF)
 	case excess.Groups > 1:
 		return fmt.Sprintf("%s have a relf over %.4g%%, up to %.4g%% at %s",
-			counted(excess.Groups, "group"), 100**t.GroupRelF, 100*excess.RelF, excess.At)
+			english.Plural(int(excess.Groups), "group", ""), 100**t.GroupRelF, 100*excess.RelF, excess.At)
 	}
 	return ""
 }

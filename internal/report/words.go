@@ -21,10 +21,6 @@ import (
 // absent stands for what a side lacks.
 const absent = "–"
 
-func counted[N int | int64](count N, noun string) string {
-	return humanize.Comma(int64(count)) + " " + english.PluralWord(int(min(count, 2)), noun, "")
-}
-
 // text marks a figure of only some values as an estimate, unless it is a bound.
 func (f Figures) text(id string) string {
 	declared, _ := metric.Find(id)
@@ -136,7 +132,7 @@ func (s *Side) summary() string {
 	if s.Run != "" {
 		return s.Format + ", " + s.Run
 	}
-	facts := []string{strings.TrimSpace(s.Format + " " + s.DType), counted(s.Parameters, "parameter"), humanize.IBytes(uint64(s.Bytes))}
+	facts := []string{strings.TrimSpace(s.Format + " " + s.DType), english.Plural(int(s.Parameters), "parameter", ""), humanize.IBytes(uint64(s.Bytes))}
 	if s.Commit != nil {
 		const shortCommit = 7
 		if short := (*s.Commit)[:min(len(*s.Commit), shortCommit)]; !strings.Contains(s.Label, short) {

@@ -3,13 +3,12 @@ package validate
 import (
 	"cmp"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/dustin/go-humanize"
 
 	"tensormorph/internal/fault"
 	"tensormorph/internal/model"
+	"tensormorph/internal/tensor"
 )
 
 // Severity says how much a finding matters.
@@ -71,11 +70,7 @@ func bracketed(coordinates []int64) string {
 	if len(coordinates) == 0 {
 		return ""
 	}
-	texts := make([]string, len(coordinates))
-	for i, coordinate := range coordinates {
-		texts[i] = strconv.FormatInt(coordinate, 10)
-	}
-	return "[" + strings.Join(texts, ", ") + "]"
+	return tensor.Subscript(coordinates)
 }
 
 // Report is the findings of one run: errors, then warnings, then infos, and within those by code and in the tree's order.

@@ -15,7 +15,7 @@ import (
 	"tensormorph/internal/align"
 	"tensormorph/internal/api"
 	"tensormorph/internal/metric"
-	"tensormorph/internal/tensor"
+	"tensormorph/internal/tensor/tensortest"
 	"tensormorph/internal/testkit"
 	"tensormorph/internal/tql"
 	"tensormorph/internal/validate"
@@ -42,9 +42,7 @@ func smallPair(t testing.TB) (a, b string) {
 func valuesOf(t testing.TB, m *workspace.Model, reference string) []float64 {
 	t.Helper()
 	values := node(t, m, reference).Tensor
-	read := make([]float64, values.Shape().Count())
-	testkit.Check(t, values.Read64(t.Context(), tensor.Run(0, int64(len(read))), read))
-	return read
+	return tensortest.Float64s(t, values)
 }
 
 func pairFigure(t testing.TB, m *workspace.Model, reference, id string) metric.Value {

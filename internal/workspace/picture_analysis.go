@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"tensormorph/internal/analysis/units"
 	"tensormorph/internal/api"
@@ -96,7 +97,7 @@ func (p *Picture) scatterOf(ctx context.Context, found Components, x, y int) (re
 		return render.Sentence("Every row is the same, so there are no components."), nil
 	}
 	rows := p.node.Layout.Rows
-	points := render.Series{Label: render.Plural(rows, "row"), Stroke: render.Points}
+	points := render.Series{Label: english.Plural(int(rows), "row", ""), Stroke: render.Points}
 	err := p.model.eachScores(ctx, found, func(row int64, scores []float32) {
 		points.X, points.Y = append(points.X, float64(scores[x])), append(points.Y, float64(scores[y]))
 		if rows <= mostNamedPoints {

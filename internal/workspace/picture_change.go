@@ -7,6 +7,8 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/dustin/go-humanize/english"
+
 	"tensormorph/internal/align"
 	"tensormorph/internal/compare"
 	"tensormorph/internal/model"
@@ -150,7 +152,7 @@ func (d *differ) drawChangeMap(under *model.Node, style render.Style, into *rend
 	into.Notes = append([]string{"A cell's colour and number are its relf, ‖B − A‖ ÷ ‖A‖ in percent. " +
 		"The bar at its foot is participation, about the share of values that carry the change; normal noise fills a third."}, notes...)
 	if rest := len(d.nodes) - len(drawn); rest > 0 {
-		into.Notes = append(into.Notes, "Left out: "+render.Plural(int64(rest), "tensor")+" (vectors, buffers and tied copies).")
+		into.Notes = append(into.Notes, "Left out: "+english.Plural(rest, "tensor", "")+" (vectors, buffers and tied copies).")
 	}
 	if total := d.figuresOf(d.nodes...); total.Pair != nil && total.PairPartial {
 		into.Notes = append(into.Notes, "Only some of the values were read.")

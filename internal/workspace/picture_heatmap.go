@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"tensormorph/internal/compare"
 	"tensormorph/internal/fault"
@@ -147,13 +148,13 @@ func (p *Picture) ringsOf(ctx context.Context, node *model.Node) (beyond float64
 	// A few edits may be all that is not zero, and would then be no outliers among themselves.
 	const mostRingedEdits = 200
 	if sums := p.model.known.pairOf(node); sums != nil && sums.Changed > 0 && sums.Changed <= min(mostRingedEdits, sums.Finite/100) {
-		return math.SmallestNonzeroFloat64, render.Plural(sums.Changed, "changed value"), nil
+		return math.SmallestNonzeroFloat64, english.Plural(int(sums.Changed), "changed value", ""), nil
 	}
 	found, err := p.model.Distribution(ctx, node)
 	if err != nil || found.Outliers == 0 {
 		return 0, "", err
 	}
-	return found.OutlierThreshold, render.Plural(int64(found.Outliers), "outlier") + " beyond ±" + render.Number(found.OutlierThreshold), nil
+	return found.OutlierThreshold, english.Plural(found.Outliers, "outlier", "") + " beyond ±" + render.Number(found.OutlierThreshold), nil
 }
 
 // captionOfMatrix is such as "expert 3", or "[0, 3]" where several axes choose the matrix.

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
 	"tensormorph/internal/fault"
 	"tensormorph/internal/model"
 	"tensormorph/internal/render"
@@ -40,7 +42,7 @@ func (p *Picture) planOverview(ctx context.Context) error {
 		into.Subtitle = plots.JoinFacts(into.Subtitle, p.request.Filter)
 		if rest := len(all) - len(drawn); rest > 0 {
 			into.Notes = append(into.Notes, fmt.Sprintf("Left out: %s (vectors, buffers, tied copies and any that are empty or have no values).",
-				render.Plural(int64(rest), "tensor")))
+				english.Plural(rest, "tensor", "")))
 		}
 		if hidden := p.model.nonFiniteAmong(p.reads) - p.model.nonFiniteAmong(drawn); hidden > 0 {
 			into.Notes = append(into.Notes, fmt.Sprintf("Those hold %d NaN or Inf.", hidden))

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"tensormorph/internal/api"
 	"tensormorph/internal/render"
@@ -33,7 +34,7 @@ func (p *Picture) planWhatIf(ctx context.Context) error {
 			X: render.Axis{Title: "Bits per weight"}, Y: p.uprightAxis("relF", render.Log), Series: errorsByFamily(study),
 		}}
 		into.Notes = []string{
-			fmt.Sprintf("The error of %s weights in %s.", humanize.Comma(study.Weights()), render.Plural(int64(len(study.Trials)), "tensor")),
+			fmt.Sprintf("The error of %s weights in %s.", humanize.Comma(study.Weights()), english.Plural(len(study.Trials), "tensor", "")),
 			"A * marks a scheme that takes only some of them.",
 		}
 		if !slices.ContainsFunc(study.table().Rows, takesOnlySome) {

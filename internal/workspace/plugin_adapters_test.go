@@ -15,6 +15,7 @@ import (
 	"tensormorph/internal/plugin"
 	"tensormorph/internal/plugin/plugintest"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/tensor/tensortest"
 	"tensormorph/internal/testkit"
 	"tensormorph/internal/workspace"
 )
@@ -30,9 +31,7 @@ type dbrxRecord struct {
 }
 
 func allValues(t *testing.T, of *model.Node) []float64 {
-	values := make([]float64, of.Tensor.Shape().Count())
-	testkit.Check(t, of.Tensor.Read64(t.Context(), tensor.Run(0, int64(len(values))), values))
-	return values
+	return tensortest.Float64s(t, of.Tensor)
 }
 
 // projected applies a matrix the way round that its axes say.

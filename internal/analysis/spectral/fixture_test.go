@@ -16,6 +16,7 @@ import (
 	"tensormorph/internal/schedule"
 	"tensormorph/internal/storage"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/tensor/tensortest"
 	"tensormorph/internal/testkit"
 )
 
@@ -102,9 +103,7 @@ func newEngine(workers int) linalg.Engine {
 func readAll(t *testing.T, lazy tensor.Tensor) []float64 {
 	t.Helper()
 	testkit.Check(t, tensor.Prepare(t.Context(), lazy))
-	values := make([]float64, lazy.Shape().Count())
-	testkit.Check(t, lazy.Read64(t.Context(), tensor.Run(0, int64(len(values))), values))
-	return values
+	return tensortest.Float64s(t, lazy)
 }
 
 func (s sampled) pick(values []float64) (picked []float64) {

@@ -93,15 +93,6 @@ func started(ctx context.Context, t *testing.T, shared int) *child.Client {
 	return client
 }
 
-func wantPhrases(t *testing.T, err error, phrases ...string) {
-	t.Helper()
-	for _, phrase := range phrases {
-		if err == nil || !strings.Contains(err.Error(), phrase) {
-			t.Errorf("got %v, want %q in it", err, phrase)
-		}
-	}
-}
-
 // everything uses each operation, on views of blocks with gaps between their rows.
 func everything(t *testing.T, backend accelerator.Backend) (results []any) {
 	const rows, cols = 140, 300
@@ -166,24 +157,24 @@ func TestAbsenceKeepsItsCure(t *testing.T) {
 	_, err := child.Start(t.Context(), as("absent"), time.Minute)
 	testkit.WantError(t, err, "no GPU; buy one")
 	_, err = child.Start(t.Context(), exec.Command(os.Args[0]+".absent"), time.Minute)
-	wantPhrases(t, err, "cannot be started")
+	testkit.WantPhrases(t, err, "cannot be started")
 }
 
 func TestCrashQuotesTheLastWords(t *testing.T) {
 	client := started(t.Context(), t, 4096)
 	for _, err := range []error{client.Free(crash), client.Free(1)} {
-		wantPhrases(t, err, "exit status 7", `the device is \x1b[2Jlost`)
+		testkit.WantPhrases(t, err, "exit status 7", `the device is \x1b[2Jlost`)
 		if len(err.Error()) > 200 {
 			t.Errorf("it quotes too much: %v", err)
 		}
 	}
-	wantPhrases(t, started(t.Context(), t, 4096).Free(panics), "chatter | panic: out of range")
+	testkit.WantPhrases(t, started(t.Context(), t, 4096).Free(panics), "chatter | panic: out of range")
 }
 
 func TestCloseAndCancellingEndAHungCall(t *testing.T) {
 	client := started(t.Context(), t, 4096)
 	time.AfterFunc(20*time.Millisecond, func() { _ = client.Close() })
-	wantPhrases(t, client.Free(hang), "closed")
+	testkit.WantPhrases(t, client.Free(hang), "closed")
 
 	ctx, cancel := context.WithCancelCause(t.Context())
 	client = started(ctx, t, 4096)

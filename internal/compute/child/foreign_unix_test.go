@@ -65,7 +65,7 @@ func TestWrongRepliesAreRefusedAndWriteNothing(t *testing.T) {
 		client, err := scripted(t, message(greeting, 0, 0), reply)
 		testkit.Check(t, err)
 		var got [1]stats.Pair
-		wantPhrases(t, client.Compare(accelerator.View{}, accelerator.View{}, got[:]), "broke the protocol", phrase)
+		testkit.WantPhrases(t, client.Compare(accelerator.View{}, accelerator.View{}, got[:]), "broke the protocol", phrase)
 		if got[0] != (stats.Pair{}) {
 			t.Errorf("%s: it wrote %+v", phrase, got)
 		}
@@ -73,13 +73,13 @@ func TestWrongRepliesAreRefusedAndWriteNothing(t *testing.T) {
 	_, err := scripted(t, message(`{"version": 2}`, 0, 0))
 	testkit.WantError(t, err, "version 2 of the protocol")
 	_, err = scripted(t, message(`{"version": 1}`, 0, 0))
-	wantPhrases(t, err, "no valid description")
+	testkit.WantPhrases(t, err, "no valid description")
 }
 
 func TestSilentChildIsKilledAtTheDeadline(t *testing.T) {
 	command := exec.Command("sleep", "60")
 	_, err := child.Start(t.Context(), command, 50*time.Millisecond)
-	wantPhrases(t, err, "no answer in 50ms")
+	testkit.WantPhrases(t, err, "no answer in 50ms")
 	if err := command.Process.Signal(syscall.Signal(0)); !errors.Is(err, os.ErrProcessDone) {
 		t.Errorf("it lives on: %v", err)
 	}
@@ -88,5 +88,5 @@ func TestSilentChildIsKilledAtTheDeadline(t *testing.T) {
 func TestAbortIsNotBuriedUnderRegisters(t *testing.T) {
 	client := started(t.Context(), t, 4096)
 	testkit.Check(t, syscall.Kill(client.ProcessID(), syscall.SIGABRT))
-	wantPhrases(t, client.Free(hang), "SIGABRT: abort")
+	testkit.WantPhrases(t, client.Free(hang), "SIGABRT: abort")
 }

@@ -17,6 +17,7 @@ import (
 	"tensormorph/internal/format/tmrun/tmruntest"
 	"tensormorph/internal/storage"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/testkit"
 )
 
 var shape = tensor.Shape{1, 2, 3}
@@ -42,13 +43,6 @@ func firstValue(ctx context.Context, step *tmrun.Recorded) (float64, error) {
 	c := step.Captures[0]
 	value, err := tensor.NewStored(step.Data, "", c.Values, c.DType, c.Shape).Scalar(ctx, 0)
 	return value.Value, err
-}
-
-func wantError(t *testing.T, err error, want string) {
-	t.Helper()
-	if err == nil || !strings.Contains(err.Error(), want) {
-		t.Errorf("got %v, want an error with %q", err, want)
-	}
 }
 
 func TestAnyPrefixOpensAsItsWholeSteps(t *testing.T) {
@@ -146,24 +140,24 @@ func TestWhatIsNoRunIsExplained(t *testing.T) {
 		"ends before it has described its model": good[:40],
 	} {
 		_, err := inMemory(t.Context(), data)
-		wantError(t, err, want)
+		testkit.WantPhrases(t, err, want)
 	}
 }
 
 func TestAMissingStepIsExplained(t *testing.T) {
 	w := tmruntest.New(tmrun.Head{})
 	_, err := mustOpen(t, w.Bytes()).Step(t.Context(), 0)
-	wantError(t, err, "killed during its first")
+	testkit.WantPhrases(t, err, "killed during its first")
 
 	file := mustOpen(t, addStep(addStep(w, 10, 0), 20, 0).Bytes())
 	_, err = file.Step(t.Context(), 15)
-	wantError(t, err, "no step 15; open the one before, @10, or the one after, @20")
+	testkit.WantPhrases(t, err, "no step 15; open the one before, @10, or the one after, @20")
 	_, err = file.Step(t.Context(), 21)
-	wantError(t, err, "open one from @10 to @20")
+	testkit.WantPhrases(t, err, "open one from @10 to @20")
 
 	failed := tmruntest.New(tmrun.Head{}).Record(tmrun.DoneFrame, tmrun.Done{Error: "out of memory"})
 	_, err = mustOpen(t, failed.Bytes()).Step(t.Context(), 0)
-	wantError(t, err, `an exception ended it: "out of memory"`)
+	testkit.WantPhrases(t, err, `an exception ended it: "out of memory"`)
 }
 
 func TestAStepIsCheckedAgainstTheFile(t *testing.T) {
@@ -183,7 +177,7 @@ func TestAStepIsCheckedAgainstTheFile(t *testing.T) {
 		step := tmrun.Step{Captures: []tmrun.Capture{w.Full("", tmrun.Output, shape, tmruntest.Ramp(shape, 0))}}
 		spoil(&step)
 		_, err := mustOpen(t, w.Record(tmrun.StepFrame, step).Bytes()).Step(t.Context(), 0)
-		wantError(t, err, want)
+		testkit.WantPhrases(t, err, want)
 	}
 }
 
@@ -198,8 +192,8 @@ func TestALastStepOfZerosIsLeftOut(t *testing.T) {
 	if !slices.Equal(file.Steps(), []int64{0, 1, 2}) {
 		t.Fatalf("the steps are %v", file.Steps())
 	}
-	wantError(t, file.Findings()[0].Fault, "its checksum is wrong")
-	wantError(t, file.Findings()[1].Fault, "opens up to step 2")
+	testkit.WantPhrases(t, file.Findings()[0].Fault, "its checksum is wrong")
+	testkit.WantPhrases(t, file.Findings()[1].Fault, "opens up to step 2")
 }
 
 func TestTheKeysOfAStepMayComeInAnyOrder(t *testing.T) {
@@ -248,7 +242,7 @@ func TestARunGrowsAndIsOverwritten(t *testing.T) {
 	other := addStep(addStep(tmruntest.New(tmrun.Head{}), 0, 6), 1, 7).Done().Bytes()
 	write(other)
 	_, err = firstValue(ctx, first)
-	wantError(t, err, "another run has overwritten the trace")
+	testkit.WantPhrases(t, err, "another run has overwritten the trace")
 	if again, _ = mustOpen(t, other).Step(ctx, 0); !file.Stale() || again.Data.Identity() == first.Data.Identity() {
 		t.Error("another run with the same HEAD passes for the first")
 	}

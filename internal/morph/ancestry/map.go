@@ -23,8 +23,8 @@ func (a *Ancestry) Lineage(ctx context.Context, node *model.Node, effort string,
 	return api.Lineage{Parents: a.tree.Parents(), Bead: a.bead(node, a.tallyOfStrata(strata))}, err
 }
 
-// Map is Lineage for the whole model. It places every layer and its modules, and more finely
-// what lies in the layer of the selected node.
+// Map is Lineage for the whole model. It places every layer and its modules, and more finely what lies in the layer of
+// the selected node.
 func (a *Ancestry) Map(ctx context.Context, selected *model.Node, effort string, allow func(tql.Cost) error) (api.LineageMap, error) {
 	all := columnsUnder(a.graph.Root)
 	columns, strata := all[:min(len(all), mostColumns)], a.strataOf(a.graph.Root)

@@ -9,15 +9,11 @@ import (
 	"slices"
 	"testing"
 
-	"tensormorph/internal/analysis"
-	"tensormorph/internal/compute/cpu"
-	"tensormorph/internal/compute/placement"
-	"tensormorph/internal/index"
+	"tensormorph/internal/analysis/analysistest"
 	"tensormorph/internal/morph"
 	"tensormorph/internal/morph/form"
 	"tensormorph/internal/morph/form/formtest"
 	"tensormorph/internal/morph/mergekit"
-	"tensormorph/internal/schedule"
 	"tensormorph/internal/testkit"
 )
 
@@ -37,8 +33,7 @@ func evaluate(t *testing.T, source []byte, folder string) *form.Model {
 	for _, name := range morph.Used(r) {
 		inputs[name] = open(t, name, r.Inputs[name].Model)
 	}
-	scheduler, backend := schedule.New(2, 64<<20), placement.On(cpu.New())
-	env := &analysis.Env{Scheduler: scheduler, Backend: backend, Index: index.New(t.TempDir(), scheduler, backend)}
+	env := analysistest.NewEnv(t, 2, 64<<20)
 	m, err := morph.Evaluate(t.Context(), env, r, inputs)
 	testkit.Check(t, err)
 	return m.Shown

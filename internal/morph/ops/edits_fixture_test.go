@@ -7,10 +7,8 @@ import (
 	"testing"
 
 	"tensormorph/internal/analysis"
+	"tensormorph/internal/analysis/analysistest"
 	"tensormorph/internal/checkpoint"
-	"tensormorph/internal/compute/cpu"
-	"tensormorph/internal/compute/placement"
-	"tensormorph/internal/index"
 	"tensormorph/internal/model"
 	"tensormorph/internal/morph"
 	"tensormorph/internal/morph/form"
@@ -61,8 +59,7 @@ func (f editFixture) models(t *testing.T, family string) map[string]*form.Model 
 }
 
 func editEnv(t *testing.T, workers int) *analysis.Env {
-	scheduler, backend := schedule.New(workers, 1<<30), placement.On(cpu.New())
-	return &analysis.Env{Scheduler: scheduler, Backend: backend, Index: index.New(t.TempDir(), scheduler, backend)}
+	return analysistest.NewEnv(t, workers, 1<<30)
 }
 
 // evaluateEdit runs a recipe of one node, which is given as JSON.

@@ -88,7 +88,7 @@ func Parse(name string, data []byte, path string) (*Source, error) {
 	return &Source{Recipe: r.Absolute(folder), Notices: notices, IsMergekit: true}, nil
 }
 
-// Home is the folder at which its paths start. That is where the file really lies, so that it means the same
+// Home is the folder at which a recipe's paths start. That is where the file really lies, so that it means the same
 // under any link, unless the link leads into a store of content, whose names have no extension.
 func Home(path string) string {
 	if target := storage.FollowLink(path); path != "" && HasExtension(target) {

@@ -8,13 +8,10 @@ import (
 
 	"tensormorph/internal/adapter"
 	"tensormorph/internal/analysis"
-	"tensormorph/internal/compute/cpu"
-	"tensormorph/internal/compute/placement"
-	"tensormorph/internal/index"
+	"tensormorph/internal/analysis/analysistest"
 	"tensormorph/internal/model"
 	"tensormorph/internal/morph/ops"
 	"tensormorph/internal/morph/scope"
-	"tensormorph/internal/schedule"
 	"tensormorph/internal/storage"
 	"tensormorph/internal/tensor"
 	"tensormorph/internal/testkit"
@@ -27,8 +24,7 @@ const (
 )
 
 func newEnv(t *testing.T) *analysis.Env {
-	scheduler, backend := schedule.New(2, 1<<30), placement.On(cpu.New())
-	return &analysis.Env{Scheduler: scheduler, Backend: backend, Index: index.New(t.TempDir(), scheduler, backend)}
+	return analysistest.NewEnv(t, 2, 1<<30)
 }
 
 // counting has the values 1, 2, 3…, so that each tells its position.

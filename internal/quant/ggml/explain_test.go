@@ -11,6 +11,7 @@ import (
 
 	"tensormorph/internal/storage"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/tensor/tensortest"
 	"tensormorph/internal/testkit"
 )
 
@@ -55,12 +56,12 @@ func TestFormulasGiveTheDecodedValuesAndThePlanesShowTheirTerms(t *testing.T) {
 	testkit.HeavyArithmetic(t)
 	forEachBlockType(t, func(t *testing.T, s sample) {
 		of := s.matrix(int64(5+512/s.BlockValues), 1)
-		values, planes := valuesOf(t, of), map[string][]float32{}
+		values, planes := tensortest.Float32s(t, of), map[string][]float32{}
 		for role, plane := range planesOf(of) {
-			planes[role] = valuesOf(t, plane)
+			planes[role] = tensortest.Float32s(t, plane)
 		}
 		groups := tensor.GroupingOf(of)
-		scales := valuesOf(t, groups.Scales)
+		scales := tensortest.Float32s(t, groups.Scales)
 		if groups.Rows != 1 || int(groups.Cols) != len(values)/len(planes["scales"]) {
 			t.Errorf("groups of %d × %d have %d scales", groups.Rows, groups.Cols, len(planes["scales"]))
 		}

@@ -17,6 +17,7 @@ import (
 	"tensormorph/internal/quant/ggml"
 	"tensormorph/internal/storage"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/tensor/tensortest"
 	"tensormorph/internal/tensor/unpack"
 	"tensormorph/internal/testkit"
 )
@@ -73,13 +74,6 @@ func (s sample) matrix(rows, rowBlocks int64) tensor.Tensor {
 
 func (s sample) whole() tensor.Tensor { return s.matrix(int64(len(s.checksums)), 1) }
 
-func valuesOf(t testing.TB, of tensor.Tensor) []float32 {
-	t.Helper()
-	values := make([]float32, of.Shape().Count())
-	testkit.Check(t, of.Read32(context.Background(), tensor.Run(0, int64(len(values))), values))
-	return values
-}
-
 func planesOf(of tensor.Tensor) map[string]tensor.Tensor {
 	planes := map[string]tensor.Tensor{}
 	for _, plane := range tensor.PlanesOf(of) {
@@ -105,7 +99,7 @@ func checkEveryType(t *testing.T) {
 	checked := map[*ggml.Type]bool{}
 	for _, s := range samples(t) {
 		checked[s.Type] = true
-		values := valuesOf(t, s.whole())
+		values := tensortest.Float32s(t, s.whole())
 		for block, want := range s.checksums {
 			var encoded []byte
 			for _, value := range values[block*s.BlockValues:][:s.BlockValues] {
@@ -140,10 +134,10 @@ func checkRegion(t rapid.TB, of tensor.Tensor, region tensor.Region, whole []flo
 
 func TestAnyRegionEqualsTheWhole(t *testing.T) {
 	forEachBlockType(t, func(t *testing.T, s sample) {
-		wholes := map[string][]float32{"": valuesOf(t, s.whole())}
+		wholes := map[string][]float32{"": tensortest.Float32s(t, s.whole())}
 		roles := []string{""}
 		for _, plane := range tensor.PlanesOf(s.whole()) {
-			wholes[plane.Role], roles = valuesOf(t, plane.Tensor), append(roles, plane.Role)
+			wholes[plane.Role], roles = tensortest.Float32s(t, plane.Tensor), append(roles, plane.Role)
 		}
 		rapid.Check(t, func(rt *rapid.T) {
 			rows := rapid.Int64Range(1, 5).Draw(rt, "rows")
@@ -181,7 +175,7 @@ func TestLongRowsAreReadInPiecesAndOnlyWhereWanted(t *testing.T) {
 	const rowBlocks, width = 130_000, 130_000 * 32
 	s := sampleOf(t, "Q8_0")
 	file := &countingFile{File: s.file(2 * rowBlocks)}
-	of, whole := s.Tensor(file, "source", leadingBytes, tensor.Shape{2, width}), valuesOf(t, s.whole())
+	of, whole := s.Tensor(file, "source", leadingBytes, tensor.Shape{2, width}), tensortest.Float32s(t, s.whole())
 	checkRegion(t, of, tensor.Box{Col: 1000, Rows: 2, Cols: 40}.Within(width), whole)
 	if file.bytes != 2*2*s.BlockBytes {
 		t.Errorf("two blocks of two rows took %d bytes", file.bytes)
@@ -224,7 +218,7 @@ func TestCorpusBlocksGiveTheirExpectedValues(t *testing.T) {
 		testkit.Check(t, err)
 		file, shape := storage.NewMemoryFile(path, content), tensor.Shape{int64(header.Count)}
 		expected := content[start+int(header.BlockBytes):]
-		for i, value := range valuesOf(t, ggml.TypeOf(header.Type).Tensor(file, path, int64(start), shape)) {
+		for i, value := range tensortest.Float32s(t, ggml.TypeOf(header.Type).Tensor(file, path, int64(start), shape)) {
 			bits := math.Float32bits(value)
 			nearestBF16 := uint16((bits + 0x7FFF + bits>>16&1) >> 16)
 			if want := binary.LittleEndian.Uint16(expected[2*i:]); nearestBF16 != want {

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/dustin/go-humanize"
+	"github.com/dustin/go-humanize/english"
 
 	"tensormorph/internal/api"
 	"tensormorph/internal/render"
@@ -96,7 +97,7 @@ func barsOf(counted *api.FineHistogram, isChange bool) []render.Series {
 func HistogramNotes(counted *api.FineHistogram) (notes []string) {
 	if counted.Deviation > 0 {
 		notes = append(notes, fmt.Sprintf("%s, with mean %s and standard deviation %s.",
-			render.Plural(counted.Finite, "value"), render.Number(counted.Mean), render.Number(counted.Deviation)))
+			english.Plural(int(counted.Finite), "value", ""), render.Number(counted.Mean), render.Number(counted.Deviation)))
 	}
 	if counted.Below > 0 {
 		notes = append(notes, fmt.Sprintf("Off the left: %s, down to %s.", humanize.Comma(counted.Below), render.Number(counted.Min)))
@@ -105,7 +106,7 @@ func HistogramNotes(counted *api.FineHistogram) (notes []string) {
 		notes = append(notes, fmt.Sprintf("Off the right: %s, up to %s.", humanize.Comma(counted.Above), render.Number(counted.Max)))
 	}
 	if counted.Magnitudes && counted.Zero > 0 {
-		notes = append(notes, "Left out: "+render.Plural(counted.Zero, "zero")+".")
+		notes = append(notes, "Left out: "+english.Plural(int(counted.Zero), "zero", "")+".")
 	}
 	if counted.NonFinite > 0 {
 		notes = append(notes, "Left out: "+humanize.Comma(counted.NonFinite)+" NaN or Inf.")

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/dustin/go-humanize/english"
+
 	"tensormorph/internal/format/tmrun"
 	"tensormorph/internal/model"
 	"tensormorph/internal/schedule"
@@ -54,7 +56,7 @@ func (s Search) Find(ctx context.Context) (*Divergence, error) {
 		err = f.compare(ctx, s.A, s.B)
 	}
 	if f.onlyInA+f.onlyInB > 0 {
-		f.note(fmt.Sprintf("Not compared, since the other run lacks them: %s of A and %d of B.", counted(f.onlyInA, "capture"), f.onlyInB))
+		f.note(fmt.Sprintf("Not compared, since the other run lacks them: %s of A and %d of B.", english.Plural(f.onlyInA, "capture", ""), f.onlyInB))
 	}
 	return &f.Divergence, err
 }
@@ -63,7 +65,7 @@ func (f *finder) note(sentence string) { f.Notes = append(f.Notes, sentence) }
 
 func (f *finder) noteUnpairedSteps(common int) {
 	if inA, inB := len(f.A.Probe.Steps()), len(f.B.Probe.Steps()); max(inA, inB) > common {
-		f.note(fmt.Sprintf("A has %s and B has %d, and only the %d that both have are paired.", counted(inA, "step"), inB, common))
+		f.note(fmt.Sprintf("A has %s and B has %d, and only the %d that both have are paired.", english.Plural(inA, "step", ""), inB, common))
 	}
 }
 

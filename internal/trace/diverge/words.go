@@ -21,7 +21,7 @@ func (d *Divergence) Story() []string {
 	if d.Light > 0 {
 		which := "The captures"
 		if d.Light < d.Captures {
-			which = fmt.Sprintf("%s of the %s", humanize.Comma(int64(d.Light)), counted(d.Captures, "capture"))
+			which = fmt.Sprintf("%s of the %s", humanize.Comma(int64(d.Light)), english.Plural(d.Captures, "capture", ""))
 		}
 		story = append(story, which+" were compared by their statistics, which give lower bounds and can miss a difference. "+
 			`The level "full" settles it.`)
@@ -34,9 +34,9 @@ func (d *Divergence) findings() []string {
 	case d.Captures == 0:
 		return []string{"The runs have no capture in common, so nothing was compared."}
 	case d.First == nil && d.Light > 0:
-		return []string{fmt.Sprintf("No difference shows in %s of %s.", counted(d.Captures, "capture"), counted(d.Steps, "step"))}
+		return []string{fmt.Sprintf("No difference shows in %s of %s.", english.Plural(d.Captures, "capture", ""), english.Plural(d.Steps, "step", ""))}
 	case d.First == nil:
-		return []string{fmt.Sprintf("The runs agree exactly in %s of %s.", counted(d.Captures, "capture"), counted(d.Steps, "step"))}
+		return []string{fmt.Sprintf("The runs agree exactly in %s of %s.", english.Plural(d.Captures, "capture", ""), english.Plural(d.Steps, "step", ""))}
 	}
 	story := []string{fmt.Sprintf("The runs first diverge in %s at %s: %s.", d.First.StepText(), d.First.Name, d.First.Evidence())}
 	switch {
@@ -165,8 +165,4 @@ func quoted(token *string) string {
 		return "none"
 	}
 	return fmt.Sprintf("%.40q", *token)
-}
-
-func counted(count int, noun string) string {
-	return humanize.Comma(int64(count)) + " " + english.PluralWord(count, noun, "")
 }
