@@ -55,7 +55,7 @@ var (
 
 // Dark is the workbench's first theme.
 var Dark = &Theme{
-	Background: rgb(0x18191c), Text: rgb(0xe2e4e8), Muted: rgb(0xa4a8b1),
+	Background: rgb(0x18191c), Text: rgb(0xe2e4e8), Muted: rgb(0xb1b5bd),
 	Border: rgb(0x303238), Axis: rgb(0x484b53),
 	Negative: rgb(0x4f93f0), Positive: rgb(0xf0a830), Magnitude: rgb(0x45b5a0),
 	Down: rgb(0xf2594e), Up: rgb(0x2cc4dc),
@@ -71,7 +71,7 @@ var Dark = &Theme{
 
 // Light suits paper.
 var Light = &Theme{
-	Background: rgb(0xffffff), Text: rgb(0x1c1e22), Muted: rgb(0x535862),
+	Background: rgb(0xffffff), Text: rgb(0x1c1e22), Muted: rgb(0x494e57),
 	Border: rgb(0xd9dbe0), Axis: rgb(0xb9bcc5),
 	Negative: rgb(0x2f74d8), Positive: rgb(0xdd8d0a), Magnitude: rgb(0x1f9683),
 	Down: rgb(0xd6372c), Up: rgb(0x0b93ab),
