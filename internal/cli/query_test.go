@@ -82,7 +82,8 @@ func TestTheReferenceNamesEveryField(t *testing.T) {
 	page, err := os.ReadFile(referencePage)
 	testkit.Check(t, err)
 	for _, field := range tql.Fields() {
-		if _, isFigure := metric.Find(field.Metric); !isFigure && !strings.Contains(string(page), "`"+field.Name+"`") {
+		isNamed := strings.Contains(string(page), "`"+field.Name+"`") || strings.Contains(string(page), "`"+field.Name+"(")
+		if _, isFigure := metric.Find(field.Metric); !isFigure && !isNamed {
 			t.Errorf("%s is missing", field.Name)
 		}
 	}
