@@ -25,6 +25,7 @@ export function Menu({ id, label, tip, face, faceHasLabel = !face, children }: M
   const list = useRef<HTMLDivElement>(null);
   const [isOpen, setOpen] = useState(false);
   const buttonId = `${id}-button`;
+  const labelId = `${id}-label`;
 
   useLayoutEffect(() => {
     if (isOpen && list.current && button.current) {
@@ -49,7 +50,7 @@ export function Menu({ id, label, tip, face, faceHasLabel = !face, children }: M
         class="menu-button"
         id={buttonId}
         popovertarget={id}
-        aria-labelledby={faceHasLabel ? undefined : `${id} ${buttonId}`}
+        aria-labelledby={faceHasLabel ? undefined : `${labelId} ${buttonId}`}
         data-tip={tip}
       >
         {face ?? (
@@ -72,6 +73,9 @@ export function Menu({ id, label, tip, face, faceHasLabel = !face, children }: M
         onFocusOut={closeIfLeft}
       >
         {isOpen && children}
+        <span id={labelId} hidden>
+          {label}
+        </span>
       </div>
     </>
   );
