@@ -109,7 +109,7 @@ func TestEveryFlagThatListsItsValuesCompletesThem(t *testing.T) {
 			if first == nil {
 				return
 			}
-			words := append(strings.Fields(command.CommandPath())[1:], "--"+flag.Name, "")
+			words := slices.Concat(strings.Fields(command.CommandPath())[1:], []string{"--" + flag.Name, ""})
 			if got := completions(t, words...); !slices.Contains(got, first[1]) {
 				t.Errorf("%q gives %q, without %s", words, got, first[1])
 			}

@@ -9,11 +9,18 @@ import (
 	"tensormorph/internal/model"
 )
 
-// The axes of a profile, and the tensors that it may keep to.
+// The axes of a profile.
 const (
-	OverLayers, OverExperts                = "layers", "experts"
-	OnlyMatrices, OnlyVectors, EveryTensor = "matrices", "vectors", "all"
-	onlyCaptures                           = "captures"
+	OverLayers  = "layers"
+	OverExperts = "experts"
+)
+
+// The tensors that a profile may keep to.
+const (
+	OnlyMatrices = "matrices"
+	OnlyVectors  = "vectors"
+	EveryTensor  = "all"
+	onlyCaptures = "captures"
 )
 
 // Lineup is the tensors of a profile, with the choices that its request left open.

@@ -143,7 +143,8 @@ func (q inquest) inputsOfFault(ctx context.Context, width int64) ([]float64, err
 	}
 	input, output := q.run.InOrder()[q.origin.Operand.Order].Tensor, q.capture.Tensor.Shape()
 	leading := output[:len(output)-1]
-	if tensor.WhyUnreadable(input) != nil || input.DType().IsInteger() || !slices.Equal(input.Shape(), append(slices.Clone(leading), width)) {
+	hasFloats := tensor.WhyUnreadable(input) == nil && !input.DType().IsInteger()
+	if !hasFloats || !slices.Equal(input.Shape(), append(slices.Clone(leading), width)) {
 		return nil, nil
 	}
 	var row int64

@@ -42,7 +42,7 @@ func (n Name) String() string {
 
 // The roles of docs/addresses.md, by what their matrices do.
 var (
-	tables       = []string{"token", "position", "token_type"}
+	tables        = []string{"token", "position", "token_type"}
 	streamWriters = []string{"o", "down", "patch"}
 	streamReaders = []string{"q", "k", "v", "qkv", "q_a", "kv_a", "gate", "up", "gate_up", "router", "shared_gate", "head"}
 	// listers have an output for each token, position or expert, which is no channel.

@@ -133,7 +133,7 @@ func (s sharedCache) lockBlob(ctx context.Context, id string, patience time.Dura
 		cancel()
 		// Some network file systems have no locks. Without one, the worst case is a download done twice.
 		if !errors.Is(err, context.DeadlineExceeded) || ctx.Err() != nil {
-			return func() { _ = lock.Unlock() }, nil
+			return func() { _ = lock.Unlock() }, nil //nolint:nilerr // the download itself reports a cancellation
 		}
 		if s.progressOf(id) == before {
 			return nil, err
