@@ -1,0 +1,1 @@
+import{ab as o}from"./chunk-IPRUNUAJ.js";import{jsx as i}from"./vendor/preact-jsx.js";function n({choice:e,value:t}){return i(o,{label:e.label,options:e.options,value:t??e.value,onChange:e.set})}export{n as a};

@@ -1,1 +1,0 @@
-import{ae as u,l as t,n as o,pa as a}from"./chunk-OMXARDVF.js";function s(e,r,m){return t(`${o(e)}/scene/stack/summary`,r,m)}function i(e,r,m){return t(`${o(e)}/scene/treemap/summary`,r,m)}import{jsx as p}from"./vendor/preact-jsx.js";function S({problem:e}){let r=u.value?.problem.value;return e&&e.cause!==r?.cause?p(a,{problem:e}):null}export{s as a,i as b,S as c};

@@ -1,0 +1,1 @@
+import{l as o,o as s}from"./chunk-IPRUNUAJ.js";function l(i,t,p={}){let r=`${s(i.id)}/scene/${t}`,c=e=>({ids:[...e],options:p});return{key:t,followsIndex:!0,open:(e,n)=>o(`${r}/open`,c(e),n),locate:(e,n)=>o(`${r}/locate?${new URLSearchParams({node:e})}`,c([]),n)}}export{l as a};

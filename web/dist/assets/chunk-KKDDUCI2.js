@@ -1,1 +1,0 @@
-import{Y as r}from"./chunk-OMXARDVF.js";import{signal as f}from"./vendor/signals.js";import{useLayoutEffect as i}from"./vendor/preact-hooks.js";function u(n){let e=f(void 0);return r.register({...n,enabled:()=>e.value!==void 0,run:()=>e.value?.()}),e}function a(n,e){i(()=>(n.value=e,()=>{n.value=void 0}))}export{u as a,a as b};

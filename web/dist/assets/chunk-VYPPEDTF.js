@@ -1,0 +1,1 @@
+import{l as t,o,va as a,zd as u}from"./chunk-IPRUNUAJ.js";function s(e,r,m){return t(`${o(e)}/scene/stack/summary`,r,m)}function i(e,r,m){return t(`${o(e)}/scene/treemap/summary`,r,m)}import{jsx as p}from"./vendor/preact-jsx.js";function S({problem:e}){let r=u.value?.problem.value;return e&&e.cause!==r?.cause?p(a,{problem:e}):null}export{s as a,i as b,S as c};
