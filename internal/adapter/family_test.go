@@ -267,7 +267,7 @@ func TestPackedWeightsAreNotDivided(t *testing.T) {
 }
 
 func TestDocsListEveryRoleAndFamily(t *testing.T) {
-	page, err := os.ReadFile("../../docs/addresses.md")
+	page, err := os.ReadFile("../../docs/inspect/addresses.md")
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -65,7 +65,7 @@ var (
 // stackWord is the group of tensors that each hold all the experts of a layer.
 const stackWord = "experts"
 
-// roles is the vocabulary of addresses. A released word keeps its meaning; docs/addresses.md lists them all.
+// roles is the vocabulary of addresses. A released word keeps its meaning; docs/inspect/addresses.md lists them all.
 var roles = indexRoles([]role{
 	{word: "embed", text: "embeddings", block: model.BlockEmbedding},
 	{word: "conv1", text: "first input convolution", axes: convolution},

@@ -51,7 +51,7 @@ type Breakpoint struct {
 	Probe string `json:"probe"`
 }
 
-// ProbeHello opens the wire protocol of docs/trace-live.md.
+// ProbeHello opens the wire protocol of docs/trace/live.md.
 type ProbeHello struct {
 	Protocol    int      `json:"protocol"`
 	Name        string   `json:"name"`

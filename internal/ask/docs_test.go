@@ -11,7 +11,7 @@ import (
 )
 
 func TestTheManualsExamples(t *testing.T) {
-	page, err := os.ReadFile("../../docs/questions.md")
+	page, err := os.ReadFile("../../docs/inspect/questions.md")
 	testkit.Check(t, err)
 	opening, _, _ := strings.Cut(string(page), "\n## ")
 	examples := regexp.MustCompile("(?m)^\\| ([^|]+) \\| `(.+)` \\|\r?$").FindAllStringSubmatch(opening, -1)

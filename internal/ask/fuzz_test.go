@@ -11,7 +11,7 @@ import (
 )
 
 func FuzzQuestion(f *testing.F) {
-	page := fuzzkit.Seeds(f, "../../docs/questions.md")[0]
+	page := fuzzkit.Seeds(f, "../../docs/inspect/questions.md")[0]
 	for _, example := range regexp.MustCompile("(?m)^\\| ([^|]+) \\| `").FindAllSubmatch(page, -1) {
 		f.Add(string(example[1]), []byte{})
 	}

@@ -12,14 +12,14 @@ import (
 	"tensormorph/internal/testkit"
 )
 
-// TestThePluginGuideWorks does what docs/plugins.md says, as a new user with no network. The figures on that page
-// are NumPy's.
+// TestThePluginGuideWorks does what docs/plugins/README.md says, as a new user with no network. The figures on that
+// page are NumPy's.
 func TestThePluginGuideWorks(t *testing.T) {
 	testkit.HeavyArithmetic(t)
 	if runtime.GOOS == "windows" {
 		t.Skip("the guide's steps are for a POSIX shell")
 	}
-	guide, err := os.ReadFile(testkit.InCheckout("docs/plugins.md"))
+	guide, err := os.ReadFile(testkit.InCheckout("docs/plugins/README.md"))
 	testkit.Check(t, err)
 	user := newReader(t)
 	for _, block := range regexp.MustCompile("(?ms)^```(\\w*)\n(.*?)^```$").FindAllStringSubmatch(string(guide), -1) {

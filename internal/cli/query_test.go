@@ -15,7 +15,7 @@ import (
 	"tensormorph/internal/tql"
 )
 
-const referencePage = "../../docs/tql.md"
+const referencePage = "../../docs/inspect/tql.md"
 
 var exampleBlock = regexp.MustCompile("```tql\n([^`]*)```(?:\n```text\n([^`]*)```)?")
 

@@ -130,7 +130,7 @@ func TestReferenceFiguresAreOfTheseWeights(t *testing.T) {
 				l1 += math.Abs(value)
 			}
 			if want := reference[name].L1; math.IsNaN(l1) || math.Abs(l1-want) > 1e-9*want {
-				t.Fatalf("%s, %s: l1 is %v, not %v; record the figures again (docs/demo.md)", folder, name, l1, want)
+				t.Fatalf("%s, %s: l1 is %v, not %v; record the figures again (docs/sources/demo.md)", folder, name, l1, want)
 			}
 		}
 	}

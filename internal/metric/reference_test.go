@@ -14,7 +14,7 @@ import (
 var update = flag.Bool("update", false, "rewrite the table of the reference page")
 
 func TestReferencePageIsCurrent(t *testing.T) {
-	const page = "../../docs/figures.md"
+	const page = "../../docs/inspect/figures.md"
 	written, err := os.ReadFile(page)
 	testkit.Check(t, err)
 	rows := [][]metric.Metric{metric.OfValues(), metric.OfPairs(), metric.OfQuantisation(), metric.OfMorphs()}

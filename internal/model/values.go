@@ -73,7 +73,7 @@ func (v *Values) UsualShape() tensor.Shape {
 	return shape
 }
 
-// Capture says what a tensor of a run is. docs/trace-format.md defines the words.
+// Capture says what a tensor of a run is. docs/trace/format.md defines the words.
 type Capture struct {
 	Module, Class string
 	Kind, Part    string

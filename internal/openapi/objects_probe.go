@@ -11,7 +11,7 @@ import (
 
 const (
 	moduleMeaning      = "The name of the module. The root's is empty."
-	captureKindMeaning = "What it is to its module, such as `input`, `output` or `param_grad`. docs/trace-format.md lists the kinds."
+	captureKindMeaning = "What it is to its module, such as `input`, `output` or `param_grad`. docs/trace/format.md lists the kinds."
 )
 
 func probeObjects() map[reflect.Type]object {

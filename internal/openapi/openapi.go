@@ -52,7 +52,7 @@ func Describe() (json.RawMessage, error) {
 		Security: []node{{"bearer": []string{}}, {"query": []string{}}},
 		Tags: []node{
 			{"name": ofModels, "description": "Each answers as the command of its name does with `--json`."},
-			{"name": ofProbes, "description": "The wire protocol by which a probe streams a run. docs/trace-live.md gives the order of the calls."},
+			{"name": ofProbes, "description": "The wire protocol by which a probe streams a run. docs/trace/live.md gives the order of the calls."},
 			{"name": ofServer, "description": "The server itself."},
 		},
 		Paths: paths,

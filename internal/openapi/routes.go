@@ -47,7 +47,7 @@ func modelRoutes() []route {
 		},
 		{
 			pattern: "GET /api/v1/query", id: "query", tag: ofModels,
-			summary: "Run a TQL query", about: "Reads only what the query needs. docs/tql.md describes the language.",
+			summary: "Run a TQL query", about: "Reads only what the query needs. docs/inspect/tql.md describes the language.",
 			parameters: []parameter{model, text("tql", "The query.").like("top 5 by tensor.kurtosis").needed(), yes},
 			answer:     reflect.TypeFor[workspace.QueryReport](), answerIs: "The result.", refusals: costly,
 		},

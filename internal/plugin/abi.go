@@ -1,5 +1,5 @@
-// Package plugin runs plugins of the tm-plugin/1 ABI, which docs/plugin-abi.md specifies, and keeps the installed ones.
-// What each trait's requests mean is left to the packages below this one.
+// Package plugin runs plugins of the tm-plugin/1 ABI, which docs/plugins/abi.md specifies, and keeps the installed
+// ones. What each trait's requests mean is left to the packages below this one.
 package plugin
 
 import (
@@ -15,7 +15,7 @@ const (
 	ABIVersion = 1
 )
 
-// The limits that docs/plugin-abi.md promises to authors. They may be raised, and never lowered.
+// The limits that docs/plugins/abi.md promises to authors. They may be raised, and never lowered.
 const (
 	Deadline     = 10 * time.Second // of one call, and of a module's own start
 	MostMemory   = 256 << 20        // of one instance of a module

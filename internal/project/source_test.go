@@ -10,7 +10,7 @@ import (
 	"tensormorph/internal/testkit"
 )
 
-// The expected value is that of Python's hashlib, by the steps in docs/projects.md.
+// The expected value is that of Python's hashlib, by the steps in docs/workbench/projects.md.
 func TestIdentityNeverChanges(t *testing.T) {
 	large := make([]byte, 3_000_000)
 	for i := range large {

@@ -6,7 +6,7 @@ import (
 	"tensormorph/internal/workspace"
 )
 
-// addProbeRoutes adds the wire protocol of docs/trace-live.md.
+// addProbeRoutes adds the wire protocol of docs/trace/live.md.
 func addProbeRoutes(mux router, debugger *live.Debugger) {
 	routes := map[string]endpoint{
 		"POST /api/v1/probes": func(r *request) (any, error) {

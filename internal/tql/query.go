@@ -1,5 +1,5 @@
 // Package tql is the query language. Compile checks a query's types without a model, and Bind finds its names in one.
-// A Plan then either filters by what is known, or runs and reads what it needs. docs/tql.md is the reference.
+// A Plan then either filters by what is known, or runs and reads what it needs. docs/inspect/tql.md is the reference.
 package tql
 
 import "slices"

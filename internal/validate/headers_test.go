@@ -85,11 +85,11 @@ func TestACheckpointThatDoesNotOpenIsARuinOnlyIfItIsDamaged(t *testing.T) {
 }
 
 func TestTheManualListsEveryCodeWithItsSeverity(t *testing.T) {
-	page, err := os.ReadFile("../../docs/validate.md")
+	page, err := os.ReadFile("../../docs/inspect/validate.md")
 	testkit.Check(t, err)
 	for _, check := range validate.Checks() {
 		if row := "| `" + check.Code + "` | " + string(check.Severity) + " |"; !strings.Contains(string(page), row) {
-			t.Errorf("docs/validate.md lacks the row %s", row)
+			t.Errorf("docs/inspect/validate.md lacks the row %s", row)
 		}
 	}
 }

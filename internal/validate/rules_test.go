@@ -82,7 +82,7 @@ func TestMistakesInRulesHaveALineAndAColumn(t *testing.T) {
 }
 
 func TestTheManualsRulesRun(t *testing.T) {
-	page, err := os.ReadFile("../../docs/validate.md")
+	page, err := os.ReadFile("../../docs/inspect/validate.md")
 	testkit.Check(t, err)
 	example := regexp.MustCompile("(?s)```tql-rules\n(.*?)```").FindSubmatch(page)
 	w := healthy(1)

@@ -40,7 +40,7 @@ func (n Name) String() string {
 	return strings.TrimSpace(fmt.Sprint(within, " ", n.Kind, " ", n.Index))
 }
 
-// The roles of docs/addresses.md, by what their matrices do.
+// The roles of docs/inspect/addresses.md, by what their matrices do.
 var (
 	tables        = []string{"token", "position", "token_type"}
 	streamWriters = []string{"o", "down", "patch"}

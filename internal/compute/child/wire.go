@@ -1,5 +1,5 @@
 // Package child runs any accelerator.Backend in another process, so that a driver which aborts or hangs costs only that
-// process. docs/backend-protocol.md specifies the protocol, which is a part of the plugins' ABI.
+// process. docs/plugins/backend-protocol.md specifies the protocol, which is a part of the plugins' ABI.
 package child
 
 import (

@@ -1,4 +1,4 @@
-// Package tmrun reads the frames of a .tmrun file. docs/trace-format.md defines them.
+// Package tmrun reads the frames of a .tmrun file. docs/trace/format.md defines them.
 package tmrun
 
 import "tensormorph/internal/tensor"

@@ -15,7 +15,7 @@ import (
 var updateReference = flag.Bool("update", false, "rewrite the reference at the end of the page")
 
 func TestReferencePageIsCurrent(t *testing.T) {
-	const page, marker = "../../../docs/morph-operations.md", "<!-- The rest is written by: go test ./internal/morph/ops -run ReferencePage -update -->\n"
+	const page, marker = "../../../docs/morph/operations.md", "<!-- The rest is written by: go test ./internal/morph/ops -run ReferencePage -update -->\n"
 	written, err := os.ReadFile(page)
 	testkit.Check(t, err)
 	prose, _, _ := strings.Cut(string(written), marker)

@@ -11,7 +11,7 @@ import (
 )
 
 func TestEveryScopeOnThePageTakesSomethingOfTheDemo(t *testing.T) {
-	page, err := os.ReadFile("../../../docs/morph-operations.md")
+	page, err := os.ReadFile("../../../docs/morph/operations.md")
 	testkit.Check(t, err)
 	env := newEnv(t)
 	demo, err := checkpoint.Opener{Scheduler: env.Scheduler}.Open(t.Context(), "demo:base")

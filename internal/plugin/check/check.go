@@ -52,7 +52,7 @@ type Report struct {
 const (
 	loads = "starts, speaks " + plugin.ABI + " and has a valid manifest"
 	// generalCure replaces what a user would be told, since whoever runs the checks is the author.
-	generalCure = "see what docs/plugin-abi.md requires"
+	generalCure = "see what docs/plugins/abi.md requires"
 )
 
 // Run loads a plugin, checks it and closes it. What the plugin does wrong is in the report. The error is for a file

@@ -1,5 +1,5 @@
 // Package native signs plugins that run outside the sandbox, and starts those whose signer the user trusts.
-// docs/plugins-native.md specifies their file.
+// docs/plugins/native.md specifies their file.
 package native
 
 import (

@@ -7,7 +7,7 @@ import (
 	"tensormorph/internal/plugin"
 )
 
-// The kinds of a probe's events, as docs/plugin-abi.md numbers them.
+// The kinds of a probe's events, as docs/plugins/abi.md numbers them.
 const (
 	HeadEvent = iota + 1
 	CaptureEvent

@@ -1,5 +1,5 @@
 // Package probes turns a file or a stream into a run, by way of a plugin. The plugin says what happened, in the
-// events of docs/plugin-abi.md. This package checks them, computes statistics and writes an ordinary .tmrun.
+// events of docs/plugins/abi.md. This package checks them, computes statistics and writes an ordinary .tmrun.
 package probes
 
 import (

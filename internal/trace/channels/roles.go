@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// The roles of docs/addresses.md, by what they do to the residual stream.
+// The roles of docs/inspect/addresses.md, by what they do to the residual stream.
 var (
 	readerRoles = []string{
 		"qkv", "q", "k", "v", "q_a", "kv_a", "gate_up", "gate", "up", "router", "shared_gate",

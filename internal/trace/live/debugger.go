@@ -1,4 +1,4 @@
-// Package live is the engine's end of the wire protocol in docs/trace-live.md. It keeps what probes stream in files of
+// Package live is the engine's end of the wire protocol in docs/trace/live.md. It keeps what probes stream in files of
 // its own, judges their captures by the breakpoints, and tells them when to pause and when to go on.
 package live
 
@@ -31,7 +31,7 @@ type Limits struct {
 	Silence time.Duration
 }
 
-// UsualLimits are those that docs/trace-live.md states.
+// UsualLimits are those that docs/trace/live.md states.
 var UsualLimits = Limits{RunBytes: 32 << 30, Unattended: 5 * time.Minute, Hold: 5 * time.Second, Silence: 30 * time.Second}
 
 // Debugger holds the probes and the breakpoints. Its methods may be called from many goroutines.

@@ -1,4 +1,4 @@
-"""What the parts of the probe hand to each other. docs/trace-format.md defines the records."""
+"""What the parts of the probe hand to each other. docs/trace/format.md defines the records."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Requests to a workbench, over HTTP. docs/trace-live.md defines them."""
+"""Requests to a workbench, over HTTP. docs/trace/live.md defines them."""
 
 from __future__ import annotations
 

@@ -1,4 +1,4 @@
-"""Reads a .tmrun file as docs/trace-format.md defines it, with none of the probe's code."""
+"""Reads a .tmrun file as docs/trace/format.md defines it, with none of the probe's code."""
 
 import json
 import math

@@ -1,4 +1,4 @@
-"""A workbench on loopback that follows docs/trace-live.md, and misbehaves on request."""
+"""A workbench on loopback that follows docs/trace/live.md, and misbehaves on request."""
 
 from __future__ import annotations
 

@@ -618,7 +618,7 @@ export interface Breakpoint {
   probe: string;
 }
 
-/** ProbeHello opens the wire protocol of docs/trace-live.md. */
+/** ProbeHello opens the wire protocol of docs/trace/live.md. */
 export interface ProbeHello {
   protocol: number;
   name: string;

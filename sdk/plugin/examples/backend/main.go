@@ -1,6 +1,6 @@
 // Command backend is the smallest compute backend that does real work: statistics, in plain loops. One for a device
-// would keep its blocks there, and launch a kernel where this one calls summarise. It follows docs/backend-protocol.md,
-// and uses none of Tensormorph's code but the kit.
+// would keep its blocks there, and launch a kernel where this one calls summarise. It follows
+// docs/plugins/backend-protocol.md, and uses none of Tensormorph's code but the kit.
 package main
 
 import (

@@ -20,7 +20,7 @@ func adapt(model kit.Model) *kit.Family {
 	return &kit.Family{
 		Name: "MPT",
 		// The start of a stored name, and its address. Wrappers such as "model." and "transformer." may be left out.
-		// docs/addresses.md lists the roles, and docs/plugin-abi.md the options that may follow an address.
+		// docs/inspect/addresses.md lists the roles, and docs/plugins/abi.md the options that may follow an address.
 		Names: map[string]string{
 			"wte":                    "/embed/token",
 			"wpe":                    "/embed/position",
