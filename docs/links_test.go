@@ -17,8 +17,8 @@ const contents = "docs/README.md"
 var (
 	checkout = os.DirFS("..")
 
-	// Installed tools and built files are not ours to check. Hidden folders are passed over too.
-	foreignFolders = []string{"node_modules", "dist", "build", "__pycache__"}
+	// Installed tools, built files and hidden folders are not ours to check.
+	foreignFolder = regexp.MustCompile(`^(\..*|node_modules|dist|build|__pycache__|.*\.egg-info)$`)
 	// Scripts have no extension.
 	sourceExtensions = []string{"", ".go", ".py", ".ts", ".tsx", ".mjs", ".sh", ".c", ".h", ".toml", ".txtar", ".md"}
 
@@ -65,7 +65,7 @@ func filesUnder(t *testing.T, folder string, extensions ...string) (files []stri
 		switch {
 		case err != nil || name == folder:
 			return err
-		case entry.IsDir() && (strings.HasPrefix(entry.Name(), ".") || slices.Contains(foreignFolders, entry.Name())):
+		case entry.IsDir() && foreignFolder.MatchString(entry.Name()):
 			return fs.SkipDir
 		case entry.Type().IsRegular() && slices.Contains(extensions, path.Ext(name)):
 			files = append(files, name)
