@@ -19,7 +19,7 @@ func loadFloats(t *testing.T) *plugin.Plugin {
 }
 
 func TestTheExampleMetricConformsAndAgreesWithNumPy(t *testing.T) {
-	testkit.HeavyArithmetic(t)
+	testkit.WithoutRaceDetector(t)
 	floats := loadFloats(t)
 	for _, check := range metrics.Checks(floats) {
 		if err := check.Run(t.Context()); err != nil {

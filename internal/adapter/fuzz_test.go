@@ -10,6 +10,7 @@ import (
 
 	"tensormorph/internal/model"
 	"tensormorph/internal/tensor"
+	"tensormorph/internal/testkit"
 	"tensormorph/internal/testkit/fuzzkit"
 )
 
@@ -61,6 +62,7 @@ func fixtureOf(listing string) *fixture {
 }
 
 func TestManyHugeStacksOfExpertsCostLittle(t *testing.T) {
+	testkit.WithoutRaceDetector(t)
 	listing := func(layers int) string {
 		var lines strings.Builder
 		for layer := range layers {

@@ -147,7 +147,7 @@ func (f *fixture) withoutDuplicates() *fixture {
 }
 
 func TestAnyNames(t *testing.T) {
-	testkit.HeavyArithmetic(t)
+	testkit.WithoutRaceDetector(t)
 	for seed := range uint64(1500) {
 		rng := rand.New(rand.NewPCG(seed, 1))
 		f := &fixture{}
@@ -197,7 +197,7 @@ func mangle(rng *rand.Rand, f *fixture) *fixture {
 }
 
 func TestMangledCheckpoints(t *testing.T) {
-	testkit.HeavyArithmetic(t)
+	testkit.WithoutRaceDetector(t)
 	forEachFixture(t, func(t *testing.T, _ string, f *fixture) {
 		for seed := range uint64(12) {
 			rng := rand.New(rand.NewPCG(seed, uint64(f.Parameters)))

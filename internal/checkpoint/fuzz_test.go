@@ -56,6 +56,7 @@ func FuzzFolder(f *testing.F) {
 }
 
 func TestADeeplyNestedCardCostsLittle(t *testing.T) {
+	testkit.WithoutRaceDetector(t)
 	for _, opening := range []string{"[ ", "- "} {
 		readme := "---\n"
 		for _, key := range cardKeys {
@@ -77,6 +78,13 @@ func checkPlainIndexReader(t *testing.T, index []byte) {
 	}
 }
 
+func TestAReferenceOfManyMarksCostsLittle(t *testing.T) {
+	testkit.WithoutRaceDetector(t)
+	t.Cleanup(storage.HideDisk())
+	fuzzkit.LimitMemory(t, 0)
+	CutPair("?" + strings.Repeat("+http://a", mostAdapters) + strings.Repeat("..", 60))
+}
+
 // FuzzReference divides and parses a reference. It opens nothing, and no path is looked up.
 func FuzzReference(f *testing.F) {
 	for _, seed := range []string{
@@ -84,7 +92,6 @@ func FuzzReference(f *testing.F) {
 		"demo:base..demo:tuned", `"./a b" .. org/base+org/adapter+org/other`, "git:models/a@main@{1}", "lob:.@HEAD~2",
 		"org/base+run.tmrun@3", "demo:base+probe:llama:-@12", "s3://bucket/c++/model-*-of-00002.safetensors",
 		"http://127.0.0.1/a.gguf?id=7&X-Amz-Signature=a+b..org/model",
-		"?" + strings.Repeat("+http://a", mostAdapters) + strings.Repeat("..", 60),
 	} {
 		f.Add(seed)
 	}

@@ -79,7 +79,7 @@ func TestEveryCommandHasASummaryAndExamplesThatParse(t *testing.T) {
 }
 
 func TestTheExamplesOnDemoModelsRun(t *testing.T) {
-	testkit.HeavyArithmetic(t)
+	testkit.WithoutRaceDetector(t)
 	folder, ran := t.TempDir(), 0
 	for _, command := range everyCommand(freshRoot()) {
 		for _, args := range examplesOf(command) {

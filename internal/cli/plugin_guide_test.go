@@ -15,7 +15,7 @@ import (
 // TestThePluginGuideWorks does what docs/plugins/README.md says, as a new user with no network. The figures on that
 // page are NumPy's.
 func TestThePluginGuideWorks(t *testing.T) {
-	testkit.HeavyArithmetic(t)
+	testkit.WithoutRaceDetector(t)
 	if runtime.GOOS == "windows" {
 		t.Skip("the guide's steps are for a POSIX shell")
 	}

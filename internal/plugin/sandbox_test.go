@@ -63,7 +63,7 @@ func TestAFaultInACallStopsOnlyThatPlugin(t *testing.T) {
 		t.Run(fault, func(t *testing.T) {
 			t.Parallel()
 			if fault == "eats_tables" {
-				testkit.HeavyArithmetic(t) // the detector would shadow the table
+				testkit.WithoutRaceDetector(t) // the detector would shadow the table
 			}
 			var told []error
 			p := plugintest.LoadFaulty(t, fault, plugin.Options{

@@ -169,7 +169,7 @@ func TestTicks(t *testing.T) {
 }
 
 func TestAnyValuesGiveAPicture(t *testing.T) {
-	testkit.HeavyArithmetic(t)
+	testkit.WithoutRaceDetector(t)
 	number := rapid.OneOf(rapid.Float64(), rapid.SampledFrom([]float64{0, 1, math.NaN(), math.Inf(-1), math.MaxFloat64, 5e-324}))
 	rapid.Check(t, func(t *rapid.T) {
 		values := rapid.SliceOfN(number, 1, 6).Draw(t, "values")

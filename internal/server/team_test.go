@@ -5,7 +5,6 @@ import (
 	"math"
 	"net/http"
 	"path/filepath"
-	"runtime/metrics"
 	"strings"
 	"testing"
 
@@ -66,22 +65,17 @@ func serveTeam(t *testing.T, folder string, settings workspace.Settings) (forms 
 	return forms
 }
 
-func allocated() uint64 {
-	sample := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
-	metrics.Read(sample)
-	return sample[0].Value.Uint64()
-}
-
 func TestNoParameterMakesATinyModelCostly(t *testing.T) {
+	testkit.WithoutRaceDetector(t)
 	const mostBytes, length = 64 << 20, 5000
 	forms := serveTeam(t, testkit.Folder(t, servedFiles()), workspace.Settings{ConfigDir: t.TempDir(), Hub: hub.Settings{Offline: true}})
 	numbers, texts := numberSlots(t), textSlots(t)
 	try := func(f form, slots []string, values ...any) {
 		for _, slot := range f.heeded(values[0], slots) {
 			for _, value := range values {
-				before := allocated()
-				if got := f.send(value, slot); got.status >= http.StatusInternalServerError || allocated()-before > mostBytes {
-					t.Errorf("%s with %s=%.40v allocates %d MiB, and gives %d %.200s", f.route, slot, value, (allocated()-before)>>20, got.status, got.body)
+				before := testkit.Allocated()
+				if got := f.send(value, slot); got.status >= http.StatusInternalServerError || testkit.Allocated()-before > mostBytes {
+					t.Errorf("%s with %s=%.40v allocates %d MiB, and gives %d %.200s", f.route, slot, value, (testkit.Allocated()-before)>>20, got.status, got.body)
 				}
 			}
 		}

@@ -113,7 +113,7 @@ func TestMistakesPointAtTheirPlace(t *testing.T) {
 func unmarked(query string) string { return strings.NewReplacer("«", "", "»", "").Replace(query) }
 
 func TestLimitsRefuseWhatLiesPastThem(t *testing.T) {
-	testkit.HeavyArithmetic(t)
+	testkit.WithoutRaceDetector(t)
 	doubling := "select rms as a0"
 	for i := range 60 {
 		doubling += fmt.Sprintf(" | select a%d + a%d as a%d", i, i, i+1)

@@ -124,7 +124,7 @@ func recordOf(printed map[string]any) record {
 }
 
 func TestConditionsAgreeWithANaiveEvaluator(t *testing.T) {
-	testkit.HeavyArithmetic(t)
+	testkit.WithoutRaceDetector(t)
 	m := open(t, "demo:base")
 	testkit.Check(t, m.Index(t.Context(), m.Graph.Tensors()))
 	encoded, err := json.Marshal(m.Stats(m.Graph.Tensors()).Tensors)

@@ -55,7 +55,7 @@ func wantOutput(t *testing.T, address string, got, want []float64) {
 }
 
 func TestTheExampleAdapterReadsDBRXAsTransformersDoes(t *testing.T) {
-	testkit.HeavyArithmetic(t)
+	testkit.WithoutRaceDetector(t)
 	folder := testkit.InCheckout("testdata/dbrx")
 	var want dbrxRecord
 	testkit.ReadJSON(t, filepath.Join(folder, "expected.json"), &want)

@@ -25,7 +25,7 @@ func folderOfExperts(t *testing.T, experts int) string {
 }
 
 func TestWorkOnManyTensorsAllocatesLittleForEach(t *testing.T) {
-	testkit.HeavyArithmetic(t) // the race detector also changes what is allocated
+	testkit.WithoutRaceDetector(t) // the race detector also changes what is allocated
 	const few, many = 128, 640
 	// The limits are allocations for each further tensor.
 	limits := map[string]float64{"open": 6, "list": 0.01, "search": 0.05, "overview": 0.01, "architecture": 0.5}

@@ -17,7 +17,7 @@ import (
 
 // The guide's test builds the templates for the sandbox. This one has an author's slips in it.
 func TestANativeBuildSurvivesPrintingAndNamesTheLineOfAPanic(t *testing.T) {
-	testkit.HeavyArithmetic(t)
+	testkit.WithoutRaceDetector(t)
 	folder := filepath.Join(t.TempDir(), "math")
 	_, err := sdk.New("metric", folder)
 	testkit.Check(t, err)

@@ -43,7 +43,8 @@ export class SpacePage {
 
   /** Goes to another view of the same dimension, by its title. */
   async show(title: string): Promise<void> {
-    const button = this.page.getByRole('group', { name: 'View', exact: true }).getByRole('button', { name: title });
+    const views = this.page.getByRole('group', { name: 'View', exact: true });
+    const button = views.getByRole('button', { name: title, exact: true });
     const list = this.page.getByRole('combobox', { name: 'View', exact: true });
     await button.or(list).waitFor();
     if (await list.isVisible()) {

@@ -9,7 +9,7 @@ import (
 
 // The long side is past keptCoordinates, so that the long factor is found by another read.
 func TestAProductOfALongMatrixIsBalancedAndExactAtItsRank(t *testing.T) {
-	testkit.HeavyArithmetic(t)
+	testkit.WithoutRaceDetector(t)
 	const long, short = keptCoordinates/firstTier + 1, firstTier
 	cell := func(row, col int64) float64 { return 300 * noise(1, row) * noise(2, col) }
 	product := testkit.Must(BestProduct(t.Context(), newEnv(t), matrixFrom(short, long, cell), 1))

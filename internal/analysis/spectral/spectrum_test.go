@@ -27,7 +27,7 @@ func estimate(t *testing.T, m tensor.Matrix, top, workers int) decomposition {
 }
 
 func TestSingularValuesAgreeWithNumPy(t *testing.T) {
-	testkit.HeavyArithmetic(t)
+	testkit.WithoutRaceDetector(t)
 	for name, want := range recordings(t) {
 		got := testkit.Must(SingularValues(t.Context(), newEnv(t), want.matrix(), 0))
 		near(t, name, want.Spectrum.All.pick(got.Values), want.Spectrum.All.Values, 1e-9, 1e-7)
@@ -39,7 +39,7 @@ func TestSingularValuesAgreeWithNumPy(t *testing.T) {
 }
 
 func TestEstimatesAgreeWithNumPy(t *testing.T) {
-	testkit.HeavyArithmetic(t)
+	testkit.WithoutRaceDetector(t)
 	for _, name := range []string{"flat", "steep", "spiked"} {
 		want := recordings(t)[name]
 		got := estimate(t, want.matrix(), 32, 2).spectrum
@@ -65,7 +65,7 @@ func TestResultsDoNotDependOnTheNumberOfCores(t *testing.T) {
 
 // Each of these ends a Krylov space at once, or passes the range of float32 when it is squared.
 func TestSpectraThatAreKnownInClosedForm(t *testing.T) {
-	testkit.HeavyArithmetic(t)
+	testkit.WithoutRaceDetector(t)
 	const side, top = 256, 40
 	diagonal := func(value func(i int64) float64) func(row, col int64) float64 {
 		return func(row, col int64) float64 {

@@ -149,7 +149,7 @@ func TestConstantRowsHaveNoCorrelationAndNoVariance(t *testing.T) {
 }
 
 func TestALargeMatrixIsEstimatedAndSaysSo(t *testing.T) {
-	testkit.HeavyArithmetic(t)
+	testkit.WithoutRaceDetector(t)
 	const side, k = alwaysExact + 1, 3
 	// A diagonal matrix with its columns shuffled.
 	colOf := func(row int64) int64 { return row * 5 % side }

@@ -72,7 +72,7 @@ func TestRankIsFoundAboveTheRoundingOfEitherSide(t *testing.T) {
 }
 
 func TestRankOfAMatrixTooLargeForAllItsValuesIsEstimated(t *testing.T) {
-	testkit.HeavyArithmetic(t)
+	testkit.WithoutRaceDetector(t)
 	base := normal(1, mostExact+16, mostExact+16)
 	if got := verdictOn(t, base, base.plusRank(2, 3, 0.01)); got.Kind != LowRank || got.Rank != 3 {
 		t.Errorf("got %+v, want rank 3", got)

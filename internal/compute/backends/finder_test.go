@@ -113,7 +113,7 @@ func editRecord(t *testing.T, folder string, edit func(record map[string]any)) {
 }
 
 func TestCostsAreMeasuredOnceForADriverAndKernels(t *testing.T) {
-	testkit.HeavyArithmetic(t)
+	testkit.WithoutRaceDetector(t)
 	const invented = 1e-15
 	folder := t.TempDir()
 	perUnit := func(standIns string) float64 {
@@ -146,7 +146,7 @@ func TestCostsAreMeasuredOnceForADriverAndKernels(t *testing.T) {
 }
 
 func TestWrongDeviceGetsNoWorkUnasked(t *testing.T) {
-	testkit.HeavyArithmetic(t)
+	testkit.WithoutRaceDetector(t)
 	finder := machine(t, t.TempDir(), "rocm=wrong wgpu=software")
 	found, absent := startAll(t, finder.All(t.Context()))
 	testkit.WantError(t, absent["rocm"], "failed a check", "the count of zeros")
@@ -157,7 +157,7 @@ func TestWrongDeviceGetsNoWorkUnasked(t *testing.T) {
 }
 
 func TestOneGPUGoesToOneBackend(t *testing.T) {
-	testkit.HeavyArithmetic(t)
+	testkit.WithoutRaceDetector(t)
 	_, absent := startAll(t, machine(t, t.TempDir(), "rocm=Radeon wgpu=Radeon(RADV)").All(t.Context()))
 	testkit.Check(t, absent["rocm"])
 	testkit.WantError(t, absent["wgpu"], "rocm drives the same GPU")

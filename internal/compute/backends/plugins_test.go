@@ -56,7 +56,7 @@ func adopting(t *testing.T, settings workspace.Settings, costs string) (*backend
 }
 
 func TestAPluginsBackend(t *testing.T) {
-	testkit.HeavyArithmetic(t)
+	testkit.WithoutRaceDetector(t)
 	settings, costs := installExample(t), t.TempDir()
 	variables := []string{"TMORPH_CONFIG=" + settings.ConfigDir}
 

@@ -77,7 +77,7 @@ func wantStats(t *testing.T, got, want outcome) {
 }
 
 func TestForcedBackendsGiveTheCPUsAnswer(t *testing.T) {
-	testkit.HeavyArithmetic(t)
+	testkit.WithoutRaceDetector(t)
 	model := weights(t)
 	want := tmorph(t, nil, "stats", model, "--json", "--backend", "cpu")
 	for name, variables := range map[string]func(t testing.TB) []string{
@@ -100,7 +100,7 @@ func TestForcedBackendsGiveTheCPUsAnswer(t *testing.T) {
 }
 
 func TestTheCPUFinishesWhatADeviceCannot(t *testing.T) {
-	testkit.HeavyArithmetic(t)
+	testkit.WithoutRaceDetector(t)
 	model := weights(t)
 	want := tmorph(t, nil, "stats", model, "--json")
 	for _, one := range []struct{ backend, fault, deadline, note string }{
@@ -121,7 +121,7 @@ func TestTheCPUFinishesWhatADeviceCannot(t *testing.T) {
 }
 
 func TestAForcedBackendThatHadNoWorkSaysSo(t *testing.T) {
-	testkit.HeavyArithmetic(t)
+	testkit.WithoutRaceDetector(t)
 	model, variables := weights(t), append(shimtest.Environment(t), "TMORPH_CACHE="+t.TempDir())
 	tmorph(t, variables, "stats", model)
 	if got := tmorph(t, variables, "stats", model, "--backend", "cuda"); got.code != 0 || !strings.Contains(got.stderr, "cuda had no work") {
@@ -130,7 +130,7 @@ func TestAForcedBackendThatHadNoWorkSaysSo(t *testing.T) {
 }
 
 func TestPlainCommandsStartNoChild(t *testing.T) {
-	testkit.HeavyArithmetic(t)
+	testkit.WithoutRaceDetector(t)
 	model := weights(t)
 	for _, command := range []string{"info", "index"} {
 		if got := tmorph(t, nil, command, model); got.code != 0 || len(got.children) > 0 {
@@ -140,7 +140,7 @@ func TestPlainCommandsStartNoChild(t *testing.T) {
 }
 
 func TestAbsentOrUnknownBackendIsRefused(t *testing.T) {
-	testkit.HeavyArithmetic(t)
+	testkit.WithoutRaceDetector(t)
 	nowhere := []string{wgpu.LibraryVariable + "=" + filepath.Join(t.TempDir(), "nowhere")}
 	refusals := map[string]string{"tpu": "there is no such backend; choose one of cpu, cuda, rocm, wgpu, metal", "wgpu": "; ", "metal": "; "}
 	if runtime.GOOS != "darwin" {
@@ -167,7 +167,7 @@ func TestAbsentOrUnknownBackendIsRefused(t *testing.T) {
 }
 
 func TestCheckExitsWithOneIfABackendFails(t *testing.T) {
-	testkit.HeavyArithmetic(t)
+	testkit.WithoutRaceDetector(t)
 	var checked struct{ Backends []backends.Report }
 	variables := append(shimtest.Environment(t), shimtest.FaultVariable+"=crash@1")
 	tmorph(t, variables, "backends", "--check", "--size", "1MiB", "--backend", "cuda", "--json").decode(t, 1, &checked)

@@ -62,7 +62,7 @@ func coarseningFault(block compute.Block, rowLevel, colLevel int) error {
 }
 
 func TestCoarsenAnyShapeAndValues(t *testing.T) {
-	testkit.HeavyArithmetic(t)
+	testkit.WithoutRaceDetector(t)
 	rapid.Check(t, func(t *rapid.T) {
 		levels := rapid.IntRange(0, compute.CoarsestLevel)
 		rowLevel, colLevel := levels.Draw(t, "rowLevel"), levels.Draw(t, "colLevel")

@@ -64,7 +64,7 @@ func checkPair(t *testing.T, what string, a, b compute.Block) {
 }
 
 func TestComparisonOfEveryShape(t *testing.T) {
-	testkit.HeavyArithmetic(t)
+	testkit.WithoutRaceDetector(t)
 	shapes := []shape{
 		{rows: 0, cols: 5}, {rows: 5, cols: 0}, {rows: 1, cols: 1}, {rows: 257, cols: 3}, {rows: 130, cols: 160, lead: 1},
 		{rows: 2, cols: 4544, gap: 64}, {rows: 2, cols: 8193, lead: 3},
@@ -82,7 +82,7 @@ func TestComparisonOfEveryShape(t *testing.T) {
 }
 
 func TestComparisonOfAwkwardValues(t *testing.T) {
-	testkit.HeavyArithmetic(t)
+	testkit.WithoutRaceDetector(t)
 	forEachTypePair(t, func(t *testing.T, typeA, typeB tensor.DType, random *rand.Rand) {
 		for _, awkward := range awkwardValues {
 			a, b := newPair(typeA, typeB, shape{rows: 5, cols: 150}, func(row, col int) (a, b float64) {

@@ -193,7 +193,7 @@ func check(t *testing.T, what string, block compute.Block) {
 }
 
 func TestShapes(t *testing.T) {
-	testkit.HeavyArithmetic(t)
+	testkit.WithoutRaceDetector(t)
 	shapes := []shape{
 		{rows: 0, cols: 5}, {rows: 5, cols: 0}, {rows: 1, cols: 1}, {rows: 300, cols: 1}, {rows: 257, cols: 3},
 		{rows: 128, cols: 128}, {rows: 130, cols: 576}, {rows: 9, cols: 4544, gap: 64}, {rows: 2, cols: 50257, lead: 1},

@@ -51,7 +51,7 @@ func checkProduct[T tensor.Float](t *rapid.T) {
 }
 
 func TestProductsEqualThePlainLoop(t *testing.T) {
-	testkit.HeavyArithmetic(t)
+	testkit.WithoutRaceDetector(t)
 	t.Run("float32", rapid.MakeCheck(checkProduct[float32]))
 	t.Run("float64", rapid.MakeCheck(checkProduct[float64]))
 }

@@ -56,7 +56,7 @@ func when(condition bool, then, otherwise float64) float64 {
 }
 
 func TestAwkwardValues(t *testing.T) {
-	testkit.HeavyArithmetic(t)
+	testkit.WithoutRaceDetector(t)
 	forEachDType(t, func(t *testing.T, dtype tensor.DType, random *rand.Rand) {
 		weight := weights(random)
 		for _, awkward := range awkwardValues {
@@ -69,7 +69,7 @@ func TestAwkwardValues(t *testing.T) {
 }
 
 func TestSparseValues(t *testing.T) {
-	testkit.HeavyArithmetic(t)
+	testkit.WithoutRaceDetector(t)
 	forEachDType(t, func(t *testing.T, dtype tensor.DType, random *rand.Rand) {
 		for _, zeros := range []float64{0.5, 0.999, 0.9999, 1} {
 			check(t, fmt.Sprint(zeros, " zeros"), newBlock(dtype, shape{rows: 130, cols: 270}, sparse(random, zeros)))
@@ -96,7 +96,7 @@ func TestFullTilesOfLargeValues(t *testing.T) {
 }
 
 func TestOneValueInEveryPlace(t *testing.T) {
-	testkit.HeavyArithmetic(t)
+	testkit.WithoutRaceDetector(t)
 	s := shape{rows: 2, cols: tileSide + 35}
 	forEachDType(t, func(t *testing.T, dtype tensor.DType, _ *rand.Rand) {
 		for _, odd := range []float64{-3, 3, 0.25, 0, math.NaN()} {
@@ -124,7 +124,7 @@ func TestALoneZeroIsSeenInEveryVector(t *testing.T) {
 }
 
 func TestEvery16BitPattern(t *testing.T) {
-	testkit.HeavyArithmetic(t)
+	testkit.WithoutRaceDetector(t)
 	var patterns []byte
 	for pattern := range 1 << 16 {
 		patterns = binary.LittleEndian.AppendUint16(patterns, uint16(pattern))
@@ -144,7 +144,7 @@ func TestEvery16BitPattern(t *testing.T) {
 
 // Each tile has a kind and a scale of its own, so that tiles on the fast and the slow path share rows and columns.
 func TestRandomPatchworks(t *testing.T) {
-	testkit.HeavyArithmetic(t)
+	testkit.WithoutRaceDetector(t)
 	forEachDType(t, func(t *testing.T, dtype tensor.DType, random *rand.Rand) {
 		weight := weights(random)
 		for trial := 0; trial < 30; trial += stride(7) {

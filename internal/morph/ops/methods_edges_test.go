@@ -219,7 +219,7 @@ func repeating(name string, count int64, period []float32) tensor.Tensor {
 }
 
 func TestTiesAreCutAtTheRightPositionOfALargeTensor(t *testing.T) {
-	testkit.HeavyArithmetic(t)
+	testkit.WithoutRaceDetector(t)
 	// The tensor has more steps than sections. A quarter of it is large, and half is tied.
 	const count = 18_000_000
 	period := slices.Repeat([]float32{1, 3, -1, 0.5}, 1000)

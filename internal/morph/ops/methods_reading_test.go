@@ -68,7 +68,7 @@ var passCases = []methodCase{
 
 // A tensor of many steps, whose rows are one tensor's repeated, has that tensor's angles, quantiles and ratios.
 func TestPassesOfManyStepsGiveTheSameBitsOnAnyNumberOfCores(t *testing.T) {
-	testkit.HeavyArithmetic(t)
+	testkit.WithoutRaceDetector(t)
 	const rows, cols, repeats = 8, 17_000, 8
 	small, large := coarseParents(5, tensor.Shape{rows, cols}), make([]tensor.Tensor, 3)
 	for i := range large {
@@ -139,7 +139,7 @@ func TestASliderReadsOnlyWhatItChanges(t *testing.T) {
 }
 
 func TestAKeptPassServesOnlyItsOwnSettings(t *testing.T) {
-	testkit.HeavyArithmetic(t)
+	testkit.WithoutRaceDetector(t)
 	parents, cache := coarseParents(1, tensor.Shape{256, 256}), analysis.NewCache(t.TempDir(), schedule.New(1, 1<<30))
 	for seed, method := range recordedMethods(t).Cases {
 		call := method.call(parents)

@@ -46,7 +46,7 @@ func TestSigningGivesTheBytesThatOpenSSLDoes(t *testing.T) {
 }
 
 func TestEveryByteIsSigned(t *testing.T) {
-	testkit.HeavyArithmetic(t)
+	testkit.WithoutRaceDetector(t)
 	signed, err := Sign(fixtureKey(), fixture(t, "witness.json"), []Build{{Platform, []byte("code")}})
 	testkit.Check(t, err)
 	_, _, err = verify(signed)

@@ -11,7 +11,7 @@ import (
 )
 
 // BuildGo builds the Go plugin in a folder, named from the root of the checkout, and returns the module's path.
-// A test that runs it belongs under testkit.HeavyArithmetic.
+// A test that runs it belongs under testkit.WithoutRaceDetector.
 func BuildGo(t testing.TB, folder string) string {
 	t.Helper()
 	module := filepath.Join(t.TempDir(), filepath.Base(folder)+".wasm")

@@ -47,7 +47,7 @@ func recordedLog(t *testing.T, name string) string {
 
 // The logs are llama.cpp's, and the expected values those of transformers: see scripts/fixtures/llama_eval.py.
 func TestTheExampleInC(t *testing.T) {
-	testkit.HeavyArithmetic(t)
+	testkit.WithoutRaceDetector(t)
 	probe, log := llamaEval(t), recordedLog(t, "sound")
 
 	t.Run("agrees with transformers", func(t *testing.T) {

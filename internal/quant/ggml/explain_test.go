@@ -53,7 +53,7 @@ func (known terms) evaluate(t *testing.T, formula string) float32 {
 }
 
 func TestFormulasGiveTheDecodedValuesAndThePlanesShowTheirTerms(t *testing.T) {
-	testkit.HeavyArithmetic(t)
+	testkit.WithoutRaceDetector(t)
 	forEachBlockType(t, func(t *testing.T, s sample) {
 		of := s.matrix(int64(5+512/s.BlockValues), 1)
 		values, planes := tensortest.Float32s(t, of), map[string][]float32{}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"runtime/metrics"
 	"strings"
 	"testing"
 
@@ -23,18 +22,12 @@ const (
 
 // LimitMemory fails the test if, by its end, it has allocated out of proportion to an input of so many bytes.
 func LimitMemory(t *testing.T, inputBytes int) {
-	before := allocated()
+	before := testkit.Allocated()
 	t.Cleanup(func() {
-		if spent := allocated() - before; spent > fixedBytes+bytesPerByte*uint64(inputBytes) {
+		if spent := testkit.Allocated() - before; spent > fixedBytes+bytesPerByte*uint64(inputBytes) {
 			t.Errorf("%d bytes of input made it allocate %d MiB", inputBytes, spent>>20)
 		}
 	})
-}
-
-func allocated() uint64 {
-	samples := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
-	metrics.Read(samples)
-	return samples[0].Value.Uint64()
 }
 
 // Refused reports whether there is an error. It ends the test unless that is a fault with a cause and a cure.
