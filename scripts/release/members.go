@@ -11,7 +11,7 @@ import (
 // shipped are the checkout's files that go into every archive, under the same paths, so that the docs' links hold.
 var shipped = []string{
 	"LICENSE", "README.md",
-	"docs/*.md", "docs/*.png", "docs/openapi.json", "docs/*/*.*",
+	"docs/*.md", "docs/openapi.json", "docs/*/*.*",
 	"sdk/python/README.md", "sdk/python/pyproject.toml", "sdk/python/tensormorph/*.py", "sdk/python/tensormorph/py.typed",
 	"sdk/cluster/*.py", "sdk/cluster/*.sh",
 	"sdk/plugin/examples/*/*.go", "sdk/plugin/examples/*/*.[ch]",
