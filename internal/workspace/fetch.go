@@ -55,7 +55,7 @@ func (m *Model) Fetch(ctx context.Context, node *model.Node) error {
 	if err := m.download(ctx, nodes); err != nil {
 		return err
 	}
-	if err := m.measureLocal(ctx, m.Unmeasured(withParts(nodes))); err != nil {
+	if err := m.measureLocal(ctx, withParts(nodes)); err != nil {
 		return err
 	}
 	return m.indexLocal(ctx, m.Unindexed(withParts(nodes)))

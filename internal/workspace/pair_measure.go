@@ -89,8 +89,13 @@ func (m *Model) Measure(ctx context.Context, nodes []*model.Node) error {
 	return m.glance(ctx, nodes)
 }
 
+// measureLocal is Measure with no download.
 func (m *Model) measureLocal(ctx context.Context, nodes []*model.Node) error {
-	return m.scanEach(ctx, "Comparing "+m.Label, nodes, m.measureOne)
+	if err := m.scanEach(ctx, "Comparing "+m.Label, m.Unmeasured(nodes), m.measureOne); err != nil {
+		return err
+	}
+	// Whoever measured the others may still be at their verdicts, or have been cancelled before those.
+	return m.glance(ctx, nodes)
 }
 
 // mergePairs gives a subject the sums of those of its weights that are measured. Buffers and tied copies are left out,

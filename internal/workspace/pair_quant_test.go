@@ -2,6 +2,8 @@ package workspace_test
 
 import (
 	"math"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -144,5 +146,27 @@ func TestARealQuantiserWithoutChannelScalesIsGivenNone(t *testing.T) {
 	testkit.Check(t, m.MeasureQuantisation(t.Context(), m.Graph.Tensors()))
 	if figures := quantisationFigures(m, m.Graph.Root); figures["scaled"].Number != 0 || figures["bits_per_weight"].Number != 5 {
 		t.Errorf("the figures are %+v", figures)
+	}
+}
+
+func TestFetchingSettlesTheVerdictOfWhatWasMeasuredBefore(t *testing.T) {
+	machine := newMachine(t)
+	isSettledByFetch := func() bool {
+		w := machine.launch()
+		defer w.Close()
+		m, err := w.Open(t.Context(), workspace.PairRef("demo:tuned", "demo:q4"))
+		testkit.Check(t, err)
+		matrix := node(t, m, "/layer/0/attn/q/weight")
+		testkit.Check(t, m.Fetch(t.Context(), matrix))
+		found, known := m.Verdict(matrix)
+		return known && !found.Provisional
+	}
+	if !isSettledByFetch() {
+		t.Fatal("the verdict is provisional after the first measurement")
+	}
+	// The sums stay, as they do when a pass is cancelled just before its verdict.
+	testkit.Check(t, os.RemoveAll(filepath.Join(machine.settings.CacheDir, "analysis-results")))
+	if !isSettledByFetch() {
+		t.Error("the verdict stays provisional once the sums are known")
 	}
 }
