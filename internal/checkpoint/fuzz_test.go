@@ -91,7 +91,7 @@ func FuzzReference(f *testing.F) {
 		"org/model@refs/pr/4:onnx/model.onnx", "https://huggingface.co/org/model/blob/refs%2Fpr%2F4/a.gguf?download=true",
 		"demo:base..demo:tuned", `"./a b" .. org/base+org/adapter+org/other`, "git:models/a@main@{1}", "lob:.@HEAD~2",
 		"org/base+run.tmrun@3", "demo:base+probe:llama:-@12", "s3://bucket/c++/model-*-of-00002.safetensors",
-		"http://127.0.0.1/a.gguf?id=7&X-Amz-Signature=a+b..org/model",
+		"http://127.0.0.1/a.gguf?id=7&X-Amz-Signature=a+b..org/model", "org/model:folder /",
 	} {
 		f.Add(seed)
 	}

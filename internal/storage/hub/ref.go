@@ -131,6 +131,8 @@ func (r Ref) check() error {
 		return fault.New(subject, "not the name of a revision").WithCure("write a branch, a tag or a commit after the @")
 	case r.Path != "" && !remote.IsPlainPath(r.Path):
 		return fault.New(subject, "not a path inside the repository").WithCure("write it from the top, without . or ..")
+	case r.String() != strings.TrimSpace(r.String()):
+		return fault.New(subject, "its last name ends in a space").WithCure("remove the space")
 	}
 	return nil
 }
