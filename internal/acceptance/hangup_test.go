@@ -5,7 +5,9 @@ package acceptance
 import (
 	"bufio"
 	"io"
+	"os"
 	"os/exec"
+	"os/signal"
 	"syscall"
 	"testing"
 	"time"
@@ -13,7 +15,15 @@ import (
 	"tensormorph/internal/testkit"
 )
 
+// heedHangUps keeps the programs that a test starts from inheriting an ignored SIGHUP, as they would under nohup.
+func heedHangUps(t *testing.T) {
+	caught := make(chan os.Signal, 1)
+	signal.Notify(caught, syscall.SIGHUP)
+	t.Cleanup(func() { signal.Stop(caught) })
+}
+
 func TestAServerEndsInOrderWithItsTerminal(t *testing.T) {
+	heedHangUps(t)
 	server, _ := newProgram(t).serve()
 	testkit.Check(t, server.command.Process.Signal(syscall.SIGHUP))
 	if ended := server.wait(); ended.code != 0 {
@@ -42,6 +52,7 @@ func serveAndHangUp(p *program, wrapper string) (ended <-chan error) {
 }
 
 func TestAServerEndsWithItsSSHSessionUnlessUnderNohup(t *testing.T) {
+	heedHangUps(t)
 	p := newProgram(t)
 	p.setenv("SSH_CONNECTION", "127.0.0.1 50000 127.0.0.1 22")
 	lasting := serveAndHangUp(p, "nohup")
